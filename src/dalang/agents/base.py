@@ -1,0 +1,95 @@
+"""The interface between Dalang and an agent CLI."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+from typing import Any, ClassVar
+
+from dalang.agents.signals import Report
+
+Json = dict[str, Any]
+
+
+class PermissionMode(StrEnum):
+    ASK = "ask"
+    EDITS = "edits"
+    BYPASS = "bypass"
+
+
+@dataclass(frozen=True)
+class Readiness:
+    """What a probe found. A run can start unless there is a `problem`."""
+
+    path: str | None = None
+    version: str | None = None
+    login: str | None = None  # which login a run would use, and so who pays
+    problem: str | None = None  # the cause and the remedy
+    warning: str | None = None
+
+
+@dataclass(frozen=True)
+class LaunchRequest:
+    folder: Path  # the run's private folder: an adapter's files go here, never in the worktree
+    cwd: Path
+    repo: Path  # the project's main checkout, which the user said they trust
+    git_dir: Path  # the repository's shared `.git`
+    api_socket: Path
+    prompt_file: Path | None  # None starts the CLI at an empty prompt
+    instructions: str  # standing text, for the system prompt where the CLI has one
+    permission_mode: PermissionMode
+    free_commands: Sequence[str]  # shell commands that need no permission in `edits` mode
+    hook_command: Sequence[str]  # forwards a hook and returns; spools it if the server is away
+    held_hook_command: Sequence[str]  # the same, but waits for the server's reply however long
+    mcp_command: Sequence[str]  # the run's MCP server, on stdio
+    resume: str | None = None  # the conversation to go on with
+
+
+@dataclass(frozen=True)
+class Launch:
+    argv: Sequence[str]
+    env: Mapping[str, str] = field(default_factory=dict)  # added to the run's environment
+    stdin: Path | None = None  # a file to give as standard input, in place of the terminal
+
+
+@dataclass(frozen=True)
+class StateFiles:
+    """A folder where the CLI records what its hooks leave out, such as an Esc."""
+
+    folder: Path
+
+
+class Adapter(ABC):
+    """One configured agent: an `[agents.*]` entry, with the environment its runs get."""
+
+    kind: ClassVar[str]
+    tested_version: ClassVar[str | None] = None
+    #: Whether hooks report prompts and turns. Without them, only the exit says anything.
+    has_hooks: ClassVar[bool] = True
+
+    def __init__(self, name: str, command: Sequence[str], env: Mapping[str, str]) -> None:
+        self.name, self.command, self.env = name, command, env
+
+    @abstractmethod
+    async def probe(self) -> Readiness:
+        """Find the program, its version and its login. Never calls a model or raises."""
+
+    @abstractmethod
+    async def prepare(self, request: LaunchRequest) -> Launch:
+        """Write the run's own config files and say what to start. Safe to repeat."""
+
+    def read_hook(self, payload: Json) -> Report:
+        """Translate a hook's input. Unknown or malformed input yields an empty report."""
+        return Report(None)
+
+    def can_resume(self, conversation_id: str, transcript_path: str | None) -> bool:
+        """Whether the CLI still has this conversation."""
+        return False
+
+    def state_files(self) -> StateFiles | None:
+        return None
+
+    def is_idle(self, conversation_id: str) -> bool:
+        """Whether the state files show this conversation at its prompt. False when unsure."""
+        return False

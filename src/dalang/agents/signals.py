@@ -1,0 +1,91 @@
+"""What an agent's hooks tell us, in words that are the same for every CLI."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class ConversationStarted:
+    """The CLI began or resumed a conversation. The report's id says which."""
+
+
+@dataclass(frozen=True)
+class PromptSubmitted:
+    """The agent took a prompt: this is the acknowledgement of a launch or a message."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class ToolStarted:
+    tool: str
+    summary: str  # one line for a person: the command, or the file
+
+
+@dataclass(frozen=True)
+class ToolFinished:
+    tool: str
+    summary: str
+    fingerprint: str  # equal to that of the `Asked` that this call raised, if it raised one
+    answers: tuple[str, ...] | None = None  # one per part, where the tool was a question
+
+
+@dataclass(frozen=True)
+class Choice:
+    label: str
+    description: str = ""
+
+
+@dataclass(frozen=True)
+class QuestionPart:
+    text: str
+    header: str = ""
+    choices: tuple[Choice, ...] = ()
+    multiple: bool = False
+
+
+@dataclass(frozen=True)
+class Asked:
+    """The agent wants a choice or some text from a person."""
+
+    parts: tuple[QuestionPart, ...]
+    fingerprint: str
+
+
+@dataclass(frozen=True)
+class PermissionAsked:
+    tool: str
+    summary: str
+    detail: str  # everything that would be allowed, for a person to judge
+    fingerprint: str
+
+
+@dataclass(frozen=True)
+class TurnEnded:
+    last_message: str = ""
+    error: str | None = None  # set when the model's service, not the agent, ended the turn
+
+
+@dataclass(frozen=True)
+class TurnInterrupted:
+    """A person pressed Esc."""
+
+
+Signal = (
+    ConversationStarted
+    | PromptSubmitted
+    | ToolStarted
+    | ToolFinished
+    | Asked
+    | PermissionAsked
+    | TurnEnded
+    | TurnInterrupted
+)
+
+
+@dataclass(frozen=True)
+class Report:
+    """One hook call, read. `signal` is None for a call that says nothing we act on."""
+
+    signal: Signal | None
+    conversation_id: str | None = None
+    transcript_path: str | None = None

@@ -1,0 +1,1 @@
+"""The `dalang` command: a thin client of the HTTP API."""

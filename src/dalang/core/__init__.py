@@ -1,0 +1,1 @@
+"""Storage, events, errors, settings and actors: what every feature stands on."""

@@ -1,0 +1,1 @@
+"""The features. Each folder exports one `Feature` from its `feature` module."""

@@ -1,0 +1,1 @@
+"""git, tmux and processes: the only code that starts programs."""

@@ -1,0 +1,86 @@
+"""Start a program from an argument list and wait for it, always with a deadline."""
+
+import asyncio
+import contextlib
+import os
+import signal
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from dalang.core.errors import DalangError
+
+
+class ProgramMissing(DalangError):
+    status = 409
+    code = "program_missing"
+
+
+class ProgramTimedOut(DalangError):
+    status = 504
+    code = "program_timed_out"
+
+
+@dataclass(frozen=True)
+class Finished:
+    code: int
+    stdout: bytes
+    stderr: bytes
+
+    @property
+    def ok(self) -> bool:
+        return self.code == 0
+
+    @property
+    def text(self) -> str:
+        """Standard output without its last newline."""
+        return self.stdout.decode(errors="replace").removesuffix("\n")
+
+    @property
+    def complaint(self) -> str:
+        """The end of what the program said about a failure."""
+        return (self.stderr or self.stdout).decode(errors="replace").strip()[-2000:]
+
+
+async def run(
+    argv: Sequence[str | Path],
+    *,
+    timeout: float,
+    cwd: Path | None = None,
+    env: Mapping[str, str] | None = None,
+    stdin: bytes | None = None,
+) -> Finished:
+    """Run a program to its end. Past the deadline, it and its process group are killed."""
+    name = Path(argv[0]).name
+    try:
+        process = await asyncio.create_subprocess_exec(
+            *argv,
+            cwd=cwd,
+            env=env,
+            stdin=asyncio.subprocess.DEVNULL if stdin is None else asyncio.subprocess.PIPE,
+            stdout=asyncio.subprocess.PIPE,
+            stderr=asyncio.subprocess.PIPE,
+            # Its own session: no terminal to prompt on, and Ctrl-C on the server spares it.
+            start_new_session=True,
+        )
+    except (FileNotFoundError, PermissionError) as error:
+        raise ProgramMissing(f"Cannot start {name}: {error.strerror}.") from error
+    try:
+        async with asyncio.timeout(timeout):
+            stdout, stderr = await process.communicate(stdin)
+    except TimeoutError:
+        await _end_group(process)
+        raise ProgramTimedOut(f"{name} timed out after {timeout:g} s.") from None
+    except asyncio.CancelledError:
+        await _end_group(process)
+        raise
+    return Finished(await process.wait(), stdout, stderr)
+
+
+async def _end_group(process: asyncio.subprocess.Process) -> None:
+    # SIGTERM first: it lets git remove its lock files.
+    for ending in (signal.SIGTERM, signal.SIGKILL):
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, ending)
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(process.wait(), 1)
