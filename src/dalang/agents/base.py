@@ -11,6 +11,11 @@ from dalang.agents.signals import Report
 
 Json = dict[str, Any]
 
+#: The name under which a run's MCP server is given to the CLI.
+MCP_SERVER = "dalang"
+#: The agent's own note of what comes next, relative to the worktree.
+CHECKPOINT_FILE = ".claude/WAL.md"
+
 
 class PermissionMode(StrEnum):
     ASK = "ask"
@@ -60,10 +65,20 @@ class StateFiles:
     folder: Path
 
 
+@dataclass(frozen=True)
+class Screen:
+    """The visible part of a pane, as plain text."""
+
+    lines: Sequence[str]
+    cursor_x: int
+    cursor_y: int
+
+
 class Adapter(ABC):
     """One configured agent: an `[agents.*]` entry, with the environment its runs get."""
 
     kind: ClassVar[str]
+    default_command: ClassVar[Sequence[str]] = ()
     tested_version: ClassVar[str | None] = None
     #: Whether hooks report prompts and turns. Without them, only the exit says anything.
     has_hooks: ClassVar[bool] = True
@@ -93,3 +108,29 @@ class Adapter(ABC):
     def is_idle(self, conversation_id: str) -> bool:
         """Whether the state files show this conversation at its prompt. False when unsure."""
         return False
+
+    def draft_visible(self, screen: Screen) -> bool:
+        """Whether a person has text in the input box. False when unsure."""
+        return False
+
+    # Replies to hooks. Each takes the hook's input and gives what the hook should print.
+
+    def answer_reply(self, payload: Json, answers: Sequence[str]) -> Json:
+        """Answer the hook that signalled `Asked`, with one text per part."""
+        return {}
+
+    def permission_reply(self, payload: Json, *, allow: bool, reason: str = "") -> Json:
+        """Decide the hook that signalled `PermissionAsked`."""
+        return {}
+
+    def deny_tool_reply(self, reason: str) -> Json:
+        """Refuse the tool of a `ToolStarted`, and tell the model why."""
+        return {}
+
+    def add_context_reply(self, payload: Json, text: str) -> Json:
+        """Show text to the model at `ConversationStarted`, `PromptSubmitted` or `ToolFinished`."""
+        return {}
+
+    def continue_turn_reply(self, reason: str) -> Json:
+        """Make the agent go on after `TurnEnded`, with this as its next instruction."""
+        return {}

@@ -1,0 +1,125 @@
+"""The hook protocol that Claude Code and Codex share: the same inputs and the same replies."""
+
+import hashlib
+import json
+import shlex
+from abc import abstractmethod
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from dalang.agents.base import Json
+from dalang.agents.probing import ProbedAdapter
+from dalang.agents.signals import (
+    ConversationStarted,
+    PermissionAsked,
+    PromptSubmitted,
+    Report,
+    Signal,
+    ToolFinished,
+    ToolStarted,
+    TurnEnded,
+)
+
+#: Seconds for which a CLI lets a question's hook wait. Its timers overflow at about 24 days.
+HELD_TIMEOUT = 14 * 86_400
+QUICK_TIMEOUT = 30
+
+_LONGEST_SUMMARY = 200
+_SUBJECT_FIELDS = ("command", "file_path", "notebook_path", "url", "query", "pattern", "path")
+
+
+class HookCall(BaseModel):
+    """The fields of a hook's input that we use."""
+
+    hook_event_name: str
+    session_id: str | None = None
+    transcript_path: str | None = None
+    agent_id: str | None = None  # set inside a subagent
+    prompt: str = ""
+    tool_name: str = ""
+    tool_input: Json = {}
+    tool_response: Any = None
+    last_assistant_message: str | None = None
+    error: Any = None
+
+    @property
+    def subject(self) -> str:
+        """What the tool acts on: its command, its file, or else all of its input."""
+        for name in _SUBJECT_FIELDS:
+            if isinstance(value := self.tool_input.get(name), str):
+                return value
+        return json.dumps(self.tool_input, ensure_ascii=False, sort_keys=True)
+
+    @property
+    def summary(self) -> str:
+        line = " ".join(self.subject[: 10 * _LONGEST_SUMMARY].split())
+        return line if len(line) <= _LONGEST_SUMMARY else line[: _LONGEST_SUMMARY - 1] + "…"
+
+    @property
+    def fingerprint(self) -> str:
+        """Ties a permission request to its tool call, for which the CLIs give no shared id."""
+        return fingerprint(self.tool_name, self.subject)
+
+
+def fingerprint(*texts: str) -> str:
+    return hashlib.sha256(json.dumps(texts).encode()).hexdigest()[:32]
+
+
+def command_hook(argv: Sequence[str], timeout: int, matcher: str | None = None) -> Json:
+    hook = {"type": "command", "command": shlex.join(argv), "timeout": timeout}
+    return {"hooks": [hook]} | ({"matcher": matcher} if matcher else {})
+
+
+def event_reply(event: str, **fields: object) -> Json:
+    return {"hookSpecificOutput": {"hookEventName": event, **fields}}
+
+
+class HookedAdapter(ProbedAdapter):
+    @abstractmethod
+    def own_signal(self, call: HookCall) -> Signal | None:
+        """Read what only this CLI says. None leaves the call to the shared reading."""
+
+    def read_hook(self, payload: Json) -> Report:
+        try:
+            call = HookCall.model_validate(payload)
+            signal = self.own_signal(call) or _shared_signal(call)
+        except ValidationError:
+            return Report(None)
+        return Report(signal, call.session_id, call.transcript_path)
+
+    def can_resume(self, conversation_id: str, transcript_path: str | None) -> bool:
+        return transcript_path is not None and Path(transcript_path).is_file()
+
+    def permission_reply(self, payload: Json, *, allow: bool, reason: str = "") -> Json:
+        denial = {"behavior": "deny", "message": reason or "The user refused this."}
+        return event_reply("PermissionRequest", decision={"behavior": "allow"} if allow else denial)
+
+    def deny_tool_reply(self, reason: str) -> Json:
+        return event_reply("PreToolUse", permissionDecision="deny", permissionDecisionReason=reason)
+
+    def add_context_reply(self, payload: Json, text: str) -> Json:
+        return event_reply(payload["hook_event_name"], additionalContext=text)
+
+    def continue_turn_reply(self, reason: str) -> Json:
+        return {"decision": "block", "reason": reason}
+
+
+def _shared_signal(call: HookCall) -> Signal | None:
+    match call.hook_event_name:
+        case "SessionStart":
+            return ConversationStarted()
+        case "UserPromptSubmit":
+            return PromptSubmitted(call.prompt)
+        case "PreToolUse":
+            return ToolStarted(call.tool_name, call.summary)
+        case "PostToolUse" | "PostToolUseFailure":
+            return ToolFinished(call.tool_name, call.summary, call.fingerprint)
+        case "PermissionRequest":
+            detail = json.dumps(call.tool_input, ensure_ascii=False, indent=2)
+            return PermissionAsked(call.tool_name, call.summary, detail, call.fingerprint)
+        case "Stop":
+            return TurnEnded(call.last_assistant_message or "")
+    return None

@@ -1,0 +1,88 @@
+"""What every probe does: find the program and compare its version with the tested one."""
+
+import re
+import shutil
+from abc import abstractmethod
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar
+
+from dalang.agents.base import Adapter, Readiness
+from dalang.core.errors import DalangError
+from dalang.system import process
+
+_TIMEOUT = 20
+
+
+def find_program(adapter: Adapter) -> str | None:
+    return shutil.which(adapter.command[0], path=adapter.env.get("PATH"))
+
+
+def not_found(adapter: Adapter, remedy: str) -> Readiness:
+    return Readiness(
+        problem=f"Agent '{adapter.name}' needs the program '{adapter.command[0]}', which was not "
+        f"found or is not executable. {remedy}, or set `command` under [agents.{adapter.name}] in "
+        "config.toml."
+    )
+
+
+@dataclass(frozen=True)
+class Login:
+    """Which login a run would use, or why it has none."""
+
+    description: str | None = None
+    problem: str | None = None
+    warning: str | None = None
+
+
+class ProbedAdapter(Adapter):
+    """A CLI that can say its version and its login."""
+
+    title: ClassVar[str]
+    install_command: ClassVar[str]
+
+    @abstractmethod
+    async def find_login(self) -> Login:
+        """Ask the CLI. Its credentials are never read."""
+
+    async def ask_cli(self, *arguments: str) -> process.Finished:
+        # Away from any repository, so that none of a project's settings apply.
+        argv = [*self.command, *arguments]
+        return await process.run(argv, timeout=_TIMEOUT, env=self.env, cwd=Path("/"))
+
+    async def probe(self) -> Readiness:
+        path = find_program(self)
+        if path is None:
+            return not_found(self, f"Install {self.title} with `{self.install_command}`")
+        remedy = f"Reinstall it with `{self.install_command}`."
+        try:
+            said = await self.ask_cli("--version")
+            found = re.search(r"\d+(\.\d+)+", said.text)
+            if not said.ok or not found:
+                complaint = said.complaint or "it printed nothing"
+                return Readiness(path, problem=f"`{path} --version` failed: {complaint}. {remedy}")
+            login = await self.find_login()
+        except (DalangError, OSError) as error:
+            return Readiness(path, problem=f"{self.title} does not run: {error} {remedy}")
+        warnings = filter(None, (login.warning, self._version_warning(found[0])))
+        return Readiness(
+            path, found[0], login.description, login.problem, " ".join(warnings) or None
+        )
+
+    def _version_warning(self, version: str) -> str | None:
+        tested = self.tested_version
+        if tested is None or version == tested:
+            return None
+        if _numbers(version) > _numbers(tested):
+            return (
+                f"{self.title} {version} is newer than {tested}, the version Dalang was tested "
+                "with. If runs misbehave, update Dalang."
+            )
+        return (
+            f"{self.title} {version} is older than {tested}, the version Dalang was tested with. "
+            f"If runs misbehave, update it with `{self.install_command}`."
+        )
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(part) for part in version.split(".")]

@@ -1,0 +1,28 @@
+"""Which adapter serves which `kind` of `[agents.*]` entry."""
+
+from collections.abc import Mapping, Sequence
+
+from dalang.agents.base import Adapter
+from dalang.agents.claude import ClaudeAdapter
+from dalang.agents.codex import CodexAdapter
+from dalang.agents.command import CommandAdapter
+from dalang.core.errors import InvalidInput
+
+ADAPTERS: dict[str, type[Adapter]] = {
+    adapter.kind: adapter for adapter in (ClaudeAdapter, CodexAdapter, CommandAdapter)
+}
+
+
+def make_adapter(name: str, kind: str, command: Sequence[str], env: Mapping[str, str]) -> Adapter:
+    """`env` is the whole environment of the agent's runs. An empty `command` means the usual."""
+    adapter = ADAPTERS.get(kind)
+    if adapter is None:
+        kinds = ", ".join(ADAPTERS)
+        raise InvalidInput(f"Agent '{name}' has the unknown kind '{kind}'. Use one of: {kinds}.")
+    command = command or adapter.default_command
+    if not command:
+        raise InvalidInput(
+            f"Agent '{name}' has no command. In config.toml, under [agents.{name}], add one such "
+            'as command = ["python3", "my_agent.py"].'
+        )
+    return adapter(name, command, env)

@@ -1,0 +1,73 @@
+"""Choose the model's next turn. This keeps no state, so many conversations can share a script."""
+
+import json
+import re
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypedDict
+
+from tests.support.scripted_model.conversation import Json, history
+
+_SHELL_TOOLS = {"Bash": "command", "exec_command": "cmd", "shell_command": "command"}
+
+
+class Step(TypedDict, total=False):
+    """One assistant turn. A step that calls no tool ends the agent's turn."""
+
+    say: str
+    tool: str
+    input: Json | str  # the tool's arguments; a string for Codex's apply_patch
+    shell: str  # a command for whichever shell tool the CLI offers; `input` adds arguments
+    until: threading.Event  # the model "thinks" until this is set
+    error: int  # answer with this HTTP status
+
+
+@dataclass(frozen=True)
+class Rule:
+    when: re.Pattern[str]
+    steps: Sequence[Step]
+
+
+def next_step(rules: Sequence[Rule], body: Json) -> Step:
+    """The first rule found in the latest user text applies, one step per assistant turn since.
+
+    Text that a CLI injects (reminders, hook output) counts only if a rule matches it.
+    """
+    turns, previous, passed_user_text = 0, "", False
+    for role, text in reversed(list(history(body))):
+        if role == "assistant":
+            if passed_user_text:
+                break
+            turns += previous != "assistant"
+        elif role != "tool":
+            for rule in rules:
+                if rule.when.search(text):
+                    return rule.steps[turns] if turns < len(rule.steps) else {}
+            passed_user_text |= role == "user"
+        previous = role
+    return {}
+
+
+def tool_call(step: Step, tools: dict[str, Json]) -> Json | None:
+    name, arguments = step.get("tool"), step.get("input", {})
+    if "shell" in step:
+        assert isinstance(arguments, dict)
+        name = next((tool for tool in _SHELL_TOOLS if tool in tools), "exec_command")
+        arguments = {_SHELL_TOOLS[name]: step["shell"], **arguments}
+    if name is None:
+        return None
+    if name not in tools and tools.get("exec", {}).get("type") == "custom":
+        # Codex offers some models only a JavaScript tool, from which the others are called.
+        name, arguments = "exec", f"text(await tools.{name}({json.dumps(arguments)}));"
+    namespace = tools.get(name, {}).get("namespace")
+    return {"name": name, "input": arguments} | ({"namespace": namespace} if namespace else {})
+
+
+def side_answer(body: Json) -> str:
+    """For titles and summaries: plain words, or a minimal object where a schema is demanded."""
+    wanted = (body.get("output_config") or body.get("text") or {}).get("format") or {}
+    if fields := wanted.get("schema", {}).get("properties"):
+        blank = {"string": "Scripted session", "boolean": False, "array": [], "integer": 0}
+        return json.dumps({key: blank.get(str(f.get("type"))) for key, f in fields.items()})
+    return "Scripted session"
