@@ -97,11 +97,10 @@ need_node() {
 # need_node_modules FOLDER [npm ci's options]
 need_node_modules() {
   local folder=$ROOT/$1
-  stale "$folder/node_modules/.installed" "$folder/package-lock.json" || return 0
+  stale "$folder/node_modules/.package-lock.json" "$folder/package-lock.json" || return 0
   say "Installing npm packages into $1/"
   shift
   (cd "$folder" && npm ci --include=dev --no-audit --no-fund --loglevel=error "$@") >&2
-  touch "$folder/node_modules/.installed"
 }
 
 need_page() {

@@ -1,0 +1,5 @@
+"""`python -m dalang` is the `dalang` command."""
+
+from dalang.cli.main import main
+
+main()

@@ -1,0 +1,139 @@
+"""Printing. Rich loads only when a person reads, and outside text is never markup or escapes."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from rich.console import Console
+    from rich.text import Text
+
+Json = dict[str, Any]
+#: A piece of a line: plain text, or text and its Rich style.
+Span = str | tuple[str, str]
+
+# Control characters but tab and newline, direction overrides, and undecodable bytes.
+_UNPRINTABLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+_STATE_STYLES = {
+    "green": ("done", "complete", "landed", "delivered", "active", "ok"),
+    "cyan": ("starting", "working", "running", "verifying", "queued"),
+    "yellow": ("waiting", "parked", "paused", "interrupted", "staged", "review", "warning"),
+    "red": ("failed", "conflict", "problem"),
+}
+
+
+def printable(text: str) -> str:
+    return re.sub(_UNPRINTABLE, "\ufffd", text.replace("\r\n", "\n"))
+
+
+def state(name: str | None) -> Span:
+    style = next((style for style, names in _STATE_STYLES.items() if name in names), "")
+    return (name or "", style)
+
+
+def interactive() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value, default=_as_json))
+
+
+def report(value: object, as_json: bool, *spans: Span) -> None:
+    """The usual end of a command: its result for a script, or one line for a person."""
+    if as_json:
+        print_json(value)
+    else:
+        say(*spans)
+
+
+@cache
+def console(*, stderr: bool = False) -> "Console":
+    from rich.console import Console
+
+    piped = not (sys.stderr if stderr else sys.stdout).isatty()
+    # A pipe has no width, and `grep` wants whole rows.
+    width = 10_000 if piped else None
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=width)
+
+
+def text(*spans: Span) -> "Text":
+    from rich.text import Text
+
+    styled = ((span, "") if isinstance(span, str) else span for span in spans)
+    return Text.assemble(*((printable(content), style) for content, style in styled))
+
+
+def say(*spans: Span, stderr: bool = False) -> None:
+    # The terminal wraps, so that a link or a command can be copied in one piece.
+    console(stderr=stderr).print(text(*spans), soft_wrap=True)
+
+
+def warn(message: str) -> None:
+    click.echo(f"{click.style('Warning:', fg='yellow')} {printable(message)}", err=True)
+
+
+def table(
+    rows: Sequence[Json], columns: Mapping[str, Callable[[Json], Span | None]], *, empty: str
+) -> None:
+    """Short columns keep their width on a narrow screen; long ones wrap."""
+    from rich.table import Table
+
+    if not rows:
+        say((empty, "dim"))
+        return
+    cells = [[text(cell(row) or "") for cell in columns.values()] for row in rows]
+    grid = Table(box=None, pad_edge=False, header_style="dim")
+    for index, title in enumerate(columns):
+        short = all(len(row[index]) <= 16 for row in cells)
+        grid.add_column(title.upper(), no_wrap=short, overflow="fold")
+    for row in cells:
+        grid.add_row(*row)
+    console().print(grid)
+
+
+def details(fields: Mapping[str, Span | None]) -> None:
+    """Labelled values; empty ones are left out."""
+    from rich.table import Table
+
+    grid = Table.grid(padding=(0, 2))
+    grid.add_column(style="dim", no_wrap=True)
+    grid.add_column(overflow="fold")
+    for label, value in fields.items():
+        if content := text(value or ""):
+            grid.add_row(text(label), content)
+    console().print(grid)
+
+
+def show_diff(lines: Iterable[str]) -> None:
+    colours = {"+": "green", "-": "red", "@": "cyan"}
+    for line in map(printable, lines):
+        heading = line.startswith(("diff ", "+++ ", "--- "))
+        click.secho(line, bold=heading or None, fg=None if heading else colours.get(line[:1]))
+
+
+def ago(timestamp: str | None) -> str:
+    from datetime import UTC, datetime
+
+    if not timestamp:
+        return ""
+    seconds = (datetime.now(UTC) - datetime.fromisoformat(timestamp)).total_seconds()
+    for unit, length in (("d", 86400), ("h", 3600), ("min", 60)):
+        if seconds >= length:
+            return f"{seconds // length:.0f} {unit} ago"
+    return "just now"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def _as_json(value: Any) -> object:
+    if hasattr(value, "isoformat"):
+        return value.isoformat()
+    return vars(value) if hasattr(value, "__dataclass_fields__") else str(value)
