@@ -39,6 +39,7 @@ _LABEL = re.compile(
 )
 _FAN_OUT = re.compile(rf"(?:{_BULLET}\s+)?`?wf\s*:\s*(.*?)`?", re.IGNORECASE)
 _FAN_OUT_KEY = re.compile(r"(?:^|\s)(run|runid|args|done|harvested)\s*=\s*", re.IGNORECASE)
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")  # pasted from a terminal
 _DECORATION = re.compile(r"```.*|[-*_=]{3,}|<!--.*-->")
 
 
@@ -106,7 +107,7 @@ def read(worktree: Path) -> Checkpoint:
 
 def parse(text: str) -> Checkpoint:
     """Never raises: what cannot be understood is left out or listed under `problems`."""
-    lines = text.removeprefix("\ufeff").rstrip().splitlines()
+    lines = _COLOUR.sub("", text).removeprefix("\ufeff").rstrip().splitlines()
     checkpoint = Checkpoint()
     parts: dict[str, list[str]] = {name: [] for name in ("session", "updated", "next", "verify")}
     section, under_heading = "", False
