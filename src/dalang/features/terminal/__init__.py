@@ -1,0 +1,1 @@
+"""A run's terminal, carried to and from any number of viewers."""

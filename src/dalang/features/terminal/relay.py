@@ -1,0 +1,114 @@
+"""Carries one viewer's bytes between its WebSocket and its own tmux client."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+
+from fastapi import WebSocket
+from pydantic import ValidationError
+
+from dalang.core.errors import InvalidInput, TooManyRequests
+from dalang.core.validation import describe
+from dalang.features.terminal.receipts import Receipt
+from dalang.features.terminal.schemas import VIEWER_FRAME, Drawn, Keys, Resize
+from dalang.system.pty import Pty, hides_typing
+
+COALESCE_SECONDS = 0.016
+PACING_WINDOW = 256 * 1024
+FRAMES_PER_MINUTE = 6000
+
+
+class Relay:
+    """A viewer that falls behind is not read for. tmux then drops its frames and repaints it
+    later, so neither the agent nor another viewer ever waits.
+    """
+
+    def __init__(
+        self,
+        socket: WebSocket,
+        pty: Pty,
+        *,
+        pane_device: str,
+        paced: bool,
+        receipt: Receipt | None,
+        before_keys: Callable[[bytes], Awaitable[None]] | None,
+    ) -> None:
+        """Without `before_keys` the viewer only watches."""
+        self._socket, self._pty, self._pane_device = socket, pty, pane_device
+        self._paced, self._receipt, self._before_keys = paced, receipt, before_keys
+        self._attached = asyncio.Event()
+        self._progressed = asyncio.Event()
+        self._undrawn = 0
+        self._typed_at = 0.0
+        self._secret = False
+        self._minute, self._frames = 0, 0
+
+    async def send_output(self) -> None:
+        """Returns when the tmux client has ended."""
+        while output := await self._pty.read():
+            self._attached.set()
+            if self._paced:
+                await self._report_secret_prompt()
+            await self._socket.send_bytes(output)
+            self._undrawn += len(output)
+            while self._paced and self._undrawn > PACING_WINDOW:
+                self._progressed.clear()
+                await self._progressed.wait()
+            if time.monotonic() - self._typed_at > COALESCE_SECONDS:  # an echo is never held
+                await self._pty.gather(COALESCE_SECONDS)
+
+    async def take_input(self) -> None:
+        """Returns when the viewer has left."""
+        await self._attached.wait()
+        while (message := await self._socket.receive())["type"] == "websocket.receive":
+            if (keys := message.get("bytes")) is not None:
+                self._count_frame()
+                await self._type(keys)
+                continue
+            try:
+                frame = VIEWER_FRAME.validate_json(message["text"])
+            except ValidationError as error:
+                raise InvalidInput(describe(error.errors()[:1], "frame")) from None
+            await self._handle(frame)
+
+    async def _handle(self, frame: Keys | Resize | Drawn) -> None:
+        match frame:
+            case Keys():
+                self._count_frame()
+                await self._type(frame.data.encode(), frame.seq)
+                if frame.seq:
+                    await self._socket.send_json({"type": "ack", "seq": frame.seq})
+            case Resize():
+                self._count_frame()
+                self._pty.resize(frame.cols, frame.rows)
+            case Drawn():
+                self._undrawn = max(0, self._undrawn - frame.bytes)
+                self._progressed.set()
+
+    async def _type(self, keys: bytes, seq: int | None = None) -> None:
+        if self._before_keys is None or self._already_applied(seq):
+            return
+        await self._before_keys(keys)
+        if self._already_applied(seq):  # by the viewer's other socket, meanwhile
+            return
+        self._typed_at = time.monotonic()
+        await self._pty.write(keys)
+        if seq and self._receipt:
+            self._receipt.write(seq)
+
+    def _already_applied(self, seq: int | None) -> bool:
+        return bool(seq and self._receipt and seq <= self._receipt.read())
+
+    async def _report_secret_prompt(self) -> None:
+        if (secret := hides_typing(self._pane_device)) != self._secret:
+            self._secret = secret
+            await self._socket.send_json({"type": "secret", "on": secret})
+
+    def _count_frame(self) -> None:
+        if (minute := int(time.monotonic() // 60)) != self._minute:
+            self._minute, self._frames = minute, 0
+        self._frames += 1
+        if self._frames > FRAMES_PER_MINUTE:
+            raise TooManyRequests(
+                f"A terminal takes {FRAMES_PER_MINUTE:,} frames a minute. Send keys in batches."
+            )
