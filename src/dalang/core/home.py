@@ -20,6 +20,7 @@ class Home:
         self.database = self.root / "dalang.db"
         self.server_file = self.root / "server.json"
         self.server_lock = self.root / "server.lock"
+        self.owner_token = self.root / "owner.token"
         self.backups = self.root / "backups"
         self.bin = self.root / "bin"
         self.logs = self.root / "logs"
@@ -38,6 +39,11 @@ class Home:
         folders = (self.backups, self.bin, self.logs, self.runs, self.scratch, self.trash)
         for folder in (*folders, self.worktrees, self._sockets):
             folder.mkdir(mode=0o700, exist_ok=True)
+
+    @property
+    def fingerprint(self) -> str:
+        """A short name that tells this home from the user's other ones."""
+        return f"{zlib.crc32(bytes(self.root)):08x}{zlib.adler32(bytes(self.root)):08x}"
 
     @property
     def tmux_socket(self) -> Path:
@@ -60,8 +66,7 @@ class Home:
                 f"{links} is not a private folder of yours. Remove it, or choose a shorter "
                 "DALANG_HOME."
             )
-        path = bytes(self._sockets)
-        link = links / f"{zlib.crc32(path):08x}{zlib.adler32(path):08x}"
+        link = links / self.fingerprint
         if not link.is_symlink():
             link.symlink_to(self._sockets)
         return link

@@ -1,0 +1,91 @@
+"""One running instance: its home, database, event log and background work."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable
+from contextlib import asynccontextmanager
+from typing import Any, TypeVar, cast
+from weakref import WeakValueDictionary
+
+import structlog
+from sqlalchemy.orm import Session
+
+from dalang.core.clock import Clock, system_clock
+from dalang.core.database import Committed, Database
+from dalang.core.event_log import EventLog
+from dalang.core.home import Home
+from dalang.core.migrate import migrate
+from dalang.core.plugins import Feature, Plugins, Point
+from dalang.core.reconcile import ReconcileLoop
+from dalang.core.settings import SETTINGS, Settings
+from dalang.core.unit_of_work import UnitOfWork
+
+T = TypeVar("T")
+log = structlog.get_logger()
+
+#: Awaited in order at boot, before any request or reconciler.
+STARTUP: Point[Callable[["App"], Awaitable[None]]] = Point("startup steps")
+
+
+class App:
+    def __init__(self, home: Home, features: Iterable[Feature], clock: Clock = system_clock):
+        self.home, self.clock = home, clock
+        self.plugins = Plugins(features)
+        self.settings = Settings(home.config, self.plugins.get(SETTINGS))
+        self.db = Database(home.database, self._begin, self._publish)
+        self.events = EventLog(self.db)
+        self.reconcilers = ReconcileLoop(self)
+        #: Where a browser on this machine reaches the server, once it listens.
+        self.url = ""
+        #: Set to ask the server to stop.
+        self.stopping = asyncio.Event()
+        self._resources: dict[object, Any] = {}
+        self._tasks: set[asyncio.Task[Any]] = set()
+        self._locks: WeakValueDictionary[tuple[str, ...], asyncio.Lock] = WeakValueDictionary()
+
+    def resource(self, make: Callable[["App"], T]) -> T:
+        """A feature's in-memory state, made once per app."""
+        if make not in self._resources:
+            self._resources[make] = make(self)
+        return cast(T, self._resources[make])
+
+    def lock(self, *name: str) -> asyncio.Lock:
+        """The lock of this name. It exists only while someone holds or awaits it."""
+        return self._locks.setdefault(name, asyncio.Lock())
+
+    def spawn(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+        """Background work that ends with the app."""
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._reap)
+        return task
+
+    @asynccontextmanager
+    async def running(self, *, reconcile: bool = True) -> AsyncIterator["App"]:
+        """Without `reconcile` nothing happens by itself, and the caller runs the steps."""
+        self.home.create()
+        migrate(self.home, self.clock())
+        try:
+            await self.events.open()
+            for step in self.plugins.get(STARTUP):
+                await step(self)
+            if reconcile:
+                self.spawn(self.reconcilers.run())
+                await asyncio.sleep(0)  # it must be listening before the first event
+            yield self
+        finally:
+            while self._tasks:
+                for task in self._tasks:
+                    task.cancel()
+                await asyncio.wait(self._tasks)
+            self.db.close()
+
+    def _begin(self, session: Session) -> UnitOfWork:
+        return UnitOfWork(session, self.clock(), self.home, self.settings, self.plugins)
+
+    def _publish(self, committed: Committed) -> None:
+        self.events.publish(committed)
+
+    def _reap(self, task: asyncio.Task[Any]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and (error := task.exception()):
+            log.error("background_task_failed", exc_info=error)

@@ -1,0 +1,121 @@
+"""SQLite. A transaction is a plain function, so none can stay open across a subprocess."""
+
+import asyncio
+import sqlite3
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Concatenate, ParamSpec, TypeVar
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Session
+
+from dalang.core.errors import Unavailable
+from dalang.core.events import Event, LoggedEvent
+from dalang.core.unit_of_work import UnitOfWork
+
+P = ParamSpec("P")
+T = TypeVar("T")
+Committed = list[tuple[Event, LoggedEvent]]
+
+LOCK_WAIT_SECONDS = 5
+_READERS = 3
+_LOCKED = "The database is locked by another program. Nothing was changed; close it and try again."
+_FULL = "The disk is full or failing. Nothing was changed; free some space and try again."
+
+
+class StorageUnavailable(Unavailable):
+    code = "storage_unavailable"
+
+
+def open_engine(path: Path, *, writable: bool, foreign_keys: bool = True) -> sa.Engine:
+    engine = sa.create_engine(
+        sa.URL.create("sqlite", database=str(path)),
+        connect_args={"timeout": LOCK_WAIT_SECONDS},
+        hide_parameters=True,  # they would put prompts and tokens into logged tracebacks
+    )
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _record: object) -> None:
+        connection.isolation_level = None  # we send BEGIN ourselves, so it covers DDL and reads
+        if writable:
+            connection.execute("PRAGMA journal_mode = WAL")
+            connection.execute("PRAGMA synchronous = FULL")  # a reply outlives a power cut
+            connection.execute(f"PRAGMA foreign_keys = {int(foreign_keys)}")
+        else:
+            connection.execute("PRAGMA query_only = ON")
+        connection.create_function("casefold", 1, str.casefold, deterministic=True)
+
+    @sa.event.listens_for(engine, "begin")
+    def begin(connection: sa.Connection) -> None:
+        connection.exec_driver_sql("BEGIN IMMEDIATE" if writable else "BEGIN")
+
+    return engine
+
+
+class Database:
+    """Writes take turns on one thread, so events are numbered in the order of their commits."""
+
+    def __init__(
+        self,
+        path: Path,
+        begin: Callable[[Session], UnitOfWork],
+        publish: Callable[[Committed], None],
+    ) -> None:
+        self._begin, self._publish = begin, publish
+        self._writing = open_engine(path, writable=True)
+        self._reading = open_engine(path, writable=False)
+        self._writer = ThreadPoolExecutor(1, "db-write")
+        self._readers = ThreadPoolExecutor(_READERS, "db-read")
+        self._found_locked = 0.0
+
+    async def write(
+        self, work: Callable[Concatenate[UnitOfWork, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Commit `work` and its events together, or neither."""
+        loop, asked = asyncio.get_running_loop(), time.monotonic()
+
+        def transact() -> T:
+            if self._found_locked > asked + LOCK_WAIT_SECONDS / 2:
+                raise StorageUnavailable(_LOCKED)  # it has already waited, behind another write
+            with Session(self._writing, expire_on_commit=False) as session, session.begin():
+                uow = self._begin(session)
+                result = work(uow, *args, **kwargs)
+            if uow.recorded:
+                logged = [(event, LoggedEvent.model_validate(row)) for event, row in uow.recorded]
+                # From this thread, so that followers hear of it even if the caller has gone.
+                loop.call_soon_threadsafe(self._publish, logged)
+            return result
+
+        return await loop.run_in_executor(self._writer, self._explained, transact)
+
+    async def read(
+        self, work: Callable[Concatenate[UnitOfWork, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Run `work` on one consistent view. Rows that it returns are detached copies."""
+
+        def transact() -> T:
+            with Session(self._reading) as session:
+                return work(self._begin(session), *args, **kwargs)
+
+        loop = asyncio.get_running_loop()
+        return await loop.run_in_executor(self._readers, self._explained, transact)
+
+    def close(self) -> None:
+        self._readers.shutdown(cancel_futures=True)
+        self._writer.shutdown(cancel_futures=True)
+        self._reading.dispose()
+        self._writing.dispose()
+
+    def _explained(self, transact: Callable[[], T]) -> T:
+        try:
+            return transact()
+        except sa.exc.OperationalError as error:
+            code = getattr(error.orig, "sqlite_errorcode", 0) & 0xFF
+            if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+                self._found_locked = time.monotonic()
+                raise StorageUnavailable(_LOCKED) from error
+            if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+                raise StorageUnavailable(_FULL) from error
+            raise

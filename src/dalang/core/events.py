@@ -1,0 +1,70 @@
+"""Events: facts that are committed with the change they describe."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+
+from pydantic import BaseModel, ConfigDict
+from sqlalchemy.orm import Mapped, mapped_column
+
+from dalang.core.plugins import Point
+from dalang.core.tables import Base
+from dalang.core.validation import Output
+
+if TYPE_CHECKING:
+    from dalang.core.unit_of_work import UnitOfWork
+
+
+class Event(BaseModel):
+    """One class per fact. `type` is `<subject>.<what happened>` and never changes."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+    type: ClassVar[str]
+
+    project_id: str | None = None
+    task_id: str | None = None
+    run_id: str | None = None
+
+
+class EventRow(Base):
+    __tablename__ = "events"
+    # Numbers are never reused, even after old rows expire: followers keep them as cursors.
+    __table_args__ = ({"sqlite_autoincrement": True},)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    time: Mapped[datetime]
+    type: Mapped[str]
+    actor: Mapped[str]
+    project_id: Mapped[str | None]
+    task_id: Mapped[str | None] = mapped_column(index=True)
+    run_id: Mapped[str | None] = mapped_column(index=True)
+    data: Mapped[dict[str, Any]]
+
+
+class LoggedEvent(Output):
+    id: int
+    time: datetime
+    type: str
+    actor: str
+    project_id: str | None
+    task_id: str | None
+    run_id: str | None
+    data: dict[str, Any]
+
+
+E = TypeVar("E", bound=Event)
+
+
+@dataclass(frozen=True)
+class Subscriber:
+    event: type[Event]
+    handle: Callable[["UnitOfWork", Any], object]
+
+
+def on(event: type[E], handle: Callable[["UnitOfWork", E], object]) -> Subscriber:
+    """React inside the event's own transaction, so the reaction happens exactly once."""
+    return Subscriber(event, handle)
+
+
+SUBSCRIBERS: Point[Subscriber] = Point("event subscribers")

@@ -1,0 +1,95 @@
+"""What a feature's routes are made of. The server has authenticated the caller already."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Annotated, TypeVar, cast
+
+from fastapi import APIRouter, Depends, Query, Request, Response
+from starlette.requests import ClientDisconnect, HTTPConnection
+
+from dalang.core.actors import Actor
+from dalang.core.app import App
+from dalang.core.errors import Unavailable
+from dalang.core.plugins import Point
+from dalang.core.unit_of_work import Page, Paging, UnitOfWork
+
+T = TypeVar("T")
+LARGEST_PAGE = 1000
+
+
+@dataclass(frozen=True)
+class BodyLimit:
+    """Lets the paths that match a regular expression take more than the usual body."""
+
+    path: str
+    size: int
+
+
+#: Mounted under `/api`. Every route needs a credential unless its path is in `PUBLIC_PATHS`.
+ROUTERS: Point[APIRouter] = Point("routers")
+PUBLIC_PATHS: Point[str] = Point("paths that need no credential")
+BODY_LIMITS: Point[BodyLimit] = Point("larger body limits")
+#: Each is offered a bearer token or session cookie, and returns whose it is if it knows.
+AUTHENTICATORS: Point[Callable[[UnitOfWork, str], Actor | None]] = Point("authenticators")
+
+
+def session_cookie(app: App) -> str:
+    """Cookies ignore ports, so two homes on one machine need two names."""
+    return f"dalang_{app.home.fingerprint}"
+
+
+# These are async because FastAPI sends a plain function to a thread.
+async def _app(connection: HTTPConnection) -> App:
+    return cast(App, connection.app.state.app)
+
+
+async def _actor(connection: HTTPConnection) -> Actor:
+    return cast(Actor, connection.state.actor)
+
+
+async def _actor_if_any(connection: HTTPConnection) -> Actor | None:
+    return cast(Actor | None, connection.state.actor)
+
+
+async def _paging(
+    limit: Annotated[int, Query(ge=1, le=LARGEST_PAGE)] = Paging.limit,
+    offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
+) -> Paging:
+    return Paging(limit, offset)
+
+
+CurrentApp = Annotated[App, Depends(_app)]
+CurrentActor = Annotated[Actor, Depends(_actor)]
+PossibleActor = Annotated[Actor | None, Depends(_actor_if_any)]
+CurrentPaging = Annotated[Paging, Depends(_paging)]
+
+
+def listed(response: Response, page: Page[T]) -> list[T]:
+    response.headers["X-Total-Count"] = str(page.total)
+    return page.items
+
+
+async def while_connected(request: Request, work: Awaitable[T]) -> T:
+    """Hold a request open for `work`, giving up if the caller leaves or the server stops.
+
+    Raises `ClientDisconnect` or `Unavailable`. The request's body must have been read.
+    """
+
+    async def hung_up() -> None:
+        while (await request.receive())["type"] != "http.disconnect":
+            pass
+
+    result = asyncio.ensure_future(work)
+    left = asyncio.create_task(hung_up())
+    stopping = asyncio.create_task((await _app(request)).stopping.wait())
+    try:
+        done, _ = await asyncio.wait([result, left, stopping], return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for task in (result, left, stopping):
+            task.cancel()
+    if result in done:
+        return result.result()
+    if left in done:
+        raise ClientDisconnect
+    raise Unavailable("The server is stopping. Try again once it is back.")

@@ -1,0 +1,119 @@
+"""Reconcilers make git and tmux match what the database says should be."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import structlog
+
+from dalang.core.errors import DalangError
+from dalang.core.events import Event
+from dalang.core.plugins import Point
+from dalang.core.unit_of_work import UnitOfWork
+
+if TYPE_CHECKING:
+    from dalang.core.app import App
+
+SAFETY_PASS_SECONDS = 60
+_FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS = 0.25, 30
+
+log = structlog.get_logger()
+E = TypeVar("E", bound=Event)
+
+
+@dataclass(frozen=True)
+class Wake:
+    event: type[Event]
+    key: Callable[[Any], str | None]
+
+
+def wake_on(event: type[E], key: Callable[[E], str | None]) -> Wake:
+    """After this event commits, run the step for its key. A key of None wakes nothing."""
+    return Wake(event, key)
+
+
+@dataclass(frozen=True, eq=False)
+class Reconciler:
+    """Steps for one key take turns; different keys run side by side.
+
+    `step` must be safe to repeat and to cut off at any line. It may return a number of seconds
+    after which it wants to run again; if it raises, it is retried with a growing delay.
+    `pending` lists the keys that may have work, for boot and the safety pass.
+    """
+
+    name: str
+    pending: Callable[[UnitOfWork], Iterable[str]]
+    step: Callable[["App", str], Awaitable[float | None]]
+    wakes: Sequence[Wake] = ()
+
+
+RECONCILERS: Point[Reconciler] = Point("reconcilers")
+
+
+class ReconcileLoop:
+    def __init__(self, app: "App") -> None:
+        self._app = app
+        self._reconcilers = app.plugins.get(RECONCILERS)
+        self._workers: dict[tuple[Reconciler, str], asyncio.Event] = {}
+        self._running = False
+
+    async def run(self) -> None:
+        """Boot is the first pass; later ones only catch what a signal missed."""
+        self._running = True
+        try:
+            with self._app.events.listening(self._on_event):
+                while True:
+                    for reconciler in self._reconcilers:
+                        await self._wake_pending(reconciler)
+                    await asyncio.sleep(SAFETY_PASS_SECONDS)
+        finally:
+            self._running = False
+
+    def wake(self, reconciler: Reconciler, key: str) -> None:
+        if not self._running:
+            return
+        if woken := self._workers.get((reconciler, key)):
+            woken.set()
+        else:
+            self._workers[reconciler, key] = woken = asyncio.Event()
+            self._app.spawn(self._work(reconciler, key, woken))
+
+    def _on_event(self, event: Event) -> None:
+        for reconciler in self._reconcilers:
+            for wake in reconciler.wakes:
+                if isinstance(event, wake.event) and (key := wake.key(event)) is not None:
+                    self.wake(reconciler, key)
+
+    async def _wake_pending(self, reconciler: Reconciler) -> None:
+        try:
+            for key in await self._app.db.read(lambda uow: list(reconciler.pending(uow))):
+                self.wake(reconciler, key)
+        except Exception:
+            log.exception("reconcile_pass_failed", reconciler=reconciler.name)
+
+    async def _work(self, reconciler: Reconciler, key: str, woken: asyncio.Event) -> None:
+        retry = _FIRST_RETRY_SECONDS
+        try:
+            while True:
+                woken.clear()
+                try:
+                    again = await reconciler.step(self._app, key)
+                    retry = _FIRST_RETRY_SECONDS
+                except Exception as error:
+                    log.warning(
+                        "reconcile_step_failed",
+                        reconciler=reconciler.name,
+                        key=key,
+                        error=str(error),
+                        exc_info=not isinstance(error, DalangError),
+                    )
+                    again, retry = retry, min(retry * 2, _LONGEST_RETRY_SECONDS)
+                if again is None and not woken.is_set():
+                    return
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(again):
+                        await woken.wait()
+        finally:
+            del self._workers[reconciler, key]

@@ -1,0 +1,21 @@
+"""The `[server]` table."""
+
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import Field
+
+from dalang.core.settings import Section
+from dalang.core.validation import ANY_CASE
+
+
+class ServerSettings(Section):
+    table: ClassVar[str] = "server"
+
+    host: str = Field("127.0.0.1", min_length=1)
+    """The address to listen on. Takes effect at the next start."""
+    port: int = Field(7420, ge=0, le=65535)
+    """The port to listen on; 0 picks a free one. Takes effect at the next start."""
+    public_url: str = Field("", pattern=r"^(https?://[^/\s]+/?)?$")
+    """The address of a TLS proxy or VPN name in front of Dalang, if there is one."""
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], ANY_CASE] = "info"
+    """How much goes into logs/server.jsonl. Takes effect at the next start."""

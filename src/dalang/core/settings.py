@@ -1,0 +1,159 @@
+"""The home's `config.toml`. A value comes from there, else the environment, else its default."""
+
+import os
+import tomllib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, ClassVar, Literal, TypeVar, cast
+
+import structlog
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from dalang.core.errors import InvalidInput
+from dalang.core.home import write_private
+from dalang.core.plugins import Point
+from dalang.core.validation import describe
+
+LARGEST_FILE = 256 * 1024
+Origin = Literal["config", "environment", "default"]
+
+log = structlog.get_logger()
+
+
+class BrokenConfig(InvalidInput):
+    code = "broken_config"
+
+
+class Section(BaseModel):
+    """One table of the file. A feature declares its own and adds it to `SETTINGS`."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+    table: ClassVar[str]
+
+    @classmethod
+    def variable(cls, key: str) -> str:
+        return f"DALANG_{cls.table}_{key}".upper()
+
+
+S = TypeVar("S", bound=Section)
+SETTINGS: Point[type[Section]] = Point("settings sections")
+
+
+def parse_toml(content: bytes, source: str) -> dict[str, Any]:
+    if len(content) > LARGEST_FILE:
+        raise BrokenConfig(f"{source} is larger than {LARGEST_FILE // 1024} KiB.")
+    try:
+        return tomllib.loads(content.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise BrokenConfig(f"{source} is not UTF-8 text. Save it as UTF-8.") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise BrokenConfig(f"{source} is not valid TOML: {error}. Correct that line.") from None
+
+
+def fold_keys(table: Mapping[str, Any], source: str) -> dict[str, Any]:
+    """Read `Verify-Timeout` as `verify_timeout`."""
+    folded: dict[str, Any] = {}
+    for key, value in table.items():
+        name = key.lower().replace("-", "_")
+        if name in folded:
+            raise BrokenConfig(f"{source} sets {name} twice, in different spellings. Remove one.")
+        folded[name] = value
+    return folded
+
+
+class Settings:
+    """Follows the file as it changes, so that no setting but the address needs a restart."""
+
+    def __init__(self, path: Path, sections: Sequence[type[Section]]) -> None:
+        self.path, self.sections = path, sections
+        self._stamp = self._file_stamp()
+        self._stored, self._values = self._parse(self._content())
+        self._problem: BrokenConfig | None = None
+
+    def of(self, section: type[S]) -> S:
+        """The last good values: a half-saved file must not stop work in progress."""
+        self._refresh()
+        return cast(S, self._values[section])
+
+    def problem(self) -> BrokenConfig | None:
+        self._refresh()
+        return self._problem
+
+    def origin(self, section: type[Section], key: str) -> Origin:
+        if key in self._stored.get(section.table, {}):
+            return "config"
+        return "environment" if section.variable(key) in os.environ else "default"
+
+    def store(self, section: type[Section], key: str, value: object) -> None:
+        """Set one value, or remove it with None. The file keeps its comments and layout."""
+        import tomlkit
+
+        if problem := self.problem():
+            raise problem
+        document = tomlkit.parse(self._content().decode("utf-8-sig"))
+        table = document.setdefault(_spelling(document, section.table), tomlkit.table())
+        if value is None:
+            table.pop(_spelling(table, key), None)
+        else:
+            table[_spelling(table, key)] = value
+        content = tomlkit.dumps(document).encode()
+        self._parse(content)
+        write_private(self.path.resolve(), content)
+
+    def _content(self) -> bytes:
+        try:
+            with self.path.open("rb") as file:
+                return file.read(LARGEST_FILE + 1)
+        except FileNotFoundError:
+            return b""
+        except OSError as error:
+            raise BrokenConfig(f"Cannot read {self.path}: {error.strerror}.") from None
+
+    def _file_stamp(self) -> tuple[int, int, int] | None:
+        try:
+            found = self.path.stat()
+        except OSError:
+            return None
+        return found.st_ino, found.st_mtime_ns, found.st_size
+
+    def _refresh(self) -> None:
+        if (stamp := self._file_stamp()) == self._stamp:
+            return
+        try:
+            self._stored, self._values = self._parse(self._content())
+            self._problem = None
+        except BrokenConfig as problem:
+            self._problem = problem
+            log.warning("config_broken", problem=problem.message)
+        self._stamp = stamp
+
+    def _parse(self, content: bytes) -> tuple[dict[str, Any], dict[type[Section], Section]]:
+        source = str(self.path)
+        stored = fold_keys(parse_toml(content, source), source)
+        known = sorted(section.table for section in self.sections)
+        for name, table in stored.items():
+            if name not in known or not isinstance(table, dict):
+                tables = ", ".join(f"[{table}]" for table in known)
+                raise BrokenConfig(f"{source}: {name!r} is not one of its tables: {tables}.")
+        values: dict[type[Section], Section] = {}
+        for section in self.sections:
+            table = stored.get(section.table, {})
+            if section.model_config.get("extra") != "allow":  # else the keys are names
+                table = stored[section.table] = fold_keys(table, source)
+            inherited = {
+                key: os.environ[section.variable(key)]
+                for key in section.model_fields
+                if section.variable(key) in os.environ and key not in table
+            }
+            try:
+                values[section] = section.model_validate(inherited | table)
+            except ValidationError as error:
+                where = " or ".join([source, *map(section.variable, inherited)])
+                raise BrokenConfig(
+                    f"{describe(error.errors(), section.table)} Correct it in {where}."
+                ) from None
+        return stored, values
+
+
+def _spelling(table: Mapping[str, Any], name: str) -> str:
+    return next((key for key in table if name in fold_keys({key: None}, "")), name)

@@ -1,0 +1,66 @@
+"""One transaction: its rows, its events and its one reading of the clock."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Generic, TypeVar
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Session
+
+from dalang.core.actors import SYSTEM, Actor
+from dalang.core.events import SUBSCRIBERS, Event, EventRow
+from dalang.core.home import Home
+from dalang.core.plugins import Plugins
+from dalang.core.settings import Settings
+
+T = TypeVar("T")
+_SUBJECTS = {"project_id", "task_id", "run_id"}
+
+
+@dataclass(frozen=True)
+class Paging:
+    limit: int = 200
+    offset: int = 0
+
+
+@dataclass(frozen=True)
+class Page(Generic[T]):
+    items: list[T]
+    total: int
+
+
+@dataclass
+class UnitOfWork:
+    session: Session
+    now: datetime
+    home: Home
+    settings: Settings
+    plugins: Plugins
+    recorded: list[tuple[Event, EventRow]] = field(default_factory=list)
+
+    def add(self, row: T) -> T:
+        """Insert now, so that the row has its id and defaults."""
+        self.session.add(row)
+        self.session.flush()
+        return row
+
+    def record(self, event: Event, by: Actor = SYSTEM) -> None:
+        row = EventRow(
+            time=self.now,
+            type=event.type,
+            actor=str(by),
+            data=event.model_dump(mode="json", exclude=_SUBJECTS),
+            **event.model_dump(include=_SUBJECTS),
+        )
+        self.session.add(row)
+        self.recorded.append((event, row))
+        for subscriber in self.plugins.get(SUBSCRIBERS):
+            if isinstance(event, subscriber.event):
+                subscriber.handle(self, event)
+
+    def page(self, query: sa.Select[T], paging: Paging) -> Page[T]:
+        rows = list(self.session.scalars(query.limit(paging.limit).offset(paging.offset)))
+        if len(rows) < paging.limit and (rows or not paging.offset):
+            return Page(rows, paging.offset + len(rows))
+        count = sa.select(sa.func.count()).select_from(query.order_by(None).subquery())
+        return Page(rows, self.session.scalar(count) or 0)

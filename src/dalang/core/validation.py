@@ -1,0 +1,65 @@
+"""Shared input types, and validation errors in words. The bad value itself is never echoed."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict
+
+
+def describe(errors: Sequence[Mapping[str, Any]], prefix: str = "") -> str:
+    sentences = []
+    for error in errors[:5]:
+        path = [str(part)[:60] for part in error["loc"] if part not in ("body", "query", "path")]
+        place = ".".join(filter(None, [prefix, *path])) or "The request"
+        match error["type"]:
+            case "extra_forbidden":
+                sentences.append(f"{place} is not a known key.")
+            case "json_invalid":
+                sentences.append("The request's body is not valid JSON.")
+            case "string_too_long" | "too_long":
+                limit = error["ctx"]["max_length"]
+                unit = "characters" if isinstance(error["input"], str) else "items"
+                sentences.append(f"{place} is too long: the limit is {limit:,} {unit}. Shorten it.")
+            case _:
+                sentences.append(f"{place}: {error['msg'].removeprefix('Value error, ')}.")
+    return " ".join(sentences)
+
+
+def _storable(text: str) -> str:
+    if "\0" in text:
+        raise ValueError("holds a NUL character, so it is not text")
+    text.encode()  # a lone surrogate raises a ValueError here rather than in the database
+    return text.removeprefix("\ufeff").replace("\r\n", "\n")
+
+
+def _one_line(text: str) -> str:
+    line = " ".join("".join(c if c >= " " and c != "\x7f" else " " for c in text).split())
+    if not line:
+        raise ValueError("must not be empty")
+    return line
+
+
+def _lower(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+#: Put these after a length limit: `Annotated[str, Field(max_length=200), ONE_LINE]`.
+TEXT = AfterValidator(_storable)
+ONE_LINE = AfterValidator(lambda text: _one_line(_storable(text)))
+ANY_CASE = BeforeValidator(_lower)
+
+
+class Input(BaseModel):
+    """A request's body. A misspelt field is refused rather than ignored."""
+
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+
+
+class Output(BaseModel):
+    """A reply's body, built from a row. Every field is always present."""
+
+    model_config = ConfigDict(
+        from_attributes=True,
+        use_attribute_docstrings=True,
+        json_schema_serialization_defaults_required=True,
+    )

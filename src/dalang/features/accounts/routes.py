@@ -1,0 +1,103 @@
+from fastapi import APIRouter, Request, Response
+
+from dalang.core.app import App
+from dalang.core.http import CurrentActor, CurrentApp, PossibleActor, session_cookie
+from dalang.core.server_settings import ServerSettings
+from dalang.features.accounts import sign_in, tokens, users
+from dalang.features.accounts.models import Role
+from dalang.features.accounts.schemas import (
+    AuthStatus,
+    FirstAdmin,
+    IssuedToken,
+    LinkToken,
+    Login,
+    NewToken,
+    NewUser,
+    SignInLink,
+    TokenOut,
+    UserOut,
+)
+
+router = APIRouter(tags=["accounts"])
+
+
+@router.get("/auth/status")
+async def get_auth_status(app: CurrentApp, actor: PossibleActor) -> AuthStatus:
+    return AuthStatus(
+        signed_in=actor is not None,
+        name=actor.name if actor else None,
+        is_admin=bool(actor and actor.is_admin),
+        has_admin=await app.db.read(users.has_admin),
+    )
+
+
+@router.post("/auth/links", status_code=201)
+async def create_sign_in_link(
+    app: CurrentApp, actor: CurrentActor, public: bool = False
+) -> SignInLink:
+    """A link that signs one browser in. With `public`, it is on `server.public_url` if set."""
+    origin = app.settings.of(ServerSettings).public_url.rstrip("/") if public else ""
+    return await app.db.write(sign_in.create_link, actor, origin or app.url)
+
+
+@router.post("/auth/redeem", status_code=204)
+async def redeem_link(
+    link: LinkToken, app: CurrentApp, request: Request, response: Response
+) -> None:
+    _set_session(app, request, response, await app.db.write(sign_in.redeem_link, link.token))
+
+
+@router.post("/auth/login", status_code=204)
+async def log_in(login: Login, app: CurrentApp, request: Request, response: Response) -> None:
+    address = request.client.host if request.client else "socket"
+    _set_session(app, request, response, await sign_in.log_in(app, login, address))
+
+
+@router.post("/auth/logout", status_code=204)
+async def log_out(app: CurrentApp, request: Request, response: Response) -> None:
+    await app.db.write(sign_in.log_out, request.cookies.get(session_cookie(app), ""))
+    response.delete_cookie(session_cookie(app))
+
+
+@router.post("/auth/setup", status_code=201)
+async def add_first_admin(admin: FirstAdmin, app: CurrentApp, actor: CurrentActor) -> UserOut:
+    """Needs a session from a console link, so it is never first come, first served."""
+    new = NewUser(email=admin.email, password=admin.password, role=Role.ADMIN)
+    return await users.add_user(app, actor, new, first=True)
+
+
+@router.get("/users")
+async def list_users(app: CurrentApp, actor: CurrentActor) -> list[UserOut]:
+    return await app.db.read(users.list_users, actor)
+
+
+@router.post("/users", status_code=201)
+async def add_user(new: NewUser, app: CurrentApp, actor: CurrentActor) -> UserOut:
+    return await users.add_user(app, actor, new)
+
+
+@router.get("/tokens")
+async def list_tokens(app: CurrentApp, actor: CurrentActor) -> list[TokenOut]:
+    return await app.db.read(tokens.list_tokens, actor)
+
+
+@router.post("/tokens", status_code=201)
+async def add_token(new: NewToken, app: CurrentApp, actor: CurrentActor) -> IssuedToken:
+    return await app.db.write(tokens.add_token, actor, new)
+
+
+@router.delete("/tokens/{token_id}")
+async def revoke_token(token_id: str, app: CurrentApp, actor: CurrentActor) -> TokenOut:
+    return await app.db.write(tokens.revoke_token, actor, token_id)
+
+
+def _set_session(app: App, request: Request, response: Response, secret: str) -> None:
+    response.set_cookie(
+        session_cookie(app),
+        secret,
+        max_age=int(sign_in.SESSION_LIFETIME.total_seconds()),
+        httponly=True,
+        samesite="strict",
+        # Behind a TLS proxy, the page's origin tells what our own socket cannot.
+        secure=request.headers.get("origin", str(request.url)).startswith("https:"),
+    )

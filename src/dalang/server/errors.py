@@ -1,0 +1,54 @@
+"""Every failure leaves as `{"error": {"code", "message"}}`."""
+
+import errno
+from http import HTTPStatus
+
+from fastapi import FastAPI
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, HTTPConnection
+
+from dalang.core.database import StorageUnavailable
+from dalang.core.errors import DalangError, InvalidInput, TooLarge
+from dalang.core.validation import describe
+
+
+class ErrorDetail(BaseModel):
+    code: str
+    message: str
+
+
+class ErrorBody(BaseModel):
+    error: ErrorDetail
+
+
+def error_response(error: DalangError, status: int | None = None) -> JSONResponse:
+    status = status or error.status
+    headers = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}.get(status)
+    body = ErrorBody(error=ErrorDetail(code=error.code, message=error.message))
+    return JSONResponse(body.model_dump(), status, headers)
+
+
+async def _respond(_connection: HTTPConnection, error: Exception) -> JSONResponse:
+    match error:
+        case DalangError():
+            return error_response(error)
+        case RequestValidationError():
+            return error_response(InvalidInput(describe(error.errors())))
+        case HTTPException(status_code=413):
+            return error_response(TooLarge(error.detail))
+        case HTTPException():
+            code = HTTPStatus(error.status_code).name.lower()
+            return error_response(DalangError(error.detail, code=code), error.status_code)
+        case ClientDisconnect():
+            return error_response(InvalidInput("The caller hung up."))
+        case OSError(errno=errno.ENOSPC | errno.EDQUOT):
+            return error_response(StorageUnavailable("The disk is full. Free some space."))
+    return error_response(DalangError("Dalang failed unexpectedly. See logs/server.jsonl."))
+
+
+def handle_errors(api: FastAPI) -> None:
+    for kind in (DalangError, RequestValidationError, HTTPException, ClientDisconnect, Exception):
+        api.add_exception_handler(kind, _respond)

@@ -1,0 +1,22 @@
+"""Every feature, lowest first. Adding one is a folder and a line here."""
+
+from importlib import import_module
+
+from dalang.core.http import PUBLIC_PATHS, ROUTERS
+from dalang.core.plugins import Feature
+from dalang.core.server_settings import ServerSettings
+from dalang.core.settings import SETTINGS
+from dalang.server import event_routes, status_routes
+
+_NAMES = ("accounts",)
+
+_SERVER = Feature(
+    SETTINGS.add(ServerSettings),
+    ROUTERS.add(status_routes.router, event_routes.router),
+    PUBLIC_PATHS.add("/api/health"),
+)
+
+FEATURES: tuple[Feature, ...] = (
+    _SERVER,
+    *(import_module(f"dalang.features.{name}.feature").FEATURE for name in _NAMES),
+)

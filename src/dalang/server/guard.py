@@ -1,0 +1,145 @@
+"""What every request and WebSocket passes first: Host, Origin, credential and size."""
+
+import hmac
+import ipaddress
+import re
+from urllib.parse import urlsplit
+
+from starlette.datastructures import MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.requests import HTTPConnection
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from dalang.core.actors import OWNER, Actor
+from dalang.core.app import App
+from dalang.core.errors import DalangError, Forbidden, TooLarge, Unauthenticated
+from dalang.core.http import AUTHENTICATORS, BODY_LIMITS, PUBLIC_PATHS, session_cookie
+from dalang.core.server_settings import ServerSettings
+from dalang.core.unit_of_work import UnitOfWork
+from dalang.server.errors import error_response
+
+USUAL_BODY_LIMIT = 1024 * 1024
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
+        "font-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'self'; "
+        "frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, dalang: App, owner_token: str) -> None:
+        self._inner, self._app, self._owner_token = app, dalang, owner_token.encode()
+        self._public = frozenset(dalang.plugins.get(PUBLIC_PATHS))
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            return await self._inner(scope, receive, send)
+        connection = HTTPConnection(scope)
+        limit = self._body_limit(scope["path"])
+        try:
+            self._check_site(connection)
+            if scope["path"].startswith("/api/"):
+                connection.state.actor = await self._authenticate(connection)
+            if int(connection.headers.get("content-length") or 0) > limit:
+                raise TooLarge(_too_large(limit))
+        except DalangError as error:
+            return await error_response(error)(scope, receive, send)
+        if scope["type"] == "websocket":
+            return await self._inner(scope, receive, send)
+        return await self._inner(scope, _limited(receive, limit), _with_headers(send))
+
+    def _body_limit(self, path: str) -> int:
+        larger = self._app.plugins.get(BODY_LIMITS)
+        return next((own.size for own in larger if re.fullmatch(own.path, path)), USUAL_BODY_LIMIT)
+
+    def _check_site(self, connection: HTTPConnection) -> None:
+        """Keeps other sites' pages out, whether they call us directly or rebind their name."""
+        settings = self._app.settings.of(ServerSettings)
+        public = settings.public_url.rstrip("/").lower()
+        host = connection.headers.get("host", "").lower()
+        name = _host_name(f"//{host}")
+        ours = ("localhost", _host_name(self._app.url), _host_name(public))
+        if not name or not (name in ours or _is_address(name)):
+            raise Forbidden(
+                f"Dalang does not answer to the host {host[:100]!r}. If that name is yours, set "
+                "public_url under [server] in config.toml.",
+                code="bad_host",
+            )
+        origin = connection.headers.get("origin")
+        own_origins = (f"http://{host}", f"https://{host}", public or None)
+        if origin is not None and origin.lower() not in own_origins:
+            raise Forbidden("Pages of other sites may not call Dalang.", code="bad_origin")
+
+    async def _authenticate(self, connection: HTTPConnection) -> Actor | None:
+        scheme, _, bearer = connection.headers.get("authorization", "").partition(" ")
+        credential = bearer.strip() if scheme.lower() == "bearer" else None
+        credential = credential or connection.cookies.get(session_cookie(self._app))
+        if credential and hmac.compare_digest(credential.encode(), self._owner_token):
+            return OWNER
+        actor = await self._app.db.read(_look_up, credential) if credential else None
+        if actor is None and connection.scope["path"] not in self._public:
+            raise Unauthenticated(
+                "That token or login is not valid any more. Run `dalang open` to sign in."
+                if credential
+                else "Sign in with `dalang open`, or send a token as `Authorization: Bearer`."
+            )
+        return actor
+
+
+def _look_up(uow: UnitOfWork, credential: str) -> Actor | None:
+    found = (authenticate(uow, credential) for authenticate in uow.plugins.get(AUTHENTICATORS))
+    return next(filter(None, found), None)
+
+
+def _host_name(url: str) -> str | None:
+    try:
+        return urlsplit(url).hostname
+    except ValueError:
+        return None
+
+
+def _is_address(name: str) -> bool:
+    """Only a name can be rebound, so any literal address that reached us is ours."""
+    try:
+        ipaddress.ip_address(name)
+    except ValueError:
+        return False
+    return True
+
+
+def _too_large(limit: int) -> str:
+    return (
+        f"The request is too large: the limit is {limit // 2**20} MiB. Shorten the text, or put "
+        "it in a file in the repository and name that file."
+    )
+
+
+def _limited(receive: Receive, limit: int) -> Receive:
+    """A chunked body states no length, so it is counted as it comes."""
+    received = 0
+
+    async def counting() -> Message:
+        nonlocal received
+        message = await receive()
+        received += len(message.get("body", b""))
+        if received > limit:
+            raise HTTPException(413, _too_large(limit))  # FastAPI rewords any other kind
+        return message
+
+    return counting
+
+
+def _with_headers(send: Send) -> Send:
+    async def sending(message: Message) -> None:
+        if message["type"] == "http.response.start":
+            headers = MutableHeaders(scope=message)
+            for name, value in _HEADERS.items():
+                headers.setdefault(name, value)
+        await send(message)
+
+    return sending

@@ -1,0 +1,112 @@
+"""The instance itself: its health, its whereabouts, its settings, and stopping it."""
+
+import os
+from typing import Any
+
+from fastapi import APIRouter
+from pydantic import JsonValue
+
+from dalang import __version__
+from dalang.core.actors import Capability
+from dalang.core.app import App
+from dalang.core.errors import NotFound
+from dalang.core.events import Event
+from dalang.core.http import CurrentActor, CurrentApp
+from dalang.core.settings import Origin, Section
+from dalang.core.validation import Input, Output
+
+router = APIRouter(tags=["server"])
+
+
+class Health(Output):
+    status: str = "ok"
+    version: str = __version__
+
+
+class Status(Output):
+    version: str = __version__
+    url: str
+    pid: int
+    home: str
+    tmux_socket: str
+    last_event_id: int
+    config_problem: str | None
+
+
+class Setting(Output):
+    key: str
+    description: str
+    value: Any
+    default: Any
+    origin: Origin
+    variable: str
+
+
+class SettingChange(Input):
+    value: JsonValue
+    """Null removes the stored value."""
+
+
+class SettingChanged(Event):
+    type = "setting.changed"
+    key: str
+
+
+@router.get("/health")
+async def get_health() -> Health:
+    return Health()
+
+
+@router.get("/status")
+async def get_status(app: CurrentApp, actor: CurrentActor) -> Status:
+    actor.require(Capability.TASKS_READ)
+    problem = app.settings.problem()
+    return Status(
+        url=app.url,
+        pid=os.getpid(),
+        home=str(app.home.root),
+        tmux_socket=str(app.home.tmux_socket),
+        last_event_id=app.events.last_id,
+        config_problem=problem.message if problem else None,
+    )
+
+
+@router.post("/shutdown", status_code=202)
+async def shut_down(app: CurrentApp, actor: CurrentActor) -> Health:
+    """Stop the server. Runs go on."""
+    actor.require_admin()
+    app.stopping.set()
+    return Health(status="stopping")
+
+
+@router.get("/settings")
+async def list_settings(app: CurrentApp, actor: CurrentActor) -> list[Setting]:
+    actor.require(Capability.SETTINGS_READ)
+    sections = app.settings.sections
+    return [_setting(app, section, name) for section in sections for name in section.model_fields]
+
+
+@router.put("/settings/{key}")
+async def put_setting(
+    key: str, change: SettingChange, app: CurrentApp, actor: CurrentActor
+) -> Setting:
+    actor.require(Capability.SETTINGS_WRITE)
+    table, _, name = key.partition(".")
+    for section in app.settings.sections:
+        if section.table == table and name in section.model_fields:
+            app.settings.store(section, name, change.value)
+            await app.db.write(lambda uow: uow.record(SettingChanged(key=key), actor))
+            return _setting(app, section, name)
+    raise NotFound(f"There is no setting {key[:100]!r}.")
+
+
+def _setting(app: App, section: type[Section], name: str) -> Setting:
+    field = section.model_fields[name]
+    return Setting(
+        key=f"{section.table}.{name}",
+        description=field.description or "",
+        value=getattr(app.settings.of(section), name),
+        default=field.get_default(call_default_factory=True),
+        origin=app.settings.origin(section, name),
+        variable=section.variable(name),
+    )
