@@ -1,5 +1,6 @@
 """The `dalang` command. Each subcommand is imported only when it runs, so that starting is fast."""
 
+import io
 import sys
 from importlib import import_module
 from typing import Any
@@ -84,4 +85,6 @@ def dalang() -> None:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a title's emoji must not crash a C locale
     dalang(prog_name="dalang")

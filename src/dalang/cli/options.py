@@ -1,5 +1,87 @@
 """Options and argument types that several commands share."""
 
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
 import click
 
+from dalang.cli.output import interactive, printable
+from dalang.core.errors import DalangError, InvalidInput, TooLarge
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
+_LONGEST_INPUT = 1024 * 1024
+Completer = Callable[[click.Context, click.Parameter, str], list["CompletionItem"]]
+
+
+def read_stdin() -> str:
+    """Standard input, without the newline that `echo` ends it with."""
+    content = sys.stdin.buffer.read(_LONGEST_INPUT + 1)
+    if len(content) > _LONGEST_INPUT:
+        raise TooLarge(
+            "Standard input is too large: the limit is 1 MiB. Shorten the text, or put it in a "
+            "file in the repository and name that file."
+        )
+    try:
+        return content.decode("utf-8-sig").removesuffix("\n").removesuffix("\r")
+    except UnicodeDecodeError:
+        raise InvalidInput("Standard input is not UTF-8 text. Convert it to UTF-8.") from None
+
+
+def text_or_stdin(context: click.Context, _: click.Parameter, value: str | None) -> str | None:
+    return read_stdin() if value == "-" and not context.resilient_parsing else value
+
+
+def completing(path: str, label: str, *, value: str = "id") -> Completer:
+    """Complete from one of the API's lists. With no server, there is simply nothing to offer."""
+
+    def complete(_: click.Context, __: click.Parameter, typed: str) -> list["CompletionItem"]:
+        from click.shell_completion import CompletionItem
+
+        from dalang.cli.client import Client
+
+        try:
+            rows = Client(timeout=2).get(path, limit=200)
+        except DalangError:
+            return []
+        return [
+            CompletionItem(row[value], help=" ".join(printable(str(row[label])).split())[:60])
+            for row in rows
+            if row[value].startswith(typed)
+        ]
+
+    return complete
+
+
+def confirm(question: str, *, yes: bool) -> None:
+    """Go on only with consent. A script gives it with --yes."""
+    if yes:
+        return
+    if not interactive():
+        raise InvalidInput(f"{question} There is no terminal to ask on; add --yes to agree.")
+    if not click.confirm(printable(question), err=True):
+        raise click.Abort
+
+
+complete_project = completing("/projects", "path", value="name")
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
+yes_option = click.option("--yes", "-y", is_flag=True, help="Agree without being asked.")
+project_option = click.option(
+    "--project",
+    metavar="P",
+    shell_complete=complete_project,
+    help="An id, name or path.  [default: the current folder's]",
+)
+agent_option = click.option(
+    "--agent",
+    metavar="A",
+    shell_complete=completing("/agents", "kind", value="name"),
+    help="claude, codex, or an agent from config.toml.",
+)
+task_argument = click.argument(
+    "task_id", metavar="ID", shell_complete=completing("/tasks", "title")
+)
+run_argument = click.argument("run_id", metavar="ID", shell_complete=completing("/runs", "status"))

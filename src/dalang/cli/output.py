@@ -129,6 +129,13 @@ def ago(timestamp: str | None) -> str:
     return "just now"
 
 
+def size(byte_count: int) -> str:
+    for unit, length in (("GB", 10**9), ("MB", 10**6), ("kB", 10**3)):
+        if byte_count >= length:
+            return f"{byte_count / length:.1f} {unit}"
+    return f"{byte_count} B"
+
+
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 

@@ -1,0 +1,66 @@
+"""Start the home's server in the background, and wait for it to end."""
+
+import fcntl
+import os
+import sys
+import time
+
+from dalang.cli.client import Client, NoServer, is_local
+from dalang.core.errors import DalangError
+from dalang.system.blocking import start_detached
+
+_START_SECONDS = 120  # a first start migrates the database
+
+
+def is_up(client: Client) -> bool:
+    try:
+        client.get("/health")
+    except NoServer:
+        return False
+    return True
+
+
+def ensure_server(client: Client) -> bool:
+    """Start the server unless one runs. Returns whether this call started it."""
+    if not is_local() or is_up(client):
+        return False
+    home = client.home
+    home.create()
+    with (home.root / "start.lock").open("a") as turn:
+        fcntl.flock(turn, fcntl.LOCK_EX)  # of two commands at once, the second finds it running
+        if is_up(client):
+            return False
+        log = home.logs / "start.log"
+        log.write_bytes(b"")
+        server = start_detached(
+            [sys.executable, "-P", "-m", "dalang", "serve", "--background"],
+            log=log,
+            cwd=home.root,
+            env={**os.environ, "DALANG_HOME": str(home.root)},
+        )
+        deadline = time.monotonic() + _START_SECONDS
+        while not is_up(client):
+            # Exit 0: it found another server starting, which will do as well.
+            if server.poll() or time.monotonic() > deadline:
+                reason = log.read_text(errors="replace").strip().removeprefix("Error: ")[-2000:]
+                raise DalangError(f"The server did not start. {reason or f'See {home.logs}.'}")
+            time.sleep(0.025)
+    return True
+
+
+def stop_server(client: Client, *, runs: bool) -> None:
+    import psutil
+
+    pid = client.get("/status")["pid"]
+    if runs:
+        client.post("/runs/stop-all")
+    client.post("/shutdown")
+    deadline = time.monotonic() + 30
+    try:
+        # A zombie has ended too; only its parent can collect it.
+        while is_local() and psutil.Process(pid).status() != psutil.STATUS_ZOMBIE:
+            if time.monotonic() > deadline:
+                raise DalangError(f"The server is still stopping. To force it: kill -9 {pid}")
+            time.sleep(0.025)
+    except psutil.NoSuchProcess:
+        pass

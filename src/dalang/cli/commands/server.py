@@ -1,0 +1,110 @@
+"""`dalang serve`, `open`, `status` and `stop`."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from dalang.cli import output
+from dalang.cli.client import Client, NoServer, is_local
+from dalang.cli.options import json_option
+from dalang.cli.output import count, print_json, report, say
+from dalang.core.home import Home
+
+if TYPE_CHECKING:
+    from dalang.server.serve import Ready
+
+no_open_option = click.option("--no-open", is_flag=True, help="Do not open the browser.")
+
+
+@click.command()
+@click.option("--host", help="The address to listen on.  [default: 127.0.0.1]")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), metavar="N", help="0 is any free one.  [default: 7420]"
+)
+@no_open_option
+@click.option("--background", is_flag=True, hidden=True)
+def serve(host: str | None, port: int | None, no_open: bool, background: bool) -> None:
+    """Run the server in this terminal."""
+    from dalang.cli.browser import open_in_browser
+    from dalang.server import serve as server
+
+    home = Home.from_environment()
+    if background:
+        try:
+            server.serve(home, host, port)
+        except server.PortInUse:
+            server.serve(home, host, 0)
+        except server.AlreadyRunning:
+            pass
+        return
+
+    def announce(ready: "Ready") -> None:
+        say("Dalang is running at ", (ready.url, "bold"))
+        if ready.sign_in_url:
+            say("Sign in with this link, which works once: ", (ready.sign_in_url, "cyan"))
+        say(("Ctrl-C stops the server. Runs go on without it.", "dim"))
+        if not no_open:
+            open_in_browser(ready.sign_in_url or ready.url)
+
+    server.serve(home, host, port, announce)
+
+
+@click.command("open")
+@no_open_option
+@json_option
+def open_command(no_open: bool, as_json: bool) -> None:
+    """Open the control room, signed in. Starts the server if none runs."""
+    from dalang.cli.background import ensure_server
+    from dalang.cli.browser import open_in_browser
+
+    client = Client()
+    if ensure_server(client) and not as_json:
+        say("Started the server in the background; `dalang stop` ends it.")
+    link = client.request("POST", "/auth/links", query={"public": not is_local()})
+    report(link, as_json, "Sign in with this link, which works once: ", (link["url"], "cyan"))
+    if not (no_open or as_json):
+        open_in_browser(link["url"])
+
+
+@click.command()
+@json_option
+def status(as_json: bool) -> None:
+    """Show where the server runs and what needs you."""
+    client = Client()
+    server = client.get("/status")
+    if as_json:
+        return print_json(server)
+    live = client.get_all("/runs", live=True)
+    questions = client.get_all("/questions")
+    waiting = f"{count(len(questions), 'question')} (`dalang question list`)"
+    output.details(
+        {
+            "Server": f"{server['url']} (version {server['version']}, pid {server['pid']})",
+            "Home": server["home"],
+            "tmux socket": server["tmux_socket"],
+            "Live runs": str(len(live)),
+            "Needs you": (waiting, "yellow") if questions else "nothing",
+            "Config": (server["config_problem"] or "", "red"),
+        }
+    )
+    return None
+
+
+@click.command()
+@click.option("--runs", is_flag=True, help="End every run too. Their work is kept.")
+@json_option
+def stop(runs: bool, as_json: bool) -> None:
+    """Stop the server. Runs go on without it."""
+    from dalang.cli.background import ensure_server, stop_server
+
+    client = Client()
+    if runs and client.home.database.exists():
+        ensure_server(client)  # runs outlive their server, and only a server ends them properly
+    try:
+        stop_server(client, runs=runs)
+    except NoServer:
+        if not is_local():
+            raise
+        return report({"stopped": False}, as_json, "No server was running.")
+    rest = " and every run." if runs else ". Runs go on; `dalang stop --runs` ends them."
+    return report({"stopped": True}, as_json, f"Stopped the server{rest}")

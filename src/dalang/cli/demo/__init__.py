@@ -1,0 +1,1 @@
+"""`dalang demo`: a sample repository and a scripted agent, on the real machinery."""
