@@ -7,7 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, ClassVar
 
-from dalang.agents.signals import Report
+from dalang.agents.signals import Dialog, Report
 
 Json = dict[str, Any]
 
@@ -49,6 +49,7 @@ class LaunchRequest:
     held_hook_command: Sequence[str]  # the same, but waits for the server's reply however long
     mcp_command: Sequence[str]  # the run's MCP server, on stdio
     resume: str | None = None  # the conversation to go on with
+    hidden: Sequence[Path] = ()  # what a CLI's own sandbox should keep from the agent's commands
 
 
 @dataclass(frozen=True)
@@ -67,11 +68,18 @@ class StateFiles:
 
 @dataclass(frozen=True)
 class Screen:
-    """The visible part of a pane, as plain text."""
+    """The visible part of a pane. Its lines keep their colours and styles as escape codes."""
 
     lines: Sequence[str]
     cursor_x: int
     cursor_y: int
+    cursor_visible: bool
+
+
+class InputBox(StrEnum):
+    EMPTY = "empty"
+    FILLED = "filled"
+    UNSEEN = "unseen"  # a dialog or a menu has the keyboard, or we cannot tell
 
 
 class Adapter(ABC):
@@ -109,9 +117,26 @@ class Adapter(ABC):
         """Whether the state files show this conversation at its prompt. False when unsure."""
         return False
 
+    # The screen never decides a status. It is only looked at before we type into it.
+
+    def input_box(self, screen: Screen) -> InputBox:
+        return InputBox.UNSEEN
+
     def draft_visible(self, screen: Screen) -> bool:
-        """Whether a person has text in the input box. False when unsure."""
-        return False
+        """Whether there is text in the input box. False when unsure."""
+        return self.input_box(screen) is InputBox.FILLED
+
+    def as_plain_words(self, text: str) -> str:
+        """What to paste so that the CLI hands this text to its model and does not act on it."""
+        return text
+
+    def showing_dialog(self, screen: Screen, unsettled: Sequence[Dialog]) -> int | None:
+        """Which of these, all with `Route.KEYS`, has its dialog on the screen. None when unsure."""
+        return None
+
+    def dialog_key(self, *, allow: bool) -> str:
+        """The tmux key that allows such a dialog's request once, or dismisses the dialog."""
+        return "1" if allow else "Escape"
 
     # Replies to hooks. Each takes the hook's input and gives what the hook should print.
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import shlex
 from abc import abstractmethod
 from collections.abc import Sequence
@@ -12,22 +13,25 @@ from pydantic import BaseModel, ValidationError
 
 from dalang.agents.base import Json
 from dalang.agents.probing import ProbedAdapter
+from dalang.agents.screen import defuse
 from dalang.agents.signals import (
     ConversationStarted,
     PermissionAsked,
     PromptSubmitted,
     Report,
+    Route,
     Signal,
     ToolFinished,
     ToolStarted,
     TurnEnded,
 )
 
-#: Seconds for which a CLI lets a question's hook wait. Its timers overflow at about 24 days.
+#: Seconds for which a CLI lets a question wait. Its timers overflow at about 24 days.
 HELD_TIMEOUT = 14 * 86_400
-QUICK_TIMEOUT = 30
+_QUICK_TIMEOUT = 30
 
 _LONGEST_SUMMARY = 200
+_PATCHED_FILE = re.compile(r"^\s*\*\*\* (?:\w+ File|Move to): (.+)$", re.MULTILINE)
 _SUBJECT_FIELDS = ("command", "file_path", "notebook_path", "url", "query", "pattern", "path")
 
 
@@ -37,7 +41,6 @@ class HookCall(BaseModel):
     hook_event_name: str
     session_id: str | None = None
     transcript_path: str | None = None
-    agent_id: str | None = None  # set inside a subagent
     prompt: str = ""
     tool_name: str = ""
     tool_input: Json = {}
@@ -46,9 +49,15 @@ class HookCall(BaseModel):
     error: Any = None
 
     @property
+    def is_mcp(self) -> bool:
+        return self.tool_name.startswith("mcp__")
+
+    @property
     def subject(self) -> str:
-        """What the tool acts on: its command, its file, or else all of its input."""
-        for name in _SUBJECT_FIELDS:
+        """What the tool acts on: its command, its files, or else all of its input."""
+        if self.tool_name == "apply_patch":
+            return "\n".join(_PATCHED_FILE.findall(str(self.tool_input.get("command"))))
+        for name in () if self.is_mcp else _SUBJECT_FIELDS:
             if isinstance(value := self.tool_input.get(name), str):
                 return value
         return json.dumps(self.tool_input, ensure_ascii=False, sort_keys=True)
@@ -63,14 +72,23 @@ class HookCall(BaseModel):
         """Ties a permission request to its tool call, for which the CLIs give no shared id."""
         return fingerprint(self.tool_name, self.subject)
 
+    def permission(self, route: Route) -> PermissionAsked:
+        detail = "\n".join(
+            f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
+            for name, value in self.tool_input.items()
+        )
+        subject = "" if self.is_mcp else self.subject
+        return PermissionAsked(
+            self.tool_name, self.summary, detail, self.fingerprint, subject, route
+        )
+
 
 def fingerprint(*texts: str) -> str:
     return hashlib.sha256(json.dumps(texts).encode()).hexdigest()[:32]
 
 
-def command_hook(argv: Sequence[str], timeout: int, matcher: str | None = None) -> Json:
-    hook = {"type": "command", "command": shlex.join(argv), "timeout": timeout}
-    return {"hooks": [hook]} | ({"matcher": matcher} if matcher else {})
+def command_hook(argv: Sequence[str], timeout: int = _QUICK_TIMEOUT) -> Json:
+    return {"hooks": [{"type": "command", "command": shlex.join(argv), "timeout": timeout}]}
 
 
 def event_reply(event: str, **fields: object) -> Json:
@@ -92,6 +110,9 @@ class HookedAdapter(ProbedAdapter):
 
     def can_resume(self, conversation_id: str, transcript_path: str | None) -> bool:
         return transcript_path is not None and Path(transcript_path).is_file()
+
+    def as_plain_words(self, text: str) -> str:
+        return defuse(text)
 
     def permission_reply(self, payload: Json, *, allow: bool, reason: str = "") -> Json:
         denial = {"behavior": "deny", "message": reason or "The user refused this."}
@@ -117,9 +138,6 @@ def _shared_signal(call: HookCall) -> Signal | None:
             return ToolStarted(call.tool_name, call.summary)
         case "PostToolUse" | "PostToolUseFailure":
             return ToolFinished(call.tool_name, call.summary, call.fingerprint)
-        case "PermissionRequest":
-            detail = json.dumps(call.tool_input, ensure_ascii=False, indent=2)
-            return PermissionAsked(call.tool_name, call.summary, detail, call.fingerprint)
         case "Stop":
             return TurnEnded(call.last_assistant_message or "")
     return None

@@ -1,8 +1,10 @@
 """What every probe does: find the program and compare its version with the tested one."""
 
 import re
+import shlex
 import shutil
 from abc import abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
@@ -45,10 +47,20 @@ class ProbedAdapter(Adapter):
     async def find_login(self) -> Login:
         """Ask the CLI. Its credentials are never read."""
 
-    async def ask_cli(self, *arguments: str) -> process.Finished:
-        # Away from any repository, so that none of a project's settings apply.
-        argv = [*self.command, *arguments]
-        return await process.run(argv, timeout=_TIMEOUT, env=self.env, cwd=Path("/"))
+    def logged_out(self, login_command: str, home_variable: str) -> Login:
+        if folder := self.env.get(home_variable):
+            login_command = f"{home_variable}={shlex.quote(folder)} {login_command}"
+        return Login(problem=f"{self.title} is not logged in. Run `{login_command}`.")
+
+    async def ask_cli(
+        self, *arguments: str, env: Mapping[str, str] | None = None
+    ) -> process.Finished:
+        return await process.run(
+            [*self.command, *arguments],
+            timeout=_TIMEOUT,
+            env={**self.env, **(env or {})},
+            cwd=Path("/"),  # away from any repository, so that no project's settings apply
+        )
 
     async def probe(self) -> Readiness:
         path = find_program(self)

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from dalang.agents.base import Adapter
-from dalang.agents.claude import ClaudeAdapter
-from dalang.agents.codex import CodexAdapter
+from dalang.agents.claude.adapter import ClaudeAdapter
+from dalang.agents.codex.adapter import CodexAdapter
 from dalang.agents.command import CommandAdapter
 from dalang.core.errors import InvalidInput
 

@@ -1,6 +1,15 @@
 """What an agent's hooks tell us, in words that are the same for every CLI."""
 
 from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Route(StrEnum):
+    """How an answer that was not given in the terminal gets to the agent."""
+
+    REPLY = "reply"  # the call that asked is still waiting, and gets it as its reply
+    KEYS = "keys"  # the CLI shows a dialog that only a key can close
+    MESSAGE = "message"  # nothing waits: the agent expects the answer as a later message
 
 
 @dataclass(frozen=True)
@@ -49,6 +58,7 @@ class Asked:
 
     parts: tuple[QuestionPart, ...]
     fingerprint: str
+    route: Route = Route.REPLY
 
 
 @dataclass(frozen=True)
@@ -57,6 +67,8 @@ class PermissionAsked:
     summary: str
     detail: str  # everything that would be allowed, for a person to judge
     fingerprint: str
+    subject: str = ""  # the whole command, or the files; empty if "always" covers the whole tool
+    route: Route = Route.REPLY
 
 
 @dataclass(frozen=True)
@@ -70,6 +82,7 @@ class TurnInterrupted:
     """A person pressed Esc."""
 
 
+Dialog = Asked | PermissionAsked
 Signal = (
     ConversationStarted
     | PromptSubmitted

@@ -1,0 +1,1 @@
+"""Claude Code, as its interactive terminal program."""

@@ -1,0 +1,125 @@
+"""Read Claude Code's hooks and state, and answer its questions."""
+
+from collections.abc import Sequence
+
+from pydantic import BaseModel, Field, ValidationError
+
+from dalang.agents.base import InputBox, Json, Launch, LaunchRequest, Screen, StateFiles
+from dalang.agents.claude import user_state
+from dalang.agents.claude.launch import build_launch
+from dalang.agents.claude.user_state import KEY_VARIABLE, UserState
+from dalang.agents.hooks import HookCall, HookedAdapter, event_reply, fingerprint
+from dalang.agents.probing import Login
+from dalang.agents.screen import read_input_box
+from dalang.agents.signals import (
+    Asked,
+    Choice,
+    QuestionPart,
+    Route,
+    Signal,
+    ToolFinished,
+    TurnEnded,
+)
+
+_QUESTION_TOOL = "AskUserQuestion"
+
+
+class _Question(BaseModel):
+    question: str
+    header: str = ""
+    options: tuple[Choice, ...] = ()
+    multiple: bool = Field(False, alias="multiSelect")
+
+
+class _Questions(BaseModel):
+    questions: list[_Question] = Field(min_length=1)
+
+    @property
+    def texts(self) -> list[str]:
+        return [part.question for part in self.questions]
+
+
+class _Answered(BaseModel):
+    answers: dict[str, str] = {}
+
+
+class _AuthStatus(BaseModel):
+    logged_in: bool = Field(alias="loggedIn")
+    method: str = Field("", alias="authMethod")
+    key_source: str | None = Field(None, alias="apiKeySource")
+    subscription: str | None = Field(None, alias="subscriptionType")
+
+
+class ClaudeAdapter(HookedAdapter):
+    kind = "claude"
+    title = "Claude Code"
+    default_command = ("claude",)
+    install_command = "npm install -g @anthropic-ai/claude-code"
+    tested_version = "2.1.358"
+
+    async def find_login(self) -> Login:
+        # `auth status` counts a key that the user has told the interactive program to ignore.
+        ignored = UserState.load(self.env).rejected(self.env.get(KEY_VARIABLE, ""))
+        said = await self.ask_cli("auth", "status", env={KEY_VARIABLE: ""} if ignored else {})
+        try:
+            status = _AuthStatus.model_validate_json(said.stdout)
+        except ValidationError:
+            return Login(warning="`claude auth status` did not say which login is in use.")
+        if not status.logged_in:
+            return self.logged_out("claude auth login", "CLAUDE_CONFIG_DIR")
+        if status.key_source == KEY_VARIABLE:
+            return Login(
+                "the API key in ANTHROPIC_API_KEY",
+                warning="ANTHROPIC_API_KEY is set, so runs are billed to that key by the token, "
+                "even if you have a subscription. To use the subscription, unset it and restart "
+                "Dalang.",
+            )
+        if status.key_source:
+            return Login(f"an API key from {status.key_source}")
+        if status.subscription:
+            return Login(f"your Claude {status.subscription} subscription")
+        return Login(status.method)
+
+    async def prepare(self, request: LaunchRequest) -> Launch:
+        return build_launch(self.command, self.env, request)
+
+    def own_signal(self, call: HookCall) -> Signal | None:
+        if call.hook_event_name == "StopFailure":
+            return TurnEnded(call.last_assistant_message or "", error=str(call.error or "unknown"))
+        if call.tool_name == _QUESTION_TOOL:
+            return _question_signal(call)
+        return call.permission(Route.REPLY) if call.hook_event_name == "PermissionRequest" else None
+
+    def answer_reply(self, payload: Json, answers: Sequence[str]) -> Json:
+        asked = payload["tool_input"]
+        by_question = dict(zip(_Questions.model_validate(asked).texts, answers, strict=True))
+        decision = {"behavior": "allow", "updatedInput": {**asked, "answers": by_question}}
+        return event_reply("PermissionRequest", decision=decision)
+
+    def input_box(self, screen: Screen) -> InputBox:
+        return read_input_box(screen, "❯", border="─")
+
+    def state_files(self) -> StateFiles:
+        return StateFiles(user_state.sessions_folder(self.env))
+
+    def is_idle(self, conversation_id: str) -> bool:
+        return user_state.conversation_status(self.env, conversation_id) == "idle"
+
+
+def _question_signal(call: HookCall) -> Signal | None:
+    asked = _Questions.model_validate(call.tool_input)
+    mark = fingerprint(*asked.texts)
+    match call.hook_event_name:
+        case "PermissionRequest":
+            parts = (
+                QuestionPart(part.question, part.header, part.options, part.multiple)
+                for part in asked.questions
+            )
+            return Asked(tuple(parts), mark)
+        case "PostToolUse":
+            given = _Answered.model_validate(call.tool_response).answers
+            answers = tuple(given.get(text, "") for text in asked.texts)
+            return ToolFinished(call.tool_name, asked.texts[0], mark, answers)
+        case "PostToolUseFailure":
+            return ToolFinished(call.tool_name, asked.texts[0], mark)
+    return None

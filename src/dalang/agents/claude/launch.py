@@ -1,0 +1,90 @@
+"""The flags, files and environment that start Claude Code for one run."""
+
+import json
+from collections.abc import Mapping, Sequence
+
+from dalang.agents.base import MCP_SERVER, Json, Launch, LaunchRequest, PermissionMode
+from dalang.agents.claude.user_state import KEY_VARIABLE, UserState
+from dalang.agents.hooks import HELD_TIMEOUT, command_hook
+from dalang.agents.permissions import EDITING_COMMANDS, REPORTING_COMMANDS
+from dalang.core.home import write_private
+
+_REPORTED_EVENTS = (
+    "SessionStart",
+    "UserPromptSubmit",
+    "PreToolUse",
+    "PostToolUse",
+    "PostToolUseFailure",
+    "Stop",
+    "StopFailure",
+)
+_MODE_FLAGS = {
+    PermissionMode.ASK: ("--permission-mode", "manual"),
+    PermissionMode.EDITS: ("--permission-mode", "acceptEdits"),
+    PermissionMode.BYPASS: ("--dangerously-skip-permissions",),
+}
+_MOVED_KEY = "DALANG_ANTHROPIC_API_KEY"
+# Inherited when Dalang was started from inside Claude Code; a run is nobody's child session.
+_PARENT_MARKS = ("CLAUDECODE", "CLAUDE_CODE_CHILD_SESSION")
+
+
+def build_launch(command: Sequence[str], env: Mapping[str, str], request: LaunchRequest) -> Launch:
+    settings = _settings(request)
+    added = {
+        # Skips the trust dialog and saves no trust: the user gave theirs to the project.
+        "CLAUDE_CODE_SANDBOXED": "1",
+        "CLAUDE_CODE_DISABLE_ALTERNATE_SCREEN": "1",
+        **{mark: "" for mark in _PARENT_MARKS if mark in env},
+    }
+    if request.permission_mode is PermissionMode.BYPASS:
+        added["IS_SANDBOX"] = "1"  # else it refuses this mode to root
+    user = UserState.load(env)
+    if not user.onboarded:
+        added["IS_DEMO"] = "1"  # skips the theme picker and the welcome pages
+    if (key := env.get(KEY_VARIABLE)) and user.would_ask_about(key):
+        # A key in that variable raises a dialog; the same key from a helper does not.
+        added |= {KEY_VARIABLE: "", _MOVED_KEY: key}
+        settings["apiKeyHelper"] = f"printenv {_MOVED_KEY}"
+
+    argv = [*command, *_MODE_FLAGS[request.permission_mode]]
+    for flag, name, content in (
+        ("--mcp-config", "claude-mcp.json", json.dumps(_mcp_config(request))),
+        ("--settings", "claude-settings.json", json.dumps(settings)),
+        ("--append-system-prompt-file", "claude-instructions.md", request.instructions),
+    ):
+        write_private(request.folder / name, content)
+        argv += [flag, str(request.folder / name)]
+    if request.resume:
+        argv += ["--resume", request.resume]
+    return Launch(argv, added, stdin=request.prompt_file)
+
+
+def _mcp_config(request: LaunchRequest) -> Json:
+    program, *arguments = request.mcp_command
+    server = {
+        "command": program,
+        "args": arguments,
+        "timeout": HELD_TIMEOUT * 1000,
+        "alwaysLoad": True,  # else the model must search for these tools before it can call one
+    }
+    return {"mcpServers": {MCP_SERVER: server}}
+
+
+def _settings(request: LaunchRequest) -> Json:
+    hooks = {event: [command_hook(request.hook_command)] for event in _REPORTED_EVENTS}
+    hooks["PermissionRequest"] = [command_hook(request.held_hook_command, HELD_TIMEOUT)]
+    return {
+        "hooks": hooks,
+        "permissions": {"allow": _allowed(request)},
+        "skipDangerousModePermissionPrompt": True,
+        "enableAllProjectMcpServers": True,
+    }
+
+
+def _allowed(request: LaunchRequest) -> list[str]:
+    rules = [f"mcp__{MCP_SERVER}", *(f"Bash({command} *)" for command in REPORTING_COMMANDS)]
+    if request.permission_mode is PermissionMode.EDITS:
+        rules += [f"Bash({command} *)" for command in EDITING_COMMANDS]
+        # In a rule these signs mean something else, so such a command is left to `is_free`.
+        rules += [f"Bash({c})" for c in request.free_commands if c and not set(c) & set("*()\\\n")]
+    return rules

@@ -1,0 +1,65 @@
+"""The little that we read of Claude Code's own files. We never write to them."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import psutil
+from pydantic import BaseModel, Field, ValidationError
+
+KEY_VARIABLE = "ANTHROPIC_API_KEY"
+
+
+class _KeyResponses(BaseModel):
+    approved: list[str] = []
+    rejected: list[str] = []
+
+
+class UserState(BaseModel):
+    """Which of Claude Code's first-start dialogs the user has been through."""
+
+    onboarded: bool = Field(False, alias="hasCompletedOnboarding")
+    keys: _KeyResponses = Field(_KeyResponses(), alias="customApiKeyResponses")
+
+    @classmethod
+    def load(cls, env: Mapping[str, str]) -> "UserState":
+        file = Path(env.get("CLAUDE_CONFIG_DIR") or _home(env)) / ".claude.json"
+        try:
+            return cls.model_validate_json(file.read_bytes())
+        except (OSError, ValidationError):
+            return cls.model_validate({})
+
+    # Claude Code remembers a key by its last 20 characters.
+
+    def rejected(self, key: str) -> bool:
+        return key[-20:] in self.keys.rejected
+
+    def would_ask_about(self, key: str) -> bool:
+        return key[-20:] not in self.keys.approved + self.keys.rejected
+
+
+class _Session(BaseModel):
+    pid: int
+    conversation_id: str = Field(alias="sessionId")
+    status: str = ""
+
+
+def sessions_folder(env: Mapping[str, str]) -> Path:
+    return Path(env.get("CLAUDE_CONFIG_DIR") or _home(env) / ".claude") / "sessions"
+
+
+def conversation_status(env: Mapping[str, str], conversation_id: str) -> str | None:
+    """`busy`, `idle` or `waiting`, if exactly one live process has this conversation open."""
+    statuses = []
+    for file in sessions_folder(env).glob("*.json"):
+        try:
+            session = _Session.model_validate_json(file.read_bytes())
+        except (OSError, ValidationError):
+            continue  # removed, or half written, as we read it
+        # A killed process leaves its file behind.
+        if session.conversation_id == conversation_id and psutil.pid_exists(session.pid):
+            statuses.append(session.status)
+    return statuses[0] if len(statuses) == 1 else None
+
+
+def _home(env: Mapping[str, str]) -> Path:
+    return Path(env.get("HOME") or Path.home())

@@ -1,0 +1,1 @@
+"""Codex, as its interactive terminal program."""

@@ -1,0 +1,112 @@
+"""Probe Codex, start it, and read its hooks."""
+
+import tomllib
+from collections.abc import Sequence
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from dalang.agents.base import InputBox, Launch, LaunchRequest, Screen
+from dalang.agents.codex import questions
+from dalang.agents.codex.launch import build_launch
+from dalang.agents.hooks import HookCall, HookedAdapter
+from dalang.agents.probing import Login
+from dalang.agents.screen import plain_lines, read_input_box
+from dalang.agents.signals import Dialog, Route, Signal, TurnInterrupted
+from dalang.core.errors import DalangError
+
+_PROVIDER_FLAGS = {"--oss", "-p", "--profile", "-c", "--config"}
+
+
+class _Provider(BaseModel):
+    env_key: str | None = None
+    requires_openai_auth: bool = False
+
+
+class _Config(BaseModel):
+    model_provider: str = "openai"
+    model_providers: dict[str, _Provider] = {}
+
+
+class _Upgrade(BaseModel):
+    model: str
+
+
+class _Model(BaseModel):
+    slug: str
+    upgrade: _Upgrade | None = None
+
+
+class _Catalog(BaseModel):
+    models: list[_Model]
+
+
+class CodexAdapter(HookedAdapter):
+    kind = "codex"
+    title = "Codex"
+    default_command = ("codex",)
+    install_command = "npm install -g @openai/codex"
+    tested_version = "0.177.3"
+
+    async def find_login(self) -> Login:
+        file = self._home() / "config.toml"
+        try:
+            config = _Config.model_validate(
+                tomllib.loads(file.read_text()) if file.exists() else {}
+            )
+        except ValueError:
+            # The parser's message could quote a line that holds a key.
+            return Login(problem=f"Codex cannot read {file}. Run `codex doctor` to see why.")
+        name = config.model_provider
+        provider = config.model_providers.get(name, _Provider())
+        if name == "openai" or provider.requires_openai_auth:
+            return await self._openai_login()
+        if provider.env_key and not self.env.get(provider.env_key):
+            return Login(
+                problem=f"Codex's model provider '{name}' needs {provider.env_key}, which is not "
+                f"set. Set it and restart Dalang, or add it to `env` under [agents.{self.name}]."
+            )
+        return Login(f"the model provider '{name}'")
+
+    async def _openai_login(self) -> Login:
+        said = await self.ask_cli("login", "status")
+        if said.ok:  # its words are not passed on: they can hold part of a key
+            by_key = "API key" in said.complaint
+            return Login(
+                "an OpenAI API key, billed by the token" if by_key else "your ChatGPT plan"
+            )
+        if _PROVIDER_FLAGS.intersection(self.command):
+            return Login("whichever provider the agent's command selects")
+        return self.logged_out("codex login", "CODEX_HOME")
+
+    def _home(self) -> Path:
+        user = Path(self.env.get("HOME") or Path.home())
+        return Path(self.env.get("CODEX_HOME") or user / ".codex")
+
+    async def prepare(self, request: LaunchRequest) -> Launch:
+        return build_launch(self.command, request, await self._model_upgrades())
+
+    async def _model_upgrades(self) -> dict[str, str]:
+        try:
+            catalog = _Catalog.model_validate_json((await self.ask_cli("debug", "models")).stdout)
+        except (DalangError, ValidationError):
+            return {}  # at worst a dialog opens, and the inbox points to it
+        return {model.slug: model.upgrade.model for model in catalog.models if model.upgrade}
+
+    def own_signal(self, call: HookCall) -> Signal | None:
+        if call.hook_event_name == "Interrupt":
+            return TurnInterrupted()
+        if call.hook_event_name == "PermissionRequest":
+            return call.permission(Route.KEYS)
+        if call.tool_name in questions.QUESTION_TOOLS:
+            return questions.question_signal(call)
+        return None
+
+    def input_box(self, screen: Screen) -> InputBox:
+        # Its menus mark their chosen row as the box is marked, but they hide the cursor.
+        return read_input_box(screen, "›") if screen.cursor_visible else InputBox.UNSEEN
+
+    def showing_dialog(self, screen: Screen, unsettled: Sequence[Dialog]) -> int | None:
+        if self.input_box(screen) is not InputBox.UNSEEN:
+            return None
+        return questions.showing_dialog(plain_lines(screen), unsettled)

@@ -1,0 +1,95 @@
+"""The command line that starts Codex for one run. Codex takes no settings file, only flags."""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import tomlkit
+
+from dalang.agents.base import MCP_SERVER, Json, Launch, LaunchRequest, PermissionMode
+from dalang.agents.codex.sandbox import permission_profile
+from dalang.agents.hooks import HELD_TIMEOUT, command_hook, event_reply
+from dalang.core.home import write_private
+
+# None is held: while a PermissionRequest hook runs, Codex shows no dialog to answer.
+_REPORTED_EVENTS = (
+    "SessionStart",
+    "UserPromptSubmit",
+    "PreToolUse",
+    "PermissionRequest",
+    "PostToolUse",
+    "Stop",
+)
+_INTERRUPT_TIMEOUT = 3  # the most that Codex grants this hook
+_LONGEST_ARGUMENT = 128_000  # bytes; Linux refuses one of 128 KiB
+
+
+def build_launch(
+    command: Sequence[str], request: LaunchRequest, upgrades: Mapping[str, str]
+) -> Launch:
+    config = _config(request, upgrades)
+    switches = ["--no-daemon", "--no-alt-screen", "--dangerously-bypass-hook-trust"]
+    if request.permission_mode is PermissionMode.BYPASS:
+        switches.append("--dangerously-bypass-approvals-and-sandbox")
+    else:
+        config |= {
+            "approval_policy": "on-request",
+            "default_permissions": "dalang",
+            "permissions.dalang": permission_profile(request),
+            "features.network_proxy": True,
+        }
+    argv = [*command, "--cd", str(request.cwd)]  # else a resume elsewhere asks for the folder
+    argv += [switch for switch in switches if switch not in command]  # a repeat is an error
+    for key, value in config.items():
+        argv += ["-c", f"{key}={_toml(value)}"]
+    argv += ["resume", "--", request.resume] if request.resume else ["--"]
+    if request.prompt_file:
+        argv.append(_prompt_argument(request.prompt_file))
+    return Launch(argv)
+
+
+def _config(request: LaunchRequest, upgrades: Mapping[str, str]) -> Json:
+    program, *arguments = request.mcp_command
+    return {
+        "projects": {str(request.repo): {"trust_level": "trusted"}},
+        "check_for_update_on_startup": False,
+        # Marks each offer of a newer model as seen. Enter there would rewrite the user's default.
+        "notice.model_migrations": dict(upgrades),
+        # A login shell resets PATH, and `dalang` would not be found.
+        "allow_login_shell": False,
+        "shell_environment_policy.set.DALANG_RUN_DIR": str(request.folder),
+        f"mcp_servers.{MCP_SERVER}": {
+            "command": program,
+            "args": arguments,
+            "tool_timeout_sec": HELD_TIMEOUT,
+            "default_tools_approval_mode": "approve",
+        },
+        **{f"hooks.{event}": hooks for event, hooks in _hooks(request).items()},
+    }
+
+
+def _hooks(request: LaunchRequest) -> dict[str, list[Json]]:
+    hooks = {event: [command_hook(request.hook_command)] for event in _REPORTED_EVENTS}
+    hooks["Interrupt"] = [command_hook(request.hook_command, _INTERRUPT_TIMEOUT)]
+    if request.instructions:
+        # Through a hook, because `developer_instructions` would replace the user's own.
+        file = request.folder / "codex-instructions.json"
+        reply = event_reply("SessionStart", additionalContext=request.instructions)
+        write_private(file, json.dumps(reply))
+        hooks["SessionStart"].append(command_hook(["cat", str(file)]))
+    return hooks
+
+
+def _prompt_argument(file: Path) -> str:
+    """The interactive Codex refuses a prompt on standard input."""
+    prompt = file.read_bytes()
+    if len(prompt) > _LONGEST_ARGUMENT or b"\0" in prompt:
+        return f"Your task is in the file {file}. Read all of it, then carry it out."
+    return prompt.decode()
+
+
+def _toml(value: object) -> str:
+    """One TOML value, on one line."""
+    holder = tomlkit.array()
+    holder.append(value)
+    return holder.as_string()[1:-1]

@@ -1,0 +1,188 @@
+"""Runs one adapter's launch in a private tmux, with the test in the server's place."""
+
+import asyncio
+import contextlib
+import json
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+import psutil
+import tomlkit
+
+from dalang.agents.base import Json, LaunchRequest, PermissionMode, Screen
+from dalang.agents.registry import make_adapter
+from dalang.agents.screen import plain_lines
+from dalang.agents.signals import Asked, PermissionAsked, Report, Route, Signal, TurnEnded
+from tests.support.agent_homes import make_agent_home
+from tests.support.scripted_model import ScriptedModel
+
+T = TypeVar("T")
+
+_LINK = [sys.executable, "-I", "-S", str(Path(__file__).with_name("fake_link.py"))]
+_GIT_CONFIG = "[user]\nname = Test\nemail = test@example.com\n"
+
+
+@dataclass
+class Hook:
+    payload: Json
+    report: Report
+    reply: asyncio.Future[Json] = field(default_factory=asyncio.Future)
+    taken: bool = False
+
+
+class Rig:
+    def __init__(self, kind: str, folder: Path, model: ScriptedModel) -> None:
+        self.kind, self.folder, self.model = kind, folder, model
+        self.repo, self.worktree = folder / "repo", folder / "work tree"
+        self.home = make_agent_home(kind, folder / "home", model.url)
+        self.env = {**self.home.env, "PATH": f"{folder / 'bin'}:{os.environ['PATH']}"}
+        self.hooks: list[Hook] = []
+        #: Replies to hooks. A held hook that gets none here waits for the test.
+        self.respond: Callable[[Hook], Json] = lambda hook: {}
+        self.adapter = make_adapter(kind, kind, self.home.command, self.env)
+        self.request = LaunchRequest(
+            folder=folder / "run",
+            cwd=self.worktree,
+            repo=self.repo,
+            git_dir=self.repo / ".git",
+            api_socket=folder / "api",
+            prompt_file=None,
+            instructions="Standing order: be brief.",
+            permission_mode=PermissionMode.EDITS,
+            free_commands=(),
+            hook_command=[*_LINK, "hook", str(folder / "api")],
+            held_hook_command=[*_LINK, "hook", str(folder / "api")],
+            mcp_command=[*_LINK, "mcp"],
+            hidden=[folder / "tmux"],
+        )
+        self._make_files()
+
+    def _make_files(self) -> None:
+        for name in ("run", "bin", "repo"):
+            (self.folder / name).mkdir()
+        (self.home.folder / ".gitconfig").write_text(_GIT_CONFIG)
+        self.git("init", "-q", cwd=self.repo)
+        self.git("commit", "-q", "--allow-empty", "-m", "Start", cwd=self.repo)
+        self.git("worktree", "add", "-q", "-b", "dalang/task", str(self.worktree), cwd=self.repo)
+        # A `dalang` that only proves that it can reach the socket.
+        dalang = self.folder / "bin" / "dalang"
+        link = shlex.join(self.request.hook_command)
+        dalang.write_text(f"#!/bin/sh\necho '{{}}' | {link} && echo reached the server\n")
+        dalang.chmod(0o755)
+
+    def configure_codex(self, **settings: object) -> Path:
+        file = self.home.folder / ".codex" / "config.toml"
+        file.write_text(tomlkit.dumps(tomlkit.parse(file.read_text()).unwrap() | settings))
+        return file
+
+    def git(self, *arguments: str, cwd: Path | None = None) -> str:
+        argv = ["git", *arguments]
+        return subprocess.check_output(argv, cwd=cwd or self.worktree, env=self.env, text=True)
+
+    def tmux(self, *arguments: str, stdin: str = "") -> str:
+        argv = ["tmux", "-u", "-f", os.devnull, "-S", str(self.folder / "tmux"), *arguments]
+        return subprocess.run(
+            argv, env=self.env, input=stdin, text=True, capture_output=True
+        ).stdout
+
+    async def start(self, prompt: str | None, **changes: Any) -> None:
+        prompt_file = self.request.folder / "prompt.md"
+        prompt_file.write_text(prompt or "")
+        self.tmux("start-server", ";", "set", "-g", "exit-empty", "off")
+        self.tmux("set", "-g", "remain-on-exit", "on")
+        request = replace(self.request, prompt_file=prompt_file if prompt else None, **changes)
+        launch = await self.adapter.prepare(request)
+        command = ["env", *(f"{key}={value}" for key, value in launch.env.items()), *launch.argv]
+        redirect = f" < {shlex.quote(str(launch.stdin))}" if launch.stdin else ""
+        script = request.folder / "start.sh"
+        script.write_text(f"exec {shlex.join(command)}{redirect}\n")
+        self.tmux(
+            *("new-session", "-d", "-x", "120", "-y", "40", "-c", str(request.cwd)),
+            *("sh", str(script)),
+        )
+
+    def kill(self) -> None:
+        """As a power cut would."""
+        if pid := self.tmux("display", "-p", "#{pid}").strip():
+            server = psutil.Process(int(pid))
+            for process in [*server.children(recursive=True), server]:
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    process.kill()
+
+    def screen(self) -> Screen:
+        *lines, cursor = self.tmux(
+            "capture-pane",
+            "-p",
+            "-e",
+            ";",
+            "display",
+            "-p",
+            "#{cursor_x} #{cursor_y} #{cursor_flag}",
+        ).splitlines()
+        x, y, visible = cursor.split()
+        return Screen(lines, int(x), int(y), visible == "1")
+
+    def shows(self, text: str) -> bool:
+        return text in "\n".join(plain_lines(self.screen()))
+
+    async def until(self, condition: Callable[[], T | None]) -> T:
+        deadline = time.monotonic() + 45
+        while not (found := condition()):
+            assert time.monotonic() < deadline, "\n".join(plain_lines(self.screen()))
+            await asyncio.sleep(0.05)
+        return found
+
+    async def press_until(self, key: str, condition: Callable[[], bool]) -> None:
+        """A dialog ignores keys for its first moments."""
+        await self.until(lambda: condition() or self.tmux("send-keys", key))
+
+    def signals(self) -> list[Signal | None]:
+        return [hook.report.signal for hook in self.hooks]
+
+    async def next_hook(self, *signals: type) -> Hook:
+        """The oldest hook with one of these signals that the test has not taken yet."""
+        wanted = lambda hook: not hook.taken and isinstance(hook.report.signal, signals)  # noqa: E731
+        hook = await self.until(lambda: next(filter(wanted, self.hooks), None))
+        hook.taken = True
+        return hook
+
+    async def finish_turn_unasked(self) -> Hook:
+        hook = await self.next_hook(TurnEnded, Asked, PermissionAsked)
+        assert isinstance(hook.report.signal, TurnEnded)
+        return hook
+
+    async def take_hook(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        payload = json.loads(await reader.read())
+        hook = Hook(payload, self.adapter.read_hook(payload))
+        self.hooks.append(hook)
+        reply = self.respond(hook)
+        if reply or getattr(hook.report.signal, "route", None) is not Route.REPLY:
+            hook.reply.set_result(reply)
+        with contextlib.closing(writer):
+            writer.write(json.dumps(await hook.reply).encode())
+
+
+@contextlib.asynccontextmanager
+async def open_rig(kind: str) -> AsyncIterator[Rig]:
+    # Not pytest's folder: a socket's path must be short. Not /tmp, which Codex may always write.
+    scratch = tempfile.TemporaryDirectory(dir="/var/tmp", ignore_cleanup_errors=True)
+    with scratch as folder, ScriptedModel() as model:
+        rig = Rig(kind, Path(folder).resolve(), model)
+        server = await asyncio.start_unix_server(rig.take_hook, rig.request.api_socket)
+        try:
+            yield rig
+        finally:
+            rig.kill()
+            server.close()
+            for hook in rig.hooks:
+                if not hook.reply.done():
+                    hook.reply.set_result({})
+            await asyncio.sleep(0)

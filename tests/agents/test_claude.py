@@ -1,0 +1,65 @@
+import json
+
+import pytest
+
+from dalang.agents.signals import Asked, PromptSubmitted, ToolFinished, TurnEnded
+from tests.agents.rig import Rig
+from tests.support.agent_homes import DUMMY_KEY
+from tests.support.agent_steps import ask_user
+
+pytestmark = pytest.mark.slow
+
+
+async def test_a_first_start_with_an_unapproved_key_meets_no_dialog(claude: Rig) -> None:
+    state = claude.home.folder / ".claude.json"
+    state.unlink()
+    claude.env["CLAUDECODE"] = "1"
+    await claude.start("Hello.")
+    await claude.finish_turn_unasked()
+
+    assert DUMMY_KEY[-20:] not in state.read_text()
+    assert '"hasTrustDialogAccepted": true' not in state.read_text()
+    assert not any(DUMMY_KEY in file.read_text() for file in claude.request.folder.glob("claude-*"))
+
+
+async def test_the_probe_says_who_pays(claude: Rig) -> None:
+    found = await claude.adapter.probe()
+    assert "ANTHROPIC_API_KEY" in (found.login or "")
+    assert "billed to that key" in (found.warning or "")
+    assert DUMMY_KEY[-20:] not in repr(found)
+
+    refusal = {"customApiKeyResponses": {"rejected": [DUMMY_KEY[-20:]]}}
+    (claude.home.folder / ".claude.json").write_text(json.dumps(refusal))
+    assert "not logged in" in ((await claude.adapter.probe()).problem or "")
+
+
+async def test_chained_questions_take_free_text_and_esc_shows_in_the_state(claude: Rig) -> None:
+    options = [{"label": label, "description": ""} for label in ("Ham", "Egg", "Leek")]
+    parts = [
+        {"question": "Which?", "header": "A", "options": options, "multiSelect": True},
+        {"question": "And then?", "header": "B", "options": options, "multiSelect": False},
+    ]
+    chained = {"tool": "AskUserQuestion", "input": {"questions": parts}}
+    claude.model.when("Ask", chained, ask_user("claude", "Sure?", "Yes", "No"))
+    await claude.start("Ask me.")
+
+    hook = await claude.next_hook(Asked)
+    assert [part.multiple for part in hook.report.signal.parts] == [True, False]
+    hook.reply.set_result(claude.adapter.answer_reply(hook.payload, ["Ham, Leek", "my own words"]))
+    finished = (await claude.next_hook(ToolFinished)).report.signal
+    assert finished.answers == ("Ham, Leek", "my own words")
+    assert finished.fingerprint == hook.report.signal.fingerprint
+
+    conversation = (await claude.next_hook(Asked)).report.conversation_id
+    assert claude.model.saw("my own words")
+    await claude.until(lambda: claude.shows("1. Yes"))
+    assert not claude.adapter.is_idle(conversation)
+    claude.tmux("send-keys", "Escape")
+    await claude.until(lambda: claude.adapter.is_idle(conversation))
+
+
+async def test_a_failure_of_the_model_service_ends_the_turn_with_an_error(claude: Rig) -> None:
+    claude.model.when("Fail", {"error": 400})
+    await claude.start("Fail now.")
+    await claude.next_hook(PromptSubmitted)
+    assert (await claude.next_hook(TurnEnded)).report.signal.error

@@ -1,0 +1,36 @@
+"""The same act as a step of the scripted model, in each real CLI's own tools."""
+
+import shlex
+from pathlib import Path
+
+from tests.support.scripted_model import Step
+
+PHASE_DONE: Step = {"tool": "mcp__dalang__phase_done", "input": {}}
+
+
+def write_file(kind: str, path: Path, line: str) -> Step:
+    if kind == "claude":
+        return {"tool": "Write", "input": {"file_path": str(path), "content": f"{line}\n"}}
+    patch = f"*** Begin Patch\n*** Add File: {path}\n+{line}\n*** End Patch"
+    return {"tool": "apply_patch", "input": patch}
+
+
+def ask_user(kind: str, text: str, *choices: str) -> Step:
+    """Claude Code waits for the answer; Codex goes on, and takes it as a later message."""
+    if kind == "codex":
+        question = {"title": text, "options": list(choices)}
+        return {"tool": "request_user_input_async", "input": {"questions": [question]}}
+    options = [{"label": choice, "description": f"Choose {choice}"} for choice in choices]
+    part = {"question": text, "header": "Choice", "options": options, "multiSelect": False}
+    return {"tool": "AskUserQuestion", "input": {"questions": [part]}}
+
+
+def touch_with_permission(kind: str, path: Path) -> Step:
+    """Create a file outside the worktree, which only `bypass` mode allows unasked."""
+    step: Step = {"shell": f"touch {shlex.quote(str(path))}"}
+    if kind == "codex":
+        step["input"] = {
+            "sandbox_permissions": "require_escalated",
+            "justification": "It is needed",
+        }
+    return step
