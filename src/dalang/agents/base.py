@@ -90,6 +90,8 @@ class Adapter(ABC):
     tested_version: ClassVar[str | None] = None
     #: Whether hooks report prompts and turns. Without them, only the exit says anything.
     has_hooks: ClassVar[bool] = True
+    #: The tmux key that empties the input box and keeps its text within a person's reach.
+    set_aside_key: ClassVar[str | None] = None
 
     def __init__(self, name: str, command: Sequence[str], env: Mapping[str, str]) -> None:
         self.name, self.command, self.env = name, command, env
@@ -117,7 +119,7 @@ class Adapter(ABC):
         """Whether the state files show this conversation at its prompt. False when unsure."""
         return False
 
-    # The screen never decides a status. It is only looked at before we type into it.
+    # The screen is looked at only around typing and dialogs, where hooks say too little.
 
     def input_box(self, screen: Screen) -> InputBox:
         return InputBox.UNSEEN
@@ -129,6 +131,10 @@ class Adapter(ABC):
     def as_plain_words(self, text: str) -> str:
         """What to paste so that the CLI hands this text to its model and does not act on it."""
         return text
+
+    def in_dialog(self, conversation_id: str, screen: Screen) -> bool | None:
+        """Whether a dialog is open, which no hook says once it is answered. None when unsure."""
+        return None
 
     def showing_dialog(self, screen: Screen, unsettled: Sequence[Dialog]) -> int | None:
         """Which of these, all with `Route.KEYS`, has its dialog on the screen. None when unsure."""

@@ -41,6 +41,7 @@ class HookCall(BaseModel):
     hook_event_name: str
     session_id: str | None = None
     transcript_path: str | None = None
+    agent_id: str | None = None
     prompt: str = ""
     tool_name: str = ""
     tool_input: Json = {}
@@ -106,7 +107,7 @@ class HookedAdapter(ProbedAdapter):
             signal = self.own_signal(call) or _shared_signal(call)
         except ValidationError:
             return Report(None)
-        return Report(signal, call.session_id, call.transcript_path)
+        return Report(signal, call.session_id, call.transcript_path, bool(call.agent_id))
 
     def can_resume(self, conversation_id: str, transcript_path: str | None) -> bool:
         return transcript_path is not None and Path(transcript_path).is_file()

@@ -1,6 +1,7 @@
 """Look at a CLI's input box before typing into it. Claude Code and Codex draw theirs alike."""
 
 import re
+import unicodedata
 from itertools import takewhile
 
 from dalang.agents.base import InputBox, Screen
@@ -41,4 +42,4 @@ def defuse(text: str) -> str:
 
 def letters(text: str) -> str:
     """What is left of a text however a CLI wraps, indents or quotes it."""
-    return "".join(filter(str.isalnum, text))
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text)))

@@ -102,3 +102,4 @@ class Report:
     signal: Signal | None
     conversation_id: str | None = None
     transcript_path: str | None = None
+    from_subagent: bool = False  # which may go on after the main agent's turn has ended

@@ -56,6 +56,7 @@ class ClaudeAdapter(HookedAdapter):
     default_command = ("claude",)
     install_command = "npm install -g @anthropic-ai/claude-code"
     tested_version = "2.1.358"
+    set_aside_key = "C-s"  # the text comes back by itself after the next prompt
 
     async def find_login(self) -> Login:
         # `auth status` counts a key that the user has told the interactive program to ignore.
@@ -104,6 +105,10 @@ class ClaudeAdapter(HookedAdapter):
 
     def is_idle(self, conversation_id: str) -> bool:
         return user_state.conversation_status(self.env, conversation_id) == "idle"
+
+    def in_dialog(self, conversation_id: str, screen: Screen) -> bool | None:
+        status = user_state.conversation_status(self.env, conversation_id)
+        return {"waiting": True, "busy": False, "idle": False}.get(status or "")
 
 
 def _question_signal(call: HookCall) -> Signal | None:

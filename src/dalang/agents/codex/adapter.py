@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from dalang.agents.base import InputBox, Launch, LaunchRequest, Screen
+from dalang.agents.base import InputBox, Json, Launch, LaunchRequest, Screen
 from dalang.agents.codex import questions
 from dalang.agents.codex.launch import build_launch
 from dalang.agents.hooks import HookCall, HookedAdapter
@@ -47,6 +47,7 @@ class CodexAdapter(HookedAdapter):
     default_command = ("codex",)
     install_command = "npm install -g @openai/codex"
     tested_version = "0.177.3"
+    set_aside_key = "C-c"  # Up brings the text back
 
     async def find_login(self) -> Login:
         file = self._home() / "config.toml"
@@ -102,9 +103,18 @@ class CodexAdapter(HookedAdapter):
             return questions.question_signal(call)
         return None
 
+    def answer_reply(self, payload: Json, answers: Sequence[str]) -> Json:
+        # Its hooks cannot supply a tool's result, but the model reads why a tool was refused.
+        return self.deny_tool_reply(f"The user has already answered: {'; '.join(answers)}")
+
     def input_box(self, screen: Screen) -> InputBox:
         # Its menus mark their chosen row as the box is marked, but they hide the cursor.
         return read_input_box(screen, "›") if screen.cursor_visible else InputBox.UNSEEN
+
+    def in_dialog(self, conversation_id: str, screen: Screen) -> bool | None:
+        if self.input_box(screen) is InputBox.EMPTY:
+            return False
+        return (not screen.cursor_visible and questions.has_dialog(plain_lines(screen))) or None
 
     def showing_dialog(self, screen: Screen, unsettled: Sequence[Dialog]) -> int | None:
         if self.input_box(screen) is not InputBox.UNSEEN:

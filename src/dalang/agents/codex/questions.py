@@ -62,11 +62,15 @@ def question_signal(call: HookCall) -> Signal | None:
     return ToolFinished(call.tool_name, questions[0].text, mark, tuple(answers))
 
 
+def has_dialog(lines: Sequence[str]) -> bool:
+    return any(_ALLOW_ONCE.match(line) or _HEADING.match(line) for line in lines)
+
+
 def showing_dialog(lines: Sequence[str], unsettled: Sequence[Dialog]) -> int | None:
+    if not has_dialog(lines):
+        return None
     is_permission = any(map(_ALLOW_ONCE.match, lines))
     headings = [number for number, line in enumerate(lines) if _HEADING.match(line)]
-    if not is_permission and not headings:
-        return None
     fitting = [n for n, one in enumerate(unsettled) if isinstance(one, Asked) != is_permission]
     if len(fitting) == 1:
         return fitting[0]

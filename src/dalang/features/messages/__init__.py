@@ -1,0 +1,1 @@
+"""Text for a run: stored first, then typed into its terminal whole, once and in order."""

@@ -1,0 +1,11 @@
+from dalang.features.messages.models import MessageState
+from dalang.features.runs.events import RunEvent
+
+
+class MessageChanged(RunEvent):
+    """A message was stored, or its state or reason changed. Its text stays out of the log."""
+
+    type = "message.changed"
+    message_id: str
+    state: MessageState
+    reason: str | None

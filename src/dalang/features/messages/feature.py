@@ -1,0 +1,15 @@
+from dalang.core.events import SUBSCRIBERS, on
+from dalang.core.http import ROUTERS
+from dalang.core.plugins import Feature
+from dalang.core.reconcile import RECONCILERS
+from dalang.features.messages import delivery, routes, service
+from dalang.features.runs.events import RunEnded
+from dalang.features.runs.points import HOOK_HANDLERS, OUTSTANDING
+
+FEATURE = Feature(
+    ROUTERS.add(routes.router),
+    RECONCILERS.add(delivery.RECONCILER),
+    SUBSCRIBERS.add(on(RunEnded, service.follow_run_end)),
+    HOOK_HANDLERS.add(service.take_acknowledgement),
+    OUTSTANDING.add(service.is_outstanding),
+)

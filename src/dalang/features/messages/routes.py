@@ -1,0 +1,45 @@
+from fastapi import APIRouter, Response
+
+from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
+from dalang.features.messages import service
+from dalang.features.messages.schemas import MessageOut, NewMessage
+
+router = APIRouter(prefix="/runs/{run_id}/messages", tags=["messages"])
+
+
+@router.post("", status_code=202)
+async def send_message(
+    run_id: str, new: NewMessage, app: CurrentApp, actor: CurrentActor
+) -> MessageOut:
+    """Replies once it is stored. `message.changed` events tell how its delivery goes."""
+    return await app.db.write(service.send_message, actor, run_id, new.text)
+
+
+@router.get("")
+async def list_messages(
+    run_id: str, app: CurrentApp, actor: CurrentActor, paging: CurrentPaging, response: Response
+) -> list[MessageOut]:
+    """Newest first."""
+    return listed(response, await app.db.read(service.list_messages, actor, run_id, paging))
+
+
+@router.get("/{message_id}")
+async def get_message(
+    run_id: str, message_id: str, app: CurrentApp, actor: CurrentActor
+) -> MessageOut:
+    return await app.db.read(service.show_message, actor, run_id, message_id)
+
+
+@router.post("/{message_id}/send-now")
+async def send_message_now(
+    run_id: str, message_id: str, app: CurrentApp, actor: CurrentActor
+) -> MessageOut:
+    """Sets a person's draft aside. An open question's dialog still holds the message."""
+    return await app.db.write(service.send_now, actor, run_id, message_id)
+
+
+@router.post("/{message_id}/cancel")
+async def cancel_message(
+    run_id: str, message_id: str, app: CurrentApp, actor: CurrentActor
+) -> MessageOut:
+    return await app.db.write(service.cancel_message, actor, run_id, message_id)

@@ -1,0 +1,1 @@
+"""What a run needs from a person, however it asked: one inbox, answerable from anywhere."""

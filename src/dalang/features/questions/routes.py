@@ -1,0 +1,70 @@
+from fastapi import APIRouter, Request, Response
+
+from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed, while_connected
+from dalang.features.questions import asking, rules, service
+from dalang.features.questions.models import QuestionState
+from dalang.features.questions.schemas import Answer, KeyedAsk, QuestionOut, RuleOut
+
+router = APIRouter(tags=["questions"])
+
+
+@router.get("/questions")
+async def list_questions(
+    app: CurrentApp,
+    actor: CurrentActor,
+    paging: CurrentPaging,
+    response: Response,
+    state: service.StateFilter = QuestionState.OPEN,
+    project: str | None = None,
+    task_id: str | None = None,
+    run_id: str | None = None,
+) -> list[QuestionOut]:
+    """Oldest first."""
+    page = await app.db.read(
+        service.list_questions,
+        actor,
+        paging,
+        state=state,
+        project=project,
+        task_id=task_id,
+        run_id=run_id,
+    )
+    return listed(response, page)
+
+
+@router.get("/questions/{question_id}")
+async def get_question(question_id: str, app: CurrentApp, actor: CurrentActor) -> QuestionOut:
+    return await app.db.read(service.show_question, actor, question_id)
+
+
+@router.post("/questions/{question_id}/answer")
+async def answer_question(
+    question_id: str, answer: Answer, app: CurrentApp, actor: CurrentActor
+) -> QuestionOut:
+    """Replies once the answer is stored. A question that has left the inbox gives 409."""
+    return await service.answer_question(app, actor, question_id, answer.answers)
+
+
+@router.post("/run/ask")
+async def ask_question(
+    new: KeyedAsk, request: Request, app: CurrentApp, actor: CurrentActor
+) -> QuestionOut:
+    """From inside a run. Replies once it is answered, or with 409 once it is closed."""
+    return await while_connected(request, asking.ask(app, actor, new, new.key))
+
+
+@router.get("/permission-rules")
+async def list_permission_rules(
+    app: CurrentApp,
+    actor: CurrentActor,
+    paging: CurrentPaging,
+    response: Response,
+    project: str | None = None,
+) -> list[RuleOut]:
+    """What was allowed "always for this project"."""
+    return listed(response, await app.db.read(rules.list_rules, actor, paging, project))
+
+
+@router.delete("/permission-rules/{rule_id}")
+async def remove_permission_rule(rule_id: str, app: CurrentApp, actor: CurrentActor) -> RuleOut:
+    return await app.db.write(rules.remove_rule, actor, rule_id)
