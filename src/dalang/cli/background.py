@@ -53,7 +53,7 @@ def stop_server(client: Client, *, runs: bool) -> None:
 
     pid = client.get("/status")["pid"]
     if runs:
-        client.post("/runs/stop-all")
+        client.post("/runs/stop")
     client.post("/shutdown")
     deadline = time.monotonic() + 30
     try:

@@ -68,20 +68,20 @@ def route(*segments: str) -> str:
 class Client:
     """Looks the server up for every request, so it follows a restart on another port."""
 
-    def __init__(self, home: Home | None = None, *, timeout: float = 120) -> None:
+    def __init__(self, home: Home | None = None, *, timeout: float | None = 120) -> None:
         self.home = home or Home.from_environment()
         self.timeout = timeout
 
-    def get(self, path: str, **query: object) -> Any:
+    def get(self, path: str, /, **query: object) -> Any:
         return self.request("GET", path, query=query)
 
-    def post(self, path: str, **body: object) -> Any:
+    def post(self, path: str, /, **body: object) -> Any:
         return self.request("POST", path, body=_given(body))
 
-    def delete(self, path: str, **query: object) -> Any:
+    def delete(self, path: str, /, **query: object) -> Any:
         return self.request("DELETE", path, query=query)
 
-    def get_all(self, path: str, **query: object) -> list[Json]:
+    def get_all(self, path: str, /, **query: object) -> list[Json]:
         rows: list[Json] = []
         while True:
             page = self.get(path, limit=_PAGE, offset=len(rows), **query)
@@ -131,12 +131,14 @@ def _given(values: Json) -> Json:
     return {name: value for name, value in values.items() if value is not None}
 
 
-def _connection(address: Address, timeout: float) -> http.client.HTTPConnection:
-    kinds = {"http": http.client.HTTPConnection, "https": http.client.HTTPSConnection}
+def _connection(address: Address, timeout: float | None) -> http.client.HTTPConnection:
     with contextlib.suppress(ValueError, http.client.InvalidURL):
         url = urlsplit(address.url)
-        if url.scheme in kinds and url.hostname and not url.path:
-            return kinds[url.scheme](url.netloc, timeout=timeout)
+        if url.hostname and not url.path:
+            if url.scheme == "https":
+                return http.client.HTTPSConnection(url.netloc, timeout=timeout)
+            if url.scheme == "http":
+                return http.client.HTTPConnection(url.netloc, timeout=timeout)
     raise InvalidInput(f"DALANG_URL must look like http://host:7420, not {address.url!r}.")
 
 

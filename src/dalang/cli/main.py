@@ -19,6 +19,7 @@ SECTIONS = {
         "task": "task",
         "run": "run",
         "question": "question",
+        "notification": "notification",
         "checkpoint": "checkpoint",
     },
     "The server": {

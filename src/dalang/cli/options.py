@@ -85,3 +85,6 @@ task_argument = click.argument(
     "task_id", metavar="ID", shell_complete=completing("/tasks", "title")
 )
 run_argument = click.argument("run_id", metavar="ID", shell_complete=completing("/runs", "status"))
+all_option = click.option(
+    "--all", "everywhere", is_flag=True, help="Every project, not only the current folder's."
+)

@@ -20,9 +20,9 @@ Span = str | tuple[str, str]
 # Control characters but tab and newline, direction overrides, and undecodable bytes.
 _UNPRINTABLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 _STATE_STYLES = {
-    "green": ("done", "complete", "landed", "delivered", "active", "ok"),
+    "green": ("done", "complete", "completed", "landed", "delivered", "active", "ok"),
     "cyan": ("starting", "working", "running", "verifying", "queued"),
-    "yellow": ("waiting", "parked", "paused", "interrupted", "staged", "review", "warning"),
+    "yellow": ("waiting", "parked", "paused", "interrupted", "staged", "warning", "unavailable"),
     "red": ("failed", "conflict", "problem"),
 }
 

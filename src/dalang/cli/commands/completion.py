@@ -7,7 +7,7 @@ import click
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
 @click.pass_context
 def completion(context: click.Context, shell: str) -> None:
-    """Print the script that completes commands and ids in your shell.
+    """Print the shell script that completes commands and ids.
 
     \b
     bash:  eval "$(dalang completion bash)"   in ~/.bashrc

@@ -20,8 +20,8 @@ FORMAT = 1
 MANIFEST = "manifest.json"
 REF_PREFIXES = ("refs/dalang/", "refs/heads/dalang/")
 GIT_SECONDS = 3600
-# Worktrees are in the bundles, as branches and snapshots. The rest is remade or describes a process.
-_LEFT_OUT = {"backups", "bin", "logs", "scratch", "sockets", "trash", "worktrees", "server.json"}
+# Worktrees are in the bundles, as branches and snapshots. The rest can be made again.
+_LEFT_OUT = {"backups", "bin", "scratch", "sockets", "trash", "worktrees", "server.json"}
 
 
 @dataclass

@@ -1,0 +1,107 @@
+"""`dalang do`: the whole job in one command."""
+
+import sys
+import textwrap
+from pathlib import Path
+
+import click
+
+from dalang.cli import projects
+from dalang.cli.background import ensure_server
+from dalang.cli.client import Client, route
+from dalang.cli.follow import Follower, conclude
+from dalang.cli.options import (
+    agent_option,
+    confirm,
+    json_option,
+    project_option,
+    text_or_stdin,
+    yes_option,
+)
+from dalang.cli.outcomes import Goal
+from dalang.cli.output import Json, say
+from dalang.core.errors import DalangError, InvalidInput
+from dalang.system.blocking import Repo
+
+_TITLE_WIDTH = 100
+
+
+@click.command()
+@click.argument("text", callback=text_or_stdin)
+@agent_option
+@click.option("--verify", metavar="CMD", help="The test command, in place of the project's.")
+@click.option("--land", is_flag=True, help="Merge the work once it is done and passes.")
+@project_option
+@yes_option
+@json_option
+def do(
+    text: str,
+    agent: str | None,
+    verify: str | None,
+    land: bool,
+    project: str | None,
+    yes: bool,
+    as_json: bool,
+) -> None:
+    """Give an agent a task in this repository, and follow it.
+
+    The agent works in a worktree of its own, and its questions appear here. A TEXT of `-` reads
+    standard input. Ctrl-C stops following; the task goes on.
+    """
+    title, body = _title_and_body(text)
+    if project is None:
+        Repo.containing(Path.cwd())  # better said before a server is started
+    client = Client()
+    if ensure_server(client) and not as_json:
+        say(("Started the server in the background; `dalang stop` ends it.", "dim"))
+    trusted = projects.accept_commands(client, _trusted_project(client, project, yes), yes=yes)
+    task = client.post(
+        "/tasks",
+        project=trusted["id"],
+        title=title,
+        body=body,
+        agent=agent,
+        verify=verify,
+        land_when_done=land or None,
+        start=True,
+    )
+    goal: Goal = "landed" if land else "done"
+    try:
+        if not as_json:
+            say(f"Task {task['id']} goes to {task['run']['agent']}: ", (task["title"], "bold"))
+            say((f"Watch it with `dalang run attach {task['run_id']}` or `dalang open`.", "dim"))
+        [task] = Follower(client, [task["id"]], goal, quiet=as_json, ask=True).run()
+    except KeyboardInterrupt:
+        click.echo(
+            f"\nThe task goes on in the background.\n"
+            f"  Follow it:  dalang task wait {task['id']} --for {goal}\n"
+            f"  Cancel it:  dalang task cancel {task['id']}",
+            err=True,
+        )
+        sys.exit(130)
+    conclude(task, goal, as_json)
+    if not (as_json or land):
+        say(f"Review it:  dalang task diff {task['id']}\nLand it:    dalang task land {task['id']}")
+
+
+def _title_and_body(text: str) -> tuple[str, str | None]:
+    if not (text := text.strip()):
+        raise InvalidInput('Say what the agent should do, as in: dalang do "Fix the login test"')
+    line = " ".join(text.splitlines()[0][: 10 * _TITLE_WIDTH].split())
+    title = line if len(line) <= _TITLE_WIDTH else textwrap.wrap(line, _TITLE_WIDTH - 1)[0] + "…"
+    return title, None if title == text else text
+
+
+def _trusted_project(client: Client, typed: str | None, yes: bool) -> Json:
+    if typed is not None:
+        return dict(client.get(route("projects", projects.chosen_project(client, typed))))
+    repository = client.get("/repository", path=projects.absolute("."))
+    if repository["project_id"] is None:
+        path = repository["path"]
+        confirm(f"Agents will follow the instructions and hooks in {path}. Trust it?", yes=yes)
+        try:
+            return dict(client.post("/projects", path=path))
+        except DalangError as error:
+            if error.code != "project_exists":  # another `dalang do` added it meanwhile
+                raise
+    return dict(client.get(route("projects", projects.chosen_project(client, None))))

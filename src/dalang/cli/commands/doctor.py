@@ -1,0 +1,137 @@
+"""`dalang doctor`: what would stop a task from running. It needs no server, and starts none."""
+
+import os
+import re
+import shutil
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+import click
+
+import dalang
+from dalang.cli import output
+from dalang.cli.client import Client, NoServer, is_local
+from dalang.cli.options import json_option
+from dalang.core.errors import DalangError
+from dalang.core.home import Home
+from dalang.system import blocking
+
+if TYPE_CHECKING:
+    from dalang.core.settings import Settings
+
+_LITTLE_SPACE = 10**9
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    state: Literal["ok", "warning", "unavailable", "problem"]
+    detail: str
+
+
+@click.command()
+@json_option
+def doctor(as_json: bool) -> None:
+    """Check git, tmux, the home, the config and each agent."""
+    home = Home.from_environment()
+    checks = [
+        _program("git", "--version", oldest=(2, 38)),
+        _program("tmux", "-V", oldest=(3, 2)),
+        _home(home),
+        _page(),
+        _server(home),
+        *_config_and_agents(home),
+    ]
+    problems = [check.name for check in checks if check.state == "problem"]
+    if as_json:
+        output.print_json({"ok": not problems, "checks": checks})
+    else:
+        columns = {
+            "check": lambda row: row["name"],
+            "state": lambda row: output.state(row["state"]),
+            "detail": lambda row: row["detail"],
+        }
+        output.table([vars(check) for check in checks], columns, empty="")
+    if problems:
+        raise DalangError(f"Tasks cannot run until this is put right: {', '.join(problems)}.")
+
+
+def _program(name: str, flag: str, *, oldest: tuple[int, int]) -> Check:
+    install = f"{'brew' if sys.platform == 'darwin' else 'sudo apt-get'} install {name}"
+    if not shutil.which(name):
+        return Check(name, "problem", f"It is not on PATH. Install it: {install}")
+    version = blocking.run([name, flag]).stdout.strip()
+    number = re.search(r"(\d+)\.(\d+)", version)
+    if number and (int(number[1]), int(number[2])) < oldest:
+        return Check(name, "warning", f"{version} is older than {oldest[0]}.{oldest[1]}. Upgrade.")
+    return Check(name, "ok", version)
+
+
+def _home(home: Home) -> Check:
+    existing = next(path for path in (home.root, *home.root.parents) if path.exists())
+    if not (existing.is_dir() and os.access(existing, os.W_OK | os.X_OK)):
+        return Check("home", "problem", f"Cannot write in {existing}. Set another DALANG_HOME.")
+    if existing == home.root and existing.stat().st_mode & 0o077:
+        return Check("home", "warning", f"Other users can look in. Run: chmod 700 {home.root}")
+    free = shutil.disk_usage(existing).free
+    detail = f"{home.root} ({output.size(free)} free)"
+    return Check("home", "warning" if free < _LITTLE_SPACE else "ok", detail)
+
+
+def _page() -> Check:
+    if (Path(dalang.__file__).with_name("static") / "index.html").exists():
+        return Check("control room", "ok", "built")
+    return Check("control room", "warning", "Not built. Run scripts/start, or install a wheel.")
+
+
+def _server(home: Home) -> Check:
+    try:
+        status = Client(home, timeout=5).get("/status")
+    except DalangError as error:
+        if isinstance(error, NoServer) and is_local() and error.__cause__ is None:
+            return Check("server", "ok", "Not running; `dalang do` and `dalang open` start it.")
+        return Check("server", "warning", error.message)
+    if status["version"] != dalang.__version__:
+        detail = f"It runs version {status['version']}. Restart it: dalang stop && dalang open"
+        return Check("server", "warning", detail)
+    return Check("server", "ok", f"{status['url']} (pid {status['pid']})")
+
+
+def _config_and_agents(home: Home) -> Iterator[Check]:
+    from dalang.core.plugins import Plugins
+    from dalang.core.settings import SETTINGS, Settings
+    from dalang.server.features import FEATURES
+
+    try:
+        settings = Settings(home.config, Plugins(FEATURES).get(SETTINGS))
+    except DalangError as error:
+        yield Check("config", "problem", error.message)
+        return
+    yield Check("config", "ok", str(home.config) if home.config.exists() else "the defaults")
+    agents = _agents(settings)
+    yield from agents
+    if all(agent.state == "unavailable" for agent in agents):
+        yield Check("agents", "problem", "None can start. `dalang demo` works without one.")
+
+
+def _agents(settings: "Settings") -> list[Check]:
+    import asyncio
+
+    from dalang.agents.base import Adapter
+    from dalang.features.runs.agents import configured_adapters
+
+    async def check(adapter: Adapter) -> Check:
+        found = await adapter.probe()
+        if found.problem:
+            return Check(adapter.name, "unavailable", found.problem)
+        facts = ", ".join(filter(None, (found.version, found.path, found.login)))
+        detail = f"{facts}. {found.warning}" if found.warning else facts
+        return Check(adapter.name, "warning" if found.warning else "ok", detail)
+
+    async def check_all() -> list[Check]:
+        return await asyncio.gather(*map(check, configured_adapters(settings).values()))
+
+    return asyncio.run(check_all())

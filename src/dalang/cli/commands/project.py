@@ -1,0 +1,170 @@
+"""`dalang project`."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from dalang.cli import output, projects
+from dalang.cli.client import Client, route
+from dalang.cli.options import agent_option, complete_project, confirm, json_option, yes_option
+from dalang.cli.output import Json, print_json, report, say
+from dalang.core.errors import InvalidInput
+
+_COMMANDS = ("setup", "verify", "teardown", "preview")
+_SETTINGS = [
+    click.option("--name", metavar="N", help="Its name.  [default: the folder's]"),
+    click.option("--verify", metavar="CMD", help="Must pass on the merged commit before it lands."),
+    click.option("--setup", metavar="CMD", help="Prepares a fresh worktree, such as `npm ci`."),
+    click.option("--teardown", metavar="CMD", help="Runs before a worktree is removed."),
+    click.option("--preview", metavar="CMD", help="Serves the work on $DALANG_PORT."),
+    click.option(
+        "--copy", metavar="PATH", multiple=True, help="An untracked file for each worktree."
+    ),
+    click.option("--base-branch", metavar="B", help="Where tasks start from and land."),
+    agent_option,
+    click.option(
+        "--permission-mode",
+        type=click.Choice(["ask", "edits", "bypass"], case_sensitive=False),
+        help="What agents may do unasked.  [default: edits]",
+    ),
+    click.option("--setup-timeout", type=int, metavar="S", help="Seconds for setup or teardown."),
+    click.option("--verify-timeout", type=int, metavar="S", help="Seconds for verify."),
+]
+project_argument = click.argument(
+    "typed", metavar="[PROJECT]", required=False, shell_complete=complete_project
+)
+
+
+def setting_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(_SETTINGS):
+        command = option(command)
+    return command
+
+
+def _given(settings: Json) -> Json:
+    return {key: value for key, value in settings.items() if value not in (None, ())}
+
+
+@click.group()
+def project() -> None:
+    """Add repositories, and say how to set them up and test them."""
+
+
+@project.command()
+@click.argument("path", type=click.Path())
+@setting_options
+@yes_option
+@json_option
+def add(path: str, yes: bool, as_json: bool, **settings: Any) -> None:
+    """Add a repository. This says that you trust its contents."""
+    client = Client()
+    added = client.post("/projects", path=projects.absolute(path), **_given(settings))
+    if not as_json:
+        say(f"Added {added['path']} as the project ", (added["id"], "bold"), ".")
+    if yes or output.interactive():
+        added = projects.accept_commands(client, added, yes=yes)
+    if as_json:
+        print_json(added)
+    else:
+        _advise(added)
+
+
+@project.command("list")
+@json_option
+def list_projects(as_json: bool) -> None:
+    """List the projects."""
+    rows = Client().get("/projects")
+    if as_json:
+        return print_json(rows)
+    return output.table(
+        rows,
+        {
+            "id": lambda row: row["id"],
+            "name": lambda row: row["name"],
+            "path": lambda row: row["path"],
+        },
+        empty="No projects. `dalang project add .` adds the repository that you are in.",
+    )
+
+
+@project.command()
+@project_argument
+@json_option
+def show(typed: str | None, as_json: bool) -> None:
+    """Show a project's settings, and where each comes from."""
+    client = Client()
+    _show(client.get(route("projects", projects.chosen_project(client, typed))), as_json)
+
+
+@project.command("set")
+@project_argument
+@setting_options
+@click.option("--unset", metavar="KEY", multiple=True, help="Back to the file's value or default.")
+@json_option
+def set_project(typed: str | None, unset: tuple[str, ...], as_json: bool, **settings: Any) -> None:
+    """Change a project's settings. They win over .dalang/project.toml."""
+    change = {key.replace("-", "_"): None for key in unset} | _given(settings)
+    if not change:
+        raise InvalidInput("Say what to change, such as --verify 'make test'. --help lists it all.")
+    client = Client()
+    path = route("projects", projects.chosen_project(client, typed))
+    _show(client.request("PATCH", path, body=change), as_json)
+
+
+@project.command()
+@project_argument
+@yes_option
+@json_option
+def accept(typed: str | None, yes: bool, as_json: bool) -> None:
+    """Read the commands of .dalang/project.toml, and let them run."""
+    client = Client()
+    found = client.get(route("projects", projects.chosen_project(client, typed)))
+    message = "Accepted." if found["unaccepted"] else "There is nothing to accept."
+    report(projects.accept_commands(client, found, yes=yes), as_json, message)
+
+
+@project.command()
+@project_argument
+@yes_option
+@json_option
+def remove(typed: str | None, yes: bool, as_json: bool) -> None:
+    """Forget a project. Its repository, branches and snapshots stay."""
+    client = Client()
+    project_id = projects.chosen_project(client, typed)
+    confirm(f"Remove the project {project_id} from Dalang?", yes=yes)
+    removed = client.delete(route("projects", project_id))
+    report(removed, as_json, f"Removed {project_id}. Adding it again brings its history back.")
+
+
+def _show(found: Json, as_json: bool) -> None:
+    def setting(key: str, value: str | None) -> str | None:
+        from_file = value and found["origins"][key] == "file"
+        return f"{value}  (from .dalang/project.toml)" if from_file else value
+
+    if as_json:
+        print_json(found)
+        return
+    output.details(
+        {
+            "Project": (f"{found['name']} ({found['id']})", "bold"),
+            "Path": found["path"],
+            "Lands on": found["target_branch"],
+            "Agent": found["agent"],
+            "Permissions": found["permission_mode"],
+            **{key.title(): setting(key, found[key]) for key in _COMMANDS},
+            "Copy": setting("copy", ", ".join(found["copy"])),
+            "Timeouts": f"setup {found['setup_timeout']} s, verify {found['verify_timeout']} s",
+        }
+    )
+    _advise(found)
+
+
+def _advise(found: Json) -> None:
+    if found["problem"]:
+        output.warn(found["problem"])
+    elif found["unaccepted"]:
+        output.warn(f"Its file has new commands. Read them: dalang project accept {found['id']}")
+    elif not found["verify"]:
+        remedy = f"dalang project set {found['id']} --verify 'make test'"
+        say((f"It has no test command, so landings are unverified. Set one: {remedy}", "dim"))

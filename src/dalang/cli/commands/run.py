@@ -1,0 +1,166 @@
+"""`dalang run`."""
+
+import sys
+
+import click
+
+from dalang.cli import output, projects
+from dalang.cli.client import Client, find_address, route
+from dalang.cli.options import all_option, json_option, project_option, run_argument, text_or_stdin
+from dalang.cli.output import Json, print_json, report, say, state
+from dalang.core.errors import InvalidInput
+
+_CONTINUITY = {"conversation": "in the same conversation", "checkpoint": "from the checkpoint"}
+
+
+@click.group()
+def run() -> None:
+    """Watch, message, pause and stop agents at work."""
+
+
+@run.command("list")
+@project_option
+@all_option
+@click.option("--live", is_flag=True, help="Only those that have a process.")
+@json_option
+def list_runs(project: str | None, everywhere: bool, live: bool, as_json: bool) -> None:
+    """List runs, newest first."""
+    client = Client()
+    scope = projects.listed_project(client, project, everywhere)
+    rows = client.get_all("/runs", project=scope, live=live)
+    if as_json:
+        return print_json(rows)
+    return output.table(
+        rows,
+        {
+            "id": lambda row: row["id"],
+            "status": lambda row: state(row["status"]),
+            "since": lambda row: output.ago(row["status_since"]),
+            "agent": lambda row: row["agent"],
+            "title": lambda row: row["title"],
+        },
+        empty='No runs. `dalang do "..."` starts one.',
+    )
+
+
+@run.command()
+@run_argument
+@json_option
+def show(run_id: str, as_json: bool) -> None:
+    """Show a run."""
+    found = Client().get(route("runs", run_id))
+    if as_json:
+        return print_json(found)
+    return output.details(
+        {
+            "Run": (f"{found['title']} ({found['id']})", "bold"),
+            "Status": state(found["status"]),
+            "Since": output.ago(found["status_since"]),
+            "Detail": found["detail"],
+            "Exit code": None if found["exit_code"] is None else str(found["exit_code"]),
+            "Project": found["project_id"],
+            "Task": found["task_id"],
+            "Agent": found["agent"],
+            "Login": found["login"],
+            "Conversation": found["conversation_id"],
+            "Resumed": found["continuity_note"] or _CONTINUITY.get(found["continuity"]),
+            "Last words": found["last_message"],
+        }
+    )
+
+
+@run.command()
+@run_argument
+@json_option
+def attach(run_id: str, as_json: bool) -> None:
+    """Join a run's terminal. Ctrl-] detaches, and the run goes on."""
+    from dalang.cli import attach as terminal
+
+    client = Client()
+    found = client.get(route("runs", run_id))
+    if not (output.interactive() and sys.stdout.isatty()):
+        raise InvalidInput(f"Attaching needs a terminal. Try `dalang run log {found['id']}`.")
+    say((f"Attaching to {found['id']}. {terminal.DETACH_KEY} detaches.", "dim"))
+    reason = terminal.attach(find_address(client.home), route("runs", found["id"], "terminal"))
+    report(found, as_json, reason or "Detached. The run goes on.")
+
+
+@run.command()
+@run_argument
+@click.option("--launch", metavar="ID", help="An earlier process, from `dalang run history`.")
+@json_option
+def log(run_id: str, launch: str | None, as_json: bool) -> None:
+    """Print what a run's terminal has shown."""
+    found = Client().get(route("runs", run_id, "log"), launch_id=launch)
+    if as_json:
+        print_json(found)
+    else:
+        click.echo(output.printable(found["text"].rstrip()))
+
+
+@run.command()
+@run_argument
+@click.argument("text", callback=text_or_stdin)
+@json_option
+def send(run_id: str, text: str, as_json: bool) -> None:
+    """Send a run a message, as your own words. `-` reads standard input."""
+    message = Client().post(route("runs", run_id, "messages"), text=text)
+    report(message, as_json, f"Message {message['id']} is ", state(message["state"]), ".")
+
+
+@run.command()
+@run_argument
+@json_option
+def stop(run_id: str, as_json: bool) -> None:
+    """End a run and all that it started. Its work is kept."""
+    _report(Client().post(route("runs", run_id, "stop")), as_json)
+
+
+@run.command()
+@run_argument
+@json_option
+def pause(run_id: str, as_json: bool) -> None:
+    """Get a checkpoint from the agent, then free its process."""
+    _report(Client(timeout=900).post(route("runs", run_id, "pause")), as_json)
+
+
+@run.command()
+@run_argument
+@json_option
+def resume(run_id: str, as_json: bool) -> None:
+    """Start a paused, stopped or failed run again."""
+    _report(Client().post(route("runs", run_id, "resume")), as_json)
+
+
+@run.command()
+@click.argument("run_id", metavar="[ID]", required=False)
+@project_option
+@all_option
+@json_option
+def history(run_id: str | None, project: str | None, everywhere: bool, as_json: bool) -> None:
+    """List each process that ran, and how it ended."""
+    client = Client()
+    if run_id:
+        rows = client.get_all("/launches", run_id=client.get(route("runs", run_id))["id"])
+    else:
+        scope = projects.listed_project(client, project, everywhere)
+        rows = client.get_all("/launches", project=scope)
+    if as_json:
+        return print_json(rows)
+    return output.table(
+        rows,
+        {
+            "launch": lambda row: row["id"],
+            "run": lambda row: row["run_id"],
+            "began": lambda row: output.ago(row["requested_at"]),
+            "cause": lambda row: row["cause"],
+            "outcome": lambda row: state(row["outcome"]),
+            "title": lambda row: row["title"],
+        },
+        empty="Nothing has run yet.",
+    )
+
+
+def _report(found: Json, as_json: bool) -> None:
+    detail = f" {found['detail']}" if found["detail"] else ""
+    report(found, as_json, f"Run {found['id']}: ", state(found["status"]), f".{detail}")

@@ -1,0 +1,244 @@
+"""`dalang task`."""
+
+import math
+from collections.abc import Callable
+
+import click
+
+from dalang.cli import output, projects
+from dalang.cli.client import Client, route
+from dalang.cli.commands import task_history
+from dalang.cli.options import (
+    agent_option,
+    all_option,
+    confirm,
+    json_option,
+    project_option,
+    task_argument,
+    text_or_stdin,
+    yes_option,
+)
+from dalang.cli.outcomes import Goal, standing
+from dalang.cli.output import Json, print_json, report, say, state
+from dalang.core.errors import DalangError
+
+# Scripts may pass --yes to every command on one task, whether or not it ever asks.
+unneeded_yes = click.option("--yes", "-y", is_flag=True, hidden=True, expose_value=False)
+
+
+@click.group(commands=task_history.COMMANDS)
+def task() -> None:
+    """Add, follow, review and land pieces of work."""
+
+
+@task.command()
+@click.argument("title", callback=text_or_stdin)
+@project_option
+@click.option("--body", metavar="T", callback=text_or_stdin, help="The details; - reads stdin.")
+@click.option("--flow", metavar="F", help="The phases that it goes through.  [default: quick]")
+@agent_option
+@click.option("--verify", metavar="CMD", help="The test command, in place of the project's.")
+@click.option("--land", is_flag=True, help="Merge the work once it is done and passes.")
+@click.option("--start", is_flag=True, help="Start it at once.")
+@json_option
+def add(project: str | None, land: bool, as_json: bool, **fields: object) -> None:
+    """Add a task to the backlog."""
+    client = Client()
+    project_id = projects.chosen_project(client, project)
+    added = client.post("/tasks", project=project_id, land_when_done=land or None, **fields)
+    verb = "wait" if added["run_id"] else "start"
+    report(added, as_json, f"Added task {added['id']}. Next: dalang task {verb} {added['id']}")
+
+
+@task.command("list")
+@project_option
+@all_option
+@click.option("--stage", multiple=True, help="Only this stage, such as backlog or done.")
+@click.option("--deleted", is_flag=True, help="Those that `task restore` can bring back.")
+@json_option
+def list_tasks(
+    project: str | None, everywhere: bool, stage: tuple[str, ...], deleted: bool, as_json: bool
+) -> None:
+    """List tasks, newest first."""
+    client = Client()
+    scope = projects.listed_project(client, project, everywhere)
+    rows = client.get_all("/tasks", project=scope, stage=stage, deleted=deleted)
+    if as_json:
+        return print_json(rows)
+    return output.table(
+        rows,
+        {
+            "id": lambda row: row["id"],
+            **({} if scope else {"project": lambda row: row["project_id"]}),
+            "state": lambda row: state(standing(row)),
+            "changed": lambda row: output.ago(row["updated_at"]),
+            "title": lambda row: row["title"],
+        },
+        empty="No such tasks." if stage or deleted else 'No tasks. `dalang do "..."` starts one.',
+    )
+
+
+@task.command()
+@task_argument
+@unneeded_yes
+@json_option
+def show(task_id: str, as_json: bool) -> None:
+    """Show a task."""
+    found = Client().get(route("tasks", task_id))
+    if as_json:
+        return print_json(found)
+    run, landing = found["run"], found["landing"] or {}
+    return output.details(
+        {
+            "Task": (f"{found['title']} ({found['id']})", "bold"),
+            "Project": found["project_id"],
+            "Stage": state("deleted" if found["deleted_at"] else found["stage"]),
+            "Phases": ", ".join(f"{part['name']}: {part['state']}" for part in found["phases"]),
+            "Run": run and f"{run['id']} ({run['agent']}, {run['status']})",
+            "Branch": found["branch"] and f"{found['branch']}, from {found['base_branch']}",
+            "Worktree": found["worktree"],
+            "Verify": found["verify"],
+            "Landing": state(landing.get("state")),
+            "Commit": landing.get("commit")
+            and landing["commit"] + ("" if landing["verified"] else " (unverified)"),
+            "Reason": found["problem"] or landing.get("reason") or (run and run["detail"]),
+            "Added": f"{output.ago(found['created_at'])} by {found['author']}",
+            "Body": found["body"],
+        }
+    )
+
+
+@task.command()
+@task_argument
+@agent_option
+@yes_option
+@json_option
+def start(task_id: str, agent: str | None, yes: bool, as_json: bool) -> None:
+    """Start a task, or go on with it. Another --agent takes it over."""
+    client = Client()
+    path = route("tasks", task_id, "start")
+    try:
+        started = client.post(path, agent=agent)
+    except DalangError as error:
+        if error.code != "commands_not_accepted" or not (yes or output.interactive()):
+            raise
+        project = route("projects", client.get(route("tasks", task_id))["project_id"])
+        projects.accept_commands(client, client.get(project), yes=yes)
+        started = client.post(path, agent=agent)
+    run = started["run"]
+    hint = f"Follow it: dalang task wait {started['id']}"
+    report(started, as_json, f"{run['agent']} has it, in run {run['id']}. {hint}")
+
+
+@task.command()
+@task_argument
+@click.option("--reason", help="Why, for the record.")
+@yes_option
+@json_option
+def done(task_id: str, reason: str | None, yes: bool, as_json: bool) -> None:
+    """Say that a task is done, and commit its work."""
+    path = route("tasks", task_id, "done")
+    marked = _confirming(lambda sure: Client().post(path, reason=reason, confirm=sure), yes)
+    report(marked, as_json, f"Task {marked['id']} is done.")
+
+
+@task.command()
+@task_argument
+@unneeded_yes
+@json_option
+def cancel(task_id: str, as_json: bool) -> None:
+    """Give a task up and stop its run. Its work is kept."""
+    cancelled = Client().post(route("tasks", task_id, "cancel"))
+    report(cancelled, as_json, f"Cancelled task {cancelled['id']}.")
+
+
+@task.command()
+@task_argument
+@yes_option
+@json_option
+def delete(task_id: str, yes: bool, as_json: bool) -> None:
+    """Delete a task and its worktree, after a snapshot."""
+    gone = _confirming(lambda sure: Client().delete(route("tasks", task_id), confirm=sure), yes)
+    report(gone, as_json, f"Deleted task {gone['id']}. To undo: dalang task restore {gone['id']}")
+
+
+@task.command()
+@task_argument
+@click.option("--withdraw", is_flag=True, help="Take it out of the queue instead.")
+@json_option
+def land(task_id: str, withdraw: bool, as_json: bool) -> None:
+    """Queue a done task to be merged, tested and landed."""
+    found = Client().request("DELETE" if withdraw else "POST", route("tasks", task_id, "land"))
+    if withdraw:
+        report(found, as_json, "Withdrawn from the merge queue.")
+    elif standing(found) == "landed":
+        report(found, as_json, "It has landed already.")
+    else:
+        report(found, as_json, f"Queued. Follow it: dalang task wait {found['id']} --for landed")
+
+
+@task.command()
+@task_argument
+@click.option(
+    "--for", "goal", type=click.Choice(["done", "landed"]), default="done", show_default=True
+)
+@click.option("--timeout", type=click.FloatRange(min=0), metavar="S", help="Give up after this.")
+@json_option
+def wait(task_id: str, goal: Goal, timeout: float | None, as_json: bool) -> None:
+    """Follow a task. Fails if it fails, or if the time is up."""
+    from dalang.cli.follow import Follower, conclude
+
+    if timeout is not None and math.isnan(timeout):
+        raise click.BadParameter("must be a number of seconds", param_hint="--timeout")
+    client = Client()
+    task_id = client.get(route("tasks", task_id))["id"]
+    # A prompt would outlast the timeout.
+    follower = Follower(client, [task_id], goal, quiet=as_json, ask=timeout is None and not as_json)
+    try:
+        [ended] = follower.run(timeout)
+    except DalangError as error:
+        if error.code != "timed_out":
+            raise
+        hint = f"Task {task_id} is not {goal} yet, and goes on. See: dalang task show {task_id}"
+        raise DalangError(f"{error.message} {hint}") from None
+    conclude(ended, goal, as_json)
+
+
+@task.command()
+@task_argument
+@click.option("--stat", is_flag=True, help="Only the files, and how much each changed.")
+@json_option
+def diff(task_id: str, stat: bool, as_json: bool) -> None:
+    """Show what a task has changed, committed or not."""
+    changes = Client().get(route("tasks", task_id, "diff"))
+    if as_json:
+        print_json(changes)
+    else:
+        task_history.show_changes(changes, stat=stat)
+
+
+@task.command()
+@task_argument
+@json_option
+def log(task_id: str, as_json: bool) -> None:
+    """Print the set-up and test output of a task's latest landing."""
+    client = Client()
+    found = client.get(route("tasks", task_id))
+    if not found["landing"]:
+        raise DalangError(f"It has no landing yet. Queue one: dalang task land {found['id']}")
+    landing_log = client.get(route("landings", found["landing"]["id"], "log"))
+    if as_json:
+        print_json(landing_log)
+    else:
+        say(landing_log["text"].rstrip() or "No command has run for it.")
+
+
+def _confirming(attempt: Callable[[bool], Json], yes: bool) -> Json:
+    """The server says when a step needs a second thought."""
+    try:
+        return attempt(yes)
+    except DalangError as error:
+        if error.code != "confirmation_needed":
+            raise
+        confirm(error.message, yes=False)
+        return attempt(True)

@@ -1,0 +1,54 @@
+"""Read a task as the API gives it: where it stands, and whether waiting for it is over."""
+
+from typing import Literal
+
+from dalang.cli.output import Json
+
+Goal = Literal["done", "landed"]
+
+
+def standing(task: Json) -> str:
+    """The one word that says most."""
+    if task["stage"] == "done":
+        return str(task["landing"]["state"]) if task["landing"] else "done"
+    if task["stage"] == "cancelled" or not task["run"]:
+        return str(task["stage"])
+    return "failed" if task["problem"] else str(task["run"]["status"])
+
+
+def reached(task: Json, goal: Goal) -> bool:
+    return bool(task["stage"] == "done" and goal in ("done", standing(task)))
+
+
+def failure(task: Json, goal: Goal) -> str | None:
+    """Why the goal will not be reached unless someone steps in, and how they can."""
+    name, run, landing = f"Task {task['id']}", task["run"], task["landing"]
+    if reached(task, goal):
+        return None
+    if task["deleted_at"]:
+        return f"{name} was deleted."
+    if task["stage"] == "cancelled":
+        return f"{name} was cancelled."
+    if task["problem"]:
+        return f"The work of task {task['id']} could not be committed. {task['problem']}"
+    if task["stage"] == "done":
+        if not landing or landing["state"] not in ("failed", "conflict"):
+            return None
+        return (
+            f"{name} did not land. {landing['reason']}\n"
+            f"Its work is kept in {task['worktree'] or task['branch']}\n"
+            f"Tell the agent:  dalang run send {task['run_id']} '...'\n"
+            f"Then try again:  dalang task land {task['id']}"
+        )
+    if run and (run["status"] == "failed" or _left_unfinished(task, run)):
+        return (
+            f"The run of task {task['id']} ended unfinished. {run['detail'] or ''}\n"
+            f"Its work is kept. To go on: dalang task start {task['id']}"
+        )
+    return None
+
+
+def _left_unfinished(task: Json, run: Json) -> bool:
+    # After a clean exit with every phase reported, the server is still committing the work.
+    pending = any(phase["state"] == "pending" for phase in task["phases"])
+    return run["status"] == "exited" and (pending or run["exit_code"] != 0)
