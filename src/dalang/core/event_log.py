@@ -2,10 +2,10 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import contextmanager
 from itertools import islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
@@ -74,6 +74,30 @@ class EventLog:
                 await changed.wait()
                 changed.clear()
         return result
+
+    async def unless(
+        self,
+        work: Coroutine[Any, Any, T],
+        called_off: Callable[[], Awaitable[bool]],
+        relevant: Callable[[Event], bool],
+    ) -> T | None:
+        """Run `work`, but cancel it and return None as soon as it is called off."""
+
+        async def check() -> bool | None:
+            return await called_off() or None
+
+        working = asyncio.create_task(work)
+        waiting = asyncio.create_task(self.until(check, relevant))
+        try:
+            await asyncio.wait([working, waiting], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            waiting.cancel()
+            if working.cancel():
+                await asyncio.wait([working])  # let it clean up
+        if working.cancelled():
+            waiting.result()  # raises if the check failed, which calls nothing off
+            return None
+        return working.result()
 
 
 def _stored_after(uow: UnitOfWork, cursor: int) -> list[LoggedEvent]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypedDict, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 from sqlalchemy.orm import Mapped, mapped_column
@@ -16,6 +16,14 @@ if TYPE_CHECKING:
     from dalang.core.unit_of_work import UnitOfWork
 
 
+class Subjects(TypedDict):
+    """What an event is about."""
+
+    project_id: str | None
+    task_id: str | None
+    run_id: str | None
+
+
 class Event(BaseModel):
     """One class per fact. `type` is `<subject>.<what happened>` and never changes."""
 
@@ -25,6 +33,9 @@ class Event(BaseModel):
     project_id: str | None = None
     task_id: str | None = None
     run_id: str | None = None
+
+    def subjects(self) -> Subjects:
+        return Subjects(project_id=self.project_id, task_id=self.task_id, run_id=self.run_id)
 
 
 class EventRow(Base):

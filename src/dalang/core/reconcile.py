@@ -57,6 +57,7 @@ class ReconcileLoop:
         self._app = app
         self._reconcilers = app.plugins.get(RECONCILERS)
         self._workers: dict[tuple[Reconciler, str], asyncio.Event] = {}
+        self._due: set[tuple[Reconciler, str]] = set()
         self._running = False
 
     async def run(self) -> None:
@@ -79,6 +80,17 @@ class ReconcileLoop:
         else:
             self._workers[reconciler, key] = woken = asyncio.Event()
             self._app.spawn(self._work(reconciler, key, woken))
+
+    def wake_soon(self, reconciler: Reconciler, key: str, seconds: float) -> None:
+        """For signals that come in bursts: all of those within `seconds` cause one step."""
+
+        def fire() -> None:
+            self._due.discard((reconciler, key))
+            self.wake(reconciler, key)
+
+        if (reconciler, key) not in self._due:
+            self._due.add((reconciler, key))
+            asyncio.get_running_loop().call_later(seconds, fire)
 
     def _on_event(self, event: Event) -> None:
         for reconciler in self._reconcilers:

@@ -42,8 +42,9 @@ class Base(DeclarativeBase):
     )
     type_annotation_map: ClassVar[dict[Any, Any]] = {
         datetime: UtcDateTime,
-        dict[str, Any]: sa.JSON,
-        list[str]: sa.JSON,
+        dict[str, Any]: sa.JSON(none_as_null=True),
+        dict[str, str]: sa.JSON,
+        list[str]: sa.JSON(none_as_null=True),
         list[dict[str, Any]]: sa.JSON,
         Enum: sa.Enum(
             Enum, native_enum=False, length=32, values_callable=lambda enum: [m.value for m in enum]

@@ -1,5 +1,6 @@
 """One transaction: its rows, its events and its one reading of the clock."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Generic, TypeVar
@@ -14,7 +15,7 @@ from dalang.core.plugins import Plugins
 from dalang.core.settings import Settings
 
 T = TypeVar("T")
-_SUBJECTS = {"project_id", "task_id", "run_id"}
+U = TypeVar("U")
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,9 @@ class Paging:
 class Page(Generic[T]):
     items: list[T]
     total: int
+
+    def map(self, convert: Callable[[T], U]) -> "Page[U]":
+        return Page([convert(item) for item in self.items], self.total)
 
 
 @dataclass
@@ -49,8 +53,8 @@ class UnitOfWork:
             time=self.now,
             type=event.type,
             actor=str(by),
-            data=event.model_dump(mode="json", exclude=_SUBJECTS),
-            **event.model_dump(include=_SUBJECTS),
+            data=event.model_dump(mode="json", exclude=set(event.subjects())),
+            **event.subjects(),
         )
         self.session.add(row)
         self.recorded.append((event, row))

@@ -1,9 +1,10 @@
 """Shared input types, and validation errors in words. The bad value itself is never echoed."""
 
+import re
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 
 def describe(errors: Sequence[Mapping[str, Any]], prefix: str = "") -> str:
@@ -47,6 +48,17 @@ def _lower(value: object) -> object:
 TEXT = AfterValidator(_storable)
 ONE_LINE = AfterValidator(lambda text: _one_line(_storable(text)))
 ANY_CASE = BeforeValidator(_lower)
+
+
+def _branch_name(text: str) -> str:
+    """git's rules for a branch name. A name that passes can never be taken for an option."""
+    if _NOT_A_BRANCH.search(text) or text in ("", "@", "HEAD"):
+        raise ValueError("is not a valid branch name")
+    return text
+
+
+_NOT_A_BRANCH = re.compile(r"[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|^[-/]|[/.]$|(^|/)\.|\.lock(/|$)")
+BranchName = Annotated[str, Field(max_length=250), TEXT, AfterValidator(_branch_name)]
 
 
 class Input(BaseModel):

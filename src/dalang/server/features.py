@@ -8,7 +8,18 @@ from dalang.core.server_settings import ServerSettings
 from dalang.core.settings import SETTINGS
 from dalang.server import event_routes, status_routes
 
-_NAMES = ("accounts",)
+_NAMES = (
+    "accounts",
+    "notifications",
+    "projects",
+    "worktrees",
+    "runs",
+    "tasks",
+    "landing",
+    "messages",
+    "questions",
+    "terminal",
+)
 
 _SERVER = Feature(
     SETTINGS.add(ServerSettings),

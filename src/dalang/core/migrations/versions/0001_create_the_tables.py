@@ -17,7 +17,7 @@ def upgrade() -> None:
         sa.Column("project_id", sa.String(), nullable=True),
         sa.Column("task_id", sa.String(), nullable=True),
         sa.Column("run_id", sa.String(), nullable=True),
-        sa.Column("data", sa.JSON(), nullable=False),
+        sa.Column("data", sa.JSON(none_as_null=True), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_events")),
         sqlite_autoincrement=True,
     )
@@ -25,6 +25,50 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_events_run_id"), ["run_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_events_task_id"), ["task_id"], unique=False)
 
+    op.create_table(
+        "notifications",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("key", sa.String(), nullable=False),
+        sa.Column(
+            "level",
+            sa.Enum("info", "warning", "error", name="level", native_enum=False, length=32),
+            nullable=False,
+        ),
+        sa.Column("title", sa.String(), nullable=False),
+        sa.Column("body", sa.String(), nullable=False),
+        sa.Column("project_id", sa.String(), nullable=True),
+        sa.Column("task_id", sa.String(), nullable=True),
+        sa.Column("run_id", sa.String(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("read_at", sa.DateTime(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_notifications")),
+        sa.UniqueConstraint("key", name=op.f("uq_notifications_key")),
+    )
+    with op.batch_alter_table("notifications", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_notifications_created_at"), ["created_at"], unique=False
+        )
+
+    op.create_table(
+        "projects",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("path", sa.String(), nullable=False),
+        sa.Column("git_dir", sa.String(), nullable=False),
+        sa.Column("base_branch", sa.String(), nullable=True),
+        sa.Column("agent", sa.String(), nullable=True),
+        sa.Column(
+            "permission_mode",
+            sa.Enum("ask", "edits", "bypass", name="permissionmode", native_enum=False, length=32),
+            nullable=False,
+        ),
+        sa.Column("commands", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("accepted", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("removed_at", sa.DateTime(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_projects")),
+        sa.UniqueConstraint("path", name=op.f("uq_projects_path")),
+    )
     op.create_table(
         "users",
         sa.Column("id", sa.String(), nullable=False),
@@ -40,6 +84,31 @@ def upgrade() -> None:
         sa.UniqueConstraint("email", name=op.f("uq_users_email")),
     )
     op.create_table(
+        "permission_rules",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("project_id", sa.String(), nullable=False),
+        sa.Column("scope", sa.String(), nullable=False),
+        sa.Column("tool", sa.String(), nullable=False),
+        sa.Column("subject", sa.String(), nullable=False),
+        sa.Column("created_by", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"],
+            ["projects.id"],
+            name=op.f("fk_permission_rules_project_id"),
+            onupdate="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_permission_rules")),
+        sa.UniqueConstraint(
+            "project_id", "scope", name=op.f("uq_permission_rules_project_id_scope")
+        ),
+    )
+    with op.batch_alter_table("permission_rules", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_permission_rules_project_id"), ["project_id"], unique=False
+        )
+
+    op.create_table(
         "tokens",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column(
@@ -50,7 +119,7 @@ def upgrade() -> None:
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("secret_hash", sa.String(), nullable=False),
         sa.Column("user_id", sa.String(), nullable=True),
-        sa.Column("capabilities", sa.JSON(), nullable=True),
+        sa.Column("capabilities", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("expires_at", sa.DateTime(), nullable=True),
         sa.ForeignKeyConstraint(
@@ -59,3 +128,413 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_tokens")),
         sa.UniqueConstraint("secret_hash", name=op.f("uq_tokens_secret_hash")),
     )
+    op.create_table(
+        "worktrees",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("project_id", sa.String(), nullable=False),
+        sa.Column("task_id", sa.String(), nullable=True),
+        sa.Column("folder", sa.String(), nullable=False),
+        sa.Column("branch", sa.String(), nullable=False),
+        sa.Column("base_branch", sa.String(), nullable=False),
+        sa.Column("base_commit", sa.String(), nullable=False),
+        sa.Column("port", sa.Integer(), nullable=True),
+        sa.Column("on_disk", sa.Boolean(), nullable=False),
+        sa.Column("has_history", sa.Boolean(), nullable=False),
+        sa.Column("is_set_up", sa.Boolean(), nullable=False),
+        sa.Column("copied", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("removing", sa.Boolean(), nullable=False),
+        sa.Column("kept_because", sa.String(), nullable=True),
+        sa.Column("forced", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"],
+            ["projects.id"],
+            name=op.f("fk_worktrees_project_id"),
+            onupdate="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_worktrees")),
+        sa.UniqueConstraint("port", name=op.f("uq_worktrees_port")),
+    )
+    with op.batch_alter_table("worktrees", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_worktrees_on_disk"), ["on_disk"], unique=False)
+        batch_op.create_index(batch_op.f("ix_worktrees_project_id"), ["project_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_worktrees_removing"), ["removing"], unique=False)
+
+    op.create_table(
+        "runs",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column(
+            "kind",
+            sa.Enum("task", "agent", "shell", name="runkind", native_enum=False, length=32),
+            nullable=False,
+        ),
+        sa.Column("title", sa.String(), nullable=False),
+        sa.Column("project_id", sa.String(), nullable=False),
+        sa.Column("task_id", sa.String(), nullable=True),
+        sa.Column("worktree_id", sa.String(), nullable=True),
+        sa.Column("agent", sa.String(), nullable=False),
+        sa.Column("agent_kind", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column(
+            "wanted",
+            sa.Enum("running", "parked", "stopped", name="wanted", native_enum=False, length=32),
+            nullable=False,
+        ),
+        sa.Column(
+            "process",
+            sa.Enum("pending", "live", "ended", name="process", native_enum=False, length=32),
+            nullable=False,
+        ),
+        sa.Column("launch_id", sa.String(), nullable=False),
+        sa.Column("token_hash", sa.String(), nullable=True),
+        sa.Column("conversation_id", sa.String(), nullable=True),
+        sa.Column("transcript_path", sa.String(), nullable=True),
+        sa.Column("exit_code", sa.Integer(), nullable=True),
+        sa.Column("acknowledged", sa.Boolean(), nullable=False),
+        sa.Column("busy", sa.Boolean(), nullable=False),
+        sa.Column("waiting", sa.Boolean(), nullable=False),
+        sa.Column("complete", sa.Boolean(), nullable=False),
+        sa.Column("draft", sa.Boolean(), nullable=False),
+        sa.Column(
+            "status",
+            sa.Enum(
+                "starting",
+                "working",
+                "waiting",
+                "idle",
+                "complete",
+                "parked",
+                "exited",
+                "failed",
+                "interrupted",
+                name="runstatus",
+                native_enum=False,
+                length=32,
+            ),
+            nullable=False,
+        ),
+        sa.Column("status_since", sa.DateTime(), nullable=False),
+        sa.Column("detail", sa.String(), nullable=True),
+        sa.Column("last_message", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["projects.id"], name=op.f("fk_runs_project_id"), onupdate="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["worktree_id"], ["worktrees.id"], name=op.f("fk_runs_worktree_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_runs")),
+        sa.UniqueConstraint("token_hash", name=op.f("uq_runs_token_hash")),
+    )
+    with op.batch_alter_table("runs", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_runs_created_at"), ["created_at"], unique=False)
+        batch_op.create_index(batch_op.f("ix_runs_process"), ["process"], unique=False)
+        batch_op.create_index(batch_op.f("ix_runs_project_id"), ["project_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_runs_status"), ["status"], unique=False)
+        batch_op.create_index(batch_op.f("ix_runs_task_id"), ["task_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_runs_worktree_id"), ["worktree_id"], unique=False)
+
+    op.create_table(
+        "hook_deliveries",
+        sa.Column("run_id", sa.String(), nullable=False),
+        sa.Column("id", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["runs.id"], name=op.f("fk_hook_deliveries_run_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("run_id", "id", name=op.f("pk_hook_deliveries")),
+    )
+    op.create_table(
+        "launches",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("run_id", sa.String(), nullable=False),
+        sa.Column("agent", sa.String(), nullable=False),
+        sa.Column(
+            "cause",
+            sa.Enum(
+                "start",
+                "resume",
+                "recovery",
+                "message",
+                "handover",
+                name="cause",
+                native_enum=False,
+                length=32,
+            ),
+            nullable=False,
+        ),
+        sa.Column(
+            "permission_mode",
+            sa.Enum("ask", "edits", "bypass", name="permissionmode", native_enum=False, length=32),
+            nullable=True,
+        ),
+        sa.Column("free_commands", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column(
+            "continuity",
+            sa.Enum(
+                "fresh",
+                "conversation",
+                "checkpoint",
+                name="continuity",
+                native_enum=False,
+                length=32,
+            ),
+            nullable=True,
+        ),
+        sa.Column("note", sa.String(), nullable=True),
+        sa.Column("login", sa.String(), nullable=True),
+        sa.Column(
+            "outcome",
+            sa.Enum(
+                "running",
+                "completed",
+                "failed",
+                "interrupted",
+                "stopped",
+                "parked",
+                name="outcome",
+                native_enum=False,
+                length=32,
+            ),
+            nullable=False,
+        ),
+        sa.Column("exit_code", sa.Integer(), nullable=True),
+        sa.Column("requested_at", sa.DateTime(), nullable=False),
+        sa.Column("started_at", sa.DateTime(), nullable=True),
+        sa.Column("ended_at", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["runs.id"], name=op.f("fk_launches_run_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_launches")),
+    )
+    with op.batch_alter_table("launches", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_launches_requested_at"), ["requested_at"], unique=False
+        )
+        batch_op.create_index(batch_op.f("ix_launches_run_id"), ["run_id"], unique=False)
+
+    op.create_table(
+        "messages",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("run_id", sa.String(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("text", sa.String(), nullable=False),
+        sa.Column("sender", sa.String(), nullable=False),
+        sa.Column(
+            "state",
+            sa.Enum(
+                "queued",
+                "held",
+                "sending",
+                "sent",
+                "delivered",
+                "cancelled",
+                "failed",
+                name="messagestate",
+                native_enum=False,
+                length=32,
+            ),
+            nullable=False,
+        ),
+        sa.Column("reason", sa.String(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("state_since", sa.DateTime(), nullable=False),
+        sa.Column("urgent", sa.Boolean(), nullable=False),
+        sa.Column("wakes", sa.Boolean(), nullable=False),
+        sa.Column("entered_at", sa.DateTime(), nullable=True),
+        sa.Column("left_box", sa.Boolean(), nullable=False),
+        sa.Column("receipt", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["runs.id"], name=op.f("fk_messages_run_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_messages")),
+        sa.UniqueConstraint("run_id", "position", name=op.f("uq_messages_run_id_position")),
+    )
+    with op.batch_alter_table("messages", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_messages_state"), ["state"], unique=False)
+
+    op.create_table(
+        "questions",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("run_id", sa.String(), nullable=False),
+        sa.Column(
+            "kind",
+            sa.Enum(
+                "question",
+                "permission",
+                "dialog",
+                name="questionkind",
+                native_enum=False,
+                length=32,
+            ),
+            nullable=False,
+        ),
+        sa.Column("stored_parts", sa.JSON(), nullable=False),
+        sa.Column("detail", sa.String(), nullable=False),
+        sa.Column("tool", sa.String(), nullable=False),
+        sa.Column("subject", sa.String(), nullable=False),
+        sa.Column("scope", sa.String(), nullable=False),
+        sa.Column("fingerprint", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("launch_id", sa.String(), nullable=False),
+        sa.Column("keys", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column(
+            "route",
+            sa.Enum("reply", "keys", "message", name="route", native_enum=False, length=32),
+            nullable=False,
+        ),
+        sa.Column("has_dialog", sa.Boolean(), nullable=False),
+        sa.Column("dialog_seen", sa.Boolean(), nullable=False),
+        sa.Column("takes_prompt", sa.Boolean(), nullable=False),
+        sa.Column("from_subagent", sa.Boolean(), nullable=False),
+        sa.Column(
+            "state",
+            sa.Enum(
+                "open", "answered", "closed", name="questionstate", native_enum=False, length=32
+            ),
+            nullable=False,
+        ),
+        sa.Column("answers", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("reason", sa.String(), nullable=True),
+        sa.Column("answered_by", sa.String(), nullable=True),
+        sa.Column(
+            "answered_in",
+            sa.Enum("inbox", "terminal", "rule", name="answeredin", native_enum=False, length=32),
+            nullable=True,
+        ),
+        sa.Column("closed_at", sa.DateTime(), nullable=True),
+        sa.Column(
+            "delivery",
+            sa.Enum(
+                "pending",
+                "sent",
+                "delivered",
+                "failed",
+                name="delivery",
+                native_enum=False,
+                length=32,
+            ),
+            nullable=True,
+        ),
+        sa.Column("message_id", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["runs.id"], name=op.f("fk_questions_run_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_questions")),
+    )
+    with op.batch_alter_table("questions", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_questions_delivery"), ["delivery"], unique=False)
+        batch_op.create_index(batch_op.f("ix_questions_message_id"), ["message_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_questions_run_id"), ["run_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_questions_state"), ["state"], unique=False)
+
+    op.create_table(
+        "tasks",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("project_id", sa.String(), nullable=False),
+        sa.Column("title", sa.String(), nullable=False),
+        sa.Column(
+            "flow", sa.Enum("quick", name="flow", native_enum=False, length=32), nullable=False
+        ),
+        sa.Column("payload", sa.JSON(), nullable=False),
+        sa.Column(
+            "priority",
+            sa.Enum(
+                "low", "medium", "high", "urgent", name="priority", native_enum=False, length=32
+            ),
+            nullable=False,
+        ),
+        sa.Column("author", sa.String(), nullable=False),
+        sa.Column("agent", sa.String(), nullable=True),
+        sa.Column("base_branch", sa.String(), nullable=True),
+        sa.Column("verify", sa.String(), nullable=True),
+        sa.Column("land_when_done", sa.Boolean(), nullable=False),
+        sa.Column(
+            "stage",
+            sa.Enum(
+                "backlog",
+                "planning",
+                "executing",
+                "done",
+                "cancelled",
+                name="stage",
+                native_enum=False,
+                length=32,
+            ),
+            nullable=False,
+        ),
+        sa.Column("reported", sa.JSON(), nullable=False),
+        sa.Column("worktree_id", sa.String(), nullable=True),
+        sa.Column("run_id", sa.String(), nullable=True),
+        sa.Column("finish_request", sa.String(), nullable=True),
+        sa.Column("end_commit", sa.String(), nullable=True),
+        sa.Column("problem", sa.String(), nullable=True),
+        sa.Column("landing", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("started_at", sa.DateTime(), nullable=True),
+        sa.Column("done_at", sa.DateTime(), nullable=True),
+        sa.Column("done_by", sa.String(), nullable=True),
+        sa.Column("done_reason", sa.String(), nullable=True),
+        sa.Column("deleted_at", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["projects.id"], name=op.f("fk_tasks_project_id"), onupdate="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["runs.id"], name=op.f("fk_tasks_run_id"), ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(
+            ["worktree_id"], ["worktrees.id"], name=op.f("fk_tasks_worktree_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_tasks")),
+    )
+    with op.batch_alter_table("tasks", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_tasks_created_at"), ["created_at"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_tasks_finish_request"), ["finish_request"], unique=False
+        )
+        batch_op.create_index(batch_op.f("ix_tasks_project_id"), ["project_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_tasks_run_id"), ["run_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_tasks_stage"), ["stage"], unique=False)
+
+    op.create_table(
+        "landings",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("project_id", sa.String(), nullable=False),
+        sa.Column("task_id", sa.String(), nullable=False),
+        sa.Column("target", sa.String(), nullable=False),
+        sa.Column(
+            "state",
+            sa.Enum(
+                "queued",
+                "verifying",
+                "waiting",
+                "landed",
+                "failed",
+                "conflict",
+                name="landingstate",
+                native_enum=False,
+                length=32,
+            ),
+            nullable=False,
+        ),
+        sa.Column("reason", sa.String(), nullable=True),
+        sa.Column("files", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("source", sa.String(), nullable=True),
+        sa.Column("passed_commit", sa.String(), nullable=True),
+        sa.Column("passed_on", sa.String(), nullable=True),
+        sa.Column("verify", sa.String(), nullable=True),
+        sa.Column("requested_by", sa.String(), nullable=False),
+        sa.Column("requested_at", sa.DateTime(), nullable=False),
+        sa.Column("ended_at", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["projects.id"], name=op.f("fk_landings_project_id"), onupdate="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["task_id"], ["tasks.id"], name=op.f("fk_landings_task_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_landings")),
+    )
+    with op.batch_alter_table("landings", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_landings_project_id"), ["project_id"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_landings_requested_at"), ["requested_at"], unique=False
+        )
+        batch_op.create_index(batch_op.f("ix_landings_state"), ["state"], unique=False)
+        batch_op.create_index(batch_op.f("ix_landings_task_id"), ["task_id"], unique=False)

@@ -1,0 +1,24 @@
+"""Where other features plug into the merge queue."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from dalang.core.app import App
+from dalang.core.plugins import Point
+from dalang.features.tasks.models import Task
+from dalang.system.git import Git
+
+
+@dataclass(frozen=True)
+class Candidate:
+    task: Task
+    onto: str  # the target's tip
+    commit: str  # the merge, which is checked out in `folder`
+    folder: Path
+
+
+#: Given the target's tip and the task's commit, returns the commit to merge in its place.
+SOURCE_FILTERS: Point[Callable[[Git, str, str], Awaitable[str]]] = Point("source filters")
+#: Run on the merge, before `verify`. A returned reason refuses the landing.
+LANDING_CHECKS: Point[Callable[[App, Candidate], Awaitable[str | None]]] = Point("landing checks")

@@ -1,0 +1,1 @@
+"""Stored notifications: one for each cause, however often the cause is seen."""

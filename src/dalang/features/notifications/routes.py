@@ -1,0 +1,24 @@
+from fastapi import APIRouter, Response
+
+from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
+from dalang.features.notifications import service
+from dalang.features.notifications.schemas import MarkRead, NotificationOut
+
+router = APIRouter(prefix="/notifications", tags=["notifications"])
+
+
+@router.get("")
+async def list_notifications(
+    app: CurrentApp,
+    actor: CurrentActor,
+    paging: CurrentPaging,
+    response: Response,
+    unread: bool = False,
+) -> list[NotificationOut]:
+    """Newest first."""
+    return listed(response, await app.db.read(service.list_notifications, actor, unread, paging))
+
+
+@router.post("/read", status_code=204)
+async def mark_notifications_read(which: MarkRead, app: CurrentApp, actor: CurrentActor) -> None:
+    await app.db.write(service.mark_read, actor, which.ids)

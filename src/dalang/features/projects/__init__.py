@@ -1,0 +1,1 @@
+"""Projects: a git repository that the user trusts, and its settings."""

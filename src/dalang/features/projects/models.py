@@ -1,0 +1,39 @@
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import ForeignKey
+from sqlalchemy.orm import Mapped, MappedColumn, mapped_column
+
+from dalang.agents.base import PermissionMode
+from dalang.core.tables import Base
+from dalang.system.git import Git
+
+
+class Project(Base):
+    __tablename__ = "projects"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    path: Mapped[str] = mapped_column(unique=True)
+    #: The `.git` folder that all of the repository's worktrees share.
+    git_dir: Mapped[str]
+    #: None: the repository's default branch, resolved each time.
+    base_branch: Mapped[str | None]
+    agent: Mapped[str | None]
+    permission_mode: Mapped[PermissionMode] = mapped_column(default=PermissionMode.EDITS)
+    #: Commands set in Dalang. They win over those in the repository's file.
+    commands: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    #: Commands from that file, exactly as the user saw and accepted them.
+    accepted: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    created_at: Mapped[datetime]
+    #: A removed project keeps its history, and gets it back if it is added again.
+    removed_at: Mapped[datetime | None]
+
+    @property
+    def git(self) -> Git:
+        return Git(Path(self.path))
+
+
+def project_key() -> MappedColumn[str]:
+    return mapped_column(ForeignKey("projects.id", onupdate="CASCADE"), index=True)

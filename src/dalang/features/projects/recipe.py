@@ -1,0 +1,83 @@
+"""A project's commands as they apply: stored ones, then those of `.dalang/project.toml`."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import ValidationError
+
+from dalang.core.errors import Conflict
+from dalang.core.settings import BrokenConfig, fold_keys, parse_toml
+from dalang.core.validation import describe
+from dalang.features.projects.models import Project
+from dalang.features.projects.repository import Tip
+from dalang.features.projects.schemas import Commands
+
+FILE = ".dalang/project.toml"
+DEFAULTS: dict[str, Any] = {
+    **dict.fromkeys(("setup", "verify", "teardown", "preview")),
+    "copy": [],
+    "setup_timeout": 900,
+    "verify_timeout": 1800,
+}
+_NEED_CONSENT = ("setup", "verify", "teardown", "preview", "copy")
+
+
+class NotAccepted(Conflict):
+    code = "commands_not_accepted"
+
+
+@dataclass(frozen=True)
+class Recipe:
+    setup: str | None
+    verify: str | None
+    teardown: str | None
+    preview: str | None
+    copy: list[str]
+    setup_timeout: int
+    verify_timeout: int
+    origins: dict[str, Literal["stored", "file", "default"]]
+    unaccepted: dict[str, Any]
+
+
+def combine(project: Project, in_file: dict[str, Any]) -> Recipe:
+    origins: dict[str, Literal["stored", "file", "default"]] = {
+        key: "stored" if key in project.commands else "file" if key in in_file else "default"
+        for key in DEFAULTS
+    }
+    unaccepted = {
+        key: in_file[key]
+        for key in _NEED_CONSENT
+        if origins[key] == "file" and in_file[key] and in_file[key] != project.accepted.get(key)
+    }
+    values = DEFAULTS | in_file | project.commands
+    return Recipe(**values, origins=origins, unaccepted=unaccepted)
+
+
+async def read_recipe(project: Project, tip: Tip) -> Recipe:
+    """The file comes from the target branch, so an agent cannot weaken its own test command."""
+    wanted = f"{tip.commit}:{FILE}\n".encode()
+    found = await project.git.run("cat-file", "--batch=%(objecttype)", stdin=wanted)
+    kind, _, content = found.stdout.partition(b"\n")
+    if kind != b"blob":
+        return combine(project, {})
+    source = f"{FILE} on branch {tip.branch}"
+    table = fold_keys(parse_toml(content.removesuffix(b"\n"), source), source)
+    try:
+        return combine(project, Commands.model_validate(table).given())
+    except ValidationError as error:
+        raise BrokenConfig(
+            f"{source}: {describe(error.errors())} Its keys are {', '.join(DEFAULTS)}. Correct "
+            "it and commit."
+        ) from None
+
+
+async def accepted_recipe(project: Project, tip: Tip) -> Recipe:
+    """The only kind of recipe that may be run."""
+    recipe = await read_recipe(project, tip)
+    if recipe.unaccepted:
+        raise NotAccepted(
+            f"{FILE} on {tip.branch} has commands that you have not accepted "
+            f"({', '.join(recipe.unaccepted)}). Read and accept them with "
+            f"`dalang project accept {project.id}`."
+        )
+    return recipe

@@ -1,0 +1,104 @@
+"""What git says about a project's repository."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from dalang.core.errors import Conflict, InvalidInput
+from dalang.features.projects.models import Project
+from dalang.system.git import Git
+
+
+@dataclass(frozen=True)
+class Repository:
+    path: Path
+    git_dir: Path
+
+
+@dataclass(frozen=True)
+class Tip:
+    branch: str
+    commit: str
+
+
+async def locate(typed: str) -> Repository:
+    """The repository of a folder, which may be deep inside it or in a linked worktree."""
+    try:
+        folder = Path(typed).expanduser()
+        is_folder = folder.is_dir()
+    except (OSError, RuntimeError):
+        is_folder = False
+    if not is_folder or not folder.is_absolute():
+        raise InvalidInput(
+            f"{typed[:300]} is not a folder on this machine. Give the repository's full path.",
+            code="not_a_repository",
+        )
+    git = Git(folder.resolve(), search_upward=True)
+    found = await git.attempt("rev-parse", "--path-format=absolute", "--git-common-dir")
+    if not found.ok:
+        cause = "" if "not a git repository" in found.complaint else f" ({found.complaint})"
+        raise InvalidInput(
+            f"{folder} is not a git repository{cause}. Run `git init` there and make a first "
+            "commit, or choose another folder.",
+            code="not_a_repository",
+        )
+    git_dir, main = Path(found.text).resolve(), (await git.checkouts())[0].path
+    if main == git_dir:  # bare, or a submodule, whose files are not beside its git folder
+        top = await Git(git_dir).attempt("rev-parse", "--show-toplevel")
+        main = Path(top.text) if top.ok else main
+    return Repository(main.resolve(), git_dir)
+
+
+async def fallback_branch(repository: Repository) -> str | None:
+    """None if there is a default branch to follow, else the branch that is checked out."""
+    git = Git(repository.path)
+    if await _tip(git, None):
+        return None
+    current = (await git.attempt("symbolic-ref", "--quiet", "--short", "HEAD")).text
+    if current and await _tip(git, current):
+        return current
+    if not await git.text("for-each-ref", "--count=1", "refs/heads"):
+        raise InvalidInput(
+            f"{repository.path} has no commit yet, and tasks branch from one. Make a first "
+            'commit: git add -A && git commit --allow-empty -m "Start"',
+            code="no_commit",
+        )
+    raise InvalidInput(
+        f"{repository.path} has no default branch and none is checked out. Name the base branch.",
+        code="no_default_branch",
+    )
+
+
+async def tip_of(project: Project, branch: str | None = None) -> Tip:
+    """The tip of a branch; by default, of the project's base or the repository's default."""
+    if not Path(project.path).is_dir():
+        raise Conflict(
+            f"The repository of project {project.id} is no longer at {project.path}. Move it "
+            "back, or add it again where it is now.",
+            code="repository_missing",
+        )
+    branch = branch or project.base_branch
+    if tip := await _tip(project.git, branch):
+        return tip
+    missing = f"branch {branch}" if branch else "default branch (origin/HEAD, main or master)"
+    raise Conflict(
+        f"{project.path} has no {missing}. Create it, or choose another base branch with "
+        "`dalang project set`.",
+        code="no_base_branch",
+    )
+
+
+async def _tip(git: Git, branch: str | None) -> Tip | None:
+    """A local branch wins; one that is only on origin counts too."""
+    names = [branch] if branch else ["HEAD", "main", "master"]
+    places = ("refs/heads/", "refs/remotes/origin/")
+    listing = await git.text(
+        "for-each-ref",
+        "--format=%(refname) %(objectname) %(symref)",
+        *(place + name for name in names for place in places),
+    )
+    refs = {ref: rest for ref, *rest in (line.split(" ") for line in listing.splitlines())}
+    _, default = refs.get("refs/remotes/origin/HEAD", ("", ""))
+    if default:
+        return await _tip(git, default.removeprefix(places[1]))
+    found = ((name, refs.get(place + name)) for name in names for place in places)
+    return next((Tip(name, ref[0]) for name, ref in found if ref and name != "HEAD"), None)

@@ -1,0 +1,59 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from dalang.core.http import CurrentActor, CurrentApp
+from dalang.core.validation import TEXT
+from dalang.features.projects import service
+from dalang.features.projects.schemas import (
+    Acceptance,
+    NewProject,
+    ProjectChange,
+    ProjectDetail,
+    ProjectOut,
+    RepositoryInfo,
+)
+
+router = APIRouter(tags=["projects"])
+
+
+@router.get("/repository")
+async def identify_repository(
+    path: Annotated[str, Query(max_length=4096), TEXT], app: CurrentApp, actor: CurrentActor
+) -> RepositoryInfo:
+    """The repository that a folder belongs to, and its project if it has one."""
+    return await service.identify(app, actor, path)
+
+
+@router.get("/projects")
+async def list_projects(app: CurrentApp, actor: CurrentActor) -> list[ProjectOut]:
+    return await app.db.read(service.list_projects, actor)
+
+
+@router.post("/projects", status_code=201)
+async def add_project(new: NewProject, app: CurrentApp, actor: CurrentActor) -> ProjectDetail:
+    return await service.add_project(app, actor, new)
+
+
+@router.get("/projects/{project_id}")
+async def get_project(project_id: str, app: CurrentApp, actor: CurrentActor) -> ProjectDetail:
+    return await service.show_project(app, actor, project_id)
+
+
+@router.patch("/projects/{project_id}")
+async def change_project(
+    project_id: str, change: ProjectChange, app: CurrentApp, actor: CurrentActor
+) -> ProjectDetail:
+    return await service.change_project(app, actor, project_id, change)
+
+
+@router.post("/projects/{project_id}/accept")
+async def accept_project_commands(
+    project_id: str, seen: Acceptance, app: CurrentApp, actor: CurrentActor
+) -> ProjectDetail:
+    return await service.accept_commands(app, actor, project_id, seen)
+
+
+@router.delete("/projects/{project_id}")
+async def remove_project(project_id: str, app: CurrentApp, actor: CurrentActor) -> ProjectOut:
+    return await app.db.write(service.remove_project, actor, project_id)

@@ -1,0 +1,99 @@
+from datetime import datetime
+from pathlib import PurePosixPath
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from dalang.agents.base import PermissionMode
+from dalang.core.validation import ANY_CASE, ONE_LINE, TEXT, BranchName, Input, Output
+
+
+def _inside_repository(pattern: str) -> str:
+    path = PurePosixPath(pattern)
+    if path.is_absolute() or not path.parts or {"..", ".git"} & set(path.parts):
+        raise ValueError("must be a path inside the repository, such as .env")
+    return str(path)
+
+
+Command = Annotated[str, Field(max_length=10_000), TEXT, AfterValidator(str.strip)]
+CopiedPaths = Annotated[
+    list[Annotated[str, Field(max_length=1000), TEXT, AfterValidator(_inside_repository)]],
+    Field(max_length=100),
+    BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
+]
+Name = Annotated[str, Field(max_length=100), ONE_LINE]
+
+
+class Commands(Input):
+    """What Dalang runs for a project. An empty string switches off one from the file."""
+
+    setup: Command | None = None
+    """Prepares a fresh worktree, such as `npm ci`."""
+    verify: Command | None = None
+    """Must pass on the merged commit before it lands."""
+    teardown: Command | None = None
+    """Runs before a worktree is removed."""
+    preview: Command | None = None
+    """Serves the work on `$DALANG_PORT`."""
+    copy_paths: CopiedPaths | None = Field(None, alias="copy")
+    """Untracked files, such as `.env`, to copy into each worktree. Globs are allowed."""
+    setup_timeout: int | None = Field(None, ge=1, le=86_400)
+    """Seconds for `setup`, and for `teardown`."""
+    verify_timeout: int | None = Field(None, ge=1, le=86_400)
+    """Seconds for `verify`."""
+
+    def given(self) -> dict[str, Any]:
+        return self.model_dump(by_alias=True, exclude_none=True, include=set(Commands.model_fields))
+
+
+class ProjectChange(Commands):
+    """A field that is left out stays; null returns it to the file's value or the default."""
+
+    name: Name | None = None
+    base_branch: BranchName | None = None
+    agent: Name | None = None
+    permission_mode: Annotated[PermissionMode, ANY_CASE] | None = None
+
+
+class NewProject(ProjectChange):
+    path: Annotated[str, Field(min_length=1, max_length=4096), TEXT]
+    """Any folder of the repository. Adding it says that you trust its contents."""
+
+
+class Acceptance(Input):
+    commands: dict[str, Any]
+    """The project's `unaccepted`, as it was shown to the user."""
+
+
+class ProjectOut(Output):
+    id: str
+    name: str
+    path: str
+    base_branch: str | None
+    """As set; null follows the repository's default branch."""
+    agent: str | None
+    permission_mode: PermissionMode
+    created_at: datetime
+
+
+class ProjectDetail(ProjectOut):
+    target_branch: str | None
+    """The branch that tasks start from and land on now."""
+    setup: str | None
+    verify: str | None
+    teardown: str | None
+    preview: str | None
+    copy_paths: list[str] = Field(serialization_alias="copy")
+    setup_timeout: int
+    verify_timeout: int
+    origins: dict[str, Literal["stored", "file", "default"]]
+    unaccepted: dict[str, Any]
+    """Commands of `.dalang/project.toml` that nothing runs until they are accepted."""
+    problem: str | None
+    """Why no task could start now."""
+
+
+class RepositoryInfo(Output):
+    path: str
+    """The main checkout."""
+    project_id: str | None

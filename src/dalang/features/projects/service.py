@@ -1,0 +1,181 @@
+import re
+import unicodedata
+from dataclasses import asdict
+from itertools import count
+
+import sqlalchemy as sa
+
+from dalang.agents.base import PermissionMode
+from dalang.core.actors import Actor, Capability
+from dalang.core.app import App
+from dalang.core.errors import Conflict, DalangError, InvalidInput, NotFound
+from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.projects import repository
+from dalang.features.projects.events import ProjectAdded, ProjectChanged, ProjectRemoved
+from dalang.features.projects.models import Project
+from dalang.features.projects.recipe import DEFAULTS, FILE, combine, read_recipe
+from dalang.features.projects.schemas import (
+    Acceptance,
+    NewProject,
+    ProjectChange,
+    ProjectDetail,
+    ProjectOut,
+    RepositoryInfo,
+)
+
+_PRESENT = Project.removed_at.is_(None)
+
+
+def get_project(uow: UnitOfWork, typed: str) -> Project:
+    """By id, name or path, else by a unique prefix of the id."""
+    projects = uow.session.scalars(sa.select(Project).where(_PRESENT).order_by(Project.id)).all()
+    name = typed.strip().casefold()
+    matches = (
+        [project for project in projects if project.id == name]
+        or [p for p in projects if p.name.casefold() == name or p.path == typed]
+        or [project for project in projects if name and project.id.startswith(name)]
+    )
+    if len(matches) > 1:
+        ids = ", ".join(project.id for project in matches)
+        raise Conflict(f"{typed!r} could be any of the projects {ids}.", code="ambiguous_id")
+    if not matches:
+        known = ", ".join(project.id for project in projects[:20])
+        raise NotFound(
+            f"There is no project {typed[:100]!r}. "
+            + (f"Choose one of: {known}." if known else "Add one with `dalang project add PATH`."),
+            code="project_not_found",
+        )
+    return matches[0]
+
+
+def list_projects(uow: UnitOfWork, actor: Actor) -> list[ProjectOut]:
+    actor.require(Capability.PROJECTS_READ)
+    projects = uow.session.scalars(sa.select(Project).where(_PRESENT).order_by(Project.id))
+    return [ProjectOut.model_validate(project) for project in projects]
+
+
+async def show_project(app: App, actor: Actor, project_id: str) -> ProjectDetail:
+    actor.require(Capability.PROJECTS_READ)
+    return await _describe(await app.db.read(get_project, project_id))
+
+
+async def identify(app: App, actor: Actor, path: str) -> RepositoryInfo:
+    actor.require(Capability.PROJECTS_READ)
+    found = str((await repository.locate(path)).path)
+    query = sa.select(Project.id).where(Project.path == found, _PRESENT)
+    project_id = await app.db.read(lambda uow: uow.session.scalar(query))
+    return RepositoryInfo(path=found, project_id=project_id)
+
+
+async def add_project(app: App, actor: Actor, new: NewProject) -> ProjectDetail:
+    actor.require(Capability.PROJECTS_WRITE)
+    found = await repository.locate(new.path)
+    if found.path.is_relative_to(app.home.worktrees):
+        raise InvalidInput(f"{found.path} is inside Dalang's own worktree folder. Move it out.")
+    base_branch = new.base_branch or await repository.fallback_branch(found)
+    await repository.tip_of(Project(path=str(found.path)), base_branch)
+
+    def insert(uow: UnitOfWork) -> Project:
+        project = uow.session.scalar(sa.select(Project).where(Project.path == str(found.path)))
+        if project and not project.removed_at:
+            raise Conflict(
+                f"{found.path} is the project {project.id} already. Change it with "
+                "`dalang project set`.",
+                code="project_exists",
+            )
+        if project is None:
+            name = new.name or found.path.name
+            project = Project(id=_free_slug(uow, name), name=name, path=str(found.path))
+            project.created_at = uow.now
+        project.git_dir, project.removed_at = str(found.git_dir), None
+        _apply(actor, uow.add(project), new)
+        project.base_branch = base_branch
+        uow.record(ProjectAdded(project_id=project.id), actor)
+        return project
+
+    return await _describe(await app.db.write(insert))
+
+
+async def change_project(
+    app: App, actor: Actor, project_id: str, change: ProjectChange
+) -> ProjectDetail:
+    actor.require(Capability.PROJECTS_WRITE)
+    if change.base_branch:
+        await repository.tip_of(await app.db.read(get_project, project_id), change.base_branch)
+
+    def update(uow: UnitOfWork) -> Project:
+        project = get_project(uow, project_id)
+        uow.record(
+            ProjectChanged(project_id=project.id, fields=_apply(actor, project, change)), actor
+        )
+        return project
+
+    return await _describe(await app.db.write(update))
+
+
+async def accept_commands(
+    app: App, actor: Actor, project_id: str, seen: Acceptance
+) -> ProjectDetail:
+    actor.require(Capability.PROJECTS_WRITE, Capability.RUNS_SPAWN)
+    project = await app.db.read(get_project, project_id)
+    recipe = await read_recipe(project, await repository.tip_of(project))
+    if recipe.unaccepted and recipe.unaccepted != seen.commands:
+        raise Conflict(f"{FILE} changed since it was shown to you. Read it again.")
+
+    def accept(uow: UnitOfWork) -> Project:
+        project = get_project(uow, project_id)
+        project.accepted = project.accepted | recipe.unaccepted
+        uow.record(ProjectChanged(project_id=project.id, fields=list(recipe.unaccepted)), actor)
+        return project
+
+    return await _describe(await app.db.write(accept))
+
+
+def remove_project(uow: UnitOfWork, actor: Actor, project_id: str) -> ProjectOut:
+    """Forget the project. The repository, its branches and its snapshots stay as they are."""
+    actor.require(Capability.PROJECTS_WRITE)
+    project = get_project(uow, project_id)
+    project.removed_at = uow.now
+    uow.record(ProjectRemoved(project_id=project.id), actor)
+    return ProjectOut.model_validate(project)
+
+
+def _apply(actor: Actor, project: Project, change: ProjectChange) -> list[str]:
+    given = change.model_dump(by_alias=True, exclude_unset=True, exclude={"path"})
+    commands = {key: value for key, value in given.items() if key in DEFAULTS}
+    if any(value is not None for value in commands.values()) or change.permission_mode:
+        actor.require(Capability.RUNS_SPAWN)  # these decide what runs on this machine
+    merged = project.commands | commands
+    project.commands = {key: value for key, value in merged.items() if value is not None}
+    project.name = change.name or project.name
+    if "base_branch" in given:
+        project.base_branch = change.base_branch
+    if "agent" in given:
+        project.agent = change.agent
+    if "permission_mode" in given:
+        project.permission_mode = change.permission_mode or PermissionMode.EDITS
+    return list(given)
+
+
+def _free_slug(uow: UnitOfWork, name: str) -> str:
+    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
+    slug = re.sub(r"[^a-z0-9]+", "-", plain)[:40].strip("-") or "project"
+    candidates = (slug if number == 1 else f"{slug}-{number}" for number in count(1))
+    return next(candidate for candidate in candidates if not uow.session.get(Project, candidate))
+
+
+async def _describe(project: Project) -> ProjectDetail:
+    tip, recipe, problem = None, combine(project, {}), None
+    try:
+        tip = await repository.tip_of(project)
+        recipe = await read_recipe(project, tip)
+    except DalangError as error:
+        problem = error.message
+    values = asdict(recipe)
+    return ProjectDetail(
+        **ProjectOut.model_validate(project).model_dump(),
+        copy_paths=values.pop("copy"),
+        **values,
+        target_branch=tip.branch if tip else None,
+        problem=problem,
+    )

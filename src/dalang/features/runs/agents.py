@@ -1,0 +1,111 @@
+"""The configured agents, and whether each could start now."""
+
+import asyncio
+import os
+import shutil
+from datetime import datetime, timedelta
+
+from dalang.agents.base import Adapter, Readiness
+from dalang.agents.registry import ADAPTERS, make_adapter
+from dalang.core.app import App
+from dalang.core.errors import Conflict, InvalidInput
+from dalang.core.settings import Settings
+from dalang.features.runs.models import Run, RunKind
+from dalang.features.runs.schemas import AgentOut
+from dalang.features.runs.settings import AgentSettings, RunSettings
+from dalang.system.shell import user_environment
+
+SHELL = "shell"
+_PROBE_LIFETIME = timedelta(minutes=5)
+
+
+class AgentNotReady(Conflict):
+    code = "agent_not_ready"
+
+
+def configured_adapters(settings: Settings) -> dict[str, Adapter]:
+    inherited = user_environment()
+    return {
+        name: make_adapter(name, entry.kind, entry.command, inherited | entry.env)
+        for name, entry in settings.of(AgentSettings).entries().items()
+    }
+
+
+def choose_adapter(settings: Settings, name: str | None) -> Adapter:
+    """The named agent, or the default one. New work never starts on a stale config."""
+    if problem := settings.problem():
+        raise problem
+    adapters = configured_adapters(settings)
+    name = name or _default_name(settings, adapters)
+    folded = (adapter for known, adapter in adapters.items() if known.lower() == name.lower())
+    if adapter := adapters.get(name) or next(folded, None):
+        return adapter
+    raise InvalidInput(
+        f"There is no agent {name[:100]!r}. Choose one of {', '.join(adapters)}, or add it to "
+        f"{settings.path} under [agents].",
+        code="unknown_agent",
+    )
+
+
+def shell_adapter() -> Adapter:
+    return make_adapter(SHELL, "command", [os.environ.get("SHELL", "/bin/sh")], user_environment())
+
+
+def adapter_to_launch(settings: Settings, run: Run, other: str | None = None) -> Adapter:
+    if run.kind is RunKind.SHELL:
+        return shell_adapter()
+    return choose_adapter(settings, other or run.agent)
+
+
+def adapter_of(settings: Settings, run: Run) -> Adapter:
+    """For a run that was launched: it is still understood if its entry has gone since."""
+    entry = settings.of(AgentSettings).entries().get(run.agent)
+    command, env = (entry.command, entry.env) if entry else ([], {})
+    adapter = ADAPTERS[run.agent_kind]
+    return adapter(run.agent, command or adapter.default_command, user_environment() | env)
+
+
+async def require_ready(app: App, adapter: Adapter) -> Readiness:
+    if not shutil.which("tmux"):
+        raise AgentNotReady("tmux is not installed, and every run lives in it. Install tmux.")
+    readiness = await app.resource(_Probes).readiness(adapter)
+    if readiness.problem:
+        raise AgentNotReady(readiness.problem)
+    return readiness
+
+
+async def list_agents(app: App) -> list[AgentOut]:
+    adapters = configured_adapters(app.settings)
+    found = await asyncio.gather(*map(app.resource(_Probes).readiness, adapters.values()))
+    default = _default_name(app.settings, adapters)
+    return [
+        AgentOut(name=name, kind=adapter.kind, is_default=name == default, **vars(readiness))
+        for (name, adapter), readiness in zip(adapters.items(), found, strict=True)
+    ]
+
+
+def _default_name(settings: Settings, adapters: dict[str, Adapter]) -> str:
+    def is_installed(name: str) -> bool:
+        adapter = adapters[name]
+        return bool(shutil.which(adapter.command[0], path=adapter.env.get("PATH")))
+
+    chosen = settings.of(RunSettings).default_agent
+    return chosen or next(filter(is_installed, ("claude", "codex")), "claude")
+
+
+class _Probes:
+    """A probe starts the CLI, so a good result is remembered. A bad one is checked afresh."""
+
+    def __init__(self, app: App) -> None:
+        self._app = app
+        self._good: dict[str, tuple[object, datetime, Readiness]] = {}
+
+    async def readiness(self, adapter: Adapter) -> Readiness:
+        entry = (adapter.kind, adapter.command, adapter.env)
+        async with self._app.lock("probe", adapter.name):
+            probed, until, readiness = self._good.get(adapter.name, (None, None, Readiness()))
+            if probed != entry or until is None or until < self._app.clock():
+                readiness = await adapter.probe()
+                if not readiness.problem:
+                    self._good[adapter.name] = entry, self._app.clock() + _PROBE_LIFETIME, readiness
+        return readiness

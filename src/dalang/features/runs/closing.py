@@ -1,0 +1,107 @@
+"""End a launch: every process, then the pane, then the record of how it ended."""
+
+import signal
+from contextlib import suppress
+
+import sqlalchemy as sa
+
+from dalang.core.app import App
+from dalang.core.crash import crash_point
+from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.notifications.models import Level
+from dalang.features.notifications.service import notify
+from dalang.features.runs import hooks, status
+from dalang.features.runs.events import RunEnded
+from dalang.features.runs.files import MARK, RunFiles
+from dalang.features.runs.history import save_transcript
+from dalang.features.runs.models import Continuity, HookDelivery, Outcome, Process, Run, Wanted
+from dalang.features.runs.service import get_run
+from dalang.features.worktrees.service import vacated
+from dalang.system import process_tree
+from dalang.system.process import ProgramMissing
+from dalang.system.tmux import Tmux
+
+_RESUME_FAILED = "The earlier conversation could not be resumed."
+
+
+async def end_processes(app: App, run: Run) -> str:
+    """Needs neither the database nor disk space. Returns the pane's last text."""
+    files = RunFiles(app.home, run.id, run.launch_id)
+    async with app.lock("ending", run.id):
+        with suppress(ProgramMissing):  # no tmux, and so no pane
+            # Before the kill, since a TUI wipes its screen on the way out.
+            text = await save_transcript(app, run)
+            await process_tree.end_marked(MARK, run.id, files.keeper_pid())
+            await Tmux(app.home).kill(run.id)
+            files.spec.unlink(missing_ok=True)
+            return text
+    return ""
+
+
+async def close(app: App, run: Run, launch_error: str | None = None) -> None:
+    files = RunFiles(app.home, run.id, run.launch_id)
+    text = await end_processes(app, run)
+    crash_point("run.killed")
+    await hooks.replay_spool(app, run)
+    last_lines = "\n".join([line for line in text.splitlines() if line][-6:])[-1000:]
+    await app.db.write(_record_ended, run.id, files, launch_error, last_lines)
+    with suppress(OSError):
+        files.token.unlink()
+
+
+def _record_ended(
+    uow: UnitOfWork, run_id: str, files: RunFiles, launch_error: str | None, last_lines: str
+) -> None:
+    run, code = get_run(uow, run_id), files.exit_code()
+    if files.stop_marker.exists():
+        run.wanted = Wanted.STOPPED
+    outcome, detail = _judge(run, code, launch_error, last_lines)
+    if detail == _RESUME_FAILED:
+        run.conversation_id = None
+    ended_itself = code is not None and run.wanted is Wanted.RUNNING
+    # A signal is reported as a shell would: 128 and its number.
+    run.exit_code = (
+        (code if code >= 0 else 128 - code) if code is not None and ended_itself else None
+    )
+    run.launch.outcome, run.launch.exit_code = outcome, run.exit_code
+    run.launch.ended_at = None if outcome is Outcome.INTERRUPTED and code is None else uow.now
+    run.process, run.token_hash, run.busy, run.draft = Process.ENDED, None, False, False
+    uow.session.execute(sa.delete(HookDelivery).where(HookDelivery.run_id == run.id))
+    status.refresh(uow, run, detail)
+    ended = RunEnded(
+        launch_id=run.launch_id, outcome=outcome, exit_code=run.exit_code, **run.subjects()
+    )
+    uow.record(ended)
+    if outcome is Outcome.FAILED:
+        title = f"Run failed: {run.title}"
+        notify(uow, f"failed:{run.launch_id}", Level.ERROR, title, detail or "", about=ended)
+    if run.worktree:
+        vacated(uow, run.worktree)
+
+
+def _judge(
+    run: Run, code: int | None, launch_error: str | None, last_lines: str
+) -> tuple[Outcome, str | None]:
+    if run.wanted is Wanted.STOPPED:
+        return (Outcome.COMPLETED, None) if run.complete else (Outcome.STOPPED, "Stopped.")
+    if run.wanted is Wanted.PARKED:
+        return Outcome.PARKED, None
+    if launch_error:
+        return Outcome.FAILED, launch_error
+    if code == 0:
+        return Outcome.COMPLETED, None
+    if code is not None and code > 0:
+        if run.launch.continuity is Continuity.CONVERSATION and not run.acknowledged:
+            return Outcome.INTERRUPTED, _RESUME_FAILED
+        if not (run.agent_kind != "command" and code in _KILLED_BEHIND_A_WRAPPER):
+            return Outcome.FAILED, f"Failed, exit {code}.\n{last_lines}".strip()
+    if run.complete:
+        return Outcome.PARKED, "Its process ended after the work was finished."
+    if code is None:
+        return Outcome.INTERRUPTED, "Its terminal vanished: tmux ended, or the machine restarted."
+    number = -code if code < 0 else code - 128
+    return Outcome.INTERRUPTED, f"Its process was ended by signal {number}."
+
+
+# A CLI that catches the signal, or npm's wrapper around it, exits as a shell would.
+_KILLED_BEHIND_A_WRAPPER = {128 + s for s in (signal.SIGHUP, signal.SIGKILL, signal.SIGTERM)}

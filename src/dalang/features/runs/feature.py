@@ -1,0 +1,27 @@
+from dalang.core.app import STARTUP, App
+from dalang.core.events import SUBSCRIBERS, on
+from dalang.core.http import AUTHENTICATORS, BODY_LIMITS, ROUTERS, BodyLimit
+from dalang.core.plugins import Feature
+from dalang.core.reconcile import RECONCILERS
+from dalang.core.settings import SETTINGS
+from dalang.features.projects.events import ProjectRemoved
+from dalang.features.runs import escapes, history, hooks, link_routes, routes, service, supervisor
+from dalang.features.runs.files import install_scripts
+from dalang.features.runs.settings import AgentSettings, RunSettings
+from dalang.features.worktrees.points import OCCUPANTS
+
+
+async def _install(app: App) -> None:
+    install_scripts(app.home)
+
+
+FEATURE = Feature(
+    SETTINGS.add(RunSettings, AgentSettings),
+    STARTUP.add(_install),
+    ROUTERS.add(routes.router, link_routes.router),
+    AUTHENTICATORS.add(service.authenticate),
+    BODY_LIMITS.add(BodyLimit("/api/run/hook", hooks.LARGEST_CALL)),
+    RECONCILERS.add(supervisor.RECONCILER, escapes.RECONCILER, history.TRANSCRIPTS),
+    SUBSCRIBERS.add(on(ProjectRemoved, service.refuse_removal_in_use)),
+    OCCUPANTS.add(service.occupies),
+)

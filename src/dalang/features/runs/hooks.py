@@ -1,0 +1,152 @@
+"""Taking in an agent's hook calls: in order and exactly once, live or from the spool."""
+
+import asyncio
+import json
+from contextlib import suppress
+
+from dalang.agents.base import Json
+from dalang.agents.signals import (
+    Asked,
+    ConversationStarted,
+    PermissionAsked,
+    PromptSubmitted,
+    Report,
+    ToolFinished,
+    ToolStarted,
+    TurnEnded,
+    TurnInterrupted,
+)
+from dalang.core.app import App
+from dalang.core.crash import crash_point
+from dalang.core.tables import new_id
+from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.runs import agents, launcher, status
+from dalang.features.runs.events import ActivityKind, RunAcknowledged, RunActivity
+from dalang.features.runs.files import RunFiles
+from dalang.features.runs.models import Continuity, HookDelivery, Process, Run
+from dalang.features.runs.points import HOOK_HANDLERS, HOOK_RESPONDERS, HookCall
+from dalang.features.runs.service import get_run
+
+LARGEST_CALL = 32 * 1024 * 1024
+_LONGEST_TEXT = 2000
+
+
+def in_order(app: App, run_id: str) -> asyncio.Lock:
+    return app.lock("hooks", run_id)
+
+
+async def receive(app: App, run_id: str, delivery_id: str, body: bytes) -> HookCall:
+    """A live call. Older ones that still wait in the spool go first."""
+    files = RunFiles(app.home, run_id, "live")
+    async with in_order(app, run_id):
+        await _replay(app, run_id, files, before=delivery_id)
+        call = await app.db.write(_take_in, run_id, delivery_id, body)
+        crash_point("hook.stored")
+        (files.spool / delivery_id).unlink(missing_ok=True)
+    return call
+
+
+async def respond(app: App, call: HookCall) -> Json:
+    for responder in app.plugins.get(HOOK_RESPONDERS):
+        if (reply := await responder(app, call)) is not None:
+            return reply
+    return {}
+
+
+async def replay_spool(app: App, run: Run) -> None:
+    async with in_order(app, run.id):
+        await _replay(app, run.id, RunFiles(app.home, run.id, run.launch_id))
+
+
+async def take_in_escape(app: App, run: Run) -> None:
+    """The caller holds `in_order`. A hook that is still in the spool knows better."""
+    if not RunFiles(app.home, run.id, run.launch_id).spooled():
+        await app.db.write(_take_in, run.id, new_id(), b"{}", Report(TurnInterrupted()))
+
+
+async def _replay(app: App, run_id: str, files: RunFiles, before: str | None = None) -> None:
+    for entry in files.spooled():
+        if before is not None and entry.name >= before:
+            return
+        if entry.stat().st_size <= LARGEST_CALL:
+            await app.db.write(_take_in, run_id, entry.name, entry.read_bytes())
+        entry.unlink()
+
+
+def _take_in(
+    uow: UnitOfWork, run_id: str, delivery_id: str, body: bytes, report: Report | None = None
+) -> HookCall:
+    run, payload = get_run(uow, run_id), _parse(body)
+    adapter = agents.adapter_of(uow.settings, run)
+    call = HookCall(run, adapter, payload, report or adapter.read_hook(payload), delivery_id)
+    earlier = uow.session.get(HookDelivery, (run.id, delivery_id))
+    if earlier or run.process is Process.ENDED:
+        return call
+    if run.process is Process.PENDING:
+        if not RunFiles(uow.home, run.id, run.launch_id).was_claimed:
+            return call  # a straggler of the launch before
+        launcher.record_launched(uow, run.id)
+    uow.session.add(HookDelivery(run_id=run.id, id=delivery_id))
+    _follow_conversation(run, call.report)
+    detail = _apply(uow, run, call.report)
+    for handle in uow.plugins.get(HOOK_HANDLERS):
+        handle(uow, call)
+    if isinstance(call.report.signal, TurnEnded) and not detail:
+        status.settle(uow, run)
+    status.refresh(uow, run, detail)
+    return call
+
+
+def _parse(body: bytes) -> Json:
+    with suppress(ValueError, RecursionError):
+        # JavaScript can cut a character in two, and half of one cannot be stored.
+        text = json.dumps(json.loads(body), ensure_ascii=False).encode(errors="replace")
+        if isinstance(payload := json.loads(text), dict):
+            return payload
+    return {}
+
+
+def _follow_conversation(run: Run, report: Report) -> None:
+    """`/clear` starts a new conversation, and the newest is the one to resume."""
+    begins = isinstance(report.signal, ConversationStarted | PromptSubmitted)
+    if not (begins and report.conversation_id):
+        return
+    resuming = run.launch.continuity is Continuity.CONVERSATION and not run.acknowledged
+    if resuming and report.conversation_id != run.conversation_id:
+        run.launch.continuity = Continuity.CHECKPOINT
+        run.launch.note = f"{run.agent} began a new conversation in place of the earlier one."
+    run.conversation_id, run.transcript_path = report.conversation_id, report.transcript_path
+
+
+def _apply(uow: UnitOfWork, run: Run, report: Report) -> str | None:
+    """Update the run's facts and its activity feed. Returns a detail for its status."""
+
+    def feed(kind: ActivityKind, text: str = "", tool: str | None = None) -> None:
+        uow.record(RunActivity(kind=kind, text=text[:_LONGEST_TEXT], tool=tool, **run.subjects()))
+
+    signal = report.signal
+    if signal is None or isinstance(signal, ConversationStarted):
+        if signal:
+            feed("conversation", report.conversation_id or "")
+        return None
+    if not run.acknowledged:
+        run.acknowledged = True
+        uow.record(RunAcknowledged(**run.subjects()))
+    match signal:
+        case PromptSubmitted(text):
+            run.busy, run.complete = True, False
+            feed("prompt", text)
+        case ToolStarted(tool, summary):
+            run.busy, run.complete = True, False
+            feed("tool", summary, tool)
+        case Asked() | PermissionAsked() | ToolFinished():
+            pass
+        case TurnEnded(last_message, error):
+            run.busy, run.last_message = False, last_message[:_LONGEST_TEXT] or None
+            feed("turn_failed" if error else "turn_ended", last_message)
+            if error:
+                return f"The turn failed ({error[:200]}). {last_message[:500]}".strip()
+        case TurnInterrupted():
+            run.busy = False
+            feed("interrupted")
+    return None

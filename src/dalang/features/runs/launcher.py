@@ -1,0 +1,144 @@
+"""Start a run's process. A launch that is cut off at any line can be begun again."""
+
+import marshal
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from dalang.agents.base import Adapter, LaunchRequest
+from dalang.core.app import App
+from dalang.core.crash import crash_point
+from dalang.core.credentials import new_secret, secret_hash
+from dalang.core.home import write_private
+from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.projects.recipe import Recipe, accepted_recipe, combine
+from dalang.features.projects.repository import tip_of
+from dalang.features.runs import agents, status
+from dalang.features.runs.events import RunLaunched
+from dalang.features.runs.files import MARK, PYTHON, RunFiles
+from dalang.features.runs.models import Cause, Continuity, Process, Run
+from dalang.features.runs.points import FREE_COMMANDS, LAUNCH_GATES, PROMPT_CLAUSES, LaunchContext
+from dalang.features.runs.service import TOKEN_PREFIX, get_run
+from dalang.features.worktrees import creation, workspace
+from dalang.features.worktrees.ports import free_port
+from dalang.features.worktrees.service import lock_of
+from dalang.system.tmux import Tmux
+
+
+@dataclass(frozen=True)
+class _Plan:
+    continuity: Continuity
+    note: str | None = None
+
+
+async def launch(app: App, run: Run) -> int:
+    """Returns the keeper's pid. Raises a `DalangError` that says why it cannot start."""
+    for gate in app.plugins.get(LAUNCH_GATES):
+        await gate(app, run)
+    adapter = agents.adapter_to_launch(app.settings, run)
+    readiness = await agents.require_ready(app, adapter)
+    recipe = await _prepare_folder(app, run)
+    plan, token = _plan(run, adapter), new_secret(TOKEN_PREFIX)
+
+    def record_plan(uow: UnitOfWork) -> Run:
+        row = get_run(uow, run.id)
+        row.token_hash, row.agent_kind = secret_hash(token), adapter.kind
+        row.launch.continuity, row.launch.note = plan.continuity, plan.note
+        row.launch.login = readiness.login
+        if plan.continuity is not Continuity.CONVERSATION:
+            row.conversation_id = row.transcript_path = None
+        row.launch.permission_mode = row.project.permission_mode
+        more = [command for free in uow.plugins.get(FREE_COMMANDS) for command in free(uow, row)]
+        row.launch.free_commands = [*filter(None, (recipe.setup, recipe.verify)), *more]
+        return row
+
+    run = await app.db.write(record_plan)
+    context = LaunchContext(run, adapter, run.cwd(app.home), recipe, plan.continuity)
+    files = await _write_files(app, context, token)
+    crash_point("run.prepared")
+    pid = await Tmux(app.home).start(run.id, [*PYTHON, app.home.bin / "keeper.py", files.prefix])
+    crash_point("run.started")
+    return pid
+
+
+def record_launched(uow: UnitOfWork, run_id: str) -> Run:
+    run = get_run(uow, run_id)
+    if run.process is not Process.PENDING:  # its first hook got here before us
+        return run
+    run.process, run.launch.started_at = Process.LIVE, uow.now
+    has_prompt = RunFiles(uow.home, run.id, run.launch_id).prompt.exists()
+    reports = agents.adapter_of(uow.settings, run).has_hooks
+    run.acknowledged, run.busy, run.draft = not (reports and has_prompt), not reports, False
+    continuity = run.launch.continuity or Continuity.FRESH
+    uow.record(RunLaunched(launch_id=run.launch_id, continuity=continuity, **run.subjects()))
+    status.refresh(uow, run)
+    return run
+
+
+async def _prepare_folder(app: App, run: Run) -> Recipe:
+    if run.worktree is None:
+        await tip_of(run.project)
+        return combine(run.project, {})
+    recipe = await accepted_recipe(run.project, await tip_of(run.project, run.worktree.base_branch))
+    async with lock_of(app, run.worktree.id):
+        worktree = await creation.ensure_present(app, run.worktree.id)
+        if recipe.setup and not worktree.is_set_up:
+            await app.db.write(
+                lambda uow: status.refresh(uow, get_run(uow, run.id), "Running setup")
+            )
+        await creation.set_up(app, worktree, recipe)
+    return recipe
+
+
+def _plan(run: Run, adapter: Adapter) -> _Plan:
+    if run.launch.cause is Cause.START:
+        return _Plan(Continuity.FRESH)
+    if run.conversation_id is None or adapter.kind != run.agent_kind:
+        return _Plan(Continuity.CHECKPOINT, run.launch.note)
+    if adapter.can_resume(run.conversation_id, run.transcript_path):
+        return _Plan(Continuity.CONVERSATION)
+    return _Plan(Continuity.CHECKPOINT, f"{run.agent} no longer has the earlier conversation.")
+
+
+async def _write_files(app: App, context: LaunchContext, token: str) -> RunFiles:
+    run, adapter, home = context.run, context.adapter, app.home
+    clauses = [c for write in app.plugins.get(PROMPT_CLAUSES) for c in await write(app, context)]
+    prompt = "\n\n".join(clause.text for clause in clauses if clause.place == "prompt")
+    files = RunFiles(app.home, run.id, run.launch_id)
+    files.spool.mkdir(mode=0o700, parents=True, exist_ok=True)
+    write_private(files.token, token)
+    write_private(files.socket, bytes(app.home.api_socket))
+    if prompt:
+        write_private(files.prompt, prompt)
+    link = [*PYTHON, str(app.home.bin / "link.py")]
+    request = LaunchRequest(
+        folder=files.folder,
+        cwd=context.cwd,
+        repo=Path(run.project.path),
+        git_dir=Path(run.project.git_dir),
+        api_socket=app.home.api_socket,
+        prompt_file=files.prompt if prompt else None,
+        instructions="\n\n".join(c.text for c in clauses if c.place == "instructions"),
+        permission_mode=run.project.permission_mode,
+        free_commands=run.launch.free_commands,
+        hidden=[home.tmux_socket, home.server_file, home.owner_token, home.database],
+        hook_command=[*link, "hook", str(files.folder)],
+        held_hook_command=[*link, "held-hook", str(files.folder)],
+        mcp_command=[*link, "mcp", str(files.folder)],
+        resume=run.conversation_id if context.continuity is Continuity.CONVERSATION else None,
+    )
+    start = await adapter.prepare(request)
+    env = {**adapter.env, **start.env}
+    env |= workspace.variables(run.worktree) if run.worktree else {"DALANG_PORT": str(free_port())}
+    env |= {
+        "PATH": os.pathsep.join([str(app.home.bin), env.get("PATH", os.defpath)]),
+        MARK: run.id,
+        "DALANG_RUN_DIR": str(files.folder),
+        "DALANG_RUN_TOKEN": token,
+        "DALANG_PROMPT_FILE": str(files.prompt) if prompt else os.devnull,
+        "DALANG_REPO": run.project.path,
+    }
+    stdin = str(start.stdin) if start.stdin else None
+    spec = {"argv": list(start.argv), "cwd": str(context.cwd), "env": env, "stdin": stdin}
+    write_private(files.spec, marshal.dumps(spec))
+    return files

@@ -1,0 +1,70 @@
+"""Where other features plug into runs, which know nothing of them."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from dalang.agents.base import Adapter, Json
+from dalang.agents.signals import Report
+from dalang.core.actors import Actor
+from dalang.core.app import App
+from dalang.core.plugins import Point
+from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.projects.recipe import Recipe
+from dalang.features.runs.models import Continuity, Run
+
+
+@dataclass(frozen=True)
+class LaunchContext:
+    run: Run
+    adapter: Adapter
+    cwd: Path
+    recipe: Recipe
+    continuity: Continuity
+
+
+@dataclass(frozen=True)
+class Clause:
+    """A paragraph for the agent. Command agents get the `prompt` ones only."""
+
+    text: str
+    place: Literal["prompt", "instructions"] = "prompt"
+
+
+@dataclass(frozen=True)
+class HookCall:
+    run: Run
+    adapter: Adapter
+    payload: Json
+    report: Report
+    #: The same when a held hook reconnects or a spooled one is replayed.
+    delivery_id: str
+
+
+@dataclass(frozen=True)
+class RunTool:
+    """An MCP tool of every run. `call` gets the run, its arguments and the delivery id."""
+
+    name: str
+    description: str
+    arguments: type[BaseModel]
+    call: Callable[[App, Actor, Any, str], Awaitable[str]]
+
+
+#: Checked just before a process starts. Raising a `DalangError` fails the launch.
+LAUNCH_GATES: Point[Callable[[App, Run], Awaitable[None]]] = Point("launch gates")
+PROMPT_CLAUSES: Point[Callable[[App, LaunchContext], Awaitable[list[Clause]]]] = Point("clauses")
+#: Commands that need no permission in `edits` mode, beside the project's setup and verify.
+FREE_COMMANDS: Point[Callable[[UnitOfWork, Run], list[str]]] = Point("free commands")
+#: Once for each hook call, spooled ones too, in order and inside its transaction. `call.run`
+#: is that transaction's row, with the signal applied; its status is brought up to date after.
+HOOK_HANDLERS: Point[Callable[[UnitOfWork, HookCall], None]] = Point("hook handlers")
+#: For a hook that is still connected, after its handlers. The first reply is printed by the
+#: hook. It may wait for days; it is cancelled if the hook hangs up, and asked again if it returns.
+HOOK_RESPONDERS: Point[Callable[[App, HookCall], Awaitable[Json | None]]] = Point("hook responders")
+#: Whether something is still on its way to the run. Call `status.settle` when that ends.
+OUTSTANDING: Point[Callable[[UnitOfWork, Run], bool]] = Point("outstanding business")
+RUN_TOOLS: Point[RunTool] = Point("MCP tools of a run")

@@ -1,0 +1,105 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+
+from dalang.core.actors import Capability
+from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
+from dalang.features.runs import agents, control, history, service
+from dalang.features.runs.models import RunStatus
+from dalang.features.runs.schemas import (
+    AgentOut,
+    HistoryEntry,
+    NewTerminal,
+    Resumption,
+    RunLog,
+    RunOut,
+)
+
+router = APIRouter(tags=["runs"])
+
+
+@router.get("/agents")
+async def list_agents(app: CurrentApp, actor: CurrentActor) -> list[AgentOut]:
+    """Each configured agent, with its version and login or the reason that it cannot start."""
+    actor.require(Capability.RUNS_READ)
+    return await agents.list_agents(app)
+
+
+@router.get("/runs")
+async def list_runs(
+    app: CurrentApp,
+    actor: CurrentActor,
+    paging: CurrentPaging,
+    response: Response,
+    project: str | None = None,
+    task_id: str | None = None,
+    status: Annotated[list[RunStatus] | None, Query()] = None,
+    live: bool = False,
+) -> list[RunOut]:
+    """Newest first."""
+    page = await app.db.read(
+        history.list_runs,
+        actor,
+        paging,
+        project=project,
+        task_id=task_id,
+        statuses=status,
+        live=live,
+    )
+    return listed(response, page)
+
+
+@router.post("/runs", status_code=202)
+async def open_terminal(new: NewTerminal, app: CurrentApp, actor: CurrentActor) -> RunOut:
+    return await control.open_terminal(app, actor, new)
+
+
+@router.post("/runs/stop")
+async def stop_all_runs(app: CurrentApp, actor: CurrentActor) -> list[RunOut]:
+    return await control.stop_all(app, actor)
+
+
+@router.get("/launches")
+async def list_launches(
+    app: CurrentApp,
+    actor: CurrentActor,
+    paging: CurrentPaging,
+    response: Response,
+    project: str | None = None,
+    task_id: str | None = None,
+    run_id: str | None = None,
+) -> list[HistoryEntry]:
+    """The history of runs, one row for each process, newest first."""
+    page = await app.db.read(
+        history.list_launches, actor, paging, project=project, task_id=task_id, run_id=run_id
+    )
+    return listed(response, page)
+
+
+@router.get("/runs/{run_id}")
+async def get_run(run_id: str, app: CurrentApp, actor: CurrentActor) -> RunOut:
+    return await app.db.read(service.show_run, actor, run_id)
+
+
+@router.delete("/runs/{run_id}")
+async def delete_run(run_id: str, app: CurrentApp, actor: CurrentActor) -> RunOut:
+    return await app.db.write(history.delete_run, actor, run_id)
+
+
+@router.post("/runs/{run_id}/stop")
+async def stop_run(run_id: str, app: CurrentApp, actor: CurrentActor) -> RunOut:
+    return await control.stop_run(app, actor, run_id)
+
+
+@router.post("/runs/{run_id}/resume", status_code=202)
+async def resume_run(
+    run_id: str, app: CurrentApp, actor: CurrentActor, how: Resumption | None = None
+) -> RunOut:
+    return await control.resume_run(app, actor, run_id, how.agent if how else None)
+
+
+@router.get("/runs/{run_id}/log")
+async def get_run_log(
+    run_id: str, app: CurrentApp, actor: CurrentActor, launch_id: str | None = None
+) -> RunLog:
+    return await history.read_log(app, actor, run_id, launch_id)

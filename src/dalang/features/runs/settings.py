@@ -1,0 +1,60 @@
+"""The `[runs]` and `[agents.*]` tables."""
+
+from typing import Annotated, ClassVar, Self
+
+from pydantic import BeforeValidator, ConfigDict, Field, model_validator
+
+from dalang.agents.registry import make_adapter
+from dalang.core.errors import InvalidInput
+from dalang.core.settings import Section
+from dalang.core.validation import ANY_CASE, TEXT, Input
+
+
+class RunSettings(Section):
+    table: ClassVar[str] = "runs"
+
+    default_agent: str = ""
+    """The agent of a task that names none. Empty: the first of claude and codex that is there."""
+    max_automatic: int = Field(10, ge=0, le=1000)
+    """Dalang starts a run by itself only while fewer than this many are live."""
+
+
+def _as_text(value: object) -> object:
+    """`PORT = 3000` and `CI = true` are how people write variables."""
+    return str(value).lower() if isinstance(value, int | float) else value
+
+
+class AgentEntry(Input):
+    kind: Annotated[str, ANY_CASE] = ""
+    command: list[Annotated[str, TEXT]] = Field(default=[], max_length=200)
+    env: dict[
+        Annotated[str, Field(pattern=r"^[^=\x00]+$")],
+        Annotated[str, BeforeValidator(_as_text), TEXT],
+    ] = Field(default={}, repr=False)
+
+
+class AgentSettings(Section):
+    table: ClassVar[str] = "agents"
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, AgentEntry] = Field(init=False)
+
+    def entries(self) -> dict[str, AgentEntry]:
+        """`claude` and `codex` exist by default, and need no `kind`."""
+        built_in = {name: AgentEntry(kind=name) for name in ("claude", "codex")}
+        return built_in | {
+            name: entry.model_copy(update={"kind": entry.kind or _usual_kind(name)})
+            for name, entry in self.__pydantic_extra__.items()
+        }
+
+    @model_validator(mode="after")
+    def _have_adapters(self) -> Self:
+        try:
+            for name, entry in self.entries().items():
+                make_adapter(name, entry.kind, entry.command, {})
+        except InvalidInput as error:
+            raise ValueError(error.message.removesuffix(".")) from None
+        return self
+
+
+def _usual_kind(name: str) -> str:
+    return name if name in ("claude", "codex") else "command"

@@ -1,0 +1,52 @@
+from dalang.core.events import Event
+from dalang.features.tasks.models import PhaseState, Stage
+
+
+class TaskEvent(Event):
+    task_id: str
+
+
+class TaskCreated(TaskEvent):
+    type = "task.created"
+    title: str
+
+
+class TaskChanged(TaskEvent):
+    type = "task.changed"
+    fields: list[str]
+
+
+class StageChanged(TaskEvent):
+    type = "task.stage_changed"
+    before: Stage
+    stage: Stage
+
+
+class PhaseReported(TaskEvent):
+    type = "task.phase_reported"
+    phase: str
+    state: PhaseState
+
+
+class FinishRequested(TaskEvent):
+    type = "task.finish_requested"
+
+
+class TaskFinished(TaskEvent):
+    """Its work is committed. This comes again after each round of follow-up work."""
+
+    type = "task.finished"
+    end_commit: str | None
+
+
+class FinishFailed(TaskEvent):
+    type = "task.finish_failed"
+    reason: str
+
+
+class TaskDeleted(TaskEvent):
+    type = "task.deleted"
+
+
+class TaskRestored(TaskEvent):
+    type = "task.restored"

@@ -1,0 +1,108 @@
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import ForeignKey
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from dalang.core.events import Subjects
+from dalang.core.tables import Identified
+from dalang.features.projects.models import Project, project_key
+from dalang.features.runs.models import Run
+from dalang.features.worktrees.models import Worktree
+
+
+class Flow(StrEnum):
+    QUICK = "quick"
+
+
+PHASES: dict[Flow, tuple[str, ...]] = {Flow.QUICK: ("Do",)}
+
+
+class PhaseState(StrEnum):
+    PENDING = "pending"
+    DONE = "done"
+    SKIPPED = "skipped"
+
+
+class Stage(StrEnum):
+    BACKLOG = "backlog"
+    PLANNING = "planning"
+    EXECUTING = "executing"
+    DONE = "done"
+    CANCELLED = "cancelled"
+
+
+class Priority(StrEnum):
+    LOW = "low"
+    MEDIUM = "medium"
+    HIGH = "high"
+    URGENT = "urgent"
+
+
+class Task(Identified):
+    __tablename__ = "tasks"
+
+    project_id: Mapped[str] = project_key()
+    title: Mapped[str]
+    flow: Mapped[Flow]
+    payload: Mapped[dict[str, str]]
+    priority: Mapped[Priority]
+    author: Mapped[str]
+    agent: Mapped[str | None]
+    base_branch: Mapped[str | None]
+    #: In place of the project's verify command.
+    verify: Mapped[str | None]
+    land_when_done: Mapped[bool] = mapped_column(default=False)
+
+    stage: Mapped[Stage] = mapped_column(default=Stage.BACKLOG, index=True)
+    #: The phases that were reported, by name.
+    reported: Mapped[dict[str, str]] = mapped_column(default=dict)
+    worktree_id: Mapped[str | None] = mapped_column(ForeignKey("worktrees.id"))
+    run_id: Mapped[str | None] = mapped_column(
+        ForeignKey("runs.id", ondelete="SET NULL"), index=True
+    )
+    #: Set while leftovers are to be committed and the end commit recorded. Each request gets a
+    #: new value, so one that comes during that work is not lost.
+    finish_request: Mapped[str | None] = mapped_column(index=True)
+    end_commit: Mapped[str | None]
+    #: Why it could not be finished.
+    problem: Mapped[str | None]
+    #: The merge queue's summary of the latest landing.
+    landing: Mapped[dict[str, Any] | None]
+
+    created_at: Mapped[datetime] = mapped_column(index=True)
+    updated_at: Mapped[datetime]
+    started_at: Mapped[datetime | None]
+    done_at: Mapped[datetime | None]
+    #: Set when a person, not the agent, declared it done.
+    done_by: Mapped[str | None]
+    done_reason: Mapped[str | None]
+    #: A deleted task keeps its branch and snapshots, and can be restored.
+    deleted_at: Mapped[datetime | None]
+
+    project: Mapped[Project] = relationship(lazy="joined")
+    worktree: Mapped[Worktree | None] = relationship(lazy="joined")
+    run: Mapped[Run | None] = relationship(lazy="joined")
+
+    @property
+    def body(self) -> str:
+        return self.payload.get("goal", "")
+
+    @property
+    def phases(self) -> dict[str, PhaseState]:
+        return {
+            name: PhaseState(self.reported.get(name, PhaseState.PENDING))
+            for name in PHASES[self.flow]
+        }
+
+    @property
+    def next_phase(self) -> str | None:
+        return next((name for name in PHASES[self.flow] if name not in self.reported), None)
+
+    @property
+    def is_landed(self) -> bool:
+        return self.landing is not None and self.landing["state"] == "landed"
+
+    def subjects(self) -> Subjects:
+        return Subjects(project_id=self.project_id, task_id=self.id, run_id=self.run_id)

@@ -1,0 +1,99 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+
+from dalang.core.events import LoggedEvent
+from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
+from dalang.features.runs.control import until_ended
+from dalang.features.tasks import finishing, review, service, starting, views
+from dalang.features.tasks.schemas import (
+    DiffOut,
+    MarkDone,
+    NewTask,
+    PhaseReport,
+    Start,
+    TaskChange,
+    TaskDetail,
+    TaskFilter,
+    TaskOut,
+)
+
+router = APIRouter(tags=["tasks"])
+
+
+@router.get("/tasks")
+async def list_tasks(
+    wanted: Annotated[TaskFilter, Query()], app: CurrentApp, actor: CurrentActor, response: Response
+) -> list[TaskOut]:
+    """Newest first."""
+    return listed(response, await app.db.read(views.list_tasks, actor, wanted))
+
+
+@router.post("/tasks", status_code=201)
+async def add_task(new: NewTask, app: CurrentApp, actor: CurrentActor) -> TaskDetail:
+    return await starting.add_task(app, actor, new)
+
+
+@router.get("/tasks/{task_id}")
+async def get_task(task_id: str, app: CurrentApp, actor: CurrentActor) -> TaskDetail:
+    return await app.db.read(views.show_task, actor, task_id)
+
+
+@router.patch("/tasks/{task_id}")
+async def change_task(
+    task_id: str, change: TaskChange, app: CurrentApp, actor: CurrentActor
+) -> TaskDetail:
+    return await app.db.write(service.change_task, actor, task_id, change)
+
+
+@router.delete("/tasks/{task_id}", status_code=202)
+async def delete_task(
+    task_id: str, app: CurrentApp, actor: CurrentActor, confirm: bool = False
+) -> TaskDetail:
+    return await app.db.write(service.delete_task, actor, task_id, confirm)
+
+
+@router.post("/tasks/{task_id}/restore")
+async def restore_task(task_id: str, app: CurrentApp, actor: CurrentActor) -> TaskDetail:
+    return await app.db.write(service.restore_task, actor, task_id)
+
+
+@router.post("/tasks/{task_id}/start", status_code=202)
+async def start_task(
+    task_id: str, app: CurrentApp, actor: CurrentActor, how: Start | None = None
+) -> TaskDetail:
+    return await starting.start_task(app, actor, task_id, how.agent if how else None)
+
+
+@router.post("/tasks/{task_id}/done")
+async def mark_task_done(
+    task_id: str, app: CurrentApp, actor: CurrentActor, how: MarkDone | None = None
+) -> TaskDetail:
+    return await app.db.write(finishing.mark_done, actor, task_id, how or MarkDone())
+
+
+@router.post("/tasks/{task_id}/cancel")
+async def cancel_task(task_id: str, app: CurrentApp, actor: CurrentActor) -> TaskDetail:
+    """Replies once its run's processes are gone."""
+    task = await app.db.write(service.cancel_task, actor, task_id)
+    if task.run_id:
+        await until_ended(app, task.run_id)
+    return await app.db.read(lambda uow: views.detail(uow, views.get_task(uow, task.id)))
+
+
+@router.get("/tasks/{task_id}/diff")
+async def get_task_diff(task_id: str, app: CurrentApp, actor: CurrentActor) -> DiffOut:
+    return await review.task_diff(app, actor, task_id)
+
+
+@router.get("/tasks/{task_id}/activity")
+async def list_task_activity(
+    task_id: str, app: CurrentApp, actor: CurrentActor, paging: CurrentPaging, response: Response
+) -> list[LoggedEvent]:
+    """The task's events, newest first."""
+    return listed(response, await app.db.read(views.list_activity, actor, task_id, paging))
+
+
+@router.post("/run/phase", tags=["inside a run"])
+async def report_phase(report: PhaseReport, app: CurrentApp, actor: CurrentActor) -> TaskDetail:
+    return await app.db.write(finishing.report_phase, actor, report)

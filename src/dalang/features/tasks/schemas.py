@@ -1,0 +1,163 @@
+from datetime import date, datetime
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from dalang.core.validation import ANY_CASE, ONE_LINE, TEXT, BranchName, Input, Output
+from dalang.features.projects.schemas import Command
+from dalang.features.runs.schemas import AgentName, RunOut
+from dalang.features.tasks.models import Flow, PhaseState, Priority, Stage
+
+#: Codex takes its first prompt as one argument, and Linux caps one at 128 KiB.
+LARGEST_PAYLOAD = 100_000
+
+Title = Annotated[str, Field(max_length=1000), ONE_LINE]
+Prose = Annotated[str, Field(max_length=LARGEST_PAYLOAD), TEXT]
+LandingState = Literal["queued", "verifying", "waiting", "landed", "failed", "conflict"]
+
+
+class Payload(Input):
+    goal: Prose = ""
+    done_when: Prose = ""
+    constraints: Prose = ""
+
+
+class TaskChange(Input):
+    title: Title | None = None
+    body: Prose | None = None
+    """Fills the payload's first field."""
+    payload: Payload | None = None
+    priority: Annotated[Priority, ANY_CASE] | None = None
+    agent: AgentName | None = None
+    base_branch: BranchName | None = None
+    verify: Command | None = None
+    """In place of the project's verify command."""
+    land_when_done: bool | None = None
+
+    def payload_over(self, earlier: dict[str, str]) -> dict[str, str]:
+        fields = self.payload.model_dump() if self.payload else earlier
+        fields = fields | ({} if self.body is None else {"goal": self.body})
+        return {name: text for name, text in fields.items() if text.strip()}
+
+    @model_validator(mode="after")
+    def _fits_in_a_prompt(self) -> Self:
+        if sum(len(text.encode()) for text in self.payload_over({}).values()) > LARGEST_PAYLOAD:
+            raise ValueError(
+                f"the task's text is over {LARGEST_PAYLOAD:,} bytes; put the rest in a file in "
+                "the repository and name it"
+            )
+        return self
+
+
+class NewTask(TaskChange):
+    title: Title
+    project: AgentName
+    flow: Annotated[Flow, ANY_CASE] = Flow.QUICK
+    start: bool = False
+    """Start it at once. If it cannot start, it is not added either."""
+
+
+class Start(Input):
+    agent: AgentName | None = None
+
+
+class MarkDone(Input):
+    reason: Annotated[str, Field(max_length=2000), TEXT] | None = None
+    confirm: bool = False
+    """Needed while its run is live. The run is not stopped."""
+
+
+class PhaseReport(Input):
+    state: Literal["done", "skipped"] = "done"
+    name: Annotated[str, Field(max_length=100), ONE_LINE] | None = None
+    """Default: the first phase that is not reported yet."""
+
+
+class TaskFilter(Input):
+    project: str | None = None
+    stage: list[Stage] = Field(default=[])
+    flow: Flow | None = None
+    landing: list[LandingState | Literal["none"]] = Field(default=[])
+    q: Annotated[str, Field(max_length=200), TEXT] | None = None
+    """Words of the title or body, or the start of the id."""
+    deleted: bool = False
+    created_from: date | None = None
+    """This and the next three are inclusive days in the server's time zone."""
+    created_to: date | None = None
+    started_from: date | None = None
+    started_to: date | None = None
+    limit: int = Field(200, ge=1, le=1000)
+    offset: int = Field(0, ge=0, le=10**9)
+
+
+class PhaseOut(Output):
+    name: str
+    state: PhaseState
+
+
+class LandingSummary(Output):
+    id: str
+    state: LandingState
+    commit: str | None
+    """The commit that the target moved to."""
+    reason: str | None
+    verified: bool
+    """Whether a verify command passed on it. Without one, a landing is unverified."""
+
+
+class TaskOut(Output):
+    id: str
+    project_id: str
+    title: str
+    flow: Flow
+    stage: Stage
+    priority: Priority
+    author: str
+    agent: str | None
+    phases: list[PhaseOut]
+    base_branch: str | None
+    base_commit: str | None
+    end_commit: str | None
+    branch: str | None
+    worktree: str | None
+    """Its folder, from the start until it is removed."""
+    port: int | None
+    run_id: str | None
+    run: RunOut | None
+    land_when_done: bool
+    landing: LandingSummary | None
+    problem: str | None
+    """Why its work could not be committed."""
+    created_at: datetime
+    updated_at: datetime
+    started_at: datetime | None
+    done_at: datetime | None
+    deleted_at: datetime | None
+
+
+class TaskDetail(TaskOut):
+    body: str
+    payload: dict[str, str]
+    verify: str | None
+    done_by: str | None
+    done_reason: str | None
+
+
+class FileDiffOut(Output):
+    path: str
+    old_path: str | None
+    kind: Literal["added", "deleted", "modified", "renamed"]
+    additions: int
+    deletions: int
+    patch: str | None
+    """This file's part of a unified git diff."""
+    notice: str | None
+    """Why there is no patch."""
+
+
+class DiffOut(Output):
+    before: str
+    after: str
+    files: list[FileDiffOut]
+    total_files: int
+    """More than `files` holds when the diff was cut."""

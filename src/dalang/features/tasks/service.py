@@ -1,0 +1,139 @@
+"""Adding, editing, cancelling, deleting and restoring tasks."""
+
+from dalang.core.actors import SYSTEM, Actor, Capability
+from dalang.core.errors import Conflict
+from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.projects.service import get_project
+from dalang.features.runs import service as runs
+from dalang.features.runs.agents import choose_adapter
+from dalang.features.runs.models import Process, Wanted
+from dalang.features.tasks.events import (
+    StageChanged,
+    TaskChanged,
+    TaskCreated,
+    TaskDeleted,
+    TaskRestored,
+)
+from dalang.features.tasks.models import Priority, Stage, Task
+from dalang.features.tasks.schemas import LandingSummary, NewTask, TaskChange, TaskDetail
+from dalang.features.tasks.views import detail, get_task
+from dalang.features.worktrees.service import request_removal
+
+_LOCKED_ONCE_STARTED = {"title", "body", "payload", "base_branch", "agent"}
+
+
+class ConfirmationNeeded(Conflict):
+    code = "confirmation_needed"
+
+
+def create_task(uow: UnitOfWork, actor: Actor, new: NewTask) -> Task:
+    actor.require(Capability.TASKS_WRITE)
+    task = Task(
+        project=get_project(uow, new.project),
+        flow=new.flow,
+        payload={},
+        priority=Priority.MEDIUM,
+        author=str(actor),
+        created_at=uow.now,
+    )
+    _apply(uow, actor, task, new)
+    uow.record(TaskCreated(title=task.title, **uow.add(task).subjects()), actor)
+    return task
+
+
+def change_task(uow: UnitOfWork, actor: Actor, task_id: str, change: TaskChange) -> TaskDetail:
+    actor.require(Capability.TASKS_WRITE)
+    task = get_task(uow, task_id)
+    if task.started_at and (locked := change.model_fields_set & _LOCKED_ONCE_STARTED):
+        raise Conflict(
+            f"Task {task.id} has started, so its {', '.join(sorted(locked))} cannot change. Send "
+            "its agent a message instead."
+        )
+    _apply(uow, actor, task, change)
+    uow.record(TaskChanged(fields=sorted(change.model_fields_set), **task.subjects()), actor)
+    return detail(uow, task)
+
+
+def _apply(uow: UnitOfWork, actor: Actor, task: Task, change: TaskChange) -> None:
+    given = change.model_fields_set
+    if "verify" in given and (change.verify or None) != task.verify:
+        actor.require(Capability.RUNS_SPAWN)  # it is a command that will run on this machine
+        task.verify = change.verify or None
+    if change.land_when_done is not None:
+        if change.land_when_done:
+            actor.require(Capability.GIT_OPERATE)
+        task.land_when_done = change.land_when_done
+    if "agent" in given:
+        task.agent = change.agent and choose_adapter(uow.settings, change.agent).name
+    if "base_branch" in given:
+        task.base_branch = change.base_branch
+    task.title, task.priority = change.title or task.title, change.priority or task.priority
+    task.payload, task.updated_at = change.payload_over(task.payload), uow.now
+
+
+def set_stage(uow: UnitOfWork, task: Task, stage: Stage, by: Actor = SYSTEM) -> None:
+    task.updated_at = uow.now
+    if (before := task.stage) is not stage:
+        task.stage = stage
+        uow.record(StageChanged(before=before, stage=stage, **task.subjects()), by)
+
+
+def reopen(uow: UnitOfWork, task: Task, by: Actor) -> None:
+    """Its work is not finished after all."""
+    task.reported, task.end_commit, task.finish_request = {}, None, None
+    task.done_by = task.done_reason = None
+    set_stage(uow, task, Stage.EXECUTING, by)
+    task.landing = None
+
+
+def show_landing(uow: UnitOfWork, task: Task, landing: LandingSummary) -> None:
+    task.landing, task.updated_at = landing.model_dump(), uow.now
+
+
+def close(uow: UnitOfWork, task: Task, by: Actor = SYSTEM) -> None:
+    """End its process, then move its worktree to the trash, a snapshot first."""
+    if task.run:
+        runs.request_end(uow, task.run, Wanted.STOPPED, by)
+    if task.worktree:
+        request_removal(uow, task.worktree, by)
+
+
+def has_live_run(task: Task) -> bool:
+    return task.run is not None and task.run.process is not Process.ENDED
+
+
+def cancel_task(uow: UnitOfWork, actor: Actor, task_id: str) -> TaskDetail:
+    """Its run stops. Its worktree stays, until the clean-up takes it."""
+    actor.require(Capability.TASKS_LIFECYCLE)
+    task = get_task(uow, task_id)
+    if task.is_landed:
+        raise Conflict(f"Task {task.id} has landed, so there is nothing to cancel.")
+    task.finish_request = None
+    set_stage(uow, task, Stage.CANCELLED, actor)
+    if task.run:
+        runs.request_end(uow, task.run, Wanted.STOPPED, actor)
+    return detail(uow, task)
+
+
+def delete_task(uow: UnitOfWork, actor: Actor, task_id: str, confirm: bool) -> TaskDetail:
+    actor.require(Capability.TASKS_WRITE, Capability.TASKS_LIFECYCLE)
+    task = get_task(uow, task_id)
+    if has_live_run(task) and not confirm:
+        raise ConfirmationNeeded(
+            f"Task {task.id} has a live run, which deleting it stops. Confirm to go ahead."
+        )
+    task.deleted_at = task.updated_at = uow.now
+    task.finish_request = None
+    uow.record(TaskDeleted(**task.subjects()), actor)
+    close(uow, task, actor)
+    return detail(uow, task)
+
+
+def restore_task(uow: UnitOfWork, actor: Actor, task_id: str) -> TaskDetail:
+    """Its worktree is rebuilt, from its branch and last snapshot, when it is next needed."""
+    actor.require(Capability.TASKS_WRITE)
+    task = get_task(uow, task_id, even_deleted=True)
+    if task.deleted_at:
+        task.deleted_at, task.updated_at = None, uow.now
+        uow.record(TaskRestored(**task.subjects()), actor)
+    return detail(uow, task)

@@ -1,0 +1,107 @@
+"""Starting a task: attach to a live run, resume an ended one, or begin afresh."""
+
+from dataclasses import dataclass
+
+from dalang.agents.base import Adapter
+from dalang.core.actors import Actor, Capability
+from dalang.core.app import App
+from dalang.core.errors import Conflict
+from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.projects.models import Project
+from dalang.features.projects.recipe import accepted_recipe
+from dalang.features.projects.repository import Tip, tip_of
+from dalang.features.projects.service import get_project
+from dalang.features.runs import agents
+from dalang.features.runs import service as runs
+from dalang.features.runs.control import until_ended
+from dalang.features.runs.events import LaunchRequested
+from dalang.features.runs.models import Cause, RunKind, Wanted
+from dalang.features.tasks import service
+from dalang.features.tasks.models import Stage, Task
+from dalang.features.tasks.schemas import NewTask, TaskDetail
+from dalang.features.tasks.views import detail, get_task
+from dalang.features.worktrees.service import plan_worktree
+
+
+@dataclass(frozen=True)
+class _Checked:
+    adapter: Adapter
+    base: Tip
+
+
+async def add_task(app: App, actor: Actor, new: NewTask) -> TaskDetail:
+    actor.require(Capability.TASKS_WRITE)
+    checked = None
+    if new.start:
+        actor.require(Capability.RUNS_SPAWN)
+        project = await app.db.read(get_project, new.project)
+        checked = await _check(app, project, new.agent, new.base_branch)
+
+    def add(uow: UnitOfWork) -> TaskDetail:
+        task = service.create_task(uow, actor, new)
+        if checked:
+            _start(uow, actor, task, checked)
+        return detail(uow, task)
+
+    return await app.db.write(add)
+
+
+async def start_task(app: App, actor: Actor, task_id: str, agent: str | None = None) -> TaskDetail:
+    actor.require(Capability.RUNS_SPAWN)
+    task = await app.db.read(get_task, task_id)
+    if task.run and task.run.wanted is not Wanted.RUNNING:
+        await until_ended(app, task.run.id)
+    agent = agent or (task.run.agent if task.run else task.agent)
+    base_branch = task.worktree.base_branch if task.worktree else task.base_branch
+    checked = await _check(app, task.project, agent, base_branch)
+
+    def start(uow: UnitOfWork) -> TaskDetail:
+        _start(uow, actor, row := get_task(uow, task.id), checked)
+        return detail(uow, row)
+
+    return await app.db.write(start)
+
+
+async def _check(app: App, project: Project, agent: str | None, branch: str | None) -> _Checked:
+    """What can be known at once is refused at once, rather than as a failed run."""
+    adapter = agents.choose_adapter(app.settings, agent or project.agent)
+    await agents.require_ready(app, adapter)
+    base = await tip_of(project, branch)
+    await accepted_recipe(project, base)
+    return _Checked(adapter, base)
+
+
+def _start(uow: UnitOfWork, actor: Actor, task: Task, checked: _Checked) -> None:
+    if task.finish_request and not service.has_live_run(task):
+        return  # its agent has just finished; starting again would do the work twice
+    cause = Cause.RESUME
+    if task.stage is Stage.DONE and not service.has_live_run(task):
+        actor.require_admin()
+        if task.is_landed and task.worktree and not task.worktree.on_disk:
+            task.worktree.base_commit, task.worktree.has_history = checked.base.commit, False
+        service.reopen(uow, task, actor)
+        cause = Cause.START
+    elif task.stage is not Stage.DONE:
+        service.set_stage(uow, task, Stage.EXECUTING, actor)
+    task.started_at, task.problem = task.started_at or uow.now, None
+    if task.run:
+        runs.relaunch(uow, actor, task.run, cause, checked.adapter.name)
+        return
+    task.worktree = task.worktree or plan_worktree(
+        uow, task.project, task.id, checked.base, task_id=task.id
+    )
+    task.run = runs.create_run(
+        uow, actor, RunKind.TASK, task.title, task.project, checked.adapter, worktree=task.worktree
+    )
+    uow.session.flush()
+
+
+def refuse_revival(uow: UnitOfWork, requested: LaunchRequested) -> None:
+    """Only starting the task itself brings back one that was cancelled or has landed."""
+    if requested.task_id is None:
+        return
+    task = get_task(uow, requested.task_id)
+    closed = task.is_landed and task.worktree and not task.worktree.on_disk
+    if task.stage is Stage.CANCELLED or closed:
+        state = "has landed" if closed else "was cancelled"
+        raise Conflict(f"Task {task.id} {state}. To reopen it: dalang task start {task.id}")

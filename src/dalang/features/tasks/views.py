@@ -1,0 +1,112 @@
+"""Finding and showing tasks."""
+
+from datetime import date, datetime, time
+from typing import Any, TypeVar
+
+import sqlalchemy as sa
+
+from dalang.core.actors import Actor, Capability
+from dalang.core.errors import NotFound
+from dalang.core.events import EventRow, LoggedEvent
+from dalang.core.tables import find
+from dalang.core.unit_of_work import Page, Paging, UnitOfWork
+from dalang.features.projects.models import Project
+from dalang.features.projects.service import get_project
+from dalang.features.tasks.models import Task
+from dalang.features.tasks.schemas import PhaseOut, TaskDetail, TaskFilter, TaskOut
+
+V = TypeVar("V", bound=TaskOut)
+
+
+def get_task(uow: UnitOfWork, task_id: str, *, even_deleted: bool = False) -> Task:
+    """By its id, or a unique prefix of it."""
+    task = uow.session.get(Task, task_id) or find(uow.session, Task, task_id)
+    if task.deleted_at and not even_deleted:
+        raise NotFound(
+            f"Task {task.id} was deleted. Bring it back with `dalang task restore {task.id}`.",
+            code="task_not_found",
+        )
+    if task.project.removed_at and not even_deleted:
+        raise NotFound(
+            f"The project of task {task.id} was removed. Add {task.project.path} again.",
+            code="task_not_found",
+        )
+    return task
+
+
+def readable_task(uow: UnitOfWork, actor: Actor, task_id: str) -> Task:
+    if actor.kind == "run":
+        own = uow.session.scalar(sa.select(Task).where(Task.run_id == actor.id))
+        if own and task_id and own.id.startswith(task_id):
+            return own
+    actor.require(Capability.TASKS_READ)
+    return get_task(uow, task_id)
+
+
+def show_task(uow: UnitOfWork, actor: Actor, task_id: str) -> TaskDetail:
+    return detail(uow, readable_task(uow, actor, task_id))
+
+
+def detail(uow: UnitOfWork, task: Task) -> TaskDetail:
+    return _view(TaskDetail, uow, task)
+
+
+def _view(schema: type[V], uow: UnitOfWork, task: Task) -> V:
+    worktree = task.worktree
+    in_use = worktree is not None and (worktree.on_disk or worktree.port is not None)
+    derived: dict[str, Any] = {
+        "phases": [PhaseOut(name=name, state=state) for name, state in task.phases.items()],
+        "agent": task.run.agent if task.run else task.agent,
+        "base_branch": worktree.base_branch if worktree else task.base_branch,
+        "base_commit": worktree and worktree.base_commit,
+        "branch": worktree and worktree.branch,
+        "port": worktree and worktree.port,
+        "worktree": str(worktree.path(uow.home)) if worktree and in_use else None,
+    }
+    stored = {name: getattr(task, name) for name in schema.model_fields if name not in derived}
+    return schema.model_validate(stored | derived)
+
+
+def list_tasks(uow: UnitOfWork, actor: Actor, wanted: TaskFilter) -> Page[TaskOut]:
+    actor.require(Capability.TASKS_READ)
+    projects = sa.select(Project.id).where(Project.removed_at.is_(None))
+    conditions = [
+        Task.deleted_at.is_not(None) if wanted.deleted else Task.deleted_at.is_(None),
+        Task.project_id.in_([get_project(uow, wanted.project).id] if wanted.project else projects),
+        *_between(Task.created_at, wanted.created_from, wanted.created_to),
+        *_between(Task.started_at, wanted.started_from, wanted.started_to),
+    ]
+    if wanted.stage:
+        conditions.append(Task.stage.in_(wanted.stage))
+    if wanted.flow:
+        conditions.append(Task.flow == wanted.flow)
+    if wanted.landing:
+        state = sa.func.coalesce(Task.landing["state"].as_string(), "none")
+        conditions.append(state.in_(wanted.landing))
+    text = sa.func.casefold(
+        Task.title + " " + sa.func.coalesce(Task.payload["goal"].as_string(), "")
+    )
+    conditions += [
+        sa.or_(sa.func.instr(text, word) > 0, Task.id.startswith(word, autoescape=True))
+        for word in (wanted.q or "").casefold().split()
+    ]
+    query = sa.select(Task).where(*conditions).order_by(Task.created_at.desc())
+    page = uow.page(query, Paging(wanted.limit, wanted.offset))
+    return page.map(lambda task: _view(TaskOut, uow, task))
+
+
+def _between(
+    column: sa.SQLColumnExpression[Any], first: date | None, last: date | None
+) -> list[sa.ColumnElement[bool]]:
+    def local(day: date, at: time) -> datetime:
+        # The years at the very ends of the calendar overflow when their zone is applied.
+        return datetime.combine(min(max(day, date(1971, 1, 1)), date(9000, 1, 1)), at).astimezone()
+
+    since = [column >= local(first, time.min)] if first else []
+    return [*since, column <= local(last, time.max)] if last else since
+
+
+def list_activity(uow: UnitOfWork, actor: Actor, task_id: str, paging: Paging) -> Page[LoggedEvent]:
+    actor.require(Capability.TASKS_READ, Capability.RUNS_READ)
+    query = sa.select(EventRow).where(EventRow.task_id == get_task(uow, task_id).id)
+    return uow.page(query.order_by(EventRow.id.desc()), paging).map(LoggedEvent.model_validate)

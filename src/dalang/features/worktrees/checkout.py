@@ -1,0 +1,54 @@
+"""Adding a folder to git as a worktree, and taking it away again."""
+
+from pathlib import Path
+
+from dalang.core.app import App
+from dalang.features.projects.models import Project
+from dalang.features.worktrees.trash import throw_away
+from dalang.system.git import SLOW_SECONDS, Git, GitError
+
+
+async def is_checkout(path: Path) -> bool:
+    """Only git can say: a folder is no proof."""
+    found = await Git(path).attempt("rev-parse", "--show-toplevel")
+    return found.ok and Path(found.text) == path
+
+
+async def add_checkout(app: App, project: Project, path: Path, *what: str) -> None:
+    """`what` is the rest of `git worktree add`. What was at the path goes to the trash."""
+    # git's own listing of worktrees trips over one that is half-added.
+    async with app.lock("worktree list", project.id):
+        discard_checkout(app, project, path)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        added = await project.git.attempt(
+            "worktree", "add", "--quiet", path, *what, timeout=SLOW_SECONDS, hooks=True
+        )
+    # The exit code may be that of the user's post-checkout hook.
+    if added.ok or await is_checkout(path):
+        return
+    discard_checkout(app, project, path)
+    hint = " Install git-lfs, which this repository needs." if "lfs" in added.complaint else ""
+    raise GitError(f"git could not create the worktree.{hint}\n{added.complaint}")
+
+
+def discard_checkout(app: App, project: Project, path: Path) -> None:
+    throw_away(app, path)
+    forget_checkout(app, project, path)
+
+
+def forget_checkout(app: App, project: Project, path: Path) -> None:
+    """Like `git worktree prune`, for this one only: the user's other worktrees are theirs."""
+    for record in Path(project.git_dir, "worktrees").glob(f"{path.name}*"):
+        pointer = record / "gitdir"
+        place = (
+            (record / pointer.read_text().strip()).resolve().parent if pointer.exists() else path
+        )
+        # The second case is this worktree as an earlier copy of the home had it.
+        if place == path or (place.name == path.name and not place.exists()):
+            throw_away(app, record)
+
+
+async def keep_replaced(git: Git, tip: str | None, replacement: str) -> None:
+    """Before a branch is moved away from its commits, give them a name of their own."""
+    if tip and not await git.is_ancestor(tip, replacement):
+        await git.run("update-ref", f"refs/dalang/replaced/{tip}", tip)

@@ -1,0 +1,109 @@
+"""Make a worktree exist and be ready for work. Every step is safe to repeat."""
+
+from dalang.core.app import App
+from dalang.core.crash import crash_point
+from dalang.core.errors import DalangError
+from dalang.core.tables import new_id
+from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.notifications.models import Level
+from dalang.features.notifications.service import notify
+from dalang.features.projects.recipe import Recipe
+from dalang.features.worktrees.checkout import add_checkout, is_checkout, keep_replaced
+from dalang.features.worktrees.events import WorktreeCreated
+from dalang.features.worktrees.models import Worktree
+from dalang.features.worktrees.points import AFTER_REBUILD
+from dalang.features.worktrees.service import get_worktree, unused_port
+from dalang.features.worktrees.workspace import Workspace
+
+
+async def ensure_present(app: App, worktree_id: str) -> Worktree:
+    """Keep a valid worktree as it is; else build it. The caller holds its lock."""
+    worktree = await app.db.read(get_worktree, worktree_id)
+    if worktree.on_disk:
+        if await is_intact(app, worktree):
+            return worktree
+        worktree = await _set_aside(app, worktree)
+    await _check_out(app, worktree)
+    if worktree.has_history:
+        for restore in app.plugins.get(AFTER_REBUILD):
+            await restore(app, worktree)
+    crash_point("worktree.added")
+    return await app.db.write(_record_created, worktree_id)
+
+
+async def is_intact(app: App, worktree: Worktree) -> bool:
+    path = worktree.path(app.home)
+    if await is_checkout(path):
+        return True
+    if not path.is_dir():
+        return False
+    await worktree.project.git.attempt("worktree", "repair", path)  # the home may have moved
+    return await is_checkout(path)
+
+
+async def set_up(app: App, worktree: Worktree, recipe: Recipe) -> None:
+    """`copy`, then `setup`, once for each time that the folder is built."""
+    if worktree.is_set_up or not (recipe.copy or recipe.setup):
+        return
+    workspace = Workspace.of(app.home, worktree)
+    if copied := await workspace.copy_in(recipe.copy):
+        await app.db.write(_record_copied, worktree.id, copied)
+    if recipe.setup:
+        await workspace.end_processes()
+        try:
+            await workspace.run("setup", recipe.setup, recipe.setup_timeout)
+        except BaseException:
+            await workspace.end_processes()
+            raise
+    await app.db.write(_record_set_up, worktree.id)
+
+
+async def _check_out(app: App, worktree: Worktree) -> None:
+    git, path, ref = worktree.project.git, worktree.path(app.home), f"refs/heads/{worktree.branch}"
+    tip = await git.commit_of(ref)
+    what: tuple[str, ...] = (worktree.branch,)
+    if not (tip and worktree.has_history):
+        await keep_replaced(git, tip, worktree.base_commit)
+        what = ("-B", worktree.branch, worktree.base_commit)
+    try:
+        await add_checkout(app, worktree.project, path, *what)
+    except DalangError:
+        if not worktree.has_history:  # goes only if nothing was ever committed to it
+            await git.attempt("update-ref", "-d", ref, worktree.base_commit)
+        raise
+
+
+async def _set_aside(app: App, worktree: Worktree) -> Worktree:
+    """git does not know the folder, so no snapshot can be taken: keep it whole, and say so."""
+    path = worktree.path(app.home)
+    aside = path.with_name(f"{path.name}.aside-{new_id()}") if path.exists() else None
+    if aside:
+        path.rename(aside)
+
+    def record(uow: UnitOfWork) -> Worktree:
+        row = get_worktree(uow, worktree.id)
+        row.on_disk = row.is_set_up = False
+        if aside:
+            body = f"git no longer knew it, so it was rebuilt. The old folder is {aside}."
+            about = WorktreeCreated(worktree_id=row.id, **row.subjects())
+            notify(uow, aside.name, Level.WARNING, "A worktree was damaged", body, about=about)
+        return row
+
+    return await app.db.write(record)
+
+
+def _record_created(uow: UnitOfWork, worktree_id: str) -> Worktree:
+    worktree = get_worktree(uow, worktree_id)
+    worktree.on_disk = worktree.has_history = True
+    worktree.port = worktree.port or unused_port(uow)
+    uow.record(WorktreeCreated(worktree_id=worktree.id, **worktree.subjects()))
+    return worktree
+
+
+def _record_copied(uow: UnitOfWork, worktree_id: str, copied: list[str]) -> None:
+    worktree = get_worktree(uow, worktree_id)
+    worktree.copied = sorted({*worktree.copied, *copied})
+
+
+def _record_set_up(uow: UnitOfWork, worktree_id: str) -> None:
+    get_worktree(uow, worktree_id).is_set_up = True

@@ -1,0 +1,69 @@
+"""Commit what an agent left uncommitted, so that its branch holds all of its work."""
+
+from collections.abc import Sequence
+
+from dalang.core.app import App
+from dalang.core.errors import Conflict
+from dalang.features.worktrees.checkout import keep_replaced
+from dalang.features.worktrees.models import Worktree
+from dalang.features.worktrees.points import PRIVATE_PATHS
+from dalang.system.git import SLOW_SECONDS, Git, name_some, nul_joined
+from dalang.system.git_snapshot import own_dir
+from dalang.system.git_status import read_status, unfinished_operation
+
+
+def is_within(path: str, places: Sequence[str]) -> bool:
+    return any(path == place or path.startswith(f"{place}/") for place in places)
+
+
+async def commit_leftovers(app: App, worktree: Worktree, message: str) -> str:
+    """Returns the branch's tip. The caller holds the worktree's lock.
+
+    No hook runs and nothing is signed, so neither can lose the work; the merge queue tests it,
+    and signs the merge.
+    """
+    git = Git(worktree.path(app.home))
+    status = await read_status(git)
+    if conflicts := [change.path for change in status.changes if change.conflicted]:
+        raise Conflict(f"These files still have conflicts: {name_some(conflicts)}.")
+    operation = unfinished_operation(own_dir(git.folder))
+    if operation == "rebase":
+        raise Conflict("The worktree is in the middle of a rebase. Finish or abort it.")
+    if status.branch != worktree.branch:
+        await _return_to_branch(git, worktree.branch)
+    private, copied = app.plugins.get(PRIVATE_PATHS), set(worktree.copied)
+    # A repository that the agent cloned in here would be committed as a dangling pointer.
+    wanted = [
+        change
+        for change in status.changes
+        if not (change.path in copied or is_within(change.path, private) or change.path[-1] == "/")
+    ]
+    if unwanted := {c.path for c in status.changes if c.staged} - {c.path for c in wanted}:
+        await git.run(
+            *("--literal-pathspecs", "reset", "-q", "--pathspec-from-file=-"),
+            "--pathspec-file-nul",
+            stdin=nul_joined(list(unwanted)),
+        )
+    if unstaged := [change.path for change in wanted if change.unstaged]:
+        await git.run(
+            *("-c", "core.safecrlf=false", "update-index", "--add", "--remove", "--replace"),
+            *("-z", "--stdin"),
+            stdin=nul_joined(unstaged),
+            timeout=SLOW_SECONDS,
+        )
+    if operation == "merge" or (
+        wanted and not (await git.attempt("diff", "--cached", "--quiet")).ok
+    ):
+        await git.run(
+            *("commit", "--quiet", "--no-gpg-sign", "--cleanup=whitespace", "--file=-"),
+            stdin=message.encode(),
+            env=await git.identity(),
+        )
+    return await git.text("rev-parse", "HEAD")
+
+
+async def _return_to_branch(git: Git, branch: str) -> None:
+    """The agent moved to another branch, or none. That one may be the user's, so leave it be."""
+    await keep_replaced(git, await git.commit_of(f"refs/heads/{branch}"), "HEAD")
+    await git.run("update-ref", f"refs/heads/{branch}", "HEAD")
+    await git.run("symbolic-ref", "HEAD", f"refs/heads/{branch}")

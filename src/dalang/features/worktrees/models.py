@@ -1,0 +1,48 @@
+from datetime import datetime
+from pathlib import Path
+
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from dalang.core.events import Subjects
+from dalang.core.home import Home
+from dalang.core.tables import Identified
+from dalang.features.projects.models import Project, project_key
+
+
+class Worktree(Identified):
+    """The row outlives the folder, which can be rebuilt from the branch and the snapshots."""
+
+    __tablename__ = "worktrees"
+
+    project_id: Mapped[str] = project_key()
+    task_id: Mapped[str | None]
+    #: Below the home's worktree folder, so that a home can be restored elsewhere.
+    folder: Mapped[str]
+    branch: Mapped[str]
+    base_branch: Mapped[str]
+    base_commit: Mapped[str]
+    port: Mapped[int | None] = mapped_column(unique=True)
+    #: Until this is set, whatever is at its path is half-made and holds nobody's work.
+    on_disk: Mapped[bool] = mapped_column(default=False, index=True)
+    #: Whether it was ever present, so that there may be something to rebuild.
+    has_history: Mapped[bool] = mapped_column(default=False)
+    is_set_up: Mapped[bool] = mapped_column(default=False)
+    #: The files that `copy` brought in. They are never committed for the agent.
+    copied: Mapped[list[str]] = mapped_column(default=list)
+    removing: Mapped[bool] = mapped_column(default=False, index=True)
+    #: Why its removal was refused: no snapshot could hold all of it.
+    kept_because: Mapped[str | None]
+    #: A person saw why it was kept, and wants it removed all the same.
+    forced: Mapped[bool] = mapped_column(default=False)
+    created_at: Mapped[datetime]
+
+    project: Mapped[Project] = relationship(lazy="joined")
+
+    def path(self, home: Home) -> Path:
+        return home.worktrees / self.folder
+
+    def log(self, home: Home) -> Path:
+        return home.logs / "worktrees" / f"{self.id}.log"
+
+    def subjects(self) -> Subjects:
+        return Subjects(project_id=self.project_id, task_id=self.task_id, run_id=None)

@@ -1,0 +1,85 @@
+"""A folder in which a project's commands run: a task's worktree, or a landing's scratch one."""
+
+import asyncio
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from dalang.core.errors import Conflict
+from dalang.core.home import Home
+from dalang.features.projects.models import Project
+from dalang.features.worktrees.models import Worktree
+from dalang.system import process_tree, shell
+
+MOST_COPIED_FILES = 10_000
+MOST_COPIED_BYTES = 1024**3
+_MARK = "DALANG_WORKSPACE"
+
+
+class CommandFailed(Conflict):
+    code = "command_failed"
+
+
+@dataclass(frozen=True)
+class Workspace:
+    project: Project
+    path: Path
+    log: Path
+    variables: Mapping[str, object] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, home: Home, worktree: Worktree) -> "Workspace":
+        return cls(worktree.project, worktree.path(home), worktree.log(home), variables(worktree))
+
+    async def run(self, name: str, command: str | None, timeout: float) -> None:
+        if not command:
+            return
+        ours = {**self.variables, "DALANG_REPO": self.project.path, _MARK: self.path}
+        env = shell.user_environment() | {key: str(value) for key, value in ours.items()}
+        failure = await shell.run_logged(
+            command, cwd=self.path, env=env, log=self.log, timeout=timeout
+        )
+        if failure:
+            raise CommandFailed(f"The {name} command {failure.how}.\n{failure.last_lines}".strip())
+
+    async def end_processes(self) -> None:
+        """Whatever its commands left running, this server's or a killed one's."""
+        await process_tree.end_marked(_MARK, str(self.path))
+
+    async def copy_in(self, patterns: list[str]) -> list[str]:
+        """Copy files from the main checkout, never over one that is here. Returns their names."""
+        return await asyncio.to_thread(self._copy_in, patterns) if patterns else []
+
+    def _copy_in(self, patterns: list[str]) -> list[str]:
+        source, names, size = Path(self.project.path), [], 0
+        matches = (match for pattern in patterns for match in source.glob(pattern))
+        try:
+            for file in (f for match in matches for f in (match, *match.rglob("*")) if f.is_file()):
+                name = file.relative_to(source)
+                target = self.path / name
+                # A link on the branch must not lead the copy out of the worktree.
+                if ".git" in name.parts or target.resolve() != target or target.exists():
+                    continue
+                names.append(str(name))
+                size += file.stat().st_size
+                if len(names) > MOST_COPIED_FILES or size > MOST_COPIED_BYTES:
+                    raise CommandFailed(
+                        f"`copy` matches more than {MOST_COPIED_FILES:,} files or 1 GiB. Narrow "
+                        "it, and let `setup` build the rest."
+                    )
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy2(file, target)
+        except (OSError, ValueError) as error:
+            raise CommandFailed(f"Could not copy the files of `copy`: {error}") from error
+        return names
+
+
+def variables(worktree: Worktree) -> dict[str, str]:
+    """What both the agent and the project's commands are told about their worktree."""
+    return {
+        "DALANG_TASK_ID": worktree.task_id or "",
+        "DALANG_PORT": str(worktree.port or ""),
+        "DALANG_BRANCH": worktree.branch,
+        "DALANG_BASE_COMMIT": worktree.base_commit,
+    }

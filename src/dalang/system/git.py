@@ -1,0 +1,147 @@
+"""The one way that Dalang runs git."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from dalang.core.errors import DalangError
+from dalang.system import process, process_tree
+from dalang.system.process import Finished
+
+QUICK_SECONDS = 60
+#: For commands that read or write a whole tree of files.
+SLOW_SECONDS = 900
+
+# Inherited from a git hook, these would point every command at another repository.
+LOCATION_VARIABLES = frozenset(
+    {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_NAMESPACE"}
+)
+_STARTED_BY = "dalang.server="
+_FALLBACK_NAME, _FALLBACK_EMAIL = "Dalang", "dalang@localhost"
+
+
+class GitError(DalangError):
+    status = 409
+    code = "git_failed"
+
+
+@dataclass(frozen=True)
+class Checkout:
+    path: Path
+    branch: str | None
+
+
+class Git:
+    """git in one folder. It never prompts, and runs the user's hooks only when asked to."""
+
+    def __init__(
+        self, folder: Path, env: Mapping[str, str] | None = None, *, search_upward: bool = False
+    ) -> None:
+        self.folder = folder
+        self._env = dict(env or {})
+        if not search_upward:
+            # A damaged worktree must not pass for a repository that happens to contain the home.
+            self._env["GIT_CEILING_DIRECTORIES"] = str(folder.parent)
+
+    async def attempt(
+        self,
+        *args: str | Path,
+        stdin: bytes | None = None,
+        timeout: float = QUICK_SECONDS,
+        hooks: bool = False,
+        env: Mapping[str, str] | None = None,
+    ) -> Finished:
+        config = [f"{_STARTED_BY}{os.getpid()}", "gc.auto=0", "maintenance.auto=false"]
+        config += ["core.fsmonitor=false", "core.quotePath=false", "submodule.recurse=false"]
+        config += [] if hooks else [f"core.hooksPath={os.devnull}"]
+        inherited = {k: v for k, v in os.environ.items() if k not in LOCATION_VARIABLES}
+        ours = {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "LANGUAGE": "en"}
+        return await process.run(
+            ["git", "-C", self.folder, *(arg for item in config for arg in ("-c", item)), *args],
+            timeout=timeout,
+            stdin=stdin,
+            env={**inherited, **ours, **self._env, **(env or {})},
+        )
+
+    async def run(
+        self,
+        *args: str | Path,
+        stdin: bytes | None = None,
+        timeout: float = QUICK_SECONDS,
+        env: Mapping[str, str] | None = None,
+    ) -> Finished:
+        finished = await self.attempt(*args, stdin=stdin, timeout=timeout, env=env)
+        if not finished.ok:
+            raise GitError(f"git failed in {self.folder}: {finished.complaint}")
+        return finished
+
+    async def text(self, *args: str | Path, stdin: bytes | None = None) -> str:
+        return (await self.run(*args, stdin=stdin)).text
+
+    async def fields(self, *args: str | Path) -> list[str]:
+        """The NUL-separated output of a `-z` command. File names survive byte for byte."""
+        output = (await self.run(*args, timeout=SLOW_SECONDS)).stdout
+        return os.fsdecode(output).split("\0")[:-1]
+
+    async def commit_of(self, revision: str) -> str | None:
+        found = await self.attempt(
+            "rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}"
+        )
+        if found.code > 1:
+            raise GitError(f"git failed in {self.folder}: {found.complaint}")
+        return found.text if found.ok else None
+
+    async def is_ancestor(self, ancestor: str, descendant: str) -> bool:
+        found = await self.attempt("merge-base", "--is-ancestor", ancestor, descendant)
+        if found.code > 1:
+            raise GitError(f"git failed in {self.folder}: {found.complaint}")
+        return found.ok
+
+    async def own_dir(self) -> Path:
+        """This checkout's own git folder, which holds its HEAD and index."""
+        return Path(await self.text("rev-parse", "--absolute-git-dir"))
+
+    async def checkouts(self) -> list[Checkout]:
+        """The main checkout first, then every linked worktree."""
+        found = []
+        for block in os.fsdecode((await self.run("worktree", "list", "--porcelain")).stdout).split(
+            "\n\n"
+        )[:-1]:
+            facts = dict(line.partition(" ")[::2] for line in block.split("\n"))
+            branch = facts.get("branch", "").removeprefix("refs/heads/")
+            found.append(Checkout(Path(facts["worktree"]), branch or None))
+        return found
+
+    async def identity(self) -> dict[str, str]:
+        """Variables that let a commit be made even where the user has set no name or email."""
+        if (await self.attempt("var", "GIT_COMMITTER_IDENT")).ok:
+            return {}
+        return fixed_identity()
+
+
+def fixed_identity() -> dict[str, str]:
+    return {
+        f"GIT_{role}_{field}": value
+        for role in ("AUTHOR", "COMMITTER")
+        for field, value in (("NAME", _FALLBACK_NAME), ("EMAIL", _FALLBACK_EMAIL))
+    }
+
+
+def nul_joined(paths: list[str]) -> bytes:
+    return b"".join(os.fsencode(path) + b"\0" for path in paths)
+
+
+def printable(path: str) -> str:
+    """A file name as text that can be stored and shown, whatever bytes it is made of."""
+    return os.fsencode(path).decode(errors="replace")
+
+
+def name_some(paths: list[str], most: int = 10) -> str:
+    more = f" and {len(paths) - most:,} more" if len(paths) > most else ""
+    return ", ".join(map(printable, paths[:most])) + more
+
+
+async def outlast_orphans(patience: float = 10) -> None:
+    """Let git commands of a killed server finish, so that none races with its own repetition."""
+    await process_tree.outlast("git", _STARTED_BY, patience)

@@ -1,0 +1,88 @@
+"""A project's own commands (setup, verify, teardown): run by `sh`, logged, with a deadline."""
+
+import asyncio
+import os
+import signal
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from dalang.system.git import LOCATION_VARIABLES
+
+#: Output past this ends the command: it is looping, and would fill the disk.
+LARGEST_LOG = 256 * 1024 * 1024
+_SIZE_CHECK_SECONDS = 1
+
+# What would tie a child to the server's own login, terminal or enclosing run.
+_NOT_INHERITED = LOCATION_VARIABLES | {"TMUX", "TMUX_PANE", "COLUMNS", "LINES", "PWD", "OLDPWD"}
+
+
+def user_environment() -> dict[str, str]:
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if name not in _NOT_INHERITED and not name.startswith("DALANG_")
+    }
+
+
+@dataclass(frozen=True)
+class Failure:
+    how: str  # reads on from the command's name: "exited with 1"
+    last_lines: str
+
+
+async def run_logged(
+    command: str, *, cwd: Path, env: Mapping[str, str], log: Path, timeout: float
+) -> Failure | None:
+    """Append the command and its output to `log`. What it starts in the background lives on."""
+    log.parent.mkdir(parents=True, exist_ok=True)
+    with log.open("ab", buffering=0) as file:
+        file.write(f"$ {command}\n".encode())
+        start = file.tell()
+        shell = await asyncio.create_subprocess_exec(
+            *("/bin/sh", "-c", command),
+            cwd=cwd,
+            env=env,
+            stdin=asyncio.subprocess.DEVNULL,
+            stdout=file,
+            stderr=file,
+            start_new_session=True,
+        )
+        try:
+            how = await _outcome(shell, log, start, timeout)
+        finally:
+            if shell.returncode is None:
+                with suppress(ProcessLookupError, PermissionError):
+                    os.killpg(shell.pid, signal.SIGKILL)
+                await shell.wait()
+        if how is None:
+            return None
+        output = read_tail(log, min(2000, log.stat().st_size - start))
+        file.write(f"\n[{how}]\n".encode())
+        return Failure(how, "\n".join(output.strip().splitlines()[-12:]))
+
+
+async def _outcome(
+    shell: asyncio.subprocess.Process, log: Path, start: int, timeout: float
+) -> str | None:
+    try:
+        async with asyncio.timeout(timeout):
+            while shell.returncode is None:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(shell.wait(), _SIZE_CHECK_SECONDS)
+                if log.stat().st_size - start > LARGEST_LOG:
+                    return f"printed more than {LARGEST_LOG // 2**20} MiB"
+    except TimeoutError:
+        return f"timed out after {timeout:g} s"
+    return f"exited with {shell.returncode}" if shell.returncode else None
+
+
+def read_tail(path: Path, size: int = 1024 * 1024) -> str:
+    """The end of a log, or nothing if there is none."""
+    try:
+        with path.open("rb") as file:
+            file.seek(max(0, file.seek(0, os.SEEK_END) - size))
+            return file.read(size).decode(errors="replace")
+    except FileNotFoundError:
+        return ""

@@ -1,0 +1,98 @@
+"""A run's line to the server: `link.py hook|held-hook|mcp <run folder>`.
+
+Input is forwarded unparsed. An agent calls this around every tool, so it imports only built-in
+modules: `socket` and `json` alone would triple its cost.
+"""
+
+import _socket
+import posix
+import sys
+import time
+
+_HOOK_SECONDS = 30
+_RETRY_SECONDS = 0.25
+
+
+def read(path: str) -> bytes:
+    with open(path, "rb") as file:
+        return file.read()
+
+
+def delivery_id() -> str:
+    """Unique, and in the order of the calls."""
+    return f"{time.time_ns():020}-{posix.getpid()}"
+
+
+def post(folder: str, path: str, delivery: str, body: bytes, seconds: float | None) -> bytes | None:
+    """The reply's body; nothing if it was refused for good; None if it is worth another try."""
+    connection = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
+    try:
+        connection.settimeout(seconds)
+        connection.connect(read(f"{folder}/socket"))
+        head = (
+            f"POST /api/run/{path} HTTP/1.0\r\nHost: localhost\r\nDalang-Delivery: {delivery}\r\n"
+            f"Authorization: Bearer {read(f'{folder}/token').decode()}\r\n"
+            f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n"
+        )
+        connection.sendall(head.encode() + body)
+        chunks = []
+        while chunk := connection.recv(1 << 16):
+            chunks.append(chunk)
+    except OSError:
+        return None
+    finally:
+        connection.close()
+    headers, _, reply = b"".join(chunks).partition(b"\r\n\r\n")
+    status = headers[9:12]
+    if status in (b"", b"503") or (status == b"200" and not reply):
+        return None
+    return reply if status == b"200" else b""
+
+
+def post_patiently(folder: str, path: str, delivery: str, body: bytes) -> bytes:
+    """Outlasts a server restart. The delivery id tells the server that it is the same call."""
+    agent = posix.getppid()
+    while (reply := post(folder, path, delivery, body, None)) is None:
+        if posix.getppid() != agent:
+            return b""
+        time.sleep(_RETRY_SECONDS)
+    return reply
+
+
+def hook(folder: str, held: bool) -> None:
+    body, delivery = sys.stdin.buffer.read(), delivery_id()
+    try:
+        # Written first and removed by the server, so the call survives whatever happens next.
+        with open(f"{folder}/spool/.{delivery}", "wb") as file:
+            file.write(body)
+        posix.rename(f"{folder}/spool/.{delivery}", f"{folder}/spool/{delivery}")
+    except OSError:
+        pass  # a full disk: the server may still take it
+    if held:
+        reply = post_patiently(folder, "hook", delivery, body)
+    else:
+        reply = post(folder, "hook", delivery, body, _HOOK_SECONDS) or b""
+    sys.stdout.buffer.write(reply)
+
+
+def mcp(folder: str) -> None:
+    """A thread for each message, since one call may wait days for a person's answer."""
+    import _thread
+
+    writing = _thread.allocate_lock()
+
+    def forward(delivery: str, line: bytes) -> None:
+        if reply := post_patiently(folder, "mcp", delivery, line):
+            with writing:
+                sys.stdout.buffer.write(reply + b"\n")
+                sys.stdout.buffer.flush()
+
+    for line in sys.stdin.buffer:
+        _thread.start_new_thread(forward, (delivery_id(), line))
+
+
+if __name__ == "__main__":
+    if sys.argv[1] == "mcp":
+        mcp(sys.argv[2])
+    else:
+        hook(sys.argv[2], held=sys.argv[1] == "held-hook")

@@ -1,0 +1,58 @@
+import pytest
+from hypothesis import settings
+
+from tests.support.agent_homes import REAL_CLIS
+from tests.support.real_agents import RealAgent
+from tests.support.repos import Repo
+from tests.support.scripted_model import ScriptedModel
+from tests.support.server import Server
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared_server(tmp_path_factory):
+    server = Server(tmp_path_factory.mktemp("shared"))
+    try:
+        yield server.start()
+    finally:
+        server.close()
+
+
+@pytest.fixture
+def server(shared_server):
+    """Shared between tests, which keep to projects of their own and leave its config alone."""
+    yield shared_server
+    shared_server.post("/runs/stop")
+
+
+@pytest.fixture
+def new_server(tmp_path):
+    """A server of the test's own, not started yet: configure it, start it, kill it at will."""
+    server = Server(tmp_path / "server")
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def own_server(new_server):
+    return new_server.start()
+
+
+@pytest.fixture
+def repo(tmp_path):
+    return Repo.create(tmp_path.resolve() / "sample")
+
+
+@pytest.fixture
+def project(server, repo):
+    """The id of `repo` as a project of the shared server."""
+    return server.add_project(repo)
+
+
+@pytest.fixture(params=REAL_CLIS)
+def real_agent(request, own_server, tmp_path):
+    """Each pinned CLI in turn, on a scripted model, as an agent of `own_server`."""
+    with ScriptedModel() as model:
+        yield RealAgent(request.param, own_server, model, tmp_path / "agent-home")
