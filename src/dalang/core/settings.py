@@ -10,6 +10,7 @@ import structlog
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from dalang.core.errors import InvalidInput
+from dalang.core.events import Event
 from dalang.core.home import write_private
 from dalang.core.plugins import Point
 from dalang.core.validation import describe
@@ -33,6 +34,11 @@ class Section(BaseModel):
     @classmethod
     def variable(cls, key: str) -> str:
         return f"DALANG_{cls.table}_{key}".upper()
+
+
+class SettingChanged(Event):
+    type = "setting.changed"
+    key: str
 
 
 S = TypeVar("S", bound=Section)

@@ -10,9 +10,8 @@ from dalang import __version__
 from dalang.core.actors import Capability
 from dalang.core.app import App
 from dalang.core.errors import NotFound
-from dalang.core.events import Event
 from dalang.core.http import CurrentActor, CurrentApp
-from dalang.core.settings import Origin, Section
+from dalang.core.settings import Origin, Section, SettingChanged
 from dalang.core.validation import Input, Output
 
 router = APIRouter(tags=["server"])
@@ -45,11 +44,6 @@ class Setting(Output):
 class SettingChange(Input):
     value: JsonValue
     """Null removes the stored value."""
-
-
-class SettingChanged(Event):
-    type = "setting.changed"
-    key: str
 
 
 @router.get("/health")

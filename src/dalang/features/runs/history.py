@@ -17,6 +17,7 @@ from dalang.features.runs.files import RunFiles
 from dalang.features.runs.models import Launch, Process, Run, RunStatus
 from dalang.features.runs.schemas import HistoryEntry, LaunchOut, RunLog, RunOut
 from dalang.features.runs.service import HAS_PROCESS, get_run, readable_run
+from dalang.features.worktrees.trash import throw_away
 from dalang.system.shell import read_tail
 from dalang.system.tmux import Tmux, TmuxError
 
@@ -105,8 +106,14 @@ async def save_transcript(app: App, run: Run) -> str:
     return ""
 
 
-def delete_run(uow: UnitOfWork, actor: Actor, run_id: str) -> RunOut:
-    """Forget a run's history. The clean-up removes its folder; its worktree is not touched."""
+async def delete_run(app: App, actor: Actor, run_id: str) -> RunOut:
+    """Forget a run, its history and its transcripts. Its worktree is not touched."""
+    run = await app.db.write(_forget, actor, run_id)
+    throw_away(app, RunFiles(app.home, run.id, run.launch_id).folder)
+    return run
+
+
+def _forget(uow: UnitOfWork, actor: Actor, run_id: str) -> RunOut:
     actor.require(Capability.RUNS_WRITE)
     run = get_run(uow, run_id)
     if run.status not in (RunStatus.EXITED, RunStatus.FAILED):

@@ -83,7 +83,7 @@ async def get_run(run_id: str, app: CurrentApp, actor: CurrentActor) -> RunOut:
 
 @router.delete("/runs/{run_id}")
 async def delete_run(run_id: str, app: CurrentApp, actor: CurrentActor) -> RunOut:
-    return await app.db.write(history.delete_run, actor, run_id)
+    return await history.delete_run(app, actor, run_id)
 
 
 @router.post("/runs/{run_id}/stop")

@@ -124,6 +124,8 @@ class TaskOut(Output):
     port: int | None
     run_id: str | None
     run: RunOut | None
+    finishing: bool
+    """Its leftovers are being committed; then it is done."""
     land_when_done: bool
     landing: LandingSummary | None
     problem: str | None

@@ -2,6 +2,7 @@
 
 from dalang.core.actors import SYSTEM, Actor, Capability
 from dalang.core.errors import Conflict
+from dalang.core.tables import new_id
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.projects.service import get_project
 from dalang.features.runs import service as runs
@@ -26,9 +27,10 @@ class ConfirmationNeeded(Conflict):
     code = "confirmation_needed"
 
 
-def create_task(uow: UnitOfWork, actor: Actor, new: NewTask) -> Task:
+def create_task(uow: UnitOfWork, actor: Actor, new: NewTask, task_id: str | None = None) -> Task:
     actor.require(Capability.TASKS_WRITE)
     task = Task(
+        id=task_id or new_id(),
         project=get_project(uow, new.project),
         flow=new.flow,
         payload={},
@@ -78,7 +80,7 @@ def set_stage(uow: UnitOfWork, task: Task, stage: Stage, by: Actor = SYSTEM) -> 
         uow.record(StageChanged(before=before, stage=stage, **task.subjects()), by)
 
 
-def reopen(uow: UnitOfWork, task: Task, by: Actor) -> None:
+def reopen(uow: UnitOfWork, task: Task, by: Actor = SYSTEM) -> None:
     """Its work is not finished after all."""
     task.reported, task.end_commit, task.finish_request = {}, None, None
     task.done_by = task.done_reason = None

@@ -60,6 +60,7 @@ def _view(schema: type[V], uow: UnitOfWork, task: Task) -> V:
         "base_branch": worktree.base_branch if worktree else task.base_branch,
         "base_commit": worktree and worktree.base_commit,
         "branch": worktree and worktree.branch,
+        "finishing": task.finish_request is not None,
         "port": worktree and worktree.port,
         "worktree": str(worktree.path(uow.home)) if worktree and in_use else None,
     }

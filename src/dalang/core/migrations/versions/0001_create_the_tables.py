@@ -234,6 +234,69 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_runs_worktree_id"), ["worktree_id"], unique=False)
 
     op.create_table(
+        "snapshot_requests",
+        sa.Column("worktree_id", sa.String(), nullable=False),
+        sa.Column(
+            "reason",
+            sa.Enum(
+                "change",
+                "turn_end",
+                "run_end",
+                "finish",
+                "manual",
+                "before_removal",
+                "before_rewind",
+                "rewind",
+                "fork",
+                name="reason",
+                native_enum=False,
+                length=32,
+            ),
+            nullable=False,
+        ),
+        sa.Column("nonce", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["worktree_id"], ["worktrees.id"], name=op.f("fk_snapshot_requests_worktree_id")
+        ),
+        sa.PrimaryKeyConstraint("worktree_id", name=op.f("pk_snapshot_requests")),
+    )
+    op.create_table(
+        "snapshots",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("worktree_id", sa.String(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("commit", sa.String(), nullable=False),
+        sa.Column("tree", sa.String(), nullable=False),
+        sa.Column("head", sa.String(), nullable=True),
+        sa.Column(
+            "reason",
+            sa.Enum(
+                "change",
+                "turn_end",
+                "run_end",
+                "finish",
+                "manual",
+                "before_removal",
+                "before_rewind",
+                "rewind",
+                "fork",
+                name="reason",
+                native_enum=False,
+                length=32,
+            ),
+            nullable=False,
+        ),
+        sa.Column("uncommitted", sa.Integer(), nullable=False),
+        sa.Column("omitted", sa.JSON(), nullable=False),
+        sa.Column("pinned", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["worktree_id"], ["worktrees.id"], name=op.f("fk_snapshots_worktree_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_snapshots")),
+        sa.UniqueConstraint("worktree_id", "number", name=op.f("uq_snapshots_worktree_id_number")),
+    )
+    op.create_table(
         "hook_deliveries",
         sa.Column("run_id", sa.String(), nullable=False),
         sa.Column("id", sa.String(), nullable=False),
@@ -426,6 +489,20 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_questions_run_id"), ["run_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_questions_state"), ["state"], unique=False)
 
+    op.create_table(
+        "rewinds",
+        sa.Column("worktree_id", sa.String(), nullable=False),
+        sa.Column("snapshot_id", sa.String(), nullable=False),
+        sa.Column("undo_id", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["snapshot_id"], ["snapshots.id"], name=op.f("fk_rewinds_snapshot_id")
+        ),
+        sa.ForeignKeyConstraint(["undo_id"], ["snapshots.id"], name=op.f("fk_rewinds_undo_id")),
+        sa.ForeignKeyConstraint(
+            ["worktree_id"], ["worktrees.id"], name=op.f("fk_rewinds_worktree_id")
+        ),
+        sa.PrimaryKeyConstraint("worktree_id", name=op.f("pk_rewinds")),
+    )
     op.create_table(
         "tasks",
         sa.Column("id", sa.String(), nullable=False),

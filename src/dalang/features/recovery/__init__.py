@@ -1,0 +1,1 @@
+"""Restarting interrupted runs, within the cap on automatic starts."""

@@ -1,0 +1,1 @@
+"""Snapshots: automatic copies of a worktree, as git commits off its branch."""

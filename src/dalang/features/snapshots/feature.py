@@ -1,0 +1,23 @@
+from dalang.core.events import SUBSCRIBERS, on
+from dalang.core.http import ROUTERS
+from dalang.core.plugins import Feature
+from dalang.core.reconcile import RECONCILERS
+from dalang.core.settings import SETTINGS
+from dalang.features.runs.events import RunActivity, RunEnded
+from dalang.features.snapshots import rewinding, routes, taking, triggers
+from dalang.features.snapshots.settings import SnapshotSettings
+from dalang.features.tasks.events import TaskFinished
+from dalang.features.worktrees.points import AFTER_REBUILD, BEFORE_REMOVAL
+
+FEATURE = Feature(
+    SETTINGS.add(SnapshotSettings),
+    ROUTERS.add(routes.router),
+    RECONCILERS.add(taking.REQUESTS, triggers.WATCHING, rewinding.RECONCILER),
+    SUBSCRIBERS.add(
+        on(RunActivity, triggers.on_activity),
+        on(RunEnded, triggers.on_run_ended),
+        on(TaskFinished, triggers.on_finished),
+    ),
+    BEFORE_REMOVAL.add(taking.before_removal),
+    AFTER_REBUILD.add(rewinding.after_rebuild),
+)

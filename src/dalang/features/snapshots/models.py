@@ -1,0 +1,62 @@
+from datetime import datetime
+from enum import StrEnum
+
+from sqlalchemy import ForeignKey, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column
+
+from dalang.core.tables import Base, Identified
+
+
+class Reason(StrEnum):
+    CHANGE = "change"
+    TURN_END = "turn_end"
+    RUN_END = "run_end"
+    FINISH = "finish"
+    MANUAL = "manual"
+    BEFORE_REMOVAL = "before_removal"
+    BEFORE_REWIND = "before_rewind"
+    REWIND = "rewind"
+    FORK = "fork"
+
+
+class Snapshot(Identified):
+    __tablename__ = "snapshots"
+    __table_args__ = (UniqueConstraint("worktree_id", "number"),)
+
+    worktree_id: Mapped[str] = mapped_column(ForeignKey("worktrees.id"))
+    #: Orders a worktree's snapshots, whatever the clock did.
+    number: Mapped[int]
+    commit: Mapped[str]
+    tree: Mapped[str]
+    #: The worktree's HEAD at the time, which is the commit's parent.
+    head: Mapped[str | None]
+    reason: Mapped[Reason]
+    uncommitted: Mapped[int]
+    omitted: Mapped[dict[str, str]]
+    #: Something was destroyed on the strength of it, so thinning never takes it.
+    pinned: Mapped[bool] = mapped_column(default=False)
+    created_at: Mapped[datetime]
+
+    @property
+    def ref(self) -> str:
+        return f"refs/dalang/snapshots/{self.worktree_id}/{self.id}"
+
+
+class SnapshotRequest(Base):
+    __tablename__ = "snapshot_requests"
+
+    worktree_id: Mapped[str] = mapped_column(ForeignKey("worktrees.id"), primary_key=True)
+    reason: Mapped[Reason]
+    #: New with each request, so that one which comes during a snapshot is not lost.
+    nonce: Mapped[str]
+
+
+class Rewind(Base):
+    """A rewind that was asked for and is not over."""
+
+    __tablename__ = "rewinds"
+
+    worktree_id: Mapped[str] = mapped_column(ForeignKey("worktrees.id"), primary_key=True)
+    snapshot_id: Mapped[str] = mapped_column(ForeignKey("snapshots.id"))
+    #: The snapshot that undoes it. Stored before any file changes.
+    undo_id: Mapped[str | None] = mapped_column(ForeignKey("snapshots.id"))

@@ -1,0 +1,42 @@
+from fastapi import APIRouter, Response
+
+from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
+from dalang.features.snapshots import rewinding, timeline
+from dalang.features.snapshots.schemas import Fork, RewindTo, Rewound, SnapshotOut
+from dalang.features.tasks.schemas import DiffOut, TaskDetail
+
+router = APIRouter(prefix="/tasks/{task_id}", tags=["snapshots"])
+
+
+@router.get("/snapshots")
+async def list_snapshots(
+    task_id: str, app: CurrentApp, actor: CurrentActor, paging: CurrentPaging, response: Response
+) -> list[SnapshotOut]:
+    """Newest first."""
+    return listed(response, await app.db.read(timeline.list_snapshots, actor, task_id, paging))
+
+
+@router.post("/snapshots", status_code=201)
+async def take_snapshot(task_id: str, app: CurrentApp, actor: CurrentActor) -> SnapshotOut:
+    """Take one now. If nothing has changed, the newest is returned."""
+    return await timeline.take_now(app, actor, task_id)
+
+
+@router.get("/snapshots/{snapshot}/diff")
+async def get_snapshot_diff(
+    task_id: str, snapshot: str, app: CurrentApp, actor: CurrentActor, against: str | None = None
+) -> DiffOut:
+    """From `against`, by default the snapshot before, to this one."""
+    return await timeline.compare(app, actor, task_id, snapshot, against)
+
+
+@router.post("/rewind")
+async def rewind_task(task_id: str, to: RewindTo, app: CurrentApp, actor: CurrentActor) -> Rewound:
+    return await rewinding.rewind(app, actor, task_id, to.snapshot)
+
+
+@router.post("/fork", status_code=201)
+async def fork_task(
+    task_id: str, app: CurrentApp, actor: CurrentActor, how: Fork | None = None
+) -> TaskDetail:
+    return await timeline.fork_task(app, actor, task_id, how or Fork())

@@ -1,0 +1,14 @@
+"""The `[snapshots]` table."""
+
+from typing import ClassVar
+
+from pydantic import Field
+
+from dalang.core.settings import Section
+
+
+class SnapshotSettings(Section):
+    table: ClassVar[str] = "snapshots"
+
+    largest_file_mib: float = Field(50, gt=0, le=4096)
+    """A changed file over this size is named in the snapshot, not stored in it."""

@@ -1,0 +1,151 @@
+"""Taking a snapshot, and the requests for one."""
+
+import asyncio
+from itertools import islice
+
+import sqlalchemy as sa
+
+from dalang.core.app import App
+from dalang.core.crash import crash_point
+from dalang.core.errors import DalangError, Unavailable
+from dalang.core.reconcile import Reconciler, wake_on
+from dalang.core.tables import new_id
+from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.notifications.models import Level
+from dalang.features.notifications.service import notify
+from dalang.features.snapshots.events import SnapshotRequested, SnapshotTaken
+from dalang.features.snapshots.models import Reason, Rewind, Snapshot, SnapshotRequest
+from dalang.features.snapshots.settings import SnapshotSettings
+from dalang.features.worktrees.models import Worktree
+from dalang.features.worktrees.points import PRIVATE_PATHS
+from dalang.features.worktrees.service import get_worktree, lock_of
+from dalang.system.git import fixed_identity, name_some, printable
+from dalang.system.git_snapshot import capture, submodules_with_own_commits
+
+MOST_NAMED = 200
+_AT_ONCE = 2
+
+
+def newest(uow: UnitOfWork, worktree_id: str) -> Snapshot | None:
+    query = sa.select(Snapshot).where(Snapshot.worktree_id == worktree_id)
+    return uow.session.scalar(query.order_by(Snapshot.number.desc()).limit(1))
+
+
+async def take(app: App, worktree: Worktree, reason: Reason, *, pin: bool = False) -> Snapshot:
+    """Returns the newest snapshot if nothing has changed since. The caller holds the lock."""
+    snapshot = await _take(app, worktree, reason, skip_pristine=False)
+    assert snapshot is not None
+    if pin:
+        pinning = sa.update(Snapshot).where(Snapshot.id == snapshot.id).values(pinned=True)
+        await app.db.write(lambda uow: uow.session.execute(pinning))
+    return snapshot
+
+
+async def _take(
+    app: App, worktree: Worktree, reason: Reason, *, skip_pristine: bool
+) -> Snapshot | None:
+    largest = int(app.settings.of(SnapshotSettings).largest_file_mib * 2**20)
+    private = app.plugins.get(PRIVATE_PATHS)
+    files = await capture(worktree.path(app.home), app.home.scratch, largest, private)
+    omitted = {printable(path): why for path, why in islice(files.omitted.items(), MOST_NAMED)}
+    last = await app.db.read(newest, worktree.id)
+    if last and (last.tree, last.head, last.omitted) == (files.tree, files.head, omitted):
+        return last
+    if skip_pristine and not (last or files.changed or files.head != worktree.base_commit):
+        return None
+    git, parents = worktree.project.git, ("-p", files.head) if files.head else ()
+    message = f"Snapshot of {worktree.branch} ({reason})"
+    made = await git.run(
+        "commit-tree", "--no-gpg-sign", *parents, "-m", message, files.tree, env=fixed_identity()
+    )
+    snapshot = Snapshot(
+        id=new_id(),
+        worktree_id=worktree.id,
+        commit=made.text,
+        tree=files.tree,
+        head=files.head,
+        reason=reason,
+        uncommitted=files.changed,
+        omitted=omitted,
+    )
+    await git.run("update-ref", snapshot.ref, snapshot.commit)
+    crash_point("snapshot.written")
+    return await app.db.write(record, snapshot)
+
+
+def record(uow: UnitOfWork, snapshot: Snapshot) -> Snapshot:
+    """Its ref must exist already, so that no row ever names a commit that git could collect."""
+    last, worktree = newest(uow, snapshot.worktree_id), get_worktree(uow, snapshot.worktree_id)
+    snapshot.number, snapshot.created_at = last.number + 1 if last else 1, uow.now
+    taken = SnapshotTaken(
+        worktree_id=worktree.id,
+        snapshot_id=uow.add(snapshot).id,
+        commit=snapshot.commit,
+        reason=snapshot.reason,
+        **worktree.subjects(),
+    )
+    uow.record(taken)
+    if snapshot.omitted:
+        key, title = f"omitted:{worktree.id}", "Snapshots leave some files out"
+        notify(uow, key, Level.WARNING, title, describe_omitted(snapshot.omitted), about=taken)
+    return snapshot
+
+
+def describe_omitted(omitted: dict[str, str]) -> str:
+    return f"No snapshot holds {name_some([f'{path} ({why})' for path, why in omitted.items()])}."
+
+
+async def before_removal(app: App, worktree: Worktree) -> str | None:
+    omitted = (await take(app, worktree, Reason.BEFORE_REMOVAL, pin=True)).omitted
+    submodules = await submodules_with_own_commits(worktree.path(app.home))
+    omitted = omitted | dict.fromkeys(submodules, "a submodule's unpushed commits")
+    return describe_omitted(omitted) if omitted else None
+
+
+def request(uow: UnitOfWork, worktree: Worktree | None, reason: Reason) -> None:
+    if worktree and worktree.on_disk:
+        uow.session.merge(SnapshotRequest(worktree_id=worktree.id, reason=reason, nonce=new_id()))
+        uow.record(SnapshotRequested(worktree_id=worktree.id, **worktree.subjects()))
+
+
+def _turns(_app: App) -> asyncio.Semaphore:
+    """Fifty busy agents must not start fifty gits at once."""
+    return asyncio.Semaphore(_AT_ONCE)
+
+
+async def take_in_background(app: App, worktree_id: str, reason: Reason) -> bool:
+    """Returns whether it worked. A failure is reported once, since nobody is waiting for it."""
+
+    def look_up(uow: UnitOfWork) -> tuple[Worktree, bool]:
+        return get_worktree(uow, worktree_id), uow.session.get(Rewind, worktree_id) is not None
+
+    async with lock_of(app, worktree_id), app.resource(_turns):
+        worktree, rewinding = await app.db.read(look_up)
+        if rewinding or not (worktree.on_disk and worktree.path(app.home).exists()):
+            return True
+        try:
+            await _take(app, worktree, reason, skip_pristine=True)
+        except Unavailable:
+            raise
+        except DalangError as error:
+            about = SnapshotRequested(worktree_id=worktree.id, **worktree.subjects())
+            key, title = f"unsaved:{worktree.id}", "A worktree could not be snapshotted"
+            await app.db.write(notify, key, Level.ERROR, title, error.message, about=about)
+            return False
+    return True
+
+
+async def _serve_request(app: App, worktree_id: str) -> None:
+    asked = await app.db.read(lambda uow: uow.session.get(SnapshotRequest, worktree_id))
+    # After a failure the request stays, and the safety pass tries again.
+    if asked and await take_in_background(app, worktree_id, asked.reason):
+        served = sa.delete(SnapshotRequest).where(SnapshotRequest.nonce == asked.nonce)
+        await app.db.write(lambda uow: uow.session.execute(served))
+
+
+REQUESTS = Reconciler(
+    "snapshot requests",
+    lambda uow: uow.session.scalars(sa.select(SnapshotRequest.worktree_id)),
+    _serve_request,
+    [wake_on(SnapshotRequested, lambda event: event.worktree_id)],
+)

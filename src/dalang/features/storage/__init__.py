@@ -1,0 +1,1 @@
+"""Disk use, orphaned folders, clean-up and retention."""

@@ -1,0 +1,22 @@
+from fastapi import APIRouter
+
+from dalang.core.http import CurrentActor, CurrentApp
+from dalang.features.storage import cleaning, inventory
+from dalang.features.storage.schemas import Archived, ArchiveRequest, CleanUp, StorageReport
+
+router = APIRouter(prefix="/storage", tags=["storage"])
+
+
+@router.get("")
+async def get_storage(app: CurrentApp, actor: CurrentActor) -> StorageReport:
+    return await inventory.report(app, actor)
+
+
+@router.post("/clean", status_code=202)
+async def clean_storage(app: CurrentApp, actor: CurrentActor) -> CleanUp:
+    return await cleaning.clean_up(app, actor)
+
+
+@router.post("/archive")
+async def archive_folder(which: ArchiveRequest, app: CurrentApp, actor: CurrentActor) -> Archived:
+    return await cleaning.archive(app, actor, which.path)

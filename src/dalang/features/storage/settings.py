@@ -1,0 +1,16 @@
+"""The `[retention]` table."""
+
+from typing import ClassVar
+
+from pydantic import Field
+
+from dalang.core.settings import Section
+
+
+class RetentionSettings(Section):
+    table: ClassVar[str] = "retention"
+
+    worktree_days: int = Field(14, ge=0, le=36500)
+    """Days until a done or cancelled task's idle worktree goes, a snapshot first. 0: never."""
+    history_days: int = Field(90, ge=0, le=36500)
+    """Days that events, notifications, transcripts and logs are kept. 0: for ever."""
