@@ -92,6 +92,8 @@ class Adapter(ABC):
     has_hooks: ClassVar[bool] = True
     #: The tmux key that empties the input box and keeps its text within a person's reach.
     set_aside_key: ClassVar[str | None] = None
+    #: Whether that text comes back by itself after the next prompt.
+    restores_draft: ClassVar[bool] = False
 
     def __init__(self, name: str, command: Sequence[str], env: Mapping[str, str]) -> None:
         self.name, self.command, self.env = name, command, env

@@ -56,7 +56,8 @@ class ClaudeAdapter(HookedAdapter):
     default_command = ("claude",)
     install_command = "npm install -g @anthropic-ai/claude-code"
     tested_version = "2.1.358"
-    set_aside_key = "C-s"  # the text comes back by itself after the next prompt
+    set_aside_key = "C-s"
+    restores_draft = True
 
     async def find_login(self) -> Login:
         # `auth status` counts a key that the user has told the interactive program to ignore.

@@ -29,6 +29,7 @@ _START_UP = 3.5  # a program that cannot say when it is ready may discard its fi
 _DEAF_AFTER_PASTE = 2.5  # some programs take an Enter soon after a paste as part of it
 _BETWEEN_ENTERS = 0.7
 _REPAINT = 0.5  # by then the screen shows what a person has typed
+_STALE, _STILL = 8, 2  # text that no viewer typed is waited for, and then must not be changing
 _PATIENCE = 20  # how long an agent at rest may take to acknowledge
 
 _STARTING = "The run is starting."
@@ -108,7 +109,7 @@ class _Delivery:
 
     async def _hold_for_input_box(self) -> _Hold | None:
         box = await self._input_box()
-        if box is InputBox.FILLED and self.message.urgent and self.adapter.set_aside_key:
+        if box is InputBox.FILLED and self.adapter.set_aside_key and await self._may_set_aside():
             await self.keyboard.press(self.adapter.set_aside_key)
             await asyncio.sleep(_REPAINT)
             box = await self._input_box()
@@ -124,6 +125,17 @@ class _Delivery:
                 lambda uow: status.set_draft(uow, get_run(uow, self.run.id), False)
             )
         return None
+
+    async def _may_set_aside(self) -> bool:
+        """On "send now", or if the text is nobody's: Esc can put a prompt back in the box."""
+        if self.message.urgent:
+            return True
+        held_long = self.message.reason == _DRAFT and self._since(self.message.state_since) > _STALE
+        if self.run.draft or not held_long or not self.adapter.restores_draft:
+            return False
+        before = await self.keyboard.screen()
+        await asyncio.sleep(_STILL)
+        return await self.keyboard.screen() == before
 
     async def _paste(self) -> None:
         text = self.adapter.as_plain_words(pasteable(self.message.text))
@@ -148,6 +160,7 @@ class _Delivery:
         if self.enter_buffer in staged:
             if not await self.keyboard.reads_lines():
                 await asyncio.sleep(_DEAF_AFTER_PASTE)
+            await self._note(entered_at=self.app.clock())
             await self.keyboard.paste(self.enter_buffer, as_keys=True)
             crash_point("message.entered")
         await self._set(MessageState.SENT)

@@ -52,7 +52,9 @@ class Keyboard:
         await self._tmux.run("load-buffer", "-b", name, "-", stdin=text.encode())
 
     async def staged(self) -> list[str]:
-        return (await self._tmux.run("list-buffers", "-F", "#{buffer_name}")).split("\n")
+        # A new tmux server has no buffers either, so the pane must be there for this to count.
+        listing = ("has-session", "-t", self._pane, ";", "list-buffers", "-F", "#{buffer_name}")
+        return (await self._tmux.run(*listing)).split("\n")
 
     async def paste(self, name: str, *, as_keys: bool = False) -> None:
         bracketed = () if as_keys else ("-p",)

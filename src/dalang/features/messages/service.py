@@ -146,12 +146,15 @@ def take_acknowledgement(uow: UnitOfWork, call: HookCall) -> None:
 
 def follow_run_end(uow: UnitOfWork, ended: RunEnded) -> None:
     """What the process did not acknowledge waits for the next one, if there can be one."""
-    if ended.outcome not in (Outcome.INTERRUPTED, Outcome.PARKED):
-        fail_unfinished(uow, ended.run_id, "The run ended before it took this.")
+    returns = ended.outcome in (Outcome.INTERRUPTED, Outcome.PARKED)
     for message in unfinished(uow, ended.run_id):
-        if message.state is MessageState.SENDING:
+        if returns and message.state is MessageState.SENDING:
             message.entered_at, message.left_box = None, False
             set_state(uow, message, MessageState.QUEUED)
+        elif not returns and message.entered_at:  # it may well have ended because of the message
+            set_state(uow, message, MessageState.SENT)
+        elif not returns:
+            set_state(uow, message, MessageState.FAILED, "The run ended before it took this.")
 
 
 def fail_unfinished(uow: UnitOfWork, run_id: str, reason: str) -> None:

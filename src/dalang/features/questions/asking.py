@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-import sqlalchemy as sa
-
 from dalang.agents.hooks import fingerprint
+from dalang.agents.registry import ADAPTERS
 from dalang.agents.signals import Asked, Choice, Dialog, PermissionAsked, QuestionPart, Route
 from dalang.core.actors import Actor
 from dalang.core.app import App
@@ -53,17 +52,20 @@ async def collect(app: App, question_id: str) -> Question:
     question = await app.events.until(
         once_settled, lambda e: isinstance(e, QuestionEvent) and e.question_id == question_id
     )
-    if question.delivery in (Delivery.PENDING, Delivery.SENT) and question.route is Route.REPLY:
-        await app.db.write(mark_delivered, question_id)
+    if question.delivery and question.route is Route.REPLY:
+        await app.db.write(hand_over, question_id)
         crash_point("question.collected")
     return question
 
 
-def mark_delivered(uow: UnitOfWork, question_id: str) -> None:
+def hand_over(uow: UnitOfWork, question_id: str) -> None:
+    """The agent's next hook confirms it. A program without hooks is taken on trust."""
     question = uow.session.get_one(Question, question_id)
-    lifecycle.set_delivery(uow, question, Delivery.DELIVERED)
-    _withdraw_message(uow, question)
-    status.settle(uow, question.run)
+    if question.delivery in (Delivery.PENDING, Delivery.SENT):
+        reports = ADAPTERS[question.run.agent_kind].has_hooks
+        lifecycle.set_delivery(uow, question, Delivery.SENT if reports else Delivery.DELIVERED)
+        _withdraw_message(uow, question)
+        status.settle(uow, question.run)
 
 
 def asked_by(uow: UnitOfWork, run: Run, asked: Dialog, key: str) -> Question | None:
@@ -111,7 +113,8 @@ def _store_ask(uow: UnitOfWork, run_id: str, new: Ask, key: str) -> str:
 
 
 def _adoptable(uow: UnitOfWork, run: Run, draft: Question, has_dialog: bool) -> Question | None:
-    unheard = sa.or_(lifecycle.IS_UNSETTLED, Question.delivery == Delivery.SENT)
+    roundabout = Question.message_id.is_not(None) | (Question.launch_id != run.launch_id)
+    unheard = lifecycle.IS_UNSETTLED | ((Question.delivery == Delivery.SENT) & roundabout)
     for earlier in lifecycle.of_run(
         uow, run.id, unheard, Question.fingerprint == draft.fingerprint
     ):

@@ -105,7 +105,7 @@ def _dialog_ended(uow: UnitOfWork, question_id: str, *, by_our_key: bool) -> Non
     if question.delivery is not Delivery.PENDING or question.route is not Route.KEYS:
         return  # a hook has told of it already
     if question.allows and by_our_key:
-        lifecycle.set_delivery(uow, question, Delivery.DELIVERED)
+        lifecycle.set_delivery(uow, question, Delivery.SENT)
     else:
         lifecycle.dialog_gone(uow, question, SETTLED_IN_TERMINAL)
     status.settle(uow, question.run)

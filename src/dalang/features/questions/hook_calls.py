@@ -9,6 +9,7 @@ from dalang.agents.signals import (
     PromptSubmitted,
     Route,
     ToolFinished,
+    ToolStarted,
     TurnEnded,
     TurnInterrupted,
 )
@@ -32,6 +33,8 @@ from dalang.system.watch import watch
 
 def follow_hook(uow: UnitOfWork, call: HookCall) -> None:
     run, signal = call.run, call.report.signal
+    if _confirm_answers(uow, call):
+        return
     if isinstance(signal, Dialog):
         has_dialog = signal.route is not Route.MESSAGE
         asked = asking.store(uow, run, signal, call.delivery_id, has_dialog=has_dialog)
@@ -50,6 +53,19 @@ def follow_hook(uow: UnitOfWork, call: HookCall) -> None:
             _prompt_submitted(uow, question, call, signal.text)
         elif isinstance(signal, TurnInterrupted | TurnEnded):
             _turn_over(uow, question, signal)
+
+
+def _confirm_answers(uow: UnitOfWork, call: HookCall) -> bool:
+    """An answer has arrived once the agent acts on it. True if that is all that this call says."""
+    signal, current = call.report.signal, Question.launch_id == call.run.launch_id
+    for question in lifecycle.of_run(uow, call.run.id, lifecycle.IS_UNCONFIRMED, current):
+        if isinstance(signal, ToolStarted | TurnEnded | TurnInterrupted):
+            lifecycle.set_delivery(uow, question, Delivery.DELIVERED)
+        elif isinstance(signal, ToolFinished) and signal.fingerprint == question.fingerprint:
+            if question.allows:  # whereas words have yet to reach the model
+                lifecycle.set_delivery(uow, question, Delivery.DELIVERED)
+            return True
+    return False
 
 
 def _tool_finished(uow: UnitOfWork, question: Question, finished: ToolFinished) -> None:
@@ -100,7 +116,7 @@ async def respond(app: App, call: HookCall) -> Json | None:
     elif question.state is QuestionState.OPEN:
         return None  # the CLI cannot show it to a person until this hook has returned
     else:
-        await app.db.write(asking.mark_delivered, question.id)
+        await app.db.write(asking.hand_over, question.id)
     if question.answered_in in (None, AnsweredIn.TERMINAL):
         return None
     if isinstance(asked, Asked):

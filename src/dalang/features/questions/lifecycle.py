@@ -21,6 +21,8 @@ from dalang.features.runs.models import Run
 
 IS_OPEN = Question.state == QuestionState.OPEN
 IS_UNSETTLED = sa.or_(IS_OPEN, Question.delivery == Delivery.PENDING)
+#: Handed over by a reply or a key, to a process that might have died in that very moment.
+IS_UNCONFIRMED = (Question.delivery == Delivery.SENT) & Question.message_id.is_(None)
 OLDEST_FIRST = (Question.created_at, sa.text("questions.rowid"))
 _LOGGED_TEXT = 500
 

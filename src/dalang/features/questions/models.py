@@ -32,7 +32,7 @@ class AnsweredIn(StrEnum):
 
 class Delivery(StrEnum):
     PENDING = "pending"
-    SENT = "sent"  # as a message; if the agent asks again, it still gets this answer
+    SENT = "sent"  # handed over, with no sign yet that the agent has acted on it
     DELIVERED = "delivered"
     FAILED = "failed"
 

@@ -1,10 +1,12 @@
 """The inbox: reading questions and answering them. People and programs all answer through here."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 from typing import Literal
 
 import sqlalchemy as sa
 
+from dalang.agents.registry import ADAPTERS
 from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
 from dalang.core.crash import crash_point
@@ -14,12 +16,21 @@ from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.features.projects.service import get_project
 from dalang.features.questions import dialogs, lifecycle, rules
 from dalang.features.questions.answers import Decision, read_answers, read_decision
-from dalang.features.questions.models import AnsweredIn, Question, QuestionKind, QuestionState
+from dalang.features.questions.models import (
+    AnsweredIn,
+    Delivery,
+    Question,
+    QuestionKind,
+    QuestionState,
+)
 from dalang.features.questions.schemas import LONGEST_TEXT, QuestionOut
 from dalang.features.runs import status
 from dalang.features.runs.events import RunEnded
 from dalang.features.runs.models import Outcome, Run
 from dalang.features.runs.service import get_run
+
+#: A process that ends this soon after an answer may have been past hearing it.
+_DYING = timedelta(seconds=5)
 
 StateFilter = QuestionState | Literal["all"]
 
@@ -116,6 +127,20 @@ def follow_run_end(uow: UnitOfWork, ended: RunEnded) -> None:
     for question in lifecycle.of_run(uow, ended.run_id, lifecycle.IS_UNSETTLED):
         if not returns or question.kind is QuestionKind.DIALOG:
             lifecycle.close(uow, question, "The run ended.")
+    if not returns:
+        return
+    for question in lifecycle.of_run(uow, ended.run_id, Question.launch_id == ended.launch_id):
+        if question.answered_in is not AnsweredIn.INBOX or question.message_id:
+            continue
+        if question.delivery is Delivery.SENT:
+            lifecycle.set_delivery(uow, question, Delivery.PENDING)
+        elif question.delivery is Delivery.DELIVERED and _may_have_missed(uow, question):
+            lifecycle.set_delivery(uow, question, Delivery.SENT)  # kept, in case it asks again
+
+
+def _may_have_missed(uow: UnitOfWork, question: Question) -> bool:
+    on_trust = not ADAPTERS[question.run.agent_kind].has_hooks
+    return on_trust and uow.now - (question.closed_at or uow.now) < _DYING
 
 
 def hold_messages(uow: UnitOfWork, run: Run) -> str | None:
