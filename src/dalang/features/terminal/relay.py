@@ -2,9 +2,9 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 
-from fastapi import WebSocket
+from fastapi import WebSocket, WebSocketDisconnect
 from pydantic import ValidationError
 
 from dalang.core.errors import InvalidInput, TooManyRequests
@@ -12,6 +12,7 @@ from dalang.core.validation import describe
 from dalang.features.terminal.receipts import Receipt
 from dalang.features.terminal.schemas import VIEWER_FRAME, Drawn, Keys, Resize
 from dalang.system.pty import Pty, hides_typing
+from dalang.system.tmux import PaneNotFound
 
 COALESCE_SECONDS = 0.016
 PACING_WINDOW = 256 * 1024
@@ -31,11 +32,11 @@ class Relay:
         pane_device: str,
         paced: bool,
         receipt: Receipt | None,
-        before_keys: Callable[[bytes], Awaitable[None]] | None,
+        on_keys: Callable[[bytes], None] | None,
     ) -> None:
-        """Without `before_keys` the viewer only watches."""
+        """Without `on_keys` the viewer only watches."""
         self._socket, self._pty, self._pane_device = socket, pty, pane_device
-        self._paced, self._receipt, self._before_keys = paced, receipt, before_keys
+        self._paced, self._receipt, self._on_keys = paced, receipt, on_keys
         self._attached = asyncio.Event()
         self._progressed = asyncio.Event()
         self._undrawn = 0
@@ -43,8 +44,21 @@ class Relay:
         self._secret = False
         self._minute, self._frames = 0, 0
 
-    async def send_output(self) -> None:
-        """Returns when the tmux client has ended."""
+    async def run(self) -> None:
+        """Returns when tmux detaches. Raises `WebSocketDisconnect` if the viewer left."""
+        directions = [
+            asyncio.create_task(self._send_output()),
+            asyncio.create_task(self._take_input()),
+        ]
+        try:
+            done, _ = await asyncio.wait(directions, return_when=asyncio.FIRST_COMPLETED)
+            done.pop().result()
+        finally:
+            for direction in directions:
+                direction.cancel()
+            await asyncio.gather(*directions, return_exceptions=True)
+
+    async def _send_output(self) -> None:
         while output := await self._pty.read():
             self._attached.set()
             if self._paced:
@@ -57,8 +71,7 @@ class Relay:
             if time.monotonic() - self._typed_at > COALESCE_SECONDS:  # an echo is never held
                 await self._pty.gather(COALESCE_SECONDS)
 
-    async def take_input(self) -> None:
-        """Returns when the viewer has left."""
+    async def _take_input(self) -> None:
         await self._attached.wait()
         while (message := await self._socket.receive())["type"] == "websocket.receive":
             if (keys := message.get("bytes")) is not None:
@@ -70,6 +83,7 @@ class Relay:
             except ValidationError as error:
                 raise InvalidInput(describe(error.errors()[:1], "frame")) from None
             await self._handle(frame)
+        raise WebSocketDisconnect
 
     async def _handle(self, frame: Keys | Resize | Drawn) -> None:
         match frame:
@@ -86,18 +100,16 @@ class Relay:
                 self._progressed.set()
 
     async def _type(self, keys: bytes, seq: int | None = None) -> None:
-        if self._before_keys is None or self._already_applied(seq):
-            return
-        await self._before_keys(keys)
-        if self._already_applied(seq):  # by the viewer's other socket, meanwhile
+        if self._on_keys is None or (seq and self._receipt and seq <= self._receipt.read()):
             return
         self._typed_at = time.monotonic()
-        await self._pty.write(keys)
+        try:
+            await self._pty.write(keys)
+        except OSError:
+            raise PaneNotFound("The run's terminal has closed.") from None
         if seq and self._receipt:
             self._receipt.write(seq)
-
-    def _already_applied(self, seq: int | None) -> bool:
-        return bool(seq and self._receipt and seq <= self._receipt.read())
+        self._on_keys(keys)
 
     async def _report_secret_prompt(self) -> None:
         if (secret := hides_typing(self._pane_device)) != self._secret:

@@ -1,0 +1,48 @@
+import { useNavigate } from "@tanstack/react-router";
+import { useProjects } from "@/features/projects/model/api";
+import { AddProjectForm } from "@/features/projects/ui/AddProjectForm";
+import { NewTerminalDialog } from "@/features/runs/ui/NewTerminalDialog";
+import { NewTaskForm } from "@/features/tasks/ui/NewTaskForm";
+import { openDialog } from "@/pages/dialogs";
+import { useStore } from "@/shared/lib/store";
+import { Dialog } from "@/shared/ui/Dialog";
+import { Palette } from "./Palette";
+
+const close = () => openDialog.set(undefined);
+
+export function Dialogs() {
+  const wanted = useStore(openDialog);
+  const projects = useProjects().data;
+  const navigate = useNavigate();
+  if (wanted === undefined) return null;
+  if (wanted === "palette") return <Palette onClose={close} />;
+  if (!projects) return null;
+  // A task or a terminal needs a project. Once there is one, the wanted dialog follows.
+  if (wanted === "project" || projects.length === 0) {
+    return (
+      <Dialog
+        title="New project"
+        description="A git repository for agents to work on."
+        onClose={close}
+      >
+        <AddProjectForm
+          onAdded={({ id }) => {
+            if (wanted !== "project") return;
+            close();
+            void navigate({ to: "/projects/$projectId", params: { projectId: id } });
+          }}
+        />
+      </Dialog>
+    );
+  }
+  if (wanted === "terminal") return <NewTerminalDialog onClose={close} />;
+  return (
+    <Dialog
+      title="New task"
+      description="It gets a branch and a worktree of its own."
+      onClose={close}
+    >
+      <NewTaskForm onAdded={close} />
+    </Dialog>
+  );
+}

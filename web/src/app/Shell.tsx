@@ -1,0 +1,61 @@
+import { Outlet, useNavigate } from "@tanstack/react-router";
+import { Toaster } from "sonner";
+import { useToasts } from "@/features/notifications/model/useToasts";
+import { useServerStatus } from "@/features/settings/model/api";
+import { openDialog } from "@/pages/dialogs";
+import { connection } from "@/shared/api/events";
+import { useNarrow } from "@/shared/lib/media";
+import { useShortcuts } from "@/shared/lib/shortcuts";
+import { useStore } from "@/shared/lib/store";
+import { Notice } from "@/shared/ui/status";
+import { Dialogs } from "./Dialogs";
+import { Sidebar, TabBar } from "./navigation";
+import { PLACES } from "./places";
+import { useTabStatus } from "./useTabStatus";
+import "./shell.css";
+
+export function Shell() {
+  const narrow = useNarrow();
+  const navigate = useNavigate();
+  useTabStatus();
+  useToasts();
+  useShortcuts({
+    "mod+k": () => openDialog.set("palette"),
+    "?": () => openDialog.set("palette"),
+    n: () => openDialog.set("task"),
+    ...Object.fromEntries(PLACES.map(({ letter, to }) => [`g ${letter}`, () => navigate({ to })])),
+  });
+  return (
+    <div className="shell">
+      <a href="#main" className="button skip-link">
+        Skip to the page
+      </a>
+      {!narrow && <Sidebar />}
+      <main id="main" tabIndex={-1} data-scroll-restoration-id="main">
+        <Banners />
+        <Outlet />
+      </main>
+      {narrow && <TabBar />}
+      <Dialogs />
+      <Toaster
+        position={narrow ? "top-center" : "bottom-right"}
+        toastOptions={{ unstyled: true, className: "toast" }}
+      />
+    </div>
+  );
+}
+
+function Banners() {
+  const offline = useStore(connection) === "offline";
+  const problem = useServerStatus().data?.config_problem;
+  return (
+    <div className="banners">
+      {offline && (
+        <Notice tone="attention">
+          Not connected to the server, so this page may be behind. Runs go on. Reconnecting…
+        </Notice>
+      )}
+      {problem && <Notice tone="failed">{problem} The last good settings still apply.</Notice>}
+    </div>
+  );
+}

@@ -1,0 +1,24 @@
+import {
+  Bell,
+  FolderGit2,
+  Gauge,
+  HardDrive,
+  Inbox,
+  ListChecks,
+  Settings2,
+  SquareTerminal,
+} from "lucide-react";
+
+/** The pages that are one click, or "g" and a letter, away. */
+export const PLACES = [
+  { to: "/", label: "Overview", icon: Gauge, letter: "o" },
+  { to: "/inbox", label: "Inbox", icon: Inbox, letter: "i" },
+  { to: "/tasks", label: "Tasks", icon: ListChecks, letter: "t" },
+  { to: "/runs", label: "Runs", icon: SquareTerminal, letter: "r" },
+  { to: "/projects", label: "Projects", icon: FolderGit2, letter: "p" },
+  { to: "/notifications", label: "Notifications", icon: Bell, letter: "n" },
+  { to: "/storage", label: "Storage", icon: HardDrive, letter: "d" },
+  { to: "/settings", label: "Settings", icon: Settings2, letter: "s" },
+] as const;
+
+export type Place = (typeof PLACES)[number];

@@ -1,0 +1,114 @@
+import {
+  createRootRoute,
+  createRoute,
+  createRouter,
+  lazyRouteComponent,
+  Link,
+  redirect,
+} from "@tanstack/react-router";
+import { lastFilters, readFilters } from "@/features/tasks/model/filters";
+import { InboxPage } from "@/pages/InboxPage";
+import { OverviewPage } from "@/pages/OverviewPage";
+import { TASK_TABS, type TaskTab } from "@/pages/taskTabs";
+import { oneOf } from "@/shared/lib/store";
+import { Page } from "@/shared/ui/layout";
+import { readPage } from "@/shared/ui/Pager";
+import { Failed } from "@/shared/ui/states";
+import { Shell } from "./Shell";
+
+type Search = Record<string, unknown>;
+
+const root = createRootRoute({ component: Shell });
+const getParentRoute = () => root;
+const paged = ({ page }: Search): { page?: number } => ({ page: readPage(page) });
+const isSet = (filters: object) => Object.values(filters).some((value) => value !== undefined);
+
+const routeTree = root.addChildren([
+  createRoute({ getParentRoute, path: "/", component: OverviewPage }),
+  createRoute({ getParentRoute, path: "/inbox", component: InboxPage }),
+  createRoute({
+    getParentRoute,
+    path: "/tasks",
+    validateSearch: (search: Search) => readFilters(search),
+    beforeLoad: ({ search }) => {
+      if (isSet(search) || !isSet(lastFilters.get())) return;
+      redirect({ to: "/tasks", search: lastFilters.get(), replace: true, throw: true });
+    },
+    component: lazyRouteComponent(() => import("@/pages/TasksPage"), "TasksPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/tasks/$taskId",
+    validateSearch: ({ tab }: Search): { tab?: TaskTab } => ({
+      tab: oneOf([undefined, ...(Object.keys(TASK_TABS) as TaskTab[])], tab),
+    }),
+    component: lazyRouteComponent(() => import("@/pages/TaskPage"), "TaskPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/runs",
+    validateSearch: paged,
+    component: lazyRouteComponent(() => import("@/pages/RunsPage"), "RunsPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/runs/$runId",
+    validateSearch: ({ launch }: Search): { launch?: string } => ({
+      launch: typeof launch === "string" ? launch : undefined,
+    }),
+    component: lazyRouteComponent(() => import("@/pages/RunPage"), "RunPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/projects",
+    component: lazyRouteComponent(() => import("@/pages/ProjectsPage"), "ProjectsPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/projects/$projectId",
+    component: lazyRouteComponent(() => import("@/pages/ProjectPage"), "ProjectPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/notifications",
+    validateSearch: paged,
+    component: lazyRouteComponent(() => import("@/pages/NotificationsPage"), "NotificationsPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/storage",
+    component: lazyRouteComponent(() => import("@/pages/StoragePage"), "StoragePage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/settings",
+    component: lazyRouteComponent(() => import("@/pages/SettingsPage"), "SettingsPage"),
+  }),
+]);
+
+export function makeRouter() {
+  return createRouter({
+    routeTree,
+    defaultPreload: "intent",
+    scrollRestoration: true,
+    scrollToTopSelectors: ["#main"],
+    defaultNotFoundComponent: () => (
+      <Page reading title="No such page">
+        <Link to="/" className="link">
+          Go to the overview
+        </Link>
+      </Page>
+    ),
+    defaultErrorComponent: ({ error }) => (
+      <Page reading title="This page failed">
+        <Failed error={error as Error} retry={() => location.reload()} />
+      </Page>
+    ),
+  });
+}
+
+declare module "@tanstack/react-router" {
+  interface Register {
+    router: ReturnType<typeof makeRouter>;
+  }
+}

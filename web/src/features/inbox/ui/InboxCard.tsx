@@ -1,0 +1,119 @@
+import { Link } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+import { Composer } from "@/features/messages/ui/Composer";
+import { ProjectName } from "@/features/projects/ui/ProjectName";
+import type { Question } from "@/features/questions/model/api";
+import { QuestionBody } from "@/features/questions/ui/QuestionBody";
+import { RunLink } from "@/features/runs/ui/RunLink";
+import { useTaskAction, type Task } from "@/features/tasks/model/api";
+import { taskLook } from "@/features/tasks/model/status";
+import { NextStepButton } from "@/features/tasks/ui/NextStepButton";
+import { Ago } from "@/shared/ui/Ago";
+import { Button } from "@/shared/ui/Button";
+import { CodeBlock } from "@/shared/ui/layout";
+import { Badge, type Look } from "@/shared/ui/status";
+import type { Entry } from "../model/entries";
+
+const QUESTIONS: Record<Question["kind"], string> = {
+  question: "Question",
+  permission: "Permission",
+  dialog: "Dialog",
+};
+
+export function InboxCard({ entry }: { entry: Entry }) {
+  if (entry.kind === "question") {
+    const { question } = entry;
+    const look: Look = { label: QUESTIONS[question.kind], tone: "attention" };
+    return (
+      <Card look={look} since={entry.since} about={question}>
+        <QuestionBody question={question} />
+      </Card>
+    );
+  }
+  const { task } = entry;
+  return (
+    <Card look={taskLook(task)} since={entry.since} about={{ ...task, task_id: task.id }}>
+      <TaskBody kind={entry.kind} task={task} />
+    </Card>
+  );
+}
+
+interface CardProps {
+  look: Look;
+  since: string;
+  about: { title: string; project_id: string; run_id: string | null; task_id: string | null };
+  children: ReactNode;
+}
+
+function Card({ look, since, about, children }: CardProps) {
+  return (
+    <article className="card padded stack call" data-tone={look.tone} aria-label={about.title}>
+      <header className="call-header">
+        <div className="grow">
+          <RunLink runId={about.run_id ?? ""} taskId={about.task_id} className="row-link">
+            {about.title}
+          </RunLink>
+          <p className="meta">
+            <ProjectName id={about.project_id} />
+            <Ago time={since} />
+          </p>
+        </div>
+        <Badge {...look} />
+      </header>
+      {children}
+    </article>
+  );
+}
+
+function TaskBody({ kind, task }: { kind: Exclude<Entry["kind"], "question">; task: Task }) {
+  const act = useTaskAction(task.id);
+  const markDone = (
+    <Button busy={act.isPending} onClick={() => act.mutate("done")}>
+      Mark done
+    </Button>
+  );
+  switch (kind) {
+    case "idle":
+      return (
+        <>
+          <p className="prose">
+            {task.run?.last_message ?? "It ended its turn before the task was finished."}
+          </p>
+          {task.run && <Composer runId={task.run.id} />}
+        </>
+      );
+    case "failed":
+      return (
+        <>
+          {task.run?.detail && <CodeBlock>{task.run.detail}</CodeBlock>}
+          <div className="cluster">
+            <NextStepButton task={task} />
+          </div>
+        </>
+      );
+    case "unfinished":
+      return (
+        <>
+          <p className="prose">{task.problem}</p>
+          <div className="cluster">{markDone}</div>
+        </>
+      );
+    case "refused":
+      return (
+        <>
+          <p className="prose">{task.landing?.reason}</p>
+          <div className="cluster">
+            <Link
+              to="/tasks/$taskId"
+              params={{ taskId: task.id }}
+              search={{ tab: "landing" }}
+              className="button"
+            >
+              See the log
+            </Link>
+            <NextStepButton task={task} />
+          </div>
+        </>
+      );
+  }
+}

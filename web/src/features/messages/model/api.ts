@@ -1,0 +1,33 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { api, body, listing, type Schemas } from "@/shared/api/client";
+
+export type Message = Schemas["MessageOut"];
+
+export function useMessages(run_id: string) {
+  return useQuery({
+    queryKey: ["messages", run_id],
+    queryFn: () =>
+      listing(api.GET("/api/runs/{run_id}/messages", { params: { path: { run_id } } })),
+    meta: { follows: ["message"], about: run_id },
+  });
+}
+
+export function useSendMessage(run_id: string) {
+  return useMutation({
+    mutationFn: (text: string) =>
+      body(
+        api.POST("/api/runs/{run_id}/messages", { params: { path: { run_id } }, body: { text } }),
+      ),
+  });
+}
+
+export function useMessageAction({ run_id, id: message_id }: Message) {
+  return useMutation({
+    mutationFn: (action: "send-now" | "cancel") =>
+      body(
+        api.POST(`/api/runs/{run_id}/messages/{message_id}/${action}`, {
+          params: { path: { run_id, message_id } },
+        }),
+      ),
+  });
+}

@@ -1,0 +1,46 @@
+import { SendHorizontal } from "lucide-react";
+import { useState } from "react";
+import { IconButton } from "@/shared/ui/Button";
+import { Form } from "@/shared/ui/Form";
+import { useSendMessage } from "../model/api";
+import "./messages.css";
+
+// An unsent text survives a look at another tab or page.
+const drafts = new Map<string, string>();
+
+export function Composer({ runId }: { runId: string }) {
+  const send = useSendMessage(runId);
+  const [text, setText] = useState(drafts.get(runId) ?? "");
+  const edit = (changed: string) => {
+    drafts.set(runId, changed);
+    setText(changed);
+  };
+  const ready = text.trim() !== "" && !send.isPending;
+  const submit = () => ready && send.mutate(text, { onSuccess: () => edit("") });
+  return (
+    <Form className="composer" onSubmit={submit}>
+      <textarea
+        className="input"
+        aria-label="Message to the agent"
+        placeholder="Message the agent"
+        rows={1}
+        value={text}
+        readOnly={send.isPending}
+        onChange={({ target }) => edit(target.value)}
+        onKeyDown={(event) => {
+          if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
+          event.preventDefault();
+          event.stopPropagation();
+          submit();
+        }}
+      />
+      <IconButton
+        type="submit"
+        label="Send message"
+        variant="primary"
+        icon={SendHorizontal}
+        disabled={!ready}
+      />
+    </Form>
+  );
+}

@@ -1,0 +1,53 @@
+import { Button } from "@/shared/ui/Button";
+import { Badge, type Look } from "@/shared/ui/status";
+import { useMessageAction, useMessages, type Message } from "../model/api";
+import "./messages.css";
+
+const STATES: Record<Message["state"], Look> = {
+  queued: { label: "Queued", tone: "working" },
+  held: { label: "Held", tone: "attention" },
+  sending: { label: "Sending", tone: "working" },
+  sent: { label: "Sent", tone: "quiet" },
+  delivered: { label: "Delivered", tone: "complete" },
+  cancelled: { label: "Cancelled", tone: "quiet" },
+  failed: { label: "Not delivered", tone: "failed" },
+};
+
+const isWaiting = ({ state }: Message) => state === "queued" || state === "held";
+
+/** With `brief`, only the newest and those that have yet to go. */
+export function MessageList({ runId, brief }: { runId: string; brief?: boolean }) {
+  const messages = useMessages(runId).data?.items ?? [];
+  const shown = messages.filter((message, index) => !brief || index === 0 || isWaiting(message));
+  if (shown.length === 0) return null;
+  return (
+    <ol className="messages" aria-label="Messages">
+      {shown.toReversed().map((message) => (
+        <MessageItem key={message.id} message={message} />
+      ))}
+    </ol>
+  );
+}
+
+function MessageItem({ message }: { message: Message }) {
+  const act = useMessageAction(message);
+  return (
+    <li className="message">
+      <p className="prose message-text" tabIndex={message.text.length > 200 ? 0 : undefined}>
+        {message.text}
+      </p>
+      <Badge {...STATES[message.state]} />
+      {message.reason && <p className="faint prose">{message.reason}</p>}
+      {isWaiting(message) && (
+        <div className="cluster">
+          {message.state === "held" && (
+            <Button onClick={() => act.mutate("send-now")}>Send now</Button>
+          )}
+          <Button variant="quiet" onClick={() => act.mutate("cancel")}>
+            Take back
+          </Button>
+        </div>
+      )}
+    </li>
+  );
+}

@@ -1,0 +1,60 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { queryClient } from "@/shared/api/cache";
+import { api, body, type Schemas } from "@/shared/api/client";
+
+export type Project = Schemas["ProjectDetail"];
+
+const at = (project_id: string) => ({ params: { path: { project_id } } });
+const remember = (project: Project) => queryClient.setQueryData(["project", project.id], project);
+
+export function useProjects() {
+  return useQuery({
+    queryKey: ["projects"],
+    queryFn: () => body(api.GET("/api/projects")),
+    meta: { follows: ["project"] },
+  });
+}
+
+export function useProjectName(id: string): string {
+  return useProjects().data?.find((project) => project.id === id)?.name ?? id;
+}
+
+export function useProject(id: string) {
+  return useQuery({
+    queryKey: ["project", id],
+    queryFn: () => body(api.GET("/api/projects/{project_id}", at(id))),
+    // It is partly read from the repository, which changes without an event.
+    staleTime: 0,
+    meta: { follows: ["project.changed"] },
+  });
+}
+
+export function useAddProject() {
+  return useMutation({
+    mutationFn: (project: Schemas["NewProject"]) =>
+      body(api.POST("/api/projects", { body: project })),
+    onSuccess: remember,
+    meta: { inline: true },
+  });
+}
+
+export function useChangeProject(id: string) {
+  return useMutation({
+    mutationFn: (change: Schemas["ProjectChange"]) =>
+      body(api.PATCH("/api/projects/{project_id}", { ...at(id), body: change })),
+    onSuccess: remember,
+    meta: { inline: true },
+  });
+}
+
+export function useAcceptCommands({ id, unaccepted: commands }: Project) {
+  return useMutation({
+    mutationFn: () =>
+      body(api.POST("/api/projects/{project_id}/accept", { ...at(id), body: { commands } })),
+    onSuccess: remember,
+  });
+}
+
+export function useRemoveProject(id: string) {
+  return useMutation({ mutationFn: () => body(api.DELETE("/api/projects/{project_id}", at(id))) });
+}

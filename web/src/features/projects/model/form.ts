@@ -1,0 +1,34 @@
+import type { Schemas } from "@/shared/api/client";
+import type { Project } from "./api";
+
+/** A project's settings as the text of their fields. */
+export function fieldsOf(project: Project) {
+  return {
+    name: project.name,
+    base_branch: project.base_branch ?? "",
+    agent: project.agent ?? "",
+    permission_mode: project.permission_mode,
+    verify: project.verify ?? "",
+    setup: project.setup ?? "",
+    teardown: project.teardown ?? "",
+    preview: project.preview ?? "",
+    copy: project.copy.join("\n"),
+    verify_timeout: String(project.verify_timeout),
+    setup_timeout: String(project.setup_timeout),
+  };
+}
+
+/** Only what was edited, so that a value from the repository's file keeps following that file. */
+export function changeOf(project: Project, typed: (name: string) => string) {
+  const edited = Object.entries(fieldsOf(project))
+    .filter(([name, before]) => typed(name) !== before)
+    .map(([name]) => [name, valueOf(name, typed(name), project.origins[name] === "file")]);
+  return Object.fromEntries(edited) as Schemas["ProjectChange"];
+}
+
+/** Emptying a stored value removes it; emptying one from the file switches that off. */
+function valueOf(name: string, text: string, fromFile: boolean) {
+  if (name.endsWith("_timeout")) return text ? Number(text) : null;
+  if (text === "" && !fromFile) return null;
+  return name === "copy" ? text.split("\n").filter((line) => line.trim()) : text;
+}

@@ -1,0 +1,59 @@
+import { Button } from "@/shared/ui/Button";
+import { Checkbox, TextField } from "@/shared/ui/fields";
+import { Form } from "@/shared/ui/Form";
+import { ErrorNotice } from "@/shared/ui/status";
+import { useAddProject, type Project } from "../model/api";
+
+export function AddProjectForm({ onAdded }: { onAdded?: (project: Project) => void }) {
+  const add = useAddProject();
+  return (
+    <Form
+      onSubmit={({ text }) =>
+        add.mutate(
+          {
+            path: text("path").trim(),
+            verify: text("verify") || null,
+            setup: text("setup") || null,
+          },
+          { onSuccess: onAdded },
+        )
+      }
+    >
+      <TextField
+        label="Repository folder"
+        hint="A git repository on the machine that runs Dalang."
+        name="path"
+        placeholder="~/code/shop"
+        mono
+        required
+      />
+      <div className="field-row">
+        <TextField
+          label="Verify command"
+          hint="Must pass before work lands. Optional."
+          name="verify"
+          placeholder="npm test"
+          mono
+        />
+        <TextField
+          label="Setup command"
+          hint="Prepares each new worktree. Optional."
+          name="setup"
+          placeholder="npm ci"
+          mono
+        />
+      </div>
+      <Checkbox
+        label="I trust this repository"
+        hint="Agents will read its instructions and run its code and hooks as you, and will not ask about trust again."
+        required
+      />
+      <ErrorNotice error={add.error} />
+      <div className="form-actions">
+        <Button type="submit" variant="primary" busy={add.isPending}>
+          Add project
+        </Button>
+      </div>
+    </Form>
+  );
+}

@@ -1,0 +1,79 @@
+import { toast } from "sonner";
+import { Button } from "@/shared/ui/Button";
+import { SelectField, TextArea, TextField } from "@/shared/ui/fields";
+import { Form } from "@/shared/ui/Form";
+import { Section } from "@/shared/ui/layout";
+import { ErrorNotice } from "@/shared/ui/status";
+import { useChangeProject, type Project } from "../model/api";
+import { changeOf, fieldsOf } from "../model/form";
+
+const ORIGINS = { stored: "Set here.", file: "From .dalang/project.toml.", default: "" };
+
+export function ProjectForm({ project, agents }: { project: Project; agents: string[] }) {
+  const change = useChangeProject(project.id);
+  const values = fieldsOf(project);
+  const field = (name: keyof typeof values, label: string, hint = "") => ({
+    name,
+    label,
+    hint: `${hint} ${ORIGINS[project.origins[name] ?? "default"]}`.trim(),
+    defaultValue: values[name],
+  });
+  const command = { rows: 1, className: "input mono", spellCheck: false, autoCapitalize: "off" };
+  return (
+    <Form
+      key={JSON.stringify(values)}
+      className="stack loose"
+      onSubmit={({ text }) =>
+        change.mutate(changeOf(project, text), { onSuccess: () => toast("Saved.") })
+      }
+    >
+      <Section title="Agents and branch">
+        <div className="card padded stack">
+          <div className="field-row">
+            <TextField {...field("name", "Name")} required />
+            <TextField
+              {...field("base_branch", "Branch", "Tasks start from it and land on it.")}
+              placeholder={project.target_branch ?? ""}
+              mono
+            />
+          </div>
+          <div className="field-row">
+            <SelectField {...field("agent", "Agent")}>
+              <option value="">The default</option>
+              {[...new Set([...agents, values.agent])].filter(Boolean).map((name) => (
+                <option key={name}>{name}</option>
+              ))}
+            </SelectField>
+            <SelectField {...field("permission_mode", "Permissions")}>
+              <option value="ask">Ask for everything</option>
+              <option value="edits">Edit, commit and verify freely</option>
+              <option value="bypass">Never ask: agents can do all that you can</option>
+            </SelectField>
+          </div>
+        </div>
+      </Section>
+      <Section title="Commands">
+        <div className="card padded stack">
+          <TextArea {...command} {...field("verify", "Verify", "Must pass before work lands.")} />
+          <TextArea {...command} {...field("setup", "Setup", "Prepares each new worktree.")} />
+          <TextArea {...command} {...field("teardown", "Teardown", "Runs before a removal.")} />
+          <TextArea {...command} {...field("preview", "Preview", "Serves on $DALANG_PORT.")} />
+          <TextArea
+            {...command}
+            {...field("copy", "Copy", "Untracked files for each worktree, one on each line.")}
+          />
+          <div className="field-row">
+            <TextField {...field("verify_timeout", "Verify timeout", "Seconds.")} type="number" />
+            <TextField {...field("setup_timeout", "Setup timeout", "Seconds.")} type="number" />
+          </div>
+        </div>
+        <ErrorNotice error={change.error} />
+        <div className="form-actions">
+          <Button type="submit" variant="primary" busy={change.isPending}>
+            Save
+          </Button>
+        </div>
+      </Section>
+    </Form>
+  );
+}

@@ -1,0 +1,28 @@
+import { RunLink } from "@/features/runs/ui/RunLink";
+import { CodeBlock } from "@/shared/ui/layout";
+import { useAnswer, type Question } from "../model/api";
+import { PermissionForm } from "./PermissionForm";
+import { QuestionForm } from "./QuestionForm";
+import "./questions.css";
+
+/** A question of any kind, with the means to answer it. */
+export function QuestionBody({ question }: { question: Question }) {
+  const answer = useAnswer(question.id);
+  const control = { busy: answer.isPending || answer.isSuccess, onAnswer: answer.mutate };
+  switch (question.kind) {
+    case "question":
+      return <QuestionForm parts={question.parts} {...control} />;
+    case "permission":
+      return <PermissionForm question={question} {...control} />;
+    case "dialog":
+      return (
+        <div className="stack">
+          <p className="question-text prose">{question.text}</p>
+          {question.detail && <CodeBlock>{question.detail}</CodeBlock>}
+          <RunLink runId={question.run_id} taskId={question.task_id} className="button primary">
+            Answer in the terminal
+          </RunLink>
+        </div>
+      );
+  }
+}

@@ -1,0 +1,14 @@
+import { useQuery } from "@tanstack/react-query";
+import { api, body, type Schemas } from "@/shared/api/client";
+
+export type Changes = Schemas["DiffOut"];
+export type ChangedFile = Schemas["FileDiffOut"];
+
+export function useTaskDiff(task_id: string) {
+  return useQuery({
+    queryKey: ["diff", task_id],
+    queryFn: () => body(api.GET("/api/tasks/{task_id}/diff", { params: { path: { task_id } } })),
+    staleTime: 0,
+    meta: { follows: ["task", "snapshot", "worktree", "run.status_changed"], about: task_id },
+  });
+}

@@ -1,0 +1,30 @@
+import { markEdits, tokenize, type HunkData, type HunkTokens } from "react-diff-view";
+import { refractor } from "refractor";
+import jsx from "refractor/jsx";
+import toml from "refractor/toml";
+import tsx from "refractor/tsx";
+
+for (const language of [jsx, toml, tsx]) refractor.register(language);
+
+/** Highlighting costs more than in proportion to size, so larger files stay plain. */
+const HIGHLIGHTED_CHARACTERS = 80_000;
+const LONGEST_HIGHLIGHTED_LINE = 1000;
+const ALIASES: Record<string, string> = { rs: "rust", h: "c", cc: "cpp", mjs: "js", cjs: "js" };
+
+// The diff library expects a tree's children, where refractor now gives its root.
+const highlighter = {
+  highlight: (text: string, language: string) => refractor.highlight(text, language).children,
+} as unknown as typeof refractor;
+
+export function highlight(path: string, hunks: HunkData[]): HunkTokens | undefined {
+  const lengths = hunks.flatMap((hunk) => hunk.changes.map((change) => change.content.length));
+  if (lengths.reduce((sum, length) => sum + length, 0) > HIGHLIGHTED_CHARACTERS) return undefined;
+  if (lengths.some((length) => length > LONGEST_HIGHLIGHTED_LINE)) return undefined;
+
+  const extension = path.slice(path.lastIndexOf(".") + 1).toLowerCase();
+  const language = Object.hasOwn(ALIASES, extension) ? ALIASES[extension]! : extension;
+  const enhancers = [markEdits(hunks, { type: "block" })];
+  return refractor.listLanguages().includes(language)
+    ? tokenize(hunks, { highlight: true, refractor: highlighter, language, enhancers })
+    : tokenize(hunks, { enhancers });
+}

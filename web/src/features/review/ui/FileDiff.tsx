@@ -1,0 +1,71 @@
+import { ChevronRight } from "lucide-react";
+import { memo, useMemo, useState } from "react";
+import { Diff, Hunk, parseDiff, type ViewType } from "react-diff-view";
+import { WhenNear } from "@/shared/ui/WhenNear";
+import type { ChangedFile } from "../model/api";
+import { highlight } from "../model/highlight";
+import { slices } from "../model/slices";
+import { LineCounts } from "./LineCounts";
+
+const LINE_PX = 20;
+
+interface FileDiffProps {
+  id: string;
+  file: ChangedFile;
+  layout: ViewType;
+}
+
+export const FileDiff = memo(function FileDiff({ id, file, layout }: FileDiffProps) {
+  const [open, setOpen] = useState(true);
+  const { path, patch } = file;
+  return (
+    <div id={id} className="file-diff card">
+      <h3>
+        <button aria-expanded={open} onClick={() => setOpen(!open)}>
+          <ChevronRight />
+          <code className="grow">{file.old_path ? `${file.old_path} → ${path}` : path}</code>
+          {file.kind !== "modified" && <span className="faint">{file.kind}</span>}
+          <LineCounts {...file} />
+        </button>
+      </h3>
+      {open && patch === null && <p className="faint">{file.notice}</p>}
+      {open && patch !== null && (
+        <WhenNear height={(file.additions + file.deletions + 6) * LINE_PX}>
+          {/* A file that is all new or all gone has only one side to show. */}
+          {() => (
+            <Patch
+              path={path}
+              patch={patch}
+              layout={file.kind === "added" || file.kind === "deleted" ? "unified" : layout}
+            />
+          )}
+        </WhenNear>
+      )}
+    </div>
+  );
+});
+
+function Patch({ path, patch, layout }: { path: string; patch: string; layout: ViewType }) {
+  const { pieces, tokens } = useMemo(() => {
+    const nearbySequences = layout === "split" ? "zip" : undefined;
+    const hunks = parseDiff(patch, { nearbySequences }).flatMap((file) => file.hunks);
+    return { pieces: slices(hunks), tokens: highlight(path, hunks) };
+  }, [path, patch, layout]);
+
+  if (pieces.length === 0) return <p className="faint">No lines changed.</p>;
+  return pieces.map(({ hunk, startsHunk }, index) => {
+    const height = hunk.changes.length * LINE_PX;
+    return (
+      <WhenNear key={index} height={height}>
+        {() => (
+          <div className="diff-slice" style={{ containIntrinsicHeight: `auto ${height}px` }}>
+            {startsHunk && <p className="hunk-header">{hunk.content}</p>}
+            <Diff viewType={layout} diffType="modify" hunks={[hunk]} tokens={tokens}>
+              {() => <Hunk hunk={hunk} />}
+            </Diff>
+          </div>
+        )}
+      </WhenNear>
+    );
+  });
+}

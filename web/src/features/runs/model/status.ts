@@ -1,0 +1,57 @@
+import type { Look, Tone } from "@/shared/ui/status";
+import type { Launch, Run } from "./api";
+
+type Status = Run["status"];
+
+const STATUSES: Record<Status, Look> = {
+  starting: { label: "Starting", tone: "working" },
+  working: { label: "Working", tone: "working" },
+  waiting: { label: "Needs you", tone: "attention" },
+  idle: { label: "Idle", tone: "attention" },
+  complete: { label: "Complete", tone: "complete" },
+  parked: { label: "Paused", tone: "quiet" },
+  exited: { label: "Ended", tone: "quiet" },
+  failed: { label: "Failed", tone: "failed" },
+  interrupted: { label: "Interrupted", tone: "attention" },
+};
+
+export const OUTCOMES: Record<Launch["outcome"], Look> = {
+  running: { label: "Running", tone: "working" },
+  completed: { label: "Completed", tone: "complete" },
+  failed: { label: "Failed", tone: "failed" },
+  interrupted: { label: "Interrupted", tone: "attention" },
+  stopped: { label: "Stopped", tone: "quiet" },
+  parked: { label: "Paused", tone: "quiet" },
+};
+
+export const CAUSES: Record<Launch["cause"], string> = {
+  start: "Started",
+  resume: "Resumed",
+  recovery: "Recovered after an interruption",
+  message: "Woken by a message",
+  handover: "Handed over",
+};
+
+export const CONTINUITIES: Record<NonNullable<Launch["continuity"]>, string> = {
+  fresh: "",
+  conversation: "in the same conversation",
+  checkpoint: "from the checkpoint, in a new conversation",
+};
+
+export function runLook({ status, exit_code, task_id }: Run): Look {
+  if (status === "failed" && exit_code)
+    return { label: `Failed, exit ${exit_code}`, tone: "failed" };
+  // A terminal with no task has no work left undone when it rests.
+  if (status === "idle" && !task_id) return { label: "Idle", tone: "quiet" };
+  return STATUSES[status];
+}
+
+export function hasProcess({ status }: Pick<Run, "status">): boolean {
+  return ["starting", "working", "waiting", "idle", "complete"].includes(status);
+}
+
+const URGENCY: Tone[] = ["failed", "attention", "working", "complete", "quiet"];
+
+export function mostUrgent(tones: Tone[]): Tone {
+  return URGENCY.find((tone) => tones.includes(tone)) ?? "quiet";
+}

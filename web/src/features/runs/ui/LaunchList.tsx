@@ -1,0 +1,43 @@
+import { Link } from "@tanstack/react-router";
+import { duration } from "@/shared/lib/time";
+import { Ago } from "@/shared/ui/Ago";
+import { Badge } from "@/shared/ui/status";
+import type { Launch } from "../model/api";
+import { CAUSES, CONTINUITIES, OUTCOMES } from "../model/status";
+
+/** One row for each process that was started. Each opens that process's transcript. */
+export function LaunchList({ launches }: { launches: Launch[] }) {
+  return (
+    <ul className="card rows">
+      {launches.map((launch) => (
+        <li key={launch.id} className="row">
+          <div className="grow">
+            <Link
+              to="/runs/$runId"
+              params={{ runId: launch.run_id }}
+              search={{ launch: launch.id }}
+              className="row-link"
+            >
+              {launch.title}
+            </Link>
+            <p className="meta">
+              <span>
+                {CAUSES[launch.cause]} {CONTINUITIES[launch.continuity ?? "fresh"]}{" "}
+                <Ago time={launch.requested_at} />
+              </span>
+              <span>{launch.agent}</span>
+              {launch.started_at && launch.ended_at && (
+                <span>
+                  ran {duration(Date.parse(launch.ended_at) - Date.parse(launch.started_at))}
+                </span>
+              )}
+              {!!launch.exit_code && <span>exit {launch.exit_code}</span>}
+              {launch.note && <span>{launch.note}</span>}
+            </p>
+          </div>
+          <Badge {...OUTCOMES[launch.outcome]} />
+        </li>
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,19 @@
+import { Link } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+
+interface RunLinkProps {
+  runId: string;
+  taskId: string | null;
+  className?: string;
+  onClick?: () => void;
+  children: ReactNode;
+}
+
+/** A task's run is watched on the task's page; any other has a page of its own. */
+export function RunLink({ runId, taskId, ...rest }: RunLinkProps) {
+  return taskId ? (
+    <Link to="/tasks/$taskId" params={{ taskId }} {...rest} />
+  ) : (
+    <Link to="/runs/$runId" params={{ runId }} {...rest} />
+  );
+}

@@ -1,0 +1,89 @@
+import { useState } from "react";
+import { Button } from "@/shared/ui/Button";
+import { Form } from "@/shared/ui/Form";
+import { Loaded } from "@/shared/ui/states";
+import { ErrorNotice } from "@/shared/ui/status";
+import { useChangeSetting, useSettings, type Setting } from "../model/api";
+import "./settings.css";
+
+export function ServerSettings() {
+  return (
+    <Loaded query={useSettings()}>
+      {(settings) => (
+        <div className="card rows">
+          {settings.map((setting) => (
+            <SettingRow key={`${setting.key} ${asText(setting.value)}`} setting={setting} />
+          ))}
+        </div>
+      )}
+    </Loaded>
+  );
+}
+
+const asText = (value: unknown) => (typeof value === "string" ? value : JSON.stringify(value));
+
+/** Text that is not JSON goes as it is, so that the server's error names what it wants. */
+function asValue(text: string, { default: example }: Setting): unknown {
+  if (typeof example === "string") return text;
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
+function origin(setting: Setting): string {
+  switch (setting.origin) {
+    case "config":
+      return "From config.toml";
+    case "environment":
+      return `From $${setting.variable}`;
+    case "default":
+      return "Default";
+  }
+}
+
+function SettingRow({ setting }: { setting: Setting }) {
+  const change = useChangeSetting(setting.key);
+  const [text, setText] = useState(asText(setting.value));
+  const control = {
+    id: setting.key,
+    className: "input mono",
+    value: text,
+    onChange: ({ target }: { target: { value: string } }) => setText(target.value),
+  };
+  return (
+    <Form className="setting" onSubmit={() => change.mutate(asValue(text, setting))}>
+      <div>
+        <label htmlFor={setting.key}>
+          <code>{setting.key}</code>
+        </label>
+        <p className="faint">{setting.description}</p>
+      </div>
+      <div className="stack tight">
+        {typeof setting.default === "boolean" ? (
+          <select {...control}>
+            <option>true</option>
+            <option>false</option>
+          </select>
+        ) : (
+          <input {...control} autoCapitalize="off" spellCheck={false} />
+        )}
+        <div className="cluster">
+          <span className="faint grow">{origin(setting)}</span>
+          {setting.origin === "config" && (
+            <Button variant="quiet" onClick={() => change.mutate(null)}>
+              Reset
+            </Button>
+          )}
+          {text !== asText(setting.value) && (
+            <Button type="submit" variant="primary" busy={change.isPending}>
+              Save
+            </Button>
+          )}
+        </div>
+      </div>
+      <ErrorNotice error={change.error} />
+    </Form>
+  );
+}

@@ -1,0 +1,96 @@
+import { Link } from "@tanstack/react-router";
+import { byteSize } from "@/shared/lib/text";
+import { Button } from "@/shared/ui/Button";
+import { Facts, Section } from "@/shared/ui/layout";
+import { Badge } from "@/shared/ui/status";
+import { useConfirm } from "@/shared/ui/useConfirm";
+import { useArchive, type StorageReport } from "../model/api";
+
+export function Report({ report }: { report: StorageReport }) {
+  const { worktrees, orphans, trash, totals } = report;
+  const parts = Object.entries(totals).sort(([, a], [, b]) => b - a);
+  return (
+    <>
+      <div className="card padded">
+        <Facts facts={Object.fromEntries(parts.map(([part, bytes]) => [part, byteSize(bytes)]))} />
+      </div>
+      <Section title="Worktrees" count={worktrees.length}>
+        {worktrees.length === 0 ? (
+          <p className="nothing">None is on disk.</p>
+        ) : (
+          <ul className="card rows">
+            {worktrees.map((worktree) => (
+              <li key={worktree.path} className="row">
+                <div className="grow">
+                  {worktree.task_id ? (
+                    <Link
+                      to="/tasks/$taskId"
+                      params={{ taskId: worktree.task_id }}
+                      className="row-link"
+                    >
+                      {worktree.title}
+                    </Link>
+                  ) : (
+                    <p className="prose">{worktree.title}</p>
+                  )}
+                  <p className="meta">
+                    <span>{byteSize(worktree.bytes)}</span>
+                    {worktree.note && <span>{worktree.note}</span>}
+                  </p>
+                </div>
+                {worktree.removing && <Badge label="Going" tone="working" />}
+                {worktree.removable && <Badge label="Can go" tone="complete" />}
+                {worktree.can_archive && <ArchiveButton path={worktree.path} />}
+              </li>
+            ))}
+          </ul>
+        )}
+      </Section>
+      <Section title="Orphans" count={orphans.length}>
+        {orphans.length === 0 ? (
+          <p className="nothing">Every folder among the worktrees belongs to a task.</p>
+        ) : (
+          <ul className="card rows">
+            {orphans.map(({ path, bytes }) => (
+              <li key={path} className="row">
+                <div className="grow">
+                  <code>{path}</code>
+                  <p className="meta">{byteSize(bytes)}; no clean-up ever takes it</p>
+                </div>
+                <ArchiveButton path={path} />
+              </li>
+            ))}
+          </ul>
+        )}
+      </Section>
+      {trash.length > 0 && (
+        <Section title="Waiting to be deleted" count={trash.length}>
+          <pre className="prose">{trash.join("\n")}</pre>
+        </Section>
+      )}
+    </>
+  );
+}
+
+function ArchiveButton({ path }: { path: string }) {
+  const archive = useArchive();
+  const [confirmation, confirm] = useConfirm();
+  return (
+    <>
+      <Button
+        busy={archive.isPending}
+        onClick={() =>
+          confirm({
+            title: "Archive this folder?",
+            impact: `${path} is packed into the home's backups, and then removed.`,
+            verb: "Archive",
+            act: () => archive.mutate(path),
+          })
+        }
+      >
+        Archive
+      </Button>
+      {confirmation}
+    </>
+  );
+}

@@ -1,0 +1,70 @@
+import type { LoggedEvent } from "@/shared/api/events";
+import type { Tone } from "@/shared/ui/status";
+
+export interface ActivityLine {
+  what: string;
+  detail?: string;
+  tone?: Tone;
+  /** The detail is a command or a path. */
+  code?: boolean;
+}
+
+type Data = Record<string, string | undefined>;
+
+const AGENT: Record<string, (data: Data) => ActivityLine | undefined> = {
+  prompt: ({ text }) => ({ what: "Took a prompt", detail: text }),
+  tool: ({ tool, text }) => ({ what: tool ?? "Tool", detail: text, code: true }),
+  turn_ended: ({ text }) => ({ what: "Ended its turn", detail: text }),
+  turn_failed: ({ text }) => ({ what: "Its turn failed", detail: text, tone: "failed" }),
+  interrupted: () => ({ what: "Interrupted with Esc" }),
+};
+
+const LAUNCHES: Data = {
+  fresh: "Started",
+  conversation: "Resumed in the same conversation",
+  checkpoint: "Resumed from the checkpoint",
+};
+
+const LANDINGS: Record<string, ActivityLine> = {
+  queued: { what: "Joined the merge queue", tone: "working" },
+  verifying: { what: "Verifying the merge", tone: "working" },
+  waiting: { what: "Waiting to land", tone: "attention" },
+  landed: { what: "Landed", tone: "complete" },
+  failed: { what: "Did not land", tone: "failed" },
+  conflict: { what: "Did not land", tone: "failed" },
+};
+
+const LINES: Record<string, (data: Data) => ActivityLine | undefined> = {
+  "task.created": () => ({ what: "Added" }),
+  "task.changed": () => ({ what: "Edited" }),
+  "task.phase_reported": ({ phase, state }) => ({ what: `Phase ${phase} ${state}` }),
+  "task.finished": () => ({ what: "Finished; its work is committed", tone: "complete" }),
+  "task.finish_failed": ({ reason }) => ({ what: "Cannot finish", detail: reason, tone: "failed" }),
+  "task.stage_changed": ({ stage }) => (stage === "cancelled" ? { what: "Cancelled" } : undefined),
+  "task.deleted": () => ({ what: "Deleted" }),
+  "task.restored": () => ({ what: "Restored" }),
+  "run.launched": ({ continuity = "" }) => ({
+    what: LAUNCHES[continuity] ?? "Started",
+    tone: "working",
+  }),
+  "run.activity": (data) => AGENT[data.kind ?? ""]?.(data),
+  "run.ended": ({ outcome }) => ({
+    what: `Its process ended: ${outcome}`,
+    tone: outcome === "failed" ? "failed" : undefined,
+  }),
+  "question.opened": ({ text }) => ({ what: "Asked", detail: text, tone: "attention" }),
+  "question.answered": ({ answered_in }) => ({ what: `Answered from the ${answered_in}` }),
+  "message.changed": ({ state }) =>
+    state === "delivered" || state === "failed" ? { what: `Message ${state}` } : undefined,
+  "landing.changed": ({ state = "", reason }) =>
+    LANDINGS[state] && { ...LANDINGS[state], detail: reason },
+  "snapshot.rewind_ended": ({ problem }) =>
+    problem ? { what: "Not rewound", detail: problem, tone: "failed" } : { what: "Rewound" },
+  "worktree.removed": () => ({ what: "Worktree removed" }),
+  "worktree.kept": ({ reason }) => ({ what: "Worktree kept", detail: reason, tone: "attention" }),
+};
+
+/** An event in a person's words. Bookkeeping has none. */
+export function describe({ type, data }: LoggedEvent): ActivityLine | undefined {
+  return LINES[type]?.(data as Data);
+}

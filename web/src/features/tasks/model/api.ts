@@ -1,0 +1,91 @@
+import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { RUN_CHANGES } from "@/features/runs/model/api";
+import { queryClient } from "@/shared/api/cache";
+import { api, body, listing, type Schemas } from "@/shared/api/client";
+import type { paths } from "@/shared/api/schema";
+
+export type Task = Schemas["TaskOut"];
+export type TaskDetail = Schemas["TaskDetail"];
+export type TaskQuery = NonNullable<paths["/api/tasks"]["get"]["parameters"]["query"]>;
+
+const TASK_CHANGES = ["task", "landing.changed", "worktree", "project.removed", ...RUN_CHANGES];
+export const atTask = (task_id: string) => ({ params: { path: { task_id } } });
+
+export function useTasks(query: TaskQuery) {
+  return useQuery({
+    queryKey: ["tasks", query],
+    queryFn: () => listing(api.GET("/api/tasks", { params: { query } })),
+    placeholderData: keepPreviousData,
+    meta: { follows: TASK_CHANGES },
+  });
+}
+
+export const useActiveTasks = () => useTasks({ stage: ["planning", "executing"], limit: 1000 });
+
+export const useUnlandedTasks = () =>
+  useTasks({
+    stage: ["done"],
+    landing: ["none", "queued", "verifying", "waiting", "failed", "conflict"],
+    limit: 1000,
+  });
+
+export function useTask(id: string) {
+  return useQuery({
+    queryKey: ["task", id],
+    queryFn: () => body(api.GET("/api/tasks/{task_id}", atTask(id))),
+    meta: { follows: TASK_CHANGES, about: id },
+  });
+}
+
+export function useActivity(task_id: string, query: { limit: number; offset: number }) {
+  return useQuery({
+    queryKey: ["activity", task_id, query],
+    queryFn: () =>
+      listing(api.GET("/api/tasks/{task_id}/activity", { params: { path: { task_id }, query } })),
+    placeholderData: keepPreviousData,
+    meta: {
+      follows: ["task", "run", "question", "message", "landing", "snapshot", "worktree"],
+      about: task_id,
+    },
+  });
+}
+
+export function useAddTask() {
+  return useMutation({
+    mutationFn: (task: Schemas["NewTask"]) => body(api.POST("/api/tasks", { body: task })),
+    meta: { inline: true },
+  });
+}
+
+export function useChangeTask(id: string) {
+  return useMutation({
+    mutationFn: (change: Schemas["TaskChange"]) =>
+      body(api.PATCH("/api/tasks/{task_id}", { ...atTask(id), body: change })),
+    onSuccess: (task) => queryClient.setQueryData(["task", id], task),
+  });
+}
+
+const ACTIONS = {
+  start: (id: string) => api.POST("/api/tasks/{task_id}/start", atTask(id)),
+  land: (id: string) => api.POST("/api/tasks/{task_id}/land", atTask(id)),
+  withdraw: (id: string) => api.DELETE("/api/tasks/{task_id}/land", atTask(id)),
+  cancel: (id: string) => api.POST("/api/tasks/{task_id}/cancel", atTask(id)),
+  restore: (id: string) => api.POST("/api/tasks/{task_id}/restore", atTask(id)),
+  done: (id: string) =>
+    api.POST("/api/tasks/{task_id}/done", { ...atTask(id), body: { confirm: true } }),
+  delete: (task_id: string) =>
+    api.DELETE("/api/tasks/{task_id}", { params: { path: { task_id }, query: { confirm: true } } }),
+};
+
+/** The page asks before `done` and `delete`, so they come confirmed. */
+export function useTaskAction(id: string) {
+  return useMutation({ mutationFn: (action: keyof typeof ACTIONS) => body(ACTIONS[action](id)) });
+}
+
+export function useHandOver(id: string) {
+  return useMutation({
+    mutationFn: (agent: string) =>
+      body(api.POST("/api/tasks/{task_id}/start", { ...atTask(id), body: { agent } })),
+    meta: { inline: true },
+  });
+}

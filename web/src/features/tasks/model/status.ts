@@ -1,0 +1,60 @@
+import { hasProcess, runLook } from "@/features/runs/model/status";
+import type { Look } from "@/shared/ui/status";
+import type { Task } from "./api";
+
+type Landing = NonNullable<Task["landing"]>;
+
+export function landingLook({ state, verified }: Landing): Look {
+  switch (state) {
+    case "queued":
+      return { label: "In the queue", tone: "working" };
+    case "verifying":
+      return { label: "Verifying", tone: "working" };
+    case "waiting":
+      return { label: "Waiting to land", tone: "attention" };
+    case "landed":
+      return { label: verified ? "Landed" : "Landed, unverified", tone: "complete" };
+    case "failed":
+      return { label: "Did not land", tone: "failed" };
+    case "conflict":
+      return { label: "Conflict", tone: "failed" };
+  }
+}
+
+/** The one state that says most about a task, of its stage, its run's and its landing's. */
+export function taskLook(task: Task): Look {
+  if (task.deleted_at) return { label: "Deleted", tone: "quiet" };
+  switch (task.stage) {
+    case "backlog":
+    case "planning":
+    case "executing":
+      if (task.problem) return { label: "Cannot finish", tone: "failed" };
+      if (task.finishing) return { label: "Finishing", tone: "working" };
+      return task.run ? runLook(task.run) : { label: "Not started", tone: "quiet" };
+    case "done":
+      if (task.run && ["working", "waiting"].includes(task.run.status)) return runLook(task.run);
+      if (task.landing) return landingLook(task.landing);
+      return { label: task.branch ? "Ready to land" : "Done", tone: "complete" };
+    case "cancelled":
+      return { label: "Cancelled", tone: "quiet" };
+  }
+}
+
+export function isInQueue({ landing }: Task): boolean {
+  return !!landing && ["queued", "verifying", "waiting"].includes(landing.state);
+}
+
+export function wasRefused({ landing }: Task): boolean {
+  return !!landing && ["waiting", "failed", "conflict"].includes(landing.state);
+}
+
+/** The step that a task is waiting for a person to take, if any. */
+export function nextStep(task: Task): { label: string; action: "start" | "land" } | undefined {
+  if (task.deleted_at || task.finishing || task.stage === "cancelled") return undefined;
+  if (task.stage === "done") {
+    if (wasRefused(task)) return { label: "Land again", action: "land" };
+    return task.branch && !task.landing ? { label: "Land", action: "land" } : undefined;
+  }
+  if (task.run && hasProcess(task.run)) return undefined;
+  return { label: task.run ? "Resume" : "Start", action: "start" };
+}

@@ -1,0 +1,80 @@
+import { useRef } from "react";
+import { useProjects } from "@/features/projects/model/api";
+import { useShortcuts } from "@/shared/lib/shortcuts";
+import { plural } from "@/shared/lib/text";
+import { Button } from "@/shared/ui/Button";
+import { Segmented } from "@/shared/ui/Segmented";
+import { GROUPS, type Group, type TaskFilters } from "../model/filters";
+
+interface FilterBarProps {
+  filters: TaskFilters;
+  onChange: (change: TaskFilters) => void;
+}
+
+export function FilterBar({ filters, onChange }: FilterBarProps) {
+  const projects = useProjects().data ?? [];
+  const search = useRef<HTMLInputElement>(null);
+  useShortcuts({ "/": () => search.current?.focus() });
+  const active = [filters.q, filters.project, filters.group].filter(Boolean).length;
+  return (
+    <div className="filter-bar" role="search">
+      <input
+        ref={search}
+        className="input"
+        type="search"
+        aria-label="Search tasks"
+        placeholder="Search titles, text and ids"
+        maxLength={200}
+        defaultValue={filters.q}
+        onChange={({ target }) => onChange({ q: target.value || undefined })}
+      />
+      <select
+        className="input"
+        aria-label="Project"
+        value={filters.project ?? ""}
+        onChange={({ target }) => onChange({ project: target.value || undefined })}
+      >
+        <option value="">All projects</option>
+        {projects.map(({ id, name }) => (
+          <option key={id} value={id}>
+            {name}
+          </option>
+        ))}
+      </select>
+      {filters.view !== "board" && (
+        <select
+          className="input"
+          aria-label="Stage"
+          value={filters.group ?? ""}
+          onChange={({ target }) => onChange({ group: (target.value as Group) || undefined })}
+        >
+          <option value="">Any stage</option>
+          {Object.entries(GROUPS).map(([group, { label }]) => (
+            <option key={group} value={group}>
+              {label}
+            </option>
+          ))}
+        </select>
+      )}
+      {active > 0 && (
+        <Button
+          variant="quiet"
+          onClick={() => {
+            search.current!.value = "";
+            onChange({ q: undefined, project: undefined, group: undefined });
+          }}
+        >
+          {plural(active, "filter")} active. Reset
+        </Button>
+      )}
+      <Segmented
+        label="View"
+        value={filters.view ?? "list"}
+        options={{ list: "List", board: "Board" }}
+        onChange={(view) =>
+          onChange({ view: view === "board" ? view : undefined, group: undefined })
+        }
+      />
+    </div>
+  );
+}

@@ -1,0 +1,48 @@
+import { useLaunches } from "@/features/runs/model/api";
+import { LaunchList } from "@/features/runs/ui/LaunchList";
+import { shortCommit } from "@/shared/lib/text";
+import { Ago } from "@/shared/ui/Ago";
+import { Facts, Section } from "@/shared/ui/layout";
+import type { TaskDetail } from "../model/api";
+
+const code = (text: string | null) => text && <code>{text}</code>;
+
+export function TaskFacts({ task }: { task: TaskDetail }) {
+  const launches = useLaunches({ task_id: task.id, limit: 1000 }).data?.items ?? [];
+  const { done_when, constraints } = task.payload;
+  return (
+    <div className="stack loose">
+      <div className="card padded stack">
+        {task.body && <p className="prose">{task.body}</p>}
+        <Facts
+          facts={{
+            "Done when": done_when,
+            Constraints: constraints,
+            Id: code(task.id),
+            Added: (
+              <>
+                <Ago time={task.created_at} /> by {task.author}
+              </>
+            ),
+            Priority: task.priority,
+            Agent: task.run?.agent ?? task.agent,
+            Login: task.run?.login,
+            Branch: code(task.branch),
+            "Lands on": code(task.base_branch),
+            "Base commit": code(task.base_commit && shortCommit(task.base_commit)),
+            Worktree: code(task.worktree),
+            Port: task.worktree && task.port,
+            Verify: code(task.verify),
+            "When done": task.land_when_done && "It joins the merge queue by itself.",
+            "Marked done": task.done_by && `by ${task.done_by} ${task.done_reason ?? ""}`,
+          }}
+        />
+      </div>
+      {launches.length > 0 && (
+        <Section title="Run history" count={launches.length}>
+          <LaunchList launches={launches} />
+        </Section>
+      )}
+    </div>
+  );
+}

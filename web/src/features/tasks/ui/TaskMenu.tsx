@@ -1,0 +1,115 @@
+import { useNavigate } from "@tanstack/react-router";
+import {
+  ArrowRightLeft,
+  Ban,
+  Check,
+  GitMerge,
+  Pause,
+  Pencil,
+  Play,
+  Square,
+  Trash2,
+  Undo2,
+} from "lucide-react";
+import { useState } from "react";
+import { useRunAction } from "@/features/runs/model/api";
+import { hasProcess } from "@/features/runs/model/status";
+import { Menu } from "@/shared/ui/Menu";
+import { useConfirm } from "@/shared/ui/useConfirm";
+import { useChangeTask, useTaskAction, type TaskDetail } from "../model/api";
+import { isInQueue } from "../model/status";
+import { EditTaskDialog } from "./EditTaskDialog";
+import { HandOverDialog } from "./HandOverDialog";
+
+export function TaskMenu({ task }: { task: TaskDetail }) {
+  const act = useTaskAction(task.id);
+  const actOnRun = useRunAction();
+  const change = useChangeTask(task.id);
+  const navigate = useNavigate();
+  const [confirmation, confirm] = useConfirm();
+  const [dialog, setDialog] = useState<"edit" | "hand over">();
+  const close = () => setDialog(undefined);
+
+  const run = task.run && hasProcess(task.run) ? task.run : undefined;
+  const open = task.stage !== "done" && task.stage !== "cancelled";
+  const stopsRun = run ? "Its agent is stopped. " : "";
+  return (
+    <>
+      <Menu
+        label="More actions"
+        items={[
+          !task.started_at && { label: "Edit", icon: Pencil, act: () => setDialog("edit") },
+          open && {
+            label: task.land_when_done ? "Do not land when done" : "Land when done",
+            icon: GitMerge,
+            act: () => change.mutate({ land_when_done: !task.land_when_done }),
+          },
+          !!run && {
+            label: "Pause",
+            icon: Pause,
+            act: () => actOnRun.mutate({ run, action: "pause" }),
+          },
+          open &&
+            !!task.run &&
+            !run && {
+              label: "Hand over to another agent",
+              icon: ArrowRightLeft,
+              act: () => setDialog("hand over"),
+            },
+          !!run && {
+            label: "Stop the agent",
+            icon: Square,
+            act: () => actOnRun.mutate({ run, action: "stop" }),
+          },
+          isInQueue(task) && {
+            label: "Take out of the merge queue",
+            icon: Undo2,
+            act: () => act.mutate("withdraw"),
+          },
+          !open &&
+            !run && { label: "Reopen and start", icon: Play, act: () => act.mutate("start") },
+          open && {
+            label: "Mark done",
+            icon: Check,
+            act: () =>
+              confirm({
+                title: "Mark this task done?",
+                impact: `What is in its worktree is committed to its branch, ready to land.${run ? " Its agent keeps running." : ""}`,
+                verb: "Mark done",
+                act: () => act.mutate("done"),
+              }),
+          },
+          task.stage !== "cancelled" &&
+            task.landing?.state !== "landed" && {
+              label: "Cancel task",
+              icon: Ban,
+              danger: true,
+              act: () =>
+                confirm({
+                  title: "Cancel this task?",
+                  impact: `${stopsRun}Nothing of it lands. Its branch and snapshots are kept, and you can reopen it.`,
+                  verb: "Cancel task",
+                  act: () => act.mutate("cancel"),
+                }),
+            },
+          {
+            label: "Delete",
+            icon: Trash2,
+            danger: true,
+            act: () =>
+              confirm({
+                title: "Delete this task?",
+                impact: `${stopsRun}Its worktree is removed after a last snapshot. You can restore it from the deleted tasks.`,
+                verb: "Delete",
+                act: () =>
+                  act.mutate("delete", { onSuccess: () => void navigate({ to: "/tasks" }) }),
+              }),
+          },
+        ]}
+      />
+      {confirmation}
+      {dialog === "edit" && <EditTaskDialog task={task} onClose={close} />}
+      {dialog === "hand over" && <HandOverDialog task={task} onClose={close} />}
+    </>
+  );
+}

@@ -1,0 +1,54 @@
+import { Link } from "@tanstack/react-router";
+import { ProjectName } from "@/features/projects/ui/ProjectName";
+import { Ago } from "@/shared/ui/Ago";
+import { Button } from "@/shared/ui/Button";
+import { Badge } from "@/shared/ui/status";
+import { useTaskAction, type Task } from "../model/api";
+import { nextStep, taskLook } from "../model/status";
+import { NextStepButton } from "./NextStepButton";
+import "./tasks.css";
+
+export function TaskRow({ task }: { task: Task }) {
+  const act = useTaskAction(task.id);
+  const ready = nextStep(task)?.action === "land";
+  const agent = task.run?.agent ?? task.agent;
+  return (
+    <li className="row task-row">
+      <div className="grow">
+        {task.deleted_at ? (
+          <p className="prose">{task.title}</p>
+        ) : (
+          <Link
+            to="/tasks/$taskId"
+            params={{ taskId: task.id }}
+            search={ready ? { tab: "changes" } : {}}
+            className="row-link"
+          >
+            {task.title}
+          </Link>
+        )}
+        <p className="meta">
+          <ProjectName id={task.project_id} />
+          {agent && <span>{agent}</span>}
+          {task.priority !== "medium" && <span>{task.priority} priority</span>}
+          <Ago time={task.updated_at} />
+        </p>
+      </div>
+      <div className="cluster">
+        <Badge {...taskLook(task)} />
+        <NextStepButton task={task} />
+        {task.deleted_at && <Button onClick={() => act.mutate("restore")}>Restore</Button>}
+      </div>
+    </li>
+  );
+}
+
+export function TaskList({ tasks }: { tasks: Task[] }) {
+  return (
+    <ul className="card rows">
+      {tasks.map((task) => (
+        <TaskRow key={task.id} task={task} />
+      ))}
+    </ul>
+  );
+}

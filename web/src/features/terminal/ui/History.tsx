@@ -1,0 +1,35 @@
+import { ArrowDownToLine } from "lucide-react";
+import { Button } from "@/shared/ui/Button";
+import { Notice } from "@/shared/ui/status";
+import { useHistory } from "../model/api";
+import { Transcript } from "./Transcript";
+
+interface HistoryProps {
+  runId: string;
+  offset: number;
+  onLeave: () => void;
+}
+
+/** Earlier output, held still over the live screen. Scrolling back to its end leaves it. */
+export function History({ runId, offset, onLeave }: HistoryProps) {
+  const { data, error } = useHistory(runId);
+  if (!data && !error) return null;
+  return (
+    <div className="terminal-history" onKeyDown={({ key }) => key === "Escape" && onLeave()}>
+      {error && <Notice tone="failed">{error.message}</Notice>}
+      {data && (
+        <Transcript
+          label="Earlier output"
+          text={data.text}
+          offset={Math.max(offset, 8)}
+          onScroll={({ currentTarget: { scrollTop, scrollHeight, clientHeight } }) => {
+            if (scrollHeight - clientHeight - scrollTop < 2) onLeave();
+          }}
+        />
+      )}
+      <Button variant="primary" icon={ArrowDownToLine} onClick={onLeave}>
+        Back to live
+      </Button>
+    </div>
+  );
+}

@@ -1,0 +1,37 @@
+import { lazy, Suspense } from "react";
+import { useRunLog, type Run } from "@/features/runs/model/api";
+import { hasProcess } from "@/features/runs/model/status";
+import { Loaded } from "@/shared/ui/states";
+import { Transcript } from "./Transcript";
+import "./terminal.css";
+
+const LiveTerminal = lazy(() => import("./LiveTerminal"));
+
+/** A run's live terminal, or what one of its launches printed before it ended. */
+export function RunTerminal({ run, launchId = run.launch_id }: { run: Run; launchId?: string }) {
+  if (launchId !== run.launch_id || !hasProcess(run)) {
+    return <SavedLog runId={run.id} launchId={launchId} />;
+  }
+  return (
+    <Suspense fallback={<div className="terminal-frame" />}>
+      <LiveTerminal key={launchId} runId={run.id} />
+    </Suspense>
+  );
+}
+
+function SavedLog({ runId, launchId }: { runId: string; launchId: string }) {
+  return (
+    <div className="terminal-frame">
+      <div className="terminal-stage ended">
+        <Loaded query={useRunLog(runId, launchId)}>
+          {({ text }) => <Transcript label="Saved output" text={text} />}
+        </Loaded>
+      </div>
+      <div className="terminal-bar">
+        <p className="terminal-hint">
+          This process has ended. This is its saved output, up to 1 MiB.
+        </p>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,28 @@
+import { useInbox } from "@/features/inbox/model/useInbox";
+import { InboxCard } from "@/features/inbox/ui/InboxCard";
+import { Answered } from "@/features/questions/ui/Answered";
+import { Page } from "@/shared/ui/layout";
+import { Empty, Loaded } from "@/shared/ui/states";
+
+export function InboxPage() {
+  return (
+    <Page reading title="Inbox" lede="What waits for you in every project, oldest first.">
+      <Loaded query={useInbox()}>
+        {(entries) =>
+          entries.length === 0 ? (
+            <Empty title="Nothing needs you">
+              Questions, permissions, idle agents, failures and refused landings show here.
+            </Empty>
+          ) : (
+            <div className="stack">
+              {entries.map((entry) => (
+                <InboxCard key={entry.key} entry={entry} />
+              ))}
+            </div>
+          )
+        }
+      </Loaded>
+      <Answered />
+    </Page>
+  );
+}

@@ -1,0 +1,43 @@
+import { useNavigate, useSearch } from "@tanstack/react-router";
+import { useMarkRead, useNotifications, useUnreadCount } from "@/features/notifications/model/api";
+import { NotificationRow } from "@/features/notifications/ui/NotificationRow";
+import { Button } from "@/shared/ui/Button";
+import { Page } from "@/shared/ui/layout";
+import { Pager, paging } from "@/shared/ui/Pager";
+import { Empty, Loaded } from "@/shared/ui/states";
+
+export function NotificationsPage() {
+  const { page } = useSearch({ from: "/notifications" });
+  const navigate = useNavigate();
+  const markRead = useMarkRead();
+  const unread = useUnreadCount();
+  return (
+    <Page
+      reading
+      title="Notifications"
+      lede="What happened. What waits for you is in the inbox."
+      actions={unread > 0 && <Button onClick={() => markRead.mutate(null)}>Mark all read</Button>}
+    >
+      <Loaded query={useNotifications(paging(page))}>
+        {({ items, total }) =>
+          total === 0 ? (
+            <Empty title="No news">Finished tasks, landings and failures show here.</Empty>
+          ) : (
+            <div className="stack">
+              <ul className="card rows">
+                {items.map((notification) => (
+                  <NotificationRow key={notification.id} notification={notification} />
+                ))}
+              </ul>
+              <Pager
+                page={page}
+                total={total}
+                onChange={(turned) => void navigate({ to: ".", search: { page: turned } })}
+              />
+            </div>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,137 @@
+import { Link } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+import { useInbox } from "@/features/inbox/model/useInbox";
+import { InboxCard } from "@/features/inbox/ui/InboxCard";
+import { useLandings } from "@/features/landing/model/api";
+import { LandedRow } from "@/features/landing/ui/LandedRow";
+import { Answered } from "@/features/questions/ui/Answered";
+import { useLaunches, useLiveRuns } from "@/features/runs/model/api";
+import { RunRow } from "@/features/runs/ui/RunRow";
+import { Timeline } from "@/features/runs/ui/Timeline";
+import { useTasks, useUnlandedTasks } from "@/features/tasks/model/api";
+import { wasRefused } from "@/features/tasks/model/status";
+import { TaskList } from "@/features/tasks/ui/TaskRow";
+import { Page, Section } from "@/shared/ui/layout";
+import { Loaded } from "@/shared/ui/states";
+import { FirstRun } from "./FirstRun";
+import { NewTaskButton } from "./NewTaskButton";
+import "./overview.css";
+
+const CALLS_SHOWN = 3;
+const LANDINGS_SHOWN = 5;
+const LAUNCHES_SHOWN = 30;
+
+export function OverviewPage() {
+  return (
+    <Loaded query={useTasks({ limit: 1 })}>
+      {({ total }) => (total === 0 ? <FirstRun /> : <Overview />)}
+    </Loaded>
+  );
+}
+
+function Overview() {
+  const inbox = useInbox();
+  const runs = useLiveRuns();
+  const unlanded = useUnlandedTasks();
+  const landed = useLandings({ state: ["landed"], limit: LANDINGS_SHOWN });
+  const launches = useLaunches({ limit: LAUNCHES_SHOWN });
+  const running = runs.data?.filter((run) => run.status !== "complete");
+  const ready = unlanded.data?.items.filter((task) => task.branch && !wasRefused(task));
+  const calls = inbox.data?.length;
+
+  return (
+    <Page title="Overview" actions={<NewTaskButton />}>
+      <nav className="gauges card" aria-label="Totals">
+        <Link to="/inbox" data-tone={calls ? "attention" : undefined}>
+          <Gauge value={calls} label={calls === 1 ? "needs you" : "need you"} />
+        </Link>
+        <Link to="/runs">
+          <Gauge value={running?.length} label="running" />
+        </Link>
+        <Link to="/tasks" search={{ group: "review" }}>
+          <Gauge value={ready?.length} label="to land" />
+        </Link>
+        <Link to="/tasks" search={{ group: "landed" }}>
+          <Gauge value={landed.data?.total} label="landed" />
+        </Link>
+      </nav>
+      <div className="overview">
+        <Section title="Needs you" aside={<More shown={CALLS_SHOWN} of={calls} to="/inbox" />}>
+          <Loaded query={inbox}>
+            {(entries) =>
+              entries.length === 0 ? (
+                <p className="nothing">Nothing. Questions and failures show here.</p>
+              ) : (
+                entries.slice(0, CALLS_SHOWN).map((one) => <InboxCard key={one.key} entry={one} />)
+              )
+            }
+          </Loaded>
+          <Answered />
+        </Section>
+        <div className="stack loose">
+          <Section title="Running">
+            <Loaded query={{ ...runs, data: running }}>
+              {(live) => (
+                <Rows otherwise="No agent is at work.">
+                  {live.map((run) => (
+                    <RunRow key={run.id} run={run} />
+                  ))}
+                </Rows>
+              )}
+            </Loaded>
+          </Section>
+          <Section title="Ready to land">
+            <Loaded query={{ ...unlanded, data: ready }}>
+              {(tasks) =>
+                tasks.length > 0 ? (
+                  <TaskList tasks={tasks} />
+                ) : (
+                  <p className="nothing">No finished work is waiting.</p>
+                )
+              }
+            </Loaded>
+          </Section>
+          <Section title="Landed last">
+            <Loaded query={landed}>
+              {({ items }) => (
+                <Rows otherwise="Nothing has landed yet.">
+                  {items.map((landing) => (
+                    <LandedRow key={landing.id} landing={landing} />
+                  ))}
+                </Rows>
+              )}
+            </Loaded>
+          </Section>
+        </div>
+      </div>
+      <Section
+        title="Timeline"
+        aside={<More shown={LAUNCHES_SHOWN} of={launches.data?.total} to="/runs" />}
+      >
+        <Loaded query={launches}>{({ items }) => <Timeline launches={items} />}</Loaded>
+      </Section>
+    </Page>
+  );
+}
+
+function Gauge({ value, label }: { value: number | undefined; label: string }) {
+  return (
+    <>
+      <strong>{value ?? "–"}</strong> {label}
+    </>
+  );
+}
+
+function More({ shown, of = 0, to }: { shown: number; of?: number; to: "/inbox" | "/runs" }) {
+  if (of <= shown) return null;
+  return (
+    <Link to={to} className="button quiet">
+      See all {of}
+    </Link>
+  );
+}
+
+function Rows({ otherwise, children }: { otherwise: string; children: ReactNode[] }) {
+  if (children.length === 0) return <p className="nothing">{otherwise}</p>;
+  return <ul className="card rows">{children}</ul>;
+}

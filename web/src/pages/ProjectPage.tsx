@@ -1,0 +1,67 @@
+import { Link, useNavigate, useParams } from "@tanstack/react-router";
+import { useProject, useRemoveProject, type Project } from "@/features/projects/model/api";
+import { ProjectAlerts } from "@/features/projects/ui/ProjectAlerts";
+import { ProjectForm } from "@/features/projects/ui/ProjectForm";
+import { PermissionRules } from "@/features/questions/ui/PermissionRules";
+import { useAgents } from "@/features/runs/model/api";
+import { Button } from "@/shared/ui/Button";
+import { Page, Section } from "@/shared/ui/layout";
+import { Loaded } from "@/shared/ui/states";
+import { useConfirm } from "@/shared/ui/useConfirm";
+
+export function ProjectPage() {
+  const { projectId } = useParams({ from: "/projects/$projectId" });
+  const query = useProject(projectId);
+  const agents = useAgents().data?.map((agent) => agent.name) ?? [];
+  return (
+    <Page
+      reading
+      title={query.data?.name ?? projectId}
+      lede={<code>{query.data?.path}</code>}
+      actions={
+        <Link to="/tasks" search={{ project: projectId }} className="button">
+          Its tasks
+        </Link>
+      }
+    >
+      <Loaded query={query}>
+        {(project) => (
+          <>
+            <ProjectAlerts id={project.id} />
+            <ProjectForm project={project} agents={agents} />
+            <Section title="Always allowed">
+              <PermissionRules projectId={project.id} />
+            </Section>
+            <RemoveProject project={project} />
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function RemoveProject({ project }: { project: Project }) {
+  const remove = useRemoveProject(project.id);
+  const navigate = useNavigate();
+  const [confirmation, confirm] = useConfirm();
+  return (
+    <div>
+      <Button
+        variant="danger"
+        onClick={() =>
+          confirm({
+            title: `Remove ${project.name}?`,
+            impact:
+              "It leaves Dalang's lists with its tasks. The repository and its branches are not touched, and adding it again brings the tasks back.",
+            verb: "Remove",
+            act: () =>
+              remove.mutate(undefined, { onSuccess: () => void navigate({ to: "/projects" }) }),
+          })
+        }
+      >
+        Remove project
+      </Button>
+      {confirmation}
+    </div>
+  );
+}

@@ -1,0 +1,43 @@
+import { Link } from "@tanstack/react-router";
+import { ChevronRight, Plus } from "lucide-react";
+import { useProjects } from "@/features/projects/model/api";
+import { Button } from "@/shared/ui/Button";
+import { Page } from "@/shared/ui/layout";
+import { Empty, Loaded } from "@/shared/ui/states";
+import { openDialog } from "./dialogs";
+
+export function ProjectsPage() {
+  return (
+    <Page
+      reading
+      title="Projects"
+      actions={
+        <Button variant="primary" icon={Plus} onClick={() => openDialog.set("project")}>
+          New project
+        </Button>
+      }
+    >
+      <Loaded query={useProjects()}>
+        {(projects) =>
+          projects.length === 0 ? (
+            <Empty title="No projects yet">A project is a git repository and its settings.</Empty>
+          ) : (
+            <ul className="card rows">
+              {projects.map(({ id, name, path }) => (
+                <li key={id} className="row">
+                  <div className="grow">
+                    <Link to="/projects/$projectId" params={{ projectId: id }} className="row-link">
+                      {name}
+                    </Link>
+                    <code className="faint">{path}</code>
+                  </div>
+                  <ChevronRight />
+                </li>
+              ))}
+            </ul>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}

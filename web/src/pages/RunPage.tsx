@@ -1,0 +1,92 @@
+import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router";
+import { Play, Square, Trash2 } from "lucide-react";
+import { ProjectName } from "@/features/projects/ui/ProjectName";
+import { useDeleteRun, useRun, useRunAction, type Run } from "@/features/runs/model/api";
+import { hasProcess, runLook } from "@/features/runs/model/status";
+import { RunTerminal } from "@/features/terminal/ui/RunTerminal";
+import { Button, IconButton } from "@/shared/ui/Button";
+import { Loaded } from "@/shared/ui/states";
+import { Badge } from "@/shared/ui/status";
+import { useConfirm } from "@/shared/ui/useConfirm";
+import { RunStage } from "./RunStage";
+
+export function RunPage() {
+  const { runId } = useParams({ from: "/runs/$runId" });
+  const { launch } = useSearch({ from: "/runs/$runId" });
+  return (
+    <div className="workspace">
+      <Loaded query={useRun(runId)}>
+        {(run) => {
+          const earlier = launch !== undefined && launch !== run.launch_id;
+          return (
+            <>
+              <header className="workspace-header">
+                <p className="meta">
+                  <ProjectName id={run.project_id} />
+                  <span>{run.agent}</span>
+                  <code>{run.id}</code>
+                  {earlier && <span>an earlier launch</span>}
+                </p>
+                <h1>{run.title}</h1>
+                <Actions run={run} />
+              </header>
+              <div className="workspace-view">
+                {earlier || run.kind === "shell" ? (
+                  <RunTerminal run={run} launchId={launch} />
+                ) : (
+                  <RunStage run={run} />
+                )}
+              </div>
+            </>
+          );
+        }}
+      </Loaded>
+    </div>
+  );
+}
+
+function Actions({ run }: { run: Run }) {
+  const act = useRunAction();
+  const remove = useDeleteRun();
+  const navigate = useNavigate();
+  const [confirmation, confirm] = useConfirm();
+  const action = hasProcess(run) ? "stop" : "resume";
+  return (
+    <div className="cluster">
+      <span role="status" aria-label="Run status">
+        <Badge {...runLook(run)} />
+      </span>
+      {run.task_id ? (
+        <Link to="/tasks/$taskId" params={{ taskId: run.task_id }} className="button">
+          Open its task
+        </Link>
+      ) : (
+        <Button
+          icon={action === "stop" ? Square : Play}
+          busy={act.isPending}
+          onClick={() => {
+            act.mutate({ run, action });
+            void navigate({ to: ".", search: {}, replace: true });
+          }}
+        >
+          {action === "stop" ? "Stop" : "Start again"}
+        </Button>
+      )}
+      {(run.status === "exited" || run.status === "failed") && (
+        <IconButton
+          label="Delete from the history"
+          icon={Trash2}
+          onClick={() =>
+            confirm({
+              title: "Delete this run?",
+              impact: "Its transcripts and messages are deleted for good. No work is touched.",
+              verb: "Delete",
+              act: () => remove.mutate(run, { onSuccess: () => void navigate({ to: "/runs" }) }),
+            })
+          }
+        />
+      )}
+      {confirmation}
+    </div>
+  );
+}

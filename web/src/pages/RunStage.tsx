@@ -1,0 +1,50 @@
+import type { ReactNode } from "react";
+import { Composer } from "@/features/messages/ui/Composer";
+import { MessageList } from "@/features/messages/ui/MessageList";
+import { Answered } from "@/features/questions/ui/Answered";
+import { RunQuestions } from "@/features/questions/ui/RunQuestions";
+import type { Run } from "@/features/runs/model/api";
+import { CONTINUITIES, hasProcess } from "@/features/runs/model/status";
+import { RunTerminal } from "@/features/terminal/ui/RunTerminal";
+import { useNarrow } from "@/shared/lib/media";
+import { Notice } from "@/shared/ui/status";
+import "./workspace.css";
+
+/** A run's terminal, and beside it all that passes between the agent and you. */
+export function RunStage({ run, brief }: { run: Run; brief?: ReactNode }) {
+  const narrow = useNarrow();
+  const takesMessages = hasProcess(run) || run.status === "parked" || run.status === "interrupted";
+  return (
+    <div className="stage">
+      <div className="stage-notes">
+        <RunQuestions runId={run.id} />
+        <RunNotices run={run} />
+        {!narrow && <Answered runId={run.id} />}
+        {!narrow && brief}
+      </div>
+      <RunTerminal run={run} />
+      <div className="stage-talk">
+        <div className="stage-messages">
+          <MessageList runId={run.id} brief={narrow} />
+        </div>
+        {takesMessages && <Composer key={run.id} runId={run.id} />}
+      </div>
+    </div>
+  );
+}
+
+function RunNotices({ run }: { run: Run }) {
+  const resumed = hasProcess(run) && CONTINUITIES[run.continuity ?? "fresh"];
+  return (
+    <>
+      {run.detail && (
+        <Notice tone={run.status === "failed" ? "failed" : "quiet"}>{run.detail}</Notice>
+      )}
+      {resumed && (
+        <Notice tone={run.continuity_note ? "attention" : "quiet"}>
+          Resumed {resumed}. {run.continuity_note}
+        </Notice>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,58 @@
+import { useNavigate, useSearch } from "@tanstack/react-router";
+import { SquareTerminal } from "lucide-react";
+import { useLaunches, useLiveRuns } from "@/features/runs/model/api";
+import { LaunchList } from "@/features/runs/ui/LaunchList";
+import { RunRow } from "@/features/runs/ui/RunRow";
+import { Button } from "@/shared/ui/Button";
+import { Page, Section } from "@/shared/ui/layout";
+import { Pager, paging } from "@/shared/ui/Pager";
+import { Loaded } from "@/shared/ui/states";
+import { openDialog } from "./dialogs";
+
+export function RunsPage() {
+  const { page } = useSearch({ from: "/runs" });
+  const navigate = useNavigate();
+  const live = useLiveRuns();
+  const history = useLaunches(paging(page));
+  return (
+    <Page
+      title="Runs"
+      actions={
+        <Button icon={SquareTerminal} onClick={() => openDialog.set("terminal")}>
+          New terminal
+        </Button>
+      }
+    >
+      <Section title="Live" count={live.data?.length}>
+        <Loaded query={live}>
+          {(runs) =>
+            runs.length === 0 ? (
+              <p className="nothing">Nothing is running.</p>
+            ) : (
+              <ul className="card rows">
+                {runs.map((run) => (
+                  <RunRow key={run.id} run={run} />
+                ))}
+              </ul>
+            )
+          }
+        </Loaded>
+      </Section>
+      <Section title="History" count={history.data?.total}>
+        <Loaded query={history}>
+          {({ items, total }) => (
+            <>
+              {total === 0 && <p className="nothing">Each launch shows here, with its output.</p>}
+              {items.length > 0 && <LaunchList launches={items} />}
+              <Pager
+                page={page}
+                total={total}
+                onChange={(turned) => void navigate({ to: "/runs", search: { page: turned } })}
+              />
+            </>
+          )}
+        </Loaded>
+      </Section>
+    </Page>
+  );
+}

@@ -1,0 +1,54 @@
+import { Account } from "@/features/accounts/ui/Account";
+import { AgentList } from "@/features/runs/ui/AgentList";
+import { useServerStatus } from "@/features/settings/model/api";
+import { ServerSettings } from "@/features/settings/ui/ServerSettings";
+import { predictiveEcho } from "@/features/terminal/model/preferences";
+import { useStore } from "@/shared/lib/store";
+import { theme } from "@/shared/lib/theme";
+import { Checkbox } from "@/shared/ui/fields";
+import { Page, Section } from "@/shared/ui/layout";
+import { Segmented } from "@/shared/ui/Segmented";
+
+export function SettingsPage() {
+  const { data: server } = useServerStatus();
+  return (
+    <Page
+      reading
+      title="Settings"
+      lede={
+        <>
+          Dalang {server?.version}, at home in <code>{server?.home}</code>
+        </>
+      }
+    >
+      <Section title="This browser">
+        <div className="card padded stack">
+          <div className="cluster">
+            <span className="grow">Theme</span>
+            <Segmented
+              label="Theme"
+              value={useStore(theme)}
+              options={{ system: "System", light: "Light", dark: "Dark" }}
+              onChange={theme.set}
+            />
+          </div>
+          <Checkbox
+            label="Predictive echo"
+            hint="Terminals show what you type at once, underlined until the program confirms it."
+            checked={useStore(predictiveEcho)}
+            onChange={({ target }) => predictiveEcho.set(target.checked)}
+          />
+        </div>
+      </Section>
+      <Section title="Account">
+        <Account />
+      </Section>
+      <Section title="Agents">
+        <AgentList />
+      </Section>
+      <Section title="Server">
+        <ServerSettings />
+      </Section>
+    </Page>
+  );
+}

@@ -1,0 +1,42 @@
+import { useCleanUp, useStorage } from "@/features/storage/model/api";
+import { Report } from "@/features/storage/ui/Report";
+import { byteSize, plural } from "@/shared/lib/text";
+import { Button } from "@/shared/ui/Button";
+import { Page } from "@/shared/ui/layout";
+import { Loaded } from "@/shared/ui/states";
+import { useConfirm } from "@/shared/ui/useConfirm";
+
+const sum = (sizes: number[]) => byteSize(sizes.reduce((total, bytes) => total + bytes, 0));
+
+export function StoragePage() {
+  const storage = useStorage();
+  const cleanUp = useCleanUp();
+  const [confirmation, confirm] = useConfirm();
+  const removable = storage.data?.worktrees.filter((worktree) => worktree.removable) ?? [];
+  const going = `${plural(removable.length, "worktree")} (${sum(removable.map(({ bytes }) => bytes))})`;
+  return (
+    <Page
+      reading
+      title="Storage"
+      lede={storage.data && `The home holds ${sum(Object.values(storage.data.totals))}.`}
+      actions={
+        <Button
+          busy={cleanUp.isPending || !storage.data}
+          onClick={() =>
+            confirm({
+              title: "Clean up now?",
+              impact: `This removes ${going} of finished tasks, each after a snapshot, and thins out old snapshots. Ignored files, such as build output, are not kept. Branches and orphans stay.`,
+              verb: "Clean up",
+              act: () => cleanUp.mutate(),
+            })
+          }
+        >
+          Clean up
+        </Button>
+      }
+    >
+      <Loaded query={storage}>{(report) => <Report report={report} />}</Loaded>
+      {confirmation}
+    </Page>
+  );
+}

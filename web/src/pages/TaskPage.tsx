@@ -1,0 +1,114 @@
+import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router";
+import { Tabs } from "radix-ui";
+import { Landings } from "@/features/landing/ui/Landings";
+import { ProjectAlerts } from "@/features/projects/ui/ProjectAlerts";
+import { ProjectName } from "@/features/projects/ui/ProjectName";
+import { RunQuestions } from "@/features/questions/ui/RunQuestions";
+import { useTaskDiff } from "@/features/review/model/api";
+import { Changes } from "@/features/review/ui/Changes";
+import { Snapshots } from "@/features/snapshots/ui/Snapshots";
+import { useTask, type TaskDetail } from "@/features/tasks/model/api";
+import { taskLook, wasRefused } from "@/features/tasks/model/status";
+import { Activity } from "@/features/tasks/ui/Activity";
+import { NextStepButton } from "@/features/tasks/ui/NextStepButton";
+import { PhaseStrip } from "@/features/tasks/ui/PhaseStrip";
+import { TaskFacts } from "@/features/tasks/ui/TaskFacts";
+import { TaskMenu } from "@/features/tasks/ui/TaskMenu";
+import { Empty, Loaded } from "@/shared/ui/states";
+import { Badge, Lamp, Notice } from "@/shared/ui/status";
+import { RunStage } from "./RunStage";
+import { TASK_TABS, type TaskTab } from "./taskTabs";
+
+export function TaskPage() {
+  const { taskId } = useParams({ from: "/tasks/$taskId" });
+  return (
+    <div className="workspace">
+      <Loaded query={useTask(taskId)}>{(task) => <Workspace key={task.id} task={task} />}</Loaded>
+    </div>
+  );
+}
+
+function Workspace({ task }: { task: TaskDetail }) {
+  const { tab = task.started_at ? "terminal" : "details" } = useSearch({ from: "/tasks/$taskId" });
+  const navigate = useNavigate();
+  const show = (shown: string) =>
+    void navigate({ to: ".", search: { tab: shown as TaskTab }, replace: true });
+  const agent = task.run?.agent ?? task.agent;
+  return (
+    <>
+      <header className="workspace-header">
+        <p className="meta">
+          <Link to="/projects/$projectId" params={{ projectId: task.project_id }}>
+            <ProjectName id={task.project_id} />
+          </Link>
+          {agent && <span>{agent}</span>}
+          <code>{task.branch ?? task.id}</code>
+        </p>
+        <h1>{task.title}</h1>
+        <div className="cluster">
+          <span role="status" aria-label="Task status">
+            <Badge {...taskLook(task)} />
+          </span>
+          <NextStepButton task={task} primary onLand={() => show("landing")} />
+          <TaskMenu task={task} />
+        </div>
+      </header>
+      {task.problem && <Notice tone="failed">{task.problem}</Notice>}
+      <Tabs.Root className="workspace-body" value={tab} onValueChange={show}>
+        <div className="workspace-tabs">
+          <Tabs.List className="tabs" aria-label="Views of the task">
+            {Object.entries(TASK_TABS).map(([name, label]) => (
+              <Tabs.Trigger key={name} value={name}>
+                {label}
+                {name === "landing" && wasRefused(task) && <Lamp tone="failed" />}
+              </Tabs.Trigger>
+            ))}
+          </Tabs.List>
+          <PhaseStrip task={task} />
+        </div>
+        <Tabs.Content key={tab} value={tab} className="workspace-view" data-view={tab}>
+          {tab !== "terminal" && task.run && <RunQuestions runId={task.run.id} />}
+          {(!task.run || task.run.status === "failed" || wasRefused(task)) && (
+            <ProjectAlerts id={task.project_id} />
+          )}
+          <View task={task} tab={tab} />
+        </Tabs.Content>
+      </Tabs.Root>
+    </>
+  );
+}
+
+function View({ task, tab }: { task: TaskDetail; tab: TaskTab }) {
+  const notStarted = <Empty title="Not started">Start the task to put an agent on it.</Empty>;
+  switch (tab) {
+    case "terminal":
+      return task.run ? <RunStage run={task.run} brief={<Brief task={task} />} /> : notStarted;
+    case "changes":
+      return task.branch ? <TaskChanges taskId={task.id} /> : notStarted;
+    case "landing":
+      return <Landings taskId={task.id} />;
+    case "activity":
+      return <Activity taskId={task.id} />;
+    case "snapshots":
+      return <Snapshots task={task} />;
+    case "details":
+      return <TaskFacts task={task} />;
+  }
+}
+
+function TaskChanges({ taskId }: { taskId: string }) {
+  return <Changes query={useTaskDiff(taskId)} />;
+}
+
+function Brief({ task }: { task: TaskDetail }) {
+  const texts = { "The task": task.body, "The agent’s last words": task.run?.last_message };
+  return Object.entries(texts).map(
+    ([heading, text]) =>
+      text && (
+        <section key={heading} className="stack tight brief">
+          <h2 className="eyebrow">{heading}</h2>
+          <p className="prose lede">{text}</p>
+        </section>
+      ),
+  );
+}

@@ -1,0 +1,10 @@
+export const TASK_TABS = {
+  terminal: "Terminal",
+  changes: "Changes",
+  landing: "Landing",
+  activity: "Activity",
+  snapshots: "Snapshots",
+  details: "Details",
+};
+
+export type TaskTab = keyof typeof TASK_TABS;

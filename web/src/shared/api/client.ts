@@ -1,0 +1,49 @@
+import createClient from "openapi-fetch";
+import type { components, paths } from "./schema";
+
+export type Schemas = components["schemas"];
+
+export const api = createClient<paths>();
+
+export class ApiError extends Error {
+  constructor(
+    /** 0 when the server could not be reached. */
+    readonly status: number,
+    readonly code: string,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+interface Reply<Data> {
+  data?: Data;
+  error?: unknown;
+  response: Response;
+}
+
+async function checked<Data>(request: Promise<Reply<Data>>): Promise<Reply<Data>> {
+  const reply = await request.catch(() => {
+    throw new ApiError(0, "unreachable", "Cannot reach the server. Is `dalang serve` running?");
+  });
+  const { ok, status } = reply.response;
+  if (ok) return reply;
+  // A proxy in front of the server answers in its own words.
+  const detail = (reply.error as Partial<Schemas["ErrorBody"]> | undefined)?.error;
+  throw new ApiError(status, detail?.code ?? "http", detail?.message ?? `HTTP error ${status}.`);
+}
+
+/** A reply's body. A refusal is thrown as an `ApiError` with the server's message. */
+export async function body<Data>(request: Promise<Reply<Data>>): Promise<Data> {
+  return (await checked(request)).data as Data;
+}
+
+export interface Listing<Item> {
+  items: Item[];
+  total: number;
+}
+
+export async function listing<Item>(request: Promise<Reply<Item[]>>): Promise<Listing<Item>> {
+  const { data: items = [], response } = await checked(request);
+  return { items, total: Number(response.headers.get("X-Total-Count") ?? items.length) };
+}

@@ -1,0 +1,29 @@
+import { Store, useStore } from "./store";
+
+const SECOND = 1000;
+export const MINUTE = 60 * SECOND;
+export const HOUR = 60 * MINUTE;
+const DAY = 24 * HOUR;
+
+const clock = new Store(Date.now());
+setInterval(() => clock.set(Date.now()), 15 * SECOND);
+
+/** The time, coarse enough that an idle page stays idle. */
+export const useNow = () => useStore(clock);
+
+export function duration(milliseconds: number): string {
+  const whole = (unit: number) => Math.floor(Math.max(0, milliseconds) / unit);
+  if (milliseconds < MINUTE) return `${whole(SECOND)} s`;
+  if (milliseconds < HOUR) return `${whole(MINUTE)} min`;
+  if (milliseconds < DAY) return `${whole(HOUR)} h ${whole(MINUTE) % 60} min`;
+  return `${whole(DAY)} d`;
+}
+
+export function ago(time: string, now: number): string {
+  const elapsed = now - Date.parse(time);
+  return elapsed < MINUTE ? "just now" : `${duration(elapsed)} ago`;
+}
+
+export function timeOfDay(time: string | number): string {
+  return new Date(time).toLocaleTimeString([], { hour: "2-digit", minute: "2-digit" });
+}

@@ -1,0 +1,37 @@
+import { Button } from "./Button";
+
+export const PAGE_SIZE = 50;
+
+/** The part of a list that page number `page` holds, counted from 1. */
+export const paging = (page = 1) => ({ limit: PAGE_SIZE, offset: (page - 1) * PAGE_SIZE });
+
+/** A page number from a URL. The first page and nonsense both give none. */
+export function readPage(value: unknown): number | undefined {
+  return Number.isInteger(value) && Number(value) > 1 && Number(value) < 1e6
+    ? Number(value)
+    : undefined;
+}
+
+interface PagerProps {
+  page?: number;
+  total: number;
+  onChange: (page: number) => void;
+}
+
+export function Pager({ page = 1, total, onChange }: PagerProps) {
+  const pages = Math.ceil(total / PAGE_SIZE);
+  if (pages <= 1 && page === 1) return null;
+  return (
+    <nav className="cluster" aria-label="Pages">
+      <span className="faint grow">
+        Page {page} of {pages}, {total.toLocaleString()} in all
+      </span>
+      <Button disabled={page === 1} onClick={() => onChange(Math.min(page - 1, pages))}>
+        Newer
+      </Button>
+      <Button disabled={page >= pages} onClick={() => onChange(page + 1)}>
+        Older
+      </Button>
+    </nav>
+  );
+}

@@ -1,0 +1,68 @@
+import clsx from "clsx";
+import { useId, type ComponentProps, type ReactNode } from "react";
+
+interface Labelled {
+  label: string;
+  hint?: ReactNode;
+}
+
+interface ControlProps {
+  id: string;
+  className: string;
+  "aria-describedby"?: string;
+}
+
+function Field({ label, hint, control }: Labelled & { control: (p: ControlProps) => ReactNode }) {
+  const id = useId();
+  const hintId = hint ? `${id}-hint` : undefined;
+  return (
+    <div className="field">
+      <label htmlFor={id}>{label}</label>
+      {control({ id, className: "input", "aria-describedby": hintId })}
+      {hint && (
+        <p id={hintId} className="faint">
+          {hint}
+        </p>
+      )}
+    </div>
+  );
+}
+
+/** `mono` is for paths and commands, which a phone must not correct or capitalise. */
+export function TextField({
+  label,
+  hint,
+  mono,
+  ...rest
+}: Labelled & ComponentProps<"input"> & { mono?: boolean }) {
+  const verbatim = mono && { autoCapitalize: "off", autoCorrect: "off", spellCheck: false };
+  return (
+    <Field
+      label={label}
+      hint={hint}
+      control={(props) => (
+        <input {...props} {...verbatim} {...rest} className={clsx("input", { mono })} />
+      )}
+    />
+  );
+}
+
+export function TextArea({ label, hint, ...rest }: Labelled & ComponentProps<"textarea">) {
+  return <Field label={label} hint={hint} control={(props) => <textarea {...props} {...rest} />} />;
+}
+
+export function SelectField({ label, hint, ...rest }: Labelled & ComponentProps<"select">) {
+  return <Field label={label} hint={hint} control={(props) => <select {...props} {...rest} />} />;
+}
+
+export function Checkbox({ label, hint, ...rest }: Labelled & ComponentProps<"input">) {
+  return (
+    <label className="check">
+      <input type="checkbox" {...rest} />
+      <span>
+        {label}
+        {hint && <span className="faint">{hint}</span>}
+      </span>
+    </label>
+  );
+}
