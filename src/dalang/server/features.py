@@ -17,6 +17,7 @@ _NAMES = (
     "tasks",
     "landing",
     "snapshots",
+    "checkpoints",
     "recovery",
     "storage",
     "messages",

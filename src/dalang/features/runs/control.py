@@ -17,7 +17,7 @@ from dalang.features.runs.models import Cause, Process, Run, RunKind, RunStatus,
 from dalang.features.runs.schemas import NewTerminal, RunOut
 from dalang.features.runs.service import HAS_PROCESS, get_run
 
-_STORE_SECONDS, _END_SECONDS = 1, 15
+_STORE_SECONDS, END_SECONDS = 1, 15
 
 
 async def open_terminal(app: App, actor: Actor, new: NewTerminal) -> RunOut:
@@ -72,7 +72,7 @@ async def stop_all(app: App, actor: Actor) -> list[RunOut]:
     return await asyncio.gather(*(stop_run(app, actor, run_id) for run_id in ids))
 
 
-async def until_ended(app: App, run_id: str, seconds: float = _END_SECONDS) -> Run:
+async def until_ended(app: App, run_id: str, seconds: float = END_SECONDS) -> Run:
     """The run once its process has ended, or as it is when the time is up."""
 
     async def ended() -> Run | None:

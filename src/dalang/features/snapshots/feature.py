@@ -4,7 +4,8 @@ from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.settings import SETTINGS
 from dalang.features.runs.events import RunActivity, RunEnded
-from dalang.features.snapshots import rewinding, routes, taking, triggers
+from dalang.features.runs.points import PROMPT_CLAUSES
+from dalang.features.snapshots import briefing, rewinding, routes, taking, triggers
 from dalang.features.snapshots.settings import SnapshotSettings
 from dalang.features.tasks.events import TaskFinished
 from dalang.features.worktrees.points import AFTER_REBUILD, BEFORE_REMOVAL
@@ -18,6 +19,7 @@ FEATURE = Feature(
         on(RunEnded, triggers.on_run_ended),
         on(TaskFinished, triggers.on_finished),
     ),
+    PROMPT_CLAUSES.add(briefing.clauses),
     BEFORE_REMOVAL.add(taking.before_removal),
     AFTER_REBUILD.add(rewinding.after_rebuild),
 )

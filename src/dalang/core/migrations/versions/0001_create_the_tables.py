@@ -415,6 +415,16 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_messages_state"), ["state"], unique=False)
 
     op.create_table(
+        "pauses",
+        sa.Column("run_id", sa.String(), nullable=False),
+        sa.Column("message_id", sa.String(), nullable=False),
+        sa.Column("deadline", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["runs.id"], name=op.f("fk_pauses_run_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("run_id", name=op.f("pk_pauses")),
+    )
+    op.create_table(
         "questions",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("run_id", sa.String(), nullable=False),

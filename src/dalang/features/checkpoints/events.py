@@ -1,0 +1,5 @@
+from dalang.features.runs.events import RunEvent
+
+
+class PauseRequested(RunEvent):
+    type = "run.pause_requested"

@@ -1,0 +1,15 @@
+from fastapi import APIRouter
+
+from dalang.core.http import CurrentActor, CurrentApp
+from dalang.features.checkpoints import pausing
+from dalang.features.runs.schemas import RunOut
+
+router = APIRouter(tags=["runs"])
+
+
+@router.post("/runs/{run_id}/pause")
+async def pause_run(
+    run_id: str, app: CurrentApp, actor: CurrentActor, at_once: bool = False
+) -> RunOut:
+    """Get a checkpoint, unless `at_once`, then end the process. Replies when it is parked."""
+    return await pausing.pause_run(app, actor, run_id, at_once=at_once)

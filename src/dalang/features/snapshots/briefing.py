@@ -1,0 +1,18 @@
+"""A fresh conversation may begin on earlier work: a fork, or a reopened task."""
+
+from dalang.core.app import App
+from dalang.features.runs.models import Continuity
+from dalang.features.runs.points import Clause, LaunchContext
+from dalang.features.snapshots.taking import newest
+
+_EARLIER_WORK = (
+    "Work on this was begun before. Read `git status` and `git log` before you add to it."
+)
+
+
+async def clauses(app: App, launch: LaunchContext) -> list[Clause]:
+    worktree = launch.run.worktree
+    is_fresh = launch.adapter.has_hooks and launch.continuity is Continuity.FRESH
+    if worktree and is_fresh and await app.db.read(newest, worktree.id):
+        return [Clause(_EARLIER_WORK)]
+    return []
