@@ -14,14 +14,14 @@ _NAMES = (
     "projects",
     "worktrees",
     "runs",
+    "messages",
+    "questions",
     "tasks",
     "landing",
     "snapshots",
     "checkpoints",
     "recovery",
     "storage",
-    "messages",
-    "questions",
     "terminal",
 )
 

@@ -12,7 +12,7 @@ _EARLIER_WORK = (
 
 async def clauses(app: App, launch: LaunchContext) -> list[Clause]:
     worktree = launch.run.worktree
-    is_fresh = launch.adapter.has_hooks and launch.continuity is Continuity.FRESH
-    if worktree and is_fresh and await app.db.read(newest, worktree.id):
-        return [Clause(_EARLIER_WORK)]
-    return []
+    if not (worktree and launch.adapter.has_hooks and launch.continuity is Continuity.FRESH):
+        return []
+    last = await app.db.read(newest, worktree.id)
+    return [Clause(_EARLIER_WORK)] if last else []

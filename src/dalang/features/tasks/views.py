@@ -109,5 +109,6 @@ def _between(
 
 def list_activity(uow: UnitOfWork, actor: Actor, task_id: str, paging: Paging) -> Page[LoggedEvent]:
     actor.require(Capability.TASKS_READ, Capability.RUNS_READ)
-    query = sa.select(EventRow).where(EventRow.task_id == get_task(uow, task_id).id)
+    task = get_task(uow, task_id, even_deleted=True)
+    query = sa.select(EventRow).where(EventRow.task_id == task.id)
     return uow.page(query.order_by(EventRow.id.desc()), paging).map(LoggedEvent.model_validate)

@@ -1,0 +1,123 @@
+import pytest
+
+from tests.support.repos import Repo
+
+
+def test_any_folder_of_a_repository_names_it(server, repo, tmp_path):
+    repo.commit({"src/deep/file": ""})
+    repo.git("worktree", "add", "--quiet", tmp_path / "linked")
+
+    added = server.post("/projects", path=str(repo.path / "src/deep"), name="Ünï Côde!")
+
+    assert (added["id"], added["path"]) == ("uni-code", str(repo.path))
+    assert server.get("/repository", path=str(tmp_path / "linked"))["project_id"] == "uni-code"
+    assert server.get("/projects/ÜNÏ CÔDE!")["id"] == server.get("/projects/uni-c")["id"]
+    assert server.refusal("POST", "/projects", path=str(repo.path))["code"] == "project_exists"
+
+
+def test_a_folder_that_is_no_repository(server, tmp_path):
+    assert "git init" in server.refusal("POST", "/projects", path=str(tmp_path))["message"]
+    assert "not a folder" in server.refusal("POST", "/projects", path=f"{tmp_path}/no")["message"]
+
+
+def test_a_repository_with_no_commit(server, tmp_path):
+    """Field case 8."""
+    (empty := Repo(tmp_path)).git("init", "--quiet")
+
+    refusal = server.refusal("POST", "/projects", path=str(tmp_path))
+
+    assert "first commit" in refusal["message"]
+    assert server.get("/repository", path=str(tmp_path))["project_id"] is None
+    assert empty.git("for-each-ref") == ""
+
+
+@pytest.mark.parametrize("branch", ["main", "master", "trunk"])
+def test_the_default_branch_is_resolved(server, tmp_path, branch):
+    repo = Repo.create(tmp_path / "repo", branch=branch)
+    project = server.add_project(repo)
+    repo.git("switch", "--quiet", "--create", "feature")
+    assert server.get(f"/projects/{project}")["target_branch"] == branch
+
+
+def test_origins_default_wins_even_with_no_local_branch(server, tmp_path):
+    origin = Repo.create(tmp_path / "origin", branch="develop")
+    origin.git("clone", "--quiet", ".", tmp_path / "clone")
+    clone = Repo(tmp_path / "clone")
+    clone.git("switch", "--quiet", "--create", "main")
+    clone.git("branch", "--delete", "develop")
+
+    task = server.finish_task(server.add_project(clone), "touch a")
+
+    assert task["base_branch"] == "develop"
+    assert server.land(task)["commit"] == clone.tip("refs/heads/develop")
+    assert "a" not in clone.files("main")
+
+
+@pytest.mark.parametrize("branch", ["--force", "a..b", "a b", "x.lock", "missing"])
+def test_a_base_branch_must_be_one(server, project, branch):
+    refusal = server.refusal("PATCH", f"/projects/{project}", base_branch=branch)
+    assert "branch" in refusal["message"]
+    assert server.get(f"/projects/{project}")["base_branch"] is None
+
+
+def test_commands_of_the_file_run_only_once_accepted(server, repo, tmp_path):
+    setup = f"touch {tmp_path}/ran"
+    repo.commit({".dalang/project.toml": f'\ufeff\r\nSetup = "{setup}"\r\nCOPY = ".env"\r\n'})
+    project = server.add_project(repo)
+    seen = server.get(f"/projects/{project}")["unaccepted"]
+    assert seen == {"setup": setup, "copy": [".env"]}
+
+    refusal = server.refusal("POST", "/tasks", project=project, title="x", start=True)
+    stale = server.refusal("POST", f"/projects/{project}/accept", commands={"setup": "true"})
+
+    assert refusal["code"] == "commands_not_accepted"
+    assert "changed since" in stale["message"]
+    assert server.get("/tasks", project=project) == []
+    assert server.post(f"/projects/{project}/accept", commands=seen)["unaccepted"] == {}
+    server.finish_task(project, "true")
+    assert (tmp_path / "ran").exists()
+
+
+def test_a_stored_command_wins_and_each_shows_its_origin(server, repo):
+    repo.commit({".dalang/project.toml": 'verify = "from file"\nsetup = "from file"\n'})
+    project = server.post("/projects", path=str(repo.path), verify="stored")
+    assert (project["verify"], list(project["unaccepted"])) == ("stored", ["setup"])
+    origins = project["origins"]
+    assert (origins["verify"], origins["setup"], origins["copy"]) == ("stored", "file", "default")
+
+    cleared = server.call("PATCH", f"/projects/{project['id']}", json={"verify": None})
+    assert cleared["verify"] == cleared["unaccepted"]["verify"] == "from file"
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("verify = pytest", "line 1"),
+        ('verfy = "x"', "verfy is not a known key"),
+        ('copy = ["../.ssh/id"]', "inside the repository"),
+        ('verify = "x"'.encode("utf-16"), "UTF-8"),
+    ],
+)
+def test_a_broken_file_names_its_fault(server, repo, project, content, cause):
+    repo.commit({".dalang/project.toml": content})
+    refusal = server.refusal("POST", "/tasks", project=project, title="x", start=True)
+    assert cause in refusal["message"]
+    assert server.get(f"/projects/{project}")["problem"] == refusal["message"]
+
+
+def test_removing_a_project_keeps_its_history(server, repo, project):
+    task = server.start_task(project, "sleep 600")
+    assert "live runs" in server.refusal("DELETE", f"/projects/{project}")["message"]
+    server.post(f"/runs/{task['run_id']}/stop")
+
+    server.call("DELETE", f"/projects/{project}")
+
+    assert task["id"] not in [listed["id"] for listed in server.get("/tasks")]
+    assert server.add_project(repo) == project
+    assert [listed["id"] for listed in server.get("/tasks", project=project)] == [task["id"]]
+
+
+def test_a_repository_that_has_moved(server, repo, project, tmp_path):
+    repo.path.rename(tmp_path / "moved")
+    refusal = server.refusal("POST", "/tasks", project=project, title="x", start=True)
+    assert refusal["code"] == "repository_missing"

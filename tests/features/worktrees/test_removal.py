@@ -1,0 +1,84 @@
+"""Nothing goes without a copy. Field case 2 and its kind."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.support.repos import Repo
+from tests.support.waiting import wait_for
+
+INIT = "git -c protocol.file.allow=always submodule --quiet update --init"
+COMMIT = "git -c user.name=a -c user.email=a@b.c commit --quiet"
+
+
+@pytest.fixture
+def with_submodule(repo, tmp_path):
+    repo.git("submodule", "--quiet", "add", Repo.create(tmp_path / "library").path, "library")
+    repo.git("commit", "--quiet", "-m", "Add a submodule")
+
+
+def delete(server, task):
+    server.call("DELETE", f"/tasks/{task['id']}", params={"confirm": True})
+    return wait_for(lambda: server.events(task, "worktree.removed", "worktree.kept"))[-1]
+
+
+def test_a_clean_submodule_goes_with_its_worktree(server, repo, project, with_submodule):
+    task = server.finish_task(project, f"{INIT} && test -f library/README.md")
+
+    assert delete(server, task)["type"] == "worktree.removed"
+
+    assert not Path(task["worktree"]).exists()
+    assert len(repo.git("worktree", "list").splitlines()) == 1
+    assert (repo.path / "library/README.md").exists()
+    wait_for(lambda: not any(server.home.trash.iterdir()))
+
+
+@pytest.mark.parametrize(
+    ("script", "kept"),
+    [
+        (f"{INIT}; echo edit > library/README.md", "library/README.md"),
+        (f"{INIT}; echo edit > library/new", "library/new"),
+        (f"{INIT}; cd library; echo edit > README.md; {COMMIT} -am x", "library/README.md"),
+        ("git init --quiet nested; echo edit > nested/file", "nested/file"),
+    ],
+    ids=["edit", "new file", "unpushed commit", "nested repository"],
+)
+def test_work_that_no_snapshot_holds_keeps_the_worktree(
+    server, project, with_submodule, script, kept
+):
+    task = server.finish_task(project, script)
+
+    outcome = delete(server, task)
+
+    assert outcome["type"] == "worktree.kept"
+    assert kept.split("/")[0] in outcome["data"]["reason"]
+    assert Path(task["worktree"], kept).read_text() == "edit\n"
+
+
+def test_a_failing_teardown_is_reported_and_setups_daemon_ends(server, repo):
+    setup, teardown = "setsid sleep 7201 &", "echo cannot; false"
+    task = server.finish_task(server.add_project(repo, setup=setup, teardown=teardown), "true")
+    assert server.running("7201")
+
+    assert delete(server, task)["type"] == "worktree.removed"
+
+    assert not server.running("7201")
+    notes = [note for note in server.get("/notifications") if note["task_id"] == task["id"]]
+    assert any("cannot" in note["body"] for note in notes)
+
+
+def test_a_deleted_task_comes_back_with_its_uncommitted_work(server, repo, project):
+    script = "test -e new && exit; echo edited > README.md; echo new > new; sleep 600"
+    task = server.start_task(project, script)
+    wait_for(Path(task["worktree"], "new").exists)
+    assert server.refusal("DELETE", f"/tasks/{task['id']}")["code"] == "confirmation_needed"
+    assert delete(server, task)["type"] == "worktree.removed"
+    assert "task restore" in server.refusal("GET", f"/tasks/{task['id']}")["message"]
+    repo.git("branch", "--delete", "--force", task["branch"])
+    repo.git("gc", "--quiet", "--prune=now")
+
+    server.post(f"/tasks/{task['id']}/restore")
+    server.post(f"/tasks/{task['id']}/start")
+
+    end = server.wait_done(task)["end_commit"]
+    assert (repo.show(end, "README.md"), repo.show(end, "new")) == ("edited", "new")
