@@ -6,17 +6,19 @@ there has not been pasted, and one that is gone has.
 
 import os
 import re
+import shlex
 import sys
 import termios
 import tty
 
 from dalang.agents.base import Screen
 from dalang.core.home import Home
-from dalang.system.tmux import Tmux, pane
+from dalang.system.tmux import PaneNotFound, Tmux, pane
 
 #: Bytes. A terminal that collects whole lines for its program drops the rest of a longer one.
 LONGEST_LINE = 4095 if sys.platform == "linux" else 1023
 
+_ENDED = "The run's program has ended."
 # Escape could end a bracketed paste early, and the others are keys: Ctrl-C, Enter, Backspace.
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -45,8 +47,11 @@ class Keyboard:
     async def reads_lines(self) -> bool:
         """Whether the program takes whole lines, as `input()` does, and not single keys."""
         device = await self._tmux.run("display", "-p", "-t", self._pane, "#{pane_tty}")
-        with open(os.open(device, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK), "rb", 0) as terminal:
-            return bool(termios.tcgetattr(terminal)[tty.LFLAG] & termios.ICANON)
+        try:
+            with open(os.open(device, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK), "rb", 0) as file:
+                return bool(termios.tcgetattr(file)[tty.LFLAG] & termios.ICANON)
+        except (OSError, termios.error):
+            raise PaneNotFound(_ENDED) from None
 
     async def stage(self, name: str, text: str) -> None:
         await self._tmux.run("load-buffer", "-b", name, "-", stdin=text.encode())
@@ -58,7 +63,11 @@ class Keyboard:
 
     async def paste(self, name: str, *, as_keys: bool = False) -> None:
         bracketed = () if as_keys else ("-p",)
-        await self._tmux.run("paste-buffer", "-d", "-r", *bracketed, "-b", name, "-t", self._pane)
+        paste = shlex.join(["paste-buffer", "-d", "-r", *bracketed, "-b", name, "-t", self._pane])
+        # A paste into a dead pane crashes tmux 3.3, and every run with it. This is one step.
+        unless_dead = ("if-shell", "-F", "-t", self._pane, "#{pane_dead}", "display -p dead")
+        if await self._tmux.run(*unless_dead, paste):
+            raise PaneNotFound(_ENDED)
 
     async def discard(self, name: str) -> None:
         await self._tmux.run("delete-buffer", "-b", name)

@@ -1,7 +1,5 @@
 """Requests that the server allows by itself: by the permission mode, or by an "always"."""
 
-from pathlib import Path
-
 import sqlalchemy as sa
 
 from dalang.agents.base import PermissionMode
@@ -11,13 +9,11 @@ from dalang.agents.signals import PermissionAsked
 from dalang.core.actors import Actor, Capability
 from dalang.core.tables import find
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
-from dalang.features.projects.recipe import combine
 from dalang.features.projects.service import get_project
 from dalang.features.questions.events import RuleAdded, RuleRemoved
 from dalang.features.questions.models import Question, Rule
 from dalang.features.questions.schemas import RuleOut
 from dalang.features.runs.models import Run
-from dalang.features.runs.points import FREE_COMMANDS
 
 
 def scope_of(uow: UnitOfWork, run: Run, asked: PermissionAsked) -> str:
@@ -27,12 +23,8 @@ def scope_of(uow: UnitOfWork, run: Run, asked: PermissionAsked) -> str:
 def is_allowed(uow: UnitOfWork, run: Run, asked: PermissionAsked) -> bool:
     if _find_rule(uow, run.project_id, scope_of(uow, run, asked)):
         return True
-    if run.project.permission_mode is not PermissionMode.EDITS:
-        return False
-    recipe = combine(run.project, run.project.accepted)
-    commands = [command for free in uow.plugins.get(FREE_COMMANDS) for command in free(uow, run)]
-    commands += filter(None, (recipe.setup, recipe.verify))
-    return is_free(asked, _folder(uow, run), commands)
+    edits = run.launch.permission_mode is PermissionMode.EDITS
+    return edits and is_free(asked, run.cwd(uow.home), run.launch.free_commands)
 
 
 def add_rule(uow: UnitOfWork, actor: Actor, question: Question) -> None:
@@ -72,10 +64,6 @@ def _find_rule(uow: UnitOfWork, project_id: str, scope: str) -> Rule | None:
     return uow.session.scalar(query)
 
 
-def _folder(uow: UnitOfWork, run: Run) -> Path:
-    return run.worktree.path(uow.home) if run.worktree else Path(run.project.path)
-
-
 def _in_any_worktree(uow: UnitOfWork, run: Run, subject: str) -> str:
     """A rule made in one task's worktree holds in the next. The user's checkout is not one."""
-    return subject.replace(str(_folder(uow, run)), "<worktree>") if run.worktree else subject
+    return subject.replace(str(run.cwd(uow.home)), "<worktree>") if run.worktree else subject
