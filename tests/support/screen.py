@@ -1,24 +1,12 @@
 """A person's terminal: a shell in a private tmux, typed into and read off the screen."""
 
 import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
 
 from tests.support.shell import Shell
-
-T = TypeVar("T")
-
-
-def until(condition: Callable[[], T | None], explain: Callable[[], object] = str) -> T:
-    """The condition's first true value. For tests that have no event loop."""
-    deadline = time.monotonic() + 60
-    while not (value := condition()):
-        assert time.monotonic() < deadline, f"Still waiting after 60 s.\n{explain()}"
-        time.sleep(0.05)
-    return value
+from tests.support.waiting import wait_for
 
 
 @dataclass(frozen=True)
@@ -39,7 +27,7 @@ class Screen:
         self.tmux("send-keys", key)
 
     def expect(self, wanted: str) -> None:
-        until(lambda: wanted in self.text(), self.text)
+        wait_for(lambda: wanted in self.text(), lambda: f"{wanted!r} in:\n{self.text()}")
 
 
 @contextmanager

@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from tests.support.server import Server
+
 Done = subprocess.CompletedProcess[str]
 GIT_IDENTITY = "[user]\nname = Tess Tester\nemail = tess@example.com\n"
 
@@ -32,6 +34,10 @@ class Shell:
             "BROWSER": "true",
         }
         return cls(user, env)
+
+    def beside(self, server: Server) -> "Shell":
+        """In that server's home. Closing the server then also ends what this shell started."""
+        return replace(self, env=server.env | self.env | {"DALANG_HOME": str(server.home.root)})
 
     def within(self, folder: Path) -> "Shell":
         return replace(self, cwd=folder)

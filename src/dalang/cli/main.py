@@ -28,6 +28,7 @@ SECTIONS = {
         "stop": "server",
         "user": "accounts",
         "token": "accounts",
+        "storage": "storage",
         "backup": "backup",
         "restore": "backup",
         "service": "service",

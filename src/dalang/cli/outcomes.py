@@ -13,11 +13,15 @@ def standing(task: Json) -> str:
         return str(task["landing"]["state"]) if task["landing"] else "done"
     if task["stage"] == "cancelled" or not task["run"]:
         return str(task["stage"])
-    return "failed" if task["problem"] else str(task["run"]["status"])
+    if task["problem"]:
+        return "failed"
+    return "finishing" if task["finishing"] else str(task["run"]["status"])
 
 
 def reached(task: Json, goal: Goal) -> bool:
-    return bool(task["stage"] == "done" and goal in ("done", standing(task)))
+    if goal == "landed":
+        return standing(task) == "landed"
+    return task["stage"] == "done" and not task["finishing"]
 
 
 def failure(task: Json, goal: Goal) -> str | None:
@@ -40,15 +44,9 @@ def failure(task: Json, goal: Goal) -> str | None:
             f"Tell the agent:  dalang run send {task['run_id']} '...'\n"
             f"Then try again:  dalang task land {task['id']}"
         )
-    if run and (run["status"] == "failed" or _left_unfinished(task, run)):
+    if standing(task) in ("failed", "exited"):
         return (
             f"The run of task {task['id']} ended unfinished. {run['detail'] or ''}\n"
             f"Its work is kept. To go on: dalang task start {task['id']}"
         )
     return None
-
-
-def _left_unfinished(task: Json, run: Json) -> bool:
-    # After a clean exit with every phase reported, the server is still committing the work.
-    pending = any(phase["state"] == "pending" for phase in task["phases"])
-    return run["status"] == "exited" and (pending or run["exit_code"] != 0)

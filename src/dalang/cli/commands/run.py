@@ -6,7 +6,14 @@ import click
 
 from dalang.cli import output, projects
 from dalang.cli.client import Client, find_address, route
-from dalang.cli.options import all_option, json_option, project_option, run_argument, text_or_stdin
+from dalang.cli.options import (
+    agent_option,
+    all_option,
+    json_option,
+    project_option,
+    run_argument,
+    text_or_stdin,
+)
 from dalang.cli.output import Json, print_json, report, say, state
 from dalang.core.errors import InvalidInput
 
@@ -118,18 +125,23 @@ def stop(run_id: str, as_json: bool) -> None:
 
 @run.command()
 @run_argument
+@click.option("--now", is_flag=True, help="Do not wait for a checkpoint.")
 @json_option
-def pause(run_id: str, as_json: bool) -> None:
+def pause(run_id: str, now: bool, as_json: bool) -> None:
     """Get a checkpoint from the agent, then free its process."""
-    _report(Client(timeout=900).post(route("runs", run_id, "pause")), as_json)
+    if not (now or as_json):
+        say(("Asking the agent for a checkpoint. That can take two minutes.", "dim"))
+    path = route("runs", run_id, "pause")
+    _report(Client(timeout=300).request("POST", path, query={"at_once": now}), as_json)
 
 
 @run.command()
 @run_argument
+@agent_option
 @json_option
-def resume(run_id: str, as_json: bool) -> None:
-    """Start a paused, stopped or failed run again."""
-    _report(Client().post(route("runs", run_id, "resume")), as_json)
+def resume(run_id: str, agent: str | None, as_json: bool) -> None:
+    """Start a paused, stopped or failed run again. Another --agent takes it over."""
+    _report(Client().post(route("runs", run_id, "resume"), agent=agent), as_json)
 
 
 @run.command()

@@ -207,10 +207,17 @@ def wait(task_id: str, goal: Goal, timeout: float | None, as_json: bool) -> None
 @task.command()
 @task_argument
 @click.option("--stat", is_flag=True, help="Only the files, and how much each changed.")
+@click.option("--snapshot", metavar="S", help="What this snapshot changed, instead.")
+@click.option("--against", metavar="S", help="With --snapshot: since this other one.")
 @json_option
-def diff(task_id: str, stat: bool, as_json: bool) -> None:
+def diff(
+    task_id: str, stat: bool, snapshot: str | None, against: str | None, as_json: bool
+) -> None:
     """Show what a task has changed, committed or not."""
-    changes = Client().get(route("tasks", task_id, "diff"))
+    if against and not snapshot:
+        raise click.UsageError("--against needs --snapshot.")
+    within = ("snapshots", snapshot) if snapshot else ()
+    changes = Client().get(route("tasks", task_id, *within, "diff"), against=against)
     if as_json:
         print_json(changes)
     else:

@@ -4,8 +4,58 @@ import click
 
 from dalang.cli import output
 from dalang.cli.client import Client, route
-from dalang.cli.options import json_option, task_argument
-from dalang.cli.output import Json, count, report, say
+from dalang.cli.options import agent_option, json_option, task_argument, text_or_stdin
+from dalang.cli.output import Json, count, print_json, report, say
+
+
+@click.command()
+@task_argument
+@click.option("--take", is_flag=True, help="Take one first, if anything has changed.")
+@json_option
+def snapshots(task_id: str, take: bool, as_json: bool) -> None:
+    """List the automatic copies of a task's worktree, newest first."""
+    client, path = Client(), route("tasks", task_id, "snapshots")
+    if take:
+        client.post(path)
+    rows = client.get_all(path)
+    if as_json:
+        return print_json(rows)
+    return output.table(
+        rows,
+        {
+            "id": lambda row: row["id"],
+            "commit": lambda row: row["commit"][:8],
+            "taken": lambda row: output.ago(row["created_at"]),
+            "why": lambda row: row["reason"],
+            "uncommitted": lambda row: count(row["uncommitted"], "file"),
+            "left out": lambda row: (", ".join(row["omitted"]), "yellow"),
+        },
+        empty="No snapshots yet. One is taken whenever the worktree changes.",
+    )
+
+
+@click.command()
+@task_argument
+@click.argument("snapshot")
+@json_option
+def rewind(task_id: str, snapshot: str, as_json: bool) -> None:
+    """Put a task's worktree back to a snapshot. This can be undone."""
+    found = Client().post(route("tasks", task_id, "rewind"), snapshot=snapshot)
+    undo = f"To undo: dalang task rewind {task_id} {found['undo_id']}"
+    report(found, as_json, f"Rewound to snapshot {found['id']}. {undo}")
+
+
+@click.command()
+@task_argument
+@click.argument("snapshot", required=False)
+@click.option("--title", help="The new task's title.")
+@click.option("--body", metavar="T", callback=text_or_stdin, help="Its details; - reads stdin.")
+@agent_option
+@json_option
+def fork(task_id: str, as_json: bool, **fields: object) -> None:
+    """Add a new task that begins from a snapshot; by default, the newest."""
+    new = Client().post(route("tasks", task_id, "fork"), **fields)
+    report(new, as_json, f"Added task {new['id']}. Next: dalang task start {new['id']}")
 
 
 @click.command()
@@ -40,4 +90,4 @@ def show_changes(changes: Json, *, stat: bool) -> None:
         output.warn(f"The diff is too large to show in full: {count(hidden, 'file')} left out.")
 
 
-COMMANDS = [restore]
+COMMANDS = [snapshots, rewind, fork, restore]
