@@ -86,6 +86,7 @@ class Settings:
         return self._problem
 
     def origin(self, section: type[Section], key: str) -> Origin:
+        self._refresh()
         if key in self._stored.get(section.table, {}):
             return "config"
         return "environment" if section.variable(key) in os.environ else "default"

@@ -8,7 +8,7 @@ from dalang.features.runs.points import Clause, LaunchContext
 from dalang.system.git import Git
 
 #: With the rest of a resume prompt, this stays under 2,000 tokens.
-LONGEST_QUOTE = 3500
+LONGEST_QUOTE_BYTES = 3000
 
 _KEEPING = f"""\
 Keep a checkpoint in {wal.WAL_PATH}, so that a new conversation or another agent can go on if you \
@@ -57,11 +57,12 @@ async def _handover(launch: LaunchContext, base_commit: str) -> str:
         words = launch.run.last_message
         said = f" The earlier agent's last words began:\n{words[:600]}" if words else ""
         return f"No checkpoint was written, so go by the files.{said}"
-    cut = f"\n[cut: read the rest in {wal.WAL_PATH}]" if len(text) > LONGEST_QUOTE else ""
+    quote = text.encode()[:LONGEST_QUOTE_BYTES].decode(errors="ignore")
+    cut = "" if quote == text else f"\n[cut: read the rest in {wal.WAL_PATH}]"
     lines = [
         "Go on from this checkpoint. Run its verify checks first; where the files differ from it, "
         "they win, so correct it. Then do its next.",
-        text[:LONGEST_QUOTE].strip() + cut,
+        quote.strip() + cut,
     ]
     for fan_out in [each for each in checkpoint.fan_outs if each.harvested != "yes"][:3]:
         trace = traces.inspect(launch.cwd, fan_out)

@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from dalang.agents.registry import make_adapter
 from dalang.core.errors import InvalidInput
-from dalang.core.settings import Section
+from dalang.core.settings import Section, fold_keys
 from dalang.core.validation import ANY_CASE, TEXT, Input
 
 
@@ -31,6 +31,11 @@ class AgentEntry(Input):
         Annotated[str, Field(pattern=r"^[^=\x00]+$")],
         Annotated[str, BeforeValidator(_as_text), TEXT],
     ] = Field(default={}, repr=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _in_any_case(cls, entry: object) -> object:
+        return fold_keys(entry, "An agent in config.toml") if isinstance(entry, dict) else entry
 
 
 class AgentSettings(Section):

@@ -1,0 +1,89 @@
+import shutil
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from datetime import UTC, datetime
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+import dalang.server.features  # noqa: F401 - registers every table
+from dalang.core.database import open_engine
+from dalang.core.home import Home
+from dalang.core.migrate import MIGRATIONS, UnusableDatabase, migrate
+from dalang.core.tables import Base
+
+NEXT_MIGRATION = """
+import sqlalchemy as sa
+from alembic import op
+
+revision, down_revision = "9999", "{head}"
+
+def upgrade():
+    with op.batch_alter_table("users", recreate="always") as users:
+        users.add_column(sa.Column("nickname", sa.String()))
+"""
+MIGRATE = """
+import sys, datetime, pathlib
+from dalang.core.home import Home
+from dalang.core.migrate import migrate
+migrate(Home(pathlib.Path(sys.argv[1])), datetime.datetime.now(), pathlib.Path(sys.argv[2]))
+"""
+
+
+@pytest.fixture
+def home(tmp_path):
+    home = Home(tmp_path / "home")
+    home.create()
+    migrate(home, datetime.now(UTC))
+    return home
+
+
+def query(database, sql):
+    with closing(sqlite3.connect(database)) as db, db:
+        return db.execute(sql).fetchall()
+
+
+def test_the_migrations_build_what_the_models_describe(home):
+    with open_engine(home.database, writable=False).connect() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
+    migrate(home, datetime.now(UTC))
+    assert not any(home.backups.iterdir())
+
+
+def test_a_kill_in_the_middle_of_a_migration(home, tmp_path):
+    """Field case 25."""
+    query(home.database, "INSERT INTO users VALUES ('u', 'a@example.com', 'admin', 'hash', '')")
+    query(
+        home.database,
+        "INSERT INTO tokens (id, kind, name, secret_hash, user_id, created_at) "
+        "VALUES ('t', 'api', '', 'hash', 'u', '')",
+    )
+    ((head,),) = query(home.database, "SELECT * FROM alembic_version")
+    newer = shutil.copytree(MIGRATIONS, tmp_path / "migrations")
+    (newer / "versions/9999_next.py").write_text(NEXT_MIGRATION.format(head=head))
+    command = [sys.executable, "-c", MIGRATE, home.root, newer]
+
+    killed = subprocess.run(command, env={"DALANG_CRASH_AT": "migration.uncommitted"})
+
+    assert killed.returncode == -9
+    (backup,) = home.backups.glob("*.db")
+    for database in (backup, home.database):
+        assert query(database, "SELECT * FROM alembic_version") == [(head,)]
+        assert query(database, "SELECT email FROM users") == [("a@example.com",)]
+
+    subprocess.run(command, env={}, check=True)
+
+    joined = "SELECT email, nickname FROM users JOIN tokens ON user_id = users.id"
+    assert query(home.database, joined) == [("a@example.com", None)]
+    with pytest.raises(UnusableDatabase, match="newer Dalang"):
+        migrate(home, datetime.now(UTC))
+
+
+def test_a_damaged_database_is_left_as_it_is(home):
+    home.database.write_bytes(b"not a database" * 100)
+    with pytest.raises(UnusableDatabase, match="backups"):
+        migrate(home, datetime.now(UTC))
+    assert home.database.read_bytes() == b"not a database" * 100

@@ -1,0 +1,83 @@
+import shutil
+import tarfile
+from pathlib import Path
+
+from dalang.features.storage.cleaning import apply_retention
+from tests.support.in_process import app_at
+from tests.support.waiting import wait_for
+
+
+async def days_pass(server, days):
+    async with app_at(server.home, days_later=days).running(reconcile=False) as app:
+        await apply_retention(app)
+
+
+async def test_work_survives_a_crash_an_emptied_temp_folder_and_time(new_server, repo, tmp_path):
+    """Field case 1, and then on until the worktree itself has expired."""
+    (temp := tmp_path / "temp").mkdir()
+    new_server.configure(recovery={"enabled": False})
+    server = new_server.start(TMPDIR=str(temp))
+    task = server.start_task(
+        server.add_project(repo), "echo edit > README.md; touch new; sleep 600"
+    )
+    wait_for(Path(task["worktree"], "new").exists)
+    server.kill()
+    server.kill_tmux()
+    shutil.rmtree(temp)
+
+    await days_pass(server, 4)
+    server.start().wait_status(task, "interrupted")
+    assert server.post("/storage/clean")["removing"] == []
+    assert Path(task["worktree"], "README.md").read_text() == "edit\n"
+
+    server.post(f"/tasks/{task['id']}/cancel")
+    server.stop()
+    await days_pass(server, 100)
+    server.start().wait_task(task, lambda t: t["worktree"] is None)
+
+    commit = server.get(f"/tasks/{task['id']}/snapshots")[0]["commit"]
+    assert (repo.show(commit, "README.md"), repo.show(commit, "new")) == ("edit", "")
+    assert not server.events(task, "task.created")
+    assert not (server.home.runs / task["run_id"]).exists()
+
+
+def test_disk_use_and_orphans_are_listed_and_only_safe_ones_go(own_server, repo):
+    """Field case 3."""
+    server = own_server
+    repo.commit({".gitignore": "build\n"})
+    project = server.add_project(repo)
+    build = "head -c 100000 /dev/urandom > build; touch $DALANG_TASK_ID"
+    finished = [server.wait_done(t) for t in [server.start_task(project, build) for _ in range(30)]]
+    live = server.wait_status(server.start_task(project, "sleep 600"), "working")
+    failed = server.wait_status(server.start_task(project, "touch a; false"), "failed")
+    nested = server.finish_task(project, "git init --quiet inner; touch inner/file")
+    strays = [server.home.worktrees / project / "stray", server.home.worktrees / "gone" / "stray"]
+    for stray in strays:
+        stray.mkdir(parents=True)
+        (stray / "work").write_text("precious")
+
+    report = server.get("/storage")
+
+    assert {orphan["path"] for orphan in report["orphans"]} == set(map(str, strays))
+    assert report["totals"]["worktrees"] > 30 * 100_000
+    staying = {use["task_id"] for use in report["worktrees"] if not use["removable"]}
+    assert staying == {live["id"], failed["id"]}
+
+    server.post("/storage/clean")
+
+    wait_for(lambda: not any(use["removing"] for use in server.get("/storage")["worktrees"]))
+    left = {use["task_id"]: use for use in server.get("/storage")["worktrees"]}
+    assert set(left) == {live["id"], failed["id"], nested["id"]}
+    assert all(task["id"] in repo.files(task["branch"]) for task in finished)
+    assert all((stray / "work").exists() for stray in strays)
+    assert left[nested["id"]]["can_archive"]
+
+    for path, inside in (
+        (strays[0], "stray/work"),
+        (nested["worktree"], f"{nested['id']}/inner/file"),
+    ):
+        with tarfile.open(server.post("/storage/archive", path=str(path))["archive"]) as archive:
+            assert inside in archive.getnames()
+        wait_for(lambda path=path: not Path(path).exists())
+    for path in (repo.path, live["worktree"], f"{strays[1]}/../.."):
+        assert server.refusal("POST", "/storage/archive", path=str(path))["status"] == 409

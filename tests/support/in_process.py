@@ -1,0 +1,11 @@
+"""A home's app inside the test, with a clock that the test sets."""
+
+from datetime import UTC, datetime, timedelta
+
+from dalang.core.app import App
+from dalang.server.features import FEATURES
+
+
+def app_at(home, *features, days_later=0):
+    """Enter its `running()`, with `reconcile=False` to take the steps by hand."""
+    return App(home, [*FEATURES, *features], lambda: datetime.now(UTC) + timedelta(days_later))
