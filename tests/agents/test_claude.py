@@ -1,7 +1,9 @@
 import json
+import threading
 
 import pytest
 
+from dalang.agents.base import InputBox
 from dalang.agents.signals import Asked, PromptSubmitted, ToolFinished, TurnEnded
 from tests.agents.rig import Rig
 from tests.support.agent_homes import DUMMY_KEY
@@ -63,3 +65,21 @@ async def test_a_failure_of_the_model_service_ends_the_turn_with_an_error(claude
     await claude.start("Fail now.")
     await claude.next_hook(PromptSubmitted)
     assert (await claude.next_hook(TurnEnded)).report.signal.error
+
+
+async def test_a_hint_in_the_input_box_is_no_draft_but_text_behind_the_cursor_is(
+    claude: Rig,
+) -> None:
+    claude.model.when("Think", {"until": (done := threading.Event())})
+    await claude.start("Think.")
+    await claude.until(lambda: claude.model.requests)
+    claude.tmux(
+        "load-buffer", "-", ";", "paste-buffer", "-p", ";", "send-keys", "Enter", stdin="Hi"
+    )
+    await claude.until(lambda: claude.shows("edit queued messages"))
+    assert claude.adapter.input_box(claude.screen()) is InputBox.EMPTY
+
+    claude.tmux("send-keys", "draft", "Home")
+    await claude.until(lambda: claude.shows("draft") and claude.screen().cursor_x == 2)
+    assert claude.adapter.draft_visible(claude.screen())
+    done.set()

@@ -7,7 +7,9 @@ from itertools import takewhile
 from dalang.agents.base import InputBox, Screen
 
 _STYLE = re.compile(r"\x1b\[[\d;:]*m")
-_DIM_TEXT = re.compile(r"\x1b\[(?:[01];)*2m(?:\x1b\[[34]9m)*[^\x1b]*")  # a placeholder or a hint
+_COLOURS = r"(?:\x1b\[[34][\d;:]+m)*"
+# A hint in an empty box is dim, but for its first letter where that is drawn as the cursor.
+_HINT = re.compile(rf"(?:\x1b\[7m{_COLOURS}.)?\x1b\[(?:[01];)*2m{_COLOURS}[^\x1b]*")
 _MARGIN = 2  # the prompt mark and a space; further lines are indented as far
 
 # A first `/` is a command of the CLI, a first `!` runs in a shell, and these words end it.
@@ -29,7 +31,7 @@ def read_input_box(screen: Screen, mark: str, *, border: str = "") -> InputBox:
         return InputBox.UNSEEN
     if not lines[top - 1].startswith(border):
         return InputBox.UNSEEN
-    typed = _STYLE.sub("", _DIM_TEXT.sub("", screen.lines[top])).removeprefix(mark).strip()
+    typed = _STYLE.sub("", _HINT.sub("", screen.lines[top])).removeprefix(mark).strip()
     at_start = (screen.cursor_x, screen.cursor_y) == (_MARGIN, top)
     return InputBox.EMPTY if at_start and not typed else InputBox.FILLED
 

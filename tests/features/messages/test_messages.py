@@ -9,6 +9,7 @@ import pytest
 from websockets.sync.client import connect
 
 from dalang.features.messages.keyboard import LONGEST_LINE, Keyboard
+from dalang.features.runs.files import install_scripts
 from dalang.system.tmux import PaneNotFound, Tmux
 from tests.support.talk import Talk
 from tests.support.waiting import wait_for
@@ -89,6 +90,7 @@ def test_a_server_killed_at_any_step_neither_loses_nor_repeats(new_server, repo,
 
 async def test_a_paste_into_a_dead_pane_is_refused_and_tmux_survives(new_server):
     new_server.home.create()
+    install_scripts(new_server.home)
     tmux, keyboard = Tmux(new_server.home), Keyboard(new_server.home, "dead")
     await tmux.start("dead", ["sh", "-c", "exit"])
     wait_for(lambda: new_server.tmux("display", "-p", "#{pane_dead}") == "1\n")

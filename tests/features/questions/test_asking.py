@@ -6,6 +6,7 @@ from contextlib import suppress
 import httpx
 import pytest
 
+from dalang.features.questions.asking import MOST_OPEN
 from tests.support.talk import Talk
 
 ASK = "dalang ask 'Which colour?' --choice Red --choice Blue"
@@ -66,6 +67,18 @@ def test_bad_questions_are_refused(server, project):
         assert inside.post("/api/run/ask", json=body).status_code == 422
     assert server.refusal("POST", "/run/ask", text="Why?")["status"] == 403
     assert talk.questions("all") == []
+
+
+def test_a_run_cannot_flood_the_inbox(server, project):
+    talk = Talk(server, server.start_task(project, "sleep 600"))
+    inside = run_client(talk)
+    with ThreadPoolExecutor(MOST_OPEN) as calls:
+        for number in range(MOST_OPEN):
+            calls.submit(inside.post, "/api/run/ask", json={"text": f"Question {number}"})
+        talk.until(lambda: len(talk.questions()) == MOST_OPEN)
+        refused = inside.post("/api/run/ask", json={"text": "One more"})
+        server.post(f"{talk.path}/stop")
+    assert (refused.status_code, len(talk.questions("all"))) == (429, MOST_OPEN)
 
 
 @pytest.mark.slow
