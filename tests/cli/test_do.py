@@ -59,9 +59,8 @@ def test_a_failed_run_fails_the_command(user: Shell) -> None:
     assert "exit 3" in user.refusal("do", "# Fail\nexit 3")
 
 
-def test_landing_unasked_needs_a_test_command(user: Shell) -> None:
-    assert "--verify" in user.refusal("do", GREET, "--land")
-    assert user.json("task", "list") == []
+def test_with_no_test_command_the_landing_is_called_unverified(user: Shell) -> None:
+    assert "unverified" in user.dalang("do", GREET, "--land")
 
 
 def test_trust_and_a_question_are_asked_inline(screen: Screen, stranger: Shell) -> None:

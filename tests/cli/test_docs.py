@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from dalang.cli.main import dalang
+from dalang.cli.tree import dalang
 
 DOCS = Path(__file__).parents[2] / "docs"
 

@@ -33,11 +33,11 @@ def test_serve_prints_a_link_and_opens_it(alone: Shell) -> None:
 def test_stop_leaves_runs_alive_until_told_otherwise(alone: Shell, new_server: Server) -> None:
     assert "/signin#" in alone.json("open")["url"]
     alone.dalang("project", "add", ".")
-    task = alone.json("task", "add", "Nap", "--body", "sleep 6001", "--start")
+    alone.dalang("task", "add", "Nap", "--body", "sleep 6001", "--start")
     wait_for(lambda: new_server.running("6001"))
     alone.dalang("stop")
     assert new_server.running("6001")
-    assert "dalang open" in alone.refusal("task", "show", task["id"], "--json")
+    assert "dalang open" in alone.refusal("task", "list", "--json")
     alone.dalang("stop", "--runs")
     assert not new_server.running("6001")
     assert alone.dalang("stop") == "No server was running."

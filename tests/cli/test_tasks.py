@@ -2,6 +2,8 @@ import json
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.support.screen import Screen
 from tests.support.server import Server
 from tests.support.shell import Shell
@@ -122,11 +124,13 @@ def test_project_settings(stranger: Shell) -> None:
     assert "git" in stranger.refusal("project", "add", "..")
 
 
-def test_json_commands_import_nothing_heavy(user: Shell) -> None:
-    done = user.run(sys.executable, "-X", "importtime", "-m", "dalang", "task", "list", "--json")
+@pytest.mark.parametrize("more", [[], ["--stage", "backlog"]], ids=["polled", "filtered"])
+def test_json_commands_import_nothing_heavy(user: Shell, more: list[str]) -> None:
+    dalang = (sys.executable, "-X", "importtime", "-m", "dalang")
+    done = user.run(*dalang, "task", "list", "--json", *more)
     assert json.loads(done.stdout) == []
     imported = {line.split("|")[-1].strip().split(".")[0] for line in done.stderr.splitlines()}
-    assert "click" in imported
+    assert ("click" in imported) == bool(more)
     assert not imported & {"httpx", "pydantic", "sqlalchemy", "rich", "fastapi", "asyncio"}
 
 

@@ -5,15 +5,14 @@ import http.client
 import json
 import os
 import socket
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote, urlencode, urlsplit
 
-from dalang.cli.output import Json
 from dalang.core.errors import DalangError, InvalidInput, Unavailable
 from dalang.core.home import Home
 
+Json = dict[str, Any]
 _PAGE = 1000
 
 
@@ -21,8 +20,7 @@ class NoServer(Unavailable):
     code = "no_server"
 
 
-@dataclass(frozen=True)
-class Address:
+class Address(NamedTuple):
     url: str
     token: str
     unix_socket: str | None = None

@@ -1,92 +1,39 @@
-"""The `dalang` command. Each subcommand is imported only when it runs, so that starting is fast."""
+"""The `dalang` program. Agents and scripts call it often, so it starts with as little as it can."""
 
+import atexit
+import gc
 import io
 import sys
-from importlib import import_module
-from typing import Any
 
-import click
-
-from dalang import __version__
-from dalang.cli.output import printable
-from dalang.core.errors import DalangError
-
-#: The sections of `--help`: each command's name, and the module in `commands/` that defines it.
-SECTIONS = {
-    "Start here": {"do": "do", "demo": "demo", "open": "server", "doctor": "doctor"},
-    "Work": {
-        "project": "project",
-        "task": "task",
-        "run": "run",
-        "question": "question",
-        "notification": "notification",
-        "checkpoint": "checkpoint",
-    },
-    "The server": {
-        "serve": "server",
-        "status": "server",
-        "stop": "server",
-        "user": "accounts",
-        "token": "accounts",
-        "storage": "storage",
-        "backup": "backup",
-        "restore": "backup",
-        "service": "service",
-        "completion": "completion",
-    },
-    "For agents, inside a run": {"ask": "in_run", "phase": "in_run"},
-}
-_MODULES = {name: module for section in SECTIONS.values() for name, module in section.items()}
-
-
-class Dalang(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES:
-            return None
-        defined = vars(import_module(f"dalang.cli.commands.{_MODULES[cmd_name]}")).values()
-        return next(c for c in defined if isinstance(c, click.Command) and c.name == cmd_name)
-
-    def resolve_command(
-        self, ctx: click.Context, args: list[str]
-    ) -> tuple[str | None, click.Command | None, list[str]]:
-        try:
-            return super().resolve_command(ctx, args)
-        except click.NoSuchCommand as error:  # Click suggests only among loaded commands
-            raise click.NoSuchCommand(error.command_name, possibilities=_MODULES, ctx=ctx) from None
-
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, names in SECTIONS.items():
-            commands = filter(None, (self.get_command(ctx, name) for name in names))
-            with formatter.section(title):
-                formatter.write_dl([(f"{c.name:12}", c.get_short_help_str(80)) for c in commands])
-
-    def invoke(self, ctx: click.Context) -> Any:
-        try:
-            return super().invoke(ctx)
-        except DalangError as error:
-            raise click.ClickException(printable(error.message)) from error
-        except BrokenPipeError:
-            raise  # Click ends quietly, as `dalang run log ID | head` should
-        except OSError as error:
-            where = f": {error.filename}" if error.filename else ""
-            raise click.ClickException(printable(f"{error.strerror or error}{where}")) from error
-        except KeyboardInterrupt:
-            click.echo(err=True)
-            sys.exit(130)
-
-
-@click.group(
-    cls=Dalang, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
-)
-@click.version_option(__version__, prog_name="dalang", message="%(prog)s %(version)s")
-def dalang() -> None:
-    """Hand tasks to coding agents, answer their questions, and land what passes your tests."""
+_POLLED = [[noun, "list", "--json"] for noun in ("task", "run", "question")]
 
 
 def main() -> None:
+    # Looking for garbage among fresh imports, and again at exit, is a third of a short command.
+    gc.disable()
+    atexit.register(gc.freeze)
+    if sys.argv[1:] in _POLLED and _print_list(f"/{sys.argv[1]}s"):
+        return
+    from dalang.cli.tree import dalang
+
+    gc.freeze()
+    gc.enable()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a title's emoji must not crash a C locale
     dalang(prog_name="dalang")
+
+
+def _print_list(path: str) -> bool:
+    """The lists that scripts poll, without loading Click. The full command explains a failure."""
+    import json
+
+    from dalang.cli.client import Client
+    from dalang.cli.projects import list_in_project
+    from dalang.core.errors import DalangError
+
+    try:
+        sys.stdout.write(json.dumps(list_in_project(Client(), path, None, False)) + "\n")
+        sys.stdout.flush()
+    except (DalangError, OSError):
+        return False
+    return True

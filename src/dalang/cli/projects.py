@@ -1,12 +1,10 @@
-"""Which project a command is about, and the consent that its repository needs."""
+"""Which project a command is about."""
 
 import os
-from contextlib import suppress
+from pathlib import Path
 
-from dalang.cli.client import Client, NoServer, route
-from dalang.cli.options import confirm
-from dalang.cli.output import Json, say
-from dalang.core.errors import DalangError, InvalidInput
+from dalang.cli.client import Client, Json, route
+from dalang.core.errors import DalangError, InvalidInput, Unavailable
 
 
 def absolute(path: str) -> str:
@@ -21,6 +19,10 @@ def chosen_project(client: Client, typed: str | None) -> str:
         except DalangError as error:
             if error.code != "project_not_found" or not os.path.isdir(typed):
                 raise
+    elif typed and not os.path.isdir(typed):  # a name with a slash, or a folder that has gone
+        for known in client.get("/projects"):
+            if typed.casefold() == known["name"].casefold() or absolute(typed) == known["path"]:
+                return str(known["id"])
     try:
         repository = client.get("/repository", path=absolute(typed or "."))
     except DalangError as error:
@@ -35,43 +37,28 @@ def chosen_project(client: Client, typed: str | None) -> str:
     return str(repository["project_id"])
 
 
-def listed_project(client: Client, typed: str | None, everywhere: bool) -> str | None:
-    """What a `list` covers. None is every project, as it is outside of any."""
+def list_in_project(
+    client: Client, path: str, typed: str | None, everywhere: bool, **query: object
+) -> list[Json]:
+    """One of the API's lists, for the named or current project. Outside of any, for them all."""
     if typed is not None:
-        return chosen_project(client, typed)
-    if not everywhere and _in_a_repository():
+        return client.get_all(path, project=chosen_project(client, typed), **query)
+    if not everywhere and (checkout := _current_checkout()):
         try:
-            return chosen_project(client, None)
-        except NoServer:
+            # A main checkout's path names its project, which spares the server a git call.
+            is_main = (checkout / ".git").is_dir()
+            project = str(checkout) if is_main else chosen_project(client, None)
+            return client.get_all(path, project=project, **query)
+        except Unavailable:
             raise
         except DalangError:
-            pass
-    return None
+            pass  # a repository, but not a project
+    return client.get_all(path, **query)
 
 
-def _in_a_repository() -> bool:
-    """A quick look, which spares the server a git call."""
-    folder = previous = ""
-    with suppress(FileNotFoundError):
-        folder = os.getcwd()
-    while folder != previous:
-        if os.path.exists(os.path.join(folder, ".git")):
-            return True
-        folder, previous = os.path.dirname(folder), folder
-    return False
-
-
-def show_unaccepted(project: Json) -> None:
-    say(".dalang/project.toml has commands that Dalang would run on this machine:", stderr=True)
-    for key, value in project["unaccepted"].items():
-        command = ", ".join(value) if isinstance(value, list) else value
-        say((f"  {key}: ", "bold"), command.replace("\n", "\n    "), stderr=True)
-
-
-def accept_commands(client: Client, project: Json, *, yes: bool) -> Json:
-    if not project["unaccepted"]:
-        return project
-    show_unaccepted(project)
-    confirm("Accept these commands?", yes=yes)
-    path = route("projects", project["id"], "accept")
-    return dict(client.post(path, commands=project["unaccepted"]))
+def _current_checkout() -> Path | None:
+    try:
+        here = Path.cwd()
+    except FileNotFoundError:  # a worktree that has since landed
+        return None
+    return next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), None)

@@ -9,6 +9,7 @@ import click
 from dalang.cli import projects
 from dalang.cli.background import ensure_server
 from dalang.cli.client import Client, route
+from dalang.cli.consent import accept_commands
 from dalang.cli.follow import Follower, conclude
 from dalang.cli.options import (
     agent_option,
@@ -54,7 +55,7 @@ def do(
     client = Client()
     if ensure_server(client) and not as_json:
         say(("Started the server in the background; `dalang stop` ends it.", "dim"))
-    trusted = projects.accept_commands(client, _trusted_project(client, project, yes), yes=yes)
+    trusted = accept_commands(client, _trusted_project(client, project, yes), yes=yes)
     task = client.post(
         "/tasks",
         project=trusted["id"],

@@ -7,6 +7,7 @@ import click
 
 from dalang.cli import output, projects
 from dalang.cli.client import Client, route
+from dalang.cli.consent import accept_commands
 from dalang.cli.options import agent_option, complete_project, confirm, json_option, yes_option
 from dalang.cli.output import Json, print_json, report, say
 from dalang.core.errors import InvalidInput
@@ -63,7 +64,7 @@ def add(path: str, yes: bool, as_json: bool, **settings: Any) -> None:
     if not as_json:
         say(f"Added {added['path']} as the project ", (added["id"], "bold"), ".")
     if yes or output.interactive():
-        added = projects.accept_commands(client, added, yes=yes)
+        added = accept_commands(client, added, yes=yes)
     if as_json:
         print_json(added)
     else:
@@ -121,7 +122,7 @@ def accept(typed: str | None, yes: bool, as_json: bool) -> None:
     client = Client()
     found = client.get(route("projects", projects.chosen_project(client, typed)))
     message = "Accepted." if found["unaccepted"] else "There is nothing to accept."
-    report(projects.accept_commands(client, found, yes=yes), as_json, message)
+    report(accept_commands(client, found, yes=yes), as_json, message)
 
 
 @project.command()

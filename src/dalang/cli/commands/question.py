@@ -19,10 +19,7 @@ def question() -> None:
 @json_option
 def list_questions(project: str | None, everywhere: bool, as_json: bool) -> None:
     """Show the open questions, oldest first."""
-    client = Client()
-    rows = client.get_all(
-        "/questions", project=projects.listed_project(client, project, everywhere)
-    )
+    rows = projects.list_in_project(Client(), "/questions", project, everywhere)
     if as_json:
         print_json(rows)
         return

@@ -32,9 +32,7 @@ def run() -> None:
 @json_option
 def list_runs(project: str | None, everywhere: bool, live: bool, as_json: bool) -> None:
     """List runs, newest first."""
-    client = Client()
-    scope = projects.listed_project(client, project, everywhere)
-    rows = client.get_all("/runs", project=scope, live=live)
+    rows = projects.list_in_project(Client(), "/runs", project, everywhere, live=live)
     if as_json:
         return print_json(rows)
     return output.table(
@@ -155,8 +153,7 @@ def history(run_id: str | None, project: str | None, everywhere: bool, as_json: 
     if run_id:
         rows = client.get_all("/launches", run_id=client.get(route("runs", run_id))["id"])
     else:
-        scope = projects.listed_project(client, project, everywhere)
-        rows = client.get_all("/launches", project=scope)
+        rows = projects.list_in_project(client, "/launches", project, everywhere)
     if as_json:
         return print_json(rows)
     return output.table(

@@ -8,6 +8,7 @@ import click
 from dalang.cli import output, projects
 from dalang.cli.client import Client, route
 from dalang.cli.commands import task_history
+from dalang.cli.consent import accept_commands
 from dalang.cli.options import (
     agent_option,
     all_option,
@@ -60,16 +61,16 @@ def list_tasks(
     project: str | None, everywhere: bool, stage: tuple[str, ...], deleted: bool, as_json: bool
 ) -> None:
     """List tasks, newest first."""
-    client = Client()
-    scope = projects.listed_project(client, project, everywhere)
-    rows = client.get_all("/tasks", project=scope, stage=stage, deleted=deleted)
+    wanted = {"stage": stage, "deleted": deleted}
+    rows = projects.list_in_project(Client(), "/tasks", project, everywhere, **wanted)
     if as_json:
         return print_json(rows)
+    mixed = len({row["project_id"] for row in rows}) > 1
     return output.table(
         rows,
         {
             "id": lambda row: row["id"],
-            **({} if scope else {"project": lambda row: row["project_id"]}),
+            **({"project": lambda row: row["project_id"]} if mixed else {}),
             "state": lambda row: state(standing(row)),
             "changed": lambda row: output.ago(row["updated_at"]),
             "title": lambda row: row["title"],
@@ -123,7 +124,7 @@ def start(task_id: str, agent: str | None, yes: bool, as_json: bool) -> None:
         if error.code != "commands_not_accepted" or not (yes or output.interactive()):
             raise
         project = route("projects", client.get(route("tasks", task_id))["project_id"])
-        projects.accept_commands(client, client.get(project), yes=yes)
+        accept_commands(client, client.get(project), yes=yes)
         started = client.post(path, agent=agent)
     run = started["run"]
     hint = f"Follow it: dalang task wait {started['id']}"
