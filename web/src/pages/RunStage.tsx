@@ -4,7 +4,7 @@ import { MessageList } from "@/features/messages/ui/MessageList";
 import { Answered } from "@/features/questions/ui/Answered";
 import { RunQuestions } from "@/features/questions/ui/RunQuestions";
 import type { Run } from "@/features/runs/model/api";
-import { CONTINUITIES, hasProcess } from "@/features/runs/model/status";
+import { CONTINUITIES, hasProcess, takesMessages } from "@/features/runs/model/status";
 import { RunTerminal } from "@/features/terminal/ui/RunTerminal";
 import { useNarrow } from "@/shared/lib/media";
 import { Notice } from "@/shared/ui/status";
@@ -13,7 +13,6 @@ import "./workspace.css";
 /** A run's terminal, and beside it all that passes between the agent and you. */
 export function RunStage({ run, brief }: { run: Run; brief?: ReactNode }) {
   const narrow = useNarrow();
-  const takesMessages = hasProcess(run) || run.status === "parked" || run.status === "interrupted";
   return (
     <div className="stage">
       <div className="stage-notes">
@@ -27,7 +26,7 @@ export function RunStage({ run, brief }: { run: Run; brief?: ReactNode }) {
         <div className="stage-messages">
           <MessageList runId={run.id} brief={narrow} />
         </div>
-        {takesMessages && <Composer key={run.id} runId={run.id} />}
+        {takesMessages(run) && <Composer key={run.id} runId={run.id} />}
       </div>
     </div>
   );

@@ -1,6 +1,6 @@
 import type { Question } from "@/features/questions/model/api";
 import type { Task } from "@/features/tasks/model/api";
-import { wasRefused } from "@/features/tasks/model/status";
+import { isAtWork, wasRefused } from "@/features/tasks/model/status";
 
 export type Entry = { key: string; since: string } & (
   | { kind: "question"; question: Question }
@@ -9,7 +9,7 @@ export type Entry = { key: string; since: string } & (
 
 function entryOf(task: Task): Entry | undefined {
   const { id: key, run } = task;
-  if (run && ["starting", "working", "waiting"].includes(run.status)) return undefined;
+  if (isAtWork(task) || task.finishing) return undefined;
   if (task.problem) return { key, kind: "unfinished", since: task.updated_at, task };
   if (task.stage === "done") {
     return wasRefused(task) ? { key, kind: "refused", since: task.updated_at, task } : undefined;

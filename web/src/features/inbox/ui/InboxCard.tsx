@@ -4,6 +4,7 @@ import { Composer } from "@/features/messages/ui/Composer";
 import { ProjectName } from "@/features/projects/ui/ProjectName";
 import type { Question } from "@/features/questions/model/api";
 import { QuestionBody } from "@/features/questions/ui/QuestionBody";
+import { takesMessages } from "@/features/runs/model/status";
 import { RunLink } from "@/features/runs/ui/RunLink";
 import { useTaskAction, type Task } from "@/features/tasks/model/api";
 import { taskLook } from "@/features/tasks/model/status";
@@ -102,6 +103,7 @@ function TaskBody({ kind, task }: { kind: Exclude<Entry["kind"], "question">; ta
       return (
         <>
           <p className="prose">{task.landing?.reason}</p>
+          {task.run && takesMessages(task.run) && <Composer runId={task.run.id} />}
           <div className="cluster">
             <Link
               to="/tasks/$taskId"

@@ -50,6 +50,11 @@ export function hasProcess({ status }: Pick<Run, "status">): boolean {
   return ["starting", "working", "waiting", "idle", "complete"].includes(status);
 }
 
+/** A run that is paused or interrupted is woken by a message. */
+export function takesMessages(run: Run): boolean {
+  return hasProcess(run) || run.status === "parked" || run.status === "interrupted";
+}
+
 const URGENCY: Tone[] = ["failed", "attention", "working", "complete", "quiet"];
 
 export function mostUrgent(tones: Tone[]): Tone {

@@ -32,12 +32,17 @@ export function taskLook(task: Task): Look {
       if (task.finishing) return { label: "Finishing", tone: "working" };
       return task.run ? runLook(task.run) : { label: "Not started", tone: "quiet" };
     case "done":
-      if (task.run && ["working", "waiting"].includes(task.run.status)) return runLook(task.run);
+      if (task.run && isAtWork(task)) return runLook(task.run);
       if (task.landing) return landingLook(task.landing);
       return { label: task.branch ? "Ready to land" : "Done", tone: "complete" };
     case "cancelled":
       return { label: "Cancelled", tone: "quiet" };
   }
+}
+
+/** Even a finished task's agent can be, after a message that asked for more. */
+export function isAtWork({ run }: Task): boolean {
+  return !!run && ["starting", "working", "waiting"].includes(run.status);
 }
 
 export function isInQueue({ landing }: Task): boolean {
@@ -52,6 +57,7 @@ export function wasRefused({ landing }: Task): boolean {
 export function nextStep(task: Task): { label: string; action: "start" | "land" } | undefined {
   if (task.deleted_at || task.finishing || task.stage === "cancelled") return undefined;
   if (task.stage === "done") {
+    if (isAtWork(task)) return undefined;
     if (wasRefused(task)) return { label: "Land again", action: "land" };
     return task.branch && !task.landing ? { label: "Land", action: "land" } : undefined;
   }

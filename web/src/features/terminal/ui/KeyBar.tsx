@@ -2,14 +2,14 @@ import { useStore } from "@/shared/lib/store";
 import type { TerminalSession } from "../model/session";
 
 const KEYS = [
-  { name: "Escape", face: "esc", data: "\x1b" },
+  { name: "Esc", face: "esc", data: "\x1b" },
   { name: "Tab", face: "tab", data: "\t" },
   { name: "Up", face: "↑", data: "\x1b[A" },
   { name: "Down", face: "↓", data: "\x1b[B" },
   { name: "Enter", face: "enter", data: "\r" },
   { name: "Left", face: "←", data: "\x1b[D" },
   { name: "Right", face: "→", data: "\x1b[C" },
-  { name: "Shift Tab", face: "⇧tab", data: "\x1b[Z" },
+  { name: "Shift Tab", face: "shift tab", data: "\x1b[Z" },
   ...["1", "2", "3", "4"].map((digit) => ({ name: digit, face: digit, data: digit })),
 ];
 
