@@ -5,7 +5,9 @@ import socket
 
 import pytest
 
-from tests.support.screen import Screen
+from tests.support.agent_steps import PHASE_DONE, ask_user, touch_with_permission
+from tests.support.real_agents import RealAgent
+from tests.support.screen import Screen, open_screen
 from tests.support.server import Server
 from tests.support.shell import Shell
 from tests.support.waiting import wait_for
@@ -73,6 +75,31 @@ def test_trust_and_a_question_are_asked_inline(screen: Screen, stranger: Shell) 
     screen.enter("2")
     screen.expect("status 0")
     assert stranger.git("show", "main:colour.txt") == "blue"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("real_agent", ["claude"], indirect=True)
+def test_a_permission_and_a_question_in_two_parts(alone: Shell, real_agent: RealAgent) -> None:
+    outside = alone.cwd.parent / "outside"
+    ask, second = (
+        ask_user("claude", "Colour?", "Red", "Blue"),
+        ask_user("claude", "Sides?", "N", "S"),
+    )
+    ask["input"]["questions"] += [second["input"]["questions"][0] | {"multiSelect": True}]
+    real_agent.model.when("Paint", touch_with_permission("claude", outside), ask, PHASE_DONE)
+    with open_screen(alone) as screen:
+        screen.enter('dalang do Paint --yes; echo "status $?"')
+        screen.expect("A reason may follow\n>")
+        screen.enter("perhaps")
+        screen.expect("Answer allow, always or deny")
+        wait_for(lambda: screen.text().count("A reason may follow\n>") == 2)
+        for answer, then in (("1", "own words.\n>"), ("2", "1,2, or in your own words.\n>")):
+            screen.enter(answer)
+            screen.expect(then)
+        screen.enter("1,2")
+        screen.expect("status 0")
+    assert outside.exists()
+    assert real_agent.model.saw('"Colour?"="Blue", "Sides?"="N, S"')
 
 
 def test_it_notices_an_answer_from_elsewhere(screen: Screen, user: Shell) -> None:

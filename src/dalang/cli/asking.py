@@ -25,9 +25,7 @@ def show_question(question: Json, *, stderr: bool = False) -> None:
     _show_heading(question, stderr)
     for part in question["parts"]:
         _show_part(question, part, stderr)
-    if question["kind"] == "dialog":
-        say(f"Answer it in its terminal: dalang run attach {question['run_id']}", stderr=stderr)
-    else:
+    if question["kind"] != "dialog":  # its own text points to the terminal
         answers = " ".join(["ANSWER"] * len(question["parts"]))
         say((f"dalang question answer {question['id']} {answers}", "dim"), stderr=stderr)
 
@@ -81,8 +79,6 @@ def _is_open(client: Client, path: str) -> bool:
 def _show_heading(question: Json, stderr: bool) -> None:
     wants = "asks for permission" if question["kind"] == "permission" else "asks"
     say("\n", (f"{question['title']} {wants}:", "yellow"), stderr=stderr)
-    if not question["parts"]:
-        say((question["text"], "bold"), stderr=stderr)
 
 
 def _show_part(question: Json, part: Json, stderr: bool) -> None:
@@ -93,5 +89,5 @@ def _show_part(question: Json, part: Json, stderr: bool) -> None:
         description = f"  {choice['description']}" if choice["description"] else ""
         say((f"  {number}. ", "cyan"), choice["label"], (description, "dim"), stderr=stderr)
     if part["choices"] and question["kind"] == "question":
-        how = "numbers with commas between" if part["multiple"] else "a number"
+        how = "numbers such as 1,2" if part["multiple"] else "a number"
         say((f"Answer with {how}, or in your own words.", "dim"), stderr=stderr)

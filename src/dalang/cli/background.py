@@ -4,10 +4,15 @@ import fcntl
 import os
 import sys
 import time
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from dalang.cli.client import Client, NoServer, is_local
 from dalang.core.errors import DalangError
 from dalang.system.blocking import start_detached
+
+if TYPE_CHECKING:
+    from subprocess import Popen
 
 _START_SECONDS = 120  # a first start migrates the database
 
@@ -38,14 +43,23 @@ def ensure_server(client: Client) -> bool:
             cwd=home.root,
             env={**os.environ, "DALANG_HOME": str(home.root)},
         )
-        deadline = time.monotonic() + _START_SECONDS
-        while not is_up(client):
-            # Exit 0: it found another server starting, which will do as well.
-            if server.poll() or time.monotonic() > deadline:
-                reason = log.read_text(errors="replace").strip().removeprefix("Error: ")[-2000:]
-                raise DalangError(f"The server did not start. {reason or f'See {home.logs}.'}")
-            time.sleep(0.025)
+        try:
+            _wait_until_up(client, server, log)
+        except BaseException:
+            server.terminate()  # Ctrl-C or a timeout must not leave a server that nobody knows of
+            server.wait()
+            raise
     return True
+
+
+def _wait_until_up(client: Client, server: "Popen[bytes]", log: Path) -> None:
+    deadline = time.monotonic() + _START_SECONDS
+    while not is_up(client):
+        # Exit 0: it found another server starting, which will do as well.
+        if server.poll() or time.monotonic() > deadline:
+            reason = log.read_text(errors="replace").strip().removeprefix("Error: ")[-2000:]
+            raise DalangError(f"The server did not start. {reason or f'See {log.parent}.'}")
+        time.sleep(0.025)
 
 
 def stop_server(client: Client, *, runs: bool) -> None:

@@ -16,7 +16,7 @@ def user() -> None:
 
 @user.command("add")
 @click.argument("email")
-@click.option("--role", required=True, help="What they may do, such as admin.")
+@click.option("--role", required=True, help="admin, user or client.")
 @click.option("--password-stdin", is_flag=True, help="Read the password from standard input.")
 @json_option
 def add_user(email: str, role: str, password_stdin: bool, as_json: bool) -> None:

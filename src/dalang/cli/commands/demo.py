@@ -122,7 +122,9 @@ def _check(tasks: list[Json], repo: Repo) -> None:
 
 def _strike(client: Client) -> None:
     """End all that the demo started, its private tmux included."""
-    with suppress(NoServer):
-        stop_server(client, runs=True)
-    if client.home.tmux_socket.exists():
-        blocking.run(["tmux", "-S", client.home.tmux_socket, "kill-server"])
+    try:
+        with suppress(NoServer):
+            stop_server(client, runs=True)
+    finally:
+        if client.home.tmux_socket.exists():
+            blocking.run(["tmux", "-S", client.home.tmux_socket, "kill-server"])

@@ -76,7 +76,7 @@ def status(as_json: bool) -> None:
         return print_json(server)
     live = client.get_all("/runs", live=True)
     questions = client.get_all("/questions")
-    waiting = f"{count(len(questions), 'question')} (`dalang question list`)"
+    waiting = f"{count(len(questions), 'question')} (`dalang question list --all`)"
     output.details(
         {
             "Server": f"{server['url']} (version {server['version']}, pid {server['pid']})",
