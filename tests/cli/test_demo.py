@@ -89,7 +89,7 @@ def test_installed_with_no_node_the_demo_passes_and_the_page_is_served(
             assert not [name for name in sdist.getnames() if "node_modules" in name]
         package = str(next(shell.cwd.glob("dist/*.whl")))
     installer.ok("uv", "venv", "--python", sys.executable, "tool")
-    install = ("uv", "pip", "install", "--compile-bytecode", "--python", "tool/bin/python")
+    install = ("uv", "pip", "install", "--python", "tool/bin/python")
     installer.ok(*install, package, timeout=400)
     shutil.rmtree(source)
 
