@@ -155,6 +155,7 @@ class Server:
         if pid := self.tmux("display-message", "-p", "#{pid}").strip():
             with suppress(ProcessLookupError):
                 os.kill(int(pid), signal.SIGKILL)
+        return pid
 
     def cli(self, *args, cwd=None, input=None, env=None, timeout=120):
         """Run the `dalang` command against this home."""

@@ -1,0 +1,32 @@
+"""`python -m bench [NAME...]`: run the measures, each on a fresh server, and print a table."""
+
+import sys
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+from bench.drill.drill import configure_stand_ins
+from bench.measures import MEASURES
+from tests.support.server import Server
+
+
+def main(names: list[str]) -> None:
+    known = {measure.__name__: measure for measure in MEASURES}
+    if unknown := set(names) - set(known):
+        sys.exit(f"No measure is called {', '.join(unknown)}. Choose from: {', '.join(known)}.")
+    print("| Measure | Dalang | Baseline | Ratio | Target | Met |\n|-|-|-|-|-|-|")
+    for name in names or known:
+        with tempfile.TemporaryDirectory() as temp, closing(Server(Path(temp, "server"))) as server:
+            configure_stand_ins(server, Path(temp, "ledger"))
+            for row in known[name](server.start(), Path(temp).resolve()):
+                print(
+                    f"| {row.name} | {row.value:,.1f} {row.unit} "
+                    f"| {row.baseline:,.1f} {row.unit} ({row.baseline_name}) "
+                    f"| {row.value / row.baseline:.3g}x | {row.target} "
+                    f"| {'yes' if row.met else 'no'} |",
+                    flush=True,
+                )
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,107 @@
+"""Kills at named points, kills at random, and then a quiet run to the end."""
+
+import random
+import sys
+import time
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from bench.drill.audit import audit
+from bench.drill.person import Person, ServerAway
+from tests.support.repos import Repo
+from tests.support.server import Server
+from tests.support.waiting import wait_for
+
+#: Between an intent and its effect, in the order in which a task meets them.
+CRASH_POINTS = (
+    *("worktree.added", "run.prepared", "run.started", "hook.stored", "question.stored"),
+    *("snapshot.written", "rewind.saved", "rewind.restored"),
+    *("question.answered", "question.collected"),
+    *("message.staged", "message.sending", "message.pasted", "message.entered"),
+    *("task.committed", "landing.verified", "landing.unmoved", "landing.moved"),
+    *("run.killed", "worktree.saved", "worktree.trashed"),
+)
+_STAND_IN = str(Path(__file__).parent.parent / "stand_in.py")
+
+
+def configure_stand_ins(server: Server, ledger: Path) -> None:
+    ledger.mkdir()
+    command = [sys.executable, "-I", "-S", _STAND_IN, str(ledger)]
+    kinds = {"hooked": "claude", "plain": "command"}
+    server.configure(agents={name: {"kind": k, "command": command} for name, k in kinds.items()})
+
+
+class Drill:
+    def __init__(self, folder: Path) -> None:
+        self.server, self.ledger = Server(folder / "server"), folder / "ledger"
+        self.repo = Repo.create(folder / "repo")
+        self.kills: Counter[str] = Counter()
+        configure_stand_ins(self.server, self.ledger)
+        # Every run is killed far more often than the brake on crash loops would allow.
+        self.server.configure(recovery={"max_restarts": 1000, "first_delay": 0})
+        verify = f"git rev-parse HEAD >> {self.ledger}/verified"
+        self.person = Person(self.server, self.server.start().add_project(self.repo, verify=verify))
+
+    def kill_at_named_points(self) -> None:
+        for point in CRASH_POINTS:
+            self.server.kill()
+            self.server.spawn(DALANG_CRASH_AT=point)
+            wait_for(lambda point=point: self._work_towards(point), f"a crash at {point}", 120)
+            self.kills["named point"] += 1
+        self.server.start()
+
+    def _work_towards(self, point: str) -> bool:
+        # Only `dalang ask` collects its answer; the hooked stand-in meets every other point.
+        agent = "plain" if point == "question.collected" else "hooked"
+        jobs = [job for job in self.person.open_jobs if job.agent == agent]
+        if not jobs:
+            self.person.add_job(agent)
+        for job in jobs:
+            with suppress(ServerAway):
+                self.person.step(job)
+        return self.server.process.poll() == -9
+
+    def kill_at_random(self, seed: int, tasks: int, kills: int) -> None:
+        """The seed fixes the order of victims and the pauses; the machine decides the rest."""
+        chance, first, goal = random.Random(seed), len(self.person.jobs), self.kills.total() + kills
+        while (left := goal - self.kills.total()) > 0:
+            due = min(tasks, 3 + tasks * (kills - left) // kills)
+            while len(self.person.jobs) - first < due:
+                self.person.add_job()
+            if not self.server.connect() and chance.random() < 0.8:  # else it dies while booting
+                wait_for(self.server.connect, "the server")
+            # Work goes on in fits, so that tasks are in every state when a kill comes.
+            for _ in range(chance.randint(0, 4)):
+                if jobs := self.person.open_jobs:
+                    with suppress(ServerAway):
+                        self.person.step(chance.choice(jobs))
+                time.sleep(chance.uniform(0, 0.3))
+            victim = chance.choice(("server", "agent", "agent", "tmux"))
+            self.kills[victim] += self._kill(victim, chance)
+        wait_for(self.server.connect, "the server")
+
+    def _kill(self, victim: str, chance: random.Random) -> bool:
+        if victim == "server":
+            self.server.kill()
+            self.server.spawn()
+            return True
+        if victim == "tmux":
+            return bool(self.server.kill_tmux())
+        with suppress(psutil.Error, IndexError):
+            agents = [p for p in self.server.running(_STAND_IN) if "DALANG_RUN_ID" in p.environ()]
+            chance.choice(agents).kill()
+            return True
+        return False
+
+    def finish(self) -> dict[str, list[str]]:
+        def all_over() -> bool:
+            for job in self.person.open_jobs:
+                with suppress(ServerAway):
+                    self.person.step(job)
+            return not self.person.open_jobs
+
+        wait_for(all_over, lambda: f"these to land: {self.person.open_jobs}", 240)
+        return audit(self.person, self.repo, self.ledger)

@@ -1,0 +1,90 @@
+"""A stand-in agent for the bench and the drill: `stand_in.py <ledger folder> [CLI arguments]`.
+
+Configured with kind "claude" it speaks that CLI's hooks and draws its input box, at a hundredth
+of the cost; with kind "command" it uses `dalang ask`. Either way it writes a file, asks a
+question, takes a message and finishes, and it picks up from its files after a kill.
+"""
+
+import fcntl
+import json
+import os
+import subprocess
+import sys
+import tty
+from pathlib import Path
+
+QUESTION = "Which word?"
+
+
+def hook(event: str, *, held: bool = False, **fields: object) -> str:
+    folder = Path(os.environ["DALANG_RUN_DIR"])
+    link = [sys.executable, "-I", "-S", str(folder.parent.parent / "bin" / "link.py")]
+    call = {"hook_event_name": event, "session_id": os.environ["DALANG_RUN_ID"], **fields}
+    return subprocess.check_output(
+        [*link, "held-hook" if held else "hook", str(folder)], input=json.dumps(call), text=True
+    )
+
+
+def save(path: Path, text: str) -> None:
+    """Whole or not at all, and with no partial file in the worktree."""
+    partial = Path(os.environ["DALANG_RUN_DIR"], "partial")
+    partial.write_text(text)
+    partial.replace(path)
+
+
+def ask_by_hook() -> str:
+    part = {"question": QUESTION, "header": "Word", "options": [], "multiSelect": False}
+    call = {"tool_name": "AskUserQuestion", "tool_input": {"questions": [part]}}
+    while not (reply := hook("PermissionRequest", held=True, **call)):
+        pass
+    given = json.loads(reply)["hookSpecificOutput"]["decision"]["updatedInput"]
+    hook("PostToolUse", **call, tool_response=given)
+    return str(given["answers"][QUESTION])
+
+
+def read_prompt() -> str:
+    os.write(1, "\r\n────\r\n❯ ".encode())
+    typed = b""
+    while (key := os.read(1, 1)) != b"\r":
+        typed += key
+        os.write(1, key.replace(b"\n", b" "))
+    return typed.decode()
+
+
+def work_with_hooks(answer: Path, heard: Path) -> None:
+    tty.setraw(1)
+    hook("UserPromptSubmit", prompt="The task")
+    if not answer.exists():
+        save(answer, ask_by_hook())
+    while True:
+        earlier = heard.read_text() if heard.exists() else ""
+        if "note" in earlier:
+            subprocess.run(["dalang", "phase", "done"], check=True, stdout=subprocess.DEVNULL)
+        hook("Stop")
+        prompt = read_prompt()
+        save(heard, f"{earlier}{prompt}\n")
+        hook("UserPromptSubmit", prompt=prompt)
+
+
+def main(ledger: Path, arguments: list[str]) -> None:
+    if arguments[:1] == ["--version"]:
+        return print("2.1.0 (stand-in)")
+    if arguments[:1] == ["auth"]:
+        return print('{"loggedIn": true, "authMethod": "claude.ai"}')
+    task = os.environ["DALANG_TASK_ID"]
+    with (ledger / f"{task}.lock").open("w") as sole:
+        try:
+            fcntl.flock(sole, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            (ledger / f"{task}.doubled").touch()
+        save(Path(f"{task}.work"), "begun")
+        answer = Path(f"{task}.answer")
+        if arguments:
+            work_with_hooks(answer, Path(f"{task}.heard"))
+        elif not answer.exists():
+            save(answer, subprocess.check_output(["dalang", "ask", QUESTION], text=True).strip())
+    return None
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), sys.argv[2:])

@@ -1,0 +1,30 @@
+"""The short form of `python -m bench.drill`."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+import dalang
+from bench.drill.drill import CRASH_POINTS, Drill
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(600)
+def test_nothing_is_lost_doubled_or_leaked(tmp_path):
+    drill = Drill(tmp_path.resolve())
+    try:
+        drill.kill_at_named_points()
+        drill.kill_at_random(seed=1, tasks=4, kills=20)
+        faults = drill.finish()
+    finally:
+        drill.server.close()
+    assert {kind: found for kind, found in faults.items() if found} == {}
+    assert drill.kills.total() == len(CRASH_POINTS) + 20
+
+
+def test_the_drill_knows_every_crash_point():
+    source = "".join(file.read_text() for file in Path(dalang.__file__).parent.rglob("*.py"))
+    # These two need a pending migration and the real Codex.
+    elsewhere = {"migration.uncommitted", "question.key_pressed"}
+    assert set(re.findall(r'crash_point\("(.+?)"\)', source)) == {*CRASH_POINTS, *elsewhere}
