@@ -6,13 +6,13 @@ from contextlib import asynccontextmanager
 from typing import Any, TypeVar, cast
 from weakref import WeakValueDictionary
 
-import structlog
 from sqlalchemy.orm import Session
 
 from dalang.core.clock import Clock, system_clock
 from dalang.core.database import Committed, Database
 from dalang.core.event_log import EventLog
 from dalang.core.home import Home
+from dalang.core.logs import log
 from dalang.core.migrate import migrate
 from dalang.core.plugins import Feature, Plugins, Point
 from dalang.core.reconcile import ReconcileLoop
@@ -20,7 +20,6 @@ from dalang.core.settings import SETTINGS, Settings
 from dalang.core.unit_of_work import UnitOfWork
 
 T = TypeVar("T")
-log = structlog.get_logger()
 
 #: Awaited in order at boot, before any request or reconciler.
 STARTUP: Point[Callable[["App"], Awaitable[None]]] = Point("startup steps")

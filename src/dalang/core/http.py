@@ -5,13 +5,14 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Annotated, TypeVar, cast
 
-from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi import Depends, Query, Request, Response
 from starlette.requests import ClientDisconnect, HTTPConnection
 
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Unavailable
 from dalang.core.plugins import Point
+from dalang.core.routing import Router
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 
 T = TypeVar("T")
@@ -26,8 +27,8 @@ class BodyLimit:
     size: int
 
 
-#: Mounted under `/api`. Every route needs a credential unless its path is in `PUBLIC_PATHS`.
-ROUTERS: Point[APIRouter] = Point("routers")
+#: Every route needs a credential unless its path is in `PUBLIC_PATHS`.
+ROUTERS: Point[Router] = Point("routers")
 PUBLIC_PATHS: Point[str] = Point("paths that need no credential")
 BODY_LIMITS: Point[BodyLimit] = Point("larger body limits")
 #: Each is offered a bearer token or session cookie, and returns whose it is if it knows.

@@ -6,10 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
-import structlog
-
 from dalang.core.errors import DalangError
 from dalang.core.events import Event
+from dalang.core.logs import log
 from dalang.core.plugins import Point
 from dalang.core.unit_of_work import UnitOfWork
 
@@ -19,7 +18,6 @@ if TYPE_CHECKING:
 SAFETY_PASS_SECONDS = 60
 _FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS = 0.25, 30
 
-log = structlog.get_logger()
 E = TypeVar("E", bound=Event)
 
 
@@ -103,7 +101,7 @@ class ReconcileLoop:
             for key in await self._app.db.read(lambda uow: list(reconciler.pending(uow))):
                 self.wake(reconciler, key)
         except Exception:
-            log.exception("reconcile_pass_failed", reconciler=reconciler.name)
+            log.exception("reconcile_pass_failed", extra={"reconciler": reconciler.name})
 
     async def _work(self, reconciler: Reconciler, key: str, woken: asyncio.Event) -> None:
         retry = _FIRST_RETRY_SECONDS
@@ -116,9 +114,7 @@ class ReconcileLoop:
                 except Exception as error:
                     log.warning(
                         "reconcile_step_failed",
-                        reconciler=reconciler.name,
-                        key=key,
-                        error=str(error),
+                        extra={"reconciler": reconciler.name, "key": key, "error": str(error)},
                         exc_info=not isinstance(error, DalangError),
                     )
                     again, retry = retry, min(retry * 2, _LONGEST_RETRY_SECONDS)

@@ -6,19 +6,17 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Literal, TypeVar, cast
 
-import structlog
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from dalang.core.errors import InvalidInput
 from dalang.core.events import Event
 from dalang.core.home import write_private
+from dalang.core.logs import log
 from dalang.core.plugins import Point
 from dalang.core.validation import describe
 
 LARGEST_FILE = 256 * 1024
 Origin = Literal["config", "environment", "default"]
-
-log = structlog.get_logger()
 
 
 class BrokenConfig(InvalidInput):
@@ -28,7 +26,7 @@ class BrokenConfig(InvalidInput):
 class Section(BaseModel):
     """One table of the file. A feature declares its own and adds it to `SETTINGS`."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+    model_config = ConfigDict(extra="forbid", frozen=True)
     table: ClassVar[str]
 
     @classmethod
@@ -131,7 +129,7 @@ class Settings:
             self._problem = None
         except BrokenConfig as problem:
             self._problem = problem
-            log.warning("config_broken", problem=problem.message)
+            log.warning("config_broken", extra={"problem": problem.message})
         self._stamp = stamp
 
     def _parse(self, content: bytes) -> tuple[dict[str, Any], dict[type[Section], Section]]:

@@ -6,6 +6,8 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
+from dalang.core.field_docs import add_field_docs
+
 
 def describe(errors: Sequence[Mapping[str, Any]], prefix: str = "") -> str:
     sentences = []
@@ -64,7 +66,7 @@ BranchName = Annotated[str, Field(max_length=250), TEXT, AfterValidator(_branch_
 class Input(BaseModel):
     """A request's body. A misspelt field is refused rather than ignored."""
 
-    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+    model_config = ConfigDict(extra="forbid", json_schema_extra=add_field_docs)
 
 
 class Output(BaseModel):
@@ -72,6 +74,7 @@ class Output(BaseModel):
 
     model_config = ConfigDict(
         from_attributes=True,
-        use_attribute_docstrings=True,
+        defer_build=True,
+        json_schema_extra=add_field_docs,
         json_schema_serialization_defaults_required=True,
     )

@@ -6,22 +6,13 @@ from http import HTTPStatus
 from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, HTTPConnection
 
 from dalang.core.database import StorageUnavailable
 from dalang.core.errors import DalangError, InvalidInput, TooLarge
+from dalang.core.routing import ErrorBody, ErrorDetail
 from dalang.core.validation import describe
-
-
-class ErrorDetail(BaseModel):
-    code: str
-    message: str
-
-
-class ErrorBody(BaseModel):
-    error: ErrorDetail
 
 
 def error_response(error: DalangError, status: int | None = None) -> JSONResponse:

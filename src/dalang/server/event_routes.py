@@ -4,14 +4,15 @@ import asyncio
 from contextlib import suppress
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request, WebSocket, WebSocketDisconnect
+from fastapi import Query, Request, WebSocket, WebSocketDisconnect
 
 from dalang.core.actors import Actor, Capability
 from dalang.core.errors import Forbidden
 from dalang.core.events import LoggedEvent
 from dalang.core.http import CurrentActor, CurrentApp, while_connected
+from dalang.core.routing import Router
 
-router = APIRouter(tags=["events"])
+router = Router(tags=["events"])
 Cursor = Annotated[int | None, Query(ge=0, lt=2**63, description="Default: from now on.")]
 
 # What a token needs to see events about a subject. Any other subject is for admins only.

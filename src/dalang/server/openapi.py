@@ -8,4 +8,4 @@ from dalang.server.api import describe_api
 from dalang.server.features import FEATURES
 
 if __name__ == "__main__":
-    json.dump(describe_api(Plugins(FEATURES)).openapi(), sys.stdout, indent=2)
+    json.dump(describe_api(Plugins(FEATURES)), sys.stdout, indent=2)

@@ -3,18 +3,19 @@
 import os
 from typing import Any
 
-from fastapi import APIRouter
 from pydantic import JsonValue
 
 from dalang import __version__
 from dalang.core.actors import Capability
 from dalang.core.app import App
 from dalang.core.errors import NotFound
+from dalang.core.field_docs import field_docs
 from dalang.core.http import CurrentActor, CurrentApp
+from dalang.core.routing import Router
 from dalang.core.settings import Origin, Section, SettingChanged
 from dalang.core.validation import Input, Output
 
-router = APIRouter(tags=["server"])
+router = Router(tags=["server"])
 
 
 class Health(Output):
@@ -98,7 +99,7 @@ def _setting(app: App, section: type[Section], name: str) -> Setting:
     field = section.model_fields[name]
     return Setting(
         key=f"{section.table}.{name}",
-        description=field.description or "",
+        description=field_docs(section).get(name, ""),
         value=getattr(app.settings.of(section), name),
         default=field.get_default(call_default_factory=True),
         origin=app.settings.origin(section, name),

@@ -1,5 +1,6 @@
 """`dalang serve`, `open`, `status` and `stop`."""
 
+import gc
 from typing import TYPE_CHECKING
 
 import click
@@ -25,9 +26,12 @@ no_open_option = click.option("--no-open", is_flag=True, help="Do not open the b
 @click.option("--background", is_flag=True, hidden=True)
 def serve(host: str | None, port: int | None, no_open: bool, background: bool) -> None:
     """Run the server in this terminal."""
+    gc.disable()  # the imports make no garbage, and looking for it is a tenth of the start
     from dalang.cli.browser import open_in_browser
     from dalang.server import serve as server
 
+    gc.freeze()
+    gc.enable()
     home = Home.from_environment()
     if background:
         try:
@@ -39,10 +43,12 @@ def serve(host: str | None, port: int | None, no_open: bool, background: bool) -
         return
 
     def announce(ready: "Ready") -> None:
-        say("Dalang is running at ", (ready.url, "bold"))
+        # Not `say`: loading Rich here would keep the first requests waiting.
+        click.echo(f"Dalang is running at {click.style(ready.url, bold=True)}")
         if ready.sign_in_url:
-            say("Sign in with this link, which works once: ", (ready.sign_in_url, "cyan"))
-        say(("Ctrl-C stops the server. Runs go on without it.", "dim"))
+            link = click.style(ready.sign_in_url, fg="cyan")
+            click.echo(f"Sign in with this link, which works once: {link}")
+        click.secho("Ctrl-C stops the server. Runs go on without it.", dim=True)
         if not no_open:
             open_in_browser(ready.sign_in_url or ready.url)
 

@@ -1,7 +1,8 @@
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 
 from dalang.core.app import App
 from dalang.core.http import CurrentActor, CurrentApp, PossibleActor, session_cookie
+from dalang.core.routing import Router
 from dalang.core.server_settings import ServerSettings
 from dalang.features.accounts import sign_in, tokens, users
 from dalang.features.accounts.models import Role
@@ -18,7 +19,7 @@ from dalang.features.accounts.schemas import (
     UserOut,
 )
 
-router = APIRouter(tags=["accounts"])
+router = Router(tags=["accounts"])
 
 
 @router.get("/auth/status")

@@ -1,10 +1,9 @@
-from fastapi import APIRouter
-
 from dalang.core.http import CurrentActor, CurrentApp
+from dalang.core.routing import Router
 from dalang.features.checkpoints import pausing
 from dalang.features.runs.schemas import RunOut
 
-router = APIRouter(tags=["runs"])
+router = Router(tags=["runs"])
 
 
 @router.post("/runs/{run_id}/pause")

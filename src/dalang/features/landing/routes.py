@@ -1,14 +1,15 @@
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Response
+from fastapi import Query, Response
 
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
+from dalang.core.routing import Router
 from dalang.features.landing import service
 from dalang.features.landing.models import LandingState
 from dalang.features.landing.schemas import LandingLog, LandingOut
 from dalang.features.tasks.schemas import TaskDetail
 
-router = APIRouter(tags=["landing"])
+router = Router(tags=["landing"])
 
 
 @router.post("/tasks/{task_id}/land", status_code=202)

@@ -1,10 +1,11 @@
-from fastapi import APIRouter, Response
+from fastapi import Response
 
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
+from dalang.core.routing import Router
 from dalang.features.messages import service
 from dalang.features.messages.schemas import MessageOut, NewMessage
 
-router = APIRouter(prefix="/runs/{run_id}/messages", tags=["messages"])
+router = Router(prefix="/runs/{run_id}/messages", tags=["messages"])
 
 
 @router.post("", status_code=202)

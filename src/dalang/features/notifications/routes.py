@@ -1,10 +1,11 @@
-from fastapi import APIRouter, Response
+from fastapi import Response
 
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
+from dalang.core.routing import Router
 from dalang.features.notifications import service
 from dalang.features.notifications.schemas import MarkRead, NotificationOut
 
-router = APIRouter(prefix="/notifications", tags=["notifications"])
+router = Router(prefix="/notifications", tags=["notifications"])
 
 
 @router.get("")

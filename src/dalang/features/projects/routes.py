@@ -1,8 +1,9 @@
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import Query
 
 from dalang.core.http import CurrentActor, CurrentApp
+from dalang.core.routing import Router
 from dalang.core.validation import TEXT
 from dalang.features.projects import service
 from dalang.features.projects.schemas import (
@@ -14,7 +15,7 @@ from dalang.features.projects.schemas import (
     RepositoryInfo,
 )
 
-router = APIRouter(tags=["projects"])
+router = Router(tags=["projects"])
 
 
 @router.get("/repository")

@@ -1,11 +1,12 @@
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed, while_connected
+from dalang.core.routing import Router
 from dalang.features.questions import asking, rules, service
 from dalang.features.questions.models import QuestionState
 from dalang.features.questions.schemas import Answer, KeyedAsk, QuestionOut, RuleOut
 
-router = APIRouter(tags=["questions"])
+router = Router(tags=["questions"])
 
 
 @router.get("/questions")

@@ -2,14 +2,15 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Header, Request, Response
+from fastapi import Header, Request, Response
 from fastapi.responses import JSONResponse
 
 from dalang.core.errors import Unavailable
 from dalang.core.http import CurrentActor, CurrentApp, while_connected
+from dalang.core.routing import Router
 from dalang.features.runs import hooks, mcp, supervisor
 
-router = APIRouter(prefix="/run", tags=["inside a run"])
+router = Router(prefix="/run", tags=["inside a run"])
 DeliveryId = Annotated[str, Header(alias="Dalang-Delivery", pattern=r"^[\w-]{1,64}$")]
 
 

@@ -1,9 +1,10 @@
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Response
+from fastapi import Query, Response
 
 from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
+from dalang.core.routing import Router
 from dalang.features.runs import agents, control, history, service
 from dalang.features.runs.models import RunStatus
 from dalang.features.runs.schemas import (
@@ -15,7 +16,7 @@ from dalang.features.runs.schemas import (
     RunOut,
 )
 
-router = APIRouter(tags=["runs"])
+router = Router(tags=["runs"])
 
 
 @router.get("/agents")

@@ -1,11 +1,12 @@
-from fastapi import APIRouter, Response
+from fastapi import Response
 
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
+from dalang.core.routing import Router
 from dalang.features.snapshots import rewinding, timeline
 from dalang.features.snapshots.schemas import Fork, RewindTo, Rewound, SnapshotOut
 from dalang.features.tasks.schemas import DiffOut, TaskDetail
 
-router = APIRouter(prefix="/tasks/{task_id}", tags=["snapshots"])
+router = Router(prefix="/tasks/{task_id}", tags=["snapshots"])
 
 
 @router.get("/snapshots")

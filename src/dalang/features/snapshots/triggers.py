@@ -7,10 +7,10 @@ from itertools import islice
 from pathlib import Path
 
 import sqlalchemy as sa
-import structlog
 
 from dalang.core.app import App
 from dalang.core.errors import DalangError
+from dalang.core.logs import log
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.runs.events import RunActivity, RunEnded, RunLaunched
@@ -29,8 +29,6 @@ from dalang.system.watch import Watch, watch
 DELAY_SECONDS = 3
 #: How often a worktree is looked at when the kernel will not watch it.
 UNWATCHED_SECONDS = 8
-
-log = structlog.get_logger()
 
 
 def on_activity(uow: UnitOfWork, activity: RunActivity) -> None:
@@ -101,7 +99,7 @@ async def _extend_watch(app: App, run_id: str, watched: _Watched, root: Path) ->
             watched.watch.include(batch)
             await asyncio.sleep(0)
     except (OSError, DalangError) as error:
-        log.warning("worktree_not_watched", run_id=run_id, error=str(error))
+        log.warning("worktree_not_watched", extra={"run_id": run_id, "error": str(error)})
         if watched.watch:
             watched.watch.close()
         watched.watch = None

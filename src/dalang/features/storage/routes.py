@@ -1,10 +1,9 @@
-from fastapi import APIRouter
-
 from dalang.core.http import CurrentActor, CurrentApp
+from dalang.core.routing import Router
 from dalang.features.storage import cleaning, inventory
 from dalang.features.storage.schemas import Archived, ArchiveRequest, CleanUp, StorageReport
 
-router = APIRouter(prefix="/storage", tags=["storage"])
+router = Router(prefix="/storage", tags=["storage"])
 
 
 @router.get("")

@@ -1,9 +1,10 @@
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Response
+from fastapi import Query, Response
 
 from dalang.core.events import LoggedEvent
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
+from dalang.core.routing import Router
 from dalang.features.runs.control import until_ended
 from dalang.features.tasks import finishing, review, service, starting, views
 from dalang.features.tasks.schemas import (
@@ -18,7 +19,7 @@ from dalang.features.tasks.schemas import (
     TaskOut,
 )
 
-router = APIRouter(tags=["tasks"])
+router = Router(tags=["tasks"])
 
 
 @router.get("/tasks")

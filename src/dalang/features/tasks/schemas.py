@@ -78,11 +78,13 @@ class TaskFilter(Input):
     stage: list[Stage] = Field(default=[])
     flow: Flow | None = None
     landing: list[LandingState | Literal["none"]] = Field(default=[])
-    q: Annotated[str, Field(max_length=200), TEXT] | None = None
-    """Words of the title or body, or the start of the id."""
+    q: Annotated[str, Field(max_length=200), TEXT] | None = Field(
+        None, description="Words of the title or body, or the start of the id."
+    )
     deleted: bool = False
-    created_from: date | None = None
-    """This and the next three are inclusive days in the server's time zone."""
+    created_from: date | None = Field(
+        None, description="This and the next three are inclusive days in the server's time zone."
+    )
     created_to: date | None = None
     started_from: date | None = None
     started_to: date | None = None

@@ -1,15 +1,16 @@
 from contextlib import suppress
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request, WebSocket, WebSocketDisconnect
+from fastapi import Query, Request, WebSocket, WebSocketDisconnect
 
 from dalang.core.errors import DalangError
 from dalang.core.http import CurrentActor, CurrentApp
+from dalang.core.routing import Router
 from dalang.features.terminal import service
 from dalang.features.terminal.schemas import Attachment, History, ViewerOptions
 from dalang.system.tmux import PaneNotFound
 
-router = APIRouter(tags=["terminal"])
+router = Router(tags=["terminal"])
 
 _NORMAL, _REFUSED = 1000, 4000
 _LONGEST_CLOSE_REASON = 123

@@ -1199,8 +1199,7 @@ export interface components {
         Answer: {
             /**
              * Answers
-             * @description One for each part: a choice's number or label, or any text. For a permission: allow,
-             *     always, or deny and a reason.
+             * @description One for each part: a choice's number or label, or any text. For a permission: allow, always, or deny and a reason.
              */
             answers: string[];
         };

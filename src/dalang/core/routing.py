@@ -1,0 +1,63 @@
+"""A router whose routes are built when they are first called.
+
+FastAPI analyses a route as it is declared, at a few milliseconds each. With a hundred of them
+that would be a third of the time that a killed server takes to come back.
+"""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+from fastapi import APIRouter
+from pydantic import BaseModel
+from starlette.routing import BaseRoute, Match
+from starlette.types import Receive, Scope, Send
+
+_PREFIX = "/api"
+
+
+class ErrorDetail(BaseModel):
+    code: str
+    message: str
+
+
+class ErrorBody(BaseModel):
+    error: ErrorDetail
+
+
+class LazyRoute(BaseRoute):
+    def __init__(self, path: str, endpoint: Callable[..., Any], options: dict[str, Any]) -> None:
+        self.path, self._endpoint, self._options = path, endpoint, options
+        self._fixed_start, self._fixed_end = path.partition("{")[0], path.rpartition("}")[2]
+
+    @cached_property
+    def built(self) -> BaseRoute:
+        return self._build()
+
+    def documented(self) -> BaseRoute:
+        return self._build(responses={"4XX": {"model": ErrorBody}, "5XX": {"model": ErrorBody}})
+
+    def _build(self, **shared: Any) -> BaseRoute:
+        router = APIRouter(generate_unique_id_function=lambda route: route.name, **shared)
+        router.add_api_route(self.path, self._endpoint, **self._options)
+        return router.routes[0]
+
+    def matches(self, scope: Scope) -> tuple[Match, Scope]:
+        path = scope["path"]
+        if path.startswith(self._fixed_start) and path.endswith(self._fixed_end):
+            return self.built.matches(scope)
+        return Match.NONE, {}
+
+    async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await self.built.handle(scope, receive, send)
+
+
+class Router(APIRouter):
+    """Use it as FastAPI's own. Its paths are below `/api`."""
+
+    def __init__(self, *, tags: list[str], prefix: str = "") -> None:
+        super().__init__(prefix=_PREFIX + prefix, tags=[*tags])
+
+    def add_api_route(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
+        options["tags"] = options.get("tags") or self.tags
+        self.routes.append(LazyRoute(self.prefix + path, endpoint, options))
