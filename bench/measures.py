@@ -194,8 +194,8 @@ def restart(server: Server, folder: Path) -> Iterator[Row]:
         server.kill()
         for file in sleepers[:5]:
             os.kill(int(file.read_text()), 15)
+            wait_for(lambda: server.has_exited(live[0]))
             expected[live.pop(0)["run_id"]] = "failed"
-            wait_for(lambda file=file: list(file.parent.glob("*.exit")))
         return timed(until_right)
 
     importing = command(server, sys.executable, "-c", "import fastapi, sqlalchemy.orm")

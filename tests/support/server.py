@@ -13,6 +13,7 @@ import psutil
 import tomlkit
 
 from dalang.core.home import Home
+from dalang.features.runs.files import RunFiles
 from tests.support.waiting import wait_for
 
 #: A command agent that runs its task's body as a shell script.
@@ -145,6 +146,11 @@ class Server:
             with suppress(psutil.Error):
                 found += [process] if argument in process.cmdline() else []
         return found
+
+    def has_exited(self, task):
+        """Whether its keeper has recorded an exit, which needs no server."""
+        files = RunFiles(self.home, task["run_id"], task["run"]["launch_id"])
+        return files.exit_code() is not None
 
     def tmux(self, *args):
         command = ["tmux", "-u", "-S", self.home.tmux_socket, *map(str, args)]

@@ -1,8 +1,10 @@
 """What every request and WebSocket passes first: Host, Origin, credential and size."""
 
+import asyncio
 import hmac
 import ipaddress
 import re
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
@@ -16,6 +18,7 @@ from dalang.core.errors import DalangError, Forbidden, TooLarge, Unauthenticated
 from dalang.core.http import AUTHENTICATORS, BODY_LIMITS, PUBLIC_PATHS, session_cookie
 from dalang.core.server_settings import ServerSettings
 from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.accounts.events import TokenRevoked
 from dalang.server.errors import error_response
 
 USUAL_BODY_LIMIT = 1024 * 1024
@@ -50,8 +53,34 @@ class Guard:
         except DalangError as error:
             return await error_response(error)(scope, receive, send)
         if scope["type"] == "websocket":
-            return await self._inner(scope, receive, send)
+            return await self._while_authentic(connection, receive, send)
         return await self._inner(scope, _limited(receive, limit), _with_headers(send))
+
+    async def _while_authentic(
+        self, connection: HTTPConnection, receive: Receive, send: Send
+    ) -> None:
+        """A socket ends with its credential, or a revoked token could go on typing."""
+
+        async def revoked() -> bool | None:
+            try:
+                await self._authenticate(connection)
+            except Unauthenticated:
+                return True
+            return None
+
+        if getattr(connection.state, "actor", None) is None:
+            return await self._inner(connection.scope, receive, send)
+        serving = asyncio.ensure_future(self._inner(connection.scope, receive, send))
+        watching = asyncio.create_task(
+            self._app.events.until(revoked, lambda event: isinstance(event, TokenRevoked))
+        )
+        try:
+            await asyncio.wait([serving, watching], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            watching.cancel()
+            serving.cancel()
+            with suppress(asyncio.CancelledError):
+                await serving
 
     def _body_limit(self, path: str) -> int:
         larger = self._app.plugins.get(BODY_LIMITS)
@@ -72,7 +101,11 @@ class Guard:
             )
         origin = connection.headers.get("origin")
         own_origins = (f"http://{host}", f"https://{host}", public or None)
-        if origin is not None and origin.lower() not in own_origins:
+        # An image or a link sends no Origin, and from another port it does carry our cookie.
+        foreign = connection.headers.get("sec-fetch-site") in ("same-site", "cross-site")
+        if (origin is not None and origin.lower() not in own_origins) or (
+            foreign and connection.scope["path"].startswith("/api/")
+        ):
             raise Forbidden("Pages of other sites may not call Dalang.", code="bad_origin")
 
     async def _authenticate(self, connection: HTTPConnection) -> Actor | None:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from dalang.core.errors import DalangError
+from dalang.core.errors import DalangError, Unavailable
 from dalang.system import process, process_tree
 from dalang.system.process import Finished
 
@@ -17,6 +17,7 @@ SLOW_SECONDS = 900
 LOCATION_VARIABLES = frozenset(
     {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_NAMESPACE"}
 )
+_DISK_FULL = ("No space left on device", "Out of diskspace", "Disk quota exceeded")
 _STARTED_BY = "dalang.server="
 _FALLBACK_NAME, _FALLBACK_EMAIL = "Dalang", "dalang@localhost"
 
@@ -57,12 +58,15 @@ class Git:
         config += [] if hooks else [f"core.hooksPath={os.devnull}"]
         inherited = {k: v for k, v in os.environ.items() if k not in LOCATION_VARIABLES}
         ours = {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "LANGUAGE": "en"}
-        return await process.run(
+        finished = await process.run(
             ["git", "-C", self.folder, *(arg for item in config for arg in ("-c", item)), *args],
             timeout=timeout,
             stdin=stdin,
             env={**inherited, **ours, **self._env, **(env or {})},
         )
+        if not finished.ok and any(words in finished.complaint for words in _DISK_FULL):
+            raise Unavailable(f"The disk of {self.folder} is full. Free some space.")
+        return finished
 
     async def run(
         self,

@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
@@ -70,6 +71,15 @@ async def outlast(name: str, started_by: str, patience: float) -> None:
     if orphans := await asyncio.to_thread(_find, is_orphan):
         await _wait(orphans, patience)
         await _end(is_orphan)
+
+
+async def is_running_in(name: str, folder: Path) -> bool:
+    """Whether a program of this name has its working folder at or below `folder`."""
+
+    def matches(process: psutil.Process) -> bool:
+        return process.name() == name and Path(process.cwd()).is_relative_to(folder)
+
+    return bool(await asyncio.to_thread(_find, matches))
 
 
 async def _end(

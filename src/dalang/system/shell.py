@@ -13,6 +13,10 @@ from dalang.system.git import LOCATION_VARIABLES
 #: Output past this ends the command: it is looping, and would fill the disk.
 LARGEST_LOG = 256 * 1024 * 1024
 _SIZE_CHECK_SECONDS = 1
+# We hold the other end of its standard input and never write, so `read` returns when we are gone.
+_TETHER = """exec 3<&0 </dev/null
+(read -r _ <&3; trap '' TERM; kill -TERM 0; sleep 1; kill -KILL 0) &
+exec /bin/sh -c "$1" 3<&-"""
 
 # What would tie a child to the server's own login, terminal or enclosing run.
 _NOT_INHERITED = LOCATION_VARIABLES | {"TMUX", "TMUX_PANE", "COLUMNS", "LINES", "PWD", "OLDPWD"}
@@ -33,18 +37,27 @@ class Failure:
 
 
 async def run_logged(
-    command: str, *, cwd: Path, env: Mapping[str, str], log: Path, timeout: float
+    command: str,
+    *,
+    cwd: Path,
+    env: Mapping[str, str],
+    log: Path,
+    timeout: float | None,
+    tethered: bool = False,
 ) -> Failure | None:
-    """Append the command and its output to `log`. What it starts in the background lives on."""
+    """Append the command and its output to `log`. What it starts in the background lives on.
+
+    A `tethered` command's process group ends when we do, even if we are killed.
+    """
     log.parent.mkdir(parents=True, exist_ok=True)
     with log.open("ab", buffering=0) as file:
         file.write(f"$ {command}\n".encode())
         start = file.tell()
         shell = await asyncio.create_subprocess_exec(
-            *("/bin/sh", "-c", command),
+            *("/bin/sh", "-c", *((_TETHER, "sh") if tethered else ()), command),
             cwd=cwd,
             env=env,
-            stdin=asyncio.subprocess.DEVNULL,
+            stdin=asyncio.subprocess.PIPE if tethered else asyncio.subprocess.DEVNULL,
             stdout=file,
             stderr=file,
             start_new_session=True,
@@ -64,7 +77,7 @@ async def run_logged(
 
 
 async def _outcome(
-    shell: asyncio.subprocess.Process, log: Path, start: int, timeout: float
+    shell: asyncio.subprocess.Process, log: Path, start: int, timeout: float | None
 ) -> str | None:
     try:
         async with asyncio.timeout(timeout):

@@ -104,7 +104,7 @@ def test_runs_outlive_the_server_and_their_exits_are_not_lost(own_server, repo, 
     (agent,) = wait_for(lambda: server.running("7405"))
     server.kill()
     (tmp_path / "go").touch()
-    wait_for(lambda: len(list(server.home.runs.rglob("*.exit"))) == 2)
+    wait_for(lambda: server.has_exited(passing) and server.has_exited(failing))
 
     server.start()
 

@@ -185,3 +185,8 @@ def test_the_diff_shows_live_work_and_outlives_the_worktree(server, repo, projec
     server.land(task)
     server.wait_task(task, lambda t: t["worktree"] is None)
     assert server.get(f"/tasks/{task['id']}/diff")["files"] == live
+
+
+def test_a_lock_that_a_killed_git_left_does_not_block_the_finish(server, repo, project):
+    task = server.finish_task(project, "touch a $(git rev-parse --git-dir)/index.lock")
+    assert "a" in repo.files(task["end_commit"])

@@ -21,6 +21,9 @@ from dalang.features.accounts.schemas import (
 
 router = Router(tags=["accounts"])
 
+# Cookies ignore ports. This keeps ours out of ordinary requests to other servers on the host.
+_COOKIE_PATH = "/api"
+
 
 @router.get("/auth/status")
 async def get_auth_status(app: CurrentApp, actor: PossibleActor) -> AuthStatus:
@@ -57,7 +60,7 @@ async def log_in(login: Login, app: CurrentApp, request: Request, response: Resp
 @router.post("/auth/logout", status_code=204)
 async def log_out(app: CurrentApp, request: Request, response: Response) -> None:
     await app.db.write(sign_in.log_out, request.cookies.get(session_cookie(app), ""))
-    response.delete_cookie(session_cookie(app))
+    response.delete_cookie(session_cookie(app), path=_COOKIE_PATH)
 
 
 @router.post("/auth/setup", status_code=201)
@@ -97,6 +100,7 @@ def _set_session(app: App, request: Request, response: Response, secret: str) ->
         session_cookie(app),
         secret,
         max_age=int(sign_in.SESSION_LIFETIME.total_seconds()),
+        path=_COOKIE_PATH,
         httponly=True,
         samesite="strict",
         # Behind a TLS proxy, the page's origin tells what our own socket cannot.

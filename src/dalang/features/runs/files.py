@@ -42,7 +42,7 @@ class RunFiles:
                 try:
                     fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
                 except BlockingIOError:
-                    return int(file.read())
+                    return int(file.read().split()[0])
         except FileNotFoundError:
             pass
         return None
@@ -50,8 +50,8 @@ class RunFiles:
     def exit_code(self) -> int | None:
         """Negative for a signal. None if the keeper died with the agent, or before it."""
         try:
-            return int(self._own("exit").read_text())
-        except (FileNotFoundError, ValueError):
+            return int(self._own("pid").read_text().split()[1])
+        except (FileNotFoundError, IndexError):
             return None
 
     def spooled(self) -> list[Path]:

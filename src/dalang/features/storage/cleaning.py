@@ -63,8 +63,8 @@ async def archive(app: App, actor: Actor, typed: str) -> Archived:
         }
         if path not in kept and path not in orphans(app.home, held):
             raise Conflict(
-                f"{typed[:300]} is neither an orphan nor a kept worktree. `dalang storage` lists "
-                "those that are."
+                f"{typed[:300]} is neither an orphan nor a kept worktree. `dalang storage show` "
+                "lists those that are."
             )
         file = app.home.backups / f"{path.name}-{new_id()}.tar.gz"
         # A submodule's commits are in the worktree's git folder.

@@ -14,7 +14,7 @@ from dalang.system.git_snapshot import capture
 _LARGEST_FILE = 100 * 2**20
 
 
-async def task_diff(app: App, actor: Actor, task_id: str) -> DiffOut:
+async def task_diff(app: App, actor: Actor, task_id: str, since: str | None = None) -> DiffOut:
     """Up to the files in its worktree while it has one; after that, up to its end commit."""
     task = await app.db.read(readable_task, actor, task_id)
     if (worktree := task.worktree) is None:
@@ -27,7 +27,7 @@ async def task_diff(app: App, actor: Actor, task_id: str) -> DiffOut:
         tip = task.end_commit or await git.commit_of(f"refs/heads/{worktree.branch}")
         head = after = tip or worktree.base_commit
     hidden = [*app.plugins.get(PRIVATE_PATHS), *worktree.copied]
-    before = await _fork_point(task, worktree, head)
+    before = since or await _fork_point(task, worktree, head)
     return DiffOut.model_validate(await diff(git, before, after, hidden))
 
 

@@ -1,11 +1,16 @@
 """Adding a folder to git as a worktree, and taking it away again."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from dalang.core.app import App
+from dalang.core.errors import Unavailable
 from dalang.features.projects.models import Project
+from dalang.features.worktrees.models import Worktree
 from dalang.features.worktrees.trash import throw_away
+from dalang.system import process_tree
 from dalang.system.git import SLOW_SECONDS, Git, GitError
+from dalang.system.git_snapshot import own_dir
 
 
 async def is_checkout(path: Path) -> bool:
@@ -52,3 +57,17 @@ async def keep_replaced(git: Git, tip: str | None, replacement: str) -> None:
     """Before a branch is moved away from its commits, give them a name of their own."""
     if tip and not await git.is_ancestor(tip, replacement):
         await git.run("update-ref", f"refs/dalang/replaced/{tip}", tip)
+
+
+async def clear_stale_locks(app: App, worktree: Worktree) -> None:
+    """A git that was killed leaves lock files, which would block the worktree for good."""
+    checkout = worktree.path(app.home)
+    own, branches = own_dir(checkout), Path(worktree.project.git_dir, "refs", "heads")
+    locks = [own / "index.lock", own / "HEAD.lock", branches / f"{worktree.branch}.lock"]
+    seen = [(lock, lock.stat()) for lock in locks if lock.exists()]
+    if seen and await process_tree.is_running_in("git", checkout):
+        raise Unavailable(f"Another git command is at work in {checkout}. Try again when it ends.")
+    for lock, before in seen:
+        with suppress(FileNotFoundError):
+            if lock.stat().st_ctime_ns == before.st_ctime_ns:  # else it is a new git's
+                lock.unlink()

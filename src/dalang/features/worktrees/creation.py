@@ -8,7 +8,12 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.notifications.models import Level
 from dalang.features.notifications.service import notify
 from dalang.features.projects.recipe import Recipe
-from dalang.features.worktrees.checkout import add_checkout, is_checkout, keep_replaced
+from dalang.features.worktrees.checkout import (
+    add_checkout,
+    clear_stale_locks,
+    is_checkout,
+    keep_replaced,
+)
 from dalang.features.worktrees.events import WorktreeCreated
 from dalang.features.worktrees.models import Worktree
 from dalang.features.worktrees.points import AFTER_REBUILD
@@ -21,6 +26,7 @@ async def ensure_present(app: App, worktree_id: str) -> Worktree:
     worktree = await app.db.read(get_worktree, worktree_id)
     if worktree.on_disk:
         if await is_intact(app, worktree):
+            await clear_stale_locks(app, worktree)
             return worktree
         worktree = await _set_aside(app, worktree)
     await _check_out(app, worktree)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from dalang.core.app import App
 from dalang.core.errors import Conflict
-from dalang.features.worktrees.checkout import keep_replaced
+from dalang.features.worktrees.checkout import clear_stale_locks, keep_replaced
 from dalang.features.worktrees.models import Worktree
 from dalang.features.worktrees.points import PRIVATE_PATHS
 from dalang.system.git import SLOW_SECONDS, Git, name_some, nul_joined
@@ -22,6 +22,7 @@ async def commit_leftovers(app: App, worktree: Worktree, message: str) -> str:
     No hook runs and nothing is signed, so neither can lose the work; the merge queue tests it,
     and signs the merge.
     """
+    await clear_stale_locks(app, worktree)
     git = Git(worktree.path(app.home))
     status = await read_status(git)
     if conflicts := [change.path for change in status.changes if change.conflicted]:

@@ -32,13 +32,15 @@ class Workspace:
     def of(cls, home: Home, worktree: Worktree) -> "Workspace":
         return cls(worktree.project, worktree.path(home), worktree.log(home), variables(worktree))
 
-    async def run(self, name: str, command: str | None, timeout: float) -> None:
+    async def run(
+        self, name: str, command: str | None, timeout: float | None, *, tethered: bool = False
+    ) -> None:
         if not command:
             return
         ours = {**self.variables, "DALANG_REPO": self.project.path, _MARK: self.path}
         env = shell.user_environment() | {key: str(value) for key, value in ours.items()}
         failure = await shell.run_logged(
-            command, cwd=self.path, env=env, log=self.log, timeout=timeout
+            command, cwd=self.path, env=env, log=self.log, timeout=timeout, tethered=tethered
         )
         if failure:
             raise CommandFailed(f"The {name} command {failure.how}.\n{failure.last_lines}".strip())

@@ -1,7 +1,8 @@
 """The first process of a run's pane: `keeper.py <launch files' common prefix>`.
 
 It starts the agent as `<prefix>.spec` says, holds a lock on `<prefix>.pid` for as long as it
-lives, and writes `<prefix>.exit`. So a server that was away can tell exactly what happened.
+lives, and adds the agent's exit status to that file. So a server that was away can tell exactly
+what happened.
 """
 
 import _signal  # type: ignore[import-not-found]  # `signal` imports enum: 10 ms of every launch
@@ -13,7 +14,7 @@ import sys
 _PR_SET_CHILD_SUBREAPER = 36
 
 
-def claim(prefix: str) -> None:
+def claim(prefix: str) -> int:
     """Only one keeper can ever make this link, so no launch happens twice."""
     mine = f"{prefix}.{os.getpid()}"
     lock = os.open(mine, os.O_WRONLY | os.O_CREAT, 0o600)
@@ -23,6 +24,7 @@ def claim(prefix: str) -> None:
         os.link(mine, f"{prefix}.pid")
     finally:
         os.unlink(mine)
+    return lock
 
 
 def adopt_orphans() -> None:
@@ -47,7 +49,7 @@ def become_agent(argv: list[str], cwd: str, env: dict[str, str], stdin: str | No
 
 
 def main(prefix: str) -> None:
-    claim(prefix)
+    record = claim(prefix)
     with open(f"{prefix}.spec", "rb") as file:
         spec = marshal.load(file)
     os.unlink(f"{prefix}.spec")  # it holds the user's whole environment
@@ -59,8 +61,8 @@ def main(prefix: str) -> None:
         _signal.signal(key, _signal.SIG_IGN)
     while (ended := os.wait())[0] != agent:
         pass
-    with open(f"{prefix}.exit", "w") as file:
-        file.write(str(os.waitstatus_to_exitcode(ended[1])))
+    # The file has its disk block already, so this works on a full disk too.
+    os.write(record, f" {os.waitstatus_to_exitcode(ended[1])}".encode())
 
 
 if __name__ == "__main__":

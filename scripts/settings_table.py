@@ -1,0 +1,27 @@
+"""Rewrite the table in docs/configuration.md from the settings' own definitions."""
+
+import json
+import re
+from pathlib import Path
+
+from dalang.core.field_docs import field_docs
+from dalang.core.plugins import Plugins
+from dalang.core.settings import SETTINGS
+from dalang.server.features import FEATURES
+
+PAGE = Path(__file__).parent.parent / "docs" / "configuration.md"
+
+
+def with_current_table(page: str) -> str:
+    rows = [
+        f"| `{section.table}.{name}` | `{json.dumps(field.default)}` | {docs[name]} |"
+        for section in Plugins(FEATURES).get(SETTINGS)
+        for docs in [field_docs(section)]
+        for name, field in section.model_fields.items()
+    ]
+    table = "\n".join(["", "| Setting | Default | Meaning |", "|---|---|---|", *rows, ""])
+    return re.sub(r"(?s)(?<=<!-- settings -->).*(?=<!-- /settings -->)", lambda _: table, page)
+
+
+if __name__ == "__main__":
+    PAGE.write_text(with_current_table(PAGE.read_text(encoding="utf-8")), encoding="utf-8")

@@ -1,0 +1,42 @@
+"""The docs, checked against the code."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from dalang.core.actors import Capability
+from dalang.features.landing.models import LandingState
+from dalang.features.projects.recipe import DEFAULTS
+from dalang.features.runs.models import RunStatus
+from scripts.settings_table import PAGE, with_current_table
+
+ROOT = Path(__file__).parent.parent
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+
+
+def test_the_settings_table_is_current():
+    page = PAGE.read_text()
+    assert page == with_current_table(page), "Run scripts/settings_table.py"
+
+
+@pytest.mark.parametrize(
+    ("page", "names"),
+    [("security", Capability), ("tasks", RunStatus), ("tasks", LandingState), ("tasks", DEFAULTS)],
+)
+def test_every_name_is_explained(page, names):
+    text = (ROOT / "docs" / f"{page}.md").read_text()
+    assert [name for name in names if f"`{name}`" not in text] == []
+
+
+def test_every_link_leads_somewhere_and_every_page_is_in_the_readme():
+    for page in PAGES:
+        for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / file if file else page
+            assert target.exists(), f"{page.name} links to {file}"
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
+                slugs = [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+                assert anchor in slugs, f"{page.name} links to {file}#{anchor}"
+    readme = (ROOT / "README.md").read_text()
+    assert [page.name for page in PAGES if page.name not in readme] == ["README.md"]
