@@ -1,4 +1,5 @@
 import { Outlet, useNavigate } from "@tanstack/react-router";
+import type { ReactElement } from "react";
 import { Toaster } from "sonner";
 import { useToasts } from "@/features/notifications/model/useToasts";
 import { useServerStatus } from "@/features/settings/model/api";
@@ -14,7 +15,7 @@ import { PLACES } from "./places";
 import { useTabStatus } from "./useTabStatus";
 import "./shell.css";
 
-export function Shell() {
+export function Shell(): ReactElement {
   const narrow = useNarrow();
   const navigate = useNavigate();
   useTabStatus();

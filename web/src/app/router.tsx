@@ -6,6 +6,7 @@ import {
   Link,
   redirect,
 } from "@tanstack/react-router";
+import type { ReactElement } from "react";
 import { lastFilters, readFilters } from "@/features/tasks/model/filters";
 import { InboxPage } from "@/pages/InboxPage";
 import { OverviewPage } from "@/pages/OverviewPage";
@@ -23,14 +24,15 @@ const getParentRoute = () => root;
 const paged = ({ page }: Search): { page?: number } => ({ page: readPage(page) });
 const isSet = (filters: object) => Object.values(filters).some((value) => value !== undefined);
 
-const routeTree = root.addChildren([
+// Declared apart: inside `addChildren`, their parameters would be inferred as `any`.
+const routes = [
   createRoute({ getParentRoute, path: "/", component: OverviewPage }),
   createRoute({ getParentRoute, path: "/inbox", component: InboxPage }),
   createRoute({
     getParentRoute,
     path: "/tasks",
     validateSearch: (search: Search) => readFilters(search),
-    beforeLoad: ({ search }) => {
+    beforeLoad: ({ search }): void => {
       if (isSet(search) || !isSet(lastFilters.get())) return;
       redirect({ to: "/tasks", search: lastFilters.get(), replace: true, throw: true });
     },
@@ -84,22 +86,22 @@ const routeTree = root.addChildren([
     path: "/settings",
     component: lazyRouteComponent(() => import("@/pages/SettingsPage"), "SettingsPage"),
   }),
-]);
+] as const;
 
 export function makeRouter() {
   return createRouter({
-    routeTree,
+    routeTree: root.addChildren(routes),
     defaultPreload: "intent",
     scrollRestoration: true,
     scrollToTopSelectors: ["#main"],
-    defaultNotFoundComponent: () => (
+    defaultNotFoundComponent: (): ReactElement => (
       <Page reading title="No such page">
         <Link to="/" className="link">
           Go to the overview
         </Link>
       </Page>
     ),
-    defaultErrorComponent: ({ error }) => (
+    defaultErrorComponent: ({ error }): ReactElement => (
       <Page reading title="This page failed">
         <Failed error={error as Error} retry={() => location.reload()} />
       </Page>

@@ -1,4 +1,5 @@
 import { useNavigate, useSearch } from "@tanstack/react-router";
+import type { ReactElement } from "react";
 import { useMarkRead, useNotifications, useUnreadCount } from "@/features/notifications/model/api";
 import { NotificationRow } from "@/features/notifications/ui/NotificationRow";
 import { Button } from "@/shared/ui/Button";
@@ -6,7 +7,7 @@ import { Page } from "@/shared/ui/layout";
 import { Pager, paging } from "@/shared/ui/Pager";
 import { Empty, Loaded } from "@/shared/ui/states";
 
-export function NotificationsPage() {
+export function NotificationsPage(): ReactElement {
   const { page } = useSearch({ from: "/notifications" });
   const navigate = useNavigate();
   const markRead = useMarkRead();

@@ -1,5 +1,5 @@
 import { Link } from "@tanstack/react-router";
-import type { ReactNode } from "react";
+import type { ReactElement, ReactNode } from "react";
 import { useInbox } from "@/features/inbox/model/useInbox";
 import { InboxCard } from "@/features/inbox/ui/InboxCard";
 import { useLandings } from "@/features/landing/model/api";
@@ -21,7 +21,7 @@ const CALLS_SHOWN = 3;
 const LANDINGS_SHOWN = 5;
 const LAUNCHES_SHOWN = 30;
 
-export function OverviewPage() {
+export function OverviewPage(): ReactElement {
   return (
     <Loaded query={useTasks({ limit: 1 })}>
       {({ total }) => (total === 0 ? <FirstRun /> : <Overview />)}

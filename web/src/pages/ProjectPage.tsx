@@ -1,4 +1,5 @@
 import { Link, useNavigate, useParams } from "@tanstack/react-router";
+import type { ReactElement } from "react";
 import { useProject, useRemoveProject, type Project } from "@/features/projects/model/api";
 import { ProjectAlerts } from "@/features/projects/ui/ProjectAlerts";
 import { ProjectForm } from "@/features/projects/ui/ProjectForm";
@@ -9,7 +10,7 @@ import { Page, Section } from "@/shared/ui/layout";
 import { Loaded } from "@/shared/ui/states";
 import { useConfirm } from "@/shared/ui/useConfirm";
 
-export function ProjectPage() {
+export function ProjectPage(): ReactElement {
   const { projectId } = useParams({ from: "/projects/$projectId" });
   const query = useProject(projectId);
   const agents = useAgents().data?.map((agent) => agent.name) ?? [];

@@ -1,12 +1,13 @@
 import { Link } from "@tanstack/react-router";
 import { ChevronRight, Plus } from "lucide-react";
+import type { ReactElement } from "react";
 import { useProjects } from "@/features/projects/model/api";
 import { Button } from "@/shared/ui/Button";
 import { Page } from "@/shared/ui/layout";
 import { Empty, Loaded } from "@/shared/ui/states";
 import { openDialog } from "./dialogs";
 
-export function ProjectsPage() {
+export function ProjectsPage(): ReactElement {
   return (
     <Page
       reading

@@ -1,5 +1,6 @@
 import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router";
 import { Play, Square, Trash2 } from "lucide-react";
+import type { ReactElement } from "react";
 import { ProjectName } from "@/features/projects/ui/ProjectName";
 import { useDeleteRun, useRun, useRunAction, type Run } from "@/features/runs/model/api";
 import { hasProcess, runLook } from "@/features/runs/model/status";
@@ -10,7 +11,7 @@ import { Badge } from "@/shared/ui/status";
 import { useConfirm } from "@/shared/ui/useConfirm";
 import { RunStage } from "./RunStage";
 
-export function RunPage() {
+export function RunPage(): ReactElement {
   const { runId } = useParams({ from: "/runs/$runId" });
   const { launch } = useSearch({ from: "/runs/$runId" });
   return (
@@ -81,7 +82,7 @@ function Actions({ run }: { run: Run }) {
               title: "Delete this run?",
               impact: "Its transcripts and messages are deleted for good. No work is touched.",
               verb: "Delete",
-              act: () => remove.mutate(run, { onSuccess: () => void navigate({ to: "/runs" }) }),
+              act: () => void navigate({ to: "/runs" }).then(() => remove.mutate(run)),
             })
           }
         />

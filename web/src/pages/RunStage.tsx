@@ -7,6 +7,7 @@ import type { Run } from "@/features/runs/model/api";
 import { CONTINUITIES, hasProcess, takesMessages } from "@/features/runs/model/status";
 import { RunTerminal } from "@/features/terminal/ui/RunTerminal";
 import { useNarrow } from "@/shared/lib/media";
+import { Explanation } from "@/shared/ui/Explanation";
 import { Notice } from "@/shared/ui/status";
 import "./workspace.css";
 
@@ -37,7 +38,9 @@ function RunNotices({ run }: { run: Run }) {
   return (
     <>
       {run.detail && (
-        <Notice tone={run.status === "failed" ? "failed" : "quiet"}>{run.detail}</Notice>
+        <Notice tone={run.status === "failed" ? "failed" : "quiet"}>
+          <Explanation text={run.detail} />
+        </Notice>
       )}
       {resumed && (
         <Notice tone={run.continuity_note ? "attention" : "quiet"}>

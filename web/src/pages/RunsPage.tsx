@@ -1,5 +1,6 @@
 import { useNavigate, useSearch } from "@tanstack/react-router";
 import { SquareTerminal } from "lucide-react";
+import type { ReactElement } from "react";
 import { useLaunches, useLiveRuns } from "@/features/runs/model/api";
 import { LaunchList } from "@/features/runs/ui/LaunchList";
 import { RunRow } from "@/features/runs/ui/RunRow";
@@ -9,7 +10,7 @@ import { Pager, paging } from "@/shared/ui/Pager";
 import { Loaded } from "@/shared/ui/states";
 import { openDialog } from "./dialogs";
 
-export function RunsPage() {
+export function RunsPage(): ReactElement {
   const { page } = useSearch({ from: "/runs" });
   const navigate = useNavigate();
   const live = useLiveRuns();

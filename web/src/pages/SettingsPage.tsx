@@ -1,3 +1,4 @@
+import type { ReactElement } from "react";
 import { Account } from "@/features/accounts/ui/Account";
 import { AgentList } from "@/features/runs/ui/AgentList";
 import { useServerStatus } from "@/features/settings/model/api";
@@ -9,7 +10,7 @@ import { Checkbox } from "@/shared/ui/fields";
 import { Page, Section } from "@/shared/ui/layout";
 import { Segmented } from "@/shared/ui/Segmented";
 
-export function SettingsPage() {
+export function SettingsPage(): ReactElement {
   const { data: server } = useServerStatus();
   return (
     <Page

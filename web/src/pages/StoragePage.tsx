@@ -1,3 +1,4 @@
+import type { ReactElement } from "react";
 import { useCleanUp, useStorage } from "@/features/storage/model/api";
 import { Report } from "@/features/storage/ui/Report";
 import { byteSize, plural } from "@/shared/lib/text";
@@ -8,7 +9,7 @@ import { useConfirm } from "@/shared/ui/useConfirm";
 
 const sum = (sizes: number[]) => byteSize(sizes.reduce((total, bytes) => total + bytes, 0));
 
-export function StoragePage() {
+export function StoragePage(): ReactElement {
   const storage = useStorage();
   const cleanUp = useCleanUp();
   const [confirmation, confirm] = useConfirm();

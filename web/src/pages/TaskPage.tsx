@@ -1,5 +1,6 @@
 import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router";
 import { Tabs } from "radix-ui";
+import type { ReactElement } from "react";
 import { Landings } from "@/features/landing/ui/Landings";
 import { ProjectAlerts } from "@/features/projects/ui/ProjectAlerts";
 import { ProjectName } from "@/features/projects/ui/ProjectName";
@@ -19,7 +20,7 @@ import { Badge, Lamp, Notice } from "@/shared/ui/status";
 import { RunStage } from "./RunStage";
 import { TASK_TABS, type TaskTab } from "./taskTabs";
 
-export function TaskPage() {
+export function TaskPage(): ReactElement {
   const { taskId } = useParams({ from: "/tasks/$taskId" });
   return (
     <div className="workspace">

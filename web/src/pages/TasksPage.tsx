@@ -1,5 +1,5 @@
 import { useNavigate, useSearch } from "@tanstack/react-router";
-import { useEffect } from "react";
+import { useEffect, type ReactElement } from "react";
 import { useTasks } from "@/features/tasks/model/api";
 import { lastFilters, queryOf, type TaskFilters } from "@/features/tasks/model/filters";
 import { Board } from "@/features/tasks/ui/Board";
@@ -10,7 +10,7 @@ import { Pager, paging } from "@/shared/ui/Pager";
 import { Empty, Loaded } from "@/shared/ui/states";
 import { NewTaskButton } from "./NewTaskButton";
 
-export function TasksPage() {
+export function TasksPage(): ReactElement {
   const filters = useSearch({ from: "/tasks" });
   const navigate = useNavigate();
   useEffect(() => lastFilters.set(filters), [filters]);

@@ -51,7 +51,7 @@ export function Facts({ facts }: { facts: Record<string, ReactNode> }) {
   return (
     <dl className="facts">
       {Object.entries(facts)
-        .filter(([, value]) => value)
+        .filter(([, value]) => Boolean(value))
         .flatMap(([name, value]) => [
           <dt key={name}>{name}</dt>,
           <dd key={`${name} value`}>{value}</dd>,

@@ -11,7 +11,7 @@ import { taskLook } from "@/features/tasks/model/status";
 import { NextStepButton } from "@/features/tasks/ui/NextStepButton";
 import { Ago } from "@/shared/ui/Ago";
 import { Button } from "@/shared/ui/Button";
-import { CodeBlock } from "@/shared/ui/layout";
+import { Explanation } from "@/shared/ui/Explanation";
 import { Badge, type Look } from "@/shared/ui/status";
 import type { Entry } from "../model/entries";
 
@@ -81,12 +81,13 @@ function TaskBody({ kind, task }: { kind: Exclude<Entry["kind"], "question">; ta
             {task.run?.last_message ?? "It ended its turn before the task was finished."}
           </p>
           {task.run && <Composer runId={task.run.id} />}
+          <div className="cluster">{markDone}</div>
         </>
       );
     case "failed":
       return (
         <>
-          {task.run?.detail && <CodeBlock>{task.run.detail}</CodeBlock>}
+          {task.run?.detail && <Explanation text={task.run.detail} />}
           <div className="cluster">
             <NextStepButton task={task} />
           </div>
@@ -102,7 +103,7 @@ function TaskBody({ kind, task }: { kind: Exclude<Entry["kind"], "question">; ta
     case "refused":
       return (
         <>
-          <p className="prose">{task.landing?.reason}</p>
+          <Explanation text={task.landing?.reason ?? ""} />
           {task.run && takesMessages(task.run) && <Composer runId={task.run.id} />}
           <div className="cluster">
             <Link

@@ -4,6 +4,7 @@ import { Transcript } from "@/features/terminal/ui/Transcript";
 import { shortCommit } from "@/shared/lib/text";
 import { Ago } from "@/shared/ui/Ago";
 import { Button } from "@/shared/ui/Button";
+import { Explanation } from "@/shared/ui/Explanation";
 import { Facts } from "@/shared/ui/layout";
 import { Empty, Loaded } from "@/shared/ui/states";
 import { Badge } from "@/shared/ui/status";
@@ -43,7 +44,7 @@ function LandingCard({ landing, newest }: { landing: Landing; newest: boolean })
         </p>
         {!newest && !opened && <Button onClick={() => setOpened(true)}>Show log</Button>}
       </div>
-      {landing.reason && <p className="prose">{landing.reason}</p>}
+      {landing.reason && <Explanation text={landing.reason} />}
       <Facts
         facts={{
           Onto: <code>{landing.target}</code>,

@@ -1,5 +1,6 @@
 import { RunLink } from "@/features/runs/ui/RunLink";
 import { Ago } from "@/shared/ui/Ago";
+import { Explanation } from "@/shared/ui/Explanation";
 import { Badge, Lamp } from "@/shared/ui/status";
 import { toneOf, useMarkRead, type Notification } from "../model/api";
 
@@ -22,7 +23,7 @@ export function NotificationRow({ notification }: { notification: Notification }
         ) : (
           <p className="prose">{title}</p>
         )}
-        {body && <p className="lede prose">{body}</p>}
+        {body && <Explanation text={body} />}
         <p className="meta">
           <Ago time={notification.created_at} />
         </p>

@@ -137,7 +137,11 @@ function Picked({
       {omitted.length > 0 && (
         <Notice tone="attention">{["It does not hold these files.", ...omitted].join("\n")}</Notice>
       )}
-      <Changes query={diff} />
+      {diff.data?.total_files === 0 ? (
+        <Empty title="The same files">No file differs between these two snapshots.</Empty>
+      ) : (
+        <Changes query={diff} />
+      )}
       {confirmation}
     </div>
   );

@@ -1,19 +1,27 @@
 import { Link } from "@tanstack/react-router";
 import { byteSize } from "@/shared/lib/text";
 import { Button } from "@/shared/ui/Button";
-import { Facts, Section } from "@/shared/ui/layout";
+import { Section } from "@/shared/ui/layout";
 import { Badge } from "@/shared/ui/status";
 import { useConfirm } from "@/shared/ui/useConfirm";
 import { useArchive, type StorageReport } from "../model/api";
+import "./storage.css";
 
 export function Report({ report }: { report: StorageReport }) {
   const { worktrees, orphans, trash, totals } = report;
   const parts = Object.entries(totals).sort(([, a], [, b]) => b - a);
+  const largest = Math.max(1, ...Object.values(totals));
   return (
     <>
-      <div className="card padded">
-        <Facts facts={Object.fromEntries(parts.map(([part, bytes]) => [part, byteSize(bytes)]))} />
-      </div>
+      <ul className="card padded disk-use" aria-label="Disk use">
+        {parts.map(([part, bytes]) => (
+          <li key={part}>
+            {part}
+            <i style={{ width: `${(100 * bytes) / largest}%` }} />
+            <code>{byteSize(bytes)}</code>
+          </li>
+        ))}
+      </ul>
       <Section title="Worktrees" count={worktrees.length}>
         {worktrees.length === 0 ? (
           <p className="nothing">None is on disk.</p>

@@ -11,9 +11,13 @@ export interface ActivityLine {
 
 type Data = Record<string, string | undefined>;
 
+/** Tools whose effect, a question or a phase, has a clearer line of its own. */
+const TOLD_OTHERWISE = /^(AskUserQuestion|request_user_input|mcp__dalang__)/;
+
 const AGENT: Record<string, (data: Data) => ActivityLine | undefined> = {
-  prompt: ({ text }) => ({ what: "Took a prompt", detail: text }),
-  tool: ({ tool, text }) => ({ what: tool ?? "Tool", detail: text, code: true }),
+  prompt: ({ text }) => ({ what: "Took a prompt", detail: text?.replace(/\s+/g, " ") }),
+  tool: ({ tool = "Tool", text }) =>
+    TOLD_OTHERWISE.test(tool) ? undefined : { what: tool, detail: text, code: true },
   turn_ended: ({ text }) => ({ what: "Ended its turn", detail: text }),
   turn_failed: ({ text }) => ({ what: "Its turn failed", detail: text, tone: "failed" }),
   interrupted: () => ({ what: "Interrupted with Esc" }),
@@ -57,7 +61,7 @@ const LINES: Record<string, (data: Data) => ActivityLine | undefined> = {
   "message.changed": ({ state }) =>
     state === "delivered" || state === "failed" ? { what: `Message ${state}` } : undefined,
   "landing.changed": ({ state = "", reason }) =>
-    LANDINGS[state] && { ...LANDINGS[state], detail: reason },
+    LANDINGS[state] && { ...LANDINGS[state], detail: reason?.split("\n")[0] },
   "snapshot.rewind_ended": ({ problem }) =>
     problem ? { what: "Not rewound", detail: problem, tone: "failed" } : { what: "Rewound" },
   "worktree.removed": () => ({ what: "Worktree removed" }),

@@ -1,5 +1,6 @@
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { RUN_CHANGES } from "@/features/runs/model/api";
+import { hasProcess } from "@/features/runs/model/status";
 import { queryClient } from "@/shared/api/cache";
 import { api, body, listing, type Schemas } from "@/shared/api/client";
 import type { paths } from "@/shared/api/schema";
@@ -82,10 +83,15 @@ export function useTaskAction(id: string) {
   return useMutation({ mutationFn: (action: keyof typeof ACTIONS) => body(ACTIONS[action](id)) });
 }
 
-export function useHandOver(id: string) {
+/** An agent that is live is paused first, so that it leaves a checkpoint for the next. */
+export function useHandOver({ id, run }: Task) {
   return useMutation({
-    mutationFn: (agent: string) =>
-      body(api.POST("/api/tasks/{task_id}/start", { ...atTask(id), body: { agent } })),
+    mutationFn: async (agent: string) => {
+      if (run && hasProcess(run)) {
+        await body(api.POST("/api/runs/{run_id}/pause", { params: { path: { run_id: run.id } } }));
+      }
+      return body(api.POST("/api/tasks/{task_id}/start", { ...atTask(id), body: { agent } }));
+    },
     meta: { inline: true },
   });
 }

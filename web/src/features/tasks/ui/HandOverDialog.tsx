@@ -3,11 +3,11 @@ import { Button } from "@/shared/ui/Button";
 import { Dialog } from "@/shared/ui/Dialog";
 import { SelectField } from "@/shared/ui/fields";
 import { Form } from "@/shared/ui/Form";
-import { ErrorNotice } from "@/shared/ui/status";
+import { ErrorNotice, Notice } from "@/shared/ui/status";
 import { useHandOver, type Task } from "../model/api";
 
 export function HandOverDialog({ task, onClose }: { task: Task; onClose: () => void }) {
-  const handOver = useHandOver(task.id);
+  const handOver = useHandOver(task);
   return (
     <Dialog
       title="Hand over"
@@ -19,6 +19,9 @@ export function HandOverDialog({ task, onClose }: { task: Task; onClose: () => v
           <option value="">Choose one</option>
           <AgentOptions />
         </SelectField>
+        {handOver.isPending && (
+          <Notice tone="working">Waiting for a checkpoint. This can take two minutes.</Notice>
+        )}
         <ErrorNotice error={handOver.error} />
         <div className="form-actions">
           <Button type="submit" variant="primary" busy={handOver.isPending}>

@@ -12,6 +12,7 @@ import {
   Undo2,
 } from "lucide-react";
 import { useState } from "react";
+import { toast } from "sonner";
 import { useRunAction } from "@/features/runs/model/api";
 import { hasProcess } from "@/features/runs/model/status";
 import { Menu } from "@/shared/ui/Menu";
@@ -47,11 +48,13 @@ export function TaskMenu({ task }: { task: TaskDetail }) {
           !!run && {
             label: "Pause",
             icon: Pause,
-            act: () => actOnRun.mutate({ run, action: "pause" }),
+            act: () => {
+              toast("Pausing, once the agent has written its checkpoint.");
+              actOnRun.mutate({ run, action: "pause" });
+            },
           },
           open &&
-            !!task.run &&
-            !run && {
+            !!task.run && {
               label: "Hand over to another agent",
               icon: ArrowRightLeft,
               act: () => setDialog("hand over"),
@@ -101,8 +104,8 @@ export function TaskMenu({ task }: { task: TaskDetail }) {
                 title: "Delete this task?",
                 impact: `${stopsRun}Its worktree is removed after a last snapshot. You can restore it from the deleted tasks.`,
                 verb: "Delete",
-                act: () =>
-                  act.mutate("delete", { onSuccess: () => void navigate({ to: "/tasks" }) }),
+                // Leave first, or this page would ask for a task that is gone.
+                act: () => void navigate({ to: "/tasks" }).then(() => act.mutate("delete")),
               }),
           },
         ]}

@@ -2,10 +2,21 @@ import { memo, useLayoutEffect, useRef, type ComponentProps } from "react";
 import { toSpans } from "../model/spans";
 import "./terminal.css";
 
+/** A line drawn across the terminal. In a narrower page it is cut short, where text wraps. */
+const RULE = /([─━═╌]{20,})/;
+
 const Coloured = memo(function Coloured({ text }: { text: string }) {
   return toSpans(text).map((span, index) => (
     <span key={index} style={span.style}>
-      {span.text}
+      {span.text.split(RULE).map((piece, position) =>
+        position % 2 ? (
+          <span key={position} className="transcript-rule">
+            {piece}
+          </span>
+        ) : (
+          piece
+        ),
+      )}
     </span>
   ));
 });
