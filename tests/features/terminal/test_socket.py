@@ -182,6 +182,16 @@ def test_a_reader_watches_but_neither_types_nor_resizes(
     assert upload.status_code == 403
 
 
+def test_revoking_a_token_ends_its_socket(server: Server, project: str, view: View) -> None:
+    talk = start(server, project, RECORDER)
+    token = server.post("/tokens", name="typist", capabilities=["runs:read", "runs:spawn"])
+    viewer = view(talk, token=token["token"]).wait_output("ready")
+    server.call("DELETE", f"/tokens/{token['id']}")
+    with pytest.raises(ConnectionClosed):
+        viewer.wait_output("never printed")
+    wait_for(lambda: server.tmux("list-clients") == "")
+
+
 def test_refusals_say_why(server: Server, project: str, view: View) -> None:
     talk = start(server, project, RECORDER)
     with pytest.raises(InvalidStatus, match="401"):

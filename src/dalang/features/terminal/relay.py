@@ -15,6 +15,8 @@ from dalang.system.pty import Pty, hides_typing
 from dalang.system.tmux import PaneNotFound
 
 COALESCE_SECONDS = 0.016
+#: Output that has gone on for this many frames is an animation or a flood, and gets half the rate.
+STEADY_FRAMES = 30
 PACING_WINDOW = 256 * 1024
 FRAMES_PER_MINUTE = 6000
 
@@ -59,7 +61,10 @@ class Relay:
             await asyncio.gather(*directions, return_exceptions=True)
 
     async def _send_output(self) -> None:
+        burst, last_read = 0, 0.0
         while output := await self._pty.read():
+            now = time.monotonic()
+            burst, last_read = burst + 1 if now - last_read < 4 * COALESCE_SECONDS else 0, now
             self._attached.set()
             if self._paced:
                 await self._report_secret_prompt()
@@ -69,7 +74,7 @@ class Relay:
                 self._progressed.clear()
                 await self._progressed.wait()
             if time.monotonic() - self._typed_at > COALESCE_SECONDS:  # an echo is never held
-                await self._pty.gather(COALESCE_SECONDS)
+                await self._pty.gather(COALESCE_SECONDS * (2 if burst > STEADY_FRAMES else 1))
 
     async def _take_input(self) -> None:
         await self._attached.wait()
