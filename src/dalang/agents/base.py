@@ -13,6 +13,8 @@ Json = dict[str, Any]
 
 #: The name under which a run's MCP server is given to the CLI.
 MCP_SERVER = "dalang"
+#: In the folder of a run: files from the user, which its agent may read without asking.
+ATTACHMENTS = "attachments"
 #: The agent's own note of what comes next, relative to the worktree.
 CHECKPOINT_FILE = ".claude/WAL.md"
 

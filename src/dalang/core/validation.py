@@ -12,7 +12,9 @@ from dalang.core.field_docs import add_field_docs
 def describe(errors: Sequence[Mapping[str, Any]], prefix: str = "") -> str:
     sentences = []
     for error in errors[:5]:
-        path = [str(part)[:60] for part in error["loc"] if part not in ("body", "query", "path")]
+        path = [str(part)[:60] for part in error["loc"]]
+        if path and path[0] in ("body", "query", "path"):  # further in, these are fields' names
+            del path[0]
         place = ".".join(filter(None, [prefix, *path])) or "The request"
         match error["type"]:
             case "extra_forbidden":

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 
-from dalang.agents.base import MCP_SERVER, Json, Launch, LaunchRequest, PermissionMode
+from dalang.agents.base import ATTACHMENTS, MCP_SERVER, Json, Launch, LaunchRequest, PermissionMode
 from dalang.agents.claude.user_state import KEY_VARIABLE, UserState
 from dalang.agents.hooks import HELD_TIMEOUT, command_hook
 from dalang.agents.permissions import EDITING_COMMANDS, REPORTING_COMMANDS
@@ -83,6 +83,7 @@ def _settings(request: LaunchRequest) -> Json:
 
 def _allowed(request: LaunchRequest) -> list[str]:
     rules = [f"mcp__{MCP_SERVER}", *(f"Bash({command} *)" for command in REPORTING_COMMANDS)]
+    rules.append(f"Read(/{request.folder / ATTACHMENTS}/**)")  # `//` starts an absolute path
     if request.permission_mode is PermissionMode.EDITS:
         rules += [f"Bash({command} *)" for command in EDITING_COMMANDS]
         # In a rule these signs mean something else, so such a command is left to `is_free`.

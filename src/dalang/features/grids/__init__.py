@@ -1,0 +1,1 @@
+"""Named grids of terminals, kept for each admin."""

@@ -1,0 +1,6 @@
+from dalang.core.validation import Output
+
+
+class ImageOut(Output):
+    id: str
+    format: str

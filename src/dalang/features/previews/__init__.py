@@ -1,0 +1,1 @@
+"""A project's `preview` command, served from a task's worktree."""

@@ -1,0 +1,21 @@
+from dalang.core.http import CurrentActor, CurrentApp
+from dalang.core.routing import Router
+from dalang.features.previews import service
+from dalang.features.previews.schemas import PreviewOut
+
+router = Router(prefix="/tasks/{task_id}/preview", tags=["previews"])
+
+
+@router.get("")
+async def get_preview(task_id: str, app: CurrentApp, actor: CurrentActor) -> PreviewOut:
+    return await service.show_preview(app, actor, task_id)
+
+
+@router.post("/start", status_code=202)
+async def start_preview(task_id: str, app: CurrentApp, actor: CurrentActor) -> PreviewOut:
+    return await service.start_preview(app, actor, task_id)
+
+
+@router.post("/stop", status_code=202)
+async def stop_preview(task_id: str, app: CurrentApp, actor: CurrentActor) -> PreviewOut:
+    return await service.stop_preview(app, actor, task_id)

@@ -1,0 +1,1 @@
+"""Web Push: questions and failures reach a browser that is closed."""

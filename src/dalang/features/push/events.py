@@ -1,0 +1,5 @@
+from dalang.core.events import Event
+
+
+class SubscriptionChanged(Event):
+    type = "push.subscription_changed"

@@ -1,0 +1,55 @@
+"""Subscriptions, one for each browser login."""
+
+import asyncio
+
+import sqlalchemy as sa
+
+from dalang.core.actors import Actor
+from dalang.core.app import App
+from dalang.core.errors import Conflict
+from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.accounts.models import TokenKind
+from dalang.features.accounts.tokens import valid_token
+from dalang.features.push import sender
+from dalang.features.push.events import SubscriptionChanged
+from dalang.features.push.models import Subscription
+from dalang.features.push.schemas import NewSubscription, PushStatus
+
+
+async def push_status(app: App, actor: Actor, cookie: str) -> PushStatus:
+    def subscribed(uow: UnitOfWork) -> bool:
+        own = Subscription.login_id == _login_id(uow, actor, cookie)
+        return bool(uow.session.scalar(sa.select(sa.exists().where(own))))
+
+    return PushStatus(
+        subscribed=await app.db.read(subscribed),
+        public_key=await asyncio.to_thread(sender.public_key, app.home),
+    )
+
+
+async def subscribe(app: App, actor: Actor, cookie: str, new: NewSubscription) -> None:
+    """It is told of what happens from now on."""
+    actor.require_admin()
+    await asyncio.to_thread(sender.check_browser_key, new.p256dh)
+
+    def store(uow: UnitOfWork) -> None:
+        login_id = _login_id(uow, actor, cookie)
+        replaced = (Subscription.login_id == login_id) | (Subscription.endpoint == new.endpoint)
+        uow.session.execute(sa.delete(Subscription).where(replaced))
+        uow.add(Subscription(login_id=login_id, cursor=app.events.last_id, **new.model_dump()))
+        uow.record(SubscriptionChanged(), actor)
+
+    await app.db.write(store)
+
+
+def unsubscribe(uow: UnitOfWork, actor: Actor, cookie: str) -> None:
+    own = Subscription.login_id == _login_id(uow, actor, cookie)
+    uow.session.execute(sa.delete(Subscription).where(own))
+    uow.record(SubscriptionChanged(), actor)
+
+
+def _login_id(uow: UnitOfWork, actor: Actor, cookie: str) -> str:
+    actor.require_admin()
+    if not (login := valid_token(uow, cookie, TokenKind.SESSION)):
+        raise Conflict("Push belongs to a browser's login. Sign in with `dalang open`.")
+    return login.id

@@ -1,0 +1,51 @@
+from datetime import datetime
+from enum import StrEnum
+
+from sqlalchemy import ForeignKey
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from dalang.core.tables import Base, Identified
+from dalang.features.messages.models import Message, MessageState
+
+
+class Side(StrEnum):
+    OLD = "old"
+    NEW = "new"
+
+
+class Comment(Identified):
+    __tablename__ = "review_comments"
+
+    task_id: Mapped[str] = mapped_column(ForeignKey("tasks.id", ondelete="CASCADE"), index=True)
+    path: Mapped[str]
+    side: Mapped[Side]
+    line: Mapped[int]
+    quote: Mapped[str]
+    text: Mapped[str]
+    author: Mapped[str]
+    created_at: Mapped[datetime]
+    message_id: Mapped[str | None] = mapped_column(ForeignKey("messages.id", ondelete="SET NULL"))
+
+    message: Mapped[Message | None] = relationship(lazy="joined")
+
+    @property
+    def delivery(self) -> MessageState | None:
+        return self.message.state if self.message else None
+
+    @property
+    def sent(self) -> bool:
+        """A comment whose message never arrived is a draft again."""
+        return self.delivery not in (None, MessageState.FAILED, MessageState.CANCELLED)
+
+
+class SeenMark(Base):
+    """The files as one viewer last saw them."""
+
+    __tablename__ = "review_marks"
+
+    task_id: Mapped[str] = mapped_column(
+        ForeignKey("tasks.id", ondelete="CASCADE"), primary_key=True
+    )
+    viewer: Mapped[str] = mapped_column(primary_key=True)
+    commit: Mapped[str]
+    seen_at: Mapped[datetime]

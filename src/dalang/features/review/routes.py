@@ -1,0 +1,67 @@
+from dalang.core.http import CurrentActor, CurrentApp
+from dalang.core.routing import Router
+from dalang.features.messages.schemas import MessageOut
+from dalang.features.review import comments, seen
+from dalang.features.review.schemas import (
+    CommentOut,
+    CommentText,
+    NewComment,
+    PlacedComment,
+    Seen,
+    SeenOut,
+    Sending,
+)
+from dalang.features.tasks.schemas import DiffOut
+
+router = Router(prefix="/tasks/{task_id}", tags=["review"])
+
+
+@router.get("/comments")
+async def list_comments(task_id: str, app: CurrentApp, actor: CurrentActor) -> list[PlacedComment]:
+    """By file and line."""
+    return await comments.list_comments(app, actor, task_id)
+
+
+@router.post("/comments", status_code=201)
+async def add_comment(
+    task_id: str, new: NewComment, app: CurrentApp, actor: CurrentActor
+) -> CommentOut:
+    return await app.db.write(comments.add_comment, actor, task_id, new)
+
+
+@router.post("/comments/send", status_code=202)
+async def send_comments(
+    task_id: str, app: CurrentApp, actor: CurrentActor, how: Sending | None = None
+) -> MessageOut:
+    """Every unsent comment, as one message. It wakes a parked run."""
+    return await comments.send_comments(app, actor, task_id, how or Sending())
+
+
+@router.patch("/comments/{comment_id}")
+async def edit_comment(
+    task_id: str, comment_id: str, change: CommentText, app: CurrentApp, actor: CurrentActor
+) -> CommentOut:
+    return await app.db.write(comments.edit_comment, actor, task_id, comment_id, change.text)
+
+
+@router.delete("/comments/{comment_id}", status_code=204)
+async def delete_comment(
+    task_id: str, comment_id: str, app: CurrentApp, actor: CurrentActor
+) -> None:
+    await app.db.write(comments.delete_comment, actor, task_id, comment_id)
+
+
+@router.get("/seen")
+async def get_last_seen(task_id: str, app: CurrentApp, actor: CurrentActor) -> SeenOut | None:
+    return await app.db.read(seen.last_seen, actor, task_id)
+
+
+@router.put("/seen")
+async def mark_seen(task_id: str, what: Seen, app: CurrentApp, actor: CurrentActor) -> SeenOut:
+    return await seen.mark_seen(app, actor, task_id, what.tree)
+
+
+@router.get("/unseen")
+async def get_unseen_changes(task_id: str, app: CurrentApp, actor: CurrentActor) -> DiffOut:
+    """The changes since the caller last marked them seen; all of them if they never did."""
+    return await seen.unseen_changes(app, actor, task_id)

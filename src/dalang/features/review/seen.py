@@ -1,0 +1,47 @@
+"""What has changed since a viewer last looked."""
+
+from dalang.core.actors import Actor, Capability
+from dalang.core.app import App
+from dalang.core.errors import InvalidInput
+from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.review.events import ChangesSeen
+from dalang.features.review.models import SeenMark
+from dalang.features.review.schemas import SeenOut
+from dalang.features.tasks.models import Task
+from dalang.features.tasks.review import task_diff
+from dalang.features.tasks.schemas import DiffOut
+from dalang.features.tasks.views import get_task
+from dalang.system.git import fixed_identity
+
+
+def last_seen(uow: UnitOfWork, actor: Actor, task_id: str) -> SeenOut | None:
+    actor.require(Capability.TASKS_READ)
+    mark = uow.session.get(SeenMark, (get_task(uow, task_id).id, actor.id))
+    return SeenOut.model_validate(mark) if mark else None
+
+
+async def unseen_changes(app: App, actor: Actor, task_id: str) -> DiffOut:
+    seen = await app.db.read(last_seen, actor, task_id)
+    return await task_diff(app, actor, task_id, since=seen.commit if seen else None)
+
+
+async def mark_seen(app: App, actor: Actor, task_id: str, tree: str) -> SeenOut:
+    actor.require(Capability.TASKS_WRITE)
+    task = await app.db.read(get_task, task_id)
+    git = task.project.git
+    if not (await git.attempt("cat-file", "-e", f"{tree}^{{tree}}")).ok:
+        raise InvalidInput(f"The repository has no tree {tree}. Load the changes again.")
+    async with app.lock("seen", task.id, actor.id):
+        # Uncommitted files are in no commit, so without a ref `git gc` would take them.
+        keeper = await git.run(
+            *("commit-tree", "--no-gpg-sign", "-m", "Seen in review", f"{tree}^{{tree}}"),
+            env=fixed_identity(),
+        )
+        await git.run("update-ref", f"refs/dalang/seen/{task.id}/{actor.id}", keeper.text)
+        return await app.db.write(_record, actor, task, keeper.text)
+
+
+def _record(uow: UnitOfWork, actor: Actor, task: Task, commit: str) -> SeenOut:
+    mark = SeenMark(task_id=task.id, viewer=actor.id, commit=commit, seen_at=uow.now)
+    uow.record(ChangesSeen(**task.subjects()), actor)
+    return SeenOut.model_validate(uow.session.merge(mark))
