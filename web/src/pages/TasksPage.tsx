@@ -1,5 +1,6 @@
 import { useNavigate, useSearch } from "@tanstack/react-router";
-import { useEffect, type ReactElement } from "react";
+import { useEffect, useMemo, type ReactElement } from "react";
+import { useProjects } from "@/features/projects/model/api";
 import { useTasks } from "@/features/tasks/model/api";
 import { lastFilters, queryOf, type TaskFilters } from "@/features/tasks/model/filters";
 import { Board } from "@/features/tasks/ui/Board";
@@ -11,7 +12,10 @@ import { Empty, Loaded } from "@/shared/ui/states";
 import { NewTaskButton } from "./NewTaskButton";
 
 export function TasksPage(): ReactElement {
-  const filters = useSearch({ from: "/tasks" });
+  const asked = useSearch({ from: "/tasks" });
+  const projects = useProjects().data;
+  const gone = projects?.every(({ id }) => id !== asked.project);
+  const filters = useMemo(() => (gone ? { ...asked, project: undefined } : asked), [asked, gone]);
   const navigate = useNavigate();
   useEffect(() => lastFilters.set(filters), [filters]);
 

@@ -14,7 +14,9 @@ export const connection = new Store<"connecting" | "live" | "offline">("connecti
 export const latestEvent = new Store<LoggedEvent | undefined>(undefined);
 
 function follows({ meta }: Query, event: LoggedEvent): boolean {
-  if (meta?.about && meta.about !== event.task_id && meta.about !== event.run_id) return false;
+  // A URL may hold only the start of an id.
+  const about = meta?.about;
+  if (about && ![event.task_id, event.run_id].some((id) => id?.startsWith(about))) return false;
   return !!meta?.follows?.some((name) => `${event.type}.`.startsWith(`${name}.`));
 }
 

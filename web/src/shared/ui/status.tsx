@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { Ticks } from "./Ticks";
 
 /** The five colours of the panel. Each state of each thing maps to one of them. */
 export type Tone = "quiet" | "working" | "attention" | "complete" | "failed";
@@ -28,7 +29,9 @@ export function Notice(props: { tone: Tone; children: ReactNode; action?: ReactN
       data-tone={props.tone}
       role={props.tone === "failed" ? "alert" : "status"}
     >
-      <div className="prose">{props.children}</div>
+      <div className="prose">
+        {typeof props.children === "string" ? <Ticks text={props.children} /> : props.children}
+      </div>
       {props.action}
     </div>
   );

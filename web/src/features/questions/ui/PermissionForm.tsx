@@ -2,6 +2,7 @@ import { Button } from "@/shared/ui/Button";
 import { Form } from "@/shared/ui/Form";
 import { CodeBlock } from "@/shared/ui/layout";
 import type { Question } from "../model/api";
+import { firstClick } from "../model/clicks";
 
 interface PermissionFormProps {
   question: Question;
@@ -16,10 +17,10 @@ export function PermissionForm({ question, busy, onAnswer }: PermissionFormProps
       {question.detail && <CodeBlock>{question.detail}</CodeBlock>}
       <fieldset className="stack tight" disabled={busy}>
         <div className="cluster">
-          <Button variant="primary" onClick={() => onAnswer(["allow"])}>
+          <Button variant="primary" onClick={firstClick(() => onAnswer(["allow"]))}>
             Allow
           </Button>
-          <Button onClick={() => onAnswer(["always"])}>Always for this project</Button>
+          <Button onClick={firstClick(() => onAnswer(["always"]))}>Always for this project</Button>
         </div>
         <div className="cluster">
           <input

@@ -3,6 +3,7 @@ import { useState } from "react";
 import { Button } from "@/shared/ui/Button";
 import { Form } from "@/shared/ui/Form";
 import type { Part } from "../model/api";
+import { firstClick } from "../model/clicks";
 import { answerOf, NO_REPLY, withPick, withText, type Reply } from "../model/replies";
 
 interface QuestionFormProps {
@@ -33,8 +34,10 @@ export function QuestionForm({ parts, busy, onAnswer }: QuestionFormProps) {
                     type="button"
                     className="choice"
                     aria-pressed={oneTap ? undefined : picked}
-                    onClick={() =>
-                      oneTap ? onAnswer([label]) : update(withPick(part, reply, label))
+                    onClick={
+                      oneTap
+                        ? firstClick(() => onAnswer([label]))
+                        : () => update(withPick(part, reply, label))
                     }
                   >
                     {part.multiple && (picked ? <SquareCheck /> : <Square />)}

@@ -1,7 +1,7 @@
 import { HOUR, MINUTE } from "@/shared/lib/time";
 import type { Launch } from "./api";
 
-const SPANS = [4 * MINUTE, 20 * MINUTE, HOUR, 4 * HOUR, 12 * HOUR, 24 * HOUR] as const;
+const SPANS = [2 * MINUTE, 8 * MINUTE, 20 * MINUTE, HOUR, 4 * HOUR, 12 * HOUR, 24 * HOUR] as const;
 
 export interface Lane {
   /** The run's newest launch. */

@@ -1,5 +1,6 @@
 import { Loaded } from "@/shared/ui/states";
 import { Badge } from "@/shared/ui/status";
+import { Ticks } from "@/shared/ui/Ticks";
 import { useAgents } from "../model/api";
 
 /** The agent CLIs that the server can see, and for the others what is missing. */
@@ -16,8 +17,9 @@ export function AgentList() {
                   {agent.version && <span>{agent.version}</span>}
                   {agent.login && <span>{agent.login}</span>}
                   {agent.is_default && <span>the default</span>}
-                  {agent.problem && <span>{agent.problem}</span>}
-                  {agent.warning && <span>{agent.warning}</span>}
+                </p>
+                <p className="faint prose">
+                  <Ticks text={agent.problem ?? agent.warning ?? ""} />
                 </p>
               </div>
               {agent.problem ? (

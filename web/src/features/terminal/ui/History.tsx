@@ -10,6 +10,8 @@ interface HistoryProps {
   onLeave: () => void;
 }
 
+const isAtEnd = (box: Element) => box.scrollHeight - box.clientHeight - box.scrollTop < 2;
+
 /** Earlier output, held still over the live screen. Scrolling back to its end leaves it. */
 export function History({ runId, offset, onLeave }: HistoryProps) {
   const { data, error } = useHistory(runId);
@@ -22,9 +24,8 @@ export function History({ runId, offset, onLeave }: HistoryProps) {
           label="Earlier output"
           text={data.text}
           offset={Math.max(offset, 8)}
-          onScroll={({ currentTarget: { scrollTop, scrollHeight, clientHeight } }) => {
-            if (scrollHeight - clientHeight - scrollTop < 2) onLeave();
-          }}
+          onScroll={({ currentTarget }) => isAtEnd(currentTarget) && onLeave()}
+          onWheel={({ currentTarget, deltaY }) => deltaY > 0 && isAtEnd(currentTarget) && onLeave()}
         />
       )}
       <Button variant="primary" icon={ArrowDownToLine} onClick={onLeave}>
