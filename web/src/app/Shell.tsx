@@ -12,13 +12,14 @@ import { Notice } from "@/shared/ui/status";
 import { Dialogs } from "./Dialogs";
 import { Sidebar, TabBar } from "./navigation";
 import { PLACES } from "./places";
+import { Puppet } from "./Puppet";
 import { useTabStatus } from "./useTabStatus";
 import "./shell.css";
 
 export function Shell(): ReactElement {
   const narrow = useNarrow();
   const navigate = useNavigate();
-  useTabStatus();
+  const tone = useTabStatus();
   useToasts();
   useShortcuts({
     "mod+k": () => openDialog.set("palette"),
@@ -37,6 +38,7 @@ export function Shell(): ReactElement {
         <Outlet />
       </main>
       {narrow && <TabBar />}
+      <Puppet tone={tone} />
       <Dialogs />
       <Toaster
         position={narrow ? "top-center" : "bottom-right"}
@@ -52,9 +54,9 @@ function Banners() {
   return (
     <div className="banners">
       {offline && (
-        <Notice tone="attention">
-          Not connected to the server, so this page may be behind. Runs go on. Reconnecting…
-        </Notice>
+        <div className="offline">
+          <Notice tone="attention">Not connected to the server. Runs go on. Reconnecting…</Notice>
+        </div>
       )}
       {problem && <Notice tone="failed">{problem} The last good settings still apply.</Notice>}
     </div>

@@ -23,6 +23,7 @@ const root = createRootRoute({ component: Shell });
 const getParentRoute = () => root;
 const paged = ({ page }: Search): { page?: number } => ({ page: readPage(page) });
 const isSet = (filters: object) => Object.values(filters).some((value) => value !== undefined);
+const GridsPage = lazyRouteComponent(() => import("@/pages/GridsPage"), "GridsPage");
 
 // Declared apart: inside `addChildren`, their parameters would be inferred as `any`.
 const routes = [
@@ -60,6 +61,8 @@ const routes = [
     }),
     component: lazyRouteComponent(() => import("@/pages/RunPage"), "RunPage"),
   }),
+  createRoute({ getParentRoute, path: "/grids", component: GridsPage }),
+  createRoute({ getParentRoute, path: "/grids/$gridId", component: GridsPage }),
   createRoute({
     getParentRoute,
     path: "/projects",

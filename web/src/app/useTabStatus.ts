@@ -3,9 +3,10 @@ import { useInbox } from "@/features/inbox/model/useInbox";
 import { useLiveRuns } from "@/features/runs/model/api";
 import { mostUrgent, runLook } from "@/features/runs/model/status";
 import { taskLook } from "@/features/tasks/model/status";
+import type { Tone } from "@/shared/ui/status";
 
 /** The tab's title and icon tell the most urgent state, so that it can be left in the background. */
-export function useTabStatus(): void {
+export function useTabStatus(): Tone {
   const runs = (useLiveRuns().data ?? []).map((run) => runLook(run).tone);
   const calls = (useInbox().data ?? []).map((entry) =>
     entry.kind === "question" ? "attention" : taskLook(entry.task).tone,
@@ -23,4 +24,5 @@ export function useTabStatus(): void {
     document.title = title;
     document.querySelector("link[rel=icon]")?.setAttribute("href", `/icons/${tone}.svg`);
   }, [title, tone]);
+  return tone;
 }

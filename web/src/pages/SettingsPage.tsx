@@ -1,5 +1,8 @@
 import type { ReactElement } from "react";
 import { Account } from "@/features/accounts/ui/Account";
+import { PhoneSignIn } from "@/features/accounts/ui/PhoneSignIn";
+import { PushSwitch } from "@/features/push/ui/PushSwitch";
+import { showPuppet } from "@/features/runs/model/preferences";
 import { AgentList } from "@/features/runs/ui/AgentList";
 import { useServerStatus } from "@/features/settings/model/api";
 import { ServerSettings } from "@/features/settings/ui/ServerSettings";
@@ -39,10 +42,18 @@ export function SettingsPage(): ReactElement {
             checked={useStore(predictiveEcho)}
             onChange={({ target }) => predictiveEcho.set(target.checked)}
           />
+          <Checkbox
+            label="The puppet"
+            hint="A small figure in the corner acts out the state that the tab’s icon shows."
+            checked={useStore(showPuppet)}
+            onChange={({ target }) => showPuppet.set(target.checked)}
+          />
+          <PushSwitch />
         </div>
       </Section>
       <Section title="Account">
         <Account />
+        <PhoneSignIn />
       </Section>
       <Section title="Agents">
         <AgentList />

@@ -2,11 +2,11 @@ import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router"
 import { Tabs } from "radix-ui";
 import type { ReactElement } from "react";
 import { Landings } from "@/features/landing/ui/Landings";
+import { PreviewPanel } from "@/features/previews/ui/PreviewPanel";
 import { ProjectAlerts } from "@/features/projects/ui/ProjectAlerts";
 import { ProjectName } from "@/features/projects/ui/ProjectName";
 import { RunQuestions } from "@/features/questions/ui/RunQuestions";
-import { useTaskDiff } from "@/features/review/model/api";
-import { Changes } from "@/features/review/ui/Changes";
+import { Review } from "@/features/review/ui/Review";
 import { Snapshots } from "@/features/snapshots/ui/Snapshots";
 import { useTask, type TaskDetail } from "@/features/tasks/model/api";
 import { taskLook, wasRefused } from "@/features/tasks/model/status";
@@ -85,7 +85,9 @@ function View({ task, tab }: { task: TaskDetail; tab: TaskTab }) {
     case "terminal":
       return task.run ? <RunStage run={task.run} brief={<Brief task={task} />} /> : notStarted;
     case "changes":
-      return task.branch ? <TaskChanges taskId={task.id} /> : notStarted;
+      return task.branch ? <Review task={task} /> : notStarted;
+    case "preview":
+      return <PreviewPanel task={task} />;
     case "landing":
       return <Landings taskId={task.id} />;
     case "activity":
@@ -95,10 +97,6 @@ function View({ task, tab }: { task: TaskDetail; tab: TaskTab }) {
     case "details":
       return <TaskFacts task={task} />;
   }
-}
-
-function TaskChanges({ taskId }: { taskId: string }) {
-  return <Changes query={useTaskDiff(taskId)} />;
 }
 
 function Brief({ task }: { task: TaskDetail }) {

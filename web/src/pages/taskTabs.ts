@@ -1,6 +1,7 @@
 export const TASK_TABS = {
   terminal: "Terminal",
   changes: "Changes",
+  preview: "Preview",
   landing: "Landing",
   activity: "Activity",
   snapshots: "Snapshots",

@@ -3,7 +3,7 @@ import { Badge, type Look } from "@/shared/ui/status";
 import { useMessageAction, useMessages, type Message } from "../model/api";
 import "./messages.css";
 
-const STATES: Record<Message["state"], Look> = {
+export const STATES: Record<Message["state"], Look> = {
   queued: { label: "Queued", tone: "working" },
   held: { label: "Held", tone: "attention" },
   sending: { label: "Sending", tone: "working" },

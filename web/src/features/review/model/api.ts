@@ -4,11 +4,13 @@ import { api, body, type Schemas } from "@/shared/api/client";
 export type Changes = Schemas["DiffOut"];
 export type ChangedFile = Schemas["FileDiffOut"];
 
+export const FILE_CHANGES = ["task", "snapshot", "worktree", "run.status_changed"];
+
 export function useTaskDiff(task_id: string) {
   return useQuery({
     queryKey: ["diff", task_id],
     queryFn: () => body(api.GET("/api/tasks/{task_id}/diff", { params: { path: { task_id } } })),
     staleTime: 0,
-    meta: { follows: ["task", "snapshot", "worktree", "run.status_changed"], about: task_id },
+    meta: { follows: FILE_CHANGES, about: task_id },
   });
 }

@@ -1,10 +1,12 @@
 import { ChevronRight } from "lucide-react";
 import { memo, useMemo, useState } from "react";
-import { Diff, Hunk, parseDiff, type ViewType } from "react-diff-view";
+import { parseDiff, type ViewType } from "react-diff-view";
 import { WhenNear } from "@/shared/ui/WhenNear";
 import type { ChangedFile } from "../model/api";
 import { highlight } from "../model/highlight";
 import { slices } from "../model/slices";
+import { CommentButton } from "./CommentButton";
+import { DiffLines } from "./DiffLines";
 import { LineCounts } from "./LineCounts";
 
 const LINE_PX = 20;
@@ -27,6 +29,7 @@ export const FileDiff = memo(function FileDiff({ id, file, layout }: FileDiffPro
           {file.kind !== "modified" && <span className="faint">{file.kind}</span>}
           <LineCounts {...file} />
         </button>
+        {open && patch !== null && <CommentButton path={path} patch={patch} />}
       </h3>
       {open && patch === null && <p className="faint">{file.notice}</p>}
       {open && patch !== null && (
@@ -46,10 +49,11 @@ export const FileDiff = memo(function FileDiff({ id, file, layout }: FileDiffPro
 });
 
 function Patch({ path, patch, layout }: { path: string; patch: string; layout: ViewType }) {
-  const { pieces, tokens } = useMemo(() => {
+  const { pieces, lines, tokens } = useMemo(() => {
     const nearbySequences = layout === "split" ? "zip" : undefined;
     const hunks = parseDiff(patch, { nearbySequences }).flatMap((file) => file.hunks);
-    return { pieces: slices(hunks), tokens: highlight(path, hunks) };
+    const lines = hunks.flatMap((hunk) => hunk.changes);
+    return { pieces: slices(hunks), lines, tokens: highlight(path, hunks) };
   }, [path, patch, layout]);
 
   if (pieces.length === 0) return <p className="faint">No lines changed.</p>;
@@ -60,9 +64,7 @@ function Patch({ path, patch, layout }: { path: string; patch: string; layout: V
         {() => (
           <div className="diff-slice" style={{ containIntrinsicHeight: `auto ${height}px` }}>
             {startsHunk && <p className="hunk-header">{hunk.content}</p>}
-            <Diff viewType={layout} diffType="modify" hunks={[hunk]} tokens={tokens}>
-              {() => <Hunk hunk={hunk} />}
-            </Diff>
+            <DiffLines path={path} hunk={hunk} lines={lines} layout={layout} tokens={tokens} />
           </div>
         )}
       </WhenNear>

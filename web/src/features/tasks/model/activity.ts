@@ -58,6 +58,7 @@ const LINES: Record<string, (data: Data) => ActivityLine | undefined> = {
   }),
   "question.opened": ({ text }) => ({ what: "Asked", detail: text, tone: "attention" }),
   "question.answered": ({ answered_in }) => ({ what: `Answered from the ${answered_in}` }),
+  "review.sent": () => ({ what: "Review comments sent" }),
   "message.changed": ({ state }) =>
     state === "delivered" || state === "failed" ? { what: `Message ${state}` } : undefined,
   "landing.changed": ({ state = "", reason }) =>

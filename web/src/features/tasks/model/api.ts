@@ -1,4 +1,6 @@
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { toast } from "sonner";
+import { addImage } from "@/features/images/model/api";
 import { RUN_CHANGES } from "@/features/runs/model/api";
 import { hasProcess } from "@/features/runs/model/status";
 import { queryClient } from "@/shared/api/cache";
@@ -53,7 +55,18 @@ export function useActivity(task_id: string, query: { limit: number; offset: num
 
 export function useAddTask() {
   return useMutation({
-    mutationFn: (task: Schemas["NewTask"]) => body(api.POST("/api/tasks", { body: task })),
+    mutationFn: async ({ images, ...task }: Schemas["NewTask"] & { images: File[] }) => {
+      if (images.length === 0) return body(api.POST("/api/tasks", { body: task }));
+      const added = await body(api.POST("/api/tasks", { body: { ...task, start: false } }));
+      try {
+        for (const image of images) await addImage(added.id, image);
+        if (task.start) await body(ACTIONS.start(added.id));
+      } catch (error) {
+        // The task exists by now, so sending the form again would add it twice.
+        toast.error(`The task is in the backlog, but: ${(error as Error).message}`);
+      }
+      return added;
+    },
     meta: { inline: true },
   });
 }

@@ -1,5 +1,7 @@
 import { useNavigate } from "@tanstack/react-router";
 import { toast } from "sonner";
+import { usePickedImages } from "@/features/images/model/usePickedImages";
+import { ImagePicker } from "@/features/images/ui/ImagePicker";
 import { useProject, useProjects } from "@/features/projects/model/api";
 import { ProjectAlerts } from "@/features/projects/ui/ProjectAlerts";
 import { AgentOptions } from "@/features/runs/ui/AgentOptions";
@@ -19,6 +21,7 @@ export function NewTaskForm({ onAdded }: { onAdded?: () => void }) {
   const projectId = (projects.find(({ id }) => id === last) ?? projects[0])?.id ?? "";
   const { data: project } = useProject(projectId);
   const add = useAddTask();
+  const images = usePickedImages();
   const navigate = useNavigate();
 
   async function submit({ text, checked }: Submission) {
@@ -30,6 +33,7 @@ export function NewTaskForm({ onAdded }: { onAdded?: () => void }) {
       agent: text("agent") || null,
       land_when_done: checked("land"),
       start,
+      images: images.files,
     });
     onAdded?.();
     if (start) await navigate({ to: "/tasks/$taskId", params: { taskId: task.id } });
@@ -38,7 +42,7 @@ export function NewTaskForm({ onAdded }: { onAdded?: () => void }) {
 
   return (
     // The failure is shown below, from the mutation's own state.
-    <Form onSubmit={(fields) => void submit(fields).catch(() => undefined)}>
+    <Form {...images.receiver} onSubmit={(fields) => void submit(fields).catch(() => undefined)}>
       <TextField label="Title" name="title" maxLength={1000} autoComplete="off" required />
       <TextArea
         label="Details"
@@ -46,6 +50,7 @@ export function NewTaskForm({ onAdded }: { onAdded?: () => void }) {
         rows={4}
         placeholder="What done looks like, and anything to leave alone"
       />
+      <ImagePicker images={images} />
       <div className="field-row">
         <SelectField
           label="Project"

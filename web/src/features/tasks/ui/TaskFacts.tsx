@@ -1,3 +1,4 @@
+import { TaskImages } from "@/features/images/ui/TaskImages";
 import { useLaunches } from "@/features/runs/model/api";
 import { LaunchList } from "@/features/runs/ui/LaunchList";
 import { shortCommit } from "@/shared/lib/text";
@@ -14,6 +15,7 @@ export function TaskFacts({ task }: { task: TaskDetail }) {
     <div className="stack loose">
       <div className="card padded stack">
         {task.body && <p className="prose">{task.body}</p>}
+        <TaskImages taskId={task.id} />
         <Facts
           facts={{
             "Done when": done_when,

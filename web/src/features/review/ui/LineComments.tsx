@@ -1,0 +1,64 @@
+import { useRef, useState, type ReactNode } from "react";
+import { useNarrow } from "@/shared/lib/media";
+import { useAddComment, type Comment } from "../model/comments";
+import { keyOf, LineNotesContext, type LineNotes, type QuotedLine } from "../model/notes";
+import { CommentCard } from "./CommentCard";
+import { CommentForm } from "./CommentForm";
+
+const STEPS: Record<string, number> = { ArrowUp: -1, ArrowDown: 1 };
+
+interface LineCommentsProps {
+  taskId: string;
+  comments: Comment[];
+  oldSide: boolean;
+  children: ReactNode;
+}
+
+/** Lets the diffs inside it show comments below their lines, and take new ones. */
+export function LineComments({ taskId, comments, oldSide, children }: LineCommentsProps) {
+  const [picked, pick] = useState<QuotedLine>();
+  // Kept here, so that it outlives a form that moves to another line.
+  const typed = useRef("");
+  const add = useAddComment(taskId);
+  const narrow = useNarrow();
+  const leave = () => {
+    typed.current = "";
+    pick(undefined);
+  };
+
+  const byLine = new Map<string, Comment[]>();
+  for (const comment of comments) {
+    if (comment.current_line === null || (comment.side === "old" && !oldSide)) continue;
+    const key = keyOf({ ...comment, line: comment.current_line });
+    byLine.set(key, [...(byLine.get(key) ?? []), comment]);
+  }
+
+  const render: LineNotes["render"] = (place, step) => {
+    const here = byLine.get(keyOf(place));
+    const writing = picked && keyOf(picked) === keyOf(place);
+    if (!here && !writing) return null;
+    return (
+      <div className="comments">
+        {here?.map((comment) => (
+          <CommentCard key={comment.id} taskId={taskId} comment={comment} />
+        ))}
+        {writing && (
+          <CommentForm
+            label={`Comment on line ${picked.line}`}
+            hint={narrow ? undefined : "Ctrl+Enter saves it. Alt+↑ and Alt+↓ move it."}
+            defaultValue={typed.current}
+            busy={add.isPending}
+            onChange={({ target }) => (typed.current = target.value)}
+            onKeyDown={(event) => {
+              const by = event.altKey && STEPS[event.key];
+              if (by) pick(step(by) ?? picked);
+            }}
+            onSave={(text) => add.mutate({ ...picked, text }, { onSuccess: leave })}
+            onLeave={leave}
+          />
+        )}
+      </div>
+    );
+  };
+  return <LineNotesContext value={{ oldSide, pick, render }}>{children}</LineNotesContext>;
+}

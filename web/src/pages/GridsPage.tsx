@@ -1,0 +1,107 @@
+import { Link, Navigate, useNavigate, useParams } from "@tanstack/react-router";
+import { ArrowLeft, ArrowRight, Pencil, Plus, Trash2 } from "lucide-react";
+import { useState } from "react";
+import { useEditGrids, useGrids, type Grid } from "@/features/grids/model/api";
+import { moved } from "@/features/grids/model/edits";
+import { GridDialog } from "@/features/grids/ui/GridDialog";
+import { Panes } from "@/features/grids/ui/Panes";
+import { Button } from "@/shared/ui/Button";
+import { Menu } from "@/shared/ui/Menu";
+import { Empty, Loaded } from "@/shared/ui/states";
+import { useConfirm } from "@/shared/ui/useConfirm";
+import "@/features/grids/ui/grids.css";
+
+export function GridsPage() {
+  return (
+    <div className="grids">
+      <Loaded query={useGrids()}>{({ grids }) => <Grids grids={grids} />}</Loaded>
+    </div>
+  );
+}
+
+function Grids({ grids }: { grids: Grid[] }) {
+  const { gridId } = useParams({ strict: false });
+  const grid = grids.find(({ id }) => id === gridId);
+  const [editing, setEditing] = useState<{ grid?: Grid }>();
+  const navigate = useNavigate();
+  if (!gridId && grids[0] && !editing) {
+    return <Navigate to="/grids/$gridId" params={{ gridId: grids[0].id }} replace />;
+  }
+  const add = (
+    <Button variant="primary" icon={Plus} onClick={() => setEditing({})}>
+      New grid
+    </Button>
+  );
+  return (
+    <>
+      <header className="grids-header">
+        <h1>Grids</h1>
+        <nav className="grid-links" aria-label="Grids">
+          {grids.map(({ id, name }) => (
+            <Link key={id} to="/grids/$gridId" params={{ gridId: id }}>
+              {name}
+            </Link>
+          ))}
+        </nav>
+        {grid && <GridMenu grid={grid} grids={grids} onEdit={setEditing} />}
+      </header>
+      {!grid && (
+        <Empty title={gridId ? "No such grid" : "No grids yet"} action={add}>
+          A grid shows the terminals of several runs at once.
+        </Empty>
+      )}
+      {grid?.runs.length === 0 && (
+        <Empty
+          title="No terminals here"
+          action={<Button onClick={() => setEditing({ grid })}>Pick runs</Button>}
+        />
+      )}
+      {grid && grid.runs.length > 0 && <Panes key={grid.id} grid={grid} />}
+      {editing && (
+        <GridDialog
+          grid={editing.grid}
+          onSaved={(id) =>
+            void navigate({ to: "/grids/$gridId", params: { gridId: id } }).then(() =>
+              setEditing(undefined),
+            )
+          }
+          onClose={() => setEditing(undefined)}
+        />
+      )}
+    </>
+  );
+}
+
+function GridMenu(props: { grid: Grid; grids: Grid[]; onEdit: (what: { grid?: Grid }) => void }) {
+  const { grid, grids, onEdit } = props;
+  const edit = useEditGrids();
+  const navigate = useNavigate();
+  const [confirmation, confirm] = useConfirm();
+  const isThis = ({ id }: Grid) => id === grid.id;
+  const move = (by: number) => edit.mutate((all) => moved(all, all.findIndex(isThis), by));
+  const remove = () =>
+    confirm({
+      title: `Delete ${grid.name}?`,
+      impact: "Only the arrangement goes. Its runs go on.",
+      verb: "Delete grid",
+      act: () =>
+        edit.mutate((all) => all.filter((other) => !isThis(other)), {
+          onSuccess: () => void navigate({ to: "/grids" }),
+        }),
+    });
+  return (
+    <>
+      <Menu
+        label="Grid actions"
+        items={[
+          { label: "Rename, or pick runs", icon: Pencil, act: () => onEdit({ grid }) },
+          { label: "New grid", icon: Plus, act: () => onEdit({}) },
+          grid !== grids[0] && { label: "Move left", icon: ArrowLeft, act: () => move(-1) },
+          grid !== grids.at(-1) && { label: "Move right", icon: ArrowRight, act: () => move(1) },
+          { label: "Delete grid", icon: Trash2, danger: true, act: remove },
+        ]}
+      />
+      {confirmation}
+    </>
+  );
+}
