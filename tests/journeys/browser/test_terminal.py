@@ -20,6 +20,7 @@ RECORDER = "stty raw -echo; echo ready; exec cat > keys"
 def watch(tab: Tab, project: str, script: str) -> Talk:
     """Start a task whose script prints "ready", and put the cursor in its terminal."""
     talk = Talk(tab.server, tab.server.start_task(project, script))
+    talk.wait_status("working")
     tab.sign_in().go(f"/tasks/{talk.task['id']}")
     tab.wait_terminal("ready")
     tab.page.locator(".xterm").click()
@@ -65,6 +66,7 @@ def test_a_restart_loses_no_keystroke_and_no_event(
     own_server.start()
     tab.sees("Check the screen before this is submitted")
     wait_recorded(talk, "before in flight offline")
+    tab.audit()
     tab.button("Send keys").click()
     wait_recorded(talk, "before in flight offline\rafter")
     expect(tab.page).to_have_title("(1) Needs you · 1 working · Dalang")
@@ -150,7 +152,6 @@ def test_an_idle_page_asks_the_server_for_nothing(
     tab.page.clock.install()
     watch(tab, project, RECORDER)
     tab.page.clock.run_for(5000)
-    tab.page.wait_for_load_state("networkidle")
 
     requests: list[str] = []
     tab.page.on("request", lambda request: requests.append(request.url))
