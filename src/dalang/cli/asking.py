@@ -85,9 +85,16 @@ def _show_part(question: Json, part: Json, stderr: bool) -> None:
     say((part["text"], "bold"), stderr=stderr)
     if question["detail"] and question["detail"] not in part["text"]:
         say(question["detail"], stderr=stderr)
+    numbered = not any(choice["label"][:1].isdigit() for choice in part["choices"])
     for number, choice in enumerate(part["choices"], 1):
         description = f"  {choice['description']}" if choice["description"] else ""
-        say((f"  {number}. ", "cyan"), choice["label"], (description, "dim"), stderr=stderr)
+        say(
+            (f"  {number}. " if numbered else "  - ", "cyan"),
+            choice["label"],
+            (description, "dim"),
+            stderr=stderr,
+        )
     if part["choices"] and question["kind"] == "question":
         how = "numbers such as 1,2" if part["multiple"] else "a number"
+        how = how if numbered else "a choice as it is written"
         say((f"Answer with {how}, or in your own words.", "dim"), stderr=stderr)

@@ -31,6 +31,11 @@ def is_local() -> bool:
     return not (os.environ.get("DALANG_RUN_DIR") or os.environ.get("DALANG_URL"))
 
 
+def search_path() -> str | None:
+    """This shell's PATH, so that a task finds the tools of an activated environment."""
+    return os.environ.get("PATH") if is_local() else None
+
+
 def find_address(home: Home) -> Address:
     if run_dir := os.environ.get("DALANG_RUN_DIR"):
         try:

@@ -8,7 +8,7 @@ from dalang.cli.output import Json, say
 def _show_unaccepted(project: Json) -> None:
     say(".dalang/project.toml has commands that Dalang would run on this machine:", stderr=True)
     for key, value in project["unaccepted"].items():
-        command = ", ".join(value) if isinstance(value, list) else value
+        command = ", ".join(value) if isinstance(value, list) else value or "(removed)"
         say((f"  {key}: ", "bold"), command.replace("\n", "\n    "), stderr=True)
 
 

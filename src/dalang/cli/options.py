@@ -1,5 +1,6 @@
 """Options and argument types that several commands share."""
 
+import os
 import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -7,12 +8,14 @@ from typing import TYPE_CHECKING
 import click
 
 from dalang.cli.output import interactive, printable
-from dalang.core.errors import DalangError, InvalidInput, TooLarge
+from dalang.core.errors import DalangError, Forbidden, InvalidInput, TooLarge
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
 _LONGEST_INPUT = 1024 * 1024
+#: For a command whose text may begin with a dash.
+FREE_TEXT = {"ignore_unknown_options": True}
 Completer = Callable[[click.Context, click.Parameter, str], list["CompletionItem"]]
 
 
@@ -53,6 +56,12 @@ def completing(path: str, label: str, *, value: str = "id") -> Completer:
         ]
 
     return complete
+
+
+def refuse_inside_run() -> None:
+    """For commands that work on the home itself, where no token is checked."""
+    if os.environ.get("DALANG_RUN_DIR"):
+        raise Forbidden("Inside a run, `dalang` reaches only that run's own business.")
 
 
 def confirm(question: str, *, yes: bool) -> None:

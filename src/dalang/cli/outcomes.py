@@ -21,7 +21,7 @@ def standing(task: Json) -> str:
 def reached(task: Json, goal: Goal) -> bool:
     if goal == "landed":
         return standing(task) == "landed"
-    return task["stage"] == "done" and not task["finishing"]
+    return task["stage"] == "done" and not task["finishing"] and not task["problem"]
 
 
 def failure(task: Json, goal: Goal) -> str | None:
@@ -38,11 +38,17 @@ def failure(task: Json, goal: Goal) -> str | None:
     if task["stage"] == "done":
         if not landing or landing["state"] not in ("failed", "conflict"):
             return None
+        reachable = run and run["status"] not in ("exited", "failed")
+        tell = f"Tell the agent:  dalang run send {task['run_id']} '...'\n" if reachable else ""
+        own = (
+            f"Other tests:     dalang task edit {task['id']} --verify CMD\n"
+            if task["verify"]
+            else ""
+        )
         return (
             f"{name} did not land. {landing['reason']}\n"
             f"Its work is kept in {task['worktree'] or task['branch']}\n"
-            f"Tell the agent:  dalang run send {task['run_id']} '...'\n"
-            f"Then try again:  dalang task land {task['id']}"
+            f"{tell}{own}Then try again:  dalang task land {task['id']}"
         )
     if standing(task) in ("failed", "exited"):
         return (

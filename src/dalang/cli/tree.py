@@ -18,6 +18,7 @@ SECTIONS = {
         "task": "task",
         "run": "run",
         "question": "question",
+        "autopilot": "autopilot",
         "notification": "notification",
         "checkpoint": "checkpoint",
     },

@@ -21,8 +21,14 @@ _NAMES = (
     "snapshots",
     "checkpoints",
     "recovery",
+    "scheduler",
     "storage",
     "terminal",
+    "review",
+    "grids",
+    "previews",
+    "images",
+    "push",
 )
 
 _SERVER = Feature(

@@ -13,6 +13,8 @@ from pathlib import Path
 from dalang.system.git import SLOW_SECONDS, Git, GitError, nul_joined
 from dalang.system.git_status import Change, read_status, unfinished_operation
 
+_OWN_INDEX = ("-c", "core.safecrlf=false", "-c", "core.splitIndex=false")
+
 
 @dataclass(frozen=True)
 class Capture:
@@ -32,27 +34,49 @@ def own_dir(checkout: Path) -> Path:
 
 
 async def capture(
-    checkout: Path, scratch: Path, largest_file: int, always: Sequence[str] = ()
+    checkout: Path,
+    scratch: Path,
+    largest_file: int,
+    always: Sequence[str] = (),
+    *,
+    thorough: bool = False,
 ) -> Capture:
-    """Write the tracked and untracked files into a tree; `always` paths even if ignored."""
+    """Write the tracked and untracked files into a tree; `always` paths even if ignored.
+
+    A `thorough` one also reads the files that git was told not to look at.
+    """
     with tempfile.TemporaryDirectory(dir=scratch, prefix="index-") as folder:
         index = Path(folder) / "index"
         # A copy has the checkout's cached file times, so only changed files are read.
         with suppress(FileNotFoundError):
             shutil.copy2(own_dir(checkout) / "index", index)
         git = Git(checkout, {"GIT_INDEX_FILE": str(index)})
+        if thorough:
+            await _unhide(git)
         status = await read_status(git)
         paths, omitted = await asyncio.to_thread(
             _sort_out, checkout, status.changes, always, largest_file
         )
         if paths:
             await git.run(
-                *("-c", "core.safecrlf=false", "-c", "core.splitIndex=false", "update-index"),
+                *(*_OWN_INDEX, "update-index"),
                 *("--add", "--remove", "--replace", "-z", "--stdin"),
                 stdin=nul_joined(paths),
                 timeout=SLOW_SECONDS,
             )
         return Capture(await git.text("write-tree"), status.head, len(status.changes), omitted)
+
+
+async def _unhide(git: Git) -> None:
+    # `H` is an ordinary entry. One that is not on disk is outside a sparse checkout.
+    flagged = (line[2:] for line in await git.fields("ls-files", "-v", "-z") if line[0] in "hSs")
+    if paths := await asyncio.to_thread(
+        lambda: [p for p in flagged if os.path.lexists(git.folder / p)]
+    ):
+        for flag in ("--no-skip-worktree", "--no-assume-unchanged"):
+            await git.run(
+                *_OWN_INDEX, "update-index", flag, "-z", "--stdin", stdin=nul_joined(paths)
+            )
 
 
 def _sort_out(
@@ -80,9 +104,9 @@ def _why_omitted(file: Path, change: Change, largest_file: int) -> str | None:
     except (FileNotFoundError, NotADirectoryError):
         return None
     if change.submodule:
-        return "changes inside a submodule"
+        return "changes inside a submodule, which cannot land"
     if change.path.endswith("/"):
-        return "a git repository of its own"
+        return "a git repository of its own, which cannot land"
     if stat.S_ISREG(found.st_mode):
         if found.st_size > largest_file:
             return f"larger than {largest_file / 2**20:g} MiB"

@@ -182,3 +182,79 @@ def test_a_signer_that_hangs_times_the_landing_out(own_server, repo, tmp_path):
     assert not own_server.running("7003")
     newest = wait_for(lambda: own_server.get(f"/tasks/{task['id']}/snapshots"))[0]
     assert "a" in repo.files(newest["commit"])
+
+
+def test_asking_again_while_it_waits_takes_a_fix_along(server, repo, project):
+    task = server.finish_task(project, "echo first > README.md")
+    repo.write({"README.md": "mine\n"})
+    first = server.land(task)
+    Path(task["worktree"], "README.md").write_text("fixed\n")
+
+    server.post(f"/tasks/{task['id']}/land")
+    server.wait_task(task, lambda t: t["landing"]["id"] != first["id"])
+    repo.git("checkout", "README.md")
+
+    server.wait_landing(task, "landed")
+    assert repo.read("README.md") == "fixed\n"
+
+
+def test_a_task_marked_done_while_its_agent_works_lands_as_it_stands(server, repo, project):
+    task = server.start_task(project, "touch work; sleep 7004")
+    wait_for(lambda: server.running("7004"))
+    server.post(f"/tasks/{task['id']}/done", confirm=True)
+    assert server.land(task)["state"] == "landed"
+    assert "work" in repo.files()
+    wait_for(lambda: not server.running("7004"))
+
+
+def test_commits_that_were_taken_off_the_target_do_not_come_back(server, repo, project):
+    secret = repo.commit({"secret": ""})
+    task = server.finish_task(project, "touch a")
+    repo.git("reset", "--hard", "HEAD^")
+
+    landing = server.land(task)
+
+    assert (landing["state"], "was rewritten" in landing["reason"]) == ("conflict", True)
+    Repo(task["worktree"]).git("rebase", "--onto", "main", secret)
+    assert server.land(task)["state"] == "landed"
+    assert repo.files() == {"README.md", "a"}
+
+
+def test_taking_verify_out_of_the_file_needs_consent(server, repo):
+    repo.commit({".dalang/project.toml": 'verify = "true"\n'})
+    project = server.add_project(repo)
+    server.post(f"/projects/{project}/accept", commands={"verify": "true"})
+    later = server.finish_task(project, "touch bad")
+    server.land(server.finish_task(project, "rm .dalang/project.toml"))
+
+    assert server.land(later)["state"] == "waiting"
+
+    server.post(f"/projects/{project}/accept", commands={"verify": ""})
+    assert not server.wait_landing(later, "landed")["landing"]["verified"]
+
+
+def test_work_finished_after_a_landing_needs_one_of_its_own(server, repo, project, tmp_path):
+    script = (
+        f"if test -e a; then until test -e {tmp_path}/go; do sleep 0.05; done; touch b; fi; touch a"
+    )
+    task = server.finish_task(project, script)
+    server.post(f"/runs/{task['run_id']}/resume")
+    server.wait_status(task, "working")
+    assert server.land(task)["state"] == "landed"
+
+    (tmp_path / "go").touch()
+
+    server.wait_task(task, lambda t: t["landing"] is None)
+    assert server.land(task)["state"] == "landed"
+    assert repo.files() == {"README.md", "a", "b"}
+
+
+def test_an_edit_during_verify_is_kept_and_announced(server, repo):
+    task = server.finish_task(project := server.add_project(repo), "touch a")
+    server.call("PATCH", f"/projects/{project}", json={"verify": f"touch {task['worktree']}/late"})
+
+    server.land(task)
+
+    server.wait_task(task, lambda t: t["worktree"] is None)
+    assert any(note["body"].startswith("late came") for note in server.get("/notifications"))
+    assert "late" in repo.files(server.get(f"/tasks/{task['id']}/snapshots")[0]["commit"])

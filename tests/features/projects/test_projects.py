@@ -118,6 +118,11 @@ def test_removing_a_project_keeps_its_history(server, repo, project):
 
 
 def test_a_repository_that_has_moved(server, repo, project, tmp_path):
-    repo.path.rename(tmp_path / "moved")
+    task = server.finish_task(project, "touch a")
+    moved = Repo(repo.path.rename(tmp_path / "moved"))
     refusal = server.refusal("POST", "/tasks", project=project, title="x", start=True)
     assert refusal["code"] == "repository_missing"
+
+    assert server.cli("project", "set", project, "--path", moved.path).returncode == 0
+
+    assert server.land(task)["commit"] == moved.tip()

@@ -17,6 +17,7 @@ def part(*labels: str, multiple: bool = False) -> QuestionPart:
         ([part("Red", "Blue")], ["3"], ["3"]),
         ([part("Red", "Blue")], ["1,2"], ["1,2"]),
         ([part("4", "2", "1")], ["1"], ["1"]),
+        ([part("5", "10")], ["2"], ["2"]),
         ([part("mb", "MB")], ["mb"], ["mb"]),
         ([part()], ["my", "own", "words"], ["my own words"]),
         ([part("Ham", "Egg", "Leek", multiple=True)], ["3", "ham", "1"], ["Leek, Ham"]),

@@ -114,3 +114,11 @@ async def test_each_restart_waits_twice_as_long(new_server, repo):
         assert await app.db.write(pass_at, 20) is None
         await app.db.write(crash_again)
         assert await app.db.write(pass_at, 5) == 35
+
+
+def test_ctrl_c_is_not_a_crash(server, project):
+    task = server.start_task(project, "exec sleep 7503")
+    wait_for(lambda: server.running("7503"))
+    server.tmux("send-keys", "-t", f"run-{task['run_id']}", "C-c")
+    assert server.wait_status(task, "failed")["run"]["exit_code"] == 130
+    assert launches(server, task) == [("start", "failed")]

@@ -31,7 +31,9 @@ def test_stop_ends_every_process_of_the_run_and_no_other(server, project):
 
 
 def test_what_an_agent_leaves_behind_ends_with_it(server, project):
-    server.finish_task(project, "setsid sleep 7403 & sleep 0.2")
+    server.finish_task(
+        project, "env -i TEST_SERVER_FOLDER=$TEST_SERVER_FOLDER setsid sleep 7403 & sleep 0.2"
+    )
     assert not server.running("7403")
 
 

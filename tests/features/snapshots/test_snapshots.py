@@ -218,3 +218,16 @@ async def test_thinning_removes_rows_and_refs_together(own_server, repo):
     assert left[0] == last
     refs = repo.git("for-each-ref", "--format=%(objectname)", "refs/dalang/").split()
     assert sorted(refs) == sorted(each["commit"] for each in left)
+
+
+def test_an_ignored_file_that_a_rewind_replaces_comes_back_with_the_undo(server, project):
+    task, worktree = idle_task(server, project)
+    worktree.write({"data.db": "early"})
+    early = take(server, task)
+    worktree.write({".gitignore": "data.db\n", "data.db": "precious"})
+
+    undo = rewind(server, task, early["id"])["undo_id"]
+
+    assert worktree.read("data.db") == "early"
+    rewind(server, task, undo)
+    assert worktree.read("data.db") == "precious"

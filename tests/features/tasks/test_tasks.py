@@ -190,3 +190,16 @@ def test_the_diff_shows_live_work_and_outlives_the_worktree(server, repo, projec
 def test_a_lock_that_a_killed_git_left_does_not_block_the_finish(server, repo, project):
     task = server.finish_task(project, "touch a $(git rev-parse --git-dir)/index.lock")
     assert "a" in repo.files(task["end_commit"])
+
+
+def test_an_agent_that_ends_behind_its_branch_is_not_done(server, repo, project):
+    script = f"touch a; git add a; {COMMIT} -m Work; git checkout --quiet HEAD^"
+    task = server.wait_task(server.start_task(project, script), lambda t: t["problem"])
+    assert (task["stage"], "has left the branch" in task["problem"]) == ("executing", True)
+    assert "a" in repo.files(task["branch"])
+
+
+def test_the_diff_names_a_nested_repository(server, project):
+    task = server.finish_task(project, "git init --quiet app; touch app/code")
+    (file,) = server.get(f"/tasks/{task['id']}/diff")["files"]
+    assert (file["path"], "cannot land" in file["notice"]) == ("app/", True)

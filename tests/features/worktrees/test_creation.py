@@ -1,3 +1,4 @@
+import json
 import shutil
 from pathlib import Path
 
@@ -117,3 +118,28 @@ def test_the_users_own_stale_worktree_is_not_pruned(server, repo, project, tmp_p
 
     (tmp_path / "unplugged").rename(tmp_path / "on-a-stick")
     assert Repo(tmp_path / "on-a-stick").git("branch", "--show-current") == "on-a-stick"
+
+
+def test_a_folder_that_an_older_database_does_not_know_is_kept_aside(server, project):
+    task = server.post("/tasks", project=project, title="A task", body="true")
+    Repo(folder := server.home.worktrees / project / task["id"]).write({"work": "precious"})
+    server.wait_done(server.post(f"/tasks/{task['id']}/start"))
+    (aside,) = folder.parent.glob("*.aside-*")
+    assert (aside / "work").read_text() == "precious"
+
+
+def test_what_setup_makes_is_not_the_agents_work(server, repo):
+    project = server.add_project(repo, setup="mkdir .venv; touch .venv/big")
+    task = server.finish_task(project, "touch a .venv/later")
+    assert repo.files(task["branch"]) == {"README.md", "a"}
+
+
+def test_the_callers_path_serves_the_agent_and_verify(server, repo, project, tmp_path):
+    (tool := tmp_path / "own-tool").write_text("#!/bin/sh\necho formatted >> README.md\n")
+    tool.chmod(0o755)
+    do = ("do", "Format\nown-tool", "--verify", "own-tool", "--land", "--json")
+
+    done = server.cli(*do, cwd=repo.path, env={"PATH": f"{tmp_path}:{server.env['PATH']}"})
+
+    assert "verify changed README.md" in json.loads(done.stdout)["landing"]["reason"]
+    assert repo.read("README.md") == "# Sample\nformatted\n"

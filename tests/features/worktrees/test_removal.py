@@ -82,3 +82,17 @@ def test_a_deleted_task_comes_back_with_its_uncommitted_work(server, repo, proje
 
     end = server.wait_done(task)["end_commit"]
     assert (repo.show(end, "README.md"), repo.show(end, "new")) == ("edited", "new")
+
+
+def test_work_that_is_only_in_a_snapshot_is_reviewed_and_lands(server, repo, project):
+    script = "git update-index --skip-worktree README.md; echo hidden > README.md; touch w; exit 1"
+    task = server.wait_status(server.start_task(project, script), "failed")
+    delete(server, task)
+    server.post(f"/tasks/{task['id']}/restore")
+    files = server.get(f"/tasks/{task['id']}/diff")["files"]
+    assert [file["path"] for file in files] == ["README.md", "w"]
+
+    server.post(f"/tasks/{task['id']}/done")
+
+    assert server.land(task)["state"] == "landed"
+    assert (repo.files(), repo.read("README.md")) == ({"README.md", "w"}, "hidden\n")

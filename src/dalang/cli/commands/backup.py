@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from dalang.cli import output
-from dalang.cli.options import json_option
+from dalang.cli.options import json_option, refuse_inside_run
 from dalang.cli.output import count, report
 from dalang.core.home import Home
 
@@ -22,6 +22,7 @@ def backup(target: Path | None, as_json: bool) -> None:
     """
     from dalang.features.backups.create import create_backup
 
+    refuse_inside_run()
     made = create_backup(Home.from_environment(), target, datetime.now().astimezone())
     for warning in made.warnings:
         output.warn(warning)
@@ -36,6 +37,7 @@ def restore(file: Path, as_json: bool) -> None:
     """Put a backup back, keeping a copy of what it replaces."""
     from dalang.features.backups.restore import restore_backup
 
+    refuse_inside_run()
     home = Home.from_environment()
     done = restore_backup(home, file, datetime.now().astimezone())
     for warning in done.warnings:

@@ -8,7 +8,7 @@ import click
 
 from dalang.cli import projects
 from dalang.cli.background import ensure_server
-from dalang.cli.client import Client, route
+from dalang.cli.client import Client, route, search_path
 from dalang.cli.consent import accept_commands
 from dalang.cli.follow import Follower, conclude
 from dalang.cli.options import (
@@ -32,6 +32,7 @@ _TITLE_WIDTH = 100
 @agent_option
 @click.option("--verify", metavar="CMD", help="The test command, in place of the project's.")
 @click.option("--land", is_flag=True, help="Merge the work once it is done and passes.")
+@click.option("--base-branch", metavar="B", help="Start from this branch, and land on it.")
 @project_option
 @yes_option
 @json_option
@@ -40,6 +41,7 @@ def do(
     agent: str | None,
     verify: str | None,
     land: bool,
+    base_branch: str | None,
     project: str | None,
     yes: bool,
     as_json: bool,
@@ -64,12 +66,15 @@ def do(
         agent=agent,
         verify=verify,
         land_when_done=land or None,
+        base_branch=base_branch,
+        search_path=search_path(),
         start=True,
     )
     goal: Goal = "landed" if land else "done"
     try:
         if not as_json:
             say(f"Task {task['id']} goes to {task['run']['agent']}: ", (task["title"], "bold"))
+            say((f"It starts from the last commit of {task['base_branch']}.", "dim"))
             say((f"Watch it with `dalang run attach {task['run_id']}` or `dalang open`.", "dim"))
         [task] = Follower(client, [task["id"]], goal, quiet=as_json, ask=True).run()
     except KeyboardInterrupt:

@@ -101,10 +101,12 @@ def show(typed: str | None, as_json: bool) -> None:
 @project.command("set")
 @project_argument
 @setting_options
+@click.option("--path", type=click.Path(), help="Where the repository is now, after a move.")
 @click.option("--unset", metavar="KEY", multiple=True, help="Back to the file's value or default.")
 @json_option
 def set_project(typed: str | None, unset: tuple[str, ...], as_json: bool, **settings: Any) -> None:
     """Change a project's settings. They win over .dalang/project.toml."""
+    settings["path"] = settings["path"] and projects.absolute(settings["path"])
     change = {key.replace("-", "_"): None for key in unset} | _given(settings)
     if not change:
         raise InvalidInput("Say what to change, such as --verify 'make test'. --help lists it all.")

@@ -4,7 +4,14 @@ import click
 
 from dalang.cli import projects
 from dalang.cli.client import Client, route
-from dalang.cli.options import all_option, completing, json_option, project_option, read_stdin
+from dalang.cli.options import (
+    FREE_TEXT,
+    all_option,
+    completing,
+    json_option,
+    project_option,
+    read_stdin,
+)
 from dalang.cli.output import print_json, report, say
 
 
@@ -31,7 +38,7 @@ def list_questions(project: str | None, everywhere: bool, as_json: bool) -> None
         say(("No open questions.", "dim"))
 
 
-@question.command()
+@question.command(context_settings=FREE_TEXT)
 @click.argument("question_id", metavar="ID", shell_complete=completing("/questions", "text"))
 @click.argument("text", nargs=-1, required=True)
 @json_option

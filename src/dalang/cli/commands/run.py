@@ -7,6 +7,7 @@ import click
 from dalang.cli import output, projects
 from dalang.cli.client import Client, find_address, route
 from dalang.cli.options import (
+    FREE_TEXT,
     agent_option,
     all_option,
     json_option,
@@ -98,12 +99,12 @@ def log(run_id: str, launch: str | None, as_json: bool) -> None:
     """Print what a run's terminal has shown."""
     found = Client().get(route("runs", run_id, "log"), launch_id=launch)
     if as_json:
-        print_json(found)
+        print_json(Client().get(route("runs", run_id)) | found)
     else:
         click.echo(output.printable(found["text"].rstrip()))
 
 
-@run.command()
+@run.command(context_settings=FREE_TEXT)
 @run_argument
 @click.argument("text", callback=text_or_stdin)
 @json_option

@@ -8,7 +8,7 @@ import click
 from dalang.cli import service_files
 from dalang.cli.background import is_up, stop_server
 from dalang.cli.client import Client, is_local
-from dalang.cli.options import json_option
+from dalang.cli.options import json_option, refuse_inside_run
 from dalang.cli.output import report
 from dalang.cli.service_files import Service, as_shell
 from dalang.core.errors import DalangError
@@ -33,6 +33,7 @@ file_only_option = click.option(
 @click.group()
 def service() -> None:
     """Start the server at login, with systemd or launchd."""
+    refuse_inside_run()
 
 
 @service.command()

@@ -6,12 +6,13 @@ from collections.abc import Callable
 import click
 
 from dalang.cli import output, projects
-from dalang.cli.client import Client, route
+from dalang.cli.client import Client, route, search_path
 from dalang.cli.commands import task_history
 from dalang.cli.consent import accept_commands
 from dalang.cli.options import (
     agent_option,
     all_option,
+    completing,
     confirm,
     json_option,
     project_option,
@@ -25,6 +26,14 @@ from dalang.core.errors import DalangError
 
 # Scripts may pass --yes to every command on one task, whether or not it ever asks.
 unneeded_yes = click.option("--yes", "-y", is_flag=True, hidden=True, expose_value=False)
+after_option = click.option(
+    "--after",
+    metavar="ID",
+    multiple=True,
+    shell_complete=completing("/tasks", "title"),
+    help="A task whose work must land before this one starts. Repeatable.",
+)
+priority_option = click.option("--priority", metavar="P", help="low, medium, high or urgent.")
 
 
 @click.group(commands=task_history.COMMANDS)
@@ -38,6 +47,8 @@ def task() -> None:
 @click.option("--body", metavar="T", callback=text_or_stdin, help="The details; - reads stdin.")
 @click.option("--flow", metavar="F", help="The phases that it goes through.  [default: quick]")
 @agent_option
+@after_option
+@priority_option
 @click.option("--verify", metavar="CMD", help="The test command, in place of the project's.")
 @click.option("--land", is_flag=True, help="Merge the work once it is done and passes.")
 @click.option("--start", is_flag=True, help="Start it at once.")
@@ -46,9 +57,31 @@ def add(project: str | None, land: bool, as_json: bool, **fields: object) -> Non
     """Add a task to the backlog."""
     client = Client()
     project_id = projects.chosen_project(client, project)
+    fields["search_path"] = search_path()
     added = client.post("/tasks", project=project_id, land_when_done=land or None, **fields)
     verb = "wait" if added["run_id"] else "start"
     report(added, as_json, f"Added task {added['id']}. Next: dalang task {verb} {added['id']}")
+
+
+@task.command()
+@task_argument
+@click.option("--title", metavar="T", callback=text_or_stdin)
+@click.option("--body", metavar="T", callback=text_or_stdin, help="The details; - reads stdin.")
+@after_option
+@click.option("--verify", metavar="CMD", help="Its test command; empty means the project's.")
+@click.option("--independent", is_flag=True, help="It comes after no other task.")
+@priority_option
+@json_option
+def edit(
+    task_id: str, after: tuple[str, ...], independent: bool, as_json: bool, **fields: object
+) -> None:
+    """Change a task. --after replaces the earlier list."""
+    if after and independent:
+        raise click.UsageError("Give --after or --independent, not both.")
+    change = {name: value for name, value in fields.items() if value is not None}
+    change |= {"after": after} if after or independent else {}
+    changed = Client().request("PATCH", route("tasks", task_id), body=change)
+    report(changed, as_json, f"Changed task {changed['id']}.")
 
 
 @task.command("list")
@@ -95,6 +128,7 @@ def show(task_id: str, as_json: bool) -> None:
             "Project": found["project_id"],
             "Stage": state("deleted" if found["deleted_at"] else found["stage"]),
             "Phases": ", ".join(f"{part['name']}: {part['state']}" for part in found["phases"]),
+            "After": ", ".join(found["after"]),
             "Run": run and f"{run['id']} ({run['agent']}, {run['status']})",
             "Branch": found["branch"] and f"{found['branch']}, from {found['base_branch']}",
             "Worktree": found["worktree"],
@@ -112,20 +146,24 @@ def show(task_id: str, as_json: bool) -> None:
 @task.command()
 @task_argument
 @agent_option
+@click.option("--force", is_flag=True, help="Even if a task that it comes after is not ready.")
 @yes_option
 @json_option
-def start(task_id: str, agent: str | None, yes: bool, as_json: bool) -> None:
+def start(task_id: str, agent: str | None, force: bool, yes: bool, as_json: bool) -> None:
     """Start a task, or go on with it. Another --agent takes it over."""
     client = Client()
     path = route("tasks", task_id, "start")
+    how = {"agent": agent, "force": force, "search_path": search_path()}
     try:
-        started = client.post(path, agent=agent)
+        started = client.post(path, **how)
     except DalangError as error:
+        if error.code == "task_blocked":
+            raise DalangError(f"{error.message} To start it all the same, add --force.") from None
         if error.code != "commands_not_accepted" or not (yes or output.interactive()):
             raise
         project = route("projects", client.get(route("tasks", task_id))["project_id"])
         accept_commands(client, client.get(project), yes=yes)
-        started = client.post(path, agent=agent)
+        started = client.post(path, **how)
     run = started["run"]
     hint = f"Follow it: dalang task wait {started['id']}"
     report(started, as_json, f"{run['agent']} has it, in run {run['id']}. {hint}")

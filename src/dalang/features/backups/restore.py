@@ -19,6 +19,11 @@ from dalang.features.backups.create import FORMAT, GIT_SECONDS, MANIFEST, REF_PR
 from dalang.system import blocking
 from dalang.system.blocking import Repo
 
+# Their work may have been finished, landed or cancelled since, so none may restart by itself.
+_PARK_LIVE_RUNS = """
+UPDATE runs SET wanted = 'parked' WHERE wanted = 'running' AND process != 'ended';
+UPDATE runs SET wanted = 'parked', status = 'parked' WHERE status = 'interrupted';
+"""
 _DAMAGE = (zipfile.BadZipFile, zlib.error, sqlite3.Error, EOFError, KeyError, TypeError, ValueError)
 
 
@@ -97,6 +102,7 @@ def _unpack(source: Path, target: Path, home: Home) -> dict[str, str]:
         with closing(sqlite3.connect(target / "home" / home.database.name)) as database:
             if (verdict := database.execute("PRAGMA integrity_check").fetchone()[0]) != "ok":
                 raise sqlite3.DatabaseError(verdict)
+            database.executescript(_PARK_LIVE_RUNS)
         return dict(manifest["bundles"])
     except _DAMAGE as error:
         raise InvalidInput(

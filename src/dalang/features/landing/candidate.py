@@ -13,7 +13,7 @@ from dalang.features.landing.settings import LandingSettings
 from dalang.features.projects.recipe import Recipe
 from dalang.features.worktrees.checkout import add_checkout, discard_checkout
 from dalang.features.worktrees.service import unused_port
-from dalang.features.worktrees.workspace import CommandFailed, Workspace
+from dalang.features.worktrees.workspace import CommandFailed, Workspace, search_path
 from dalang.system.git import SLOW_SECONDS, Git, GitError, name_some
 from dalang.system.git_status import read_status
 from dalang.system.process import ProgramTimedOut
@@ -22,12 +22,9 @@ _SCRATCH_PREFIX = "landing-"
 
 
 class MergeConflict(Conflict):
-    def __init__(self, target: str, files: list[str]) -> None:
-        super().__init__(
-            f"It conflicts with {target} in {name_some(files)}. Have its agent merge {target} "
-            "into its branch, or do so in its worktree, then land it again."
-        )
-        self.files = files
+    def __init__(self, message: str, files: list[str] | None = None) -> None:
+        super().__init__(message)
+        self.files = files or []
 
 
 @dataclass(frozen=True)
@@ -39,13 +36,21 @@ class Attempt:
     verify: str | None
 
 
-async def build_and_test(app: App, attempt: Attempt) -> str:
-    """Returns the merge commit that passed. Raises a `DalangError` that says why none did."""
+@dataclass(frozen=True)
+class Passed:
+    commit: str
+    #: Tracked files that `setup` or `verify` changed, so that the tests saw another version.
+    altered: list[str]
+
+
+async def build_and_test(app: App, attempt: Attempt) -> Passed:
+    """Raises a `DalangError` that says why nothing passed."""
     landing = attempt.landing
     variables = {
         "DALANG_TASK_ID": landing.task_id,
         "DALANG_PORT": await app.db.read(unused_port),
         "DALANG_BASE_COMMIT": attempt.onto,
+        **search_path(landing.task.worktree),
     }
     scratch = _scratch(app, landing, variables)
     async with app.lock("scratch", landing.id):
@@ -58,9 +63,7 @@ async def build_and_test(app: App, attempt: Attempt) -> str:
             for check in app.plugins.get(LANDING_CHECKS):
                 if refusal := await check(app, candidate):
                     raise Conflict(refusal)
-            if attempt.verify:
-                await _test(scratch, attempt, commit)
-            return commit
+            return Passed(commit, await _test(scratch, attempt, commit) if attempt.verify else [])
         finally:
             await _discard(app, scratch)
 
@@ -76,7 +79,11 @@ async def _merge(app: App, git: Git, attempt: Attempt) -> str:
     )
     if not merged.ok:
         if files := [c.path for c in (await read_status(git)).changes if c.conflicted]:
-            raise MergeConflict(landing.target, files)
+            raise MergeConflict(
+                f"It conflicts with {landing.target} in {name_some(files)}. Have its agent merge "
+                f"{landing.target} into its branch, or do so in its worktree, then land it again.",
+                files,
+            )
         raise GitError(f"git could not merge it: {merged.complaint}")
     seconds = app.settings.of(LandingSettings).commit_timeout
     try:
@@ -95,7 +102,7 @@ async def _merge(app: App, git: Git, attempt: Attempt) -> str:
     return await git.text("rev-parse", "HEAD")
 
 
-async def _test(scratch: Workspace, attempt: Attempt, commit: str) -> None:
+async def _test(scratch: Workspace, attempt: Attempt, commit: str) -> list[str]:
     recipe = attempt.recipe
     scratch.log.parent.mkdir(parents=True, exist_ok=True)
     with scratch.log.open("a", encoding="utf-8") as log:
@@ -104,6 +111,7 @@ async def _test(scratch: Workspace, attempt: Attempt, commit: str) -> None:
     try:
         await scratch.run("setup", recipe.setup, recipe.setup_timeout)
         await scratch.run("verify", attempt.verify, recipe.verify_timeout)
+        return await Git(scratch.path).fields("diff", "--name-only", "-z", commit, "--")
     finally:
         with suppress(CommandFailed):  # it is in the log, and says nothing about the work
             await scratch.run("teardown", recipe.teardown, recipe.setup_timeout)

@@ -42,6 +42,10 @@ class Landing(Identified):
     passed_on: Mapped[str | None]
     #: The verify command that it passed, if there was one.
     verify: Mapped[str | None]
+    #: The tracked files that testing it changed.
+    altered: Mapped[str | None]
+    #: Nobody asked for this one, so it may not land unverified.
+    automatic: Mapped[bool] = mapped_column(default=False)
     requested_by: Mapped[str]
     requested_at: Mapped[datetime] = mapped_column(index=True)
     ended_at: Mapped[datetime | None]

@@ -10,13 +10,14 @@ from dalang.core.errors import DalangError, Unavailable
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.landing import target
-from dalang.features.landing.candidate import Attempt, MergeConflict, build_and_test
+from dalang.features.landing.candidate import Attempt, MergeConflict, Passed, build_and_test
 from dalang.features.landing.events import LandingChanged, LandingRequested
 from dalang.features.landing.models import UNDER_WAY, Landing, LandingState
 from dalang.features.landing.points import SOURCE_FILTERS
 from dalang.features.landing.service import get_landing, set_state
 from dalang.features.projects.recipe import NotAccepted, Recipe, accepted_recipe
 from dalang.features.projects.repository import tip_of
+from dalang.system.git import name_some
 from dalang.system.watch import Watch, watch
 
 # git refused for a reason that no file change announces, such as a held lock.
@@ -68,7 +69,7 @@ async def _land(app: App, landing_id: str) -> float | None:
 async def _advance(app: App, landing: Landing) -> float | None:
     """One step. Returns the seconds until the next, or None if an event must come first."""
     task, project = landing.task, landing.task.project
-    if landing.state not in UNDER_WAY or (landing.source is None and task.finish_request):
+    if landing.state not in UNDER_WAY or task.finish_request:
         return None
     tip, commit, onto = (
         await tip_of(project, landing.target),
@@ -82,6 +83,11 @@ async def _advance(app: App, landing: Landing) -> float | None:
         return None
     recipe = await accepted_recipe(project, tip)
     verify = task.verify or recipe.verify or None
+    if landing.automatic and not verify:
+        raise DalangError(
+            "Only tested work lands by itself, and the project has no verify command. Set one, or "
+            f"land it yourself: dalang task land {task.id}"
+        )
     if commit and onto:
         # Even a stale merge tells which files it needs, so a blocked one is not tested in vain.
         if obstacle := await target.find_obstacle(project, landing.target, onto, commit):
@@ -102,28 +108,42 @@ async def _test(app: App, landing: Landing, onto: str, recipe: Recipe, verify: s
         row.source, row.passed_commit, row.passed_on, row.verify = source, None, None, None
         set_state(uow, landing.id, LandingState.VERIFYING)
 
-    def record(uow: UnitOfWork, commit: str, passed: str | None) -> None:
+    def record(uow: UnitOfWork, passed: Passed, command: str | None) -> None:
         row = get_landing(uow, landing.id)
-        row.passed_commit, row.passed_on, row.verify = commit, onto, passed
+        row.passed_commit, row.passed_on, row.verify = passed.commit, onto, command
+        row.altered = name_some(passed.altered) or None
 
     async def withdrawn() -> bool:
         return (await app.db.read(get_landing, landing.id)).state not in UNDER_WAY
 
     await app.db.write(begin)
+    await _refuse_dropped_commits(landing, onto, source)
     merged = source
     for rewrite in app.plugins.get(SOURCE_FILTERS):
         merged = await rewrite(git, onto, merged)
     if await git.is_ancestor(merged, onto):
-        await app.db.write(record, onto, None)
+        await app.db.write(record, Passed(onto, []), None)
         return
-    commit = await app.events.unless(
+    passed = await app.events.unless(
         build_and_test(app, Attempt(landing, onto, merged, recipe, verify)),
         withdrawn,
         lambda event: isinstance(event, LandingChanged) and event.landing_id == landing.id,
     )
     crash_point("landing.verified")
-    if commit:
-        await app.db.write(record, commit, verify)
+    if passed:
+        await app.db.write(record, passed, verify)
+
+
+async def _refuse_dropped_commits(landing: Landing, onto: str, source: str) -> None:
+    """After a reset, amend or rebase of the target, a merge would bring the old commits back."""
+    git, worktree = landing.task.project.git, landing.task.worktree
+    base = worktree.base_commit if worktree else onto
+    if not await git.is_ancestor(base, onto) and await git.is_ancestor(base, source):
+        raise MergeConflict(
+            f"{landing.target} was rewritten, and no longer has the commit that this task started "
+            "from. Landing would bring it back. In the task's worktree, run `git rebase --onto "
+            f"{landing.target} {base[:12]}`, then land it again."
+        )
 
 
 async def _publish(app: App, landing: Landing, onto: str, commit: str) -> float:
@@ -159,7 +179,12 @@ async def _wait(
 
 def _label(landing: Landing) -> str | None:
     if landing.passed_commit == landing.passed_on:
-        return f"Nothing to merge: {landing.target} has all of its work already."
+        return f"Nothing to merge: its branch has no commit that {landing.target} lacks."
+    if landing.altered:
+        return (
+            f"Setup or verify changed {landing.altered}. Those changes did not land, so the tests "
+            "saw another version."
+        )
     return None if landing.verified else "Unverified: the project has no verify command."
 
 

@@ -38,11 +38,15 @@ class NotLandable(Conflict):
 
 
 def request_landing(uow: UnitOfWork, actor: Actor, task_id: str) -> TaskDetail:
-    """Asking twice gives the first landing, and makes a waiting one look again."""
+    """Asking twice gives the first landing, and makes a waiting one look again.
+
+    A fix made by hand in the worktree goes along, in a landing that replaces the first.
+    """
     actor.require(Capability.GIT_OPERATE)
     task = get_task(uow, task_id)
-    if landing := _under_way(uow, task.id):
-        _look_at(uow, landing, actor)
+    if _under_way(uow, task.id):
+        task.land_when_done = True
+        request_finish(uow, task, actor)
     elif task.stage is not Stage.DONE and not task.finish_request:
         raise NotLandable(
             f"Task {task.id} is not done (its stage is {task.stage}). Wait for its agent, or "
@@ -52,7 +56,7 @@ def request_landing(uow: UnitOfWork, actor: Actor, task_id: str) -> TaskDetail:
         raise NotLandable(f"Task {task.id} never started, so it has no work to land.")
     elif not task.is_landed or (task.worktree.on_disk and not task.worktree.removing):
         _enqueue(uow, actor, task, task.worktree.base_branch)
-        request_finish(uow, task, actor)  # a fix made by hand in the worktree goes along
+        request_finish(uow, task, actor)
     return detail(uow, task)
 
 
@@ -64,7 +68,12 @@ def withdraw_landing(uow: UnitOfWork, actor: Actor, task_id: str) -> TaskDetail:
     return detail(uow, task)
 
 
-def _enqueue(uow: UnitOfWork, actor: Actor, task: Task, target: str) -> None:
+def land_if_verified(uow: UnitOfWork, task: Task) -> None:
+    if task.worktree and not _under_way(uow, task.id):
+        _enqueue(uow, SYSTEM, task, task.worktree.base_branch).automatic = True
+
+
+def _enqueue(uow: UnitOfWork, actor: Actor, task: Task, target: str) -> Landing:
     landing = Landing(
         project_id=task.project_id,
         task=task,
@@ -76,6 +85,7 @@ def _enqueue(uow: UnitOfWork, actor: Actor, task: Task, target: str) -> None:
     task.land_when_done = False
     _announce(uow, uow.add(landing))
     _look_at(uow, landing, actor)
+    return landing
 
 
 def _look_at(uow: UnitOfWork, landing: Landing, by: Actor = SYSTEM) -> None:
@@ -121,7 +131,8 @@ def _has_moved_on(landing: Landing) -> bool:
     """Whether the task has newer work than this landing's, which closing it would cut off."""
     task = landing.task
     following_up = task.run is not None and task.run.busy and not task.done_by
-    return following_up or task.stage is not Stage.DONE or task.end_commit != landing.source
+    unsettled = following_up or task.finish_request is not None or task.stage is not Stage.DONE
+    return unsettled or task.end_commit != landing.source
 
 
 def _announce(uow: UnitOfWork, landing: Landing) -> LandingChanged:
@@ -139,16 +150,45 @@ def _announce(uow: UnitOfWork, landing: Landing) -> LandingChanged:
 
 def _end_early(uow: UnitOfWork, task_id: str, reason: str) -> bool:
     if landing := _under_way(uow, task_id):
+        landing.task.land_when_done = False
         set_state(uow, landing.id, LandingState.FAILED, reason)
     return landing is not None
 
 
 def on_finished(uow: UnitOfWork, finished: TaskFinished) -> None:
     task = get_task(uow, finished.task_id, even_deleted=True)
-    if landing := _under_way(uow, task.id):
-        _look_at(uow, landing)
-    elif task.land_when_done and task.worktree and not task.done_by:
+    asked, task.land_when_done = task.land_when_done, False
+    landing = _latest(uow, task)
+    is_current = landing is not None and landing.source in (None, task.end_commit)
+    if landing and landing.state in UNDER_WAY:
+        if is_current or not asked:
+            _look_at(uow, landing)
+            return
+        landing.state, landing.ended_at = LandingState.FAILED, uow.now  # no news: it goes on below
+        landing.reason = "Replaced by a landing of newer work."
+        _announce(uow, landing)
+    elif landing and landing.state is LandingState.LANDED:
+        if is_current:
+            if not _has_moved_on(landing):
+                tasks.close(uow, task)
+            return
+        task.landing = None  # it is done, and not landed, once more
+        if not asked:
+            title = f"More work to land: {task.title}"
+            notify(uow, f"more:{task.end_commit}", Level.WARNING, title, about=finished)
+    if asked and task.worktree:
         _enqueue(uow, SYSTEM, task, task.worktree.base_branch)
+
+
+def _latest(uow: UnitOfWork, task: Task) -> Landing | None:
+    return get_landing(uow, task.landing["id"]) if task.landing else None
+
+
+def landed_source(uow: UnitOfWork, task_id: str | None) -> str | None:
+    """The commit of a landed task that the target got."""
+    task = uow.session.get(Task, task_id) if task_id else None
+    landing = _latest(uow, task) if task and task.is_landed else None
+    return landing.source if landing else None
 
 
 def on_finish_failed(uow: UnitOfWork, failed: FinishFailed) -> None:

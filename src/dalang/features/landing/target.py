@@ -1,12 +1,12 @@
 """Move the target branch. Where it is checked out, the user's own changes are never touched."""
 
 import asyncio
-import os
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from dalang.features.projects.models import Project
 from dalang.system.git import SLOW_SECONDS, Git, name_some
+from dalang.system.git_collisions import changed_paths, files_in_the_way, with_parents
 from dalang.system.git_status import read_status, unfinished_operation
 
 
@@ -32,10 +32,10 @@ async def find_obstacle(project: Project, target: str, before: str, after: str) 
     if operation := unfinished_operation(own_dir):
         reason = f"A {operation} is in progress in {checkout}. Finish or abort it."
         return Obstacle(reason, [], {own_dir})
-    listing = await git.fields("diff-tree", "-r", "-z", "--name-status", before, after)
-    incoming = dict(zip(listing[1::2], listing[::2], strict=True))
+    incoming = await changed_paths(git, before, after)
     dirty = {change.path.rstrip("/") for change in (await read_status(git)).changes}
-    files = await asyncio.to_thread(_collisions, checkout, incoming, dirty)
+    changed = {path for path in dirty if any(name in incoming for name in with_parents(path))}
+    files = sorted({*changed, *await asyncio.to_thread(files_in_the_way, checkout, incoming)})
     if not files:
         return None
     reason = (
@@ -43,23 +43,6 @@ async def find_obstacle(project: Project, target: str, before: str, after: str) 
         "Commit, stash or move them, and it goes ahead by itself."
     )
     return Obstacle(reason, files, {own_dir, *((checkout / file).parent for file in files[:200])})
-
-
-def _collisions(checkout: Path, incoming: dict[str, str], dirty: set[str]) -> list[str]:
-    found = {path for path in dirty if any(name in incoming for name in _with_parents(path))}
-    # Ignored files are in no status, so look at the very places where new files will go.
-    emptied = {name for p, how in incoming.items() if how == "D" for name in _with_parents(p)}
-    for path in (path for path, how in incoming.items() if how == "A"):
-        for name in _with_parents(path):
-            place = checkout / name
-            is_room = name != path and place.is_dir() and not place.is_symlink()
-            if os.path.lexists(place) and not is_room and name not in emptied:
-                found.add(name)
-    return sorted(found)
-
-
-def _with_parents(path: str) -> list[str]:
-    return [path, *map(str, PurePosixPath(path).parents[:-1])]
 
 
 async def move(project: Project, target: str, before: str, after: str) -> str | None:

@@ -49,6 +49,12 @@ def combine(project: Project, in_file: dict[str, Any]) -> Recipe:
         for key in _NEED_CONSENT
         if origins[key] == "file" and in_file[key] and in_file[key] != project.accepted.get(key)
     }
+    if (
+        project.accepted.get("verify")
+        and origins["verify"] != "stored"
+        and not in_file.get("verify")
+    ):
+        unaccepted["verify"] = ""  # taking the tests away needs consent as much as changing them
     values = DEFAULTS | in_file | project.commands
     return Recipe(**values, origins=origins, unaccepted=unaccepted)
 

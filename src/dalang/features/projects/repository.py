@@ -73,7 +73,7 @@ async def tip_of(project: Project, branch: str | None = None) -> Tip:
     if not Path(project.path).is_dir():
         raise Conflict(
             f"The repository of project {project.id} is no longer at {project.path}. Move it "
-            "back, or add it again where it is now.",
+            f"back, or say where it is: dalang project set {project.id} --path PATH",
             code="repository_missing",
         )
     branch = branch or project.base_branch

@@ -21,6 +21,7 @@ CopiedPaths = Annotated[
     Field(max_length=100),
     BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
 ]
+Folder = Annotated[str, Field(min_length=1, max_length=4096), TEXT]
 Name = Annotated[str, Field(max_length=100), ONE_LINE]
 
 
@@ -49,6 +50,8 @@ class Commands(Input):
 class ProjectChange(Commands):
     """A field that is left out stays; null returns it to the file's value or the default."""
 
+    path: Folder | None = None
+    """Where the repository is now, after you moved it."""
     name: Name | None = None
     base_branch: BranchName | None = None
     agent: Name | None = None
@@ -56,7 +59,7 @@ class ProjectChange(Commands):
 
 
 class NewProject(ProjectChange):
-    path: Annotated[str, Field(min_length=1, max_length=4096), TEXT]
+    path: Folder
     """Any folder of the repository. Adding it says that you trust its contents."""
 
 

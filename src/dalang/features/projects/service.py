@@ -2,6 +2,7 @@ import re
 import unicodedata
 from dataclasses import asdict
 from itertools import count
+from pathlib import Path
 
 import sqlalchemy as sa
 
@@ -100,11 +101,26 @@ async def change_project(
     app: App, actor: Actor, project_id: str, change: ProjectChange
 ) -> ProjectDetail:
     actor.require(Capability.PROJECTS_WRITE)
+    before, moved = await app.db.read(get_project, project_id), None
+    if change.path:
+        actor.require(Capability.RUNS_SPAWN)
+        moved = await repository.locate(change.path)
+        if Path(before.path).exists() and Path(before.path) != moved.path:
+            raise Conflict(
+                f"{before.path} is still there. Only a repository that moved can be followed."
+            )
+        before.path = str(moved.path)
+        await before.git.attempt("worktree", "repair")
     if change.base_branch:
-        await repository.tip_of(await app.db.read(get_project, project_id), change.base_branch)
+        await repository.tip_of(before, change.base_branch)
 
     def update(uow: UnitOfWork) -> Project:
         project = get_project(uow, project_id)
+        if moved:
+            owner = uow.session.scalar(sa.select(Project.id).where(Project.path == str(moved.path)))
+            if owner not in (None, project.id):
+                raise Conflict(f"{moved.path} is the project {owner} already.")
+            project.path, project.git_dir = str(moved.path), str(moved.git_dir)
         uow.record(
             ProjectChanged(project_id=project.id, fields=_apply(actor, project, change)), actor
         )
@@ -143,7 +159,7 @@ def remove_project(uow: UnitOfWork, actor: Actor, project_id: str) -> ProjectOut
 def _apply(actor: Actor, project: Project, change: ProjectChange) -> list[str]:
     given = change.model_dump(by_alias=True, exclude_unset=True, exclude={"path"})
     commands = {key: value for key, value in given.items() if key in DEFAULTS}
-    if any(value is not None for value in commands.values()) or change.permission_mode:
+    if commands or change.permission_mode:
         actor.require(Capability.RUNS_SPAWN)  # these decide what runs on this machine
     merged = project.commands | commands
     project.commands = {key: value for key, value in merged.items() if value is not None}

@@ -51,8 +51,10 @@ def read_answers(parts: Sequence[QuestionPart], typed: Sequence[str]) -> list[st
 def _picks(part: QuestionPart, text: str) -> list[str]:
     """The labels that the text names. None, if any of it is something else."""
     labels = [choice.label for choice in part.choices]
-    # Later entries win: of the choices 4, 2 and 1, "1" means the last; of "a" and "A", each itself.
-    names = {str(number): label for number, label in enumerate(labels, 1)}
+    # Among choices such as 5 and 10, "2" is an answer of its own and not the second.
+    numeric = any(label[:1].isdigit() for label in labels)
+    names = {} if numeric else {str(number): label for number, label in enumerate(labels, 1)}
+    # Later entries win: of "a" and "A", each means itself.
     names |= {label.casefold(): label for label in labels} | {label: label for label in labels}
 
     def pick(name: str) -> str:

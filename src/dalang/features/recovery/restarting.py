@@ -15,7 +15,7 @@ from dalang.features.notifications.models import Level
 from dalang.features.notifications.service import notify
 from dalang.features.recovery.settings import RecoverySettings
 from dalang.features.runs import service, status
-from dalang.features.runs.events import RunEnded
+from dalang.features.runs.events import RunEnded, RunStatusChanged
 from dalang.features.runs.models import Cause, Launch, Outcome, Run, RunKind, RunStatus, Wanted
 from dalang.features.runs.settings import RunSettings
 
@@ -27,7 +27,7 @@ _INTERRUPTED = sa.select(Run).where(Run.status == RunStatus.INTERRUPTED)
 def restart_due(uow: UnitOfWork) -> float | None:
     """Returns the seconds until the next one is due, if any is backing off."""
     settings, cap = uow.settings.of(RecoverySettings), uow.settings.of(RunSettings).max_automatic
-    free, waits = cap - service.count_live(uow), []
+    free, waits = cap - service.count_unfinished(uow), []
     if not settings.enabled or uow.settings.problem():
         return None
     for run in uow.session.scalars(_INTERRUPTED.order_by(Run.status_since)).all():
@@ -93,5 +93,8 @@ RECONCILER = Reconciler(
     "recovery",
     _pending,
     _step,
-    [wake_on(kind, lambda event: "all") for kind in (RunEnded, SettingChanged)],
+    [
+        *(wake_on(kind, lambda event: "all") for kind in (RunEnded, SettingChanged)),
+        wake_on(RunStatusChanged, lambda e: "all" if e.status is RunStatus.COMPLETE else None),
+    ],
 )

@@ -65,6 +65,12 @@ def adapter_of(settings: Settings, run: Run) -> Adapter:
     return adapter(run.agent, command or adapter.default_command, user_environment() | env)
 
 
+def own_variables(settings: Settings, run: Run) -> dict[str, str]:
+    """Those of its `[agents.*]` entry, which win over any that it inherits."""
+    entry = settings.of(AgentSettings).entries().get(run.agent)
+    return entry.env if entry else {}
+
+
 async def require_ready(app: App, adapter: Adapter) -> Readiness:
     if not shutil.which("tmux"):
         raise AgentNotReady("tmux is not installed, and every run lives in it. Install tmux.")
@@ -82,6 +88,10 @@ async def list_agents(app: App) -> list[AgentOut]:
         AgentOut(name=name, kind=adapter.kind, is_default=name == default, **vars(readiness))
         for (name, adapter), readiness in zip(adapters.items(), found, strict=True)
     ]
+
+
+def default_agent(settings: Settings) -> str:
+    return _default_name(settings, configured_adapters(settings))
 
 
 def _default_name(settings: Settings, adapters: dict[str, Adapter]) -> str:

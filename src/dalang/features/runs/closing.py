@@ -21,6 +21,7 @@ from dalang.system import process_tree
 from dalang.system.process import ProgramMissing
 from dalang.system.tmux import Tmux
 
+_FROM_OUTSIDE = (signal.SIGHUP, signal.SIGKILL, signal.SIGTERM)
 _RESUME_FAILED = "The earlier conversation could not be resumed."
 
 
@@ -90,18 +91,25 @@ def _judge(
         return Outcome.FAILED, launch_error
     if code == 0:
         return Outcome.COMPLETED, None
-    if code is not None and code > 0:
+    killer = _killing_signal(run, code)
+    if code is not None and killer is None:
         if run.launch.continuity is Continuity.CONVERSATION and not run.acknowledged:
             return Outcome.INTERRUPTED, _RESUME_FAILED
-        if not (run.agent_kind != "command" and code in _KILLED_BEHIND_A_WRAPPER):
-            return Outcome.FAILED, f"Failed, exit {code}.\n{last_lines}".strip()
+        how = f"exit {code}" if code > 0 else f"signal {-code}"
+        return Outcome.FAILED, f"Failed, {how}.\n{last_lines}".strip()
     if run.complete:
         return Outcome.PARKED, "Its process ended after the work was finished."
-    if code is None:
+    if killer is None:
         return Outcome.INTERRUPTED, "Its terminal vanished: tmux ended, or the machine restarted."
-    number = -code if code < 0 else code - 128
-    return Outcome.INTERRUPTED, f"Its process was ended by signal {number}."
+    return Outcome.INTERRUPTED, f"Its process was ended by signal {killer}."
 
 
-# A CLI that catches the signal, or npm's wrapper around it, exits as a shell would.
-_KILLED_BEHIND_A_WRAPPER = {128 + s for s in (signal.SIGHUP, signal.SIGKILL, signal.SIGTERM)}
+def _killing_signal(run: Run, code: int | None) -> int | None:
+    """The signal, if the agent was killed from outside. Ctrl-C is a person's wish, not a crash."""
+    if code is None:
+        return None
+    if run.agent_kind == "command":
+        return -code if -code in _FROM_OUTSIDE else None
+    if code - 128 in _FROM_OUTSIDE:  # a CLI that catches the signal exits as a shell would
+        return code - 128
+    return -code if code < 0 and -code not in (signal.SIGINT, signal.SIGQUIT) else None

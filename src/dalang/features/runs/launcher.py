@@ -128,8 +128,8 @@ async def _write_files(app: App, context: LaunchContext, token: str) -> RunFiles
         resume=run.conversation_id if context.continuity is Continuity.CONVERSATION else None,
     )
     start = await adapter.prepare(request)
-    env = {**adapter.env, **start.env}
-    env |= workspace.variables(run.worktree) if run.worktree else {"DALANG_PORT": str(free_port())}
+    place = workspace.variables(run.worktree) if run.worktree else {"DALANG_PORT": str(free_port())}
+    env = {**adapter.env, **place, **agents.own_variables(app.settings, run), **start.env}
     env |= {
         "PATH": os.pathsep.join([str(app.home.bin), env.get("PATH", os.defpath)]),
         MARK: run.id,

@@ -140,8 +140,9 @@ def readable_run(uow: UnitOfWork, actor: Actor, run_id: str) -> Run:
     return get_run(uow, run_id)
 
 
-def count_live(uow: UnitOfWork) -> int:
-    return uow.session.scalar(sa.select(sa.func.count()).where(HAS_PROCESS)) or 0
+def count_unfinished(uow: UnitOfWork) -> int:
+    """The live runs but for complete ones, which wait for a person however long that takes."""
+    return uow.session.scalar(sa.select(sa.func.count()).where(HAS_PROCESS, ~Run.complete)) or 0
 
 
 def occupies(uow: UnitOfWork, worktree: Worktree) -> bool:

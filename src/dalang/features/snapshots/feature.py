@@ -8,7 +8,7 @@ from dalang.features.runs.points import PROMPT_CLAUSES
 from dalang.features.snapshots import briefing, rewinding, routes, taking, triggers
 from dalang.features.snapshots.settings import SnapshotSettings
 from dalang.features.tasks.events import TaskFinished
-from dalang.features.worktrees.points import AFTER_REBUILD, BEFORE_REMOVAL
+from dalang.features.worktrees.points import AFTER_REBUILD, BEFORE_REMOVAL, LAST_COPY
 
 FEATURE = Feature(
     SETTINGS.add(SnapshotSettings),
@@ -21,5 +21,6 @@ FEATURE = Feature(
     ),
     PROMPT_CLAUSES.add(briefing.clauses),
     BEFORE_REMOVAL.add(taking.before_removal),
+    LAST_COPY.add(taking.last_copy),
     AFTER_REBUILD.add(rewinding.after_rebuild),
 )

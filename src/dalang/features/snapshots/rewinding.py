@@ -24,6 +24,7 @@ from dalang.features.worktrees.creation import ensure_present
 from dalang.features.worktrees.models import Worktree
 from dalang.features.worktrees.service import get_worktree, keep_open, lock_of
 from dalang.system.git import Git
+from dalang.system.git_collisions import changed_paths, files_in_the_way
 from dalang.system.git_snapshot import restore
 
 
@@ -82,6 +83,10 @@ async def _rewind_files(app: App, asked: Rewind) -> None:
         await taking.take(app, worktree, Reason.CHANGE)  # work may have gone on since the crash
     else:
         present = await taking.take(app, worktree, Reason.BEFORE_REWIND, pin=True)
+        path = worktree.path(app.home)
+        incoming = await changed_paths(Git(path), present.commit, wanted.commit)
+        if ignored := await asyncio.to_thread(files_in_the_way, path, incoming):
+            present = await taking.take(app, worktree, Reason.BEFORE_REWIND, pin=True, also=ignored)
         await _refuse_overwriting_omitted(worktree, present, wanted)
         await app.db.write(_record_undo, worktree.id, present.id)
     crash_point("rewind.saved")

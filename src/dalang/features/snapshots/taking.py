@@ -1,6 +1,7 @@
 """Taking a snapshot, and the requests for one."""
 
 import asyncio
+from collections.abc import Sequence
 from itertools import islice
 
 import sqlalchemy as sa
@@ -31,9 +32,19 @@ def newest(uow: UnitOfWork, worktree_id: str) -> Snapshot | None:
     return uow.session.scalar(query.order_by(Snapshot.number.desc()).limit(1))
 
 
-async def take(app: App, worktree: Worktree, reason: Reason, *, pin: bool = False) -> Snapshot:
-    """Returns the newest snapshot if nothing has changed since. The caller holds the lock."""
-    snapshot = await _take(app, worktree, reason, skip_pristine=False)
+def last_copy(uow: UnitOfWork, worktree: Worktree) -> str | None:
+    last = newest(uow, worktree.id)
+    return last.commit if last else None
+
+
+async def take(
+    app: App, worktree: Worktree, reason: Reason, *, pin: bool = False, also: Sequence[str] = ()
+) -> Snapshot:
+    """Returns the newest snapshot if nothing has changed since. The caller holds the lock.
+
+    The paths in `also` are taken even if they are ignored.
+    """
+    snapshot = await _take(app, worktree, reason, also, skip_pristine=False, thorough=pin)
     assert snapshot is not None
     if pin:
         pinning = sa.update(Snapshot).where(Snapshot.id == snapshot.id).values(pinned=True)
@@ -42,11 +53,19 @@ async def take(app: App, worktree: Worktree, reason: Reason, *, pin: bool = Fals
 
 
 async def _take(
-    app: App, worktree: Worktree, reason: Reason, *, skip_pristine: bool
+    app: App,
+    worktree: Worktree,
+    reason: Reason,
+    also: Sequence[str] = (),
+    *,
+    skip_pristine: bool,
+    thorough: bool = False,
 ) -> Snapshot | None:
     largest = int(app.settings.of(SnapshotSettings).largest_file_mib * 2**20)
-    private = app.plugins.get(PRIVATE_PATHS)
-    files = await capture(worktree.path(app.home), app.home.scratch, largest, private)
+    always = [*app.plugins.get(PRIVATE_PATHS), *also]
+    files = await capture(
+        worktree.path(app.home), app.home.scratch, largest, always, thorough=thorough
+    )
     omitted = {printable(path): why for path, why in islice(files.omitted.items(), MOST_NAMED)}
     last = await app.db.read(newest, worktree.id)
     if last and (last.tree, last.head, last.omitted) == (files.tree, files.head, omitted):

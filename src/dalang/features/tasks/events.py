@@ -37,6 +37,7 @@ class TaskFinished(TaskEvent):
 
     type = "task.finished"
     end_commit: str | None
+    first_by_agent: bool = False
 
 
 class FinishFailed(TaskEvent):

@@ -20,6 +20,7 @@ from dalang.features.tasks.events import FinishFailed, FinishRequested, PhaseRep
 from dalang.features.tasks.models import PhaseState, Stage, Task
 from dalang.features.tasks.schemas import MarkDone, PhaseReport, TaskDetail
 from dalang.features.tasks.views import detail, get_task
+from dalang.features.worktrees.creation import ensure_present
 from dalang.features.worktrees.leftovers import commit_leftovers
 from dalang.features.worktrees.service import get_worktree, lock_of
 
@@ -54,6 +55,7 @@ def mark_done(uow: UnitOfWork, actor: Actor, task_id: str, how: MarkDone) -> Tas
                 f"Task {task.id} has a live run, which will go on running. Confirm to mark it done."
             )
         task.done_by, task.done_reason = str(actor), how.reason
+        task.land_when_done = False  # that was for work which its agent finished
         _enter_done(uow, task, actor)
         request_finish(uow, task, actor)
         if task.run and not service.has_live_run(task):
@@ -103,7 +105,8 @@ async def _finish(app: App, task_id: str) -> None:
     except Unavailable:
         raise
     except DalangError as error:
-        problem = error.message
+        again = "land" if task.stage is Stage.DONE else "done"
+        problem = f"{error.message} Put that right, then: dalang task {again} {task.id}"
     crash_point("task.committed")
     await app.db.write(_record, task.id, task.finish_request, end_commit, problem)
 
@@ -114,14 +117,18 @@ async def _commit_work(app: App, task: Task) -> str | None:
     async with lock_of(app, task.worktree_id):
         worktree = await app.db.read(get_worktree, task.worktree_id)
         # Files that an agent is still writing are not leftovers.
-        if worktree.on_disk and worktree.path(app.home).exists() and not _is_busy(task):
+        is_there = worktree.on_disk and worktree.path(app.home).exists()
+        if not _is_busy(task) and (is_there or (worktree.has_history and not task.is_landed)):
+            if not is_there:  # its last snapshot may hold work that was never committed
+                worktree = await ensure_present(app, worktree.id)
             subject = task.title if len(task.title) <= 72 else f"{task.title[:71]}…"
             return await commit_leftovers(app, worktree, f"{subject}\n\nDalang-Task: {task.id}\n")
         return await task.project.git.commit_of(f"refs/heads/{worktree.branch}")
 
 
 def _is_busy(task: Task) -> bool:
-    return task.run is not None and task.run.busy
+    """Unless a person has said that it is done as it stands."""
+    return task.run is not None and task.run.busy and not task.done_by
 
 
 def _record(
@@ -140,8 +147,9 @@ def _record(
         notify(uow, f"unfinished:{request}", Level.ERROR, title, problem, about=failed)
         return
     task.end_commit = end_commit or task.end_commit
+    first = task.done_at is None  # marking it done by hand has set this already
     _enter_done(uow, task, SYSTEM)
-    uow.record(TaskFinished(end_commit=task.end_commit, **task.subjects()))
+    uow.record(TaskFinished(end_commit=task.end_commit, first_by_agent=first, **task.subjects()))
 
 
 def _enter_done(uow: UnitOfWork, task: Task, by: Actor) -> None:

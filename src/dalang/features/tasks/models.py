@@ -2,11 +2,11 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ForeignKey
+from sqlalchemy import ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from dalang.core.events import Subjects
-from dalang.core.tables import Identified
+from dalang.core.tables import Base, Identified
 from dalang.features.projects.models import Project, project_key
 from dalang.features.runs.models import Run
 from dalang.features.worktrees.models import Worktree
@@ -40,8 +40,16 @@ class Priority(StrEnum):
     URGENT = "urgent"
 
 
+class Dependency(Base):
+    __tablename__ = "dependencies"
+
+    task_id: Mapped[str] = mapped_column(ForeignKey("tasks.id"), primary_key=True)
+    needs_id: Mapped[str] = mapped_column(ForeignKey("tasks.id"), primary_key=True, index=True)
+
+
 class Task(Identified):
     __tablename__ = "tasks"
+    __table_args__ = (Index("ix_tasks_backlog", "project_id", "stage", "priority", "created_at"),)
 
     project_id: Mapped[str] = project_key()
     title: Mapped[str]
@@ -49,6 +57,8 @@ class Task(Identified):
     payload: Mapped[dict[str, str]]
     priority: Mapped[Priority]
     author: Mapped[str]
+    #: Its text is from someone who may start runs, so it may be started unattended.
+    approved: Mapped[bool] = mapped_column(default=False)
     agent: Mapped[str | None]
     base_branch: Mapped[str | None]
     #: In place of the project's verify command.
@@ -84,6 +94,17 @@ class Task(Identified):
     project: Mapped[Project] = relationship(lazy="joined")
     worktree: Mapped[Worktree | None] = relationship(lazy="joined")
     run: Mapped[Run | None] = relationship(lazy="joined")
+
+    needs: Mapped[list["Task"]] = relationship(
+        secondary=Dependency.__table__,
+        primaryjoin=lambda: Task.id == Dependency.task_id,
+        secondaryjoin=lambda: Task.id == Dependency.needs_id,
+        order_by=lambda: Task.created_at,
+    )
+
+    @property
+    def after(self) -> list[str]:
+        return [task.id for task in self.needs]
 
     @property
     def body(self) -> str:

@@ -1,34 +1,60 @@
 """A task's changes, as they would land."""
 
+from dataclasses import replace
+from itertools import islice
+
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict
+from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.tasks.models import Task
 from dalang.features.tasks.schemas import DiffOut
 from dalang.features.tasks.views import readable_task
 from dalang.features.worktrees.models import Worktree
-from dalang.features.worktrees.points import PRIVATE_PATHS
-from dalang.system.git_diff import diff
+from dalang.features.worktrees.points import LAST_COPY, PRIVATE_PATHS
+from dalang.system.git import printable
+from dalang.system.git_diff import MOST_FILES, FileDiff, diff
 from dalang.system.git_snapshot import capture
 
 _LARGEST_FILE = 100 * 2**20
 
 
 async def task_diff(app: App, actor: Actor, task_id: str, since: str | None = None) -> DiffOut:
-    """Up to the files in its worktree while it has one; after that, up to its end commit."""
+    """Up to the files in its worktree while it has one; after that, as they last were."""
     task = await app.db.read(readable_task, actor, task_id)
     if (worktree := task.worktree) is None:
         raise Conflict(f"Task {task.id} has not started, so it has no changes.", code="not_started")
     git, path = task.project.git, worktree.path(app.home)
+    omitted: dict[str, str] = {}
     if worktree.on_disk and not worktree.removing and path.exists():
         files = await capture(path, app.home.scratch, _LARGEST_FILE)
-        head, after = files.head or worktree.base_commit, files.tree
+        head, after, omitted = files.head or worktree.base_commit, files.tree, files.omitted
     else:
         tip = task.end_commit or await git.commit_of(f"refs/heads/{worktree.branch}")
         head = after = tip or worktree.base_commit
-    hidden = [*app.plugins.get(PRIVATE_PATHS), *worktree.copied]
+        copy = None if task.is_landed else await app.db.read(_last_copy, worktree)
+        after = copy if copy and await git.is_ancestor(head, copy) else after
+    # One of these that the agent committed itself would land, so it must be seen.
+    brought = [f":(literal){name}" for name in worktree.copied]
+    committed = (
+        await git.fields("ls-tree", "-z", "--name-only", head, "--", *brought) if brought else []
+    )
+    hidden = [*app.plugins.get(PRIVATE_PATHS), *set(worktree.copied).difference(committed)]
     before = since or await _fork_point(task, worktree, head)
-    return DiffOut.model_validate(await diff(git, before, after, hidden))
+    changes = await diff(git, before, after, hidden)
+    unseen = [
+        FileDiff(printable(name), None, "modified", 0, 0, notice=f"Not shown: {why}.")
+        for name, why in islice(omitted.items(), MOST_FILES)
+    ]
+    return DiffOut.model_validate(
+        replace(
+            changes, files=changes.files + unseen, total_files=changes.total_files + len(omitted)
+        )
+    )
+
+
+def _last_copy(uow: UnitOfWork, worktree: Worktree) -> str | None:
+    return next(filter(None, (copy(uow, worktree) for copy in uow.plugins.get(LAST_COPY))), None)
 
 
 async def _fork_point(task: Task, worktree: Worktree, head: str) -> str:

@@ -2,12 +2,14 @@ from typing import Annotated
 
 from fastapi import Query, Response
 
+from dalang.core.database import StorageUnavailable
 from dalang.core.events import LoggedEvent
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
 from dalang.core.routing import Router
 from dalang.features.runs.control import until_ended
-from dalang.features.tasks import finishing, review, service, starting, views
+from dalang.features.tasks import dependencies, finishing, review, service, starting, views
 from dalang.features.tasks.schemas import (
+    Blocker,
     DiffOut,
     MarkDone,
     NewTask,
@@ -63,7 +65,7 @@ async def restore_task(task_id: str, app: CurrentApp, actor: CurrentActor) -> Ta
 async def start_task(
     task_id: str, app: CurrentApp, actor: CurrentActor, how: Start | None = None
 ) -> TaskDetail:
-    return await starting.start_task(app, actor, task_id, how.agent if how else None)
+    return await starting.start_task(app, actor, task_id, how or Start())
 
 
 @router.post("/tasks/{task_id}/done")
@@ -76,10 +78,23 @@ async def mark_task_done(
 @router.post("/tasks/{task_id}/cancel")
 async def cancel_task(task_id: str, app: CurrentApp, actor: CurrentActor) -> TaskDetail:
     """Replies once its run's processes are gone."""
-    task = await app.db.write(service.cancel_task, actor, task_id)
+    try:
+        task = await app.db.write(service.cancel_task, actor, task_id)
+    except StorageUnavailable as error:
+        if run_id := (await app.db.read(views.get_task, task_id)).run_id:
+            raise StorageUnavailable(
+                f"{error.message} Its run can still be stopped: dalang run stop {run_id}"
+            ) from error
+        raise
     if task.run_id:
         await until_ended(app, task.run_id)
     return await app.db.read(lambda uow: views.detail(uow, views.get_task(uow, task.id)))
+
+
+@router.get("/tasks/{task_id}/blockers")
+async def list_task_blockers(task_id: str, app: CurrentApp, actor: CurrentActor) -> list[Blocker]:
+    """Those of the tasks that it comes after that are not ready."""
+    return await dependencies.list_blockers(app, actor, task_id)
 
 
 @router.get("/tasks/{task_id}/diff")

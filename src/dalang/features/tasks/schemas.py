@@ -33,6 +33,8 @@ class TaskChange(Input):
     verify: Command | None = None
     """In place of the project's verify command."""
     land_when_done: bool | None = None
+    after: list[Annotated[str, Field(max_length=100), TEXT]] | None = Field(None, max_length=200)
+    """Tasks of the same project whose work must be on the base branch before this one starts."""
 
     def payload_over(self, earlier: dict[str, str]) -> dict[str, str]:
         fields = self.payload.model_dump() if self.payload else earlier
@@ -49,7 +51,12 @@ class TaskChange(Input):
         return self
 
 
-class NewTask(TaskChange):
+class Caller(Input):
+    search_path: Annotated[str, Field(max_length=32_000), TEXT] | None = None
+    """When starting: the caller's PATH, for the task's agent, `setup` and `verify`."""
+
+
+class NewTask(TaskChange, Caller):
     title: Title
     project: AgentName
     flow: Annotated[Flow, ANY_CASE] = Flow.QUICK
@@ -57,8 +64,10 @@ class NewTask(TaskChange):
     """Start it at once. If it cannot start, it is not added either."""
 
 
-class Start(Input):
+class Start(Caller):
     agent: AgentName | None = None
+    force: bool = False
+    """Start although a task that it comes after is not ready. For admins only."""
 
 
 class MarkDone(Input):
@@ -142,9 +151,17 @@ class TaskOut(Output):
 class TaskDetail(TaskOut):
     body: str
     payload: dict[str, str]
+    after: list[str]
     verify: str | None
     done_by: str | None
     done_reason: str | None
+
+
+class Blocker(Output):
+    id: str
+    title: str
+    reason: Literal["unfinished", "unmerged", "missing"]
+    explanation: str
 
 
 class FileDiffOut(Output):

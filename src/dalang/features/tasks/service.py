@@ -8,6 +8,7 @@ from dalang.features.projects.service import get_project
 from dalang.features.runs import service as runs
 from dalang.features.runs.agents import choose_adapter
 from dalang.features.runs.models import Process, Wanted
+from dalang.features.tasks.dependencies import release_dependents, set_dependencies
 from dalang.features.tasks.events import (
     StageChanged,
     TaskChanged,
@@ -39,7 +40,11 @@ def create_task(uow: UnitOfWork, actor: Actor, new: NewTask, task_id: str | None
         created_at=uow.now,
     )
     _apply(uow, actor, task, new)
-    uow.record(TaskCreated(title=task.title, **uow.add(task).subjects()), actor)
+    task.approved = actor.can(Capability.RUNS_SPAWN)
+    uow.add(task)
+    if new.after:
+        set_dependencies(uow, task, new.after)
+    uow.record(TaskCreated(title=task.title, **task.subjects()), actor)
     return task
 
 
@@ -52,6 +57,10 @@ def change_task(uow: UnitOfWork, actor: Actor, task_id: str, change: TaskChange)
             "its agent a message instead."
         )
     _apply(uow, actor, task, change)
+    if change.model_fields_set & _LOCKED_ONCE_STARTED:
+        task.approved &= actor.can(Capability.RUNS_SPAWN)
+    if change.after is not None:
+        set_dependencies(uow, task, change.after)
     uow.record(TaskChanged(fields=sorted(change.model_fields_set), **task.subjects()), actor)
     return detail(uow, task)
 
@@ -119,13 +128,16 @@ def cancel_task(uow: UnitOfWork, actor: Actor, task_id: str) -> TaskDetail:
 
 def delete_task(uow: UnitOfWork, actor: Actor, task_id: str, confirm: bool) -> TaskDetail:
     actor.require(Capability.TASKS_WRITE, Capability.TASKS_LIFECYCLE)
-    task = get_task(uow, task_id)
+    task = get_task(uow, task_id, even_deleted=True)
+    if task.deleted_at:
+        return detail(uow, task)
     if has_live_run(task) and not confirm:
         raise ConfirmationNeeded(
             f"Task {task.id} has a live run, which deleting it stops. Confirm to go ahead."
         )
     task.deleted_at = task.updated_at = uow.now
     task.finish_request = None
+    release_dependents(uow, task)
     uow.record(TaskDeleted(**task.subjects()), actor)
     close(uow, task, actor)
     return detail(uow, task)

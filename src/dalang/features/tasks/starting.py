@@ -16,15 +16,15 @@ from dalang.features.runs import service as runs
 from dalang.features.runs.control import until_ended
 from dalang.features.runs.events import LaunchRequested
 from dalang.features.runs.models import Cause, RunKind, Wanted
-from dalang.features.tasks import service
+from dalang.features.tasks import dependencies, service
 from dalang.features.tasks.models import Stage, Task
-from dalang.features.tasks.schemas import NewTask, TaskDetail
+from dalang.features.tasks.schemas import NewTask, Start, TaskDetail
 from dalang.features.tasks.views import detail, get_task
 from dalang.features.worktrees.service import plan_worktree
 
 
 @dataclass(frozen=True)
-class _Checked:
+class Checked:
     adapter: Adapter
     base: Tip
 
@@ -35,43 +35,59 @@ async def add_task(app: App, actor: Actor, new: NewTask) -> TaskDetail:
     if new.start:
         actor.require(Capability.RUNS_SPAWN)
         project = await app.db.read(get_project, new.project)
-        checked = await _check(app, project, new.agent, new.base_branch)
+        needed = await app.db.read(dependencies.resolve, project.id, new.after or [])
+        checked = await _check(app, project, new.agent, new.base_branch, needed)
 
     def add(uow: UnitOfWork) -> TaskDetail:
         task = service.create_task(uow, actor, new)
         if checked:
-            _start(uow, actor, task, checked)
+            begin(uow, actor, task, checked, new.search_path)
         return detail(uow, task)
 
     return await app.db.write(add)
 
 
-async def start_task(app: App, actor: Actor, task_id: str, agent: str | None = None) -> TaskDetail:
+async def start_task(app: App, actor: Actor, task_id: str, how: Start) -> TaskDetail:
     actor.require(Capability.RUNS_SPAWN)
+    if how.force:
+        actor.require_admin()
     task = await app.db.read(get_task, task_id)
     if task.run and task.run.wanted is not Wanted.RUNNING:
         await until_ended(app, task.run.id)
-    agent = agent or (task.run.agent if task.run else task.agent)
-    base_branch = task.worktree.base_branch if task.worktree else task.base_branch
-    checked = await _check(app, task.project, agent, base_branch)
+    checked = await check_start(app, task, how.agent, force=how.force)
 
     def start(uow: UnitOfWork) -> TaskDetail:
-        _start(uow, actor, row := get_task(uow, task.id), checked)
+        begin(uow, actor, row := get_task(uow, task.id), checked, how.search_path)
         return detail(uow, row)
 
     return await app.db.write(start)
 
 
-async def _check(app: App, project: Project, agent: str | None, branch: str | None) -> _Checked:
+async def check_start(
+    app: App, task: Task, agent: str | None = None, *, force: bool = False
+) -> Checked:
+    agent = agent or (task.run.agent if task.run else task.agent)
+    branch = task.worktree.base_branch if task.worktree else task.base_branch
+    needed = [] if force or task.started_at else await app.db.read(dependencies.needs_of, task.id)
+    return await _check(app, task.project, agent, branch, needed)
+
+
+async def _check(
+    app: App, project: Project, agent: str | None, branch: str | None, needed: list[Task]
+) -> Checked:
     """What can be known at once is refused at once, rather than as a failed run."""
     adapter = agents.choose_adapter(app.settings, agent or project.agent)
     await agents.require_ready(app, adapter)
     base = await tip_of(project, branch)
+    if blockers := await dependencies.blockers(needed, base):
+        raise dependencies.Blocked(blockers)
     await accepted_recipe(project, base)
-    return _Checked(adapter, base)
+    return Checked(adapter, base)
 
 
-def _start(uow: UnitOfWork, actor: Actor, task: Task, checked: _Checked) -> None:
+def begin(
+    uow: UnitOfWork, actor: Actor, task: Task, checked: Checked, search_path: str | None = None
+) -> None:
     if task.finish_request and not service.has_live_run(task):
         return  # its agent has just finished; starting again would do the work twice
     cause = Cause.RESUME
@@ -81,15 +97,18 @@ def _start(uow: UnitOfWork, actor: Actor, task: Task, checked: _Checked) -> None
             task.worktree.base_commit, task.worktree.has_history = checked.base.commit, False
         service.reopen(uow, task, actor)
         cause = Cause.START
+    elif task.stage is Stage.CANCELLED and task.done_at:
+        service.reopen(uow, task, actor)
     elif task.stage is not Stage.DONE:
         service.set_stage(uow, task, Stage.EXECUTING, actor)
     task.started_at, task.problem = task.started_at or uow.now, None
-    if task.run:
-        runs.relaunch(uow, actor, task.run, cause, checked.adapter.name)
-        return
     task.worktree = task.worktree or plan_worktree(
         uow, task.project, task.id, checked.base, task_id=task.id
     )
+    task.worktree.search_path = search_path or task.worktree.search_path
+    if task.run:
+        runs.relaunch(uow, actor, task.run, cause, checked.adapter.name)
+        return
     task.run = runs.create_run(
         uow, actor, RunKind.TASK, task.title, task.project, checked.adapter, worktree=task.worktree
     )

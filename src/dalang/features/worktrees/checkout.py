@@ -12,6 +12,11 @@ from dalang.system import process_tree
 from dalang.system.git import SLOW_SECONDS, Git, GitError
 from dalang.system.git_snapshot import own_dir
 
+_ADVICE = {
+    "lfs": " Install git-lfs, which this repository needs.",
+    "'refs/heads/dalang' exists": " Rename your branch `dalang`: tasks need that name as a prefix.",
+}
+
 
 async def is_checkout(path: Path) -> bool:
     """Only git can say: a folder is no proof."""
@@ -32,7 +37,7 @@ async def add_checkout(app: App, project: Project, path: Path, *what: str) -> No
     if added.ok or await is_checkout(path):
         return
     discard_checkout(app, project, path)
-    hint = " Install git-lfs, which this repository needs." if "lfs" in added.complaint else ""
+    hint = "".join(advice for sign, advice in _ADVICE.items() if sign in added.complaint)
     raise GitError(f"git could not create the worktree.{hint}\n{added.complaint}")
 
 

@@ -1,5 +1,7 @@
 """Make a worktree exist and be ready for work. Every step is safe to repeat."""
 
+from pathlib import Path
+
 from dalang.core.app import App
 from dalang.core.crash import crash_point
 from dalang.core.errors import DalangError
@@ -19,6 +21,8 @@ from dalang.features.worktrees.models import Worktree
 from dalang.features.worktrees.points import AFTER_REBUILD
 from dalang.features.worktrees.service import get_worktree, unused_port
 from dalang.features.worktrees.workspace import Workspace
+from dalang.system.git import Git, printable
+from dalang.system.git_status import read_status
 
 
 async def ensure_present(app: App, worktree_id: str) -> Worktree:
@@ -29,6 +33,8 @@ async def ensure_present(app: App, worktree_id: str) -> Worktree:
             await clear_stale_locks(app, worktree)
             return worktree
         worktree = await _set_aside(app, worktree)
+    else:
+        await set_aside_if_unknown(app, worktree)
     await _check_out(app, worktree)
     if worktree.has_history:
         for restore in app.plugins.get(AFTER_REBUILD):
@@ -56,12 +62,22 @@ async def set_up(app: App, worktree: Worktree, recipe: Recipe) -> None:
         await app.db.write(_record_copied, worktree.id, copied)
     if recipe.setup:
         await workspace.end_processes()
+        before = await _untracked(workspace.path)
         try:
             await workspace.run("setup", recipe.setup, recipe.setup_timeout)
         except BaseException:
             await workspace.end_processes()
             raise
+        finally:
+            if made := await _untracked(workspace.path) - before:
+                await app.db.write(_record_copied, worktree.id, list(made))
     await app.db.write(_record_set_up, worktree.id)
+
+
+async def _untracked(path: Path) -> set[str]:
+    """A folder that is wholly untracked counts as one."""
+    changes = (await read_status(Git(path), "--untracked-files=normal")).changes
+    return {printable(change.path).rstrip("/") for change in changes if change.untracked}
 
 
 async def _check_out(app: App, worktree: Worktree) -> None:
@@ -79,8 +95,15 @@ async def _check_out(app: App, worktree: Worktree) -> None:
         raise
 
 
+async def set_aside_if_unknown(app: App, worktree: Worktree) -> None:
+    """A folder that we have no record of is half-made, unless the database is an older copy."""
+    path = worktree.path(app.home)
+    if path.exists() and (not await is_checkout(path) or (await read_status(Git(path))).changes):
+        await _set_aside(app, worktree)
+
+
 async def _set_aside(app: App, worktree: Worktree) -> Worktree:
-    """git does not know the folder, so no snapshot can be taken: keep it whole, and say so."""
+    """No snapshot can be trusted to hold this folder: keep it whole, and say so."""
     path = worktree.path(app.home)
     aside = path.with_name(f"{path.name}.aside-{new_id()}") if path.exists() else None
     if aside:
@@ -90,9 +113,9 @@ async def _set_aside(app: App, worktree: Worktree) -> Worktree:
         row = get_worktree(uow, worktree.id)
         row.on_disk = row.is_set_up = False
         if aside:
-            body = f"git no longer knew it, so it was rebuilt. The old folder is {aside}."
+            body = f"git or Dalang no longer knew the folder. It is now {aside}."
             about = WorktreeCreated(worktree_id=row.id, **row.subjects())
-            notify(uow, aside.name, Level.WARNING, "A worktree was damaged", body, about=about)
+            notify(uow, aside.name, Level.WARNING, "A worktree was set aside", body, about=about)
         return row
 
     return await app.db.write(record)

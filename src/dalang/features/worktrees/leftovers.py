@@ -1,19 +1,30 @@
 """Commit what an agent left uncommitted, so that its branch holds all of its work."""
 
-from collections.abc import Sequence
+from collections.abc import Container
 
 from dalang.core.app import App
 from dalang.core.errors import Conflict
-from dalang.features.worktrees.checkout import clear_stale_locks, keep_replaced
+from dalang.features.worktrees.checkout import clear_stale_locks
 from dalang.features.worktrees.models import Worktree
 from dalang.features.worktrees.points import PRIVATE_PATHS
 from dalang.system.git import SLOW_SECONDS, Git, name_some, nul_joined
+from dalang.system.git_collisions import with_parents
 from dalang.system.git_snapshot import own_dir
-from dalang.system.git_status import read_status, unfinished_operation
+from dalang.system.git_status import Change, read_status, unfinished_operation
 
 
-def is_within(path: str, places: Sequence[str]) -> bool:
-    return any(path == place or path.startswith(f"{place}/") for place in places)
+def is_within(path: str, places: Container[str]) -> bool:
+    return any(name in places for name in with_parents(path.rstrip("/")))
+
+
+def work_among(app: App, worktree: Worktree, changes: list[Change]) -> list[Change]:
+    not_work = {*app.plugins.get(PRIVATE_PATHS), *worktree.copied}
+    # A repository that the agent cloned in here would be committed as a dangling pointer.
+    return [
+        change
+        for change in changes
+        if not (is_within(change.path, not_work) or change.path[-1] == "/")
+    ]
 
 
 async def commit_leftovers(app: App, worktree: Worktree, message: str) -> str:
@@ -32,13 +43,7 @@ async def commit_leftovers(app: App, worktree: Worktree, message: str) -> str:
         raise Conflict("The worktree is in the middle of a rebase. Finish or abort it.")
     if status.branch != worktree.branch:
         await _return_to_branch(git, worktree.branch)
-    private, copied = app.plugins.get(PRIVATE_PATHS), set(worktree.copied)
-    # A repository that the agent cloned in here would be committed as a dangling pointer.
-    wanted = [
-        change
-        for change in status.changes
-        if not (change.path in copied or is_within(change.path, private) or change.path[-1] == "/")
-    ]
+    wanted = work_among(app, worktree, status.changes)
     if unwanted := {c.path for c in status.changes if c.staged} - {c.path for c in wanted}:
         await git.run(
             *("--literal-pathspecs", "reset", "-q", "--pathspec-from-file=-"),
@@ -65,6 +70,11 @@ async def commit_leftovers(app: App, worktree: Worktree, message: str) -> str:
 
 async def _return_to_branch(git: Git, branch: str) -> None:
     """The agent moved to another branch, or none. That one may be the user's, so leave it be."""
-    await keep_replaced(git, await git.commit_of(f"refs/heads/{branch}"), "HEAD")
+    tip = await git.commit_of(f"refs/heads/{branch}")
+    if tip and not await git.is_ancestor(tip, "HEAD"):
+        raise Conflict(
+            f"The worktree has left the branch {branch}, and lacks some of its commits. Switch "
+            "back to it, or merge it."
+        )
     await git.run("update-ref", f"refs/heads/{branch}", "HEAD")
     await git.run("symbolic-ref", "HEAD", f"refs/heads/{branch}")

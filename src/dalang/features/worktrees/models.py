@@ -22,12 +22,13 @@ class Worktree(Identified):
     base_branch: Mapped[str]
     base_commit: Mapped[str]
     port: Mapped[int | None] = mapped_column(unique=True)
-    #: Until this is set, whatever is at its path is half-made and holds nobody's work.
     on_disk: Mapped[bool] = mapped_column(default=False, index=True)
+    #: The PATH of whoever started its work, which may have a virtual environment active.
+    search_path: Mapped[str | None]
     #: Whether it was ever present, so that there may be something to rebuild.
     has_history: Mapped[bool] = mapped_column(default=False)
     is_set_up: Mapped[bool] = mapped_column(default=False)
-    #: The files that `copy` brought in. They are never committed for the agent.
+    #: What `copy` and `setup` brought in. These are never committed for the agent.
     copied: Mapped[list[str]] = mapped_column(default=list)
     removing: Mapped[bool] = mapped_column(default=False, index=True)
     #: Why its removal was refused: no snapshot could hold all of it.

@@ -13,5 +13,7 @@ OCCUPANTS: Point[Callable[[UnitOfWork, Worktree], bool]] = Point("worktree occup
 BEFORE_REMOVAL: Point[Callable[[App, Worktree], Awaitable[str | None]]] = Point("before removal")
 #: Puts earlier work back into a worktree that was rebuilt. Must be safe to repeat.
 AFTER_REBUILD: Point[Callable[[App, Worktree], Awaitable[None]]] = Point("after a rebuild")
+#: A commit of its files as they last were, whose parent was its HEAD.
+LAST_COPY: Point[Callable[[UnitOfWork, Worktree], str | None]] = Point("last copy")
 #: Paths that snapshots always keep, and that are never committed for the agent or reviewed.
 PRIVATE_PATHS: Point[str] = Point("private paths")

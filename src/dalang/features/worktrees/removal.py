@@ -13,6 +13,7 @@ from dalang.features.notifications.service import notify
 from dalang.features.projects.recipe import accepted_recipe
 from dalang.features.projects.repository import tip_of
 from dalang.features.worktrees.checkout import discard_checkout
+from dalang.features.worktrees.creation import set_aside_if_unknown
 from dalang.features.worktrees.events import RemovalRequested, WorktreeKept, WorktreeRemoved
 from dalang.features.worktrees.models import Worktree
 from dalang.features.worktrees.points import BEFORE_REMOVAL, OCCUPANTS
@@ -34,6 +35,8 @@ async def remove(app: App, worktree_id: str) -> None:
             crash_point("worktree.saved")
             await _tear_down(app, worktree, workspace)
         await workspace.end_processes()
+        if not worktree.on_disk:
+            await set_aside_if_unknown(app, worktree)
         discard_checkout(app, worktree.project, workspace.path)
         crash_point("worktree.trashed")
         await app.db.write(_record_removed, worktree_id)

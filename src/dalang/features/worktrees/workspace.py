@@ -1,6 +1,7 @@
 """A folder in which a project's commands run: a task's worktree, or a landing's scratch one."""
 
 import asyncio
+import os
 import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -43,7 +44,9 @@ class Workspace:
             command, cwd=self.path, env=env, log=self.log, timeout=timeout, tethered=tethered
         )
         if failure:
-            raise CommandFailed(f"The {name} command {failure.how}.\n{failure.last_lines}".strip())
+            hint = f"\nIts PATH was {env.get('PATH')}" if failure.how.endswith(" 127") else ""
+            message = f"The {name} command {failure.how}.\n{failure.last_lines}".strip()
+            raise CommandFailed(message + hint)
 
     async def end_processes(self) -> None:
         """Whatever its commands left running, this server's or a killed one's."""
@@ -84,4 +87,12 @@ def variables(worktree: Worktree) -> dict[str, str]:
         "DALANG_PORT": str(worktree.port or ""),
         "DALANG_BRANCH": worktree.branch,
         "DALANG_BASE_COMMIT": worktree.base_commit,
+        **search_path(worktree),
     }
+
+
+def search_path(worktree: Worktree | None) -> dict[str, str]:
+    if worktree is None or not worktree.search_path:
+        return {}
+    folders = [*worktree.search_path.split(os.pathsep), *os.get_exec_path()]
+    return {"PATH": os.pathsep.join(dict.fromkeys(folders))}

@@ -10,8 +10,10 @@ import fcntl
 import marshal
 import os
 import sys
+import time
 
 _PR_SET_CHILD_SUBREAPER = 36
+_STEP_SECONDS, _GRACE_STEPS = 0.02, 100
 
 
 def claim(prefix: str) -> int:
@@ -48,6 +50,24 @@ def become_agent(argv: list[str], cwd: str, env: dict[str, str], stdin: str | No
     os._exit(127)
 
 
+def end_orphans() -> None:
+    """With the agent gone, nothing but their being our children ties these to the run."""
+    asked: set[int] = set()
+    for attempt in range(_GRACE_STEPS * 2):
+        try:
+            while os.waitpid(-1, os.WNOHANG)[0]:
+                pass
+            with open(f"/proc/self/task/{os.getpid()}/children") as file:
+                children = {int(pid) for pid in file.read().split()}
+        except OSError:  # none is left, or this is not Linux
+            return
+        late = attempt >= _GRACE_STEPS
+        for child in children if late else children - asked:
+            os.kill(child, _signal.SIGKILL if late else _signal.SIGTERM)
+        asked |= children
+        time.sleep(_STEP_SECONDS)
+
+
 def main(prefix: str) -> None:
     record = claim(prefix)
     with open(f"{prefix}.spec", "rb") as file:
@@ -63,6 +83,7 @@ def main(prefix: str) -> None:
         pass
     # The file has its disk block already, so this works on a full disk too.
     os.write(record, f" {os.waitstatus_to_exitcode(ended[1])}".encode())
+    end_orphans()
 
 
 if __name__ == "__main__":

@@ -2099,6 +2099,11 @@ export interface components {
              * @description Seconds for `verify`.
              */
             verify_timeout?: number | null;
+            /**
+             * Path
+             * @description Any folder of the repository. Adding it says that you trust its contents.
+             */
+            path: string;
             /** Name */
             name?: string | null;
             /** Base Branch */
@@ -2106,11 +2111,6 @@ export interface components {
             /** Agent */
             agent?: string | null;
             permission_mode?: components["schemas"]["PermissionMode"] | null;
-            /**
-             * Path
-             * @description Any folder of the repository. Adding it says that you trust its contents.
-             */
-            path: string;
         };
         /**
          * NewSubscription
@@ -2126,6 +2126,11 @@ export interface components {
         };
         /** NewTask */
         NewTask: {
+            /**
+             * Search Path
+             * @description When starting: the caller's PATH, for the task's agent, `setup` and `verify`.
+             */
+            search_path?: string | null;
             /** Title */
             title: string;
             /**
@@ -2395,6 +2400,11 @@ export interface components {
              * @description Seconds for `verify`.
              */
             verify_timeout?: number | null;
+            /**
+             * Path
+             * @description Where the repository is now, after you moved it.
+             */
+            path?: string | null;
             /** Name */
             name?: string | null;
             /** Base Branch */
@@ -2860,6 +2870,11 @@ export interface components {
         Stage: "backlog" | "planning" | "executing" | "done" | "cancelled";
         /** Start */
         Start: {
+            /**
+             * Search Path
+             * @description When starting: the caller's PATH, for the task's agent, `setup` and `verify`.
+             */
+            search_path?: string | null;
             /** Agent */
             agent?: string | null;
             /**

@@ -26,6 +26,13 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_events_task_id"), ["task_id"], unique=False)
 
     op.create_table(
+        "grid_sets",
+        sa.Column("owner", sa.String(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("grids", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("owner", name=op.f("pk_grid_sets")),
+    )
+    op.create_table(
         "notifications",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("key", sa.String(), nullable=False),
@@ -84,6 +91,20 @@ def upgrade() -> None:
         sa.UniqueConstraint("email", name=op.f("uq_users_email")),
     )
     op.create_table(
+        "autopilots",
+        sa.Column("project_id", sa.String(), nullable=False),
+        sa.Column("enabled", sa.Boolean(), nullable=False),
+        sa.Column("max_runs", sa.Integer(), nullable=True),
+        sa.Column("land", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"],
+            ["projects.id"],
+            name=op.f("fk_autopilots_project_id"),
+            onupdate="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("project_id", name=op.f("pk_autopilots")),
+    )
+    op.create_table(
         "permission_rules",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("project_id", sa.String(), nullable=False),
@@ -139,6 +160,7 @@ def upgrade() -> None:
         sa.Column("base_commit", sa.String(), nullable=False),
         sa.Column("port", sa.Integer(), nullable=True),
         sa.Column("on_disk", sa.Boolean(), nullable=False),
+        sa.Column("search_path", sa.String(), nullable=True),
         sa.Column("has_history", sa.Boolean(), nullable=False),
         sa.Column("is_set_up", sa.Boolean(), nullable=False),
         sa.Column("copied", sa.JSON(none_as_null=True), nullable=False),
@@ -160,6 +182,51 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_worktrees_project_id"), ["project_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_worktrees_removing"), ["removing"], unique=False)
 
+    op.create_table(
+        "previews",
+        sa.Column("worktree_id", sa.String(), nullable=False),
+        sa.Column("request", sa.String(), nullable=True),
+        sa.Column(
+            "state",
+            sa.Enum(
+                "starting",
+                "listening",
+                "stopping",
+                "stopped",
+                "failed",
+                name="previewstate",
+                native_enum=False,
+                length=32,
+            ),
+            nullable=False,
+        ),
+        sa.Column("problem", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["worktree_id"],
+            ["worktrees.id"],
+            name=op.f("fk_previews_worktree_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("worktree_id", name=op.f("pk_previews")),
+    )
+    op.create_table(
+        "push_subscriptions",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("login_id", sa.String(), nullable=False),
+        sa.Column("endpoint", sa.String(), nullable=False),
+        sa.Column("p256dh", sa.String(), nullable=False),
+        sa.Column("auth", sa.String(), nullable=False),
+        sa.Column("cursor", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["login_id"],
+            ["tokens.id"],
+            name=op.f("fk_push_subscriptions_login_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_push_subscriptions")),
+        sa.UniqueConstraint("endpoint", name=op.f("uq_push_subscriptions_endpoint")),
+        sa.UniqueConstraint("login_id", name=op.f("uq_push_subscriptions_login_id")),
+    )
     op.create_table(
         "runs",
         sa.Column("id", sa.String(), nullable=False),
@@ -295,6 +362,14 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_snapshots")),
         sa.UniqueConstraint("worktree_id", "number", name=op.f("uq_snapshots_worktree_id_number")),
+    )
+    op.create_table(
+        "automatic_runs",
+        sa.Column("run_id", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["runs.id"], name=op.f("fk_automatic_runs_run_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("run_id", name=op.f("pk_automatic_runs")),
     )
     op.create_table(
         "hook_deliveries",
@@ -530,6 +605,7 @@ def upgrade() -> None:
             nullable=False,
         ),
         sa.Column("author", sa.String(), nullable=False),
+        sa.Column("approved", sa.Boolean(), nullable=False),
         sa.Column("agent", sa.String(), nullable=True),
         sa.Column("base_branch", sa.String(), nullable=True),
         sa.Column("verify", sa.String(), nullable=True),
@@ -574,6 +650,9 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_tasks")),
     )
     with op.batch_alter_table("tasks", schema=None) as batch_op:
+        batch_op.create_index(
+            "ix_tasks_backlog", ["project_id", "stage", "priority", "created_at"], unique=False
+        )
         batch_op.create_index(batch_op.f("ix_tasks_created_at"), ["created_at"], unique=False)
         batch_op.create_index(
             batch_op.f("ix_tasks_finish_request"), ["finish_request"], unique=False
@@ -581,6 +660,17 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_tasks_project_id"), ["project_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_tasks_run_id"), ["run_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_tasks_stage"), ["stage"], unique=False)
+
+    op.create_table(
+        "dependencies",
+        sa.Column("task_id", sa.String(), nullable=False),
+        sa.Column("needs_id", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["needs_id"], ["tasks.id"], name=op.f("fk_dependencies_needs_id")),
+        sa.ForeignKeyConstraint(["task_id"], ["tasks.id"], name=op.f("fk_dependencies_task_id")),
+        sa.PrimaryKeyConstraint("task_id", "needs_id", name=op.f("pk_dependencies")),
+    )
+    with op.batch_alter_table("dependencies", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_dependencies_needs_id"), ["needs_id"], unique=False)
 
     op.create_table(
         "landings",
@@ -609,6 +699,8 @@ def upgrade() -> None:
         sa.Column("passed_commit", sa.String(), nullable=True),
         sa.Column("passed_on", sa.String(), nullable=True),
         sa.Column("verify", sa.String(), nullable=True),
+        sa.Column("altered", sa.String(), nullable=True),
+        sa.Column("automatic", sa.Boolean(), nullable=False),
         sa.Column("requested_by", sa.String(), nullable=False),
         sa.Column("requested_at", sa.DateTime(), nullable=False),
         sa.Column("ended_at", sa.DateTime(), nullable=True),
@@ -625,3 +717,64 @@ def upgrade() -> None:
         )
         batch_op.create_index(batch_op.f("ix_landings_state"), ["state"], unique=False)
         batch_op.create_index(batch_op.f("ix_landings_task_id"), ["task_id"], unique=False)
+
+    op.create_table(
+        "review_comments",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("task_id", sa.String(), nullable=False),
+        sa.Column("path", sa.String(), nullable=False),
+        sa.Column(
+            "side", sa.Enum("old", "new", name="side", native_enum=False, length=32), nullable=False
+        ),
+        sa.Column("line", sa.Integer(), nullable=False),
+        sa.Column("quote", sa.String(), nullable=False),
+        sa.Column("text", sa.String(), nullable=False),
+        sa.Column("author", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("message_id", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["message_id"],
+            ["messages.id"],
+            name=op.f("fk_review_comments_message_id"),
+            ondelete="SET NULL",
+        ),
+        sa.ForeignKeyConstraint(
+            ["task_id"], ["tasks.id"], name=op.f("fk_review_comments_task_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_review_comments")),
+    )
+    with op.batch_alter_table("review_comments", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_review_comments_task_id"), ["task_id"], unique=False)
+
+    op.create_table(
+        "review_marks",
+        sa.Column("task_id", sa.String(), nullable=False),
+        sa.Column("viewer", sa.String(), nullable=False),
+        sa.Column("commit", sa.String(), nullable=False),
+        sa.Column("seen_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["task_id"], ["tasks.id"], name=op.f("fk_review_marks_task_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("task_id", "viewer", name=op.f("pk_review_marks")),
+    )
+    op.create_table(
+        "start_refusals",
+        sa.Column("task_id", sa.String(), nullable=False),
+        sa.Column("reason", sa.String(), nullable=False),
+        sa.Column("retry_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["task_id"], ["tasks.id"], name=op.f("fk_start_refusals_task_id")),
+        sa.PrimaryKeyConstraint("task_id", name=op.f("pk_start_refusals")),
+    )
+    op.create_table(
+        "task_images",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("task_id", sa.String(), nullable=False),
+        sa.Column("format", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["task_id"], ["tasks.id"], name=op.f("fk_task_images_task_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_task_images")),
+    )
+    with op.batch_alter_table("task_images", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_task_images_task_id"), ["task_id"], unique=False)

@@ -1,0 +1,73 @@
+"""`dalang autopilot`."""
+
+import click
+
+from dalang.cli import output, projects
+from dalang.cli.client import Client, route
+from dalang.cli.options import all_option, json_option, project_option
+from dalang.cli.output import Json, print_json, report
+
+
+@click.group()
+def autopilot() -> None:
+    """Let Dalang work through a project's backlog by itself."""
+
+
+@autopilot.command()
+@project_option
+@click.option("--max", "max_runs", type=int, metavar="N", help="Live runs in this project at most.")
+@click.option("--land", is_flag=True, help="Land each task once it is done and passes.")
+@json_option
+def on(project: str | None, max_runs: int | None, land: bool, as_json: bool) -> None:
+    """Start the backlog's tasks as places come free."""
+    client = Client()
+    project_id = projects.chosen_project(client, project)
+    pilot = _put(client, project_id, {"enabled": True, "max_runs": max_runs, "land": land})
+    if land and not client.get(route("projects", project_id))["verify"]:
+        output.warn(
+            "Only tested work lands by itself, and this project has no test command. Set one "
+            "with: dalang project set --verify CMD"
+        )
+    report(pilot, as_json, f"Autopilot is on for {project_id}. What waits: dalang autopilot list")
+
+
+@autopilot.command()
+@project_option
+@click.option("--all", "everywhere", is_flag=True, help="Use the switch for all projects instead.")
+@json_option
+def off(project: str | None, everywhere: bool, as_json: bool) -> None:
+    """Start and land nothing more. Live runs go on."""
+    client = Client()
+    if everywhere:
+        changed = client.request("PUT", "/settings/autopilot.enabled", body={"value": False})
+        report(changed, as_json, "Autopilot is off for all projects.")
+    else:
+        project_id = projects.chosen_project(client, project)
+        pilot = _put(client, project_id, {"enabled": False})
+        report(pilot, as_json, f"Autopilot is off for {project_id}.")
+
+
+@autopilot.command("list")
+@project_option
+@all_option
+@json_option
+def list_queue(project: str | None, everywhere: bool, as_json: bool) -> None:
+    """List the tasks that autopilot has yet to start, and why."""
+    rows = projects.list_in_project(Client(), "/autopilot/queue", project, everywhere)
+    if as_json:
+        return print_json(rows)
+    return output.table(
+        rows,
+        {
+            "id": lambda row: row["id"],
+            "priority": lambda row: row["priority"],
+            "title": lambda row: row["title"],
+            "waits because": lambda row: row["reason"],
+        },
+        empty="Nothing waits: the backlog is empty, or autopilot is off for the project.",
+    )
+
+
+def _put(client: Client, project_id: str, change: Json) -> Json:
+    pilot: Json = client.request("PUT", route("projects", project_id, "autopilot"), body=change)
+    return pilot

@@ -1,0 +1,1 @@
+"""Autopilot: starts backlog tasks as places come free, and lands what passes."""

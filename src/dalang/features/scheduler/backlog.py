@@ -1,0 +1,147 @@
+"""Which backlog task is next, and why each of the others waits."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+from sqlalchemy.orm import aliased
+
+from dalang.core.actors import Actor, Capability
+from dalang.core.unit_of_work import Page, Paging, UnitOfWork
+from dalang.features.projects.models import Project
+from dalang.features.projects.service import get_project
+from dalang.features.runs.agents import default_agent
+from dalang.features.runs.models import Run, RunStatus
+from dalang.features.runs.service import HAS_PROCESS
+from dalang.features.runs.settings import RunSettings
+from dalang.features.scheduler.models import Autopilot, Refusal
+from dalang.features.scheduler.schemas import QueuedTask
+from dalang.features.scheduler.settings import AutopilotSettings
+from dalang.features.tasks.dependencies import unfinished
+from dalang.features.tasks.models import Dependency, Priority, Stage, Task
+from dalang.features.worktrees.models import Worktree
+from dalang.system.memory import available_mib
+
+_MOST_URGENT_FIRST = tuple(reversed(Priority))
+_IN_BACKLOG = sa.and_(Task.stage == Stage.BACKLOG, Task.deleted_at.is_(None))
+
+
+@dataclass(frozen=True)
+class Load:
+    """The runs that hold a place. An interrupted one does: it is about to take its own back."""
+
+    by_project: Counter[str]
+    by_agent: Counter[str]
+
+    @classmethod
+    def now(cls, uow: UnitOfWork) -> "Load":
+        holding = sa.or_(HAS_PROCESS, Run.status == RunStatus.INTERRUPTED)
+        runs = uow.session.execute(sa.select(Run.project_id, Run.agent).where(holding)).all()
+        return cls(Counter(project for project, _ in runs), Counter(agent for _, agent in runs))
+
+
+def pilots(uow: UnitOfWork) -> list[tuple[Autopilot, Project]]:
+    query = sa.select(Autopilot, Project).join(Project)
+    rows = uow.session.execute(query.where(Autopilot.enabled, Project.removed_at.is_(None)))
+    return [(pilot, project) for pilot, project in rows]
+
+
+def _no_place(uow: UnitOfWork, pilot: Autopilot, load: Load) -> str | None:
+    """Why nothing of this project may start now."""
+    settings, cap = uow.settings.of(AutopilotSettings), uow.settings.of(RunSettings).max_automatic
+    if problem := uow.settings.problem():
+        return problem.message
+    if not settings.enabled:
+        return "Autopilot is switched off for all projects (autopilot.enabled)."
+    if load.by_project.total() >= cap:
+        return f"All {cap} places are taken (runs.max_automatic)."
+    if pilot.max_runs and load.by_project[pilot.project_id] >= pilot.max_runs:
+        return f"The project's {pilot.max_runs} places are taken."
+    if available_mib() < settings.min_free_memory_mib:
+        return "The machine is short of memory (autopilot.min_free_memory_mib)."
+    unlanded = (
+        sa.select(sa.func.count()).select_from(Worktree).join(Task, Task.id == Worktree.task_id)
+    )
+    unlanded = unlanded.where(
+        Worktree.on_disk,
+        Worktree.project_id == pilot.project_id,
+        Task.stage == Stage.DONE,
+        Task.deleted_at.is_(None),
+        sa.func.coalesce(Task.landing["state"].as_string(), "") != "landed",
+    )
+    if 0 < settings.max_unlanded <= (uow.session.scalar(unlanded) or 0):
+        return f"{settings.max_unlanded} done tasks wait to be landed (autopilot.max_unlanded)."
+    return None
+
+
+def _full_agents(uow: UnitOfWork, load: Load) -> list[str]:
+    cap = uow.settings.of(AutopilotSettings).max_per_agent
+    return [agent for agent, live in load.by_agent.items() if 0 < cap <= live]
+
+
+def next_task(uow: UnitOfWork) -> Task | None:
+    """The most urgent, then the oldest, that may start as far as the database can tell."""
+    load = Load.now(uow)
+    with_room = [project for pilot, project in pilots(uow) if not _no_place(uow, pilot, load)]
+    for priority in _MOST_URGENT_FIRST:
+        heads = (task for project in with_room for task in _head(uow, project, priority, load))
+        if task := min(heads, key=lambda task: task.created_at, default=None):
+            return task
+    return None
+
+
+def _head(uow: UnitOfWork, project: Project, priority: Priority, load: Load) -> Iterator[Task]:
+    needed = aliased(Task)
+    waits_for_another = sa.exists().where(
+        Dependency.task_id == Task.id, Dependency.needs_id == needed.id, needed.stage != Stage.DONE
+    )
+    query = sa.select(Task).where(
+        Task.project_id == project.id,
+        _IN_BACKLOG,
+        Task.priority == priority,
+        Task.approved,
+        ~waits_for_another,
+        ~sa.exists().where(Refusal.task_id == Task.id, Refusal.retry_at > uow.now),
+    )
+    if full := _full_agents(uow, load):
+        usual = project.agent or default_agent(uow.settings)
+        query = query.where(sa.func.coalesce(Task.agent, usual).not_in(full))
+    return iter(uow.session.scalars(query.order_by(Task.created_at).limit(1)))
+
+
+def list_queue(
+    uow: UnitOfWork, actor: Actor, project: str | None, paging: Paging
+) -> Page[QueuedTask]:
+    """The backlog of the projects that are on autopilot, in the order in which it would start."""
+    actor.require(Capability.TASKS_READ)
+    load, wanted = Load.now(uow), project and get_project(uow, project).id
+    no_place = {
+        pilot.project_id: _no_place(uow, pilot, load)
+        for pilot, _ in pilots(uow)
+        if wanted in (None, pilot.project_id)
+    }
+    full, usual = _full_agents(uow, load), default_agent(uow.settings)
+
+    def reason(task: Task) -> str:
+        if not task.approved:
+            return "A token that may not start runs wrote it. Read it, and start it yourself."
+        if needed := next((each for each in task.needs if each.stage is not Stage.DONE), None):
+            return unfinished(needed).explanation
+        if refusal := uow.session.get(Refusal, task.id):
+            return refusal.reason
+        if (agent := task.agent or task.project.agent or usual) in full:
+            return f"{agent} has all the runs that it may have (autopilot.max_per_agent)."
+        return no_place[task.project_id] or "It is about to start."
+
+    urgency = sa.case(*((Task.priority == p, rank) for rank, p in enumerate(_MOST_URGENT_FIRST)))
+    query = sa.select(Task).where(Task.project_id.in_(no_place), _IN_BACKLOG)
+    return uow.page(query.order_by(urgency, Task.created_at), paging).map(
+        lambda task: QueuedTask(
+            id=task.id,
+            project_id=task.project_id,
+            title=task.title,
+            priority=task.priority,
+            reason=reason(task),
+        )
+    )

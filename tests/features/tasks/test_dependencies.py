@@ -1,0 +1,61 @@
+from tests.support.repos import Repo
+
+
+def add(server, project, *after):
+    ids = [task["id"][:8] for task in after]
+    return server.post("/tasks", project=project, title="Next", body="true", after=ids)
+
+
+def reasons(server, task):
+    return [blocker["reason"] for blocker in server.get(f"/tasks/{task['id']}/blockers")]
+
+
+def test_a_task_is_ready_once_the_others_work_is_on_its_base(server, repo, project):
+    first = server.post("/tasks", project=project, title="First", body="touch a")
+    second = add(server, project, first, first)
+    start = f"/tasks/{second['id']}/start"
+    assert (second["after"], reasons(server, second)) == ([first["id"]], ["unfinished"])
+
+    server.post(f"/tasks/{first['id']}/start")
+    server.wait_done(first)
+
+    assert reasons(server, second) == ["unmerged"]
+    assert "not on main yet" in server.refusal("POST", start)["message"]
+    repo.git("merge", "--quiet", f"dalang/{first['id']}")
+    server.post(start)
+    assert "a" in repo.files(server.wait_done(second)["end_commit"])
+
+
+def test_only_an_admin_can_force_a_blocked_task(server, project):
+    blocked = add(server, project, add(server, project))
+    token = server.post("/tokens", name="starter", capabilities=["runs:spawn"])["token"]
+    start = f"/api/tasks/{blocked['id']}/start"
+    assert server.client(token).post(start, json={"force": True}).status_code == 403
+    assert server.http.post(start, json={"force": True}).status_code == 202
+
+
+def test_deleting_or_closing_without_work_releases_but_cancelling_does_not(server, project):
+    deleted, closed, cancelled = (add(server, project) for _ in range(3))
+    last = add(server, project, deleted, closed, cancelled)
+
+    server.call("DELETE", f"/tasks/{deleted['id']}")
+    server.post(f"/tasks/{closed['id']}/done")
+    server.post(f"/tasks/{cancelled['id']}/cancel")
+
+    server.wait_task(closed, lambda task: not task["finishing"])
+    (blocker,) = server.get(f"/tasks/{last['id']}/blockers")
+    assert (blocker["id"], "was cancelled" in blocker["explanation"]) == (cancelled["id"], True)
+
+
+def test_circles_and_other_projects_are_refused(server, project, tmp_path):
+    first = add(server, project)
+    last = add(server, project, add(server, project, first))
+    other = server.add_project(Repo.create(tmp_path / "other"))
+
+    for task in (first, last):
+        refusal = server.refusal("PATCH", f"/tasks/{first['id']}", after=[task["id"]])
+        assert refusal["code"] == "dependency_cycle"
+    refusal = server.refusal("POST", "/tasks", project=other, title="x", after=[first["id"]])
+
+    assert "its own project" in refusal["message"]
+    assert (server.task(first)["after"], server.get("/tasks", project=other)) == ([], [])
