@@ -1,4 +1,4 @@
-import { Link, Navigate, useNavigate, useParams } from "@tanstack/react-router";
+import { Link, useNavigate, useParams } from "@tanstack/react-router";
 import { ArrowLeft, ArrowRight, Pencil, Plus, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { useEditGrids, useGrids, type Grid } from "@/features/grids/model/api";
@@ -21,12 +21,9 @@ export function GridsPage() {
 
 function Grids({ grids }: { grids: Grid[] }) {
   const { gridId } = useParams({ strict: false });
-  const grid = grids.find(({ id }) => id === gridId);
+  const grid = gridId ? grids.find(({ id }) => id === gridId) : grids[0];
   const [editing, setEditing] = useState<{ grid?: Grid }>();
   const navigate = useNavigate();
-  if (!gridId && grids[0] && !editing) {
-    return <Navigate to="/grids/$gridId" params={{ gridId: grids[0].id }} replace />;
-  }
   const add = (
     <Button variant="primary" icon={Plus} onClick={() => setEditing({})}>
       New grid
@@ -38,7 +35,12 @@ function Grids({ grids }: { grids: Grid[] }) {
         <h1>Grids</h1>
         <nav className="grid-links" aria-label="Grids">
           {grids.map(({ id, name }) => (
-            <Link key={id} to="/grids/$gridId" params={{ gridId: id }}>
+            <Link
+              key={id}
+              to="/grids/$gridId"
+              params={{ gridId: id }}
+              aria-current={id === grid?.id ? "page" : undefined}
+            >
               {name}
             </Link>
           ))}
@@ -60,11 +62,10 @@ function Grids({ grids }: { grids: Grid[] }) {
       {editing && (
         <GridDialog
           grid={editing.grid}
-          onSaved={(id) =>
-            void navigate({ to: "/grids/$gridId", params: { gridId: id } }).then(() =>
-              setEditing(undefined),
-            )
-          }
+          onSaved={(id) => {
+            setEditing(undefined);
+            void navigate({ to: "/grids/$gridId", params: { gridId: id } });
+          }}
           onClose={() => setEditing(undefined)}
         />
       )}
@@ -84,10 +85,14 @@ function GridMenu(props: { grid: Grid; grids: Grid[]; onEdit: (what: { grid?: Gr
       title: `Delete ${grid.name}?`,
       impact: "Only the arrangement goes. Its runs go on.",
       verb: "Delete grid",
+      // Not `mutate`'s own callback: this menu is gone by then. A failure shows as a toast.
       act: () =>
-        edit.mutate((all) => all.filter((other) => !isThis(other)), {
-          onSuccess: () => void navigate({ to: "/grids" }),
-        }),
+        void edit
+          .mutateAsync((all) => all.filter((other) => !isThis(other)))
+          .then(
+            () => navigate({ to: "/grids" }),
+            () => undefined,
+          ),
     });
   return (
     <>

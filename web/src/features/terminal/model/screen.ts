@@ -38,6 +38,11 @@ export class Screen {
     this.terminal.element?.querySelector(".xterm-screen")?.append(this.guess);
   }
 
+  get anotherHasFocus(): boolean {
+    const focused = document.activeElement?.closest(".xterm");
+    return !!focused && focused !== this.terminal.element;
+  }
+
   cursorLine = (): CursorLine => {
     const buffer = this.terminal.buffer.active;
     const line = buffer.getLine(buffer.baseY + buffer.cursorY);

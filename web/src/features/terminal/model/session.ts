@@ -10,6 +10,8 @@ import { Screen } from "./screen";
 const PROGRESS_STEP_BYTES = 32 * 1024;
 /** An open socket proves nothing. Without an acknowledgement in this time, we dial again. */
 const ACK_DEADLINE_MS = 8000;
+/** How often a terminal is drawn while another one is being typed in. */
+const ASIDE_MS = 250;
 const PASTE_LIMIT = 128 * 1024;
 
 type ServerFrame =
@@ -45,6 +47,8 @@ export class TerminalSession {
   private atSecretPrompt = false;
   private drawn = { bytes: 0 };
   private ackDeadline?: ReturnType<typeof setTimeout>;
+  private unpainted: ArrayBuffer[] = [];
+  private nextPaint?: ReturnType<typeof setTimeout>;
 
   constructor(runId: string, host: HTMLElement) {
     this.screen = new Screen(host);
@@ -65,7 +69,7 @@ export class TerminalSession {
         `&viewer=${viewer}&cols=${terminal.cols}&rows=${terminal.rows}`,
     );
     this.socket.onmessage = ({ data }: MessageEvent<string | ArrayBuffer>) =>
-      typeof data === "string" ? this.receive(JSON.parse(data) as ServerFrame) : this.paint(data);
+      typeof data === "string" ? this.receive(JSON.parse(data) as ServerFrame) : this.take(data);
     this.socket.onclose = () => this.interrupted();
     terminal.onData((data) => this.type(data));
     terminal.onResize(() => this.sendSize());
@@ -104,6 +108,7 @@ export class TerminalSession {
     this.socket.onmessage = this.socket.onclose = null;
     this.socket.close();
     clearTimeout(this.ackDeadline);
+    clearTimeout(this.nextPaint);
     this.predictor.reset();
     this.screen.dispose();
   }
@@ -112,6 +117,7 @@ export class TerminalSession {
     switch (frame.type) {
       case "hello":
         this.drawn = { bytes: 0 };
+        this.unpainted = [];
         this.atSecretPrompt = false;
         // CAN ends any sequence that the break cut short; then a full reset for tmux to paint on.
         this.screen.terminal.write("\x18\x1bc");
@@ -135,6 +141,18 @@ export class TerminalSession {
         this.socket.close();
         break;
     }
+  }
+
+  private take(output: ArrayBuffer): void {
+    this.unpainted.push(output);
+    const paintAll = () => {
+      clearTimeout(this.nextPaint);
+      this.nextPaint = undefined;
+      for (const piece of this.unpainted.splice(0)) this.paint(piece);
+    };
+    if (!this.screen.anotherHasFocus) return paintAll();
+    // On a shared beat, so that a grid's other panes cost one frame between them.
+    this.nextPaint ??= setTimeout(paintAll, ASIDE_MS - (performance.now() % ASIDE_MS));
   }
 
   private paint(output: ArrayBuffer): void {
