@@ -5,7 +5,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from bench import terminal
+from bench import page, terminal
 from bench.drill.drill import configure_stand_ins
 from bench.grid import grid
 from bench.measures import MEASURES
@@ -13,7 +13,7 @@ from tests.support.server import Server
 
 
 def main(names: list[str]) -> None:
-    known = {measure.__name__: measure for measure in (*MEASURES, *terminal.MEASURES, grid)}
+    known = {measure.__name__: measure for measure in (*MEASURES, *terminal.MEASURES, grid, *page.MEASURES)}
     if unknown := set(names) - set(known):
         sys.exit(f"No measure is called {', '.join(unknown)}. Choose from: {', '.join(known)}.")
     print("| Measure | Dalang | Baseline | Ratio | Target | Met |\n|-|-|-|-|-|-|")

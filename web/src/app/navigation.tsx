@@ -51,7 +51,7 @@ export function Sidebar() {
       <Button className="search" icon={Search} onClick={() => openDialog.set("palette")}>
         Find or do <kbd>{MODIFIER}K</kbd>
       </Button>
-      {links(PLACES.slice(0, 6))}
+      {links(PLACES.slice(0, -3))}
       <div className="cast">
         {runs.length > 0 && <p className="eyebrow">On stage</p>}
         {/* Oldest first, so that a new run moves none of the others. */}
@@ -64,7 +64,7 @@ export function Sidebar() {
           </RunLink>
         ))}
       </div>
-      {links(PLACES.slice(6))}
+      {links(PLACES.slice(-3))}
     </nav>
   );
 }

@@ -6,6 +6,7 @@ import {
   Inbox,
   LayoutGrid,
   ListChecks,
+  Navigation,
   Settings2,
   SquareTerminal,
 } from "lucide-react";
@@ -17,6 +18,7 @@ export const PLACES = [
   { to: "/tasks", label: "Tasks", icon: ListChecks, letter: "t" },
   { to: "/runs", label: "Runs", icon: SquareTerminal, letter: "r" },
   { to: "/grids", label: "Grids", icon: LayoutGrid, letter: "w" },
+  { to: "/autopilot", label: "Autopilot", icon: Navigation, letter: "a" },
   { to: "/projects", label: "Projects", icon: FolderGit2, letter: "p" },
   { to: "/notifications", label: "Notifications", icon: Bell, letter: "n" },
   { to: "/storage", label: "Storage", icon: HardDrive, letter: "d" },

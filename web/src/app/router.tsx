@@ -65,6 +65,11 @@ const routes = [
   createRoute({ getParentRoute, path: "/grids/$gridId", component: GridsPage }),
   createRoute({
     getParentRoute,
+    path: "/autopilot",
+    component: lazyRouteComponent(() => import("@/pages/AutopilotPage"), "AutopilotPage"),
+  }),
+  createRoute({
+    getParentRoute,
     path: "/projects",
     component: lazyRouteComponent(() => import("@/pages/ProjectsPage"), "ProjectsPage"),
   }),

@@ -41,7 +41,7 @@ export function TasksPage(): ReactElement {
 }
 
 function List({ filters, onPage }: { filters: TaskFilters; onPage: (page: number) => void }) {
-  const filtered = filters.q ?? filters.project ?? filters.group;
+  const filtered = filters.q ?? filters.project ?? filters.group ?? filters.dated;
   return (
     <Loaded query={useTasks({ ...queryOf(filters), ...paging(filters.page) })}>
       {({ items, total }) => (

@@ -23,19 +23,35 @@ export interface TaskFilters {
   q?: string;
   project?: string;
   group?: Group;
+  /** Which of a task's dates `from` and `to` are about. */
+  dated?: "created" | "started";
+  from?: string;
+  to?: string;
   view?: "board";
   page?: number;
 }
 
+/** A real day of the calendar: `Date` alone would roll 30 February over into March. */
+function day(value: unknown): string | undefined {
+  const isDay = typeof value === "string" && /^(?!0000)\d{4}-\d\d-\d\d$/.test(value);
+  return isDay && new Date(value).toJSON()?.startsWith(value) ? value : undefined;
+}
+
 /** From a URL or from storage. Whatever is not a filter of today falls to its default. */
 export function readFilters(saved: unknown): TaskFilters {
-  const { q, project, group, view, page } = Object(saved) as Record<string, unknown>;
+  const { q, project, group, dated, from, to, view, page } = Object(saved) as Record<
+    string,
+    unknown
+  >;
   const text = (value: unknown) =>
     (["string", "number"].includes(typeof value) && String(value).slice(0, 200)) || undefined;
   return {
     q: text(q),
     project: text(project),
     group: oneOf([undefined, ...(Object.keys(GROUPS) as Group[])], group),
+    dated: oneOf([undefined, "created", "started"], dated),
+    from: day(from),
+    to: day(to),
     view: oneOf([undefined, "board"], view),
     page: readPage(page),
   };
@@ -43,6 +59,7 @@ export function readFilters(saved: unknown): TaskFilters {
 
 export const lastFilters = remembered("task-filters", readFilters);
 
-export function queryOf({ q, project, group }: TaskFilters): TaskQuery {
-  return { q, project, ...(group && GROUPS[group].query) };
+export function queryOf({ q, project, group, dated, from, to }: TaskFilters): TaskQuery {
+  const days = dated && { [`${dated}_from`]: from, [`${dated}_to`]: to };
+  return { q, project, ...days, ...(group && GROUPS[group].query) };
 }

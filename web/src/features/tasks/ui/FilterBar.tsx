@@ -11,11 +11,13 @@ interface FilterBarProps {
   onChange: (change: TaskFilters) => void;
 }
 
+const ANY_TIME = { dated: undefined, from: undefined, to: undefined };
+
 export function FilterBar({ filters, onChange }: FilterBarProps) {
   const projects = useProjects().data ?? [];
   const search = useRef<HTMLInputElement>(null);
   useShortcuts({ "/": () => search.current?.focus() });
-  const active = [filters.q, filters.project, filters.group].filter(Boolean).length;
+  const active = [filters.q, filters.project, filters.group, filters.dated].filter(Boolean).length;
   return (
     <div className="filter-bar" role="search">
       <input
@@ -56,12 +58,13 @@ export function FilterBar({ filters, onChange }: FilterBarProps) {
           ))}
         </select>
       )}
+      <DateFilter filters={filters} onChange={onChange} />
       {active > 0 && (
         <Button
           variant="quiet"
           onClick={() => {
             search.current!.value = "";
-            onChange({ q: undefined, project: undefined, group: undefined });
+            onChange({ q: undefined, project: undefined, group: undefined, ...ANY_TIME });
           }}
         >
           {plural(active, "filter")} active. Reset
@@ -76,5 +79,35 @@ export function FilterBar({ filters, onChange }: FilterBarProps) {
         }
       />
     </div>
+  );
+}
+
+function DateFilter({ filters, onChange }: FilterBarProps) {
+  return (
+    <>
+      <select
+        className="input"
+        aria-label="Dates"
+        value={filters.dated ?? ""}
+        onChange={({ target }) =>
+          onChange(target.value ? { dated: target.value as TaskFilters["dated"] } : ANY_TIME)
+        }
+      >
+        <option value="">Any time</option>
+        <option value="created">Added between</option>
+        <option value="started">Started between</option>
+      </select>
+      {filters.dated &&
+        (["from", "to"] as const).map((end) => (
+          <input
+            key={end}
+            className="input"
+            type="date"
+            aria-label={end === "from" ? "First day" : "Last day"}
+            defaultValue={filters[end]}
+            onChange={({ target }) => onChange({ [end]: target.value || undefined })}
+          />
+        ))}
+    </>
   );
 }

@@ -1,3 +1,4 @@
+import { Link } from "@tanstack/react-router";
 import { TaskImages } from "@/features/images/ui/TaskImages";
 import { useLaunches } from "@/features/runs/model/api";
 import { LaunchList } from "@/features/runs/ui/LaunchList";
@@ -27,6 +28,15 @@ export function TaskFacts({ task }: { task: TaskDetail }) {
               </>
             ),
             Priority: task.priority,
+            "Comes after": task.after.length > 0 && (
+              <span className="cluster">
+                {task.after.map((taskId) => (
+                  <Link key={taskId} to="/tasks/$taskId" params={{ taskId }} className="link">
+                    <code>{taskId}</code>
+                  </Link>
+                ))}
+              </span>
+            ),
             Agent: task.run?.agent ?? task.agent,
             Login: task.run?.login,
             Branch: code(task.branch),
