@@ -13,7 +13,10 @@ from tests.support.server import Server
 
 
 def main(names: list[str]) -> None:
-    known = {measure.__name__: measure for measure in (*MEASURES, *terminal.MEASURES, grid, *page.MEASURES)}
+    known = {
+        measure.__name__: measure
+        for measure in (*MEASURES, *terminal.MEASURES, grid, *page.MEASURES)
+    }
     if unknown := set(names) - set(known):
         sys.exit(f"No measure is called {', '.join(unknown)}. Choose from: {', '.join(known)}.")
     print("| Measure | Dalang | Baseline | Ratio | Target | Met |\n|-|-|-|-|-|-|")

@@ -54,7 +54,6 @@ def test_the_migrations_build_what_the_models_describe(home):
 
 
 def test_a_kill_in_the_middle_of_a_migration(home, tmp_path):
-    """Field case 25."""
     query(home.database, "INSERT INTO users VALUES ('u', 'a@example.com', 'admin', 'hash', '')")
     query(
         home.database,

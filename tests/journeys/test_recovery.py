@@ -69,7 +69,6 @@ def kill_agent(talk):
 def test_the_newest_conversation_resumes_and_a_lost_one_gives_way_to_the_checkpoint(
     real_agent, project
 ):
-    """Field cases 18 and 19."""
     model = real_agent.model
     model.when("Second", WRITE_CHECKPOINT, {"say": SECRET})
     talk = real_agent.start(project, "First thoughts")

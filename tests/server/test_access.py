@@ -1,4 +1,4 @@
-"""Loopback is not a login. Field cases 23 and 24, and their kind."""
+"""Loopback is not a login."""
 
 import json
 import re

@@ -163,7 +163,6 @@ def test_asking_again_lands_once(server, repo, project):
 
 
 def test_a_signer_that_hangs_times_the_landing_out(own_server, repo, tmp_path):
-    """Field case 9."""
     signer = tmp_path / "signer"
     signer.write_text("#!/bin/sh\nexec sleep 7003\n")
     signer.chmod(0o755)

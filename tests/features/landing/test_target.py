@@ -1,4 +1,4 @@
-"""Landing where the target is checked out. Field cases 4 to 6 and their kind."""
+"""Landing where the target is checked out."""
 
 import pytest
 

@@ -21,7 +21,6 @@ def test_a_folder_that_is_no_repository(server, tmp_path):
 
 
 def test_a_repository_with_no_commit(server, tmp_path):
-    """Field case 8."""
     (empty := Repo(tmp_path)).git("init", "--quiet")
 
     refusal = server.refusal("POST", "/projects", path=str(tmp_path))

@@ -13,7 +13,7 @@ async def days_pass(server, days):
 
 
 async def test_work_survives_a_crash_an_emptied_temp_folder_and_time(new_server, repo, tmp_path):
-    """Field case 1, and then on until the worktree itself has expired."""
+    """Four days on, and again once the worktree itself has expired."""
     (temp := tmp_path / "temp").mkdir()
     new_server.configure(recovery={"enabled": False})
     server = new_server.start(TMPDIR=str(temp))
@@ -42,7 +42,6 @@ async def test_work_survives_a_crash_an_emptied_temp_folder_and_time(new_server,
 
 
 def test_disk_use_and_orphans_are_listed_and_only_safe_ones_go(own_server, repo):
-    """Field case 3."""
     server = own_server
     repo.commit({".gitignore": "build\n"})
     project = server.add_project(repo)

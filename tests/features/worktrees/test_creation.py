@@ -34,7 +34,6 @@ def test_copied_files_are_there_for_setup_but_never_committed(server, repo):
 
 
 def test_a_launch_that_fails_after_its_branch_was_made_can_be_retried(server, repo, tmp_path):
-    """Field case 10."""
     project = server.add_project(repo, setup=f"test -e {tmp_path}/ok || (echo no disk; exit 3)")
     task = server.wait_status(server.start_task(project, "touch a"), "failed")
     assert task["run"]["detail"] == "The setup command exited with 3.\nno disk"
@@ -59,7 +58,6 @@ def test_stop_does_not_wait_for_setup(server, repo):
 
 
 def test_lfs_that_is_configured_but_unused_then_required(server, repo, project):
-    """Field case 7."""
     repo.commit({".lfsconfig": "[lfs]\nurl = file:///nowhere\n"})
     assert server.land(server.finish_task(project, "touch a"))["state"] == "landed"
     wait_for(lambda: len(repo.git("worktree", "list").splitlines()) == 1)

@@ -1,4 +1,4 @@
-"""Nothing goes without a copy. Field case 2 and its kind."""
+"""Nothing goes without a copy."""
 
 from pathlib import Path
 
