@@ -90,7 +90,9 @@ def launch(server: Server, folder: Path) -> Iterator[Row]:
 
 def hooks(server: Server, folder: Path) -> Iterator[Row]:
     task = server.start_task(server.add_project(Repo.create(folder / "hooks")), "", agent="hooked")
-    server.wait_status(task, "waiting")
+    (question,) = wait_for(lambda: server.get("/questions"))
+    server.post(f"/questions/{question['id']}/answer", answers=["Any"])
+    server.wait_status(task, "idle")
     link = (sys.executable, "-I", "-S", server.home.bin / "link.py", "hook")
     call = {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "ls"}}
     fire = command(
@@ -182,7 +184,7 @@ def restart(server: Server, folder: Path) -> Iterator[Row]:
     def until_right() -> None:
         server.spawn()
         while not shown_rightly():
-            time.sleep(0.02)
+            time.sleep(0.05)  # asking more often would slow the server that it waits for
 
     def ours() -> float:
         while len(live) < 50:

@@ -31,6 +31,8 @@ def test_a_backup_of_a_running_server_outlives_the_home_and_the_repository(
     own_server.start()
     assert alone.git("show", f"{task['branch']}:note.txt") == "kept"
     assert "spoken" in alone.dalang("run", "log", task["run_id"])
+    own_server.wait_status(unsaved, "parked")
+    alone.dalang("run", "resume", unsaved["run_id"])
     wait_for(lambda: (Path(unsaved["worktree"]) / "draft").exists())
     newest = alone.json("task", "snapshots", unsaved["id"])[0]
     assert alone.git("show", f"{newest['commit']}:draft") == "new"

@@ -84,7 +84,7 @@ def test_the_run_waits_exactly_while_one_is_open(server, project):
 
     talk.fire("PostToolUse", tool_name="Bash", tool_input={"command": "something else"})
     talk.fire("PostToolUse", tool_name="Bash", tool_input={"command": "make"})
-    assert len(talk.questions()) == 2
+    talk.until(lambda: len(talk.questions()) == 2)
     talk.fire("Stop")
     assert (talk.question()["detail"], talk.run()["status"]) == ("command: ls /", "waiting")
     assert [decision(hook) for hook in hooks[:2]] == [None, None]

@@ -76,8 +76,8 @@ def test_calls_made_while_the_server_is_away_replay_in_order_and_once(new_server
     run_tool(server, task, "live")
 
     steps = [f"step {number}" for number in range(5)]
+    wait_for(lambda: not any((server.home.runs / task["run_id"] / "spool").iterdir()))
     assert feed(server, task) == ["stored, but never confirmed", *steps, "over", "live"]
-    assert not list((server.home.runs / task["run_id"] / "spool").iterdir())
 
 
 def test_malformed_calls_do_not_block_later_ones(new_server, task):

@@ -1,6 +1,7 @@
 """End a launch: every process, then the pane, then the record of how it ended."""
 
 import signal
+import sys
 from contextlib import suppress
 
 import sqlalchemy as sa
@@ -32,7 +33,10 @@ async def end_processes(app: App, run: Run) -> str:
         with suppress(ProgramMissing):  # no tmux, and so no pane
             # Before the kill, since a TUI wipes its screen on the way out.
             text = await save_transcript(app, run)
-            await process_tree.end_marked(MARK, run.id, files.keeper_pid())
+            keeper = files.keeper_pid()
+            # On Linux, a keeper that saw its agent exit has ended all that the agent left.
+            if keeper or files.exit_code() is None or sys.platform != "linux":
+                await process_tree.end_marked(MARK, run.id, keeper)
             await Tmux(app.home).kill(run.id)
             files.spec.unlink(missing_ok=True)
             return text
@@ -46,6 +50,7 @@ async def close(app: App, run: Run, launch_error: str | None = None) -> None:
     await hooks.replay_spool(app, run)
     last_lines = "\n".join([line for line in text.splitlines() if line][-6:])[-1000:]
     await app.db.write(_record_ended, run.id, files, launch_error, last_lines)
+    app.resource(hooks.known_adapters).pop(run.id, None)
     with suppress(OSError):
         files.token.unlink()
 

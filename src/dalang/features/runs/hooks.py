@@ -4,7 +4,7 @@ import asyncio
 import json
 from contextlib import suppress
 
-from dalang.agents.base import Json
+from dalang.agents.base import Adapter, Json
 from dalang.agents.signals import (
     Asked,
     ConversationStarted,
@@ -41,9 +41,27 @@ async def receive(app: App, run_id: str, delivery_id: str, body: bytes) -> HookC
     async with in_order(app, run_id):
         await _replay(app, run_id, files, before=delivery_id)
         call = await app.db.write(_take_in, run_id, delivery_id, body)
+        if call.run.process is Process.LIVE:
+            app.resource(known_adapters)[run_id] = call.adapter
         crash_point("hook.stored")
         (files.spool / delivery_id).unlink(missing_ok=True)
     return call
+
+
+def can_wait(app: App, run_id: str, delivery_id: str, body: bytes) -> bool:
+    """Whether the agent may go on before this call is stored.
+
+    Tool calls are most of all hooks and want no reply, and their copy in the spool is safe.
+    """
+    adapter = app.resource(known_adapters).get(run_id)
+    signal = adapter.read_hook(_parse(body)).signal if adapter else None
+    is_spooled = (RunFiles(app.home, run_id, "live").spool / delivery_id).exists()
+    return isinstance(signal, ToolStarted | ToolFinished) and is_spooled
+
+
+def known_adapters(_app: App) -> dict[str, Adapter]:
+    """Of each live run that has called a hook."""
+    return {}
 
 
 async def respond(app: App, call: HookCall) -> Json:

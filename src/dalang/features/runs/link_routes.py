@@ -1,5 +1,6 @@
 """What a run's link script calls, over the home's Unix socket and with the run's token."""
 
+from contextlib import suppress
 from typing import Annotated
 
 from fastapi import Header, Request, Response
@@ -9,6 +10,7 @@ from dalang.core.errors import Unavailable
 from dalang.core.http import CurrentActor, CurrentApp, while_connected
 from dalang.core.routing import Router
 from dalang.features.runs import hooks, mcp, supervisor
+from dalang.features.runs.points import HookCall
 
 router = Router(prefix="/run", tags=["inside a run"])
 DeliveryId = Annotated[str, Header(alias="Dalang-Delivery", pattern=r"^[\w-]{1,64}$")]
@@ -19,13 +21,23 @@ async def post_hook(
     request: Request, delivery_id: DeliveryId, app: CurrentApp, actor: CurrentActor
 ) -> Response:
     """The body is the hook's input as the CLI wrote it; the reply is what the hook prints."""
-    run_id = actor.require_run()
-    try:
-        call = await hooks.receive(app, run_id, delivery_id, await request.body())
-    except Unavailable:
-        app.reconcilers.wake(supervisor.RECONCILER, run_id)  # it keeps trying, from the spool
-        raise
-    reply = await while_connected(request, hooks.respond(app, call))
+    run_id, body = actor.require_run(), await request.body()
+
+    async def store() -> HookCall:
+        try:
+            return await hooks.receive(app, run_id, delivery_id, body)
+        except Unavailable:
+            app.reconcilers.wake(supervisor.RECONCILER, run_id)  # it keeps trying, from the spool
+            raise
+
+    async def store_afterwards() -> None:
+        with suppress(Unavailable):
+            await store()
+
+    if hooks.can_wait(app, run_id, delivery_id, body):
+        app.spawn(store_afterwards())
+        return Response(status_code=204)
+    reply = await while_connected(request, hooks.respond(app, await store()))
     return JSONResponse(reply) if reply else Response(status_code=204)
 
 

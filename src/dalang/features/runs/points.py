@@ -62,7 +62,8 @@ FREE_COMMANDS: Point[Callable[[UnitOfWork, Run], list[str]]] = Point("free comma
 #: Once for each hook call, spooled ones too, in order and inside its transaction. `call.run`
 #: is that transaction's row, with the signal applied; its status is brought up to date after.
 HOOK_HANDLERS: Point[Callable[[UnitOfWork, HookCall], None]] = Point("hook handlers")
-#: For a hook that is still connected, after its handlers. The first reply is printed by the
+#: For a hook that is still connected, after its handlers; a tool's start and end do not wait for
+#: one. The first reply is printed by the
 #: hook. It may wait for days; it is cancelled if the hook hangs up, and asked again if it returns.
 HOOK_RESPONDERS: Point[Callable[[App, HookCall], Awaitable[Json | None]]] = Point("hook responders")
 #: Whether something is still on its way to the run. Call `status.settle` when that ends.

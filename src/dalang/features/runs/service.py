@@ -38,7 +38,11 @@ def get_run(uow: UnitOfWork, run_id: str) -> Run:
 def authenticate(uow: UnitOfWork, secret: str) -> Actor | None:
     if not secret.startswith(TOKEN_PREFIX):
         return None
-    run_id = uow.session.scalar(sa.select(Run.id).where(Run.token_hash == secret_hash(secret)))
+    # Plain SQL: every hook call comes through here, and building a query is most of the cost.
+    found = uow.session.connection().exec_driver_sql(
+        "SELECT id FROM runs WHERE token_hash = ?", (secret_hash(secret),)
+    )
+    run_id = found.scalar()
     return Actor("run", run_id, run_id) if run_id else None
 
 

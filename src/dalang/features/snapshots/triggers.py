@@ -46,7 +46,7 @@ def on_finished(uow: UnitOfWork, finished: TaskFinished) -> None:
 
 @dataclass
 class _Watched:
-    launch_id: str
+    launch_id: str | None = None
     watch: Watch | None = None
     # Both begin true: nothing is known of the time before the watch.
     changed: bool = True
@@ -58,21 +58,19 @@ def _watched(_app: App) -> dict[str, _Watched]:
 
 
 async def _follow(app: App, run_id: str) -> float | None:
-    run, all_watched = (
-        await app.db.read(lambda uow: uow.session.get(Run, run_id)),
-        app.resource(_watched),
-    )
-    watched = all_watched.get(run_id)
-    is_live = run is not None and run.process is Process.LIVE
-    if watched and not (run and is_live and run.launch_id == watched.launch_id):
-        if all_watched.pop(run_id) and watched.watch:
-            watched.watch.close()
-        watched = None
-    if not (run and is_live and run.worktree):
-        return None
-    if watched is None:
-        all_watched[run_id] = _Watched(run.launch_id)
+    all_watched = app.resource(_watched)
+    if run_id not in all_watched:
+        all_watched[run_id] = _Watched()
         return DELAY_SECONDS  # out of the way of the launch, or of the server's start
+    run, watched = await app.db.read(lambda uow: uow.session.get(Run, run_id)), all_watched[run_id]
+    is_live = run is not None and run.process is Process.LIVE
+    if watched.watch and not (run and is_live and run.launch_id == watched.launch_id):
+        watched.watch.close()
+        watched = all_watched[run_id] = _Watched()
+    if not (run and is_live and run.worktree):
+        del all_watched[run_id]
+        return None
+    watched.launch_id = run.launch_id
     if watched.has_new_folders:
         await _extend_watch(app, run_id, watched, run.worktree.path(app.home))
     if watched.changed or watched.watch is None:

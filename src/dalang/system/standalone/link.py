@@ -73,6 +73,8 @@ def hook(folder: str, held: bool) -> None:
     else:
         reply = post(folder, "hook", delivery, body, _HOOK_SECONDS) or b""
     sys.stdout.buffer.write(reply)
+    sys.stdout.buffer.flush()
+    posix._exit(0)  # tidying the interpreter away would be a tenth of the call
 
 
 def mcp(folder: str) -> None:
