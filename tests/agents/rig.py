@@ -144,6 +144,14 @@ class Rig:
         """A dialog ignores keys for its first moments."""
         await self.until(lambda: condition() or self.tmux("send-keys", key))
 
+    async def press_for_hook(self, key: str, signal: type) -> Hook:
+        """Press again only after a long silence, since a second key could reach the next dialog."""
+        for _ in range(5):
+            self.tmux("send-keys", key)
+            with contextlib.suppress(TimeoutError):
+                return await asyncio.wait_for(self.next_hook(signal), 6)
+        return await self.next_hook(signal)
+
     def signals(self) -> list[Signal | None]:
         return [hook.report.signal for hook in self.hooks]
 

@@ -36,14 +36,12 @@ async def test_a_superseded_model_starts_and_its_blocking_question_is_read(codex
     asked = (await codex.next_hook(Asked)).report.signal
     assert asked.route is Route.KEYS
     await codex.until(lambda: codex.adapter.showing_dialog(codex.screen(), [asked]) == 0)
-    codex.tmux("send-keys", "2")
-    finished = (await codex.next_hook(ToolFinished)).report.signal
+    finished = (await codex.press_for_hook("2", ToolFinished)).report.signal
     assert (finished.fingerprint, finished.answers) == (asked.fingerprint, ("Blue",))
 
     await codex.next_hook(Asked)
     await codex.until(lambda: codex.shows("unanswered"))
-    codex.tmux("send-keys", codex.adapter.dialog_key(allow=False))
-    await codex.next_hook(TurnInterrupted)
+    await codex.press_for_hook(codex.adapter.dialog_key(allow=False), TurnInterrupted)
     assert 'model = "gpt-5.5"' in config.read_text()
     assert "trust" not in config.read_text()
 
