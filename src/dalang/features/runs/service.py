@@ -28,6 +28,8 @@ from dalang.features.worktrees.models import Worktree
 
 TOKEN_PREFIX = "dlr_"
 HAS_PROCESS = Run.process.in_([Process.PENDING, Process.LIVE])
+#: An interrupted run counts: it is about to take its process back.
+HOLDS_A_PLACE = sa.or_(HAS_PROCESS, Run.status == RunStatus.INTERRUPTED)
 
 
 def get_run(uow: UnitOfWork, run_id: str) -> Run:
@@ -155,7 +157,6 @@ def occupies(uow: UnitOfWork, worktree: Worktree) -> bool:
 
 
 def refuse_removal_in_use(uow: UnitOfWork, removed: ProjectRemoved) -> None:
-    returning = sa.or_(HAS_PROCESS, Run.status == RunStatus.INTERRUPTED)
-    query = sa.select(Run.id).where(Run.project_id == removed.project_id, returning)
+    query = sa.select(Run.id).where(Run.project_id == removed.project_id, HOLDS_A_PLACE)
     if live := uow.session.scalars(query).all():
         raise Conflict(f"The project still has live runs: {', '.join(live)}. Stop them first.")

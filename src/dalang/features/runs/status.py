@@ -50,9 +50,9 @@ def settle(uow: UnitOfWork, run: Run) -> None:
     refresh_if_live(uow, run)
 
 
-def refresh_if_live(uow: UnitOfWork, run: Run) -> None:
+def refresh_if_live(uow: UnitOfWork, run: Run, detail: str | None = None) -> None:
     if run.process is Process.LIVE:
-        refresh(uow, run)
+        refresh(uow, run, detail)
 
 
 def set_waiting(uow: UnitOfWork, run: Run, waiting: bool) -> None:
@@ -63,8 +63,7 @@ def set_waiting(uow: UnitOfWork, run: Run, waiting: bool) -> None:
 def set_complete(uow: UnitOfWork, run: Run, complete: bool, detail: str | None = None) -> None:
     """Its work is finished. The agent's next prompt undoes this."""
     run.complete = complete
-    if run.process is Process.LIVE:
-        refresh(uow, run, detail)
+    refresh_if_live(uow, run, detail)
 
 
 def set_draft(uow: UnitOfWork, run: Run, draft: bool) -> None:

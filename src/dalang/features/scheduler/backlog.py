@@ -12,8 +12,8 @@ from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.features.projects.models import Project
 from dalang.features.projects.service import get_project
 from dalang.features.runs.agents import default_agent
-from dalang.features.runs.models import Run, RunStatus
-from dalang.features.runs.service import HAS_PROCESS
+from dalang.features.runs.models import Run
+from dalang.features.runs.service import HOLDS_A_PLACE
 from dalang.features.runs.settings import RunSettings
 from dalang.features.scheduler.models import Autopilot, Refusal
 from dalang.features.scheduler.schemas import QueuedTask
@@ -29,15 +29,14 @@ _IN_BACKLOG = sa.and_(Task.stage == Stage.BACKLOG, Task.deleted_at.is_(None))
 
 @dataclass(frozen=True)
 class Load:
-    """The runs that hold a place. An interrupted one does: it is about to take its own back."""
+    """The runs that hold a place."""
 
     by_project: Counter[str]
     by_agent: Counter[str]
 
     @classmethod
     def now(cls, uow: UnitOfWork) -> "Load":
-        holding = sa.or_(HAS_PROCESS, Run.status == RunStatus.INTERRUPTED)
-        runs = uow.session.execute(sa.select(Run.project_id, Run.agent).where(holding)).all()
+        runs = uow.session.execute(sa.select(Run.project_id, Run.agent).where(HOLDS_A_PLACE)).all()
         return cls(Counter(project for project, _ in runs), Counter(agent for _, agent in runs))
 
 
