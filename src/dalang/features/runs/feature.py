@@ -6,6 +6,7 @@ from dalang.core.reconcile import RECONCILERS
 from dalang.core.settings import SETTINGS
 from dalang.features.projects.events import ProjectRemoved
 from dalang.features.runs import escapes, history, hooks, link_routes, routes, service, supervisor
+from dalang.features.runs.automation import AutomationSettings
 from dalang.features.runs.files import install_scripts
 from dalang.features.runs.settings import AgentSettings, RunSettings
 from dalang.features.worktrees.points import OCCUPANTS
@@ -16,7 +17,7 @@ async def _install(app: App) -> None:
 
 
 FEATURE = Feature(
-    SETTINGS.add(RunSettings, AgentSettings),
+    SETTINGS.add(RunSettings, AgentSettings, AutomationSettings),
     STARTUP.add(_install),
     ROUTERS.add(routes.router, link_routes.router),
     AUTHENTICATORS.add(service.authenticate),

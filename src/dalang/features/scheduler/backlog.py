@@ -12,10 +12,12 @@ from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.features.projects.models import Project
 from dalang.features.projects.service import get_project
 from dalang.features.runs.agents import default_agent
+from dalang.features.runs.automation import paused
 from dalang.features.runs.models import Run
 from dalang.features.runs.service import HOLDS_A_PLACE
 from dalang.features.runs.settings import RunSettings
 from dalang.features.scheduler.models import Autopilot, Refusal
+from dalang.features.scheduler.points import AGENT_HOLDS, PROJECT_HOLDS, TASK_HOLDS
 from dalang.features.scheduler.schemas import QueuedTask
 from dalang.features.scheduler.settings import AutopilotSettings
 from dalang.features.tasks.dependencies import unfinished
@@ -46,13 +48,16 @@ def pilots(uow: UnitOfWork) -> list[tuple[Autopilot, Project]]:
     return [(pilot, project) for pilot, project in rows]
 
 
-def _no_place(uow: UnitOfWork, pilot: Autopilot, load: Load) -> str | None:
+def _no_place(uow: UnitOfWork, pilot: Autopilot, project: Project, load: Load) -> str | None:
     """Why nothing of this project may start now."""
     settings, cap = uow.settings.of(AutopilotSettings), uow.settings.of(RunSettings).max_automatic
-    if problem := uow.settings.problem():
-        return problem.message
+    if reason := paused(uow.settings):
+        return reason
     if not settings.enabled:
         return "Autopilot is switched off for all projects (autopilot.enabled)."
+    for hold in uow.plugins.get(PROJECT_HOLDS):
+        if reason := hold(uow, project):
+            return reason
     if load.by_project.total() >= cap:
         return f"All {cap} places are taken (runs.max_automatic)."
     if pilot.max_runs and load.by_project[pilot.project_id] >= pilot.max_runs:
@@ -74,15 +79,29 @@ def _no_place(uow: UnitOfWork, pilot: Autopilot, load: Load) -> str | None:
     return None
 
 
-def _full_agents(uow: UnitOfWork, load: Load) -> list[str]:
+def _held_agents(uow: UnitOfWork, load: Load) -> dict[str, str]:
     cap = uow.settings.of(AutopilotSettings).max_per_agent
-    return [agent for agent, live in load.by_agent.items() if 0 < cap <= live]
+    held = {
+        agent: f"{agent} has all the runs that it may have (autopilot.max_per_agent)."
+        for agent, live in load.by_agent.items()
+        if 0 < cap <= live
+    }
+    for hold in uow.plugins.get(AGENT_HOLDS):
+        held |= hold(uow)
+    return held
+
+
+def _held_tasks(uow: UnitOfWork, project: Project) -> dict[str, str]:
+    holds = uow.plugins.get(TASK_HOLDS)
+    return {task_id: why for hold in holds for task_id, why in hold(uow, project).items()}
 
 
 def next_task(uow: UnitOfWork) -> Task | None:
     """The most urgent, then the oldest, that may start as far as the database can tell."""
     load = Load.now(uow)
-    with_room = [project for pilot, project in pilots(uow) if not _no_place(uow, pilot, load)]
+    with_room = [
+        project for pilot, project in pilots(uow) if not _no_place(uow, pilot, project, load)
+    ]
     for priority in _MOST_URGENT_FIRST:
         heads = (task for project in with_room for task in _head(uow, project, priority, load))
         if task := min(heads, key=lambda task: task.created_at, default=None):
@@ -103,9 +122,11 @@ def _head(uow: UnitOfWork, project: Project, priority: Priority, load: Load) -> 
         ~waits_for_another,
         ~sa.exists().where(Refusal.task_id == Task.id, Refusal.retry_at > uow.now),
     )
-    if full := _full_agents(uow, load):
+    if agents := _held_agents(uow, load):
         usual = project.agent or default_agent(uow.settings)
-        query = query.where(sa.func.coalesce(Task.agent, usual).not_in(full))
+        query = query.where(sa.func.coalesce(Task.agent, usual).not_in(agents))
+    if tasks := _held_tasks(uow, project):
+        query = query.where(Task.id.not_in(tasks))
     return iter(uow.session.scalars(query.order_by(Task.created_at).limit(1)))
 
 
@@ -115,12 +136,10 @@ def list_queue(
     """The backlog of the projects that are on autopilot, in the order in which it would start."""
     actor.require(Capability.TASKS_READ)
     load, wanted = Load.now(uow), project and get_project(uow, project).id
-    no_place = {
-        pilot.project_id: _no_place(uow, pilot, load)
-        for pilot, _ in pilots(uow)
-        if wanted in (None, pilot.project_id)
-    }
-    full, usual = _full_agents(uow, load), default_agent(uow.settings)
+    chosen = [(pilot, each) for pilot, each in pilots(uow) if wanted in (None, each.id)]
+    no_place = {each.id: _no_place(uow, pilot, each, load) for pilot, each in chosen}
+    held_tasks = {each.id: _held_tasks(uow, each) for _, each in chosen}
+    held_agents, usual = _held_agents(uow, load), default_agent(uow.settings)
 
     def reason(task: Task) -> str:
         if not task.approved:
@@ -129,9 +148,12 @@ def list_queue(
             return unfinished(needed).explanation
         if refusal := uow.session.get(Refusal, task.id):
             return refusal.reason
-        if (agent := task.agent or task.project.agent or usual) in full:
-            return f"{agent} has all the runs that it may have (autopilot.max_per_agent)."
-        return no_place[task.project_id] or "It is about to start."
+        return (
+            held_tasks[task.project_id].get(task.id)
+            or held_agents.get(task.agent or task.project.agent or usual)
+            or no_place[task.project_id]
+            or "It is about to start."
+        )
 
     urgency = sa.case(*((Task.priority == p, rank) for rank, p in enumerate(_MOST_URGENT_FIRST)))
     query = sa.select(Task).where(Task.project_id.in_(no_place), _IN_BACKLOG)

@@ -20,6 +20,7 @@ from dalang.features.runs.service import request_end
 from dalang.features.scheduler.backlog import next_task, pilots
 from dalang.features.scheduler.events import AutopilotChanged, StartRefused
 from dalang.features.scheduler.models import AutomaticRun, Refusal
+from dalang.features.scheduler.points import HoldLifted
 from dalang.features.tasks.events import (
     StageChanged,
     TaskChanged,
@@ -42,7 +43,13 @@ SECOND_CHANCES: tuple[type[Event], ...] = (
     *(AutopilotChanged, ProjectChanged, SettingChanged),
     *(LandingChanged, TaskChanged, TaskDeleted, TaskFinished),
 )
-_NEW_CHANCES: tuple[type[Event], ...] = (TaskCreated, TaskRestored, StageChanged, RunEnded)
+_NEW_CHANCES: tuple[type[Event], ...] = (
+    TaskCreated,
+    TaskRestored,
+    StageChanged,
+    RunEnded,
+    HoldLifted,
+)
 
 
 async def fill_places(app: App, _key: str) -> None:

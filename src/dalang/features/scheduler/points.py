@@ -1,0 +1,21 @@
+"""Where other features hold autopilot back. None of these limits what a person starts."""
+
+from collections.abc import Callable, Mapping
+
+from dalang.core.events import Event
+from dalang.core.plugins import Point
+from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.projects.models import Project
+
+#: Why nothing of this project may start now.
+PROJECT_HOLDS: Point[Callable[[UnitOfWork, Project], str | None]] = Point("project holds")
+#: The agents that may start nothing now, each with the reason.
+AGENT_HOLDS: Point[Callable[[UnitOfWork], Mapping[str, str]]] = Point("agent holds")
+#: The ids of this project's tasks that may not start now, each with the reason.
+TASK_HOLDS: Point[Callable[[UnitOfWork, Project], Mapping[str, str]]] = Point("task holds")
+
+
+class HoldLifted(Event):
+    """Record this when one of the holds above ends, so that autopilot looks again at once."""
+
+    type = "autopilot.hold_lifted"
