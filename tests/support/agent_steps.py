@@ -1,5 +1,6 @@
 """The same act as a step of the scripted model, in each real CLI's own tools."""
 
+import json
 import shlex
 from pathlib import Path
 
@@ -34,3 +35,10 @@ def touch_with_permission(kind: str, path: Path) -> Step:
             "justification": "It is needed",
         }
     return step
+
+
+def reply_with(kind: str, value: dict[str, object]) -> Step:
+    """The end of a one-shot that was given a schema. With Claude Code it needs every field."""
+    if kind == "claude":
+        return {"tool": "StructuredOutput", "input": value}
+    return {"say": json.dumps(value)}

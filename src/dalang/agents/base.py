@@ -7,6 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, ClassVar
 
+from dalang.agents.oneshot import OneShotReply, OneShotRequest
 from dalang.agents.signals import Dialog, Report
 
 Json = dict[str, Any]
@@ -107,6 +108,13 @@ class Adapter(ABC):
     @abstractmethod
     async def prepare(self, request: LaunchRequest) -> Launch:
         """Write the run's own config files and say what to start. Safe to repeat."""
+
+    def one_shot(self, request: OneShotRequest) -> Launch:
+        """What to start for one reply to a prompt on standard input."""
+        return Launch(self.command)
+
+    def read_one_shot(self, stdout: str) -> OneShotReply:
+        return OneShotReply(stdout)
 
     def read_hook(self, payload: Json) -> Report:
         """Translate a hook's input. Unknown or malformed input yields an empty report."""

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from pydantic import BaseModel, Field, ValidationError
 
 from dalang.agents.base import InputBox, Json, Launch, LaunchRequest, Screen, StateFiles
-from dalang.agents.claude import user_state
+from dalang.agents.claude import oneshot, user_state
 from dalang.agents.claude.launch import build_launch
 from dalang.agents.claude.user_state import KEY_VARIABLE, UserState
 from dalang.agents.hooks import HookCall, HookedAdapter, event_reply, fingerprint
+from dalang.agents.oneshot import OneShotReply, OneShotRequest
 from dalang.agents.probing import Login
 from dalang.agents.screen import read_input_box
 from dalang.agents.signals import (
@@ -84,6 +85,12 @@ class ClaudeAdapter(HookedAdapter):
 
     async def prepare(self, request: LaunchRequest) -> Launch:
         return build_launch(self.command, self.env, request)
+
+    def one_shot(self, request: OneShotRequest) -> Launch:
+        return oneshot.build(self.command, request)
+
+    def read_one_shot(self, stdout: str) -> OneShotReply:
+        return oneshot.read(stdout)
 
     def own_signal(self, call: HookCall) -> Signal | None:
         if call.hook_event_name == "StopFailure":

@@ -7,9 +7,10 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from dalang.agents.base import InputBox, Json, Launch, LaunchRequest, Screen
-from dalang.agents.codex import questions
+from dalang.agents.codex import oneshot, questions
 from dalang.agents.codex.launch import build_launch
 from dalang.agents.hooks import HookCall, HookedAdapter
+from dalang.agents.oneshot import OneShotReply, OneShotRequest
 from dalang.agents.probing import Login
 from dalang.agents.screen import plain_lines, read_input_box
 from dalang.agents.signals import Dialog, Route, Signal, TurnInterrupted
@@ -93,6 +94,12 @@ class CodexAdapter(HookedAdapter):
         except (DalangError, ValidationError):
             return {}  # at worst a dialog opens, and the inbox points to it
         return {model.slug: model.upgrade.model for model in catalog.models if model.upgrade}
+
+    def one_shot(self, request: OneShotRequest) -> Launch:
+        return oneshot.build(self.command, request)
+
+    def read_one_shot(self, stdout: str) -> OneShotReply:
+        return oneshot.read(stdout)
 
     def own_signal(self, call: HookCall) -> Signal | None:
         if call.hook_event_name == "Interrupt":

@@ -70,3 +70,19 @@ class RunEnded(RunEvent):
 
 class RunDeleted(RunEvent):
     type = "run.deleted"
+
+
+class OneShotFinished(Event):
+    """An agent was asked one thing outside any run. Its subjects are what it was asked about."""
+
+    type = "one_shot.finished"
+    purpose: str
+    agent: str
+    agent_kind: str
+    model: str | None
+    ok: bool
+    input_tokens: int
+    cache_read_tokens: int
+    cache_write_tokens: int
+    output_tokens: int
+    cost_usd: float | None

@@ -5,7 +5,16 @@ from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.settings import SETTINGS
 from dalang.features.projects.events import ProjectRemoved
-from dalang.features.runs import escapes, history, hooks, link_routes, routes, service, supervisor
+from dalang.features.runs import (
+    escapes,
+    history,
+    hooks,
+    link_routes,
+    oneshot,
+    routes,
+    service,
+    supervisor,
+)
 from dalang.features.runs.automation import AutomationSettings
 from dalang.features.runs.files import install_scripts
 from dalang.features.runs.settings import AgentSettings, RunSettings
@@ -22,7 +31,9 @@ FEATURE = Feature(
     ROUTERS.add(routes.router, link_routes.router),
     AUTHENTICATORS.add(service.authenticate),
     BODY_LIMITS.add(BodyLimit("/api/run/hook", hooks.LARGEST_CALL)),
-    RECONCILERS.add(supervisor.RECONCILER, escapes.RECONCILER, history.TRANSCRIPTS),
+    RECONCILERS.add(
+        supervisor.RECONCILER, escapes.RECONCILER, history.TRANSCRIPTS, oneshot.ABANDONED
+    ),
     SUBSCRIBERS.add(on(ProjectRemoved, service.refuse_removal_in_use)),
     OCCUPANTS.add(service.occupies),
 )

@@ -1,0 +1,69 @@
+"""`codex exec`: its flags, and what it prints."""
+
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+
+from pydantic import BaseModel, ValidationError
+
+from dalang.agents.base import Launch
+from dalang.agents.oneshot import OneShotReply, OneShotRequest
+from dalang.core.home import write_private
+
+
+class _Item(BaseModel):
+    type: str = ""
+    text: str = ""
+
+
+class _Usage(BaseModel):
+    input_tokens: int = 0  # the cached ones included
+    cached_input_tokens: int = 0
+    cache_write_input_tokens: int = 0
+    output_tokens: int = 0
+
+
+class _Error(BaseModel):
+    message: str
+
+
+class _Event(BaseModel):
+    item: _Item = _Item()
+    usage: _Usage | None = None
+    error: _Error | None = None
+
+
+def build(command: Sequence[str], request: OneShotRequest) -> Launch:
+    argv = [*command, "exec", "--json", "--ephemeral", "--skip-git-repo-check"]
+    # The user's rules could let a command out of the sandbox.
+    argv += ["--sandbox=read-only", "--ignore-rules", "--disable=hooks"]
+    argv += ["-c", 'approval_policy="never"', "-c", 'web_search="disabled"']
+    if not request.readable:
+        argv.append("--disable=shell_tool")
+    if request.schema:
+        write_private(file := request.folder / "codex-schema.json", json.dumps(request.schema))
+        argv.append(f"--output-schema={file}")
+    if request.model:
+        argv.append(f"--model={request.model}")
+    if request.effort:
+        argv += ["-c", f"model_reasoning_effort={json.dumps(request.effort)}"]
+    return Launch([*argv, "-"])
+
+
+def read(stdout: str) -> OneShotReply:
+    text, usage, error = "", _Usage(), None
+    for line in stdout.split("\n"):
+        with suppress(ValidationError):
+            event = _Event.model_validate_json(line)
+            text = event.item.text if event.item.type == "agent_message" else text
+            usage = event.usage or usage
+            error = event.error.message if event.error else error
+    cached = usage.cached_input_tokens + usage.cache_write_input_tokens
+    return OneShotReply(
+        text=text,
+        error=error,
+        input_tokens=max(0, usage.input_tokens - cached),
+        cache_read_tokens=usage.cached_input_tokens,
+        cache_write_tokens=usage.cache_write_input_tokens,
+        output_tokens=usage.output_tokens,
+    )
