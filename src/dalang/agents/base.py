@@ -51,6 +51,8 @@ class LaunchRequest:
     hook_command: Sequence[str]  # forwards a hook and returns; spools it if the server is away
     held_hook_command: Sequence[str]  # the same, but waits for the server's reply however long
     mcp_command: Sequence[str]  # the run's MCP server, on stdio
+    model: str | None = None  # this and the effort: None leaves it to the CLI
+    effort: str | None = None
     resume: str | None = None  # the conversation to go on with
     hidden: Sequence[Path] = ()  # what a CLI's own sandbox should keep from the agent's commands
 

@@ -19,4 +19,5 @@ class CommandAdapter(Adapter):
         return not_found(self, "Install it")
 
     async def prepare(self, request: LaunchRequest) -> Launch:
-        return Launch(self.command)
+        chosen = {"DALANG_MODEL": request.model, "DALANG_EFFORT": request.effort}
+        return Launch(self.command, {name: value for name, value in chosen.items() if value})

@@ -121,7 +121,7 @@ def test_content_locks_once_started(server, project):
         ({"body": "a\0b"}, "NUL"),
         ({"agent": "gemini"}, "Choose one of claude, codex, script"),
         ({"flow": "epic"}, "'quick'"),
-        ({"payload": {"finding": "x"}}, "payload.finding is not a known key"),
+        ({"payload": {"finding": "x"}}, "The quick flow has no finding"),
         ({"project": "nowhere"}, "no project 'nowhere'"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

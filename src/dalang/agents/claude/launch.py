@@ -54,8 +54,12 @@ def build_launch(command: Sequence[str], env: Mapping[str, str], request: Launch
     ):
         write_private(request.folder / name, content)
         argv += [flag, str(request.folder / name)]
-    if request.resume:
-        argv += ["--resume", request.resume]
+    for flag, value in (
+        ("--model", request.model),
+        ("--effort", request.effort),
+        ("--resume", request.resume),
+    ):
+        argv += [flag, value] if value else []
     return Launch(argv, added, stdin=request.prompt_file)
 
 

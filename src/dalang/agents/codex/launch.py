@@ -40,6 +40,10 @@ def build_launch(
         }
     argv = [*command, "--cd", str(request.cwd)]  # else a resume elsewhere asks for the folder
     argv += [switch for switch in switches if switch not in command]  # a repeat is an error
+    if request.model:
+        config["model"] = request.model
+    if request.effort:
+        config["model_reasoning_effort"] = request.effort
     for key, value in config.items():
         argv += ["-c", f"{key}={_toml(value)}"]
     argv += ["resume", "--", request.resume] if request.resume else ["--"]

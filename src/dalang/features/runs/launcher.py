@@ -12,7 +12,8 @@ from dalang.core.credentials import new_secret, secret_hash
 from dalang.core.home import write_private
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.projects.recipe import Recipe, accepted_recipe, combine
-from dalang.features.projects.repository import tip_of
+from dalang.features.projects.repository import Tip, tip_of
+from dalang.features.prompts.templates import load_prompts
 from dalang.features.runs import agents, status
 from dalang.features.runs.events import RunLaunched
 from dalang.features.runs.files import MARK, PYTHON, RunFiles
@@ -37,7 +38,9 @@ async def launch(app: App, run: Run) -> int:
         await gate(app, run)
     adapter = agents.adapter_to_launch(app.settings, run)
     readiness = await agents.require_ready(app, adapter)
-    recipe = await _prepare_folder(app, run)
+    base = await tip_of(run.project, run.worktree.base_branch if run.worktree else None)
+    prompts = await load_prompts(run.project, base)
+    recipe = await _prepare_folder(app, run, base)
     plan, token = _plan(run, adapter), new_secret(TOKEN_PREFIX)
 
     def record_plan(uow: UnitOfWork) -> Run:
@@ -53,7 +56,7 @@ async def launch(app: App, run: Run) -> int:
         return row
 
     run = await app.db.write(record_plan)
-    context = LaunchContext(run, adapter, run.cwd(app.home), recipe, plan.continuity)
+    context = LaunchContext(run, adapter, run.cwd(app.home), recipe, plan.continuity, prompts)
     files = await _write_files(app, context, token)
     crash_point("run.prepared")
     pid = await Tmux(app.home).start(run.id, [*PYTHON, app.home.bin / "keeper.py", files.prefix])
@@ -75,11 +78,10 @@ def record_launched(uow: UnitOfWork, run_id: str) -> Run:
     return run
 
 
-async def _prepare_folder(app: App, run: Run) -> Recipe:
+async def _prepare_folder(app: App, run: Run, base: Tip) -> Recipe:
     if run.worktree is None:
-        await tip_of(run.project)
         return combine(run.project, {})
-    recipe = await accepted_recipe(run.project, await tip_of(run.project, run.worktree.base_branch))
+    recipe = await accepted_recipe(run.project, base)
     async with lock_of(app, run.worktree.id):
         worktree = await creation.ensure_present(app, run.worktree.id)
         if recipe.setup and not worktree.is_set_up:
@@ -125,6 +127,8 @@ async def _write_files(app: App, context: LaunchContext, token: str) -> RunFiles
         hook_command=[*link, "hook", str(files.folder)],
         held_hook_command=[*link, "held-hook", str(files.folder)],
         mcp_command=[*link, "mcp", str(files.folder)],
+        model=run.model,
+        effort=run.effort,
         resume=run.conversation_id if context.continuity is Continuity.CONVERSATION else None,
     )
     start = await adapter.prepare(request)

@@ -85,6 +85,9 @@ class Run(Identified):
     agent: Mapped[str]
     #: The adapter that read its hooks at launch, whatever `config.toml` says since.
     agent_kind: Mapped[str]
+    #: Fixed when it is made, or handed to another agent. None: the CLI's own default.
+    model: Mapped[str | None]
+    effort: Mapped[str | None]
     created_at: Mapped[datetime] = mapped_column(index=True)
 
     wanted: Mapped[Wanted]

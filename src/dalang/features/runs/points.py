@@ -14,6 +14,7 @@ from dalang.core.app import App
 from dalang.core.plugins import Point
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.projects.recipe import Recipe
+from dalang.features.prompts.templates import Prompts
 from dalang.features.runs.models import Continuity, Run
 
 
@@ -24,6 +25,7 @@ class LaunchContext:
     cwd: Path
     recipe: Recipe
     continuity: Continuity
+    prompts: Prompts
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,12 @@
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Literal
 
 from pydantic import AliasPath, Field
 
-from dalang.core.validation import ONE_LINE, Input, Output
+from dalang.core.validation import Input, Output
+from dalang.features.runs.choices import AgentName as AgentName
+from dalang.features.runs.choices import ModelChoice
 from dalang.features.runs.models import Cause, Continuity, Outcome, RunKind, RunStatus
-
-AgentName = Annotated[str, Field(max_length=100), ONE_LINE]
 
 
 class AgentOut(Output):
@@ -27,6 +27,9 @@ class RunOut(Output):
     project_id: str
     task_id: str | None
     agent: str
+    model: str | None
+    """This and `effort` are null where the CLI's own default applies."""
+    effort: str | None
     status: RunStatus
     status_since: datetime
     detail: str | None
@@ -76,7 +79,6 @@ class RunLog(Output):
     """Plain text; the last 1 MiB."""
 
 
-class NewTerminal(Input):
+class NewTerminal(ModelChoice):
     project: AgentName
     kind: Literal["agent", "shell"]
-    agent: AgentName | None = None

@@ -11,6 +11,7 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.projects.events import ProjectRemoved
 from dalang.features.projects.models import Project
 from dalang.features.runs import status
+from dalang.features.runs.choices import ModelChoice, with_defaults
 from dalang.features.runs.events import EndRequested, LaunchRequested, RunEnded
 from dalang.features.runs.models import (
     Cause,
@@ -23,6 +24,7 @@ from dalang.features.runs.models import (
     Wanted,
 )
 from dalang.features.runs.schemas import RunOut
+from dalang.features.runs.settings import AgentSettings
 from dalang.features.worktrees import service as worktrees
 from dalang.features.worktrees.models import Worktree
 
@@ -58,8 +60,10 @@ def create_run(
     *,
     worktree: Worktree | None = None,
     cause: Cause = Cause.START,
+    choice: ModelChoice | None = None,
 ) -> Run:
     actor.require(Capability.RUNS_SPAWN)
+    choice = with_defaults(uow.settings, adapter.name, choice)
     run = Run(
         kind=kind,
         title=title,
@@ -68,6 +72,8 @@ def create_run(
         worktree=worktree,
         agent=adapter.name,
         agent_kind=adapter.kind,
+        model=choice.model,
+        effort=choice.effort,
         created_at=uow.now,
         wanted=Wanted.RUNNING,
         process=Process.PENDING,
@@ -97,7 +103,7 @@ def relaunch(
             raise Conflict(f"Run {run.id} is still ending. Try again in a moment.")
         return
     if agent and handing_over:
-        run.agent, run.conversation_id = agent, None
+        _hand_over(uow, run, agent)
         cause = cause if cause is Cause.START else Cause.HANDOVER
     ever_started = sa.exists().where(Launch.run_id == run.id, Launch.started_at.is_not(None))
     if not uow.session.scalar(sa.select(ever_started)):
@@ -106,6 +112,15 @@ def relaunch(
     run.exit_code, run.complete = None, False
     _add_launch(uow, actor, run, cause)
     status.refresh(uow, run)
+
+
+def _hand_over(uow: UnitOfWork, run: Run, agent: str) -> None:
+    """Another account of the same CLI keeps the model; another CLI would not know it."""
+    entry = uow.settings.of(AgentSettings).entries().get(agent)
+    same_cli = entry is not None and entry.kind == run.agent_kind
+    kept = ModelChoice(model=run.model, effort=run.effort) if same_cli else None
+    choice = with_defaults(uow.settings, agent, kept)
+    run.agent, run.model, run.effort, run.conversation_id = agent, choice.model, choice.effort, None
 
 
 def _add_launch(uow: UnitOfWork, actor: Actor, run: Run, cause: Cause) -> None:

@@ -1,8 +1,9 @@
 """The `[runs]` and `[agents.*]` tables."""
 
+import re
 from typing import Annotated, ClassVar, Self
 
-from pydantic import BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
 from dalang.agents.registry import make_adapter
 from dalang.core.errors import InvalidInput
@@ -24,9 +25,22 @@ def _as_text(value: object) -> object:
     return str(value).lower() if isinstance(value, int | float) else value
 
 
+def _one_word(text: str) -> str:
+    if not re.fullmatch(r"(\w[\w.:/@+\[\]-]*)?", text := text.strip(), re.ASCII):
+        raise ValueError("must be one word that starts with a letter or a digit")
+    return text
+
+
+#: Each becomes an argument of a CLI, so neither can pass for an option.
+Model = Annotated[str, Field(max_length=200), AfterValidator(_one_word)]
+Effort = Annotated[str, Field(max_length=30), ANY_CASE, AfterValidator(_one_word)]
+
+
 class AgentEntry(Input):
     kind: Annotated[str, ANY_CASE] = ""
     command: list[Annotated[str, TEXT]] = Field(default=[], max_length=200)
+    model: Model = ""
+    effort: Effort = ""
     env: dict[
         Annotated[str, Field(pattern=r"^[^=\x00]+$")],
         Annotated[str, BeforeValidator(_as_text), TEXT],

@@ -5,14 +5,10 @@ from dalang.features.runs.models import Continuity
 from dalang.features.runs.points import Clause, LaunchContext
 from dalang.features.snapshots.taking import newest
 
-_EARLIER_WORK = (
-    "Work on this was begun before. Read `git status` and `git log` before you add to it."
-)
-
 
 async def clauses(app: App, launch: LaunchContext) -> list[Clause]:
     worktree = launch.run.worktree
     if not (worktree and launch.adapter.has_hooks and launch.continuity is Continuity.FRESH):
         return []
     last = await app.db.read(newest, worktree.id)
-    return [Clause(_EARLIER_WORK)] if last else []
+    return [Clause(launch.prompts.render("snapshots/earlier-work"))] if last else []

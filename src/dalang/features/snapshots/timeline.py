@@ -98,7 +98,8 @@ async def fork_task(app: App, actor: Actor, task_id: str, how: Fork) -> TaskDeta
     new = NewTask(
         project=task.project_id,
         title=how.title or task.title,
-        payload=Payload(**task.payload),
+        flow=task.flow,
+        payload=Payload.model_validate(task.payload),
         body=how.body,
         priority=task.priority,
         agent=how.agent or task.agent,

@@ -64,7 +64,13 @@ async def clauses(app: App, launch: LaunchContext) -> list[Clause]:
 
 
 def _brief(task: Task) -> str:
-    labels = {"goal": "", "done_when": "Done when: ", "constraints": "Constraints: "}
+    labels = {
+        "goal": "",
+        "context": "",
+        "finding": "",
+        "done_when": "Done when: ",
+        "constraints": "Constraints: ",
+    }
     parts = [label + task.payload[key] for key, label in labels.items() if key in task.payload]
     repeats_title = task.body.startswith(task.title.removesuffix("…"))
     return "\n\n".join(parts if repeats_title else [task.title, *parts])

@@ -14,9 +14,31 @@ from dalang.features.worktrees.models import Worktree
 
 class Flow(StrEnum):
     QUICK = "quick"
+    FEATURE = "feature"
+    BUG = "bug"
+    AUDIT = "audit"
+    GOAL = "goal"
+    HELP = "help"  # a feature that began as someone's ticket
 
 
-PHASES: dict[Flow, tuple[str, ...]] = {Flow.QUICK: ("Do",)}
+_DESIGNED = ("Brainstorm", "Objective", "Spec", "Plan", "Execute")
+PHASES: dict[Flow, tuple[str, ...]] = {
+    Flow.QUICK: ("Do",),
+    Flow.FEATURE: _DESIGNED,
+    Flow.BUG: ("Audit", "Spec", "Plan", "Execute"),
+    Flow.AUDIT: ("Audit", "Report"),
+    Flow.GOAL: ("Goal", "Verify"),
+    Flow.HELP: _DESIGNED,
+}
+#: What each flow's payload may hold. A plain body fills the first.
+FIELDS: dict[Flow, tuple[str, ...]] = {
+    Flow.QUICK: ("goal", "done_when", "constraints"),
+    Flow.FEATURE: ("context", "constraints"),
+    Flow.BUG: ("finding", "severity", "constraints"),
+    Flow.AUDIT: ("context", "constraints"),
+    Flow.GOAL: ("goal", "done_when", "constraints"),
+    Flow.HELP: ("context", "constraints"),
+}
 
 
 class PhaseState(StrEnum):
@@ -40,6 +62,19 @@ class Priority(StrEnum):
     URGENT = "urgent"
 
 
+class Severity(StrEnum):
+    MINOR = "minor"
+    MAJOR = "major"
+    CRITICAL = "critical"
+
+
+PRIORITY_OF = {
+    Severity.MINOR: Priority.MEDIUM,
+    Severity.MAJOR: Priority.HIGH,
+    Severity.CRITICAL: Priority.URGENT,
+}
+
+
 class Dependency(Base):
     __tablename__ = "dependencies"
 
@@ -60,6 +95,8 @@ class Task(Identified):
     #: Its text is from someone who may start runs, so it may be started unattended.
     approved: Mapped[bool] = mapped_column(default=False)
     agent: Mapped[str | None]
+    model: Mapped[str | None]
+    effort: Mapped[str | None]
     base_branch: Mapped[str | None]
     #: In place of the project's verify command.
     verify: Mapped[str | None]
@@ -108,7 +145,7 @@ class Task(Identified):
 
     @property
     def body(self) -> str:
-        return self.payload.get("goal", "")
+        return self.payload.get(FIELDS[self.flow][0], "")
 
     @property
     def phases(self) -> dict[str, PhaseState]:

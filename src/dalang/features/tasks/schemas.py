@@ -1,12 +1,13 @@
 from datetime import date, datetime
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from dalang.core.validation import ANY_CASE, ONE_LINE, TEXT, BranchName, Input, Output
 from dalang.features.projects.schemas import Command
+from dalang.features.runs.choices import ModelChoice
 from dalang.features.runs.schemas import AgentName, RunOut
-from dalang.features.tasks.models import Flow, PhaseState, Priority, Stage
+from dalang.features.tasks.models import Flow, PhaseState, Priority, Severity, Stage
 
 #: Codex takes its first prompt as one argument, and Linux caps one at 128 KiB.
 LARGEST_PAYLOAD = 100_000
@@ -17,38 +18,37 @@ LandingState = Literal["queued", "verifying", "waiting", "landed", "failed", "co
 
 
 class Payload(Input):
+    """Only the fields of the task's flow may have text."""
+
     goal: Prose = ""
+    """For quick and goal, as is `done_when`."""
     done_when: Prose = ""
+    context: Prose = ""
+    """For feature, help and audit."""
+    finding: Prose = ""
+    """For bug, as is `severity`, which sets the priority."""
+    severity: Annotated[Severity | Literal[""], ANY_CASE] = ""
     constraints: Prose = ""
+    priority: Annotated[Priority | None, ANY_CASE] = None
+    """The same as the task's own. Not for bug."""
+
+    def filled(self) -> dict[str, str]:
+        fields = self.model_dump(mode="json", exclude={"priority"})
+        return {name: text for name, text in fields.items() if text.strip()}
 
 
-class TaskChange(Input):
+class TaskChange(ModelChoice):
     title: Title | None = None
     body: Prose | None = None
     """Fills the payload's first field."""
     payload: Payload | None = None
     priority: Annotated[Priority, ANY_CASE] | None = None
-    agent: AgentName | None = None
     base_branch: BranchName | None = None
     verify: Command | None = None
     """In place of the project's verify command."""
     land_when_done: bool | None = None
     after: list[Annotated[str, Field(max_length=100), TEXT]] | None = Field(None, max_length=200)
     """Tasks of the same project whose work must be on the base branch before this one starts."""
-
-    def payload_over(self, earlier: dict[str, str]) -> dict[str, str]:
-        fields = self.payload.model_dump() if self.payload else earlier
-        fields = fields | ({} if self.body is None else {"goal": self.body})
-        return {name: text for name, text in fields.items() if text.strip()}
-
-    @model_validator(mode="after")
-    def _fits_in_a_prompt(self) -> Self:
-        if sum(len(text.encode()) for text in self.payload_over({}).values()) > LARGEST_PAYLOAD:
-            raise ValueError(
-                f"the task's text is over {LARGEST_PAYLOAD:,} bytes; put the rest in a file in "
-                "the repository and name it"
-            )
-        return self
 
 
 class Caller(Input):
@@ -64,8 +64,7 @@ class NewTask(TaskChange, Caller):
     """Start it at once. If it cannot start, it is not added either."""
 
 
-class Start(Caller):
-    agent: AgentName | None = None
+class Start(Caller, ModelChoice):
     force: bool = False
     """Start although a task that it comes after is not ready. For admins only."""
 
@@ -125,6 +124,8 @@ class TaskOut(Output):
     priority: Priority
     author: str
     agent: str | None
+    model: str | None
+    effort: str | None
     phases: list[PhaseOut]
     base_branch: str | None
     base_commit: str | None

@@ -8,6 +8,7 @@ from dalang.features.projects.service import get_project
 from dalang.features.runs import service as runs
 from dalang.features.runs.agents import choose_adapter
 from dalang.features.runs.models import Process, Wanted
+from dalang.features.tasks import payloads
 from dalang.features.tasks.dependencies import release_dependents, set_dependencies
 from dalang.features.tasks.events import (
     StageChanged,
@@ -21,7 +22,7 @@ from dalang.features.tasks.schemas import LandingSummary, NewTask, TaskChange, T
 from dalang.features.tasks.views import detail, get_task
 from dalang.features.worktrees.service import request_removal
 
-_LOCKED_ONCE_STARTED = {"title", "body", "payload", "base_branch", "agent"}
+_LOCKED_ONCE_STARTED = {"title", "body", "payload", "base_branch", "agent", "model", "effort"}
 
 
 class ConfirmationNeeded(Conflict):
@@ -78,8 +79,10 @@ def _apply(uow: UnitOfWork, actor: Actor, task: Task, change: TaskChange) -> Non
         task.agent = change.agent and choose_adapter(uow.settings, change.agent).name
     if "base_branch" in given:
         task.base_branch = change.base_branch
-    task.title, task.priority = change.title or task.title, change.priority or task.priority
-    task.payload, task.updated_at = change.payload_over(task.payload), uow.now
+    for name in given & {"model", "effort"}:
+        setattr(task, name, getattr(change, name))
+    payloads.apply(task, change)
+    task.title, task.updated_at = change.title or task.title, uow.now
 
 
 def set_stage(uow: UnitOfWork, task: Task, stage: Stage, by: Actor = SYSTEM) -> None:

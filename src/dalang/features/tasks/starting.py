@@ -13,6 +13,7 @@ from dalang.features.projects.repository import Tip, tip_of
 from dalang.features.projects.service import get_project
 from dalang.features.runs import agents
 from dalang.features.runs import service as runs
+from dalang.features.runs.choices import ModelChoice
 from dalang.features.runs.control import until_ended
 from dalang.features.runs.events import LaunchRequested
 from dalang.features.runs.models import Cause, RunKind, Wanted
@@ -41,7 +42,7 @@ async def add_task(app: App, actor: Actor, new: NewTask) -> TaskDetail:
     def add(uow: UnitOfWork) -> TaskDetail:
         task = service.create_task(uow, actor, new)
         if checked:
-            begin(uow, actor, task, checked, new.search_path)
+            begin(uow, actor, task, checked, Start(search_path=new.search_path))
         return detail(uow, task)
 
     return await app.db.write(add)
@@ -57,7 +58,7 @@ async def start_task(app: App, actor: Actor, task_id: str, how: Start) -> TaskDe
     checked = await check_start(app, task, how.agent, force=how.force)
 
     def start(uow: UnitOfWork) -> TaskDetail:
-        begin(uow, actor, row := get_task(uow, task.id), checked, how.search_path)
+        begin(uow, actor, row := get_task(uow, task.id), checked, how)
         return detail(uow, row)
 
     return await app.db.write(start)
@@ -86,8 +87,9 @@ async def _check(
 
 
 def begin(
-    uow: UnitOfWork, actor: Actor, task: Task, checked: Checked, search_path: str | None = None
+    uow: UnitOfWork, actor: Actor, task: Task, checked: Checked, how: Start | None = None
 ) -> None:
+    how = how or Start()
     if task.finish_request and not service.has_live_run(task):
         return  # its agent has just finished; starting again would do the work twice
     cause = Cause.RESUME
@@ -105,14 +107,28 @@ def begin(
     task.worktree = task.worktree or plan_worktree(
         uow, task.project, task.id, checked.base, task_id=task.id
     )
-    task.worktree.search_path = search_path or task.worktree.search_path
+    task.worktree.search_path = how.search_path or task.worktree.search_path
     if task.run:
         runs.relaunch(uow, actor, task.run, cause, checked.adapter.name)
         return
     task.run = runs.create_run(
-        uow, actor, RunKind.TASK, task.title, task.project, checked.adapter, worktree=task.worktree
+        uow,
+        actor,
+        RunKind.TASK,
+        task.title,
+        task.project,
+        checked.adapter,
+        worktree=task.worktree,
+        choice=_choice(task, how),
     )
     uow.session.flush()
+
+
+def _choice(task: Task, how: Start) -> ModelChoice:
+    """A task's model goes with its agent: another one that is named at Start may not know it."""
+    if how.agent and task.agent and how.agent.lower() != task.agent.lower():
+        return how
+    return ModelChoice(model=how.model or task.model, effort=how.effort or task.effort)
 
 
 def refuse_revival(uow: UnitOfWork, requested: LaunchRequested) -> None:

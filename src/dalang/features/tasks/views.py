@@ -57,6 +57,8 @@ def _view(schema: type[V], uow: UnitOfWork, task: Task) -> V:
     derived: dict[str, Any] = {
         "phases": [PhaseOut(name=name, state=state) for name, state in task.phases.items()],
         "agent": task.run.agent if task.run else task.agent,
+        "model": task.run.model if task.run else task.model,
+        "effort": task.run.effort if task.run else task.effort,
         "base_branch": worktree.base_branch if worktree else task.base_branch,
         "base_commit": worktree and worktree.base_commit,
         "branch": worktree and worktree.branch,

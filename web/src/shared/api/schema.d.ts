@@ -1727,7 +1727,7 @@ export interface components {
          * Flow
          * @enum {string}
          */
-        Flow: "quick";
+        Flow: "quick" | "feature" | "bug" | "audit" | "goal" | "help";
         /** Fork */
         Fork: {
             /**
@@ -2131,6 +2131,18 @@ export interface components {
              * @description When starting: the caller's PATH, for the task's agent, `setup` and `verify`.
              */
             search_path?: string | null;
+            /** Agent */
+            agent?: string | null;
+            /**
+             * Model
+             * @description Any name that the agent's CLI takes. Default: that of `[agents.NAME]`, else the CLI's.
+             */
+            model?: string | null;
+            /**
+             * Effort
+             * @description One that the model does not offer becomes the nearest that it does.
+             */
+            effort?: string | null;
             /** Title */
             title: string;
             /**
@@ -2140,8 +2152,6 @@ export interface components {
             body?: string | null;
             payload?: components["schemas"]["Payload"] | null;
             priority?: components["schemas"]["Priority"] | null;
-            /** Agent */
-            agent?: string | null;
             /** Base Branch */
             base_branch?: string | null;
             /**
@@ -2169,6 +2179,18 @@ export interface components {
         };
         /** NewTerminal */
         NewTerminal: {
+            /** Agent */
+            agent?: string | null;
+            /**
+             * Model
+             * @description Any name that the agent's CLI takes. Default: that of `[agents.NAME]`, else the CLI's.
+             */
+            model?: string | null;
+            /**
+             * Effort
+             * @description One that the model does not offer becomes the nearest that it does.
+             */
+            effort?: string | null;
             /** Project */
             project: string;
             /**
@@ -2176,8 +2198,6 @@ export interface components {
              * @enum {string}
              */
             kind: "agent" | "shell";
-            /** Agent */
-            agent?: string | null;
         };
         /** NewToken */
         NewToken: {
@@ -2251,10 +2271,14 @@ export interface components {
              */
             multiple: boolean;
         };
-        /** Payload */
+        /**
+         * Payload
+         * @description Only the fields of the task's flow may have text.
+         */
         Payload: {
             /**
              * Goal
+             * @description For quick and goal, as is `done_when`.
              * @default
              */
             goal?: string;
@@ -2264,10 +2288,29 @@ export interface components {
              */
             done_when?: string;
             /**
+             * Context
+             * @description For feature, help and audit.
+             * @default
+             */
+            context?: string;
+            /**
+             * Finding
+             * @description For bug, as is `severity`, which sets the priority.
+             * @default
+             */
+            finding?: string;
+            /**
+             * Severity
+             * @default
+             */
+            severity?: components["schemas"]["Severity"] | "";
+            /**
              * Constraints
              * @default
              */
             constraints?: string;
+            /** @description The same as the task's own. Not for bug. */
+            priority?: components["schemas"]["Priority"] | null;
         };
         /**
          * PermissionMode
@@ -2721,6 +2764,13 @@ export interface components {
             task_id: string | null;
             /** Agent */
             agent: string;
+            /**
+             * Model
+             * @description This and `effort` are null where the CLI's own default applies.
+             */
+            model: string | null;
+            /** Effort */
+            effort: string | null;
             status: components["schemas"]["RunStatus"];
             /**
              * Status Since
@@ -2822,6 +2872,11 @@ export interface components {
             value: components["schemas"]["JsonValue"];
         };
         /**
+         * Severity
+         * @enum {string}
+         */
+        Severity: "minor" | "major" | "critical";
+        /**
          * Side
          * @enum {string}
          */
@@ -2870,13 +2925,23 @@ export interface components {
         Stage: "backlog" | "planning" | "executing" | "done" | "cancelled";
         /** Start */
         Start: {
+            /** Agent */
+            agent?: string | null;
+            /**
+             * Model
+             * @description Any name that the agent's CLI takes. Default: that of `[agents.NAME]`, else the CLI's.
+             */
+            model?: string | null;
+            /**
+             * Effort
+             * @description One that the model does not offer becomes the nearest that it does.
+             */
+            effort?: string | null;
             /**
              * Search Path
              * @description When starting: the caller's PATH, for the task's agent, `setup` and `verify`.
              */
             search_path?: string | null;
-            /** Agent */
-            agent?: string | null;
             /**
              * Force
              * @description Start although a task that it comes after is not ready. For admins only.
@@ -2925,6 +2990,18 @@ export interface components {
         };
         /** TaskChange */
         TaskChange: {
+            /** Agent */
+            agent?: string | null;
+            /**
+             * Model
+             * @description Any name that the agent's CLI takes. Default: that of `[agents.NAME]`, else the CLI's.
+             */
+            model?: string | null;
+            /**
+             * Effort
+             * @description One that the model does not offer becomes the nearest that it does.
+             */
+            effort?: string | null;
             /** Title */
             title?: string | null;
             /**
@@ -2934,8 +3011,6 @@ export interface components {
             body?: string | null;
             payload?: components["schemas"]["Payload"] | null;
             priority?: components["schemas"]["Priority"] | null;
-            /** Agent */
-            agent?: string | null;
             /** Base Branch */
             base_branch?: string | null;
             /**
@@ -2966,6 +3041,10 @@ export interface components {
             author: string;
             /** Agent */
             agent: string | null;
+            /** Model */
+            model: string | null;
+            /** Effort */
+            effort: string | null;
             /** Phases */
             phases: components["schemas"]["PhaseOut"][];
             /** Base Branch */
@@ -3045,6 +3124,10 @@ export interface components {
             author: string;
             /** Agent */
             agent: string | null;
+            /** Model */
+            model: string | null;
+            /** Effort */
+            effort: string | null;
             /** Phases */
             phases: components["schemas"]["PhaseOut"][];
             /** Base Branch */

@@ -1,0 +1,1 @@
+"""What agents are told: template files that a project can override."""
