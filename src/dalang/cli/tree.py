@@ -19,6 +19,7 @@ SECTIONS = {
         "run": "run",
         "question": "question",
         "autopilot": "autopilot",
+        "lead": "lead",
         "notification": "notification",
         "checkpoint": "checkpoint",
     },

@@ -16,6 +16,7 @@ class Capability(StrEnum):
     RUNS_WRITE = "runs:write"
     SETTINGS_READ = "settings:read"
     SETTINGS_WRITE = "settings:write"
+    LEAD_ASK = "lead:ask"
     # The dangerous ones: no write capability implies them.
     RUNS_SPAWN = "runs:spawn"
     TASKS_LIFECYCLE = "tasks:lifecycle"

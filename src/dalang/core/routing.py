@@ -19,6 +19,8 @@ _PREFIX = "/api"
 class ErrorDetail(BaseModel):
     code: str
     message: str
+    #: Only with 503: the same request is worth sending again.
+    retryable: bool | None = None
 
 
 class ErrorBody(BaseModel):

@@ -18,8 +18,8 @@ from dalang.core.validation import describe
 def error_response(error: DalangError, status: int | None = None) -> JSONResponse:
     status = status or error.status
     headers = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}.get(status)
-    body = ErrorBody(error=ErrorDetail(code=error.code, message=error.message))
-    return JSONResponse(body.model_dump(), status, headers)
+    detail = ErrorDetail(code=error.code, message=error.message, retryable=status == 503 or None)
+    return JSONResponse(ErrorBody(error=detail).model_dump(exclude_none=True), status, headers)
 
 
 async def _respond(_connection: HTTPConnection, error: Exception) -> JSONResponse:

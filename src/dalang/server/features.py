@@ -22,6 +22,7 @@ _NAMES = (
     "checkpoints",
     "recovery",
     "scheduler",
+    "lead",
     "storage",
     "terminal",
     "review",

@@ -69,17 +69,25 @@ async def answer_question(
 ) -> QuestionOut:
     """Whoever answers first wins, here or in the terminal. A run's token has no capability."""
     actor.require(Capability.RUNS_WRITE)
-    if sum(map(len, typed)) > LONGEST_TEXT:
-        raise InvalidInput(f"The answer is over {LONGEST_TEXT:,} characters long. Shorten it.")
-    question = await app.db.read(lambda uow: find(uow.session, Question, question_id))
-    if question.dialog_seen:
-        await dialogs.close_those_gone(app, question.run_id)
-    answered = await app.db.write(_answer, actor, question.id, typed)
+    await notice_terminal_answer(app, question_id)
+    answered = await app.db.write(store_answer, actor, question_id, typed)
     crash_point("question.answered")
     return answered
 
 
-def _answer(uow: UnitOfWork, actor: Actor, question_id: str, typed: Sequence[str]) -> QuestionOut:
+async def notice_terminal_answer(app: App, question_id: str) -> None:
+    """Call before `store_answer`: no hook says that a person has settled the dialog."""
+    question = await app.db.read(lambda uow: find(uow.session, Question, question_id))
+    if question.dialog_seen:
+        await dialogs.close_those_gone(app, question.run_id)
+
+
+def store_answer(
+    uow: UnitOfWork, actor: Actor, question_id: str, typed: Sequence[str]
+) -> QuestionOut:
+    actor.require(Capability.RUNS_WRITE)
+    if sum(map(len, typed)) > LONGEST_TEXT:
+        raise InvalidInput(f"The answer is over {LONGEST_TEXT:,} characters long. Shorten it.")
     question = find(uow.session, Question, question_id)
     _refuse_unless_answerable(question)
     if question.kind is QuestionKind.PERMISSION:

@@ -12,8 +12,10 @@ from dalang.agents.base import Json
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import DalangError, Unavailable
+from dalang.core.unit_of_work import UnitOfWork
 from dalang.core.validation import describe
-from dalang.features.runs.points import RUN_TOOLS
+from dalang.features.runs.points import RUN_TOOLS, RunTool
+from dalang.features.runs.service import get_run
 
 _VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
 _METHOD_NOT_FOUND, _INVALID_PARAMS = -32601, -32602
@@ -50,7 +52,7 @@ async def answer(app: App, actor: Actor, message: RpcMessage, delivery_id: str) 
                         "description": tool.description,
                         "inputSchema": tool.arguments.model_json_schema(),
                     }
-                    for tool in tools
+                    for tool in await app.db.read(_offered, actor.id)
                 ]
             }
         case "tools/call":
@@ -69,6 +71,11 @@ async def answer(app: App, actor: Actor, message: RpcMessage, delivery_id: str) 
         case _:
             reply["error"] = {"code": _METHOD_NOT_FOUND, "message": "No such method."}
     return reply
+
+
+def _offered(uow: UnitOfWork, run_id: str) -> list[RunTool]:
+    run, tools = get_run(uow, run_id), uow.plugins.get(RUN_TOOLS)
+    return [tool for tool in tools if tool.is_offered is None or tool.is_offered(uow, run)]
 
 
 def _text(text: str, *, is_error: bool = False) -> Json:

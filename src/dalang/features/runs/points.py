@@ -54,6 +54,8 @@ class RunTool:
     description: str
     arguments: type[BaseModel]
     call: Callable[[App, Actor, Any, str], Awaitable[str]]
+    #: Whether a run is told of it. Default: every run is.
+    is_offered: Callable[[UnitOfWork, Run], bool] | None = None
 
 
 #: Checked just before a process starts. Raising a `DalangError` fails the launch.

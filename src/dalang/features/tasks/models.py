@@ -117,6 +117,10 @@ class Task(Identified):
     problem: Mapped[str | None]
     #: The merge queue's summary of the latest landing.
     landing: Mapped[dict[str, Any] | None]
+    #: The task of which this is one attempt among several. Lists and automation leave it alone.
+    attempt_of: Mapped[str | None] = mapped_column(index=True)
+    #: A summary of its attempts, which do its work in place of a run.
+    attempts: Mapped[dict[str, Any] | None]
 
     created_at: Mapped[datetime] = mapped_column(index=True)
     updated_at: Mapped[datetime]

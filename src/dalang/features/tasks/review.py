@@ -53,6 +53,20 @@ async def task_diff(app: App, actor: Actor, task_id: str, since: str | None = No
     )
 
 
+def as_text(changes: DiffOut, longest: int) -> str:
+    """For a model: as many whole patches as fit, and the names of the other files."""
+    parts, room = [], longest
+    for file in changes.files:
+        part = file.patch or f"{file.path}: {file.notice}\n"
+        if len(part) > room:
+            part = f"{file.path}: +{file.additions} -{file.deletions}, too long to show\n"
+        if (room := room - len(part)) < 0:
+            break
+        parts.append(part)
+    left_out = changes.total_files - len(parts)
+    return "".join(parts) + (f"And {left_out} more files." if left_out else "")
+
+
 def _last_copy(uow: UnitOfWork, worktree: Worktree) -> str | None:
     return next(filter(None, (copy(uow, worktree) for copy in uow.plugins.get(LAST_COPY))), None)
 

@@ -1148,6 +1148,209 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/lead": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Lead
+         * @description To pause it, set `lead.paused`.
+         */
+        get: operations["get_lead"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/lead": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Put Lead Opt In */
+        put: operations["put_lead_opt_in"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/lead/pulse": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Pulse Lead
+         * @description Take the pulse now, and wait for its decisions.
+         */
+        post: operations["pulse_lead"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/lead/ask": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Ask Lead
+         * @description Waits for the verdict. Off: 409. Failed: 502. Busy: 503. Timed out: 504.
+         */
+        post: operations["ask_lead"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/run/lead/ask": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Ask Lead From Run */
+        post: operations["ask_lead_from_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/lead/decisions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Decisions
+         * @description The trail, newest first.
+         */
+        get: operations["list_decisions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/lead/decisions/{decision_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Decision */
+        get: operations["get_decision"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/lead/decisions/{decision_id}/override": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Override Decision */
+        post: operations["override_decision"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/lead/chains": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Chains
+         * @description Those that are open or have several steps, newest first.
+         */
+        get: operations["list_chains"];
+        put?: never;
+        /** Open Chain */
+        post: operations["open_chain"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/lead/chains/{chain_id}/submit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Submit Chain */
+        post: operations["submit_chain"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/lead/chains/{chain_id}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Cancel Chain */
+        post: operations["cancel_chain"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/storage": {
         parameters: {
             query?: never;
@@ -1476,6 +1679,36 @@ export interface components {
                 [key: string]: unknown;
             };
         };
+        /**
+         * Action
+         * @description All that the lead can ever do. Each kind of case allows a few of these.
+         * @enum {string}
+         */
+        Action: "answer" | "escalate" | "wait" | "continue" | "stop" | "land" | "prioritize";
+        /** Advice */
+        Advice: {
+            /**
+             * Id
+             * @description Of the decision, whose full text is in the trail.
+             */
+            id: string;
+            /** Chain Id */
+            chain_id: string;
+            /** @description Use the answer only if this is `decided`. */
+            result: components["schemas"]["Result"];
+            /** Decision */
+            decision: string;
+            /** Reason */
+            reason: string;
+            /** Choices */
+            choices: string[];
+            /** Confidence */
+            confidence: string | null;
+            /** References */
+            references: string[];
+            /** Missing */
+            missing: string | null;
+        };
         /** AgentOut */
         AgentOut: {
             /** Name */
@@ -1600,13 +1833,39 @@ export interface components {
          * Capability
          * @enum {string}
          */
-        Capability: "projects:read" | "projects:write" | "tasks:read" | "tasks:write" | "runs:read" | "runs:write" | "settings:read" | "settings:write" | "runs:spawn" | "tasks:lifecycle" | "git:operate";
+        Capability: "projects:read" | "projects:write" | "tasks:read" | "tasks:write" | "runs:read" | "runs:write" | "settings:read" | "settings:write" | "lead:ask" | "runs:spawn" | "tasks:lifecycle" | "git:operate";
         /**
          * Cause
          * @description Why a launch was asked for.
          * @enum {string}
          */
         Cause: "start" | "resume" | "recovery" | "message" | "handover";
+        /** ChainOut */
+        ChainOut: {
+            /** Id */
+            id: string;
+            /** Project Id */
+            project_id: string;
+            /** Opened By */
+            opened_by: string;
+            state: components["schemas"]["ChainState"];
+            /** Reason */
+            reason: string | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Closed At */
+            closed_at: string | null;
+            /** Decisions */
+            decisions: components["schemas"]["DecisionOut"][];
+        };
+        /**
+         * ChainState
+         * @enum {string}
+         */
+        ChainState: "waiting" | "partial" | "finished" | "cancelled";
         /** ChoiceOut */
         ChoiceOut: {
             /** Label */
@@ -1660,6 +1919,76 @@ export interface components {
          * @enum {string}
          */
         Continuity: "fresh" | "conversation" | "checkpoint";
+        /** DecisionOut */
+        DecisionOut: {
+            /** Id */
+            id: string;
+            /** Chain Id */
+            chain_id: string;
+            /** Step */
+            step: number;
+            /** Project Id */
+            project_id: string;
+            /** Task Id */
+            task_id: string | null;
+            /** Run Id */
+            run_id: string | null;
+            /** Question Id */
+            question_id: string | null;
+            source: components["schemas"]["Source"];
+            /** Title */
+            title: string | null;
+            /** Question */
+            question: string;
+            /** Options */
+            options: components["schemas"]["OptionOut"][];
+            /** Min Choices */
+            min_choices: number;
+            /** Max Choices */
+            max_choices: number;
+            /** Agent */
+            agent: string;
+            /** Model */
+            model: string | null;
+            /** Decision */
+            decision: string;
+            /** Reason */
+            reason: string;
+            /** Choices */
+            choices: string[];
+            /**
+             * Action
+             * @description As stated or implied. It was taken only if the result is `decided`.
+             */
+            action: string | null;
+            /** Confidence */
+            confidence: string | null;
+            /** References */
+            references: string[];
+            /**
+             * Missing
+             * @description A fact that the lead lacked, as a question to you.
+             */
+            missing: string | null;
+            result: components["schemas"]["Result"];
+            /**
+             * Notes
+             * @description Why nothing was changed.
+             */
+            notes: string[];
+            /** Overrides */
+            overrides: components["schemas"]["OverrideOut"][];
+            /**
+             * Asked At
+             * Format: date-time
+             */
+            asked_at: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
         /**
          * Delivery
          * @enum {string}
@@ -1689,6 +2018,8 @@ export interface components {
             code: string;
             /** Message */
             message: string;
+            /** Retryable */
+            retryable?: boolean | null;
         };
         /** FileDiffOut */
         FileDiffOut: {
@@ -1949,6 +2280,102 @@ export interface components {
              */
             verified: boolean;
         };
+        /** LeadAsk */
+        LeadAsk: {
+            /**
+             * Question
+             * @description What is to be decided.
+             */
+            question: string;
+            /**
+             * Context
+             * @description What you know that the repository does not say.
+             * @default
+             */
+            context?: string;
+            /**
+             * Options
+             * @description To choose among. With none, the answer is in words.
+             * @default []
+             */
+            options?: string[];
+            /**
+             * Min Choices
+             * @description Default: 1.
+             */
+            min_choices?: number | null;
+            /**
+             * Max Choices
+             * @description Default: the minimum, or 1.
+             */
+            max_choices?: number | null;
+            /** Project */
+            project: string;
+            /**
+             * Task
+             * @description A task whose text and changes the lead should see.
+             */
+            task?: string | null;
+            /**
+             * Chain
+             * @description An open chain to add to: the lead then sees its earlier steps.
+             */
+            chain?: string | null;
+        };
+        /** LeadQuestion */
+        LeadQuestion: {
+            /**
+             * Question
+             * @description What is to be decided.
+             */
+            question: string;
+            /**
+             * Context
+             * @description What you know that the repository does not say.
+             * @default
+             */
+            context?: string;
+            /**
+             * Options
+             * @description To choose among. With none, the answer is in words.
+             * @default []
+             */
+            options?: string[];
+            /**
+             * Min Choices
+             * @description Default: 1.
+             */
+            min_choices?: number | null;
+            /**
+             * Max Choices
+             * @description Default: the minimum, or 1.
+             */
+            max_choices?: number | null;
+        };
+        /** LeadStatus */
+        LeadStatus: {
+            /** Enabled */
+            enabled: boolean;
+            /** Paused */
+            paused: boolean;
+            /**
+             * Reason
+             * @description Why it decides nothing now, for any project.
+             */
+            reason: string | null;
+            /** Agent */
+            agent: string;
+            /** Model */
+            model: string | null;
+            /** Effort */
+            effort: string | null;
+            /** Deciding */
+            deciding: number;
+            /** Waiting */
+            waiting: number;
+            /** Projects */
+            projects: components["schemas"]["OptInOut"][];
+        };
         /**
          * Level
          * @enum {string}
@@ -2041,6 +2468,11 @@ export interface components {
          * @enum {string}
          */
         MessageState: "queued" | "held" | "sending" | "sent" | "delivered" | "cancelled" | "failed";
+        /** NewChain */
+        NewChain: {
+            /** Project */
+            project: string;
+        };
         /** NewComment */
         NewComment: {
             /** Text */
@@ -2242,6 +2674,55 @@ export interface components {
             /** Read At */
             read_at: string | null;
         };
+        /** OptInChange */
+        OptInChange: {
+            /**
+             * Enabled
+             * @description Switching a project on also switches on `lead.enabled`. It never lifts a pause.
+             */
+            enabled: boolean;
+            /**
+             * Permissions
+             * @description It may allow or deny an agent's request for permission, one at a time.
+             * @default false
+             */
+            permissions?: boolean;
+            /**
+             * Land
+             * @description It may queue a complete task for landing.
+             * @default false
+             */
+            land?: boolean;
+        };
+        /** OptInOut */
+        OptInOut: {
+            /** Project Id */
+            project_id: string;
+            /**
+             * Enabled
+             * @default false
+             */
+            enabled: boolean;
+            /**
+             * Permissions
+             * @default false
+             */
+            permissions: boolean;
+            /**
+             * Land
+             * @default false
+             */
+            land: boolean;
+        };
+        /** OptionOut */
+        OptionOut: {
+            /** Label */
+            label: string;
+            /** Description */
+            description: string;
+            /** @description What choosing it does. */
+            action: components["schemas"]["Action"] | null;
+        };
         /**
          * Orphan
          * @description A folder among the worktrees that no task owns. A clean-up never takes it.
@@ -2257,6 +2738,37 @@ export interface components {
          * @enum {string}
          */
         Outcome: "running" | "completed" | "failed" | "interrupted" | "stopped" | "parked";
+        /** Override */
+        Override: {
+            /**
+             * Choices
+             * @description Numbers or labels of its options.
+             * @default []
+             */
+            choices?: string[];
+            /**
+             * Text
+             * @description An answer in words, or words to go with the choices.
+             * @default
+             */
+            text?: string;
+        };
+        /** OverrideOut */
+        OverrideOut: {
+            /** Choices */
+            choices: string[];
+            /** Text */
+            text: string;
+            /** By */
+            by: string;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /** Effect */
+            effect: string;
+        };
         /** PartOut */
         PartOut: {
             /** Text */
@@ -2646,6 +3158,11 @@ export interface components {
             /** Project Id */
             project_id: string | null;
         };
+        /**
+         * Result
+         * @enum {string}
+         */
+        Result: "decided" | "escalated" | "rejected" | "refused" | "conflict" | "invalid" | "failed" | "timed_out" | "dropped";
         /** Resumption */
         Resumption: {
             /**
@@ -2918,6 +3435,11 @@ export interface components {
              */
             created_at: string;
         };
+        /**
+         * Source
+         * @enum {string}
+         */
+        Source: "ask" | "question" | "permission" | "failed_run" | "complete_run" | "overlap" | "backlog" | "comparison";
         /**
          * Stage
          * @enum {string}
@@ -6330,6 +6852,502 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["AutopilotOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_lead: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LeadStatus"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    put_lead_opt_in: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["OptInChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OptInOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    pulse_lead: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DecisionOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    ask_lead: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LeadAsk"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Advice"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    ask_lead_from_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LeadQuestion"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Advice"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_decisions: {
+        parameters: {
+            query?: {
+                project?: string | null;
+                task_id?: string | null;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DecisionOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_decision: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                decision_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DecisionOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    override_decision: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                decision_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Override"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DecisionOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_chains: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChainOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    open_chain: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewChain"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChainOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    submit_chain: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                chain_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChainOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    cancel_chain: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                chain_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChainOut"];
                 };
             };
             /** @description Client Error */

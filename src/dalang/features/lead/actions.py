@@ -1,0 +1,71 @@
+"""What a follow-up can do, for the lead or for a person who overrules it."""
+
+from dalang.core.actors import Actor, Capability
+from dalang.core.errors import Conflict
+from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.landing.service import land_if_verified, request_landing
+from dalang.features.lead.models import Action, Decision
+from dalang.features.lead.settings import LeadSettings
+from dalang.features.lead.switches import LEAD
+from dalang.features.messages.service import send_message
+from dalang.features.runs.models import Cause, Process, Run, Wanted
+from dalang.features.runs.service import get_run, relaunch, request_end
+from dalang.features.runs.settings import RunSettings
+from dalang.features.scheduler.backlog import Load
+from dalang.features.scheduler.models import AutomaticRun, Autopilot
+from dalang.features.tasks.models import Priority, Stage, Task
+from dalang.features.tasks.schemas import TaskChange
+from dalang.features.tasks.service import change_task
+
+
+def perform(
+    uow: UnitOfWork,
+    actor: Actor,
+    decision: Decision,
+    action: Action,
+    choices: list[str],
+    words: str,
+) -> None:
+    """Raises a `DalangError` if it cannot be done."""
+    match action:
+        case Action.CONTINUE:
+            _send_back(uow, actor, get_run(uow, decision.run_id or ""), words)
+        case Action.STOP:
+            actor.require(Capability.RUNS_WRITE)
+            request_end(uow, get_run(uow, decision.run_id or ""), Wanted.STOPPED, actor)
+        case Action.LAND if actor is LEAD and uow.settings.of(LeadSettings).land_needs_tests:
+            land_if_verified(uow, uow.session.get_one(Task, decision.task_id))
+        case Action.LAND:
+            request_landing(uow, actor, decision.task_id or "")
+        case Action.PRIORITIZE:
+            for option in decision.options:
+                if option["label"] in choices:
+                    _bring_forward(uow, actor, uow.session.get_one(Task, option["task_id"]))
+        case Action.ANSWER | Action.ESCALATE | Action.WAIT:
+            pass
+
+
+def has_place(uow: UnitOfWork, run: Run) -> bool:
+    """Whether it can work without breaking a cap on automatic starts."""
+    live, pilot = Load.now(uow).by_project, uow.session.get(Autopilot, run.project_id)
+    project_is_full = pilot and pilot.max_runs and live[run.project_id] >= pilot.max_runs
+    is_full = project_is_full or live.total() >= uow.settings.of(RunSettings).max_automatic
+    return run.process is not Process.ENDED or not is_full
+
+
+def _send_back(uow: UnitOfWork, actor: Actor, run: Run, words: str) -> None:
+    if run.process is Process.ENDED:
+        actor.require(Capability.RUNS_SPAWN)
+        if actor is LEAD:
+            if not has_place(uow, run):
+                raise Conflict("Every place is taken, so the run cannot be started again.")
+            uow.session.merge(AutomaticRun(run_id=run.id))
+        relaunch(uow, actor, run, Cause.MESSAGE)
+    send_message(uow, actor, run.id, words)
+
+
+def _bring_forward(uow: UnitOfWork, actor: Actor, task: Task) -> None:
+    """Never past what a person marked urgent."""
+    is_waiting = task.stage is Stage.BACKLOG and not task.deleted_at
+    if is_waiting and task.priority in (Priority.LOW, Priority.MEDIUM):
+        change_task(uow, actor, task.id, TaskChange(priority=Priority.HIGH))
