@@ -33,6 +33,8 @@ from dalang.features.runs.service import request_end
 from dalang.features.scheduler.points import HoldLifted
 
 _ALL = "all"
+#: Marks a question that Dalang itself asks, to put a brake on agents.
+_FOR_A_PERSON = "human:"
 _ACTIONS = (Action.ANSWER, Action.ESCALATE, Action.STOP)
 
 
@@ -46,6 +48,8 @@ def _is_ours(uow: UnitOfWork, question: Question) -> bool:
     """Somebody who opened a plain terminal is there to answer it."""
     opt_in = uow.session.get(OptIn, question.project_id)
     if question.run.kind in (RunKind.AGENT, RunKind.SHELL) or len(question.parts) > MOST_STEPS:
+        return False
+    if question.fingerprint.startswith(_FOR_A_PERSON):
         return False
     if question.kind is QuestionKind.PERMISSION:
         return bool(opt_in and opt_in.permissions)
