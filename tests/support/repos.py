@@ -28,11 +28,12 @@ class Repo:
         repo.commit({"README.md": "# Sample\n"} if files is None else files, "Start")
         return repo
 
-    def git(self, *args, check=True):
+    def git(self, *args, check=True, input=None):
         done = subprocess.run(
             ["git", "-c", "protocol.file.allow=always", *map(str, args)],
             cwd=self.path,
             env=GIT_ENV,
+            input=input,
             capture_output=True,
             text=True,
             errors="replace",
@@ -53,6 +54,25 @@ class Repo:
         self.git("add", "--force", "--", *files)
         self.git("commit", "--quiet", "--allow-empty", "--no-gpg-sign", "-m", message)
         return self.tip()
+
+    def commit_aside(self, branch, parent, files):
+        """Commit on a new branch, touching neither the checkout nor its index."""
+        entries = "".join(
+            f"M 644 inline {name}\ndata {len(text)}\n{text}\n" for name, text in files.items()
+        )
+        stream = (
+            f"commit refs/heads/{branch}\ncommitter Test <test@example.com> 0 +0000\n"
+            f"data 4\nWork\nfrom {parent}\n{entries}"
+        )
+        self.git("fast-import", "--quiet", input=stream)
+
+    def with_origin(self):
+        """Give it a bare origin that refuses forced pushes and keeps a reflog."""
+        origin = Repo(self.path.with_name(f"{self.path.name}.git"))
+        settings = ("-c", "receive.denyNonFastForwards=true", "-c", "core.logAllRefUpdates=true")
+        self.git("clone", "--quiet", "--bare", *settings, ".", origin.path)
+        self.git("remote", "add", "origin", origin.path)
+        return origin
 
     def tip(self, revision="HEAD"):
         return self.git("rev-parse", revision)

@@ -9,6 +9,8 @@ Goal = Literal["done", "landed"]
 
 def standing(task: Json) -> str:
     """The one word that says most."""
+    if task["landing"] and task["landing"]["repairing"]:
+        return "repairing"
     if task["stage"] == "done":
         return str(task["landing"]["state"]) if task["landing"] else "done"
     if task["stage"] == "cancelled" or not task["run"]:
@@ -36,7 +38,9 @@ def failure(task: Json, goal: Goal) -> str | None:
     if task["problem"]:
         return f"The work of task {task['id']} could not be committed. {task['problem']}"
     if task["stage"] == "done":
-        if not landing or landing["state"] not in ("failed", "conflict"):
+        if not landing or landing["state"] not in ("failed", "conflict", "reverted"):
+            return None
+        if landing["repairing"]:
             return None
         reachable = run and run["status"] not in ("exited", "failed")
         tell = f"Tell the agent:  dalang run send {task['run_id']} '...'\n" if reachable else ""

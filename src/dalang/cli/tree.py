@@ -18,6 +18,7 @@ SECTIONS = {
         "task": "task",
         "run": "run",
         "question": "question",
+        "landing": "landing",
         "autopilot": "autopilot",
         "lead": "lead",
         "notification": "notification",

@@ -23,6 +23,7 @@ _NAMES = (
     "recovery",
     "scheduler",
     "lead",
+    "repairs",
     "storage",
     "terminal",
     "review",

@@ -47,6 +47,22 @@ def off(project: str | None, everywhere: bool, as_json: bool) -> None:
         report(pilot, as_json, f"Autopilot is off for {project_id}.")
 
 
+@autopilot.command()
+@json_option
+def pause(as_json: bool) -> None:
+    """Stop all automation: autopilot, cron, the lead, auto-merge and repairs."""
+    changed = Client().request("PUT", "/settings/automation.paused", body={"value": True})
+    report(changed, as_json, "Nothing starts or lands by itself now. Live runs go on.")
+
+
+@autopilot.command()
+@json_option
+def resume(as_json: bool) -> None:
+    """Let automation go on after a pause."""
+    changed = Client().request("PUT", "/settings/automation.paused", body={"value": False})
+    report(changed, as_json, "Automation goes on.")
+
+
 @autopilot.command("list")
 @project_option
 @all_option

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import click
 
@@ -9,6 +10,7 @@ from dalang.cli import output, projects
 from dalang.cli.client import Client, route, search_path
 from dalang.cli.commands import task_history
 from dalang.cli.consent import accept_commands
+from dalang.cli.landing_options import landing_options, manner
 from dalang.cli.options import (
     agent_option,
     all_option,
@@ -204,10 +206,14 @@ def delete(task_id: str, yes: bool, as_json: bool) -> None:
 @task.command()
 @task_argument
 @click.option("--withdraw", is_flag=True, help="Take it out of the queue instead.")
+@landing_options
 @json_option
-def land(task_id: str, withdraw: bool, as_json: bool) -> None:
+def land(task_id: str, withdraw: bool, as_json: bool, **options: Any) -> None:
     """Queue a done task to be merged, tested and landed."""
-    found = Client().request("DELETE" if withdraw else "POST", route("tasks", task_id, "land"))
+    client, path = Client(), route("tasks", task_id, "land")
+    found = (
+        client.delete(path) if withdraw else client.request("POST", path, body=manner(**options))
+    )
     if withdraw:
         report(found, as_json, "Withdrawn from the merge queue.")
     elif standing(found) == "landed":

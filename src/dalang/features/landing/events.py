@@ -1,5 +1,5 @@
 from dalang.core.events import Event
-from dalang.features.landing.models import LandingState
+from dalang.features.landing.models import LandingState, TrialOutcome
 
 
 class LandingRequested(Event):
@@ -16,3 +16,15 @@ class LandingChanged(Event):
     state: LandingState
     commit: str | None
     reason: str | None
+    #: Set if this landing is a revert: its `landed` means that the task's work was taken off.
+    reverts: str | None = None
+
+
+class TrialChanged(Event):
+    type = "landing.trial_changed"
+    trial_id: str
+    outcome: TrialOutcome
+
+
+class PolicyChanged(Event):
+    type = "landing.policy_changed"

@@ -1,6 +1,8 @@
-"""One queue for each project and target branch, taking one task at a time."""
+"""One queue for each project and target. Every step starts again from the database and git."""
 
+from collections.abc import Iterable
 from contextlib import suppress
+from datetime import timedelta
 
 import sqlalchemy as sa
 
@@ -9,191 +11,248 @@ from dalang.core.crash import crash_point
 from dalang.core.errors import DalangError, Unavailable
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.features.landing import target
-from dalang.features.landing.candidate import Attempt, MergeConflict, Passed, build_and_test
+from dalang.features.landing import batching, local, origin
 from dalang.features.landing.events import LandingChanged, LandingRequested
-from dalang.features.landing.models import UNDER_WAY, Landing, LandingState
-from dalang.features.landing.points import SOURCE_FILTERS
-from dalang.features.landing.service import get_landing, set_state
+from dalang.features.landing.models import (
+    Destination,
+    Landing,
+    LandingState,
+    Queue,
+    Trial,
+    TrialOutcome,
+)
+from dalang.features.landing.settings import LandingSettings
+from dalang.features.landing.states import IS_UNDER_WAY, end_early, get_landing, look_at, set_state
+from dalang.features.landing.trial import Batch, run_trial
+from dalang.features.projects.models import Project
 from dalang.features.projects.recipe import NotAccepted, Recipe, accepted_recipe
-from dalang.features.projects.repository import tip_of
-from dalang.system.git import name_some
+from dalang.features.projects.repository import Tip, tip_of
+from dalang.features.runs.automation import paused
 from dalang.system.watch import Watch, watch
 
 # git refused for a reason that no file change announces, such as a held lock.
 _RETRY_REFUSED_SECONDS = 5
+_RETRY_UNREACHABLE_SECONDS = 30
 _SETTLE_SECONDS = 0.5
+_AT_ONCE = 0
+_GATHERING = timedelta(seconds=20)
+_IS_RUNNING = Trial.outcome == TrialOutcome.RUNNING
 
 
-class _Watches:
-    """For each waiting landing, the folders in which its obstacle may clear."""
-
-    def __init__(self, app: App) -> None:
-        self.by_queue: dict[str, list[Watch]] = {}
+def _watches(_app: App) -> dict[Queue, list[Watch]]:
+    """For each queue, the folders in which what its landings wait for may clear."""
+    return {}
 
 
-async def work_queue(app: App, queue: str) -> float | None:
-    for earlier in app.resource(_Watches).by_queue.pop(queue, []):
+async def work_queue(app: App, key: str) -> float | None:
+    queue = Queue.named(key)
+    for earlier in app.resource(_watches).pop(queue, []):
         earlier.close()
-    delays = [await _land(app, landing_id) for landing_id in await app.db.read(_in_order, queue)]
-    return min(filter(None, delays), default=None)
-
-
-def _in_order(uow: UnitOfWork, queue: str) -> list[str]:
-    project_id, _, branch = queue.partition(":")
-    query = sa.select(Landing.id).where(
-        Landing.project_id == project_id, Landing.target == branch, Landing.state.in_(UNDER_WAY)
-    )
-    return list(uow.session.scalars(query.order_by(Landing.requested_at)))
-
-
-async def _land(app: App, landing_id: str) -> float | None:
-    """Take a landing as far as it can go now. One that waits does not hold up the rest."""
-    files: list[str] = []
+    landings = await app.db.write(_take_stock, queue)
+    committing = [each for each in landings if each.task.finish_request]
+    if any(app.clock() - each.requested_at < _GATHERING for each in committing):
+        return _GATHERING.total_seconds()  # tasks that were queued together belong in one batch
+    landings = [each for each in landings if each not in committing]
     try:
-        while (again := await _advance(app, await app.db.read(get_landing, landing_id))) == 0:
-            pass
-        return again
+        return await _step(app, queue, landings) if landings else None
     except Unavailable:
         raise
-    except NotAccepted as error:
-        state, reason = LandingState.WAITING, error.message
-    except MergeConflict as error:
-        state, reason, files = LandingState.CONFLICT, error.message, error.files
+    except (NotAccepted, origin.Unreachable) as error:
+        await app.db.write(_set_all, landings, LandingState.WAITING, error.message)
+        return _RETRY_UNREACHABLE_SECONDS if isinstance(error, origin.Unreachable) else None
     except DalangError as error:
-        state, reason = LandingState.FAILED, error.message
-    await app.db.write(set_state, landing_id, state, reason, files)
-    return None
+        await app.db.write(_refuse_all, landings, error.message)
+        return None
 
 
-async def _advance(app: App, landing: Landing) -> float | None:
-    """One step. Returns the seconds until the next, or None if an event must come first."""
-    task, project = landing.task, landing.task.project
-    if landing.state not in UNDER_WAY or task.finish_request:
+def _take_stock(uow: UnitOfWork, queue: Queue) -> list[Landing]:
+    for trial in uow.session.scalars(sa.select(Trial).where(_IS_RUNNING)).all():
+        if trial.queue == queue:
+            batching.end_trial(uow, trial.id, TrialOutcome.ABANDONED)
+    return batching.in_line(uow, queue)
+
+
+async def _step(app: App, queue: Queue, landings: list[Landing]) -> float | None:
+    """Returns the seconds until the next step, or None if an event must come first."""
+    project = landings[0].task.project
+    if not queue.branch:
+        await app.db.write(_name_target, landings, (await tip_of(project)).branch)
         return None
-    tip, commit, onto = (
-        await tip_of(project, landing.target),
-        landing.passed_commit,
-        landing.passed_on,
-    )
-    if commit and not await project.git.commit_of(commit):
-        commit = None  # it waited so long that git collected it
-    if commit and await project.git.is_ancestor(commit, tip.commit):
-        await app.db.write(set_state, landing.id, LandingState.LANDED, _label(landing))
-        return None
+    tip = await _tip(app, project, queue)
+    if await _record_arrivals(app, project, queue, landings, tip):
+        return _AT_ONCE
     recipe = await accepted_recipe(project, tip)
-    verify = task.verify or recipe.verify or None
-    if landing.automatic and not verify:
-        raise DalangError(
-            "Only tested work lands by itself, and the project has no verify command. Set one, or "
-            f"land it yourself: dalang task land {task.id}"
-        )
-    if commit and onto:
-        # Even a stale merge tells which files it needs, so a blocked one is not tested in vain.
-        if obstacle := await target.find_obstacle(project, landing.target, onto, commit):
-            return await _wait(app, landing, obstacle, onto, commit)
-        if (onto, landing.verify) == (tip.commit, verify):
-            return await _publish(app, landing, onto, commit)
-    await _test(app, landing, tip.commit, recipe, verify)
-    return 0
-
-
-async def _test(app: App, landing: Landing, onto: str, recipe: Recipe, verify: str | None) -> None:
-    git, source = landing.task.project.git, landing.source or landing.task.end_commit
-    if source is None:
-        raise DalangError("The task has no commit to land: its branch is gone.")
-
-    def begin(uow: UnitOfWork) -> None:
-        row = get_landing(uow, landing.id)
-        row.source, row.passed_commit, row.passed_on, row.verify = source, None, None, None
-        set_state(uow, landing.id, LandingState.VERIFYING)
-
-    def record(uow: UnitOfWork, passed: Passed, command: str | None) -> None:
-        row = get_landing(uow, landing.id)
-        row.passed_commit, row.passed_on, row.verify = passed.commit, onto, command
-        row.altered = name_some(passed.altered) or None
-
-    async def withdrawn() -> bool:
-        return (await app.db.read(get_landing, landing.id)).state not in UNDER_WAY
-
-    await app.db.write(begin)
-    await _refuse_dropped_commits(landing, onto, source)
-    merged = source
-    for rewrite in app.plugins.get(SOURCE_FILTERS):
-        merged = await rewrite(git, onto, merged)
-    if await git.is_ancestor(merged, onto):
-        await app.db.write(record, Passed(onto, []), None)
-        return
-    passed = await app.events.unless(
-        build_and_test(app, Attempt(landing, onto, merged, recipe, verify)),
-        withdrawn,
-        lambda event: isinstance(event, LandingChanged) and event.landing_id == landing.id,
+    checkout = await _checkout(project, queue)
+    ready = [each for each in landings if await _is_ready(app, each, recipe, checkout)]
+    if not ready:
+        return None
+    trial = await app.db.read(_passed_trial, ready, tip, recipe)
+    if trial and await project.git.commit_of(trial.commit):  # git may have collected it by now
+        return await _publish(app, project, trial, ready, checkout)
+    chosen = batching.next_batch(ready, recipe, app.settings.of(LandingSettings).batch_size)
+    batch = Batch(await app.db.write(_begin, ready, chosen), tip.commit, recipe, checkout)
+    ids = {landing.id for landing in chosen}
+    await app.events.unless(
+        run_trial(app, batch),
+        lambda: app.db.read(_lost_a_member, ids),
+        lambda event: isinstance(event, LandingChanged) and event.landing_id in ids,
     )
-    crash_point("landing.verified")
-    if passed:
-        await app.db.write(record, passed, verify)
+    return _AT_ONCE
 
 
-async def _refuse_dropped_commits(landing: Landing, onto: str, source: str) -> None:
-    """After a reset, amend or rebase of the target, a merge would bring the old commits back."""
-    git, worktree = landing.task.project.git, landing.task.worktree
-    base = worktree.base_commit if worktree else onto
-    if not await git.is_ancestor(base, onto) and await git.is_ancestor(base, source):
-        raise MergeConflict(
-            f"{landing.target} was rewritten, and no longer has the commit that this task started "
-            "from. Landing would bring it back. In the task's worktree, run `git rebase --onto "
-            f"{landing.target} {base[:12]}`, then land it again."
+async def _tip(app: App, project: Project, queue: Queue) -> Tip:
+    if queue.destination is Destination.LOCAL:
+        return await tip_of(project, queue.branch)
+    seconds = app.settings.of(LandingSettings).remote_timeout
+    return await origin.fetch_tip(project, queue.branch, seconds)
+
+
+async def _checkout(project: Project, queue: Queue) -> local.CheckoutState:
+    is_local = queue.destination is Destination.LOCAL
+    return await local.inspect(project, queue.branch) if is_local else local.CheckoutState()
+
+
+async def _record_arrivals(
+    app: App, project: Project, queue: Queue, landings: list[Landing], tip: Tip
+) -> bool:
+    git = project.git
+    for commit, trials in {each.passed_commit: each.trials for each in landings}.items():
+        if commit and await git.commit_of(commit) and await git.is_ancestor(commit, tip.commit):
+            if queue.destination is Destination.ORIGIN:
+                await origin.catch_up(project, Tip(tip.branch, commit))
+            ids = [each.id for each in landings if each.passed_commit == commit]
+            await app.db.write(_record_landed, ids, trials[-1:])
+            return True
+    return False
+
+
+def _record_landed(uow: UnitOfWork, landing_ids: list[str], trial_ids: list[str]) -> None:
+    """With the whole of their trial: one may have been withdrawn as the target moved."""
+    batches = uow.session.scalars(sa.select(Trial.landing_ids).where(Trial.id.in_(trial_ids)))
+    for landing_id in dict.fromkeys([*(each for batch in batches for each in batch), *landing_ids]):
+        reason = batching.label(uow, get_landing(uow, landing_id))
+        set_state(uow, landing_id, LandingState.LANDED, reason)
+
+
+async def _is_ready(
+    app: App, landing: Landing, recipe: Recipe, checkout: local.CheckoutState
+) -> bool:
+    if landing.automatic and not batching.verify_of(landing, recipe):
+        reason = (
+            "Only tested work lands by itself, and the project has no verify command. Set one, or "
+            f"land it yourself: dalang task land {landing.task_id}"
         )
+        await app.db.write(_refuse_all, [landing], reason)
+        return False
+    if landing.automatic and (reason_to_hold := paused(app.settings)):
+        await app.db.write(set_state, landing.id, LandingState.QUEUED, reason_to_hold)
+        return False
+    return landing.state is not LandingState.WAITING or not await _waits(app, landing, checkout)
 
 
-async def _publish(app: App, landing: Landing, onto: str, commit: str) -> float:
-    project = landing.task.project
-    crash_point("landing.unmoved")
-    complaint = await target.move(project, landing.target, onto, commit)
-    crash_point("landing.moved")
-    # The next step reads the ref: it landed, or someone else's commit came first.
-    if (await tip_of(project, landing.target)).commit != onto:
-        return 0
-    reason = f"git would not move {landing.target}: {complaint}"
-    await app.db.write(set_state, landing.id, LandingState.WAITING, reason)
-    return _RETRY_REFUSED_SECONDS
+async def _waits(app: App, landing: Landing, checkout: local.CheckoutState) -> bool:
+    """Even a stale merge tells which files it needs, so a blocked one is not tested in vain."""
+    project, before, after = landing.task.project, landing.part_on, landing.part_commit
+    if not (before and after and await project.git.commit_of(after)):
+        return False
+    if not (obstacle := await checkout.obstacle(before, after)):
+        return False
 
-
-async def _wait(
-    app: App, landing: Landing, obstacle: target.Obstacle, onto: str, commit: str
-) -> float | None:
     def look_again(_new_folder: bool) -> None:
-        app.reconcilers.wake_soon(RECONCILER, landing.queue, _SETTLE_SECONDS)
+        app.reconcilers.wake_soon(RECONCILER, landing.queue.key, _SETTLE_SECONDS)
 
     with suppress(OSError):  # at the kernel's limit, the safety pass still looks
-        watches = app.resource(_Watches).by_queue.setdefault(landing.queue, [])
+        watches = app.resource(_watches).setdefault(landing.queue, [])
         watches.append(watch(obstacle.folders, look_again))
     await app.db.write(set_state, landing.id, LandingState.WAITING, obstacle.reason, obstacle.files)
     # It may have cleared just before the watch began.
-    return (
-        None
-        if await target.find_obstacle(landing.task.project, landing.target, onto, commit)
-        else 0
+    if not await (await _checkout(project, landing.queue)).obstacle(before, after):
+        look_again(False)
+    return True
+
+
+def _passed_trial(uow: UnitOfWork, ready: list[Landing], tip: Tip, recipe: Recipe) -> Trial | None:
+    """A green trial on this very tip, all of whose landings still want it."""
+    passed = {
+        landing.id: landing.trials[-1]
+        for landing in ready
+        if landing.trials and landing.passed_on == tip.commit
+        if landing.verify == batching.verify_of(landing, recipe)
+    }
+    trials = (uow.session.get_one(Trial, trial_id) for trial_id in set(passed.values()))
+    return next(
+        (t for t in trials if all(passed.get(each) == t.id for each in t.landing_ids)), None
     )
 
 
-def _label(landing: Landing) -> str | None:
-    if landing.passed_commit == landing.passed_on:
-        return f"Nothing to merge: its branch has no commit that {landing.target} lacks."
-    if landing.altered:
-        return (
-            f"Setup or verify changed {landing.altered}. Those changes did not land, so the tests "
-            "saw another version."
-        )
-    return None if landing.verified else "Unverified: the project has no verify command."
+async def _publish(
+    app: App, project: Project, trial: Trial, ready: list[Landing], checkout: local.CheckoutState
+) -> float:
+    members = [landing for landing in ready if landing.id in trial.landing_ids]
+    is_blocked = await checkout.obstacle(trial.onto, trial.commit)
+    if is_blocked and any([await _waits(app, landing, checkout) for landing in members]):
+        return _AT_ONCE
+    crash_point("landing.unmoved")
+    complaint = None
+    if trial.destination is Destination.LOCAL:
+        complaint = await local.move(project, trial.target, trial.onto, trial.commit)
+    else:
+        seconds = app.settings.of(LandingSettings).remote_timeout
+        await origin.push(project, Tip(trial.target, trial.onto), trial.commit, seconds)
+    crash_point("landing.moved")
+    # The ref says what happened: they landed, or someone else's commit came first.
+    tip = await _tip(app, project, trial.queue)
+    await _record_arrivals(app, project, trial.queue, members, tip)
+    if tip.commit != trial.onto:
+        return _AT_ONCE
+    reason = f"git would not move {trial.queue.label}: {complaint}"
+    await app.db.write(_set_all, members, LandingState.WAITING, reason)
+    return _RETRY_REFUSED_SECONDS
+
+
+def _begin(uow: UnitOfWork, ready: list[Landing], chosen: list[Landing]) -> list[Landing]:
+    _set_all(uow, (each for each in ready if each not in chosen), LandingState.QUEUED, None)
+    rows = [get_landing(uow, landing.id) for landing in chosen]
+    for row, landing in zip(rows, chosen, strict=True):
+        row.source = row.source or landing.task.end_commit
+        row.passed_commit = row.passed_on = row.verify = None
+        set_state(uow, row.id, LandingState.VERIFYING)
+    return rows
+
+
+def _lost_a_member(uow: UnitOfWork, ids: set[str]) -> bool:
+    """Whether one was withdrawn from the trial that is running."""
+    running = uow.session.scalars(sa.select(Trial.landing_ids).where(_IS_RUNNING))
+    members = [each for batch in running for each in batch if each in ids]
+    ended = sa.exists().where(Landing.id.in_(members), ~IS_UNDER_WAY)
+    return bool(uow.session.scalar(sa.select(ended)))
+
+
+def _name_target(uow: UnitOfWork, landings: list[Landing], branch: str) -> None:
+    for landing in (get_landing(uow, each.id) for each in landings):
+        landing.target = branch
+        look_at(uow, landing)
+
+
+def _set_all(
+    uow: UnitOfWork, landings: Iterable[Landing], state: LandingState, reason: str | None
+) -> None:
+    for landing in landings:
+        set_state(uow, landing.id, state, reason)
+
+
+def _refuse_all(uow: UnitOfWork, landings: list[Landing], reason: str) -> None:
+    query = sa.select(Landing).where(Landing.id.in_([each.id for each in landings]), IS_UNDER_WAY)
+    for landing in uow.session.scalars(query).all():
+        end_early(uow, landing, reason)
+
+
+def _pending(uow: UnitOfWork) -> set[str]:
+    landings = uow.session.scalars(sa.select(Landing).where(IS_UNDER_WAY))
+    trials = uow.session.scalars(sa.select(Trial).where(_IS_RUNNING))
+    return {each.queue.key for each in (*landings, *trials)}
 
 
 RECONCILER = Reconciler(
-    "merge queue",
-    lambda uow: {
-        landing.queue
-        for landing in uow.session.scalars(sa.select(Landing).where(Landing.state.in_(UNDER_WAY)))
-    },
-    work_queue,
-    [wake_on(LandingRequested, lambda event: event.queue)],
+    "merge queue", _pending, work_queue, [wake_on(LandingRequested, lambda event: event.queue)]
 )

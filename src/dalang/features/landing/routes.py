@@ -4,22 +4,39 @@ from fastapi import Query, Response
 
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
 from dalang.core.routing import Router
-from dalang.features.landing import service
+from dalang.features.landing import policy, service, views
 from dalang.features.landing.models import LandingState
-from dalang.features.landing.schemas import LandingLog, LandingOut
+from dalang.features.landing.schemas import (
+    LandingLog,
+    LandingOptions,
+    LandingOut,
+    NewLandings,
+    PolicyChange,
+    PolicyOut,
+    TrialLog,
+    TrialOut,
+)
 from dalang.features.tasks.schemas import TaskDetail
 
 router = Router(tags=["landing"])
 
 
 @router.post("/tasks/{task_id}/land", status_code=202)
-async def land_task(task_id: str, app: CurrentApp, actor: CurrentActor) -> TaskDetail:
-    return await app.db.write(service.request_landing, actor, task_id)
+async def land_task(
+    task_id: str, app: CurrentApp, actor: CurrentActor, options: LandingOptions | None = None
+) -> TaskDetail:
+    return await app.db.write(service.request_landing, actor, task_id, options)
 
 
 @router.delete("/tasks/{task_id}/land")
 async def withdraw_landing(task_id: str, app: CurrentApp, actor: CurrentActor) -> TaskDetail:
     return await app.db.write(service.withdraw_landing, actor, task_id)
+
+
+@router.post("/landings", status_code=202)
+async def land_tasks(new: NewLandings, app: CurrentApp, actor: CurrentActor) -> list[TaskDetail]:
+    """Queue several tasks at once, so that they are verified together."""
+    return await app.db.write(service.request_landings, actor, new)
 
 
 @router.get("/landings")
@@ -33,10 +50,64 @@ async def list_landings(
     state: Annotated[list[LandingState] | None, Query()] = None,
 ) -> list[LandingOut]:
     """Newest first."""
-    page = await app.db.read(service.list_landings, actor, paging, project, task_id, state)
+    page = await app.db.read(views.list_landings, actor, paging, project, task_id, state)
     return listed(response, page)
+
+
+@router.delete("/landings/{landing_id}")
+async def withdraw_landing_by_id(
+    landing_id: str, app: CurrentApp, actor: CurrentActor
+) -> LandingOut:
+    return await app.db.write(service.withdraw_by_id, actor, landing_id)
+
+
+@router.post("/landings/{landing_id}/revert", status_code=202)
+async def revert_landing(landing_id: str, app: CurrentApp, actor: CurrentActor) -> LandingOut:
+    """Replies with the revert, which is a landing of its own."""
+    return await app.db.write(service.request_revert, actor, landing_id)
 
 
 @router.get("/landings/{landing_id}/log")
 async def get_landing_log(landing_id: str, app: CurrentApp, actor: CurrentActor) -> LandingLog:
-    return await app.db.read(service.read_log, actor, landing_id)
+    return await app.db.read(views.read_log, actor, landing_id)
+
+
+@router.get("/trials")
+async def list_trials(
+    app: CurrentApp,
+    actor: CurrentActor,
+    paging: CurrentPaging,
+    response: Response,
+    project: str | None = None,
+) -> list[TrialOut]:
+    """The merge queue's verify runs, newest first."""
+    return listed(response, await app.db.read(views.list_trials, actor, paging, project))
+
+
+@router.get("/trials/{trial_id}/log")
+async def get_trial_log(trial_id: str, app: CurrentApp, actor: CurrentActor) -> TrialLog:
+    return await app.db.read(views.read_trial_log, actor, trial_id)
+
+
+@router.get("/projects/{project_id}/landing-policy")
+async def get_project_policy(project_id: str, app: CurrentApp, actor: CurrentActor) -> PolicyOut:
+    return await app.db.read(policy.show_for_project, actor, project_id)
+
+
+@router.patch("/projects/{project_id}/landing-policy")
+async def change_project_policy(
+    project_id: str, change: PolicyChange, app: CurrentApp, actor: CurrentActor
+) -> PolicyOut:
+    return await app.db.write(policy.change_for_project, actor, project_id, change)
+
+
+@router.get("/tasks/{task_id}/landing-policy")
+async def get_task_policy(task_id: str, app: CurrentApp, actor: CurrentActor) -> PolicyOut:
+    return await app.db.read(policy.show_for_task, actor, task_id)
+
+
+@router.patch("/tasks/{task_id}/landing-policy")
+async def change_task_policy(
+    task_id: str, change: PolicyChange, app: CurrentApp, actor: CurrentActor
+) -> PolicyOut:
+    return await app.db.write(policy.change_for_task, actor, task_id, change)

@@ -1,7 +1,54 @@
 from datetime import datetime
+from typing import Annotated
 
-from dalang.core.validation import Output
+from pydantic import Field
+
+from dalang.core.validation import ANY_CASE, TEXT, BranchName, Input, Output
+from dalang.features.landing.models import AutoMerge, Destination, Method, Repairer, TrialOutcome
 from dalang.features.tasks.schemas import LandingSummary
+
+MOST_AT_ONCE = 1000
+
+
+class Manner(Input):
+    """What is left out follows the task's landing policy."""
+
+    destination: Annotated[Destination, ANY_CASE] | None = None
+    method: Annotated[Method, ANY_CASE] | None = None
+    delete_branch: bool | None = None
+    """Delete the task's branch once it has landed."""
+
+
+class LandingOptions(Manner):
+    target: BranchName | None = None
+
+
+class NewLandings(LandingOptions):
+    task_ids: list[Annotated[str, Field(max_length=100), TEXT]] = Field(
+        min_length=1, max_length=MOST_AT_ONCE
+    )
+    """All are queued, in this order, or none is."""
+
+
+class PolicyChange(Manner):
+    """A field that is left out stays; null returns it to what is inherited."""
+
+    auto: Annotated[AutoMerge, ANY_CASE] | None = None
+    """Queue a task when its agent first finishes it: onto the default branch, or `branch`."""
+    branch: BranchName | None = None
+    repair: Annotated[Repairer, ANY_CASE] | None = None
+    """Who gets a task that conflicts or fails verify, twice at most."""
+
+
+class PolicyOut(Output):
+    auto: AutoMerge = AutoMerge.OFF
+    branch: str | None = None
+    destination: Destination = Destination.LOCAL
+    method: Method = Method.MERGE
+    delete_branch: bool = False
+    repair: Repairer = Repairer.NOBODY
+    own: list[str] = Field(default=[])
+    """The fields that are set here, and not inherited."""
 
 
 class LandingOut(LandingSummary):
@@ -9,9 +56,15 @@ class LandingOut(LandingSummary):
     task_id: str
     title: str
     target: str
+    destination: Destination
+    method: Method
     files: list[str]
     source: str | None
     verify: str | None
+    reverts: str | None
+    """The landing that this one takes off the target again."""
+    is_repairable: bool
+    trials: list[str]
     requested_by: str
     requested_at: datetime
     ended_at: datetime | None
@@ -21,3 +74,23 @@ class LandingLog(Output):
     landing_id: str
     text: str
     """The output of its setup and verify commands; the last 1 MiB."""
+
+
+class TrialOut(Output):
+    id: str
+    project_id: str
+    target: str
+    destination: Destination
+    landing_ids: list[str]
+    commit: str
+    verify: str | None
+    outcome: TrialOutcome
+    failure: str | None
+    started_at: datetime
+    ended_at: datetime | None
+
+
+class TrialLog(Output):
+    trial_id: str
+    text: str
+    """The last 1 MiB."""

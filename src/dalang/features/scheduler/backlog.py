@@ -1,8 +1,6 @@
 """Which backlog task is next, and why each of the others waits."""
 
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import sqlalchemy as sa
 from sqlalchemy.orm import aliased
@@ -12,64 +10,39 @@ from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.features.projects.models import Project
 from dalang.features.projects.service import get_project
 from dalang.features.runs.agents import default_agent
-from dalang.features.runs.automation import paused
-from dalang.features.runs.models import Run
-from dalang.features.runs.service import HOLDS_A_PLACE
-from dalang.features.runs.settings import RunSettings
+from dalang.features.scheduler.caps import Load, held_agents, project_is_held
 from dalang.features.scheduler.models import Autopilot, Refusal
-from dalang.features.scheduler.points import AGENT_HOLDS, PROJECT_HOLDS, TASK_HOLDS
+from dalang.features.scheduler.points import TASK_HOLDS
 from dalang.features.scheduler.schemas import QueuedTask
 from dalang.features.scheduler.settings import AutopilotSettings
 from dalang.features.tasks.dependencies import unfinished
 from dalang.features.tasks.models import Dependency, Priority, Stage, Task
 from dalang.features.worktrees.models import Worktree
-from dalang.system.memory import available_mib
 
 _MOST_URGENT_FIRST = tuple(reversed(Priority))
-_IN_BACKLOG = sa.and_(Task.stage == Stage.BACKLOG, Task.deleted_at.is_(None))
+_IN_BACKLOG = sa.and_(
+    Task.stage == Stage.BACKLOG, Task.deleted_at.is_(None), Task.started_at.is_(None)
+)
 
 
-@dataclass(frozen=True)
-class Load:
-    """The runs that hold a place."""
-
-    by_project: Counter[str]
-    by_agent: Counter[str]
-
-    @classmethod
-    def now(cls, uow: UnitOfWork) -> "Load":
-        runs = uow.session.execute(sa.select(Run.project_id, Run.agent).where(HOLDS_A_PLACE)).all()
-        return cls(Counter(project for project, _ in runs), Counter(agent for _, agent in runs))
+def on_autopilot(uow: UnitOfWork) -> list[Project]:
+    query = sa.select(Project).join(Autopilot)
+    return list(uow.session.scalars(query.where(Autopilot.enabled, Project.removed_at.is_(None))))
 
 
-def pilots(uow: UnitOfWork) -> list[tuple[Autopilot, Project]]:
-    query = sa.select(Autopilot, Project).join(Project)
-    rows = uow.session.execute(query.where(Autopilot.enabled, Project.removed_at.is_(None)))
-    return [(pilot, project) for pilot, project in rows]
-
-
-def _no_place(uow: UnitOfWork, pilot: Autopilot, project: Project, load: Load) -> str | None:
+def _no_place(uow: UnitOfWork, project: Project, load: Load) -> str | None:
     """Why nothing of this project may start now."""
-    settings, cap = uow.settings.of(AutopilotSettings), uow.settings.of(RunSettings).max_automatic
-    if reason := paused(uow.settings):
-        return reason
+    settings = uow.settings.of(AutopilotSettings)
     if not settings.enabled:
         return "Autopilot is switched off for all projects (autopilot.enabled)."
-    for hold in uow.plugins.get(PROJECT_HOLDS):
-        if reason := hold(uow, project):
-            return reason
-    if load.by_project.total() >= cap:
-        return f"All {cap} places are taken (runs.max_automatic)."
-    if pilot.max_runs and load.by_project[pilot.project_id] >= pilot.max_runs:
-        return f"The project's {pilot.max_runs} places are taken."
-    if available_mib() < settings.min_free_memory_mib:
-        return "The machine is short of memory (autopilot.min_free_memory_mib)."
+    if reason := project_is_held(uow, project, load):
+        return reason
     unlanded = (
         sa.select(sa.func.count()).select_from(Worktree).join(Task, Task.id == Worktree.task_id)
     )
     unlanded = unlanded.where(
         Worktree.on_disk,
-        Worktree.project_id == pilot.project_id,
+        Worktree.project_id == project.id,
         Task.stage == Stage.DONE,
         Task.deleted_at.is_(None),
         sa.func.coalesce(Task.landing["state"].as_string(), "") != "landed",
@@ -79,18 +52,6 @@ def _no_place(uow: UnitOfWork, pilot: Autopilot, project: Project, load: Load) -
     return None
 
 
-def _held_agents(uow: UnitOfWork, load: Load) -> dict[str, str]:
-    cap = uow.settings.of(AutopilotSettings).max_per_agent
-    held = {
-        agent: f"{agent} has all the runs that it may have (autopilot.max_per_agent)."
-        for agent, live in load.by_agent.items()
-        if 0 < cap <= live
-    }
-    for hold in uow.plugins.get(AGENT_HOLDS):
-        held |= hold(uow)
-    return held
-
-
 def _held_tasks(uow: UnitOfWork, project: Project) -> dict[str, str]:
     holds = uow.plugins.get(TASK_HOLDS)
     return {task_id: why for hold in holds for task_id, why in hold(uow, project).items()}
@@ -98,10 +59,8 @@ def _held_tasks(uow: UnitOfWork, project: Project) -> dict[str, str]:
 
 def next_task(uow: UnitOfWork) -> Task | None:
     """The most urgent, then the oldest, that may start as far as the database can tell."""
-    load = Load.now(uow)
-    with_room = [
-        project for pilot, project in pilots(uow) if not _no_place(uow, pilot, project, load)
-    ]
+    load = Load.now(uow, with_reserved=True)
+    with_room = [project for project in on_autopilot(uow) if not _no_place(uow, project, load)]
     for priority in _MOST_URGENT_FIRST:
         heads = (task for project in with_room for task in _head(uow, project, priority, load))
         if task := min(heads, key=lambda task: task.created_at, default=None):
@@ -122,7 +81,7 @@ def _head(uow: UnitOfWork, project: Project, priority: Priority, load: Load) -> 
         ~waits_for_another,
         ~sa.exists().where(Refusal.task_id == Task.id, Refusal.retry_at > uow.now),
     )
-    if agents := _held_agents(uow, load):
+    if agents := held_agents(uow, load):
         usual = project.agent or default_agent(uow.settings)
         query = query.where(sa.func.coalesce(Task.agent, usual).not_in(agents))
     if tasks := _held_tasks(uow, project):
@@ -135,11 +94,11 @@ def list_queue(
 ) -> Page[QueuedTask]:
     """The backlog of the projects that are on autopilot, in the order in which it would start."""
     actor.require(Capability.TASKS_READ)
-    load, wanted = Load.now(uow), project and get_project(uow, project).id
-    chosen = [(pilot, each) for pilot, each in pilots(uow) if wanted in (None, each.id)]
-    no_place = {each.id: _no_place(uow, pilot, each, load) for pilot, each in chosen}
-    held_tasks = {each.id: _held_tasks(uow, each) for _, each in chosen}
-    held_agents, usual = _held_agents(uow, load), default_agent(uow.settings)
+    load, wanted = Load.now(uow, with_reserved=True), project and get_project(uow, project).id
+    chosen = [each for each in on_autopilot(uow) if wanted in (None, each.id)]
+    no_place = {each.id: _no_place(uow, each, load) for each in chosen}
+    held_tasks = {each.id: _held_tasks(uow, each) for each in chosen}
+    agents, usual = held_agents(uow, load), default_agent(uow.settings)
 
     def reason(task: Task) -> str:
         if not task.approved:
@@ -150,7 +109,7 @@ def list_queue(
             return refusal.reason
         return (
             held_tasks[task.project_id].get(task.id)
-            or held_agents.get(task.agent or task.project.agent or usual)
+            or agents.get(task.agent or task.project.agent or usual)
             or no_place[task.project_id]
             or "It is about to start."
         )

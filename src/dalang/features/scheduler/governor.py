@@ -17,7 +17,7 @@ from dalang.features.projects.events import ProjectChanged
 from dalang.features.runs.events import RunEnded
 from dalang.features.runs.models import Run, RunStatus, Wanted
 from dalang.features.runs.service import request_end
-from dalang.features.scheduler.backlog import next_task, pilots
+from dalang.features.scheduler.backlog import next_task, on_autopilot
 from dalang.features.scheduler.events import AutopilotChanged, StartRefused
 from dalang.features.scheduler.models import AutomaticRun, Refusal
 from dalang.features.scheduler.points import HoldLifted
@@ -119,7 +119,7 @@ def forget_ended(uow: UnitOfWork, ended: RunEnded) -> None:
 
 STARTING = Reconciler(
     "autopilot",
-    lambda uow: ["all"] if pilots(uow) else [],
+    lambda uow: ["all"] if on_autopilot(uow) else [],
     fill_places,
     [wake_on(kind, lambda event: "all") for kind in (*SECOND_CHANCES, *_NEW_CHANCES)],
 )

@@ -1,12 +1,21 @@
 """Where other features hold autopilot back. None of these limits what a person starts."""
 
 from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 from dalang.core.events import Event
 from dalang.core.plugins import Point
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.projects.models import Project
 
+
+class Place(NamedTuple):
+    project_id: str
+    agent: str
+
+
+#: Places that other automation is waiting for, which go ahead of the backlog.
+RESERVATIONS: Point[Callable[[UnitOfWork], list[Place]]] = Point("reserved places")
 #: Why nothing of this project may start now.
 PROJECT_HOLDS: Point[Callable[[UnitOfWork, Project], str | None]] = Point("project holds")
 #: The agents that may start nothing now, each with the reason.

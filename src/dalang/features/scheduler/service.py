@@ -8,7 +8,7 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.landing.service import land_if_verified
 from dalang.features.projects.models import Project
 from dalang.features.projects.service import get_project
-from dalang.features.scheduler.backlog import Load
+from dalang.features.scheduler.caps import Load
 from dalang.features.scheduler.events import AutopilotChanged
 from dalang.features.scheduler.models import Autopilot
 from dalang.features.scheduler.schemas import AutopilotChange, AutopilotOut

@@ -73,6 +73,9 @@ def unfinished(task: Task) -> Blocker:
 async def _blocker(task: Task, base: Tip) -> Blocker | None:
     if task.stage is not Stage.DONE or task.finish_request:
         return unfinished(task)
+    if task.landing and task.landing.get("undone"):
+        explanation = f"It comes after task {task.id}, whose work was reverted."
+        return Blocker(id=task.id, title=task.title, reason="unmerged", explanation=explanation)
     git, work = task.project.git, (task.landing and task.landing["commit"]) or task.end_commit
     try:
         if not work and task.worktree:

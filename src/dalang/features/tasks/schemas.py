@@ -14,7 +14,7 @@ LARGEST_PAYLOAD = 100_000
 
 Title = Annotated[str, Field(max_length=1000), ONE_LINE]
 Prose = Annotated[str, Field(max_length=LARGEST_PAYLOAD), TEXT]
-LandingState = Literal["queued", "verifying", "waiting", "landed", "failed", "conflict"]
+LandingState = Literal["queued", "verifying", "waiting", "landed", "failed", "conflict", "reverted"]
 
 
 class Payload(Input):
@@ -113,6 +113,12 @@ class LandingSummary(Output):
     reason: str | None
     verified: bool
     """Whether a verify command passed on it. Without one, a landing is unverified."""
+    flaky: bool = False
+    """The same files failed verify, and then passed."""
+    repairing: bool = False
+    """It was refused and has gone back to an agent. It will be queued again."""
+    undone: bool = False
+    """The task's work was reverted, and is not back yet."""
 
 
 class TaskOut(Output):

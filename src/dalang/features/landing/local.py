@@ -1,4 +1,4 @@
-"""Move the target branch. Where it is checked out, the user's own changes are never touched."""
+"""Move a local branch. Where it is checked out, the user's own changes are never touched."""
 
 import asyncio
 from dataclasses import dataclass, field
@@ -18,31 +18,51 @@ class Obstacle:
     folders: set[Path] = field(default_factory=set)
 
 
-async def find_obstacle(project: Project, target: str, before: str, after: str) -> Obstacle | None:
-    """What stands in the way of taking a checkout of `target` from one commit to the other."""
+@dataclass(frozen=True)
+class CheckoutState:
+    """What the user has going on where the target is checked out."""
+
+    folder: Path | None = None
+    own_dir: Path | None = None
+    dirty: frozenset[str] = frozenset()
+    #: Something that stands in the way of any landing.
+    busy: Obstacle | None = None
+
+    async def obstacle(self, before: str, after: str) -> Obstacle | None:
+        """What stands in the way of taking the checkout from one commit to the other."""
+        if self.busy or self.folder is None or self.own_dir is None:
+            return self.busy
+        incoming = await changed_paths(Git(self.folder), before, after)
+        changed = {
+            path for path in self.dirty if not incoming.keys().isdisjoint(with_parents(path))
+        }
+        unknown = await asyncio.to_thread(files_in_the_way, self.folder, incoming)
+        if not (files := sorted({*changed, *unknown})):
+            return None
+        reason = (
+            f"Landing would overwrite your uncommitted changes to {name_some(files)} in "
+            f"{self.folder}. Commit, stash or move them, and it goes ahead by itself."
+        )
+        parents = ((self.folder / file).parent for file in files[:200])
+        return Obstacle(reason, files, {self.own_dir, *parents})
+
+
+async def inspect(project: Project, target: str) -> CheckoutState:
     for own_dir in [Path(project.git_dir), *Path(project.git_dir, "worktrees").glob("*")]:
         # During a rebase the branch looks free, but moving it would wreck the rebase.
         for rebased in own_dir.glob("rebase-*/head-name"):
             if rebased.read_bytes().strip() == f"refs/heads/{target}".encode():
-                return Obstacle(f"{target} is being rebased. Finish or abort that.", [], {own_dir})
+                reason = f"{target} is being rebased. Finish or abort that."
+                return CheckoutState(busy=Obstacle(reason, [], {own_dir}))
     if (checkout := await _checkout_of(project, target)) is None:
-        return None
+        return CheckoutState()
     git = Git(checkout)
     own_dir = await git.own_dir()
     if operation := unfinished_operation(own_dir):
         reason = f"A {operation} is in progress in {checkout}. Finish or abort it."
-        return Obstacle(reason, [], {own_dir})
-    incoming = await changed_paths(git, before, after)
-    dirty = {change.path.rstrip("/") for change in (await read_status(git)).changes}
-    changed = {path for path in dirty if any(name in incoming for name in with_parents(path))}
-    files = sorted({*changed, *await asyncio.to_thread(files_in_the_way, checkout, incoming)})
-    if not files:
-        return None
-    reason = (
-        f"Landing would overwrite your uncommitted changes to {name_some(files)} in {checkout}. "
-        "Commit, stash or move them, and it goes ahead by itself."
-    )
-    return Obstacle(reason, files, {own_dir, *((checkout / file).parent for file in files[:200])})
+        return CheckoutState(busy=Obstacle(reason, [], {own_dir}))
+    dirty = frozenset(change.path.rstrip("/") for change in (await read_status(git)).changes)
+    return CheckoutState(checkout, own_dir, dirty)
 
 
 async def move(project: Project, target: str, before: str, after: str) -> str | None:

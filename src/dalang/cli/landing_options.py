@@ -1,0 +1,32 @@
+"""The options that say where and how a task lands."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import click
+
+from dalang.cli.output import Json
+
+F = TypeVar("F", bound=Callable[..., None])
+
+method_option = click.option(
+    "--method", type=click.Choice(["merge", "squash", "rebase"], case_sensitive=False)
+)
+delete_branch_option = click.option(
+    "--delete-branch/--keep-branch", default=None, help="The task's branch, once it has landed."
+)
+
+
+def landing_options(command: F) -> F:
+    onto = click.option(
+        "--onto",
+        metavar="[origin:]BRANCH",
+        help="Such as main, local:main, origin:main or origin:.  [default: the policy's]",
+    )
+    return onto(method_option(delete_branch_option(command)))
+
+
+def manner(onto: str | None, method: str | None, delete_branch: bool | None) -> Json:
+    destination, _, branch = (onto or "").rpartition(":")
+    chosen = {"destination": destination or None, "target": branch or None, "method": method}
+    return chosen | {"delete_branch": delete_branch}

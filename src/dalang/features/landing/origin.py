@@ -1,0 +1,60 @@
+"""Land on a branch of origin. No push is ever forced."""
+
+from dalang.core.errors import Conflict
+from dalang.features.landing import local
+from dalang.features.projects.models import Project
+from dalang.features.projects.repository import Tip
+from dalang.system.git import GitError
+from dalang.system.process import Finished, ProgramTimedOut
+
+
+class Unreachable(Conflict):
+    """origin may answer later, so the landing waits."""
+
+
+async def fetch_tip(project: Project, branch: str, seconds: float) -> Tip:
+    git, tracking = project.git, f"refs/remotes/origin/{branch}"
+    if not (await git.attempt("remote", "get-url", "origin")).ok:
+        raise Conflict(f"{project.path} has no remote called origin. Add one, or land locally.")
+    fetched = await _ask(
+        project,
+        seconds,
+        *("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"),
+        *("origin", f"+refs/heads/{branch}:{tracking}"),
+    )
+    if "couldn't find remote ref" in fetched.complaint:
+        raise Conflict(f"origin has no branch {branch}. Push it first, or choose another target.")
+    if not fetched.ok:
+        raise Unreachable(f"Cannot fetch from origin; trying again soon. {fetched.complaint}")
+    return Tip(branch, await git.text("rev-parse", "--verify", tracking))
+
+
+async def push(project: Project, tip: Tip, commit: str, seconds: float) -> None:
+    """Returns if origin took it, or if somebody else's push came first."""
+    pushed = await _ask(
+        project,
+        seconds,
+        *("push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no"),
+        *("origin", f"{commit}:refs/heads/{tip.branch}"),
+        hooks=True,  # git-lfs uploads its files from one
+    )
+    if pushed.ok or await fetch_tip(project, tip.branch, seconds) != tip:
+        return
+    raise GitError(f"The push to origin/{tip.branch} was refused. {pushed.complaint}")
+
+
+async def catch_up(project: Project, tip: Tip) -> None:
+    """Fast-forward the local branch too where nothing is in the way: new tasks start from it."""
+    git = project.git
+    present = await git.commit_of(f"refs/heads/{tip.branch}")
+    if present and present != tip.commit and await git.is_ancestor(present, tip.commit):
+        checkout = await local.inspect(project, tip.branch)
+        if not await checkout.obstacle(present, tip.commit):
+            await local.move(project, tip.branch, present, tip.commit)
+
+
+async def _ask(project: Project, seconds: float, *args: str, hooks: bool = False) -> Finished:
+    try:
+        return await project.git.attempt(*args, timeout=seconds, hooks=hooks)
+    except ProgramTimedOut:
+        raise Unreachable(f"origin did not answer in {seconds:g} s; trying again soon.") from None

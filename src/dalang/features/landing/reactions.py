@@ -1,0 +1,89 @@
+"""What a change to a task, a project or the settings means for its landings."""
+
+from collections.abc import Sequence
+
+import sqlalchemy as sa
+
+from dalang.core.actors import SYSTEM
+from dalang.core.errors import Conflict
+from dalang.core.settings import SettingChanged
+from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.landing.models import UNDER_WAY, AutoMerge, Landing, LandingState
+from dalang.features.landing.policy import policy_of
+from dalang.features.landing.service import call_off, enqueue, land_if_verified
+from dalang.features.landing.states import IS_UNDER_WAY, announce, has_moved_on, latest, look_at
+from dalang.features.notifications.models import Level
+from dalang.features.notifications.service import notify
+from dalang.features.projects.events import ProjectChanged, ProjectRemoved
+from dalang.features.tasks import service as tasks
+from dalang.features.tasks.events import FinishFailed, StageChanged, TaskDeleted, TaskFinished
+from dalang.features.tasks.models import Stage, Task
+from dalang.features.tasks.views import get_task
+
+
+def on_finished(uow: UnitOfWork, finished: TaskFinished) -> None:
+    task = get_task(uow, finished.task_id, even_deleted=True)
+    asked, task.land_when_done = task.land_when_done, False
+    landing = latest(uow, task)
+    is_current = landing is not None and landing.source in (None, task.end_commit)
+    if landing and landing.state in UNDER_WAY:
+        if is_current or not asked:
+            look_at(uow, landing)
+            return
+        landing.state, landing.ended_at = LandingState.FAILED, uow.now  # no news: it goes on below
+        landing.reason, landing.red_trial = "Replaced by a landing of newer work.", None
+        announce(uow, landing)
+    elif landing and landing.state is LandingState.LANDED:
+        if is_current:
+            if not has_moved_on(landing):
+                tasks.close(uow, task)
+            return
+        task.landing = None  # it is done, and not landed, once more
+        if not asked:
+            title = f"More work to land: {task.title}"
+            notify(uow, f"more:{task.end_commit}", Level.WARNING, title, about=finished)
+    if asked and task.worktree:
+        enqueue(uow, SYSTEM, task, {})
+    elif finished.first_by_agent and _merges_itself(uow, task):
+        land_if_verified(uow, task)  # only now, so that a new policy never lands old work
+
+
+def _merges_itself(uow: UnitOfWork, task: Task) -> bool:
+    return policy_of(uow, task.project_id, task.id).auto is not AutoMerge.OFF
+
+
+def on_finish_failed(uow: UnitOfWork, failed: FinishFailed) -> None:
+    call_off(uow, uow.session.get_one(Task, failed.task_id), failed.reason)
+
+
+def on_stage_changed(uow: UnitOfWork, changed: StageChanged) -> None:
+    if changed.stage is not Stage.DONE:
+        what = "cancelled" if changed.stage is Stage.CANCELLED else "reopened"
+        call_off(uow, uow.session.get_one(Task, changed.task_id), f"The task was {what}.")
+
+
+def on_deleted(uow: UnitOfWork, deleted: TaskDeleted) -> None:
+    call_off(uow, uow.session.get_one(Task, deleted.task_id), "The task was deleted.")
+
+
+def on_project_changed(uow: UnitOfWork, changed: ProjectChanged) -> None:
+    _look_at_queues(uow, Landing.project_id == changed.project_id)
+
+
+def on_setting_changed(uow: UnitOfWork, _changed: SettingChanged) -> None:
+    _look_at_queues(uow, Landing.automatic.is_(True))
+
+
+def _look_at_queues(uow: UnitOfWork, where: sa.ColumnElement[bool]) -> None:
+    for landing in {landing.queue: landing for landing in _under_way(uow, where)}.values():
+        look_at(uow, landing)
+
+
+def refuse_removal_in_use(uow: UnitOfWork, removed: ProjectRemoved) -> None:
+    if landings := _under_way(uow, Landing.project_id == removed.project_id):
+        ids = ", ".join(landing.task_id for landing in landings)
+        raise Conflict(f"These tasks are still in the project's merge queue: {ids}.")
+
+
+def _under_way(uow: UnitOfWork, where: sa.ColumnElement[bool]) -> Sequence[Landing]:
+    return uow.session.scalars(sa.select(Landing).where(IS_UNDER_WAY, where)).all()

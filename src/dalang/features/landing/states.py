@@ -1,0 +1,113 @@
+"""Recording what becomes of a landing, and what that means for its task."""
+
+from collections.abc import Sequence
+
+import sqlalchemy as sa
+
+from dalang.core.actors import SYSTEM, Actor
+from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.landing.events import LandingChanged, LandingRequested
+from dalang.features.landing.models import UNDER_WAY, Landing, LandingState
+from dalang.features.notifications.models import Level
+from dalang.features.notifications.service import notify
+from dalang.features.tasks import service as tasks
+from dalang.features.tasks.models import Stage, Task
+from dalang.features.tasks.schemas import LandingSummary
+from dalang.system.git import printable
+
+IS_UNDER_WAY = Landing.state.in_(UNDER_WAY)
+_MOST_FILES = 200
+_NEWS = {
+    LandingState.LANDED: (Level.INFO, "Landed"),
+    LandingState.WAITING: (Level.WARNING, "Waiting to land"),
+    LandingState.FAILED: (Level.ERROR, "Did not land"),
+    LandingState.CONFLICT: (Level.ERROR, "Did not land"),
+}
+
+
+def get_landing(uow: UnitOfWork, landing_id: str) -> Landing:
+    return uow.session.get_one(Landing, landing_id)
+
+
+def latest(uow: UnitOfWork, task: Task) -> Landing | None:
+    """Of the task's own work; never a revert."""
+    return get_landing(uow, task.landing["id"]) if task.landing else None
+
+
+def under_way(uow: UnitOfWork, task_id: str) -> Landing | None:
+    query = sa.select(Landing).where(Landing.task_id == task_id, Landing.reverts.is_(None))
+    return uow.session.scalar(query.where(IS_UNDER_WAY))
+
+
+def look_at(uow: UnitOfWork, landing: Landing, by: Actor = SYSTEM) -> None:
+    subjects = landing.task.subjects()
+    uow.record(LandingRequested(landing_id=landing.id, queue=landing.queue.key, **subjects), by)
+
+
+def set_state(
+    uow: UnitOfWork,
+    landing_id: str,
+    state: LandingState,
+    reason: str | None = None,
+    files: Sequence[str] = (),
+) -> Landing:
+    """A landing that has ended stays so, unless the target moved as it was being withdrawn."""
+    landing = get_landing(uow, landing_id)
+    overtaken = state is LandingState.LANDED and landing.state is LandingState.FAILED
+    if not (landing.state in UNDER_WAY or overtaken):
+        return landing
+    if (landing.state, landing.reason) == (state, reason):
+        return landing
+    landing.state, landing.reason = state, reason
+    landing.files = [printable(file) for file in files[:_MOST_FILES]]
+    landing.ended_at = None if state in UNDER_WAY else uow.now
+    changed = announce(uow, landing)
+    if state in _NEWS:
+        level, news = _NEWS[state]
+        title = f"{news}: {landing.title}"
+        notify(uow, f"landing:{landing.id}:{state}", level, title, reason or "", about=changed)
+    if state is LandingState.LANDED and landing.reverts:
+        reverted = get_landing(uow, landing.reverts)
+        reverted.state, reverted.delete_branch = LandingState.REVERTED, False
+        reverted.reason = f"Reverted by {landing.requested_by}. Landing it again brings it back."
+        announce(uow, reverted)
+    elif state is LandingState.LANDED and not has_moved_on(landing):
+        tasks.close(uow, landing.task)
+    return landing
+
+
+def end_early(uow: UnitOfWork, landing: Landing, reason: str) -> None:
+    landing.red_trial = None  # nothing was found wrong with it
+    set_state(uow, landing.id, LandingState.FAILED, reason)
+    look_at(uow, landing)  # the rest of its batch goes on without it
+
+
+def set_repairing(uow: UnitOfWork, landing: Landing, repairing: bool) -> None:
+    """While this is set, the task lands again, in the same way, when its agent next finishes."""
+    if landing.repairing != repairing:
+        landing.repairing = repairing
+        announce(uow, landing)
+
+
+def has_moved_on(landing: Landing) -> bool:
+    """Whether the task has newer work than this landing's, which closing it would cut off."""
+    task = landing.task
+    following_up = task.run is not None and task.run.busy and not task.done_by
+    unsettled = following_up or task.finish_request is not None or task.stage is not Stage.DONE
+    return unsettled or task.end_commit != landing.source
+
+
+def announce(uow: UnitOfWork, landing: Landing, *, is_new: bool = False) -> LandingChanged:
+    shown = landing.task.landing
+    if not landing.reverts and (is_new or (shown and shown["id"] == landing.id)):
+        tasks.show_landing(uow, landing.task, LandingSummary.model_validate(landing))
+    changed = LandingChanged(
+        landing_id=landing.id,
+        state=landing.state,
+        commit=landing.commit,
+        reason=landing.reason,
+        reverts=landing.reverts,
+        **landing.task.subjects(),
+    )
+    uow.record(changed)
+    return changed

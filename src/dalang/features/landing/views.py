@@ -1,0 +1,59 @@
+"""Listing landings and trials, and reading their logs."""
+
+import sqlalchemy as sa
+
+from dalang.core.actors import Actor, Capability
+from dalang.core.tables import find
+from dalang.core.unit_of_work import Page, Paging, UnitOfWork
+from dalang.features.landing.models import Landing, LandingState, Trial, log_file
+from dalang.features.landing.schemas import LandingLog, LandingOut, TrialLog, TrialOut
+from dalang.features.projects.service import get_project
+from dalang.features.tasks.views import get_task
+from dalang.system.shell import read_tail
+
+_LONGEST_LOG = 1024 * 1024
+
+
+def list_landings(
+    uow: UnitOfWork,
+    actor: Actor,
+    paging: Paging,
+    project: str | None,
+    task_id: str | None,
+    states: list[LandingState] | None,
+) -> Page[LandingOut]:
+    actor.require(Capability.TASKS_READ)
+    query = sa.select(Landing).order_by(Landing.requested_at.desc())
+    if project:
+        query = query.where(Landing.project_id == get_project(uow, project).id)
+    if task_id:
+        query = query.where(Landing.task_id == get_task(uow, task_id).id)
+    if states:
+        query = query.where(Landing.state.in_(states))
+    return uow.page(query, paging).map(LandingOut.model_validate)
+
+
+def read_log(uow: UnitOfWork, actor: Actor, landing_id: str) -> LandingLog:
+    actor.require(Capability.TASKS_READ)
+    landing, text = find(uow.session, Landing, landing_id), ""
+    # A landing that was stored before there were trials has a log under its own id.
+    for trial_id in reversed([landing.id, *landing.trials]):
+        if (room := _LONGEST_LOG - len(text)) > 0:
+            text = read_tail(log_file(uow.home, trial_id), room) + text
+    return LandingLog(landing_id=landing.id, text=text)
+
+
+def list_trials(
+    uow: UnitOfWork, actor: Actor, paging: Paging, project: str | None
+) -> Page[TrialOut]:
+    actor.require(Capability.TASKS_READ)
+    query = sa.select(Trial).where(Trial.verify.is_not(None)).order_by(Trial.started_at.desc())
+    if project:
+        query = query.where(Trial.project_id == get_project(uow, project).id)
+    return uow.page(query, paging).map(TrialOut.model_validate)
+
+
+def read_trial_log(uow: UnitOfWork, actor: Actor, trial_id: str) -> TrialLog:
+    actor.require(Capability.TASKS_READ)
+    trial = find(uow.session, Trial, trial_id)
+    return TrialLog(trial_id=trial.id, text=read_tail(log_file(uow.home, trial.id), _LONGEST_LOG))

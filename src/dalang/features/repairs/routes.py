@@ -1,0 +1,17 @@
+from dalang.core.http import CurrentActor, CurrentApp
+from dalang.core.routing import Router
+from dalang.features.landing.models import Repairer
+from dalang.features.repairs import service
+from dalang.features.repairs.schemas import NewRepair
+from dalang.features.tasks.schemas import TaskDetail
+
+router = Router(tags=["landing"])
+
+
+@router.post("/tasks/{task_id}/repair", status_code=202)
+async def repair_task(
+    task_id: str, app: CurrentApp, actor: CurrentActor, how: NewRepair | None = None
+) -> TaskDetail:
+    """Send a task that conflicts or failed verify to an agent. It then lands again."""
+    by = Repairer((how or NewRepair()).by)
+    return await app.db.write(service.request_repair, actor, task_id, by)

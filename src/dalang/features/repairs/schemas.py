@@ -1,0 +1,8 @@
+from typing import Literal
+
+from dalang.core.validation import Input
+
+
+class NewRepair(Input):
+    by: Literal["agent", "conflict-run"] = "agent"
+    """The task's own agent, or a fresh conversation with the CLI and model of `[conflict_run]`."""
