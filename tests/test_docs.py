@@ -22,7 +22,12 @@ def test_the_settings_table_is_current():
 
 @pytest.mark.parametrize(
     ("page", "names"),
-    [("security", Capability), ("tasks", RunStatus), ("tasks", LandingState), ("tasks", DEFAULTS)],
+    [
+        ("security", Capability),
+        ("tasks", RunStatus),
+        ("landing", LandingState),
+        ("tasks", DEFAULTS),
+    ],
 )
 def test_every_name_is_explained(page, names):
     text = (ROOT / "docs" / f"{page}.md").read_text()

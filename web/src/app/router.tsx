@@ -61,6 +61,12 @@ const routes = [
     }),
     component: lazyRouteComponent(() => import("@/pages/RunPage"), "RunPage"),
   }),
+  createRoute({
+    getParentRoute,
+    path: "/queue",
+    validateSearch: paged,
+    component: lazyRouteComponent(() => import("@/pages/QueuePage"), "QueuePage"),
+  }),
   createRoute({ getParentRoute, path: "/grids", component: GridsPage }),
   createRoute({ getParentRoute, path: "/grids/$gridId", component: GridsPage }),
   createRoute({

@@ -1,5 +1,6 @@
 import { Link, useNavigate, useParams } from "@tanstack/react-router";
 import type { ReactElement } from "react";
+import { PolicyForm } from "@/features/landing/ui/PolicyForm";
 import { useProject, useRemoveProject, type Project } from "@/features/projects/model/api";
 import { ProjectAlerts } from "@/features/projects/ui/ProjectAlerts";
 import { ProjectForm } from "@/features/projects/ui/ProjectForm";
@@ -30,6 +31,11 @@ export function ProjectPage(): ReactElement {
           <>
             <ProjectAlerts id={project.id} />
             <ProjectForm project={project} agents={agents} />
+            <Section title="Landing">
+              <div className="card padded">
+                <PolicyForm owner={{ project_id: project.id }} />
+              </div>
+            </Section>
             <Section title="Always allowed">
               <PermissionRules projectId={project.id} />
             </Section>

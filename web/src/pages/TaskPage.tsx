@@ -89,7 +89,7 @@ function View({ task, tab }: { task: TaskDetail; tab: TaskTab }) {
     case "preview":
       return <PreviewPanel task={task} />;
     case "landing":
-      return <Landings taskId={task.id} />;
+      return <Landings task={task} />;
     case "activity":
       return <Activity taskId={task.id} />;
     case "snapshots":

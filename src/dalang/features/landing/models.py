@@ -124,7 +124,7 @@ class Landing(Identified):
         return self.state is LandingState.REVERTED or (self.restores is not None and not is_back)
 
     @property
-    def is_repairable(self) -> bool:
+    def repairable(self) -> bool:
         """Whether its work, rather than the repository or the machine, is what was refused."""
         is_red = self.state is LandingState.FAILED and self.red_trial is not None
         has_conflicts = self.state is LandingState.CONFLICT and bool(self.files)

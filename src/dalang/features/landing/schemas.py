@@ -63,7 +63,6 @@ class LandingOut(LandingSummary):
     verify: str | None
     reverts: str | None
     """The landing that this one takes off the target again."""
-    is_repairable: bool
     trials: list[str]
     requested_by: str
     requested_at: datetime

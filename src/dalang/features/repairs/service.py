@@ -28,7 +28,7 @@ def request_repair(uow: UnitOfWork, actor: Actor, task_id: str, by: Repairer) ->
     actor.require(Capability.GIT_OPERATE, Capability.RUNS_SPAWN)
     task = get_task(uow, task_id)
     landing = latest(uow, task)
-    if landing is None or not landing.is_repairable:
+    if landing is None or not landing.repairable:
         raise Conflict(f"Task {task.id} has no conflict or failed verify to repair.")
     earlier = uow.session.get(Repair, landing.id)
     if not (earlier and earlier.state is RepairState.SENT):
@@ -70,7 +70,7 @@ def on_landing_changed(uow: UnitOfWork, changed: LandingChanged) -> None:
         if not landing.repairing:  # it was withdrawn, cancelled or landed again by hand
             repair.state = RepairState.ENDED
         return
-    if not landing.is_repairable or _obstacle(landing):
+    if not landing.repairable or _obstacle(landing):
         return
     by = policy_of(uow, landing.project_id, landing.task_id).repair
     tried = sa.select(sa.func.count()).where(Repair.task_id == landing.task_id, Repair.automatic)

@@ -115,6 +115,8 @@ class LandingSummary(Output):
     """Whether a verify command passed on it. Without one, a landing is unverified."""
     flaky: bool = False
     """The same files failed verify, and then passed."""
+    repairable: bool = False
+    """It conflicts or failed verify, which an agent could put right."""
     repairing: bool = False
     """It was refused and has gone back to an agent. It will be queued again."""
     undone: bool = False

@@ -972,7 +972,48 @@ export interface paths {
          */
         get: operations["list_landings"];
         put?: never;
+        /**
+         * Land Tasks
+         * @description Queue several tasks at once, so that they are verified together.
+         */
+        post: operations["land_tasks"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/landings/{landing_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
         post?: never;
+        /** Withdraw Landing By Id */
+        delete: operations["withdraw_landing_by_id"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/landings/{landing_id}/revert": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Revert Landing
+         * @description Replies with the revert, which is a landing of its own.
+         */
+        post: operations["revert_landing"];
         delete?: never;
         options?: never;
         head?: never;
@@ -994,6 +1035,79 @@ export interface paths {
         options?: never;
         head?: never;
         patch?: never;
+        trace?: never;
+    };
+    "/api/trials": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Trials
+         * @description The merge queue's verify runs, newest first.
+         */
+        get: operations["list_trials"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/trials/{trial_id}/log": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Trial Log */
+        get: operations["get_trial_log"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/landing-policy": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Project Policy */
+        get: operations["get_project_policy"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Change Project Policy */
+        patch: operations["change_project_policy"];
+        trace?: never;
+    };
+    "/api/tasks/{task_id}/landing-policy": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Task Policy */
+        get: operations["get_task_policy"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Change Task Policy */
+        patch: operations["change_task_policy"];
         trace?: never;
     };
     "/api/tasks/{task_id}/snapshots": {
@@ -1345,6 +1459,26 @@ export interface paths {
         put?: never;
         /** Cancel Chain */
         post: operations["cancel_chain"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tasks/{task_id}/repair": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Repair Task
+         * @description Send a task that conflicts or failed verify to an agent. It then lands again.
+         */
+        post: operations["repair_task"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1778,6 +1912,11 @@ export interface components {
              */
             has_admin: boolean;
         };
+        /**
+         * AutoMerge
+         * @enum {string}
+         */
+        AutoMerge: "off" | "default-branch" | "branch";
         /** AutopilotChange */
         AutopilotChange: {
             /**
@@ -1994,6 +2133,11 @@ export interface components {
          * @enum {string}
          */
         Delivery: "pending" | "sent" | "delivered" | "failed";
+        /**
+         * Destination
+         * @enum {string}
+         */
+        Destination: "local" | "origin";
         /** DiffOut */
         DiffOut: {
             /** Before */
@@ -2208,6 +2352,18 @@ export interface components {
              */
             text: string;
         };
+        /** LandingOptions */
+        LandingOptions: {
+            destination?: components["schemas"]["Destination"] | null;
+            method?: components["schemas"]["Method"] | null;
+            /**
+             * Delete Branch
+             * @description Delete the task's branch once it has landed.
+             */
+            delete_branch?: boolean | null;
+            /** Target */
+            target?: string | null;
+        };
         /** LandingOut */
         LandingOut: {
             /** Id */
@@ -2216,7 +2372,7 @@ export interface components {
              * State
              * @enum {string}
              */
-            state: "queued" | "verifying" | "waiting" | "landed" | "failed" | "conflict";
+            state: "queued" | "verifying" | "waiting" | "landed" | "failed" | "conflict" | "reverted";
             /**
              * Commit
              * @description The commit that the target moved to.
@@ -2229,6 +2385,30 @@ export interface components {
              * @description Whether a verify command passed on it. Without one, a landing is unverified.
              */
             verified: boolean;
+            /**
+             * Flaky
+             * @description The same files failed verify, and then passed.
+             * @default false
+             */
+            flaky: boolean;
+            /**
+             * Repairable
+             * @description It conflicts or failed verify, which an agent could put right.
+             * @default false
+             */
+            repairable: boolean;
+            /**
+             * Repairing
+             * @description It was refused and has gone back to an agent. It will be queued again.
+             * @default false
+             */
+            repairing: boolean;
+            /**
+             * Undone
+             * @description The task's work was reverted, and is not back yet.
+             * @default false
+             */
+            undone: boolean;
             /** Project Id */
             project_id: string;
             /** Task Id */
@@ -2237,12 +2417,21 @@ export interface components {
             title: string;
             /** Target */
             target: string;
+            destination: components["schemas"]["Destination"];
+            method: components["schemas"]["Method"];
             /** Files */
             files: string[];
             /** Source */
             source: string | null;
             /** Verify */
             verify: string | null;
+            /**
+             * Reverts
+             * @description The landing that this one takes off the target again.
+             */
+            reverts: string | null;
+            /** Trials */
+            trials: string[];
             /** Requested By */
             requested_by: string;
             /**
@@ -2257,7 +2446,7 @@ export interface components {
          * LandingState
          * @enum {string}
          */
-        LandingState: "queued" | "verifying" | "waiting" | "landed" | "failed" | "conflict";
+        LandingState: "queued" | "verifying" | "waiting" | "landed" | "failed" | "conflict" | "reverted";
         /** LandingSummary */
         LandingSummary: {
             /** Id */
@@ -2266,7 +2455,7 @@ export interface components {
              * State
              * @enum {string}
              */
-            state: "queued" | "verifying" | "waiting" | "landed" | "failed" | "conflict";
+            state: "queued" | "verifying" | "waiting" | "landed" | "failed" | "conflict" | "reverted";
             /**
              * Commit
              * @description The commit that the target moved to.
@@ -2279,6 +2468,30 @@ export interface components {
              * @description Whether a verify command passed on it. Without one, a landing is unverified.
              */
             verified: boolean;
+            /**
+             * Flaky
+             * @description The same files failed verify, and then passed.
+             * @default false
+             */
+            flaky: boolean;
+            /**
+             * Repairable
+             * @description It conflicts or failed verify, which an agent could put right.
+             * @default false
+             */
+            repairable: boolean;
+            /**
+             * Repairing
+             * @description It was refused and has gone back to an agent. It will be queued again.
+             * @default false
+             */
+            repairing: boolean;
+            /**
+             * Undone
+             * @description The task's work was reverted, and is not back yet.
+             * @default false
+             */
+            undone: boolean;
         };
         /** LeadAsk */
         LeadAsk: {
@@ -2468,6 +2681,11 @@ export interface components {
          * @enum {string}
          */
         MessageState: "queued" | "held" | "sending" | "sent" | "delivered" | "cancelled" | "failed";
+        /**
+         * Method
+         * @enum {string}
+         */
+        Method: "merge" | "squash" | "rebase";
         /** NewChain */
         NewChain: {
             /** Project */
@@ -2488,6 +2706,23 @@ export interface components {
              * @description The line as the reviewer saw it; of a longer line, its start.
              */
             quote: string;
+        };
+        /** NewLandings */
+        NewLandings: {
+            destination?: components["schemas"]["Destination"] | null;
+            method?: components["schemas"]["Method"] | null;
+            /**
+             * Delete Branch
+             * @description Delete the task's branch once it has landed.
+             */
+            delete_branch?: boolean | null;
+            /** Target */
+            target?: string | null;
+            /**
+             * Task Ids
+             * @description All are queued, in this order, or none is.
+             */
+            task_ids: string[];
         };
         /** NewMessage */
         NewMessage: {
@@ -2543,6 +2778,16 @@ export interface components {
             /** Agent */
             agent?: string | null;
             permission_mode?: components["schemas"]["PermissionMode"] | null;
+        };
+        /** NewRepair */
+        NewRepair: {
+            /**
+             * By
+             * @description The task's own agent, or a fresh conversation with the CLI and model of `[conflict_run]`.
+             * @default agent
+             * @enum {string}
+             */
+            by?: "agent" | "conflict-run";
         };
         /**
          * NewSubscription
@@ -2889,6 +3134,49 @@ export interface components {
              */
             outdated: boolean;
         };
+        /**
+         * PolicyChange
+         * @description A field that is left out stays; null returns it to what is inherited.
+         */
+        PolicyChange: {
+            destination?: components["schemas"]["Destination"] | null;
+            method?: components["schemas"]["Method"] | null;
+            /**
+             * Delete Branch
+             * @description Delete the task's branch once it has landed.
+             */
+            delete_branch?: boolean | null;
+            /** @description Queue a task when its agent first finishes it: onto the default branch, or `branch`. */
+            auto?: components["schemas"]["AutoMerge"] | null;
+            /** Branch */
+            branch?: string | null;
+            /** @description Who gets a task that conflicts or fails verify, twice at most. */
+            repair?: components["schemas"]["Repairer"] | null;
+        };
+        /** PolicyOut */
+        PolicyOut: {
+            /** @default off */
+            auto: components["schemas"]["AutoMerge"];
+            /** Branch */
+            branch: string | null;
+            /** @default local */
+            destination: components["schemas"]["Destination"];
+            /** @default merge */
+            method: components["schemas"]["Method"];
+            /**
+             * Delete Branch
+             * @default false
+             */
+            delete_branch: boolean;
+            /** @default off */
+            repair: components["schemas"]["Repairer"];
+            /**
+             * Own
+             * @description The fields that are set here, and not inherited.
+             * @default []
+             */
+            own: string[];
+        };
         /** PreviewOut */
         PreviewOut: {
             state: components["schemas"]["PreviewState"];
@@ -3148,6 +3436,11 @@ export interface components {
          * @enum {string}
          */
         Reason: "change" | "turn_end" | "run_end" | "finish" | "manual" | "before_removal" | "before_rewind" | "rewind" | "fork";
+        /**
+         * Repairer
+         * @enum {string}
+         */
+        Repairer: "off" | "agent" | "conflict-run";
         /** RepositoryInfo */
         RepositoryInfo: {
             /**
@@ -3719,6 +4012,47 @@ export interface components {
              */
             created_at: string;
         };
+        /** TrialLog */
+        TrialLog: {
+            /** Trial Id */
+            trial_id: string;
+            /**
+             * Text
+             * @description The last 1 MiB.
+             */
+            text: string;
+        };
+        /** TrialOut */
+        TrialOut: {
+            /** Id */
+            id: string;
+            /** Project Id */
+            project_id: string;
+            /** Target */
+            target: string;
+            destination: components["schemas"]["Destination"];
+            /** Landing Ids */
+            landing_ids: string[];
+            /** Commit */
+            commit: string;
+            /** Verify */
+            verify: string | null;
+            outcome: components["schemas"]["TrialOutcome"];
+            /** Failure */
+            failure: string | null;
+            /**
+             * Started At
+             * Format: date-time
+             */
+            started_at: string;
+            /** Ended At */
+            ended_at: string | null;
+        };
+        /**
+         * TrialOutcome
+         * @enum {string}
+         */
+        TrialOutcome: "running" | "passed" | "failed" | "abandoned";
         /** UserOut */
         UserOut: {
             /** Id */
@@ -5782,7 +6116,7 @@ export interface operations {
                 project?: string | null;
                 stage?: components["schemas"]["Stage"][];
                 flow?: components["schemas"]["Flow"] | null;
-                landing?: (("queued" | "verifying" | "waiting" | "landed" | "failed" | "conflict") | "none")[];
+                landing?: (("queued" | "verifying" | "waiting" | "landed" | "failed" | "conflict" | "reverted") | "none")[];
                 /** @description Words of the title or body, or the start of the id. */
                 q?: string | null;
                 deleted?: boolean;
@@ -6339,7 +6673,11 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody?: never;
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["LandingOptions"] | null;
+            };
+        };
         responses: {
             /** @description Successful Response */
             202: {
@@ -6454,6 +6792,128 @@ export interface operations {
             };
         };
     };
+    land_tasks: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewLandings"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TaskDetail"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    withdraw_landing_by_id: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                landing_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LandingOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    revert_landing: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                landing_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LandingOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     get_landing_log: {
         parameters: {
             query?: never;
@@ -6472,6 +6932,256 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["LandingLog"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_trials: {
+        parameters: {
+            query?: {
+                project?: string | null;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TrialOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_trial_log: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                trial_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TrialLog"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_project_policy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PolicyOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    change_project_policy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PolicyChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PolicyOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_task_policy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                task_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PolicyOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    change_task_policy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                task_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PolicyChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PolicyOut"];
                 };
             };
             /** @description Client Error */
@@ -7348,6 +8058,50 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ChainOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    repair_task: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                task_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["NewRepair"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TaskDetail"];
                 };
             };
             /** @description Client Error */

@@ -1,5 +1,6 @@
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
+import { RepairButtons } from "@/features/landing/ui/LandingActions";
 import { Composer } from "@/features/messages/ui/Composer";
 import { ProjectName } from "@/features/projects/ui/ProjectName";
 import type { Question } from "@/features/questions/model/api";
@@ -114,6 +115,7 @@ function TaskBody({ kind, task }: { kind: Exclude<Entry["kind"], "question">; ta
             >
               See the log
             </Link>
+            {task.landing?.repairable && <RepairButtons taskId={task.id} />}
             <NextStepButton task={task} />
           </div>
         </>

@@ -1,5 +1,6 @@
 import { useState } from "react";
-import { landingLook } from "@/features/tasks/model/status";
+import type { Task } from "@/features/tasks/model/api";
+import { landingLook, nextStep } from "@/features/tasks/model/status";
 import { Transcript } from "@/features/terminal/ui/Transcript";
 import { shortCommit } from "@/shared/lib/text";
 import { Ago } from "@/shared/ui/Ago";
@@ -9,26 +10,43 @@ import { Facts } from "@/shared/ui/layout";
 import { Empty, Loaded } from "@/shared/ui/states";
 import { Badge } from "@/shared/ui/status";
 import { useLandingLog, useLandings, type Landing } from "../model/api";
+import { targetOf } from "../model/words";
+import { LandDialog } from "./LandDialog";
+import { RepairButtons, UndoButton } from "./LandingActions";
+import { PolicyForm } from "./PolicyForm";
 
 /** Each of a task's trips through the merge queue, newest first, with its log. */
-export function Landings({ taskId }: { taskId: string }) {
+export function Landings({ task }: { task: Task }) {
+  const [choosing, setChoosing] = useState(false);
   return (
-    <Loaded query={useLandings({ task_id: taskId, limit: 1000 })}>
-      {({ items }) =>
-        items.length === 0 ? (
-          <Empty title="Not in the merge queue yet">
-            Landing merges the task in a scratch worktree, runs the verify command there, and moves
-            the branch only to the commit that passed.
-          </Empty>
-        ) : (
-          <div className="stack">
-            {items.map((landing, index) => (
+    <div className="stack">
+      {nextStep(task)?.action === "land" && (
+        <div>
+          <Button onClick={() => setChoosing(true)}>Land in another way…</Button>
+        </div>
+      )}
+      {choosing && <LandDialog task={task} onClose={() => setChoosing(false)} />}
+      <Loaded query={useLandings({ task_id: task.id, limit: 1000 })}>
+        {({ items }) =>
+          items.length === 0 ? (
+            <Empty title="Not in the merge queue yet">
+              Landing merges the task in a scratch worktree, runs the verify command there, and
+              moves the branch only to the commit that passed.
+            </Empty>
+          ) : (
+            items.map((landing, index) => (
               <LandingCard key={landing.id} landing={landing} newest={index === 0} />
-            ))}
-          </div>
-        )
-      }
-    </Loaded>
+            ))
+          )
+        }
+      </Loaded>
+      {task.landing?.state !== "landed" && (
+        <details className="card padded">
+          <summary>This task’s landing policy</summary>
+          <PolicyForm owner={{ task_id: task.id }} />
+        </details>
+      )}
+    </div>
   );
 }
 
@@ -39,15 +57,23 @@ function LandingCard({ landing, newest }: { landing: Landing; newest: boolean })
       <div className="cluster">
         <Badge {...landingLook(landing)} />
         <p className="meta grow">
+          {landing.reverts && <span>a revert</span>}
           <span>asked by {landing.requested_by}</span>
           <Ago time={landing.ended_at ?? landing.requested_at} />
         </p>
         {!newest && !opened && <Button onClick={() => setOpened(true)}>Show log</Button>}
+        <UndoButton landing={landing} />
       </div>
       {landing.reason && <Explanation text={landing.reason} />}
+      {newest && landing.repairable && !landing.repairing && (
+        <div className="cluster">
+          <RepairButtons taskId={landing.task_id} />
+        </div>
+      )}
       <Facts
         facts={{
-          Onto: <code>{landing.target}</code>,
+          Onto: <code>{targetOf(landing)}</code>,
+          Method: !landing.reverts && landing.method,
           Commit: landing.commit && <code>{shortCommit(landing.commit)}</code>,
           Verify: landing.verify && <code>{landing.verify}</code>,
           Files: landing.files.length > 0 && (

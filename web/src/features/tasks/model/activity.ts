@@ -36,6 +36,7 @@ const LANDINGS: Record<string, ActivityLine> = {
   landed: { what: "Landed", tone: "complete" },
   failed: { what: "Did not land", tone: "failed" },
   conflict: { what: "Did not land", tone: "failed" },
+  reverted: { what: "Reverted" },
 };
 
 const LINES: Record<string, (data: Data) => ActivityLine | undefined> = {
@@ -61,8 +62,14 @@ const LINES: Record<string, (data: Data) => ActivityLine | undefined> = {
   "review.sent": () => ({ what: "Review comments sent" }),
   "message.changed": ({ state }) =>
     state === "delivered" || state === "failed" ? { what: `Message ${state}` } : undefined,
-  "landing.changed": ({ state = "", reason }) =>
-    LANDINGS[state] && { ...LANDINGS[state], detail: reason?.split("\n")[0] },
+  "landing.changed": ({ state = "", reason, reverts }) =>
+    reverts ? undefined : LANDINGS[state] && { ...LANDINGS[state], detail: reason?.split("\n")[0] },
+  "landing.repair_requested": () => ({ what: "Sent back for repair", tone: "working" }),
+  "landing.repair_given_up": ({ reason }) => ({
+    what: "Not repaired",
+    detail: reason,
+    tone: "failed",
+  }),
   "snapshot.rewind_ended": ({ problem }) =>
     problem ? { what: "Not rewound", detail: problem, tone: "failed" } : { what: "Rewound" },
   "worktree.removed": () => ({ what: "Worktree removed" }),

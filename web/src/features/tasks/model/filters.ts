@@ -12,7 +12,7 @@ export const GROUPS = {
       landing: ["none", "queued", "verifying", "waiting", "failed", "conflict"],
     },
   },
-  landed: { label: "Landed", query: { stage: ["done"], landing: ["landed"] } },
+  landed: { label: "Landed", query: { stage: ["done"], landing: ["landed", "reverted"] } },
   cancelled: { label: "Cancelled", query: { stage: ["cancelled"] } },
   deleted: { label: "Deleted", query: { deleted: true } },
 } satisfies Record<string, { label: string; query: TaskQuery }>;

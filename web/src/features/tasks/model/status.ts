@@ -4,7 +4,8 @@ import type { Task } from "./api";
 
 type Landing = NonNullable<Task["landing"]>;
 
-export function landingLook({ state, verified }: Landing): Look {
+export function landingLook({ state, verified, flaky, repairing }: Landing): Look {
+  if (repairing) return { label: "Being repaired", tone: "working" };
   switch (state) {
     case "queued":
       return { label: "In the queue", tone: "working" };
@@ -13,11 +14,14 @@ export function landingLook({ state, verified }: Landing): Look {
     case "waiting":
       return { label: "Waiting to land", tone: "attention" };
     case "landed":
+      if (flaky) return { label: "Landed, flaky test", tone: "attention" };
       return { label: verified ? "Landed" : "Landed, unverified", tone: "complete" };
     case "failed":
       return { label: "Did not land", tone: "failed" };
     case "conflict":
       return { label: "Conflict", tone: "failed" };
+    case "reverted":
+      return { label: "Reverted", tone: "quiet" };
   }
 }
 
@@ -50,7 +54,9 @@ export function isInQueue({ landing }: Task): boolean {
 }
 
 export function wasRefused({ landing }: Task): boolean {
-  return !!landing && ["waiting", "failed", "conflict"].includes(landing.state);
+  return (
+    !!landing && !landing.repairing && ["waiting", "failed", "conflict"].includes(landing.state)
+  );
 }
 
 /** The step that a task is waiting for a person to take, if any. */
@@ -58,7 +64,8 @@ export function nextStep(task: Task): { label: string; action: "start" | "land" 
   if (task.deleted_at || task.finishing || task.stage === "cancelled") return undefined;
   if (task.stage === "done") {
     if (isAtWork(task)) return undefined;
-    if (wasRefused(task)) return { label: "Land again", action: "land" };
+    if (wasRefused(task) || task.landing?.state === "reverted")
+      return { label: "Land again", action: "land" };
     return task.branch && !task.landing ? { label: "Land", action: "land" } : undefined;
   }
   if (task.run && hasProcess(task.run)) return undefined;

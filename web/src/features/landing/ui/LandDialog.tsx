@@ -1,0 +1,46 @@
+import type { Task } from "@/features/tasks/model/api";
+import { Button } from "@/shared/ui/Button";
+import { Dialog } from "@/shared/ui/Dialog";
+import { TextField } from "@/shared/ui/fields";
+import { Form } from "@/shared/ui/Form";
+import { Loaded } from "@/shared/ui/states";
+import { useLandTasks, usePolicy } from "../model/api";
+import { MannerFields, readManner } from "./MannerFields";
+
+export function LandDialog({ task, onClose }: { task: Task; onClose: () => void }) {
+  const land = useLandTasks();
+  return (
+    <Dialog
+      title="Land this task"
+      description="The branch moves only to a commit that has passed verify."
+      onClose={onClose}
+    >
+      <Loaded query={usePolicy({ task_id: task.id })}>
+        {(policy) => (
+          <Form
+            onSubmit={(fields) =>
+              land.mutate(
+                { task_ids: [task.id], target: fields.text("target"), ...readManner(fields) },
+                { onSuccess: onClose },
+              )
+            }
+          >
+            <TextField
+              label="Onto the branch"
+              name="target"
+              mono
+              required
+              defaultValue={(policy.auto === "branch" ? policy.branch : task.base_branch) ?? ""}
+            />
+            <MannerFields usual={policy} />
+            <div className="form-actions">
+              <Button type="submit" variant="primary" busy={land.isPending}>
+                Land
+              </Button>
+            </div>
+          </Form>
+        )}
+      </Loaded>
+    </Dialog>
+  );
+}

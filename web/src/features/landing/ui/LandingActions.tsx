@@ -1,0 +1,52 @@
+import { Undo2, Wrench } from "lucide-react";
+import { Button } from "@/shared/ui/Button";
+import { useConfirm } from "@/shared/ui/useConfirm";
+import { useLandingAction, useRepair, type Landing } from "../model/api";
+import { targetOf } from "../model/words";
+
+export function RepairButtons({ taskId }: { taskId: string }) {
+  const repair = useRepair(taskId);
+  return (
+    <>
+      <Button icon={Wrench} busy={repair.isPending} onClick={() => repair.mutate("agent")}>
+        Send back to its agent
+      </Button>
+      <Button busy={repair.isPending} onClick={() => repair.mutate("conflict-run")}>
+        Start a conflict run
+      </Button>
+    </>
+  );
+}
+
+/** Withdraw one that is on its way; revert one that has arrived. */
+export function UndoButton({ landing }: { landing: Landing }) {
+  const act = useLandingAction(landing.id);
+  const [confirmation, confirm] = useConfirm();
+  if (["queued", "verifying", "waiting"].includes(landing.state)) {
+    return (
+      <Button busy={act.isPending} onClick={() => act.mutate("withdraw")}>
+        Withdraw
+      </Button>
+    );
+  }
+  if (landing.state !== "landed" || landing.reverts) return null;
+  return (
+    <>
+      <Button
+        icon={Undo2}
+        busy={act.isPending}
+        onClick={() =>
+          confirm({
+            title: `Revert “${landing.title}”?`,
+            impact: `A new commit takes its changes off ${targetOf(landing)}, if verify passes without them. Landing the task again brings them back.`,
+            verb: "Revert",
+            act: () => act.mutate("revert"),
+          })
+        }
+      >
+        Revert
+      </Button>
+      {confirmation}
+    </>
+  );
+}

@@ -1,0 +1,40 @@
+import { Link } from "@tanstack/react-router";
+import { ProjectName } from "@/features/projects/ui/ProjectName";
+import { landingLook } from "@/features/tasks/model/status";
+import { Ago } from "@/shared/ui/Ago";
+import { Badge } from "@/shared/ui/status";
+import { Ticks } from "@/shared/ui/Ticks";
+import type { Landing } from "../model/api";
+import { targetOf } from "../model/words";
+import { UndoButton } from "./LandingActions";
+
+export function QueueRow({ landing }: { landing: Landing }) {
+  return (
+    <li className="row queue-row">
+      <div className="grow">
+        <Link
+          to="/tasks/$taskId"
+          params={{ taskId: landing.task_id }}
+          search={{ tab: "landing" }}
+          className="row-link"
+        >
+          {landing.title}
+        </Link>
+        <p className="meta">
+          <ProjectName id={landing.project_id} />
+          <span>onto {targetOf(landing)}</span>
+          <Ago time={landing.ended_at ?? landing.requested_at} />
+        </p>
+        {landing.reason && (
+          <p className="faint prose">
+            <Ticks text={landing.reason.split("\n")[0]!} />
+          </p>
+        )}
+      </div>
+      <div className="cluster">
+        <Badge {...landingLook(landing)} />
+        <UndoButton landing={landing} />
+      </div>
+    </li>
+  );
+}

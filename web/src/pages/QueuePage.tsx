@@ -1,0 +1,97 @@
+import { useNavigate, useSearch } from "@tanstack/react-router";
+import { GitMerge } from "lucide-react";
+import type { ReactElement } from "react";
+import { useLandings, useLandTasks, useTrials, type Landing } from "@/features/landing/model/api";
+import "@/features/landing/ui/landing.css";
+import { QueueRow } from "@/features/landing/ui/QueueRow";
+import { TrialCard } from "@/features/landing/ui/TrialCard";
+import { useUnlandedTasks } from "@/features/tasks/model/api";
+import { nextStep } from "@/features/tasks/model/status";
+import { TaskList } from "@/features/tasks/ui/TaskRow";
+import { Button } from "@/shared/ui/Button";
+import { Page, Section } from "@/shared/ui/layout";
+import { Pager, paging } from "@/shared/ui/Pager";
+import { Loaded } from "@/shared/ui/states";
+
+const TRIALS_SHOWN = 8;
+
+export function QueuePage(): ReactElement {
+  const { page } = useSearch({ from: "/queue" });
+  const navigate = useNavigate();
+  const inLine = useLandings({ state: ["queued", "verifying", "waiting"], limit: 1000 });
+  const ended = useLandings({
+    state: ["landed", "failed", "conflict", "reverted"],
+    ...paging(page),
+  });
+  const trials = useTrials(TRIALS_SHOWN).data?.items ?? [];
+  return (
+    <Page
+      reading
+      title="Merge queue"
+      lede="Waiting tasks are verified together. If the batch fails, it is halved until the cause is found."
+    >
+      <Section title="In line" count={inLine.data?.total}>
+        <Loaded query={inLine}>
+          {({ items }) => <Rows landings={items.toReversed()} otherwise="The queue is empty." />}
+        </Loaded>
+      </Section>
+      <Ready />
+      {trials.length > 0 && (
+        <Section title="Verify runs">
+          <ul className="card rows">
+            {trials.map((trial) => (
+              <TrialCard key={trial.id} trial={trial} />
+            ))}
+          </ul>
+        </Section>
+      )}
+      <Section title="Ended" count={ended.data?.total}>
+        <Loaded query={ended}>
+          {({ items, total }) => (
+            <>
+              <Rows landings={items} otherwise="Nothing has been through the queue yet." />
+              <Pager
+                page={page}
+                total={total}
+                onChange={(to) => void navigate({ to: "/queue", search: { page: to } })}
+              />
+            </>
+          )}
+        </Loaded>
+      </Section>
+    </Page>
+  );
+}
+
+function Ready() {
+  const land = useLandTasks();
+  const unlanded = useUnlandedTasks().data?.items ?? [];
+  const ready = unlanded.filter((task) => !task.landing && nextStep(task)?.action === "land");
+  if (ready.length === 0) return null;
+  const landAll = (
+    <Button
+      variant="primary"
+      icon={GitMerge}
+      busy={land.isPending}
+      onClick={() => land.mutate({ task_ids: ready.map(({ id }) => id).toReversed() })}
+    >
+      Land all
+    </Button>
+  );
+  return (
+    <Section title="Ready to land" count={ready.length} aside={ready.length > 1 && landAll}>
+      <TaskList tasks={ready} />
+    </Section>
+  );
+}
+
+function Rows({ landings, otherwise }: { landings: Landing[]; otherwise: string }) {
+  if (landings.length === 0) return <p className="nothing">{otherwise}</p>;
+  return (
+    <ol className="card rows">
+      {landings.map((landing) => (
+        <QueueRow key={landing.id} landing={landing} />
+      ))}
+    </ol>
+  );
+}
