@@ -21,6 +21,13 @@ class RealAgent:
         entry = {"command": self.home.command, "env": self.home.env}
         server.configure(agents={kind: entry}, runs={"default_agent": kind})
 
+    def subscribe(self) -> None:
+        """Claude Code knows usage limits only under a subscription. Call this before a start."""
+        if self.kind == "claude":
+            env = self.home.env
+            env["CLAUDE_CODE_OAUTH_TOKEN"] = env.pop("ANTHROPIC_API_KEY")
+            self.server.configure(agents={"claude": {"command": self.home.command, "env": env}})
+
     def start(self, project: str, prompt: str) -> Talk:
         return Talk(self.server, self.server.start_task(project, prompt, title=prompt))
 

@@ -8,7 +8,8 @@
 It speaks Anthropic Messages (Claude Code) and OpenAI Responses (Codex).
 """
 
+from tests.support.scripted_model.limits import UsageLimit
 from tests.support.scripted_model.script import Step
 from tests.support.scripted_model.server import ModelRequest, ScriptedModel
 
-__all__ = ["ModelRequest", "ScriptedModel", "Step"]
+__all__ = ["ModelRequest", "ScriptedModel", "Step", "UsageLimit"]

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import TypedDict
 
 from tests.support.scripted_model.conversation import Json, history
+from tests.support.scripted_model.limits import UsageLimit
 
 _SHELL_TOOLS = {"Bash": "command", "exec_command": "cmd", "shell_command": "command"}
 
@@ -21,6 +22,7 @@ class Step(TypedDict, total=False):
     shell: str  # a command for whichever shell tool the CLI offers; `input` adds arguments
     until: threading.Event  # the model "thinks" until this is set
     error: int  # answer with this HTTP status
+    limit: UsageLimit  # refuse until it resets; after that, play the rest of the step
 
 
 @dataclass(frozen=True)

@@ -104,6 +104,9 @@ class _Handler(BaseHTTPRequestHandler):
             step["until"].wait(_LONGEST_THOUGHT)
         if "error" in step:
             return self._fail(step["error"])
+        if "limit" in step and step["limit"].refuses():
+            headers, refusal = step["limit"].refusal(path)
+            return self._send(429, json.dumps(refusal), headers=headers)
         call = tool_call(step, tools)
         text = step.get("say", "" if call else "OK.")
         reply = wire.Reply(body["model"], text, call, _tokens(body), _tokens([text, call]))
@@ -117,9 +120,17 @@ class _Handler(BaseHTTPRequestHandler):
         error = {"type": "invalid_request_error", "message": f"Scripted error {status}"}
         self._send(status, json.dumps({"type": "error", "error": error}))
 
-    def _send(self, status: int, text: str, content_type: str = "application/json") -> None:
+    def _send(
+        self,
+        status: int,
+        text: str,
+        content_type: str = "application/json",
+        headers: dict[str, object] | None = None,
+    ) -> None:
         data = text.encode()
         self.send_response(status)
+        for name, value in (headers or {}).items():
+            self.send_header(name, str(value))
         self.send_header("content-type", content_type)
         self.send_header("content-length", str(len(data)))
         self.end_headers()
