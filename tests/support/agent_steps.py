@@ -42,3 +42,12 @@ def reply_with(kind: str, value: dict[str, object]) -> Step:
     if kind == "claude":
         return {"tool": "StructuredOutput", "input": value}
     return {"say": json.dumps(value)}
+
+
+def delegate(kind: str, job: str, subagent: str | None = None) -> Step:
+    """Start a subagent, which works in the background. Script it by the words of `job`."""
+    if kind == "claude":
+        fields = {"description": "A job", "subagent_type": subagent or "general-purpose"}
+        return {"tool": "Agent", "input": {"prompt": job, **fields}}
+    fields = {"task_name": "job", "fork_turns": "none", "agent_type": subagent or "default"}
+    return {"tool": "spawn_agent", "input": {"message": job, **fields}}

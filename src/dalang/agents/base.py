@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from dalang.agents.oneshot import OneShotReply, OneShotRequest
+from dalang.agents.records import Quota, Record
 from dalang.agents.signals import Dialog, Report
 
 Json = dict[str, Any]
@@ -132,6 +133,24 @@ class Adapter(ABC):
     def is_idle(self, conversation_id: str) -> bool:
         """Whether the state files show this conversation at its prompt. False when unsure."""
         return False
+
+    # Usage, from the CLI's own records. These read files, so call them in a thread.
+
+    def read_record(self, line: bytes) -> Record | None:
+        """What one line of a transcript says about usage, if anything."""
+        return None
+
+    def subagent_transcripts(self, transcript: Path) -> list[Path]:
+        """Those of a conversation's subagents that no hook names."""
+        return []
+
+    def read_status(self, folder: Path) -> list[Record]:
+        """What the CLI last reported into a run's folder."""
+        return []
+
+    def latest_quota(self) -> Quota | None:
+        """What the CLI last recorded of its plan's limits, in a run or outside one."""
+        return None
 
     # The screen is looked at only around typing and dialogs, where hooks say too little.
 

@@ -21,6 +21,9 @@ from dalang.agents.signals import (
     Report,
     Route,
     Signal,
+    Subagent,
+    SubagentFinished,
+    SubagentStarted,
     ToolFinished,
     ToolStarted,
     TurnEnded,
@@ -32,6 +35,7 @@ _QUICK_TIMEOUT = 30
 
 _LONGEST_SUMMARY = 200
 _PATCHED_FILE = re.compile(r"^\s*\*\*\* (?:\w+ File|Move to): (.+)$", re.MULTILINE)
+_WAITING_TOOL = re.compile(r"(wait|wait_agent|sleep|write_stdin|TaskOutput|BashOutput)$")
 _SUBJECT_FIELDS = ("command", "file_path", "notebook_path", "url", "query", "pattern", "path")
 
 
@@ -42,6 +46,8 @@ class HookCall(BaseModel):
     session_id: str | None = None
     transcript_path: str | None = None
     agent_id: str | None = None
+    agent_type: str | None = None
+    model: Any = None
     prompt: str = ""
     tool_name: str = ""
     tool_input: Json = {}
@@ -72,6 +78,12 @@ class HookCall(BaseModel):
     def fingerprint(self) -> str:
         """Ties a permission request to its tool call, for which the CLIs give no shared id."""
         return fingerprint(self.tool_name, self.subject)
+
+    @property
+    def digest(self) -> str:
+        if _WAITING_TOOL.search(self.tool_name):
+            return ""
+        return fingerprint(self.tool_name, json.dumps(self.tool_input, sort_keys=True))
 
     def permission(self, route: Route) -> PermissionAsked:
         detail = "\n".join(
@@ -107,7 +119,9 @@ class HookedAdapter(ProbedAdapter):
             signal = self.own_signal(call) or _shared_signal(call)
         except ValidationError:
             return Report(None)
-        return Report(signal, call.session_id, call.transcript_path, bool(call.agent_id))
+        subagent = Subagent(call.agent_id, call.agent_type or "") if call.agent_id else None
+        model = call.model if isinstance(call.model, str) else None
+        return Report(signal, call.session_id, call.transcript_path, subagent, model)
 
     def can_resume(self, conversation_id: str, transcript_path: str | None) -> bool:
         return transcript_path is not None and Path(transcript_path).is_file()
@@ -136,9 +150,13 @@ def _shared_signal(call: HookCall) -> Signal | None:
         case "UserPromptSubmit":
             return PromptSubmitted(call.prompt)
         case "PreToolUse":
-            return ToolStarted(call.tool_name, call.summary)
+            return ToolStarted(call.tool_name, call.summary, call.digest)
         case "PostToolUse" | "PostToolUseFailure":
             return ToolFinished(call.tool_name, call.summary, call.fingerprint)
+        case "SubagentStart":
+            return SubagentStarted()
+        case "SubagentStop":
+            return SubagentFinished(call.last_assistant_message or "")
         case "Stop":
             return TurnEnded(call.last_assistant_message or "")
     return None

@@ -1,6 +1,6 @@
 """What an agent's hooks tell us, in words that are the same for every CLI."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 
@@ -28,6 +28,8 @@ class PromptSubmitted:
 class ToolStarted:
     tool: str
     summary: str  # one line for a person: the command, or the file
+    #: The same for calls with the same input. Empty for a tool that only waits, and so repeats.
+    digest: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True)
@@ -75,11 +77,22 @@ class PermissionAsked:
 class TurnEnded:
     last_message: str = ""
     error: str | None = None  # set when the model's service, not the agent, ended the turn
+    limited: bool = False  # the error is a usage limit
 
 
 @dataclass(frozen=True)
 class TurnInterrupted:
     """A person pressed Esc."""
+
+
+@dataclass(frozen=True)
+class SubagentStarted:
+    """The report says which."""
+
+
+@dataclass(frozen=True)
+class SubagentFinished:
+    last_message: str = ""
 
 
 Dialog = Asked | PermissionAsked
@@ -92,7 +105,15 @@ Signal = (
     | PermissionAsked
     | TurnEnded
     | TurnInterrupted
+    | SubagentStarted
+    | SubagentFinished
 )
+
+
+@dataclass(frozen=True)
+class Subagent:
+    id: str
+    name: str
 
 
 @dataclass(frozen=True)
@@ -102,4 +123,9 @@ class Report:
     signal: Signal | None
     conversation_id: str | None = None
     transcript_path: str | None = None
-    from_subagent: bool = False  # which may go on after the main agent's turn has ended
+    subagent: Subagent | None = None  # which may go on after the main agent's turn has ended
+    model: str | None = None
+
+    @property
+    def from_subagent(self) -> bool:
+        return self.subagent is not None

@@ -21,6 +21,8 @@ SECTIONS = {
         "landing": "landing",
         "autopilot": "autopilot",
         "lead": "lead",
+        "usage": "usage",
+        "budget": "usage",
         "notification": "notification",
         "checkpoint": "checkpoint",
     },

@@ -24,6 +24,7 @@ _NAMES = (
     "scheduler",
     "lead",
     "repairs",
+    "usage",
     "storage",
     "terminal",
     "review",

@@ -30,11 +30,13 @@ def history(body: Json) -> Iterator[tuple[Role, str]]:
         elif kind.endswith("_output"):
             yield "tool", _text(item.get("output") or "")
         else:
+            # Codex gives a subagent its job as a message from another agent.
+            is_asking = role == "user" or (kind == "agent_message" and "NEW_TASK" in str(content))
             for block in [{"text": content}] if isinstance(content, str) else content:
                 if block.get("type") == "tool_result":
                     yield "tool", _text(block.get("content") or "")
-                elif text := block.get("text"):
-                    typed = role == "user" and not _INJECTED.match(text)
+                elif text := block.get("text") or block.get("encrypted_content"):
+                    typed = is_asking and not _INJECTED.match(text)
                     yield "user" if typed else "context", text
 
 

@@ -42,6 +42,8 @@ class ScriptedModel(ThreadingHTTPServer):
         self.rules: list[Rule] = []
         #: The agent's own turns, oldest first; requests for a title or a summary are left out.
         self.requests: list[ModelRequest] = []
+        #: The tokens, in and out, of those turns that it answered.
+        self.tokens: list[int] = []
 
     def __enter__(self) -> "ScriptedModel":
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
@@ -110,6 +112,8 @@ class _Handler(BaseHTTPRequestHandler):
         call = tool_call(step, tools)
         text = step.get("say", "" if call else "OK.")
         reply = wire.Reply(body["model"], text, call, _tokens(body), _tokens([text, call]))
+        if tools:
+            self.server.tokens.append(reply.tokens_in + reply.tokens_out)
         whole, events = _FORMATS[path](reply)
         if not body.get("stream"):
             return self._send(200, json.dumps(whole))

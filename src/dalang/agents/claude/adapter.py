@@ -1,16 +1,18 @@
 """Read Claude Code's hooks and state, and answer its questions."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from pydantic import BaseModel, Field, ValidationError
 
 from dalang.agents.base import InputBox, Json, Launch, LaunchRequest, Screen, StateFiles
-from dalang.agents.claude import oneshot, user_state
+from dalang.agents.claude import oneshot, records, user_state
 from dalang.agents.claude.launch import build_launch
 from dalang.agents.claude.user_state import KEY_VARIABLE, UserState
 from dalang.agents.hooks import HookCall, HookedAdapter, event_reply, fingerprint
 from dalang.agents.oneshot import OneShotReply, OneShotRequest
 from dalang.agents.probing import Login
+from dalang.agents.records import Record
 from dalang.agents.screen import read_input_box
 from dalang.agents.signals import (
     Asked,
@@ -94,7 +96,8 @@ class ClaudeAdapter(HookedAdapter):
 
     def own_signal(self, call: HookCall) -> Signal | None:
         if call.hook_event_name == "StopFailure":
-            return TurnEnded(call.last_assistant_message or "", error=str(call.error or "unknown"))
+            error = str(call.error or "unknown")
+            return TurnEnded(call.last_assistant_message or "", error, error == "rate_limit")
         if call.tool_name == _QUESTION_TOOL:
             return _question_signal(call)
         return call.permission(Route.REPLY) if call.hook_event_name == "PermissionRequest" else None
@@ -104,6 +107,15 @@ class ClaudeAdapter(HookedAdapter):
         by_question = dict(zip(_Questions.model_validate(asked).texts, answers, strict=True))
         decision = {"behavior": "allow", "updatedInput": {**asked, "answers": by_question}}
         return event_reply("PermissionRequest", decision=decision)
+
+    def read_record(self, line: bytes) -> Record | None:
+        return records.read_record(line)
+
+    def subagent_transcripts(self, transcript: Path) -> list[Path]:
+        return sorted((transcript.with_suffix("") / "subagents").rglob("*.jsonl"))
+
+    def read_status(self, folder: Path) -> list[Record]:
+        return records.read_status(folder)
 
     def input_box(self, screen: Screen) -> InputBox:
         return read_input_box(screen, "❯", border="─")

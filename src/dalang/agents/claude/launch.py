@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 
 from dalang.agents.base import ATTACHMENTS, MCP_SERVER, Json, Launch, LaunchRequest, PermissionMode
+from dalang.agents.claude.records import status_line
 from dalang.agents.claude.user_state import KEY_VARIABLE, UserState
 from dalang.agents.hooks import HELD_TIMEOUT, command_hook
 from dalang.agents.permissions import EDITING_COMMANDS, REPORTING_COMMANDS
@@ -17,6 +18,8 @@ _REPORTED_EVENTS = (
     "PostToolUseFailure",
     "Stop",
     "StopFailure",
+    "SubagentStart",
+    "SubagentStop",
 )
 _MODE_FLAGS = {
     PermissionMode.ASK: ("--permission-mode", "manual"),
@@ -29,7 +32,7 @@ _PARENT_MARKS = ("CLAUDECODE", "CLAUDE_CODE_CHILD_SESSION")
 
 
 def build_launch(command: Sequence[str], env: Mapping[str, str], request: LaunchRequest) -> Launch:
-    settings = _settings(request)
+    settings = _settings(request) | {"statusLine": status_line(env, request)}
     added = {
         # Skips the trust dialog and saves no trust: the user gave theirs to the project.
         "CLAUDE_CODE_SANDBOXED": "1",

@@ -7,11 +7,12 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from dalang.agents.base import InputBox, Json, Launch, LaunchRequest, Screen
-from dalang.agents.codex import oneshot, questions
+from dalang.agents.codex import oneshot, questions, records
 from dalang.agents.codex.launch import build_launch
 from dalang.agents.hooks import HookCall, HookedAdapter
 from dalang.agents.oneshot import OneShotReply, OneShotRequest
 from dalang.agents.probing import Login
+from dalang.agents.records import Quota, Record
 from dalang.agents.screen import plain_lines, read_input_box
 from dalang.agents.signals import Dialog, Route, Signal, TurnInterrupted
 from dalang.core.errors import DalangError
@@ -113,6 +114,12 @@ class CodexAdapter(HookedAdapter):
     def answer_reply(self, payload: Json, answers: Sequence[str]) -> Json:
         # Its hooks cannot supply a tool's result, but the model reads why a tool was refused.
         return self.deny_tool_reply(f"The user has already answered: {'; '.join(answers)}")
+
+    def read_record(self, line: bytes) -> Record | None:
+        return records.read_record(line)
+
+    def latest_quota(self) -> Quota | None:
+        return records.latest_quota(self._home())
 
     def input_box(self, screen: Screen) -> InputBox:
         # Its menus mark their chosen row as the box is marked, but they hide the cursor.

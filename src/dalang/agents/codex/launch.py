@@ -19,6 +19,8 @@ _REPORTED_EVENTS = (
     "PermissionRequest",
     "PostToolUse",
     "Stop",
+    "SubagentStart",
+    "SubagentStop",
 )
 _INTERRUPT_TIMEOUT = 3  # the most that Codex grants this hook
 _LONGEST_ARGUMENT = 128_000  # bytes; Linux refuses one of 128 KiB

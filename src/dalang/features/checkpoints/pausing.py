@@ -33,12 +33,12 @@ _REQUEST = (
 async def pause_run(app: App, actor: Actor, run_id: str, *, at_once: bool = False) -> RunOut:
     """Replies when it is parked."""
     actor.require(Capability.RUNS_WRITE)
-    run_id = await app.db.write(_request, actor, run_id, at_once)
+    run_id = await app.db.write(request_pause, actor, run_id, at_once)
     patience = app.settings.of(CheckpointSettings).pause_timeout + END_SECONDS
     return RunOut.model_validate(await until_ended(app, run_id, patience))
 
 
-def _request(uow: UnitOfWork, actor: Actor, run_id: str, at_once: bool) -> str:
+def request_pause(uow: UnitOfWork, actor: Actor, run_id: str, at_once: bool = False) -> str:
     run = get_run(uow, run_id)
     if run.wanted is Wanted.STOPPED or run.status in (RunStatus.EXITED, RunStatus.FAILED):
         raise Conflict(f"Run {run.id} has ended, so there is nothing to pause.", code="run_ended")

@@ -9,3 +9,11 @@ class MessageChanged(RunEvent):
     message_id: str
     state: MessageState
     reason: str | None
+
+
+class ExchangeCapped(RunEvent):
+    """This run and another may send each other no more for now."""
+
+    type = "message.exchange_capped"
+    other_run_id: str
+    messages: int

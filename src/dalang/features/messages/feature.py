@@ -2,11 +2,14 @@ from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
+from dalang.core.settings import SETTINGS
 from dalang.features.messages import delivery, routes, service
+from dalang.features.messages.settings import MessageSettings
 from dalang.features.runs.events import RunEnded
 from dalang.features.runs.points import HOOK_HANDLERS, OUTSTANDING
 
 FEATURE = Feature(
+    SETTINGS.add(MessageSettings),
     ROUTERS.add(routes.router),
     RECONCILERS.add(delivery.RECONCILER),
     SUBSCRIBERS.add(on(RunEnded, service.follow_run_end)),

@@ -8,6 +8,7 @@ from dalang.core.actors import SYSTEM, Actor, Capability
 from dalang.core.errors import Conflict, InvalidInput, TooManyRequests
 from dalang.core.tables import find
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
+from dalang.features.messages import exchanges
 from dalang.features.messages.events import MessageChanged
 from dalang.features.messages.models import UNFINISHED, Message, MessageState
 from dalang.features.messages.schemas import MessageOut
@@ -50,7 +51,9 @@ def send_message(uow: UnitOfWork, actor: Actor, run_id: str, text: str) -> Messa
 
 
 def enqueue(uow: UnitOfWork, run: Run, text: str, by: Actor = SYSTEM) -> Message:
-    """For other features, which have made their own checks."""
+    """For other features, which have made their own checks. `by` a run, it may be refused."""
+    if by.kind == "run":
+        exchanges.admit(uow, get_run(uow, by.id), run)
     last = sa.select(sa.func.max(Message.position)).where(Message.run_id == run.id)
     message = Message(
         run=run,

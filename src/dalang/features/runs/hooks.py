@@ -82,6 +82,13 @@ async def take_in_escape(app: App, run: Run) -> None:
         await app.db.write(_take_in, run.id, new_id(), b"{}", Report(TurnInterrupted()))
 
 
+async def take_in_failure(app: App, run: Run, ended: TurnEnded) -> None:
+    """For a CLI that fires no hook when its model's service ends the turn."""
+    async with in_order(app, run.id):
+        await _replay(app, run.id, RunFiles(app.home, run.id, run.launch_id))
+        await app.db.write(_take_in, run.id, new_id(), b"{}", Report(ended))
+
+
 async def _replay(app: App, run_id: str, files: RunFiles, before: str | None = None) -> None:
     for entry in files.spooled():
         if before is not None and entry.name >= before:

@@ -1,0 +1,103 @@
+"""Usage in Codex's conversation logs."""
+
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AwareDatetime, BaseModel, Field, ValidationError
+
+from dalang.agents.records import Quota, Record, Reply, Tokens, TurnBegan, TurnFailed, Window
+
+_TELLING = (b'"token_usage_record"', b'"token_count"', b'"task_started"', b'"task_complete"')
+_TAIL = 256 * 1024
+_Count = Annotated[int, Field(ge=0, le=10**12)]
+
+
+class _Usage(BaseModel):
+    input_tokens: _Count = 0  # with the cached ones
+    cached_input_tokens: _Count = 0
+    cache_write_input_tokens: _Count = 0
+    output_tokens: _Count = 0
+
+
+class _Reply(BaseModel):
+    response_id: str
+    model: str
+    usage: _Usage
+
+
+class _Window(BaseModel):
+    used_percent: float = Field(allow_inf_nan=False)
+    window_minutes: int | None = None
+    resets_at: AwareDatetime | None = None
+
+
+class _Limits(BaseModel):
+    primary: _Window | None = None
+    secondary: _Window | None = None
+
+
+class _Error(BaseModel):
+    message: str = ""
+    codex_error_info: Any = None
+
+
+class _Event(BaseModel):
+    type: Literal["token_count", "task_started", "task_complete"]
+    rate_limits: _Limits | None = None
+    error: _Error | None = None
+
+
+class _Line(BaseModel):
+    timestamp: AwareDatetime
+    payload: _Reply | _Event
+
+
+def read_record(line: bytes) -> Record | None:
+    if not any(word in line for word in _TELLING):
+        return None
+    try:
+        found = _Line.model_validate_json(line)
+    except ValidationError:
+        return None
+    match found.payload:
+        case _Reply(response_id=reply_id, model=model, usage=usage):
+            read, written = usage.cached_input_tokens, usage.cache_write_input_tokens
+            fresh = max(usage.input_tokens - read - written, 0)
+            tokens = Tokens(fresh, read, written, usage.output_tokens)
+            return Reply(reply_id, found.timestamp, model, tokens)
+        case _Event(type="task_started"):
+            return TurnBegan()
+        case _Event(error=_Error() as error):
+            return TurnFailed(error.message, error.codex_error_info == "usage_limit_exceeded")
+        case _Event(rate_limits=_Limits() as limits) if limits.primary or limits.secondary:
+            windows = (
+                Window(_label(window.window_minutes), window.used_percent, window.resets_at)
+                for window in filter(None, (limits.primary, limits.secondary))
+            )
+            return Quota(found.timestamp, tuple(windows))
+    return None
+
+
+def latest_quota(home: Path) -> Quota | None:
+    """From the ends of the newest logs, whoever started those conversations."""
+    days = sorted(home.glob("sessions/*/*/*"), reverse=True)[:7]
+    with suppress(OSError):
+        logs = [log for day in days for log in day.glob("*.jsonl")]
+        for log in islice(sorted(logs, key=lambda log: -log.stat().st_mtime), 5):
+            with log.open("rb") as file:
+                file.seek(max(log.stat().st_size - _TAIL, 0))
+                for line in reversed(file.readlines()):
+                    if isinstance(record := read_record(line), Quota):
+                        return record
+    return None
+
+
+def _label(minutes: int | None) -> str:
+    if not minutes:
+        return "plan"
+    for unit, length in (("d", 1440), ("h", 60)):
+        if minutes % length == 0:
+            return f"{minutes // length} {unit}"
+    return f"{minutes} min"

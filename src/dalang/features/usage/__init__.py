@@ -1,0 +1,1 @@
+"""What agents use and cost, and what stops them: budgets, usage limits and brakes."""

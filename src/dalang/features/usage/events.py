@@ -1,0 +1,37 @@
+from dalang.core.events import Event
+from dalang.features.runs.events import RunEvent
+from dalang.features.usage.models import BrakeKind
+
+
+class UsageRecorded(Event):
+    """Tokens or costs have changed."""
+
+    type = "usage.recorded"
+
+
+class AllowanceChanged(Event):
+    type = "usage.allowance_changed"
+    agent: str
+
+
+class LimitReached(RunEvent):
+    type = "usage.limit_reached"
+    agent: str
+
+
+class LimitPassed(RunEvent):
+    """The run was told to go on, or was handed to `agent`."""
+
+    type = "usage.limit_passed"
+    agent: str
+
+
+class BudgetChanged(Event):
+    type = "usage.budget_changed"
+    usd: float | None
+
+
+class Braked(RunEvent):
+    type = "usage.braked"
+    kind: BrakeKind
+    reason: str
