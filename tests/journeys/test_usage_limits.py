@@ -23,7 +23,9 @@ def test_a_limit_holds_messages_and_the_run_goes_on_once_after_it(real_agent, ow
     def counted():
         return server.get("/usage", task=talk.task["id"])["total"]
 
-    talk.until(lambda: any("Count the posts" in request.texts("user") for request in model.requests))
+    talk.until(
+        lambda: any("Count the posts" in request.texts("user") for request in model.requests)
+    )
     if real_agent.kind == "claude":  # which takes another turn to hear the result
         talk.until(lambda: model.saw("Twelve."))
     talk.wait_status("idle")

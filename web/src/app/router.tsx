@@ -92,6 +92,11 @@ const routes = [
   }),
   createRoute({
     getParentRoute,
+    path: "/usage",
+    component: lazyRouteComponent(() => import("@/pages/UsagePage"), "UsagePage"),
+  }),
+  createRoute({
+    getParentRoute,
     path: "/storage",
     component: lazyRouteComponent(() => import("@/pages/StoragePage"), "StoragePage"),
   }),

@@ -11,6 +11,7 @@ import { Timeline } from "@/features/runs/ui/Timeline";
 import { useTasks, useUnlandedTasks } from "@/features/tasks/model/api";
 import { wasRefused } from "@/features/tasks/model/status";
 import { TaskList } from "@/features/tasks/ui/TaskRow";
+import { LimitBadges } from "@/features/usage/ui/Limits";
 import { Page, Section } from "@/shared/ui/layout";
 import { Loaded } from "@/shared/ui/states";
 import { FirstRun } from "./FirstRun";
@@ -40,7 +41,15 @@ function Overview() {
   const calls = inbox.data?.length;
 
   return (
-    <Page title="Overview" actions={<NewTaskButton />}>
+    <Page
+      title="Overview"
+      actions={
+        <>
+          <LimitBadges />
+          <NewTaskButton />
+        </>
+      }
+    >
       <nav className="gauges card" aria-label="Totals">
         <Link to="/inbox" data-tone={calls ? "attention" : undefined}>
           <Gauge value={calls} label={calls === 1 ? "needs you" : "need you"} />

@@ -59,6 +59,8 @@ const LINES: Record<string, (data: Data) => ActivityLine | undefined> = {
   }),
   "question.opened": ({ text }) => ({ what: "Asked", detail: text, tone: "attention" }),
   "question.answered": ({ answered_in }) => ({ what: `Answered from the ${answered_in}` }),
+  "usage.braked": ({ reason }) => ({ what: "Paused", detail: reason, tone: "attention" }),
+  "usage.limit_passed": ({ agent }) => ({ what: `Goes on with ${agent} after the usage limit` }),
   "review.sent": () => ({ what: "Review comments sent" }),
   "message.changed": ({ state }) =>
     state === "delivered" || state === "failed" ? { what: `Message ${state}` } : undefined,

@@ -2,6 +2,7 @@ import { Link } from "@tanstack/react-router";
 import { TaskImages } from "@/features/images/ui/TaskImages";
 import { useLaunches } from "@/features/runs/model/api";
 import { LaunchList } from "@/features/runs/ui/LaunchList";
+import { TaskUsage } from "@/features/usage/ui/TaskUsage";
 import { shortCommit } from "@/shared/lib/text";
 import { Ago } from "@/shared/ui/Ago";
 import { Facts, Section } from "@/shared/ui/layout";
@@ -50,6 +51,7 @@ export function TaskFacts({ task }: { task: TaskDetail }) {
           }}
         />
       </div>
+      <TaskUsage taskId={task.id} />
       {launches.length > 0 && (
         <Section title="Run history" count={launches.length}>
           <LaunchList launches={launches} />

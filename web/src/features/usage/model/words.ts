@@ -1,0 +1,27 @@
+import { HOUR, timeOfDay } from "@/shared/lib/time";
+import type { Tone } from "@/shared/ui/status";
+import type { Cost } from "./api";
+
+const DOLLARS = new Intl.NumberFormat("en-US", { style: "currency", currency: "USD" });
+const COMPACT = new Intl.NumberFormat(undefined, { notation: "compact", maximumFractionDigits: 1 });
+
+export const PERIODS = { day: "a day", month: "a month", total: "in all" };
+
+export const dollars = (usd: number) => (usd > 0 && usd < 0.005 ? "<$0.01" : DOLLARS.format(usd));
+export const compact = (count: number) => COMPACT.format(count);
+
+export function estimate({ usd, unpriced_tokens }: Cost): string {
+  if (usd === null) return "Unpriced";
+  return unpriced_tokens ? `${dollars(usd)} + unpriced` : dollars(usd);
+}
+
+export function moment(time: string, now: number): string {
+  const isSoon = Date.parse(time) - now < 20 * HOUR;
+  const day = new Date(time).toLocaleDateString([], { weekday: "short" });
+  return isSoon ? timeOfDay(time) : `${day} ${timeOfDay(time)}`;
+}
+
+export function toneOfShare(share: number): Tone {
+  if (share >= 1) return "failed";
+  return share >= 0.8 ? "attention" : "complete";
+}
