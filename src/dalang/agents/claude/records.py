@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from pydantic import AliasPath, AwareDatetime, BaseModel, Field, ValidationError
 
 from dalang.agents.base import Json, LaunchRequest
-from dalang.agents.claude.user_state import config_folder
+from dalang.agents.claude.user_state import own_folder
 from dalang.agents.records import Meter, Quota, Record, Reply, Tokens, Window
 
 _STATUS_FILE = "claude-status.json"
@@ -107,7 +107,7 @@ def status_line(env: Mapping[str, str], request: LaunchRequest) -> Json:
     file = shlex.quote(str(request.folder / _STATUS_FILE))
     theirs: Json = {}
     for settings in (
-        config_folder(env) / "settings.json",
+        own_folder(env) / "settings.json",
         request.cwd / ".claude" / "settings.json",
         request.repo / ".claude" / "settings.local.json",
         request.cwd / ".claude" / "settings.local.json",

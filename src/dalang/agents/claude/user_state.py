@@ -43,12 +43,12 @@ class _Session(BaseModel):
     status: str = ""
 
 
-def config_folder(env: Mapping[str, str]) -> Path:
+def own_folder(env: Mapping[str, str]) -> Path:
     return Path(env.get("CLAUDE_CONFIG_DIR") or _home(env) / ".claude")
 
 
 def sessions_folder(env: Mapping[str, str]) -> Path:
-    return config_folder(env) / "sessions"
+    return own_folder(env) / "sessions"
 
 
 def conversation_status(env: Mapping[str, str], conversation_id: str) -> str | None:

@@ -1485,6 +1485,136 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/usage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Usage */
+        get: operations["get_usage"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/usage/limits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Limits
+         * @description What each agent's CLI last reported of its plan.
+         */
+        get: operations["list_limits"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/usage/limits/{agent}/release": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Release Limit
+         * @description Stop waiting for the reset, and tell the agent's runs to go on.
+         */
+        post: operations["release_limit"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/usage/brakes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Brakes
+         * @description The runs that were paused for a budget, a stall or a loop.
+         */
+        get: operations["list_brakes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/budgets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Budgets */
+        get: operations["list_budgets"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tasks/{task_id}/budget": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Put Task Budget */
+        put: operations["put_task_budget"];
+        post?: never;
+        /** Delete Task Budget */
+        delete: operations["delete_task_budget"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/budget": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Put Project Budget */
+        put: operations["put_project_budget"];
+        post?: never;
+        /** Delete Project Budget */
+        delete: operations["delete_project_budget"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/storage": {
         parameters: {
             query?: never;
@@ -1969,6 +2099,45 @@ export interface components {
             explanation: string;
         };
         /**
+         * BrakeKind
+         * @enum {string}
+         */
+        BrakeKind: "budget" | "stall" | "loop";
+        /** BrakeOut */
+        BrakeOut: {
+            /** Run Id */
+            run_id: string;
+            /** Task Id */
+            task_id: string | null;
+            /** Title */
+            title: string;
+            kind: components["schemas"]["BrakeKind"];
+            /** Reason */
+            reason: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
+        /** BudgetOut */
+        BudgetOut: {
+            /**
+             * Scope
+             * @enum {string}
+             */
+            scope: "all" | "project" | "task";
+            /** Subject Id */
+            subject_id: string | null;
+            /** Label */
+            label: string;
+            period: components["schemas"]["Period"];
+            /** Usd */
+            usd: number;
+            /** Spent */
+            spent: number;
+        };
+        /**
          * Capability
          * @enum {string}
          */
@@ -2058,6 +2227,46 @@ export interface components {
          * @enum {string}
          */
         Continuity: "fresh" | "conversation" | "checkpoint";
+        /** Cost */
+        Cost: {
+            /**
+             * Input Tokens
+             * @default 0
+             */
+            input_tokens: number;
+            /**
+             * Cache Read Tokens
+             * @default 0
+             */
+            cache_read_tokens: number;
+            /**
+             * Cache Write Tokens
+             * @default 0
+             */
+            cache_write_tokens: number;
+            /**
+             * Output Tokens
+             * @default 0
+             */
+            output_tokens: number;
+            /**
+             * Tokens
+             * @default 0
+             */
+            tokens: number;
+            /**
+             * Usd
+             * @description An estimate at API prices. Null if none of the tokens has a price.
+             * @default 0
+             */
+            usd: number | null;
+            /**
+             * Unpriced Tokens
+             * @description Those that `usd` leaves out.
+             * @default 0
+             */
+            unpriced_tokens: number;
+        };
         /** DecisionOut */
         DecisionOut: {
             /** Id */
@@ -2239,6 +2448,11 @@ export interface components {
             /** Grids */
             grids: components["schemas"]["Grid"][];
         };
+        /**
+         * Grouping
+         * @enum {string}
+         */
+        Grouping: "day" | "project" | "task" | "run" | "agent" | "model" | "purpose";
         /** Health */
         Health: {
             /**
@@ -2594,6 +2808,29 @@ export interface components {
          * @enum {string}
          */
         Level: "info" | "warning" | "error";
+        /** LimitOut */
+        LimitOut: {
+            /** Agent */
+            agent: string;
+            /** Windows */
+            windows: components["schemas"]["WindowOut"][];
+            /** Reported At */
+            reported_at: string | null;
+            /**
+             * Stale
+             * @description The report is over 12 hours old.
+             */
+            stale: boolean;
+            /**
+             * Held Until
+             * @description Set while it is at its limit.
+             */
+            held_until: string | null;
+            /** Waiting Runs */
+            waiting_runs: string[];
+            /** Fallback */
+            fallback: string | null;
+        };
         /** LinkToken */
         LinkToken: {
             /** Token */
@@ -2686,6 +2923,11 @@ export interface components {
          * @enum {string}
          */
         Method: "merge" | "squash" | "rebase";
+        /** NewBudget */
+        NewBudget: {
+            /** Usd */
+            usd: number;
+        };
         /** NewChain */
         NewChain: {
             /** Project */
@@ -2778,6 +3020,13 @@ export interface components {
             /** Agent */
             agent?: string | null;
             permission_mode?: components["schemas"]["PermissionMode"] | null;
+        };
+        /** NewProjectBudget */
+        NewProjectBudget: {
+            /** Usd */
+            usd: number;
+            /** @default total */
+            period?: components["schemas"]["Period"];
         };
         /** NewRepair */
         NewRepair: {
@@ -3069,6 +3318,11 @@ export interface components {
             /** @description The same as the task's own. Not for bug. */
             priority?: components["schemas"]["Priority"] | null;
         };
+        /**
+         * Period
+         * @enum {string}
+         */
+        Period: "day" | "month" | "total";
         /**
          * PermissionMode
          * @enum {string}
@@ -4053,6 +4307,61 @@ export interface components {
          * @enum {string}
          */
         TrialOutcome: "running" | "passed" | "failed" | "abandoned";
+        /** UsageGroup */
+        UsageGroup: {
+            /**
+             * Input Tokens
+             * @default 0
+             */
+            input_tokens: number;
+            /**
+             * Cache Read Tokens
+             * @default 0
+             */
+            cache_read_tokens: number;
+            /**
+             * Cache Write Tokens
+             * @default 0
+             */
+            cache_write_tokens: number;
+            /**
+             * Output Tokens
+             * @default 0
+             */
+            output_tokens: number;
+            /**
+             * Tokens
+             * @default 0
+             */
+            tokens: number;
+            /**
+             * Usd
+             * @description An estimate at API prices. Null if none of the tokens has a price.
+             * @default 0
+             */
+            usd: number | null;
+            /**
+             * Unpriced Tokens
+             * @description Those that `usd` leaves out.
+             * @default 0
+             */
+            unpriced_tokens: number;
+            /** Key */
+            key: string | null;
+            /** Label */
+            label: string;
+        };
+        /** UsageReport */
+        UsageReport: {
+            total: components["schemas"]["Cost"];
+            /**
+             * Groups
+             * @description Days in order, with the empty ones. Anything else dearest first, and 200 at most.
+             */
+            groups: components["schemas"]["UsageGroup"][];
+            /** Unpriced Models */
+            unpriced_models: string[];
+        };
         /** UserOut */
         UserOut: {
             /** Id */
@@ -4065,6 +4374,15 @@ export interface components {
              * Format: date-time
              */
             created_at: string;
+        };
+        /** WindowOut */
+        WindowOut: {
+            /** Label */
+            label: string;
+            /** Used Percent */
+            used_percent: number;
+            /** Resets At */
+            resets_at: string | null;
         };
         /** WorktreeUse */
         WorktreeUse: {
@@ -8103,6 +8421,369 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["TaskDetail"];
                 };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_usage: {
+        parameters: {
+            query?: {
+                by?: components["schemas"]["Grouping"];
+                /** @description Up to today. Default: all time. */
+                days?: number | null;
+                project?: string | null;
+                task?: string | null;
+                run?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UsageReport"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_limits: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LimitOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    release_limit: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                agent: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_brakes: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BrakeOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_budgets: {
+        parameters: {
+            query?: {
+                task?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BudgetOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    put_task_budget: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                task_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewBudget"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BudgetOut"] | null;
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    delete_task_budget: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                task_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    put_project_budget: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewProjectBudget"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BudgetOut"] | null;
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    delete_project_budget: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description Client Error */
             "4XX": {
