@@ -7,6 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, ClassVar
 
+from dalang.agents.catalog import ModelInfo, Skills
 from dalang.agents.oneshot import OneShotReply, OneShotRequest
 from dalang.agents.records import Quota, Record
 from dalang.agents.signals import Dialog, Report
@@ -54,6 +55,9 @@ class LaunchRequest:
     mcp_command: Sequence[str]  # the run's MCP server, on stdio
     model: str | None = None  # this and the effort: None leaves it to the CLI
     effort: str | None = None
+    #: The hook at a turn's end waits for the server's reply, however long that takes.
+    holds_turn_end: bool = False
+    variables: Mapping[str, str] = field(default_factory=dict)  # for the run's environment
     resume: str | None = None  # the conversation to go on with
     hidden: Sequence[Path] = ()  # what a CLI's own sandbox should keep from the agent's commands
 
@@ -100,6 +104,8 @@ class Adapter(ABC):
     set_aside_key: ClassVar[str | None] = None
     #: Whether that text comes back by itself after the next prompt.
     restores_draft: ClassVar[bool] = False
+    #: How often in a row the CLI heeds `continue_turn_reply`. None: always.
+    most_continuations: ClassVar[int | None] = None
 
     def __init__(self, name: str, command: Sequence[str], env: Mapping[str, str]) -> None:
         self.name, self.command, self.env = name, command, env
@@ -118,6 +124,13 @@ class Adapter(ABC):
 
     def read_one_shot(self, stdout: str) -> OneShotReply:
         return OneShotReply(stdout)
+
+    async def list_models(self) -> list[ModelInfo]:
+        """As the installed CLI gives them; empty if it does not. Never calls a model."""
+        return []
+
+    def installed_skills(self) -> Skills:
+        return Skills()
 
     def read_hook(self, payload: Json) -> Report:
         """Translate a hook's input. Unknown or malformed input yields an empty report."""

@@ -53,12 +53,13 @@ class ProbedAdapter(Adapter):
         return Login(problem=f"{self.title} is not logged in. Run `{login_command}`.")
 
     async def ask_cli(
-        self, *arguments: str, env: Mapping[str, str] | None = None
+        self, *arguments: str, env: Mapping[str, str] | None = None, stdin: bytes | None = None
     ) -> process.Finished:
         return await process.run(
             [*self.command, *arguments],
             timeout=_TIMEOUT,
             env={**self.env, **(env or {})},
+            stdin=stdin,
             cwd=Path("/"),  # away from any repository, so that no project's settings apply
         )
 

@@ -89,14 +89,21 @@ class Settings:
             return "config"
         return "environment" if section.variable(key) in os.environ else "default"
 
-    def store(self, section: type[Section], key: str, value: object) -> None:
-        """Set one value, or remove it with None. The file keeps its comments and layout."""
+    def store(
+        self, section: type[Section], key: str, value: object, *, entry: str | None = None
+    ) -> None:
+        """Set one value, or remove it with None. The file keeps its comments and layout.
+
+        With `entry`, the value is in the table `[<section>.<entry>]`.
+        """
         import tomlkit
 
         if problem := self.problem():
             raise problem
         document = tomlkit.parse(self._content().decode("utf-8-sig"))
         table = document.setdefault(_spelling(document, section.table), tomlkit.table())
+        if entry:
+            table = table.setdefault(entry, tomlkit.table())
         if value is None:
             table.pop(_spelling(table, key), None)
         else:

@@ -6,7 +6,8 @@ from pathlib import Path
 from pydantic import BaseModel, Field, ValidationError
 
 from dalang.agents.base import InputBox, Json, Launch, LaunchRequest, Screen, StateFiles
-from dalang.agents.claude import oneshot, records, user_state
+from dalang.agents.catalog import ModelInfo, Skills
+from dalang.agents.claude import catalog, oneshot, records, user_state
 from dalang.agents.claude.launch import build_launch
 from dalang.agents.claude.user_state import KEY_VARIABLE, UserState
 from dalang.agents.hooks import HookCall, HookedAdapter, event_reply, fingerprint
@@ -61,6 +62,7 @@ class ClaudeAdapter(HookedAdapter):
     tested_version = "2.1.358"
     set_aside_key = "C-s"
     restores_draft = True
+    most_continuations = 8
 
     async def find_login(self) -> Login:
         # `auth status` counts a key that the user has told the interactive program to ignore.
@@ -93,6 +95,13 @@ class ClaudeAdapter(HookedAdapter):
 
     def read_one_shot(self, stdout: str) -> OneShotReply:
         return oneshot.read(stdout)
+
+    async def list_models(self) -> list[ModelInfo]:
+        said = await self.ask_cli(*catalog.MODELS_FLAGS, stdin=catalog.MODELS_REQUEST)
+        return catalog.read_models(said.stdout)
+
+    def installed_skills(self) -> Skills:
+        return catalog.skills(user_state.own_folder(self.env))
 
     def own_signal(self, call: HookCall) -> Signal | None:
         if call.hook_event_name == "StopFailure":

@@ -80,6 +80,8 @@ def _mcp_config(request: LaunchRequest) -> Json:
 def _settings(request: LaunchRequest) -> Json:
     hooks = {event: [command_hook(request.hook_command)] for event in _REPORTED_EVENTS}
     hooks["PermissionRequest"] = [command_hook(request.held_hook_command, HELD_TIMEOUT)]
+    if request.holds_turn_end:
+        hooks["Stop"] = [command_hook(request.held_hook_command, HELD_TIMEOUT)]
     return {
         "hooks": hooks,
         "permissions": {"allow": _allowed(request)},

@@ -4,10 +4,11 @@ import tomllib
 from collections.abc import Sequence
 from pathlib import Path
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from dalang.agents.base import InputBox, Json, Launch, LaunchRequest, Screen
-from dalang.agents.codex import oneshot, questions, records
+from dalang.agents.catalog import ModelInfo, Skills
+from dalang.agents.codex import catalog, oneshot, questions, records
 from dalang.agents.codex.launch import build_launch
 from dalang.agents.hooks import HookCall, HookedAdapter
 from dalang.agents.oneshot import OneShotReply, OneShotRequest
@@ -28,19 +29,6 @@ class _Provider(BaseModel):
 class _Config(BaseModel):
     model_provider: str = "openai"
     model_providers: dict[str, _Provider] = {}
-
-
-class _Upgrade(BaseModel):
-    model: str
-
-
-class _Model(BaseModel):
-    slug: str
-    upgrade: _Upgrade | None = None
-
-
-class _Catalog(BaseModel):
-    models: list[_Model]
 
 
 class CodexAdapter(HookedAdapter):
@@ -82,19 +70,26 @@ class CodexAdapter(HookedAdapter):
             return Login("whichever provider the agent's command selects")
         return self.logged_out("codex login", "CODEX_HOME")
 
+    def _user(self) -> Path:
+        return Path(self.env.get("HOME") or Path.home())
+
     def _home(self) -> Path:
-        user = Path(self.env.get("HOME") or Path.home())
-        return Path(self.env.get("CODEX_HOME") or user / ".codex")
+        return Path(self.env.get("CODEX_HOME") or self._user() / ".codex")
 
     async def prepare(self, request: LaunchRequest) -> Launch:
         return build_launch(self.command, request, await self._model_upgrades())
 
     async def _model_upgrades(self) -> dict[str, str]:
         try:
-            catalog = _Catalog.model_validate_json((await self.ask_cli("debug", "models")).stdout)
-        except (DalangError, ValidationError):
+            return catalog.read_upgrades((await self.ask_cli("debug", "models")).stdout)
+        except DalangError:
             return {}  # at worst a dialog opens, and the inbox points to it
-        return {model.slug: model.upgrade.model for model in catalog.models if model.upgrade}
+
+    async def list_models(self) -> list[ModelInfo]:
+        return catalog.read_models((await self.ask_cli("debug", "models")).stdout, self._home())
+
+    def installed_skills(self) -> Skills:
+        return catalog.skills(self._home(), self._user())
 
     def one_shot(self, request: OneShotRequest) -> Launch:
         return oneshot.build(self.command, request)

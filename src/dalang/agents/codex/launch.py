@@ -11,7 +11,7 @@ from dalang.agents.codex.sandbox import permission_profile
 from dalang.agents.hooks import HELD_TIMEOUT, command_hook, event_reply
 from dalang.core.home import write_private
 
-# None is held: while a PermissionRequest hook runs, Codex shows no dialog to answer.
+# PermissionRequest is not held: while that hook runs, Codex shows no dialog to answer.
 _REPORTED_EVENTS = (
     "SessionStart",
     "UserPromptSubmit",
@@ -77,6 +77,8 @@ def _config(request: LaunchRequest, upgrades: Mapping[str, str]) -> Json:
 def _hooks(request: LaunchRequest) -> dict[str, list[Json]]:
     hooks = {event: [command_hook(request.hook_command)] for event in _REPORTED_EVENTS}
     hooks["Interrupt"] = [command_hook(request.hook_command, _INTERRUPT_TIMEOUT)]
+    if request.holds_turn_end:
+        hooks["Stop"] = [command_hook(request.held_hook_command, HELD_TIMEOUT)]
     if request.instructions:
         # Through a hook, because `developer_instructions` would replace the user's own.
         file = request.folder / "codex-instructions.json"

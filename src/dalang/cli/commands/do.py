@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from dalang.cli import projects
+from dalang.cli import choices, projects
 from dalang.cli.background import ensure_server
 from dalang.cli.client import Client, route, search_path
 from dalang.cli.consent import accept_commands
@@ -29,7 +29,10 @@ _TITLE_WIDTH = 100
 
 @click.command()
 @click.argument("text", callback=text_or_stdin)
+@choices.flow_option
+@choices.payload_options
 @agent_option
+@choices.run_options
 @click.option("--verify", metavar="CMD", help="The test command, in place of the project's.")
 @click.option("--land", is_flag=True, help="Merge the work once it is done and passes.")
 @click.option("--base-branch", metavar="B", help="Start from this branch, and land on it.")
@@ -45,6 +48,7 @@ def do(
     project: str | None,
     yes: bool,
     as_json: bool,
+    **fields: object,
 ) -> None:
     """Give an agent a task in this repository, and follow it.
 
@@ -52,6 +56,7 @@ def do(
     standard input. Ctrl-C stops following; the task goes on.
     """
     title, body = _title_and_body(text)
+    payload = choices.take_payload(fields) or None
     if project is None:
         Repo.containing(Path.cwd())  # better said before a server is started
     client = Client()
@@ -69,7 +74,10 @@ def do(
         base_branch=base_branch,
         search_path=search_path(),
         start=True,
+        payload=payload,
+        **fields,
     )
+    choices.warn_if_method_gave_way(fields["method"], task)
     goal: Goal = "landed" if land else "done"
     try:
         if not as_json:

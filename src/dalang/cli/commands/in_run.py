@@ -43,7 +43,8 @@ def phase(verdict: str, name: str | None, as_json: bool) -> None:
     """Report a phase of this run's task; by default, the next one."""
     client = _own_client()
     state = "done" if verdict == "done" else "skipped"
-    task = persistently(lambda: client.post("/run/phase", state=state, name=name))
+    key = os.urandom(16).hex()  # makes all the retries one report
+    task = persistently(lambda: client.post("/run/phase", state=state, name=name, key=key))
     if as_json:
         print_json(task)
     else:

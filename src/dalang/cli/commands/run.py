@@ -5,6 +5,7 @@ import sys
 import click
 
 from dalang.cli import output, projects
+from dalang.cli.choices import model_options
 from dalang.cli.client import Client, find_address, route
 from dalang.cli.options import (
     FREE_TEXT,
@@ -67,6 +68,7 @@ def show(run_id: str, as_json: bool) -> None:
             "Project": found["project_id"],
             "Task": found["task_id"],
             "Agent": found["agent"],
+            "Model": ", ".join(filter(None, (found["model"], found["effort"]))),
             "Login": found["login"],
             "Conversation": found["conversation_id"],
             "Resumed": found["continuity_note"] or _CONTINUITY.get(found["continuity"]),
@@ -102,6 +104,35 @@ def log(run_id: str, launch: str | None, as_json: bool) -> None:
         print_json(Client().get(route("runs", run_id)) | found)
     else:
         click.echo(output.printable(found["text"].rstrip()))
+
+
+@run.command()
+@run_argument
+@click.option("--launch", metavar="ID", help="An earlier process, from `dalang run history`.")
+@json_option
+def prompt(run_id: str, launch: str | None, as_json: bool) -> None:
+    """Print exactly what a run was told when it was launched."""
+    told = Client().get(route("runs", run_id, "prompt"), launch_id=launch)
+    if as_json:
+        return print_json(told)
+    for heading, key in (("Standing instructions", "instructions"), ("First message", "prompt")):
+        click.secho(f"--- {heading}", bold=True)
+        click.echo(output.printable(told[key]) or "(none)")
+    return None
+
+
+@run.command()
+@project_option
+@agent_option
+@model_options
+@click.option("--shell", is_flag=True, help="A shell in place of an agent.")
+@json_option
+def new(project: str | None, shell: bool, as_json: bool, **choice: object) -> None:
+    """Open a plain agent terminal in the project's own checkout, with no task."""
+    client, kind = Client(), "shell" if shell else "agent"
+    place = projects.chosen_project(client, project)
+    opened = client.post("/runs", project=place, kind=kind, **choice)
+    report(opened, as_json, f"Opened {opened['title']}. Join it: dalang run attach {opened['id']}")
 
 
 @run.command(context_settings=FREE_TEXT)

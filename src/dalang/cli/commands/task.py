@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
-from dalang.cli import output, projects
+from dalang.cli import choices, output, projects
 from dalang.cli.client import Client, route, search_path
-from dalang.cli.commands import task_history
+from dalang.cli.commands import task_flow, task_history
 from dalang.cli.consent import accept_commands
 from dalang.cli.landing_options import landing_options, manner
 from dalang.cli.options import (
@@ -38,7 +38,7 @@ after_option = click.option(
 priority_option = click.option("--priority", metavar="P", help="low, medium, high or urgent.")
 
 
-@click.group(commands=task_history.COMMANDS)
+@click.group(commands=[*task_history.COMMANDS, *task_flow.COMMANDS])
 def task() -> None:
     """Add, follow, review and land pieces of work."""
 
@@ -47,8 +47,10 @@ def task() -> None:
 @click.argument("title", callback=text_or_stdin)
 @project_option
 @click.option("--body", metavar="T", callback=text_or_stdin, help="The details; - reads stdin.")
-@click.option("--flow", metavar="F", help="The phases that it goes through.  [default: quick]")
+@choices.flow_option
+@choices.payload_options
 @agent_option
+@choices.run_options
 @after_option
 @priority_option
 @click.option("--verify", metavar="CMD", help="The test command, in place of the project's.")
@@ -59,8 +61,9 @@ def add(project: str | None, land: bool, as_json: bool, **fields: object) -> Non
     """Add a task to the backlog."""
     client = Client()
     project_id = projects.chosen_project(client, project)
-    fields["search_path"] = search_path()
+    fields |= {"search_path": search_path(), "payload": choices.take_payload(fields) or None}
     added = client.post("/tasks", project=project_id, land_when_done=land or None, **fields)
+    choices.warn_if_method_gave_way(fields["method"], added)
     verb = "wait" if added["run_id"] else "start"
     report(added, as_json, f"Added task {added['id']}. Next: dalang task {verb} {added['id']}")
 
@@ -69,6 +72,9 @@ def add(project: str | None, land: bool, as_json: bool, **fields: object) -> Non
 @task_argument
 @click.option("--title", metavar="T", callback=text_or_stdin)
 @click.option("--body", metavar="T", callback=text_or_stdin, help="The details; - reads stdin.")
+@choices.payload_options
+@agent_option
+@choices.run_options
 @after_option
 @click.option("--verify", metavar="CMD", help="Its test command; empty means the project's.")
 @click.option("--independent", is_flag=True, help="It comes after no other task.")
@@ -80,6 +86,8 @@ def edit(
     """Change a task. --after replaces the earlier list."""
     if after and independent:
         raise click.UsageError("Give --after or --independent, not both.")
+    if payload := choices.take_payload(fields):
+        fields["payload"] = Client().get(route("tasks", task_id))["payload"] | payload
     change = {name: value for name, value in fields.items() if value is not None}
     change |= {"after": after} if after or independent else {}
     changed = Client().request("PATCH", route("tasks", task_id), body=change)
@@ -90,16 +98,23 @@ def edit(
 @project_option
 @all_option
 @click.option("--stage", multiple=True, help="Only this stage, such as backlog or done.")
+@click.option("--flow", metavar="F", help="Only this flow, such as bug.")
 @click.option("--deleted", is_flag=True, help="Those that `task restore` can bring back.")
 @json_option
 def list_tasks(
-    project: str | None, everywhere: bool, stage: tuple[str, ...], deleted: bool, as_json: bool
+    project: str | None,
+    everywhere: bool,
+    stage: tuple[str, ...],
+    flow: str | None,
+    deleted: bool,
+    as_json: bool,
 ) -> None:
     """List tasks, newest first."""
-    wanted = {"stage": stage, "deleted": deleted}
+    wanted = {"stage": stage, "flow": flow, "deleted": deleted}
     rows = projects.list_in_project(Client(), "/tasks", project, everywhere, **wanted)
     if as_json:
         return print_json(rows)
+    flows = {row["flow"] for row in rows}
     mixed = len({row["project_id"] for row in rows}) > 1
     return output.table(
         rows,
@@ -107,10 +122,13 @@ def list_tasks(
             "id": lambda row: row["id"],
             **({"project": lambda row: row["project_id"]} if mixed else {}),
             "state": lambda row: state(standing(row)),
+            **({"flow": lambda row: row["flow"]} if flows - {"quick"} else {}),
             "changed": lambda row: output.ago(row["updated_at"]),
             "title": lambda row: row["title"],
         },
-        empty="No such tasks." if stage or deleted else 'No tasks. `dalang do "..."` starts one.',
+        empty="No such tasks."
+        if any(wanted.values())
+        else 'No tasks. `dalang do "..."` starts one.',
     )
 
 
@@ -123,13 +141,19 @@ def show(task_id: str, as_json: bool) -> None:
     found = Client().get(route("tasks", task_id))
     if as_json:
         return print_json(found)
-    run, landing = found["run"], found["landing"] or {}
+    run, landing, plan = found["run"], found["landing"] or {}, found["plan"]
+    more = ("severity", "done_when", "constraints")
     return output.details(
         {
             "Task": (f"{found['title']} ({found['id']})", "bold"),
             "Project": found["project_id"],
             "Stage": state("deleted" if found["deleted_at"] else found["stage"]),
+            "Flow": found["flow"],
             "Phases": ", ".join(f"{part['name']}: {part['state']}" for part in found["phases"]),
+            "Plan": plan and f"{plan['total'] - plan['open']} of {plan['total']} boxes ticked",
+            "Method": found["method"],
+            "Model": ", ".join(filter(None, (found["model"], found["effort"]))),
+            "Goal mode": (found["goal_condition"] or "on") if found["goal_mode"] else None,
             "After": ", ".join(found["after"]),
             "Run": run and f"{run['id']} ({run['agent']}, {run['status']})",
             "Branch": found["branch"] and f"{found['branch']}, from {found['base_branch']}",
@@ -141,6 +165,7 @@ def show(task_id: str, as_json: bool) -> None:
             "Reason": found["problem"] or landing.get("reason") or (run and run["detail"]),
             "Added": f"{output.ago(found['created_at'])} by {found['author']}",
             "Body": found["body"],
+            **{name.capitalize().replace("_", " "): found["payload"].get(name) for name in more},
         }
     )
 
@@ -148,14 +173,15 @@ def show(task_id: str, as_json: bool) -> None:
 @task.command()
 @task_argument
 @agent_option
+@choices.run_options
 @click.option("--force", is_flag=True, help="Even if a task that it comes after is not ready.")
 @yes_option
 @json_option
-def start(task_id: str, agent: str | None, force: bool, yes: bool, as_json: bool) -> None:
+def start(task_id: str, yes: bool, as_json: bool, **how: object) -> None:
     """Start a task, or go on with it. Another --agent takes it over."""
     client = Client()
     path = route("tasks", task_id, "start")
-    how = {"agent": agent, "force": force, "search_path": search_path()}
+    how["search_path"] = search_path()
     try:
         started = client.post(path, **how)
     except DalangError as error:
@@ -166,6 +192,7 @@ def start(task_id: str, agent: str | None, force: bool, yes: bool, as_json: bool
         project = route("projects", client.get(route("tasks", task_id))["project_id"])
         accept_commands(client, client.get(project), yes=yes)
         started = client.post(path, **how)
+    choices.warn_if_method_gave_way(how["method"], started)
     run = started["run"]
     hint = f"Follow it: dalang task wait {started['id']}"
     report(started, as_json, f"{run['agent']} has it, in run {run['id']}. {hint}")

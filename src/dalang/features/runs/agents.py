@@ -47,13 +47,14 @@ def choose_adapter(settings: Settings, name: str | None) -> Adapter:
     )
 
 
-def shell_adapter() -> Adapter:
-    return make_adapter(SHELL, "command", [os.environ.get("SHELL", "/bin/sh")], user_environment())
+def shell_adapter(name: str = SHELL, script: str | None = None) -> Adapter:
+    command = ["/bin/sh", "-xc", script] if script else [os.environ.get("SHELL", "/bin/sh")]
+    return make_adapter(name, "command", command, user_environment())
 
 
 def adapter_to_launch(settings: Settings, run: Run, other: str | None = None) -> Adapter:
     if run.kind is RunKind.SHELL:
-        return shell_adapter()
+        return shell_adapter(run.agent, run.script)
     return choose_adapter(settings, other or run.agent)
 
 

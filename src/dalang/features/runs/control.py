@@ -32,8 +32,8 @@ async def open_terminal(app: App, actor: Actor, new: NewTerminal) -> RunOut:
 
     def create(uow: UnitOfWork) -> RunOut:
         title = f"{adapter.name} in {project.name}"
-        place, choice = get_project(uow, project.id), new if kind is RunKind.AGENT else None
-        run = service.create_run(uow, actor, kind, title, place, adapter, choice=choice)
+        place = get_project(uow, project.id)
+        run = service.create_run(uow, actor, kind, title, place, adapter, choice=new)
         return RunOut.model_validate(run)
 
     return await app.db.write(create)

@@ -23,6 +23,7 @@ class RunFiles:
         self.socket = self.folder / "socket"
         self.prefix = self.folder / launch_id
         self.spec, self.prompt = self._own("spec"), self._own("prompt")
+        self.instructions = self._own("instructions")
         self.transcript = self._own("log")
         #: Stands in for the stored intent when Stop found the database unwritable.
         self.stop_marker = self._own("stop")

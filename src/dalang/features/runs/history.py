@@ -15,7 +15,7 @@ from dalang.features.projects.service import get_project
 from dalang.features.runs.events import RunActivity, RunDeleted
 from dalang.features.runs.files import RunFiles
 from dalang.features.runs.models import Launch, Process, Run, RunStatus
-from dalang.features.runs.schemas import HistoryEntry, LaunchOut, RunLog, RunOut
+from dalang.features.runs.schemas import HistoryEntry, LaunchOut, RunLog, RunOut, Told
 from dalang.features.runs.service import HAS_PROCESS, get_run, readable_run
 from dalang.features.worktrees.trash import throw_away
 from dalang.system.shell import read_tail
@@ -80,12 +80,25 @@ def _filters(
     return [*filters, Run.task_id == task_id] if task_id else filters
 
 
-async def read_log(app: App, actor: Actor, run_id: str, launch_id: str | None) -> RunLog:
-    def look_up(uow: UnitOfWork) -> tuple[Run, Launch]:
-        run = readable_run(uow, actor, run_id)
-        return run, find(uow.session, Launch, launch_id or run.launch_id, Launch.run_id == run.id)
+def _launch_of(
+    uow: UnitOfWork, actor: Actor, run_id: str, launch_id: str | None
+) -> tuple[Run, Launch]:
+    run = readable_run(uow, actor, run_id)
+    return run, find(uow.session, Launch, launch_id or run.launch_id, Launch.run_id == run.id)
 
-    run, launch = await app.db.read(look_up)
+
+def read_told(uow: UnitOfWork, actor: Actor, run_id: str, launch_id: str | None) -> Told:
+    run, launch = _launch_of(uow, actor, run_id, launch_id)
+    files = RunFiles(uow.home, run.id, launch.id)
+    instructions, prompt = (
+        file.read_bytes().decode(errors="replace") if file.exists() else ""
+        for file in (files.instructions, files.prompt)
+    )
+    return Told(run_id=run.id, launch_id=launch.id, instructions=instructions, prompt=prompt)
+
+
+async def read_log(app: App, actor: Actor, run_id: str, launch_id: str | None) -> RunLog:
+    run, launch = await app.db.read(_launch_of, actor, run_id, launch_id)
     text = None
     if run.process is Process.LIVE and launch.id == run.launch_id:
         with suppress(TmuxError):

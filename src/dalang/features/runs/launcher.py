@@ -14,11 +14,17 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.projects.recipe import Recipe, accepted_recipe, combine
 from dalang.features.projects.repository import Tip, tip_of
 from dalang.features.prompts.templates import load_prompts
-from dalang.features.runs import agents, status
+from dalang.features.runs import agents, model_lists, status
 from dalang.features.runs.events import RunLaunched
 from dalang.features.runs.files import MARK, PYTHON, RunFiles
 from dalang.features.runs.models import Cause, Continuity, Process, Run
-from dalang.features.runs.points import FREE_COMMANDS, LAUNCH_GATES, PROMPT_CLAUSES, LaunchContext
+from dalang.features.runs.points import (
+    FREE_COMMANDS,
+    LAUNCH_AMENDMENTS,
+    LAUNCH_GATES,
+    PROMPT_CLAUSES,
+    LaunchContext,
+)
 from dalang.features.runs.service import TOKEN_PREFIX, get_run
 from dalang.features.worktrees import creation, workspace
 from dalang.features.worktrees.ports import free_port
@@ -42,12 +48,14 @@ async def launch(app: App, run: Run) -> int:
     prompts = await load_prompts(run.project, base)
     recipe = await _prepare_folder(app, run, base)
     plan, token = _plan(run, adapter), new_secret(TOKEN_PREFIX)
+    effort = await model_lists.fitted(app, adapter, run.model, run.effort)
 
     def record_plan(uow: UnitOfWork) -> Run:
         row = get_run(uow, run.id)
         row.token_hash, row.agent_kind = secret_hash(token), adapter.kind
         row.launch.continuity, row.launch.note = plan.continuity, plan.note
-        row.launch.login = readiness.login
+        row.launch.login, row.launch.model = readiness.login, row.model
+        row.launch.effort = row.effort = effort
         if plan.continuity is not Continuity.CONVERSATION:
             row.conversation_id = row.transcript_path = None
         row.launch.permission_mode = row.project.permission_mode
@@ -131,10 +139,15 @@ async def _write_files(app: App, context: LaunchContext, token: str) -> RunFiles
         effort=run.effort,
         resume=run.conversation_id if context.continuity is Continuity.CONVERSATION else None,
     )
+    for amend in app.plugins.get(LAUNCH_AMENDMENTS):
+        request = await amend(app, context, request)
+    if request.instructions and adapter.has_hooks:
+        write_private(files.instructions, request.instructions)
     start = await adapter.prepare(request)
     place = workspace.variables(run.worktree) if run.worktree else {"DALANG_PORT": str(free_port())}
     env = {**adapter.env, **place, **agents.own_variables(app.settings, run), **start.env}
     env |= {
+        **request.variables,
         "PATH": os.pathsep.join([str(app.home.bin), env.get("PATH", os.defpath)]),
         MARK: run.id,
         "DALANG_RUN_DIR": str(files.folder),

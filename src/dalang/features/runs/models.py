@@ -88,6 +88,8 @@ class Run(Identified):
     #: Fixed when it is made, or handed to another agent. None: the CLI's own default.
     model: Mapped[str | None]
     effort: Mapped[str | None]
+    #: What a shell runs in place of a prompt, with the environment of `agent`.
+    script: Mapped[str | None]
     created_at: Mapped[datetime] = mapped_column(index=True)
 
     wanted: Mapped[Wanted]
@@ -137,6 +139,8 @@ class Launch(Identified):
     continuity: Mapped[Continuity | None]
     #: Why it did not go on in the earlier conversation, where there was one.
     note: Mapped[str | None]
+    model: Mapped[str | None]
+    effort: Mapped[str | None]
     #: Which login the CLI used, and so who paid.
     login: Mapped[str | None]
     outcome: Mapped[Outcome] = mapped_column(default=Outcome.RUNNING)

@@ -4,7 +4,7 @@ import asyncio
 import json
 import os
 import shutil
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -20,7 +20,9 @@ from dalang.core.reconcile import Reconciler
 from dalang.core.tables import new_id
 from dalang.core.validation import describe
 from dalang.features.runs import agents
+from dalang.features.runs.choices import ModelChoice
 from dalang.features.runs.events import OneShotFinished
+from dalang.features.runs.model_lists import settle_choice
 from dalang.system import process, process_tree
 
 LONGEST_PROMPT = 1_000_000
@@ -82,6 +84,8 @@ async def ask(app: App, shot: OneShot, schema: Json | None = None) -> str:
         raise TooLarge(f"The prompt is longer than {LONGEST_PROMPT:,} characters.")
     adapter = agents.choose_adapter(app.settings, shot.agent)
     await agents.require_ready(app, adapter)
+    choice = await settle_choice(app, adapter, ModelChoice(model=shot.model, effort=shot.effort))
+    shot = replace(shot, model=choice.model, effort=choice.effort)
     folder = app.home.scratch / f"{_PREFIX}{new_id()}"
     async with app.lock(folder.name):
         folder.mkdir(mode=0o700)

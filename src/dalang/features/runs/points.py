@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from dalang.agents.base import Adapter, Json
+from dalang.agents.base import Adapter, Json, LaunchRequest
 from dalang.agents.signals import Report
 from dalang.core.actors import Actor
 from dalang.core.app import App
@@ -61,6 +61,10 @@ class RunTool:
 #: Checked just before a process starts. Raising a `DalangError` fails the launch.
 LAUNCH_GATES: Point[Callable[[App, Run], Awaitable[None]]] = Point("launch gates")
 PROMPT_CLAUSES: Point[Callable[[App, LaunchContext], Awaitable[list[Clause]]]] = Point("clauses")
+#: Each returns the request, or a changed copy, before the adapter gets it.
+LAUNCH_AMENDMENTS: Point[
+    Callable[[App, LaunchContext, LaunchRequest], Awaitable[LaunchRequest]]
+] = Point("launch amendments")
 #: Commands that need no permission in `edits` mode, beside the project's setup and verify.
 FREE_COMMANDS: Point[Callable[[UnitOfWork, Run], list[str]]] = Point("free commands")
 #: Once for each hook call, spooled ones too, in order and inside its transaction. `call.run`

@@ -5,15 +5,18 @@ from fastapi import Query, Response
 from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
 from dalang.core.routing import Router
-from dalang.features.runs import agents, control, history, service
+from dalang.features.runs import agents, control, history, model_lists, service
 from dalang.features.runs.models import RunStatus
 from dalang.features.runs.schemas import (
+    AgentModels,
     AgentOut,
     HistoryEntry,
+    ModelDefaults,
     NewTerminal,
     Resumption,
     RunLog,
     RunOut,
+    Told,
 )
 
 router = Router(tags=["runs"])
@@ -24,6 +27,19 @@ async def list_agents(app: CurrentApp, actor: CurrentActor) -> list[AgentOut]:
     """Each configured agent, with its version and login or the reason that it cannot start."""
     actor.require(Capability.RUNS_READ)
     return await agents.list_agents(app)
+
+
+@router.get("/agents/{agent}/models")
+async def get_agent_models(agent: str, app: CurrentApp, actor: CurrentActor) -> AgentModels:
+    return await model_lists.show_models(app, actor, agent)
+
+
+@router.patch("/agents/{agent}/models")
+async def set_agent_defaults(
+    agent: str, new: ModelDefaults, app: CurrentApp, actor: CurrentActor
+) -> AgentModels:
+    """For runs that are started from now on."""
+    return await model_lists.set_defaults(app, actor, agent, new)
 
 
 @router.get("/runs")
@@ -97,6 +113,13 @@ async def resume_run(
     run_id: str, app: CurrentApp, actor: CurrentActor, how: Resumption | None = None
 ) -> RunOut:
     return await control.resume_run(app, actor, run_id, how.agent if how else None)
+
+
+@router.get("/runs/{run_id}/prompt")
+async def get_run_prompt(
+    run_id: str, app: CurrentApp, actor: CurrentActor, launch_id: str | None = None
+) -> Told:
+    return await app.db.read(history.read_told, actor, run_id, launch_id)
 
 
 @router.get("/runs/{run_id}/log")

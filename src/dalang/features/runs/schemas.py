@@ -7,6 +7,7 @@ from dalang.core.validation import Input, Output
 from dalang.features.runs.choices import AgentName as AgentName
 from dalang.features.runs.choices import ModelChoice
 from dalang.features.runs.models import Cause, Continuity, Outcome, RunKind, RunStatus
+from dalang.features.runs.settings import Effort, Model
 
 
 class AgentOut(Output):
@@ -18,6 +19,30 @@ class AgentOut(Output):
     login: str | None
     problem: str | None
     warning: str | None
+
+
+class ModelOut(Output):
+    name: str
+    label: str
+    efforts: list[str]
+
+
+class AgentModels(Output):
+    agent: str
+    model: str | None
+    """This and `effort` are the agent's defaults. Null leaves the choice to its CLI."""
+    effort: str | None
+    models: list[ModelOut]
+    """As the installed CLI lists them. It may take other names too."""
+    efforts: list[str]
+    """Those of the CLI's own default model."""
+
+
+class ModelDefaults(Input):
+    """A field that is left out stays as it is; an empty one is removed."""
+
+    model: Model | None = None
+    effort: Effort | None = None
 
 
 class RunOut(Output):
@@ -51,6 +76,8 @@ class LaunchOut(Output):
     id: str
     run_id: str
     agent: str
+    model: str | None
+    effort: str | None
     cause: Cause
     continuity: Continuity | None
     note: str | None
@@ -77,6 +104,17 @@ class RunLog(Output):
     launch_id: str
     text: str
     """Plain text; the last 1 MiB."""
+
+
+class Told(Output):
+    """Exactly what Dalang gave one launch. Later words are among the run's messages."""
+
+    run_id: str
+    launch_id: str
+    instructions: str
+    """Standing text, added to the CLI's system prompt."""
+    prompt: str
+    """Its first message."""
 
 
 class NewTerminal(ModelChoice):

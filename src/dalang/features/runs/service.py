@@ -63,7 +63,8 @@ def create_run(
     choice: ModelChoice | None = None,
 ) -> Run:
     actor.require(Capability.RUNS_SPAWN)
-    choice = with_defaults(uow.settings, adapter.name, choice)
+    is_shell = kind is RunKind.SHELL
+    choice = ModelChoice() if is_shell else with_defaults(uow.settings, adapter.name, choice)
     run = Run(
         kind=kind,
         title=title,

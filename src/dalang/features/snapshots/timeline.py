@@ -103,6 +103,8 @@ async def fork_task(app: App, actor: Actor, task_id: str, how: Fork) -> TaskDeta
         body=how.body,
         priority=task.priority,
         agent=how.agent or task.agent,
+        method=task.method,
+        verify_scope=task.verify_scope,
     )
     fork_id = new_id()
     kept = {name: getattr(source, name) for name in ("commit", "tree", "head", "uncommitted")}

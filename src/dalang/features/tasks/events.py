@@ -1,5 +1,5 @@
 from dalang.core.events import Event
-from dalang.features.tasks.models import PhaseState, Stage
+from dalang.features.tasks.models import Flow, PhaseState, Stage
 
 
 class TaskEvent(Event):
@@ -14,6 +14,19 @@ class TaskCreated(TaskEvent):
 class TaskChanged(TaskEvent):
     type = "task.changed"
     fields: list[str]
+
+
+class FlowChanged(TaskEvent):
+    type = "task.flow_changed"
+    before: Flow
+    flow: Flow
+    old_payload: dict[str, str]
+
+
+class PlanChanged(TaskEvent):
+    type = "task.plan_changed"
+    open: int
+    total: int
 
 
 class StageChanged(TaskEvent):

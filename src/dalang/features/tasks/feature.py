@@ -2,19 +2,24 @@ from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
-from dalang.features.runs.events import LaunchRequested, RunEnded, RunSettled
-from dalang.features.runs.points import FREE_COMMANDS, PROMPT_CLAUSES, RUN_TOOLS
-from dalang.features.tasks import briefing, finishing, routes, starting
+from dalang.core.settings import SETTINGS
+from dalang.features.runs.events import LaunchRequested, RunEnded, RunSettled, RunStatusChanged
+from dalang.features.runs.points import FREE_COMMANDS, LAUNCH_AMENDMENTS, PROMPT_CLAUSES, RUN_TOOLS
+from dalang.features.tasks import briefing, finishing, plan_watch, reporting, routes, starting
+from dalang.features.tasks.settings import TaskSettings
 
 FEATURE = Feature(
+    SETTINGS.add(TaskSettings),
     ROUTERS.add(routes.router),
-    RECONCILERS.add(finishing.RECONCILER),
+    RECONCILERS.add(finishing.RECONCILER, plan_watch.RECONCILER),
     SUBSCRIBERS.add(
         on(LaunchRequested, starting.refuse_revival),
         on(RunSettled, finishing.on_settled),
+        on(RunStatusChanged, finishing.on_work_resumed),
         on(RunEnded, finishing.on_run_ended),
     ),
     PROMPT_CLAUSES.add(briefing.clauses),
+    LAUNCH_AMENDMENTS.add(briefing.add_scope),
     FREE_COMMANDS.add(briefing.own_verify),
-    RUN_TOOLS.add(*briefing.TOOLS),
+    RUN_TOOLS.add(*reporting.TOOLS),
 )

@@ -5,7 +5,7 @@ import sqlalchemy as sa
 from dalang.core.actors import SYSTEM, Actor, Capability
 from dalang.core.app import App
 from dalang.core.crash import crash_point
-from dalang.core.errors import Conflict, DalangError, InvalidInput, Unavailable
+from dalang.core.errors import DalangError, Unavailable
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.tables import new_id
 from dalang.core.unit_of_work import UnitOfWork
@@ -13,37 +13,23 @@ from dalang.features.notifications.models import Level
 from dalang.features.notifications.service import notify
 from dalang.features.runs import service as runs
 from dalang.features.runs import status
-from dalang.features.runs.events import RunEnded, RunSettled
-from dalang.features.runs.models import Outcome, Wanted
-from dalang.features.tasks import service
-from dalang.features.tasks.events import FinishFailed, FinishRequested, PhaseReported, TaskFinished
-from dalang.features.tasks.models import PhaseState, Stage, Task
-from dalang.features.tasks.schemas import MarkDone, PhaseReport, TaskDetail
+from dalang.features.runs.events import RunEnded, RunSettled, RunStatusChanged
+from dalang.features.runs.models import Outcome, RunStatus, Wanted
+from dalang.features.tasks import plan_files, service
+from dalang.features.tasks.events import (
+    FinishFailed,
+    FinishRequested,
+    PlanChanged,
+    TaskChanged,
+    TaskFinished,
+)
+from dalang.features.tasks.models import PLANNED_FLOWS, PhaseState, Stage, Task
+from dalang.features.tasks.points import FINISH_GATES
+from dalang.features.tasks.schemas import MarkDone, PlanOut, TaskDetail
 from dalang.features.tasks.views import detail, get_task
 from dalang.features.worktrees.creation import ensure_present
 from dalang.features.worktrees.leftovers import commit_leftovers
 from dalang.features.worktrees.service import get_worktree, lock_of
-
-
-def report_phase(uow: UnitOfWork, actor: Actor, report: PhaseReport) -> TaskDetail:
-    """Reporting the same again changes nothing, so a caller may retry."""
-    run = runs.get_run(uow, actor.require_run())
-    if run.task_id is None:
-        raise Conflict("This run has no task, and so no phases.")
-    task = get_task(uow, run.task_id)
-    name = task.next_phase
-    if report.name:
-        name = next((n for n in task.phases if n.casefold() == report.name.casefold()), None)
-        if name is None:
-            raise InvalidInput(
-                f"This task has no phase {report.name!r}. Its phases: {', '.join(task.phases)}."
-            )
-    if name and task.reported.get(name) != report.state:
-        task.reported, task.updated_at = task.reported | {name: report.state}, uow.now
-        state = PhaseState(report.state)
-        uow.record(PhaseReported(phase=name, state=state, **task.subjects()), actor)
-        status.settle(uow, run)  # a background job may report after the turn has ended
-    return detail(uow, task)
 
 
 def mark_done(uow: UnitOfWork, actor: Actor, task_id: str, how: MarkDone) -> TaskDetail:
@@ -70,9 +56,56 @@ def request_finish(uow: UnitOfWork, task: Task, by: Actor = SYSTEM) -> None:
 
 def on_settled(uow: UnitOfWork, settled: RunSettled) -> None:
     task = _open_task(uow, settled.task_id)
-    if task and task.run and task.next_phase is None:
+    if task:
+        _finish_if_through(uow, task)
+
+
+def _finish_if_through(uow: UnitOfWork, task: Task) -> None:
+    """For a task whose agent has come to rest."""
+    if task.run is None or task.next_phase is not None:
+        return
+    task.awaits_plan = task.stage is not Stage.DONE and task.open_boxes > 0
+    if task.awaits_plan:
+        status.set_complete(uow, task.run, False, describe_open(task.open_boxes))
+        if not service.has_live_run(task):
+            task.problem = f"{describe_open(task.open_boxes)} It is done once none is left."
+    elif all(passes(uow, task) for passes in uow.plugins.get(FINISH_GATES)):
         status.set_complete(uow, task.run, True)
         request_finish(uow, task)
+
+
+def describe_open(boxes: int) -> str:
+    return f"The plan has {boxes} open box{'' if boxes == 1 else 'es'}."
+
+
+async def current_plan(app: App, task: Task) -> PlanOut | None:
+    """Read from the files now, whatever the watch on them has seen so far."""
+    if task.flow not in PLANNED_FLOWS or task.worktree is None:
+        return None
+    if not (root := task.worktree.path(app.home)).is_dir():
+        return PlanOut.model_validate(task.plan) if task.plan else None
+    plan = await plan_files.read_plan(root, task.worktree)
+    await app.db.write(record_plan, task.id, plan)
+    return plan
+
+
+def record_plan(uow: UnitOfWork, task_id: str, plan: PlanOut | None) -> None:
+    task, counted = get_task(uow, task_id, even_deleted=True), plan.model_dump() if plan else None
+    if counted == task.plan:
+        return
+    task.plan, task.updated_at = counted, uow.now
+    uow.record(
+        PlanChanged(open=task.open_boxes, total=plan.total if plan else 0, **task.subjects())
+    )
+    if task.awaits_plan and _open_task(uow, task.id):
+        _finish_if_through(uow, task)
+
+
+def on_work_resumed(uow: UnitOfWork, event: RunStatusChanged) -> None:
+    """From now on a last tick finishes nothing: the end of this turn will."""
+    at_work = event.status in (RunStatus.STARTING, RunStatus.WORKING)
+    if at_work and (task := _open_task(uow, event.task_id)):
+        task.awaits_plan = False
 
 
 def on_run_ended(uow: UnitOfWork, ended: RunEnded) -> None:
@@ -85,9 +118,9 @@ def on_run_ended(uow: UnitOfWork, ended: RunEnded) -> None:
         return
     if task.run.agent_kind == "command":
         task.reported = dict.fromkeys(task.phases, PhaseState.DONE.value) | task.reported
-    if task.next_phase is None:
-        status.set_complete(uow, task.run, True)
-        request_finish(uow, task)
+        if task.stage is Stage.PLANNING:
+            service.set_stage(uow, task, task.working_stage)
+    _finish_if_through(uow, task)
 
 
 def _open_task(uow: UnitOfWork, task_id: str | None) -> Task | None:
@@ -101,6 +134,9 @@ async def _finish(app: App, task_id: str) -> None:
         return
     end_commit = problem = None
     try:
+        if task.stage is not Stage.DONE and (plan := await current_plan(app, task)) and plan.open:
+            await app.db.write(_hold_for_plan, task.id, task.finish_request)
+            return
         end_commit = await _commit_work(app, task)
     except Unavailable:
         raise
@@ -109,6 +145,15 @@ async def _finish(app: App, task_id: str) -> None:
         problem = f"{error.message} Put that right, then: dalang task {again} {task.id}"
     crash_point("task.committed")
     await app.db.write(_record, task.id, task.finish_request, end_commit, problem)
+
+
+def _hold_for_plan(uow: UnitOfWork, task_id: str, request: str) -> None:
+    task = get_task(uow, task_id, even_deleted=True)
+    if task.finish_request == request:
+        task.finish_request = None
+        uow.record(TaskChanged(fields=["finishing"], **task.subjects()))
+        if not _is_busy(task):
+            _finish_if_through(uow, task)
 
 
 async def _commit_work(app: App, task: Task) -> str | None:
@@ -153,7 +198,7 @@ def _record(
 
 
 def _enter_done(uow: UnitOfWork, task: Task, by: Actor) -> None:
-    task.done_at = task.done_at or uow.now
+    task.done_at, task.awaits_plan = task.done_at or uow.now, False
     service.set_stage(uow, task, Stage.DONE, by)
     about = TaskFinished(end_commit=task.end_commit, **task.subjects())
     notify(uow, f"done:{task.id}", Level.INFO, f"Done: {task.title}", about=about)

@@ -2,7 +2,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ForeignKey, Index
+from sqlalchemy import ForeignKey, Index, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from dalang.core.events import Subjects
@@ -30,6 +30,7 @@ PHASES: dict[Flow, tuple[str, ...]] = {
     Flow.GOAL: ("Goal", "Verify"),
     Flow.HELP: _DESIGNED,
 }
+PLANNED_FLOWS = [flow for flow, phases in PHASES.items() if "Plan" in phases]
 #: What each flow's payload may hold. A plain body fills the first.
 FIELDS: dict[Flow, tuple[str, ...]] = {
     Flow.QUICK: ("goal", "done_when", "constraints"),
@@ -53,6 +54,15 @@ class Stage(StrEnum):
     EXECUTING = "executing"
     DONE = "done"
     CANCELLED = "cancelled"
+
+
+def stage_of(phase: str) -> Stage:
+    return Stage.EXECUTING if phase in ("Execute", "Goal", "Verify", "Do") else Stage.PLANNING
+
+
+class VerifyScope(StrEnum):
+    CHANGED = "changed"
+    FULL = "full"
 
 
 class Priority(StrEnum):
@@ -97,6 +107,11 @@ class Task(Identified):
     agent: Mapped[str | None]
     model: Mapped[str | None]
     effort: Mapped[str | None]
+    # These four are None until chosen, and are fixed when it first starts.
+    method: Mapped[str | None]
+    verify_scope: Mapped[VerifyScope | None]
+    goal_mode: Mapped[bool | None]
+    goal_condition: Mapped[str | None]
     base_branch: Mapped[str | None]
     #: In place of the project's verify command.
     verify: Mapped[str | None]
@@ -105,6 +120,12 @@ class Task(Identified):
     stage: Mapped[Stage] = mapped_column(default=Stage.BACKLOG, index=True)
     #: The phases that were reported, by name.
     reported: Mapped[dict[str, str]] = mapped_column(default=dict)
+    #: Of the latest report, so that its retry is known for one.
+    report_key: Mapped[str | None]
+    #: The count of its plan's boxes.
+    plan: Mapped[dict[str, Any] | None]
+    #: Its agent has finished, and only open boxes keep it from being done.
+    awaits_plan: Mapped[bool] = mapped_column(default=False, server_default=false())
     worktree_id: Mapped[str | None] = mapped_column(ForeignKey("worktrees.id"))
     run_id: Mapped[str | None] = mapped_column(
         ForeignKey("runs.id", ondelete="SET NULL"), index=True
@@ -161,6 +182,16 @@ class Task(Identified):
     @property
     def next_phase(self) -> str | None:
         return next((name for name in PHASES[self.flow] if name not in self.reported), None)
+
+    @property
+    def working_stage(self) -> Stage:
+        """As far as its reported phases have brought it."""
+        reached = map(stage_of, filter(None, [*self.reported, self.next_phase]))
+        return Stage.EXECUTING if Stage.EXECUTING in reached else Stage.PLANNING
+
+    @property
+    def open_boxes(self) -> int:
+        return int(self.plan["open"]) if self.plan else 0
 
     @property
     def is_landed(self) -> bool:

@@ -7,11 +7,25 @@ from dalang.core.events import LoggedEvent
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
 from dalang.core.routing import Router
 from dalang.features.runs.control import until_ended
-from dalang.features.tasks import dependencies, finishing, review, service, starting, views
+from dalang.features.tasks import (
+    converting,
+    dependencies,
+    finishing,
+    reporting,
+    review,
+    service,
+    starting,
+    views,
+)
+from dalang.features.tasks.models import FIELDS, PHASES, Flow
 from dalang.features.tasks.schemas import (
     Blocker,
+    Conversion,
     DiffOut,
+    FlowChange,
+    FlowOut,
     MarkDone,
+    MoveBack,
     NewTask,
     PhaseReport,
     Start,
@@ -22,6 +36,11 @@ from dalang.features.tasks.schemas import (
 )
 
 router = Router(tags=["tasks"])
+
+
+@router.get("/flows")
+async def list_flows(_actor: CurrentActor) -> list[FlowOut]:
+    return [FlowOut(id=flow, phases=[*PHASES[flow]], fields=[*FIELDS[flow]]) for flow in Flow]
 
 
 @router.get("/tasks")
@@ -68,6 +87,29 @@ async def start_task(
     return await starting.start_task(app, actor, task_id, how or Start())
 
 
+@router.get("/tasks/{task_id}/flow")
+async def preview_task_flow(
+    task_id: str, flow: Flow, app: CurrentApp, actor: CurrentActor
+) -> Conversion:
+    """What changing to this flow would make of it."""
+    return await app.db.read(converting.preview, actor, task_id, flow)
+
+
+@router.post("/tasks/{task_id}/flow")
+async def change_task_flow(
+    task_id: str, change: FlowChange, app: CurrentApp, actor: CurrentActor
+) -> TaskDetail:
+    return await app.db.write(converting.change_flow, actor, task_id, change)
+
+
+@router.post("/tasks/{task_id}/stage")
+async def move_task_back(
+    task_id: str, move: MoveBack, app: CurrentApp, actor: CurrentActor
+) -> TaskDetail:
+    """The phases of that stage and of later ones are open again."""
+    return await app.db.write(reporting.move_back, actor, task_id, move)
+
+
 @router.post("/tasks/{task_id}/done")
 async def mark_task_done(
     task_id: str, app: CurrentApp, actor: CurrentActor, how: MarkDone | None = None
@@ -112,4 +154,4 @@ async def list_task_activity(
 
 @router.post("/run/phase", tags=["inside a run"])
 async def report_phase(report: PhaseReport, app: CurrentApp, actor: CurrentActor) -> TaskDetail:
-    return await app.db.write(finishing.report_phase, actor, report)
+    return await app.db.write(reporting.report_phase, actor, report)

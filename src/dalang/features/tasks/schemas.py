@@ -7,7 +7,8 @@ from dalang.core.validation import ANY_CASE, ONE_LINE, TEXT, BranchName, Input, 
 from dalang.features.projects.schemas import Command
 from dalang.features.runs.choices import ModelChoice
 from dalang.features.runs.schemas import AgentName, RunOut
-from dalang.features.tasks.models import Flow, PhaseState, Priority, Severity, Stage
+from dalang.features.tasks.models import Flow, PhaseState, Priority, Severity, Stage, VerifyScope
+from dalang.features.tasks.settings import Condition
 
 #: Codex takes its first prompt as one argument, and Linux caps one at 128 KiB.
 LARGEST_PAYLOAD = 100_000
@@ -37,7 +38,19 @@ class Payload(Input):
         return {name: text for name, text in fields.items() if text.strip()}
 
 
-class TaskChange(ModelChoice):
+class Choices(ModelChoice):
+    """How a task is run. What is not given at Start comes from the task, then the settings."""
+
+    method: Annotated[str, Field(max_length=100), ANY_CASE, TEXT] | None = None
+    """An id of `/api/methods`. An unknown one gives way to the next choice."""
+    verify_scope: Annotated[VerifyScope, ANY_CASE] | None = None
+    goal_mode: bool | None = None
+    """Always on for the goal flow, and for a quick task with a `done_when`."""
+    goal_condition: Condition | None = None
+    """What must hold, in words, beside the phases, the plan and the verify command."""
+
+
+class TaskChange(Choices):
     title: Title | None = None
     body: Prose | None = None
     """Fills the payload's first field."""
@@ -64,9 +77,33 @@ class NewTask(TaskChange, Caller):
     """Start it at once. If it cannot start, it is not added either."""
 
 
-class Start(Caller, ModelChoice):
+class Start(Caller, Choices):
     force: bool = False
     """Start although a task that it comes after is not ready. For admins only."""
+
+
+class FlowChange(Input):
+    flow: Annotated[Flow, ANY_CASE]
+    payload: Payload | None = None
+    """In place of the converted one. Not for a task that has started."""
+
+
+class Conversion(Output):
+    flow: Flow
+    payload: dict[str, str]
+    priority: Priority
+    dropped: dict[str, str]
+    """What the new flow has no field for. The task's activity keeps it."""
+
+
+class FlowOut(Output):
+    id: Flow
+    phases: list[str]
+    fields: list[str]
+
+
+class MoveBack(Input):
+    stage: Annotated[Literal["backlog", "planning", "executing"], ANY_CASE]
 
 
 class MarkDone(Input):
@@ -79,6 +116,8 @@ class PhaseReport(Input):
     state: Literal["done", "skipped"] = "done"
     name: Annotated[str, Field(max_length=100), ONE_LINE] | None = None
     """Default: the first phase that is not reported yet."""
+    key: str | None = Field(None, pattern=r"^[\w-]{1,64}$")
+    """Made by the caller and sent with every retry, so that they are all one report."""
 
 
 class TaskFilter(Input):
@@ -103,6 +142,14 @@ class TaskFilter(Input):
 class PhaseOut(Output):
     name: str
     state: PhaseState
+
+
+class PlanOut(Output):
+    files: list[str]
+    total: int
+    open: int
+    next: list[str]
+    """The text of the first open boxes."""
 
 
 class LandingSummary(Output):
@@ -162,6 +209,12 @@ class TaskDetail(TaskOut):
     payload: dict[str, str]
     after: list[str]
     verify: str | None
+    method: str | None
+    """This and the next three are null until they are chosen, or the task starts."""
+    verify_scope: VerifyScope | None
+    goal_mode: bool | None
+    goal_condition: str | None
+    plan: PlanOut | None
     done_by: str | None
     done_reason: str | None
 

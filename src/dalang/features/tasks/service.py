@@ -9,6 +9,7 @@ from dalang.features.runs import service as runs
 from dalang.features.runs.agents import choose_adapter
 from dalang.features.runs.models import Process, Wanted
 from dalang.features.tasks import payloads
+from dalang.features.tasks.choosing import OF_THE_TASK
 from dalang.features.tasks.dependencies import release_dependents, set_dependencies
 from dalang.features.tasks.events import (
     StageChanged,
@@ -22,7 +23,8 @@ from dalang.features.tasks.schemas import LandingSummary, NewTask, TaskChange, T
 from dalang.features.tasks.views import detail, get_task
 from dalang.features.worktrees.service import request_removal
 
-_LOCKED_ONCE_STARTED = {"title", "body", "payload", "base_branch", "agent", "model", "effort"}
+_CHOICES = {"model", "effort", *OF_THE_TASK}
+_LOCKED_ONCE_STARTED = {"title", "body", "payload", "base_branch", "agent", *_CHOICES}
 
 
 class ConfirmationNeeded(Conflict):
@@ -79,7 +81,7 @@ def _apply(uow: UnitOfWork, actor: Actor, task: Task, change: TaskChange) -> Non
         task.agent = change.agent and choose_adapter(uow.settings, change.agent).name
     if "base_branch" in given:
         task.base_branch = change.base_branch
-    for name in given & {"model", "effort"}:
+    for name in given & _CHOICES:
         setattr(task, name, getattr(change, name))
     payloads.apply(task, change)
     task.title, task.updated_at = change.title or task.title, uow.now
@@ -92,11 +94,19 @@ def set_stage(uow: UnitOfWork, task: Task, stage: Stage, by: Actor = SYSTEM) -> 
         uow.record(StageChanged(before=before, stage=stage, **task.subjects()), by)
 
 
-def reopen(uow: UnitOfWork, task: Task, by: Actor = SYSTEM) -> None:
+def reopen(
+    uow: UnitOfWork,
+    task: Task,
+    by: Actor = SYSTEM,
+    *,
+    reported: dict[str, str] | None = None,
+    stage: Stage | None = None,
+) -> None:
     """Its work is not finished after all."""
-    task.reported, task.end_commit, task.finish_request = {}, None, None
+    task.reported, task.end_commit, task.finish_request = reported or {}, None, None
     task.done_by = task.done_reason = None
-    set_stage(uow, task, Stage.EXECUTING, by)
+    task.awaits_plan = False
+    set_stage(uow, task, stage or task.working_stage, by)
     task.landing = None
 
 

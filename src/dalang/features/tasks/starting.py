@@ -1,5 +1,6 @@
 """Starting a task: attach to a live run, resume an ended one, or begin afresh."""
 
+import asyncio
 from dataclasses import dataclass
 
 from dalang.agents.base import Adapter
@@ -11,13 +12,13 @@ from dalang.features.projects.models import Project
 from dalang.features.projects.recipe import accepted_recipe
 from dalang.features.projects.repository import Tip, tip_of
 from dalang.features.projects.service import get_project
+from dalang.features.prompts.templates import load_prompts, shipped
 from dalang.features.runs import agents
 from dalang.features.runs import service as runs
-from dalang.features.runs.choices import ModelChoice
 from dalang.features.runs.control import until_ended
 from dalang.features.runs.events import LaunchRequested
 from dalang.features.runs.models import Cause, RunKind, Wanted
-from dalang.features.tasks import dependencies, service
+from dalang.features.tasks import choosing, dependencies, service
 from dalang.features.tasks.models import Stage, Task
 from dalang.features.tasks.schemas import NewTask, Start, TaskDetail
 from dalang.features.tasks.views import detail, get_task
@@ -82,7 +83,10 @@ async def _check(
     base = await tip_of(project, branch)
     if blockers := await dependencies.blockers(needed, base):
         raise dependencies.Blocked(blockers)
-    await accepted_recipe(project, base)
+    _, prompts = await asyncio.gather(accepted_recipe(project, base), load_prompts(project, base))
+    for name in prompts.overrides:
+        if name.startswith("tasks/") and name in shipped():
+            prompts.check(name)
     return Checked(adapter, base)
 
 
@@ -92,6 +96,10 @@ def begin(
     how = how or Start()
     if task.finish_request and not service.has_live_run(task):
         return  # its agent has just finished; starting again would do the work twice
+    if task.started_at:
+        choosing.refuse_changes(task, how)
+    else:
+        choosing.freeze(uow, task, how)
     cause = Cause.RESUME
     if task.stage is Stage.DONE and not service.has_live_run(task):
         actor.require_admin()
@@ -102,14 +110,20 @@ def begin(
     elif task.stage is Stage.CANCELLED and task.done_at:
         service.reopen(uow, task, actor)
     elif task.stage is not Stage.DONE:
-        service.set_stage(uow, task, Stage.EXECUTING, actor)
+        service.set_stage(uow, task, task.working_stage, actor)
     task.started_at, task.problem = task.started_at or uow.now, None
     task.worktree = task.worktree or plan_worktree(
         uow, task.project, task.id, checked.base, task_id=task.id
     )
     task.worktree.search_path = how.search_path or task.worktree.search_path
     if task.run:
+        was_live = service.has_live_run(task)
         runs.relaunch(uow, actor, task.run, cause, checked.adapter.name)
+        if not was_live:
+            task.run.model, task.run.effort = (
+                how.model or task.run.model,
+                how.effort or task.run.effort,
+            )
         return
     task.run = runs.create_run(
         uow,
@@ -119,16 +133,9 @@ def begin(
         task.project,
         checked.adapter,
         worktree=task.worktree,
-        choice=_choice(task, how),
+        choice=choosing.model_choice(task, how),
     )
     uow.session.flush()
-
-
-def _choice(task: Task, how: Start) -> ModelChoice:
-    """A task's model goes with its agent: another one that is named at Start may not know it."""
-    if how.agent and task.agent and how.agent.lower() != task.agent.lower():
-        return how
-    return ModelChoice(model=how.model or task.model, effort=how.effort or task.effort)
 
 
 def refuse_revival(uow: UnitOfWork, requested: LaunchRequested) -> None:

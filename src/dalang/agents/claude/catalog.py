@@ -1,0 +1,73 @@
+"""Claude Code's models, which it tells without calling one, and its skills."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import AliasPath, BaseModel, Field, ValidationError
+
+from dalang.agents.catalog import ModelInfo, Skills, cached_plugins, find_skills
+
+MODELS_FLAGS = (
+    *("-p", "--input-format=stream-json", "--output-format=stream-json", "--verbose"),
+    *("--strict-mcp-config", "--no-session-persistence", '--settings={"disableAllHooks":true}'),
+)
+_INITIALIZE = {"type": "control_request", "request_id": "1", "request": {"subtype": "initialize"}}
+MODELS_REQUEST = f"{json.dumps(_INITIALIZE)}\n".encode()
+
+M = TypeVar("M", bound=BaseModel)
+
+
+class _Model(BaseModel):
+    value: str
+    resolved: str = Field("", alias="resolvedModel")
+    label: str = Field("", alias="displayName")
+    efforts: list[str] = Field([], alias="supportedEffortLevels")
+
+
+class _Initialized(BaseModel):
+    models: list[_Model] = Field(validation_alias=AliasPath("response", "response", "models"))
+
+
+class _Settings(BaseModel):
+    plugins: dict[str, object] = Field({}, alias="enabledPlugins")
+
+
+class _Install(BaseModel):
+    path: Path = Field(alias="installPath")
+
+
+class _Installed(BaseModel):
+    plugins: dict[str, list[_Install]] = {}
+
+
+def read_models(stdout: bytes) -> list[ModelInfo]:
+    for line in stdout.splitlines():
+        with suppress(ValidationError):
+            return [_info(model) for model in _Initialized.model_validate_json(line).models]
+    return []
+
+
+def _info(model: _Model) -> ModelInfo:
+    is_default = model.value == "default"
+    label = model.label or model.value
+    return ModelInfo(
+        model.value, label, model.efforts, [model.resolved], is_default, not is_default
+    )
+
+
+def skills(folder: Path) -> Skills:
+    switches = _read(_Settings, folder / "settings.json").plugins
+    installed = _read(_Installed, folder / "plugins" / "installed_plugins.json").plugins
+    plugins = [(key, each.path) for key, installs in installed.items() for each in installs]
+    plugins += cached_plugins(folder)
+    enabled = [(key.partition("@")[0], p) for key, p in plugins if switches.get(key) is not False]
+    return find_skills([folder / "skills"], enabled)
+
+
+def _read(shape: type[M], file: Path) -> M:
+    try:
+        return shape.model_validate_json(file.read_bytes())
+    except (OSError, ValidationError):
+        return shape()

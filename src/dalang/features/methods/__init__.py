@@ -1,0 +1,1 @@
+"""Methods: which skills an agent uses in each phase of a task."""

@@ -1,0 +1,20 @@
+from dalang.core.http import CurrentActor, CurrentApp
+from dalang.core.routing import Router
+from dalang.features.methods import service
+from dalang.features.methods.schemas import Installation, MethodOut
+from dalang.features.runs.schemas import RunOut
+
+router = Router(tags=["methods"])
+
+
+@router.get("/methods")
+async def list_methods(app: CurrentApp, actor: CurrentActor) -> list[MethodOut]:
+    return await service.list_methods(app, actor)
+
+
+@router.post("/methods/{method_id}/install", status_code=202)
+async def install_method(
+    method_id: str, app: CurrentApp, actor: CurrentActor, how: Installation | None = None
+) -> RunOut:
+    """Opens a terminal that runs the catalog's command for this agent."""
+    return await service.install(app, actor, method_id, how or Installation())

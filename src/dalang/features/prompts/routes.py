@@ -1,0 +1,14 @@
+from dalang.core.http import CurrentActor, CurrentApp
+from dalang.core.routing import Router
+from dalang.features.prompts import service
+from dalang.features.prompts.service import PromptOut
+
+router = Router(tags=["prompts"])
+
+
+@router.get("/prompts")
+async def list_prompts(
+    app: CurrentApp, actor: CurrentActor, project: str | None = None
+) -> list[PromptOut]:
+    """Every template; with a project, also its overrides on its base branch."""
+    return await service.list_prompts(app, actor, project)

@@ -1,0 +1,59 @@
+"""Changing a task's flow. Its text moves from field to field, and is never joined."""
+
+from dalang.core.actors import Actor, Capability
+from dalang.core.errors import Conflict
+from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.tasks import payloads
+from dalang.features.tasks.events import FlowChanged
+from dalang.features.tasks.models import FIELDS, PHASES, PRIORITY_OF, Flow, Priority, Severity, Task
+from dalang.features.tasks.schemas import Conversion, FlowChange, TaskChange, TaskDetail
+from dalang.features.tasks.views import detail, get_task
+
+_SEVERITY_OF = {Priority.URGENT: Severity.CRITICAL, Priority.HIGH: Severity.MAJOR}
+
+
+def preview(uow: UnitOfWork, actor: Actor, task_id: str, flow: Flow) -> Conversion:
+    actor.require(Capability.TASKS_READ)
+    return _convert(get_task(uow, task_id), flow)
+
+
+def change_flow(uow: UnitOfWork, actor: Actor, task_id: str, change: FlowChange) -> TaskDetail:
+    actor.require(Capability.TASKS_WRITE)
+    task = get_task(uow, task_id)
+    converted = _convert(task, change.flow)
+    if change.payload and task.started_at:
+        raise Conflict(f"Task {task.id} has started, so its payload cannot change.")
+    if change.flow is task.flow and not change.payload:
+        return detail(uow, task)
+    changed = FlowChanged(
+        before=task.flow, flow=change.flow, old_payload=task.payload, **task.subjects()
+    )
+    task.flow, task.payload, task.priority = change.flow, converted.payload, converted.priority
+    if change.payload:
+        payloads.apply(task, TaskChange(payload=change.payload))
+        task.approved &= actor.can(Capability.RUNS_SPAWN)
+    task.updated_at = uow.now
+    uow.record(changed, actor)
+    return detail(uow, task)
+
+
+def _convert(task: Task, flow: Flow) -> Conversion:
+    if task.started_at and PHASES[flow] != PHASES[task.flow]:
+        raise Conflict(
+            f"Task {task.id} has started, so it can only change to a flow with the same phases, "
+            f"and {flow} has others than {task.flow}. Add a new task instead.",
+            code="phases_differ",
+        )
+    renamed = {FIELDS[task.flow][0]: FIELDS[flow][0]}
+    moved = {renamed.get(name, name): text for name, text in task.payload.items()}
+    priority = task.priority
+    if flow is Flow.BUG and task.flow is not Flow.BUG:
+        severity = _SEVERITY_OF.get(priority, Severity.MINOR)
+        moved["severity"], priority = severity.value, PRIORITY_OF[severity]
+    lost = [name for name in moved if name not in (*FIELDS[flow], "severity")]
+    return Conversion(
+        flow=flow,
+        payload={name: moved[name] for name in FIELDS[flow] if name in moved},
+        priority=priority,
+        dropped={name: moved[name] for name in lost},
+    )

@@ -1,0 +1,94 @@
+"""An agent's word on its phases, which moves its task's stage on. Only a person moves it back."""
+
+from typing import Literal
+
+from dalang.core.actors import Actor, Capability
+from dalang.core.app import App
+from dalang.core.errors import Conflict, InvalidInput
+from dalang.core.unit_of_work import UnitOfWork
+from dalang.core.validation import Input
+from dalang.features.runs import service as runs
+from dalang.features.runs import status
+from dalang.features.runs.points import RunTool
+from dalang.features.tasks import service
+from dalang.features.tasks.events import PhaseReported
+from dalang.features.tasks.models import PHASES, PhaseState, Stage, stage_of
+from dalang.features.tasks.schemas import MoveBack, PhaseReport, TaskDetail
+from dalang.features.tasks.views import detail, get_task
+
+_IN_ORDER = [Stage.BACKLOG, Stage.PLANNING, Stage.EXECUTING, Stage.DONE, Stage.CANCELLED]
+
+
+def report_phase(uow: UnitOfWork, actor: Actor, report: PhaseReport) -> TaskDetail:
+    """Reporting the same again changes nothing, so a caller may retry."""
+    run = runs.get_run(uow, actor.require_run())
+    if run.task_id is None:
+        raise Conflict("This run has no task, and so no phases.")
+    task = get_task(uow, run.task_id)
+    if report.key and report.key == task.report_key:
+        return detail(uow, task)  # or a retry that names no phase would report the one after
+    name = task.next_phase
+    if report.name:
+        name = next((n for n in task.phases if n.casefold() == report.name.casefold()), None)
+        if name is None:
+            raise InvalidInput(
+                f"This task has no phase {report.name!r}. Its phases: {', '.join(task.phases)}."
+            )
+    if name and task.reported.get(name) != report.state:
+        task.reported, task.updated_at = task.reported | {name: report.state}, uow.now
+        task.report_key, state = report.key, PhaseState(report.state)
+        uow.record(PhaseReported(phase=name, state=state, **task.subjects()), actor)
+        if task.stage is Stage.PLANNING:
+            service.set_stage(uow, task, task.working_stage, actor)
+        status.settle(uow, run)  # a background job may report after the turn has ended
+    return detail(uow, task)
+
+
+def move_back(uow: UnitOfWork, actor: Actor, task_id: str, move: MoveBack) -> TaskDetail:
+    """The phases of that stage and later ones are open again. Files and dates stay."""
+    actor.require(Capability.TASKS_LIFECYCLE)
+    task, stage = get_task(uow, task_id), Stage(move.stage)
+    if stage is task.stage:
+        return detail(uow, task)
+    phases = PHASES[task.flow]
+    has_phases = task.started_at and any(stage_of(name) is stage for name in phases)
+    if _IN_ORDER.index(stage) > _IN_ORDER.index(task.stage):
+        raise Conflict(f"Task {task.id} moves on to {stage} only as its agent reports phases.")
+    if stage is not Stage.BACKLOG and not has_phases:
+        raise Conflict(f"Task {task.id} has no {stage} stage to go back to.")
+    if task.is_landed:
+        raise Conflict(f"Task {task.id} has landed. To reopen it: dalang task start {task.id}")
+    if task.run and stage is Stage.BACKLOG and service.has_live_run(task):
+        raise Conflict(f"Task {task.id} has a live run. End it: dalang run stop {task.run.id}")
+    if task.stage is Stage.DONE:
+        actor.require_admin()
+    earlier = _IN_ORDER[: _IN_ORDER.index(stage)]
+    kept = {name: state for name, state in task.reported.items() if stage_of(name) in earlier}
+    service.reopen(uow, task, actor, reported=kept, stage=stage)
+    if task.run:
+        status.set_complete(uow, task.run, False)
+    return detail(uow, task)
+
+
+class PhaseArguments(Input):
+    name: str | None = None
+    """The phase. Default: the first that is not reported yet."""
+
+
+def _phase_tool(name: str, state: Literal["done", "skipped"], description: str) -> RunTool:
+    async def call(app: App, actor: Actor, arguments: PhaseArguments, delivery: str) -> str:
+        report = PhaseReport(state=state, name=arguments.name or None, key=delivery)
+        task = await app.db.write(report_phase, actor, report)
+        if left := next((phase.name for phase in task.phases if phase.state == "pending"), None):
+            return f"Recorded. Go on with {left}."
+        if task.plan and task.plan.open:
+            return "Recorded. The task is done only once every box of its plan is ticked."
+        return "Recorded. Sum up and end your turn."
+
+    return RunTool(name, description, PhaseArguments, call)
+
+
+TOOLS = (
+    _phase_tool("phase_done", "done", "Report that a phase of your task is finished."),
+    _phase_tool("phase_skip", "skipped", "Report that a phase of your task is not needed."),
+)
