@@ -22,20 +22,19 @@ def leaves(command: click.Command, name: str = "") -> Iterator[tuple[str, click.
 
 def documented(page: str, prefix: str = "") -> dict[str, set[str]]:
     text = (DOCS / page).read_text()
-    settings = "".join(re.findall(r"^The settings are.*?\n\n", text, re.M | re.S))
+    for paragraph, group in re.findall(r"^(The (settings|choices) are.*?)\n\n", text, re.M | re.S):
+        text = text.replace(f"[{group}]", paragraph.replace("\n", " "))
     rows = re.findall(r"^\| `([a-z]+(?: [a-z]+(?=[ `]))?)(.*?)` \|", text, re.M)
-    return {
-        prefix + name: set(re.findall(r"--[a-z-]+", usage.replace("[settings]", settings)))
-        for name, usage in rows
-    }
+    return {prefix + name: set(re.findall(r"--[a-z-]+", usage)) for name, usage in rows}
 
 
 def test_every_command_and_option_is_documented_and_nothing_else() -> None:
     actual = {
         name: {
-            max(option.opts, key=len)
+            max(spelling, key=len)
             for option in command.params
             if isinstance(option, click.Option) and not option.hidden
+            for spelling in filter(None, (option.opts, option.secondary_opts))
         }
         for name, command in leaves(dalang)
     }

@@ -81,7 +81,8 @@ def test_every_ninth_round_goes_by_message_and_after_25_a_person_is_asked(server
     assert (by_message, agent.questions()) == ([9, 18], [])
 
     assert agent.hook("Stop") is None
-    assert "sent back 25 times" in (question := agent.question())["text"]
+    question = agent.question()
+    assert "sent back 25 times" in question["text"]
     assert agent.run()["status"] == "waiting"
     agent.answer(question, "Stop checking")
     agent.wait_status("idle")
