@@ -26,5 +26,11 @@ def test_nothing_is_lost_doubled_or_leaked(tmp_path):
 def test_the_drill_knows_every_crash_point():
     source = "".join(file.read_text() for file in Path(dalang.__file__).parent.rglob("*.py"))
     # These two need a pending migration and the real Codex.
-    elsewhere = {"goal.checked", "migration.uncommitted", "question.key_pressed", "lead.decided", "usage.read"}
+    elsewhere = {
+        "goal.checked",
+        "migration.uncommitted",
+        "question.key_pressed",
+        "lead.decided",
+        "usage.read",
+    }
     assert set(re.findall(r'crash_point\("(.+?)"\)', source)) == {*CRASH_POINTS, *elsewhere}

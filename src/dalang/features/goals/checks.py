@@ -17,7 +17,7 @@ from dalang.features.runs.models import Run
 from dalang.features.tasks import finishing
 from dalang.features.tasks.briefing import facts
 from dalang.features.tasks.models import Flow, PhaseState, Task
-from dalang.features.tasks.review import task_diff
+from dalang.features.tasks.review import as_text, task_diff
 from dalang.features.worktrees.models import Worktree
 from dalang.features.worktrees.workspace import CommandFailed, Workspace
 
@@ -83,14 +83,12 @@ async def _verify(app: App, task: Task, worktree: Worktree, base: Tip) -> str:
 
 async def _judge(app: App, task: Task, run: Run, prompts: Prompts, verify: str) -> Judgement:
     changes = await task_diff(app, SYSTEM, task.id)
-    diff = "\n".join(file.patch or f"{file.path}: {file.notice}" for file in changes.files)
     prompt = prompts.render(
         "goals/judge",
         task=facts(task),
         condition=task.goal_condition,
         verify=verify,
-        diff=diff[:_LONGEST_DIFF],
-        diff_is_cut=len(diff) > _LONGEST_DIFF,
+        diff=as_text(changes, _LONGEST_DIFF),
         last_words=run.last_message or "",
     )
     chosen = app.settings.of(JudgeSettings)

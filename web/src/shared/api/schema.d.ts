@@ -380,6 +380,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/prompts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Prompts
+         * @description Every template; with a project, also its overrides on its base branch.
+         */
+        get: operations["list_prompts"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/agents": {
         parameters: {
             query?: never;
@@ -398,6 +418,27 @@ export interface paths {
         options?: never;
         head?: never;
         patch?: never;
+        trace?: never;
+    };
+    "/api/agents/{agent}/models": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Agent Models */
+        get: operations["get_agent_models"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * Set Agent Defaults
+         * @description For runs that are started from now on.
+         */
+        patch: operations["set_agent_defaults"];
         trace?: never;
     };
     "/api/runs": {
@@ -504,6 +545,23 @@ export interface paths {
         put?: never;
         /** Resume Run */
         post: operations["resume_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{run_id}/prompt": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Run Prompt */
+        get: operations["get_run_prompt"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -756,6 +814,60 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/methods": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Methods */
+        get: operations["list_methods"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/methods/{method_id}/install": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Install Method
+         * @description Opens a terminal that runs the catalog's command for this agent.
+         */
+        post: operations["install_method"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/flows": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Flows */
+        get: operations["list_flows"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/tasks": {
         parameters: {
             query?: never;
@@ -824,6 +936,47 @@ export interface paths {
         put?: never;
         /** Start Task */
         post: operations["start_task"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tasks/{task_id}/flow": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Preview Task Flow
+         * @description What changing to this flow would make of it.
+         */
+        get: operations["preview_task_flow"];
+        put?: never;
+        /** Change Task Flow */
+        post: operations["change_task_flow"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tasks/{task_id}/stage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Move Task Back
+         * @description The phases of that stage and of later ones are open again.
+         */
+        post: operations["move_task_back"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1202,6 +1355,26 @@ export interface paths {
          * @description Get a checkpoint, unless `at_once`, then end the process. Replies when it is parked.
          */
         post: operations["pause_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tasks/{task_id}/goal": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Task Goal
+         * @description Null unless its agent has worked in goal mode.
+         */
+        get: operations["get_task_goal"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -1973,6 +2146,28 @@ export interface components {
             /** Missing */
             missing: string | null;
         };
+        /** AgentModels */
+        AgentModels: {
+            /** Agent */
+            agent: string;
+            /**
+             * Model
+             * @description This and `effort` are the agent's defaults. Null leaves the choice to its CLI.
+             */
+            model: string | null;
+            /** Effort */
+            effort: string | null;
+            /**
+             * Models
+             * @description As the installed CLI lists them. It may take other names too.
+             */
+            models: components["schemas"]["ModelOut"][];
+            /**
+             * Efforts
+             * @description Those of the CLI's own default model.
+             */
+            efforts: string[];
+        };
         /** AgentOut */
         AgentOut: {
             /** Name */
@@ -2227,6 +2422,22 @@ export interface components {
          * @enum {string}
          */
         Continuity: "fresh" | "conversation" | "checkpoint";
+        /** Conversion */
+        Conversion: {
+            flow: components["schemas"]["Flow"];
+            /** Payload */
+            payload: {
+                [key: string]: string;
+            };
+            priority: components["schemas"]["Priority"];
+            /**
+             * Dropped
+             * @description What the new flow has no field for. The task's activity keeps it.
+             */
+            dropped: {
+                [key: string]: string;
+            };
+        };
         /** Cost */
         Cost: {
             /**
@@ -2412,6 +2623,20 @@ export interface components {
          * @enum {string}
          */
         Flow: "quick" | "feature" | "bug" | "audit" | "goal" | "help";
+        /** FlowChange */
+        FlowChange: {
+            flow: components["schemas"]["Flow"];
+            /** @description In place of the converted one. Not for a task that has started. */
+            payload?: components["schemas"]["Payload"] | null;
+        };
+        /** FlowOut */
+        FlowOut: {
+            id: components["schemas"]["Flow"];
+            /** Phases */
+            phases: string[];
+            /** Fields */
+            fields: string[];
+        };
         /** Fork */
         Fork: {
             /**
@@ -2426,6 +2651,30 @@ export interface components {
             /** Agent */
             agent?: string | null;
         };
+        /** GoalOut */
+        GoalOut: {
+            state: components["schemas"]["GoalState"];
+            /**
+             * Finding
+             * @description What the latest check found.
+             */
+            finding: string | null;
+            /**
+             * Rounds
+             * @description How often the agent has been sent back. At `most_rounds`, a person is asked.
+             */
+            rounds: number;
+            /**
+             * Most Rounds
+             * @default 25
+             */
+            most_rounds: number;
+        };
+        /**
+         * GoalState
+         * @enum {string}
+         */
+        GoalState: "open" | "checking" | "sent_back" | "interrupted" | "asking" | "met" | "waived";
         /** Grid */
         Grid: {
             /** Id */
@@ -2482,6 +2731,10 @@ export interface components {
             run_id: string;
             /** Agent */
             agent: string;
+            /** Model */
+            model: string | null;
+            /** Effort */
+            effort: string | null;
             cause: components["schemas"]["Cause"];
             continuity: components["schemas"]["Continuity"] | null;
             /** Note */
@@ -2511,6 +2764,16 @@ export interface components {
             id: string;
             /** Format */
             format: string;
+        };
+        /** Installation */
+        Installation: {
+            /** Agent */
+            agent?: string | null;
+            /**
+             * Project
+             * @description Where its terminal is listed. Default: the first project.
+             */
+            project?: string | null;
         };
         /** IssuedToken */
         IssuedToken: {
@@ -2923,6 +3186,75 @@ export interface components {
          * @enum {string}
          */
         Method: "merge" | "squash" | "rebase";
+        /** MethodOut */
+        MethodOut: {
+            /** Id */
+            id: string;
+            /** Title */
+            title: string;
+            /** Description */
+            description: string;
+            /** Spec Folder */
+            spec_folder: string;
+            /** Plan Folder */
+            plan_folder: string;
+            /**
+             * Skills
+             * @description By phase.
+             */
+            skills: {
+                [key: string]: string[];
+            };
+            /** Exit Skills */
+            exit_skills: string[];
+            /** Packages */
+            packages: string[];
+            /** Readiness */
+            readiness: components["schemas"]["MethodReadiness"][];
+        };
+        /**
+         * MethodReadiness
+         * @description What one agent lacks. That never keeps a task from starting.
+         */
+        MethodReadiness: {
+            /** Agent */
+            agent: string;
+            /** Ready */
+            ready: boolean;
+            /** Missing Packages */
+            missing_packages: string[];
+            /** Missing Skills */
+            missing_skills: string[];
+            /** Install Command */
+            install_command: string | null;
+        };
+        /**
+         * ModelDefaults
+         * @description A field that is left out stays as it is; an empty one is removed.
+         */
+        ModelDefaults: {
+            /** Model */
+            model?: string | null;
+            /** Effort */
+            effort?: string | null;
+        };
+        /** ModelOut */
+        ModelOut: {
+            /** Name */
+            name: string;
+            /** Label */
+            label: string;
+            /** Efforts */
+            efforts: string[];
+        };
+        /** MoveBack */
+        MoveBack: {
+            /**
+             * Stage
+             * @enum {string}
+             */
+            stage: "backlog" | "planning" | "executing";
+        };
         /** NewBudget */
         NewBudget: {
             /** Usd */
@@ -3069,6 +3401,22 @@ export interface components {
              * @description One that the model does not offer becomes the nearest that it does.
              */
             effort?: string | null;
+            /**
+             * Method
+             * @description An id of `/api/methods`. An unknown one gives way to the next choice.
+             */
+            method?: string | null;
+            verify_scope?: components["schemas"]["VerifyScope"] | null;
+            /**
+             * Goal Mode
+             * @description Always on for the goal flow, and for a quick task with a `done_when`.
+             */
+            goal_mode?: boolean | null;
+            /**
+             * Goal Condition
+             * @description What must hold, in words, beside the phases, the plan and the verify command.
+             */
+            goal_condition?: string | null;
             /** Title */
             title: string;
             /**
@@ -3347,6 +3695,11 @@ export interface components {
              * @description Default: the first phase that is not reported yet.
              */
             name?: string | null;
+            /**
+             * Key
+             * @description Made by the caller and sent with every retry, so that they are all one report.
+             */
+            key?: string | null;
         };
         /**
          * PhaseState
@@ -3387,6 +3740,20 @@ export interface components {
              * @description Its line has changed, or has left the diff.
              */
             outdated: boolean;
+        };
+        /** PlanOut */
+        PlanOut: {
+            /** Files */
+            files: string[];
+            /** Total */
+            total: number;
+            /** Open */
+            open: number;
+            /**
+             * Next
+             * @description The text of the first open boxes.
+             */
+            next: string[];
         };
         /**
          * PolicyChange
@@ -3588,6 +3955,32 @@ export interface components {
              * Format: date-time
              */
             created_at: string;
+        };
+        /** PromptOut */
+        PromptOut: {
+            /** Name */
+            name: string;
+            /** Description */
+            description: string;
+            /**
+             * Path
+             * @description Where in the repository an override goes.
+             */
+            path: string;
+            /** Variables */
+            variables: string[];
+            /**
+             * Shipped
+             * @description Null for an override of a template that does not exist.
+             */
+            shipped: string | null;
+            /** Override */
+            override: string | null;
+            /**
+             * Problem
+             * @description Why the override cannot be used.
+             */
+            problem: string | null;
         };
         /** PushStatus */
         PushStatus: {
@@ -4007,6 +4400,22 @@ export interface components {
              */
             effort?: string | null;
             /**
+             * Method
+             * @description An id of `/api/methods`. An unknown one gives way to the next choice.
+             */
+            method?: string | null;
+            verify_scope?: components["schemas"]["VerifyScope"] | null;
+            /**
+             * Goal Mode
+             * @description Always on for the goal flow, and for a quick task with a `done_when`.
+             */
+            goal_mode?: boolean | null;
+            /**
+             * Goal Condition
+             * @description What must hold, in words, beside the phases, the plan and the verify command.
+             */
+            goal_condition?: string | null;
+            /**
              * Search Path
              * @description When starting: the caller's PATH, for the task's agent, `setup` and `verify`.
              */
@@ -4071,6 +4480,22 @@ export interface components {
              * @description One that the model does not offer becomes the nearest that it does.
              */
             effort?: string | null;
+            /**
+             * Method
+             * @description An id of `/api/methods`. An unknown one gives way to the next choice.
+             */
+            method?: string | null;
+            verify_scope?: components["schemas"]["VerifyScope"] | null;
+            /**
+             * Goal Mode
+             * @description Always on for the goal flow, and for a quick task with a `done_when`.
+             */
+            goal_mode?: boolean | null;
+            /**
+             * Goal Condition
+             * @description What must hold, in words, beside the phases, the plan and the verify command.
+             */
+            goal_condition?: string | null;
             /** Title */
             title?: string | null;
             /**
@@ -4173,6 +4598,17 @@ export interface components {
             after: string[];
             /** Verify */
             verify: string | null;
+            /**
+             * Method
+             * @description This and the next three are null until they are chosen, or the task starts.
+             */
+            method: string | null;
+            verify_scope: components["schemas"]["VerifyScope"] | null;
+            /** Goal Mode */
+            goal_mode: boolean | null;
+            /** Goal Condition */
+            goal_condition: string | null;
+            plan: components["schemas"]["PlanOut"] | null;
             /** Done By */
             done_by: string | null;
             /** Done Reason */
@@ -4265,6 +4701,26 @@ export interface components {
              * Format: date-time
              */
             created_at: string;
+        };
+        /**
+         * Told
+         * @description Exactly what Dalang gave one launch. Later words are among the run's messages.
+         */
+        Told: {
+            /** Run Id */
+            run_id: string;
+            /** Launch Id */
+            launch_id: string;
+            /**
+             * Instructions
+             * @description Standing text, added to the CLI's system prompt.
+             */
+            instructions: string;
+            /**
+             * Prompt
+             * @description Its first message.
+             */
+            prompt: string;
         };
         /** TrialLog */
         TrialLog: {
@@ -4375,6 +4831,11 @@ export interface components {
              */
             created_at: string;
         };
+        /**
+         * VerifyScope
+         * @enum {string}
+         */
+        VerifyScope: "changed" | "full";
         /** WindowOut */
         WindowOut: {
             /** Label */
@@ -5468,6 +5929,46 @@ export interface operations {
             };
         };
     };
+    list_prompts: {
+        parameters: {
+            query?: {
+                project?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PromptOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     list_agents: {
         parameters: {
             query?: never;
@@ -5484,6 +5985,90 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["AgentOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_agent_models: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                agent: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentModels"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    set_agent_defaults: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                agent: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ModelDefaults"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentModels"];
                 };
             };
             /** @description Client Error */
@@ -5817,6 +6402,48 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["RunOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_run_prompt: {
+        parameters: {
+            query?: {
+                launch_id?: string | null;
+            };
+            header?: never;
+            path: {
+                run_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Told"];
                 };
             };
             /** @description Client Error */
@@ -6428,6 +7055,126 @@ export interface operations {
             };
         };
     };
+    list_methods: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MethodOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    install_method: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                method_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Installation"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_flows: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FlowOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     list_tasks: {
         parameters: {
             query?: {
@@ -6706,6 +7453,136 @@ export interface operations {
         responses: {
             /** @description Successful Response */
             202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TaskDetail"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    preview_task_flow: {
+        parameters: {
+            query: {
+                flow: components["schemas"]["Flow"];
+            };
+            header?: never;
+            path: {
+                task_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conversion"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    change_task_flow: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                task_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FlowChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TaskDetail"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    move_task_back: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                task_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MoveBack"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -7756,6 +8633,46 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["RunOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_task_goal: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                task_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GoalOut"] | null;
                 };
             };
             /** @description Client Error */
