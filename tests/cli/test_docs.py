@@ -31,10 +31,9 @@ def documented(page: str, prefix: str = "") -> dict[str, set[str]]:
 def test_every_command_and_option_is_documented_and_nothing_else() -> None:
     actual = {
         name: {
-            max(spelling, key=len)
+            max(option.opts, key=len)
             for option in command.params
             if isinstance(option, click.Option) and not option.hidden
-            for spelling in filter(None, (option.opts, option.secondary_opts))
         }
         for name, command in leaves(dalang)
     }

@@ -2,6 +2,7 @@ from typing import Annotated
 
 from fastapi import Query, Response
 
+from dalang.core.actors import Capability
 from dalang.core.database import StorageUnavailable
 from dalang.core.events import LoggedEvent
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
@@ -39,7 +40,8 @@ router = Router(tags=["tasks"])
 
 
 @router.get("/flows")
-async def list_flows(_actor: CurrentActor) -> list[FlowOut]:
+async def list_flows(actor: CurrentActor) -> list[FlowOut]:
+    actor.require(Capability.TASKS_READ)
     return [FlowOut(id=flow, phases=[*PHASES[flow]], fields=[*FIELDS[flow]]) for flow in Flow]
 
 
