@@ -13,6 +13,8 @@ def standing(task: Json) -> str:
         return "repairing"
     if task["stage"] == "done":
         return str(task["landing"]["state"]) if task["landing"] else "done"
+    if task["attempts"] and task["attempts"]["state"] != "closed":
+        return str(task["attempts"]["state"])
     if task["stage"] == "cancelled" or not task["run"]:
         return str(task["stage"])
     if task["problem"]:
@@ -54,6 +56,8 @@ def failure(task: Json, goal: Goal) -> str | None:
             f"Its work is kept in {task['worktree'] or task['branch']}\n"
             f"{tell}{own}Then try again:  dalang task land {task['id']}"
         )
+    if standing(task) == "ranked":
+        return f"{name} waits for you to pick an attempt: dalang attempt list {task['id']}"
     if standing(task) in ("failed", "exited"):
         return (
             f"The run of task {task['id']} ended unfinished. {run['detail'] or ''}\n"

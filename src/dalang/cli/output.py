@@ -20,7 +20,7 @@ Span = str | tuple[str, str]
 # Control characters but tab and newline, direction overrides, and undecodable bytes.
 _UNPRINTABLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 _STATE_STYLES = {
-    "green": ("done", "complete", "completed", "landed", "delivered", "active", "ok"),
+    "green": ("done", "complete", "completed", "landed", "delivered", "active", "ok", "passed"),
     "cyan": ("starting", "working", "running", "finishing", "verifying", "queued", "repairing"),
     "yellow": ("waiting", "parked", "paused", "interrupted", "staged", "warning", "unavailable"),
     "red": ("failed", "conflict", "problem"),

@@ -24,6 +24,8 @@ SECTIONS = {
         "prompt": "prompt",
         "autopilot": "autopilot",
         "lead": "lead",
+        "attempt": "attempt",
+        "review": "review",
         "usage": "usage",
         "budget": "usage",
         "notification": "notification",

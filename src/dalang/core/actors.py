@@ -25,7 +25,7 @@ class Capability(StrEnum):
 
 @dataclass(frozen=True)
 class Actor:
-    kind: Literal["owner", "user", "token", "run", "system"]
+    kind: Literal["owner", "user", "token", "run", "agent", "system"]
     id: str
     name: str
     capabilities: frozenset[Capability] = frozenset()

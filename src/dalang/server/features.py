@@ -28,6 +28,7 @@ _NAMES = (
     "lead",
     "repairs",
     "usage",
+    "attempts",
     "storage",
     "terminal",
     "review",

@@ -60,7 +60,7 @@ def list_images(uow: UnitOfWork, actor: Actor, task_id: str) -> list[ImageOut]:
 async def image_file(app: App, actor: Actor, task_id: str, image_id: str) -> Path:
     actor.require(Capability.TASKS_READ)
     image = await app.db.read(
-        lambda uow: find(uow.session, Image, image_id, Image.task_id == get_task(uow, task_id).id)
+        lambda uow: find(uow.session, Image, image_id, _belongs_to(uow, get_task(uow, task_id).id))
     )
     if not (path := image.path(app.home)).exists():
         raise NotFound(f"The file of image {image.id} is gone from {path.parent}.")
@@ -92,5 +92,11 @@ def _with_room(uow: UnitOfWork, task_id: str) -> Task:
 
 
 def _images(uow: UnitOfWork, task_id: str) -> list[Image]:
-    query = sa.select(Image).where(Image.task_id == task_id).order_by(Image.created_at)
+    query = sa.select(Image).where(_belongs_to(uow, task_id)).order_by(Image.created_at)
     return list(uow.session.scalars(query))
+
+
+def _belongs_to(uow: UnitOfWork, task_id: str) -> sa.ColumnElement[bool]:
+    """An attempt has the images of its task."""
+    task = get_task(uow, task_id, even_deleted=True)
+    return Image.task_id == (task.attempt_of or task.id)

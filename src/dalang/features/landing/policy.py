@@ -20,13 +20,9 @@ def policy_of(uow: UnitOfWork, project_id: str, task_id: str | None = None) -> P
 
 
 def opts_out(uow: UnitOfWork, task: Task) -> bool:
+    """An attempt lands only by being picked."""
     stored = _stored(uow, task.project_id, task.id)
-    return stored is not None and stored.auto is AutoMerge.OFF
-
-
-def never_automatically(uow: UnitOfWork, task: Task) -> None:
-    """For a task that only a person's choice may land."""
-    _row(uow, task.project_id, task.id).auto = AutoMerge.OFF
+    return task.attempt_of is not None or (stored is not None and stored.auto is AutoMerge.OFF)
 
 
 def show_for_project(uow: UnitOfWork, actor: Actor, project_id: str) -> PolicyOut:

@@ -88,7 +88,7 @@ def enqueue(uow: UnitOfWork, actor: Actor, task: Task, chosen: dict[str, object]
 
 
 def _as_the_policy_says(uow: UnitOfWork, task: Task) -> dict[str, object]:
-    rules = policy.policy_of(uow, task.project_id, task.id)
+    rules = policy.policy_of(uow, task.project_id, task.attempt_of or task.id)
     target = task.worktree.base_branch if task.worktree else ""
     if rules.auto is AutoMerge.BRANCH and rules.branch:
         target = rules.branch

@@ -10,9 +10,8 @@ from dalang.features.lead.switches import LEAD
 from dalang.features.messages.service import send_message
 from dalang.features.runs.models import Cause, Process, Run, Wanted
 from dalang.features.runs.service import get_run, relaunch, request_end
-from dalang.features.runs.settings import RunSettings
-from dalang.features.scheduler.backlog import Load
-from dalang.features.scheduler.models import AutomaticRun, Autopilot
+from dalang.features.scheduler.caps import no_room
+from dalang.features.scheduler.models import AutomaticRun
 from dalang.features.tasks.models import Priority, Stage, Task
 from dalang.features.tasks.schemas import TaskChange
 from dalang.features.tasks.service import change_task
@@ -45,20 +44,17 @@ def perform(
             pass
 
 
-def has_place(uow: UnitOfWork, run: Run) -> bool:
-    """Whether it can work without breaking a cap on automatic starts."""
-    live, pilot = Load.now(uow).by_project, uow.session.get(Autopilot, run.project_id)
-    project_is_full = pilot and pilot.max_runs and live[run.project_id] >= pilot.max_runs
-    is_full = project_is_full or live.total() >= uow.settings.of(RunSettings).max_automatic
-    return run.process is not Process.ENDED or not is_full
+def cannot_go_on(uow: UnitOfWork, run: Run) -> str | None:
+    """The lead is automation, so its caps and holds bind it."""
+    return no_room(uow, run.project, run.agent, has_place=run.process is not Process.ENDED)
 
 
 def _send_back(uow: UnitOfWork, actor: Actor, run: Run, words: str) -> None:
+    if actor is LEAD and (reason := cannot_go_on(uow, run)):
+        raise Conflict(reason)
     if run.process is Process.ENDED:
         actor.require(Capability.RUNS_SPAWN)
         if actor is LEAD:
-            if not has_place(uow, run):
-                raise Conflict("Every place is taken, so the run cannot be started again.")
             uow.session.merge(AutomaticRun(run_id=run.id))
         relaunch(uow, actor, run, Cause.MESSAGE)
     send_message(uow, actor, run.id, words)

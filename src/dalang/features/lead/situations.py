@@ -11,7 +11,8 @@ from dalang.core.actors import SYSTEM
 from dalang.core.app import App
 from dalang.core.errors import DalangError
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.features.lead.actions import has_place
+from dalang.features.landing.policy import opts_out
+from dalang.features.lead.actions import cannot_go_on
 from dalang.features.lead.cases import Case, Option
 from dalang.features.lead.models import NO_VERDICT, Action, Decision, OptIn, Result, Source
 from dalang.features.lead.settings import LeadSettings
@@ -104,11 +105,13 @@ def _follow_ups(uow: UnitOfWork, project: Project) -> list[Situation]:
         if task.run is None or task.id in held:
             continue
         run, key = task.run, f"follow-up:{task.run_id}"  # one key, so it never gets both
-        options = [*[_SEND_BACK] * has_place(uow, run), *[_STOP] * (run.process is Process.LIVE)]
+        options = [] if cannot_go_on(uow, run) else [_SEND_BACK]
+        options += [_STOP] if run.process is Process.LIVE else []
         is_gated = run.status is RunStatus.IDLE and task.next_phase is None
         if task.stage is Stage.DONE and run.complete:
             question = "This task's agent says that it is complete. What should happen to it?"
-            options = [*[_LAND] * opt_in.land, *options, _LEAVE, _ESCALATE]
+            landing = [_LAND] if opt_in.land and not opts_out(uow, task) else []
+            options = [*landing, *options, _LEAVE, _ESCALATE]
             case = _about(task, Source.COMPLETE_RUN, key, question, options)
         elif (run.status is RunStatus.FAILED or is_gated) and _SEND_BACK in options:
             how = "stopped with its plan unfinished" if is_gated else "failed"
@@ -151,6 +154,7 @@ def _backlog(uow: UnitOfWork, project: Project) -> list[Situation]:
         Task.stage == Stage.BACKLOG,
         Task.priority == Priority.MEDIUM,  # any other is what a person asked for
         Task.deleted_at.is_(None),
+        Task.started_at.is_(None),
         Task.approved,
         ~blocked,
     )

@@ -106,7 +106,9 @@ def _word(comment: Comment, line: int | None) -> str:
         place += " (before your change)"
     elif line is None:
         place += " (this line has changed since)"
-    return f"{place}\n> {comment.quote}\n{comment.text}"
+    kind, _, name = comment.author.partition(":")
+    credit = f"From the reviewer {name}: " if kind == "agent" else ""
+    return f"{place}\n> {comment.quote}\n{credit}{comment.text}"
 
 
 def _comments(uow: UnitOfWork, task_id: str) -> list[Comment]:

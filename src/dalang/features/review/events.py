@@ -1,3 +1,5 @@
+from dalang.core.events import Event
+from dalang.features.review.models import ReviewState
 from dalang.features.tasks.events import TaskEvent
 
 
@@ -16,3 +18,13 @@ class ReviewSent(TaskEvent):
 
 class ChangesSeen(TaskEvent):
     type = "review.seen"
+
+
+class AgentReviewChanged(TaskEvent):
+    type = "review.agent_review_changed"
+    review_id: str
+    state: ReviewState
+
+
+class ReviewerChanged(Event):
+    type = "project.reviewer_changed"

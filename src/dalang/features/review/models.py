@@ -49,3 +49,40 @@ class SeenMark(Base):
     viewer: Mapped[str] = mapped_column(primary_key=True)
     commit: Mapped[str]
     seen_at: Mapped[datetime]
+
+
+class ReviewState(StrEnum):
+    PENDING = "pending"
+    DONE = "done"
+    FAILED = "failed"
+
+
+class AgentReview(Identified):
+    __tablename__ = "agent_reviews"
+
+    task_id: Mapped[str] = mapped_column(ForeignKey("tasks.id", ondelete="CASCADE"), index=True)
+    #: None until one is found that differs from the task's own.
+    agent: Mapped[str | None]
+    model: Mapped[str | None]
+    effort: Mapped[str | None]
+    #: Nobody asked for this one, so it waits while automation is paused.
+    automatic: Mapped[bool]
+    state: Mapped[ReviewState] = mapped_column(index=True, default=ReviewState.PENDING)
+    #: The reviewer's words about the whole, or why it failed.
+    summary: Mapped[str] = mapped_column(default="")
+    comments: Mapped[int] = mapped_column(default=0)
+    created_at: Mapped[datetime]
+
+
+class Reviewer(Base):
+    """A project's opt-in: each of its tasks is reviewed when its agent first finishes it."""
+
+    __tablename__ = "reviewers"
+
+    project_id: Mapped[str] = mapped_column(
+        ForeignKey("projects.id", onupdate="CASCADE"), primary_key=True
+    )
+    enabled: Mapped[bool]
+    agent: Mapped[str | None]
+    model: Mapped[str | None]
+    effort: Mapped[str | None]

@@ -1,19 +1,24 @@
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
 from dalang.features.messages.schemas import MessageOut
-from dalang.features.review import comments, seen
+from dalang.features.review import comments, requests, seen
 from dalang.features.review.schemas import (
+    AgentReviewOut,
     CommentOut,
     CommentText,
     NewComment,
     PlacedComment,
+    ReviewerChange,
+    ReviewerOut,
     Seen,
     SeenOut,
     Sending,
 )
+from dalang.features.runs.choices import ModelChoice
 from dalang.features.tasks.schemas import DiffOut
 
 router = Router(prefix="/tasks/{task_id}", tags=["review"])
+project_router = Router(prefix="/projects/{project_id}", tags=["review"])
 
 
 @router.get("/comments")
@@ -65,3 +70,31 @@ async def mark_seen(task_id: str, what: Seen, app: CurrentApp, actor: CurrentAct
 async def get_unseen_changes(task_id: str, app: CurrentApp, actor: CurrentActor) -> DiffOut:
     """The changes since the caller last marked them seen; all of them if they never did."""
     return await seen.unseen_changes(app, actor, task_id)
+
+
+@router.get("/reviews")
+async def list_agent_reviews(
+    task_id: str, app: CurrentApp, actor: CurrentActor
+) -> list[AgentReviewOut]:
+    """The latest 20, newest first."""
+    return await app.db.read(requests.list_reviews, actor, task_id)
+
+
+@router.post("/reviews", status_code=202)
+async def request_agent_review(
+    task_id: str, app: CurrentApp, actor: CurrentActor, choice: ModelChoice | None = None
+) -> AgentReviewOut:
+    """Have another agent review it. Its findings become draft comments."""
+    return await app.db.write(requests.request_review, actor, task_id, choice or ModelChoice())
+
+
+@project_router.get("/reviewer")
+async def get_reviewer(project_id: str, app: CurrentApp, actor: CurrentActor) -> ReviewerOut:
+    return await app.db.read(requests.show_reviewer, actor, project_id)
+
+
+@project_router.put("/reviewer")
+async def put_reviewer(
+    project_id: str, change: ReviewerChange, app: CurrentApp, actor: CurrentActor
+) -> ReviewerOut:
+    return await app.db.write(requests.change_reviewer, actor, project_id, change)

@@ -6,7 +6,8 @@ from pydantic import AfterValidator, Field, StringConstraints
 from dalang.core.validation import TEXT, Input, Output
 from dalang.features.messages.models import MessageState
 from dalang.features.review.lines import LONGEST_QUOTE, as_quote
-from dalang.features.review.models import Side
+from dalang.features.review.models import ReviewState, Side
+from dalang.features.runs.choices import ModelChoice
 
 LONGEST_COMMENT = 10_000
 
@@ -64,3 +65,27 @@ class SeenOut(Output):
     commit: str
     """Holds the files as they were seen."""
     seen_at: datetime
+
+
+class AgentReviewOut(Output):
+    id: str
+    task_id: str
+    agent: str | None
+    model: str | None
+    state: ReviewState
+    summary: str
+    """The reviewer's words about the whole, and its findings outside the diff; or why it failed."""
+    comments: int
+    created_at: datetime
+
+
+class ReviewerChange(ModelChoice):
+    enabled: bool
+
+
+class ReviewerOut(Output):
+    enabled: bool = False
+    agent: str | None = None
+    """Null: whichever of claude and codex did not do the task."""
+    model: str | None = None
+    effort: str | None = None

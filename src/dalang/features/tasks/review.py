@@ -22,6 +22,8 @@ _LARGEST_FILE = 100 * 2**20
 async def task_diff(app: App, actor: Actor, task_id: str, since: str | None = None) -> DiffOut:
     """Up to the files in its worktree while it has one; after that, as they last were."""
     task = await app.db.read(readable_task, actor, task_id)
+    if task.worktree is None and task.attempts and task.attempts["pick"]:
+        return await task_diff(app, actor, task.attempts["pick"], since)
     if (worktree := task.worktree) is None:
         raise Conflict(f"Task {task.id} has not started, so it has no changes.", code="not_started")
     git, path = task.project.git, worktree.path(app.home)

@@ -129,6 +129,7 @@ class TaskFilter(Input):
         None, description="Words of the title or body, or the start of the id."
     )
     deleted: bool = False
+    attempts: bool = Field(False, description="Also those that are attempts at another task.")
     created_from: date | None = Field(
         None, description="This and the next three are inclusive days in the server's time zone."
     )
@@ -170,6 +171,13 @@ class LandingSummary(Output):
     """The task's work was reverted, and is not back yet."""
 
 
+class AttemptsSummary(Output):
+    count: int
+    state: Literal["running", "ranked", "landing", "closed"]
+    pick: str | None
+    """The id of the attempt that is landing, or has landed."""
+
+
 class TaskOut(Output):
     id: str
     project_id: str
@@ -195,6 +203,9 @@ class TaskOut(Output):
     """Its leftovers are being committed; then it is done."""
     land_when_done: bool
     landing: LandingSummary | None
+    attempts: AttemptsSummary | None
+    """Set if several agents try it, each as a task of its own. Lists leave those out."""
+    attempt_of: str | None
     problem: str | None
     """Why its work could not be committed."""
     created_at: datetime

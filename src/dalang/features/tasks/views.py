@@ -79,6 +79,8 @@ def list_tasks(uow: UnitOfWork, actor: Actor, wanted: TaskFilter) -> Page[TaskOu
         *_between(Task.created_at, wanted.created_from, wanted.created_to),
         *_between(Task.started_at, wanted.started_from, wanted.started_to),
     ]
+    if not wanted.attempts:
+        conditions.append(Task.attempt_of.is_(None))
     if wanted.stage:
         conditions.append(Task.stage.in_(wanted.stage))
     if wanted.flow:

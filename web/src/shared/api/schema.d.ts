@@ -1788,6 +1788,47 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/tasks/{task_id}/attempts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Rank Attempts */
+        get: operations["rank_attempts"];
+        put?: never;
+        /**
+         * Start Attempts
+         * @description Have several agents try the task, or add to those that do.
+         */
+        post: operations["start_attempts"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tasks/{task_id}/attempts/pick": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Pick Attempt
+         * @description Queue one for landing. Once it has landed, the task is done and the others end.
+         */
+        post: operations["pick_attempt"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/storage": {
         parameters: {
             query?: never;
@@ -1966,6 +2007,48 @@ export interface paths {
          */
         get: operations["get_unseen_changes"];
         put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tasks/{task_id}/reviews": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Agent Reviews
+         * @description The latest 20, newest first.
+         */
+        get: operations["list_agent_reviews"];
+        put?: never;
+        /**
+         * Request Agent Review
+         * @description Have another agent review it. Its findings become draft comments.
+         */
+        post: operations["request_agent_review"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/reviewer": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Reviewer */
+        get: operations["get_reviewer"];
+        /** Put Reviewer */
+        put: operations["put_reviewer"];
         post?: never;
         delete?: never;
         options?: never;
@@ -2187,6 +2270,30 @@ export interface components {
             /** Warning */
             warning: string | null;
         };
+        /** AgentReviewOut */
+        AgentReviewOut: {
+            /** Id */
+            id: string;
+            /** Task Id */
+            task_id: string;
+            /** Agent */
+            agent: string | null;
+            /** Model */
+            model: string | null;
+            state: components["schemas"]["ReviewState"];
+            /**
+             * Summary
+             * @description The reviewer's words about the whole, and its findings outside the diff; or why it failed.
+             */
+            summary: string;
+            /** Comments */
+            comments: number;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
         /** Answer */
         Answer: {
             /**
@@ -2222,6 +2329,45 @@ export interface components {
              * @description Where the agent can read the file.
              */
             path: string;
+        };
+        /** AttemptOut */
+        AttemptOut: {
+            /** Number */
+            number: number;
+            task: components["schemas"]["TaskDetail"];
+            /** @description Null until its work is finished and checked. */
+            tests: components["schemas"]["Tests"] | null;
+            /**
+             * Problem
+             * @description Why its tests failed.
+             */
+            problem: string | null;
+            /** Files */
+            files: number;
+            /** Additions */
+            additions: number;
+            /** Deletions */
+            deletions: number;
+            cost: components["schemas"]["Cost"];
+            /** Lead Rank */
+            lead_rank: number | null;
+            /** Picked */
+            picked: boolean;
+        };
+        /** AttemptsSummary */
+        AttemptsSummary: {
+            /** Count */
+            count: number;
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "running" | "ranked" | "landing" | "closed";
+            /**
+             * Pick
+             * @description The id of the attempt that is landing, or has landed.
+             */
+            pick: string | null;
         };
         /** AuthStatus */
         AuthStatus: {
@@ -3228,6 +3374,21 @@ export interface components {
             /** Install Command */
             install_command: string | null;
         };
+        /** ModelChoice */
+        ModelChoice: {
+            /** Agent */
+            agent?: string | null;
+            /**
+             * Model
+             * @description Any name that the agent's CLI takes. Default: that of `[agents.NAME]`, else the CLI's.
+             */
+            model?: string | null;
+            /**
+             * Effort
+             * @description One that the model does not offer becomes the nearest that it does.
+             */
+            effort?: string | null;
+        };
         /**
          * ModelDefaults
          * @description A field that is left out stays as it is; an empty one is removed.
@@ -3254,6 +3415,22 @@ export interface components {
              * @enum {string}
              */
             stage: "backlog" | "planning" | "executing";
+        };
+        /** NewAttempts */
+        NewAttempts: {
+            /**
+             * Search Path
+             * @description When starting: the caller's PATH, for the task's agent, `setup` and `verify`.
+             */
+            search_path?: string | null;
+            /** Attempts */
+            attempts: components["schemas"]["ModelChoice"][];
+            /**
+             * Land
+             * @description Land the best once all have ended, if it passed its tests and changed something.
+             * @default false
+             */
+            land?: boolean;
         };
         /** NewBudget */
         NewBudget: {
@@ -3706,6 +3883,14 @@ export interface components {
          * @enum {string}
          */
         PhaseState: "pending" | "done" | "skipped";
+        /** Pick */
+        Pick: {
+            /**
+             * Number
+             * @description Default: the best so far.
+             */
+            number?: number | null;
+        };
         /** PlacedComment */
         PlacedComment: {
             /** Id */
@@ -4078,6 +4263,19 @@ export interface components {
              */
             reason: string;
         };
+        /** Ranking */
+        Ranking: {
+            /**
+             * Attempts
+             * @description Best first.
+             */
+            attempts: components["schemas"]["AttemptOut"][];
+            /**
+             * Comparison
+             * @description The lead's reason for its order.
+             */
+            comparison: string | null;
+        };
         /**
          * Reason
          * @enum {string}
@@ -4110,6 +4308,45 @@ export interface components {
              * @description Another agent or account, which takes over from the checkpoint.
              */
             agent?: string | null;
+        };
+        /**
+         * ReviewState
+         * @enum {string}
+         */
+        ReviewState: "pending" | "done" | "failed";
+        /** ReviewerChange */
+        ReviewerChange: {
+            /** Agent */
+            agent?: string | null;
+            /**
+             * Model
+             * @description Any name that the agent's CLI takes. Default: that of `[agents.NAME]`, else the CLI's.
+             */
+            model?: string | null;
+            /**
+             * Effort
+             * @description One that the model does not offer becomes the nearest that it does.
+             */
+            effort?: string | null;
+            /** Enabled */
+            enabled: boolean;
+        };
+        /** ReviewerOut */
+        ReviewerOut: {
+            /**
+             * Enabled
+             * @default false
+             */
+            enabled: boolean;
+            /**
+             * Agent
+             * @description Null: whichever of claude and codex did not do the task.
+             */
+            agent: string | null;
+            /** Model */
+            model: string | null;
+            /** Effort */
+            effort: string | null;
         };
         /** RewindTo */
         RewindTo: {
@@ -4567,6 +4804,10 @@ export interface components {
             /** Land When Done */
             land_when_done: boolean;
             landing: components["schemas"]["LandingSummary"] | null;
+            /** @description Set if several agents try it, each as a task of its own. Lists leave those out. */
+            attempts: components["schemas"]["AttemptsSummary"] | null;
+            /** Attempt Of */
+            attempt_of: string | null;
             /**
              * Problem
              * @description Why its work could not be committed.
@@ -4661,6 +4902,10 @@ export interface components {
             /** Land When Done */
             land_when_done: boolean;
             landing: components["schemas"]["LandingSummary"] | null;
+            /** @description Set if several agents try it, each as a task of its own. Lists leave those out. */
+            attempts: components["schemas"]["AttemptsSummary"] | null;
+            /** Attempt Of */
+            attempt_of: string | null;
             /**
              * Problem
              * @description Why its work could not be committed.
@@ -4683,6 +4928,12 @@ export interface components {
             /** Deleted At */
             deleted_at: string | null;
         };
+        /**
+         * Tests
+         * @description Best first.
+         * @enum {string}
+         */
+        Tests: "passed" | "untested" | "failed";
         /** TokenOut */
         TokenOut: {
             /** Id */
@@ -7185,6 +7436,8 @@ export interface operations {
                 /** @description Words of the title or body, or the start of the id. */
                 q?: string | null;
                 deleted?: boolean;
+                /** @description Also those that are attempts at another task. */
+                attempts?: boolean;
                 /** @description This and the next three are inclusive days in the server's time zone. */
                 created_from?: string | null;
                 created_to?: string | null;
@@ -9722,6 +9975,134 @@ export interface operations {
             };
         };
     };
+    rank_attempts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                task_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ranking"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    start_attempts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                task_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewAttempts"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ranking"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    pick_attempt: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                task_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Pick"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ranking"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     get_storage: {
         parameters: {
             query?: never;
@@ -10240,6 +10621,174 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["DiffOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_agent_reviews: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                task_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentReviewOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    request_agent_review: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                task_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ModelChoice"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentReviewOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_reviewer: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReviewerOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    put_reviewer: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReviewerChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReviewerOut"];
                 };
             };
             /** @description Client Error */

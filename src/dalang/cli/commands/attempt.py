@@ -1,0 +1,81 @@
+"""`dalang attempt`."""
+
+import click
+
+from dalang.cli import output
+from dalang.cli.client import Client, route, search_path
+from dalang.cli.options import json_option, task_argument
+from dalang.cli.outcomes import standing
+from dalang.cli.output import Json, print_json, report, say, state
+
+_CHOICE = ("agent", "model", "effort")
+
+
+@click.group()
+def attempt() -> None:
+    """Have several agents try one task, and land the best."""
+
+
+@attempt.command()
+@task_argument
+@click.option(
+    "--with",
+    "choices",
+    metavar="AGENT[,MODEL[,EFFORT]]",
+    multiple=True,
+    required=True,
+    help="One attempt. Repeatable.",
+)
+@click.option("--land", is_flag=True, help="Land the best by itself, if it passes the tests.")
+@json_option
+def start(task_id: str, choices: tuple[str, ...], land: bool, as_json: bool) -> None:
+    """Start attempts at a task of the backlog, or add more."""
+    attempts = [dict(zip(_CHOICE, choice.split(",", 2), strict=False)) for choice in choices]
+    path = route("tasks", task_id, "attempts")
+    ranking = Client().post(path, attempts=attempts, land=land, search_path=search_path())
+    started = output.count(len(attempts), "attempt")
+    report(ranking, as_json, f"Started {started}. Compare them: dalang attempt list {task_id}")
+
+
+@attempt.command("list")
+@task_argument
+@json_option
+def list_attempts(task_id: str, as_json: bool) -> None:
+    """Show a task's attempts, the best first."""
+    ranking = Client().get(route("tasks", task_id, "attempts"))
+    if as_json:
+        return print_json(ranking["attempts"])
+    output.table(
+        ranking["attempts"],
+        {
+            "no.": lambda row: str(row["number"]),
+            "task": lambda row: row["task"]["id"],
+            "agent": lambda row: " ".join(filter(None, (row["task"][key] for key in _CHOICE))),
+            "state": lambda row: state(standing(row["task"])),
+            "tests": lambda row: state(row["tests"]),
+            "lead": lambda row: str(row["lead_rank"] or ""),
+            "size": lambda row: row["tests"] and f"+{row['additions']} -{row['deletions']}",
+            "cost": _cost,
+        },
+        empty="It has no attempts.",
+    )
+    if ranking["comparison"]:
+        say((f"The lead: {ranking['comparison']}", "dim"))
+    return None
+
+
+@attempt.command()
+@task_argument
+@click.argument("number", type=int, required=False)
+@json_option
+def pick(task_id: str, number: int | None, as_json: bool) -> None:
+    """Land an attempt: the one with this number, or else the best."""
+    ranking = Client().post(route("tasks", task_id, "attempts", "pick"), number=number)
+    picked = next(row for row in ranking["attempts"] if row["picked"])
+    follow = f"Follow it: dalang task wait {task_id} --for landed"
+    report(picked, as_json, f"Attempt {picked['number']} is in the merge queue. {follow}")
+
+
+def _cost(row: Json) -> str:
+    cost = row["cost"]
+    return f"${cost['usd']:.2f}" if cost["tokens"] and cost["usd"] is not None else ""

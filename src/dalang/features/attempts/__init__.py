@@ -1,0 +1,1 @@
+"""Best of N: several agents each try one task, and the best attempt lands."""

@@ -1,0 +1,27 @@
+from dalang.core.http import CurrentActor, CurrentApp
+from dalang.core.routing import Router
+from dalang.features.attempts import ranking, service
+from dalang.features.attempts.schemas import NewAttempts, Pick, Ranking
+
+router = Router(prefix="/tasks/{task_id}", tags=["attempts"])
+
+
+@router.get("/attempts")
+async def rank_attempts(task_id: str, app: CurrentApp, actor: CurrentActor) -> Ranking:
+    return await app.db.read(ranking.rank, actor, task_id)
+
+
+@router.post("/attempts", status_code=202)
+async def start_attempts(
+    task_id: str, new: NewAttempts, app: CurrentApp, actor: CurrentActor
+) -> Ranking:
+    """Have several agents try the task, or add to those that do."""
+    return await service.start_attempts(app, actor, task_id, new)
+
+
+@router.post("/attempts/pick", status_code=202)
+async def pick_attempt(
+    task_id: str, app: CurrentApp, actor: CurrentActor, how: Pick | None = None
+) -> Ranking:
+    """Queue one for landing. Once it has landed, the task is done and the others end."""
+    return await app.db.write(service.pick, actor, task_id, how or Pick())
