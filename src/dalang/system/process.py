@@ -7,6 +7,7 @@ import signal
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 from dalang.core.errors import DalangError
 
@@ -48,16 +49,17 @@ async def run(
     timeout: float,
     cwd: Path | None = None,
     env: Mapping[str, str] | None = None,
-    stdin: bytes | None = None,
+    stdin: bytes | BinaryIO | None = None,
 ) -> Finished:
     """Run a program to its end. Past the deadline, it and its process group are killed."""
     name = Path(argv[0]).name
+    piped, source = (stdin, asyncio.subprocess.PIPE) if isinstance(stdin, bytes) else (None, stdin)
     try:
         process = await asyncio.create_subprocess_exec(
             *argv,
             cwd=cwd,
             env=env,
-            stdin=asyncio.subprocess.DEVNULL if stdin is None else asyncio.subprocess.PIPE,
+            stdin=asyncio.subprocess.DEVNULL if source is None else source,
             stdout=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.PIPE,
             # Its own session: no terminal to prompt on, and Ctrl-C on the server spares it.
@@ -67,7 +69,7 @@ async def run(
         raise ProgramMissing(f"Cannot start {name}: {error.strerror}.") from error
     try:
         async with asyncio.timeout(timeout):
-            stdout, stderr = await process.communicate(stdin)
+            stdout, stderr = await process.communicate(piped)
     except TimeoutError:
         await _end_group(process)
         raise ProgramTimedOut(f"{name} timed out after {timeout:g} s.") from None

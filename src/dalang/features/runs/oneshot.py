@@ -114,14 +114,16 @@ async def _run(
     if shot.readable:
         prompt += f"\n\nThe files are in {shot.readable}. You can read them, but not change them."
     start = adapter.one_shot(OneShotRequest(folder, shot.model, shot.effort, schema, shot.readable))
-    text = prompt.encode(errors="replace")
-    write_private(folder / "prompt.md", text)
+    write_private(prompt_file := folder / "prompt.md", prompt.encode(errors="replace"))
     env = {**adapter.env, **start.env, _MARK: str(folder), "DALANG_ONE_SHOT": shot.purpose}
-    env["DALANG_PROMPT_FILE"] = str(folder / "prompt.md")
+    env["DALANG_PROMPT_FILE"] = str(prompt_file)
     if schema:
         write_private(folder / "schema.json", json.dumps(schema))
         env["DALANG_SCHEMA_FILE"] = str(folder / "schema.json")
-    return await process.run(start.argv, timeout=shot.timeout, cwd=folder, env=env, stdin=text)
+    with prompt_file.open(
+        "rb"
+    ) as stdin:  # a pipe would break on a program that ends without reading
+        return await process.run(start.argv, timeout=shot.timeout, cwd=folder, env=env, stdin=stdin)
 
 
 async def _record(
