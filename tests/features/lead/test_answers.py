@@ -74,6 +74,16 @@ def test_an_invalid_disallowed_or_slow_verdict_changes_nothing(server, project, 
     assert Path(server.wait_done(task)["worktree"], "answers").read_text() == "Blue\n"
 
 
+def test_stopping_a_run_keeps_its_files_and_tells_the_operator(server, project, lead):
+    lead.when_asked("Lost", action="Stop", reason="It is going in circles.")
+    task = server.start_task(project, f"touch draft; {asking('Lost')}")
+
+    server.wait_status(task, "exited")
+
+    assert Path(task["worktree"], "draft").exists()
+    wait_told(server, task, "It is going in circles.")
+
+
 def test_failures_in_a_row_stop_the_calls(server, project, lead):
     server.configure(lead={"max_answers": 1})
     task = server.start_task(project, asking("Unscripted", "Second"))

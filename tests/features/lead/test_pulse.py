@@ -12,9 +12,10 @@ def test_a_failed_run_is_sent_back_and_never_followed_up_twice(server, project, 
     server.wait_status(task, "failed")
     server.configure(runs={"max_automatic": 0})
     assert pulse(server, project) == []
-    server.configure(runs={"max_automatic": 10})
+    server.configure(runs={"max_automatic": 10}, lead={"pulse_minutes": 10})
 
-    [decision] = pulse(server, project)
+    server.restart()  # the first pulse is due at once
+    [decision] = wait_for(lambda: server.get("/lead/decisions", project=project))
 
     assert (decision["action"], decision["result"]) == ("continue", "decided")
     assert '"exit_code": 3' in lead.prompts()[0]
@@ -65,6 +66,5 @@ def test_overlaps_and_new_work_are_each_decided_once(server, project, lead):
     assert server.get("/autopilot/queue", project=project)[0]["id"] == newer["id"]
     server.post(f"/lead/decisions/{backlog['id']}/override", choices=[older["id"]])
     assert [server.task(task)["priority"] for task in (older, newer)] == ["high", "medium"]
-    server.restart()
     assert pulse(server, project) == []
     server.call("PUT", f"/projects/{project}/autopilot", json={"enabled": False})

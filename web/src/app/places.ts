@@ -1,5 +1,6 @@
 import {
   Bell,
+  Compass,
   Coins,
   FolderGit2,
   Gauge,
@@ -22,6 +23,7 @@ export const PLACES = [
   { to: "/queue", label: "Merge queue", icon: GitMerge, letter: "m" },
   { to: "/grids", label: "Grids", icon: LayoutGrid, letter: "w" },
   { to: "/autopilot", label: "Autopilot", icon: Navigation, letter: "a" },
+  { to: "/lead", label: "Lead", icon: Compass, letter: "l" },
   { to: "/usage", label: "Usage", icon: Coins, letter: "u" },
   { to: "/projects", label: "Projects", icon: FolderGit2, letter: "p" },
   { to: "/notifications", label: "Notifications", icon: Bell, letter: "n" },

@@ -76,6 +76,12 @@ const routes = [
   }),
   createRoute({
     getParentRoute,
+    path: "/lead",
+    validateSearch: paged,
+    component: lazyRouteComponent(() => import("@/pages/LeadPage"), "LeadPage"),
+  }),
+  createRoute({
+    getParentRoute,
     path: "/projects",
     component: lazyRouteComponent(() => import("@/pages/ProjectsPage"), "ProjectsPage"),
   }),

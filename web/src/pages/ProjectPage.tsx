@@ -5,6 +5,7 @@ import { useProject, useRemoveProject, type Project } from "@/features/projects/
 import { ProjectAlerts } from "@/features/projects/ui/ProjectAlerts";
 import { ProjectForm } from "@/features/projects/ui/ProjectForm";
 import { PermissionRules } from "@/features/questions/ui/PermissionRules";
+import { ReviewerForm } from "@/features/review/ui/AgentReview";
 import { useAgents } from "@/features/runs/model/api";
 import { Button } from "@/shared/ui/Button";
 import { Page, Section } from "@/shared/ui/layout";
@@ -34,6 +35,11 @@ export function ProjectPage(): ReactElement {
             <Section title="Landing">
               <div className="card padded">
                 <PolicyForm owner={{ project_id: project.id }} />
+              </div>
+            </Section>
+            <Section title="Review by another agent">
+              <div className="card padded">
+                <ReviewerForm projectId={project.id} />
               </div>
             </Section>
             <Section title="Always allowed">

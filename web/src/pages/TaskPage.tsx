@@ -1,6 +1,7 @@
 import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router";
 import { Tabs } from "radix-ui";
 import type { ReactElement } from "react";
+import { Attempts } from "@/features/attempts/ui/Attempts";
 import { Landings } from "@/features/landing/ui/Landings";
 import { PreviewPanel } from "@/features/previews/ui/PreviewPanel";
 import { ProjectAlerts } from "@/features/projects/ui/ProjectAlerts";
@@ -18,7 +19,7 @@ import { TaskMenu } from "@/features/tasks/ui/TaskMenu";
 import { Empty, Loaded } from "@/shared/ui/states";
 import { Badge, Lamp, Notice } from "@/shared/ui/status";
 import { RunStage } from "./RunStage";
-import { TASK_TABS, type TaskTab } from "./taskTabs";
+import { firstTab, hasTab, TASK_TABS, type TaskTab } from "./taskTabs";
 
 export function TaskPage(): ReactElement {
   const { taskId } = useParams({ from: "/tasks/$taskId" });
@@ -30,7 +31,7 @@ export function TaskPage(): ReactElement {
 }
 
 function Workspace({ task }: { task: TaskDetail }) {
-  const { tab = task.started_at ? "terminal" : "details" } = useSearch({ from: "/tasks/$taskId" });
+  const { tab = firstTab(task) } = useSearch({ from: "/tasks/$taskId" });
   const navigate = useNavigate();
   const show = (shown: string) =>
     void navigate({ to: ".", search: { tab: shown as TaskTab }, replace: true });
@@ -43,6 +44,11 @@ function Workspace({ task }: { task: TaskDetail }) {
             <ProjectName id={task.project_id} />
           </Link>
           {agent && <span>{agent}</span>}
+          {task.attempt_of && (
+            <Link to="/tasks/$taskId" params={{ taskId: task.attempt_of }} className="link">
+              One of several attempts
+            </Link>
+          )}
           <code>{task.branch ?? task.id}</code>
         </p>
         <h1>{task.title}</h1>
@@ -58,14 +64,16 @@ function Workspace({ task }: { task: TaskDetail }) {
       <Tabs.Root className="workspace-body" value={tab} onValueChange={show}>
         <div className="workspace-tabs">
           <Tabs.List className="tabs" aria-label="Views of the task">
-            {Object.entries(TASK_TABS).map(([name, label]) => (
-              <Tabs.Trigger key={name} value={name}>
-                {label}
-                {name === "landing" && wasRefused(task) && <Lamp tone="failed" />}
-              </Tabs.Trigger>
-            ))}
+            {Object.entries(TASK_TABS)
+              .filter(([name]) => hasTab(task, name as TaskTab))
+              .map(([name, label]) => (
+                <Tabs.Trigger key={name} value={name}>
+                  {label}
+                  {name === "landing" && wasRefused(task) && <Lamp tone="failed" />}
+                </Tabs.Trigger>
+              ))}
           </Tabs.List>
-          <PhaseStrip task={task} />
+          {hasTab(task, "terminal") && <PhaseStrip task={task} />}
         </div>
         <Tabs.Content key={tab} value={tab} className="workspace-view" data-view={tab}>
           {tab !== "terminal" && task.run && <RunQuestions runId={task.run.id} />}
@@ -86,6 +94,8 @@ function View({ task, tab }: { task: TaskDetail; tab: TaskTab }) {
       return task.run ? <RunStage run={task.run} brief={<Brief task={task} />} /> : notStarted;
     case "changes":
       return task.branch ? <Review task={task} /> : notStarted;
+    case "attempts":
+      return <Attempts task={task} />;
     case "preview":
       return <PreviewPanel task={task} />;
     case "landing":

@@ -26,6 +26,7 @@ from dalang.features.tasks.starting import Checked, begin, check_start
 from dalang.features.tasks.views import get_task
 
 _INHERITED = ("payload", "priority", "verify", "base_branch")
+_INHERITED_CHOICES = ("method", "verify_scope", "goal_mode", "goal_condition")
 
 
 def is_open(task: Task) -> bool:
@@ -92,7 +93,7 @@ def _add(
     named = choice.model_dump() | {"agent": checked.adapter.name}
     new = NewTask(title=task.title, project=task.project_id, flow=task.flow, **named)
     child = tasks.create_task(uow, actor, new)
-    for name in _INHERITED:
+    for name in (*_INHERITED, *_INHERITED_CHOICES):
         setattr(child, name, getattr(task, name))
     child.attempt_of = task.id
     uow.add(Attempt(task_id=child.id, number=number))

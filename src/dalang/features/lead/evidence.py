@@ -44,7 +44,7 @@ def _stored(uow: UnitOfWork, case: Case) -> tuple[Json, Path]:
     facts: Json = {"overruled_by_the_operator": list(map(_recall, uow.session.scalars(overruled)))}
     if task:
         phases = {name: str(state) for name, state in task.phases.items()}
-        facts["task"] = {"title": task.title, **task.payload, "phases": phases}
+        facts["task"] = {"title": task.title, **task.payload, "phases": phases, "plan": task.plan}
     if run:
         own = recent.where(Decision.run_id == run.id, Decision.result == Result.DECIDED)
         facts["your_earlier_answers"] = list(map(_recall, uow.session.scalars(own)))

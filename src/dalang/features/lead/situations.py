@@ -107,7 +107,7 @@ def _follow_ups(uow: UnitOfWork, project: Project) -> list[Situation]:
         run, key = task.run, f"follow-up:{task.run_id}"  # one key, so it never gets both
         options = [] if cannot_go_on(uow, run) else [_SEND_BACK]
         options += [_STOP] if run.process is Process.LIVE else []
-        is_gated = run.status is RunStatus.IDLE and task.next_phase is None
+        is_gated = run.status is RunStatus.IDLE and task.awaits_plan
         if task.stage is Stage.DONE and run.complete:
             question = "This task's agent says that it is complete. What should happen to it?"
             landing = [_LAND] if opt_in.land and not opts_out(uow, task) else []

@@ -101,6 +101,14 @@ function TaskBody({ kind, task }: { kind: Exclude<Entry["kind"], "question">; ta
           <div className="cluster">{markDone}</div>
         </>
       );
+    case "pick":
+      return (
+        <div className="cluster">
+          <Link to="/tasks/$taskId" params={{ taskId: task.id }} className="button">
+            Compare the attempts
+          </Link>
+        </div>
+      );
     case "refused":
       return (
         <>

@@ -64,3 +64,6 @@ export function useMarkSeen(task_id: string) {
       body(api.PUT("/api/tasks/{task_id}/seen", { ...at(task_id), body: { tree } })),
   });
 }
+
+/** The name of the agent that wrote it, if one did. */
+export const agentAuthor = ({ author }: Pick<Comment, "author">) => /^agent:(.*)/.exec(author)?.[1];

@@ -4,7 +4,7 @@ import { STATES } from "@/features/messages/ui/MessageList";
 import { Ago } from "@/shared/ui/Ago";
 import { IconButton } from "@/shared/ui/Button";
 import { Badge } from "@/shared/ui/status";
-import { useChangeComment, type Comment } from "../model/comments";
+import { agentAuthor, useChangeComment, type Comment } from "../model/comments";
 import { CommentForm } from "./CommentForm";
 
 /** With `apart`, it is not below its line, and so quotes it. */
@@ -31,6 +31,7 @@ export function CommentCard(props: { taskId: string; comment: Comment; apart?: b
         <div className="cluster grow">
           <Badge {...(delivery ? STATES[delivery] : { label: "Draft", tone: "attention" })} />
           {comment.outdated && <Badge label="Outdated" tone="quiet" />}
+          {agentAuthor(comment) && <strong>{agentAuthor(comment)}</strong>}
           <span className="faint">
             <Ago time={comment.created_at} />
           </span>

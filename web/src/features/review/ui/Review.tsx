@@ -17,6 +17,7 @@ import {
   useUnseenChanges,
   type Comment,
 } from "../model/comments";
+import { AskForReview, LatestReview } from "./AgentReview";
 import { Changes } from "./Changes";
 import { CommentCard } from "./CommentCard";
 import { LineComments } from "./LineComments";
@@ -51,18 +52,20 @@ export function Review({ task }: { task: Task }) {
           />
         )}
         <p className="faint grow">
-          {!seen && `${narrow ? "Tap" : "Click"} a line to comment on it.`}
+          {!seen && (narrow ? "Tap a line." : "Click a line to comment on it.")}
           {seen && !narrow && (
             <>
               Last looked <Ago time={seen.seen_at} />
             </>
           )}
         </p>
+        {task.stage === "done" && <AskForReview taskId={task.id} />}
         <Button icon={Check} busy={mark.isPending} disabled={!shown.data} onClick={markSeen}>
           Mark seen
         </Button>
       </div>
       <ErrorNotice error={error} />
+      <LatestReview taskId={task.id} />
       {comments.length > 0 && <AllComments taskId={task.id} comments={comments} />}
       {onlyUnseen && shown.data?.total_files === 0 ? (
         <Empty title="Nothing new">No file has changed since you last looked.</Empty>

@@ -61,6 +61,13 @@ const LINES: Record<string, (data: Data) => ActivityLine | undefined> = {
   "question.answered": ({ answered_in }) => ({ what: `Answered from the ${answered_in}` }),
   "usage.braked": ({ reason }) => ({ what: "Paused", detail: reason, tone: "attention" }),
   "usage.limit_passed": ({ agent }) => ({ what: `Goes on with ${agent} after the usage limit` }),
+  "lead.decided": ({ result = "" }) => ({
+    what:
+      result === "decided" ? "The lead decided" : `The lead’s verdict: ${result.replace("_", " ")}`,
+  }),
+  "lead.overridden": () => ({ what: "The lead was overruled" }),
+  "review.agent_review_changed": ({ state }) =>
+    state === "done" ? { what: "Reviewed by an agent" } : undefined,
   "review.sent": () => ({ what: "Review comments sent" }),
   "message.changed": ({ state }) =>
     state === "delivered" || state === "failed" ? { what: `Message ${state}` } : undefined,

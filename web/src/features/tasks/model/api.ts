@@ -23,7 +23,8 @@ export function useTasks(query: TaskQuery) {
   });
 }
 
-export const useActiveTasks = () => useTasks({ stage: ["planning", "executing"], limit: 1000 });
+export const useActiveTasks = () =>
+  useTasks({ stage: ["planning", "executing"], attempts: true, limit: 1000 });
 
 export const useUnlandedTasks = () =>
   useTasks({

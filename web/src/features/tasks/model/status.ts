@@ -25,6 +25,16 @@ export function landingLook({ state, verified, flaky, repairing }: Landing): Loo
   }
 }
 
+const ATTEMPTS: Record<NonNullable<Task["attempts"]>["state"], Look | undefined> = {
+  running: { label: "Attempts at work", tone: "working" },
+  ranked: { label: "Pick an attempt", tone: "attention" },
+  landing: { label: "Landing the pick", tone: "working" },
+  closed: undefined,
+};
+
+/** While its attempts do its work. */
+const attemptsLook = ({ attempts }: Task) => (attempts ? ATTEMPTS[attempts.state] : undefined);
+
 /** The one state that says most about a task, of its stage, its run's and its landing's. */
 export function taskLook(task: Task): Look {
   if (task.deleted_at) return { label: "Deleted", tone: "quiet" };
@@ -34,7 +44,9 @@ export function taskLook(task: Task): Look {
     case "executing":
       if (task.problem) return { label: "Cannot finish", tone: "failed" };
       if (task.finishing) return { label: "Finishing", tone: "working" };
-      return task.run ? runLook(task.run) : { label: "Not started", tone: "quiet" };
+      return task.run
+        ? runLook(task.run)
+        : (attemptsLook(task) ?? { label: "Not started", tone: "quiet" });
     case "done":
       if (task.run && isAtWork(task)) return runLook(task.run);
       if (task.landing) return landingLook(task.landing);
@@ -68,6 +80,6 @@ export function nextStep(task: Task): { label: string; action: "start" | "land" 
       return { label: "Land again", action: "land" };
     return task.branch && !task.landing ? { label: "Land", action: "land" } : undefined;
   }
-  if (task.run && hasProcess(task.run)) return undefined;
+  if (attemptsLook(task) || (task.run && hasProcess(task.run))) return undefined;
   return { label: task.run ? "Resume" : "Start", action: "start" };
 }

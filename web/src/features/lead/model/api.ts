@@ -1,0 +1,77 @@
+import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { api, body, listing, type Schemas } from "@/shared/api/client";
+
+export type LeadStatus = Schemas["LeadStatus"];
+export type OptIn = Schemas["OptInOut"];
+export type Decision = Schemas["DecisionOut"];
+export type Chain = Schemas["ChainOut"];
+
+export function useLead() {
+  return useQuery({
+    queryKey: ["lead"],
+    queryFn: () => body(api.GET("/api/lead")),
+    staleTime: 0,
+    meta: { follows: ["lead", "setting", "project", "autopilot.hold_lifted"] },
+  });
+}
+
+export function useDecisions(query: { limit: number; offset: number }) {
+  return useQuery({
+    queryKey: ["decisions", query],
+    queryFn: () => listing(api.GET("/api/lead/decisions", { params: { query } })),
+    placeholderData: keepPreviousData,
+    meta: { follows: ["lead.decided", "lead.overridden"] },
+  });
+}
+
+export function useChains(limit: number) {
+  return useQuery({
+    queryKey: ["chains", limit],
+    queryFn: () => body(api.GET("/api/lead/chains", { params: { query: { limit } } })),
+    meta: { follows: ["lead.decided", "lead.chain_changed"] },
+  });
+}
+
+export function useChangeOptIn(project_id: string) {
+  return useMutation({
+    mutationFn: (change: Schemas["OptInChange"]) =>
+      body(
+        api.PUT("/api/projects/{project_id}/lead", {
+          params: { path: { project_id } },
+          body: change,
+        }),
+      ),
+  });
+}
+
+/** Each is a setting of its own, so saving these can never lift a pause. */
+export function useChangeLeadSettings() {
+  return useMutation({
+    mutationFn: async (values: Record<string, unknown>) => {
+      for (const [name, value] of Object.entries(values)) {
+        const params = { path: { key: `lead.${name}` } };
+        await body(api.PUT("/api/settings/{key}", { params, body: { value } }));
+      }
+    },
+  });
+}
+
+export function usePulse(project_id: string) {
+  return useMutation({
+    mutationFn: () =>
+      body(api.POST("/api/projects/{project_id}/lead/pulse", { params: { path: { project_id } } })),
+  });
+}
+
+export function useOverride(decision_id: string) {
+  return useMutation({
+    mutationFn: (answer: Schemas["Override"]) =>
+      body(
+        api.POST("/api/lead/decisions/{decision_id}/override", {
+          params: { path: { decision_id } },
+          body: answer,
+        }),
+      ),
+    meta: { inline: true },
+  });
+}

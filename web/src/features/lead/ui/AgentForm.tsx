@@ -1,0 +1,28 @@
+import { Link } from "@tanstack/react-router";
+import { ChoiceFields, readChoice } from "@/features/runs/ui/ChoiceFields";
+import { Button } from "@/shared/ui/Button";
+import { Form } from "@/shared/ui/Form";
+import { useChangeLeadSettings, type LeadStatus } from "../model/api";
+
+export function AgentForm({ lead }: { lead: LeadStatus }) {
+  const change = useChangeLeadSettings();
+  return (
+    <div className="card padded">
+      <Form aria-label="The lead’s agent" onSubmit={({ text }) => change.mutate(readChoice(text))}>
+        <ChoiceFields current={lead} />
+        <div className="cluster">
+          <p className="faint grow">
+            Its limits are in the{" "}
+            <Link to="/settings" className="link">
+              settings
+            </Link>
+            .
+          </p>
+          <Button type="submit" busy={change.isPending}>
+            Save
+          </Button>
+        </div>
+      </Form>
+    </div>
+  );
+}

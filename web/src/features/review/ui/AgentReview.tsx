@@ -1,0 +1,104 @@
+import { ScanSearch } from "lucide-react";
+import { useState } from "react";
+import { toast } from "sonner";
+import { ChoiceFields, readChoice } from "@/features/runs/ui/ChoiceFields";
+import { plural } from "@/shared/lib/text";
+import { Ago } from "@/shared/ui/Ago";
+import { Button } from "@/shared/ui/Button";
+import { Dialog } from "@/shared/ui/Dialog";
+import { Explanation } from "@/shared/ui/Explanation";
+import { Checkbox } from "@/shared/ui/fields";
+import { Form } from "@/shared/ui/Form";
+import { Loaded } from "@/shared/ui/states";
+import { ErrorNotice, Notice } from "@/shared/ui/status";
+import { useLatestReview, useRequestReview, useReviewer } from "../model/reviews";
+
+export function AskForReview({ taskId }: { taskId: string }) {
+  const request = useRequestReview(taskId);
+  const { data: latest } = useLatestReview(taskId);
+  const [open, setOpen] = useState(false);
+  const close = () => setOpen(false);
+  return (
+    <>
+      <Button icon={ScanSearch} busy={latest?.state === "pending"} onClick={() => setOpen(true)}>
+        Ask for a review
+      </Button>
+      {open && (
+        <Dialog
+          title="Ask for a review"
+          description="An agent reads the changes. Its findings become draft comments, which you can edit, delete or send."
+          onClose={close}
+        >
+          <Form onSubmit={({ text }) => request.mutate(readChoice(text), { onSuccess: close })}>
+            <ChoiceFields usual="Another CLI" />
+            <ErrorNotice error={request.error} />
+            <div className="form-actions">
+              <Button type="submit" variant="primary" busy={request.isPending}>
+                Review
+              </Button>
+            </div>
+          </Form>
+        </Dialog>
+      )}
+    </>
+  );
+}
+
+export function LatestReview({ taskId }: { taskId: string }) {
+  const { data: review } = useLatestReview(taskId);
+  switch (review?.state) {
+    case undefined:
+      return null;
+    case "pending":
+      return <Notice tone="working">{`${review.agent ?? "An agent"} will review this.`}</Notice>;
+    case "failed":
+      return (
+        <Notice tone="failed">
+          <Explanation text={`The review failed. ${review.summary}`} />
+        </Notice>
+      );
+    case "done":
+      return (
+        <Notice tone="quiet">
+          <p className="meta">
+            <span>Review{review.agent && ` by ${review.agent}`}</span>
+            <span>{plural(review.comments, "comment")}</span>
+            <Ago time={review.created_at} />
+          </p>
+          {review.summary}
+        </Notice>
+      );
+  }
+}
+
+export function ReviewerForm({ projectId }: { projectId: string }) {
+  const { reviewer, change } = useReviewer(projectId);
+  return (
+    <Loaded query={reviewer}>
+      {(current) => (
+        <Form
+          aria-label="Review by another agent"
+          onSubmit={({ text, checked }) =>
+            change.mutate(
+              { enabled: checked("enabled"), ...readChoice(text) },
+              { onSuccess: () => toast("Saved.") },
+            )
+          }
+        >
+          <Checkbox
+            name="enabled"
+            label="Review each task when it is first finished"
+            hint="The findings become draft comments. They do not hold up a landing."
+            defaultChecked={current.enabled}
+          />
+          <ChoiceFields current={current} usual="Another CLI" />
+          <div className="form-actions">
+            <Button type="submit" busy={change.isPending}>
+              Save the reviewer
+            </Button>
+          </div>
+        </Form>
+      )}
+    </Loaded>
+  );
+}

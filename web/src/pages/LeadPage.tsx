@@ -1,0 +1,81 @@
+import { useNavigate, useSearch } from "@tanstack/react-router";
+import { Pause, Play } from "lucide-react";
+import type { ReactElement } from "react";
+import { useChangeLeadSettings, useLead, type LeadStatus } from "@/features/lead/model/api";
+import { AgentForm } from "@/features/lead/ui/AgentForm";
+import { OptInForm } from "@/features/lead/ui/OptInForm";
+import { Chains, Trail } from "@/features/lead/ui/Trail";
+import { Button } from "@/shared/ui/Button";
+import { Page, Section } from "@/shared/ui/layout";
+import { Empty, Loaded } from "@/shared/ui/states";
+import { Badge, Notice, type Look } from "@/shared/ui/status";
+
+export function LeadPage(): ReactElement {
+  const status = useLead();
+  const { page } = useSearch({ from: "/lead" });
+  const navigate = useNavigate();
+  return (
+    <Page
+      title="Lead"
+      lede="An agent that answers your agents’ questions while you are away."
+      actions={status.data && <Brake lead={status.data} />}
+    >
+      <Loaded query={status}>
+        {(lead) => (
+          <>
+            {lead.enabled && !lead.paused && lead.reason && (
+              <Notice tone="attention">{lead.reason}</Notice>
+            )}
+            <div className="lead-page">
+              <Trail page={page} onPage={(page) => void navigate({ to: ".", search: { page } })} />
+              <div className="stack loose">
+                <Section title="Projects">
+                  {lead.projects.length === 0 && <Empty title="No projects yet" />}
+                  {lead.projects.map((optIn) => (
+                    <OptInForm
+                      key={JSON.stringify(optIn)}
+                      optIn={optIn}
+                      active={optIn.enabled && lead.enabled}
+                    />
+                  ))}
+                </Section>
+                <Section title="Agent">
+                  <AgentForm key={[lead.agent, lead.model, lead.effort].join()} lead={lead} />
+                </Section>
+                <Chains />
+              </div>
+            </div>
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function lookOf({ paused, enabled, reason, deciding, waiting, projects }: LeadStatus): Look {
+  if (paused) return { label: "Paused", tone: "attention" };
+  if (!enabled || !projects.some((optIn) => optIn.enabled)) return { label: "Off", tone: "quiet" };
+  if (reason) return { label: "Held", tone: "attention" };
+  if (deciding > 0) return { label: `Deciding ${deciding + waiting}`, tone: "working" };
+  return { label: "On duty", tone: "complete" };
+}
+
+function Brake({ lead }: { lead: LeadStatus }) {
+  const change = useChangeLeadSettings();
+  return (
+    <>
+      <span role="status" aria-label="Lead status">
+        <Badge {...lookOf(lead)} />
+      </span>
+      {(lead.enabled || lead.paused) && (
+        <Button
+          icon={lead.paused ? Play : Pause}
+          busy={change.isPending}
+          onClick={() => change.mutate({ paused: !lead.paused })}
+        >
+          {lead.paused ? "Resume" : "Pause"}
+        </Button>
+      )}
+    </>
+  );
+}
