@@ -64,7 +64,7 @@ async def test_a_real_cli_reads_but_cannot_write(kind, new_server, repo, tmp_pat
             assert sent["model"] == name
             assert (sent.get("reasoning") or sent["output_config"])["effort"] == "low"
             assert not (repo.path / "new.txt").exists()
-            [event] = await app.events.after(0)
+            [event] = [e for e in await app.events.after(0) if e.type == "one_shot.finished"]
             assert event.data["model"] == name
             assert event.data["output_tokens"] > 0
             assert event.data["cache_read_tokens"] > 0
