@@ -4,6 +4,7 @@ import { PolicyForm } from "@/features/landing/ui/PolicyForm";
 import { useProject, useRemoveProject, type Project } from "@/features/projects/model/api";
 import { ProjectAlerts } from "@/features/projects/ui/ProjectAlerts";
 import { ProjectForm } from "@/features/projects/ui/ProjectForm";
+import { PromptList } from "@/features/prompts/ui/PromptList";
 import { PermissionRules } from "@/features/questions/ui/PermissionRules";
 import { ReviewerForm } from "@/features/review/ui/AgentReview";
 import { useAgents } from "@/features/runs/model/api";
@@ -44,6 +45,9 @@ export function ProjectPage(): ReactElement {
             </Section>
             <Section title="Always allowed">
               <PermissionRules projectId={project.id} />
+            </Section>
+            <Section title="Prompts">
+              <PromptList projectId={project.id} />
             </Section>
             <RemoveProject project={project} />
           </>

@@ -3,7 +3,9 @@ import { Play, Square, Trash2 } from "lucide-react";
 import type { ReactElement } from "react";
 import { ProjectName } from "@/features/projects/ui/ProjectName";
 import { useDeleteRun, useRun, useRunAction, type Run } from "@/features/runs/model/api";
+import { modelLabel } from "@/features/runs/model/models";
 import { hasProcess, runLook } from "@/features/runs/model/status";
+import { ToldButton } from "@/features/runs/ui/ToldButton";
 import { RunTerminal } from "@/features/terminal/ui/RunTerminal";
 import { Button, IconButton } from "@/shared/ui/Button";
 import { Loaded } from "@/shared/ui/states";
@@ -25,11 +27,12 @@ export function RunPage(): ReactElement {
                 <p className="meta">
                   <ProjectName id={run.project_id} />
                   <span>{run.agent}</span>
+                  {modelLabel(run) && <span>{modelLabel(run)}</span>}
                   <code>{run.id}</code>
                   {earlier && <span>an earlier launch</span>}
                 </p>
                 <h1>{run.title}</h1>
-                <Actions run={run} />
+                <Actions run={run} launchId={launch ?? run.launch_id} />
               </header>
               <div className="workspace-view">
                 {earlier || run.kind === "shell" ? (
@@ -46,7 +49,7 @@ export function RunPage(): ReactElement {
   );
 }
 
-function Actions({ run }: { run: Run }) {
+function Actions({ run, launchId }: { run: Run; launchId: string }) {
   const act = useRunAction();
   const remove = useDeleteRun();
   const navigate = useNavigate();
@@ -57,6 +60,7 @@ function Actions({ run }: { run: Run }) {
       <span role="status" aria-label="Run status">
         <Badge {...runLook(run)} />
       </span>
+      {run.kind !== "shell" && <ToldButton runId={run.id} launchId={launchId} />}
       {run.task_id ? (
         <Link to="/tasks/$taskId" params={{ taskId: run.task_id }} className="button">
           Open its task

@@ -1,9 +1,11 @@
 import type { ReactElement } from "react";
 import { Account } from "@/features/accounts/ui/Account";
 import { PhoneSignIn } from "@/features/accounts/ui/PhoneSignIn";
+import { MethodList } from "@/features/methods/ui/MethodList";
 import { PushSwitch } from "@/features/push/ui/PushSwitch";
 import { showPuppet } from "@/features/runs/model/preferences";
 import { AgentList } from "@/features/runs/ui/AgentList";
+import { ModelDefaults } from "@/features/runs/ui/ModelDefaults";
 import { useServerStatus } from "@/features/settings/model/api";
 import { ServerSettings } from "@/features/settings/ui/ServerSettings";
 import { predictiveEcho } from "@/features/terminal/model/preferences";
@@ -57,6 +59,10 @@ export function SettingsPage(): ReactElement {
       </Section>
       <Section title="Agents">
         <AgentList />
+        <ModelDefaults />
+      </Section>
+      <Section title="Methods">
+        <MethodList />
       </Section>
       <Section title="Server">
         <ServerSettings />

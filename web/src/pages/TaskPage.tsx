@@ -8,12 +8,15 @@ import { ProjectAlerts } from "@/features/projects/ui/ProjectAlerts";
 import { ProjectName } from "@/features/projects/ui/ProjectName";
 import { RunQuestions } from "@/features/questions/ui/RunQuestions";
 import { Review } from "@/features/review/ui/Review";
+import { modelLabel } from "@/features/runs/model/models";
 import { Snapshots } from "@/features/snapshots/ui/Snapshots";
 import { useTask, type TaskDetail } from "@/features/tasks/model/api";
 import { taskLook, wasRefused } from "@/features/tasks/model/status";
 import { Activity } from "@/features/tasks/ui/Activity";
+import { FlowBadge } from "@/features/tasks/ui/FlowBadge";
 import { NextStepButton } from "@/features/tasks/ui/NextStepButton";
 import { PhaseStrip } from "@/features/tasks/ui/PhaseStrip";
+import { Progress } from "@/features/tasks/ui/Progress";
 import { TaskFacts } from "@/features/tasks/ui/TaskFacts";
 import { TaskMenu } from "@/features/tasks/ui/TaskMenu";
 import { Empty, Loaded } from "@/shared/ui/states";
@@ -43,7 +46,9 @@ function Workspace({ task }: { task: TaskDetail }) {
           <Link to="/projects/$projectId" params={{ projectId: task.project_id }}>
             <ProjectName id={task.project_id} />
           </Link>
+          <FlowBadge flow={task.flow} />
           {agent && <span>{agent}</span>}
+          {modelLabel(task) && <span>{modelLabel(task)}</span>}
           {task.attempt_of && (
             <Link to="/tasks/$taskId" params={{ taskId: task.attempt_of }} className="link">
               One of several attempts
@@ -91,7 +96,19 @@ function View({ task, tab }: { task: TaskDetail; tab: TaskTab }) {
   const notStarted = <Empty title="Not started">Start the task to put an agent on it.</Empty>;
   switch (tab) {
     case "terminal":
-      return task.run ? <RunStage run={task.run} brief={<Brief task={task} />} /> : notStarted;
+      return task.run ? (
+        <RunStage
+          run={task.run}
+          brief={
+            <>
+              <Progress task={task} />
+              <Brief task={task} />
+            </>
+          }
+        />
+      ) : (
+        notStarted
+      );
     case "changes":
       return task.branch ? <Review task={task} /> : notStarted;
     case "attempts":

@@ -195,7 +195,8 @@ def start(task_id: str, yes: bool, as_json: bool, **how: object) -> None:
     choices.warn_if_method_gave_way(how["method"], started)
     run = started["run"]
     hint = f"Follow it: dalang task wait {started['id']}"
-    report(started, as_json, f"{run['agent']} has it, in run {run['id']}. {hint}")
+    verb = "has" if run["cause"] == "start" else "has resumed"
+    report(started, as_json, f"{run['agent']} {verb} it, in run {run['id']}. {hint}")
 
 
 @task.command()

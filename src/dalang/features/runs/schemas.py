@@ -65,6 +65,8 @@ class RunOut(Output):
     exit_code: int | None
     draft: bool
     launch_id: str
+    cause: Cause = Field(validation_alias=AliasPath("launch", "cause"))
+    """Why its present launch was asked for: anything but `start` goes on with earlier work."""
     continuity: Continuity | None = Field(validation_alias=AliasPath("launch", "continuity"))
     """Whether its present launch began afresh, in the same conversation or from the checkpoint."""
     continuity_note: str | None = Field(validation_alias=AliasPath("launch", "note"))

@@ -45,7 +45,7 @@ def refuse_changes(task: Task, how: Start) -> None:
     if task.run and task.run.process is not Process.ENDED:
         fixed |= {"model": task.run.model}
     wanted = how.model_dump() | {"method": how.method and first_known(how.method, task.method).id}
-    if changed := [name for name, value in fixed.items() if wanted[name] not in (None, value)]:
+    if changed := [name for name, value in fixed.items() if wanted[name] not in (None, "", value)]:
         raise Conflict(
             f"Task {task.id} has started, so its {' and '.join(changed)} cannot change. To go on "
             f"with other choices, fork it: dalang task fork {task.id}",

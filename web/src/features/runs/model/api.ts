@@ -61,6 +61,19 @@ export function useRunLog(run_id: string, launch_id: string) {
   });
 }
 
+export function useTold(run_id: string, launch_id: string) {
+  return useQuery({
+    queryKey: ["told", run_id, launch_id],
+    queryFn: () =>
+      body(
+        api.GET("/api/runs/{run_id}/prompt", {
+          params: { path: { run_id }, query: { launch_id } },
+        }),
+      ),
+    meta: { follows: ["run.launched"], about: run_id },
+  });
+}
+
 export function useOpenTerminal() {
   return useMutation({
     mutationFn: (terminal: Schemas["NewTerminal"]) =>

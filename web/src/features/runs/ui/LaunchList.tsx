@@ -3,7 +3,9 @@ import { duration } from "@/shared/lib/time";
 import { Ago } from "@/shared/ui/Ago";
 import { Badge } from "@/shared/ui/status";
 import type { Launch } from "../model/api";
+import { modelLabel } from "../model/models";
 import { CAUSES, CONTINUITIES, OUTCOMES } from "../model/status";
+import { ToldButton } from "./ToldButton";
 
 /** One row for each process that was started. Each opens that process's transcript. */
 export function LaunchList({ launches }: { launches: Launch[] }) {
@@ -26,6 +28,7 @@ export function LaunchList({ launches }: { launches: Launch[] }) {
                 <Ago time={launch.requested_at} />
               </span>
               <span>{launch.agent}</span>
+              {modelLabel(launch) && <span>{modelLabel(launch)}</span>}
               {launch.started_at && launch.ended_at && (
                 <span>
                   ran {duration(Date.parse(launch.ended_at) - Date.parse(launch.started_at))}
@@ -35,6 +38,7 @@ export function LaunchList({ launches }: { launches: Launch[] }) {
               {launch.note && <span>{launch.note}</span>}
             </p>
           </div>
+          {launch.task_id && <ToldButton runId={launch.run_id} launchId={launch.id} />}
           <Badge {...OUTCOMES[launch.outcome]} />
         </li>
       ))}

@@ -1,4 +1,5 @@
 import { useNavigate } from "@tanstack/react-router";
+import { useState } from "react";
 import { useProjects } from "@/features/projects/model/api";
 import { Button } from "@/shared/ui/Button";
 import { Dialog } from "@/shared/ui/Dialog";
@@ -6,11 +7,14 @@ import { SelectField } from "@/shared/ui/fields";
 import { Form } from "@/shared/ui/Form";
 import { ErrorNotice } from "@/shared/ui/status";
 import { useOpenTerminal } from "../model/api";
+import { readModel } from "../model/models";
 import { AgentOptions } from "./AgentOptions";
+import { ModelFields } from "./ModelFields";
 
 export function NewTerminalDialog({ onClose }: { onClose: () => void }) {
   const projects = useProjects().data ?? [];
   const open = useOpenTerminal();
+  const [agent, setAgent] = useState("");
   const navigate = useNavigate();
   return (
     <Dialog
@@ -19,12 +23,13 @@ export function NewTerminalDialog({ onClose }: { onClose: () => void }) {
       onClose={onClose}
     >
       <Form
-        onSubmit={({ text }) =>
+        onSubmit={(fields) =>
           open.mutate(
             {
-              project: text("project"),
-              kind: text("agent") ? "agent" : "shell",
-              agent: text("agent") || null,
+              project: fields.text("project"),
+              kind: agent ? "agent" : "shell",
+              agent: agent || null,
+              ...readModel(fields),
             },
             {
               onSuccess: (run) => {
@@ -43,11 +48,16 @@ export function NewTerminalDialog({ onClose }: { onClose: () => void }) {
               </option>
             ))}
           </SelectField>
-          <SelectField label="Program" name="agent">
+          <SelectField
+            label="Program"
+            value={agent}
+            onChange={({ target }) => setAgent(target.value)}
+          >
             <option value="">A shell</option>
             <AgentOptions />
           </SelectField>
         </div>
+        {agent && <ModelFields key={agent} agent={agent} />}
         <ErrorNotice error={open.error} />
         <div className="form-actions">
           <Button type="submit" variant="primary" busy={open.isPending}>

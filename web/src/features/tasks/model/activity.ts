@@ -39,13 +39,31 @@ const LANDINGS: Record<string, ActivityLine> = {
   reverted: { what: "Reverted" },
 };
 
+const GOALS: Record<string, ActivityLine> = {
+  sent_back: { what: "Sent back to work", tone: "working" },
+  met: { what: "Goal met", tone: "complete" },
+  waived: { what: "Goal no longer checked" },
+};
+
 const LINES: Record<string, (data: Data) => ActivityLine | undefined> = {
   "task.created": () => ({ what: "Added" }),
   "task.changed": () => ({ what: "Edited" }),
+  "task.flow_changed": ({ before, flow, old_payload }) => ({
+    what: `Changed from ${before} to ${flow}`,
+    detail: Object.entries(old_payload ?? {})
+      .map(([name, text]) => `${name}: ${text}`)
+      .join("; "),
+  }),
+  "task.plan_changed": ({ open, total }) => ({ what: `Plan: ${open} of ${total} boxes open` }),
+  "run.goal_changed": ({ state = "", finding }) =>
+    GOALS[state] && { ...GOALS[state], detail: finding },
   "task.phase_reported": ({ phase, state }) => ({ what: `Phase ${phase} ${state}` }),
   "task.finished": () => ({ what: "Finished; its work is committed", tone: "complete" }),
   "task.finish_failed": ({ reason }) => ({ what: "Cannot finish", detail: reason, tone: "failed" }),
-  "task.stage_changed": ({ stage }) => (stage === "cancelled" ? { what: "Cancelled" } : undefined),
+  "task.stage_changed": ({ before, stage }) => {
+    if (stage === "cancelled") return { what: "Cancelled" };
+    return before === "backlog" || stage === "done" ? undefined : { what: `Now in ${stage}` };
+  },
   "task.deleted": () => ({ what: "Deleted" }),
   "task.restored": () => ({ what: "Restored" }),
   "run.launched": ({ continuity = "" }) => ({

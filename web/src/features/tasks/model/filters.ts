@@ -1,6 +1,7 @@
 import { oneOf, remembered } from "@/shared/lib/store";
 import { readPage } from "@/shared/ui/Pager";
 import type { TaskQuery } from "./api";
+import { FLOWS, type Flow } from "./flows";
 
 export const GROUPS = {
   backlog: { label: "Not started", query: { stage: ["backlog"] } },
@@ -22,6 +23,7 @@ export type Group = keyof typeof GROUPS;
 export interface TaskFilters {
   q?: string;
   project?: string;
+  flow?: Flow;
   group?: Group;
   /** Which of a task's dates `from` and `to` are about. */
   dated?: "created" | "started";
@@ -39,7 +41,7 @@ function day(value: unknown): string | undefined {
 
 /** From a URL or from storage. Whatever is not a filter of today falls to its default. */
 export function readFilters(saved: unknown): TaskFilters {
-  const { q, project, group, dated, from, to, view, page } = Object(saved) as Record<
+  const { q, project, flow, group, dated, from, to, view, page } = Object(saved) as Record<
     string,
     unknown
   >;
@@ -48,6 +50,7 @@ export function readFilters(saved: unknown): TaskFilters {
   return {
     q: text(q),
     project: text(project),
+    flow: oneOf([undefined, ...(Object.keys(FLOWS) as Flow[])], flow),
     group: oneOf([undefined, ...(Object.keys(GROUPS) as Group[])], group),
     dated: oneOf([undefined, "created", "started"], dated),
     from: day(from),
@@ -59,7 +62,7 @@ export function readFilters(saved: unknown): TaskFilters {
 
 export const lastFilters = remembered("task-filters", readFilters);
 
-export function queryOf({ q, project, group, dated, from, to }: TaskFilters): TaskQuery {
+export function queryOf({ q, project, flow, group, dated, from, to }: TaskFilters): TaskQuery {
   const days = dated && { [`${dated}_from`]: from, [`${dated}_to`]: to };
-  return { q, project, ...days, ...(group && GROUPS[group].query) };
+  return { q, project, flow, ...days, ...(group && GROUPS[group].query) };
 }

@@ -83,3 +83,18 @@ export function nextStep(task: Task): { label: string; action: "start" | "land" 
   if (attemptsLook(task) || (task.run && hasProcess(task.run))) return undefined;
   return { label: task.run ? "Resume" : "Start", action: "start" };
 }
+
+export type EarlierStage = "backlog" | "planning" | "executing";
+
+/** Where a person can move a task back to, the nearest first. */
+export function earlierStages({ stage, flow, run, started_at, landing }: Task): EarlierStage[] {
+  if (stage === "backlog" || landing?.state === "landed") return [];
+  const isOver = stage === "done" || stage === "cancelled";
+  const plans = flow !== "quick" && flow !== "goal";
+  const offered: Record<EarlierStage, boolean> = {
+    executing: !!started_at && isOver && flow !== "audit",
+    planning: !!started_at && plans && stage !== "planning",
+    backlog: !(run && hasProcess(run)),
+  };
+  return (Object.keys(offered) as EarlierStage[]).filter((each) => offered[each]);
+}

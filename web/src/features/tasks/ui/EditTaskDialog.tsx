@@ -1,35 +1,52 @@
+import { useProject } from "@/features/projects/model/api";
 import { Button } from "@/shared/ui/Button";
 import { Dialog } from "@/shared/ui/Dialog";
 import { SelectField, TextArea, TextField } from "@/shared/ui/fields";
-import { Form } from "@/shared/ui/Form";
+import { Form, type Submission } from "@/shared/ui/Form";
 import { useChangeTask, type Task, type TaskDetail } from "../model/api";
+import { readChoices, readPayload, useFlowShape } from "../model/flows";
+import { ChoiceFields } from "./ChoiceFields";
+import { MoreOptions } from "./MoreOptions";
+import { PayloadFields } from "./PayloadFields";
 
 const PRIORITIES: Task["priority"][] = ["low", "medium", "high", "urgent"];
 
 /** For a task that has not started: after that, its text is what its agent was told. */
 export function EditTaskDialog({ task, onClose }: { task: TaskDetail; onClose: () => void }) {
   const change = useChangeTask(task.id);
+  const project = useProject(task.project_id).data;
+  const shape = useFlowShape(task.flow);
+
+  function submit(fields: Submission) {
+    const { text, checked } = fields;
+    const priority = text("priority") as Task["priority"];
+    change.mutate(
+      {
+        title: text("title"),
+        body: text("body"),
+        // A field that was never shown is left as it is.
+        ...(shape && { payload: readPayload(fields) }),
+        ...(checked("model") && readChoices(fields)),
+        ...(priority !== task.priority && { priority }),
+      },
+      { onSuccess: onClose },
+    );
+  }
+
   return (
     <Dialog title="Edit task" description="Its text is fixed once it starts." onClose={onClose}>
-      <Form
-        onSubmit={({ text }) =>
-          change.mutate(
-            {
-              title: text("title"),
-              body: text("body"),
-              priority: text("priority") as Task["priority"],
-            },
-            { onSuccess: onClose },
-          )
-        }
-      >
+      <Form onSubmit={submit}>
         <TextField label="Title" name="title" defaultValue={task.title} required />
         <TextArea label="Details" name="body" rows={6} defaultValue={task.body} />
+        <PayloadFields names={shape?.fields ?? []} payload={task.payload} />
         <SelectField label="Priority" name="priority" defaultValue={task.priority}>
           {PRIORITIES.map((priority) => (
             <option key={priority}>{priority}</option>
           ))}
         </SelectField>
+        <MoreOptions>
+          <ChoiceFields flow={task.flow} agent={task.agent ?? project?.agent} task={task} />
+        </MoreOptions>
         <div className="form-actions">
           <Button type="submit" variant="primary" busy={change.isPending}>
             Save

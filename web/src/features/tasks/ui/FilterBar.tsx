@@ -5,6 +5,8 @@ import { plural } from "@/shared/lib/text";
 import { Button } from "@/shared/ui/Button";
 import { Segmented } from "@/shared/ui/Segmented";
 import { GROUPS, type Group, type TaskFilters } from "../model/filters";
+import type { Flow } from "../model/flows";
+import { FlowOptions } from "./FlowBadge";
 
 interface FilterBarProps {
   filters: TaskFilters;
@@ -17,7 +19,9 @@ export function FilterBar({ filters, onChange }: FilterBarProps) {
   const projects = useProjects().data ?? [];
   const search = useRef<HTMLInputElement>(null);
   useShortcuts({ "/": () => search.current?.focus() });
-  const active = [filters.q, filters.project, filters.group, filters.dated].filter(Boolean).length;
+  const active = [filters.q, filters.project, filters.flow, filters.group, filters.dated].filter(
+    Boolean,
+  ).length;
   return (
     <div className="filter-bar" role="search">
       <input
@@ -43,6 +47,15 @@ export function FilterBar({ filters, onChange }: FilterBarProps) {
           </option>
         ))}
       </select>
+      <select
+        className="input"
+        aria-label="Flow"
+        value={filters.flow ?? ""}
+        onChange={({ target }) => onChange({ flow: (target.value as Flow) || undefined })}
+      >
+        <option value="">Any flow</option>
+        <FlowOptions />
+      </select>
       {filters.view !== "board" && (
         <select
           className="input"
@@ -64,7 +77,13 @@ export function FilterBar({ filters, onChange }: FilterBarProps) {
           variant="quiet"
           onClick={() => {
             search.current!.value = "";
-            onChange({ q: undefined, project: undefined, group: undefined, ...ANY_TIME });
+            onChange({
+              q: undefined,
+              project: undefined,
+              flow: undefined,
+              group: undefined,
+              ...ANY_TIME,
+            });
           }}
         >
           {plural(active, "filter")} active. Reset

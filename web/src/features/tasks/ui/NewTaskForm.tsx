@@ -1,4 +1,5 @@
 import { useNavigate } from "@tanstack/react-router";
+import { useState } from "react";
 import { toast } from "sonner";
 import { usePickedImages } from "@/features/images/model/usePickedImages";
 import { ImagePicker } from "@/features/images/ui/ImagePicker";
@@ -11,8 +12,15 @@ import { Checkbox, SelectField, TextArea, TextField } from "@/shared/ui/fields";
 import { Form, type Submission } from "@/shared/ui/Form";
 import { ErrorNotice } from "@/shared/ui/status";
 import { useAddTask, type TaskDetail } from "../model/api";
+import { FLOWS, readChoices, readPayload, useFlowShape, type Flow } from "../model/flows";
+import { ChoiceFields } from "./ChoiceFields";
+import { FlowOptions } from "./FlowBadge";
+import { MoreOptions } from "./MoreOptions";
+import { PayloadFields } from "./PayloadFields";
 
 const lastProject = remembered("last-project", String);
+/** The fields that a flow is about. Its others are among the further options. */
+const UP_FRONT: Partial<Record<Flow, string[]>> = { bug: ["severity"], goal: ["done_when"] };
 
 /** Needs at least one project. */
 export function NewTaskForm({ onAdded }: { onAdded?: () => void }) {
@@ -20,17 +28,25 @@ export function NewTaskForm({ onAdded }: { onAdded?: () => void }) {
   const last = useStore(lastProject);
   const projectId = (projects.find(({ id }) => id === last) ?? projects[0])?.id ?? "";
   const { data: project } = useProject(projectId);
+  const [flow, setFlow] = useState<Flow>("quick");
+  const [agent, setAgent] = useState("");
+  const shape = useFlowShape(flow);
+  const upFront = UP_FRONT[flow] ?? [];
   const add = useAddTask();
   const images = usePickedImages();
   const navigate = useNavigate();
 
-  async function submit({ text, checked }: Submission) {
+  async function submit(fields: Submission) {
+    const { text, checked } = fields;
     const start = checked("start");
     const task: TaskDetail = await add.mutateAsync({
       project: projectId,
       title: text("title"),
       body: text("body"),
-      agent: text("agent") || null,
+      flow,
+      payload: readPayload(fields),
+      agent: agent || null,
+      ...readChoices(fields),
       land_when_done: checked("land"),
       start,
       images: images.files,
@@ -44,12 +60,7 @@ export function NewTaskForm({ onAdded }: { onAdded?: () => void }) {
     // The failure is shown below, from the mutation's own state.
     <Form {...images.receiver} onSubmit={(fields) => void submit(fields).catch(() => undefined)}>
       <TextField label="Title" name="title" maxLength={1000} autoComplete="off" required />
-      <TextArea
-        label="Details"
-        name="body"
-        rows={4}
-        placeholder="What done looks like, and anything to leave alone"
-      />
+      <TextArea label="Details" name="body" rows={4} placeholder={FLOWS[flow].asks} />
       <ImagePicker images={images} />
       <div className="field-row">
         <SelectField
@@ -63,11 +74,28 @@ export function NewTaskForm({ onAdded }: { onAdded?: () => void }) {
             </option>
           ))}
         </SelectField>
-        <SelectField label="Agent" name="agent">
+        <SelectField
+          label="Flow"
+          value={flow}
+          onChange={({ target }) => setFlow(target.value as Flow)}
+        >
+          <FlowOptions />
+        </SelectField>
+        <SelectField label="Agent" value={agent} onChange={({ target }) => setAgent(target.value)}>
           <option value="">{project?.agent ?? "The default"}</option>
           <AgentOptions />
         </SelectField>
       </div>
+      {flow !== "quick" && (
+        <p className="faint">
+          {FLOWS[flow].use}: {shape?.phases.join(" → ")}
+        </p>
+      )}
+      <PayloadFields names={upFront} />
+      <MoreOptions>
+        <PayloadFields names={shape?.fields.filter((name) => !upFront.includes(name)) ?? []} />
+        <ChoiceFields flow={flow} agent={agent || project?.agent} />
+      </MoreOptions>
       <Checkbox
         name="land"
         label="Land it when it is done"

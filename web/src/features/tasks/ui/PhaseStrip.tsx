@@ -13,7 +13,12 @@ export function PhaseStrip({ task }: { task: Task }) {
   return (
     <ol className="phases" aria-label="Phases">
       {steps.map(({ name, state }, index) => (
-        <li key={index} data-state={state} aria-current={index === current ? "step" : undefined}>
+        <li
+          key={index}
+          title={`${name}: ${state}`}
+          data-state={state}
+          aria-current={index === current ? "step" : undefined}
+        >
           <i>{state === "done" && <Check />}</i>
           {name}
           <span className="visually-hidden">, {state}</span>

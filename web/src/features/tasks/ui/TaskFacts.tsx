@@ -1,25 +1,31 @@
 import { Link } from "@tanstack/react-router";
 import { TaskImages } from "@/features/images/ui/TaskImages";
 import { useLaunches } from "@/features/runs/model/api";
+import { modelLabel } from "@/features/runs/model/models";
 import { LaunchList } from "@/features/runs/ui/LaunchList";
 import { TaskUsage } from "@/features/usage/ui/TaskUsage";
 import { shortCommit } from "@/shared/lib/text";
 import { Ago } from "@/shared/ui/Ago";
 import { Facts, Section } from "@/shared/ui/layout";
 import type { TaskDetail } from "../model/api";
+import { PhaseStrip } from "./PhaseStrip";
+import { Progress } from "./Progress";
 
 const code = (text: string | null) => text && <code>{text}</code>;
 
 export function TaskFacts({ task }: { task: TaskDetail }) {
   const launches = useLaunches({ task_id: task.id, limit: 1000 }).data?.items ?? [];
-  const { done_when, constraints } = task.payload;
+  const { severity, done_when, constraints } = task.payload;
   return (
     <div className="stack loose">
       <div className="card padded stack">
         {task.body && <p className="prose">{task.body}</p>}
         <TaskImages taskId={task.id} />
+        {task.phases.length > 1 && <PhaseStrip task={task} />}
+        <Progress task={task} />
         <Facts
           facts={{
+            Severity: severity,
             "Done when": done_when,
             Constraints: constraints,
             Id: code(task.id),
@@ -39,6 +45,13 @@ export function TaskFacts({ task }: { task: TaskDetail }) {
               </span>
             ),
             Agent: task.run?.agent ?? task.agent,
+            Model: modelLabel(task),
+            Method: task.method,
+            Tests:
+              task.flow !== "audit" &&
+              task.verify_scope &&
+              (task.verify_scope === "full" ? "the full suite" : "what it changed"),
+            "Goal mode": task.goal_mode && "on",
             Login: task.run?.login,
             Branch: code(task.branch),
             "Lands on": code(task.base_branch),

@@ -7,20 +7,28 @@ import {
   Pause,
   Pencil,
   Play,
+  ScrollText,
+  SlidersHorizontal,
   Square,
+  StepBack,
   Trash2,
   Undo2,
+  Workflow,
 } from "lucide-react";
 import { useState } from "react";
 import { toast } from "sonner";
 import { useRunAction } from "@/features/runs/model/api";
 import { hasProcess } from "@/features/runs/model/status";
+import { ToldDialog } from "@/features/runs/ui/ToldButton";
 import { Menu } from "@/shared/ui/Menu";
 import { useConfirm } from "@/shared/ui/useConfirm";
 import { useChangeTask, useTaskAction, type TaskDetail } from "../model/api";
-import { isInQueue } from "../model/status";
+import { earlierStages, isInQueue } from "../model/status";
 import { EditTaskDialog } from "./EditTaskDialog";
+import { FlowDialog } from "./FlowDialog";
 import { HandOverDialog } from "./HandOverDialog";
+import { MoveBackDialog } from "./MoveBackDialog";
+import { StartDialog } from "./StartDialog";
 
 export function TaskMenu({ task }: { task: TaskDetail }) {
   const act = useTaskAction(task.id);
@@ -28,7 +36,7 @@ export function TaskMenu({ task }: { task: TaskDetail }) {
   const change = useChangeTask(task.id);
   const navigate = useNavigate();
   const [confirmation, confirm] = useConfirm();
-  const [dialog, setDialog] = useState<"edit" | "hand over">();
+  const [dialog, setDialog] = useState<"start" | "edit" | "flow" | "move back" | "hand over" | "told">();
   const close = () => setDialog(undefined);
 
   const run = task.run && hasProcess(task.run) ? task.run : undefined;
@@ -39,7 +47,23 @@ export function TaskMenu({ task }: { task: TaskDetail }) {
       <Menu
         label="More actions"
         items={[
+          open &&
+            !task.started_at && {
+              label: "Start with options",
+              icon: SlidersHorizontal,
+              act: () => setDialog("start"),
+            },
           !task.started_at && { label: "Edit", icon: Pencil, act: () => setDialog("edit") },
+          (!task.started_at || task.flow === "feature" || task.flow === "help") && {
+            label: "Change flow",
+            icon: Workflow,
+            act: () => setDialog("flow"),
+          },
+          earlierStages(task).length > 0 && {
+            label: "Move back",
+            icon: StepBack,
+            act: () => setDialog("move back"),
+          },
           open && {
             label: task.land_when_done ? "Do not land when done" : "Land when done",
             icon: GitMerge,
@@ -64,6 +88,7 @@ export function TaskMenu({ task }: { task: TaskDetail }) {
             icon: Square,
             act: () => actOnRun.mutate({ run, action: "stop" }),
           },
+!!task.run && { label: "What it was told", icon: ScrollText, act: () => setDialog("told") },
           isInQueue(task) && {
             label: "Take out of the merge queue",
             icon: Undo2,
@@ -111,6 +136,10 @@ export function TaskMenu({ task }: { task: TaskDetail }) {
         ]}
       />
       {confirmation}
+      {dialog === "start" && <StartDialog task={task} onClose={close} />}
+      {dialog === "flow" && <FlowDialog task={task} onClose={close} />}
+      {dialog === "move back" && <MoveBackDialog task={task} onClose={close} />}
+{dialog === "told" && task.run && <ToldDialog runId={task.run.id} launchId={task.run.launch_id} onClose={close} />}
       {dialog === "edit" && <EditTaskDialog task={task} onClose={close} />}
       {dialog === "hand over" && <HandOverDialog task={task} onClose={close} />}
     </>

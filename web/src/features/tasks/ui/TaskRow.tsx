@@ -5,6 +5,7 @@ import { Button } from "@/shared/ui/Button";
 import { Badge } from "@/shared/ui/status";
 import { useTaskAction, type Task } from "../model/api";
 import { nextStep, taskLook } from "../model/status";
+import { FlowBadge } from "./FlowBadge";
 import { NextStepButton } from "./NextStepButton";
 import "./tasks.css";
 
@@ -12,6 +13,9 @@ export function TaskRow({ task }: { task: Task }) {
   const act = useTaskAction(task.id);
   const ready = nextStep(task)?.action === "land";
   const agent = task.run?.agent ?? task.agent;
+  const isUnderWay = task.stage === "planning" || task.stage === "executing";
+  const phase =
+    isUnderWay && task.phases.length > 1 && task.phases.find(({ state }) => state === "pending");
   return (
     <li className="row task-row">
       <div className="grow">
@@ -28,8 +32,10 @@ export function TaskRow({ task }: { task: Task }) {
           </Link>
         )}
         <p className="meta">
+          <FlowBadge flow={task.flow} />
           <ProjectName id={task.project_id} />
           {agent && <span>{agent}</span>}
+          {phase && <span>{phase.name}</span>}
           {task.priority !== "medium" && <span>{task.priority} priority</span>}
           <Ago time={task.updated_at} />
         </p>
