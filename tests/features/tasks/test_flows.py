@@ -30,6 +30,7 @@ def test_a_body_fills_the_first_field_and_a_payload_must_fit(server, project):
     too_long = server.refusal("POST", "/tasks", **new, goal_condition="x" * 4001)
     assert "4,000" in too_long["message"]
     assert len(server.get("/tasks", project=project, flow="bug")) == 2
+    assert len(server.get("/tasks", project=project, q="words")) == len(first)
 
 
 def test_changing_flow_maps_fields_previews_the_loss_and_logs_the_old_payload(server, project):

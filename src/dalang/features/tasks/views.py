@@ -88,9 +88,8 @@ def list_tasks(uow: UnitOfWork, actor: Actor, wanted: TaskFilter) -> Page[TaskOu
     if wanted.landing:
         state = sa.func.coalesce(Task.landing["state"].as_string(), "none")
         conditions.append(state.in_(wanted.landing))
-    text = sa.func.casefold(
-        Task.title + " " + sa.func.coalesce(Task.payload["goal"].as_string(), "")
-    )
+    body = (Task.payload[name].as_string() for name in ("goal", "context", "finding"))
+    text = sa.func.casefold(Task.title + " " + sa.func.coalesce(*body, ""))
     conditions += [
         sa.or_(sa.func.instr(text, word) > 0, Task.id.startswith(word, autoescape=True))
         for word in (wanted.q or "").casefold().split()

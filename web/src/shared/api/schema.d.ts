@@ -4489,6 +4489,8 @@ export interface components {
             draft: boolean;
             /** Launch Id */
             launch_id: string;
+            /** @description Why its present launch was asked for: anything but `start` goes on with earlier work. */
+            cause: components["schemas"]["Cause"];
             /** @description Whether its present launch began afresh, in the same conversation or from the checkpoint. */
             continuity: components["schemas"]["Continuity"] | null;
             /** Continuity Note */

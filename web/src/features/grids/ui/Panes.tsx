@@ -11,6 +11,7 @@ import { useState, type ReactNode } from "react";
 import { useRun } from "@/features/runs/model/api";
 import { runLook } from "@/features/runs/model/status";
 import { RunLink } from "@/features/runs/ui/RunLink";
+import { CurrentPhase } from "@/features/tasks/ui/PhaseStrip";
 import { RunTerminal } from "@/features/terminal/ui/RunTerminal";
 import { useNarrow } from "@/shared/lib/media";
 import { remembered, useStore } from "@/shared/lib/store";
@@ -100,6 +101,7 @@ function Pane({ runId, children }: { runId: string; children: ReactNode }) {
         <RunLink runId={runId} taskId={run?.task_id ?? null} className="grow">
           {run?.title ?? runId}
         </RunLink>
+        {run?.task_id && <CurrentPhase taskId={run.task_id} />}
         {run && <Badge {...runLook(run)} />}
         {children}
       </div>

@@ -17,25 +17,30 @@ export function ToldButton(launch: LaunchProps) {
   return (
     <>
       <IconButton label="What it was told" icon={ScrollText} onClick={() => setOpen(true)} />
-{open && <ToldDialog {...launch} onClose={() => setOpen(false)} />}
+      {open && <ToldDialog {...launch} onClose={() => setOpen(false)} />}
     </>
   );
 }
 
 export function ToldDialog({ runId, launchId, onClose }: LaunchProps & { onClose: () => void }) {
   return (
-<Dialog title="What it was told" description="The exact words of this launch. Later ones are among the run’s messages." onClose={onClose}>
-    <Loaded query={useTold(runId, launchId)}>
-      {({ prompt, instructions }) =>
-        Object.entries({ "First message": prompt, "Standing instructions": instructions }).map(
-          ([heading, text]) => (
-            <section key={heading} className="stack tight told">
-              <h3 className="eyebrow">{heading}</h3>
-              {text ? <CodeBlock>{text}</CodeBlock> : <p className="faint">None.</p>}
-            </section>
-          ),
-        )
-      }
-    </Loaded></Dialog>
+    <Dialog
+      title="What it was told"
+      description="The exact words of this launch. Later ones are among the run’s messages."
+      onClose={onClose}
+    >
+      <Loaded query={useTold(runId, launchId)}>
+        {({ prompt, instructions }) =>
+          Object.entries({ "First message": prompt, "Standing instructions": instructions }).map(
+            ([heading, text]) => (
+              <section key={heading} className="stack tight told">
+                <h3 className="eyebrow">{heading}</h3>
+                {text ? <CodeBlock>{text}</CodeBlock> : <p className="faint">None.</p>}
+              </section>
+            ),
+          )
+        }
+      </Loaded>
+    </Dialog>
   );
 }

@@ -1,5 +1,5 @@
 import { Check } from "lucide-react";
-import type { Task } from "../model/api";
+import { useTask, type Task } from "../model/api";
 import "./tasks.css";
 
 /** A task's way from its start, through its flow's phases, to the target branch. */
@@ -25,5 +25,17 @@ export function PhaseStrip({ task }: { task: Task }) {
         </li>
       ))}
     </ol>
+  );
+}
+
+/** The strip in a few words, for where there is no room for it. */
+export function CurrentPhase({ taskId }: { taskId: string }) {
+  const phases = useTask(taskId).data?.phases ?? [];
+  const index = phases.findIndex(({ state }) => state === "pending");
+  if (phases.length < 2 || index < 0) return null;
+  return (
+    <span className="current-phase faint">
+      {phases[index]?.name} {index + 1}/{phases.length}
+    </span>
   );
 }

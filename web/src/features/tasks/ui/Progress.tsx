@@ -56,7 +56,9 @@ function Goal({ task }: { task: TaskDetail }) {
         <Badge {...GOAL_LOOKS[goal.state]} />
       </div>
       {task.goal_condition && <p className="prose">{task.goal_condition}</p>}
-      {goal.finding && !task.run?.detail?.includes(goal.finding) && <p className="prose faint">{goal.finding}</p>}
+      {goal.finding && !task.run?.detail?.includes(goal.finding) && (
+        <p className="prose faint">{goal.finding}</p>
+      )}
     </section>
   );
 }

@@ -36,7 +36,9 @@ export function TaskMenu({ task }: { task: TaskDetail }) {
   const change = useChangeTask(task.id);
   const navigate = useNavigate();
   const [confirmation, confirm] = useConfirm();
-  const [dialog, setDialog] = useState<"start" | "edit" | "flow" | "move back" | "hand over" | "told">();
+  const [dialog, setDialog] = useState<
+    "start" | "edit" | "flow" | "move back" | "hand over" | "told"
+  >();
   const close = () => setDialog(undefined);
 
   const run = task.run && hasProcess(task.run) ? task.run : undefined;
@@ -88,7 +90,11 @@ export function TaskMenu({ task }: { task: TaskDetail }) {
             icon: Square,
             act: () => actOnRun.mutate({ run, action: "stop" }),
           },
-!!task.run && { label: "What it was told", icon: ScrollText, act: () => setDialog("told") },
+          !!task.run && {
+            label: "What it was told",
+            icon: ScrollText,
+            act: () => setDialog("told"),
+          },
           isInQueue(task) && {
             label: "Take out of the merge queue",
             icon: Undo2,
@@ -139,7 +145,9 @@ export function TaskMenu({ task }: { task: TaskDetail }) {
       {dialog === "start" && <StartDialog task={task} onClose={close} />}
       {dialog === "flow" && <FlowDialog task={task} onClose={close} />}
       {dialog === "move back" && <MoveBackDialog task={task} onClose={close} />}
-{dialog === "told" && task.run && <ToldDialog runId={task.run.id} launchId={task.run.launch_id} onClose={close} />}
+      {dialog === "told" && task.run && (
+        <ToldDialog runId={task.run.id} launchId={task.run.launch_id} onClose={close} />
+      )}
       {dialog === "edit" && <EditTaskDialog task={task} onClose={close} />}
       {dialog === "hand over" && <HandOverDialog task={task} onClose={close} />}
     </>
