@@ -1,0 +1,50 @@
+"""Refusing a tool call. Guards are made once and kept in memory, since the agent is waiting."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from dalang.agents.base import Adapter
+from dalang.agents.signals import Report, ToolStarted
+from dalang.core.app import App
+from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.runs import agents
+from dalang.features.runs.events import ToolRefused
+from dalang.features.runs.points import TOOL_GUARDS, ToolGuard
+from dalang.features.runs.service import get_run
+
+
+@dataclass(frozen=True)
+class Guarded:
+    adapter: Adapter
+    guards: Sequence[ToolGuard]
+
+    def refusal(self, report: Report) -> str | None:
+        if not isinstance(call := report.signal, ToolStarted):
+            return None
+        return next(filter(None, (guard(call, report) for guard in self.guards)), None)
+
+
+def _known(_app: App) -> dict[str, Guarded]:
+    return {}
+
+
+async def of_run(app: App, run_id: str) -> Guarded:
+    known = app.resource(_known)
+    if run_id not in known:
+        known[run_id] = await app.db.read(_make, run_id)
+    return known[run_id]
+
+
+def forget(app: App, run_id: str) -> None:
+    """Its guards are made afresh for its next call."""
+    app.resource(_known).pop(run_id, None)
+
+
+def _make(uow: UnitOfWork, run_id: str) -> Guarded:
+    run = get_run(uow, run_id)
+    made = (make(uow, run) for make in uow.plugins.get(TOOL_GUARDS))
+    return Guarded(agents.adapter_of(uow.settings, run), list(filter(None, made)))
+
+
+def record_refusal(uow: UnitOfWork, run_id: str, reason: str) -> None:
+    uow.record(ToolRefused(reason=reason, **get_run(uow, run_id).subjects()))
