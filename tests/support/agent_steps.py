@@ -49,5 +49,6 @@ def delegate(kind: str, job: str, subagent: str | None = None) -> Step:
     if kind == "claude":
         fields = {"description": "A job", "subagent_type": subagent or "general-purpose"}
         return {"tool": "Agent", "input": {"prompt": job, **fields}}
-    fields = {"task_name": "job", "fork_turns": "none", "agent_type": subagent or "default"}
+    name = job.lower().replace(" ", "_")
+    fields = {"task_name": name, "fork_turns": "none", "agent_type": subagent or "default"}
     return {"tool": "spawn_agent", "input": {"message": job, **fields}}

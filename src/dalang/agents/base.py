@@ -11,6 +11,7 @@ from dalang.agents.catalog import ModelInfo, Skills
 from dalang.agents.oneshot import OneShotReply, OneShotRequest
 from dalang.agents.records import Quota, Record
 from dalang.agents.signals import Dialog, Report
+from dalang.agents.subagents import SubagentSpec
 
 Json = dict[str, Any]
 
@@ -58,6 +59,7 @@ class LaunchRequest:
     #: The hook at a turn's end waits for the server's reply, however long that takes.
     holds_turn_end: bool = False
     variables: Mapping[str, str] = field(default_factory=dict)  # for the run's environment
+    subagents: Sequence[SubagentSpec] = ()
     resume: str | None = None  # the conversation to go on with
     hidden: Sequence[Path] = ()  # what a CLI's own sandbox should keep from the agent's commands
 
@@ -106,6 +108,11 @@ class Adapter(ABC):
     restores_draft: ClassVar[bool] = False
     #: How often in a row the CLI heeds `continue_turn_reply`. None: always.
     most_continuations: ClassVar[int | None] = None
+    #: The first version that can be given subagents. None if it has none.
+    subagents_since: ClassVar[str | None] = None
+    isolates_subagents: ClassVar[bool] = False
+    #: Whether a subagent's end starts a new turn of an agent that is at rest.
+    subagent_wakes_parent: ClassVar[bool] = False
 
     def __init__(self, name: str, command: Sequence[str], env: Mapping[str, str]) -> None:
         self.name, self.command, self.env = name, command, env
@@ -131,6 +138,14 @@ class Adapter(ABC):
 
     def installed_skills(self) -> Skills:
         return Skills()
+
+    def mcp_servers(self, repo: Path | None) -> list[str]:
+        """The names of those in the CLI's own settings and in the repository's."""
+        return []
+
+    def tool_calls_of(self, subagent: str) -> Json:
+        """The fields by which a hook's input shows that this subagent is about to use a tool."""
+        return {}
 
     def read_hook(self, payload: Json) -> Report:
         """Translate a hook's input. Unknown or malformed input yields an empty report."""

@@ -28,6 +28,7 @@ from dalang.agents.signals import (
     ToolStarted,
     TurnEnded,
 )
+from dalang.agents.subagents import DELEGATE
 
 #: Seconds for which a CLI lets a question wait. Its timers overflow at about 24 days.
 HELD_TIMEOUT = 14 * 86_400
@@ -80,6 +81,10 @@ class HookCall(BaseModel):
         return fingerprint(self.tool_name, self.subject)
 
     @property
+    def delegate(self) -> str:
+        return str(self.tool_input.get("subagent_type") or self.tool_input.get("agent_type") or "")
+
+    @property
     def digest(self) -> str:
         if _WAITING_TOOL.search(self.tool_name):
             return ""
@@ -113,10 +118,17 @@ class HookedAdapter(ProbedAdapter):
     def own_signal(self, call: HookCall) -> Signal | None:
         """Read what only this CLI says. None leaves the call to the shared reading."""
 
+    @abstractmethod
+    def known_as(self, tool: str) -> str:
+        """See `ToolStarted.known_as`."""
+
+    def tool_calls_of(self, subagent: str) -> Json:
+        return {"hook_event_name": "PreToolUse", "agent_type": subagent}
+
     def read_hook(self, payload: Json) -> Report:
         try:
             call = HookCall.model_validate(payload)
-            signal = self.own_signal(call) or _shared_signal(call)
+            signal = self.own_signal(call) or _shared_signal(call, self.known_as(call.tool_name))
         except ValidationError:
             return Report(None)
         subagent = Subagent(call.agent_id, call.agent_type or "") if call.agent_id else None
@@ -143,14 +155,15 @@ class HookedAdapter(ProbedAdapter):
         return {"decision": "block", "reason": reason}
 
 
-def _shared_signal(call: HookCall) -> Signal | None:
+def _shared_signal(call: HookCall, known_as: str) -> Signal | None:
     match call.hook_event_name:
         case "SessionStart":
             return ConversationStarted()
         case "UserPromptSubmit":
             return PromptSubmitted(call.prompt)
         case "PreToolUse":
-            return ToolStarted(call.tool_name, call.summary, call.digest)
+            subject = call.delegate if known_as == DELEGATE else call.subject
+            return ToolStarted(call.tool_name, call.summary, call.digest, known_as, subject)
         case "PostToolUse" | "PostToolUseFailure":
             return ToolFinished(call.tool_name, call.summary, call.fingerprint)
         case "SubagentStart":

@@ -4,6 +4,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from dalang.agents.subagents import SubagentSpec
+
+
+@dataclass(frozen=True)
+class Delegation:
+    """A subagent that the one-shot may start, with no more rights than it has itself."""
+
+    spec: SubagentSpec
+    log: Path  # gets a line for each subagent that ends: the input of that hook
+
+    @property
+    def hook_command(self) -> list[str]:
+        return ["sh", "-c", '{ cat; echo; } >> "$1"', "sh", str(self.log)]
+
 
 @dataclass(frozen=True)
 class OneShotRequest:
@@ -14,6 +28,7 @@ class OneShotRequest:
     effort: str | None = None
     schema: dict[str, Any] | None = None  # None asks for plain text
     readable: Path | None = None  # None gives it no tools
+    delegation: Delegation | None = None
 
 
 @dataclass(frozen=True)

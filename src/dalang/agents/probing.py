@@ -86,7 +86,7 @@ class ProbedAdapter(Adapter):
         tested = self.tested_version
         if tested is None or version == tested:
             return None
-        if _numbers(version) > _numbers(tested):
+        if version_numbers(version) > version_numbers(tested):
             return (
                 f"{self.title} {version} is newer than {tested}, the version Dalang was tested "
                 "with. If runs misbehave, update Dalang."
@@ -97,5 +97,5 @@ class ProbedAdapter(Adapter):
         )
 
 
-def _numbers(version: str) -> list[int]:
+def version_numbers(version: str) -> list[int]:
     return [int(part) for part in version.split(".")]

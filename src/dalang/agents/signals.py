@@ -30,6 +30,10 @@ class ToolStarted:
     summary: str  # one line for a person: the command, or the file
     #: The same for calls with the same input. Empty for a tool that only waits, and so repeats.
     digest: str = field(default="", compare=False)
+    #: Its name in `agents/subagents.py`, if it has one there. Empty for one that acts on nothing.
+    known_as: str = field(default="", compare=False)
+    #: The whole command, the files (one a line), or the subagent that it starts.
+    subject: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,8 @@ SECTIONS = {
         "lead": "lead",
         "attempt": "attempt",
         "review": "review",
+        "subagent": "subagent",
+        "orchestration": "orchestration",
         "usage": "usage",
         "budget": "usage",
         "notification": "notification",

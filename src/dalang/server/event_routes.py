@@ -19,7 +19,7 @@ Cursor = Annotated[int | None, Query(ge=0, lt=2**63, description="Default: from 
 _READERS = {
     Capability.PROJECTS_READ: {"project"},
     Capability.TASKS_READ: {"task", "worktree", "snapshot", "landing", "notification"},
-    Capability.RUNS_READ: {"run", "question", "message", "lead", "usage"},
+    Capability.RUNS_READ: {"run", "question", "message", "lead", "usage", "subagent"},
 }
 
 

@@ -29,6 +29,7 @@ _NAMES = (
     "repairs",
     "usage",
     "attempts",
+    "subagents",
     "storage",
     "terminal",
     "review",

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from dalang.agents.base import InputBox, Json, Launch, LaunchRequest, Screen, StateFiles
 from dalang.agents.catalog import ModelInfo, Skills
-from dalang.agents.claude import catalog, oneshot, records, user_state
+from dalang.agents.claude import catalog, oneshot, records, subagents, user_state
 from dalang.agents.claude.launch import build_launch
 from dalang.agents.claude.user_state import KEY_VARIABLE, UserState
 from dalang.agents.hooks import HookCall, HookedAdapter, event_reply, fingerprint
@@ -24,6 +24,7 @@ from dalang.agents.signals import (
     ToolFinished,
     TurnEnded,
 )
+from dalang.agents.subagents import DELEGATE, MCP_PREFIX, TOOLS
 
 _QUESTION_TOOL = "AskUserQuestion"
 
@@ -62,6 +63,8 @@ class ClaudeAdapter(HookedAdapter):
     tested_version = "2.1.358"
     set_aside_key = "C-s"
     restores_draft = True
+    subagents_since = "2.0.0"
+    isolates_subagents = subagent_wakes_parent = True
     most_continuations = 8
 
     async def find_login(self) -> Login:
@@ -102,6 +105,13 @@ class ClaudeAdapter(HookedAdapter):
 
     def installed_skills(self) -> Skills:
         return catalog.skills(user_state.own_folder(self.env))
+
+    def mcp_servers(self, repo: Path | None) -> list[str]:
+        return subagents.mcp_servers(self.env, repo)
+
+    def known_as(self, tool: str) -> str:
+        # It keeps to a subagent's list itself, so any other tool is one that it needs for its own.
+        return tool if tool in (*TOOLS, DELEGATE) or tool.startswith(MCP_PREFIX) else ""
 
     def own_signal(self, call: HookCall) -> Signal | None:
         if call.hook_event_name == "StopFailure":

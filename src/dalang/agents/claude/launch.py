@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 
 from dalang.agents.base import ATTACHMENTS, MCP_SERVER, Json, Launch, LaunchRequest, PermissionMode
+from dalang.agents.claude import subagents
 from dalang.agents.claude.records import status_line
 from dalang.agents.claude.user_state import KEY_VARIABLE, UserState
 from dalang.agents.hooks import HELD_TIMEOUT, command_hook
@@ -63,6 +64,8 @@ def build_launch(command: Sequence[str], env: Mapping[str, str], request: Launch
         ("--resume", request.resume),
     ):
         argv += [flag, value] if value else []
+    if request.subagents:
+        argv.append(subagents.flag(request.subagents))
     return Launch(argv, added, stdin=request.prompt_file)
 
 
@@ -83,7 +86,7 @@ def _settings(request: LaunchRequest) -> Json:
     if request.holds_turn_end:
         hooks["Stop"] = [command_hook(request.held_hook_command, HELD_TIMEOUT)]
     return {
-        "hooks": hooks,
+        "hooks": hooks | subagents.isolation_hooks(request),
         "permissions": {"allow": _allowed(request)},
         "skipDangerousModePermissionPrompt": True,
         "enableAllProjectMcpServers": True,

@@ -5,8 +5,11 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel, Field, JsonValue, TypeAdapter, ValidationError
 
-from dalang.agents.base import Launch
+from dalang.agents.base import Json, Launch
+from dalang.agents.claude import subagents
+from dalang.agents.hooks import command_hook
 from dalang.agents.oneshot import OneShotReply, OneShotRequest
+from dalang.agents.subagents import DELEGATE
 
 
 class _ModelUsage(BaseModel):
@@ -27,9 +30,15 @@ class _Result(BaseModel):
 def build(command: Sequence[str], request: OneShotRequest) -> Launch:
     argv = [*command, "-p", "--output-format=json", "--no-session-persistence"]
     argv += ["--permission-mode=dontAsk", "--strict-mcp-config", "--disable-slash-commands"]
-    argv.append(f"--settings={json.dumps({'disableAllHooks': True})}")
+    settings: Json = {"disableAllHooks": True}
+    tools = "Read,Grep,Glob"
+    if child := request.delegation:
+        settings = {"hooks": {"SubagentStop": [command_hook(child.hook_command)]}}
+        tools += f",{DELEGATE}"
+        argv.append(subagents.flag([child.spec]))
+    argv.append(f"--settings={json.dumps(settings)}")
     if request.readable:
-        argv += ["--tools=Read,Grep,Glob", f"--add-dir={request.readable}"]
+        argv += [f"--tools={tools}", f"--add-dir={request.readable}"]
     else:
         argv.append("--tools=")
     if request.schema:

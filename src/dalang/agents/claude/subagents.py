@@ -1,7 +1,6 @@
 """Subagents in Claude Code's terms."""
 
 import json
-import shlex
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path

@@ -22,9 +22,8 @@ class UserState(BaseModel):
 
     @classmethod
     def load(cls, env: Mapping[str, str]) -> "UserState":
-        file = Path(env.get("CLAUDE_CONFIG_DIR") or _home(env)) / ".claude.json"
         try:
-            return cls.model_validate_json(file.read_bytes())
+            return cls.model_validate_json(state_file(env).read_bytes())
         except (OSError, ValidationError):
             return cls.model_validate({})
 
@@ -41,6 +40,10 @@ class _Session(BaseModel):
     pid: int
     conversation_id: str = Field(alias="sessionId")
     status: str = ""
+
+
+def state_file(env: Mapping[str, str]) -> Path:
+    return Path(env.get("CLAUDE_CONFIG_DIR") or _home(env)) / ".claude.json"
 
 
 def own_folder(env: Mapping[str, str]) -> Path:

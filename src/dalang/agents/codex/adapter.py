@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from dalang.agents.base import InputBox, Json, Launch, LaunchRequest, Screen
 from dalang.agents.catalog import ModelInfo, Skills
-from dalang.agents.codex import catalog, oneshot, questions, records
+from dalang.agents.codex import catalog, oneshot, questions, records, subagents
 from dalang.agents.codex.launch import build_launch
 from dalang.agents.hooks import HookCall, HookedAdapter
 from dalang.agents.oneshot import OneShotReply, OneShotRequest
@@ -37,6 +37,7 @@ class CodexAdapter(HookedAdapter):
     default_command = ("codex",)
     install_command = "npm install -g @openai/codex"
     tested_version = "0.177.3"
+    subagents_since = "0.151.0"
     set_aside_key = "C-c"  # Up brings the text back
 
     async def find_login(self) -> Login:
@@ -96,6 +97,12 @@ class CodexAdapter(HookedAdapter):
 
     def read_one_shot(self, stdout: str) -> OneShotReply:
         return oneshot.read(stdout)
+
+    def mcp_servers(self, repo: Path | None) -> list[str]:
+        return subagents.mcp_servers(self._home(), repo)
+
+    def known_as(self, tool: str) -> str:
+        return subagents.known_as(tool)
 
     def own_signal(self, call: HookCall) -> Signal | None:
         if call.hook_event_name == "Interrupt":

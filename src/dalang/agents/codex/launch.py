@@ -8,6 +8,7 @@ import tomlkit
 
 from dalang.agents.base import MCP_SERVER, Json, Launch, LaunchRequest, PermissionMode
 from dalang.agents.codex.sandbox import permission_profile
+from dalang.agents.codex.subagents import roles
 from dalang.agents.hooks import HELD_TIMEOUT, command_hook, event_reply
 from dalang.core.home import write_private
 
@@ -29,7 +30,7 @@ _LONGEST_ARGUMENT = 128_000  # bytes; Linux refuses one of 128 KiB
 def build_launch(
     command: Sequence[str], request: LaunchRequest, upgrades: Mapping[str, str]
 ) -> Launch:
-    config = _config(request, upgrades)
+    config = _config(request, upgrades) | roles(request.folder, request.subagents)
     switches = ["--no-daemon", "--no-alt-screen", "--dangerously-bypass-hook-trust"]
     if request.permission_mode is PermissionMode.BYPASS:
         switches.append("--dangerously-bypass-approvals-and-sandbox")
@@ -47,7 +48,7 @@ def build_launch(
     if request.effort:
         config["model_reasoning_effort"] = request.effort
     for key, value in config.items():
-        argv += ["-c", f"{key}={_toml(value)}"]
+        argv += ["-c", f"{key}={toml_value(value)}"]
     argv += ["resume", "--", request.resume] if request.resume else ["--"]
     if request.prompt_file:
         argv.append(_prompt_argument(request.prompt_file))
@@ -96,7 +97,7 @@ def _prompt_argument(file: Path) -> str:
     return prompt.decode()
 
 
-def _toml(value: object) -> str:
+def toml_value(value: object) -> str:
     """One TOML value, on one line."""
     holder = tomlkit.array()
     holder.append(value)

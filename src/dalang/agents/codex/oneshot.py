@@ -7,6 +7,9 @@ from contextlib import suppress
 from pydantic import BaseModel, ValidationError
 
 from dalang.agents.base import Launch
+from dalang.agents.codex.launch import toml_value
+from dalang.agents.codex.subagents import roles
+from dalang.agents.hooks import command_hook
 from dalang.agents.oneshot import OneShotReply, OneShotRequest
 from dalang.core.home import write_private
 
@@ -36,7 +39,14 @@ class _Event(BaseModel):
 def build(command: Sequence[str], request: OneShotRequest) -> Launch:
     argv = [*command, "exec", "--json", "--ephemeral", "--skip-git-repo-check"]
     # The user's rules could let a command out of the sandbox.
-    argv += ["--sandbox=read-only", "--ignore-rules", "--disable=hooks"]
+    argv += ["--sandbox=read-only", "--ignore-rules"]
+    if child := request.delegation:
+        config = roles(request.folder, [child.spec])
+        config["hooks.SubagentStop"] = [command_hook(child.hook_command)]
+        argv += [f"--config={key}={toml_value(value)}" for key, value in config.items()]
+        argv.append("--dangerously-bypass-hook-trust")
+    else:
+        argv.append("--disable=hooks")
     argv += ["-c", 'approval_policy="never"', "-c", 'web_search="disabled"']
     if not request.readable:
         argv.append("--disable=shell_tool")

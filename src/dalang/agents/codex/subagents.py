@@ -38,7 +38,10 @@ def roles(folder: Path, specs: Sequence[SubagentSpec]) -> Json:
         }
         file = folder / f"codex-role-{spec.name}.toml"
         write_private(file, tomlkit.dumps({key: value for key, value in role.items() if value}))
-        settings[f"agents.{spec.name}"] = {"description": spec.description, "config_file": str(file)}
+        settings[f"agents.{spec.name}"] = {
+            "description": spec.description,
+            "config_file": str(file),
+        }
     return settings
 
 

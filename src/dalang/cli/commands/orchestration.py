@@ -65,5 +65,7 @@ def off(flow: str, agent: str | None, as_json: bool) -> None:
 
 
 def _phases(flow: Json) -> str:
-    chosen = (filter(None, (each["phase"], each["model"], each["effort"])) for each in flow["phases"])
+    chosen = (
+        filter(None, (each["phase"], each["model"], each["effort"])) for each in flow["phases"]
+    )
     return "; ".join(map(" ".join, chosen))

@@ -11,7 +11,7 @@ from dalang.core.crash import crash_point
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.notifications.models import Level
 from dalang.features.notifications.service import notify
-from dalang.features.runs import hooks, status
+from dalang.features.runs import guards, hooks, status
 from dalang.features.runs.events import RunEnded
 from dalang.features.runs.files import MARK, RunFiles
 from dalang.features.runs.history import save_transcript
@@ -50,7 +50,8 @@ async def close(app: App, run: Run, launch_error: str | None = None) -> None:
     await hooks.replay_spool(app, run)
     last_lines = "\n".join([line for line in text.splitlines() if line][-6:])[-1000:]
     await app.db.write(_record_ended, run.id, files, launch_error, last_lines)
-    app.resource(hooks.known_adapters).pop(run.id, None)
+    app.resource(hooks.heard_from).discard(run.id)
+    guards.forget(app, run.id)
     with suppress(OSError):
         files.token.unlink()
 

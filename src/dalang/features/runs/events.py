@@ -40,7 +40,13 @@ class RunActivity(RunEvent):
     type = "run.activity"
     kind: ActivityKind
     tool: str | None = None
+    subagent: str | None = None
     text: str = ""
+
+
+class ToolRefused(RunEvent):
+    type = "run.tool_refused"
+    reason: str
 
 
 class RunSettled(RunEvent):

@@ -21,6 +21,8 @@ class RunFiles:
         self.spool = self.folder / "spool"
         self.token = self.folder / "token"
         self.socket = self.folder / "socket"
+        #: The calls that the link refuses when the server cannot judge them, and its reply.
+        self.closed = self.folder / "closed"
         self.prefix = self.folder / launch_id
         self.spec, self.prompt = self._own("spec"), self._own("prompt")
         self.instructions = self._own("instructions")

@@ -1,16 +1,25 @@
 """Refusing a tool call. Guards are made once and kept in memory, since the agent is waiting."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from dalang.agents.base import Adapter
 from dalang.agents.signals import Report, ToolStarted
+from dalang.agents.subagents import SubagentSpec
 from dalang.core.app import App
+from dalang.core.home import write_private
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.runs import agents
 from dalang.features.runs.events import ToolRefused
+from dalang.features.runs.files import RunFiles
 from dalang.features.runs.points import TOOL_GUARDS, ToolGuard
 from dalang.features.runs.service import get_run
+
+_AWAY = (
+    "Dalang cannot be reached, and without it a read-only subagent may use no tool. Try once more, "
+    "then report what you have."
+)
 
 
 @dataclass(frozen=True)
@@ -48,3 +57,13 @@ def _make(uow: UnitOfWork, run_id: str) -> Guarded:
 
 def record_refusal(uow: UnitOfWork, run_id: str, reason: str) -> None:
     uow.record(ToolRefused(reason=reason, **get_run(uow, run_id).subjects()))
+
+
+def close_when_away(files: RunFiles, adapter: Adapter, subagents: Sequence[SubagentSpec]) -> None:
+    """A CLI lets a tool run when its hook says nothing, so the link must say no by itself."""
+    calls = [adapter.tool_calls_of(spec.name) for spec in subagents if spec.read_only]
+    if calls:
+        reply = adapter.deny_tool_reply(_AWAY)
+        write_private(files.closed, json.dumps({"calls": calls, "reply": reply}))
+    else:
+        files.closed.unlink(missing_ok=True)

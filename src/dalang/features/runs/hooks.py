@@ -4,13 +4,16 @@ import asyncio
 import json
 from contextlib import suppress
 
-from dalang.agents.base import Adapter, Json
+import sqlalchemy as sa
+
+from dalang.agents.base import Json
 from dalang.agents.signals import (
     Asked,
     ConversationStarted,
     PermissionAsked,
     PromptSubmitted,
     Report,
+    SubagentFinished,
     ToolFinished,
     ToolStarted,
     TurnEnded,
@@ -18,6 +21,7 @@ from dalang.agents.signals import (
 )
 from dalang.core.app import App
 from dalang.core.crash import crash_point
+from dalang.core.events import EventRow
 from dalang.core.tables import new_id
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.runs import agents, launcher, status
@@ -42,26 +46,25 @@ async def receive(app: App, run_id: str, delivery_id: str, body: bytes) -> HookC
         await _replay(app, run_id, files, before=delivery_id)
         call = await app.db.write(_take_in, run_id, delivery_id, body)
         if call.run.process is Process.LIVE:
-            app.resource(known_adapters)[run_id] = call.adapter
+            app.resource(heard_from).add(run_id)
         crash_point("hook.stored")
         (files.spool / delivery_id).unlink(missing_ok=True)
     return call
 
 
-def can_wait(app: App, run_id: str, delivery_id: str, body: bytes) -> bool:
+def can_wait(app: App, run_id: str, delivery_id: str, report: Report) -> bool:
     """Whether the agent may go on before this call is stored.
 
     Tool calls are most of all hooks and want no reply, and their copy in the spool is safe.
     """
-    adapter = app.resource(known_adapters).get(run_id)
-    signal = adapter.read_hook(_parse(body)).signal if adapter else None
+    signal = report.signal if run_id in app.resource(heard_from) else None
     is_spooled = (RunFiles(app.home, run_id, "live").spool / delivery_id).exists()
     return isinstance(signal, ToolStarted | ToolFinished) and is_spooled
 
 
-def known_adapters(_app: App) -> dict[str, Adapter]:
-    """Of each live run that has called a hook."""
-    return {}
+def heard_from(_app: App) -> set[str]:
+    """The live runs that have called a hook."""
+    return set()
 
 
 async def respond(app: App, call: HookCall) -> Json:
@@ -101,7 +104,7 @@ async def _replay(app: App, run_id: str, files: RunFiles, before: str | None = N
 def _take_in(
     uow: UnitOfWork, run_id: str, delivery_id: str, body: bytes, report: Report | None = None
 ) -> HookCall:
-    run, payload = get_run(uow, run_id), _parse(body)
+    run, payload = get_run(uow, run_id), parse(body)
     adapter = agents.adapter_of(uow.settings, run)
     call = HookCall(run, adapter, payload, report or adapter.read_hook(payload), delivery_id)
     earlier = uow.session.get(HookDelivery, (run.id, delivery_id))
@@ -118,11 +121,26 @@ def _take_in(
         handle(uow, call)
     if isinstance(call.report.signal, TurnEnded) and not detail:
         status.settle(uow, run)
+    elif isinstance(call.report.signal, SubagentFinished) and _outlasted_turn(uow, call):
+        run.busy = False
+        status.settle(uow, run)
     status.refresh(uow, run, detail)
     return call
 
 
-def _parse(body: bytes) -> Json:
+def _outlasted_turn(uow: UnitOfWork, call: HookCall) -> bool:
+    """Whether only subagents have been at work since the turn ended, so that no Stop will come."""
+    if call.adapter.subagent_wakes_parent or not call.run.busy:
+        return False
+    feed = sa.select(EventRow.data).filter_by(run_id=call.run.id, type=RunActivity.type)
+    feed = feed.order_by(EventRow.id.desc()).limit(1)
+    last = uow.session.scalar(feed) or {}
+    own = uow.session.scalar(feed.where(EventRow.data["subagent"].as_string().is_(None))) or {}
+    ended = own.get("kind") in ("turn_ended", "turn_failed", "interrupted")
+    return ended and last.get("subagent") is not None
+
+
+def parse(body: bytes) -> Json:
     with suppress(ValueError, RecursionError):
         # JavaScript can cut a character in two, and half of one cannot be stored.
         text = json.dumps(json.loads(body), ensure_ascii=False).encode(errors="replace")
@@ -147,7 +165,8 @@ def _apply(uow: UnitOfWork, run: Run, report: Report) -> str | None:
     """Update the run's facts and its activity feed. Returns a detail for its status."""
 
     def feed(kind: ActivityKind, text: str = "", tool: str | None = None) -> None:
-        uow.record(RunActivity(kind=kind, text=text[:_LONGEST_TEXT], tool=tool, **run.subjects()))
+        text, by = text[:_LONGEST_TEXT], report.subagent.name if report.subagent else None
+        uow.record(RunActivity(kind=kind, text=text, tool=tool, subagent=by, **run.subjects()))
 
     signal = report.signal
     if signal is None or isinstance(signal, ConversationStarted):

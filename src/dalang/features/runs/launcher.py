@@ -14,7 +14,7 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.projects.recipe import Recipe, accepted_recipe, combine
 from dalang.features.projects.repository import Tip, tip_of
 from dalang.features.prompts.templates import load_prompts
-from dalang.features.runs import agents, model_lists, status
+from dalang.features.runs import agents, guards, model_lists, status
 from dalang.features.runs.events import RunLaunched
 from dalang.features.runs.files import MARK, PYTHON, RunFiles
 from dalang.features.runs.models import Cause, Continuity, Process, Run
@@ -143,6 +143,8 @@ async def _write_files(app: App, context: LaunchContext, token: str) -> RunFiles
         request = await amend(app, context, request)
     if request.instructions and adapter.has_hooks:
         write_private(files.instructions, request.instructions)
+    guards.close_when_away(files, adapter, request.subagents)
+    guards.forget(app, run.id)
     start = await adapter.prepare(request)
     place = workspace.variables(run.worktree) if run.worktree else {"DALANG_PORT": str(free_port())}
     env = {**adapter.env, **place, **agents.own_variables(app.settings, run), **start.env}

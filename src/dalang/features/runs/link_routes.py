@@ -9,7 +9,7 @@ from fastapi.responses import JSONResponse
 from dalang.core.errors import Unavailable
 from dalang.core.http import CurrentActor, CurrentApp, while_connected
 from dalang.core.routing import Router
-from dalang.features.runs import hooks, mcp, supervisor
+from dalang.features.runs import guards, hooks, mcp, supervisor
 from dalang.features.runs.points import HookCall
 
 router = Router(prefix="/run", tags=["inside a run"])
@@ -33,8 +33,15 @@ async def post_hook(
     async def store_afterwards() -> None:
         with suppress(Unavailable):
             await store()
+            if refusal:
+                await app.db.write(guards.record_refusal, run_id, refusal)
 
-    if hooks.can_wait(app, run_id, delivery_id, body):
+    guarded = await guards.of_run(app, run_id)
+    report = guarded.adapter.read_hook(hooks.parse(body))
+    if refusal := guarded.refusal(report):
+        app.spawn(store_afterwards())
+        return JSONResponse(guarded.adapter.deny_tool_reply(refusal))
+    if hooks.can_wait(app, run_id, delivery_id, report):
         app.spawn(store_afterwards())
         return Response(status_code=204)
     reply = await while_connected(request, hooks.respond(app, await store()))

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from dalang.agents.base import Adapter, Json
-from dalang.agents.oneshot import OneShotReply, OneShotRequest
+from dalang.agents.oneshot import Delegation, OneShotReply, OneShotRequest
 from dalang.core.app import App
 from dalang.core.errors import DalangError, TooLarge
 from dalang.core.events import Subjects
@@ -61,6 +61,7 @@ class OneShot:
     model: str | None = None
     effort: str | None = None
     readable: Path | None = None  # the folder that it may read; None gives it no tools
+    delegation: Delegation | None = None
     subjects: Subjects = field(
         default_factory=lambda: Subjects(project_id=None, task_id=None, run_id=None)
     )
@@ -113,7 +114,9 @@ async def _run(
     prompt = shot.prompt
     if shot.readable:
         prompt += f"\n\nThe files are in {shot.readable}. You can read them, but not change them."
-    start = adapter.one_shot(OneShotRequest(folder, shot.model, shot.effort, schema, shot.readable))
+    start = adapter.one_shot(
+        OneShotRequest(folder, shot.model, shot.effort, schema, shot.readable, shot.delegation)
+    )
     write_private(prompt_file := folder / "prompt.md", prompt.encode(errors="replace"))
     env = {**adapter.env, **start.env, _MARK: str(folder), "DALANG_ONE_SHOT": shot.purpose}
     env["DALANG_PROMPT_FILE"] = str(prompt_file)

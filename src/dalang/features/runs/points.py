@@ -8,7 +8,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from dalang.agents.base import Adapter, Json, LaunchRequest
-from dalang.agents.signals import Report
+from dalang.agents.signals import Report, ToolStarted
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.plugins import Point
@@ -74,6 +74,11 @@ HOOK_HANDLERS: Point[Callable[[UnitOfWork, HookCall], None]] = Point("hook handl
 #: one. The first reply is printed by the
 #: hook. It may wait for days; it is cancelled if the hook hangs up, and asked again if it returns.
 HOOK_RESPONDERS: Point[Callable[[App, HookCall], Awaitable[Json | None]]] = Point("hook responders")
+#: Says why a tool call is refused, if it is. The agent waits, so it looks only at memory.
+ToolGuard = Callable[[ToolStarted, Report], str | None]
+#: Each makes a run's guard, or None, once for each process; `guards.forget` has it made again.
+#: While the server is away, calls pass unjudged, but for those of a read-only subagent.
+TOOL_GUARDS: Point[Callable[[UnitOfWork, Run], ToolGuard | None]] = Point("tool guards")
 #: Whether something is still on its way to the run. Call `status.settle` when that ends.
 OUTSTANDING: Point[Callable[[UnitOfWork, Run], bool]] = Point("outstanding business")
 RUN_TOOLS: Point[RunTool] = Point("MCP tools of a run")

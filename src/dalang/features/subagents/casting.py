@@ -86,7 +86,9 @@ async def _choose(app: App, launch: LaunchContext) -> list[Member]:
     names, members = {each.name for each in custom}, []
     for each in custom:
         spec = specify(each.name, each, prompts, tools, names)
-        members.append(Member(await fit(app, adapter, spec, launch.run.model), each.definition_hash))
+        members.append(
+            Member(await fit(app, adapter, spec, launch.run.model), each.definition_hash)
+        )
     for phase in phases:
         definition = Definition(
             description=f"Carries out the {phase.phase} phase of the task.",

@@ -28,7 +28,9 @@ def built_in() -> dict[str, dict[str, Any]]:
 
 def of_project(uow: UnitOfWork, project_id: str) -> dict[str, SubagentOut]:
     """By name, with the disabled ones: one of those in a project hides the global one."""
-    found = {name: _describe(name, fields, origin="built-in") for name, fields in built_in().items()}
+    found = {
+        name: _describe(name, fields, origin="built-in") for name, fields in built_in().items()
+    }
     query = sa.select(StoredSubagent).where(StoredSubagent.project_id.in_([GLOBAL, project_id]))
     for row in uow.session.scalars(query.order_by(StoredSubagent.project_id)):
         name = row.name

@@ -9,8 +9,9 @@ import posix
 import sys
 import time
 
-_HOOK_SECONDS = 30
+_HOOK_SECONDS = 25  # under the CLI's own limit, at which it would let a tool run
 _RETRY_SECONDS = 0.25
+_REFUSED = b"\0"
 
 
 def read(path: str) -> bytes:
@@ -24,7 +25,7 @@ def delivery_id() -> str:
 
 
 def post(folder: str, path: str, delivery: str, body: bytes, seconds: float | None) -> bytes | None:
-    """The reply's body; nothing if it was refused for good; None if it is worth another try."""
+    """The reply's body; `_REFUSED`; or None if it is worth another try."""
     connection = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
     try:
         connection.settimeout(seconds)
@@ -46,7 +47,9 @@ def post(folder: str, path: str, delivery: str, body: bytes, seconds: float | No
     status = headers[9:12]
     if status in (b"", b"503") or (status == b"200" and not reply):
         return None
-    return reply if status == b"200" else b""
+    if status == b"200":
+        return reply
+    return b"" if status.startswith(b"2") else _REFUSED
 
 
 def post_patiently(folder: str, path: str, delivery: str, body: bytes) -> bytes:
@@ -56,7 +59,20 @@ def post_patiently(folder: str, path: str, delivery: str, body: bytes) -> bytes:
         if posix.getppid() != agent:
             return b""
         time.sleep(_RETRY_SECONDS)
-    return reply
+    return b"" if reply == _REFUSED else reply
+
+
+def unjudged(folder: str, body: bytes) -> bytes:
+    """What to print when the server gave no verdict: a refusal, for the calls that need one."""
+    import json
+
+    try:
+        closed, call = json.loads(read(f"{folder}/closed")), json.loads(body)
+    except (OSError, ValueError, RecursionError):
+        return b""
+    if isinstance(call, dict) and any(kind.items() <= call.items() for kind in closed["calls"]):
+        return json.dumps(closed["reply"]).encode()
+    return b""
 
 
 def hook(folder: str, held: bool) -> None:
@@ -71,7 +87,8 @@ def hook(folder: str, held: bool) -> None:
     if held:
         reply = post_patiently(folder, "hook", delivery, body)
     else:
-        reply = post(folder, "hook", delivery, body, _HOOK_SECONDS) or b""
+        heard = post(folder, "hook", delivery, body, _HOOK_SECONDS)
+        reply = unjudged(folder, body) if heard is None or heard == _REFUSED else heard
     sys.stdout.buffer.write(reply)
     sys.stdout.buffer.flush()
     posix._exit(0)  # tidying the interpreter away would be a tenth of the call

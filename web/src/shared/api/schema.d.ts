@@ -1829,6 +1829,195 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/subagents": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Subagents
+         * @description The global ones, or those that a project's runs would get.
+         */
+        get: operations["list_subagents"];
+        put?: never;
+        /** Add Subagent */
+        post: operations["add_subagent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/subagents/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Subagent */
+        get: operations["get_subagent"];
+        put?: never;
+        post?: never;
+        /** Remove Subagent */
+        delete: operations["remove_subagent"];
+        options?: never;
+        head?: never;
+        /**
+         * Change Subagent
+         * @description With a project, a global one is copied into it first.
+         */
+        patch: operations["change_subagent"];
+        trace?: never;
+    };
+    "/api/subagent-catalog": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Subagent Catalog */
+        get: operations["get_subagent_catalog"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/subagent-metrics": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Subagent Metrics */
+        get: operations["list_subagent_metrics"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/subagent-invocations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Invocations
+         * @description Newest first.
+         */
+        get: operations["list_invocations"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/subagent-invocations/{invocation_id}/rating": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Rate Invocation */
+        put: operations["rate_invocation"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/subagent-evals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Eval Cases */
+        get: operations["list_eval_cases"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/subagent-evals/{case_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Run Eval Case
+         * @description Calls a model, and replies within about three minutes.
+         */
+        post: operations["run_eval_case"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/orchestrations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Orchestrations
+         * @description One for each flow, for this agent or the default one.
+         */
+        get: operations["list_orchestrations"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/orchestrations/{flow}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Put Orchestration */
+        put: operations["put_orchestration"];
+        post?: never;
+        /** Delete Orchestration */
+        delete: operations["delete_orchestration"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/storage": {
         parameters: {
             query?: never;
@@ -2483,6 +2672,34 @@ export interface components {
          * @enum {string}
          */
         Capability: "projects:read" | "projects:write" | "tasks:read" | "tasks:write" | "runs:read" | "runs:write" | "settings:read" | "settings:write" | "lead:ask" | "runs:spawn" | "tasks:lifecycle" | "git:operate";
+        /** Catalog */
+        Catalog: {
+            /**
+             * Tools
+             * @description With the MCP servers that the CLIs' and the repository's settings name.
+             */
+            tools: string[];
+            /** Default Tools */
+            default_tools: string[];
+            /**
+             * Reading Tools
+             * @description Those that a read-only subagent may have.
+             */
+            reading_tools: string[];
+            /** Models */
+            models: components["schemas"]["CatalogModel"][];
+        };
+        /** CatalogModel */
+        CatalogModel: {
+            /** Name */
+            name: string;
+            /** Cli */
+            cli: string;
+            /** Efforts */
+            efforts: string[];
+            /** Aliases */
+            aliases: string[];
+        };
         /**
          * Cause
          * @description Why a launch was asked for.
@@ -2731,6 +2948,52 @@ export interface components {
             /** Retryable */
             retryable?: boolean | null;
         };
+        /** EvalCase */
+        EvalCase: {
+            /** Id */
+            id: string;
+            /** Subagent */
+            subagent: string;
+            /** Job */
+            job: string;
+        };
+        /** EvalRequest */
+        EvalRequest: {
+            /** Agent */
+            agent?: string | null;
+            /**
+             * Project
+             * @description Use this project's version of the subagent.
+             */
+            project?: string | null;
+        };
+        /** EvalResult */
+        EvalResult: {
+            /** Id */
+            id: string;
+            /** Subagent */
+            subagent: string;
+            /** Job */
+            job: string;
+            /** Agent */
+            agent: string;
+            /** Model */
+            model: string | null;
+            /** Definition Hash */
+            definition_hash: string;
+            /** Passed */
+            passed: boolean;
+            /** Checks */
+            checks: {
+                [key: string]: boolean;
+            };
+            /** Report */
+            report: string | null;
+            /** Problem */
+            problem: string | null;
+            /** Seconds */
+            seconds: number;
+        };
         /** FileDiffOut */
         FileDiffOut: {
             /** Path */
@@ -2920,6 +3183,35 @@ export interface components {
              * @description Where its terminal is listed. Default: the first project.
              */
             project?: string | null;
+        };
+        /** InvocationOut */
+        InvocationOut: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /** Run Id */
+            run_id: string;
+            /** Task Id */
+            task_id: string | null;
+            /** Cli */
+            cli: string;
+            /** Model */
+            model: string | null;
+            /** Definition Hash */
+            definition_hash: string;
+            /**
+             * Started At
+             * Format: date-time
+             */
+            started_at: string;
+            /** Finished At */
+            finished_at: string | null;
+            /** Report */
+            report: string | null;
+            rating: components["schemas"]["Rating"] | null;
+            /** Rated By */
+            rated_by: string | null;
         };
         /** IssuedToken */
         IssuedToken: {
@@ -3374,6 +3666,28 @@ export interface components {
             /** Install Command */
             install_command: string | null;
         };
+        /** Metric */
+        Metric: {
+            /** Name */
+            name: string;
+            /** Cli */
+            cli: string;
+            /** Model */
+            model: string | null;
+            /** Definition Hash */
+            definition_hash: string;
+            /** Invocations */
+            invocations: number;
+            /** Rated */
+            rated: number;
+            /** Pending */
+            pending: number;
+            /**
+             * Rework
+             * @description Of the rated ones.
+             */
+            rework: number;
+        };
         /** ModelChoice */
         ModelChoice: {
             /** Agent */
@@ -3480,6 +3794,19 @@ export interface components {
             /** Text */
             text: string;
         };
+        /** NewOrchestration */
+        NewOrchestration: {
+            /** Agent */
+            agent?: string | null;
+            /**
+             * Phases
+             * @description A phase that is left out runs on the coordinator's model.
+             * @default {}
+             */
+            phases?: {
+                [key: string]: components["schemas"]["PhaseChoice"];
+            };
+        };
         /** NewProject */
         NewProject: {
             /**
@@ -3537,6 +3864,10 @@ export interface components {
             /** @default total */
             period?: components["schemas"]["Period"];
         };
+        /** NewRating */
+        NewRating: {
+            rating: components["schemas"]["Rating"];
+        };
         /** NewRepair */
         NewRepair: {
             /**
@@ -3546,6 +3877,30 @@ export interface components {
              * @enum {string}
              */
             by?: "agent" | "conflict-run";
+        };
+        /** NewSubagent */
+        NewSubagent: {
+            /** Description */
+            description?: string | null;
+            /** Prompt */
+            prompt?: string | null;
+            /** Enabled */
+            enabled?: boolean | null;
+            policy?: components["schemas"]["Policy"] | null;
+            /** Runtime */
+            runtime?: ("any" | "claude" | "codex") | null;
+            /** Tools */
+            tools?: string[] | null;
+            /** Mentions */
+            mentions?: string[] | null;
+            /** Model */
+            model?: string | null;
+            /** Effort */
+            effort?: string | null;
+            /** Max Turns */
+            max_turns?: number | null;
+            /** Name */
+            name: string;
         };
         /**
          * NewSubscription
@@ -3742,6 +4097,16 @@ export interface components {
             /** @description What choosing it does. */
             action: components["schemas"]["Action"] | null;
         };
+        /** OrchestrationOut */
+        OrchestrationOut: {
+            flow: components["schemas"]["Flow"];
+            /** Agent */
+            agent: string;
+            /** Enabled */
+            enabled: boolean;
+            /** Phases */
+            phases: components["schemas"]["dalang__features__subagents__schemas__PhaseOut"][];
+        };
         /**
          * Orphan
          * @description A folder among the worktrees that no task owns. A clean-up never takes it.
@@ -3853,11 +4218,12 @@ export interface components {
          * @enum {string}
          */
         PermissionMode: "ask" | "edits" | "bypass";
-        /** PhaseOut */
-        PhaseOut: {
-            /** Name */
-            name: string;
-            state: components["schemas"]["PhaseState"];
+        /** PhaseChoice */
+        PhaseChoice: {
+            /** Model */
+            model?: string | null;
+            /** Effort */
+            effort?: string | null;
         };
         /** PhaseReport */
         PhaseReport: {
@@ -3940,6 +4306,11 @@ export interface components {
              */
             next: string[];
         };
+        /**
+         * Policy
+         * @enum {string}
+         */
+        Policy: "shared" | "read-only" | "isolated-worktree";
         /**
          * PolicyChange
          * @description A field that is left out stays; null returns it to what is inherited.
@@ -4276,6 +4647,11 @@ export interface components {
              */
             comparison: string | null;
         };
+        /**
+         * Rating
+         * @enum {string}
+         */
+        Rating: "useful" | "rework";
         /**
          * Reason
          * @enum {string}
@@ -4705,6 +5081,95 @@ export interface components {
                 [key: string]: number;
             };
         };
+        /**
+         * SubagentChange
+         * @description A field that is left out stays as it is, and is not checked. Null resets one.
+         */
+        SubagentChange: {
+            /** Description */
+            description?: string | null;
+            /** Prompt */
+            prompt?: string | null;
+            /** Enabled */
+            enabled?: boolean | null;
+            policy?: components["schemas"]["Policy"] | null;
+            /** Runtime */
+            runtime?: ("any" | "claude" | "codex") | null;
+            /** Tools */
+            tools?: string[] | null;
+            /** Mentions */
+            mentions?: string[] | null;
+            /** Model */
+            model?: string | null;
+            /** Effort */
+            effort?: string | null;
+            /** Max Turns */
+            max_turns?: number | null;
+        };
+        /** SubagentOut */
+        SubagentOut: {
+            /**
+             * Description
+             * @description What its parent reads to decide when to use it.
+             */
+            description: string;
+            /** Prompt */
+            prompt: string;
+            /**
+             * Enabled
+             * @default true
+             */
+            enabled: boolean;
+            /** @default shared */
+            policy: components["schemas"]["Policy"];
+            /**
+             * Runtime
+             * @default any
+             * @enum {string}
+             */
+            runtime: "any" | "claude" | "codex";
+            /**
+             * Tools
+             * @description Null: the default set. Empty: none. `["*"]`: all.
+             */
+            tools: string[] | null;
+            /**
+             * Mentions
+             * @description The subagents that it may delegate to.
+             * @default []
+             */
+            mentions: string[];
+            /** Model */
+            model: string | null;
+            /** Effort */
+            effort: string | null;
+            /** Max Turns */
+            max_turns: number | null;
+            /** Name */
+            name: string;
+            /** Project Id */
+            project_id: string | null;
+            /**
+             * Origin
+             * @description `edited` is a built-in one with changes.
+             * @enum {string}
+             */
+            origin: "built-in" | "edited" | "global" | "project";
+            /**
+             * Shadows
+             * @description It stands in for a global one of its name.
+             */
+            shadows: boolean;
+            /** Definition Hash */
+            definition_hash: string;
+            /**
+             * Unavailable
+             * @description By CLI: why its runs do not get this one.
+             */
+            unavailable: {
+                [key: string]: string;
+            };
+        };
         /** TaskChange */
         TaskChange: {
             /** Agent */
@@ -4779,7 +5244,7 @@ export interface components {
             /** Effort */
             effort: string | null;
             /** Phases */
-            phases: components["schemas"]["PhaseOut"][];
+            phases: components["schemas"]["dalang__features__tasks__schemas__PhaseOut"][];
             /** Base Branch */
             base_branch: string | null;
             /** Base Commit */
@@ -4877,7 +5342,7 @@ export interface components {
             /** Effort */
             effort: string | null;
             /** Phases */
-            phases: components["schemas"]["PhaseOut"][];
+            phases: components["schemas"]["dalang__features__tasks__schemas__PhaseOut"][];
             /** Base Branch */
             base_branch: string | null;
             /** Base Commit */
@@ -5127,6 +5592,21 @@ export interface components {
              * @description No snapshot can hold all of it, so only archiving removes it.
              */
             can_archive: boolean;
+        };
+        /** PhaseOut */
+        dalang__features__subagents__schemas__PhaseOut: {
+            /** Phase */
+            phase: string;
+            /** Model */
+            model: string | null;
+            /** Effort */
+            effort: string | null;
+        };
+        /** PhaseOut */
+        dalang__features__tasks__schemas__PhaseOut: {
+            /** Name */
+            name: string;
+            state: components["schemas"]["PhaseState"];
         };
     };
     responses: never;
@@ -10083,6 +10563,594 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Ranking"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_subagents: {
+        parameters: {
+            query?: {
+                project?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SubagentOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    add_subagent: {
+        parameters: {
+            query?: {
+                project?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewSubagent"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SubagentOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_subagent: {
+        parameters: {
+            query?: {
+                project?: string | null;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SubagentOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    remove_subagent: {
+        parameters: {
+            query?: {
+                project?: string | null;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    change_subagent: {
+        parameters: {
+            query?: {
+                project?: string | null;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SubagentChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SubagentOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_subagent_catalog: {
+        parameters: {
+            query?: {
+                project?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Catalog"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_subagent_metrics: {
+        parameters: {
+            query?: {
+                name?: string | null;
+                project?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Metric"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_invocations: {
+        parameters: {
+            query?: {
+                name?: string | null;
+                project?: string | null;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InvocationOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    rate_invocation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                invocation_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewRating"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InvocationOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_eval_cases: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EvalCase"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    run_eval_case: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                case_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["EvalRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EvalResult"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_orchestrations: {
+        parameters: {
+            query?: {
+                agent?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OrchestrationOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    put_orchestration: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                flow: components["schemas"]["Flow"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewOrchestration"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OrchestrationOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    delete_orchestration: {
+        parameters: {
+            query?: {
+                agent?: string | null;
+            };
+            header?: never;
+            path: {
+                flow: components["schemas"]["Flow"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OrchestrationOut"];
                 };
             };
             /** @description Client Error */
