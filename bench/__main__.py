@@ -5,7 +5,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from bench import page, terminal
+from bench import backlog, landing, page, terminal
 from bench.drill.drill import configure_stand_ins
 from bench.grid import grid
 from bench.measures import MEASURES
@@ -15,7 +15,14 @@ from tests.support.server import Server
 def main(names: list[str]) -> None:
     known = {
         measure.__name__: measure
-        for measure in (*MEASURES, *terminal.MEASURES, grid, *page.MEASURES)
+        for measure in (
+            *MEASURES,
+            *backlog.MEASURES,
+            *landing.MEASURES,
+            *terminal.MEASURES,
+            grid,
+            *page.MEASURES,
+        )
     }
     if unknown := set(names) - set(known):
         sys.exit(f"No measure is called {', '.join(unknown)}. Choose from: {', '.join(known)}.")

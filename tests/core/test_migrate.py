@@ -13,7 +13,7 @@ import dalang.server.features  # noqa: F401 - registers every table
 from dalang.core.database import open_engine
 from dalang.core.home import Home
 from dalang.core.migrate import MIGRATIONS, UnusableDatabase, migrate
-from dalang.core.tables import Base
+from dalang.core.tables import Base, has_model
 
 NEXT_MIGRATION = """
 import sqlalchemy as sa
@@ -48,7 +48,8 @@ def query(database, sql):
 
 def test_the_migrations_build_what_the_models_describe(home):
     with open_engine(home.database, writable=False).connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
+        context = MigrationContext.configure(connection, opts={"include_name": has_model})
+        assert compare_metadata(context, Base.metadata) == []
     migrate(home, datetime.now(UTC))
     assert not any(home.backups.iterdir())
 

@@ -45,6 +45,7 @@ def open_engine(path: Path, *, writable: bool, foreign_keys: bool = True) -> sa.
             connection.execute(f"PRAGMA foreign_keys = {int(foreign_keys)}")
         else:
             connection.execute("PRAGMA query_only = ON")
+            connection.execute("PRAGMA cache_size = -16000")  # KiB: the index of a long list
         connection.create_function("casefold", 1, str.casefold, deterministic=True)
 
     @sa.event.listens_for(engine, "begin")

@@ -6,7 +6,8 @@ from enum import Enum
 from typing import Any, ClassVar, TypeVar
 
 import sqlalchemy as sa
-from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column
+from sqlalchemy.orm import DeclarativeBase, InstrumentedAttribute, Mapped, Session, mapped_column
+from sqlalchemy.sql.operators import custom_op
 
 from dalang.core.errors import Conflict, NotFound
 
@@ -59,6 +60,7 @@ class Identified(Base):
     id: Mapped[str] = mapped_column(primary_key=True, default=new_id, sort_order=-1)
 
 
+T = TypeVar("T")
 R = TypeVar("R", bound=Identified)
 
 
@@ -77,3 +79,13 @@ def find(session: Session, model: type[R], prefix: str, *where: sa.ColumnElement
             code="ambiguous_id",
         )
     return rows[0]
+
+
+def has_model(name: str | None, kind: str, _parents: object) -> bool:
+    """For Alembic: full-text tables are written by hand, and SQLite adds more beside each."""
+    return not (kind == "table" and (name or "").startswith("fts_"))
+
+
+def unindexed(column: InstrumentedAttribute[T] | sa.ColumnElement[T]) -> sa.ColumnElement[T]:
+    """The column, in a form for which SQLite picks no index, so that it takes a better one."""
+    return sa.UnaryExpression(column.expression, operator=custom_op("+"), type_=column.type)

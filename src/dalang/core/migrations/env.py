@@ -2,7 +2,7 @@
 
 from alembic import context
 
-from dalang.core.tables import Base, UtcDateTime
+from dalang.core.tables import Base, UtcDateTime, has_model
 
 
 def _render(kind: str, item: object, _context: object) -> str | bool:
@@ -13,6 +13,7 @@ def _render(kind: str, item: object, _context: object) -> str | bool:
 context.configure(
     connection=context.config.attributes["connection"],
     target_metadata=Base.metadata,
+    include_name=has_model,
     render_as_batch=True,
     render_item=_render,  # type: ignore[arg-type]
 )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import sqlalchemy as sa
-from sqlalchemy.orm import aliased
+from sqlalchemy.orm import selectinload
 
 from dalang.core.actors import Actor, Capability
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
@@ -16,7 +16,8 @@ from dalang.features.scheduler.points import TASK_HOLDS
 from dalang.features.scheduler.schemas import QueuedTask
 from dalang.features.scheduler.settings import AutopilotSettings
 from dalang.features.tasks.dependencies import unfinished
-from dalang.features.tasks.models import Dependency, Priority, Stage, Task
+from dalang.features.tasks.models import Priority, Stage, Task
+from dalang.features.tasks.views import AWAITS_ANOTHER
 from dalang.features.worktrees.models import Worktree
 
 _MOST_URGENT_FIRST = tuple(reversed(Priority))
@@ -45,7 +46,7 @@ def _no_place(uow: UnitOfWork, project: Project, load: Load) -> str | None:
         Worktree.project_id == project.id,
         Task.stage == Stage.DONE,
         Task.deleted_at.is_(None),
-        sa.func.coalesce(Task.landing["state"].as_string(), "") != "landed",
+        Task.landing_state != "landed",
     )
     if 0 < settings.max_unlanded <= (uow.session.scalar(unlanded) or 0):
         return f"{settings.max_unlanded} done tasks wait to be landed (autopilot.max_unlanded)."
@@ -69,16 +70,12 @@ def next_task(uow: UnitOfWork) -> Task | None:
 
 
 def _head(uow: UnitOfWork, project: Project, priority: Priority, load: Load) -> Iterator[Task]:
-    needed = aliased(Task)
-    waits_for_another = sa.exists().where(
-        Dependency.task_id == Task.id, Dependency.needs_id == needed.id, needed.stage != Stage.DONE
-    )
     query = sa.select(Task).where(
         Task.project_id == project.id,
         _IN_BACKLOG,
         Task.priority == priority,
         Task.approved,
-        ~waits_for_another,
+        ~AWAITS_ANOTHER,
         ~sa.exists().where(Refusal.task_id == Task.id, Refusal.retry_at > uow.now),
     )
     if agents := held_agents(uow, load):
@@ -114,9 +111,7 @@ def list_queue(
             or "It is about to start."
         )
 
-    urgency = sa.case(*((Task.priority == p, rank) for rank, p in enumerate(_MOST_URGENT_FIRST)))
-    query = sa.select(Task).where(Task.project_id.in_(no_place), _IN_BACKLOG)
-    return uow.page(query.order_by(urgency, Task.created_at), paging).map(
+    return _in_order(uow, list(no_place), paging).map(
         lambda task: QueuedTask(
             id=task.id,
             project_id=task.project_id,
@@ -125,3 +120,16 @@ def list_queue(
             reason=reason(task),
         )
     )
+
+
+def _in_order(uow: UnitOfWork, projects: list[str], paging: Paging) -> Page[Task]:
+    """One priority at a time, which the index has in order."""
+    tasks: list[Task] = []
+    total = 0
+    for priority in _MOST_URGENT_FIRST:
+        waiting = (Task.project_id.in_(projects), _IN_BACKLOG, Task.priority == priority)
+        query = sa.select(Task).where(*waiting).options(selectinload(Task.needs))
+        rest = query.offset(max(paging.offset - total, 0)).limit(paging.limit - len(tasks))
+        tasks += uow.session.scalars(rest.order_by(Task.created_at))
+        total += uow.session.scalar(sa.select(sa.func.count()).where(*waiting)) or 0
+    return Page(tasks, total)

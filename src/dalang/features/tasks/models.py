@@ -3,7 +3,7 @@ from enum import StrEnum
 from typing import Any
 
 from sqlalchemy import ForeignKey, Index, false
-from sqlalchemy.orm import Mapped, mapped_column, relationship
+from sqlalchemy.orm import Mapped, mapped_column, relationship, validates
 
 from dalang.core.events import Subjects
 from dalang.core.tables import Base, Identified
@@ -85,6 +85,9 @@ PRIORITY_OF = {
 }
 
 
+_FILTERED = ("project_id", "stage", "attempt_of", "landing_state", "flow", "started_at", "id")
+
+
 class Dependency(Base):
     __tablename__ = "dependencies"
 
@@ -94,7 +97,20 @@ class Dependency(Base):
 
 class Task(Identified):
     __tablename__ = "tasks"
-    __table_args__ = (Index("ix_tasks_backlog", "project_id", "stage", "priority", "created_at"),)
+    # Each holds all that its query reads, so that no long row is fetched only to be counted.
+    __table_args__ = (
+        Index(
+            "ix_tasks_backlog",
+            "project_id",
+            "stage",
+            "priority",
+            "created_at",
+            "deleted_at",
+            "started_at",
+        ),
+        Index("ix_tasks_newest", "deleted_at", "created_at", *_FILTERED),
+        Index("ix_tasks_found", "search_row", "deleted_at", "created_at", *_FILTERED),
+    )
 
     project_id: Mapped[str] = project_key()
     title: Mapped[str]
@@ -102,6 +118,8 @@ class Task(Identified):
     payload: Mapped[dict[str, str]]
     priority: Mapped[Priority]
     author: Mapped[str]
+    #: Its row in the index of `search`.
+    search_row: Mapped[int | None]
     #: Its text is from someone who may start runs, so it may be started unattended.
     approved: Mapped[bool] = mapped_column(default=False)
     agent: Mapped[str | None]
@@ -138,6 +156,8 @@ class Task(Identified):
     problem: Mapped[str | None]
     #: The merge queue's summary of the latest landing.
     landing: Mapped[dict[str, Any] | None]
+    #: Its state once more, where an index can hold it.
+    landing_state: Mapped[str] = mapped_column(default="none", server_default="none")
     #: The task of which this is one attempt among several. Lists and automation leave it alone.
     attempt_of: Mapped[str | None] = mapped_column(index=True)
     #: A summary of its attempts, which do its work in place of a run.
@@ -163,6 +183,11 @@ class Task(Identified):
         secondaryjoin=lambda: Task.id == Dependency.needs_id,
         order_by=lambda: Task.created_at,
     )
+
+    @validates("landing")
+    def _note_state(self, _name: str, landing: dict[str, Any] | None) -> dict[str, Any] | None:
+        self.landing_state = landing["state"] if landing else "none"
+        return landing
 
     @property
     def after(self) -> list[str]:

@@ -12,6 +12,7 @@ from dalang.features.tasks import (
     converting,
     dependencies,
     finishing,
+    graph,
     reporting,
     review,
     service,
@@ -51,6 +52,14 @@ async def list_tasks(
 ) -> list[TaskOut]:
     """Newest first."""
     return listed(response, await app.db.read(views.list_tasks, actor, wanted))
+
+
+@router.get("/task-graph")
+async def get_task_graph(
+    app: CurrentApp, actor: CurrentActor, project: str | None = None, finished: bool = False
+) -> graph.Graph:
+    """The tasks that come after others, with those others. `finished` adds the done ones."""
+    return await app.db.read(graph.read_graph, actor, project, finished)
 
 
 @router.post("/tasks", status_code=201)

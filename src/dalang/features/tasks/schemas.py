@@ -126,10 +126,11 @@ class TaskFilter(Input):
     flow: Flow | None = None
     landing: list[LandingState | Literal["none"]] = Field(default=[])
     q: Annotated[str, Field(max_length=200), TEXT] | None = Field(
-        None, description="Words of the title or body, or the start of the id."
+        None, description="Words, or parts of words, of the title, text or id."
     )
     deleted: bool = False
     attempts: bool = Field(False, description="Also those that are attempts at another task.")
+    startable: bool = Field(False, description="In the backlog, after no task that is not done.")
     created_from: date | None = Field(
         None, description="This and the next three are inclusive days in the server's time zone."
     )

@@ -31,7 +31,8 @@ class ConfirmationNeeded(Conflict):
     code = "confirmation_needed"
 
 
-def create_task(uow: UnitOfWork, actor: Actor, new: NewTask, task_id: str | None = None) -> Task:
+def draft_task(uow: UnitOfWork, actor: Actor, new: NewTask, task_id: str | None = None) -> Task:
+    """Checked, but not stored."""
     actor.require(Capability.TASKS_WRITE)
     task = Task(
         id=task_id or new_id(),
@@ -44,7 +45,11 @@ def create_task(uow: UnitOfWork, actor: Actor, new: NewTask, task_id: str | None
     )
     _apply(uow, actor, task, new)
     task.approved = actor.can(Capability.RUNS_SPAWN)
-    uow.add(task)
+    return task
+
+
+def create_task(uow: UnitOfWork, actor: Actor, new: NewTask, task_id: str | None = None) -> Task:
+    task = uow.add(draft_task(uow, actor, new, task_id))
     if new.after:
         set_dependencies(uow, task, new.after)
     uow.record(TaskCreated(title=task.title, **task.subjects()), actor)

@@ -36,9 +36,7 @@ async def add_task(app: App, actor: Actor, new: NewTask) -> TaskDetail:
     checked = None
     if new.start:
         actor.require(Capability.RUNS_SPAWN)
-        project = await app.db.read(get_project, new.project)
-        needed = await app.db.read(dependencies.resolve, project.id, new.after or [])
-        checked = await _check(app, project, new.agent, new.base_branch, needed)
+        checked = await check_new(app, new)
 
     def add(uow: UnitOfWork) -> TaskDetail:
         task = service.create_task(uow, actor, new)
@@ -63,6 +61,12 @@ async def start_task(app: App, actor: Actor, task_id: str, how: Start) -> TaskDe
         return detail(uow, row)
 
     return await app.db.write(start)
+
+
+async def check_new(app: App, new: NewTask) -> Checked:
+    project = await app.db.read(get_project, new.project)
+    needed = await app.db.read(dependencies.resolve, project.id, new.after or [])
+    return await _check(app, project, new.agent, new.base_branch, needed)
 
 
 async def check_start(

@@ -8,14 +8,22 @@ import sqlalchemy as sa
 from dalang.core.actors import Actor, Capability
 from dalang.core.errors import NotFound
 from dalang.core.events import EventRow, LoggedEvent
-from dalang.core.tables import find
+from dalang.core.tables import find, unindexed
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.features.projects.models import Project
 from dalang.features.projects.service import get_project
-from dalang.features.tasks.models import Task
+from dalang.features.tasks import search
+from dalang.features.tasks.models import Dependency, Stage, Task
 from dalang.features.tasks.schemas import PhaseOut, TaskDetail, TaskFilter, TaskOut
 
 V = TypeVar("V", bound=TaskOut)
+_needed = sa.table("tasks", sa.column("id"), sa.column("stage")).alias("needed")
+#: It comes after a task that is not done. Whether done work is merged, only git can say.
+AWAITS_ANOTHER = sa.exists().where(
+    Dependency.task_id == Task.id,
+    Dependency.needs_id == _needed.c.id,
+    _needed.c.stage != Stage.DONE.value,
+)
 
 
 def get_task(uow: UnitOfWork, task_id: str, *, even_deleted: bool = False) -> Task:
@@ -72,31 +80,40 @@ def _view(schema: type[V], uow: UnitOfWork, task: Task) -> V:
 
 def list_tasks(uow: UnitOfWork, actor: Actor, wanted: TaskFilter) -> Page[TaskOut]:
     actor.require(Capability.TASKS_READ)
-    projects = sa.select(Project.id).where(Project.removed_at.is_(None))
+    query = sa.select(Task.id).where(*_conditions(uow, wanted)).order_by(Task.created_at.desc())
+    paging = Paging(wanted.limit, wanted.offset)
+    if wanted.q and wanted.q.strip():
+        page = search.page_of(uow, query, wanted.q, paging)
+    else:
+        page = uow.page(query, paging)
+    return Page(list_of(uow, page.items), page.total)
+
+
+def _conditions(uow: UnitOfWork, wanted: TaskFilter) -> list[sa.ColumnElement[bool]]:
+    projects = [get_project(uow, wanted.project).id] if wanted.project else None
+    kept = sa.select(Project.id).where(Project.removed_at.is_(None))
     conditions = [
         Task.deleted_at.is_not(None) if wanted.deleted else Task.deleted_at.is_(None),
-        Task.project_id.in_([get_project(uow, wanted.project).id] if wanted.project else projects),
+        unindexed(Task.project_id).in_(projects or uow.session.scalars(kept).all()),
         *_between(Task.created_at, wanted.created_from, wanted.created_to),
         *_between(Task.started_at, wanted.started_from, wanted.started_to),
     ]
     if not wanted.attempts:
-        conditions.append(Task.attempt_of.is_(None))
+        conditions.append(unindexed(Task.attempt_of).is_(None))
     if wanted.stage:
-        conditions.append(Task.stage.in_(wanted.stage))
+        conditions.append(unindexed(Task.stage).in_(wanted.stage))
     if wanted.flow:
         conditions.append(Task.flow == wanted.flow)
     if wanted.landing:
-        state = sa.func.coalesce(Task.landing["state"].as_string(), "none")
-        conditions.append(state.in_(wanted.landing))
-    body = (Task.payload[name].as_string() for name in ("goal", "context", "finding"))
-    text = sa.func.casefold(Task.title + " " + sa.func.coalesce(*body, ""))
-    conditions += [
-        sa.or_(sa.func.instr(text, word) > 0, Task.id.startswith(word, autoescape=True))
-        for word in (wanted.q or "").casefold().split()
-    ]
-    query = sa.select(Task).where(*conditions).order_by(Task.created_at.desc())
-    page = uow.page(query, Paging(wanted.limit, wanted.offset))
-    return page.map(lambda task: _view(TaskOut, uow, task))
+        conditions.append(Task.landing_state.in_(wanted.landing))
+    if wanted.startable:
+        conditions += [unindexed(Task.stage) == Stage.BACKLOG, ~AWAITS_ANOTHER]
+    return conditions
+
+
+def list_of(uow: UnitOfWork, ids: list[str]) -> list[TaskOut]:
+    found = {task.id: task for task in uow.session.scalars(sa.select(Task).where(Task.id.in_(ids)))}
+    return [_view(TaskOut, uow, found[task_id]) for task_id in ids]
 
 
 def _between(

@@ -889,6 +889,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/task-graph": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Task Graph
+         * @description The tasks that come after others, with those others. `finished` adds the done ones.
+         */
+        get: operations["get_task_graph"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/tasks/{task_id}": {
         parameters: {
             query?: never;
@@ -2018,6 +2038,106 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/cron": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Cron Jobs */
+        get: operations["list_cron_jobs"];
+        put?: never;
+        /** Add Cron Job */
+        post: operations["add_cron_job"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/cron/{job_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Delete Cron Job */
+        delete: operations["delete_cron_job"];
+        options?: never;
+        head?: never;
+        /** Change Cron Job */
+        patch: operations["change_cron_job"];
+        trace?: never;
+    };
+    "/api/cron/{job_id}/firings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Cron Firings
+         * @description Newest first.
+         */
+        get: operations["list_cron_firings"];
+        put?: never;
+        /**
+         * Fire Cron Job
+         * @description Fire it now, as if it were due.
+         */
+        post: operations["fire_cron_job"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/summary": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Summary
+         * @description What landed in the last hours, what that time cost, and what needs a person now.
+         */
+        get: operations["get_summary"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/import": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Import Tasks
+         * @description Add every task of a file, or none if a row is refused.
+         */
+        post: operations["import_tasks"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/storage": {
         parameters: {
             query?: never;
@@ -2667,6 +2787,30 @@ export interface components {
             /** Spent */
             spent: number;
         };
+        /** Call */
+        Call: {
+            /**
+             * Need
+             * @enum {string}
+             */
+            need: "question" | "failed" | "idle" | "paused" | "refused" | "review";
+            /** Project Id */
+            project_id: string;
+            /** Task Id */
+            task_id: string | null;
+            /** Run Id */
+            run_id: string | null;
+            /** Title */
+            title: string;
+            /** Detail */
+            detail: string;
+            /**
+             * Holds Up
+             * @description Tasks that come after it, directly or not, and cannot start.
+             * @default 0
+             */
+            holds_up: number;
+        };
         /**
          * Capability
          * @enum {string}
@@ -2841,6 +2985,76 @@ export interface components {
              */
             unpriced_tokens: number;
         };
+        /** CronChange */
+        CronChange: {
+            /** Agent */
+            agent?: string | null;
+            /**
+             * Model
+             * @description Any name that the agent's CLI takes. Default: that of `[agents.NAME]`, else the CLI's.
+             */
+            model?: string | null;
+            /**
+             * Effort
+             * @description One that the model does not offer becomes the nearest that it does.
+             */
+            effort?: string | null;
+            /** Title */
+            title?: string | null;
+            /**
+             * Schedule
+             * @description A time of day such as `02:30`, or five cron fields.
+             */
+            schedule?: string | null;
+            /**
+             * Timezone
+             * @description Default: the server's.
+             */
+            timezone?: string | null;
+            /** Body */
+            body?: string | null;
+            flow?: components["schemas"]["Flow"] | null;
+            /**
+             * Land
+             * @description Queue each task when its agent finishes it. This needs `verify`.
+             */
+            land?: boolean | null;
+            /** Enabled */
+            enabled?: boolean | null;
+        };
+        /** CronOut */
+        CronOut: {
+            /** Id */
+            id: string;
+            /** Project Id */
+            project_id: string;
+            /** Title */
+            title: string;
+            /** Schedule */
+            schedule: string;
+            /** Timezone */
+            timezone: string;
+            /**
+             * Body
+             * @default
+             */
+            body: string;
+            /** @default quick */
+            flow: components["schemas"]["Flow"];
+            /** Agent */
+            agent: string | null;
+            /** Model */
+            model: string | null;
+            /** Effort */
+            effort: string | null;
+            /** Land */
+            land: boolean;
+            /** Enabled */
+            enabled: boolean;
+            /** Next At */
+            next_at: string | null;
+            last: components["schemas"]["FiringOut"] | null;
+        };
         /** DecisionOut */
         DecisionOut: {
             /** Id */
@@ -2935,6 +3149,13 @@ export interface components {
              */
             total_files: number;
         };
+        /** Edge */
+        Edge: {
+            /** Task Id */
+            task_id: string;
+            /** Needs Id */
+            needs_id: string;
+        };
         /** ErrorBody */
         ErrorBody: {
             error: components["schemas"]["ErrorDetail"];
@@ -3020,6 +3241,28 @@ export interface components {
              */
             notice: string | null;
         };
+        /** FiringOut */
+        FiringOut: {
+            /** Id */
+            id: string;
+            /** Job Id */
+            job_id: string;
+            /**
+             * Due At
+             * Format: date-time
+             */
+            due_at: string;
+            state: components["schemas"]["FiringState"];
+            /** Note */
+            note: string | null;
+            /** Task Id */
+            task_id: string | null;
+        };
+        /**
+         * FiringState
+         * @enum {string}
+         */
+        FiringState: "waiting" | "started" | "skipped" | "failed";
         /** FirstAdmin */
         FirstAdmin: {
             /** Email */
@@ -3084,6 +3327,21 @@ export interface components {
          * @enum {string}
          */
         GoalState: "open" | "checking" | "sent_back" | "interrupted" | "asking" | "met" | "waived";
+        /** Graph */
+        Graph: {
+            /**
+             * Tasks
+             * @description Oldest first.
+             */
+            tasks: components["schemas"]["TaskOut"][];
+            /** Edges */
+            edges: components["schemas"]["Edge"][];
+            /**
+             * Total Edges
+             * @description More than `edges` holds when the graph was cut. The oldest tasks' are kept.
+             */
+            total_edges: number;
+        };
         /** Grid */
         Grid: {
             /** Id */
@@ -3174,6 +3432,54 @@ export interface components {
             /** Format */
             format: string;
         };
+        /** ImportOut */
+        ImportOut: {
+            /** Rows */
+            rows: components["schemas"]["ImportedRow"][];
+            /** Notes */
+            notes: string[];
+            /**
+             * Added
+             * @description 0 for a preview.
+             */
+            added: number;
+        };
+        /** ImportedRow */
+        ImportedRow: {
+            /** Line */
+            line: number;
+            /** Title */
+            title: string;
+            /**
+             * Action
+             * @enum {string}
+             */
+            action: "add" | "skip" | "refuse";
+            /**
+             * Note
+             * @description Why it is skipped or refused.
+             */
+            note: string | null;
+            /**
+             * Body
+             * @default
+             */
+            body: string;
+            /** @default quick */
+            flow: components["schemas"]["Flow"];
+            /** @default medium */
+            priority: components["schemas"]["Priority"];
+            /** Agent */
+            agent: string | null;
+            /**
+             * After
+             * @description The titles of the tasks that it comes after.
+             * @default []
+             */
+            after: string[];
+            /** Task Id */
+            task_id: string | null;
+        };
         /** Installation */
         Installation: {
             /** Agent */
@@ -3256,6 +3562,26 @@ export interface components {
              * @description Made by the caller and sent with every retry, so that they are all one question.
              */
             key?: string;
+        };
+        /** Landed */
+        Landed: {
+            /** Task Id */
+            task_id: string;
+            /** Project Id */
+            project_id: string;
+            /** Title */
+            title: string;
+            /** Commit */
+            commit: string | null;
+            /** Verified */
+            verified: boolean;
+            /** Flaky */
+            flaky: boolean;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
         };
         /** LandingLog */
         LandingLog: {
@@ -3771,6 +4097,59 @@ export interface components {
              * @description The line as the reviewer saw it; of a longer line, its start.
              */
             quote: string;
+        };
+        /** NewCron */
+        NewCron: {
+            /** Agent */
+            agent?: string | null;
+            /**
+             * Model
+             * @description Any name that the agent's CLI takes. Default: that of `[agents.NAME]`, else the CLI's.
+             */
+            model?: string | null;
+            /**
+             * Effort
+             * @description One that the model does not offer becomes the nearest that it does.
+             */
+            effort?: string | null;
+            /** Title */
+            title: string;
+            /**
+             * Schedule
+             * @description A time of day such as `02:30`, or five cron fields.
+             */
+            schedule: string;
+            /**
+             * Timezone
+             * @description Default: the server's.
+             */
+            timezone?: string | null;
+            /** Body */
+            body?: string | null;
+            flow?: components["schemas"]["Flow"] | null;
+            /**
+             * Land
+             * @description Queue each task when its agent finishes it. This needs `verify`.
+             */
+            land?: boolean | null;
+            /** Enabled */
+            enabled?: boolean | null;
+            /** Project */
+            project: string;
+        };
+        /** NewImport */
+        NewImport: {
+            /**
+             * Content
+             * @description A Markdown checklist, or CSV with a header.
+             */
+            content: string;
+            /**
+             * Preview
+             * @description Only say what would be added.
+             * @default false
+             */
+            preview?: boolean;
         };
         /** NewLandings */
         NewLandings: {
@@ -5169,6 +5548,38 @@ export interface components {
             unavailable: {
                 [key: string]: string;
             };
+        };
+        /** Summary */
+        Summary: {
+            /**
+             * Since
+             * Format: date-time
+             */
+            since: string;
+            /** Headline */
+            headline: string;
+            /**
+             * Landed
+             * @description Oldest first; the last 200.
+             */
+            landed: components["schemas"]["Landed"][];
+            /** Landed Count */
+            landed_count: number;
+            cost: components["schemas"]["Cost"];
+            /**
+             * Needs You
+             * @description As things stand now, whenever it began. 200 of each kind at most.
+             */
+            needs_you: components["schemas"]["Call"][];
+            /**
+             * Decisions
+             * @description That the lead made.
+             */
+            decisions: number;
+            /** Working */
+            working: number;
+            /** Backlog */
+            backlog: number;
         };
         /** TaskChange */
         TaskChange: {
@@ -7915,11 +8326,13 @@ export interface operations {
                 stage?: components["schemas"]["Stage"][];
                 flow?: components["schemas"]["Flow"] | null;
                 landing?: (("queued" | "verifying" | "waiting" | "landed" | "failed" | "conflict" | "reverted") | "none")[];
-                /** @description Words of the title or body, or the start of the id. */
+                /** @description Words, or parts of words, of the title, text or id. */
                 q?: string | null;
                 deleted?: boolean;
                 /** @description Also those that are attempts at another task. */
                 attempts?: boolean;
+                /** @description In the backlog, after no task that is not done. */
+                startable?: boolean;
                 /** @description This and the next three are inclusive days in the server's time zone. */
                 created_from?: string | null;
                 created_to?: string | null;
@@ -7983,6 +8396,47 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["TaskDetail"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_task_graph: {
+        parameters: {
+            query?: {
+                project?: string | null;
+                finished?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Graph"];
                 };
             };
             /** @description Client Error */
@@ -11151,6 +11605,342 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["OrchestrationOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_cron_jobs: {
+        parameters: {
+            query?: {
+                project?: string | null;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CronOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    add_cron_job: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewCron"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CronOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    delete_cron_job: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                job_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CronOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    change_cron_job: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                job_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CronChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CronOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_cron_firings: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                job_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FiringOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    fire_cron_job: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                job_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FiringOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_summary: {
+        parameters: {
+            query?: {
+                project?: string | null;
+                hours?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Summary"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    import_tasks: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewImport"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportOut"];
                 };
             };
             /** @description Client Error */

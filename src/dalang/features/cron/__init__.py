@@ -1,0 +1,1 @@
+"""Tasks that start at set times."""

@@ -1,0 +1,61 @@
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from dalang.core.validation import ANY_CASE, ONE_LINE, Output
+from dalang.features.cron.models import FiringState
+from dalang.features.cron.schedule import checked_schedule, checked_zone
+from dalang.features.runs.choices import ModelChoice
+from dalang.features.tasks.models import Flow
+from dalang.features.tasks.schemas import Prose, Title
+
+Schedule = Annotated[str, Field(max_length=200), ONE_LINE, AfterValidator(checked_schedule)]
+Zone = Annotated[str, Field(max_length=100), ONE_LINE, AfterValidator(checked_zone)]
+#: What a job hands on to each of its tasks.
+TASK_FIELDS = {"body", "flow", "agent", "model", "effort"}
+
+
+class CronChange(ModelChoice):
+    title: Title | None = None
+    schedule: Schedule | None = None
+    """A time of day such as `02:30`, or five cron fields."""
+    timezone: Zone | None = None
+    """Default: the server's."""
+    body: Prose | None = None
+    flow: Annotated[Flow, ANY_CASE] | None = None
+    land: bool | None = None
+    """Queue each task when its agent finishes it. This needs `verify`."""
+    enabled: bool | None = None
+
+
+class NewCron(CronChange):
+    project: Annotated[str, Field(max_length=4096), ONE_LINE]
+    title: Title
+    schedule: Schedule
+
+
+class FiringOut(Output):
+    id: str
+    job_id: str
+    due_at: datetime
+    state: FiringState
+    note: str | None
+    task_id: str | None
+
+
+class CronOut(Output):
+    id: str
+    project_id: str
+    title: str
+    schedule: str
+    timezone: str
+    body: str = ""
+    flow: Flow = Flow.QUICK
+    agent: str | None = None
+    model: str | None = None
+    effort: str | None = None
+    land: bool
+    enabled: bool
+    next_at: datetime | None
+    last: FiringOut | None

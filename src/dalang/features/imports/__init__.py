@@ -1,0 +1,1 @@
+"""Adding many tasks at once, from a Markdown checklist or a CSV file."""

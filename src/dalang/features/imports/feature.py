@@ -1,0 +1,10 @@
+from dalang.core.http import BODY_LIMITS, ROUTERS, BodyLimit
+from dalang.core.plugins import Feature
+from dalang.features.imports import routes
+from dalang.features.imports.schemas import LARGEST_FILE
+
+FEATURE = Feature(
+    ROUTERS.add(routes.router),
+    # JSON may spell a character with six.
+    BODY_LIMITS.add(BodyLimit("/api/projects/[^/]+/import", 6 * LARGEST_FILE)),
+)

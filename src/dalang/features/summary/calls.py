@@ -1,0 +1,85 @@
+"""Everything that waits for a person."""
+
+from collections.abc import Iterator
+
+import sqlalchemy as sa
+
+from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.questions.models import Question, QuestionState
+from dalang.features.runs.models import Run, RunStatus
+from dalang.features.summary.schemas import Call, Need
+from dalang.features.tasks.models import Dependency, Stage, Task
+from dalang.features.usage.models import Brake, LimitedRun
+from dalang.features.worktrees.models import Worktree
+
+_MOST = 200
+_LONGEST_DETAIL = 300
+_AT_WORK = (RunStatus.STARTING, RunStatus.WORKING, RunStatus.WAITING)
+
+
+def list_calls(uow: UnitOfWork, projects: list[str]) -> list[Call]:
+    calls = [*_questions(uow, projects), *_stopped(uow, projects), *_unlanded(uow, projects)]
+    for call in calls:
+        call.detail = " ".join(call.detail.split())[:_LONGEST_DETAIL]
+        call.holds_up = _followers(uow, call.task_id) if call.task_id else 0
+    return sorted(calls, key=lambda call: -call.holds_up)
+
+
+def _call(need: Need, about: Task | Question, detail: str | None) -> Call:
+    return Call(
+        need=need,
+        project_id=about.project_id,
+        task_id=about.id if isinstance(about, Task) else about.task_id,
+        run_id=about.run_id,
+        title=about.title,
+        detail=detail or "",
+    )
+
+
+def _questions(uow: UnitOfWork, projects: list[str]) -> Iterator[Call]:
+    query = sa.select(Question).join(Run).where(Run.project_id.in_(projects))
+    query = query.where(Question.state == QuestionState.OPEN).order_by(Question.created_at)
+    for question in uow.session.scalars(query.limit(_MOST)):
+        yield _call("question", question, question.text)
+
+
+def _tasks(projects: list[str], *stages: Stage) -> sa.Select[Task]:
+    mine = (Task.project_id.in_(projects), Task.deleted_at.is_(None), Task.attempt_of.is_(None))
+    return sa.select(Task).where(*mine, Task.stage.in_(stages)).limit(_MOST)
+
+
+def _stopped(uow: UnitOfWork, projects: list[str]) -> Iterator[Call]:
+    for task in uow.session.scalars(_tasks(projects, Stage.PLANNING, Stage.EXECUTING)):
+        run = task.run
+        if task.problem:
+            yield _call("failed", task, task.problem)
+        elif run is None or task.finish_request:
+            continue
+        elif brake := uow.session.get(Brake, run.id):
+            yield _call("paused", task, brake.reason)
+        elif run.status in (RunStatus.FAILED, RunStatus.EXITED):
+            yield _call("failed", task, run.detail or "Its run ended unfinished.")
+        elif run.status is RunStatus.IDLE and not uow.session.get(LimitedRun, run.id):
+            yield _call("idle", task, run.detail or run.last_message)
+
+
+def _unlanded(uow: UnitOfWork, projects: list[str]) -> Iterator[Call]:
+    on_disk = sa.select(Worktree.task_id).where(Worktree.on_disk)
+    for task in uow.session.scalars(_tasks(projects, Stage.DONE).where(Task.id.in_(on_disk))):
+        landing = task.landing
+        if task.finish_request or (task.run and task.run.status in _AT_WORK):
+            continue
+        if landing is None:
+            yield _call("review", task, task.problem or "It is done, and waits to be landed.")
+        elif landing["state"] in ("waiting", "failed", "conflict") and not landing.get("repairing"):
+            yield _call("refused", task, landing["reason"])
+
+
+def _followers(uow: UnitOfWork, task_id: str) -> int:
+    def waiting_for(needed: sa.ColumnElement[str] | str) -> sa.Select[str]:
+        unstarted = sa.and_(Task.id == Dependency.task_id, Task.stage == Stage.BACKLOG)
+        return sa.select(Dependency.task_id).where(Dependency.needs_id == needed, unstarted)
+
+    following = waiting_for(task_id).cte(recursive=True)
+    following = following.union(waiting_for(following.c.task_id))
+    return uow.session.scalar(sa.select(sa.func.count()).select_from(following)) or 0

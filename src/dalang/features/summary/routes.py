@@ -1,0 +1,22 @@
+from datetime import timedelta
+from typing import Annotated
+
+from fastapi import Query
+
+from dalang.core.http import CurrentActor, CurrentApp
+from dalang.core.routing import Router
+from dalang.features.summary import service
+from dalang.features.summary.schemas import Summary
+
+router = Router(tags=["autopilot"])
+
+
+@router.get("/summary")
+async def get_summary(
+    app: CurrentApp,
+    actor: CurrentActor,
+    project: str | None = None,
+    hours: Annotated[float, Query(gt=0, le=24 * 366)] = 24,
+) -> Summary:
+    """What landed in the last hours, what that time cost, and what needs a person now."""
+    return await app.db.read(service.summarise, actor, project, timedelta(hours=hours))
