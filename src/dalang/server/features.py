@@ -13,6 +13,7 @@ _NAMES = (
     "notifications",
     "projects",
     "prompts",
+    "markdown",
     "worktrees",
     "runs",
     "messages",

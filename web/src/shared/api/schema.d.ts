@@ -400,6 +400,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/markdown": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Render Markdown
+         * @description Any Markdown as HTML that is safe to show. Nothing is stored.
+         */
+        post: operations["render_markdown"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/agents": {
         parameters: {
             query?: never;
@@ -3913,6 +3933,16 @@ export interface components {
              */
             ids?: string[] | null;
         };
+        /** Markdown */
+        Markdown: {
+            /** Text */
+            text: string;
+            /**
+             * Name
+             * @default document
+             */
+            name?: string;
+        };
         /** MessageOut */
         MessageOut: {
             /** Id */
@@ -5036,6 +5066,11 @@ export interface components {
          * @enum {string}
          */
         Reason: "change" | "turn_end" | "run_end" | "finish" | "manual" | "before_removal" | "before_rewind" | "rewind" | "fork";
+        /** Rendered */
+        Rendered: {
+            /** Html */
+            html: string;
+        };
         /**
          * Repairer
          * @enum {string}
@@ -7091,6 +7126,51 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["PromptOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    render_markdown: {
+        parameters: {
+            query?: {
+                /** @description `md` or `pdf` gives a file; any other value, the usual reply. */
+                download?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Markdown"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Rendered"];
                 };
             };
             /** @description Client Error */

@@ -1,0 +1,1 @@
+"""Untrusted Markdown as safe HTML, and as a file to download."""

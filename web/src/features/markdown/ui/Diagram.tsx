@@ -1,0 +1,24 @@
+import { useQuery } from "@tanstack/react-query";
+
+export function Diagram({ source }: { source: string }) {
+  const chosen = document.documentElement.dataset.theme;
+  const dark =
+    chosen === "system" ? matchMedia("(prefers-color-scheme: dark)").matches : chosen === "dark";
+  const { data, error } = useQuery({
+    queryKey: ["diagram", source, dark],
+    queryFn: async () => (await import("../model/diagrams")).draw(source, dark),
+  });
+  if (data) return <img className="diagram" alt={`Diagram: ${source}`} {...data} />;
+  return (
+    <figure>
+      <pre>
+        <code>{source}</code>
+      </pre>
+      {error && (
+        <figcaption className="faint">
+          This diagram could not be drawn. {error.message.split("\n")[0]?.slice(0, 200)}
+        </figcaption>
+      )}
+    </figure>
+  );
+}
