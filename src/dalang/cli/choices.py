@@ -12,7 +12,7 @@ F = TypeVar("F", bound=Callable[..., object])
 _PAYLOAD = ("done_when", "severity", "constraints")
 
 
-def _together(*options: Callable[[F], F]) -> Callable[[F], F]:
+def together(*options: Callable[[F], F]) -> Callable[[F], F]:
     def decorate(command: F) -> F:
         for option in reversed(options):
             command = option(command)
@@ -22,14 +22,14 @@ def _together(*options: Callable[[F], F]) -> Callable[[F], F]:
 
 
 def model_options(command: F) -> F:
-    return _together(
+    return together(
         click.option("--model", metavar="M", help="One of `dalang model list`, or any name."),
         click.option("--effort", metavar="E", help="How hard the model thinks, such as high."),
     )(command)
 
 
 def run_options(command: F) -> F:
-    return _together(
+    return together(
         model_options,
         click.option(
             "--method",
@@ -58,7 +58,7 @@ def flow_option(command: F) -> F:
 
 
 def payload_options(command: F) -> F:
-    return _together(
+    return together(
         click.option("--done-when", metavar="T", help="For quick and goal: it goes on until then."),
         click.option("--severity", metavar="S", help="For a bug: minor, major or critical."),
         click.option("--constraints", metavar="T", help="What the agent must keep to."),

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
@@ -13,24 +13,27 @@ from dalang.core.errors import DalangError, Forbidden, InvalidInput, TooLarge
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
-_LONGEST_INPUT = 1024 * 1024
+_MIB = 1024 * 1024
 #: For a command whose text may begin with a dash.
 FREE_TEXT = {"ignore_unknown_options": True}
 Completer = Callable[[click.Context, click.Parameter, str], list["CompletionItem"]]
 
 
+def read_text(source: BinaryIO, name: str, most_mib: int, remedy: str) -> str:
+    content = source.read(most_mib * _MIB + 1)
+    if len(content) > most_mib * _MIB:
+        raise TooLarge(f"{name} is too large: the limit is {most_mib} MiB. {remedy}")
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InvalidInput(f"{name} is not UTF-8 text. Convert it to UTF-8.") from None
+
+
 def read_stdin() -> str:
     """Standard input, without the newline that `echo` ends it with."""
-    content = sys.stdin.buffer.read(_LONGEST_INPUT + 1)
-    if len(content) > _LONGEST_INPUT:
-        raise TooLarge(
-            "Standard input is too large: the limit is 1 MiB. Shorten the text, or put it in a "
-            "file in the repository and name that file."
-        )
-    try:
-        return content.decode("utf-8-sig").removesuffix("\n").removesuffix("\r")
-    except UnicodeDecodeError:
-        raise InvalidInput("Standard input is not UTF-8 text. Convert it to UTF-8.") from None
+    remedy = "Shorten the text, or put it in a file in the repository and name that file."
+    text = read_text(sys.stdin.buffer, "Standard input", 1, remedy)
+    return text.removesuffix("\n").removesuffix("\r")
 
 
 def text_or_stdin(context: click.Context, _: click.Parameter, value: str | None) -> str | None:

@@ -129,6 +129,13 @@ def ago(timestamp: str | None) -> str:
     return "just now"
 
 
+def moment(timestamp: str | None) -> str:
+    """In the reader's own time zone."""
+    from datetime import datetime
+
+    return f"{datetime.fromisoformat(timestamp).astimezone():%a %d %b %H:%M}" if timestamp else ""
+
+
 def size(byte_count: int) -> str:
     for unit, length in (("GB", 10**9), ("MB", 10**6), ("kB", 10**3)):
         if byte_count >= length:

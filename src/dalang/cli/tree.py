@@ -23,6 +23,7 @@ SECTIONS = {
         "method": "model",
         "prompt": "prompt",
         "autopilot": "autopilot",
+        "cron": "cron",
         "lead": "lead",
         "attempt": "attempt",
         "review": "review",

@@ -82,6 +82,11 @@ const routes = [
   }),
   createRoute({
     getParentRoute,
+    path: "/subagents",
+    component: lazyRouteComponent(() => import("@/pages/SubagentsPage"), "SubagentsPage"),
+  }),
+  createRoute({
+    getParentRoute,
     path: "/projects",
     component: lazyRouteComponent(() => import("@/pages/ProjectsPage"), "ProjectsPage"),
   }),

@@ -1,8 +1,11 @@
 import type { ReactElement } from "react";
+import { CronJobs } from "@/features/cron/ui/CronJobs";
 import { useAutopilots, useQueue } from "@/features/scheduler/model/api";
 import { AutopilotForm } from "@/features/scheduler/ui/AutopilotForm";
+import { PauseButton, PausedNotice } from "@/features/scheduler/ui/PauseSwitch";
 import { Queue } from "@/features/scheduler/ui/Queue";
 import { useChangeSetting } from "@/features/settings/model/api";
+import { Summary } from "@/features/summary/ui/Summary";
 import { Button } from "@/shared/ui/Button";
 import { Page, Section } from "@/shared/ui/layout";
 import { Empty, Loaded } from "@/shared/ui/states";
@@ -16,16 +19,21 @@ export function AutopilotPage(): ReactElement {
       reading
       title="Autopilot"
       lede="Starts backlog tasks as places come free, the most urgent first."
-      actions={
-        pilots.data?.some(({ active }) => active) && (
-          <Button busy={mainSwitch.isPending} onClick={() => mainSwitch.mutate(false)}>
-            Switch all off
-          </Button>
-        )
-      }
+      actions={<PauseButton />}
     >
+      <PausedNotice />
+      <Summary />
       <Loaded query={queue}>{(waiting) => <Queue {...waiting} />}</Loaded>
-      <Section title="Projects">
+      <Section
+        title="Projects"
+        aside={
+          pilots.data?.some(({ active }) => active) && (
+            <Button busy={mainSwitch.isPending} onClick={() => mainSwitch.mutate(false)}>
+              Switch all off
+            </Button>
+          )
+        }
+      >
         <Loaded query={pilots}>
           {(all) =>
             all.length === 0 ? (
@@ -43,6 +51,7 @@ export function AutopilotPage(): ReactElement {
           }
         </Loaded>
       </Section>
+      {!!pilots.data?.length && <CronJobs />}
     </Page>
   );
 }

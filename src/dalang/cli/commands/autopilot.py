@@ -5,7 +5,7 @@ import click
 from dalang.cli import output, projects
 from dalang.cli.client import Client, route
 from dalang.cli.options import all_option, json_option, project_option
-from dalang.cli.output import Json, print_json, report
+from dalang.cli.output import Json, count, print_json, report, say
 
 
 @click.group()
@@ -82,6 +82,29 @@ def list_queue(project: str | None, everywhere: bool, as_json: bool) -> None:
         },
         empty="Nothing waits: the backlog is empty, or autopilot is off for the project.",
     )
+
+
+@autopilot.command()
+@click.option("--project", metavar="P", help="Only this project.")
+@click.option("--hours", type=float, default=24, show_default=True, help="How far to look back.")
+@json_option
+def summary(project: str | None, hours: float, as_json: bool) -> None:
+    """Say what landed, what it cost, and what needs you."""
+    client = Client()
+    project_id = project and projects.chosen_project(client, project)
+    found = client.get("/summary", project=project_id, hours=hours)
+    if as_json:
+        return print_json(found)
+    say((found["headline"], "bold"))
+    for call in found["needs_you"]:
+        held = f" It holds up {count(call['holds_up'], 'task')}." if call["holds_up"] else ""
+        name = (call["task_id"] or call["run_id"], "dim")
+        say((f"  {call['need']:9}", "yellow"), name, f"  {call['title']}: {call['detail']}{held}")
+    for each in found["landed"]:
+        remark = " (flaky)" if each["flaky"] else "" if each["verified"] else " (unverified)"
+        say(("  landed   ", "green"), (each["task_id"], "dim"), f"  {each['title']}{remark}")
+    decided = f" The lead made {count(found['decisions'], 'decision')}." * bool(found["decisions"])
+    return say(f"{found['working']} at work, {found['backlog']} in the backlog.{decided}")
 
 
 def _put(client: Client, project_id: str, change: Json) -> Json:

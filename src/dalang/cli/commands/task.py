@@ -8,7 +8,7 @@ import click
 
 from dalang.cli import choices, output, projects
 from dalang.cli.client import Client, route, search_path
-from dalang.cli.commands import task_flow, task_history
+from dalang.cli.commands import task_backlog, task_flow, task_history
 from dalang.cli.consent import accept_commands
 from dalang.cli.landing_options import landing_options, manner
 from dalang.cli.options import (
@@ -38,7 +38,7 @@ after_option = click.option(
 priority_option = click.option("--priority", metavar="P", help="low, medium, high or urgent.")
 
 
-@click.group(commands=[*task_history.COMMANDS, *task_flow.COMMANDS])
+@click.group(commands=[*task_history.COMMANDS, *task_flow.COMMANDS, *task_backlog.COMMANDS])
 def task() -> None:
     """Add, follow, review and land pieces of work."""
 
@@ -99,18 +99,12 @@ def edit(
 @all_option
 @click.option("--stage", multiple=True, help="Only this stage, such as backlog or done.")
 @click.option("--flow", metavar="F", help="Only this flow, such as bug.")
+@click.option("--search", "q", metavar="WORDS", help="Words of the title, text or id.")
+@click.option("--startable", is_flag=True, help="In the backlog, after no unfinished task.")
 @click.option("--deleted", is_flag=True, help="Those that `task restore` can bring back.")
 @json_option
-def list_tasks(
-    project: str | None,
-    everywhere: bool,
-    stage: tuple[str, ...],
-    flow: str | None,
-    deleted: bool,
-    as_json: bool,
-) -> None:
+def list_tasks(project: str | None, everywhere: bool, as_json: bool, **wanted: object) -> None:
     """List tasks, newest first."""
-    wanted = {"stage": stage, "flow": flow, "deleted": deleted}
     rows = projects.list_in_project(Client(), "/tasks", project, everywhere, **wanted)
     if as_json:
         return print_json(rows)

@@ -27,3 +27,8 @@ export function ago(time: string, now: number): string {
 export function timeOfDay(time: string | number): string {
   return new Date(time).toLocaleTimeString([], { hour: "2-digit", minute: "2-digit" });
 }
+
+export function dayAndTime(time: string): string {
+  const day = { weekday: "short", day: "numeric", month: "short" } as const;
+  return `${new Date(time).toLocaleDateString([], day)}, ${timeOfDay(time)}`;
+}

@@ -15,16 +15,20 @@ export function readPage(value: unknown): number | undefined {
 interface PagerProps {
   page?: number;
   total: number;
+  /** The count stopped at `total`. */
+  orMore?: boolean;
   onChange: (page: number) => void;
 }
 
-export function Pager({ page = 1, total, onChange }: PagerProps) {
+export function Pager({ page = 1, total, orMore, onChange }: PagerProps) {
   const pages = Math.ceil(total / PAGE_SIZE);
   if (pages <= 1 && page === 1) return null;
   return (
     <nav className="cluster" aria-label="Pages">
       <span className="faint grow">
-        Page {page} of {pages}, {total.toLocaleString()} in all
+        {orMore
+          ? `Page ${page}, of more than ${total.toLocaleString()}`
+          : `Page ${page} of ${pages}, ${total.toLocaleString()} in all`}
       </span>
       <Button disabled={page === 1} onClick={() => onChange(Math.min(page - 1, pages))}>
         Newer

@@ -1,6 +1,6 @@
 import { Plus, X } from "lucide-react";
 import { useState } from "react";
-import { ChoiceFields, readChoice } from "@/features/runs/ui/ChoiceFields";
+import { AgentChoice, readChoice } from "@/features/runs/ui/AgentChoice";
 import type { Task } from "@/features/tasks/model/api";
 import { plural } from "@/shared/lib/text";
 import { Button, IconButton } from "@/shared/ui/Button";
@@ -29,7 +29,7 @@ export function NewAttemptsDialog({ task, onClose }: { task: Task; onClose: () =
       >
         {rows.map((row, index) => (
           <fieldset key={row} className="attempt-choice" aria-label={`Attempt ${index + 1}`}>
-            <ChoiceFields prefix={`${row}`} usual="The usual" />
+            <AgentChoice prefix={`${row}`} usual="The usual" />
             <IconButton
               label="Remove this attempt"
               icon={X}

@@ -1,5 +1,5 @@
 import { Link } from "@tanstack/react-router";
-import { ChoiceFields, readChoice } from "@/features/runs/ui/ChoiceFields";
+import { AgentChoice, readChoice } from "@/features/runs/ui/AgentChoice";
 import { Button } from "@/shared/ui/Button";
 import { Form } from "@/shared/ui/Form";
 import { useChangeLeadSettings, type LeadStatus } from "../model/api";
@@ -9,7 +9,7 @@ export function AgentForm({ lead }: { lead: LeadStatus }) {
   return (
     <div className="card padded">
       <Form aria-label="The lead’s agent" onSubmit={({ text }) => change.mutate(readChoice(text))}>
-        <ChoiceFields current={lead} />
+        <AgentChoice current={lead} />
         <div className="cluster">
           <p className="faint grow">
             Its limits are in the{" "}

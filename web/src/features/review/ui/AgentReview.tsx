@@ -1,7 +1,7 @@
 import { ScanSearch } from "lucide-react";
 import { useState } from "react";
 import { toast } from "sonner";
-import { ChoiceFields, readChoice } from "@/features/runs/ui/ChoiceFields";
+import { AgentChoice, readChoice } from "@/features/runs/ui/AgentChoice";
 import { plural } from "@/shared/lib/text";
 import { Ago } from "@/shared/ui/Ago";
 import { Button } from "@/shared/ui/Button";
@@ -30,7 +30,7 @@ export function AskForReview({ taskId }: { taskId: string }) {
           onClose={close}
         >
           <Form onSubmit={({ text }) => request.mutate(readChoice(text), { onSuccess: close })}>
-            <ChoiceFields usual="Another CLI" />
+            <AgentChoice usual="Another CLI" />
             <ErrorNotice error={request.error} />
             <div className="form-actions">
               <Button type="submit" variant="primary" busy={request.isPending}>
@@ -91,7 +91,7 @@ export function ReviewerForm({ projectId }: { projectId: string }) {
             hint="The findings become draft comments. They do not hold up a landing."
             defaultChecked={current.enabled}
           />
-          <ChoiceFields current={current} usual="Another CLI" />
+          <AgentChoice current={current} usual="Another CLI" />
           <div className="form-actions">
             <Button type="submit" busy={change.isPending}>
               Save the reviewer

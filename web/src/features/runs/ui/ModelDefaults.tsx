@@ -31,7 +31,7 @@ function Defaults({ agent }: { agent: string }) {
               Save
             </Button>
           </div>
-          <ModelFields agent={agent} chosen={defaults} ofTheAgent />
+          <ModelFields agent={agent} chosen={defaults} unset="Its CLI’s default" />
           <ErrorNotice error={save.error} />
         </Form>
       )}

@@ -11,7 +11,13 @@ export type Task = Schemas["TaskOut"];
 export type TaskDetail = Schemas["TaskDetail"];
 export type TaskQuery = NonNullable<paths["/api/tasks"]["get"]["parameters"]["query"]>;
 
-const TASK_CHANGES = ["task", "landing.changed", "worktree", "project.removed", ...RUN_CHANGES];
+export const TASK_CHANGES = [
+  "task",
+  "landing.changed",
+  "worktree",
+  "project.removed",
+  ...RUN_CHANGES,
+];
 export const atTask = (task_id: string) => ({ params: { path: { task_id } } });
 
 export function useTasks(query: TaskQuery) {

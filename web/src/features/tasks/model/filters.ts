@@ -5,6 +5,7 @@ import { FLOWS, type Flow } from "./flows";
 
 export const GROUPS = {
   backlog: { label: "Not started", query: { stage: ["backlog"] } },
+  startable: { label: "Can start", query: { startable: true } },
   active: { label: "Under way", query: { stage: ["planning", "executing"] } },
   review: {
     label: "Done, not landed",
@@ -29,7 +30,7 @@ export interface TaskFilters {
   dated?: "created" | "started";
   from?: string;
   to?: string;
-  view?: "board";
+  view?: "board" | "graph";
   page?: number;
 }
 
@@ -55,7 +56,7 @@ export function readFilters(saved: unknown): TaskFilters {
     dated: oneOf([undefined, "created", "started"], dated),
     from: day(from),
     to: day(to),
-    view: oneOf([undefined, "board"], view),
+    view: oneOf([undefined, "board", "graph"], view),
     page: readPage(page),
   };
 }

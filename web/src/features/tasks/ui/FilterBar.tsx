@@ -1,5 +1,5 @@
 import { useRef } from "react";
-import { useProjects } from "@/features/projects/model/api";
+import { ProjectOptions } from "@/features/projects/ui/ProjectOptions";
 import { useShortcuts } from "@/shared/lib/shortcuts";
 import { plural } from "@/shared/lib/text";
 import { Button } from "@/shared/ui/Button";
@@ -16,7 +16,7 @@ interface FilterBarProps {
 const ANY_TIME = { dated: undefined, from: undefined, to: undefined };
 
 export function FilterBar({ filters, onChange }: FilterBarProps) {
-  const projects = useProjects().data ?? [];
+  const isGraph = filters.view === "graph";
   const search = useRef<HTMLInputElement>(null);
   useShortcuts({ "/": () => search.current?.focus() });
   const active = [filters.q, filters.project, filters.flow, filters.group, filters.dated].filter(
@@ -27,6 +27,7 @@ export function FilterBar({ filters, onChange }: FilterBarProps) {
       <input
         ref={search}
         className="input"
+        hidden={isGraph}
         type="search"
         aria-label="Search tasks"
         placeholder="Search titles, text and ids"
@@ -41,14 +42,11 @@ export function FilterBar({ filters, onChange }: FilterBarProps) {
         onChange={({ target }) => onChange({ project: target.value || undefined })}
       >
         <option value="">All projects</option>
-        {projects.map(({ id, name }) => (
-          <option key={id} value={id}>
-            {name}
-          </option>
-        ))}
+        <ProjectOptions />
       </select>
       <select
         className="input"
+        hidden={isGraph}
         aria-label="Flow"
         value={filters.flow ?? ""}
         onChange={({ target }) => onChange({ flow: (target.value as Flow) || undefined })}
@@ -56,7 +54,7 @@ export function FilterBar({ filters, onChange }: FilterBarProps) {
         <option value="">Any flow</option>
         <FlowOptions />
       </select>
-      {filters.view !== "board" && (
+      {!filters.view && (
         <select
           className="input"
           aria-label="Stage"
@@ -71,8 +69,8 @@ export function FilterBar({ filters, onChange }: FilterBarProps) {
           ))}
         </select>
       )}
-      <DateFilter filters={filters} onChange={onChange} />
-      {active > 0 && (
+      {!isGraph && <DateFilter filters={filters} onChange={onChange} />}
+      {!isGraph && active > 0 && (
         <Button
           variant="quiet"
           onClick={() => {
@@ -92,9 +90,9 @@ export function FilterBar({ filters, onChange }: FilterBarProps) {
       <Segmented
         label="View"
         value={filters.view ?? "list"}
-        options={{ list: "List", board: "Board" }}
+        options={{ list: "List", board: "Board", graph: "Graph" }}
         onChange={(view) =>
-          onChange({ view: view === "board" ? view : undefined, group: undefined })
+          onChange({ view: view === "list" ? undefined : view, group: undefined })
         }
       />
     </div>

@@ -5,6 +5,7 @@ import { usePickedImages } from "@/features/images/model/usePickedImages";
 import { ImagePicker } from "@/features/images/ui/ImagePicker";
 import { useProject, useProjects } from "@/features/projects/model/api";
 import { ProjectAlerts } from "@/features/projects/ui/ProjectAlerts";
+import { ProjectOptions } from "@/features/projects/ui/ProjectOptions";
 import { AgentOptions } from "@/features/runs/ui/AgentOptions";
 import { remembered, useStore } from "@/shared/lib/store";
 import { Button } from "@/shared/ui/Button";
@@ -68,11 +69,7 @@ export function NewTaskForm({ onAdded }: { onAdded?: () => void }) {
           value={projectId}
           onChange={({ target }) => lastProject.set(target.value)}
         >
-          {projects.map(({ id, name }) => (
-            <option key={id} value={id}>
-              {name}
-            </option>
-          ))}
+          <ProjectOptions />
         </SelectField>
         <SelectField
           label="Flow"

@@ -1,4 +1,3 @@
-import { Link } from "@tanstack/react-router";
 import { TaskImages } from "@/features/images/ui/TaskImages";
 import { useLaunches } from "@/features/runs/model/api";
 import { modelLabel } from "@/features/runs/model/models";
@@ -8,6 +7,7 @@ import { shortCommit } from "@/shared/lib/text";
 import { Ago } from "@/shared/ui/Ago";
 import { Facts, Section } from "@/shared/ui/layout";
 import type { TaskDetail } from "../model/api";
+import { Dependencies } from "./Dependencies";
 import { PhaseStrip } from "./PhaseStrip";
 import { Progress } from "./Progress";
 
@@ -35,15 +35,6 @@ export function TaskFacts({ task }: { task: TaskDetail }) {
               </>
             ),
             Priority: task.priority,
-            "Comes after": task.after.length > 0 && (
-              <span className="cluster">
-                {task.after.map((taskId) => (
-                  <Link key={taskId} to="/tasks/$taskId" params={{ taskId }} className="link">
-                    <code>{taskId}</code>
-                  </Link>
-                ))}
-              </span>
-            ),
             Agent: task.run?.agent ?? task.agent,
             Model: modelLabel(task),
             Method: task.method,
@@ -64,6 +55,7 @@ export function TaskFacts({ task }: { task: TaskDetail }) {
           }}
         />
       </div>
+      <Dependencies task={task} />
       <TaskUsage taskId={task.id} />
       {launches.length > 0 && (
         <Section title="Run history" count={launches.length}>

@@ -1,0 +1,130 @@
+"""`dalang cron`."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from dalang.cli import choices, output, projects
+from dalang.cli.client import Client, route
+from dalang.cli.options import (
+    agent_option,
+    all_option,
+    completing,
+    json_option,
+    project_option,
+    text_or_stdin,
+)
+from dalang.cli.output import Json, print_json, report, state
+
+F = TypeVar("F", bound=Callable[..., object])
+_WHEN = "A time such as 02:30, or five cron fields."
+job_argument = click.argument("job_id", metavar="ID", shell_complete=completing("/cron", "title"))
+
+
+def job_options(command: F) -> F:
+    return choices.together(
+        click.option("--timezone", metavar="ZONE", help="Such as Asia/Jakarta."),
+        click.option("--body", metavar="T", callback=text_or_stdin, help="- reads stdin."),
+        choices.flow_option,
+        agent_option,
+        choices.model_options,
+        click.option("--land/--no-land", default=None, help="Land each task that passes."),
+    )(command)
+
+
+@click.group()
+def cron() -> None:
+    """Start a task at set times."""
+
+
+@cron.command()
+@click.argument("title")
+@click.option("--at", "schedule", metavar="WHEN", required=True, help=_WHEN)
+@project_option
+@job_options
+@json_option
+def add(project: str | None, as_json: bool, **fields: Any) -> None:
+    """Add a job. Its time is in the server's zone, unless you name one."""
+    client = Client()
+    job = client.post("/cron", project=projects.chosen_project(client, project), **fields)
+    report(job, as_json, f"Added job {job['id']}. {_next(job)}")
+
+
+@cron.command("set")
+@job_argument
+@click.option("--title", metavar="T")
+@click.option("--at", "schedule", metavar="WHEN", help=_WHEN)
+@job_options
+@click.option("--on/--off", "enabled", default=None, help="Switch it on or off.")
+@json_option
+def change(job_id: str, as_json: bool, **fields: Any) -> None:
+    """Change a job."""
+    given = {name: value for name, value in fields.items() if value is not None}
+    job = Client().request("PATCH", route("cron", job_id), body=given)
+    report(job, as_json, f"Changed job {job['id']}. {_next(job)}")
+
+
+@cron.command("list")
+@project_option
+@all_option
+@json_option
+def list_jobs(project: str | None, everywhere: bool, as_json: bool) -> None:
+    """List the jobs."""
+    rows = projects.list_in_project(Client(), "/cron", project, everywhere)
+    if as_json:
+        return print_json(rows)
+    return output.table(
+        rows,
+        {
+            "id": lambda row: row["id"],
+            "when": lambda row: f"{row['schedule']} ({row['timezone']})",
+            "next": lambda row: output.moment(row["next_at"]) or ("off", "dim"),
+            "last": lambda row: state(row["last"] and row["last"]["state"]),
+            "title": lambda row: row["title"],
+        },
+        empty='No jobs. Add one: dalang cron add "Update the dependencies" --at 02:30',
+    )
+
+
+@cron.command()
+@job_argument
+@json_option
+def history(job_id: str, as_json: bool) -> None:
+    """List a job's firings, newest first."""
+    rows = Client().get(route("cron", job_id, "firings"))
+    if as_json:
+        return print_json(rows)
+    return output.table(
+        rows,
+        {
+            "due": lambda row: output.moment(row["due_at"]),
+            "state": lambda row: state(row["state"]),
+            "task": lambda row: row["task_id"],
+            "note": lambda row: row["note"],
+        },
+        empty="It has not fired yet.",
+    )
+
+
+@cron.command()
+@job_argument
+@json_option
+def fire(job_id: str, as_json: bool) -> None:
+    """Fire a job now, as if it were due."""
+    firing = Client().post(route("cron", job_id, "firings"))
+    fired = f"Fired. See its task: dalang cron history {firing['job_id']}"
+    report(firing, as_json, f"Skipped. {firing['note']}" if firing["note"] else fired)
+
+
+@cron.command()
+@job_argument
+@json_option
+def delete(job_id: str, as_json: bool) -> None:
+    """Delete a job. Its tasks stay."""
+    job = Client().delete(route("cron", job_id))
+    report(job, as_json, f"Deleted job {job['id']}.")
+
+
+def _next(job: Json) -> str:
+    return f"It fires next on {output.moment(job['next_at'])}." if job["enabled"] else "It is off."

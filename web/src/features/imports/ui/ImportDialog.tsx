@@ -1,0 +1,121 @@
+import { FileUp } from "lucide-react";
+import { useDeferredValue, useRef, useState } from "react";
+import { toast } from "sonner";
+import { useProjects } from "@/features/projects/model/api";
+import { ProjectOptions } from "@/features/projects/ui/ProjectOptions";
+import { plural } from "@/shared/lib/text";
+import { Button } from "@/shared/ui/Button";
+import { Dialog } from "@/shared/ui/Dialog";
+import { SelectField, TextArea } from "@/shared/ui/fields";
+import { Badge, ErrorNotice, Notice, type Look } from "@/shared/ui/status";
+import { useFileText, useImport, usePreview, type ImportedRow } from "../model/api";
+
+const EXAMPLE = "- [ ] Add the invoices table\n- [ ] Add the invoices API\n  after: 1";
+const ROWS_SHOWN = 100;
+const LOOKS: Record<ImportedRow["action"], Look> = {
+  add: { label: "New", tone: "complete" },
+  skip: { label: "Skipped", tone: "quiet" },
+  refuse: { label: "Refused", tone: "failed" },
+};
+
+export function ImportDialog(props: { project?: string; onClose: () => void }) {
+  const first = useProjects().data?.[0]?.id ?? "";
+  const [project, setProject] = useState(props.project ?? first);
+  const [content, setContent] = useState("");
+  const picker = useRef<HTMLInputElement>(null);
+  const file = useFileText();
+  const preview = usePreview(project, useDeferredValue(content));
+  const add = useImport(project, content);
+
+  const shown = content.trim() && !preview.error ? preview.data : undefined;
+  const having = (action: ImportedRow["action"]) =>
+    shown?.rows.filter((row) => row.action === action) ?? [];
+  const refused = having("refuse");
+  const rows = [...refused, ...(shown?.rows.filter((row) => row.action !== "refuse") ?? [])];
+
+  function done({ added }: { added: number }) {
+    toast(`Added ${plural(added, "task")} to the backlog.`);
+    props.onClose();
+  }
+
+  return (
+    <Dialog
+      title="Import tasks"
+      description="From a Markdown checklist, or a CSV file with a column called title."
+      onClose={props.onClose}
+    >
+      <SelectField
+        label="Project"
+        value={project}
+        onChange={({ target }) => setProject(target.value)}
+      >
+        <ProjectOptions />
+      </SelectField>
+      <TextArea
+        label="Tasks"
+        rows={5}
+        placeholder={EXAMPLE}
+        value={content}
+        onChange={({ target }) => setContent(target.value)}
+      />
+      <input
+        ref={picker}
+        hidden
+        type="file"
+        accept=".md,.markdown,.txt,.csv,.tsv"
+        onChange={({ target }) => {
+          if (target.files?.[0]) file.mutate(target.files[0], { onSuccess: setContent });
+          target.value = "";
+        }}
+      />
+      <ErrorNotice error={file.error ?? add.error ?? preview.error} />
+      {shown?.notes.map((note) => (
+        <Notice key={note} tone="quiet">
+          {note}
+        </Notice>
+      ))}
+      {rows.length > 0 && (
+        <ol className="card rows" aria-label="Preview">
+          {rows.slice(0, ROWS_SHOWN).map((row) => (
+            <PreviewRow key={row.line} row={row} />
+          ))}
+        </ol>
+      )}
+      {rows.length > ROWS_SHOWN && <p className="faint">And {rows.length - ROWS_SHOWN} more.</p>}
+      <div className="form-actions">
+        <Button icon={FileUp} onClick={() => picker.current?.click()}>
+          Choose a file
+        </Button>
+        <Button
+          variant="primary"
+          busy={add.isPending}
+          disabled={refused.length > 0 || having("add").length === 0}
+          onClick={() => add.mutate(undefined, { onSuccess: done })}
+        >
+          {refused.length > 0
+            ? `Mend ${plural(refused.length, "line")} first`
+            : `Add ${plural(having("add").length, "task")}`}
+        </Button>
+      </div>
+    </Dialog>
+  );
+}
+
+function PreviewRow({ row }: { row: ImportedRow }) {
+  return (
+    <li className="row">
+      <div className="grow">
+        <p className="prose">{row.title}</p>
+        <p className="meta">
+          <span>line {row.line}</span>
+          {row.flow !== "quick" && <span>{row.flow}</span>}
+          {row.priority !== "medium" && <span>{row.priority} priority</span>}
+          {row.agent && <span>{row.agent}</span>}
+          {row.after.length > 0 && <span>after {row.after.join(", ")}</span>}
+        </p>
+        {row.note && <p className="faint prose">{row.note}</p>}
+      </div>
+      <Badge {...LOOKS[row.action]} />
+    </li>
+  );
+}
