@@ -22,7 +22,9 @@ def leaves(command: click.Command, name: str = "") -> Iterator[tuple[str, click.
 
 def documented(page: str, prefix: str = "") -> dict[str, set[str]]:
     text = (DOCS / page).read_text()
-    for paragraph, group in re.findall(r"^(The (settings|choices) are.*?)\n\n", text, re.M | re.S):
+    for paragraph, group in re.findall(
+        r"^(The (settings|choices|fields) are.*?)\n\n", text, re.M | re.S
+    ):
         text = text.replace(f"[{group}]", paragraph.replace("\n", " "))
     rows = re.findall(r"^\| `([a-z]+(?: [a-z]+(?=[ `]))?)(.*?)` \|", text, re.M)
     return {prefix + name: set(re.findall(r"--[a-z-]+", usage)) for name, usage in rows}

@@ -48,3 +48,26 @@ def test_a_task_changes_flow_starts_with_choices_and_shows_its_plan(server, proj
     tab.button("What it was told").click()
     expect(dialog).to_contain_text("Constraints: No new wood")
     tab.audit()
+
+
+def test_a_projects_subagent_cannot_be_saved_with_a_tool_that_it_would_lose(
+    server, project, new_tab
+):
+    tab = new_tab(server).sign_in()
+    tab.go("/subagents")
+    tab.field("Project").select_option(project)
+    tab.button("New subagent").click()
+    tab.field("Name").fill("joiner")
+    tab.field("When to use it").fill("<b>For</b> woodwork")
+    tab.field("Prompt").fill("Measure twice.")
+    tab.field("Tools").select_option("chosen")
+    tab.field("Policy").select_option("read-only")
+    expect(tab.button("Save")).to_be_disabled()
+    for tool in ("Edit", "Write"):
+        tab.field(tool).click()
+    tab.audit()
+    tab.button("Save").click()
+
+    tab.sees("<b>For</b> woodwork")
+    saved = server.get("/subagents/joiner", project=project)
+    assert (saved["origin"], saved["tools"]) == ("project", ["Read", "Grep", "Glob", "Bash"])
