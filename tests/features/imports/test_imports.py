@@ -56,6 +56,7 @@ def test_a_table_reads_the_same_however_it_was_saved(server, project):
     for content in (
         "\ufeff" + TABLE.replace("\n", "\r\n"),
         TABLE.replace("\n", "\n,,,,\n\n").replace("high", " HIGH "),
+        f"```csv\n{TABLE}```\n".replace("high", "\x1b[31mhigh\x1b[0m"),
         "sep=;\nKey;Summary;Description;Prio;Depends On\n"
         "01;Add the table;;P1;\n02;Add the API;Small, quick;Normal;#1\n",
     ):

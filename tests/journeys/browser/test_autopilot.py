@@ -18,7 +18,7 @@ def test_switching_autopilot_on_works_through_the_backlog(own_server, repo, new_
 
     server.wait_landing(first, "landed")
     tab.sees("<b>Plant</b>")
-    tab.sees(f"It comes after task {asking['id']}, which is not done.")
+    tab.sees(f"It comes after “Dig” ({asking['id']}), which is not done.")
     tab.sees("1 task landed; 1 thing needs you.")
     tab.button("Pause all automation").tap()
     tab.button("New job").tap()

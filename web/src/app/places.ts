@@ -25,7 +25,7 @@ export const PLACES = [
   { to: "/grids", label: "Grids", icon: LayoutGrid, letter: "w" },
   { to: "/autopilot", label: "Autopilot", icon: Navigation, letter: "a" },
   { to: "/lead", label: "Lead", icon: Compass, letter: "l" },
-  { to: "/subagents", label: "Subagents", icon: Bot, letter: "b" },
+  { to: "/subagents", label: "Subagents", icon: Bot, letter: "h" },
   { to: "/usage", label: "Usage", icon: Coins, letter: "u" },
   { to: "/projects", label: "Projects", icon: FolderGit2, letter: "p" },
   { to: "/notifications", label: "Notifications", icon: Bell, letter: "n" },

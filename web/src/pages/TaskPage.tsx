@@ -33,6 +33,11 @@ export function TaskPage(): ReactElement {
   );
 }
 
+/** On a phone, the later tabs lie beyond the edge. */
+function bringIntoView(trigger: HTMLElement | null) {
+  trigger?.scrollIntoView({ block: "nearest", inline: "nearest" });
+}
+
 function Workspace({ task }: { task: TaskDetail }) {
   const { tab = firstTab(task) } = useSearch({ from: "/tasks/$taskId" });
   const navigate = useNavigate();
@@ -72,7 +77,7 @@ function Workspace({ task }: { task: TaskDetail }) {
             {Object.entries(TASK_TABS)
               .filter(([name]) => hasTab(task, name as TaskTab))
               .map(([name, label]) => (
-                <Tabs.Trigger key={name} value={name}>
+                <Tabs.Trigger key={name} value={name} ref={name === tab ? bringIntoView : undefined}>
                   {label}
                   {name === "landing" && wasRefused(task) && <Lamp tone="failed" />}
                 </Tabs.Trigger>

@@ -24,6 +24,9 @@ from dalang.features.tasks.service import create_task, draft_task
 
 MOST_ROWS = 2000
 _MOST_AFTER = 200
+#: What comes along when text is copied from a terminal, or from a chat.
+_PASTED = re.compile(r"\x1b\[[\d;]*m")
+_OUTER_FENCE = re.compile(r"\A\s*```\w*|```\Z")
 _SYNONYMS = {
     "priority": {
         **dict.fromkeys(("p0", "highest", "critical", "blocker"), "urgent"),
@@ -51,7 +54,9 @@ class _Entry:
 
 
 def parse(content: str) -> Parsed:
-    text = content.replace("\r", "\n").replace("\xa0", " ")
+    text = _PASTED.sub("", content).replace("\r", "\n").replace("\xa0", " ")
+    if text.lstrip().startswith("```"):
+        text = _OUTER_FENCE.sub("", text.rstrip())
     has_header = (
         sum(map(bool, map(field_named, re.split(r"[,;\t]", text[:500].split("\n")[0])))) > 1
     )

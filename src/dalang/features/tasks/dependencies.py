@@ -1,6 +1,8 @@
 """A task that comes after others is ready once their work is in its base branch."""
 
+import textwrap
 from collections.abc import Sequence
+from typing import Literal
 
 import sqlalchemy as sa
 
@@ -66,16 +68,14 @@ async def blockers(needed: Sequence[Task], base: Tip) -> list[Blocker]:
 
 def unfinished(task: Task) -> Blocker:
     state = "was cancelled" if task.stage is Stage.CANCELLED else "is not done"
-    explanation = f"It comes after task {task.id}, which {state}."
-    return Blocker(id=task.id, title=task.title, reason="unfinished", explanation=explanation)
+    return _because(task, "unfinished", f"which {state}")
 
 
 async def _blocker(task: Task, base: Tip) -> Blocker | None:
     if task.stage is not Stage.DONE or task.finish_request:
         return unfinished(task)
     if task.landing and task.landing.get("undone"):
-        explanation = f"It comes after task {task.id}, whose work was reverted."
-        return Blocker(id=task.id, title=task.title, reason="unmerged", explanation=explanation)
+        return _because(task, "unmerged", "whose work was reverted")
     git, work = task.project.git, (task.landing and task.landing["commit"]) or task.end_commit
     try:
         if not work and task.worktree:
@@ -83,7 +83,11 @@ async def _blocker(task: Task, base: Tip) -> Blocker | None:
         if not work or await git.is_ancestor(work, base.commit):
             return None
     except DalangError:
-        explanation = f"It comes after task {task.id}, whose commit git cannot find."
-        return Blocker(id=task.id, title=task.title, reason="missing", explanation=explanation)
-    explanation = f"It comes after task {task.id}, whose work is not on {base.branch} yet."
-    return Blocker(id=task.id, title=task.title, reason="unmerged", explanation=explanation)
+        return _because(task, "missing", "whose commit git cannot find")
+    return _because(task, "unmerged", f"whose work is not on {base.branch} yet")
+
+
+def _because(task: Task, reason: Literal["unfinished", "unmerged", "missing"], why: str) -> Blocker:
+    name = textwrap.shorten(task.title, 80, placeholder="…")
+    explanation = f"It comes after “{name}” ({task.id}), {why}."
+    return Blocker(id=task.id, title=task.title, reason=reason, explanation=explanation)

@@ -3,6 +3,9 @@ import type { Schemas } from "@/shared/api/client";
 
 export const NODE = { width: 208, height: 78 };
 
+/** A link that passes above or below every task runs in it. */
+const MARGIN = 40;
+
 interface Point {
   x: number;
   y: number;
@@ -11,7 +14,7 @@ interface Point {
 /** Left to right, each task after those that it needs. */
 export function layOut(ids: string[], edges: Schemas["Edge"][]) {
   const graph = new dagre.graphlib.Graph();
-  graph.setGraph({ rankdir: "LR", nodesep: 14, ranksep: 52, marginx: 16, marginy: 16 });
+  graph.setGraph({ rankdir: "LR", nodesep: 14, ranksep: 52, marginx: 16, marginy: MARGIN });
   for (const id of ids) graph.setNode(id, { ...NODE });
   for (const { needs_id, task_id } of edges) graph.setEdge(needs_id, task_id, {});
   dagre.layout(graph);
