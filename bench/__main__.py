@@ -9,6 +9,7 @@ from bench import backlog, landing, page, terminal
 from bench.drill.drill import configure_stand_ins
 from bench.grid import grid
 from bench.measures import MEASURES
+from bench.radar import radar
 from tests.support.server import Server
 
 
@@ -21,6 +22,7 @@ def main(names: list[str]) -> None:
             *landing.MEASURES,
             *terminal.MEASURES,
             grid,
+            radar,
             *page.MEASURES,
         )
     }

@@ -19,6 +19,7 @@ SECTIONS = {
         "run": "run",
         "question": "question",
         "landing": "landing",
+        "radar": "radar",
         "model": "model",
         "method": "model",
         "prompt": "prompt",

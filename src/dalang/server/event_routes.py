@@ -18,7 +18,16 @@ Cursor = Annotated[int | None, Query(ge=0, lt=2**63, description="Default: from 
 # What a token needs to see events about a subject. Any other subject is for admins only.
 _READERS = {
     Capability.PROJECTS_READ: {"project"},
-    Capability.TASKS_READ: {"task", "worktree", "snapshot", "landing", "cron", "notification"},
+    Capability.TASKS_READ: {
+        "task",
+        "worktree",
+        "snapshot",
+        "landing",
+        "radar",
+        "pull",
+        "cron",
+        "notification",
+    },
     Capability.RUNS_READ: {"run", "question", "message", "lead", "usage", "subagent"},
 }
 

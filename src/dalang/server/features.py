@@ -26,6 +26,7 @@ _NAMES = (
     "goals",
     "recovery",
     "scheduler",
+    "radar",
     "lead",
     "repairs",
     "usage",

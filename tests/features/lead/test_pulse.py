@@ -48,11 +48,11 @@ def test_it_lands_only_tested_work_where_it_may(server, project, repo, lead):
 
 
 def test_overlaps_and_new_work_are_each_decided_once(server, project, lead):
-    first, second, _ = working = [
+    first, second, _ = [
         server.start_task(project, f"echo x > {name}; sleep 600", title=title)
         for title, name in (("First", "shared"), ("Second", "shared"), ("Apart", "other"))
     ]
-    wait_for(lambda: all(server.get(f"/tasks/{task['id']}/diff")["files"] for task in working))
+    wait_for(lambda: server.get("/radar", project=project))
     server.call("PUT", f"/projects/{project}/autopilot", json={"enabled": True, "max_runs": 1})
     older, newer = (server.post("/tasks", project=project, title=title) for title in "AB")
     server.post("/tasks", project=project, title="Blocked", after=[first["id"]])

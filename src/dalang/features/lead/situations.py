@@ -1,15 +1,11 @@
 """What the pulse looks for. Plain code finds each situation; the lead only judges it."""
 
-from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import combinations
 
 import sqlalchemy as sa
 from sqlalchemy.orm import aliased
 
-from dalang.core.actors import SYSTEM
 from dalang.core.app import App
-from dalang.core.errors import DalangError
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.landing.policy import opts_out
 from dalang.features.lead.actions import cannot_go_on
@@ -18,14 +14,13 @@ from dalang.features.lead.models import NO_VERDICT, Action, Decision, OptIn, Res
 from dalang.features.lead.settings import LeadSettings
 from dalang.features.lead.verdicts import trimmed
 from dalang.features.projects.models import Project
+from dalang.features.radar.service import between_working_tasks
 from dalang.features.runs.models import Process, Run, RunStatus
 from dalang.features.scheduler.models import Autopilot
 from dalang.features.scheduler.points import TASK_HOLDS
 from dalang.features.tasks.models import Dependency, Priority, Stage, Task
-from dalang.features.tasks.review import task_diff
 from dalang.system.git import name_some
 
-_MOST_COMPARED = 30
 _MOST_OFFERED, _MOST_BROUGHT_FORWARD = 20, 3
 
 _SEND_BACK = Option("Send it back", "Its agent goes on, with your words", Action.CONTINUE)
@@ -59,7 +54,7 @@ def is_decided(uow: UnitOfWork, situation: str | None) -> bool:
 async def find_all(app: App, project: Project) -> list[Situation]:
     found = [
         *await app.db.read(_follow_ups, project),
-        *await _overlaps(app, project),
+        *await app.db.read(_overlaps, project),
         *await app.db.read(_backlog, project),
     ]
     return await app.db.read(
@@ -123,24 +118,19 @@ def _follow_ups(uow: UnitOfWork, project: Project) -> list[Situation]:
     return found
 
 
-async def _overlaps(app: App, project: Project) -> list[Situation]:
-    at_work = _started(project).where(Run.process == Process.LIVE, ~Run.complete)
-    newest = at_work.order_by(Task.started_at.desc()).limit(_MOST_COMPARED)
-    tasks = await app.db.read(lambda uow: uow.session.scalars(newest).all())
-    paths: dict[Task, set[str]] = {}
-    for task in tasks if len(tasks) > 1 else []:
-        with suppress(DalangError):
-            paths[task] = {file.path for file in (await task_diff(app, SYSTEM, task.id)).files}
+def _overlaps(uow: UnitOfWork, project: Project) -> list[Situation]:
+    """The radar has told the agents of a conflict. Changes that merge may still not fit."""
     found = []
-    for later, earlier in combinations(paths, 2):
-        if shared := sorted(paths[later] & paths[earlier]):
-            question = (
-                f"The tasks {trimmed(later.title, 100)!r} and {trimmed(earlier.title, 100)!r} both "
-                f"change {name_some(shared)}. Will they get in each other's way?"
-            )
-            key = f"overlap:{later.id}:{earlier.id}"
-            case = _about(later, Source.OVERLAP, key, question, [_WARN, _LEAVE, _ESCALATE])
-            found.append(Situation(case, state_of(later)))
+    for later, earlier, overlap in between_working_tasks(uow, project.id):
+        merging = f"conflict in {name_some(overlap.conflicts)}" if overlap.conflicts else "merge"
+        question = (
+            f"The tasks {trimmed(later.title, 100)!r} and {trimmed(earlier.title, 100)!r} both "
+            f"change {name_some(overlap.files)}. So far their changes {merging}. Will they get in "
+            "each other's way?"
+        )
+        key = f"overlap:{later.id}:{earlier.id}"
+        case = _about(later, Source.OVERLAP, key, question, [_WARN, _LEAVE, _ESCALATE])
+        found.append(Situation(case, state_of(later)))
     return found
 
 

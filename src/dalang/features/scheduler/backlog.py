@@ -21,7 +21,7 @@ from dalang.features.tasks.views import AWAITS_ANOTHER
 from dalang.features.worktrees.models import Worktree
 
 _MOST_URGENT_FIRST = tuple(reversed(Priority))
-_IN_BACKLOG = sa.and_(
+IN_BACKLOG = sa.and_(
     Task.stage == Stage.BACKLOG, Task.deleted_at.is_(None), Task.started_at.is_(None)
 )
 
@@ -72,7 +72,7 @@ def next_task(uow: UnitOfWork) -> Task | None:
 def _head(uow: UnitOfWork, project: Project, priority: Priority, load: Load) -> Iterator[Task]:
     query = sa.select(Task).where(
         Task.project_id == project.id,
-        _IN_BACKLOG,
+        IN_BACKLOG,
         Task.priority == priority,
         Task.approved,
         ~AWAITS_ANOTHER,
@@ -127,7 +127,7 @@ def _in_order(uow: UnitOfWork, projects: list[str], paging: Paging) -> Page[Task
     tasks: list[Task] = []
     total = 0
     for priority in _MOST_URGENT_FIRST:
-        waiting = (Task.project_id.in_(projects), _IN_BACKLOG, Task.priority == priority)
+        waiting = (Task.project_id.in_(projects), IN_BACKLOG, Task.priority == priority)
         query = sa.select(Task).where(*waiting).options(selectinload(Task.needs))
         rest = query.offset(max(paging.offset - total, 0)).limit(paging.limit - len(tasks))
         tasks += uow.session.scalars(rest.order_by(Task.created_at))

@@ -1475,6 +1475,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/radar": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Overlaps
+         * @description Unlanded tasks that change the same files as another, or as their target. Conflicts first.
+         */
+        get: operations["list_overlaps"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/lead": {
         parameters: {
             query?: never;
@@ -4531,6 +4551,37 @@ export interface components {
          * @enum {string}
          */
         Outcome: "running" | "completed" | "failed" | "interrupted" | "stopped" | "parked";
+        /** OverlapOut */
+        OverlapOut: {
+            /** Id */
+            id: string;
+            /** Project Id */
+            project_id: string;
+            task: components["schemas"]["Party"];
+            /** @description Null if it is the target that has changed the same files. */
+            other: components["schemas"]["Party"] | null;
+            /** Target */
+            target: string;
+            /**
+             * Files
+             * @description What both change; the first 100.
+             */
+            files: string[];
+            /** File Count */
+            file_count: number;
+            /**
+             * Conflicts
+             * @description What git could not merge; the first 100.
+             */
+            conflicts: string[];
+            /** Conflict Count */
+            conflict_count: number;
+            /**
+             * Since
+             * Format: date-time
+             */
+            since: string;
+        };
         /** Override */
         Override: {
             /**
@@ -4575,6 +4626,20 @@ export interface components {
              * @description Several choices may be picked, with commas between them.
              */
             multiple: boolean;
+        };
+        /** Party */
+        Party: {
+            /** Id */
+            id: string;
+            /** Title */
+            title: string;
+            /** At Work */
+            at_work: boolean;
+            /**
+             * Told
+             * @description Its agent was sent a message about this conflict.
+             */
+            told: boolean;
         };
         /**
          * Payload
@@ -10066,6 +10131,49 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["AutopilotOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_overlaps: {
+        parameters: {
+            query?: {
+                project?: string | null;
+                task_id?: string | null;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OverlapOut"][];
                 };
             };
             /** @description Client Error */

@@ -1,0 +1,1 @@
+"""Which unlanded tasks change the same files, and which of them would conflict."""
