@@ -7,6 +7,7 @@ from pathlib import Path
 
 from bench import backlog, landing, page, terminal
 from bench.drill.drill import configure_stand_ins
+from bench.graph import graph
 from bench.grid import grid
 from bench.measures import MEASURES
 from bench.radar import radar
@@ -23,6 +24,7 @@ def main(names: list[str]) -> None:
             *terminal.MEASURES,
             grid,
             radar,
+            graph,
             *page.MEASURES,
         )
     }

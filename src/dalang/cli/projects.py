@@ -37,6 +37,10 @@ def chosen_project(client: Client, typed: str | None) -> str:
     return str(repository["project_id"])
 
 
+def project_route(client: Client, typed: str | None, *segments: str) -> str:
+    return route("projects", chosen_project(client, typed), *segments)
+
+
 def list_in_project(
     client: Client, path: str, typed: str | None, everywhere: bool, **query: object
 ) -> list[Json]:

@@ -35,6 +35,13 @@ SECTIONS = {
         "notification": "notification",
         "checkpoint": "checkpoint",
     },
+    "The code": {
+        "code": "code",
+        "git": "git",
+        "branch": "branch",
+        "worktree": "worktree",
+        "changelog": "changelog",
+    },
     "The server": {
         "serve": "server",
         "status": "server",

@@ -19,6 +19,8 @@ Cursor = Annotated[int | None, Query(ge=0, lt=2**63, description="Default: from 
 _READERS = {
     Capability.PROJECTS_READ: {"project"},
     Capability.TASKS_READ: {
+        "changelog",
+        "git",
         "task",
         "worktree",
         "snapshot",

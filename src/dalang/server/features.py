@@ -38,6 +38,8 @@ _NAMES = (
     "storage",
     "terminal",
     "review",
+    "ide",
+    "changelog",
     "grids",
     "previews",
     "images",

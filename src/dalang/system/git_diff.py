@@ -56,6 +56,11 @@ async def diff(git: Git, before: str, after: str, leave_out: Sequence[str] = ())
     return Diff(before, after, files, len(everything))
 
 
+async def empty_tree(git: Git) -> str:
+    """What a first commit is compared with. Its id depends on the repository's hash."""
+    return await git.text("hash-object", "-t", "tree", "--stdin", stdin=b"")
+
+
 def _parse_listing(listing: list[str]) -> list[FileDiff]:
     """All the `--raw` records come first, then `--numstat` ones in the same order."""
     files: list[FileDiff] = []

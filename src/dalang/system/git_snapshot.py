@@ -25,9 +25,11 @@ class Capture:
 
 
 def own_dir(checkout: Path) -> Path:
-    """A linked worktree's git folder, from its `.git` file: one process fewer than asking git."""
+    """A checkout's git folder, from its `.git`: one process fewer than asking git."""
     try:
         pointer = os.fsdecode((checkout / ".git").read_bytes())
+    except IsADirectoryError:
+        return checkout / ".git"
     except OSError as error:
         raise GitError(f"{checkout} is not a git worktree any more: {error.strerror}.") from None
     return (checkout / pointer.removeprefix("gitdir: ").removesuffix("\n")).resolve()

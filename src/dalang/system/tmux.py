@@ -97,6 +97,14 @@ class Tmux:
             if not isinstance(error, PaneNotFound) and "server exited" not in error.message:
                 raise
 
+    async def pane_folders(self) -> list[Path]:
+        """Where each live pane works, those that a person has split off too."""
+        try:
+            listing = await self.run("list-panes", "-a", "-F", "#{pane_current_path}")
+        except (PaneNotFound, process.ProgramMissing):
+            return []
+        return [Path(line) for line in listing.split("\n") if line]
+
     async def capture(self, run_id: str) -> str:
         """The pane's history and screen as plain text, with wrapped lines joined."""
         text = await self.run("capture-pane", "-p", "-J", "-S", "-", "-t", pane(run_id))

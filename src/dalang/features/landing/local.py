@@ -65,14 +65,24 @@ async def inspect(project: Project, target: str) -> CheckoutState:
     return CheckoutState(checkout, own_dir, dirty)
 
 
-async def move(project: Project, target: str, before: str, after: str) -> str | None:
-    """Move the branch to `after`, only from `before`. Returns git's complaint if it refused."""
+async def move(
+    project: Project, target: str, before: str, after: str, *, rewrite: bool = False
+) -> str | None:
+    """Move the branch to `after`, only from `before`. Returns git's complaint if it refused.
+
+    With `rewrite`, `after` need not descend from `before`.
+    """
     git, ref = project.git, f"refs/heads/{target}"
     checkout = await _checkout_of(project, target)
     present = await git.commit_of(ref)
     if present not in (before, None):
         return f"{target} has moved."
-    if checkout:
+    if checkout and rewrite:  # unlike `reset --keep`, this leaves what is staged as it is
+        moved = await Git(checkout).attempt(
+            *("checkout", "--quiet", "--no-overwrite-ignore", "-B", target, after, "--"),
+            timeout=SLOW_SECONDS,
+        )
+    elif checkout:
         moved = await Git(checkout).attempt(
             *("merge", "--quiet", "--ff-only", "--no-squash", "--commit", "--no-autostash"),
             *("--no-overwrite-ignore", "--no-verify-signatures", after),

@@ -16,7 +16,7 @@ from dalang.system.git_status import read_status
 from dalang.system.process import ProgramTimedOut
 
 #: The user's own habits must not change what lands, or move any branch.
-_PLAIN = ("rerere.enabled=false", "rebase.updateRefs=false", "rebase.autoSquash=false")
+PLAIN = ("rerere.enabled=false", "rebase.updateRefs=false", "rebase.autoSquash=false")
 _ANY_SIGNER = "--no-verify-signatures"
 
 
@@ -130,7 +130,7 @@ class Stack:
         return made.text
 
     async def _combine(self, landing: Landing, *args: str, timeout: float = SLOW_SECONDS) -> None:
-        config = (argument for item in _PLAIN for argument in ("-c", item))
+        config = (argument for item in PLAIN for argument in ("-c", item))
         try:
             done = await self.git.attempt(*config, *args, timeout=timeout, env=self.identity)
         except ProgramTimedOut:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from dalang.core.errors import Conflict, InvalidInput
+from dalang.core.errors import Conflict, InvalidInput, NotFound
 from dalang.features.projects.models import Project
 from dalang.system.git import Git
 
@@ -68,14 +68,28 @@ async def fallback_branch(repository: Repository) -> str | None:
     )
 
 
-async def tip_of(project: Project, branch: str | None = None) -> Tip:
-    """The tip of a branch; by default, of the project's base or the repository's default."""
+def require_present(project: Project) -> None:
     if not Path(project.path).is_dir():
         raise Conflict(
             f"The repository of project {project.id} is no longer at {project.path}. Move it "
             f"back, or say where it is: dalang project set {project.id} --path PATH",
             code="repository_missing",
         )
+
+
+async def commit_named(project: Project, revision: str) -> str:
+    """The commit that a person's words name. They are never taken for an option or a range."""
+    found = await project.git.attempt(
+        "rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}"
+    )
+    if not (found.ok and found.text.isalnum()):  # `^main` would give an id with a caret
+        raise NotFound(f"There is no commit {revision[:100]!r}.", code="revision_not_found")
+    return found.text
+
+
+async def tip_of(project: Project, branch: str | None = None) -> Tip:
+    """The tip of a branch; by default, of the project's base or the repository's default."""
+    require_present(project)
     branch = branch or project.base_branch
     if tip := await _tip(project.git, branch):
         return tip

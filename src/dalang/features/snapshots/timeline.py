@@ -15,12 +15,12 @@ from dalang.features.snapshots import taking
 from dalang.features.snapshots.models import Reason, Rewind, Snapshot
 from dalang.features.snapshots.schemas import Fork, SnapshotOut
 from dalang.features.tasks.models import Task
+from dalang.features.tasks.review import changes_between
 from dalang.features.tasks.schemas import DiffOut, NewTask, Payload, TaskDetail
 from dalang.features.tasks.service import create_task
 from dalang.features.tasks.views import detail, get_task, readable_task
 from dalang.features.worktrees.models import Worktree
 from dalang.features.worktrees.service import get_worktree, lock_of, plan_worktree
-from dalang.system.git_diff import diff
 
 #: All are kept for a day, the last of each hour for a week, then the last of each day.
 KEEP_ALL, KEEP_HOURLY = timedelta(days=1), timedelta(days=7)
@@ -82,7 +82,7 @@ async def compare(
         return task, before.commit if before else base, after.commit
 
     task, before, after = await app.db.read(look_up)
-    return DiffOut.model_validate(await diff(task.project.git, before, after))
+    return await changes_between(task.project, before, after)
 
 
 async def fork_task(app: App, actor: Actor, task_id: str, how: Fork) -> TaskDetail:

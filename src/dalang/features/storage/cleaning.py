@@ -17,12 +17,13 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.notifications.models import Notification
 from dalang.features.runs.models import Process, Run
 from dalang.features.snapshots.timeline import thin
-from dalang.features.storage.inventory import holdings, orphans
+from dalang.features.storage.inventory import has_pane, holdings, orphans
 from dalang.features.storage.schemas import Archived, CleanUp
 from dalang.features.storage.settings import RetentionSettings
 from dalang.features.worktrees.service import get_worktree, lock_of, request_removal
 from dalang.features.worktrees.trash import throw_away
 from dalang.system.git_snapshot import own_dir
+from dalang.system.tmux import Tmux
 
 _INTERVAL = timedelta(hours=1)
 _ROWS_AT_A_TIME = 2000  # keeps each transaction short, so other writes get their turn
@@ -66,12 +67,9 @@ async def archive(app: App, actor: Actor, typed: str) -> Archived:
                 f"{typed[:300]} is neither an orphan nor a kept worktree. `dalang storage show` "
                 "lists those that are."
             )
-        file = app.home.backups / f"{path.name}-{new_id()}.tar.gz"
-        # A submodule's commits are in the worktree's git folder.
-        modules = (
-            own_dir(path) / "modules" if path in kept and (path / ".gitmodules").exists() else None
-        )
-        await asyncio.to_thread(_pack, file, path, modules)
+        if path not in kept and has_pane(path, await Tmux(app.home).pane_folders()):
+            raise Conflict(f"A terminal is still open in {path}. Close it first.")
+        file = await pack(app, path, is_worktree=path in kept)
         if path in kept:
             await app.db.write(
                 lambda uow: request_removal(
@@ -79,8 +77,22 @@ async def archive(app: App, actor: Actor, typed: str) -> Archived:
                 )
             )
         else:
-            throw_away(app, path)
+            try:
+                throw_away(app, path, rename_only=True)
+            except OSError as error:
+                message = f"Could not move {path} to the trash, so it stays: {error.strerror}."
+                raise Conflict(message) from error
     return Archived(path=str(path), archive=str(file))
+
+
+async def pack(app: App, folder: Path, *, is_worktree: bool) -> Path:
+    """Copy all of a folder into an archive among the backups."""
+    file = app.home.backups / f"{folder.name}-{new_id()}.tar.gz"
+    # A submodule's commits are in the worktree's git folder.
+    has_modules = is_worktree and (folder / ".gitmodules").exists()
+    modules = own_dir(folder) / "modules" if has_modules else None
+    await asyncio.to_thread(_pack, file, folder, modules)
+    return file
 
 
 def _pack(file: Path, folder: Path, modules: Path | None) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import zlib
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -13,11 +14,14 @@ from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
 from dalang.core.home import Home
 from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.notifications.models import Level
+from dalang.features.notifications.service import notify
 from dalang.features.runs.models import RunStatus
 from dalang.features.storage.schemas import Orphan, StorageReport, WorktreeUse
 from dalang.features.tasks.models import Stage, Task
 from dalang.features.tasks.service import has_live_run
 from dalang.features.worktrees.models import Worktree
+from dalang.system.git import name_some, nul_joined
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,20 @@ def orphans(home: Home, held: list[Holding]) -> list[Path]:
         )
         found += [top] if is_stray else sorted(set(top.iterdir()) - owned)
     return found
+
+
+def has_pane(folder: Path, pane_folders: list[Path]) -> bool:
+    """tmux reports physical paths."""
+    real = folder.parent.resolve() / folder.name
+    return any(place.is_relative_to(real) for place in pane_folders)
+
+
+async def announce_orphans(app: App) -> None:
+    """At boot. None is removed: that is for a person to confirm."""
+    if found := list(map(str, orphans(app.home, await app.db.read(holdings)))):
+        key = f"orphans:{zlib.crc32(nul_joined(found))}"
+        body = f"No task owns {name_some(found, 3)}. They stay until you archive them in Storage."
+        await app.db.write(notify, key, Level.WARNING, "Found orphaned worktrees", body)
 
 
 async def report(app: App, actor: Actor) -> StorageReport:

@@ -1,14 +1,15 @@
 """A task's changes, as they would land."""
 
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from itertools import islice
 
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.projects.models import Project
 from dalang.features.tasks.models import Task
-from dalang.features.tasks.schemas import DiffOut
+from dalang.features.tasks.schemas import DiffOut, FileDiffOut
 from dalang.features.tasks.views import readable_task
 from dalang.features.worktrees.models import Worktree
 from dalang.features.worktrees.points import LAST_COPY, PRIVATE_PATHS
@@ -43,15 +44,28 @@ async def task_diff(app: App, actor: Actor, task_id: str, since: str | None = No
     )
     hidden = [*app.plugins.get(PRIVATE_PATHS), *set(worktree.copied).difference(committed)]
     before = since or await _fork_point(task, worktree, head)
-    changes = await diff(git, before, after, hidden)
+    return await changes_between(task.project, before, after, hidden, omitted)
+
+
+async def changes_between(
+    project: Project,
+    before: str,
+    after: str,
+    hidden: Sequence[str] = (),
+    omitted: Mapping[str, str] = {},
+) -> DiffOut:
+    """`omitted` are the files that `after` could not hold, each with the reason."""
+    changes = await diff(project.git, before, after, hidden)
     unseen = [
         FileDiff(printable(name), None, "modified", 0, 0, notice=f"Not shown: {why}.")
         for name, why in islice(omitted.items(), MOST_FILES)
     ]
-    return DiffOut.model_validate(
-        replace(
-            changes, files=changes.files + unseen, total_files=changes.total_files + len(omitted)
-        )
+    return DiffOut(
+        project_id=project.id,
+        before=before,
+        after=after,
+        files=[FileDiffOut.model_validate(file) for file in changes.files + unseen],
+        total_files=changes.total_files + len(omitted),
     )
 
 

@@ -251,8 +251,10 @@ class FileDiffOut(Output):
 
 
 class DiffOut(Output):
+    project_id: str
     before: str
     after: str
+    """A commit or a tree, from which the project's `file` route reads a whole file."""
     files: list[FileDiffOut]
     total_files: int
     """More than `files` holds when the diff was cut."""

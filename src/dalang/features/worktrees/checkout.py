@@ -61,7 +61,13 @@ def forget_checkout(app: App, project: Project, path: Path) -> None:
 async def keep_replaced(git: Git, tip: str | None, replacement: str) -> None:
     """Before a branch is moved away from its commits, give them a name of their own."""
     if tip and not await git.is_ancestor(tip, replacement):
-        await git.run("update-ref", f"refs/dalang/replaced/{tip}", tip)
+        await keep_copy(git, tip)
+
+
+async def keep_copy(git: Git, commit: str) -> str:
+    """Returns the ref that keeps git from ever collecting the commit."""
+    await git.run("update-ref", ref := f"refs/dalang/replaced/{commit}", commit)
+    return ref
 
 
 async def clear_stale_locks(app: App, worktree: Worktree) -> None:

@@ -14,14 +14,14 @@ from dalang.features.notifications.models import Level
 from dalang.features.notifications.service import notify
 
 
-def throw_away(app: App, folder: Path) -> None:
+def throw_away(app: App, folder: Path, *, rename_only: bool = False) -> None:
     if not os.path.lexists(folder):
         return
     entry = f"{folder.name}.{new_id()}"
     try:
         folder.rename(app.home.trash / entry)
     except OSError as error:
-        if error.errno != errno.EXDEV:
+        if rename_only or error.errno != errno.EXDEV:
             raise
         _delete(folder)  # on another disk; and at once, since the path may be reused
     else:

@@ -2405,6 +2405,406 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{project_id}/folder": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Project Folder */
+        get: operations["list_project_folder"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/file": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read Project File
+         * @description As it is on disk, or in `rev`: a commit, or the `after` of any diff.
+         */
+        get: operations["read_project_file"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/changes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Working Diff
+         * @description What is not committed.
+         */
+        get: operations["get_working_diff"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/graph": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Graph
+         * @description The commits of every branch and tag, or those of `rev`, newest first.
+         */
+        get: operations["get_graph"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/commit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Commit */
+        get: operations["get_commit"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/compare": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Compare Revisions */
+        get: operations["compare_revisions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/fetch": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Fetch Origin */
+        post: operations["fetch_origin"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/git-operations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start Git Operation */
+        post: operations["start_git_operation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/git-operations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Git Operations */
+        get: operations["list_git_operations"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/git-operations/{operation_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Git Operation */
+        get: operations["get_git_operation"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/git-operations/{operation_id}/resolve": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Resolve Git Operation
+         * @description Hand its conflict to an agent run.
+         */
+        post: operations["resolve_git_operation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/git-operations/{operation_id}/continue": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Continue Git Operation */
+        post: operations["continue_git_operation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/git-operations/{operation_id}/abort": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Abort Git Operation */
+        post: operations["abort_git_operation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/branches": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Branches
+         * @description The branches that are merged into the base; with `unmerged`, the others too.
+         */
+        get: operations["list_branches"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete Branch
+         * @description One local branch. If it is not merged, its commits are kept under `copy_ref`.
+         */
+        delete: operations["delete_branch"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/branches/clean": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Delete Merged Branches */
+        post: operations["delete_merged_branches"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/worktrees": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Worktrees */
+        get: operations["list_worktrees"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/worktrees/stats": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Worktree Stats */
+        get: operations["list_worktree_stats"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/worktrees/delete": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Delete Worktrees
+         * @description Stops their runs, takes a snapshot or an archive of each, and moves them to the trash.
+         */
+        post: operations["delete_worktrees"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/changelog/inputs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Changelog Inputs */
+        get: operations["get_changelog_inputs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/changelog": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Write Changelog Entry
+         * @description The entry is `writing` until `changelog.written`. With nothing to work from: 422.
+         */
+        post: operations["write_changelog_entry"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/changelog": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Changelog Entries */
+        get: operations["list_changelog_entries"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/changelog/{entry_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Changelog Entry */
+        get: operations["get_changelog_entry"];
+        put?: never;
+        post?: never;
+        /** Delete Changelog Entry */
+        delete: operations["delete_changelog_entry"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/grids": {
         parameters: {
             query?: never;
@@ -2810,6 +3210,74 @@ export interface components {
              */
             created_at: string;
         };
+        /** BranchDeletion */
+        BranchDeletion: {
+            /** Names */
+            names: string[];
+            /**
+             * Scope
+             * @description Narrowed, for each branch, to the sides on which it is merged.
+             * @default local
+             * @enum {string}
+             */
+            scope?: "local" | "remote" | "both";
+            /** Base */
+            base?: string | null;
+        };
+        /** BranchOut */
+        BranchOut: {
+            /** Name */
+            name: string;
+            local: components["schemas"]["BranchSide"] | null;
+            /** @description On origin, as of the last fetch. */
+            remote: components["schemas"]["BranchSide"] | null;
+            /** Subject */
+            subject: string;
+            /**
+             * Time
+             * Format: date-time
+             */
+            time: string;
+            /**
+             * Locks
+             * @description A branch with any of these is not deleted.
+             */
+            locks: components["schemas"]["Lock"][];
+            /** Task Id */
+            task_id: string | null;
+        };
+        /** BranchResult */
+        BranchResult: {
+            /** Name */
+            name: string;
+            /** Deleted */
+            deleted: ("local" | "remote")[];
+            /** Problem */
+            problem: string | null;
+            /**
+             * Copy Ref
+             * @description The ref that keeps the commits of a branch that was not merged.
+             */
+            copy_ref: string | null;
+        };
+        /** BranchSide */
+        BranchSide: {
+            /** Commit */
+            commit: string;
+            /** Merged */
+            merged: boolean;
+        };
+        /** Branches */
+        Branches: {
+            /** Base */
+            base: string | null;
+            /** Current */
+            current: string | null;
+            /** Has Origin */
+            has_origin: boolean;
+            /** Branches */
+            branches: components["schemas"]["BranchOut"][];
+        };
         /** BudgetOut */
         BudgetOut: {
             /**
@@ -2963,6 +3431,46 @@ export interface components {
             /** Text */
             text: string;
         };
+        /** CommitDetail */
+        CommitDetail: {
+            /** Id */
+            id: string;
+            /** Parents */
+            parents: string[];
+            /** Author */
+            author: string;
+            /**
+             * Time
+             * Format: date-time
+             */
+            time: string;
+            /** Subject */
+            subject: string;
+            /** Refs */
+            refs: components["schemas"]["RefOut"][];
+            /** Body */
+            body: string;
+            /** @description Against its first parent. */
+            changes: components["schemas"]["DiffOut"];
+        };
+        /** CommitOut */
+        CommitOut: {
+            /** Id */
+            id: string;
+            /** Parents */
+            parents: string[];
+            /** Author */
+            author: string;
+            /**
+             * Time
+             * Format: date-time
+             */
+            time: string;
+            /** Subject */
+            subject: string;
+            /** Refs */
+            refs: components["schemas"]["RefOut"][];
+        };
         /**
          * Continuity
          * @description What a launch knows of the work before it.
@@ -3111,7 +3619,7 @@ export interface components {
             run_id: string | null;
             /** Question Id */
             question_id: string | null;
-            source: components["schemas"]["Source"];
+            source: components["schemas"]["dalang__features__lead__models__Source"];
             /** Title */
             title: string | null;
             /** Question */
@@ -3177,9 +3685,14 @@ export interface components {
         Destination: "local" | "origin";
         /** DiffOut */
         DiffOut: {
+            /** Project Id */
+            project_id: string;
             /** Before */
             before: string;
-            /** After */
+            /**
+             * After
+             * @description A commit or a tree, from which the project's `file` route reads a whole file.
+             */
             after: string;
             /** Files */
             files: components["schemas"]["FileDiffOut"][];
@@ -3195,6 +3708,34 @@ export interface components {
             task_id: string;
             /** Needs Id */
             needs_id: string;
+        };
+        /** EntryOut */
+        EntryOut: {
+            /** Id */
+            id: string;
+            /** Project Id */
+            project_id: string;
+            source: components["schemas"]["dalang__features__changelog__models__Source"];
+            /** Title */
+            title: string;
+            /** Scope */
+            scope: string;
+            /** Writing */
+            writing: boolean;
+            /**
+             * Body
+             * @description Markdown. Empty while it is being written.
+             */
+            body: string;
+            /** Fallback */
+            fallback: boolean;
+            /** Warning */
+            warning: string | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
         };
         /** ErrorBody */
         ErrorBody: {
@@ -3281,6 +3822,20 @@ export interface components {
              */
             notice: string | null;
         };
+        /** FileOut */
+        FileOut: {
+            /** Path */
+            path: string;
+            /** Size */
+            size: number;
+            /** Text */
+            text: string | null;
+            /**
+             * Notice
+             * @description Why there is no text.
+             */
+            notice: string | null;
+        };
         /** FiringOut */
         FiringOut: {
             /** Id */
@@ -3329,6 +3884,36 @@ export interface components {
             /** Fields */
             fields: string[];
         };
+        /** Folder */
+        Folder: {
+            /** Path */
+            path: string;
+            /**
+             * Entries
+             * @description Folders first. Ignored files are left out.
+             */
+            entries: components["schemas"]["FolderEntry"][];
+            /**
+             * Total
+             * @description More than `entries` holds when the list was cut.
+             */
+            total: number;
+        };
+        /** FolderEntry */
+        FolderEntry: {
+            /** Name */
+            name: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "folder" | "file" | "link";
+            /**
+             * Changed
+             * @description It, or something in it, differs from the last commit.
+             */
+            changed: boolean;
+        };
         /** Fork */
         Fork: {
             /**
@@ -3342,6 +3927,78 @@ export interface components {
             body?: string | null;
             /** Agent */
             agent?: string | null;
+        };
+        /**
+         * FromCommits
+         * @description The commits that `end` has and `start` has not.
+         */
+        FromCommits: {
+            /**
+             * Title
+             * @description Default: the version, or the dates.
+             */
+            title?: string | null;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            source: "commits";
+            /** Start */
+            start: string;
+            /**
+             * End
+             * @default HEAD
+             */
+            end?: string;
+        };
+        /**
+         * FromTasks
+         * @description The tasks that were first done on these days, both included.
+         */
+        FromTasks: {
+            /**
+             * Title
+             * @description Default: the version, or the dates.
+             */
+            title?: string | null;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            source: "tasks";
+            /**
+             * Since
+             * Format: date
+             */
+            since: string;
+            /**
+             * Until
+             * Format: date
+             */
+            until: string;
+            /**
+             * Timezone
+             * @description Whose days they are, such as `Asia/Jakarta`. Default: the server's.
+             */
+            timezone?: string | null;
+        };
+        /**
+         * FromVersion
+         * @description The commits of a tag since the nearest tag among its ancestors.
+         */
+        FromVersion: {
+            /**
+             * Title
+             * @description Default: the version, or the dates.
+             */
+            title?: string | null;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            source: "version";
+            /** Tag */
+            tag: string;
         };
         /** GoalOut */
         GoalOut: {
@@ -3381,6 +4038,13 @@ export interface components {
              * @description More than `edges` holds when the graph was cut. The oldest tasks' are kept.
              */
             total_edges: number;
+        };
+        /** GraphPage */
+        GraphPage: {
+            /** Commits */
+            commits: components["schemas"]["CommitOut"][];
+            /** Has More */
+            has_more: boolean;
         };
         /** Grid */
         Grid: {
@@ -3519,6 +4183,26 @@ export interface components {
             after: string[];
             /** Task Id */
             task_id: string | null;
+        };
+        /**
+         * Inputs
+         * @description What an entry could be written from.
+         */
+        Inputs: {
+            /** Done Tasks */
+            done_tasks: number;
+            /**
+             * Tags
+             * @description The newest first, 200 at most.
+             */
+            tags: string[];
+            /**
+             * Reasons
+             * @description For each source that has nothing to offer, why.
+             */
+            reasons: {
+                [key: string]: string;
+            };
         };
         /** Installation */
         Installation: {
@@ -3903,6 +4587,11 @@ export interface components {
             /** Token */
             token: string;
         };
+        /**
+         * Lock
+         * @enum {string}
+         */
+        Lock: "current" | "base" | "worktree" | "task" | "run";
         /** LoggedEvent */
         LoggedEvent: {
             /** Id */
@@ -4223,6 +4912,20 @@ export interface components {
             /** Text */
             text: string;
         };
+        /** NewOperation */
+        NewOperation: {
+            kind: components["schemas"]["OperationKind"];
+            /**
+             * Branch
+             * @description The local branch that changes. Default: the one that is checked out.
+             */
+            branch?: string | null;
+            /**
+             * Revision
+             * @description What to merge, rebase onto, or drop. A pull takes none.
+             */
+            revision?: string | null;
+        };
         /** NewOrchestration */
         NewOrchestration: {
             /** Agent */
@@ -4477,6 +5180,56 @@ export interface components {
             /** Read At */
             read_at: string | null;
         };
+        /**
+         * OperationKind
+         * @enum {string}
+         */
+        OperationKind: "merge" | "rebase" | "pull" | "drop";
+        /** OperationOut */
+        OperationOut: {
+            /** Id */
+            id: string;
+            /** Project Id */
+            project_id: string;
+            kind: components["schemas"]["OperationKind"];
+            /** Title */
+            title: string;
+            /** Branch */
+            branch: string;
+            state: components["schemas"]["OperationState"];
+            /** Reason */
+            reason: string | null;
+            /** Conflicts */
+            conflicts: string[];
+            /** Before */
+            before: string;
+            /** After */
+            after: string | null;
+            /**
+             * Copy Ref
+             * @description The ref that keeps the branch as it was, if it was rewritten.
+             */
+            copy_ref: string | null;
+            /** Worktree Id */
+            worktree_id: string | null;
+            /**
+             * Worktree
+             * @description The folder in which its conflict waits.
+             */
+            worktree: string | null;
+            /** Run Id */
+            run_id: string | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
+        /**
+         * OperationState
+         * @enum {string}
+         */
+        OperationState: "running" | "conflict" | "resolving" | "blocked" | "done" | "failed" | "aborted";
         /** OptInChange */
         OptInChange: {
             /**
@@ -5131,6 +5884,19 @@ export interface components {
          * @enum {string}
          */
         Reason: "change" | "turn_end" | "run_end" | "finish" | "manual" | "before_removal" | "before_rewind" | "rewind" | "fork";
+        /** RefOut */
+        RefOut: {
+            /** Name */
+            name: string;
+            /**
+             * Kind
+             * @description `head` is a HEAD that is on no branch.
+             * @enum {string}
+             */
+            kind: "branch" | "remote" | "tag" | "head";
+            /** Current */
+            current: boolean;
+        };
         /** Rendered */
         Rendered: {
             /** Html */
@@ -5469,11 +6235,6 @@ export interface components {
              */
             created_at: string;
         };
-        /**
-         * Source
-         * @enum {string}
-         */
-        Source: "ask" | "question" | "permission" | "failed_run" | "complete_run" | "overlap" | "backlog" | "comparison";
         /**
          * Stage
          * @enum {string}
@@ -6074,6 +6835,80 @@ export interface components {
             /** Resets At */
             resets_at: string | null;
         };
+        /** WorktreeDeletion */
+        WorktreeDeletion: {
+            /** Paths */
+            paths: string[];
+            /**
+             * Delete Branch
+             * @default false
+             */
+            delete_branch?: boolean;
+        };
+        /** WorktreeOut */
+        WorktreeOut: {
+            /** Path */
+            path: string;
+            /**
+             * Id
+             * @description Of one that Dalang made and knows.
+             */
+            id: string | null;
+            /**
+             * Kind
+             * @description `outside` is one that you made yourself; `unknown`, a folder in the home with no record.
+             * @enum {string}
+             */
+            kind: "checkout" | "dalang" | "outside" | "unknown";
+            /** Branch */
+            branch: string | null;
+            /** Task Id */
+            task_id: string | null;
+            /** Title */
+            title: string | null;
+            /** Run Id */
+            run_id: string | null;
+            /**
+             * Orphan
+             * @description No terminal is open in it, and its run was interrupted or it has no record.
+             * @default false
+             */
+            orphan: boolean;
+            /**
+             * Deletable
+             * @default false
+             */
+            deletable: boolean;
+            /** Warnings */
+            warnings: string[];
+        };
+        /** WorktreeResult */
+        WorktreeResult: {
+            /** Path */
+            path: string;
+            /** Removed */
+            removed: boolean;
+            /** Problem */
+            problem: string | null;
+            /**
+             * Archive
+             * @description Where its files are, if no snapshot could hold them.
+             */
+            archive: string | null;
+            branch: components["schemas"]["BranchResult"] | null;
+        };
+        /** WorktreeStats */
+        WorktreeStats: {
+            /** Path */
+            path: string;
+            /** Changed Files */
+            changed_files: number | null;
+            /**
+             * Commits At Risk
+             * @description Commits that no other branch or tag has. None, here and above: git could not say.
+             */
+            commits_at_risk: number | null;
+        };
         /** WorktreeUse */
         WorktreeUse: {
             /** Path */
@@ -6104,6 +6939,16 @@ export interface components {
              */
             can_archive: boolean;
         };
+        /**
+         * Source
+         * @enum {string}
+         */
+        dalang__features__changelog__models__Source: "tasks" | "commits" | "version";
+        /**
+         * Source
+         * @enum {string}
+         */
+        dalang__features__lead__models__Source: "ask" | "question" | "permission" | "failed_run" | "complete_run" | "overlap" | "backlog" | "comparison";
         /** PhaseOut */
         dalang__features__subagents__schemas__PhaseOut: {
             /** Phase */
@@ -12837,6 +13682,1017 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ReviewerOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_project_folder: {
+        parameters: {
+            query?: {
+                path?: string;
+                /** @description A worktree's id, which is its task's. Default: the checkout. */
+                worktree?: string | null;
+            };
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Folder"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    read_project_file: {
+        parameters: {
+            query: {
+                path: string;
+                /** @description A worktree's id, which is its task's. Default: the checkout. */
+                worktree?: string | null;
+                rev?: string | null;
+                /** @description `md` or `pdf` gives a file; any other value, the usual reply. */
+                download?: string | null;
+            };
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FileOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_working_diff: {
+        parameters: {
+            query?: {
+                /** @description A worktree's id, which is its task's. Default: the checkout. */
+                worktree?: string | null;
+            };
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DiffOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_graph: {
+        parameters: {
+            query?: {
+                rev?: string | null;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GraphPage"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_commit: {
+        parameters: {
+            query: {
+                rev: string;
+            };
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CommitDetail"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    compare_revisions: {
+        parameters: {
+            query: {
+                before: string;
+                after: string;
+            };
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DiffOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    fetch_origin: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    start_git_operation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewOperation"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OperationOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_git_operations: {
+        parameters: {
+            query?: {
+                project?: string | null;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OperationOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_git_operation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                operation_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OperationOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    resolve_git_operation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                operation_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OperationOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    continue_git_operation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                operation_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OperationOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    abort_git_operation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                operation_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OperationOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_branches: {
+        parameters: {
+            query?: {
+                base?: string | null;
+                unmerged?: boolean;
+            };
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Branches"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    delete_branch: {
+        parameters: {
+            query: {
+                name: string;
+            };
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BranchResult"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    delete_merged_branches: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BranchDeletion"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BranchResult"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_worktrees: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorktreeOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_worktree_stats: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorktreeStats"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    delete_worktrees: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WorktreeDeletion"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorktreeResult"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_changelog_inputs: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Inputs"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    write_changelog_entry: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FromTasks"] | components["schemas"]["FromCommits"] | components["schemas"]["FromVersion"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EntryOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_changelog_entries: {
+        parameters: {
+            query?: {
+                project?: string | null;
+                /** @description Words in the title or notes. */
+                q?: string;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EntryOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_changelog_entry: {
+        parameters: {
+            query?: {
+                /** @description `md` or `pdf` gives a file; any other value, the usual reply. */
+                download?: string | null;
+            };
+            header?: never;
+            path: {
+                entry_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EntryOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    delete_changelog_entry: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                entry_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EntryOut"];
                 };
             };
             /** @description Client Error */

@@ -1,0 +1,1 @@
+"""Release notes for a project's users, written by an agent from tasks or commits."""

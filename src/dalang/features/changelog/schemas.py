@@ -1,0 +1,67 @@
+from datetime import date, datetime
+from typing import Annotated, Literal
+from zoneinfo import ZoneInfo
+
+from pydantic import Field
+
+from dalang.core.validation import ONE_LINE, Input, Output, Revision
+from dalang.features.changelog.models import Source
+
+Day = Annotated[date, Field(ge=date(1971, 1, 1), le=date(9000, 1, 1))]
+
+
+class _NewEntry(Input):
+    title: Annotated[str, Field(max_length=200), ONE_LINE] | None = None
+    """Default: the version, or the dates."""
+
+
+class FromTasks(_NewEntry):
+    """The tasks that were first done on these days, both included."""
+
+    source: Literal["tasks"]
+    since: Day
+    until: Day
+    timezone: ZoneInfo | None = None
+    """Whose days they are, such as `Asia/Jakarta`. Default: the server's."""
+
+
+class FromCommits(_NewEntry):
+    """The commits that `end` has and `start` has not."""
+
+    source: Literal["commits"]
+    start: Revision
+    end: Revision = "HEAD"
+
+
+class FromVersion(_NewEntry):
+    """The commits of a tag since the nearest tag among its ancestors."""
+
+    source: Literal["version"]
+    tag: Revision
+
+
+NewEntry = Annotated[FromTasks | FromCommits | FromVersion, Field(discriminator="source")]
+
+
+class EntryOut(Output):
+    id: str
+    project_id: str
+    source: Source
+    title: str
+    scope: str
+    writing: bool
+    body: str
+    """Markdown. Empty while it is being written."""
+    fallback: bool
+    warning: str | None
+    created_at: datetime
+
+
+class Inputs(Output):
+    """What an entry could be written from."""
+
+    done_tasks: int
+    tags: list[str]
+    """The newest first, 200 at most."""
+    reasons: dict[Source, str]
+    """For each source that has nothing to offer, why."""

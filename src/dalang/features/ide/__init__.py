@@ -1,0 +1,1 @@
+"""A project's code: its files, its graph and the operations on it, its branches and worktrees."""

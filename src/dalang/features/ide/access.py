@@ -1,0 +1,23 @@
+"""Who may look at a project's code, and who may change it."""
+
+from dalang.core.actors import Actor, Capability
+from dalang.core.app import App
+from dalang.features.projects.models import Project
+from dalang.features.projects.repository import require_present
+from dalang.features.projects.service import get_project
+
+
+async def readable_project(app: App, actor: Actor, project_id: str) -> Project:
+    """A repository holds its tasks' work too, so reading it takes both capabilities."""
+    actor.require(Capability.PROJECTS_READ, Capability.TASKS_READ)
+    return await _present(app, project_id)
+
+
+async def operable_project(app: App, actor: Actor, project_id: str) -> Project:
+    actor.require(Capability.GIT_OPERATE)
+    return await _present(app, project_id)
+
+
+async def _present(app: App, project_id: str) -> Project:
+    require_present(project := await app.db.read(get_project, project_id))
+    return project
