@@ -1,6 +1,7 @@
 import {
   Bell,
   Bot,
+  CodeXml,
   Compass,
   Coins,
   FolderGit2,
@@ -22,6 +23,7 @@ export const PLACES = [
   { to: "/tasks", label: "Tasks", icon: ListChecks, letter: "t" },
   { to: "/runs", label: "Runs", icon: SquareTerminal, letter: "r" },
   { to: "/queue", label: "Merge queue", icon: GitMerge, letter: "m" },
+  { to: "/code", label: "Code", icon: CodeXml, letter: "c" },
   { to: "/grids", label: "Grids", icon: LayoutGrid, letter: "w" },
   { to: "/autopilot", label: "Autopilot", icon: Navigation, letter: "a" },
   { to: "/lead", label: "Lead", icon: Compass, letter: "l" },

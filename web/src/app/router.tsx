@@ -7,6 +7,7 @@ import {
   redirect,
 } from "@tanstack/react-router";
 import type { ReactElement } from "react";
+import { readView } from "@/features/ide/model/view";
 import { lastFilters, readFilters } from "@/features/tasks/model/filters";
 import { InboxPage } from "@/pages/InboxPage";
 import { OverviewPage } from "@/pages/OverviewPage";
@@ -66,6 +67,12 @@ const routes = [
     path: "/queue",
     validateSearch: paged,
     component: lazyRouteComponent(() => import("@/pages/QueuePage"), "QueuePage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/code",
+    validateSearch: (search: Search) => readView(search),
+    component: lazyRouteComponent(() => import("@/pages/CodePage"), "CodePage"),
   }),
   createRoute({ getParentRoute, path: "/grids", component: GridsPage }),
   createRoute({ getParentRoute, path: "/grids/$gridId", component: GridsPage }),

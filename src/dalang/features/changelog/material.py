@@ -9,7 +9,7 @@ from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
 from dalang.core.errors import DalangError, InvalidInput, NotFound
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.features.changelog.models import Source
+from dalang.features.changelog.models import EntrySource
 from dalang.features.changelog.schemas import FromCommits, FromTasks, FromVersion, Inputs, NewEntry
 from dalang.features.changelog.scrubbing import scrub_line
 from dalang.features.projects.models import Project
@@ -121,7 +121,7 @@ async def available(app: App, actor: Actor, project_id: str) -> Inputs:
     project = await app.db.read(get_project, project_id)
     counting = sa.select(sa.func.count()).where(_was_done(project.id))
     done = await app.db.read(lambda uow: uow.session.scalar(counting)) or 0
-    reasons = {} if done else {Source.TASKS: "No task of this project is done yet."}
+    reasons = {} if done else {EntrySource.TASKS: "No task of this project is done yet."}
     try:
         require_present(project)
         tags = await project.git.text(
@@ -129,8 +129,8 @@ async def available(app: App, actor: Actor, project_id: str) -> Inputs:
             *(f"--count={_MOST_TAGS}", "--format=%(refname:strip=2)", "refs/tags"),
         )
     except DalangError as error:
-        reasons |= dict.fromkeys((Source.COMMITS, Source.VERSION), error.message)
+        reasons |= dict.fromkeys((EntrySource.COMMITS, EntrySource.VERSION), error.message)
         return Inputs(done_tasks=done, tags=[], reasons=reasons)
     if not tags:
-        reasons[Source.VERSION] = "The repository has no tag. Make one with `git tag`."
+        reasons[EntrySource.VERSION] = "The repository has no tag. Make one with `git tag`."
     return Inputs(done_tasks=done, tags=tags.split(), reasons=reasons)

@@ -7,7 +7,7 @@ from dalang.core.tables import Identified
 from dalang.features.projects.models import Project, project_key
 
 
-class Source(StrEnum):
+class EntrySource(StrEnum):
     TASKS = "tasks"
     COMMITS = "commits"
     VERSION = "version"
@@ -17,7 +17,7 @@ class Entry(Identified):
     __tablename__ = "changelog_entries"
 
     project_id: Mapped[str] = project_key()
-    source: Mapped[Source]
+    source: Mapped[EntrySource]
     title: Mapped[str]
     #: What it was written from, in words.
     scope: Mapped[str]

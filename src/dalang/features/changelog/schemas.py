@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 from pydantic import Field
 
 from dalang.core.validation import ONE_LINE, Input, Output, Revision
-from dalang.features.changelog.models import Source
+from dalang.features.changelog.models import EntrySource
 
 Day = Annotated[date, Field(ge=date(1971, 1, 1), le=date(9000, 1, 1))]
 
@@ -46,7 +46,7 @@ NewEntry = Annotated[FromTasks | FromCommits | FromVersion, Field(discriminator=
 class EntryOut(Output):
     id: str
     project_id: str
-    source: Source
+    source: EntrySource
     title: str
     scope: str
     writing: bool
@@ -63,5 +63,5 @@ class Inputs(Output):
     done_tasks: int
     tags: list[str]
     """The newest first, 200 at most."""
-    reasons: dict[Source, str]
+    reasons: dict[EntrySource, str]
     """For each source that has nothing to offer, why."""

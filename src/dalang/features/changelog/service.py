@@ -8,7 +8,7 @@ from dalang.core.tables import find
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.features.changelog.events import EntryDeleted, EntryRequested
 from dalang.features.changelog.material import gather
-from dalang.features.changelog.models import Entry, Source
+from dalang.features.changelog.models import Entry, EntrySource
 from dalang.features.changelog.schemas import EntryOut, NewEntry
 from dalang.features.projects.service import get_project
 
@@ -21,7 +21,7 @@ async def request_entry(app: App, actor: Actor, project_id: str, new: NewEntry) 
     def add(uow: UnitOfWork) -> EntryOut:
         entry = Entry(
             project_id=project.id,
-            source=Source(new.source),
+            source=EntrySource(new.source),
             title=material.title,
             scope=material.scope,
             changes=material.changes,

@@ -3619,7 +3619,7 @@ export interface components {
             run_id: string | null;
             /** Question Id */
             question_id: string | null;
-            source: components["schemas"]["dalang__features__lead__models__Source"];
+            source: components["schemas"]["Source"];
             /** Title */
             title: string | null;
             /** Question */
@@ -3715,7 +3715,7 @@ export interface components {
             id: string;
             /** Project Id */
             project_id: string;
-            source: components["schemas"]["dalang__features__changelog__models__Source"];
+            source: components["schemas"]["EntrySource"];
             /** Title */
             title: string;
             /** Scope */
@@ -3737,6 +3737,11 @@ export interface components {
              */
             created_at: string;
         };
+        /**
+         * EntrySource
+         * @enum {string}
+         */
+        EntrySource: "tasks" | "commits" | "version";
         /** ErrorBody */
         ErrorBody: {
             error: components["schemas"]["ErrorDetail"];
@@ -6236,6 +6241,11 @@ export interface components {
             created_at: string;
         };
         /**
+         * Source
+         * @enum {string}
+         */
+        Source: "ask" | "question" | "permission" | "failed_run" | "complete_run" | "overlap" | "backlog" | "comparison";
+        /**
          * Stage
          * @enum {string}
          */
@@ -6939,16 +6949,6 @@ export interface components {
              */
             can_archive: boolean;
         };
-        /**
-         * Source
-         * @enum {string}
-         */
-        dalang__features__changelog__models__Source: "tasks" | "commits" | "version";
-        /**
-         * Source
-         * @enum {string}
-         */
-        dalang__features__lead__models__Source: "ask" | "question" | "permission" | "failed_run" | "complete_run" | "overlap" | "backlog" | "comparison";
         /** PhaseOut */
         dalang__features__subagents__schemas__PhaseOut: {
             /** Phase */

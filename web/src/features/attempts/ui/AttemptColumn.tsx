@@ -72,7 +72,7 @@ export function AttemptColumn(props: { of: Task; attempt: Attempt; best: boolean
       <div className="stack">
         {task.run && <RunQuestions runId={task.run.id} />}
         <Suspense fallback={<Loading />}>
-          <Loaded query={diff}>{({ files }) => <FileDiffs files={files} />}</Loaded>
+          <Loaded query={diff}>{(changes) => <FileDiffs changes={changes} />}</Loaded>
         </Suspense>
       </div>
     </li>

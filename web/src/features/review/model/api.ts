@@ -1,4 +1,4 @@
-import { useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { api, body, type Schemas } from "@/shared/api/client";
 
 export type Changes = Schemas["DiffOut"];
@@ -12,5 +12,14 @@ export function useTaskDiff(task_id: string) {
     queryFn: () => body(api.GET("/api/tasks/{task_id}/diff", { params: { path: { task_id } } })),
     staleTime: 0,
     meta: { follows: FILE_CHANGES, about: task_id },
+  });
+}
+
+export function useFileAt(project_id: string, rev: string, path: string) {
+  const params = { path: { project_id }, query: { rev, path } };
+  return useQuery({
+    queryKey: ["file-at", params],
+    queryFn: () => body(api.GET("/api/projects/{project_id}/file", { params })),
+    placeholderData: keepPreviousData,
   });
 }

@@ -16,15 +16,33 @@ const highlighter = {
   highlight: (text: string, language: string) => refractor.highlight(text, language).children,
 } as unknown as typeof refractor;
 
-export function highlight(path: string, hunks: HunkData[]): HunkTokens | undefined {
-  const lengths = hunks.flatMap((hunk) => hunk.changes.map((change) => change.content.length));
-  if (lengths.reduce((sum, length) => sum + length, 0) > HIGHLIGHTED_CHARACTERS) return undefined;
-  if (lengths.some((length) => length > LONGEST_HIGHLIGHTED_LINE)) return undefined;
+export type TextToken = ReturnType<typeof refractor.highlight>["children"][number];
 
+function isTooMuch(lines: string[]): boolean {
+  return (
+    lines.reduce((sum, line) => sum + line.length, 0) > HIGHLIGHTED_CHARACTERS ||
+    lines.some((line) => line.length > LONGEST_HIGHLIGHTED_LINE)
+  );
+}
+
+function languageOf(path: string): string | undefined {
   const extension = path.slice(path.lastIndexOf(".") + 1).toLowerCase();
   const language = Object.hasOwn(ALIASES, extension) ? ALIASES[extension]! : extension;
+  return refractor.listLanguages().includes(language) ? language : undefined;
+}
+
+export function highlight(path: string, hunks: HunkData[]): HunkTokens | undefined {
+  if (isTooMuch(hunks.flatMap((hunk) => hunk.changes.map(({ content }) => content))))
+    return undefined;
+  const language = languageOf(path);
   const enhancers = [markEdits(hunks, { type: "block" })];
-  return refractor.listLanguages().includes(language)
+  return language
     ? tokenize(hunks, { highlight: true, refractor: highlighter, language, enhancers })
     : tokenize(hunks, { enhancers });
+}
+
+export function highlightText(path: string, text: string): TextToken[] | undefined {
+  const language = languageOf(path);
+  if (!language || isTooMuch(text.split("\n"))) return undefined;
+  return refractor.highlight(text, language).children;
 }

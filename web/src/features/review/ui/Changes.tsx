@@ -1,14 +1,19 @@
-import type { UseQueryResult } from "@tanstack/react-query";
 import { lazy, Suspense, type ReactNode } from "react";
 import { Loaded, Loading } from "@/shared/ui/states";
 import type { Changes as Data } from "../model/api";
 
 const DiffView = lazy(() => import("./DiffView"));
 
-export function Changes({ query, tools }: { query: UseQueryResult<Data>; tools?: ReactNode }) {
+interface ChangesProps {
+  query: Parameters<typeof Loaded<Data>>[0]["query"];
+  tools?: ReactNode;
+  whenEmpty?: string;
+}
+
+export function Changes({ query, ...rest }: ChangesProps) {
   return (
     <Suspense fallback={<Loading />}>
-      <Loaded query={query}>{(changes) => <DiffView changes={changes} tools={tools} />}</Loaded>
+      <Loaded query={query}>{(changes) => <DiffView changes={changes} {...rest} />}</Loaded>
     </Suspense>
   );
 }

@@ -7,14 +7,24 @@ import { Segmented } from "@/shared/ui/Segmented";
 import { Empty } from "@/shared/ui/states";
 import { Notice } from "@/shared/ui/status";
 import type { Changes } from "../model/api";
-import { FileDiff } from "./FileDiff";
+import { FileDiff, previewSource } from "./FileDiff";
 import { FileTree } from "./FileTree";
 import { LineCounts } from "./LineCounts";
 import "./diff.css";
 
 const diffLayout = remembered("diff-layout", (saved) => oneOf(["unified", "split"], saved));
 
-export default function DiffView({ changes, tools }: { changes: Changes; tools?: ReactNode }) {
+interface DiffViewProps {
+  changes: Changes;
+  tools?: ReactNode;
+  whenEmpty?: string;
+}
+
+export default function DiffView({
+  changes,
+  tools,
+  whenEmpty = "What the agent edits shows here as it works.",
+}: DiffViewProps) {
   const { files, total_files } = changes;
   const chosenLayout = useStore(diffLayout);
   const narrow = useNarrow();
@@ -41,7 +51,7 @@ export default function DiffView({ changes, tools }: { changes: Changes; tools?:
         <Notice tone="attention">Only the first {plural(files.length, "file")} are shown.</Notice>
       )}
       {files.length === 0 ? (
-        <Empty title="No changes">What the agent edits shows here as it works.</Empty>
+        <Empty title="No changes">{whenEmpty}</Empty>
       ) : (
         <div className="review">
           <FileTree
@@ -54,6 +64,7 @@ export default function DiffView({ changes, tools }: { changes: Changes; tools?:
                 key={file.path}
                 id={`${id}-${index}`}
                 file={file}
+                {...previewSource(changes, file)}
                 layout={narrow ? "unified" : chosenLayout}
               />
             ))}

@@ -1,12 +1,14 @@
-import { ChevronRight } from "lucide-react";
+import { BookOpen, ChevronRight, FileDiff as FileDiffIcon } from "lucide-react";
 import { memo, useMemo, useState } from "react";
 import { parseDiff, type ViewType } from "react-diff-view";
+import { IconButton } from "@/shared/ui/Button";
 import { WhenNear } from "@/shared/ui/WhenNear";
-import type { ChangedFile } from "../model/api";
+import type { ChangedFile, Changes } from "../model/api";
 import { highlight } from "../model/highlight";
 import { slices } from "../model/slices";
 import { CommentButton } from "./CommentButton";
 import { DiffLines } from "./DiffLines";
+import { ChangedFilePreview, isMarkdown } from "./FilePreview";
 import { LineCounts } from "./LineCounts";
 
 const LINE_PX = 20;
@@ -15,11 +17,24 @@ interface FileDiffProps {
   id: string;
   file: ChangedFile;
   layout: ViewType;
+  /** Where its whole text is, if it has a preview. */
+  project?: string;
+  rev?: string;
 }
 
-export const FileDiff = memo(function FileDiff({ id, file, layout }: FileDiffProps) {
+/** Other files get no `rev`, so that they are not drawn again whenever it changes. */
+export function previewSource({ project_id, after }: Changes, { path, kind, patch }: ChangedFile) {
+  const hasText = kind !== "deleted" && patch !== null;
+  return hasText && isMarkdown(path) ? { project: project_id, rev: after } : {};
+}
+
+export const FileDiff = memo(function FileDiff({ id, file, layout, project, rev }: FileDiffProps) {
   const [open, setOpen] = useState(true);
+  const [previewing, setPreviewing] = useState(false);
   const { path, patch } = file;
+  const preview = previewing && project && rev && (
+    <ChangedFilePreview project={project} rev={rev} path={path} />
+  );
   return (
     <div id={id} className="file-diff card">
       <h3>
@@ -29,10 +44,18 @@ export const FileDiff = memo(function FileDiff({ id, file, layout }: FileDiffPro
           {file.kind !== "modified" && <span className="faint">{file.kind}</span>}
           <LineCounts {...file} />
         </button>
-        {open && patch !== null && <CommentButton path={path} patch={patch} />}
+        {open && rev && (
+          <IconButton
+            label={`${preview ? "Diff of" : "Preview"} ${path}`}
+            icon={preview ? FileDiffIcon : BookOpen}
+            onClick={() => setPreviewing(!preview)}
+          />
+        )}
+        {open && patch !== null && !preview && <CommentButton path={path} patch={patch} />}
       </h3>
       {open && patch === null && <p className="faint">{file.notice}</p>}
-      {open && patch !== null && (
+      {open && preview}
+      {open && patch !== null && !preview && (
         <WhenNear height={(file.additions + file.deletions + 6) * LINE_PX}>
           {/* A file that is all new or all gone has only one side to show. */}
           {() => (
