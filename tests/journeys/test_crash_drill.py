@@ -31,6 +31,9 @@ def test_the_drill_knows_every_crash_point():
         "migration.uncommitted",
         "question.key_pressed",
         "lead.decided",
+        "pull.opened",
+        "pull.pushed",
+        "pull.read",
         "usage.read",
     }
     assert set(re.findall(r'crash_point\("(.+?)"\)', source)) == {*CRASH_POINTS, *elsewhere}

@@ -21,7 +21,7 @@ def landing_options(command: F) -> F:
     onto = click.option(
         "--onto",
         metavar="[origin:]BRANCH",
-        help="Such as main, local:main, origin:main or origin:.  [default: the policy's]",
+        help="Such as main, origin:main, origin: or pull-request:main.  [default: the policy's]",
     )
     return onto(method_option(delete_branch_option(command)))
 

@@ -21,7 +21,16 @@ Span = str | tuple[str, str]
 _UNPRINTABLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 _STATE_STYLES = {
     "green": ("done", "complete", "completed", "landed", "delivered", "active", "ok", "passed"),
-    "cyan": ("starting", "working", "running", "finishing", "verifying", "queued", "repairing"),
+    "cyan": (
+        "in_review",
+        "starting",
+        "working",
+        "running",
+        "finishing",
+        "verifying",
+        "queued",
+        "repairing",
+    ),
     "yellow": ("waiting", "parked", "paused", "interrupted", "staged", "warning", "unavailable"),
     "red": ("failed", "conflict", "problem"),
 }

@@ -29,6 +29,8 @@ _NAMES = (
     "radar",
     "lead",
     "repairs",
+    "github",
+    "pulls",
     "usage",
     "attempts",
     "subagents",

@@ -11,7 +11,7 @@ from dalang.cli.options import all_option, json_option, project_option, task_arg
 from dalang.cli.output import Json, print_json, report
 from dalang.core.errors import InvalidInput, NotFound
 
-_UNDER_WAY = ["queued", "verifying", "waiting"]
+_UNDER_WAY = ["queued", "verifying", "waiting", "in_review"]
 _POLICY = ("auto", "branch", "destination", "method", "delete_branch", "repair")
 
 
@@ -108,7 +108,7 @@ def repair(task_id: str, conflict_run: bool, as_json: bool) -> None:
     metavar="off|default-branch|BRANCH",
     help="Queue each task onto this when its agent first finishes it.",
 )
-@click.option("--destination", metavar="local|origin")
+@click.option("--destination", metavar="local|origin|pull-request")
 @method_option
 @delete_branch_option
 @click.option("--repair", metavar="off|agent|conflict-run", help="Who fixes what does not land.")

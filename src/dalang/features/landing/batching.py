@@ -12,13 +12,13 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.landing.events import TrialChanged
 from dalang.features.landing.models import Landing, LandingState, Queue, Trial, TrialOutcome
 from dalang.features.landing.settings import LandingSettings
-from dalang.features.landing.states import IS_UNDER_WAY, get_landing, set_state
+from dalang.features.landing.states import IS_IN_LINE, get_landing, set_state
 from dalang.features.projects.recipe import Recipe
 
 
 def in_line(uow: UnitOfWork, queue: Queue) -> list[Landing]:
     query = sa.select(Landing).where(
-        IS_UNDER_WAY,
+        IS_IN_LINE,
         Landing.project_id == queue.project_id,
         Landing.destination == queue.destination,
         Landing.target == queue.branch,
@@ -37,6 +37,7 @@ def next_batch(ready: Sequence[Landing], recipe: Recipe, most: int) -> list[Land
         worktree = landing.task.worktree
         return verify_of(landing, recipe), worktree.search_path if worktree else None
 
+    most = 1 if ready[0].by_pull_request else most  # each is merged by itself
     alike = [landing for landing in ready if conditions(landing) == conditions(ready[0])][:most]
     suspects = next((n for n, landing in enumerate(alike, 1) if landing.red_trial), None)
     return alike[: max(suspects // 2, 1)] if suspects else alike

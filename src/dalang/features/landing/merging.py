@@ -54,7 +54,7 @@ class Stack:
         source = await self._filtered(landing.source)
         if await self.git.is_ancestor(source, "HEAD"):
             return
-        if landing.method is Method.MERGE:
+        if landing.method is Method.MERGE or landing.by_pull_request:
             # Always a merge commit, so that a landing is one step on the target.
             await self._combine(landing, "merge", "--no-ff", "--no-commit", _ANY_SIGNER, source)
             await self._commit(landing, f"Land: {landing.title[:200]}")
@@ -71,9 +71,7 @@ class Stack:
             await self._combine(landing, "rebase", "--force-rebase", *onto, source, timeout=seconds)
 
     async def _filtered(self, source: str) -> str:
-        for rewrite in self.app.plugins.get(SOURCE_FILTERS):
-            source = await rewrite(self.git, self.tip, source)
-        return source
+        return await filtered(self.app, self.git, self.tip, source)
 
     async def _copied_before(self, landing: Landing, source: str) -> str | None:
         """The part of the branch that the target already has as a copy, unknown to git."""
@@ -167,6 +165,12 @@ class Stack:
     @property
     def _commit_seconds(self) -> float:
         return self.app.settings.of(LandingSettings).commit_timeout
+
+
+async def filtered(app: App, git: Git, tip: str, source: str) -> str:
+    for rewrite in app.plugins.get(SOURCE_FILTERS):
+        source = await rewrite(git, tip, source)
+    return source
 
 
 def _signer_hangs(seconds: float) -> GitError:

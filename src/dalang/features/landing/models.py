@@ -16,13 +16,16 @@ class LandingState(StrEnum):
     QUEUED = "queued"
     VERIFYING = "verifying"
     WAITING = "waiting"
+    IN_REVIEW = "in_review"
     LANDED = "landed"
     FAILED = "failed"
     CONFLICT = "conflict"
     REVERTED = "reverted"
+    REPLACED = "replaced"
 
 
-UNDER_WAY = (LandingState.QUEUED, LandingState.VERIFYING, LandingState.WAITING)
+IN_LINE = (LandingState.QUEUED, LandingState.VERIFYING, LandingState.WAITING)
+UNDER_WAY = (*IN_LINE, LandingState.IN_REVIEW)
 
 
 class Method(StrEnum):
@@ -34,6 +37,7 @@ class Method(StrEnum):
 class Destination(StrEnum):
     LOCAL = "local"
     ORIGIN = "origin"
+    PULL_REQUEST = "pull-request"
 
 
 @dataclass(frozen=True)
@@ -91,6 +95,8 @@ class Landing(Identified):
     passed_commit: Mapped[str | None]
     #: The target's tip that `passed_commit` was built on.
     passed_on: Mapped[str | None]
+    #: The commit with which its pull request reached the target.
+    merged_as: Mapped[str | None]
     #: The verify command that it passed, if there was one.
     verify: Mapped[str | None]
     #: The tracked files that testing it changed.
@@ -110,9 +116,17 @@ class Landing(Identified):
         return Queue(self.project_id, self.destination, self.target)
 
     @property
+    def current(self) -> bool:
+        return self.task.landing is not None and self.task.landing["id"] == self.id
+
+    @property
+    def by_pull_request(self) -> bool:
+        return self.destination is Destination.PULL_REQUEST
+
+    @property
     def commit(self) -> str | None:
         arrived = self.state in (LandingState.LANDED, LandingState.REVERTED)
-        return self.passed_commit if arrived else None
+        return (self.merged_as or self.passed_commit) if arrived else None
 
     @property
     def verified(self) -> bool:

@@ -13,6 +13,12 @@ class Unreachable(Conflict):
 
 
 async def fetch_tip(project: Project, branch: str, seconds: float) -> Tip:
+    if tip := await find_tip(project, branch, seconds):
+        return tip
+    raise Conflict(f"origin has no branch {branch}. Push it first, or choose another target.")
+
+
+async def find_tip(project: Project, branch: str, seconds: float) -> Tip | None:
     git, tracking = project.git, f"refs/remotes/origin/{branch}"
     if not (await git.attempt("remote", "get-url", "origin")).ok:
         raise Conflict(f"{project.path} has no remote called origin. Add one, or land locally.")
@@ -23,14 +29,14 @@ async def fetch_tip(project: Project, branch: str, seconds: float) -> Tip:
         *("origin", f"+refs/heads/{branch}:{tracking}"),
     )
     if "couldn't find remote ref" in fetched.complaint:
-        raise Conflict(f"origin has no branch {branch}. Push it first, or choose another target.")
+        return None
     if not fetched.ok:
         raise Unreachable(f"Cannot fetch from origin; trying again soon. {fetched.complaint}")
     return Tip(branch, await git.text("rev-parse", "--verify", tracking))
 
 
-async def push(project: Project, tip: Tip, commit: str, seconds: float) -> None:
-    """Returns if origin took it, or if somebody else's push came first."""
+async def push(project: Project, tip: Tip, commit: str, seconds: float) -> bool:
+    """False if somebody else's push came first. A branch that is new has an empty `tip.commit`."""
     pushed = await _ask(
         project,
         seconds,
@@ -38,8 +44,10 @@ async def push(project: Project, tip: Tip, commit: str, seconds: float) -> None:
         *("origin", f"{commit}:refs/heads/{tip.branch}"),
         hooks=True,  # git-lfs uploads its files from one
     )
-    if pushed.ok or await fetch_tip(project, tip.branch, seconds) != tip:
-        return
+    if pushed.ok:
+        return True
+    if (await find_tip(project, tip.branch, seconds) or Tip(tip.branch, "")) != tip:
+        return False
     raise GitError(f"The push to origin/{tip.branch} was refused. {pushed.complaint}")
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from dalang.core.app import App
 from dalang.core.plugins import Point
+from dalang.features.landing.models import Landing
 from dalang.features.tasks.models import Task
 from dalang.system.git import Git
 
@@ -22,3 +23,6 @@ class Candidate:
 SOURCE_FILTERS: Point[Callable[[Git, str, str], Awaitable[str]]] = Point("source filters")
 #: Run on the merge, before `verify`. A returned reason refuses the landing.
 LANDING_CHECKS: Point[Callable[[App, Candidate], Awaitable[str | None]]] = Point("landing checks")
+#: Takes a landing that has passed verify to its pull request, and sets it `in_review`. Raising
+#: `origin.Unreachable` makes it wait; any other `DalangError` refuses it.
+PROPOSERS: Point[Callable[[App, Landing], Awaitable[None]]] = Point("proposers")

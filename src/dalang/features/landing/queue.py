@@ -21,8 +21,16 @@ from dalang.features.landing.models import (
     Trial,
     TrialOutcome,
 )
+from dalang.features.landing.points import PROPOSERS
 from dalang.features.landing.settings import LandingSettings
-from dalang.features.landing.states import IS_UNDER_WAY, end_early, get_landing, look_at, set_state
+from dalang.features.landing.states import (
+    IS_IN_LINE,
+    IS_UNDER_WAY,
+    end_early,
+    get_landing,
+    look_at,
+    set_state,
+)
 from dalang.features.landing.trial import Batch, run_trial
 from dalang.features.projects.models import Project
 from dalang.features.projects.recipe import NotAccepted, Recipe, accepted_recipe
@@ -88,6 +96,8 @@ async def _step(app: App, queue: Queue, landings: list[Landing]) -> float | None
         return None
     trial = await app.db.read(_passed_trial, ready, tip, recipe)
     if trial and await project.git.commit_of(trial.commit):  # git may have collected it by now
+        if queue.destination is Destination.PULL_REQUEST:
+            return await _propose(app, next(e for e in ready if e.id in trial.landing_ids))
         return await _publish(app, project, trial, ready, checkout)
     chosen = batching.next_batch(ready, recipe, app.settings.of(LandingSettings).batch_size)
     batch = Batch(await app.db.write(_begin, ready, chosen), tip.commit, recipe, checkout)
@@ -118,7 +128,7 @@ async def _record_arrivals(
     git = project.git
     for commit, trials in {each.passed_commit: each.trials for each in landings}.items():
         if commit and await git.commit_of(commit) and await git.is_ancestor(commit, tip.commit):
-            if queue.destination is Destination.ORIGIN:
+            if queue.destination is not Destination.LOCAL:
                 await origin.catch_up(project, Tip(tip.branch, commit))
             ids = [each.id for each in landings if each.passed_commit == commit]
             await app.db.write(_record_landed, ids, trials[-1:])
@@ -137,7 +147,8 @@ def _record_landed(uow: UnitOfWork, landing_ids: list[str], trial_ids: list[str]
 async def _is_ready(
     app: App, landing: Landing, recipe: Recipe, checkout: local.CheckoutState
 ) -> bool:
-    if landing.automatic and not batching.verify_of(landing, recipe):
+    needs_tests = landing.automatic and not landing.by_pull_request  # there, a person decides
+    if needs_tests and not batching.verify_of(landing, recipe):
         reason = (
             "Only tested work lands by itself, and the project has no verify command. Set one, or "
             f"land it yourself: dalang task land {landing.task_id}"
@@ -210,6 +221,17 @@ async def _publish(
     return _RETRY_REFUSED_SECONDS
 
 
+async def _propose(app: App, landing: Landing) -> float:
+    try:
+        for propose in app.plugins.get(PROPOSERS):
+            await propose(app, landing)
+    except (Unavailable, origin.Unreachable):
+        raise
+    except DalangError as error:
+        await app.db.write(_refuse_all, [landing], error.message)
+    return _AT_ONCE
+
+
 def _begin(uow: UnitOfWork, ready: list[Landing], chosen: list[Landing]) -> list[Landing]:
     _set_all(uow, (each for each in ready if each not in chosen), LandingState.QUEUED, None)
     rows = [get_landing(uow, landing.id) for landing in chosen]
@@ -248,7 +270,7 @@ def _refuse_all(uow: UnitOfWork, landings: list[Landing], reason: str) -> None:
 
 
 def _pending(uow: UnitOfWork) -> set[str]:
-    landings = uow.session.scalars(sa.select(Landing).where(IS_UNDER_WAY))
+    landings = uow.session.scalars(sa.select(Landing).where(IS_IN_LINE))
     trials = uow.session.scalars(sa.select(Trial).where(_IS_RUNNING))
     return {each.queue.key for each in (*landings, *trials)}
 

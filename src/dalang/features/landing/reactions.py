@@ -11,7 +11,7 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.landing.models import UNDER_WAY, AutoMerge, Landing, LandingState
 from dalang.features.landing.policy import policy_of
 from dalang.features.landing.service import call_off, enqueue, land_if_verified
-from dalang.features.landing.states import IS_UNDER_WAY, announce, has_moved_on, latest, look_at
+from dalang.features.landing.states import IS_UNDER_WAY, has_moved_on, latest, look_at, replace
 from dalang.features.notifications.models import Level
 from dalang.features.notifications.service import notify
 from dalang.features.projects.events import ProjectChanged, ProjectRemoved
@@ -30,9 +30,7 @@ def on_finished(uow: UnitOfWork, finished: TaskFinished) -> None:
         if is_current or not asked:
             look_at(uow, landing)
             return
-        landing.state, landing.ended_at = LandingState.FAILED, uow.now  # no news: it goes on below
-        landing.reason, landing.red_trial = "Replaced by a landing of newer work.", None
-        announce(uow, landing)
+        replace(uow, landing)
     elif landing and landing.state is LandingState.LANDED:
         if is_current:
             if not has_moved_on(landing):

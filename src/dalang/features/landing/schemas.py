@@ -63,6 +63,8 @@ class LandingOut(LandingSummary):
     verify: str | None
     reverts: str | None
     """The landing that this one takes off the target again."""
+    current: bool
+    """It is the latest landing of its task's work."""
     trials: list[str]
     requested_by: str
     requested_at: datetime

@@ -158,6 +158,8 @@ def request_revert(uow: UnitOfWork, actor: Actor, landing_id: str) -> LandingOut
         raise Conflict(f"That is a revert. To undo it: dalang task land {landing.task_id}")
     if landing.state is not LandingState.LANDED:
         raise Conflict(f"Landing {landing.id} cannot be reverted: its state is {landing.state}.")
+    if landing.merged_as:
+        raise Conflict(f"Landing {landing.id} was a pull request. Revert that on GitHub.")
     if landing.part_on == landing.part_commit:
         raise Conflict(f"Landing {landing.id} changed nothing, so there is nothing to revert.")
     asked = sa.select(Landing).where(IS_UNDER_WAY, Landing.reverts == landing.id)

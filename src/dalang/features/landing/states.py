@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from dalang.core.actors import SYSTEM, Actor
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.landing.events import LandingChanged, LandingRequested
-from dalang.features.landing.models import UNDER_WAY, Landing, LandingState
+from dalang.features.landing.models import IN_LINE, UNDER_WAY, Landing, LandingState
 from dalang.features.notifications.models import Level
 from dalang.features.notifications.service import notify
 from dalang.features.tasks import service as tasks
@@ -16,6 +16,7 @@ from dalang.features.tasks.schemas import LandingSummary
 from dalang.system.git import printable
 
 IS_UNDER_WAY = Landing.state.in_(UNDER_WAY)
+IS_IN_LINE = Landing.state.in_(IN_LINE)
 _MOST_FILES = 200
 _NEWS = {
     LandingState.LANDED: (Level.INFO, "Landed"),
@@ -51,9 +52,10 @@ def set_state(
     reason: str | None = None,
     files: Sequence[str] = (),
 ) -> Landing:
-    """A landing that has ended stays so, unless the target moved as it was being withdrawn."""
+    """A landing that has ended stays so, unless its work reached the target all the same."""
     landing = get_landing(uow, landing_id)
-    overtaken = state is LandingState.LANDED and landing.state is LandingState.FAILED
+    given_up = landing.state in (LandingState.FAILED, LandingState.REPLACED)
+    overtaken = given_up and state is LandingState.LANDED
     if not (landing.state in UNDER_WAY or overtaken):
         return landing
     if (landing.state, landing.reason) == (state, reason):
@@ -80,6 +82,12 @@ def end_early(uow: UnitOfWork, landing: Landing, reason: str) -> None:
     landing.red_trial = None  # nothing was found wrong with it
     set_state(uow, landing.id, LandingState.FAILED, reason)
     look_at(uow, landing)  # the rest of its batch goes on without it
+
+
+def replace(uow: UnitOfWork, landing: Landing) -> None:
+    """The caller queues the task's newer work."""
+    landing.red_trial = None
+    set_state(uow, landing.id, LandingState.REPLACED, "Replaced by a landing of newer work.")
 
 
 def set_repairing(uow: UnitOfWork, landing: Landing, repairing: bool) -> None:

@@ -15,7 +15,17 @@ LARGEST_PAYLOAD = 100_000
 
 Title = Annotated[str, Field(max_length=1000), ONE_LINE]
 Prose = Annotated[str, Field(max_length=LARGEST_PAYLOAD), TEXT]
-LandingState = Literal["queued", "verifying", "waiting", "landed", "failed", "conflict", "reverted"]
+LandingState = Literal[
+    "queued",
+    "verifying",
+    "waiting",
+    "in_review",
+    "landed",
+    "failed",
+    "conflict",
+    "reverted",
+    "replaced",
+]
 
 
 class Payload(Input):

@@ -1,0 +1,1 @@
+"""The login to GitHub, and the client that other features reach it through."""

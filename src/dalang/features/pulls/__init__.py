@@ -1,0 +1,1 @@
+"""Landing by way of a pull request on GitHub."""

@@ -1,0 +1,43 @@
+from fastapi import Response
+
+from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
+from dalang.core.routing import Router
+from dalang.features.pulls import following, sending, service
+from dalang.features.pulls.schemas import Forwarding, PullDetail, PullOut
+
+router = Router(tags=["pull requests"])
+
+
+@router.get("/pulls")
+async def list_pulls(
+    app: CurrentApp,
+    actor: CurrentActor,
+    paging: CurrentPaging,
+    response: Response,
+    project: str | None = None,
+    task_id: str | None = None,
+    history: bool = False,
+) -> list[PullOut]:
+    """The open ones, newest first. To open one, land a task with the destination `pull-request`."""
+    page = await app.db.read(service.list_pulls, actor, paging, project, task_id, history)
+    return listed(response, page)
+
+
+@router.get("/tasks/{task_id}/pull")
+async def get_pull(task_id: str, app: CurrentApp, actor: CurrentActor) -> PullDetail:
+    """The task's newest pull request."""
+    return await app.db.read(service.show_pull, actor, task_id)
+
+
+@router.post("/tasks/{task_id}/pull/refresh")
+async def refresh_pull(task_id: str, app: CurrentApp, actor: CurrentActor) -> PullDetail:
+    """Ask GitHub now."""
+    return await following.refresh(app, actor, task_id)
+
+
+@router.post("/tasks/{task_id}/pull/forward")
+async def forward_notes(
+    task_id: str, app: CurrentApp, actor: CurrentActor, how: Forwarding | None = None
+) -> PullDetail:
+    """Send notes to the agent now, whatever holds them up."""
+    return await sending.forward(app, actor, task_id, how or Forwarding())
