@@ -5,6 +5,8 @@ import { useLandings, useLandTasks, useTrials, type Landing } from "@/features/l
 import "@/features/landing/ui/landing.css";
 import { QueueRow } from "@/features/landing/ui/QueueRow";
 import { TrialCard } from "@/features/landing/ui/TrialCard";
+import { OpenPulls } from "@/features/pulls/ui/OpenPulls";
+import { Radar } from "@/features/radar/ui/Radar";
 import { useUnlandedTasks } from "@/features/tasks/model/api";
 import { nextStep } from "@/features/tasks/model/status";
 import { TaskList } from "@/features/tasks/ui/TaskRow";
@@ -36,6 +38,8 @@ export function QueuePage(): ReactElement {
         </Loaded>
       </Section>
       <Ready />
+      <OpenPulls />
+      <Radar />
       {trials.length > 0 && (
         <Section title="Verify runs">
           <ul className="card rows">

@@ -1,6 +1,7 @@
 import type { ReactElement } from "react";
 import { Account } from "@/features/accounts/ui/Account";
 import { PhoneSignIn } from "@/features/accounts/ui/PhoneSignIn";
+import { GitHubLogin } from "@/features/github/ui/GitHubLogin";
 import { MethodList } from "@/features/methods/ui/MethodList";
 import { PushSwitch } from "@/features/push/ui/PushSwitch";
 import { showPuppet } from "@/features/runs/model/preferences";
@@ -63,6 +64,9 @@ export function SettingsPage(): ReactElement {
       </Section>
       <Section title="Methods">
         <MethodList />
+      </Section>
+      <Section title="GitHub">
+        <GitHubLogin />
       </Section>
       <Section title="Server">
         <ServerSettings />

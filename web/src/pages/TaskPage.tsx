@@ -7,6 +7,7 @@ import { PreviewPanel } from "@/features/previews/ui/PreviewPanel";
 import { ProjectAlerts } from "@/features/projects/ui/ProjectAlerts";
 import { ProjectName } from "@/features/projects/ui/ProjectName";
 import { RunQuestions } from "@/features/questions/ui/RunQuestions";
+import { ConflictNotice } from "@/features/radar/ui/Radar";
 import { Review } from "@/features/review/ui/Review";
 import { modelLabel } from "@/features/runs/model/models";
 import { Snapshots } from "@/features/snapshots/ui/Snapshots";
@@ -71,13 +72,18 @@ function Workspace({ task }: { task: TaskDetail }) {
         </div>
       </header>
       {task.problem && <Notice tone="failed">{task.problem}</Notice>}
+      {tab !== "landing" && <ConflictNotice taskId={task.id} onShow={() => show("landing")} />}
       <Tabs.Root className="workspace-body" value={tab} onValueChange={show}>
         <div className="workspace-tabs">
           <Tabs.List className="tabs" aria-label="Views of the task">
             {Object.entries(TASK_TABS)
               .filter(([name]) => hasTab(task, name as TaskTab))
               .map(([name, label]) => (
-                <Tabs.Trigger key={name} value={name} ref={name === tab ? bringIntoView : undefined}>
+                <Tabs.Trigger
+                  key={name}
+                  value={name}
+                  ref={name === tab ? bringIntoView : undefined}
+                >
                   {label}
                   {name === "landing" && wasRefused(task) && <Lamp tone="failed" />}
                 </Tabs.Trigger>

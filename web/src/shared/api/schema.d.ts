@@ -1718,6 +1718,105 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/github": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Github Login */
+        get: operations["get_github_login"];
+        /** Log In To Github */
+        put: operations["log_in_to_github"];
+        post?: never;
+        /** Log Out Of Github */
+        delete: operations["log_out_of_github"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/pulls": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Pulls
+         * @description The open ones, newest first. To open one, land a task with the destination `pull-request`.
+         */
+        get: operations["list_pulls"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tasks/{task_id}/pull": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Pull
+         * @description The task's newest pull request.
+         */
+        get: operations["get_pull"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tasks/{task_id}/pull/refresh": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Refresh Pull
+         * @description Ask GitHub now.
+         */
+        post: operations["refresh_pull"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tasks/{task_id}/pull/forward": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Forward Notes
+         * @description Send notes to the agent now, whatever holds them up.
+         */
+        post: operations["forward_notes"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/usage": {
         parameters: {
             query?: never;
@@ -3384,6 +3483,18 @@ export interface components {
          * @enum {string}
          */
         ChainState: "waiting" | "partial" | "finished" | "cancelled";
+        /** Check */
+        Check: {
+            /** Name */
+            name: string;
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "running" | "passed" | "failed" | "skipped";
+            /** Url */
+            url: string | null;
+        };
         /** ChoiceOut */
         ChoiceOut: {
             /** Label */
@@ -3682,7 +3793,7 @@ export interface components {
          * Destination
          * @enum {string}
          */
-        Destination: "local" | "origin";
+        Destination: "local" | "origin" | "pull-request";
         /** DiffOut */
         DiffOut: {
             /** Project Id */
@@ -3932,6 +4043,15 @@ export interface components {
             body?: string | null;
             /** Agent */
             agent?: string | null;
+        };
+        /** Forwarding */
+        Forwarding: {
+            /**
+             * Note Ids
+             * @description Held notes to send. Those that are due go too.
+             * @default []
+             */
+            note_ids?: string[];
         };
         /**
          * FromCommits
@@ -4292,6 +4412,11 @@ export interface components {
              */
             key?: string;
         };
+        /**
+         * Kind
+         * @enum {string}
+         */
+        Kind: "check" | "comment" | "conflict";
         /** Landed */
         Landed: {
             /** Task Id */
@@ -4342,7 +4467,7 @@ export interface components {
              * State
              * @enum {string}
              */
-            state: "queued" | "verifying" | "waiting" | "landed" | "failed" | "conflict" | "reverted";
+            state: "queued" | "verifying" | "waiting" | "in_review" | "landed" | "failed" | "conflict" | "reverted" | "replaced";
             /**
              * Commit
              * @description The commit that the target moved to.
@@ -4400,6 +4525,11 @@ export interface components {
              * @description The landing that this one takes off the target again.
              */
             reverts: string | null;
+            /**
+             * Current
+             * @description It is the latest landing of its task's work.
+             */
+            current: boolean;
             /** Trials */
             trials: string[];
             /** Requested By */
@@ -4416,7 +4546,7 @@ export interface components {
          * LandingState
          * @enum {string}
          */
-        LandingState: "queued" | "verifying" | "waiting" | "landed" | "failed" | "conflict" | "reverted";
+        LandingState: "queued" | "verifying" | "waiting" | "in_review" | "landed" | "failed" | "conflict" | "reverted" | "replaced";
         /** LandingSummary */
         LandingSummary: {
             /** Id */
@@ -4425,7 +4555,7 @@ export interface components {
              * State
              * @enum {string}
              */
-            state: "queued" | "verifying" | "waiting" | "landed" | "failed" | "conflict" | "reverted";
+            state: "queued" | "verifying" | "waiting" | "in_review" | "landed" | "failed" | "conflict" | "reverted" | "replaced";
             /**
              * Commit
              * @description The commit that the target moved to.
@@ -4627,6 +4757,16 @@ export interface components {
             email: string;
             /** Password */
             password: string;
+        };
+        /** LoginOut */
+        LoginOut: {
+            /**
+             * User
+             * @description Null while there is no login.
+             */
+            user: string | null;
+            /** Api Url */
+            api_url: string | null;
         };
         /** MarkDone */
         MarkDone: {
@@ -4912,6 +5052,19 @@ export interface components {
              */
             task_ids: string[];
         };
+        /**
+         * NewLogin
+         * @description The two are stored together, so that no later change can send the token elsewhere.
+         */
+        NewLogin: {
+            /** Token */
+            token: string;
+            /**
+             * Api Url
+             * @default https://api.github.com
+             */
+            api_url?: string;
+        };
         /** NewMessage */
         NewMessage: {
             /** Text */
@@ -5162,6 +5315,36 @@ export interface components {
             password: string;
             role: components["schemas"]["Role"];
         };
+        /** NoteOut */
+        NoteOut: {
+            /** Id */
+            id: string;
+            kind: components["schemas"]["Kind"];
+            /**
+             * Author
+             * @description The person, or the check.
+             */
+            author: string;
+            /** Place */
+            place: string | null;
+            /** Text */
+            text: string;
+            /** Url */
+            url: string | null;
+            state: components["schemas"]["NoteState"];
+            /** Held Because */
+            held_because: string | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
+        /**
+         * NoteState
+         * @enum {string}
+         */
+        NoteState: "due" | "held" | "sent" | "outdated";
         /** NotificationOut */
         NotificationOut: {
             /** Id */
@@ -5770,6 +5953,99 @@ export interface components {
              */
             problem: string | null;
         };
+        /** PullDetail */
+        PullDetail: {
+            /** Id */
+            id: string;
+            /** Project Id */
+            project_id: string;
+            /** Task Id */
+            task_id: string;
+            /** Title */
+            title: string;
+            /** Number */
+            number: number;
+            /** Url */
+            url: string | null;
+            /** Branch */
+            branch: string;
+            /** Target */
+            target: string;
+            state: components["schemas"]["PullState"];
+            /** Checks */
+            checks: components["schemas"]["Check"][];
+            verdict: components["schemas"]["Verdict"] | null;
+            /**
+             * Problem
+             * @description Why GitHub's latest news is missing.
+             */
+            problem: string | null;
+            /**
+             * Holdup
+             * @description Why the notes that are due have not gone to the agent.
+             */
+            holdup: string | null;
+            /**
+             * Unsent
+             * @description The notes that are due or held.
+             */
+            unsent: number;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Notes */
+            notes: components["schemas"]["NoteOut"][];
+        };
+        /** PullOut */
+        PullOut: {
+            /** Id */
+            id: string;
+            /** Project Id */
+            project_id: string;
+            /** Task Id */
+            task_id: string;
+            /** Title */
+            title: string;
+            /** Number */
+            number: number;
+            /** Url */
+            url: string | null;
+            /** Branch */
+            branch: string;
+            /** Target */
+            target: string;
+            state: components["schemas"]["PullState"];
+            /** Checks */
+            checks: components["schemas"]["Check"][];
+            verdict: components["schemas"]["Verdict"] | null;
+            /**
+             * Problem
+             * @description Why GitHub's latest news is missing.
+             */
+            problem: string | null;
+            /**
+             * Holdup
+             * @description Why the notes that are due have not gone to the agent.
+             */
+            holdup: string | null;
+            /**
+             * Unsent
+             * @description The notes that are due or held.
+             */
+            unsent: number;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
+        /**
+         * PullState
+         * @enum {string}
+         */
+        PullState: "opening" | "open" | "merged" | "closed";
         /** PushStatus */
         PushStatus: {
             /**
@@ -6831,6 +7107,11 @@ export interface components {
              */
             created_at: string;
         };
+        /**
+         * Verdict
+         * @enum {string}
+         */
+        Verdict: "approved" | "changes_requested";
         /**
          * VerifyScope
          * @enum {string}
@@ -9315,7 +9596,7 @@ export interface operations {
                 project?: string | null;
                 stage?: components["schemas"]["Stage"][];
                 flow?: components["schemas"]["Flow"] | null;
-                landing?: (("queued" | "verifying" | "waiting" | "landed" | "failed" | "conflict" | "reverted") | "none")[];
+                landing?: (("queued" | "verifying" | "waiting" | "in_review" | "landed" | "failed" | "conflict" | "reverted" | "replaced") | "none")[];
                 /** @description Words, or parts of words, of the title, text or id. */
                 q?: string | null;
                 deleted?: boolean;
@@ -11559,6 +11840,292 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["TaskDetail"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_github_login: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LoginOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    log_in_to_github: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewLogin"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LoginOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    log_out_of_github: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LoginOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_pulls: {
+        parameters: {
+            query?: {
+                project?: string | null;
+                task_id?: string | null;
+                history?: boolean;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PullOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_pull: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                task_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PullDetail"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    refresh_pull: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                task_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PullDetail"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    forward_notes: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                task_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Forwarding"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PullDetail"];
                 };
             };
             /** @description Client Error */

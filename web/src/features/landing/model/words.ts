@@ -9,6 +9,7 @@ export const METHODS: Record<Policy["method"], string> = {
 export const DESTINATIONS: Record<Policy["destination"], string> = {
   local: "This repository",
   origin: "origin, by a push",
+  "pull-request": "origin, by a pull request",
 };
 
 export const AUTO_MERGE: Record<Policy["auto"], string> = {
@@ -25,5 +26,6 @@ export const REPAIRERS: Record<Policy["repair"], string> = {
 
 export function targetOf({ destination, target }: Pick<Landing, "destination" | "target">): string {
   const branch = target || "the default branch";
-  return destination === "local" ? branch : `origin/${branch}`;
+  if (destination === "local" || !target) return branch;
+  return `origin/${branch}${destination === "pull-request" ? ", by a pull request" : ""}`;
 }

@@ -1,18 +1,20 @@
+import { useState } from "react";
 import type { Task } from "@/features/tasks/model/api";
 import { Button } from "@/shared/ui/Button";
 import { Dialog } from "@/shared/ui/Dialog";
 import { TextField } from "@/shared/ui/fields";
 import { Form } from "@/shared/ui/Form";
 import { Loaded } from "@/shared/ui/states";
-import { useLandTasks, usePolicy } from "../model/api";
+import { useLandTasks, usePolicy, type Policy } from "../model/api";
 import { MannerFields, readManner } from "./MannerFields";
 
 export function LandDialog({ task, onClose }: { task: Task; onClose: () => void }) {
   const land = useLandTasks();
+  const [destination, setDestination] = useState<Policy["destination"]>();
   return (
     <Dialog
       title="Land this task"
-      description="The branch moves only to a commit that has passed verify."
+      description="It is merged with the branch and verified first. Nothing goes further if that fails."
       onClose={onClose}
     >
       <Loaded query={usePolicy({ task_id: task.id })}>
@@ -32,10 +34,12 @@ export function LandDialog({ task, onClose }: { task: Task; onClose: () => void 
               required
               defaultValue={(policy.auto === "branch" ? policy.branch : task.base_branch) ?? ""}
             />
-            <MannerFields usual={policy} />
+            <MannerFields usual={policy} onDestination={setDestination} />
             <div className="form-actions">
               <Button type="submit" variant="primary" busy={land.isPending}>
-                Land
+                {(destination ?? policy.destination) === "pull-request"
+                  ? "Open a pull request"
+                  : "Land"}
               </Button>
             </div>
           </Form>

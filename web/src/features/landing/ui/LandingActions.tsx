@@ -22,7 +22,7 @@ export function RepairButtons({ taskId }: { taskId: string }) {
 export function UndoButton({ landing }: { landing: Landing }) {
   const act = useLandingAction(landing.id);
   const [confirmation, confirm] = useConfirm();
-  if (["queued", "verifying", "waiting"].includes(landing.state)) {
+  if (["queued", "verifying", "waiting", "in_review"].includes(landing.state)) {
     return (
       <Button busy={act.isPending} onClick={() => act.mutate("withdraw")}>
         Withdraw
@@ -30,6 +30,7 @@ export function UndoButton({ landing }: { landing: Landing }) {
     );
   }
   if (landing.state !== "landed" || landing.reverts) return null;
+  if (landing.destination === "pull-request") return null; // GitHub has its own button
   return (
     <>
       <Button

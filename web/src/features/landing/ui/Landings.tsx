@@ -1,4 +1,6 @@
 import { useState } from "react";
+import { PullCard } from "@/features/pulls/ui/PullCard";
+import { Radar } from "@/features/radar/ui/Radar";
 import type { Task } from "@/features/tasks/model/api";
 import { landingLook, nextStep } from "@/features/tasks/model/status";
 import { Transcript } from "@/features/terminal/ui/Transcript";
@@ -26,6 +28,8 @@ export function Landings({ task }: { task: Task }) {
         </div>
       )}
       {choosing && <LandDialog task={task} onClose={() => setChoosing(false)} />}
+      <PullCard taskId={task.id} />
+      <Radar taskId={task.id} />
       <Loaded query={useLandings({ task_id: task.id, limit: 1000 })}>
         {({ items }) =>
           items.length === 0 ? (
@@ -73,7 +77,7 @@ function LandingCard({ landing, newest }: { landing: Landing; newest: boolean })
       <Facts
         facts={{
           Onto: <code>{targetOf(landing)}</code>,
-          Method: !landing.reverts && landing.method,
+          Method: !landing.reverts && landing.destination !== "pull-request" && landing.method,
           Commit: landing.commit && <code>{shortCommit(landing.commit)}</code>,
           Verify: landing.verify && <code>{landing.verify}</code>,
           Files: landing.files.length > 0 && (

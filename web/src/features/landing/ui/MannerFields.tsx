@@ -1,3 +1,4 @@
+import { useState } from "react";
 import { Checkbox, SelectField } from "@/shared/ui/fields";
 import type { Submission } from "@/shared/ui/Form";
 import type { Policy } from "../model/api";
@@ -13,16 +14,36 @@ export function Options({ of }: { of: Record<string, string> }) {
   ));
 }
 
-export function MannerFields({ usual }: { usual: Manner }) {
+interface MannerProps {
+  usual: Manner;
+  onDestination?: (destination: Manner["destination"]) => void;
+}
+
+export function MannerFields({ usual, onDestination }: MannerProps) {
+  const [destination, setDestination] = useState(usual.destination);
   return (
     <>
       <div className="field-row">
-        <SelectField label="Land in" name="destination" defaultValue={usual.destination}>
+        <SelectField
+          label="Land in"
+          name="destination"
+          value={destination}
+          hint={destination === "pull-request" && "Whoever merges it on GitHub chooses the method."}
+          onChange={({ target }) => {
+            const chosen = target.value as Manner["destination"];
+            setDestination(chosen);
+            onDestination?.(chosen);
+          }}
+        >
           <Options of={DESTINATIONS} />
         </SelectField>
-        <SelectField label="Method" name="method" defaultValue={usual.method}>
-          <Options of={METHODS} />
-        </SelectField>
+        {destination === "pull-request" ? (
+          <input type="hidden" name="method" value={usual.method} />
+        ) : (
+          <SelectField label="Method" name="method" defaultValue={usual.method}>
+            <Options of={METHODS} />
+          </SelectField>
+        )}
       </div>
       <Checkbox
         name="delete_branch"

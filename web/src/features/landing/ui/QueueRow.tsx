@@ -6,7 +6,7 @@ import { Badge } from "@/shared/ui/status";
 import { Ticks } from "@/shared/ui/Ticks";
 import type { Landing } from "../model/api";
 import { targetOf } from "../model/words";
-import { UndoButton } from "./LandingActions";
+import { RepairButtons, UndoButton } from "./LandingActions";
 
 export function QueueRow({ landing }: { landing: Landing }) {
   return (
@@ -29,6 +29,11 @@ export function QueueRow({ landing }: { landing: Landing }) {
           <p className="faint prose">
             <Ticks text={landing.reason.split("\n")[0]!} />
           </p>
+        )}
+        {landing.repairable && landing.current && !landing.repairing && (
+          <div className="cluster queue-repairs">
+            <RepairButtons taskId={landing.task_id} />
+          </div>
         )}
       </div>
       <div className="cluster">

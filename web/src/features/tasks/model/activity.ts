@@ -33,6 +33,7 @@ const LANDINGS: Record<string, ActivityLine> = {
   queued: { what: "Joined the merge queue", tone: "working" },
   verifying: { what: "Verifying the merge", tone: "working" },
   waiting: { what: "Waiting to land", tone: "attention" },
+  in_review: { what: "Pushed for review", tone: "working" },
   landed: { what: "Landed", tone: "complete" },
   failed: { what: "Did not land", tone: "failed" },
   conflict: { what: "Did not land", tone: "failed" },
@@ -91,6 +92,12 @@ const LINES: Record<string, (data: Data) => ActivityLine | undefined> = {
     state === "delivered" || state === "failed" ? { what: `Message ${state}` } : undefined,
   "landing.changed": ({ state = "", reason, reverts }) =>
     reverts ? undefined : LANDINGS[state] && { ...LANDINGS[state], detail: reason?.split("\n")[0] },
+  "radar.conflict_found": ({ against }) => ({
+    what: "Would conflict",
+    detail: `with ${against}`,
+    tone: "attention",
+  }),
+  "pull.notes_sent": () => ({ what: "Got its pull request’s feedback", tone: "working" }),
   "landing.repair_requested": () => ({ what: "Sent back for repair", tone: "working" }),
   "landing.repair_given_up": ({ reason }) => ({
     what: "Not repaired",

@@ -35,7 +35,7 @@ export const useActiveTasks = () =>
 export const useUnlandedTasks = () =>
   useTasks({
     stage: ["done"],
-    landing: ["none", "queued", "verifying", "waiting", "failed", "conflict"],
+    landing: ["none", "queued", "verifying", "waiting", "in_review", "failed", "conflict"],
     limit: 1000,
   });
 

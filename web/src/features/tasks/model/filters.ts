@@ -11,7 +11,7 @@ export const GROUPS = {
     label: "Done, not landed",
     query: {
       stage: ["done"],
-      landing: ["none", "queued", "verifying", "waiting", "failed", "conflict"],
+      landing: ["none", "queued", "verifying", "waiting", "in_review", "failed", "conflict"],
     },
   },
   landed: { label: "Landed", query: { stage: ["done"], landing: ["landed", "reverted"] } },

@@ -13,6 +13,10 @@ export function landingLook({ state, verified, flaky, repairing }: Landing): Loo
       return { label: "Verifying", tone: "working" };
     case "waiting":
       return { label: "Waiting to land", tone: "attention" };
+    case "in_review":
+      return { label: "In review", tone: "working" };
+    case "replaced":
+      return { label: "Replaced", tone: "quiet" };
     case "landed":
       if (flaky) return { label: "Landed, flaky test", tone: "attention" };
       return { label: verified ? "Landed" : "Landed, unverified", tone: "complete" };
@@ -62,7 +66,7 @@ export function isAtWork({ run }: Task): boolean {
 }
 
 export function isInQueue({ landing }: Task): boolean {
-  return !!landing && ["queued", "verifying", "waiting"].includes(landing.state);
+  return !!landing && ["queued", "verifying", "waiting", "in_review"].includes(landing.state);
 }
 
 export function wasRefused({ landing }: Task): boolean {
