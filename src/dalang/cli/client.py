@@ -95,7 +95,7 @@ class Client:
     def request(
         self, method: str, path: str, *, query: Json | None = None, body: Json | None = None
     ) -> Any:
-        """The reply's JSON, or its text if it is not JSON."""
+        """The reply's JSON, or its text if it is not JSON; the bytes of a PDF."""
         address = find_address(self.home)
         parameters = urlencode(_given(query or {}), doseq=True, errors="replace")
         target = f"/api{path}?{parameters}" if parameters else f"/api{path}"
@@ -147,6 +147,8 @@ def _connection(address: Address, timeout: float | None) -> http.client.HTTPConn
 
 def _decode(response: http.client.HTTPResponse, reply: bytes, address: Address) -> Any:
     kind = response.headers.get_content_type()
+    if kind == "application/pdf":
+        return reply
     if response.status < 300 and kind != "text/html":
         return json.loads(reply) if reply and "json" in kind else reply.decode(errors="replace")
     # 502 and 504 are what a proxy says while the server behind it restarts.

@@ -46,6 +46,8 @@ _NAMES = (
     "previews",
     "images",
     "push",
+    "docs",
+    "jobs",
 )
 
 _SERVER = Feature(

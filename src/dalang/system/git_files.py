@@ -5,7 +5,7 @@ import errno
 import os
 import stat
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from dalang.core.errors import InvalidInput, NotFound
@@ -21,6 +21,7 @@ class FileContent:
     size: int
     text: str | None = None
     notice: str | None = None  # why there is no text
+    content: bytes = field(default=b"", repr=False, compare=False)
 
 
 def inside_path(typed: str) -> str:
@@ -99,8 +100,8 @@ def _decode(path: str, content: bytes) -> FileContent:
     is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     text = content.decode("utf-16" if is_wide else "utf-8-sig", errors="replace")
     if "\0" in text:
-        return FileContent(path, len(content), notice="A binary file.")
-    return FileContent(path, len(content), text.replace("\r\n", "\n"))
+        return FileContent(path, len(content), notice="A binary file.", content=content)
+    return FileContent(path, len(content), text.replace("\r\n", "\n"), content=content)
 
 
 def _link(path: str, target: str) -> FileContent:

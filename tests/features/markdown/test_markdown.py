@@ -38,7 +38,7 @@ def test_downloads(server, tmp_path):
     text = (
         f'# Plan → 🚀 日本\n\n#read("{secret}") ![a chart]({secret}) {"w" * 300}\n\n'
         f"|a|b|\n|-|-|\n|{'x' * 200}|{'y' * 200}|\n\n{'>' * 40} deep\n\n"
-        f"```\n{'z' * 300}\n{code}```\n"
+        f"```\n{'z' * 300}\n{code}```\n\n{'<p><br></p>' * 99}a{'<br>' * 99}"
     )
 
     def fetch(download):

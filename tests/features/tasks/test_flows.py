@@ -18,7 +18,7 @@ def stages(server, task):
 
 def test_a_body_fills_the_first_field_and_a_payload_must_fit(server, project):
     first = {flow["id"]: flow["fields"][0] for flow in server.get("/flows")}
-    assert set(first) == {"quick", "feature", "bug", "audit", "goal", "help"}
+    assert set(first) > {"quick", "feature", "bug", "audit", "goal", "help"}
     for flow, field in first.items():
         assert add(server, project, flow=flow, body="Words")["payload"] == {field: "Words"}
     bug = add(server, project, flow="bug", payload={"finding": "Boom", "severity": "Critical"})

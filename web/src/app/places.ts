@@ -1,5 +1,6 @@
 import {
   Bell,
+  BookOpen,
   Bot,
   CodeXml,
   Compass,
@@ -29,6 +30,7 @@ export const PLACES = [
   { to: "/lead", label: "Lead", icon: Compass, letter: "l" },
   { to: "/subagents", label: "Subagents", icon: Bot, letter: "h" },
   { to: "/usage", label: "Usage", icon: Coins, letter: "u" },
+  { to: "/docs", label: "Docs", icon: BookOpen, letter: "b" },
   { to: "/projects", label: "Projects", icon: FolderGit2, letter: "p" },
   { to: "/notifications", label: "Notifications", icon: Bell, letter: "n" },
   { to: "/storage", label: "Storage", icon: HardDrive, letter: "d" },

@@ -8,6 +8,7 @@ import {
 } from "@tanstack/react-router";
 import type { ReactElement } from "react";
 import { readView } from "@/features/ide/model/view";
+import { readPlace } from "@/features/docs/model/place";
 import { lastFilters, readFilters } from "@/features/tasks/model/filters";
 import { InboxPage } from "@/pages/InboxPage";
 import { OverviewPage } from "@/pages/OverviewPage";
@@ -43,7 +44,8 @@ const routes = [
   createRoute({
     getParentRoute,
     path: "/tasks/$taskId",
-    validateSearch: ({ tab }: Search): { tab?: TaskTab } => ({
+    validateSearch: ({ tab, doc }: Search): { tab?: TaskTab; doc?: string } => ({
+      doc: typeof doc === "string" ? doc : undefined,
       tab: oneOf([undefined, ...(Object.keys(TASK_TABS) as TaskTab[])], tab),
     }),
     component: lazyRouteComponent(() => import("@/pages/TaskPage"), "TaskPage"),
@@ -91,6 +93,12 @@ const routes = [
     getParentRoute,
     path: "/subagents",
     component: lazyRouteComponent(() => import("@/pages/SubagentsPage"), "SubagentsPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/docs",
+    validateSearch: (search: Search) => readPlace(search),
+    component: lazyRouteComponent(() => import("@/pages/DocsPage"), "DocsPage"),
   }),
   createRoute({
     getParentRoute,

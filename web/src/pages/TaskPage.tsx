@@ -2,6 +2,8 @@ import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router"
 import { Tabs } from "radix-ui";
 import type { ReactElement } from "react";
 import { Attempts } from "@/features/attempts/ui/Attempts";
+import { DocsBeside, TaskDocs } from "@/features/docs/ui/TaskDocs";
+import { Outcome } from "@/features/jobs/ui/Outcome";
 import { Landings } from "@/features/landing/ui/Landings";
 import { PreviewPanel } from "@/features/previews/ui/PreviewPanel";
 import { ProjectAlerts } from "@/features/projects/ui/ProjectAlerts";
@@ -111,10 +113,10 @@ function View({ task, tab }: { task: TaskDetail; tab: TaskTab }) {
         <RunStage
           run={task.run}
           brief={
-            <>
+            <DocsBeside taskId={task.id}>
               <Progress task={task} />
               <Brief task={task} />
-            </>
+            </DocsBeside>
           }
         />
       ) : (
@@ -122,6 +124,8 @@ function View({ task, tab }: { task: TaskDetail; tab: TaskTab }) {
       );
     case "changes":
       return task.branch ? <Review task={task} /> : notStarted;
+    case "docs":
+      return <TaskDocs taskId={task.id} aside={task.stage === "done" && <Outcome task={task} />} />;
     case "attempts":
       return <Attempts task={task} />;
     case "preview":

@@ -1,8 +1,10 @@
 import type { Task } from "@/features/tasks/model/api";
+import { writesCode } from "@/features/tasks/model/flows";
 
 export const TASK_TABS = {
   terminal: "Terminal",
   changes: "Changes",
+  docs: "Documents",
   attempts: "Attempts",
   preview: "Preview",
   landing: "Landing",
@@ -14,11 +16,12 @@ export const TASK_TABS = {
 export type TaskTab = keyof typeof TASK_TABS;
 
 export function hasTab(task: Task, tab: TaskTab): boolean {
-  if (task.attempts && !task.run) return ["attempts", "activity", "details"].includes(tab);
+  if (task.attempts && !task.run) return ["attempts", "docs", "activity", "details"].includes(tab);
   return tab !== "attempts" || !!task.attempts || !task.started_at;
 }
 
 export function firstTab(task: Task): TaskTab {
   if (task.attempts && !task.run) return "attempts";
+  if (task.stage === "done" && !writesCode(task.flow)) return "docs";
   return task.started_at ? "terminal" : "details";
 }

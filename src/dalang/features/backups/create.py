@@ -18,7 +18,7 @@ from dalang.system.blocking import Repo
 
 FORMAT = 1
 MANIFEST = "manifest.json"
-REF_PREFIXES = ("refs/dalang/", "refs/heads/dalang/")
+REF_PREFIXES = ("refs/dalang/", "refs/heads/dalang/", "refs/heads/prd/")
 GIT_SECONDS = 3600
 # Worktrees are in the bundles, as branches and snapshots. The rest can be made again.
 _LEFT_OUT = {"backups", "bin", "scratch", "sockets", "trash", "worktrees", "server.json"}

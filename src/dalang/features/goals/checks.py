@@ -16,7 +16,7 @@ from dalang.features.runs import oneshot
 from dalang.features.runs.models import Run
 from dalang.features.tasks import finishing
 from dalang.features.tasks.briefing import facts
-from dalang.features.tasks.models import Flow, PhaseState, Task
+from dalang.features.tasks.models import PhaseState, Task
 from dalang.features.tasks.review import as_text, task_diff
 from dalang.features.worktrees.models import Worktree
 from dalang.features.worktrees.workspace import CommandFailed, Workspace
@@ -72,7 +72,7 @@ async def check(app: App, task: Task, run: Run, worktree: Worktree) -> Verdict:
 
 async def _verify(app: App, task: Task, worktree: Worktree, base: Tip) -> str:
     """The command that passed, if there is one."""
-    if task.flow is Flow.AUDIT:
+    if not task.writes_code:
         return ""  # it may change no code, so it could not mend a failure
     recipe = await accepted_recipe(task.project, base)
     command = task.verify or recipe.verify

@@ -36,7 +36,8 @@ from dalang.features.ide.schemas import (
     WorktreeResult,
     WorktreeStats,
 )
-from dalang.features.markdown.downloads import SUFFIXES, Download, as_download
+from dalang.features.markdown.downloads import Download, as_download
+from dalang.features.markdown.names import is_markdown
 from dalang.features.tasks.schemas import DiffOut
 
 router = Router(tags=["code"])
@@ -68,7 +69,7 @@ async def read_project_file(
 ) -> FileOut | Response:
     """As it is on disk, or in `rev`: a commit, or the `after` of any diff."""
     content = await explorer.read_file(app, actor, project_id, worktree, rev, path)
-    if download in ("md", "pdf") and (content.text is None or not path.lower().endswith(SUFFIXES)):
+    if download in ("md", "pdf") and (content.text is None or not is_markdown(path)):
         raise NotFound(f"{content.path!r} has no Markdown text. {content.notice or ''}".strip())
     file = await as_download(app, download, content.path, content.text or "")
     return file or FileOut.model_validate(content)

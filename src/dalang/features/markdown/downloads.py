@@ -10,10 +10,10 @@ from fastapi import Query, Response
 
 from dalang.core.app import App
 from dalang.core.errors import DalangError, TooLarge
+from dalang.features.markdown.names import SUFFIXES
 from dalang.system import process
 
 LONGEST_FOR_PDF, _PDF_SECONDS, _PDFS_AT_ONCE = 1_000_000, 90, 2
-SUFFIXES = (".md", ".markdown", ".mdx")
 
 Download = Annotated[
     str | None, Query(description="`md` or `pdf` gives a file; any other value, the usual reply.")

@@ -51,7 +51,8 @@ def _contents(parent: Element, width: int) -> list[Node]:
     nodes: list[Node] = []
     for index, child in enumerate(parent.children):
         if isinstance(child, Element):
-            nodes.append(_element(child, width))
+            if not _only_adds_space(child, nodes):
+                nodes.append(_element(child, width))
             continue
         text = re.sub(r"[ \t\r\n]+", " ", child)
         if _is_edge(parent, index - 1):
@@ -60,6 +61,14 @@ def _contents(parent: Element, width: int) -> list[Node]:
             text = text.rstrip(" ")
         nodes += _breakable(text, width)
     return nodes
+
+
+def _only_adds_space(element: Element, before: list[Node]) -> bool:
+    """Enough of these would make a blank page."""
+    if element.tag == "br":
+        return before[-2:] == [{"tag": "br", "children": []}] * 2
+    drawn = next(element.find("img", "input", "hr"), None)
+    return element.tag in _BLOCKS - {"hr"} and not (drawn or element.text.strip())
 
 
 def _is_edge(parent: Element, index: int) -> bool:

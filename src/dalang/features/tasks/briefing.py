@@ -1,6 +1,5 @@
 """What a task's agent is told. The words are in `prompts/`."""
 
-import re
 from dataclasses import replace
 
 from dalang.agents.base import LaunchRequest
@@ -10,7 +9,8 @@ from dalang.features.methods.catalog import first_known
 from dalang.features.prompts.templates import shipped
 from dalang.features.runs.models import Continuity, Run
 from dalang.features.runs.points import Clause, LaunchContext
-from dalang.features.tasks.models import FIELDS, PHASES, Flow, Task, VerifyScope
+from dalang.features.tasks.documents import document_of, file_name
+from dalang.features.tasks.models import FIELDS, PHASES, Flow, PhaseState, Task, VerifyScope
 from dalang.features.tasks.views import get_task
 from dalang.features.worktrees.models import Worktree
 from dalang.system.git import Git, name_some
@@ -42,18 +42,18 @@ def facts(task: Task) -> dict[str, object]:
         "body": task.body,
         "body_repeats_title": task.body.startswith(task.title.removesuffix("…")),
         "phases": list(task.phases),
+        "skipped": [name for name, state in task.phases.items() if state is PhaseState.SKIPPED],
     }
 
 
 def _standing(task: Task, worktree: Worktree, launch: LaunchContext) -> list[str]:
     render, method, about = launch.prompts.render, first_known(task.method), facts(task)
-    writes_code, verify = task.flow is not Flow.AUDIT, task.verify or launch.recipe.verify or ""
-    words = "-".join(re.findall(r"[a-z0-9]+", task.title.lower())[:6])[:50].strip("-")
-    name = "-".join(filter(None, [task.id, words])) + ".md"
+    writes_code, verify = task.writes_code, task.verify or launch.recipe.verify or ""
+    name = f"{file_name(task)}.md"
     files = {
         "spec": f"{method.spec_folder}/{name}",
         "plan": f"{method.plan_folder}/{name}",
-        "report": f"docs/audits/{name}",
+        "report": document_of(task) or "",
     }
     flow = Flow.FEATURE if task.flow is Flow.HELP else task.flow
     texts = [
@@ -90,11 +90,13 @@ async def _resumption(task: Task, worktree: Worktree, launch: LaunchContext, bri
     )
 
 
-async def add_scope(app: App, launch: LaunchContext, request: LaunchRequest) -> LaunchRequest:
+async def add_variables(app: App, launch: LaunchContext, request: LaunchRequest) -> LaunchRequest:
     if launch.run.task_id is None:
         return request
-    scope = (await app.db.read(get_task, launch.run.task_id)).verify_scope or VerifyScope.CHANGED
-    return replace(request, variables={**request.variables, "DALANG_VERIFY_SCOPE": scope.value})
+    task = await app.db.read(get_task, launch.run.task_id)
+    variables = {"DALANG_VERIFY_SCOPE": (task.verify_scope or VerifyScope.CHANGED).value}
+    variables |= {"DALANG_DOCUMENT": path} if (path := document_of(task)) else {}
+    return replace(request, variables={**request.variables, **variables})
 
 
 def own_verify(uow: UnitOfWork, run: Run) -> list[str]:

@@ -19,7 +19,7 @@ FEATURE = Feature(
         on(RunEnded, finishing.on_run_ended),
     ),
     PROMPT_CLAUSES.add(briefing.clauses),
-    LAUNCH_AMENDMENTS.add(briefing.add_scope),
+    LAUNCH_AMENDMENTS.add(briefing.add_variables),
     FREE_COMMANDS.add(briefing.own_verify),
     RUN_TOOLS.add(*reporting.TOOLS),
 )

@@ -19,6 +19,14 @@ class Flow(StrEnum):
     AUDIT = "audit"
     GOAL = "goal"
     HELP = "help"  # a feature that began as someone's ticket
+    PRD = "prd"
+    BREAKDOWN = "breakdown"
+    SCAFFOLD = "scaffold"
+    REVERSE = "reverse"
+
+
+#: Project jobs: they yield documents about the project, where a task changes it.
+JOB_FLOWS = (Flow.PRD, Flow.BREAKDOWN, Flow.SCAFFOLD, Flow.REVERSE)
 
 
 _DESIGNED = ("Brainstorm", "Objective", "Spec", "Plan", "Execute")
@@ -29,6 +37,10 @@ PHASES: dict[Flow, tuple[str, ...]] = {
     Flow.AUDIT: ("Audit", "Report"),
     Flow.GOAL: ("Goal", "Verify"),
     Flow.HELP: _DESIGNED,
+    Flow.PRD: ("Brainstorm", "PRD", "Handover"),
+    Flow.BREAKDOWN: ("Survey", "Breakdown"),
+    Flow.SCAFFOLD: ("Brainstorm", "Objective", "Docs"),
+    Flow.REVERSE: ("Survey", "Docs", "Check"),
 }
 PLANNED_FLOWS = [flow for flow, phases in PHASES.items() if "Plan" in phases]
 #: What each flow's payload may hold. A plain body fills the first.
@@ -39,6 +51,7 @@ FIELDS: dict[Flow, tuple[str, ...]] = {
     Flow.AUDIT: ("context", "constraints"),
     Flow.GOAL: ("goal", "done_when", "constraints"),
     Flow.HELP: ("context", "constraints"),
+    **dict.fromkeys(JOB_FLOWS, ("context", "constraints")),
 }
 
 
@@ -131,6 +144,8 @@ class Task(Identified):
     goal_mode: Mapped[bool | None]
     goal_condition: Mapped[str | None]
     base_branch: Mapped[str | None]
+    #: The audit or job that it follows from. Until that has landed, it begins from its branch.
+    source_id: Mapped[str | None] = mapped_column(index=True)
     #: In place of the project's verify command.
     verify: Mapped[str | None]
     land_when_done: Mapped[bool] = mapped_column(default=False)
@@ -196,6 +211,10 @@ class Task(Identified):
     @property
     def body(self) -> str:
         return self.payload.get(FIELDS[self.flow][0], "")
+
+    @property
+    def writes_code(self) -> bool:
+        return self.flow not in (Flow.AUDIT, *JOB_FLOWS)
 
     @property
     def phases(self) -> dict[str, PhaseState]:

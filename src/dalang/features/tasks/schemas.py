@@ -35,7 +35,7 @@ class Payload(Input):
     """For quick and goal, as is `done_when`."""
     done_when: Prose = ""
     context: Prose = ""
-    """For feature, help and audit."""
+    """For feature, help, audit and the project jobs."""
     finding: Prose = ""
     """For bug, as is `severity`, which sets the priority."""
     severity: Annotated[Severity | Literal[""], ANY_CASE] = ""
@@ -230,6 +230,8 @@ class TaskDetail(TaskOut):
     body: str
     payload: dict[str, str]
     after: list[str]
+    source_id: str | None
+    """The audit or job that it follows from."""
     verify: str | None
     method: str | None
     """This and the next three are null until they are chosen, or the task starts."""

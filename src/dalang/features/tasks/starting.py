@@ -1,7 +1,7 @@
 """Starting a task: attach to a live run, resume an ended one, or begin afresh."""
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from dalang.agents.base import Adapter
 from dalang.core.actors import Actor, Capability
@@ -19,7 +19,8 @@ from dalang.features.runs.control import until_ended
 from dalang.features.runs.events import LaunchRequested
 from dalang.features.runs.models import Cause, RunKind, Wanted
 from dalang.features.tasks import choosing, dependencies, service
-from dalang.features.tasks.models import Stage, Task
+from dalang.features.tasks.beginning import Beginning, beginning_of, prd_branch
+from dalang.features.tasks.models import Flow, Stage, Task
 from dalang.features.tasks.schemas import NewTask, Start, TaskDetail
 from dalang.features.tasks.views import detail, get_task
 from dalang.features.worktrees.service import plan_worktree
@@ -29,6 +30,8 @@ from dalang.features.worktrees.service import plan_worktree
 class Checked:
     adapter: Adapter
     base: Tip
+    beginning: Beginning | None = None
+    branch: str | None = None
 
 
 async def add_task(app: App, actor: Actor, new: NewTask) -> TaskDetail:
@@ -66,7 +69,8 @@ async def start_task(app: App, actor: Actor, task_id: str, how: Start) -> TaskDe
 async def check_new(app: App, new: NewTask) -> Checked:
     project = await app.db.read(get_project, new.project)
     needed = await app.db.read(dependencies.resolve, project.id, new.after or [])
-    return await _check(app, project, new.agent, new.base_branch, needed)
+    checked = await _check(app, project, new.agent, new.base_branch, needed)
+    return await _with_branch(app, checked, project, new.flow, new.title)
 
 
 async def check_start(
@@ -75,7 +79,19 @@ async def check_start(
     agent = agent or (task.run.agent if task.run else task.agent)
     branch = task.worktree.base_branch if task.worktree else task.base_branch
     needed = [] if force or task.started_at else await app.db.read(dependencies.needs_of, task.id)
-    return await _check(app, task.project, agent, branch, needed)
+    checked = await _check(app, task.project, agent, branch, needed)
+    if task.worktree:
+        return checked
+    checked = replace(checked, beginning=await beginning_of(app, task, checked.base))
+    return await _with_branch(app, checked, task.project, task.flow, task.title)
+
+
+async def _with_branch(
+    app: App, checked: Checked, project: Project, flow: Flow, title: str
+) -> Checked:
+    if flow is not Flow.PRD:
+        return checked
+    return replace(checked, branch=await prd_branch(app, project, checked.base, title))
 
 
 async def _check(
@@ -109,6 +125,7 @@ def begin(
         actor.require_admin()
         if task.is_landed and task.worktree and not task.worktree.on_disk:
             task.worktree.base_commit, task.worktree.has_history = checked.base.commit, False
+            task.worktree.start_commit = None
         service.reopen(uow, task, actor)
         cause = Cause.START
     elif task.stage is Stage.CANCELLED and task.done_at:
@@ -116,9 +133,12 @@ def begin(
     elif task.stage is not Stage.DONE:
         service.set_stage(uow, task, task.working_stage, actor)
     task.started_at, task.problem = task.started_at or uow.now, None
-    task.worktree = task.worktree or plan_worktree(
-        uow, task.project, task.id, checked.base, task_id=task.id
-    )
+    if task.worktree is None:
+        task.worktree = plan_worktree(
+            uow, task.project, task.id, checked.base, task_id=task.id, branch=checked.branch
+        )
+        if checked.beginning:
+            task.worktree.base_commit, task.worktree.start_commit = checked.beginning
     task.worktree.search_path = how.search_path or task.worktree.search_path
     if task.run:
         was_live = service.has_live_run(task)

@@ -84,14 +84,15 @@ async def _check_out(app: App, worktree: Worktree) -> None:
     git, path, ref = worktree.project.git, worktree.path(app.home), f"refs/heads/{worktree.branch}"
     tip = await git.commit_of(ref)
     what: tuple[str, ...] = (worktree.branch,)
+    start = worktree.start_commit or worktree.base_commit
     if not (tip and worktree.has_history):
-        await keep_replaced(git, tip, worktree.base_commit)
-        what = ("-B", worktree.branch, worktree.base_commit)
+        await keep_replaced(git, tip, start)
+        what = ("-B", worktree.branch, start)
     try:
         await add_checkout(app, worktree.project, path, *what)
     except DalangError:
         if not worktree.has_history:  # goes only if nothing was ever committed to it
-            await git.attempt("update-ref", "-d", ref, worktree.base_commit)
+            await git.attempt("update-ref", "-d", ref, start)
         raise
 
 

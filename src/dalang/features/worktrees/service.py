@@ -24,14 +24,24 @@ def lock_of(app: App, worktree_id: str) -> asyncio.Lock:
 
 
 def plan_worktree(
-    uow: UnitOfWork, project: Project, name: str, base: Tip, *, task_id: str | None = None
+    uow: UnitOfWork,
+    project: Project,
+    name: str,
+    base: Tip,
+    *,
+    task_id: str | None = None,
+    branch: str | None = None,
 ) -> Worktree:
+    """It gets the `branch` that is asked for, unless another worktree has just taken it."""
+    rivals = sa.exists().where(Worktree.project_id == project.id, Worktree.branch == branch)
+    if not branch or uow.session.scalar(sa.select(rivals)):
+        branch = f"dalang/{name}"
     worktree = Worktree(
         id=name,
         project=project,
         task_id=task_id,
         folder=f"{project.id}/{name}",
-        branch=f"dalang/{name}",
+        branch=branch,
         base_branch=base.branch,
         base_commit=base.commit,
         created_at=uow.now,

@@ -3033,6 +3033,261 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{project_id}/docs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Docs
+         * @description The Markdown files of the project's checkout; with `q`, those that match, the best first.
+         */
+        get: operations["list_docs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/docs/file": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Doc */
+        get: operations["get_doc"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/docs/image": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Doc Image
+         * @description An image of the checkout, for the documents that show it.
+         */
+        get: operations["get_doc_image"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/docs/coverage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Docs Coverage
+         * @description Which documents can be reached from the index by following links.
+         */
+        get: operations["get_docs_coverage"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/docs/index": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Docs Index */
+        get: operations["get_docs_index"];
+        /** Choose Docs Index */
+        put: operations["choose_docs_index"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tasks/{task_id}/docs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Task Docs
+         * @description The documents that it added or changed, committed or not, and those that its text names.
+         */
+        get: operations["list_task_docs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tasks/{task_id}/docs/file": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Task Doc */
+        get: operations["get_task_doc"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Project Jobs
+         * @description Audits and project jobs, newest first.
+         */
+        get: operations["list_project_jobs"];
+        put?: never;
+        /**
+         * Add Project Job
+         * @description A job is a task: it is followed, reviewed and landed like any other.
+         */
+        post: operations["add_project_job"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/prds": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Prds */
+        get: operations["list_prds"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/prds/tasks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Add Prd Task
+         * @description Take a whole PRD to the backlog, as one task.
+         */
+        post: operations["add_prd_task"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tasks/{task_id}/breakdown": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Preview Breakdown */
+        get: operations["preview_breakdown"];
+        put?: never;
+        /**
+         * Accept Breakdown
+         * @description Add every task that it proposes, or none.
+         */
+        post: operations["accept_breakdown"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tasks/{task_id}/escalation": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Escalation
+         * @description An audit's advice, and what has followed from it.
+         */
+        get: operations["get_escalation"];
+        put?: never;
+        /** Escalate Audit */
+        post: operations["escalate_audit"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tasks/{task_id}/escalation/clean-up": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Clean Up Audit
+         * @description Add the task that removes an audit's report and the links to it.
+         */
+        post: operations["clean_up_audit"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -3053,30 +3308,6 @@ export interface components {
          * @enum {string}
          */
         Action: "answer" | "escalate" | "wait" | "continue" | "stop" | "land" | "prioritize";
-        /** Advice */
-        Advice: {
-            /**
-             * Id
-             * @description Of the decision, whose full text is in the trail.
-             */
-            id: string;
-            /** Chain Id */
-            chain_id: string;
-            /** @description Use the answer only if this is `decided`. */
-            result: components["schemas"]["Result"];
-            /** Decision */
-            decision: string;
-            /** Reason */
-            reason: string;
-            /** Choices */
-            choices: string[];
-            /** Confidence */
-            confidence: string | null;
-            /** References */
-            references: string[];
-            /** Missing */
-            missing: string | null;
-        };
         /** AgentModels */
         AgentModels: {
             /** Agent */
@@ -3377,6 +3608,43 @@ export interface components {
             /** Branches */
             branches: components["schemas"]["BranchOut"][];
         };
+        /** BreakdownAcceptance */
+        BreakdownAcceptance: {
+            /** Digest */
+            digest: string;
+        };
+        /** BreakdownOut */
+        BreakdownOut: {
+            /** Manifest */
+            manifest: string;
+            /**
+             * Digest
+             * @description Send it back to accept exactly what was shown.
+             */
+            digest: string | null;
+            /**
+             * Problem
+             * @description Why it cannot be accepted.
+             */
+            problem: string | null;
+            /**
+             * Rows
+             * @description `line` is a task's place in the manifest.
+             */
+            rows: components["schemas"]["ImportedRow"][];
+            /**
+             * Added
+             * @default 0
+             */
+            added: number;
+        };
+        /** BrokenLinkOut */
+        BrokenLinkOut: {
+            /** Path */
+            path: string;
+            /** Target */
+            target: string;
+        };
         /** BudgetOut */
         BudgetOut: {
             /**
@@ -3644,6 +3912,24 @@ export interface components {
              */
             unpriced_tokens: number;
         };
+        /** CoverageOut */
+        CoverageOut: {
+            /** Index */
+            index: string | null;
+            /** Total */
+            total: number;
+            /** Percent */
+            percent: number;
+            /** Linked */
+            linked: string[];
+            /** Unlinked */
+            unlinked: string[];
+            /**
+             * Broken
+             * @description Links from a linked document to one that does not exist, 1,000 at most.
+             */
+            broken: components["schemas"]["BrokenLinkOut"][];
+        };
         /** CronChange */
         CronChange: {
             /** Agent */
@@ -3813,6 +4099,37 @@ export interface components {
              */
             total_files: number;
         };
+        /** DocEntry */
+        DocEntry: {
+            /** Path */
+            path: string;
+            /** Title */
+            title: string;
+            /**
+             * Excerpt
+             * @description Where a search first matched its text.
+             */
+            excerpt: string | null;
+            /**
+             * Notice
+             * @description Why it cannot be shown: it is huge, binary or a link.
+             */
+            notice: string | null;
+        };
+        /** DocOut */
+        DocOut: {
+            /** Path */
+            path: string;
+            /** Size */
+            size: number;
+            /** Text */
+            text: string | null;
+            /**
+             * Notice
+             * @description Why there is no text.
+             */
+            notice: string | null;
+        };
         /** Edge */
         Edge: {
             /** Task Id */
@@ -3865,6 +4182,67 @@ export interface components {
             message: string;
             /** Retryable */
             retryable?: boolean | null;
+        };
+        /**
+         * Escalate
+         * @description What is left out is taken from the report's advice.
+         */
+        Escalate: {
+            /**
+             * Search Path
+             * @description When starting: the caller's PATH, for the task's agent, `setup` and `verify`.
+             */
+            search_path?: string | null;
+            /** Agent */
+            agent?: string | null;
+            /**
+             * Model
+             * @description Any name that the agent's CLI takes. Default: that of `[agents.NAME]`, else the CLI's.
+             */
+            model?: string | null;
+            /**
+             * Effort
+             * @description One that the model does not offer becomes the nearest that it does.
+             */
+            effort?: string | null;
+            /**
+             * Start
+             * @description Start it at once. If it cannot start, it is not added either.
+             * @default false
+             */
+            start?: boolean;
+            /**
+             * Target
+             * @enum {string}
+             */
+            target: "none" | "bug" | "feature" | "prd";
+            /** Title */
+            title?: string | null;
+            /** Context */
+            context?: string | null;
+            severity?: components["schemas"]["Severity"] | null;
+            /** Constraints */
+            constraints?: string | null;
+        };
+        /** EscalationOut */
+        EscalationOut: {
+            /** Report */
+            report: string;
+            /** Has Report */
+            has_report: boolean;
+            /** @description Null if the report has no block of advice, or a broken one. */
+            advice: components["schemas"]["dalang__features__jobs__schemas__Advice"] | null;
+            /** Decided By */
+            decided_by: string | null;
+            /** Follow Ups */
+            follow_ups: components["schemas"]["TaskOut"][];
+            /** @description The task that removes the report. */
+            clean_up: components["schemas"]["TaskOut"] | null;
+            /**
+             * Kept Because
+             * @description Why the report cannot be cleaned up yet.
+             */
+            kept_because: string | null;
         };
         /** EvalCase */
         EvalCase: {
@@ -3985,7 +4363,7 @@ export interface components {
          * Flow
          * @enum {string}
          */
-        Flow: "quick" | "feature" | "bug" | "audit" | "goal" | "help";
+        Flow: "quick" | "feature" | "bug" | "audit" | "goal" | "help" | "prd" | "breakdown" | "scaffold" | "reverse";
         /** FlowChange */
         FlowChange: {
             flow: components["schemas"]["Flow"];
@@ -4309,6 +4687,19 @@ export interface components {
             /** Task Id */
             task_id: string | null;
         };
+        /** IndexChoice */
+        IndexChoice: {
+            /**
+             * Path
+             * @description Null finds it again at docs/README.md, internal/docs/README.md or README.md.
+             */
+            path: string | null;
+        };
+        /** IndexOut */
+        IndexOut: {
+            /** Chosen */
+            chosen: string | null;
+        };
         /**
          * Inputs
          * @description What an entry could be written from.
@@ -4592,6 +4983,32 @@ export interface components {
              * @default false
              */
             undone: boolean;
+        };
+        /** Launch */
+        Launch: {
+            /**
+             * Search Path
+             * @description When starting: the caller's PATH, for the task's agent, `setup` and `verify`.
+             */
+            search_path?: string | null;
+            /** Agent */
+            agent?: string | null;
+            /**
+             * Model
+             * @description Any name that the agent's CLI takes. Default: that of `[agents.NAME]`, else the CLI's.
+             */
+            model?: string | null;
+            /**
+             * Effort
+             * @description One that the model does not offer becomes the nearest that it does.
+             */
+            effort?: string | null;
+            /**
+             * Start
+             * @description Start it at once. If it cannot start, it is not added either.
+             * @default false
+             */
+            start?: boolean;
         };
         /** LeadAsk */
         LeadAsk: {
@@ -5034,6 +5451,60 @@ export interface components {
              * @default false
              */
             preview?: boolean;
+        };
+        /** NewJob */
+        NewJob: {
+            /**
+             * Search Path
+             * @description When starting: the caller's PATH, for the task's agent, `setup` and `verify`.
+             */
+            search_path?: string | null;
+            /** Agent */
+            agent?: string | null;
+            /**
+             * Model
+             * @description Any name that the agent's CLI takes. Default: that of `[agents.NAME]`, else the CLI's.
+             */
+            model?: string | null;
+            /**
+             * Effort
+             * @description One that the model does not offer becomes the nearest that it does.
+             */
+            effort?: string | null;
+            /**
+             * Start
+             * @description Start it at once. If it cannot start, it is not added either.
+             * @default true
+             */
+            start?: boolean;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "prd" | "breakdown" | "scaffold" | "reverse";
+            /** Project */
+            project?: string | null;
+            /**
+             * Folder
+             * @description For a scaffold, in place of `project`: a new or empty folder to make the project in.
+             */
+            folder?: string | null;
+            /**
+             * Title
+             * @description A PRD needs one, which names its file and its branch.
+             */
+            title?: string | null;
+            /**
+             * Brief
+             * @description A scaffold needs one: the idea.
+             * @default
+             */
+            brief?: string;
+            /**
+             * Prd
+             * @description For a breakdown: the PRD's path or name.
+             */
+            prd?: string | null;
         };
         /** NewLandings */
         NewLandings: {
@@ -5600,7 +6071,7 @@ export interface components {
             done_when?: string;
             /**
              * Context
-             * @description For feature, help and audit.
+             * @description For feature, help, audit and the project jobs.
              * @default
              */
             context?: string;
@@ -5768,6 +6239,102 @@ export interface components {
              * @default []
              */
             own: string[];
+        };
+        /** PrdOut */
+        PrdOut: {
+            /** Project Id */
+            project_id: string;
+            /** Path */
+            path: string;
+            /** Title */
+            title: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "draft" | "escalated" | "realised";
+            /**
+             * Tasks
+             * @description Those that cite its path or begin from its branch, leaving out jobs and cancelled ones.
+             */
+            tasks: number;
+            /** Done */
+            done: number;
+            /** Task Ids */
+            task_ids: string[];
+            /**
+             * Job Id
+             * @description The job that wrote it, or is writing it.
+             */
+            job_id: string | null;
+            /**
+             * In Checkout
+             * @description If not, it is among the documents of its job.
+             */
+            in_checkout: boolean;
+            /**
+             * Ready
+             * @description An agent could read it: it is on the base branch, or its job is done.
+             */
+            ready: boolean;
+        };
+        /** PrdTask */
+        PrdTask: {
+            /**
+             * Search Path
+             * @description When starting: the caller's PATH, for the task's agent, `setup` and `verify`.
+             */
+            search_path?: string | null;
+            /** Agent */
+            agent?: string | null;
+            /**
+             * Model
+             * @description Any name that the agent's CLI takes. Default: that of `[agents.NAME]`, else the CLI's.
+             */
+            model?: string | null;
+            /**
+             * Effort
+             * @description One that the model does not offer becomes the nearest that it does.
+             */
+            effort?: string | null;
+            /**
+             * Start
+             * @description Start it at once. If it cannot start, it is not added either.
+             * @default false
+             */
+            start?: boolean;
+            /**
+             * Prd
+             * @description Its path or name.
+             */
+            prd: string;
+            /**
+             * Flow
+             * @default feature
+             * @enum {string}
+             */
+            flow?: "feature" | "goal";
+            /** Title */
+            title?: string | null;
+        };
+        /** Prefill */
+        Prefill: {
+            /**
+             * Title
+             * @default
+             */
+            title: string;
+            /**
+             * Context
+             * @default
+             */
+            context: string;
+            severity: components["schemas"]["Severity"] | null;
+            /**
+             * Constraints
+             * @default
+             */
+            constraints: string;
         };
         /** PreviewOut */
         PreviewOut: {
@@ -6862,6 +7429,11 @@ export interface components {
             };
             /** After */
             after: string[];
+            /**
+             * Source Id
+             * @description The audit or job that it follows from.
+             */
+            source_id: string | null;
             /** Verify */
             verify: string | null;
             /**
@@ -6879,6 +7451,16 @@ export interface components {
             done_by: string | null;
             /** Done Reason */
             done_reason: string | null;
+        };
+        /** TaskDoc */
+        TaskDoc: {
+            /** Path */
+            path: string;
+            /**
+             * Relation
+             * @enum {string}
+             */
+            relation: "added" | "changed" | "cited";
         };
         /** TaskOut */
         TaskOut: {
@@ -7229,6 +7811,43 @@ export interface components {
              * @description No snapshot can hold all of it, so only archiving removes it.
              */
             can_archive: boolean;
+        };
+        /** Advice */
+        dalang__features__jobs__schemas__Advice: {
+            /**
+             * Target
+             * @enum {string}
+             */
+            target: "none" | "bug" | "feature" | "prd";
+            /** Reason */
+            reason: string;
+            /** Alternatives */
+            alternatives: ("none" | "bug" | "feature" | "prd")[];
+            prefill: components["schemas"]["Prefill"];
+        };
+        /** Advice */
+        dalang__features__lead__schemas__Advice: {
+            /**
+             * Id
+             * @description Of the decision, whose full text is in the trail.
+             */
+            id: string;
+            /** Chain Id */
+            chain_id: string;
+            /** @description Use the answer only if this is `decided`. */
+            result: components["schemas"]["Result"];
+            /** Decision */
+            decision: string;
+            /** Reason */
+            reason: string;
+            /** Choices */
+            choices: string[];
+            /** Confidence */
+            confidence: string | null;
+            /** References */
+            references: string[];
+            /** Missing */
+            missing: string | null;
         };
         /** PhaseOut */
         dalang__features__subagents__schemas__PhaseOut: {
@@ -11463,7 +12082,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Advice"];
+                    "application/json": components["schemas"]["dalang__features__lead__schemas__Advice"];
                 };
             };
             /** @description Client Error */
@@ -11505,7 +12124,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Advice"];
+                    "application/json": components["schemas"]["dalang__features__lead__schemas__Advice"];
                 };
             };
             /** @description Client Error */
@@ -15698,6 +16317,726 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_docs: {
+        parameters: {
+            query?: {
+                /** @description Words and "phrases". */
+                q?: string;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DocEntry"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_doc: {
+        parameters: {
+            query: {
+                /** @description From the repository's top. */
+                path: string;
+                /** @description `md` or `pdf` gives a file; any other value, the usual reply. */
+                download?: string | null;
+            };
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DocOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_doc_image: {
+        parameters: {
+            query: {
+                /** @description From the repository's top. */
+                path: string;
+            };
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_docs_coverage: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CoverageOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_docs_index: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IndexOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    choose_docs_index: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["IndexChoice"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IndexOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_task_docs: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                task_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TaskDoc"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_task_doc: {
+        parameters: {
+            query: {
+                /** @description From the repository's top. */
+                path: string;
+                /** @description `md` or `pdf` gives a file; any other value, the usual reply. */
+                download?: string | null;
+            };
+            header?: never;
+            path: {
+                task_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DocOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_project_jobs: {
+        parameters: {
+            query?: {
+                project?: string | null;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TaskOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    add_project_job: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewJob"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TaskDetail"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_prds: {
+        parameters: {
+            query?: {
+                project?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PrdOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    add_prd_task: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PrdTask"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TaskDetail"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    preview_breakdown: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                task_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BreakdownOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    accept_breakdown: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                task_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BreakdownAcceptance"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BreakdownOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_escalation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                task_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EscalationOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    escalate_audit: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                task_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Escalate"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EscalationOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    clean_up_audit: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                task_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Launch"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TaskDetail"];
+                };
             };
             /** @description Client Error */
             "4XX": {

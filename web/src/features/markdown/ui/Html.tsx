@@ -39,6 +39,9 @@ function toElements(html: string, { path = "", link, image }: Surroundings) {
   function replace(node: DOMNode): ReactElement | undefined {
     if (!(node instanceof Element)) return undefined;
     const { href, src, alt, title, width } = node.attribs;
+    if ((node.name === "td" || node.name === "th") && !/\S{7}/.test(textOf(node))) {
+      node.attribs.class = "short-words";
+    }
     if (node.name === "input") {
       const done = "checked" in node.attribs;
       return <input type="checkbox" disabled checked={done} aria-label={done ? "Done" : "Open"} />;
@@ -70,6 +73,11 @@ function toElements(html: string, { path = "", link, image }: Surroundings) {
   }
 
   return parse(html, { replace });
+}
+
+function textOf(node: unknown): string {
+  if (node instanceof Text) return node.data;
+  return node instanceof Element ? node.children.map(textOf).join("") : "";
 }
 
 function Outward(props: { href: string; title?: string; children: ReactNode }) {

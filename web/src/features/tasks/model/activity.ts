@@ -49,6 +49,9 @@ const GOALS: Record<string, ActivityLine> = {
 const LINES: Record<string, (data: Data) => ActivityLine | undefined> = {
   "task.created": () => ({ what: "Added" }),
   "task.changed": () => ({ what: "Edited" }),
+  "task.escalated": ({ target }) => ({
+    what: target === "none" ? "Decided that nothing follows" : `Escalated: ${target}`,
+  }),
   "task.flow_changed": ({ before, flow, old_payload }) => ({
     what: `Changed from ${before} to ${flow}`,
     detail: Object.entries(old_payload ?? {})

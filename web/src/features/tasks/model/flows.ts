@@ -17,7 +17,15 @@ export const FLOWS: Record<Flow, { label: string; use: string; asks: string }> =
   audit: { label: "Audit", use: "A report, and no fix", asks: "What to find out" },
   goal: { label: "Goal", use: "It goes on until this is reached", asks: "The outcome to reach" },
   help: { label: "Help", use: "A feature from someone’s ticket", asks: "The ticket’s text" },
+  prd: { label: "PRD", use: "A requirements document", asks: "The need, and who has it" },
+  breakdown: { label: "Breakdown", use: "Proposes a PRD’s tasks", asks: "The PRD’s path" },
+  scaffold: { label: "Scaffold", use: "A new project’s first docs", asks: "The idea" },
+  reverse: { label: "Reverse", use: "Docs from the code", asks: "What matters most" },
 };
+
+/** Project jobs: they yield documents about the project, where a task changes it. */
+export const isJob = (flow: string) => ["prd", "breakdown", "scaffold", "reverse"].includes(flow);
+export const writesCode = (flow: Flow) => flow !== "audit" && !isJob(flow);
 
 export const FIELD_LABELS: Record<string, string> = {
   goal: "Goal",

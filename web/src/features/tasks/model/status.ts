@@ -1,6 +1,7 @@
 import { hasProcess, runLook } from "@/features/runs/model/status";
 import type { Look } from "@/shared/ui/status";
 import type { Task } from "./api";
+import { writesCode } from "./flows";
 
 type Landing = NonNullable<Task["landing"]>;
 
@@ -96,7 +97,7 @@ export function earlierStages({ stage, flow, run, started_at, landing }: Task): 
   const isOver = stage === "done" || stage === "cancelled";
   const plans = flow !== "quick" && flow !== "goal";
   const offered: Record<EarlierStage, boolean> = {
-    executing: !!started_at && isOver && flow !== "audit",
+    executing: !!started_at && isOver && writesCode(flow),
     planning: !!started_at && plans && stage !== "planning",
     backlog: !(run && hasProcess(run)),
   };

@@ -5,7 +5,7 @@ import { ModelFields } from "@/features/runs/ui/ModelFields";
 import { useSettings } from "@/features/settings/model/api";
 import { SelectField, TextArea } from "@/shared/ui/fields";
 import type { TaskDetail } from "../model/api";
-import type { Flow } from "../model/flows";
+import { writesCode, type Flow } from "../model/flows";
 
 interface ChoiceFieldsProps {
   flow: Flow;
@@ -32,7 +32,7 @@ export function ChoiceFields({ flow, agent: name, task }: ChoiceFieldsProps) {
               chosen={task?.method}
               usual={usual("method") as string | undefined}
             />
-            {flow !== "audit" && (
+            {writesCode(flow) && (
               <SelectField
                 label="Tests"
                 name="verify_scope"

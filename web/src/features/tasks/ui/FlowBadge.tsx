@@ -1,4 +1,4 @@
-import { FLOWS, type Flow } from "../model/flows";
+import { FLOWS, isJob, type Flow } from "../model/flows";
 import "./tasks.css";
 
 export function FlowBadge({ flow }: { flow: Flow }) {
@@ -12,9 +12,18 @@ export function FlowBadge({ flow }: { flow: Flow }) {
 }
 
 export function FlowOptions() {
-  return Object.entries(FLOWS).map(([flow, { label }]) => (
-    <option key={flow} value={flow}>
-      {label}
-    </option>
-  ));
+  const options = (jobs: boolean) =>
+    Object.entries(FLOWS)
+      .filter(([flow]) => isJob(flow) === jobs)
+      .map(([flow, { label }]) => (
+        <option key={flow} value={flow}>
+          {label}
+        </option>
+      ));
+  return (
+    <>
+      {options(false)}
+      <optgroup label="Project jobs">{options(true)}</optgroup>
+    </>
+  );
 }

@@ -10,6 +10,7 @@ import type { TaskDetail } from "../model/api";
 import { Dependencies } from "./Dependencies";
 import { PhaseStrip } from "./PhaseStrip";
 import { Progress } from "./Progress";
+import { writesCode } from "../model/flows";
 
 const code = (text: string | null) => text && <code>{text}</code>;
 
@@ -39,7 +40,7 @@ export function TaskFacts({ task }: { task: TaskDetail }) {
             Model: modelLabel(task),
             Method: task.method,
             Tests:
-              task.flow !== "audit" &&
+              writesCode(task.flow) &&
               task.verify_scope &&
               (task.verify_scope === "full" ? "the full suite" : "what it changed"),
             "Goal mode": task.goal_mode && "on",

@@ -1,4 +1,5 @@
 import { Link } from "@tanstack/react-router";
+import { FileText } from "lucide-react";
 import { ProjectName } from "@/features/projects/ui/ProjectName";
 import { Ago } from "@/shared/ui/Ago";
 import { Button } from "@/shared/ui/Button";
@@ -42,6 +43,18 @@ export function TaskRow({ task }: { task: Task }) {
       </div>
       <div className="cluster">
         <Badge {...taskLook(task)} />
+        {task.flow !== "quick" && !task.deleted_at && (
+          <Link
+            to="/tasks/$taskId"
+            params={{ taskId: task.id }}
+            search={{ tab: "docs" }}
+            className="button quiet icon"
+            aria-label="Documents"
+            title="Documents"
+          >
+            <FileText />
+          </Link>
+        )}
         <NextStepButton task={task} />
         {task.deleted_at && <Button onClick={() => act.mutate("restore")}>Restore</Button>}
       </div>

@@ -1,0 +1,139 @@
+"""`dalang job`, and what `dalang prd` and `dalang audit` share with it."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import click
+
+from dalang.cli import output
+from dalang.cli.choices import model_options
+from dalang.cli.client import Client, route, search_path
+from dalang.cli.options import (
+    agent_option,
+    all_option,
+    confirm,
+    json_option,
+    project_option,
+    task_argument,
+    text_or_stdin,
+    yes_option,
+)
+from dalang.cli.outcomes import standing
+from dalang.cli.output import Json, print_json, report, state
+from dalang.cli.projects import absolute, chosen_project, list_in_project
+from dalang.core.errors import InvalidInput
+
+F = TypeVar("F", bound=Callable[..., object])
+
+start_option = click.option("--start", is_flag=True, help="Start it at once.")
+_brief_option = click.option(
+    "--brief",
+    metavar="T",
+    callback=text_or_stdin,
+    help="What the agent should know; - reads stdin.",
+)
+
+
+def _job_options(command: F) -> F:
+    return project_option(agent_option(model_options(json_option(command))))
+
+
+def report_added(task: Json, as_json: bool) -> None:
+    step = "Follow it: dalang task wait" if task["run_id"] else "Start it: dalang task start"
+    report(task, as_json, f"Task {task['id']}: {task['title']}\n{step} {task['id']}")
+
+
+def _start(kind: str, project: str | None, as_json: bool, **fields: str | None) -> None:
+    client = Client()
+    project = project if fields.get("folder") else chosen_project(client, project)
+    task = client.post("/jobs", kind=kind, project=project, search_path=search_path(), **fields)
+    report_added(task, as_json)
+
+
+@click.group()
+def job() -> None:
+    """Have an agent write a PRD, break one into tasks, or write a project's docs."""
+
+
+@job.command("list")
+@project_option
+@all_option
+@json_option
+def list_jobs(project: str | None, everywhere: bool, as_json: bool) -> None:
+    """List jobs and audits, newest first."""
+    rows = list_in_project(Client(), "/jobs", project, everywhere)
+    if as_json:
+        return print_json(rows)
+    return output.table(
+        rows,
+        {
+            "id": lambda row: row["id"],
+            "kind": lambda row: row["flow"],
+            "state": lambda row: state(standing(row)),
+            "title": lambda row: row["title"],
+        },
+        empty="There are no jobs.",
+    )
+
+
+@job.command("prd")
+@click.argument("title")
+@_brief_option
+@_job_options
+def write_prd(project: str | None, as_json: bool, **fields: str | None) -> None:
+    """Brainstorm with an agent, which then writes docs/prd/<slug>.md."""
+    _start("prd", project, as_json, **fields)
+
+
+@job.command()
+@click.argument("prd")
+@_brief_option
+@_job_options
+def breakdown(project: str | None, as_json: bool, **fields: str | None) -> None:
+    """Have an agent propose the tasks of a PRD. `dalang job accept` adds them."""
+    _start("breakdown", project, as_json, **fields)
+
+
+@job.command()
+@click.argument("brief", metavar="IDEA", callback=text_or_stdin)
+@click.option("--new", "folder", metavar="FOLDER", help="Make a repository and a project there.")
+@_job_options
+def scaffold(project: str | None, folder: str | None, as_json: bool, **fields: str | None) -> None:
+    """Brainstorm an idea down to a first objective, and write a new project's docs."""
+    _start("scaffold", project, as_json, folder=folder and absolute(folder), **fields)
+
+
+@job.command()
+@_brief_option
+@_job_options
+def reverse(project: str | None, as_json: bool, **fields: str | None) -> None:
+    """Write a project's docs from its code."""
+    _start("reverse", project, as_json, **fields)
+
+
+@job.command()
+@task_argument
+@click.option("--preview", is_flag=True, help="Only show them.")
+@yes_option
+@json_option
+def accept(task_id: str, preview: bool, yes: bool, as_json: bool) -> None:
+    """Show the tasks that a breakdown proposes, and add them to the backlog."""
+    client, path = Client(), route("tasks", task_id, "breakdown")
+    shown = client.get(path)
+    if shown["rows"] and not as_json:
+        columns = {
+            "no.": lambda row: str(row["line"]),
+            "title": lambda row: row["title"],
+            "flow": lambda row: row["flow"],
+            "after": lambda row: ", ".join(row["after"]),
+            "note": lambda row: row["note"],
+        }
+        output.table(shown["rows"], columns, empty="")
+    if shown["problem"]:
+        raise InvalidInput(shown["problem"])
+    if preview:
+        return print_json(shown) if as_json else None
+    if new := sum(row["action"] == "add" for row in shown["rows"]):
+        confirm(f"Add {output.count(new, 'task')}?", yes=yes)
+    added = client.post(path, digest=shown["digest"])
+    return report(added, as_json, f"Added {output.count(added['added'], 'task')}.")

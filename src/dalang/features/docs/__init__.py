@@ -1,0 +1,1 @@
+"""A project's Markdown, read live from its repository."""

@@ -1,0 +1,1 @@
+"""From documents to work: audits' follow-ups, PRDs, breakdowns, and jobs that write docs."""
