@@ -15,7 +15,7 @@ def audit(person: Person, repo: Repo, ledger: Path) -> dict[str, list[str]]:
     server, tasks = person.server, {job.task["id"]: job for job in person.jobs if job.task}
     pinned = set(repo.git("for-each-ref", "--format=%(objectname)", "refs/dalang/").split())
     landed_for = repo.git("log", "--first-parent", "--format=%(trailers:key=Dalang-Task)", "main")
-    merges = repo.git("rev-list", "--first-parent", "--merges", "main").split()
+    *tips, _start = repo.git("log", "--walk-reflogs", "--format=%H", "main").split()
     verified = (ledger / "verified").read_text().split()
     titles = [task["title"] for task in server.get("/tasks")]
     faults: dict[str, list[str]] = {
@@ -24,7 +24,7 @@ def audit(person: Person, repo: Repo, ledger: Path) -> dict[str, list[str]]:
         "lost requests": [job.title for job in person.jobs if titles.count(job.title) != 1],
         "double launches": [file.stem for file in ledger.glob("*.doubled")],
         "double landings": [task for task in tasks if landed_for.count(task) != 1],
-        "unverified landings": [merge for merge in merges if merge not in verified],
+        "unverified landings": [tip for tip in tips if tip not in verified],
     }
     for task, job in tasks.items():
         listed = {s["id"]: s["commit"] for s in server.get(f"/tasks/{task}/snapshots")}

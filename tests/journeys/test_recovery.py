@@ -74,13 +74,7 @@ def test_the_newest_conversation_resumes_and_a_lost_one_gives_way_to_the_checkpo
     talk = real_agent.start(project, "First thoughts")
     talk.wait_status("idle")
     first = talk.run()["conversation_id"]
-    talk.type_line("/clear")
-    talk.until(
-        lambda: (
-            "/clear" not in talk.screen().splitlines()[-6:]
-            and "First thoughts" not in talk.screen()
-        )
-    )
+    talk.clear("First thoughts")
     talk.wait_message(talk.send("Second thoughts"), "delivered")
     talk.until(lambda: talk.run()["last_message"] == SECRET and SECRET in transcripts(real_agent))
     second = talk.run()["conversation_id"]

@@ -30,8 +30,7 @@ def test_a_limit_holds_messages_and_the_run_goes_on_once_after_it(real_agent, ow
         talk.until(lambda: model.saw("Twelve."))
     talk.wait_status("idle")
     before = talk.run()["conversation_id"]
-    talk.type_line("/clear")
-    talk.until(lambda: "Survey the fence" not in talk.screen().partition("───")[0])
+    talk.clear("Survey the fence")
     talk.send("Paint it")
 
     def held():

@@ -1,5 +1,6 @@
 """A person's side of one task's run: its inbox, its messages and its keyboard."""
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -64,6 +65,21 @@ class Talk:
         self.press("-l", text)
         self.wait_screen(text)
         self.press("End", "Enter")
+
+    def clear(self, shown: str) -> None:
+        """`/clear`, until this text is gone. Codex refuses it just after its turn's last hook."""
+
+        def is_gone() -> bool:
+            return shown not in self.screen()
+
+        for refusals in range(5):
+            self.press("-l", "/clear")
+            self.until(lambda: re.search(r"[❯›]\s/clear", self.screen()))
+            self.press("End", "Enter")
+            self.until(lambda n=refusals: is_gone() or self.screen().count("is disabled") > n)
+            if is_gone():
+                return
+        raise AssertionError(self.screen())
 
     def choose(self, key: str, shown: str, until: Callable[[], object] | None = None) -> None:
         """Answer the dialog that shows this text. It may ignore keys for its first moments."""

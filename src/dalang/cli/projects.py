@@ -65,4 +65,10 @@ def _current_checkout() -> Path | None:
         here = Path.cwd()
     except FileNotFoundError:  # a worktree that has since landed
         return None
-    return next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), None)
+    return checkout_around(here)
+
+
+def checkout_around(folder: Path) -> Path | None:
+    """Codex's sandbox can leave an empty `.git` in the temp folder, and that makes no checkout."""
+    marks = (each / ".git" for each in (folder, *folder.parents))
+    return next((git.parent for git in marks if git.is_file() or (git / "HEAD").exists()), None)

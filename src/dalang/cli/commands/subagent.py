@@ -228,7 +228,7 @@ def evaluate(
 
 def _report_file(out: Path | None) -> Path:
     folder = (out or Path(tempfile.gettempdir())).resolve()
-    if out and any((parent / ".git").exists() for parent in (folder, *folder.parents)):
+    if out and projects.checkout_around(folder):
         raise click.UsageError(f"{folder} is in a git checkout. Choose a folder outside one.")
     folder.mkdir(parents=True, exist_ok=True)
     return Path(tempfile.mkdtemp(prefix="dalang-eval-", dir=folder)) / "report.json"

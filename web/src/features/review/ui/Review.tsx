@@ -42,7 +42,7 @@ export function Review({ task }: { task: Task }) {
 
   return (
     <>
-      <div className="cluster review-tools">
+      <div className="cluster">
         {seen && (
           <Segmented
             label="Range"
