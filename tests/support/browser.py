@@ -20,7 +20,7 @@ PATIENCE_MS = 45_000
 _AXE = Path(__file__).parents[2] / "web" / "node_modules" / "axe-core" / "axe.min.js"
 # The terminal's colours are the agent's, so they are not ours to judge.
 _AUDIT = """async () => {
-  await Promise.all(document.getAnimations().map((animation) => animation.finished));
+  await Promise.allSettled(document.getAnimations().map((animation) => animation.finished));
   const { violations } = await axe.run({ exclude: [".xterm-rows"] });
   return violations
     .filter(({ impact }) => impact === "serious" || impact === "critical")

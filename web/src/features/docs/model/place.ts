@@ -21,5 +21,3 @@ export function readPlace({ project, tab, path, at, q }: Record<string, unknown>
     q: text(q),
   };
 }
-
-export const isMarkdown = (path: string) => /\.(md|markdown|mdx)$/i.test(path);

@@ -1,13 +1,13 @@
 import { Link, useNavigate } from "@tanstack/react-router";
 import { ArrowLeft } from "lucide-react";
 import { Fragment, useCallback, useRef, type ReactNode } from "react";
-import type { Target } from "@/features/markdown/model/links";
+import { isMarkdown, type Target } from "@/features/markdown/model/links";
 import { useNarrow } from "@/shared/lib/media";
 import { useShortcuts } from "@/shared/lib/shortcuts";
 import { IconButton } from "@/shared/ui/Button";
 import { Empty, Loaded } from "@/shared/ui/states";
 import { imageAddress, useCoverage, useDoc, useDocs, type DocEntry } from "../model/api";
-import { isMarkdown, type Place } from "../model/place";
+import { type Place } from "../model/place";
 import { CoverageBar } from "./CoverageBar";
 import { DocView } from "./DocView";
 
@@ -120,7 +120,9 @@ function Reader({ project, path, at, q }: Place & { project: string; path: strin
           {words}
         </Link>
       ) : (
-        <span title={to}>{words}</span>
+        <Link to="/code" search={{ project, path: to }}>
+          {words}
+        </Link>
       );
     },
     [project, linked],

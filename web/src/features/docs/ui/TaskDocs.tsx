@@ -1,11 +1,10 @@
 import { Link, useNavigate, useSearch } from "@tanstack/react-router";
 import { X } from "lucide-react";
 import { useCallback, type ReactNode } from "react";
-import type { Target } from "@/features/markdown/model/links";
+import { isMarkdown, type Target } from "@/features/markdown/model/links";
 import { IconButton } from "@/shared/ui/Button";
 import { Empty, Loaded } from "@/shared/ui/states";
 import { useTaskDoc, useTaskDocs } from "../model/api";
-import { isMarkdown } from "../model/place";
 import { DocView } from "./DocView";
 
 interface Where {

@@ -1,7 +1,8 @@
 import { Link } from "@tanstack/react-router";
 import { ArrowLeft } from "lucide-react";
 import { lazy, Suspense, useCallback, useState, type ReactNode } from "react";
-import { FilePreview, isMarkdown } from "@/features/review/ui/FilePreview";
+import { isMarkdown } from "@/features/markdown/model/links";
+import { FilePreview } from "@/features/review/ui/FilePreview";
 import { byteSize } from "@/shared/lib/text";
 import { Button } from "@/shared/ui/Button";
 import { Segmented } from "@/shared/ui/Segmented";

@@ -4,6 +4,7 @@ export interface Target {
   anchor: string;
 }
 
+export const isMarkdown = (path: string) => /\.(md|markdown|mdx)$/i.test(path);
 export const isExternal = (url: string) => /^(https?:|mailto:|\/\/)/i.test(url.trim());
 
 /** As on GitHub, a leading slash is the top of the repository. */

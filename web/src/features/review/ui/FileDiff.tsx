@@ -1,6 +1,7 @@
 import { BookOpen, ChevronRight, FileDiff as FileDiffIcon } from "lucide-react";
 import { memo, useMemo, useState } from "react";
 import { parseDiff, type ViewType } from "react-diff-view";
+import { isMarkdown } from "@/features/markdown/model/links";
 import { IconButton } from "@/shared/ui/Button";
 import { WhenNear } from "@/shared/ui/WhenNear";
 import type { ChangedFile, Changes } from "../model/api";
@@ -8,7 +9,7 @@ import { highlight } from "../model/highlight";
 import { slices } from "../model/slices";
 import { CommentButton } from "./CommentButton";
 import { DiffLines } from "./DiffLines";
-import { ChangedFilePreview, isMarkdown } from "./FilePreview";
+import { ChangedFilePreview } from "./FilePreview";
 import { LineCounts } from "./LineCounts";
 
 const LINE_PX = 20;

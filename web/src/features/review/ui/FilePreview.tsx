@@ -7,8 +7,6 @@ import { Loaded } from "@/shared/ui/states";
 import { useFileAt } from "../model/api";
 import "./preview.css";
 
-export const isMarkdown = (path: string) => /\.(md|markdown|mdx)$/i.test(path);
-
 /** A Markdown file in its place, from where it can be made wide. */
 export function FilePreview({ actions, ...file }: ComponentProps<typeof Preview>) {
   const [wide, setWide] = useState(false);

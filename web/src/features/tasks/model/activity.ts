@@ -50,7 +50,7 @@ const LINES: Record<string, (data: Data) => ActivityLine | undefined> = {
   "task.created": () => ({ what: "Added" }),
   "task.changed": () => ({ what: "Edited" }),
   "task.escalated": ({ target }) => ({
-    what: target === "none" ? "Decided that nothing follows" : `Escalated: ${target}`,
+    what: target === "none" ? "Decided that nothing follows" : `Escalated: ${String(target)}`,
   }),
   "task.flow_changed": ({ before, flow, old_payload }) => ({
     what: `Changed from ${before} to ${flow}`,
