@@ -16,6 +16,7 @@ from dalang.features.jobs.models import AuditDecision
 from dalang.features.jobs.schemas import Escalate, EscalationOut, Launch, Prefill
 from dalang.features.projects.repository import Tip, tip_of
 from dalang.features.prompts.templates import load_prompts
+from dalang.features.prompts.untrusted import fenced
 from dalang.features.runs.models import Continuity
 from dalang.features.runs.points import Clause, LaunchContext
 from dalang.features.tasks.beginning import doer_of, has_file
@@ -178,5 +179,5 @@ async def quote_report(app: App, launch: LaunchContext) -> list[Clause]:
         report[:_MOST_QUOTED_BYTES].decode(errors="ignore"),
         len(report) > _MOST_QUOTED_BYTES,
     )
-    words = launch.prompts.render("jobs/report", path=path, report=text, is_cut=is_cut)
+    words = launch.prompts.render("jobs/report", path=path, report=fenced(text), is_cut=is_cut)
     return [Clause(words)] if report else []
