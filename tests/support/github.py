@@ -75,7 +75,7 @@ class GitHub:
         self.permissions = {"maintainer": "write", "reader": "read"}
         #: Each call's method, path and status.
         self.calls, self.faults = [], []
-        self.limited_until = 0
+        self.limited_until, self.hides_checks = 0, False
         self._ids = itertools.count(1)
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._http.github = self
@@ -153,6 +153,8 @@ class GitHub:
                 }[where]
                 found = [said for *at, said in self.said if at == [where, int(number)]]
                 return self._page(path, query, model, found)
+            case "GET", "commits", _, "check-runs" if self.hides_checks:
+                return 403, conforming(models.BasicError, {"message": "Not accessible"}), {}
             case "GET", "commits", sha, "check-runs":
                 found = [run for run in self.check_runs if run["head_sha"] == sha]
                 model = models.ReposOwnerRepoCommitsRefCheckRunsGetResponse200

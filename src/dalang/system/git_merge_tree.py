@@ -2,6 +2,8 @@
 
 import os
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,10 +27,10 @@ async def merge_tree(git: Git, ours: str, theirs: str) -> Merged:
     return Merged(tree, conflicts)
 
 
-async def conflicts_between(git_dir: Path, scratch: Path, ours: str, theirs: str) -> list[str]:
-    """The merge's objects go to a folder of their own, so that the repository does not grow."""
+@contextmanager
+def leaving_nothing(git_dir: Path, scratch: Path) -> Iterator[Git]:
+    """A git whose new objects go to a folder of their own, so that the repository does not grow."""
     with tempfile.TemporaryDirectory(dir=scratch, prefix="objects-") as objects:
         (info := Path(objects, "info")).mkdir()
         (info / "alternates").write_bytes(bytes(git_dir / "objects"))
-        aside = Git(git_dir, {"GIT_OBJECT_DIRECTORY": objects})
-        return (await merge_tree(aside, ours, theirs)).conflicts
+        yield Git(git_dir, {"GIT_OBJECT_DIRECTORY": objects})

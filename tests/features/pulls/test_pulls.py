@@ -155,11 +155,14 @@ def test_kills_double_nothing_and_a_closed_pull_request_ends_its_landing(new_ser
     server.spawn(DALANG_CRASH_AT="pull.opened")
     assert server.process.wait(45) == -9
     github.say(1, "maintainer", "Once, please")
+    github.hides_checks = True
     server.spawn(DALANG_CRASH_AT="pull.read")
     assert server.process.wait(45) == -9
     server.start()
     wait_for(lambda: server.get(f"/runs/{task['run_id']}/messages"))
-    assert [note["state"] for note in server.post(f"{path}/pull/refresh")["notes"]] == ["sent"]
+    pull = server.post(f"{path}/pull/refresh")
+    assert [note["state"] for note in pull["notes"]] == ["sent"]
+    assert pull["problem"] == "Some checks cannot be read. GitHub refused: Not accessible."
     (message,) = server.get(f"/runs/{task['run_id']}/messages")
     assert message["text"].count("Once, please") == len(github.pulls) == 1
 

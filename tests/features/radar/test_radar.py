@@ -85,7 +85,7 @@ async def test_it_tells_conflicts_from_shared_files_and_asks_git_only_what_is_ne
 
         # A task that began after the target moved does not inherit the conflict with it.
         repo.commit({"tax": OTHER_TOP})
-        await add("late", {"tax": OTHER_TOP, "new": "file"})
+        await add("late", {"tax": OTHER_TOP.replace("line 19", "last"), "new": "its own"})
         repo.git("mv", "--", "--cart", "basket")
         repo.commit({"basket": LINES.replace("line 19", "end")})
         await snapshot(top, "elsewhere")
@@ -96,7 +96,8 @@ async def test_it_tells_conflicts_from_shared_files_and_asks_git_only_what_is_ne
             ("bottom", "main"): ["basket"],
             ("top", "main"): [],
             ("rival", "main"): [],
-            ("late", "top"): [],
+            ("late", "top"): ["new"],
+            ("late", "apart"): [],
         }
 
 

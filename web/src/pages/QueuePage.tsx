@@ -1,7 +1,13 @@
 import { useNavigate, useSearch } from "@tanstack/react-router";
 import { GitMerge } from "lucide-react";
 import type { ReactElement } from "react";
-import { useLandings, useLandTasks, useTrials, type Landing } from "@/features/landing/model/api";
+import {
+  useLandings,
+  useLandTasks,
+  useTrials,
+  type Landing,
+  type Trial,
+} from "@/features/landing/model/api";
 import "@/features/landing/ui/landing.css";
 import { QueueRow } from "@/features/landing/ui/QueueRow";
 import { TrialCard } from "@/features/landing/ui/TrialCard";
@@ -15,7 +21,7 @@ import { Page, Section } from "@/shared/ui/layout";
 import { Pager, paging } from "@/shared/ui/Pager";
 import { Loaded } from "@/shared/ui/states";
 
-const TRIALS_SHOWN = 8;
+const TRIALS_SHOWN = 5;
 
 export function QueuePage(): ReactElement {
   const { page } = useSearch({ from: "/queue" });
@@ -37,18 +43,11 @@ export function QueuePage(): ReactElement {
           {({ items }) => <Rows landings={items.toReversed()} otherwise="The queue is empty." />}
         </Loaded>
       </Section>
+      <Trials title="Being verified" trials={trials.filter((each) => !each.ended_at)} />
       <Ready />
       <OpenPulls />
       <Radar />
-      {trials.length > 0 && (
-        <Section title="Verify runs">
-          <ul className="card rows">
-            {trials.map((trial) => (
-              <TrialCard key={trial.id} trial={trial} />
-            ))}
-          </ul>
-        </Section>
-      )}
+      <Trials title="Verify runs" trials={trials.filter((each) => each.ended_at)} />
       <Section title="Ended" count={ended.data?.total}>
         <Loaded query={ended}>
           {({ items, total }) => (
@@ -85,6 +84,19 @@ function Ready() {
   return (
     <Section title="Ready to land" count={ready.length} aside={ready.length > 1 && landAll}>
       <TaskList tasks={ready} />
+    </Section>
+  );
+}
+
+function Trials({ title, trials }: { title: string; trials: Trial[] }) {
+  if (trials.length === 0) return null;
+  return (
+    <Section title={title}>
+      <ul className="card rows">
+        {trials.map((trial) => (
+          <TrialCard key={trial.id} trial={trial} />
+        ))}
+      </ul>
     </Section>
   );
 }

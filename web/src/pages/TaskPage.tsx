@@ -9,7 +9,7 @@ import { PreviewPanel } from "@/features/previews/ui/PreviewPanel";
 import { ProjectAlerts } from "@/features/projects/ui/ProjectAlerts";
 import { ProjectName } from "@/features/projects/ui/ProjectName";
 import { RunQuestions } from "@/features/questions/ui/RunQuestions";
-import { ConflictNotice } from "@/features/radar/ui/Radar";
+import { ConflictBadge } from "@/features/radar/ui/Radar";
 import { Review } from "@/features/review/ui/Review";
 import { modelLabel } from "@/features/runs/model/models";
 import { Snapshots } from "@/features/snapshots/ui/Snapshots";
@@ -66,6 +66,7 @@ function Workspace({ task }: { task: TaskDetail }) {
         </p>
         <h1>{task.title}</h1>
         <div className="cluster">
+          {task.landing?.state !== "conflict" && <ConflictBadge taskId={task.id} />}
           <span role="status" aria-label="Task status">
             <Badge {...taskLook(task)} />
           </span>
@@ -74,7 +75,6 @@ function Workspace({ task }: { task: TaskDetail }) {
         </div>
       </header>
       {task.problem && <Notice tone="failed">{task.problem}</Notice>}
-      {tab !== "landing" && <ConflictNotice taskId={task.id} onShow={() => show("landing")} />}
       <Tabs.Root className="workspace-body" value={tab} onValueChange={show}>
         <div className="workspace-tabs">
           <Tabs.List className="tabs" aria-label="Views of the task">

@@ -83,6 +83,8 @@ class TrialOut(Output):
     target: str
     destination: Destination
     landing_ids: list[str]
+    titles: list[str] = Field(default=[])
+    """Of its first three landings."""
     commit: str
     verify: str | None
     outcome: TrialOutcome

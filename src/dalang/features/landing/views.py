@@ -50,7 +50,13 @@ def list_trials(
     query = sa.select(Trial).where(Trial.verify.is_not(None)).order_by(Trial.started_at.desc())
     if project:
         query = query.where(Trial.project_id == get_project(uow, project).id)
-    return uow.page(query, paging).map(TrialOut.model_validate)
+    return uow.page(query, paging).map(lambda trial: _with_titles(uow, trial))
+
+
+def _with_titles(uow: UnitOfWork, trial: Trial) -> TrialOut:
+    shown = TrialOut.model_validate(trial)
+    shown.titles = [uow.session.get_one(Landing, each).title for each in trial.landing_ids[:3]]
+    return shown
 
 
 def read_trial_log(uow: UnitOfWork, actor: Actor, trial_id: str) -> TrialLog:

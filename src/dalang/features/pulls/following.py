@@ -145,8 +145,9 @@ def _end(uow: UnitOfWork, pull_id: str, state: PullState) -> Pull:
 
 def _record_news(uow: UnitOfWork, pull_id: str, news: News) -> None:
     pull, checks = get_pull(uow, pull_id), [check.model_dump() for check in news.checks]
-    has_changed = (pull.checks, pull.verdict, pull.problem) != (checks, news.verdict, None)
-    pull.checks, pull.verdict, pull.problem = checks, news.verdict, None
+    facts = checks, news.verdict, news.problem
+    has_changed = (pull.checks, pull.verdict, pull.problem) != facts
+    pull.checks, pull.verdict, pull.problem = facts
     for note in pull.notes:
         if note.kind is not Kind.COMMENT and note.state in (NoteState.DUE, NoteState.OUTDATED):
             state = NoteState.DUE if note.key in news.failing else NoteState.OUTDATED

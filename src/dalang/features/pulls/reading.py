@@ -34,6 +34,7 @@ _LOG_NOISE = re.compile(r"^\ufeff?\d{4}-\d\d-\d\dT[\d:.]+Z ?|\x1b\[[\d;]*m", re.
 class News:
     checks: list[Check] = field(default_factory=list)
     verdict: Verdict | None = None
+    problem: str | None = None
     notes: list[Note] = field(default_factory=list)
     #: The keys of the checks and the conflict that are wrong with it now, new or not.
     failing: set[str] = field(default_factory=set)
@@ -53,8 +54,11 @@ class Reader:
 
     async def read(self, remote: "types.PullRequestTypeForResponse") -> News:
         head = remote["head"]["sha"]
-        await self._read_check_runs(head)
-        await self._read_statuses(head)
+        for read_checks in (self._read_check_runs, self._read_statuses):
+            try:
+                await read_checks(head)
+            except GitHubRefused as refusal:  # a token that may not read them still gets comments
+                self._news.problem = storable(f"Some checks cannot be read. {refusal.message}")
         await self._read_line_comments(unsubmitted=await self._read_reviews())
         await self._read_discussion()
         if remote["mergeable"] is False and self._is_new_failure(key := f"conflict:{head}"):

@@ -11,7 +11,8 @@ from dalang.core.logs import log
 from dalang.features.projects.models import Project
 from dalang.features.projects.repository import tip_of
 from dalang.features.worktrees.leftovers import is_within
-from dalang.system.git_merge_tree import conflicts_between
+from dalang.system.git import Git, fixed_identity
+from dalang.system.git_merge_tree import leaving_nothing, merge_tree
 
 T = TypeVar("T")
 
@@ -105,12 +106,11 @@ class Comparer:
         self, project: Project, ours: Side, theirs: Side, paths: list[str]
     ) -> list[str]:
         async def merge() -> list[str]:
-            git_dir = Path(project.git_dir)
-            found = await conflicts_between(git_dir, self._scratch, ours.commit, theirs.commit)
-            # A renamed file conflicts under its new name. But if one side began later, git also
-            # reports what the other has against the target, which is not between these two.
-            changed = ours.files | theirs.files if ours.base == theirs.base else set(paths)
-            return [path for path in found if path in changed]
+            with leaving_nothing(Path(project.git_dir), self._scratch) as git:
+                found = (await merge_tree(git, ours.commit, theirs.commit)).conflicts
+                if found and ours.base != theirs.base:
+                    found = await _apart_from_target(git, ours, theirs)
+            return [path for path in found if path in ours.files or path in theirs.files]
 
         # An edit to a file that they do not share changes nothing between them.
         versions = tuple((path, ours.files[path], theirs.files[path]) for path in paths)
@@ -126,6 +126,17 @@ class Comparer:
             earlier = self._earlier.get(key)
             self._answers[key] = await _unless_failing(ask()) if earlier is None else earlier
         return cast(T | None, self._answers[key])
+
+
+async def _apart_from_target(git: Git, one: Side, other: Side) -> list[str]:
+    """The side that began later holds commits of the target. A conflict with those is not its."""
+    earlier, later = (one, other) if await git.is_ancestor(one.base, other.base) else (other, one)
+    caught_up = await git.run(
+        *("commit-tree", "--no-gpg-sign", "-m", "Scratch", "-p", later.base),
+        (await merge_tree(git, earlier.commit, later.base)).tree,  # conflict markers and all
+        env=fixed_identity(),
+    )
+    return (await merge_tree(git, caught_up.text, later.commit)).conflicts
 
 
 async def _unless_failing(question: Awaitable[T]) -> T | None:

@@ -7601,6 +7601,12 @@ export interface components {
             destination: components["schemas"]["Destination"];
             /** Landing Ids */
             landing_ids: string[];
+            /**
+             * Titles
+             * @description Of its first three landings.
+             * @default []
+             */
+            titles: string[];
             /** Commit */
             commit: string;
             /** Verify */

@@ -27,7 +27,7 @@ export function GitHubLogin() {
                 change.mutate({ token: text("token"), api_url: text("api_url") })
               }
             >
-              <div className="field-row">
+              <div className="stack">
                 <TextField
                   label="Token"
                   hint="It must write pull requests, and read checks. It is never shown again."

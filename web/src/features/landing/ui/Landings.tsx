@@ -29,7 +29,7 @@ export function Landings({ task }: { task: Task }) {
       )}
       {choosing && <LandDialog task={task} onClose={() => setChoosing(false)} />}
       <PullCard taskId={task.id} />
-      <Radar taskId={task.id} />
+      {!task.landing && <Radar taskId={task.id} />}
       <Loaded query={useLandings({ task_id: task.id, limit: 1000 })}>
         {({ items }) =>
           items.length === 0 ? (
@@ -44,6 +44,7 @@ export function Landings({ task }: { task: Task }) {
           )
         }
       </Loaded>
+      {task.landing && <Radar taskId={task.id} />}
       {task.landing?.state !== "landed" && (
         <details className="card padded">
           <summary>This task’s landing policy</summary>

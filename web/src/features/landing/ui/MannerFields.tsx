@@ -3,6 +3,7 @@ import { Checkbox, SelectField } from "@/shared/ui/fields";
 import type { Submission } from "@/shared/ui/Form";
 import type { Policy } from "../model/api";
 import { DESTINATIONS, METHODS } from "../model/words";
+import "./landing.css";
 
 type Manner = Pick<Policy, "destination" | "method" | "delete_branch">;
 
@@ -23,7 +24,7 @@ export function MannerFields({ usual, onDestination }: MannerProps) {
   const [destination, setDestination] = useState(usual.destination);
   return (
     <>
-      <div className="field-row">
+      <div className="field-row manner">
         <SelectField
           label="Land in"
           name="destination"

@@ -30,16 +30,16 @@ export function QueueRow({ landing }: { landing: Landing }) {
             <Ticks text={landing.reason.split("\n")[0]!} />
           </p>
         )}
-        {landing.repairable && landing.current && !landing.repairing && (
-          <div className="cluster queue-repairs">
-            <RepairButtons taskId={landing.task_id} />
-          </div>
-        )}
       </div>
-      <div className="cluster">
+      <div className="cluster queue-state">
         <Badge {...landingLook(landing)} />
         <UndoButton landing={landing} />
       </div>
+      {landing.repairable && landing.current && !landing.repairing && (
+        <div className="cluster queue-repairs">
+          <RepairButtons taskId={landing.task_id} />
+        </div>
+      )}
     </li>
   );
 }

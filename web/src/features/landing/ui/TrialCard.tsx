@@ -19,20 +19,27 @@ const LOOKS: Record<Trial["outcome"], Look> = {
 export function TrialCard({ trial }: { trial: Trial }) {
   const [chosen, choose] = useState<boolean>();
   const open = chosen ?? trial.outcome === "running";
+  const others = trial.landing_ids.length - trial.titles.length;
   return (
-    <li className="stack tight trial">
-      <div className="cluster">
-        <Badge {...LOOKS[trial.outcome]} />
-        <p className="meta grow">
-          <span>
-            {plural(trial.landing_ids.length, "task")} on {targetOf(trial)}
-          </span>
-          <ProjectName id={trial.project_id} />
-          <Ago time={trial.ended_at ?? trial.started_at} />
-        </p>
-        <Button variant="quiet" aria-expanded={open} onClick={() => choose(!open)}>
-          {open ? "Hide log" : "Show log"}
-        </Button>
+    <li className="trial">
+      <div className="row queue-row">
+        <div className="grow">
+          <p className="prose">
+            {trial.titles.join(", ")}
+            {others > 0 && ` and ${plural(others, "other")}`}
+          </p>
+          <p className="meta">
+            <ProjectName id={trial.project_id} />
+            <span>onto {targetOf(trial)}</span>
+            <Ago time={trial.ended_at ?? trial.started_at} />
+          </p>
+        </div>
+        <div className="cluster queue-state">
+          <Badge {...LOOKS[trial.outcome]} />
+          <Button aria-expanded={open} onClick={() => choose(!open)}>
+            {open ? "Hide log" : "Show log"}
+          </Button>
+        </div>
       </div>
       {open && <Log trial={trial} />}
     </li>

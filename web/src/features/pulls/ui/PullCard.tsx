@@ -26,7 +26,7 @@ function Newest({ taskId }: { taskId: string }) {
             <h2>
               <Outside url={pull.url}>Pull request #{pull.number}</Outside>
             </h2>
-            <span className="grow">
+            <span className="pull-state">
               <Badge {...pullLook(pull)} />
             </span>
             {pull.state === "open" && (

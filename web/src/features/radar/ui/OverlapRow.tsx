@@ -9,7 +9,7 @@ const FILES_SHOWN = 4;
 /** On a task's own page, that task goes unnamed. */
 export function OverlapRow({ overlap, seenFrom }: { overlap: Overlap; seenFrom?: string }) {
   const { task, other, conflicts } = overlap;
-  const parties = [task, other].filter((party) => party?.id !== seenFrom);
+  const parties = [task, other].filter((party) => !party || party.id !== seenFrom);
   const told = [task, other].filter((party) => party?.told).length;
   const files = (conflicts.length ? conflicts : overlap.files).slice(0, FILES_SHOWN);
   const more = (overlap.conflict_count || overlap.file_count) - files.length;

@@ -1,10 +1,10 @@
+import { Link } from "@tanstack/react-router";
 import { useState } from "react";
-import { plural } from "@/shared/lib/text";
 import { Button } from "@/shared/ui/Button";
 import { Section } from "@/shared/ui/layout";
 import { Loaded } from "@/shared/ui/states";
-import { Notice } from "@/shared/ui/status";
-import { useOverlaps, type Overlap } from "../model/api";
+import { Badge } from "@/shared/ui/status";
+import { useOverlaps } from "../model/api";
 import { OverlapRow } from "./OverlapRow";
 import "./radar.css";
 
@@ -42,21 +42,12 @@ export function Radar({ taskId }: { taskId?: string }) {
   );
 }
 
-export function ConflictNotice({ taskId, onShow }: { taskId: string; onShow: () => void }) {
-  const overlaps = useOverlaps({ task_id: taskId, limit: MOST }).data?.items ?? [];
-  const [first, ...others] = overlaps.filter(({ conflicts }) => conflicts.length > 0);
-  if (!first) return null;
+export function ConflictBadge({ taskId }: { taskId: string }) {
+  const worst = useOverlaps({ task_id: taskId, limit: MOST }).data?.items[0];
+  if (!worst?.conflict_count) return null;
   return (
-    <Notice tone="attention" action={<Button onClick={onShow}>Show</Button>}>
-      <>
-        Would conflict with {against(first, taskId)}
-        {others.length > 0 && `, and ${plural(others.length, "other")}`}.
-      </>
-    </Notice>
+    <Link to="/tasks/$taskId" params={{ taskId }} search={{ tab: "landing" }} className="cluster">
+      <Badge label="Would conflict" tone="attention" />
+    </Link>
   );
-}
-
-function against({ task, other, target }: Overlap, taskId: string): string {
-  const party = task.id === taskId ? other : task;
-  return party ? `“${party.title}”` : target;
 }
