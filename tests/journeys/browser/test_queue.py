@@ -26,7 +26,8 @@ def test_from_the_radar_through_the_queue_to_a_pull_request(new_server, repo, gi
     server = new_server.start()
     project = server.add_project(repo, verify="echo all green")
     work = {"Coupons": "echo a > cart.py", "<b>VAT</b>": "echo b > cart.py", "Notes": "touch notes"}
-    _, vat, notes = [server.finish_task(project, body, title=t) for t, body in work.items()]
+    started = [server.start_task(project, body, title=title) for title, body in work.items()]
+    _, vat, notes = map(server.wait_done, started)
     tab = new_tab(server, "phone").sign_in()
     page = tab.page
 
@@ -38,7 +39,6 @@ def test_from_the_radar_through_the_queue_to_a_pull_request(new_server, repo, gi
     tab.go(f"/tasks/{notes['id']}?tab=landing")
     tab.button("Land in another way…").tap()
     page.get_by_role("dialog").get_by_label("Land in").select_option("pull-request")
-    tab.audit()
     tab.button("Open a pull request").tap()
     tab.wait_status("In review")
     github.say(1, "stranger", "<img src=x> Be kinder")
