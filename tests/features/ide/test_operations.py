@@ -81,9 +81,12 @@ def test_a_conflict_waits_in_its_own_worktree_for_a_person(server, project, repo
         steer(server, operate(server, project, "merge", revision="topic"), "abort")["state"]
         == "aborted"
     )
+    wait_tidy(repo)
 
     merge = operate(server, project, "merge", revision="topic")
     assert (merge["conflicts"], repo.tip(), repo.read("a")) == (["a"], before, "ours\n")
+    [_, listed] = server.get(f"/projects/{project}/worktrees")
+    assert (listed["title"], len(listed["warnings"])) == ("Merge topic into main", 1)
     assert "Not yet resolved" in steer(server, merge, "continue")["reason"]
     worktree = Repo(merge["worktree"])
     worktree.git("add", "a")

@@ -6,6 +6,7 @@ from dalang.core.errors import Conflict
 from dalang.features.ide.access import operable_project
 from dalang.features.projects.models import Project
 from dalang.system.git import GitError
+from dalang.system.process import ProgramTimedOut
 
 SECONDS = 100
 
@@ -49,14 +50,22 @@ async def fetch_upstream(app: App, project: Project, branch: str) -> str:
 
 async def delete_on_origin(project: Project, tips: dict[str, str]) -> dict[str, str]:
     """Each goes only if it is still at its tip. Returns why, for those that stayed."""
-    pushed = await project.git.attempt(
-        *("push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no"),
-        # Despite its name, a lease is the one way to make a deletion conditional.
-        *(f"--force-with-lease=refs/heads/{name}:{tip}" for name, tip in tips.items()),
-        *("origin", *(f":refs/heads/{name}" for name in tips)),
-        timeout=SECONDS,
-    )
+    # Despite its name, a lease is the one way to make a deletion conditional.
+    leases = [f"--force-with-lease=refs/heads/{name}:{tip}" for name, tip in tips.items()]
+    try:
+        pushed = await project.git.attempt(
+            *("push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no", *leases),
+            *("origin", *(f":refs/heads/{name}" for name in tips)),
+            timeout=SECONDS,
+            hooks=True,  # the user's may protect a branch
+        )
+    except ProgramTimedOut:
+        return dict.fromkeys(tips, f"origin did not answer in {SECONDS} s.")
     rows = (line.split("\t") for line in pushed.text.split("\n") if line.count("\t") == 2)
     said = {spec.partition(":refs/heads/")[2]: (flag, why) for flag, spec, why in rows}
     outcomes = {name: said.get(name, ("!", pushed.complaint)) for name in tips}
-    return {name: f"origin refused: {why}" for name, (flag, why) in outcomes.items() if flag != "-"}
+    return {
+        name: f"The push was refused: {why}"
+        for name, (flag, why) in outcomes.items()
+        if flag != "-"
+    }

@@ -11,6 +11,7 @@ from dalang.core.app import App
 from dalang.core.errors import DalangError
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.ide.access import readable_project
+from dalang.features.ide.models import ENDED, Operation
 from dalang.features.ide.schemas import WorktreeOut, WorktreeStats
 from dalang.features.projects.models import Project
 from dalang.features.runs.models import Process, Run, RunStatus
@@ -29,6 +30,7 @@ class _Known:
     worktree: Worktree
     task: Task | None
     runs: list[Run]  # newest first
+    operation: Operation | None
 
 
 async def list_worktrees(app: App, actor: Actor, project_id: str) -> list[WorktreeOut]:
@@ -73,6 +75,7 @@ def _recorded(uow: UnitOfWork, project_id: str) -> tuple[list[_Known], list[Path
             worktree,
             uow.session.get(Task, worktree.task_id) if worktree.task_id else None,
             list(uow.session.scalars(runs.where(Run.worktree_id == worktree.id))),
+            uow.session.scalar(sa.select(Operation).filter_by(worktree_id=worktree.id)),
         )
         for worktree in ours
     ]
@@ -85,6 +88,9 @@ def _describe(known: _Known, path: Path, branch: str, has_terminal: bool) -> Wor
     warnings = [f"Its run {each.id} is live, and will be stopped." for each in live]
     if task and task.stage not in (Stage.DONE, Stage.CANCELLED) and not task.deleted_at:
         warnings.append(f"Its task {task.id} is not finished.")
+    if known.operation and known.operation.state not in ENDED:
+        warnings.append("Its git operation has not ended, and will be aborted.")
+    owner = task or known.operation or run
     was_interrupted = any(each.status is RunStatus.INTERRUPTED for each in known.runs)
     return WorktreeOut(
         path=str(path),
@@ -92,7 +98,7 @@ def _describe(known: _Known, path: Path, branch: str, has_terminal: bool) -> Wor
         kind="dalang",
         branch=branch,
         task_id=task.id if task and not task.deleted_at else None,
-        title=task.title if task else run.title if run else None,
+        title=owner.title if owner else None,
         run_id=run.id if run else None,
         orphan=was_interrupted and not (live or has_terminal),
         deletable=True,

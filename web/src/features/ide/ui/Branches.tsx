@@ -41,7 +41,8 @@ export function Branches({ project }: { project: string }) {
   const query = useBranches(project, chosenBase);
   const { branches = [], base, has_origin = false } = query.data ?? {};
   const matching = filter === "all" ? branches : branches.filter(isMerged);
-  const shown = matching.slice(0, MOST_SHOWN);
+  const isLocked = ({ locks }: Branch) => Number(locks.length > 0);
+ const shown = matching.toSorted((a, b) => isLocked(a) - isLocked(b)).slice(0, MOST_SHOWN);
   const free = shown.filter((each) => isMerged(each) && !each.locks.length).map(({ name }) => name);
   const { chosen, choose, box } = useSelection(free);
   const baseBranch = branches.find(({ name }) => name === base);
@@ -95,7 +96,7 @@ export function Branches({ project }: { project: string }) {
         }
       </Loaded>
       {matching.length > shown.length && (
-        <p className="faint">These are the newest of {matching.length.toLocaleString()}.</p>
+        <p className="faint">And {(matching.length - shown.length).toLocaleString()} more.</p>
       )}
       {cleaning && (
         <CleanBranchesDialog
