@@ -4,12 +4,15 @@ import asyncio
 import contextlib
 import os
 import signal
+import subprocess
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
 from dalang.core.errors import DalangError
+from dalang.system.pipes import drain, feed
+from dalang.system.process_tree import wait_for_exit
 
 
 class ProgramMissing(DalangError):
@@ -53,36 +56,50 @@ async def run(
 ) -> Finished:
     """Run a program to its end. Past the deadline, it and its process group are killed."""
     name = Path(argv[0]).name
-    piped, source = (stdin, asyncio.subprocess.PIPE) if isinstance(stdin, bytes) else (None, stdin)
+    piped, source = (stdin, subprocess.PIPE) if isinstance(stdin, bytes) else (b"", stdin)
     try:
-        process = await asyncio.create_subprocess_exec(
-            *argv,
+        # `Popen` uses vfork. uvloop would fork the whole server, and stall every terminal for that.
+        process = subprocess.Popen(
+            argv,
             cwd=cwd,
             env=env,
-            stdin=asyncio.subprocess.DEVNULL if source is None else source,
-            stdout=asyncio.subprocess.PIPE,
-            stderr=asyncio.subprocess.PIPE,
+            stdin=subprocess.DEVNULL if source is None else source,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
             # Its own session: no terminal to prompt on, and Ctrl-C on the server spares it.
             start_new_session=True,
         )
     except (FileNotFoundError, PermissionError) as error:
         raise ProgramMissing(f"Cannot start {name}: {error.strerror}.") from error
     try:
-        async with asyncio.timeout(timeout):
-            stdout, stderr = await process.communicate(piped)
+        async with asyncio.timeout(timeout), asyncio.TaskGroup() as streams:
+            if process.stdin:
+                streams.create_task(feed(process.stdin, piped))
+            stdout, stderr = (
+                streams.create_task(drain(pipe))
+                for pipe in (process.stdout, process.stderr)
+                if pipe
+            )
+            await _exit(process)
     except TimeoutError:
         await _end_group(process)
         raise ProgramTimedOut(f"{name} timed out after {timeout:g} s.") from None
     except asyncio.CancelledError:
         await _end_group(process)
         raise
-    return Finished(await process.wait(), stdout, stderr)
+    return Finished(process.returncode, stdout.result(), stderr.result())
 
 
-async def _end_group(process: asyncio.subprocess.Process) -> None:
+async def _exit(process: subprocess.Popen[bytes]) -> None:
+    if process.poll() is None:
+        await wait_for_exit(process.pid)
+        process.wait()
+
+
+async def _end_group(process: subprocess.Popen[bytes]) -> None:
     # SIGTERM first: it lets git remove its lock files.
     for ending in (signal.SIGTERM, signal.SIGKILL):
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(process.pid, ending)
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(process.wait(), 1)
+            await asyncio.wait_for(_exit(process), 1)

@@ -39,7 +39,9 @@ async def read_graph(
     if revision:
         tips = [await commit_named(project, revision)]
     window = (f"--skip={paging.offset}", f"--max-count={paging.limit + 1}")
-    fields = (await project.git.text(*_LOG, _FORMAT, *window, *tips, "--")).split("\0")[:-1]
+    # Into a pipe, git would write each commit by itself, and wake us for every one.
+    log = await project.git.run(*_LOG, _FORMAT, *window, *tips, "--", env={"GIT_FLUSH": "0"})
+    fields = log.text.split("\0")[:-1]
     commits = [_commit(fields[at : at + _FIELDS]) for at in range(0, len(fields), _FIELDS)]
     return GraphPage(
         commits=_children_first(commits[: paging.limit]), has_more=len(commits) > paging.limit
