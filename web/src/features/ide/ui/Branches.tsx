@@ -42,7 +42,7 @@ export function Branches({ project }: { project: string }) {
   const { branches = [], base, has_origin = false } = query.data ?? {};
   const matching = filter === "all" ? branches : branches.filter(isMerged);
   const isLocked = ({ locks }: Branch) => Number(locks.length > 0);
- const shown = matching.toSorted((a, b) => isLocked(a) - isLocked(b)).slice(0, MOST_SHOWN);
+  const shown = matching.toSorted((a, b) => isLocked(a) - isLocked(b)).slice(0, MOST_SHOWN);
   const free = shown.filter((each) => isMerged(each) && !each.locks.length).map(({ name }) => name);
   const { chosen, choose, box } = useSelection(free);
   const baseBranch = branches.find(({ name }) => name === base);

@@ -41,7 +41,9 @@ export function DeleteWorktreesDialog({ project, rows, onClose }: DeleteWorktree
     return [
       ...warnings,
       ...(changed_files ? [`It has ${plural(changed_files, "uncommitted file")}.`] : []),
-      ...(commits_at_risk ? [`It has ${plural(commits_at_risk, "commit")} that no other branch has.`] : []),
+      ...(commits_at_risk
+        ? [`It has ${plural(commits_at_risk, "commit")} that no other branch has.`]
+        : []),
     ];
   }
 

@@ -1,6 +1,7 @@
 import { Link } from "@tanstack/react-router";
 import { ArrowLeft } from "lucide-react";
 import { lazy, Suspense, useCallback, useState, type ReactNode } from "react";
+import { imageAddress } from "@/features/docs/model/api";
 import { isMarkdown } from "@/features/markdown/model/links";
 import { FilePreview } from "@/features/review/ui/FilePreview";
 import { byteSize } from "@/shared/lib/text";
@@ -24,6 +25,7 @@ export function FileView({ checkout, path }: { checkout: Checkout; path: string 
     ),
     [project, worktree],
   );
+  const image = useCallback((file: string) => imageAddress(project, file), [project]);
   const views = isMarkdown(path) && (
     <Segmented
       label="Show as"
@@ -42,7 +44,13 @@ export function FileView({ checkout, path }: { checkout: Checkout; path: string 
           text === null ? (
             <Empty title={path}>{notice}</Empty>
           ) : views && view === "preview" ? (
-            <FilePreview path={path} text={text} link={link} actions={views} />
+            <FilePreview
+              path={path}
+              text={text}
+              link={link}
+              image={worktree ? undefined : image}
+              actions={views}
+            />
           ) : (
             <section className="document" aria-label={path}>
               <header className="cluster">
