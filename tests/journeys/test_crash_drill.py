@@ -25,12 +25,13 @@ def test_nothing_is_lost_doubled_or_leaked(tmp_path):
 
 def test_the_drill_knows_every_crash_point():
     source = "".join(file.read_text() for file in Path(dalang.__file__).parent.rglob("*.py"))
-    # These two need a pending migration and the real Codex.
+    # These are met in the tests of their own features.
     elsewhere = {
         "goal.checked",
         "migration.uncommitted",
         "question.key_pressed",
         "lead.decided",
+        "mail.taken",
         "pull.opened",
         "pull.pushed",
         "pull.read",

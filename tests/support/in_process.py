@@ -1,5 +1,6 @@
 """A home's app inside the test, with a clock that the test sets."""
 
+import asyncio
 from datetime import UTC, datetime, timedelta
 
 from dalang.core.app import App
@@ -9,3 +10,12 @@ from dalang.server.features import FEATURES
 def app_at(home, *features, days_later=0):
     """Enter its `running()`, with `reconcile=False` to take the steps by hand."""
     return App(home, [*FEATURES, *features], lambda: datetime.now(UTC) + timedelta(days_later))
+
+
+def read_beside(home, look):
+    """Run one read-only transaction on the database of a server that is running."""
+    app = app_at(home)
+    try:
+        return asyncio.run(app.db.read(look))
+    finally:
+        app.db.close()

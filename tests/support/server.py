@@ -21,6 +21,8 @@ SCRIPT_AGENT = {
     "kind": "command",
     "command": ["sh", "-c", 'eval "$(tail -n +2 "$DALANG_PROMPT_FILE")"'],
 }
+#: One that stays, and logs what is typed to it.
+LISTENER = {"kind": "command", "command": ["sh", "-c", 'exec cat >> "$DALANG_RUN_DIR/heard"']}
 _MARK = "TEST_SERVER_FOLDER"
 
 
@@ -38,7 +40,8 @@ class Server:
             _MARK: str(self.folder),
             **(env or {}),
         }
-        self.config = {"agents": {"script": SCRIPT_AGENT}, "runs": {"default_agent": "script"}}
+        agents = {"script": SCRIPT_AGENT, "listener": LISTENER}
+        self.config = {"agents": agents, "runs": {"default_agent": "script"}}
         self.process = self.http = self.url = self.token = None
         self.port = 0
         self.configure()

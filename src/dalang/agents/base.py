@@ -176,6 +176,10 @@ class Adapter(ABC):
         """What the CLI last reported into a run's folder."""
         return []
 
+    def context_percent(self, folder: Path, transcript_path: str | None) -> float:
+        """How full this conversation's context is. 0 when unsure."""
+        return 0
+
     def latest_quota(self) -> Quota | None:
         """What the CLI last recorded of its plan's limits, in a run or outside one."""
         return None

@@ -9,7 +9,7 @@ from dalang.agents.base import CHECKPOINT_FILE
 from dalang.agents.signals import PermissionAsked
 
 #: Free in every mode: asking for leave to ask would help nobody.
-REPORTING_COMMANDS = ("dalang ask", "dalang phase")
+REPORTING_COMMANDS = ("dalang ask", "dalang phase", "dalang crew")
 EDITING_COMMANDS = ("dalang checkpoint", "git add", "git commit")
 
 _FILE_TOOLS = ("Write", "Edit", "apply_patch")

@@ -27,6 +27,7 @@ SECTIONS = {
         "autopilot": "autopilot",
         "cron": "cron",
         "lead": "lead",
+        "crew": "crew",
         "attempt": "attempt",
         "review": "review",
         "docs": "docs",

@@ -30,7 +30,7 @@ _READERS = {
         "cron",
         "notification",
     },
-    Capability.RUNS_READ: {"run", "question", "message", "lead", "usage", "subagent"},
+    Capability.RUNS_READ: {"run", "question", "message", "lead", "usage", "subagent", "crew"},
 }
 
 

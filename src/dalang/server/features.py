@@ -37,6 +37,7 @@ _NAMES = (
     "cron",
     "summary",
     "imports",
+    "crew",
     "storage",
     "terminal",
     "review",

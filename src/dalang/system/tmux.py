@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from dalang.core.errors import DalangError
@@ -96,6 +97,12 @@ class Tmux:
         except TmuxError as error:
             if not isinstance(error, PaneNotFound) and "server exited" not in error.message:
                 raise
+
+    async def is_watched(self, run_id: str) -> bool:
+        with suppress(PaneNotFound):
+            viewers = await self.run("display", "-p", "-t", pane(run_id), "#{session_attached}")
+            return viewers not in ("", "0")
+        return False
 
     async def pane_folders(self) -> list[Path]:
         """Where each live pane works, those that a person has split off too."""

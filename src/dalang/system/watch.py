@@ -6,6 +6,8 @@ trees, which is cheap on macOS.
 """
 
 import asyncio
+import fcntl
+import signal
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -28,6 +30,20 @@ class Watch(Protocol):
 def watch(roots: Iterable[Path], on_change: OnChange) -> Watch:
     """Report changes to the files directly in `roots`. Folders that do not exist are left out."""
     return (InotifyWatch if sys.platform == "linux" else TreeWatch)(roots, on_change)
+
+
+def is_being_written(file: Path) -> bool:
+    """Whether a process has it open for writing. Only Linux tells: it refuses a read lease."""
+    if sys.platform != "linux" or not file.is_file():
+        return False
+    try:
+        with file.open("rb") as opened:
+            # A writer who comes in this instant is announced by a signal, which must be harmless.
+            fcntl.fcntl(opened, fcntl.F_SETSIG, signal.SIGURG)
+            fcntl.fcntl(opened, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False
 
 
 class TreeWatch:

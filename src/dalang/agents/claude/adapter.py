@@ -136,6 +136,9 @@ class ClaudeAdapter(HookedAdapter):
     def read_status(self, folder: Path) -> list[Record]:
         return records.read_status(folder)
 
+    def context_percent(self, folder: Path, transcript_path: str | None) -> float:
+        return records.context_percent(folder, transcript_path)
+
     def input_box(self, screen: Screen) -> InputBox:
         return read_input_box(screen, "❯", border="─")
 

@@ -56,6 +56,9 @@ class _Status(BaseModel):
         0, ge=0, allow_inf_nan=False, validation_alias=AliasPath("cost", "total_cost_usd")
     )
     rate_limits: dict[str, Any] | None = None
+    context_percent: float | None = Field(
+        None, validation_alias=AliasPath("context_window", "used_percentage")
+    )
 
 
 class _Settings(BaseModel):
@@ -100,6 +103,14 @@ def read_status(folder: Path) -> list[Record]:
             windows.append(Window(_label(name), window.used_percentage, window.resets_at))
     meter = Meter(status.transcript_path, status.usd)
     return [meter, Quota(time, tuple(windows))] if windows else [meter]
+
+
+def context_percent(folder: Path, transcript_path: str | None) -> float:
+    with suppress(OSError, ValidationError):
+        status = _Status.model_validate_json((folder / _STATUS_FILE).read_bytes())
+        if status.transcript_path == transcript_path:
+            return status.context_percent or 0
+    return 0
 
 
 def status_line(env: Mapping[str, str], request: LaunchRequest) -> Json:

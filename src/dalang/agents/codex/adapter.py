@@ -120,6 +120,9 @@ class CodexAdapter(HookedAdapter):
     def read_record(self, line: bytes) -> Record | None:
         return records.read_record(line)
 
+    def context_percent(self, folder: Path, transcript_path: str | None) -> float:
+        return records.context_percent(Path(transcript_path)) if transcript_path else 0
+
     def latest_quota(self) -> Quota | None:
         return records.latest_quota(self._home())
 

@@ -5,7 +5,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AwareDatetime, BaseModel, Field, ValidationError
+from pydantic import AliasPath, AwareDatetime, BaseModel, Field, ValidationError
 
 from dalang.agents.records import Quota, Record, Reply, Tokens, TurnBegan, TurnFailed, Window
 
@@ -54,6 +54,13 @@ class _Line(BaseModel):
     payload: _Reply | _Event
 
 
+class _Context(BaseModel):
+    used: _Count = Field(
+        validation_alias=AliasPath("payload", "info", "last_token_usage", "total_tokens")
+    )
+    size: int = Field(gt=0, validation_alias=AliasPath("payload", "info", "model_context_window"))
+
+
 def read_record(line: bytes) -> Record | None:
     if not any(word in line for word in _TELLING):
         return None
@@ -86,12 +93,25 @@ def latest_quota(home: Path) -> Quota | None:
     with suppress(OSError):
         logs = [log for day in days for log in day.glob("*.jsonl")]
         for log in islice(sorted(logs, key=lambda log: -log.stat().st_mtime), 5):
-            with log.open("rb") as file:
-                file.seek(max(log.stat().st_size - _TAIL, 0))
-                for line in reversed(file.readlines()):
-                    if isinstance(record := read_record(line), Quota):
-                        return record
+            for line in _newest_lines(log):
+                if isinstance(record := read_record(line), Quota):
+                    return record
     return None
+
+
+def context_percent(log: Path) -> float:
+    with suppress(OSError):
+        for line in (line for line in _newest_lines(log) if b'"token_count"' in line):
+            with suppress(ValidationError):
+                context = _Context.model_validate_json(line)
+                return 100 * context.used / context.size
+    return 0
+
+
+def _newest_lines(log: Path) -> list[bytes]:
+    with log.open("rb") as file:
+        file.seek(max(log.stat().st_size - _TAIL, 0))
+        return file.readlines()[::-1]
 
 
 def _label(minutes: int | None) -> str:

@@ -3,7 +3,7 @@
 from dalang.core.app import App
 from dalang.core.errors import DalangError
 from dalang.features.checkpoints import traces, wal
-from dalang.features.runs.models import Cause, Continuity
+from dalang.features.runs.models import Cause, Continuity, RunKind
 from dalang.features.runs.points import Clause, LaunchContext
 from dalang.system.git import Git
 
@@ -13,7 +13,8 @@ LONGEST_QUOTE_BYTES = 3000
 
 async def clauses(app: App, launch: LaunchContext) -> list[Clause]:
     run, render = launch.run, launch.prompts.render
-    if run.worktree is None or not launch.adapter.has_hooks:
+    # A specialist's checkpoint is its context document.
+    if run.worktree is None or not launch.adapter.has_hooks or run.kind is RunKind.SPECIALIST:
         return []
     keeping = render("checkpoints/keeping", path=wal.WAL_PATH, max_lines=wal.MAX_LINES)
     found = [Clause(keeping, "instructions")]

@@ -11,6 +11,7 @@ from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.checkpoints.events import PauseRequested
 from dalang.features.checkpoints.models import Pause
+from dalang.features.checkpoints.points import PAUSE_REQUESTS
 from dalang.features.checkpoints.settings import CheckpointSettings
 from dalang.features.checkpoints.wal import WAL_PATH
 from dalang.features.messages import service as messages
@@ -48,7 +49,8 @@ def request_pause(uow: UnitOfWork, actor: Actor, run_id: str, at_once: bool = Fa
         request_end(uow, run, Wanted.PARKED, actor)
     elif run.wanted is Wanted.RUNNING and not uow.session.get(Pause, run.id):
         seconds = uow.settings.of(CheckpointSettings).pause_timeout
-        message = messages.enqueue(uow, run, _REQUEST, actor)
+        own = filter(None, (ask(uow, run) for ask in uow.plugins.get(PAUSE_REQUESTS)))
+        message = messages.enqueue(uow, run, next(own, _REQUEST), actor)
         deadline = uow.now + timedelta(seconds=seconds)
         uow.add(Pause(run_id=run.id, message_id=message.id, deadline=deadline))
         uow.record(PauseRequested(**run.subjects()), actor)

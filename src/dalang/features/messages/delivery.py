@@ -30,9 +30,11 @@ _DEAF_AFTER_PASTE = 2.5  # some programs take an Enter soon after a paste as par
 _BETWEEN_ENTERS = 0.7
 _REPAINT = 0.5  # by then the screen shows what a person has typed
 _STALE, _STILL = 8, 2  # text that no viewer typed is waited for, and then must not be changing
+_TURN_END = 3  # how long an interrupted agent may take to say that its turn is over
 _PATIENCE = 20  # how long an agent at rest may take to acknowledge
 
 _STARTING = "The run is starting."
+_INTERRUPTING = "The agent's turn is being interrupted."
 _NO_PROCESS = "The run has no process now. This will be delivered when it goes on."
 _DRAFT = "There is unsent text in the run's input box."
 _NO_BOX = "The agent is not showing its input box."
@@ -99,7 +101,7 @@ class _Delivery:
         if self.blocked:
             return _Hold(self.blocked, self._soon())
         if self.adapter.has_hooks:
-            return await self._hold_for_input_box()
+            return await self._hold_for_input_box() or await self._interrupt()
         if self.message.urgent:
             return None
         wait = _START_UP - self._since(self.run.launch.started_at)
@@ -126,9 +128,19 @@ class _Delivery:
             )
         return None
 
+    async def _interrupt(self) -> _Hold | None:
+        if not (self.message.interrupts and self.run.busy):
+            return None
+        if self.message.interrupted_at is None:
+            await self._note(interrupted_at=self.app.clock())
+            await self.keyboard.press("Escape")
+            return _Hold(_INTERRUPTING, _REPAINT)
+        left = _TURN_END - self._since(self.message.interrupted_at)
+        return _Hold(_INTERRUPTING, left) if left > 0 else None
+
     async def _may_set_aside(self) -> bool:
         """On "send now", or if the text is nobody's: Esc can put a prompt back in the box."""
-        if self.message.urgent:
+        if self.message.urgent or (self.message.interrupted_at and not self.run.draft):
             return True
         held_long = self.message.reason == _DRAFT and self._since(self.message.state_since) > _STALE
         if self.run.draft or not held_long or not self.adapter.restores_draft:
@@ -213,10 +225,17 @@ class _Delivery:
 
         return await self.app.db.write(change)
 
-    async def _note(self, *, entered_at: datetime | None = None, left_box: bool = False) -> None:
+    async def _note(
+        self,
+        *,
+        entered_at: datetime | None = None,
+        interrupted_at: datetime | None = None,
+        left_box: bool = False,
+    ) -> None:
         def change(uow: UnitOfWork) -> None:
             if row := self._current(uow):
                 row.entered_at, row.left_box = entered_at or row.entered_at, left_box
+                row.interrupted_at = interrupted_at or row.interrupted_at
 
         await self.app.db.write(change)
 

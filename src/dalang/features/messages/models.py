@@ -1,7 +1,7 @@
 from datetime import datetime
 from enum import StrEnum
 
-from sqlalchemy import ForeignKey, UniqueConstraint
+from sqlalchemy import ForeignKey, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from dalang.core.tables import Identified
@@ -37,6 +37,10 @@ class Message(Identified):
     urgent: Mapped[bool] = mapped_column(default=False)
     #: It came while the run was being parked, so the run is to start again once it has ended.
     wakes: Mapped[bool] = mapped_column(default=False)
+
+    #: The agent's turn is broken off for it, with one Esc: a second would open a menu.
+    interrupts: Mapped[bool] = mapped_column(default=False, server_default=false())
+    interrupted_at: Mapped[datetime | None]
 
     # How far `sending` has come.
     entered_at: Mapped[datetime | None]  # the last press of Enter

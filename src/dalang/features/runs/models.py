@@ -15,6 +15,7 @@ from dalang.features.worktrees.models import Worktree
 
 class RunKind(StrEnum):
     TASK = "task"
+    SPECIALIST = "specialist"  # its task is one stint of a crew's member
     AGENT = "agent"  # a plain agent terminal in the repository
     SHELL = "shell"
 
@@ -53,6 +54,7 @@ class Cause(StrEnum):
     RECOVERY = "recovery"
     MESSAGE = "message"
     HANDOVER = "handover"
+    REFRESH = "refresh"  # its context was nearly full
 
 
 class Continuity(StrEnum):

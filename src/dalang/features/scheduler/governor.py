@@ -1,6 +1,5 @@
 """Start ready tasks while there is room, and free the places of those that are complete."""
 
-from contextlib import suppress
 from datetime import timedelta
 
 import sqlalchemy as sa
@@ -31,7 +30,7 @@ from dalang.features.tasks.events import (
 )
 from dalang.features.tasks.models import Task
 from dalang.features.tasks.starting import Checked, begin, check_start
-from dalang.system.tmux import PaneNotFound, Tmux, pane
+from dalang.system.tmux import Tmux
 
 AUTOPILOT = Actor("system", "autopilot", "autopilot", is_admin=True)
 #: Just under the safety pass, which so notices a merge by hand or a CLI that was logged in.
@@ -96,12 +95,8 @@ async def _park(app: App, run_id: str) -> float | None:
     """A complete agent still holds its place. A message wakes it again."""
     if not await app.db.read(_parkable, run_id):
         return None
-    with suppress(PaneNotFound):
-        viewers = await Tmux(app.home).run(
-            "display", "-p", "-t", pane(run_id), "#{session_attached}"
-        )
-        if viewers not in ("", "0"):
-            return _WATCHED_SECONDS
+    if await Tmux(app.home).is_watched(run_id):
+        return _WATCHED_SECONDS
 
     def park(uow: UnitOfWork) -> None:
         if run := _parkable(uow, run_id):

@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.questions.models import Question, QuestionState
-from dalang.features.runs.models import Run, RunStatus
+from dalang.features.runs.models import Run, RunKind, RunStatus
 from dalang.features.summary.schemas import Call, Need
 from dalang.features.tasks.models import Dependency, Stage, Task
 from dalang.features.usage.models import Brake, LimitedRun
@@ -59,6 +59,8 @@ def _stopped(uow: UnitOfWork, projects: list[str]) -> Iterator[Call]:
             yield _call("paused", task, brake.reason)
         elif run.status in (RunStatus.FAILED, RunStatus.EXITED):
             yield _call("failed", task, run.detail or "Its run ended unfinished.")
+        elif run.kind is RunKind.SPECIALIST:
+            continue  # to be idle is its usual state
         elif run.status is RunStatus.IDLE and not uow.session.get(LimitedRun, run.id):
             yield _call("idle", task, run.detail or run.last_message)
 

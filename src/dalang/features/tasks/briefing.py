@@ -7,7 +7,7 @@ from dalang.core.app import App
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.methods.catalog import first_known
 from dalang.features.prompts.templates import shipped
-from dalang.features.runs.models import Continuity, Run
+from dalang.features.runs.models import Continuity, Run, RunKind
 from dalang.features.runs.points import Clause, LaunchContext
 from dalang.features.tasks.documents import document_of, file_name
 from dalang.features.tasks.models import FIELDS, PHASES, Flow, PhaseState, Task, VerifyScope
@@ -19,6 +19,8 @@ from dalang.system.git_status import read_status
 
 async def clauses(app: App, launch: LaunchContext) -> list[Clause]:
     run, render = launch.run, launch.prompts.render
+    if run.kind is RunKind.SPECIALIST:
+        return []  # the crew briefs its own
     if run.task_id is None or run.worktree is None:
         return [Clause(render("tasks/style"), "instructions")] if launch.adapter.has_hooks else []
     task = await app.db.read(get_task, run.task_id)

@@ -175,6 +175,8 @@ class Task(Identified):
     landing_state: Mapped[str] = mapped_column(default="none", server_default="none")
     #: The task of which this is one attempt among several. Lists and automation leave it alone.
     attempt_of: Mapped[str | None] = mapped_column(index=True)
+    #: The prefix of the specialist who was given it, and does its work in place of a run.
+    specialist: Mapped[str | None]
     #: A summary of its attempts, which do its work in place of a run.
     attempts: Mapped[dict[str, Any] | None]
 

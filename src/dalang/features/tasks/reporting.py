@@ -9,6 +9,7 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.core.validation import Input
 from dalang.features.runs import service as runs
 from dalang.features.runs import status
+from dalang.features.runs.models import RunKind
 from dalang.features.runs.points import RunTool
 from dalang.features.tasks import service
 from dalang.features.tasks.events import PhaseReported
@@ -22,6 +23,8 @@ _IN_ORDER = [Stage.BACKLOG, Stage.PLANNING, Stage.EXECUTING, Stage.DONE, Stage.C
 def report_phase(uow: UnitOfWork, actor: Actor, report: PhaseReport) -> TaskDetail:
     """Reporting the same again changes nothing, so a caller may retry."""
     run = runs.get_run(uow, actor.require_run())
+    if run.kind is RunKind.SPECIALIST:
+        raise Conflict("A specialist has no phases. To land your work, wrap up.")
     if run.task_id is None:
         raise Conflict("This run has no task, and so no phases.")
     task = get_task(uow, run.task_id)
@@ -85,7 +88,9 @@ def _phase_tool(name: str, state: Literal["done", "skipped"], description: str) 
             return "Recorded. The task is done only once every box of its plan is ticked."
         return "Recorded. Sum up and end your turn."
 
-    return RunTool(name, description, PhaseArguments, call)
+    return RunTool(
+        name, description, PhaseArguments, call, lambda _, run: run.kind is not RunKind.SPECIALIST
+    )
 
 
 TOOLS = (

@@ -216,6 +216,8 @@ class TaskOut(Output):
     landing: LandingSummary | None
     attempts: AttemptsSummary | None
     """Set if several agents try it, each as a task of its own. Lists leave those out."""
+    specialist: str | None
+    """The crew's member who was given it."""
     attempt_of: str | None
     problem: str | None
     """Why its work could not be committed."""

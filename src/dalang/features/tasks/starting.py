@@ -111,9 +111,20 @@ async def _check(
 
 
 def begin(
-    uow: UnitOfWork, actor: Actor, task: Task, checked: Checked, how: Start | None = None
+    uow: UnitOfWork,
+    actor: Actor,
+    task: Task,
+    checked: Checked,
+    how: Start | None = None,
+    *,
+    kind: RunKind = RunKind.TASK,
 ) -> None:
     how = how or Start()
+    if task.specialist and task.stage is Stage.EXECUTING:
+        raise Conflict(
+            f"Task {task.id} is with {task.specialist}. To take it back: dalang task stage "
+            f"{task.id} backlog"
+        )
     if task.finish_request and not service.has_live_run(task):
         return  # its agent has just finished; starting again would do the work twice
     if task.started_at:
@@ -152,7 +163,7 @@ def begin(
     task.run = runs.create_run(
         uow,
         actor,
-        RunKind.TASK,
+        kind,
         task.title,
         task.project,
         checked.adapter,

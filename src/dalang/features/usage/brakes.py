@@ -18,7 +18,7 @@ from dalang.features.notifications.models import Level
 from dalang.features.notifications.service import notify
 from dalang.features.runs import status
 from dalang.features.runs.events import LaunchRequested, RunActivity, RunEnded
-from dalang.features.runs.models import Cause, Outcome, Run, RunKind, RunStatus, Wanted
+from dalang.features.runs.models import Cause, Outcome, Run, RunStatus, Wanted
 from dalang.features.runs.points import HookCall
 from dalang.features.runs.service import relaunch
 from dalang.features.usage.events import Braked, UsageRecorded
@@ -31,7 +31,7 @@ _LONGEST_CYCLE = 3
 AT_WORK = (
     Run.status == RunStatus.WORKING,
     Run.wanted == Wanted.RUNNING,
-    Run.kind == RunKind.TASK,
+    Run.task_id.is_not(None),
     Run.agent_kind != "command",
     ~sa.exists().where(Brake.run_id == Run.id),
 )

@@ -17,7 +17,7 @@ from dalang.features.projects.models import Project
 from dalang.features.projects.service import get_project
 from dalang.features.runs import automation
 from dalang.features.runs.events import LaunchRequested, RunEnded, RunStatusChanged
-from dalang.features.runs.models import Cause, Run, RunKind, RunStatus
+from dalang.features.runs.models import Cause, Run, RunStatus
 from dalang.features.runs.service import count_unfinished
 from dalang.features.runs.settings import RunSettings
 from dalang.features.scheduler.points import HoldLifted
@@ -150,7 +150,7 @@ def refuse_start(uow: UnitOfWork, requested: LaunchRequested) -> None:
     if requested.cause in (Cause.RECOVERY, Cause.MESSAGE):
         return
     run = uow.session.get_one(Run, requested.run_id)
-    spends = run.kind is RunKind.TASK and run.agent_kind != "command"
+    spends = run.task_id is not None and run.agent_kind != "command"
     if spends and (reason := exhausted(uow, run.project_id, run.task_id)):
         raise Conflict(reason, code="budget_spent")
 

@@ -18,7 +18,7 @@ from dalang.features.notifications.service import notify
 from dalang.features.runs import agents, automation, status
 from dalang.features.runs.events import LaunchRequested, RunEnded
 from dalang.features.runs.files import RunFiles
-from dalang.features.runs.models import Cause, Outcome, Process, RunKind, RunStatus, Wanted
+from dalang.features.runs.models import Cause, Outcome, Process, RunStatus, Wanted
 from dalang.features.runs.points import HookCall
 from dalang.features.runs.service import request_end
 from dalang.features.scheduler.points import HoldLifted
@@ -127,7 +127,7 @@ def advance(uow: UnitOfWork, successors: dict[str, str]) -> float | None:
             _tell_to_go_on(uow, waiting)
         elif (
             successor not in (None, *ends)
-            and run.kind is RunKind.TASK
+            and run.task_id is not None
             and ends[waiting.agent] > uow.now + patience
         ):
             waiting.successor = successor

@@ -2277,6 +2277,551 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/crews": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Crews */
+        get: operations["list_crews"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/crew": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Crew
+         * @description It has no specialists until one is spawned.
+         */
+        get: operations["get_crew"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/crew/projects": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Join Crew */
+        post: operations["join_crew"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/crew/specialists": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Spawn Specialist
+         * @description Adds it unless the crew has it, and starts it unless it is live.
+         */
+        post: operations["spawn_specialist"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/crew/specialists/{prefix}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Specialist */
+        get: operations["get_specialist"];
+        put?: never;
+        post?: never;
+        /**
+         * Dismiss Specialist
+         * @description Its stint is cancelled. Its branch, mail and context document are kept.
+         */
+        delete: operations["dismiss_specialist"];
+        options?: never;
+        head?: never;
+        /** Change Specialist */
+        patch: operations["change_specialist"];
+        trace?: never;
+    };
+    "/api/crew/specialists/{prefix}/dehydrate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Dehydrate Specialist */
+        post: operations["dehydrate_specialist"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/crew/specialists/{prefix}/rehydrate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Rehydrate Specialist */
+        post: operations["rehydrate_specialist"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/crew/specialists/{prefix}/wrap-up": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Wrap Up Specialist */
+        post: operations["wrap_up_specialist"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/crew/specialists/{prefix}/outcome": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Await Specialist
+         * @description Replies once it is neither wrapping up nor dehydrating, or after `wait` seconds.
+         */
+        get: operations["await_specialist"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/crew/specialists/{prefix}/context": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Context Document */
+        get: operations["get_context_document"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/crew/assignments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Assign Task
+         * @description Give a task of the backlog to a specialist.
+         */
+        post: operations["assign_task"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/crew/claims": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Claims */
+        get: operations["list_claims"];
+        put?: never;
+        /**
+         * Make Claim
+         * @description Takes the lease, or a place in its line: see `granted`.
+         */
+        post: operations["make_claim"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/crew/claims/heartbeat": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Renew Claim */
+        post: operations["renew_claim"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/crew/claims/release": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Release Claim
+         * @description With `force`, the lease is taken from whoever holds it.
+         */
+        post: operations["release_claim"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/crew/issues": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Crew Issues
+         * @description The open ones first.
+         */
+        get: operations["list_crew_issues"];
+        put?: never;
+        /** Report Crew Issue */
+        post: operations["report_crew_issue"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/crew/issues/{issue_id}/resolve": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Resolve Crew Issue */
+        post: operations["resolve_crew_issue"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/crew/mail": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Send Mail */
+        post: operations["send_mail"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/crew/inbox": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Check Inbox
+         * @description The caller's unread mail, which then counts as read.
+         */
+        post: operations["check_inbox"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/crew/threads": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Threads
+         * @description The one with the newest mail first.
+         */
+        get: operations["list_threads"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/crew/threads/{mail_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Thread
+         * @description By the id of any of its mails. Oldest first.
+         */
+        get: operations["get_thread"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/crew/threads/{mail_id}/read": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Read Thread */
+        post: operations["read_thread"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/crew/ownership": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Ownership
+         * @description Of this project's base branch.
+         */
+        get: operations["get_ownership"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/crew/owners": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Owners */
+        get: operations["list_owners"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/crew/approvals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Approve Change
+         * @description Let a specialist change another's files until its branch lands. Returns all that it has.
+         */
+        post: operations["approve_change"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/crew/init": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Init Crew
+         * @description `overview-` explores, and writes the spec.
+         */
+        post: operations["init_crew"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/crew/agree": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Agree Spec
+         * @description `overview-` goes on to the architecture and the proposal.
+         */
+        post: operations["agree_spec"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/crew/accept": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Accept Proposal
+         * @description Adds the specialists, and lands their ownership and the work of `overview-`.
+         */
+        post: operations["accept_proposal"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/crew/blueprint": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Blueprint */
+        get: operations["get_blueprint"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/crew/impact": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Assess Impact */
+        post: operations["assess_impact"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/storage": {
         parameters: {
             query?: never;
@@ -3293,7 +3838,7 @@ export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
         /** Acceptance */
-        Acceptance: {
+        "Acceptance-Input": {
             /**
              * Commands
              * @description The project's `unaccepted`, as it was shown to the user.
@@ -3301,6 +3846,16 @@ export interface components {
             commands: {
                 [key: string]: unknown;
             };
+        };
+        /** Acceptance */
+        "Acceptance-Output": {
+            /** Specialists */
+            specialists: string[];
+            /**
+             * Task Ids
+             * @description These land the ownership file in each repository.
+             */
+            task_ids: string[];
         };
         /**
          * Action
@@ -3386,6 +3941,20 @@ export interface components {
          * @enum {string}
          */
         AnsweredIn: "inbox" | "terminal" | "rule";
+        /** ApprovalOut */
+        ApprovalOut: {
+            /** Prefix */
+            prefix: string;
+            /** Glob */
+            glob: string;
+            /** Approver */
+            approver: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
         /** ArchiveRequest */
         ArchiveRequest: {
             /**
@@ -3517,6 +4086,30 @@ export interface components {
             reason: "unfinished" | "unmerged" | "missing";
             /** Explanation */
             explanation: string;
+        };
+        /** Blueprint */
+        Blueprint: {
+            phase: components["schemas"]["Phase"];
+            /** Paths */
+            paths: {
+                [key: string]: string;
+            };
+            /** Spec */
+            spec: string | null;
+            /**
+             * Architecture
+             * @description Its C4 diagrams have each element in its owner's colour.
+             */
+            architecture: string | null;
+            /** Elements */
+            elements: components["schemas"]["Element"][];
+            /** Proposal */
+            proposal: components["schemas"]["Proposed"][];
+            /**
+             * Problem
+             * @description Why the proposal cannot be accepted.
+             */
+            problem: string | null;
         };
         /**
          * BrakeKind
@@ -3724,7 +4317,7 @@ export interface components {
          * @description Why a launch was asked for.
          * @enum {string}
          */
-        Cause: "start" | "resume" | "recovery" | "message" | "handover";
+        Cause: "start" | "resume" | "recovery" | "message" | "handover" | "refresh";
         /** ChainOut */
         ChainOut: {
             /** Id */
@@ -3769,6 +4362,35 @@ export interface components {
             label: string;
             /** Description */
             description: string;
+        };
+        /** ClaimOut */
+        ClaimOut: {
+            /** Name */
+            name: string;
+            /** Holder */
+            holder: string | null;
+            /** Purpose */
+            purpose: string;
+            /** Expires At */
+            expires_at: string | null;
+            /**
+             * Waiting
+             * @description First come, first served.
+             */
+            waiting: string[];
+            /**
+             * Granted
+             * @description Whether the caller holds it.
+             */
+            granted: boolean;
+        };
+        /** ClaimRef */
+        ClaimRef: {
+            /**
+             * Name
+             * @description A shared environment, such as `staging`.
+             */
+            name: string;
         };
         /** CleanUp */
         CleanUp: {
@@ -3850,6 +4472,15 @@ export interface components {
             /** Refs */
             refs: components["schemas"]["RefOut"][];
         };
+        /** ContextDocument */
+        ContextDocument: {
+            /** Prefix */
+            prefix: string;
+            /** Text */
+            text: string | null;
+            /** Saved At */
+            saved_at: string | null;
+        };
         /**
          * Continuity
          * @description What a launch knows of the work before it.
@@ -3863,7 +4494,7 @@ export interface components {
             payload: {
                 [key: string]: string;
             };
-            priority: components["schemas"]["Priority"];
+            priority: components["schemas"]["dalang__features__tasks__models__Priority"];
             /**
              * Dropped
              * @description What the new flow has no field for. The task's activity keeps it.
@@ -3929,6 +4560,24 @@ export interface components {
              * @description Links from a linked document to one that does not exist, 1,000 at most.
              */
             broken: components["schemas"]["BrokenLinkOut"][];
+        };
+        /** CrewOut */
+        CrewOut: {
+            /** Id */
+            id: string;
+            /** Projects */
+            projects: string[];
+            phase: components["schemas"]["Phase"];
+            /**
+             * Channel
+             * @description The git repository that holds its mail and context documents.
+             */
+            channel: string;
+            /**
+             * Specialists
+             * @description Each comes after its parent.
+             */
+            specialists: components["schemas"]["SpecialistOut"][];
         };
         /** CronChange */
         CronChange: {
@@ -4137,6 +4786,15 @@ export interface components {
             /** Needs Id */
             needs_id: string;
         };
+        /** Element */
+        Element: {
+            /** Id */
+            id: string;
+            /** Label */
+            label: string;
+            /** Owner */
+            owner: string | null;
+        };
         /** EntryOut */
         EntryOut: {
             /** Id */
@@ -4290,6 +4948,14 @@ export interface components {
             /** Seconds */
             seconds: number;
         };
+        /** Fetch */
+        Fetch: {
+            /**
+             * Key
+             * @description A retry with the same key gets the same mail.
+             */
+            key?: string | null;
+        };
         /** FileDiffOut */
         FileDiffOut: {
             /** Path */
@@ -4408,6 +5074,22 @@ export interface components {
              */
             changed: boolean;
         };
+        /** FolderOut */
+        FolderOut: {
+            /** Path */
+            path: string;
+            /** Is File */
+            is_file: boolean;
+            /** Files */
+            files: number;
+            /**
+             * Owners
+             * @description How many of its files each has. The rest are unowned or ambiguous.
+             */
+            owners: {
+                [key: string]: number;
+            };
+        };
         /** Fork */
         Fork: {
             /**
@@ -4430,6 +5112,31 @@ export interface components {
              * @default []
              */
             note_ids?: string[];
+        };
+        /** Founding */
+        Founding: {
+            /**
+             * Search Path
+             * @description When starting: the caller's PATH, for the task's agent, `setup` and `verify`.
+             */
+            search_path?: string | null;
+            /** Agent */
+            agent?: string | null;
+            /**
+             * Model
+             * @description Any name that the agent's CLI takes. Default: that of `[agents.NAME]`, else the CLI's.
+             */
+            model?: string | null;
+            /**
+             * Effort
+             * @description One that the model does not offer becomes the nearest that it does.
+             */
+            effort?: string | null;
+            /**
+             * Brief
+             * @description What you can already say about the system.
+             */
+            brief?: string | null;
         };
         /**
          * FromCommits
@@ -4639,6 +5346,37 @@ export interface components {
             /** Format */
             format: string;
         };
+        /** Impact */
+        Impact: {
+            /**
+             * Owners
+             * @description The paths of each owner.
+             */
+            owners: {
+                [key: string]: string[];
+            };
+            /** Unowned */
+            unowned: string[];
+            /**
+             * Components
+             * @description Of those owners.
+             */
+            components: components["schemas"]["Element"][];
+            /**
+             * Dependents
+             * @description Others that use those components, directly or not.
+             */
+            dependents: components["schemas"]["Element"][];
+        };
+        /** ImpactQuery */
+        ImpactQuery: {
+            /**
+             * Paths
+             * @description Files that would change. Default: those that you have changed.
+             * @default []
+             */
+            paths?: string[];
+        };
         /** ImportOut */
         ImportOut: {
             /** Rows */
@@ -4675,7 +5413,7 @@ export interface components {
             /** @default quick */
             flow: components["schemas"]["Flow"];
             /** @default medium */
-            priority: components["schemas"]["Priority"];
+            priority: components["schemas"]["dalang__features__tasks__models__Priority"];
             /** Agent */
             agent: string | null;
             /**
@@ -4759,6 +5497,26 @@ export interface components {
             /** Rated By */
             rated_by: string | null;
         };
+        /** IssueOut */
+        IssueOut: {
+            /** Id */
+            id: string;
+            /** Reporter */
+            reporter: string;
+            /** Title */
+            title: string;
+            /** Detail */
+            detail: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Resolved At */
+            resolved_at: string | null;
+            /** Resolution */
+            resolution: string | null;
+        };
         /** IssuedToken */
         IssuedToken: {
             /** Id */
@@ -4782,6 +5540,14 @@ export interface components {
              * @description Shown this once.
              */
             token: string;
+        };
+        /** Joining */
+        Joining: {
+            /**
+             * Project
+             * @description The one that joins.
+             */
+            project: string;
         };
         JsonValue: unknown;
         /** KeyedAsk */
@@ -5185,6 +5951,41 @@ export interface components {
             /** Api Url */
             api_url: string | null;
         };
+        /** MailOut */
+        MailOut: {
+            /** Id */
+            id: string;
+            /** Thread Id */
+            thread_id: string;
+            /** Reply To */
+            reply_to: string | null;
+            /**
+             * Sender
+             * @description A prefix, `user`, `dalang`, or `file` for one that was dropped into the channel.
+             */
+            sender: string;
+            /** Recipient */
+            recipient: string;
+            priority: components["schemas"]["dalang__features__crew__mail__models__Priority"];
+            mode: components["schemas"]["Mode"];
+            /** Subject */
+            subject: string;
+            /** Body */
+            body: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            state: components["schemas"]["MailState"];
+            /** Received At */
+            received_at: string | null;
+        };
+        /**
+         * MailState
+         * @enum {string}
+         */
+        MailState: "waiting" | "sending" | "typed" | "delivered" | "read" | "filed";
         /** MarkDone */
         MarkDone: {
             /** Reason */
@@ -5315,6 +6116,11 @@ export interface components {
              */
             rework: number;
         };
+        /**
+         * Mode
+         * @enum {string}
+         */
+        Mode: "Interrupt" | "NextPrompt" | "Poll" | "Convenient" | "Informational";
         /** ModelChoice */
         ModelChoice: {
             /** Agent */
@@ -5357,6 +6163,29 @@ export interface components {
              */
             stage: "backlog" | "planning" | "executing";
         };
+        /** NewApproval */
+        NewApproval: {
+            /**
+             * Prefix
+             * @description The specialist who may make the change.
+             */
+            prefix: string;
+            /**
+             * Paths
+             * @description Files or globs. Only those that are yours count.
+             */
+            paths: string[];
+        };
+        /** NewAssignment */
+        NewAssignment: {
+            /** Task Id */
+            task_id: string;
+            /**
+             * Prefix
+             * @description Default: the owner of the paths that the task names, else `overview-`.
+             */
+            prefix?: string | null;
+        };
         /** NewAttempts */
         NewAttempts: {
             /**
@@ -5382,6 +6211,22 @@ export interface components {
         NewChain: {
             /** Project */
             project: string;
+        };
+        /** NewClaim */
+        NewClaim: {
+            /**
+             * Name
+             * @description A shared environment, such as `staging`.
+             */
+            name: string;
+            /**
+             * Seconds
+             * @description How long the lease lasts without a heartbeat.
+             * @default 600
+             */
+            seconds?: number;
+            /** Purpose */
+            purpose?: string | null;
         };
         /** NewComment */
         NewComment: {
@@ -5451,6 +6296,18 @@ export interface components {
              * @default false
              */
             preview?: boolean;
+        };
+        /** NewIssue */
+        NewIssue: {
+            /** Title */
+            title: string;
+            /**
+             * Detail
+             * @default
+             */
+            detail?: string;
+            /** Key */
+            key?: string | null;
         };
         /** NewJob */
         NewJob: {
@@ -5535,6 +6392,33 @@ export interface components {
              * @default https://api.github.com
              */
             api_url?: string;
+        };
+        /** NewMail */
+        NewMail: {
+            /**
+             * To
+             * @description A specialist's prefix, or `user`.
+             */
+            to: string;
+            /** Subject */
+            subject: string;
+            /**
+             * Body
+             * @default
+             */
+            body?: string;
+            /**
+             * @description urgent interrupts; normal waits until it is idle; low waits for its check_inbox; later and info are only shown to people.
+             * @default normal
+             */
+            priority?: components["schemas"]["dalang__features__crew__mail__models__Priority"];
+            /**
+             * Reply To
+             * @description The id of the mail that this answers.
+             */
+            reply_to?: string | null;
+            /** Key */
+            key?: string | null;
         };
         /** NewMessage */
         NewMessage: {
@@ -5639,6 +6523,53 @@ export interface components {
              */
             by?: "agent" | "conflict-run";
         };
+        /** NewSpecialist */
+        NewSpecialist: {
+            /**
+             * Search Path
+             * @description When starting: the caller's PATH, for the task's agent, `setup` and `verify`.
+             */
+            search_path?: string | null;
+            /** Agent */
+            agent?: string | null;
+            /**
+             * Model
+             * @description Any name that the agent's CLI takes. Default: that of `[agents.NAME]`, else the CLI's.
+             */
+            model?: string | null;
+            /**
+             * Effort
+             * @description One that the model does not offer becomes the nearest that it does.
+             */
+            effort?: string | null;
+            /**
+             * Prefix
+             * @description Its name, such as `api-`.
+             */
+            prefix: string;
+            /**
+             * Role
+             * @description What it owns, in a sentence or two.
+             */
+            role?: string | null;
+            /**
+             * Brief
+             * @description Its first piece of work, sent as mail.
+             */
+            brief?: string | null;
+            /**
+             * Project
+             * @description The repository that it works in, if the crew has several.
+             */
+            project?: string | null;
+            /**
+             * Parent
+             * @description Default: `overview-`. A specialist spawns beneath itself.
+             */
+            parent?: string | null;
+            /** Key */
+            key?: string | null;
+        };
         /** NewSubagent */
         NewSubagent: {
             /** Description */
@@ -5718,7 +6649,7 @@ export interface components {
              */
             body?: string | null;
             payload?: components["schemas"]["Payload"] | null;
-            priority?: components["schemas"]["Priority"] | null;
+            priority?: components["schemas"]["dalang__features__tasks__models__Priority"] | null;
             /** Base Branch */
             base_branch?: string | null;
             /**
@@ -6025,6 +6956,46 @@ export interface components {
             /** Effect */
             effect: string;
         };
+        /** OwnerOut */
+        OwnerOut: {
+            /** Prefix */
+            prefix: string;
+            /** Globs */
+            globs: string[];
+            /** Files */
+            files: number;
+            /** In Crew */
+            in_crew: boolean;
+        };
+        /** OwnershipMap */
+        OwnershipMap: {
+            /** Project Id */
+            project_id: string;
+            /**
+             * Problem
+             * @description Why the file cannot be read. Its last good version is then in use.
+             */
+            problem: string | null;
+            /** Owners */
+            owners: components["schemas"]["OwnerOut"][];
+            /** Folder */
+            folder: string;
+            /**
+             * Entries
+             * @description What is directly in `folder`. This and the two lists below hold 500 at most.
+             */
+            entries: components["schemas"]["FolderOut"][];
+            /** Unowned */
+            unowned: string[];
+            /** Unowned Count */
+            unowned_count: number;
+            /** Ambiguous */
+            ambiguous: components["schemas"]["PathOwners"][];
+            /** Ambiguous Count */
+            ambiguous_count: number;
+            /** Approvals */
+            approvals: components["schemas"]["ApprovalOut"][];
+        };
         /** PartOut */
         PartOut: {
             /** Text */
@@ -6052,6 +7023,16 @@ export interface components {
              * @description Its agent was sent a message about this conflict.
              */
             told: boolean;
+        };
+        /** PathOwners */
+        PathOwners: {
+            /** Path */
+            path: string;
+            /**
+             * Owners
+             * @description More than one if their globs are equally specific.
+             */
+            owners: string[];
         };
         /**
          * Payload
@@ -6092,7 +7073,7 @@ export interface components {
              */
             constraints?: string;
             /** @description The same as the task's own. Not for bug. */
-            priority?: components["schemas"]["Priority"] | null;
+            priority?: components["schemas"]["dalang__features__tasks__models__Priority"] | null;
         };
         /**
          * Period
@@ -6104,6 +7085,12 @@ export interface components {
          * @enum {string}
          */
         PermissionMode: "ask" | "edits" | "bypass";
+        /**
+         * Phase
+         * @description How far `crew init` has come. It limits what `overview-` may write.
+         * @enum {string}
+         */
+        Phase: "exploring" | "designing" | "working";
         /** PhaseChoice */
         PhaseChoice: {
             /** Model */
@@ -6358,11 +7345,6 @@ export interface components {
          */
         PreviewState: "starting" | "listening" | "stopping" | "stopped" | "failed";
         /**
-         * Priority
-         * @enum {string}
-         */
-        Priority: "low" | "medium" | "high" | "urgent";
-        /**
          * ProjectChange
          * @description A field that is left out stays; null returns it to the file's value or the default.
          */
@@ -6519,6 +7501,44 @@ export interface components {
              * @description Why the override cannot be used.
              */
             problem: string | null;
+        };
+        /**
+         * Proposed
+         * @description An entry of `proposed-agents.yaml`.
+         */
+        Proposed: {
+            /** Agent */
+            agent?: string | null;
+            /**
+             * Model
+             * @description Any name that the agent's CLI takes. Default: that of `[agents.NAME]`, else the CLI's.
+             */
+            model?: string | null;
+            /**
+             * Effort
+             * @description One that the model does not offer becomes the nearest that it does.
+             */
+            effort?: string | null;
+            /** Prefix */
+            prefix: string;
+            /** Role */
+            role: string;
+            /** Parent */
+            parent?: string | null;
+            /** Project */
+            project?: string | null;
+            /**
+             * Owns
+             * @default []
+             */
+            owns?: string[];
+            /**
+             * Components
+             * @default []
+             */
+            components?: string[];
+            /** Color */
+            color?: string | null;
         };
         /** PullDetail */
         PullDetail: {
@@ -6702,7 +7722,7 @@ export interface components {
             project_id: string;
             /** Title */
             title: string;
-            priority: components["schemas"]["Priority"];
+            priority: components["schemas"]["dalang__features__tasks__models__Priority"];
             /**
              * Reason
              * @description Why it has not started.
@@ -6764,6 +7784,14 @@ export interface components {
             path: string;
             /** Project Id */
             project_id: string | null;
+        };
+        /** Resolution */
+        Resolution: {
+            /**
+             * Text
+             * @default
+             */
+            text?: string;
         };
         /**
          * Result
@@ -6901,7 +7929,7 @@ export interface components {
          * RunKind
          * @enum {string}
          */
-        RunKind: "task" | "agent" | "shell";
+        RunKind: "task" | "specialist" | "agent" | "shell";
         /** RunLog */
         RunLog: {
             /** Run Id */
@@ -7088,6 +8116,72 @@ export interface components {
          * @enum {string}
          */
         Source: "ask" | "question" | "permission" | "failed_run" | "complete_run" | "overlap" | "backlog" | "comparison";
+        /** SpecialistChange */
+        SpecialistChange: {
+            /** Role */
+            role?: string | null;
+            /** Color */
+            color?: string | null;
+        };
+        /** SpecialistOut */
+        SpecialistOut: {
+            /** Prefix */
+            prefix: string;
+            /** Crew Id */
+            crew_id: string;
+            /** Parent */
+            parent: string | null;
+            /** Project Id */
+            project_id: string;
+            /** Role */
+            role: string;
+            /** Color */
+            color: string;
+            /** Components */
+            components: string[];
+            state: components["schemas"]["State"];
+            /** @description Of its run. */
+            status: components["schemas"]["RunStatus"] | null;
+            /** Agent */
+            agent: string | null;
+            /**
+             * Has Turns
+             * @description False for a command agent, which never says that it is idle.
+             */
+            has_turns: boolean;
+            /**
+             * Task Id
+             * @description Its latest stint, which is reviewed and landed like any task.
+             */
+            task_id: string | null;
+            /** Run Id */
+            run_id: string | null;
+            /** Branch */
+            branch: string | null;
+            /** Worktree */
+            worktree: string | null;
+            /** Wrapping Up */
+            wrapping_up: boolean;
+            /** Dehydrating */
+            dehydrating: boolean;
+            /**
+             * Note
+             * @description Why it is not starting, or why its wrap-up was refused or waits.
+             */
+            note: string | null;
+            /** Unread */
+            unread: number;
+            /**
+             * Trespasses
+             * @description Files of others that it has changed without approval.
+             */
+            trespasses: string[];
+            /**
+             * Assigned
+             * @description The ids of the open tasks that it was given.
+             */
+            assigned: string[];
+        };
         /**
          * Stage
          * @enum {string}
@@ -7135,6 +8229,11 @@ export interface components {
              */
             force?: boolean;
         };
+        /**
+         * State
+         * @enum {string}
+         */
+        State: "unspawned" | "live" | "dehydrated" | "exited";
         /** Status */
         Status: {
             /**
@@ -7333,7 +8432,7 @@ export interface components {
              */
             body?: string | null;
             payload?: components["schemas"]["Payload"] | null;
-            priority?: components["schemas"]["Priority"] | null;
+            priority?: components["schemas"]["dalang__features__tasks__models__Priority"] | null;
             /** Base Branch */
             base_branch?: string | null;
             /**
@@ -7359,7 +8458,7 @@ export interface components {
             title: string;
             flow: components["schemas"]["Flow"];
             stage: components["schemas"]["Stage"];
-            priority: components["schemas"]["Priority"];
+            priority: components["schemas"]["dalang__features__tasks__models__Priority"];
             /** Author */
             author: string;
             /** Agent */
@@ -7398,6 +8497,11 @@ export interface components {
             landing: components["schemas"]["LandingSummary"] | null;
             /** @description Set if several agents try it, each as a task of its own. Lists leave those out. */
             attempts: components["schemas"]["AttemptsSummary"] | null;
+            /**
+             * Specialist
+             * @description The crew's member who was given it.
+             */
+            specialist: string | null;
             /** Attempt Of */
             attempt_of: string | null;
             /**
@@ -7472,7 +8576,7 @@ export interface components {
             title: string;
             flow: components["schemas"]["Flow"];
             stage: components["schemas"]["Stage"];
-            priority: components["schemas"]["Priority"];
+            priority: components["schemas"]["dalang__features__tasks__models__Priority"];
             /** Author */
             author: string;
             /** Agent */
@@ -7511,6 +8615,11 @@ export interface components {
             landing: components["schemas"]["LandingSummary"] | null;
             /** @description Set if several agents try it, each as a task of its own. Lists leave those out. */
             attempts: components["schemas"]["AttemptsSummary"] | null;
+            /**
+             * Specialist
+             * @description The crew's member who was given it.
+             */
+            specialist: string | null;
             /** Attempt Of */
             attempt_of: string | null;
             /**
@@ -7541,6 +8650,23 @@ export interface components {
          * @enum {string}
          */
         Tests: "passed" | "untested" | "failed";
+        /** ThreadOut */
+        ThreadOut: {
+            /** Id */
+            id: string;
+            /** Subject */
+            subject: string;
+            /** Participants */
+            participants: string[];
+            /** Count */
+            count: number;
+            /**
+             * Unread
+             * @description By the person.
+             */
+            unread: number;
+            last: components["schemas"]["MailOut"];
+        };
         /** TokenOut */
         TokenOut: {
             /** Id */
@@ -7818,6 +8944,20 @@ export interface components {
              */
             can_archive: boolean;
         };
+        /** WrapUp */
+        WrapUp: {
+            /**
+             * Unfinished
+             * @description The ids of tasks that it was given and that this work does not finish.
+             * @default []
+             */
+            unfinished?: string[];
+        };
+        /**
+         * Priority
+         * @enum {string}
+         */
+        dalang__features__crew__mail__models__Priority: "urgent" | "normal" | "low" | "later" | "info";
         /** Advice */
         dalang__features__jobs__schemas__Advice: {
             /**
@@ -7864,6 +9004,11 @@ export interface components {
             /** Effort */
             effort: string | null;
         };
+        /**
+         * Priority
+         * @enum {string}
+         */
+        dalang__features__tasks__models__Priority: "low" | "medium" | "high" | "urgent";
         /** PhaseOut */
         dalang__features__tasks__schemas__PhaseOut: {
             /** Name */
@@ -8891,7 +10036,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["Acceptance"];
+                "application/json": components["schemas"]["Acceptance-Input"];
             };
         };
         responses: {
@@ -14166,6 +15311,1413 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ImportOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_crews: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CrewOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_crew: {
+        parameters: {
+            query?: {
+                project?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CrewOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    join_crew: {
+        parameters: {
+            query?: {
+                project?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Joining"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CrewOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    spawn_specialist: {
+        parameters: {
+            query?: {
+                project?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewSpecialist"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SpecialistOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_specialist: {
+        parameters: {
+            query?: {
+                project?: string | null;
+            };
+            header?: never;
+            path: {
+                prefix: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SpecialistOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    dismiss_specialist: {
+        parameters: {
+            query?: {
+                project?: string | null;
+            };
+            header?: never;
+            path: {
+                prefix: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SpecialistOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    change_specialist: {
+        parameters: {
+            query?: {
+                project?: string | null;
+            };
+            header?: never;
+            path: {
+                prefix: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SpecialistChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SpecialistOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    dehydrate_specialist: {
+        parameters: {
+            query?: {
+                project?: string | null;
+            };
+            header?: never;
+            path: {
+                prefix: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SpecialistOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    rehydrate_specialist: {
+        parameters: {
+            query?: {
+                project?: string | null;
+            };
+            header?: never;
+            path: {
+                prefix: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SpecialistOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    wrap_up_specialist: {
+        parameters: {
+            query?: {
+                project?: string | null;
+            };
+            header?: never;
+            path: {
+                prefix: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["WrapUp"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SpecialistOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    await_specialist: {
+        parameters: {
+            query?: {
+                project?: string | null;
+                wait?: number;
+            };
+            header?: never;
+            path: {
+                prefix: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SpecialistOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_context_document: {
+        parameters: {
+            query?: {
+                project?: string | null;
+            };
+            header?: never;
+            path: {
+                prefix: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ContextDocument"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    assign_task: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewAssignment"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TaskDetail"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_claims: {
+        parameters: {
+            query?: {
+                project?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ClaimOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    make_claim: {
+        parameters: {
+            query?: {
+                project?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewClaim"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ClaimOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    renew_claim: {
+        parameters: {
+            query?: {
+                project?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ClaimRef"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ClaimOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    release_claim: {
+        parameters: {
+            query?: {
+                project?: string | null;
+                force?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ClaimRef"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ClaimOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_crew_issues: {
+        parameters: {
+            query?: {
+                project?: string | null;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IssueOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    report_crew_issue: {
+        parameters: {
+            query?: {
+                project?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewIssue"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IssueOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    resolve_crew_issue: {
+        parameters: {
+            query?: {
+                project?: string | null;
+            };
+            header?: never;
+            path: {
+                issue_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Resolution"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IssueOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    send_mail: {
+        parameters: {
+            query?: {
+                project?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewMail"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MailOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    check_inbox: {
+        parameters: {
+            query?: {
+                project?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Fetch"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MailOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_threads: {
+        parameters: {
+            query?: {
+                project?: string | null;
+                involving?: string | null;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ThreadOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_thread: {
+        parameters: {
+            query?: {
+                project?: string | null;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                mail_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MailOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    read_thread: {
+        parameters: {
+            query?: {
+                project?: string | null;
+            };
+            header?: never;
+            path: {
+                mail_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_ownership: {
+        parameters: {
+            query?: {
+                project?: string | null;
+                folder?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OwnershipMap"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_owners: {
+        parameters: {
+            query: {
+                path: string[];
+                project?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PathOwners"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    approve_change: {
+        parameters: {
+            query?: {
+                project?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewApproval"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ApprovalOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    init_crew: {
+        parameters: {
+            query?: {
+                project?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Founding"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CrewOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    agree_spec: {
+        parameters: {
+            query?: {
+                project?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CrewOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    accept_proposal: {
+        parameters: {
+            query?: {
+                project?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acceptance-Output"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_blueprint: {
+        parameters: {
+            query?: {
+                project?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Blueprint"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    assess_impact: {
+        parameters: {
+            query?: {
+                project?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ImpactQuery"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Impact"];
                 };
             };
             /** @description Client Error */

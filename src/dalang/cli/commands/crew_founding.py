@@ -1,0 +1,100 @@
+"""`dalang crew init`, and the steps that follow it."""
+
+from typing import Any
+
+import click
+
+from dalang.cli import choices, output, projects
+from dalang.cli.client import search_path
+from dalang.cli.crews import Crew, crew_options
+from dalang.cli.options import agent_option, confirm, text_or_stdin, yes_option
+from dalang.cli.output import Json, count, print_json, report, say
+
+
+@click.command()
+@click.argument("brief", required=False, callback=text_or_stdin)
+@agent_option
+@choices.model_options
+@crew_options
+def init(crew: Crew, as_json: bool, **fields: Any) -> None:
+    """Have overview- explore the project and write its spec."""
+    found = crew.post("/init", search_path=search_path(), **fields)
+    steps = "When it has written the spec: dalang crew blueprint, then dalang crew agree"
+    report(found, as_json, f"overview- is exploring. {steps}")
+
+
+@click.command()
+@crew_options
+def blueprint(crew: Crew, as_json: bool) -> None:
+    """Print what waits for your word: the spec, or the architecture and the proposed crew."""
+    found = crew.get("/blueprint")
+    if as_json:
+        return print_json(found)
+    name = "spec" if found["phase"] == "exploring" else "architecture"
+    say(found[name] or f"There is no {found['paths'][name]} yet.")
+    return _show_proposal(found) if name == "architecture" else None
+
+
+def _show_proposal(found: Json) -> None:
+    output.table(
+        found["proposal"],
+        {
+            "prefix": lambda row: row["prefix"],
+            "owns": lambda row: ", ".join(row["owns"]),
+            "role": lambda row: row["role"],
+        },
+        empty=found["problem"] or "No crew is proposed yet.",
+    )
+
+
+@click.command()
+@crew_options
+def agree(crew: Crew, as_json: bool) -> None:
+    """Agree to the spec, so that overview- designs the crew."""
+    steps = "When it has: dalang crew blueprint, then dalang crew accept"
+    report(crew.post("/agree"), as_json, f"overview- will now propose a crew. {steps}")
+
+
+@click.command()
+@yes_option
+@crew_options
+def accept(crew: Crew, yes: bool, as_json: bool) -> None:
+    """Create the proposed crew, and land its ownership."""
+    if not yes and (found := crew.get("/blueprint"))["proposal"]:
+        if output.interactive():
+            _show_proposal(found)
+        confirm("Create this crew?", yes=False)
+    done = crew.post("/accept")
+    landing = " Its ownership is in the merge queue." if done["task_ids"] else ""
+    added = count(len(done["specialists"]), "specialist")
+    report(done, as_json, f"The crew has {added}, who start when they get mail.{landing}")
+
+
+@click.command()
+@click.argument("other", metavar="PROJECT")
+@crew_options
+def join(crew: Crew, other: str, as_json: bool) -> None:
+    """Let the crew work in another project too."""
+    found = crew.post("/projects", project=projects.chosen_project(crew.client, other))
+    report(found, as_json, f"The crew works in {', '.join(found['projects'])}.")
+
+
+@click.command()
+@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@crew_options
+def impact(crew: Crew, paths: tuple[str, ...], as_json: bool) -> None:
+    """Say whose files and components a change touches, and what depends on them."""
+    found = crew.post("/impact", paths=paths)
+    if as_json:
+        return print_json(found)
+    facts = {prefix: ", ".join(own) for prefix, own in found["owners"].items()}
+    facts["Unowned"] = ", ".join(found["unowned"])
+    for name in ("components", "dependents"):
+        named = (f"{each['label']} ({each['owner'] or 'nobody'})" for each in found[name])
+        facts[name.capitalize()] = ", ".join(named)
+    return (
+        output.details(facts) if any(facts.values()) else say("Name the paths that would change.")
+    )
+
+
+COMMANDS = [init, blueprint, agree, accept, join, impact]

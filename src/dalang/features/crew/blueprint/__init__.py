@@ -1,0 +1,1 @@
+"""The documents by which `overview-` founds a crew."""

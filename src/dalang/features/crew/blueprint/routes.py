@@ -1,0 +1,49 @@
+from dalang.core.http import CurrentActor, CurrentApp
+from dalang.core.routing import Router
+from dalang.features.crew.blueprint import founding, views
+from dalang.features.crew.blueprint.schemas import (
+    Acceptance,
+    Blueprint,
+    Founding,
+    Impact,
+    ImpactQuery,
+)
+from dalang.features.crew.schemas import CrewOut
+
+router = Router(prefix="/crew", tags=["crew"])
+
+
+@router.post("/init")
+async def init_crew(
+    new: Founding, app: CurrentApp, actor: CurrentActor, project: str | None = None
+) -> CrewOut:
+    """`overview-` explores, and writes the spec."""
+    return await founding.init(app, actor, project, new)
+
+
+@router.post("/agree")
+async def agree_spec(app: CurrentApp, actor: CurrentActor, project: str | None = None) -> CrewOut:
+    """`overview-` goes on to the architecture and the proposal."""
+    return await founding.agree(app, actor, project)
+
+
+@router.post("/accept")
+async def accept_proposal(
+    app: CurrentApp, actor: CurrentActor, project: str | None = None
+) -> Acceptance:
+    """Adds the specialists, and lands their ownership and the work of `overview-`."""
+    return await founding.accept(app, actor, project)
+
+
+@router.get("/blueprint")
+async def get_blueprint(
+    app: CurrentApp, actor: CurrentActor, project: str | None = None
+) -> Blueprint:
+    return await views.show_blueprint(app, actor, project)
+
+
+@router.post("/impact")
+async def assess_impact(
+    query: ImpactQuery, app: CurrentApp, actor: CurrentActor, project: str | None = None
+) -> Impact:
+    return await views.assess_impact(app, actor, project, query.paths)

@@ -1,0 +1,60 @@
+from dalang.core.events import SUBSCRIBERS, on
+from dalang.core.http import ROUTERS
+from dalang.core.plugins import Feature
+from dalang.core.reconcile import RECONCILERS
+from dalang.core.settings import SETTINGS
+from dalang.features.checkpoints.points import PAUSE_REQUESTS
+from dalang.features.crew import (
+    assigning,
+    briefing,
+    claims,
+    context,
+    routes,
+    stints,
+    tending,
+    tools,
+)
+from dalang.features.crew.blueprint import progress
+from dalang.features.crew.blueprint import routes as blueprint_routes
+from dalang.features.crew.mail import filing, pushing
+from dalang.features.crew.mail import routes as mail_routes
+from dalang.features.crew.ownership import following, guard, trespass
+from dalang.features.crew.ownership import routes as ownership_routes
+from dalang.features.crew.settings import CrewSettings
+from dalang.features.landing.events import LandingChanged
+from dalang.features.landing.points import LANDING_CHECKS
+from dalang.features.messages.events import MessageChanged
+from dalang.features.runs.events import LaunchRequested, RunEnded, RunSettled, RunStatusChanged
+from dalang.features.runs.points import LAUNCH_AMENDMENTS, PROMPT_CLAUSES, RUN_TOOLS, TOOL_GUARDS
+from dalang.features.scheduler.points import RESERVATIONS
+from dalang.features.tasks.events import StageChanged
+from dalang.features.worktrees.points import PRIVATE_PATHS
+
+FEATURE = Feature(
+    SETTINGS.add(CrewSettings),
+    ROUTERS.add(
+        routes.router, mail_routes.router, ownership_routes.router, blueprint_routes.router
+    ),
+    RECONCILERS.add(
+        *(tending.TENDING, tending.LOOKING_OVER, claims.RECONCILER, progress.RECONCILER),
+        *(filing.RECONCILER, filing.CONTEXTS),
+        *(following.SNAPSHOTS, following.FILE, following.CHANGES),
+    ),
+    SUBSCRIBERS.add(
+        on(LaunchRequested, stints.refuse_old_stint),
+        on(RunEnded, stints.follow_run_end),
+        on(RunSettled, pushing.push_if_free),
+        on(RunStatusChanged, pushing.push_if_free),
+        on(MessageChanged, pushing.follow_message),
+        on(LandingChanged, assigning.follow_landing),
+        on(StageChanged, assigning.follow_stage),
+    ),
+    PROMPT_CLAUSES.add(briefing.clauses),
+    LAUNCH_AMENDMENTS.add(briefing.add_variables),
+    RUN_TOOLS.add(*tools.TOOLS),
+    TOOL_GUARDS.add(guard.make_guard),
+    LANDING_CHECKS.add(trespass.check_landing),
+    PAUSE_REQUESTS.add(context.pause_request),
+    PRIVATE_PATHS.add(context.FOLDER),
+    RESERVATIONS.add(tending.reserved_places),
+)

@@ -1,0 +1,70 @@
+"""Blockers that a specialist reports."""
+
+import sqlalchemy as sa
+
+from dalang.core.actors import Actor, Capability
+from dalang.core.errors import TooManyRequests
+from dalang.core.tables import find
+from dalang.core.unit_of_work import Page, Paging, UnitOfWork
+from dalang.features.crew import roster
+from dalang.features.crew.events import IssueChanged
+from dalang.features.crew.mail import service as mail
+from dalang.features.crew.mail.schemas import NewMail
+from dalang.features.crew.models import Issue
+from dalang.features.crew.schemas import IssueOut, NewIssue
+from dalang.features.notifications.models import Level
+from dalang.features.notifications.service import notify
+
+MOST_OPEN = 20
+
+
+def report(uow: UnitOfWork, actor: Actor, project: str | None, new: NewIssue) -> IssueOut:
+    """The person is notified, and the reporter's parent gets it as mail."""
+    member = roster.identify(uow, actor, project, Capability.RUNS_WRITE)
+    roster.found_crew(uow, member)
+    own = sa.select(Issue).filter_by(crew_id=member.crew_id, reporter=member.address)
+    if new.key and (earlier := uow.session.scalar(own.filter_by(key=new.key))):
+        return IssueOut.model_validate(earlier)
+    if uow.page(own.filter_by(resolved_at=None), Paging(1)).total >= MOST_OPEN:
+        raise TooManyRequests(f"You have {MOST_OPEN} open issues. Wait until some are resolved.")
+    issue = Issue(crew_id=member.crew_id, reporter=member.address, created_at=uow.now, **dict(new))
+    uow.add(issue)
+    uow.record(IssueChanged(crew_id=issue.crew_id, issue_id=issue.id), actor)
+    if specialist := member.specialist:
+        about = IssueChanged(crew_id=issue.crew_id, issue_id=issue.id, **specialist.subjects())
+        title = f"{specialist.prefix} is blocked: {issue.title}"
+        notify(
+            uow, f"crew issue:{issue.id}", Level.WARNING, title, issue.detail[:1000], about=about
+        )
+        if specialist.parent:
+            subject = f"Issue {issue.id}: {issue.title}"[:200]
+            letter = NewMail(to=specialist.parent, subject=subject, body=issue.detail)
+            mail.send(uow, member, letter, or_quietly=True)
+    return IssueOut.model_validate(issue)
+
+
+def resolve(
+    uow: UnitOfWork, actor: Actor, project: str | None, issue_id: str, text: str
+) -> IssueOut:
+    """The reporter gets the text as mail."""
+    member = roster.identify(uow, actor, project, Capability.RUNS_WRITE, Capability.RUNS_SPAWN)
+    issue = find(uow.session, Issue, issue_id, Issue.crew_id == member.crew_id)
+    if member.specialist:
+        roster.commanded(uow, member, issue.reporter)
+    if issue.resolved_at is None:
+        issue.resolved_at, issue.resolution = uow.now, text
+        uow.record(IssueChanged(crew_id=issue.crew_id, issue_id=issue.id), actor)
+        is_there = roster.look_up(uow, member.crew_id, issue.reporter)
+        if text.strip() and is_there and issue.reporter != member.address:
+            letter = NewMail(to=issue.reporter, subject=f"Resolved: {issue.title}"[:200], body=text)
+            mail.send(uow, member, letter, or_quietly=True)
+    return IssueOut.model_validate(issue)
+
+
+def list_issues(
+    uow: UnitOfWork, actor: Actor, project: str | None, paging: Paging
+) -> Page[IssueOut]:
+    member = roster.identify(uow, actor, project, Capability.RUNS_READ)
+    query = sa.select(Issue).filter_by(crew_id=member.crew_id)
+    query = query.order_by(Issue.resolved_at.is_not(None), Issue.created_at.desc())
+    return uow.page(query, paging).map(IssueOut.model_validate)

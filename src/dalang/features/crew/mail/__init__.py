@@ -1,0 +1,1 @@
+"""What specialists and people write to each other."""
