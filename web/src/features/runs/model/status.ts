@@ -30,6 +30,7 @@ export const CAUSES: Record<Launch["cause"], string> = {
   recovery: "Recovered after an interruption",
   message: "Woken by a message",
   handover: "Handed over",
+  refresh: "Started fresh",
 };
 
 export const CONTINUITIES: Record<NonNullable<Launch["continuity"]>, string> = {
