@@ -5,7 +5,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from bench import backlog, landing, page, terminal
+from bench import backlog, crew, landing, page, terminal
 from bench.drill.drill import configure_stand_ins
 from bench.graph import graph
 from bench.grid import grid
@@ -21,6 +21,7 @@ def main(names: list[str]) -> None:
             *MEASURES,
             *backlog.MEASURES,
             *landing.MEASURES,
+            *crew.MEASURES,
             *terminal.MEASURES,
             grid,
             radar,
