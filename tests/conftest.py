@@ -56,3 +56,8 @@ def real_agent(request, own_server, tmp_path):
     """Each pinned CLI in turn, on a scripted model, as an agent of `own_server`."""
     with ScriptedModel() as model:
         yield RealAgent(request.param, own_server, model, tmp_path / "agent-home")
+
+
+def pytest_collection_modifyitems(items):
+    """The longest go first, so that no worker is left to finish one alone."""
+    items.sort(key=lambda item: item.get_closest_marker("timeout") is None)

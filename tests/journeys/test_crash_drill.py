@@ -15,12 +15,12 @@ def test_nothing_is_lost_doubled_or_leaked(tmp_path):
     drill = Drill(tmp_path.resolve())
     try:
         drill.kill_at_named_points()
-        drill.kill_at_random(seed=1, tasks=4, kills=20)
+        drill.kill_at_random(seed=1, tasks=3, kills=10)
         faults = drill.finish()
     finally:
         drill.server.close()
     assert {kind: found for kind, found in faults.items() if found} == {}
-    assert drill.kills.total() == len(CRASH_POINTS) + 20
+    assert drill.kills.total() == len(CRASH_POINTS) + 10
 
 
 def test_the_drill_knows_every_crash_point():

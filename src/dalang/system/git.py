@@ -20,6 +20,9 @@ LOCATION_VARIABLES = frozenset(
 _DISK_FULL = ("No space left on device", "Out of diskspace", "Disk quota exceeded")
 _STARTED_BY = "dalang.server="
 _FALLBACK_NAME, _FALLBACK_EMAIL = "Dalang", "dalang@localhost"
+_MOST_SETTLED, _LARGEST_SETTLED = 128, 64 * 1024
+#: The one that was used last comes last.
+_settled: dict[object, bytes] = {}
 
 
 class GitError(DalangError):
@@ -82,6 +85,18 @@ class Git:
 
     async def text(self, *args: str | Path, stdin: bytes | None = None) -> str:
         return (await self.run(*args, stdin=stdin)).text
+
+    async def settled(self, *args: str, stdin: bytes | None = None) -> bytes:
+        """The output of a small question about a commit's id. It cannot change, so it is kept."""
+        key = (self.folder, args, stdin)
+        output = _settled.pop(key, None)
+        if output is None:
+            output = (await self.run(*args, stdin=stdin)).stdout
+        if len(output) <= _LARGEST_SETTLED:
+            _settled[key] = output
+        while len(_settled) > _MOST_SETTLED:
+            del _settled[next(iter(_settled))]
+        return output
 
     async def fields(self, *args: str | Path) -> list[str]:
         """The NUL-separated output of a `-z` command. File names survive byte for byte."""

@@ -1,15 +1,16 @@
-import { Link } from "@tanstack/react-router";
-import { Menu, Search } from "lucide-react";
+import { Link, useLocation } from "@tanstack/react-router";
+import { ChevronRight, Menu, Search } from "lucide-react";
 import { useInbox } from "@/features/inbox/model/useInbox";
 import { useUnreadCount } from "@/features/notifications/model/api";
 import { useLiveRuns } from "@/features/runs/model/api";
 import { runLook } from "@/features/runs/model/status";
 import { RunLink } from "@/features/runs/ui/RunLink";
 import { openDialog } from "@/pages/dialogs";
+import { remembered, useStore } from "@/shared/lib/store";
 import { Button } from "@/shared/ui/Button";
 import { Mark } from "@/shared/ui/Mark";
 import { Lamp } from "@/shared/ui/status";
-import { PLACES, type Place } from "./places";
+import { PLACES, SIDEBAR, type Place } from "./places";
 
 const MODIFIER = /Mac|iPad/.test(navigator.userAgent) ? "⌘" : "Ctrl ";
 
@@ -34,15 +35,39 @@ function UnreadCount() {
   return count > 0 && <span className="faint">{count}</span>;
 }
 
+const links = (places: Place[]) =>
+  places.map((place) => <PlaceLink key={place.to} place={place} className="nav-link" />);
+
+const unfolded = remembered("sidebar-groups", (saved) =>
+  Array.isArray(saved) ? saved.map(String) : [],
+);
+
+/** Folded, it still shows the page that is open. */
+function Group({ name, places }: { name: string; places: Place[] }) {
+  const open = useStore(unfolded);
+  const isOpen = open.includes(name);
+  const path = useLocation({ select: ({ pathname }) => pathname });
+  return (
+    <>
+      <button
+        className="nav-link nav-group"
+        aria-expanded={isOpen}
+        onClick={() =>
+          unfolded.set(isOpen ? open.filter((each) => each !== name) : [...open, name])
+        }
+      >
+        <ChevronRight />
+        {name}
+      </button>
+      <div className="nav-members">
+        {links(places.filter(({ to }) => isOpen || path.startsWith(to)))}
+      </div>
+    </>
+  );
+}
+
 export function Sidebar() {
   const runs = useLiveRuns().data ?? [];
-  const links = (places: Place[]) => (
-    <div>
-      {places.map((place) => (
-        <PlaceLink key={place.to} place={place} className="nav-link" />
-      ))}
-    </div>
-  );
   return (
     <nav className="sidebar" aria-label="Main">
       <p className="brand">
@@ -51,7 +76,12 @@ export function Sidebar() {
       <Button className="search" icon={Search} onClick={() => openDialog.set("palette")}>
         Find or do <kbd>{MODIFIER}K</kbd>
       </Button>
-      {links(PLACES.slice(0, -3))}
+      <div>
+        {links(SIDEBAR.daily)}
+        {Object.entries(SIDEBAR.groups).map(([name, places]) => (
+          <Group key={name} name={name} places={places} />
+        ))}
+      </div>
       <div className="cast">
         {runs.length > 0 && <p className="eyebrow">On stage</p>}
         {/* Oldest first, so that a new run moves none of the others. */}
@@ -64,7 +94,7 @@ export function Sidebar() {
           </RunLink>
         ))}
       </div>
-      {links(PLACES.slice(-3))}
+      <div>{links(SIDEBAR.foot)}</div>
     </nav>
   );
 }

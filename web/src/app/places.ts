@@ -38,3 +38,12 @@ export const PLACES = [
 ] as const;
 
 export type Place = (typeof PLACES)[number];
+
+const among = (...paths: Place["to"][]) => PLACES.filter(({ to }) => paths.includes(to));
+const daily = among("/", "/inbox", "/tasks", "/runs", "/queue", "/grids");
+const projects = among("/projects", "/code", "/docs", "/storage");
+const foot = among("/notifications", "/settings");
+const rest = PLACES.filter((place) => ![...daily, ...projects, ...foot].includes(place));
+
+/** The groups fold away, which leaves the sidebar's room to the live runs. */
+export const SIDEBAR = { daily, groups: { Automation: rest, Repositories: projects }, foot };

@@ -62,8 +62,8 @@ def combine(project: Project, in_file: dict[str, Any]) -> Recipe:
 async def read_recipe(project: Project, tip: Tip) -> Recipe:
     """The file comes from the target branch, so an agent cannot weaken its own test command."""
     wanted = f"{tip.commit}:{FILE}\n".encode()
-    found = await project.git.run("cat-file", "--batch=%(objecttype)", stdin=wanted)
-    kind, _, content = found.stdout.partition(b"\n")
+    found = await project.git.settled("cat-file", "--batch=%(objecttype)", stdin=wanted)
+    kind, _, content = found.partition(b"\n")
     if kind != b"blob":
         return combine(project, {})
     source = f"{FILE} on branch {tip.branch}"

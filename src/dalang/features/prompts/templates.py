@@ -5,6 +5,7 @@ one with `.dalang/prompts/<feature>/<name>.md` on its base branch.
 """
 
 import json
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
@@ -121,7 +122,8 @@ async def load_prompts(project: Project, tip: Tip | None = None) -> Prompts:
     """From the base branch, so that an agent cannot rewrite what it or its judges are told."""
     tip = tip or await tip_of(project)
     overrides: dict[str, bytes | None] = {}
-    for entry in await project.git.fields("ls-tree", "-rlz", tip.commit, "--", FOLDER):
+    listing = await project.git.settled("ls-tree", "-rlz", tip.commit, "--", FOLDER)
+    for entry in os.fsdecode(listing).split("\0")[:-1]:
         facts, _, path = entry.partition("\t")
         _mode, kind, blob, size = facts.split()
         name = path.removeprefix(f"{FOLDER}/").removesuffix(".md")
@@ -129,5 +131,5 @@ async def load_prompts(project: Project, tip: Tip | None = None) -> Prompts:
             continue
         overrides[name] = None
         if name in shipped() and int(size) <= LARGEST_OVERRIDE:
-            overrides[name] = (await project.git.run("cat-file", "blob", blob)).stdout
+            overrides[name] = await project.git.settled("cat-file", "blob", blob)
     return Prompts(tip.branch, overrides)
