@@ -1,0 +1,47 @@
+"""Secrets that Dalang must be able to read again are stored sealed, with AES-256-GCM."""
+
+import base64
+import hashlib
+import os
+import threading
+from typing import TYPE_CHECKING
+
+from dalang.core.home import Home, write_private
+
+if TYPE_CHECKING:
+    from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
+KEY_FILE, KEY_VARIABLE = "secret.key", "DALANG_SECRET_KEY"
+_NONCE_BYTES = 12
+_making_key = threading.Lock()
+
+
+def seal(home: Home, secret: str) -> str:
+    nonce = os.urandom(_NONCE_BYTES)
+    return base64.b64encode(nonce + _cipher(home).encrypt(nonce, secret.encode(), None)).decode()
+
+
+def unseal(home: Home, sealed: str) -> str | None:
+    """None if it was sealed with another key: the secret is then as good as absent."""
+    from cryptography.exceptions import InvalidTag
+
+    try:
+        raw = base64.b64decode(sealed)
+        return _cipher(home).decrypt(raw[:_NONCE_BYTES], raw[_NONCE_BYTES:], None).decode()
+    except (InvalidTag, ValueError):
+        return None
+
+
+def _cipher(home: Home) -> "AESGCM":
+    from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
+    key = os.environ.get(KEY_VARIABLE) or _stored_key(home)
+    return AESGCM(hashlib.sha256(key.strip().encode()).digest())
+
+
+def _stored_key(home: Home) -> str:
+    path = home.root / KEY_FILE
+    with _making_key:
+        if not path.exists():
+            write_private(path, os.urandom(32).hex())
+    return path.read_text()
