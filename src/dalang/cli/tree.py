@@ -55,6 +55,7 @@ SECTIONS = {
         "user": "accounts",
         "token": "accounts",
         "github": "pulls",
+        "webhook": "webhook",
         "storage": "storage",
         "backup": "backup",
         "restore": "backup",

@@ -47,6 +47,7 @@ _NAMES = (
     "previews",
     "images",
     "push",
+    "webhooks",
     "docs",
     "jobs",
 )

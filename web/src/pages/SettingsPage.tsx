@@ -10,6 +10,7 @@ import { ModelDefaults } from "@/features/runs/ui/ModelDefaults";
 import { useServerStatus } from "@/features/settings/model/api";
 import { ServerSettings } from "@/features/settings/ui/ServerSettings";
 import { predictiveEcho } from "@/features/terminal/model/preferences";
+import { Webhooks } from "@/features/webhooks/ui/Webhooks";
 import { useStore } from "@/shared/lib/store";
 import { theme } from "@/shared/lib/theme";
 import { Checkbox } from "@/shared/ui/fields";
@@ -68,6 +69,7 @@ export function SettingsPage(): ReactElement {
       <Section title="GitHub">
         <GitHubLogin />
       </Section>
+      <Webhooks />
       <Section title="Server">
         <ServerSettings />
       </Section>

@@ -1,0 +1,1 @@
+"""Signed events, posted to other programs."""

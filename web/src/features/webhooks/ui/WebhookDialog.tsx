@@ -1,0 +1,95 @@
+import { ProjectOptions } from "@/features/projects/ui/ProjectOptions";
+import { Button } from "@/shared/ui/Button";
+import { Dialog } from "@/shared/ui/Dialog";
+import { SelectField, TextField } from "@/shared/ui/fields";
+import { Form, type Submission } from "@/shared/ui/Form";
+import { CodeBlock, Facts } from "@/shared/ui/layout";
+import { ErrorNotice } from "@/shared/ui/status";
+import { useCatalog, useSaveWebhook, type Webhook } from "../model/api";
+
+const words = (text: string) => text.split(/[\s,]+/).filter(Boolean);
+
+export function WebhookDialog({ webhook, onClose }: { webhook?: Webhook; onClose: () => void }) {
+  const save = useSaveWebhook(webhook?.id);
+  const catalog = useCatalog().data ?? [];
+  if (save.data) return <SecretDialog secret={save.data} onClose={onClose} />;
+
+  function submit({ text }: Submission) {
+    const lists = { events: words(text("events")), allowed_networks: words(text("allow")) };
+    save.mutate(
+      { url: text("url"), project: text("project") || null, ...lists },
+      { onSuccess: (secret) => secret ?? onClose() },
+    );
+  }
+
+  return (
+    <Dialog
+      title={webhook ? "Edit webhook" : "New webhook"}
+      description="Each event is posted to it, signed as Standard Webhooks describes."
+      onClose={onClose}
+    >
+      <Form onSubmit={submit}>
+        <TextField mono label="Address" name="url" defaultValue={webhook?.url} required />
+        <SelectField
+          label="Project"
+          name="project"
+          defaultValue={webhook?.project_id ?? ""}
+          disabled={!!webhook}
+        >
+          <option value="">All projects</option>
+          <ProjectOptions />
+        </SelectField>
+        <TextField
+          mono
+          label="Events"
+          name="events"
+          hint="Such as task.* landing.changed. Empty means all."
+          defaultValue={webhook?.events.join(" ")}
+        />
+        <details className="card padded">
+          <summary>The events and their fields</summary>
+          <Facts
+            facts={Object.fromEntries(
+              catalog.map(({ type, description, fields }) => [
+                type,
+                <>
+                  {description} <span className="faint">{fields.join(", ")}</span>
+                </>,
+              ]),
+            )}
+          />
+        </details>
+        <TextField
+          mono
+          label="Private addresses to allow"
+          name="allow"
+          hint="Only if the receiver is on this machine or your own network, such as 127.0.0.1."
+          defaultValue={webhook?.allowed_networks.join(" ")}
+        />
+        <ErrorNotice error={save.error} />
+        <div className="form-actions">
+          <Button type="submit" variant="primary" busy={save.isPending}>
+            Save
+          </Button>
+        </div>
+      </Form>
+    </Dialog>
+  );
+}
+
+export function SecretDialog({ secret, onClose }: { secret: string; onClose: () => void }) {
+  return (
+    <Dialog
+      title="Its secret"
+      description="Give it to the receiver. It is shown only now."
+      onClose={onClose}
+    >
+      <CodeBlock>{secret}</CodeBlock>
+      <div className="form-actions">
+        <Button variant="primary" onClick={onClose}>
+          I have copied it
+        </Button>
+      </div>
+    </Dialog>
+  );
+}
