@@ -70,7 +70,13 @@ Revision = Annotated[str, Field(min_length=1, max_length=300), ONE_LINE]
 class Input(BaseModel):
     """A request's body. A misspelt field is refused rather than ignored."""
 
-    model_config = ConfigDict(extra="forbid", json_schema_extra=add_field_docs)
+    model_config = ConfigDict(extra="forbid", defer_build=True, json_schema_extra=add_field_docs)
+
+
+class Foreign(BaseModel):
+    """The fields that we use of another program's data."""
+
+    model_config = ConfigDict(defer_build=True)
 
 
 class Output(BaseModel):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import Field, ValidationError
 
 from dalang.agents.base import InputBox, Json, Launch, LaunchRequest, Screen, StateFiles
 from dalang.agents.catalog import ModelInfo, Skills
@@ -25,18 +25,19 @@ from dalang.agents.signals import (
     TurnEnded,
 )
 from dalang.agents.subagents import DELEGATE, MCP_PREFIX, TOOLS
+from dalang.core.validation import Foreign
 
 _QUESTION_TOOL = "AskUserQuestion"
 
 
-class _Question(BaseModel):
+class _Question(Foreign):
     question: str
     header: str = ""
     options: tuple[Choice, ...] = ()
     multiple: bool = Field(False, alias="multiSelect")
 
 
-class _Questions(BaseModel):
+class _Questions(Foreign):
     questions: list[_Question] = Field(min_length=1)
 
     @property
@@ -44,11 +45,11 @@ class _Questions(BaseModel):
         return [part.question for part in self.questions]
 
 
-class _Answered(BaseModel):
+class _Answered(Foreign):
     answers: dict[str, str] = {}
 
 
-class _AuthStatus(BaseModel):
+class _AuthStatus(Foreign):
     logged_in: bool = Field(alias="loggedIn")
     method: str = Field("", alias="authMethod")
     key_source: str | None = Field(None, alias="apiKeySource")

@@ -8,6 +8,7 @@ from typing import TypeVar
 from pydantic import AliasPath, BaseModel, Field, ValidationError
 
 from dalang.agents.catalog import ModelInfo, Skills, cached_plugins, find_skills
+from dalang.core.validation import Foreign
 
 MODELS_FLAGS = (
     *("-p", "--input-format=stream-json", "--output-format=stream-json", "--verbose"),
@@ -19,26 +20,26 @@ MODELS_REQUEST = f"{json.dumps(_INITIALIZE)}\n".encode()
 M = TypeVar("M", bound=BaseModel)
 
 
-class _Model(BaseModel):
+class _Model(Foreign):
     value: str
     resolved: str = Field("", alias="resolvedModel")
     label: str = Field("", alias="displayName")
     efforts: list[str] = Field([], alias="supportedEffortLevels")
 
 
-class _Initialized(BaseModel):
+class _Initialized(Foreign):
     models: list[_Model] = Field(validation_alias=AliasPath("response", "response", "models"))
 
 
-class _Settings(BaseModel):
+class _Settings(Foreign):
     plugins: dict[str, object] = Field({}, alias="enabledPlugins")
 
 
-class _Install(BaseModel):
+class _Install(Foreign):
     path: Path = Field(alias="installPath")
 
 
-class _Installed(BaseModel):
+class _Installed(Foreign):
     plugins: dict[str, list[_Install]] = {}
 
 

@@ -4,17 +4,19 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import psutil
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import Field, ValidationError
+
+from dalang.core.validation import Foreign
 
 KEY_VARIABLE = "ANTHROPIC_API_KEY"
 
 
-class _KeyResponses(BaseModel):
+class _KeyResponses(Foreign):
     approved: list[str] = []
     rejected: list[str] = []
 
 
-class UserState(BaseModel):
+class UserState(Foreign):
     """Which of Claude Code's first-start dialogs the user has been through."""
 
     onboarded: bool = Field(False, alias="hasCompletedOnboarding")
@@ -36,7 +38,7 @@ class UserState(BaseModel):
         return key[-20:] not in self.keys.approved + self.keys.rejected
 
 
-class _Session(BaseModel):
+class _Session(Foreign):
     pid: int
     conversation_id: str = Field(alias="sessionId")
     status: str = ""

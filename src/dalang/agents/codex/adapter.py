@@ -4,8 +4,6 @@ import tomllib
 from collections.abc import Sequence
 from pathlib import Path
 
-from pydantic import BaseModel
-
 from dalang.agents.base import InputBox, Json, Launch, LaunchRequest, Screen
 from dalang.agents.catalog import ModelInfo, Skills
 from dalang.agents.codex import catalog, oneshot, questions, records, subagents
@@ -17,16 +15,17 @@ from dalang.agents.records import Quota, Record
 from dalang.agents.screen import plain_lines, read_input_box
 from dalang.agents.signals import Dialog, Route, Signal, TurnInterrupted
 from dalang.core.errors import DalangError
+from dalang.core.validation import Foreign
 
 _PROVIDER_FLAGS = {"--oss", "-p", "--profile", "-c", "--config"}
 
 
-class _Provider(BaseModel):
+class _Provider(Foreign):
     env_key: str | None = None
     requires_openai_auth: bool = False
 
 
-class _Config(BaseModel):
+class _Config(Foreign):
     model_provider: str = "openai"
     model_providers: dict[str, _Provider] = {}
 

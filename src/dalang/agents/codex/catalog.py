@@ -3,20 +3,21 @@
 import tomllib
 from pathlib import Path
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from dalang.agents.catalog import ModelInfo, Skills, cached_plugins, find_skills
+from dalang.core.validation import Foreign
 
 
-class _Upgrade(BaseModel):
+class _Upgrade(Foreign):
     model: str
 
 
-class _Level(BaseModel):
+class _Level(Foreign):
     effort: str
 
 
-class _Model(BaseModel):
+class _Model(Foreign):
     slug: str
     display_name: str = ""
     visibility: str = "list"
@@ -25,15 +26,15 @@ class _Model(BaseModel):
     upgrade: _Upgrade | None = None
 
 
-class _Catalog(BaseModel):
+class _Catalog(Foreign):
     models: list[_Model]
 
 
-class _Plugin(BaseModel):
+class _Plugin(Foreign):
     enabled: bool = True
 
 
-class _Config(BaseModel):
+class _Config(Foreign):
     model: str | None = None
     plugins: dict[str, _Plugin] = {}
 
