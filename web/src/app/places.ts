@@ -15,6 +15,7 @@ import {
   Navigation,
   Settings2,
   SquareTerminal,
+  Users,
 } from "lucide-react";
 
 /** The pages that are one click, or "g" and a letter, away. */
@@ -25,6 +26,7 @@ export const PLACES = [
   { to: "/runs", label: "Runs", icon: SquareTerminal, letter: "r" },
   { to: "/queue", label: "Merge queue", icon: GitMerge, letter: "m" },
   { to: "/code", label: "Code", icon: CodeXml, letter: "c" },
+  { to: "/crew", label: "Crew", icon: Users, letter: "e" },
   { to: "/grids", label: "Grids", icon: LayoutGrid, letter: "w" },
   { to: "/autopilot", label: "Autopilot", icon: Navigation, letter: "a" },
   { to: "/lead", label: "Lead", icon: Compass, letter: "l" },
@@ -40,7 +42,7 @@ export const PLACES = [
 export type Place = (typeof PLACES)[number];
 
 const among = (...paths: Place["to"][]) => PLACES.filter(({ to }) => paths.includes(to));
-const daily = among("/", "/inbox", "/tasks", "/runs", "/queue", "/grids");
+const daily = among("/", "/inbox", "/tasks", "/runs", "/queue", "/crew", "/grids");
 const projects = among("/projects", "/code", "/docs", "/storage");
 const foot = among("/notifications", "/settings");
 const rest = PLACES.filter((place) => ![...daily, ...projects, ...foot].includes(place));

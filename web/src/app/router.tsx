@@ -7,6 +7,7 @@ import {
   redirect,
 } from "@tanstack/react-router";
 import type { ReactElement } from "react";
+import { readCrewView } from "@/features/crew/model/view";
 import { readView } from "@/features/ide/model/view";
 import { readPlace } from "@/features/docs/model/place";
 import { lastFilters, readFilters } from "@/features/tasks/model/filters";
@@ -75,6 +76,12 @@ const routes = [
     path: "/code",
     validateSearch: (search: Search) => readView(search),
     component: lazyRouteComponent(() => import("@/pages/CodePage"), "CodePage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/crew",
+    validateSearch: (search: Search) => readCrewView(search),
+    component: lazyRouteComponent(() => import("@/pages/CrewPage"), "CrewPage"),
   }),
   createRoute({ getParentRoute, path: "/grids", component: GridsPage }),
   createRoute({ getParentRoute, path: "/grids/$gridId", component: GridsPage }),

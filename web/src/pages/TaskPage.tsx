@@ -2,6 +2,7 @@ import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router"
 import { Tabs } from "radix-ui";
 import type { ReactElement } from "react";
 import { Attempts } from "@/features/attempts/ui/Attempts";
+import { StintButtons, StintLink, WithSpecialist } from "@/features/crew/ui/OnTask";
 import { DocsBeside, TaskDocs } from "@/features/docs/ui/TaskDocs";
 import { Outcome } from "@/features/jobs/ui/Outcome";
 import { Landings } from "@/features/landing/ui/Landings";
@@ -14,7 +15,7 @@ import { Review } from "@/features/review/ui/Review";
 import { modelLabel } from "@/features/runs/model/models";
 import { Snapshots } from "@/features/snapshots/ui/Snapshots";
 import { useTask, type TaskDetail } from "@/features/tasks/model/api";
-import { taskLook, wasRefused } from "@/features/tasks/model/status";
+import { isStint, taskLook, wasRefused } from "@/features/tasks/model/status";
 import { Activity } from "@/features/tasks/ui/Activity";
 import { FlowBadge } from "@/features/tasks/ui/FlowBadge";
 import { NextStepButton } from "@/features/tasks/ui/NextStepButton";
@@ -25,7 +26,7 @@ import { TaskMenu } from "@/features/tasks/ui/TaskMenu";
 import { Empty, Loaded } from "@/shared/ui/states";
 import { Badge, Lamp, Notice } from "@/shared/ui/status";
 import { RunStage } from "./RunStage";
-import { firstTab, hasTab, TASK_TABS, type TaskTab } from "./taskTabs";
+import { bringIntoView, firstTab, hasTab, TASK_TABS, type TaskTab } from "./taskTabs";
 
 export function TaskPage(): ReactElement {
   const { taskId } = useParams({ from: "/tasks/$taskId" });
@@ -34,11 +35,6 @@ export function TaskPage(): ReactElement {
       <Loaded query={useTask(taskId)}>{(task) => <Workspace key={task.id} task={task} />}</Loaded>
     </div>
   );
-}
-
-/** On a phone, the later tabs lie beyond the edge. */
-function bringIntoView(trigger: HTMLElement | null) {
-  trigger?.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
 function Workspace({ task }: { task: TaskDetail }) {
@@ -54,7 +50,7 @@ function Workspace({ task }: { task: TaskDetail }) {
           <Link to="/projects/$projectId" params={{ projectId: task.project_id }}>
             <ProjectName id={task.project_id} />
           </Link>
-          <FlowBadge flow={task.flow} />
+          {isStint(task) ? <StintLink task={task} /> : <FlowBadge flow={task.flow} />}
           {agent && <span>{agent}</span>}
           {modelLabel(task) && <span>{modelLabel(task)}</span>}
           {task.attempt_of && (
@@ -70,6 +66,7 @@ function Workspace({ task }: { task: TaskDetail }) {
           <span role="status" aria-label="Task status">
             <Badge {...taskLook(task)} />
           </span>
+          {isStint(task) && <StintButtons task={task} />}
           <NextStepButton task={task} primary onLand={() => show("landing")} />
           <TaskMenu task={task} />
         </div>
@@ -91,7 +88,9 @@ function Workspace({ task }: { task: TaskDetail }) {
                 </Tabs.Trigger>
               ))}
           </Tabs.List>
-          {hasTab(task, "terminal") && <PhaseStrip task={task} />}
+          {hasTab(task, "terminal") && !isStint(task) && !task.specialist && (
+            <PhaseStrip task={task} />
+          )}
         </div>
         <Tabs.Content key={tab} value={tab} className="workspace-view" data-view={tab}>
           {tab !== "terminal" && task.run && <RunQuestions runId={task.run.id} />}
@@ -106,7 +105,11 @@ function Workspace({ task }: { task: TaskDetail }) {
 }
 
 function View({ task, tab }: { task: TaskDetail; tab: TaskTab }) {
-  const notStarted = <Empty title="Not started">Start the task to put an agent on it.</Empty>;
+  const notStarted = task.specialist ? (
+    <WithSpecialist task={task} who={task.specialist} />
+  ) : (
+    <Empty title="Not started">Start the task to put an agent on it.</Empty>
+  );
   switch (tab) {
     case "terminal":
       return task.run ? (

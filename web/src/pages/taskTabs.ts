@@ -17,6 +17,7 @@ export type TaskTab = keyof typeof TASK_TABS;
 
 export function hasTab(task: Task, tab: TaskTab): boolean {
   if (task.attempts && !task.run) return ["attempts", "docs", "activity", "details"].includes(tab);
+  if (task.specialist && !task.run) return ["terminal", "activity", "details"].includes(tab);
   return tab !== "attempts" || !!task.attempts || !task.started_at;
 }
 
@@ -24,4 +25,9 @@ export function firstTab(task: Task): TaskTab {
   if (task.attempts && !task.run) return "attempts";
   if (task.stage === "done" && !writesCode(task.flow)) return "docs";
   return task.started_at ? "terminal" : "details";
+}
+
+/** On a phone, the later tabs lie beyond the edge. */
+export function bringIntoView(trigger: HTMLElement | null) {
+  trigger?.scrollIntoView({ block: "nearest", inline: "nearest" });
 }

@@ -79,6 +79,9 @@ class CrewOut(Output):
     """The git repository that holds its mail and context documents."""
     specialists: list[SpecialistOut]
     """Each comes after its parent."""
+    unread: int
+    """The mail that waits for a person."""
+    open_issues: int
 
 
 class Joining(Input):

@@ -4705,6 +4705,13 @@ export interface components {
              * @description Each comes after its parent.
              */
             specialists: components["schemas"]["SpecialistOut"][];
+            /**
+             * Unread
+             * @description The mail that waits for a person.
+             */
+            unread: number;
+            /** Open Issues */
+            open_issues: number;
         };
         /** CronChange */
         CronChange: {

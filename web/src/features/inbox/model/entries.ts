@@ -1,6 +1,6 @@
 import type { Question } from "@/features/questions/model/api";
 import type { Task } from "@/features/tasks/model/api";
-import { isAtWork, wasRefused } from "@/features/tasks/model/status";
+import { isAtWork, isStint, wasRefused } from "@/features/tasks/model/status";
 
 export type Entry = { key: string; since: string } & (
   | { kind: "question"; question: Question }
@@ -16,6 +16,7 @@ function entryOf(task: Task): Entry | undefined {
     return wasRefused(task) ? { key, kind: "refused", since: task.updated_at, task } : undefined;
   }
   if (run?.status !== "idle" && run?.status !== "failed") return undefined;
+  if (run.status === "idle" && isStint(task)) return undefined;
   return { key, kind: run.status, since: run.status_since, task };
 }
 

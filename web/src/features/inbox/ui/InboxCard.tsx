@@ -1,5 +1,6 @@
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
+import { StintButtons } from "@/features/crew/ui/OnTask";
 import { RepairButtons } from "@/features/landing/ui/LandingActions";
 import { Composer } from "@/features/messages/ui/Composer";
 import { ProjectName } from "@/features/projects/ui/ProjectName";
@@ -8,7 +9,7 @@ import { QuestionBody } from "@/features/questions/ui/QuestionBody";
 import { takesMessages } from "@/features/runs/model/status";
 import { RunLink } from "@/features/runs/ui/RunLink";
 import { useTaskAction, type Task } from "@/features/tasks/model/api";
-import { taskLook } from "@/features/tasks/model/status";
+import { isStint, taskLook } from "@/features/tasks/model/status";
 import { NextStepButton } from "@/features/tasks/ui/NextStepButton";
 import { Ago } from "@/shared/ui/Ago";
 import { Button } from "@/shared/ui/Button";
@@ -90,6 +91,7 @@ function TaskBody({ kind, task }: { kind: Exclude<Entry["kind"], "question">; ta
         <>
           {task.run?.detail && <Explanation text={task.run.detail} />}
           <div className="cluster">
+            {isStint(task) && <StintButtons task={task} />}
             <NextStepButton task={task} />
           </div>
         </>

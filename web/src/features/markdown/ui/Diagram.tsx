@@ -1,4 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
 
 export function Diagram({ source }: { source: string }) {
   const chosen = document.documentElement.dataset.theme;
@@ -8,7 +9,19 @@ export function Diagram({ source }: { source: string }) {
     queryKey: ["diagram", source, dark],
     queryFn: async () => (await import("../model/diagrams")).draw(source, dark),
   });
-  if (data) return <img className="diagram" alt={`Diagram: ${source}`} {...data} />;
+  const [isEnlarged, enlarge] = useState(false);
+  if (data) {
+    return (
+      <div className="diagram-frame" tabIndex={isEnlarged ? 0 : undefined}>
+        <img
+          className="diagram"
+          alt={`Diagram: ${source}`}
+          onClick={() => enlarge(!isEnlarged)}
+          {...data}
+        />
+      </div>
+    );
+  }
   return (
     <figure>
       <pre>

@@ -39,11 +39,15 @@ export const CONTINUITIES: Record<NonNullable<Launch["continuity"]>, string> = {
   checkpoint: "from the checkpoint, in a new conversation",
 };
 
-export function runLook({ status, exit_code, task_id }: Run): Look {
+export function runLook(run: Pick<Run, "status" | "exit_code" | "task_id" | "kind">): Look {
+  const { status, exit_code, task_id, kind } = run;
   if (status === "failed" && exit_code)
     return { label: `Failed, exit ${exit_code}`, tone: "failed" };
-  // A terminal with no task has no work left undone when it rests.
-  if (status === "idle" && !task_id) return { label: "Idle", tone: "quiet" };
+  // Neither a specialist nor a terminal with no task has work left undone when it rests.
+  const isSpecialist = kind === "specialist";
+  if (status === "idle" && (isSpecialist || !task_id)) return { label: "Idle", tone: "quiet" };
+  if (isSpecialist && !hasProcess(run) && STATUSES[status].tone === "quiet")
+    return { label: "Dehydrated", tone: "quiet" };
   return STATUSES[status];
 }
 

@@ -40,6 +40,9 @@ const ATTEMPTS: Record<NonNullable<Task["attempts"]>["state"], Look | undefined>
 /** While its attempts do its work. */
 const attemptsLook = ({ attempts }: Task) => (attempts ? ATTEMPTS[attempts.state] : undefined);
 
+/** A specialist's time from a spawn to a wrap-up. */
+export const isStint = ({ run }: Task) => run?.kind === "specialist";
+
 /** The one state that says most about a task, of its stage, its run's and its landing's. */
 export function taskLook(task: Task): Look {
   if (task.deleted_at) return { label: "Deleted", tone: "quiet" };
@@ -49,6 +52,7 @@ export function taskLook(task: Task): Look {
     case "executing":
       if (task.problem) return { label: "Cannot finish", tone: "failed" };
       if (task.finishing) return { label: "Finishing", tone: "working" };
+      if (task.specialist) return { label: `With ${task.specialist}`, tone: "working" };
       return task.run
         ? runLook(task.run)
         : (attemptsLook(task) ?? { label: "Not started", tone: "quiet" });
@@ -85,6 +89,7 @@ export function nextStep(task: Task): { label: string; action: "start" | "land" 
       return { label: "Land again", action: "land" };
     return task.branch && !task.landing ? { label: "Land", action: "land" } : undefined;
   }
+  if (task.specialist || isStint(task)) return undefined;
   if (attemptsLook(task) || (task.run && hasProcess(task.run))) return undefined;
   return { label: task.run ? "Resume" : "Start", action: "start" };
 }
@@ -92,8 +97,10 @@ export function nextStep(task: Task): { label: string; action: "start" | "land" 
 export type EarlierStage = "backlog" | "planning" | "executing";
 
 /** Where a person can move a task back to, the nearest first. */
-export function earlierStages({ stage, flow, run, started_at, landing }: Task): EarlierStage[] {
-  if (stage === "backlog" || landing?.state === "landed") return [];
+export function earlierStages(task: Task): EarlierStage[] {
+  const { stage, flow, run, started_at, landing } = task;
+  if (task.specialist && stage === "executing") return ["backlog"];
+  if (stage === "backlog" || isStint(task) || landing?.state === "landed") return [];
   const isOver = stage === "done" || stage === "cancelled";
   const plans = flow !== "quick" && flow !== "goal";
   const offered: Record<EarlierStage, boolean> = {

@@ -13,17 +13,20 @@ import {
   StepBack,
   Trash2,
   Undo2,
+  Users,
   Workflow,
 } from "lucide-react";
 import { useState } from "react";
 import { toast } from "sonner";
+import { useCrew } from "@/features/crew/model/api";
+import { GiveDialog } from "@/features/crew/ui/dialogs";
 import { useRunAction } from "@/features/runs/model/api";
 import { hasProcess } from "@/features/runs/model/status";
 import { ToldDialog } from "@/features/runs/ui/ToldButton";
 import { Menu } from "@/shared/ui/Menu";
 import { useConfirm } from "@/shared/ui/useConfirm";
 import { useChangeTask, useTaskAction, type TaskDetail } from "../model/api";
-import { earlierStages, isInQueue } from "../model/status";
+import { earlierStages, isInQueue, isStint } from "../model/status";
 import { EditTaskDialog } from "./EditTaskDialog";
 import { FlowDialog } from "./FlowDialog";
 import { HandOverDialog } from "./HandOverDialog";
@@ -37,12 +40,16 @@ export function TaskMenu({ task }: { task: TaskDetail }) {
   const navigate = useNavigate();
   const [confirmation, confirm] = useConfirm();
   const [dialog, setDialog] = useState<
-    "start" | "edit" | "flow" | "move back" | "hand over" | "told"
+    "start" | "edit" | "flow" | "move back" | "hand over" | "told" | "give"
   >();
   const close = () => setDialog(undefined);
 
   const run = task.run && hasProcess(task.run) ? task.run : undefined;
   const open = task.stage !== "done" && task.stage !== "cancelled";
+  const specialists = useCrew(task.project_id).data?.specialists ?? [];
+  const candidates = specialists.filter(({ project_id }) => project_id === task.project_id);
+  // A specialist's work lands with its wrap-up.
+  const isCrews = isStint(task) || !!task.specialist;
   const stopsRun = run ? "Its agent is stopped. " : "";
   return (
     <>
@@ -55,6 +62,14 @@ export function TaskMenu({ task }: { task: TaskDetail }) {
               icon: SlidersHorizontal,
               act: () => setDialog("start"),
             },
+          task.stage === "backlog" &&
+            !task.branch &&
+            !task.attempts &&
+            candidates.length > 0 && {
+              label: "Give to a specialist",
+              icon: Users,
+              act: () => setDialog("give"),
+            },
           !task.started_at && { label: "Edit", icon: Pencil, act: () => setDialog("edit") },
           (!task.started_at || task.flow === "feature" || task.flow === "help") && {
             label: "Change flow",
@@ -66,11 +81,12 @@ export function TaskMenu({ task }: { task: TaskDetail }) {
             icon: StepBack,
             act: () => setDialog("move back"),
           },
-          open && {
-            label: task.land_when_done ? "Do not land when done" : "Land when done",
-            icon: GitMerge,
-            act: () => change.mutate({ land_when_done: !task.land_when_done }),
-          },
+          open &&
+            !isCrews && {
+              label: task.land_when_done ? "Do not land when done" : "Land when done",
+              icon: GitMerge,
+              act: () => change.mutate({ land_when_done: !task.land_when_done }),
+            },
           !!run && {
             label: "Pause",
             icon: Pause,
@@ -101,18 +117,20 @@ export function TaskMenu({ task }: { task: TaskDetail }) {
             act: () => act.mutate("withdraw"),
           },
           !open &&
+            !isStint(task) &&
             !run && { label: "Reopen and start", icon: Play, act: () => act.mutate("start") },
-          open && {
-            label: "Mark done",
-            icon: Check,
-            act: () =>
-              confirm({
-                title: "Mark this task done?",
-                impact: `What is in its worktree is committed to its branch, ready to land.${run ? " Its agent keeps running." : ""}`,
-                verb: "Mark done",
-                act: () => act.mutate("done"),
-              }),
-          },
+          open &&
+            !isStint(task) && {
+              label: "Mark done",
+              icon: Check,
+              act: () =>
+                confirm({
+                  title: "Mark this task done?",
+                  impact: `What is in its worktree is committed to its branch, ready to land.${run ? " Its agent keeps running." : ""}`,
+                  verb: "Mark done",
+                  act: () => act.mutate("done"),
+                }),
+            },
           task.stage !== "cancelled" &&
             task.landing?.state !== "landed" && {
               label: "Cancel task",
@@ -148,6 +166,7 @@ export function TaskMenu({ task }: { task: TaskDetail }) {
       {dialog === "told" && task.run && (
         <ToldDialog runId={task.run.id} launchId={task.run.launch_id} onClose={close} />
       )}
+      {dialog === "give" && <GiveDialog taskId={task.id} candidates={candidates} onClose={close} />}
       {dialog === "edit" && <EditTaskDialog task={task} onClose={close} />}
       {dialog === "hand over" && <HandOverDialog task={task} onClose={close} />}
     </>

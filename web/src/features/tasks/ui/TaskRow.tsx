@@ -5,7 +5,7 @@ import { Ago } from "@/shared/ui/Ago";
 import { Button } from "@/shared/ui/Button";
 import { Badge } from "@/shared/ui/status";
 import { useTaskAction, type Task } from "../model/api";
-import { nextStep, taskLook } from "../model/status";
+import { isStint, nextStep, taskLook } from "../model/status";
 import { FlowBadge } from "./FlowBadge";
 import { NextStepButton } from "./NextStepButton";
 import "./tasks.css";
@@ -33,7 +33,7 @@ export function TaskRow({ task }: { task: Task }) {
           </Link>
         )}
         <p className="meta">
-          <FlowBadge flow={task.flow} />
+          {isStint(task) ? <span>Specialist</span> : <FlowBadge flow={task.flow} />}
           <ProjectName id={task.project_id} />
           {agent && <span>{agent}</span>}
           {phase && <span>{phase.name}</span>}

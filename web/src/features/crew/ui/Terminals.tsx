@@ -1,0 +1,20 @@
+import { lazy, Suspense } from "react";
+import { useNarrow } from "@/shared/lib/media";
+import { Loading } from "@/shared/ui/states";
+import type { Crew } from "../model/api";
+import { Chosen } from "./Chosen";
+import { Pane } from "./Pane";
+
+const Dock = lazy(() => import("./Dock"));
+
+export function Terminals({ crew }: { crew: Crew }) {
+  return useNarrow() ? (
+    <Chosen crew={crew} tab="terminals">
+      {(specialist) => <Pane key={specialist.prefix} crew={crew} specialist={specialist} />}
+    </Chosen>
+  ) : (
+    <Suspense fallback={<Loading />}>
+      <Dock crew={crew} />
+    </Suspense>
+  );
+}

@@ -1,0 +1,236 @@
+import { useNavigate } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+import { useProjects } from "@/features/projects/model/api";
+import { AgentChoice, readChoice } from "@/features/runs/ui/AgentChoice";
+import { useTask } from "@/features/tasks/model/api";
+import { Button } from "@/shared/ui/Button";
+import { Dialog } from "@/shared/ui/Dialog";
+import { Checkbox, SelectField, TextArea, TextField } from "@/shared/ui/fields";
+import { Form, type Submission } from "@/shared/ui/Form";
+import { ErrorNotice, Notice } from "@/shared/ui/status";
+import {
+  OVERVIEW,
+  useAssign,
+  useChangeSpecialist,
+  useCrews,
+  useFound,
+  useJoin,
+  useSpawn,
+  useWrapUp,
+  type Crew,
+  type Specialist,
+} from "../model/api";
+import { SpecialistOptions } from "./Name";
+
+interface Closable {
+  onClose: () => void;
+}
+
+interface FormDialogProps extends Closable {
+  title: string;
+  description: string;
+  verb: string;
+  request: { isPending: boolean; error: Error | null };
+  onSubmit: (fields: Submission) => void;
+  children?: ReactNode;
+}
+
+export function FormDialog({ verb, request, onSubmit, children, ...dialog }: FormDialogProps) {
+  return (
+    <Dialog {...dialog}>
+      <Form onSubmit={onSubmit}>
+        {children}
+        <ErrorNotice error={request.error} />
+        <div className="form-actions">
+          <Button type="submit" variant="primary" busy={request.isPending}>
+            {verb}
+          </Button>
+        </div>
+      </Form>
+    </Dialog>
+  );
+}
+
+function choiceIn({ text }: Submission) {
+  const { agent, model, effort } = readChoice(text);
+  return { agent: agent || null, model: model || null, effort: effort || null };
+}
+
+export function FoundDialog({ project, onClose }: Closable & { project: string }) {
+  const found = useFound(project);
+  const navigate = useNavigate();
+  const onSuccess = () => {
+    onClose();
+    void navigate({ to: "/crew", search: { project, tab: "terminals", who: OVERVIEW } });
+  };
+  return (
+    <FormDialog
+      title="Found a crew"
+      description="overview- reads the code and writes a spec. Once you agree to it, it draws the architecture and proposes who owns what."
+      verb="Begin"
+      request={found}
+      onClose={onClose}
+      onSubmit={(fields) =>
+        found.mutate({ brief: fields.text("brief"), ...choiceIn(fields) }, { onSuccess })
+      }
+    >
+      <TextArea label="What is this system?" name="brief" rows={3} hint="Optional." />
+      <AgentChoice usual="Default" />
+    </FormDialog>
+  );
+}
+
+export function SpawnDialog(props: Closable & { crew: Crew; project: string; parent?: string }) {
+  const { crew, project, parent, onClose } = props;
+  const spawn = useSpawn(project);
+  const projects = useProjects().data?.filter(({ id }) => crew.projects.includes(id)) ?? [];
+  const navigate = useNavigate();
+  const onSuccess = ({ prefix }: Specialist) => {
+    onClose();
+    void navigate({ to: "/crew", search: { project, tab: "terminals", who: prefix } });
+  };
+  return (
+    <FormDialog
+      title={parent ? `Spawn beneath ${parent}` : "Spawn a specialist"}
+      description="It gets a terminal, a worktree and a context document of its own."
+      verb="Spawn"
+      request={spawn}
+      onClose={onClose}
+      onSubmit={(fields) =>
+        spawn.mutate(
+          {
+            prefix: fields.text("prefix"),
+            role: fields.text("role"),
+            brief: fields.text("brief"),
+            project: fields.text("project") || null,
+            parent,
+            ...choiceIn(fields),
+          },
+          { onSuccess },
+        )
+      }
+    >
+      <div className="field-row">
+        <TextField label="Prefix" name="prefix" placeholder="api-" mono required maxLength={40} />
+        {projects.length > 1 && (
+          <SelectField label="Repository" name="project" defaultValue={project}>
+            {projects.map(({ id, name }) => (
+              <option key={id} value={id}>
+                {name}
+              </option>
+            ))}
+          </SelectField>
+        )}
+      </div>
+      <TextField label="Role" name="role" placeholder="The HTTP API and its tests" />
+      <TextArea label="First piece of work" name="brief" rows={3} hint="Optional." />
+      <AgentChoice usual="Default" />
+    </FormDialog>
+  );
+}
+
+export function EditDialog({ specialist, onClose }: Closable & { specialist: Specialist }) {
+  const change = useChangeSpecialist(specialist);
+  return (
+    <FormDialog
+      title={`Edit ${specialist.prefix}`}
+      description="It is told of a new role when it next starts."
+      verb="Save"
+      request={change}
+      onClose={onClose}
+      onSubmit={({ text }) =>
+        change.mutate({ role: text("role"), color: text("color") }, { onSuccess: onClose })
+      }
+    >
+      <TextArea label="Role" name="role" rows={3} defaultValue={specialist.role} />
+      <TextField label="Colour" name="color" type="color" defaultValue={specialist.color} />
+    </FormDialog>
+  );
+}
+
+export function WrapUpDialog({ specialist, onClose }: Closable & { specialist: Specialist }) {
+  const wrapUp = useWrapUp(specialist);
+  const { prefix, assigned, trespasses } = specialist;
+  return (
+    <FormDialog
+      title={`Wrap up ${prefix}`}
+      description="It finishes its turn and its context document. Its branch is tested and merged, and its worktree removed. Mail starts it again on a new branch."
+      verb="Wrap up"
+      request={wrapUp}
+      onClose={onClose}
+      onSubmit={({ checked }) =>
+        wrapUp.mutate(
+          assigned.filter((id) => !checked(id)),
+          { onSuccess: onClose },
+        )
+      }
+    >
+      {trespasses.length > 0 && (
+        <Notice tone="attention">
+          It has changed files of others, which the merge queue refuses. Approve them under
+          Ownership first.
+        </Notice>
+      )}
+      {assigned.length > 0 && (
+        <fieldset>
+          <legend className="eyebrow">The tasks that this finishes</legend>
+          {assigned.map((id) => (
+            <TaskBox key={id} id={id} />
+          ))}
+        </fieldset>
+      )}
+    </FormDialog>
+  );
+}
+
+function TaskBox({ id }: { id: string }) {
+  return <Checkbox name={id} label={useTask(id).data?.title ?? id} defaultChecked />;
+}
+
+export function JoinDialog({ crew, onClose }: Closable & { crew: Crew }) {
+  const join = useJoin(crew.id);
+  const taken = useCrews().data?.flatMap((each) => each.projects);
+  const free = useProjects().data?.filter(({ id }) => !taken?.includes(id)) ?? [];
+  return (
+    <FormDialog
+      title="Join a repository"
+      description="The crew can then have specialists in it too. Each specialist works in one repository."
+      verb="Join"
+      request={join}
+      onClose={onClose}
+      onSubmit={({ text }) => join.mutate(text("project"), { onSuccess: onClose })}
+    >
+      <SelectField
+        label="Repository"
+        name="project"
+        required
+        hint={free.length === 0 && "Every project has a crew. Add another under Projects."}
+      >
+        {free.map(({ id, name }) => (
+          <option key={id} value={id}>
+            {name}
+          </option>
+        ))}
+      </SelectField>
+    </FormDialog>
+  );
+}
+
+export function GiveDialog(props: Closable & { taskId: string; candidates: Specialist[] }) {
+  const assign = useAssign(props.taskId);
+  return (
+    <FormDialog
+      title="Give to a specialist"
+      description="It gets the task as mail. The task is done when its next wrap-up lands."
+      verb="Give"
+      request={assign}
+      onClose={props.onClose}
+      onSubmit={({ text }) => assign.mutate(text("prefix") || null, { onSuccess: props.onClose })}
+    >
+      <SelectField label="Specialist" name="prefix">
+        <option value="">The owner of the paths that it names</option>
+        <SpecialistOptions of={props.candidates} />
+      </SelectField>
+    </FormDialog>
+  );
+}
