@@ -83,6 +83,13 @@ async def test_it_tells_conflicts_from_shared_files_and_asks_git_only_what_is_ne
         await snapshot(top, "elsewhere")
         assert await look() == (expected, 0)
 
+        # What it began from, such as a PRD, is no change of its own.
+        heir = await add("heir", {"new": "file"})
+        assert ("heir", "top") in (await look())[0]
+        began = repo.tip(f"dalang/{heir}")
+        await app.db.write(lambda uow: setattr(get_worktree(uow, heir), "start_commit", began))
+        assert await look() == (expected, 0)
+
         # A task that began after the target moved does not inherit the conflict with it.
         repo.commit({"tax": OTHER_TOP})
         await add("late", {"tax": OTHER_TOP.replace("line 19", "last"), "new": "its own"})

@@ -24,6 +24,8 @@ class Work:
     commit: str
     #: Paths in its snapshots that will never land.
     left_behind: frozenset[str]
+    #: The unlanded work of another task that it began from, such as a PRD.
+    inherited: str | None = None
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,9 @@ class Comparer:
 
     async def _own_side(self, project: Project, work: Work, tip: str) -> Side:
         base = await project.git.text("merge-base", tip, work.commit)
-        files = (await self._side(project, base, work.commit)).files.items()
+        files = set((await self._side(project, base, work.commit)).files.items())
+        if work.inherited:
+            files -= (await self._side(project, base, work.inherited)).files.items()
         own = {path: blob for path, blob in files if not is_within(path, work.left_behind)}
         return Side(work.commit, base, own)
 

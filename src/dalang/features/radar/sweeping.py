@@ -75,13 +75,13 @@ def _works(uow: UnitOfWork, project_id: str) -> tuple[Project | None, list[Work]
         .limit(1)
         .scalar_subquery()
     )
-    query = sa.select(Task.id, Worktree.base_branch, newest, Worktree.copied)
+    query = sa.select(Task.id, Worktree.base_branch, newest, Worktree.copied, Worktree.start_commit)
     query = query.where(_IS_ON_RADAR, Task.project_id == project_id, newest.is_not(None))
     rows = uow.session.execute(query.order_by(Task.created_at.desc(), Task.id).limit(MOST_TASKS))
     private = frozenset(uow.plugins.get(PRIVATE_PATHS))
     return uow.session.get(Project, project_id), [
-        Work(task_id, target, commit, private.union(copied))
-        for task_id, target, commit, copied in rows
+        Work(task_id, target, commit, private.union(copied), inherited)
+        for task_id, target, commit, copied, inherited in rows
     ]
 
 
