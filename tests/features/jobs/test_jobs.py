@@ -38,6 +38,11 @@ def test_an_audit_leads_to_a_fix_and_then_its_report_goes(server, project, repo)
     assert server.get(f"/tasks/{bug['id']}/docs/file", path=state["report"])["text"] == text
     assert server.refusal("GET", f"/tasks/{bug['id']}/docs/file?path=../a.md")["status"] == 422
 
+    [_, other] = server.post(at, target="bug", title="Look again")["follow_ups"]
+    again = server.post(f"/tasks/{other['id']}/flow", flow="audit")
+    assert [phase["state"] for phase in again["phases"]] == ["pending", "pending"]
+    server.post(f"/tasks/{other['id']}/cancel")
+
     context = 'cp "$DALANG_PROMPT_FILE" told.txt; exit'
     prd = server.post(at, target="prd", context=context, start=True)["follow_ups"][1]
     assert "No index." in repo.show(server.wait_done(prd)["end_commit"], "told.txt")

@@ -29,6 +29,8 @@ def change_flow(uow: UnitOfWork, actor: Actor, task_id: str, change: FlowChange)
         before=task.flow, flow=change.flow, old_payload=task.payload, **task.subjects()
     )
     task.flow, task.payload, task.priority = change.flow, converted.payload, converted.priority
+    if not task.started_at:
+        task.reported = {}  # a bug that follows from an audit begins with a phase skipped
     if change.payload:
         payloads.apply(task, TaskChange(payload=change.payload))
         task.approved &= actor.can(Capability.RUNS_SPAWN)
