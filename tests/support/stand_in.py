@@ -6,6 +6,7 @@ import subprocess
 import sys
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from tests.support.server import Server
 from tests.support.waiting import wait_for
@@ -28,9 +29,11 @@ def install_stand_in(server: Server) -> None:
 class StandIn:
     """One task's agent, which has just taken its prompt."""
 
-    def __init__(self, server: Server, project: str, title: str = "Do it") -> None:
+    def __init__(
+        self, server: Server, project: str, title: str = "Do it", task: dict[str, Any] | None = None
+    ) -> None:
         self.server = server
-        self.task = server.start_task(project, title, title=title, agent="claude")
+        self.task = task or server.start_task(project, title, title=title, agent="claude")
         self.folder = server.home.runs / self.task["run_id"]
         self.transcript = server.folder / f"{self.task['id']}.jsonl"
         self.transcript.touch()

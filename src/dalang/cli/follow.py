@@ -80,7 +80,7 @@ class Follower:
         return False
 
     def _narrate(self, task: Json) -> None:
-        note = "" if failure(task, self._goal) else _note(task)
+        note = "" if failure(task, self._goal) else _note(task, self._goal)
         if len(self._ids) > 1:
             note = f"{task['title']}: {note}" if note else task["title"]
         self._tell(task["id"], standing(task), note)
@@ -108,13 +108,18 @@ def conclude(task: Json, goal: Goal, as_json: bool) -> None:
         raise DalangError(reason)
 
 
-def _note(task: Json) -> str:
+def _note(task: Json, goal: Goal) -> str:
     run, landing, word = task["run"], task["landing"], standing(task)
     if task["stage"] == "done":
         if word == "landed":
             unverified = "" if landing["verified"] else ", unverified: there is no test command"
-            return f"on {task['base_branch']} as {(landing['commit'] or '')[:8]}{unverified}"
-        return str(landing["reason"] or "") if landing else f"on the branch {task['branch']}"
+            target = landing["target"] or task["base_branch"]
+            return f"on {target} as {(landing['commit'] or '')[:8]}{unverified}"
+        if landing:
+            return str(landing["reason"] or "")
+        is_unqueued = goal == "landed" and not (task["finishing"] or task["land_when_done"])
+        hint = f". It is not in the merge queue: dalang task land {task['id']}"
+        return f"on the branch {task['branch']}{hint if is_unqueued else ''}"
     if word == "idle":
         words = f"{run['last_message']}\n{'':19}" if run["last_message"] else ""
         return f"{words}It stopped before finishing. Reply: dalang run send {run['id']} '...'"

@@ -36,6 +36,11 @@ def wait_ranked(server, task):
     return ranked(server, task)
 
 
+def calls(server, project):
+    needs_you = server.get("/summary", project=project)["needs_you"]
+    return [(call["need"], call["task_id"], call["holds_up"]) for call in needs_you]
+
+
 def test_attempts_are_ranked_by_evidence_and_the_pick_lands_for_the_task(server, project, repo):
     server.call("PATCH", f"/projects/{project}/landing-policy", json={"auto": "default-branch"})
     task = start(server, project, "crashing", "broken", "lazy", "long", "short")
@@ -49,6 +54,8 @@ def test_attempts_are_ranked_by_evidence_and_the_pick_lands_for_the_task(server,
     assert {t["id"] for t in server.get("/tasks", project=project)} == {task["id"], dependent["id"]}
     assert server.get("/landings", project=project) == []
     assert "its attempts" in server.refusal("POST", f"/tasks/{task['id']}/start")["message"]
+    assert "attempt pick" in server.refusal("POST", f"/tasks/{task['id']}/land")["message"]
+    assert calls(server, project) == [("pick", task["id"], 1)]
 
     server.post(f"/tasks/{task['id']}/attempts/pick", number=2)
     server.wait_landing(attempts["broken"]["task"], "failed")
@@ -63,6 +70,14 @@ def test_attempts_are_ranked_by_evidence_and_the_pick_lands_for_the_task(server,
     loser = server.wait_task(attempts["long"]["task"], lambda t: not t["worktree"])
     assert repo.git("show", f"{loser['branch']}:result").split() == ["1", "2", "3"]
     assert server.refusal("POST", f"/tasks/{loser['id']}/land")["status"] == 409
+
+    assert server.cli("landing", "revert", task["id"]).returncode == 0
+    server.wait_landing(task, "reverted")
+    assert calls(server, project) == [("blocked", task["id"], 1)]
+    assert server.get("/summary", project=project)["landed"] == []
+    server.post(f"/tasks/{task['id']}/land")
+    assert "on main as" in server.cli("task", "wait", task["id"], "--for", "landed").stdout
+    assert (repo.path / "result").read_text() == "1\n"
 
 
 def test_cancelling_the_task_stops_its_attempts_and_keeps_their_work(server, project):

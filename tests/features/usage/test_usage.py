@@ -107,6 +107,20 @@ def test_a_spent_budget_pauses_holds_autopilot_and_goes_on_when_raised(server, p
     assert server.refusal("PUT", f"/projects/{project}/budget", usd=-1)["status"] == 422
 
 
+def test_attempts_share_the_budget_of_their_task(server, project):
+    task = server.post("/tasks", project=project, title="Race")
+    server.call("PUT", f"/tasks/{task['id']}/budget", json={"usd": 5})
+    started = server.post(f"/tasks/{task['id']}/attempts", attempts=[{"agent": "claude"}] * 2)
+    agents = [StandIn(server, project, task=each["task"]) for each in started["attempts"]]
+    for agent in agents:
+        agent.append(reply_line(agent.task["id"], "house", 3 * MILLION, 0))
+
+    for agent in agents:
+        assert f"--task {task['id']}" in server.wait_status(agent.task, "parked")["run"]["detail"]
+    assert server.get("/usage", task=task["id"])["total"]["usd"] == 6
+    server.post(f"/tasks/{task['id']}/cancel")
+
+
 def test_a_looping_and_a_stalled_task_are_paused_and_reported(server, project):
     looping, stalled = StandIn(server, project, "Loops"), StandIn(server, project, "Stalls")
     for command in ["make", "make test"] * 3:

@@ -8,6 +8,7 @@ import { Answered } from "@/features/questions/ui/Answered";
 import { useLaunches, useLiveRuns } from "@/features/runs/model/api";
 import { RunRow } from "@/features/runs/ui/RunRow";
 import { Timeline } from "@/features/runs/ui/Timeline";
+import { PausedNotice } from "@/features/scheduler/ui/PauseSwitch";
 import { useTasks, useUnlandedTasks } from "@/features/tasks/model/api";
 import { wasRefused } from "@/features/tasks/model/status";
 import { TaskList } from "@/features/tasks/ui/TaskRow";
@@ -50,6 +51,7 @@ function Overview() {
         </>
       }
     >
+      <PausedNotice />
       <nav className="gauges card" aria-label="Totals">
         <Link to="/inbox" data-tone={calls ? "attention" : undefined}>
           <Gauge value={calls} label={calls === 1 ? "needs you" : "need you"} />

@@ -16,13 +16,15 @@ export const TASK_TABS = {
 export type TaskTab = keyof typeof TASK_TABS;
 
 export function hasTab(task: Task, tab: TaskTab): boolean {
-  if (task.attempts && !task.run) return ["attempts", "docs", "activity", "details"].includes(tab);
   if (task.specialist && !task.run) return ["terminal", "activity", "details"].includes(tab);
+  if (task.attempts && !task.run) {
+    if (tab === "landing") return !!task.attempts.pick;
+    return ["attempts", "docs", "activity", "details"].includes(tab);
+  }
   return tab !== "attempts" || !!task.attempts || !task.started_at;
 }
 
 export function firstTab(task: Task): TaskTab {
-  if (task.attempts && !task.run) return "attempts";
   if (task.stage === "done" && !writesCode(task.flow)) return "docs";
   return task.started_at ? "terminal" : "details";
 }

@@ -13,7 +13,7 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.attempts import ranking, service
 from dalang.features.attempts.events import AttemptsChanged
 from dalang.features.attempts.models import Attempt, Tests
-from dalang.features.attempts.schemas import Pick
+from dalang.features.landing.service import enqueue
 from dalang.features.lead.asks import decide
 from dalang.features.lead.cases import Case, Option
 from dalang.features.lead.models import Source
@@ -22,7 +22,6 @@ from dalang.features.notifications.models import Level
 from dalang.features.notifications.service import notify
 from dalang.features.projects.recipe import accepted_recipe
 from dalang.features.projects.repository import tip_of
-from dalang.features.runs.automation import paused
 from dalang.features.runs.models import RunStatus
 from dalang.features.tasks.models import Stage, Task
 from dalang.features.tasks.review import as_text, task_diff
@@ -160,8 +159,8 @@ def _conclude(uow: UnitOfWork, task_id: str) -> None:
     service.set_state(uow, task, "ranked")
     ranked = ranking.rank(uow, SYSTEM, task.id).attempts
     good = [a for a in ranked if a.tests is Tests.PASSED and a.files and a.task.stage is Stage.DONE]
-    if good and task.land_when_done and not paused(uow.settings):
-        service.pick(uow, SYSTEM, task.id, Pick(number=good[0].number))
+    if good and task.land_when_done:
+        enqueue(uow, SYSTEM, uow.session.get_one(Task, good[0].task.id), {"automatic": True})
         return
     task.land_when_done = False
     body = f"{len(good)} of {len(ranked)} changed something and passed the tests."

@@ -25,7 +25,7 @@ from dalang.features.tasks.schemas import AttemptsSummary, NewTask, Start
 from dalang.features.tasks.starting import Checked, begin, check_start
 from dalang.features.tasks.views import get_task
 
-_INHERITED = ("payload", "priority", "verify", "base_branch")
+_INHERITED = ("payload", "priority", "verify", "base_branch", "source_id", "reported")
 _INHERITED_CHOICES = ("method", "verify_scope", "goal_mode", "goal_condition")
 
 

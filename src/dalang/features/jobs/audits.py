@@ -29,7 +29,7 @@ from dalang.system.git import printable
 
 #: With the task's own text, a prompt must fit in one argument of a program.
 _MOST_QUOTED_BYTES = 24_000
-_STANDS = (Task.deleted_at.is_(None), Task.stage != Stage.CANCELLED)
+_STANDS = (Task.deleted_at.is_(None), Task.stage != Stage.CANCELLED, Task.attempt_of.is_(None))
 
 
 def _audit(uow: UnitOfWork, actor: Actor, task_id: str) -> tuple[Task, str]:

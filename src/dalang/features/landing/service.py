@@ -20,6 +20,7 @@ from dalang.features.landing.states import (
     set_repairing,
     under_way,
 )
+from dalang.features.tasks.beginning import doer_of
 from dalang.features.tasks.finishing import request_finish
 from dalang.features.tasks.models import Stage, Task
 from dalang.features.tasks.schemas import TaskDetail
@@ -40,7 +41,7 @@ def request_landing(
     A fix made by hand in the worktree goes along, in a landing that replaces the first.
     """
     actor.require(Capability.GIT_OPERATE)
-    task = get_task(uow, task_id)
+    task = _to_land(uow, task_id)
     chosen = options.model_dump(include=set(_OPTIONS), exclude_none=True) if options else {}
     if landing := under_way(uow, task.id):
         if any(getattr(landing, name) != value for name, value in chosen.items()):
@@ -61,6 +62,13 @@ def request_landing(
         enqueue(uow, actor, task, chosen)
         request_finish(uow, task, actor)
     return detail(uow, task)
+
+
+def _to_land(uow: UnitOfWork, task_id: str) -> Task:
+    task = get_task(uow, doer_of(uow, task_id).id)
+    if task.attempts and task.attempts["state"] != "closed":
+        raise NotLandable(f"Task {task.id} lands by an attempt: dalang attempt pick {task.id}")
+    return task
 
 
 def request_landings(uow: UnitOfWork, actor: Actor, new: NewLandings) -> list[TaskDetail]:
@@ -120,7 +128,7 @@ def _add(uow: UnitOfWork, actor: Actor, task: Task, landing: Landing) -> Landing
 
 def withdraw_landing(uow: UnitOfWork, actor: Actor, task_id: str) -> TaskDetail:
     actor.require(Capability.GIT_OPERATE)
-    task = get_task(uow, task_id)
+    task = _to_land(uow, task_id)
     if not call_off(uow, task, f"Withdrawn by {actor.name}."):
         raise Conflict(f"Task {task.id} is not in the merge queue.")
     return detail(uow, task)

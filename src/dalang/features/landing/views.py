@@ -8,7 +8,7 @@ from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.features.landing.models import Landing, LandingState, Trial, log_file
 from dalang.features.landing.schemas import LandingLog, LandingOut, TrialLog, TrialOut
 from dalang.features.projects.service import get_project
-from dalang.features.tasks.views import get_task
+from dalang.features.tasks.views import get_task, with_attempts
 from dalang.system.shell import read_tail
 
 _LONGEST_LOG = 1024 * 1024
@@ -27,7 +27,7 @@ def list_landings(
     if project:
         query = query.where(Landing.project_id == get_project(uow, project).id)
     if task_id:
-        query = query.where(Landing.task_id == get_task(uow, task_id).id)
+        query = query.where(Landing.task_id.in_(with_attempts(get_task(uow, task_id).id)))
     if states:
         query = query.where(Landing.state.in_(states))
     return uow.page(query, paging).map(LandingOut.model_validate)

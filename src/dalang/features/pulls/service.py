@@ -15,7 +15,7 @@ from dalang.features.pulls.models import NoteState, Pull, PullState
 from dalang.features.pulls.schemas import NoteOut, PullDetail, PullOut
 from dalang.features.tasks.events import TaskFinished
 from dalang.features.tasks.models import Stage, Task
-from dalang.features.tasks.views import get_task
+from dalang.features.tasks.views import get_task, with_attempts
 
 UNSENT = (NoteState.DUE, NoteState.HELD)
 IS_FOLLOWED = sa.and_(
@@ -40,7 +40,9 @@ def open_pull(uow: UnitOfWork, task_id: str | None) -> Pull | None:
 
 def newest_pull(uow: UnitOfWork, task_id: str) -> Pull:
     task = get_task(uow, task_id)
-    query = sa.select(Pull).where(Pull.task_id == task.id, Pull.state != PullState.OPENING)
+    query = sa.select(Pull).where(
+        Pull.task_id.in_(with_attempts(task.id)), Pull.state != PullState.OPENING
+    )
     if pull := uow.session.scalar(query.order_by(Pull.created_at.desc()).limit(1)):
         return pull
     raise NotFound(
@@ -91,7 +93,8 @@ def list_pulls(
     if project:
         query = query.where(Pull.project_id == get_project(uow, project).id)
     if task_id:
-        query = query.where(Pull.task_id == get_task(uow, task_id, even_deleted=True).id)
+        task = get_task(uow, task_id, even_deleted=True)
+        query = query.where(Pull.task_id.in_(with_attempts(task.id)))
     page = uow.page(query.order_by(Pull.created_at.desc()), paging)
     return page.map(lambda pull: PullOut.model_validate(_facts(pull)))
 

@@ -38,9 +38,8 @@ def _no_place(uow: UnitOfWork, project: Project, load: Load) -> str | None:
         return "Autopilot is switched off for all projects (autopilot.enabled)."
     if reason := project_is_held(uow, project, load):
         return reason
-    unlanded = (
-        sa.select(sa.func.count()).select_from(Worktree).join(Task, Task.id == Worktree.task_id)
-    )
+    tasks = sa.func.count(sa.func.coalesce(Task.attempt_of, Task.id).distinct())
+    unlanded = sa.select(tasks).select_from(Worktree).join(Task, Task.id == Worktree.task_id)
     unlanded = unlanded.where(
         Worktree.on_disk,
         Worktree.project_id == project.id,

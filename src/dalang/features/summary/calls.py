@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 
 import sqlalchemy as sa
+from sqlalchemy.orm import aliased
 
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.questions.models import Question, QuestionState
 from dalang.features.runs.models import Run, RunKind, RunStatus
+from dalang.features.scheduler.backlog import IN_BACKLOG, on_autopilot
+from dalang.features.scheduler.models import Refusal
 from dalang.features.summary.schemas import Call, Need
 from dalang.features.tasks.models import Dependency, Stage, Task
 from dalang.features.usage.models import Brake, LimitedRun
@@ -18,7 +21,8 @@ _AT_WORK = (RunStatus.STARTING, RunStatus.WORKING, RunStatus.WAITING)
 
 
 def list_calls(uow: UnitOfWork, projects: list[str]) -> list[Call]:
-    calls = [*_questions(uow, projects), *_stopped(uow, projects), *_unlanded(uow, projects)]
+    kinds = (_questions, _stopped, _unlanded, _dead_ends, _unstartable)
+    calls = [call for kind in kinds for call in kind(uow, projects)]
     for call in calls:
         call.detail = " ".join(call.detail.split())[:_LONGEST_DETAIL]
         call.holds_up = _followers(uow, call.task_id) if call.task_id else 0
@@ -44,20 +48,25 @@ def _questions(uow: UnitOfWork, projects: list[str]) -> Iterator[Call]:
 
 
 def _tasks(projects: list[str], *stages: Stage) -> sa.Select[Task]:
-    mine = (Task.project_id.in_(projects), Task.deleted_at.is_(None), Task.attempt_of.is_(None))
+    mine = (Task.project_id.in_(projects), Task.deleted_at.is_(None))
     return sa.select(Task).where(*mine, Task.stage.in_(stages)).limit(_MOST)
 
 
 def _stopped(uow: UnitOfWork, projects: list[str]) -> Iterator[Call]:
     for task in uow.session.scalars(_tasks(projects, Stage.PLANNING, Stage.EXECUTING)):
         run = task.run
+        has_failed = run is not None and run.status in (RunStatus.FAILED, RunStatus.EXITED)
+        if task.attempt_of and (has_failed or task.problem):
+            continue  # the others go on, and the ranking tells of it
         if task.problem:
             yield _call("failed", task, task.problem)
+        elif task.attempts and task.attempts["state"] == "ranked":
+            yield _call("pick", task, "Its attempts have ended, and none has landed.")
         elif run is None or task.finish_request:
             continue
         elif brake := uow.session.get(Brake, run.id):
             yield _call("paused", task, brake.reason)
-        elif run.status in (RunStatus.FAILED, RunStatus.EXITED):
+        elif has_failed:
             yield _call("failed", task, run.detail or "Its run ended unfinished.")
         elif run.kind is RunKind.SPECIALIST:
             continue  # to be idle is its usual state
@@ -67,7 +76,8 @@ def _stopped(uow: UnitOfWork, projects: list[str]) -> Iterator[Call]:
 
 def _unlanded(uow: UnitOfWork, projects: list[str]) -> Iterator[Call]:
     on_disk = sa.select(Worktree.task_id).where(Worktree.on_disk)
-    for task in uow.session.scalars(_tasks(projects, Stage.DONE).where(Task.id.in_(on_disk))):
+    done = _tasks(projects, Stage.DONE).where(Task.id.in_(on_disk), Task.attempt_of.is_(None))
+    for task in uow.session.scalars(done):
         landing = task.landing
         if task.finish_request or (task.run and task.run.status in _AT_WORK):
             continue
@@ -75,6 +85,36 @@ def _unlanded(uow: UnitOfWork, projects: list[str]) -> Iterator[Call]:
             yield _call("review", task, task.problem or "It is done, and waits to be landed.")
         elif landing["state"] in ("waiting", "failed", "conflict") and not landing.get("repairing"):
             yield _call("refused", task, landing["reason"])
+
+
+def _dead_ends(uow: UnitOfWork, projects: list[str]) -> Iterator[Call]:
+    """Tasks that others wait for, and that nothing will bring to the base branch."""
+    later = aliased(Task)
+    is_awaited = sa.exists().where(
+        Dependency.needs_id == Task.id,
+        Dependency.task_id == later.id,
+        later.stage == Stage.BACKLOG,
+        later.deleted_at.is_(None),
+    )
+    for task in uow.session.scalars(_tasks(projects, Stage.CANCELLED).where(is_awaited)):
+        yield _call("blocked", task, "It was cancelled. Start it again, or delete it.")
+    reverted = _tasks(projects, Stage.DONE).where(Task.landing_state == "reverted", is_awaited)
+    for task in uow.session.scalars(reverted):
+        yield _call("blocked", task, "It was reverted. Land it again, or delete it.")
+
+
+def _unstartable(uow: UnitOfWork, projects: list[str]) -> Iterator[Call]:
+    """One task for each of autopilot's reasons, such as a CLI that is logged out."""
+    piloted = [project.id for project in on_autopilot(uow) if project.id in projects]
+    refused = _tasks(piloted, Stage.BACKLOG).join(Refusal).where(IN_BACKLOG)
+    reasons = {
+        (task.project_id, uow.session.get_one(Refusal, task.id).reason): task
+        for task in uow.session.scalars(refused)
+        # Work that is yet to land has a call of its own, if it needs one.
+        if all(needed.is_landed or not needed.started_at for needed in task.needs)
+    }
+    for (_, reason), task in reasons.items():
+        yield _call("blocked", task, reason)
 
 
 def _followers(uow: UnitOfWork, task_id: str) -> int:

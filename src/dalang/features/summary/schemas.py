@@ -4,7 +4,7 @@ from typing import Literal
 from dalang.core.validation import Output
 from dalang.features.usage.schemas import Cost
 
-Need = Literal["question", "failed", "idle", "paused", "refused", "review"]
+Need = Literal["question", "failed", "idle", "paused", "refused", "review", "pick", "blocked"]
 
 
 class Landed(Output):

@@ -54,12 +54,14 @@ def _landed(projects: list[str], since: datetime) -> sa.Select[Landing]:
     query = sa.select(Landing).where(
         Landing.project_id.in_(projects),
         Landing.state == LandingState.LANDED,
+        Landing.reverts.is_(None),
         Landing.ended_at >= since,
     )
     return query.order_by(Landing.ended_at.desc(), Landing.requested_at.desc())
 
 
 def _row(landing: Landing) -> Landed:
-    copied = ("task_id", "project_id", "title", "commit", "verified", "flaky")
+    copied = ("project_id", "title", "commit", "verified", "flaky")
     fields = {name: getattr(landing, name) for name in copied}
-    return Landed.model_validate(fields | {"at": landing.ended_at})
+    task_id = landing.task.attempt_of or landing.task_id
+    return Landed.model_validate(fields | {"task_id": task_id, "at": landing.ended_at})

@@ -201,7 +201,8 @@ def _enter_done(uow: UnitOfWork, task: Task, by: Actor) -> None:
     task.done_at, task.awaits_plan = task.done_at or uow.now, False
     service.set_stage(uow, task, Stage.DONE, by)
     about = TaskFinished(end_commit=task.end_commit, **task.subjects())
-    notify(uow, f"done:{task.id}", Level.INFO, f"Done: {task.title}", about=about)
+    if task.attempt_of is None:  # attempts are announced together, once they are ranked
+        notify(uow, f"done:{task.id}", Level.INFO, f"Done: {task.title}", about=about)
 
 
 RECONCILER = Reconciler(

@@ -167,6 +167,7 @@ class PlanOut(Output):
 class LandingSummary(Output):
     id: str
     state: LandingState
+    target: str | None = None
     commit: str | None
     """The commit that the target moved to."""
     reason: str | None

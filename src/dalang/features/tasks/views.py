@@ -78,6 +78,13 @@ def _view(schema: type[V], uow: UnitOfWork, task: Task) -> V:
     return schema.model_validate(stored | derived)
 
 
+def with_attempts(task_id: str) -> sa.CompoundSelect[str]:
+    """Its id and those of its attempts, whose landings and costs are its own."""
+    return sa.select(sa.literal(task_id)).union_all(
+        sa.select(Task.id).filter_by(attempt_of=task_id)
+    )
+
+
 def list_tasks(uow: UnitOfWork, actor: Actor, wanted: TaskFilter) -> Page[TaskOut]:
     actor.require(Capability.TASKS_READ)
     query = sa.select(Task.id).where(*_conditions(uow, wanted)).order_by(Task.created_at.desc())

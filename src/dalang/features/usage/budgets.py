@@ -24,6 +24,7 @@ from dalang.features.scheduler.points import HoldLifted
 from dalang.features.tasks.models import Task
 from dalang.features.tasks.views import get_task
 from dalang.features.usage import allowances, brakes
+from dalang.features.usage.costs import on_task
 from dalang.features.usage.counting import local_day
 from dalang.features.usage.events import AllowanceChanged, BudgetChanged, UsageRecorded
 from dalang.features.usage.models import Brake, BrakeKind, Budget, Period, Scope, Spend
@@ -102,7 +103,8 @@ def _of_project(uow: UnitOfWork, project_id: str) -> BudgetOut | None:
 
 def _of_task(uow: UnitOfWork, task_id: str) -> BudgetOut | None:
     own = uow.session.get(Budget, (Scope.TASK, task_id))
-    if not (usd := own.usd if own else uow.settings.of(UsageSettings).task_budget):
+    usual = 0 if _attempted(uow, task_id) else uow.settings.of(UsageSettings).task_budget
+    if not (usd := own.usd if own else usual):
         return None
     return BudgetOut(
         scope="task",
@@ -110,7 +112,7 @@ def _of_task(uow: UnitOfWork, task_id: str) -> BudgetOut | None:
         label=uow.session.scalar(sa.select(Task.title).filter_by(id=task_id)) or task_id,
         period=Period.TOTAL,
         usd=usd,
-        spent=_spent(uow, Period.TOTAL, Spend.task_id == task_id),
+        spent=_spent(uow, Period.TOTAL, on_task(task_id)),
     )
 
 
@@ -120,8 +122,13 @@ def _shared(uow: UnitOfWork) -> list[BudgetOut]:
 
 
 def _binding(uow: UnitOfWork, project_id: str, task_id: str | None) -> list[BudgetOut]:
-    own = _of_task(uow, task_id) if task_id else None
-    return list(filter(None, [_of_day(uow), _of_project(uow, project_id), own]))
+    own = [_of_task(uow, each) for each in (_attempted(uow, task_id), task_id) if each]
+    return list(filter(None, [_of_day(uow), _of_project(uow, project_id), *own]))
+
+
+def _attempted(uow: UnitOfWork, task_id: str | None) -> str | None:
+    """The task that this one is an attempt at, and whose budget it shares."""
+    return uow.session.scalar(sa.select(Task.attempt_of).filter_by(id=task_id))
 
 
 def exhausted(uow: UnitOfWork, project_id: str, task_id: str | None = None) -> str | None:

@@ -12,7 +12,7 @@ from dalang.features.projects.service import get_project
 from dalang.features.runs.models import Run
 from dalang.features.runs.service import get_run
 from dalang.features.tasks.models import Task
-from dalang.features.tasks.views import get_task
+from dalang.features.tasks.views import get_task, with_attempts
 from dalang.features.usage.models import Spend
 from dalang.features.usage.schemas import Cost, Grouping, UsageGroup, UsageReport
 
@@ -40,8 +40,12 @@ _GROUPINGS: dict[Grouping, tuple[Any, tuple[Any, Any] | None, str]] = {
 
 
 def cost_of_task(uow: UnitOfWork, task_id: str) -> Cost:
-    """With its subagents, and the one-shots that were about it."""
-    return _sum(uow, Spend.task_id == task_id)
+    """With its subagents, its attempts, and the one-shots that were about it."""
+    return _sum(uow, on_task(task_id))
+
+
+def on_task(task_id: str) -> sa.ColumnElement[bool]:
+    return Spend.task_id.in_(with_attempts(task_id))
 
 
 def cost_of_run(uow: UnitOfWork, run_id: str) -> Cost:
@@ -82,7 +86,7 @@ def report(
     dates = [(today - timedelta(days=back)).isoformat() for back in reversed(range(days or 0))]
     where = [Spend.day >= dates[0]] if dates else []
     where += [Spend.project_id == get_project(uow, project).id] if project else []
-    where += [Spend.task_id == get_task(uow, task, even_deleted=True).id] if task else []
+    where += [on_task(get_task(uow, task, even_deleted=True).id)] if task else []
     where += [Spend.run_id == get_run(uow, run).id] if run else []
     groups = _groups(uow, by, where)
     if by is Grouping.DAY:

@@ -4388,7 +4388,7 @@ export interface components {
              * Need
              * @enum {string}
              */
-            need: "question" | "failed" | "idle" | "paused" | "refused" | "review";
+            need: "question" | "failed" | "idle" | "paused" | "refused" | "review" | "pick" | "blocked";
             /** Project Id */
             project_id: string;
             /** Task Id */
@@ -5764,6 +5764,8 @@ export interface components {
              * @enum {string}
              */
             state: "queued" | "verifying" | "waiting" | "in_review" | "landed" | "failed" | "conflict" | "reverted" | "replaced";
+            /** Target */
+            target: string;
             /**
              * Commit
              * @description The commit that the target moved to.
@@ -5806,8 +5808,6 @@ export interface components {
             task_id: string;
             /** Title */
             title: string;
-            /** Target */
-            target: string;
             destination: components["schemas"]["Destination"];
             method: components["schemas"]["Method"];
             /** Files */
@@ -5852,6 +5852,8 @@ export interface components {
              * @enum {string}
              */
             state: "queued" | "verifying" | "waiting" | "in_review" | "landed" | "failed" | "conflict" | "reverted" | "replaced";
+            /** Target */
+            target: string | null;
             /**
              * Commit
              * @description The commit that the target moved to.

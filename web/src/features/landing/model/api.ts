@@ -20,7 +20,7 @@ export function useLandings(query: {
     queryKey: ["landings", query],
     queryFn: () => listing(api.GET("/api/landings", { params: { query } })),
     placeholderData: query.task_id ? undefined : keepPreviousData,
-    meta: { follows: ["landing.changed"], about: query.task_id },
+    meta: { follows: ["landing.changed", "task.attempts_changed"], about: query.task_id },
   });
 }
 

@@ -18,6 +18,8 @@ const NEEDS: Record<Call["need"], Look> = {
   paused: { label: "Paused", tone: "attention" },
   refused: { label: "Did not land", tone: "failed" },
   review: { label: "Ready to land", tone: "complete" },
+  pick: { label: "Pick an attempt", tone: "attention" },
+  blocked: { label: "Blocked", tone: "failed" },
 };
 
 export function Summary() {
