@@ -7,6 +7,8 @@ from tests.support.repos import Repo
 from tests.support.scripted_model import ScriptedModel
 from tests.support.server import Server
 
+pytest_plugins = ["tests.support.gateway_fixtures"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -11,6 +11,7 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 PUBLIC = {"/api/health", "/api/auth/status", "/api/auth/login", "/api/auth/redeem"}
+PUBLIC |= {"/api/v1/files/{name}"}
 
 
 def operations(server):
@@ -59,7 +60,8 @@ def test_a_runs_token_reaches_only_its_own_business(server, project):
         if path not in PUBLIC | {"/api/auth/logout"} and not path.startswith("/api/run/"):
             concrete = re.sub(r"\{(\w+)\}", lambda found: ids.get(found[1], "x"), path)
             reply = run.request(method, concrete, json={} if method != "GET" else None)
-            assert reply.status_code in (403, 422), f"{method} {path}: {reply.text}"
+            refusals = (401,) if path.startswith("/v1/agent/") else (403, 422)
+            assert reply.status_code in refusals, f"{method} {path}: {reply.text}"
 
     assert run.get(f"/api/tasks/{own['id']}").json()["id"] == own["id"]
     assert run.post(f"/api/tasks/{own['id']}/land").status_code == 403

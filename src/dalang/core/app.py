@@ -35,6 +35,8 @@ class App:
         self.reconcilers = ReconcileLoop(self)
         #: Where a browser on this machine reaches the server, once it listens.
         self.url = ""
+        #: Likewise for the public origin, if it is served.
+        self.public_url = ""
         #: Set to ask the server to stop.
         self.stopping = asyncio.Event()
         self._resources: dict[object, Any] = {}

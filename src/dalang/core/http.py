@@ -13,6 +13,7 @@ from dalang.core.app import App
 from dalang.core.errors import Unavailable
 from dalang.core.plugins import Point
 from dalang.core.routing import Router
+from dalang.core.server_settings import PublicSettings, ServerSettings
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 
 T = TypeVar("T")
@@ -25,19 +26,47 @@ class BodyLimit:
 
     path: str
     size: int
+    remedy: str = "Shorten the text, or put it in a file in the repository and name that file."
 
 
-#: Every route needs a credential unless its path is in `PUBLIC_PATHS`.
+@dataclass(frozen=True)
+class PublicPage:
+    """An entry of the web build for people who are not the control room's."""
+
+    path: str
+    file: str
+    #: What its content policy allows beyond the usual, such as "connect-src 'self' wss:".
+    policy: str = ""
+
+
+#: Every route needs a credential unless its path is in `PUBLIC_PATHS`, or below one that ends in /.
 ROUTERS: Point[Router] = Point("routers")
+#: Served on both origins, and all that the public one serves.
+PUBLIC_ROUTERS: Point[Router] = Point("routers of the public origin")
+PUBLIC_PAGES: Point[PublicPage] = Point("pages of the public origin")
 PUBLIC_PATHS: Point[str] = Point("paths that need no credential")
 BODY_LIMITS: Point[BodyLimit] = Point("larger body limits")
 #: Each is offered a bearer token or session cookie, and returns whose it is if it knows.
 AUTHENTICATORS: Point[Callable[[UnitOfWork, str], Actor | None]] = Point("authenticators")
+#: Asked next, outside any transaction, about credentials that another system issued.
+OUTSIDE_AUTHENTICATORS: Point[Callable[[App, str], Awaitable[Actor | None]]] = Point(
+    "authenticators of outside credentials"
+)
 
 
-def session_cookie(app: App) -> str:
-    """Cookies ignore ports, so two homes on one machine need two names."""
-    return f"dalang_{app.home.fingerprint}"
+def on_public_origin(connection: HTTPConnection) -> bool:
+    return bool(connection.app.state.is_public)
+
+
+def session_cookie(app: App, connection: HTTPConnection) -> str:
+    """Cookies ignore ports, so each home and each origin on one machine needs its own name."""
+    return f"dalang_{app.home.fingerprint}{'_public' if on_public_origin(connection) else ''}"
+
+
+def public_base_url(app: App) -> str:
+    """Where end users and their machines reach the public routes."""
+    named, proxy = app.settings.of(PublicSettings).url, app.settings.of(ServerSettings).public_url
+    return (named or app.public_url or proxy or app.url).rstrip("/")
 
 
 # These are async because FastAPI sends a plain function to a thread.

@@ -15,8 +15,6 @@ from starlette.types import Receive, Scope, Send
 
 from dalang.core.validation import Input
 
-_PREFIX = "/api"
-
 
 class ErrorDetail(BaseModel):
     code: str
@@ -66,10 +64,10 @@ def _build_models(annotations: Iterable[object]) -> None:
 
 
 class Router(APIRouter):
-    """Use it as FastAPI's own. Its paths are below `/api`."""
+    """Use it as FastAPI's own. The server demands a credential only below the root `/api`."""
 
-    def __init__(self, *, tags: list[str], prefix: str = "") -> None:
-        super().__init__(prefix=_PREFIX + prefix, tags=[*tags])
+    def __init__(self, *, tags: list[str], prefix: str = "", root: str = "/api") -> None:
+        super().__init__(prefix=root + prefix, tags=[*tags])
 
     def add_api_route(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
         options["tags"] = options.get("tags") or self.tags

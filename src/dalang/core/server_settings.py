@@ -1,5 +1,6 @@
-"""The `[server]` table."""
+"""The `[server]` and `[public]` tables."""
 
+from collections.abc import Mapping
 from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
@@ -19,3 +20,20 @@ class ServerSettings(Section):
     """The address of a TLS proxy or VPN name in front of Dalang, if there is one."""
     log_level: Annotated[Literal["debug", "info", "warning", "error"], ANY_CASE] = "info"
     """How much goes into logs/server.jsonl. Takes effect at the next start."""
+
+
+class PublicSettings(Section):
+    table: ClassVar[str] = "public"
+    variables: ClassVar[Mapping[str, str]] = {"url": "PUBLIC_BASE_URL"}
+
+    port: int | None = Field(None, ge=0, le=65535)
+    """The port of the public origin, which serves no control route. Takes effect at the next
+    start."""
+    host: str = Field("127.0.0.1", min_length=1)
+    """The address that the public origin listens on. Takes effect at the next start."""
+    url: str = Field("", pattern=r"^(https?://[^\s?#]+)?$")
+    """The address by which end users and their machines reach it, for links to uploads."""
+    allowed_origins: list[Annotated[str, Field(pattern=r"^https?://[^/\s]+$"), ANY_CASE]] = Field(
+        []
+    )
+    """Other sites whose pages may call the public origin with a bearer token."""

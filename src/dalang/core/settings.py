@@ -24,14 +24,19 @@ class BrokenConfig(InvalidInput):
 
 
 class Section(BaseModel):
-    """One table of the file. A feature declares its own and adds it to `SETTINGS`."""
+    """One table of the file. A feature declares its own and adds it to `SETTINGS`.
+
+    The value of a field with `repr=False` is a secret, and is never shown.
+    """
 
     model_config = ConfigDict(extra="forbid", frozen=True)
     table: ClassVar[str]
+    #: Keys whose environment variable has a name of its own.
+    variables: ClassVar[Mapping[str, str]] = {}
 
     @classmethod
     def variable(cls, key: str) -> str:
-        return f"DALANG_{cls.table}_{key}".upper()
+        return cls.variables.get(key) or f"DALANG_{cls.table}_{key}".upper()
 
 
 class SettingChanged(Event):

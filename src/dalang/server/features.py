@@ -4,7 +4,7 @@ from importlib import import_module
 
 from dalang.core.http import PUBLIC_PATHS, ROUTERS
 from dalang.core.plugins import Feature
-from dalang.core.server_settings import ServerSettings
+from dalang.core.server_settings import PublicSettings, ServerSettings
 from dalang.core.settings import SETTINGS
 from dalang.server import event_routes, status_routes
 
@@ -50,10 +50,12 @@ _NAMES = (
     "webhooks",
     "docs",
     "jobs",
+    "assistant",
+    "jobseeker",
 )
 
 _SERVER = Feature(
-    SETTINGS.add(ServerSettings),
+    SETTINGS.add(ServerSettings, PublicSettings),
     ROUTERS.add(status_routes.router, event_routes.router),
     PUBLIC_PATHS.add("/api/health"),
 )

@@ -15,19 +15,28 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from dalang.core.actors import OWNER, Actor
 from dalang.core.app import App
 from dalang.core.errors import DalangError, Forbidden, TooLarge, Unauthenticated
-from dalang.core.http import AUTHENTICATORS, BODY_LIMITS, PUBLIC_PATHS, session_cookie
+from dalang.core.http import (
+    AUTHENTICATORS,
+    BODY_LIMITS,
+    OUTSIDE_AUTHENTICATORS,
+    PUBLIC_PATHS,
+    BodyLimit,
+    session_cookie,
+)
 from dalang.core.server_settings import ServerSettings
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.accounts.events import TokenRevoked
 from dalang.server.errors import error_response
 
 USUAL_BODY_LIMIT = 1024 * 1024
+_USUAL = BodyLimit(".*", USUAL_BODY_LIMIT)
+CONTENT_POLICY = (
+    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
+    "font-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'self'; "
+    "frame-ancestors 'none'"
+)
 _HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
-        "font-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'self'; "
-        "frame-ancestors 'none'"
-    ),
+    "Content-Security-Policy": CONTENT_POLICY,
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
@@ -38,6 +47,7 @@ class Guard:
     def __init__(self, app: ASGIApp, dalang: App, owner_token: str) -> None:
         self._inner, self._app, self._owner_token = app, dalang, owner_token.encode()
         self._public = frozenset(dalang.plugins.get(PUBLIC_PATHS))
+        self._public_folders = tuple(path for path in self._public if path.endswith("/"))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -48,7 +58,7 @@ class Guard:
             self._check_site(connection)
             if scope["path"].startswith("/api/"):
                 connection.state.actor = await self._authenticate(connection)
-            if int(connection.headers.get("content-length") or 0) > limit:
+            if int(connection.headers.get("content-length") or 0) > limit.size:
                 raise TooLarge(_too_large(limit))
         except DalangError as error:
             return await error_response(error)(scope, receive, send)
@@ -82,9 +92,9 @@ class Guard:
             with suppress(asyncio.CancelledError):
                 await serving
 
-    def _body_limit(self, path: str) -> int:
+    def _body_limit(self, path: str) -> BodyLimit:
         larger = self._app.plugins.get(BODY_LIMITS)
-        return next((own.size for own in larger if re.fullmatch(own.path, path)), USUAL_BODY_LIMIT)
+        return next((own for own in larger if re.fullmatch(own.path, path)), _USUAL)
 
     def _check_site(self, connection: HTTPConnection) -> None:
         """Keeps other sites' pages out, whether they call us directly or rebind their name."""
@@ -101,27 +111,45 @@ class Guard:
             )
         origin = connection.headers.get("origin")
         own_origins = (f"http://{host}", f"https://{host}", public or None)
-        # An image or a link sends no Origin, and from another port it does carry our cookie.
-        foreign = connection.headers.get("sec-fetch-site") in ("same-site", "cross-site")
         if (origin is not None and origin.lower() not in own_origins) or (
-            foreign and connection.scope["path"].startswith("/api/")
+            is_foreign(connection) and connection.scope["path"].startswith("/api/")
         ):
             raise Forbidden("Pages of other sites may not call Dalang.", code="bad_origin")
 
     async def _authenticate(self, connection: HTTPConnection) -> Actor | None:
-        scheme, _, bearer = connection.headers.get("authorization", "").partition(" ")
-        credential = bearer.strip() if scheme.lower() == "bearer" else None
-        credential = credential or connection.cookies.get(session_cookie(self._app))
-        if credential and hmac.compare_digest(credential.encode(), self._owner_token):
-            return OWNER
-        actor = await self._app.db.read(_look_up, credential) if credential else None
-        if actor is None and connection.scope["path"] not in self._public:
+        credential = bearer(connection) or self._cookie(connection)
+        actor = await self._identify(credential) if credential else None
+        if actor is None and not self._is_open(connection.scope["path"]):
             raise Unauthenticated(
                 "That token or login is not valid any more. Run `dalang open` to sign in."
                 if credential
                 else "Sign in with `dalang open`, or send a token as `Authorization: Bearer`."
             )
         return actor
+
+    def _cookie(self, connection: HTTPConnection) -> str | None:
+        return connection.cookies.get(session_cookie(self._app, connection))
+
+    def _is_open(self, path: str) -> bool:
+        return path in self._public or path.startswith(self._public_folders)
+
+    async def _identify(self, credential: str) -> Actor | None:
+        if hmac.compare_digest(credential.encode(), self._owner_token):
+            return OWNER
+        actor = await self._app.db.read(_look_up, credential)
+        for authenticate in self._app.plugins.get(OUTSIDE_AUTHENTICATORS):
+            actor = actor or await authenticate(self._app, credential)
+        return actor
+
+
+def bearer(connection: HTTPConnection) -> str | None:
+    scheme, _, token = connection.headers.get("authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else None
+
+
+def is_foreign(connection: HTTPConnection) -> bool:
+    """An image or a link sends no Origin, and from another port it does carry our cookie."""
+    return connection.headers.get("sec-fetch-site") in ("same-site", "cross-site")
 
 
 def _look_up(uow: UnitOfWork, credential: str) -> Actor | None:
@@ -145,14 +173,11 @@ def _is_address(name: str) -> bool:
     return True
 
 
-def _too_large(limit: int) -> str:
-    return (
-        f"The request is too large: the limit is {limit // 2**20} MiB. Shorten the text, or put "
-        "it in a file in the repository and name that file."
-    )
+def _too_large(limit: BodyLimit) -> str:
+    return f"The request is too large: the limit is {limit.size // 2**20} MiB. {limit.remedy}"
 
 
-def _limited(receive: Receive, limit: int) -> Receive:
+def _limited(receive: Receive, limit: BodyLimit) -> Receive:
     """A chunked body states no length, so it is counted as it comes."""
     received = 0
 
@@ -160,7 +185,7 @@ def _limited(receive: Receive, limit: int) -> Receive:
         nonlocal received
         message = await receive()
         received += len(message.get("body", b""))
-        if received > limit:
+        if received > limit.size:
             raise HTTPException(413, _too_large(limit))  # FastAPI rewords any other kind
         return message
 

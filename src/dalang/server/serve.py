@@ -13,6 +13,7 @@ from dataclasses import dataclass
 
 import uvicorn
 import uvloop
+from fastapi import FastAPI
 
 from dalang.core.actors import OWNER
 from dalang.core.app import App
@@ -20,9 +21,9 @@ from dalang.core.credentials import new_secret
 from dalang.core.errors import Conflict, DalangError, Unavailable
 from dalang.core.home import Home, write_private
 from dalang.core.logs import configure_logs
-from dalang.core.server_settings import ServerSettings
+from dalang.core.server_settings import PublicSettings, ServerSettings
 from dalang.features.accounts.sign_in import create_link
-from dalang.server.api import build_api
+from dalang.server.api import build_api, build_public_api
 from dalang.server.features import FEATURES
 
 _LARGEST_FRAME = 1024 * 1024
@@ -40,6 +41,7 @@ class PortInUse(Conflict):
 class Ready:
     url: str
     sign_in_url: str | None  # None while the database refuses writes
+    public_url: str
 
 
 def serve(
@@ -47,6 +49,7 @@ def serve(
     host: str | None = None,
     port: int | None = None,
     on_ready: Callable[[Ready], None] = lambda ready: None,
+    public_port: int | None = None,
 ) -> None:
     """Run until asked to stop. `host` and `port` default to the `[server]` settings."""
     try:
@@ -64,8 +67,9 @@ def serve(
         tcp = stack.enter_context(_listen(host, settings.port if port is None else port))
         unix = stack.enter_context(_listen_for_runs(home))
         app.url = _url(host, tcp.getsockname()[1])
+        public = _listen_for_the_public(app, public_port, stack)
         configure_logs(home, settings.log_level)
-        uvloop.run(_run(app, [tcp, unix], on_ready))
+        uvloop.run(_run(app, [tcp, unix], public, on_ready))
 
 
 class _Server(uvicorn.Server):
@@ -83,12 +87,9 @@ class _Server(uvicorn.Server):
         yield
 
 
-async def _run(app: App, sockets: list[socket.socket], on_ready: Callable[[Ready], None]) -> None:
-    for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        asyncio.get_running_loop().add_signal_handler(ending, app.stopping.set)
-    token = _owner_token(app.home)
+def _server_of(api: FastAPI) -> _Server:
     config = uvicorn.Config(
-        build_api(app, token),
+        api,
         log_config=None,
         access_log=False,
         lifespan="off",
@@ -96,24 +97,41 @@ async def _run(app: App, sockets: list[socket.socket], on_ready: Callable[[Ready
         timeout_graceful_shutdown=2,
         ws_max_size=_LARGEST_FRAME,
     )
-    server = _Server(config)
+    return _Server(config)
+
+
+async def _run(
+    app: App,
+    sockets: list[socket.socket],
+    public: socket.socket | None,
+    on_ready: Callable[[Ready], None],
+) -> None:
+    for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        asyncio.get_running_loop().add_signal_handler(ending, app.stopping.set)
+    token = _owner_token(app.home)
+    servers = {_server_of(build_api(app, token)): sockets}
+    if public:
+        servers[_server_of(build_public_api(app, token))] = [public]
 
     async def announce() -> None:
-        await server.listening.wait()
+        for server in servers:
+            await server.listening.wait()
         try:
             whereabouts = {"url": app.url, "pid": os.getpid(), "token": token}
+            whereabouts |= {"public_url": app.public_url} if public else {}
             write_private(app.home.server_file, json.dumps(whereabouts))
             link = None
             with suppress(Unavailable):
                 link = (await app.db.write(create_link, OWNER, app.url)).url
-            on_ready(Ready(app.url, link))
+            on_ready(Ready(app.url, link, app.public_url))
             await app.stopping.wait()
         finally:
-            server.should_exit = True
+            for server in servers:
+                server.should_exit = True
 
     async with app.running():
         announcing = app.spawn(announce())
-        await server.serve(sockets)
+        await asyncio.gather(*(server.serve(own) for server, own in servers.items()))
         await announcing
 
 
@@ -148,19 +166,29 @@ def _sole_server(home: Home) -> Iterator[None]:
             home.server_file.unlink(missing_ok=True)
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def _listen(host: str, port: int, flag: str = "--port") -> socket.socket:
     try:
         family, _, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         return socket.create_server(address, family=family, backlog=1024)
     except (OSError, OverflowError, UnicodeError) as error:
         if getattr(error, "errno", None) == errno.EADDRINUSE:
             raise PortInUse(
-                f"Port {port} is already in use on {host}. Choose another with --port, or any "
-                "free one with --port 0."
+                f"Port {port} is already in use on {host}. Choose another with {flag}, or any "
+                f"free one with {flag} 0."
             ) from None
+        where = "--host and --port" if flag == "--port" else f"public.host and {flag}"
         raise DalangError(
-            f"Cannot listen on {host}, port {port}: {error}. Check --host and --port."
+            f"Cannot listen on {host}, port {port}: {error}. Check {where}."
         ) from None
+
+
+def _listen_for_the_public(app: App, port: int | None, stack: ExitStack) -> socket.socket | None:
+    settings = app.settings.of(PublicSettings)
+    if (port := settings.port if port is None else port) is None:
+        return None
+    listener = stack.enter_context(_listen(settings.host, port, "--public-port"))
+    app.public_url = _url(settings.host, listener.getsockname()[1])
+    return listener
 
 
 def _listen_for_runs(home: Home) -> socket.socket:

@@ -26,6 +26,8 @@ class Health(Output):
 class Status(Output):
     version: str = __version__
     url: str
+    public_url: str | None
+    """The public origin, if it is served."""
     pid: int
     home: str
     tmux_socket: str
@@ -58,6 +60,7 @@ async def get_status(app: CurrentApp, actor: CurrentActor) -> Status:
     problem = app.settings.problem()
     return Status(
         url=app.url,
+        public_url=app.public_url or None,
         pid=os.getpid(),
         home=str(app.home.root),
         tmux_socket=str(app.home.tmux_socket),
@@ -97,10 +100,11 @@ async def put_setting(
 
 def _setting(app: App, section: type[Section], name: str) -> Setting:
     field = section.model_fields[name]
+    value = getattr(app.settings.of(section), name)
     return Setting(
         key=f"{section.table}.{name}",
         description=field_docs(section).get(name, ""),
-        value=getattr(app.settings.of(section), name),
+        value="********" if value and not field.repr else value,
         default=field.get_default(call_default_factory=True),
         origin=app.settings.origin(section, name),
         variable=section.variable(name),

@@ -22,9 +22,17 @@ no_open_option = click.option("--no-open", is_flag=True, help="Do not open the b
 @click.option(
     "--port", type=click.IntRange(0, 65535), metavar="N", help="0 is any free one.  [default: 7420]"
 )
+@click.option(
+    "--public-port",
+    type=click.IntRange(0, 65535),
+    metavar="N",
+    help="Also serve end users' pages, and nothing of the control room, on this port.",
+)
 @no_open_option
 @click.option("--background", is_flag=True, hidden=True)
-def serve(host: str | None, port: int | None, no_open: bool, background: bool) -> None:
+def serve(
+    host: str | None, port: int | None, public_port: int | None, no_open: bool, background: bool
+) -> None:
     """Run the server in this terminal."""
     gc.disable()  # the imports make no garbage, and looking for it is a tenth of the start
     from dalang.cli.browser import open_in_browser
@@ -45,6 +53,8 @@ def serve(host: str | None, port: int | None, no_open: bool, background: bool) -
     def announce(ready: "Ready") -> None:
         # Not `say`: loading Rich here would keep the first requests waiting.
         click.echo(f"Dalang is running at {click.style(ready.url, bold=True)}")
+        if ready.public_url:
+            click.echo(f"The public origin is {ready.public_url}")
         if ready.sign_in_url:
             link = click.style(ready.sign_in_url, fg="cyan")
             click.echo(f"Sign in with this link, which works once: {link}")
@@ -52,7 +62,7 @@ def serve(host: str | None, port: int | None, no_open: bool, background: bool) -
         if not no_open:
             open_in_browser(ready.sign_in_url or ready.url)
 
-    server.serve(home, host, port, announce)
+    server.serve(home, host, port, announce, public_port)
 
 
 @click.command("open")
@@ -86,6 +96,7 @@ def status(as_json: bool) -> None:
     output.details(
         {
             "Server": f"{server['url']} (version {server['version']}, pid {server['pid']})",
+            "Public origin": server["public_url"],
             "Home": server["home"],
             "tmux socket": server["tmux_socket"],
             "Live runs": str(len(live)),

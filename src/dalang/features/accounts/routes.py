@@ -1,7 +1,13 @@
 from fastapi import Request, Response
 
 from dalang.core.app import App
-from dalang.core.http import CurrentActor, CurrentApp, PossibleActor, session_cookie
+from dalang.core.http import (
+    CurrentActor,
+    CurrentApp,
+    PossibleActor,
+    on_public_origin,
+    session_cookie,
+)
 from dalang.core.routing import Router
 from dalang.core.server_settings import ServerSettings
 from dalang.features.accounts import sign_in, tokens, users
@@ -20,12 +26,13 @@ from dalang.features.accounts.schemas import (
 )
 
 router = Router(tags=["accounts"])
+public_router = Router(tags=["accounts"])
 
 # Cookies ignore ports. This keeps ours out of ordinary requests to other servers on the host.
 _COOKIE_PATH = "/api"
 
 
-@router.get("/auth/status")
+@public_router.get("/auth/status")
 async def get_auth_status(app: CurrentApp, actor: PossibleActor) -> AuthStatus:
     return AuthStatus(
         signed_in=actor is not None,
@@ -51,16 +58,17 @@ async def redeem_link(
     _set_session(app, request, response, await app.db.write(sign_in.redeem_link, link.token))
 
 
-@router.post("/auth/login", status_code=204)
+@public_router.post("/auth/login", status_code=204)
 async def log_in(login: Login, app: CurrentApp, request: Request, response: Response) -> None:
     address = request.client.host if request.client else "socket"
-    _set_session(app, request, response, await sign_in.log_in(app, login, address))
+    secret = await sign_in.log_in(app, login, address, admins=not on_public_origin(request))
+    _set_session(app, request, response, secret)
 
 
-@router.post("/auth/logout", status_code=204)
+@public_router.post("/auth/logout", status_code=204)
 async def log_out(app: CurrentApp, request: Request, response: Response) -> None:
-    await app.db.write(sign_in.log_out, request.cookies.get(session_cookie(app), ""))
-    response.delete_cookie(session_cookie(app), path=_COOKIE_PATH)
+    await app.db.write(sign_in.log_out, request.cookies.get(session_cookie(app, request), ""))
+    response.delete_cookie(session_cookie(app, request), path=_COOKIE_PATH)
 
 
 @router.post("/auth/setup", status_code=201)
@@ -97,7 +105,7 @@ async def revoke_token(token_id: str, app: CurrentApp, actor: CurrentActor) -> T
 
 def _set_session(app: App, request: Request, response: Response, secret: str) -> None:
     response.set_cookie(
-        session_cookie(app),
+        session_cookie(app, request),
         secret,
         max_age=int(sign_in.SESSION_LIFETIME.total_seconds()),
         path=_COOKIE_PATH,

@@ -7,7 +7,7 @@ from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import TooManyRequests, Unauthenticated
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.features.accounts.models import TokenKind
+from dalang.features.accounts.models import Role, TokenKind
 from dalang.features.accounts.schemas import Login, SignInLink
 from dalang.features.accounts.tokens import issue, valid_token
 from dalang.features.accounts.users import password_matches, user_with_email
@@ -35,9 +35,11 @@ def redeem_link(uow: UnitOfWork, secret: str) -> str:
     return _open_session(uow, link.user_id)
 
 
-async def log_in(app: App, login: Login, address: str) -> str:
+async def log_in(app: App, login: Login, address: str, *, admins: bool = True) -> str:
     app.resource(_Throttle).admit(address)
     user = await app.db.read(user_with_email, login.email)
+    if user and user.role is Role.ADMIN and not admins:
+        user = None
     if not await password_matches(app, user, login.password) or user is None:
         raise Unauthenticated("The email or the password is wrong.", code="bad_login")
     return await app.db.write(_open_session, user.id)

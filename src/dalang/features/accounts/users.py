@@ -64,11 +64,24 @@ async def add_user(app: App, actor: Actor, new: NewUser, *, first: bool = False)
     return await app.db.write(insert)
 
 
+def add_outside_user(uow: UnitOfWork, actor: Actor, user_id: str, email: str) -> User:
+    """One whom another application signs in, under its id for them. They have no password."""
+    actor.require_admin()
+    if user := user_with_email(uow, email) or uow.session.get(User, user_id):
+        if (user.id, user.email) != (user_id, email):
+            raise Conflict(f"The user {user.email} exists already, with the id {user.id}.")
+        return user
+    uow.record(UserAdded(user_id=user_id), actor)
+    return uow.add(
+        User(id=user_id, email=email, role=Role.USER, password_hash="", created_at=uow.now)
+    )
+
+
 async def password_matches(app: App, user: User | None, password: str) -> bool:
     """Takes as long for an unknown user, so the time tells nobody who has an account."""
 
     def check() -> bool:
-        if user is None:
+        if user is None or not user.password_hash:
             _argon2().hash(password)
             return False
         return _argon2().verify(password, user.password_hash)

@@ -11,7 +11,7 @@ router = Router(prefix="/push", tags=["push"])
 
 
 async def _cookie(request: Request, app: CurrentApp) -> str:
-    return request.cookies.get(session_cookie(app), "")
+    return request.cookies.get(session_cookie(app, request), "")
 
 
 Cookie = Annotated[str, Depends(_cookie)]

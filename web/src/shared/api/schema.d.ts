@@ -108,23 +108,6 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/auth/status": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /** Get Auth Status */
-        get: operations["get_auth_status"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
     "/api/auth/links": {
         parameters: {
             query?: never;
@@ -156,40 +139,6 @@ export interface paths {
         put?: never;
         /** Redeem Link */
         post: operations["redeem_link"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/auth/login": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /** Log In */
-        post: operations["log_in"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/auth/logout": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /** Log Out */
-        post: operations["log_out"];
         delete?: never;
         options?: never;
         head?: never;
@@ -3960,6 +3909,664 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/assistant-gateway": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Assistant Gateway
+         * @description The end users' address, and the prompts that are in force.
+         */
+        get: operations["get_assistant_gateway"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/assistants": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Assistants */
+        get: operations["list_assistants"];
+        put?: never;
+        /** Provision Assistant */
+        post: operations["provision_assistant"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/assistants/{user}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Remove Assistant */
+        delete: operations["remove_assistant"];
+        options?: never;
+        head?: never;
+        /** Change Assistant */
+        patch: operations["change_assistant"];
+        trace?: never;
+    };
+    "/api/assistants/{user}/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Check Assistant */
+        post: operations["check_assistant"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/assistants/{user}/daily-run": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Start Daily Run
+         * @description Today's run, now.
+         */
+        post: operations["start_daily_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/job-portals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Job Portals */
+        get: operations["list_job_portals"];
+        put?: never;
+        /** Add Job Portal */
+        post: operations["add_job_portal"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/job-portals/{slug}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Change Job Portal */
+        put: operations["change_job_portal"];
+        post?: never;
+        /** Remove Job Portal */
+        delete: operations["remove_job_portal"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/assistants/{user}/quota": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Users Quota */
+        get: operations["get_users_quota"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/assistants/{user}/applications": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Users Applications */
+        get: operations["list_users_applications"];
+        put?: never;
+        /** Queue Users Job */
+        post: operations["queue_users_job"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/assistants/{user}/applications/import": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Import Users Jobs */
+        post: operations["import_users_jobs"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/admin/portals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Admin List Portals */
+        get: operations["admin_list_portals"];
+        put?: never;
+        /** Admin Add Portal */
+        post: operations["admin_add_portal"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/admin/portals/{slug}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Admin Change Portal */
+        put: operations["admin_change_portal"];
+        post?: never;
+        /** Admin Remove Portal */
+        delete: operations["admin_remove_portal"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/auth/status": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Auth Status */
+        get: operations["get_auth_status"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/auth/login": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Log In */
+        post: operations["log_in"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/auth/logout": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Log Out */
+        post: operations["log_out"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/me": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get End User */
+        get: operations["get_end_user"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/chat": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Chat */
+        get: operations["get_chat"];
+        put?: never;
+        /**
+         * Send Chat Message
+         * @description The answer arrives on the user's channel.
+         */
+        post: operations["send_chat_message"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/chat/stop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Stop Chat */
+        post: operations["stop_chat"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/chat/session": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start Chat Session */
+        post: operations["start_chat_session"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/realtime/token": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Realtime Token */
+        get: operations["get_realtime_token"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/realtime/vnc": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Remote Screen */
+        get: operations["get_remote_screen"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/upload": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Upload File */
+        post: operations["upload_file"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/files/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Uploaded File
+         * @description Needs no login, since the user's machine fetches it.
+         */
+        get: operations["get_uploaded_file"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/quota": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Own Quota */
+        get: operations["get_own_quota"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/applications": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Own Applications */
+        get: operations["list_own_applications"];
+        put?: never;
+        /** Queue Own Job */
+        post: operations["queue_own_job"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/applications/import": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Import Own Jobs */
+        post: operations["import_own_jobs"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/portals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Offered Portals */
+        get: operations["list_offered_portals"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/portal-status": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Own Portal Logins */
+        get: operations["list_own_portal_logins"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/profile": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Own Profile */
+        get: operations["get_own_profile"];
+        /**
+         * Save Own Profile
+         * @description Any of the four parts that is left out stays as it is.
+         */
+        put: operations["save_own_profile"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/daily-reports": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Own Reports */
+        get: operations["list_own_reports"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agent/applications": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Pick Applications */
+        get: operations["pick_applications"];
+        put?: never;
+        /** Record Application */
+        post: operations["record_application"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agent/applications/status": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Change Application Status */
+        patch: operations["change_application_status"];
+        trace?: never;
+    };
+    "/v1/agent/quota": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Machine Quota */
+        get: operations["get_machine_quota"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agent/portals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Machine Portals */
+        get: operations["list_machine_portals"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agent/portal-status": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Report Portal Login
+         * @description 200 when it replaces an earlier one.
+         */
+        post: operations["report_portal_login"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agent/user-profile": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Machine Profile */
+        get: operations["get_machine_profile"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agent/daily-report": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Add Daily Report */
+        post: operations["add_daily_report"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -3984,12 +4591,31 @@ export interface components {
              */
             task_ids: string[];
         };
+        /** Accepted */
+        Accepted: {
+            /**
+             * Accepted
+             * @default true
+             */
+            accepted: boolean;
+        };
         /**
          * Action
          * @description All that the lead can ever do. Each kind of case allows a few of these.
          * @enum {string}
          */
         Action: "answer" | "escalate" | "wait" | "continue" | "stop" | "land" | "prioritize";
+        /** Activity */
+        Activity: {
+            /** Tool */
+            tool: string;
+            /** Emoji */
+            emoji: string;
+            /** Label */
+            label: string;
+            /** Toolcallid */
+            toolCallId: string;
+        };
         /** AgentModels */
         AgentModels: {
             /** Agent */
@@ -4068,6 +4694,58 @@ export interface components {
          * @enum {string}
          */
         AnsweredIn: "inbox" | "terminal" | "rule";
+        /** ApplicationAccepted */
+        ApplicationAccepted: {
+            /**
+             * Accepted
+             * @default true
+             */
+            accepted: boolean;
+            /** Id */
+            id: string;
+            status: components["schemas"]["ApplicationStatus"];
+            quota: components["schemas"]["QuotaOut"];
+        };
+        /** ApplicationOut */
+        ApplicationOut: {
+            /** Id */
+            id: string;
+            /** User Id */
+            user_id: string;
+            /** Portal */
+            portal: string;
+            /** Job Title */
+            job_title: string;
+            /** Job Url */
+            job_url: string;
+            /** Company */
+            company: string;
+            status: components["schemas"]["ApplicationStatus"];
+            /** Applied At */
+            applied_at: number | null;
+            /** Created At */
+            created_at: number;
+        };
+        /**
+         * ApplicationStatus
+         * @enum {string}
+         */
+        ApplicationStatus: "queued" | "submitted" | "failed" | "skipped" | "duplicate";
+        /** ApplicationUpdated */
+        ApplicationUpdated: {
+            /**
+             * Updated
+             * @default true
+             */
+            updated: boolean;
+            /** Id */
+            id: string;
+        };
+        /** Applications */
+        Applications: {
+            /** Applications */
+            applications: components["schemas"]["ApplicationOut"][];
+        };
         /** ApprovalOut */
         ApprovalOut: {
             /** Prefix */
@@ -4096,6 +4774,67 @@ export interface components {
             path: string;
             /** Archive */
             archive: string;
+        };
+        /**
+         * AssistantChange
+         * @description A field that is left out stays as it is. Blank, or null for a quota, is the shared value.
+         */
+        AssistantChange: {
+            /**
+             * Base Url
+             * @default
+             */
+            base_url?: string;
+            /**
+             * Api Key
+             * @default
+             */
+            api_key?: string;
+            /**
+             * Vnc Url
+             * @default
+             */
+            vnc_url?: string;
+            /**
+             * Vnc Secret
+             * @default
+             */
+            vnc_secret?: string;
+            /** Daily Quota */
+            daily_quota?: number | null;
+            /** Max Quota */
+            max_quota?: number | null;
+            /**
+             * Daily Run
+             * @default true
+             */
+            daily_run?: boolean;
+        };
+        /** AssistantOut */
+        AssistantOut: {
+            /** User Id */
+            user_id: string;
+            /** Email */
+            email: string;
+            /** Own Machine */
+            own_machine: boolean;
+            /** Has Screen */
+            has_screen: boolean;
+            /** Daily Quota */
+            daily_quota: number;
+            /** Max Quota */
+            max_quota: number;
+            /** Next Run At */
+            next_run_at: string | null;
+            /** Working */
+            working: boolean;
+            /**
+             * Last Error
+             * @description Why the newest turn failed, if it did.
+             */
+            last_error: string | null;
+            /** Warnings */
+            warnings: string[];
         };
         /** Attachment */
         Attachment: {
@@ -4471,6 +5210,11 @@ export interface components {
          * @enum {string}
          */
         ChainState: "waiting" | "partial" | "finished" | "cancelled";
+        /** ChatMessage */
+        ChatMessage: {
+            /** Message */
+            message: string;
+        };
         /** Check */
         Check: {
             /** Name */
@@ -4614,6 +5358,25 @@ export interface components {
          * @enum {string}
          */
         Continuity: "fresh" | "conversation" | "checkpoint";
+        /** Conversation */
+        Conversation: {
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "idle" | "working" | "waiting_user";
+            /**
+             * Turns
+             * @description The session's newest, oldest first. The one in progress has its text so far.
+             */
+            turns: components["schemas"]["TurnOut"][];
+            question: components["schemas"]["OpenQuestion"] | null;
+            /**
+             * Offset
+             * @description The last publication that this reply includes. Null with Centrifugo.
+             */
+            offset: number | null;
+        };
         /** Conversion */
         Conversion: {
             flow: components["schemas"]["Flow"];
@@ -4933,6 +5696,24 @@ export interface components {
             label: string;
             /** Owner */
             owner: string | null;
+        };
+        /** EndUserOut */
+        EndUserOut: {
+            /** User Id */
+            user_id: string;
+            /** Provisioned */
+            provisioned: boolean;
+            /** Has Screen */
+            has_screen: boolean;
+            /** Language */
+            language: string;
+            /** Services */
+            services: string[];
+            /**
+             * Realtime Url
+             * @description Null: `/connection/websocket` on this origin.
+             */
+            realtime_url: string | null;
         };
         /** EntryOut */
         EntryOut: {
@@ -5349,6 +6130,17 @@ export interface components {
             /** Tag */
             tag: string;
         };
+        /** GatewayOut */
+        GatewayOut: {
+            /** Page Url */
+            page_url: string;
+            /** Services */
+            services: string[];
+            /** Scope Prompt */
+            scope_prompt: string;
+            /** Daily Prompt */
+            daily_prompt: string;
+        };
         /** GoalOut */
         GoalOut: {
             state: components["schemas"]["GoalState"];
@@ -5679,6 +6471,145 @@ export interface components {
              * @description Shown this once.
              */
             token: string;
+        };
+        /** JobFile */
+        JobFile: {
+            /**
+             * Content
+             * @description CSV, whose header has a column for the job's address.
+             */
+            content: string;
+        };
+        /** JobProfile */
+        "JobProfile-Input": {
+            profile?: components["schemas"]["JobWishes-Input"];
+            /**
+             * Selected Portal
+             * @description The only portals that the agent may use. Empty is none.
+             * @default []
+             */
+            selected_portal?: string[];
+            /**
+             * Photo Url
+             * @default
+             */
+            photo_url?: string;
+            /**
+             * Cv Url
+             * @default
+             */
+            cv_url?: string;
+        };
+        /** JobProfile */
+        "JobProfile-Output": {
+            profile: components["schemas"]["JobWishes-Output"];
+            /**
+             * Selected Portal
+             * @description The only portals that the agent may use. Empty is none.
+             * @default []
+             */
+            selected_portal: string[];
+            /**
+             * Photo Url
+             * @default
+             */
+            photo_url: string;
+            /**
+             * Cv Url
+             * @default
+             */
+            cv_url: string;
+        };
+        /** JobWishes */
+        "JobWishes-Input": {
+            /**
+             * Level
+             * @default
+             */
+            level?: string;
+            /**
+             * Levels
+             * @default []
+             */
+            levels?: string[];
+            /**
+             * City
+             * @default
+             */
+            city?: string;
+            /**
+             * Province
+             * @default
+             */
+            province?: string;
+            /**
+             * Keywords
+             * @default []
+             */
+            keywords?: string[];
+            /** Salary Min */
+            salary_min?: number | null;
+            /**
+             * Work Type
+             * @default
+             */
+            work_type?: string;
+            /**
+             * Exclude Companies
+             * @default []
+             */
+            exclude_companies?: string[];
+        };
+        /** JobWishes */
+        "JobWishes-Output": {
+            /**
+             * Level
+             * @default
+             */
+            level: string;
+            /**
+             * Levels
+             * @default []
+             */
+            levels: string[];
+            /**
+             * City
+             * @default
+             */
+            city: string;
+            /**
+             * Province
+             * @default
+             */
+            province: string;
+            /**
+             * Keywords
+             * @default []
+             */
+            keywords: string[];
+            /** Salary Min */
+            salary_min: number | null;
+            /**
+             * Work Type
+             * @default
+             */
+            work_type: string;
+            /**
+             * Exclude Companies
+             * @default []
+             */
+            exclude_companies: string[];
+        };
+        /** JobsImported */
+        JobsImported: {
+            /** Added */
+            added: number;
+            /** Duplicates */
+            duplicates: number;
+            /** Refused */
+            refused: components["schemas"]["RefusedJob"][];
+            /** Ignored Columns */
+            ignored_columns: string[];
         };
         /** Joining */
         Joining: {
@@ -6082,15 +7013,42 @@ export interface components {
             /** Password */
             password: string;
         };
-        /** LoginOut */
-        LoginOut: {
+        /** LoginReport */
+        LoginReport: {
             /**
-             * User
-             * @description Null while there is no login.
+             * User Id
+             * @description May be left out with a user's own token.
+             * @default
              */
-            user: string | null;
-            /** Api Url */
-            api_url: string | null;
+            user_id?: string;
+            /** Portal */
+            portal: string;
+            /**
+             * Status
+             * @description `connected`, `disconnected`, `connecting` or `expired`.
+             * @default
+             */
+            status?: string;
+            /** Display Name */
+            display_name?: string | null;
+            /** Connected At */
+            connected_at?: string | null;
+            /** Verified At */
+            verified_at?: string | null;
+            /** Note */
+            note?: string | null;
+        };
+        /**
+         * LoginStatus
+         * @enum {string}
+         */
+        LoginStatus: "connected" | "disconnected" | "connecting" | "expired";
+        /** MachineCheck */
+        MachineCheck: {
+            /** Ok */
+            ok: boolean;
+            /** Message */
+            message: string;
         };
         /** MailOut */
         MailOut: {
@@ -6304,6 +7262,39 @@ export interface components {
              */
             stage: "backlog" | "planning" | "executing";
         };
+        /** NewApplication */
+        NewApplication: {
+            /**
+             * User Id
+             * @description May be left out with a user's own token.
+             * @default
+             */
+            user_id?: string;
+            /** Job Url */
+            job_url: string;
+            /**
+             * Job Title
+             * @default
+             */
+            job_title?: string;
+            /**
+             * Company
+             * @default
+             */
+            company?: string;
+            /**
+             * Portal
+             * @description Blank is the portal whose domain the address is on.
+             * @default
+             */
+            portal?: string;
+            /**
+             * Status
+             * @description `queued` or `submitted`.
+             * @default
+             */
+            status?: string;
+        };
         /** NewApproval */
         NewApproval: {
             /**
@@ -6450,60 +7441,6 @@ export interface components {
             /** Key */
             key?: string | null;
         };
-        /** NewJob */
-        NewJob: {
-            /**
-             * Search Path
-             * @description When starting: the caller's PATH, for the task's agent, `setup` and `verify`.
-             */
-            search_path?: string | null;
-            /** Agent */
-            agent?: string | null;
-            /**
-             * Model
-             * @description Any name that the agent's CLI takes. Default: that of `[agents.NAME]`, else the CLI's.
-             */
-            model?: string | null;
-            /**
-             * Effort
-             * @description One that the model does not offer becomes the nearest that it does.
-             */
-            effort?: string | null;
-            /**
-             * Start
-             * @description Start it at once. If it cannot start, it is not added either.
-             * @default true
-             */
-            start?: boolean;
-            /**
-             * Kind
-             * @enum {string}
-             */
-            kind: "prd" | "breakdown" | "scaffold" | "reverse";
-            /** Project */
-            project?: string | null;
-            /**
-             * Folder
-             * @description For a scaffold, in place of `project`: a new or empty folder to make the project in.
-             */
-            folder?: string | null;
-            /**
-             * Title
-             * @description A PRD needs one, which names its file and its branch.
-             */
-            title?: string | null;
-            /**
-             * Brief
-             * @description A scaffold needs one: the idea.
-             * @default
-             */
-            brief?: string;
-            /**
-             * Prd
-             * @description For a breakdown: the PRD's path or name.
-             */
-            prd?: string | null;
-        };
         /** NewLandings */
         NewLandings: {
             destination?: components["schemas"]["Destination"] | null;
@@ -6593,6 +7530,53 @@ export interface components {
                 [key: string]: components["schemas"]["PhaseChoice"];
             };
         };
+        /** NewPortal */
+        NewPortal: {
+            /**
+             * Name
+             * @default
+             */
+            name?: string;
+            /**
+             * Domain
+             * @default
+             */
+            domain?: string;
+            /**
+             * Url
+             * @default
+             */
+            url?: string;
+            /**
+             * Marker Type
+             * @default name
+             * @enum {string}
+             */
+            marker_type?: "name" | "name_contains_value";
+            /**
+             * Marker Name
+             * @description The cookie that shows a login. Machines skip a portal where it is blank.
+             * @default
+             */
+            marker_name?: string;
+            /**
+             * Marker Value
+             * @default
+             */
+            marker_value?: string;
+            /**
+             * Enabled
+             * @default true
+             */
+            enabled?: boolean;
+            /**
+             * Sort Order
+             * @default 0
+             */
+            sort_order?: number;
+            /** Slug */
+            slug: string;
+        };
         /** NewProject */
         NewProject: {
             /**
@@ -6663,6 +7647,50 @@ export interface components {
              * @enum {string}
              */
             by?: "agent" | "conflict-run";
+        };
+        /** NewReport */
+        NewReport: {
+            /**
+             * User Id
+             * @description May be left out with a user's own token.
+             * @default
+             */
+            user_id?: string;
+            /**
+             * Date
+             * Format: date
+             */
+            date: string;
+            /**
+             * Applied
+             * @default 0
+             */
+            applied?: number;
+            /**
+             * Failed
+             * @default 0
+             */
+            failed?: number;
+            /**
+             * Quota Left
+             * @default 0
+             */
+            quota_left?: number;
+            /**
+             * Portals Ok
+             * @default []
+             */
+            portals_ok?: number | string[];
+            /**
+             * Portals Expired
+             * @default []
+             */
+            portals_expired?: number | string[];
+            /**
+             * No Match
+             * @default false
+             */
+            no_match?: boolean | number | string[];
         };
         /** NewSpecialist */
         NewSpecialist: {
@@ -6935,6 +7963,26 @@ export interface components {
             created_at: string;
             /** Read At */
             read_at: string | null;
+        };
+        /** Ok */
+        Ok: {
+            /**
+             * Ok
+             * @default true
+             */
+            ok: boolean;
+        };
+        /** OpenQuestion */
+        OpenQuestion: {
+            /** Question */
+            question: string;
+            /**
+             * Choices
+             * @default []
+             */
+            choices: string[];
+            /** Askid */
+            askId: string;
         };
         /**
          * OperationKind
@@ -7393,6 +8441,83 @@ export interface components {
              */
             own: string[];
         };
+        /**
+         * PortalChange
+         * @description A field that is left out stays as it is.
+         */
+        PortalChange: {
+            /**
+             * Name
+             * @default
+             */
+            name?: string;
+            /**
+             * Domain
+             * @default
+             */
+            domain?: string;
+            /**
+             * Url
+             * @default
+             */
+            url?: string;
+            /**
+             * Marker Type
+             * @default name
+             * @enum {string}
+             */
+            marker_type?: "name" | "name_contains_value";
+            /**
+             * Marker Name
+             * @description The cookie that shows a login. Machines skip a portal where it is blank.
+             * @default
+             */
+            marker_name?: string;
+            /**
+             * Marker Value
+             * @default
+             */
+            marker_value?: string;
+            /**
+             * Enabled
+             * @default true
+             */
+            enabled?: boolean;
+            /**
+             * Sort Order
+             * @default 0
+             */
+            sort_order?: number;
+        };
+        /** PortalOut */
+        PortalOut: {
+            /** Slug */
+            slug: string;
+            /** Name */
+            name: string;
+            /** Domain */
+            domain: string;
+            /** Url */
+            url: string;
+            /**
+             * Marker Type
+             * @enum {string}
+             */
+            marker_type: "name" | "name_contains_value";
+            /** Marker Name */
+            marker_name: string;
+            /** Marker Value */
+            marker_value: string;
+            /** Enabled */
+            enabled: boolean;
+            /** Sort Order */
+            sort_order: number;
+        };
+        /** Portals */
+        Portals: {
+            /** Portals */
+            portals: components["schemas"]["PortalOut"][];
+        };
         /** PrdOut */
         PrdOut: {
             /** Project Id */
@@ -7706,6 +8831,90 @@ export interface components {
             /** Color */
             color?: string | null;
         };
+        /** Provisioned */
+        Provisioned: {
+            /** User Id */
+            user_id: string;
+            /** Email */
+            email: string;
+            /** Own Machine */
+            own_machine: boolean;
+            /** Has Screen */
+            has_screen: boolean;
+            /** Daily Quota */
+            daily_quota: number;
+            /** Max Quota */
+            max_quota: number;
+            /** Next Run At */
+            next_run_at: string | null;
+            /** Working */
+            working: boolean;
+            /**
+             * Last Error
+             * @description Why the newest turn failed, if it did.
+             */
+            last_error: string | null;
+            /** Warnings */
+            warnings: string[];
+            /** Internal Token */
+            internal_token: string;
+            /**
+             * Vnc Secret
+             * @description Only when it was made just now.
+             */
+            vnc_secret: string | null;
+            /** Gateway Url */
+            gateway_url: string;
+        };
+        /** Provisioning */
+        Provisioning: {
+            /**
+             * Base Url
+             * @default
+             */
+            base_url?: string;
+            /**
+             * Api Key
+             * @default
+             */
+            api_key?: string;
+            /**
+             * Vnc Url
+             * @default
+             */
+            vnc_url?: string;
+            /**
+             * Vnc Secret
+             * @default
+             */
+            vnc_secret?: string;
+            /** Daily Quota */
+            daily_quota?: number | null;
+            /** Max Quota */
+            max_quota?: number | null;
+            /**
+             * Daily Run
+             * @default true
+             */
+            daily_run?: boolean;
+            /** Email */
+            email: string;
+            /**
+             * User Id
+             * @description For a user whom a host application signs in: the `sub` of its JWTs.
+             */
+            user_id?: string | null;
+            /**
+             * New Token
+             * @default false
+             */
+            new_token?: boolean;
+            /**
+             * New Vnc Secret
+             * @default false
+             */
+            new_vnc_secret?: boolean;
+        };
         /** PullDetail */
         PullDetail: {
             /** Id */
@@ -7895,6 +9104,24 @@ export interface components {
              */
             reason: string;
         };
+        /** QuotaOut */
+        QuotaOut: {
+            /** Used Today */
+            used_today: number;
+            /** Limit Per Day */
+            limit_per_day: number;
+            /**
+             * Remaining Today
+             * @description Never more than is left of the total.
+             */
+            remaining_today: number;
+            /** Window Days */
+            window_days: number;
+            /** Total Used */
+            total_used: number;
+            /** Total Limit */
+            total_limit: number;
+        };
         /** Ranking */
         Ranking: {
             /**
@@ -7913,6 +9140,11 @@ export interface components {
          * @enum {string}
          */
         Rating: "useful" | "rework";
+        /** RealtimeToken */
+        RealtimeToken: {
+            /** Token */
+            token: string;
+        };
         /**
          * Reason
          * @enum {string}
@@ -7931,6 +9163,13 @@ export interface components {
             /** Current */
             current: boolean;
         };
+        /** RefusedJob */
+        RefusedJob: {
+            /** Line */
+            line: number;
+            /** Reason */
+            reason: string;
+        };
         /** Rendered */
         Rendered: {
             /** Html */
@@ -7941,6 +9180,48 @@ export interface components {
          * @enum {string}
          */
         Repairer: "off" | "agent" | "conflict-run";
+        /** ReportOut */
+        ReportOut: {
+            /**
+             * Date
+             * Format: date
+             */
+            date: string;
+            /**
+             * Applied
+             * @default 0
+             */
+            applied: number;
+            /**
+             * Failed
+             * @default 0
+             */
+            failed: number;
+            /**
+             * Quota Left
+             * @default 0
+             */
+            quota_left: number;
+            /**
+             * Portals Ok
+             * @default []
+             */
+            portals_ok: number | string[];
+            /**
+             * Portals Expired
+             * @default []
+             */
+            portals_expired: number | string[];
+            /**
+             * No Match
+             * @default false
+             */
+            no_match: boolean | number | string[];
+            /** User Id */
+            user_id: string;
+            /** Created At */
+            created_at: number;
+        };
         /** RepositoryInfo */
         RepositoryInfo: {
             /**
@@ -8171,6 +9452,11 @@ export interface components {
          * @enum {string}
          */
         RunStatus: "starting" | "working" | "waiting" | "idle" | "complete" | "parked" | "exited" | "failed" | "interrupted";
+        /** Screen */
+        Screen: {
+            /** Url */
+            url: string;
+        };
         /** Seen */
         Seen: {
             /**
@@ -8409,6 +9695,11 @@ export interface components {
             version: string;
             /** Url */
             url: string;
+            /**
+             * Public Url
+             * @description The public origin, if it is served.
+             */
+            public_url: string | null;
             /** Pid */
             pid: number;
             /** Home */
@@ -8419,6 +9710,28 @@ export interface components {
             last_event_id: number;
             /** Config Problem */
             config_problem: string | null;
+        };
+        /** StatusChange */
+        StatusChange: {
+            /**
+             * User Id
+             * @description May be left out with a user's own token.
+             * @default
+             */
+            user_id?: string;
+            /**
+             * Id
+             * @default
+             */
+            id?: string;
+            /** Job Url */
+            job_url?: string | null;
+            /**
+             * Status
+             * @description `submitted`, `failed`, `skipped` or `duplicate`.
+             * @default
+             */
+            status?: string;
         };
         /** StorageReport */
         StorageReport: {
@@ -8919,6 +10232,54 @@ export interface components {
          * @enum {string}
          */
         TrialOutcome: "running" | "passed" | "failed" | "abandoned";
+        /** TurnAccepted */
+        TurnAccepted: {
+            /**
+             * Accepted
+             * @default true
+             */
+            accepted: boolean;
+            /** Run Id */
+            run_id: string;
+        };
+        /**
+         * TurnKind
+         * @enum {string}
+         */
+        TurnKind: "chat" | "daily";
+        /** TurnOut */
+        TurnOut: {
+            /** Run Id */
+            run_id: string;
+            kind: components["schemas"]["TurnKind"];
+            state: components["schemas"]["TurnState"];
+            /**
+             * Message
+             * @description Blank for a daily run.
+             */
+            message: string;
+            /** Text */
+            text: string;
+            /** Activities */
+            activities: components["schemas"]["Activity"][];
+            question: components["schemas"]["OpenQuestion"] | null;
+            /** Error */
+            error: string | null;
+            /** Created At */
+            created_at: number;
+        };
+        /**
+         * TurnState
+         * @enum {string}
+         */
+        TurnState: "queued" | "running" | "done" | "failed" | "stopped";
+        /** Uploaded */
+        Uploaded: {
+            /** Url */
+            url: string;
+            /** Name */
+            name: string;
+        };
         /** UsageGroup */
         UsageGroup: {
             /**
@@ -9222,11 +10583,25 @@ export interface components {
              */
             unfinished?: string[];
         };
+        /** WrappedApplications */
+        WrappedApplications: {
+            data: components["schemas"]["Applications"];
+        };
         /**
          * Priority
          * @enum {string}
          */
         dalang__features__crew__mail__models__Priority: "urgent" | "normal" | "low" | "later" | "info";
+        /** LoginOut */
+        dalang__features__github__schemas__LoginOut: {
+            /**
+             * User
+             * @description Null while there is no login.
+             */
+            user: string | null;
+            /** Api Url */
+            api_url: string | null;
+        };
         /** Advice */
         dalang__features__jobs__schemas__Advice: {
             /**
@@ -9239,6 +10614,93 @@ export interface components {
             /** Alternatives */
             alternatives: ("none" | "bug" | "feature" | "prd")[];
             prefill: components["schemas"]["Prefill"];
+        };
+        /** NewJob */
+        dalang__features__jobs__schemas__NewJob: {
+            /**
+             * Search Path
+             * @description When starting: the caller's PATH, for the task's agent, `setup` and `verify`.
+             */
+            search_path?: string | null;
+            /** Agent */
+            agent?: string | null;
+            /**
+             * Model
+             * @description Any name that the agent's CLI takes. Default: that of `[agents.NAME]`, else the CLI's.
+             */
+            model?: string | null;
+            /**
+             * Effort
+             * @description One that the model does not offer becomes the nearest that it does.
+             */
+            effort?: string | null;
+            /**
+             * Start
+             * @description Start it at once. If it cannot start, it is not added either.
+             * @default true
+             */
+            start?: boolean;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "prd" | "breakdown" | "scaffold" | "reverse";
+            /** Project */
+            project?: string | null;
+            /**
+             * Folder
+             * @description For a scaffold, in place of `project`: a new or empty folder to make the project in.
+             */
+            folder?: string | null;
+            /**
+             * Title
+             * @description A PRD needs one, which names its file and its branch.
+             */
+            title?: string | null;
+            /**
+             * Brief
+             * @description A scaffold needs one: the idea.
+             * @default
+             */
+            brief?: string;
+            /**
+             * Prd
+             * @description For a breakdown: the PRD's path or name.
+             */
+            prd?: string | null;
+        };
+        /** LoginOut */
+        dalang__features__jobseeker__schemas__LoginOut: {
+            /** Portal */
+            portal: string;
+            /** Name */
+            name: string;
+            status: components["schemas"]["LoginStatus"];
+            /** Display Name */
+            display_name: string | null;
+            /** Verified At */
+            verified_at: number | null;
+        };
+        /** NewJob */
+        dalang__features__jobseeker__schemas__NewJob: {
+            /** Job Url */
+            job_url: string;
+            /**
+             * Job Title
+             * @default
+             */
+            job_title?: string;
+            /**
+             * Company
+             * @default
+             */
+            company?: string;
+            /**
+             * Portal
+             * @description Blank is the portal whose domain the address is on.
+             * @default
+             */
+            portal?: string;
         };
         /** Advice */
         dalang__features__lead__schemas__Advice: {
@@ -9532,44 +10994,6 @@ export interface operations {
             };
         };
     };
-    get_auth_status: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["AuthStatus"];
-                };
-            };
-            /** @description Client Error */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["ErrorBody"];
-                };
-            };
-            /** @description Server Error */
-            "5XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["ErrorBody"];
-                };
-            };
-        };
-    };
     create_sign_in_link: {
         parameters: {
             query?: {
@@ -9622,82 +11046,6 @@ export interface operations {
                 "application/json": components["schemas"]["LinkToken"];
             };
         };
-        responses: {
-            /** @description Successful Response */
-            204: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content?: never;
-            };
-            /** @description Client Error */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["ErrorBody"];
-                };
-            };
-            /** @description Server Error */
-            "5XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["ErrorBody"];
-                };
-            };
-        };
-    };
-    log_in: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                "application/json": components["schemas"]["Login"];
-            };
-        };
-        responses: {
-            /** @description Successful Response */
-            204: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content?: never;
-            };
-            /** @description Client Error */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["ErrorBody"];
-                };
-            };
-            /** @description Server Error */
-            "5XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["ErrorBody"];
-                };
-            };
-        };
-    };
-    log_out: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        requestBody?: never;
         responses: {
             /** @description Successful Response */
             204: {
@@ -13916,7 +15264,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["LoginOut"];
+                    "application/json": components["schemas"]["dalang__features__github__schemas__LoginOut"];
                 };
             };
             /** @description Client Error */
@@ -13958,7 +15306,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["LoginOut"];
+                    "application/json": components["schemas"]["dalang__features__github__schemas__LoginOut"];
                 };
             };
             /** @description Client Error */
@@ -13996,7 +15344,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["LoginOut"];
+                    "application/json": components["schemas"]["dalang__features__github__schemas__LoginOut"];
                 };
             };
             /** @description Client Error */
@@ -19922,7 +21270,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["NewJob"];
+                "application/json": components["schemas"]["dalang__features__jobs__schemas__NewJob"];
             };
         };
         responses: {
@@ -20229,6 +21577,1965 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["TaskDetail"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_assistant_gateway: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GatewayOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_assistants: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AssistantOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    provision_assistant: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Provisioning"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Provisioned"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    remove_assistant: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                user: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AssistantOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    change_assistant: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                user: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AssistantChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AssistantOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    check_assistant: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                user: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MachineCheck"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    start_daily_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                user: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TurnAccepted"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_job_portals: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PortalOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    add_job_portal: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewPortal"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PortalOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    change_job_portal: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                slug: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PortalChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PortalOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    remove_job_portal: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                slug: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PortalOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_users_quota: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                user: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["QuotaOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_users_applications: {
+        parameters: {
+            query?: {
+                status?: string;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                user: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ApplicationOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    queue_users_job: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                user: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["dalang__features__jobseeker__schemas__NewJob"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ApplicationOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    import_users_jobs: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                user: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["JobFile"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobsImported"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    admin_list_portals: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PortalOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    admin_add_portal: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewPortal"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PortalOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    admin_change_portal: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                slug: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PortalChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PortalOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    admin_remove_portal: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                slug: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PortalOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_auth_status: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AuthStatus"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    log_in: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Login"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    log_out: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_end_user: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EndUserOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_chat: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conversation"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    send_chat_message: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ChatMessage"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TurnAccepted"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    stop_chat: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    start_chat_session: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_realtime_token: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RealtimeToken"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_remote_screen: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Screen"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    upload_file: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "multipart/form-data": {
+                    /** Format: binary */
+                    file?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Uploaded"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_uploaded_file: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_own_quota: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["QuotaOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_own_applications: {
+        parameters: {
+            query?: {
+                status?: string;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ApplicationOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    queue_own_job: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["dalang__features__jobseeker__schemas__NewJob"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ApplicationOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    import_own_jobs: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["JobFile"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobsImported"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_offered_portals: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PortalOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_own_portal_logins: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["dalang__features__jobseeker__schemas__LoginOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_own_profile: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobProfile-Output"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    save_own_profile: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["JobProfile-Input"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobProfile-Output"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_own_reports: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReportOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    pick_applications: {
+        parameters: {
+            query?: {
+                portal?: string[];
+                user_id?: string;
+                status?: string;
+                random?: boolean;
+                limit?: number | null;
+            };
+            header?: {
+                "x-internal-token"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WrappedApplications"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    record_application: {
+        parameters: {
+            query?: never;
+            header?: {
+                "x-internal-token"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewApplication"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ApplicationAccepted"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    change_application_status: {
+        parameters: {
+            query?: never;
+            header?: {
+                "x-internal-token"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["StatusChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ApplicationUpdated"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_machine_quota: {
+        parameters: {
+            query?: {
+                user_id?: string;
+            };
+            header?: {
+                "x-internal-token"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["QuotaOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_machine_portals: {
+        parameters: {
+            query?: never;
+            header?: {
+                "x-internal-token"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Portals"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    report_portal_login: {
+        parameters: {
+            query?: never;
+            header?: {
+                "x-internal-token"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LoginReport"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Accepted"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_machine_profile: {
+        parameters: {
+            query?: {
+                user_id?: string;
+            };
+            header?: {
+                "x-internal-token"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobProfile-Output"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    add_daily_report: {
+        parameters: {
+            query?: never;
+            header?: {
+                "x-internal-token"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewReport"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Accepted"];
                 };
             };
             /** @description Client Error */

@@ -1,0 +1,1 @@
+"""The assistant's shipped use: applications, their quota, job portals and daily reports."""

@@ -1,0 +1,18 @@
+from fastapi import Depends
+
+from dalang.core.errors import NotFound
+from dalang.core.http import CurrentApp
+from dalang.features.assistant.envelope import GatewayRouter
+from dalang.features.jobseeker.settings import is_on
+
+
+async def _while_on(app: CurrentApp) -> None:
+    if not is_on(app.settings):
+        raise NotFound("The job-seeker service is turned off.", code="jobseeker_disabled")
+
+
+def service_router(prefix: str, root: str = "/api") -> GatewayRouter:
+    """Its routes are gone while the service is off."""
+    router = GatewayRouter(tags=["jobseeker"], prefix=prefix, root=root)
+    router.dependencies.append(Depends(_while_on))
+    return router

@@ -1,0 +1,71 @@
+"""The end user's routes."""
+
+from fastapi import Response
+
+from dalang.core.http import CurrentApp, CurrentPaging, listed
+from dalang.features.assistant.callers import EndUser
+from dalang.features.jobseeker import applications, job_files, portals, profiles, reports
+from dalang.features.jobseeker.routers import service_router
+from dalang.features.jobseeker.schemas import (
+    ApplicationOut,
+    JobFile,
+    JobProfile,
+    JobsImported,
+    LoginOut,
+    NewJob,
+    PortalOut,
+    QuotaOut,
+    ReportOut,
+)
+
+router = service_router("/v1")
+
+
+@router.get("/quota")
+async def get_own_quota(app: CurrentApp, user_id: EndUser) -> QuotaOut:
+    return await app.db.read(applications.quota, user_id)
+
+
+@router.get("/applications")
+async def list_own_applications(
+    app: CurrentApp, user_id: EndUser, paging: CurrentPaging, response: Response, status: str = ""
+) -> list[ApplicationOut]:
+    return listed(response, await app.db.read(applications.list_of, user_id, status, paging))
+
+
+@router.post("/applications", status_code=201)
+async def queue_own_job(job: NewJob, app: CurrentApp, user_id: EndUser) -> ApplicationOut:
+    return ApplicationOut.model_validate(await app.db.write(applications.queue, user_id, job))
+
+
+@router.post("/applications/import")
+async def import_own_jobs(file: JobFile, app: CurrentApp, user_id: EndUser) -> JobsImported:
+    return await job_files.import_jobs(app, user_id, file.content)
+
+
+@router.get("/portals")
+async def list_offered_portals(app: CurrentApp, _user_id: EndUser) -> list[PortalOut]:
+    return await app.db.read(portals.enabled)
+
+
+@router.get("/portal-status")
+async def list_own_portal_logins(app: CurrentApp, user_id: EndUser) -> list[LoginOut]:
+    return await app.db.read(portals.logins, user_id)
+
+
+@router.get("/profile")
+async def get_own_profile(app: CurrentApp, user_id: EndUser) -> JobProfile:
+    return await app.db.read(profiles.profile_of, user_id)
+
+
+@router.put("/profile")
+async def save_own_profile(change: JobProfile, app: CurrentApp, user_id: EndUser) -> JobProfile:
+    """Any of the four parts that is left out stays as it is."""
+    return await app.db.write(profiles.save, user_id, change)
+
+
+@router.get("/daily-reports")
+async def list_own_reports(
+    app: CurrentApp, user_id: EndUser, paging: CurrentPaging, response: Response
+) -> list[ReportOut]:
+    return listed(response, await app.db.read(reports.list_of, user_id, paging))

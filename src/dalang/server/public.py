@@ -1,0 +1,64 @@
+"""The public origin's guard: it lets in end users only, and pages of the sites that are named."""
+
+from starlette.middleware.cors import CORSMiddleware
+from starlette.requests import HTTPConnection
+from starlette.routing import Match
+from starlette.types import ASGIApp
+
+from dalang.core.actors import Actor
+from dalang.core.app import App
+from dalang.core.errors import Forbidden, Unauthenticated
+from dalang.core.server_settings import PublicSettings
+from dalang.server.guard import Guard, bearer, is_foreign
+
+
+class PublicGuard(Guard):
+    def _check_site(self, connection: HTTPConnection) -> None:
+        """Any Host will do: rebinding a name reaches nothing that is not public already."""
+        allowed = self._app.settings.of(PublicSettings).allowed_origins
+        origin = connection.headers.get("origin", "").lower()
+        if not self._is_own_page(connection) and origin not in allowed:
+            raise Forbidden(
+                "Pages of this site may not call Dalang. If it is yours, add it to "
+                "allowed_origins under [public] in config.toml.",
+                code="bad_origin",
+            )
+
+    def _is_own_page(self, connection: HTTPConnection) -> bool:
+        host = connection.headers.get("host", "").lower()
+        named = "/".join(self._app.settings.of(PublicSettings).url.lower().split("/")[:3])
+        origin = connection.headers.get("origin")
+        return origin is None or origin.lower() in (f"http://{host}", f"https://{host}", named)
+
+    def _cookie(self, connection: HTTPConnection) -> str | None:
+        is_ours = self._is_own_page(connection) and not is_foreign(connection)
+        return super()._cookie(connection) if is_ours else None
+
+    async def _authenticate(self, connection: HTTPConnection) -> Actor | None:
+        if all(route.matches(connection.scope)[0] is Match.NONE for route in connection.app.routes):
+            return None  # a 404 whoever asks
+        credential = bearer(connection) or self._cookie(connection)
+        actor = await self._identify(credential) if credential else None
+        if actor and (actor.is_admin or actor.kind != "user"):
+            actor = None  # as if unknown, so that this origin cannot be used to test one
+        if actor is None and not self._is_open(connection.scope["path"]):
+            raise Unauthenticated(
+                "Sign in, or send an end user's token as `Authorization: Bearer`."
+            )
+        return actor
+
+
+class PublicCors(CORSMiddleware):
+    """Follows the setting as it changes. Cookies are never allowed across sites."""
+
+    def __init__(self, app: ASGIApp, dalang: App) -> None:
+        super().__init__(
+            app,
+            allow_methods=["*"],
+            allow_headers=["Authorization"],
+            expose_headers=["X-Total-Count"],
+        )
+        self._settings = dalang.settings
+
+    def is_allowed_origin(self, origin: str) -> bool:
+        return origin.lower() in self._settings.of(PublicSettings).allowed_origins
