@@ -56,6 +56,7 @@ def test_overruling_the_lead_then_picking_a_reviewed_attempt(new_server, repo, t
     expect(tab.page.get_by_role("article", name="Comment on count.py:1")).to_contain_text("critic")
     tab.audit()
     tab.page.get_by_role("link", name="One of several attempts").tap()
+    tab.sees("Best first")
     tab.button("Land this one").first.tap()
     tab.wait_status("Landed")
     assert "len(items)" in (repo.path / "count.py").read_text()

@@ -25,6 +25,7 @@ export function hasTab(task: Task, tab: TaskTab): boolean {
 }
 
 export function firstTab(task: Task): TaskTab {
+  if (task.attempts && !task.run) return "attempts";
   if (task.stage === "done" && !writesCode(task.flow)) return "docs";
   return task.started_at ? "terminal" : "details";
 }

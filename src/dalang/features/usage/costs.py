@@ -48,10 +48,6 @@ def on_task(task_id: str) -> sa.ColumnElement[bool]:
     return Spend.task_id.in_(with_attempts(task_id))
 
 
-def cost_of_run(uow: UnitOfWork, run_id: str) -> Cost:
-    return _sum(uow, Spend.run_id == run_id)
-
-
 def cost_of_period(
     uow: UnitOfWork, since: datetime, until: datetime | None = None, project_id: str | None = None
 ) -> Cost:

@@ -30,7 +30,7 @@ export function GitHubLogin() {
               <div className="stack">
                 <TextField
                   label="Token"
-                  hint="It must write pull requests, and read checks. It is never shown again."
+                  hint="A classic token with the repo scope: a fine-grained one cannot read checks."
                   name="token"
                   type="password"
                   autoComplete="off"

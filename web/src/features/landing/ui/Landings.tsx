@@ -28,7 +28,7 @@ export function Landings({ task }: { task: Task }) {
         </div>
       )}
       {choosing && <LandDialog task={task} onClose={() => setChoosing(false)} />}
-      <PullCard taskId={task.id} />
+      <PullCard taskId={task.attempts?.pick ?? task.id} />
       {!task.landing && <Radar taskId={task.id} />}
       <Loaded query={useLandings({ task_id: task.id, limit: 1000 })}>
         {({ items }) =>
