@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from dalang.agents.base import Json
 from dalang.agents.probing import ProbedAdapter
@@ -29,7 +29,6 @@ from dalang.agents.signals import (
     TurnEnded,
 )
 from dalang.agents.subagents import DELEGATE
-from dalang.core.validation import Foreign
 
 #: Seconds for which a CLI lets a question wait. Its timers overflow at about 24 days.
 HELD_TIMEOUT = 14 * 86_400
@@ -41,7 +40,7 @@ _WAITING_TOOL = re.compile(r"(wait|wait_agent|sleep|write_stdin|TaskOutput|BashO
 _SUBJECT_FIELDS = ("command", "file_path", "notebook_path", "url", "query", "pattern", "path")
 
 
-class HookCall(Foreign):
+class HookCall(BaseModel):
     """The fields of a hook's input that we use."""
 
     hook_event_name: str

@@ -4,16 +4,19 @@ FastAPI analyses a route as it is declared, at a few milliseconds each. With a h
 that would be a third of the time that a killed server takes to come back.
 """
 
-from collections.abc import Callable, Iterable
+import warnings
+from collections.abc import Callable
 from functools import cached_property
-from typing import Any, get_args
+from typing import Any
 
 from fastapi import APIRouter
 from pydantic import BaseModel
+from pydantic.warnings import UnsupportedFieldAttributeWarning
 from starlette.routing import BaseRoute, Match
 from starlette.types import Receive, Scope, Send
 
-from dalang.core.validation import Input
+# FastAPI hushes this false warning itself, but not for a body whose model is built later.
+warnings.filterwarnings("ignore", "The 'alias' attribute", UnsupportedFieldAttributeWarning)
 
 
 class ErrorDetail(BaseModel):
@@ -40,8 +43,6 @@ class LazyRoute(BaseRoute):
         return self._build(responses={"4XX": {"model": ErrorBody}, "5XX": {"model": ErrorBody}})
 
     def _build(self, **shared: Any) -> BaseRoute:
-        # FastAPI hushes a false warning about bodies, but not for a model that is built later.
-        _build_models(self._endpoint.__annotations__.values())
         router = APIRouter(generate_unique_id_function=lambda route: route.name, **shared)
         router.add_api_route(self.path, self._endpoint, **self._options)
         return router.routes[0]
@@ -54,13 +55,6 @@ class LazyRoute(BaseRoute):
 
     async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
         await self.built.handle(scope, receive, send)
-
-
-def _build_models(annotations: Iterable[object]) -> None:
-    for annotation in annotations:
-        if isinstance(annotation, type) and issubclass(annotation, Input):
-            annotation.model_rebuild()
-        _build_models(get_args(annotation))
 
 
 class Router(APIRouter):

@@ -73,12 +73,6 @@ class Input(BaseModel):
     model_config = ConfigDict(extra="forbid", defer_build=True, json_schema_extra=add_field_docs)
 
 
-class Foreign(BaseModel):
-    """The fields that we use of another program's data."""
-
-    model_config = ConfigDict(defer_build=True)
-
-
 class Output(BaseModel):
     """A reply's body, built from a row. Every field is always present."""
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from pydantic import Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from dalang.agents.base import InputBox, Json, Launch, LaunchRequest, Screen, StateFiles
 from dalang.agents.catalog import ModelInfo, Skills
@@ -25,19 +25,18 @@ from dalang.agents.signals import (
     TurnEnded,
 )
 from dalang.agents.subagents import DELEGATE, MCP_PREFIX, TOOLS
-from dalang.core.validation import Foreign
 
 _QUESTION_TOOL = "AskUserQuestion"
 
 
-class _Question(Foreign):
+class _Question(BaseModel):
     question: str
     header: str = ""
     options: tuple[Choice, ...] = ()
     multiple: bool = Field(False, alias="multiSelect")
 
 
-class _Questions(Foreign):
+class _Questions(BaseModel):
     questions: list[_Question] = Field(min_length=1)
 
     @property
@@ -45,11 +44,11 @@ class _Questions(Foreign):
         return [part.question for part in self.questions]
 
 
-class _Answered(Foreign):
+class _Answered(BaseModel):
     answers: dict[str, str] = {}
 
 
-class _AuthStatus(Foreign):
+class _AuthStatus(BaseModel):
     logged_in: bool = Field(alias="loggedIn")
     method: str = Field("", alias="authMethod")
     key_source: str | None = Field(None, alias="apiKeySource")

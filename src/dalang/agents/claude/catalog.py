@@ -8,7 +8,6 @@ from typing import TypeVar
 from pydantic import AliasPath, BaseModel, Field, ValidationError
 
 from dalang.agents.catalog import ModelInfo, Skills, cached_plugins, find_skills
-from dalang.core.validation import Foreign
 
 MODELS_FLAGS = (
     *("-p", "--input-format=stream-json", "--output-format=stream-json", "--verbose"),
@@ -20,26 +19,26 @@ MODELS_REQUEST = f"{json.dumps(_INITIALIZE)}\n".encode()
 M = TypeVar("M", bound=BaseModel)
 
 
-class _Model(Foreign):
+class _Model(BaseModel):
     value: str
     resolved: str = Field("", alias="resolvedModel")
     label: str = Field("", alias="displayName")
     efforts: list[str] = Field([], alias="supportedEffortLevels")
 
 
-class _Initialized(Foreign):
+class _Initialized(BaseModel):
     models: list[_Model] = Field(validation_alias=AliasPath("response", "response", "models"))
 
 
-class _Settings(Foreign):
+class _Settings(BaseModel):
     plugins: dict[str, object] = Field({}, alias="enabledPlugins")
 
 
-class _Install(Foreign):
+class _Install(BaseModel):
     path: Path = Field(alias="installPath")
 
 
-class _Installed(Foreign):
+class _Installed(BaseModel):
     plugins: dict[str, list[_Install]] = {}
 
 

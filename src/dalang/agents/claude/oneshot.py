@@ -3,24 +3,23 @@
 import json
 from collections.abc import Sequence
 
-from pydantic import Field, JsonValue, TypeAdapter, ValidationError
+from pydantic import BaseModel, Field, JsonValue, TypeAdapter, ValidationError
 
 from dalang.agents.base import Json, Launch
 from dalang.agents.claude import subagents
 from dalang.agents.hooks import command_hook
 from dalang.agents.oneshot import OneShotReply, OneShotRequest
 from dalang.agents.subagents import DELEGATE
-from dalang.core.validation import Foreign
 
 
-class _ModelUsage(Foreign):
+class _ModelUsage(BaseModel):
     input: int = Field(0, alias="inputTokens")
     cache_read: int = Field(0, alias="cacheReadInputTokens")
     cache_write: int = Field(0, alias="cacheCreationInputTokens")
     output: int = Field(0, alias="outputTokens")
 
 
-class _Result(Foreign):
+class _Result(BaseModel):
     is_error: bool = False
     result: str = ""
     structured_output: JsonValue = None

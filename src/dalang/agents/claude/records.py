@@ -7,18 +7,17 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AliasPath, AwareDatetime, Field, ValidationError
+from pydantic import AliasPath, AwareDatetime, BaseModel, Field, ValidationError
 
 from dalang.agents.base import Json, LaunchRequest
 from dalang.agents.claude.user_state import own_folder
 from dalang.agents.records import Meter, Quota, Record, Reply, Tokens, Window
-from dalang.core.validation import Foreign
 
 _STATUS_FILE = "claude-status.json"
 _Count = Annotated[int, Field(ge=0, le=10**12)]
 
 
-class _Usage(Foreign):
+class _Usage(BaseModel):
     input_tokens: _Count = 0
     cache_read_input_tokens: _Count | None = 0
     cache_creation_input_tokens: _Count | None = 0
@@ -28,30 +27,30 @@ class _Usage(Foreign):
     )
 
 
-class _Message(Foreign):
+class _Message(BaseModel):
     id: str
     model: str
     usage: _Usage
 
 
-class _Refusal(Foreign):
+class _Refusal(BaseModel):
     status: str
     resets_at: AwareDatetime | None = Field(None, alias="resetsAt")
     window: str = Field("", alias="rateLimitType")
 
 
-class _Line(Foreign):
+class _Line(BaseModel):
     timestamp: AwareDatetime
     message: _Message
     refusal: _Refusal | None = Field(None, alias="quotaLimits")
 
 
-class _Window(Foreign):
+class _Window(BaseModel):
     used_percentage: float = Field(allow_inf_nan=False)
     resets_at: AwareDatetime | None = None
 
 
-class _Status(Foreign):
+class _Status(BaseModel):
     transcript_path: str
     usd: float = Field(
         0, ge=0, allow_inf_nan=False, validation_alias=AliasPath("cost", "total_cost_usd")
@@ -62,7 +61,7 @@ class _Status(Foreign):
     )
 
 
-class _Settings(Foreign):
+class _Settings(BaseModel):
     status_line: Json = Field({}, alias="statusLine")
 
 

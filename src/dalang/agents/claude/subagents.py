@@ -5,14 +5,13 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from pydantic import Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from dalang.agents.base import Json, LaunchRequest
 from dalang.agents.claude.user_state import state_file
 from dalang.agents.hooks import command_hook
 from dalang.agents.subagents import DELEGATE, ISOLATED_FOLDER, SubagentSpec
 from dalang.core.errors import TooLarge
-from dalang.core.validation import Foreign
 
 _LONGEST_ARGUMENT = 128_000  # bytes; Linux refuses one of 128 KiB
 _CHECKOUT_SECONDS = 900
@@ -23,7 +22,7 @@ _ADD_WORKTREE = (
 )
 
 
-class _Servers(Foreign):
+class _Servers(BaseModel):
     servers: Json = Field({}, alias="mcpServers")
 
 

@@ -4,19 +4,17 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import psutil
-from pydantic import Field, ValidationError
-
-from dalang.core.validation import Foreign
+from pydantic import BaseModel, Field, ValidationError
 
 KEY_VARIABLE = "ANTHROPIC_API_KEY"
 
 
-class _KeyResponses(Foreign):
+class _KeyResponses(BaseModel):
     approved: list[str] = []
     rejected: list[str] = []
 
 
-class UserState(Foreign):
+class UserState(BaseModel):
     """Which of Claude Code's first-start dialogs the user has been through."""
 
     onboarded: bool = Field(False, alias="hasCompletedOnboarding")
@@ -38,7 +36,7 @@ class UserState(Foreign):
         return key[-20:] not in self.keys.approved + self.keys.rejected
 
 
-class _Session(Foreign):
+class _Session(BaseModel):
     pid: int
     conversation_id: str = Field(alias="sessionId")
     status: str = ""

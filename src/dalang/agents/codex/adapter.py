@@ -4,6 +4,8 @@ import tomllib
 from collections.abc import Sequence
 from pathlib import Path
 
+from pydantic import BaseModel
+
 from dalang.agents.base import InputBox, Json, Launch, LaunchRequest, Screen
 from dalang.agents.catalog import ModelInfo, Skills
 from dalang.agents.codex import catalog, oneshot, questions, records, subagents
@@ -15,17 +17,16 @@ from dalang.agents.records import Quota, Record
 from dalang.agents.screen import plain_lines, read_input_box
 from dalang.agents.signals import Dialog, Route, Signal, TurnInterrupted
 from dalang.core.errors import DalangError
-from dalang.core.validation import Foreign
 
 _PROVIDER_FLAGS = {"--oss", "-p", "--profile", "-c", "--config"}
 
 
-class _Provider(Foreign):
+class _Provider(BaseModel):
     env_key: str | None = None
     requires_openai_auth: bool = False
 
 
-class _Config(Foreign):
+class _Config(BaseModel):
     model_provider: str = "openai"
     model_providers: dict[str, _Provider] = {}
 

@@ -3,21 +3,20 @@
 import tomllib
 from pathlib import Path
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from dalang.agents.catalog import ModelInfo, Skills, cached_plugins, find_skills
-from dalang.core.validation import Foreign
 
 
-class _Upgrade(Foreign):
+class _Upgrade(BaseModel):
     model: str
 
 
-class _Level(Foreign):
+class _Level(BaseModel):
     effort: str
 
 
-class _Model(Foreign):
+class _Model(BaseModel):
     slug: str
     display_name: str = ""
     visibility: str = "list"
@@ -26,15 +25,15 @@ class _Model(Foreign):
     upgrade: _Upgrade | None = None
 
 
-class _Catalog(Foreign):
+class _Catalog(BaseModel):
     models: list[_Model]
 
 
-class _Plugin(Foreign):
+class _Plugin(BaseModel):
     enabled: bool = True
 
 
-class _Config(Foreign):
+class _Config(BaseModel):
     model: str | None = None
     plugins: dict[str, _Plugin] = {}
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from contextlib import suppress
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from dalang.agents.base import Launch
 from dalang.agents.codex.launch import toml_value
@@ -12,26 +12,25 @@ from dalang.agents.codex.subagents import roles
 from dalang.agents.hooks import command_hook
 from dalang.agents.oneshot import OneShotReply, OneShotRequest
 from dalang.core.home import write_private
-from dalang.core.validation import Foreign
 
 
-class _Item(Foreign):
+class _Item(BaseModel):
     type: str = ""
     text: str = ""
 
 
-class _Usage(Foreign):
+class _Usage(BaseModel):
     input_tokens: int = 0  # the cached ones included
     cached_input_tokens: int = 0
     cache_write_input_tokens: int = 0
     output_tokens: int = 0
 
 
-class _Error(Foreign):
+class _Error(BaseModel):
     message: str
 
 
-class _Event(Foreign):
+class _Event(BaseModel):
     item: _Item = _Item()
     usage: _Usage | None = None
     error: _Error | None = None

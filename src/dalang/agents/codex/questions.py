@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from pydantic import AliasChoices, Field, Json, TypeAdapter
+from pydantic import AliasChoices, BaseModel, Field, Json, TypeAdapter
 
 from dalang.agents.hooks import HookCall, fingerprint
 from dalang.agents.screen import letters
@@ -16,7 +16,6 @@ from dalang.agents.signals import (
     Signal,
     ToolFinished,
 )
-from dalang.core.validation import Foreign
 
 #: The first opens a dialog and waits; the second prints its question and lets the turn go on.
 QUESTION_TOOLS = {"request_user_input": Route.KEYS, "request_user_input_async": Route.MESSAGE}
@@ -25,7 +24,7 @@ _HEADING = re.compile(r"  (Would you like to |Do you want to |Field \d+/|Questio
 _ALLOW_ONCE = re.compile(r"[› ]+1\. (Yes, (proceed|just this once)|Allow\b)")
 
 
-class _Question(Foreign):
+class _Question(BaseModel):
     id: str = ""
     text: str = Field(validation_alias=AliasChoices("question", "title"))
     header: str = ""
@@ -36,15 +35,15 @@ class _Question(Foreign):
         return QuestionPart(self.text, self.header, tuple(choices))
 
 
-class _Questions(Foreign):
+class _Questions(BaseModel):
     questions: list[_Question] = Field(min_length=1)
 
 
-class _Answer(Foreign):
+class _Answer(BaseModel):
     answers: list[str]
 
 
-class _Answers(Foreign):
+class _Answers(BaseModel):
     answers: dict[str, _Answer] = {}
 
 

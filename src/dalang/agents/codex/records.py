@@ -5,57 +5,56 @@ from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AliasPath, AwareDatetime, Field, ValidationError
+from pydantic import AliasPath, AwareDatetime, BaseModel, Field, ValidationError
 
 from dalang.agents.records import Quota, Record, Reply, Tokens, TurnBegan, TurnFailed, Window
-from dalang.core.validation import Foreign
 
 _TELLING = (b'"token_usage_record"', b'"token_count"', b'"task_started"', b'"task_complete"')
 _TAIL = 256 * 1024
 _Count = Annotated[int, Field(ge=0, le=10**12)]
 
 
-class _Usage(Foreign):
+class _Usage(BaseModel):
     input_tokens: _Count = 0  # with the cached ones
     cached_input_tokens: _Count = 0
     cache_write_input_tokens: _Count = 0
     output_tokens: _Count = 0
 
 
-class _Reply(Foreign):
+class _Reply(BaseModel):
     response_id: str
     model: str
     usage: _Usage
 
 
-class _Window(Foreign):
+class _Window(BaseModel):
     used_percent: float = Field(allow_inf_nan=False)
     window_minutes: int | None = None
     resets_at: AwareDatetime | None = None
 
 
-class _Limits(Foreign):
+class _Limits(BaseModel):
     primary: _Window | None = None
     secondary: _Window | None = None
 
 
-class _Error(Foreign):
+class _Error(BaseModel):
     message: str = ""
     codex_error_info: Any = None
 
 
-class _Event(Foreign):
+class _Event(BaseModel):
     type: Literal["token_count", "task_started", "task_complete"]
     rate_limits: _Limits | None = None
     error: _Error | None = None
 
 
-class _Line(Foreign):
+class _Line(BaseModel):
     timestamp: AwareDatetime
     payload: _Reply | _Event
 
 
-class _Context(Foreign):
+class _Context(BaseModel):
     used: _Count = Field(
         validation_alias=AliasPath("payload", "info", "last_token_usage", "total_tokens")
     )
