@@ -11,6 +11,7 @@ pytest_plugins = ["tests.support.gateway_fixtures"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+Server.forks = True
 
 
 @pytest.fixture(scope="session")

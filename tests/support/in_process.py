@@ -5,10 +5,12 @@ from datetime import UTC, datetime, timedelta
 
 from dalang.core.app import App
 from dalang.server.features import FEATURES
+from tests.support.forking import give_database
 
 
 def app_at(home, *features, days_later=0):
     """Enter its `running()`, with `reconcile=False` to take the steps by hand."""
+    give_database(home)
     return App(home, [*FEATURES, *features], lambda: datetime.now(UTC) + timedelta(days_later))
 
 

@@ -14,6 +14,7 @@ import tomlkit
 
 from dalang.core.home import Home
 from dalang.features.runs.files import RunFiles
+from tests.support.forking import Forked, give_database
 from tests.support.waiting import wait_for
 
 #: A command agent that runs its task's body as a shell script.
@@ -27,6 +28,9 @@ _MARK = "TEST_SERVER_FOLDER"
 
 
 class Server:
+    #: The tests set this. The bench does not, since it measures a real start.
+    forks = False
+
     def __init__(self, folder, env=None):
         self.folder = Path(folder).resolve()
         self.home = Home(self.folder / "home")
@@ -57,9 +61,15 @@ class Server:
 
     def spawn(self, **env):
         """Start it without waiting. A restart keeps the port, so that an open page reconnects."""
-        with (self.folder / "server.out").open("ab") as output:
+        serve, log = ["serve", "--port", str(self.port), "--no-open"], self.folder / "server.out"
+        if self.forks:
+            give_database(self.home)
+            log.touch()
+            self.process = Forked(serve, self.env | env, self.folder, log)
+            return
+        with log.open("ab") as output:
             self.process = subprocess.Popen(
-                [sys.executable, "-m", "dalang", "serve", "--port", str(self.port), "--no-open"],
+                [sys.executable, "-m", "dalang", *serve],
                 env=self.env | env,
                 cwd=self.folder,
                 stdin=subprocess.DEVNULL,

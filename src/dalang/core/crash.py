@@ -3,9 +3,7 @@
 import os
 import signal
 
-_ARMED = os.environ.get("DALANG_CRASH_AT")
-
 
 def crash_point(name: str) -> None:
-    if name == _ARMED:
+    if name == os.environ.get("DALANG_CRASH_AT"):
         os.kill(os.getpid(), signal.SIGKILL)
