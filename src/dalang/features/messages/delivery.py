@@ -131,12 +131,24 @@ class _Delivery:
     async def _interrupt(self) -> _Hold | None:
         if not (self.message.interrupts and self.run.busy):
             return None
-        if self.message.interrupted_at is None:
-            await self._note(interrupted_at=self.app.clock())
-            await self.keyboard.press("Escape")
-            return _Hold(_INTERRUPTING, _REPAINT)
-        left = _TURN_END - self._since(self.message.interrupted_at)
-        return _Hold(_INTERRUPTING, left) if left > 0 else None
+        if self.message.interrupted_at:
+            if (left := _TURN_END - self._since(self.message.interrupted_at)) > 0:
+                return _Hold(_INTERRUPTING, left)
+            if not await self.app.db.read(self._went_on_with_its_queue):
+                return None
+        await self._note(interrupted_at=self.app.clock())
+        await self.keyboard.press("Escape")
+        return _Hold(_INTERRUPTING, _REPAINT)
+
+    def _went_on_with_its_queue(self, uow: UnitOfWork) -> bool:
+        """Esc starts a new turn for a message that the CLI took in during the old one."""
+        taken = sa.exists().where(
+            Message.run_id == self.run.id,
+            Message.state == MessageState.DELIVERED,
+            Message.state_since > self.run.status_since,
+        )
+        is_recent = self._since(self.message.created_at) < _PATIENCE
+        return is_recent and bool(uow.session.scalar(sa.select(taken)))
 
     async def _may_set_aside(self) -> bool:
         """On "send now", or if the text is nobody's: Esc can put a prompt back in the box."""
