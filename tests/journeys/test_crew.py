@@ -105,19 +105,25 @@ def test_a_complaint_becomes_a_fix_that_lands(crew, repo, tmp_path):
 
 def test_a_specialist_is_interrupted_starts_fresh_when_full_parks_and_wakes(crew, tmp_path):
     server, never = crew.server, threading.Event()
+    server.call("PATCH", f"/projects/{crew.project}", json={"permission_mode": "edits"})
     with ScriptedModel() as model:
         RealAgent("claude", server, model, tmp_path / "claude")
-        model.when("# Stop that", write_file("claude", Path("src/banner.js"), "no"))
+        merge = {"shell": "git merge main"}
+        model.when("# Stop that", merge, write_file("claude", Path("src/banner.js"), "no"))
         model.when("Pause now", write_file("claude", Path(context.PATH), LESSON))
         model.when("# Tidy up", {"say": "Too late.", "until": never})
         run_id = crew.post("/specialists", prefix="api-", brief="# Tidy up")["run_id"]
         wait_for(lambda: model.saw("Tidy up"), lambda: crew.screen("api-"))
 
+        crew.post("/specialists/api-/wrap-up")  # its request waits in the CLI's own queue
+        wait_for(lambda: "about to land" in crew.screen("api-"))
         crew.post("/mail", to="api-", subject="When you are free")
         crew.post("/mail", to="api-", subject="Stop that", priority="urgent")
         patient = crew.wait_mail(subject="When you are free", state="delivered")
         assert crew.mail(subject="Stop that")[0]["received_at"] < patient["received_at"]
-        assert "src/banner.js belongs to web-" in "".join(model.heard("tool"))
+        assert crew.show("api-")["note"] == "Urgent mail called its wrap-up off."
+        results = "".join(model.heard("tool"))
+        assert ("Already up to date" in results, "belongs to web-" in results) == (True, True)
 
         def causes():
             return [launch["cause"] for launch in server.get("/launches", run_id=run_id)][::-1]

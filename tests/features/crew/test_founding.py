@@ -27,6 +27,9 @@ def test_a_crew_is_founded_gate_by_gate_across_two_repositories(server, project,
     assert [may(*each) for each in tries] == [True, False, True, False, False]
     assert "has not written docs/crew/spec.md" in crew.cli("agree").stderr
     overview.tree.write({PATHS["spec"]: "# Fences\n"})
+    assert (crew.call("DELETE", "/init")["phase"], may("Bash", "make")) == ("working", True)
+    assert "No spec waits" in server.refusal("POST", f"/crew/agree?project={project}")["message"]
+    crew.post("/init")
     crew.post("/agree")
     assert (may("Write", PATHS["proposal"]), may("Write", "README.md")) == (True, False)
 

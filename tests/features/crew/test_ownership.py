@@ -7,7 +7,10 @@ from tests.support.in_process import read_beside
 
 
 def test_an_edit_is_refused_however_the_path_is_spelt(crew, server, repo):
-    api, web = crew.spawn("api-"), crew.spawn("web-")
+    api = crew.spawn("api-")
+    assert "only overview- or the user can spawn it" in api.tool("spawn_agent", prefix="web-")
+    assert "Choose another prefix" in api.tool("spawn_agent", prefix="user")
+    web = crew.spawn("web-")
     (api.tree.path / "src/api/link.js").symlink_to("../page.js")
     (api.tree.path / "src/api/up").symlink_to("..")
 
@@ -49,6 +52,7 @@ def test_a_shell_write_is_reported_and_does_not_land_until_approved(crew, repo):
     api.tree.git("checkout", "main", "--", FILE)
     assert crew.cli("wrap-up", "api-").returncode == 0
     assert "src/api/page.js" in repo.files()
+    assert crew.show("api-")["unread"] == 0  # its next stint does not hear of those refusals
 
 
 def test_unowned_and_ambiguous_paths_are_listed_and_nobody_lands_a_broken_file(crew, server, repo):

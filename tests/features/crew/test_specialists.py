@@ -70,7 +70,8 @@ def test_a_specialist_commands_only_those_beneath_it(crew, server, tmp_path):
     assert "Indonesia." in billing.tool("check_inbox")
 
     billing.tree.write({"untested": ""})
-    assert "verify" in billing.cli("wrap-up").stderr  # an agent lands only tested work
+    assert "crew wrap-up" in billing.cli("wrap-up").stderr  # an agent lands only tested work
+    assert crew.mail(subject="Your wrap-up was refused")[0]["priority"] == "low"
     billing.tool("check_inbox")
     api.tool("dehydrate_agent", prefix="billing-")
     crew.wait("billing-", state="dehydrated")

@@ -1,8 +1,8 @@
 import { Link, Navigate, useNavigate } from "@tanstack/react-router";
-import { BookOpen, FolderGit2, GitBranch, Mail, Sprout, UserPlus } from "lucide-react";
+import { Ban, BookOpen, FolderGit2, GitBranch, Mail, Sprout, UserPlus } from "lucide-react";
 import { Tabs } from "radix-ui";
 import { useEffect, useState, type ReactElement } from "react";
-import { useCrew, useCrews, type Crew } from "@/features/crew/model/api";
+import { useCrew, useCrews, useOpenGate, type Crew } from "@/features/crew/model/api";
 import { CREW_TABS, useCrewView, type CrewTab } from "@/features/crew/model/view";
 import { Blueprint } from "@/features/crew/ui/Blueprint";
 import { Claims } from "@/features/crew/ui/Claims";
@@ -77,6 +77,7 @@ function ToUsualProject({ ids }: { ids: string[] }) {
 
 function Workspace({ project }: { project: string }) {
   const query = useCrew(project);
+  const gate = useOpenGate(project);
   const [, show] = useCrewView();
   const navigate = useNavigate();
   const narrow = useNarrow();
@@ -115,7 +116,9 @@ function Workspace({ project }: { project: string }) {
                   act: () => setDialog("spawn"),
                 },
                 { label: "Join a repository", icon: FolderGit2, act: () => setDialog("join") },
-                { label: "Found a crew", icon: Sprout, act: () => setDialog("found") },
+                query.data?.phase === "working"
+                  ? { label: "Found a crew", icon: Sprout, act: () => setDialog("found") }
+                  : { label: "Call off the founding", icon: Ban, act: () => gate.mutate("cancel") },
                 {
                   label: "Git and worktrees",
                   icon: GitBranch,

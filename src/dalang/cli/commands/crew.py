@@ -136,7 +136,8 @@ def context(crew: Crew, prefix: str, as_json: bool) -> None:
 def dehydrate(crew: Crew, prefix: str, as_json: bool) -> None:
     """Have a specialist write its context document, then end its process."""
     found = _outcome(crew, crew.post(route("specialists", prefix, "dehydrate")))
-    report(found, as_json, f"{found['prefix']} is {found['state']}. Mail wakes it.")
+    after = "Mail that was waiting woke it." if found["state"] == "live" else "Mail wakes it."
+    report(found, as_json, f"{found['prefix']} is {found['state']}. {after}")
 
 
 @crew.command()

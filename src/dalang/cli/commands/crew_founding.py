@@ -13,14 +13,17 @@ from dalang.cli.output import Json, count, print_json, report, say
 
 @click.command()
 @click.argument("brief", required=False, callback=text_or_stdin)
+@click.option("--cancel", is_flag=True, help="Call off the founding that is under way.")
 @agent_option
 @choices.model_options
 @crew_options
-def init(crew: Crew, as_json: bool, **fields: Any) -> None:
+def init(crew: Crew, cancel: bool, as_json: bool, **fields: Any) -> None:
     """Have overview- explore the project and write its spec."""
+    if cancel:
+        return report(crew.request("DELETE", "/init"), as_json, "The founding is called off.")
     found = crew.post("/init", search_path=search_path(), **fields)
     steps = "When it has written the spec: dalang crew blueprint, then dalang crew agree"
-    report(found, as_json, f"overview- is exploring. {steps}")
+    return report(found, as_json, f"overview- is exploring. {steps}")
 
 
 @click.command()

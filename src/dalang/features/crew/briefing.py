@@ -67,6 +67,15 @@ def _has_mail(uow: UnitOfWork, run: Run) -> bool:
     return bool(unfinished(uow, run.id) or (specialist and pushing.waiting(uow, specialist)))
 
 
+def free_commands(uow: UnitOfWork, run: Run) -> list[str]:
+    """A stint is long, so it must take in what others land, with nobody there to allow that."""
+    if run.kind is not RunKind.SPECIALIST or run.worktree is None:
+        return []
+    base = run.worktree.base_branch
+    endings = (base, f"--no-edit {base}", f"{base} --no-edit", "--continue", "--abort")
+    return [f"git merge {ending}" for ending in endings]
+
+
 async def add_variables(app: App, launch: LaunchContext, request: LaunchRequest) -> LaunchRequest:
     if launch.run.kind is not RunKind.SPECIALIST:
         return request

@@ -13,9 +13,11 @@ from dalang.features.crew import (
     stints,
     tending,
     tools,
+    wrapping,
 )
 from dalang.features.crew.blueprint import progress
 from dalang.features.crew.blueprint import routes as blueprint_routes
+from dalang.features.crew.events import MailChanged
 from dalang.features.crew.mail import filing, pushing
 from dalang.features.crew.mail import routes as mail_routes
 from dalang.features.crew.ownership import following, guard, trespass
@@ -25,7 +27,13 @@ from dalang.features.landing.events import LandingChanged
 from dalang.features.landing.points import LANDING_CHECKS
 from dalang.features.messages.events import MessageChanged
 from dalang.features.runs.events import LaunchRequested, RunEnded, RunSettled, RunStatusChanged
-from dalang.features.runs.points import LAUNCH_AMENDMENTS, PROMPT_CLAUSES, RUN_TOOLS, TOOL_GUARDS
+from dalang.features.runs.points import (
+    FREE_COMMANDS,
+    LAUNCH_AMENDMENTS,
+    PROMPT_CLAUSES,
+    RUN_TOOLS,
+    TOOL_GUARDS,
+)
 from dalang.features.scheduler.points import RESERVATIONS
 from dalang.features.tasks.events import StageChanged
 from dalang.features.worktrees.points import PRIVATE_PATHS
@@ -46,11 +54,13 @@ FEATURE = Feature(
         on(RunSettled, pushing.push_if_free),
         on(RunStatusChanged, pushing.push_if_free),
         on(MessageChanged, pushing.follow_message),
+        on(MailChanged, wrapping.yield_to_urgent),
         on(LandingChanged, assigning.follow_landing),
         on(StageChanged, assigning.follow_stage),
     ),
     PROMPT_CLAUSES.add(briefing.clauses),
     LAUNCH_AMENDMENTS.add(briefing.add_variables),
+    FREE_COMMANDS.add(briefing.free_commands),
     RUN_TOOLS.add(*tools.TOOLS),
     TOOL_GUARDS.add(guard.make_guard),
     LANDING_CHECKS.add(trespass.check_landing),

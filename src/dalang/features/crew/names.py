@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from dalang.features.crew.models import PERSON
+from dalang.features.crew.models import DALANG, PERSON
 
 _PREFIX = re.compile(r"[a-z][a-z0-9]*(-[a-z0-9]+)*-")
 _A_PERSON = {PERSON, "human", "person", "me", "you"}
@@ -21,6 +21,11 @@ def prefix_of(typed: str) -> str:
             "hyphens, as in api-"
         )
     return prefix
+
+
+def is_reserved(prefix: str) -> bool:
+    """Without its hyphen, it would be the address of someone else."""
+    return prefix.removesuffix("-") in {*_A_PERSON, DALANG}
 
 
 def address_of(typed: str) -> str:

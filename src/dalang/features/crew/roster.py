@@ -10,6 +10,7 @@ from dalang.core.errors import Conflict, Forbidden, InvalidInput, NotFound
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.crew.events import CrewChanged, SpecialistChanged
 from dalang.features.crew.models import OVERVIEW, PERSON, Asker, Membership, Phase, Specialist
+from dalang.features.crew.names import is_reserved
 from dalang.features.crew.schemas import SpecialistChange
 from dalang.features.projects.models import Project
 from dalang.features.projects.service import get_project
@@ -144,6 +145,8 @@ def found_crew(uow: UnitOfWork, member: Member) -> Specialist:
 def enlist(
     uow: UnitOfWork, member: Member, prefix: str, parent: Specialist | None, project: Project
 ) -> Specialist:
+    if is_reserved(prefix):
+        raise InvalidInput(f"Mail would mistake {prefix} for someone else. Choose another prefix.")
     crew = everyone(uow, member.crew_id)
     if len(crew) >= MOST_SPECIALISTS:
         raise Conflict(f"A crew can have {MOST_SPECIALISTS} specialists. Dismiss one first.")

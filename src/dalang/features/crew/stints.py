@@ -14,7 +14,16 @@ from dalang.features.crew import claims, context, roster, views
 from dalang.features.crew.mail import pushing
 from dalang.features.crew.mail import service as mail
 from dalang.features.crew.mail.schemas import NewMail
-from dalang.features.crew.models import OVERVIEW, Asker, Assignment, Parting, Specialist, State
+from dalang.features.crew.models import (
+    OVERVIEW,
+    PERSON,
+    Asker,
+    Assignment,
+    Parting,
+    Specialist,
+    State,
+)
+from dalang.features.crew.ownership import store
 from dalang.features.crew.roster import CREW, Member
 from dalang.features.crew.schemas import NewSpecialist, SpecialistOut
 from dalang.features.landing.states import under_way
@@ -39,6 +48,8 @@ async def spawn(
     """A person's starts at once, or is refused at once. An agent's starts when there is room."""
     member = await app.db.read(roster.identify, actor, project, Capability.RUNS_SPAWN)
     checked = None if member.specialist else await _check_recruit(app, member, new)
+    if member.specialist:
+        await store.refresh(app, await app.db.read(roster.project_in, member, new.project))
 
     def add(uow: UnitOfWork) -> SpecialistOut:
         caller = roster.identify(uow, actor, project)
@@ -74,6 +85,13 @@ def recruit(uow: UnitOfWork, member: Member, new: NewSpecialist) -> Specialist:
     else:
         above = roster.commanded(uow, member, new.parent) if new.parent else member.specialist
         project = roster.project_in(uow, member, new.project)
+        # Or it could have another's files changed, by one that does as it says.
+        is_owner = store.current(uow, project.id).globs.get(new.prefix)
+        if is_owner and member.address not in (PERSON, OVERVIEW):
+            raise Forbidden(
+                f"The ownership file gives {new.prefix} files, so only {OVERVIEW} or the user can "
+                "spawn it. Ask them, or choose another prefix."
+            )
         specialist = roster.enlist(uow, member, new.prefix, above or overview, project)
     if new.agent and (agent := choose_adapter(uow.settings, new.agent).name) != specialist.agent:
         specialist.agent, specialist.model, specialist.effort = agent, None, None
@@ -183,6 +201,9 @@ def follow_run_end(uow: UnitOfWork, ended: RunEnded) -> None:
             relaunch(uow, CREW, run, Cause.REFRESH)
         elif parting:
             pushing.summon_for_waiting(uow, specialist)
+        elif ended.outcome is Outcome.COMPLETED:
+            # Not for the mail that it was started for, or one that ignores it would start for ever.
+            pushing.summon_for_waiting(uow, specialist, since=run.launch.started_at)
     roster.announce(uow, specialist)
 
 

@@ -8,15 +8,16 @@ from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.crew import assigning, claims, context, roster, views
-from dalang.features.crew.events import SpecialistChanged
+from dalang.features.crew.events import MailChanged, SpecialistChanged
 from dalang.features.crew.mail import pushing
 from dalang.features.crew.mail import service as mail
-from dalang.features.crew.mail.models import Priority
+from dalang.features.crew.mail.models import Mail, MailState, Priority
 from dalang.features.crew.models import Asker, Specialist, State
 from dalang.features.crew.roster import CREW
 from dalang.features.crew.schemas import SpecialistOut, WrapUp
 from dalang.features.landing import service as landings
 from dalang.features.landing.models import LandingState
+from dalang.features.landing.queue import UNTESTED
 from dalang.features.landing.states import latest, under_way
 from dalang.features.messages import service as messages
 from dalang.features.runs import status
@@ -29,6 +30,7 @@ from dalang.features.tasks.schemas import MarkDone
 
 #: After this many refusals in one stint, an agent is no longer sent back by itself.
 MOST_REFUSALS = 3
+_REQUEST = context.request_for("Your branch is about to land.")
 _REFUSED = (LandingState.FAILED, LandingState.CONFLICT)
 
 
@@ -52,7 +54,7 @@ def wrap_up(
         if has_turns and specialist.state is State.LIVE and run.wanted is Wanted.RUNNING:
             stint.reported = dict.fromkeys(stint.phases, PhaseState.DONE.value)
             if member.specialist is not specialist:
-                messages.enqueue(uow, run, context.request_for("Your branch is about to land."))
+                messages.enqueue(uow, run, _REQUEST)
             status.settle(uow, run)
         else:
             mark_done(uow, CREW, stint.id, MarkDone(confirm=True))
@@ -68,6 +70,7 @@ def follow(uow: UnitOfWork, specialist_id: str) -> None:
     if (stint := specialist.stint) is None:
         has_landed = specialist.task is not None and specialist.task.is_landed
         claims.release_all(uow, specialist)
+        mail.drop_notices(uow, specialist)
         _end(uow, specialist, None if has_landed else "Its task was cancelled.")
     elif stint.problem:
         _refuse(uow, specialist, stint, stint.problem)
@@ -85,15 +88,35 @@ def follow(uow: UnitOfWork, specialist_id: str) -> None:
         _end(uow, specialist, None)
 
 
+def yield_to_urgent(uow: UnitOfWork, changed: MailChanged) -> None:
+    """Work that is broken off must not land, and the mail must not wait for the turn's end."""
+    letter = uow.session.get_one(Mail, changed.mail_id)
+    if letter.priority is not Priority.URGENT or letter.state is not MailState.WAITING:
+        return
+    specialist = roster.look_up(uow, letter.crew_id, letter.recipient)
+    if not (letter.is_pushed and specialist and specialist.wrap_up_by and specialist.run):
+        return
+    if (stint := specialist.stint) is None or stint.stage is Stage.DONE or stint.finish_request:
+        return
+    for message in messages.unfinished(uow, specialist.run.id):
+        if message.text == _REQUEST:
+            messages.withdraw(uow, message)
+    _go_on(uow, stint)
+    _end(uow, specialist, "Urgent mail called its wrap-up off.")
+    body = "Urgent mail came first. Wrap up again once you have seen to that."
+    mail.tell(uow, letter.crew_id, specialist.prefix, "Your wrap-up was called off", body)
+
+
 def _refuse(uow: UnitOfWork, specialist: Specialist, stint: Task, reason: str) -> None:
     by_agent = specialist.wrap_up_by is Asker.AGENT
     specialist.refusals += 1
     _go_on(uow, stint)
     _end(uow, specialist, reason)
-    goes_back = specialist.refusals <= MOST_REFUSALS and (
-        by_agent or specialist.state is State.LIVE
-    )
-    body = f"{reason}\n\nYour work is still in your worktree. Put that right, then wrap up again."
+    can_mend = not reason.startswith(UNTESTED)
+    is_there = by_agent or specialist.state is State.LIVE
+    goes_back = can_mend and is_there and specialist.refusals <= MOST_REFUSALS
+    advice = "Put that right, then wrap up again." if can_mend else "The user has been told."
+    body = f"{reason}\n\nYour work is still in your worktree. {advice}"
     priority = Priority.NORMAL if goes_back else Priority.LOW
     mail.tell(
         uow, specialist.crew_id, specialist.prefix, "Your wrap-up was refused", body, priority

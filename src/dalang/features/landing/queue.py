@@ -36,7 +36,10 @@ from dalang.features.projects.models import Project
 from dalang.features.projects.recipe import NotAccepted, Recipe, accepted_recipe
 from dalang.features.projects.repository import Tip, tip_of
 from dalang.features.runs.automation import paused
+from dalang.features.runs.models import RunKind
 from dalang.system.watch import Watch, watch
+
+UNTESTED = "Only tested work lands by itself, and the project has no verify command."
 
 # git refused for a reason that no file change announces, such as a held lock.
 _RETRY_REFUSED_SECONDS = 5
@@ -149,10 +152,9 @@ async def _is_ready(
 ) -> bool:
     needs_tests = landing.automatic and not landing.by_pull_request  # there, a person decides
     if needs_tests and not batching.verify_of(landing, recipe):
-        reason = (
-            "Only tested work lands by itself, and the project has no verify command. Set one, or "
-            f"land it yourself: dalang task land {landing.task_id}"
-        )
+        is_stint = landing.task.run is not None and landing.task.run.kind is RunKind.SPECIALIST
+        command = "crew wrap-up PREFIX" if is_stint else f"task land {landing.task_id}"
+        reason = f"{UNTESTED} Set one, or land it yourself: dalang {command}"
         await app.db.write(_refuse_all, [landing], reason)
         return False
     if landing.automatic and (reason_to_hold := paused(app.settings)):

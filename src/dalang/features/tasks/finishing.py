@@ -14,7 +14,7 @@ from dalang.features.notifications.service import notify
 from dalang.features.runs import service as runs
 from dalang.features.runs import status
 from dalang.features.runs.events import RunEnded, RunSettled, RunStatusChanged
-from dalang.features.runs.models import Outcome, RunStatus, Wanted
+from dalang.features.runs.models import Outcome, RunKind, RunStatus, Wanted
 from dalang.features.tasks import plan_files, service
 from dalang.features.tasks.events import (
     FinishFailed,
@@ -200,6 +200,8 @@ def _record(
 def _enter_done(uow: UnitOfWork, task: Task, by: Actor) -> None:
     task.done_at, task.awaits_plan = task.done_at or uow.now, False
     service.set_stage(uow, task, Stage.DONE, by)
+    if task.run and task.run.kind is RunKind.SPECIALIST:
+        return  # its landing follows at once, and says how it went
     about = TaskFinished(end_commit=task.end_commit, **task.subjects())
     if task.attempt_of is None:  # attempts are announced together, once they are ranked
         notify(uow, f"done:{task.id}", Level.INFO, f"Done: {task.title}", about=about)

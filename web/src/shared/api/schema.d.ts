@@ -2691,7 +2691,11 @@ export interface paths {
          * @description `overview-` explores, and writes the spec.
          */
         post: operations["init_crew"];
-        delete?: never;
+        /**
+         * Cancel Founding
+         * @description `overview-` may write anything again. What it has written stays in its worktree.
+         */
+        delete: operations["cancel_founding"];
         options?: never;
         head?: never;
         patch?: never;
@@ -18163,6 +18167,46 @@ export interface operations {
                 "application/json": components["schemas"]["Founding"];
             };
         };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CrewOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    cancel_founding: {
+        parameters: {
+            query?: {
+                project?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
         responses: {
             /** @description Successful Response */
             200: {

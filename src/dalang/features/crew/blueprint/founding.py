@@ -61,11 +61,27 @@ async def agree(app: App, actor: Actor, project: str | None) -> CrewOut:
     body = (await load_prompts(member.project)).render("crew/design", files=documents.PATHS)
 
     def go_on(uow: UnitOfWork) -> None:
-        if roster.phase_of(uow, member.crew_id) is Phase.EXPLORING:
+        if (phase := roster.phase_of(uow, member.crew_id)) is Phase.WORKING:
+            raise Conflict("No spec waits for your word. To revise the crew: dalang crew init")
+        if phase is Phase.EXPLORING:
             _set_phase(uow, member, Phase.DESIGNING)
             mail.send(uow, member, NewMail(to=OVERVIEW, subject="The spec is agreed", body=body))
 
     await app.db.write(go_on)
+    await store.renew_guards(app, member.crew_id)
+    return await app.db.read(views.show_crew, actor, project)
+
+
+async def cancel(app: App, actor: Actor, project: str | None) -> CrewOut:
+    member = await _person(app, actor, project)
+
+    def call_off(uow: UnitOfWork) -> None:
+        if roster.phase_of(uow, member.crew_id) is not Phase.WORKING:
+            _set_phase(uow, member, Phase.WORKING)
+            subject, body = "The founding is called off", "Stop work on its documents."
+            mail.tell(uow, member.crew_id, OVERVIEW, subject, body, wakes=False)
+
+    await app.db.write(call_off)
     await store.renew_guards(app, member.crew_id)
     return await app.db.read(views.show_crew, actor, project)
 

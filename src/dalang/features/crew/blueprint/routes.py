@@ -21,6 +21,14 @@ async def init_crew(
     return await founding.init(app, actor, project, new)
 
 
+@router.delete("/init")
+async def cancel_founding(
+    app: CurrentApp, actor: CurrentActor, project: str | None = None
+) -> CrewOut:
+    """`overview-` may write anything again. What it has written stays in its worktree."""
+    return await founding.cancel(app, actor, project)
+
+
 @router.post("/agree")
 async def agree_spec(app: CurrentApp, actor: CurrentActor, project: str | None = None) -> CrewOut:
     """`overview-` goes on to the architecture and the proposal."""

@@ -33,7 +33,7 @@ class MailState(StrEnum):
     TYPED = "typed"  # into a program that did not or cannot acknowledge it
     DELIVERED = "delivered"
     READ = "read"  # the recipient fetched it
-    FILED = "filed"  # its mode never gives it to an agent
+    FILED = "filed"  # no agent gets it: its mode says so, or it is a notice that is out of date
 
 
 UNREAD = (MailState.WAITING, MailState.SENDING, MailState.TYPED)

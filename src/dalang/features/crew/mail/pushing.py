@@ -1,6 +1,7 @@
 """Handing mail to a specialist's run as a message, when its mode allows, and waking it for that."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from itertools import accumulate
 
 import sqlalchemy as sa
@@ -9,7 +10,7 @@ from dalang.core.actors import Actor
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.crew import roster
 from dalang.features.crew.events import MailChanged
-from dalang.features.crew.mail.models import Mail, MailState, Priority
+from dalang.features.crew.mail.models import UNREAD, Mail, MailState, Priority
 from dalang.features.crew.mail.schemas import MailOut
 from dalang.features.crew.models import DALANG, DROPPED, PERSON, Asker, Specialist, State
 from dalang.features.crew.roster import CREW
@@ -126,18 +127,18 @@ def summon(uow: UnitOfWork, specialist: Specialist, by: Asker) -> None:
         roster.announce(uow, specialist)
 
 
-def summon_for_waiting(uow: UnitOfWork, specialist: Specialist) -> None:
-    if senders := {letter.sender for letter in waiting(uow, specialist)} - {DALANG}:
+def summon_for_waiting(
+    uow: UnitOfWork, specialist: Specialist, since: datetime | None = None
+) -> None:
+    letters = (each for each in waiting(uow, specialist) if not since or each.created_at > since)
+    if senders := {letter.sender for letter in letters} - {DALANG}:
         summon(uow, specialist, Asker.PERSON if PERSON in senders else Asker.AGENT)
 
 
 def set_state(uow: UnitOfWork, letter: Mail, state: MailState, receipt: str | None = None) -> None:
     letter.state, letter.receipt = state, receipt
-    is_received = state in (MailState.DELIVERED, MailState.READ)
-    letter.received_at, letter.unfiled = (
-        uow.now if is_received else None,
-        letter.unfiled or is_received,
-    )
+    letter.received_at = uow.now if state in (MailState.DELIVERED, MailState.READ) else None
+    letter.unfiled = letter.unfiled or state not in UNREAD
     announce(uow, letter)
 
 

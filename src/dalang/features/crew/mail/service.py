@@ -11,7 +11,7 @@ from dalang.features.crew.events import MailChanged
 from dalang.features.crew.mail import loops, pushing
 from dalang.features.crew.mail.models import PUSHED, UNREAD, Mail, MailState, Priority
 from dalang.features.crew.mail.schemas import MailOut, NewMail, ThreadOut
-from dalang.features.crew.models import DALANG, PERSON, Asker
+from dalang.features.crew.models import DALANG, PERSON, Asker, Specialist
 from dalang.features.crew.roster import CREW, Member
 from dalang.features.notifications.models import Level
 from dalang.features.notifications.service import notify
@@ -133,6 +133,13 @@ def mark_read(uow: UnitOfWork, actor: Actor, project: str | None, mail_id: str) 
     own = _unread(member.crew_id, member.address).where(Mail.state != MailState.SENDING)
     for letter in uow.session.scalars(own.filter_by(thread_id=thread_id)).all():
         pushing.set_state(uow, letter, MailState.READ)
+
+
+def drop_notices(uow: UnitOfWork, specialist: Specialist) -> None:
+    """What Dalang said of a stint that is over would mislead the next one."""
+    unread = _unread(specialist.crew_id, specialist.prefix).filter_by(sender=DALANG)
+    for letter in uow.session.scalars(unread).all():
+        pushing.set_state(uow, letter, MailState.FILED)
 
 
 def _visible(member: Member) -> list[sa.ColumnElement[bool]]:

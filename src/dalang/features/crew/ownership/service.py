@@ -11,6 +11,7 @@ from dalang.core.errors import Conflict, Forbidden
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.crew import roster
 from dalang.features.crew.events import OwnershipChanged
+from dalang.features.crew.mail import service as mail
 from dalang.features.crew.models import OVERVIEW, PERSON
 from dalang.features.crew.ownership import store
 from dalang.features.crew.ownership.globs import Owners
@@ -57,6 +58,9 @@ def _approve(
         raise Conflict(f"A stint can have {MOST_APPROVALS} approvals. Approve a folder instead.")
     for glob in sorted(globs):
         uow.add(Approval(task_id=stint_id, glob=glob, approver=member.address, created_at=uow.now))
+    if globs and member.address == PERSON:  # an agent says so itself
+        body = f"The user lets you change these until your branch lands: {', '.join(sorted(globs))}"
+        mail.tell(uow, member.crew_id, specialist.prefix, "A change is approved", body, wakes=False)
     uow.record(OwnershipChanged(**specialist.subjects()), actor)
     given = _approvals(uow, member.crew_id, specialist.project_id)
     return specialist.project_id, [each for each in given if each.prefix == specialist.prefix]

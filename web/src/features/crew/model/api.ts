@@ -119,10 +119,10 @@ export function useFound(project: string) {
 
 export function useOpenGate(crew: string) {
   return useMutation({
-    mutationFn: async (gate: "agree" | "accept") => {
-      await (gate === "agree"
-        ? body(api.POST("/api/crew/agree", of(crew)))
-        : body(api.POST("/api/crew/accept", of(crew))));
+    mutationFn: async (gate: "agree" | "accept" | "cancel") => {
+      if (gate === "agree") await body(api.POST("/api/crew/agree", of(crew)));
+      else if (gate === "accept") await body(api.POST("/api/crew/accept", of(crew)));
+      else await body(api.DELETE("/api/crew/init", of(crew)));
     },
   });
 }

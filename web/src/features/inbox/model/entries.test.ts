@@ -37,3 +37,10 @@ test("work that goes on by itself, or was paused, needs nobody", () => {
   ];
   expect(inboxEntries([], tasks)).toEqual([]);
 });
+
+test("a specialist may rest, but not fail, without calling a person", () => {
+  const stints = [task("resting", "idle", 1), task("crashed", "failed", 2)].map(
+    (stint) => ({ ...stint, run: { ...stint.run, kind: "specialist" } }) as Task,
+  );
+  expect(inboxEntries([], stints).map(({ key }) => key)).toEqual(["crashed"]);
+});
