@@ -15,6 +15,7 @@ from dalang.features.crew.models import DALANG, PERSON, Asker, Specialist
 from dalang.features.crew.roster import CREW, Member
 from dalang.features.notifications.models import Level
 from dalang.features.notifications.service import notify
+from dalang.features.runs.agents import adapter_of
 
 MOST_UNREAD = 500
 _SHOWN_ONLY = (Priority.LATER, Priority.INFO)
@@ -117,7 +118,10 @@ def check_inbox(
     if not (letters := list(uow.session.scalars(fetched)) if key else []):
         if member.specialist:
             pushing.call_back(uow, member.specialist)
-        unread = _unread(member.crew_id, member.address).where(Mail.state != MailState.SENDING)
+        unread = _unread(member.crew_id, member.address)
+        run = member.specialist.run if member.specialist else None
+        if run and adapter_of(uow.settings, run).has_hooks:  # it is about to get those as a prompt
+            unread = unread.where(Mail.state != MailState.SENDING)
         letters = pushing.one_turns_worth(uow.session.scalars(unread).all())
         for letter in letters:
             pushing.set_state(uow, letter, MailState.READ, key)
