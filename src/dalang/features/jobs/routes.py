@@ -9,7 +9,7 @@ from dalang.features.jobs.schemas import (
     Escalate,
     EscalationOut,
     Launch,
-    NewJob,
+    NewProjectJob,
     PrdOut,
     PrdTask,
 )
@@ -31,7 +31,7 @@ async def list_project_jobs(
 
 
 @router.post("/jobs", status_code=201)
-async def add_project_job(job: NewJob, app: CurrentApp, actor: CurrentActor) -> TaskDetail:
+async def add_project_job(job: NewProjectJob, app: CurrentApp, actor: CurrentActor) -> TaskDetail:
     """A job is a task: it is followed, reviewed and landed like any other."""
     return await service.add_job(app, actor, job)
 

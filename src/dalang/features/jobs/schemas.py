@@ -18,7 +18,7 @@ class Launch(ModelChoice, Caller):
     """Start it at once. If it cannot start, it is not added either."""
 
 
-class NewJob(Launch):
+class NewProjectJob(Launch):
     kind: Annotated[Literal["prd", "breakdown", "scaffold", "reverse"], ANY_CASE]
     project: AgentName | None = None
     folder: FilePath | None = None

@@ -9,7 +9,7 @@ from dalang.core.app import App
 from dalang.core.errors import Conflict, InvalidInput
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.features.jobs import adding, prds
-from dalang.features.jobs.schemas import NewJob
+from dalang.features.jobs.schemas import NewProjectJob
 from dalang.features.projects.models import Project
 from dalang.features.projects.schemas import NewProject
 from dalang.features.projects.service import add_project, get_project
@@ -20,7 +20,7 @@ from dalang.features.tasks.views import detail
 from dalang.system.git import Git
 
 
-async def add_job(app: App, actor: Actor, job: NewJob) -> TaskDetail:
+async def add_job(app: App, actor: Actor, job: NewProjectJob) -> TaskDetail:
     actor.require(Capability.TASKS_WRITE)
     _check(job)
     project_id = job.project or await _new_project(app, actor, job)
@@ -35,7 +35,7 @@ async def add_job(app: App, actor: Actor, job: NewJob) -> TaskDetail:
     return await adding.add(app, actor, new, job, source)
 
 
-def _check(job: NewJob) -> None:
+def _check(job: NewProjectJob) -> None:
     if bool(job.project) == bool(job.folder) or (job.folder and job.kind != "scaffold"):
         raise InvalidInput("A job needs a project. A scaffold may name a new folder in its place.")
     if job.kind == "prd" and not job.title:
@@ -46,7 +46,7 @@ def _check(job: NewJob) -> None:
         raise InvalidInput("A breakdown, and no other job, names the PRD to work from.")
 
 
-async def _new_project(app: App, actor: Actor, job: NewJob) -> str:
+async def _new_project(app: App, actor: Actor, job: NewProjectJob) -> str:
     actor.require(Capability.PROJECTS_WRITE, Capability.RUNS_SPAWN)
     if job.start:  # before anything is made
         await agents.require_ready(app, agents.choose_adapter(app.settings, job.agent))

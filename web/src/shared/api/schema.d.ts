@@ -7445,6 +7445,27 @@ export interface components {
             /** Key */
             key?: string | null;
         };
+        /** NewJob */
+        NewJob: {
+            /** Job Url */
+            job_url: string;
+            /**
+             * Job Title
+             * @default
+             */
+            job_title?: string;
+            /**
+             * Company
+             * @default
+             */
+            company?: string;
+            /**
+             * Portal
+             * @description Blank is the portal whose domain the address is on.
+             * @default
+             */
+            portal?: string;
+        };
         /** NewLandings */
         NewLandings: {
             destination?: components["schemas"]["Destination"] | null;
@@ -7637,6 +7658,60 @@ export interface components {
             usd: number;
             /** @default total */
             period?: components["schemas"]["Period"];
+        };
+        /** NewProjectJob */
+        NewProjectJob: {
+            /**
+             * Search Path
+             * @description When starting: the caller's PATH, for the task's agent, `setup` and `verify`.
+             */
+            search_path?: string | null;
+            /** Agent */
+            agent?: string | null;
+            /**
+             * Model
+             * @description Any name that the agent's CLI takes. Default: that of `[agents.NAME]`, else the CLI's.
+             */
+            model?: string | null;
+            /**
+             * Effort
+             * @description One that the model does not offer becomes the nearest that it does.
+             */
+            effort?: string | null;
+            /**
+             * Start
+             * @description Start it at once. If it cannot start, it is not added either.
+             * @default true
+             */
+            start?: boolean;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "prd" | "breakdown" | "scaffold" | "reverse";
+            /** Project */
+            project?: string | null;
+            /**
+             * Folder
+             * @description For a scaffold, in place of `project`: a new or empty folder to make the project in.
+             */
+            folder?: string | null;
+            /**
+             * Title
+             * @description A PRD needs one, which names its file and its branch.
+             */
+            title?: string | null;
+            /**
+             * Brief
+             * @description A scaffold needs one: the idea.
+             * @default
+             */
+            brief?: string;
+            /**
+             * Prd
+             * @description For a breakdown: the PRD's path or name.
+             */
+            prd?: string | null;
         };
         /** NewRating */
         NewRating: {
@@ -10619,60 +10694,6 @@ export interface components {
             alternatives: ("none" | "bug" | "feature" | "prd")[];
             prefill: components["schemas"]["Prefill"];
         };
-        /** NewJob */
-        dalang__features__jobs__schemas__NewJob: {
-            /**
-             * Search Path
-             * @description When starting: the caller's PATH, for the task's agent, `setup` and `verify`.
-             */
-            search_path?: string | null;
-            /** Agent */
-            agent?: string | null;
-            /**
-             * Model
-             * @description Any name that the agent's CLI takes. Default: that of `[agents.NAME]`, else the CLI's.
-             */
-            model?: string | null;
-            /**
-             * Effort
-             * @description One that the model does not offer becomes the nearest that it does.
-             */
-            effort?: string | null;
-            /**
-             * Start
-             * @description Start it at once. If it cannot start, it is not added either.
-             * @default true
-             */
-            start?: boolean;
-            /**
-             * Kind
-             * @enum {string}
-             */
-            kind: "prd" | "breakdown" | "scaffold" | "reverse";
-            /** Project */
-            project?: string | null;
-            /**
-             * Folder
-             * @description For a scaffold, in place of `project`: a new or empty folder to make the project in.
-             */
-            folder?: string | null;
-            /**
-             * Title
-             * @description A PRD needs one, which names its file and its branch.
-             */
-            title?: string | null;
-            /**
-             * Brief
-             * @description A scaffold needs one: the idea.
-             * @default
-             */
-            brief?: string;
-            /**
-             * Prd
-             * @description For a breakdown: the PRD's path or name.
-             */
-            prd?: string | null;
-        };
         /** LoginOut */
         dalang__features__jobseeker__schemas__LoginOut: {
             /** Portal */
@@ -10684,27 +10705,6 @@ export interface components {
             display_name: string | null;
             /** Verified At */
             verified_at: number | null;
-        };
-        /** NewJob */
-        dalang__features__jobseeker__schemas__NewJob: {
-            /** Job Url */
-            job_url: string;
-            /**
-             * Job Title
-             * @default
-             */
-            job_title?: string;
-            /**
-             * Company
-             * @default
-             */
-            company?: string;
-            /**
-             * Portal
-             * @description Blank is the portal whose domain the address is on.
-             * @default
-             */
-            portal?: string;
         };
         /** Advice */
         dalang__features__lead__schemas__Advice: {
@@ -21314,7 +21314,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["dalang__features__jobs__schemas__NewJob"];
+                "application/json": components["schemas"]["NewProjectJob"];
             };
         };
         responses: {
@@ -22187,7 +22187,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["dalang__features__jobseeker__schemas__NewJob"];
+                "application/json": components["schemas"]["NewJob"];
             };
         };
         responses: {
@@ -22984,7 +22984,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["dalang__features__jobseeker__schemas__NewJob"];
+                "application/json": components["schemas"]["NewJob"];
             };
         };
         responses: {

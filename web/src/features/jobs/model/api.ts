@@ -7,7 +7,7 @@ import { api, body, listing, type Schemas } from "@/shared/api/client";
 export type Prd = Schemas["PrdOut"];
 export type Escalation = Schemas["EscalationOut"];
 export type Target = Schemas["Escalate"]["target"];
-export type JobKind = Schemas["NewJob"]["kind"];
+export type JobKind = Schemas["NewProjectJob"]["kind"];
 
 const CHANGES = ["task", "landing.changed", "project"];
 const inline = { meta: { inline: true } };
@@ -36,7 +36,7 @@ export function useJobs(project?: string) {
 
 export function useStartJob() {
   return useMutation({
-    mutationFn: (job: Schemas["NewJob"]) => body(api.POST("/api/jobs", { body: job })),
+    mutationFn: (job: Schemas["NewProjectJob"]) => body(api.POST("/api/jobs", { body: job })),
     onSuccess: useOpenTask(),
     ...inline,
   });
