@@ -33,6 +33,7 @@ def open_engine(path: Path, *, writable: bool, foreign_keys: bool = True) -> sa.
     engine = sa.create_engine(
         sa.URL.create("sqlite", database=str(path)),
         connect_args={"timeout": LOCK_WAIT_SECONDS},
+        query_cache_size=2000,  # room for every query of every feature; compiling one is slow
         hide_parameters=True,  # they would put prompts and tokens into logged tracebacks
     )
 
