@@ -48,6 +48,7 @@ SECTIONS = {
         "worktree": "worktree",
         "changelog": "changelog",
     },
+    "For end users": {"assistant": "assistant", "jobseeker": "jobseeker"},
     "The server": {
         "serve": "server",
         "status": "server",

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from dalang.core.errors import TooManyRequests
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.features.assistant.callers import MachineCaller
+from dalang.features.assistant.daily import today
 from dalang.features.assistant.realtime import announce, event
 from dalang.features.assistant.turns import running_id
 from dalang.features.jobseeker.models import DailyReport
@@ -22,8 +23,9 @@ def add(uow: UnitOfWork, caller: MachineCaller, new: NewReport) -> None:
     )
     if uow.session.execute(recent).scalar_one() >= MOST_A_DAY:
         raise TooManyRequests(f"The limit is {MOST_A_DAY:,} reports a day.", code="rate_limited")
-    content = new.model_dump(mode="json", exclude={"user_id"})
-    uow.add(DailyReport(user_id=user_id, day=new.date, content=content, created_at=uow.now))
+    day = new.date or today(uow)
+    content = new.model_dump(mode="json", exclude={"user_id"}) | {"date": day.isoformat()}
+    uow.add(DailyReport(user_id=user_id, day=day, content=content, created_at=uow.now))
     announce(uow, user_id, event("daily_report", running_id(uow, user_id), **content))
 
 

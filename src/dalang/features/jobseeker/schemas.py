@@ -195,7 +195,6 @@ class ReportFigures(GatewayInput):
 
     model_config = ConfigDict(json_schema_serialization_defaults_required=True)
 
-    date: dt.date
     applied: Count = 0
     failed: Count = 0
     quota_left: Count = 0
@@ -205,9 +204,11 @@ class ReportFigures(GatewayInput):
 
 
 class NewReport(ReportFigures, FromMachine):
-    pass
+    date: dt.date | None = None
+    """By default today, in the configured zone."""
 
 
 class ReportOut(ReportFigures):
+    date: dt.date
     user_id: str
     created_at: EpochSeconds
