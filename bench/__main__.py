@@ -5,7 +5,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from bench import backlog, crew, landing, page, terminal
+from bench import assistant, backlog, crew, landing, page, terminal
 from bench.drill.drill import configure_stand_ins
 from bench.graph import graph
 from bench.grid import grid
@@ -27,6 +27,7 @@ def main(names: list[str]) -> None:
             radar,
             graph,
             *page.MEASURES,
+            *assistant.MEASURES,
         )
     }
     if unknown := set(names) - set(known):

@@ -103,6 +103,19 @@ need_node_modules() {
   (cd "$folder" && npm ci --include=dev --no-audit --no-fund --loglevel=error "$@") >&2
 }
 
+# Hermes and websockify, in the background: the tests that use them wait for the stamp.
+need_hermes() {
+  local venv=$TOOLS/hermes pins=$ROOT/tests/hermes/requirements.txt
+  stale "$venv/installed" "$pins" || [[ $(<"$venv/installed") != "$ROOT" ]] || return 0
+  say "Installing Hermes and websockify into .tools/"
+  rm -rf "$venv"
+  {
+    uv venv --quiet --no-project --python '>=3.11,<3.14' "$venv" &&
+      uv pip sync --quiet --python "$venv/bin/python" "$pins" &&
+      printf '%s\n' "$ROOT" >"$venv/installed"
+  } >&2 &
+}
+
 need_page() {
   stale "$ROOT/src/dalang/static/index.html" "$ROOT/web" || return 0
   need_node

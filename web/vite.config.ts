@@ -8,6 +8,8 @@ export default defineConfig({
   build: {
     outDir: "../src/dalang/static",
     emptyOutDir: true,
+    // End users' pages are entries of their own, so that they load none of the control room.
+    rolldownOptions: { input: ["index.html", "assistant.html"] },
     // The server's content policy allows no data: fonts.
     assetsInlineLimit: 0,
     reportCompressedSize: false,

@@ -5,7 +5,7 @@
         ...
         assert model.saw("hi.txt")
 
-It speaks Anthropic Messages (Claude Code) and OpenAI Responses (Codex).
+It speaks Anthropic Messages (Claude Code), OpenAI Responses (Codex) and Chat Completions (Hermes).
 """
 
 from tests.support.scripted_model.limits import UsageLimit

@@ -27,6 +27,8 @@ def history(body: Json) -> Iterator[tuple[Role, str]]:
         role, kind, content = item.get("role"), item.get("type", ""), item.get("content") or []
         if role == "assistant" or kind.endswith("_call"):
             yield "assistant", ""
+        elif role == "tool":
+            yield "tool", _text(content)
         elif kind.endswith("_output"):
             yield "tool", _text(item.get("output") or "")
         else:
@@ -47,6 +49,6 @@ def offered_tools(body: Json) -> dict[str, Json]:
         for tool in holder.get("tools") or []:
             if tool.get("type") == "namespace":
                 found |= {t["name"]: {**t, "namespace": tool["name"]} for t in tool["tools"]}
-            elif name := tool.get("name"):
+            elif name := tool.get("function", tool).get("name"):
                 found[name] = tool
     return found

@@ -10,7 +10,12 @@ from typing import TypedDict
 from tests.support.scripted_model.conversation import Json, history
 from tests.support.scripted_model.limits import UsageLimit
 
-_SHELL_TOOLS = {"Bash": "command", "exec_command": "cmd", "shell_command": "command"}
+_SHELL_TOOLS = {
+    "Bash": "command",
+    "exec_command": "cmd",
+    "shell_command": "command",
+    "terminal": "command",
+}
 
 
 class Step(TypedDict, total=False):

@@ -12,7 +12,11 @@ from tests.support.scripted_model import wire
 from tests.support.scripted_model.conversation import Json, Role, history, offered_tools
 from tests.support.scripted_model.script import Rule, Step, next_step, side_answer, tool_call
 
-_FORMATS = {"/v1/messages": wire.anthropic, "/v1/responses": wire.responses}
+_FORMATS = {
+    "/v1/messages": wire.anthropic,
+    "/v1/responses": wire.responses,
+    "/v1/chat/completions": wire.chat,
+}
 _LONGEST_THOUGHT = 120  # seconds; a failed test must not leave a thread waiting for ever
 
 
@@ -117,7 +121,10 @@ class _Handler(BaseHTTPRequestHandler):
         whole, events = _FORMATS[path](reply)
         if not body.get("stream"):
             return self._send(200, json.dumps(whole))
-        stream = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events)
+        names = (f"event: {e['type']}\n" if "type" in e else "" for e in events)
+        stream = "".join(
+            f"{n}data: {json.dumps(e)}\n\n" for n, e in zip(names, events, strict=True)
+        )
         return self._send(200, stream, "text/event-stream")
 
     def _fail(self, status: int) -> None:

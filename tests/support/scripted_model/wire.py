@@ -109,3 +109,16 @@ def responses(reply: Reply) -> tuple[Json, list[Json]]:
     whole = {**head, "status": "completed", "output": output, "usage": usage}
     events.append({"type": "response.completed", "response": whole})
     return whole, [{**event, "sequence_number": n} for n, event in enumerate(events)]
+
+
+def chat(reply: Reply) -> tuple[Json, list[Json]]:
+    message: Json = {"role": "assistant", "content": reply.text}
+    if reply.call:
+        function = {"name": reply.call["name"], "arguments": json.dumps(reply.call["input"])}
+        call = {"index": 0, "id": _new_id("call"), "type": "function", "function": function}
+        message["tool_calls"] = [call]
+    common = {"id": _new_id("chatcmpl"), "created": int(time.time()), "model": reply.model}
+    end = {"index": 0, "finish_reason": "tool_calls" if reply.call else "stop"}
+    whole = common | {"object": "chat.completion", "choices": [end | {"message": message}]}
+    choices = ({"index": 0, "delta": message}, end | {"delta": {}})
+    return whole, [common | {"object": "chat.completion.chunk", "choices": [c]} for c in choices]

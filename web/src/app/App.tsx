@@ -12,7 +12,20 @@ export function App({ linkError }: { linkError: Error | null }) {
   const { data: session, error, refetch } = useSession();
   if (!session) return <Unreachable error={error} retry={refetch} />;
   if (!session.signed_in) return <SignIn hasAdmin={session.has_admin} linkError={linkError} />;
+  if (!session.is_admin) return <EndUser />;
   return <SignedIn />;
+}
+
+function EndUser() {
+  return (
+    <main>
+      <Page reading title="The control room is for admins">
+        <a className="link" href="/assistant">
+          Go to your assistant
+        </a>
+      </Page>
+    </main>
+  );
 }
 
 /** The event log's position is read before any data, so no change can fall between the two. */

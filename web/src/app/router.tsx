@@ -130,6 +130,11 @@ const routes = [
   }),
   createRoute({
     getParentRoute,
+    path: "/assistants",
+    component: lazyRouteComponent(() => import("@/pages/AssistantsPage"), "AssistantsPage"),
+  }),
+  createRoute({
+    getParentRoute,
     path: "/storage",
     component: lazyRouteComponent(() => import("@/pages/StoragePage"), "StoragePage"),
   }),

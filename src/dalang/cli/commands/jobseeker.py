@@ -73,7 +73,8 @@ def import_jobs(email: str, file: BinaryIO, as_json: bool) -> None:
 def quota(email: str, as_json: bool) -> None:
     """Show how much of a user's quota is used."""
     used = Client().get(route("assistants", email, "quota"))
-    words = "{used_today} of {limit_per_day} today; {total_used} of {total_limit} in {window_days} days."
+    words = "{used_today} of {limit_per_day} today; "
+    words += "{total_used} of {total_limit} in {window_days} days."
     report(used, as_json, words.format(**used))
 
 

@@ -12,7 +12,7 @@ from dalang.features.assistant.realtime import event
 from dalang.features.assistant.schemas import Activity
 
 # Deltas this close together are joined; more so in a long answer, or it would outrun the history.
-_SHORT_PAUSE, _LONG_PAUSE, _QUICK_DELTAS = 0.03, 0.25, 100
+_SHORT_PAUSE, _LONG_PAUSE, _QUICK_DELTAS = 0.03, 0.25, 300
 _ACTIVITIES_KEPT, _LONGEST_LABEL = 100, 300
 
 

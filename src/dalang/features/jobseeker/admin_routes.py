@@ -12,8 +12,8 @@ from dalang.features.jobseeker.routers import service_router
 from dalang.features.jobseeker.schemas import (
     ApplicationOut,
     JobFile,
+    JobPosting,
     JobsImported,
-    NewJob,
     NewPortal,
     PortalChange,
     PortalOut,
@@ -70,7 +70,7 @@ async def list_users_applications(
 
 
 @router.post("/assistants/{user}/applications", status_code=201)
-async def queue_users_job(job: NewJob, app: CurrentApp, user_id: NamedUser) -> ApplicationOut:
+async def queue_users_job(job: JobPosting, app: CurrentApp, user_id: NamedUser) -> ApplicationOut:
     return ApplicationOut.model_validate(await app.db.write(applications.queue, user_id, job))
 
 

@@ -21,8 +21,8 @@ from dalang.features.jobseeker.schemas import (
     ApplicationAccepted,
     ApplicationOut,
     ApplicationUpdated,
+    JobPosting,
     NewApplication,
-    NewJob,
     QuotaOut,
     StatusChange,
 )
@@ -53,7 +53,7 @@ def quota(uow: UnitOfWork, user_id: str) -> QuotaOut:
     )
 
 
-def add_new(uow: UnitOfWork, user_id: str, jobs: Sequence[NewJob]) -> list[Application]:
+def add_new(uow: UnitOfWork, user_id: str, jobs: Sequence[JobPosting]) -> list[Application]:
     """Queues those whose address the user does not have yet, in any status."""
     require_member(uow, user_id)
     theirs = Application.user_id == user_id
@@ -63,7 +63,9 @@ def add_new(uow: UnitOfWork, user_id: str, jobs: Sequence[NewJob]) -> list[Appli
     for job in jobs:
         if job.job_url not in known:
             known.add(job.job_url)
-            fields = job.model_dump(include=set(NewJob.model_fields)) | {"portal": portal_of(job)}
+            fields = job.model_dump(include=set(JobPosting.model_fields)) | {
+                "portal": portal_of(job)
+            }
             added.append(
                 Application(**fields, user_id=user_id, status=Status.QUEUED, created_at=uow.now)
             )
@@ -76,7 +78,7 @@ def add_new(uow: UnitOfWork, user_id: str, jobs: Sequence[NewJob]) -> list[Appli
     return added
 
 
-def queue(uow: UnitOfWork, user_id: str, job: NewJob) -> Application:
+def queue(uow: UnitOfWork, user_id: str, job: JobPosting) -> Application:
     if added := add_new(uow, user_id, [job]):
         return added[0]
     raise Conflict("This job is on the list already.", code="duplicate")

@@ -11,7 +11,7 @@ from dalang.core.csv_files import find_header, records
 from dalang.core.errors import InvalidInput, TooLarge
 from dalang.core.validation import describe
 from dalang.features.jobseeker import applications
-from dalang.features.jobseeker.schemas import JobsImported, NewJob, RefusedJob
+from dalang.features.jobseeker.schemas import JobPosting, JobsImported, RefusedJob
 
 MOST_ROWS = 5000
 LARGEST_FILE = 4 * 1024 * 1024
@@ -26,7 +26,7 @@ _FIELDS = {spelling: name for name, spellings in _SPELLINGS.items() for spelling
 
 @dataclass
 class _Parsed:
-    jobs: list[NewJob] = field(default_factory=list)
+    jobs: list[JobPosting] = field(default_factory=list)
     refused: list[RefusedJob] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)
 
@@ -63,7 +63,7 @@ def _read(content: str) -> _Parsed:
             reason = "It has no job_url."
         else:
             try:
-                parsed.jobs.append(NewJob(**fields))
+                parsed.jobs.append(JobPosting(**fields))
                 continue
             except ValidationError as error:
                 reason = describe(error.errors())

@@ -12,11 +12,11 @@ from dalang.features.assistant.callers import MachineCaller
 from dalang.features.jobseeker.events import PortalChanged
 from dalang.features.jobseeker.models import JobPortal, LoginStatus, PortalLogin
 from dalang.features.jobseeker.schemas import (
-    LoginOut,
+    JobPosting,
     LoginReport,
-    NewJob,
     NewPortal,
     PortalChange,
+    PortalLoginOut,
     PortalOut,
 )
 from dalang.features.jobseeker.statuses import status_among
@@ -33,12 +33,12 @@ def enabled(uow: UnitOfWork) -> list[PortalOut]:
     return [portal for portal in _all(uow) if portal.enabled]
 
 
-def recogniser(uow: UnitOfWork) -> Callable[[NewJob], str]:
+def recogniser(uow: UnitOfWork) -> Callable[[JobPosting], str]:
     """Gives a job's portal: the one it names, else the one whose domain it is on, else blank."""
     known = _all(uow)
     slugs = {name.lower(): portal.slug for portal in known for name in (portal.name, portal.slug)}
 
-    def portal_of(job: NewJob) -> str:
+    def portal_of(job: JobPosting) -> str:
         if job.portal:
             return slugs.get(job.portal, job.portal)
         host = f".{urlsplit(job.job_url).hostname}"
@@ -109,7 +109,7 @@ def note_login(uow: UnitOfWork, caller: MachineCaller, report: LoginReport) -> b
     return known is None
 
 
-def logins(uow: UnitOfWork, user_id: str) -> list[LoginOut]:
+def logins(uow: UnitOfWork, user_id: str) -> list[PortalLoginOut]:
     query = (
         sa.select(PortalLogin, JobPortal.name)
         .outerjoin(JobPortal, JobPortal.slug == PortalLogin.portal)
@@ -117,7 +117,7 @@ def logins(uow: UnitOfWork, user_id: str) -> list[LoginOut]:
         .order_by(JobPortal.sort_order.nulls_last(), PortalLogin.portal)
     )
     return [
-        LoginOut(
+        PortalLoginOut(
             portal=login.portal,
             name=name or login.portal,
             status=login.status,

@@ -9,10 +9,10 @@ from dalang.features.jobseeker.routers import service_router
 from dalang.features.jobseeker.schemas import (
     ApplicationOut,
     JobFile,
+    JobPosting,
     JobProfile,
     JobsImported,
-    LoginOut,
-    NewJob,
+    PortalLoginOut,
     PortalOut,
     QuotaOut,
     ReportOut,
@@ -34,7 +34,7 @@ async def list_own_applications(
 
 
 @router.post("/applications", status_code=201)
-async def queue_own_job(job: NewJob, app: CurrentApp, user_id: EndUser) -> ApplicationOut:
+async def queue_own_job(job: JobPosting, app: CurrentApp, user_id: EndUser) -> ApplicationOut:
     return ApplicationOut.model_validate(await app.db.write(applications.queue, user_id, job))
 
 
@@ -49,7 +49,7 @@ async def list_offered_portals(app: CurrentApp, _user_id: EndUser) -> list[Porta
 
 
 @router.get("/portal-status")
-async def list_own_portal_logins(app: CurrentApp, user_id: EndUser) -> list[LoginOut]:
+async def list_own_portal_logins(app: CurrentApp, user_id: EndUser) -> list[PortalLoginOut]:
     return await app.db.read(portals.logins, user_id)
 
 

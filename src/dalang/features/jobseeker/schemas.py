@@ -37,7 +37,7 @@ class FromMachine(GatewayInput):
     """May be left out with a user's own token."""
 
 
-class NewJob(GatewayInput):
+class JobPosting(GatewayInput):
     job_url: JobUrl
     job_title: Line = ""
     company: Line = ""
@@ -45,7 +45,7 @@ class NewJob(GatewayInput):
     """Blank is the portal whose domain the address is on."""
 
 
-class NewApplication(NewJob, FromMachine):
+class NewApplication(JobPosting, FromMachine):
     status: Annotated[Line, ANY_CASE] = ""
     """`queued` or `submitted`."""
 
@@ -159,7 +159,7 @@ class LoginReport(FromMachine):
     note: Annotated[str, Field(max_length=5000), TEXT] | None = None
 
 
-class LoginOut(Output):
+class PortalLoginOut(Output):
     portal: str
     name: str
     status: LoginStatus

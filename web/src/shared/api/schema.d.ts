@@ -6484,6 +6484,27 @@ export interface components {
              */
             content: string;
         };
+        /** JobPosting */
+        JobPosting: {
+            /** Job Url */
+            job_url: string;
+            /**
+             * Job Title
+             * @default
+             */
+            job_title?: string;
+            /**
+             * Company
+             * @default
+             */
+            company?: string;
+            /**
+             * Portal
+             * @description Blank is the portal whose domain the address is on.
+             * @default
+             */
+            portal?: string;
+        };
         /** JobProfile */
         "JobProfile-Input": {
             profile?: components["schemas"]["JobWishes-Input"];
@@ -7017,6 +7038,16 @@ export interface components {
             /** Password */
             password: string;
         };
+        /** LoginOut */
+        LoginOut: {
+            /**
+             * User
+             * @description Null while there is no login.
+             */
+            user: string | null;
+            /** Api Url */
+            api_url: string | null;
+        };
         /** LoginReport */
         LoginReport: {
             /**
@@ -7445,27 +7476,6 @@ export interface components {
             /** Key */
             key?: string | null;
         };
-        /** NewJob */
-        NewJob: {
-            /** Job Url */
-            job_url: string;
-            /**
-             * Job Title
-             * @default
-             */
-            job_title?: string;
-            /**
-             * Company
-             * @default
-             */
-            company?: string;
-            /**
-             * Portal
-             * @description Blank is the portal whose domain the address is on.
-             * @default
-             */
-            portal?: string;
-        };
         /** NewLandings */
         NewLandings: {
             destination?: components["schemas"]["Destination"] | null;
@@ -7736,11 +7746,6 @@ export interface components {
              */
             user_id?: string;
             /**
-             * Date
-             * Format: date
-             */
-            date: string;
-            /**
              * Applied
              * @default 0
              */
@@ -7770,6 +7775,11 @@ export interface components {
              * @default false
              */
             no_match?: boolean | number | string[];
+            /**
+             * Date
+             * @description By default today, in the configured zone.
+             */
+            date?: string | null;
         };
         /** NewSpecialist */
         NewSpecialist: {
@@ -8568,6 +8578,18 @@ export interface components {
              */
             sort_order?: number;
         };
+        /** PortalLoginOut */
+        PortalLoginOut: {
+            /** Portal */
+            portal: string;
+            /** Name */
+            name: string;
+            status: components["schemas"]["LoginStatus"];
+            /** Display Name */
+            display_name: string | null;
+            /** Verified At */
+            verified_at: number | null;
+        };
         /** PortalOut */
         PortalOut: {
             /** Slug */
@@ -9262,11 +9284,6 @@ export interface components {
         /** ReportOut */
         ReportOut: {
             /**
-             * Date
-             * Format: date
-             */
-            date: string;
-            /**
              * Applied
              * @default 0
              */
@@ -9296,6 +9313,11 @@ export interface components {
              * @default false
              */
             no_match: boolean | number | string[];
+            /**
+             * Date
+             * Format: date
+             */
+            date: string;
             /** User Id */
             user_id: string;
             /** Created At */
@@ -10671,16 +10693,6 @@ export interface components {
          * @enum {string}
          */
         dalang__features__crew__mail__models__Priority: "urgent" | "normal" | "low" | "later" | "info";
-        /** LoginOut */
-        dalang__features__github__schemas__LoginOut: {
-            /**
-             * User
-             * @description Null while there is no login.
-             */
-            user: string | null;
-            /** Api Url */
-            api_url: string | null;
-        };
         /** Advice */
         dalang__features__jobs__schemas__Advice: {
             /**
@@ -10693,18 +10705,6 @@ export interface components {
             /** Alternatives */
             alternatives: ("none" | "bug" | "feature" | "prd")[];
             prefill: components["schemas"]["Prefill"];
-        };
-        /** LoginOut */
-        dalang__features__jobseeker__schemas__LoginOut: {
-            /** Portal */
-            portal: string;
-            /** Name */
-            name: string;
-            status: components["schemas"]["LoginStatus"];
-            /** Display Name */
-            display_name: string | null;
-            /** Verified At */
-            verified_at: number | null;
         };
         /** Advice */
         dalang__features__lead__schemas__Advice: {
@@ -15268,7 +15268,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["dalang__features__github__schemas__LoginOut"];
+                    "application/json": components["schemas"]["LoginOut"];
                 };
             };
             /** @description Client Error */
@@ -15310,7 +15310,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["dalang__features__github__schemas__LoginOut"];
+                    "application/json": components["schemas"]["LoginOut"];
                 };
             };
             /** @description Client Error */
@@ -15348,7 +15348,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["dalang__features__github__schemas__LoginOut"];
+                    "application/json": components["schemas"]["LoginOut"];
                 };
             };
             /** @description Client Error */
@@ -22187,7 +22187,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["NewJob"];
+                "application/json": components["schemas"]["JobPosting"];
             };
         };
         responses: {
@@ -22984,7 +22984,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["NewJob"];
+                "application/json": components["schemas"]["JobPosting"];
             };
         };
         responses: {
@@ -23112,7 +23112,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["dalang__features__jobseeker__schemas__LoginOut"][];
+                    "application/json": components["schemas"]["PortalLoginOut"][];
                 };
             };
             /** @description Client Error */

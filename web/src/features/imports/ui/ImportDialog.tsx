@@ -3,12 +3,13 @@ import { useDeferredValue, useRef, useState } from "react";
 import { toast } from "sonner";
 import { useProjects } from "@/features/projects/model/api";
 import { ProjectOptions } from "@/features/projects/ui/ProjectOptions";
+import { useFileText } from "@/shared/lib/files";
 import { plural } from "@/shared/lib/text";
 import { Button } from "@/shared/ui/Button";
 import { Dialog } from "@/shared/ui/Dialog";
 import { SelectField, TextArea } from "@/shared/ui/fields";
 import { Badge, ErrorNotice, Notice, type Look } from "@/shared/ui/status";
-import { useFileText, useImport, usePreview, type ImportedRow } from "../model/api";
+import { useImport, usePreview, type ImportedRow } from "../model/api";
 
 const EXAMPLE = "- [ ] Add the invoices table\n- [ ] Add the invoices API\n  after: 1";
 const ROWS_SHOWN = 100;

@@ -1,0 +1,83 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { queryClient } from "@/shared/api/cache";
+import { api, ApiError, body, type Schemas } from "@/shared/api/client";
+import { useStore } from "@/shared/lib/store";
+import { streamed } from "./channel";
+
+export type Me = Schemas["EndUserOut"];
+export type Turn = Schemas["TurnOut"];
+
+/** How the agent knows an answer to its question, in any language. */
+export const ANSWER = "Jawaban user: ";
+export const FILE_TYPES = ".pdf,.doc,.docx,.jpg,.jpeg,.png";
+const LARGEST_UPLOAD = 10 * 2 ** 20;
+
+const refresh = () => queryClient.invalidateQueries({ queryKey: ["chat"] });
+
+export const useMe = () =>
+  useQuery({ queryKey: ["me"], queryFn: () => body(api.GET("/api/v1/me")) });
+
+export function useSignOut() {
+  return useMutation({
+    mutationFn: () => body(api.POST("/api/auth/logout")),
+    onSuccess: () => location.reload(),
+  });
+}
+
+async function fetchConversation() {
+  const stored = await body(api.GET("/api/v1/chat"));
+  // Centrifugo's place is not known to the server. The turn's end corrects any overlap.
+  return { ...stored, offset: stored.offset ?? streamed.get().at(-1)?.offset ?? 0 };
+}
+
+/** The stored conversation, and what has been streamed since it was read. */
+export function useConversation() {
+  const { data, error, refetch } = useQuery({ queryKey: ["chat"], queryFn: fetchConversation });
+  const since = useStore(streamed).filter(({ offset }) => offset > (data?.offset ?? 0));
+  const turns = data?.turns.map((turn): Turn => {
+    if (turn.state !== "running") return turn;
+    const own = since.filter(({ run_id }) => run_id === turn.run_id);
+    return {
+      ...turn,
+      text: turn.text + own.map((event) => ("delta" in event ? event.delta : "")).join(""),
+      activities: [...turn.activities, ...own.filter((event) => event.type === "agent.activity")],
+    };
+  });
+  return { data: data && turns && { ...data, turns }, error, refetch };
+}
+
+export function useSend() {
+  return useMutation({
+    mutationFn: (message: string) => body(api.POST("/api/v1/chat", { body: { message } })),
+    onSuccess: refresh,
+    meta: { inline: true },
+  });
+}
+
+export function useChatAction() {
+  return useMutation({
+    mutationFn: (action: "stop" | "session") => body(api.POST(`/api/v1/chat/${action}`)),
+    onSuccess: refresh,
+    meta: { inline: true },
+  });
+}
+
+export function useUpload() {
+  return useMutation({
+    mutationFn: async (file: File) => {
+      if (file.size > LARGEST_UPLOAD) throw new ApiError(413, "large_upload", "");
+      const form = new FormData();
+      form.set("file", file);
+      return body(api.POST("/api/v1/upload", { body: {}, bodySerializer: () => form }));
+    },
+    meta: { inline: true },
+  });
+}
+
+/** The address may be that of noVNC's own page, beside which websockify listens. */
+export async function screenSocket(): Promise<string> {
+  const url = new URL((await body(api.GET("/api/v1/realtime/vnc"))).url.replace(/^http/, "ws"));
+  url.pathname = url.pathname.replace(/\/([^/]*\.html)?$/, "/websockify");
+  url.hash = "";
+  return url.href;
+}

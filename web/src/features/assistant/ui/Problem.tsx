@@ -1,0 +1,37 @@
+import type { ComponentProps, ReactNode } from "react";
+import { useStore } from "@/shared/lib/store";
+import { Button } from "@/shared/ui/Button";
+import { Loaded } from "@/shared/ui/states";
+import { Notice } from "@/shared/ui/status";
+import { ERRORS } from "../model/indonesian";
+import { language, useWords } from "../model/words";
+
+/** An error in the user's language. */
+export function Problem({
+  error,
+  action,
+}: {
+  error: { code?: string; message: string } | null;
+  action?: ReactNode;
+}) {
+  const column = useStore(language) === "id" ? 1 : 0;
+  return (
+    error && (
+      <Notice tone="failed" action={action}>
+        {ERRORS[error.code ?? ""]?.[column] ?? error.message}
+      </Notice>
+    )
+  );
+}
+
+/** `Loaded`, in the user's language. */
+export function Shown<Data>({ query, children }: ComponentProps<typeof Loaded<Data>>) {
+  const t = useWords();
+  if (query.data !== undefined || !query.error) return <Loaded query={query}>{children}</Loaded>;
+  return (
+    <Problem
+      error={query.error}
+      action={<Button onClick={() => void query.refetch()}>{t("Try again")}</Button>}
+    />
+  );
+}

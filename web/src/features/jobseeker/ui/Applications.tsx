@@ -1,0 +1,123 @@
+import { Plus } from "lucide-react";
+import { useState } from "react";
+import { useDay, useWords, type Words } from "@/features/assistant/model/words";
+import { Shown } from "@/features/assistant/ui/Problem";
+import { Button } from "@/shared/ui/Button";
+import { Section } from "@/shared/ui/layout";
+import { Empty } from "@/shared/ui/states";
+import { Badge, type Tone } from "@/shared/ui/status";
+import { PAGE_SIZE, useApplications, useQuota, type Application, type Whose } from "../model/api";
+import { AddJobs } from "./AddJobs";
+import "./jobseeker.css";
+
+const LOOKS: Record<Application["status"], [Words, Tone]> = {
+  queued: ["Queued", "working"],
+  submitted: ["Submitted", "complete"],
+  failed: ["Failed", "failed"],
+  skipped: ["Skipped", "quiet"],
+  duplicate: ["Duplicate", "quiet"],
+};
+
+export function Applications({ user }: { user?: Whose }) {
+  const t = useWords();
+  const [{ status, page }, show] = useState({ status: "", page: 0 });
+  const [adding, setAdding] = useState(false);
+  return (
+    <Section
+      title={t("Applications")}
+      aside={
+        <Button icon={Plus} onClick={() => setAdding(true)}>
+          {t("Add jobs")}
+        </Button>
+      }
+    >
+      <Shown query={useQuota(user)}>
+        {(quota) => (
+          <div className="field-row" role="group" aria-label={t("Quota")}>
+            <Meter label={t("Today")} used={quota.used_today} limit={quota.limit_per_day} />
+            <Meter
+              label={t("Last {} days", quota.window_days)}
+              used={quota.total_used}
+              limit={quota.total_limit}
+            />
+          </div>
+        )}
+      </Shown>
+      <select
+        className="input"
+        aria-label={t("Status")}
+        value={status}
+        onChange={({ target }) => show({ status: target.value, page: 0 })}
+      >
+        <option value="">{t("All")}</option>
+        {Object.entries(LOOKS).map(([value, [label]]) => (
+          <option key={value} value={value}>
+            {t(label)}
+          </option>
+        ))}
+      </select>
+      <Shown query={useApplications(user, status, page)}>
+        {({ items, total }) =>
+          total === 0 ? (
+            <Empty title={t("No jobs here")}>
+              {t("The assistant applies for queued jobs once a day.")}
+            </Empty>
+          ) : (
+            <>
+              <ul className="card rows">
+                {items.map((job) => (
+                  <Row key={job.id} job={job} />
+                ))}
+              </ul>
+              <div className="form-actions" hidden={page === 0 && total <= PAGE_SIZE}>
+                <Button disabled={page === 0} onClick={() => show({ status, page: page - 1 })}>
+                  {t("Newer")}
+                </Button>
+                <Button
+                  disabled={(page + 1) * PAGE_SIZE >= total}
+                  onClick={() => show({ status, page: page + 1 })}
+                >
+                  {t("Older")}
+                </Button>
+              </div>
+            </>
+          )
+        }
+      </Shown>
+      {adding && <AddJobs user={user} onClose={() => setAdding(false)} />}
+    </Section>
+  );
+}
+
+function Meter({ label, used, limit }: { label: string; used: number; limit: number }) {
+  return (
+    <div className="card padded stack tight quota">
+      <span className="eyebrow">{label}</span>
+      <strong>
+        {used} / {limit}
+      </strong>
+      <progress aria-label={label} value={used} max={limit || 1} />
+    </div>
+  );
+}
+
+function Row({ job }: { job: Application }) {
+  const t = useWords();
+  const day = useDay();
+  const [label, tone] = LOOKS[job.status];
+  return (
+    <li className="row">
+      <div className="grow">
+        <a className="row-link" href={job.job_url} target="_blank" rel="noreferrer">
+          {job.job_title || job.job_url}
+        </a>
+        <p className="meta">
+          {job.company && <span>{job.company}</span>}
+          {job.portal && <span>{job.portal}</span>}
+          <span>{day(job.applied_at ?? job.created_at)}</span>
+        </p>
+      </div>
+      <Badge label={t(label)} tone={tone} />
+    </li>
+  );
+}

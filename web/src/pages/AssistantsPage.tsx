@@ -1,0 +1,74 @@
+import { ArrowLeft, Plus } from "lucide-react";
+import { useState, type ReactElement } from "react";
+import { useGateway, type Assistant } from "@/features/assistant/model/admin";
+import { AssistantDialog } from "@/features/assistant/ui/AssistantDialog";
+import { AssistantList } from "@/features/assistant/ui/AssistantList";
+import { Behaviour } from "@/features/assistant/ui/Behaviour";
+import { Applications } from "@/features/jobseeker/ui/Applications";
+import { PortalRegistry } from "@/features/jobseeker/ui/PortalRegistry";
+import { Button } from "@/shared/ui/Button";
+import { Page } from "@/shared/ui/layout";
+import { Segmented } from "@/shared/ui/Segmented";
+import { Loaded } from "@/shared/ui/states";
+
+export function AssistantsPage(): ReactElement {
+  const gateway = useGateway();
+  const [view, setView] = useState("users");
+  const [adding, setAdding] = useState(false);
+  const [shown, showJobs] = useState<Assistant>();
+  const seeking = gateway.data?.services.includes("jobseeker");
+  const url = gateway.data?.page_url;
+  if (shown) {
+    return (
+      <Page
+        reading
+        title={shown.email}
+        actions={
+          <Button icon={ArrowLeft} onClick={() => showJobs(undefined)}>
+            All users
+          </Button>
+        }
+      >
+        <Applications user={shown.user_id} />
+      </Page>
+    );
+  }
+  return (
+    <Page
+      reading
+      title="Assistants"
+      lede={
+        <>
+          A personal agent for each end user, at{" "}
+          <a className="link prose" href={url} target="_blank" rel="noreferrer">
+            {url}
+          </a>
+        </>
+      }
+      actions={
+        <Button variant="primary" icon={Plus} onClick={() => setAdding(true)}>
+          Set up a user
+        </Button>
+      }
+    >
+      <div>
+        <Segmented<string>
+          label="View"
+          value={view}
+          options={{
+            users: "Users",
+            behaviour: "Scope and schedule",
+            ...(seeking && { portals: "Portals" }),
+          }}
+          onChange={setView}
+        />
+      </div>
+      {view === "users" && <AssistantList showJobs={seeking ? showJobs : undefined} />}
+      {view === "behaviour" && (
+        <Loaded query={gateway}>{(data) => <Behaviour gateway={data} />}</Loaded>
+      )}
+      {view === "portals" && <PortalRegistry />}
+      {adding && <AssistantDialog onClose={() => setAdding(false)} />}
+    </Page>
+  );
+}
