@@ -114,7 +114,7 @@ class Settings:
         else:
             table[_spelling(table, key)] = value
         content = tomlkit.dumps(document).encode()
-        self._parse(content)
+        self._parse(content, "Nothing was changed.")
         write_private(self.path.resolve(), content)
 
     def _content(self) -> bytes:
@@ -144,7 +144,9 @@ class Settings:
             log.warning("config_broken", extra={"problem": problem.message})
         self._stamp = stamp
 
-    def _parse(self, content: bytes) -> tuple[dict[str, Any], dict[type[Section], Section]]:
+    def _parse(
+        self, content: bytes, remedy: str = ""
+    ) -> tuple[dict[str, Any], dict[type[Section], Section]]:
         source = str(self.path)
         stored = fold_keys(parse_toml(content, source), source)
         known = sorted(section.table for section in self.sections)
@@ -166,9 +168,8 @@ class Settings:
                 values[section] = section.model_validate(inherited | table)
             except ValidationError as error:
                 where = " or ".join([source, *map(section.variable, inherited)])
-                raise BrokenConfig(
-                    f"{describe(error.errors(), section.table)} Correct it in {where}."
-                ) from None
+                cause = describe(error.errors(), section.table)
+                raise BrokenConfig(f"{cause} {remedy or f'Correct it in {where}.'}") from None
         return stored, values
 
 

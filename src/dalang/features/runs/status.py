@@ -55,11 +55,6 @@ def refresh_if_live(uow: UnitOfWork, run: Run, detail: str | None = None) -> Non
         refresh(uow, run, detail)
 
 
-def set_waiting(uow: UnitOfWork, run: Run, waiting: bool) -> None:
-    run.waiting = waiting
-    settle(uow, run)
-
-
 def set_complete(uow: UnitOfWork, run: Run, complete: bool, detail: str | None = None) -> None:
     """Its work is finished. The agent's next prompt undoes this."""
     run.complete = complete
