@@ -85,7 +85,7 @@ async def end_interrupted(app: App) -> None:
 
 def _launch(app: App, job: Job) -> None:
     secrets = (job.machine.api_key, app.settings.of(AssistantSettings).internal_token)
-    narration = Narration(job.run_id, partial(realtime.stream, app, job.user_id), secrets)
+    narration = Narration(job.run_id, realtime.publisher(app, job.user_id), secrets)
     live = _Live(narration, app.spawn(_talk(app, job, narration)))
     app.resource(_live)[job.user_id] = live
     app.spawn(_see_through(app, job, live))

@@ -1,5 +1,8 @@
 """Telling a user's browsers, through Centrifugo or the embedded hub."""
 
+from collections.abc import Callable
+from functools import partial
+
 from dalang.core.app import App
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.assistant.centrifugo import Outbox, enqueue
@@ -19,12 +22,11 @@ def announce(uow: UnitOfWork, user_id: str, *events: Json) -> None:
     uow.record(Announced(user_id=user_id, publications=list(events), is_stored=is_stored))
 
 
-def stream(app: App, user_id: str, data: Json) -> None:
-    """Publish now, for what changes nothing in the database."""
+def publisher(app: App, user_id: str) -> Callable[[Json], None]:
+    """For what changes nothing in the database. Chosen once, since a setting costs a `stat`."""
     if app.settings.of(AssistantSettings).centrifugo_url:
-        app.resource(Outbox).add(user_id, data)
-    else:
-        app.resource(Hub).publish(user_id, data)
+        return partial(app.resource(Outbox).add, user_id)
+    return partial(app.resource(Hub).publish, user_id)
 
 
 def position(app: App, user_id: str) -> int | None:
