@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
+import psutil
+
 from bench.measures import Row, timed
 from dalang.agents.signals import Report, ToolStarted
 from dalang.features.crew.ownership.globs import FILE
@@ -72,10 +74,11 @@ def parked(server: Server, folder: Path) -> Iterator[Row]:
     crew = Crew(server, server.add_project(Repo.create(folder / "parked")))
 
     def processes() -> int:
-        return sum(
-            "DALANG_SPECIALIST" in p.environ() or "keeper.py" in str(p.cmdline())
-            for p in server.processes()
-        )
+        """All below the tmux server, and any agent that has strayed from there."""
+        tmux = server.tmux("display-message", "-p", "#{pid}").strip()
+        below = psutil.Process(int(tmux)).children(recursive=True) if tmux else []
+        agents = [each for each in server.processes() if "DALANG_SPECIALIST" in each.environ()]
+        return len({*below, *agents})
 
     prefixes = [crew.spawn(f"s{number}-").prefix for number in range(PARKED)]
     live = processes()
