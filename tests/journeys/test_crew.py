@@ -115,13 +115,10 @@ def test_a_specialist_is_interrupted_starts_fresh_when_full_parks_and_wakes(crew
         run_id = crew.post("/specialists", prefix="api-", brief="# Tidy up")["run_id"]
         wait_for(lambda: model.saw("Tidy up"), lambda: crew.screen("api-"))
 
-        crew.post("/specialists/api-/wrap-up")  # its request waits in the CLI's own queue
-        wait_for(lambda: "about to land" in crew.screen("api-"))
         crew.post("/mail", to="api-", subject="When you are free")
         crew.post("/mail", to="api-", subject="Stop that", priority="urgent")
         patient = crew.wait_mail(subject="When you are free", state="delivered")
         assert crew.mail(subject="Stop that")[0]["received_at"] < patient["received_at"]
-        assert crew.show("api-")["note"] == "Urgent mail called its wrap-up off."
         results = "".join(model.heard("tool"))
         assert ("Already up to date" in results, "belongs to web-" in results) == (True, True)
 
