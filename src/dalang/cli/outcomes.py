@@ -15,6 +15,8 @@ def standing(task: Json) -> str:
         return str(task["landing"]["state"]) if task["landing"] else "done"
     if task["attempts"] and task["attempts"]["state"] != "closed":
         return str(task["attempts"]["state"])
+    if task["stage"] == "backlog" and not task["approved"]:
+        return "unapproved"
     if task["stage"] == "cancelled" or not task["run"]:
         return str(task["stage"])
     if task["problem"]:

@@ -31,7 +31,7 @@ _STATE_STYLES = {
         "queued",
         "repairing",
     ),
-    "yellow": ("waiting", "parked", "paused", "interrupted", "staged", "warning", "unavailable"),
+    "yellow": ("waiting", "parked", "paused", "interrupted", "staged", "warning", "unavailable", "unapproved"),
     "red": ("failed", "conflict", "problem"),
 }
 

@@ -71,7 +71,7 @@ def test_every_waiting_task_says_why(own_server, repo):
     assert waits_because(server, missing, "no-such-agent")
     [call] = server.get("/summary")["needs_you"]
     assert (call["need"], "no-such-agent" in call["detail"]) == ("blocked", True)
-    assert waits_because(server, filed, "start it yourself")
+    assert waits_because(server, filed, "dalang task approve")
 
     untested = server.wait_landing(add(server, project, "touch a"))["landing"]
     assert (untested["state"], "no verify command" in untested["reason"]) == ("failed", True)

@@ -17,6 +17,7 @@ import { Snapshots } from "@/features/snapshots/ui/Snapshots";
 import { useTask, type TaskDetail } from "@/features/tasks/model/api";
 import { isStint, taskLook, wasRefused } from "@/features/tasks/model/status";
 import { Activity } from "@/features/tasks/ui/Activity";
+import { Approval } from "@/features/tasks/ui/Approval";
 import { FlowBadge } from "@/features/tasks/ui/FlowBadge";
 import { NextStepButton } from "@/features/tasks/ui/NextStepButton";
 import { PhaseStrip } from "@/features/tasks/ui/PhaseStrip";
@@ -97,6 +98,7 @@ function Workspace({ task }: { task: TaskDetail }) {
           {(!task.run || task.run.status === "failed" || wasRefused(task)) && (
             <ProjectAlerts id={task.project_id} />
           )}
+          <Approval task={task} />
           <View task={task} tab={tab} />
         </Tabs.Content>
       </Tabs.Root>

@@ -64,7 +64,7 @@ def add(project: str | None, land: bool, as_json: bool, **fields: object) -> Non
     fields |= {"search_path": search_path(), "payload": choices.take_payload(fields) or None}
     added = client.post("/tasks", project=project_id, land_when_done=land or None, **fields)
     choices.warn_if_method_gave_way(fields["method"], added)
-    verb = "wait" if added["run_id"] else "start"
+    verb = "wait" if added["run_id"] else "start" if added["approved"] else "approve"
     report(added, as_json, f"Added task {added['id']}. Next: dalang task {verb} {added['id']}")
 
 
@@ -91,7 +91,8 @@ def edit(
     change = {name: value for name, value in fields.items() if value is not None}
     change |= {"after": after} if after or independent else {}
     changed = Client().request("PATCH", route("tasks", task_id), body=change)
-    report(changed, as_json, f"Changed task {changed['id']}.")
+    waits = "" if changed["approved"] else " It waits for approval."
+    report(changed, as_json, f"Changed task {changed['id']}.{waits}")
 
 
 @task.command("list")
@@ -101,6 +102,7 @@ def edit(
 @click.option("--flow", metavar="F", help="Only this flow, such as bug.")
 @click.option("--search", "q", metavar="WORDS", help="Words of the title, text or id.")
 @click.option("--startable", is_flag=True, help="In the backlog, after no unfinished task.")
+@click.option("--unapproved", is_flag=True, help="Those that wait for `task approve`.")
 @click.option("--deleted", is_flag=True, help="Those that `task restore` can bring back.")
 @json_option
 def list_tasks(project: str | None, everywhere: bool, as_json: bool, **wanted: object) -> None:
@@ -133,8 +135,10 @@ def list_tasks(project: str | None, everywhere: bool, as_json: bool, **wanted: o
 def show(task_id: str, as_json: bool) -> None:
     """Show a task."""
     found = Client().get(route("tasks", task_id))
-    if as_json:
-        return print_json(found)
+    return print_json(found) if as_json else _show(found)
+
+
+def _show(found: Json) -> None:
     run, landing, plan = found["run"], found["landing"] or {}, found["plan"]
     more = ("severity", "done_when", "constraints")
     return output.details(
@@ -142,6 +146,7 @@ def show(task_id: str, as_json: bool) -> None:
             "Task": (f"{found['title']} ({found['id']})", "bold"),
             "Project": found["project_id"],
             "Stage": state("deleted" if found["deleted_at"] else found["stage"]),
+            "Approved": None if found["approved"] else ("no, so it cannot launch", "yellow"),
             "Flow": found["flow"],
             "Phases": ", ".join(f"{part['name']}: {part['state']}" for part in found["phases"]),
             "Plan": plan and f"{plan['total'] - plan['open']} of {plan['total']} boxes ticked",
@@ -162,6 +167,25 @@ def show(task_id: str, as_json: bool) -> None:
             **{name.capitalize().replace("_", " "): found["payload"].get(name) for name in more},
         }
     )
+
+
+@task.command()
+@task_argument
+@click.option("--withdraw", is_flag=True, help="Take the approval back instead.")
+@yes_option
+@json_option
+def approve(task_id: str, withdraw: bool, yes: bool, as_json: bool) -> None:
+    """Let a task launch that a token or a stranger wrote."""
+    client, path, read_at = Client(), route("tasks", task_id, "approval"), None
+    if withdraw:
+        held = client.delete(path)
+        return report(held, as_json, f"Task {held['id']} waits for approval.")
+    if output.interactive() and not (yes or as_json):
+        _show(found := client.get(route("tasks", task_id)))
+        confirm("May an agent be given this?", yes=found["approved"])
+        read_at = found["updated_at"]
+    approved = client.post(path, updated_at=read_at)
+    return report(approved, as_json, f"Approved. Next: dalang task start {approved['id']}")
 
 
 @task.command()

@@ -22,6 +22,7 @@ from dalang.features.tasks import service as tasks
 from dalang.features.tasks.events import StageChanged, TaskDeleted
 from dalang.features.tasks.models import Stage, Task
 from dalang.features.tasks.schemas import AttemptsSummary, NewTask, Start
+from dalang.features.tasks.approval import clear_for_launch
 from dalang.features.tasks.starting import Checked, begin, check_start
 from dalang.features.tasks.views import get_task
 
@@ -53,6 +54,7 @@ async def start_attempts(app: App, actor: Actor, task_id: str, new: NewAttempts)
 
     def start(uow: UnitOfWork) -> Ranking:
         row = _with_room(uow, task.id, len(new.attempts))
+        clear_for_launch(uow, actor, row)
         for choice, checked in zip(new.attempts, checks, strict=True):
             _add(uow, actor, row, choice, replace(checked, base=checks[0].base), new.search_path)
         row.started_at, row.land_when_done = (
@@ -95,7 +97,7 @@ def _add(
     child = tasks.create_task(uow, actor, new)
     for name in (*_INHERITED, *_INHERITED_CHOICES):
         setattr(child, name, getattr(task, name))
-    child.attempt_of = task.id
+    child.attempt_of, child.approved = task.id, task.approved
     uow.add(Attempt(task_id=child.id, number=number))
     begin(uow, actor, child, checked, Start(search_path=search_path))
     if child.run:

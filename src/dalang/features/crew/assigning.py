@@ -20,7 +20,7 @@ from dalang.features.landing.events import LandingChanged
 from dalang.features.landing.models import LandingState
 from dalang.features.landing.states import get_landing
 from dalang.features.prompts.templates import load_prompts
-from dalang.features.tasks import dependencies
+from dalang.features.tasks import approval, dependencies
 from dalang.features.tasks import service as tasks
 from dalang.features.tasks.briefing import facts
 from dalang.features.tasks.events import StageChanged
@@ -54,6 +54,7 @@ def _assign(
     task = get_task(uow, task_id)
     if task.stage is not Stage.BACKLOG or task.worktree or task.attempts:
         raise Conflict(f"Task {task.id} has begun, so it cannot be given to a specialist.")
+    approval.clear_for_launch(uow, actor, task)
     crew_id = roster.crew_of(uow, task.project_id)
     specialist = roster.get_specialist(uow, crew_id, prefix or _owner_of(uow, crew_id, task))
     if specialist.project_id != task.project_id:

@@ -18,6 +18,7 @@ from dalang.features.images.schemas import ImageOut
 from dalang.features.runs.files import RunFiles
 from dalang.features.runs.models import Continuity
 from dalang.features.runs.points import Clause, LaunchContext
+from dalang.features.tasks.approval import note_edit
 from dalang.features.tasks.models import Task
 from dalang.features.tasks.views import get_task
 
@@ -42,6 +43,7 @@ async def add_image(app: App, actor: Actor, task_id: str, content: bytes) -> Ima
     def record(uow: UnitOfWork) -> ImageOut:
         task = _with_room(uow, task_id)
         image.task_id, image.created_at = task.id, uow.now
+        note_edit(uow, actor, task)
         uow.record(ImageAdded(image_id=uow.add(image).id, **task.subjects()), actor)
         return ImageOut.model_validate(image)
 

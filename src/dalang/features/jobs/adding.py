@@ -9,6 +9,7 @@ from dalang.features.jobs.schemas import Launch
 from dalang.features.tasks import starting
 from dalang.features.tasks.models import Task
 from dalang.features.tasks.schemas import NewTask, Start, TaskDetail
+from dalang.features.tasks.approval import APPROVING
 from dalang.features.tasks.service import create_task
 from dalang.features.tasks.views import detail
 
@@ -25,7 +26,7 @@ async def add(
     chosen = launch.model_dump(include={"agent", "model", "effort"})
     new = new.model_copy(update=chosen | {"base_branch": source and source.base_branch})
     if launch.start:
-        actor.require(Capability.RUNS_SPAWN)
+        actor.require(Capability.RUNS_SPAWN, APPROVING)
         await starting.check_new(app, new)
 
     def create(uow: UnitOfWork) -> TaskDetail:

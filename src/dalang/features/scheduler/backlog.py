@@ -15,6 +15,7 @@ from dalang.features.scheduler.models import Autopilot, Refusal
 from dalang.features.scheduler.points import TASK_HOLDS
 from dalang.features.scheduler.schemas import QueuedTask
 from dalang.features.scheduler.settings import AutopilotSettings
+from dalang.features.tasks.approval import why_waiting
 from dalang.features.tasks.dependencies import unfinished
 from dalang.features.tasks.models import Priority, Stage, Task
 from dalang.features.tasks.views import AWAITS_ANOTHER
@@ -98,7 +99,7 @@ def list_queue(
 
     def reason(task: Task) -> str:
         if not task.approved:
-            return "A token that may not start runs wrote it. Read it, and start it yourself."
+            return why_waiting(task)
         if needed := next((each for each in task.needs if each.stage is not Stage.DONE), None):
             return unfinished(needed).explanation
         if refusal := uow.session.get(Refusal, task.id):

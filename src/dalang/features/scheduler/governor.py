@@ -29,6 +29,7 @@ from dalang.features.tasks.events import (
     TaskRestored,
 )
 from dalang.features.tasks.models import Task
+from dalang.features.tasks.events import ApprovalChanged
 from dalang.features.tasks.starting import Checked, begin, check_start
 from dalang.system.tmux import Tmux
 
@@ -44,6 +45,7 @@ SECOND_CHANCES: tuple[type[Event], ...] = (
 )
 _NEW_CHANCES: tuple[type[Event], ...] = (
     TaskCreated,
+    ApprovalChanged,
     TaskRestored,
     StageChanged,
     RunEnded,

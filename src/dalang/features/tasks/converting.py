@@ -3,7 +3,7 @@
 from dalang.core.actors import Actor, Capability
 from dalang.core.errors import Conflict
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.features.tasks import payloads
+from dalang.features.tasks import approval, payloads
 from dalang.features.tasks.events import FlowChanged
 from dalang.features.tasks.models import FIELDS, PHASES, PRIORITY_OF, Flow, Priority, Severity, Task
 from dalang.features.tasks.schemas import Conversion, FlowChange, TaskChange, TaskDetail
@@ -33,8 +33,7 @@ def change_flow(uow: UnitOfWork, actor: Actor, task_id: str, change: FlowChange)
         task.reported = {}  # a bug that follows from an audit begins with a phase skipped
     if change.payload:
         payloads.apply(task, TaskChange(payload=change.payload))
-        task.approved &= actor.can(Capability.RUNS_SPAWN)
-    task.updated_at = uow.now
+    approval.note_edit(uow, actor, task)
     uow.record(changed, actor)
     return detail(uow, task)
 

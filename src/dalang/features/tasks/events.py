@@ -16,6 +16,11 @@ class TaskChanged(TaskEvent):
     fields: list[str]
 
 
+class ApprovalChanged(TaskEvent):
+    type = "task.approval_changed"
+    approved: bool
+
+
 class FlowChanged(TaskEvent):
     type = "task.flow_changed"
     before: Flow

@@ -4,8 +4,8 @@ from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.settings import SETTINGS
 from dalang.features.runs.events import LaunchRequested, RunEnded, RunSettled, RunStatusChanged
-from dalang.features.runs.points import FREE_COMMANDS, LAUNCH_AMENDMENTS, PROMPT_CLAUSES, RUN_TOOLS
-from dalang.features.tasks import briefing, finishing, plan_watch, reporting, routes, starting
+from dalang.features.runs.points import FREE_COMMANDS, LAUNCH_AMENDMENTS, LAUNCH_GATES, PROMPT_CLAUSES, RUN_TOOLS
+from dalang.features.tasks import approval, briefing, finishing, plan_watch, reporting, routes, starting
 from dalang.features.tasks.settings import TaskSettings
 
 FEATURE = Feature(
@@ -18,6 +18,7 @@ FEATURE = Feature(
         on(RunStatusChanged, finishing.on_work_resumed),
         on(RunEnded, finishing.on_run_ended),
     ),
+    LAUNCH_GATES.add(approval.gate),
     PROMPT_CLAUSES.add(briefing.clauses),
     LAUNCH_AMENDMENTS.add(briefing.add_variables),
     FREE_COMMANDS.add(briefing.own_verify),

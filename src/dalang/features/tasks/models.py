@@ -2,7 +2,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ForeignKey, Index, false
+from sqlalchemy import ForeignKey, Index, false, text
 from sqlalchemy.orm import Mapped, mapped_column, relationship, validates
 
 from dalang.core.events import Subjects
@@ -123,6 +123,7 @@ class Task(Identified):
         ),
         Index("ix_tasks_newest", "deleted_at", "created_at", *_FILTERED),
         Index("ix_tasks_found", "search_row", "deleted_at", "created_at", *_FILTERED),
+        Index("ix_tasks_unapproved", "id", sqlite_where=text("approved = 0")),
     )
 
     project_id: Mapped[str] = project_key()
@@ -133,7 +134,7 @@ class Task(Identified):
     author: Mapped[str]
     #: Its row in the index of `search`.
     search_row: Mapped[int | None]
-    #: Its text is from someone who may start runs, so it may be started unattended.
+    #: Whether it may launch: see `approval`.
     approved: Mapped[bool] = mapped_column(default=False)
     agent: Mapped[str | None]
     model: Mapped[str | None]

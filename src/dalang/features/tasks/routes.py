@@ -9,6 +9,7 @@ from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
 from dalang.core.routing import Router
 from dalang.features.runs.control import until_ended
 from dalang.features.tasks import (
+    approval,
     converting,
     dependencies,
     finishing,
@@ -26,6 +27,7 @@ from dalang.features.tasks.schemas import (
     DiffOut,
     FlowChange,
     FlowOut,
+    LaunchApproval,
     MarkDone,
     MoveBack,
     NewTask,
@@ -89,6 +91,19 @@ async def delete_task(
 @router.post("/tasks/{task_id}/restore")
 async def restore_task(task_id: str, app: CurrentApp, actor: CurrentActor) -> TaskDetail:
     return await app.db.write(service.restore_task, actor, task_id)
+
+
+@router.post("/tasks/{task_id}/approval")
+async def approve_task(
+    task_id: str, app: CurrentApp, actor: CurrentActor, given: LaunchApproval | None = None
+) -> TaskDetail:
+    """Let it launch. Autopilot, where it is on, may then start it."""
+    return await app.db.write(approval.approve, actor, task_id, given or LaunchApproval())
+
+
+@router.delete("/tasks/{task_id}/approval")
+async def withdraw_task_approval(task_id: str, app: CurrentApp, actor: CurrentActor) -> TaskDetail:
+    return await app.db.write(approval.withdraw, actor, task_id)
 
 
 @router.post("/tasks/{task_id}/start", status_code=202)

@@ -92,6 +92,11 @@ class Start(Caller, Choices):
     """Start although a task that it comes after is not ready. For admins only."""
 
 
+class LaunchApproval(Input):
+    updated_at: datetime | None = None
+    """The task's, as you read it. If it has been edited since, it is not approved."""
+
+
 class FlowChange(Input):
     flow: Annotated[Flow, ANY_CASE]
     payload: Payload | None = None
@@ -139,6 +144,7 @@ class TaskFilter(Input):
         None, description="Words, or parts of words, of the title, text or id."
     )
     deleted: bool = False
+    unapproved: bool = Field(False, description="Only those that wait for approval.")
     attempts: bool = Field(False, description="Also those that are attempts at another task.")
     startable: bool = Field(False, description="In the backlog, after no task that is not done.")
     created_from: date | None = Field(
@@ -198,6 +204,8 @@ class TaskOut(Output):
     stage: Stage
     priority: Priority
     author: str
+    approved: bool
+    """It cannot launch until an admin, or a token with `runs:write`, approves or starts it."""
     agent: str | None
     model: str | None
     effort: str | None

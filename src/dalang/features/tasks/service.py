@@ -8,7 +8,7 @@ from dalang.features.projects.service import get_project
 from dalang.features.runs import service as runs
 from dalang.features.runs.agents import choose_adapter
 from dalang.features.runs.models import Process, Wanted
-from dalang.features.tasks import payloads
+from dalang.features.tasks import approval, payloads
 from dalang.features.tasks.choosing import OF_THE_TASK
 from dalang.features.tasks.dependencies import release_dependents, set_dependencies
 from dalang.features.tasks.events import (
@@ -44,12 +44,22 @@ def draft_task(uow: UnitOfWork, actor: Actor, new: NewTask, task_id: str | None 
         created_at=uow.now,
     )
     _apply(uow, actor, task, new)
-    task.approved = actor.can(Capability.RUNS_SPAWN)
+    task.approved = actor.can(approval.APPROVING)
     return task
 
 
-def create_task(uow: UnitOfWork, actor: Actor, new: NewTask, task_id: str | None = None) -> Task:
-    task = uow.add(draft_task(uow, actor, new, task_id))
+def create_task(
+    uow: UnitOfWork,
+    actor: Actor,
+    new: NewTask,
+    task_id: str | None = None,
+    *,
+    needs_approval: bool = False,
+) -> Task:
+    """`needs_approval` is for text from outside, such as a ticket's, whoever the actor is."""
+    task = draft_task(uow, actor, new, task_id)
+    task.approved &= not needs_approval
+    uow.add(task)
     if new.after:
         set_dependencies(uow, task, new.after)
     uow.record(TaskCreated(title=task.title, **task.subjects()), actor)
@@ -66,7 +76,7 @@ def change_task(uow: UnitOfWork, actor: Actor, task_id: str, change: TaskChange)
         )
     _apply(uow, actor, task, change)
     if change.model_fields_set & _LOCKED_ONCE_STARTED:
-        task.approved &= actor.can(Capability.RUNS_SPAWN)
+        approval.note_edit(uow, actor, task)
     if change.after is not None:
         set_dependencies(uow, task, change.after)
     uow.record(TaskChanged(fields=sorted(change.model_fields_set), **task.subjects()), actor)
@@ -167,5 +177,6 @@ def restore_task(uow: UnitOfWork, actor: Actor, task_id: str) -> TaskDetail:
     task = get_task(uow, task_id, even_deleted=True)
     if task.deleted_at:
         task.deleted_at, task.updated_at = None, uow.now
+        approval.note_edit(uow, actor, task)  # or it could undo a deletion into a launch
         uow.record(TaskRestored(**task.subjects()), actor)
     return detail(uow, task)

@@ -18,7 +18,7 @@ from dalang.features.runs import service as runs
 from dalang.features.runs.control import until_ended
 from dalang.features.runs.events import LaunchRequested
 from dalang.features.runs.models import Cause, RunKind, Wanted
-from dalang.features.tasks import choosing, dependencies, service
+from dalang.features.tasks import approval, choosing, dependencies, service
 from dalang.features.tasks.beginning import Beginning, beginning_of, prd_branch
 from dalang.features.tasks.models import Flow, Stage, Task
 from dalang.features.tasks.schemas import NewTask, Start, TaskDetail
@@ -38,7 +38,7 @@ async def add_task(app: App, actor: Actor, new: NewTask) -> TaskDetail:
     actor.require(Capability.TASKS_WRITE)
     checked = None
     if new.start:
-        actor.require(Capability.RUNS_SPAWN)
+        actor.require(Capability.RUNS_SPAWN, approval.APPROVING)
         checked = await check_new(app, new)
 
     def add(uow: UnitOfWork) -> TaskDetail:
@@ -120,6 +120,7 @@ def begin(
     kind: RunKind = RunKind.TASK,
 ) -> None:
     how = how or Start()
+    approval.clear_for_launch(uow, actor, task)
     if task.specialist and task.stage is Stage.EXECUTING:
         raise Conflict(
             f"Task {task.id} is with {task.specialist}. To take it back: dalang task stage "

@@ -22,6 +22,7 @@ _ENTRIES = (
     ("project.removed", "It was removed, with its tasks.", ""),
     ("task.created", "A task was added.", "title"),
     ("task.changed", "It was edited.", "fields"),
+    ("task.approval_changed", "It may launch, or may no longer.", "approved"),
     ("task.flow_changed", "It follows another flow.", "before flow"),
     ("task.stage_changed", "It moved to another stage.", "before stage"),
     ("task.phase_reported", "Its agent finished or skipped a phase.", "phase state"),

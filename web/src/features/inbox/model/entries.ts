@@ -4,12 +4,14 @@ import { isAtWork, isStint, wasRefused } from "@/features/tasks/model/status";
 
 export type Entry = { key: string; since: string } & (
   | { kind: "question"; question: Question }
-  | { kind: "idle" | "failed" | "unfinished" | "refused" | "pick"; task: Task }
+  | { kind: "idle" | "failed" | "unfinished" | "refused" | "pick" | "unapproved"; task: Task }
 );
 
 function entryOf(task: Task): Entry | undefined {
   const { id: key, run } = task;
   if (isAtWork(task) || task.finishing) return undefined;
+  if (!task.approved && task.stage === "backlog")
+    return { key, kind: "unapproved", since: task.updated_at, task };
   if (task.problem) return { key, kind: "unfinished", since: task.updated_at, task };
   if (task.attempts?.state === "ranked") return { key, kind: "pick", since: task.updated_at, task };
   if (task.stage === "done") {

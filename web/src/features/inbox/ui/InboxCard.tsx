@@ -103,6 +103,15 @@ function TaskBody({ kind, task }: { kind: Exclude<Entry["kind"], "question">; ta
           <div className="cluster">{markDone}</div>
         </>
       );
+    case "unapproved":
+      return (
+        <div className="cluster">
+          <Link to="/tasks/$taskId" params={{ taskId: task.id }} className="button">
+            Read it
+          </Link>
+          <span className="faint">Added by {task.author}</span>
+        </div>
+      );
     case "pick":
       return (
         <div className="cluster">

@@ -49,6 +49,8 @@ const GOALS: Record<string, ActivityLine> = {
 const LINES: Record<string, (data: Data) => ActivityLine | undefined> = {
   "task.created": () => ({ what: "Added" }),
   "task.changed": () => ({ what: "Edited" }),
+  "task.approval_changed": ({ approved }) =>
+    approved ? { what: "Approved" } : { what: "No longer approved", tone: "attention" },
   "task.escalated": ({ target }) => ({
     what: target === "none" ? "Decided that nothing follows" : `Escalated: ${String(target)}`,
   }),

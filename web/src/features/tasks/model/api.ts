@@ -32,6 +32,8 @@ export function useTasks(query: TaskQuery) {
 export const useActiveTasks = () =>
   useTasks({ stage: ["planning", "executing"], attempts: true, limit: 1000 });
 
+export const useUnapprovedTasks = () => useTasks({ stage: ["backlog"], unapproved: true });
+
 export const useUnlandedTasks = () =>
   useTasks({
     stage: ["done"],
@@ -101,6 +103,16 @@ const ACTIONS = {
 /** The page asks before `done` and `delete`, so they come confirmed. */
 export function useTaskAction(id: string) {
   return useMutation({ mutationFn: (action: keyof typeof ACTIONS) => body(ACTIONS[action](id)) });
+}
+
+/** Approves the text that is on the screen: the server refuses if it has changed since. */
+export function useApprove({ id, updated_at }: Task) {
+  return useMutation({
+    mutationFn: async ({ start }: { start: boolean }) => {
+      await body(api.POST("/api/tasks/{task_id}/approval", { ...atTask(id), body: { updated_at } }));
+      if (start) await body(ACTIONS.start(id));
+    },
+  });
 }
 
 /** An agent that is live is paused first, so that it leaves a checkpoint for the next. */

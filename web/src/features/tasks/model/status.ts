@@ -50,6 +50,7 @@ export function taskLook(task: Task): Look {
     case "backlog":
     case "planning":
     case "executing":
+      if (!task.approved) return { label: "Needs approval", tone: "attention" };
       if (task.problem) return { label: "Cannot finish", tone: "failed" };
       if (task.finishing) return { label: "Finishing", tone: "working" };
       if (task.specialist) return { label: `With ${task.specialist}`, tone: "working" };
@@ -89,7 +90,7 @@ export function nextStep(task: Task): { label: string; action: "start" | "land" 
       return { label: "Land again", action: "land" };
     return task.branch && !task.landing ? { label: "Land", action: "land" } : undefined;
   }
-  if (task.specialist || isStint(task)) return undefined;
+  if (task.specialist || isStint(task) || !task.approved) return undefined;
   if (attemptsLook(task) || (task.run && hasProcess(task.run))) return undefined;
   return { label: task.run ? "Resume" : "Start", action: "start" };
 }
