@@ -31,14 +31,14 @@ def socket_status(server, path, **headers):
 @pytest.mark.parametrize("token", [None, "dlt_wrong", "dlr_wrong", "dlo_wrong"])
 def test_every_route_and_socket_refuses_a_caller_without_a_token(server, token):
     client = server.client(token)
-    routes = [*operations(server), ("GET", "/api/openapi.json"), ("GET", "/api/unknown")]
+    routes = [*operations(server), ("GET", "/api/unknown")]
     assert ("POST", "/api/run/mcp") in routes
     for method, path in routes:
         if path not in PUBLIC:
             reply = client.request(method, re.sub(r"\{\w+\}", "x", path))
             assert (path, reply.json()["error"]["code"]) == (path, "unauthenticated")
     headers = {"Authorization": f"Bearer {token}"} if token else {}
-    for path in ("/api/events?after=0", "/api/runs/x/terminal"):
+    for path in ("/api/events?after=0", "/api/runs/x/terminal", "/api/projects/x/refs"):
         assert socket_status(server, path, **headers) == 401
 
 
@@ -57,7 +57,7 @@ def test_a_runs_token_reaches_only_its_own_business(server, project):
     ids = {"task_id": other["id"], "run_id": other["run_id"], "project_id": project}
 
     for method, path in operations(server):
-        if path not in PUBLIC | {"/api/auth/logout"} and not path.startswith("/api/run/"):
+        if path not in PUBLIC and not path.startswith("/api/run/"):
             concrete = re.sub(r"\{(\w+)\}", lambda found: ids.get(found[1], "x"), path)
             reply = run.request(method, concrete, json={} if method != "GET" else None)
             refusals = (401,) if path.startswith("/v1/agent/") else (403, 422)

@@ -31,7 +31,16 @@ _STATE_STYLES = {
         "queued",
         "repairing",
     ),
-    "yellow": ("waiting", "parked", "paused", "interrupted", "staged", "warning", "unavailable", "unapproved"),
+    "yellow": (
+        "waiting",
+        "parked",
+        "paused",
+        "interrupted",
+        "staged",
+        "warning",
+        "unavailable",
+        "unapproved",
+    ),
     "red": ("failed", "conflict", "problem"),
 }
 

@@ -2,25 +2,49 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Literal
+from typing import Literal, Self
 
 from dalang.core.errors import Forbidden
 
+_OWN_BUSINESS = "A run's token reaches only that run's own business."
+
 
 class Capability(StrEnum):
-    PROJECTS_READ = "projects:read"
-    PROJECTS_WRITE = "projects:write"
-    TASKS_READ = "tasks:read"
-    TASKS_WRITE = "tasks:write"
-    RUNS_READ = "runs:read"
-    RUNS_WRITE = "runs:write"
-    SETTINGS_READ = "settings:read"
-    SETTINGS_WRITE = "settings:write"
-    LEAD_ASK = "lead:ask"
-    # The dangerous ones: no write capability implies them.
-    RUNS_SPAWN = "runs:spawn"
-    TASKS_LIFECYCLE = "tasks:lifecycle"
-    GIT_OPERATE = "git:operate"
+    """What a token may be given. Each is its name, then what it allows."""
+
+    description: str
+
+    def __new__(cls, name: str, description: str = "") -> Self:
+        member = str.__new__(cls, name)
+        member._value_, member.description = name, description
+        return member
+
+    PROJECTS_READ = "projects:read", "See projects, their settings and their prompts."
+    PROJECTS_WRITE = "projects:write", "Add, change and remove projects."
+    TASKS_READ = "tasks:read", "See tasks, diffs, snapshots, landings and notifications."
+    TASKS_WRITE = "tasks:write", "Add, edit, comment on, fork and restore tasks."
+    RUNS_READ = "runs:read", "See runs, terminals, questions and usage."
+    RUNS_WRITE = "runs:write", "Approve tasks; message, answer, pause and stop runs."
+    DOCS_READ = "docs:read", "Read a project's documents and its changelog."
+    DOCS_WRITE = "docs:write", "Choose the documents' index; add and delete changelog entries."
+    IDE_READ = "ide:read", "Read any file, commit, branch and worktree of a project."
+    AGENTS_READ = "agents:read", "See agents, models, methods and subagents."
+    AGENTS_WRITE = "agents:write", "Change default models, subagents and orchestrations."
+    LEAD_READ = "lead:read", "See the lead's state and decisions."
+    LEAD_WRITE = "lead:write", "Switch the lead for a project, and overrule it."
+    LEAD_ASK = "lead:ask", "Ask the lead, which reads the repository to answer."
+    CREW_READ = "crew:read", "See crews, their documents, mail, claims and issues."
+    CREW_WRITE = "crew:write", "Change crews, their mail, claims and issues."
+    SETTINGS_READ = "settings:read", "See the settings, without their secrets."
+    SETTINGS_WRITE = "settings:write", "Change budgets, and the settings that guard nothing."
+    RUNS_SPAWN = "runs:spawn", "Start runs, type in terminals, and set any command that will run."
+    TASKS_LIFECYCLE = "tasks:lifecycle", "Mark tasks done, move them back, cancel and delete them."
+    GIT_OPERATE = "git:operate", "Land, revert, rewind, clean up, and run git operations."
+
+    @property
+    def is_danger(self) -> bool:
+        """No other capability implies one of these."""
+        return self in (Capability.RUNS_SPAWN, Capability.TASKS_LIFECYCLE, Capability.GIT_OPERATE)
 
 
 @dataclass(frozen=True)
@@ -31,6 +55,8 @@ class Actor:
     capabilities: frozenset[Capability] = frozenset()
     #: An admin's own login, as opposed to a token that was handed to a program.
     is_admin: bool = False
+    #: Of a user.
+    role: Literal["admin", "client", "user"] | None = None
 
     def __str__(self) -> str:
         return self.kind if self.id == self.kind else f"{self.kind}:{self.name}"
@@ -43,11 +69,18 @@ class Actor:
             if self.can(capability):
                 continue
             if self.kind == "run":
-                raise Forbidden("A run's token reaches only that run's own business.")
+                raise Forbidden(_OWN_BUSINESS)
             raise Forbidden(
                 f"This needs the capability {capability}. Make a token that has it with "
                 f"`dalang token add NAME --can {capability}`."
             )
+
+    def require_any_token(self) -> None:
+        """An admin, or a token with any capability: not a run, a client or an end user."""
+        if self.kind == "run":
+            raise Forbidden(_OWN_BUSINESS)
+        if not (self.is_admin or self.capabilities):
+            raise Forbidden("This needs an admin's login, or a token with any capability.")
 
     def require_admin(self) -> None:
         if not self.is_admin:

@@ -39,12 +39,11 @@ class PublicPage:
     policy: str = ""
 
 
-#: Every route needs a credential unless its path is in `PUBLIC_PATHS`, or below one that ends in /.
+#: Each route says who may call it: see `access`.
 ROUTERS: Point[Router] = Point("routers")
 #: Served on both origins, and all that the public one serves.
 PUBLIC_ROUTERS: Point[Router] = Point("routers of the public origin")
 PUBLIC_PAGES: Point[PublicPage] = Point("pages of the public origin")
-PUBLIC_PATHS: Point[str] = Point("paths that need no credential")
 BODY_LIMITS: Point[BodyLimit] = Point("larger body limits")
 #: Each is offered a bearer token or session cookie, and returns whose it is if it knows.
 AUTHENTICATORS: Point[Callable[[UnitOfWork, str], Actor | None]] = Point("authenticators")

@@ -15,6 +15,8 @@ from pydantic.warnings import UnsupportedFieldAttributeWarning
 from starlette.routing import BaseRoute, Match
 from starlette.types import Receive, Scope, Send
 
+from dalang.core.access import UNMAPPED, Access, ByMethod, access_of
+
 # FastAPI hushes this false warning itself, but not for a body whose model is built later.
 warnings.filterwarnings("ignore", "The 'alias' attribute", UnsupportedFieldAttributeWarning)
 
@@ -31,8 +33,19 @@ class ErrorBody(BaseModel):
 
 
 class LazyRoute(BaseRoute):
-    def __init__(self, path: str, endpoint: Callable[..., Any], options: dict[str, Any]) -> None:
-        self.path, self._endpoint, self._options = path, endpoint, options
+    """It admits its caller before the body is read. Without `options` it is a WebSocket."""
+
+    def __init__(
+        self,
+        path: str,
+        endpoint: Callable[..., Any],
+        options: dict[str, Any] | None,
+        usual: Access | ByMethod,
+    ) -> None:
+        self.path, self.endpoint, self._options = path, endpoint, options
+        self.is_socket = options is None
+        self.method: str = options["methods"][0] if options else "GET"
+        self.access = access_of(endpoint, self.method, usual)
         self._fixed_start, self._fixed_end = path.partition("{")[0], path.rpartition("}")[2]
 
     @cached_property
@@ -44,7 +57,10 @@ class LazyRoute(BaseRoute):
 
     def _build(self, **shared: Any) -> BaseRoute:
         router = APIRouter(generate_unique_id_function=lambda route: route.name, **shared)
-        router.add_api_route(self.path, self._endpoint, **self._options)
+        if self._options is None:
+            router.add_api_websocket_route(self.path, self.endpoint)
+        else:
+            router.add_api_route(self.path, self.endpoint, **self._options)
         return router.routes[0]
 
     def matches(self, scope: Scope) -> tuple[Match, Scope]:
@@ -54,15 +70,33 @@ class LazyRoute(BaseRoute):
         return Match.NONE, {}
 
     async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope.get("method", "GET") == self.method:  # else it is about to answer 405
+            state = scope.setdefault("state", {})
+            state["route"] = self.path
+            self.access.admit(state.get("actor"))
         await self.built.handle(scope, receive, send)
 
 
 class Router(APIRouter):
-    """Use it as FastAPI's own. The server demands a credential only below the root `/api`."""
+    """Use it as FastAPI's own. `access` holds for each route that has no `@allow`."""
 
-    def __init__(self, *, tags: list[str], prefix: str = "", root: str = "/api") -> None:
+    def __init__(
+        self,
+        *,
+        tags: list[str],
+        prefix: str = "",
+        root: str = "/api",
+        access: Access | ByMethod = UNMAPPED,
+    ) -> None:
         super().__init__(prefix=root + prefix, tags=[*tags])
+        self._access = access
+        self.declared: list[LazyRoute] = []
 
     def add_api_route(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
         options["tags"] = options.get("tags") or self.tags
-        self.routes.append(LazyRoute(self.prefix + path, endpoint, options))
+        self.declared.append(LazyRoute(self.prefix + path, endpoint, options, self._access))
+
+    def add_api_websocket_route(
+        self, path: str, endpoint: Callable[..., Any], name: str | None = None, **_: Any
+    ) -> None:
+        self.declared.append(LazyRoute(self.prefix + path, endpoint, None, self._access))

@@ -11,6 +11,7 @@ from dalang.core.validation import ANY_CASE
 
 class ServerSettings(Section):
     table: ClassVar[str] = "server"
+    login_only: ClassVar[bool] = True
 
     host: str = Field("127.0.0.1", min_length=1)
     """The address to listen on. Takes effect at the next start."""
@@ -24,6 +25,7 @@ class ServerSettings(Section):
 
 class PublicSettings(Section):
     table: ClassVar[str] = "public"
+    login_only: ClassVar[bool] = True
     variables: ClassVar[Mapping[str, str]] = {"url": "PUBLIC_BASE_URL"}
 
     port: int | None = Field(None, ge=0, le=65535)

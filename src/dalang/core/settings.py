@@ -33,6 +33,12 @@ class Section(BaseModel):
     table: ClassVar[str]
     #: Keys whose environment variable has a name of its own.
     variables: ClassVar[Mapping[str, str]] = {}
+    #: For a table that guards something: no agent token can change it. Nor any secret.
+    login_only: ClassVar[bool] = False
+
+    @classmethod
+    def is_login_only(cls, key: str) -> bool:
+        return cls.login_only or not cls.model_fields[key].repr
 
     @classmethod
     def variable(cls, key: str) -> str:

@@ -5,39 +5,54 @@ from typing import Any
 
 from fastapi import FastAPI
 from fastapi.openapi.utils import get_openapi
-from starlette.routing import BaseRoute
+from starlette.routing import compile_path
 
 from dalang import __version__
 from dalang.core.app import App
 from dalang.core.http import PUBLIC_PAGES, PUBLIC_ROUTERS, ROUTERS
 from dalang.core.plugins import Plugins, Point
 from dalang.core.routing import LazyRoute, Router
+from dalang.features.accounts.tokens import describe_capabilities
 from dalang.server.errors import handle_errors
 from dalang.server.guard import Guard
 from dalang.server.page import page, public_pages
 from dalang.server.public import PublicCors, PublicGuard
 
 
-def _routes(plugins: Plugins, *points: Point[Router]) -> list[BaseRoute]:
-    return [route for point in points for router in plugins.get(point) for route in router.routes]
+def routes_of(plugins: Plugins, *points: Point[Router]) -> list[LazyRoute]:
+    routers = (router for point in points for router in plugins.get(point))
+    return [route for router in routers for route in router.declared]
 
 
 @cache
 def describe_api(plugins: Plugins) -> dict[str, Any]:
-    """The OpenAPI schema."""
-    routes = _routes(plugins, ROUTERS, PUBLIC_ROUTERS)
-    documented = [route.documented() for route in routes if isinstance(route, LazyRoute)]
-    return get_openapi(title="Dalang", version=__version__, routes=documented)
+    """The OpenAPI schema, with who may call what. It has no place of its own for WebSockets."""
+    routes = routes_of(plugins, ROUTERS, PUBLIC_ROUTERS)
+    documented = [route.documented() for route in routes if not route.is_socket]
+    schema = get_openapi(title="Dalang", version=__version__, routes=documented)
+    schema["components"]["securitySchemes"] = {"bearer": {"type": "http", "scheme": "bearer"}}
+    schema["x-capabilities"] = [each.model_dump(mode="json") for each in describe_capabilities()]
+    sockets: dict[str, dict[str, Any]] = schema.setdefault("x-websockets", {})
+    for route in routes:
+        path = compile_path(route.path)[1]
+        if route.is_socket:
+            entry = sockets[path] = {"operationId": route.endpoint.__name__}
+        else:
+            entry = schema["paths"][path][route.method.lower()]
+        published = route.access.published(route.method)
+        entry["x-access"] = published
+        entry["security"] = [] if route.access.is_open else [{"bearer": published["capabilities"]}]
+    return schema
 
 
 def build_api(app: App, owner_token: str) -> FastAPI:
     # No documentation pages: both of FastAPI's load scripts from other sites.
-    api = FastAPI(openapi_url="/api/openapi.json", docs_url=None, redoc_url=None)
+    api = FastAPI(openapi_url=None)
     api.openapi = lambda: describe_api(app.plugins)  # type: ignore[method-assign]
     api.state.app, api.state.is_public = app, False
-    api.router.routes += _routes(app.plugins, ROUTERS, PUBLIC_ROUTERS)
+    api.router.routes += (routes := routes_of(app.plugins, ROUTERS, PUBLIC_ROUTERS))
     api.router.default = page(app.plugins.get(PUBLIC_PAGES), api.router.not_found)
-    api.add_middleware(Guard, dalang=app, owner_token=owner_token)
+    api.add_middleware(Guard, dalang=app, owner_token=owner_token, routes=routes)
     handle_errors(api)
     return api
 
@@ -46,9 +61,9 @@ def build_public_api(app: App, owner_token: str) -> FastAPI:
     """An application of its own, so that no control route is there to be reached."""
     api = FastAPI(openapi_url=None)
     api.state.app, api.state.is_public = app, True
-    api.router.routes += _routes(app.plugins, PUBLIC_ROUTERS)
+    api.router.routes += (routes := routes_of(app.plugins, PUBLIC_ROUTERS))
     api.router.default = public_pages(app.plugins.get(PUBLIC_PAGES), api.router.not_found)
-    api.add_middleware(PublicGuard, dalang=app, owner_token=owner_token)
+    api.add_middleware(PublicGuard, dalang=app, owner_token=owner_token, routes=routes)
     api.add_middleware(PublicCors, dalang=app)
     handle_errors(api)
     return api

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from fastapi import Query, Request, WebSocket, WebSocketDisconnect
 
+from dalang.core.access import ANY_TOKEN, allow
 from dalang.core.actors import Actor, Capability
-from dalang.core.errors import Forbidden
 from dalang.core.events import LoggedEvent
 from dalang.core.http import CurrentActor, CurrentApp, while_connected
 from dalang.core.routing import Router
@@ -19,24 +19,21 @@ Cursor = Annotated[int | None, Query(ge=0, lt=2**63, description="Default: from 
 _READERS = {
     Capability.PROJECTS_READ: {"project"},
     Capability.TASKS_READ: {
-        "changelog",
-        "git",
         "task",
         "worktree",
         "snapshot",
         "landing",
         "radar",
         "pull",
-        "cron",
         "notification",
     },
-    Capability.RUNS_READ: {"run", "question", "message", "lead", "usage", "subagent", "crew"},
+    Capability.RUNS_READ: {"run", "question", "message", "usage"},
+    Capability.DOCS_READ: {"changelog"},
+    Capability.IDE_READ: {"git"},
+    Capability.AGENTS_READ: {"subagent"},
+    Capability.LEAD_READ: {"lead"},
+    Capability.CREW_READ: {"crew"},
 }
-
-
-def _require_reader(actor: Actor) -> None:
-    if not any(map(actor.can, _READERS)):
-        raise Forbidden("Following events needs a token that can read projects, tasks or runs.")
 
 
 def _visible(actor: Actor, events: list[LoggedEvent]) -> list[LoggedEvent]:
@@ -47,6 +44,7 @@ def _visible(actor: Actor, events: list[LoggedEvent]) -> list[LoggedEvent]:
 
 
 @router.get("/events")
+@allow(ANY_TOKEN)
 async def list_events(
     request: Request,
     app: CurrentApp,
@@ -55,7 +53,7 @@ async def list_events(
     wait: Annotated[float, Query(ge=0, le=300, description="Seconds to wait for one.")] = 0,
 ) -> list[LoggedEvent]:
     """The next events after a cursor, 500 at most."""
-    _require_reader(actor)
+    actor.require_any_token()
     cursor = app.events.last_id if after is None else after
     while batch := await app.events.after(cursor):
         if visible := _visible(actor, batch):
@@ -68,10 +66,11 @@ async def list_events(
 
 
 @router.websocket("/events")
+@allow(ANY_TOKEN)
 async def follow_events(
     socket: WebSocket, app: CurrentApp, actor: CurrentActor, after: Cursor = None
 ) -> None:
-    _require_reader(actor)
+    actor.require_any_token()
 
     async def forward(cursor: int) -> None:
         with suppress(WebSocketDisconnect):

@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from dalang.core.http import PUBLIC_PATHS, ROUTERS
+from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.server_settings import PublicSettings, ServerSettings
 from dalang.core.settings import SETTINGS
@@ -57,7 +57,6 @@ _NAMES = (
 _SERVER = Feature(
     SETTINGS.add(ServerSettings, PublicSettings),
     ROUTERS.add(status_routes.router, event_routes.router),
-    PUBLIC_PATHS.add("/api/health"),
 )
 
 FEATURES: tuple[Feature, ...] = (

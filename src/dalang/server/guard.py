@@ -4,12 +4,14 @@ import asyncio
 import hmac
 import ipaddress
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection
+from starlette.routing import Match
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from dalang.core.actors import OWNER, Actor
@@ -19,10 +21,10 @@ from dalang.core.http import (
     AUTHENTICATORS,
     BODY_LIMITS,
     OUTSIDE_AUTHENTICATORS,
-    PUBLIC_PATHS,
     BodyLimit,
     session_cookie,
 )
+from dalang.core.routing import LazyRoute
 from dalang.core.server_settings import ServerSettings
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.accounts.events import TokenRevoked
@@ -44,10 +46,18 @@ _HEADERS = {
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, dalang: App, owner_token: str) -> None:
+    """It says who calls. Each route then admits them or not."""
+
+    def __init__(
+        self, app: ASGIApp, dalang: App, owner_token: str, routes: Sequence[LazyRoute]
+    ) -> None:
         self._inner, self._app, self._owner_token = app, dalang, owner_token.encode()
-        self._public = frozenset(dalang.plugins.get(PUBLIC_PATHS))
-        self._public_folders = tuple(path for path in self._public if path.endswith("/"))
+        self._open = [route for route in routes if route.access.is_open]
+        self._closed_beside_the_api = [
+            route
+            for route in routes
+            if not (route.access.is_open or route.path.startswith("/api/"))
+        ]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -56,7 +66,7 @@ class Guard:
         limit = self._body_limit(scope["path"])
         try:
             self._check_site(connection)
-            if scope["path"].startswith("/api/"):
+            if scope["path"].startswith("/api/") or _is_among(self._closed_beside_the_api, scope):
                 connection.state.actor = await self._authenticate(connection)
             if int(connection.headers.get("content-length") or 0) > limit.size:
                 raise TooLarge(_too_large(limit))
@@ -119,7 +129,7 @@ class Guard:
     async def _authenticate(self, connection: HTTPConnection) -> Actor | None:
         credential = bearer(connection) or self._cookie(connection)
         actor = await self._identify(credential) if credential else None
-        if actor is None and not self._is_open(connection.scope["path"]):
+        if actor is None and not self._is_open(connection):
             raise Unauthenticated(
                 "That token or login is not valid any more. Run `dalang open` to sign in."
                 if credential
@@ -130,8 +140,8 @@ class Guard:
     def _cookie(self, connection: HTTPConnection) -> str | None:
         return connection.cookies.get(session_cookie(self._app, connection))
 
-    def _is_open(self, path: str) -> bool:
-        return path in self._public or path.startswith(self._public_folders)
+    def _is_open(self, connection: HTTPConnection) -> bool:
+        return _is_among(self._open, connection.scope)
 
     async def _identify(self, credential: str) -> Actor | None:
         if hmac.compare_digest(credential.encode(), self._owner_token):
@@ -140,6 +150,10 @@ class Guard:
         for authenticate in self._app.plugins.get(OUTSIDE_AUTHENTICATORS):
             actor = actor or await authenticate(self._app, credential)
         return actor
+
+
+def _is_among(routes: Sequence[LazyRoute], scope: Scope) -> bool:
+    return any(route.matches(scope)[0] is not Match.NONE for route in routes)
 
 
 def bearer(connection: HTTPConnection) -> str | None:

@@ -41,7 +41,7 @@ class PublicGuard(Guard):
         actor = await self._identify(credential) if credential else None
         if actor and (actor.is_admin or actor.kind != "user"):
             actor = None  # as if unknown, so that this origin cannot be used to test one
-        if actor is None and not self._is_open(connection.scope["path"]):
+        if actor is None and not self._is_open(connection):
             raise Unauthenticated(
                 "Sign in, or send an end user's token as `Authorization: Bearer`."
             )

@@ -3,19 +3,24 @@
 import os
 from typing import Any
 
+from fastapi import Request
+from fastapi.responses import JSONResponse
 from pydantic import JsonValue
 
 from dalang import __version__
+from dalang.core.access import ADMIN, ANY_TOKEN, PUBLIC, allow, by_method
 from dalang.core.actors import Capability
 from dalang.core.app import App
-from dalang.core.errors import NotFound
+from dalang.core.errors import Forbidden, NotFound
 from dalang.core.field_docs import field_docs
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
 from dalang.core.settings import Origin, Section, SettingChanged
 from dalang.core.validation import Input, Output
 
-router = Router(tags=["server"])
+router = Router(
+    tags=["server"], access=by_method(Capability.SETTINGS_READ, Capability.SETTINGS_WRITE)
+)
 
 
 class Health(Output):
@@ -42,6 +47,8 @@ class Setting(Output):
     default: Any
     origin: Origin
     variable: str
+    login_only: bool
+    """No agent token can change it."""
 
 
 class SettingChange(Input):
@@ -50,13 +57,23 @@ class SettingChange(Input):
 
 
 @router.get("/health")
+@allow(PUBLIC)
 async def get_health() -> Health:
     return Health()
 
 
+@router.get("/openapi.json", response_model=dict[str, Any])
+@allow(ANY_TOKEN)
+async def get_api_schema(request: Request, actor: CurrentActor) -> JSONResponse:
+    """This document. `x-access` says who may call each operation."""
+    actor.require_any_token()
+    return JSONResponse(request.app.openapi())
+
+
 @router.get("/status")
+@allow(ANY_TOKEN)
 async def get_status(app: CurrentApp, actor: CurrentActor) -> Status:
-    actor.require(Capability.TASKS_READ)
+    actor.require_any_token()
     problem = app.settings.problem()
     return Status(
         url=app.url,
@@ -70,6 +87,7 @@ async def get_status(app: CurrentApp, actor: CurrentActor) -> Status:
 
 
 @router.post("/shutdown", status_code=202)
+@allow(ADMIN)
 async def shut_down(app: CurrentApp, actor: CurrentActor) -> Health:
     """Stop the server. Runs go on."""
     actor.require_admin()
@@ -92,6 +110,8 @@ async def put_setting(
     table, _, name = key.partition(".")
     for section in app.settings.sections:
         if section.table == table and name in section.model_fields:
+            if section.is_login_only(name) and not actor.is_admin:
+                raise Forbidden(f"Only an admin's login may change {key}.")
             app.settings.store(section, name, change.value)
             await app.db.write(lambda uow: uow.record(SettingChanged(key=key), actor))
             return _setting(app, section, name)
@@ -108,4 +128,5 @@ def _setting(app: App, section: type[Section], name: str) -> Setting:
         default=field.get_default(call_default_factory=True),
         origin=app.settings.origin(section, name),
         variable=section.variable(name),
+        login_only=section.is_login_only(name),
     )

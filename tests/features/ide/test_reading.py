@@ -128,7 +128,7 @@ def test_a_moved_ref_is_announced(server, project, repo):
     ],
 )
 def test_a_token_needs_the_danger_capability(server, project, path, body):
-    can = ["projects:read", "projects:write", "tasks:read", "tasks:write"]
+    can = ["projects:read", "projects:write", "tasks:read", "tasks:write", "ide:read"]
     client = server.client(
         server.post("/tokens", name=f"{project}-{path}", capabilities=can)["token"]
     )

@@ -84,7 +84,9 @@ async def test_automation_cannot_approve_and_the_launcher_checks_again(new_serve
 
         def go_round(uow):
             row = get_task(uow, task.id)
-            tree = row.worktree = plan_worktree(uow, row.project, row.id, checked.base, task_id=row.id)
+            tree = row.worktree = plan_worktree(
+                uow, row.project, row.id, checked.base, task_id=row.id
+            )
             row.run = create_run(
                 uow, SYSTEM, RunKind.TASK, "x", row.project, checked.adapter, worktree=tree
             )

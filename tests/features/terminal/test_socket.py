@@ -197,7 +197,8 @@ def test_refusals_say_why(server: Server, project: str, view: View) -> None:
     with pytest.raises(InvalidStatus, match="401"):
         view(talk, token="wrong")
     token = server.post("/tokens", name="tasks", capabilities=["tasks:read"])["token"]
-    assert "runs:read" in view(talk, token=token).wait_frame("closing")["reason"]
+    with pytest.raises(InvalidStatus, match="403"):
+        view(talk, token=token)
     with closing(Viewer(server, "nosuchrun")) as lost:
         assert "nosuchrun" in lost.wait_frame("closing")["reason"]
 

@@ -1,10 +1,9 @@
-from dalang.core.http import AUTHENTICATORS, PUBLIC_PATHS, PUBLIC_ROUTERS, ROUTERS
+from dalang.core.http import AUTHENTICATORS, PUBLIC_ROUTERS, ROUTERS
 from dalang.core.plugins import Feature
 from dalang.features.accounts import routes, tokens
 
 FEATURE = Feature(
     ROUTERS.add(routes.router),
     PUBLIC_ROUTERS.add(routes.public_router),
-    PUBLIC_PATHS.add("/api/auth/status", "/api/auth/login", "/api/auth/redeem"),
     AUTHENTICATORS.add(tokens.authenticate),
 )

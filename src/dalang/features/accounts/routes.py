@@ -1,5 +1,6 @@
 from fastapi import Request, Response
 
+from dalang.core.access import ADMIN, ANY_TOKEN, CLIENT, PUBLIC, USER, allow
 from dalang.core.app import App
 from dalang.core.http import (
     CurrentActor,
@@ -14,6 +15,7 @@ from dalang.features.accounts import sign_in, tokens, users
 from dalang.features.accounts.models import Role
 from dalang.features.accounts.schemas import (
     AuthStatus,
+    CapabilityOut,
     FirstAdmin,
     IssuedToken,
     LinkToken,
@@ -25,7 +27,7 @@ from dalang.features.accounts.schemas import (
     UserOut,
 )
 
-router = Router(tags=["accounts"])
+router = Router(tags=["accounts"], access=ADMIN)
 public_router = Router(tags=["accounts"])
 
 # Cookies ignore ports. This keeps ours out of ordinary requests to other servers on the host.
@@ -33,6 +35,7 @@ _COOKIE_PATH = "/api"
 
 
 @public_router.get("/auth/status")
+@allow(PUBLIC)
 async def get_auth_status(app: CurrentApp, actor: PossibleActor) -> AuthStatus:
     return AuthStatus(
         signed_in=actor is not None,
@@ -52,6 +55,7 @@ async def create_sign_in_link(
 
 
 @router.post("/auth/redeem", status_code=204)
+@allow(PUBLIC)
 async def redeem_link(
     link: LinkToken, app: CurrentApp, request: Request, response: Response
 ) -> None:
@@ -59,6 +63,7 @@ async def redeem_link(
 
 
 @public_router.post("/auth/login", status_code=204)
+@allow(PUBLIC)
 async def log_in(login: Login, app: CurrentApp, request: Request, response: Response) -> None:
     address = request.client.host if request.client else "socket"
     secret = await sign_in.log_in(app, login, address, admins=not on_public_origin(request))
@@ -66,6 +71,7 @@ async def log_in(login: Login, app: CurrentApp, request: Request, response: Resp
 
 
 @public_router.post("/auth/logout", status_code=204)
+@allow(ADMIN | USER | CLIENT)
 async def log_out(app: CurrentApp, request: Request, response: Response) -> None:
     await app.db.write(sign_in.log_out, request.cookies.get(session_cookie(app, request), ""))
     response.delete_cookie(session_cookie(app, request), path=_COOKIE_PATH)
@@ -86,6 +92,13 @@ async def list_users(app: CurrentApp, actor: CurrentActor) -> list[UserOut]:
 @router.post("/users", status_code=201)
 async def add_user(new: NewUser, app: CurrentApp, actor: CurrentActor) -> UserOut:
     return await users.add_user(app, actor, new)
+
+
+@router.get("/capabilities")
+@allow(ANY_TOKEN)
+async def list_capabilities(actor: CurrentActor) -> list[CapabilityOut]:
+    actor.require_any_token()
+    return tokens.describe_capabilities()
 
 
 @router.get("/tokens")

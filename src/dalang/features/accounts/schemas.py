@@ -31,6 +31,13 @@ class UserOut(Output):
     created_at: datetime
 
 
+class CapabilityOut(Output):
+    name: Capability
+    description: str
+    danger: bool
+    """No other capability implies it."""
+
+
 class NewToken(Input):
     name: Annotated[str, Field(max_length=100), ONE_LINE]
     user: Email | None = None

@@ -11,7 +11,7 @@ from dalang.core.tables import find
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.accounts.events import TokenAdded, TokenRevoked
 from dalang.features.accounts.models import Role, Token, TokenKind, User
-from dalang.features.accounts.schemas import IssuedToken, NewToken, TokenOut
+from dalang.features.accounts.schemas import CapabilityOut, IssuedToken, NewToken, TokenOut
 from dalang.features.accounts.users import get_user
 
 _PREFIX = "dlt_"
@@ -58,7 +58,16 @@ def authenticate(uow: UnitOfWork, secret: str) -> Actor | None:
         # A token never reaches further than its user.
         granted = frozenset(map(Capability, token.capabilities if is_admin else ()))
         return Actor("token", token.id, token.name, granted)
-    return Actor("user", user.id, user.email, is_admin=is_admin) if user else OWNER
+    if user is None:
+        return OWNER
+    return Actor("user", user.id, user.email, is_admin=is_admin, role=user.role.value)
+
+
+def describe_capabilities() -> list[CapabilityOut]:
+    return [
+        CapabilityOut(name=each, description=each.description, danger=each.is_danger)
+        for each in Capability
+    ]
 
 
 def add_token(uow: UnitOfWork, actor: Actor, new: NewToken) -> IssuedToken:

@@ -2,6 +2,7 @@
 
 from fastapi import Response
 
+from dalang.core.access import ADMIN
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed, public_base_url
 from dalang.core.routing import Router
 from dalang.features.assistant import chat, daily, service
@@ -15,7 +16,7 @@ from dalang.features.assistant.schemas import (
     TurnAccepted,
 )
 
-router = Router(tags=["assistant"])
+router = Router(tags=["assistant"], access=ADMIN)
 
 
 @router.get("/assistant-gateway")

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import sqlalchemy as sa
 from fastapi import Depends, Header
 
+from dalang.core.access import USER
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.credentials import secret_hash
@@ -46,10 +47,7 @@ class NotProvisioned(Conflict):
 
 
 async def _end_user(actor: CurrentActor) -> str:
-    if actor.kind != "user":
-        raise Forbidden(
-            "This is for end users. Make a token with `dalang token add NAME --user EMAIL`."
-        )
+    USER.admit(actor)
     return actor.id
 
 
@@ -60,7 +58,7 @@ EndUser = Annotated[str, Depends(_end_user)]
 def require_member(uow: UnitOfWork, user_id: str) -> None:
     """Before anything is stored: a host application can vouch for people whom we do not know."""
     user = uow.session.get(User, user_id)
-    if not user or (user.role is Role.CLIENT and not uow.session.get(Assistant, user_id)):
+    if not user or user.role is Role.CLIENT:
         raise NotProvisioned
 
 
@@ -129,7 +127,7 @@ async def host_user(app: App, credential: str) -> Actor | None:
     except (jwt.PyJWTError, ValueError):
         return None
     user_id = str(claims["sub"])
-    return Actor("user", user_id, user_id) if re.fullmatch(USER_ID, user_id) else None
+    return Actor("user", user_id, user_id, role="user") if re.fullmatch(USER_ID, user_id) else None
 
 
 @lru_cache(maxsize=1)

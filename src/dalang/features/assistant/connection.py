@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from fastapi import WebSocket, WebSocketDisconnect
 
+from dalang.core.access import OWN_CREDENTIAL, allow
 from dalang.core.app import App
 from dalang.core.http import CurrentApp
 from dalang.core.routing import Router
@@ -197,6 +198,7 @@ def _history(channel: Channel, request: Json) -> Json:
 
 
 @router.websocket("/websocket")
+@allow(OWN_CREDENTIAL)
 async def connect(socket: WebSocket, app: CurrentApp) -> None:
     """Its credential is the token in the first command."""
     await socket.accept()

@@ -4,7 +4,6 @@ from dalang.core.http import (
     BODY_LIMITS,
     OUTSIDE_AUTHENTICATORS,
     PUBLIC_PAGES,
-    PUBLIC_PATHS,
     PUBLIC_ROUTERS,
     ROUTERS,
     BodyLimit,
@@ -33,7 +32,6 @@ FEATURE = Feature(
     SETTINGS.add(AssistantSettings),
     ROUTERS.add(admin_routes.router),
     PUBLIC_ROUTERS.add(routes.router, connection.router),
-    PUBLIC_PATHS.add("/api/v1/files/"),
     # Each user's screen is on a host of its own, and the page is served before we know whose.
     PUBLIC_PAGES.add(
         PublicPage(service.PAGE_PATH, "assistant.html", "connect-src 'self' ws: wss:")

@@ -4,6 +4,7 @@ from fastapi import Request
 from fastapi.responses import FileResponse
 from starlette.datastructures import UploadFile
 
+from dalang.core.access import PUBLIC, USER, allow
 from dalang.core.errors import InvalidInput
 from dalang.core.http import CurrentApp
 from dalang.features.assistant import chat, keys, service, turns, uploads
@@ -20,7 +21,7 @@ from dalang.features.assistant.schemas import (
     Uploaded,
 )
 
-router = GatewayRouter(tags=["assistant"], prefix="/v1")
+router = GatewayRouter(tags=["assistant"], prefix="/v1", access=USER)
 
 _ONE_FILE = {"type": "object", "properties": {"file": {"type": "string", "format": "binary"}}}
 
@@ -78,6 +79,7 @@ async def upload_file(request: Request, app: CurrentApp, user_id: EndUser) -> Up
 
 
 @router.get("/files/{name:path}", response_class=FileResponse)
+@allow(PUBLIC)
 async def get_uploaded_file(name: str, app: CurrentApp) -> FileResponse:
     """Needs no login, since the user's machine fetches it."""
     path, media_type = uploads.find(app, name)

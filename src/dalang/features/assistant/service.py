@@ -8,10 +8,10 @@ import sqlalchemy as sa
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.credentials import new_secret, secret_hash
-from dalang.core.errors import NotFound
+from dalang.core.errors import Conflict, NotFound
 from dalang.core.logs import log
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
-from dalang.features.accounts.models import User
+from dalang.features.accounts.models import Role, User
 from dalang.features.accounts.users import add_outside_user, get_user
 from dalang.features.assistant import daily, keys, prompting, realtime, turns
 from dalang.features.assistant.events import AssistantChanged
@@ -64,6 +64,11 @@ def provision(uow: UnitOfWork, actor: Actor, new: Provisioning, url: str) -> Pro
         if new.user_id
         else get_user(uow, new.email)
     )
+    if user.role is Role.CLIENT:
+        raise Conflict(
+            f"{user.email} is a client, and so reaches only the portal. Change that with "
+            f"`dalang user edit {user.email} --role user`."
+        )
     assistant = uow.session.get(Assistant, user.id) or Assistant(
         user_id=user.id,
         session_id=turns.new_session_id(),

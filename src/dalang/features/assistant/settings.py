@@ -12,6 +12,7 @@ _TIME = r"^([01]\d|2[0-3]):[0-5]\d$"
 
 class AssistantSettings(Section):
     table: ClassVar[str] = "assistant"
+    login_only: ClassVar[bool] = True
     variables: ClassVar[Mapping[str, str]] = {
         "hermes_url": "HERMES_API_URL",
         "hermes_key": "HERMES_API_KEY",

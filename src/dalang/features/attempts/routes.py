@@ -1,3 +1,5 @@
+from dalang.core.access import allow, needs
+from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
 from dalang.features.attempts import ranking, service
@@ -7,11 +9,13 @@ router = Router(prefix="/tasks/{task_id}", tags=["attempts"])
 
 
 @router.get("/attempts")
+@allow(needs(Capability.TASKS_READ, Capability.RUNS_READ))
 async def rank_attempts(task_id: str, app: CurrentApp, actor: CurrentActor) -> Ranking:
     return await app.db.read(ranking.rank, actor, task_id)
 
 
 @router.post("/attempts", status_code=202)
+@allow(needs(Capability.TASKS_WRITE, Capability.RUNS_SPAWN))
 async def start_attempts(
     task_id: str, new: NewAttempts, app: CurrentApp, actor: CurrentActor
 ) -> Ranking:
@@ -20,6 +24,7 @@ async def start_attempts(
 
 
 @router.post("/attempts/pick", status_code=202)
+@allow(needs(Capability.TASKS_READ, Capability.RUNS_READ, Capability.GIT_OPERATE))
 async def pick_attempt(
     task_id: str, app: CurrentApp, actor: CurrentActor, how: Pick | None = None
 ) -> Ranking:

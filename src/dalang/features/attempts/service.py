@@ -19,10 +19,10 @@ from dalang.features.runs.choices import ModelChoice
 from dalang.features.runs.events import LaunchRequested
 from dalang.features.scheduler.models import AutomaticRun
 from dalang.features.tasks import service as tasks
+from dalang.features.tasks.approval import clear_for_launch
 from dalang.features.tasks.events import StageChanged, TaskDeleted
 from dalang.features.tasks.models import Stage, Task
 from dalang.features.tasks.schemas import AttemptsSummary, NewTask, Start
-from dalang.features.tasks.approval import clear_for_launch
 from dalang.features.tasks.starting import Checked, begin, check_start
 from dalang.features.tasks.views import get_task
 
@@ -107,7 +107,7 @@ def _add(
 
 def pick(uow: UnitOfWork, actor: Actor, task_id: str, how: Pick) -> Ranking:
     """To pick an attempt is to land it; `follow_landing` does the rest."""
-    actor.require(Capability.GIT_OPERATE)
+    actor.require(Capability.TASKS_READ, Capability.RUNS_READ, Capability.GIT_OPERATE)
     task = get_task(uow, task_id)
     if not is_open(task):
         raise Conflict(f"Task {task.id} has no attempts to pick from.")

@@ -117,7 +117,7 @@ def _short(typed: str, commit: str) -> str:
 
 async def available(app: App, actor: Actor, project_id: str) -> Inputs:
     """Never a refusal for want of material: each empty source has its reason."""
-    actor.require(Capability.PROJECTS_READ, Capability.TASKS_READ)
+    actor.require(Capability.DOCS_READ, Capability.TASKS_READ)
     project = await app.db.read(get_project, project_id)
     counting = sa.select(sa.func.count()).where(_was_done(project.id))
     done = await app.db.read(lambda uow: uow.session.scalar(counting)) or 0

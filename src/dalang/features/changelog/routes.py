@@ -2,21 +2,25 @@ from typing import Annotated
 
 from fastapi import Body, Query, Response
 
+from dalang.core.access import allow, by_method, needs
+from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
 from dalang.core.routing import Router
 from dalang.features.changelog import material, service
 from dalang.features.changelog.schemas import EntryOut, Inputs, NewEntry
 from dalang.features.markdown.downloads import Download, as_download
 
-router = Router(tags=["changelog"])
+router = Router(tags=["changelog"], access=by_method(Capability.DOCS_READ, Capability.DOCS_WRITE))
 
 
 @router.get("/projects/{project_id}/changelog/inputs")
+@allow(needs(Capability.TASKS_READ, Capability.DOCS_READ))
 async def get_changelog_inputs(project_id: str, app: CurrentApp, actor: CurrentActor) -> Inputs:
     return await material.available(app, actor, project_id)
 
 
 @router.post("/projects/{project_id}/changelog", status_code=202)
+@allow(needs(Capability.DOCS_WRITE, Capability.RUNS_SPAWN))
 async def write_changelog_entry(
     project_id: str, new: Annotated[NewEntry, Body()], app: CurrentApp, actor: CurrentActor
 ) -> EntryOut:

@@ -14,7 +14,7 @@ from dalang.features.projects.service import get_project
 
 
 async def request_entry(app: App, actor: Actor, project_id: str, new: NewEntry) -> EntryOut:
-    actor.require(Capability.TASKS_READ, Capability.RUNS_SPAWN)
+    actor.require(Capability.DOCS_WRITE, Capability.RUNS_SPAWN)
     project = await app.db.read(get_project, project_id)
     material = await gather(app, project, new)
 
@@ -37,7 +37,7 @@ async def request_entry(app: App, actor: Actor, project_id: str, new: NewEntry) 
 def list_entries(
     uow: UnitOfWork, actor: Actor, project: str | None, search: str, paging: Paging
 ) -> Page[EntryOut]:
-    actor.require(Capability.TASKS_READ)
+    actor.require(Capability.DOCS_READ)
     has_words = (sa.func.instr(Entry.searchable, word) > 0 for word in search.casefold().split())
     query = sa.select(Entry).where(*has_words).order_by(Entry.created_at.desc())
     if project:
@@ -46,12 +46,12 @@ def list_entries(
 
 
 def show_entry(uow: UnitOfWork, actor: Actor, entry_id: str) -> EntryOut:
-    actor.require(Capability.TASKS_READ)
+    actor.require(Capability.DOCS_READ)
     return EntryOut.model_validate(find(uow.session, Entry, entry_id))
 
 
 def delete_entry(uow: UnitOfWork, actor: Actor, entry_id: str) -> EntryOut:
-    actor.require(Capability.TASKS_WRITE)
+    actor.require(Capability.DOCS_WRITE)
     entry = find(uow.session, Entry, entry_id)
     uow.session.delete(entry)
     uow.record(EntryDeleted(entry_id=entry.id, project_id=entry.project_id), actor)

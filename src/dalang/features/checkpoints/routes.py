@@ -1,3 +1,5 @@
+from dalang.core.access import allow, needs
+from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
 from dalang.features.checkpoints import pausing
@@ -7,6 +9,7 @@ router = Router(tags=["runs"])
 
 
 @router.post("/runs/{run_id}/pause")
+@allow(needs(Capability.RUNS_WRITE))
 async def pause_run(
     run_id: str, app: CurrentApp, actor: CurrentActor, at_once: bool = False
 ) -> RunOut:

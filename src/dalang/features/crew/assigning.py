@@ -35,7 +35,7 @@ _LONGEST_BRIEF = 50_000
 
 
 async def assign(app: App, actor: Actor, new: NewAssignment) -> TaskDetail:
-    actor.require(Capability.TASKS_WRITE, Capability.RUNS_SPAWN)
+    actor.require(Capability.TASKS_READ, Capability.TASKS_WRITE, Capability.RUNS_SPAWN)
     task = await app.db.read(get_task, new.task_id)
     if blockers := await dependencies.list_blockers(app, actor, task.id):
         raise dependencies.Blocked(blockers)

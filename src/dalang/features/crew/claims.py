@@ -75,7 +75,7 @@ def release_all(uow: UnitOfWork, specialist: Specialist) -> None:
 
 
 def list_claims(uow: UnitOfWork, actor: Actor, project: str | None) -> list[ClaimOut]:
-    member = roster.identify(uow, actor, project, Capability.RUNS_READ)
+    member = roster.identify(uow, actor, project, Capability.CREW_READ)
     names = sa.select(Claim.name).filter_by(crew_id=member.crew_id).distinct().order_by(Claim.name)
     return [
         _view(name, _line(uow, member.crew_id, name), member) for name in uow.session.scalars(names)
@@ -83,7 +83,7 @@ def list_claims(uow: UnitOfWork, actor: Actor, project: str | None) -> list[Clai
 
 
 def _caller(uow: UnitOfWork, actor: Actor, project: str | None) -> Member:
-    member = roster.identify(uow, actor, project, Capability.RUNS_WRITE)
+    member = roster.identify(uow, actor, project, Capability.CREW_WRITE)
     expire(uow)  # the reconciler may be a moment late, and a lease must not outlast its time
     return member
 

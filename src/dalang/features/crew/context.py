@@ -97,7 +97,7 @@ def _record(uow: UnitOfWork, specialist_id: str, text: str) -> None:
 
 
 def show(uow: UnitOfWork, actor: Actor, project: str | None, prefix: str) -> ContextDocument:
-    member = roster.identify(uow, actor, project, Capability.RUNS_READ)
+    member = roster.identify(uow, actor, project, Capability.CREW_READ)
     specialist = roster.get_specialist(uow, member.crew_id, prefix)
     text, file = saved(uow.home, specialist), Channel(uow.home, member.crew_id).context_of(prefix)
     time = datetime.fromtimestamp(file.stat().st_mtime, UTC) if text else None

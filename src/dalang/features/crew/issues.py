@@ -20,7 +20,7 @@ MOST_OPEN = 20
 
 def report(uow: UnitOfWork, actor: Actor, project: str | None, new: NewIssue) -> IssueOut:
     """The person is notified, and the reporter's parent gets it as mail."""
-    member = roster.identify(uow, actor, project, Capability.RUNS_WRITE)
+    member = roster.identify(uow, actor, project, Capability.CREW_WRITE, Capability.RUNS_WRITE)
     roster.found_crew(uow, member)
     own = sa.select(Issue).filter_by(crew_id=member.crew_id, reporter=member.address)
     if new.key and (earlier := uow.session.scalar(own.filter_by(key=new.key))):
@@ -47,7 +47,7 @@ def resolve(
     uow: UnitOfWork, actor: Actor, project: str | None, issue_id: str, text: str
 ) -> IssueOut:
     """The reporter gets the text as mail."""
-    member = roster.identify(uow, actor, project, Capability.RUNS_WRITE, Capability.RUNS_SPAWN)
+    member = roster.identify(uow, actor, project, Capability.CREW_WRITE, Capability.RUNS_SPAWN)
     issue = find(uow.session, Issue, issue_id, Issue.crew_id == member.crew_id)
     if member.specialist:
         roster.commanded(uow, member, issue.reporter)
@@ -64,7 +64,7 @@ def resolve(
 def list_issues(
     uow: UnitOfWork, actor: Actor, project: str | None, paging: Paging
 ) -> Page[IssueOut]:
-    member = roster.identify(uow, actor, project, Capability.RUNS_READ)
+    member = roster.identify(uow, actor, project, Capability.CREW_READ)
     query = sa.select(Issue).filter_by(crew_id=member.crew_id)
     query = query.order_by(Issue.resolved_at.is_not(None), Issue.created_at.desc())
     return uow.page(query, paging).map(IssueOut.model_validate)

@@ -178,7 +178,7 @@ def colors_for(newcomers: list[str], crew: list[Specialist]) -> dict[str, str]:
 def change_specialist(
     uow: UnitOfWork, actor: Actor, project: str | None, prefix: str | None, change: SpecialistChange
 ) -> Specialist:
-    member = identify(uow, actor, project, Capability.RUNS_WRITE, Capability.RUNS_SPAWN)
+    member = identify(uow, actor, project, Capability.CREW_WRITE, Capability.RUNS_SPAWN)
     specialist = commanded(uow, member, prefix)
     specialist.role = specialist.role if change.role is None else change.role
     specialist.color = change.color or specialist.color
@@ -187,7 +187,7 @@ def change_specialist(
 
 
 def join(uow: UnitOfWork, actor: Actor, project: str | None, other: str) -> None:
-    actor.require(Capability.PROJECTS_WRITE)
+    actor.require(Capability.CREW_READ, Capability.CREW_WRITE)
     member, joining = identify(uow, actor, project), get_project(uow, other)
     found_crew(uow, member)
     if (membership := uow.session.get(Membership, joining.id)) is None:

@@ -4,6 +4,8 @@ from typing import Annotated
 
 from fastapi import Query, Request, Response
 
+from dalang.core.access import RUN, allow, needs
+from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed, while_connected
 from dalang.core.routing import Router
 from dalang.core.unit_of_work import UnitOfWork
@@ -31,17 +33,20 @@ router = Router(tags=["crew"])
 
 
 @router.get("/crews")
+@allow(needs(Capability.CREW_READ))
 async def list_crews(app: CurrentApp, actor: CurrentActor) -> list[CrewOut]:
     return await app.db.read(views.list_crews, actor)
 
 
 @router.get("/crew")
+@allow(needs(Capability.CREW_READ) | RUN)
 async def get_crew(app: CurrentApp, actor: CurrentActor, project: str | None = None) -> CrewOut:
     """It has no specialists until one is spawned."""
     return await app.db.read(views.show_crew, actor, project)
 
 
 @router.post("/crew/projects")
+@allow(needs(Capability.CREW_READ, Capability.CREW_WRITE))
 async def join_crew(
     joining: Joining, app: CurrentApp, actor: CurrentActor, project: str | None = None
 ) -> CrewOut:
@@ -50,6 +55,7 @@ async def join_crew(
 
 
 @router.post("/crew/specialists")
+@allow(needs(Capability.CREW_WRITE, Capability.RUNS_SPAWN) | RUN)
 async def spawn_specialist(
     new: NewSpecialist, app: CurrentApp, actor: CurrentActor, project: str | None = None
 ) -> SpecialistOut:
@@ -58,6 +64,7 @@ async def spawn_specialist(
 
 
 @router.get("/crew/specialists/{prefix}")
+@allow(needs(Capability.CREW_READ) | RUN)
 async def get_specialist(
     prefix: Prefix, app: CurrentApp, actor: CurrentActor, project: str | None = None
 ) -> SpecialistOut:
@@ -65,6 +72,7 @@ async def get_specialist(
 
 
 @router.patch("/crew/specialists/{prefix}")
+@allow(needs(Capability.CREW_WRITE, Capability.RUNS_SPAWN) | RUN)
 async def change_specialist(
     prefix: Prefix,
     change: SpecialistChange,
@@ -79,6 +87,7 @@ async def change_specialist(
 
 
 @router.delete("/crew/specialists/{prefix}")
+@allow(needs(Capability.CREW_WRITE, Capability.TASKS_LIFECYCLE))
 async def dismiss_specialist(
     prefix: Prefix, app: CurrentApp, actor: CurrentActor, project: str | None = None
 ) -> SpecialistOut:
@@ -87,6 +96,7 @@ async def dismiss_specialist(
 
 
 @router.post("/crew/specialists/{prefix}/dehydrate", status_code=202)
+@allow(needs(Capability.RUNS_WRITE, Capability.CREW_WRITE) | RUN)
 async def dehydrate_specialist(
     prefix: Prefix, app: CurrentApp, actor: CurrentActor, project: str | None = None
 ) -> SpecialistOut:
@@ -94,6 +104,7 @@ async def dehydrate_specialist(
 
 
 @router.post("/crew/specialists/{prefix}/rehydrate")
+@allow(needs(Capability.CREW_WRITE, Capability.RUNS_SPAWN) | RUN)
 async def rehydrate_specialist(
     prefix: Prefix, app: CurrentApp, actor: CurrentActor, project: str | None = None
 ) -> SpecialistOut:
@@ -101,6 +112,7 @@ async def rehydrate_specialist(
 
 
 @router.post("/crew/specialists/{prefix}/wrap-up", status_code=202)
+@allow(needs(Capability.TASKS_LIFECYCLE, Capability.GIT_OPERATE) | RUN)
 async def wrap_up_specialist(
     prefix: Prefix,
     app: CurrentApp,
@@ -112,6 +124,7 @@ async def wrap_up_specialist(
 
 
 @router.get("/crew/specialists/{prefix}/outcome")
+@allow(needs(Capability.CREW_READ) | RUN)
 async def await_specialist(
     prefix: Prefix,
     request: Request,
@@ -125,6 +138,7 @@ async def await_specialist(
 
 
 @router.get("/crew/specialists/{prefix}/context")
+@allow(needs(Capability.CREW_READ) | RUN)
 async def get_context_document(
     prefix: Prefix, app: CurrentApp, actor: CurrentActor, project: str | None = None
 ) -> ContextDocument:
@@ -132,12 +146,14 @@ async def get_context_document(
 
 
 @router.post("/crew/assignments")
+@allow(needs(Capability.TASKS_READ, Capability.TASKS_WRITE, Capability.RUNS_SPAWN))
 async def assign_task(new: NewAssignment, app: CurrentApp, actor: CurrentActor) -> TaskDetail:
     """Give a task of the backlog to a specialist."""
     return await assigning.assign(app, actor, new)
 
 
 @router.get("/crew/claims")
+@allow(needs(Capability.CREW_READ) | RUN)
 async def list_claims(
     app: CurrentApp, actor: CurrentActor, project: str | None = None
 ) -> list[ClaimOut]:
@@ -145,6 +161,7 @@ async def list_claims(
 
 
 @router.post("/crew/claims")
+@allow(needs(Capability.CREW_WRITE) | RUN)
 async def make_claim(
     new: NewClaim, app: CurrentApp, actor: CurrentActor, project: str | None = None
 ) -> ClaimOut:
@@ -153,6 +170,7 @@ async def make_claim(
 
 
 @router.post("/crew/claims/heartbeat")
+@allow(needs(Capability.CREW_WRITE) | RUN)
 async def renew_claim(
     held: ClaimRef, app: CurrentApp, actor: CurrentActor, project: str | None = None
 ) -> ClaimOut:
@@ -160,6 +178,7 @@ async def renew_claim(
 
 
 @router.post("/crew/claims/release")
+@allow(needs(Capability.CREW_WRITE) | RUN)
 async def release_claim(
     held: ClaimRef,
     app: CurrentApp,
@@ -172,6 +191,7 @@ async def release_claim(
 
 
 @router.get("/crew/issues")
+@allow(needs(Capability.CREW_READ) | RUN)
 async def list_crew_issues(
     app: CurrentApp,
     actor: CurrentActor,
@@ -184,6 +204,7 @@ async def list_crew_issues(
 
 
 @router.post("/crew/issues", status_code=201)
+@allow(needs(Capability.RUNS_WRITE, Capability.CREW_WRITE) | RUN)
 async def report_crew_issue(
     new: NewIssue, app: CurrentApp, actor: CurrentActor, project: str | None = None
 ) -> IssueOut:
@@ -191,6 +212,7 @@ async def report_crew_issue(
 
 
 @router.post("/crew/issues/{issue_id}/resolve")
+@allow(needs(Capability.CREW_WRITE, Capability.RUNS_SPAWN) | RUN)
 async def resolve_crew_issue(
     issue_id: str, how: Resolution, app: CurrentApp, actor: CurrentActor, project: str | None = None
 ) -> IssueOut:

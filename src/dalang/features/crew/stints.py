@@ -46,7 +46,9 @@ async def spawn(
     along_with: Callable[[UnitOfWork], None] = lambda uow: None,
 ) -> SpecialistOut:
     """A person's starts at once, or is refused at once. An agent's starts when there is room."""
-    member = await app.db.read(roster.identify, actor, project, Capability.RUNS_SPAWN)
+    member = await app.db.read(
+        roster.identify, actor, project, Capability.CREW_WRITE, Capability.RUNS_SPAWN
+    )
     checked = None if member.specialist else await _check_recruit(app, member, new)
     if member.specialist:
         await store.refresh(app, await app.db.read(roster.project_in, member, new.project))
@@ -160,7 +162,7 @@ def is_being_landed(uow: UnitOfWork, specialist: Specialist) -> bool:
 
 async def rehydrate(app: App, actor: Actor, project: str | None, prefix: str) -> SpecialistOut:
     def known(uow: UnitOfWork) -> None:
-        member = roster.identify(uow, actor, project, Capability.RUNS_SPAWN)
+        member = roster.identify(uow, actor, project, Capability.CREW_WRITE, Capability.RUNS_SPAWN)
         roster.commanded(uow, member, prefix)
 
     await app.db.read(known)
@@ -171,7 +173,7 @@ def dehydrate(
     uow: UnitOfWork, actor: Actor, project: str | None, prefix: str | None
 ) -> SpecialistOut:
     """It is asked for its context document, and parked when that turn ends."""
-    member = roster.identify(uow, actor, project, Capability.RUNS_WRITE)
+    member = roster.identify(uow, actor, project, Capability.CREW_WRITE, Capability.RUNS_WRITE)
     specialist = roster.commanded(uow, member, prefix)
     if specialist.wrap_up_by:
         raise Conflict(f"{specialist.prefix} is wrapping up, and ends when that is over.")
@@ -217,7 +219,7 @@ def refuse_old_stint(uow: UnitOfWork, requested: LaunchRequested) -> None:
 
 def dismiss(uow: UnitOfWork, actor: Actor, project: str | None, prefix: str) -> SpecialistOut:
     """Takes it out of the crew. Its branch, its mail and its context document are kept."""
-    actor.require(Capability.RUNS_WRITE, Capability.TASKS_LIFECYCLE)
+    actor.require(Capability.CREW_WRITE, Capability.TASKS_LIFECYCLE)
     member = roster.identify(uow, actor, project)
     specialist = roster.get_specialist(uow, member.crew_id, prefix)
     if prefix == OVERVIEW:

@@ -17,19 +17,19 @@ from dalang.features.tasks.models import Stage, Task
 
 
 def list_crews(uow: UnitOfWork, actor: Actor) -> list[CrewOut]:
-    actor.require(Capability.RUNS_READ)
+    actor.require(Capability.CREW_READ)
     kept = sa.select(Membership.crew_id).join(Project).where(Project.removed_at.is_(None))
     return [_crew(uow, crew_id) for crew_id in sorted(set(uow.session.scalars(kept)))]
 
 
 def show_crew(uow: UnitOfWork, actor: Actor, project: str | None) -> CrewOut:
-    return _crew(uow, roster.identify(uow, actor, project, Capability.RUNS_READ).crew_id)
+    return _crew(uow, roster.identify(uow, actor, project, Capability.CREW_READ).crew_id)
 
 
 def show_specialist(
     uow: UnitOfWork, actor: Actor, project: str | None, prefix: str | None
 ) -> SpecialistOut:
-    member = roster.identify(uow, actor, project, Capability.RUNS_READ)
+    member = roster.identify(uow, actor, project, Capability.CREW_READ)
     return view(uow, roster.get_specialist(uow, member.crew_id, prefix or member.address))
 
 

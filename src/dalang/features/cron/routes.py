@@ -1,11 +1,12 @@
 from fastapi import Response
 
+from dalang.core.access import ADMIN
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
 from dalang.core.routing import Router
 from dalang.features.cron import service
 from dalang.features.cron.schemas import CronChange, CronOut, FiringOut, NewCron
 
-router = Router(tags=["cron"])
+router = Router(tags=["cron"], access=ADMIN)
 
 
 @router.get("/cron")

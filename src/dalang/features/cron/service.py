@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from dalang.core.actors import Actor, Capability
+from dalang.core.actors import Actor
 from dalang.core.errors import Conflict
 from dalang.core.tables import find
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
@@ -76,7 +76,7 @@ def fire_now(uow: UnitOfWork, actor: Actor, job_id: str) -> FiringOut:
 
 
 def list_jobs(uow: UnitOfWork, actor: Actor, project: str | None, paging: Paging) -> Page[CronOut]:
-    actor.require(Capability.TASKS_READ)
+    actor.require_admin()
     query = sa.select(CronJob).join(Project).where(Project.removed_at.is_(None))
     if project:
         query = query.where(CronJob.project_id == get_project(uow, project).id)
@@ -84,7 +84,7 @@ def list_jobs(uow: UnitOfWork, actor: Actor, project: str | None, paging: Paging
 
 
 def list_firings(uow: UnitOfWork, actor: Actor, job_id: str, paging: Paging) -> Page[FiringOut]:
-    actor.require(Capability.TASKS_READ)
+    actor.require_admin()
     job = find(uow.session, CronJob, job_id)
     return uow.page(firing.newest_first(job), paging).map(FiringOut.model_validate)
 

@@ -3,6 +3,8 @@ from typing import Annotated
 
 from fastapi import Query, Response
 
+from dalang.core.access import RUN, allow, by_method, needs
+from dalang.core.actors import Capability
 from dalang.core.app import App
 from dalang.core.errors import Conflict, InvalidInput
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
@@ -21,7 +23,7 @@ from dalang.features.docs.schemas import (
 from dalang.features.markdown.downloads import Download, as_download
 from dalang.system.git_files import FileContent, inside_path
 
-router = Router(tags=["docs"])
+router = Router(tags=["docs"], access=by_method(Capability.DOCS_READ, Capability.DOCS_WRITE))
 
 _IMAGES = {f".{kind}": kind for kind in ("png", "jpeg", "gif", "webp", "avif")}
 _IMAGES |= {".jpg": "jpeg", ".svg": "svg+xml"}
@@ -89,12 +91,14 @@ async def choose_docs_index(
 
 
 @router.get("/tasks/{task_id}/docs")
+@allow(needs(Capability.TASKS_READ) | RUN)
 async def list_task_docs(task_id: str, app: CurrentApp, actor: CurrentActor) -> list[TaskDoc]:
     """The documents that it added or changed, committed or not, and those that its text names."""
     return await of_tasks.list_docs(app, actor, task_id)
 
 
 @router.get("/tasks/{task_id}/docs/file", response_model=DocOut)
+@allow(needs(Capability.TASKS_READ) | RUN)
 async def get_task_doc(
     task_id: str, path: PathQuery, app: CurrentApp, actor: CurrentActor, download: Download = None
 ) -> DocOut | Response:

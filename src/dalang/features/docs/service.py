@@ -30,7 +30,7 @@ async def files_of(project: Project, *under: str) -> list[str]:
 
 
 async def _readable(app: App, actor: Actor, project_id: str) -> Project:
-    actor.require(Capability.PROJECTS_READ)
+    actor.require(Capability.DOCS_READ)
     return await app.db.read(get_project, project_id)
 
 
@@ -76,13 +76,13 @@ def chosen_index(uow: UnitOfWork, project_id: str) -> str | None:
 
 
 def show_index(uow: UnitOfWork, actor: Actor, project_id: str) -> IndexOut:
-    actor.require(Capability.PROJECTS_READ)
+    actor.require(Capability.DOCS_READ)
     return IndexOut(chosen=chosen_index(uow, get_project(uow, project_id).id))
 
 
 def choose_index(uow: UnitOfWork, actor: Actor, project_id: str, typed: str | None) -> IndexOut:
     """It need not exist yet: a job may be about to write it."""
-    actor.require(Capability.PROJECTS_WRITE)
+    actor.require(Capability.DOCS_WRITE)
     project, path = get_project(uow, project_id), document_path(typed) if typed else None
     if path:
         uow.session.merge(DocsIndex(project_id=project.id, path=path))

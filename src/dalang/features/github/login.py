@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from dalang.core.actors import Actor, Capability
+from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.home import write_private
 from dalang.features.github.errors import GitHubAway
@@ -58,7 +58,7 @@ async def connect(app: App) -> "Client":
 
 
 def show_login(app: App, actor: Actor) -> LoginOut:
-    actor.require(Capability.SETTINGS_READ)
+    actor.require_admin()
     login = _stored(app)
     return LoginOut(user=login.user, api_url=login.api_url) if login else LoginOut()
 

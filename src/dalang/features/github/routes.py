@@ -1,9 +1,10 @@
+from dalang.core.access import ADMIN
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
 from dalang.features.github import login
 from dalang.features.github.schemas import LoginOut, NewLogin
 
-router = Router(tags=["github"])
+router = Router(tags=["github"], access=ADMIN)
 
 
 @router.get("/github")

@@ -1,4 +1,5 @@
-from dalang.core.actors import Actor
+from dalang.core.access import RUN, allow, needs
+from dalang.core.actors import Actor, Capability
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
 from dalang.core.unit_of_work import UnitOfWork
@@ -26,6 +27,7 @@ def _show(uow: UnitOfWork, actor: Actor, task_id: str) -> GoalOut | None:
 
 
 @router.get("/tasks/{task_id}/goal")
+@allow(needs(Capability.TASKS_READ) | RUN)
 async def get_task_goal(task_id: str, app: CurrentApp, actor: CurrentActor) -> GoalOut | None:
     """Null unless its agent has worked in goal mode."""
     return await app.db.read(_show, actor, task_id)

@@ -1,9 +1,10 @@
+from dalang.core.access import ADMIN
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
 from dalang.features.grids import service
 from dalang.features.grids.schemas import Grids
 
-router = Router(prefix="/grids", tags=["grids"])
+router = Router(prefix="/grids", tags=["grids"], access=ADMIN)
 
 
 @router.get("")

@@ -8,8 +8,7 @@ from dalang.features.projects.service import get_project
 
 
 async def readable_project(app: App, actor: Actor, project_id: str) -> Project:
-    """A repository holds its tasks' work too, so reading it takes both capabilities."""
-    actor.require(Capability.PROJECTS_READ, Capability.TASKS_READ)
+    actor.require(Capability.IDE_READ)
     return await _present(app, project_id)
 
 

@@ -50,7 +50,7 @@ def list_operations(
     uow: UnitOfWork, actor: Actor, project: str | None, paging: Paging
 ) -> Page[OperationOut]:
     """Those that have not ended come first, then the newest."""
-    actor.require(Capability.PROJECTS_READ, Capability.TASKS_READ)
+    actor.require(Capability.IDE_READ)
     query = sa.select(Operation).order_by(Operation.state.in_(ENDED), Operation.created_at.desc())
     if project:
         query = query.where(Operation.project_id == get_project(uow, project).id)
@@ -58,8 +58,7 @@ def list_operations(
 
 
 def show_operation(uow: UnitOfWork, actor: Actor, operation_id: str) -> OperationOut:
-    if not actor.can(Capability.GIT_OPERATE):  # who may start one may follow it
-        actor.require(Capability.PROJECTS_READ, Capability.TASKS_READ)
+    actor.require(Capability.IDE_READ)
     return view(uow, get_operation(uow, operation_id))
 
 

@@ -3,6 +3,8 @@ from typing import Annotated
 
 from fastapi import Query, Response, WebSocket, WebSocketDisconnect
 
+from dalang.core.access import allow, by_method, needs
+from dalang.core.actors import Capability
 from dalang.core.errors import NotFound
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
 from dalang.core.routing import Router
@@ -40,7 +42,7 @@ from dalang.features.markdown.downloads import Download, as_download
 from dalang.features.markdown.names import is_markdown
 from dalang.features.tasks.schemas import DiffOut
 
-router = Router(tags=["code"])
+router = Router(tags=["code"], access=by_method(Capability.IDE_READ, Capability.GIT_OPERATE))
 InWorktree = Annotated[
     str | None, Query(description="A worktree's id, which is its task's. Default: the checkout.")
 ]
@@ -161,6 +163,7 @@ async def get_git_operation(
 
 
 @router.post("/git-operations/{operation_id}/resolve", status_code=202)
+@allow(needs(Capability.RUNS_SPAWN, Capability.GIT_OPERATE))
 async def resolve_git_operation(
     operation_id: str, app: CurrentApp, actor: CurrentActor
 ) -> OperationOut:

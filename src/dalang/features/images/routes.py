@@ -1,12 +1,18 @@
 from fastapi import Request
 from fastapi.responses import FileResponse
 
+from dalang.core.access import by_method
+from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
 from dalang.features.images import service
 from dalang.features.images.schemas import ImageOut
 
-router = Router(prefix="/tasks/{task_id}/images", tags=["images"])
+router = Router(
+    prefix="/tasks/{task_id}/images",
+    tags=["images"],
+    access=by_method(Capability.TASKS_READ, Capability.TASKS_WRITE),
+)
 
 _BINARY_BODY = {
     "requestBody": {"content": {"application/octet-stream": {"schema": {"type": "string"}}}}

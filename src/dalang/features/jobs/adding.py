@@ -7,9 +7,9 @@ from dalang.core.app import App
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.jobs.schemas import Launch
 from dalang.features.tasks import starting
+from dalang.features.tasks.approval import APPROVING
 from dalang.features.tasks.models import Task
 from dalang.features.tasks.schemas import NewTask, Start, TaskDetail
-from dalang.features.tasks.approval import APPROVING
 from dalang.features.tasks.service import create_task
 from dalang.features.tasks.views import detail
 

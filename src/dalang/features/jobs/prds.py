@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 
 import sqlalchemy as sa
 
-from dalang.core.actors import Actor, Capability
+from dalang.core.actors import SYSTEM, Actor, Capability
 from dalang.core.app import App
 from dalang.core.errors import Conflict, DalangError, NotFound
 from dalang.core.unit_of_work import UnitOfWork
@@ -29,11 +29,11 @@ _COUNTS = (Task.deleted_at.is_(None), Task.stage != Stage.CANCELLED, Task.attemp
 
 
 async def list_prds(app: App, actor: Actor, project_id: str | None) -> list[PrdOut]:
-    actor.require(Capability.PROJECTS_READ, Capability.TASKS_READ)
+    actor.require(Capability.DOCS_READ, Capability.TASKS_READ)
     if project_id:
         return await _of_project(app, await app.db.read(get_project, project_id))
     found = []
-    for project in await app.db.read(list_projects, actor):
+    for project in await app.db.read(list_projects, SYSTEM):
         with suppress(DalangError):  # one repository that has moved must not hide the others'
             found += await list_prds(app, actor, project.id)
     return found

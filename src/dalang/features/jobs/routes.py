@@ -1,5 +1,7 @@
 from fastapi import Response
 
+from dalang.core.access import allow, by_method, needs
+from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
 from dalang.core.routing import Router
 from dalang.features.jobs import audits, breakdowns, prds, service
@@ -15,7 +17,7 @@ from dalang.features.jobs.schemas import (
 )
 from dalang.features.tasks.schemas import TaskDetail, TaskOut
 
-router = Router(tags=["jobs"])
+router = Router(tags=["jobs"], access=by_method(Capability.TASKS_READ, Capability.TASKS_WRITE))
 
 
 @router.get("/jobs")
@@ -37,6 +39,7 @@ async def add_project_job(job: NewProjectJob, app: CurrentApp, actor: CurrentAct
 
 
 @router.get("/prds")
+@allow(needs(Capability.TASKS_READ, Capability.DOCS_READ))
 async def list_prds(
     app: CurrentApp, actor: CurrentActor, project: str | None = None
 ) -> list[PrdOut]:
@@ -44,6 +47,7 @@ async def list_prds(
 
 
 @router.post("/projects/{project_id}/prds/tasks", status_code=201)
+@allow(needs(Capability.TASKS_READ, Capability.TASKS_WRITE, Capability.DOCS_READ))
 async def add_prd_task(
     project_id: str, how: PrdTask, app: CurrentApp, actor: CurrentActor
 ) -> TaskDetail:
@@ -57,6 +61,7 @@ async def preview_breakdown(task_id: str, app: CurrentApp, actor: CurrentActor) 
 
 
 @router.post("/tasks/{task_id}/breakdown")
+@allow(needs(Capability.TASKS_READ, Capability.TASKS_WRITE))
 async def accept_breakdown(
     task_id: str, seen: BreakdownAcceptance, app: CurrentApp, actor: CurrentActor
 ) -> BreakdownOut:
@@ -71,6 +76,7 @@ async def get_escalation(task_id: str, app: CurrentApp, actor: CurrentActor) -> 
 
 
 @router.post("/tasks/{task_id}/escalation")
+@allow(needs(Capability.TASKS_READ, Capability.TASKS_WRITE))
 async def escalate_audit(
     task_id: str, how: Escalate, app: CurrentApp, actor: CurrentActor
 ) -> EscalationOut:
@@ -78,6 +84,7 @@ async def escalate_audit(
 
 
 @router.post("/tasks/{task_id}/escalation/clean-up")
+@allow(needs(Capability.TASKS_READ, Capability.TASKS_WRITE))
 async def clean_up_audit(
     task_id: str, how: Launch, app: CurrentApp, actor: CurrentActor
 ) -> TaskDetail:

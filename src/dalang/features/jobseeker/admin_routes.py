@@ -4,6 +4,7 @@ from typing import Annotated
 
 from fastapi import Depends, Response
 
+from dalang.core.access import ADMIN
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
 from dalang.core.routing import Router
 from dalang.features.assistant.service import named
@@ -20,8 +21,8 @@ from dalang.features.jobseeker.schemas import (
     QuotaOut,
 )
 
-router = Router(tags=["jobseeker"])
-gateway_router = service_router("/v1/admin")
+router = Router(tags=["jobseeker"], access=ADMIN)
+gateway_router = service_router("/v1/admin", ADMIN)
 
 
 async def _named_user(user: str, app: CurrentApp, actor: CurrentActor) -> str:

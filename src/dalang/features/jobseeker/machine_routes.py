@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import Query, Response
 from fastapi.responses import JSONResponse
 
+from dalang.core.access import OWN_CREDENTIAL
 from dalang.core.http import CurrentApp
 from dalang.features.assistant.callers import CurrentMachine
 from dalang.features.assistant.schemas import Accepted
@@ -24,7 +25,7 @@ from dalang.features.jobseeker.schemas import (
     WrappedApplications,
 )
 
-router = service_router("/agent", root="/v1")
+router = service_router("/agent", OWN_CREDENTIAL, root="/v1")
 
 
 @router.post("/applications", status_code=201)

@@ -1,5 +1,6 @@
 from fastapi import Depends
 
+from dalang.core.access import Access
 from dalang.core.errors import NotFound
 from dalang.core.http import CurrentApp
 from dalang.features.assistant.envelope import GatewayRouter
@@ -11,8 +12,8 @@ async def _while_on(app: CurrentApp) -> None:
         raise NotFound("The job-seeker service is turned off.", code="jobseeker_disabled")
 
 
-def service_router(prefix: str, root: str = "/api") -> GatewayRouter:
+def service_router(prefix: str, access: Access, root: str = "/api") -> GatewayRouter:
     """Its routes are gone while the service is off."""
-    router = GatewayRouter(tags=["jobseeker"], prefix=prefix, root=root)
+    router = GatewayRouter(tags=["jobseeker"], prefix=prefix, root=root, access=access)
     router.dependencies.append(Depends(_while_on))
     return router

@@ -2,6 +2,7 @@
 
 from fastapi import Response
 
+from dalang.core.access import USER
 from dalang.core.http import CurrentApp, CurrentPaging, listed
 from dalang.features.assistant.callers import EndUser
 from dalang.features.jobseeker import applications, job_files, portals, profiles, reports
@@ -18,7 +19,7 @@ from dalang.features.jobseeker.schemas import (
     ReportOut,
 )
 
-router = service_router("/v1")
+router = service_router("/v1", USER)
 
 
 @router.get("/quota")

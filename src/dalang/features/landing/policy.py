@@ -39,12 +39,12 @@ def show_for_task(uow: UnitOfWork, actor: Actor, task_id: str) -> PolicyOut:
 def change_for_project(
     uow: UnitOfWork, actor: Actor, project_id: str, change: PolicyChange
 ) -> PolicyOut:
-    actor.require(Capability.PROJECTS_WRITE)
+    actor.require(Capability.PROJECTS_WRITE, Capability.GIT_OPERATE)
     return _change(uow, actor, get_project(uow, project_id).id, None, change)
 
 
 def change_for_task(uow: UnitOfWork, actor: Actor, task_id: str, change: PolicyChange) -> PolicyOut:
-    actor.require(Capability.TASKS_WRITE)
+    actor.require(Capability.TASKS_WRITE, Capability.GIT_OPERATE)
     task = get_task(uow, task_id)
     return _change(uow, actor, task.project_id, task.id, change)
 
@@ -52,7 +52,6 @@ def change_for_task(uow: UnitOfWork, actor: Actor, task_id: str, change: PolicyC
 def _change(
     uow: UnitOfWork, actor: Actor, project_id: str, task_id: str | None, change: PolicyChange
 ) -> PolicyOut:
-    actor.require(Capability.GIT_OPERATE)
     if change.repair not in (None, Repairer.NOBODY):
         actor.require(Capability.RUNS_SPAWN)
     row = _row(uow, project_id, task_id)

@@ -2,6 +2,8 @@ from typing import Annotated
 
 from fastapi import Query, Response
 
+from dalang.core.access import allow, by_method, needs
+from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
 from dalang.core.routing import Router
 from dalang.features.landing import policy, service, views
@@ -18,7 +20,7 @@ from dalang.features.landing.schemas import (
 )
 from dalang.features.tasks.schemas import TaskDetail
 
-router = Router(tags=["landing"])
+router = Router(tags=["landing"], access=by_method(Capability.TASKS_READ, Capability.GIT_OPERATE))
 
 
 @router.post("/tasks/{task_id}/land", status_code=202)
@@ -90,11 +92,13 @@ async def get_trial_log(trial_id: str, app: CurrentApp, actor: CurrentActor) -> 
 
 
 @router.get("/projects/{project_id}/landing-policy")
+@allow(needs(Capability.PROJECTS_READ))
 async def get_project_policy(project_id: str, app: CurrentApp, actor: CurrentActor) -> PolicyOut:
     return await app.db.read(policy.show_for_project, actor, project_id)
 
 
 @router.patch("/projects/{project_id}/landing-policy")
+@allow(needs(Capability.PROJECTS_WRITE, Capability.GIT_OPERATE))
 async def change_project_policy(
     project_id: str, change: PolicyChange, app: CurrentApp, actor: CurrentActor
 ) -> PolicyOut:
@@ -107,6 +111,7 @@ async def get_task_policy(task_id: str, app: CurrentApp, actor: CurrentActor) ->
 
 
 @router.patch("/tasks/{task_id}/landing-policy")
+@allow(needs(Capability.TASKS_WRITE, Capability.GIT_OPERATE))
 async def change_task_policy(
     task_id: str, change: PolicyChange, app: CurrentApp, actor: CurrentActor
 ) -> PolicyOut:

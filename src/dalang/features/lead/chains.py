@@ -81,7 +81,7 @@ def _has_expired(uow: UnitOfWork, chain: Chain) -> bool:
 
 
 def list_chains(uow: UnitOfWork, actor: Actor, paging: Paging) -> Page[ChainOut]:
-    actor.require(Capability.TASKS_READ, Capability.RUNS_READ)
+    actor.require(Capability.LEAD_READ)
     has_steps = sa.exists().where(Decision.chain_id == Chain.id, Decision.step > 1)
     query = sa.select(Chain).where(IS_OPEN | has_steps).options(selectinload(Chain.decisions))
     return uow.page(query.order_by(Chain.created_at.desc()), paging).map(ChainOut.model_validate)

@@ -29,7 +29,7 @@ _EFFECTS = {
 
 
 def override(uow: UnitOfWork, actor: Actor, decision_id: str, new: Override) -> DecisionOut:
-    actor.require(Capability.RUNS_WRITE, Capability.RUNS_READ, Capability.TASKS_READ)
+    actor.require(Capability.LEAD_READ, Capability.LEAD_WRITE, Capability.RUNS_WRITE)
     decision, text = find(uow.session, Decision, decision_id), new.text.strip()
     choices = resolve_all([option["label"] for option in decision.options], new.choices)
     if choices:

@@ -29,8 +29,7 @@ MOST_IN_A_PULSE = 10
 
 
 async def pulse_now(app: App, actor: Actor, project_id: str) -> list[DecisionOut]:
-    actor.require(Capability.LEAD_ASK, Capability.TASKS_READ, Capability.RUNS_READ)
-    actor.require(Capability.RUNS_SPAWN)
+    actor.require(Capability.LEAD_READ, Capability.LEAD_ASK, Capability.RUNS_SPAWN)
     return [DecisionOut.model_validate(decision) for decision in await _pulse(app, project_id)]
 
 

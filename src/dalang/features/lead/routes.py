@@ -1,5 +1,7 @@
 from fastapi import Request, Response
 
+from dalang.core.access import RUN, allow, by_method, needs
+from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed, while_connected
 from dalang.core.routing import Router
 from dalang.features.lead import asks, chains, overruling, pulse, switches, trail
@@ -16,7 +18,7 @@ from dalang.features.lead.schemas import (
     Override,
 )
 
-router = Router(tags=["lead"])
+router = Router(tags=["lead"], access=by_method(Capability.LEAD_READ, Capability.LEAD_WRITE))
 
 
 @router.get("/lead")
@@ -33,6 +35,7 @@ async def put_lead_opt_in(
 
 
 @router.post("/projects/{project_id}/lead/pulse")
+@allow(needs(Capability.LEAD_READ, Capability.LEAD_ASK, Capability.RUNS_SPAWN))
 async def pulse_lead(
     project_id: str, request: Request, app: CurrentApp, actor: CurrentActor
 ) -> list[DecisionOut]:
@@ -41,12 +44,14 @@ async def pulse_lead(
 
 
 @router.post("/lead/ask")
+@allow(needs(Capability.LEAD_ASK))
 async def ask_lead(new: LeadAsk, request: Request, app: CurrentApp, actor: CurrentActor) -> Advice:
     """Waits for the verdict. Off: 409. Failed: 502. Busy: 503. Timed out: 504."""
     return await while_connected(request, asks.ask(app, actor, new))
 
 
 @router.post("/run/lead/ask")
+@allow(RUN)
 async def ask_lead_from_run(
     new: LeadQuestion, request: Request, app: CurrentApp, actor: CurrentActor
 ) -> Advice:
@@ -73,6 +78,7 @@ async def get_decision(decision_id: str, app: CurrentApp, actor: CurrentActor) -
 
 
 @router.post("/lead/decisions/{decision_id}/override")
+@allow(needs(Capability.RUNS_WRITE, Capability.LEAD_READ, Capability.LEAD_WRITE))
 async def override_decision(
     decision_id: str, new: Override, app: CurrentApp, actor: CurrentActor
 ) -> DecisionOut:
@@ -88,15 +94,18 @@ async def list_chains(
 
 
 @router.post("/lead/chains", status_code=201)
+@allow(needs(Capability.LEAD_ASK))
 async def open_chain(new: NewChain, app: CurrentApp, actor: CurrentActor) -> ChainOut:
     return await app.db.write(chains.open_chain, actor, new.project)
 
 
 @router.post("/lead/chains/{chain_id}/submit")
+@allow(needs(Capability.LEAD_ASK))
 async def submit_chain(chain_id: str, app: CurrentApp, actor: CurrentActor) -> ChainOut:
     return await app.db.write(chains.close_chain, actor, chain_id, submit=True)
 
 
 @router.post("/lead/chains/{chain_id}/cancel")
+@allow(needs(Capability.LEAD_ASK))
 async def cancel_chain(chain_id: str, app: CurrentApp, actor: CurrentActor) -> ChainOut:
     return await app.db.write(chains.close_chain, actor, chain_id, submit=False)

@@ -74,7 +74,7 @@ def _first_note(decision: Decision) -> str:
 def list_decisions(
     uow: UnitOfWork, actor: Actor, paging: Paging, project: str | None, task_id: str | None
 ) -> Page[DecisionOut]:
-    actor.require(Capability.TASKS_READ, Capability.RUNS_READ)
+    actor.require(Capability.LEAD_READ)
     query = sa.select(Decision).order_by(Decision.created_at.desc(), Decision.step.desc())
     if project:
         query = query.where(Decision.project_id == get_project(uow, project).id)
@@ -84,5 +84,5 @@ def list_decisions(
 
 
 def show_decision(uow: UnitOfWork, actor: Actor, decision_id: str) -> DecisionOut:
-    actor.require(Capability.TASKS_READ, Capability.RUNS_READ)
+    actor.require(Capability.LEAD_READ)
     return DecisionOut.model_validate(find(uow.session, Decision, decision_id))

@@ -4,7 +4,7 @@ from typing import Annotated
 from fastapi import Response
 from pydantic import Field
 
-from dalang.core.actors import Capability
+from dalang.core.access import ANY_TOKEN, allow
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
 from dalang.core.validation import ONE_LINE, TEXT, Input, Output
@@ -27,13 +27,13 @@ class Rendered(Output):
 
 
 @router.post("/markdown", response_model=Rendered)
+@allow(ANY_TOKEN)
 async def render_markdown(
     markdown: Markdown, app: CurrentApp, actor: CurrentActor, download: Download = None
 ) -> Rendered | Response:
     """Any Markdown as HTML that is safe to show. Nothing is stored."""
     from dalang.features.markdown.rendering import to_html
 
-    if not actor.can(Capability.TASKS_READ):
-        actor.require(Capability.PROJECTS_READ)
+    actor.require_any_token()
     file = await as_download(app, download, markdown.name, markdown.text)
     return file or Rendered(html=await asyncio.to_thread(to_html, markdown.text))

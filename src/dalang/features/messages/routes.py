@@ -1,5 +1,7 @@
 from fastapi import Response
 
+from dalang.core.access import RUN, allow, needs
+from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
 from dalang.core.routing import Router
 from dalang.features.messages import service
@@ -9,6 +11,7 @@ router = Router(prefix="/runs/{run_id}/messages", tags=["messages"])
 
 
 @router.post("", status_code=202)
+@allow(needs(Capability.RUNS_WRITE))
 async def send_message(
     run_id: str, new: NewMessage, app: CurrentApp, actor: CurrentActor
 ) -> MessageOut:
@@ -17,6 +20,7 @@ async def send_message(
 
 
 @router.get("")
+@allow(needs(Capability.RUNS_READ) | RUN)
 async def list_messages(
     run_id: str, app: CurrentApp, actor: CurrentActor, paging: CurrentPaging, response: Response
 ) -> list[MessageOut]:
@@ -25,6 +29,7 @@ async def list_messages(
 
 
 @router.get("/{message_id}")
+@allow(needs(Capability.RUNS_READ) | RUN)
 async def get_message(
     run_id: str, message_id: str, app: CurrentApp, actor: CurrentActor
 ) -> MessageOut:
@@ -32,6 +37,7 @@ async def get_message(
 
 
 @router.post("/{message_id}/send-now")
+@allow(needs(Capability.RUNS_WRITE))
 async def send_message_now(
     run_id: str, message_id: str, app: CurrentApp, actor: CurrentActor
 ) -> MessageOut:
@@ -40,6 +46,7 @@ async def send_message_now(
 
 
 @router.post("/{message_id}/cancel")
+@allow(needs(Capability.RUNS_WRITE))
 async def cancel_message(
     run_id: str, message_id: str, app: CurrentApp, actor: CurrentActor
 ) -> MessageOut:

@@ -28,7 +28,7 @@ class CannotInstall(InvalidInput):
 
 async def list_methods(app: App, actor: Actor) -> list[MethodOut]:
     """Read afresh each time, so that an install shows at once."""
-    actor.require(Capability.RUNS_READ)
+    actor.require(Capability.AGENTS_READ)
     adapters = [a for a in agents.configured_adapters(app.settings).values() if a.has_hooks]
     found = [(each, await asyncio.to_thread(each.installed_skills)) for each in adapters]
     return [
@@ -57,7 +57,7 @@ def _command(method: Method, adapter: Adapter) -> str | None:
 
 
 async def install(app: App, actor: Actor, method_id: str, how: Installation) -> RunOut:
-    actor.require(Capability.RUNS_SPAWN, Capability.SETTINGS_WRITE)
+    actor.require(Capability.AGENTS_WRITE, Capability.RUNS_SPAWN)
     if (method := methods().get(method_id)) is None:
         raise CannotInstall(
             f"There is no method {method_id[:100]!r}. Choose one of {', '.join(methods())}."

@@ -1,11 +1,17 @@
 from fastapi import Response
 
+from dalang.core.access import by_method
+from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
 from dalang.core.routing import Router
 from dalang.features.notifications import service
 from dalang.features.notifications.schemas import MarkRead, NotificationOut
 
-router = Router(prefix="/notifications", tags=["notifications"])
+router = Router(
+    prefix="/notifications",
+    tags=["notifications"],
+    access=by_method(Capability.TASKS_READ, Capability.TASKS_WRITE),
+)
 
 
 @router.get("")

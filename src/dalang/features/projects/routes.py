@@ -2,6 +2,8 @@ from typing import Annotated
 
 from fastapi import Query
 
+from dalang.core.access import allow, by_method, needs
+from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
 from dalang.core.validation import TEXT
@@ -15,7 +17,9 @@ from dalang.features.projects.schemas import (
     RepositoryInfo,
 )
 
-router = Router(tags=["projects"])
+router = Router(
+    tags=["projects"], access=by_method(Capability.PROJECTS_READ, Capability.PROJECTS_WRITE)
+)
 
 
 @router.get("/repository")
@@ -49,6 +53,7 @@ async def change_project(
 
 
 @router.post("/projects/{project_id}/accept")
+@allow(needs(Capability.PROJECTS_WRITE, Capability.RUNS_SPAWN))
 async def accept_project_commands(
     project_id: str, seen: Acceptance, app: CurrentApp, actor: CurrentActor
 ) -> ProjectDetail:

@@ -1,3 +1,5 @@
+from dalang.core.access import allow, needs
+from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
 from dalang.features.prompts import service
@@ -7,6 +9,7 @@ router = Router(tags=["prompts"])
 
 
 @router.get("/prompts")
+@allow(needs(Capability.PROJECTS_READ))
 async def list_prompts(
     app: CurrentApp, actor: CurrentActor, project: str | None = None
 ) -> list[PromptOut]:

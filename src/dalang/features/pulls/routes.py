@@ -1,5 +1,7 @@
 from fastapi import Response
 
+from dalang.core.access import allow, needs
+from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
 from dalang.core.routing import Router
 from dalang.features.pulls import following, sending, service
@@ -9,6 +11,7 @@ router = Router(tags=["pull requests"])
 
 
 @router.get("/pulls")
+@allow(needs(Capability.TASKS_READ))
 async def list_pulls(
     app: CurrentApp,
     actor: CurrentActor,
@@ -24,18 +27,21 @@ async def list_pulls(
 
 
 @router.get("/tasks/{task_id}/pull")
+@allow(needs(Capability.TASKS_READ))
 async def get_pull(task_id: str, app: CurrentApp, actor: CurrentActor) -> PullDetail:
     """The task's newest pull request."""
     return await app.db.read(service.show_pull, actor, task_id)
 
 
 @router.post("/tasks/{task_id}/pull/refresh")
+@allow(needs(Capability.TASKS_READ, Capability.TASKS_WRITE))
 async def refresh_pull(task_id: str, app: CurrentApp, actor: CurrentActor) -> PullDetail:
     """Ask GitHub now."""
     return await following.refresh(app, actor, task_id)
 
 
 @router.post("/tasks/{task_id}/pull/forward")
+@allow(needs(Capability.TASKS_READ, Capability.RUNS_WRITE, Capability.RUNS_SPAWN))
 async def forward_notes(
     task_id: str, app: CurrentApp, actor: CurrentActor, how: Forwarding | None = None
 ) -> PullDetail:

@@ -2,12 +2,13 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
+from dalang.core.access import ADMIN
 from dalang.core.http import CurrentActor, CurrentApp, session_cookie
 from dalang.core.routing import Router
 from dalang.features.push import service
 from dalang.features.push.schemas import NewSubscription, PushStatus
 
-router = Router(prefix="/push", tags=["push"])
+router = Router(prefix="/push", tags=["push"], access=ADMIN)
 
 
 async def _cookie(request: Request, app: CurrentApp) -> str:

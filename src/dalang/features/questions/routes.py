@@ -1,12 +1,14 @@
 from fastapi import Request, Response
 
+from dalang.core.access import RUN, allow, by_method, needs
+from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed, while_connected
 from dalang.core.routing import Router
 from dalang.features.questions import asking, rules, service
 from dalang.features.questions.models import QuestionState
 from dalang.features.questions.schemas import Answer, KeyedAsk, QuestionOut, RuleOut
 
-router = Router(tags=["questions"])
+router = Router(tags=["questions"], access=by_method(Capability.RUNS_READ, Capability.RUNS_WRITE))
 
 
 @router.get("/questions")
@@ -47,6 +49,7 @@ async def answer_question(
 
 
 @router.post("/run/ask")
+@allow(RUN)
 async def ask_question(
     new: KeyedAsk, request: Request, app: CurrentApp, actor: CurrentActor
 ) -> QuestionOut:
@@ -55,6 +58,7 @@ async def ask_question(
 
 
 @router.get("/permission-rules")
+@allow(needs(Capability.PROJECTS_READ))
 async def list_permission_rules(
     app: CurrentApp,
     actor: CurrentActor,
@@ -67,5 +71,6 @@ async def list_permission_rules(
 
 
 @router.delete("/permission-rules/{rule_id}")
+@allow(needs(Capability.PROJECTS_WRITE))
 async def remove_permission_rule(rule_id: str, app: CurrentApp, actor: CurrentActor) -> RuleOut:
     return await app.db.write(rules.remove_rule, actor, rule_id)

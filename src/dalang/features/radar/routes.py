@@ -1,5 +1,7 @@
 from fastapi import Response
 
+from dalang.core.access import allow, needs
+from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
 from dalang.core.routing import Router
 from dalang.features.radar import service
@@ -9,6 +11,7 @@ router = Router(tags=["radar"])
 
 
 @router.get("/radar")
+@allow(needs(Capability.TASKS_READ))
 async def list_overlaps(
     app: CurrentApp,
     actor: CurrentActor,

@@ -1,3 +1,5 @@
+from dalang.core.access import allow, needs
+from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
 from dalang.features.landing.models import Repairer
@@ -9,6 +11,7 @@ router = Router(tags=["landing"])
 
 
 @router.post("/tasks/{task_id}/repair", status_code=202)
+@allow(needs(Capability.RUNS_SPAWN, Capability.GIT_OPERATE))
 async def repair_task(
     task_id: str, app: CurrentApp, actor: CurrentActor, how: NewRepair | None = None
 ) -> TaskDetail:

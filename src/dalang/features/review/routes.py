@@ -1,3 +1,5 @@
+from dalang.core.access import allow, by_method, needs
+from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
 from dalang.features.messages.schemas import MessageOut
@@ -17,8 +19,16 @@ from dalang.features.review.schemas import (
 from dalang.features.runs.choices import ModelChoice
 from dalang.features.tasks.schemas import DiffOut
 
-router = Router(prefix="/tasks/{task_id}", tags=["review"])
-project_router = Router(prefix="/projects/{project_id}", tags=["review"])
+router = Router(
+    prefix="/tasks/{task_id}",
+    tags=["review"],
+    access=by_method(Capability.TASKS_READ, Capability.TASKS_WRITE),
+)
+project_router = Router(
+    prefix="/projects/{project_id}",
+    tags=["review"],
+    access=by_method(Capability.PROJECTS_READ, Capability.PROJECTS_WRITE),
+)
 
 
 @router.get("/comments")
@@ -35,6 +45,7 @@ async def add_comment(
 
 
 @router.post("/comments/send", status_code=202)
+@allow(needs(Capability.TASKS_READ, Capability.TASKS_WRITE, Capability.RUNS_WRITE))
 async def send_comments(
     task_id: str, app: CurrentApp, actor: CurrentActor, how: Sending | None = None
 ) -> MessageOut:
@@ -81,6 +92,7 @@ async def list_agent_reviews(
 
 
 @router.post("/reviews", status_code=202)
+@allow(needs(Capability.TASKS_WRITE, Capability.RUNS_SPAWN))
 async def request_agent_review(
     task_id: str, app: CurrentApp, actor: CurrentActor, choice: ModelChoice | None = None
 ) -> AgentReviewOut:

@@ -6,13 +6,14 @@ from typing import Annotated
 from fastapi import Header, Request, Response
 from fastapi.responses import JSONResponse
 
+from dalang.core.access import RUN
 from dalang.core.errors import Unavailable
 from dalang.core.http import CurrentActor, CurrentApp, while_connected
 from dalang.core.routing import Router
 from dalang.features.runs import guards, hooks, mcp, supervisor
 from dalang.features.runs.points import HookCall
 
-router = Router(prefix="/run", tags=["inside a run"])
+router = Router(prefix="/run", tags=["inside a run"], access=RUN)
 DeliveryId = Annotated[str, Header(alias="Dalang-Delivery", pattern=r"^[\w-]{1,64}$")]
 
 

@@ -47,12 +47,12 @@ async def settle_choice(app: App, adapter: Adapter, choice: ModelChoice) -> Mode
 
 
 async def show_models(app: App, actor: Actor, agent: str) -> AgentModels:
-    actor.require(Capability.RUNS_READ)
+    actor.require(Capability.AGENTS_READ)
     return await _shown(app, choose_adapter(app.settings, agent))
 
 
 async def set_defaults(app: App, actor: Actor, agent: str, new: ModelDefaults) -> AgentModels:
-    actor.require(Capability.SETTINGS_WRITE)
+    actor.require(Capability.AGENTS_WRITE)
     adapter = choose_adapter(app.settings, agent)
     for key in new.model_fields_set:
         app.settings.store(AgentSettings, key, getattr(new, key) or None, entry=adapter.name)

@@ -2,6 +2,7 @@ from typing import Annotated
 
 from fastapi import Query, Response
 
+from dalang.core.access import RUN, allow, needs
 from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
 from dalang.core.routing import Router
@@ -23,18 +24,21 @@ router = Router(tags=["runs"])
 
 
 @router.get("/agents")
+@allow(needs(Capability.AGENTS_READ))
 async def list_agents(app: CurrentApp, actor: CurrentActor) -> list[AgentOut]:
     """Each configured agent, with its version and login or the reason that it cannot start."""
-    actor.require(Capability.RUNS_READ)
+    actor.require(Capability.AGENTS_READ)
     return await agents.list_agents(app)
 
 
 @router.get("/agents/{agent}/models")
+@allow(needs(Capability.AGENTS_READ))
 async def get_agent_models(agent: str, app: CurrentApp, actor: CurrentActor) -> AgentModels:
     return await model_lists.show_models(app, actor, agent)
 
 
 @router.patch("/agents/{agent}/models")
+@allow(needs(Capability.AGENTS_WRITE))
 async def set_agent_defaults(
     agent: str, new: ModelDefaults, app: CurrentApp, actor: CurrentActor
 ) -> AgentModels:
@@ -43,6 +47,7 @@ async def set_agent_defaults(
 
 
 @router.get("/runs")
+@allow(needs(Capability.RUNS_READ))
 async def list_runs(
     app: CurrentApp,
     actor: CurrentActor,
@@ -67,16 +72,19 @@ async def list_runs(
 
 
 @router.post("/runs", status_code=202)
+@allow(needs(Capability.RUNS_SPAWN))
 async def open_terminal(new: NewTerminal, app: CurrentApp, actor: CurrentActor) -> RunOut:
     return await control.open_terminal(app, actor, new)
 
 
 @router.post("/runs/stop")
+@allow(needs(Capability.RUNS_WRITE))
 async def stop_all_runs(app: CurrentApp, actor: CurrentActor) -> list[RunOut]:
     return await control.stop_all(app, actor)
 
 
 @router.get("/launches")
+@allow(needs(Capability.RUNS_READ))
 async def list_launches(
     app: CurrentApp,
     actor: CurrentActor,
@@ -94,21 +102,25 @@ async def list_launches(
 
 
 @router.get("/runs/{run_id}")
+@allow(needs(Capability.RUNS_READ) | RUN)
 async def get_run(run_id: str, app: CurrentApp, actor: CurrentActor) -> RunOut:
     return await app.db.read(service.show_run, actor, run_id)
 
 
 @router.delete("/runs/{run_id}")
+@allow(needs(Capability.RUNS_WRITE))
 async def delete_run(run_id: str, app: CurrentApp, actor: CurrentActor) -> RunOut:
     return await history.delete_run(app, actor, run_id)
 
 
 @router.post("/runs/{run_id}/stop")
+@allow(needs(Capability.RUNS_WRITE))
 async def stop_run(run_id: str, app: CurrentApp, actor: CurrentActor) -> RunOut:
     return await control.stop_run(app, actor, run_id)
 
 
 @router.post("/runs/{run_id}/resume", status_code=202)
+@allow(needs(Capability.RUNS_SPAWN))
 async def resume_run(
     run_id: str, app: CurrentApp, actor: CurrentActor, how: Resumption | None = None
 ) -> RunOut:
@@ -116,6 +128,7 @@ async def resume_run(
 
 
 @router.get("/runs/{run_id}/prompt")
+@allow(needs(Capability.RUNS_READ) | RUN)
 async def get_run_prompt(
     run_id: str, app: CurrentApp, actor: CurrentActor, launch_id: str | None = None
 ) -> Told:
@@ -123,6 +136,7 @@ async def get_run_prompt(
 
 
 @router.get("/runs/{run_id}/log")
+@allow(needs(Capability.RUNS_READ) | RUN)
 async def get_run_log(
     run_id: str, app: CurrentApp, actor: CurrentActor, launch_id: str | None = None
 ) -> RunLog:

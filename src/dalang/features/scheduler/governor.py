@@ -21,6 +21,7 @@ from dalang.features.scheduler.events import AutopilotChanged, StartRefused
 from dalang.features.scheduler.models import AutomaticRun, Refusal
 from dalang.features.scheduler.points import HoldLifted
 from dalang.features.tasks.events import (
+    ApprovalChanged,
     StageChanged,
     TaskChanged,
     TaskCreated,
@@ -29,7 +30,6 @@ from dalang.features.tasks.events import (
     TaskRestored,
 )
 from dalang.features.tasks.models import Task
-from dalang.features.tasks.events import ApprovalChanged
 from dalang.features.tasks.starting import Checked, begin, check_start
 from dalang.system.tmux import Tmux
 

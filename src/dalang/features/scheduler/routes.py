@@ -1,11 +1,15 @@
 from fastapi import Response
 
+from dalang.core.access import allow, by_method, needs
+from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
 from dalang.core.routing import Router
 from dalang.features.scheduler import backlog, service
 from dalang.features.scheduler.schemas import AutopilotChange, AutopilotOut, QueuedTask
 
-router = Router(tags=["autopilot"])
+router = Router(
+    tags=["autopilot"], access=by_method(Capability.PROJECTS_READ, Capability.PROJECTS_WRITE)
+)
 
 
 @router.get("/autopilot")
@@ -14,6 +18,7 @@ async def list_autopilots(app: CurrentApp, actor: CurrentActor) -> list[Autopilo
 
 
 @router.get("/autopilot/queue")
+@allow(needs(Capability.TASKS_READ))
 async def list_autopilot_queue(
     app: CurrentApp,
     actor: CurrentActor,

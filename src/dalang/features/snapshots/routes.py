@@ -1,12 +1,18 @@
 from fastapi import Response
 
+from dalang.core.access import RUN, allow, by_method, needs
+from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
 from dalang.core.routing import Router
 from dalang.features.snapshots import rewinding, timeline
 from dalang.features.snapshots.schemas import Fork, RewindTo, Rewound, SnapshotOut
 from dalang.features.tasks.schemas import DiffOut, TaskDetail
 
-router = Router(prefix="/tasks/{task_id}", tags=["snapshots"])
+router = Router(
+    prefix="/tasks/{task_id}",
+    tags=["snapshots"],
+    access=by_method(Capability.TASKS_READ, Capability.TASKS_WRITE),
+)
 
 
 @router.get("/snapshots")
@@ -24,6 +30,7 @@ async def take_snapshot(task_id: str, app: CurrentApp, actor: CurrentActor) -> S
 
 
 @router.get("/snapshots/{snapshot}/diff")
+@allow(needs(Capability.TASKS_READ) | RUN)
 async def get_snapshot_diff(
     task_id: str, snapshot: str, app: CurrentApp, actor: CurrentActor, against: str | None = None
 ) -> DiffOut:
@@ -32,11 +39,13 @@ async def get_snapshot_diff(
 
 
 @router.post("/rewind")
+@allow(needs(Capability.GIT_OPERATE))
 async def rewind_task(task_id: str, to: RewindTo, app: CurrentApp, actor: CurrentActor) -> Rewound:
     return await rewinding.rewind(app, actor, task_id, to.snapshot)
 
 
 @router.post("/fork", status_code=201)
+@allow(needs(Capability.TASKS_READ, Capability.TASKS_WRITE))
 async def fork_task(
     task_id: str, app: CurrentApp, actor: CurrentActor, how: Fork | None = None
 ) -> TaskDetail:

@@ -9,6 +9,7 @@ from dalang.core.settings import Section
 
 class RetentionSettings(Section):
     table: ClassVar[str] = "retention"
+    login_only: ClassVar[bool] = True
 
     worktree_days: int = Field(14, ge=0, le=36500)
     """Days until a done or cancelled task's idle worktree goes, a snapshot first. 0: never."""

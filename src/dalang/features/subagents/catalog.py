@@ -36,7 +36,7 @@ def expand(definition: Definition, known: Sequence[str]) -> tuple[str, ...]:
 
 async def load(app: App, actor: Actor, project: str | None, *, models: bool = True) -> Catalog:
     """Without `models`, no CLI is started."""
-    actor.require(Capability.SETTINGS_READ)
+    actor.require(Capability.AGENTS_READ)
     repo = Path((await app.db.read(get_project, project)).path) if project else None
     clis = [cli for cli in agents.configured_adapters(app.settings).values() if cli.subagents_since]
     asked = clis if models else []

@@ -42,7 +42,7 @@ def cases() -> dict[str, _Case]:
 
 
 def list_cases(actor: Actor) -> list[EvalCase]:
-    actor.require(Capability.SETTINGS_READ)
+    actor.require(Capability.AGENTS_READ)
     return [EvalCase.model_validate(dict(case)) for case in cases().values()]
 
 
@@ -56,7 +56,7 @@ def score(case: _Case, report: str) -> dict[str, bool]:
 
 
 async def run_case(app: App, actor: Actor, case_id: str, how: EvalRequest) -> EvalResult:
-    actor.require(Capability.RUNS_SPAWN)
+    actor.require(Capability.AGENTS_READ, Capability.RUNS_SPAWN)
     if not (case := cases().get(case_id)):
         raise NotFound(f"There is no case {case_id[:100]!r}. The cases: {', '.join(cases())}.")
     adapter = agents.choose_adapter(app.settings, how.agent)

@@ -51,7 +51,7 @@ def follow_hook(uow: UnitOfWork, call: HookCall) -> None:
 def _filters(
     uow: UnitOfWork, actor: Actor, name: str | None, project: str | None
 ) -> list[sa.ColumnElement[bool]]:
-    actor.require(Capability.RUNS_READ)
+    actor.require(Capability.AGENTS_READ)
     where = [Invocation.name == name] if name else []
     return where + ([Invocation.project_id == get_project(uow, project).id] if project else [])
 
@@ -84,7 +84,7 @@ def list_metrics(
 
 
 def rate(uow: UnitOfWork, actor: Actor, invocation_id: str, rating: Rating) -> InvocationOut:
-    actor.require(Capability.RUNS_WRITE)
+    actor.require(Capability.AGENTS_WRITE)
     return _rate(uow, actor, find(uow.session, Invocation, invocation_id), rating)
 
 

@@ -21,13 +21,13 @@ def of_flow(uow: UnitOfWork, flow: Flow, agent: str) -> OrchestrationOut:
 
 
 def list_flows(uow: UnitOfWork, actor: Actor, agent: str | None) -> list[OrchestrationOut]:
-    actor.require(Capability.SETTINGS_READ)
+    actor.require(Capability.AGENTS_READ)
     name = choose_adapter(uow.settings, agent).name
     return [of_flow(uow, flow, name) for flow in Flow]
 
 
 def switch_on(uow: UnitOfWork, actor: Actor, flow: Flow, new: NewOrchestration) -> OrchestrationOut:
-    actor.require(Capability.SETTINGS_WRITE)
+    actor.require(Capability.AGENTS_WRITE)
     agent, known = _delegating(uow, new.agent).name, {p.casefold(): p for p in PHASES[flow]}
     phases = {}
     for typed, choice in new.phases.items():
@@ -42,7 +42,7 @@ def switch_on(uow: UnitOfWork, actor: Actor, flow: Flow, new: NewOrchestration) 
 
 
 def switch_off(uow: UnitOfWork, actor: Actor, flow: Flow, agent: str | None) -> OrchestrationOut:
-    actor.require(Capability.SETTINGS_WRITE)
+    actor.require(Capability.AGENTS_WRITE)
     name = choose_adapter(uow.settings, agent).name
     uow.session.execute(sa.delete(Orchestration).filter_by(flow=flow, agent=name))
     uow.record(OrchestrationChanged(flow=flow), actor)

@@ -1,5 +1,7 @@
 from fastapi import Request, Response
 
+from dalang.core.access import allow, by_method, needs
+from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed, while_connected
 from dalang.core.routing import Router
 from dalang.features.subagents import catalog, evaluation, metrics, orchestration, service
@@ -19,7 +21,9 @@ from dalang.features.subagents.schemas import (
 )
 from dalang.features.tasks.models import Flow
 
-router = Router(tags=["subagents"])
+router = Router(
+    tags=["subagents"], access=by_method(Capability.AGENTS_READ, Capability.AGENTS_WRITE)
+)
 
 
 @router.get("/subagents")
@@ -31,6 +35,7 @@ async def list_subagents(
 
 
 @router.post("/subagents", status_code=201)
+@allow(needs(Capability.AGENTS_READ, Capability.AGENTS_WRITE, Capability.RUNS_SPAWN))
 async def add_subagent(
     new: NewSubagent, app: CurrentApp, actor: CurrentActor, project: str | None = None
 ) -> SubagentOut:
@@ -45,6 +50,7 @@ async def get_subagent(
 
 
 @router.patch("/subagents/{name}")
+@allow(needs(Capability.AGENTS_READ, Capability.AGENTS_WRITE, Capability.RUNS_SPAWN))
 async def change_subagent(
     name: str,
     changes: SubagentChange,
@@ -57,6 +63,7 @@ async def change_subagent(
 
 
 @router.delete("/subagents/{name}", status_code=204)
+@allow(needs(Capability.AGENTS_READ, Capability.AGENTS_WRITE, Capability.RUNS_SPAWN))
 async def remove_subagent(
     name: str, app: CurrentApp, actor: CurrentActor, project: str | None = None
 ) -> None:
@@ -104,6 +111,7 @@ async def list_eval_cases(actor: CurrentActor) -> list[EvalCase]:
 
 
 @router.post("/subagent-evals/{case_id}")
+@allow(needs(Capability.AGENTS_READ, Capability.RUNS_SPAWN))
 async def run_eval_case(
     case_id: str, how: EvalRequest, request: Request, app: CurrentApp, actor: CurrentActor
 ) -> EvalResult:

@@ -29,12 +29,12 @@ def scope_of(uow: UnitOfWork, project: str | None) -> str:
 
 
 def list_subagents(uow: UnitOfWork, actor: Actor, project: str | None) -> list[SubagentOut]:
-    actor.require(Capability.SETTINGS_READ)
+    actor.require(Capability.AGENTS_READ)
     return list(roster.of_project(uow, scope_of(uow, project)).values())
 
 
 def show(uow: UnitOfWork, actor: Actor, name: str, project: str | None) -> SubagentOut:
-    actor.require(Capability.SETTINGS_READ)
+    actor.require(Capability.AGENTS_READ)
     if found := roster.of_project(uow, scope_of(uow, project)).get(name):
         return found
     raise NotFound(f"There is no subagent {name[:100]!r}. See: dalang subagent list")
@@ -74,7 +74,7 @@ async def change(
 async def _catalog_for(
     app: App, actor: Actor, changes: SubagentChange, project: str | None
 ) -> Catalog:
-    actor.require(Capability.SETTINGS_WRITE, Capability.RUNS_SPAWN)  # its words steer every run
+    actor.require(Capability.AGENTS_WRITE, Capability.RUNS_SPAWN)  # its words steer every run
     return await catalog.load(app, actor, project, models=bool(changes.model or changes.effort))
 
 
@@ -107,7 +107,7 @@ def _store(
 
 def remove(uow: UnitOfWork, actor: Actor, name: str, project: str | None) -> None:
     """What it stood in for comes back: the global one, or the built-in one as shipped."""
-    actor.require(Capability.SETTINGS_WRITE, Capability.RUNS_SPAWN)
+    actor.require(Capability.AGENTS_WRITE, Capability.RUNS_SPAWN)
     scope, current = scope_of(uow, project), show(uow, actor, name, project)
     if not (row := uow.session.get(StoredSubagent, (scope, name))):
         what = "built in" if current.origin == "built-in" else "global"

@@ -3,6 +3,8 @@ from typing import Annotated
 
 from fastapi import Query
 
+from dalang.core.access import allow, needs
+from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
 from dalang.features.summary import service
@@ -12,6 +14,7 @@ router = Router(tags=["autopilot"])
 
 
 @router.get("/summary")
+@allow(needs(Capability.TASKS_READ, Capability.RUNS_READ))
 async def get_summary(
     app: CurrentApp,
     actor: CurrentActor,

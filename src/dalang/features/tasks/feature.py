@@ -4,8 +4,22 @@ from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.settings import SETTINGS
 from dalang.features.runs.events import LaunchRequested, RunEnded, RunSettled, RunStatusChanged
-from dalang.features.runs.points import FREE_COMMANDS, LAUNCH_AMENDMENTS, LAUNCH_GATES, PROMPT_CLAUSES, RUN_TOOLS
-from dalang.features.tasks import approval, briefing, finishing, plan_watch, reporting, routes, starting
+from dalang.features.runs.points import (
+    FREE_COMMANDS,
+    LAUNCH_AMENDMENTS,
+    LAUNCH_GATES,
+    PROMPT_CLAUSES,
+    RUN_TOOLS,
+)
+from dalang.features.tasks import (
+    approval,
+    briefing,
+    finishing,
+    plan_watch,
+    reporting,
+    routes,
+    starting,
+)
 from dalang.features.tasks.settings import TaskSettings
 
 FEATURE = Feature(

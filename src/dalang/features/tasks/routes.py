@@ -2,6 +2,7 @@ from typing import Annotated
 
 from fastapi import Query, Response
 
+from dalang.core.access import RUN, allow, by_method, needs
 from dalang.core.actors import Capability
 from dalang.core.database import StorageUnavailable
 from dalang.core.events import LoggedEvent
@@ -39,7 +40,7 @@ from dalang.features.tasks.schemas import (
     TaskOut,
 )
 
-router = Router(tags=["tasks"])
+router = Router(tags=["tasks"], access=by_method(Capability.TASKS_READ, Capability.TASKS_WRITE))
 
 
 @router.get("/flows")
@@ -70,6 +71,7 @@ async def add_task(new: NewTask, app: CurrentApp, actor: CurrentActor) -> TaskDe
 
 
 @router.get("/tasks/{task_id}")
+@allow(needs(Capability.TASKS_READ) | RUN)
 async def get_task(task_id: str, app: CurrentApp, actor: CurrentActor) -> TaskDetail:
     return await app.db.read(views.show_task, actor, task_id)
 
@@ -82,6 +84,7 @@ async def change_task(
 
 
 @router.delete("/tasks/{task_id}", status_code=202)
+@allow(needs(Capability.TASKS_WRITE, Capability.TASKS_LIFECYCLE))
 async def delete_task(
     task_id: str, app: CurrentApp, actor: CurrentActor, confirm: bool = False
 ) -> TaskDetail:
@@ -94,6 +97,7 @@ async def restore_task(task_id: str, app: CurrentApp, actor: CurrentActor) -> Ta
 
 
 @router.post("/tasks/{task_id}/approval")
+@allow(needs(Capability.RUNS_WRITE))
 async def approve_task(
     task_id: str, app: CurrentApp, actor: CurrentActor, given: LaunchApproval | None = None
 ) -> TaskDetail:
@@ -102,11 +106,13 @@ async def approve_task(
 
 
 @router.delete("/tasks/{task_id}/approval")
+@allow(needs(Capability.RUNS_WRITE))
 async def withdraw_task_approval(task_id: str, app: CurrentApp, actor: CurrentActor) -> TaskDetail:
     return await app.db.write(approval.withdraw, actor, task_id)
 
 
 @router.post("/tasks/{task_id}/start", status_code=202)
+@allow(needs(Capability.RUNS_SPAWN))
 async def start_task(
     task_id: str, app: CurrentApp, actor: CurrentActor, how: Start | None = None
 ) -> TaskDetail:
@@ -129,6 +135,7 @@ async def change_task_flow(
 
 
 @router.post("/tasks/{task_id}/stage")
+@allow(needs(Capability.TASKS_LIFECYCLE))
 async def move_task_back(
     task_id: str, move: MoveBack, app: CurrentApp, actor: CurrentActor
 ) -> TaskDetail:
@@ -137,6 +144,7 @@ async def move_task_back(
 
 
 @router.post("/tasks/{task_id}/done")
+@allow(needs(Capability.TASKS_LIFECYCLE))
 async def mark_task_done(
     task_id: str, app: CurrentApp, actor: CurrentActor, how: MarkDone | None = None
 ) -> TaskDetail:
@@ -144,6 +152,7 @@ async def mark_task_done(
 
 
 @router.post("/tasks/{task_id}/cancel")
+@allow(needs(Capability.TASKS_LIFECYCLE))
 async def cancel_task(task_id: str, app: CurrentApp, actor: CurrentActor) -> TaskDetail:
     """Replies once its run's processes are gone."""
     try:
@@ -166,11 +175,13 @@ async def list_task_blockers(task_id: str, app: CurrentApp, actor: CurrentActor)
 
 
 @router.get("/tasks/{task_id}/diff")
+@allow(needs(Capability.TASKS_READ) | RUN)
 async def get_task_diff(task_id: str, app: CurrentApp, actor: CurrentActor) -> DiffOut:
     return await review.task_diff(app, actor, task_id)
 
 
 @router.get("/tasks/{task_id}/activity")
+@allow(needs(Capability.TASKS_READ, Capability.RUNS_READ))
 async def list_task_activity(
     task_id: str, app: CurrentApp, actor: CurrentActor, paging: CurrentPaging, response: Response
 ) -> list[LoggedEvent]:
@@ -179,5 +190,6 @@ async def list_task_activity(
 
 
 @router.post("/run/phase", tags=["inside a run"])
+@allow(RUN)
 async def report_phase(report: PhaseReport, app: CurrentApp, actor: CurrentActor) -> TaskDetail:
     return await app.db.write(reporting.report_phase, actor, report)

@@ -3,6 +3,8 @@ from typing import Annotated
 
 from fastapi import Query, Request, WebSocket, WebSocketDisconnect
 
+from dalang.core.access import allow, needs
+from dalang.core.actors import Capability
 from dalang.core.errors import DalangError
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
@@ -20,6 +22,7 @@ _BINARY_BODY = {
 
 
 @router.websocket("/runs/{run_id}/terminal")
+@allow(needs(Capability.RUNS_READ))
 async def view_terminal(
     socket: WebSocket,
     run_id: str,
@@ -41,11 +44,13 @@ async def view_terminal(
 
 
 @router.get("/runs/{run_id}/history")
+@allow(needs(Capability.RUNS_READ))
 async def get_terminal_history(run_id: str, app: CurrentApp, actor: CurrentActor) -> History:
     return await service.read_history(app, actor, run_id)
 
 
 @router.post("/runs/{run_id}/attachments", status_code=201, openapi_extra=_BINARY_BODY)
+@allow(needs(Capability.RUNS_SPAWN))
 async def add_attachment(
     run_id: str,
     name: Annotated[str, Query(max_length=255)],

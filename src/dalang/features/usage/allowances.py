@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 import sqlalchemy as sa
 
 from dalang.agents.records import Quota
-from dalang.core.actors import Actor, Capability
+from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.runs import agents
@@ -91,7 +91,7 @@ def _clock(uow: UnitOfWork, time: datetime) -> str:
 
 
 async def list_limits(app: App, actor: Actor) -> list[LimitOut]:
-    actor.require(Capability.RUNS_READ)
+    actor.require_any_token()
     clis = [cli for cli in agents.configured_adapters(app.settings).values() if cli.has_hooks]
     quotas = await asyncio.to_thread(lambda: {cli.name: cli.latest_quota() for cli in clis})
     return await app.db.read(lambda uow: [_describe(uow, *each) for each in quotas.items()])

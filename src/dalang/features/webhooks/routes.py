@@ -1,5 +1,6 @@
 from fastapi import Response
 
+from dalang.core.access import ADMIN
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
 from dalang.core.routing import Router
 from dalang.features.webhooks import service
@@ -13,7 +14,7 @@ from dalang.features.webhooks.schemas import (
     WebhookWithSecret,
 )
 
-router = Router(tags=["webhooks"])
+router = Router(tags=["webhooks"], access=ADMIN)
 
 
 @router.get("/webhook-events")

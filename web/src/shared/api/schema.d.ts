@@ -17,6 +17,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/openapi.json": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Api Schema
+         * @description This document. `x-access` says who may call each operation.
+         */
+        get: operations["get_api_schema"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/status": {
         parameters: {
             query?: never;
@@ -177,6 +197,23 @@ export interface paths {
         put?: never;
         /** Add User */
         post: operations["add_user"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/capabilities": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Capabilities */
+        get: operations["list_capabilities"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -909,6 +946,27 @@ export interface paths {
         /** Restore Task */
         post: operations["restore_task"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tasks/{task_id}/approval": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Approve Task
+         * @description Let it launch. Autopilot, where it is on, may then start it.
+         */
+        post: operations["approve_task"];
+        /** Withdraw Task Approval */
+        delete: operations["withdraw_task_approval"];
         options?: never;
         head?: never;
         patch?: never;
@@ -5151,9 +5209,21 @@ export interface components {
         };
         /**
          * Capability
+         * @description What a token may be given. Each is its name, then what it allows.
          * @enum {string}
          */
-        Capability: "projects:read" | "projects:write" | "tasks:read" | "tasks:write" | "runs:read" | "runs:write" | "settings:read" | "settings:write" | "lead:ask" | "runs:spawn" | "tasks:lifecycle" | "git:operate";
+        Capability: "projects:read" | "projects:write" | "tasks:read" | "tasks:write" | "runs:read" | "runs:write" | "docs:read" | "docs:write" | "ide:read" | "agents:read" | "agents:write" | "lead:read" | "lead:write" | "lead:ask" | "crew:read" | "crew:write" | "settings:read" | "settings:write" | "runs:spawn" | "tasks:lifecycle" | "git:operate";
+        /** CapabilityOut */
+        CapabilityOut: {
+            name: components["schemas"]["Capability"];
+            /** Description */
+            description: string;
+            /**
+             * Danger
+             * @description No other capability implies it.
+             */
+            danger: boolean;
+        };
         /** Catalog */
         Catalog: {
             /**
@@ -6872,6 +6942,14 @@ export interface components {
              * @default false
              */
             start?: boolean;
+        };
+        /** LaunchApproval */
+        LaunchApproval: {
+            /**
+             * Updated At
+             * @description The task's, as you read it. If it has been edited since, it is not approved.
+             */
+            updated_at?: string | null;
         };
         /** LeadAsk */
         LeadAsk: {
@@ -9611,6 +9689,11 @@ export interface components {
             origin: "config" | "environment" | "default";
             /** Variable */
             variable: string;
+            /**
+             * Login Only
+             * @description No agent token can change it.
+             */
+            login_only: boolean;
         };
         /** SettingChange */
         SettingChange: {
@@ -10041,6 +10124,11 @@ export interface components {
             priority: components["schemas"]["dalang__features__tasks__models__Priority"];
             /** Author */
             author: string;
+            /**
+             * Approved
+             * @description It cannot launch until an admin, or a token with `runs:write`, approves or starts it.
+             */
+            approved: boolean;
             /** Agent */
             agent: string | null;
             /** Model */
@@ -10159,6 +10247,11 @@ export interface components {
             priority: components["schemas"]["dalang__features__tasks__models__Priority"];
             /** Author */
             author: string;
+            /**
+             * Approved
+             * @description It cannot launch until an admin, or a token with `runs:write`, approves or starts it.
+             */
+            approved: boolean;
             /** Agent */
             agent: string | null;
             /** Model */
@@ -10797,6 +10890,46 @@ export interface operations {
             };
         };
     };
+    get_api_schema: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        [key: string]: unknown;
+                    };
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     get_status: {
         parameters: {
             query?: never;
@@ -11178,6 +11311,44 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["UserOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_capabilities: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CapabilityOut"][];
                 };
             };
             /** @description Client Error */
@@ -12991,6 +13162,8 @@ export interface operations {
                 /** @description Words, or parts of words, of the title, text or id. */
                 q?: string | null;
                 deleted?: boolean;
+                /** @description Only those that wait for approval. */
+                unapproved?: boolean;
                 /** @description Also those that are attempts at another task. */
                 attempts?: boolean;
                 /** @description In the backlog, after no task that is not done. */
@@ -13248,6 +13421,90 @@ export interface operations {
         };
     };
     restore_task: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                task_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TaskDetail"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    approve_task: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                task_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["LaunchApproval"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TaskDetail"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    withdraw_task_approval: {
         parameters: {
             query?: never;
             header?: never;

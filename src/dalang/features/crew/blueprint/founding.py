@@ -29,10 +29,17 @@ from dalang.features.worktrees.service import plan_worktree
 from dalang.system.git_commit import commit_file
 
 _TITLE = "Say who in the crew owns what"
+FOUNDING = (
+    Capability.CREW_READ,
+    Capability.CREW_WRITE,
+    Capability.RUNS_WRITE,
+    Capability.RUNS_SPAWN,
+)
+ACCEPTING = (Capability.TASKS_WRITE, Capability.TASKS_LIFECYCLE, Capability.GIT_OPERATE)
 
 
 async def _person(app: App, actor: Actor, project: str | None, *needs: Capability) -> Member:
-    actor.require(Capability.RUNS_SPAWN, Capability.RUNS_WRITE, *needs)
+    actor.require(*FOUNDING, *needs)
     return await app.db.read(roster.identify, actor, project)
 
 
@@ -93,8 +100,7 @@ def _set_phase(uow: UnitOfWork, member: Member, phase: Phase) -> None:
 
 async def accept(app: App, actor: Actor, project: str | None) -> Acceptance:
     """Adds the specialists, unspawned, and lands the ownership files and the documents."""
-    needs = (Capability.GIT_OPERATE, Capability.TASKS_WRITE, Capability.TASKS_LIFECYCLE)
-    member = await _person(app, actor, project, *needs)
+    member = await _person(app, actor, project, *ACCEPTING)
     proposed = await read_proposal(app, member.crew_id)
     branches = {}
     for project_id in dict.fromkeys(filter(None, (each.project for each in proposed))):

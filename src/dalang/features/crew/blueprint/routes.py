@@ -1,3 +1,5 @@
+from dalang.core.access import RUN, allow, needs
+from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
 from dalang.features.crew.blueprint import founding, views
@@ -14,6 +16,7 @@ router = Router(prefix="/crew", tags=["crew"])
 
 
 @router.post("/init")
+@allow(needs(*founding.FOUNDING))
 async def init_crew(
     new: Founding, app: CurrentApp, actor: CurrentActor, project: str | None = None
 ) -> CrewOut:
@@ -22,6 +25,7 @@ async def init_crew(
 
 
 @router.delete("/init")
+@allow(needs(*founding.FOUNDING))
 async def cancel_founding(
     app: CurrentApp, actor: CurrentActor, project: str | None = None
 ) -> CrewOut:
@@ -30,12 +34,14 @@ async def cancel_founding(
 
 
 @router.post("/agree")
+@allow(needs(*founding.FOUNDING))
 async def agree_spec(app: CurrentApp, actor: CurrentActor, project: str | None = None) -> CrewOut:
     """`overview-` goes on to the architecture and the proposal."""
     return await founding.agree(app, actor, project)
 
 
 @router.post("/accept")
+@allow(needs(*founding.FOUNDING, *founding.ACCEPTING))
 async def accept_proposal(
     app: CurrentApp, actor: CurrentActor, project: str | None = None
 ) -> Acceptance:
@@ -44,6 +50,7 @@ async def accept_proposal(
 
 
 @router.get("/blueprint")
+@allow(needs(Capability.CREW_READ) | RUN)
 async def get_blueprint(
     app: CurrentApp, actor: CurrentActor, project: str | None = None
 ) -> Blueprint:
@@ -51,6 +58,7 @@ async def get_blueprint(
 
 
 @router.post("/impact")
+@allow(needs(Capability.CREW_READ) | RUN)
 async def assess_impact(
     query: ImpactQuery, app: CurrentApp, actor: CurrentActor, project: str | None = None
 ) -> Impact:

@@ -19,12 +19,11 @@ from dalang.features.snapshots.models import Reason
 from dalang.system.git import printable
 from dalang.system.git_files import inside_path
 
-_READING = (Capability.PROJECTS_READ, Capability.RUNS_READ)
 _MOST_PATHS = 100
 
 
 async def show_blueprint(app: App, actor: Actor, project: str | None) -> Blueprint:
-    crew_id = (await app.db.read(roster.identify, actor, project, *_READING)).crew_id
+    crew_id = (await app.db.read(roster.identify, actor, project, Capability.CREW_READ)).crew_id
     spec, architecture = [await _text(app, crew_id, name) for name in ("spec", "architecture")]
     proposed: list[Proposed] = []
     problem = None
@@ -68,7 +67,7 @@ def _elements(model: c4.Model, crew: Iterable[Specialist | Proposed]) -> list[El
 
 
 async def assess_impact(app: App, actor: Actor, project: str | None, typed: list[str]) -> Impact:
-    member = await app.db.read(roster.identify, actor, project, *_READING)
+    member = await app.db.read(roster.identify, actor, project, Capability.CREW_READ)
     tip = await store.refresh(app, member.project)
     paths = list(map(inside_path, typed)) or await _own_changes(app, member, tip.commit)
     owners = await app.db.read(store.current, member.project.id)

@@ -1,5 +1,7 @@
 from fastapi import Response
 
+from dalang.core.access import RUN, allow, needs
+from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
 from dalang.core.routing import Router
 from dalang.features.crew.mail import service
@@ -10,6 +12,7 @@ router = Router(prefix="/crew", tags=["crew"])
 
 
 @router.post("/mail", status_code=201)
+@allow(needs(Capability.RUNS_WRITE, Capability.CREW_WRITE) | RUN)
 async def send_mail(
     new: NewMail, app: CurrentApp, actor: CurrentActor, project: str | None = None
 ) -> MailOut:
@@ -17,6 +20,7 @@ async def send_mail(
 
 
 @router.post("/inbox")
+@allow(needs(Capability.CREW_READ, Capability.CREW_WRITE) | RUN)
 async def check_inbox(
     fetch: Fetch, app: CurrentApp, actor: CurrentActor, project: str | None = None
 ) -> list[MailOut]:
@@ -25,6 +29,7 @@ async def check_inbox(
 
 
 @router.get("/threads")
+@allow(needs(Capability.CREW_READ) | RUN)
 async def list_threads(
     app: CurrentApp,
     actor: CurrentActor,
@@ -39,6 +44,7 @@ async def list_threads(
 
 
 @router.get("/threads/{mail_id}")
+@allow(needs(Capability.CREW_READ) | RUN)
 async def get_thread(
     mail_id: str,
     app: CurrentApp,
@@ -52,6 +58,7 @@ async def get_thread(
 
 
 @router.post("/threads/{mail_id}/read", status_code=204)
+@allow(needs(Capability.CREW_WRITE) | RUN)
 async def read_thread(
     mail_id: str, app: CurrentApp, actor: CurrentActor, project: str | None = None
 ) -> None:

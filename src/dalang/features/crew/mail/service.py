@@ -23,7 +23,8 @@ _SHOWN_ONLY = (Priority.LATER, Priority.INFO)
 
 def send_mail(uow: UnitOfWork, actor: Actor, project: str | None, new: NewMail) -> MailOut:
     # Mail that is pushed can start a process.
-    needs = [Capability.RUNS_WRITE, *([Capability.RUNS_SPAWN] if new.priority in PUSHED else [])]
+    needs = [Capability.CREW_WRITE, Capability.RUNS_WRITE]  # it is a message to an agent
+    needs += [Capability.RUNS_SPAWN] if new.priority in PUSHED else []
     return MailOut.model_validate(send(uow, roster.identify(uow, actor, project, *needs), new))
 
 
@@ -112,7 +113,7 @@ def check_inbox(
     uow: UnitOfWork, actor: Actor, project: str | None, key: str | None
 ) -> list[MailOut]:
     """The caller's unread mail, oldest first, as much as fits one turn. It then counts as read."""
-    member = roster.identify(uow, actor, project, Capability.RUNS_READ, Capability.RUNS_WRITE)
+    member = roster.identify(uow, actor, project, Capability.CREW_READ, Capability.CREW_WRITE)
     own = sa.select(Mail).filter_by(crew_id=member.crew_id, recipient=member.address)
     fetched = own.filter_by(receipt=key).order_by(Mail.number)
     if not (letters := list(uow.session.scalars(fetched)) if key else []):
@@ -132,7 +133,7 @@ def check_inbox(
 
 def mark_read(uow: UnitOfWork, actor: Actor, project: str | None, mail_id: str) -> None:
     """The caller's own mail in this one's thread."""
-    member = roster.identify(uow, actor, project, Capability.RUNS_WRITE)
+    member = roster.identify(uow, actor, project, Capability.CREW_WRITE)
     thread_id = find(uow.session, Mail, mail_id, Mail.crew_id == member.crew_id).thread_id
     own = _unread(member.crew_id, member.address).where(Mail.state != MailState.SENDING)
     for letter in uow.session.scalars(own.filter_by(thread_id=thread_id)).all():
@@ -157,7 +158,7 @@ def _visible(member: Member) -> list[sa.ColumnElement[bool]]:
 def show_thread(
     uow: UnitOfWork, actor: Actor, project: str | None, mail_id: str, paging: Paging
 ) -> Page[MailOut]:
-    visible = _visible(roster.identify(uow, actor, project, Capability.RUNS_READ))
+    visible = _visible(roster.identify(uow, actor, project, Capability.CREW_READ))
     thread_id = find(uow.session, Mail, mail_id, *visible).thread_id
     query = sa.select(Mail).where(*visible, Mail.thread_id == thread_id).order_by(Mail.number)
     return uow.page(query, paging).map(MailOut.model_validate)
@@ -166,7 +167,7 @@ def show_thread(
 def list_threads(
     uow: UnitOfWork, actor: Actor, project: str | None, involving: str | None, paging: Paging
 ) -> Page[ThreadOut]:
-    visible = _visible(roster.identify(uow, actor, project, Capability.RUNS_READ))
+    visible = _visible(roster.identify(uow, actor, project, Capability.CREW_READ))
     theirs = [(Mail.sender == involving) | (Mail.recipient == involving)] if involving else []
     query = sa.select(Mail.thread_id).where(*visible, *theirs).group_by(Mail.thread_id)
     page = uow.page(query.order_by(sa.func.max(Mail.number).desc()), paging)

@@ -2,6 +2,8 @@ from typing import Annotated
 
 from fastapi import Query
 
+from dalang.core.access import RUN, allow, needs
+from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
 from dalang.features.crew.ownership import service
@@ -16,6 +18,7 @@ router = Router(prefix="/crew", tags=["crew"])
 
 
 @router.get("/ownership")
+@allow(needs(Capability.CREW_READ) | RUN)
 async def get_ownership(
     app: CurrentApp, actor: CurrentActor, project: str | None = None, folder: str = ""
 ) -> OwnershipMap:
@@ -24,6 +27,7 @@ async def get_ownership(
 
 
 @router.get("/owners")
+@allow(needs(Capability.CREW_READ) | RUN)
 async def list_owners(
     path: Annotated[list[str], Query(max_length=200)],
     app: CurrentApp,
@@ -34,6 +38,7 @@ async def list_owners(
 
 
 @router.post("/approvals")
+@allow(needs(Capability.GIT_OPERATE) | RUN)
 async def approve_change(
     new: NewApproval, app: CurrentApp, actor: CurrentActor, project: str | None = None
 ) -> list[ApprovalOut]:

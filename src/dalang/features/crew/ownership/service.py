@@ -81,15 +81,14 @@ def _approvals(uow: UnitOfWork, crew_id: str, project_id: str) -> list[ApprovalO
 async def owners_of(
     app: App, actor: Actor, project: str | None, paths: list[str]
 ) -> list[PathOwners]:
-    member = await app.db.read(roster.identify, actor, project, Capability.PROJECTS_READ)
+    member = await app.db.read(roster.identify, actor, project, Capability.CREW_READ)
     await store.refresh(app, member.project)
     owners = await app.db.read(store.current, member.project.id)
     return [PathOwners(path=path, owners=owners.of(path)) for path in map(inside_path, paths)]
 
 
 async def draw_map(app: App, actor: Actor, project: str | None, folder: str) -> OwnershipMap:
-    needs = (Capability.PROJECTS_READ, Capability.RUNS_READ)
-    member = await app.db.read(roster.identify, actor, project, *needs)
+    member = await app.db.read(roster.identify, actor, project, Capability.CREW_READ)
     tip, folder = await store.refresh(app, member.project), inside_path(folder)
     files = await member.project.git.fields("ls-tree", "-r", "-z", "--name-only", tip.commit)
 

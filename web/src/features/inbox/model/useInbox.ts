@@ -12,7 +12,11 @@ export function useInbox() {
       active.data &&
       unlanded.data &&
       unapproved.data &&
-      inboxEntries(questions.data, [...active.data.items, ...unlanded.data.items, ...unapproved.data.items]),
+      inboxEntries(questions.data, [
+        ...active.data.items,
+        ...unlanded.data.items,
+        ...unapproved.data.items,
+      ]),
     error: queries.find((query) => query.error)?.error ?? null,
     refetch: () => Promise.all(queries.map((query) => query.refetch())),
   };

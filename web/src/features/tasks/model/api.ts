@@ -109,7 +109,9 @@ export function useTaskAction(id: string) {
 export function useApprove({ id, updated_at }: Task) {
   return useMutation({
     mutationFn: async ({ start }: { start: boolean }) => {
-      await body(api.POST("/api/tasks/{task_id}/approval", { ...atTask(id), body: { updated_at } }));
+      await body(
+        api.POST("/api/tasks/{task_id}/approval", { ...atTask(id), body: { updated_at } }),
+      );
       if (start) await body(ACTIONS.start(id));
     },
   });
