@@ -119,6 +119,7 @@ def test_a_specialist_is_interrupted_starts_fresh_when_full_parks_and_wakes(crew
         crew.post("/mail", to="api-", subject="Stop that", priority="urgent")
         patient = crew.wait_mail(subject="When you are free", state="delivered")
         assert crew.mail(subject="Stop that")[0]["received_at"] < patient["received_at"]
+        assert model.requests[-1].contains("# Tidy up"), "The interrupted prompt was lost."
         results = "".join(model.heard("tool"))
         assert ("Already up to date" in results, "belongs to web-" in results) == (True, True)
 
@@ -131,10 +132,17 @@ def test_a_specialist_is_interrupted_starts_fresh_when_full_parks_and_wakes(crew
         wait_for(lambda: causes() == ["start", "refresh"], causes)
         crew.wait("api-", state="dehydrated")
         server.call("PUT", "/settings/crew.refresh_at_percent", json={"value": 0})
-        crew.post("/mail", to="api-", subject="Wake up")
+        server.call("PUT", "/settings/crew.idle_minutes", json={"value": 60})
+        crew.post("/mail", to="api-", subject="Wake \x1b[31mup")
         crew.wait_mail(subject="Wake up", state="delivered")
         wait_for(lambda: model.saw("Wake up"))
-        never.set()
+        woken = model.requests[-1]
+        assert (woken.contains(LESSON), woken.contains("Stop that")) == (True, False)
 
-    woken = model.requests[-1]
-    assert (woken.contains(LESSON), woken.contains("Stop that")) == (True, False)
+        model.when("about to land", {"say": "Too late.", "until": never})
+        crew.wait("api-", status="idle")
+        crew.post("/specialists/api-/wrap-up")
+        wait_for(lambda: model.saw("about to land"), lambda: crew.screen("api-"))
+        server.tmux("send-keys", "-t", f"=run-{run_id}:", "Escape")
+        crew.wait("api-", wrapping_up=False, note="An interruption called its wrap-up off.")
+        never.set()

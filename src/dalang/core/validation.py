@@ -37,8 +37,11 @@ def _storable(text: str) -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n")
 
 
+_COLOUR_CODE, _CONTROL = re.compile(r"\x1b\[[0-9;]*m"), re.compile(r"[\x00-\x1f\x7f]")
+
+
 def _one_line(text: str) -> str:
-    line = " ".join("".join(c if c >= " " and c != "\x7f" else " " for c in text).split())
+    line = " ".join(_CONTROL.sub(" ", _COLOUR_CODE.sub("", text)).split())
     if not line:
         raise ValueError("must not be empty")
     return line

@@ -29,6 +29,7 @@ from dalang.features.messages.events import MessageChanged
 from dalang.features.runs.events import LaunchRequested, RunEnded, RunSettled, RunStatusChanged
 from dalang.features.runs.points import (
     FREE_COMMANDS,
+    HOOK_HANDLERS,
     LAUNCH_AMENDMENTS,
     PROMPT_CLAUSES,
     RUN_TOOLS,
@@ -61,6 +62,7 @@ FEATURE = Feature(
     PROMPT_CLAUSES.add(briefing.clauses),
     LAUNCH_AMENDMENTS.add(briefing.add_variables),
     FREE_COMMANDS.add(briefing.free_commands),
+    HOOK_HANDLERS.add(wrapping.yield_to_escape),
     RUN_TOOLS.add(*tools.TOOLS),
     TOOL_GUARDS.add(guard.make_guard),
     LANDING_CHECKS.add(trespass.check_landing),

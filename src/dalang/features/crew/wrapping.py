@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import suppress
 
+from dalang.agents.signals import TurnInterrupted
 from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
 from dalang.core.errors import Conflict
@@ -23,6 +24,7 @@ from dalang.features.messages import service as messages
 from dalang.features.runs import status
 from dalang.features.runs.agents import adapter_of
 from dalang.features.runs.models import Wanted
+from dalang.features.runs.points import HookCall
 from dalang.features.tasks import service as tasks
 from dalang.features.tasks.finishing import mark_done
 from dalang.features.tasks.models import PhaseState, Stage, Task
@@ -94,17 +96,30 @@ def yield_to_urgent(uow: UnitOfWork, changed: MailChanged) -> None:
     if letter.priority is not Priority.URGENT or letter.state is not MailState.WAITING:
         return
     specialist = roster.look_up(uow, letter.crew_id, letter.recipient)
-    if not (letter.is_pushed and specialist and specialist.wrap_up_by and specialist.run):
-        return
+    if letter.is_pushed and specialist and _call_off(uow, specialist, "Urgent mail"):
+        body = "Urgent mail came first. Wrap up again once you have seen to that."
+        mail.tell(uow, letter.crew_id, specialist.prefix, "Your wrap-up was called off", body)
+
+
+def yield_to_escape(uow: UnitOfWork, call: HookCall) -> None:
+    """A turn that a person broke off has no end to wait for."""
+    is_escape = isinstance(call.report.signal, TurnInterrupted)
+    if is_escape and (specialist := roster.of_run(uow, call.run)):
+        _call_off(uow, specialist, "An interruption")
+
+
+def _call_off(uow: UnitOfWork, specialist: Specialist, cause: str) -> bool:
+    """False if there is no wrap-up, or its last turn is over."""
+    if not (specialist.wrap_up_by and specialist.run):
+        return False
     if (stint := specialist.stint) is None or stint.stage is Stage.DONE or stint.finish_request:
-        return
+        return False
     for message in messages.unfinished(uow, specialist.run.id):
         if message.text == _REQUEST:
             messages.withdraw(uow, message)
     _go_on(uow, stint)
-    _end(uow, specialist, "Urgent mail called its wrap-up off.")
-    body = "Urgent mail came first. Wrap up again once you have seen to that."
-    mail.tell(uow, letter.crew_id, specialist.prefix, "Your wrap-up was called off", body)
+    _end(uow, specialist, f"{cause} called its wrap-up off.")
+    return True
 
 
 def _refuse(uow: UnitOfWork, specialist: Specialist, stint: Task, reason: str) -> None:

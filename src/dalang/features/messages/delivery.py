@@ -74,6 +74,7 @@ class _Delivery:
         self.adapter = agents.adapter_of(app.settings, self.run)
         self.keyboard = Keyboard(app.home, self.run.id)
         self.text_buffer, self.enter_buffer = f"text-{message.id}", f"enter-{message.id}"
+        self.lead_in = ""
 
     async def advance(self) -> float | None:
         if self.run.process is Process.ENDED:
@@ -111,6 +112,9 @@ class _Delivery:
 
     async def _hold_for_input_box(self) -> _Hold | None:
         box = await self._input_box()
+        if box is InputBox.FILLED and self.message.interrupted_at and not self.run.draft:
+            self.lead_in = "\n\n"  # our Esc put the last prompt back, so it is sent again with this
+            return None
         if box is InputBox.FILLED and self.adapter.set_aside_key and await self._may_set_aside():
             await self.keyboard.press(self.adapter.set_aside_key)
             await asyncio.sleep(_REPAINT)
@@ -152,7 +156,7 @@ class _Delivery:
 
     async def _may_set_aside(self) -> bool:
         """On "send now", or if the text is nobody's: Esc can put a prompt back in the box."""
-        if self.message.urgent or (self.message.interrupted_at and not self.run.draft):
+        if self.message.urgent:
             return True
         held_long = self.message.reason == _DRAFT and self._since(self.message.state_since) > _STALE
         if self.run.draft or not held_long or not self.adapter.restores_draft:
@@ -170,7 +174,7 @@ class _Delivery:
                 await self._set(MessageState.FAILED, _LONG_LINE)
                 return
             await self.keyboard.stage(self.enter_buffer, "\r")
-        await self.keyboard.stage(self.text_buffer, text)
+        await self.keyboard.stage(self.text_buffer, self.lead_in + text)
         crash_point("message.staged")
         if not await self._set(MessageState.SENDING):
             await self.keyboard.discard(self.text_buffer)  # it was cancelled meanwhile
