@@ -47,37 +47,38 @@ def _last_looks(_app: App) -> dict[str, float]:
 
 async def _follow(app: App, task_id: str) -> float | None:
     looks, interval = app.resource(_last_looks), app.settings.of(PullSettings).poll_seconds
-    if (wait := looks.get(task_id, -interval) + interval - time.monotonic()) > 0:
-        return wait
-    if not await _look(app, task_id):
-        looks.pop(task_id, None)
-        return None
-    looks[task_id] = time.monotonic()
-    return interval
+    async with app.lock("pull", task_id):
+        if (wait := looks.get(task_id, -interval) + interval - time.monotonic()) > 0:
+            return wait
+        await _look(app, task_id)
+        return interval if task_id in looks else None
 
 
 async def refresh(app: App, actor: Actor, task_id: str) -> PullDetail:
     actor.require(Capability.TASKS_READ, Capability.TASKS_WRITE)
-    await _look(app, (await app.db.read(newest_pull, task_id)).task_id)
+    owner = (await app.db.read(newest_pull, task_id)).task_id
+    async with app.lock("pull", owner):
+        await _look(app, owner)
     return await app.db.read(show_pull, actor, task_id)
 
 
-async def _look(app: App, task_id: str) -> bool:
-    """Returns whether it had one that was open."""
-    async with app.lock("pull", task_id):
-        if (pull := await app.db.read(open_pull, task_id)) is None:
-            return False
-        try:
-            if remote := await settle_if_ended(app, pull):
-                known = await app.db.read(lambda uow: {n.key for n in get_pull(uow, pull.id).notes})
-                news = await Reader(await connect(app), pull, known).read(remote)
-                crash_point("pull.read")
-                await app.db.write(_record_news, pull.id, news)
-        except Unavailable:
-            raise
-        except DalangError as error:
-            await app.db.write(_record_problem, pull.id, storable(error.message))
-        return True
+async def _look(app: App, task_id: str) -> None:
+    """The caller holds the lock."""
+    looks = app.resource(_last_looks)
+    if (pull := await app.db.read(open_pull, task_id)) is None:
+        looks.pop(task_id, None)
+        return
+    try:
+        if remote := await settle_if_ended(app, pull):
+            known = await app.db.read(lambda uow: {n.key for n in get_pull(uow, pull.id).notes})
+            news = await Reader(await connect(app), pull, known).read(remote)
+            crash_point("pull.read")
+            await app.db.write(_record_news, pull.id, news)
+    except Unavailable:
+        raise
+    except DalangError as error:
+        await app.db.write(_record_problem, pull.id, storable(error.message))
+    looks[task_id] = time.monotonic()
 
 
 async def settle_if_ended(app: App, pull: Pull) -> "Remote | None":
