@@ -6,10 +6,11 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
+from sqlalchemy.util import LRUCache
 
 from dalang.core.errors import Unavailable
 from dalang.core.events import Event, LoggedEvent
@@ -29,11 +30,28 @@ class StorageUnavailable(Unavailable):
     code = "storage_unavailable"
 
 
+class _CompiledQueries(LRUCache[Any, Any]):
+    """Compiling a query is slow, and SQLAlchemy would do it again for each engine's dialect."""
+
+    def get(self, key: Any, default: Any = None) -> Any:
+        return super().get(_without_dialect(key), default)
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        super().__setitem__(_without_dialect(key), value)
+
+
+def _without_dialect(key: tuple[object, ...]) -> tuple[object, ...]:
+    return tuple(part for part in key if not isinstance(part, sa.Dialect))
+
+
+_COMPILED = _CompiledQueries(2000)  # room for every query of every feature
+
+
 def open_engine(path: Path, *, writable: bool, foreign_keys: bool = True) -> sa.Engine:
     engine = sa.create_engine(
         sa.URL.create("sqlite", database=str(path)),
         connect_args={"timeout": LOCK_WAIT_SECONDS},
-        query_cache_size=2000,  # room for every query of every feature; compiling one is slow
+        execution_options={"compiled_cache": _COMPILED},
         hide_parameters=True,  # they would put prompts and tokens into logged tracebacks
     )
 
