@@ -48,6 +48,15 @@ need_programs() {
   ((${#missing[@]} == 0)) || install_packages "${missing[@]}"
 }
 
+# Most tests use the headless shell where there is one, and Debian has it.
+need_browser() {
+  if grep -qsx ID=debian /etc/os-release; then
+    need_programs chromium chromium-headless-shell
+  else
+    have chromium-browser || have google-chrome || need_programs chromium
+  fi
+}
+
 need_uv() {
   have uv && return
   PATH=$TOOLS/uv/bin:$PATH

@@ -57,8 +57,8 @@ def programs_without_node(folder: Path) -> str:
     return str(folder)
 
 
-def commit_the_checkout(shell: Shell) -> Path:
-    """A repository of the files as they are now, committed or not."""
+def copy_the_checkout(shell: Shell) -> Path:
+    """The files as they are now, committed or not."""
     listed = shell.git(
         "-c", "safe.directory=*", "-C", CHECKOUT, "ls-files", "-zco", "--exclude-standard"
     )
@@ -66,31 +66,34 @@ def commit_the_checkout(shell: Shell) -> Path:
     for name in filter(lambda name: (CHECKOUT / name).is_file(), listed.split("\0")):
         (source / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(CHECKOUT / name, source / name)
-    for step in (["init", "-q"], ["add", "--all"], ["commit", "-qm", "Dalang"]):
-        shell.within(source).git(*step)
     return source
 
 
+def unpack_its_sdist(installer: Shell, source: Path) -> Path:
+    """Committed and installed, it tries the sdist, a git URL and the wheel with one build."""
+    (source / "web/node_modules").mkdir()
+    (source / "web/node_modules/stray.js").touch()
+    installer.ok("uv", "build", "--sdist", source, "--python", sys.executable, "-o", "dist")
+    shutil.rmtree(source)
+    with tarfile.open(next(installer.cwd.glob("dist/*.tar.gz"))) as sdist:
+        assert not [name for name in sdist.getnames() if "node_modules" in name]
+        sdist.extractall(installer.cwd / "unpacked", filter="data")
+    [unpacked] = (installer.cwd / "unpacked").iterdir()
+    return unpacked
+
+
 @pytest.mark.timeout(600)
-@pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_installed_with_no_node_the_demo_passes_and_the_page_is_served(
-    shell: Shell, origin: str
-) -> None:
-    source, path = commit_the_checkout(shell), programs_without_node(shell.cwd / "programs")
+def test_installed_with_no_node_the_demo_passes_and_the_page_is_served(shell: Shell) -> None:
+    path = programs_without_node(shell.cwd / "programs")
     # Only the install keeps this machine's environment, for its package mirrors and caches.
     inherited = {name: value for name, value in os.environ.items() if name != "DALANG_SKIP_UI"}
     installer = Shell(shell.cwd, inherited | {"PATH": path})
-    package = f"git+{source.as_uri()}"
-    if origin == "wheel":
-        (source / "web/node_modules").mkdir()
-        (source / "web/node_modules/stray.js").touch()
-        installer.ok("uv", "build", source, "--python", sys.executable, "-o", "dist", timeout=400)
-        with tarfile.open(next(shell.cwd.glob("dist/*.tar.gz"))) as sdist:
-            assert not [name for name in sdist.getnames() if "node_modules" in name]
-        package = str(next(shell.cwd.glob("dist/*.whl")))
+    source = unpack_its_sdist(installer, copy_the_checkout(shell))
+    for step in (["init", "-q"], ["add", "--all"], ["commit", "-qm", "Dalang"]):
+        shell.within(source).git(*step)
     installer.ok("uv", "venv", "--python", sys.executable, "tool")
     install = ("uv", "pip", "install", "--python", "tool/bin/python")
-    installer.ok(*install, package, timeout=400)
+    installer.ok(*install, f"git+{source.as_uri()}", timeout=400)
     shutil.rmtree(source)
 
     (shell.cwd / ".gitconfig").unlink()  # no git identity either

@@ -34,8 +34,9 @@ _SMALL_TARGETS = """() => [...document.querySelectorAll("button, select, .input,
 
 
 @contextmanager
-def chromium() -> Iterator[Browser]:
-    names = ("chromium", "chromium-browser", "google-chrome")
+def chromium(*, whole: bool = False) -> Iterator[Browser]:
+    """The headless shell takes a third less work, but only the whole browser has notifications."""
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")[whole:]
     program = next(filter(None, map(shutil.which, names)), None)
     assert program, "Browser tests need chromium on PATH."
     assert (STATIC / "index.html").exists(), "The page is not built: run `npm run build` in web/."

@@ -14,6 +14,7 @@ from dalang.core.http import ROUTERS
 from dalang.core.plugins import Plugins
 from dalang.core.routing import LazyRoute
 from dalang.server.features import FEATURES
+from tests.support.rehearsal import rehearse
 
 sqlalchemy.orm.configure_mappers()
 BUILT = [
@@ -31,4 +32,6 @@ def _build(model: type[pydantic.BaseModel]) -> None:
 
 
 _build(pydantic.BaseModel)
+rehearse()
+gc.collect()
 gc.freeze()

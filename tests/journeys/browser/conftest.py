@@ -11,8 +11,8 @@ from tests.support.server import Server
 
 # Not for the session: Playwright keeps an event loop running, which async tests cannot share.
 @pytest.fixture(scope="module")
-def browser() -> Iterator[Browser]:
-    with chromium() as launched:
+def browser(request: pytest.FixtureRequest) -> Iterator[Browser]:
+    with chromium(whole=getattr(request.module, "WHOLE_BROWSER", False)) as launched:
         yield launched
 
 

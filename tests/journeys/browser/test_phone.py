@@ -11,6 +11,7 @@ from tests.support.server import Server
 from tests.support.waiting import wait_for
 
 pytestmark = pytest.mark.slow
+WHOLE_BROWSER = True
 
 PASTE = """async (field, type) => {
   const picture = await (await fetch("/icons/app-192.png")).blob();
