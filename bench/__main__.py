@@ -5,7 +5,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from bench import assistant, backlog, crew, landing, page, terminal
+from bench import assistant, backlog, board, crew, landing, page, terminal
 from bench.drill.drill import configure_stand_ins
 from bench.graph import graph
 from bench.grid import grid
@@ -20,6 +20,7 @@ def main(names: list[str]) -> None:
         for measure in (
             *MEASURES,
             *backlog.MEASURES,
+            *board.MEASURES,
             *landing.MEASURES,
             *crew.MEASURES,
             *terminal.MEASURES,

@@ -25,6 +25,8 @@ from tests.support.schema_samples import operations, sample_request
 
 EVERYTHING = frozenset(Capability)
 PUBLIC = {"get_health", "get_auth_status", "log_in", "redeem_link", "get_uploaded_file"}
+#: The control origin, which is the one walked here, does not serve them.
+HELP_CENTER = {"get_help_center", "send_ticket", "get_ticket_status"}
 FOR_ANY_TOKEN = {"get_status", "get_api_schema", "list_capabilities", "list_limits"}
 FOR_ANY_TOKEN |= {"list_events", "follow_events", "render_markdown"}
 LOGIN_ONLY = ("users", "tokens", "sessions", "audit-log", "webhook", "cron", "grids", "github")
@@ -128,6 +130,8 @@ class Walk:
                 yield f"{method} {path} does not say who may call it"
             if access["callers"] == ["own_credential"] and method == "WS":
                 continue  # its first frame holds its credential
+            if entry["operationId"] in HELP_CENTER:
+                continue
             needed = access["capabilities"]
             nearly = [await self.token(EVERYTHING - {each}) for each in needed]
             for caller in [*callers, *nearly, await self.token(needed or EVERYTHING)]:
@@ -198,7 +202,7 @@ def test_the_map_keeps_its_promises(server):
     def those(condition):
         return {name for name, (*_, access) in found.items() if condition(access)}
 
-    assert those(lambda access: "public" in access["callers"]) == PUBLIC
+    assert those(lambda access: "public" in access["callers"]) == PUBLIC | HELP_CENTER
     assert those(lambda a: "token" in a["callers"] and not a["capabilities"]) == FOR_ANY_TOKEN
     dangers = {each["name"] for each in schema["x-capabilities"] if each["danger"]}
     assert dangers >= {"runs:spawn", "tasks:lifecycle", "git:operate"}

@@ -12,7 +12,7 @@ import threading
 import time
 import types
 import typing
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
@@ -72,6 +72,7 @@ class GitHub:
         repo.git("clone", "--quiet", "--bare", *refuses_force, ".", self.origin.path)
         repo.git("remote", "add", "origin", self.origin.path)
         self.pulls, self.said, self.check_runs, self.statuses, self.logs = [], [], [], [], {}
+        self.issues = {}
         self.permissions = {"maintainer": "write", "reader": "read"}
         #: Each call's method, path and status.
         self.calls, self.faults = [], []
@@ -129,6 +130,14 @@ class GitHub:
         self.shut(number, merged_as=commit)
         return commit
 
+    def issue(self, number, **fields):
+        """Opens one, or changes it."""
+        changed = datetime(2026, 1, 1, tzinfo=UTC) + timedelta(seconds=next(self._ids))
+        link = f"https://github.example/acme/shop/issues/{number}"
+        new = {"number": number, "state": "open", "user": _user("visitor"), "html_url": link}
+        own = fields | {"updated_at": f"{changed:%FT%TZ}"}
+        self.issues[number] = self.issues.get(number, new) | own
+
     # The API.
 
     def answer(self, method, path, query, body):
@@ -153,6 +162,18 @@ class GitHub:
                 }[where]
                 found = [said for *at, said in self.said if at == [where, int(number)]]
                 return self._page(path, query, model, found)
+            case "GET", "issues":
+                return self._page(path, query, models.Issue, self._issues(query))
+            case "POST", "issues", number, "comments" if self.issues[int(number)].get("locked"):
+                return 403, conforming(models.BasicError, {"message": "The issue is locked"}), {}
+            case "POST", "issues", number, "comments":
+                conforming(models.ReposOwnerRepoIssuesIssueNumberCommentsPostBody, body)
+                self.say(int(number), "maintainer", body["body"])
+                return 201, conforming(models.IssueComment, self.said[-1][-1]), {}
+            case "PATCH", "issues", number:
+                conforming(models.ReposOwnerRepoIssuesIssueNumberPatchBody, body)
+                self.issue(int(number), **body)
+                return 200, conforming(models.Issue, self.issues[int(number)]), {}
             case "GET", "commits", _, "check-runs" if self.hides_checks:
                 return 403, conforming(models.BasicError, {"message": "Not accessible"}), {}
             case "GET", "commits", sha, "check-runs":
@@ -172,6 +193,18 @@ class GitHub:
                 found = {"permission": self.permissions[login]}
                 return 200, conforming(models.RepositoryCollaboratorPermission, found), {}
         return 404, conforming(models.BasicError, {"message": "Not Found"}), {}
+
+    def _issues(self, query):
+        assert (query["sort"], query["direction"]) == ("updated", "desc")
+        since = datetime.fromisoformat(query.get("since", "2000-01-01T00:00:00Z"))
+        found = [
+            issue
+            for issue in self.issues.values()
+            if query["state"] in ("all", issue["state"])
+            and datetime.fromisoformat(issue["updated_at"]) >= since
+            and query.get("labels") in (None, *issue.get("labels", []))
+        ]
+        return sorted(found, key=lambda issue: issue["updated_at"], reverse=True)
 
     def _create(self, body):
         conforming(models.ReposOwnerRepoPullsPostBody, body)
@@ -223,7 +256,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(content)
 
-    do_POST = do_GET
+    do_PATCH = do_POST = do_GET
 
     def _answer(self, github, url):
         given = self.headers["Authorization"]

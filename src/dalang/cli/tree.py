@@ -48,6 +48,7 @@ SECTIONS = {
         "worktree": "worktree",
         "changelog": "changelog",
     },
+    "The team": {"card": "team", "member": "team", "ticket": "tickets", "desk": "tickets"},
     "For end users": {"assistant": "assistant", "jobseeker": "jobseeker"},
     "The server": {
         "serve": "server",

@@ -37,12 +37,15 @@ class PublicPage:
     file: str
     #: What its content policy allows beyond the usual, such as "connect-src 'self' wss:".
     policy: str = ""
+    #: The control origin refuses it.
+    public_only: bool = False
 
 
 #: Each route says who may call it: see `access`.
 ROUTERS: Point[Router] = Point("routers")
-#: Served on both origins, and all that the public one serves.
+#: The public origin serves these two alone, and the control origin the first of them too.
 PUBLIC_ROUTERS: Point[Router] = Point("routers of the public origin")
+PUBLIC_ONLY_ROUTERS: Point[Router] = Point("routers of the public origin alone")
 PUBLIC_PAGES: Point[PublicPage] = Point("pages of the public origin")
 BODY_LIMITS: Point[BodyLimit] = Point("larger body limits")
 #: Each is offered a bearer token or session cookie, and returns whose it is if it knows.

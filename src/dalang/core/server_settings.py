@@ -34,7 +34,7 @@ class PublicSettings(Section):
     host: str = Field("127.0.0.1", min_length=1)
     """The address that the public origin listens on. Takes effect at the next start."""
     url: str = Field("", pattern=r"^(https?://[^\s?#]+)?$")
-    """The address by which end users and their machines reach it, for links to uploads."""
+    """The address by which end users and their machines reach it, for links to it."""
     allowed_origins: list[Annotated[str, Field(pattern=r"^https?://[^/\s]+$"), ANY_CASE]] = Field(
         []
     )

@@ -9,7 +9,7 @@ from starlette.routing import compile_path
 
 from dalang import __version__
 from dalang.core.app import App
-from dalang.core.http import PUBLIC_PAGES, PUBLIC_ROUTERS, ROUTERS
+from dalang.core.http import PUBLIC_ONLY_ROUTERS, PUBLIC_PAGES, PUBLIC_ROUTERS, ROUTERS
 from dalang.core.plugins import Plugins, Point
 from dalang.core.routing import LazyRoute, Router
 from dalang.features.accounts.tokens import describe_capabilities
@@ -27,7 +27,7 @@ def routes_of(plugins: Plugins, *points: Point[Router]) -> list[LazyRoute]:
 @cache
 def describe_api(plugins: Plugins) -> dict[str, Any]:
     """The OpenAPI schema, with who may call what. It has no place of its own for WebSockets."""
-    routes = routes_of(plugins, ROUTERS, PUBLIC_ROUTERS)
+    routes = routes_of(plugins, ROUTERS, PUBLIC_ROUTERS, PUBLIC_ONLY_ROUTERS)
     documented = [route.documented() for route in routes if not route.is_socket]
     schema = get_openapi(title="Dalang", version=__version__, routes=documented)
     schema["components"]["securitySchemes"] = {"bearer": {"type": "http", "scheme": "bearer"}}
@@ -61,7 +61,7 @@ def build_public_api(app: App, owner_token: str) -> FastAPI:
     """An application of its own, so that no control route is there to be reached."""
     api = FastAPI(openapi_url=None)
     api.state.app, api.state.is_public = app, True
-    api.router.routes += (routes := routes_of(app.plugins, PUBLIC_ROUTERS))
+    api.router.routes += (routes := routes_of(app.plugins, PUBLIC_ROUTERS, PUBLIC_ONLY_ROUTERS))
     api.router.default = public_pages(app.plugins.get(PUBLIC_PAGES), api.router.not_found)
     api.add_middleware(PublicGuard, dalang=app, owner_token=owner_token, routes=routes)
     api.add_middleware(PublicCors, dalang=app)

@@ -33,6 +33,8 @@ _READERS = {
     Capability.AGENTS_READ: {"subagent"},
     Capability.LEAD_READ: {"lead"},
     Capability.CREW_READ: {"crew"},
+    Capability.TEAM_READ: {"card", "member"},
+    Capability.TICKETS_READ: {"ticket"},
 }
 
 

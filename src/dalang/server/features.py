@@ -50,8 +50,10 @@ _NAMES = (
     "webhooks",
     "docs",
     "jobs",
+    "team",
     "assistant",
     "jobseeker",
+    "tickets",
 )
 
 _SERVER = Feature(

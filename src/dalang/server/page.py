@@ -33,7 +33,10 @@ class _Pages(StaticFiles):
 
     async def _find(self, path: str, scope: Scope) -> Response:
         for public in self._pages:
-            if f"/{path}/".startswith(f"{public.path}/"):
+            is_named = f"/{path}/".startswith(f"{public.path}/")
+            if self._control_room and public.public_only and (is_named or path == public.file):
+                raise HTTPException(404)
+            if is_named:
                 response = await self._entry(public.file, scope)
                 response.headers["Content-Security-Policy"] = f"{CONTENT_POLICY}; {public.policy}"
                 return response

@@ -11,10 +11,12 @@ import {
   HardDrive,
   Inbox,
   LayoutGrid,
+  LifeBuoy,
   ListChecks,
   MessagesSquare,
   Navigation,
   Settings2,
+  SquareKanban,
   SquareTerminal,
   Users,
 } from "lucide-react";
@@ -34,6 +36,8 @@ export const PLACES = [
   { to: "/subagents", label: "Subagents", icon: Bot, letter: "h" },
   { to: "/usage", label: "Usage", icon: Coins, letter: "u" },
   { to: "/docs", label: "Docs", icon: BookOpen, letter: "b" },
+  { to: "/team", label: "Team board", icon: SquareKanban, letter: "k" },
+  { to: "/triage", label: "Triage", icon: LifeBuoy, letter: "q" },
   { to: "/assistants", label: "Assistants", icon: MessagesSquare, letter: "j" },
   { to: "/projects", label: "Projects", icon: FolderGit2, letter: "p" },
   { to: "/notifications", label: "Notifications", icon: Bell, letter: "n" },
@@ -46,8 +50,13 @@ export type Place = (typeof PLACES)[number];
 const among = (...paths: Place["to"][]) => PLACES.filter(({ to }) => paths.includes(to));
 const daily = among("/", "/inbox", "/tasks", "/runs", "/queue", "/crew", "/grids");
 const projects = among("/projects", "/code", "/docs", "/storage");
+const people = among("/team", "/triage");
 const foot = among("/notifications", "/settings");
-const rest = PLACES.filter((place) => ![...daily, ...projects, ...foot].includes(place));
+const rest = PLACES.filter((place) => ![...daily, ...projects, ...people, ...foot].includes(place));
 
 /** The groups fold away, which leaves the sidebar's room to the live runs. */
-export const SIDEBAR = { daily, groups: { Automation: rest, Repositories: projects }, foot };
+export const SIDEBAR = {
+  daily,
+  groups: { Automation: rest, Repositories: projects, People: people },
+  foot,
+};

@@ -11,6 +11,9 @@ import { readCrewView } from "@/features/crew/model/view";
 import { readView } from "@/features/ide/model/view";
 import { readPlace } from "@/features/docs/model/place";
 import { lastFilters, readFilters } from "@/features/tasks/model/filters";
+import { prefetchBoard } from "@/features/team/model/api";
+import { readBoardView } from "@/features/team/model/view";
+import { readTriageView } from "@/features/tickets/model/view";
 import { InboxPage } from "@/pages/InboxPage";
 import { OverviewPage } from "@/pages/OverviewPage";
 import { TASK_TABS, type TaskTab } from "@/pages/taskTabs";
@@ -127,6 +130,19 @@ const routes = [
     getParentRoute,
     path: "/usage",
     component: lazyRouteComponent(() => import("@/pages/UsagePage"), "UsagePage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/team",
+    validateSearch: (search: Search) => readBoardView(search),
+    beforeLoad: ({ search }): void => prefetchBoard(search),
+    component: lazyRouteComponent(() => import("@/pages/TeamPage"), "TeamPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/triage",
+    validateSearch: (search: Search) => readTriageView(search),
+    component: lazyRouteComponent(() => import("@/pages/TriagePage"), "TriagePage"),
   }),
   createRoute({
     getParentRoute,

@@ -16,7 +16,7 @@ from dalang.features.images.events import ImageAdded
 from dalang.features.images.models import Image
 from dalang.features.images.schemas import ImageOut
 from dalang.features.runs.files import RunFiles
-from dalang.features.runs.models import Continuity
+from dalang.features.runs.models import Continuity, Run
 from dalang.features.runs.points import Clause, LaunchContext
 from dalang.features.tasks.approval import note_edit
 from dalang.features.tasks.models import Task
@@ -31,11 +31,23 @@ _SIGNATURES = re.compile(
 )
 
 
+def image_format(content: bytes) -> str | None:
+    return signature.lastgroup if (signature := _SIGNATURES.match(content)) else None
+
+
+def attachments_folder(app: App, run: Run) -> Path:
+    """Its agent may read what is here without asking."""
+    folder = RunFiles(app.home, run.id, run.launch_id).folder / ATTACHMENTS
+    folder.parent.mkdir(mode=0o700, exist_ok=True)
+    folder.mkdir(mode=0o700, exist_ok=True)
+    return folder
+
+
 async def add_image(app: App, actor: Actor, task_id: str, content: bytes) -> ImageOut:
     actor.require(Capability.TASKS_WRITE)
-    if not (signature := _SIGNATURES.match(content)):
+    if not (found := image_format(content)):
         raise InvalidInput("This is not a PNG, JPEG, GIF or WebP image. Convert it to one.")
-    image = Image(id=new_id(), format=signature.lastgroup)
+    image = Image(id=new_id(), format=found)
     path = image.path(app.home)
     path.parent.mkdir(mode=0o700, exist_ok=True)
     await asyncio.to_thread(write_private, path, content)
@@ -70,16 +82,14 @@ async def image_file(app: App, actor: Actor, task_id: str, image_id: str) -> Pat
 
 
 async def clauses(app: App, launch: LaunchContext) -> list[Clause]:
-    """The agent gets copies among its run's attachments, which it may read without asking."""
+    """The agent gets copies."""
     run = launch.run
     if run.task_id is None or launch.continuity is Continuity.CONVERSATION:
         return []
     paths = [image.path(app.home) for image in await app.db.read(_images, run.task_id)]
     if not (present := [path for path in paths if path.exists()]):
         return []
-    folder = RunFiles(app.home, run.id, run.launch_id).folder / ATTACHMENTS
-    folder.parent.mkdir(mode=0o700, exist_ok=True)
-    folder.mkdir(mode=0o700, exist_ok=True)
+    folder = attachments_folder(app, run)
     copies = [await asyncio.to_thread(shutil.copy, path, folder) for path in present]
     return [Clause("\n".join(["These images come with the task:", *map(str, copies)]))]
 

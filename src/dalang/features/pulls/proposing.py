@@ -20,6 +20,7 @@ from dalang.features.landing.settings import LandingSettings
 from dalang.features.landing.states import get_landing, look_at, set_state
 from dalang.features.projects.repository import Tip
 from dalang.features.prompts.templates import load_prompts
+from dalang.features.prompts.untrusted import without_fenced
 from dalang.features.pulls.following import settle_if_ended
 from dalang.features.pulls.models import Kind, NoteState, Pull, PullState
 from dalang.features.pulls.reading import web_link
@@ -135,7 +136,7 @@ async def _open(app: App, pull: Pull, landing: Landing) -> tuple[int, str | None
             return found["number"], web_link(found["html_url"])
     description = (await load_prompts(task.project)).render(
         "pulls/description",
-        task=task.body[:_LONGEST_TEXT],
+        task=without_fenced(task.body)[:_LONGEST_TEXT],
         summary=((task.run and task.run.last_message) or "")[:_LONGEST_TEXT],
         verified=landing.verified,
         task_id=task.id,

@@ -5,11 +5,9 @@ from dalang.core.errors import Conflict
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.tasks import approval, payloads
 from dalang.features.tasks.events import FlowChanged
-from dalang.features.tasks.models import FIELDS, PHASES, PRIORITY_OF, Flow, Priority, Severity, Task
+from dalang.features.tasks.models import FIELDS, PHASES, PRIORITY_OF, SEVERITY_OF, Flow, Task
 from dalang.features.tasks.schemas import Conversion, FlowChange, TaskChange, TaskDetail
 from dalang.features.tasks.views import detail, get_task
-
-_SEVERITY_OF = {Priority.URGENT: Severity.CRITICAL, Priority.HIGH: Severity.MAJOR}
 
 
 def preview(uow: UnitOfWork, actor: Actor, task_id: str, flow: Flow) -> Conversion:
@@ -49,7 +47,7 @@ def _convert(task: Task, flow: Flow) -> Conversion:
     moved = {renamed.get(name, name): text for name, text in task.payload.items()}
     priority = task.priority
     if flow is Flow.BUG and task.flow is not Flow.BUG:
-        severity = _SEVERITY_OF.get(priority, Severity.MINOR)
+        severity = SEVERITY_OF[priority]
         moved["severity"], priority = severity.value, PRIORITY_OF[severity]
     lost = [name for name in moved if name not in (*FIELDS[flow], "severity")]
     return Conversion(

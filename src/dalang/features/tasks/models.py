@@ -96,6 +96,9 @@ PRIORITY_OF = {
     Severity.MAJOR: Priority.HIGH,
     Severity.CRITICAL: Priority.URGENT,
 }
+SEVERITY_OF = {Priority.LOW: Severity.MINOR} | {
+    each: severity for severity, each in PRIORITY_OF.items()
+}
 
 
 _FILTERED = ("project_id", "stage", "attempt_of", "landing_state", "flow", "started_at", "id")

@@ -40,6 +40,10 @@ _ENTRIES = (
     ("crew.specialist_changed", "A specialist changed.", "crew_id prefix"),
     ("crew.mail_changed", "Mail was sent or received.", "crew_id mail_id state"),
     ("crew.issue_changed", "An issue was reported or resolved.", "crew_id issue_id"),
+    ("card.created", "A card was added to the board.", "card_id title"),
+    ("card.moved", "It was moved.", "card_id before column"),
+    ("ticket.filed", "A ticket came into triage.", "ticket_id number"),
+    ("ticket.changed", "It was decided on, or edited.", "ticket_id number state"),
     ("notification.raised", "You were notified.", "notification_id level title"),
 )
 CATALOG = {

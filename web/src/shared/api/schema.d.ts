@@ -3971,6 +3971,157 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/board": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Board */
+        get: operations["get_board"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/board/timeline": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Board Timeline */
+        get: operations["get_board_timeline"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/cards": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Cards */
+        get: operations["list_cards"];
+        put?: never;
+        /** Add Card */
+        post: operations["add_card"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/cards/{card_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Card */
+        get: operations["get_card"];
+        put?: never;
+        post?: never;
+        /** Delete Card */
+        delete: operations["delete_card"];
+        options?: never;
+        head?: never;
+        /** Change Card */
+        patch: operations["change_card"];
+        trace?: never;
+    };
+    "/api/cards/{card_id}/move": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Move Card */
+        post: operations["move_card"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/cards/{card_id}/task": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Escalate Card
+         * @description Makes a task of it. Asking again gives the same task, unless that was deleted.
+         */
+        post: operations["escalate_card"];
+        /**
+         * Unlink Card
+         * @description The task stays.
+         */
+        delete: operations["unlink_card"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/members": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Members */
+        get: operations["list_members"];
+        put?: never;
+        /** Add Member */
+        post: operations["add_member"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/members/{email}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Remove Member
+         * @description Their cards stay, with no assignee.
+         */
+        delete: operations["remove_member"];
+        options?: never;
+        head?: never;
+        /** Change Member */
+        patch: operations["change_member"];
+        trace?: never;
+    };
     "/api/assistant-gateway": {
         parameters: {
             query?: never;
@@ -4183,6 +4334,212 @@ export interface paths {
         post?: never;
         /** Admin Remove Portal */
         delete: operations["admin_remove_portal"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tickets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Tickets
+         * @description Newest first.
+         */
+        get: operations["list_tickets"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tickets/{ticket_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Ticket */
+        get: operations["get_ticket"];
+        put?: never;
+        post?: never;
+        /** Delete Ticket */
+        delete: operations["delete_ticket"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tickets/{ticket_id}/attachments/{attachment_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Ticket Attachment
+         * @description Always a download, with a policy under which nothing in it could run.
+         */
+        get: operations["get_ticket_attachment"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tickets/{ticket_id}/accept": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Accept Ticket
+         * @description Makes a task that waits for approval. Again gives the same, unless that was deleted.
+         */
+        post: operations["accept_ticket"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tickets/{ticket_id}/reject": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Reject Ticket
+         * @description This and the next two cancel its task, if that has not started.
+         */
+        post: operations["reject_ticket"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tickets/{ticket_id}/duplicate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Mark Ticket Duplicate */
+        post: operations["mark_ticket_duplicate"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tickets/{ticket_id}/reopen": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Reopen Ticket */
+        post: operations["reopen_ticket"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tickets/{ticket_id}/reply": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Reply To Ticket */
+        put: operations["reply_to_ticket"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/desks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Desks
+         * @description Where each project takes tickets from.
+         */
+        get: operations["list_desks"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/desks/{project_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Change Desk */
+        patch: operations["change_desk"];
+        trace?: never;
+    };
+    "/api/desks/{project_id}/refresh": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Refresh Desk
+         * @description Asks GitHub for the issues now.
+         */
+        post: operations["refresh_desk"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -4629,6 +4986,60 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/help/status": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Get Ticket Status
+         * @description A POST, so that the secret is in no URL.
+         */
+        post: operations["get_ticket_status"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/help/projects/{project_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Help Center */
+        get: operations["get_help_center"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/help/projects/{project_id}/tickets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Send Ticket */
+        post: operations["send_ticket"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -5039,6 +5450,17 @@ export interface components {
              */
             problem: string | null;
         };
+        /** BoardColumn */
+        BoardColumn: {
+            column: components["schemas"]["Column"];
+            /**
+             * Cards
+             * @description The first 200.
+             */
+            cards: components["schemas"]["CardOut"][];
+            /** Total */
+            total: number;
+        };
         /**
          * BrakeKind
          * @enum {string}
@@ -5212,7 +5634,7 @@ export interface components {
          * @description What a token may be given. Each is its name, then what it allows.
          * @enum {string}
          */
-        Capability: "projects:read" | "projects:write" | "tasks:read" | "tasks:write" | "runs:read" | "runs:write" | "docs:read" | "docs:write" | "ide:read" | "agents:read" | "agents:write" | "lead:read" | "lead:write" | "lead:ask" | "crew:read" | "crew:write" | "settings:read" | "settings:write" | "runs:spawn" | "tasks:lifecycle" | "git:operate";
+        Capability: "projects:read" | "projects:write" | "tasks:read" | "tasks:write" | "runs:read" | "runs:write" | "docs:read" | "docs:write" | "ide:read" | "agents:read" | "agents:write" | "lead:read" | "lead:write" | "lead:ask" | "crew:read" | "crew:write" | "team:read" | "team:write" | "tickets:read" | "tickets:write" | "settings:read" | "settings:write" | "runs:spawn" | "tasks:lifecycle" | "git:operate";
         /** CapabilityOut */
         CapabilityOut: {
             name: components["schemas"]["Capability"];
@@ -5223,6 +5645,97 @@ export interface components {
              * @description No other capability implies it.
              */
             danger: boolean;
+        };
+        /**
+         * CardChange
+         * @description What is left out stays as it is. Null empties any of the last four.
+         */
+        CardChange: {
+            /** Title */
+            title?: string | null;
+            /** Body */
+            body?: string | null;
+            /** Project */
+            project?: string | null;
+            /** Assignee */
+            assignee?: string | null;
+            /** Start Date */
+            start_date?: string | null;
+            /** Due Date */
+            due_date?: string | null;
+        };
+        /** CardDetail */
+        CardDetail: {
+            /** Id */
+            id: string;
+            /** Title */
+            title: string;
+            column: components["schemas"]["Column"];
+            /** Project Id */
+            project_id: string | null;
+            /** Assignee */
+            assignee: string | null;
+            /** Start Date */
+            start_date: string | null;
+            /** Due Date */
+            due_date: string | null;
+            task: components["schemas"]["TaskProgress"] | null;
+            /** Body */
+            body: string;
+            /** Author */
+            author: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * Updated At
+             * Format: date-time
+             */
+            updated_at: string;
+        };
+        /** CardEscalation */
+        CardEscalation: {
+            /**
+             * Flow
+             * @default feature
+             * @enum {string}
+             */
+            flow?: "feature" | "bug" | "audit";
+            /** @default medium */
+            priority?: components["schemas"]["dalang__features__tasks__models__Priority"];
+            /**
+             * Project
+             * @description Moves the card there. A card that has no project needs it.
+             */
+            project?: string | null;
+        };
+        /** CardMove */
+        CardMove: {
+            column: components["schemas"]["Column"];
+            /**
+             * After
+             * @description The card that it comes beneath. Without one, or if that has left the column: the top.
+             */
+            after?: string | null;
+        };
+        /** CardOut */
+        CardOut: {
+            /** Id */
+            id: string;
+            /** Title */
+            title: string;
+            column: components["schemas"]["Column"];
+            /** Project Id */
+            project_id: string | null;
+            /** Assignee */
+            assignee: string | null;
+            /** Start Date */
+            start_date: string | null;
+            /** Due Date */
+            due_date: string | null;
+            task: components["schemas"]["TaskProgress"] | null;
         };
         /** Catalog */
         Catalog: {
@@ -5347,6 +5860,11 @@ export interface components {
             /** Thinned Snapshots */
             thinned_snapshots: number;
         };
+        /**
+         * Column
+         * @enum {string}
+         */
+        Column: "backlog" | "doing" | "review" | "done";
         /** CommentOut */
         CommentOut: {
             /** Id */
@@ -5620,6 +6138,25 @@ export interface components {
             next_at: string | null;
             last: components["schemas"]["FiringOut"] | null;
         };
+        /** DaySpan */
+        DaySpan: {
+            /**
+             * First
+             * Format: date
+             */
+            first: string;
+            /**
+             * Last
+             * Format: date
+             * @description Inclusive.
+             */
+            last: string;
+            /**
+             * Reversed
+             * @description A card is due before it starts.
+             */
+            reversed: boolean;
+        };
         /** DecisionOut */
         DecisionOut: {
             /** Id */
@@ -5700,6 +6237,58 @@ export interface components {
          * @enum {string}
          */
         DeliveryState: "pending" | "delivered" | "failed";
+        /** DeskChange */
+        DeskChange: {
+            /** Help Center */
+            help_center?: boolean | null;
+            /**
+             * Welcome
+             * @description Shown above the help center's form.
+             */
+            welcome?: string | null;
+            /** Github Issues */
+            github_issues?: boolean | null;
+            /**
+             * Label
+             * @description Only the issues with this label. Empty: all.
+             */
+            label?: string | null;
+            /** @description What an issue gets when its fix lands. `close` comments too. */
+            on_landing?: components["schemas"]["OnLanding"] | null;
+            /**
+             * Autopilot
+             * @description Autopilot makes tasks of new tickets. Each still waits for approval.
+             */
+            autopilot?: boolean | null;
+        };
+        /** DeskOut */
+        DeskOut: {
+            /** Project Id */
+            project_id: string;
+            /** Help Center */
+            help_center: boolean;
+            /**
+             * Url
+             * @description The help center's address. Null while it is off, or the public origin is not served.
+             */
+            url: string | null;
+            /** Welcome */
+            welcome: string;
+            /** Github Issues */
+            github_issues: boolean;
+            /** Label */
+            label: string;
+            on_landing: components["schemas"]["OnLanding"];
+            /** Autopilot */
+            autopilot: boolean;
+            /** Repository */
+            repository: string | null;
+            /**
+             * Problem
+             * @description Why GitHub's issues could not be read.
+             */
+            problem: string | null;
+        };
         /**
          * Destination
          * @enum {string}
@@ -6300,6 +6889,32 @@ export interface components {
              * @default 0.1.0
              */
             version: string;
+        };
+        /** HelpCenter */
+        HelpCenter: {
+            /** Name */
+            name: string;
+            /** Welcome */
+            welcome: string;
+            /**
+             * Longest Title
+             * @default 200
+             */
+            longest_title: number;
+            /**
+             * Longest Text
+             * @default 15000
+             */
+            longest_text: number;
+            /** Most Files */
+            most_files: number;
+            /**
+             * Most Bytes
+             * @description Of all of a ticket's files together.
+             */
+            most_bytes: number;
+            /** Extensions */
+            extensions: string[];
         };
         /** History */
         History: {
@@ -7227,6 +7842,25 @@ export interface components {
              */
             name?: string;
         };
+        /** MemberChange */
+        MemberChange: {
+            /** Name */
+            name?: string | null;
+            /**
+             * Email
+             * @description It cannot change: any but the member's own is refused.
+             */
+            email?: string | null;
+        };
+        /** MemberOut */
+        MemberOut: {
+            /** Email */
+            email: string;
+            /** Name */
+            name: string;
+            /** Cards */
+            cards: number;
+        };
         /** MessageOut */
         MessageOut: {
             /** Id */
@@ -7452,6 +8086,23 @@ export interface components {
             /** Usd */
             usd: number;
         };
+        /** NewCard */
+        NewCard: {
+            /** Title */
+            title: string;
+            /** Body */
+            body?: string | null;
+            /** Project */
+            project?: string | null;
+            /** Assignee */
+            assignee?: string | null;
+            /** Start Date */
+            start_date?: string | null;
+            /** Due Date */
+            due_date?: string | null;
+            /** @default backlog */
+            column?: components["schemas"]["Column"];
+        };
         /** NewChain */
         NewChain: {
             /** Project */
@@ -7610,6 +8261,16 @@ export interface components {
             reply_to?: string | null;
             /** Key */
             key?: string | null;
+        };
+        /** NewMember */
+        NewMember: {
+            /** Email */
+            email: string;
+            /**
+             * Name
+             * @description Default: the email, up to its at sign.
+             */
+            name?: string | null;
         };
         /** NewMessage */
         NewMessage: {
@@ -8139,6 +8800,11 @@ export interface components {
              */
             ok: boolean;
         };
+        /**
+         * OnLanding
+         * @enum {string}
+         */
+        OnLanding: "nothing" | "comment" | "close";
         /** OpenQuestion */
         OpenQuestion: {
             /** Question */
@@ -9917,6 +10583,16 @@ export interface components {
              */
             status?: string;
         };
+        /** StatusRequest */
+        StatusRequest: {
+            /** Secret */
+            secret: string;
+            /**
+             * Seen
+             * @description The `version` that the caller has. The reply waits up to 25 seconds for another.
+             */
+            seen?: string | null;
+        };
         /** StorageReport */
         StorageReport: {
             /** Worktrees */
@@ -10317,6 +10993,51 @@ export interface components {
             /** Deleted At */
             deleted_at: string | null;
         };
+        /** TaskProgress */
+        TaskProgress: {
+            /** Id */
+            id: string;
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "needs_approval" | "not_started" | "working" | "waiting" | "stopped" | "done" | "landing" | "not_landed" | "landed" | "reverted" | "cancelled" | "deleted";
+            /** Phases Done */
+            phases_done: number;
+            /** Phases */
+            phases: number;
+        };
+        /** TeamTimeline */
+        TeamTimeline: {
+            /**
+             * Scale
+             * @enum {string}
+             */
+            scale: "day" | "week" | "month";
+            /**
+             * Ticks
+             * @description The first day of each of at most 120 days, weeks or months. Empty if no card has a date.
+             */
+            ticks: string[];
+            /**
+             * Last
+             * @description The window's last day.
+             */
+            last: string | null;
+            /** Bars */
+            bars: components["schemas"]["TimelineBar"][];
+            /** Outside */
+            outside: components["schemas"]["TimelineBar"][];
+            /** Unscheduled */
+            unscheduled: components["schemas"]["CardOut"][];
+            /** Rows */
+            rows: components["schemas"]["TimelineRow"][];
+            /**
+             * Left Out
+             * @description Cards beyond the first 200 of their column. With any, a row's span may be short.
+             */
+            left_out: number;
+        };
         /**
          * Tests
          * @description Best first.
@@ -10339,6 +11060,244 @@ export interface components {
              */
             unread: number;
             last: components["schemas"]["MailOut"];
+        };
+        /** TicketAcceptance */
+        TicketAcceptance: {
+            /** @description Default: the ticket's kind. */
+            flow?: components["schemas"]["TicketKind"] | null;
+            /** @default medium */
+            priority?: components["schemas"]["dalang__features__tasks__models__Priority"];
+            /**
+             * Title
+             * @description In your own words: the agent takes it as yours. Default: the ticket's name.
+             */
+            title?: string | null;
+            /**
+             * Notes
+             * @description For the agent. The sender does not see them.
+             * @default
+             */
+            notes?: string;
+            /**
+             * Version
+             * @description Of the text that you read. It is refused if the ticket has another by now.
+             */
+            version?: string | null;
+        };
+        /** TicketDetail */
+        TicketDetail: {
+            /** Id */
+            id: string;
+            /**
+             * Name
+             * @description Such as shop-12. It serves as an id.
+             */
+            name: string;
+            /** Project Id */
+            project_id: string;
+            /** Number */
+            number: number;
+            state: components["schemas"]["TicketState"];
+            kind: components["schemas"]["TicketKind"];
+            /** Title */
+            title: string;
+            /** Sender */
+            sender: string;
+            /**
+             * Issue
+             * @description Its number on GitHub, if it came from there.
+             */
+            issue: number | null;
+            /** Url */
+            url: string | null;
+            /**
+             * Original Id
+             * @description The ticket that it is a duplicate of.
+             */
+            original_id: string | null;
+            task: components["schemas"]["TaskProgress"] | null;
+            /**
+             * Problem
+             * @description Why GitHub could not be told of its fix.
+             */
+            problem: string | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Body */
+            body: string;
+            /** Version */
+            version: string;
+            /** Reply */
+            reply: string;
+            /** Decided By */
+            decided_by: string | null;
+            /** Attachments */
+            attachments: components["schemas"]["TicketFile"][];
+            /** Duplicates */
+            duplicates: components["schemas"]["TicketOut"][];
+            /**
+             * Similar
+             * @description While it is new: up to five of the project's latest 1,000 whose titles are much like its.
+             */
+            similar: components["schemas"]["TicketOut"][];
+        };
+        /** TicketDuplicate */
+        TicketDuplicate: {
+            /** Of */
+            of: string;
+        };
+        /** TicketFile */
+        TicketFile: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /** Format */
+            format: string;
+            /** Size */
+            size: number;
+        };
+        /**
+         * TicketKind
+         * @enum {string}
+         */
+        TicketKind: "bug" | "help";
+        /** TicketOut */
+        TicketOut: {
+            /** Id */
+            id: string;
+            /**
+             * Name
+             * @description Such as shop-12. It serves as an id.
+             */
+            name: string;
+            /** Project Id */
+            project_id: string;
+            /** Number */
+            number: number;
+            state: components["schemas"]["TicketState"];
+            kind: components["schemas"]["TicketKind"];
+            /** Title */
+            title: string;
+            /** Sender */
+            sender: string;
+            /**
+             * Issue
+             * @description Its number on GitHub, if it came from there.
+             */
+            issue: number | null;
+            /** Url */
+            url: string | null;
+            /**
+             * Original Id
+             * @description The ticket that it is a duplicate of.
+             */
+            original_id: string | null;
+            task: components["schemas"]["TaskProgress"] | null;
+            /**
+             * Problem
+             * @description Why GitHub could not be told of its fix.
+             */
+            problem: string | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
+        /** TicketReceipt */
+        TicketReceipt: {
+            /** Number */
+            number: number;
+            /**
+             * Secret
+             * @description Shown this once.
+             */
+            secret: string;
+            /** Status Url */
+            status_url: string;
+        };
+        /** TicketReply */
+        TicketReply: {
+            /**
+             * Reply
+             * @description Shown on the sender's status page.
+             * @default
+             */
+            reply?: string;
+        };
+        /**
+         * TicketState
+         * @enum {string}
+         */
+        TicketState: "new" | "accepted" | "rejected" | "duplicate" | "closed";
+        /**
+         * TicketStatus
+         * @description All that a sender is shown.
+         */
+        TicketStatus: {
+            /** Project */
+            project: string;
+            /** Number */
+            number: number;
+            /** Title */
+            title: string;
+            /** Body */
+            body: string;
+            /** Files */
+            files: string[];
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "received" | "accepted" | "in_progress" | "fixed" | "resolved" | "declined";
+            /**
+             * Is Duplicate
+             * @description Then `state` is that of the earlier ticket.
+             */
+            is_duplicate: boolean;
+            /** Reply */
+            reply: string;
+            /** Version */
+            version: string;
+        };
+        /** TimelineBar */
+        TimelineBar: {
+            /**
+             * First
+             * Format: date
+             */
+            first: string;
+            /**
+             * Last
+             * Format: date
+             * @description Inclusive.
+             */
+            last: string;
+            /**
+             * Reversed
+             * @description A card is due before it starts.
+             */
+            reversed: boolean;
+            card: components["schemas"]["CardOut"];
+        };
+        /** TimelineRow */
+        TimelineRow: {
+            /**
+             * Project Id
+             * @description Null for the cards that have no project.
+             */
+            project_id: string | null;
+            /** @description Of all its dated cards, those outside the window too. */
+            span: components["schemas"]["DaySpan"] | null;
         };
         /** TokenOut */
         TokenOut: {
@@ -21900,6 +22859,602 @@ export interface operations {
             };
         };
     };
+    get_board: {
+        parameters: {
+            query?: {
+                project?: string | null;
+                assignee?: string | null;
+                /** @description Words, or parts of words, of the title, text or id. */
+                q?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BoardColumn"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_board_timeline: {
+        parameters: {
+            query?: {
+                project?: string | null;
+                assignee?: string | null;
+                /** @description Words, or parts of words, of the title, text or id. */
+                q?: string | null;
+                /** @description Default: the finest that holds every card. */
+                scale?: ("day" | "week" | "month") | null;
+                /** @description The window begins with this day's tick. */
+                start?: string | null;
+                /** @description A window that cannot hold every card lies around it. Default: in UTC. */
+                today?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TeamTimeline"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_cards: {
+        parameters: {
+            query?: {
+                project?: string | null;
+                assignee?: string | null;
+                /** @description Words, or parts of words, of the title, text or id. */
+                q?: string | null;
+                column?: components["schemas"]["Column"] | null;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CardOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    add_card: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewCard"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CardDetail"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_card: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                card_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CardDetail"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    delete_card: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                card_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CardDetail"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    change_card: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                card_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CardChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CardDetail"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    move_card: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                card_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CardMove"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CardDetail"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    escalate_card: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                card_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["CardEscalation"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CardDetail"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    unlink_card: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                card_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CardDetail"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_members: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MemberOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    add_member: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewMember"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MemberOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    remove_member: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                email: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MemberOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    change_member: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                email: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MemberChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MemberOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     get_assistant_gateway: {
         parameters: {
             query?: never;
@@ -22663,6 +24218,508 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["PortalOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_tickets: {
+        parameters: {
+            query?: {
+                project?: string | null;
+                state?: components["schemas"]["TicketState"] | null;
+                /** @description Words, or parts of words, of the name, title, text or sender. */
+                q?: string | null;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TicketOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_ticket: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                ticket_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TicketDetail"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    delete_ticket: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                ticket_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TicketDetail"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_ticket_attachment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                ticket_id: string;
+                attachment_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    accept_ticket: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                ticket_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["TicketAcceptance"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TicketDetail"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    reject_ticket: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                ticket_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["TicketReply"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TicketDetail"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    mark_ticket_duplicate: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                ticket_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TicketDuplicate"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TicketDetail"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    reopen_ticket: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                ticket_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TicketDetail"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    reply_to_ticket: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                ticket_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TicketReply"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TicketDetail"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_desks: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DeskOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    change_desk: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DeskChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DeskOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    refresh_desk: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DeskOut"];
                 };
             };
             /** @description Client Error */
@@ -23837,6 +25894,138 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Accepted"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_ticket_status: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["StatusRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TicketStatus"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_help_center: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HelpCenter"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    send_ticket: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "multipart/form-data": {
+                    kind?: string;
+                    title?: string;
+                    body?: string;
+                    sender?: string;
+                    files?: string[];
+                };
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TicketReceipt"];
                 };
             };
             /** @description Client Error */

@@ -1,3 +1,4 @@
+import { readDay, readText } from "@/shared/lib/params";
 import { oneOf, remembered } from "@/shared/lib/store";
 import { readPage } from "@/shared/ui/Pager";
 import type { TaskQuery } from "./api";
@@ -34,28 +35,20 @@ export interface TaskFilters {
   page?: number;
 }
 
-/** A real day of the calendar: `Date` alone would roll 30 February over into March. */
-function day(value: unknown): string | undefined {
-  const isDay = typeof value === "string" && /^(?!0000)\d{4}-\d\d-\d\d$/.test(value);
-  return isDay && new Date(value).toJSON()?.startsWith(value) ? value : undefined;
-}
-
 /** From a URL or from storage. Whatever is not a filter of today falls to its default. */
 export function readFilters(saved: unknown): TaskFilters {
   const { q, project, flow, group, dated, from, to, view, page } = Object(saved) as Record<
     string,
     unknown
   >;
-  const text = (value: unknown) =>
-    (["string", "number"].includes(typeof value) && String(value).slice(0, 200)) || undefined;
   return {
-    q: text(q),
-    project: text(project),
+    q: readText(q),
+    project: readText(project),
     flow: oneOf([undefined, ...(Object.keys(FLOWS) as Flow[])], flow),
     group: oneOf([undefined, ...(Object.keys(GROUPS) as Group[])], group),
     dated: oneOf([undefined, "created", "started"], dated),
-    from: day(from),
-    to: day(to),
+    from: readDay(from),
+    to: readDay(to),
     view: oneOf([undefined, "board", "graph"], view),
     page: readPage(page),
   };

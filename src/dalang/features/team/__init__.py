@@ -1,0 +1,1 @@
+"""The team board: cards for work that people do, and the members who do it."""

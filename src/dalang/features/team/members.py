@@ -1,0 +1,65 @@
+"""The people whom cards are given to."""
+
+import sqlalchemy as sa
+
+from dalang.core.actors import Actor, Capability
+from dalang.core.errors import Conflict, InvalidInput, NotFound
+from dalang.core.unit_of_work import Paging, UnitOfWork
+from dalang.features.team.events import MemberChanged
+from dalang.features.team.models import Card, Member
+from dalang.features.team.schemas import MemberChange, MemberOut, NewMember
+
+MOST_MEMBERS = 1000
+
+
+def get_member(uow: UnitOfWork, email: str) -> Member:
+    if member := uow.session.get(Member, typed := email.strip().lower()[:254]):
+        return member
+    raise NotFound(
+        f"{typed!r} is not a member. Add one with `dalang member add EMAIL`.",
+        code="member_not_found",
+    )
+
+
+def list_members(uow: UnitOfWork, actor: Actor) -> list[MemberOut]:
+    actor.require(Capability.TEAM_READ)
+    counted = sa.select(Card.assignee, sa.func.count()).group_by(Card.assignee)
+    cards = dict(uow.session.execute(counted).all())
+    members = uow.session.scalars(sa.select(Member).order_by(sa.func.casefold(Member.name)))
+    return [MemberOut(email=m.email, name=m.name, cards=cards.get(m.email, 0)) for m in members]
+
+
+def add_member(uow: UnitOfWork, actor: Actor, new: NewMember) -> MemberOut:
+    actor.require(Capability.TEAM_WRITE)
+    if uow.session.get(Member, new.email):
+        raise Conflict(f"{new.email} is a member already.", code="member_exists")
+    if uow.page(sa.select(Member.email), Paging(1)).total >= MOST_MEMBERS:
+        raise Conflict(f"There can be {MOST_MEMBERS:,} members. Remove one first.")
+    member = Member(email=new.email, name=new.name or new.email.partition("@")[0][:100])
+    return _announce(uow, actor, uow.add(member))
+
+
+def change_member(uow: UnitOfWork, actor: Actor, email: str, change: MemberChange) -> MemberOut:
+    actor.require(Capability.TEAM_WRITE)
+    member = get_member(uow, email)
+    if "email" in change.model_fields_set and change.email != member.email:
+        raise InvalidInput(
+            "A member's email cannot change. Add a member with the new one, and remove this one.",
+            code="email_is_fixed",
+        )
+    member.name = change.name or member.name
+    return _announce(uow, actor, member)
+
+
+def remove_member(uow: UnitOfWork, actor: Actor, email: str) -> MemberOut:
+    """Their cards stay, with no assignee."""
+    actor.require(Capability.TEAM_WRITE)
+    removed = _announce(uow, actor, member := get_member(uow, email))
+    uow.session.delete(member)
+    return removed
+
+
+def _announce(uow: UnitOfWork, actor: Actor, member: Member) -> MemberOut:
+    uow.record(MemberChanged(email=member.email), actor)
+    cards = uow.page(sa.select(Card.id).filter_by(assignee=member.email), Paging(1)).total
+    return MemberOut(email=member.email, name=member.name, cards=cards)

@@ -1,0 +1,1 @@
+"""Requests from outside: the public help center, GitHub issues, and their triage."""

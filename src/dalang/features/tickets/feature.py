@@ -1,0 +1,35 @@
+from dalang.core.events import SUBSCRIBERS, on
+from dalang.core.http import (
+    BODY_LIMITS,
+    PUBLIC_ONLY_ROUTERS,
+    PUBLIC_PAGES,
+    ROUTERS,
+    BodyLimit,
+    PublicPage,
+)
+from dalang.core.plugins import Feature
+from dalang.core.reconcile import RECONCILERS
+from dalang.core.settings import SETTINGS
+from dalang.features.github.events import LoginChanged
+from dalang.features.landing.events import LandingChanged
+from dalang.features.runs.points import PROMPT_CLAUSES
+from dalang.features.tickets import attachments, drawing, issues, public_routes, reporting, routes
+from dalang.features.tickets.desks import PAGE_PATH
+from dalang.features.tickets.settings import TicketSettings
+
+_LARGEST_TICKET = attachments.MOST_BYTES + 2 * public_routes.LARGEST_FIELD
+
+FEATURE = Feature(
+    SETTINGS.add(TicketSettings),
+    ROUTERS.add(routes.router),
+    PUBLIC_ONLY_ROUTERS.add(public_routes.router),
+    PUBLIC_PAGES.add(PublicPage(PAGE_PATH, "help.html", public_only=True)),
+    BODY_LIMITS.add(
+        BodyLimit("/api/help/projects/[^/]+/tickets", _LARGEST_TICKET, attachments.SMALLER)
+    ),
+    PROMPT_CLAUSES.add(attachments.clauses),
+    RECONCILERS.add(issues.RECONCILER, reporting.RECONCILER, drawing.RECONCILER),
+    SUBSCRIBERS.add(
+        on(LandingChanged, reporting.on_landing), on(LoginChanged, issues.on_login_changed)
+    ),
+)

@@ -1,0 +1,120 @@
+"""Tell a GitHub issue that its fix has landed, and close it if the project asks for that."""
+
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+import sqlalchemy as sa
+
+from dalang.core.app import App
+from dalang.core.reconcile import Reconciler, wake_on
+from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.github.errors import GitHubAway, GitHubRefused
+from dalang.features.github.login import connect
+from dalang.features.landing.events import LandingChanged
+from dalang.features.landing.models import LandingState
+from dalang.features.notifications.models import Level
+from dalang.features.notifications.service import notify
+from dalang.features.tasks.models import Task
+from dalang.features.tasks.schemas import LandingSummary
+from dalang.features.tickets.desks import desk_of
+from dalang.features.tickets.events import ReportDue
+from dalang.features.tickets.filing import announce
+from dalang.features.tickets.models import OnLanding, Ticket
+from dalang.features.tickets.views import duplicates_of
+
+if TYPE_CHECKING:
+    from githubkit_schemas.v2022_11_28.types import IssueCommentTypeForResponse as Comment
+
+
+class _Report(NamedTuple):
+    repository: str
+    issue: int
+    landing: LandingSummary
+    closes: bool
+
+
+def on_landing(uow: UnitOfWork, changed: LandingChanged) -> None:
+    if changed.state is not LandingState.LANDED or changed.reverts:
+        return
+    # By the landing, since a task's work may have landed as an attempt's or with a specialist's.
+    landed = Task.landing["id"].as_string() == changed.landing_id
+    query = sa.select(Ticket).filter_by(project_id=changed.project_id).join(Task).where(landed)
+    for ticket in uow.session.scalars(query).all():
+        for each in (ticket, *duplicates_of(uow, ticket)):
+            report_if_fixed(uow, each)
+
+
+def report_if_fixed(uow: UnitOfWork, ticket: Ticket) -> None:
+    if _report_for(uow, ticket):
+        ticket.report_due = True
+        uow.record(ReportDue(ticket_id=ticket.id, project_id=ticket.project_id))
+
+
+def _report_for(uow: UnitOfWork, ticket: Ticket) -> _Report | None:
+    wanted = desk_of(uow, ticket.project_id).on_landing
+    task_id = uow.session.get_one(Ticket, ticket.original_id or ticket.id).task_id
+    if wanted is OnLanding.NOTHING or not (ticket.repository and ticket.issue and task_id):
+        return None
+    if not (task := uow.session.get_one(Task, task_id)).is_landed:
+        return None
+    landing = LandingSummary.model_validate(task.landing)
+    return _Report(ticket.repository, ticket.issue, landing, wanted is OnLanding.CLOSE)
+
+
+def _due(uow: UnitOfWork, ticket_id: str) -> _Report | None:
+    ticket = uow.session.get_one(Ticket, ticket_id)
+    return _report_for(uow, ticket) if ticket.report_due else None
+
+
+async def _report(app: App, ticket_id: str) -> None:
+    """While GitHub is away it stays due, and the safety pass tries again."""
+    try:
+        if report := await app.db.read(_due, ticket_id):
+            await _tell(app, report)
+    except (GitHubAway, GitHubRefused) as error:
+        await app.db.write(_record, ticket_id, error.message, isinstance(error, GitHubAway))
+    else:
+        await app.db.write(_record, ticket_id, None, False)
+
+
+async def _tell(app: App, report: _Report) -> None:
+    """The comment has a hidden mark, so that a step which is repeated finds it."""
+    github, (owner, name) = await connect(app), report.repository.split("/")
+    issues, mark = github.rest.issues, f"<!-- dalang landing {report.landing.id} -->"
+    comments: list[Comment] = await github.every(
+        issues.async_list_comments, owner=owner, repo=name, issue_number=report.issue
+    )
+    if not any(mark in (comment.get("body") or "") for comment in comments):
+        words = f"A fix has landed on `{report.landing.target}` in {report.landing.commit}."
+        body = f"{words}\n\n{mark}"
+        await github.one(partial(issues.async_create_comment, owner, name, report.issue, body=body))
+    if report.closes:
+        await github.one(
+            partial(
+                issues.async_update,
+                owner,
+                name,
+                report.issue,
+                state="closed",
+                state_reason="completed",
+            )
+        )
+
+
+def _record(uow: UnitOfWork, ticket_id: str, problem: str | None, is_still_due: bool) -> None:
+    ticket = uow.session.get_one(Ticket, ticket_id)
+    ticket.report_due &= is_still_due
+    if ticket.problem != problem:
+        ticket.problem = problem
+        changed = announce(uow, ticket)
+        if problem and not is_still_due:
+            title = f"GitHub issue #{ticket.issue} was not told of its fix"
+            notify(uow, f"issue:{ticket.id}", Level.WARNING, title, problem, about=changed)
+
+
+RECONCILER = Reconciler(
+    "reports to GitHub issues",
+    lambda uow: uow.session.scalars(sa.select(Ticket.id).where(Ticket.report_due)),
+    _report,
+    [wake_on(ReportDue, lambda event: event.ticket_id)],
+)

@@ -1,0 +1,128 @@
+import { RefreshCw } from "lucide-react";
+import { useState } from "react";
+import { ProjectOptions } from "@/features/projects/ui/ProjectOptions";
+import { Button } from "@/shared/ui/Button";
+import { Dialog } from "@/shared/ui/Dialog";
+import { Checkbox, SelectField, TextArea, TextField } from "@/shared/ui/fields";
+import { Form } from "@/shared/ui/Form";
+import { ErrorNotice, Notice } from "@/shared/ui/status";
+import { useDeskActions, type Desk } from "../model/api";
+
+export function DeskDialog(props: { desks: Desk[]; project?: string; onClose: () => void }) {
+  const [project, setProject] = useState(props.project);
+  const desk = props.desks.find(({ project_id }) => project_id === project) ?? props.desks[0]!;
+  return (
+    <Dialog
+      title="Sources"
+      description="Where a project takes tickets from."
+      onClose={props.onClose}
+    >
+      <SelectField
+        label="Project"
+        value={desk.project_id}
+        onChange={({ target }) => setProject(target.value)}
+      >
+        <ProjectOptions />
+      </SelectField>
+      <DeskForm key={desk.project_id} desk={desk} onSaved={props.onClose} />
+    </Dialog>
+  );
+}
+
+function DeskForm({ desk, onSaved }: { desk: Desk; onSaved: () => void }) {
+  const { save } = useDeskActions(desk.project_id);
+  return (
+    <Form
+      onSubmit={({ text, checked }) =>
+        save.mutate(
+          {
+            help_center: checked("help_center"),
+            welcome: text("welcome"),
+            github_issues: checked("github_issues"),
+            label: text("label").trim(),
+            on_landing: text("on_landing") as Desk["on_landing"],
+            autopilot: checked("autopilot"),
+          },
+          { onSuccess: onSaved },
+        )
+      }
+    >
+      <Checkbox
+        label="A public help center"
+        name="help_center"
+        hint="Anyone who can reach the public origin can send a ticket."
+        defaultChecked={desk.help_center}
+      />
+      <TextArea
+        label="Words above its form"
+        name="welcome"
+        rows={2}
+        maxLength={2000}
+        defaultValue={desk.welcome}
+      />
+      <Checkbox
+        label="GitHub issues"
+        name="github_issues"
+        hint="The open issues of the project’s origin. This needs the login under Settings."
+        defaultChecked={desk.github_issues}
+      />
+      <div className="field-row">
+        <TextField label="Only with the label" name="label" defaultValue={desk.label} />
+        <SelectField label="When a fix lands" name="on_landing" defaultValue={desk.on_landing}>
+          <option value="nothing">Leave the issue alone</option>
+          <option value="comment">Comment</option>
+          <option value="close">Comment and close</option>
+        </SelectField>
+      </div>
+      <Checkbox
+        label="Autopilot draws on triage"
+        name="autopilot"
+        hint="New tickets join its queue as tasks. Each still waits for your approval."
+        defaultChecked={desk.autopilot}
+      />
+      <ErrorNotice error={save.error} />
+      <div className="form-actions">
+        <Button type="submit" variant="primary" busy={save.isPending}>
+          Save
+        </Button>
+      </div>
+    </Form>
+  );
+}
+
+/** A project's sources, with whatever keeps one from working. */
+export function DeskStatus({ desk }: { desk: Desk }) {
+  const { refresh } = useDeskActions(desk.project_id);
+  return (
+    <>
+      {desk.url && (
+        <li className="row">
+          <p className="grow prose">
+            Help center:{" "}
+            <a className="link" href={desk.url} target="_blank" rel="noreferrer">
+              {desk.url}
+            </a>
+          </p>
+        </li>
+      )}
+      {desk.help_center && !desk.url && (
+        <li className="row">
+          <Notice tone="attention">
+            {`The help center of ${desk.project_id} is not served. Start the public origin: \`dalang serve --public-port N\``}
+          </Notice>
+        </li>
+      )}
+      {desk.github_issues && (
+        <li className="row">
+          <div className="stack tight grow">
+            <p className="prose">GitHub issues of {desk.repository ?? desk.project_id}</p>
+            {desk.problem && <Notice tone="failed">{desk.problem}</Notice>}
+          </div>
+          <Button icon={RefreshCw} busy={refresh.isPending} onClick={() => refresh.mutate()}>
+            Ask now
+          </Button>
+        </li>
+      )}
+    </>
+  );
+}

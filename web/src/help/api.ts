@@ -1,0 +1,45 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { api, ApiError, body, type Schemas } from "@/shared/api/client";
+
+export type Center = Schemas["HelpCenter"];
+export type Status = Schemas["TicketStatus"];
+
+const PAUSE_MS = 1500;
+const PAUSE_AFTER_FAILURE_MS = 15_000;
+
+export function useCenter(project_id: string) {
+  const params = { path: { project_id } };
+  return useQuery({
+    queryKey: ["help center"],
+    queryFn: () => body(api.GET("/api/help/projects/{project_id}", { params })),
+  });
+}
+
+export function useSendTicket(project_id: string) {
+  return useMutation({
+    mutationFn: (form: FormData) =>
+      body(
+        api.POST("/api/help/projects/{project_id}/tickets", {
+          params: { path: { project_id } },
+          body: {},
+          bodySerializer: () => form,
+        }),
+      ),
+    meta: { inline: true },
+  });
+}
+
+/** The server holds each request after the first until the status has changed. */
+export function useStatus(secret: string) {
+  return useQuery({
+    queryKey: ["status", secret],
+    queryFn: ({ client, queryKey, signal }): Promise<Status> => {
+      const seen = client.getQueryData<Status>(queryKey)?.version;
+      return body(api.POST("/api/help/status", { body: { secret, seen }, signal }));
+    },
+    refetchInterval: ({ state: { error } }) => {
+      if (error instanceof ApiError && error.status === 404) return false;
+      return error ? PAUSE_AFTER_FAILURE_MS : PAUSE_MS;
+    },
+  });
+}

@@ -1,0 +1,30 @@
+import "@/shared/styles/index.css";
+import { QueryClientProvider } from "@tanstack/react-query";
+import { createRoot } from "react-dom/client";
+import { queryClient } from "@/shared/api/cache";
+import { Store, useStore } from "@/shared/lib/store";
+import { followTheme } from "@/shared/lib/theme";
+import { StatusPage } from "./StatusPage";
+import { TicketForm } from "./TicketForm";
+import "./help.css";
+
+/** The address is /help/PROJECT, with a ticket's secret as its fragment. */
+const project = location.pathname.split("/")[2] || "-";
+const fragment = new Store(location.hash.slice(1));
+addEventListener("hashchange", () => fragment.set(location.hash.slice(1)));
+
+function HelpCenter() {
+  const secret = useStore(fragment);
+  return (
+    <main className="help">
+      {secret ? <StatusPage key={secret} secret={secret} /> : <TicketForm project={project} />}
+    </main>
+  );
+}
+
+followTheme();
+createRoot(document.getElementById("root")!).render(
+  <QueryClientProvider client={queryClient}>
+    <HelpCenter />
+  </QueryClientProvider>,
+);

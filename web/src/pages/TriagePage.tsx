@@ -1,0 +1,127 @@
+import { useNavigate, useSearch } from "@tanstack/react-router";
+import { ArrowLeft, Settings2 } from "lucide-react";
+import { useState, type ReactElement } from "react";
+import { useProjects } from "@/features/projects/model/api";
+import { ProjectOptions } from "@/features/projects/ui/ProjectOptions";
+import { useDesks, useTicket, useTickets } from "@/features/tickets/model/api";
+import type { TriageView } from "@/features/tickets/model/view";
+import { DeskDialog, DeskStatus } from "@/features/tickets/ui/DeskDialog";
+import { TICKET_LOOKS, TicketList } from "@/features/tickets/ui/TicketList";
+import { TicketView } from "@/features/tickets/ui/TicketView";
+import { Button } from "@/shared/ui/Button";
+import { Page, Section } from "@/shared/ui/layout";
+import { Pager } from "@/shared/ui/Pager";
+import { Empty, Loaded } from "@/shared/ui/states";
+import "@/features/tickets/ui/tickets.css";
+
+export function TriagePage(): ReactElement {
+  const view = useSearch({ from: "/triage" });
+  const navigate = useNavigate();
+  const change = (changed: TriageView) =>
+    void navigate({ to: "/triage", search: { ...view, ...changed }, replace: true });
+  return view.ticket ? (
+    <OneTicket key={view.ticket} id={view.ticket} onBack={() => change({ ticket: undefined })} />
+  ) : (
+    <Queue view={view} onChange={(changed) => change({ page: undefined, ...changed })} />
+  );
+}
+
+function OneTicket({ id, onBack }: { id: string; onBack: () => void }) {
+  const query = useTicket(id);
+  const back = (
+    <Button icon={ArrowLeft} onClick={onBack}>
+      Triage
+    </Button>
+  );
+  return (
+    <Page reading title={query.data?.title ?? "Ticket"} actions={back}>
+      <Loaded query={query}>{(ticket) => <TicketView ticket={ticket} onGone={onBack} />}</Loaded>
+    </Page>
+  );
+}
+
+function Queue({ view, onChange }: { view: TriageView; onChange: (change: TriageView) => void }) {
+  const desks = useDesks().data ?? [];
+  const open = desks.filter((desk) => desk.help_center || desk.github_issues);
+  const [choosing, setChoosing] = useState(false);
+  const filtered = view.q ?? view.project ?? view.state;
+  return (
+    <Page
+      reading
+      title="Triage"
+      lede="What people outside ask for, from a help center or GitHub."
+      actions={
+        <Button icon={Settings2} disabled={desks.length === 0} onClick={() => setChoosing(true)}>
+          Sources
+        </Button>
+      }
+    >
+      <div className="stack">
+        <div className="filter-bar" role="search">
+          <input
+            className="input"
+            type="search"
+            aria-label="Search tickets"
+            placeholder="Search titles, text and senders"
+            maxLength={200}
+            defaultValue={view.q}
+            onChange={({ target }) => onChange({ q: target.value || undefined })}
+          />
+          <select
+            key={useProjects().data?.length}
+            className="input"
+            aria-label="Project filter"
+            value={view.project ?? ""}
+            onChange={({ target }) => onChange({ project: target.value || undefined })}
+          >
+            <option value="">All projects</option>
+            <ProjectOptions />
+          </select>
+          <select
+            className="input"
+            aria-label="State"
+            value={view.state ?? "new"}
+            onChange={({ target: { value } }) =>
+              onChange({ state: value === "new" ? undefined : (value as TriageView["state"]) })
+            }
+          >
+            {Object.entries(TICKET_LOOKS).map(([state, { label }]) => (
+              <option key={state} value={state}>
+                {label}
+              </option>
+            ))}
+            <option value="all">Any state</option>
+          </select>
+        </div>
+        <Loaded query={useTickets(view)}>
+          {({ items, total }) => (
+            <>
+              {items.length > 0 && <TicketList tickets={items} />}
+              {total === 0 && (
+                <Empty title={filtered ? "No ticket matches" : "Nothing waits"}>
+                  {filtered
+                    ? "Change the search or the filters."
+                    : open.length === 0 &&
+                      "Switch on a help center or GitHub issues under Sources."}
+                </Empty>
+              )}
+              <Pager page={view.page} total={total} onChange={(page) => onChange({ page })} />
+            </>
+          )}
+        </Loaded>
+      </div>
+      {open.length > 0 && (
+        <Section title="Sources">
+          <ul className="card rows">
+            {open.map((desk) => (
+              <DeskStatus key={desk.project_id} desk={desk} />
+            ))}
+          </ul>
+        </Section>
+      )}
+      {choosing && (
+        <DeskDialog desks={desks} project={view.project} onClose={() => setChoosing(false)} />
+      )}
+    </Page>
+  );
+}
