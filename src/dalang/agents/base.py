@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from dalang.agents.catalog import ModelInfo, Skills
+from dalang.agents.confinement import Needs
 from dalang.agents.oneshot import OneShotReply, OneShotRequest
 from dalang.agents.records import Quota, Record
 from dalang.agents.signals import Dialog, Report
@@ -62,6 +63,7 @@ class LaunchRequest:
     subagents: Sequence[SubagentSpec] = ()
     resume: str | None = None  # the conversation to go on with
     hidden: Sequence[Path] = ()  # what a CLI's own sandbox should keep from the agent's commands
+    sandboxed: bool = False  # by Dalang, and no sandbox of the CLI's own can start inside that
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,7 @@ class Launch:
     argv: Sequence[str]
     env: Mapping[str, str] = field(default_factory=dict)  # added to the run's environment
     stdin: Path | None = None  # a file to give as standard input, in place of the terminal
+    writes: Sequence[Path] = ()  # what it writes in the run's folder, all of which is there
 
 
 @dataclass(frozen=True)
@@ -116,6 +119,8 @@ class Adapter(ABC):
 
     def __init__(self, name: str, command: Sequence[str], env: Mapping[str, str]) -> None:
         self.name, self.command, self.env = name, command, env
+        #: For a run in the sandbox: the folder where the CLI keeps its state, in place of its own.
+        self.sandbox_folder: Path | None = None
 
     @abstractmethod
     async def probe(self) -> Readiness:
@@ -124,6 +129,10 @@ class Adapter(ABC):
     @abstractmethod
     async def prepare(self, request: LaunchRequest) -> Launch:
         """Write the run's own config files and say what to start. Safe to repeat."""
+
+    def needs(self, folder: Path, *, personal: bool) -> Needs:
+        """Inside the sandbox, with its state in `folder`. `personal` adds the user's own skills."""
+        return Needs()
 
     def one_shot(self, request: OneShotRequest) -> Launch:
         """What to start for one reply to a prompt on standard input."""

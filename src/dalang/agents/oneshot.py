@@ -29,6 +29,7 @@ class OneShotRequest:
     schema: dict[str, Any] | None = None  # None asks for plain text
     readable: Path | None = None  # None gives it no tools
     delegation: Delegation | None = None
+    sandboxed: bool = False  # by Dalang, which then keeps it from writing
 
 
 @dataclass(frozen=True)

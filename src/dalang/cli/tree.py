@@ -58,6 +58,7 @@ SECTIONS = {
         "token": "accounts",
         "github": "pulls",
         "webhook": "webhook",
+        "sandbox": "sandbox",
         "storage": "storage",
         "backup": "backup",
         "restore": "backup",

@@ -81,6 +81,8 @@ class Settings:
 
     def __init__(self, path: Path, sections: Sequence[type[Section]]) -> None:
         self.path, self.sections = path, sections
+        #: Set by `serve --production`, so that no change of a setting can end it.
+        self.production = False
         self._stamp = self._file_stamp()
         self._stored, self._values = self._parse(self._content())
         self._problem: BrokenConfig | None = None

@@ -14,6 +14,7 @@ _NAMES = (
     "projects",
     "prompts",
     "markdown",
+    "sandbox",
     "worktrees",
     "runs",
     "messages",

@@ -50,6 +50,8 @@ def serve(
     port: int | None = None,
     on_ready: Callable[[Ready], None] = lambda ready: None,
     public_port: int | None = None,
+    *,
+    production: bool = False,
 ) -> None:
     """Run until asked to stop. `host` and `port` default to the `[server]` settings."""
     try:
@@ -62,6 +64,7 @@ def serve(
     with ExitStack() as stack:
         stack.enter_context(_sole_server(home))
         app = App(home, FEATURES)
+        app.settings.production = production
         settings = app.settings.of(ServerSettings)
         host = host or settings.host
         tcp = stack.enter_context(_listen(host, settings.port if port is None else port))

@@ -4,9 +4,11 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 from dalang.core.errors import DalangError, Unavailable
 from dalang.system import process, process_tree
+from dalang.system.git_enclosure import Enclosure
 from dalang.system.process import Finished
 
 QUICK_SECONDS = 60
@@ -51,7 +53,7 @@ class Git:
     async def attempt(
         self,
         *args: str | Path,
-        stdin: bytes | None = None,
+        stdin: bytes | BinaryIO | None = None,
         timeout: float = QUICK_SECONDS,
         hooks: bool = False,
         env: Mapping[str, str] | None = None,
@@ -61,12 +63,15 @@ class Git:
         config += [] if hooks else [f"core.hooksPath={os.devnull}"]
         inherited = {k: v for k, v in os.environ.items() if k not in LOCATION_VARIABLES}
         ours = {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "LANGUAGE": "en"}
-        finished = await process.run(
-            ["git", "-C", self.folder, *(arg for item in config for arg in ("-c", item)), *args],
-            timeout=timeout,
-            stdin=stdin,
-            env={**inherited, **ours, **self._env, **(env or {})},
-        )
+        ours |= {**self._env, **(env or {})}
+        argv: list[str | Path] = ["git", "-C", self.folder]
+        argv += [*(arg for item in config for arg in ("-c", item)), *args]
+        if enclosure := Enclosure.of(self.folder):
+            await enclosure.exchange(real := real_repository(enclosure.common))
+            finished = await enclosure.run(argv, ours, stdin=stdin, timeout=timeout)
+            await enclosure.exchange(real)
+        else:
+            finished = await process.run(argv, timeout=timeout, stdin=stdin, env=inherited | ours)
         if not finished.ok and any(words in finished.complaint for words in _DISK_FULL):
             raise Unavailable(f"The disk of {self.folder} is full. Free some space.")
         return finished
@@ -74,7 +79,7 @@ class Git:
     async def run(
         self,
         *args: str | Path,
-        stdin: bytes | None = None,
+        stdin: bytes | BinaryIO | None = None,
         timeout: float = QUICK_SECONDS,
         env: Mapping[str, str] | None = None,
     ) -> Finished:
@@ -137,6 +142,10 @@ class Git:
         if (await self.attempt("var", "GIT_COMMITTER_IDENT")).ok:
             return {}
         return fixed_identity()
+
+
+def real_repository(git_dir: Path) -> Git:
+    return Git(git_dir, {"GIT_DIR": str(git_dir)})
 
 
 def fixed_identity() -> dict[str, str]:

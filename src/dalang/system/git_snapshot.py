@@ -6,12 +6,12 @@ import shutil
 import stat
 import tempfile
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from dalang.system.git import SLOW_SECONDS, Git, GitError, nul_joined
 from dalang.system.git_status import Change, read_status, unfinished_operation
+from dalang.system.plain_files import open_plain
 
 _OWN_INDEX = ("-c", "core.safecrlf=false", "-c", "core.splitIndex=false")
 
@@ -50,8 +50,7 @@ async def capture(
     with tempfile.TemporaryDirectory(dir=scratch, prefix="index-") as folder:
         index = Path(folder) / "index"
         # A copy has the checkout's cached file times, so only changed files are read.
-        with suppress(FileNotFoundError):
-            shutil.copy2(own_dir(checkout) / "index", index)
+        _copy_index(own_dir(checkout) / "index", index)
         git = Git(checkout, {"GIT_INDEX_FILE": str(index)})
         if thorough:
             await _unhide(git)
@@ -67,6 +66,19 @@ async def capture(
                 timeout=SLOW_SECONDS,
             )
         return Capture(await git.text("write-tree"), status.head, len(status.changes), omitted)
+
+
+def _copy_index(source: Path, target: Path) -> None:
+    try:
+        theirs = open_plain(source)
+    except FileNotFoundError:
+        return
+    except OSError as error:
+        raise GitError(f"{source} cannot be read: {error.strerror}.") from None
+    with theirs, target.open("wb") as ours:
+        written = os.fstat(theirs.fileno()).st_mtime_ns
+        shutil.copyfileobj(theirs, ours)
+    os.utime(target, ns=(written, written))  # git trusts no file that is as new as the index
 
 
 async def _unhide(git: Git) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 import os
 import signal
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +16,7 @@ _SIZE_CHECK_SECONDS = 1
 # We hold the other end of its standard input and never write, so `read` returns when we are gone.
 _TETHER = """exec 3<&0 </dev/null
 (read -r _ <&3; trap '' TERM; kill -TERM 0; sleep 1; kill -KILL 0) &
-exec /bin/sh -c "$1" 3<&-"""
+exec "$@" 3<&-"""
 
 # What would tie a child to the server's own login, terminal or enclosing run.
 _NOT_INHERITED = LOCATION_VARIABLES | {"TMUX", "TMUX_PANE", "COLUMNS", "LINES", "PWD", "OLDPWD"}
@@ -44,6 +44,7 @@ async def run_logged(
     log: Path,
     timeout: float | None,
     tethered: bool = False,
+    wrapper: Sequence[str] = (),
 ) -> Failure | None:
     """Append the command and its output to `log`. What it starts in the background lives on.
 
@@ -54,7 +55,8 @@ async def run_logged(
         file.write(f"$ {command}\n".encode())
         start = file.tell()
         shell = await asyncio.create_subprocess_exec(
-            *("/bin/sh", "-c", *((_TETHER, "sh") if tethered else ()), command),
+            *(("/bin/sh", "-c", _TETHER, "sh") if tethered else ()),
+            *(*wrapper, "/bin/sh", "-c", command),
             cwd=cwd,
             env=env,
             stdin=asyncio.subprocess.PIPE if tethered else asyncio.subprocess.DEVNULL,

@@ -7,6 +7,7 @@ import { PushSwitch } from "@/features/push/ui/PushSwitch";
 import { showPuppet } from "@/features/runs/model/preferences";
 import { AgentList } from "@/features/runs/ui/AgentList";
 import { ModelDefaults } from "@/features/runs/ui/ModelDefaults";
+import { Sandbox } from "@/features/sandbox/ui/Sandbox";
 import { useServerStatus } from "@/features/settings/model/api";
 import { ServerSettings } from "@/features/settings/ui/ServerSettings";
 import { predictiveEcho } from "@/features/terminal/model/preferences";
@@ -63,6 +64,7 @@ export function SettingsPage(): ReactElement {
         <AgentList />
         <ModelDefaults />
       </Section>
+      <Sandbox />
       <Section title="Methods">
         <MethodList />
       </Section>

@@ -7,9 +7,10 @@ from pydantic import BaseModel, Field, ValidationError
 
 from dalang.agents.base import InputBox, Json, Launch, LaunchRequest, Screen, StateFiles
 from dalang.agents.catalog import ModelInfo, Skills
-from dalang.agents.claude import catalog, oneshot, records, subagents, user_state
+from dalang.agents.claude import catalog, confinement, oneshot, records, subagents, user_state
 from dalang.agents.claude.launch import build_launch
 from dalang.agents.claude.user_state import KEY_VARIABLE, UserState
+from dalang.agents.confinement import Needs
 from dalang.agents.hooks import HookCall, HookedAdapter, event_reply, fingerprint
 from dalang.agents.oneshot import OneShotReply, OneShotRequest
 from dalang.agents.probing import Login
@@ -93,6 +94,9 @@ class ClaudeAdapter(HookedAdapter):
     async def prepare(self, request: LaunchRequest) -> Launch:
         return build_launch(self.command, self.env, request)
 
+    def needs(self, folder: Path, *, personal: bool) -> Needs:
+        return confinement.needs(self.env, folder, personal=personal)
+
     def one_shot(self, request: OneShotRequest) -> Launch:
         return oneshot.build(self.command, request)
 
@@ -143,14 +147,18 @@ class ClaudeAdapter(HookedAdapter):
         return read_input_box(screen, "❯", border="─")
 
     def state_files(self) -> StateFiles:
-        return StateFiles(user_state.sessions_folder(self.env))
+        return StateFiles((self.sandbox_folder or user_state.own_folder(self.env)) / "sessions")
 
     def is_idle(self, conversation_id: str) -> bool:
-        return user_state.conversation_status(self.env, conversation_id) == "idle"
+        return self._status(conversation_id) == "idle"
 
     def in_dialog(self, conversation_id: str, screen: Screen) -> bool | None:
-        status = user_state.conversation_status(self.env, conversation_id)
+        status = self._status(conversation_id)
         return {"waiting": True, "busy": False, "idle": False}.get(status or "")
+
+    def _status(self, conversation_id: str) -> str | None:
+        folder, is_sandboxed = self.state_files().folder, self.sandbox_folder is not None
+        return user_state.conversation_status(folder, conversation_id, is_sandboxed)
 
 
 def _question_signal(call: HookCall) -> Signal | None:

@@ -2,13 +2,15 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from dalang.agents.base import ATTACHMENTS, MCP_SERVER, Json, Launch, LaunchRequest, PermissionMode
 from dalang.agents.claude import subagents
-from dalang.agents.claude.records import status_line
+from dalang.agents.claude.records import STATUS_FILE, status_line
 from dalang.agents.claude.user_state import KEY_VARIABLE, UserState
 from dalang.agents.hooks import HELD_TIMEOUT, command_hook
 from dalang.agents.permissions import EDITING_COMMANDS, REPORTING_COMMANDS
+from dalang.agents.subagents import ISOLATED_FOLDER
 from dalang.core.home import write_private
 
 _REPORTED_EVENTS = (
@@ -66,7 +68,14 @@ def build_launch(command: Sequence[str], env: Mapping[str, str], request: Launch
         argv += [flag, value] if value else []
     if request.subagents:
         argv.append(subagents.flag(request.subagents))
-    return Launch(argv, added, stdin=request.prompt_file)
+    writes = _places_to_write(request) if request.sandboxed else []
+    return Launch(argv, added, stdin=request.prompt_file, writes=writes)
+
+
+def _places_to_write(request: LaunchRequest) -> list[Path]:
+    (status := request.folder / STATUS_FILE).touch()
+    (isolated := request.folder / ISOLATED_FOLDER).mkdir(exist_ok=True)
+    return [status, isolated]
 
 
 def _mcp_config(request: LaunchRequest) -> Json:

@@ -12,8 +12,9 @@ from pydantic import AliasPath, AwareDatetime, BaseModel, Field, ValidationError
 from dalang.agents.base import Json, LaunchRequest
 from dalang.agents.claude.user_state import own_folder
 from dalang.agents.records import Meter, Quota, Record, Reply, Tokens, Window
+from dalang.system.plain_files import read_plain
 
-_STATUS_FILE = "claude-status.json"
+STATUS_FILE = "claude-status.json"
 _Count = Annotated[int, Field(ge=0, le=10**12)]
 
 
@@ -90,7 +91,7 @@ def read_record(line: bytes) -> Record | None:
 
 
 def read_status(folder: Path) -> list[Record]:
-    file = folder / _STATUS_FILE
+    file = folder / STATUS_FILE
     try:
         time = datetime.fromtimestamp(file.stat().st_mtime, UTC)
         status = _Status.model_validate_json(file.read_bytes())
@@ -107,7 +108,7 @@ def read_status(folder: Path) -> list[Record]:
 
 def context_percent(folder: Path, transcript_path: str | None) -> float:
     with suppress(OSError, ValidationError):
-        status = _Status.model_validate_json((folder / _STATUS_FILE).read_bytes())
+        status = _Status.model_validate_json((folder / STATUS_FILE).read_bytes())
         if status.transcript_path == transcript_path:
             return status.context_percent or 0
     return 0
@@ -115,7 +116,7 @@ def context_percent(folder: Path, transcript_path: str | None) -> float:
 
 def status_line(env: Mapping[str, str], request: LaunchRequest) -> Json:
     """Keeps a copy of the status line's input, then hands that to the user's own command."""
-    file = shlex.quote(str(request.folder / _STATUS_FILE))
+    file = shlex.quote(str(request.folder / STATUS_FILE))
     theirs: Json = {}
     for settings in (
         own_folder(env) / "settings.json",
@@ -123,8 +124,11 @@ def status_line(env: Mapping[str, str], request: LaunchRequest) -> Json:
         request.repo / ".claude" / "settings.local.json",
         request.cwd / ".claude" / "settings.local.json",
     ):
-        with suppress(OSError, ValidationError):
-            theirs |= _Settings.model_validate_json(settings.read_bytes()).status_line
+        can_follow = not (request.sandboxed and request.cwd in settings.parents)
+        with suppress(ValidationError):
+            theirs |= _Settings.model_validate_json(
+                read_plain(settings, follow=can_follow)
+            ).status_line
     onward = f"; exec < {file}\n{theirs['command']}" if theirs.get("command") else ""
     return theirs | {"type": "command", "command": f"cat > {file}{onward}"}
 

@@ -6,6 +6,8 @@ from pathlib import Path
 import psutil
 from pydantic import BaseModel, Field, ValidationError
 
+from dalang.system.plain_files import read_plain
+
 KEY_VARIABLE = "ANTHROPIC_API_KEY"
 
 
@@ -50,20 +52,17 @@ def own_folder(env: Mapping[str, str]) -> Path:
     return Path(env.get("CLAUDE_CONFIG_DIR") or _home(env) / ".claude")
 
 
-def sessions_folder(env: Mapping[str, str]) -> Path:
-    return own_folder(env) / "sessions"
-
-
-def conversation_status(env: Mapping[str, str], conversation_id: str) -> str | None:
+def conversation_status(sessions: Path, conversation_id: str, is_sandboxed: bool) -> str | None:
     """`busy`, `idle` or `waiting`, if exactly one live process has this conversation open."""
     statuses = []
-    for file in sessions_folder(env).glob("*.json"):
+    for file in sessions.glob("*.json"):
         try:
-            session = _Session.model_validate_json(file.read_bytes())
-        except (OSError, ValidationError):
+            session = _Session.model_validate_json(read_plain(file))
+        except ValidationError:
             continue  # removed, or half written, as we read it
-        # A killed process leaves its file behind.
-        if session.conversation_id == conversation_id and psutil.pid_exists(session.pid):
+        # A killed process leaves its file behind. In a sandbox the next has the same pid and file.
+        is_live = is_sandboxed or psutil.pid_exists(session.pid)
+        if session.conversation_id == conversation_id and is_live:
             statuses.append(session.status)
     return statuses[0] if len(statuses) == 1 else None
 

@@ -10,6 +10,7 @@ from dalang.agents.base import InputBox, Json, Launch, LaunchRequest, Screen
 from dalang.agents.catalog import ModelInfo, Skills
 from dalang.agents.codex import catalog, oneshot, questions, records, subagents
 from dalang.agents.codex.launch import build_launch
+from dalang.agents.confinement import Needs, hosts_of
 from dalang.agents.hooks import HookCall, HookedAdapter
 from dalang.agents.oneshot import OneShotReply, OneShotRequest
 from dalang.agents.probing import Login
@@ -19,15 +20,20 @@ from dalang.agents.signals import Dialog, Route, Signal, TurnInterrupted
 from dalang.core.errors import DalangError
 
 _PROVIDER_FLAGS = {"--oss", "-p", "--profile", "-c", "--config"}
+_HOSTS = ("api.openai.com", "chatgpt.com", "auth.openai.com")
+_LOGIN = ("auth.json", "config.toml")
+_PERSONAL = ("AGENTS.md", "agents", "hooks.json", "prompts", "rules", "skills")
 
 
 class _Provider(BaseModel):
+    base_url: str = ""
     env_key: str | None = None
     requires_openai_auth: bool = False
 
 
 class _Config(BaseModel):
     model_provider: str = "openai"
+    openai_base_url: str = ""
     model_providers: dict[str, _Provider] = {}
 
 
@@ -41,12 +47,10 @@ class CodexAdapter(HookedAdapter):
     set_aside_key = "C-c"  # Up brings the text back
 
     async def find_login(self) -> Login:
-        file = self._home() / "config.toml"
         try:
-            config = _Config.model_validate(
-                tomllib.loads(file.read_text()) if file.exists() else {}
-            )
+            config = self._config()
         except ValueError:
+            file = self._home() / "config.toml"
             # The parser's message could quote a line that holds a key.
             return Login(problem=f"Codex cannot read {file}. Run `codex doctor` to see why.")
         name = config.model_provider
@@ -70,6 +74,25 @@ class CodexAdapter(HookedAdapter):
         if _PROVIDER_FLAGS.intersection(self.command):
             return Login("whichever provider the agent's command selects")
         return self.logged_out("codex login", "CODEX_HOME")
+
+    def _config(self) -> _Config:
+        file = self._home() / "config.toml"
+        return _Config.model_validate(tomllib.loads(file.read_text()) if file.exists() else {})
+
+    def needs(self, folder: Path, *, personal: bool) -> Needs:
+        try:
+            config = self._config()
+        except ValueError:
+            config = _Config()  # Codex will say what is wrong with it
+        provider = config.model_providers.get(config.model_provider, _Provider())
+        url = provider.base_url or config.openai_base_url or self.env.get("OPENAI_BASE_URL", "")
+        return Needs(
+            hosts=hosts_of(url) or _HOSTS,
+            unreported=("raw.githubusercontent.com",),  # for its tip of the day
+            variables=("OPENAI_*", "CODEX_*", *filter(None, [provider.env_key])),
+            env={"CODEX_HOME": str(folder)},
+            links={folder / name: self._home() / name for name in (*_LOGIN, *_PERSONAL * personal)},
+        )
 
     def _user(self) -> Path:
         return Path(self.env.get("HOME") or Path.home())

@@ -34,6 +34,10 @@ def build_launch(
     switches = ["--no-daemon", "--no-alt-screen", "--dangerously-bypass-hook-trust"]
     if request.permission_mode is PermissionMode.BYPASS:
         switches.append("--dangerously-bypass-approvals-and-sandbox")
+    elif request.sandboxed:
+        asks = request.permission_mode is PermissionMode.ASK
+        config["approval_policy"] = "on-request"
+        config["sandbox_mode"] = "read-only" if asks else "danger-full-access"
     else:
         config |= {
             "approval_policy": "on-request",
@@ -43,6 +47,8 @@ def build_launch(
         }
     argv = [*command, "--cd", str(request.cwd)]  # else a resume elsewhere asks for the folder
     argv += [switch for switch in switches if switch not in command]  # a repeat is an error
+    if request.sandboxed:
+        config["features.plugins"] = False  # it would fetch them from hosts that are refused
     if request.model:
         config["model"] = request.model
     if request.effort:

@@ -39,7 +39,8 @@ class _Event(BaseModel):
 def build(command: Sequence[str], request: OneShotRequest) -> Launch:
     argv = [*command, "exec", "--json", "--ephemeral", "--skip-git-repo-check"]
     # The user's rules could let a command out of the sandbox.
-    argv += ["--sandbox=read-only", "--ignore-rules"]
+    own_sandbox = "danger-full-access" if request.sandboxed else "read-only"
+    argv += [f"--sandbox={own_sandbox}", "--ignore-rules"]
     if child := request.delegation:
         config = roles(request.folder, [child.spec])
         config["hooks.SubagentStop"] = [command_hook(child.hook_command)]
@@ -48,6 +49,8 @@ def build(command: Sequence[str], request: OneShotRequest) -> Launch:
     else:
         argv.append("--disable=hooks")
     argv += ["-c", 'approval_policy="never"', "-c", 'web_search="disabled"']
+    if request.sandboxed:
+        argv.append("--disable=plugins")
     if not request.readable:
         argv.append("--disable=shell_tool")
     if request.schema:

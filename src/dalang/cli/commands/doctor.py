@@ -35,7 +35,7 @@ class Check:
 @click.command()
 @json_option
 def doctor(as_json: bool) -> None:
-    """Check git, tmux, the home, the config and each agent."""
+    """Check git, tmux, the home, the config, the sandbox and each agent."""
     home = Home.from_environment()
     checks = [
         _program("git", "--version", oldest=(2, 38)),
@@ -111,10 +111,25 @@ def _config_and_agents(home: Home) -> Iterator[Check]:
         yield Check("config", "problem", error.message)
         return
     yield Check("config", "ok", str(home.config) if home.config.exists() else "the defaults")
+    yield _sandbox(settings)
     agents = _agents(settings)
     yield from agents
     if all(agent.state == "unavailable" for agent in agents):
         yield Check("agents", "problem", "None can start. `dalang demo` works without one.")
+
+
+def _sandbox(settings: "Settings") -> Check:
+    import asyncio
+
+    from dalang.features.sandbox.settings import is_on
+    from dalang.system import sandbox
+
+    problem = asyncio.run(sandbox.problem())
+    if is_on(settings):
+        return Check("sandbox", "problem" if problem else "ok", problem or "On, and it works.")
+    if problem:
+        return Check("sandbox", "unavailable", f"Agents run as you. {problem}")
+    return Check("sandbox", "ok", "Off, so agents run as you. It works here: dalang sandbox on")
 
 
 def _agents(settings: "Settings") -> list[Check]:

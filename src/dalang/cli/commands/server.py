@@ -28,10 +28,21 @@ no_open_option = click.option("--no-open", is_flag=True, help="Do not open the b
     metavar="N",
     help="Also serve end users' pages, and nothing of the control room, on this port.",
 )
+@click.option(
+    "--production",
+    is_flag=True,
+    envvar="DALANG_PRODUCTION",
+    help="Refuse to run without the sandbox, and keep it on.",
+)
 @no_open_option
 @click.option("--background", is_flag=True, hidden=True)
 def serve(
-    host: str | None, port: int | None, public_port: int | None, no_open: bool, background: bool
+    host: str | None,
+    port: int | None,
+    public_port: int | None,
+    production: bool,
+    no_open: bool,
+    background: bool,
 ) -> None:
     """Run the server in this terminal."""
     gc.disable()  # the imports make no garbage, and looking for it is a tenth of the start
@@ -43,9 +54,9 @@ def serve(
     home = Home.from_environment()
     if background:
         try:
-            server.serve(home, host, port)
+            server.serve(home, host, port, production=production)
         except server.PortInUse:
-            server.serve(home, host, 0)
+            server.serve(home, host, 0, production=production)
         except server.AlreadyRunning:
             pass
         return
@@ -62,7 +73,7 @@ def serve(
         if not no_open:
             open_in_browser(ready.sign_in_url or ready.url)
 
-    server.serve(home, host, port, announce, public_port)
+    server.serve(home, host, port, announce, public_port, production=production)
 
 
 @click.command("open")

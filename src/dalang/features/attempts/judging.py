@@ -100,7 +100,11 @@ async def _test(app: App, task_id: str, attempt: Attempt) -> Tests:
         return Tests.UNTESTED
     env = {**variables(worktree), "DALANG_PORT": await app.db.read(unused_port)}
     scratch = Workspace(
-        task.project, app.home.scratch / f"{_SCRATCH_PREFIX}{task_id}", attempt.log(app.home), env
+        app,
+        task.project,
+        app.home.scratch / f"{_SCRATCH_PREFIX}{task_id}",
+        attempt.log(app.home),
+        env,
     )
     scratch.log.parent.mkdir(parents=True, exist_ok=True)
     await add_checkout(app, task.project, scratch.path, "--detach", task.end_commit)
@@ -118,7 +122,7 @@ async def _clear_scratch(app: App, task_id: str) -> None:
     """That of the last check, whether it ended or its server was killed."""
     if (folder := app.home.scratch / f"{_SCRATCH_PREFIX}{task_id}").exists():
         project = await app.db.read(lambda uow: uow.session.get_one(Task, task_id).project)
-        await Workspace(project, folder, folder).end_processes()
+        await Workspace(app, project, folder, folder).end_processes()
         discard_checkout(app, project, folder)
 
 

@@ -76,7 +76,7 @@ async def _verify(app: App, task: Task, worktree: Worktree, base: Tip) -> str:
         return ""  # it may change no code, so it could not mend a failure
     recipe = await accepted_recipe(task.project, base)
     command = task.verify or recipe.verify
-    workspace = Workspace.of(app.home, worktree)
+    workspace = Workspace.of(app, worktree)
     await workspace.run("verify", command, recipe.verify_timeout, tethered=True)
     return command or ""
 

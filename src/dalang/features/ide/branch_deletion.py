@@ -40,7 +40,7 @@ async def delete_merged(
             result.problem = f"It is not merged into {' or '.join(lacking)}."
         elif not (local or remote):
             result.problem = f"It is {'only' if wanted.scope == 'local' else 'not'} on origin."
-    refused = await remotes.delete_on_origin(project, on_origin) if on_origin else {}
+    refused = await remotes.delete_on_origin(app, project, on_origin) if on_origin else {}
     for name, commit in on_origin.items():
         if name in refused:
             results[name].problem = refused[name]

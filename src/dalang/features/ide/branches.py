@@ -21,6 +21,7 @@ from dalang.features.runs.models import Run, RunStatus
 from dalang.features.runs.service import HOLDS_A_PLACE
 from dalang.features.tasks.models import Stage, Task
 from dalang.features.worktrees.models import Worktree
+from dalang.system.plain_files import read_plain
 
 LOCAL, REMOTE = "refs/heads/", "refs/remotes/origin/"
 WHY_LOCKED = {
@@ -123,7 +124,7 @@ async def _checked_out_elsewhere(project: Project) -> list[str]:
     own_dirs = [Path(project.git_dir), *Path(project.git_dir).glob("worktrees/*")]
     rebased = (file for own_dir in own_dirs for file in own_dir.glob("rebase-*/head-name"))
     return linked + [
-        file.read_text(errors="replace").strip().removeprefix(LOCAL) for file in rebased
+        read_plain(file).decode(errors="replace").strip().removeprefix(LOCAL) for file in rebased
     ]
 
 

@@ -5,6 +5,7 @@ from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.features.ide.access import operable_project
 from dalang.features.projects.models import Project
+from dalang.features.sandbox.settings import is_on
 from dalang.system.git import GitError
 from dalang.system.process import ProgramTimedOut
 
@@ -48,7 +49,7 @@ async def fetch_upstream(app: App, project: Project, branch: str) -> str:
     raise Conflict(f"{remote or 'origin'} has no branch for {branch} to follow. Push it first.")
 
 
-async def delete_on_origin(project: Project, tips: dict[str, str]) -> dict[str, str]:
+async def delete_on_origin(app: App, project: Project, tips: dict[str, str]) -> dict[str, str]:
     """Each goes only if it is still at its tip. Returns why, for those that stayed."""
     # Despite its name, a lease is the one way to make a deletion conditional.
     leases = [f"--force-with-lease=refs/heads/{name}:{tip}" for name, tip in tips.items()]
@@ -57,7 +58,7 @@ async def delete_on_origin(project: Project, tips: dict[str, str]) -> dict[str, 
             *("push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no", *leases),
             *("origin", *(f":refs/heads/{name}" for name in tips)),
             timeout=SECONDS,
-            hooks=True,  # the user's may protect a branch
+            hooks=not is_on(app.settings),  # the user's may protect a branch
         )
     except ProgramTimedOut:
         return dict.fromkeys(tips, f"origin did not answer in {SECONDS} s.")

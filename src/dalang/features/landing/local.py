@@ -7,7 +7,9 @@ from pathlib import Path
 from dalang.features.projects.models import Project
 from dalang.system.git import SLOW_SECONDS, Git, name_some
 from dalang.system.git_collisions import changed_paths, files_in_the_way, with_parents
+from dalang.system.git_enclosure import Enclosure
 from dalang.system.git_status import read_status, unfinished_operation
+from dalang.system.plain_files import read_plain
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ async def inspect(project: Project, target: str) -> CheckoutState:
     for own_dir in [Path(project.git_dir), *Path(project.git_dir, "worktrees").glob("*")]:
         # During a rebase the branch looks free, but moving it would wreck the rebase.
         for rebased in own_dir.glob("rebase-*/head-name"):
-            if rebased.read_bytes().strip() == f"refs/heads/{target}".encode():
+            if read_plain(rebased).strip() == f"refs/heads/{target}".encode():
                 reason = f"{target} is being rebased. Finish or abort that."
                 return CheckoutState(busy=Obstacle(reason, [], {own_dir}))
     if (checkout := await _checkout_of(project, target)) is None:
@@ -95,6 +97,7 @@ async def move(
 
 async def _checkout_of(project: Project, target: str) -> Path | None:
     checkouts = (c.path for c in await project.git.checkouts() if c.branch == target)
-    found = next((path for path in checkouts if path.is_dir()), None)
+    # A sandboxed agent that checks the target out has only a copy of it.
+    found = next((path for path in checkouts if path.is_dir() and not Enclosure.of(path)), None)
     # git lists a submodule's main checkout by its git folder.
     return Path(project.path) if found == Path(project.git_dir) else found

@@ -1,9 +1,13 @@
 """Land on a branch of origin. No push is ever forced."""
 
+from pathlib import Path
+
+from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.features.landing import local
 from dalang.features.projects.models import Project
 from dalang.features.projects.repository import Tip
+from dalang.features.sandbox.settings import is_on
 from dalang.system.git import GitError
 from dalang.system.process import Finished, ProgramTimedOut
 
@@ -35,20 +39,31 @@ async def find_tip(project: Project, branch: str, seconds: float) -> Tip | None:
     return Tip(branch, await git.text("rev-parse", "--verify", tracking))
 
 
-async def push(project: Project, tip: Tip, commit: str, seconds: float) -> bool:
+async def push(app: App, project: Project, tip: Tip, commit: str, seconds: float) -> bool:
     """False if somebody else's push came first. A branch that is new has an empty `tip.commit`."""
+    hooks = not is_on(app.settings)  # a hook may run whatever an agent has landed
+    if not hooks:
+        await _upload_large_files(project, tip, commit, seconds)
     pushed = await _ask(
         project,
         seconds,
         *("push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no"),
         *("origin", f"{commit}:refs/heads/{tip.branch}"),
-        hooks=True,  # git-lfs uploads its files from one
+        hooks=hooks,
     )
     if pushed.ok:
         return True
     if (await find_tip(project, tip.branch, seconds) or Tip(tip.branch, "")) != tip:
         return False
     raise GitError(f"The push to origin/{tip.branch} was refused. {pushed.complaint}")
+
+
+async def _upload_large_files(project: Project, tip: Tip, commit: str, seconds: float) -> None:
+    """As git-lfs would from its hook."""
+    if Path(project.git_dir, "lfs", "objects").is_dir():
+        sent = await _ask(project, seconds, "lfs", "push", "origin", commit)
+        if not sent.ok:
+            raise GitError(f"git-lfs could not upload for origin/{tip.branch}. {sent.complaint}")
 
 
 async def catch_up(project: Project, tip: Tip) -> None:

@@ -211,7 +211,7 @@ async def _publish(
         complaint = await local.move(project, trial.target, trial.onto, trial.commit)
     else:
         seconds = app.settings.of(LandingSettings).remote_timeout
-        await origin.push(project, Tip(trial.target, trial.onto), trial.commit, seconds)
+        await origin.push(app, project, Tip(trial.target, trial.onto), trial.commit, seconds)
     crash_point("landing.moved")
     # The ref says what happened: they landed, or someone else's commit came first.
     tip = await _tip(app, project, trial.queue)

@@ -156,7 +156,7 @@ def _begin(uow: UnitOfWork, batch: Batch, commit: str, tree: str, verify: str | 
 
 def _scratch(app: App, landing: Landing) -> Workspace:
     folder = app.home.scratch / f"{_SCRATCH_PREFIX}{landing.id}"
-    return Workspace(landing.task.project, folder, log_file(app.home, landing.id))
+    return Workspace(app, landing.task.project, folder, log_file(app.home, landing.id))
 
 
 async def _discard(app: App, scratch: Workspace) -> None:

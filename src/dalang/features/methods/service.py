@@ -19,6 +19,7 @@ from dalang.features.runs import agents
 from dalang.features.runs.models import RunKind
 from dalang.features.runs.schemas import RunOut
 from dalang.features.runs.service import create_run
+from dalang.features.sandbox.settings import is_on
 
 
 class CannotInstall(InvalidInput):
@@ -65,6 +66,8 @@ async def install(app: App, actor: Actor, method_id: str, how: Installation) -> 
     adapter = agents.choose_adapter(app.settings, how.agent)
     if (command := _command(method, adapter)) is None:
         raise CannotInstall(f"The method {method.id} has nothing to install for {adapter.name}.")
+    if is_on(app.settings):
+        raise CannotInstall(f"In the sandbox no run can change {adapter.name}. Run: {command}")
     await agents.require_ready(app, adapter)
 
     def create(uow: UnitOfWork) -> RunOut:

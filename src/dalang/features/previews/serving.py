@@ -46,7 +46,7 @@ async def _step(app: App, worktree_id: str) -> None:
 async def _serve(app: App, preview: Preview, mark: str) -> str:
     """Returns only when the preview has ended by itself, and says why."""
     worktree, log = preview.worktree, preview.log(app.home)
-    usual = Workspace.of(app.home, worktree)
+    usual = Workspace.of(app, worktree)
     workspace = dataclasses.replace(usual, log=log, variables={**usual.variables, _MARK: mark})
     await app.db.write(report, worktree.id, preview.request, PreviewState.STARTING)
     log.unlink(missing_ok=True)
@@ -59,7 +59,7 @@ async def _serve(app: App, preview: Preview, mark: str) -> str:
             )
         watching = asyncio.create_task(_report_listening(app, preview))
         try:
-            await workspace.run("preview", command, None, tethered=True)
+            await workspace.run("preview", command, None, tethered=True, serves=worktree.port)
         finally:
             watching.cancel()
     except DalangError as error:

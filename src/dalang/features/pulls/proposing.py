@@ -91,7 +91,7 @@ async def _push(app: App, pull: Pull, landing: Landing) -> None:
             return
         commit = await _on_top_of(theirs, work, landing) if theirs else work
         await app.db.write(_note_push, pull.id, commit, landing.id)
-        if await origin.push(project, theirs or Tip(pull.branch, ""), commit, seconds):
+        if await origin.push(app, project, theirs or Tip(pull.branch, ""), commit, seconds):
             return
     raise origin.Unreachable(f"Others keep pushing to origin/{pull.branch}; trying again soon.")
 

@@ -86,6 +86,8 @@ async def _prepare(app: App, landing: Landing) -> str:
     target = f"refs/remotes/origin/{landing.target}"
     if landing.destination is Destination.LOCAL:
         target = (await tip_of(project, landing.target)).commit
+    else:  # a sandboxed worktree does not know every branch by its name
+        target = await project.git.commit_of(target) or target
     async with lock_of(app, worktree_id):
         git, complaint = Git((await ensure_present(app, worktree_id)).path(app.home)), ""
         if not unfinished_operation(own_dir(git.folder)):

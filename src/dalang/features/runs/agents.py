@@ -9,10 +9,14 @@ from dalang.agents.base import Adapter, Readiness
 from dalang.agents.registry import ADAPTERS, make_adapter
 from dalang.core.app import App
 from dalang.core.errors import Conflict, InvalidInput
+from dalang.core.home import Home
 from dalang.core.settings import Settings
+from dalang.features.runs.files import RunFiles
 from dalang.features.runs.models import Run, RunKind
 from dalang.features.runs.schemas import AgentOut
 from dalang.features.runs.settings import AgentSettings, RunSettings
+from dalang.features.sandbox.service import require_working
+from dalang.features.sandbox.settings import is_on
 from dalang.system.shell import user_environment
 
 SHELL = "shell"
@@ -62,19 +66,24 @@ def adapter_of(settings: Settings, run: Run) -> Adapter:
     """For a run that was launched: it is still understood if its entry has gone since."""
     entry = settings.of(AgentSettings).entries().get(run.agent)
     command, env = (entry.command, entry.env) if entry else ([], {})
-    adapter = ADAPTERS[run.agent_kind]
-    return adapter(run.agent, command or adapter.default_command, user_environment() | env)
+    kind = ADAPTERS[run.agent_kind]
+    adapter = kind(run.agent, command or kind.default_command, user_environment() | env)
+    if run.launch.sandboxed:
+        adapter.sandbox_folder = RunFiles(Home(settings.path.parent), run.id, run.launch_id).cli
+    return adapter
 
 
-def own_variables(settings: Settings, run: Run) -> dict[str, str]:
+def own_variables(settings: Settings, name: str) -> dict[str, str]:
     """Those of its `[agents.*]` entry, which win over any that it inherits."""
-    entry = settings.of(AgentSettings).entries().get(run.agent)
+    entry = settings.of(AgentSettings).entries().get(name)
     return entry.env if entry else {}
 
 
 async def require_ready(app: App, adapter: Adapter) -> Readiness:
     if not shutil.which("tmux"):
         raise AgentNotReady("tmux is not installed, and every run lives in it. Install tmux.")
+    if is_on(app.settings):
+        await require_working(app)
     readiness = await app.resource(_Probes).readiness(adapter)
     if readiness.problem:
         raise AgentNotReady(readiness.problem)

@@ -23,6 +23,8 @@ class RunFiles:
         self.socket = self.folder / "socket"
         #: The calls that the link refuses when the server cannot judge them, and its reply.
         self.closed = self.folder / "closed"
+        #: In the sandbox, its CLI keeps its state and conversations here.
+        self.cli = self.folder / "cli"
         self.prefix = self.folder / launch_id
         self.spec, self.prompt = self._own("spec"), self._own("prompt")
         self.instructions = self._own("instructions")
@@ -60,7 +62,9 @@ class RunFiles:
     def spooled(self) -> list[Path]:
         """Hook calls that were not taken in yet, oldest first."""
         try:
-            return [self.spool / name for name in sorted(os.listdir(self.spool)) if name[0] != "."]
+            with os.scandir(self.spool) as entries:
+                names = [entry.name for entry in entries if entry.is_file(follow_symlinks=False)]
+            return [self.spool / name for name in sorted(names) if name[0] != "."]
         except FileNotFoundError:
             return []
 

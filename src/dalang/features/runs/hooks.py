@@ -30,6 +30,7 @@ from dalang.features.runs.files import RunFiles
 from dalang.features.runs.models import Continuity, HookDelivery, Process, Run
 from dalang.features.runs.points import HOOK_HANDLERS, HOOK_RESPONDERS, HookCall
 from dalang.features.runs.service import get_run
+from dalang.system.plain_files import read_plain
 
 LARGEST_CALL = 32 * 1024 * 1024
 _LONGEST_TEXT = 2000
@@ -97,7 +98,7 @@ async def _replay(app: App, run_id: str, files: RunFiles, before: str | None = N
         if before is not None and entry.name >= before:
             return
         if entry.stat().st_size <= LARGEST_CALL:
-            await app.db.write(_take_in, run_id, entry.name, entry.read_bytes())
+            await app.db.write(_take_in, run_id, entry.name, read_plain(entry, LARGEST_CALL))
         entry.unlink()
 
 

@@ -14,7 +14,7 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.projects.recipe import Recipe, accepted_recipe, combine
 from dalang.features.projects.repository import Tip, tip_of
 from dalang.features.prompts.templates import load_prompts
-from dalang.features.runs import agents, guards, model_lists, status
+from dalang.features.runs import agents, confinement, guards, model_lists, status
 from dalang.features.runs.events import RunLaunched
 from dalang.features.runs.files import MARK, PYTHON, RunFiles
 from dalang.features.runs.models import Cause, Continuity, Process, Run
@@ -26,6 +26,8 @@ from dalang.features.runs.points import (
     LaunchContext,
 )
 from dalang.features.runs.service import TOKEN_PREFIX, get_run
+from dalang.features.sandbox.files import API_SOCKET
+from dalang.features.sandbox.settings import is_on
 from dalang.features.worktrees import creation, workspace
 from dalang.features.worktrees.ports import free_port
 from dalang.features.worktrees.service import lock_of
@@ -47,7 +49,8 @@ async def launch(app: App, run: Run) -> int:
     base = await tip_of(run.project, run.worktree.base_branch if run.worktree else None)
     prompts = await load_prompts(run.project, base)
     recipe = await _prepare_folder(app, run, base)
-    plan, token = _plan(run, adapter), new_secret(TOKEN_PREFIX)
+    sandboxed = is_on(app.settings)
+    plan, token = _plan(app, run, adapter, sandboxed), new_secret(TOKEN_PREFIX)
     effort = await model_lists.fitted(app, adapter, run.model, run.effort)
 
     def record_plan(uow: UnitOfWork) -> Run:
@@ -55,6 +58,7 @@ async def launch(app: App, run: Run) -> int:
         row.token_hash, row.agent_kind = secret_hash(token), adapter.kind
         row.launch.continuity, row.launch.note = plan.continuity, plan.note
         row.launch.login, row.launch.model = readiness.login, row.model
+        row.launch.sandboxed = sandboxed
         row.launch.effort = row.effort = effort
         if plan.continuity is not Continuity.CONVERSATION:
             row.conversation_id = row.transcript_path = None
@@ -100,11 +104,15 @@ async def _prepare_folder(app: App, run: Run, base: Tip) -> Recipe:
     return recipe
 
 
-def _plan(run: Run, adapter: Adapter) -> _Plan:
+def _plan(app: App, run: Run, adapter: Adapter, sandboxed: bool) -> _Plan:
     if run.launch.cause is Cause.START:
         return _Plan(Continuity.FRESH)
     if run.conversation_id is None or adapter.kind != run.agent_kind:
         return _Plan(Continuity.CHECKPOINT, run.launch.note)
+    inside = RunFiles(app.home, run.id, run.launch_id).cli
+    if run.transcript_path and (inside in Path(run.transcript_path).parents) != sandboxed:
+        side = "outside" if sandboxed else "inside"
+        return _Plan(Continuity.CHECKPOINT, f"The earlier conversation was {side} the sandbox.")
     if adapter.can_resume(run.conversation_id, run.transcript_path):
         return _Plan(Continuity.CONVERSATION)
     return _Plan(Continuity.CHECKPOINT, f"{run.agent} no longer has the earlier conversation.")
@@ -117,7 +125,7 @@ async def _write_files(app: App, context: LaunchContext, token: str) -> RunFiles
     files = RunFiles(app.home, run.id, run.launch_id)
     files.spool.mkdir(mode=0o700, parents=True, exist_ok=True)
     write_private(files.token, token)
-    write_private(files.socket, bytes(app.home.api_socket))
+    write_private(files.socket, bytes(API_SOCKET if run.launch.sandboxed else home.api_socket))
     if prompt:
         write_private(files.prompt, prompt)
     link = [*PYTHON, str(app.home.bin / "link.py")]
@@ -135,6 +143,7 @@ async def _write_files(app: App, context: LaunchContext, token: str) -> RunFiles
         hook_command=[*link, "hook", str(files.folder)],
         held_hook_command=[*link, "held-hook", str(files.folder)],
         mcp_command=[*link, "mcp", str(files.folder)],
+        sandboxed=run.launch.sandboxed,
         model=run.model,
         effort=run.effort,
         resume=run.conversation_id if context.continuity is Continuity.CONVERSATION else None,
@@ -147,7 +156,8 @@ async def _write_files(app: App, context: LaunchContext, token: str) -> RunFiles
     guards.forget(app, run.id)
     start = await adapter.prepare(request)
     place = workspace.variables(run.worktree) if run.worktree else {"DALANG_PORT": str(free_port())}
-    env = {**adapter.env, **place, **agents.own_variables(app.settings, run), **start.env}
+    given = {**place, **agents.own_variables(app.settings, run.agent), **start.env}
+    env = {**adapter.env, **given}
     env |= {
         **request.variables,
         "PATH": os.pathsep.join([str(app.home.bin), env.get("PATH", os.defpath)]),
@@ -158,6 +168,10 @@ async def _write_files(app: App, context: LaunchContext, token: str) -> RunFiles
         "DALANG_REPO": run.project.path,
     }
     stdin = str(start.stdin) if start.stdin else None
-    spec = {"argv": list(start.argv), "cwd": str(context.cwd), "env": env, "stdin": stdin}
+    wrapper: list[str] = []
+    if run.launch.sandboxed:
+        names = [*given, *request.variables]
+        wrapper, env = await confinement.of_run(app, context, start, env, names)
+    spec = {"argv": [*wrapper, *start.argv], "cwd": str(context.cwd), "env": env, "stdin": stdin}
     write_private(files.spec, marshal.dumps(spec))
     return files

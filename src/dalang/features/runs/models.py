@@ -2,7 +2,7 @@ from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
 
-from sqlalchemy import ForeignKey
+from sqlalchemy import ForeignKey, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from dalang.agents.base import PermissionMode
@@ -138,6 +138,7 @@ class Launch(Identified):
     #: As the process was started with them, whatever the project says since.
     permission_mode: Mapped[PermissionMode | None]
     free_commands: Mapped[list[str]] = mapped_column(default=list)
+    sandboxed: Mapped[bool] = mapped_column(default=False, server_default=false())
     continuity: Mapped[Continuity | None]
     #: Why it did not go on in the earlier conversation, where there was one.
     note: Mapped[str | None]

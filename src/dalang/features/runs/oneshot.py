@@ -19,10 +19,12 @@ from dalang.core.home import write_private
 from dalang.core.reconcile import Reconciler
 from dalang.core.tables import new_id
 from dalang.core.validation import describe
-from dalang.features.runs import agents
+from dalang.features.runs import agents, confinement
 from dalang.features.runs.choices import ModelChoice
 from dalang.features.runs.events import OneShotFinished
 from dalang.features.runs.model_lists import settle_choice
+from dalang.features.sandbox import service as sandboxes
+from dalang.features.sandbox.settings import is_on
 from dalang.system import process, process_tree
 
 LONGEST_PROMPT = 1_000_000
@@ -61,6 +63,10 @@ class OneShot:
     model: str | None = None
     effort: str | None = None
     readable: Path | None = None  # the folder that it may read; None gives it no tools
+    #: For a prompt from outside: it sees the files of `readable` and nothing else of the user's,
+    #: in the sandbox even while that is off. Only where none works does it go without, and
+    #: never in production mode.
+    confined: bool = False
     delegation: Delegation | None = None
     subjects: Subjects = field(
         default_factory=lambda: Subjects(project_id=None, task_id=None, run_id=None)
@@ -91,7 +97,7 @@ async def ask(app: App, shot: OneShot, schema: Json | None = None) -> str:
     async with app.lock(folder.name):
         folder.mkdir(mode=0o700)
         try:
-            finished = await _run(adapter, shot, folder, schema)
+            finished = await _run(app, adapter, shot, folder, schema)
         except process.ProgramTimedOut:
             await _record(app, shot, adapter, OneShotReply(error="timed out"))
             message = f"{adapter.name} gave no reply within {shot.timeout:g} s."
@@ -109,24 +115,32 @@ async def ask(app: App, shot: OneShot, schema: Json | None = None) -> str:
 
 
 async def _run(
-    adapter: Adapter, shot: OneShot, folder: Path, schema: Json | None
+    app: App, adapter: Adapter, shot: OneShot, folder: Path, schema: Json | None
 ) -> process.Finished:
     prompt = shot.prompt
     if shot.readable:
         prompt += f"\n\nThe files are in {shot.readable}. You can read them, but not change them."
-    start = adapter.one_shot(
-        OneShotRequest(folder, shot.model, shot.effort, schema, shot.readable, shot.delegation)
+    sandboxed = is_on(app.settings) or (shot.confined and not await sandboxes.problem(app))
+    request = OneShotRequest(
+        folder, shot.model, shot.effort, schema, shot.readable, shot.delegation, sandboxed
     )
+    start = adapter.one_shot(request)
     write_private(prompt_file := folder / "prompt.md", prompt.encode(errors="replace"))
     env = {**adapter.env, **start.env, _MARK: str(folder), "DALANG_ONE_SHOT": shot.purpose}
     env["DALANG_PROMPT_FILE"] = str(prompt_file)
     if schema:
         write_private(folder / "schema.json", json.dumps(schema))
         env["DALANG_SCHEMA_FILE"] = str(folder / "schema.json")
-    with prompt_file.open(
-        "rb"
-    ) as stdin:  # a pipe would break on a program that ends without reading
-        return await process.run(start.argv, timeout=shot.timeout, cwd=folder, env=env, stdin=stdin)
+    wrapper: list[str] = []
+    if sandboxed:
+        wrapper, env = confinement.of_one_shot(
+            app, adapter, request, env, shot.subjects, is_bare=shot.confined
+        )
+    # A pipe would break on a program that ends without reading.
+    with prompt_file.open("rb") as stdin:
+        return await process.run(
+            [*wrapper, *start.argv], timeout=shot.timeout, cwd=folder, env=env, stdin=stdin
+        )
 
 
 async def _record(

@@ -71,6 +71,7 @@ class RunOut(Output):
     """Whether its present launch began afresh, in the same conversation or from the checkpoint."""
     continuity_note: str | None = Field(validation_alias=AliasPath("launch", "note"))
     login: str | None = Field(validation_alias=AliasPath("launch", "login"))
+    sandboxed: bool = Field(validation_alias=AliasPath("launch", "sandboxed"))
     created_at: datetime
 
 

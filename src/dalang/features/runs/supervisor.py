@@ -72,7 +72,7 @@ def _start_watching(app: App, run: Run, pid: int) -> None:
 
 
 async def _watch(app: App, run: Run, pid: int) -> None:
-    with escapes.watching(app, run):
+    with escapes.watching(app, await app.db.read(get_run, run.id)):  # as its launch left it
         await process_tree.wait_for_exit(pid)
 
 

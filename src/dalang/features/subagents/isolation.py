@@ -4,6 +4,7 @@ from dalang.agents.subagents import ISOLATED_FOLDER
 from dalang.core.app import App
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.features.runs.events import RunEnded
+from dalang.features.runs.files import RunFiles
 from dalang.features.runs.models import Process, Run
 from dalang.system.git import SLOW_SECONDS, Git
 
@@ -14,6 +15,8 @@ async def _remove_unused(app: App, run_id: str) -> None:
     run = await app.db.read(lambda uow: uow.session.get(Run, run_id))
     if run is None or run.process is not Process.ENDED:
         return
+    if RunFiles(app.home, run.id, run.launch_id).cli.exists():
+        return  # made in the sandbox, so no git may run in them out here; they go with the run
     for folder in folders:
         kept = await Git(folder).attempt("for-each-ref", "--count=1", "--contains=HEAD")
         if kept.stdout:  # and git itself refuses if anything is uncommitted

@@ -11,6 +11,7 @@ from dalang.features.methods.catalog import methods
 from dalang.features.tasks.schemas import PlanOut
 from dalang.features.worktrees.models import Worktree
 from dalang.system.git import Git, printable
+from dalang.system.plain_files import read_plain
 
 _MOST_FILES, _LARGEST_FILE, _MOST_NAMED = 5000, 1024 * 1024, 20
 _BOX = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+\[([ xX])\](?:\s+(.*)|$)")
@@ -60,8 +61,8 @@ async def _as_in(git: Git, revision: str) -> set[str]:
 def _count(root: Path, names: list[str]) -> PlanOut:
     found: list[tuple[bool, str]] = []
     for name in names:
-        with suppress(OSError), (root / name).open("rb") as file:
-            found += boxes(file.read(_LARGEST_FILE).decode("utf-8-sig", errors="replace"))
+        text = read_plain(root / name, _LARGEST_FILE, follow=True)
+        found += boxes(text.decode("utf-8-sig", errors="replace"))
     left = [text[:200] for ticked, text in found if not ticked]
     return PlanOut(
         files=[printable(name) for name in names[:_MOST_NAMED]],

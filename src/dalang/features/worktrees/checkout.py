@@ -6,10 +6,13 @@ from pathlib import Path
 from dalang.core.app import App
 from dalang.core.errors import Unavailable
 from dalang.features.projects.models import Project
+from dalang.features.sandbox.files import SandboxFiles
+from dalang.features.sandbox.settings import is_on
 from dalang.features.worktrees.models import Worktree
 from dalang.features.worktrees.trash import throw_away
 from dalang.system import process_tree
 from dalang.system.git import SLOW_SECONDS, Git, GitError
+from dalang.system.git_enclosure import Enclosure
 from dalang.system.git_snapshot import own_dir
 
 _ADVICE = {
@@ -30,8 +33,9 @@ async def add_checkout(app: App, project: Project, path: Path, *what: str) -> No
     async with app.lock("worktree list", project.id):
         discard_checkout(app, project, path)
         path.parent.mkdir(parents=True, exist_ok=True)
+        hooks = not is_on(app.settings)  # a hook may run whatever an agent has committed
         added = await project.git.attempt(
-            "worktree", "add", "--quiet", path, *what, timeout=SLOW_SECONDS, hooks=True
+            "worktree", "add", "--quiet", path, *what, timeout=SLOW_SECONDS, hooks=hooks
         )
     # The exit code may be that of the user's post-checkout hook.
     if added.ok or await is_checkout(path):
@@ -43,6 +47,7 @@ async def add_checkout(app: App, project: Project, path: Path, *what: str) -> No
 
 def discard_checkout(app: App, project: Project, path: Path) -> None:
     throw_away(app, path)
+    throw_away(app, SandboxFiles(app.home).home_for(path))
     forget_checkout(app, project, path)
 
 
@@ -75,6 +80,8 @@ async def clear_stale_locks(app: App, worktree: Worktree) -> None:
     checkout = worktree.path(app.home)
     own, branches = own_dir(checkout), Path(worktree.project.git_dir, "refs", "heads")
     locks = [own / "index.lock", own / "HEAD.lock", branches / f"{worktree.branch}.lock"]
+    if enclosure := Enclosure.of(checkout):
+        locks.append(enclosure.private / "refs" / "heads" / f"{worktree.branch}.lock")
     seen = [(lock, lock.stat()) for lock in locks if lock.exists()]
     if seen and await process_tree.is_running_in("git", checkout):
         raise Unavailable(f"Another git command is at work in {checkout}. Try again when it ends.")

@@ -57,7 +57,7 @@ async def set_up(app: App, worktree: Worktree, recipe: Recipe) -> None:
     """`copy`, then `setup`, once for each time that the folder is built."""
     if worktree.is_set_up or not (recipe.copy or recipe.setup):
         return
-    workspace = Workspace.of(app.home, worktree)
+    workspace = Workspace.of(app, worktree)
     if copied := await workspace.copy_in(recipe.copy):
         await app.db.write(_record_copied, worktree.id, copied)
     if recipe.setup:

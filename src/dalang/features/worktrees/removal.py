@@ -25,7 +25,7 @@ async def remove(app: App, worktree_id: str) -> None:
     async with lock_of(app, worktree_id):
         if not (worktree := await app.db.read(_removable, worktree_id)):
             return
-        workspace = Workspace.of(app.home, worktree)
+        workspace = Workspace.of(app, worktree)
         if worktree.on_disk and workspace.path.exists():
             reason = await _save(app, worktree)
             if reason and not worktree.forced:

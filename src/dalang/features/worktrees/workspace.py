@@ -7,11 +7,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from dalang.core.app import App
 from dalang.core.errors import Conflict
-from dalang.core.home import Home
+from dalang.core.events import Subjects
 from dalang.features.projects.models import Project
+from dalang.features.sandbox import confining
+from dalang.features.sandbox.service import require_working
+from dalang.features.sandbox.settings import is_on
 from dalang.features.worktrees.models import Worktree
 from dalang.system import process_tree, shell
+from dalang.system.sandbox import Mount
 
 MOST_COPIED_FILES = 10_000
 MOST_COPIED_BYTES = 1024**3
@@ -24,29 +29,62 @@ class CommandFailed(Conflict):
 
 @dataclass(frozen=True)
 class Workspace:
+    app: App
     project: Project
     path: Path
     log: Path
     variables: Mapping[str, object] = field(default_factory=dict)
+    worktree: Worktree | None = None
 
     @classmethod
-    def of(cls, home: Home, worktree: Worktree) -> "Workspace":
-        return cls(worktree.project, worktree.path(home), worktree.log(home), variables(worktree))
+    def of(cls, app: App, worktree: Worktree) -> "Workspace":
+        path, log = worktree.path(app.home), worktree.log(app.home)
+        return cls(app, worktree.project, path, log, variables(worktree), worktree)
 
     async def run(
-        self, name: str, command: str | None, timeout: float | None, *, tethered: bool = False
+        self,
+        name: str,
+        command: str | None,
+        timeout: float | None,
+        *,
+        tethered: bool = False,
+        serves: int | None = None,
     ) -> None:
+        """`serves` is a port at which this machine may reach it, even in the sandbox."""
         if not command:
             return
         ours = {**self.variables, "DALANG_REPO": self.project.path, _MARK: self.path}
         env = shell.user_environment() | {key: str(value) for key, value in ours.items()}
+        wrapper: list[str] = []
+        if is_on(self.app.settings):
+            alone = Subjects(project_id=self.project.id, task_id=None, run_id=None)
+            place = confining.Place(
+                by=f"The {name} command",
+                subjects=self.worktree.subjects() if self.worktree else alone,
+                cwd=self.path,
+                mounts=await self.enclose(),
+                serves=serves,
+            )
+            wrapper, env = confining.confine(self.app, place, env)
         failure = await shell.run_logged(
-            command, cwd=self.path, env=env, log=self.log, timeout=timeout, tethered=tethered
+            command,
+            cwd=self.path,
+            env=env,
+            log=self.log,
+            timeout=timeout,
+            tethered=tethered,
+            wrapper=wrapper,
         )
         if failure:
             hint = f"\nIts PATH was {env.get('PATH')}" if failure.how.endswith(" 127") else ""
             message = f"The {name} command {failure.how}.\n{failure.last_lines}".strip()
             raise CommandFailed(message + hint)
+
+    async def enclose(self) -> list[Mount]:
+        """What a sandbox must show for work in here."""
+        await require_working(self.app)
+        own = (self.worktree.branch, self.worktree.base_branch) if self.worktree else ()
+        return await confining.to_work_in(self.app, self.path, *own)
 
     async def end_processes(self) -> None:
         """Whatever its commands left running, this server's or a killed one's."""

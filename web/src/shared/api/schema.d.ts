@@ -406,6 +406,27 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/sandbox": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Sandbox */
+        get: operations["get_sandbox"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * Change Sandbox
+         * @description The allowlist holds at once; the switch, from each program's next start.
+         */
+        patch: operations["change_sandbox"];
+        trace?: never;
+    };
     "/api/agents": {
         parameters: {
             query?: never;
@@ -10008,6 +10029,20 @@ export interface components {
             /** Current */
             current: boolean;
         };
+        /** RefusedHost */
+        RefusedHost: {
+            /** Host */
+            host: string;
+            /** By */
+            by: string;
+            /** Task Id */
+            task_id: string | null;
+            /**
+             * Time
+             * Format: date-time
+             */
+            time: string;
+        };
         /** RefusedJob */
         RefusedJob: {
             /** Line */
@@ -10286,6 +10321,8 @@ export interface components {
             continuity_note: string | null;
             /** Login */
             login: string | null;
+            /** Sandboxed */
+            sandboxed: boolean;
             /**
              * Created At
              * Format: date-time
@@ -10297,6 +10334,44 @@ export interface components {
          * @enum {string}
          */
         RunStatus: "starting" | "working" | "waiting" | "idle" | "complete" | "parked" | "exited" | "failed" | "interrupted";
+        /** SandboxChange */
+        SandboxChange: {
+            /** Enabled */
+            enabled?: boolean | null;
+            /**
+             * Allow
+             * @description Hosts to add to the allowlist.
+             * @default []
+             */
+            allow?: string[];
+            /**
+             * Disallow
+             * @default []
+             */
+            disallow?: string[];
+        };
+        /** SandboxOut */
+        SandboxOut: {
+            /** Enabled */
+            enabled: boolean;
+            /**
+             * Required
+             * @description The server is in production mode, so it cannot be switched off.
+             */
+            required: boolean;
+            /**
+             * Problem
+             * @description Why this machine can have no sandbox, if it cannot.
+             */
+            problem: string | null;
+            /** Hosts */
+            hosts: string[];
+            /**
+             * Refused
+             * @description The latest that are still not allowed, newest first.
+             */
+            refused: components["schemas"]["RefusedHost"][];
+        };
         /** Screen */
         Screen: {
             /** Url */
@@ -12883,6 +12958,86 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Rendered"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_sandbox: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SandboxOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    change_sandbox: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SandboxChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SandboxOut"];
                 };
             };
             /** @description Client Error */

@@ -1,0 +1,76 @@
+"""`dalang sandbox`."""
+
+import click
+
+from dalang.cli import output
+from dalang.cli.background import ensure_server
+from dalang.cli.client import Client
+from dalang.cli.options import json_option
+from dalang.cli.output import Json, print_json, report
+
+hosts_argument = click.argument("hosts", metavar="HOST...", nargs=-1, required=True)
+
+
+@click.group()
+def sandbox() -> None:
+    """Confine agents, and choose the hosts that they may reach."""
+
+
+@sandbox.command()
+@json_option
+def show(as_json: bool) -> None:
+    """Show whether it is on, what it allows, and what it has refused."""
+    found = Client().get("/sandbox")
+    if as_json:
+        return print_json(found)
+    switch = "on" if found["enabled"] else "off: agents run as you"
+    refused = [f"{each['host']} ({each['by']})" for each in found["refused"]]
+    return output.details(
+        {
+            "Sandbox": "on, as production mode needs" if found["required"] else switch,
+            "Problem": (found["problem"] or "", "red"),
+            "Allowed": ", ".join(found["hosts"]) or "only each CLI's own hosts",
+            "Refused": (", ".join(refused), "yellow"),
+        }
+    )
+
+
+@sandbox.command()
+@json_option
+def on(as_json: bool) -> None:
+    """Confine whatever starts from now on."""
+    words = "The sandbox is on. Runs that are live stay outside it until they are resumed."
+    report(_change(enabled=True), as_json, words)
+
+
+@sandbox.command()
+@json_option
+def off(as_json: bool) -> None:
+    """Let whatever starts from now on run as you."""
+    report(_change(enabled=False), as_json, "The sandbox is off.")
+
+
+@sandbox.command()
+@hosts_argument
+@json_option
+def allow(hosts: tuple[str, ...], as_json: bool) -> None:
+    """Allow hosts, such as pypi.org, '*.example.com' or localhost:5432."""
+    _report_hosts(_change(allow=hosts), as_json)
+
+
+@sandbox.command()
+@hosts_argument
+@json_option
+def disallow(hosts: tuple[str, ...], as_json: bool) -> None:
+    """Take hosts off the allowlist."""
+    _report_hosts(_change(disallow=hosts), as_json)
+
+
+def _report_hosts(found: Json, as_json: bool) -> None:
+    report(found, as_json, "Allowed: ", ", ".join(found["hosts"]) or "only each CLI's own hosts")
+
+
+def _change(**change: object) -> Json:
+    ensure_server(client := Client())
+    changed: Json = client.request("PATCH", "/sandbox", body=change)
+    return changed

@@ -1,0 +1,14 @@
+from dalang.core.app import STARTUP
+from dalang.core.http import ROUTERS
+from dalang.core.plugins import Feature
+from dalang.core.reconcile import RECONCILERS
+from dalang.core.settings import SETTINGS
+from dalang.features.sandbox import refusals, routes, service
+from dalang.features.sandbox.settings import SandboxSettings
+
+FEATURE = Feature(
+    SETTINGS.add(SandboxSettings),
+    STARTUP.add(service.at_boot),
+    ROUTERS.add(routes.router),
+    RECONCILERS.add(refusals.RECONCILER),
+)
