@@ -91,6 +91,7 @@ def test_two_browsers_move_cards_at_once_and_agree(gateway, repo, new_tab):
 
     east.button("Move Dig").press("Space")
     expect(east.page.locator("[data-dnd-dragging]")).to_be_visible()
+    east.page.keyboard.press("ArrowDown")  # the only card lower down is in another column
     east.page.keyboard.press("ArrowRight")
     expect(column(east, "Review")).to_contain_text("Dig")
     east.page.keyboard.press("Space")

@@ -41,3 +41,25 @@ const announcements = {
 export const PLUGINS = defaultPreset.plugins.map((plugin) =>
   plugin === Accessibility ? Accessibility.configure({ announcements }) : plugin,
 );
+
+/**
+ * An arrow key takes a card to the nearest target in that direction, which beneath a column's last
+ * card would be in the next column. So each key first names the one column that may take it.
+ */
+let aim: Column | undefined;
+
+export function aimAt(card: Draggable | null, key?: Event): void {
+  if (!(key instanceof KeyboardEvent) || !isSortable(card)) return;
+  const columns = Object.keys(COLUMNS) as Column[];
+  const step = { ArrowLeft: -1, ArrowRight: 1 }[key.key] ?? 0;
+  aim = columns[columns.indexOf(card.group as Column) + step] ?? (card.group as Column);
+}
+
+export function stopAiming(): void {
+  aim = undefined;
+}
+
+export const cardAccepts = (column: Column) => () => aim === undefined || aim === column;
+
+export const columnAccepts = (column: Column, isEmpty: boolean) => () =>
+  aim === undefined || (aim === column && isEmpty);

@@ -5,7 +5,7 @@ import { GripVertical, Plus } from "lucide-react";
 import { memo, useEffect, useEffectEvent, useRef, useState, type ReactNode } from "react";
 import { IconButton } from "@/shared/ui/Button";
 import { useMoveCard, type Card } from "../model/api";
-import { PLUGINS, SENSORS } from "../model/dragging";
+import { aimAt, cardAccepts, columnAccepts, PLUGINS, SENSORS, stopAiming } from "../model/dragging";
 import { COLUMNS, withMove, type Board, type Column, type Move } from "../model/moves";
 import { CardFacts } from "./CardFacts";
 
@@ -39,11 +39,13 @@ export function Columns({ board: stored, onOpen, onAdd }: ColumnsProps) {
 
   function drawMore(column: Column, cards: Card[]) {
     const next = cards.slice(limit(column), limit(column) + NEXT_DRAWN);
+    if (next.length === 0) return;
     setLimits((all) => ({ ...all, [column]: limit(column) + NEXT_DRAWN }));
-    setHeld(
-      (now) =>
-        now && { ...now, drawn: { ...now.drawn, [column]: [...now.drawn[column], ...next] } },
-    );
+    setHeld((now) => {
+      if (!now) return now;
+      const lacking = next.filter((card) => !placeOf(card.id, now.drawn));
+      return { ...now, drawn: { ...now.drawn, [column]: [...now.drawn[column], ...lacking] } };
+    });
   }
 
   function drop(id: string, dropped: Drawn) {
@@ -61,15 +63,30 @@ export function Columns({ board: stored, onOpen, onAdd }: ColumnsProps) {
       sensors={SENSORS}
       plugins={PLUGINS}
       onDragStart={() => setHeld({ board, drawn })}
-      onDragOver={(event) => setHeld({ board, drawn: move(drawn, event) })}
+      onDragMove={({ operation, nativeEvent }) => aimAt(operation.source, nativeEvent)}
+      onDragOver={(event) => {
+        const moved = move(drawn, event);
+        setHeld({ board, drawn: moved });
+        // The keyboard can only reach a card that is drawn.
+        for (const { column, cards } of board)
+          if (moved[column].at(-1)?.id === event.operation.source?.id) drawMore(column, cards);
+      }}
       onDragEnd={({ canceled, operation: { source } }) => {
         if (!canceled && source) drop(String(source.id), drawn);
         setHeld(undefined);
+        stopAiming();
       }}
     >
       <div className="team-columns">
         {board.map(({ column, cards, total }) => (
-          <Lane key={column} column={column} loaded={cards.length} total={total} onAdd={onAdd}>
+          <Lane
+            key={column}
+            column={column}
+            isEmpty={drawn[column].length === 0}
+            loaded={cards.length}
+            total={total}
+            onAdd={onAdd}
+          >
             {drawn[column].map((card, index) => (
               <Tile key={card.id} card={card} column={column} index={index} onOpen={onOpen} />
             ))}
@@ -92,14 +109,19 @@ function placeOf(id: string, drawn: Drawn): Move | undefined {
 
 interface LaneProps {
   column: Column;
+  isEmpty: boolean;
   loaded: number;
   total: number;
   onAdd: (column: Column) => void;
   children: ReactNode;
 }
 
-function Lane({ column, loaded, total, onAdd, children }: LaneProps) {
-  const { ref } = useDroppable({ id: column, collisionPriority: COLUMN_PRIORITY });
+function Lane({ column, isEmpty, loaded, total, onAdd, children }: LaneProps) {
+  const { ref } = useDroppable({
+    id: column,
+    collisionPriority: COLUMN_PRIORITY,
+    accept: columnAccepts(column, isEmpty),
+  });
   return (
     <section aria-label={COLUMNS[column]}>
       <header className="cluster">
@@ -141,6 +163,7 @@ const Tile = memo(function Tile({ card, column, index, onOpen }: TileProps) {
     id: card.id,
     index,
     group: column,
+    accept: cardAccepts(column),
     data: { title: card.title },
   });
   return (
