@@ -26,7 +26,7 @@ def documented(page: str, prefix: str = "") -> dict[str, set[str]]:
         r"^(The (settings|choices|fields) are.*?)\n\n", text, re.M | re.S
     ):
         text = text.replace(f"[{group}]", paragraph.replace("\n", " "))
-    rows = re.findall(r"^\| `([a-z]+(?: [a-z][a-z-]*(?=[ `]))?)(.*?)` \|", text, re.M)
+    rows = re.findall(r"^\| `([a-z][a-z-]*(?: [a-z][a-z-]*(?=[ `]))?)(.*?)` \|", text, re.M)
     return {prefix + name: set(re.findall(r"--[a-z-]+", usage)) for name, usage in rows}
 
 

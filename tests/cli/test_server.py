@@ -90,11 +90,13 @@ def test_users_and_tokens_from_another_machine(shell: Shell, server: Server) -> 
     login = {"email": "cli@example.com", "password": "long enough"}
     assert server.client().post("/api/auth/login", json=login).is_success
     assert "cli@example.com" in owner.dalang("user", "list")
+    assert "cli@example.com" in owner.dalang("session", "list")
 
-    issued = owner.json("token", "add", "reader", "--can", "tasks:read")
+    issued = owner.json("token", "add", "reader", "--can", "tasks:read", "--days", "1")
     remote = shell.with_env(DALANG_URL=f"{server.url}/", DALANG_TOKEN=issued["token"])
     assert isinstance(json.loads(remote.dalang("task", "list", "--json")), list)
     assert "projects:read" in remote.refusal("project", "list")
+    assert "access.refused" in owner.dalang("audit-log", "--who", issued["id"])
     assert issued["token"] not in owner.dalang("token", "list")
     owner.dalang("token", "revoke", issued["id"])
     assert "not valid" in remote.refusal("task", "list")

@@ -55,7 +55,7 @@ def test_the_migrations_build_what_the_models_describe(home):
 
 
 def test_a_kill_in_the_middle_of_a_migration(home, tmp_path):
-    query(home.database, "INSERT INTO users VALUES ('u', 'a@example.com', 'admin', 'hash', '')")
+    query(home.database, "INSERT INTO users VALUES ('u', 'a@example.com', 'admin', 'hash', '', 0)")
     query(
         home.database,
         "INSERT INTO tokens (id, kind, name, secret_hash, user_id, created_at) "

@@ -1,8 +1,10 @@
 import pytest
 
+from dalang.core.errors import InvalidInput
 from dalang.core.plugins import Plugins
 from dalang.core.server_settings import ServerSettings
 from dalang.core.settings import SETTINGS, BrokenConfig, Settings
+from dalang.features.assistant.settings import AssistantSettings
 from dalang.features.runs.settings import AgentSettings, RunSettings
 from dalang.server.features import FEATURES
 
@@ -73,3 +75,22 @@ def test_storing_keeps_comments_and_refuses_a_bad_value(tmp_path):
     assert settings.path.read_text() == "# mine\n[Runs]\nMax-Automatic = 4 # few\n"
     settings.store(RunSettings, "max_automatic", None)
     assert settings.origin(RunSettings, "max_automatic") == "default"
+
+
+def test_a_stored_secret_is_sealed_and_absent_under_another_key(tmp_path, monkeypatch):
+    settings = load(tmp_path, '[assistant]\nhermes_key = "written by hand"\n')
+    settings.store(AssistantSettings, "jwt_secret", "hush")
+    stored = settings.path.read_text()
+    assert ("hush" in stored, settings.of(AssistantSettings).jwt_secret) == (False, "hush")
+
+    monkeypatch.setenv("DALANG_SECRET_KEY", "another")
+    settings = load(tmp_path, stored)
+    found = settings.of(AssistantSettings)
+    assert (found.jwt_secret, found.hermes_key) == ("", "written by hand")
+    assert settings.origin(AssistantSettings, "jwt_secret") == "default"
+
+
+@pytest.mark.parametrize("value", [["a", None], "\ud800"])
+def test_a_value_that_toml_cannot_hold_is_refused(tmp_path, value):
+    with pytest.raises(InvalidInput, match="Nothing was changed"):
+        load(tmp_path, "").store(ServerSettings, "host", value)

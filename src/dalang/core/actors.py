@@ -1,6 +1,7 @@
 """Who is calling, and what they may do. Services check this, so every client behaves alike."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import datetime
 from enum import StrEnum
 from typing import Literal, Self
 
@@ -27,12 +28,12 @@ class Capability(StrEnum):
     RUNS_WRITE = "runs:write", "Approve tasks; message, answer, pause and stop runs."
     DOCS_READ = "docs:read", "Read a project's documents and its changelog."
     DOCS_WRITE = "docs:write", "Choose the documents' index; add and delete changelog entries."
-    IDE_READ = "ide:read", "Read any file, commit, branch and worktree of a project."
     AGENTS_READ = "agents:read", "See agents, models, methods and subagents."
     AGENTS_WRITE = "agents:write", "Change default models, subagents and orchestrations."
     LEAD_READ = "lead:read", "See the lead's state and decisions."
     LEAD_WRITE = "lead:write", "Switch the lead for a project, and overrule it."
     LEAD_ASK = "lead:ask", "Ask the lead, which reads the repository to answer."
+    IDE_READ = "ide:read", "Read any file, commit, branch and worktree of a project."
     CREW_READ = "crew:read", "See crews, their documents, mail, claims and issues."
     CREW_WRITE = "crew:write", "Change crews, their mail, claims and issues."
     TEAM_READ = "team:read", "See the team board's cards and members."
@@ -41,6 +42,7 @@ class Capability(StrEnum):
     TICKETS_WRITE = "tickets:write", "Accept, reject, answer and delete tickets."
     SETTINGS_READ = "settings:read", "See the settings, without their secrets."
     SETTINGS_WRITE = "settings:write", "Change budgets, and the settings that guard nothing."
+    METRICS_READ = "metrics:read", "Scrape the metrics."
     RUNS_SPAWN = "runs:spawn", "Start runs, type in terminals, and set any command that will run."
     TASKS_LIFECYCLE = "tasks:lifecycle", "Mark tasks done, move them back, cancel and delete them."
     GIT_OPERATE = "git:operate", "Land, revert, rewind, clean up, and run git operations."
@@ -51,9 +53,21 @@ class Capability(StrEnum):
         return self in (Capability.RUNS_SPAWN, Capability.TASKS_LIFECYCLE, Capability.GIT_OPERATE)
 
 
+@dataclass
+class Credential:
+    """What one request came with. Whatever is recorded by its actor is in the audit log."""
+
+    #: For a person to read, such as "token 7m2qk9xw4d (ci)".
+    label: str
+    token_id: str | None = None
+    expires_at: datetime | None = None
+    #: Whether the request has left an event yet.
+    is_on_record: bool = False
+
+
 @dataclass(frozen=True)
 class Actor:
-    kind: Literal["owner", "user", "token", "run", "agent", "system"]
+    kind: Literal["owner", "user", "token", "run", "agent", "system", "stranger"]
     id: str
     name: str
     capabilities: frozenset[Capability] = frozenset()
@@ -61,6 +75,7 @@ class Actor:
     is_admin: bool = False
     #: Of a user.
     role: Literal["admin", "client", "user"] | None = None
+    credential: Credential | None = field(default=None, compare=False)
 
     def __str__(self) -> str:
         return self.kind if self.id == self.kind else f"{self.kind}:{self.name}"

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any, TypeVar, cast
 from weakref import WeakValueDictionary
 
@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 
 from dalang.core.clock import Clock, system_clock
 from dalang.core.database import Committed, Database
+from dalang.core.errors import Unavailable
 from dalang.core.event_log import EventLog
 from dalang.core.home import Home
 from dalang.core.logs import log
@@ -59,6 +60,15 @@ class App:
         self._tasks.add(task)
         task.add_done_callback(self._reap)
         return task
+
+    def write_behind(self, work: Callable[[UnitOfWork], object]) -> None:
+        """For bookkeeping that must neither hold a request up nor fail it."""
+
+        async def write() -> None:
+            with suppress(Unavailable):
+                await self.db.write(work)
+
+        self.spawn(write())
 
     @asynccontextmanager
     async def running(self, *, reconcile: bool = True) -> AsyncIterator["App"]:

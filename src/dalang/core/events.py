@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any, ClassVar, TypedDict, TypeVar
 
 from pydantic import BaseModel, ConfigDict
+from sqlalchemy import Index, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from dalang.core.plugins import Point
@@ -41,12 +42,17 @@ class Event(BaseModel):
 class EventRow(Base):
     __tablename__ = "events"
     # Numbers are never reused, even after old rows expire: followers keep them as cursors.
-    __table_args__ = ({"sqlite_autoincrement": True},)
+    __table_args__ = (
+        Index("ix_events_audited", "id", sqlite_where=text("via IS NOT NULL")),
+        {"sqlite_autoincrement": True},
+    )
 
     id: Mapped[int] = mapped_column(primary_key=True)
     time: Mapped[datetime]
     type: Mapped[str]
     actor: Mapped[str]
+    #: The credential of the request that caused it. Those that have one are the audit log.
+    via: Mapped[str | None]
     project_id: Mapped[str | None]
     task_id: Mapped[str | None] = mapped_column(index=True)
     run_id: Mapped[str | None] = mapped_column(index=True)

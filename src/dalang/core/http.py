@@ -60,6 +60,15 @@ def on_public_origin(connection: HTTPConnection) -> bool:
     return bool(connection.app.state.is_public)
 
 
+def bearer(connection: HTTPConnection) -> str | None:
+    scheme, _, token = connection.headers.get("authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else None
+
+
+def address_of(connection: HTTPConnection) -> str:
+    return connection.client.host[:100] if connection.client else "socket"
+
+
 def session_cookie(app: App, connection: HTTPConnection) -> str:
     """Cookies ignore ports, so each home and each origin on one machine needs its own name."""
     return f"dalang_{app.home.fingerprint}{'_public' if on_public_origin(connection) else ''}"

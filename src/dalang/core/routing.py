@@ -46,6 +46,7 @@ class LazyRoute(BaseRoute):
         self.is_socket = options is None
         self.method: str = options["methods"][0] if options else "GET"
         self.access = access_of(endpoint, self.method, usual)
+        self.name, self.level = f"{self.method} {path}", self.access.level(self.method)
         self._fixed_start, self._fixed_end = path.partition("{")[0], path.rpartition("}")[2]
 
     @cached_property
@@ -72,7 +73,7 @@ class LazyRoute(BaseRoute):
     async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope.get("method", "GET") == self.method:  # else it is about to answer 405
             state = scope.setdefault("state", {})
-            state["route"] = self.path
+            state["route"] = self
             self.access.admit(state.get("actor"))
         await self.built.handle(scope, receive, send)
 

@@ -10,10 +10,11 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from dalang.core.errors import InvalidInput
 from dalang.core.events import Event
-from dalang.core.home import write_private
+from dalang.core.home import Home, write_private
 from dalang.core.logs import log
 from dalang.core.plugins import Point
 from dalang.core.validation import describe
+from dalang.core.vault import seal_for_file, unseal_from_file
 
 LARGEST_FILE = 256 * 1024
 Origin = Literal["config", "environment", "default"]
@@ -26,7 +27,7 @@ class BrokenConfig(InvalidInput):
 class Section(BaseModel):
     """One table of the file. A feature declares its own and adds it to `SETTINGS`.
 
-    The value of a field with `repr=False` is a secret, and is never shown.
+    The value of a field with `repr=False` is a secret: it is never shown, and is stored sealed.
     """
 
     model_config = ConfigDict(extra="forbid", frozen=True)
@@ -38,7 +39,11 @@ class Section(BaseModel):
 
     @classmethod
     def is_login_only(cls, key: str) -> bool:
-        return cls.login_only or not cls.model_fields[key].repr
+        return cls.login_only or key in cls.secrets()
+
+    @classmethod
+    def secrets(cls) -> set[str]:
+        return {key for key, field in cls.model_fields.items() if not field.repr}
 
     @classmethod
     def variable(cls, key: str) -> str:
@@ -80,7 +85,7 @@ class Settings:
     """Follows the file as it changes, so that no setting but the address needs a restart."""
 
     def __init__(self, path: Path, sections: Sequence[type[Section]]) -> None:
-        self.path, self.sections = path, sections
+        self.path, self.sections, self._home = path, sections, Home(path.parent)
         #: Set by `serve --production`, so that no change of a setting can end it.
         self.production = False
         self._stamp = self._file_stamp()
@@ -110,6 +115,7 @@ class Settings:
         With `entry`, the value is in the table `[<section>.<entry>]`.
         """
         import tomlkit
+        from tomlkit.exceptions import ConvertError
 
         if problem := self.problem():
             raise problem
@@ -117,11 +123,21 @@ class Settings:
         table = document.setdefault(_spelling(document, section.table), tomlkit.table())
         if entry:
             table = table.setdefault(entry, tomlkit.table())
+        if isinstance(value, str) and value and key in section.secrets():
+            value = seal_for_file(self._home, value)
         if value is None:
             table.pop(_spelling(table, key), None)
         else:
-            table[_spelling(table, key)] = value
-        content = tomlkit.dumps(document).encode()
+            try:
+                table[_spelling(table, key)] = value
+            except ConvertError:
+                raise InvalidInput(
+                    f"{section.table}.{key} cannot have null inside it. Nothing was changed."
+                ) from None
+        try:
+            content = tomlkit.dumps(document).encode()
+        except UnicodeEncodeError:
+            raise InvalidInput(f"{section.table}.{key} is not text. Nothing was changed.") from None
         self._parse(content, "Nothing was changed.")
         write_private(self.path.resolve(), content)
 
@@ -167,6 +183,7 @@ class Settings:
             table = stored.get(section.table, {})
             if section.model_config.get("extra") != "allow":  # else the keys are names
                 table = stored[section.table] = fold_keys(table, source)
+            self._unseal(section, table)
             inherited = {
                 key: os.environ[section.variable(key)]
                 for key in section.model_fields
@@ -179,6 +196,14 @@ class Settings:
                 cause = describe(error.errors(), section.table)
                 raise BrokenConfig(f"{cause} {remedy or f'Correct it in {where}.'}") from None
         return stored, values
+
+    def _unseal(self, section: type[Section], table: dict[str, Any]) -> None:
+        for key in section.secrets():
+            if isinstance(table.get(key), str):
+                table[key] = unseal_from_file(self._home, table[key])
+                if table[key] is None:
+                    del table[key]
+                    log.warning("secret_unreadable", extra={"key": f"{section.table}.{key}"})
 
 
 def _spelling(table: Mapping[str, Any], name: str) -> str:

@@ -56,6 +56,8 @@ class UnitOfWork:
             data=event.model_dump(mode="json", exclude=set(event.subjects())),
             **event.subjects(),
         )
+        if by.credential:
+            row.via, by.credential.is_on_record = by.credential.label, True
         self.session.add(row)
         self.recorded.append((event, row))
         for subscriber in self.plugins.get(SUBSCRIBERS):

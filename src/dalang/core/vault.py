@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 KEY_FILE, KEY_VARIABLE = "secret.key", "DALANG_SECRET_KEY"
 _NONCE_BYTES = 12
+_MARK = "sealed:"
 _making_key = threading.Lock()
 
 
@@ -30,6 +31,15 @@ def unseal(home: Home, sealed: str) -> str | None:
         return _cipher(home).decrypt(raw[:_NONCE_BYTES], raw[_NONCE_BYTES:], None).decode()
     except (InvalidTag, ValueError):
         return None
+
+
+def seal_for_file(home: Home, secret: str) -> str:
+    """Marked, for a file in which a person may also write a secret as it is."""
+    return _MARK + seal(home, secret)
+
+
+def unseal_from_file(home: Home, stored: str) -> str | None:
+    return unseal(home, stored.removeprefix(_MARK)) if stored.startswith(_MARK) else stored
 
 
 def _cipher(home: Home) -> "AESGCM":

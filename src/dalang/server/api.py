@@ -17,6 +17,7 @@ from dalang.server.errors import handle_errors
 from dalang.server.guard import Guard
 from dalang.server.page import page, public_pages
 from dalang.server.public import PublicCors, PublicGuard
+from dalang.server.watching import Watching
 
 
 def routes_of(plugins: Plugins, *points: Point[Router]) -> list[LazyRoute]:
@@ -53,6 +54,7 @@ def build_api(app: App, owner_token: str) -> FastAPI:
     api.router.routes += (routes := routes_of(app.plugins, ROUTERS, PUBLIC_ROUTERS))
     api.router.default = page(app.plugins.get(PUBLIC_PAGES), api.router.not_found)
     api.add_middleware(Guard, dalang=app, owner_token=owner_token, routes=routes)
+    api.add_middleware(Watching, dalang=app)
     handle_errors(api)
     return api
 
@@ -65,5 +67,6 @@ def build_public_api(app: App, owner_token: str) -> FastAPI:
     api.router.default = public_pages(app.plugins.get(PUBLIC_PAGES), api.router.not_found)
     api.add_middleware(PublicGuard, dalang=app, owner_token=owner_token, routes=routes)
     api.add_middleware(PublicCors, dalang=app)
+    api.add_middleware(Watching, dalang=app)
     handle_errors(api)
     return api

@@ -13,6 +13,7 @@ from dalang.core.database import StorageUnavailable
 from dalang.core.errors import DalangError, InvalidInput, TooLarge
 from dalang.core.routing import ErrorBody, ErrorDetail
 from dalang.core.validation import describe
+from dalang.server.watching import witness_refusal
 
 
 def error_response(error: DalangError, status: int | None = None) -> JSONResponse:
@@ -22,9 +23,10 @@ def error_response(error: DalangError, status: int | None = None) -> JSONRespons
     return JSONResponse(ErrorBody(error=detail).model_dump(exclude_none=True), status, headers)
 
 
-async def _respond(_connection: HTTPConnection, error: Exception) -> JSONResponse:
+async def _respond(connection: HTTPConnection, error: Exception) -> JSONResponse:
     match error:
         case DalangError():
+            witness_refusal(connection, error)
             return error_response(error)
         case RequestValidationError():
             return error_response(InvalidInput(describe(error.errors())))

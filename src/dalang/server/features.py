@@ -55,6 +55,8 @@ _NAMES = (
     "assistant",
     "jobseeker",
     "tickets",
+    "audit_log",
+    "metrics",
 )
 
 _SERVER = Feature(

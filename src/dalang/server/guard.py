@@ -6,6 +6,7 @@ import ipaddress
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
@@ -14,7 +15,7 @@ from starlette.requests import HTTPConnection
 from starlette.routing import Match
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from dalang.core.actors import OWNER, Actor
+from dalang.core.actors import OWNER, Actor, Credential
 from dalang.core.app import App
 from dalang.core.errors import DalangError, Forbidden, TooLarge, Unauthenticated
 from dalang.core.http import (
@@ -22,14 +23,20 @@ from dalang.core.http import (
     BODY_LIMITS,
     OUTSIDE_AUTHENTICATORS,
     BodyLimit,
+    bearer,
     session_cookie,
 )
+from dalang.core.reconcile import SAFETY_PASS_SECONDS
 from dalang.core.routing import LazyRoute
 from dalang.core.server_settings import ServerSettings
+from dalang.core.settings import SettingChanged
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.features.accounts.events import TokenRevoked
+from dalang.features.accounts.events import AccessChanged
+from dalang.features.accounts.tokens import note_use
 from dalang.server.errors import error_response
+from dalang.server.watching import witness_refusal
 
+_LAPSED = 4401
 USUAL_BODY_LIMIT = 1024 * 1024
 _USUAL = BodyLimit(".*", USUAL_BODY_LIMIT)
 CONTENT_POLICY = (
@@ -71,36 +78,53 @@ class Guard:
             if int(connection.headers.get("content-length") or 0) > limit.size:
                 raise TooLarge(_too_large(limit))
         except DalangError as error:
+            witness_refusal(connection, error)
             return await error_response(error)(scope, receive, send)
-        if scope["type"] == "websocket":
-            return await self._while_authentic(connection, receive, send)
-        return await self._inner(scope, _limited(receive, limit), _with_headers(send))
+        actor: Actor | None = getattr(connection.state, "actor", None)
+        if actor and actor.credential and actor.credential.token_id:
+            note_use(self._app, actor.credential.token_id)
+        if scope["type"] == "http":
+            return await self._inner(scope, _limited(receive, limit), _with_headers(send))
+        if actor is None:
+            return await self._inner(scope, receive, send)
+        return await self._while_authentic(connection, actor, receive, send)
 
     async def _while_authentic(
-        self, connection: HTTPConnection, receive: Receive, send: Send
+        self, connection: HTTPConnection, actor: Actor, receive: Receive, send: Send
     ) -> None:
         """A socket ends with its credential, or a revoked token could go on typing."""
-
-        async def revoked() -> bool | None:
-            try:
-                await self._authenticate(connection)
-            except Unauthenticated:
-                return True
-            return None
-
-        if getattr(connection.state, "actor", None) is None:
-            return await self._inner(connection.scope, receive, send)
         serving = asyncio.ensure_future(self._inner(connection.scope, receive, send))
-        watching = asyncio.create_task(
-            self._app.events.until(revoked, lambda event: isinstance(event, TokenRevoked))
-        )
+        watching = asyncio.create_task(self._until_lapsed(connection, actor))
         try:
             await asyncio.wait([serving, watching], return_when=asyncio.FIRST_COMPLETED)
         finally:
             watching.cancel()
-            serving.cancel()
+            was_cut_off = serving.cancel()
             with suppress(asyncio.CancelledError):
                 await serving
+        if was_cut_off:
+            with suppress(RuntimeError, OSError):  # it may have closed meanwhile
+                await send({"type": "websocket.close", "code": _LAPSED, "reason": "Signed out."})
+
+    async def _until_lapsed(self, connection: HTTPConnection, actor: Actor) -> None:
+        async def lapsed() -> bool | None:
+            try:
+                return await self._authenticate(connection) != actor or None
+            except DalangError:
+                return True
+
+        expires_at = actor.credential.expires_at if actor.credential else None
+        while True:
+            # No event tells of a config.toml that was edited by hand.
+            seconds: float = SAFETY_PASS_SECONDS
+            if expires_at:
+                seconds = min(seconds, max(1, (expires_at - self._app.clock()).total_seconds()))
+            with suppress(TimeoutError):
+                async with asyncio.timeout(seconds):
+                    await self._app.events.until(
+                        lapsed, lambda event: isinstance(event, AccessChanged | SettingChanged)
+                    )
+                    return
 
     def _body_limit(self, path: str) -> BodyLimit:
         larger = self._app.plugins.get(BODY_LIMITS)
@@ -127,25 +151,29 @@ class Guard:
             raise Forbidden("Pages of other sites may not call Dalang.", code="bad_origin")
 
     async def _authenticate(self, connection: HTTPConnection) -> Actor | None:
+        try:
+            return await self._caller(connection)
+        except Unauthenticated:
+            if _is_among(self._open, connection.scope):
+                return None
+            raise
+
+    async def _caller(self, connection: HTTPConnection) -> Actor:
         credential = bearer(connection) or self._cookie(connection)
-        actor = await self._identify(credential) if credential else None
-        if actor is None and not self._is_open(connection):
-            raise Unauthenticated(
-                "That token or login is not valid any more. Run `dalang open` to sign in."
-                if credential
-                else "Sign in with `dalang open`, or send a token as `Authorization: Bearer`."
-            )
-        return actor
+        if credential and (actor := await self._identify(credential)):
+            return actor
+        raise Unauthenticated(
+            "That token or login is not valid any more. Run `dalang open` to sign in."
+            if credential
+            else "Sign in with `dalang open`, or send a token as `Authorization: Bearer`."
+        )
 
     def _cookie(self, connection: HTTPConnection) -> str | None:
         return connection.cookies.get(session_cookie(self._app, connection))
 
-    def _is_open(self, connection: HTTPConnection) -> bool:
-        return _is_among(self._open, connection.scope)
-
     async def _identify(self, credential: str) -> Actor | None:
         if hmac.compare_digest(credential.encode(), self._owner_token):
-            return OWNER
+            return replace(OWNER, credential=Credential("the owner's token"))
         actor = await self._app.db.read(_look_up, credential)
         for authenticate in self._app.plugins.get(OUTSIDE_AUTHENTICATORS):
             actor = actor or await authenticate(self._app, credential)
@@ -154,11 +182,6 @@ class Guard:
 
 def _is_among(routes: Sequence[LazyRoute], scope: Scope) -> bool:
     return any(route.matches(scope)[0] is not Match.NONE for route in routes)
-
-
-def bearer(connection: HTTPConnection) -> str | None:
-    scheme, _, token = connection.headers.get("authorization", "").partition(" ")
-    return token.strip() if scheme.lower() == "bearer" else None
 
 
 def is_foreign(connection: HTTPConnection) -> bool:

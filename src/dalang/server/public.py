@@ -1,5 +1,7 @@
 """The public origin's guard: it lets in end users only, and pages of the sites that are named."""
 
+from contextlib import suppress
+
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import HTTPConnection
 from starlette.routing import Match
@@ -9,7 +11,7 @@ from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Forbidden, Unauthenticated
 from dalang.core.server_settings import PublicSettings
-from dalang.server.guard import Guard, bearer, is_foreign
+from dalang.server.guard import Guard, is_foreign
 
 
 class PublicGuard(Guard):
@@ -37,15 +39,15 @@ class PublicGuard(Guard):
     async def _authenticate(self, connection: HTTPConnection) -> Actor | None:
         if all(route.matches(connection.scope)[0] is Match.NONE for route in connection.app.routes):
             return None  # a 404 whoever asks
-        credential = bearer(connection) or self._cookie(connection)
-        actor = await self._identify(credential) if credential else None
-        if actor and (actor.is_admin or actor.kind != "user"):
-            actor = None  # as if unknown, so that this origin cannot be used to test one
-        if actor is None and not self._is_open(connection):
-            raise Unauthenticated(
-                "Sign in, or send an end user's token as `Authorization: Bearer`."
-            )
-        return actor
+        return await super()._authenticate(connection)
+
+    async def _caller(self, connection: HTTPConnection) -> Actor:
+        """Any other credential is as good as unknown, so this origin cannot be used to test one."""
+        with suppress(Unauthenticated):
+            actor = await super()._caller(connection)
+            if actor.kind == "user" and not actor.is_admin:
+                return actor
+        raise Unauthenticated("Sign in, or send an end user's token as `Authorization: Bearer`.")
 
 
 class PublicCors(CORSMiddleware):

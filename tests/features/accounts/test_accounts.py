@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from dalang.core.errors import Unauthenticated
-from dalang.features.accounts.sign_in import redeem_link
+from dalang.features.accounts.sign_in import Browser, redeem_link
 from tests.support.in_process import app_at
 
 ADMIN = {"email": "admin@example.com", "password": "correct horse"}
@@ -32,7 +32,7 @@ async def test_a_link_expires(own_server):
     own_server.stop()
     async with app_at(own_server.home, days_later=16 / 1440).running(reconcile=False) as app:
         with pytest.raises(Unauthenticated, match="expired"):
-            await app.db.write(redeem_link, token)
+            await app.db.write(redeem_link, token, Browser("here"))
 
 
 def test_the_first_admin_needs_the_console_and_logins_are_throttled(own_server):

@@ -7,7 +7,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from tests.support.gateway import Handler, code, host_token, public_url, serving
 
-SIGNING_IN = {"/api/auth/status", "/api/auth/login", "/api/auth/logout"}
+SIGNING_IN = {"/api/auth/status", "/api/auth/login", "/api/auth/logout", "/api/auth/password"}
 
 
 def test_no_control_route_is_public_or_open_to_a_user(gateway, person):

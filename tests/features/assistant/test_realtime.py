@@ -136,3 +136,17 @@ def test_a_centrifugo_outage_and_a_kill_lose_nothing(new_server, user_machine, n
         "finished",
     ]
     assert not troubles
+
+
+def test_disabling_a_user_ends_what_is_only_signed(gateway, person):
+    token = person.get("/realtime/token")["token"]
+    person.listen()
+
+    gateway.call("PATCH", f"/users/{person.id}", json={"disabled": True})
+
+    with pytest.raises(ConnectionClosed, match="3500"):
+        person.hear()
+    assert person.http.get("/chat").status_code == 401
+    person.live = person.socket()
+    with pytest.raises(ConnectionClosed, match="3500"):
+        person.command(connect={"token": token})

@@ -134,7 +134,7 @@ def test_a_task_goes_through_a_pull_request_and_its_feedback(new_server, repo, g
         for f in server.home.root.rglob("*")
         if f.is_file() and TOKEN.encode() in f.read_bytes()
     ]
-    assert holders == ["github.json"]
+    assert holders == []
     assert (server.home.root / "github.json").stat().st_mode & 0o077 == 0
 
 

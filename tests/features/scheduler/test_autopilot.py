@@ -94,6 +94,8 @@ def test_every_waiting_task_says_why(own_server, repo):
         change(key, off)
     server.wait_done(held)
     assert server.task(filed)["stage"] == "backlog"
+    server.post(f"/tasks/{filed['id']}/approval")
+    server.wait_task(filed, lambda task: task["run_id"])
 
 
 @pytest.mark.slow

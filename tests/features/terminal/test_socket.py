@@ -186,6 +186,8 @@ def test_revoking_a_token_ends_its_socket(server: Server, project: str, view: Vi
     talk = start(server, project, RECORDER)
     token = server.post("/tokens", name="typist", capabilities=["runs:read", "runs:spawn"])
     viewer = view(talk, token=token["token"]).wait_output("ready")
+    viewer.send("input", data="x")
+    wait_for(lambda: server.get("/audit-log", who=token["id"], type="terminal.typed"))
     server.call("DELETE", f"/tokens/{token['id']}")
     with pytest.raises(ConnectionClosed):
         viewer.wait_output("never printed")

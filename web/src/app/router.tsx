@@ -156,6 +156,14 @@ const routes = [
   }),
   createRoute({
     getParentRoute,
+    path: "/access",
+    validateSearch: ({ view }: Search): { view?: "people" | "tokens" | "log" } => ({
+      view: oneOf([undefined, "people", "tokens", "log"] as const, view),
+    }),
+    component: lazyRouteComponent(() => import("@/pages/AccessPage"), "AccessPage"),
+  }),
+  createRoute({
+    getParentRoute,
     path: "/settings",
     component: lazyRouteComponent(() => import("@/pages/SettingsPage"), "SettingsPage"),
   }),

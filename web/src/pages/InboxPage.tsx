@@ -12,7 +12,8 @@ export function InboxPage(): ReactElement {
         {(entries) =>
           entries.length === 0 ? (
             <Empty title="Nothing needs you">
-              Questions, permissions, idle agents, failures and refused landings show here.
+              Questions, permissions, approvals, idle agents, failures and refused landings show
+              here.
             </Empty>
           ) : (
             <div className="stack">

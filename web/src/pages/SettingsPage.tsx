@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import { Account } from "@/features/accounts/ui/Account";
+import { AccessLink, Account } from "@/features/accounts/ui/Account";
 import { PhoneSignIn } from "@/features/accounts/ui/PhoneSignIn";
 import { GitHubLogin } from "@/features/github/ui/GitHubLogin";
 import { MethodList } from "@/features/methods/ui/MethodList";
@@ -59,6 +59,7 @@ export function SettingsPage(): ReactElement {
       <Section title="Account">
         <Account />
         <PhoneSignIn />
+        <AccessLink />
       </Section>
       <Section title="Agents">
         <AgentList />

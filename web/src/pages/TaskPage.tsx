@@ -98,7 +98,7 @@ function Workspace({ task }: { task: TaskDetail }) {
           {(!task.run || task.run.status === "failed" || wasRefused(task)) && (
             <ProjectAlerts id={task.project_id} />
           )}
-          <Approval task={task} />
+          <Approval task={task} onRead={tab === "details" ? undefined : () => show("details")} />
           <View task={task} tab={tab} />
         </Tabs.Content>
       </Tabs.Root>

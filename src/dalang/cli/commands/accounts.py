@@ -1,33 +1,41 @@
-"""`dalang user` and `dalang token`."""
+"""`dalang user`, `dalang session` and `dalang token`."""
 
 import click
 
 from dalang.cli import output
 from dalang.cli.client import Client, route
-from dalang.cli.options import completing, json_option, read_stdin
-from dalang.cli.output import print_json, report, say
+from dalang.cli.options import completing, confirm, json_option, read_stdin, yes_option
+from dalang.cli.output import Json, Span, print_json, report, say
 from dalang.core.errors import InvalidInput
+
+_SWITCH = "tokens.enabled"
+user_argument = click.argument("email", shell_complete=completing("/users", "role", value="email"))
+password_option = click.option(
+    "--password-stdin", is_flag=True, help="Read the password from standard input."
+)
+
+
+def _password(from_stdin: bool) -> str:
+    if from_stdin:
+        return read_stdin()
+    if not output.interactive():
+        raise InvalidInput("There is no terminal to ask for a password on. Use --password-stdin.")
+    return str(click.prompt("Password", hide_input=True, confirmation_prompt=True, err=True))
 
 
 @click.group()
 def user() -> None:
-    """Add and list the people who can sign in."""
+    """Manage the people who can sign in."""
 
 
 @user.command("add")
 @click.argument("email")
 @click.option("--role", required=True, help="admin, user or client.")
-@click.option("--password-stdin", is_flag=True, help="Read the password from standard input.")
+@password_option
 @json_option
 def add_user(email: str, role: str, password_stdin: bool, as_json: bool) -> None:
     """Add a person who signs in with a password."""
-    if password_stdin:
-        password = read_stdin()
-    elif output.interactive():
-        password = click.prompt("Password", hide_input=True, confirmation_prompt=True, err=True)
-    else:
-        raise InvalidInput("There is no terminal to ask for a password on. Use --password-stdin.")
-    added = Client().post("/users", email=email, role=role, password=password)
+    added = Client().post("/users", email=email, role=role, password=_password(password_stdin))
     report(added, as_json, f"Added {added['email']} as {added['role']}.")
 
 
@@ -44,10 +52,99 @@ def list_users(as_json: bool) -> None:
             "id": lambda row: row["id"],
             "email": lambda row: row["email"],
             "role": lambda row: row["role"],
+            "state": lambda row: ("disabled", "yellow") if row["disabled"] else "enabled",
             "added": lambda row: output.ago(row["created_at"]),
         },
         empty="No users. You sign in with `dalang open`; `dalang user add` adds a password login.",
     )
+
+
+def _change(email: str, **change: object) -> Json:
+    changed: Json = Client().request("PATCH", route("users", email), body=change)
+    return changed
+
+
+@user.command("edit")
+@user_argument
+@click.option("--role", required=True, help="admin, user or client.")
+@json_option
+def edit_user(email: str, role: str, as_json: bool) -> None:
+    """Give someone another role."""
+    changed = _change(email, role=role)
+    report(changed, as_json, f"{changed['email']} has the role {changed['role']}.")
+
+
+@user.command()
+@user_argument
+@password_option
+@json_option
+def password(email: str, password_stdin: bool, as_json: bool) -> None:
+    """Set someone's password, and sign them out."""
+    changed = _change(email, password=_password(password_stdin))
+    report(changed, as_json, f"{changed['email']} has a new password, and is signed out.")
+
+
+@user.command()
+@user_argument
+@json_option
+def disable(email: str, as_json: bool) -> None:
+    """Sign someone out, and keep them and their tokens out."""
+    changed = _change(email, disabled=True)
+    report(changed, as_json, f"Disabled. To undo: dalang user enable {changed['email']}")
+
+
+@user.command()
+@user_argument
+@json_option
+def enable(email: str, as_json: bool) -> None:
+    """Let someone sign in again."""
+    changed = _change(email, disabled=False)
+    report(changed, as_json, f"{changed['email']} can sign in, and their tokens work.")
+
+
+@user.command()
+@user_argument
+@yes_option
+@json_option
+def remove(email: str, yes: bool, as_json: bool) -> None:
+    """Remove someone for good."""
+    confirm(f"Remove {email}, with their tokens, assistant and job applications?", yes=yes)
+    removed = Client().delete(route("users", email))
+    report(removed, as_json, f"Removed {removed['email']}.")
+
+
+@click.group()
+def session() -> None:
+    """See and end the browsers' logins."""
+
+
+@session.command("list")
+@json_option
+def list_sessions(as_json: bool) -> None:
+    """List the browsers that are signed in."""
+    sessions = Client().get_all("/sessions")
+    if as_json:
+        return print_json(sessions)
+    return output.table(
+        sessions,
+        {
+            "id": lambda row: row["id"],
+            "who": lambda row: row["email"] or "owner",
+            "from": lambda row: row["address"],
+            "opened": lambda row: output.ago(row["created_at"]),
+            "used": lambda row: output.ago(row["last_used_at"]),
+        },
+        empty="No browser is signed in.",
+    )
+
+
+@session.command()
+@click.argument("session_id", metavar="ID", shell_complete=completing("/sessions", "email"))
+@json_option
+def end(session_id: str, as_json: bool) -> None:
+    """Sign one browser out."""
+    ended = Client().delete(route("sessions", session_id))
+    report(ended, as_json, f"Ended a session of {ended['email'] or 'the owner'}.")
 
 
 @click.group()
@@ -58,15 +155,28 @@ def token() -> None:
 @token.command("add")
 @click.argument("name")
 @click.option("--user", "email", metavar="EMAIL", help="Act as this user, by default in full.")
-@click.option("--can", multiple=True, metavar="CAP", help="A capability, such as tasks:read.")
+@click.option(
+    "--can",
+    multiple=True,
+    metavar="CAP",
+    shell_complete=completing("/capabilities", "description", value="name"),
+    help="One of `token capabilities`, such as tasks:read. Repeatable.",
+)
+@click.option("--days", type=float, metavar="N", help="It expires after this long.")
 @json_option
-def add_token(name: str, email: str | None, can: tuple[str, ...], as_json: bool) -> None:
+def add_token(
+    name: str, email: str | None, can: tuple[str, ...], days: float | None, as_json: bool
+) -> None:
     """Make a token, and print it this once."""
-    issued = Client().post("/tokens", name=name, user=email, capabilities=can)
+    issued = Client().post("/tokens", name=name, user=email, capabilities=can, days=days)
     if as_json:
         return print_json(issued)
     say(f"Token {issued['id']} is shown only now. Use it as DALANG_TOKEN.", stderr=True)
     return click.echo(issued["token"])
+
+
+def _expiry(token: Json) -> Span:
+    return ("expired", "yellow") if token["expired"] else (token["expires_at"] or "never")[:10]
 
 
 @token.command("list")
@@ -76,13 +186,16 @@ def list_tokens(as_json: bool) -> None:
     tokens = Client().get("/tokens")
     if as_json:
         return print_json(tokens)
+    if not next(row["value"] for row in Client().get("/settings") if row["key"] == _SWITCH):
+        say(("Tokens are switched off, so none works. `dalang token on` undoes that.", "yellow"))
     return output.table(
         tokens,
         {
             "id": lambda row: row["id"],
             "name": lambda row: row["name"],
-            "can": lambda row: " ".join(row["capabilities"] or ["all that its user can"]),
-            "made": lambda row: output.ago(row["created_at"]),
+            "can": lambda row: " ".join(row["capabilities"] or [f"all that {row['email']} can"]),
+            "used": lambda row: output.ago(row["last_used_at"]) or "never",
+            "expires": _expiry,
         },
         empty="No tokens. `dalang token add NAME --can tasks:read` makes one.",
     )
@@ -95,3 +208,39 @@ def revoke(token_id: str, as_json: bool) -> None:
     """End a token at once."""
     revoked = Client().delete(route("tokens", token_id))
     report(revoked, as_json, f"Revoked {revoked['name']}.")
+
+
+@token.command()
+@json_option
+def capabilities(as_json: bool) -> None:
+    """List what a token can be given."""
+    known = Client().get("/capabilities")
+    if as_json:
+        return print_json(known)
+    return output.table(
+        known,
+        {
+            "name": lambda row: (row["name"], "red" if row["danger"] else ""),
+            "allows": lambda row: ("Dangerous. " if row["danger"] else "") + row["description"],
+        },
+        empty="",
+    )
+
+
+def _switch(enabled: bool) -> Json:
+    setting: Json = Client().request("PUT", route("settings", _SWITCH), body={"value": enabled})
+    return setting
+
+
+@token.command()
+@json_option
+def off(as_json: bool) -> None:
+    """Stop every token from working, without revoking any."""
+    report(_switch(False), as_json, "No token works now. To undo: dalang token on")
+
+
+@token.command()
+@json_option
+def on(as_json: bool) -> None:
+    """Let the tokens work again."""
+    report(_switch(True), as_json, "Tokens work again.")

@@ -1,8 +1,8 @@
 from datetime import datetime
 from enum import StrEnum
 
-from sqlalchemy import ForeignKey
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy import ForeignKey, false
+from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from dalang.core.tables import Identified
 
@@ -18,7 +18,9 @@ class User(Identified):
 
     email: Mapped[str] = mapped_column(unique=True)
     role: Mapped[Role]
+    #: Empty for one whom another application signs in.
     password_hash: Mapped[str]
+    disabled: Mapped[bool] = mapped_column(default=False, server_default=false())
     created_at: Mapped[datetime]
 
 
@@ -34,6 +36,7 @@ class Token(Identified):
     __tablename__ = "tokens"
 
     kind: Mapped[TokenKind]
+    #: Of a session, its browser's user agent.
     name: Mapped[str]
     secret_hash: Mapped[str] = mapped_column(unique=True)
     #: None stands for the owner of the home.
@@ -42,3 +45,13 @@ class Token(Identified):
     capabilities: Mapped[list[str] | None]
     created_at: Mapped[datetime]
     expires_at: Mapped[datetime | None]
+    #: To the minute.
+    last_used_at: Mapped[datetime | None]
+    #: Of a session, where it was opened from.
+    address: Mapped[str | None]
+
+    user: Mapped[User | None] = relationship(lazy="joined")
+
+    @property
+    def email(self) -> str | None:
+        return self.user.email if self.user else None

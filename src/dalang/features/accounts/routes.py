@@ -5,7 +5,10 @@ from dalang.core.app import App
 from dalang.core.http import (
     CurrentActor,
     CurrentApp,
+    CurrentPaging,
     PossibleActor,
+    address_of,
+    listed,
     on_public_origin,
     session_cookie,
 )
@@ -22,8 +25,11 @@ from dalang.features.accounts.schemas import (
     Login,
     NewToken,
     NewUser,
+    PasswordChange,
+    SessionOut,
     SignInLink,
     TokenOut,
+    UserChange,
     UserOut,
 )
 
@@ -41,6 +47,7 @@ async def get_auth_status(app: CurrentApp, actor: PossibleActor) -> AuthStatus:
         signed_in=actor is not None,
         name=actor.name if actor else None,
         is_admin=bool(actor and actor.is_admin),
+        role=Role(actor.role) if actor and actor.role else None,
         has_admin=await app.db.read(users.has_admin),
     )
 
@@ -59,22 +66,36 @@ async def create_sign_in_link(
 async def redeem_link(
     link: LinkToken, app: CurrentApp, request: Request, response: Response
 ) -> None:
-    _set_session(app, request, response, await app.db.write(sign_in.redeem_link, link.token))
+    secret = await app.db.write(sign_in.redeem_link, link.token, _browser(request))
+    _set_session(app, request, response, secret)
 
 
 @public_router.post("/auth/login", status_code=204)
 @allow(PUBLIC)
 async def log_in(login: Login, app: CurrentApp, request: Request, response: Response) -> None:
-    address = request.client.host if request.client else "socket"
-    secret = await sign_in.log_in(app, login, address, admins=not on_public_origin(request))
+    secret = await sign_in.log_in(
+        app, login, _browser(request), admins=not on_public_origin(request)
+    )
     _set_session(app, request, response, secret)
 
 
 @public_router.post("/auth/logout", status_code=204)
 @allow(ADMIN | USER | CLIENT)
-async def log_out(app: CurrentApp, request: Request, response: Response) -> None:
-    await app.db.write(sign_in.log_out, request.cookies.get(session_cookie(app, request), ""))
+async def log_out(
+    app: CurrentApp, actor: CurrentActor, request: Request, response: Response
+) -> None:
+    secret = request.cookies.get(session_cookie(app, request), "")
+    await app.db.write(sign_in.log_out, actor, secret)
     response.delete_cookie(session_cookie(app, request), path=_COOKIE_PATH)
+
+
+@public_router.post("/auth/password", status_code=204)
+@allow(USER | CLIENT)
+async def change_own_password(
+    change: PasswordChange, app: CurrentApp, actor: CurrentActor, request: Request
+) -> None:
+    """It ends the caller's other sessions."""
+    await sign_in.change_password(app, actor, change, address_of(request))
 
 
 @router.post("/auth/setup", status_code=201)
@@ -92,6 +113,32 @@ async def list_users(app: CurrentApp, actor: CurrentActor) -> list[UserOut]:
 @router.post("/users", status_code=201)
 async def add_user(new: NewUser, app: CurrentApp, actor: CurrentActor) -> UserOut:
     return await users.add_user(app, actor, new)
+
+
+@router.patch("/users/{user}")
+async def change_user(
+    user: str, change: UserChange, app: CurrentApp, actor: CurrentActor
+) -> UserOut:
+    """By id or email."""
+    return await users.change_user(app, actor, user, change)
+
+
+@router.delete("/users/{user}")
+async def remove_user(user: str, app: CurrentApp, actor: CurrentActor) -> UserOut:
+    return await app.db.write(users.remove_user, actor, user)
+
+
+@router.get("/sessions")
+async def list_sessions(
+    app: CurrentApp, actor: CurrentActor, paging: CurrentPaging, response: Response
+) -> list[SessionOut]:
+    """The browsers that are signed in, newest first."""
+    return listed(response, await app.db.read(sign_in.list_sessions, actor, paging))
+
+
+@router.delete("/sessions/{session_id}")
+async def end_session(session_id: str, app: CurrentApp, actor: CurrentActor) -> SessionOut:
+    return await app.db.write(sign_in.end_session, actor, session_id)
 
 
 @router.get("/capabilities")
@@ -114,6 +161,10 @@ async def add_token(new: NewToken, app: CurrentApp, actor: CurrentActor) -> Issu
 @router.delete("/tokens/{token_id}")
 async def revoke_token(token_id: str, app: CurrentApp, actor: CurrentActor) -> TokenOut:
     return await app.db.write(tokens.revoke_token, actor, token_id)
+
+
+def _browser(request: Request) -> sign_in.Browser:
+    return sign_in.Browser(address_of(request), request.headers.get("user-agent", "")[:300])
 
 
 def _set_session(app: App, request: Request, response: Response, secret: str) -> None:

@@ -1,20 +1,46 @@
 """Two ways to a browser session: a one-time link from the console, or a password."""
 
-from collections import deque
-from datetime import datetime, timedelta
+from datetime import timedelta
+from typing import NamedTuple
+
+import sqlalchemy as sa
 
 from dalang.core.actors import Actor
 from dalang.core.app import App
-from dalang.core.errors import TooManyRequests, Unauthenticated
-from dalang.core.unit_of_work import UnitOfWork
-from dalang.features.accounts.models import Role, TokenKind
-from dalang.features.accounts.schemas import Login, SignInLink
-from dalang.features.accounts.tokens import issue, valid_token
-from dalang.features.accounts.users import password_matches, user_with_email
+from dalang.core.errors import Forbidden, NotFound, TooManyRequests, Unauthenticated
+from dalang.core.tables import find
+from dalang.core.throttle import Throttle
+from dalang.core.unit_of_work import Page, Paging, UnitOfWork
+from dalang.features.accounts import users
+from dalang.features.accounts.events import SessionEnded, SessionOpened
+from dalang.features.accounts.models import Role, Token, TokenKind, User
+from dalang.features.accounts.schemas import (
+    Login,
+    PasswordChange,
+    SessionOut,
+    SignInLink,
+    UserChange,
+)
+from dalang.features.accounts.tokens import holder_of, issue, valid_token
 
 LINK_LIFETIME = timedelta(minutes=15)
 SESSION_LIFETIME = timedelta(days=30)
 ATTEMPTS_PER_MINUTE = 10
+
+
+class Browser(NamedTuple):
+    address: str
+    user_agent: str = ""
+
+
+class BadLogin(Unauthenticated):
+    """The caller always hears the same. Only the audit log gets the cause."""
+
+    code = "bad_login"
+
+    def __init__(self, cause: str) -> None:
+        super().__init__("The email or the password is wrong.")
+        self.cause = cause
 
 
 def create_link(uow: UnitOfWork, actor: Actor, origin: str) -> SignInLink:
@@ -25,44 +51,98 @@ def create_link(uow: UnitOfWork, actor: Actor, origin: str) -> SignInLink:
     return SignInLink(url=f"{origin}/signin#{secret}", expires_at=uow.now + LINK_LIFETIME)
 
 
-def redeem_link(uow: UnitOfWork, secret: str) -> str:
+def redeem_link(uow: UnitOfWork, secret: str, browser: Browser) -> str:
     if not (link := valid_token(uow, secret, TokenKind.LINK)):
         raise Unauthenticated(
             "This sign-in link was used already or has expired. Run `dalang open` for a new one.",
             code="link_spent",
         )
     uow.session.delete(link)
-    return _open_session(uow, link.user_id)
+    return _open_session(uow, link.user_id, browser)
 
 
-async def log_in(app: App, login: Login, address: str, *, admins: bool = True) -> str:
-    app.resource(_Throttle).admit(address)
-    user = await app.db.read(user_with_email, login.email)
-    if user and user.role is Role.ADMIN and not admins:
-        user = None
-    if not await password_matches(app, user, login.password) or user is None:
-        raise Unauthenticated("The email or the password is wrong.", code="bad_login")
-    return await app.db.write(_open_session, user.id)
+async def log_in(app: App, login: Login, browser: Browser, *, admins: bool = True) -> str:
+    _count_attempt(app, browser.address)
+    user = await app.db.read(users.user_with_email, login.email)
+    matches = await users.password_matches(app, user, login.password)
+    if user is None:
+        raise BadLogin("Nobody has that email.")  # which may be a password, typed in its place
+    if not matches:
+        raise BadLogin(f"A wrong password for {user.email}.")
+
+    def admit(uow: UnitOfWork) -> str:
+        now = uow.session.get(User, user.id)
+        if now is None or now.disabled or now.password_hash != user.password_hash:
+            raise BadLogin(f"{user.email} is disabled, or has just been changed.")
+        if now.role is Role.ADMIN and not admins:
+            raise BadLogin(f"{user.email} is an admin, and this is the public origin.")
+        return _open_session(uow, user.id, browser)
+
+    return await app.db.write(admit)
 
 
-def log_out(uow: UnitOfWork, secret: str) -> None:
+async def change_password(app: App, actor: Actor, change: PasswordChange, address: str) -> None:
+    """One's own. It asks for the present one, since a browser may have been left open."""
+    _count_attempt(app, address)
+    user = await app.db.read(lambda uow: uow.session.get(User, actor.id)) if actor.role else None
+    if not await users.password_matches(app, user, change.current):
+        raise Forbidden("The current password is wrong.", code="bad_password")
+    password_hash = await users.hashed(app, change.password)
+
+    def store(uow: UnitOfWork) -> None:
+        users.apply_change(
+            uow, actor, find(uow.session, User, actor.id), UserChange(), password_hash
+        )
+
+    await app.db.write(store)
+
+
+def log_out(uow: UnitOfWork, actor: Actor, secret: str) -> None:
     if session := valid_token(uow, secret, TokenKind.SESSION):
-        uow.session.delete(session)
+        _end(uow, actor, session)
 
 
-def _open_session(uow: UnitOfWork, user_id: str | None) -> str:
-    return issue(uow, TokenKind.SESSION, user_id, lifetime=SESSION_LIFETIME)[1]
+def list_sessions(uow: UnitOfWork, actor: Actor, paging: Paging) -> Page[SessionOut]:
+    actor.require_admin()
+    live = sa.select(Token).where(Token.kind == TokenKind.SESSION, Token.expires_at > uow.now)
+    return uow.page(live.order_by(Token.created_at.desc()), paging).map(lambda s: _view(actor, s))
 
 
-class _Throttle:
-    def __init__(self, app: App) -> None:
-        self._clock = app.clock
-        self._attempts: deque[tuple[datetime, str]] = deque()
+def end_session(uow: UnitOfWork, actor: Actor, session_id: str) -> SessionOut:
+    actor.require_admin()
+    try:
+        session = find(uow.session, Token, session_id, Token.kind == TokenKind.SESSION)
+    except NotFound:
+        raise NotFound(f"No session has the id {session_id[:100]!r}.") from None
+    _end(uow, actor, session)
+    return _view(actor, session)
 
-    def admit(self, address: str) -> None:
-        now = self._clock()
-        while self._attempts and self._attempts[0][0] < now - timedelta(minutes=1):
-            self._attempts.popleft()
-        if sum(earlier == address for _, earlier in self._attempts) >= ATTEMPTS_PER_MINUTE:
-            raise TooManyRequests("Too many sign-in attempts. Wait a minute and try again.")
-        self._attempts.append((now, address))
+
+def _end(uow: UnitOfWork, actor: Actor, session: Token) -> None:
+    uow.session.delete(session)
+    uow.record(SessionEnded(session_id=session.id), actor)
+
+
+def _view(actor: Actor, session: Token) -> SessionOut:
+    current = actor.credential is not None and actor.credential.token_id == session.id
+    derived = {"browser": session.name, "current": current}
+    stored = {name: getattr(session, name) for name in SessionOut.model_fields.keys() - derived}
+    return SessionOut.model_validate(stored | derived)
+
+
+def _open_session(uow: UnitOfWork, user_id: str | None, browser: Browser) -> str:
+    session, secret = issue(
+        uow, TokenKind.SESSION, user_id, name=browser.user_agent, lifetime=SESSION_LIFETIME
+    )
+    session.address = browser.address
+    uow.record(SessionOpened(session_id=session.id, address=browser.address), holder_of(session))
+    return secret
+
+
+def _tries(app: App) -> Throttle:
+    return Throttle(app.clock, timedelta(minutes=1))
+
+
+def _count_attempt(app: App, address: str) -> None:
+    if not app.resource(_tries).admits(address, ATTEMPTS_PER_MINUTE):
+        raise TooManyRequests("Too many sign-in attempts. Wait a minute and try again.")

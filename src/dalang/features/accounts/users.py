@@ -9,10 +9,11 @@ import sqlalchemy as sa
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict, NotFound
+from dalang.core.tables import find
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.features.accounts.events import UserAdded
-from dalang.features.accounts.models import Role, User
-from dalang.features.accounts.schemas import NewUser, UserOut
+from dalang.features.accounts.events import UserAdded, UserChanged, UserRemoved
+from dalang.features.accounts.models import Role, Token, TokenKind, User
+from dalang.features.accounts.schemas import NewUser, UserChange, UserOut
 
 if TYPE_CHECKING:
     from pwdlib import PasswordHash
@@ -32,11 +33,26 @@ def user_with_email(uow: UnitOfWork, email: str) -> User | None:
 def get_user(uow: UnitOfWork, email: str) -> User:
     if user := user_with_email(uow, email):
         return user
-    raise NotFound(f"No user has the email {email}. Add one with `dalang user add`.")
+    raise NotFound(f"No user has the email {email[:254]}. Add one with `dalang user add`.")
 
 
-def has_admin(uow: UnitOfWork) -> bool:
-    return bool(uow.session.scalar(sa.select(sa.exists().where(User.role == Role.ADMIN))))
+def _named(uow: UnitOfWork, id_or_email: str) -> User:
+    if "@" in id_or_email:
+        return uow.session.get(User, id_or_email) or get_user(uow, id_or_email.strip().lower())
+    return uow.session.get(User, id_or_email) or find(uow.session, User, id_or_email)
+
+
+def actor_of(user: User) -> Actor:
+    is_admin = user.role is Role.ADMIN
+    return Actor("user", user.id, user.email, is_admin=is_admin, role=user.role.value)
+
+
+def has_admin(uow: UnitOfWork, *where: sa.ColumnElement[bool]) -> bool:
+    """One who can sign in."""
+    able = sa.exists().where(
+        User.role == Role.ADMIN, ~User.disabled, User.password_hash != "", *where
+    )
+    return bool(uow.session.scalar(sa.select(able)))
 
 
 def list_users(uow: UnitOfWork, actor: Actor) -> list[UserOut]:
@@ -48,7 +64,7 @@ def list_users(uow: UnitOfWork, actor: Actor) -> list[UserOut]:
 async def add_user(app: App, actor: Actor, new: NewUser, *, first: bool = False) -> UserOut:
     """With `first`, only while there is no admin: of two attempts at once, one fails."""
     actor.require_admin()
-    password_hash = await asyncio.to_thread(lambda: _argon2().hash(new.password))
+    password_hash = await hashed(app, new.password)
 
     def insert(uow: UnitOfWork) -> UserOut:
         if first and has_admin(uow):
@@ -58,7 +74,7 @@ async def add_user(app: App, actor: Actor, new: NewUser, *, first: bool = False)
         user = uow.add(
             User(email=new.email, role=new.role, password_hash=password_hash, created_at=uow.now)
         )
-        uow.record(UserAdded(user_id=user.id), actor)
+        uow.record(UserAdded(user_id=user.id, email=user.email, role=user.role), actor)
         return UserOut.model_validate(user)
 
     return await app.db.write(insert)
@@ -71,10 +87,68 @@ def add_outside_user(uow: UnitOfWork, actor: Actor, user_id: str, email: str) ->
         if (user.id, user.email) != (user_id, email):
             raise Conflict(f"The user {user.email} exists already, with the id {user.id}.")
         return user
-    uow.record(UserAdded(user_id=user_id), actor)
+    uow.record(UserAdded(user_id=user_id, email=email, role=Role.USER), actor)
     return uow.add(
         User(id=user_id, email=email, role=Role.USER, password_hash="", created_at=uow.now)
     )
+
+
+async def change_user(app: App, actor: Actor, user: str, change: UserChange) -> UserOut:
+    actor.require_admin()
+    password_hash = change.password and await hashed(app, change.password)
+    return await app.db.write(
+        lambda uow: apply_change(uow, actor, _named(uow, user), change, password_hash)
+    )
+
+
+def apply_change(
+    uow: UnitOfWork, actor: Actor, user: User, change: UserChange, password_hash: str | None
+) -> UserOut:
+    if change.disabled or change.role not in (None, Role.ADMIN):
+        _keep_an_admin(uow, user)
+    fields = []
+    if change.role not in (None, user.role):
+        user.role = change.role or user.role
+        fields.append("role")
+    if change.disabled not in (None, user.disabled):
+        user.disabled = bool(change.disabled)
+        fields.append("disabled")
+    if password_hash:
+        user.password_hash = password_hash
+        fields.append("password")
+    if password_hash or user.disabled:
+        own = actor.credential.token_id if actor.credential and not user.disabled else None
+        logins = sa.delete(Token).where(Token.user_id == user.id, Token.kind != TokenKind.API)
+        uow.session.execute(logins.where(Token.id.is_distinct_from(own)))
+    if fields:
+        changed = UserChanged(
+            user_id=user.id, email=user.email, role=user.role, disabled=user.disabled, fields=fields
+        )
+        uow.record(changed, actor)
+    return UserOut.model_validate(user)
+
+
+def remove_user(uow: UnitOfWork, actor: Actor, id_or_email: str) -> UserOut:
+    """Their sessions, tokens, assistant and job applications go with them."""
+    actor.require_admin()
+    _keep_an_admin(uow, user := _named(uow, id_or_email))
+    uow.record(UserRemoved(user_id=user.id, email=user.email), actor)
+    uow.session.delete(user)
+    return UserOut.model_validate(user)
+
+
+def _keep_an_admin(uow: UnitOfWork, leaving: User) -> None:
+    if has_admin(uow, User.id == leaving.id) and not has_admin(uow, User.id != leaving.id):
+        raise Conflict(
+            f"{leaving.email} is the last admin who can sign in. Add another first: "
+            "`dalang user add EMAIL --role admin`",
+            code="last_admin",
+        )
+
+
+async def hashed(app: App, password: str) -> str:
+    async with app.lock("argon2"):
+        return await asyncio.to_thread(lambda: _argon2().hash(password))
 
 
 async def password_matches(app: App, user: User | None, password: str) -> bool:

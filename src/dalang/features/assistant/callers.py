@@ -55,10 +55,15 @@ async def _end_user(actor: CurrentActor) -> str:
 EndUser = Annotated[str, Depends(_end_user)]
 
 
+def is_barred(uow: UnitOfWork, user_id: str) -> bool:
+    """For credentials that are signed and not stored, so that nothing can revoke them."""
+    user = uow.session.get(User, user_id)
+    return user is not None and (user.disabled or user.role is Role.CLIENT)
+
+
 def require_member(uow: UnitOfWork, user_id: str) -> None:
     """Before anything is stored: a host application can vouch for people whom we do not know."""
-    user = uow.session.get(User, user_id)
-    if not user or user.role is Role.CLIENT:
+    if not uow.session.get(User, user_id):
         raise NotProvisioned
 
 
@@ -127,7 +132,9 @@ async def host_user(app: App, credential: str) -> Actor | None:
     except (jwt.PyJWTError, ValueError):
         return None
     user_id = str(claims["sub"])
-    return Actor("user", user_id, user_id, role="user") if re.fullmatch(USER_ID, user_id) else None
+    if not re.fullmatch(USER_ID, user_id) or await app.db.read(is_barred, user_id):
+        return None
+    return Actor("user", user_id, user_id, role="user")
 
 
 @lru_cache(maxsize=1)

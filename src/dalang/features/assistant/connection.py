@@ -9,9 +9,13 @@ from fastapi import WebSocket, WebSocketDisconnect
 
 from dalang.core.access import OWN_CREDENTIAL, allow
 from dalang.core.app import App
+from dalang.core.events import Event
 from dalang.core.http import CurrentApp
 from dalang.core.routing import Router
 from dalang.core.tables import new_id
+from dalang.features.accounts.events import UserChanged, UserRemoved
+from dalang.features.accounts.models import Role
+from dalang.features.assistant.callers import is_barred
 from dalang.features.assistant.hub import HISTORY_SIZE, Channel, Hub, Json
 from dalang.features.assistant.keys import channel_of, realtime_secret
 from dalang.features.assistant.settings import AssistantSettings
@@ -49,7 +53,8 @@ class _Client:
         helpers = [self._app.spawn(self._write()), self._app.spawn(self._ping())]
         try:
             async with self._deadline:
-                await self._read()
+                with self._app.events.listening(self._follow_account):
+                    await self._read()
         except TimeoutError:
             raise _Close(*self._overdue) from None
         finally:
@@ -57,6 +62,12 @@ class _Client:
                 del self._channel.listeners[self._id]
             for helper in helpers:
                 helper.cancel()
+
+    def _follow_account(self, event: Event) -> None:
+        match event:
+            case UserRemoved() | UserChanged(disabled=True) | UserChanged(role=Role.CLIENT):
+                if event.user_id == self._user:
+                    self._close_in(0, _INVALID_TOKEN)
 
     async def _read(self) -> None:
         while (frame := await self._socket.receive())["type"] == "websocket.receive":
@@ -67,7 +78,7 @@ class _Client:
                 if self._overdue == _SLOW:
                     raise _Close(*_SLOW)
                 try:
-                    self._obey(json.loads(line))
+                    await self._obey(json.loads(line))
                 except (ValueError, RecursionError):
                     raise _Close(*_BAD_REQUEST) from None
                 await asyncio.sleep(0)  # a long batch must not hold up other users
@@ -96,7 +107,7 @@ class _Client:
     def _push(self, publication: str) -> None:
         self._send(f'{{"push":{{"channel":{json.dumps(self._name)},"pub":{publication}}}}}')
 
-    def _obey(self, command: object) -> None:
+    async def _obey(self, command: object) -> None:
         if command == {}:
             return  # the answer to a ping
         if not isinstance(command, dict) or not isinstance(number := command.pop("id", 0), int):
@@ -104,7 +115,7 @@ class _Client:
         try:
             match list(command.items()), self._channel:
                 case [("connect", dict(request))], None:
-                    self._connect(number, request)
+                    await self._connect(number, request)
                 case [(method, dict(request))], Channel() as channel:
                     reply = self._answer(channel, method, request)
                     self._send(json.dumps({"id": number, method: reply}))
@@ -130,8 +141,10 @@ class _Client:
         self._close_in(ttl + PING_SECONDS, _EXPIRED)
         return {"client": self._id, "expires": True, "ttl": ttl}
 
-    def _connect(self, number: int, request: Json) -> None:
+    async def _connect(self, number: int, request: Json) -> None:
         reply = self._admit(request.get("token")) | {"ping": PING_SECONDS, "pong": True}
+        if await self._app.db.read(is_barred, self._user):
+            raise _Close(*_INVALID_TOKEN)
         channel = self._app.resource(Hub).channel(self._user)
         if len(channel.listeners) >= MOST_CONNECTIONS:
             raise _Close(*_TOO_MANY)

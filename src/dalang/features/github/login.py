@@ -1,4 +1,4 @@
-"""The token lives in a private file of the home: never in a setting, a reply or a command line."""
+"""The token is sealed in a private file of the home, and is in no setting, reply or argument."""
 
 import asyncio
 import json
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.home import write_private
+from dalang.core.vault import seal_for_file, unseal_from_file
 from dalang.features.github.errors import GitHubAway
 from dalang.features.github.events import LoginChanged
 from dalang.features.github.schemas import LoginOut, NewLogin
@@ -28,9 +29,11 @@ def _file(app: App) -> Path:
 
 def _stored(app: App) -> _Login | None:
     try:
-        return _Login(**json.loads(_file(app).read_bytes()))
+        login = _Login(**json.loads(_file(app).read_bytes()))
     except (FileNotFoundError, ValueError, TypeError):  # logging in again mends a damaged one
         return None
+    token = unseal_from_file(app.home, str(login.token))
+    return login._replace(token=token) if token else None
 
 
 def _clients(_app: App) -> dict[_Login, "Client"]:
@@ -70,7 +73,8 @@ async def log_in(app: App, actor: Actor, new: NewLogin) -> LoginOut:
     user = await client.one(client.rest.users.async_get_authenticated)
     if not isinstance(user, dict) or "login" not in user:
         raise GitHubAway(f"{new.api_url} does not answer as GitHub's API does.")
-    write_private(_file(app), json.dumps(_Login(new.api_url, new.token, user["login"])._asdict()))
+    sealed = _Login(new.api_url, seal_for_file(app.home, new.token), user["login"])
+    write_private(_file(app), json.dumps(sealed._asdict()))
     return await _announce(app, actor)
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from collections.abc import Callable
 from contextlib import AsyncExitStack, closing, suppress
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from dalang.core.tables import new_id
 from dalang.features.runs.files import RunFiles
 from dalang.features.runs.models import Process, Run
 from dalang.features.runs.service import get_run
+from dalang.features.terminal.events import TerminalTyped
 from dalang.features.terminal.receipts import Receipt
 from dalang.features.terminal.relay import Relay
 from dalang.features.terminal.schemas import Attachment, History, ViewerOptions
@@ -63,9 +65,23 @@ async def view(
             pane_device=device,
             paced=options.paced,
             receipt=receipt,
-            on_keys=typist.pressed if typist else None,
+            on_keys=_on_record(app, actor, run, typist.pressed) if typist else None,
         )
         await relay.run()
+
+
+def _on_record(
+    app: App, actor: Actor, run: Run, pressed: Callable[[bytes], None]
+) -> Callable[[bytes], None]:
+    unrecorded = [TerminalTyped(**run.subjects())]
+
+    def on_keys(keys: bytes) -> None:
+        pressed(keys)
+        if unrecorded:
+            event = unrecorded.pop()
+            app.write_behind(lambda uow: uow.record(event, actor))
+
+    return on_keys
 
 
 async def _once_launched(app: App, run_id: str) -> Run:

@@ -36,3 +36,11 @@ export function useAddFirstAdmin() {
     meta: { inline: true },
   });
 }
+
+export function useChangeOwnPassword() {
+  return useMutation({
+    mutationFn: (change: Schemas["PasswordChange"]) =>
+      body(api.POST("/api/auth/password", { body: change })),
+    meta: { inline: true },
+  });
+}

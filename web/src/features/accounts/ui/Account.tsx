@@ -1,25 +1,84 @@
-import { LogOut } from "lucide-react";
+import { Link } from "@tanstack/react-router";
+import { KeyRound, LogOut } from "lucide-react";
+import { useState } from "react";
+import { toast } from "sonner";
 import { Button } from "@/shared/ui/Button";
+import { Dialog } from "@/shared/ui/Dialog";
 import { TextField } from "@/shared/ui/fields";
 import { Form } from "@/shared/ui/Form";
 import { ErrorNotice } from "@/shared/ui/status";
-import { useAddFirstAdmin, useLogOut, useSession } from "../model/api";
+import { useAddFirstAdmin, useChangeOwnPassword, useLogOut, useSession } from "../model/api";
+import { NewPassword } from "./NewPassword";
 
 export function Account() {
   const { data: session } = useSession();
   const logOut = useLogOut();
+  const [changing, setChanging] = useState(false);
   return (
     <div className="card padded stack">
       <div className="cluster">
         <p className="grow prose">
           Signed in as <strong>{session?.name}</strong>
         </p>
+        {session?.role && (
+          <Button icon={KeyRound} onClick={() => setChanging(true)}>
+            Change password
+          </Button>
+        )}
         <Button icon={LogOut} onClick={() => logOut.mutate()}>
           Sign out
         </Button>
       </div>
       {session?.has_admin === false && <FirstAdminForm />}
+      {changing && <PasswordDialog onClose={() => setChanging(false)} />}
     </div>
+  );
+}
+
+export function AccessLink() {
+  return (
+    <div className="card padded cluster">
+      <p className="grow">People, tokens for programs, and who did what.</p>
+      <Link to="/access" className="button">
+        Manage access
+      </Link>
+    </div>
+  );
+}
+
+function PasswordDialog({ onClose }: { onClose: () => void }) {
+  const change = useChangeOwnPassword();
+  const onSuccess = () => {
+    toast("Your password is changed.");
+    onClose();
+  };
+  return (
+    <Dialog
+      title="Change password"
+      description="Your other browsers are signed out."
+      onClose={onClose}
+    >
+      <Form
+        onSubmit={({ text }) =>
+          change.mutate({ current: text("current"), password: text("password") }, { onSuccess })
+        }
+      >
+        <TextField
+          label="Current password"
+          name="current"
+          type="password"
+          autoComplete="current-password"
+          required
+        />
+        <NewPassword label="New password" />
+        <ErrorNotice error={change.error} />
+        <div className="form-actions">
+          <Button type="submit" variant="primary" busy={change.isPending}>
+            Save
+          </Button>
+        </div>
+      </Form>
+    </Dialog>
   );
 }
 
@@ -33,15 +92,7 @@ function FirstAdminForm() {
       </p>
       <div className="field-row">
         <TextField label="Email" name="email" type="email" autoComplete="username" required />
-        <TextField
-          label="Password"
-          hint="At least 8 characters."
-          name="password"
-          type="password"
-          autoComplete="new-password"
-          minLength={8}
-          required
-        />
+        <NewPassword />
       </div>
       <ErrorNotice error={add.error} />
       <div className="form-actions">

@@ -2,7 +2,8 @@ import { Check, Play } from "lucide-react";
 import { Button } from "@/shared/ui/Button";
 import { useApprove, type TaskDetail } from "../model/api";
 
-export function Approval({ task }: { task: TaskDetail }) {
+/** With `onRead`, its text is not on the screen, so it cannot be approved from here. */
+export function Approval({ task, onRead }: { task: TaskDetail; onRead?: () => void }) {
   const approve = useApprove(task);
   if (task.approved || task.deleted_at || task.stage !== "backlog") return null;
   return (
@@ -12,17 +13,23 @@ export function Approval({ task }: { task: TaskDetail }) {
         someone who may not approve tasks.
       </p>
       <div className="cluster">
-        <Button
-          variant="primary"
-          icon={Play}
-          busy={approve.isPending}
-          onClick={() => approve.mutate({ start: true })}
-        >
-          Approve and start
-        </Button>
-        <Button icon={Check} onClick={() => approve.mutate({ start: false })}>
-          Approve
-        </Button>
+        {onRead ? (
+          <Button onClick={onRead}>Read it</Button>
+        ) : (
+          <>
+            <Button
+              variant="primary"
+              icon={Play}
+              busy={approve.isPending}
+              onClick={() => approve.mutate({ start: true })}
+            >
+              Approve and start
+            </Button>
+            <Button icon={Check} onClick={() => approve.mutate({ start: false })}>
+              Approve
+            </Button>
+          </>
+        )}
       </div>
     </section>
   );

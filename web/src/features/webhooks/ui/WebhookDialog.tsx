@@ -3,7 +3,8 @@ import { Button } from "@/shared/ui/Button";
 import { Dialog } from "@/shared/ui/Dialog";
 import { SelectField, TextField } from "@/shared/ui/fields";
 import { Form, type Submission } from "@/shared/ui/Form";
-import { CodeBlock, Facts } from "@/shared/ui/layout";
+import { Facts } from "@/shared/ui/layout";
+import { SecretDialog } from "@/shared/ui/SecretDialog";
 import { ErrorNotice } from "@/shared/ui/status";
 import { useCatalog, useSaveWebhook, type Webhook } from "../model/api";
 
@@ -12,7 +13,7 @@ const words = (text: string) => text.split(/[\s,]+/).filter(Boolean);
 export function WebhookDialog({ webhook, onClose }: { webhook?: Webhook; onClose: () => void }) {
   const save = useSaveWebhook(webhook?.id);
   const catalog = useCatalog().data ?? [];
-  if (save.data) return <SecretDialog secret={save.data} onClose={onClose} />;
+  if (save.data) return <WebhookSecret secret={save.data} onClose={onClose} />;
 
   function submit({ text }: Submission) {
     const lists = { events: words(text("events")), allowed_networks: words(text("allow")) };
@@ -77,19 +78,6 @@ export function WebhookDialog({ webhook, onClose }: { webhook?: Webhook; onClose
   );
 }
 
-export function SecretDialog({ secret, onClose }: { secret: string; onClose: () => void }) {
-  return (
-    <Dialog
-      title="Its secret"
-      description="Give it to the receiver. It is shown only now."
-      onClose={onClose}
-    >
-      <CodeBlock>{secret}</CodeBlock>
-      <div className="form-actions">
-        <Button variant="primary" onClick={onClose}>
-          I have copied it
-        </Button>
-      </div>
-    </Dialog>
-  );
+export function WebhookSecret(props: { secret: string; onClose: () => void }) {
+  return <SecretDialog title="Its secret" use="Give it to the receiver." {...props} />;
 }

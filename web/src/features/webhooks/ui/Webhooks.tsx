@@ -10,7 +10,7 @@ import { Badge, type Look } from "@/shared/ui/status";
 import { useConfirm } from "@/shared/ui/useConfirm";
 import { useWebhookActions, useWebhooks, type Delivery, type Webhook } from "../model/api";
 import { Deliveries } from "./Deliveries";
-import { SecretDialog, WebhookDialog } from "./WebhookDialog";
+import { WebhookDialog, WebhookSecret } from "./WebhookDialog";
 
 export function Webhooks() {
   const [adding, setAdding] = useState(false);
@@ -110,7 +110,7 @@ function Row({ webhook }: { webhook: Webhook }) {
         ]}
       />
       {confirmation}
-      {rekey.data && <SecretDialog secret={rekey.data.secret} onClose={rekey.reset} />}
+      {rekey.data && <WebhookSecret secret={rekey.data.secret} onClose={rekey.reset} />}
       {dialog === "edit" && <WebhookDialog webhook={webhook} onClose={close} />}
       {dialog === "history" && <Deliveries webhook={webhook} onClose={close} />}
     </li>

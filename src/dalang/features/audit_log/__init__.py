@@ -1,0 +1,1 @@
+"""Who did what: the events that a request caused, with its credential."""

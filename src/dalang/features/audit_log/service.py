@@ -1,0 +1,34 @@
+from datetime import timedelta
+
+import sqlalchemy as sa
+
+from dalang.core.actors import Actor
+from dalang.core.events import EventRow
+from dalang.core.unit_of_work import Page, Paging, UnitOfWork
+from dalang.features.audit_log.schemas import AuditEntry, AuditFilter
+from dalang.features.projects.service import get_project
+from dalang.features.tasks.views import get_task
+
+#: A page sends these as someone merely looks around.
+_NOISE = ("grid.", "notification.read", "review.seen")
+
+
+def list_entries(uow: UnitOfWork, actor: Actor, wanted: AuditFilter) -> Page[AuditEntry]:
+    actor.require_admin()
+    query = sa.select(EventRow).where(
+        EventRow.via.is_not(None), *(~EventRow.type.startswith(noise) for noise in _NOISE)
+    )
+    if wanted.who:
+        whose = sa.func.casefold(EventRow.actor + " " + sa.func.coalesce(EventRow.via, ""))
+        query = query.where(sa.func.instr(whose, wanted.who.strip().casefold()) > 0)
+    if wanted.type:
+        start = wanted.type.strip().lower().rstrip(".*") + "."
+        query = query.where((EventRow.type + ".").startswith(start, autoescape=True))
+    if wanted.project:
+        query = query.where(EventRow.project_id == get_project(uow, wanted.project).id)
+    if wanted.task:
+        query = query.where(EventRow.task_id == get_task(uow, wanted.task, even_deleted=True).id)
+    if wanted.days:
+        query = query.where(EventRow.time >= uow.now - timedelta(days=wanted.days))
+    page = uow.page(query.order_by(EventRow.id.desc()), Paging(wanted.limit, wanted.offset))
+    return page.map(AuditEntry.model_validate)

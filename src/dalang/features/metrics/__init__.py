@@ -1,0 +1,1 @@
+"""`/metrics` for Prometheus. Nothing is imported or counted before the first scrape."""

@@ -1,0 +1,140 @@
+import { Pencil, Plus, Power, Trash2 } from "lucide-react";
+import { useState } from "react";
+import { Ago } from "@/shared/ui/Ago";
+import { Button } from "@/shared/ui/Button";
+import { Dialog } from "@/shared/ui/Dialog";
+import { SelectField, TextField } from "@/shared/ui/fields";
+import { Form, type Submission } from "@/shared/ui/Form";
+import { Section } from "@/shared/ui/layout";
+import { Menu } from "@/shared/ui/Menu";
+import { Loaded } from "@/shared/ui/states";
+import { Badge, ErrorNotice } from "@/shared/ui/status";
+import { useConfirm } from "@/shared/ui/useConfirm";
+import {
+  ROLES,
+  useAddUser,
+  useChangeUser,
+  useRemoveUser,
+  useUsers,
+  type User,
+} from "../model/access";
+import { NewPassword } from "./NewPassword";
+
+export function Users() {
+  const [adding, setAdding] = useState(false);
+  const add = (
+    <Button icon={Plus} onClick={() => setAdding(true)}>
+      New user
+    </Button>
+  );
+  return (
+    <Section title="Users" aside={add}>
+      <Loaded query={useUsers()}>
+        {(users) =>
+          users.length === 0 ? (
+            <p className="nothing">
+              Nobody has a password. You sign in with <code>dalang open</code>.
+            </p>
+          ) : (
+            <ul className="card rows">
+              {users.map((user) => (
+                <Row key={user.id} user={user} />
+              ))}
+            </ul>
+          )
+        }
+      </Loaded>
+      {adding && <UserDialog onClose={() => setAdding(false)} />}
+    </Section>
+  );
+}
+
+function Row({ user }: { user: User }) {
+  const [change, remove] = [useChangeUser(user.id), useRemoveUser(user.id)];
+  const [editing, setEditing] = useState(false);
+  const [confirmation, confirm] = useConfirm();
+  return (
+    <li className="row">
+      <div className="grow">
+        <p className="prose">{user.email}</p>
+        <p className="meta">
+          <span>{user.role}</span>
+          <span>
+            added <Ago time={user.created_at} />
+          </span>
+        </p>
+      </div>
+      {user.disabled && <Badge label="Disabled" tone="attention" />}
+      <Menu
+        label={`Actions for ${user.email}`}
+        items={[
+          { label: "Role and password", icon: Pencil, act: () => setEditing(true) },
+          {
+            label: user.disabled ? "Enable" : "Disable",
+            icon: Power,
+            act: () => change.mutate({ disabled: !user.disabled }),
+          },
+          {
+            label: "Remove",
+            icon: Trash2,
+            danger: true,
+            act: () =>
+              confirm({
+                title: `Remove ${user.email}?`,
+                impact:
+                  "Their tokens, assistant and job applications go too. Disabling keeps those.",
+                verb: "Remove",
+                act: () => remove.mutate(),
+              }),
+          },
+        ]}
+      />
+      {confirmation}
+      {editing && <UserDialog user={user} onClose={() => setEditing(false)} />}
+    </li>
+  );
+}
+
+function UserDialog({ user, onClose }: { user?: User; onClose: () => void }) {
+  const [add, change] = [useAddUser(), useChangeUser(user?.id ?? "", { inline: true })];
+
+  function submit({ text }: Submission) {
+    const [role, password] = [text("role") as User["role"], text("password")];
+    if (user) change.mutate({ role, password: password || null }, { onSuccess: onClose });
+    else add.mutate({ email: text("email"), role, password }, { onSuccess: onClose });
+  }
+
+  return (
+    <Dialog
+      title={user?.email ?? "New user"}
+      description="They sign in with a password."
+      onClose={onClose}
+    >
+      <Form onSubmit={submit}>
+        {!user && <TextField label="Email" name="email" type="email" autoComplete="off" required />}
+        <SelectField label="Role" name="role" defaultValue={user?.role ?? "user"}>
+          {Object.entries(ROLES).map(([role, label]) => (
+            <option key={role} value={role}>
+              {label}
+            </option>
+          ))}
+        </SelectField>
+        {user ? (
+          <NewPassword
+            optional
+            label="New password"
+            hint="It signs them out. Empty keeps theirs."
+          />
+        ) : (
+          <NewPassword />
+        )}
+        <ErrorNotice error={add.error ?? change.error} />
+        <div className="form-actions">
+          <Button type="submit" variant="primary" busy={add.isPending || change.isPending}>
+            Save
+          </Button>
+        </div>
+      </Form>
+    </Dialog>
+  );
+}
