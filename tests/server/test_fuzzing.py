@@ -9,6 +9,7 @@ throwaway home, and does nothing in the background but refuse launches.
 
 import asyncio
 import os
+import re
 import socket
 import traceback
 from collections import Counter
@@ -56,6 +57,8 @@ class Fuzzer:
         self.http = httpx.Client(base_url=url, trust_env=False, verify=False, timeout=60)
         self.url, self.repo, self.failures = url, repo, {}
         self.statuses = Counter()
+        #: The id of what was last made, by the path that made it.
+        self.made = {}
         self.http.headers["Authorization"] = f"Bearer {OWNER}"
 
         def post(route, **body):
@@ -74,14 +77,14 @@ class Fuzzer:
         pinned = {"wait": 0, "folder": str(self.repo.path.parent / "new")}
         if name in ("add_project", "identify_repository"):
             pinned["path"] = str(self.repo.path)
-        if name in ("change_user", "remove_user"):  # or a short prefix would name the end user
+        if name == "change_user":  # or a short prefix would name the end user
             pinned["user"] = "spare@example.com"
-        if name == "revoke_token":
-            pinned["token_id"] = "nothing"
         if name == "put_setting":
             pinned["key"] = HARMLESS_SETTINGS[len(str(case.body)) % len(HARMLESS_SETTINGS)]
-        if real_ids and name not in ("remove_project", "delete_task", "delete_run"):
-            pinned |= self.ids
+        if real_ids:
+            named = re.finditer(r"/\{(\w+)\}", case.path)
+            made = {found[1]: self.made.get(case.path[: found.start()]) for found in named}
+            pinned = {key: value for key, value in made.items() if value} | self.ids | pinned
         for part in (case.path_parameters, case.query, case.body):
             if isinstance(part, dict):
                 part.update({key: pinned[key] for key in pinned.keys() & part.keys()})
@@ -105,6 +108,8 @@ class Fuzzer:
             self.confine(name, case, not made_up_ids)
             reply = case.call(base_url=self.url, headers=headers, timeout=60)
             self.statuses[reply.status_code] += 1
+            if reply.status_code == 201 and "id" in reply.json():
+                self.made[case.path] = reply.json()["id"]
             if reply.status_code == 500:
                 self.failures.setdefault(name, f"{reply.request.url} {case.body!r:.500}")
 
@@ -131,7 +136,9 @@ async def test_no_operation_answers_500(server, new_server, sealed_off, reachabl
         fuzzer = Fuzzer(app.url, repo)
         operations = [found.ok() for found in schema.get_all_operations()]
         assert KEPT_OUT.keys() < {each.definition.raw["operationId"] for each in operations}
-        for operation in operations:
+        # What deletes comes last, and the project last of all.
+        deleting = [each for each in reversed(operations) if each.method == "delete"]
+        for operation in [each for each in operations if each.method != "delete"] + deleting:
             entry = operation.definition.raw
             if entry["operationId"] not in KEPT_OUT and (IS_LONG or "requestBody" in entry):
                 fuzzer.fuzz(operation)

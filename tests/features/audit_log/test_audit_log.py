@@ -3,13 +3,14 @@ from tests.support.waiting import wait_for
 
 
 def test_it_says_which_token_did_what_and_was_refused_what(server, project):
-    can = ["tasks:write", "git:operate"]
+    can = ["tasks:write"]
     token, twin = (server.post("/tokens", name="Twin", capabilities=can) for _ in "12")
     client = server.client(token["token"])
     task = client.post("/api/tasks", json={"project": project, "title": "Audited"}).json()
     server.client(twin["token"]).patch(f"/api/tasks/{task['id']}", json={"priority": "low"})
     assert client.post("/api/markdown", json={"text": "Only reads."}).is_success
-    assert client.post("/api/storage/clean").is_success  # which has nothing to record itself
+    restore = f"/api/tasks/{task['id']}/restore"  # of one that is not deleted, so it has no event
+    assert client.post(restore).is_success
     assert client.get("/api/audit-log", params={"secret": "hush"}).status_code == 403
 
     wait_for(lambda: server.get("/audit-log", who=token["id"], type="access.refused"))
@@ -17,7 +18,7 @@ def test_it_says_which_token_did_what_and_was_refused_what(server, project):
 
     assert [(entry["type"], entry["data"].get("request")) for entry in entries] == [
         ("access.refused", "GET /api/audit-log"),
-        ("access.used", "POST /api/storage/clean"),
+        ("access.used", f"POST {restore}"),
         ("task.created", None),
     ]
     assert {(e["actor"], e["via"]) for e in entries} == {
