@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import time
 from collections import deque
 from collections.abc import Callable, Iterable
 
@@ -26,6 +27,7 @@ class Narration:
         self._published: list[str] = []
         self._unsent = ""
         self._pause: asyncio.TimerHandle | None = None
+        self._paused_until = 0.0
         self.activities: deque[Json] = deque(maxlen=_ACTIVITIES_KEPT)
 
     @property
@@ -38,7 +40,11 @@ class Narration:
 
     def say(self, piece: str) -> None:
         self._unsent += self._filter.feed(piece)
-        if not self._pause:
+        if self._pause or not self._unsent:
+            return
+        if (left := self._paused_until - time.monotonic()) > 0:
+            self._pause = asyncio.get_running_loop().call_later(left, self._send_and_pause)
+        else:
             self._send_and_pause()
 
     def act(self, activity: Activity) -> None:
@@ -56,11 +62,9 @@ class Narration:
         self._send()
 
     def _send_and_pause(self) -> None:
-        self._pause = None
-        if self._unsent:
-            self._send()
-            seconds = _SHORT_PAUSE if len(self._published) < _QUICK_DELTAS else _LONG_PAUSE
-            self._pause = asyncio.get_running_loop().call_later(seconds, self._send_and_pause)
+        self._send()
+        seconds = _SHORT_PAUSE if len(self._published) < _QUICK_DELTAS else _LONG_PAUSE
+        self._pause, self._paused_until = None, time.monotonic() + seconds
 
     def _send(self) -> None:
         if self._unsent:
