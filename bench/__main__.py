@@ -11,6 +11,7 @@ from bench.graph import graph
 from bench.grid import grid
 from bench.measures import MEASURES
 from bench.radar import radar
+from bench.telegram import telegram
 from tests.support.server import Server
 
 
@@ -26,6 +27,7 @@ def main(names: list[str]) -> None:
             *terminal.MEASURES,
             grid,
             radar,
+            telegram,
             graph,
             *page.MEASURES,
             *assistant.MEASURES,

@@ -41,6 +41,8 @@ KEPT_OUT = {
     "start_daily_run": "calls the user's machine",
     "start_preview": "runs the project's command",
     "change_sandbox": "opens folders and hosts to what runs",
+    "change_telegram": "would have it call Telegram",
+    "test_telegram": "calls Telegram",
     "ask_question": "waits for an answer",
 }
 #: Settings that name no program, folder or host, and lock nobody out.

@@ -60,6 +60,7 @@ class LaunchRequest:
     #: The hook at a turn's end waits for the server's reply, however long that takes.
     holds_turn_end: bool = False
     variables: Mapping[str, str] = field(default_factory=dict)  # for the run's environment
+    free_programs: Sequence[str] = ()  # like `free_commands`, with any arguments
     subagents: Sequence[SubagentSpec] = ()
     resume: str | None = None  # the conversation to go on with
     hidden: Sequence[Path] = ()  # what a CLI's own sandbox should keep from the agent's commands

@@ -31,6 +31,10 @@ def is_local() -> bool:
     return not (os.environ.get("DALANG_RUN_DIR") or os.environ.get("DALANG_URL"))
 
 
+def speaks_as_run() -> bool:
+    return bool(os.environ.get("DALANG_RUN_DIR")) and not _as_operator()
+
+
 def search_path() -> str | None:
     """This shell's PATH, so that a task finds the tools of an activated environment."""
     return os.environ.get("PATH") if is_local() else None
@@ -100,6 +104,8 @@ class Client:
         parameters = urlencode(_given(query or {}), doseq=True, errors="replace")
         target = f"/api{path}?{parameters}" if parameters else f"/api{path}"
         headers = {"Authorization": f"Bearer {address.token}", "Content-Type": "application/json"}
+        if address.unix_socket and not path.startswith("/run/"):
+            headers |= _as_operator()
         content = None if body is None else json.dumps(body, ensure_ascii=False)
         with contextlib.closing(_connection(address, self.timeout)) as connection:
             try:
@@ -121,6 +127,13 @@ class Client:
         remedy = "Check DALANG_URL" if os.environ.get("DALANG_URL") else "See `dalang doctor`"
         where = address.unix_socket or address.url
         return NoServer(f"The Dalang server at {where} did not answer ({error}). {remedy}.")
+
+
+def _as_operator() -> dict[str, str]:
+    """An operator's run is given an agent token, for all but the run's own business."""
+    if not (token := os.environ.get("DALANG_AGENT_TOKEN")):
+        return {}
+    return {"Authorization": f"Bearer {token}", "Dalang-Run": os.environ.get("DALANG_RUN_ID", "")}
 
 
 def _not_running(home: Home) -> NoServer:

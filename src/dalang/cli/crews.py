@@ -7,14 +7,14 @@ from typing import Any
 
 from dalang.cli import projects
 from dalang.cli.changes import persistently
-from dalang.cli.client import Client
+from dalang.cli.client import Client, speaks_as_run
 from dalang.cli.options import json_option, project_option
 from dalang.cli.output import Json
 
 
 class Crew:
     def __init__(self, project: str | None) -> None:
-        self.client, self.in_run = Client(), bool(os.environ.get("DALANG_RUN_DIR"))
+        self.client, self.in_run = Client(), speaks_as_run()
         self.project = None if self.in_run else projects.chosen_project(self.client, project)
         #: As it was typed. A run cannot look projects up.
         self.named = project

@@ -60,6 +60,7 @@ SECTIONS = {
         "audit-log": "audit_log",
         "github": "pulls",
         "webhook": "webhook",
+        "telegram": "telegram",
         "sandbox": "sandbox",
         "storage": "storage",
         "backup": "backup",

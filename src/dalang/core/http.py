@@ -8,6 +8,7 @@ from typing import Annotated, TypeVar, cast
 from fastapi import Depends, Query, Request, Response
 from starlette.requests import ClientDisconnect, HTTPConnection
 
+from dalang.core.access import Access
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Unavailable
@@ -54,6 +55,8 @@ AUTHENTICATORS: Point[Callable[[UnitOfWork, str], Actor | None]] = Point("authen
 OUTSIDE_AUTHENTICATORS: Point[Callable[[App, str], Awaitable[Actor | None]]] = Point(
     "authenticators of outside credentials"
 )
+#: Asked about an agent token's call once its route has admitted it. Raising refuses the call.
+REQUEST_GATES: Point[Callable[[App, Request, Access], Awaitable[None]]] = Point("request gates")
 
 
 def on_public_origin(connection: HTTPConnection) -> bool:
@@ -86,7 +89,11 @@ async def _app(connection: HTTPConnection) -> App:
 
 
 async def _actor(connection: HTTPConnection) -> Actor:
-    return cast(Actor, connection.state.actor)
+    actor: Actor = connection.state.actor
+    if actor.kind == "token" and isinstance(connection, Request):
+        for gate in (app := await _app(connection)).plugins.get(REQUEST_GATES):
+            await gate(app, connection, connection.state.route.access)
+    return actor
 
 
 async def _actor_if_any(connection: HTTPConnection) -> Actor | None:

@@ -49,6 +49,7 @@ _NAMES = (
     "images",
     "push",
     "webhooks",
+    "telegram",
     "docs",
     "jobs",
     "team",

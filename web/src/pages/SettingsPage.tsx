@@ -10,6 +10,7 @@ import { ModelDefaults } from "@/features/runs/ui/ModelDefaults";
 import { Sandbox } from "@/features/sandbox/ui/Sandbox";
 import { useServerStatus } from "@/features/settings/model/api";
 import { ServerSettings } from "@/features/settings/ui/ServerSettings";
+import { Telegram } from "@/features/telegram/ui/Telegram";
 import { predictiveEcho } from "@/features/terminal/model/preferences";
 import { Webhooks } from "@/features/webhooks/ui/Webhooks";
 import { useStore } from "@/shared/lib/store";
@@ -72,6 +73,7 @@ export function SettingsPage(): ReactElement {
       <Section title="GitHub">
         <GitHubLogin />
       </Section>
+      <Telegram />
       <Webhooks />
       <Section title="Server">
         <ServerSettings />

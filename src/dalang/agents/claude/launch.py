@@ -106,7 +106,7 @@ def _allowed(request: LaunchRequest) -> list[str]:
     rules = [f"mcp__{MCP_SERVER}", *(f"Bash({command} *)" for command in REPORTING_COMMANDS)]
     rules.append(f"Read(/{request.folder / ATTACHMENTS}/**)")  # `//` starts an absolute path
     if request.permission_mode is PermissionMode.EDITS:
-        rules += [f"Bash({command} *)" for command in EDITING_COMMANDS]
+        rules += [f"Bash({command} *)" for command in (*EDITING_COMMANDS, *request.free_programs)]
         # In a rule these signs mean something else, so such a command is left to `is_free`.
         rules += [f"Bash({c})" for c in request.free_commands if c and not set(c) & set("*()\\\n")]
     return rules

@@ -1,11 +1,9 @@
 """`dalang lead`."""
 
-import os
-
 import click
 
 from dalang.cli import output, projects
-from dalang.cli.client import Client, route
+from dalang.cli.client import Client, route, speaks_as_run
 from dalang.cli.options import (
     agent_option,
     all_option,
@@ -117,7 +115,7 @@ def status(as_json: bool) -> None:
 def ask(project: str | None, as_json: bool, **question: object) -> None:
     """Ask the lead and wait for its answer. This works inside a run too."""
     client = Client(timeout=None)
-    if os.environ.get("DALANG_RUN_DIR"):
+    if speaks_as_run():
         advice = client.post("/run/lead/ask", **question)
     else:
         project_id = projects.chosen_project(client, project)

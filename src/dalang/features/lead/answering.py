@@ -47,7 +47,10 @@ def _asking_runs(uow: UnitOfWork) -> Sequence[str]:
 def _is_ours(uow: UnitOfWork, question: Question) -> bool:
     """Somebody who opened a plain terminal is there to answer it."""
     opt_in = uow.session.get(OptIn, question.project_id)
-    if question.run.kind in (RunKind.AGENT, RunKind.SHELL) or len(question.parts) > MOST_STEPS:
+    if (
+        question.run.kind in (RunKind.AGENT, RunKind.SHELL, RunKind.OPERATOR)
+        or len(question.parts) > MOST_STEPS
+    ):
         return False
     if question.fingerprint.startswith(_FOR_A_PERSON):
         return False

@@ -17,7 +17,7 @@ from dalang.features.prompts.templates import load_prompts
 from dalang.features.runs import agents, confinement, guards, model_lists, status
 from dalang.features.runs.events import RunLaunched
 from dalang.features.runs.files import MARK, PYTHON, RunFiles
-from dalang.features.runs.models import Cause, Continuity, Process, Run
+from dalang.features.runs.models import Cause, Continuity, Process, Run, RunKind
 from dalang.features.runs.points import (
     FREE_COMMANDS,
     LAUNCH_AMENDMENTS,
@@ -91,6 +91,8 @@ def record_launched(uow: UnitOfWork, run_id: str) -> Run:
 
 
 async def _prepare_folder(app: App, run: Run, base: Tip) -> Recipe:
+    if run.kind is RunKind.OPERATOR:
+        run.cwd(app.home).mkdir(parents=True, exist_ok=True)
     if run.worktree is None:
         return combine(run.project, {})
     recipe = await accepted_recipe(run.project, base)

@@ -18,6 +18,7 @@ class RunKind(StrEnum):
     SPECIALIST = "specialist"  # its task is one stint of a crew's member
     AGENT = "agent"  # a plain agent terminal in the repository
     SHELL = "shell"
+    OPERATOR = "operator"  # it works through the API, from an empty folder
 
 
 class Wanted(StrEnum):
@@ -121,6 +122,8 @@ class Run(Identified):
     )
 
     def cwd(self, home: Home) -> Path:
+        if self.kind is RunKind.OPERATOR:
+            return home.runs / self.id / "desk"
         return self.worktree.path(home) if self.worktree else Path(self.project.path)
 
     def subjects(self) -> Subjects:

@@ -3795,6 +3795,78 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/telegram": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Telegram */
+        get: operations["get_telegram"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Change Telegram */
+        patch: operations["change_telegram"];
+        trace?: never;
+    };
+    "/api/telegram/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Test Telegram
+         * @description Checks the bot's token, and sends a line to where questions go.
+         */
+        post: operations["test_telegram"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/run/telegram/reply": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Reply In Telegram */
+        post: operations["reply_in_telegram"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/run/telegram/remember": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Remember For Telegram */
+        post: operations["remember_for_telegram"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/projects/{project_id}/docs": {
         parameters: {
             query?: never;
@@ -7533,6 +7605,31 @@ export interface components {
              */
             key?: string;
         };
+        /** KeyedOperatorReply */
+        KeyedOperatorReply: {
+            /**
+             * Text
+             * @description Plain text, with no markup.
+             */
+            text: string;
+            /**
+             * Choices
+             * @description Buttons, for a decision. The one that is pressed comes to you as a message.
+             * @default []
+             */
+            choices?: string[];
+            /**
+             * More
+             * @description Another reply will follow in this turn.
+             * @default false
+             */
+            more?: boolean;
+            /**
+             * Key
+             * @description Sent with every retry, so that they are all one reply.
+             */
+            key?: string;
+        };
         /**
          * Kind
          * @enum {string}
@@ -9056,6 +9153,19 @@ export interface components {
          * @enum {string}
          */
         OperationState: "running" | "conflict" | "resolving" | "blocked" | "done" | "failed" | "aborted";
+        /** OperatorNotes */
+        OperatorNotes: {
+            /**
+             * Memory
+             * @description Lasting facts about the user and how they want things done.
+             */
+            memory?: string | null;
+            /**
+             * Summary
+             * @description Where the conversation stands, and what is still open.
+             */
+            summary?: string | null;
+        };
         /** OptInChange */
         OptInChange: {
             /**
@@ -10431,7 +10541,7 @@ export interface components {
          * RunKind
          * @enum {string}
          */
-        RunKind: "task" | "specialist" | "agent" | "shell";
+        RunKind: "task" | "specialist" | "agent" | "shell" | "operator";
         /** RunLog */
         RunLog: {
             /** Run Id */
@@ -10573,6 +10683,11 @@ export interface components {
              */
             seen_at: string;
         };
+        /**
+         * SendState
+         * @enum {string}
+         */
+        SendState: "pending" | "sending" | "sent" | "uncertain" | "failed" | "withdrawn";
         /** Sending */
         Sending: {
             /**
@@ -11315,6 +11430,96 @@ export interface components {
              * @description Cards beyond the first 200 of their column. With any, a row's span may be short.
              */
             left_out: number;
+        };
+        /**
+         * TelegramChange
+         * @description A field that is left out stays as it is; an empty token is forgotten.
+         */
+        TelegramChange: {
+            /** Bot Token */
+            bot_token?: string | null;
+            /**
+             * Agent Token
+             * @description A token with capabilities, which is all that the operator can act with.
+             */
+            agent_token?: string | null;
+            /** Allowed User Ids */
+            allowed_user_ids?: number[] | null;
+            /** Chat Id */
+            chat_id?: number | null;
+        };
+        /** TelegramChat */
+        TelegramChat: {
+            /** Id */
+            id: number;
+            /** Run Id */
+            run_id: string | null;
+            status: components["schemas"]["RunStatus"] | null;
+            /** Memory */
+            memory: string;
+            /** Summary */
+            summary: string;
+        };
+        /** TelegramOut */
+        TelegramOut: {
+            /**
+             * Bot Token
+             * @description Where it comes from. The environment is deprecated.
+             */
+            bot_token: ("config" | "environment" | "default") | null;
+            /** Agent Token */
+            agent_token: ("config" | "environment" | "default") | null;
+            /** Allowed User Ids */
+            allowed_user_ids: number[];
+            /** Chat Id */
+            chat_id: number;
+            /**
+             * Bot Name
+             * @description Once it is connected.
+             */
+            bot_name: string | null;
+            /** Problem */
+            problem: string | null;
+            /** Warning */
+            warning: string | null;
+            /** @description Who last wrote to the bot without being allowed to. */
+            stranger: components["schemas"]["TelegramStranger"] | null;
+            /** Chats */
+            chats: components["schemas"]["TelegramChat"][];
+            /**
+             * Undelivered
+             * @description The last ten that failed, or may not have arrived.
+             */
+            undelivered: components["schemas"]["TelegramUndelivered"][];
+        };
+        /** TelegramStranger */
+        TelegramStranger: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+        };
+        /** TelegramTested */
+        TelegramTested: {
+            /** Bot Name */
+            bot_name: string;
+            /** Sent To */
+            sent_to: number[];
+        };
+        /** TelegramUndelivered */
+        TelegramUndelivered: {
+            /** Chat Id */
+            chat_id: number;
+            /** Text */
+            text: string;
+            state: components["schemas"]["SendState"];
+            /** Problem */
+            problem: string | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
         };
         /**
          * Tests
@@ -22671,6 +22876,204 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["WebhookDelivery"];
                 };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_telegram: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TelegramOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    change_telegram: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TelegramChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TelegramOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    test_telegram: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TelegramTested"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    reply_in_telegram: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["KeyedOperatorReply"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    remember_for_telegram: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["OperatorNotes"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description Client Error */
             "4XX": {

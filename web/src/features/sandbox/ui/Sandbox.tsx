@@ -40,7 +40,7 @@ function Controls({ state }: { state: SandboxState }) {
           onChange={({ target }) => change.mutate({ enabled: target.checked })}
         />
         {state.enabled && (
-          <Form aria-label="Allow a host" onSubmit={allowTyped}>
+          <Form onSubmit={allowTyped}>
             <TextField
               label="Allow a host"
               hint="Such as pypi.org, *.example.com or localhost:5432."

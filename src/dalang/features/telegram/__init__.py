@@ -1,0 +1,1 @@
+"""A Telegram bot: the inbox as buttons, and an operator run for each private chat."""
