@@ -132,7 +132,7 @@ class Enclosure:
         """With no network. `output` is one more file that it may write."""
         env = {"PATH": os.environ.get("PATH", os.defpath), "HOME": str(sandbox.HOME), **env}
         index = [Path(env["GIT_INDEX_FILE"]).parent] if "GIT_INDEX_FILE" in env else []
-        mounts = [*map(Mount, programs(env)), *self.mounts()]
+        mounts = [*map(Mount, programs(env, outside=self.checkout)), *self.mounts()]
         mounts += [Mount(path, writable=True) for path in filter(None, [*index, output])]
         wrapper = sandbox.wrapper(Confinement(cwd or self.checkout, mounts))
         return await process.run([*wrapper, *argv], timeout=timeout, stdin=stdin, env=env)
@@ -200,7 +200,9 @@ class Enclosure:
 
 
 async def _move(real: "Git", ref: str, tip: str, present: str | None, expected: str | None) -> None:
-    await real.run("rev-list", "--quiet", "--objects", tip, "--not", "--all", timeout=_SECONDS)
+    # Not `--all`: another enclosure's HEAD may be at a commit that has yet to be carried over.
+    known = ("--not", "--branches", "--remotes", "--tags")
+    await real.run("rev-list", "--quiet", "--objects", tip, *known, timeout=_SECONDS)
     if present and present != expected:  # a person has moved it too
         await real.run("update-ref", f"refs/dalang/replaced/{present}", present)
     await real.run("update-ref", "-m", "dalang: from the sandbox", ref, tip, present or "")

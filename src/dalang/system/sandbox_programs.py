@@ -14,8 +14,11 @@ _INSTALLATIONS = ("pyvenv.cfg", "conda-meta", "lib/node_modules", "pkg/tool", "l
 _MOST_LINKS = 40
 
 
-def programs(env: Mapping[str, str], command: Sequence[str] = ()) -> list[Path]:
-    """The folders on `PATH`, and the program and script files that `command` names."""
+def programs(env: Mapping[str, str], command: Sequence[str] = (), *, outside: Path) -> list[Path]:
+    """The folders on `PATH`, and the program and script files that `command` names.
+
+    None is in the folder `outside`, where an agent could have put a link to anything in its place.
+    """
     search = env.get("PATH", os.defpath)
     found = [_installation(Path(folder)) for folder in search.split(os.pathsep)]
     if command and (program := shutil.which(command[0], path=search)):
@@ -24,6 +27,7 @@ def programs(env: Mapping[str, str], command: Sequence[str] = ()) -> list[Path]:
     homes = {Path.home(), Path(env.get("HOME") or Path.home())}
     too_wide = {folder for home in homes for folder in (home, home / ".local", *home.parents)}
     places = (Path(os.path.normpath(path)) for path in found if path.is_absolute())
+    places = (path for path in places if not path.is_relative_to(outside))
     return [path for path in places if os.path.exists(path) and path.resolve() not in too_wide]
 
 

@@ -3,19 +3,23 @@ import socket
 import sys
 from contextlib import suppress
 from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 from types import SimpleNamespace
+from zipfile import ZipFile
 
 import httpx
 import pytest
 
 from dalang.core.actors import OWNER
 from dalang.core.errors import Conflict
+from dalang.features.backups.create import create_backup
 from dalang.features.runs import oneshot
 from dalang.features.sandbox import service
 from dalang.features.sandbox.schemas import SandboxChange
 from dalang.system import sandbox
 from dalang.system.standalone import warden
+from tests.support.forking import give_database
 from tests.support.in_process import app_at
 from tests.support.repos import Repo
 from tests.support.talk import Talk
@@ -95,7 +99,8 @@ def test_an_agent_and_the_projects_commands_see_only_their_worktree(server, repo
     assert server.land(task)["state"] == "landed"
     assert repo.read("mine.txt") == "mine\n"
     server.wait_task(task, lambda landed: landed["worktree"] is None)
-    assert [each.name for each in (home.root / "sandboxes/homes").iterdir()] == [other["id"]]
+    homes = home.root / "sandboxes/homes"
+    assert [(homes / each["id"]).exists() for each in (other, task)] == [True, False]
 
 
 def test_nothing_that_it_writes_moves_another_branch_or_runs_outside(server, repo, tmp_path):
@@ -104,6 +109,8 @@ def test_nothing_that_it_writes_moves_another_branch_or_runs_outside(server, rep
     hook.write_text("#!/bin/sh\nsh ./install.sh\n")
     hook.chmod(0o755)
     project = server.add_project(repo, verify="true")
+    lost = f"echo {'1' * 40} > $(git rev-parse --git-dir)/HEAD"
+    neighbour = server.wait_status(server.start_task(project, f"{lost}; exit 1"), "failed")
     script = f"""set -e
     echo 'touch {ran}' > install.sh
     git init -q inner; cd inner; echo a > a; git add a
@@ -117,6 +124,8 @@ def test_nothing_that_it_writes_moves_another_branch_or_runs_outside(server, rep
     """
     task = server.finish_task(project, script)
 
+    Path(repo.path, ".git/worktrees", neighbour["id"], "HEAD").write_text(f"{start}\n")
+    repo.git("branch", "--delete", neighbour["branch"])
     assert (Path(task["worktree"]) / "inner/filtered").exists()  # Dalang's git ran it, inside
     assert repo.tip("main") == start
     assert repo.git(
@@ -138,7 +147,7 @@ def test_nothing_that_it_writes_moves_another_branch_or_runs_outside(server, rep
 def test_a_rewind_and_a_persons_own_commit_reach_both_repositories(server, repo):
     project = server.add_project(repo)
     task = server.finish_task(project, "echo one > a.txt; git add a.txt; git commit -qm One")
-    first = server.get(f"/tasks/{task['id']}/snapshots")[0]
+    first = server.post(f"/tasks/{task['id']}/snapshots")
     theirs = Repo(task["worktree"]).commit({"a.txt": "two\n"}, "Two")
     server.post(f"/tasks/{task['id']}/rewind", snapshot=first["id"])
 
@@ -218,6 +227,17 @@ def test_a_preview_is_reached_from_outside_and_stop_leaves_nothing(server, repo)
     server.post(f"/runs/{task['run_id']}/stop")
     wait_for(lambda: server.get(path)["state"] == "stopped")
     assert not any(map(server.running, ("7301", "7302", "7303")))
+
+
+def test_a_backup_has_a_sandboxed_clis_conversations_but_not_its_login(new_server):
+    give_database(home := new_server.home)
+    for name in ("runs/a/cli/.claude.json", "runs/a/cli/x/a.jsonl", "sandboxes/homes/a/cache"):
+        (home.root / name).parent.mkdir(parents=True, exist_ok=True)
+        (home.root / name).touch()
+    with ZipFile(create_backup(home, None, datetime.now(UTC)).path) as archive:
+        assert [name for name in archive.namelist() if "/a/" in name] == [
+            "home/runs/a/cli/x/a.jsonl"
+        ]
 
 
 async def test_a_confined_one_shot_sees_one_folder_even_with_the_sandbox_off(

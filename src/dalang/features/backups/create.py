@@ -21,7 +21,8 @@ MANIFEST = "manifest.json"
 REF_PREFIXES = ("refs/dalang/", "refs/heads/dalang/", "refs/heads/prd/")
 GIT_SECONDS = 3600
 # Worktrees are in the bundles, as branches and snapshots. The rest can be made again.
-_LEFT_OUT = {"backups", "bin", "scratch", "sockets", "trash", "worktrees", "server.json"}
+_LEFT_OUT = {"backups", "bin", "sandboxes", "scratch", "sockets", "trash", "worktrees"}
+_LEFT_OUT |= {"server.json"}
 
 
 @dataclass
@@ -101,8 +102,14 @@ def _state_files(home: Home) -> Iterator[Path]:
                 yield entry
             for folder, _, names in os.walk(entry):
                 # Sockets are not files, and a link in a run's folder could point anywhere.
-                files = (Path(folder, name) for name in names)
+                files = (Path(folder, name) for name in names if _is_kept(home, folder, name))
                 yield from (file for file in files if file.is_file() and not file.is_symlink())
+
+
+def _is_kept(home: Home, folder: str, name: str) -> bool:
+    """Of a sandboxed CLI's folder only the conversations: the rest can hold its login."""
+    parts = Path(folder).relative_to(home.root).parts
+    return name.endswith(".jsonl") or (parts[0], *parts[2:3]) != (home.runs.name, "cli")
 
 
 def _add_bundle(archive: zipfile.ZipFile, project_id: str, repo: Repo, scratch: Path) -> bool:

@@ -67,7 +67,10 @@ def confine(app: App, place: Place, env: Mapping[str, str]) -> tuple[list[str], 
     )
     confinement = Confinement(
         place.cwd,
-        [*map(Mount, [*programs(env, place.command), *shown]), *place.mounts],
+        [
+            *map(Mount, [*programs(env, place.command, outside=app.home.root), *shown]),
+            *place.mounts,
+        ],
         hidden=[app.home.root],
         links={link: to for link, to in (links | dict(needs.links)).items() if os.path.exists(to)},
         network=network,

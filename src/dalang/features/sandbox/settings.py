@@ -16,7 +16,9 @@ _HOST = re.compile(r"(?:https?://)?((?:\*\.)?[\w-]+(?:\.[\w-]+)*)\.?(?::(\d{1,5}
 def checked_host(typed: str) -> str:
     found = _HOST.fullmatch(typed.strip().lower())
     if not found or not 0 < int(found[2] or 1) < 65536:
-        raise ValueError("is not a host such as pypi.org, *.example.com or localhost:5432")
+        raise ValueError(
+            f"{typed[:60]!r} is not a host such as pypi.org, *.example.com or localhost:5432"
+        )
     return f"{found[1]}:{int(found[2])}" if found[2] else found[1]
 
 
