@@ -25,10 +25,11 @@ from tests.support.schema_samples import operations, sample_request
 
 EVERYTHING = frozenset(Capability)
 PUBLIC = {"get_health", "get_auth_status", "log_in", "redeem_link", "get_uploaded_file"}
+PUBLIC |= {"get_agent_guide"}
 #: The control origin, which is the one walked here, does not serve them.
 HELP_CENTER = {"get_help_center", "send_ticket", "get_ticket_status"}
 FOR_ANY_TOKEN = {"get_status", "get_api_schema", "list_capabilities", "list_limits"}
-FOR_ANY_TOKEN |= {"list_events", "follow_events", "render_markdown"}
+FOR_ANY_TOKEN |= {"list_events", "follow_events", "render_markdown", "list_mcp_tools"}
 LOGIN_ONLY = ("users", "tokens", "sessions", "audit-log", "webhook", "cron", "grids", "github")
 LOGIN_ONLY += ("assistant", "push", "shutdown", "auth/links", "auth/setup")
 #: They take a body, and change nothing.
@@ -61,7 +62,8 @@ class Walk:
     def __init__(self, app, schema):
         self.app, self.api = app, build_api(app, "dlo_owner")
         self.schema, self.own, self._tokens = schema, {}, {}
-        self.api.openapi = dict  # it is slow to make, and only who may fetch it matters here
+        # It is slow to make, and only who may fetch it matters here.
+        self.api.openapi = lambda: {"paths": {}}
 
     async def token(self, capabilities):
         if (held := frozenset(capabilities)) not in self._tokens:

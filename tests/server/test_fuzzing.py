@@ -126,7 +126,7 @@ async def test_no_operation_answers_500(server, new_server, sealed_off, reachabl
     app, crashes = app_at(sealed_off, Feature(LAUNCH_GATES.add(refuse))), {}
     app.reconcilers._reconcilers = [supervisor.RECONCILER]
     api = build_api(app, OWNER)
-    api.openapi = dict
+    api.openapi = lambda: {"paths": {}}
 
     async def watched(scope, receive, send):
         try:

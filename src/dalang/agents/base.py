@@ -16,7 +16,8 @@ from dalang.agents.subagents import SubagentSpec
 
 Json = dict[str, Any]
 
-#: The name under which a run's MCP server is given to the CLI.
+#: The name under which a run's MCP server is given to the CLI. `dalang mcp` is registered under it
+#: too, so that in a run the run's own takes its place, and no run gets that agent token.
 MCP_SERVER = "dalang"
 #: In the folder of a run: files from the user, which its agent may read without asking.
 ATTACHMENTS = "attachments"
@@ -151,6 +152,13 @@ class Adapter(ABC):
 
     def mcp_servers(self, repo: Path | None) -> list[str]:
         """The names of those in the CLI's own settings and in the repository's."""
+        return []
+
+    def mcp_registration(self, command: Sequence[str], env: Mapping[str, str]) -> list[str]:
+        """What to run to add `dalang mcp` to the user's own settings. Empty if it has none."""
+        return []
+
+    def mcp_removal(self) -> list[str]:
         return []
 
     def tool_calls_of(self, subagent: str) -> Json:

@@ -40,7 +40,7 @@ def search_path() -> str | None:
     return os.environ.get("PATH") if is_local() else None
 
 
-def find_address(home: Home) -> Address:
+def find_address(home: Home, token: str = "") -> Address:
     if run_dir := os.environ.get("DALANG_RUN_DIR"):
         try:
             token, path = (Path(run_dir, name).read_text().strip() for name in ("token", "socket"))
@@ -50,7 +50,7 @@ def find_address(home: Home) -> Address:
                 "Outside a run, unset that variable."
             ) from None
         return Address("http://localhost", token, path)
-    token = os.environ.get("DALANG_TOKEN", "").strip()
+    token = token or os.environ.get("DALANG_TOKEN", "").strip()
     if not (token.isascii() and token.isprintable()):
         raise InvalidInput("DALANG_TOKEN is not a token. Copy it again from `dalang token add`.")
     if url := os.environ.get("DALANG_URL", "").strip():
@@ -75,9 +75,17 @@ def route(*segments: str) -> str:
 class Client:
     """Looks the server up for every request, so it follows a restart on another port."""
 
-    def __init__(self, home: Home | None = None, *, timeout: float | None = 120) -> None:
+    def __init__(
+        self,
+        home: Home | None = None,
+        *,
+        timeout: float | None = 120,
+        token: str = "",
+        headers: dict[str, str] | None = None,
+    ) -> None:
         self.home = home or Home.from_environment()
-        self.timeout = timeout
+        self.timeout, self._token = timeout, token
+        self._headers = {"Content-Type": "application/json", **(headers or {})}
 
     def get(self, path: str, /, **query: object) -> Any:
         return self.request("GET", path, query=query)
@@ -97,13 +105,19 @@ class Client:
                 return rows
 
     def request(
-        self, method: str, path: str, *, query: Json | None = None, body: Json | None = None
+        self,
+        method: str,
+        path: str,
+        *,
+        query: Json | None = None,
+        body: Json | None = None,
+        root: str = "/api",
     ) -> Any:
-        """The reply's JSON, or its text if it is not JSON; the bytes of a PDF."""
-        address = find_address(self.home)
+        """The reply's JSON, or its text if it is not JSON; the bytes of a file."""
+        address = find_address(self.home, self._token)
         parameters = urlencode(_given(query or {}), doseq=True, errors="replace")
-        target = f"/api{path}?{parameters}" if parameters else f"/api{path}"
-        headers = {"Authorization": f"Bearer {address.token}", "Content-Type": "application/json"}
+        target = f"{root}{path}?{parameters}" if parameters else f"{root}{path}"
+        headers = {"Authorization": f"Bearer {address.token}", **self._headers}
         if address.unix_socket and not path.startswith("/run/"):
             headers |= _as_operator()
         content = None if body is None else json.dumps(body, ensure_ascii=False)
@@ -160,7 +174,7 @@ def _connection(address: Address, timeout: float | None) -> http.client.HTTPConn
 
 def _decode(response: http.client.HTTPResponse, reply: bytes, address: Address) -> Any:
     kind = response.headers.get_content_type()
-    if kind == "application/pdf":
+    if response.status < 300 and reply and "json" not in kind and not kind.startswith("text/"):
         return reply
     if response.status < 300 and kind != "text/html":
         return json.loads(reply) if reply and "json" in kind else reply.decode(errors="replace")

@@ -58,6 +58,7 @@ SECTIONS = {
         "session": "accounts",
         "token": "accounts",
         "audit-log": "audit_log",
+        "mcp": "mcp",
         "github": "pulls",
         "webhook": "webhook",
         "telegram": "telegram",

@@ -5,6 +5,7 @@ import sqlite3
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -108,7 +109,9 @@ class Database:
                 loop.call_soon_threadsafe(self._publish, logged)
             return result
 
-        return await loop.run_in_executor(self._writer, self._explained, transact)
+        return await loop.run_in_executor(
+            self._writer, copy_context().run, self._explained, transact
+        )
 
     async def read(
         self, work: Callable[Concatenate[UnitOfWork, P], T], /, *args: P.args, **kwargs: P.kwargs
@@ -120,7 +123,9 @@ class Database:
                 return work(self._begin(session), *args, **kwargs)
 
         loop = asyncio.get_running_loop()
-        return await loop.run_in_executor(self._readers, self._explained, transact)
+        return await loop.run_in_executor(
+            self._readers, copy_context().run, self._explained, transact
+        )
 
     def close(self) -> None:
         self._readers.shutdown(cancel_futures=True)

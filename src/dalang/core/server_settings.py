@@ -21,6 +21,8 @@ class ServerSettings(Section):
     """The address of a TLS proxy or VPN name in front of Dalang, if there is one."""
     log_level: Annotated[Literal["debug", "info", "warning", "error"], ANY_CASE] = "info"
     """How much goes into logs/server.jsonl. Takes effect at the next start."""
+    agent_guide: str = Field("", pattern=r"^(~/)?[^~\x00][^\x00]*$|^$")
+    """A Markdown file to serve to anyone at /api/guide, in place of Dalang's own guide."""
 
 
 class PublicSettings(Section):

@@ -1,6 +1,7 @@
 """The base of every table, and short ids that can be typed by any unique prefix."""
 
 import secrets
+from contextvars import ContextVar
 from datetime import UTC, datetime
 from enum import Enum
 from typing import Any, ClassVar, TypeVar
@@ -13,6 +14,8 @@ from dalang.core.errors import Conflict, NotFound
 
 # No i, l, o or u, which are misread. Ten of these are 50 bits: unique across machines too.
 _ID_ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
+#: Set for a request from a program, whose shortened id is a slip and must find nothing.
+EXACT_IDS = ContextVar("exact ids", default=False)
 
 
 def new_id() -> str:
@@ -68,7 +71,8 @@ def find(session: Session, model: type[R], prefix: str, *where: sa.ColumnElement
     """The row with this id, or the only one whose id starts so."""
     noun, typed = model.__name__.lower(), prefix.strip().lower()[:100]
     starts_so = sa.and_(model.id >= typed, model.id < typed + "\U0010ffff")
-    query = sa.select(model).where(starts_so, *where).order_by(model.id).limit(5)
+    named = model.id == typed if EXACT_IDS.get() else starts_so
+    query = sa.select(model).where(named, *where).order_by(model.id).limit(5)
     rows = session.scalars(query).all() if typed else []
     if not rows:
         raise NotFound(f"No {noun} has the id {typed!r}.", code=f"{noun}_not_found")

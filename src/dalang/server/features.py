@@ -6,7 +6,7 @@ from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.server_settings import PublicSettings, ServerSettings
 from dalang.core.settings import SETTINGS
-from dalang.server import event_routes, status_routes
+from dalang.server import agent_routes, event_routes, status_routes
 
 _NAMES = (
     "accounts",
@@ -62,7 +62,7 @@ _NAMES = (
 
 _SERVER = Feature(
     SETTINGS.add(ServerSettings, PublicSettings),
-    ROUTERS.add(status_routes.router, event_routes.router),
+    ROUTERS.add(status_routes.router, event_routes.router, agent_routes.router),
 )
 
 FEATURES: tuple[Feature, ...] = (

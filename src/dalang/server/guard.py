@@ -30,6 +30,7 @@ from dalang.core.reconcile import SAFETY_PASS_SECONDS
 from dalang.core.routing import LazyRoute
 from dalang.core.server_settings import ServerSettings
 from dalang.core.settings import SettingChanged
+from dalang.core.tables import EXACT_IDS
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.accounts.events import AccessChanged
 from dalang.features.accounts.tokens import note_use
@@ -71,6 +72,7 @@ class Guard:
             return await self._inner(scope, receive, send)
         connection = HTTPConnection(scope)
         limit = self._body_limit(scope["path"])
+        EXACT_IDS.set(connection.headers.get("dalang-ids") == "exact")
         try:
             self._check_site(connection)
             if scope["path"].startswith("/api/") or _is_among(self._closed_beside_the_api, scope):

@@ -2,6 +2,7 @@ import type { ReactElement } from "react";
 import { AccessLink, Account } from "@/features/accounts/ui/Account";
 import { PhoneSignIn } from "@/features/accounts/ui/PhoneSignIn";
 import { GitHubLogin } from "@/features/github/ui/GitHubLogin";
+import { OutsideAgents } from "@/features/mcp/ui/OutsideAgents";
 import { MethodList } from "@/features/methods/ui/MethodList";
 import { PushSwitch } from "@/features/push/ui/PushSwitch";
 import { showPuppet } from "@/features/runs/model/preferences";
@@ -74,6 +75,7 @@ export function SettingsPage(): ReactElement {
         <GitHubLogin />
       </Section>
       <Telegram />
+      <OutsideAgents />
       <Webhooks />
       <Section title="Server">
         <ServerSettings />

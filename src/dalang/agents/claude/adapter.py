@@ -1,11 +1,11 @@
 """Read Claude Code's hooks and state, and answer its questions."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from pydantic import BaseModel, Field, ValidationError
 
-from dalang.agents.base import InputBox, Json, Launch, LaunchRequest, Screen, StateFiles
+from dalang.agents.base import MCP_SERVER, InputBox, Json, Launch, LaunchRequest, Screen, StateFiles
 from dalang.agents.catalog import ModelInfo, Skills
 from dalang.agents.claude import catalog, confinement, oneshot, records, subagents, user_state
 from dalang.agents.claude.launch import build_launch
@@ -112,6 +112,13 @@ class ClaudeAdapter(HookedAdapter):
 
     def mcp_servers(self, repo: Path | None) -> list[str]:
         return subagents.mcp_servers(self.env, repo)
+
+    def mcp_registration(self, command: Sequence[str], env: Mapping[str, str]) -> list[str]:
+        variables = (f"--env={name}={value}" for name, value in env.items())
+        return [*self.command, "mcp", "add", "--scope=user", MCP_SERVER, *variables, "--", *command]
+
+    def mcp_removal(self) -> list[str]:
+        return [*self.command, "mcp", "remove", "--scope=user", MCP_SERVER]
 
     def known_as(self, tool: str) -> str:
         # It keeps to a subagent's list itself, so any other tool is one that it needs for its own.

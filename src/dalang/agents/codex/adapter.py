@@ -1,12 +1,12 @@
 """Probe Codex, start it, and read its hooks."""
 
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from pydantic import BaseModel
 
-from dalang.agents.base import InputBox, Json, Launch, LaunchRequest, Screen
+from dalang.agents.base import MCP_SERVER, InputBox, Json, Launch, LaunchRequest, Screen
 from dalang.agents.catalog import ModelInfo, Skills
 from dalang.agents.codex import catalog, oneshot, questions, records, subagents
 from dalang.agents.codex.launch import build_launch
@@ -123,6 +123,13 @@ class CodexAdapter(HookedAdapter):
 
     def mcp_servers(self, repo: Path | None) -> list[str]:
         return subagents.mcp_servers(self._home(), repo)
+
+    def mcp_registration(self, command: Sequence[str], env: Mapping[str, str]) -> list[str]:
+        variables = (f"--env={name}={value}" for name, value in env.items())
+        return [*self.command, "mcp", "add", MCP_SERVER, *variables, "--", *command]
+
+    def mcp_removal(self) -> list[str]:
+        return [*self.command, "mcp", "remove", MCP_SERVER]
 
     def known_as(self, tool: str) -> str:
         return subagents.known_as(tool)

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from pydantic import BaseModel, ValidationError
 
-from dalang.agents.base import Launch
+from dalang.agents.base import MCP_SERVER, Launch
 from dalang.agents.codex.launch import toml_value
 from dalang.agents.codex.subagents import roles
 from dalang.agents.hooks import command_hook
@@ -49,6 +49,8 @@ def build(command: Sequence[str], request: OneShotRequest) -> Launch:
     else:
         argv.append("--disable=hooks")
     argv += ["-c", 'approval_policy="never"', "-c", 'web_search="disabled"']
+    # The user may have registered `dalang mcp`, with a token that can change things.
+    argv += ["-c", f'mcp_servers.{MCP_SERVER}={{command="true",enabled=false}}']
     if request.sandboxed:
         argv.append("--disable=plugins")
     if not request.readable:

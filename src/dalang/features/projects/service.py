@@ -10,6 +10,7 @@ from dalang.agents.base import PermissionMode
 from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
 from dalang.core.errors import Conflict, DalangError, InvalidInput, NotFound
+from dalang.core.tables import EXACT_IDS
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.projects import repository
 from dalang.features.projects.events import ProjectAdded, ProjectChanged, ProjectRemoved
@@ -34,7 +35,7 @@ def get_project(uow: UnitOfWork, typed: str) -> Project:
     matches = (
         [project for project in projects if project.id == name]
         or [p for p in projects if p.name.casefold() == name or p.path == typed]
-        or [project for project in projects if name and project.id.startswith(name)]
+        or [p for p in projects if name and p.id.startswith(name) and not EXACT_IDS.get()]
     )
     if len(matches) > 1:
         ids = ", ".join(project.id for project in matches)

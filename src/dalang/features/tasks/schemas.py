@@ -1,13 +1,23 @@
 from datetime import date, datetime
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, GetJsonSchemaHandler
+from pydantic.json_schema import JsonSchemaValue
+from pydantic_core import CoreSchema
 
 from dalang.core.validation import ANY_CASE, ONE_LINE, TEXT, BranchName, Input, Output
 from dalang.features.projects.schemas import Command
 from dalang.features.runs.choices import ModelChoice
 from dalang.features.runs.schemas import AgentName, RunOut
-from dalang.features.tasks.models import Flow, PhaseState, Priority, Severity, Stage, VerifyScope
+from dalang.features.tasks.models import (
+    FIELDS,
+    Flow,
+    PhaseState,
+    Priority,
+    Severity,
+    Stage,
+    VerifyScope,
+)
 from dalang.features.tasks.settings import Condition
 
 #: Codex takes its first prompt as one argument, and Linux caps one at 128 KiB.
@@ -30,6 +40,15 @@ LandingState = Literal[
 
 class Payload(Input):
     """Only the fields of the task's flow may have text."""
+
+    @classmethod
+    def __get_pydantic_json_schema__(
+        cls, core: CoreSchema, handler: GetJsonSchemaHandler
+    ) -> JsonSchemaValue:
+        schema = handler(core)
+        by_flow = {flow.value: list(names) for flow, names in FIELDS.items()}
+        handler.resolve_ref_schema(schema)["x-flows"] = by_flow
+        return schema
 
     goal: Prose = ""
     """For quick and goal, as is `done_when`."""
