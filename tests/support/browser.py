@@ -81,10 +81,7 @@ class Tab:
         expect(self.page.get_by_role("main")).to_contain_text(text)
 
     def follow(self, name: str) -> None:
-        sidebar = self.page.get_by_role("navigation", name="Main")
-        while (folded := sidebar.get_by_role("button", expanded=False)).count():
-            folded.first.click()
-        sidebar.get_by_role("link", name=name).click()
+        self.page.get_by_role("navigation", name="Main").get_by_role("link", name=name).click()
 
     def view(self, name: str) -> None:
         self.page.get_by_role("tab", name=name).click()

@@ -58,6 +58,7 @@ _NAMES = (
     "tickets",
     "audit_log",
     "metrics",
+    "areas",
 )
 
 _SERVER = Feature(

@@ -19,6 +19,10 @@ def test_a_grid_of_twelve_is_the_same_in_each_browser(
     for number in range(1, 13):
         server.start_task(project, f"echo pane-{number}; exec cat", title=f"Job {number}")
     desk = new_tab(server).sign_in()
+    expect(desk.page.get_by_role("link", name="Grids")).to_have_count(0)
+    desk.button("More areas").click()
+    desk.page.get_by_role("checkbox", name="Grids").check()
+    desk.button("Close").click()
     desk.follow("Grids")
     desk.button("New grid").click()
     desk.field("Name").fill(NAME)

@@ -1,4 +1,5 @@
 import { useNavigate } from "@tanstack/react-router";
+import { AreaSwitches } from "@/features/areas/ui/AreaSwitches";
 import { useProjects } from "@/features/projects/model/api";
 import { AddProjectForm } from "@/features/projects/ui/AddProjectForm";
 import { NewTerminalDialog } from "@/features/runs/ui/NewTerminalDialog";
@@ -16,6 +17,13 @@ export function Dialogs() {
   const navigate = useNavigate();
   if (wanted === undefined) return null;
   if (wanted === "palette") return <Palette onClose={close} />;
+  if (wanted === "areas") {
+    return (
+      <Dialog title="Areas" description="What the menus show besides tasks." onClose={close}>
+        <AreaSwitches />
+      </Dialog>
+    );
+  }
   if (!projects) return null;
   // A task or a terminal needs a project. Once there is one, the wanted dialog follows.
   if (wanted === "project" || projects.length === 0) {

@@ -1,6 +1,6 @@
 import { useNavigate } from "@tanstack/react-router";
 import { Command } from "cmdk";
-import { FolderPlus, Plus, SquareTerminal } from "lucide-react";
+import { FolderPlus, PanelLeft, Plus, SquareTerminal } from "lucide-react";
 import { Dialog } from "radix-ui";
 import { useState } from "react";
 import { useTasks } from "@/features/tasks/model/api";
@@ -9,22 +9,25 @@ import { openDialog } from "@/pages/dialogs";
 import { useNarrow } from "@/shared/lib/media";
 import { Badge } from "@/shared/ui/status";
 import { PLACES } from "./places";
+import { useIsShown } from "./useIsShown";
 
 const ACTIONS = [
   { label: "New task", icon: Plus, dialog: "task", keys: "n" },
   { label: "New project", icon: FolderPlus, dialog: "project", keys: "" },
   { label: "New terminal", icon: SquareTerminal, dialog: "terminal", keys: "" },
+  { label: "More areas", icon: PanelLeft, dialog: "areas", keys: "" },
 ] as const;
 
 export function Palette({ onClose }: { onClose: () => void }) {
   const [search, setSearch] = useState("");
   const navigate = useNavigate();
   const narrow = useNarrow();
+  const isShown = useIsShown();
   const found = useTasks({ q: search || undefined, limit: 8 });
   const matches = ({ label }: { label: string }) =>
     label.toLowerCase().includes(search.trim().toLowerCase());
   // On a phone this is the "More" menu, and the first four are in the bar beneath it.
-  const places = PLACES.slice(narrow && !search ? 4 : 0).filter(matches);
+  const places = search ? PLACES.filter(matches) : PLACES.slice(narrow ? 4 : 0).filter(isShown);
   const actions = ACTIONS.filter(matches);
   const tasks = found.isPlaceholderData ? [] : (found.data?.items ?? []);
   return (

@@ -1,5 +1,5 @@
 import { Link, useLocation } from "@tanstack/react-router";
-import { ChevronRight, Menu, Search } from "lucide-react";
+import { ChevronRight, Menu, Plus, Search } from "lucide-react";
 import { useInbox } from "@/features/inbox/model/useInbox";
 import { useUnreadCount } from "@/features/notifications/model/api";
 import { useLiveRuns } from "@/features/runs/model/api";
@@ -11,6 +11,7 @@ import { Button } from "@/shared/ui/Button";
 import { Mark } from "@/shared/ui/Mark";
 import { Lamp } from "@/shared/ui/status";
 import { PLACES, SIDEBAR, type Place } from "./places";
+import { useIsShown } from "./useIsShown";
 
 const MODIFIER = /Mac|iPad/.test(navigator.userAgent) ? "⌘" : "Ctrl ";
 
@@ -38,23 +39,22 @@ function UnreadCount() {
 const links = (places: Place[]) =>
   places.map((place) => <PlaceLink key={place.to} place={place} className="nav-link" />);
 
-const unfolded = remembered("sidebar-groups", (saved) =>
+const folded = remembered("sidebar-folded", (saved) =>
   Array.isArray(saved) ? saved.map(String) : [],
 );
 
 /** Folded, it still shows the page that is open. */
 function Group({ name, places }: { name: string; places: Place[] }) {
-  const open = useStore(unfolded);
-  const isOpen = open.includes(name);
+  const shut = useStore(folded);
+  const isOpen = !shut.includes(name);
   const path = useLocation({ select: ({ pathname }) => pathname });
+  if (places.length === 0) return null;
   return (
     <>
       <button
         className="nav-link nav-group"
         aria-expanded={isOpen}
-        onClick={() =>
-          unfolded.set(isOpen ? open.filter((each) => each !== name) : [...open, name])
-        }
+        onClick={() => folded.set(isOpen ? [...shut, name] : shut.filter((each) => each !== name))}
       >
         <ChevronRight />
         {name}
@@ -68,6 +68,7 @@ function Group({ name, places }: { name: string; places: Place[] }) {
 
 export function Sidebar() {
   const runs = useLiveRuns().data ?? [];
+  const isShown = useIsShown();
   return (
     <nav className="sidebar" aria-label="Main">
       <p className="brand">
@@ -77,10 +78,13 @@ export function Sidebar() {
         Find or do <kbd>{MODIFIER}K</kbd>
       </Button>
       <div>
-        {links(SIDEBAR.daily)}
+        {links(SIDEBAR.daily.filter(isShown))}
         {Object.entries(SIDEBAR.groups).map(([name, places]) => (
-          <Group key={name} name={name} places={places} />
+          <Group key={name} name={name} places={places.filter(isShown)} />
         ))}
+        <button className="nav-link nav-group" onClick={() => openDialog.set("areas")}>
+          <Plus /> More areas
+        </button>
       </div>
       <div className="cast">
         {runs.length > 0 && <p className="eyebrow">On stage</p>}

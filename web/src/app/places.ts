@@ -20,6 +20,7 @@ import {
   SquareTerminal,
   Users,
 } from "lucide-react";
+import type { Area } from "@/features/areas/model/api";
 
 /** The pages that are one click, or "g" and a letter, away. */
 export const PLACES = [
@@ -48,15 +49,28 @@ export const PLACES = [
 export type Place = (typeof PLACES)[number];
 
 const among = (...paths: Place["to"][]) => PLACES.filter(({ to }) => paths.includes(to));
-const daily = among("/", "/inbox", "/tasks", "/runs", "/queue", "/crew", "/grids");
-const projects = among("/projects", "/code", "/docs", "/storage");
-const people = among("/team", "/triage");
-const foot = among("/notifications", "/settings");
-const rest = PLACES.filter((place) => ![...daily, ...projects, ...people, ...foot].includes(place));
 
-/** The groups fold away, which leaves the sidebar's room to the live runs. */
+/** These stay out of the sidebar until their area is turned on or used. */
+export const OPTIONAL: Record<Area, Place[]> = {
+  grids: among("/grids"),
+  crew: among("/crew"),
+  automation: among("/autopilot", "/lead", "/subagents", "/usage"),
+  code: among("/code", "/docs", "/storage"),
+  people: among("/team", "/triage"),
+  assistants: among("/assistants"),
+};
+
 export const SIDEBAR = {
-  daily,
-  groups: { Automation: rest, Repositories: projects, People: people },
-  foot,
+  daily: [
+    ...among("/", "/inbox", "/tasks", "/runs", "/queue", "/projects"),
+    ...OPTIONAL.grids,
+    ...OPTIONAL.crew,
+  ],
+  /** They fold away, which leaves the sidebar's room to the live runs. */
+  groups: {
+    Automation: OPTIONAL.automation,
+    "Code and docs": OPTIONAL.code,
+    People: [...OPTIONAL.people, ...OPTIONAL.assistants],
+  },
+  foot: among("/notifications", "/settings"),
 };

@@ -1,6 +1,6 @@
 import { Store } from "@/shared/lib/store";
 
 /** The dialogs that any page can open. The shell draws the one that is. */
-export const openDialog = new Store<"task" | "project" | "terminal" | "palette" | undefined>(
-  undefined,
-);
+export const openDialog = new Store<
+  "task" | "project" | "terminal" | "palette" | "areas" | undefined
+>(undefined);

@@ -4773,6 +4773,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/areas": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Areas
+         * @description The page's optional areas. Hiding one changes nothing but the sidebar.
+         */
+        get: operations["list_areas"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/auth/status": {
         parameters: {
             query?: never;
@@ -5495,6 +5515,22 @@ export interface components {
             path: string;
             /** Archive */
             archive: string;
+        };
+        /**
+         * Area
+         * @enum {string}
+         */
+        Area: "automation" | "code" | "grids" | "crew" | "people" | "assistants";
+        /** AreaOut */
+        AreaOut: {
+            name: components["schemas"]["Area"];
+            /**
+             * Turned On
+             * @description By the setting `page.areas`.
+             */
+            turned_on: boolean;
+            /** In Use */
+            in_use: boolean;
         };
         /**
          * AssistantChange
@@ -25920,6 +25956,44 @@ export interface operations {
                 };
                 content: {
                     "text/plain": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_areas: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AreaOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
                 };
             };
         };

@@ -1,0 +1,48 @@
+from sqlalchemy import exists, select
+
+from dalang.core.actors import Actor
+from dalang.core.tables import Base
+from dalang.core.unit_of_work import UnitOfWork
+from dalang.core.validation import Output
+from dalang.features.areas.settings import Area, PageSettings
+from dalang.features.assistant.models import Assistant
+from dalang.features.changelog.models import Entry
+from dalang.features.crew.models import Specialist
+from dalang.features.cron.models import CronJob
+from dalang.features.grids.models import GridSet
+from dalang.features.ide.models import Operation
+from dalang.features.lead.models import OptIn
+from dalang.features.scheduler.models import Autopilot
+from dalang.features.team.models import Card
+from dalang.features.tickets.models import Desk
+from dalang.features.usage.models import Budget
+
+#: An area is in use once one of its tables has a row, so what the CLI set up is never hidden.
+_TABLES: dict[Area, tuple[type[Base], ...]] = {
+    Area.AUTOMATION: (Autopilot, CronJob, OptIn, Budget),
+    Area.CODE: (Operation, Entry),
+    Area.GRIDS: (GridSet,),
+    Area.CREW: (Specialist,),
+    Area.PEOPLE: (Card, Desk),
+    Area.ASSISTANTS: (Assistant,),
+}
+
+
+class AreaOut(Output):
+    name: Area
+    turned_on: bool
+    """By the setting `page.areas`."""
+    in_use: bool
+
+
+def list_areas(uow: UnitOfWork, actor: Actor) -> list[AreaOut]:
+    actor.require_admin()
+    turned_on = uow.settings.of(PageSettings).areas
+
+    def has_rows(table: type[Base]) -> bool:
+        return bool(uow.session.scalar(select(exists().select_from(table))))
+
+    return [
+        AreaOut(name=area, turned_on=area in turned_on, in_use=any(map(has_rows, _TABLES[area])))
+        for area in Area
+    ]
