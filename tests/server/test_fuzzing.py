@@ -43,6 +43,9 @@ KEPT_OUT = {
     "change_sandbox": "opens folders and hosts to what runs",
     "change_telegram": "would have it call Telegram",
     "test_telegram": "calls Telegram",
+    "start_hub": "runs a server on the address that it is given",
+    "join_hub": "calls the address that it is given",
+    "use_cluster": "calls the address that it is given",
     "ask_question": "waits for an answer",
 }
 #: Settings that name no program, folder or host, and lock nobody out.

@@ -9,6 +9,7 @@ _TEXTS = {
     "prefix": "nobody-",
     "to": "nobody-",
     "url": "http://127.0.0.1:1",
+    "urls": "nats://127.0.0.1:1",
     "api_url": "http://127.0.0.1:1",
     "endpoint": "https://127.0.0.1:1/",
     "p256dh": "A" * 87,
@@ -18,7 +19,11 @@ _TEXTS = {
     "tree": "0" * 40,
 }
 #: Values that one operation wants otherwise, or without which it asks for more capabilities.
-_OWN = {"get_doc_image": {"path": "nothing.png"}, "send_mail": {"priority": "low"}}
+_OWN = {
+    "get_doc_image": {"path": "nothing.png"},
+    "send_mail": {"priority": "low"},
+    "start_hub": {"port": 0},
+}
 
 
 def operations(schema):

@@ -49,6 +49,7 @@ SECTIONS = {
         "changelog": "changelog",
     },
     "The team": {"card": "team", "member": "team", "ticket": "tickets", "desk": "tickets"},
+    "Several machines": {"hub": "machines", "machine": "machines"},
     "For end users": {"assistant": "assistant", "jobseeker": "jobseeker"},
     "The server": {
         "serve": "server",

@@ -56,6 +56,7 @@ _NAMES = (
     "assistant",
     "jobseeker",
     "tickets",
+    "machines",
     "audit_log",
     "metrics",
     "areas",

@@ -1,4 +1,4 @@
-"""Start a program from an argument list and wait for it, always with a deadline."""
+"""Start a program from an argument list and wait for it, with a deadline."""
 
 import asyncio
 import contextlib
@@ -49,12 +49,15 @@ class Finished:
 async def run(
     argv: Sequence[str | Path],
     *,
-    timeout: float,
+    timeout: float | None,
     cwd: Path | None = None,
     env: Mapping[str, str] | None = None,
     stdin: bytes | BinaryIO | None = None,
 ) -> Finished:
-    """Run a program to its end. Past the deadline, it and its process group are killed."""
+    """Run a program to its end. Past the deadline, it and its process group are killed.
+
+    Only a server has no deadline. It is ended in the same way when its caller is cancelled.
+    """
     name = Path(argv[0]).name
     piped, source = (stdin, subprocess.PIPE) if isinstance(stdin, bytes) else (b"", stdin)
     try:

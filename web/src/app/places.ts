@@ -15,6 +15,7 @@ import {
   ListChecks,
   MessagesSquare,
   Navigation,
+  Network,
   Settings2,
   SquareKanban,
   SquareTerminal,
@@ -40,6 +41,7 @@ export const PLACES = [
   { to: "/team", label: "Team board", icon: SquareKanban, letter: "k" },
   { to: "/triage", label: "Triage", icon: LifeBuoy, letter: "q" },
   { to: "/assistants", label: "Assistants", icon: MessagesSquare, letter: "j" },
+  { to: "/machines", label: "Machines", icon: Network, letter: "x" },
   { to: "/projects", label: "Projects", icon: FolderGit2, letter: "p" },
   { to: "/notifications", label: "Notifications", icon: Bell, letter: "n" },
   { to: "/storage", label: "Storage", icon: HardDrive, letter: "d" },
@@ -58,6 +60,7 @@ export const OPTIONAL: Record<Area, Place[]> = {
   code: among("/code", "/docs", "/storage"),
   people: among("/team", "/triage"),
   assistants: among("/assistants"),
+  machines: among("/machines"),
 };
 
 export const SIDEBAR = {
@@ -71,6 +74,7 @@ export const SIDEBAR = {
     Automation: OPTIONAL.automation,
     "Code and docs": OPTIONAL.code,
     People: [...OPTIONAL.people, ...OPTIONAL.assistants],
+    Machines: OPTIONAL.machines,
   },
   foot: among("/notifications", "/settings"),
 };

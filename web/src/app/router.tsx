@@ -156,6 +156,11 @@ const routes = [
   }),
   createRoute({
     getParentRoute,
+    path: "/machines",
+    component: lazyRouteComponent(() => import("@/pages/MachinesPage"), "MachinesPage"),
+  }),
+  createRoute({
+    getParentRoute,
     path: "/access",
     validateSearch: ({ view }: Search): { view?: "people" | "tokens" | "log" } => ({
       view: oneOf([undefined, "people", "tokens", "log"] as const, view),

@@ -16,6 +16,8 @@ export const TASK_TABS = {
 export type TaskTab = keyof typeof TASK_TABS;
 
 export function hasTab(task: Task, tab: TaskTab): boolean {
+  // Snapshots are of work that was set aside here.
+  if (task.machine) return ["activity", "details", task.branch && "snapshots"].includes(tab);
   if (task.specialist && !task.run) return ["terminal", "activity", "details"].includes(tab);
   if (task.attempts && !task.run) {
     if (tab === "landing") return !!task.attempts.pick;
@@ -25,6 +27,7 @@ export function hasTab(task: Task, tab: TaskTab): boolean {
 }
 
 export function firstTab(task: Task): TaskTab {
+  if (task.machine) return "details";
   if (task.attempts && !task.run) return "attempts";
   if (task.stage === "done" && !writesCode(task.flow)) return "docs";
   return task.started_at ? "terminal" : "details";

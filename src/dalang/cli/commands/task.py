@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import click
 
@@ -35,6 +35,9 @@ after_option = click.option(
     shell_complete=completing("/tasks", "title"),
     help="A task whose work must land before this one starts. Repeatable.",
 )
+label_option = click.option(
+    "--label", "labels", metavar="L", multiple=True, help="One that its machine must have."
+)
 priority_option = click.option("--priority", metavar="P", help="low, medium, high or urgent.")
 
 
@@ -53,6 +56,7 @@ def task() -> None:
 @choices.run_options
 @after_option
 @priority_option
+@label_option
 @click.option("--verify", metavar="CMD", help="The test command, in place of the project's.")
 @click.option("--land", is_flag=True, help="Merge the work once it is done and passes.")
 @click.option("--start", is_flag=True, help="Start it at once.")
@@ -79,16 +83,19 @@ def add(project: str | None, land: bool, as_json: bool, **fields: object) -> Non
 @click.option("--verify", metavar="CMD", help="Its test command; empty means the project's.")
 @click.option("--independent", is_flag=True, help="It comes after no other task.")
 @priority_option
+@label_option
 @json_option
 def edit(
     task_id: str, after: tuple[str, ...], independent: bool, as_json: bool, **fields: object
 ) -> None:
-    """Change a task. --after replaces the earlier list."""
+    """Change a task. --after and --label replace the earlier lists."""
     if after and independent:
         raise click.UsageError("Give --after or --independent, not both.")
     if payload := choices.take_payload(fields):
         fields["payload"] = Client().get(route("tasks", task_id))["payload"] | payload
+    labels = cast(tuple[str, ...], fields.pop("labels"))
     change = {name: value for name, value in fields.items() if value is not None}
+    change |= {"labels": list(filter(None, labels))} if labels else {}
     change |= {"after": after} if after or independent else {}
     changed = Client().request("PATCH", route("tasks", task_id), body=change)
     waits = "" if changed["approved"] else " It waits for approval."
@@ -154,6 +161,8 @@ def _show(found: Json) -> None:
             "Model": ", ".join(filter(None, (found["model"], found["effort"]))),
             "Goal mode": (found["goal_condition"] or "on") if found["goal_mode"] else None,
             "After": ", ".join(found["after"]),
+            "Labels": ", ".join(found["labels"]),
+            "Machine": found["machine"],
             "Run": run and f"{run['id']} ({run['agent']}, {run['status']})",
             "Branch": found["branch"] and f"{found['branch']}, from {found['base_branch']}",
             "Worktree": found["worktree"],

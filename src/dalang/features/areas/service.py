@@ -12,6 +12,7 @@ from dalang.features.cron.models import CronJob
 from dalang.features.grids.models import GridSet
 from dalang.features.ide.models import Operation
 from dalang.features.lead.models import OptIn
+from dalang.features.machines.models import Membership
 from dalang.features.scheduler.models import Autopilot
 from dalang.features.team.models import Card
 from dalang.features.tickets.models import Desk
@@ -25,6 +26,7 @@ _TABLES: dict[Area, tuple[type[Base], ...]] = {
     Area.CREW: (Specialist,),
     Area.PEOPLE: (Card, Desk),
     Area.ASSISTANTS: (Assistant,),
+    Area.MACHINES: (Membership,),
 }
 
 

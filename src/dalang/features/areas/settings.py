@@ -14,6 +14,7 @@ class Area(StrEnum):
     CREW = "crew"
     PEOPLE = "people"
     ASSISTANTS = "assistants"
+    MACHINES = "machines"
 
 
 class PageSettings(Section):

@@ -31,8 +31,8 @@ def get_landing(uow: UnitOfWork, landing_id: str) -> Landing:
 
 
 def latest(uow: UnitOfWork, task: Task) -> Landing | None:
-    """Of the task's own work; never a revert."""
-    return get_landing(uow, task.landing["id"]) if task.landing else None
+    """Of the task's own work; never a revert, nor one that another machine made."""
+    return uow.session.get(Landing, task.landing["id"]) if task.landing else None
 
 
 def under_way(uow: UnitOfWork, task_id: str) -> Landing | None:

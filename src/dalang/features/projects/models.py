@@ -31,6 +31,11 @@ class Project(Base):
     removed_at: Mapped[datetime | None]
 
     @property
+    def is_cloned(self) -> bool:
+        """False for one that another machine added, until it is added here too."""
+        return bool(self.git_dir)
+
+    @property
     def git(self) -> Git:
         return Git(Path(self.path))
 

@@ -70,6 +70,12 @@ async def fallback_branch(repository: Repository) -> str | None:
 
 def require_present(project: Project) -> None:
     if not Path(project.path).is_dir():
+        if not project.is_cloned:
+            raise Conflict(
+                f"Project {project.id} came from another machine. Clone it here, and say where: "
+                f"dalang project set {project.id} --path PATH",
+                code="repository_missing",
+            )
         raise Conflict(
             f"The repository of project {project.id} is no longer at {project.path}. Move it "
             f"back, or say where it is: dalang project set {project.id} --path PATH",

@@ -85,13 +85,15 @@ async def add_project(app: App, actor: Actor, new: NewProject) -> ProjectDetail:
                 "`dalang project set`.",
                 code="project_exists",
             )
+        name, base = new.name or found.path.name, base_branch
+        if project is None and (project := _awaiting_its_clone(uow, name)):
+            project.path, base = str(found.path), base or project.base_branch
         if project is None:
-            name = new.name or found.path.name
             project = Project(id=_free_slug(uow, name), name=name, path=str(found.path))
             project.created_at = uow.now
         project.git_dir, project.removed_at = str(found.git_dir), None
         _apply(actor, uow.add(project), new)
-        project.base_branch = base_branch
+        project.base_branch = base
         uow.record(ProjectAdded(project_id=project.id), actor)
         return project
 
@@ -174,9 +176,18 @@ def _apply(actor: Actor, project: Project, change: ProjectChange) -> list[str]:
     return list(given)
 
 
-def _free_slug(uow: UnitOfWork, name: str) -> str:
+def _slug(name: str) -> str:
     plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
-    slug = re.sub(r"[^a-z0-9]+", "-", plain)[:40].strip("-") or "project"
+    return re.sub(r"[^a-z0-9]+", "-", plain)[:40].strip("-") or "project"
+
+
+def _awaiting_its_clone(uow: UnitOfWork, name: str) -> Project | None:
+    project = uow.session.get(Project, _slug(name))
+    return project if project and not project.is_cloned else None
+
+
+def _free_slug(uow: UnitOfWork, name: str) -> str:
+    slug = _slug(name)
     candidates = (slug if number == 1 else f"{slug}-{number}" for number in count(1))
     return next(candidate for candidate in candidates if not uow.session.get(Project, candidate))
 

@@ -47,8 +47,12 @@ def set_dependencies(uow: UnitOfWork, task: Task, typed: Sequence[str]) -> None:
     task.needs = needed
 
 
-def release_dependents(uow: UnitOfWork, task: Task) -> None:
-    uow.session.execute(sa.delete(Dependency).where(Dependency.needs_id == task.id))
+def release_dependents(uow: UnitOfWork, task: Task) -> list[str]:
+    """Returns their ids."""
+    dependents = uow.session.scalars(sa.select(Task).where(Task.needs.contains(task))).all()
+    for dependent in dependents:
+        dependent.needs.remove(task)
+    return [dependent.id for dependent in dependents]
 
 
 def needs_of(uow: UnitOfWork, task_id: str) -> list[Task]:

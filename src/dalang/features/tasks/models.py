@@ -183,6 +183,11 @@ class Task(Identified):
     specialist: Mapped[str | None]
     #: A summary of its attempts, which do its work in place of a run.
     attempts: Mapped[dict[str, Any] | None]
+    #: What a machine must have for autopilot to start it there.
+    labels: Mapped[list[str]] = mapped_column(default=list, server_default="[]")
+    #: The other machine that has it, and a summary of its run there.
+    machine: Mapped[str | None]
+    result: Mapped[dict[str, Any] | None]
 
     created_at: Mapped[datetime] = mapped_column(index=True)
     updated_at: Mapped[datetime]

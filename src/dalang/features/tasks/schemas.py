@@ -25,6 +25,8 @@ LARGEST_PAYLOAD = 100_000
 
 Title = Annotated[str, Field(max_length=1000), ONE_LINE]
 Prose = Annotated[str, Field(max_length=LARGEST_PAYLOAD), TEXT]
+Label = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9._-]{0,39}$"), ANY_CASE]
+Labels = Annotated[list[Label], Field(max_length=20)]
 LandingState = Literal[
     "queued",
     "verifying",
@@ -91,6 +93,8 @@ class TaskChange(Choices):
     land_when_done: bool | None = None
     after: list[Annotated[str, Field(max_length=100), TEXT]] | None = Field(None, max_length=200)
     """Tasks of the same project whose work must be on the base branch before this one starts."""
+    labels: Labels | None = None
+    """Among several machines, autopilot starts it only on one that has all of these."""
 
 
 class Caller(Input):
@@ -215,6 +219,12 @@ class AttemptsSummary(Output):
     """The id of the attempt that is landing, or has landed."""
 
 
+class RunResult(Output):
+    agent: Annotated[str, Field(max_length=100)]
+    live: bool
+    exit_code: int | None
+
+
 class TaskOut(Output):
     id: str
     project_id: str
@@ -247,6 +257,11 @@ class TaskOut(Output):
     specialist: str | None
     """The crew's member who was given it."""
     attempt_of: str | None
+    labels: list[str]
+    machine: str | None
+    """The other machine that has it. Its run and its worktree are there."""
+    result: RunResult | None
+    """Of its run on that machine."""
     problem: str | None
     """Why its work could not be committed."""
     created_at: datetime

@@ -1,5 +1,7 @@
 """Finding tasks by any part of a word, through a trigram index that follows every write."""
 
+from typing import Any
+
 import sqlalchemy as sa
 from sqlalchemy.orm import Mapper
 
@@ -28,8 +30,22 @@ def page_of(uow: UnitOfWork, ids: sa.Select[str], typed: str, paging: Paging) ->
     return Page(list(found[paging.offset : paging.offset + paging.limit]), len(found))
 
 
+def _folded(task_id: str, title: str, payload: dict[str, str]) -> str:
+    return "\n".join([task_id, title, *payload.values()]).casefold()
+
+
 def _text(task: Task) -> str:
-    return "\n".join([task.id, task.title, *task.payload.values()]).casefold()
+    return _folded(task.id, task.title, task.payload)
+
+
+def index_rows(uow: UnitOfWork, rows: list[dict[str, Any]]) -> None:
+    """For tasks that are about to be inserted as plain rows. Each gets its `search_row`."""
+    last = uow.session.scalar(sa.select(_TEXTS.c.rowid).order_by(_TEXTS.c.rowid.desc()).limit(1))
+    for number, row in enumerate(rows, start=(last or 0) + 1):
+        row["search_row"] = number
+    texts = [(row["search_row"], _folded(row["id"], row["title"], row["payload"])) for row in rows]
+    insert = "INSERT INTO fts_tasks (rowid, text) VALUES (?, ?)"
+    uow.session.connection().exec_driver_sql(insert, texts)
 
 
 @sa.event.listens_for(Task, "before_insert")

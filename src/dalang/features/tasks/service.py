@@ -94,6 +94,8 @@ def _apply(uow: UnitOfWork, actor: Actor, task: Task, change: TaskChange) -> Non
         task.land_when_done = change.land_when_done
     if "agent" in given:
         task.agent = change.agent and choose_adapter(uow.settings, change.agent).name
+    if change.labels is not None:
+        task.labels = sorted(set(change.labels))
     if "base_branch" in given:
         task.base_branch = change.base_branch
     for name in given & _CHOICES:
@@ -165,7 +167,8 @@ def delete_task(uow: UnitOfWork, actor: Actor, task_id: str, confirm: bool) -> T
         )
     task.deleted_at = task.updated_at = uow.now
     task.finish_request = None
-    release_dependents(uow, task)
+    for dependent in release_dependents(uow, task):
+        uow.record(TaskChanged(fields=["after"], task_id=dependent, project_id=task.project_id))
     uow.record(TaskDeleted(**task.subjects()), actor)
     close(uow, task, actor)
     return detail(uow, task)

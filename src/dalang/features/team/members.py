@@ -5,7 +5,7 @@ import sqlalchemy as sa
 from dalang.core.actors import Actor, Capability
 from dalang.core.errors import Conflict, InvalidInput, NotFound
 from dalang.core.unit_of_work import Paging, UnitOfWork
-from dalang.features.team.events import MemberChanged
+from dalang.features.team.events import CardChanged, MemberChanged
 from dalang.features.team.models import Card, Member
 from dalang.features.team.schemas import MemberChange, MemberOut, NewMember
 
@@ -55,6 +55,10 @@ def remove_member(uow: UnitOfWork, actor: Actor, email: str) -> MemberOut:
     """Their cards stay, with no assignee."""
     actor.require(Capability.TEAM_WRITE)
     removed = _announce(uow, actor, member := get_member(uow, email))
+    for card in uow.session.scalars(sa.select(Card).filter_by(assignee=member.email)).all():
+        card.assignee = None
+        uow.record(CardChanged(card_id=card.id, fields=["assignee"], project_id=card.project_id))
+    uow.session.flush()
     uow.session.delete(member)
     return removed
 

@@ -1,8 +1,11 @@
 """A card's place in its column. Moving one writes one row, however long the column is."""
 
+from typing import Any
+
 import sqlalchemy as sa
 
 from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.team.events import CardChanged
 from dalang.features.team.models import Card, Column
 from dalang.features.team.views import IN_ORDER
 
@@ -25,5 +28,9 @@ def position_beneath(uow: UnitOfWork, card_id: str, column: Column, above: Card 
 
 def _renumber(uow: UnitOfWork, column: Column) -> None:
     ids = uow.session.scalars(sa.select(Card.id).filter_by(column=column).order_by(*IN_ORDER))
-    positions = [{"id": card_id, "position": number} for number, card_id in enumerate(ids)]
+    positions: list[dict[str, Any]] = [
+        {"id": card_id, "position": number} for number, card_id in enumerate(ids)
+    ]
     uow.session.execute(sa.update(Card), positions)
+    for each in positions:  # so that other machines get the same order
+        uow.record(CardChanged(card_id=each["id"], fields=["position"]))

@@ -99,22 +99,23 @@ def set_reply(uow: UnitOfWork, actor: Actor, typed: str, how: TicketReply) -> Ti
 
 async def delete(app: App, actor: Actor, typed: str) -> TicketDetail:
     """For spam, and for a sender who asks. Its task stays, and its duplicates are new again."""
-
-    def remove(uow: UnitOfWork) -> tuple[TicketDetail, list[Path]]:
-        ticket = _writable(uow, actor, typed)
-        if ticket.issue:
-            raise Conflict(f"{ticket.name} would come back from GitHub. Reject it instead.")
-        deleted = detail(uow, ticket), [each.path(uow.home) for each in ticket.attachments]
-        for duplicate in duplicates_of(uow, ticket):
-            _decide(uow, actor, duplicate, TicketState.NEW)
-        announce(uow, ticket, actor, TicketDeleted)
-        uow.session.flush()
-        uow.session.delete(ticket)
-        return deleted
-
-    ticket, files = await app.db.write(remove)
+    ticket, files = await app.db.write(remove, actor, typed)
     discard(files)
     return ticket
+
+
+def remove(uow: UnitOfWork, actor: Actor, typed: str) -> tuple[TicketDetail, list[Path]]:
+    """The caller discards its files."""
+    ticket = _writable(uow, actor, typed)
+    if ticket.issue:
+        raise Conflict(f"{ticket.name} would come back from GitHub. Reject it instead.")
+    deleted = detail(uow, ticket), [each.path(uow.home) for each in ticket.attachments]
+    for duplicate in duplicates_of(uow, ticket):
+        _decide(uow, actor, duplicate, TicketState.NEW)
+    announce(uow, ticket, actor, TicketDeleted)
+    uow.session.flush()
+    uow.session.delete(ticket)
+    return deleted
 
 
 def _call_off_task(uow: UnitOfWork, actor: Actor, ticket: Ticket) -> None:

@@ -4733,6 +4733,157 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/hub": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Hub */
+        get: operations["get_hub"];
+        put?: never;
+        /**
+         * Start Hub
+         * @description Runs a hub on this machine, and replies when it is ready.
+         */
+        post: operations["start_hub"];
+        /** Leave Hub */
+        delete: operations["leave_hub"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/hub/join": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Join Hub
+         * @description Replies when this machine has the hub's backlog.
+         */
+        post: operations["join_hub"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/hub/cluster": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Use Cluster */
+        post: operations["use_cluster"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/hub/permissions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Hub Permissions
+         * @description For that machine's user in a cluster of your own.
+         */
+        get: operations["get_hub_permissions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/hub/resync": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Resync With Hub */
+        post: operations["resync_with_hub"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/hub/terms": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Change Terms */
+        patch: operations["change_terms"];
+        trace?: never;
+    };
+    "/api/machines": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Machines */
+        get: operations["list_machines"];
+        put?: never;
+        /** Invite Machine */
+        post: operations["invite_machine"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/machines/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Revoke Machine
+         * @description Its sockets are closed before the reply.
+         */
+        delete: operations["revoke_machine"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/audit-log": {
         parameters: {
             query?: never;
@@ -5520,7 +5671,7 @@ export interface components {
          * Area
          * @enum {string}
          */
-        Area: "automation" | "code" | "grids" | "crew" | "people" | "assistants";
+        Area: "automation" | "code" | "grids" | "crew" | "people" | "assistants" | "machines";
         /** AreaOut */
         AreaOut: {
             name: components["schemas"]["Area"];
@@ -6846,6 +6997,33 @@ export interface components {
             /** Seconds */
             seconds: number;
         };
+        /** ExistingCluster */
+        ExistingCluster: {
+            /**
+             * Name
+             * @description This machine's, which is also its NATS user.
+             */
+            name: string;
+            /** Urls */
+            urls: string[];
+            /** Password */
+            password: string;
+            /**
+             * Certificate
+             * @description Of the authority to trust, as PEM. Default: the system's.
+             */
+            certificate?: string | null;
+            /**
+             * Replicas
+             * @default 1
+             */
+            replicas?: number;
+            /**
+             * Lease Seconds
+             * @default 90
+             */
+            lease_seconds?: number;
+        };
         /** Fetch */
         Fetch: {
             /**
@@ -7274,6 +7452,18 @@ export interface components {
             /** Title */
             title: string;
         };
+        /** HubPermissions */
+        HubPermissions: {
+            /** Publish */
+            publish: string[];
+            /** Subscribe */
+            subscribe: string[];
+        };
+        /** HubStatus */
+        HubStatus: {
+            /** @description Null on a machine that is alone. */
+            membership: components["schemas"]["MembershipOut"] | null;
+        };
         /** ImageOut */
         ImageOut: {
             /** Id */
@@ -7402,6 +7592,28 @@ export interface components {
              * @description Where its terminal is listed. Default: the first project.
              */
             project?: string | null;
+        };
+        /** InvitationCode */
+        InvitationCode: {
+            /** Code */
+            code: string;
+        };
+        /** InvitationOut */
+        InvitationOut: {
+            /** Name */
+            name: string;
+            /**
+             * Code
+             * @description A secret, shown only now.
+             */
+            code: string;
+            /** Url */
+            url: string;
+            /**
+             * Loopback
+             * @description The hub's address works on this machine alone.
+             */
+            loopback: boolean;
         };
         /** InvocationOut */
         InvocationOut: {
@@ -8132,6 +8344,52 @@ export interface components {
             /** Message */
             message: string;
         };
+        /** MachineOut */
+        MachineOut: {
+            /** Name */
+            name: string;
+            /** Is Self */
+            is_self: boolean;
+            /**
+             * State
+             * @description `unknown` while this machine is not connected.
+             * @enum {string}
+             */
+            state: "online" | "offline" | "invited" | "unknown";
+            /** Since */
+            since: string | null;
+            /** Revocable */
+            revocable: boolean;
+            /** Version */
+            version: string;
+            /** Shares */
+            shares: string[];
+            /** Work For */
+            work_for: string[];
+            /** Labels */
+            labels: string[];
+        };
+        /**
+         * MachineTerms
+         * @description What is left out stays as it is.
+         */
+        MachineTerms: {
+            /**
+             * Shares
+             * @description The projects whose work passes between this machine and others, through origin.
+             */
+            shares?: string[] | null;
+            /**
+             * Work For
+             * @description The machines whose tasks may run here unread. `*` is all of them.
+             */
+            work_for?: (string | "*")[] | null;
+            /**
+             * Labels
+             * @description Autopilot starts a task only where all of its labels are.
+             */
+            labels?: string[] | null;
+        };
         /** MailOut */
         MailOut: {
             /** Id */
@@ -8240,6 +8498,46 @@ export interface components {
             name: string;
             /** Cards */
             cards: number;
+        };
+        /** MembershipOut */
+        MembershipOut: {
+            /** Name */
+            name: string;
+            /** Urls */
+            urls: string[];
+            /** Runs Hub */
+            runs_hub: boolean;
+            /**
+             * Hub Address
+             * @description Where other machines reach the hub that this one runs.
+             */
+            hub_address: string | null;
+            /** Hub Port */
+            hub_port: number | null;
+            /** Lease Seconds */
+            lease_seconds: number;
+            /** Connected */
+            connected: boolean;
+            /** Problem */
+            problem: string | null;
+            /**
+             * Unsent
+             * @description Records that wait for the hub.
+             */
+            unsent: number;
+            /**
+             * Stuck
+             * @description The first 20 records that could not be written or sent.
+             */
+            stuck: components["schemas"]["StuckRecord"][];
+            /** Stuck Count */
+            stuck_count: number;
+            /** Shares */
+            shares: string[];
+            /** Work For */
+            work_for: string[];
+            /** Labels */
+            labels: string[];
         };
         /** MessageOut */
         MessageOut: {
@@ -8559,6 +8857,34 @@ export interface components {
             /** Project */
             project: string;
         };
+        /** NewHub */
+        NewHub: {
+            /**
+             * Name
+             * @description This machine's. Default: from its host name.
+             */
+            name?: string | null;
+            /**
+             * Host
+             * @description Where the hub listens. Default: 127.0.0.1, which only this machine reaches.
+             */
+            host?: string | null;
+            /**
+             * Port
+             * @description Default: 4222. With 0, any free one.
+             */
+            port?: number | null;
+            /**
+             * Address
+             * @description Where other machines reach it. Default: `host`, or the host name for 0.0.0.0.
+             */
+            address?: string | null;
+            /**
+             * Lease Seconds
+             * @description How long a machine may be silent before its tasks go to others. Default: 90.
+             */
+            lease_seconds?: number | null;
+        };
         /** NewImport */
         NewImport: {
             /**
@@ -8572,6 +8898,11 @@ export interface components {
              * @default false
              */
             preview?: boolean;
+        };
+        /** NewInvitation */
+        NewInvitation: {
+            /** Name */
+            name: string;
         };
         /** NewIssue */
         NewIssue: {
@@ -9041,6 +9372,11 @@ export interface components {
              * @description Tasks of the same project whose work must be on the base branch before this one starts.
              */
             after?: string[] | null;
+            /**
+             * Labels
+             * @description Among several machines, autopilot starts it only on one that has all of these.
+             */
+            labels?: string[] | null;
             /** Project */
             project: string;
             /** @default quick */
@@ -10713,6 +11049,15 @@ export interface components {
              */
             created_at: string;
         };
+        /** RunResult */
+        RunResult: {
+            /** Agent */
+            agent: string;
+            /** Live */
+            live: boolean;
+            /** Exit Code */
+            exit_code: number | null;
+        };
         /**
          * RunStatus
          * @enum {string}
@@ -11104,6 +11449,15 @@ export interface components {
                 [key: string]: number;
             };
         };
+        /** StuckRecord */
+        StuckRecord: {
+            /** Kind */
+            kind: string;
+            /** Key */
+            key: string;
+            /** Problem */
+            problem: string;
+        };
         /**
          * SubagentChange
          * @description A field that is left out stays as it is, and is not checked. Null resets one.
@@ -11278,6 +11632,11 @@ export interface components {
              * @description Tasks of the same project whose work must be on the base branch before this one starts.
              */
             after?: string[] | null;
+            /**
+             * Labels
+             * @description Among several machines, autopilot starts it only on one that has all of these.
+             */
+            labels?: string[] | null;
         };
         /** TaskDetail */
         TaskDetail: {
@@ -11340,6 +11699,15 @@ export interface components {
             specialist: string | null;
             /** Attempt Of */
             attempt_of: string | null;
+            /** Labels */
+            labels: string[];
+            /**
+             * Machine
+             * @description The other machine that has it. Its run and its worktree are there.
+             */
+            machine: string | null;
+            /** @description Of its run on that machine. */
+            result: components["schemas"]["RunResult"] | null;
             /**
              * Problem
              * @description Why its work could not be committed.
@@ -11463,6 +11831,15 @@ export interface components {
             specialist: string | null;
             /** Attempt Of */
             attempt_of: string | null;
+            /** Labels */
+            labels: string[];
+            /**
+             * Machine
+             * @description The other machine that has it. Its run and its worktree are there.
+             */
+            machine: string | null;
+            /** @description Of its run on that machine. */
+            result: components["schemas"]["RunResult"] | null;
             /**
              * Problem
              * @description Why its work could not be committed.
@@ -25852,6 +26229,446 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["DeskOut"];
                 };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_hub: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HubStatus"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    start_hub: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["NewHub"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HubStatus"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    leave_hub: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HubStatus"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    join_hub: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["InvitationCode"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HubStatus"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    use_cluster: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ExistingCluster"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HubStatus"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_hub_permissions: {
+        parameters: {
+            query: {
+                machine: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HubPermissions"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    resync_with_hub: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HubStatus"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    change_terms: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MachineTerms"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HubStatus"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_machines: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MachineOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    invite_machine: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewInvitation"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InvitationOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    revoke_machine: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description Client Error */
             "4XX": {

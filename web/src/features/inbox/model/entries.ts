@@ -9,7 +9,7 @@ export type Entry = { key: string; since: string } & (
 
 function entryOf(task: Task): Entry | undefined {
   const { id: key, run } = task;
-  if (isAtWork(task) || task.finishing) return undefined;
+  if (task.machine || isAtWork(task) || task.finishing) return undefined;
   if (!task.approved && task.stage === "backlog")
     return { key, kind: "unapproved", since: task.updated_at, task };
   if (task.problem) return { key, kind: "unfinished", since: task.updated_at, task };

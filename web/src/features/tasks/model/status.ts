@@ -50,6 +50,10 @@ export function taskLook(task: Task): Look {
     case "backlog":
     case "planning":
     case "executing":
+      if (task.machine)
+        return task.result?.live === false
+          ? { label: `Stopped on ${task.machine}`, tone: "quiet" }
+          : { label: `On ${task.machine}`, tone: "working" };
       if (!task.approved) return { label: "Needs approval", tone: "attention" };
       if (task.problem) return { label: "Cannot finish", tone: "failed" };
       if (task.finishing) return { label: "Finishing", tone: "working" };
@@ -83,6 +87,7 @@ export function wasRefused({ landing }: Task): boolean {
 
 /** The step that a task is waiting for a person to take, if any. */
 export function nextStep(task: Task): { label: string; action: "start" | "land" } | undefined {
+  if (task.machine) return undefined;
   if (task.deleted_at || task.finishing || task.stage === "cancelled") return undefined;
   if (task.stage === "done") {
     if (isAtWork(task)) return undefined;
@@ -100,6 +105,7 @@ export type EarlierStage = "backlog" | "planning" | "executing";
 /** Where a person can move a task back to, the nearest first. */
 export function earlierStages(task: Task): EarlierStage[] {
   const { stage, flow, run, started_at, landing } = task;
+  if (task.machine) return [];
   if (task.specialist && stage === "executing") return ["backlog"];
   if (stage === "backlog" || isStint(task) || landing?.state === "landed") return [];
   const isOver = stage === "done" || stage === "cancelled";

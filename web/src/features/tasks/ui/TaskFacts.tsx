@@ -36,7 +36,9 @@ export function TaskFacts({ task }: { task: TaskDetail }) {
               </>
             ),
             Priority: task.priority,
-            Agent: task.run?.agent ?? task.agent,
+            Labels: task.labels.join(", "),
+            Machine: task.machine,
+            Agent: task.run?.agent ?? task.result?.agent ?? task.agent,
             Model: modelLabel(task),
             Method: task.method,
             Tests:

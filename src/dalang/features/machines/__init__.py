@@ -1,0 +1,1 @@
+"""Several machines, one backlog: the hub, sync and shared work."""

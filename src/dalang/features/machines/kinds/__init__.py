@@ -1,0 +1,1 @@
+"""What is synced, beside the kinds that other features add."""

@@ -1,0 +1,75 @@
+"""Showing the hub and its machines."""
+
+import sqlalchemy as sa
+
+from dalang.core.actors import Actor, Capability
+from dalang.core.app import App
+from dalang.core.errors import Conflict
+from dalang.core.unit_of_work import Paging, UnitOfWork
+from dalang.features.machines import hub, outbox, peers
+from dalang.features.machines.models import Invitation, Membership, Peer, SyncedRecord, membership
+from dalang.features.machines.schemas import (
+    Heartbeat,
+    HubStatus,
+    MachineOut,
+    MembershipOut,
+    StuckRecord,
+)
+
+#: Held while the membership or the hub's credentials change.
+LOCK = "membership"
+_MOST_STUCK = 20
+
+
+def require_member(uow: UnitOfWork) -> Membership:
+    if member := membership(uow):
+        return member
+    raise Conflict(
+        "This machine is alone. Start a hub with `dalang hub start`, or join one with "
+        "`dalang machine join`.",
+        code="no_hub",
+    )
+
+
+async def status(app: App, actor: Actor) -> HubStatus:
+    actor.require(Capability.SETTINGS_READ)
+    return await app.db.read(_status, app.resource(hub.supervisor).problem)
+
+
+def _status(uow: UnitOfWork, hub_problem: str | None) -> HubStatus:
+    if (member := membership(uow)) is None:
+        return HubStatus(membership=None)
+    stuck = sa.select(SyncedRecord).where(SyncedRecord.problem.is_not(None))
+    page = uow.page(stuck, Paging(_MOST_STUCK)).map(StuckRecord.model_validate)
+    derived = {
+        "problem": hub_problem or member.problem,
+        "unsent": outbox.count_unsent(uow, member),
+        "stuck": page.items,
+        "stuck_count": page.total,
+    }
+    names = MembershipOut.model_fields.keys() - derived
+    shown = MembershipOut.model_validate({name: getattr(member, name) for name in names} | derived)
+    return HubStatus(membership=shown)
+
+
+def list_machines(uow: UnitOfWork, actor: Actor) -> list[MachineOut]:
+    """This one first. None while it is alone."""
+    actor.require(Capability.TASKS_READ)
+    if (member := membership(uow)) is None:
+        return []
+    invited = set(uow.session.scalars(sa.select(Invitation.name)))
+    known = {peer.name: peer for peer in uow.session.scalars(sa.select(Peer))}
+    own = Peer(online=member.connected, heartbeat=peers.heartbeat_of(member).model_dump())
+
+    def view(name: str, peer: Peer | None) -> MachineOut:
+        said = Heartbeat.model_validate(peer.heartbeat if peer else {})
+        state = "invited" if peer is None else "online" if peer.online else "offline"
+        is_unknown = peer is not None and peer is not own and not member.connected
+        return MachineOut.model_validate(
+            said.model_dump()
+            | {"name": name, "is_self": peer is own, "revocable": name in invited}
+            | {"state": "unknown" if is_unknown else state, "since": peer and peer.since}
+        )
+
+    others = (view(name, known.get(name)) for name in sorted({*invited, *known}))
+    return [view(member.name, own), *others]

@@ -1,0 +1,1 @@
+"""Shared work: who may run a task, who does, and how it passes to another machine."""

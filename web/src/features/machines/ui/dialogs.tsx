@@ -1,0 +1,200 @@
+import { Button } from "@/shared/ui/Button";
+import { Dialog } from "@/shared/ui/Dialog";
+import { Checkbox, TextArea, TextField } from "@/shared/ui/fields";
+import { Form, type Submission } from "@/shared/ui/Form";
+import { SecretDialog } from "@/shared/ui/SecretDialog";
+import { ErrorNotice } from "@/shared/ui/status";
+import { useCluster, useInvite, useJoin, useStartHub, words, type Membership } from "../model/api";
+
+interface Closing {
+  onClose: () => void;
+}
+
+const NAME = {
+  mono: true,
+  name: "name",
+  pattern: "[A-Za-z0-9][A-Za-z0-9\\-]{0,39}",
+  title: "Letters, digits and dashes",
+};
+
+function Finish({ verb, of }: { verb: string; of: { error: Error | null; isPending: boolean } }) {
+  return (
+    <>
+      <ErrorNotice error={of.error} />
+      <div className="form-actions">
+        <Button type="submit" variant="primary" busy={of.isPending}>
+          {verb}
+        </Button>
+      </div>
+    </>
+  );
+}
+
+export function HubDialog({ member, onClose }: Closing & { member?: Membership }) {
+  const start = useStartHub();
+  const isOpen = !!member && member.hub_address !== "127.0.0.1";
+
+  function submit({ text, checked }: Submission) {
+    start.mutate(
+      {
+        name: text("name") || null,
+        host: checked("open") ? "0.0.0.0" : "127.0.0.1",
+        address: (checked("open") && text("address")) || null,
+        port: Number(text("port")),
+      },
+      { onSuccess: onClose },
+    );
+  }
+
+  return (
+    <Dialog
+      title={member ? "The hub’s address" : "Start a hub"}
+      description={
+        member
+          ? "After a change, machines that knew the old address need a new invitation."
+          : "Choose a machine that is usually on. It needs nats-server installed."
+      }
+      onClose={onClose}
+    >
+      <Form onSubmit={submit}>
+        {!member && (
+          <TextField {...NAME} label="This machine’s name" hint="Empty: its host name." />
+        )}
+        <Checkbox
+          label="Let other computers connect"
+          name="open"
+          hint="It then listens on every address, for invited machines only, over TLS."
+          defaultChecked={isOpen}
+        />
+        <TextField
+          mono
+          label="Where they reach this one"
+          name="address"
+          hint="A name or an IP address. Empty: its host name."
+          defaultValue={isOpen ? (member.hub_address ?? "") : ""}
+        />
+        <TextField
+          label="Port"
+          name="port"
+          type="number"
+          min={0}
+          max={65535}
+          defaultValue={member?.hub_port ?? 4222}
+          required
+        />
+        <Finish verb={member ? "Save" : "Start"} of={start} />
+      </Form>
+    </Dialog>
+  );
+}
+
+export function JoinDialog({ onClose }: Closing) {
+  const join = useJoin();
+  return (
+    <Dialog
+      title="Join a hub"
+      description="This machine’s projects, tasks, cards and tickets go to every machine there, and theirs come here."
+      onClose={onClose}
+    >
+      <Form onSubmit={({ text }) => join.mutate(text("code"), { onSuccess: onClose })}>
+        <TextArea
+          label="Invitation"
+          name="code"
+          rows={5}
+          spellCheck={false}
+          hint="From “Invite a machine”, where the hub runs."
+          required
+        />
+        <Finish verb="Join" of={join} />
+      </Form>
+    </Dialog>
+  );
+}
+
+export function ClusterDialog({ onClose }: Closing) {
+  const use = useCluster();
+
+  function submit({ text }: Submission) {
+    use.mutate(
+      {
+        name: text("name"),
+        urls: words(text("urls")),
+        password: text("password"),
+        certificate: text("certificate") || null,
+        replicas: Number(text("replicas")),
+      },
+      { onSuccess: onClose },
+    );
+  }
+
+  return (
+    <Dialog
+      title="Use your own NATS cluster"
+      description="It needs JetStream, and a user for each machine."
+      onClose={onClose}
+    >
+      <Form onSubmit={submit}>
+        <TextField
+          mono
+          label="Addresses"
+          name="urls"
+          hint="Such as tls://a:4222 tls://b:4222"
+          required
+        />
+        <TextField
+          {...NAME}
+          label="This machine’s name"
+          hint="It is also its NATS user."
+          required
+        />
+        <TextField label="Password" name="password" type="password" autoComplete="off" required />
+        <TextField
+          label="Copies of the backlog"
+          name="replicas"
+          type="number"
+          min={1}
+          max={5}
+          hint="With 3, it survives the loss of a node. The first machine decides."
+          defaultValue={1}
+          required
+        />
+        <TextArea
+          label="Certificate authority"
+          name="certificate"
+          rows={3}
+          spellCheck={false}
+          hint="As PEM. Empty: those that the system trusts."
+        />
+        <Finish verb="Connect" of={use} />
+      </Form>
+    </Dialog>
+  );
+}
+
+export function InviteDialog({ onClose }: Closing) {
+  const invite = useInvite();
+  if (invite.data) {
+    const { name, code, loopback } = invite.data;
+    const reach = loopback ? " The hub lets no other computer connect yet." : "";
+    return (
+      <SecretDialog
+        title={`The invitation for ${name}`}
+        use={`Paste it into “Join a hub” there. It is that machine’s password.${reach}`}
+        secret={code}
+        onClose={onClose}
+      />
+    );
+  }
+  return (
+    <Dialog
+      title="Invite a machine"
+      description="It will be able to read, edit and delete the whole backlog."
+      onClose={onClose}
+    >
+      <Form onSubmit={({ text }) => invite.mutate(text("name"))}>
+        <TextField {...NAME} label="Its name" hint="Such as laptop." required />
+        <Finish verb="Invite" of={invite} />
+      </Form>
+    </Dialog>
+  );
+}

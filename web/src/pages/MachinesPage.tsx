@@ -1,0 +1,28 @@
+import type { ReactElement } from "react";
+import { useHub } from "@/features/machines/model/api";
+import { Alone } from "@/features/machines/ui/Alone";
+import { HubLink } from "@/features/machines/ui/HubLink";
+import { MachineList } from "@/features/machines/ui/MachineList";
+import { SharedWork } from "@/features/machines/ui/SharedWork";
+import { Page } from "@/shared/ui/layout";
+import { Loaded } from "@/shared/ui/states";
+
+export function MachinesPage(): ReactElement {
+  return (
+    <Page reading title="Machines">
+      <Loaded query={useHub()}>
+        {({ membership }) =>
+          membership ? (
+            <>
+              <HubLink member={membership} />
+              <MachineList member={membership} />
+              <SharedWork member={membership} />
+            </>
+          ) : (
+            <Alone />
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}
