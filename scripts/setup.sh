@@ -125,6 +125,27 @@ need_hermes() {
   } >&2 &
 }
 
+# Unpacked, not installed: installing it would start an sshd on this machine.
+need_sshd() {
+  [[ ! -x $TOOLS/sshd/usr/sbin/sshd ]] && have apt-get || return 0
+  say "Unpacking sshd into .tools/"
+  local work=$TOOLS/sshd.partial apt=(-qq -o APT::Sandbox::User=root) names package
+  rm -rf "$work" "$TOOLS/sshd"
+  mkdir -p "$work/lists/partial"
+  if ! (cd "$work" && apt-get "${apt[@]}" download openssh-server) 2>/dev/null; then
+    apt+=(-o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work") # needs no root
+    apt-get "${apt[@]}" update >&2
+  fi
+  # The libraries that a machine without sshd is likely to lack.
+  mapfile -t names < <(apt-cache "${apt[@]:1}" depends openssh-server | grep -oE 'lib(wrap|wtmpdb)[0-9]+')
+  (cd "$work" && apt-get "${apt[@]}" download openssh-server "${names[@]}") >&2
+  for package in "$work"/*.deb; do
+    dpkg -x "$package" "$work/root"
+  done
+  mv "$work/root" "$TOOLS/sshd"
+  rm -rf "$work"
+}
+
 need_page() {
   stale "$ROOT/src/dalang/static/index.html" "$ROOT/web" || return 0
   need_node

@@ -54,6 +54,16 @@ def project(server, repo):
     return server.add_project(repo)
 
 
+@pytest.fixture
+def ssh_host(tmp_path):
+    """A server of the test's own to register as a host."""
+    from tests.support.ssh_host import SshHost
+
+    host = SshHost(tmp_path / "ssh-host")
+    yield host
+    host.close()
+
+
 @pytest.fixture(params=REAL_CLIS)
 def real_agent(request, own_server, tmp_path):
     """Each pinned CLI in turn, on a scripted model, as an agent of `own_server`."""

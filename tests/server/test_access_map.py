@@ -207,7 +207,7 @@ def test_the_map_keeps_its_promises(server):
     assert those(lambda access: "public" in access["callers"]) == PUBLIC | HELP_CENTER
     assert those(lambda a: "token" in a["callers"] and not a["capabilities"]) == FOR_ANY_TOKEN
     dangers = {each["name"] for each in schema["x-capabilities"] if each["danger"]}
-    assert dangers >= {"runs:spawn", "tasks:lifecycle", "git:operate"}
+    assert dangers >= {"runs:spawn", "tasks:lifecycle", "git:operate", "hosts:execute"}
     assert those(lambda a: a["level"] == "danger") == those(
         lambda a: dangers & {*a["capabilities"]}
     )

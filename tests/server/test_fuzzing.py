@@ -46,6 +46,13 @@ KEPT_OUT = {
     "start_hub": "runs a server on the address that it is given",
     "join_hub": "calls the address that it is given",
     "use_cluster": "calls the address that it is given",
+    **dict.fromkeys(
+        (
+            *("check_host", "trust_host", "authorize_on_host", "audit_host", "run_on_host"),
+            *("preview_hardening", "harden_host", "open_host_console", "start_host_agent"),
+        ),
+        "calls the host",
+    ),
     "ask_question": "waits for an answer",
 }
 #: Settings that name no program, folder or host, and lock nobody out.

@@ -50,6 +50,7 @@ SECTIONS = {
     },
     "The team": {"card": "team", "member": "team", "ticket": "tickets", "desk": "tickets"},
     "Several machines": {"hub": "machines", "machine": "machines"},
+    "Your servers": {"host": "host"},
     "For end users": {"assistant": "assistant", "jobseeker": "jobseeker"},
     "The server": {
         "serve": "server",

@@ -40,17 +40,25 @@ class Capability(StrEnum):
     TEAM_WRITE = "team:write", "Change cards and members, and make a task of a card."
     TICKETS_READ = "tickets:read", "See tickets, with their senders and files."
     TICKETS_WRITE = "tickets:write", "Accept, reject, answer and delete tickets."
+    HOSTS_READ = "hosts:read", "See hosts, their health, audits and hardenings."
+    HOSTS_WRITE = "hosts:write", "Add, change, check, audit and remove hosts."
     SETTINGS_READ = "settings:read", "See the settings, without their secrets."
     SETTINGS_WRITE = "settings:write", "Change budgets, and the settings that guard nothing."
     METRICS_READ = "metrics:read", "Scrape the metrics."
     RUNS_SPAWN = "runs:spawn", "Start runs, type in terminals, and set any command that will run."
     TASKS_LIFECYCLE = "tasks:lifecycle", "Mark tasks done, move them back, cancel and delete them."
     GIT_OPERATE = "git:operate", "Land, revert, rewind, clean up, and run git operations."
+    HOSTS_EXECUTE = "hosts:execute", "Trust and harden hosts, and run commands on them."
 
     @property
     def is_danger(self) -> bool:
         """No other capability implies one of these."""
-        return self in (Capability.RUNS_SPAWN, Capability.TASKS_LIFECYCLE, Capability.GIT_OPERATE)
+        return self in (
+            Capability.RUNS_SPAWN,
+            Capability.TASKS_LIFECYCLE,
+            Capability.GIT_OPERATE,
+            Capability.HOSTS_EXECUTE,
+        )
 
 
 @dataclass

@@ -26,6 +26,7 @@ class Home:
         self.logs = self.root / "logs"
         self.runs = self.root / "runs"
         self.scratch = self.root / "scratch"
+        self.ssh = self.root / "ssh"
         self.trash = self.root / "trash"
         self.worktrees = self.root / "worktrees"
         self._sockets = self.root / "sockets"

@@ -35,6 +35,7 @@ _READERS = {
     Capability.CREW_READ: {"crew"},
     Capability.TEAM_READ: {"card", "member"},
     Capability.TICKETS_READ: {"ticket"},
+    Capability.HOSTS_READ: {"host"},
 }
 
 

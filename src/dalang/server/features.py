@@ -57,6 +57,7 @@ _NAMES = (
     "jobseeker",
     "tickets",
     "machines",
+    "hosts",
     "audit_log",
     "metrics",
     "areas",

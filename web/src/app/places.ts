@@ -16,6 +16,7 @@ import {
   MessagesSquare,
   Navigation,
   Network,
+  Server,
   Settings2,
   SquareKanban,
   SquareTerminal,
@@ -42,6 +43,7 @@ export const PLACES = [
   { to: "/triage", label: "Triage", icon: LifeBuoy, letter: "q" },
   { to: "/assistants", label: "Assistants", icon: MessagesSquare, letter: "j" },
   { to: "/machines", label: "Machines", icon: Network, letter: "x" },
+  { to: "/hosts", label: "Hosts", icon: Server, letter: "v" },
   { to: "/projects", label: "Projects", icon: FolderGit2, letter: "p" },
   { to: "/notifications", label: "Notifications", icon: Bell, letter: "n" },
   { to: "/storage", label: "Storage", icon: HardDrive, letter: "d" },
@@ -60,7 +62,7 @@ export const OPTIONAL: Record<Area, Place[]> = {
   code: among("/code", "/docs", "/storage"),
   people: among("/team", "/triage"),
   assistants: among("/assistants"),
-  machines: among("/machines"),
+  machines: among("/machines", "/hosts"),
 };
 
 export const SIDEBAR = {

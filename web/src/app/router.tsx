@@ -151,6 +151,16 @@ const routes = [
   }),
   createRoute({
     getParentRoute,
+    path: "/hosts",
+    component: lazyRouteComponent(() => import("@/pages/HostsPage"), "HostsPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/hosts/$hostId",
+    component: lazyRouteComponent(() => import("@/pages/HostPage"), "HostPage"),
+  }),
+  createRoute({
+    getParentRoute,
     path: "/storage",
     component: lazyRouteComponent(() => import("@/pages/StoragePage"), "StoragePage"),
   }),

@@ -10,6 +10,7 @@ from dalang.features.changelog.models import Entry
 from dalang.features.crew.models import Specialist
 from dalang.features.cron.models import CronJob
 from dalang.features.grids.models import GridSet
+from dalang.features.hosts.models import Host
 from dalang.features.ide.models import Operation
 from dalang.features.lead.models import OptIn
 from dalang.features.machines.models import Membership
@@ -26,7 +27,7 @@ _TABLES: dict[Area, tuple[type[Base], ...]] = {
     Area.CREW: (Specialist,),
     Area.PEOPLE: (Card, Desk),
     Area.ASSISTANTS: (Assistant,),
-    Area.MACHINES: (Membership,),
+    Area.MACHINES: (Membership, Host),
 }
 
 

@@ -48,7 +48,7 @@ def _is_ours(uow: UnitOfWork, question: Question) -> bool:
     """Somebody who opened a plain terminal is there to answer it."""
     opt_in = uow.session.get(OptIn, question.project_id)
     if (
-        question.run.kind in (RunKind.AGENT, RunKind.SHELL, RunKind.OPERATOR)
+        question.run.kind in (RunKind.AGENT, RunKind.SHELL, RunKind.OPERATOR, RunKind.HOST)
         or len(question.parts) > MOST_STEPS
     ):
         return False

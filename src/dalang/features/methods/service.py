@@ -3,18 +3,15 @@
 import asyncio
 import shlex
 
-import sqlalchemy as sa
-
 from dalang.agents.base import Adapter
 from dalang.agents.catalog import Skills
 from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
-from dalang.core.errors import Conflict, InvalidInput
+from dalang.core.errors import InvalidInput
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.methods.catalog import Method, methods
 from dalang.features.methods.schemas import Installation, MethodOut, MethodReadiness
-from dalang.features.projects.models import Project
-from dalang.features.projects.service import get_project
+from dalang.features.projects.service import any_project, get_project
 from dalang.features.runs import agents
 from dalang.features.runs.models import RunKind
 from dalang.features.runs.schemas import RunOut
@@ -71,17 +68,10 @@ async def install(app: App, actor: Actor, method_id: str, how: Installation) -> 
     await agents.require_ready(app, adapter)
 
     def create(uow: UnitOfWork) -> RunOut:
-        project = get_project(uow, how.project) if how.project else _any_project(uow)
+        project = get_project(uow, how.project) if how.project else any_project(uow)
         title, shell = f"Install {method.id} for {adapter.name}", agents.shell_adapter(adapter.name)
         run = create_run(uow, actor, RunKind.SHELL, title, project, shell)
         run.script = command
         return RunOut.model_validate(run)
 
     return await app.db.write(create)
-
-
-def _any_project(uow: UnitOfWork) -> Project:
-    query = sa.select(Project).where(Project.removed_at.is_(None)).order_by(Project.created_at)
-    if project := uow.session.scalars(query).first():
-        return project
-    raise Conflict("A terminal needs a project to open in. Add one: dalang project add PATH")

@@ -50,6 +50,14 @@ def get_project(uow: UnitOfWork, typed: str) -> Project:
     return matches[0]
 
 
+def any_project(uow: UnitOfWork) -> Project:
+    """For a run that has to be listed under one, and belongs to none."""
+    query = sa.select(Project).where(_PRESENT).order_by(Project.created_at)
+    if project := uow.session.scalars(query).first():
+        return project
+    raise Conflict("A terminal needs a project to open in. Add one: dalang project add PATH")
+
+
 def list_projects(uow: UnitOfWork, actor: Actor) -> list[ProjectOut]:
     actor.require(Capability.PROJECTS_READ)
     projects = uow.session.scalars(sa.select(Project).where(_PRESENT).order_by(Project.id))

@@ -17,7 +17,7 @@ from dalang.features.prompts.templates import load_prompts
 from dalang.features.runs import agents, confinement, guards, model_lists, status
 from dalang.features.runs.events import RunLaunched
 from dalang.features.runs.files import MARK, PYTHON, RunFiles
-from dalang.features.runs.models import Cause, Continuity, Process, Run, RunKind
+from dalang.features.runs.models import Cause, Continuity, Process, Run
 from dalang.features.runs.points import (
     FREE_COMMANDS,
     LAUNCH_AMENDMENTS,
@@ -49,7 +49,8 @@ async def launch(app: App, run: Run) -> int:
     base = await tip_of(run.project, run.worktree.base_branch if run.worktree else None)
     prompts = await load_prompts(run.project, base)
     recipe = await _prepare_folder(app, run, base)
-    sandboxed = is_on(app.settings)
+    # A console runs no code here but Dalang's SSH client, which needs the key and the network.
+    sandboxed = is_on(app.settings) and not run.is_console
     plan, token = _plan(app, run, adapter, sandboxed), new_secret(TOKEN_PREFIX)
     effort = await model_lists.fitted(app, adapter, run.model, run.effort)
 
@@ -91,7 +92,7 @@ def record_launched(uow: UnitOfWork, run_id: str) -> Run:
 
 
 async def _prepare_folder(app: App, run: Run, base: Tip) -> Recipe:
-    if run.kind is RunKind.OPERATOR:
+    if run.has_desk:
         run.cwd(app.home).mkdir(parents=True, exist_ok=True)
     if run.worktree is None:
         return combine(run.project, {})
@@ -131,6 +132,7 @@ async def _write_files(app: App, context: LaunchContext, token: str) -> RunFiles
     if prompt:
         write_private(files.prompt, prompt)
     link = [*PYTHON, str(app.home.bin / "link.py")]
+    keys = [home.ssh] if home.ssh.exists() else []
     request = LaunchRequest(
         folder=files.folder,
         cwd=context.cwd,
@@ -141,7 +143,7 @@ async def _write_files(app: App, context: LaunchContext, token: str) -> RunFiles
         instructions="\n\n".join(c.text for c in clauses if c.place == "instructions"),
         permission_mode=run.project.permission_mode,
         free_commands=run.launch.free_commands,
-        hidden=[home.tmux_socket, home.server_file, home.owner_token, home.database],
+        hidden=[home.tmux_socket, home.server_file, home.owner_token, home.database, *keys],
         hook_command=[*link, "hook", str(files.folder)],
         held_hook_command=[*link, "held-hook", str(files.folder)],
         mcp_command=[*link, "mcp", str(files.folder)],

@@ -6,6 +6,7 @@ from sqlalchemy import ForeignKey, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from dalang.agents.base import PermissionMode
+from dalang.core.actors import Capability
 from dalang.core.events import Subjects
 from dalang.core.home import Home
 from dalang.core.tables import Base, Identified
@@ -19,6 +20,7 @@ class RunKind(StrEnum):
     AGENT = "agent"  # a plain agent terminal in the repository
     SHELL = "shell"
     OPERATOR = "operator"  # it works through the API, from an empty folder
+    HOST = "host"  # it works on a server, likewise
 
 
 class Wanted(StrEnum):
@@ -93,6 +95,8 @@ class Run(Identified):
     effort: Mapped[str | None]
     #: What a shell runs in place of a prompt, with the environment of `agent`.
     script: Mapped[str | None]
+    #: The server that it works on, or that it is the console of.
+    host_id: Mapped[str | None] = mapped_column(index=True)
     created_at: Mapped[datetime] = mapped_column(index=True)
 
     wanted: Mapped[Wanted]
@@ -121,8 +125,22 @@ class Run(Identified):
         primaryjoin="foreign(Run.launch_id) == Launch.id", lazy="joined", viewonly=True
     )
 
+    @property
+    def is_console(self) -> bool:
+        return self.kind is RunKind.SHELL and self.host_id is not None
+
+    @property
+    def has_desk(self) -> bool:
+        """It has an empty folder, and nothing to do with its project's repository."""
+        return self.kind in (RunKind.OPERATOR, RunKind.HOST)
+
+    @property
+    def to_steer(self) -> tuple[Capability, ...]:
+        """What it takes to type in it, message, answer or resume it, beyond the usual."""
+        return (Capability.HOSTS_EXECUTE,) if self.host_id else ()
+
     def cwd(self, home: Home) -> Path:
-        if self.kind is RunKind.OPERATOR:
+        if self.has_desk:
             return home.runs / self.id / "desk"
         return self.worktree.path(home) if self.worktree else Path(self.project.path)
 

@@ -51,6 +51,7 @@ class RunOut(Output):
     title: str
     project_id: str
     task_id: str | None
+    host_id: str | None
     agent: str
     model: str | None
     """This and `effort` are null where the CLI's own default applies."""

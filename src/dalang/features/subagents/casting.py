@@ -16,7 +16,7 @@ from dalang.features.notifications.models import Level
 from dalang.features.notifications.service import notify
 from dalang.features.prompts.templates import Prompts
 from dalang.features.runs import agents, model_lists
-from dalang.features.runs.models import Continuity, Run, RunKind
+from dalang.features.runs.models import Continuity, Run
 from dalang.features.runs.points import LaunchContext
 from dalang.features.subagents import catalog, orchestration, roster
 from dalang.features.subagents.models import Cast
@@ -42,7 +42,7 @@ def members_of(uow: UnitOfWork, run: Run) -> list[Member] | None:
 
 async def amend(app: App, launch: LaunchContext, request: LaunchRequest) -> LaunchRequest:
     run = launch.run
-    if run.kind is RunKind.OPERATOR:
+    if run.has_desk:
         return request
     if not launch.adapter.subagents_since or not await _is_new_enough(app, launch.adapter):
         return request

@@ -24,7 +24,7 @@ from dalang.features.telegram.settings import TelegramSettings
 
 LIFETIME = timedelta(minutes=10)
 _CONFIRMED, _USED = "Confirmed.", "Confirmed, and used."
-_GRAVE = {Capability.TASKS_LIFECYCLE, Capability.GIT_OPERATE}
+_GRAVE = {Capability.TASKS_LIFECYCLE, Capability.GIT_OPERATE, Capability.HOSTS_EXECUTE}
 _LONGEST_BODY = 3000
 
 

@@ -33,10 +33,10 @@ async def view(
 ) -> None:
     """Serve one viewer until it leaves or the pane is gone."""
     actor.require(Capability.RUNS_READ)
-    run_id = (await app.db.read(get_run, run_id)).id
-    if (await _once_launched(app, run_id)).process is Process.ENDED:
+    run = await app.db.read(get_run, run_id)
+    if (await _once_launched(app, run_id := run.id)).process is Process.ENDED:
         return
-    tmux, can_type = Tmux(app.home), actor.can(TYPING)
+    tmux, can_type = Tmux(app.home), all(map(actor.can, (TYPING, *run.to_steer)))
     # Someone who only watches does not get to resize the agent's screen.
     flags = () if can_type else ("-f", "ignore-size")
     attach = tmux.argv("-N", "-T", "256,RGB", "attach-session", *flags, "-t", pane(run_id))

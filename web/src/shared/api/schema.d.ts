@@ -4884,6 +4884,265 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/hosts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Hosts */
+        get: operations["list_hosts"];
+        put?: never;
+        /**
+         * Add Host
+         * @description Nothing connects yet. Check it to see its key, then trust that.
+         */
+        post: operations["add_host"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/hosts/{host}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Host */
+        get: operations["get_host"];
+        put?: never;
+        post?: never;
+        /**
+         * Remove Host
+         * @description Its history goes, and its console and agents stop. Nothing on the server changes.
+         */
+        delete: operations["remove_host"];
+        options?: never;
+        head?: never;
+        /** Change Host */
+        patch: operations["change_host"];
+        trace?: never;
+    };
+    "/api/hosts/{host}/key": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Host Login Key */
+        get: operations["get_host_login_key"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/hosts/{host}/trust": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Trust Host
+         * @description Pin the host key that has this fingerprint, in place of any other.
+         */
+        post: operations["trust_host"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/hosts/{host}/authorize": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Authorize On Host
+         * @description Log in once with a password, to add Dalang's key. The password is not kept.
+         */
+        post: operations["authorize_on_host"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/hosts/{host}/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Check Host */
+        post: operations["check_host"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/hosts/{host}/health": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Host Health
+         * @description Oldest first, and 300 points at most: where checks share one, it has the worst of them.
+         */
+        get: operations["get_host_health"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/hosts/{host}/audits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Host Audits
+         * @description Newest first.
+         */
+        get: operations["list_host_audits"];
+        put?: never;
+        /** Audit Host */
+        post: operations["audit_host"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/hosts/{host}/hardening-preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Preview Hardening
+         * @description It changes nothing.
+         */
+        post: operations["preview_hardening"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/hosts/{host}/hardenings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Hardenings
+         * @description Newest first.
+         */
+        get: operations["list_hardenings"];
+        put?: never;
+        /**
+         * Harden Host
+         * @description Make the previewed changes. `state` says whether they were kept.
+         */
+        post: operations["harden_host"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/hosts/{host}/commands": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Run On Host
+         * @description A run reaches only the host that it was started for, and waits for a person's leave.
+         */
+        post: operations["run_on_host"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/hosts/{host}/console": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Open Host Console
+         * @description The host's live console, or a new one.
+         */
+        post: operations["open_host_console"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/hosts/{host}/runs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start Host Agent */
+        post: operations["start_host_agent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/audit-log": {
         parameters: {
             query?: never;
@@ -6100,7 +6359,7 @@ export interface components {
          * @description What a token may be given. Each is its name, then what it allows.
          * @enum {string}
          */
-        Capability: "projects:read" | "projects:write" | "tasks:read" | "tasks:write" | "runs:read" | "runs:write" | "docs:read" | "docs:write" | "agents:read" | "agents:write" | "lead:read" | "lead:write" | "lead:ask" | "ide:read" | "crew:read" | "crew:write" | "team:read" | "team:write" | "tickets:read" | "tickets:write" | "settings:read" | "settings:write" | "metrics:read" | "runs:spawn" | "tasks:lifecycle" | "git:operate";
+        Capability: "projects:read" | "projects:write" | "tasks:read" | "tasks:write" | "runs:read" | "runs:write" | "docs:read" | "docs:write" | "agents:read" | "agents:write" | "lead:read" | "lead:write" | "lead:ask" | "ide:read" | "crew:read" | "crew:write" | "team:read" | "team:write" | "tickets:read" | "tickets:write" | "hosts:read" | "hosts:write" | "settings:read" | "settings:write" | "metrics:read" | "runs:spawn" | "tasks:lifecycle" | "git:operate" | "hosts:execute";
         /** CapabilityOut */
         CapabilityOut: {
             name: components["schemas"]["Capability"];
@@ -6279,6 +6538,24 @@ export interface components {
             state: "running" | "passed" | "failed" | "skipped";
             /** Url */
             url: string | null;
+        };
+        /** ChecklistItem */
+        ChecklistItem: {
+            /** Id */
+            id: string;
+            /** Title */
+            title: string;
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "pass" | "fail" | "unknown";
+            /** Found */
+            found: string;
+            /** Remedy */
+            remedy: string;
+            /** Can Harden */
+            can_harden: boolean;
         };
         /** ChoiceOut */
         ChoiceOut: {
@@ -7370,6 +7647,56 @@ export interface components {
          * @enum {string}
          */
         Grouping: "day" | "project" | "task" | "run" | "agent" | "model" | "purpose";
+        /** HardeningChoice */
+        HardeningChoice: {
+            /**
+             * Items
+             * @description Default: every failing item that Dalang can put right.
+             */
+            items?: string[] | null;
+        };
+        /** HardeningOut */
+        HardeningOut: {
+            /** Id */
+            id: string;
+            /** Host Id */
+            host_id: string;
+            state: components["schemas"]["HardeningState"];
+            /** Reason */
+            reason: string | null;
+            /** Items */
+            items: string[];
+            /** Changes */
+            changes: components["schemas"]["HostFileChange"][];
+            /** Created By */
+            created_by: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
+        /** HardeningPreview */
+        HardeningPreview: {
+            /** Items */
+            items: string[];
+            /** Changes */
+            changes: components["schemas"]["HostFileChange"][];
+            /**
+             * Left Out
+             * @description Failing items that will stay as they are, and why.
+             */
+            left_out: {
+                [key: string]: string;
+            };
+            /** Digest */
+            digest: string;
+        };
+        /**
+         * HardeningState
+         * @enum {string}
+         */
+        HardeningState: "applying" | "applied" | "rolled_back" | "failed";
         /** Health */
         Health: {
             /**
@@ -7451,6 +7778,152 @@ export interface components {
             task_id: string | null;
             /** Title */
             title: string;
+        };
+        /** HostAuditOut */
+        HostAuditOut: {
+            /** Id */
+            id: string;
+            /** Host Id */
+            host_id: string;
+            /**
+             * Time
+             * Format: date-time
+             */
+            time: string;
+            /** Items */
+            items: components["schemas"]["ChecklistItem"][];
+        };
+        /** HostChange */
+        HostChange: {
+            /** Name */
+            name?: string | null;
+            /**
+             * Address
+             * @description The pinned key stays, so another server at the new address is refused.
+             */
+            address?: string | null;
+            /** Port */
+            port?: number | null;
+            /** User */
+            user?: string | null;
+            /**
+             * Key
+             * @description A private key in the home's `ssh/` folder. Default: the one that Dalang makes.
+             */
+            key?: string | null;
+        };
+        /** HostCommandResult */
+        HostCommandResult: {
+            /**
+             * Code
+             * @description Null if it was still running at the timeout.
+             */
+            code: number | null;
+            /**
+             * Output
+             * @description Standard output and standard error; the last 256 KiB.
+             */
+            output: string;
+            /**
+             * Left Out
+             * @description Bytes dropped from its start.
+             */
+            left_out: number;
+        };
+        /** HostFileChange */
+        HostFileChange: {
+            /** Path */
+            path: string;
+            /** Diff */
+            diff: string;
+        };
+        /** HostLoginKey */
+        HostLoginKey: {
+            /**
+             * Public Key
+             * @description For the host's `authorized_keys`.
+             */
+            public_key: string;
+        };
+        /** HostOut */
+        HostOut: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /** Address */
+            address: string;
+            /** Port */
+            port: number;
+            /** User */
+            user: string;
+            /** Key */
+            key: string;
+            state: components["schemas"]["HostState"];
+            /** Detail */
+            detail: string | null;
+            /** System */
+            system: string | null;
+            /**
+             * Fingerprint
+             * @description Of the pinned host key.
+             */
+            fingerprint: string | null;
+            /**
+             * Offered Fingerprint
+             * @description Of a key that the server shows, and that is not trusted.
+             */
+            offered_fingerprint: string | null;
+            /** Checked At */
+            checked_at: string | null;
+            health: components["schemas"]["HostSample"] | null;
+            /**
+             * Failing
+             * @description How many items its latest audit failed.
+             */
+            failing: number | null;
+        };
+        /** HostPassword */
+        HostPassword: {
+            /** Password */
+            password: string;
+        };
+        /** HostSample */
+        HostSample: {
+            /**
+             * Time
+             * Format: date-time
+             */
+            time: string;
+            /**
+             * Load
+             * @description The 5-minute load, in percent of the cores. Like the rest, null if the check failed.
+             */
+            load: number | null;
+            /** Memory */
+            memory: number | null;
+            /**
+             * Disk
+             * @description Of the fullest disk.
+             */
+            disk: number | null;
+            /** Login Ms */
+            login_ms: number | null;
+            /** Uptime Seconds */
+            uptime_seconds: number | null;
+        };
+        /**
+         * HostState
+         * @enum {string}
+         */
+        HostState: "untrusted" | "ok" | "warning" | "unreachable" | "refused" | "key_changed";
+        /** HostTrust */
+        HostTrust: {
+            /**
+             * Fingerprint
+             * @description What you compared. It must be the one that the server shows.
+             */
+            fingerprint: string;
         };
         /** HubPermissions */
         HubPermissions: {
@@ -7887,6 +8360,25 @@ export interface components {
             /**
              * Key
              * @description Made by the caller and sent with every retry, so that they are all one question.
+             */
+            key?: string;
+        };
+        /** KeyedHostCommand */
+        KeyedHostCommand: {
+            /**
+             * Command
+             * @description For the user's shell on the host. It gets no input and no terminal.
+             */
+            command: string;
+            /**
+             * Timeout
+             * @description In seconds.
+             * @default 120
+             */
+            timeout?: number;
+            /**
+             * Key
+             * @description From a run, the same with every retry, so that the command runs once.
              */
             key?: string;
         };
@@ -8856,6 +9348,67 @@ export interface components {
             enabled?: boolean | null;
             /** Project */
             project: string;
+        };
+        /** NewHardening */
+        NewHardening: {
+            /**
+             * Items
+             * @description Default: every failing item that Dalang can put right.
+             */
+            items?: string[] | null;
+            /**
+             * Digest
+             * @description The preview's. If the host's files have changed since, nothing is done.
+             */
+            digest: string;
+        };
+        /** NewHost */
+        NewHost: {
+            /** Name */
+            name: string;
+            /**
+             * Address
+             * @description The pinned key stays, so another server at the new address is refused.
+             */
+            address: string;
+            /**
+             * Port
+             * @default 22
+             */
+            port?: number;
+            /**
+             * User
+             * @default root
+             */
+            user?: string;
+            /**
+             * Key
+             * @description A private key in the home's `ssh/` folder. Default: the one that Dalang makes.
+             */
+            key?: string | null;
+        };
+        /** NewHostRun */
+        NewHostRun: {
+            /** Agent */
+            agent?: string | null;
+            /**
+             * Model
+             * @description Any name that the agent's CLI takes. Default: that of `[agents.NAME]`, else the CLI's.
+             */
+            model?: string | null;
+            /**
+             * Effort
+             * @description One that the model does not offer becomes the nearest that it does.
+             */
+            effort?: string | null;
+            /** Prompt */
+            prompt: string;
+            /**
+             * Unattended
+             * @description Run its commands without asking about each.
+             * @default false
+             */
+            unattended?: boolean;
         };
         /** NewHub */
         NewHub: {
@@ -10976,7 +11529,7 @@ export interface components {
          * RunKind
          * @enum {string}
          */
-        RunKind: "task" | "specialist" | "agent" | "shell" | "operator";
+        RunKind: "task" | "specialist" | "agent" | "shell" | "operator" | "host";
         /** RunLog */
         RunLog: {
             /** Run Id */
@@ -11000,6 +11553,8 @@ export interface components {
             project_id: string;
             /** Task Id */
             task_id: string | null;
+            /** Host Id */
+            host_id: string | null;
             /** Agent */
             agent: string;
             /**
@@ -26669,6 +27224,765 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_hosts: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HostOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    add_host: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewHost"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HostOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_host: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                host: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HostOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    remove_host: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                host: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HostOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    change_host: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                host: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["HostChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HostOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_host_login_key: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                host: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HostLoginKey"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    trust_host: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                host: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["HostTrust"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HostOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    authorize_on_host: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                host: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["HostPassword"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HostOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    check_host: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                host: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HostOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_host_health: {
+        parameters: {
+            query?: {
+                hours?: number;
+            };
+            header?: never;
+            path: {
+                host: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HostSample"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_host_audits: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                host: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HostAuditOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    audit_host: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                host: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HostAuditOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    preview_hardening: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                host: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["HardeningChoice"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HardeningPreview"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_hardenings: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                host: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HardeningOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    harden_host: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                host: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewHardening"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HardeningOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    run_on_host: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                host: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["KeyedHostCommand"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HostCommandResult"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    open_host_console: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                host: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    start_host_agent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                host: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewHostRun"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunOut"];
+                };
             };
             /** @description Client Error */
             "4XX": {

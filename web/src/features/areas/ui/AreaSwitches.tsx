@@ -11,7 +11,7 @@ const WORDS: Record<Area, [label: string, hint: string]> = {
   crew: ["Crew", "Specialists who own their part and work by mail."],
   people: ["People", "A team board, tickets and clients."],
   assistants: ["Assistants", "A personal agent for each end user."],
-  machines: ["Machines", "One backlog on several computers."],
+  machines: ["Machines", "One backlog on several computers, and servers watched over SSH."],
 };
 
 export function AreaSwitches() {

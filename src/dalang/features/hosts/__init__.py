@@ -1,0 +1,1 @@
+"""Servers that are watched, audited and hardened over SSH."""
