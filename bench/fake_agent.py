@@ -29,7 +29,7 @@ def hook(event: str, prompt: str = "") -> None:
 
 def read_line() -> str:
     typed = b""
-    while (key := os.read(0, 1)) not in b"\r\n" or not typed:
+    while (key := os.read(1, 1)) not in b"\r\n" or not typed:
         if not key:
             sys.exit()
         if key not in b"\r\n":
@@ -48,7 +48,7 @@ def main(log: str, arguments: list[str]) -> None:
         with open(log, "a") as file:
             file.write(f"{time.time()} {what} {line}\n")
 
-    tty.setraw(0)
+    tty.setraw(1)  # not standard input, on which Dalang gives the first prompt
     hook("UserPromptSubmit", "The task")
     while True:
         os.write(1, "────\r\n❯ ".encode())
