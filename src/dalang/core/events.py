@@ -43,7 +43,7 @@ class EventRow(Base):
     __tablename__ = "events"
     # Numbers are never reused, even after old rows expire: followers keep them as cursors.
     __table_args__ = (
-        Index("ix_events_audited", "id", sqlite_where=text("via IS NOT NULL")),
+        Index("ix_events_audited", "id", "type", "via", sqlite_where=text("via IS NOT NULL")),
         {"sqlite_autoincrement": True},
     )
 

@@ -9,6 +9,7 @@ from dalang.core.crash import crash_point
 from dalang.core.database import open_engine
 from dalang.core.errors import DalangError
 from dalang.core.home import Home
+from dalang.core.planner import advise_planner
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 
@@ -69,6 +70,7 @@ def _upgrade(path: Path, migrations: Path) -> None:
             config = Config(attributes={"connection": connection})
             config.set_main_option("script_location", str(migrations).replace("%", "%%"))
             command.upgrade(config, "head")
+            advise_planner(connection)
             crash_point("migration.uncommitted")
     finally:
         engine.dispose()

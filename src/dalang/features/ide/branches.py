@@ -1,5 +1,6 @@
 """A repository's branches, live from git, and the five locks that keep one from being deleted."""
 
+import json
 from collections import defaultdict
 from pathlib import Path
 
@@ -58,7 +59,8 @@ async def survey(app: App, project: Project, wanted_base: str | None = None) -> 
     current = await current_branch(project)
     base = _base_among(tips, wanted_base, current)
     merged = await _merged(project, tips, base)
-    locks, tasks = await app.db.read(_users, project.id)
+    names = {ref.removeprefix(LOCAL if ref.startswith(LOCAL) else REMOTE) for ref, *_ in rows}
+    locks, tasks = await app.db.read(_users, project.id, names)
     origin_default = [symref.removeprefix(REMOTE) for _, symref, *_ in rows if symref]
     for name in filter(None, (base, project.base_branch, *origin_default)):
         locks[name].add(Lock.BASE)
@@ -128,14 +130,16 @@ async def _checked_out_elsewhere(project: Project) -> list[str]:
     ]
 
 
-def _users(uow: UnitOfWork, project_id: str) -> tuple[defaultdict[str, set[Lock]], dict[str, str]]:
+def _users(
+    uow: UnitOfWork, project_id: str, branches: set[str]
+) -> tuple[defaultdict[str, set[Lock]], dict[str, str]]:
     """The locks that the database knows of, and the task of each branch."""
     locks: defaultdict[str, set[Lock]] = defaultdict(set)
     ours = Worktree.project_id == project_id
     is_open = sa.and_(
         Task.project_id == project_id,
         Task.deleted_at.is_(None),
-        Task.stage.not_in([Stage.DONE, Stage.CANCELLED])
+        Task.stage.in_([Stage.BACKLOG, Stage.PLANNING, Stage.EXECUTING])
         | Task.finish_request.is_not(None)
         | Task.id.in_(sa.select(Landing.task_id).where(IS_UNDER_WAY)),
     )
@@ -152,5 +156,8 @@ def _users(uow: UnitOfWork, project_id: str) -> tuple[defaultdict[str, set[Lock]
         for name in uow.session.scalars(query):
             locks[name].add(Lock.RUN)
     owners = sa.select(Worktree.branch, Task.id).join(Task, Task.worktree_id == Worktree.id)
-    rows = uow.session.execute(owners.where(ours, Task.deleted_at.is_(None)))
+    # As one value: there may be more branches than a query takes parameters.
+    listed = sa.select(sa.func.json_each(json.dumps([*branches])).table_valued("value"))
+    owners = owners.where(ours, Worktree.branch.in_(listed), Task.deleted_at.is_(None))
+    rows = uow.session.execute(owners)
     return locks, {row.branch: row.id for row in rows}

@@ -3,7 +3,7 @@ from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
 
-from sqlalchemy import ForeignKey, false
+from sqlalchemy import ForeignKey, Index, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from dalang.core.home import Home
@@ -63,6 +63,7 @@ class Queue:
 
 class Landing(Identified):
     __tablename__ = "landings"
+    __table_args__ = (Index("ix_landings_ended", "state", "ended_at"),)
 
     project_id: Mapped[str] = project_key()
     task_id: Mapped[str] = mapped_column(ForeignKey("tasks.id"), index=True)
@@ -75,7 +76,7 @@ class Landing(Identified):
     reverts: Mapped[str | None]
     #: The revert of this task's earlier work, which this landing undoes first.
     restores: Mapped[str | None]
-    state: Mapped[LandingState] = mapped_column(index=True)
+    state: Mapped[LandingState]
     reason: Mapped[str | None]
     #: The files that conflict, or that it waits for.
     files: Mapped[list[str]] = mapped_column(default=list)

@@ -11,6 +11,7 @@ from dalang.features.projects.service import get_project
 from dalang.features.tasks.views import get_task, with_attempts
 from dalang.system.shell import read_tail
 
+_TITLES = 3
 _LONGEST_LOG = 1024 * 1024
 
 
@@ -50,13 +51,17 @@ def list_trials(
     query = sa.select(Trial).where(Trial.verify.is_not(None)).order_by(Trial.started_at.desc())
     if project:
         query = query.where(Trial.project_id == get_project(uow, project).id)
-    return uow.page(query, paging).map(lambda trial: _with_titles(uow, trial))
+    page = uow.page(query, paging)
+    named = [each for trial in page.items for each in trial.landing_ids[:_TITLES]]
+    landings = uow.session.scalars(sa.select(Landing).where(Landing.id.in_(named)))
+    titles = {landing.id: landing.title for landing in landings}
 
+    def with_titles(trial: Trial) -> TrialOut:
+        shown = TrialOut.model_validate(trial)
+        shown.titles = [titles[each] for each in trial.landing_ids[:_TITLES]]
+        return shown
 
-def _with_titles(uow: UnitOfWork, trial: Trial) -> TrialOut:
-    shown = TrialOut.model_validate(trial)
-    shown.titles = [uow.session.get_one(Landing, each).title for each in trial.landing_ids[:3]]
-    return shown
+    return page.map(with_titles)
 
 
 def read_trial_log(uow: UnitOfWork, actor: Actor, trial_id: str) -> TrialLog:

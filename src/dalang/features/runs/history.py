@@ -53,10 +53,11 @@ def list_launches(
     run_id: str | None = None,
 ) -> Page[HistoryEntry]:
     actor.require(Capability.RUNS_READ)
-    query = sa.select(Launch).join(Run, Run.id == Launch.run_id)
-    query = query.where(*_filters(uow, project, task_id)).order_by(Launch.requested_at.desc())
+    query = sa.select(Launch).order_by(Launch.requested_at.desc())
+    if filters := _filters(uow, project, task_id):
+        query = query.join(Run, Run.id == Launch.run_id).where(*filters)
     if run_id:
-        query = query.where(Run.id == get_run(uow, run_id).id)
+        query = query.where(Launch.run_id == get_run(uow, run_id).id)
     page = uow.page(query, paging)
     of_page = sa.select(Run).where(Run.id.in_({launch.run_id for launch in page.items}))
     runs = {run.id: run for run in uow.session.scalars(of_page)}

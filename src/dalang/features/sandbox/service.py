@@ -19,6 +19,7 @@ from dalang.features.sandbox.settings import SandboxSettings, is_on
 from dalang.system import sandbox
 
 _MOST_SHOWN, _LOOKED_AT = 20, 200
+_RECENT_EVENTS = 100_000
 
 
 async def problem(app: App) -> str | None:
@@ -77,6 +78,8 @@ async def show(app: App, actor: Actor) -> SandboxOut:
 
 def _refused(uow: UnitOfWork, allowed: list[str]) -> list[RefusedHost]:
     query = sa.select(EventRow).filter_by(type=HostRefused.type).order_by(EventRow.id.desc())
+    newest = uow.session.scalar(sa.select(sa.func.max(EventRow.id))) or 0
+    query = query.where(EventRow.id > newest - _RECENT_EVENTS)
     latest: dict[str, RefusedHost] = {}
     for row in uow.session.scalars(query.limit(_LOOKED_AT)):
         if (host := row.data["host"]) not in allowed and host not in latest:

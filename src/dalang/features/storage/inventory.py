@@ -34,7 +34,7 @@ class Holding:
 
 def holdings(uow: UnitOfWork) -> list[Holding]:
     """Every worktree that is on disk, or on its way there."""
-    in_use = sa.or_(Worktree.on_disk, Worktree.port.is_not(None))
+    in_use = sa.or_(Worktree.on_disk, Worktree.port.between(0, 65535))  # a range uses the index
     query = sa.select(Worktree, Task).outerjoin(Task, Task.id == Worktree.task_id).where(in_use)
     found = []
     for worktree, task in uow.session.execute(query.order_by(Worktree.created_at)):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import sqlalchemy as sa
 from sqlalchemy.orm import aliased
 
+from dalang.core.tables import unindexed
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.questions.models import Question, QuestionState
 from dalang.features.runs.models import Run, RunKind, RunStatus
@@ -49,7 +50,8 @@ def _questions(uow: UnitOfWork, projects: list[str]) -> Iterator[Call]:
 
 def _tasks(projects: list[str], *stages: Stage) -> sa.Select[Task]:
     mine = (Task.project_id.in_(projects), Task.deleted_at.is_(None))
-    return sa.select(Task).where(*mine, Task.stage.in_(stages)).limit(_MOST)
+    query = sa.select(Task).where(*mine).limit(_MOST)
+    return query.where(Task.stage.in_(stages)) if stages else query
 
 
 def _stopped(uow: UnitOfWork, projects: list[str]) -> Iterator[Call]:
@@ -76,7 +78,8 @@ def _stopped(uow: UnitOfWork, projects: list[str]) -> Iterator[Call]:
 
 def _unlanded(uow: UnitOfWork, projects: list[str]) -> Iterator[Call]:
     on_disk = sa.select(Worktree.task_id).where(Worktree.on_disk)
-    done = _tasks(projects, Stage.DONE).where(Task.id.in_(on_disk), Task.attempt_of.is_(None))
+    done = _tasks(projects).where(Task.id.in_(on_disk), Task.attempt_of.is_(None))
+    done = done.where(unindexed(Task.stage) == Stage.DONE)  # as most tasks are
     for task in uow.session.scalars(done):
         landing = task.landing
         if task.finish_request or (task.run and task.run.status in _AT_WORK):

@@ -127,6 +127,13 @@ class Task(Identified):
         Index("ix_tasks_newest", "deleted_at", "created_at", *_FILTERED),
         Index("ix_tasks_found", "search_row", "deleted_at", "created_at", *_FILTERED),
         Index("ix_tasks_unapproved", "id", sqlite_where=text("approved = 0")),
+        Index("ix_tasks_attempts", "attempt_of", sqlite_where=text("attempt_of IS NOT NULL")),
+        Index("ix_tasks_finishing", "id", sqlite_where=text("finish_request IS NOT NULL")),
+        Index(
+            "ix_tasks_unlanded",
+            "project_id",
+            sqlite_where=text("worktree_id IS NOT NULL AND landing_state != 'landed'"),
+        ),
     )
 
     project_id: Mapped[str] = project_key()
@@ -163,13 +170,13 @@ class Task(Identified):
     plan: Mapped[dict[str, Any] | None]
     #: Its agent has finished, and only open boxes keep it from being done.
     awaits_plan: Mapped[bool] = mapped_column(default=False, server_default=false())
-    worktree_id: Mapped[str | None] = mapped_column(ForeignKey("worktrees.id"))
+    worktree_id: Mapped[str | None] = mapped_column(ForeignKey("worktrees.id"), index=True)
     run_id: Mapped[str | None] = mapped_column(
         ForeignKey("runs.id", ondelete="SET NULL"), index=True
     )
     #: Set while leftovers are to be committed and the end commit recorded. Each request gets a
     #: new value, so one that comes during that work is not lost.
-    finish_request: Mapped[str | None] = mapped_column(index=True)
+    finish_request: Mapped[str | None]
     end_commit: Mapped[str | None]
     #: Why it could not be finished.
     problem: Mapped[str | None]
@@ -178,7 +185,7 @@ class Task(Identified):
     #: Its state once more, where an index can hold it.
     landing_state: Mapped[str] = mapped_column(default="none", server_default="none")
     #: The task of which this is one attempt among several. Lists and automation leave it alone.
-    attempt_of: Mapped[str | None] = mapped_column(index=True)
+    attempt_of: Mapped[str | None]
     #: The prefix of the specialist who was given it, and does its work in place of a run.
     specialist: Mapped[str | None]
     #: A summary of its attempts, which do its work in place of a run.

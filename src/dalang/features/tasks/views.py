@@ -97,16 +97,18 @@ def list_tasks(uow: UnitOfWork, actor: Actor, wanted: TaskFilter) -> Page[TaskOu
 
 
 def _conditions(uow: UnitOfWork, wanted: TaskFilter) -> list[sa.ColumnElement[bool]]:
-    projects = [get_project(uow, wanted.project).id] if wanted.project else None
-    kept = sa.select(Project.id).where(Project.removed_at.is_(None))
     conditions = [
         Task.deleted_at.is_not(None) if wanted.deleted else Task.deleted_at.is_(None),
-        unindexed(Task.project_id).in_(projects or uow.session.scalars(kept).all()),
         *_between(Task.created_at, wanted.created_from, wanted.created_to),
         *_between(Task.started_at, wanted.started_from, wanted.started_to),
     ]
+    removed = sa.select(Project.id).where(Project.removed_at.is_not(None))
+    if wanted.project:
+        conditions.append(unindexed(Task.project_id) == get_project(uow, wanted.project).id)
+    elif hidden := uow.session.scalars(removed).all():
+        conditions.append(Task.project_id.not_in(hidden))
     if not wanted.attempts:
-        conditions.append(unindexed(Task.attempt_of).is_(None))
+        conditions.append(Task.attempt_of.is_(None))
     if wanted.stage:
         conditions.append(unindexed(Task.stage).in_(wanted.stage))
     if wanted.flow:

@@ -18,7 +18,7 @@ class Worktree(Identified):
     task_id: Mapped[str | None]
     #: Below the home's worktree folder, so that a home can be restored elsewhere.
     folder: Mapped[str]
-    branch: Mapped[str]
+    branch: Mapped[str] = mapped_column(index=True)
     base_branch: Mapped[str]
     base_commit: Mapped[str]
     #: Where its branch begins, if that is past the base: at work that has not landed yet.
