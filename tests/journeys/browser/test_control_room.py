@@ -62,7 +62,8 @@ def test_every_page_is_accessible_and_keeps_hostile_text_as_text(
     refused = own_server.finish_task(project, f"{say} | tee '<b>.html'", title=HOSTILE)
     own_server.land(refused)
     question = f"dalang ask {shlex.quote(HOSTILE)} --choice {shlex.quote(HOSTILE)}"
-    asking = own_server.start_task(project, f"{say}; {question}", title=HOSTILE)
+    # After a blank line: when a phone narrows the pane, tmux moves the top row into the history.
+    asking = own_server.start_task(project, f"echo; {say}; {question}", title=HOSTILE)
     own_server.wait_status(asking, "waiting")
 
     tab = new_tab(own_server, screen, color_scheme=scheme).sign_in()
