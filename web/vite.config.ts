@@ -9,7 +9,7 @@ export default defineConfig({
     outDir: "../src/dalang/static",
     emptyOutDir: true,
     // End users' pages are entries of their own, so that they load none of the control room.
-    rolldownOptions: { input: ["index.html", "assistant.html", "help.html"] },
+    rolldownOptions: { input: ["index.html", "assistant.html", "help.html", "portal.html"] },
     // The server's content policy allows no data: fonts.
     assetsInlineLimit: 0,
     reportCompressedSize: false,

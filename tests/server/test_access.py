@@ -10,7 +10,7 @@ import pytest
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-PUBLIC = {"/api/health", "/api/auth/status", "/api/auth/login", "/api/auth/redeem"}
+PUBLIC = {"/api/health", "/api/guide", "/api/auth/status", "/api/auth/login", "/api/auth/redeem"}
 PUBLIC |= {"/api/v1/files/{name}"}
 
 
@@ -61,6 +61,8 @@ def test_a_runs_token_reaches_only_its_own_business(server, project):
             concrete = re.sub(r"\{(\w+)\}", lambda found: ids.get(found[1], "x"), path)
             reply = run.request(method, concrete, json={} if method != "GET" else None)
             refusals = (401,) if path.startswith("/v1/agent/") else (403, 422)
+            if path.startswith("/api/help/"):  # only the public origin serves it
+                refusals = (404,)
             assert reply.status_code in refusals, f"{method} {path}: {reply.text}"
 
     assert run.get(f"/api/tasks/{own['id']}").json()["id"] == own["id"]

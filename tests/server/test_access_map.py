@@ -31,7 +31,7 @@ HELP_CENTER = {"get_help_center", "send_ticket", "get_ticket_status"}
 FOR_ANY_TOKEN = {"get_status", "get_api_schema", "list_capabilities", "list_limits"}
 FOR_ANY_TOKEN |= {"list_events", "follow_events", "render_markdown", "list_mcp_tools"}
 LOGIN_ONLY = ("users", "tokens", "sessions", "audit-log", "webhook", "cron", "grids", "github")
-LOGIN_ONLY += ("assistant", "push", "shutdown", "auth/links", "auth/setup")
+LOGIN_ONLY += ("assistant", "push", "shutdown", "auth/links", "auth/setup", "portal/admin")
 #: They take a body, and change nothing.
 READS_BY_POST = {"render_markdown", "assess_impact"}
 
@@ -217,6 +217,8 @@ def test_the_map_keeps_its_promises(server):
             assert access["callers"] == ["admin"], name
         if {"user", "own_credential"} & {*access["callers"]}:
             assert path.startswith(("/api/v1/", "/api/auth/", "/v1/agent/", "/connection/")), name
+        if "client" in access["callers"]:
+            assert path.startswith(("/api/portal/", "/api/auth/")), name
         if method not in ("GET", "WS") and name not in READS_BY_POST:
             assert access["level"] != "read", name
     assert "run" not in found["answer_question"][2]["callers"]

@@ -53,6 +53,7 @@ KEPT_OUT = {
         ),
         "calls the host",
     ),
+    "get_client_portal_status": "runs the agent's CLI",
     "ask_question": "waits for an answer",
 }
 #: Settings that name no program, folder or host, and lock nobody out.

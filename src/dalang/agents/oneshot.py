@@ -30,6 +30,7 @@ class OneShotRequest:
     readable: Path | None = None  # None gives it no tools
     delegation: Delegation | None = None
     sandboxed: bool = False  # by Dalang, which then keeps it from writing
+    confined: bool = False  # the prompt is from outside, so none of the user's settings may apply
 
 
 @dataclass(frozen=True)

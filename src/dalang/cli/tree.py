@@ -51,7 +51,7 @@ SECTIONS = {
     "The team": {"card": "team", "member": "team", "ticket": "tickets", "desk": "tickets"},
     "Several machines": {"hub": "machines", "machine": "machines"},
     "Your servers": {"host": "host"},
-    "For end users": {"assistant": "assistant", "jobseeker": "jobseeker"},
+    "For end users": {"assistant": "assistant", "jobseeker": "jobseeker", "portal": "portal"},
     "The server": {
         "serve": "server",
         "status": "server",

@@ -58,6 +58,7 @@ _NAMES = (
     "tickets",
     "machines",
     "hosts",
+    "portal",
     "audit_log",
     "metrics",
     "areas",

@@ -13,7 +13,7 @@ SIGNING_IN = {"/api/auth/status", "/api/auth/login", "/api/auth/logout", "/api/a
 def test_no_control_route_is_public_or_open_to_a_user(gateway, person):
     user = gateway.client(host_token(person.id))
     for path, methods in gateway.get("/openapi.json")["paths"].items():
-        if path in SIGNING_IN or re.match(r"/api/v1/(?!admin)|/v1/agent/", path):
+        if path in SIGNING_IN or re.match(r"/api/(v1|portal|help)/(?!admin)|/v1/agent/", path):
             continue
         concrete = re.sub(r"\{\w+\}", "x", path)
         for method in methods:
@@ -21,7 +21,7 @@ def test_no_control_route_is_public_or_open_to_a_user(gateway, person):
             assert gateway.http.request(method, person.url + concrete, **body).status_code == 404, (
                 path
             )
-            if path != "/api/health":
+            if path not in ("/api/health", "/api/guide"):
                 assert user.request(method, concrete, **body).status_code in (403, 422), path
     for path in ("/index.html", "/tasks", "/api/openapi.json", "/assets/%2E%2E/index.html"):
         assert gateway.http.get(person.url + path).status_code == 404

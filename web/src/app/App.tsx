@@ -1,5 +1,5 @@
 import { RouterProvider } from "@tanstack/react-router";
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import { useSession } from "@/features/accounts/model/api";
 import { SignIn } from "@/features/accounts/ui/SignIn";
 import { useServerStatus } from "@/features/settings/model/api";
@@ -12,20 +12,15 @@ export function App({ linkError }: { linkError: Error | null }) {
   const { data: session, error, refetch } = useSession();
   if (!session) return <Unreachable error={error} retry={refetch} />;
   if (!session.signed_in) return <SignIn hasAdmin={session.has_admin} linkError={linkError} />;
-  if (!session.is_admin) return <EndUser />;
+  if (!session.is_admin)
+    return <EndUser page={session.role === "client" ? "/portal" : "/assistant"} />;
   return <SignedIn />;
 }
 
-function EndUser() {
-  return (
-    <main>
-      <Page reading title="The control room is for admins">
-        <a className="link" href="/assistant">
-          Go to your assistant
-        </a>
-      </Page>
-    </main>
-  );
+/** The control room is for admins. */
+function EndUser({ page }: { page: string }) {
+  useEffect(() => location.replace(page), [page]);
+  return null;
 }
 
 /** The event log's position is read before any data, so no change can fall between the two. */

@@ -146,6 +146,15 @@ const routes = [
   }),
   createRoute({
     getParentRoute,
+    path: "/clients",
+    validateSearch: ({ chat, page }: Search): { chat?: string; page?: number } => ({
+      chat: typeof chat === "string" ? chat : undefined,
+      page: readPage(page),
+    }),
+    component: lazyRouteComponent(() => import("@/pages/ClientsPage"), "ClientsPage"),
+  }),
+  createRoute({
+    getParentRoute,
     path: "/assistants",
     component: lazyRouteComponent(() => import("@/pages/AssistantsPage"), "AssistantsPage"),
   }),

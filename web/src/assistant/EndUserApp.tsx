@@ -1,23 +1,16 @@
-import { Briefcase, KeyRound, LogOut, MessageCircle, Monitor, UserRound } from "lucide-react";
+import { Briefcase, KeyRound, MessageCircle, Monitor, UserRound } from "lucide-react";
 import { useEffect, useState } from "react";
-import { Toaster } from "sonner";
-import { useLogIn, useSession } from "@/features/accounts/model/api";
 import { useChannel } from "@/features/assistant/model/channel";
-import { useMe, useSignOut, type Me } from "@/features/assistant/model/chat";
-import { chooseLanguage, language, startIn, useWords } from "@/features/assistant/model/words";
+import { useMe, type Me } from "@/features/assistant/model/chat";
+import { startIn, useWords } from "@/features/assistant/model/words";
 import { Chat } from "@/features/assistant/ui/Chat";
-import { Problem, Shown } from "@/features/assistant/ui/Problem";
+import { EndUserFrame } from "@/features/assistant/ui/EndUserFrame";
+import { Shown } from "@/features/assistant/ui/Problem";
 import { RemoteScreen } from "@/features/assistant/ui/RemoteScreen";
 import { Applications } from "@/features/jobseeker/ui/Applications";
 import { PortalLogins } from "@/features/jobseeker/ui/PortalLogins";
 import { Profile } from "@/features/jobseeker/ui/Profile";
 import { Reports } from "@/features/jobseeker/ui/Reports";
-import { useStore } from "@/shared/lib/store";
-import { Button, IconButton } from "@/shared/ui/Button";
-import { TextField } from "@/shared/ui/fields";
-import { Form } from "@/shared/ui/Form";
-import { Mark } from "@/shared/ui/Mark";
-import { Segmented } from "@/shared/ui/Segmented";
 import { Empty } from "@/shared/ui/states";
 import { Notice } from "@/shared/ui/status";
 
@@ -32,59 +25,10 @@ type View = keyof typeof ICONS;
 
 export function EndUserApp() {
   const t = useWords();
-  const current = useStore(language);
-  const session = useSession();
-  const signOut = useSignOut();
-  useEffect(() => startIn(navigator.language), []);
-  useEffect(() => {
-    document.documentElement.lang = current;
-    document.title = t("Assistant");
-  }, [current, t]);
   return (
-    <div className="end-user">
-      <header className="cluster">
-        <Mark />
-        <h1 className="grow">{t("Assistant")}</h1>
-        <Segmented
-          label={t("Language")}
-          value={current}
-          options={{ id: "ID", en: "EN" }}
-          onChange={chooseLanguage}
-        />
-        {session.data?.signed_in && (
-          <IconButton label={t("Sign out")} icon={LogOut} onClick={() => signOut.mutate()} />
-        )}
-      </header>
-      <Shown query={session}>{({ signed_in }) => (signed_in ? <SignedIn /> : <SignIn />)}</Shown>
-      <Toaster position="top-center" />
-    </div>
-  );
-}
-
-function SignIn() {
-  const t = useWords();
-  const logIn = useLogIn();
-  return (
-    <main className="end-user-page">
-      <Form
-        className="stack end-user-sign-in"
-        onSubmit={({ text }) => logIn.mutate({ email: text("email"), password: text("password") })}
-      >
-        <h2>{t("Sign in")}</h2>
-        <TextField label="Email" name="email" type="email" autoComplete="username" required />
-        <TextField
-          label={t("Password")}
-          name="password"
-          type="password"
-          autoComplete="current-password"
-          required
-        />
-        <Problem error={logIn.error} />
-        <Button type="submit" variant="primary" busy={logIn.isPending}>
-          {t("Sign in")}
-        </Button>
-      </Form>
-    </main>
+    <EndUserFrame title={t("Assistant")} roles={["user", "admin"]}>
+      <SignedIn />
+    </EndUserFrame>
   );
 }
 

@@ -5,7 +5,6 @@ import { queryClient } from "@/shared/api/cache";
 import { api } from "@/shared/api/client";
 import { followTheme } from "@/shared/lib/theme";
 import { EndUserApp } from "./EndUserApp";
-import "./end-user.css";
 
 // With the setting `wrap_data`, each success of the gateway comes under `data`.
 api.use({

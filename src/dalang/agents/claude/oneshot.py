@@ -30,6 +30,9 @@ class _Result(BaseModel):
 def build(command: Sequence[str], request: OneShotRequest) -> Launch:
     argv = [*command, "-p", "--output-format=json", "--no-session-persistence"]
     argv += ["--permission-mode=dontAsk", "--strict-mcp-config", "--disable-slash-commands"]
+    if request.confined:
+        # Else the user's CLAUDE.md would be in its prompt, and their rules could let it read more.
+        argv += ["--restricted", "--safe-mode"]
     settings: Json = {"disableAllHooks": True}
     tools = "Read,Grep,Glob"
     if child := request.delegation:

@@ -14,6 +14,7 @@ from dalang.features.hosts.models import Host
 from dalang.features.ide.models import Operation
 from dalang.features.lead.models import OptIn
 from dalang.features.machines.models import Membership
+from dalang.features.portal.models import Grant
 from dalang.features.scheduler.models import Autopilot
 from dalang.features.team.models import Card
 from dalang.features.tickets.models import Desk
@@ -25,7 +26,7 @@ _TABLES: dict[Area, tuple[type[Base], ...]] = {
     Area.CODE: (Operation, Entry),
     Area.GRIDS: (GridSet,),
     Area.CREW: (Specialist,),
-    Area.PEOPLE: (Card, Desk),
+    Area.PEOPLE: (Card, Desk, Grant),
     Area.ASSISTANTS: (Assistant,),
     Area.MACHINES: (Membership, Host),
 }

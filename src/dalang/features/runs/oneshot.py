@@ -122,7 +122,14 @@ async def _run(
         prompt += f"\n\nThe files are in {shot.readable}. You can read them, but not change them."
     sandboxed = is_on(app.settings) or (shot.confined and not await sandboxes.problem(app))
     request = OneShotRequest(
-        folder, shot.model, shot.effort, schema, shot.readable, shot.delegation, sandboxed
+        folder,
+        shot.model,
+        shot.effort,
+        schema,
+        shot.readable,
+        shot.delegation,
+        sandboxed,
+        shot.confined,
     )
     start = adapter.one_shot(request)
     write_private(prompt_file := folder / "prompt.md", prompt.encode(errors="replace"))

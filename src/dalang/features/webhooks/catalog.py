@@ -44,6 +44,7 @@ _ENTRIES = (
     ("card.moved", "It was moved.", "card_id before column"),
     ("ticket.filed", "A ticket came into triage.", "ticket_id number"),
     ("ticket.changed", "It was decided on, or edited.", "ticket_id number state"),
+    ("portal.draft_changed", "A client's draft PRD came, or was decided on.", "chat_id state"),
     ("notification.raised", "You were notified.", "notification_id level title"),
 )
 CATALOG = {

@@ -1,13 +1,12 @@
 import { Link } from "@tanstack/react-router";
 import { KeyRound, LogOut } from "lucide-react";
 import { useState } from "react";
-import { toast } from "sonner";
+import { PasswordDialog } from "@/features/assistant/ui/PasswordDialog";
 import { Button } from "@/shared/ui/Button";
-import { Dialog } from "@/shared/ui/Dialog";
 import { TextField } from "@/shared/ui/fields";
 import { Form } from "@/shared/ui/Form";
 import { ErrorNotice } from "@/shared/ui/status";
-import { useAddFirstAdmin, useChangeOwnPassword, useLogOut, useSession } from "../model/api";
+import { useAddFirstAdmin, useLogOut, useSession } from "../model/api";
 import { NewPassword } from "./NewPassword";
 
 export function Account() {
@@ -43,42 +42,6 @@ export function AccessLink() {
         Manage access
       </Link>
     </div>
-  );
-}
-
-function PasswordDialog({ onClose }: { onClose: () => void }) {
-  const change = useChangeOwnPassword();
-  const onSuccess = () => {
-    toast("Your password is changed.");
-    onClose();
-  };
-  return (
-    <Dialog
-      title="Change password"
-      description="Your other browsers are signed out."
-      onClose={onClose}
-    >
-      <Form
-        onSubmit={({ text }) =>
-          change.mutate({ current: text("current"), password: text("password") }, { onSuccess })
-        }
-      >
-        <TextField
-          label="Current password"
-          name="current"
-          type="password"
-          autoComplete="current-password"
-          required
-        />
-        <NewPassword label="New password" />
-        <ErrorNotice error={change.error} />
-        <div className="form-actions">
-          <Button type="submit" variant="primary" busy={change.isPending}>
-            Save
-          </Button>
-        </div>
-      </Form>
-    </Dialog>
   );
 }
 

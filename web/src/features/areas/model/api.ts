@@ -6,7 +6,7 @@ export type Area = Schemas["Area"];
 const FIRST_USES = [
   ...["project.autopilot_changed", "cron.changed", "lead.opt_in_changed", "usage.budget_changed"],
   ...["git.operation_changed", "changelog.requested", "grid", "crew.specialist_changed"],
-  ...["card.created", "ticket.desk_changed", "assistant.changed"],
+  ...["card.created", "ticket.desk_changed", "portal.grant_changed", "assistant.changed"],
   ...["card.many_arrived", "machine.membership_changed", "host.changed"],
 ];
 

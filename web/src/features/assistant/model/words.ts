@@ -20,12 +20,19 @@ export function startIn(hint: string): void {
 
 const filled = (text: string, values: (string | number)[]) =>
   text.replace(/\{\}/g, () => String(values.shift()));
-const TRANSLATORS = {
-  en: (words: Words, ...values: (string | number)[]) => filled(words, values),
-  id: (words: Words, ...values: (string | number)[]) => filled(INDONESIAN[words], values),
-};
 
-export const useWords = () => TRANSLATORS[useStore(language)];
+/** A hook that translates the texts of one page, given each by its English. */
+export function translating<Text extends string>(indonesian: Record<Text, string>) {
+  const translators = {
+    en: (words: Text, ...values: (string | number)[]) => filled(words, values),
+    id: (words: Text, ...values: (string | number)[]) => filled(indonesian[words], values),
+  };
+  return function useTranslator() {
+    return translators[useStore(language)];
+  };
+}
+
+export const useWords = translating(INDONESIAN);
 
 export function useDay(): (time: number | string) => string {
   const locale = useStore(language);

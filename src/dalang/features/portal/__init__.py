@@ -1,0 +1,1 @@
+"""The client portal: what a client may see of a project, and chats about it."""

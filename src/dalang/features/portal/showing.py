@@ -1,0 +1,118 @@
+"""A project as its clients see it. A chat is told the same, and no more."""
+
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from dalang.core.actors import Actor
+from dalang.core.unit_of_work import Page, Paging, UnitOfWork
+from dalang.features.changelog.models import Entry
+from dalang.features.changelog.scrubbing import scrub_line
+from dalang.features.portal import grants
+from dalang.features.portal.schemas import ClientProject, ClientRelease, ClientWork, Progress
+from dalang.features.portal.screening import Screen
+from dalang.features.portal.settings import PortalSettings
+from dalang.features.portal.terms import quotas_of
+from dalang.features.projects.models import Project
+from dalang.features.runs.models import Run, RunKind
+from dalang.features.tasks.models import JOB_FLOWS, Flow, Stage, Task
+
+_PROGRESS: dict[Stage, Progress] = {
+    Stage.BACKLOG: "planned",
+    Stage.PLANNING: "in_progress",
+    Stage.EXECUTING: "in_progress",
+    Stage.DONE: "done",
+}
+_SHOWN = (
+    Task.stage.in_(_PROGRESS),
+    Task.deleted_at.is_(None),
+    Task.attempt_of.is_(None),
+    Task.flow.not_in([Flow.AUDIT, *JOB_FLOWS]),
+    sa.or_(Task.approved, Task.stage != Stage.BACKLOG),  # else nobody has agreed to it yet
+    ~Task.run.has(Run.kind == RunKind.SPECIALIST),
+)
+
+
+def screen_for(uow: UnitOfWork, project: Project) -> Screen:
+    """Removed projects count too: they were someone's."""
+    others = uow.session.execute(
+        sa.select(Project.id, Project.name, Project.path).where(Project.id != project.id)
+    )
+    return Screen(
+        own=[project.id, project.name],
+        others=[name for key, title, path in others for name in (key, title, Path(path).stem)],
+        allowed=uow.settings.of(PortalSettings).allowed_words,
+    )
+
+
+def as_html(text: str) -> str:
+    from dalang.features.markdown.rendering import to_html
+
+    return to_html(text) if text else ""
+
+
+def summary_of(uow: UnitOfWork, project: Project) -> ClientProject:
+    by_stage = sa.select(Task.stage, sa.func.count()).where(Task.project_id == project.id, *_SHOWN)
+    counts: dict[str, int] = dict.fromkeys(_PROGRESS.values(), 0)
+    for stage, count in uow.session.execute(by_stage.group_by(Task.stage)):
+        counts[_PROGRESS[stage]] += count
+    return ClientProject(
+        id=project.id, name=project.name, quotas=quotas_of(uow, project.id), **counts
+    )
+
+
+def work_of(uow: UnitOfWork, project: Project, paging: Paging) -> Page[ClientWork]:
+    """What is under way, then what is planned, then what is done; the newest first in each."""
+    screen = screen_for(uow, project)
+    is_done = Task.stage == Stage.DONE
+    query = sa.select(Task).where(Task.project_id == project.id, *_SHOWN)
+    query = query.order_by(
+        is_done, Task.stage == Stage.BACKLOG, Task.done_at.desc(), Task.created_at.desc()
+    )
+    return uow.page(query, paging).map(
+        lambda task: ClientWork(
+            title=_fit(screen, scrub_line(task.title)),
+            status=_PROGRESS[task.stage],
+            done_at=task.done_at if task.stage is Stage.DONE else None,
+        )
+    )
+
+
+def releases_of(uow: UnitOfWork, project: Project, paging: Paging) -> Page[ClientRelease]:
+    screen = screen_for(uow, project)
+
+    def release(entry: Entry) -> ClientRelease:
+        lines = (line for line in entry.body.split("\n") if not screen.leak_in(line))
+        body = "\n".join(lines).strip()
+        return ClientRelease(
+            title=_fit(screen, entry.title),
+            body=body,
+            html=as_html(body),
+            created_at=entry.created_at,
+        )
+
+    written = sa.select(Entry).where(Entry.project_id == project.id, ~Entry.writing)
+    return uow.page(written.order_by(Entry.created_at.desc()), paging).map(release)
+
+
+def _fit(screen: Screen, title: str) -> str | None:
+    return title if title and not screen.leak_in(title) else None
+
+
+def list_projects(uow: UnitOfWork, actor: Actor) -> list[ClientProject]:
+    grants.require_client(actor)
+    return [summary_of(uow, each) for each in uow.session.scalars(grants.granted_to(actor.id))]
+
+
+def show_project(uow: UnitOfWork, actor: Actor, project_id: str) -> ClientProject:
+    return summary_of(uow, grants.granted_project(uow, actor, project_id))
+
+
+def list_work(uow: UnitOfWork, actor: Actor, project_id: str, paging: Paging) -> Page[ClientWork]:
+    return work_of(uow, grants.granted_project(uow, actor, project_id), paging)
+
+
+def list_releases(
+    uow: UnitOfWork, actor: Actor, project_id: str, paging: Paging
+) -> Page[ClientRelease]:
+    return releases_of(uow, grants.granted_project(uow, actor, project_id), paging)

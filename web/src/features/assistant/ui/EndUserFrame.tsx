@@ -1,0 +1,107 @@
+import { LockKeyhole, LogOut } from "lucide-react";
+import { useEffect, useState, type ReactNode } from "react";
+import { Toaster } from "sonner";
+import { useLogIn, useSession } from "@/features/accounts/model/api";
+import { useStore } from "@/shared/lib/store";
+import { Button, IconButton } from "@/shared/ui/Button";
+import { TextField } from "@/shared/ui/fields";
+import { Form } from "@/shared/ui/Form";
+import { Mark } from "@/shared/ui/Mark";
+import { Segmented } from "@/shared/ui/Segmented";
+import { Empty } from "@/shared/ui/states";
+import { useSignOut } from "../model/chat";
+import { chooseLanguage, language, startIn, useWords } from "../model/words";
+import { PasswordDialog } from "./PasswordDialog";
+import { Problem, Shown } from "./Problem";
+import "./end-user.css";
+
+const HOME_OF = { admin: "/", user: "/assistant", client: "/portal" };
+
+interface FrameProps {
+  title: string;
+  /** Whom the page is for. Anyone else is shown the way to their own. */
+  roles: (keyof typeof HOME_OF)[];
+  children: ReactNode;
+}
+
+/** What the assistant and the client portal share: the language, signing in, one's password. */
+export function EndUserFrame({ title, roles, children }: FrameProps) {
+  const t = useWords();
+  const current = useStore(language);
+  const session = useSession();
+  const signOut = useSignOut();
+  const [changing, setChanging] = useState(false);
+  useEffect(() => startIn(navigator.language), []);
+  useEffect(() => {
+    document.documentElement.lang = current;
+    document.title = title;
+  }, [current, title]);
+  return (
+    <div className="end-user">
+      <header className="cluster">
+        <Mark />
+        <h1 className="grow">{title}</h1>
+        <Segmented
+          label={t("Language")}
+          value={current}
+          options={{ id: "ID", en: "EN" }}
+          onChange={chooseLanguage}
+        />
+        {session.data?.role && (
+          <IconButton
+            label={t("Change password")}
+            icon={LockKeyhole}
+            onClick={() => setChanging(true)}
+          />
+        )}
+        {session.data?.signed_in && (
+          <IconButton label={t("Sign out")} icon={LogOut} onClick={() => signOut.mutate()} />
+        )}
+      </header>
+      <Shown query={session}>
+        {({ signed_in, role }) => {
+          if (!signed_in) return <SignIn />;
+          if (role && roles.includes(role)) return children;
+          return (
+            <main className="end-user-page">
+              <Empty title={t("This page is not for your account")}>
+                <a className="link" href={HOME_OF[role ?? "admin"]}>
+                  {t("Go to your own page")}
+                </a>
+              </Empty>
+            </main>
+          );
+        }}
+      </Shown>
+      {changing && <PasswordDialog onClose={() => setChanging(false)} />}
+      <Toaster position="top-center" />
+    </div>
+  );
+}
+
+function SignIn() {
+  const t = useWords();
+  const logIn = useLogIn();
+  return (
+    <main className="end-user-page">
+      <Form
+        className="stack end-user-sign-in"
+        onSubmit={({ text }) => logIn.mutate({ email: text("email"), password: text("password") })}
+      >
+        <h2>{t("Sign in")}</h2>
+        <TextField label="Email" name="email" type="email" autoComplete="username" required />
+        <TextField
+          label={t("Password")}
+          name="password"
+          type="password"
+          autoComplete="current-password"
+          required
+        />
+        <Problem error={logIn.error} />
+        <Button type="submit" variant="primary" busy={logIn.isPending}>
+          {t("Sign in")}
+        </Button>
+      </Form>
+    </main>
+  );
+}
