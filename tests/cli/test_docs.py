@@ -1,44 +1,86 @@
-"""The manual and the command tree must name the same commands and options."""
+"""The manual's commands, checked against the command tree."""
 
 import re
-from collections.abc import Iterator
-from pathlib import Path
+import shlex
 
 import click
+import pytest
 
 from dalang.cli.tree import dalang
+from scripts.command_reference import PAGE, leaves, reference
 
-DOCS = Path(__file__).parents[2] / "docs"
-
-
-def leaves(command: click.Command, name: str = "") -> Iterator[tuple[str, click.Command]]:
-    if not isinstance(command, click.Group):
-        yield name.strip(), command
-        return
-    context = click.Context(command)
-    for child in command.list_commands(context):
-        yield from leaves(command.get_command(context, child), f"{name} {child}")
+COMMANDS = dict(leaves(dalang))
+PAGES = [*PAGE.parent.glob("*.md"), *PAGE.parent.parent.glob("*.md")]
 
 
-def documented(page: str, prefix: str = "") -> dict[str, set[str]]:
-    text = (DOCS / page).read_text()
-    for paragraph, group in re.findall(
-        r"^(The (settings|choices|fields) are.*?)\n\n", text, re.M | re.S
-    ):
-        text = text.replace(f"[{group}]", paragraph.replace("\n", " "))
-    rows = re.findall(r"^\| `([a-z][a-z-]*(?: [a-z][a-z-]*(?=[ `]))?)(.*?)` \|", text, re.M)
-    return {prefix + name: set(re.findall(r"--[a-z-]+", usage)) for name, usage in rows}
+def test_the_reference_is_current():
+    assert PAGE.read_text() == reference(), "Run scripts/command_reference.py"
 
 
-def test_every_command_and_option_is_documented_and_nothing_else() -> None:
-    actual = {
-        name: {
-            max(option.opts, key=len)
-            for option in command.params
-            if isinstance(option, click.Option) and not option.hidden
-        }
-        for name, command in leaves(dalang)
-    }
-    assert [name for name in actual if "--json" not in actual[name]] == ["serve", "completion"]
-    manual = documented("cli.md") | documented("checkpoints.md", "checkpoint ")
-    assert manual == {name: options - {"--json"} for name, options in actual.items()}
+def test_every_command_says_what_it_does_and_can_print_json():
+    assert [name for name, command in COMMANDS.items() if not command.help] == []
+    plain = [n for n, c in COMMANDS.items() if not any("--json" in p.opts for p in c.params)]
+    assert plain == ["serve", "completion"]
+
+
+def examples(text):
+    """The arguments of each `dalang` in a shell block."""
+    for block in re.findall(r"^ *```sh\n(.*?)^ *```", text, re.M | re.S):
+        for line in block.replace("\\\n", " ").splitlines():
+            if "dalang " in line:
+                words = shlex.shlex(line, posix=True, punctuation_chars=True)
+                words.whitespace_split = True
+                for command in " ".join(map(shlex.quote, words)).split(" '&&' "):
+                    found = re.search(r"(?:^|'\|' )dalang (.*?)(?: '[|<>;&]+' .*)?$", command)
+                    yield from [shlex.split(found[1])] if found else []
+
+
+def refusal(arguments):
+    """Why Click would not take them. Values are left alone: they name files that are not here."""
+    name = next((n for n in (" ".join(arguments[:2]), arguments[0]) if n in COMMANDS), None)
+    if name is None:
+        return "no such command"
+    command = COMMANDS[name]
+    try:
+        given, extra, _ = command.make_parser(click.Context(command)).parse_args(
+            arguments[len(name.split()) :]
+        )
+    except click.UsageError as error:
+        return error.format_message()
+    for each in command.params:
+        value = given.get(each.name)
+        if each.required and not (value and isinstance(value, str | tuple | list)):
+            return f"{each.name} is missing"
+        if isinstance(each.type, click.Choice) and isinstance(value, str):
+            each.type.convert(value, each, None)
+    return f"too many arguments: {extra}" if extra else None
+
+
+@pytest.mark.parametrize("wrong", ["tusk list", "task list --al", "task show", "task show a b"])
+def test_a_wrong_example_would_be_noticed(wrong):
+    (arguments,) = examples(f"```sh\ncd here && dalang {wrong} | cat  # a comment\n```")
+    assert refusal(arguments)
+
+
+def test_every_example_is_a_command_that_dalang_takes():
+    found = [(page.name, words) for page in PAGES for words in examples(page.read_text())]
+    assert len(found) > 80
+    assert [(*each, why) for each in found if (why := refusal(each[1]))] == []
+
+
+def test_the_readmes_commands_work_in_their_order(alone, new_server):
+    solver = {"command": ["sh", "-c", 'echo solved > "$DALANG_TASK_ID.txt"']}
+    new_server.configure(agents={"solver": solver}, runs={"default_agent": "solver"})
+    (alone.cwd / "test_shop.py").write_text("def test_shop():\n    assert 1 + 1 == 2\n")
+    (alone.cwd / "plan.md").write_text("- [ ] Print receipts\n")
+    alone.git("add", ".")
+    alone.git("commit", "-qm", "Add a test and a plan")
+    before = alone.git("rev-parse", "HEAD")
+
+    do, *rest = examples((PAGE.parent.parent / "README.md").read_text())
+    alone.dalang(*do, "--yes")  # in place of the answer to "Do you trust this repository?"
+    assert alone.git("diff", "--name-only", before).endswith(".txt")
+    printed = [alone.dalang(*arguments) for arguments in rest]
+
+    assert "landed" in printed[-1]
+    assert "Print receipts" in alone.dalang("task", "list")

@@ -107,7 +107,10 @@ def enable(email: str, as_json: bool) -> None:
 @yes_option
 @json_option
 def remove(email: str, yes: bool, as_json: bool) -> None:
-    """Remove someone for good."""
+    """Remove someone for good.
+
+    Their tokens, assistant and job applications go too.
+    """
     confirm(f"Remove {email}, with their tokens, assistant and job applications?", yes=yes)
     removed = Client().delete(route("users", email))
     report(removed, as_json, f"Removed {removed['email']}.")

@@ -19,7 +19,10 @@ def autopilot() -> None:
 @click.option("--land", is_flag=True, help="Land each task once it is done and passes.")
 @json_option
 def on(project: str | None, max_runs: int | None, land: bool, as_json: bool) -> None:
-    """Start the backlog's tasks as places come free."""
+    """Start the backlog's tasks as places come free.
+
+    This also turns on the switch for all projects.
+    """
     client = Client()
     project_id = projects.chosen_project(client, project)
     pilot = _put(client, project_id, {"enabled": True, "max_runs": max_runs, "land": land})

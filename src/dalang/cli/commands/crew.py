@@ -26,7 +26,11 @@ prefix_argument = click.argument("prefix", envvar="DALANG_SPECIALIST")
 
 @click.group(commands=[*crew_founding.COMMANDS, *crew_mail.COMMANDS, *crew_sharing.COMMANDS])
 def crew() -> None:
-    """Keep specialists who each own a part of a system."""
+    """Keep specialists who each own a part of a system.
+
+    Inside a specialist's run these act as that specialist, and a PREFIX that is left out is its
+    own.
+    """
 
 
 @crew.command()

@@ -37,7 +37,10 @@ _UNATTENDED_SECONDS = 300
 )
 @json_option
 def demo(unattended: bool, no_open: bool, keep: Path | None, as_json: bool) -> None:
-    """See the whole job on a sample repository. It needs no account."""
+    """See the whole job on a sample repository. It needs no account.
+
+    Four tasks run under a scripted agent, in a temporary home that Ctrl-C removes.
+    """
     if keep and keep.exists() and any(keep.iterdir()):
         raise InvalidInput(f"{keep} is not empty. Name a new folder.")
     if as_json and not unattended:

@@ -54,6 +54,8 @@ def do(
 
     The agent works in a worktree of its own, and its questions appear here. A TEXT of `-` reads
     standard input. Ctrl-C stops following; the task goes on.
+
+    The text's first line is the title. With no test command, --land lands unverified.
     """
     title, body = _title_and_body(text)
     payload = choices.take_payload(fields) or None

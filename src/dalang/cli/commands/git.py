@@ -106,7 +106,7 @@ def _operation_command(kind: str, summary: str) -> None:
     git.command(kind, help=summary)(start if kind == "pull" else click.argument("rev")(start))
 
 
-_operation_command("merge", "Merge REV into a branch. No tests are run.")
+_operation_command("merge", "Merge REV into a branch. No tests are run; a conflict fails it.")
 _operation_command("rebase", "Rebase a branch onto REV, keeping a copy.")
 _operation_command("pull", "Fetch, and merge what a branch follows.")
 _operation_command("drop", "Take the commit REV out of a branch, keeping a copy.")

@@ -57,7 +57,10 @@ def add(name: str, destination: str, fingerprint: str | None, as_json: bool, **f
 @fingerprint_option
 @json_option
 def trust(name: str, fingerprint: str | None, as_json: bool) -> None:
-    """Pin the key that a host shows, once you have compared it."""
+    """Pin the key that a host shows, once you have compared it.
+
+    A script must give the fingerprint.
+    """
     client = Client()
     found = client.post(route("hosts", name, "check"))
     if fingerprint or found["offered_fingerprint"]:

@@ -25,7 +25,11 @@ def _own_client() -> Client:
 @click.option("--choice", "choices", metavar="C", multiple=True, help="A suggested answer.")
 @json_option
 def ask(text: str, choices: tuple[str, ...], as_json: bool) -> None:
-    """Ask a person, wait for the answer, and print it."""
+    """Ask a person, wait for the answer, and print it.
+
+    It retries for as long as the server is away. If it is killed while the run goes on, the
+    answer arrives as a message.
+    """
     client = _own_client()
     key = os.urandom(16).hex()  # makes all the retries one question
     question = persistently(lambda: client.post("/run/ask", text=text, choices=choices, key=key))

@@ -113,7 +113,10 @@ def status(as_json: bool) -> None:
 @project_option
 @json_option
 def ask(project: str | None, as_json: bool, **question: object) -> None:
-    """Ask the lead and wait for its answer. This works inside a run too."""
+    """Ask the lead and wait for its answer. This works inside a run too.
+
+    It fails if there is no answer to use.
+    """
     client = Client(timeout=None)
     if speaks_as_run():
         advice = client.post("/run/lead/ask", **question)

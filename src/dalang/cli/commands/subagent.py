@@ -122,7 +122,10 @@ def add(name: str, project: str | None, as_json: bool, **given: Any) -> None:
 @definition_options
 @json_option
 def change(name: str, project: str | None, as_json: bool, **given: Any) -> None:
-    """Change a subagent, everywhere or for one project."""
+    """Change a subagent, everywhere or for one project.
+
+    With --project, a global one is copied there first.
+    """
     client, path = Client(), route("subagents", name)
     changed = client.request("PATCH", path, body=_changes(given), query=_scope(client, project))
     report(changed, as_json, f"Changed {name}. {_NEXT_RUN}")

@@ -285,7 +285,12 @@ def land(task_id: str, withdraw: bool, as_json: bool, **options: Any) -> None:
 @click.option("--timeout", type=click.FloatRange(min=0), metavar="S", help="Give up after this.")
 @json_option
 def wait(task_id: str, goal: Goal, timeout: float | None, as_json: bool) -> None:
-    """Follow a task. Fails if it fails, or if the time is up."""
+    """Follow a task. Fails if it fails, or if the time is up.
+
+    It lasts across a server restart. It fails too if the run is stopped, the task is
+    cancelled or the landing is refused. It waits for a paused run, a `waiting` landing, and for
+    someone to queue a done task.
+    """
     from dalang.cli.follow import Follower, conclude
 
     if timeout is not None and math.isnan(timeout):

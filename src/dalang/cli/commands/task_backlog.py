@@ -22,7 +22,10 @@ _ACTION_STYLES = {"add": "green", "skip": "dim", "refuse": "red"}
 @click.option("--preview", is_flag=True, help="Only show what would be added.")
 @json_option
 def import_tasks(file: BinaryIO, project: str | None, preview: bool, as_json: bool) -> None:
-    """Add the tasks of a Markdown checklist or a CSV file."""
+    """Add the tasks of a Markdown checklist or a CSV file.
+
+    A FILE of `-` is standard input.
+    """
     client = Client()
     path = route("projects", projects.chosen_project(client, project), "import")
     content = read_text(file, "The file", _LARGEST_FILE_MIB, "Split it.")

@@ -54,7 +54,10 @@ def card() -> None:
 @click.option("--column", metavar="C", help=f"{_COLUMNS}  [default: backlog]")
 @json_option
 def add(as_json: bool, **fields: Any) -> None:
-    """Add a card at the top of a column."""
+    """Add a card at the top of a column.
+
+    It has no project unless you name one.
+    """
     client = Client()
     found = client.post("/cards", **_given(client, fields))
     report(found, as_json, f"Added card {found['id']} to {found['column']}.")

@@ -64,7 +64,10 @@ def _source(row: Json) -> str:
 @ticket_argument
 @json_option
 def show(name: str, as_json: bool) -> None:
-    """Show a ticket."""
+    """Show a ticket.
+
+    TICKET is a name such as shop-12, or an id.
+    """
     found = Client().get(route("tickets", name))
     if as_json:
         return print_json(found)
