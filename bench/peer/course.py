@@ -95,8 +95,7 @@ def _crash(contender: Contender, agents: list[str]) -> Figures:
     _noted(contender, "finished", "before")
     yield "After `kill -9`: until the server answers, ms", timed(contender.start)
     yield "After `kill -9`: agents lost", len(agents) - sum(map(_is_agent, _others()))
-    with suppress(AssertionError):
-        wait_for(lambda: all(map(contender.is_idle, agents)), timeout=45)
+    time.sleep(45)
     wrong = sum(not contender.is_idle(agent) for agent in agents)
     yield "After `kill -9`: wrong statuses 45 s later", wrong
     texts = [f"after {number}" for number in range(TURNS)]
