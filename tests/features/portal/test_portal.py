@@ -230,6 +230,7 @@ async def test_quotas_limits_and_drafts(new_server, repo, monkeypatch):
 
         chat = await office.start("brainstorm")
         assert await refusal(office.start("brainstorm", by=office.bob)) == "quota_used"
+        assert await app.db.read(lambda uow: [*answering.RECONCILER.pending(uow)]) == [chat]
         assert await refusal(office.go_on(chat, "More")) == "chat_busy"
         assert await refusal(office.go_on(chat, "Mine", by=office.bob)) == "chat_not_found"
         replies.append(oneshot.OneShotFailed("claude exited with 1: /home/me has no login."))
@@ -255,6 +256,7 @@ async def test_quotas_limits_and_drafts(new_server, repo, monkeypatch):
         assert (quota.used, str(quota.renews_on)) == (0, "2028-02-01")
         assert await refusal(office.start("ask")) == "quota_used"
 
+        assert (await app.db.write(managing.decline_draft, OWNER, chat)).draft_state == "declined"
         accepted, again = [
             await app.db.write(managing.accept_draft, OWNER, chat, DraftAcceptance()) for _ in "12"
         ]
