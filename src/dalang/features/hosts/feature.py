@@ -3,7 +3,8 @@ from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.settings import SETTINGS
-from dalang.features.hosts import commands, hardening, routes, sessions, watching
+from dalang.core.sync import SYNCED_KINDS
+from dalang.features.hosts import commands, hardening, routes, sessions, sharing, watching
 from dalang.features.hosts.settings import HostSettings
 from dalang.features.runs.events import LaunchRequested
 from dalang.features.runs.points import LAUNCH_AMENDMENTS, LAUNCH_GATES, PROMPT_CLAUSES, RUN_TOOLS
@@ -17,4 +18,5 @@ FEATURE = Feature(
     PROMPT_CLAUSES.add(sessions.clauses),
     LAUNCH_AMENDMENTS.add(sessions.amend),
     RUN_TOOLS.add(commands.TOOL),
+    SYNCED_KINDS.add(sharing.HOSTS),
 )
