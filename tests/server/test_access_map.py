@@ -28,7 +28,13 @@ PUBLIC = {"get_health", "get_auth_status", "log_in", "redeem_link", "get_uploade
 PUBLIC |= {"get_agent_guide"}
 #: The control origin, which is the one walked here, does not serve them.
 HELP_CENTER = {"get_help_center", "send_ticket", "get_ticket_status"}
-FOR_ANY_TOKEN = {"get_status", "get_api_schema", "list_capabilities", "list_limits"}
+FOR_ANY_TOKEN = {
+    "get_update_status",
+    "get_status",
+    "get_api_schema",
+    "list_capabilities",
+    "list_limits",
+}
 FOR_ANY_TOKEN |= {"list_events", "follow_events", "render_markdown", "list_mcp_tools"}
 LOGIN_ONLY = ("users", "tokens", "sessions", "audit-log", "webhook", "cron", "grids", "github")
 LOGIN_ONLY += ("assistant", "push", "shutdown", "auth/links", "auth/setup", "portal/admin")

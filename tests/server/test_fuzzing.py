@@ -35,6 +35,8 @@ EXAMPLES, SEED = int(os.environ.get("FUZZ_EXAMPLES", 2)), int(os.environ.get("FU
 IS_LONG = "FUZZ_EXAMPLES" in os.environ
 KEPT_OUT = {
     "shut_down": "ends the server",
+    "start_update": "ends the server",
+    "get_update_status": "calls the source of the install",
     "log_in_to_github": "calls the address that it is given",
     "test_webhook": "calls the webhook",
     "check_assistant": "calls the user's machine",

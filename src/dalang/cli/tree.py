@@ -57,6 +57,7 @@ SECTIONS = {
         "serve": "server",
         "status": "server",
         "stop": "server",
+        "update": "update",
         "user": "accounts",
         "session": "accounts",
         "token": "accounts",

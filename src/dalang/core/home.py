@@ -21,6 +21,7 @@ class Home:
         self.server_file = self.root / "server.json"
         self.server_lock = self.root / "server.lock"
         self.owner_token = self.root / "owner.token"
+        self.update_outcome = self.root / "update.json"
         self.backups = self.root / "backups"
         self.bin = self.root / "bin"
         self.logs = self.root / "logs"

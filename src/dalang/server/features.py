@@ -59,6 +59,7 @@ _NAMES = (
     "machines",
     "hosts",
     "portal",
+    "updates",
     "audit_log",
     "metrics",
     "areas",

@@ -7,6 +7,7 @@ import json
 import os
 import signal
 import socket
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -23,6 +24,9 @@ from dalang.core.home import Home, write_private
 from dalang.core.logs import configure_logs
 from dalang.core.server_settings import PublicSettings, ServerSettings
 from dalang.features.accounts.sign_in import create_link
+from dalang.features.sandbox.service import switched_off
+from dalang.features.updates.service import Updates
+from dalang.server import preflight
 from dalang.server.api import build_api, build_public_api
 from dalang.server.features import FEATURES
 
@@ -44,6 +48,16 @@ class Ready:
     public_url: str
 
 
+@dataclass(frozen=True)
+class Restart:
+    """The server ended for an update. Pages and clients expect the next one where it was."""
+
+    requirement: str
+    host: str
+    port: int
+    public_port: int | None
+
+
 def serve(
     home: Home,
     host: str | None = None,
@@ -52,8 +66,10 @@ def serve(
     public_port: int | None = None,
     *,
     production: bool = False,
-) -> None:
+) -> Restart | None:
     """Run until asked to stop. `host` and `port` default to the `[server]` settings."""
+    if warning := preflight.check_database_variables(home):
+        sys.stderr.write(f"Warning: {warning}\n")
     try:
         home.create()
     except OSError as error:
@@ -67,12 +83,23 @@ def serve(
         app.settings.production = production
         settings = app.settings.of(ServerSettings)
         host = host or settings.host
+        if production:
+            _require_fit_for_production(app, host)
         tcp = stack.enter_context(_listen(host, settings.port if port is None else port))
         unix = stack.enter_context(_listen_for_runs(home))
         app.url = _url(host, tcp.getsockname()[1])
         public = _listen_for_the_public(app, public_port, stack)
         configure_logs(home, settings.log_level)
+        ports = tcp.getsockname()[1], public.getsockname()[1] if public else None
         uvloop.run(_run(app, [tcp, unix], public, on_ready))
+    requirement = app.resource(Updates).requirement
+    return Restart(requirement, host, *ports) if requirement else None
+
+
+def _require_fit_for_production(app: App, host: str) -> None:
+    problems = preflight.production_problems(host, app.settings.of(PublicSettings).host)
+    if problems:  # with all else that is wrong, so that one try tells it all
+        raise DalangError(" ".join(filter(None, [*problems, switched_off(app.settings)])))
 
 
 class _Server(uvicorn.Server):

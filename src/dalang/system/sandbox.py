@@ -30,6 +30,12 @@ _ETC = (
 )
 _SCRIPTS = Path(standalone.__file__).parent
 _PYTHON = (os.path.realpath(sys.executable), "-I", "-S")
+_PROXY_PROBE = """
+import os, socket
+proxy = socket.create_connection(("127.0.0.1", int(os.environ["http_proxy"].split(":")[2])))
+proxy.sendall(b"GET / HTTP/1.1\\r\\n\\r\\n")
+print(proxy.recv(100))
+"""
 
 
 class NoSandbox(Conflict):
@@ -109,6 +115,17 @@ async def problem() -> str | None:
         "or later, and be allowed to make user namespaces, which containers and AppArmor often "
         "forbid."
     )
+
+
+async def proxy_problem() -> str | None:
+    """Why a sandboxed program would find no proxy. The probe names no host, so none is called."""
+    limits = Limits(memory_bytes=2**31, processes=2**15, file_bytes=2**20, temporary_bytes=2**20)
+    try:
+        words = wrapper(Confinement(Path("/"), network=Network(), limits=limits))
+        tried = await process.run([*words, *_PYTHON, "-c", _PROXY_PROBE], timeout=20)
+    except DalangError as error:
+        return error.message
+    return None if " 400 " in tried.text else f"The proxy does not answer ({tried.complaint})."
 
 
 def _program() -> str:

@@ -13,6 +13,7 @@ import { useServerStatus } from "@/features/settings/model/api";
 import { ServerSettings } from "@/features/settings/ui/ServerSettings";
 import { Telegram } from "@/features/telegram/ui/Telegram";
 import { predictiveEcho } from "@/features/terminal/model/preferences";
+import { Update } from "@/features/updates/ui/Update";
 import { Webhooks } from "@/features/webhooks/ui/Webhooks";
 import { useStore } from "@/shared/lib/store";
 import { theme } from "@/shared/lib/theme";
@@ -77,6 +78,7 @@ export function SettingsPage(): ReactElement {
       <Telegram />
       <OutsideAgents />
       <Webhooks />
+      <Update />
       <Section title="Server">
         <ServerSettings />
       </Section>

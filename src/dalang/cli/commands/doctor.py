@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import sys
 from collections.abc import Iterator
@@ -33,8 +34,14 @@ class Check:
 
 
 @click.command()
+@click.option(
+    "--production",
+    is_flag=True,
+    envvar="DALANG_PRODUCTION",
+    help="Also check what `serve --production` needs.",
+)
 @json_option
-def doctor(as_json: bool) -> None:
+def doctor(production: bool, as_json: bool) -> None:
     """Check git, tmux, the home, the config, the sandbox and each agent."""
     home = Home.from_environment()
     checks = [
@@ -43,7 +50,8 @@ def doctor(as_json: bool) -> None:
         _home(home),
         _page(),
         _server(home),
-        *_config_and_agents(home),
+        *_database(home),
+        *_config_and_agents(home, production),
     ]
     problems = [check.name for check in checks if check.state == "problem"]
     if as_json:
@@ -100,7 +108,17 @@ def _server(home: Home) -> Check:
     return Check("server", "ok", f"{status['url']} (pid {status['pid']})")
 
 
-def _config_and_agents(home: Home) -> Iterator[Check]:
+def _database(home: Home) -> Iterator[Check]:
+    from dalang.server.preflight import check_database_variables
+
+    try:
+        if warning := check_database_variables(home):
+            yield Check("database", "warning", warning)
+    except DalangError as error:
+        yield Check("database", "problem", error.message)
+
+
+def _config_and_agents(home: Home, production: bool) -> Iterator[Check]:
     from dalang.core.plugins import Plugins
     from dalang.core.settings import SETTINGS, Settings
     from dalang.server.features import FEATURES
@@ -114,8 +132,54 @@ def _config_and_agents(home: Home) -> Iterator[Check]:
     yield _sandbox(settings)
     agents = _agents(settings)
     yield from agents
+    yield from _method(settings, {agent.name for agent in agents if agent.state != "unavailable"})
+    if production:
+        yield from _production(home, settings)
     if all(agent.state == "unavailable" for agent in agents):
         yield Check("agents", "problem", "None can start. `dalang demo` works without one.")
+
+
+def _method(settings: "Settings", installed: set[str]) -> Iterator[Check]:
+    from dalang.features.methods.catalog import methods
+    from dalang.features.methods.service import readiness
+    from dalang.features.runs.agents import configured_adapters
+    from dalang.features.tasks.settings import TaskSettings
+
+    method = methods().get(settings.of(TaskSettings).method)
+    for name, adapter in configured_adapters(settings).items():
+        if method and name in installed and adapter.has_hooks:
+            found = readiness(method, adapter, adapter.installed_skills())
+            if missing := ", ".join([*found.missing_packages, *found.missing_skills]):
+                remedy = f" Run: {found.install_command}" if found.install_command else ""
+                detail = f"The method {method.id} needs {missing}.{remedy}"
+                yield Check(f"{name} skills", "warning", detail)
+
+
+def _production(home: Home, settings: "Settings") -> Iterator[Check]:
+    import asyncio
+
+    from dalang.core.server_settings import PublicSettings, ServerSettings
+    from dalang.features.runs.agents import configured_adapters
+    from dalang.features.sandbox.service import switched_off
+    from dalang.server.preflight import production_problems
+    from dalang.system import sandbox
+
+    def check(name: str, problem: str | None, fine: str) -> Check:
+        return Check(name, "problem" if problem else "ok", problem or fine)
+
+    addresses = settings.of(ServerSettings).host, settings.of(PublicSettings).host
+    unfit = filter(None, [*production_problems(*addresses), switched_off(settings)])
+    yield check("production", " ".join(unfit), "Not root, on loopback, with the sandbox on.")
+    yield check("egress proxy", asyncio.run(sandbox.proxy_problem()), "It answers in a sandbox.")
+    folders = {home.root}
+    for adapter in configured_adapters(settings).values():
+        logins = adapter.needs(sandbox.HOME, personal=False).links.values()
+        folders |= {file.parent for file in logins if file.exists()}
+    exposed = [
+        str(each) for each in sorted(folders) if each.exists() and each.stat().st_mode & 0o077
+    ]
+    problem = f"Other users can look in. Run: chmod 700 {shlex.join(exposed)}" if exposed else None
+    yield check("credentials", problem, "The home and the agents' login folders are private.")
 
 
 def _sandbox(settings: "Settings") -> Check:

@@ -12,7 +12,7 @@ from dalang.cli.output import count, print_json, report, say
 from dalang.core.home import Home
 
 if TYPE_CHECKING:
-    from dalang.server.serve import Ready
+    from dalang.server.serve import Ready, Restart
 
 no_open_option = click.option("--no-open", is_flag=True, help="Do not open the browser.")
 
@@ -32,7 +32,7 @@ no_open_option = click.option("--no-open", is_flag=True, help="Do not open the b
     "--production",
     is_flag=True,
     envvar="DALANG_PRODUCTION",
-    help="Refuse to run without the sandbox, and keep it on.",
+    help="Refuse to run as root, beyond loopback or without the sandbox.",
 )
 @no_open_option
 @click.option("--background", is_flag=True, hidden=True)
@@ -48,18 +48,12 @@ def serve(
     gc.disable()  # the imports make no garbage, and looking for it is a tenth of the start
     from dalang.cli.browser import open_in_browser
     from dalang.server import serve as server
+    from dalang.system import installation, supervision
 
     gc.freeze()
     gc.enable()
     home = Home.from_environment()
-    if background:
-        try:
-            server.serve(home, host, port, production=production)
-        except server.PortInUse:
-            server.serve(home, host, 0, production=production)
-        except server.AlreadyRunning:
-            pass
-        return
+    supervision.begin()
 
     def announce(ready: "Ready") -> None:
         # Not `say`: loading Rich here would keep the first requests waiting.
@@ -73,7 +67,27 @@ def serve(
         if not no_open:
             open_in_browser(ready.sign_in_url or ready.url)
 
-    server.serve(home, host, port, announce, public_port, production=production)
+    def run(port: int | None) -> "Restart | None":
+        on_ready = (lambda _: None) if background else announce
+        return server.serve(home, host, port, on_ready, public_port, production=production)
+
+    try:
+        restart = run(port)
+    except server.PortInUse:
+        if not background:
+            raise
+        restart = run(0)
+    except server.AlreadyRunning:
+        if not background:
+            raise
+        return
+    if restart:
+        again = [f"--host={restart.host}", f"--port={restart.port}", "--no-open"]
+        again += [f"--public-port={restart.public_port}"] if restart.public_port else []
+        again += ["--production"] * production + ["--background"] * background
+        click.echo("Updating Dalang. Runs go on meanwhile.")
+        updater = installation.updater_command(home, restart.requirement)
+        supervision.update_and_restart(updater, again)
 
 
 @click.command("open")

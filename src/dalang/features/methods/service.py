@@ -31,13 +31,13 @@ async def list_methods(app: App, actor: Actor) -> list[MethodOut]:
     found = [(each, await asyncio.to_thread(each.installed_skills)) for each in adapters]
     return [
         MethodOut.model_validate(
-            vars(method) | {"readiness": [_readiness(method, *each) for each in found]}
+            vars(method) | {"readiness": [readiness(method, *each) for each in found]}
         )
         for method in methods().values()
     ]
 
 
-def _readiness(method: Method, adapter: Adapter, has: Skills) -> MethodReadiness:
+def readiness(method: Method, adapter: Adapter, has: Skills) -> MethodReadiness:
     packages = [name for name in method.packages if name not in has.packages]
     skills = [name for name in method.all_skills if name not in has.ids]
     return MethodReadiness(

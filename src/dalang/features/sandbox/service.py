@@ -9,7 +9,7 @@ from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
 from dalang.core.errors import Conflict, NotFound
 from dalang.core.events import EventRow
-from dalang.core.settings import SettingChanged
+from dalang.core.settings import SettingChanged, Settings
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.sandbox import refusals
 from dalang.features.sandbox.events import HostRefused
@@ -40,15 +40,21 @@ async def require_working(app: App) -> None:
         raise sandbox.NoSandbox(found)
 
 
+def switched_off(settings: Settings) -> str | None:
+    if settings.of(SandboxSettings).enabled:
+        return None
+    return (
+        "Production mode needs the sandbox, which is off. Set `enabled = true` under "
+        f"[sandbox] in {settings.path}, or DALANG_SANDBOX_ENABLED=true."
+    )
+
+
 async def at_boot(app: App) -> None:
     if app.settings.production:
         if found := await problem(app):
             raise sandbox.NoSandbox(f"Production mode needs the sandbox. {found}")
-        if not app.settings.of(SandboxSettings).enabled:
-            raise sandbox.NoSandbox(
-                "Production mode needs the sandbox, which is off. Set `enabled = true` under "
-                f"[sandbox] in {app.settings.path}, or DALANG_SANDBOX_ENABLED=true."
-            )
+        if found := switched_off(app.settings):
+            raise sandbox.NoSandbox(found)
     if SandboxFiles(app.home).root.exists():  # its runs may have outlived the last server
         share_socket(app)
         refusals.attend(app)

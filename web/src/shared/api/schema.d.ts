@@ -5328,6 +5328,32 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/update": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Update Status
+         * @description The source is asked once in ten minutes, unless an admin wants it `fresh`.
+         */
+        get: operations["get_update_status"];
+        put?: never;
+        /**
+         * Start Update
+         * @description End the server, install the newer version and start again. Runs go on.
+         *
+         *     Without `confirm` it answers 409, with the number of live runs.
+         */
+        post: operations["start_update"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/audit-log": {
         parameters: {
             query?: never;
@@ -13596,6 +13622,57 @@ export interface components {
          * @enum {string}
          */
         TurnState: "queued" | "running" | "done" | "failed" | "stopped";
+        /** UpdateOutcome */
+        UpdateOutcome: {
+            /** Ok */
+            ok: boolean;
+            /** Old Version */
+            old_version: string;
+            /** New Version */
+            new_version: string | null;
+            /** Reason */
+            reason: string | null;
+            /**
+             * Time
+             * Format: date-time
+             */
+            time: string;
+        };
+        /** UpdateRequest */
+        UpdateRequest: {
+            /**
+             * Confirm
+             * @default false
+             */
+            confirm?: boolean;
+        };
+        /** UpdateStatus */
+        UpdateStatus: {
+            /** Current */
+            current: string;
+            /** Latest */
+            latest: string | null;
+            /**
+             * Source
+             * @description What Dalang was installed from.
+             */
+            source: string | null;
+            /** Available */
+            available: boolean;
+            /**
+             * Problem
+             * @description Why the source cannot be compared, or its version not be installed.
+             */
+            problem: string | null;
+            /**
+             * Supervised
+             * @description Whether this server can update itself.
+             */
+            supervised: boolean;
+            /** Live Runs */
+            live_runs: number;
+            last: components["schemas"]["UpdateOutcome"] | null;
+        };
         /** Uploaded */
         Uploaded: {
             /** Url */
@@ -29036,6 +29113,88 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["PortalChat"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_update_status: {
+        parameters: {
+            query?: {
+                fresh?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UpdateStatus"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    start_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["UpdateRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UpdateStatus"];
                 };
             };
             /** @description Client Error */

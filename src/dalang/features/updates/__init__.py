@@ -1,0 +1,1 @@
+"""Comparing versions, and ending the server so that its supervisor installs a newer one."""

@@ -1,0 +1,29 @@
+from datetime import datetime
+
+from dalang.core.validation import Input, Output
+
+
+class UpdateOutcome(Output):
+    ok: bool
+    old_version: str
+    new_version: str | None
+    reason: str | None
+    time: datetime
+
+
+class UpdateStatus(Output):
+    current: str
+    latest: str | None
+    source: str | None
+    """What Dalang was installed from."""
+    available: bool
+    problem: str | None
+    """Why the source cannot be compared, or its version not be installed."""
+    supervised: bool
+    """Whether this server can update itself."""
+    live_runs: int
+    last: UpdateOutcome | None
+
+
+class UpdateRequest(Input):
+    confirm: bool = False
