@@ -5,7 +5,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from bench import assistant, backlog, board, crew, landing, page, terminal
+from bench import assistant, backlog, board, crew, landing, machines, page, terminal
 from bench.drill.drill import configure_stand_ins
 from bench.graph import graph
 from bench.grid import grid
@@ -31,6 +31,7 @@ def main(names: list[str]) -> None:
             graph,
             *page.MEASURES,
             *assistant.MEASURES,
+            *machines.MEASURES,
         )
     }
     if unknown := set(names) - set(known):

@@ -4,6 +4,7 @@ So each is forked from a process that has done them, and begins with a migrated 
 still `dalang serve` in a process of its own. The command line's tests start it the slow way.
 """
 
+import ctypes
 import multiprocessing
 import os
 import signal
@@ -17,6 +18,8 @@ from pathlib import Path
 from dalang.core.home import Home, write_private
 from dalang.core.migrate import migrate
 
+#: A variable that names the network namespace in which to serve.
+NETWORK = "TEST_NETWORK_NAMESPACE"
 _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload([__name__, "tests.support.preloaded"])
 
@@ -37,6 +40,9 @@ def give_database(home: Home) -> None:
 def _run(arguments: list[str], env: dict[str, str], folder: Path, output: Path) -> None:
     from dalang.cli.main import main
 
+    if namespace := env.get(NETWORK):
+        with open(namespace) as file:  # `os.setns` came with Python 3.12
+            assert ctypes.CDLL(None).setns(file.fileno(), 0) == 0
     os.environ.clear()
     os.environ.update(env)
     os.chdir(folder)

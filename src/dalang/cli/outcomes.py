@@ -15,6 +15,8 @@ def standing(task: Json) -> str:
         return str(task["landing"]["state"]) if task["landing"] else "done"
     if task["attempts"] and task["attempts"]["state"] != "closed":
         return str(task["attempts"]["state"])
+    if task["machine"] and task["stage"] != "cancelled":
+        return f"on {task['machine']}"
     if task["stage"] == "backlog" and not task["approved"]:
         return "unapproved"
     if task["stage"] == "cancelled" or not task["run"]:
@@ -39,6 +41,8 @@ def failure(task: Json, goal: Goal) -> str | None:
         return f"{name} was deleted."
     if task["stage"] == "cancelled":
         return f"{name} was cancelled."
+    if (result := task["result"]) and result["exit_code"] and task["stage"] != "done":
+        return f"The run of task {task['id']} failed on {task['machine']}."
     if task["problem"]:
         return f"The work of task {task['id']} could not be committed. {task['problem']}"
     if task["stage"] == "done":
@@ -46,6 +50,8 @@ def failure(task: Json, goal: Goal) -> str | None:
             return None
         if landing["repairing"]:
             return None
+        if task["machine"]:
+            return f"{name} did not land on {task['machine']}. {landing['reason']}"
         reachable = run and run["status"] not in ("exited", "failed")
         tell = f"Tell the agent:  dalang run send {task['run_id']} '...'\n" if reachable else ""
         own = (

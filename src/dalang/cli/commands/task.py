@@ -102,6 +102,16 @@ def edit(
     report(changed, as_json, f"Changed task {changed['id']}.{waits}")
 
 
+@task.command()
+@task_argument
+@click.argument("machine", shell_complete=completing("/machines", "state", value="name"))
+@json_option
+def move(task_id: str, machine: str, as_json: bool) -> None:
+    """Have another machine go on with a task that has started."""
+    moving = Client().post(route("tasks", task_id, "move"), machine=machine)
+    report(moving, as_json, f"Task {moving['id']} goes to {machine} once its agent has paused.")
+
+
 @task.command("list")
 @project_option
 @all_option

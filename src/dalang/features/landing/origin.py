@@ -1,5 +1,7 @@
 """Land on a branch of origin. No push is ever forced."""
 
+import asyncio
+from collections.abc import Sequence
 from pathlib import Path
 
 from dalang.core.app import App
@@ -10,6 +12,8 @@ from dalang.features.projects.repository import Tip
 from dalang.features.sandbox.settings import is_on
 from dalang.system.git import GitError
 from dalang.system.process import Finished, ProgramTimedOut
+
+_PUSH = ("push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no")
 
 
 class Unreachable(Conflict):
@@ -22,48 +26,68 @@ async def fetch_tip(project: Project, branch: str, seconds: float) -> Tip:
     raise Conflict(f"origin has no branch {branch}. Push it first, or choose another target.")
 
 
+def lock_of(app: App, project: Project) -> asyncio.Lock:
+    """Two fetches of one branch, or two catch-ups, would trip over each other's lock files."""
+    return app.lock("origin", project.id)
+
+
 async def find_tip(project: Project, branch: str, seconds: float) -> Tip | None:
-    git, tracking = project.git, f"refs/remotes/origin/{branch}"
-    if not (await git.attempt("remote", "get-url", "origin")).ok:
-        raise Conflict(f"{project.path} has no remote called origin. Add one, or land locally.")
+    tracking = f"refs/remotes/origin/{branch}"
+    if not await fetch(project, f"+refs/heads/{branch}:{tracking}", seconds):
+        return None
+    return Tip(branch, await project.git.text("rev-parse", "--verify", tracking))
+
+
+async def fetch(project: Project, refspec: str, seconds: float) -> bool:
+    """False if origin has no such ref."""
     fetched = await _ask(
         project,
         seconds,
         *("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"),
-        *("origin", f"+refs/heads/{branch}:{tracking}"),
+        *("origin", refspec),
     )
-    if "couldn't find remote ref" in fetched.complaint:
-        return None
-    if not fetched.ok:
-        raise Unreachable(f"Cannot fetch from origin; trying again soon. {fetched.complaint}")
-    return Tip(branch, await git.text("rev-parse", "--verify", tracking))
+    if fetched.ok or "couldn't find remote ref" in fetched.complaint:
+        return fetched.ok
+    if not (await project.git.attempt("remote", "get-url", "origin")).ok:
+        raise Conflict(f"{project.path} has no remote called origin. Add one, or land locally.")
+    raise Unreachable(f"Cannot fetch from origin; trying again soon. {fetched.complaint}")
 
 
-async def push(app: App, project: Project, tip: Tip, commit: str, seconds: float) -> bool:
-    """False if somebody else's push came first. A branch that is new has an empty `tip.commit`."""
+async def push(
+    app: App, project: Project, tip: Tip, commit: str, seconds: float, along: Sequence[str] = ()
+) -> bool:
+    """False if somebody else's push came first. A branch that is new has an empty `tip.commit`.
+
+    The refspecs `along` go with it, all or none.
+    """
     hooks = not is_on(app.settings)  # a hook may run whatever an agent has landed
     if not hooks:
-        await _upload_large_files(project, tip, commit, seconds)
-    pushed = await _ask(
-        project,
-        seconds,
-        *("push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no"),
-        *("origin", f"{commit}:refs/heads/{tip.branch}"),
-        hooks=hooks,
-    )
+        await _upload_large_files(project, commit, seconds)
+    refspecs = (f"{commit}:refs/heads/{tip.branch}", *along)
+    atomic = ["--atomic"] if along else []
+    pushed = await _ask(project, seconds, *_PUSH, *atomic, "origin", *refspecs, hooks=hooks)
     if pushed.ok:
         return True
     if (await find_tip(project, tip.branch, seconds) or Tip(tip.branch, "")) != tip:
         return False
+    if "cannot lock ref" in pushed.complaint:
+        raise Unreachable(f"Another push holds origin/{tip.branch}; trying again soon.")
     raise GitError(f"The push to origin/{tip.branch} was refused. {pushed.complaint}")
 
 
-async def _upload_large_files(project: Project, tip: Tip, commit: str, seconds: float) -> None:
+async def push_aside(project: Project, commit: str, ref: str, seconds: float) -> str | None:
+    """To a ref that is no branch, so with no hooks. Returns git's complaint if it failed."""
+    await _upload_large_files(project, commit, seconds)
+    pushed = await _ask(project, seconds, *_PUSH, "origin", f"{commit}:{ref}")
+    return None if pushed.ok else pushed.complaint
+
+
+async def _upload_large_files(project: Project, commit: str, seconds: float) -> None:
     """As git-lfs would from its hook."""
     if Path(project.git_dir, "lfs", "objects").is_dir():
         sent = await _ask(project, seconds, "lfs", "push", "origin", commit)
         if not sent.ok:
-            raise GitError(f"git-lfs could not upload for origin/{tip.branch}. {sent.complaint}")
+            raise GitError(f"git-lfs could not upload to origin. {sent.complaint}")
 
 
 async def catch_up(project: Project, tip: Tip) -> None:

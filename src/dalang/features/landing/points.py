@@ -1,12 +1,13 @@
 """Where other features plug into the merge queue."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
 from dalang.core.app import App
 from dalang.core.plugins import Point
-from dalang.features.landing.models import Landing
+from dalang.features.landing.models import Landing, Trial
 from dalang.features.tasks.models import Task
 from dalang.system.git import Git
 
@@ -26,3 +27,7 @@ LANDING_CHECKS: Point[Callable[[App, Candidate], Awaitable[str | None]]] = Point
 #: Takes a landing that has passed verify to its pull request, and sets it `in_review`. Raising
 #: `origin.Unreachable` makes it wait; any other `DalangError` refuses it.
 PROPOSERS: Point[Callable[[App, Landing], Awaitable[None]]] = Point("proposers")
+Fence = AbstractAsyncContextManager[list[str] | None]
+#: Surrounds a push to origin, and gives refspecs that must move with it. To stop the push, it ends
+#: one of the landings, and gives None or swallows the push's error.
+PUSH_FENCES: Point[Callable[[App, Trial, Sequence[Landing]], Fence]] = Point("push fences")

@@ -1,7 +1,7 @@
 """One queue for each project and target. Every step starts again from the database and git."""
 
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from datetime import timedelta
 
 import sqlalchemy as sa
@@ -21,7 +21,7 @@ from dalang.features.landing.models import (
     Trial,
     TrialOutcome,
 )
-from dalang.features.landing.points import PROPOSERS
+from dalang.features.landing.points import PROPOSERS, PUSH_FENCES
 from dalang.features.landing.settings import LandingSettings
 from dalang.features.landing.states import (
     IS_IN_LINE,
@@ -117,7 +117,8 @@ async def _tip(app: App, project: Project, queue: Queue) -> Tip:
     if queue.destination is Destination.LOCAL:
         return await tip_of(project, queue.branch)
     seconds = app.settings.of(LandingSettings).remote_timeout
-    return await origin.fetch_tip(project, queue.branch, seconds)
+    async with origin.lock_of(app, project):
+        return await origin.fetch_tip(project, queue.branch, seconds)
 
 
 async def _checkout(project: Project, queue: Queue) -> local.CheckoutState:
@@ -132,7 +133,8 @@ async def _record_arrivals(
     for commit, trials in {each.passed_commit: each.trials for each in landings}.items():
         if commit and await git.commit_of(commit) and await git.is_ancestor(commit, tip.commit):
             if queue.destination is not Destination.LOCAL:
-                await origin.catch_up(project, Tip(tip.branch, commit))
+                async with origin.lock_of(app, project):
+                    await origin.catch_up(project, Tip(tip.branch, commit))
             ids = [each.id for each in landings if each.passed_commit == commit]
             await app.db.write(_record_landed, ids, trials[-1:])
             return True
@@ -209,9 +211,8 @@ async def _publish(
     complaint = None
     if trial.destination is Destination.LOCAL:
         complaint = await local.move(project, trial.target, trial.onto, trial.commit)
-    else:
-        seconds = app.settings.of(LandingSettings).remote_timeout
-        await origin.push(app, project, Tip(trial.target, trial.onto), trial.commit, seconds)
+    elif not await _push(app, project, trial, members):
+        return _AT_ONCE
     crash_point("landing.moved")
     # The ref says what happened: they landed, or someone else's commit came first.
     tip = await _tip(app, project, trial.queue)
@@ -221,6 +222,20 @@ async def _publish(
     reason = f"git would not move {trial.queue.label}: {complaint}"
     await app.db.write(_set_all, members, LandingState.WAITING, reason)
     return _RETRY_REFUSED_SECONDS
+
+
+async def _push(app: App, project: Project, trial: Trial, members: list[Landing]) -> bool:
+    """False if a fence has stopped it."""
+    tip, seconds = Tip(trial.target, trial.onto), app.settings.of(LandingSettings).remote_timeout
+    async with AsyncExitStack() as fences:
+        along: list[str] = []
+        for fence in app.plugins.get(PUSH_FENCES):
+            if (refspecs := await fences.enter_async_context(fence(app, trial, members))) is None:
+                return False
+            along += refspecs
+        await origin.push(app, project, tip, trial.commit, seconds, along)
+        return True
+    return False
 
 
 async def _propose(app: App, landing: Landing) -> float:

@@ -74,3 +74,17 @@ class LandedElsewhere(Event):
     type = "machine.landed_elsewhere"
     project_id: str
     branch: str
+
+
+class LeaseDue(Event):
+    type = "machine.lease_due"
+
+
+class TaskGivenUp(Event):
+    type = "task.given_up"
+    machine: str
+
+
+class TaskTakenUp(Event):
+    type = "task.taken_up"
+    source: str | None

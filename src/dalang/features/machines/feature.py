@@ -8,9 +8,11 @@ from dalang.features.machines.kinds.subagents import SUBAGENTS
 from dalang.features.machines.kinds.tasks import TASKS
 from dalang.features.machines.kinds.team import CARDS, MEMBERS
 from dalang.features.machines.kinds.tickets import TICKETS
+from dalang.features.machines.work.feature import CONTRIBUTIONS
 
 FEATURE = Feature(
     ROUTERS.add(routes.router),
     STARTUP.add(joining.at_boot),
     SYNCED_KINDS.add(PROJECTS, MEMBERS, TASKS, CARDS, TICKETS, SUBAGENTS),
+    *CONTRIBUTIONS,
 )

@@ -9,8 +9,9 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.machines import arrivals, merging, outbox
 from dalang.features.machines.merging import Change, Version
 from dalang.features.machines.models import SyncedRecord, membership
-from dalang.features.machines.subjects import RECORD, parse_record_key
+from dalang.features.machines.subjects import CLAIM, OFFER, RECORD, parse_record_key
 from dalang.features.machines.wire import Entry
+from dalang.features.machines.work import claims, offers
 
 
 def advance(uow: UnitOfWork, entries: Sequence[Entry]) -> bool:
@@ -30,6 +31,11 @@ def take_in(uow: UnitOfWork, entries: Sequence[Entry]) -> bool:
         if entry.key.startswith(f"{RECORD}.") and (change := _change(uow, entry))
     ]
     merging.take_in(uow, member.name, arrivals.add_the_new(uow, member.name, changes))
+    for entry in entries:
+        if entry.key.startswith(f"{CLAIM}."):
+            claims.take_in(uow, entry)
+        elif entry.key.startswith(f"{OFFER}."):
+            offers.take_in(uow, entry)
     return outbox.has_any(uow)
 
 

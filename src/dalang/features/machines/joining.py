@@ -35,7 +35,7 @@ from dalang.features.machines.schemas import (
 )
 from dalang.features.machines.subjects import LIVE
 from dalang.features.machines.views import LOCK, require_member, status
-from dalang.features.machines.wire import HubUnreachable, Login
+from dalang.features.machines.wire import HubRefused, HubUnreachable, Login
 
 _USUAL_PORT = 4222
 _EVERYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
@@ -61,18 +61,20 @@ async def start_hub(app: App, actor: Actor, new: NewHub) -> HubStatus:
     hub.program()
     async with app.lock(LOCK):
         before = await app.db.read(membership)
-        await app.db.write(_plan_hub, actor, new)
+        await app.db.write(_plan_hub, new)
         await link.stop(app)
         try:
             await hub.start(app)
         except DalangError:
             await _take_back(app, actor, before)
             raise
+        await app.db.write(lambda uow: uow.record(MembershipChanged(joined=True), actor))
         link.start(app)
-    return await _until_connected(app, actor)
+        # Under the lock, so that no invitation is made before the hub has its buckets.
+        return await _until_connected(app, actor)
 
 
-def _plan_hub(uow: UnitOfWork, actor: Actor, new: NewHub) -> None:
+def _plan_hub(uow: UnitOfWork, new: NewHub) -> None:
     member = membership(uow)
     if member and not member.runs_hub:
         raise _already_joined(member)
@@ -97,7 +99,7 @@ def _plan_hub(uow: UnitOfWork, actor: Actor, new: NewHub) -> None:
     member.hub_port = new.port or member.hub_port or any_port
     member.urls = [invitations.url_of(_EVERYWHERE.get(host, host), member.hub_port)]
     member.lease_seconds = new.lease_seconds or member.lease_seconds
-    _enter(uow, actor, member)
+    uow.add(member)
 
 
 async def _take_back(app: App, actor: Actor, before: Membership | None) -> None:
@@ -149,7 +151,10 @@ async def _join(app: App, actor: Actor, login: Login) -> HubStatus:
 
 
 async def _try(login: Login, member: Membership | None) -> Login:
-    live = await link.connect(login)
+    try:
+        live = await link.connect(login)
+    except HubRefused:  # also the answer to one who connects just as another is invited
+        live = await link.connect(login)
     try:
         entry = await live.get(LIVE, login.name)
     finally:
@@ -169,10 +174,6 @@ def _store(uow: UnitOfWork, actor: Actor, login: Login) -> None:
     for name in ("urls", "certificate", "tls_name", "lease_seconds", "replicas"):
         setattr(member, name, getattr(login, name))
     member.sealed_password = seal(uow.home, login.password)
-    _enter(uow, actor, member)
-
-
-def _enter(uow: UnitOfWork, actor: Actor, member: Membership) -> None:
     uow.session.info["membership"] = uow.add(member)
     uow.record(MembershipChanged(joined=True), actor)
 

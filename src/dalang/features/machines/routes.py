@@ -14,7 +14,10 @@ from dalang.features.machines.schemas import (
     MachineTerms,
     NewHub,
     NewInvitation,
+    TaskMove,
 )
+from dalang.features.machines.work import moving
+from dalang.features.tasks.schemas import TaskDetail
 
 router = Router(tags=["machines"], access=ADMIN)
 
@@ -80,3 +83,12 @@ async def invite_machine(new: NewInvitation, app: CurrentApp, actor: CurrentActo
 async def revoke_machine(name: str, app: CurrentApp, actor: CurrentActor) -> None:
     """Its sockets are closed before the reply."""
     await invitations.revoke(app, actor, name)
+
+
+@router.post("/tasks/{task_id}/move", status_code=202)
+@allow(needs(Capability.RUNS_SPAWN))
+async def move_task_to_machine(
+    task_id: str, move: TaskMove, app: CurrentApp, actor: CurrentActor
+) -> TaskDetail:
+    """Its agent is paused where it is, and the other machine goes on from its last snapshot."""
+    return await moving.move_task(app, actor, task_id, move)

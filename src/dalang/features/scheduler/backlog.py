@@ -12,7 +12,7 @@ from dalang.features.projects.service import get_project
 from dalang.features.runs.agents import default_agent
 from dalang.features.scheduler.caps import Load, held_agents, project_is_held
 from dalang.features.scheduler.models import Autopilot, Refusal
-from dalang.features.scheduler.points import TASK_HOLDS
+from dalang.features.scheduler.points import BACKLOG_HOLDS, TASK_HOLDS
 from dalang.features.scheduler.schemas import QueuedTask
 from dalang.features.scheduler.settings import AutopilotSettings
 from dalang.features.tasks.approval import why_waiting
@@ -39,6 +39,9 @@ def _no_place(uow: UnitOfWork, project: Project, load: Load) -> str | None:
         return "Autopilot is switched off for all projects (autopilot.enabled)."
     if reason := project_is_held(uow, project, load):
         return reason
+    for hold in uow.plugins.get(BACKLOG_HOLDS):
+        if reason := hold(uow, project):
+            return reason
     tasks = sa.func.count(sa.func.coalesce(Task.attempt_of, Task.id).distinct())
     unlanded = sa.select(tasks).select_from(Worktree).join(Task, Task.id == Worktree.task_id)
     unlanded = unlanded.where(

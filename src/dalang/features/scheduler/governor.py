@@ -19,7 +19,7 @@ from dalang.features.runs.service import request_end
 from dalang.features.scheduler.backlog import next_task, on_autopilot
 from dalang.features.scheduler.events import AutopilotChanged, StartRefused
 from dalang.features.scheduler.models import AutomaticRun, Refusal
-from dalang.features.scheduler.points import HoldLifted
+from dalang.features.scheduler.points import START_GATES, HoldLifted
 from dalang.features.tasks.events import (
     ApprovalChanged,
     StageChanged,
@@ -56,11 +56,13 @@ _NEW_CHANCES: tuple[type[Event], ...] = (
 async def fill_places(app: App, _key: str) -> None:
     while task := await app.db.read(next_task):
         try:
-            await app.db.write(_start, task.id, await check_start(app, task))
+            checked = await check_start(app, task)
+            if all([await gate(app, task) for gate in app.plugins.get(START_GATES)]):
+                await app.db.write(_start, task.id, checked)
         except Unavailable:
             raise
         except DalangError as refusal:
-            await app.db.write(_record_refusal, task.id, refusal.message)
+            await app.db.write(record_refusal, task.id, refusal.message)
 
 
 def _start(uow: UnitOfWork, task_id: str, checked: Checked) -> None:
@@ -72,7 +74,7 @@ def _start(uow: UnitOfWork, task_id: str, checked: Checked) -> None:
         uow.session.execute(sa.delete(Refusal).where(Refusal.task_id == task.id))
 
 
-def _record_refusal(uow: UnitOfWork, task_id: str, reason: str) -> None:
+def record_refusal(uow: UnitOfWork, task_id: str, reason: str) -> None:
     earlier = uow.session.get(Refusal, task_id)
     if earlier is None or earlier.reason != reason:
         subjects = uow.session.get_one(Task, task_id).subjects()

@@ -1,12 +1,14 @@
 """Where other features hold autopilot back. None of these limits what a person starts."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from typing import NamedTuple
 
+from dalang.core.app import App
 from dalang.core.events import Event
 from dalang.core.plugins import Point
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.projects.models import Project
+from dalang.features.tasks.models import Task
 
 
 class Place(NamedTuple):
@@ -22,6 +24,10 @@ PROJECT_HOLDS: Point[Callable[[UnitOfWork, Project], str | None]] = Point("proje
 AGENT_HOLDS: Point[Callable[[UnitOfWork], Mapping[str, str]]] = Point("agent holds")
 #: The ids of this project's tasks that may not start now, each with the reason.
 TASK_HOLDS: Point[Callable[[UnitOfWork, Project], Mapping[str, str]]] = Point("task holds")
+#: Why none of this project's backlog may start now. Other automation goes on.
+BACKLOG_HOLDS: Point[Callable[[UnitOfWork, Project], str | None]] = Point("backlog holds")
+#: The last word before autopilot starts a task. After False, one of the holds must apply to it.
+START_GATES: Point[Callable[[App, Task], Awaitable[bool]]] = Point("start gates")
 
 
 class HoldLifted(Event):

@@ -17,6 +17,7 @@ class Reason(StrEnum):
     BEFORE_REWIND = "before_rewind"
     REWIND = "rewind"
     FORK = "fork"
+    HANDOVER = "handover"  # from another machine
 
 
 class Snapshot(Identified):

@@ -4884,6 +4884,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/tasks/{task_id}/move": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Move Task To Machine
+         * @description Its agent is paused where it is, and the other machine goes on from its last snapshot.
+         */
+        post: operations["move_task_to_machine"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/hosts": {
         parameters: {
             query?: never;
@@ -11956,7 +11976,7 @@ export interface components {
          * Reason
          * @enum {string}
          */
-        Reason: "change" | "turn_end" | "run_end" | "finish" | "manual" | "before_removal" | "before_rewind" | "rewind" | "fork";
+        Reason: "change" | "turn_end" | "run_end" | "finish" | "manual" | "before_removal" | "before_rewind" | "rewind" | "fork" | "handover";
         /** RefOut */
         RefOut: {
             /** Name */
@@ -12992,6 +13012,11 @@ export interface components {
              * @enum {string}
              */
             relation: "added" | "changed" | "cited";
+        };
+        /** TaskMove */
+        TaskMove: {
+            /** Machine */
+            machine: string;
         };
         /** TaskOut */
         TaskOut: {
@@ -27943,6 +27968,50 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    move_task_to_machine: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                task_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TaskMove"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TaskDetail"];
+                };
             };
             /** @description Client Error */
             "4XX": {

@@ -14,9 +14,9 @@ from dalang.core.sync import SYNC, Shared, SyncedKind
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.core.validation import ONE_LINE, BranchName
 from dalang.features.machines.events import LandedElsewhere, TasksArrived
-from dalang.features.machines.models import Lease, membership
+from dalang.features.machines.models import membership
 from dalang.features.machines.work.digests import digest
-from dalang.features.machines.work.holders import claimant, is_synced
+from dalang.features.machines.work.holders import claimant, is_leased, is_synced
 from dalang.features.projects.models import Project
 from dalang.features.runs.models import Wanted
 from dalang.features.runs.service import request_end
@@ -174,7 +174,7 @@ def _write(uow: UnitOfWork, key: str, shared: SharedTask) -> None:
 
 def _write_progress(uow: UnitOfWork, task: Task, shared: SharedTask) -> None:
     progress, me, holder = shared.progress, _me(uow), claimant(uow, task.id)
-    is_ours = holder == me or uow.session.get(Lease, task.id) is not None
+    is_ours = holder == me or is_leased(uow, task.id)
     if not is_ours:
         landing = progress.landing
         if landing and landing.state == "landed" and landing.target and not task.is_landed:

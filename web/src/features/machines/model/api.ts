@@ -67,3 +67,12 @@ export function useHubActions() {
     leave: useMutation({ mutationFn: () => body(api.DELETE("/api/hub")) }),
   };
 }
+
+export function useMoveTask(task_id: string) {
+  const params = { path: { task_id } };
+  return useMutation({
+    mutationFn: (machine: string) =>
+      body(api.POST("/api/tasks/{task_id}/move", { params, body: { machine } })),
+    meta: inline,
+  });
+}

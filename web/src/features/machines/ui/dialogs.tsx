@@ -17,7 +17,13 @@ const NAME = {
   title: "Letters, digits and dashes",
 };
 
-function Finish({ verb, of }: { verb: string; of: { error: Error | null; isPending: boolean } }) {
+export function Finish({
+  verb,
+  of,
+}: {
+  verb: string;
+  of: { error: Error | null; isPending: boolean };
+}) {
   return (
     <>
       <ErrorNotice error={of.error} />

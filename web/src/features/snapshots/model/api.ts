@@ -15,6 +15,7 @@ export const REASONS: Record<Snapshot["reason"], string> = {
   before_rewind: "Before a rewind",
   rewind: "After a rewind",
   fork: "Forked from another task",
+  handover: "From another machine",
 };
 
 export function useSnapshots(task_id: string) {

@@ -51,6 +51,9 @@ const LINES: Record<string, (data: Data) => ActivityLine | undefined> = {
   "task.changed": () => ({ what: "Edited" }),
   "task.approval_changed": ({ approved }) =>
     approved ? { what: "Approved" } : { what: "No longer approved", tone: "attention" },
+  "task.move_requested": ({ machine }) => ({ what: `Sent to ${String(machine)}` }),
+  "task.given_up": ({ machine }) => ({ what: `Passed to ${String(machine)}` }),
+  "task.taken_up": ({ source }) => ({ what: `Taken over from ${source ?? "another machine"}` }),
   "task.escalated": ({ target }) => ({
     what: target === "none" ? "Decided that nothing follows" : `Escalated: ${String(target)}`,
   }),

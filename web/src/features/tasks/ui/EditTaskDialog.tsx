@@ -1,3 +1,4 @@
+import { useMachines, words } from "@/features/machines/model/api";
 import { useProject } from "@/features/projects/model/api";
 import { Button } from "@/shared/ui/Button";
 import { Dialog } from "@/shared/ui/Dialog";
@@ -16,6 +17,7 @@ export function EditTaskDialog({ task, onClose }: { task: TaskDetail; onClose: (
   const change = useChangeTask(task.id);
   const project = useProject(task.project_id).data;
   const shape = useFlowShape(task.flow);
+  const hasCompany = !!useMachines().data?.length;
 
   function submit(fields: Submission) {
     const { text, checked } = fields;
@@ -28,6 +30,7 @@ export function EditTaskDialog({ task, onClose }: { task: TaskDetail; onClose: (
         ...(shape && { payload: readPayload(fields) }),
         ...(checked("model") && readChoices(fields)),
         ...(priority !== task.priority && { priority }),
+        ...(checked("labels") && { labels: words(text("labels")) }),
       },
       { onSuccess: onClose },
     );
@@ -44,6 +47,15 @@ export function EditTaskDialog({ task, onClose }: { task: TaskDetail; onClose: (
             <option key={priority}>{priority}</option>
           ))}
         </SelectField>
+        {hasCompany && (
+          <TextField
+            mono
+            label="Labels"
+            name="labels"
+            hint="Autopilot starts it only on a machine that has all of these."
+            defaultValue={task.labels.join(" ")}
+          />
+        )}
         <MoreOptions>
           <ChoiceFields flow={task.flow} agent={task.agent ?? project?.agent} task={task} />
         </MoreOptions>

@@ -4,6 +4,7 @@ import {
   Ban,
   Check,
   GitMerge,
+  Network,
   Pause,
   Pencil,
   Play,
@@ -20,6 +21,8 @@ import { useState } from "react";
 import { toast } from "sonner";
 import { useCrew } from "@/features/crew/model/api";
 import { GiveDialog } from "@/features/crew/ui/dialogs";
+import { useMachines } from "@/features/machines/model/api";
+import { MoveDialog } from "@/features/machines/ui/MoveDialog";
 import { useRunAction } from "@/features/runs/model/api";
 import { hasProcess } from "@/features/runs/model/status";
 import { ToldDialog } from "@/features/runs/ui/ToldButton";
@@ -40,7 +43,7 @@ export function TaskMenu({ task }: { task: TaskDetail }) {
   const navigate = useNavigate();
   const [confirmation, confirm] = useConfirm();
   const [dialog, setDialog] = useState<
-    "start" | "edit" | "flow" | "move back" | "hand over" | "told" | "give"
+    "start" | "edit" | "flow" | "move back" | "hand over" | "told" | "give" | "move"
   >();
   const close = () => setDialog(undefined);
 
@@ -50,7 +53,10 @@ export function TaskMenu({ task }: { task: TaskDetail }) {
   const candidates = specialists.filter(({ project_id }) => project_id === task.project_id);
   // A specialist's work lands with its wrap-up.
   const isCrews = isStint(task) || !!task.specialist;
-  const stopsRun = run ? "Its agent is stopped. " : "";
+  const hasCompany = (useMachines().data?.length ?? 0) > 1;
+  const isOver = task.stage === "cancelled" || task.landing?.state === "landed";
+  const isHere = !task.machine;
+  const stopsRun = run || task.result?.live ? "Its agent is stopped. " : "";
   return (
     <>
       <Menu
@@ -81,7 +87,16 @@ export function TaskMenu({ task }: { task: TaskDetail }) {
             icon: StepBack,
             act: () => setDialog("move back"),
           },
+          hasCompany &&
+            !!task.started_at &&
+            !isOver &&
+            !isCrews && {
+              label: "Move to another machine",
+              icon: Network,
+              act: () => setDialog("move"),
+            },
           open &&
+            isHere &&
             !isCrews && {
               label: task.land_when_done ? "Do not land when done" : "Land when done",
               icon: GitMerge,
@@ -111,15 +126,18 @@ export function TaskMenu({ task }: { task: TaskDetail }) {
             icon: ScrollText,
             act: () => setDialog("told"),
           },
-          isInQueue(task) && {
-            label: "Take out of the merge queue",
-            icon: Undo2,
-            act: () => act.mutate("withdraw"),
-          },
+          isHere &&
+            isInQueue(task) && {
+              label: "Take out of the merge queue",
+              icon: Undo2,
+              act: () => act.mutate("withdraw"),
+            },
           !open &&
+            isHere &&
             !isStint(task) &&
             !run && { label: "Reopen and start", icon: Play, act: () => act.mutate("start") },
           open &&
+            isHere &&
             !isStint(task) && {
               label: "Mark done",
               icon: Check,
@@ -131,19 +149,18 @@ export function TaskMenu({ task }: { task: TaskDetail }) {
                   act: () => act.mutate("done"),
                 }),
             },
-          task.stage !== "cancelled" &&
-            task.landing?.state !== "landed" && {
-              label: "Cancel task",
-              icon: Ban,
-              danger: true,
-              act: () =>
-                confirm({
-                  title: "Cancel this task?",
-                  impact: `${stopsRun}Nothing of it lands. Its branch and snapshots are kept, and you can reopen it.`,
-                  verb: "Cancel task",
-                  act: () => act.mutate("cancel"),
-                }),
-            },
+          !isOver && {
+            label: "Cancel task",
+            icon: Ban,
+            danger: true,
+            act: () =>
+              confirm({
+                title: "Cancel this task?",
+                impact: `${stopsRun}Nothing of it lands. Its branch and snapshots are kept, and you can reopen it.`,
+                verb: "Cancel task",
+                act: () => act.mutate("cancel"),
+              }),
+          },
           {
             label: "Delete",
             icon: Trash2,
@@ -167,6 +184,7 @@ export function TaskMenu({ task }: { task: TaskDetail }) {
         <ToldDialog runId={task.run.id} launchId={task.run.launch_id} onClose={close} />
       )}
       {dialog === "give" && <GiveDialog taskId={task.id} candidates={candidates} onClose={close} />}
+      {dialog === "move" && <MoveDialog task={task} onClose={close} />}
       {dialog === "edit" && <EditTaskDialog task={task} onClose={close} />}
       {dialog === "hand over" && <HandOverDialog task={task} onClose={close} />}
     </>

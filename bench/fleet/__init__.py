@@ -1,0 +1,1 @@
+"""Three machines in network namespaces of their own, under faults."""

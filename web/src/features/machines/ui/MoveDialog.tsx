@@ -1,0 +1,47 @@
+import { toast } from "sonner";
+import { Dialog } from "@/shared/ui/Dialog";
+import { SelectField } from "@/shared/ui/fields";
+import { Form, type Submission } from "@/shared/ui/Form";
+import { useMachines, useMoveTask } from "../model/api";
+import { Finish } from "./dialogs";
+
+interface MoveDialogProps {
+  task: { id: string; machine: string | null };
+  onClose: () => void;
+}
+
+export function MoveDialog({ task, onClose }: MoveDialogProps) {
+  const move = useMoveTask(task.id);
+  const others = (useMachines().data ?? []).filter(({ name, is_self }) =>
+    task.machine ? name !== task.machine : !is_self,
+  );
+
+  function submit({ text }: Submission) {
+    move.mutate(text("machine"), {
+      onSuccess: (_task, machine) => {
+        toast(`It goes to ${machine} once its agent has paused.`);
+        onClose();
+      },
+    });
+  }
+
+  return (
+    <Dialog
+      title="Move to another machine"
+      description="Its agent writes a checkpoint and stops. A new one goes on there from the same files, without this conversation."
+      onClose={onClose}
+    >
+      <Form onSubmit={submit}>
+        <SelectField label="Machine" name="machine" required>
+          {others.map(({ name, is_self, state }) => (
+            <option key={name} value={name} disabled={state !== "online"}>
+              {name}
+              {is_self ? " (this one)" : state !== "online" && ` (${state})`}
+            </option>
+          ))}
+        </SelectField>
+        <Finish verb="Move" of={move} />
+      </Form>
+    </Dialog>
+  );
+}
