@@ -35,7 +35,7 @@ def read_line() -> str:
         if key not in b"\r\n":
             typed += key
             os.write(1, key)
-    return typed.decode()
+    return typed.decode().replace("\x1b[200~", "").replace("\x1b[201~", "")  # a bracketed paste
 
 
 def main(log: str, arguments: list[str]) -> None:
