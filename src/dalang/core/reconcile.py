@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from dalang.core.app import App
 
 SAFETY_PASS_SECONDS = 60
+MOST_RECHECKED = 20
 _FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS = 0.25, 30
 
 E = TypeVar("E", bound=Event)
@@ -38,16 +39,26 @@ class Reconciler:
 
     `step` must be safe to repeat and to cut off at any line. It may return a number of seconds
     after which it wants to run again; if it raises, it is retried with a growing delay.
-    `pending` lists the keys that may have work, for boot and the safety pass.
+    `pending` lists the keys that may have work, for boot and the safety pass. With
+    `keys_linger`, a key stays listed while nothing is wrong, and the pass takes a few in turn.
     """
 
     name: str
     pending: Callable[[UnitOfWork], Iterable[str]]
     step: Callable[["App", str], Awaitable[float | None]]
     wakes: Sequence[Wake] = ()
+    keys_linger: bool = False
 
 
 RECONCILERS: Point[Reconciler] = Point("reconcilers")
+
+
+def in_turn(pending: list[str], turns: list[str]) -> tuple[list[str], list[str]]:
+    """The keys to check now, which include every new one; and the order for the next pass."""
+    listed, known = set(pending), set(turns)
+    waiting = [key for key in turns if key in listed]
+    due = waiting[:MOST_RECHECKED] + [key for key in pending if key not in known]
+    return due, waiting[MOST_RECHECKED:] + due
 
 
 class ReconcileLoop:
@@ -56,6 +67,8 @@ class ReconcileLoop:
         self._reconcilers = app.plugins.get(RECONCILERS)
         self._workers: dict[tuple[Reconciler, str], asyncio.Event] = {}
         self._due: set[tuple[Reconciler, str]] = set()
+        #: Lingering keys, the longest unchecked first.
+        self._turns: dict[Reconciler, list[str]] = {}
         self._running = False
 
     async def run(self) -> None:
@@ -98,7 +111,10 @@ class ReconcileLoop:
 
     async def _wake_pending(self, reconciler: Reconciler) -> None:
         try:
-            for key in await self._app.db.read(lambda uow: list(reconciler.pending(uow))):
+            keys = await self._app.db.read(lambda uow: list(reconciler.pending(uow)))
+            if reconciler.keys_linger:
+                keys, self._turns[reconciler] = in_turn(keys, self._turns.get(reconciler, []))
+            for key in keys:
                 self.wake(reconciler, key)
         except Exception:
             log.exception("reconcile_pass_failed", extra={"reconciler": reconciler.name})

@@ -81,4 +81,5 @@ RECONCILER = Reconciler(
     lambda uow: uow.session.scalars(sa.select(Run.id).where(HAS_PROCESS)),
     supervise,
     [wake_on(kind, lambda event: event.run_id) for kind in (LaunchRequested, EndRequested)],
+    keys_linger=True,
 )

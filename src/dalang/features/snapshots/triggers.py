@@ -136,4 +136,5 @@ WATCHING = Reconciler(
     ),
     _follow,
     [wake_on(kind, lambda event: event.run_id) for kind in (RunLaunched, RunEnded)],
+    keys_linger=True,
 )
