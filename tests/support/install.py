@@ -6,10 +6,12 @@ The environment borrows the tests' own libraries through a path file, so that no
 import os
 import re
 import shutil
+import struct
 import subprocess
 import sys
 import sysconfig
 import zipfile
+from importlib.util import cache_from_source, source_hash
 from pathlib import Path
 
 from dalang import __version__
@@ -56,6 +58,8 @@ class Install:
         files[f"{record}/METADATA"] = f"Metadata-Version: 2.1\nName: dalang\nVersion: {version}\n"
         files[f"{record}/METADATA"] += f"Requires-Dist: {needs}\n" if needs else ""
         files |= changed or {}
+        for name in [name for name in files if name.endswith(".py")]:
+            files |= _bytecode(name, files[name])
         files[f"{record}/RECORD"] = "".join(f"{name},,\n" for name in files)
         with zipfile.ZipFile(wheel, "w") as archive:
             for name, content in files.items():
@@ -84,3 +88,16 @@ class Install:
         command = [self.prefix / "bin/dalang", *arguments]
         done = subprocess.run(command, env=env, capture_output=True, text=True, timeout=120)
         return (done.stdout + done.stderr).strip()
+
+
+def _bytecode(name: str, content: bytes | str) -> dict[str, bytes]:
+    """The checkout's own, if it is of this content: compiling is most of the test."""
+    source = ROOT / "src" / name
+    cached = Path(cache_from_source(source))
+    if not cached.exists() or source.read_bytes() != content:
+        return {}
+    code, found = cached.read_bytes(), source.stat()
+    if code[4:16] != struct.pack("<III", 0, int(found.st_mtime), found.st_size):
+        return {}
+    # PEP 552: checked by the source's hash instead of its time, which an install does not keep.
+    return {cache_from_source(name): code[:4] + b"\3\0\0\0" + source_hash(content) + code[16:]}

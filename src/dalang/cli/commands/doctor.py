@@ -38,7 +38,7 @@ class Check:
     "--production",
     is_flag=True,
     envvar="DALANG_PRODUCTION",
-    help="Also check what `serve --production` needs.",
+    help="Also check the user, the addresses, the sandbox's proxy and the logins' folders.",
 )
 @json_option
 def doctor(production: bool, as_json: bool) -> None:
