@@ -10,6 +10,8 @@ from tests.support.server import Server
 pytest_plugins = ["tests.support.gateway_fixtures"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+# For a search in earnest: pytest --hypothesis-profile long tests/test_parsers.py
+settings.register_profile("long", max_examples=5000, deadline=None, database=None)
 settings.load_profile("seeded")
 Server.forks = True
 

@@ -26,7 +26,7 @@ _PATHS = (
     *("/status", "/projects", "/questions", "/notifications", "/tasks?limit=50"),
     *("/tasks?limit=50&stage=backlog", "/tasks?limit=50&stage=done", "/tasks?limit=50&q={task}"),
     *("/runs?limit=50", "/launches?limit=50", "/landings?limit=50", "/tasks/{task}"),
-    *("/tasks/{task}/activity", "/tasks/{task}/snapshots", "/tasks/{task}/flow", "/runs/{run}"),
+    *("/tasks/{task}/activity", "/tasks/{task}/snapshots", "/runs/{run}"),
     *("/runs/{run}/messages", "/autopilot", "/autopilot/queue?limit=50", "/usage", "/budgets"),
     *("/lead", "/radar", "/audit-log?limit=50"),
 )
