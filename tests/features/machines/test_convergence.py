@@ -23,9 +23,14 @@ from dalang.features.machines.wire import Entry
 from dalang.features.notifications.models import Notification
 from dalang.features.projects.models import Project
 from dalang.features.tasks import service as tasks
-from dalang.features.tasks.schemas import NewTask, TaskChange
+from dalang.features.tasks.models import Stage, Task
+from dalang.features.tasks.schemas import LandingSummary, NewTask, TaskChange
 from dalang.features.team import cards, members
 from dalang.features.team.schemas import CardChange, MemberChange, NewCard, NewMember
+from dalang.features.tickets import triage
+from dalang.features.tickets.desks import desk_of
+from dalang.features.tickets.filing import file_ticket
+from dalang.features.tickets.models import OnLanding, Ticket, TicketKind
 from tests.support.in_process import app_at
 
 EMAILS = ["a@example.com", "b@example.com"]
@@ -117,39 +122,80 @@ def join(uow, name):
     uow.add(Project(id="sample", name="sample", path="/none", git_dir="", created_at=uow.now))
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("SYNC_SEEDS", 2))))
-async def test_backlogs_converge_and_no_edit_is_lost_in_silence(tmp_path, monkeypatch, seed):
+@pytest.fixture
+async def machines(tmp_path):
+    """Each one's database, by its name."""
+    async with AsyncExitStack() as stack:
+        apps = {name: app_at(Home(tmp_path / name)) for name in "abc"}
+        for name, app in apps.items():
+            await stack.enter_async_context(app.running(reconcile=False))
+            await app.db.write(join, name)
+        yield {name: app.db for name, app in apps.items()}
+
+
+async def settle(machines, hub):
+    for _ in range(10):
+        if not any([await db.write(s, hub) for db in machines.values() for s in (pull, push)]):
+            return
+    raise AssertionError("They never stop answering each other.")
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SYNC_SEEDS", 1))))
+async def test_backlogs_converge_and_no_edit_is_lost_in_silence(machines, monkeypatch, seed):
     hub, story = Hub(), Story(seed)
     monkeypatch.setattr(cards, "new_id", lambda: f"{len(story.cards):010}")
-    async with AsyncExitStack() as stack:
-        machines = {}
-        for name in "abc":
-            app = app_at(Home(tmp_path / name))
-            machines[name] = (await stack.enter_async_context(app.running(reconcile=False))).db
-            await app.db.write(join, name)
-        for _ in range(220):
-            db, dice = machines[story.random.choice("abc")], story.random.random()
-            if dice < 0.55:
-                with suppress(DalangError):  # that row is not here, or not any more
-                    await db.write(story.act)
-            elif dice < 0.8:
-                await db.write(pull, hub, story.random.choice([1, 3, None]))
-            elif dice < 0.99:
-                await db.write(push, hub, answered=story.random.random() < 0.7)
-            else:
-                await db.write(lambda uow: outbox.start_over(uow, membership(uow)))
-                await db.write(pull, hub)
-        for _ in range(10):
-            steps = [await db.write(step, hub) for db in machines.values() for step in (pull, push)]
-            if not any(steps):
-                break
-        assert not any(steps), "They never stop answering each other."
+    for _ in range(220):
+        db, dice = machines[story.random.choice("abc")], story.random.random()
+        if dice < 0.55:
+            with suppress(DalangError):  # that row is not here, or not any more
+                await db.write(story.act)
+        elif dice < 0.8:
+            await db.write(pull, hub, story.random.choice([1, 3, None]))
+        elif dice < 0.99:
+            await db.write(push, hub, answered=story.random.random() < 0.7)
+        else:
+            await db.write(lambda uow: outbox.start_over(uow, membership(uow)))
+            await db.write(pull, hub)
+    await settle(machines, hub)
 
-        first, *others = [await db.read(backlog) for db in machines.values()]
-        assert others == [first, first]
-        assert {key for kind, key in first if kind == "card"} == set(story.cards) - story.deleted
-        bodies = sa.select(Notification.body)
-        for word, (card, field, name) in story.written.items():
-            if card not in story.deleted and word not in story.replaced:
-                told = await machines[name].read(lambda uow: " ".join(uow.session.scalars(bodies)))
-                assert (first["card", card][field] == word) != (word in told), word
+    first, *others = [await db.read(backlog) for db in machines.values()]
+    assert others == [first, first]
+    assert {key for kind, key in first if kind == "card"} == set(story.cards) - story.deleted
+    bodies = sa.select(Notification.body)
+    for word, (card, field, name) in story.written.items():
+        if card not in story.deleted and word not in story.replaced:
+            told = await machines[name].read(lambda uow: " ".join(uow.session.scalars(bodies)))
+            assert (first["card", card][field] == word) != (word in told), word
+
+
+async def test_tickets_travel_and_their_desk_reports_a_fix_that_landed_elsewhere(machines):
+    hub, (a, b, c) = Hub(), machines.values()
+
+    def file(uow, title, **issue):
+        desk = desk_of(uow, "sample")
+        desk.on_landing, desk.repository = OnLanding.CLOSE, issue.get("repository")
+        ticket = Ticket(kind=TicketKind.BUG, sender="Ana", title=title, body="", **issue)
+        file_ticket(uow, uow.add(desk), ticket)
+        return ticket.id
+
+    def land(uow):
+        task = uow.session.get(Task, fix.id)
+        facts = {"target": "main", "commit": "a" * 40, "reason": None, "verified": True}
+        tasks.show_landing(uow, task, LandingSummary(id="there", state="landed", **facts))
+        tasks.set_stage(uow, task, Stage.DONE)
+
+    def tickets(uow):
+        return {each.title: each.report_due for each in uow.session.scalars(sa.select(Ticket))}
+
+    fix = await a.write(tasks.create_task, OWNER, NewTask(project="sample", title="Fix"))
+    await a.write(file, "Issue", repository="acme/shop", issue=7, task_id=fix.id)
+    spam = await b.write(file, "Spam")  # which has the same number
+    await settle(machines, hub)
+    for db in (a, b, c):
+        assert await db.read(tickets) == {"Issue": False, "Spam": False}
+    await c.write(triage.remove, OWNER, spam)
+    await b.write(land)
+    await settle(machines, hub)
+    assert [await db.read(tickets) for db in (a, b, c)] == [
+        {"Issue": due} for due in (True, False, False)
+    ]

@@ -1,5 +1,6 @@
 from tests.support.fleet import news, wait_synced
 from tests.support.repos import Repo
+from tests.support.server import LISTENER
 from tests.support.waiting import wait_for
 
 #: On the laptop it commits a part, leaves more and a checkpoint, and stays. Elsewhere it ends.
@@ -29,7 +30,8 @@ def test_a_server_runs_only_what_it_agreed_to_and_goes_on_with_what_is_moved(fle
 
     plain = add("plain", land_when_done=True)
     heavy, own = add("heavy", labels=["GPU"], after=[plain["id"]]), add("own", verify="false")
-    add("exotic", agent="listener", labels=["mars"])
+    laptop.configure(agents={"rare": LISTENER})
+    add("exotic", agent="rare")
     moved = laptop.start_task(project, TRAVELLER, title="moved", land_when_done=True)
     move = f"/tasks/{moved['id']}/move"
     assert "does not share" in laptop.refusal("POST", move, machine="server")["message"]
@@ -60,6 +62,7 @@ def test_a_server_runs_only_what_it_agreed_to_and_goes_on_with_what_is_moved(fle
     assert "Part" in origin.git("log", "--format=%s", "main").split("\n")
     wait_for(lambda: repo.tip() == origin.tip("main"), "the laptop's checkout to follow")
     assert reasons()["heavy"] == "It needs a machine that has: gpu."
+    wait_for(lambda: "rare" in reasons()["exotic"], reasons)
     assert not server.task(own)["approved"]
 
     # A withdrawal reaches it. A done task comes back with its commit, and is not run again.
@@ -77,8 +80,10 @@ def test_a_server_runs_only_what_it_agreed_to_and_goes_on_with_what_is_moved(fle
 
 
 def test_a_landing_is_refused_by_origin_once_another_machine_has_the_baton(fleet, repo):
-    laptop, origin = fleet.add("laptop"), repo.with_origin()
+    laptop = fleet.add("laptop")
     project = laptop.add_project(repo)
+    assert laptop.refusal("PATCH", "/hub/terms", shares=[project])["code"] == "no_origin"
+    origin = repo.with_origin()
     share(laptop, shares=[project])
     lost, kept = (laptop.finish_task(project, f"touch {name}") for name in ("lost", "kept"))
     ref = f"refs/dalang/batons/{lost['id']}"

@@ -46,6 +46,8 @@ def test_start_a_hub_invite_a_machine_move_a_task_and_revoke(fleet, repo, tmp_pa
     tab.button("Move").tap()
     tab.wait_status("On laptop")
     laptop.wait_status(task, "working")
+    desk.post(f"/tasks/{task['id']}/cancel")
+    assert laptop.wait_status(task, "exited")["stage"] == "cancelled"
 
     tab.go("/machines")
     tab.button("Revoke laptop").tap()

@@ -163,7 +163,9 @@ def _show(found: Json) -> None:
             "Task": (f"{found['title']} ({found['id']})", "bold"),
             "Project": found["project_id"],
             "Stage": state("deleted" if found["deleted_at"] else found["stage"]),
-            "Approved": None if found["approved"] else ("no, so it cannot launch", "yellow"),
+            "Approved": None
+            if found["approved"] or found["machine"]
+            else ("no, so it cannot launch", "yellow"),
             "Flow": found["flow"],
             "Phases": ", ".join(f"{part['name']}: {part['state']}" for part in found["phases"]),
             "Plan": plan and f"{plan['total'] - plan['open']} of {plan['total']} boxes ticked",

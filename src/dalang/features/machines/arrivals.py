@@ -1,13 +1,15 @@
 """The quick way in for many records that are new here, as on joining: nothing needs merging."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import sqlalchemy as sa
 from pydantic import ValidationError
 
 from dalang.core.sync import Shared
+from dalang.core.tables import Base
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.machines import merging
 from dalang.features.machines.merging import Change, Kind
@@ -15,6 +17,7 @@ from dalang.features.machines.models import SyncedRecord
 
 #: Fewer than this take the usual way, and each gets its event.
 MANY = 50
+_BULK_CACHE_KIB = 64_000
 _INSERT = (
     "INSERT INTO synced_records (kind, key, revision, version, seen, hub_is_behind, in_outbox) "
     "VALUES (?, ?, ?, ?, ?, 0, 0)"
@@ -25,11 +28,40 @@ def add_the_new(uow: UnitOfWork, me: str, changes: list[Change]) -> list[Change]
     """Returns the rest, in their order."""
     for kind in merging.kinds_of(uow).values():
         own = [change for change in changes if change.kind == kind.name]
-        if kind.add_many and len(own) >= MANY and (added := _add(uow, kind, own)):
+        if not kind.add_many or len(own) < MANY:
+            continue
+        with _in_bulk(uow):
+            added = _add(uow, kind, own)
+        if added:
             changes = [change for change in changes if change.revision not in added]
             written = [f"{kind.name}:{key}" for key in added.values()]
             merging.settle(uow, me, merging.awaiting(uow, written))
     return changes
+
+
+@contextmanager
+def _in_bulk(uow: UnitOfWork) -> Iterator[None]:
+    """Random ids touch every page of an index, and with the usual cache each is written often."""
+    run = uow.session.connection().exec_driver_sql
+    usual = run("PRAGMA cache_size").scalar_one()
+    run(f"PRAGMA cache_size = -{_BULK_CACHE_KIB}")
+    try:
+        yield
+    finally:
+        run(f"PRAGMA cache_size = {usual}")
+
+
+def insert_rows(uow: UnitOfWork, model: type[Base], rows: Sequence[dict[str, Any]]) -> None:
+    """For `add_many`. Quicker than `insert`, but it fills in no default of the model's."""
+    connection, table = uow.session.connection(), model.metadata.tables[model.__tablename__]
+    names, dialect = list(rows[0]), connection.dialect
+    columns = [[row[name] for row in rows] for name in names]
+    for name, values in zip(names, columns, strict=True):
+        if store := table.c[name].type.dialect_impl(dialect).bind_processor(dialect):
+            values[:] = [value if value is None else store(value) for value in values]
+    quoted, marks = ", ".join(f'"{name}"' for name in names), ", ".join("?" * len(names))
+    insert = f"INSERT INTO {table.name} ({quoted}) VALUES ({marks})"
+    connection.exec_driver_sql(insert, list(zip(*columns, strict=True)))
 
 
 def _add(uow: UnitOfWork, kind: Kind, changes: Sequence[Change]) -> dict[int, str]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import logging
 import random
 import ssl
 from collections.abc import AsyncGenerator, Iterator
@@ -20,8 +21,11 @@ from dalang.features.machines.wire import Entry, HubRefused, HubUnreachable, Log
 
 _CONNECT_SECONDS = 5
 _WRONG_REVISION = 10071
-_PULLED_AT_ONCE, _PULLED_BYTES = 2000, 16 * 1024 * 1024
+_PULLED_AT_ONCE, _PULLED_BYTES = 5000, 16 * 1024 * 1024
 _NANOSECONDS = 10**9
+
+# asyncio says this, harmlessly, at each close of a stream that nats-py has upgraded to TLS.
+logging.getLogger("asyncio").addFilter(lambda record: "eof_received()" not in str(record.msg))
 
 
 @contextmanager

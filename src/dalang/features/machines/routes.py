@@ -59,7 +59,7 @@ async def resync_with_hub(app: CurrentApp, actor: CurrentActor) -> HubStatus:
 
 @router.patch("/hub/terms")
 async def change_terms(change: MachineTerms, app: CurrentApp, actor: CurrentActor) -> HubStatus:
-    await app.db.write(terms.change_terms, actor, change)
+    await terms.change_terms(app, actor, change)
     return await views.status(app, actor)
 
 

@@ -116,7 +116,8 @@ def _conditions(uow: UnitOfWork, wanted: TaskFilter) -> list[sa.ColumnElement[bo
     if wanted.landing:
         conditions.append(Task.landing_state.in_(wanted.landing))
     if wanted.unapproved:
-        conditions.append(Task.id.in_(sa.select(Task.id).where(~Task.approved).correlate(None)))
+        waiting = sa.select(Task.id).where(~Task.approved, Task.machine.is_(None))
+        conditions.append(Task.id.in_(waiting.correlate(None)))
     if wanted.startable:
         conditions += [unindexed(Task.stage) == Stage.BACKLOG, ~AWAITS_ANOTHER]
     return conditions

@@ -13,6 +13,7 @@ from dalang.core.events import LoggedEvent
 from dalang.core.sync import SYNC, Shared, SyncedKind
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.core.validation import ONE_LINE, BranchName
+from dalang.features.machines.arrivals import insert_rows
 from dalang.features.machines.events import LandedElsewhere, TasksArrived
 from dalang.features.machines.models import membership
 from dalang.features.machines.work.digests import digest
@@ -176,12 +177,12 @@ def _write_progress(uow: UnitOfWork, task: Task, shared: SharedTask) -> None:
     progress, me, holder = shared.progress, _me(uow), claimant(uow, task.id)
     is_ours = holder == me or is_leased(uow, task.id)
     if not is_ours:
-        landing = progress.landing
-        if landing and landing.state == "landed" and landing.target and not task.is_landed:
-            uow.record(LandedElsewhere(project_id=task.project_id, branch=landing.target), SYNC)
+        landing, had_landed = progress.landing, task.is_landed
         for name, value in _progress_columns(progress, me).items():
             setattr(task, name, value)
         task.machine = holder or task.machine
+        if landing and landing.target and task.is_landed and not had_landed:
+            uow.record(LandedElsewhere(branch=landing.target, **task.subjects()), SYNC)
     if not shared.cancelled:
         task.stage = progress.stage if not is_ours or task.stage is Stage.CANCELLED else task.stage
     elif task.stage is not Stage.CANCELLED:
@@ -201,13 +202,15 @@ def _add_many(uow: UnitOfWork, new: Mapping[str, SharedTask]) -> None:
             "stage": Stage.CANCELLED if shared.cancelled else progress.stage,
             "landing_state": progress.landing.state if progress.landing else "none",
             "updated_at": uow.now,
+            "approved": False,
+            "land_when_done": False,
         }
         rows.append(_text_columns(shared) | _progress_columns(progress, me) | own)
         needs += [{"task_id": key, "needs_id": each} for each in set(shared.after)]
     search.index_rows(uow, rows)
-    uow.session.connection().execute(sa.insert(Task), rows)
+    insert_rows(uow, Task, rows)
     if needs:
-        uow.session.connection().execute(sa.insert(Dependency), needs)
+        insert_rows(uow, Dependency, needs)
     uow.record(TasksArrived(count=len(rows)), SYNC)
 
 

@@ -9,6 +9,7 @@ from dalang.core.searching import folded
 from dalang.core.sync import SYNC, Shared, SyncedKind
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.core.validation import ONE_LINE
+from dalang.features.machines.arrivals import insert_rows
 from dalang.features.machines.events import CardsArrived
 from dalang.features.tasks.schemas import Prose, Title
 from dalang.features.team import cards, members
@@ -66,7 +67,7 @@ def _add_cards(uow: UnitOfWork, new: Mapping[str, SharedCard]) -> None:
         | {"updated_at": uow.now, "searchable": folded(key, shared.title, shared.body)}
         for key, shared in new.items()
     ]
-    uow.session.connection().execute(sa.insert(Card), rows)
+    insert_rows(uow, Card, rows)
     uow.record(CardsArrived(count=len(rows)), SYNC)
 
 

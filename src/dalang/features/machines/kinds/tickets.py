@@ -7,10 +7,14 @@ from pydantic import AwareDatetime, Field
 
 from dalang.core.sync import SYNC, Shared, SyncedKind
 from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.machines.events import LandedElsewhere
 from dalang.features.tasks.schemas import Prose
 from dalang.features.tickets import filing, triage
 from dalang.features.tickets.attachments import discard
+from dalang.features.tickets.desks import desk_of
 from dalang.features.tickets.models import Ticket, TicketKind, TicketState
+from dalang.features.tickets.reporting import report_if_fixed
+from dalang.features.tickets.views import duplicates_of
 
 Number = Annotated[int, Field(ge=1, le=10**9)]
 
@@ -54,6 +58,16 @@ def _write(uow: UnitOfWork, key: str, shared: SharedTicket) -> None:
 
 def _delete(uow: UnitOfWork, key: str) -> None:
     discard(triage.remove(uow, SYNC, key)[1])
+
+
+def report_fixes(uow: UnitOfWork, landed: LandedElsewhere) -> None:
+    """The machine with the desk tells GitHub, whichever machine landed the fix."""
+    read_here = desk_of(uow, landed.project_id).repository
+    query = sa.select(Ticket).filter_by(task_id=landed.task_id)
+    for ticket in uow.session.scalars(query).all() if read_here else ():
+        for each in (ticket, *duplicates_of(uow, ticket)):
+            if each.repository == read_here:
+                report_if_fixed(uow, each)
 
 
 TICKETS = SyncedKind(

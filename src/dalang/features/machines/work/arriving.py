@@ -148,4 +148,4 @@ def _record_landed(uow: UnitOfWork, task: Task, baton: Baton, arrival: Arrival) 
     task.end_commit, task.done_at, task.land_when_done = baton.head, task.done_at or uow.now, False
     service.set_stage(uow, task, Stage.DONE, TAKEOVER)
     service.show_landing(uow, task, summary)
-    uow.record(LandedElsewhere(project_id=task.project_id, branch=arrival.target))
+    uow.record(LandedElsewhere(branch=arrival.target, **task.subjects()))
