@@ -5,16 +5,18 @@ import subprocess
 from collections import Counter
 from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from bench.fleet.network import BRIDGE, Machine
+from tests.support import waiting
 from tests.support.fleet import hub_process, link, wait_link
 from tests.support.repos import GIT_ENV, Repo
-from tests.support.waiting import wait_for
 
 Json = dict[str, Any]
-PATIENCE = 300
+#: Looking less often leaves the CPU to the machines.
+wait_for = partial(waiting.wait_for, timeout=300, longest_pause=1)
 #: It notes where it runs, stays for as long as that machine is held, and leaves a file.
 WORK = """basename "$(dirname "$HOME")" >> {name}.log
 while [ -e "$HOME/hold" ]; do sleep 1; done
@@ -49,7 +51,7 @@ class Drill(ExitStack):
             machine.configure(landing={"remote_timeout": 10})
             machine.spawn()
         for machine in self.machines:
-            wait_for(machine.connect, f"{machine.name} to start", PATIENCE)
+            wait_for(machine.connect, f"{machine.name} to start")
         self.a, self.b, self.c = self.machines
         self.a.post("/hub", name="a", host=self.a.address, lease_seconds=self.lease)
         for machine in self.machines:
@@ -80,7 +82,7 @@ class Drill(ExitStack):
             live = [task for task in victim.get("/tasks", stage="executing") if task["run"]]
             return [task for task in live if self._baton(task).get("snapshot")]
 
-        caught = wait_for(in_hand, f"{victim.name} to push a snapshot", PATIENCE)
+        caught = wait_for(in_hand, f"{victim.name} to push a snapshot")
         self.taken |= {task["id"]: victim.name for task in caught}
         for machine in self.machines:
             if machine is not victim:
@@ -96,7 +98,7 @@ class Drill(ExitStack):
         self._wait_for_takeover(self.b, caught)
         self._hold(self.b).unlink()
         for task in caught:
-            self.b.wait_task(task, lambda found: found["machine"], PATIENCE)
+            wait_for(lambda t=task: self.b.task(t)["machine"], "b to give it up")
         self.b.set_route(self.a, works=True)
 
     def cut_from_everything(self, caught: list[Json]) -> None:
@@ -131,7 +133,6 @@ class Drill(ExitStack):
         wait_for(
             lambda: all(self._baton(task)["machine"] != victim.name for task in caught),
             f"others to take over from {victim.name}",
-            PATIENCE,
         )
 
     def _wait_until_landed(self, machine: Machine) -> None:
@@ -140,7 +141,7 @@ class Drill(ExitStack):
             found: list[Json] = machine.get("/tasks", landing=states)
             return found
 
-        wait_for(lambda: not unlanded(), lambda: f"{machine.name}: {unlanded()}", PATIENCE)
+        wait_for(lambda: not unlanded(), lambda: f"{machine.name}: {unlanded()}")
 
     def _backlog(self, machine: Machine) -> Json:
         tasks = {
@@ -158,7 +159,7 @@ class Drill(ExitStack):
             is_idle = not any(link(machine)["unsent"] for machine in self.machines)
             return first if is_idle and others == [first, first] else None
 
-        backlog = wait_for(agreed, "the backlogs to converge", PATIENCE)
+        backlog = wait_for(agreed, "the backlogs to converge")
         if backlog["card"] != ["From b", "From c"] or backlog["deleted"] != 404:
             self.faults.append(f"An edit was lost or a deletion undone: {backlog}")
         landers: Counter[str] = Counter()

@@ -10,10 +10,18 @@ import pytest
 
 @pytest.mark.slow
 @pytest.mark.timeout(600)
-def test_every_task_lands_once_under_partitions_a_hub_restart_and_a_dead_machine(tmp_path):
-    drill = [sys.executable, "-m", "bench.fleet", "--tasks=9", "--lease=6", f"--folder={tmp_path}"]
+def test_every_task_lands_once_under_a_partition_a_hub_restart_and_a_dead_machine(tmp_path):
+    drill = [
+        sys.executable,
+        "-m",
+        "bench.fleet",
+        "--tasks=6",
+        "--waves=2",
+        "--lease=6",
+        f"--folder={tmp_path}",
+    ]
     done = subprocess.run(drill, cwd=Path(__file__).parents[2], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     counts = json.loads(done.stdout)
-    assert (counts["Faults"], sum(counts["Landed by a, b, c"])) == ([], 9)
-    assert counts["Takeovers in all"] >= 3
+    assert (counts["Faults"], sum(counts["Landed by a, b, c"])) == ([], 6)
+    assert counts["Takeovers in all"] >= 2

@@ -3,12 +3,12 @@
 import time
 
 
-def wait_for(condition, what="the condition", timeout=45):
+def wait_for(condition, what="the condition", timeout=45, longest_pause=0.2):
     """Return the first true value of `condition()`. `what` may be a function, for late detail."""
     deadline, pause = time.monotonic() + timeout, 0.01
     while not (value := condition()):
         if time.monotonic() > deadline:
             raise AssertionError(f"Timed out waiting for {what() if callable(what) else what}")
         time.sleep(pause)
-        pause = min(pause * 1.5, 0.2)
+        pause = min(pause * 1.5, longest_pause)
     return value

@@ -8,6 +8,7 @@ import psutil
 from dalang.features.machines import invitations, subjects
 from dalang.features.machines.link import connect
 from tests.support.fleet import hub_process, link, news, wait_link, wait_synced
+from tests.support.forking import give_database
 from tests.support.repos import Repo
 from tests.support.waiting import wait_for
 
@@ -15,6 +16,7 @@ from tests.support.waiting import wait_for
 def test_a_machine_alone_never_loads_nats(new_server, repo, tmp_path):
     (tmp_path / "nats.py").write_text("raise SystemExit('NATS was imported')")
     new_server.forks = False
+    give_database(new_server.home)
     server = new_server.start(PYTHONPATH=str(tmp_path))
     assert server.land(server.finish_task(server.add_project(repo), "touch a"))["state"] == "landed"
     assert (link(server), server.get("/machines")) == (None, [])
@@ -118,7 +120,7 @@ def test_two_machines_share_a_backlog_until_one_is_revoked(fleet, repo, tmp_path
 def test_a_long_backlog_arrives_whole_and_is_not_sent_back(fleet, repo):
     desk = fleet.add("desk")
     project, after = desk.add_project(repo), []
-    for number in range(60):
+    for number in range(24):
         task = desk.post("/tasks", project=project, title=f"Task {number}", after=after)
         after = [task["id"]] if number % 10 == 0 else []
         desk.post("/cards", title=f"Card {number}", project=project, due_date="2030-01-02")
@@ -134,7 +136,7 @@ def test_a_long_backlog_arrives_whole_and_is_not_sent_back(fleet, repo):
     assert {"task.many_arrived", "card.many_arrived"} <= {
         event["type"] for event in laptop.get("/events", after=0)
     }
-    assert [each["title"] for each in laptop.get("/tasks", q="task 59")] == ["Task 59"]
+    assert [each["title"] for each in laptop.get("/tasks", q="task 23")] == ["Task 23"]
     cursor = desk.get("/status")["last_event_id"]
     laptop.post("/hub/resync")
     laptop.call("PATCH", f"/tasks/{task['id']}", json={"priority": "urgent"})

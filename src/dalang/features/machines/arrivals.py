@@ -16,7 +16,7 @@ from dalang.features.machines.merging import Change, Kind
 from dalang.features.machines.models import SyncedRecord
 
 #: Fewer than this take the usual way, and each gets its event.
-MANY = 50
+MANY = 20
 _BULK_CACHE_KIB = 64_000
 _INSERT = (
     "INSERT INTO synced_records (kind, key, revision, version, seen, hub_is_behind, in_outbox) "

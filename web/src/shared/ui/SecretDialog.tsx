@@ -18,7 +18,10 @@ export function SecretDialog({ title, use, secret, onClose }: SecretDialogProps)
       <CodeBlock>{secret}</CodeBlock>
       <div className="form-actions">
         {window.isSecureContext && (
-          <Button icon={Copy} onClick={() => void navigator.clipboard.writeText(secret).then(() => toast("Copied."))}>
+          <Button
+            icon={Copy}
+            onClick={() => void navigator.clipboard.writeText(secret).then(() => toast("Copied."))}
+          >
             Copy
           </Button>
         )}
