@@ -83,4 +83,5 @@ def test_the_readmes_commands_work_in_their_order(alone, new_server):
     printed = [alone.dalang(*arguments) for arguments in rest]
 
     assert "landed" in printed[-1]
-    assert "Print receipts" in alone.dalang("task", "list")
+    imported, _ = alone.json("task", "list")
+    alone.dalang("task", "wait", imported["id"], "--for", "landed")

@@ -125,3 +125,15 @@ def test_auto_merge_takes_only_first_finishes_and_a_task_may_differ(server, repo
     assert {"old", "off"} < repo.files("main")
     refusal = server.refusal("PATCH", f"/projects/{project}/landing-policy", branch=None)
     assert refusal["message"] == "Name the branch that tasks should land on."
+
+
+def test_failed_landings_are_queued_again_together(server, repo):
+    project = server.add_project(repo, verify="false")
+    refused, never_queued = (server.finish_task(project, f"touch {name}") for name in "ab")
+    assert server.land(refused)["state"] == "failed"
+    server.call("PATCH", f"/projects/{project}", json={"verify": "true"})
+
+    assert server.cli("landing", "add", "--failed", "--project", project).returncode == 0
+
+    server.wait_landing(refused, "landed")
+    assert server.task(never_queued)["landing"] is None

@@ -47,20 +47,29 @@ def list_landings(project: str | None, everywhere: bool, history: bool, as_json:
 @landing.command()
 @click.argument("task_ids", metavar="[ID]...", nargs=-1)
 @click.option("--done", is_flag=True, help="Every done task of the project that was never queued.")
+@click.option("--failed", is_flag=True, help="Every done task whose last landing failed.")
 @project_option
 @landing_options
 @json_option
 def add(
-    task_ids: tuple[str, ...], done: bool, project: str | None, as_json: bool, **options: Any
+    task_ids: tuple[str, ...],
+    done: bool,
+    failed: bool,
+    project: str | None,
+    as_json: bool,
+    **options: Any,
 ) -> None:
     """Queue several tasks at once, so that they are verified together."""
     client, ids = Client(), list(task_ids)
-    if done:
+    if states := [state for state, wanted in (("none", done), ("failed", failed)) if wanted]:
         project_id = projects.chosen_project(client, project)
-        found = client.get_all("/tasks", project=project_id, stage="done", landing="none")
+        found = client.get_all("/tasks", project=project_id, stage="done", landing=states)
         ids += [task["id"] for task in reversed(found) if task["branch"]]
     if not ids:
-        raise InvalidInput("No done task waits to land." if done else "Name tasks, or use --done.")
+        hint = "" if failed else " --failed takes those that were refused."
+        raise InvalidInput(
+            f"No done task waits to land.{hint}" if states else "Name tasks, or use --done."
+        )
     queued = client.request("POST", "/landings", body={"task_ids": ids, **manner(**options)})
     told = f"Queued {output.count(len(queued), 'task')}. Follow them: dalang landing list"
     report(queued, as_json, told)

@@ -156,7 +156,7 @@ async def _is_ready(
     if needs_tests and not batching.verify_of(landing, recipe):
         is_stint = landing.task.run is not None and landing.task.run.kind is RunKind.SPECIALIST
         command = "crew wrap-up PREFIX" if is_stint else f"task land {landing.task_id}"
-        reason = f"{UNTESTED} Set one, or land it yourself: dalang {command}"
+        reason = f"{UNTESTED} Set one and land it again, or land it untested: dalang {command}"
         await app.db.write(_refuse_all, [landing], reason)
         return False
     if landing.automatic and (reason_to_hold := paused(app.settings)):
