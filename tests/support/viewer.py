@@ -11,8 +11,11 @@ from tests.support.server import Server
 
 
 class Viewer:
-    def __init__(self, server: Server, run_id: str, token: str | None = None, **query: Any) -> None:
-        url = f"ws{server.url.removeprefix('http')}/api/runs/{run_id}/terminal"
+    def __init__(
+        self, server: Server, run_id: str, token: str | None = None, machine: str = "", **query: Any
+    ) -> None:
+        root = f"/api/relay/machines/{machine}" if machine else "/api"
+        url = f"ws{server.url.removeprefix('http')}{root}/runs/{run_id}/terminal"
         self.socket = connect(
             f"{url}?{httpx.QueryParams(query)}",
             additional_headers={"Authorization": f"Bearer {token or server.token}"},

@@ -25,9 +25,16 @@ def show_question(question: Json, *, stderr: bool = False) -> None:
     _show_heading(question, stderr)
     for part in question["parts"]:
         _show_part(question, part, stderr)
-    if question["kind"] != "dialog":  # its own text points to the terminal
+    machine = question.get("machine")
+    if question["kind"] != "dialog":
         answers = " ".join(["ANSWER"] * len(question["parts"]))
-        say((f"dalang question answer {question['id']} {answers}", "dim"), stderr=stderr)
+        command = f"dalang question answer {question['id']} {answers}"
+        if machine:
+            there = f" (on {machine}, which lets this machine only watch)"
+            command += f" --machine {machine}" if question["answerable"] else there
+        say((command, "dim"), stderr=stderr)
+    elif machine:  # for a dialog here, its own text points to the terminal
+        say((f"dalang relay attach {machine} {question['run_id']}", "dim"), stderr=stderr)
 
 
 def ask_inline(client: Client, question: Json, changes: Changes) -> None:
@@ -78,7 +85,8 @@ def _is_open(client: Client, path: str) -> bool:
 
 def _show_heading(question: Json, stderr: bool) -> None:
     wants = "asks for permission" if question["kind"] == "permission" else "asks"
-    say("\n", (f"{question['title']} {wants}:", "yellow"), stderr=stderr)
+    where = f"On {question['machine']}, " if question.get("machine") else ""
+    say("\n", (f"{where}{question['title']} {wants}:", "yellow"), stderr=stderr)
 
 
 def _show_part(question: Json, part: Json, stderr: bool) -> None:

@@ -1,10 +1,14 @@
 """Which project a command is about."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 from dalang.cli.client import Client, Json, route
 from dalang.core.errors import DalangError, InvalidInput, Unavailable
+
+T = TypeVar("T")
 
 
 def absolute(path: str) -> str:
@@ -45,19 +49,27 @@ def list_in_project(
     client: Client, path: str, typed: str | None, everywhere: bool, **query: object
 ) -> list[Json]:
     """One of the API's lists, for the named or current project. Outside of any, for them all."""
+    return in_project(
+        client, typed, everywhere, lambda project: client.get_all(path, project=project, **query)
+    )
+
+
+def in_project(
+    client: Client, typed: str | None, everywhere: bool, read: Callable[[str | None], T]
+) -> T:
     if typed is not None:
-        return client.get_all(path, project=chosen_project(client, typed), **query)
+        return read(chosen_project(client, typed))
     if not everywhere and (checkout := _current_checkout()):
         try:
             # A main checkout's path names its project, which spares the server a git call.
             is_main = (checkout / ".git").is_dir()
             project = str(checkout) if is_main else chosen_project(client, None)
-            return client.get_all(path, project=project, **query)
+            return read(project)
         except Unavailable:
             raise
         except DalangError:
             pass  # a repository, but not a project
-    return client.get_all(path, **query)
+    return read(None)
 
 
 def _current_checkout() -> Path | None:

@@ -50,7 +50,7 @@ SECTIONS = {
         "changelog": "changelog",
     },
     "The team": {"card": "team", "member": "team", "ticket": "tickets", "desk": "tickets"},
-    "Several machines": {"hub": "machines", "machine": "machines"},
+    "Several machines": {"hub": "machines", "machine": "machines", "relay": "relay"},
     "Your servers": {"host": "host"},
     "For end users": {"assistant": "assistant", "jobseeker": "jobseeker", "portal": "portal"},
     "The server": {

@@ -75,7 +75,7 @@ class Credential:
 
 @dataclass(frozen=True)
 class Actor:
-    kind: Literal["owner", "user", "token", "run", "agent", "system", "stranger"]
+    kind: Literal["owner", "user", "token", "run", "agent", "machine", "system", "stranger"]
     id: str
     name: str
     capabilities: frozenset[Capability] = frozenset()
@@ -97,6 +97,11 @@ class Actor:
                 continue
             if self.kind == "run":
                 raise Forbidden(_OWN_BUSINESS)
+            if self.kind == "machine":
+                raise Forbidden(
+                    f"The grant to {self.name} lacks {capability}. On the machine that gave it, "
+                    f"add --can {capability} to `dalang relay grant {self.name}`."
+                )
             raise Forbidden(
                 f"This needs the capability {capability}. Make a token that has it with "
                 f"`dalang token add NAME --can {capability}`."

@@ -7,6 +7,7 @@ from typing import Annotated, TypeVar, cast
 
 from fastapi import Depends, Query, Request, Response
 from starlette.requests import ClientDisconnect, HTTPConnection
+from starlette.types import ASGIApp
 
 from dalang.core.access import Access
 from dalang.core.actors import Actor
@@ -57,6 +58,18 @@ OUTSIDE_AUTHENTICATORS: Point[Callable[[App, str], Awaitable[Actor | None]]] = P
 )
 #: Asked about an agent token's call once its route has admitted it. Raising refuses the call.
 REQUEST_GATES: Point[Callable[[App, Request, Access], Awaitable[None]]] = Point("request gates")
+#: The key of an ASGI scope under which `OwnApi`'s caller says who acts. No request can set it.
+IN_PROCESS_ACTOR = "dalang.actor"
+
+
+class OwnApi:
+    """The whole control API, guard included, for a feature that acts on another's behalf."""
+
+    #: Set by the server before it starts.
+    call: ASGIApp
+
+    def __init__(self, _app: App) -> None:
+        pass
 
 
 def on_public_origin(connection: HTTPConnection) -> bool:

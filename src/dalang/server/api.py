@@ -9,7 +9,7 @@ from starlette.routing import compile_path
 
 from dalang import __version__
 from dalang.core.app import App
-from dalang.core.http import PUBLIC_ONLY_ROUTERS, PUBLIC_PAGES, PUBLIC_ROUTERS, ROUTERS
+from dalang.core.http import PUBLIC_ONLY_ROUTERS, PUBLIC_PAGES, PUBLIC_ROUTERS, ROUTERS, OwnApi
 from dalang.core.plugins import Plugins, Point
 from dalang.core.routing import LazyRoute, Router
 from dalang.features.accounts.tokens import describe_capabilities
@@ -56,6 +56,7 @@ def build_api(app: App, owner_token: str) -> FastAPI:
     api.add_middleware(Guard, dalang=app, owner_token=owner_token, routes=routes)
     api.add_middleware(Watching, dalang=app)
     handle_errors(api)
+    app.resource(OwnApi).call = api
     return api
 
 

@@ -57,6 +57,7 @@ _NAMES = (
     "jobseeker",
     "tickets",
     "machines",
+    "relay",
     "hosts",
     "portal",
     "updates",

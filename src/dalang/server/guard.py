@@ -21,6 +21,7 @@ from dalang.core.errors import DalangError, Forbidden, TooLarge, Unauthenticated
 from dalang.core.http import (
     AUTHENTICATORS,
     BODY_LIMITS,
+    IN_PROCESS_ACTOR,
     OUTSIDE_AUTHENTICATORS,
     BodyLimit,
     bearer,
@@ -161,6 +162,8 @@ class Guard:
             raise
 
     async def _caller(self, connection: HTTPConnection) -> Actor:
+        if isinstance(relayed := connection.scope.get(IN_PROCESS_ACTOR), Actor):
+            return relayed
         credential = bearer(connection) or self._cookie(connection)
         if credential and (actor := await self._identify(credential)):
             return actor

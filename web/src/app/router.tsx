@@ -180,6 +180,11 @@ const routes = [
   }),
   createRoute({
     getParentRoute,
+    path: "/machines/$machine/runs/$runId",
+    component: lazyRouteComponent(() => import("@/pages/RemoteRunPage"), "RemoteRunPage"),
+  }),
+  createRoute({
+    getParentRoute,
     path: "/access",
     validateSearch: ({ view }: Search): { view?: "people" | "tokens" | "log" } => ({
       view: oneOf([undefined, "people", "tokens", "log"] as const, view),

@@ -2,12 +2,14 @@ import type { ReactElement } from "react";
 import { useInbox } from "@/features/inbox/model/useInbox";
 import { InboxCard } from "@/features/inbox/ui/InboxCard";
 import { Answered } from "@/features/questions/ui/Answered";
+import { Unreachable } from "@/features/relay/ui/Unreachable";
 import { Page } from "@/shared/ui/layout";
 import { Empty, Loaded } from "@/shared/ui/states";
 
 export function InboxPage(): ReactElement {
   return (
     <Page reading title="Inbox" lede="What waits for you in every project, oldest first.">
+      <Unreachable />
       <Loaded query={useInbox()}>
         {(entries) =>
           entries.length === 0 ? (

@@ -4,6 +4,8 @@ import { Alone } from "@/features/machines/ui/Alone";
 import { HubLink } from "@/features/machines/ui/HubLink";
 import { MachineList } from "@/features/machines/ui/MachineList";
 import { SharedWork } from "@/features/machines/ui/SharedWork";
+import { Grants } from "@/features/relay/ui/Grants";
+import { Presence } from "@/features/relay/ui/Presence";
 import { Page } from "@/shared/ui/layout";
 import { Loaded } from "@/shared/ui/states";
 
@@ -16,6 +18,8 @@ export function MachinesPage(): ReactElement {
             <>
               <HubLink member={membership} />
               <MachineList member={membership} />
+              <Presence />
+              <Grants />
               <SharedWork member={membership} />
             </>
           ) : (

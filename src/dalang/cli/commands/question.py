@@ -1,5 +1,7 @@
 """`dalang question`."""
 
+from contextlib import suppress
+
 import click
 
 from dalang.cli import projects
@@ -12,7 +14,8 @@ from dalang.cli.options import (
     project_option,
     read_stdin,
 )
-from dalang.cli.output import print_json, report, say
+from dalang.cli.output import Json, print_json, report, say, warn
+from dalang.core.errors import DalangError
 
 
 @click.group()
@@ -25,8 +28,15 @@ def question() -> None:
 @all_option
 @json_option
 def list_questions(project: str | None, everywhere: bool, as_json: bool) -> None:
-    """Show the open questions, oldest first."""
-    rows = projects.list_in_project(Client(), "/questions", project, everywhere)
+    """Show the open questions, oldest first, with those of machines that have given a grant."""
+    client = Client()
+
+    def read(chosen: str | None) -> list[Json]:
+        own = [row | {"machine": None} for row in client.get_all("/questions", project=chosen)]
+        others = _of_other_machines(client, chosen)
+        return sorted(own + others, key=lambda row: row["created_at"]) if others else own
+
+    rows = projects.in_project(client, project, everywhere, read)
     if as_json:
         print_json(rows)
         return
@@ -38,16 +48,47 @@ def list_questions(project: str | None, everywhere: bool, as_json: bool) -> None
         say(("No open questions.", "dim"))
 
 
+def _of_other_machines(client: Client, project: str | None = None) -> list[Json]:
+    try:
+        inbox = client.get("/relay/questions", project=project)
+    except DalangError as error:
+        if error.code == "not_found":  # an older server
+            return []
+        raise
+    for each in inbox["unreachable"]:
+        warn(f"The questions of {each['machine']} are missing. {each['problem']}")
+    return list(inbox["questions"])
+
+
 @question.command(context_settings=FREE_TEXT)
 @click.argument("question_id", metavar="ID", shell_complete=completing("/questions", "text"))
 @click.argument("text", nargs=-1, required=True)
+@click.option("--machine", metavar="M", help="Where it was asked.  [default: wherever it is open]")
 @json_option
-def answer(question_id: str, text: tuple[str, ...], as_json: bool) -> None:
+def answer(question_id: str, text: tuple[str, ...], machine: str | None, as_json: bool) -> None:
     """Answer with a choice's number or label, or in your own words.
 
     Give one TEXT for each part of the question; `-` reads standard input. For a permission, answer
     allow, always, or deny and a reason.
     """
     answers = [read_stdin() if part == "-" else part for part in text]
-    answered = Client().post(route("questions", question_id, "answer"), answers=answers)
+    client = Client()
+
+    def answer_on(where: str | None) -> Json:
+        start = ("relay", "machines", where) if where else ()
+        path = route(*start, "questions", question_id, "answer")
+        return dict(client.post(path, answers=answers), machine=where)
+
+    try:
+        answered = answer_on(machine)
+    except DalangError as error:
+        if machine or error.code != "question_not_found":
+            raise
+        others = []
+        with suppress(DalangError):  # a token may answer without being able to read
+            others = _of_other_machines(client)
+        found = [row["machine"] for row in others if row["id"].startswith(question_id.lower())]
+        if len(found) != 1:
+            raise
+        answered = answer_on(found[0])
     report(answered, as_json, f"Answered: {answered['answer']}")

@@ -54,7 +54,7 @@ def note_refusal(
 
 def note_success(app: App, connection: HTTPConnection, actor: Actor) -> None:
     """After a request that was no mere reading. What end users and runs do is their own."""
-    is_operator = actor.is_admin or actor.kind == "token"
+    is_operator = actor.is_admin or actor.kind in ("token", "machine")
     if is_operator and actor.credential and not actor.credential.is_on_record:
         used = AccessUsed(request=_request(connection))
         app.write_behind(lambda uow: uow.record(used, actor))

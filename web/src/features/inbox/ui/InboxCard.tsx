@@ -28,7 +28,7 @@ export function InboxCard({ entry }: { entry: Entry }) {
     const { question } = entry;
     const look: Look = { label: QUESTIONS[question.kind], tone: "attention" };
     return (
-      <Card look={look} since={entry.since} about={question}>
+      <Card look={look} since={entry.since} about={question} machine={question.machine}>
         <QuestionBody question={question} />
       </Card>
     );
@@ -45,18 +45,26 @@ interface CardProps {
   look: Look;
   since: string;
   about: { title: string; project_id: string; run_id: string | null; task_id: string | null };
+  /** The other machine that asks. */
+  machine?: string;
   children: ReactNode;
 }
 
-function Card({ look, since, about, children }: CardProps) {
+function Card({ look, since, about, machine, children }: CardProps) {
   return (
     <article className="card padded stack call" data-tone={look.tone} aria-label={about.title}>
       <header className="call-header">
         <div className="grow">
-          <RunLink runId={about.run_id ?? ""} taskId={about.task_id} className="row-link">
+          <RunLink
+            runId={about.run_id ?? ""}
+            taskId={about.task_id}
+            machine={machine}
+            className="row-link"
+          >
             {about.title}
           </RunLink>
           <p className="meta">
+            {machine && <strong>on {machine}</strong>}
             <ProjectName id={about.project_id} />
             <Ago time={since} />
           </p>

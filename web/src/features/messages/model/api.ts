@@ -12,11 +12,19 @@ export function useMessages(run_id: string) {
   });
 }
 
-export function useSendMessage(run_id: string) {
+export function useSendMessage(run_id: string, machine?: string) {
   return useMutation({
     mutationFn: (text: string) =>
       body(
-        api.POST("/api/runs/{run_id}/messages", { params: { path: { run_id } }, body: { text } }),
+        machine
+          ? api.POST("/api/relay/machines/{machine}/runs/{run_id}/messages", {
+              params: { path: { machine, run_id } },
+              body: { text },
+            })
+          : api.POST("/api/runs/{run_id}/messages", {
+              params: { path: { run_id } },
+              body: { text },
+            }),
       ),
   });
 }

@@ -8,8 +8,8 @@ import "./messages.css";
 // An unsent text survives a look at another tab or page.
 const drafts = new Map<string, string>();
 
-export function Composer({ runId }: { runId: string }) {
-  const send = useSendMessage(runId);
+export function Composer({ runId, machine }: { runId: string; machine?: string }) {
+  const send = useSendMessage(runId, machine);
   const [text, setText] = useState(drafts.get(runId) ?? "");
   const edit = (changed: string) => {
     drafts.set(runId, changed);

@@ -2,10 +2,14 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { api, body, type Schemas } from "@/shared/api/client";
 import { Store } from "@/shared/lib/store";
 
-export type Question = Schemas["QuestionOut"];
+/** One that was asked on another machine names it. */
+export type Question = Schemas["QuestionOut"] & { machine?: string; answerable?: boolean };
 export type Part = Schemas["PartOut"];
 
 const at = (question_id: string) => ({ params: { path: { question_id } } });
+const on = (machine: string, question_id: string) => ({
+  params: { path: { machine, question_id } },
+});
 
 /** The last few questions that were answered in this tab, newest first. */
 export const justAnswered = new Store<Question[]>([]);
@@ -18,19 +22,32 @@ export function useOpenQuestions() {
   });
 }
 
-export function useQuestion({ id, run_id }: Question) {
+export function useQuestion({ id, run_id, machine }: Question) {
   return useQuery({
-    queryKey: ["question", id],
-    queryFn: () => body(api.GET("/api/questions/{question_id}", at(id))),
-    meta: { follows: ["question"], about: run_id },
+    queryKey: ["question", id, machine],
+    queryFn: () =>
+      body(
+        machine
+          ? api.GET("/api/relay/machines/{machine}/questions/{question_id}", on(machine, id))
+          : api.GET("/api/questions/{question_id}", at(id)),
+      ),
+    meta: machine ? { follows: ["relay"] } : { follows: ["question"], about: run_id },
   });
 }
 
-export function useAnswer(id: string) {
+export function useAnswer({ id, machine }: Question) {
   return useMutation({
     mutationFn: (answers: string[]) =>
-      body(api.POST("/api/questions/{question_id}/answer", { ...at(id), body: { answers } })),
-    onSuccess: (question) => justAnswered.set([question, ...justAnswered.get()].slice(0, 5)),
+      body(
+        machine
+          ? api.POST("/api/relay/machines/{machine}/questions/{question_id}/answer", {
+              ...on(machine, id),
+              body: { answers },
+            })
+          : api.POST("/api/questions/{question_id}/answer", { ...at(id), body: { answers } }),
+      ),
+    onSuccess: (question) =>
+      justAnswered.set([{ ...question, machine }, ...justAnswered.get()].slice(0, 5)),
   });
 }
 

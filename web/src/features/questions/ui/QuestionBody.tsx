@@ -7,8 +7,19 @@ import "./questions.css";
 
 /** A question of any kind, with the means to answer it. */
 export function QuestionBody({ question }: { question: Question }) {
-  const answer = useAnswer(question.id);
+  const answer = useAnswer(question);
   const control = { busy: answer.isPending || answer.isSuccess, onAnswer: answer.mutate };
+  if (question.answerable === false && question.kind !== "dialog") {
+    return (
+      <div className="stack">
+        <p className="question-text prose">{question.text}</p>
+        {question.detail && <CodeBlock>{question.detail}</CodeBlock>}
+        <p className="faint">
+          Answer it on {question.machine}, which lets this machine only watch.
+        </p>
+      </div>
+    );
+  }
   switch (question.kind) {
     case "question":
       return <QuestionForm parts={question.parts} {...control} />;
@@ -19,7 +30,12 @@ export function QuestionBody({ question }: { question: Question }) {
         <div className="stack">
           <p className="question-text prose">{question.text}</p>
           {question.detail && <CodeBlock>{question.detail}</CodeBlock>}
-          <RunLink runId={question.run_id} taskId={question.task_id} className="button primary">
+          <RunLink
+            runId={question.run_id}
+            taskId={question.task_id}
+            machine={question.machine}
+            className="button primary"
+          >
             Answer in the terminal
           </RunLink>
         </div>

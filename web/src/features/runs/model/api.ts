@@ -49,12 +49,18 @@ export function useLaunches(query: { task_id?: string; limit: number; offset?: n
   });
 }
 
-export function useRunLog(run_id: string, launch_id: string) {
+export function useRunLog(run_id: string, launch_id: string, machine?: string) {
   return useQuery({
-    queryKey: ["run-log", run_id, launch_id],
+    queryKey: ["run-log", run_id, launch_id, machine],
     queryFn: () =>
       body(
-        api.GET("/api/runs/{run_id}/log", { params: { path: { run_id }, query: { launch_id } } }),
+        machine
+          ? api.GET("/api/relay/machines/{machine}/runs/{run_id}/log", {
+              params: { path: { machine, run_id } },
+            })
+          : api.GET("/api/runs/{run_id}/log", {
+              params: { path: { run_id }, query: { launch_id } },
+            }),
       ),
     staleTime: 0,
     meta: { follows: ["run.ended"], about: run_id },

@@ -4,10 +4,17 @@ import { api, body } from "@/shared/api/client";
 const ATTACHMENT_LIMIT = 20 * 2 ** 20;
 
 /** What a live run has printed so far. Read afresh each time that it is opened. */
-export function useHistory(run_id: string) {
+export function useHistory(run_id: string, machine?: string) {
   return useQuery({
-    queryKey: ["terminal-history", run_id],
-    queryFn: () => body(api.GET("/api/runs/{run_id}/history", { params: { path: { run_id } } })),
+    queryKey: ["terminal-history", run_id, machine],
+    queryFn: () =>
+      body(
+        machine
+          ? api.GET("/api/relay/machines/{machine}/runs/{run_id}/history", {
+              params: { path: { machine, run_id } },
+            })
+          : api.GET("/api/runs/{run_id}/history", { params: { path: { run_id } } }),
+      ),
     gcTime: 0,
   });
 }

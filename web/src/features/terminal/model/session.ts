@@ -50,7 +50,7 @@ export class TerminalSession {
   private unpainted: ArrayBuffer[] = [];
   private nextPaint?: ReturnType<typeof setTimeout>;
 
-  constructor(runId: string, host: HTMLElement) {
+  constructor(runId: string, host: HTMLElement, machine?: string) {
     this.screen = new Screen(host);
     this.predictor = new Predictor(this.screen.cursorLine, this.screen.showGuess);
     this.outbox = new Outbox(
@@ -63,9 +63,10 @@ export class TerminalSession {
 
     const { terminal } = this.screen;
     const viewer = crypto.getRandomValues(new BigUint64Array(1)).join("");
+    const root = machine ? `/api/relay/machines/${encodeURIComponent(machine)}` : "/api";
     this.socket = openSocket(
       () =>
-        `/api/runs/${encodeURIComponent(runId)}/terminal?history=0&paced=1` +
+        `${root}/runs/${encodeURIComponent(runId)}/terminal?history=0&paced=1` +
         `&viewer=${viewer}&cols=${terminal.cols}&rows=${terminal.rows}`,
     );
     this.socket.onmessage = ({ data }: MessageEvent<string | ArrayBuffer>) =>

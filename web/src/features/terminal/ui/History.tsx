@@ -6,6 +6,7 @@ import { Transcript } from "./Transcript";
 
 interface HistoryProps {
   runId: string;
+  machine?: string;
   offset: number;
   onLeave: () => void;
 }
@@ -13,8 +14,8 @@ interface HistoryProps {
 const isAtEnd = (box: Element) => box.scrollHeight - box.clientHeight - box.scrollTop < 2;
 
 /** Earlier output, held still over the live screen. Scrolling back to its end leaves it. */
-export function History({ runId, offset, onLeave }: HistoryProps) {
-  const { data, error } = useHistory(runId);
+export function History({ runId, machine, offset, onLeave }: HistoryProps) {
+  const { data, error } = useHistory(runId, machine);
   if (!data && !error) return null;
   return (
     <div className="terminal-history" onKeyDown={({ key }) => key === "Escape" && onLeave()}>

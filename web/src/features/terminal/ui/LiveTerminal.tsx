@@ -20,7 +20,8 @@ function isForTheAgent(event: KeyboardEvent, selecting: boolean): boolean {
   return !(event.ctrlKey && (event.code === "KeyV" || (event.code === "KeyC" && selecting)));
 }
 
-export default function LiveTerminal({ runId }: { runId: string }) {
+/** With `machine`, the run is that machine's. */
+export default function LiveTerminal({ runId, machine }: { runId: string; machine?: string }) {
   use(fontLoaded);
   const host = useRef<HTMLDivElement>(null);
   const picker = useRef<HTMLInputElement>(null);
@@ -29,7 +30,7 @@ export default function LiveTerminal({ runId }: { runId: string }) {
   const [scrolledBack, setScrolledBack] = useState<number>();
 
   useEffect(() => {
-    const opened = new TerminalSession(runId, host.current!);
+    const opened = new TerminalSession(runId, host.current!, machine);
     const { terminal } = opened.screen;
     const scrollBack = (pixels: number) => setScrolledBack((before = 0) => before + pixels);
     const stopWatching = watchScrolling(terminal, host.current!, scrollBack);
@@ -47,11 +48,12 @@ export default function LiveTerminal({ runId }: { runId: string }) {
       stopWatching();
       opened.dispose();
     };
-  }, [runId]);
+  }, [runId, machine]);
 
   const insert = useMutation({
     mutationFn: async ({ files, text }: { files: File[]; text?: string }) => {
       if (files.length === 0 && text) session?.paste(text);
+      if (machine && files.length > 0) throw new Error("A file cannot go to another machine.");
       for (const file of files) session?.paste(`${await attach(runId, file)} `);
     },
   });
@@ -72,7 +74,12 @@ export default function LiveTerminal({ runId }: { runId: string }) {
           onDrop={(event) => insertFrom(event, event.dataTransfer)}
         />
         {scrolledBack !== undefined && (
-          <History runId={runId} offset={scrolledBack} onLeave={() => setScrolledBack(undefined)} />
+          <History
+            runId={runId}
+            machine={machine}
+            offset={scrolledBack}
+            onLeave={() => setScrolledBack(undefined)}
+          />
         )}
         {session && <LinkNotice session={session} />}
       </div>
@@ -86,12 +93,14 @@ export default function LiveTerminal({ runId }: { runId: string }) {
             icon={HistoryIcon}
             onClick={() => setScrolledBack(scrolledBack === undefined ? 120 : undefined)}
           />
-          <IconButton
-            label="Attach a file"
-            icon={Paperclip}
-            busy={insert.isPending}
-            onClick={() => picker.current?.click()}
-          />
+          {!machine && (
+            <IconButton
+              label="Attach a file"
+              icon={Paperclip}
+              busy={insert.isPending}
+              onClick={() => picker.current?.click()}
+            />
+          )}
           <input
             ref={picker}
             type="file"

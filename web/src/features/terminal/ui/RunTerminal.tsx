@@ -7,23 +7,38 @@ import "./terminal.css";
 
 const LiveTerminal = lazy(() => import("./LiveTerminal"));
 
+interface RunTerminalProps {
+  run: Run;
+  launchId?: string;
+  /** The other machine that has the run. */
+  machine?: string;
+}
+
 /** A run's live terminal, or what one of its launches printed before it ended. */
-export function RunTerminal({ run, launchId = run.launch_id }: { run: Run; launchId?: string }) {
+export function RunTerminal({ run, launchId = run.launch_id, machine }: RunTerminalProps) {
   if (launchId !== run.launch_id || !hasProcess(run)) {
-    return <SavedLog runId={run.id} launchId={launchId} />;
+    return <SavedLog runId={run.id} launchId={launchId} machine={machine} />;
   }
   return (
     <Suspense fallback={<div className="terminal-frame" />}>
-      <LiveTerminal key={launchId} runId={run.id} />
+      <LiveTerminal key={launchId} runId={run.id} machine={machine} />
     </Suspense>
   );
 }
 
-function SavedLog({ runId, launchId }: { runId: string; launchId: string }) {
+function SavedLog({
+  runId,
+  launchId,
+  machine,
+}: {
+  runId: string;
+  launchId: string;
+  machine?: string;
+}) {
   return (
     <div className="terminal-frame">
       <div className="terminal-stage ended">
-        <Loaded query={useRunLog(runId, launchId)}>
+        <Loaded query={useRunLog(runId, launchId, machine)}>
           {({ text }) => <Transcript label="Saved output" text={text} />}
         </Loaded>
       </div>

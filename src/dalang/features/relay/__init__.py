@@ -1,0 +1,1 @@
+"""Seeing what other machines run, and steering those that have granted it."""

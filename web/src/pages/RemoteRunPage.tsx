@@ -1,0 +1,110 @@
+import { Link, useParams } from "@tanstack/react-router";
+import { Square } from "lucide-react";
+import type { ReactElement } from "react";
+import { Composer } from "@/features/messages/ui/Composer";
+import { ProjectName } from "@/features/projects/ui/ProjectName";
+import { QuestionBody } from "@/features/questions/ui/QuestionBody";
+import {
+  usePresence,
+  useRemoteInbox,
+  useRemoteRun,
+  useStopRemoteRun,
+} from "@/features/relay/model/api";
+import type { Run } from "@/features/runs/model/api";
+import { hasProcess, runLook, takesMessages } from "@/features/runs/model/status";
+import { RunTerminal } from "@/features/terminal/ui/RunTerminal";
+import { Button } from "@/shared/ui/Button";
+import { Loaded } from "@/shared/ui/states";
+import { Badge, Notice } from "@/shared/ui/status";
+import { useConfirm } from "@/shared/ui/useConfirm";
+import "./workspace.css";
+
+export function RemoteRunPage(): ReactElement {
+  const { machine, runId } = useParams({ from: "/machines/$machine/runs/$runId" });
+  const questions = useRemoteInbox().data?.questions.filter(
+    (question) =>
+      question.machine === machine && question.run_id === runId && question.kind !== "dialog",
+  );
+  const granted = usePresence().data?.find((each) => each.machine === machine)?.granted;
+  const maySteer = granted?.includes("runs:write") ?? false;
+  return (
+    <div className="workspace">
+      <Loaded query={useRemoteRun(machine, runId)}>
+        {(run) => (
+          <>
+            <header className="workspace-header">
+              <p className="meta">
+                <strong>on {machine}</strong>
+                <ProjectName id={run.project_id} />
+                <span>{run.agent}</span>
+                <code>{run.id}</code>
+              </p>
+              <h1>{run.title}</h1>
+              <Actions machine={machine} run={run} maySteer={maySteer} />
+            </header>
+            <div className="workspace-view">
+              <div className="stage">
+                <div className="stage-notes">
+                  {questions?.map((question) => (
+                    <article
+                      key={question.id}
+                      className="card padded stack call"
+                      data-tone="attention"
+                    >
+                      <QuestionBody question={question} />
+                    </article>
+                  ))}
+                  {run.detail && (
+                    <Notice tone={run.status === "failed" ? "failed" : "quiet"}>
+                      {run.detail}
+                    </Notice>
+                  )}
+                </div>
+                <RunTerminal key={run.id} run={run} machine={machine} />
+                <div className="stage-talk">
+                  {maySteer && takesMessages(run) && run.kind !== "shell" && (
+                    <Composer key={run.id} runId={run.id} machine={machine} />
+                  )}
+                </div>
+              </div>
+            </div>
+          </>
+        )}
+      </Loaded>
+    </div>
+  );
+}
+
+function Actions({ machine, run, maySteer }: { machine: string; run: Run; maySteer: boolean }) {
+  const stop = useStopRemoteRun(machine, run.id);
+  const [confirmation, confirm] = useConfirm();
+  return (
+    <div className="cluster">
+      <span role="status" aria-label="Run status">
+        <Badge {...runLook(run)} />
+      </span>
+      {run.task_id && (
+        <Link to="/tasks/$taskId" params={{ taskId: run.task_id }} className="button">
+          Open its task
+        </Link>
+      )}
+      {hasProcess(run) && maySteer && (
+        <Button
+          icon={Square}
+          busy={stop.isPending}
+          onClick={() =>
+            confirm({
+              title: `Stop this run on ${machine}?`,
+              impact: "Its processes end. Its work is kept there.",
+              verb: "Stop the run",
+              act: () => stop.mutate(),
+            })
+          }
+        >
+          Stop
+        </Button>
+      )}
+      {confirmation}
+    </div>
+  );
+}
