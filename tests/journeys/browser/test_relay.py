@@ -40,12 +40,15 @@ def test_a_grant_is_given_used_from_a_phone_and_ended(fleet, repo, new_tab):
     expect(card).to_have_count(0)
     expect(here.page.get_by_role("list", name="Just answered")).to_contain_text("443")
 
-    here.go("/machines")
-    here.page.get_by_role("link", name="Serve the shop").click()
+    here.go(f"/tasks/{task['id']}?tab=terminal")
+    here.page.get_by_role("link", name="Open its terminal").click()
     here.wait_terminal("port 443")
     here.page.locator(".xterm").click()
     here.page.keyboard.type("hello\n")
     here.wait_terminal("heard hello")
+    here.field("Message to the agent").fill("by post")
+    here.button("Send message").click()
+    here.wait_terminal("by post")
     here.audit()
 
     here.expected.append("409")

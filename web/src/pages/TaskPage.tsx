@@ -14,6 +14,7 @@ import { ConflictBadge } from "@/features/radar/ui/Radar";
 import { Review } from "@/features/review/ui/Review";
 import { modelLabel } from "@/features/runs/model/models";
 import { Snapshots } from "@/features/snapshots/ui/Snapshots";
+import { Elsewhere } from "@/features/relay/ui/Elsewhere";
 import { useTask, type TaskDetail } from "@/features/tasks/model/api";
 import { isStint, taskLook, wasRefused } from "@/features/tasks/model/status";
 import { Activity } from "@/features/tasks/ui/Activity";
@@ -114,6 +115,7 @@ function View({ task, tab }: { task: TaskDetail; tab: TaskTab }) {
   );
   switch (tab) {
     case "terminal":
+      if (task.machine && !task.run) return <Elsewhere machine={task.machine} taskId={task.id} />;
       return task.run ? (
         <RunStage
           run={task.run}

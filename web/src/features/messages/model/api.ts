@@ -1,4 +1,5 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
+import { toast } from "sonner";
 import { api, body, listing, type Schemas } from "@/shared/api/client";
 
 export type Message = Schemas["MessageOut"];
@@ -26,6 +27,8 @@ export function useSendMessage(run_id: string, machine?: string) {
               body: { text },
             }),
       ),
+    // No list here follows its delivery.
+    onSuccess: () => machine && toast(`${machine} has the message.`),
   });
 }
 

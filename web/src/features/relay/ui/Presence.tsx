@@ -12,9 +12,11 @@ import { Badge } from "@/shared/ui/status";
 import { useCollectedLog, usePresence, type MachinePresence } from "../model/api";
 import { inWords } from "../model/powers";
 
-/** What each of the other machines runs. Hidden until there is one. */
+/** What each of the other machines runs. One that runs nothing and grants nothing is left out. */
 export function Presence() {
-  const others = usePresence().data?.filter(({ is_self }) => !is_self);
+  const others = usePresence().data?.filter(
+    ({ is_self, runs, granted }) => !is_self && runs.length + granted.length > 0,
+  );
   return others?.map((presence) => <OfMachine key={presence.machine} presence={presence} />);
 }
 
