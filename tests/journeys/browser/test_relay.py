@@ -40,7 +40,8 @@ def test_a_grant_is_given_used_from_a_phone_and_ended(fleet, repo, new_tab):
     expect(card).to_have_count(0)
     expect(here.page.get_by_role("list", name="Just answered")).to_contain_text("443")
 
-    here.go(f"/tasks/{task['id']}?tab=terminal")
+    here.go(f"/tasks/{task['id']}")
+    here.view("Terminal")
     here.page.get_by_role("link", name="Open its terminal").click()
     here.wait_terminal("port 443")
     here.page.locator(".xterm").click()

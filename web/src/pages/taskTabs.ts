@@ -17,7 +17,9 @@ export type TaskTab = keyof typeof TASK_TABS;
 
 export function hasTab(task: Task, tab: TaskTab): boolean {
   // Snapshots are of work that was set aside here.
-  if (task.machine) return ["activity", "details", task.branch && "snapshots"].includes(tab);
+  if (task.machine) {
+    return ["terminal", "activity", "details", task.branch && "snapshots"].includes(tab);
+  }
   if (task.specialist && !task.run) return ["terminal", "activity", "details"].includes(tab);
   if (task.attempts && !task.run) {
     if (tab === "landing") return !!task.attempts.pick;
