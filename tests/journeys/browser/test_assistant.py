@@ -23,6 +23,8 @@ ASK = '<<<ASK_USER:{"question":"Di kota mana?","choices":["Jakarta","Bandung"]}>
 JOBS = "job_url,job_title,company\n" + "".join(
     f"https://id.jobstreet.com/job/{n},Analis Data {n},PT Contoh\n" for n in range(4)
 )
+BAD_JOBS = f"nowhere,A,B\n,A,B\nhttps://example.com/1,A,B,C\nhttps://example.com/2,{'A' * 501},B\n"
+REFUSALS = ("6: Tautan harus", "7: Tautannya kosong", "8: Selnya lebih", "9: Posisi: maksimal 500")
 EMAIL, PASSWORD = "seeker@example.com", "long enough"
 
 
@@ -74,8 +76,9 @@ def test_a_chat_and_a_daily_run_on_the_real_hermes(gateway, new_tab, tmp_path):
         expect(user.page.get_by_text("Tersimpan.")).to_be_visible()
         user.button("Lamaran").click()
         user.button("Tambah lowongan").click()
-        choose_file(user, "Pilih berkas CSV", "jobs.csv", JOBS)
-        expect(user.page.get_by_role("dialog")).to_contain_text("Masuk antrean: 4")
+        choose_file(user, "Pilih berkas CSV", "jobs.csv", JOBS + BAD_JOBS)
+        for told in ("Masuk antrean: 4", *REFUSALS):
+            expect(user.page.get_by_role("dialog")).to_contain_text(told)
         user.page.keyboard.press("Escape")
 
         user.button("Obrolan").click()

@@ -1,7 +1,7 @@
 import { oneOf, remembered, Store, useStore } from "@/shared/lib/store";
 import { INDONESIAN } from "./indonesian";
 
-type Language = "en" | "id";
+export type Language = "en" | "id";
 export type Words = keyof typeof INDONESIAN;
 
 /** Only the end user's page changes it, so the control room stays in English. */

@@ -3,7 +3,7 @@ import { useStore } from "@/shared/lib/store";
 import { Button } from "@/shared/ui/Button";
 import { Loaded } from "@/shared/ui/states";
 import { Notice } from "@/shared/ui/status";
-import { ERRORS } from "../model/indonesian";
+import { explain } from "../model/problems";
 import { language, useWords } from "../model/words";
 
 /** An error in the user's language. */
@@ -14,11 +14,11 @@ export function Problem({
   error: { code?: string; message: string } | null;
   action?: ReactNode;
 }) {
-  const column = useStore(language) === "id" ? 1 : 0;
+  const current = useStore(language);
   return (
     error && (
       <Notice tone="failed" action={action}>
-        {ERRORS[error.code ?? ""]?.[column] ?? error.message}
+        {explain(error, current)}
       </Notice>
     )
   );

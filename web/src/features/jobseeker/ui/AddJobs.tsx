@@ -1,8 +1,10 @@
 import { FileUp } from "lucide-react";
-import { useWords } from "@/features/assistant/model/words";
+import { explain } from "@/features/assistant/model/problems";
+import { language, useWords } from "@/features/assistant/model/words";
 import { FilePicker } from "@/features/assistant/ui/FilePicker";
 import { Problem } from "@/features/assistant/ui/Problem";
 import { useFileText } from "@/shared/lib/files";
+import { useStore } from "@/shared/lib/store";
 import { Button } from "@/shared/ui/Button";
 import { Dialog } from "@/shared/ui/Dialog";
 import { TextField } from "@/shared/ui/fields";
@@ -12,6 +14,7 @@ import { useImportJobs, useQueueJob, type Whose } from "../model/api";
 
 export function AddJobs({ user, onClose }: { user: Whose; onClose: () => void }) {
   const t = useWords();
+  const current = useStore(language);
   const [queue, file, importing] = [useQueueJob(user), useFileText(), useImportJobs(user)];
   const done = importing.data;
   return (
@@ -41,7 +44,7 @@ export function AddJobs({ user, onClose }: { user: Whose; onClose: () => void })
               <p>{t("Columns left out: {}", done.ignored_columns.join(", "))}</p>
             )}
             {done.refused.map(({ line, reason }) => (
-              <p key={line}>{t("Line {}: {}", line, reason)}</p>
+              <p key={line}>{t("Line {}: {}", line, explain({ message: reason }, current))}</p>
             ))}
           </Notice>
         )}
