@@ -74,10 +74,10 @@ def test_every_page_is_accessible_and_keeps_hostile_text_as_text(
         f"/projects/{project}",
         f"/tasks/{asking['id']}",
         *(f"/tasks/{refused['id']}?tab={view}" for view in views),
-        "/settings",
+        "/settings?tab=server&q=port",
     ]:
         tab.go(path)
-        tab.sees("server.port" if path == "/settings" else HOSTILE)
+        tab.sees("server.port" if path.startswith("/settings") else HOSTILE)
         expect(tab.page.get_by_role("status", name="Loading")).to_have_count(0)
         if path == f"/tasks/{asking['id']}":
             tab.wait_terminal(HOSTILE[:30])
@@ -211,6 +211,9 @@ def test_settings_a_shell_and_a_hand_over(own_server: Server, repo: Repo, new_ta
     assert (saved["setup"], saved["copy"]) == (None, [".env", "local.toml"])
 
     tab.follow("Settings")
+    tab.view("Server")
+    expect(tab.field("runs.max_automatic")).to_be_hidden()
+    tab.field("Search the settings").fill("automatic")
     tab.field("runs.max_automatic").fill("3")
     tab.button("Save").click()
     wait_for(lambda: "max_automatic = 3" in own_server.home.config.read_text())

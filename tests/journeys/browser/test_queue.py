@@ -31,7 +31,7 @@ def test_from_the_radar_through_the_queue_to_a_pull_request(new_server, repo, gi
     tab = new_tab(server, "phone").sign_in()
     page = tab.page
 
-    tab.go("/settings")
+    tab.go("/settings?tab=integrations")
     tab.field("Token").fill(TOKEN)
     tab.field("API address").fill(github.url)
     tab.button("Check and save").tap()

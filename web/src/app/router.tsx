@@ -16,6 +16,7 @@ import { readBoardView } from "@/features/team/model/view";
 import { readTriageView } from "@/features/tickets/model/view";
 import { InboxPage } from "@/pages/InboxPage";
 import { OverviewPage } from "@/pages/OverviewPage";
+import { SETTINGS_TABS, type SettingsTab, type SettingsView } from "@/pages/settingsTabs";
 import { TASK_TABS, type TaskTab } from "@/pages/taskTabs";
 import { oneOf } from "@/shared/lib/store";
 import { Page } from "@/shared/ui/layout";
@@ -194,6 +195,10 @@ const routes = [
   createRoute({
     getParentRoute,
     path: "/settings",
+    validateSearch: ({ tab, q }: Search): SettingsView => ({
+      tab: oneOf([undefined, ...(Object.keys(SETTINGS_TABS) as SettingsTab[])], tab),
+      q: typeof q === "string" ? q : undefined,
+    }),
     component: lazyRouteComponent(() => import("@/pages/SettingsPage"), "SettingsPage"),
   }),
 ] as const;

@@ -1,3 +1,5 @@
+import { useNavigate, useSearch } from "@tanstack/react-router";
+import { Tabs } from "radix-ui";
 import type { ReactElement } from "react";
 import { AccessLink, Account } from "@/features/accounts/ui/Account";
 import { PhoneSignIn } from "@/features/accounts/ui/PhoneSignIn";
@@ -20,9 +22,12 @@ import { theme } from "@/shared/lib/theme";
 import { Checkbox } from "@/shared/ui/fields";
 import { Page, Section } from "@/shared/ui/layout";
 import { Segmented } from "@/shared/ui/Segmented";
+import { SETTINGS_TABS, type SettingsTab } from "./settingsTabs";
 
 export function SettingsPage(): ReactElement {
   const { data: server } = useServerStatus();
+  const { tab = "general", q } = useSearch({ from: "/settings" });
+  const navigate = useNavigate();
   return (
     <Page
       reading
@@ -33,55 +38,82 @@ export function SettingsPage(): ReactElement {
         </>
       }
     >
-      <Section title="This browser">
-        <div className="card padded stack">
-          <div className="cluster">
-            <span className="grow">Theme</span>
-            <Segmented
-              label="Theme"
-              value={useStore(theme)}
-              options={{ system: "System", light: "Light", dark: "Dark" }}
-              onChange={theme.set}
-            />
-          </div>
-          <Checkbox
-            label="Predictive echo"
-            hint="Terminals show what you type at once, underlined until the program confirms it."
-            checked={useStore(predictiveEcho)}
-            onChange={({ target }) => predictiveEcho.set(target.checked)}
-          />
-          <Checkbox
-            label="The puppet"
-            hint="A small figure in the corner acts out the state that the tab’s icon shows."
-            checked={useStore(showPuppet)}
-            onChange={({ target }) => showPuppet.set(target.checked)}
-          />
-          <PushSwitch />
-        </div>
-      </Section>
-      <Section title="Account">
-        <Account />
-        <PhoneSignIn />
-        <AccessLink />
-      </Section>
-      <Section title="Agents">
-        <AgentList />
-        <ModelDefaults />
-      </Section>
-      <Sandbox />
-      <Section title="Methods">
-        <MethodList />
-      </Section>
-      <Section title="GitHub">
-        <GitHubLogin />
-      </Section>
-      <Telegram />
-      <OutsideAgents />
-      <Webhooks />
-      <Update />
-      <Section title="Server">
-        <ServerSettings />
-      </Section>
+      <Tabs.Root
+        className="settings-body"
+        value={tab}
+        onValueChange={(to) =>
+          void navigate({ to: "/settings", search: { tab: to as SettingsTab } })
+        }
+      >
+        <Tabs.List className="tabs" aria-label="Kinds of settings">
+          {Object.entries(SETTINGS_TABS).map(([name, label]) => (
+            <Tabs.Trigger key={name} value={name}>
+              {label}
+            </Tabs.Trigger>
+          ))}
+        </Tabs.List>
+        <Tabs.Content value="general" className="settings-body">
+          <ThisBrowser />
+          <Section title="Account">
+            <Account />
+            <PhoneSignIn />
+            <AccessLink />
+          </Section>
+          <Update />
+        </Tabs.Content>
+        <Tabs.Content value="agents" className="settings-body">
+          <Section title="Agents">
+            <AgentList />
+            <ModelDefaults />
+          </Section>
+          <Sandbox />
+          <Section title="Methods">
+            <MethodList />
+          </Section>
+        </Tabs.Content>
+        <Tabs.Content value="integrations" className="settings-body">
+          <Section title="GitHub">
+            <GitHubLogin />
+          </Section>
+          <Telegram />
+          <OutsideAgents />
+          <Webhooks />
+        </Tabs.Content>
+        <Tabs.Content value="server" className="settings-body">
+          <ServerSettings sought={q} />
+        </Tabs.Content>
+      </Tabs.Root>
     </Page>
+  );
+}
+
+function ThisBrowser() {
+  return (
+    <Section title="This browser">
+      <div className="card padded stack">
+        <div className="cluster">
+          <span className="grow">Theme</span>
+          <Segmented
+            label="Theme"
+            value={useStore(theme)}
+            options={{ system: "System", light: "Light", dark: "Dark" }}
+            onChange={theme.set}
+          />
+        </div>
+        <Checkbox
+          label="Predictive echo"
+          hint="Terminals show what you type at once, underlined until the program confirms it."
+          checked={useStore(predictiveEcho)}
+          onChange={({ target }) => predictiveEcho.set(target.checked)}
+        />
+        <Checkbox
+          label="The puppet"
+          hint="A small figure in the corner acts out the state that the tab’s icon shows."
+          checked={useStore(showPuppet)}
+          onChange={({ target }) => showPuppet.set(target.checked)}
+        />
+        <PushSwitch />
+      </div>
+    </Section>
   );
 }

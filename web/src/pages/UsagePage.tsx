@@ -45,7 +45,7 @@ export function UsagePage(): ReactElement {
               {unpriced_models.length > 0 && (
                 <Notice tone="attention">
                   No price is known for {unpriced_models.join(", ")}. Add it to{" "}
-                  <code>usage.prices</code> in Settings.
+                  <code>usage.prices</code> under Settings &gt; Server.
                 </Notice>
               )}
             </div>

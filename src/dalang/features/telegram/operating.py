@@ -57,8 +57,8 @@ def start(uow: UnitOfWork, chat_id: int, cause: Cause) -> Chat:
     settings = uow.settings.of(TelegramSettings)
     if not settings.agent_token:
         raise Conflict(
-            "No operator is set up: give it an agent token under Settings. Questions and /status "
-            "work without one."
+            "No operator is set up: give it an agent token under Settings > Integrations. "
+            "Questions and /status work without one."
         )
     check_agent_token(uow, settings.agent_token)
     chat = uow.session.get(Chat, chat_id) or uow.add(Chat(id=chat_id))

@@ -13,7 +13,7 @@ export function AgentForm({ lead }: { lead: LeadStatus }) {
         <div className="cluster">
           <p className="faint grow">
             Its limits are in the{" "}
-            <Link to="/settings" className="link">
+            <Link to="/settings" search={{ tab: "server", q: "lead." }} className="link">
               settings
             </Link>
             .

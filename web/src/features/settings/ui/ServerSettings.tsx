@@ -1,22 +1,63 @@
 import { useState } from "react";
 import { Button } from "@/shared/ui/Button";
 import { Form } from "@/shared/ui/Form";
-import { Loaded } from "@/shared/ui/states";
+import { Empty, Loaded } from "@/shared/ui/states";
 import { ErrorNotice } from "@/shared/ui/status";
 import { useChangeSetting, useSettings, type Setting } from "../model/api";
 import "./settings.css";
 
-export function ServerSettings() {
+export function ServerSettings({ sought = "" }: { sought?: string }) {
+  const [search, setSearch] = useState(sought);
+  const words = search.toLowerCase().split(/\s+/).filter(Boolean);
+  const matches = ({ key, description }: Setting) =>
+    words.every((word) => `${key} ${description}`.toLowerCase().includes(word));
   return (
-    <Loaded query={useSettings()}>
-      {(settings) => (
-        <div className="card rows">
-          {settings.map((setting) => (
-            <SettingRow key={`${setting.key} ${asText(setting.value)}`} setting={setting} />
-          ))}
-        </div>
-      )}
-    </Loaded>
+    <div className="stack">
+      <input
+        className="input"
+        type="search"
+        aria-label="Search the settings"
+        placeholder="Search the settings"
+        value={search}
+        onChange={({ target }) => setSearch(target.value)}
+      />
+      <Loaded query={useSettings()}>
+        {(settings) => {
+          const found = settings.filter(matches);
+          if (!found.length) return <Empty title="No setting matches" />;
+          return (
+            <div className="card rows">
+              {[...new Set(found.map(tableOf))].sort().map((table) => (
+                <Table
+                  key={table}
+                  name={table}
+                  settings={found.filter((setting) => tableOf(setting) === table)}
+                  open={words.length > 0}
+                />
+              ))}
+            </div>
+          );
+        }}
+      </Loaded>
+    </div>
+  );
+}
+
+const tableOf = ({ key }: Setting) => key.slice(0, key.indexOf("."));
+
+/** One table of config.toml, folded. */
+function Table({ name, settings, open }: { name: string; settings: Setting[]; open: boolean }) {
+  const changed = settings.filter(({ origin }) => origin !== "default").length;
+  return (
+    <details className="settings-table" open={open}>
+      <summary>
+        <code>{name}</code>
+        {changed > 0 && <span className="faint">{changed} changed</span>}
+      </summary>
+      {settings.map((setting) => (
+        <SettingRow key={`${setting.key} ${asText(setting.value)}`} setting={setting} />
+      ))}
+    </details>
   );
 }
 

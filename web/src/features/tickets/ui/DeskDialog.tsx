@@ -63,7 +63,7 @@ function DeskForm({ desk, onSaved }: { desk: Desk; onSaved: () => void }) {
       <Checkbox
         label="GitHub issues"
         name="github_issues"
-        hint="The open issues of the project’s origin. This needs the login under Settings."
+        hint="The open issues of the project’s origin. This needs the login under Settings > Integrations."
         defaultChecked={desk.github_issues}
       />
       <div className="field-row">
