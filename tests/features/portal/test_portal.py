@@ -1,5 +1,6 @@
 """What a client can reach, and their chats."""
 
+import asyncio
 import json
 from datetime import UTC, datetime
 
@@ -13,12 +14,16 @@ from dalang.core.unit_of_work import Paging
 from dalang.features.accounts.models import Role, User
 from dalang.features.accounts.users import actor_of
 from dalang.features.changelog.models import Entry, EntrySource
-from dalang.features.portal import answering, chats, managing, showing
+from dalang.features.machines.events import TasksArrived
+from dalang.features.portal import answering, chats, managing, showing, signals
 from dalang.features.portal.schemas import DraftAcceptance, NewPortalChat, PortalTermsChange
 from dalang.features.projects.schemas import NewProject
 from dalang.features.projects.service import add_project
 from dalang.features.runs import agents, oneshot
 from dalang.features.sandbox import service as sandboxes
+from dalang.features.tasks.models import Task
+from dalang.features.tasks.schemas import NewTask
+from dalang.features.tasks.starting import add_task
 from dalang.features.tasks.views import get_task
 from tests.support.agent_homes import make_agent_home
 from tests.support.in_process import app_at
@@ -277,3 +282,26 @@ async def test_quotas_limits_and_drafts(new_server, repo, monkeypatch):
         [release] = await app.db.write(releases)
         assert release.model_dump().keys() == {"title", "body", "html", "created_at"}
         assert (release.title, release.body) == ("v2", "- Pay by card")
+
+
+async def test_tasks_that_sync_brings_in_bulk_are_told_only_to_their_clients(new_server, repo):
+    async with app_at(new_server.home).running(reconcile=False) as app:
+        office = await Office().open(app, repo)
+        task = await add_task(app, OWNER, NewTask(project=office.project, title="Synced"))
+
+        def arrive(uow, is_theirs):
+            if is_theirs:
+                uow.session.get_one(Task, task.id).updated_at = uow.now
+            uow.record(TasksArrived(count=1))
+
+        async def next_signal():
+            return (await asyncio.wait_for(anext(stream), 30)).changed
+
+        stream = signals.follow(app, office.ann, app.events.last_id)
+        for asks in (1, 2):
+            await app.db.write(arrive, False)
+            await office.terms(asks=asks)
+            assert await next_signal() == "projects"
+        await app.db.write(arrive, True)
+        assert await next_signal() == "progress"
+        await stream.aclose()

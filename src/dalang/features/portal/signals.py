@@ -1,6 +1,9 @@
 """The portal's event stream. It names what to read again: no event, number or id is passed on."""
 
 from collections.abc import AsyncIterator
+from datetime import datetime
+
+import sqlalchemy as sa
 
 from dalang.core.actors import Actor
 from dalang.core.app import App
@@ -8,6 +11,7 @@ from dalang.core.events import LoggedEvent
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.portal import grants
 from dalang.features.portal.schemas import ClientSignal
+from dalang.features.tasks.models import Task
 
 #: For everyone who has the project.
 _OF_A_PROJECT = {
@@ -26,6 +30,8 @@ _OF_A_PROJECT = {
 }
 #: For the one client whom it is about.
 _OF_A_CHAT = ("portal.reply_requested", "portal.reply_settled", "portal.draft_changed")
+#: Sync's one event for many tasks, which names no project.
+_MANY_TASKS = "task.many_arrived"
 
 
 async def follow(app: App, actor: Actor, cursor: int) -> AsyncIterator[ClientSignal]:
@@ -37,6 +43,18 @@ async def follow(app: App, actor: Actor, cursor: int) -> AsyncIterator[ClientSig
             for topic in dict.fromkeys(_topic(event, actor, granted) for event in told):
                 if topic:
                     yield ClientSignal.model_validate({"changed": topic})
+        arrivals = [event.time for event in batch if event.type == _MANY_TASKS]
+        if not arrivals:
+            continue
+        if await app.db.read(_has_tasks_since, actor, arrivals[0]):
+            yield ClientSignal(changed="progress")
+
+
+def _has_tasks_since(uow: UnitOfWork, actor: Actor, since: datetime) -> bool:
+    found = sa.exists().where(
+        Task.project_id.in_(_granted_ids(uow, actor)), Task.updated_at >= since
+    )
+    return bool(uow.session.scalar(sa.select(found)))
 
 
 def _granted_ids(uow: UnitOfWork, actor: Actor) -> set[str]:
