@@ -23,7 +23,7 @@ def test_a_clients_brainstorm_reaches_the_admin_as_a_draft(gateway, repo, new_ta
     admin.sees("0 of 5 brainstorms")
 
     client = new_tab(gateway, "phone", locale="id-ID")
-    client.page.goto(f"{public_url(gateway)}/portal")
+    client.page.goto(public_url(gateway))
     client.field("Email").fill("ann@example.com")
     client.field("Kata sandi").fill("long enough")
     client.button("Masuk").tap()

@@ -86,6 +86,7 @@ export const INDONESIAN = {
     "Masuklah sendiri ke tiap portal melalui layar jarak jauh. Asisten tidak pernah meminta kata sandi.",
   "Open the screen": "Buka layar",
   Connected: "Terhubung",
+  "Not supported yet": "Belum didukung",
   Expired: "Kedaluwarsa",
   "Checked {}": "Diperiksa {}",
   "What you are looking for": "Yang Anda cari",

@@ -19,7 +19,7 @@ const HOME_OF = { admin: "/", user: "/assistant", client: "/portal" };
 
 interface FrameProps {
   title: string;
-  /** Whom the page is for. Anyone else is shown the way to their own. */
+  /** Whom the page is for. Anyone else is sent to their own, or as an admin shown the way. */
   roles: (keyof typeof HOME_OF)[];
   children: ReactNode;
 }
@@ -32,6 +32,12 @@ export function EndUserFrame({ title, roles, children }: FrameProps) {
   const signOut = useSignOut();
   const [changing, setChanging] = useState(false);
   useEffect(() => startIn(navigator.language), []);
+  const own = session.data?.role;
+  // The public origin's root is the assistant's page, so clients sign in there too.
+  const home = own && own !== "admin" && !roles.includes(own) ? HOME_OF[own] : null;
+  useEffect(() => {
+    if (home) location.replace(home);
+  }, [home]);
   useEffect(() => {
     document.documentElement.lang = current;
     document.title = title;
@@ -62,6 +68,7 @@ export function EndUserFrame({ title, roles, children }: FrameProps) {
         {({ signed_in, role }) => {
           if (!signed_in) return <SignIn />;
           if (role && roles.includes(role)) return children;
+          if (home) return null;
           return (
             <main className="end-user-page">
               <Empty title={t("This page is not for your account")}>

@@ -70,13 +70,16 @@ export function RemoteScreen() {
         <span className="grow" role="status">
           <Badge label={t(state)} tone={TONES[state]} />
         </span>
-        {state === "Not connected" && <Button onClick={retry}>{t("Try again")}</Button>}
-        <Segmented
-          label={t("Screen")}
-          value={size}
-          options={{ fit: t("Fit"), zoom: t("Zoom") }}
-          onChange={setSize}
-        />
+        {state === "Not connected" ? (
+          <Button onClick={retry}>{t("Try again")}</Button>
+        ) : (
+          <Segmented
+            label={t("Screen")}
+            value={size}
+            options={{ fit: t("Fit"), zoom: t("Zoom") }}
+            onChange={setSize}
+          />
+        )}
       </div>
       <div ref={box} className="remote-screen" role="application" aria-label={t("Remote screen")} />
       {/* A phone shows no keyboard for a canvas. This goes straight to the machine. */}

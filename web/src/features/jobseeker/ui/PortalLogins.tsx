@@ -11,6 +11,8 @@ const LOOKS = {
   connecting: ["Connecting…", "working"],
   disconnected: ["Not connected", "quiet"],
   expired: ["Expired", "attention"],
+  // With no login cookie named, the agent skips it, so signing in would do nothing.
+  skipped: ["Not supported yet", "quiet"],
 } as const;
 
 export function PortalLogins({ openScreen }: { openScreen?: () => void }) {
@@ -36,9 +38,10 @@ export function PortalLogins({ openScreen }: { openScreen?: () => void }) {
       <Shown query={useLogins()}>
         {(logins) => (
           <ul className="card rows">
-            {portals.map(({ slug, name, domain }) => {
+            {portals.map(({ slug, name, domain, marker_name }) => {
               const login = logins.find(({ portal }) => portal === slug);
-              const [label, tone] = LOOKS[login?.status ?? "disconnected"];
+              const [label, tone] =
+                LOOKS[login?.status ?? (marker_name ? "disconnected" : "skipped")];
               return (
                 <li key={slug} className="row">
                   <div className="grow">

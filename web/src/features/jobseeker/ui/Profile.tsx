@@ -93,10 +93,11 @@ export function Profile() {
                 </legend>
                 <p className="faint">{t("With none selected, it applies for nothing.")}</p>
                 <div className="field-row">
-                  {portals?.map(({ slug, name }) => (
+                  {portals?.map(({ slug, name, marker_name }) => (
                     <Checkbox
                       key={slug}
                       label={name}
+                      hint={marker_name ? undefined : t("Not supported yet")}
                       name={`on ${slug}`}
                       defaultChecked={selected_portal.includes(slug)}
                     />

@@ -75,7 +75,15 @@ export function Timeline({ view, onChange, onOpen }: TimelineProps) {
               </Notice>
             )}
             {data.last ? (
-              <Chart data={data} today={today} byProject={view.view === "projects"} open={onOpen} />
+              <>
+                <Chart
+                  data={data}
+                  today={today}
+                  byProject={view.view === "projects"}
+                  open={onOpen}
+                />
+                <Legend />
+              </>
             ) : (
               <Empty title="No card has a date">Give one a start or due date.</Empty>
             )}
@@ -137,6 +145,19 @@ function Chart(props: { data: Data; today: string; byProject: boolean; open: Ope
           <div className="timeline-track">{now && <i style={now} />}</div>
         </div>
       </div>
+    </div>
+  );
+}
+
+/** Each bar's own label names its column, so this is for the eye alone. */
+function Legend() {
+  return (
+    <div className="cluster faint timeline-legend" aria-hidden>
+      {Object.entries(COLUMNS).map(([column, label]) => (
+        <span key={column}>
+          <i className="timeline-bar" data-column={column} /> {label}
+        </span>
+      ))}
     </div>
   );
 }
