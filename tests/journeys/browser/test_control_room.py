@@ -85,6 +85,11 @@ def test_every_page_is_accessible_and_keeps_hostile_text_as_text(
             expect(tab.page.locator(".diff-code-insert")).to_have_text(HOSTILE)
         assert tab.page.locator("#root :is(img, script, b)").count() == 0, path
         tab.audit()
+    for view, text in {"General": "Theme", "Agents": "listener", "Integrations": "MCP"}.items():
+        tab.view(view)
+        tab.sees(text)
+        expect(tab.page.get_by_role("status", name="Loading")).to_have_count(0)
+        tab.audit()
 
 
 def test_the_keyboard_and_remembered_filters(server: Server, project: str, new_tab: NewTab) -> None:

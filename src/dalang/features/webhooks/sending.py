@@ -50,7 +50,8 @@ async def post(app: App, webhook: Webhook, delivery: Delivery) -> Result:
     except (TimeoutError, httpx.TimeoutException):
         return Result(problem="It did not answer in time.")
     except (httpx.HTTPError, httpx.InvalidURL) as error:
-        return Result(problem=f"It could not be reached: {str(error)[:200] or 'it hung up'}.")
+        cause = str(error)[:200].rstrip(".") or "it hung up"
+        return Result(problem=f"It could not be reached: {cause}.")
     if 200 <= status < 300:
         return Result(status)
     redirect = " Redirects are not followed." if 300 <= status < 400 else ""
