@@ -40,9 +40,12 @@ def _storable(text: str) -> str:
 _COLOUR_CODE, _CONTROL = re.compile(r"\x1b\[[0-9;]*m"), re.compile(r"[\x00-\x1f\x7f]")
 
 
+def as_line(text: str) -> str:
+    return " ".join(_CONTROL.sub(" ", _COLOUR_CODE.sub("", text)).split())
+
+
 def _one_line(text: str) -> str:
-    line = " ".join(_CONTROL.sub(" ", _COLOUR_CODE.sub("", text)).split())
-    if not line:
+    if not (line := as_line(text)):
         raise ValueError("must not be empty")
     return line
 

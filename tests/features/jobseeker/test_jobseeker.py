@@ -200,7 +200,7 @@ def test_jobs_from_a_spreadsheet(gateway, person):
     assert person.http.post("/applications", json={"job_url": job(1)}).json()["status"] == "queued"
     content = (
         "\ufeffLowongan saya\r\nPosisi;Perusahaan; Job URL ;Gaji\r\n;;;\r\n"
-        f'Old;Acme;{job(1)};\r\n"Data; BI";PT Kopi; https://www.linkedin.com/jobs/2 ;9\r\n'
+        f'Old;Acme;{job(1)};\r\n"Data; BI";\x1b[1mPT Kopi; https://www.linkedin.com/jobs/2 ;9\r\n'
         "No link;Acme;;\r\nScript;Acme;javascript:1;\r\n"
     )
     result = gateway.post(f"/assistants/{person.email}/applications/import", content=content)

@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, StrictBool
 
-from dalang.core.validation import ANY_CASE, TEXT, Input, Output
+from dalang.core.validation import ANY_CASE, TEXT, Input, Output, as_line
 from dalang.features.assistant.schemas import Accepted, EpochSeconds, GatewayInput, address
 from dalang.features.jobseeker.models import ApplicationStatus, LoginStatus
 
@@ -21,7 +21,7 @@ Line = Annotated[
     str,
     Field(max_length=LONGEST_LINE),
     TEXT,
-    AfterValidator(lambda text: " ".join(text.split())),
+    AfterValidator(as_line),
     BeforeValidator(lambda value: "" if value is None else value),
 ]
 Lines = Annotated[list[Line], Field(max_length=100), BeforeValidator(lambda value: value or [])]
