@@ -90,20 +90,29 @@ class _User:
         self._socket = await sockets.enter_async_context(connecting)
         await self._socket.send_json({"id": 1, "connect": token})
         await self._socket.receive()
+        self._ended: asyncio.Queue[list[float] | None] = asyncio.Queue()
+        # A socket answers pings only while it is read, and the server drops one that does not.
+        sockets.callback(asyncio.create_task(self._read()).cancel)
+
+    async def _read(self) -> None:
+        delays: list[float] = []
+        try:
+            async for frame in self._socket:
+                event = frame.json().get("push", {}).get("pub", {}).get("data", {})
+                delays += _delays(event.get("delta", ""))
+                if event.get("type") == "agent.finished":
+                    self._ended.put_nowait(delays if event["ok"] else None)
+                    delays = []
+        finally:
+            self._ended.put_nowait(None)
 
     async def turn(self, deltas: int) -> tuple[float, list[float]]:
         """The time to the 202, and each delta's delay."""
         accepted, _ = await self.call("POST", "/v1/chat", message=str(deltas))
-        delays = []
-        while True:
-            event = (
-                (await self._socket.receive_json()).get("push", {}).get("pub", {}).get("data", {})
-            )
-            delays += _delays(event.get("delta", ""))
-            if event.get("type") == "agent.finished":
-                assert event["ok"]
-                assert len(delays) == deltas
-                return accepted, delays
+        delays = await self._ended.get()
+        assert delays is not None, "The turn failed, or its socket closed."
+        assert len(delays) == deltas
+        return accepted, delays
 
 
 def _delays(stamps: str) -> list[float]:
