@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import nats.errors
 import pytest
@@ -15,7 +15,7 @@ from dalang.features.machines.link import connect
 from dalang.features.machines.subjects import LIVE, STORE
 from dalang.features.relay.channel import Call, Channel
 from tests.features.questions.test_hook_questions import Hooked, decision
-from tests.support.fleet import Fleet, link, wait_synced
+from tests.support.fleet import Fleet, hub_process, link, wait_synced
 from tests.support.repos import Repo
 from tests.support.screen import open_screen
 from tests.support.shell import Shell
@@ -212,6 +212,7 @@ def test_no_machine_poses_as_another_and_bad_presence_is_dropped(fleet, desk, la
 
     assert as_third(fleet, pose) == "forbidden"
     assert (ids("third"), ids("laptop")) == (["own"], [])
+    seen(laptop, "third")  # before the next frame takes its place at the hub
 
     # Each bad frame is followed by the desk's own, which the laptop reads after it.
     bad = [b"\xff{", report("../x"), report("big", padding="x" * 70_000), b"[" * 50_000]
@@ -344,6 +345,21 @@ def test_a_terminal_carries_keys_and_output_until_its_grant_ends(fleet, desk, la
     last = Viewer(laptop, run_id, machine="desk").wait_output("heard")
     desk.post(f"/runs/{run_id}/stop")
     assert closure(last)[0] == 1000
+
+
+def test_a_terminal_comes_back_after_the_hub_and_repeats_no_key(fleet, desk, laptop):
+    run_id = desk.start_task(fleet.project, ECHO)["run_id"]
+    grant(desk, "laptop", "runs:spawn")
+    before = Viewer(laptop, run_id, machine="desk", viewer="same").wait_output("ready")
+    before.send("input", data="once\r", seq=1)
+    before.wait_output("heard once")
+    hub_process(desk).kill()
+    assert closure(before)[0] == 4503
+    wait_for(lambda: not viewers_of(desk))
+    wait_for(lambda: laptop.http.get(f"/api{DESK}/runs").is_success)
+    with closing(Viewer(laptop, run_id, machine="desk", viewer="same")) as after:
+        assert after.wait_frame("hello")["applied"] == 1
+    wait_for(lambda: seen(laptop, "desk")["granted"])
 
 
 def test_a_revoked_machine_is_cut_off_at_the_hub_and_beyond(fleet, desk, laptop):
