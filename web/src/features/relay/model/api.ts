@@ -5,7 +5,13 @@ export type Grant = Schemas["RelayGrantOut"];
 export type Grantable = NonNullable<Schemas["NewRelayGrant"]["capabilities"]>[number];
 export type MachinePresence = Schemas["MachinePresence"];
 
-const OF_OTHERS = ["relay.presence_changed", "machine.peer_changed", "machine.link_changed"];
+const OF_OTHERS = [
+  "relay.presence_changed",
+  "machine.peer_changed",
+  "machine.link_changed",
+  "machine.revoked",
+  "machine.membership_changed",
+];
 const meta = { follows: OF_OTHERS };
 const of = (machine: string) => ({ params: { path: { machine } } });
 const runOf = (machine: string, run_id: string) => ({ params: { path: { machine, run_id } } });
