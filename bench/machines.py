@@ -110,11 +110,12 @@ def sync_join(server: Server, folder: Path) -> Iterator[Row]:
             return time.perf_counter() - began
 
         reading = asyncio.run(fill_and_read())
-        other.http.timeout = 600
+        other.http.timeout, joiner = 600, psutil.Process(other.process.pid)
+        before = sum(joiner.cpu_times()[:2])
         joining = timed(lambda: other.post("/hub/join", code=code)) / 1000
+        cpu = sum(joiner.cpu_times()[:2]) - before
         count = int(other.http.get("/api/tasks", params={"limit": 1}).headers["X-Total-Count"])
         assert count == RECORDS + 1, count
-        cpu = sum(psutil.Process(other.process.pid).cpu_times()[:2])
     name = f"Joining a hub with {RECORDS:,} tasks ({cpu:.0f} s of CPU)"
     yield Row(name, joining, "only reading them", reading, "30 s", joining < 30, "s")
 
@@ -134,7 +135,7 @@ def sync_fleet(server: Server, folder: Path) -> Iterator[Row]:
     async def measure() -> list[Row]:
         fleet, rows = [await connect(login) for login in logins], []
         feeds = [asyncio.create_task(drain(live, b)) for live in fleet for b in (STORE, LIVE)]
-        for rate in (10, 25, 50, 100, 200, 400):
+        for rate in (25, 50, 100, 200, 400):
             await asyncio.gather(*(live.put(LIVE, live.name, b"{}") for live in fleet))
             rows.append(await _at_rate(server, fleet, rate, (nats, real)))
             if rows[-1].value > 2000:

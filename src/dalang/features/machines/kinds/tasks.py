@@ -100,7 +100,8 @@ class SharedTask(Shared):
 
 
 def _read(uow: UnitOfWork, key: str) -> SharedTask | None:
-    task = uow.session.get(Task, key)
+    # The session holds rows weakly, and a merge would load this one three times.
+    task = uow.session.info["task being merged"] = uow.session.get(Task, key)
     if task is None or task.deleted_at or not is_synced(task):
         return None
     plain: dict[str, Any] = {name: task.payload.get(name, "") for name in _PAYLOAD}

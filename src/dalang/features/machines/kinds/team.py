@@ -44,7 +44,8 @@ _PLAIN = [name for name in SharedCard.model_fields if name != "place"]
 
 
 def _read_card(uow: UnitOfWork, key: str) -> SharedCard | None:
-    if (card := uow.session.get(Card, key)) is None:
+    card = uow.session.info["card being merged"] = uow.session.get(Card, key)  # as for a task
+    if card is None:
         return None
     plain = {name: getattr(card, name) for name in _PLAIN}
     return SharedCard.model_construct(place=Place.model_validate(card), **plain)
