@@ -41,8 +41,9 @@ class Pattern:
             for table, rows in self.rows.items():
                 columns = db.execute(f"SELECT name, type, pk FROM pragma_table_info('{table}')")
                 values = ", ".join(_varied(*column, ids) for column in columns.fetchall())
-                some = f"LIMIT {events_each}" if table == "events" else ""
-                pattern = f"SELECT * FROM {table} WHERE {rows} {some}"
+                # Retention leaves one snapshot a day.
+                most = {"events": events_each, "snapshots": 1}.get(table, -1)
+                pattern = f"SELECT * FROM {table} WHERE {rows} LIMIT {most}"
                 source = f"copies CROSS JOIN ({pattern})"
                 db.execute(f"{copies} INSERT INTO {table} SELECT {values} FROM {source}")
             db.execute("UPDATE tasks SET search_row = rowid")
