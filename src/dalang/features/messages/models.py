@@ -47,4 +47,5 @@ class Message(Identified):
     left_box: Mapped[bool] = mapped_column(default=False)  # the CLI has it; more keys would harm
     receipt: Mapped[str | None]  # the delivery id of the hook that acknowledged it
 
-    run: Mapped[Run] = relationship(lazy="joined")
+    # Not joined: every hook asks for these, finds none as a rule, and has the run at hand.
+    run: Mapped[Run] = relationship(lazy="immediate")

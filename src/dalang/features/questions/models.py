@@ -73,7 +73,8 @@ class Question(Identified):
     delivery: Mapped[Delivery | None] = mapped_column(index=True)
     message_id: Mapped[str | None] = mapped_column(index=True)
 
-    run: Mapped[Run] = relationship(lazy="joined")
+    # Not joined: every hook asks for these, finds none as a rule, and has the run at hand.
+    run: Mapped[Run] = relationship(lazy="immediate")
 
     @property
     def project_id(self) -> str:
