@@ -195,7 +195,11 @@ class Connection:
                 yield [], True
             owed, count, is_all = await ask(), 0, True
             while True:
-                await asyncio.wait_for(news.wait(), self._patience * 2)
+                try:
+                    await asyncio.wait_for(news.wait(), self._patience * 1.25)
+                except TimeoutError:  # a busy hub may let a request run out without a word
+                    owed = await ask()
+                    await asyncio.wait_for(news.wait(), self._patience * 1.25)
                 news.clear()
                 messages, arrived[:] = arrived[:], []
                 entries = []
