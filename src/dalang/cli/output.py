@@ -11,6 +11,7 @@ import click
 
 if TYPE_CHECKING:
     from rich.console import Console
+    from rich.table import Table
     from rich.text import Text
 
 Json = dict[str, Any]
@@ -112,7 +113,7 @@ def table(
         grid.add_column(title.upper(), no_wrap=short, overflow="fold")
     for row in cells:
         grid.add_row(*row)
-    console().print(grid)
+    _print_grid(grid)
 
 
 def details(fields: Mapping[str, Span | None]) -> None:
@@ -125,7 +126,16 @@ def details(fields: Mapping[str, Span | None]) -> None:
     for label, value in fields.items():
         if content := text(value or ""):
             grid.add_row(text(label), content)
-    console().print(grid)
+    _print_grid(grid)
+
+
+def _print_grid(grid: "Table") -> None:
+    if console().is_terminal:
+        return console().print(grid)
+    # Rich pads the last column too, which `cut` and `grep 'x$'` would trip on.
+    with console().capture() as drawn:
+        console().print(grid)
+    return console().out("\n".join(line.rstrip(" ") for line in drawn.get().split("\n")), end="")
 
 
 def show_diff(lines: Iterable[str]) -> None:
