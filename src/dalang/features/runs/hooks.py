@@ -40,12 +40,12 @@ def in_order(app: App, run_id: str) -> asyncio.Lock:
     return app.lock("hooks", run_id)
 
 
-async def receive(app: App, run_id: str, delivery_id: str, body: bytes) -> HookCall:
+async def receive(app: App, run_id: str, delivery_id: str, payload: Json) -> HookCall:
     """A live call. Older ones that still wait in the spool go first."""
     files = RunFiles(app.home, run_id, "live")
     async with in_order(app, run_id):
         await _replay(app, run_id, files, before=delivery_id)
-        call = await app.db.write(_take_in, run_id, delivery_id, body)
+        call = await app.db.write(_take_in, run_id, delivery_id, payload)
         if call.run.process is Process.LIVE:
             app.resource(heard_from).add(run_id)
         crash_point("hook.stored")
@@ -83,14 +83,14 @@ async def replay_spool(app: App, run: Run) -> None:
 async def take_in_escape(app: App, run: Run) -> None:
     """The caller holds `in_order`. A hook that is still in the spool knows better."""
     if not RunFiles(app.home, run.id, run.launch_id).spooled():
-        await app.db.write(_take_in, run.id, new_id(), b"{}", Report(TurnInterrupted()))
+        await app.db.write(_take_in, run.id, new_id(), {}, Report(TurnInterrupted()))
 
 
 async def take_in_failure(app: App, run: Run, ended: TurnEnded) -> None:
     """For a CLI that fires no hook when its model's service ends the turn."""
     async with in_order(app, run.id):
         await _replay(app, run.id, RunFiles(app.home, run.id, run.launch_id))
-        await app.db.write(_take_in, run.id, new_id(), b"{}", Report(ended))
+        await app.db.write(_take_in, run.id, new_id(), {}, Report(ended))
 
 
 async def _replay(app: App, run_id: str, files: RunFiles, before: str | None = None) -> None:
@@ -98,14 +98,19 @@ async def _replay(app: App, run_id: str, files: RunFiles, before: str | None = N
         if before is not None and entry.name >= before:
             return
         if entry.stat().st_size <= LARGEST_CALL:
-            await app.db.write(_take_in, run_id, entry.name, read_plain(entry, LARGEST_CALL))
+            body = read_plain(entry, LARGEST_CALL)
+            await app.db.write(_take_in_spooled, run_id, entry.name, body)
         entry.unlink()
 
 
+def _take_in_spooled(uow: UnitOfWork, run_id: str, delivery_id: str, body: bytes) -> None:
+    _take_in(uow, run_id, delivery_id, parse(body))
+
+
 def _take_in(
-    uow: UnitOfWork, run_id: str, delivery_id: str, body: bytes, report: Report | None = None
+    uow: UnitOfWork, run_id: str, delivery_id: str, payload: Json, report: Report | None = None
 ) -> HookCall:
-    run, payload = get_run(uow, run_id), parse(body)
+    run = get_run(uow, run_id)
     adapter = agents.adapter_of(uow.settings, run)
     call = HookCall(run, adapter, payload, report or adapter.read_hook(payload), delivery_id)
     earlier = uow.session.get(HookDelivery, (run.id, delivery_id))

@@ -22,11 +22,11 @@ async def post_hook(
     request: Request, delivery_id: DeliveryId, app: CurrentApp, actor: CurrentActor
 ) -> Response:
     """The body is the hook's input as the CLI wrote it; the reply is what the hook prints."""
-    run_id, body = actor.require_run(), await request.body()
+    run_id, payload = actor.require_run(), hooks.parse(await request.body())
 
     async def store() -> HookCall:
         try:
-            return await hooks.receive(app, run_id, delivery_id, body)
+            return await hooks.receive(app, run_id, delivery_id, payload)
         except Unavailable:
             app.reconcilers.wake(supervisor.RECONCILER, run_id)  # it keeps trying, from the spool
             raise
@@ -38,7 +38,7 @@ async def post_hook(
                 await app.db.write(guards.record_refusal, run_id, refusal)
 
     guarded = await guards.of_run(app, run_id)
-    report = guarded.adapter.read_hook(hooks.parse(body))
+    report = guarded.adapter.read_hook(payload)
     if refusal := guarded.refusal(report):
         app.spawn(store_afterwards())
         return JSONResponse(guarded.adapter.deny_tool_reply(refusal))
