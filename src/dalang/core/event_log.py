@@ -11,6 +11,7 @@ import sqlalchemy as sa
 
 from dalang.core.database import Committed, Database
 from dalang.core.events import Event, EventRow, LoggedEvent
+from dalang.core.racing import cut_short
 from dalang.core.unit_of_work import UnitOfWork
 
 T = TypeVar("T")
@@ -88,12 +89,7 @@ class EventLog:
 
         working = asyncio.create_task(work)
         waiting = asyncio.create_task(self.until(check, relevant))
-        try:
-            await asyncio.wait([working, waiting], return_when=asyncio.FIRST_COMPLETED)
-        finally:
-            waiting.cancel()
-            if working.cancel():
-                await asyncio.wait([working])  # let it clean up
+        await cut_short(working, by=waiting)
         if working.cancelled():
             waiting.result()  # raises if the check failed, which calls nothing off
             return None

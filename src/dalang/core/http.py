@@ -1,11 +1,12 @@
 """What a feature's routes are made of. The server has authenticated the caller already."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncGenerator, Awaitable, Callable
+from contextlib import aclosing, suppress
 from dataclasses import dataclass
 from typing import Annotated, TypeVar, cast
 
-from fastapi import Depends, Query, Request, Response
+from fastapi import Depends, Query, Request, Response, WebSocket, WebSocketDisconnect
 from starlette.requests import ClientDisconnect, HTTPConnection
 from starlette.types import ASGIApp
 
@@ -154,3 +155,21 @@ async def while_connected(request: Request, work: Awaitable[T]) -> T:
     if left in done:
         raise ClientDisconnect
     raise Unavailable("The server is stopping. Try again once it is back.")
+
+
+async def send_while_connected(socket: WebSocket, texts: AsyncGenerator[str, None]) -> None:
+    """Accept a socket that only listens, and send it each text until its caller leaves."""
+
+    async def forward() -> None:
+        async with aclosing(texts):
+            with suppress(WebSocketDisconnect):
+                async for text in texts:
+                    await socket.send_text(text)
+
+    await socket.accept()
+    forwarding = (await _app(socket)).spawn(forward())
+    try:
+        while (await socket.receive())["type"] != "websocket.disconnect":
+            pass
+    finally:
+        forwarding.cancel()

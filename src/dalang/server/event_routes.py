@@ -1,15 +1,16 @@
 """The event log over HTTP and WebSocket. Both resume from a cursor, so a client misses nothing."""
 
 import asyncio
+from collections.abc import AsyncGenerator
 from contextlib import suppress
 from typing import Annotated
 
-from fastapi import Query, Request, WebSocket, WebSocketDisconnect
+from fastapi import Query, Request, WebSocket
 
 from dalang.core.access import ANY_TOKEN, allow
 from dalang.core.actors import Actor, Capability
 from dalang.core.events import LoggedEvent
-from dalang.core.http import CurrentActor, CurrentApp, while_connected
+from dalang.core.http import CurrentActor, CurrentApp, send_while_connected, while_connected
 from dalang.core.routing import Router
 
 router = Router(tags=["events"])
@@ -75,20 +76,13 @@ async def follow_events(
 ) -> None:
     actor.require_any_token()
 
-    async def forward(cursor: int) -> None:
-        with suppress(WebSocketDisconnect):
-            while True:
-                batch = await app.events.next_after(cursor)
-                for event in _visible(actor, batch):
-                    await socket.send_text(event.model_dump_json())
-                cursor = batch[-1].id
+    async def texts(cursor: int) -> AsyncGenerator[str, None]:
+        while True:
+            batch = await app.events.next_after(cursor)
+            for event in _visible(actor, batch):
+                yield event.model_dump_json()
+            cursor = batch[-1].id
 
     # A cursor from the future belongs to a database that was since restored from a backup.
     start = app.events.last_id if after is None else min(after, app.events.last_id)
-    await socket.accept()
-    forwarding = app.spawn(forward(start))
-    try:
-        while (await socket.receive())["type"] != "websocket.disconnect":
-            pass
-    finally:
-        forwarding.cancel()
+    await send_while_connected(socket, texts(start))

@@ -1,12 +1,11 @@
 """What every request and WebSocket passes first: Host, Origin, credential and size."""
 
-import asyncio
 import hmac
 import ipaddress
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
@@ -27,18 +26,15 @@ from dalang.core.http import (
     bearer,
     session_cookie,
 )
-from dalang.core.reconcile import SAFETY_PASS_SECONDS
 from dalang.core.routing import LazyRoute
 from dalang.core.server_settings import ServerSettings
-from dalang.core.settings import SettingChanged
 from dalang.core.tables import EXACT_IDS
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.features.accounts.events import AccessChanged
 from dalang.features.accounts.tokens import note_use
 from dalang.server.errors import error_response
+from dalang.server.lapsing import serve_while_authentic
 from dalang.server.watching import witness_refusal
 
-_LAPSED = 4401
 USUAL_BODY_LIMIT = 1024 * 1024
 _USUAL = BodyLimit(".*", USUAL_BODY_LIMIT)
 CONTENT_POLICY = (
@@ -90,44 +86,8 @@ class Guard:
             return await self._inner(scope, _limited(receive, limit), _with_headers(send))
         if actor is None:
             return await self._inner(scope, receive, send)
-        return await self._while_authentic(connection, actor, receive, send)
-
-    async def _while_authentic(
-        self, connection: HTTPConnection, actor: Actor, receive: Receive, send: Send
-    ) -> None:
-        """A socket ends with its credential, or a revoked token could go on typing."""
-        serving = asyncio.ensure_future(self._inner(connection.scope, receive, send))
-        watching = asyncio.create_task(self._until_lapsed(connection, actor))
-        try:
-            await asyncio.wait([serving, watching], return_when=asyncio.FIRST_COMPLETED)
-        finally:
-            watching.cancel()
-            was_cut_off = serving.cancel()
-            with suppress(asyncio.CancelledError):
-                await serving
-        if was_cut_off:
-            with suppress(RuntimeError, OSError):  # it may have closed meanwhile
-                await send({"type": "websocket.close", "code": _LAPSED, "reason": "Signed out."})
-
-    async def _until_lapsed(self, connection: HTTPConnection, actor: Actor) -> None:
-        async def lapsed() -> bool | None:
-            try:
-                return await self._authenticate(connection) != actor or None
-            except DalangError:
-                return True
-
-        expires_at = actor.credential.expires_at if actor.credential else None
-        while True:
-            # No event tells of a config.toml that was edited by hand.
-            seconds: float = SAFETY_PASS_SECONDS
-            if expires_at:
-                seconds = min(seconds, max(1, (expires_at - self._app.clock()).total_seconds()))
-            with suppress(TimeoutError):
-                async with asyncio.timeout(seconds):
-                    await self._app.events.until(
-                        lapsed, lambda event: isinstance(event, AccessChanged | SettingChanged)
-                    )
-                    return
+        again, serving = partial(self._authenticate, connection), self._inner(scope, receive, send)
+        return await serve_while_authentic(self._app, actor, again, serving, send)
 
     def _body_limit(self, path: str) -> BodyLimit:
         larger = self._app.plugins.get(BODY_LIMITS)

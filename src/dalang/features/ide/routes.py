@@ -1,12 +1,11 @@
-from contextlib import aclosing, suppress
 from typing import Annotated
 
-from fastapi import Query, Response, WebSocket, WebSocketDisconnect
+from fastapi import Query, Response, WebSocket
 
 from dalang.core.access import allow, by_method, needs
 from dalang.core.actors import Capability
 from dalang.core.errors import NotFound
-from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
+from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed, send_while_connected
 from dalang.core.routing import Router
 from dalang.core.validation import BranchName, Revision
 from dalang.features.ide import (
@@ -102,20 +101,7 @@ async def follow_refs(
     socket: WebSocket, project_id: str, app: CurrentApp, actor: CurrentActor
 ) -> None:
     project = await readable_project(app, actor, project_id)
-
-    async def forward() -> None:
-        async with aclosing(live.ref_states(project)) as states:
-            with suppress(WebSocketDisconnect):
-                async for digest in states:
-                    await socket.send_text(digest)
-
-    await socket.accept()
-    forwarding = app.spawn(forward())
-    try:
-        while (await socket.receive())["type"] != "websocket.disconnect":
-            pass
-    finally:
-        forwarding.cancel()
+    await send_while_connected(socket, live.ref_states(project))
 
 
 @router.get("/projects/{project_id}/commit")

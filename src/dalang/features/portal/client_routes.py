@@ -1,11 +1,9 @@
 """All that a client can call, beside signing in and out. Both origins serve it."""
 
-from contextlib import suppress
-
-from fastapi import Response, WebSocket, WebSocketDisconnect
+from fastapi import Response, WebSocket
 
 from dalang.core.access import CLIENT
-from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
+from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed, send_while_connected
 from dalang.core.routing import Router
 from dalang.features.portal import chats, grants, showing, signals
 from dalang.features.portal.schemas import (
@@ -85,17 +83,5 @@ async def request_client_draft(chat_id: str, app: CurrentApp, actor: CurrentActo
 async def follow_client_changes(socket: WebSocket, app: CurrentApp, actor: CurrentActor) -> None:
     """Sends `{"changed": "projects" | "progress" | "changelog" | "chats"}`, from now on."""
     grants.require_client(actor)
-
-    async def forward(cursor: int) -> None:
-        with suppress(WebSocketDisconnect):
-            async for signal in signals.follow(app, actor, cursor):
-                await socket.send_text(signal.model_dump_json())
-
-    start = app.events.last_id
-    await socket.accept()
-    forwarding = app.spawn(forward(start))
-    try:
-        while (await socket.receive())["type"] != "websocket.disconnect":
-            pass
-    finally:
-        forwarding.cancel()
+    changes = signals.follow(app, actor, app.events.last_id)
+    await send_while_connected(socket, (change.model_dump_json() async for change in changes))

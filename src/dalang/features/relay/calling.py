@@ -12,6 +12,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict, DalangError, NotFound
+from dalang.core.racing import both_ways
 from dalang.core.tables import new_id
 from dalang.features.machines.link import connection
 from dalang.features.machines.views import list_machines, require_member
@@ -106,11 +107,4 @@ async def carry(socket: WebSocket, channel: Channel) -> None:
             frame = await channel.receive()
             await (socket.send_text(frame) if isinstance(frame, str) else socket.send_bytes(frame))
 
-    directions = [asyncio.create_task(each) for each in (outward(), inward())]
-    try:
-        done, _ = await asyncio.wait(directions, return_when=asyncio.FIRST_COMPLETED)
-        done.pop().result()
-    finally:
-        for direction in directions:
-            direction.cancel()
-        await asyncio.gather(*directions, return_exceptions=True)
+    await both_ways(outward(), inward())

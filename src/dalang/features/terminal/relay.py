@@ -8,6 +8,7 @@ from fastapi import WebSocket, WebSocketDisconnect
 from pydantic import ValidationError
 
 from dalang.core.errors import InvalidInput, TooManyRequests
+from dalang.core.racing import both_ways
 from dalang.core.validation import describe
 from dalang.features.terminal.receipts import Receipt
 from dalang.features.terminal.schemas import VIEWER_FRAME, Drawn, Keys, Resize
@@ -48,17 +49,7 @@ class Relay:
 
     async def run(self) -> None:
         """Returns when tmux detaches. Raises `WebSocketDisconnect` if the viewer left."""
-        directions = [
-            asyncio.create_task(self._send_output()),
-            asyncio.create_task(self._take_input()),
-        ]
-        try:
-            done, _ = await asyncio.wait(directions, return_when=asyncio.FIRST_COMPLETED)
-            done.pop().result()
-        finally:
-            for direction in directions:
-                direction.cancel()
-            await asyncio.gather(*directions, return_exceptions=True)
+        await both_ways(self._send_output(), self._take_input())
 
     async def _send_output(self) -> None:
         burst, last_read = 0, 0.0
