@@ -1,4 +1,4 @@
-import { Link, Navigate } from "@tanstack/react-router";
+import { Navigate } from "@tanstack/react-router";
 import { Tabs } from "radix-ui";
 import { useEffect, type ReactElement } from "react";
 import { Changelog } from "@/features/changelog/ui/Changelog";
@@ -10,8 +10,10 @@ import { Explorer } from "@/features/ide/ui/Explorer";
 import { Graph } from "@/features/ide/ui/Graph";
 import { Worktrees } from "@/features/ide/ui/Worktrees";
 import { useProjects } from "@/features/projects/model/api";
+import { NoSuchProject } from "@/features/projects/ui/NoSuchProject";
+import { ProjectOptions } from "@/features/projects/ui/ProjectOptions";
 import { remembered } from "@/shared/lib/store";
-import { Empty, Loaded } from "@/shared/ui/states";
+import { Loaded } from "@/shared/ui/states";
 import "./workspace.css";
 
 const VIEWS = {
@@ -35,16 +37,9 @@ export function CodePage(): ReactElement {
           }
           const project = projects.find(({ id }) => id === view.project);
           return project ? (
-            <Workspace key={project.id} project={project.id} projects={projects} />
+            <Workspace key={project.id} project={project.id} />
           ) : (
-            <Empty
-              title={usual ? "No such project" : "No projects yet"}
-              action={
-                <Link to="/projects" className="button">
-                  Go to the projects
-                </Link>
-              }
-            />
+            <NoSuchProject hasOthers={projects.length > 0} />
           );
         }}
       </Loaded>
@@ -52,13 +47,7 @@ export function CodePage(): ReactElement {
   );
 }
 
-function Workspace({
-  project,
-  projects,
-}: {
-  project: string;
-  projects: { id: string; name: string }[];
-}) {
+function Workspace({ project }: { project: string }) {
   const [{ tab = "explorer" }, show] = useCodeView();
   const View = VIEWS[tab];
   useLiveRepository(project);
@@ -73,11 +62,7 @@ function Workspace({
           value={project}
           onChange={({ target }) => show({ project: target.value })}
         >
-          {projects.map(({ id, name }) => (
-            <option key={id} value={id}>
-              {name}
-            </option>
-          ))}
+          <ProjectOptions />
         </select>
       </header>
       <Tabs.Root

@@ -1,4 +1,4 @@
-import { Link, Navigate, useNavigate } from "@tanstack/react-router";
+import { Navigate, useNavigate } from "@tanstack/react-router";
 import { Ban, BookOpen, FolderGit2, GitBranch, Mail, Sprout, UserPlus } from "lucide-react";
 import { Tabs } from "radix-ui";
 import { useEffect, useState, type ReactElement } from "react";
@@ -16,12 +16,13 @@ import { Ownership } from "@/features/crew/ui/Ownership";
 import { Terminals } from "@/features/crew/ui/Terminals";
 import { Tree } from "@/features/crew/ui/Tree";
 import { useProjects } from "@/features/projects/model/api";
+import { NoSuchProject } from "@/features/projects/ui/NoSuchProject";
 import { ProjectOptions } from "@/features/projects/ui/ProjectOptions";
 import { useNarrow } from "@/shared/lib/media";
 import { remembered } from "@/shared/lib/store";
 import { Button } from "@/shared/ui/Button";
 import { Menu } from "@/shared/ui/Menu";
-import { Empty, Loaded } from "@/shared/ui/states";
+import { Loaded } from "@/shared/ui/states";
 import { bringIntoView } from "./taskTabs";
 import "./workspace.css";
 
@@ -48,14 +49,7 @@ export function CrewPage(): ReactElement {
           return view.project && ids.includes(view.project) ? (
             <Workspace key={view.project} project={view.project} />
           ) : (
-            <Empty
-              title={ids.length > 0 ? "No such project" : "No projects yet"}
-              action={
-                <Link to="/projects" className="button">
-                  Go to the projects
-                </Link>
-              }
-            />
+            <NoSuchProject hasOthers={ids.length > 0} />
           );
         }}
       </Loaded>

@@ -6,6 +6,7 @@ import { Library } from "@/features/docs/ui/Library";
 import { Jobs } from "@/features/jobs/ui/Jobs";
 import { NewJobDialog } from "@/features/jobs/ui/NewJobDialog";
 import { useProjects } from "@/features/projects/model/api";
+import { ProjectOptions } from "@/features/projects/ui/ProjectOptions";
 import { remembered, useStore } from "@/shared/lib/store";
 import { Button } from "@/shared/ui/Button";
 import { Empty, Loaded } from "@/shared/ui/states";
@@ -40,11 +41,7 @@ export function DocsPage(): ReactElement {
                   }}
                 >
                   {place.tab && <option value="">All projects</option>}
-                  {projects.map(({ id, name }) => (
-                    <option key={id} value={id}>
-                      {name}
-                    </option>
-                  ))}
+                  <ProjectOptions />
                 </select>
               </header>
               <Tabs.Root

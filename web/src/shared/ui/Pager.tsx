@@ -1,6 +1,6 @@
 import { Button } from "./Button";
 
-export const PAGE_SIZE = 50;
+const PAGE_SIZE = 50;
 
 /** The part of a list that page number `page` holds, counted from 1. */
 export const paging = (page = 1) => ({ limit: PAGE_SIZE, offset: (page - 1) * PAGE_SIZE });

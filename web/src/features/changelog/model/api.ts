@@ -2,7 +2,6 @@ import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { api, body, listing, type Schemas } from "@/shared/api/client";
 import { paging } from "@/shared/ui/Pager";
 
-export type Entry = Schemas["EntryOut"];
 export type NewEntry = Schemas["FromTasks"] | Schemas["FromCommits"] | Schemas["FromVersion"];
 
 const ofProject = (project_id: string) => ({ params: { path: { project_id } } });

@@ -11,7 +11,7 @@ export type OwnershipMap = Schemas["OwnershipMap"];
 
 export const OVERVIEW = "overview-";
 export const PERSON = "user";
-export const LONGEST_THREAD = 1000;
+const LONGEST_THREAD = 1000;
 
 const of = (project: string) => ({ params: { query: { project } } });
 const at = <Path>(project: string, path: Path) => ({ params: { query: { project }, path } });

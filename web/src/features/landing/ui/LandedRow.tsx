@@ -1,5 +1,5 @@
-import { Link } from "@tanstack/react-router";
 import { ProjectName } from "@/features/projects/ui/ProjectName";
+import { LandingLink } from "@/features/tasks/ui/LandingLink";
 import { shortCommit } from "@/shared/lib/text";
 import { Ago } from "@/shared/ui/Ago";
 import { Lamp } from "@/shared/ui/status";
@@ -10,14 +10,7 @@ export function LandedRow({ landing }: { landing: Landing }) {
     <li className="row">
       <Lamp tone={landing.verified ? "complete" : "quiet"} />
       <div className="grow">
-        <Link
-          to="/tasks/$taskId"
-          params={{ taskId: landing.task_id }}
-          search={{ tab: "landing" }}
-          className="row-link"
-        >
-          {landing.title}
-        </Link>
+        <LandingLink to={landing} />
         <p className="meta">
           <ProjectName id={landing.project_id} />
           <span>{landing.verified ? "verified" : "unverified"}</span>

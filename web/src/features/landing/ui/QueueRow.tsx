@@ -1,6 +1,6 @@
-import { Link } from "@tanstack/react-router";
 import { ProjectName } from "@/features/projects/ui/ProjectName";
 import { landingLook } from "@/features/tasks/model/status";
+import { LandingLink } from "@/features/tasks/ui/LandingLink";
 import { Ago } from "@/shared/ui/Ago";
 import { Badge } from "@/shared/ui/status";
 import { Ticks } from "@/shared/ui/Ticks";
@@ -12,14 +12,7 @@ export function QueueRow({ landing }: { landing: Landing }) {
   return (
     <li className="row queue-row">
       <div className="grow">
-        <Link
-          to="/tasks/$taskId"
-          params={{ taskId: landing.task_id }}
-          search={{ tab: "landing" }}
-          className="row-link"
-        >
-          {landing.title}
-        </Link>
+        <LandingLink to={landing} />
         <p className="meta">
           <ProjectName id={landing.project_id} />
           <span>onto {targetOf(landing)}</span>

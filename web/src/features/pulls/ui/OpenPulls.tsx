@@ -1,5 +1,5 @@
-import { Link } from "@tanstack/react-router";
 import { ProjectName } from "@/features/projects/ui/ProjectName";
+import { LandingLink } from "@/features/tasks/ui/LandingLink";
 import { Ago } from "@/shared/ui/Ago";
 import { Section } from "@/shared/ui/layout";
 import { Failed } from "@/shared/ui/states";
@@ -18,14 +18,7 @@ export function OpenPulls() {
         {data.items.map((pull) => (
           <li key={pull.id} className="row queue-row">
             <div className="grow">
-              <Link
-                to="/tasks/$taskId"
-                params={{ taskId: pull.task_id }}
-                search={{ tab: "landing" }}
-                className="row-link"
-              >
-                {pull.title}
-              </Link>
+              <LandingLink to={pull} />
               <p className="meta">
                 <ProjectName id={pull.project_id} />
                 <span>
