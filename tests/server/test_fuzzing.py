@@ -41,6 +41,7 @@ KEPT_OUT = {
     "test_webhook": "calls the webhook",
     "check_assistant": "calls the user's machine",
     "start_daily_run": "calls the user's machine",
+    "list_folders": "reads any folder that it is given",
     "start_preview": "runs the project's command",
     "change_sandbox": "opens folders and hosts to what runs",
     "change_telegram": "would have it call Telegram",

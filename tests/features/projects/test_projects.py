@@ -20,6 +20,17 @@ def test_a_folder_that_is_no_repository(server, tmp_path):
     assert "not a folder" in server.refusal("POST", "/projects", path=f"{tmp_path}/no")["message"]
 
 
+def test_folders_are_offered_in_order_and_a_half_typed_path_has_none(server, tmp_path):
+    code = tmp_path / "code"
+    for name in ("Shop", "blog", ".hidden", "two\nlines"):
+        (code / name).mkdir(parents=True)
+    (code / "file").touch()
+
+    assert server.get("/folders", inside=f"{code}/") == ["blog", "Shop"]
+    for inside in (f"{code}/no/", f"{code}/file/", "./", ""):
+        assert server.get("/folders", inside=inside) == []
+
+
 def test_a_repository_with_no_commit(server, tmp_path):
     (empty := Repo(tmp_path)).git("init", "--quiet")
 

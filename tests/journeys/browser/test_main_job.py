@@ -22,6 +22,7 @@ echo "$colour, $word" > fence.txt
 
 def add_project(tab: Tab, repo: Repo, verify: str = "") -> None:
     tab.field("Repository folder").fill(str(repo.path))
+    expect(tab.page.locator(f'datalist option[value="{repo.path}"]')).to_be_attached()
     tab.field("Verify command").fill(verify)
     tab.page.get_by_label("I trust this repository").check()
     tab.button("Add project").click()

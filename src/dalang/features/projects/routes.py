@@ -2,12 +2,12 @@ from typing import Annotated
 
 from fastapi import Query
 
-from dalang.core.access import allow, by_method, needs
+from dalang.core.access import ADMIN, allow, by_method, needs
 from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
 from dalang.core.validation import TEXT
-from dalang.features.projects import service
+from dalang.features.projects import folders, service
 from dalang.features.projects.schemas import (
     Acceptance,
     NewProject,
@@ -28,6 +28,15 @@ async def identify_repository(
 ) -> RepositoryInfo:
     """The repository that a folder belongs to, and its project if it has one."""
     return await service.identify(app, actor, path)
+
+
+@router.get("/folders")
+@allow(ADMIN)
+async def list_folders(
+    inside: Annotated[str, Query(max_length=4096), TEXT], actor: CurrentActor
+) -> list[str]:
+    """The names of the first 1,000 folders in one of the server's, less the hidden ones."""
+    return await folders.list_folders(actor, inside)
 
 
 @router.get("/projects")

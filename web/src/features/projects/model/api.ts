@@ -29,6 +29,15 @@ export function useProject(id: string) {
   });
 }
 
+export function useFolders(inside: string) {
+  return useQuery({
+    queryKey: ["folders", inside],
+    queryFn: () => body(api.GET("/api/folders", { params: { query: { inside } } })),
+    enabled: inside !== "",
+    staleTime: 0,
+  });
+}
+
 export function useAddProject() {
   return useMutation({
     mutationFn: (project: Schemas["NewProject"]) =>

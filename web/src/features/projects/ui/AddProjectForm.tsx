@@ -3,6 +3,7 @@ import { Checkbox, TextField } from "@/shared/ui/fields";
 import { Form } from "@/shared/ui/Form";
 import { ErrorNotice } from "@/shared/ui/status";
 import { useAddProject, type Project } from "../model/api";
+import { FolderField } from "./FolderField";
 
 export function AddProjectForm({ onAdded }: { onAdded?: (project: Project) => void }) {
   const add = useAddProject();
@@ -19,14 +20,7 @@ export function AddProjectForm({ onAdded }: { onAdded?: (project: Project) => vo
         )
       }
     >
-      <TextField
-        label="Repository folder"
-        hint="A git repository on the machine that runs Dalang."
-        name="path"
-        placeholder="~/code/shop"
-        mono
-        required
-      />
+      <FolderField />
       <div className="field-row">
         <TextField
           label="Verify command"

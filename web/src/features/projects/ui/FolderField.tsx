@@ -1,0 +1,31 @@
+import { useId, useState } from "react";
+import { TextField } from "@/shared/ui/fields";
+import { useFolders } from "../model/api";
+
+/** A path on the server, which offers the folders below what has been typed. */
+export function FolderField() {
+  const list = useId();
+  const [inside, setInside] = useState("");
+  const { data: names = [] } = useFolders(inside);
+  return (
+    <>
+      <TextField
+        label="Repository folder"
+        hint="A git repository on the machine that runs Dalang. Type / or ~/ for its folders."
+        name="path"
+        placeholder="~/code/shop"
+        list={list}
+        autoComplete="off"
+        maxLength={4096}
+        onChange={({ target: { value } }) => setInside(value.slice(0, value.lastIndexOf("/") + 1))}
+        mono
+        required
+      />
+      <datalist id={list}>
+        {names.map((name) => (
+          <option key={name} value={inside + name} />
+        ))}
+      </datalist>
+    </>
+  );
+}
