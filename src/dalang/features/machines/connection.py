@@ -196,10 +196,12 @@ class Connection:
             owed, count, is_all = await ask(), 0, True
             while True:
                 try:
-                    await asyncio.wait_for(news.wait(), self._patience * 1.25)
+                    async with asyncio.timeout(self._patience * 1.25):
+                        await news.wait()
                 except TimeoutError:  # a busy hub may let a request run out without a word
                     owed = await ask()
-                    await asyncio.wait_for(news.wait(), self._patience * 1.25)
+                    async with asyncio.timeout(self._patience * 1.25):
+                        await news.wait()
                 news.clear()
                 messages, arrived[:] = arrived[:], []
                 entries = []

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from dalang.features.machines.connection import Connection
 
 _FIRST_DELAY, _LONGEST_DELAY = 1, 30
+_CLEAN_UP_SECONDS = 5
 
 
 @dataclass
@@ -113,11 +114,18 @@ async def _session(app: App, member: Membership) -> None:
 
 
 async def _aside(work: Awaitable[None]) -> None:
+    working = asyncio.ensure_future(work)
     try:
-        await work
+        await asyncio.wait([working])
+        working.result()
     except Exception as error:
         is_bug = not isinstance(error, DalangError)
         log.warning("hub_work_failed", extra={"error": str(error)}, exc_info=is_bug)
+    finally:
+        # nats-py, and `wait_for` before Python 3.12, can swallow a cancellation. The next
+        # connection waits for this work to end, so ask until it does.
+        while working.cancel():
+            await asyncio.wait([working], timeout=_CLEAN_UP_SECONDS)
 
 
 def set_state(uow: UnitOfWork, state: LinkState, problem: str | None = None) -> None:

@@ -40,7 +40,8 @@ async def beat(app: App, live: "Connection") -> None:
         while member := await app.db.read(membership):
             await live.put(LIVE, live.name, heartbeat_of(member).model_dump_json().encode())
             with suppress(TimeoutError):
-                await asyncio.wait_for(changed.wait(), live.lease_seconds / _BEATS_IN_A_LEASE)
+                async with asyncio.timeout(live.lease_seconds / _BEATS_IN_A_LEASE):
+                    await changed.wait()
             changed.clear()
 
 

@@ -98,7 +98,8 @@ async def _until_due(app: App, due: asyncio.Event) -> None:
     """Meanwhile, what was refused here is tried again: a project's last run may have ended."""
     while not due.is_set():
         with suppress(TimeoutError):
-            await asyncio.wait_for(due.wait(), _RETRY_HELD_SECONDS)
+            async with asyncio.timeout(_RETRY_HELD_SECONDS):
+                await due.wait()
         if not due.is_set() and await app.db.read(outbox.has_refused):
             await app.db.write(lambda uow: outbox.retry_held(uow, _member(uow).name))
             due.set()
