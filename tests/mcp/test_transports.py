@@ -75,7 +75,7 @@ def test_a_real_cli_adds_and_starts_a_task_and_no_run_gets_its_token(real_agent,
     model.when("Hand it over", {"tool": "mcp__dalang__add_task", "input": new})
     beyond = {"tool": "mcp__dalang__add_task", "input": {"project": project, "title": "Mine"}}
     model.when("Paint the fence", beyond, PHASE_DONE)
-    # A scripted model answers at once, so Codex is told to wait for the server first.
+    # A scripted model answers at once, so each CLI is told to wait for the server first.
     waits = '{required=true,startup_timeout_sec=60,default_tools_approval_mode="approve"}'
     how = {
         "claude": ["-p", "--allowedTools=mcp__dalang"],
@@ -84,7 +84,7 @@ def test_a_real_cli_adds_and_starts_a_task_and_no_run_gets_its_token(real_agent,
     asked = subprocess.run(
         [*home.command, *how],
         input="Hand it over",
-        env=home.env | {"PATH": os.environ["PATH"]},
+        env=home.env | {"PATH": os.environ["PATH"], "CLAUDE_CODE_MCP_STARTUP_WAIT_MS": "60000"},
         cwd=repo.path,
         capture_output=True,
         text=True,
