@@ -51,6 +51,7 @@ def serve(
     from dalang.system import installation, supervision
 
     gc.freeze()
+    gc.set_threshold(50_000)  # at Python's 700, collecting holds up a server with many streams
     gc.enable()
     home = Home.from_environment()
     supervision.begin()
