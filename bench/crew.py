@@ -3,7 +3,6 @@
 import random
 import statistics
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -78,11 +77,7 @@ def parked(server: Server, folder: Path) -> Iterator[Row]:
         """All below the tmux server, and any agent that has strayed from there."""
         tmux = server.tmux("display-message", "-p", "#{pid}").strip()
         below = psutil.Process(int(tmux)).children(recursive=True) if tmux else []
-        agents = []
-        for process in server.processes():
-            with suppress(psutil.NoSuchProcess):
-                agents += [process] if "DALANG_SPECIALIST" in process.environ() else []
-        return len({*below, *agents})
+        return len({*below, *server.processes(with_variable="DALANG_SPECIALIST")})
 
     prefixes = [crew.spawn(f"s{number}-").prefix for number in range(PARKED)]
     live = processes()

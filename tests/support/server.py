@@ -143,12 +143,13 @@ class Server:
         lines = file.read_text().splitlines() if file.exists() else []
         return [json.loads(line) for line in lines if line.endswith("}")]
 
-    def processes(self):
-        """Every live process that this server or its runs started."""
+    def processes(self, with_variable=_MARK):
+        """Every live process that this server or its runs started, if it has that variable set."""
         found = []
         for process in psutil.process_iter():
             with suppress(psutil.Error):
-                if process.environ().get(_MARK) == str(self.folder):
+                env = process.environ()
+                if env.get(_MARK) == str(self.folder) and env.get(with_variable):
                     found.append(process)
         return found
 

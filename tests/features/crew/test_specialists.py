@@ -16,7 +16,7 @@ def test_knowledge_outlives_a_dehydration_and_a_wrap_up(crew, server, repo):
     api.tree.git("add", "--all")
 
     assert "is dehydrated" in crew.cli("dehydrate", "api-").stdout
-    assert not [p for p in server.processes() if p.environ().get("DALANG_SPECIALIST")]
+    assert not server.processes(with_variable="DALANG_SPECIALIST")
     wait_for(lambda: crew.get("/specialists/api-/context")["text"] == NOTES)
     refused = crew.cli("wrap-up", "api-")
     assert (refused.returncode, "verify command exited" in refused.stderr) == (1, True)
