@@ -48,7 +48,8 @@ def test_a_restart_loses_no_keystroke_and_no_event(
     own_server: Server, repo: Repo, new_tab: NewTab
 ) -> None:
     tab, project = new_tab(own_server), own_server.add_project(repo)
-    tab.expected += ["WebSocket connection", "net::ERR_"]
+    tab.expected += ["WebSocket connection", "ERR_CONNECTION"]
+    tab.expected += ["ERR_EMPTY_RESPONSE", "ERR_CONTENT_LENGTH_MISMATCH"]  # killed while replying
     talk = watch(tab, project, RECORDER)
     ending = own_server.start_task(project, "until [ -e go ]; do sleep 0.1; done; exit 3", "Other")
     worktree = Path(own_server.wait_status(ending, "working")["worktree"])
