@@ -1,6 +1,5 @@
 """Taking in what the hub says. What this version does not know is skipped."""
 
-import gc
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -19,13 +18,7 @@ def advance(uow: UnitOfWork, entries: Sequence[Entry]) -> bool:
     """As `take_in`, for the next entries of the feed: the cursor moves in the same transaction."""
     if member := membership(uow):
         member.pulled = entries[-1].revision
-    if len(entries) < arrivals.MANY or not gc.isenabled():
-        return take_in(uow, entries)
-    gc.disable()  # it would walk the whole batch again and again, and find no garbage
-    try:
-        return take_in(uow, entries)
-    finally:
-        gc.enable()
+    return take_in(uow, entries)
 
 
 def take_in(uow: UnitOfWork, entries: Sequence[Entry]) -> bool:
