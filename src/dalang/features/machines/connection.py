@@ -22,6 +22,7 @@ from dalang.features.machines.wire import Entry, HubRefused, HubUnreachable, Log
 _CONNECT_SECONDS = 5
 _WRONG_REVISION = 10071
 _PULLED_AT_ONCE, _PULLED_BYTES = 5000, 16 * 1024 * 1024
+_TRICKLE_SECONDS = 1
 _NANOSECONDS = 10**9
 
 # asyncio says this, harmlessly, at each close of a stream that nats-py has upgraded to TLS.
@@ -193,7 +194,7 @@ class Connection:
             await self.client.subscribe(inbox, cb=collect)
             if not (await self._jetstream.add_consumer(stream, config)).num_pending:
                 yield [], True
-            owed, count, is_all = await ask(), 0, True
+            owed, count, is_all, entries = await ask(), 0, True, list[Entry]()
             while True:
                 try:
                     async with asyncio.timeout(self._patience * 1.25):
@@ -204,7 +205,6 @@ class Connection:
                         await news.wait()
                 news.clear()
                 messages, arrived[:] = arrived[:], []
-                entries = []
                 for message in messages:
                     if not message.reply:  # a status: the request has run out
                         if (message.headers or {}).get(api.Header.STATUS) not in ("408", "409"):
@@ -218,8 +218,18 @@ class Connection:
                     entries.append(Entry(message.subject[len(prefix) :], revision, message.data))
                 if owed <= 0:
                     owed = await ask()
+                elif not is_all and await _is_set_soon(news):
+                    continue  # a backlog that trickles in is still stored in bulk
                 # Also when nothing came: what was pending may have been replaced or have expired.
                 yield entries, is_all or not entries
+                entries = []
+
+
+async def _is_set_soon(news: asyncio.Event) -> bool:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_TRICKLE_SECONDS):
+            await news.wait()
+    return news.is_set()
 
 
 def _place(reply: str) -> tuple[int, int, int]:
