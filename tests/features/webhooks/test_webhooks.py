@@ -1,10 +1,6 @@
 import json
-import threading
-from collections import defaultdict
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from standardwebhooks import Webhook as Verifier
 
 from dalang.core.actors import OWNER
 from dalang.core.events import Event
@@ -14,44 +10,14 @@ from dalang.features.webhooks import addresses, service
 from dalang.features.webhooks.catalog import CATALOG
 from dalang.features.webhooks.schemas import NewWebhook, WebhookChange
 from tests.support.in_process import app_at
+from tests.support.receiver import receiving
 from tests.support.waiting import wait_for
-
-
-class Receiver(ThreadingHTTPServer):
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), Handler)
-        self.requests, self.answer = [], lambda number: 204
-        self.url = f"http://127.0.0.1:{self.server_port}/hook"
-
-    def verified(self, secret):
-        """By id: the body of each try that was accepted. Raises at a bad signature."""
-        bodies, verifier = defaultdict(list), Verifier(secret)
-        for headers, body, status in list(self.requests):
-            verifier.verify(body, headers)
-            bodies[headers["webhook-id"]] += [body] if status == 204 else []
-        return bodies
-
-
-class Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        body = self.rfile.read(int(self.headers["Content-Length"]))
-        status = self.server.answer(len(self.server.requests))
-        self.server.requests.append((dict(self.headers), body, status))
-        if status:  # else it hangs up
-            self.send_response(status)
-            self.send_header("Location", "/elsewhere")
-            self.end_headers()
-
-    def log_message(self, *_):
-        pass
 
 
 @pytest.fixture
 def receiver():
-    with Receiver() as server:
-        threading.Thread(target=server.serve_forever, args=(0.02,)).start()
+    with receiving() as server:
         yield server
-        server.shutdown()
 
 
 def test_a_thousand_events_arrive_through_a_flapping_receiver_and_kills(own_server, repo, receiver):
