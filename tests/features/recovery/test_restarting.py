@@ -34,7 +34,9 @@ def test_after_a_reboot_only_unfinished_work_restarts(own_server, repo):
         unfinished["run_id"],
     )
     assert launches(server, unfinished) == [("recovery", "completed"), ("start", "interrupted")]
-    assert server.get("/launches", task_id=unfinished["id"])[1]["ended_at"] is None
+    present, vanished = server.get("/launches", task_id=unfinished["id"])[:2]
+    assert (vanished["reconciled"], vanished["ended_at"]) == (True, None)
+    assert not present["reconciled"]
     server.wait_status(by_hand, "parked")
     assert [len(launches(server, task)) for task in (cancelled, by_hand, paused, finished)] == [
         1

@@ -196,6 +196,9 @@ def history(run_id: str | None, project: str | None, everywhere: bool, as_json: 
             "began": lambda row: output.ago(row["requested_at"]),
             "cause": lambda row: row["cause"],
             "outcome": lambda row: state(row["outcome"]),
+            "ended": lambda row: (
+                ("reconciled", "dim") if row.get("reconciled") else output.ago(row["ended_at"])
+            ),
             "title": lambda row: row["title"],
         },
         empty="Nothing has run yet.",

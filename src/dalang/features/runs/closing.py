@@ -71,7 +71,8 @@ def _record_ended(
         (code if code >= 0 else 128 - code) if code is not None and ended_itself else None
     )
     run.launch.outcome, run.launch.exit_code = outcome, run.exit_code
-    run.launch.ended_at = None if outcome is Outcome.INTERRUPTED and code is None else uow.now
+    vanished = code is None and run.wanted is Wanted.RUNNING and not launch_error
+    run.launch.ended_at = None if vanished else uow.now
     run.process, run.token_hash, run.busy, run.draft = Process.ENDED, None, False, False
     uow.session.execute(sa.delete(HookDelivery).where(HookDelivery.run_id == run.id))
     status.refresh(uow, run, detail)

@@ -174,6 +174,10 @@ class Launch(Identified):
     #: None for a process that vanished, as nobody saw when.
     ended_at: Mapped[datetime | None]
 
+    @property
+    def reconciled(self) -> bool:
+        return self.outcome is not Outcome.RUNNING and self.ended_at is None
+
 
 class HookDelivery(Base):
     """A hook call that was taken in, so that its copy in the spool is not taken in again."""

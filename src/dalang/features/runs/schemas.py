@@ -90,6 +90,8 @@ class LaunchOut(Output):
     requested_at: datetime
     started_at: datetime | None
     ended_at: datetime | None
+    reconciled: bool
+    """Its terminal was found gone. Nobody saw it end, so it has no `ended_at` and no duration."""
 
 
 class HistoryEntry(LaunchOut):

@@ -8613,6 +8613,11 @@ export interface components {
             started_at: string | null;
             /** Ended At */
             ended_at: string | null;
+            /**
+             * Reconciled
+             * @description Its terminal was found gone. Nobody saw it end, so it has no `ended_at` and no duration.
+             */
+            reconciled: boolean;
             /** Project Id */
             project_id: string;
             /** Task Id */
