@@ -137,6 +137,7 @@ def test_messages_arrive_whole_once_in_order_and_apart_from_a_draft(real_agent, 
     ]
     sent = [talk.send(text) for text in (*texts, "Stay\x1b[201~\r/clear\x03 whole")]
     talk.wait_message(sent[-1], "delivered")
+    talk.until(lambda: model.saw("/clear␃ whole"))  # the CLI acknowledges before it asks the model
     talk.wait_status("idle")
     heard = "\0".join(model.heard("user") + model.heard("context"))
     assert [heard.count(text) for text in texts] == [1, 1, 1]

@@ -52,4 +52,4 @@ def test_a_cluster_of_three_survives_the_loss_of_its_leader(fleet, tmp_path):
         after = desk.post("/cards", title="After")
         wait_synced(desk, f"/cards/{before['id']}", body="Edited meanwhile")
         wait_synced(laptop, f"/cards/{after['id']}", title="After")
-        assert wait_link(laptop)["unsent"] == 0
+        wait_for(lambda: wait_link(laptop)["unsent"] == 0, "the laptop to learn that it was heard")

@@ -121,7 +121,7 @@ def test_a_long_backlog_arrives_whole_and_is_not_sent_back(fleet, repo):
     desk = fleet.add("desk")
     project, after = desk.add_project(repo), []
     for number in range(24):
-        task = desk.post("/tasks", project=project, title=f"Task {number}", after=after)
+        task = desk.post("/tasks", project=project, title=f"Task #{number}", after=after)
         after = [task["id"]] if number % 10 == 0 else []
         desk.post("/cards", title=f"Card {number}", project=project, due_date="2030-01-02")
     desk.call("PATCH", f"/projects/{project}", json={"name": "Renamed last"})
@@ -136,7 +136,7 @@ def test_a_long_backlog_arrives_whole_and_is_not_sent_back(fleet, repo):
     assert {"task.many_arrived", "card.many_arrived"} <= {
         event["type"] for event in laptop.get("/events", after=0)
     }
-    assert [each["title"] for each in laptop.get("/tasks", q="task 23")] == ["Task 23"]
+    assert [each["title"] for each in laptop.get("/tasks", q="task #23")] == ["Task #23"]
     cursor = desk.get("/status")["last_event_id"]
     laptop.post("/hub/resync")
     laptop.call("PATCH", f"/tasks/{task['id']}", json={"priority": "urgent"})

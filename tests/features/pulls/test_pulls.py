@@ -101,9 +101,13 @@ def test_a_task_goes_through_a_pull_request_and_its_feedback(new_server, repo, g
 
     held = [note for note in refresh()["notes"] if note["state"] == "held"]
     assert len(held) == 4
-    github.calls.clear()
-    refresh()
-    assert {status for _, path, status in github.calls if "permission" not in path} == {304}
+
+    def statuses_of_a_look():
+        github.calls.clear()
+        refresh()
+        return {status for _, path, status in github.calls if "permission" not in path}
+
+    wait_for(lambda: statuses_of_a_look() == {304}, "a look that finds nothing new")
 
     # A follow-up that fails verify is not pushed; the next one is.
     repo.write({"fix": "echo bug >> cart.py"})

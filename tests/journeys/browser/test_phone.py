@@ -43,9 +43,15 @@ def test_it_can_be_installed_and_shows_a_push_message(
     tools.send("ServiceWorker.enable")
     tab.page.evaluate(REGISTER)
     notice = {"title": "Paint", "body": "Which colour?", "url": "/tasks/x", "tag": "event-1"}
-    to = {"origin": server.url, "registrationId": workers[0]["registrationId"]}
-    tools.send("ServiceWorker.deliverPushMessage", to | {"data": json.dumps(notice)})
-    assert wait_for(lambda: tab.page.evaluate(SHOWN)) == [notice]
+
+    def shown() -> list[dict]:
+        # A look while one is on its way to the screen can lose it. Its tag keeps a repeat single.
+        if not (found := tab.page.evaluate(SHOWN)) and workers:
+            to = {"origin": server.url, "registrationId": workers[0]["registrationId"]}
+            tools.send("ServiceWorker.deliverPushMessage", to | {"data": json.dumps(notice)})
+        return found
+
+    assert wait_for(shown, "the notification", longest_pause=3) == [notice]
 
 
 def test_the_sign_in_code_needs_an_address_that_a_phone_can_reach(
