@@ -1,6 +1,11 @@
+from pathlib import Path
+
 import pytest
 
 from tests.support.repos import Repo
+from tests.support.waiting import wait_for
+
+HELPER = {"name": "helper", "description": "Helps.", "prompt": "Help."}
 
 
 def test_any_folder_of_a_repository_names_it(server, repo, tmp_path):
@@ -136,3 +141,42 @@ def test_a_repository_that_has_moved(server, repo, project, tmp_path):
     assert server.cli("project", "set", project, "--path", moved.path).returncode == 0
 
     assert server.land(task)["commit"] == moved.tip()
+
+
+def test_a_renamed_project_keeps_all_that_is_its_own(server, repo, tmp_path):
+    old = server.add_project(repo, name="Before")
+    other = server.add_project(Repo.create(tmp_path / "other"))
+    server.call("PUT", f"/projects/{old}/budget", json={"usd": 5})
+    server.call("POST", "/subagents", params={"project": old}, json=HELPER)
+    task = server.start_task(old, "echo work > new; sleep 600")
+    wait_for(lambda: Path(task["worktree"], "new").exists())
+
+    def refusal(new_id):
+        return server.refusal("POST", f"/projects/{old}/rename", id=new_id)
+
+    assert "live runs" in refusal("moved")["message"]
+    server.post(f"/runs/{task['run_id']}/stop")
+    assert refusal(other)["code"] == "project_exists"
+    assert refusal("../up")["status"] == 422
+
+    assert "now the project moved" in server.cli("project", "rename", old, "Moved").stdout
+
+    assert [each["id"] for each in server.get("/tasks", project="moved")] == [task["id"]]
+    assert [b["subject_id"] for b in server.get("/budgets", task=task["id"])] == ["moved"]
+    assert server.get("/subagents/helper", project="moved")["origin"] == "project"
+    server.post(f"/tasks/{task['id']}/done")
+    assert server.land(server.wait_done(task))["state"] == "landed"
+    assert repo.read("new") == "work\n"
+
+
+def test_an_id_that_a_crew_or_another_machine_knows_stays(own_server, repo, tmp_path):
+    server = own_server
+    crewed, shared = (server.add_project(r) for r in (repo, Repo.create(tmp_path / "shared")))
+    server.post("/crew/specialists", project=crewed, prefix="api-", agent="listener")
+    server.post("/runs/stop")
+    assert "Its crew" in server.refusal("POST", f"/projects/{crewed}/rename", id="new")["message"]
+
+    server.post("/hub", port=0)
+    refusal = server.refusal("POST", f"/projects/{shared}/rename", id="new")
+    assert "Other machines" in refusal["message"]
+    assert {project["id"] for project in server.get("/projects")} == {crewed, shared}

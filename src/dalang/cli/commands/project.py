@@ -116,6 +116,18 @@ def set_project(typed: str | None, unset: tuple[str, ...], as_json: bool, **sett
 
 
 @project.command()
+@click.argument("typed", metavar="PROJECT", shell_complete=complete_project)
+@click.argument("new_id", metavar="ID")
+@json_option
+def rename(typed: str, new_id: str, as_json: bool) -> None:
+    """Give a project another id. Its tasks, history and settings go with it."""
+    client = Client()
+    path = route("projects", projects.chosen_project(client, typed), "rename")
+    renamed = client.post(path, id=new_id)
+    report(renamed, as_json, f"{renamed['path']} is now the project {renamed['id']}.")
+
+
+@project.command()
 @project_argument
 @yes_option
 @json_option

@@ -9,6 +9,7 @@ from dalang.features.crew import (
     briefing,
     claims,
     context,
+    roster,
     routes,
     stints,
     tending,
@@ -26,6 +27,7 @@ from dalang.features.crew.settings import CrewSettings
 from dalang.features.landing.events import LandingChanged
 from dalang.features.landing.points import LANDING_CHECKS
 from dalang.features.messages.events import MessageChanged
+from dalang.features.projects.events import ProjectRenamed
 from dalang.features.runs.events import LaunchRequested, RunEnded, RunSettled, RunStatusChanged
 from dalang.features.runs.points import (
     FREE_COMMANDS,
@@ -58,6 +60,7 @@ FEATURE = Feature(
         on(MailChanged, wrapping.yield_to_urgent),
         on(LandingChanged, assigning.follow_landing),
         on(StageChanged, assigning.follow_stage),
+        on(ProjectRenamed, roster.refuse_rename),
     ),
     PROMPT_CLAUSES.add(briefing.clauses),
     LAUNCH_AMENDMENTS.add(briefing.add_variables),

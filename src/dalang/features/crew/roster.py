@@ -12,6 +12,7 @@ from dalang.features.crew.events import CrewChanged, SpecialistChanged
 from dalang.features.crew.models import OVERVIEW, PERSON, Asker, Membership, Phase, Specialist
 from dalang.features.crew.names import is_reserved
 from dalang.features.crew.schemas import SpecialistChange
+from dalang.features.projects.events import ProjectRenamed
 from dalang.features.projects.models import Project
 from dalang.features.projects.service import get_project
 from dalang.features.runs.models import Run, RunKind
@@ -211,3 +212,8 @@ def set_note(uow: UnitOfWork, specialist: Specialist, note: str | None) -> None:
     if specialist.note != note:
         specialist.note = note
         announce(uow, specialist)
+
+
+def refuse_rename(uow: UnitOfWork, renamed: ProjectRenamed) -> None:
+    if uow.session.get(Membership, renamed.project_id):
+        raise Conflict(f"Its crew knows it as {renamed.before}. Change only its --name.")

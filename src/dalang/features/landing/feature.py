@@ -5,7 +5,7 @@ from dalang.core.reconcile import RECONCILERS
 from dalang.core.settings import SETTINGS, SettingChanged
 from dalang.features.landing import afterwards, branches, queue, reactions, routes, trial
 from dalang.features.landing.settings import LandingSettings
-from dalang.features.projects.events import ProjectChanged, ProjectRemoved
+from dalang.features.projects.events import ProjectChanged, ProjectRemoved, ProjectRenamed
 from dalang.features.tasks.events import FinishFailed, StageChanged, TaskDeleted, TaskFinished
 from dalang.features.worktrees.points import BEFORE_REMOVAL
 
@@ -20,7 +20,8 @@ FEATURE = Feature(
         on(StageChanged, reactions.on_stage_changed),
         on(TaskDeleted, reactions.on_deleted),
         on(ProjectChanged, reactions.on_project_changed),
-        on(ProjectRemoved, reactions.refuse_removal_in_use),
+        on(ProjectRemoved, reactions.refuse_while_in_use),
+        on(ProjectRenamed, reactions.refuse_while_in_use),
         on(SettingChanged, reactions.on_setting_changed),
     ),
 )

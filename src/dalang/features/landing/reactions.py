@@ -14,7 +14,7 @@ from dalang.features.landing.service import call_off, enqueue, land_if_verified
 from dalang.features.landing.states import IS_UNDER_WAY, has_moved_on, latest, look_at, replace
 from dalang.features.notifications.models import Level
 from dalang.features.notifications.service import notify
-from dalang.features.projects.events import ProjectChanged, ProjectRemoved
+from dalang.features.projects.events import ProjectChanged, ProjectRemoved, ProjectRenamed
 from dalang.features.tasks import service as tasks
 from dalang.features.tasks.events import FinishFailed, StageChanged, TaskDeleted, TaskFinished
 from dalang.features.tasks.models import Stage, Task
@@ -77,8 +77,8 @@ def _look_at_queues(uow: UnitOfWork, where: sa.ColumnElement[bool]) -> None:
         look_at(uow, landing)
 
 
-def refuse_removal_in_use(uow: UnitOfWork, removed: ProjectRemoved) -> None:
-    if landings := _under_way(uow, Landing.project_id == removed.project_id):
+def refuse_while_in_use(uow: UnitOfWork, change: ProjectRemoved | ProjectRenamed) -> None:
+    if landings := _under_way(uow, Landing.project_id == change.project_id):
         ids = ", ".join(landing.task_id for landing in landings)
         raise Conflict(f"These tasks are still in the project's merge queue: {ids}.")
 

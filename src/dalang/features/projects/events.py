@@ -10,6 +10,14 @@ class ProjectChanged(Event):
     fields: list[str]
 
 
+class ProjectRenamed(Event):
+    """Its rows have the new id already. A subscriber that needs the old one refuses by raising."""
+
+    type = "project.renamed"
+
+    before: str
+
+
 class ProjectRemoved(Event):
     """A subscriber that still needs the project refuses by raising."""
 

@@ -7,13 +7,14 @@ from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
 from dalang.core.validation import TEXT
-from dalang.features.projects import folders, service
+from dalang.features.projects import folders, renaming, service
 from dalang.features.projects.schemas import (
     Acceptance,
     NewProject,
     ProjectChange,
     ProjectDetail,
     ProjectOut,
+    Renaming,
     RepositoryInfo,
 )
 
@@ -67,6 +68,14 @@ async def accept_project_commands(
     project_id: str, seen: Acceptance, app: CurrentApp, actor: CurrentActor
 ) -> ProjectDetail:
     return await service.accept_commands(app, actor, project_id, seen)
+
+
+@router.post("/projects/{project_id}/rename")
+async def rename_project(
+    project_id: str, new: Renaming, app: CurrentApp, actor: CurrentActor
+) -> ProjectOut:
+    """Change its id. To change what it is called, set its `name`."""
+    return await app.db.write(renaming.rename_project, actor, project_id, new.id)
 
 
 @router.delete("/projects/{project_id}")

@@ -63,6 +63,11 @@ class NewProject(ProjectChange):
     """Any folder of the repository. Adding it says that you trust its contents."""
 
 
+class Renaming(Input):
+    id: Annotated[str, Field(max_length=40, pattern=r"^[a-z0-9]+(-[a-z0-9]+)*$"), ANY_CASE]
+    """Letters and digits, with single dashes between them."""
+
+
 class Acceptance(Input):
     commands: dict[str, Any]
     """The project's `unaccepted`, as it was shown to the user."""

@@ -4,7 +4,7 @@ from dalang.core.http import AUTHENTICATORS, BODY_LIMITS, ROUTERS, BodyLimit
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.settings import SETTINGS
-from dalang.features.projects.events import ProjectRemoved
+from dalang.features.projects.events import ProjectRemoved, ProjectRenamed
 from dalang.features.runs import (
     escapes,
     history,
@@ -34,6 +34,9 @@ FEATURE = Feature(
     RECONCILERS.add(
         supervisor.RECONCILER, escapes.RECONCILER, history.TRANSCRIPTS, oneshot.ABANDONED
     ),
-    SUBSCRIBERS.add(on(ProjectRemoved, service.refuse_removal_in_use)),
+    SUBSCRIBERS.add(
+        on(ProjectRemoved, service.refuse_while_in_use),
+        on(ProjectRenamed, service.refuse_while_in_use),
+    ),
     OCCUPANTS.add(service.occupies),
 )

@@ -8,7 +8,7 @@ from dalang.core.credentials import secret_hash
 from dalang.core.errors import Conflict
 from dalang.core.tables import find, new_id
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.features.projects.events import ProjectRemoved
+from dalang.features.projects.events import ProjectRemoved, ProjectRenamed
 from dalang.features.projects.models import Project
 from dalang.features.runs import status
 from dalang.features.runs.choices import ModelChoice, with_defaults
@@ -172,7 +172,7 @@ def occupies(uow: UnitOfWork, worktree: Worktree) -> bool:
     return bool(uow.session.scalar(sa.select(inside)))
 
 
-def refuse_removal_in_use(uow: UnitOfWork, removed: ProjectRemoved) -> None:
-    query = sa.select(Run.id).where(Run.project_id == removed.project_id, HOLDS_A_PLACE)
+def refuse_while_in_use(uow: UnitOfWork, change: ProjectRemoved | ProjectRenamed) -> None:
+    query = sa.select(Run.id).where(Run.project_id == change.project_id, HOLDS_A_PLACE)
     if live := uow.session.scalars(query).all():
         raise Conflict(f"The project still has live runs: {', '.join(live)}. Stop them first.")

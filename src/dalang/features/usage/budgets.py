@@ -13,6 +13,7 @@ from dalang.core.settings import SettingChanged
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.notifications.models import Level
 from dalang.features.notifications.service import notify
+from dalang.features.projects.events import ProjectRenamed
 from dalang.features.projects.models import Project
 from dalang.features.projects.service import get_project
 from dalang.features.runs import automation
@@ -59,6 +60,11 @@ def set_budget(
     uow.record(changed, actor)
     uow.record(HoldLifted(), actor)
     return _of_task(uow, subject_id) if scope is Scope.TASK else _of_project(uow, subject_id)
+
+
+def follow_rename(uow: UnitOfWork, renamed: ProjectRenamed) -> None:
+    own = sa.update(Budget).filter_by(scope=Scope.PROJECT, subject_id=renamed.before)
+    uow.session.execute(own.values(subject_id=renamed.project_id))
 
 
 def list_budgets(uow: UnitOfWork, actor: Actor, task_id: str | None) -> list[BudgetOut]:

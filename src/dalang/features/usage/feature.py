@@ -4,6 +4,7 @@ from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.settings import SETTINGS
 from dalang.features.messages.points import HOLDS
+from dalang.features.projects.events import ProjectRenamed
 from dalang.features.runs.events import LaunchRequested, OneShotFinished, RunEnded
 from dalang.features.runs.points import HOOK_HANDLERS
 from dalang.features.scheduler.points import AGENT_HOLDS, PROJECT_HOLDS
@@ -30,6 +31,7 @@ FEATURE = Feature(
         on(LaunchRequested, limits.follow_launch),
         on(RunEnded, brakes.follow_run_end),
         on(RunEnded, limits.follow_run_end),
+        on(ProjectRenamed, budgets.follow_rename),
     ),
     HOOK_HANDLERS.add(counting.note_transcript, limits.follow_hook, brakes.watch_for_loop),
     HOLDS.add(allowances.hold_messages),

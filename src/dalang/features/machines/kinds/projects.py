@@ -5,10 +5,12 @@ from typing import Annotated
 import sqlalchemy as sa
 from pydantic import Field
 
+from dalang.core.errors import Conflict
 from dalang.core.sync import SYNC, Shared, SyncedKind
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.core.validation import ONE_LINE, BranchName
-from dalang.features.projects.events import ProjectAdded, ProjectChanged
+from dalang.features.machines.models import SyncedRecord, membership
+from dalang.features.projects.events import ProjectAdded, ProjectChanged, ProjectRenamed
 from dalang.features.projects.models import Project
 from dalang.features.projects.service import remove_project
 
@@ -52,3 +54,9 @@ PROJECTS = SyncedKind(
     _delete,
     key_pattern=PROJECT_ID,
 )
+
+
+def refuse_rename(uow: UnitOfWork, renamed: ProjectRenamed) -> None:
+    """To the others it would be one project removed, and another added."""
+    if membership(uow) or uow.session.get(SyncedRecord, ("project", renamed.before)):
+        raise Conflict(f"Other machines know it as {renamed.before}. Change only its --name.")
