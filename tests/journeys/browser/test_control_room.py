@@ -115,6 +115,23 @@ def test_the_keyboard_and_remembered_filters(server: Server, project: str, new_t
     tab.go("/tasks?group=gone&page=x")
     expect(hinges).to_be_visible()
 
+    # Every screen remembers in this way. One about a project does so for each.
+    tab.go(f"/code?project={project}&tab=branches")
+    tab.page.get_by_role("radio", name="All").click()
+    expect(tab.page.get_by_role("radio", name="All")).to_be_checked()
+    tab.follow("Tasks")
+    expect(hinges).to_be_visible()
+    tab.page.keyboard.type("gc")
+    expect(tab.page.get_by_role("radio", name="All")).to_be_checked()
+    tab.go("/team?q=yard&assignee=gone@example.com")
+    expect(tab.button("1 filter active. Reset")).to_be_visible()
+    tab.follow("Tasks")
+    expect(hinges).to_be_visible()
+    tab.page.keyboard.type("gk")
+    expect(tab.field("Search cards")).to_have_value("yard")
+    tab.button("1 filter active. Reset").click()
+    expect(tab.field("Search cards")).to_have_value("")
+
     tab.page.keyboard.press("Control+k")
     tab.page.get_by_placeholder("Find a task").fill("hinges")
     expect(tab.page.get_by_role("option", selected=True).last).to_contain_text("Oil the hinges")

@@ -4,32 +4,34 @@ import {
   createRouter,
   lazyRouteComponent,
   Link,
-  redirect,
 } from "@tanstack/react-router";
 import type { ReactElement } from "react";
+import { readAccessView } from "@/features/accounts/model/view";
+import { readAssistantsView } from "@/features/assistant/model/view";
 import { readCrewView } from "@/features/crew/model/view";
-import { readView } from "@/features/ide/model/view";
 import { readPlace } from "@/features/docs/model/place";
-import { lastFilters, readFilters } from "@/features/tasks/model/filters";
+import { readHealthView } from "@/features/hosts/model/view";
+import { readCodeView } from "@/features/ide/model/view";
+import { readSubagentsView } from "@/features/subagents/model/view";
+import { readSummaryView } from "@/features/summary/model/view";
+import { readFilters } from "@/features/tasks/model/filters";
 import { prefetchBoard } from "@/features/team/model/api";
 import { readBoardView } from "@/features/team/model/view";
 import { readTriageView } from "@/features/tickets/model/view";
+import { readUsageView } from "@/features/usage/model/view";
 import { InboxPage } from "@/pages/InboxPage";
 import { OverviewPage } from "@/pages/OverviewPage";
-import { SETTINGS_TABS, type SettingsTab, type SettingsView } from "@/pages/settingsTabs";
+import { readSettingsView } from "@/pages/settingsTabs";
 import { TASK_TABS, type TaskTab } from "@/pages/taskTabs";
-import { oneOf } from "@/shared/lib/store";
+import { readKey, readPage, readPath, readText, type Search } from "@/shared/lib/params";
+import { readPaged, remembering } from "@/shared/lib/view";
 import { Page } from "@/shared/ui/layout";
-import { readPage } from "@/shared/ui/Pager";
 import { Failed } from "@/shared/ui/states";
 import { Shell } from "./Shell";
 
-type Search = Record<string, unknown>;
-
 const root = createRootRoute({ component: Shell });
 const getParentRoute = () => root;
-const paged = ({ page }: Search): { page?: number } => ({ page: readPage(page) });
-const isSet = (filters: object) => Object.values(filters).some((value) => value !== undefined);
+
 const GridsPage = lazyRouteComponent(() => import("@/pages/GridsPage"), "GridsPage");
 
 // Declared apart: inside `addChildren`, their parameters would be inferred as `any`.
@@ -39,52 +41,51 @@ const routes = [
   createRoute({
     getParentRoute,
     path: "/tasks",
-    validateSearch: (search: Search) => readFilters(search),
-    beforeLoad: ({ search }): void => {
-      if (isSet(search) || !isSet(lastFilters.get())) return;
-      redirect({ to: "/tasks", search: lastFilters.get(), replace: true, throw: true });
-    },
+    ...remembering("task", readFilters),
     component: lazyRouteComponent(() => import("@/pages/TasksPage"), "TasksPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/tasks/$taskId",
     validateSearch: ({ tab, doc }: Search): { tab?: TaskTab; doc?: string } => ({
-      doc: typeof doc === "string" ? doc : undefined,
-      tab: oneOf([undefined, ...(Object.keys(TASK_TABS) as TaskTab[])], tab),
+      doc: readPath(doc),
+      tab: readKey(TASK_TABS, tab),
     }),
     component: lazyRouteComponent(() => import("@/pages/TaskPage"), "TaskPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/runs",
-    validateSearch: paged,
+    validateSearch: readPaged,
     component: lazyRouteComponent(() => import("@/pages/RunsPage"), "RunsPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/runs/$runId",
     validateSearch: ({ launch }: Search): { launch?: string } => ({
-      launch: typeof launch === "string" ? launch : undefined,
+      launch: readText(launch),
     }),
     component: lazyRouteComponent(() => import("@/pages/RunPage"), "RunPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/queue",
-    validateSearch: paged,
+    validateSearch: readPaged,
     component: lazyRouteComponent(() => import("@/pages/QueuePage"), "QueuePage"),
   }),
   createRoute({
     getParentRoute,
     path: "/code",
-    validateSearch: (search: Search) => readView(search),
+    ...remembering("code", readCodeView, {
+      perProject: true,
+      except: ["worktree", "path", "changes", "commit", "before", "after", "base", "entry"],
+    }),
     component: lazyRouteComponent(() => import("@/pages/CodePage"), "CodePage"),
   }),
   createRoute({
     getParentRoute,
     path: "/crew",
-    validateSearch: (search: Search) => readCrewView(search),
+    ...remembering("crew", readCrewView, { perProject: true, except: ["thread", "folder"] }),
     component: lazyRouteComponent(() => import("@/pages/CrewPage"), "CrewPage"),
   }),
   createRoute({ getParentRoute, path: "/grids", component: GridsPage }),
@@ -92,23 +93,25 @@ const routes = [
   createRoute({
     getParentRoute,
     path: "/autopilot",
+    ...remembering("autopilot", readSummaryView),
     component: lazyRouteComponent(() => import("@/pages/AutopilotPage"), "AutopilotPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/lead",
-    validateSearch: paged,
+    validateSearch: readPaged,
     component: lazyRouteComponent(() => import("@/pages/LeadPage"), "LeadPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/subagents",
+    ...remembering("subagents", readSubagentsView),
     component: lazyRouteComponent(() => import("@/pages/SubagentsPage"), "SubagentsPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/docs",
-    validateSearch: (search: Search) => readPlace(search),
+    ...remembering("docs", readPlace, { perProject: true, except: ["path", "at"] }),
     component: lazyRouteComponent(() => import("@/pages/DocsPage"), "DocsPage"),
   }),
   createRoute({
@@ -124,32 +127,33 @@ const routes = [
   createRoute({
     getParentRoute,
     path: "/notifications",
-    validateSearch: paged,
+    validateSearch: readPaged,
     component: lazyRouteComponent(() => import("@/pages/NotificationsPage"), "NotificationsPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/usage",
+    ...remembering("usage", readUsageView),
     component: lazyRouteComponent(() => import("@/pages/UsagePage"), "UsagePage"),
   }),
   createRoute({
     getParentRoute,
     path: "/team",
-    validateSearch: (search: Search) => readBoardView(search),
-    beforeLoad: ({ search }): void => prefetchBoard(search),
+    ...remembering("team", readBoardView),
+    loader: ({ location }): void => prefetchBoard(readBoardView(location.search)),
     component: lazyRouteComponent(() => import("@/pages/TeamPage"), "TeamPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/triage",
-    validateSearch: (search: Search) => readTriageView(search),
+    ...remembering("triage", readTriageView, { except: ["ticket"] }),
     component: lazyRouteComponent(() => import("@/pages/TriagePage"), "TriagePage"),
   }),
   createRoute({
     getParentRoute,
     path: "/clients",
     validateSearch: ({ chat, page }: Search): { chat?: string; page?: number } => ({
-      chat: typeof chat === "string" ? chat : undefined,
+      chat: readText(chat),
       page: readPage(page),
     }),
     component: lazyRouteComponent(() => import("@/pages/ClientsPage"), "ClientsPage"),
@@ -157,6 +161,7 @@ const routes = [
   createRoute({
     getParentRoute,
     path: "/assistants",
+    ...remembering("assistants", readAssistantsView),
     component: lazyRouteComponent(() => import("@/pages/AssistantsPage"), "AssistantsPage"),
   }),
   createRoute({
@@ -167,6 +172,7 @@ const routes = [
   createRoute({
     getParentRoute,
     path: "/hosts/$hostId",
+    ...remembering("host", readHealthView),
     component: lazyRouteComponent(() => import("@/pages/HostPage"), "HostPage"),
   }),
   createRoute({
@@ -187,18 +193,13 @@ const routes = [
   createRoute({
     getParentRoute,
     path: "/access",
-    validateSearch: ({ view }: Search): { view?: "people" | "tokens" | "log" } => ({
-      view: oneOf([undefined, "people", "tokens", "log"] as const, view),
-    }),
+    ...remembering("access", readAccessView),
     component: lazyRouteComponent(() => import("@/pages/AccessPage"), "AccessPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/settings",
-    validateSearch: ({ tab, q }: Search): SettingsView => ({
-      tab: oneOf([undefined, ...(Object.keys(SETTINGS_TABS) as SettingsTab[])], tab),
-      q: typeof q === "string" ? q : undefined,
-    }),
+    ...remembering("settings", readSettingsView),
     component: lazyRouteComponent(() => import("@/pages/SettingsPage"), "SettingsPage"),
   }),
 ] as const;

@@ -1,15 +1,15 @@
-import { useNavigate, useSearch } from "@tanstack/react-router";
 import type { ReactElement } from "react";
+import { readAccessView, VIEWS } from "@/features/accounts/model/view";
 import { AuditLog } from "@/features/accounts/ui/AuditLog";
 import { Sessions } from "@/features/accounts/ui/Sessions";
 import { Tokens } from "@/features/accounts/ui/Tokens";
 import { Users } from "@/features/accounts/ui/Users";
+import { useView } from "@/shared/lib/view";
 import { Page } from "@/shared/ui/layout";
 import { Segmented } from "@/shared/ui/Segmented";
 
 export function AccessPage(): ReactElement {
-  const { view = "people" } = useSearch({ from: "/access" });
-  const navigate = useNavigate();
+  const [{ view = "people" }, { change }] = useView(readAccessView);
   return (
     <Page
       reading
@@ -19,8 +19,8 @@ export function AccessPage(): ReactElement {
         <Segmented
           label="View"
           value={view}
-          options={{ people: "People", tokens: "Tokens", log: "Audit log" }}
-          onChange={(chosen) => void navigate({ to: "/access", search: { view: chosen } })}
+          options={VIEWS}
+          onChange={(view) => change({ view })}
         />
       }
     >

@@ -1,11 +1,13 @@
 import { ArrowLeft, Plus } from "lucide-react";
 import { useState, type ReactElement } from "react";
 import { useGateway, type Assistant } from "@/features/assistant/model/admin";
+import { readAssistantsView } from "@/features/assistant/model/view";
 import { AssistantDialog } from "@/features/assistant/ui/AssistantDialog";
 import { AssistantList } from "@/features/assistant/ui/AssistantList";
 import { Behaviour } from "@/features/assistant/ui/Behaviour";
 import { Applications } from "@/features/jobseeker/ui/Applications";
 import { PortalRegistry } from "@/features/jobseeker/ui/PortalRegistry";
+import { useView } from "@/shared/lib/view";
 import { Button } from "@/shared/ui/Button";
 import { Page } from "@/shared/ui/layout";
 import { Segmented } from "@/shared/ui/Segmented";
@@ -13,7 +15,7 @@ import { Loaded } from "@/shared/ui/states";
 
 export function AssistantsPage(): ReactElement {
   const gateway = useGateway();
-  const [view, setView] = useState("users");
+  const [{ view = "users" }, { change }] = useView(readAssistantsView);
   const [adding, setAdding] = useState(false);
   const [shown, showJobs] = useState<Assistant>();
   const seeking = gateway.data?.services.includes("jobseeker");
@@ -52,7 +54,7 @@ export function AssistantsPage(): ReactElement {
       }
     >
       <div>
-        <Segmented<string>
+        <Segmented
           label="View"
           value={view}
           options={{
@@ -60,7 +62,7 @@ export function AssistantsPage(): ReactElement {
             behaviour: "Scope and schedule",
             ...(seeking && { portals: "Portals" }),
           }}
-          onChange={setView}
+          onChange={(view) => change({ view })}
         />
       </div>
       {view === "users" && <AssistantList showJobs={seeking ? showJobs : undefined} />}

@@ -1,4 +1,4 @@
-import { Link, useNavigate, useSearch } from "@tanstack/react-router";
+import { Link, useSearch } from "@tanstack/react-router";
 import { ArrowLeft, Plus } from "lucide-react";
 import { useState, type ReactElement } from "react";
 import {
@@ -10,6 +10,7 @@ import {
 import { ChatMeta, ChatReview, ChatRows } from "@/features/portal/ui/ChatReview";
 import { GrantDialog } from "@/features/portal/ui/GrantDialog";
 import { SharedProject } from "@/features/portal/ui/SharedProject";
+import { usePage } from "@/shared/lib/view";
 import { Button } from "@/shared/ui/Button";
 import { Page, Section } from "@/shared/ui/layout";
 import { Pager } from "@/shared/ui/Pager";
@@ -18,8 +19,8 @@ import { Notice } from "@/shared/ui/status";
 import "@/features/portal/ui/portal.css";
 
 export function ClientsPage(): ReactElement {
-  const { chat, page } = useSearch({ from: "/clients" });
-  return chat ? <OneChat key={chat} id={chat} /> : <Overview page={page} />;
+  const { chat } = useSearch({ from: "/clients" });
+  return chat ? <OneChat key={chat} id={chat} /> : <Overview />;
 }
 
 function OneChat({ id }: { id: string }) {
@@ -41,11 +42,11 @@ function OneChat({ id }: { id: string }) {
   );
 }
 
-function Overview({ page }: { page?: number }) {
-  const navigate = useNavigate();
+function Overview() {
+  const pager = usePage();
   const status = usePortalStatus().data;
   const projects = usePortalProjects();
-  const [drafts, chats] = [usePortalChats(1, "new").data, usePortalChats(page).data];
+  const [drafts, chats] = [usePortalChats(1, "new").data, usePortalChats(pager.page).data];
   const [granting, setGranting] = useState(false);
   const shared = projects.data?.filter(({ clients }) => clients.length > 0) ?? [];
   return (
@@ -105,11 +106,7 @@ function Overview({ page }: { page?: number }) {
       {chats && chats.total > 0 && (
         <Section title="All chats" count={chats.total}>
           <ChatRows chats={chats.items} />
-          <Pager
-            page={page}
-            total={chats.total}
-            onChange={(page) => void navigate({ to: "/clients", search: { page } })}
-          />
+          <Pager {...pager} total={chats.total} />
         </Section>
       )}
       {granting && <GrantDialog onClose={() => setGranting(false)} />}

@@ -1,7 +1,6 @@
-import { Navigate, useNavigate } from "@tanstack/react-router";
+import { useNavigate } from "@tanstack/react-router";
 import { Ban, BookOpen, FolderGit2, GitBranch, Mail, Sprout, UserPlus } from "lucide-react";
-import { Tabs } from "radix-ui";
-import { useEffect, useState, type ReactElement } from "react";
+import { useState, type ReactElement } from "react";
 import { useCrew, useCrews, useOpenGate, type Crew } from "@/features/crew/model/api";
 import { CREW_TABS, useCrewView, type CrewTab } from "@/features/crew/model/view";
 import { Blueprint } from "@/features/crew/ui/Blueprint";
@@ -15,16 +14,13 @@ import { Mailbox } from "@/features/crew/ui/Mailbox";
 import { Ownership } from "@/features/crew/ui/Ownership";
 import { Terminals } from "@/features/crew/ui/Terminals";
 import { Tree } from "@/features/crew/ui/Tree";
-import { useProjects } from "@/features/projects/model/api";
-import { NoSuchProject } from "@/features/projects/ui/NoSuchProject";
-import { ProjectOptions } from "@/features/projects/ui/ProjectOptions";
 import { useNarrow } from "@/shared/lib/media";
 import { remembered } from "@/shared/lib/store";
 import { Button } from "@/shared/ui/Button";
 import { Menu } from "@/shared/ui/Menu";
 import { Loaded } from "@/shared/ui/states";
-import { bringIntoView } from "./taskTabs";
-import "./workspace.css";
+import { InProject, ProjectHeader } from "./oneProject";
+import { WorkspaceTabs } from "./WorkspaceTabs";
 
 const VIEWS = {
   tree: Tree,
@@ -39,58 +35,31 @@ const VIEWS = {
 const lastProject = remembered("crew-project", String);
 
 export function CrewPage(): ReactElement {
-  const [view] = useCrewView();
   return (
     <div className="workspace crew-page">
-      <Loaded query={useProjects()}>
-        {(projects) => {
-          const ids = projects.map(({ id }) => id);
-          if (!view.project && ids.length > 0) return <ToUsualProject ids={ids} />;
-          return view.project && ids.includes(view.project) ? (
-            <Workspace key={view.project} project={view.project} />
-          ) : (
-            <NoSuchProject hasOthers={ids.length > 0} />
-          );
-        }}
+      <Loaded query={useCrews()}>
+        {([first]) => (
+          <InProject last={lastProject} usual={first?.id}>
+            {(project) => <Workspace project={project} />}
+          </InProject>
+        )}
       </Loaded>
     </div>
-  );
-}
-
-function ToUsualProject({ ids }: { ids: string[] }) {
-  const [view] = useCrewView();
-  return (
-    <Loaded query={useCrews()}>
-      {(crews) => {
-        const project = [lastProject.get(), crews[0]?.id].find((id) => id && ids.includes(id));
-        return <Navigate to="/crew" search={{ ...view, project: project ?? ids[0] }} replace />;
-      }}
-    </Loaded>
   );
 }
 
 function Workspace({ project }: { project: string }) {
   const query = useCrew(project);
   const gate = useOpenGate(project);
-  const [, show] = useCrewView();
   const navigate = useNavigate();
   const narrow = useNarrow();
   const [dialog, setDialog] = useState<"found" | "spawn" | "mail" | "join">();
   const onClose = () => setDialog(undefined);
   const hasCrew = !!query.data?.specialists.length;
-  useEffect(() => lastProject.set(project), [project]);
+
   return (
     <>
-      <header className="workspace-header">
-        <h1>Crew</h1>
-        <select
-          className="input"
-          aria-label="Project"
-          value={project}
-          onChange={({ target }) => show({ project: target.value })}
-        >
-          <ProjectOptions />
-        </select>
+      <ProjectHeader title="Crew" project={project}>
         {hasCrew && (
           <>
             {!narrow && (
@@ -127,7 +96,7 @@ function Workspace({ project }: { project: string }) {
             />
           </>
         )}
-      </header>
+      </ProjectHeader>
       <Loaded query={query}>
         {(crew) => (
           <>
@@ -149,11 +118,11 @@ function Workspace({ project }: { project: string }) {
 }
 
 function Cockpit({ crew }: { crew: Crew }) {
-  const [view, show] = useCrewView();
+  const [view, { show }] = useCrewView();
   const narrow = useNarrow();
   // Where there is room, the tree stands beside every view.
-  const tabs = (Object.keys(CREW_TABS) as CrewTab[]).slice(narrow ? 0 : 1);
-  const tab = tabs.find((name) => name === view.tab) ?? tabs[0]!;
+  const tabs = Object.fromEntries(Object.entries(CREW_TABS).slice(narrow ? 0 : 1));
+  const tab = view.tab && view.tab in tabs ? view.tab : narrow ? "tree" : "terminals";
   const View = VIEWS[tab];
   const counts: Partial<Record<CrewTab, number>> = {
     terminals: crew.specialists.filter(({ status }) => status === "waiting").length,
@@ -164,23 +133,15 @@ function Cockpit({ crew }: { crew: Crew }) {
   return (
     <div className="cockpit">
       {!narrow && <Tree crew={crew} />}
-      <Tabs.Root
-        className="workspace-body"
+      <WorkspaceTabs
+        label="Views of the crew"
         value={tab}
-        onValueChange={(to) => show({ tab: to as CrewTab })}
+        tabs={tabs}
+        mark={(name) => !!counts[name] && <span className="count">{counts[name]}</span>}
+        onChange={(tab) => show({ tab })}
       >
-        <Tabs.List className="tabs" aria-label="Views of the crew">
-          {tabs.map((name) => (
-            <Tabs.Trigger key={name} value={name} ref={name === tab ? bringIntoView : undefined}>
-              {CREW_TABS[name]}
-              {!!counts[name] && <span className="count">{counts[name]}</span>}
-            </Tabs.Trigger>
-          ))}
-        </Tabs.List>
-        <Tabs.Content key={tab} value={tab} className="workspace-view">
-          <View crew={crew} />
-        </Tabs.Content>
-      </Tabs.Root>
+        <View crew={crew} />
+      </WorkspaceTabs>
     </div>
   );
 }

@@ -1,73 +1,71 @@
-import { Link, useNavigate, useSearch } from "@tanstack/react-router";
-import { Tabs } from "radix-ui";
-import { useState, type ReactElement } from "react";
-import type { Place } from "@/features/docs/model/place";
+import { Link } from "@tanstack/react-router";
+import { useState, type ReactElement, type ReactNode } from "react";
+import { readPlace } from "@/features/docs/model/place";
 import { Library } from "@/features/docs/ui/Library";
 import { Jobs } from "@/features/jobs/ui/Jobs";
 import { NewJobDialog } from "@/features/jobs/ui/NewJobDialog";
 import { useProjects } from "@/features/projects/model/api";
-import { ProjectOptions } from "@/features/projects/ui/ProjectOptions";
-import { remembered, useStore } from "@/shared/lib/store";
+import { ProjectFilter } from "@/features/projects/ui/ProjectFilter";
+import { remembered } from "@/shared/lib/store";
+import { useView } from "@/shared/lib/view";
 import { Button } from "@/shared/ui/Button";
-import { Empty, Loaded } from "@/shared/ui/states";
-import "./workspace.css";
+import { Empty } from "@/shared/ui/states";
+import { InProject, ProjectHeader } from "./oneProject";
+import { WorkspaceTabs } from "./WorkspaceTabs";
 
 const lastProject = remembered("docs-project", String);
 
+const TABS = { library: "Library", jobs: "PRDs and jobs" };
+
 export function DocsPage(): ReactElement {
-  const place = useSearch({ from: "/docs" });
-  const last = useStore(lastProject);
-  const navigate = useNavigate();
-  const go = (search: Place) => void navigate({ to: "/docs", search });
+  const [place, { change }] = useView(readPlace);
+  const isEmpty = useProjects().data?.length === 0;
   return (
     <div className="workspace">
-      <Loaded query={useProjects()}>
-        {(projects) => {
-          const usual = (projects.find(({ id }) => id === last) ?? projects[0])?.id;
-          if (!usual) return <NoProjects />;
-          // Only the list of PRDs can be of all projects.
-          const project = place.project ?? (place.tab ? "" : usual);
-          return (
+      {isEmpty ? (
+        <NoProjects />
+      ) : place.tab === "jobs" ? (
+        <>
+          <header className="workspace-header of-project">
+            <h1>Docs</h1>
+            {/* Only the list of PRDs can be of all projects. */}
+            <ProjectFilter
+              label="Project"
+              value={place.project}
+              onChange={(project) => change({ project })}
+            />
+          </header>
+          <Views>
+            <Jobs project={place.project} />
+          </Views>
+        </>
+      ) : (
+        <InProject last={lastProject}>
+          {(project) => (
             <>
-              <header className="docs-header">
-                <h1>Docs</h1>
-                <select
-                  className="input"
-                  aria-label="Project"
-                  value={project}
-                  onChange={({ target: { value } }) => {
-                    if (value) lastProject.set(value);
-                    go({ project: value || undefined, tab: place.tab });
-                  }}
-                >
-                  {place.tab && <option value="">All projects</option>}
-                  <ProjectOptions />
-                </select>
-              </header>
-              <Tabs.Root
-                className="workspace-body"
-                value={place.tab ?? "library"}
-                onValueChange={(tab) =>
-                  go({ project: project || usual, tab: tab === "jobs" ? tab : undefined })
-                }
-              >
-                <Tabs.List className="tabs" aria-label="Views of the docs">
-                  <Tabs.Trigger value="library">Library</Tabs.Trigger>
-                  <Tabs.Trigger value="jobs">PRDs and jobs</Tabs.Trigger>
-                </Tabs.List>
-                <Tabs.Content value={place.tab ?? "library"} className="workspace-view">
-                  {place.tab ? (
-                    <Jobs project={place.project} />
-                  ) : (
-                    <Library key={project} {...place} project={project} />
-                  )}
-                </Tabs.Content>
-              </Tabs.Root>
+              <ProjectHeader title="Docs" project={project} />
+              <Views>
+                <Library project={project} />
+              </Views>
             </>
-          );
-        }}
-      </Loaded>
+          )}
+        </InProject>
+      )}
     </div>
+  );
+}
+
+function Views({ children }: { children: ReactNode }) {
+  const [{ tab = "library" }, { show }] = useView(readPlace);
+  return (
+    <WorkspaceTabs
+      label="Views of the docs"
+      value={tab}
+      tabs={TABS}
+      onChange={(tab) => show({ tab })}
+    >
+      {children}
+    </WorkspaceTabs>
   );
 }
 
@@ -83,7 +81,7 @@ function NoProjects() {
   );
   return (
     <>
-      <header className="docs-header">
+      <header className="workspace-header of-project">
         <h1>Docs</h1>
       </header>
       <Empty title="No projects yet" action={action}>

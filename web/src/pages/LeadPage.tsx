@@ -1,4 +1,3 @@
-import { useNavigate, useSearch } from "@tanstack/react-router";
 import { Pause, Play } from "lucide-react";
 import type { ReactElement } from "react";
 import { useChangeLeadSettings, useLead, type LeadStatus } from "@/features/lead/model/api";
@@ -12,8 +11,7 @@ import { Badge, Notice, type Look } from "@/shared/ui/status";
 
 export function LeadPage(): ReactElement {
   const status = useLead();
-  const { page } = useSearch({ from: "/lead" });
-  const navigate = useNavigate();
+
   return (
     <Page
       title="Lead"
@@ -27,7 +25,7 @@ export function LeadPage(): ReactElement {
               <Notice tone="attention">{lead.reason}</Notice>
             )}
             <div className="lead-page">
-              <Trail page={page} onPage={(page) => void navigate({ to: ".", search: { page } })} />
+              <Trail />
               <div className="stack loose">
                 <Section title="Projects">
                   {lead.projects.length === 0 && <Empty title="No projects yet" />}

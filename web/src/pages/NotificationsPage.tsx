@@ -1,15 +1,14 @@
-import { useNavigate, useSearch } from "@tanstack/react-router";
 import type { ReactElement } from "react";
 import { useMarkRead, useNotifications, useUnreadCount } from "@/features/notifications/model/api";
 import { NotificationRow } from "@/features/notifications/ui/NotificationRow";
+import { usePage } from "@/shared/lib/view";
 import { Button } from "@/shared/ui/Button";
 import { Page } from "@/shared/ui/layout";
 import { Pager, paging } from "@/shared/ui/Pager";
 import { Empty, Loaded } from "@/shared/ui/states";
 
 export function NotificationsPage(): ReactElement {
-  const { page } = useSearch({ from: "/notifications" });
-  const navigate = useNavigate();
+  const pager = usePage();
   const markRead = useMarkRead();
   const unread = useUnreadCount();
   return (
@@ -19,7 +18,7 @@ export function NotificationsPage(): ReactElement {
       lede="What happened. What waits for you is in the inbox."
       actions={unread > 0 && <Button onClick={() => markRead.mutate(null)}>Mark all read</Button>}
     >
-      <Loaded query={useNotifications(paging(page))}>
+      <Loaded query={useNotifications(paging(pager.page))}>
         {({ items, total }) =>
           total === 0 ? (
             <Empty title="No news">Finished tasks, landings and failures show here.</Empty>
@@ -30,11 +29,7 @@ export function NotificationsPage(): ReactElement {
                   <NotificationRow key={notification.id} notification={notification} />
                 ))}
               </ul>
-              <Pager
-                page={page}
-                total={total}
-                onChange={(turned) => void navigate({ to: ".", search: { page: turned } })}
-              />
+              <Pager {...pager} total={total} />
             </div>
           )
         }

@@ -1,4 +1,3 @@
-import { useNavigate, useSearch } from "@tanstack/react-router";
 import { GitMerge } from "lucide-react";
 import type { ReactElement } from "react";
 import {
@@ -8,7 +7,6 @@ import {
   type Landing,
   type Trial,
 } from "@/features/landing/model/api";
-import "@/features/landing/ui/landing.css";
 import { QueueRow } from "@/features/landing/ui/QueueRow";
 import { TrialCard } from "@/features/landing/ui/TrialCard";
 import { OpenPulls } from "@/features/pulls/ui/OpenPulls";
@@ -16,20 +14,21 @@ import { Radar } from "@/features/radar/ui/Radar";
 import { useUnlandedTasks } from "@/features/tasks/model/api";
 import { nextStep } from "@/features/tasks/model/status";
 import { TaskList } from "@/features/tasks/ui/TaskRow";
+import { usePage } from "@/shared/lib/view";
 import { Button } from "@/shared/ui/Button";
 import { Page, Section } from "@/shared/ui/layout";
 import { Pager, paging } from "@/shared/ui/Pager";
 import { Loaded } from "@/shared/ui/states";
+import "@/features/landing/ui/landing.css";
 
 const TRIALS_SHOWN = 5;
 
 export function QueuePage(): ReactElement {
-  const { page } = useSearch({ from: "/queue" });
-  const navigate = useNavigate();
+  const pager = usePage();
   const inLine = useLandings({ state: ["queued", "verifying", "waiting"], limit: 1000 });
   const ended = useLandings({
     state: ["landed", "failed", "conflict", "reverted"],
-    ...paging(page),
+    ...paging(pager.page),
   });
   const trials = useTrials(TRIALS_SHOWN).data?.items ?? [];
   return (
@@ -53,11 +52,7 @@ export function QueuePage(): ReactElement {
           {({ items, total }) => (
             <>
               <Rows landings={items} otherwise="Nothing has been through the queue yet." />
-              <Pager
-                page={page}
-                total={total}
-                onChange={(to) => void navigate({ to: "/queue", search: { page: to } })}
-              />
+              <Pager {...pager} total={total} />
             </>
           )}
         </Loaded>

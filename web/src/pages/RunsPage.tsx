@@ -1,9 +1,9 @@
-import { useNavigate, useSearch } from "@tanstack/react-router";
 import { SquareTerminal } from "lucide-react";
 import type { ReactElement } from "react";
 import { useLaunches, useLiveRuns } from "@/features/runs/model/api";
 import { LaunchList } from "@/features/runs/ui/LaunchList";
 import { RunRow } from "@/features/runs/ui/RunRow";
+import { usePage } from "@/shared/lib/view";
 import { Button } from "@/shared/ui/Button";
 import { Page, Section } from "@/shared/ui/layout";
 import { Pager, paging } from "@/shared/ui/Pager";
@@ -11,10 +11,9 @@ import { Loaded } from "@/shared/ui/states";
 import { openDialog } from "./dialogs";
 
 export function RunsPage(): ReactElement {
-  const { page } = useSearch({ from: "/runs" });
-  const navigate = useNavigate();
+  const pager = usePage();
   const live = useLiveRuns();
-  const history = useLaunches(paging(page));
+  const history = useLaunches(paging(pager.page));
   return (
     <Page
       title="Runs"
@@ -45,11 +44,7 @@ export function RunsPage(): ReactElement {
             <>
               {total === 0 && <p className="nothing">Each launch shows here, with its output.</p>}
               {items.length > 0 && <LaunchList launches={items} />}
-              <Pager
-                page={page}
-                total={total}
-                onChange={(turned) => void navigate({ to: "/runs", search: { page: turned } })}
-              />
+              <Pager {...pager} total={total} />
             </>
           )}
         </Loaded>

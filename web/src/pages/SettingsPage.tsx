@@ -1,4 +1,3 @@
-import { useNavigate, useSearch } from "@tanstack/react-router";
 import { Tabs } from "radix-ui";
 import type { ReactElement } from "react";
 import { AccessLink, Account } from "@/features/accounts/ui/Account";
@@ -17,17 +16,19 @@ import { Telegram } from "@/features/telegram/ui/Telegram";
 import { predictiveEcho } from "@/features/terminal/model/preferences";
 import { Update } from "@/features/updates/ui/Update";
 import { Webhooks } from "@/features/webhooks/ui/Webhooks";
+import { readKey } from "@/shared/lib/params";
 import { useStore } from "@/shared/lib/store";
 import { theme } from "@/shared/lib/theme";
+import { useView } from "@/shared/lib/view";
 import { Checkbox } from "@/shared/ui/fields";
 import { Page, Section } from "@/shared/ui/layout";
 import { Segmented } from "@/shared/ui/Segmented";
-import { SETTINGS_TABS, type SettingsTab } from "./settingsTabs";
+import { TabList } from "@/shared/ui/TabList";
+import { readSettingsView, SETTINGS_TABS } from "./settingsTabs";
 
 export function SettingsPage(): ReactElement {
   const { data: server } = useServerStatus();
-  const { tab = "general", q } = useSearch({ from: "/settings" });
-  const navigate = useNavigate();
+  const [{ tab = "general", q }, { change, show }] = useView(readSettingsView);
   return (
     <Page
       reading
@@ -41,17 +42,9 @@ export function SettingsPage(): ReactElement {
       <Tabs.Root
         className="settings-body"
         value={tab}
-        onValueChange={(to) =>
-          void navigate({ to: "/settings", search: { tab: to as SettingsTab } })
-        }
+        onValueChange={(to) => show({ tab: readKey(SETTINGS_TABS, to) })}
       >
-        <Tabs.List className="tabs" aria-label="Kinds of settings">
-          {Object.entries(SETTINGS_TABS).map(([name, label]) => (
-            <Tabs.Trigger key={name} value={name}>
-              {label}
-            </Tabs.Trigger>
-          ))}
-        </Tabs.List>
+        <TabList label="Kinds of settings" value={tab} tabs={SETTINGS_TABS} />
         <Tabs.Content value="general" className="settings-body">
           <ThisBrowser />
           <Section title="Account">
@@ -80,7 +73,7 @@ export function SettingsPage(): ReactElement {
           <Webhooks />
         </Tabs.Content>
         <Tabs.Content value="server" className="settings-body">
-          <ServerSettings sought={q} />
+          <ServerSettings search={q} onSearch={(q) => change({ q })} />
         </Tabs.Content>
       </Tabs.Root>
     </Page>

@@ -1,20 +1,18 @@
 import { Plus } from "lucide-react";
 import { useState, type ReactElement } from "react";
-import { ProjectOptions } from "@/features/projects/ui/ProjectOptions";
+import { ProjectFilter } from "@/features/projects/ui/ProjectFilter";
+import { readSubagentsView, VIEWS } from "@/features/subagents/model/view";
 import { Orchestrations } from "@/features/subagents/ui/Orchestrations";
 import { SubagentDialog } from "@/features/subagents/ui/SubagentDialog";
 import { SubagentList } from "@/features/subagents/ui/SubagentList";
 import { SubagentUse } from "@/features/subagents/ui/SubagentUse";
+import { useView } from "@/shared/lib/view";
 import { Button } from "@/shared/ui/Button";
 import { Page } from "@/shared/ui/layout";
 import { Segmented } from "@/shared/ui/Segmented";
-import "@/features/tasks/ui/tasks.css";
-
-const VIEWS = { list: "Subagents", use: "Use", phases: "By phase" };
 
 export function SubagentsPage(): ReactElement {
-  const [view, setView] = useState<keyof typeof VIEWS>("list");
-  const [project, setProject] = useState<string>();
+  const [{ view = "list", project }, { change }] = useView(readSubagentsView);
   const [adding, setAdding] = useState(false);
   return (
     <Page
@@ -28,17 +26,18 @@ export function SubagentsPage(): ReactElement {
       }
     >
       <div className="filter-bar">
-        <Segmented label="View" value={view} options={VIEWS} onChange={setView} />
+        <Segmented
+          label="View"
+          value={view}
+          options={VIEWS}
+          onChange={(view) => change({ view })}
+        />
         {view !== "phases" && (
-          <select
-            className="input"
-            aria-label="Project"
-            value={project ?? ""}
-            onChange={({ target }) => setProject(target.value || undefined)}
-          >
-            <option value="">All projects</option>
-            <ProjectOptions />
-          </select>
+          <ProjectFilter
+            label="Project"
+            value={project}
+            onChange={(project) => change({ project })}
+          />
         )}
       </div>
       {view === "list" && <SubagentList project={project} />}

@@ -1,5 +1,4 @@
 import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router";
-import { Tabs } from "radix-ui";
 import type { ReactElement } from "react";
 import { Attempts } from "@/features/attempts/ui/Attempts";
 import { StintButtons, StintLink, WithSpecialist } from "@/features/crew/ui/OnTask";
@@ -11,10 +10,10 @@ import { ProjectAlerts } from "@/features/projects/ui/ProjectAlerts";
 import { ProjectName } from "@/features/projects/ui/ProjectName";
 import { RunQuestions } from "@/features/questions/ui/RunQuestions";
 import { ConflictBadge } from "@/features/radar/ui/Radar";
+import { Elsewhere } from "@/features/relay/ui/Elsewhere";
 import { Review } from "@/features/review/ui/Review";
 import { modelLabel } from "@/features/runs/model/models";
 import { Snapshots } from "@/features/snapshots/ui/Snapshots";
-import { Elsewhere } from "@/features/relay/ui/Elsewhere";
 import { useTask, type TaskDetail } from "@/features/tasks/model/api";
 import { isStint, taskLook, wasRefused } from "@/features/tasks/model/status";
 import { Activity } from "@/features/tasks/ui/Activity";
@@ -28,7 +27,8 @@ import { TaskMenu } from "@/features/tasks/ui/TaskMenu";
 import { Empty, Loaded } from "@/shared/ui/states";
 import { Badge, Lamp, Notice } from "@/shared/ui/status";
 import { RunStage } from "./RunStage";
-import { bringIntoView, firstTab, hasTab, TASK_TABS, type TaskTab } from "./taskTabs";
+import { firstTab, hasTab, TASK_TABS, type TaskTab } from "./taskTabs";
+import { WorkspaceTabs } from "./WorkspaceTabs";
 
 export function TaskPage(): ReactElement {
   const { taskId } = useParams({ from: "/tasks/$taskId" });
@@ -42,8 +42,9 @@ export function TaskPage(): ReactElement {
 function Workspace({ task }: { task: TaskDetail }) {
   const { tab = firstTab(task) } = useSearch({ from: "/tasks/$taskId" });
   const navigate = useNavigate();
-  const show = (shown: string) =>
-    void navigate({ to: ".", search: { tab: shown as TaskTab }, replace: true });
+  const show = (tab: TaskTab) => void navigate({ to: ".", search: { tab }, replace: true });
+  const tabs = Object.entries(TASK_TABS).filter(([name]) => hasTab(task, name as TaskTab));
+  const hasPhases = hasTab(task, "terminal") && !isStint(task) && !task.specialist;
   const agent = task.run?.agent ?? task.agent;
   return (
     <>
@@ -74,35 +75,21 @@ function Workspace({ task }: { task: TaskDetail }) {
         </div>
       </header>
       {task.problem && <Notice tone="failed">{task.problem}</Notice>}
-      <Tabs.Root className="workspace-body" value={tab} onValueChange={show}>
-        <div className="workspace-tabs">
-          <Tabs.List className="tabs" aria-label="Views of the task">
-            {Object.entries(TASK_TABS)
-              .filter(([name]) => hasTab(task, name as TaskTab))
-              .map(([name, label]) => (
-                <Tabs.Trigger
-                  key={name}
-                  value={name}
-                  ref={name === tab ? bringIntoView : undefined}
-                >
-                  {label}
-                  {name === "landing" && wasRefused(task) && <Lamp tone="failed" />}
-                </Tabs.Trigger>
-              ))}
-          </Tabs.List>
-          {hasTab(task, "terminal") && !isStint(task) && !task.specialist && (
-            <PhaseStrip task={task} />
-          )}
-        </div>
-        <Tabs.Content key={tab} value={tab} className="workspace-view" data-view={tab}>
-          {tab !== "terminal" && task.run && <RunQuestions runId={task.run.id} />}
-          {(!task.run || task.run.status === "failed" || wasRefused(task)) && (
-            <ProjectAlerts id={task.project_id} />
-          )}
-          <Approval task={task} onRead={tab === "details" ? undefined : () => show("details")} />
-          <View task={task} tab={tab} />
-        </Tabs.Content>
-      </Tabs.Root>
+      <WorkspaceTabs
+        label="Views of the task"
+        value={tab}
+        tabs={Object.fromEntries(tabs)}
+        mark={(name) => name === "landing" && wasRefused(task) && <Lamp tone="failed" />}
+        aside={hasPhases && <PhaseStrip task={task} />}
+        onChange={show}
+      >
+        {tab !== "terminal" && task.run && <RunQuestions runId={task.run.id} />}
+        {(!task.run || task.run.status === "failed" || wasRefused(task)) && (
+          <ProjectAlerts id={task.project_id} />
+        )}
+        <Approval task={task} onRead={tab === "details" ? undefined : () => show("details")} />
+        <View task={task} tab={tab} />
+      </WorkspaceTabs>
     </>
   );
 }

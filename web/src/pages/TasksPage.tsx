@@ -1,13 +1,13 @@
-import { useNavigate, useSearch } from "@tanstack/react-router";
 import { FileUp } from "lucide-react";
-import { lazy, Suspense, useEffect, useMemo, useState, type ReactElement } from "react";
+import { lazy, Suspense, useState, type ReactElement } from "react";
 import { ImportDialog } from "@/features/imports/ui/ImportDialog";
 import { useProjects } from "@/features/projects/model/api";
 import { useTasks } from "@/features/tasks/model/api";
-import { lastFilters, queryOf, type TaskFilters } from "@/features/tasks/model/filters";
+import { queryOf, readFilters, type TaskFilters } from "@/features/tasks/model/filters";
 import { Board } from "@/features/tasks/ui/Board";
 import { FilterBar } from "@/features/tasks/ui/FilterBar";
 import { TaskList } from "@/features/tasks/ui/TaskRow";
+import { useView } from "@/shared/lib/view";
 import { Button } from "@/shared/ui/Button";
 import { Page } from "@/shared/ui/layout";
 import { Pager, paging } from "@/shared/ui/Pager";
@@ -19,20 +19,9 @@ const Graph = lazy(async () => ({ default: (await import("@/features/tasks/ui/Gr
 const MOST_COUNTED = 2000;
 
 export function TasksPage(): ReactElement {
-  const asked = useSearch({ from: "/tasks" });
+  const [filters, { change }] = useView(readFilters);
   const projects = useProjects().data;
-  const gone = projects?.every(({ id }) => id !== asked.project);
-  const filters = useMemo(() => (gone ? { ...asked, project: undefined } : asked), [asked, gone]);
-  const navigate = useNavigate();
   const [importing, setImporting] = useState(false);
-  useEffect(() => lastFilters.set(filters), [filters]);
-
-  function change(changed: TaskFilters) {
-    const search = { ...filters, page: undefined, ...changed };
-    // Before the URL changes: one without filters would bring back the remembered ones.
-    lastFilters.set(search);
-    void navigate({ to: "/tasks", search, replace: true });
-  }
 
   return (
     <Page
@@ -51,7 +40,7 @@ export function TasksPage(): ReactElement {
       <div className="stack">
         <FilterBar filters={filters} onChange={change} />
         {filters.view === "board" && <Board filters={filters} />}
-        <Suspense>{filters.view === "graph" && <Graph project={filters.project} />}</Suspense>
+        <Suspense>{filters.view === "graph" && <Graph />}</Suspense>
         {!filters.view && <List filters={filters} onPage={(page) => change({ page })} />}
       </div>
       {importing && <ImportDialog project={filters.project} onClose={() => setImporting(false)} />}

@@ -1,26 +1,24 @@
-import { useNavigate, useSearch } from "@tanstack/react-router";
 import { Plus, Users } from "lucide-react";
 import { useState, type ComponentProps, type ReactElement } from "react";
 import { useBoard } from "@/features/team/model/api";
-import type { BoardView } from "@/features/team/model/view";
+import { readBoardView, type BoardView } from "@/features/team/model/view";
 import { BoardFilters } from "@/features/team/ui/BoardFilters";
 import { CardDialog, NewCardDialog, type Fields } from "@/features/team/ui/CardDialog";
 import { Columns } from "@/features/team/ui/Columns";
 import { MembersDialog } from "@/features/team/ui/MembersDialog";
 import { Timeline } from "@/features/team/ui/Timeline";
+import { useView } from "@/shared/lib/view";
 import { Button } from "@/shared/ui/Button";
 import { Page } from "@/shared/ui/layout";
 import { Loaded } from "@/shared/ui/states";
 import "@/features/team/ui/team.css";
 
 export function TeamPage(): ReactElement {
-  const view = useSearch({ from: "/team" });
-  const navigate = useNavigate();
+  const [view, { change }] = useView(readBoardView);
   const [opened, open] = useState<string>();
   const [adding, setAdding] = useState<Fields>();
   const [managing, setManaging] = useState(false);
-  const change = (changed: BoardView) =>
-    void navigate({ to: "/team", search: { ...view, ...changed }, replace: true });
+
   // With the filters' values, so that the new card is seen.
   const add = (column?: Fields["column"]) =>
     setAdding({ column, project: view.project, assignee: view.assignee });

@@ -1,28 +1,32 @@
-import { useNavigate, useSearch } from "@tanstack/react-router";
 import { ArrowLeft, Settings2 } from "lucide-react";
 import { useState, type ReactElement } from "react";
-import { useProjects } from "@/features/projects/model/api";
-import { ProjectOptions } from "@/features/projects/ui/ProjectOptions";
+import { ProjectFilter } from "@/features/projects/ui/ProjectFilter";
 import { useDesks, useTicket, useTickets } from "@/features/tickets/model/api";
-import type { TriageView } from "@/features/tickets/model/view";
+import { readTriageView, type TriageView } from "@/features/tickets/model/view";
 import { DeskDialog, DeskStatus } from "@/features/tickets/ui/DeskDialog";
 import { TICKET_LOOKS, TicketList } from "@/features/tickets/ui/TicketList";
 import { TicketView } from "@/features/tickets/ui/TicketView";
+import { useView } from "@/shared/lib/view";
 import { Button } from "@/shared/ui/Button";
+import { Options } from "@/shared/ui/fields";
+import { FilterSelect, ResetFilters, SearchField } from "@/shared/ui/filters";
 import { Page, Section } from "@/shared/ui/layout";
 import { Pager } from "@/shared/ui/Pager";
 import { Empty, Loaded } from "@/shared/ui/states";
 import "@/features/tickets/ui/tickets.css";
 
+const { new: unseen, ...decided } = TICKET_LOOKS;
+
 export function TriagePage(): ReactElement {
-  const view = useSearch({ from: "/triage" });
-  const navigate = useNavigate();
-  const change = (changed: TriageView) =>
-    void navigate({ to: "/triage", search: { ...view, ...changed }, replace: true });
+  const [view, { change }] = useView(readTriageView);
   return view.ticket ? (
-    <OneTicket key={view.ticket} id={view.ticket} onBack={() => change({ ticket: undefined })} />
+    <OneTicket
+      key={view.ticket}
+      id={view.ticket}
+      onBack={() => change({ ticket: undefined, page: view.page })}
+    />
   ) : (
-    <Queue view={view} onChange={(changed) => change({ page: undefined, ...changed })} />
+    <Queue view={view} onChange={change} />
   );
 }
 
@@ -58,40 +62,26 @@ function Queue({ view, onChange }: { view: TriageView; onChange: (change: Triage
     >
       <div className="stack">
         <div className="filter-bar" role="search">
-          <input
-            className="input"
-            type="search"
-            aria-label="Search tickets"
+          <SearchField
+            label="Search tickets"
             placeholder="Search titles, text and senders"
-            maxLength={200}
-            defaultValue={view.q}
-            onChange={({ target }) => onChange({ q: target.value || undefined })}
+            value={view.q}
+            onChange={(q) => onChange({ q })}
           />
-          <select
-            key={useProjects().data?.length}
-            className="input"
-            aria-label="Project filter"
-            value={view.project ?? ""}
-            onChange={({ target }) => onChange({ project: target.value || undefined })}
+          <ProjectFilter
+            label="Project filter"
+            value={view.project}
+            onChange={(project) => onChange({ project })}
+          />
+          <FilterSelect
+            label="State"
+            any={unseen.label}
+            value={view.state}
+            onChange={(state) => onChange({ state })}
           >
-            <option value="">All projects</option>
-            <ProjectOptions />
-          </select>
-          <select
-            className="input"
-            aria-label="State"
-            value={view.state ?? "new"}
-            onChange={({ target: { value } }) =>
-              onChange({ state: value === "new" ? undefined : (value as TriageView["state"]) })
-            }
-          >
-            {Object.entries(TICKET_LOOKS).map(([state, { label }]) => (
-              <option key={state} value={state}>
-                {label}
-              </option>
-            ))}
-            <option value="all">Any state</option>
-          </select>
+            <Options of={{ ...decided, all: "Any state" }} />
+          </FilterSelect>
+          <ResetFilters view={view} filters={["q", "project", "state"]} onChange={onChange} />
         </div>
         <Loaded query={useTickets(view)}>
           {({ items, total }) => (

@@ -1,32 +1,35 @@
-import { useState, type ReactElement } from "react";
+import type { ReactElement } from "react";
 import { useUsage } from "@/features/usage/model/api";
+import { DAYS, GROUPINGS, readUsageView, SPANS, UNITS } from "@/features/usage/model/view";
 import { compact, estimate } from "@/features/usage/model/words";
 import { Brakes } from "@/features/usage/ui/Brakes";
 import { Breakdown } from "@/features/usage/ui/Breakdown";
 import { Budgets } from "@/features/usage/ui/Budgets";
 import { DayChart } from "@/features/usage/ui/DayChart";
 import { Limits } from "@/features/usage/ui/Limits";
+import { useView } from "@/shared/lib/view";
 import { Page, Section } from "@/shared/ui/layout";
 import { Segmented } from "@/shared/ui/Segmented";
 import { Empty, Loaded } from "@/shared/ui/states";
 import { Notice } from "@/shared/ui/status";
 
-const SPANS = { "7": "7 days", "30": "30 days", "90": "90 days" };
-const UNITS = { usd: "Cost", tokens: "Tokens" };
-const GROUPINGS = { task: "Task", project: "Project", agent: "Agent", model: "Model" };
-
 export function UsagePage(): ReactElement {
-  const [span, setSpan] = useState<keyof typeof SPANS>("7");
-  const [unit, setUnit] = useState<keyof typeof UNITS>("usd");
-  const [by, setBy] = useState<keyof typeof GROUPINGS>("task");
-  const days = useUsage({ by: "day", days: Number(span) });
-  const parts = useUsage({ by, days: Number(span) });
+  const [{ period = "week", unit = "usd", by = "task" }, { change }] = useView(readUsageView);
+  const days = useUsage({ by: "day", days: DAYS[period] });
+  const parts = useUsage({ by, days: DAYS[period] });
   return (
     <Page
       reading
       title="Usage"
       lede="Costs are estimates at API prices. A subscription is not billed this way."
-      actions={<Segmented label="Period" value={span} options={SPANS} onChange={setSpan} />}
+      actions={
+        <Segmented
+          label="Period"
+          value={period}
+          options={SPANS}
+          onChange={(period) => change({ period })}
+        />
+      }
     >
       <Loaded query={days}>
         {({ total, groups, unpriced_models }) =>
@@ -39,7 +42,12 @@ export function UsagePage(): ReactElement {
                   <p className="usage-total">{estimate(total)}</p>
                   <p className="faint">{compact(total.tokens)} tokens</p>
                 </div>
-                <Segmented label="Unit" value={unit} options={UNITS} onChange={setUnit} />
+                <Segmented
+                  label="Unit"
+                  value={unit}
+                  options={UNITS}
+                  onChange={(unit) => change({ unit })}
+                />
               </div>
               <DayChart days={groups} unit={unit} />
               {unpriced_models.length > 0 && (
@@ -60,7 +68,12 @@ export function UsagePage(): ReactElement {
       {!!days.data?.total.tokens && (
         <Section title="Where it went">
           <div>
-            <Segmented label="Group by" value={by} options={GROUPINGS} onChange={setBy} />
+            <Segmented
+              label="Group by"
+              value={by}
+              options={GROUPINGS}
+              onChange={(by) => change({ by })}
+            />
           </div>
           <Loaded query={{ ...parts, data: parts.isPlaceholderData ? undefined : parts.data }}>
             {({ groups }) => <Breakdown by={by} groups={groups} />}

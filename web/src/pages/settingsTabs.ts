@@ -1,3 +1,5 @@
+import { readKey, readText, type Search } from "@/shared/lib/params";
+
 export const SETTINGS_TABS = {
   general: "General",
   agents: "Agents",
@@ -5,10 +7,14 @@ export const SETTINGS_TABS = {
   server: "Server",
 };
 
-export type SettingsTab = keyof typeof SETTINGS_TABS;
+type SettingsTab = keyof typeof SETTINGS_TABS;
 
-export interface SettingsView {
+interface SettingsView {
   tab?: SettingsTab;
   /** What the server's settings are searched for. */
   q?: string;
+}
+
+export function readSettingsView({ tab, q }: Search): SettingsView {
+  return { tab: readKey(SETTINGS_TABS, tab), q: readText(q) };
 }

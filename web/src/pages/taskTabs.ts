@@ -34,8 +34,3 @@ export function firstTab(task: Task): TaskTab {
   if (task.stage === "done" && !writesCode(task.flow)) return "docs";
   return task.started_at ? "terminal" : "details";
 }
-
-/** On a phone, the later tabs lie beyond the edge. */
-export function bringIntoView(trigger: HTMLElement | null) {
-  trigger?.scrollIntoView({ block: "nearest", inline: "nearest" });
-}

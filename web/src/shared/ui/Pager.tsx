@@ -5,13 +5,6 @@ const PAGE_SIZE = 50;
 /** The part of a list that page number `page` holds, counted from 1. */
 export const paging = (page = 1) => ({ limit: PAGE_SIZE, offset: (page - 1) * PAGE_SIZE });
 
-/** A page number from a URL. The first page and nonsense both give none. */
-export function readPage(value: unknown): number | undefined {
-  return Number.isInteger(value) && Number(value) > 1 && Number(value) < 1e6
-    ? Number(value)
-    : undefined;
-}
-
 interface PagerProps {
   page?: number;
   total: number;

@@ -3,7 +3,7 @@ import { ToggleGroup } from "radix-ui";
 interface SegmentedProps<Value extends string> {
   label: string;
   value: Value;
-  options: Record<Value, string>;
+  options: Partial<Record<Value, string>>;
   onChange: (value: Value) => void;
 }
 
@@ -16,7 +16,7 @@ export function Segmented<Value extends string>(props: SegmentedProps<Value>) {
       value={props.value}
       onValueChange={(value) => value && props.onChange(value as Value)}
     >
-      {Object.entries<string>(props.options).map(([value, label]) => (
+      {Object.entries<string | undefined>(props.options).map(([value, label]) => (
         <ToggleGroup.Item key={value} value={value}>
           {label}
         </ToggleGroup.Item>

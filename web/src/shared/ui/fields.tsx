@@ -66,3 +66,12 @@ export function Checkbox({ label, hint, ...rest }: Labelled & ComponentProps<"in
     </label>
   );
 }
+
+/** A select's options, from their labels by value. */
+export function Options({ of }: { of: Record<string, string | { label: string }> }) {
+  return Object.entries(of).map(([value, named]) => (
+    <option key={value} value={value}>
+      {typeof named === "string" ? named : named.label}
+    </option>
+  ));
+}

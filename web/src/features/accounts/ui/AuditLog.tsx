@@ -1,55 +1,40 @@
 import { Link } from "@tanstack/react-router";
-import { useDeferredValue, useState } from "react";
 import type { Schemas } from "@/shared/api/client";
+import { useView } from "@/shared/lib/view";
 import { Ago } from "@/shared/ui/Ago";
-import { SelectField, TextField } from "@/shared/ui/fields";
+import { Options } from "@/shared/ui/fields";
+import { FilterSelect, ResetFilters, SearchField } from "@/shared/ui/filters";
 import { Section } from "@/shared/ui/layout";
 import { Pager, paging } from "@/shared/ui/Pager";
 import { Loaded } from "@/shared/ui/states";
 import { Badge } from "@/shared/ui/status";
 import { useAuditLog } from "../model/access";
-
-const KINDS = {
-  "": "Everything",
-  "access.refused": "Refusals",
-  session: "Logins",
-  user: "Users",
-  token: "Tokens",
-  setting: "Settings",
-  project: "Projects",
-  task: "Tasks",
-  run: "Runs",
-  landing: "Landings",
-};
+import { EVENT_KINDS, readAccessView } from "../model/view";
 
 export function AuditLog() {
-  const [wanted, setWanted] = useState({ who: "", type: "", page: 1 });
-  const { page, ...filters } = useDeferredValue(wanted);
-  const narrow = (by: object) => setWanted({ ...wanted, ...by, page: 1 });
+  const [view, { change }] = useView(readAccessView);
+  const { who, type, page } = view;
   return (
     <Section title="Audit log">
-      <div className="field-row">
-        <TextField
+      <div className="filter-bar" role="search">
+        <SearchField
           label="Who"
-          type="search"
-          placeholder="Email or token"
+          placeholder="Search by email or token"
           maxLength={300}
-          value={wanted.who}
-          onChange={({ target }) => narrow({ who: target.value })}
+          value={who}
+          onChange={(who) => change({ who })}
         />
-        <SelectField
+        <FilterSelect
           label="What"
-          value={wanted.type}
-          onChange={({ target }) => narrow({ type: target.value })}
+          any="Everything"
+          value={type}
+          onChange={(type) => change({ type })}
         >
-          {Object.entries(KINDS).map(([type, label]) => (
-            <option key={type} value={type}>
-              {label}
-            </option>
-          ))}
-        </SelectField>
+          <Options of={EVENT_KINDS} />
+        </FilterSelect>
+        <ResetFilters view={view} filters={["who", "type"]} onChange={change} />
       </div>
-      <Loaded query={useAuditLog({ ...filters, ...paging(page) })}>
+      <Loaded query={useAuditLog({ who, type, ...paging(page) })}>
         {({ items, total }) =>
           total === 0 ? (
             <p className="nothing">Nothing of that kind is on record.</p>
@@ -60,11 +45,7 @@ export function AuditLog() {
                   <Row key={entry.id} entry={entry} />
                 ))}
               </ul>
-              <Pager
-                page={page}
-                total={total}
-                onChange={(turned) => setWanted({ ...wanted, page: turned })}
-              />
+              <Pager page={page} total={total} onChange={(page) => change({ page })} />
             </>
           )
         }

@@ -1,5 +1,5 @@
-import { useState } from "react";
 import type { Schemas } from "@/shared/api/client";
+import { usePage } from "@/shared/lib/view";
 import { Ago } from "@/shared/ui/Ago";
 import { Button } from "@/shared/ui/Button";
 import { Section } from "@/shared/ui/layout";
@@ -9,10 +9,10 @@ import { Badge } from "@/shared/ui/status";
 import { useEndSession, useSessions } from "../model/access";
 
 export function Sessions() {
-  const [page, setPage] = useState(1);
+  const pager = usePage();
   return (
     <Section title="Signed-in browsers">
-      <Loaded query={useSessions(paging(page))}>
+      <Loaded query={useSessions(paging(pager.page))}>
         {({ items, total }) => (
           <>
             <ul className="card rows">
@@ -20,7 +20,7 @@ export function Sessions() {
                 <Row key={session.id} session={session} />
               ))}
             </ul>
-            <Pager page={page} total={total} onChange={setPage} />
+            <Pager {...pager} total={total} />
           </>
         )}
       </Loaded>

@@ -3,7 +3,7 @@ import { useState } from "react";
 import { Ago } from "@/shared/ui/Ago";
 import { Button } from "@/shared/ui/Button";
 import { Dialog } from "@/shared/ui/Dialog";
-import { SelectField, TextField } from "@/shared/ui/fields";
+import { Options, SelectField, TextField } from "@/shared/ui/fields";
 import { Form, type Submission } from "@/shared/ui/Form";
 import { Section } from "@/shared/ui/layout";
 import { Menu } from "@/shared/ui/Menu";
@@ -113,11 +113,7 @@ function UserDialog({ user, onClose }: { user?: User; onClose: () => void }) {
       <Form onSubmit={submit}>
         {!user && <TextField label="Email" name="email" type="email" autoComplete="off" required />}
         <SelectField label="Role" name="role" defaultValue={user?.role ?? "user"}>
-          {Object.entries(ROLES).map(([role, label]) => (
-            <option key={role} value={role}>
-              {label}
-            </option>
-          ))}
+          <Options of={ROLES} />
         </SelectField>
         {user ? (
           <NewPassword

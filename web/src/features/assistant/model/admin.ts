@@ -1,8 +1,8 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { api, body, listing, type Schemas } from "@/shared/api/client";
+import { paging } from "@/shared/ui/Pager";
 
 export type Assistant = Schemas["AssistantOut"];
-export const PAGE_SIZE = 50;
 
 const at = (user: string) => ({ params: { path: { user } } });
 
@@ -14,8 +14,8 @@ export function useGateway() {
   });
 }
 
-export function useAssistants(page: number) {
-  const query = { limit: PAGE_SIZE, offset: page * PAGE_SIZE };
+export function useAssistants(page?: number) {
+  const query = paging(page);
   return useQuery({
     queryKey: ["assistants", page],
     queryFn: () => listing(api.GET("/api/assistants", { params: { query } })),

@@ -1,27 +1,21 @@
 import { Briefcase, Pencil, Play, PlugZap, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { dayAndTime } from "@/shared/lib/time";
-import { Button } from "@/shared/ui/Button";
+import { usePage } from "@/shared/lib/view";
 import { Menu } from "@/shared/ui/Menu";
+import { Pager } from "@/shared/ui/Pager";
 import { Empty, Loaded } from "@/shared/ui/states";
 import { Badge, Notice } from "@/shared/ui/status";
 import { useConfirm } from "@/shared/ui/useConfirm";
-import {
-  PAGE_SIZE,
-  useAssistants,
-  useCheck,
-  useRemove,
-  useRunNow,
-  type Assistant,
-} from "../model/admin";
+import { useAssistants, useCheck, useRemove, useRunNow, type Assistant } from "../model/admin";
 import { AssistantDialog } from "./AssistantDialog";
 
 type ShowJobs = ((assistant: Assistant) => void) | undefined;
 
 export function AssistantList({ showJobs }: { showJobs: ShowJobs }) {
-  const [page, setPage] = useState(0);
+  const pager = usePage();
   return (
-    <Loaded query={useAssistants(page)}>
+    <Loaded query={useAssistants(pager.page)}>
       {({ items, total }) =>
         total === 0 ? (
           <Empty title="Nobody has an assistant yet">
@@ -35,12 +29,7 @@ export function AssistantList({ showJobs }: { showJobs: ShowJobs }) {
                 <Row key={each.user_id} assistant={each} showJobs={showJobs} />
               ))}
             </ul>
-            <div className="form-actions">
-              {page > 0 && <Button onClick={() => setPage(page - 1)}>Previous</Button>}
-              {(page + 1) * PAGE_SIZE < total && (
-                <Button onClick={() => setPage(page + 1)}>Next</Button>
-              )}
-            </div>
+            <Pager {...pager} total={total} />
           </div>
         )
       }

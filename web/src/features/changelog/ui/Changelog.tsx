@@ -1,9 +1,10 @@
 import { Link } from "@tanstack/react-router";
 import { Plus } from "lucide-react";
-import { useDeferredValue, useState } from "react";
+import { useState } from "react";
 import { useCodeView } from "@/features/ide/model/view";
 import { Ago } from "@/shared/ui/Ago";
 import { Button } from "@/shared/ui/Button";
+import { SearchField } from "@/shared/ui/filters";
 import { Pager } from "@/shared/ui/Pager";
 import { Empty, Loaded } from "@/shared/ui/states";
 import { Badge } from "@/shared/ui/status";
@@ -12,25 +13,18 @@ import { EntryView } from "./EntryView";
 import { NewEntryDialog } from "./NewEntryDialog";
 
 export function Changelog({ project }: { project: string }) {
-  const [{ entry, page }, show] = useCodeView();
-  const [search, setSearch] = useState("");
+  const [{ entry, q, page }, { change, show }] = useCodeView();
   const [adding, setAdding] = useState(false);
-  const entries = useEntries(project, useDeferredValue(search), page);
-  if (entry) return <EntryView id={entry} onClose={() => show({ page })} />;
+  const entries = useEntries(project, q ?? "", page);
+  if (entry) return <EntryView id={entry} onClose={() => show({ q, page })} />;
   return (
     <>
       <div className="cluster code-tools">
-        <input
-          className="input"
-          type="search"
-          aria-label="Search the changelog"
+        <SearchField
+          label="Search the changelog"
           placeholder="Search"
-          maxLength={200}
-          value={search}
-          onChange={({ target }) => {
-            setSearch(target.value);
-            if (page) show({});
-          }}
+          value={q}
+          onChange={(q) => change({ q })}
         />
         <span className="grow wide-only" />
         <Button variant="primary" icon={Plus} onClick={() => setAdding(true)}>
@@ -40,9 +34,8 @@ export function Changelog({ project }: { project: string }) {
       <Loaded query={entries}>
         {({ items, total }) =>
           total === 0 ? (
-            <Empty title={search ? "Nothing matches" : "No entries yet"}>
-              {!search &&
-                "An agent writes short release notes from done tasks, commits or a version."}
+            <Empty title={q ? "Nothing matches" : "No entries yet"}>
+              {!q && "An agent writes short release notes from done tasks, commits or a version."}
             </Empty>
           ) : (
             <>
@@ -52,7 +45,7 @@ export function Changelog({ project }: { project: string }) {
                     <div className="grow">
                       <Link
                         to="/code"
-                        search={{ project, tab: "changelog", entry: id, page }}
+                        search={{ project, tab: "changelog", entry: id, q, page }}
                         className="row-link"
                       >
                         {title}
@@ -67,7 +60,7 @@ export function Changelog({ project }: { project: string }) {
                   </li>
                 ))}
               </ul>
-              <Pager page={page} total={total} onChange={(to) => show({ page: to })} />
+              <Pager page={page} total={total} onChange={(to) => change({ page: to })} />
             </>
           )
         }

@@ -1,6 +1,5 @@
-import { useNavigate, useSearch } from "@tanstack/react-router";
-import { oneOf } from "@/shared/lib/store";
-import { readPage } from "@/shared/ui/Pager";
+import { readKey, readPage, readPath, readText, type Search } from "@/shared/lib/params";
+import { useView } from "@/shared/lib/view";
 
 export const CREW_TABS = {
   tree: "Crew",
@@ -25,30 +24,15 @@ export interface CrewView {
   page?: number;
 }
 
-// The router reads a name made of digits as a number.
-const text = (value: unknown) =>
-  typeof value === "string" || typeof value === "number" ? String(value) || undefined : undefined;
-
-export function readCrewView(search: Record<string, unknown>): CrewView {
+export function readCrewView(search: Search): CrewView {
   return {
-    project: text(search.project),
-    tab: oneOf([undefined, ...(Object.keys(CREW_TABS) as CrewTab[])], search.tab),
-    who: text(search.who),
-    thread: text(search.thread),
-    folder: text(search.folder),
+    project: readText(search.project),
+    tab: readKey(CREW_TABS, search.tab),
+    who: readText(search.who),
+    thread: readText(search.thread),
+    folder: readPath(search.folder),
     page: readPage(search.page),
   };
 }
 
-/** The view, and a way to another one of the same project and tab. */
-export function useCrewView(): [CrewView, (view: CrewView, replace?: boolean) => void] {
-  const view = useSearch({ from: "/crew" });
-  const navigate = useNavigate();
-  const show = (next: CrewView, replace = false) =>
-    void navigate({
-      to: "/crew",
-      search: { project: view.project, tab: view.tab, ...next },
-      replace,
-    });
-  return [view, show];
-}
+export const useCrewView = () => useView(readCrewView);

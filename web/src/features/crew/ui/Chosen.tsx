@@ -11,7 +11,7 @@ interface ChosenProps {
 
 /** A view of one specialist. A phone has no tree beside it to choose from. */
 export function Chosen({ crew: { specialists }, tab, children }: ChosenProps) {
-  const [{ who }, show] = useCrewView();
+  const [{ who }, { show }] = useCrewView();
   const chosen =
     specialists.find(({ prefix }) => prefix === who) ??
     specialists.find(({ run_id }) => run_id) ??

@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { toast } from "sonner";
 import { Button } from "@/shared/ui/Button";
-import { SelectField, TextArea, TextField } from "@/shared/ui/fields";
+import { Options, SelectField, TextArea, TextField } from "@/shared/ui/fields";
 import { Form, type Submission } from "@/shared/ui/Form";
 import { ErrorNotice } from "@/shared/ui/status";
 import { OVERVIEW, useSendMail, type Crew, type Mail } from "../model/api";
@@ -22,11 +22,7 @@ function Envelope({ crew, to }: { crew: Crew; to: string }) {
         <SpecialistOptions of={crew.specialists} />
       </SelectField>
       <SelectField label="Priority" name="priority">
-        {Object.entries(PRIORITIES).map(([priority, label]) => (
-          <option key={priority} value={priority}>
-            {label}
-          </option>
-        ))}
+        <Options of={PRIORITIES} />
       </SelectField>
     </div>
   );

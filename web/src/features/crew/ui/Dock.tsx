@@ -101,7 +101,7 @@ function restore(dock: DockviewApi, crew: Crew): void {
 
 /** Terminals that can be dragged into splits and tabs. This browser remembers where. */
 export default function Dock({ crew }: { crew: Crew }) {
-  const [{ who }, show] = useCrewView();
+  const [{ who }, { show }] = useCrewView();
   const [dock, setDock] = useState<DockviewApi>();
   const prefixes = crew.specialists.map(({ prefix }) => prefix).join(" ");
   const follow = useEffectEvent((active?: string) => {

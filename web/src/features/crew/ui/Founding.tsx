@@ -46,7 +46,7 @@ const GATES = {
 export function Gate({ crew, phase }: { crew: Crew; phase: keyof typeof GATES }) {
   const blueprint = useBlueprint(crew.id).data;
   const open = useOpenGate(crew.id);
-  const [{ tab }, show] = useCrewView();
+  const [{ tab }, { show }] = useCrewView();
   const [isMailing, setMailing] = useState(false);
   const { gate, busy, ready, verb, subject } = GATES[phase];
   const isReady = phase === "exploring" ? !!blueprint?.spec : !!blueprint?.proposal.length;

@@ -12,7 +12,7 @@ import { useCrewView } from "../model/view";
 import { Name } from "./Name";
 
 export function Issues({ crew }: { crew: Crew }) {
-  const [{ page }, show] = useCrewView();
+  const [{ page }, { show }] = useCrewView();
   return (
     <Loaded query={useIssues(crew.id, page)}>
       {({ items, total }) => (

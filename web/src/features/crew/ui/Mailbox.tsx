@@ -5,6 +5,7 @@ import { Markdown } from "@/features/markdown/ui/Preview";
 import { plural } from "@/shared/lib/text";
 import { Ago } from "@/shared/ui/Ago";
 import { Button } from "@/shared/ui/Button";
+import { FilterSelect } from "@/shared/ui/filters";
 import { Pager } from "@/shared/ui/Pager";
 import { Empty, Loaded } from "@/shared/ui/states";
 import { Badge, Notice } from "@/shared/ui/status";
@@ -16,22 +17,22 @@ import { Reply } from "./Compose";
 import { Name, SpecialistOptions } from "./Name";
 
 export function Mailbox({ crew }: { crew: Crew }) {
-  const [view, show] = useCrewView();
+  const [view, { show }] = useCrewView();
   const { who, page, thread } = view;
   const threads = useThreads(crew.id, who, page);
   return (
     <div className="mailbox" data-open={thread ? "" : undefined}>
       <div className="stack threads">
-        <select
-          className="input"
-          aria-label="Whose mail"
-          value={who ?? ""}
-          onChange={({ target }) => show({ who: target.value || undefined })}
+        <FilterSelect
+          label="Whose mail"
+          any="All mail"
+          known={[PERSON, ...crew.specialists.map(({ prefix }) => prefix)]}
+          value={who}
+          onChange={(who) => show({ who }, true)}
         >
-          <option value="">All mail</option>
           <option value={PERSON}>Yours</option>
           <SpecialistOptions of={crew.specialists} />
-        </select>
+        </FilterSelect>
         <Loaded query={threads}>
           {({ items, total }) => (
             <>

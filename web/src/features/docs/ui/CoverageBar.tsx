@@ -1,4 +1,3 @@
-import { Link } from "@tanstack/react-router";
 import { useState } from "react";
 import { plural } from "@/shared/lib/text";
 import { Button } from "@/shared/ui/Button";
@@ -7,6 +6,7 @@ import { TextField } from "@/shared/ui/fields";
 import { Form } from "@/shared/ui/Form";
 import { ErrorNotice } from "@/shared/ui/status";
 import { useChooseIndex, type Coverage } from "../model/api";
+import { DocLink } from "./DocLink";
 
 interface CoverageProps {
   project: string;
@@ -55,9 +55,9 @@ function CoverageDialog({ project, coverage, onClose }: CoverageProps & { onClos
         <ul className="faults stack tight">
           {faults.slice(0, MOST_LISTED).map(({ path, fault }) => (
             <li key={path + fault}>
-              <Link to="/docs" search={{ project, path }} className="link" onClick={onClose}>
+              <DocLink path={path} className="link" onClick={onClose}>
                 {path}
-              </Link>{" "}
+              </DocLink>{" "}
               {fault}
             </li>
           ))}

@@ -1,26 +1,27 @@
-import { Link, useNavigate } from "@tanstack/react-router";
+import { Link } from "@tanstack/react-router";
 import { ArrowLeft } from "lucide-react";
-import { Fragment, useCallback, useRef, type ReactNode } from "react";
+import { Fragment, useCallback, type ReactNode } from "react";
 import { isMarkdown, type Target } from "@/features/markdown/model/links";
 import { useNarrow } from "@/shared/lib/media";
-import { useShortcuts } from "@/shared/lib/shortcuts";
+import { useView } from "@/shared/lib/view";
 import { IconButton } from "@/shared/ui/Button";
+import { SearchField } from "@/shared/ui/filters";
 import { Empty, Loaded } from "@/shared/ui/states";
 import { imageAddress, useCoverage, useDoc, useDocs, type DocEntry } from "../model/api";
-import { type Place } from "../model/place";
+import { readPlace } from "../model/place";
 import { CoverageBar } from "./CoverageBar";
+import { DocLink } from "./DocLink";
 import { DocView } from "./DocView";
 
 const folderOf = (path: string) => path.slice(0, path.lastIndexOf("/") + 1);
 
 /** On a phone it is either the list or one document. */
-export function Library({ project, path, at, q = "" }: Place & { project: string }) {
+export function Library({ project }: { project: string }) {
+  const [{ path, q = "" }, { change }] = useView(readPlace);
   const narrow = useNarrow();
   const docs = useDocs(project, q);
   const coverage = useCoverage(project);
-  const navigate = useNavigate();
-  const search = useRef<HTMLInputElement>(null);
-  useShortcuts({ "/": () => search.current?.focus() });
+
   const unlinked = new Set(coverage.data?.index ? coverage.data.unlinked : []);
   const first =
     coverage.data &&
@@ -43,21 +44,11 @@ export function Library({ project, path, at, q = "" }: Place & { project: string
     <div className="library">
       {!(narrow && shown) && (
         <div className="shelf">
-          <input
-            ref={search}
-            className="input"
-            type="search"
-            aria-label="Search the docs"
+          <SearchField
+            label="Search the docs"
             placeholder="Search the full text"
-            maxLength={200}
-            defaultValue={q}
-            onChange={({ target }) =>
-              void navigate({
-                to: "/docs",
-                search: { project, path, q: target.value || undefined },
-                replace: true,
-              })
-            }
+            value={q}
+            onChange={(q) => change({ q })}
           />
           {coverage.data && <CoverageBar project={project} coverage={coverage.data} />}
           <Loaded query={docs}>
@@ -68,14 +59,9 @@ export function Library({ project, path, at, q = "" }: Place & { project: string
                     {!q && folderOf(doc.path) !== folderOf(items[index - 1]?.path ?? "") && (
                       <h2 className="eyebrow">{folderOf(doc.path)}</h2>
                     )}
-                    <Link
-                      to="/docs"
-                      search={{ project, path: doc.path, q: q || undefined }}
-                      className="doc-link"
-                      data-shown={doc.path === shown}
-                    >
+                    <DocLink path={doc.path} className="doc-link" data-shown={doc.path === shown}>
                       <Entry doc={doc} whole={!!q} unlinked={unlinked.has(doc.path)} />
-                    </Link>
+                    </DocLink>
                   </Fragment>
                 ))}
                 {total === 0 && <p className="nothing">No document holds all of these words.</p>}
@@ -90,7 +76,7 @@ export function Library({ project, path, at, q = "" }: Place & { project: string
           </Loaded>
         </div>
       )}
-      {shown && <Reader project={project} path={shown} at={at} q={q || undefined} />}
+      {shown && <Reader project={project} path={shown} />}
     </div>
   );
 }
@@ -108,17 +94,17 @@ function Entry({ doc, whole, unlinked }: { doc: DocEntry; whole: boolean; unlink
   );
 }
 
-function Reader({ project, path, at, q }: Place & { project: string; path: string }) {
-  const navigate = useNavigate();
+function Reader({ project, path }: { project: string; path: string }) {
+  const [{ at, q }, { show }] = useView(readPlace);
   const linked = useCoverage(project).data?.linked;
   const link = useCallback(
     (target: Target, words: ReactNode) => {
       const readme = `${target.path.replace(/\/$/, "")}/readme.md`.replace(/^\//, "").toLowerCase();
       const to = linked?.find((each) => each.toLowerCase() === readme) ?? target.path;
       return isMarkdown(to) ? (
-        <Link to="/docs" search={{ project, path: to, at: target.anchor || undefined }}>
+        <DocLink path={to} at={target.anchor || undefined}>
           {words}
-        </Link>
+        </DocLink>
       ) : (
         <Link to="/code" search={{ project, path: to }}>
           {words}
@@ -133,7 +119,7 @@ function Reader({ project, path, at, q }: Place & { project: string; path: strin
       className="narrow-only back"
       label="All documents"
       icon={ArrowLeft}
-      onClick={() => void navigate({ to: "/docs", search: { project, q } })}
+      onClick={() => show({ q })}
     />
   );
   return <DocView query={useDoc(project, path)} anchor={at} actions={back} {...{ link, image }} />;

@@ -1,21 +1,28 @@
-import { useState } from "react";
 import { dayAndTime, HOUR } from "@/shared/lib/time";
+import { useView } from "@/shared/lib/view";
 import { Section } from "@/shared/ui/layout";
 import { Segmented } from "@/shared/ui/Segmented";
 import { Loaded } from "@/shared/ui/states";
 import { useHealth, type Host, type Sample } from "../model/api";
+import { HOURS, readHealthView, SPANS } from "../model/view";
 import { FIGURES } from "../model/words";
 import "./hosts.css";
 
-const SPANS = { "24": "Day", "168": "Week", "720": "Month" };
 type Figure = keyof typeof FIGURES;
 
 export function Health({ host }: { host: Host }) {
-  const [hours, setHours] = useState<keyof typeof SPANS>("24");
-  const spans = <Segmented label="Time span" value={hours} options={SPANS} onChange={setHours} />;
+  const [{ period = "day" }, { change }] = useView(readHealthView);
+  const spans = (
+    <Segmented
+      label="Time span"
+      value={period}
+      options={SPANS}
+      onChange={(period) => change({ period })}
+    />
+  );
   return (
     <Section title="Health" aside={spans}>
-      <Loaded query={useHealth(host.id, Number(hours))}>
+      <Loaded query={useHealth(host.id, HOURS[period])}>
         {(samples) =>
           samples.length === 0 ? (
             <p className="nothing">No check was made in this time.</p>

@@ -1,6 +1,5 @@
-import { useNavigate, useSearch } from "@tanstack/react-router";
-import { oneOf } from "@/shared/lib/store";
-import { readPage } from "@/shared/ui/Pager";
+import { readKey, readPage, readPath, type Search } from "@/shared/lib/params";
+import { useView } from "@/shared/lib/view";
 
 export const CODE_TABS = {
   explorer: "Explorer",
@@ -11,32 +10,35 @@ export const CODE_TABS = {
 };
 export type CodeTab = keyof typeof CODE_TABS;
 
-const TEXTS = ["project", "worktree", "path", "commit", "before", "after", "entry"] as const;
+const TEXTS = [
+  "project",
+  "worktree",
+  "path",
+  "commit",
+  "before",
+  "after",
+  "base",
+  "entry",
+  "q",
+] as const;
 
 /** All that the address says of the Code page, so that any view of it can be linked. */
 export type CodeView = Partial<Record<(typeof TEXTS)[number], string>> & {
   tab?: CodeTab;
   changes?: true;
+  /** The branches that are not merged show too. */
+  unmerged?: true;
   page?: number;
 };
 
-export function readView(search: Record<string, unknown>): CodeView {
-  // The router reads a name made of digits as a number.
-  const text = (value: unknown) =>
-    typeof value === "string" || typeof value === "number" ? String(value) : undefined;
+export function readCodeView(search: Search): CodeView {
   return {
-    ...Object.fromEntries(TEXTS.map((key) => [key, text(search[key])])),
-    tab: oneOf([undefined, ...(Object.keys(CODE_TABS) as CodeTab[])], search.tab),
+    ...Object.fromEntries(TEXTS.map((key) => [key, readPath(search[key])])),
+    tab: readKey(CODE_TABS, search.tab),
     changes: search.changes === true || undefined,
+    unmerged: search.unmerged === true || undefined,
     page: readPage(search.page),
   };
 }
 
-/** The view, and a way to another one of the same project and tab. */
-export function useCodeView(): [CodeView, (view: CodeView) => void] {
-  const view = useSearch({ from: "/code" });
-  const navigate = useNavigate();
-  const show = (next: CodeView) =>
-    void navigate({ to: "/code", search: { project: view.project, tab: view.tab, ...next } });
-  return [view, show];
-}
+export const useCodeView = () => useView(readCodeView);

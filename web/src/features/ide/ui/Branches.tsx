@@ -35,12 +35,11 @@ export const branchDeletion = (name: string, remove: (name: string) => void): Co
 });
 
 export function Branches({ project }: { project: string }) {
-  const [chosenBase, setBase] = useState<string>();
-  const [filter, setFilter] = useState<"merged" | "all">("merged");
+  const [{ base: chosenBase, unmerged }, { change }] = useCodeView();
   const [cleaning, clean] = useState<string[]>();
   const query = useBranches(project, chosenBase);
   const { branches = [], base, has_origin = false } = query.data ?? {};
-  const matching = filter === "all" ? branches : branches.filter(isMerged);
+  const matching = unmerged ? branches : branches.filter(isMerged);
   const isLocked = ({ locks }: Branch) => Number(locks.length > 0);
   const shown = matching.toSorted((a, b) => isLocked(a) - isLocked(b)).slice(0, MOST_SHOWN);
   const free = shown.filter((each) => isMerged(each) && !each.locks.length).map(({ name }) => name);
@@ -51,15 +50,15 @@ export function Branches({ project }: { project: string }) {
       <div className="cluster code-tools">
         <Segmented
           label="Branches"
-          value={filter}
+          value={unmerged ? "all" : "merged"}
           options={{ merged: "Merged", all: "All" }}
-          onChange={setFilter}
+          onChange={(which) => change({ unmerged: which === "all" || undefined })}
         />
         <select
           className="input"
           aria-label="Base"
           value={base ?? ""}
-          onChange={({ target }) => setBase(target.value)}
+          onChange={({ target }) => change({ base: target.value })}
         >
           {branches.map(({ name }) => (
             <option key={name} value={name}>
@@ -120,7 +119,7 @@ interface BranchRowProps {
 
 function BranchRow({ project, branch, base, box }: BranchRowProps) {
   const { name, local, remote, locks, task_id } = branch;
-  const [, show] = useCodeView();
+  const [, { show }] = useCodeView();
   const remove = useDeleteBranch(project);
   const [confirmation, confirm] = useConfirm();
   const tip = ({ local, remote }: Branch) => (local ?? remote)?.commit;

@@ -70,7 +70,7 @@ export function Comparison({ project, before, after }: Ends) {
 }
 
 export function CompareDialog({ project, before, after, onClose }: Ends & { onClose: () => void }) {
-  const [, show] = useCodeView();
+  const [, { show }] = useCodeView();
   const branches = useBranches(project).data?.branches ?? [];
   const list = useId();
   const field = { mono: true, required: true, list };

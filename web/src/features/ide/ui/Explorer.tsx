@@ -7,7 +7,7 @@ import { FileView } from "./FileView";
 import { FolderTree } from "./FolderTree";
 
 export function Explorer({ project }: { project: string }) {
-  const [{ worktree, path, changes }, show] = useCodeView();
+  const [{ worktree, path, changes }, { show }] = useCodeView();
   const worktrees = useWorktrees(project).data ?? [];
   const checkout = { project, worktree };
   const branch = worktrees[0]?.branch;

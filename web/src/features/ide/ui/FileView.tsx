@@ -15,7 +15,7 @@ const Source = lazy(() => import("./Source"));
 
 export function FileView({ checkout, path }: { checkout: Checkout; path: string }) {
   const { project, worktree } = checkout;
-  const [, show] = useCodeView();
+  const [, { show }] = useCodeView();
   const [view, setView] = useState<"preview" | "source">("preview");
   const link = useCallback(
     (target: { path: string }, words: ReactNode) => (

@@ -14,7 +14,7 @@ import { OperationDialog, type Proposal } from "./OperationDialog";
 import { Operations } from "./Operations";
 
 export function Graph({ project }: { project: string }) {
-  const [{ commit, before, after }, show] = useCodeView();
+  const [{ commit, before, after }, { show }] = useCodeView();
   const graph = useGraph(project);
   const deleteBranch = useDeleteBranch(project);
   const [confirmation, confirm] = useConfirm();

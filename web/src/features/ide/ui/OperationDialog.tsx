@@ -33,7 +33,7 @@ export function OperationDialog(props: Proposal & { project: string; onClose: ()
   const { project, kind, revision, label = "", onClose } = props;
   const { verb, field, impact } = WORDS[kind];
   const start = useStartOperation(project);
-  const [, show] = useCodeView();
+  const [, { show }] = useCodeView();
   const onSuccess = () => {
     onClose();
     show({}); // on a phone, an open commit would hide how it goes

@@ -2,7 +2,10 @@ import { Plus } from "lucide-react";
 import { useState } from "react";
 import { useDay, useWords, type Words } from "@/features/assistant/model/words";
 import { Shown } from "@/features/assistant/ui/Problem";
+import { readKey } from "@/shared/lib/params";
+import { remembered, useStore } from "@/shared/lib/store";
 import { Button } from "@/shared/ui/Button";
+import { FilterSelect } from "@/shared/ui/filters";
 import { Section } from "@/shared/ui/layout";
 import { Empty } from "@/shared/ui/states";
 import { Badge, type Tone } from "@/shared/ui/status";
@@ -18,9 +21,13 @@ const LOOKS: Record<Application["status"], [Words, Tone]> = {
   duplicate: ["Duplicate", "quiet"],
 };
 
+// The end user's page has no router, so this filter is not in an address.
+const lastStatus = remembered("application-status", (saved) => readKey(LOOKS, saved) ?? "");
+
 export function Applications({ user }: { user?: Whose }) {
   const t = useWords();
-  const [{ status, page }, show] = useState({ status: "", page: 0 });
+  const status = useStore(lastStatus);
+  const [page, setPage] = useState(0);
   const [adding, setAdding] = useState(false);
   return (
     <Section
@@ -43,19 +50,21 @@ export function Applications({ user }: { user?: Whose }) {
           </div>
         )}
       </Shown>
-      <select
-        className="input"
-        aria-label={t("Status")}
+      <FilterSelect
+        label={t("Status")}
+        any={t("All")}
         value={status}
-        onChange={({ target }) => show({ status: target.value, page: 0 })}
+        onChange={(chosen = "") => {
+          lastStatus.set(chosen);
+          setPage(0);
+        }}
       >
-        <option value="">{t("All")}</option>
         {Object.entries(LOOKS).map(([value, [label]]) => (
           <option key={value} value={value}>
             {t(label)}
           </option>
         ))}
-      </select>
+      </FilterSelect>
       <Shown query={useApplications(user, status, page)}>
         {({ items, total }) =>
           total === 0 ? (
@@ -70,12 +79,12 @@ export function Applications({ user }: { user?: Whose }) {
                 ))}
               </ul>
               <div className="form-actions" hidden={page === 0 && total <= PAGE_SIZE}>
-                <Button disabled={page === 0} onClick={() => show({ status, page: page - 1 })}>
+                <Button disabled={page === 0} onClick={() => setPage(page - 1)}>
                   {t("Newer")}
                 </Button>
                 <Button
                   disabled={(page + 1) * PAGE_SIZE >= total}
-                  onClick={() => show({ status, page: page + 1 })}
+                  onClick={() => setPage(page + 1)}
                 >
                   {t("Older")}
                 </Button>

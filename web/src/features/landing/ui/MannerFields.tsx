@@ -1,19 +1,11 @@
 import { useState } from "react";
-import { Checkbox, SelectField } from "@/shared/ui/fields";
+import { Checkbox, Options, SelectField } from "@/shared/ui/fields";
 import type { Submission } from "@/shared/ui/Form";
 import type { Policy } from "../model/api";
 import { DESTINATIONS, METHODS } from "../model/words";
 import "./landing.css";
 
 type Manner = Pick<Policy, "destination" | "method" | "delete_branch">;
-
-export function Options({ of }: { of: Record<string, string> }) {
-  return Object.entries(of).map(([value, label]) => (
-    <option key={value} value={value}>
-      {label}
-    </option>
-  ));
-}
 
 interface MannerProps {
   usual: Manner;

@@ -1,13 +1,13 @@
 import { useState } from "react";
 import { toast } from "sonner";
 import { Button } from "@/shared/ui/Button";
-import { SelectField, TextField } from "@/shared/ui/fields";
+import { Options, SelectField, TextField } from "@/shared/ui/fields";
 import { Form } from "@/shared/ui/Form";
 import { Loaded } from "@/shared/ui/states";
 import { ErrorNotice } from "@/shared/ui/status";
 import { useChangePolicy, usePolicy, type Policy, type PolicyOwner } from "../model/api";
 import { AUTO_MERGE, REPAIRERS } from "../model/words";
-import { MannerFields, Options, readManner } from "./MannerFields";
+import { MannerFields, readManner } from "./MannerFields";
 
 export function PolicyForm({ owner }: { owner: PolicyOwner }) {
   return (

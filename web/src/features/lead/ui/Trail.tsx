@@ -1,4 +1,5 @@
 import { ProjectName } from "@/features/projects/ui/ProjectName";
+import { usePage } from "@/shared/lib/view";
 import { Ago } from "@/shared/ui/Ago";
 import { Section } from "@/shared/ui/layout";
 import { Pager, paging } from "@/shared/ui/Pager";
@@ -10,8 +11,9 @@ import { DecisionCard } from "./DecisionCard";
 
 const CHAINS_SHOWN = 10;
 
-export function Trail({ page, onPage }: { page?: number; onPage: (page: number) => void }) {
-  const decisions = useDecisions(paging(page));
+export function Trail() {
+  const pager = usePage();
+  const decisions = useDecisions(paging(pager.page));
   return (
     <Section title="Trail" count={decisions.data?.total}>
       <Loaded query={decisions}>
@@ -23,7 +25,7 @@ export function Trail({ page, onPage }: { page?: number; onPage: (page: number) 
               {items.map((decision) => (
                 <DecisionCard key={decision.id} decision={decision} />
               ))}
-              <Pager page={page} total={total} onChange={onPage} />
+              <Pager {...pager} total={total} />
             </>
           )
         }

@@ -1,25 +1,29 @@
 import { useState } from "react";
 import { Button } from "@/shared/ui/Button";
+import { SearchField } from "@/shared/ui/filters";
 import { Form } from "@/shared/ui/Form";
 import { Empty, Loaded } from "@/shared/ui/states";
 import { ErrorNotice } from "@/shared/ui/status";
 import { useChangeSetting, useSettings, type Setting } from "../model/api";
 import "./settings.css";
 
-export function ServerSettings({ sought = "" }: { sought?: string }) {
-  const [search, setSearch] = useState(sought);
+export function ServerSettings({
+  search = "",
+  onSearch,
+}: {
+  search?: string;
+  onSearch: (search?: string) => void;
+}) {
   const words = search.toLowerCase().split(/\s+/).filter(Boolean);
   const matches = ({ key, description }: Setting) =>
     words.every((word) => `${key} ${description}`.toLowerCase().includes(word));
   return (
     <div className="stack">
-      <input
-        className="input"
-        type="search"
-        aria-label="Search the settings"
+      <SearchField
+        label="Search the settings"
         placeholder="Search the settings"
         value={search}
-        onChange={({ target }) => setSearch(target.value)}
+        onChange={onSearch}
       />
       <Loaded query={useSettings()}>
         {(settings) => {

@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { Button } from "@/shared/ui/Button";
 import { Dialog } from "@/shared/ui/Dialog";
-import { Checkbox, SelectField, TextArea, TextField } from "@/shared/ui/fields";
+import { Checkbox, Options, SelectField, TextArea, TextField } from "@/shared/ui/fields";
 import { Form } from "@/shared/ui/Form";
 import { Loaded } from "@/shared/ui/states";
 import { ErrorNotice, Notice } from "@/shared/ui/status";
@@ -13,8 +13,15 @@ import {
   type Catalog,
   type Subagent,
 } from "../model/api";
-import { BLANK, changesOf, draftOf, offered, POLICIES, staleValues } from "../model/draft";
-import type { Draft } from "../model/draft";
+import {
+  BLANK,
+  changesOf,
+  draftOf,
+  offered,
+  POLICIES,
+  staleValues,
+  type Draft,
+} from "../model/draft";
 import "./subagents.css";
 
 interface DialogProps {
@@ -91,11 +98,7 @@ function Editor({ subagent, project, catalog, onClose }: DialogProps & { catalog
           value={draft.policy}
           onChange={({ target }) => set({ policy: target.value as Draft["policy"] })}
         >
-          {Object.entries(POLICIES).map(([policy, label]) => (
-            <option key={policy} value={policy}>
-              {label}
-            </option>
-          ))}
+          <Options of={POLICIES} />
         </SelectField>
         <SelectField
           label="Offered to"

@@ -1,16 +1,16 @@
 import { Link } from "@tanstack/react-router";
-import { useState } from "react";
 import { ProjectName } from "@/features/projects/ui/ProjectName";
 import { RunLink } from "@/features/runs/ui/RunLink";
 import { plural } from "@/shared/lib/text";
 import { timeOfDay } from "@/shared/lib/time";
+import { useView } from "@/shared/lib/view";
 import { Section } from "@/shared/ui/layout";
 import { Segmented } from "@/shared/ui/Segmented";
 import { Loaded } from "@/shared/ui/states";
 import { Badge, type Look } from "@/shared/ui/status";
 import { useSummary, type Call } from "../model/api";
+import { HOURS, readSummaryView, SPANS } from "../model/view";
 
-const SPANS = { "12": "12 h", "24": "Day", "168": "Week" };
 const NEEDS: Record<Call["need"], Look> = {
   question: { label: "Asks", tone: "attention" },
   failed: { label: "Failed", tone: "failed" },
@@ -23,11 +23,18 @@ const NEEDS: Record<Call["need"], Look> = {
 };
 
 export function Summary() {
-  const [span, setSpan] = useState<keyof typeof SPANS>("24");
-  const period = <Segmented label="Period" value={span} options={SPANS} onChange={setSpan} />;
+  const [{ period = "day" }, { change }] = useView(readSummaryView);
+  const spans = (
+    <Segmented
+      label="Period"
+      value={period}
+      options={SPANS}
+      onChange={(period) => change({ period })}
+    />
+  );
   return (
-    <Section title="While you were away" aside={period}>
-      <Loaded query={useSummary(Number(span))}>
+    <Section title="While you were away" aside={spans}>
+      <Loaded query={useSummary(HOURS[period])}>
         {({ headline, needs_you, landed, landed_count, decisions }) => (
           <>
             <p className="lede">

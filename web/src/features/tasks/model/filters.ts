@@ -1,6 +1,5 @@
-import { readDay, readText } from "@/shared/lib/params";
-import { oneOf, remembered } from "@/shared/lib/store";
-import { readPage } from "@/shared/ui/Pager";
+import { readDay, readKey, readPage, readText, type Search } from "@/shared/lib/params";
+import { oneOf } from "@/shared/lib/store";
 import type { TaskQuery } from "./api";
 import { FLOWS, type Flow } from "./flows";
 
@@ -32,29 +31,27 @@ export interface TaskFilters {
   from?: string;
   to?: string;
   view?: "board" | "graph";
+  /** The graph has finished work too. */
+  finished?: true;
   page?: number;
 }
 
-/** From a URL or from storage. Whatever is not a filter of today falls to its default. */
-export function readFilters(saved: unknown): TaskFilters {
-  const { q, project, flow, group, dated, from, to, view, page } = Object(saved) as Record<
-    string,
-    unknown
-  >;
+export function readFilters(search: Search): TaskFilters {
+  const { q, project, flow, group, from, to, view, page } = search;
+  const dated = oneOf([undefined, "created", "started"], search.dated);
   return {
     q: readText(q),
     project: readText(project),
-    flow: oneOf([undefined, ...(Object.keys(FLOWS) as Flow[])], flow),
-    group: oneOf([undefined, ...(Object.keys(GROUPS) as Group[])], group),
-    dated: oneOf([undefined, "created", "started"], dated),
-    from: readDay(from),
-    to: readDay(to),
+    flow: readKey(FLOWS, flow),
+    group: readKey(GROUPS, group),
+    dated,
+    from: dated && readDay(from),
+    to: dated && readDay(to),
     view: oneOf([undefined, "board", "graph"], view),
+    finished: search.finished === true || undefined,
     page: readPage(page),
   };
 }
-
-export const lastFilters = remembered("task-filters", readFilters);
 
 export function queryOf({ q, project, flow, group, dated, from, to }: TaskFilters): TaskQuery {
   const days = dated && { [`${dated}_from`]: from, [`${dated}_to`]: to };

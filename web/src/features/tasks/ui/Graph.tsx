@@ -2,22 +2,24 @@ import { Link } from "@tanstack/react-router";
 import clsx from "clsx";
 import { useMemo, useState } from "react";
 import type { Schemas } from "@/shared/api/client";
+import { useView } from "@/shared/lib/view";
 import { Checkbox } from "@/shared/ui/fields";
 import { Empty, Loaded } from "@/shared/ui/states";
 import { Badge } from "@/shared/ui/status";
 import { useGraph } from "../model/dependencies";
+import { readFilters } from "../model/filters";
 import { layOut, NODE } from "../model/layout";
 import { taskLook } from "../model/status";
 import "./graph.css";
 
-export function Graph({ project }: { project?: string }) {
-  const [finished, setFinished] = useState(false);
+export function Graph() {
+  const [{ project, finished = false }, { change }] = useView(readFilters);
   return (
     <>
       <Checkbox
         label="Show finished work too"
         checked={finished}
-        onChange={({ target }) => setFinished(target.checked)}
+        onChange={({ target }) => change({ finished: target.checked || undefined })}
       />
       <Loaded query={useGraph({ project, finished })}>
         {(graph) =>

@@ -1,4 +1,4 @@
-import { readDay, readText } from "@/shared/lib/params";
+import { readDay, readText, type Search } from "@/shared/lib/params";
 import { oneOf } from "@/shared/lib/store";
 
 export interface BoardView {
@@ -10,7 +10,7 @@ export interface BoardView {
   start?: string;
 }
 
-export function readBoardView(search: Record<string, unknown>): BoardView {
+export function readBoardView(search: Search): BoardView {
   return {
     view: oneOf([undefined, "timeline", "projects"], search.view),
     q: readText(search.q),

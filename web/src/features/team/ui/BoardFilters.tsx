@@ -1,7 +1,5 @@
-import { useRef } from "react";
-import { useProjects } from "@/features/projects/model/api";
-import { ProjectOptions } from "@/features/projects/ui/ProjectOptions";
-import { useShortcuts } from "@/shared/lib/shortcuts";
+import { ProjectFilter } from "@/features/projects/ui/ProjectFilter";
+import { FilterSelect, ResetFilters, SearchField } from "@/shared/ui/filters";
 import { Segmented } from "@/shared/ui/Segmented";
 import { useMembers } from "../model/api";
 import type { BoardView } from "../model/view";
@@ -13,45 +11,37 @@ interface BoardFiltersProps {
 }
 
 export function BoardFilters({ view, onChange }: BoardFiltersProps) {
-  const search = useRef<HTMLInputElement>(null);
-  useShortcuts({ "/": () => search.current?.focus() });
-  // A select takes its value when it is drawn, so it must be drawn again once it has options.
-  const key = [useProjects().isSuccess, useMembers().isSuccess].join();
+  const members = useMembers().data?.map(({ email }) => email);
   const showsEveryProject = view.view === "projects";
   return (
     <div className="filter-bar" role="search">
-      <input
-        ref={search}
-        className="input"
-        type="search"
-        aria-label="Search cards"
+      <SearchField
+        label="Search cards"
         placeholder="Search titles and text"
-        maxLength={200}
-        defaultValue={view.q}
-        onChange={({ target }) => onChange({ q: target.value || undefined })}
+        value={view.q}
+        onChange={(q) => onChange({ q })}
       />
-      <select
-        key={`project ${key}`}
-        className="input"
-        aria-label="Project filter"
+      <ProjectFilter
+        label="Project filter"
         disabled={showsEveryProject}
         title={showsEveryProject ? "This view shows every project." : undefined}
-        value={view.project ?? ""}
-        onChange={({ target }) => onChange({ project: target.value || undefined })}
+        value={view.project}
+        onChange={(project) => onChange({ project })}
+      />
+      <FilterSelect
+        label="Assignee filter"
+        any="Anyone"
+        known={members}
+        value={view.assignee}
+        onChange={(assignee) => onChange({ assignee })}
       >
-        <option value="">All projects</option>
-        <ProjectOptions />
-      </select>
-      <select
-        key={`assignee ${key}`}
-        className="input"
-        aria-label="Assignee filter"
-        value={view.assignee ?? ""}
-        onChange={({ target }) => onChange({ assignee: target.value || undefined })}
-      >
-        <option value="">Anyone</option>
         <MemberOptions />
-      </select>
+      </FilterSelect>
+      <ResetFilters
+        view={view}
+        filters={showsEveryProject ? ["q", "assignee"] : ["q", "project", "assignee"]}
+        onChange={onChange}
+      />
       <Segmented
         label="View"
         value={view.view ?? "board"}

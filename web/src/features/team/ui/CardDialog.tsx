@@ -6,7 +6,7 @@ import { LinkedTask, PriorityField } from "@/features/tasks/ui/LinkedTask";
 import type { Schemas } from "@/shared/api/client";
 import { Button } from "@/shared/ui/Button";
 import { Dialog } from "@/shared/ui/Dialog";
-import { SelectField, TextArea, TextField } from "@/shared/ui/fields";
+import { Options, SelectField, TextArea, TextField } from "@/shared/ui/fields";
 import { Form, type Submission } from "@/shared/ui/Form";
 import { Loaded } from "@/shared/ui/states";
 import { ErrorNotice } from "@/shared/ui/status";
@@ -130,11 +130,7 @@ function CardFields(props: { card: Fields; linked?: boolean; children?: ReactNod
       <TextArea label="Text" name="body" rows={4} defaultValue={card.body ?? ""} />
       <div className="field-row">
         <SelectField label="Column" name="column" defaultValue={card.column}>
-          {Object.entries(COLUMNS).map(([column, label]) => (
-            <option key={column} value={column}>
-              {label}
-            </option>
-          ))}
+          <Options of={COLUMNS} />
         </SelectField>
         <SelectField label="Assignee" name="assignee" defaultValue={card.assignee ?? ""}>
           <option value="">Nobody</option>

@@ -1,6 +1,5 @@
-import { readText } from "@/shared/lib/params";
+import { readPage, readText, type Search } from "@/shared/lib/params";
 import { oneOf } from "@/shared/lib/store";
-import { readPage } from "@/shared/ui/Pager";
 
 export interface TriageView {
   q?: string;
@@ -11,7 +10,7 @@ export interface TriageView {
   ticket?: string;
 }
 
-export function readTriageView(search: Record<string, unknown>): TriageView {
+export function readTriageView(search: Search): TriageView {
   return {
     q: readText(search.q),
     project: readText(search.project),

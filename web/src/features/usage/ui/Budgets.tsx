@@ -2,7 +2,7 @@ import { useState } from "react";
 import { useProjects } from "@/features/projects/model/api";
 import { Button } from "@/shared/ui/Button";
 import { Dialog } from "@/shared/ui/Dialog";
-import { SelectField, TextField } from "@/shared/ui/fields";
+import { Options, SelectField, TextField } from "@/shared/ui/fields";
 import { Form } from "@/shared/ui/Form";
 import { Section } from "@/shared/ui/layout";
 import { Loaded } from "@/shared/ui/states";
@@ -98,11 +98,7 @@ function BudgetDialog({ budget, onClose }: { budget: BudgetChange; onClose: () =
         />
         {scope === "project" && (
           <SelectField label="Period" name="period" defaultValue={budget.period}>
-            {Object.entries(PERIODS).map(([period, label]) => (
-              <option key={period} value={period}>
-                {label}
-              </option>
-            ))}
+            <Options of={PERIODS} />
           </SelectField>
         )}
         <ErrorNotice error={change.error} />
