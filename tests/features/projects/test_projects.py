@@ -172,7 +172,7 @@ def test_a_renamed_project_keeps_all_that_is_its_own(server, repo, tmp_path):
 def test_an_id_that_a_crew_or_another_machine_knows_stays(own_server, repo, tmp_path):
     server = own_server
     crewed, shared = (server.add_project(r) for r in (repo, Repo.create(tmp_path / "shared")))
-    server.post("/crew/specialists", project=crewed, prefix="api-", agent="listener")
+    server.post(f"/crew/specialists?project={crewed}", prefix="api-", agent="listener")
     server.post("/runs/stop")
     assert "Its crew" in server.refusal("POST", f"/projects/{crewed}/rename", id="new")["message"]
 
