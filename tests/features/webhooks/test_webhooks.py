@@ -99,9 +99,47 @@ async def test_it_connects_only_to_what_it_checked(tmp_path, receiver, monkeypat
         assert "another key" in await problem("127.0.0.1")
 
 
-def test_the_catalog_names_real_events_and_fields():
+def test_other_records_are_sent_too_but_not_an_edit_that_changes_nothing(server, receiver):
+    wanted = ["member.*", "card.changed", "host.changed", "host.removed"]
+    hook = server.post("/webhooks", url=receiver.url, events=wanted, allowed_networks=["127.0.0.1"])
+    card = server.post("/cards", title="Call", body="Soon")["id"]
+    server.post("/members", email="hooked@example.com", name="Same")
+    host = server.post("/hosts", name="hooked", address="127.0.0.1")["id"]
+    for path, change in [
+        ("/members/hooked@example.com", {"name": "Same"}),
+        (f"/hosts/{host}", {"port": 22}),
+        (f"/cards/{card}", {"title": "Call", "project": None}),
+        (f"/cards/{card}", {"title": "Call", "body": "Now"}),
+    ]:
+        server.call("PATCH", path, json=change)
+    for path in ("/members/hooked@example.com", f"/cards/{card}", f"/hosts/{host}"):
+        server.call("DELETE", path)
+
+    wait_for(lambda: any(b"host.removed" in body for _, body, _ in receiver.requests))
+    server.call("DELETE", f"/webhooks/{hook['id']}")
+    sent = [json.loads(body) for _, body, _ in receiver.requests]
+    assert [(each["type"], [*each["data"].values()][3:]) for each in sent] == [
+        ("member.changed", ["hooked@example.com", False]),
+        ("host.changed", [host]),
+        ("card.changed", [card, ["body"]]),
+        ("member.changed", ["hooked@example.com", True]),
+        ("host.removed", [host]),
+    ]
+
+
+#: Subjects whose events are the server's own workings, or about nothing that is worth a record.
+UNSENT = {
+    *("access", "autopilot", "github", "grid", "image", "one_shot", "push", "sandbox"),
+    *("telegram", "terminal", "webhook"),
+}
+
+
+def test_the_catalog_names_real_events_and_fields_and_every_kind_of_record():
     def kinds(base):
         return [base, *(each for kind in base.__subclasses__() for each in kinds(kind))]
 
     real = {kind.type: set(kind.model_fields) for kind in kinds(Event) if hasattr(kind, "type")}
     assert [name for name, entry in CATALOG.items() if not set(entry.fields) <= real[name]] == []
+    ours = [k.type for k in kinds(Event) if "type" in vars(k) and k.__module__.startswith("dalang")]
+    subjects = [{name.partition(".")[0] for name in names} for names in (ours, CATALOG)]
+    assert subjects[0] - subjects[1] <= UNSENT

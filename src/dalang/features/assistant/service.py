@@ -90,7 +90,9 @@ def provision(uow: UnitOfWork, actor: Actor, new: Provisioning, url: str) -> Pro
 
 
 def change(uow: UnitOfWork, actor: Actor, user: str, wanted: AssistantChange) -> AssistantOut:
-    _apply(uow, actor, assistant := named(uow, actor, user), wanted)
+    assistant = named(uow, actor, user)
+    if wanted.model_fields_set:
+        _apply(uow, actor, assistant, wanted)
     return _view(uow, assistant, _secret_is_shared(uow))
 
 

@@ -51,10 +51,12 @@ def change_host(uow: UnitOfWork, actor: Actor, typed: str, change: HostChange) -
     if change.name:
         _refuse_taken(uow, change.name, host)
     _refuse_while_hardening(uow, host)
-    for name, value in change.model_dump(exclude_none=True).items():
-        setattr(host, name, value)
-    host.checked_at = None
-    uow.record(HostChanged(host_id=host.id), actor)
+    given = change.model_dump(exclude_none=True)
+    if any(getattr(host, name) != value for name, value in given.items()):
+        for name, value in given.items():
+            setattr(host, name, value)
+        host.checked_at = None
+        uow.record(HostChanged(host_id=host.id), actor)
     return view(uow, host)
 
 

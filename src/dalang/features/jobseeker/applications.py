@@ -74,7 +74,8 @@ def add_new(uow: UnitOfWork, user_id: str, jobs: Sequence[JobPosting]) -> list[A
         raise Conflict(f"The limit is {MOST_APPLICATIONS:,} applications for each user.")
     uow.session.add_all(added)
     uow.session.flush()
-    uow.record(ApplicationsChanged(user_id=user_id))
+    if added:
+        uow.record(ApplicationsChanged(user_id=user_id))
     return added
 
 

@@ -39,8 +39,17 @@ def add_card(uow: UnitOfWork, actor: Actor, new: NewCard) -> CardDetail:
 
 
 def change_card(uow: UnitOfWork, actor: Actor, card_id: str, change: CardChange) -> CardDetail:
-    _apply(uow, card := writable_card(uow, actor, card_id), change)
-    return announce(uow, actor, card, *sorted(change.model_fields_set))
+    card = writable_card(uow, actor, card_id)
+    before = _editable(card)
+    _apply(uow, card, change)
+    changed = sorted(name for name, value in _editable(card).items() if value != before[name])
+    return announce(uow, actor, card, *changed) if changed else detail(uow, card)
+
+
+def _editable(card: Card) -> dict[str, object]:
+    """By the names that a change gives them."""
+    columns = {name: name for name in CardChange.model_fields} | {"project": "project_id"}
+    return {name: getattr(card, column) for name, column in columns.items()}
 
 
 def _apply(uow: UnitOfWork, card: Card, change: CardChange) -> None:

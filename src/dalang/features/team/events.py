@@ -33,3 +33,4 @@ class CardDeleted(CardEvent):
 class MemberChanged(Event):
     type = "member.changed"
     email: str
+    removed: bool = False

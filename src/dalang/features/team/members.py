@@ -36,7 +36,8 @@ def add_member(uow: UnitOfWork, actor: Actor, new: NewMember) -> MemberOut:
     if uow.page(sa.select(Member.email), Paging(1)).total >= MOST_MEMBERS:
         raise Conflict(f"There can be {MOST_MEMBERS:,} members. Remove one first.")
     member = Member(email=new.email, name=new.name or new.email.partition("@")[0][:100])
-    return _announce(uow, actor, uow.add(member))
+    uow.record(MemberChanged(email=uow.add(member).email), actor)
+    return _view(uow, member)
 
 
 def change_member(uow: UnitOfWork, actor: Actor, email: str, change: MemberChange) -> MemberOut:
@@ -47,14 +48,17 @@ def change_member(uow: UnitOfWork, actor: Actor, email: str, change: MemberChang
             "A member's email cannot change. Add a member with the new one, and remove this one.",
             code="email_is_fixed",
         )
-    member.name = change.name or member.name
-    return _announce(uow, actor, member)
+    if change.name and change.name != member.name:
+        member.name = change.name
+        uow.record(MemberChanged(email=member.email), actor)
+    return _view(uow, member)
 
 
 def remove_member(uow: UnitOfWork, actor: Actor, email: str) -> MemberOut:
     """Their cards stay, with no assignee."""
     actor.require(Capability.TEAM_WRITE)
-    removed = _announce(uow, actor, member := get_member(uow, email))
+    removed = _view(uow, member := get_member(uow, email))
+    uow.record(MemberChanged(email=member.email, removed=True), actor)
     for card in uow.session.scalars(sa.select(Card).filter_by(assignee=member.email)).all():
         card.assignee = None
         uow.record(CardChanged(card_id=card.id, fields=["assignee"], project_id=card.project_id))
@@ -63,7 +67,6 @@ def remove_member(uow: UnitOfWork, actor: Actor, email: str) -> MemberOut:
     return removed
 
 
-def _announce(uow: UnitOfWork, actor: Actor, member: Member) -> MemberOut:
-    uow.record(MemberChanged(email=member.email), actor)
+def _view(uow: UnitOfWork, member: Member) -> MemberOut:
     cards = uow.page(sa.select(Card.id).filter_by(assignee=member.email), Paging(1)).total
     return MemberOut(email=member.email, name=member.name, cards=cards)
