@@ -29,6 +29,11 @@ _SETTINGS = [
         type=click.Choice(["ask", "edits", "bypass"], case_sensitive=False),
         help="What agents may do unasked.  [default: edits]",
     ),
+    click.option(
+        "--push-branches/--no-push-branches",
+        default=None,
+        help="Keep a copy of each task's branch on origin.",
+    ),
     click.option("--setup-timeout", type=int, metavar="S", help="Seconds for setup or teardown."),
     click.option("--verify-timeout", type=int, metavar="S", help="Seconds for verify."),
 ]
@@ -167,6 +172,7 @@ def _show(found: Json, as_json: bool) -> None:
             "Lands on": found["target_branch"],
             "Agent": found["agent"],
             "Permissions": found["permission_mode"],
+            "Branches": "pushed to origin" if found.get("push_branches") else None,
             **{key.title(): setting(key, found[key]) for key in _COMMANDS},
             "Copy": setting("copy", ", ".join(found["copy"])),
             "Timeouts": f"setup {found['setup_timeout']} s, verify {found['verify_timeout']} s",

@@ -3,16 +3,28 @@ from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.settings import SETTINGS, SettingChanged
-from dalang.features.landing import afterwards, branches, queue, reactions, routes, trial
+from dalang.features.landing import (
+    afterwards,
+    branches,
+    queue,
+    reactions,
+    routes,
+    trial,
+    work_branches,
+)
 from dalang.features.landing.settings import LandingSettings
 from dalang.features.projects.events import ProjectChanged, ProjectRemoved, ProjectRenamed
+from dalang.features.runs.points import LAUNCH_GATES
 from dalang.features.tasks.events import FinishFailed, StageChanged, TaskDeleted, TaskFinished
 from dalang.features.worktrees.points import BEFORE_REMOVAL
 
 FEATURE = Feature(
     SETTINGS.add(LandingSettings),
     ROUTERS.add(routes.router),
-    RECONCILERS.add(queue.RECONCILER, trial.ABANDONED, branches.RECONCILER),
+    RECONCILERS.add(
+        queue.RECONCILER, trial.ABANDONED, branches.RECONCILER, work_branches.RECONCILER
+    ),
+    LAUNCH_GATES.add(work_branches.take_newer_from_origin),
     BEFORE_REMOVAL.add(afterwards.tell_of_later_work),
     SUBSCRIBERS.add(
         on(TaskFinished, reactions.on_finished),

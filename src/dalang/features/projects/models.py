@@ -2,7 +2,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import ForeignKey
+from sqlalchemy import ForeignKey, false
 from sqlalchemy.orm import Mapped, MappedColumn, mapped_column
 
 from dalang.agents.base import PermissionMode
@@ -22,6 +22,7 @@ class Project(Base):
     base_branch: Mapped[str | None]
     agent: Mapped[str | None]
     permission_mode: Mapped[PermissionMode] = mapped_column(default=PermissionMode.EDITS)
+    push_branches: Mapped[bool] = mapped_column(default=False, server_default=false())
     #: Commands set in Dalang. They win over those in the repository's file.
     commands: Mapped[dict[str, Any]] = mapped_column(default=dict)
     #: Commands from that file, exactly as the user saw and accepted them.

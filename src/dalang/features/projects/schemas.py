@@ -56,6 +56,8 @@ class ProjectChange(Commands):
     base_branch: BranchName | None = None
     agent: Name | None = None
     permission_mode: Annotated[PermissionMode, ANY_CASE] | None = None
+    push_branches: bool | None = None
+    """Push each task's branch to origin as it gets commits, and resume from there."""
 
 
 class NewProject(ProjectChange):
@@ -81,6 +83,7 @@ class ProjectOut(Output):
     """As set; null follows the repository's default branch."""
     agent: str | None
     permission_mode: PermissionMode
+    push_branches: bool
     created_at: datetime
 
 

@@ -172,6 +172,8 @@ def _apply(actor: Actor, project: Project, change: ProjectChange) -> list[str]:
     commands = {key: value for key, value in given.items() if key in DEFAULTS}
     if commands or change.permission_mode:
         actor.require(Capability.RUNS_SPAWN)  # these decide what runs on this machine
+    if change.push_branches:
+        actor.require(Capability.GIT_OPERATE)
     merged = project.commands | commands
     project.commands = {key: value for key, value in merged.items() if value is not None}
     project.name = change.name or project.name
@@ -181,6 +183,8 @@ def _apply(actor: Actor, project: Project, change: ProjectChange) -> list[str]:
         project.agent = change.agent
     if "permission_mode" in given:
         project.permission_mode = change.permission_mode or PermissionMode.EDITS
+    if "push_branches" in given:
+        project.push_branches = bool(change.push_branches)
     return list(given)
 
 

@@ -10576,6 +10576,11 @@ export interface components {
             /** Agent */
             agent?: string | null;
             permission_mode?: components["schemas"]["PermissionMode"] | null;
+            /**
+             * Push Branches
+             * @description Push each task's branch to origin as it gets commits, and resume from there.
+             */
+            push_branches?: boolean | null;
         };
         /** NewProjectBudget */
         NewProjectBudget: {
@@ -11920,6 +11925,11 @@ export interface components {
             /** Agent */
             agent?: string | null;
             permission_mode?: components["schemas"]["PermissionMode"] | null;
+            /**
+             * Push Branches
+             * @description Push each task's branch to origin as it gets commits, and resume from there.
+             */
+            push_branches?: boolean | null;
         };
         /** ProjectDetail */
         ProjectDetail: {
@@ -11937,6 +11947,8 @@ export interface components {
             /** Agent */
             agent: string | null;
             permission_mode: components["schemas"]["PermissionMode"];
+            /** Push Branches */
+            push_branches: boolean;
             /**
              * Created At
              * Format: date-time
@@ -11994,6 +12006,8 @@ export interface components {
             /** Agent */
             agent: string | null;
             permission_mode: components["schemas"]["PermissionMode"];
+            /** Push Branches */
+            push_branches: boolean;
             /**
              * Created At
              * Format: date-time
