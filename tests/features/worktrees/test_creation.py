@@ -141,3 +141,13 @@ def test_the_callers_path_serves_the_agent_and_verify(server, repo, project, tmp
 
     assert "verify changed README.md" in json.loads(done.stdout)["landing"]["reason"]
     assert repo.read("README.md") == "# Sample\nformatted\n"
+
+
+def test_a_copy_past_its_limit_copies_nothing(server, repo):
+    repo.write({"local/a.env": "secret"})
+    with (repo.path / "local/huge").open("wb") as sparse:
+        sparse.truncate(2 * 2**30)
+    task = server.start_task(server.add_project(repo, copy=["local/a.env", "local"]), "true")
+
+    assert "Narrow it" in server.wait_status(task, "failed")["run"]["detail"]
+    assert not Path(task["worktree"], "local").exists()

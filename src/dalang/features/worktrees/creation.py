@@ -58,8 +58,10 @@ async def set_up(app: App, worktree: Worktree, recipe: Recipe) -> None:
     if worktree.is_set_up or not (recipe.copy or recipe.setup):
         return
     workspace = Workspace.of(app, worktree)
-    if copied := await workspace.copy_in(recipe.copy):
-        await app.db.write(_record_copied, worktree.id, copied)
+    if names := await workspace.to_copy(recipe.copy):
+        # First, or a copy that is cut off would leave files that pass for the agent's work.
+        await app.db.write(_record_copied, worktree.id, names)
+        await workspace.copy(names)
     if recipe.setup:
         await workspace.end_processes()
         before = await _untracked(workspace.path)

@@ -3,8 +3,10 @@
 import asyncio
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 from dalang.core.app import App
@@ -90,32 +92,50 @@ class Workspace:
         """Whatever its commands left running, this server's or a killed one's."""
         await process_tree.end_marked(_MARK, str(self.path))
 
-    async def copy_in(self, patterns: list[str]) -> list[str]:
-        """Copy files from the main checkout, never over one that is here. Returns their names."""
-        return await asyncio.to_thread(self._copy_in, patterns) if patterns else []
+    async def copy_in(self, patterns: list[str]) -> None:
+        await self.copy(await self.to_copy(patterns))
 
-    def _copy_in(self, patterns: list[str]) -> list[str]:
-        source, names, size = Path(self.project.path), [], 0
+    async def to_copy(self, patterns: list[str]) -> list[str]:
+        """The files of the main checkout that match, less those that are here."""
+        return await asyncio.to_thread(self._to_copy, patterns) if patterns else []
+
+    async def copy(self, names: list[str]) -> None:
+        if names:
+            await asyncio.to_thread(self._copy, names)
+
+    def _to_copy(self, patterns: list[str]) -> list[str]:
+        source, names, size = Path(self.project.path), set[str](), 0
         matches = (match for pattern in patterns for match in source.glob(pattern))
-        try:
-            for file in (f for match in matches for f in (match, *match.rglob("*")) if f.is_file()):
+        files = (f for match in matches for f in chain([match], match.rglob("*")) if f.is_file())
+        with _explained():
+            for file in files:
                 name = file.relative_to(source)
                 target = self.path / name
                 # A link on the branch must not lead the copy out of the worktree.
                 if ".git" in name.parts or target.resolve() != target or target.exists():
                     continue
-                names.append(str(name))
-                size += file.stat().st_size
+                size += 0 if str(name) in names else file.stat().st_size
+                names.add(str(name))
                 if len(names) > MOST_COPIED_FILES or size > MOST_COPIED_BYTES:
                     raise CommandFailed(
                         f"`copy` matches more than {MOST_COPIED_FILES:,} files or 1 GiB. Narrow "
                         "it, and let `setup` build the rest."
                     )
-                target.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy2(file, target)
-        except (OSError, ValueError) as error:
-            raise CommandFailed(f"Could not copy the files of `copy`: {error}") from error
-        return names
+        return sorted(names)
+
+    def _copy(self, names: list[str]) -> None:
+        with _explained():
+            for name in names:
+                (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy2(Path(self.project.path, name), self.path / name)
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        raise CommandFailed(f"Could not copy the files of `copy`: {error}") from error
 
 
 def variables(worktree: Worktree) -> dict[str, str]:
