@@ -1,7 +1,11 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
+
+from dalang.core.http import FRAMES_PER_MINUTE
 
 
 def follow(server, after, token=None):
@@ -42,3 +46,20 @@ def test_a_token_sees_only_what_it_may_read(server, project):
         server.post("/tasks", project=project, title="Secret")
         server.call("PATCH", f"/projects/{project}", json={"name": "Renamed"})
         assert json.loads(socket.recv(30))["type"] == "project.changed"
+
+
+def test_a_socket_that_is_flooded_is_closed(server, project):
+    with follow(server, server.get("/status")["last_event_id"]) as socket:
+        for _ in range(FRAMES_PER_MINUTE):
+            socket.send("ping")
+        server.post("/tasks", project=project, title="Still heard")
+        assert socket.recv(30)
+        with pytest.raises(ConnectionClosed, match="4429"):
+            flood(socket)
+
+
+def flood(socket):
+    for _ in range(FRAMES_PER_MINUTE + 1):
+        socket.send("ping")
+    while True:
+        socket.recv(30)

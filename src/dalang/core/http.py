@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing, suppress
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Annotated, TypeVar, cast
 
 from fastapi import Depends, Query, Request, Response, WebSocket, WebSocketDisconnect
@@ -17,10 +18,14 @@ from dalang.core.errors import Unavailable
 from dalang.core.plugins import Point
 from dalang.core.routing import Router
 from dalang.core.server_settings import PublicSettings, ServerSettings
+from dalang.core.throttle import Throttle
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 
 T = TypeVar("T")
 LARGEST_PAGE = 1000
+#: That a client may send to a socket other than a terminal's.
+FRAMES_PER_MINUTE = 120
+_FLOODED = 4429, f"This socket takes {FRAMES_PER_MINUTE} frames a minute, and needs none."
 
 
 @dataclass(frozen=True)
@@ -157,6 +162,12 @@ async def while_connected(request: Request, work: Awaitable[T]) -> T:
     raise Unavailable("The server is stopping. Try again once it is back.")
 
 
+def frame_allowance(app: App) -> Callable[[], bool]:
+    """For one socket: each call counts a frame, and says whether it is within the limit."""
+    frames = Throttle(app.clock, timedelta(minutes=1))
+    return lambda: frames.admits("", FRAMES_PER_MINUTE)
+
+
 async def send_while_connected(socket: WebSocket, texts: AsyncGenerator[str, None]) -> None:
     """Accept a socket that only listens, and send it each text until its caller leaves."""
 
@@ -167,9 +178,14 @@ async def send_while_connected(socket: WebSocket, texts: AsyncGenerator[str, Non
                     await socket.send_text(text)
 
     await socket.accept()
-    forwarding = (await _app(socket)).spawn(forward())
+    app = await _app(socket)
+    forwarding, may_send = app.spawn(forward()), frame_allowance(app)
     try:
         while (await socket.receive())["type"] != "websocket.disconnect":
-            pass
+            if not may_send():
+                forwarding.cancel()
+                with suppress(WebSocketDisconnect, RuntimeError):  # it may have left meanwhile
+                    await socket.close(*_FLOODED)
+                return
     finally:
         forwarding.cancel()

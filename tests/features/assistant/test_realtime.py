@@ -8,6 +8,7 @@ import jwt
 import pytest
 from websockets.exceptions import ConnectionClosed
 
+from dalang.core.http import FRAMES_PER_MINUTE
 from tests.support.gateway import DONE, Handler, calls, open_gateway, outline, says, serving
 from tests.support.waiting import wait_for
 
@@ -82,6 +83,13 @@ def test_a_channel_is_its_users_alone(gateway, person, new_person):
         other.live = other.socket()
         with pytest.raises(ConnectionClosed, match=closed):
             other.command(**command)
+
+
+def test_each_command_of_a_batch_counts_against_the_rate(person):
+    person.listen()
+    person.live.send("{}\n" * (FRAMES_PER_MINUTE + 1))
+    with pytest.raises(ConnectionClosed, match="3013"):
+        person.hear()
 
 
 class Centrifugo(Handler):

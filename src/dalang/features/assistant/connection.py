@@ -10,7 +10,7 @@ from fastapi import WebSocket, WebSocketDisconnect
 from dalang.core.access import OWN_CREDENTIAL, allow
 from dalang.core.app import App
 from dalang.core.events import Event
-from dalang.core.http import CurrentApp
+from dalang.core.http import CurrentApp, frame_allowance
 from dalang.core.routing import Router
 from dalang.core.tables import new_id
 from dalang.features.accounts.events import UserChanged, UserRemoved
@@ -27,6 +27,7 @@ MOST_CONNECTIONS = 32
 _MOST_UNSENT, _LONGEST_FRAME = 2 * HISTORY_SIZE, 64 * 1024
 # The client reconnects after a code below 3500.
 _EXPIRED, _SLOW = (3005, "connection expired"), (3008, "slow")
+_FLOODED = (3013, "too many requests")
 _INVALID_TOKEN, _BAD_REQUEST = (3500, "invalid token"), (3501, "bad request")
 _STALE, _TOO_MANY = (3502, "stale"), (3504, "connection limit")
 _ELSEWHERE = (3508, "not available")
@@ -70,11 +71,15 @@ class _Client:
                     self._close_in(0, _INVALID_TOKEN)
 
     async def _read(self) -> None:
+        may_send = frame_allowance(self._app)
         while (frame := await self._socket.receive())["type"] == "websocket.receive":
             text = frame.get("text")
             if text is None or len(text) > _LONGEST_FRAME:
                 raise _Close(*_BAD_REQUEST)
-            for line in filter(str.strip, text.split("\n")):
+            # Each command of a batch counts, and so does an empty frame.
+            for line in [*filter(str.strip, text.split("\n"))] or ["{}"]:
+                if not may_send():
+                    raise _Close(*_FLOODED)
                 if self._overdue == _SLOW:
                     raise _Close(*_SLOW)
                 try:
