@@ -204,3 +204,19 @@ def test_provisioning_and_checking_a_machine(gateway, person):
     assert "base_url" in gateway.refusal("PATCH", path, base_url="hermes:8642")["message"]
     gateway.call("DELETE", path)
     assert code(person.say("Hi")) == (409, "agent_not_provisioned")
+
+
+def test_removing_a_user_ends_their_turn_and_leaves_nothing(gateway, person, user_machine):
+    user_machine.scripts["Forget me"] = [says("Private"), NEVER]
+    cv = person.http.post("/upload", files={"file": ("cv.pdf", b"%PDF-1.7")}).json()["url"]
+    person.listen()
+    person.say("Forget me")
+    person.hear("agent.text_delta")
+
+    gateway.call("DELETE", f"/users/{person.id}")
+
+    wait_for(lambda: "Forget me" in user_machine.hung_up_on)
+    assert gateway.client().get(cv).status_code == 404
+    gateway.post("/assistants", email=person.email, user_id=person.id)
+    wait_for(lambda: person.get("/chat")["state"] == "idle")
+    assert person.get("/chat")["turns"] == []

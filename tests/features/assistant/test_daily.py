@@ -8,6 +8,8 @@ import pytest
 
 from dalang.core.actors import OWNER
 from dalang.core.app import App
+from dalang.features.accounts.schemas import UserChange
+from dalang.features.accounts.users import change_user
 from dalang.features.assistant import chat, daily, service, turns
 from dalang.features.assistant.callers import MachineCaller
 from dalang.features.assistant.events import Announced
@@ -77,6 +79,10 @@ async def test_it_fires_once_waits_its_turn_and_retries_inside_the_window(days, 
 
     assert await days.fire(datetime(2030, 3, 6, 15, 56, tzinfo=JAKARTA)) == 7
     assert (await days.next_run()).day == 7
+
+    await change_user(days.app, OWNER, "7", UserChange(disabled=True))
+    assert await days.fire(await days.next_run()) == 7
+    assert (await days.next_run()).day == 8
 
 
 async def test_a_quotas_day_is_the_zones_and_its_total_is_of_30_days(days):

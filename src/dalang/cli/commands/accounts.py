@@ -109,9 +109,9 @@ def enable(email: str, as_json: bool) -> None:
 def remove(email: str, yes: bool, as_json: bool) -> None:
     """Remove someone for good.
 
-    Their tokens, assistant and job applications go too.
+    Their tokens, assistant, uploads and job applications go too.
     """
-    confirm(f"Remove {email}, with their tokens, assistant and job applications?", yes=yes)
+    confirm(f"Remove {email}, with their tokens, assistant, uploads and job applications?", yes=yes)
     removed = Client().delete(route("users", email))
     report(removed, as_json, f"Removed {removed['email']}.")
 

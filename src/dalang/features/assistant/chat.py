@@ -8,8 +8,10 @@ from functools import partial
 
 from dalang.core.app import App
 from dalang.core.errors import Unavailable
+from dalang.core.events import Event
 from dalang.core.logs import log
 from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.accounts.events import UserRemoved
 from dalang.features.assistant import realtime, turns
 from dalang.features.assistant.centrifugo import Outbox
 from dalang.features.assistant.failures import TurnFailed
@@ -108,14 +110,19 @@ async def _talk(app: App, job: Job, narration: Narration) -> str | None:
 
 
 async def _see_through(app: App, job: Job, live: _Live) -> None:
-    await asyncio.wait([live.talking])
+    def stop_if_removed(event: Event) -> None:
+        if isinstance(event, UserRemoved) and event.user_id == job.user_id:
+            live.talking.cancel()
+
+    with app.events.listening(stop_if_removed):
+        await asyncio.wait([live.talking])
     outcome = _outcome(live)
     with suppress(Unavailable):
         await app.resource(Outbox).store()
     while True:
         with suppress(Unavailable):
             async with _lock(app, job.user_id):
-                waited = await app.db.write(turns.finish, job.number, outcome)
+                waited = await app.db.write(turns.finish_job, job, outcome)
                 del app.resource(_live)[job.user_id]
                 if waited:
                     _launch(app, waited)

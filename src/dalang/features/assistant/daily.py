@@ -13,6 +13,7 @@ from dalang.core.errors import Conflict
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.assistant import chat, turns
+from dalang.features.assistant.callers import is_barred
 from dalang.features.assistant.events import AssistantChanged, DailyRunEnded
 from dalang.features.assistant.failures import UNREACHABLE
 from dalang.features.assistant.models import Assistant, TurnKind
@@ -56,7 +57,7 @@ def _begin_if_due(uow: UnitOfWork, user_id: str) -> tuple[str, turns.Job | None]
     assistant = turns.assistant_of(uow, user_id)
     if assistant.next_run_at and assistant.next_run_at <= uow.now:
         under_way = any(turn.kind is TurnKind.DAILY for turn in turns.open_turns(uow, user_id))
-        if daily_prompt(uow) and not under_way:
+        if daily_prompt(uow) and not (under_way or is_barred(uow, user_id)):
             return begin_now(uow, user_id)
         assistant.next_run_at = some_time_tomorrow(uow)
     return "", None

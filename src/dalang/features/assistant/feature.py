@@ -12,6 +12,7 @@ from dalang.core.http import (
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.settings import SETTINGS
+from dalang.features.accounts.events import UserRemoved
 from dalang.features.assistant import (
     admin_routes,
     callers,
@@ -42,5 +43,5 @@ FEATURE = Feature(
     OUTSIDE_AUTHENTICATORS.add(callers.host_user),
     STARTUP.add(chat.end_interrupted, lambda app: app.db.read(service.warn_of_shared_secret)),
     RECONCILERS.add(daily.RECONCILER, centrifugo.RECONCILER),
-    SUBSCRIBERS.add(on(DailyRunEnded, daily.on_ended)),
+    SUBSCRIBERS.add(on(DailyRunEnded, daily.on_ended), on(UserRemoved, uploads.remove_with_user)),
 )

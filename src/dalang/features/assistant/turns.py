@@ -122,6 +122,12 @@ def _begin(uow: UnitOfWork, assistant: Assistant, turn: Turn) -> Job:
     )
 
 
+def finish_job(uow: UnitOfWork, job: Job, outcome: Outcome) -> Job | None:
+    """A removed user's turn is gone, and SQLite may have given its number to someone else's."""
+    turn = uow.session.get(Turn, job.number)
+    return finish(uow, job.number, outcome) if turn and turn.run_id == job.run_id else None
+
+
 def finish(uow: UnitOfWork, number: int, outcome: Outcome) -> Job | None:
     """Ends a turn, and begins the one that waited for it."""
     turn = uow.session.get_one(Turn, number)

@@ -14,9 +14,11 @@ import sqlalchemy as sa
 
 from dalang.core.app import App
 from dalang.core.errors import InvalidInput, NotFound, TooLarge, TooManyRequests
-from dalang.core.home import write_private
+from dalang.core.home import Home, write_private
 from dalang.core.http import public_base_url
+from dalang.core.settings import Settings
 from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.accounts.events import UserRemoved
 from dalang.features.assistant.callers import require_member
 from dalang.features.assistant.models import Upload
 from dalang.features.assistant.schemas import Uploaded
@@ -50,11 +52,8 @@ class UnsupportedFile(InvalidInput):
     code = "unsupported_file"
 
 
-def _folder(app: App) -> Path:
-    return (
-        app.home.root
-        / Path(app.settings.of(AssistantSettings).upload_dir or "uploads").expanduser()
-    )
+def _folder(home: Home, settings: Settings) -> Path:
+    return home.root / Path(settings.of(AssistantSettings).upload_dir or "uploads").expanduser()
 
 
 def _holds(extension: str, content: bytes) -> bool:
@@ -97,8 +96,8 @@ async def store(app: App, user_id: str, original: str, content: bytes) -> Upload
     stamp = int(app.clock().timestamp() * 1000)
     name = f"{stamp}-{secrets.token_hex(16)}-{_cleaned(stem, extension)}"
     await app.db.write(_note, user_id, name)
-    _folder(app).mkdir(mode=0o700, parents=True, exist_ok=True)
-    await asyncio.to_thread(write_private, _folder(app) / name, content)
+    (folder := _folder(app.home, app.settings)).mkdir(mode=0o700, parents=True, exist_ok=True)
+    await asyncio.to_thread(write_private, folder / name, content)
     return Uploaded(url=f"{public_base_url(app)}/api/v1/files/{name}", name=original)
 
 
@@ -106,6 +105,13 @@ def find(app: App, name: str) -> tuple[Path, str]:
     """The file and its media type."""
     kind = _KINDS.get(name.rpartition(".")[2].lower())
     is_plain = _STORED_NAME.fullmatch(name) and ".." not in name
-    if not (kind and is_plain and (path := _folder(app) / name).is_file()):
+    if not (kind and is_plain and (path := _folder(app.home, app.settings) / name).is_file()):
         raise NotFound("There is no such file.")
     return path, kind.media_type
+
+
+def remove_with_user(uow: UnitOfWork, removed: UserRemoved) -> None:
+    """Or their CV would stay open to anyone who has its link."""
+    folder = _folder(uow.home, uow.settings)
+    for name in uow.session.scalars(sa.select(Upload.name).filter_by(user_id=removed.user_id)):
+        (folder / name).unlink(missing_ok=True)
