@@ -123,6 +123,31 @@ def test_hardening_does_what_it_showed_and_shuts_nobody_out(server, ssh_host, ho
     assert any("fails checks" in each["title"] for each in server.get("/notifications"))
 
 
+def test_hardening_closes_the_shadow_file_and_switches_installed_updates_on(server, ssh_host, host):
+    def install(program):
+        (file := ssh_host.root / "opt" / program).write_text("#!/bin/sh\n")
+        file.chmod(0o755)
+
+    shadow, items = ssh_host.root / "etc/shadow", ["shadow", "auto-updates"]
+    shadow.chmod(0o644)
+    (apt := ssh_host.root / "etc/apt/apt.conf.d").mkdir(parents=True)
+    install("apt-get")
+    shown = server.post(f"{host}/hardening-preview", items=items)
+    assert "installs nothing" in shown["left_out"]["auto-updates"]
+    assert [each["diff"].splitlines()[3:] for each in shown["changes"]] == [
+        ["-mode 644", "+mode 640"]
+    ]
+
+    install("unattended-upgrade")
+    done = harden(server, host, items=items)  # the host's real apt-config judges the file
+    assert (done["state"], done["items"]) == ("applied", items), done["reason"]
+    assert (shadow.stat().st_mode & 0o777, len([*apt.iterdir()])) == (0o640, 1)
+
+    undo = f"sh /var/lib/dalang-hardening/{done['id']}/hardening.sh undo anyway"
+    assert server.post(f"{host}/commands", command=undo)["code"] == 0
+    assert (shadow.stat().st_mode & 0o777, [*apt.iterdir()]) == (0o644, [])
+
+
 def test_a_hardening_that_shuts_dalang_out_is_undone_even_if_dalang_dies(own_server, ssh_host):
     server, host = own_server, ssh_host.register(own_server)
 

@@ -14,15 +14,18 @@ class Item:
     #: Each fact that it needs, with the test that its value must pass.
     tests: Mapping[str, Callable[[str], bool]]
     remedy: str
-    #: What hardening sets, in sshd's configuration and in the kernel.
+    #: What hardening sets: in sshd's configuration, in the kernel and in apt's configuration.
     sshd: Mapping[str, str] = field(default_factory=dict)
     kernel: Mapping[str, str] = field(default_factory=dict)
+    apt: Mapping[str, str] = field(default_factory=dict)
+    #: A file that hardening closes to others.
+    private_file: str | None = None
     #: Whoever has no key of their own may be shut out by it.
     ends_passwords: bool = False
 
     @property
     def can_harden(self) -> bool:
-        return bool(self.sshd or self.kernel)
+        return bool(self.sshd or self.kernel or self.apt or self.private_file)
 
     def judge(self, facts: Facts) -> ChecklistItem:
         seen = {name: facts[name] for name in self.tests if name in facts}
@@ -58,7 +61,7 @@ def _sshd(
 ) -> Item:
     lines = " and ".join(f"`{name} {value}`" for name, value in settings.items())
     tests = {f"sshd.{name.lower()}": test for name in settings}
-    return Item(id, title, tests, f"Set {lines} for sshd.", settings, {}, ends_passwords)
+    return Item(id, title, tests, f"Set {lines} for sshd.", settings, ends_passwords=ends_passwords)
 
 
 def _kernel(id: str, title: str, name: str, value: str) -> Item:
@@ -106,6 +109,7 @@ ITEMS = (
         "Password hashes are private",
         {"shadow_others": _is("---")},
         "Run `chmod o= /etc/shadow`, and change the passwords.",
+        private_file="/etc/shadow",
     ),
     Item(
         "firewall",
@@ -124,6 +128,7 @@ ITEMS = (
         "Updates install by themselves",
         {"auto_updates": _is("on")},
         "Install and switch on unattended-upgrades or dnf-automatic.",
+        apt={"APT::Periodic::Update-Package-Lists": "1", "APT::Periodic::Unattended-Upgrade": "1"},
     ),
     Item("reboot", "No reboot is waiting", {"reboot": _is("not needed")}, "Reboot it."),
     Item(

@@ -83,6 +83,8 @@ def _upload(hardening_id: str, plan: Plan, seconds: int) -> str:
         "hardening.sh": remote.script("hardening"),
         "paths": "".join(f"{edit.path}\n" for edit in plan.edits),
         "kernel.new": "".join(kernel),
+        "modes.old": "".join(f"{each.old_mode} {each.path}\n" for each in plan.closings),
+        "modes.new": "".join(f"{each.new_mode} {each.path}\n" for each in plan.closings),
     }
     for number, edit in enumerate(plan.edits, 1):
         files[f"new.{number}"] = edit.new

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from asyncssh import SSHClientConnection
 
 SSHD_CONFIG, SYSCTL_CONFIG = "/etc/ssh/sshd_config", "/etc/sysctl.d/99-zz-dalang.conf"
+APT_CONFIG = "/etc/apt/apt.conf.d/99-zz-dalang"
 _BEGIN, _END = "# Begin of Dalang's hardening\n", "# End of Dalang's hardening\n"
 _BLOCK = re.compile(f"^{_BEGIN}(.*?)^{_END}", re.MULTILINE | re.DOTALL)
 
@@ -37,18 +38,37 @@ class Edit:
 
 
 @dataclass(frozen=True)
+class Closing:
+    """Takes from others what they may do with a file, which is never read."""
+
+    path: str
+    #: In octal.
+    old_mode: str
+
+    @property
+    def new_mode(self) -> str:
+        return f"{self.old_mode[:-1]}0"
+
+    def shown(self) -> HostFileChange:
+        old, new = f"mode {self.old_mode}\n", f"mode {self.new_mode}\n"
+        return Edit(self.path, old, new).shown()
+
+
+@dataclass(frozen=True)
 class Plan:
     items: list[Item]
     edits: list[Edit]
+    closings: list[Closing]
     left_out: dict[str, str]
 
     def preview(self) -> HardeningPreview:
         ids = [item.id for item in self.items]
+        changes: list[Edit | Closing] = [*self.edits, *self.closings]
         return HardeningPreview(
             items=ids,
-            changes=[edit.shown() for edit in self.edits],
+            changes=[each.shown() for each in changes],
             left_out=self.left_out,
-            digest=hashlib.sha256(repr((ids, self.edits)).encode()).hexdigest()[:32],
+            digest=hashlib.sha256(repr((ids, changes)).encode()).hexdigest()[:32],
         )
 
 
@@ -60,7 +80,9 @@ async def make_plan(
         raise InvalidInput(f"There is no item {unknown[0]!r}. Choose from {', '.join(known)}.")
     own_key = ssh.public_key(Path(target.key_file)).split()[1]
     facts = await remote.facts(connection, "facts")
-    facts |= await remote.facts(connection, "survey", own_key, SSHD_CONFIG, SYSCTL_CONFIG)
+    facts |= await remote.facts(
+        connection, "survey", own_key, SSHD_CONFIG, SYSCTL_CONFIG, APT_CONFIG
+    )
     if "writable" not in facts:
         raise Conflict(
             f"{target.user} cannot change {SSHD_CONFIG}. Hardening needs root, or sudo with no "
@@ -73,14 +95,19 @@ async def make_plan(
     items = [item for item in failing if item.id not in left_out]
     sshd = {name: value for item in items for name, value in item.sshd.items()}
     kernel = {k.replace("/", "."): f"= {v}" for item in items for k, v in item.kernel.items()}
-    files = {SSHD_CONFIG: sshd, SYSCTL_CONFIG: kernel}
+    apt = {name: f'"{value}";' for item in items for name, value in item.apt.items()}
+    files = {SSHD_CONFIG: sshd, SYSCTL_CONFIG: kernel, APT_CONFIG: apt}
     edits = [_edit(path, facts, lines) for path, lines in files.items() if lines]
-    return Plan(items, edits, left_out)
+    closed = filter(None, (item.private_file for item in items))
+    return Plan(items, edits, [Closing(path, facts[f"mode:{path}"]) for path in closed], left_out)
 
 
 def _why_not(item: Item, facts: remote.Facts) -> str | None:
-    if not item.can_harden:
+    mode = facts.get(f"mode:{item.private_file}", "")
+    if not item.can_harden or (item.private_file and not re.fullmatch("[0-7]{3,4}", mode)):
         return f"Dalang leaves this to you. {item.remedy}"
+    if item.apt and "unattended_upgrades" not in facts:
+        return f"Dalang installs nothing, and can switch on only unattended-upgrades. {item.remedy}"
     if item.sshd and (file := facts.get("unloaded")):
         return (
             f"{remote.short(file)} has changed since sshd loaded it. A reload would bring that in "

@@ -1,5 +1,6 @@
 # One hardening, on its host: `sh hardening.sh apply SECONDS | keep | undo [anyway]`.
-# Beside it lie `paths`, a file to a line, and each one's `old.N` (if it existed) and `new.N`.
+# Beside it lie `paths`, a file to a line, and each one's `old.N` (if it existed) and `new.N`;
+# also `kernel.new`, `modes.old` and `modes.new`.
 PATH=$PATH:/usr/sbin:/sbin
 cd "$(dirname "$0")" || exit 1
 
@@ -23,6 +24,7 @@ reload_sshd() {
 }
 
 set_kernel() { while read -r name value; do echo "$value" >"/proc/sys/$name" || return 1; done <"$1"; }
+set_modes() { while read -r mode path; do chmod "$mode" "$path" || return 1; done <"$1"; }
 
 apply() {
   n=0
@@ -41,7 +43,7 @@ apply() {
     n=$((n + 1))
     mkdir -p "$(dirname "$path")" && put "$path" "new.$n" || return 1
   done <paths
-  set_kernel kernel.new && reload_sshd
+  set_kernel kernel.new && set_modes modes.new && reload_sshd
 }
 
 undo() {
@@ -54,6 +56,7 @@ undo() {
       if [ -e "old.$n" ]; then put "$path" "old.$n"; else rm -f "$path"; fi || return 1
     done <paths
     set_kernel kernel.old 2>/dev/null
+    set_modes modes.old
     reload_sshd
   fi
   : >undone

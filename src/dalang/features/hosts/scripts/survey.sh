@@ -9,6 +9,8 @@ pid_file=$(sshd -T | awk 'tolower($1) == "pidfile" { print $2 }')
 echo "other_keys $(cut -d: -f6 /etc/passwd | sort -u | while read -r home; do
   cat "$home/.ssh/authorized_keys"
 done | grep -v '^ *#' | grep ' AAAA' | grep -cvF "$own_key")"
+command -v unattended-upgrade >/dev/null && echo "unattended_upgrades installed"
+echo "mode:/etc/shadow $(stat -Lc %a /etc/shadow)"
 for file; do
   [ -f "$file" ] && echo "$file $(base64 <"$file" | tr -d '\n')"
 done
