@@ -85,7 +85,10 @@ const routes = [
   createRoute({
     getParentRoute,
     path: "/crew",
-    ...remembering("crew", readCrewView, { perProject: true, except: ["thread", "folder"] }),
+    ...remembering("crew", readCrewView, {
+      perProject: true,
+      except: ["thread", "folder", "commit", "before", "after", "path", "at"],
+    }),
     component: lazyRouteComponent(() => import("@/pages/CrewPage"), "CrewPage"),
   }),
   createRoute({ getParentRoute, path: "/grids", component: GridsPage }),

@@ -9,7 +9,6 @@ import { Worktrees } from "@/features/ide/ui/Worktrees";
 import { remembered } from "@/shared/lib/store";
 import { InProject, ProjectHeader } from "./oneProject";
 import { WorkspaceTabs } from "./WorkspaceTabs";
-import "@/features/ide/ui/code.css";
 
 const VIEWS = {
   explorer: Explorer,

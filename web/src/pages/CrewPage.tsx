@@ -1,5 +1,4 @@
-import { useNavigate } from "@tanstack/react-router";
-import { Ban, BookOpen, FolderGit2, GitBranch, Mail, Sprout, UserPlus } from "lucide-react";
+import { Ban, FolderGit2, Mail, Sprout, UserPlus } from "lucide-react";
 import { useState, type ReactElement } from "react";
 import { useCrew, useCrews, useOpenGate, type Crew } from "@/features/crew/model/api";
 import { CREW_TABS, useCrewView, type CrewTab } from "@/features/crew/model/view";
@@ -14,6 +13,10 @@ import { Mailbox } from "@/features/crew/ui/Mailbox";
 import { Ownership } from "@/features/crew/ui/Ownership";
 import { Terminals } from "@/features/crew/ui/Terminals";
 import { Tree } from "@/features/crew/ui/Tree";
+import { Library } from "@/features/docs/ui/Library";
+import { useLiveRepository } from "@/features/ide/model/api";
+import { Graph } from "@/features/ide/ui/Graph";
+import { Worktrees } from "@/features/ide/ui/Worktrees";
 import { useNarrow } from "@/shared/lib/media";
 import { remembered } from "@/shared/lib/store";
 import { Button } from "@/shared/ui/Button";
@@ -31,6 +34,9 @@ const VIEWS = {
   context: Context,
   claims: Claims,
   issues: Issues,
+  graph: Graph,
+  worktrees: Worktrees,
+  docs: Library,
 };
 const lastProject = remembered("crew-project", String);
 
@@ -51,12 +57,10 @@ export function CrewPage(): ReactElement {
 function Workspace({ project }: { project: string }) {
   const query = useCrew(project);
   const gate = useOpenGate(project);
-  const navigate = useNavigate();
   const narrow = useNarrow();
   const [dialog, setDialog] = useState<"found" | "spawn" | "mail" | "join">();
   const onClose = () => setDialog(undefined);
   const hasCrew = !!query.data?.specialists.length;
-
   return (
     <>
       <ProjectHeader title="Crew" project={project}>
@@ -82,16 +86,6 @@ function Workspace({ project }: { project: string }) {
                 query.data?.phase === "working"
                   ? { label: "Found a crew", icon: Sprout, act: () => setDialog("found") }
                   : { label: "Call off the founding", icon: Ban, act: () => gate.mutate("cancel") },
-                {
-                  label: "Git and worktrees",
-                  icon: GitBranch,
-                  act: () => void navigate({ to: "/code", search: { project, tab: "worktrees" } }),
-                },
-                {
-                  label: "Document library",
-                  icon: BookOpen,
-                  act: () => void navigate({ to: "/docs", search: { project } }),
-                },
               ]}
             />
           </>
@@ -102,7 +96,7 @@ function Workspace({ project }: { project: string }) {
           <>
             {crew.phase !== "working" && <Gate crew={crew} phase={crew.phase} />}
             {hasCrew ? (
-              <Cockpit crew={crew} />
+              <Cockpit crew={crew} project={project} />
             ) : (
               <Invitation onFound={() => setDialog("found")} onSpawn={() => setDialog("spawn")} />
             )}
@@ -117,13 +111,15 @@ function Workspace({ project }: { project: string }) {
   );
 }
 
-function Cockpit({ crew }: { crew: Crew }) {
+/** A crew can span several repositories. Git and the docs are those of `project`. */
+function Cockpit({ crew, project }: { crew: Crew; project: string }) {
   const [view, { show }] = useCrewView();
   const narrow = useNarrow();
   // Where there is room, the tree stands beside every view.
   const tabs = Object.fromEntries(Object.entries(CREW_TABS).slice(narrow ? 0 : 1));
   const tab = view.tab && view.tab in tabs ? view.tab : narrow ? "tree" : "terminals";
   const View = VIEWS[tab];
+  useLiveRepository(project);
   const counts: Partial<Record<CrewTab, number>> = {
     terminals: crew.specialists.filter(({ status }) => status === "waiting").length,
     mail: crew.unread,
@@ -140,7 +136,7 @@ function Cockpit({ crew }: { crew: Crew }) {
         mark={(name) => !!counts[name] && <span className="count">{counts[name]}</span>}
         onChange={(tab) => show({ tab })}
       >
-        <View crew={crew} />
+        <View crew={crew} project={project} />
       </WorkspaceTabs>
     </div>
   );

@@ -1,3 +1,5 @@
+import { readPlace, type Place } from "@/features/docs/model/place";
+import { readCodeView, type CodeView } from "@/features/ide/model/view";
 import { readKey, readPage, readPath, readText, type Search } from "@/shared/lib/params";
 import { useView } from "@/shared/lib/view";
 
@@ -10,11 +12,16 @@ export const CREW_TABS = {
   context: "Context",
   claims: "Claims",
   issues: "Issues",
+  // Named as on the Code page, whose views these are.
+  graph: "Git",
+  worktrees: "Worktrees",
+  docs: "Docs",
 };
 export type CrewTab = keyof typeof CREW_TABS;
 
 /** All that the address says of the Crew page, so that any view of it can be linked. */
-export interface CrewView {
+export interface CrewView
+  extends Pick<CodeView, "commit" | "before" | "after">, Pick<Place, "path" | "at" | "q"> {
   project?: string;
   tab?: CrewTab;
   /** A specialist's prefix. */
@@ -25,8 +32,13 @@ export interface CrewView {
 }
 
 export function readCrewView(search: Search): CrewView {
+  const { commit, before, after } = readCodeView(search);
   return {
-    project: readText(search.project),
+    ...readPlace(search),
+    commit,
+    before,
+    after,
+
     tab: readKey(CREW_TABS, search.tab),
     who: readText(search.who),
     thread: readText(search.thread),

@@ -14,6 +14,7 @@ import { useSelection } from "../model/useSelection";
 import { useCodeView } from "../model/view";
 import { CleanBranchesDialog } from "./CleanBranchesDialog";
 import { FetchButton } from "./FetchButton";
+import "./code.css";
 
 const LOCKS: Record<Schemas["Lock"], string> = {
   current: "current branch",

@@ -35,7 +35,7 @@ export function CommitRow({ project, commit, lanes, width, ...actions }: CommitR
     <li className="row" style={{ height: ROW_PX }}>
       <Lanes row={lanes} width={width} />
       <div className="grow">
-        <Link to="/code" search={{ project, tab: "graph", commit: id }} className="row-link">
+        <Link to="." search={{ project, tab: "graph", commit: id }} className="row-link">
           {subject || "(no message)"}
         </Link>
         <p className="commit-facts">

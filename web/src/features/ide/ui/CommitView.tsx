@@ -35,7 +35,7 @@ export function CommitView({ project, rev }: { project: string; rev: string }) {
               <Ago time={time} />
               {parents.map((commit) => (
                 <span key={commit}>
-                  <Link to="/code" search={{ project, tab: "graph", commit }} className="link">
+                  <Link to="." search={{ project, tab: "graph", commit }} className="link">
                     parent {shortCommit(commit)}
                   </Link>
                 </span>

@@ -5,6 +5,7 @@ import { useWorkingDiff, useWorktrees, type Checkout } from "../model/api";
 import { useCodeView } from "../model/view";
 import { FileView } from "./FileView";
 import { FolderTree } from "./FolderTree";
+import "./code.css";
 
 export function Explorer({ project }: { project: string }) {
   const [{ worktree, path, changes }, { show }] = useCodeView();

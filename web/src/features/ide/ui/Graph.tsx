@@ -12,6 +12,7 @@ import { CommitView, CompareDialog, Comparison } from "./CommitView";
 import { FetchButton } from "./FetchButton";
 import { OperationDialog, type Proposal } from "./OperationDialog";
 import { Operations } from "./Operations";
+import "./code.css";
 
 export function Graph({ project }: { project: string }) {
   const [{ commit, before, after }, { show }] = useCodeView();

@@ -9,6 +9,7 @@ import { Badge } from "@/shared/ui/status";
 import { useWorktrees, useWorktreeStats, type Worktree } from "../model/api";
 import { useSelection } from "../model/useSelection";
 import { DeleteWorktreesDialog, nameOf } from "./DeleteWorktreesDialog";
+import "./code.css";
 
 export function Worktrees({ project }: { project: string }) {
   const query = useWorktrees(project);
