@@ -34,6 +34,11 @@ export function LaunchList({ launches }: { launches: Launch[] }) {
                   ran {duration(Date.parse(launch.ended_at) - Date.parse(launch.started_at))}
                 </span>
               )}
+              {launch.reconciled && (
+                <span title="Dalang found it gone, so how long it ran is not known.">
+                  reconciled
+                </span>
+              )}
               {!!launch.exit_code && <span>exit {launch.exit_code}</span>}
               {launch.note && <span>{launch.note}</span>}
             </p>
