@@ -224,6 +224,9 @@ def test_settings_a_shell_and_a_hand_over(own_server: Server, repo: Repo, new_ta
     tab = new_tab(own_server).sign_in()
 
     tab.go(f"/projects/{project}")
+    tab.button("Remove project").scroll_into_view_if_needed()
+    tab.page.reload()
+    tab.page.wait_for_function("() => document.querySelector('main')?.scrollTop > 300")
     tab.field("Name").fill("Renamed")
     tab.field("Setup").fill("")
     tab.field("Copy").fill(".env\nlocal.toml")

@@ -13,6 +13,7 @@ import { Dialogs } from "./Dialogs";
 import { Sidebar, TabBar } from "./navigation";
 import { PLACES } from "./places";
 import { Puppet } from "./Puppet";
+import { useScrollAfterReload } from "./useScrollAfterReload";
 import { useTabStatus } from "./useTabStatus";
 import "./shell.css";
 
@@ -21,6 +22,7 @@ export function Shell(): ReactElement {
   const navigate = useNavigate();
   const tone = useTabStatus();
   useToasts();
+  useScrollAfterReload("main");
   useShortcuts({
     "mod+k": () => openDialog.set("palette"),
     "?": () => openDialog.set("palette"),

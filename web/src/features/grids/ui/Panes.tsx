@@ -7,7 +7,7 @@ import {
   Minimize2,
   X,
 } from "lucide-react";
-import { useState, type ReactNode } from "react";
+import type { ReactNode } from "react";
 import { useRun } from "@/features/runs/model/api";
 import { runLook } from "@/features/runs/model/status";
 import { RunLink } from "@/features/runs/ui/RunLink";
@@ -23,6 +23,7 @@ import { useEditGrids, type Grid } from "../model/api";
 import { changeGrid, moved } from "../model/edits";
 
 const activeRun = remembered("grid-active", String);
+const enlargedGrid = remembered("grid-enlarged", String);
 
 /** Terminals need width more than height, so there are never more than three across. */
 const columnsFor = (panes: number) => Math.min(3, Math.ceil(Math.sqrt(panes)));
@@ -32,7 +33,7 @@ export function Panes({ grid }: { grid: Grid }) {
   const { runs } = grid;
   const edit = useEditGrids();
   const narrow = useNarrow();
-  const [enlarged, setEnlarged] = useState(false);
+  const enlarged = useStore(enlargedGrid) === grid.id;
   const active = Math.max(0, runs.indexOf(useStore(activeRun)));
   const single = narrow || enlarged;
   const shown = single ? runs.slice(active, active + 1) : runs;
@@ -56,7 +57,7 @@ export function Panes({ grid }: { grid: Grid }) {
                 icon={enlarged ? Minimize2 : Maximize2}
                 onClick={() => {
                   activeRun.set(id);
-                  setEnlarged(!enlarged);
+                  enlargedGrid.set(enlarged ? "" : grid.id);
                 }}
               />
             )}
