@@ -20,7 +20,7 @@ import { Activity } from "@/features/tasks/ui/Activity";
 import { Approval } from "@/features/tasks/ui/Approval";
 import { FlowBadge } from "@/features/tasks/ui/FlowBadge";
 import { NextStepButton } from "@/features/tasks/ui/NextStepButton";
-import { PhaseStrip } from "@/features/tasks/ui/PhaseStrip";
+import { CurrentPhase, PhaseStrip } from "@/features/tasks/ui/PhaseStrip";
 import { Progress } from "@/features/tasks/ui/Progress";
 import { TaskFacts } from "@/features/tasks/ui/TaskFacts";
 import { TaskMenu } from "@/features/tasks/ui/TaskMenu";
@@ -61,6 +61,7 @@ function Workspace({ task }: { task: TaskDetail }) {
               One of several attempts
             </Link>
           )}
+          {hasPhases && task.run && <CurrentPhase taskId={task.id} />}
           <code>{task.branch ?? task.id}</code>
         </p>
         <h1>{task.title}</h1>
