@@ -20,6 +20,7 @@ def test_a_task_changes_flow_starts_with_choices_and_shows_its_plan(server, proj
     tab.field("Done when").fill("It swings")
     dialog.get_by_text("More options").click()
     tab.field("Constraints").fill("No new wood")
+    tab.field("Base branch").fill("main")
     tab.audit()
     tab.button("Add to backlog").click()
     tab.page.get_by_role("link", name="Mend the gate").click()
@@ -48,6 +49,11 @@ def test_a_task_changes_flow_starts_with_choices_and_shows_its_plan(server, proj
     tab.button("What it was told").click()
     expect(dialog).to_contain_text("Constraints: No new wood")
     tab.audit()
+    tab.button("Close").click()
+    choose("Mark done")
+    tab.field("Reason").fill("It swings again")
+    tab.button("Mark done").click()
+    tab.sees("It swings again")
 
 
 def test_a_projects_subagent_cannot_be_saved_with_a_tool_that_it_would_lose(

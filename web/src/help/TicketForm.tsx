@@ -1,8 +1,9 @@
 import { Paperclip, X } from "lucide-react";
-import { useRef, useState } from "react";
+import { useState } from "react";
 import { byteSize } from "@/shared/lib/text";
 import { Button, IconButton } from "@/shared/ui/Button";
 import { SelectField, TextArea, TextField } from "@/shared/ui/fields";
+import { FilePicker } from "@/shared/ui/FilePicker";
 import { Form, type Submission } from "@/shared/ui/Form";
 import { Page } from "@/shared/ui/layout";
 import { Loaded } from "@/shared/ui/states";
@@ -32,7 +33,6 @@ function objection(files: File[], center: Center): string | undefined {
 function Fields({ project, center }: { project: string; center: Center }) {
   const send = useSendTicket(project);
   const [files, setFiles] = useState<File[]>([]);
-  const picker = useRef<HTMLInputElement>(null);
   const refusal = objection(files, center);
 
   function submit({ text }: Submission) {
@@ -64,24 +64,18 @@ function Fields({ project, center }: { project: string; center: Center }) {
         hint="Optional. Either way, you get a link that shows your ticket’s progress."
       />
       <div className="cluster">
-        <Button icon={Paperclip} onClick={() => picker.current?.click()}>
+        <FilePicker
+          multiple
+          icon={Paperclip}
+          accept={center.extensions.map((extension) => `.${extension}`).join()}
+          onPick={(...picked) => setFiles([...files, ...picked])}
+        >
           Attach files
-        </Button>
+        </FilePicker>
         <span className="faint">
           Up to {center.most_files} images, PDFs or text files, {center.most_bytes / 2 ** 20} MiB in
           all.
         </span>
-        <input
-          ref={picker}
-          type="file"
-          hidden
-          multiple
-          accept={center.extensions.map((extension) => `.${extension}`).join()}
-          onChange={({ target }) => {
-            setFiles([...files, ...(target.files ?? [])]);
-            target.value = "";
-          }}
-        />
       </div>
       {files.length > 0 && (
         <ul className="card rows">

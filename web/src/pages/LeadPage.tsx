@@ -11,7 +11,6 @@ import { Badge, Notice, type Look } from "@/shared/ui/status";
 
 export function LeadPage(): ReactElement {
   const status = useLead();
-
   return (
     <Page
       title="Lead"

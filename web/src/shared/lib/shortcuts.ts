@@ -1,4 +1,4 @@
-import { useEffect, useEffectEvent } from "react";
+import { useEffect, useEffectEvent, type KeyboardEvent as ReactKeyboardEvent } from "react";
 
 const SEQUENCE_MS = 1200;
 
@@ -29,3 +29,11 @@ export function useShortcuts(shortcuts: Record<string, () => void>): void {
     return () => removeEventListener("keydown", pressed);
   }, []);
 }
+
+/** A message box's `onKeyDown`: Enter sends, and Shift+Enter adds a line. */
+export const sendOnEnter = (send: () => unknown) => (event: ReactKeyboardEvent) => {
+  if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
+  event.preventDefault();
+  event.stopPropagation();
+  send();
+};

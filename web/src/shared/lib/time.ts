@@ -32,3 +32,6 @@ export function dayAndTime(time: string): string {
   const day = { weekday: "short", day: "numeric", month: "short" } as const;
   return `${new Date(time).toLocaleDateString([], day)}, ${timeOfDay(time)}`;
 }
+
+/** The reader's own day, as a date field wants it: that is how Swedish writes one. */
+export const dayOf = (moment: number) => new Date(moment).toLocaleDateString("sv");

@@ -2,6 +2,7 @@ import { X } from "lucide-react";
 import { Dialog as Primitive } from "radix-ui";
 import type { ReactNode } from "react";
 import { Button, IconButton } from "./Button";
+import { Form, Submit, type Submission, type SubmitProps } from "./Form";
 
 interface DialogProps {
   title: string;
@@ -26,6 +27,21 @@ export function Dialog({ title, description, onClose, children }: DialogProps) {
         </Primitive.Content>
       </Primitive.Portal>
     </Primitive.Root>
+  );
+}
+
+interface FormDialogProps extends DialogProps, SubmitProps {
+  onSubmit: (fields: Submission) => void;
+}
+
+export function FormDialog({ verb, request, onSubmit, children, ...dialog }: FormDialogProps) {
+  return (
+    <Dialog {...dialog}>
+      <Form onSubmit={onSubmit}>
+        {children}
+        <Submit verb={verb} request={request} />
+      </Form>
+    </Dialog>
   );
 }
 

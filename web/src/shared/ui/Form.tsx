@@ -1,4 +1,6 @@
-import type { ComponentProps } from "react";
+import type { ComponentProps, ReactNode } from "react";
+import { Button } from "./Button";
+import { ErrorNotice } from "./status";
 
 export interface Submission {
   /** A field's text, as typed. */
@@ -30,5 +32,24 @@ export function Form({
       }}
       {...rest}
     />
+  );
+}
+
+export interface SubmitProps {
+  verb: ReactNode;
+  /** What the form sends. Its error shows above the button. */
+  request: { isPending: boolean; error: Error | null };
+}
+
+export function Submit({ verb, request }: SubmitProps) {
+  return (
+    <>
+      <ErrorNotice error={request.error} />
+      <div className="form-actions">
+        <Button type="submit" variant="primary" busy={request.isPending}>
+          {verb}
+        </Button>
+      </div>
+    </>
   );
 }

@@ -20,11 +20,11 @@ export function useLogIn() {
   });
 }
 
-export function useLogOut() {
+/** `leave` loads a fresh page, which keeps nothing of the session in memory. */
+export function useLogOut(leave = () => location.assign("/")) {
   return useMutation({
     mutationFn: () => body(api.POST("/api/auth/logout")),
-    // A fresh page keeps nothing of the session in memory.
-    onSuccess: () => location.assign("/"),
+    onSuccess: leave,
   });
 }
 

@@ -1,10 +1,8 @@
 import type { Schemas } from "@/shared/api/client";
-import { Button } from "@/shared/ui/Button";
-import { Dialog } from "@/shared/ui/Dialog";
+import { FormDialog } from "@/shared/ui/Dialog";
 import { Checkbox, SelectField, TextField } from "@/shared/ui/fields";
-import { Form, type Submission } from "@/shared/ui/Form";
+import type { Submission } from "@/shared/ui/Form";
 import { SecretDialog } from "@/shared/ui/SecretDialog";
-import { ErrorNotice } from "@/shared/ui/status";
 import { useAddToken, useCapabilities } from "../model/access";
 import "./access.css";
 
@@ -28,28 +26,27 @@ export function TokenDialog({ onClose }: { onClose: () => void }) {
   }
 
   return (
-    <Dialog title="New token" description="It can do only what you tick." onClose={onClose}>
-      <Form onSubmit={submit}>
-        <div className="field-row">
-          <TextField label="Name" name="name" maxLength={100} required />
-          <SelectField label="Expires" name="days" defaultValue="90">
-            <option value="1">In a day</option>
-            <option value="30">In 30 days</option>
-            <option value="90">In 90 days</option>
-            <option value="365">In a year</option>
-            <option value="">Never</option>
-          </SelectField>
-        </div>
-        <Choices legend="Capabilities" among={known.filter(({ danger }) => !danger)} />
-        <Choices legend="Dangerous ones" among={known.filter(({ danger }) => danger)} />
-        <ErrorNotice error={add.error} />
-        <div className="form-actions">
-          <Button type="submit" variant="primary" busy={add.isPending}>
-            Make the token
-          </Button>
-        </div>
-      </Form>
-    </Dialog>
+    <FormDialog
+      title="New token"
+      description="It can do only what you tick."
+      onClose={onClose}
+      verb="Make the token"
+      request={add}
+      onSubmit={submit}
+    >
+      <div className="field-row">
+        <TextField label="Name" name="name" maxLength={100} required />
+        <SelectField label="Expires" name="days" defaultValue="90">
+          <option value="1">In a day</option>
+          <option value="30">In 30 days</option>
+          <option value="90">In 90 days</option>
+          <option value="365">In a year</option>
+          <option value="">Never</option>
+        </SelectField>
+      </div>
+      <Choices legend="Capabilities" among={known.filter(({ danger }) => !danger)} />
+      <Choices legend="Dangerous ones" among={known.filter(({ danger }) => danger)} />
+    </FormDialog>
   );
 }
 

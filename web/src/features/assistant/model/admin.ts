@@ -1,4 +1,5 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
+import { saveSetting } from "@/features/settings/model/api";
 import { api, body, listing, type Schemas } from "@/shared/api/client";
 import { paging } from "@/shared/ui/Pager";
 
@@ -51,9 +52,7 @@ export const useRemove = (user: string) =>
 export function useSaveSettings() {
   return useMutation({
     mutationFn: async (changes: [key: string, value: unknown][]) => {
-      for (const [key, value] of changes) {
-        await body(api.PUT("/api/settings/{key}", { params: { path: { key } }, body: { value } }));
-      }
+      for (const [key, value] of changes) await saveSetting(key, value);
     },
     meta: { inline: true },
   });

@@ -17,13 +17,6 @@ const refresh = () => queryClient.invalidateQueries({ queryKey: ["chat"] });
 export const useMe = () =>
   useQuery({ queryKey: ["me"], queryFn: () => body(api.GET("/api/v1/me")) });
 
-export function useSignOut() {
-  return useMutation({
-    mutationFn: () => body(api.POST("/api/auth/logout")),
-    onSuccess: () => location.reload(),
-  });
-}
-
 async function fetchConversation() {
   const stored = await body(api.GET("/api/v1/chat"));
   // Centrifugo's place is not known to the server. The turn's end corrects any overlap.

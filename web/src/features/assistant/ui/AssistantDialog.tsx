@@ -1,10 +1,9 @@
 import type { Schemas } from "@/shared/api/client";
 import { Button } from "@/shared/ui/Button";
-import { Dialog } from "@/shared/ui/Dialog";
+import { Dialog, FormDialog } from "@/shared/ui/Dialog";
 import { Checkbox, TextField } from "@/shared/ui/fields";
-import { Form, type Submission } from "@/shared/ui/Form";
+import type { Submission } from "@/shared/ui/Form";
 import { CodeBlock, Facts } from "@/shared/ui/layout";
-import { ErrorNotice } from "@/shared/ui/status";
 import { useProvision, type Assistant } from "../model/admin";
 
 /** Sets a user up, or changes `assistant`. */
@@ -42,7 +41,7 @@ export function AssistantDialog({
   }
 
   return (
-    <Dialog
+    <FormDialog
       title={assistant?.email ?? "Set up a user"}
       onClose={onClose}
       description={
@@ -50,83 +49,73 @@ export function AssistantDialog({
           ? "Addresses and keys are not shown. Leave one blank to keep it."
           : "A blank address or key means the shared one."
       }
+      verb="Save"
+      request={provision}
+      onSubmit={save}
     >
-      <Form onSubmit={save}>
-        {!assistant && (
-          <>
-            <TextField label="Email" name="email" type="email" required />
-            <div className="field-row">
-              <TextField
-                label="Password"
-                name="password"
-                type="password"
-                autoComplete="new-password"
-                hint="If they have no login yet."
-              />
-              <TextField
-                label="Or their id in your application"
-                name="user_id"
-                mono
-                hint="The sub of its JWTs."
-              />
-            </div>
-          </>
-        )}
-        <div className="field-row">
-          <TextField
-            label="Hermes’s address"
-            name="base_url"
-            mono
-            placeholder="http://10.0.0.7:8642"
-          />
-          <TextField
-            label="Its API key"
-            name="api_key"
-            type="password"
-            autoComplete="new-password"
-          />
-        </div>
+      {!assistant && (
+        <>
+          <TextField label="Email" name="email" type="email" required />
+          <div className="field-row">
+            <TextField
+              label="Password"
+              name="password"
+              type="password"
+              autoComplete="new-password"
+              hint="If they have no login yet."
+            />
+            <TextField
+              label="Or their id in your application"
+              name="user_id"
+              mono
+              hint="The sub of its JWTs."
+            />
+          </div>
+        </>
+      )}
+      <div className="field-row">
         <TextField
-          label="Remote screen"
-          name="vnc_url"
+          label="Hermes’s address"
+          name="base_url"
           mono
-          placeholder="wss://screen.example.com/websockify"
+          placeholder="http://10.0.0.7:8642"
         />
-        <div className="field-row">
-          <TextField
-            label="Applications a day"
-            name="daily_quota"
-            type="number"
-            min={0}
-            placeholder="5"
-            defaultValue={assistant?.daily_quota}
-          />
-          <TextField
-            label="In 30 days"
-            name="max_quota"
-            type="number"
-            min={0}
-            placeholder="150"
-            defaultValue={assistant?.max_quota}
-          />
-        </div>
-        <div>
-          <Checkbox
-            label="Run every day"
-            name="daily_run"
-            defaultChecked={assistant?.next_run_at !== null}
-          />
-          {assistant && <Checkbox label="Replace the machine’s token" name="new_token" />}
-          {assistant && <Checkbox label="Replace the screen’s secret" name="new_vnc_secret" />}
-        </div>
-        <ErrorNotice error={provision.error} />
-        <div className="form-actions">
-          <Button type="submit" variant="primary" busy={provision.isPending}>
-            Save
-          </Button>
-        </div>
-      </Form>
-    </Dialog>
+        <TextField label="Its API key" name="api_key" type="password" autoComplete="new-password" />
+      </div>
+      <TextField
+        label="Remote screen"
+        name="vnc_url"
+        mono
+        placeholder="wss://screen.example.com/websockify"
+      />
+      <div className="field-row">
+        <TextField
+          label="Applications a day"
+          name="daily_quota"
+          type="number"
+          min={0}
+          placeholder="5"
+          defaultValue={assistant?.daily_quota}
+        />
+        <TextField
+          label="In 30 days"
+          name="max_quota"
+          type="number"
+          min={0}
+          placeholder="150"
+          defaultValue={assistant?.max_quota}
+        />
+      </div>
+      <div>
+        <Checkbox
+          label="Run every day"
+          name="daily_run"
+          defaultChecked={assistant?.next_run_at !== null}
+        />
+        {assistant && <Checkbox label="Replace the machine’s token" name="new_token" />}
+        {assistant && <Checkbox label="Replace the screen’s secret" name="new_vnc_secret" />}
+      </div>
+    </FormDialog>
   );
 }
 

@@ -1,11 +1,9 @@
 import { toast } from "sonner";
 import { useSettings } from "@/features/settings/model/api";
 import type { Schemas } from "@/shared/api/client";
-import { Button } from "@/shared/ui/Button";
 import { Checkbox, TextArea, TextField } from "@/shared/ui/fields";
-import { Form, type Submission } from "@/shared/ui/Form";
+import { Form, Submit, type Submission } from "@/shared/ui/Form";
 import { Loaded } from "@/shared/ui/states";
-import { ErrorNotice } from "@/shared/ui/status";
 import { useSaveSettings } from "../model/admin";
 
 const SEEKING = "jobseeker.enabled";
@@ -66,12 +64,7 @@ export function Behaviour({ gateway }: { gateway: Schemas["GatewayOut"] }) {
               <TextField label="Until" type="time" {...field("window_end")} />
               <TextField label="Time zone" mono {...field("timezone")} />
             </div>
-            <ErrorNotice error={saving.error} />
-            <div className="form-actions">
-              <Button type="submit" variant="primary" busy={saving.isPending}>
-                Save
-              </Button>
-            </div>
+            <Submit verb="Save" request={saving} />
           </Form>
         );
       }}

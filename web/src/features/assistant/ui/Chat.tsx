@@ -2,8 +2,10 @@ import { ArrowUp, MessageCirclePlus, Paperclip, Square, X } from "lucide-react";
 import { useState } from "react";
 import type { Schemas } from "@/shared/api/client";
 import { useNarrow } from "@/shared/lib/media";
+import { sendOnEnter } from "@/shared/lib/shortcuts";
 import { Button, IconButton } from "@/shared/ui/Button";
 import { Dialog } from "@/shared/ui/Dialog";
+import { FilePicker } from "@/shared/ui/FilePicker";
 import { Form } from "@/shared/ui/Form";
 import { Empty } from "@/shared/ui/states";
 import {
@@ -15,7 +17,6 @@ import {
   useUpload,
 } from "../model/chat";
 import { useWords } from "../model/words";
-import { FilePicker } from "./FilePicker";
 import { Problem, Shown } from "./Problem";
 import { TurnView } from "./TurnView";
 import "./assistant.css";
@@ -105,11 +106,8 @@ export function Chat({ hidden }: { hidden: boolean }) {
             />
           )}
           <FilePicker
-            className="icon"
-            variant="quiet"
+            label={t("Attach a file")}
             icon={Paperclip}
-            aria-label={t("Attach a file")}
-            title={t("Attach a file")}
             accept={FILE_TYPES}
             busy={upload.isPending}
             onPick={(file) =>
@@ -125,18 +123,7 @@ export function Chat({ hidden }: { hidden: boolean }) {
             placeholder={t(question ? "Your answer" : "Message")}
             value={draft}
             onChange={({ target }) => setDraft(target.value)}
-            onKeyDown={(event) => {
-              if (
-                event.key !== "Enter" ||
-                event.shiftKey ||
-                narrow ||
-                event.nativeEvent.isComposing
-              )
-                return;
-              event.preventDefault();
-              event.stopPropagation();
-              submit();
-            }}
+            onKeyDown={narrow ? undefined : sendOnEnter(submit)}
           />
           {state === "working" && (
             <IconButton

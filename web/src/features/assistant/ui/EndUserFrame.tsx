@@ -1,7 +1,7 @@
 import { LockKeyhole, LogOut } from "lucide-react";
 import { useEffect, useState, type ReactNode } from "react";
 import { Toaster } from "sonner";
-import { useLogIn, useSession } from "@/features/accounts/model/api";
+import { useLogIn, useLogOut, useSession } from "@/features/accounts/model/api";
 import { useStore } from "@/shared/lib/store";
 import { Button, IconButton } from "@/shared/ui/Button";
 import { TextField } from "@/shared/ui/fields";
@@ -9,7 +9,6 @@ import { Form } from "@/shared/ui/Form";
 import { Mark } from "@/shared/ui/Mark";
 import { Segmented } from "@/shared/ui/Segmented";
 import { Empty } from "@/shared/ui/states";
-import { useSignOut } from "../model/chat";
 import { chooseLanguage, language, startIn, useWords } from "../model/words";
 import { PasswordDialog } from "./PasswordDialog";
 import { Problem, Shown } from "./Problem";
@@ -29,7 +28,7 @@ export function EndUserFrame({ title, roles, children }: FrameProps) {
   const t = useWords();
   const current = useStore(language);
   const session = useSession();
-  const signOut = useSignOut();
+  const signOut = useLogOut(() => location.reload());
   const [changing, setChanging] = useState(false);
   useEffect(() => startIn(navigator.language), []);
   const own = session.data?.role;

@@ -4,53 +4,44 @@ import { AgentChoice, readChoice } from "@/features/runs/ui/AgentChoice";
 import type { Task } from "@/features/tasks/model/api";
 import { plural } from "@/shared/lib/text";
 import { Button, IconButton } from "@/shared/ui/Button";
-import { Dialog } from "@/shared/ui/Dialog";
+import { FormDialog } from "@/shared/ui/Dialog";
 import { Checkbox } from "@/shared/ui/fields";
-import { Form } from "@/shared/ui/Form";
-import { ErrorNotice } from "@/shared/ui/status";
 import { useStartAttempts } from "../model/api";
 
 export function NewAttemptsDialog({ task, onClose }: { task: Task; onClose: () => void }) {
   const start = useStartAttempts(task.id);
   const [rows, setRows] = useState(task.attempts ? [1] : [1, 2]);
   return (
-    <Dialog
+    <FormDialog
       title="Attempts"
       description="Each gets a worktree of its own, and costs as much as a run."
       onClose={onClose}
+      verb={`Start ${plural(rows.length, "attempt")}`}
+      request={start}
+      onSubmit={({ text, checked }) =>
+        start.mutate(
+          { attempts: rows.map((row) => readChoice(text, `${row}`)), land: checked("land") },
+          { onSuccess: onClose },
+        )
+      }
     >
-      <Form
-        onSubmit={({ text, checked }) =>
-          start.mutate(
-            { attempts: rows.map((row) => readChoice(text, `${row}`)), land: checked("land") },
-            { onSuccess: onClose },
-          )
-        }
-      >
-        {rows.map((row, index) => (
-          <fieldset key={row} className="attempt-choice" aria-label={`Attempt ${index + 1}`}>
-            <AgentChoice prefix={`${row}`} usual="The usual" />
-            <IconButton
-              label="Remove this attempt"
-              icon={X}
-              disabled={rows.length === 1}
-              onClick={() => setRows(rows.filter((each) => each !== row))}
-            />
-          </fieldset>
-        ))}
-        <div>
-          <Button icon={Plus} onClick={() => setRows([...rows, Math.max(...rows) + 1])}>
-            One more
-          </Button>
-        </div>
-        <Checkbox name="land" label="Land the best by itself, if it passes the tests" />
-        <ErrorNotice error={start.error} />
-        <div className="form-actions">
-          <Button type="submit" variant="primary" busy={start.isPending}>
-            Start {plural(rows.length, "attempt")}
-          </Button>
-        </div>
-      </Form>
-    </Dialog>
+      {rows.map((row, index) => (
+        <fieldset key={row} className="attempt-choice" aria-label={`Attempt ${index + 1}`}>
+          <AgentChoice prefix={`${row}`} usual="The usual" />
+          <IconButton
+            label="Remove this attempt"
+            icon={X}
+            disabled={rows.length === 1}
+            onClick={() => setRows(rows.filter((each) => each !== row))}
+          />
+        </fieldset>
+      ))}
+      <div>
+        <Button icon={Plus} onClick={() => setRows([...rows, Math.max(...rows) + 1])}>
+          One more
+        </Button>
+      </div>
+      <Checkbox name="land" label="Land the best by itself, if it passes the tests" />
+    </FormDialog>
   );
 }

@@ -1,5 +1,5 @@
 import { useState } from "react";
-import { HOUR, useNow } from "@/shared/lib/time";
+import { dayOf, HOUR, useNow } from "@/shared/lib/time";
 import { Button } from "@/shared/ui/Button";
 import { Dialog } from "@/shared/ui/Dialog";
 import { SelectField, TextField } from "@/shared/ui/fields";
@@ -10,9 +10,6 @@ import { ErrorNotice, Notice } from "@/shared/ui/status";
 import { useInputs, useWriteEntry, type NewEntry } from "../model/api";
 
 type Source = NewEntry["source"];
-
-/** Swedish dates are written as a date field wants them. */
-const localDay = (time: number) => new Date(time).toLocaleDateString("sv");
 
 function read(source: Source, { text }: Submission): NewEntry {
   const title = text("title").trim() || undefined;
@@ -95,15 +92,9 @@ function Range({ source, tags }: { source: Source; tags: string[] }) {
             name="since"
             type="date"
             required
-            defaultValue={localDay(now - 6 * 24 * HOUR)}
+            defaultValue={dayOf(now - 6 * 24 * HOUR)}
           />
-          <TextField
-            label="Last day"
-            name="until"
-            type="date"
-            required
-            defaultValue={localDay(now)}
-          />
+          <TextField label="Last day" name="until" type="date" required defaultValue={dayOf(now)} />
         </div>
       );
     case "commits":

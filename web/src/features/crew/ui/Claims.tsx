@@ -1,14 +1,13 @@
 import { useState } from "react";
+import { timeOfDay } from "@/shared/lib/time";
 import { Button } from "@/shared/ui/Button";
+import { FormDialog } from "@/shared/ui/Dialog";
 import { SelectField, TextField } from "@/shared/ui/fields";
 import { Empty, Loaded } from "@/shared/ui/states";
 import { useConfirm } from "@/shared/ui/useConfirm";
 import { PERSON, useClaim, useClaims, useRelease, type Crew } from "../model/api";
 import { nameOf } from "../model/words";
-import { FormDialog } from "./dialogs";
 import { Name } from "./Name";
-
-const clock = (time: string) => new Date(time).toLocaleTimeString([], { timeStyle: "short" });
 
 export function Claims({ crew }: { crew: Crew }) {
   const release = useRelease(crew.id);
@@ -38,7 +37,7 @@ export function Claims({ crew }: { crew: Crew }) {
                     <p className="meta">
                       {holder && <Name crew={crew} address={holder} />}
                       {purpose && <span>{purpose}</span>}
-                      {expires_at && <span>until {clock(expires_at)}</span>}
+                      {expires_at && <span>until {timeOfDay(expires_at)}</span>}
                       {waiting.length > 0 && <span>then {waiting.map(nameOf).join(", ")}</span>}
                     </p>
                   </div>

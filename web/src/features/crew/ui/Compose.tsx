@@ -1,12 +1,10 @@
 import { useState } from "react";
 import { toast } from "sonner";
-import { Button } from "@/shared/ui/Button";
+import { FormDialog } from "@/shared/ui/Dialog";
 import { Options, SelectField, TextArea, TextField } from "@/shared/ui/fields";
-import { Form, type Submission } from "@/shared/ui/Form";
-import { ErrorNotice } from "@/shared/ui/status";
+import { Form, Submit, type Submission } from "@/shared/ui/Form";
 import { OVERVIEW, useSendMail, type Crew, type Mail } from "../model/api";
 import { PRIORITIES } from "../model/words";
-import { FormDialog } from "./dialogs";
 import { SpecialistOptions } from "./Name";
 
 const letterIn = ({ text }: Submission) => ({
@@ -79,12 +77,7 @@ export function Reply({ crew, thread }: { crew: Crew; thread: Mail[] }) {
     >
       <TextArea label="Your reply" name="body" rows={3} required />
       <Envelope crew={crew} to={to} />
-      <ErrorNotice error={send.error} />
-      <div className="form-actions">
-        <Button type="submit" variant="primary" busy={send.isPending}>
-          Reply
-        </Button>
-      </div>
+      <Submit verb="Reply" request={send} />
     </Form>
   );
 }

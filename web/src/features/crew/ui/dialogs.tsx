@@ -1,13 +1,11 @@
 import { useNavigate } from "@tanstack/react-router";
-import type { ReactNode } from "react";
 import { useProjects } from "@/features/projects/model/api";
 import { AgentChoice, readChoice } from "@/features/runs/ui/AgentChoice";
 import { useTask } from "@/features/tasks/model/api";
-import { Button } from "@/shared/ui/Button";
-import { Dialog } from "@/shared/ui/Dialog";
+import { FormDialog } from "@/shared/ui/Dialog";
 import { Checkbox, SelectField, TextArea, TextField } from "@/shared/ui/fields";
-import { Form, type Submission } from "@/shared/ui/Form";
-import { ErrorNotice, Notice } from "@/shared/ui/status";
+import type { Submission } from "@/shared/ui/Form";
+import { Notice } from "@/shared/ui/status";
 import {
   OVERVIEW,
   useAssign,
@@ -24,31 +22,6 @@ import { SpecialistOptions } from "./Name";
 
 interface Closable {
   onClose: () => void;
-}
-
-interface FormDialogProps extends Closable {
-  title: string;
-  description: string;
-  verb: string;
-  request: { isPending: boolean; error: Error | null };
-  onSubmit: (fields: Submission) => void;
-  children?: ReactNode;
-}
-
-export function FormDialog({ verb, request, onSubmit, children, ...dialog }: FormDialogProps) {
-  return (
-    <Dialog {...dialog}>
-      <Form onSubmit={onSubmit}>
-        {children}
-        <ErrorNotice error={request.error} />
-        <div className="form-actions">
-          <Button type="submit" variant="primary" busy={request.isPending}>
-            {verb}
-          </Button>
-        </div>
-      </Form>
-    </Dialog>
-  );
 }
 
 function choiceIn({ text }: Submission) {

@@ -2,11 +2,9 @@ import { ProjectOptions } from "@/features/projects/ui/ProjectOptions";
 import { AgentChoice, readChoice } from "@/features/runs/ui/AgentChoice";
 import type { Flow } from "@/features/tasks/model/flows";
 import { FlowOptions } from "@/features/tasks/ui/FlowBadge";
-import { Button } from "@/shared/ui/Button";
-import { Dialog } from "@/shared/ui/Dialog";
+import { FormDialog } from "@/shared/ui/Dialog";
 import { Checkbox, SelectField, TextArea, TextField } from "@/shared/ui/fields";
-import { Form, type Submission } from "@/shared/ui/Form";
-import { ErrorNotice } from "@/shared/ui/status";
+import type { Submission } from "@/shared/ui/Form";
 import { useSaveCronJob, type CronJob } from "../model/api";
 
 export function CronDialog({ job, onClose }: { job?: CronJob; onClose: () => void }) {
@@ -26,63 +24,53 @@ export function CronDialog({ job, onClose }: { job?: CronJob; onClose: () => voi
   }
 
   return (
-    <Dialog
+    <FormDialog
       title={job ? "Edit cron job" : "New cron job"}
       description="Each time it is due, it starts a task with this text."
       onClose={onClose}
+      verb="Save"
+      request={save}
+      onSubmit={submit}
     >
-      <Form onSubmit={submit}>
-        <TextField label="Title" name="title" defaultValue={job?.title} required />
-        <TextArea label="Details" name="body" rows={3} defaultValue={job?.body} />
-        <div className="field-row">
-          <TextField
-            mono
-            label="When"
-            name="schedule"
-            placeholder="02:30, or 30 2 * * 1-5"
-            defaultValue={job?.schedule}
-            required
-          />
-          <TextField
-            label="Time zone"
-            name="timezone"
-            list="time-zones"
-            defaultValue={job?.timezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone}
-            required
-          />
-          <datalist id="time-zones">
-            {Intl.supportedValuesOf("timeZone").map((zone) => (
-              <option key={zone} value={zone} />
-            ))}
-          </datalist>
-        </div>
-        <div className="field-row">
-          <SelectField
-            label="Project"
-            name="project"
-            defaultValue={job?.project_id}
-            disabled={!!job}
-          >
-            <ProjectOptions />
-          </SelectField>
-          <SelectField label="Flow" name="flow" defaultValue={job?.flow}>
-            <FlowOptions />
-          </SelectField>
-        </div>
-        <AgentChoice current={job} usual="The usual" />
-        <Checkbox
-          name="land"
-          label="Land each task when it is done"
-          hint="Only if the project’s verify command passes."
-          defaultChecked={job?.land}
+      <TextField label="Title" name="title" defaultValue={job?.title} required />
+      <TextArea label="Details" name="body" rows={3} defaultValue={job?.body} />
+      <div className="field-row">
+        <TextField
+          mono
+          label="When"
+          name="schedule"
+          placeholder="02:30, or 30 2 * * 1-5"
+          defaultValue={job?.schedule}
+          required
         />
-        <ErrorNotice error={save.error} />
-        <div className="form-actions">
-          <Button type="submit" variant="primary" busy={save.isPending}>
-            Save
-          </Button>
-        </div>
-      </Form>
-    </Dialog>
+        <TextField
+          label="Time zone"
+          name="timezone"
+          list="time-zones"
+          defaultValue={job?.timezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone}
+          required
+        />
+        <datalist id="time-zones">
+          {Intl.supportedValuesOf("timeZone").map((zone) => (
+            <option key={zone} value={zone} />
+          ))}
+        </datalist>
+      </div>
+      <div className="field-row">
+        <SelectField label="Project" name="project" defaultValue={job?.project_id} disabled={!!job}>
+          <ProjectOptions />
+        </SelectField>
+        <SelectField label="Flow" name="flow" defaultValue={job?.flow}>
+          <FlowOptions />
+        </SelectField>
+      </div>
+      <AgentChoice current={job} usual="The usual" />
+      <Checkbox
+        name="land"
+        label="Land each task when it is done"
+        hint="Only if the project’s verify command passes."
+        defaultChecked={job?.land}
+      />
+    </FormDialog>
   );
 }

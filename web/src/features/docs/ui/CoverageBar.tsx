@@ -1,10 +1,8 @@
 import { useState } from "react";
 import { plural } from "@/shared/lib/text";
-import { Button } from "@/shared/ui/Button";
 import { Dialog } from "@/shared/ui/Dialog";
 import { TextField } from "@/shared/ui/fields";
-import { Form } from "@/shared/ui/Form";
-import { ErrorNotice } from "@/shared/ui/status";
+import { Form, Submit } from "@/shared/ui/Form";
 import { useChooseIndex, type Coverage } from "../model/api";
 import { DocLink } from "./DocLink";
 
@@ -78,12 +76,7 @@ function CoverageDialog({ project, coverage, onClose }: CoverageProps & { onClos
           defaultValue={coverage.index ?? ""}
           hint="Empty: the first of docs/README.md, internal/docs/README.md and README.md."
         />
-        <ErrorNotice error={choose.error} />
-        <div className="form-actions">
-          <Button type="submit" variant="primary" busy={choose.isPending}>
-            Save
-          </Button>
-        </div>
+        <Submit verb="Save" request={choose} />
       </Form>
     </Dialog>
   );

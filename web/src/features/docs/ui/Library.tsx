@@ -21,7 +21,6 @@ export function Library({ project }: { project: string }) {
   const narrow = useNarrow();
   const docs = useDocs(project, q);
   const coverage = useCoverage(project);
-
   const unlinked = new Set(coverage.data?.index ? coverage.data.unlinked : []);
   const first =
     coverage.data &&

@@ -1,10 +1,8 @@
 import { useNavigate } from "@tanstack/react-router";
 import { AgentChoice, readChoice } from "@/features/runs/ui/AgentChoice";
-import { Button } from "@/shared/ui/Button";
-import { Dialog } from "@/shared/ui/Dialog";
+import { FormDialog } from "@/shared/ui/Dialog";
 import { Checkbox, TextArea, TextField } from "@/shared/ui/fields";
-import { Form, type Submission } from "@/shared/ui/Form";
-import { ErrorNotice } from "@/shared/ui/status";
+import type { Submission } from "@/shared/ui/Form";
 import { useHostActions, useSaveHost, type Host } from "../model/api";
 
 export function HostDialog({ host, onClose }: { host?: Host; onClose: () => void }) {
@@ -26,41 +24,36 @@ export function HostDialog({ host, onClose }: { host?: Host; onClose: () => void
   }
 
   return (
-    <Dialog
+    <FormDialog
       title={host ? `Edit ${host.name}` : "New host"}
       description="Dalang logs in only to a server that holds the key you have trusted."
       onClose={onClose}
+      verb="Save"
+      request={save}
+      onSubmit={submit}
     >
-      <Form onSubmit={submit}>
-        <div className="field-row">
-          <TextField mono label="Name" name="name" defaultValue={host?.name} required />
-          <TextField mono label="Address" name="address" defaultValue={host?.address} required />
-        </div>
-        <div className="field-row">
-          <TextField mono label="User" name="user" defaultValue={host?.user ?? "root"} required />
-          <TextField
-            label="Port"
-            name="port"
-            type="number"
-            defaultValue={host?.port ?? 22}
-            required
-          />
-        </div>
+      <div className="field-row">
+        <TextField mono label="Name" name="name" defaultValue={host?.name} required />
+        <TextField mono label="Address" name="address" defaultValue={host?.address} required />
+      </div>
+      <div className="field-row">
+        <TextField mono label="User" name="user" defaultValue={host?.user ?? "root"} required />
         <TextField
-          mono
-          label="Login key"
-          name="key"
-          hint="Optional: the name of a file in the home’s ssh/ folder. Dalang makes one of its own."
-          defaultValue={host?.key}
+          label="Port"
+          name="port"
+          type="number"
+          defaultValue={host?.port ?? 22}
+          required
         />
-        <ErrorNotice error={save.error} />
-        <div className="form-actions">
-          <Button type="submit" variant="primary" busy={save.isPending}>
-            Save
-          </Button>
-        </div>
-      </Form>
-    </Dialog>
+      </div>
+      <TextField
+        mono
+        label="Login key"
+        name="key"
+        hint="Optional: the name of a file in the home’s ssh/ folder. Dalang makes one of its own."
+        defaultValue={host?.key}
+      />
+    </FormDialog>
   );
 }
 
@@ -77,26 +70,21 @@ export function AgentDialog({ host, onClose }: { host: Host; onClose: () => void
   }
 
   return (
-    <Dialog
+    <FormDialog
       title={`An agent for ${host.name}`}
       description={`It runs on this machine, and sends commands to the host as ${host.user}. Each waits for you in the inbox.`}
       onClose={onClose}
+      verb="Start"
+      request={startAgent}
+      onSubmit={submit}
     >
-      <Form onSubmit={submit}>
-        <TextArea label="What should it do?" name="prompt" rows={4} required />
-        <AgentChoice usual="The default" />
-        <Checkbox
-          label="Do not ask about each command"
-          hint="A host has no snapshots: what a command destroys there is gone."
-          name="unattended"
-        />
-        <ErrorNotice error={startAgent.error} />
-        <div className="form-actions">
-          <Button type="submit" variant="primary" busy={startAgent.isPending}>
-            Start
-          </Button>
-        </div>
-      </Form>
-    </Dialog>
+      <TextArea label="What should it do?" name="prompt" rows={4} required />
+      <AgentChoice usual="The default" />
+      <Checkbox
+        label="Do not ask about each command"
+        hint="A host has no snapshots: what a command destroys there is gone."
+        name="unattended"
+      />
+    </FormDialog>
   );
 }

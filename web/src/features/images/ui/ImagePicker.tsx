@@ -1,34 +1,27 @@
 import { ImagePlus, X } from "lucide-react";
-import { useCallback, useRef } from "react";
-import { Button } from "@/shared/ui/Button";
+import { useCallback } from "react";
+import { FilePicker } from "@/shared/ui/FilePicker";
 import { Notice } from "@/shared/ui/status";
 import { IMAGE_TYPES } from "../model/api";
 import type { PickedImages } from "../model/usePickedImages";
 import "./images.css";
 
 export function ImagePicker({ images }: { images: PickedImages }) {
-  const input = useRef<HTMLInputElement>(null);
   return (
     <>
       <div className="cluster">
         {images.files.map((file, index) => (
           <Thumbnail key={index} file={file} onRemove={() => images.remove(file)} />
         ))}
-        <Button icon={ImagePlus} onClick={() => input.current?.click()}>
-          Add an image
-        </Button>
-        {images.files.length === 0 && <span className="faint">Or paste one.</span>}
-        <input
-          ref={input}
-          type="file"
-          accept={IMAGE_TYPES.join()}
+        <FilePicker
           multiple
-          hidden
-          onChange={({ target }) => {
-            images.add(target.files ?? []);
-            target.value = "";
-          }}
-        />
+          icon={ImagePlus}
+          accept={IMAGE_TYPES.join()}
+          onPick={(...files) => images.add(files)}
+        >
+          Add an image
+        </FilePicker>
+        {images.files.length === 0 && <span className="faint">Or paste one.</span>}
       </div>
       {images.problem && <Notice tone="failed">{images.problem}</Notice>}
     </>

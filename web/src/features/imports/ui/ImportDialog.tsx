@@ -1,5 +1,5 @@
 import { FileUp } from "lucide-react";
-import { useDeferredValue, useRef, useState } from "react";
+import { useDeferredValue, useState } from "react";
 import { toast } from "sonner";
 import { useProjects } from "@/features/projects/model/api";
 import { ProjectOptions } from "@/features/projects/ui/ProjectOptions";
@@ -8,6 +8,7 @@ import { plural } from "@/shared/lib/text";
 import { Button } from "@/shared/ui/Button";
 import { Dialog } from "@/shared/ui/Dialog";
 import { SelectField, TextArea } from "@/shared/ui/fields";
+import { FilePicker } from "@/shared/ui/FilePicker";
 import { Badge, ErrorNotice, Notice, type Look } from "@/shared/ui/status";
 import { useImport, usePreview, type ImportedRow } from "../model/api";
 
@@ -23,7 +24,6 @@ export function ImportDialog(props: { project?: string; onClose: () => void }) {
   const first = useProjects().data?.[0]?.id ?? "";
   const [project, setProject] = useState(props.project ?? first);
   const [content, setContent] = useState("");
-  const picker = useRef<HTMLInputElement>(null);
   const file = useFileText();
   const preview = usePreview(project, useDeferredValue(content));
   const add = useImport(project, content);
@@ -59,16 +59,7 @@ export function ImportDialog(props: { project?: string; onClose: () => void }) {
         value={content}
         onChange={({ target }) => setContent(target.value)}
       />
-      <input
-        ref={picker}
-        hidden
-        type="file"
-        accept=".md,.markdown,.txt,.csv,.tsv"
-        onChange={({ target }) => {
-          if (target.files?.[0]) file.mutate(target.files[0], { onSuccess: setContent });
-          target.value = "";
-        }}
-      />
+
       <ErrorNotice error={file.error ?? add.error ?? preview.error} />
       {shown?.notes.map((note) => (
         <Notice key={note} tone="quiet">
@@ -84,9 +75,13 @@ export function ImportDialog(props: { project?: string; onClose: () => void }) {
       )}
       {rows.length > ROWS_SHOWN && <p className="faint">And {rows.length - ROWS_SHOWN} more.</p>}
       <div className="form-actions">
-        <Button icon={FileUp} onClick={() => picker.current?.click()}>
+        <FilePicker
+          icon={FileUp}
+          accept=".md,.markdown,.txt,.csv,.tsv"
+          onPick={(picked) => file.mutate(picked, { onSuccess: setContent })}
+        >
           Choose a file
-        </Button>
+        </FilePicker>
         <Button
           variant="primary"
           busy={add.isPending}

@@ -8,7 +8,7 @@ import type { Question } from "@/features/questions/model/api";
 import { QuestionBody } from "@/features/questions/ui/QuestionBody";
 import { takesMessages } from "@/features/runs/model/status";
 import { RunLink } from "@/features/runs/ui/RunLink";
-import { useTaskAction, type Task } from "@/features/tasks/model/api";
+import { useMarkDone, type Task } from "@/features/tasks/model/api";
 import { isStint, taskLook } from "@/features/tasks/model/status";
 import { NextStepButton } from "@/features/tasks/ui/NextStepButton";
 import { Ago } from "@/shared/ui/Ago";
@@ -77,9 +77,9 @@ function Card({ look, since, about, machine, children }: CardProps) {
 }
 
 function TaskBody({ kind, task }: { kind: Exclude<Entry["kind"], "question">; task: Task }) {
-  const act = useTaskAction(task.id);
+  const act = useMarkDone(task.id);
   const markDone = (
-    <Button busy={act.isPending} onClick={() => act.mutate("done")}>
+    <Button busy={act.isPending} onClick={() => act.mutate(null)}>
       Mark done
     </Button>
   );

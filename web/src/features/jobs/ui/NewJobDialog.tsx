@@ -1,11 +1,10 @@
 import { useState } from "react";
 import { useProjects } from "@/features/projects/model/api";
+import { ProjectOptions } from "@/features/projects/ui/ProjectOptions";
 import { AgentOptions } from "@/features/runs/ui/AgentOptions";
-import { Button } from "@/shared/ui/Button";
-import { Dialog } from "@/shared/ui/Dialog";
+import { FormDialog } from "@/shared/ui/Dialog";
 import { SelectField, TextArea, TextField } from "@/shared/ui/fields";
-import { Form, type Submission } from "@/shared/ui/Form";
-import { ErrorNotice } from "@/shared/ui/status";
+import type { Submission } from "@/shared/ui/Form";
 import { useStartJob, type JobKind } from "../model/api";
 
 const KINDS: Record<JobKind, { title: string; does: string; asks: string }> = {
@@ -54,53 +53,48 @@ export function NewJobDialog({ kind, project: given, prd, onClose }: NewJobProps
       agent: text("agent") || null,
     });
   return (
-    <Dialog title={KINDS[kind].title} description={KINDS[kind].does} onClose={onClose}>
-      <Form onSubmit={submit}>
-        {kind === "prd" && <TextField label="Title" name="title" maxLength={1000} required />}
-        <TextArea
-          label="Brief"
-          name="brief"
-          rows={5}
-          placeholder={KINDS[kind].asks}
-          required={kind === "scaffold"}
-        />
-        <div className="field-row">
-          {!prd && (
-            <SelectField
-              label="Project"
-              value={project}
-              onChange={({ target }) => setProject(target.value)}
-            >
-              {kind === "scaffold" && <option value="">A new one</option>}
-              {projects.map(({ id, name }) => (
-                <option key={id} value={id}>
-                  {name}
-                </option>
-              ))}
-            </SelectField>
-          )}
-          <SelectField label="Agent" name="agent">
-            <option value="">The default</option>
-            <AgentOptions />
+    <FormDialog
+      title={KINDS[kind].title}
+      description={KINDS[kind].does}
+      onClose={onClose}
+      verb="Start"
+      request={start}
+      onSubmit={submit}
+    >
+      {kind === "prd" && <TextField label="Title" name="title" maxLength={1000} required />}
+      <TextArea
+        label="Brief"
+        name="brief"
+        rows={5}
+        placeholder={KINDS[kind].asks}
+        required={kind === "scaffold"}
+      />
+      <div className="field-row">
+        {!prd && (
+          <SelectField
+            label="Project"
+            value={project}
+            onChange={({ target }) => setProject(target.value)}
+          >
+            {kind === "scaffold" && <option value="">A new one</option>}
+            <ProjectOptions />
           </SelectField>
-        </div>
-        {!project && (
-          <TextField
-            mono
-            required
-            label="Folder"
-            name="folder"
-            placeholder="~/code/orchard"
-            hint="A new or empty folder on the server’s machine. Dalang makes the repository."
-          />
         )}
-        <ErrorNotice error={start.error} />
-        <div className="form-actions">
-          <Button type="submit" variant="primary" busy={start.isPending}>
-            Start
-          </Button>
-        </div>
-      </Form>
-    </Dialog>
+        <SelectField label="Agent" name="agent">
+          <option value="">The default</option>
+          <AgentOptions />
+        </SelectField>
+      </div>
+      {!project && (
+        <TextField
+          mono
+          required
+          label="Folder"
+          name="folder"
+          placeholder="~/code/orchard"
+          hint="A new or empty folder on the server’s machine. Dalang makes the repository."
+        />
+      )}
+    </FormDialog>
   );
 }

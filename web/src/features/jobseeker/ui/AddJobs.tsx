@@ -1,13 +1,13 @@
 import { FileUp } from "lucide-react";
 import { explain } from "@/features/assistant/model/problems";
 import { language, useWords } from "@/features/assistant/model/words";
-import { FilePicker } from "@/features/assistant/ui/FilePicker";
 import { Problem } from "@/features/assistant/ui/Problem";
 import { useFileText } from "@/shared/lib/files";
 import { useStore } from "@/shared/lib/store";
 import { Button } from "@/shared/ui/Button";
 import { Dialog } from "@/shared/ui/Dialog";
 import { TextField } from "@/shared/ui/fields";
+import { FilePicker } from "@/shared/ui/FilePicker";
 import { Form } from "@/shared/ui/Form";
 import { Notice } from "@/shared/ui/status";
 import { useImportJobs, useQueueJob, type Whose } from "../model/api";

@@ -1,13 +1,13 @@
 import { Pencil, Plus, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { Button } from "@/shared/ui/Button";
-import { Dialog } from "@/shared/ui/Dialog";
+import { FormDialog } from "@/shared/ui/Dialog";
 import { Checkbox, SelectField, TextField } from "@/shared/ui/fields";
-import { Form, type Submission } from "@/shared/ui/Form";
+import type { Submission } from "@/shared/ui/Form";
 import { Section } from "@/shared/ui/layout";
 import { Menu } from "@/shared/ui/Menu";
 import { Loaded } from "@/shared/ui/states";
-import { Badge, ErrorNotice } from "@/shared/ui/status";
+import { Badge } from "@/shared/ui/status";
 import { useConfirm } from "@/shared/ui/useConfirm";
 import { usePortals, useRemovePortal, useSavePortal, type Portal } from "../model/api";
 
@@ -83,37 +83,32 @@ function PortalDialog({ portal, onClose }: { portal?: Portal; onClose: () => voi
     saving.mutate(wanted, { onSuccess: onClose });
   }
   return (
-    <Dialog
+    <FormDialog
       title={portal?.name ?? "Add a portal"}
       description="Machines tell by a cookie whether the user is signed in."
       onClose={onClose}
+      verb="Save"
+      request={saving}
+      onSubmit={save}
     >
-      <Form onSubmit={save}>
-        <div className="field-row">
-          <TextField label="Slug" mono required readOnly={!!portal} {...field("slug")} />
-          <TextField label="Name" {...field("name")} />
-          <TextField label="Place in the list" type="number" {...field("sort_order")} />
-        </div>
-        <div className="field-row">
-          <TextField label="Address" mono type="url" required {...field("url")} />
-          <TextField label="Domain" mono {...field("domain")} />
-        </div>
-        <div className="field-row">
-          <SelectField label="Match the cookie by" {...field("marker_type")}>
-            <option value="name">Its name</option>
-            <option value="name_contains_value">Name and value</option>
-          </SelectField>
-          <TextField label="Cookie’s name" mono {...field("marker_name")} />
-          <TextField label="Its value" mono {...field("marker_value")} />
-        </div>
-        <Checkbox label="Enabled" name="enabled" defaultChecked={portal?.enabled ?? true} />
-        <ErrorNotice error={saving.error} />
-        <div className="form-actions">
-          <Button type="submit" variant="primary" busy={saving.isPending}>
-            Save
-          </Button>
-        </div>
-      </Form>
-    </Dialog>
+      <div className="field-row">
+        <TextField label="Slug" mono required readOnly={!!portal} {...field("slug")} />
+        <TextField label="Name" {...field("name")} />
+        <TextField label="Place in the list" type="number" {...field("sort_order")} />
+      </div>
+      <div className="field-row">
+        <TextField label="Address" mono type="url" required {...field("url")} />
+        <TextField label="Domain" mono {...field("domain")} />
+      </div>
+      <div className="field-row">
+        <SelectField label="Match the cookie by" {...field("marker_type")}>
+          <option value="name">Its name</option>
+          <option value="name_contains_value">Name and value</option>
+        </SelectField>
+        <TextField label="Cookie’s name" mono {...field("marker_name")} />
+        <TextField label="Its value" mono {...field("marker_value")} />
+      </div>
+      <Checkbox label="Enabled" name="enabled" defaultChecked={portal?.enabled ?? true} />
+    </FormDialog>
   );
 }

@@ -1,4 +1,5 @@
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { saveSetting } from "@/features/settings/model/api";
 import { api, body, listing, type Schemas } from "@/shared/api/client";
 
 export type LeadStatus = Schemas["LeadStatus"];
@@ -49,8 +50,7 @@ export function useChangeLeadSettings() {
   return useMutation({
     mutationFn: async (values: Record<string, unknown>) => {
       for (const [name, value] of Object.entries(values)) {
-        const params = { path: { key: `lead.${name}` } };
-        await body(api.PUT("/api/settings/{key}", { params, body: { value } }));
+        await saveSetting(`lead.${name}`, value);
       }
     },
   });

@@ -1,10 +1,7 @@
 import { useState } from "react";
 import { toast } from "sonner";
-import { Button } from "@/shared/ui/Button";
-import { Dialog } from "@/shared/ui/Dialog";
+import { FormDialog } from "@/shared/ui/Dialog";
 import { Checkbox, TextArea } from "@/shared/ui/fields";
-import { Form } from "@/shared/ui/Form";
-import { ErrorNotice } from "@/shared/ui/status";
 import { useOverride, type Decision } from "../model/api";
 
 export function OverrideDialog({ decision, onClose }: { decision: Decision; onClose: () => void }) {
@@ -24,29 +21,28 @@ export function OverrideDialog({ decision, onClose }: { decision: Decision; onCl
       },
     );
   return (
-    <Dialog title="Your decision" description={decision.question} onClose={onClose}>
-      <Form onSubmit={({ text }) => submit(text("text"))}>
-        <fieldset className="stack tight" aria-label="Options">
-          {decision.options.map(({ label, description }, index) => (
-            <Checkbox
-              key={index}
-              type={several ? "checkbox" : "radio"}
-              name="choice"
-              label={label}
-              hint={description}
-              checked={choices.includes(label)}
-              onChange={() => setChoices(several ? toggle(label) : [label])}
-            />
-          ))}
-        </fieldset>
-        <TextArea label="In your own words" name="text" rows={3} />
-        <ErrorNotice error={override.error} />
-        <div className="form-actions">
-          <Button type="submit" variant="primary" busy={override.isPending}>
-            Send
-          </Button>
-        </div>
-      </Form>
-    </Dialog>
+    <FormDialog
+      title="Your decision"
+      description={decision.question}
+      onClose={onClose}
+      verb="Send"
+      request={override}
+      onSubmit={({ text }) => submit(text("text"))}
+    >
+      <fieldset className="stack tight" aria-label="Options">
+        {decision.options.map(({ label, description }, index) => (
+          <Checkbox
+            key={index}
+            type={several ? "checkbox" : "radio"}
+            name="choice"
+            label={label}
+            hint={description}
+            checked={choices.includes(label)}
+            onChange={() => setChoices(several ? toggle(label) : [label])}
+          />
+        ))}
+      </fieldset>
+      <TextArea label="In your own words" name="text" rows={3} />
+    </FormDialog>
   );
 }

@@ -7,8 +7,6 @@ export type Machine = Schemas["MachineOut"];
 const meta = { follows: ["machine"] };
 const inline = { inline: true };
 
-export const words = (text: string) => text.split(/[\s,]+/).filter(Boolean);
-
 export function useHub() {
   return useQuery({ queryKey: ["hub"], queryFn: () => body(api.GET("/api/hub")), meta });
 }

@@ -1,9 +1,8 @@
 import { toast } from "sonner";
-import { Dialog } from "@/shared/ui/Dialog";
+import { FormDialog } from "@/shared/ui/Dialog";
 import { SelectField } from "@/shared/ui/fields";
-import { Form, type Submission } from "@/shared/ui/Form";
+import type { Submission } from "@/shared/ui/Form";
 import { useMachines, useMoveTask } from "../model/api";
-import { Finish } from "./dialogs";
 
 interface MoveDialogProps {
   task: { id: string; machine: string | null };
@@ -26,22 +25,22 @@ export function MoveDialog({ task, onClose }: MoveDialogProps) {
   }
 
   return (
-    <Dialog
+    <FormDialog
       title="Move to another machine"
       description="Its agent writes a checkpoint and stops. A new one goes on there from the same files, without this conversation."
       onClose={onClose}
+      verb="Move"
+      request={move}
+      onSubmit={submit}
     >
-      <Form onSubmit={submit}>
-        <SelectField label="Machine" name="machine" required>
-          {others.map(({ name, is_self, state }) => (
-            <option key={name} value={name} disabled={state !== "online"}>
-              {name}
-              {is_self ? " (this one)" : state !== "online" && ` (${state})`}
-            </option>
-          ))}
-        </SelectField>
-        <Finish verb="Move" of={move} />
-      </Form>
-    </Dialog>
+      <SelectField label="Machine" name="machine" required>
+        {others.map(({ name, is_self, state }) => (
+          <option key={name} value={name} disabled={state !== "online"}>
+            {name}
+            {is_self ? " (this one)" : state !== "online" && ` (${state})`}
+          </option>
+        ))}
+      </SelectField>
+    </FormDialog>
   );
 }

@@ -1,11 +1,10 @@
 import { toast } from "sonner";
 import { useProjects } from "@/features/projects/model/api";
-import { Button } from "@/shared/ui/Button";
+import { splitList } from "@/shared/lib/text";
 import { Checkbox, TextField } from "@/shared/ui/fields";
-import { Form, type Submission } from "@/shared/ui/Form";
+import { Form, Submit, type Submission } from "@/shared/ui/Form";
 import { Section } from "@/shared/ui/layout";
-import { ErrorNotice } from "@/shared/ui/status";
-import { useChangeTerms, words, type Membership } from "../model/api";
+import { useChangeTerms, type Membership } from "../model/api";
 
 export function SharedWork({ member }: { member: Membership }) {
   const change = useChangeTerms();
@@ -17,8 +16,8 @@ export function SharedWork({ member }: { member: Membership }) {
     change.mutate(
       {
         shares: projects?.map(({ id }) => id).filter((id) => checked(`share ${id}`)),
-        work_for: words(text("work_for")),
-        labels: words(text("labels")),
+        work_for: splitList(text("work_for")),
+        labels: splitList(text("labels")),
       },
       { onSuccess: () => toast("Saved.") },
     );
@@ -54,12 +53,7 @@ export function SharedWork({ member }: { member: Membership }) {
             hint="Such as gpu macos. Autopilot starts a task only where all of its labels are."
             defaultValue={labels.join(" ")}
           />
-          <ErrorNotice error={change.error} />
-          <div className="form-actions">
-            <Button type="submit" variant="primary" busy={change.isPending}>
-              Save
-            </Button>
-          </div>
+          <Submit verb="Save" request={change} />
         </Form>
       </div>
     </Section>

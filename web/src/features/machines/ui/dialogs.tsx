@@ -1,10 +1,9 @@
-import { Button } from "@/shared/ui/Button";
-import { Dialog } from "@/shared/ui/Dialog";
+import { splitList } from "@/shared/lib/text";
+import { FormDialog } from "@/shared/ui/Dialog";
 import { Checkbox, TextArea, TextField } from "@/shared/ui/fields";
-import { Form, type Submission } from "@/shared/ui/Form";
+import type { Submission } from "@/shared/ui/Form";
 import { SecretDialog } from "@/shared/ui/SecretDialog";
-import { ErrorNotice } from "@/shared/ui/status";
-import { useCluster, useInvite, useJoin, useStartHub, words, type Membership } from "../model/api";
+import { useCluster, useInvite, useJoin, useStartHub, type Membership } from "../model/api";
 
 interface Closing {
   onClose: () => void;
@@ -16,25 +15,6 @@ const NAME = {
   pattern: "[A-Za-z0-9][A-Za-z0-9\\-]{0,39}",
   title: "Letters, digits and dashes",
 };
-
-export function Finish({
-  verb,
-  of,
-}: {
-  verb: string;
-  of: { error: Error | null; isPending: boolean };
-}) {
-  return (
-    <>
-      <ErrorNotice error={of.error} />
-      <div className="form-actions">
-        <Button type="submit" variant="primary" busy={of.isPending}>
-          {verb}
-        </Button>
-      </div>
-    </>
-  );
-}
 
 export function HubDialog({ member, onClose }: Closing & { member?: Membership }) {
   const start = useStartHub();
@@ -53,7 +33,7 @@ export function HubDialog({ member, onClose }: Closing & { member?: Membership }
   }
 
   return (
-    <Dialog
+    <FormDialog
       title={member ? "The hub’s address" : "Start a hub"}
       description={
         member
@@ -61,59 +41,57 @@ export function HubDialog({ member, onClose }: Closing & { member?: Membership }
           : "Choose a machine that is usually on. It needs nats-server installed."
       }
       onClose={onClose}
+      verb={member ? "Save" : "Start"}
+      request={start}
+      onSubmit={submit}
     >
-      <Form onSubmit={submit}>
-        {!member && (
-          <TextField {...NAME} label="This machine’s name" hint="Empty: its host name." />
-        )}
-        <Checkbox
-          label="Let other computers connect"
-          name="open"
-          hint="It then listens on every address, for invited machines only, over TLS."
-          defaultChecked={isOpen}
-        />
-        <TextField
-          mono
-          label="Where they reach this one"
-          name="address"
-          hint="A name or an IP address. Empty: its host name."
-          defaultValue={isOpen ? (member.hub_address ?? "") : ""}
-        />
-        <TextField
-          label="Port"
-          name="port"
-          type="number"
-          min={0}
-          max={65535}
-          defaultValue={member?.hub_port ?? 4222}
-          required
-        />
-        <Finish verb={member ? "Save" : "Start"} of={start} />
-      </Form>
-    </Dialog>
+      {!member && <TextField {...NAME} label="This machine’s name" hint="Empty: its host name." />}
+      <Checkbox
+        label="Let other computers connect"
+        name="open"
+        hint="It then listens on every address, for invited machines only, over TLS."
+        defaultChecked={isOpen}
+      />
+      <TextField
+        mono
+        label="Where they reach this one"
+        name="address"
+        hint="A name or an IP address. Empty: its host name."
+        defaultValue={isOpen ? (member.hub_address ?? "") : ""}
+      />
+      <TextField
+        label="Port"
+        name="port"
+        type="number"
+        min={0}
+        max={65535}
+        defaultValue={member?.hub_port ?? 4222}
+        required
+      />
+    </FormDialog>
   );
 }
 
 export function JoinDialog({ onClose }: Closing) {
   const join = useJoin();
   return (
-    <Dialog
+    <FormDialog
       title="Join a hub"
       description="This machine’s projects, tasks, cards and tickets go to every machine there, and theirs come here."
       onClose={onClose}
+      verb="Join"
+      request={join}
+      onSubmit={({ text }) => join.mutate(text("code"), { onSuccess: onClose })}
     >
-      <Form onSubmit={({ text }) => join.mutate(text("code"), { onSuccess: onClose })}>
-        <TextArea
-          label="Invitation"
-          name="code"
-          rows={5}
-          spellCheck={false}
-          hint="From “Invite a machine”, where the hub runs."
-          required
-        />
-        <Finish verb="Join" of={join} />
-      </Form>
-    </Dialog>
+      <TextArea
+        label="Invitation"
+        name="code"
+        rows={5}
+        spellCheck={false}
+        hint="From “Invite a machine”, where the hub runs."
+        required
+      />
+    </FormDialog>
   );
 }
 
@@ -124,7 +102,7 @@ export function ClusterDialog({ onClose }: Closing) {
     use.mutate(
       {
         name: text("name"),
-        urls: words(text("urls")),
+        urls: splitList(text("urls")),
         password: text("password"),
         certificate: text("certificate") || null,
         replicas: Number(text("replicas")),
@@ -134,46 +112,41 @@ export function ClusterDialog({ onClose }: Closing) {
   }
 
   return (
-    <Dialog
+    <FormDialog
       title="Use your own NATS cluster"
       description="It needs JetStream, and a user for each machine."
       onClose={onClose}
+      verb="Connect"
+      request={use}
+      onSubmit={submit}
     >
-      <Form onSubmit={submit}>
-        <TextField
-          mono
-          label="Addresses"
-          name="urls"
-          hint="Such as tls://a:4222 tls://b:4222"
-          required
-        />
-        <TextField
-          {...NAME}
-          label="This machine’s name"
-          hint="It is also its NATS user."
-          required
-        />
-        <TextField label="Password" name="password" type="password" autoComplete="off" required />
-        <TextField
-          label="Copies of the backlog"
-          name="replicas"
-          type="number"
-          min={1}
-          max={5}
-          hint="With 3, it survives the loss of a node. The first machine decides."
-          defaultValue={1}
-          required
-        />
-        <TextArea
-          label="Certificate authority"
-          name="certificate"
-          rows={3}
-          spellCheck={false}
-          hint="As PEM. Empty: those that the system trusts."
-        />
-        <Finish verb="Connect" of={use} />
-      </Form>
-    </Dialog>
+      <TextField
+        mono
+        label="Addresses"
+        name="urls"
+        hint="Such as tls://a:4222 tls://b:4222"
+        required
+      />
+      <TextField {...NAME} label="This machine’s name" hint="It is also its NATS user." required />
+      <TextField label="Password" name="password" type="password" autoComplete="off" required />
+      <TextField
+        label="Copies of the backlog"
+        name="replicas"
+        type="number"
+        min={1}
+        max={5}
+        hint="With 3, it survives the loss of a node. The first machine decides."
+        defaultValue={1}
+        required
+      />
+      <TextArea
+        label="Certificate authority"
+        name="certificate"
+        rows={3}
+        spellCheck={false}
+        hint="As PEM. Empty: those that the system trusts."
+      />
+    </FormDialog>
   );
 }
 
@@ -192,15 +165,15 @@ export function InviteDialog({ onClose }: Closing) {
     );
   }
   return (
-    <Dialog
+    <FormDialog
       title="Invite a machine"
       description="It will be able to read, edit and delete the whole backlog."
       onClose={onClose}
+      verb="Invite"
+      request={invite}
+      onSubmit={({ text }) => invite.mutate(text("name"))}
     >
-      <Form onSubmit={({ text }) => invite.mutate(text("name"))}>
-        <TextField {...NAME} label="Its name" hint="Such as laptop." required />
-        <Finish verb="Invite" of={invite} />
-      </Form>
-    </Dialog>
+      <TextField {...NAME} label="Its name" hint="Such as laptop." required />
+    </FormDialog>
   );
 }

@@ -1,5 +1,6 @@
 import { SendHorizontal } from "lucide-react";
 import { useState } from "react";
+import { sendOnEnter } from "@/shared/lib/shortcuts";
 import { IconButton } from "@/shared/ui/Button";
 import { Form } from "@/shared/ui/Form";
 import { useSendMessage } from "../model/api";
@@ -27,12 +28,7 @@ export function Composer({ runId, machine }: { runId: string; machine?: string }
         value={text}
         readOnly={send.isPending}
         onChange={({ target }) => edit(target.value)}
-        onKeyDown={(event) => {
-          if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
-          event.preventDefault();
-          event.stopPropagation();
-          submit();
-        }}
+        onKeyDown={sendOnEnter(submit)}
       />
       <IconButton
         type="submit"

@@ -3,11 +3,10 @@ import { useState } from "react";
 import { Html } from "@/features/markdown/ui/Html";
 import { Ago } from "@/shared/ui/Ago";
 import { Button } from "@/shared/ui/Button";
-import { Dialog } from "@/shared/ui/Dialog";
+import { FormDialog } from "@/shared/ui/Dialog";
 import { TextArea, TextField } from "@/shared/ui/fields";
-import { Form } from "@/shared/ui/Form";
 import { CodeBlock, Section } from "@/shared/ui/layout";
-import { Badge, ErrorNotice, Notice } from "@/shared/ui/status";
+import { Badge, Notice } from "@/shared/ui/status";
 import { useAcceptDraft, useDeclineDraft, type ChatRow, type WholeChat } from "../model/admin";
 import "@/features/assistant/ui/assistant.css";
 import "@/features/markdown/ui/markdown.css";
@@ -107,31 +106,24 @@ function Decision({ chat }: { chat: WholeChat }) {
 function AcceptDialog({ chat, onClose }: { chat: WholeChat; onClose: () => void }) {
   const accept = useAcceptDraft(chat.id);
   return (
-    <Dialog
+    <FormDialog
       title="Accept the draft"
       description="It becomes a job that writes the PRD, and waits until you approve and start it."
       onClose={onClose}
+      verb="Make the job"
+      request={accept}
+      onSubmit={({ text }) =>
+        accept.mutate({ title: text("title"), notes: text("notes") }, { onSuccess: onClose })
+      }
     >
-      <Form
-        onSubmit={({ text }) =>
-          accept.mutate({ title: text("title"), notes: text("notes") }, { onSuccess: onClose })
-        }
-      >
-        <TextField
-          label="Title of the job"
-          hint="It names the PRD's file, and an agent takes it as your words."
-          name="title"
-          defaultValue={chat.title}
-          required
-        />
-        <TextArea label="Notes for the agent" name="notes" rows={3} />
-        <ErrorNotice error={accept.error} />
-        <div className="form-actions">
-          <Button type="submit" variant="primary" busy={accept.isPending}>
-            Make the job
-          </Button>
-        </div>
-      </Form>
-    </Dialog>
+      <TextField
+        label="Title of the job"
+        hint="It names the PRD's file, and an agent takes it as your words."
+        name="title"
+        defaultValue={chat.title}
+        required
+      />
+      <TextArea label="Notes for the agent" name="notes" rows={3} />
+    </FormDialog>
   );
 }

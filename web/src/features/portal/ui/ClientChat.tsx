@@ -3,6 +3,7 @@ import { useState, type ReactNode } from "react";
 import { Problem, Shown } from "@/features/assistant/ui/Problem";
 import { Html } from "@/features/markdown/ui/Html";
 import { useNarrow } from "@/shared/lib/media";
+import { sendOnEnter } from "@/shared/lib/shortcuts";
 import { Button, IconButton } from "@/shared/ui/Button";
 import { Dialog } from "@/shared/ui/Dialog";
 import { Form } from "@/shared/ui/Form";
@@ -183,13 +184,7 @@ function Composer({ busy, full, error, send, children }: ComposerProps) {
             autoFocus={!narrow}
             value={text}
             onChange={({ target }) => setText(target.value)}
-            onKeyDown={(event) => {
-              const { key, shiftKey, nativeEvent } = event;
-              if (key !== "Enter" || shiftKey || narrow || nativeEvent.isComposing) return;
-              event.preventDefault();
-              event.stopPropagation();
-              submit();
-            }}
+            onKeyDown={narrow ? undefined : sendOnEnter(submit)}
           />
           <IconButton
             type="submit"

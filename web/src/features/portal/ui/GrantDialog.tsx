@@ -2,11 +2,8 @@ import { useId, useState } from "react";
 import { useUsers } from "@/features/accounts/model/access";
 import { NewPassword } from "@/features/accounts/ui/NewPassword";
 import { ProjectOptions } from "@/features/projects/ui/ProjectOptions";
-import { Button } from "@/shared/ui/Button";
-import { Dialog } from "@/shared/ui/Dialog";
+import { FormDialog } from "@/shared/ui/Dialog";
 import { SelectField, TextField } from "@/shared/ui/fields";
-import { Form } from "@/shared/ui/Form";
-import { ErrorNotice } from "@/shared/ui/status";
 import { useGrant } from "../model/admin";
 
 export function GrantDialog({ onClose }: { onClose: () => void }) {
@@ -16,46 +13,37 @@ export function GrantDialog({ onClose }: { onClose: () => void }) {
   const listId = useId();
   const isNew = !users.some((user) => user.email === email.trim().toLowerCase());
   return (
-    <Dialog
+    <FormDialog
       title="Share a project"
       description="The client sees its tasks' titles and its changelog, and can chat about it."
       onClose={onClose}
+      verb="Share"
+      request={grant}
+      onSubmit={({ text }) =>
+        grant.mutate(
+          { project: text("project"), email, password: text("password") },
+          { onSuccess: onClose },
+        )
+      }
     >
-      <Form
-        onSubmit={({ text }) =>
-          grant.mutate(
-            { project: text("project"), email, password: text("password") },
-            { onSuccess: onClose },
-          )
-        }
-      >
-        <SelectField label="Project" name="project" required>
-          <ProjectOptions />
-        </SelectField>
-        <TextField
-          label="Client's email"
-          type="email"
-          list={listId}
-          autoComplete="off"
-          required
-          value={email}
-          onChange={({ target }) => setEmail(target.value)}
-        />
-        <datalist id={listId}>
-          {users.map(
-            (user) => user.role === "client" && <option key={user.id} value={user.email} />,
-          )}
-        </datalist>
-        {isNew && (
-          <NewPassword hint="For their new account: at least 8 characters. They can change it." />
-        )}
-        <ErrorNotice error={grant.error} />
-        <div className="form-actions">
-          <Button type="submit" variant="primary" busy={grant.isPending}>
-            Share
-          </Button>
-        </div>
-      </Form>
-    </Dialog>
+      <SelectField label="Project" name="project" required>
+        <ProjectOptions />
+      </SelectField>
+      <TextField
+        label="Client's email"
+        type="email"
+        list={listId}
+        autoComplete="off"
+        required
+        value={email}
+        onChange={({ target }) => setEmail(target.value)}
+      />
+      <datalist id={listId}>
+        {users.map((user) => user.role === "client" && <option key={user.id} value={user.email} />)}
+      </datalist>
+      {isNew && (
+        <NewPassword hint="For their new account: at least 8 characters. They can change it." />
+      )}
+    </FormDialog>
   );
 }

@@ -1,12 +1,10 @@
 import { Eye, Settings2, X } from "lucide-react";
 import { useState } from "react";
 import { Button, IconButton } from "@/shared/ui/Button";
-import { Dialog } from "@/shared/ui/Dialog";
+import { Dialog, FormDialog } from "@/shared/ui/Dialog";
 import { TextArea, TextField } from "@/shared/ui/fields";
-import { Form } from "@/shared/ui/Form";
 import { CodeBlock } from "@/shared/ui/layout";
 import { Loaded } from "@/shared/ui/states";
-import { ErrorNotice } from "@/shared/ui/status";
 import { useConfirm } from "@/shared/ui/useConfirm";
 import { useChangeTerms, useDocuments, useRevoke, type PortalProject } from "../model/admin";
 
@@ -67,54 +65,47 @@ function TermsDialog({ project, onClose }: DialogProps) {
   const change = useChangeTerms(project.project_id);
   const monthly = { type: "number", min: 0, max: 10_000, placeholder: "As in the settings" };
   return (
-    <Dialog
+    <FormDialog
       title={`Terms of ${project.name}`}
       description="Its clients share the quotas, which count chats started."
       onClose={onClose}
+      verb="Save"
+      request={change}
+      onSubmit={({ text }) => {
+        const count = (name: string) => (text(name) ? Number(text(name)) : null);
+        const lines = text("documents").split("\n");
+        const documents = lines.map((line) => line.trim()).filter(Boolean);
+        change.mutate(
+          { documents, brainstorms: count("brainstorms"), asks: count("asks") },
+          { onSuccess: onClose },
+        );
+      }}
     >
-      <Form
-        onSubmit={({ text }) => {
-          const count = (name: string) => (text(name) ? Number(text(name)) : null);
-          const lines = text("documents").split("\n");
-          const documents = lines.map((line) => line.trim()).filter(Boolean);
-          change.mutate(
-            { documents, brainstorms: count("brainstorms"), asks: count("asks") },
-            { onSuccess: onClose },
-          );
-        }}
-      >
-        <div className="field-row">
-          <TextField
-            {...monthly}
-            label="Brainstorms a month"
-            name="brainstorms"
-            defaultValue={project.brainstorms ?? ""}
-          />
-          <TextField
-            {...monthly}
-            label="Questions a month"
-            name="asks"
-            defaultValue={project.asks ?? ""}
-          />
-        </div>
-        <TextArea
-          label="Shared documents"
-          hint="Markdown files or folders of the base branch, one a line. A client can learn all that they say."
-          name="documents"
-          rows={3}
-          placeholder="docs/for-clients"
-          autoCapitalize="off"
-          spellCheck={false}
-          defaultValue={project.documents.join("\n")}
+      <div className="field-row">
+        <TextField
+          {...monthly}
+          label="Brainstorms a month"
+          name="brainstorms"
+          defaultValue={project.brainstorms ?? ""}
         />
-        <ErrorNotice error={change.error} />
-        <div className="form-actions">
-          <Button type="submit" variant="primary" busy={change.isPending}>
-            Save
-          </Button>
-        </div>
-      </Form>
-    </Dialog>
+        <TextField
+          {...monthly}
+          label="Questions a month"
+          name="asks"
+          defaultValue={project.asks ?? ""}
+        />
+      </div>
+      <TextArea
+        label="Shared documents"
+        hint="Markdown files or folders of the base branch, one a line. A client can learn all that they say."
+        name="documents"
+        rows={3}
+        placeholder="docs/for-clients"
+        autoCapitalize="off"
+        spellCheck={false}
+        defaultValue={project.documents.join("\n")}
+      />
+    </FormDialog>
   );
 }
 

@@ -1,7 +1,5 @@
-import { Button } from "@/shared/ui/Button";
 import { Checkbox, TextField } from "@/shared/ui/fields";
-import { Form } from "@/shared/ui/Form";
-import { ErrorNotice } from "@/shared/ui/status";
+import { Form, Submit } from "@/shared/ui/Form";
 import { useAddProject, type Project } from "../model/api";
 import { FolderField } from "./FolderField";
 
@@ -42,12 +40,7 @@ export function AddProjectForm({ onAdded }: { onAdded?: (project: Project) => vo
         hint="Agents will read its instructions and run its code and hooks as you, and will not ask about trust again."
         required
       />
-      <ErrorNotice error={add.error} />
-      <div className="form-actions">
-        <Button type="submit" variant="primary" busy={add.isPending}>
-          Add project
-        </Button>
-      </div>
+      <Submit verb="Add project" request={add} />
     </Form>
   );
 }

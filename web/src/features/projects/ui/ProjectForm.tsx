@@ -1,9 +1,7 @@
 import { toast } from "sonner";
-import { Button } from "@/shared/ui/Button";
 import { SelectField, TextArea, TextField } from "@/shared/ui/fields";
-import { Form } from "@/shared/ui/Form";
+import { Form, Submit } from "@/shared/ui/Form";
 import { Section } from "@/shared/ui/layout";
-import { ErrorNotice } from "@/shared/ui/status";
 import { useChangeProject, type Project } from "../model/api";
 import { changeOf, fieldsOf } from "../model/form";
 
@@ -67,12 +65,7 @@ export function ProjectForm({ project, agents }: { project: Project; agents: str
             <TextField {...field("setup_timeout", "Setup timeout", "Seconds.")} type="number" />
           </div>
         </div>
-        <ErrorNotice error={change.error} />
-        <div className="form-actions">
-          <Button type="submit" variant="primary" busy={change.isPending}>
-            Save
-          </Button>
-        </div>
+        <Submit verb="Save" request={change} />
       </Section>
     </Form>
   );

@@ -3,11 +3,10 @@ import { useState } from "react";
 import { useMachines } from "@/features/machines/model/api";
 import { Ago } from "@/shared/ui/Ago";
 import { Button, IconButton } from "@/shared/ui/Button";
-import { Dialog } from "@/shared/ui/Dialog";
+import { FormDialog } from "@/shared/ui/Dialog";
 import { Checkbox, SelectField } from "@/shared/ui/fields";
-import { Form, type Submission } from "@/shared/ui/Form";
+import type { Submission } from "@/shared/ui/Form";
 import { Section } from "@/shared/ui/layout";
-import { ErrorNotice } from "@/shared/ui/status";
 import { useConfirm } from "@/shared/ui/useConfirm";
 import { useEndGrant, useGrant, useGrants, type Grant } from "../model/api";
 import { inWords, POWERS } from "../model/powers";
@@ -97,35 +96,30 @@ function GrantDialog({ grant, free, onClose }: GrantDialogProps) {
     give.mutate({ machine, capabilities, logs: checked("logs") }, { onSuccess: onClose });
   }
   return (
-    <Dialog
+    <FormDialog
       title={grant ? `What ${grant.machine} may do here` : "Allow a machine"}
       description="It will see this machine’s runs, terminals and questions. Let it answer or type only if you would give it a shell."
       onClose={onClose}
+      verb={grant ? "Save" : "Allow"}
+      request={give}
+      onSubmit={submit}
     >
-      <Form onSubmit={submit}>
-        {!grant && (
-          <SelectField label="Machine" name="machine">
-            {free.map((name) => (
-              <option key={name}>{name}</option>
-            ))}
-          </SelectField>
-        )}
-        {POWERS.map(({ capability, label }) => (
-          <Checkbox
-            key={capability}
-            name={capability}
-            label={label}
-            defaultChecked={grant?.capabilities.includes(capability)}
-          />
-        ))}
-        <Checkbox name="logs" label="Collect this server’s log" defaultChecked={grant?.logs} />
-        <ErrorNotice error={give.error} />
-        <div className="form-actions">
-          <Button type="submit" variant="primary" busy={give.isPending}>
-            {grant ? "Save" : "Allow"}
-          </Button>
-        </div>
-      </Form>
-    </Dialog>
+      {!grant && (
+        <SelectField label="Machine" name="machine">
+          {free.map((name) => (
+            <option key={name}>{name}</option>
+          ))}
+        </SelectField>
+      )}
+      {POWERS.map(({ capability, label }) => (
+        <Checkbox
+          key={capability}
+          name={capability}
+          label={label}
+          defaultChecked={grant?.capabilities.includes(capability)}
+        />
+      ))}
+      <Checkbox name="logs" label="Collect this server’s log" defaultChecked={grant?.logs} />
+    </FormDialog>
   );
 }

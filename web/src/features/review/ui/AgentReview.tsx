@@ -5,12 +5,12 @@ import { AgentChoice, readChoice } from "@/features/runs/ui/AgentChoice";
 import { plural } from "@/shared/lib/text";
 import { Ago } from "@/shared/ui/Ago";
 import { Button } from "@/shared/ui/Button";
-import { Dialog } from "@/shared/ui/Dialog";
+import { FormDialog } from "@/shared/ui/Dialog";
 import { Explanation } from "@/shared/ui/Explanation";
 import { Checkbox } from "@/shared/ui/fields";
 import { Form } from "@/shared/ui/Form";
 import { Loaded } from "@/shared/ui/states";
-import { ErrorNotice, Notice } from "@/shared/ui/status";
+import { Notice } from "@/shared/ui/status";
 import { useLatestReview, useRequestReview, useReviewer } from "../model/reviews";
 
 export function AskForReview({ taskId }: { taskId: string }) {
@@ -24,21 +24,16 @@ export function AskForReview({ taskId }: { taskId: string }) {
         Ask for a review
       </Button>
       {open && (
-        <Dialog
+        <FormDialog
           title="Ask for a review"
           description="An agent reads the changes. Its findings become draft comments, which you can edit, delete or send."
           onClose={close}
+          verb="Review"
+          request={request}
+          onSubmit={({ text }) => request.mutate(readChoice(text), { onSuccess: close })}
         >
-          <Form onSubmit={({ text }) => request.mutate(readChoice(text), { onSuccess: close })}>
-            <AgentChoice usual="Another CLI" />
-            <ErrorNotice error={request.error} />
-            <div className="form-actions">
-              <Button type="submit" variant="primary" busy={request.isPending}>
-                Review
-              </Button>
-            </div>
-          </Form>
-        </Dialog>
+          <AgentChoice usual="Another CLI" />
+        </FormDialog>
       )}
     </>
   );

@@ -1,11 +1,8 @@
 import type { Run } from "@/features/runs/model/api";
 import { hasProcess, takesMessages } from "@/features/runs/model/status";
 import { plural } from "@/shared/lib/text";
-import { Button } from "@/shared/ui/Button";
-import { Dialog } from "@/shared/ui/Dialog";
+import { FormDialog } from "@/shared/ui/Dialog";
 import { TextArea } from "@/shared/ui/fields";
-import { Form } from "@/shared/ui/Form";
-import { ErrorNotice } from "@/shared/ui/status";
 import { useSendComments } from "../model/comments";
 
 interface SendDialogProps {
@@ -21,22 +18,15 @@ export function SendDialog({ taskId, run, count, onSent, onClose }: SendDialogPr
   const resume = !takesMessages(run);
   const wakes = hasProcess(run) ? "" : " Its run is not live, so this starts it again.";
   return (
-    <Dialog
+    <FormDialog
       title={`Send ${plural(count, "comment")}`}
       description={`The agent gets one message, which quotes each line.${wakes}`}
       onClose={onClose}
+      verb={resume ? "Resume and send" : "Send"}
+      request={send}
+      onSubmit={({ text }) => send.mutate({ note: text("note"), resume }, { onSuccess: onSent })}
     >
-      <Form
-        onSubmit={({ text }) => send.mutate({ note: text("note"), resume }, { onSuccess: onSent })}
-      >
-        <TextArea label="Anything else" hint="Optional." name="note" rows={3} maxLength={10_000} />
-        <ErrorNotice error={send.error} />
-        <div className="form-actions">
-          <Button type="submit" variant="primary" busy={send.isPending}>
-            {resume ? "Resume and send" : "Send"}
-          </Button>
-        </div>
-      </Form>
-    </Dialog>
+      <TextArea label="Anything else" hint="Optional." name="note" rows={3} maxLength={10_000} />
+    </FormDialog>
   );
 }

@@ -1,4 +1,5 @@
 import { useState } from "react";
+import { splitList } from "@/shared/lib/text";
 import { Ago } from "@/shared/ui/Ago";
 import { Button } from "@/shared/ui/Button";
 import { Checkbox, TextField } from "@/shared/ui/fields";
@@ -28,7 +29,7 @@ function Controls({ state }: { state: SandboxState }) {
   const change = useChangeSandbox();
   const [typed, setTyped] = useState("");
   const allowTyped = () =>
-    change.mutate({ allow: typed.trim().split(/[\s,]+/) }, { onSuccess: () => setTyped("") });
+    change.mutate({ allow: splitList(typed) }, { onSuccess: () => setTyped("") });
   return (
     <>
       <div className="card padded stack">
@@ -64,7 +65,7 @@ function Controls({ state }: { state: SandboxState }) {
           {state.refused.map(({ host, by, time }) => (
             <li key={`refused ${host}`} className="row">
               <div className="grow">
-                <p className="prose mono">{host}</p>
+                <code>{host}</code>
                 <p className="meta">
                   <span>{by}</span>
                   <Ago time={time} />
@@ -78,7 +79,7 @@ function Controls({ state }: { state: SandboxState }) {
           ))}
           {state.hosts.map((host) => (
             <li key={host} className="row">
-              <p className="grow prose mono">{host}</p>
+              <code className="grow">{host}</code>
               <Button
                 variant="quiet"
                 aria-label={`Remove ${host}`}

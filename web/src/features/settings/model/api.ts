@@ -22,10 +22,12 @@ export function useSettings() {
 }
 
 /** Null removes the stored value. */
+export const saveSetting = (key: string, value: unknown) =>
+  body(api.PUT("/api/settings/{key}", { params: { path: { key } }, body: { value } }));
+
 export function useChangeSetting(key: string) {
   return useMutation({
-    mutationFn: (value: unknown) =>
-      body(api.PUT("/api/settings/{key}", { params: { path: { key } }, body: { value } })),
+    mutationFn: (value: unknown) => saveSetting(key, value),
     meta: { inline: true },
   });
 }

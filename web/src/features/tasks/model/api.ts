@@ -34,12 +34,12 @@ export const useActiveTasks = () =>
 
 export const useUnapprovedTasks = () => useTasks({ stage: ["backlog"], unapproved: true });
 
-export const useUnlandedTasks = () =>
-  useTasks({
-    stage: ["done"],
-    landing: ["none", "queued", "verifying", "waiting", "in_review", "failed", "conflict"],
-    limit: 1000,
-  });
+export const UNLANDED: TaskQuery = {
+  stage: ["done"],
+  landing: ["none", "queued", "verifying", "waiting", "in_review", "failed", "conflict"],
+};
+
+export const useUnlandedTasks = () => useTasks({ ...UNLANDED, limit: 1000 });
 
 export function useTask(id: string) {
   return useQuery({
@@ -94,15 +94,25 @@ const ACTIONS = {
   withdraw: (id: string) => api.DELETE("/api/tasks/{task_id}/land", atTask(id)),
   cancel: (id: string) => api.POST("/api/tasks/{task_id}/cancel", atTask(id)),
   restore: (id: string) => api.POST("/api/tasks/{task_id}/restore", atTask(id)),
-  done: (id: string) =>
-    api.POST("/api/tasks/{task_id}/done", { ...atTask(id), body: { confirm: true } }),
+
   delete: (task_id: string) =>
     api.DELETE("/api/tasks/{task_id}", { params: { path: { task_id }, query: { confirm: true } } }),
 };
 
-/** The page asks before `done` and `delete`, so they come confirmed. */
+/** The page asks before `delete`, so it comes confirmed. */
 export function useTaskAction(id: string) {
   return useMutation({ mutationFn: (action: keyof typeof ACTIONS) => body(ACTIONS[action](id)) });
+}
+
+/** Confirmed, since the page says that a live agent keeps running. */
+export function useMarkDone(id: string, meta?: { inline: true }) {
+  return useMutation({
+    mutationFn: (reason: string | null) =>
+      body(
+        api.POST("/api/tasks/{task_id}/done", { ...atTask(id), body: { confirm: true, reason } }),
+      ),
+    meta,
+  });
 }
 
 /** Approves the text that is on the screen: the server refuses if it has changed since. */

@@ -1,19 +1,13 @@
 import { readDay, readKey, readPage, readText, type Search } from "@/shared/lib/params";
 import { oneOf } from "@/shared/lib/store";
-import type { TaskQuery } from "./api";
+import { UNLANDED, type TaskQuery } from "./api";
 import { FLOWS, type Flow } from "./flows";
 
 export const GROUPS = {
   backlog: { label: "Not started", query: { stage: ["backlog"] } },
   startable: { label: "Can start", query: { startable: true } },
   active: { label: "Under way", query: { stage: ["planning", "executing"] } },
-  review: {
-    label: "Done, not landed",
-    query: {
-      stage: ["done"],
-      landing: ["none", "queued", "verifying", "waiting", "in_review", "failed", "conflict"],
-    },
-  },
+  review: { label: "Done, not landed", query: UNLANDED },
   landed: { label: "Landed", query: { stage: ["done"], landing: ["landed", "reverted"] } },
   cancelled: { label: "Cancelled", query: { stage: ["cancelled"] } },
   deleted: { label: "Deleted", query: { deleted: true } },

@@ -1,6 +1,6 @@
-import { useState } from "react";
 import { timeOfDay } from "@/shared/lib/time";
-import { Button } from "@/shared/ui/Button";
+import { usePage } from "@/shared/lib/view";
+import { Pager, paging } from "@/shared/ui/Pager";
 import { Loaded } from "@/shared/ui/states";
 import { Lamp } from "@/shared/ui/status";
 import { describe } from "../model/activity";
@@ -10,9 +10,9 @@ import "./tasks.css";
 const EVENTS_A_PAGE = 300;
 
 export function Activity({ taskId }: { taskId: string }) {
-  const [offset, setOffset] = useState(0);
+  const pager = usePage();
   return (
-    <Loaded query={useActivity(taskId, { limit: EVENTS_A_PAGE, offset })}>
+    <Loaded query={useActivity(taskId, paging(pager.page, EVENTS_A_PAGE))}>
       {({ items, total }) => (
         <div className="stack">
           <ol className="activity" aria-label="Activity, newest first">
@@ -34,12 +34,7 @@ export function Activity({ taskId }: { taskId: string }) {
               );
             })}
           </ol>
-          <div className="cluster">
-            {offset > 0 && <Button onClick={() => setOffset(offset - EVENTS_A_PAGE)}>Newer</Button>}
-            {offset + EVENTS_A_PAGE < total && (
-              <Button onClick={() => setOffset(offset + EVENTS_A_PAGE)}>Older</Button>
-            )}
-          </div>
+          <Pager {...pager} total={total} size={EVENTS_A_PAGE} />
         </div>
       )}
     </Loaded>

@@ -1,16 +1,16 @@
-import { useMachines, words } from "@/features/machines/model/api";
+import { useMachines } from "@/features/machines/model/api";
 import { useProject } from "@/features/projects/model/api";
+import { splitList } from "@/shared/lib/text";
 import { Button } from "@/shared/ui/Button";
 import { Dialog } from "@/shared/ui/Dialog";
-import { SelectField, TextArea, TextField } from "@/shared/ui/fields";
+import { TextArea, TextField } from "@/shared/ui/fields";
 import { Form, type Submission } from "@/shared/ui/Form";
 import { useChangeTask, type Task, type TaskDetail } from "../model/api";
 import { readChoices, readPayload, useFlowShape } from "../model/flows";
 import { ChoiceFields } from "./ChoiceFields";
 import { MoreOptions } from "./MoreOptions";
 import { PayloadFields } from "./PayloadFields";
-
-const PRIORITIES: Task["priority"][] = ["low", "medium", "high", "urgent"];
+import { PriorityField } from "./PriorityField";
 
 /** For a task that has not started: after that, its text is what its agent was told. */
 export function EditTaskDialog({ task, onClose }: { task: TaskDetail; onClose: () => void }) {
@@ -30,7 +30,7 @@ export function EditTaskDialog({ task, onClose }: { task: TaskDetail; onClose: (
         ...(shape && { payload: readPayload(fields) }),
         ...(checked("model") && readChoices(fields)),
         ...(priority !== task.priority && { priority }),
-        ...(checked("labels") && { labels: words(text("labels")) }),
+        ...(checked("labels") && { labels: splitList(text("labels")) }),
       },
       { onSuccess: onClose },
     );
@@ -42,11 +42,7 @@ export function EditTaskDialog({ task, onClose }: { task: TaskDetail; onClose: (
         <TextField label="Title" name="title" defaultValue={task.title} required />
         <TextArea label="Details" name="body" rows={6} defaultValue={task.body} />
         <PayloadFields names={shape?.fields ?? []} payload={task.payload} />
-        <SelectField label="Priority" name="priority" defaultValue={task.priority}>
-          {PRIORITIES.map((priority) => (
-            <option key={priority}>{priority}</option>
-          ))}
-        </SelectField>
+        <PriorityField chosen={task.priority} />
         {hasCompany && (
           <TextField
             mono

@@ -1,5 +1,4 @@
 import { Link } from "@tanstack/react-router";
-import { SelectField } from "@/shared/ui/fields";
 import { Badge } from "@/shared/ui/status";
 import { PROGRESS_LOOKS, type Progress } from "../model/progress";
 
@@ -20,16 +19,5 @@ export function LinkedTask({ task }: { task: Progress }) {
         </Link>
       )}
     </span>
-  );
-}
-
-export function PriorityField() {
-  return (
-    <SelectField label="Priority" name="priority" defaultValue="medium">
-      <option value="low">Low</option>
-      <option value="medium">Medium</option>
-      <option value="high">High</option>
-      <option value="urgent">Urgent</option>
-    </SelectField>
   );
 }

@@ -18,6 +18,7 @@ import { ChoiceFields } from "./ChoiceFields";
 import { FlowOptions } from "./FlowBadge";
 import { MoreOptions } from "./MoreOptions";
 import { PayloadFields } from "./PayloadFields";
+import { PriorityField } from "./PriorityField";
 
 const lastProject = remembered("last-project", String);
 /** The fields that a flow is about. Its others are among the further options. */
@@ -46,6 +47,8 @@ export function NewTaskForm({ onAdded }: { onAdded?: () => void }) {
       body: text("body"),
       flow,
       payload: readPayload(fields),
+      priority: (text("priority") as TaskDetail["priority"]) || null,
+      base_branch: text("base_branch").trim() || null,
       agent: agent || null,
       ...readChoices(fields),
       land_when_done: checked("land"),
@@ -90,6 +93,16 @@ export function NewTaskForm({ onAdded }: { onAdded?: () => void }) {
       )}
       <PayloadFields names={upFront} />
       <MoreOptions>
+        <div className="field-row">
+          {/* A bug's severity sets its priority. */}
+          {flow !== "bug" && <PriorityField />}
+          <TextField
+            mono
+            label="Base branch"
+            name="base_branch"
+            placeholder={project?.target_branch ?? ""}
+          />
+        </div>
         <PayloadFields names={shape?.fields.filter((name) => !upFront.includes(name)) ?? []} />
         <ChoiceFields flow={flow} agent={agent || project?.agent} />
       </MoreOptions>

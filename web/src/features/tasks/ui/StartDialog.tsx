@@ -1,11 +1,8 @@
 import { useState } from "react";
 import { useProject } from "@/features/projects/model/api";
 import { AgentOptions } from "@/features/runs/ui/AgentOptions";
-import { Button } from "@/shared/ui/Button";
-import { Dialog } from "@/shared/ui/Dialog";
+import { FormDialog } from "@/shared/ui/Dialog";
 import { SelectField } from "@/shared/ui/fields";
-import { Form } from "@/shared/ui/Form";
-import { ErrorNotice } from "@/shared/ui/status";
 import type { TaskDetail } from "../model/api";
 import { readChoices, useStartWith } from "../model/flows";
 import { ChoiceFields } from "./ChoiceFields";
@@ -16,24 +13,21 @@ export function StartDialog({ task, onClose }: { task: TaskDetail; onClose: () =
   const [agent, setAgent] = useState("");
   const usual = task.agent ?? project?.agent;
   return (
-    <Dialog title="Start" description="These choices are fixed once it starts." onClose={onClose}>
-      <Form
-        onSubmit={(fields) =>
-          start.mutate({ agent: agent || null, ...readChoices(fields) }, { onSuccess: onClose })
-        }
-      >
-        <SelectField label="Agent" value={agent} onChange={({ target }) => setAgent(target.value)}>
-          <option value="">{usual ?? "The default"}</option>
-          <AgentOptions />
-        </SelectField>
-        <ChoiceFields flow={task.flow} agent={agent || usual} task={task} />
-        <ErrorNotice error={start.error} />
-        <div className="form-actions">
-          <Button type="submit" variant="primary" busy={start.isPending}>
-            Start
-          </Button>
-        </div>
-      </Form>
-    </Dialog>
+    <FormDialog
+      title="Start"
+      description="These choices are fixed once it starts."
+      onClose={onClose}
+      verb="Start"
+      request={start}
+      onSubmit={(fields) =>
+        start.mutate({ agent: agent || null, ...readChoices(fields) }, { onSuccess: onClose })
+      }
+    >
+      <SelectField label="Agent" value={agent} onChange={({ target }) => setAgent(target.value)}>
+        <option value="">{usual ?? "The default"}</option>
+        <AgentOptions />
+      </SelectField>
+      <ChoiceFields flow={task.flow} agent={agent || usual} task={task} />
+    </FormDialog>
   );
 }

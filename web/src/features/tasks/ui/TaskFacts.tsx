@@ -54,7 +54,8 @@ export function TaskFacts({ task }: { task: TaskDetail }) {
             Port: task.worktree && task.port,
             Verify: code(task.verify),
             "When done": task.land_when_done && "It joins the merge queue by itself.",
-            "Marked done": task.done_by && `by ${task.done_by} ${task.done_reason ?? ""}`,
+            "Marked done":
+              task.done_by && [`by ${task.done_by}`, task.done_reason].filter(Boolean).join(": "),
           }}
         />
       </div>

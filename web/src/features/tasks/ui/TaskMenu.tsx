@@ -33,6 +33,7 @@ import { earlierStages, isInQueue, isStint } from "../model/status";
 import { EditTaskDialog } from "./EditTaskDialog";
 import { FlowDialog } from "./FlowDialog";
 import { HandOverDialog } from "./HandOverDialog";
+import { MarkDoneDialog } from "./MarkDoneDialog";
 import { MoveBackDialog } from "./MoveBackDialog";
 import { StartDialog } from "./StartDialog";
 
@@ -43,7 +44,7 @@ export function TaskMenu({ task }: { task: TaskDetail }) {
   const navigate = useNavigate();
   const [confirmation, confirm] = useConfirm();
   const [dialog, setDialog] = useState<
-    "start" | "edit" | "flow" | "move back" | "hand over" | "told" | "give" | "move"
+    "start" | "edit" | "flow" | "move back" | "hand over" | "told" | "give" | "move" | "done"
   >();
   const close = () => setDialog(undefined);
 
@@ -141,13 +142,7 @@ export function TaskMenu({ task }: { task: TaskDetail }) {
             !isStint(task) && {
               label: "Mark done",
               icon: Check,
-              act: () =>
-                confirm({
-                  title: "Mark this task done?",
-                  impact: `What is in its worktree is committed to its branch, ready to land.${run ? " Its agent keeps running." : ""}`,
-                  verb: "Mark done",
-                  act: () => act.mutate("done"),
-                }),
+              act: () => setDialog("done"),
             },
           !isOver && {
             label: "Cancel task",
@@ -185,6 +180,7 @@ export function TaskMenu({ task }: { task: TaskDetail }) {
       )}
       {dialog === "give" && <GiveDialog taskId={task.id} candidates={candidates} onClose={close} />}
       {dialog === "move" && <MoveDialog task={task} onClose={close} />}
+      {dialog === "done" && <MarkDoneDialog task={task} onClose={close} />}
       {dialog === "edit" && <EditTaskDialog task={task} onClose={close} />}
       {dialog === "hand over" && <HandOverDialog task={task} onClose={close} />}
     </>

@@ -1,5 +1,6 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { dayFormat, dayOf, daysBetween } from "./days";
+import { dayOf } from "@/shared/lib/time";
+import { dayFormat, daysBetween } from "./days";
 
 afterEach(() => vi.unstubAllEnvs());
 

@@ -5,12 +5,6 @@ const DAY = 86_400_000;
 export const daysBetween = (first: string, last: string) =>
   (Date.parse(last) - Date.parse(first)) / DAY;
 
-/** The reader's own. */
-export function dayOf(moment: number): string {
-  const offset = new Date(moment).getTimezoneOffset() * 60_000;
-  return new Date(moment - offset).toISOString().slice(0, 10);
-}
-
 export function dayFormat(options: Intl.DateTimeFormatOptions): (day: string) => string {
   const format = new Intl.DateTimeFormat([], { ...options, timeZone: "UTC" });
   return (day) => format.format(Date.parse(day));

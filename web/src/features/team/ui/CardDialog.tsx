@@ -2,12 +2,13 @@ import { Bot, Trash2, Unlink } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { useProjects } from "@/features/projects/model/api";
 import { ProjectOptions } from "@/features/projects/ui/ProjectOptions";
-import { LinkedTask, PriorityField } from "@/features/tasks/ui/LinkedTask";
+import { LinkedTask } from "@/features/tasks/ui/LinkedTask";
+import { PriorityField } from "@/features/tasks/ui/PriorityField";
 import type { Schemas } from "@/shared/api/client";
 import { Button } from "@/shared/ui/Button";
-import { Dialog } from "@/shared/ui/Dialog";
+import { Dialog, FormDialog } from "@/shared/ui/Dialog";
 import { Options, SelectField, TextArea, TextField } from "@/shared/ui/fields";
-import { Form, type Submission } from "@/shared/ui/Form";
+import { Form, Submit, type Submission } from "@/shared/ui/Form";
 import { Loaded } from "@/shared/ui/states";
 import { ErrorNotice } from "@/shared/ui/status";
 import { useConfirm } from "@/shared/ui/useConfirm";
@@ -33,17 +34,16 @@ const read = ({ text }: Submission): Schemas["NewCard"] => ({
 export function NewCardDialog({ preset, onClose }: { preset: Fields; onClose: () => void }) {
   const add = useAddCard();
   return (
-    <Dialog title="New card" description="Work for a person. A title is enough." onClose={onClose}>
-      <Form onSubmit={(fields) => add.mutate(read(fields), { onSuccess: onClose })}>
-        <CardFields card={preset} />
-        <ErrorNotice error={add.error} />
-        <div className="form-actions">
-          <Button type="submit" variant="primary" busy={add.isPending}>
-            Add
-          </Button>
-        </div>
-      </Form>
-    </Dialog>
+    <FormDialog
+      title="New card"
+      description="Work for a person. A title is enough."
+      onClose={onClose}
+      verb="Add"
+      request={add}
+      onSubmit={(fields) => add.mutate(read(fields), { onSuccess: onClose })}
+    >
+      <CardFields card={preset} />
+    </FormDialog>
   );
 }
 
@@ -186,12 +186,7 @@ function Escalate(props: { card: CardDetail; project?: string | null; onDone: ()
           <ProjectOptions />
         </SelectField>
       )}
-      <ErrorNotice error={escalate.error} />
-      <div className="form-actions">
-        <Button type="submit" variant="primary" busy={escalate.isPending}>
-          Make the task
-        </Button>
-      </div>
+      <Submit verb="Make the task" request={escalate} />
     </Form>
   );
 }

@@ -1,11 +1,10 @@
 import { Trash2 } from "lucide-react";
 import { plural } from "@/shared/lib/text";
-import { Button, IconButton } from "@/shared/ui/Button";
+import { IconButton } from "@/shared/ui/Button";
 import { Dialog } from "@/shared/ui/Dialog";
 import { TextField } from "@/shared/ui/fields";
-import { Form } from "@/shared/ui/Form";
+import { Form, Submit } from "@/shared/ui/Form";
 import { Loaded } from "@/shared/ui/states";
-import { ErrorNotice } from "@/shared/ui/status";
 import { useConfirm } from "@/shared/ui/useConfirm";
 import { useAddMember, useMemberActions, useMembers, type Member } from "../model/api";
 
@@ -25,12 +24,7 @@ export function MembersDialog({ onClose }: { onClose: () => void }) {
           <TextField label="Email" name="email" type="email" hint="It cannot change." required />
           <TextField label="Name" name="name" maxLength={100} />
         </div>
-        <ErrorNotice error={add.error} />
-        <div className="form-actions">
-          <Button type="submit" variant="primary" busy={add.isPending}>
-            Add member
-          </Button>
-        </div>
+        <Submit verb="Add member" request={add} />
       </Form>
       <Loaded query={useMembers()}>
         {(members) =>

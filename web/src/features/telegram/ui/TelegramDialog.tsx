@@ -1,8 +1,6 @@
-import { Button } from "@/shared/ui/Button";
-import { Dialog } from "@/shared/ui/Dialog";
+import { FormDialog } from "@/shared/ui/Dialog";
 import { TextField } from "@/shared/ui/fields";
-import { Form, type Submission } from "@/shared/ui/Form";
-import { ErrorNotice } from "@/shared/ui/status";
+import type { Submission } from "@/shared/ui/Form";
 import { useChangeTelegram, type TelegramState } from "../model/api";
 
 const KEPT = "Empty keeps the present one.";
@@ -23,56 +21,51 @@ export function TelegramDialog({ state, onClose }: { state: TelegramState; onClo
   }
 
   return (
-    <Dialog
+    <FormDialog
       title="Telegram bot"
       description="The users whom you allow can answer every question."
       onClose={onClose}
+      verb="Save"
+      request={change}
+      onSubmit={submit}
     >
-      <Form onSubmit={submit}>
-        <TextField
-          label="Bot token"
-          name="bot"
-          type="password"
-          autoComplete="off"
-          hint={state.bot_token ? KEPT : "@BotFather gives you one."}
-          required={!state.bot_token}
-        />
-        <TextField
-          mono
-          label="Allowed user ids"
-          name="users"
-          pattern="[\d\s,]*"
-          title="Numbers, with spaces between them"
-          hint="If you do not know yours, save, and then write to the bot."
-          defaultValue={state.allowed_user_ids.join(" ")}
-        />
-        <TextField
-          mono
-          label="Chat for questions"
-          name="chat"
-          pattern="\s*-?\d+\s*"
-          title="A number"
-          hint="A group’s id is negative. Empty means each user’s own chat."
-          defaultValue={state.chat_id || ""}
-        />
-        <TextField
-          label="Agent token"
-          name="agent"
-          type="password"
-          autoComplete="off"
-          hint={
-            state.agent_token
-              ? KEPT
-              : "Optional. With a token of its own, an operator does what you ask in the chat."
-          }
-        />
-        <ErrorNotice error={change.error} />
-        <div className="form-actions">
-          <Button type="submit" variant="primary" busy={change.isPending}>
-            Save
-          </Button>
-        </div>
-      </Form>
-    </Dialog>
+      <TextField
+        label="Bot token"
+        name="bot"
+        type="password"
+        autoComplete="off"
+        hint={state.bot_token ? KEPT : "@BotFather gives you one."}
+        required={!state.bot_token}
+      />
+      <TextField
+        mono
+        label="Allowed user ids"
+        name="users"
+        pattern="[\d\s,]*"
+        title="Numbers, with spaces between them"
+        hint="If you do not know yours, save, and then write to the bot."
+        defaultValue={state.allowed_user_ids.join(" ")}
+      />
+      <TextField
+        mono
+        label="Chat for questions"
+        name="chat"
+        pattern="\s*-?\d+\s*"
+        title="A number"
+        hint="A group’s id is negative. Empty means each user’s own chat."
+        defaultValue={state.chat_id || ""}
+      />
+      <TextField
+        label="Agent token"
+        name="agent"
+        type="password"
+        autoComplete="off"
+        hint={
+          state.agent_token
+            ? KEPT
+            : "Optional. With a token of its own, an operator does what you ask in the chat."
+        }
+      />
+    </FormDialog>
   );
 }

@@ -1,14 +1,15 @@
-import "@xterm/xterm/css/xterm.css";
 import { useMutation } from "@tanstack/react-query";
 import { History as HistoryIcon, Paperclip } from "lucide-react";
 import { use, useEffect, useRef, useState, type SyntheticEvent } from "react";
 import { IconButton } from "@/shared/ui/Button";
+import { FilePicker } from "@/shared/ui/FilePicker";
 import { attach } from "../model/api";
 import { watchScrolling } from "../model/scrolling";
 import { TerminalSession } from "../model/session";
 import { History } from "./History";
 import { KeyBar } from "./KeyBar";
 import { LinkNotice } from "./LinkNotice";
+import "@xterm/xterm/css/xterm.css";
 import "./terminal.css";
 
 // The emulator measures its cells once, so the font must be there first.
@@ -24,7 +25,6 @@ function isForTheAgent(event: KeyboardEvent, selecting: boolean): boolean {
 export default function LiveTerminal({ runId, machine }: { runId: string; machine?: string }) {
   use(fontLoaded);
   const host = useRef<HTMLDivElement>(null);
-  const picker = useRef<HTMLInputElement>(null);
   const tools = useRef<HTMLDivElement>(null);
   const [session, setSession] = useState<TerminalSession>();
   const [scrolledBack, setScrolledBack] = useState<number>();
@@ -94,23 +94,14 @@ export default function LiveTerminal({ runId, machine }: { runId: string; machin
             onClick={() => setScrolledBack(scrolledBack === undefined ? 120 : undefined)}
           />
           {!machine && (
-            <IconButton
+            <FilePicker
+              multiple
               label="Attach a file"
               icon={Paperclip}
               busy={insert.isPending}
-              onClick={() => picker.current?.click()}
+              onPick={(...files) => insert.mutate({ files })}
             />
           )}
-          <input
-            ref={picker}
-            type="file"
-            multiple
-            hidden
-            onChange={({ target }) => {
-              insert.mutate({ files: [...(target.files ?? [])] });
-              target.value = "";
-            }}
-          />
         </div>
       </div>
     </div>

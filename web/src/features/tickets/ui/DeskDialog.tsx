@@ -4,8 +4,8 @@ import { ProjectOptions } from "@/features/projects/ui/ProjectOptions";
 import { Button } from "@/shared/ui/Button";
 import { Dialog } from "@/shared/ui/Dialog";
 import { Checkbox, SelectField, TextArea, TextField } from "@/shared/ui/fields";
-import { Form } from "@/shared/ui/Form";
-import { ErrorNotice, Notice } from "@/shared/ui/status";
+import { Form, Submit } from "@/shared/ui/Form";
+import { Notice } from "@/shared/ui/status";
 import { useDeskActions, type Desk } from "../model/api";
 
 export function DeskDialog(props: { desks: Desk[]; project?: string; onClose: () => void }) {
@@ -80,12 +80,7 @@ function DeskForm({ desk, onSaved }: { desk: Desk; onSaved: () => void }) {
         hint="New tickets join its queue as tasks. Each still waits for your approval."
         defaultChecked={desk.autopilot}
       />
-      <ErrorNotice error={save.error} />
-      <div className="form-actions">
-        <Button type="submit" variant="primary" busy={save.isPending}>
-          Save
-        </Button>
-      </div>
+      <Submit verb="Save" request={save} />
     </Form>
   );
 }

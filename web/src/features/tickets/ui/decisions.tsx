@@ -1,8 +1,8 @@
 import { useId, useState } from "react";
-import { PriorityField } from "@/features/tasks/ui/LinkedTask";
+import { PriorityField } from "@/features/tasks/ui/PriorityField";
 import type { Schemas } from "@/shared/api/client";
 import { Button } from "@/shared/ui/Button";
-import { Dialog } from "@/shared/ui/Dialog";
+import { Dialog, FormDialog } from "@/shared/ui/Dialog";
 import { SelectField, TextArea, TextField } from "@/shared/ui/fields";
 import { Form } from "@/shared/ui/Form";
 import { ErrorNotice } from "@/shared/ui/status";
@@ -104,35 +104,30 @@ export function DuplicateDialog({ ticket, onClose }: DecisionProps) {
   const recent = useTickets({ project: ticket.project_id, state: "all" }).data?.items ?? [];
   const list = useId();
   return (
-    <Dialog
+    <FormDialog
       title={`${ticket.name} is a duplicate`}
       description={`Its sender sees the other ticket’s progress, and none of its text.${taskNote(ticket)}`}
       onClose={onClose}
+      verb="Mark as duplicate"
+      request={duplicate}
+      onSubmit={({ text }) => duplicate.mutate(text("of"), { onSuccess: onClose })}
     >
-      <Form onSubmit={({ text }) => duplicate.mutate(text("of"), { onSuccess: onClose })}>
-        <TextField
-          mono
-          label="Of the ticket"
-          name="of"
-          list={list}
-          hint={`Its name, such as ${ticket.project_id}-1.`}
-          defaultValue={ticket.similar[0]?.name}
-          required
-        />
-        <datalist id={list}>
-          {recent
-            .filter(({ id }) => id !== ticket.id)
-            .map(({ name, title }) => (
-              <option key={name} value={name} label={title} />
-            ))}
-        </datalist>
-        <ErrorNotice error={duplicate.error} />
-        <div className="form-actions">
-          <Button type="submit" variant="primary" busy={duplicate.isPending}>
-            Mark as duplicate
-          </Button>
-        </div>
-      </Form>
-    </Dialog>
+      <TextField
+        mono
+        label="Of the ticket"
+        name="of"
+        list={list}
+        hint={`Its name, such as ${ticket.project_id}-1.`}
+        defaultValue={ticket.similar[0]?.name}
+        required
+      />
+      <datalist id={list}>
+        {recent
+          .filter(({ id }) => id !== ticket.id)
+          .map(({ name, title }) => (
+            <option key={name} value={name} label={title} />
+          ))}
+      </datalist>
+    </FormDialog>
   );
 }

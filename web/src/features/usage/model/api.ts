@@ -1,4 +1,5 @@
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { saveSetting } from "@/features/settings/model/api";
 import { api, body, type Schemas } from "@/shared/api/client";
 
 export type Cost = Schemas["Cost"];
@@ -56,10 +57,8 @@ export type BudgetChange = Pick<Budget, "scope" | "subject_id" | "period" | "usd
 /** An amount of 0 removes the budget. */
 function changeBudget({ scope, subject_id, period, usd }: BudgetChange): Promise<unknown> {
   switch (scope) {
-    case "all": {
-      const params = { path: { key: "usage.day_budget" } };
-      return body(api.PUT("/api/settings/{key}", { params, body: { value: usd } }));
-    }
+    case "all":
+      return saveSetting("usage.day_budget", usd);
     case "project": {
       const params = { path: { project_id: subject_id ?? "" } };
       const path = "/api/projects/{project_id}/budget";

@@ -1,5 +1,5 @@
 import { useState } from "react";
-import { useProjects } from "@/features/projects/model/api";
+import { ProjectOptions } from "@/features/projects/ui/ProjectOptions";
 import { Button } from "@/shared/ui/Button";
 import { Dialog } from "@/shared/ui/Dialog";
 import { Options, SelectField, TextField } from "@/shared/ui/fields";
@@ -58,7 +58,6 @@ function BudgetRow({ budget, onEdit }: { budget: Budget; onEdit: () => void }) {
 
 function BudgetDialog({ budget, onClose }: { budget: BudgetChange; onClose: () => void }) {
   const change = useChangeBudget();
-  const projects = useProjects().data ?? [];
   const [subject, setSubject] = useState(budget.subject_id);
   const shared = subject ? "project" : "all";
   const scope = budget.scope === "task" ? "task" : shared;
@@ -79,11 +78,7 @@ function BudgetDialog({ budget, onClose }: { budget: BudgetChange; onClose: () =
             onChange={({ target }) => setSubject(target.value || null)}
           >
             <option value="">All projects, each day</option>
-            {projects.map(({ id, name }) => (
-              <option key={id} value={id}>
-                {name}
-              </option>
-            ))}
+            <ProjectOptions />
           </SelectField>
         )}
         <TextField

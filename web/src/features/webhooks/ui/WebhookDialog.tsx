@@ -1,14 +1,11 @@
 import { ProjectOptions } from "@/features/projects/ui/ProjectOptions";
-import { Button } from "@/shared/ui/Button";
-import { Dialog } from "@/shared/ui/Dialog";
+import { splitList } from "@/shared/lib/text";
+import { FormDialog } from "@/shared/ui/Dialog";
 import { SelectField, TextField } from "@/shared/ui/fields";
-import { Form, type Submission } from "@/shared/ui/Form";
+import type { Submission } from "@/shared/ui/Form";
 import { Facts } from "@/shared/ui/layout";
 import { SecretDialog } from "@/shared/ui/SecretDialog";
-import { ErrorNotice } from "@/shared/ui/status";
 import { useCatalog, useSaveWebhook, type Webhook } from "../model/api";
-
-const words = (text: string) => text.split(/[\s,]+/).filter(Boolean);
 
 export function WebhookDialog({ webhook, onClose }: { webhook?: Webhook; onClose: () => void }) {
   const save = useSaveWebhook(webhook?.id);
@@ -16,7 +13,7 @@ export function WebhookDialog({ webhook, onClose }: { webhook?: Webhook; onClose
   if (save.data) return <WebhookSecret secret={save.data} onClose={onClose} />;
 
   function submit({ text }: Submission) {
-    const lists = { events: words(text("events")), allowed_networks: words(text("allow")) };
+    const lists = { events: splitList(text("events")), allowed_networks: splitList(text("allow")) };
     save.mutate(
       { url: text("url"), project: text("project") || null, ...lists },
       { onSuccess: (secret) => secret ?? onClose() },
@@ -24,57 +21,52 @@ export function WebhookDialog({ webhook, onClose }: { webhook?: Webhook; onClose
   }
 
   return (
-    <Dialog
+    <FormDialog
       title={webhook ? "Edit webhook" : "New webhook"}
       description="Each event is posted to it, signed as Standard Webhooks describes."
       onClose={onClose}
+      verb="Save"
+      request={save}
+      onSubmit={submit}
     >
-      <Form onSubmit={submit}>
-        <TextField mono label="Address" name="url" defaultValue={webhook?.url} required />
-        <SelectField
-          label="Project"
-          name="project"
-          defaultValue={webhook?.project_id ?? ""}
-          disabled={!!webhook}
-        >
-          <option value="">All projects</option>
-          <ProjectOptions />
-        </SelectField>
-        <TextField
-          mono
-          label="Events"
-          name="events"
-          hint="Such as task.* landing.changed. Empty means all."
-          defaultValue={webhook?.events.join(" ")}
+      <TextField mono label="Address" name="url" defaultValue={webhook?.url} required />
+      <SelectField
+        label="Project"
+        name="project"
+        defaultValue={webhook?.project_id ?? ""}
+        disabled={!!webhook}
+      >
+        <option value="">All projects</option>
+        <ProjectOptions />
+      </SelectField>
+      <TextField
+        mono
+        label="Events"
+        name="events"
+        hint="Such as task.* landing.changed. Empty means all."
+        defaultValue={webhook?.events.join(" ")}
+      />
+      <details className="card padded">
+        <summary>The events and their fields</summary>
+        <Facts
+          facts={Object.fromEntries(
+            catalog.map(({ type, description, fields }) => [
+              type,
+              <>
+                {description} <span className="faint">{fields.join(", ")}</span>
+              </>,
+            ]),
+          )}
         />
-        <details className="card padded">
-          <summary>The events and their fields</summary>
-          <Facts
-            facts={Object.fromEntries(
-              catalog.map(({ type, description, fields }) => [
-                type,
-                <>
-                  {description} <span className="faint">{fields.join(", ")}</span>
-                </>,
-              ]),
-            )}
-          />
-        </details>
-        <TextField
-          mono
-          label="Private addresses to allow"
-          name="allow"
-          hint="Only if the receiver is on this machine or your own network, such as 127.0.0.1."
-          defaultValue={webhook?.allowed_networks.join(" ")}
-        />
-        <ErrorNotice error={save.error} />
-        <div className="form-actions">
-          <Button type="submit" variant="primary" busy={save.isPending}>
-            Save
-          </Button>
-        </div>
-      </Form>
-    </Dialog>
+      </details>
+      <TextField
+        mono
+        label="Private addresses to allow"
+        name="allow"
+        hint="Only if the receiver is on this machine or your own network, such as 127.0.0.1."
+        defaultValue={webhook?.allowed_networks.join(" ")}
+      />
+    </FormDialog>
   );
 }
 
