@@ -125,8 +125,11 @@ class Adapter(ABC):
         self.sandbox_folder: Path | None = None
 
     @abstractmethod
-    async def probe(self) -> Readiness:
-        """Find the program, its version and its login. Never calls a model or raises."""
+    async def probe(self, sandbox: Launch | None = None) -> Readiness:
+        """Find the program, its version and its login. Never calls a model or raises.
+
+        `sandbox` is the words to put before it, and its whole environment, to start it in one.
+        """
 
     @abstractmethod
     async def prepare(self, request: LaunchRequest) -> Launch:

@@ -10,7 +10,7 @@ class CommandAdapter(Adapter):
     kind = "command"
     has_hooks = False
 
-    async def probe(self) -> Readiness:
+    async def probe(self, sandbox: Launch | None = None) -> Readiness:
         program = Path(self.command[0])
         if "/" in self.command[0] and not program.is_absolute():
             return Readiness(path=self.command[0])  # it is in the worktree, which is not made yet

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
-from dalang.agents.base import Adapter, Readiness
+from dalang.agents.base import Adapter, Launch, Readiness
 from dalang.core.errors import DalangError
 from dalang.system import process
 
@@ -63,13 +63,18 @@ class ProbedAdapter(Adapter):
             cwd=Path("/"),  # away from any repository, so that no project's settings apply
         )
 
-    async def probe(self) -> Readiness:
+    async def probe(self, sandbox: Launch | None = None) -> Readiness:
         path = find_program(self)
         if path is None:
             return not_found(self, f"Install {self.title} with `{self.install_command}`")
         remedy = f"Reinstall it with `{self.install_command}`."
+        if sandbox:
+            remedy = (
+                "That was in the sandbox, where its runs start. If it works outside, add what it "
+                "lacks to sandbox.readable or sandbox.passed_variables."
+            )
         try:
-            said = await self.ask_cli("--version")
+            said = await self._ask_version(sandbox)
             found = re.search(r"\d+(\.\d+)+", said.text)
             if not said.ok or not found:
                 complaint = said.complaint or "it printed nothing"
@@ -81,6 +86,12 @@ class ProbedAdapter(Adapter):
         return Readiness(
             path, found[0], login.description, login.problem, " ".join(warnings) or None
         )
+
+    async def _ask_version(self, sandbox: Launch | None) -> process.Finished:
+        if sandbox is None:
+            return await self.ask_cli("--version")
+        argv = [*sandbox.argv, *self.command, "--version"]
+        return await process.run(argv, timeout=_TIMEOUT, env=sandbox.env, cwd=Path("/"))
 
     def _version_warning(self, version: str) -> str | None:
         tested = self.tested_version

@@ -4,19 +4,23 @@ import asyncio
 import os
 import shutil
 from datetime import datetime, timedelta
+from pathlib import Path
 
-from dalang.agents.base import Adapter, Readiness
+from dalang.agents.base import Adapter, Launch, Readiness
 from dalang.agents.registry import ADAPTERS, make_adapter
 from dalang.core.app import App
 from dalang.core.errors import Conflict, InvalidInput
+from dalang.core.events import Subjects
 from dalang.core.home import Home
 from dalang.core.settings import Settings
 from dalang.features.runs.files import RunFiles
 from dalang.features.runs.models import Run, RunKind
 from dalang.features.runs.schemas import AgentOut
 from dalang.features.runs.settings import AgentSettings, RunSettings
-from dalang.features.sandbox.service import require_working
-from dalang.features.sandbox.settings import is_on
+from dalang.features.sandbox import confining
+from dalang.features.sandbox import service as sandboxes
+from dalang.features.sandbox.settings import SandboxSettings, is_on
+from dalang.system.sandbox import HOME
 from dalang.system.shell import user_environment
 
 SHELL = "shell"
@@ -83,7 +87,7 @@ async def require_ready(app: App, adapter: Adapter) -> Readiness:
     if not shutil.which("tmux"):
         raise AgentNotReady("tmux is not installed, and every run lives in it. Install tmux.")
     if is_on(app.settings):
-        await require_working(app)
+        await sandboxes.require_working(app)
     readiness = await app.resource(_Probes).readiness(adapter)
     if readiness.problem:
         raise AgentNotReady(readiness.problem)
@@ -121,11 +125,27 @@ class _Probes:
         self._good: dict[str, tuple[object, datetime, Readiness]] = {}
 
     async def readiness(self, adapter: Adapter) -> Readiness:
-        entry = (adapter.kind, adapter.command, adapter.env)
+        settings = self._app.settings
+        # Where no sandbox works, `require_ready` says so, and the CLI is not to blame.
+        confined = is_on(settings) and adapter.has_hooks and not await sandboxes.problem(self._app)
+        sandbox = settings.of(SandboxSettings) if confined else None
+        entry = (adapter.kind, adapter.command, adapter.env, sandbox)
         async with self._app.lock("probe", adapter.name):
             probed, until, readiness = self._good.get(adapter.name, (None, None, Readiness()))
             if probed != entry or until is None or until < self._app.clock():
-                readiness = await adapter.probe()
+                readiness = await adapter.probe(self._sandbox_for(adapter) if confined else None)
                 if not readiness.problem:
                     self._good[adapter.name] = entry, self._app.clock() + _PROBE_LIFETIME, readiness
         return readiness
+
+    def _sandbox_for(self, adapter: Adapter) -> Launch:
+        place = confining.Place(
+            by=adapter.name,
+            subjects=Subjects(project_id=None, task_id=None, run_id=None),
+            cwd=Path("/"),
+            mounts=[],
+            needs=adapter.needs(HOME / ".cli", personal=False),
+            command=adapter.command,
+            given=list(own_variables(self._app.settings, adapter.name)),
+        )
+        return Launch(*confining.confine(self._app, place, adapter.env))
