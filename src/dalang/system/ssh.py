@@ -171,5 +171,6 @@ def _explained(address: str, port: int) -> Iterator[None]:
         if isinstance(error, ConnectionRefusedError):
             cause = "nothing listens there"
         else:
-            cause = str(error)[:200] or f"no answer in {CONNECT_SECONDS} s"
+            words = getattr(error, "strerror", None) or str(error)
+            cause = words[:200] or f"no answer in {CONNECT_SECONDS} s"
         raise SshFailed(f"Cannot reach {address}, port {port}: {cause}.") from None

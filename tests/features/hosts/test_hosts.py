@@ -37,13 +37,14 @@ def harden(server, host, **choice):
 
 
 def test_a_host_is_trusted_then_let_in_and_a_changed_key_is_refused(server, ssh_host, project):
-    where = f"{USER}@127.0.0.1", "--port", ssh_host.port
-    added = json.loads(server.cli("host", "add", "db", *where, "--json").stdout)
+    where = f"{USER}@127.0.0.1:{ssh_host.port}"
+    added = json.loads(server.cli("host", "add", "db", where, "--json").stdout)
     assert (added["state"], added["offered_fingerprint"]) == ("untrusted", ssh_host.fingerprint)
     assert server.refusal("POST", "/hosts/db/commands", command="id")["code"] == "host_untrusted"
     assert server.refusal("POST", "/hosts/db/trust", fingerprint="x")["code"] == "host_key_differs"
     assert server.refusal("POST", "/hosts", name="DB", address="127.0.0.1")["status"] == 409
     assert server.refusal("POST", "/hosts", name="a", address="-oProxyCommand=x")["status"] == 422
+    assert "its port" in server.refusal("PATCH", "/hosts/db", address="127.0.0.1:22")["message"]
     assert server.refusal("PATCH", "/hosts/db", key="../owner.token")["status"] == 422
 
     assert server.post("/hosts/db/trust", fingerprint=ssh_host.fingerprint)["state"] == "refused"

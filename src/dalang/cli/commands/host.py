@@ -1,6 +1,8 @@
 """`dalang host`."""
 
+import re
 import sys
+from contextlib import suppress
 from typing import Any
 
 import click
@@ -37,7 +39,7 @@ def host() -> None:
 
 @host.command()
 @click.argument("name")
-@click.argument("destination", metavar="[USER@]ADDRESS")
+@click.argument("destination", metavar="[USER@]ADDRESS[:PORT]")
 @port_option
 @key_option
 @fingerprint_option
@@ -45,10 +47,17 @@ def host() -> None:
 def add(name: str, destination: str, fingerprint: str | None, as_json: bool, **fields: Any) -> None:
     """Register a server. The user is root, unless you name one."""
     client, (user, _, address) = Client(), destination.rpartition("@")
+    # An IPv6 address has colons of its own, so with a port it is in brackets.
+    if parts := re.fullmatch(r"(?:\[(.+)\]|([^:]+))(?::([0-9]{1,5}))?", address):
+        address, fields["port"] = parts[1] or parts[2], fields["port"] or parts[3]
     added = client.post("/hosts", name=name, address=address, user=user or None, **fields)
     found = client.post(route("hosts", added["id"], "check"))
     if fingerprint or (found["offered_fingerprint"] and output.interactive()):
-        found = _trust(client, found, fingerprint)
+        try:
+            found = _trust(client, found, fingerprint)
+        except DalangError as error:
+            error.message += f" The host is added; go on with `dalang host trust {name}`."
+            raise
     _show(client, found, as_json)
 
 
@@ -162,8 +171,9 @@ def _show(client: Client, found: Json, as_json: bool) -> None:
     if found["offered_fingerprint"]:
         say("Compare the key that it shows, then: ", (f"dalang host trust {found['name']}", "cyan"))
     elif found["state"] == "refused":
-        say("Dalang's key: ", client.get(route("hosts", found["id"], "key"))["public_key"])
-        say("To add it with a password: ", (f"dalang host authorize {found['name']}", "cyan"))
+        with suppress(DalangError):  # the key's file is the problem, as was just shown
+            say("Dalang's key: ", client.get(route("hosts", found["id"], "key"))["public_key"])
+            say("To add it with a password: ", (f"dalang host authorize {found['name']}", "cyan"))
     return None
 
 
@@ -223,7 +233,7 @@ def harden(name: str, items: tuple[str, ...], preview: bool, yes: bool, as_json:
 @click.option("--timeout", type=int, metavar="S", help="[default: 120]")
 @json_option
 def execute(name: str, command: str, timeout: int | None, as_json: bool) -> None:
-    """Run one command on a host, and exit with its code."""
+    """Run one command, given in quotes, on a host, and exit with its code."""
     client = Client(timeout=None)  # inside a run, it waits for a person
     result = client.post(route("hosts", name, "commands"), command=command, timeout=timeout)
     if as_json:

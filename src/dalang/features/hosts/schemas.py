@@ -26,6 +26,7 @@ HostName = Annotated[
 HostAddress = Annotated[
     str, Field(max_length=253), _made_of(r"[\w:][\w.:-]*", "a DNS name or an IP address alone")
 ]
+_NO_PORT = _made_of(r"[^:]*|.*:.*:.*", "given without its port")
 HostPort = Annotated[int, Field(ge=1, le=65535)]
 HostUser = Annotated[str, Field(max_length=64), _made_of(r"\w[\w.@-]*", "a login name")]
 KeyName = Annotated[
@@ -36,7 +37,7 @@ ItemState = Literal["pass", "fail", "unknown"]
 
 class HostChange(Input):
     name: HostName | None = None
-    address: HostAddress | None = None
+    address: Annotated[HostAddress, _NO_PORT] | None = None
     """The pinned key stays, so another server at the new address is refused."""
     port: HostPort | None = None
     user: HostUser | None = None
@@ -46,7 +47,7 @@ class HostChange(Input):
 
 class NewHost(HostChange):
     name: HostName
-    address: HostAddress
+    address: Annotated[HostAddress, _NO_PORT]
     port: HostPort = 22
     user: HostUser = "root"
 
