@@ -38,7 +38,10 @@ def update(check: bool, yes: bool, as_json: bool) -> None:
     outcome = _install(client.home, offer) if offer else _have_it_installed(client, status)
     if not outcome["ok"]:
         raise DalangError(f"Dalang stays at {outcome['old_version']}. {outcome['reason']}")
-    return _report(outcome, as_json, f"Updated Dalang to {outcome['new_version']}.")
+    # From git, the version's number seldom changes.
+    is_same = outcome["new_version"] == outcome["old_version"]
+    reached = status["latest"] if is_same else outcome["new_version"]
+    return _report(outcome, as_json, f"Updated Dalang to {reached}.")
 
 
 def _report(value: Json, as_json: bool, words: str) -> None:

@@ -103,7 +103,8 @@ async def tell_outcome(app: App) -> None:
         uow.record(UpdateFinished(ok=outcome.ok, version=__version__))
         key = f"update:{outcome.time.isoformat()}"
         if outcome.ok:
-            title = f"Dalang was updated to {outcome.new_version}"
+            is_same = outcome.new_version == outcome.old_version  # another commit
+            title = "Dalang was updated" + ("" if is_same else f" to {outcome.new_version}")
             notify(uow, key, Level.INFO, title, "Reload any page that is still open.")
         else:
             title = f"The update failed, and Dalang {outcome.old_version} is back"
