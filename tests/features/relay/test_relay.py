@@ -15,7 +15,7 @@ from dalang.features.machines.link import connect
 from dalang.features.machines.subjects import LIVE, STORE
 from dalang.features.relay.channel import Call, Channel
 from tests.features.questions.test_hook_questions import Hooked, decision
-from tests.support.fleet import Fleet, hub_process, link, wait_synced
+from tests.support.fleet import Fleet, hub_process, link, news, wait_synced
 from tests.support.repos import Repo
 from tests.support.screen import open_screen
 from tests.support.shell import Shell
@@ -386,3 +386,11 @@ def test_a_revoked_machine_is_cut_off_at_the_hub_and_beyond(fleet, desk, laptop)
         (run,) = server.get("/runs", live=True)
         assert "too late" not in server.get(f"/runs/{run['id']}/log")["text"]
     assert link(laptop)["connected"]
+    wait_for(lambda: any("Sync has stopped" in each for each in news(tablet)), "it to be told")
+
+
+def test_a_slip_in_a_machines_name_is_explained(desk):
+    assert "such as work-laptop" in desk.refusal("POST", "/machines", name="My Laptop")["message"]
+    assert "It has: desk, laptop" in desk.refusal("GET", "/relay/machines/lapto/runs")["message"]
+    assert "No machine is called lapto" in desk.cli("machine", "set", "--work-for", "lapto").stderr
+    desk.call("PATCH", "/hub/terms", json={"work_for": []})

@@ -53,6 +53,8 @@ def start(as_json: bool, **how: object) -> None:
     if as_json:
         return print_json(found)
     _show(found)
+    if found["membership"]["hub_address"] in ("127.0.0.1", "::1", "localhost"):
+        output.say("Only this computer can reach it. To let others in, add --host 0.0.0.0")
     return output.say("Next: dalang machine invite NAME")
 
 
@@ -128,7 +130,8 @@ def invite(name: str, as_json: bool) -> None:
     click.echo(invited["code"])
     if invited["loopback"]:
         output.warn(f"The hub is at {invited['url']}, which no other computer can reach.")
-        click.echo("To let one in: dalang hub start --host 0.0.0.0", err=True)
+        remedy = "run `dalang hub start --host 0.0.0.0`, then revoke this code and invite again"
+        click.echo(f"To let one in, {remedy}.", err=True)
     return click.echo(f"On {invited['name']}, give that code to: dalang machine join", err=True)
 
 
@@ -168,7 +171,13 @@ def list_machines(as_json: bool) -> None:
 def change(as_json: bool, **terms: tuple[str, ...]) -> None:
     """Say what this machine shares and runs. Each option replaces its list; '' empties it."""
     given = {name: list(filter(None, values)) for name, values in terms.items() if values}
-    _show(Client().request("PATCH", "/hub/terms", body=given), as_json)
+    client = Client()
+    found = client.request("PATCH", "/hub/terms", body=given)
+    if "work_for" in given:
+        known = {"*", *(each["name"] for each in client.get("/machines"))}
+        for name in sorted({*found["membership"]["work_for"]} - known):
+            output.warn(f"No machine is called {name} yet. Whichever gets that name is trusted.")
+    _show(found, as_json)
 
 
 @machine.command()

@@ -63,11 +63,12 @@ def end(machine: str, as_json: bool) -> None:
 @relay.command("list")
 @json_option
 def list_grants(as_json: bool) -> None:
-    """List the machines that may reach this one."""
-    rows = Client().get("/relay/grants")
+    """List the machines that may reach this one, and those that it may reach."""
+    client = Client()
+    rows = client.get("/relay/grants")
     if as_json:
         return print_json(rows)
-    return output.table(
+    output.table(
         rows,
         {
             "machine": lambda row: row["machine"],
@@ -76,6 +77,11 @@ def list_grants(as_json: bool) -> None:
         },
         empty="No machine can reach this one. `dalang relay grant MACHINE` lets one.",
     )
+    for each in client.get("/relay/presence"):
+        if each["granted"]:
+            held = {"capabilities": each["granted"], "logs": each["ships_logs"]}
+            say(f"On {each['machine']}, this machine has {_terms(held)}.")
+    return None
 
 
 @relay.command()
@@ -136,8 +142,10 @@ def log(machine: str, run_id: str | None, as_json: bool) -> None:
     found = Client().get(_on(machine, "runs", run_id, "log") if run_id else _on(machine, "log"))
     if as_json:
         print_json(found)
+    elif text := found["text"].rstrip():
+        click.echo(output.printable(text))
     else:
-        click.echo(output.printable(found["text"].rstrip()))
+        say("Nothing is logged yet.", stderr=True)
 
 
 @relay.command(context_settings=FREE_TEXT)

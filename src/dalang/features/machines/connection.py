@@ -71,7 +71,8 @@ class Connection:
                         "revoked. Ask for a new invitation."
                     ) from None
                 cause = self._last_error or error
-                problems.append(f"{url} ({str(cause) or 'no answer'})")
+                words = getattr(cause, "strerror", None) or str(cause) or "no answer"
+                problems.append(f"{url} ({words})")
         else:
             raise HubUnreachable(f"Cannot reach the hub at {', '.join(problems)}.")
         self._jetstream = self.client.jetstream(timeout=self._patience)

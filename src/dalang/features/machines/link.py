@@ -16,7 +16,9 @@ from dalang.features.machines import peers, syncing
 from dalang.features.machines.events import LinkChanged
 from dalang.features.machines.models import LinkState, Membership, membership
 from dalang.features.machines.points import WHILE_CONNECTED
-from dalang.features.machines.wire import HubUnreachable, Login
+from dalang.features.machines.wire import HubRefused, HubUnreachable, Login
+from dalang.features.notifications.models import Level
+from dalang.features.notifications.service import notify
 
 if TYPE_CHECKING:
     from dalang.features.machines.connection import Connection
@@ -67,19 +69,25 @@ async def stop(app: App) -> None:
 
 async def _stay_connected(app: App) -> None:
     delay: float = _FIRST_DELAY
+    was_refused = False
     while member := await app.db.read(membership):
         began, problem = time.monotonic(), "The hub closed the connection."
+        is_refused = False
         try:
             await _session(app, member)
         except* DalangError as failures:
             problem = str(failures.exceptions[0])
+            is_refused = isinstance(failures.exceptions[0], HubRefused)
         except* Exception as failures:
             problem = "Sync failed. The server's log has the cause."
             log.error("sync_failed", exc_info=failures.exceptions[0])
         try:
             await app.db.write(set_state, LinkState.DOWN, problem)
+            if is_refused and was_refused:  # once can be the hub reloading its credentials
+                await app.db.write(_tell_of_refusal, problem)
         except DalangError as error:
             log.warning("link_state_not_stored", extra={"error": error.message})
+        was_refused = is_refused
         if time.monotonic() - began > _LONGEST_DELAY:
             delay = _FIRST_DELAY
         # Well within a lease, or a hub's restart would cost this machine its tasks.
@@ -132,3 +140,8 @@ def set_state(uow: UnitOfWork, state: LinkState, problem: str | None = None) -> 
     if (member := membership(uow)) and (member.link, member.problem) != (state, problem):
         member.link, member.problem = state, problem
         uow.record(LinkChanged(connected=member.connected))
+
+
+def _tell_of_refusal(uow: UnitOfWork, problem: str) -> None:
+    """Unlike an outage, this does not mend itself."""
+    notify(uow, f"hub refusal:{uow.now:%F}", Level.WARNING, "Sync has stopped", problem)

@@ -1,8 +1,9 @@
+import re
 import ssl
 from datetime import datetime
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from dalang.core.validation import ANY_CASE, ONE_LINE, TEXT, Input, Output
 from dalang.features.tasks.schemas import Labels
@@ -17,13 +18,23 @@ def _certificate(text: str) -> str:
 
 
 NAME = r"[a-z0-9][a-z0-9-]{0,39}"
-MachineName = Annotated[str, Field(pattern=f"^{NAME}$"), ANY_CASE]
+
+
+def _in_words(typed: object) -> object:
+    """The pattern is for the schema: its own refusal would quote it."""
+    if isinstance(typed, str) and not re.fullmatch(NAME, typed):
+        raise ValueError("must be up to 40 letters, digits and hyphens, such as work-laptop")
+    return typed
+
+
+MachineName = Annotated[str, Field(pattern=f"^{NAME}$"), BeforeValidator(_in_words), ANY_CASE]
 Address = Annotated[str, Field(pattern=r"^[A-Za-z0-9.:-]{1,253}$")]
 _HOST = r"([A-Za-z0-9.-]{1,253}|\[[0-9A-Fa-f:]{2,39}\])"
 HubUrl = Annotated[str, Field(pattern=rf"^(nats|tls)://{_HOST}(:[0-9]{{1,5}})?$")]
 Password = Annotated[str, Field(min_length=1, max_length=500), TEXT]
 Certificate = Annotated[str, Field(max_length=20_000), TEXT, AfterValidator(_certificate)]
 LeaseSeconds = Annotated[int, Field(ge=3, le=3600)]
+Commit = Annotated[str, Field(pattern=r"^[0-9a-f]{40,64}$")]
 Word = Annotated[str, Field(max_length=100), ONE_LINE]
 USUAL_LEASE_SECONDS = 90
 

@@ -2,9 +2,9 @@
 
 import sqlalchemy as sa
 
-from dalang.core.actors import Actor, Capability
+from dalang.core.actors import SYSTEM, Actor, Capability
 from dalang.core.app import App
-from dalang.core.errors import Conflict
+from dalang.core.errors import Conflict, NotFound
 from dalang.core.unit_of_work import Paging, UnitOfWork
 from dalang.features.machines import hub, outbox, peers
 from dalang.features.machines.models import Invitation, Membership, Peer, SyncedRecord, membership
@@ -50,6 +50,14 @@ def _status(uow: UnitOfWork, hub_problem: str | None) -> HubStatus:
     names = MembershipOut.model_fields.keys() - derived
     shown = MembershipOut.model_validate({name: getattr(member, name) for name in names} | derived)
     return HubStatus(membership=shown)
+
+
+def require_known(uow: UnitOfWork, name: str) -> None:
+    if name not in (names := [machine.name for machine in list_machines(uow, SYSTEM)]):
+        raise NotFound(
+            f"The hub has no machine called {name}. It has: {', '.join(names[:20])}.",
+            code="machine_not_found",
+        )
 
 
 def list_machines(uow: UnitOfWork, actor: Actor) -> list[MachineOut]:

@@ -11,11 +11,11 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from dalang.core.actors import Actor
 from dalang.core.app import App
-from dalang.core.errors import Conflict, DalangError, NotFound
+from dalang.core.errors import Conflict, DalangError
 from dalang.core.racing import both_ways
 from dalang.core.tables import new_id
 from dalang.features.machines.link import connection
-from dalang.features.machines.views import list_machines, require_member
+from dalang.features.machines.views import require_known, require_member
 from dalang.features.relay.channel import Call, Channel, NobodyListens
 from dalang.features.relay.presence import Reports
 
@@ -69,11 +69,7 @@ async def reaching(app: App, actor: Actor, machine: str) -> AsyncIterator[None]:
                 f"dalang relay grant {me}",
                 code="not_granted",
             ) from None
-        if machine not in (each.name for each in await app.db.read(list_machines, actor)):
-            raise NotFound(
-                f"The hub has no machine called {machine}. See: dalang machine list",
-                code="machine_not_found",
-            ) from None
+        await app.db.read(require_known, machine)
         raise
 
 

@@ -6,7 +6,7 @@ from dalang.core.actors import SYSTEM, Actor, Capability, Credential
 from dalang.core.errors import Conflict, NotFound
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.machines.events import MachineRevoked, MembershipChanged
-from dalang.features.machines.views import list_machines, require_member
+from dalang.features.machines.views import require_known, require_member
 from dalang.features.relay.events import RelayGranted, RelayGrantEnded
 from dalang.features.relay.models import RelayGrant
 from dalang.features.relay.schemas import NewRelayGrant, RelayGrantOut
@@ -29,11 +29,7 @@ def grant(uow: UnitOfWork, actor: Actor, machine: str, new: NewRelayGrant) -> Re
     actor.require_admin()
     if require_member(uow).name == machine:
         raise Conflict(f"{machine} is this machine. Name the one that is to reach it.")
-    if machine not in (each.name for each in list_machines(uow, actor)):
-        raise NotFound(
-            f"The hub has no machine called {machine}. See: dalang machine list",
-            code="machine_not_found",
-        )
+    require_known(uow, machine)
     row = uow.session.get(RelayGrant, machine)
     if row is None and len(every(uow)) >= MOST_GRANTS:
         raise Conflict(f"A machine gives at most {MOST_GRANTS} grants. End one first.")

@@ -16,6 +16,7 @@ from dalang.core.validation import ONE_LINE, BranchName
 from dalang.features.machines.arrivals import insert_rows
 from dalang.features.machines.events import LandedElsewhere, TasksArrived
 from dalang.features.machines.models import membership
+from dalang.features.machines.schemas import Commit
 from dalang.features.machines.work.digests import digest
 from dalang.features.machines.work.holders import claimant, is_leased, is_synced
 from dalang.features.projects.models import Project
@@ -43,7 +44,6 @@ from dalang.features.tasks.schemas import (
 Line = Annotated[str, Field(max_length=1000), ONE_LINE]
 #: A model's name and the like reach a command line.
 Choice = Annotated[str, Field(pattern=r"^[^-\s\x00][^\x00\n]{0,299}$")]
-Commit = Annotated[str, Field(pattern=r"^[0-9a-f]{40,64}$")]
 _PAYLOAD = ("goal", "done_when", "context", "finding", "severity", "constraints")
 _PLAIN = (
     *("title", "flow", "priority", "author", "labels", "created_at", "agent", "model", "effort"),

@@ -15,11 +15,9 @@ from dalang.core.errors import Conflict
 from dalang.core.validation import BranchName
 from dalang.features.landing import origin
 from dalang.features.landing.settings import LandingSettings
-from dalang.features.machines.schemas import MachineName
+from dalang.features.machines.schemas import Commit, MachineName
 from dalang.features.tasks.models import PhaseState, Task
 from dalang.system.git import fixed_identity
-
-Commit = Annotated[str, Field(pattern=r"^[0-9a-f]{40,64}$")]
 
 
 class Arrival(BaseModel):

@@ -2,13 +2,13 @@
 
 from dalang.core.actors import SYSTEM, Actor, Capability
 from dalang.core.app import App
-from dalang.core.errors import Conflict, NotFound
+from dalang.core.errors import Conflict
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.machines import link
 from dalang.features.machines.events import MoveRequested
 from dalang.features.machines.models import Claim
 from dalang.features.machines.schemas import TaskMove
-from dalang.features.machines.views import list_machines, require_member
+from dalang.features.machines.views import list_machines, require_known, require_member
 from dalang.features.machines.work import claims
 from dalang.features.machines.work.holders import can_travel
 from dalang.features.tasks.models import Stage, Task
@@ -38,11 +38,7 @@ async def move_task(app: App, actor: Actor, task_id: str, move: TaskMove) -> Tas
 def _check(uow: UnitOfWork, task_id: str, name: str) -> tuple[Task, Claim]:
     task, _ = get_task(uow, task_id), require_member(uow)
     machines = {machine.name: machine for machine in list_machines(uow, SYSTEM)}
-    if name not in machines:
-        known = ", ".join(list(machines)[:20])
-        raise NotFound(
-            f"No machine is called {name}. There are: {known}.", code="machine_not_found"
-        )
+    require_known(uow, name)
     if task.started_at is None:
         raise Conflict(f"Task {task.id} has not started. Start it on {name}, or give it a label.")
     if task.is_landed or task.stage is Stage.CANCELLED:
