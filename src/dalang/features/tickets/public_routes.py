@@ -4,7 +4,7 @@ from starlette.datastructures import UploadFile
 
 from dalang.core.access import PUBLIC
 from dalang.core.errors import InvalidInput
-from dalang.core.http import CurrentApp, while_connected
+from dalang.core.http import CurrentApp, address_of, while_connected
 from dalang.core.routing import Router
 from dalang.core.validation import describe
 from dalang.features.tickets import help_center
@@ -28,16 +28,12 @@ _FORM = {
 }
 
 
-def _address(request: Request) -> str:
-    return request.client.host if request.client else ""
-
-
 @router.post("/status")
 async def get_ticket_status(
     asked: StatusRequest, request: Request, app: CurrentApp
 ) -> TicketStatus:
     """A POST, so that the secret is in no URL."""
-    return await while_connected(request, help_center.follow(app, asked, _address(request)))
+    return await while_connected(request, help_center.follow(app, asked, address_of(request)))
 
 
 @router.get("/projects/{project_id}")
@@ -51,7 +47,7 @@ async def get_help_center(project_id: str, app: CurrentApp) -> HelpCenter:
     openapi_extra={"requestBody": {"content": {_FORM_TYPES[0]: {"schema": _FORM}}}},
 )
 async def send_ticket(project_id: str, request: Request, app: CurrentApp) -> TicketReceipt:
-    await help_center.admit(app, project_id, _address(request))
+    await help_center.admit(app, project_id, address_of(request))
     if not request.headers.get("content-type", "").lower().startswith(_FORM_TYPES):
         raise InvalidInput("Send the ticket as form data, with any files in a field called files.")
     async with request.form(
