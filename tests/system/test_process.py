@@ -15,3 +15,10 @@ async def test_large_streams_pass_and_unread_input_does_no_harm():
 async def test_a_child_that_holds_the_output_open_runs_into_the_deadline():
     with pytest.raises(process.ProgramTimedOut):
         await process.run(["sh", "-c", "sleep 600 &"], timeout=0.1)
+
+
+async def test_a_program_that_prints_without_end_is_ended():
+    flood = "trap '' PIPE; while :; do echo again; done 2>/dev/null"
+    finished = await process.run(["sh", "-c", flood], timeout=60, largest=1000)
+    assert (finished.is_cut, finished.ok) == (True, False)
+    assert not (await process.run(["echo", "few"], timeout=60, largest=4)).is_cut

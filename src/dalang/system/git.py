@@ -1,5 +1,6 @@
 """The one way that Dalang runs git."""
 
+import math
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -57,6 +58,7 @@ class Git:
         timeout: float = QUICK_SECONDS,
         hooks: bool = False,
         env: Mapping[str, str] | None = None,
+        largest: float = math.inf,
     ) -> Finished:
         config = [f"{_STARTED_BY}{os.getpid()}", "gc.auto=0", "maintenance.auto=false"]
         config += ["core.fsmonitor=false", "core.quotePath=false", "submodule.recurse=false"]
@@ -68,10 +70,14 @@ class Git:
         argv += [*(arg for item in config for arg in ("-c", item)), *args]
         if enclosure := Enclosure.of(self.folder):
             await enclosure.exchange(real := real_repository(enclosure.common))
-            finished = await enclosure.run(argv, ours, stdin=stdin, timeout=timeout)
+            finished = await enclosure.run(
+                argv, ours, stdin=stdin, timeout=timeout, largest=largest
+            )
             await enclosure.exchange(real)
         else:
-            finished = await process.run(argv, timeout=timeout, stdin=stdin, env=inherited | ours)
+            finished = await process.run(
+                argv, timeout=timeout, stdin=stdin, env=inherited | ours, largest=largest
+            )
         if not finished.ok and any(words in finished.complaint for words in _DISK_FULL):
             raise Unavailable(f"The disk of {self.folder} is full. Free some space.")
         return finished
@@ -82,21 +88,24 @@ class Git:
         stdin: bytes | BinaryIO | None = None,
         timeout: float = QUICK_SECONDS,
         env: Mapping[str, str] | None = None,
+        largest: float = math.inf,
     ) -> Finished:
-        finished = await self.attempt(*args, stdin=stdin, timeout=timeout, env=env)
-        if not finished.ok:
+        finished = await self.attempt(*args, stdin=stdin, timeout=timeout, env=env, largest=largest)
+        if not (finished.ok or finished.is_cut):
             raise GitError(f"git failed in {self.folder}: {finished.complaint}")
         return finished
 
     async def text(self, *args: str | Path, stdin: bytes | None = None) -> str:
         return (await self.run(*args, stdin=stdin)).text
 
-    async def settled(self, *args: str, stdin: bytes | None = None) -> bytes:
+    async def settled(
+        self, *args: str, stdin: bytes | None = None, largest: float = math.inf
+    ) -> bytes:
         """The output of a small question about a commit's id. It cannot change, so it is kept."""
         key = (self.folder, args, stdin)
         output = _settled.pop(key, None)
         if output is None:
-            output = (await self.run(*args, stdin=stdin)).stdout
+            output = (await self.run(*args, stdin=stdin, largest=largest)).stdout
         if len(output) <= _LARGEST_SETTLED:
             _settled[key] = output
         while len(_settled) > _MOST_SETTLED:

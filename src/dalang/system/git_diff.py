@@ -1,16 +1,19 @@
 """The difference between two trees, file by file, within stated limits."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from dalang.system.git import Git, printable
+from dalang.system.process import Finished
 
 MOST_FILES = 3000
 MOST_LINES_IN_A_FILE = 20_000
 MOST_LINES = 100_000
 LARGEST_FILE = 2 * 1024 * 1024
 LARGEST_PATCHES = 16 * 1024 * 1024
+_LONGEST_PATHS = 768 * 1024  # together: they are arguments, of which macOS allows 1 MiB
 
 Kind = Literal["added", "deleted", "modified", "renamed"]
 _KINDS: dict[str, Kind] = {"A": "added", "D": "deleted", "R": "renamed"}
@@ -41,16 +44,19 @@ async def diff(git: Git, before: str, after: str, leave_out: Sequence[str] = ())
     hidden = [f":(exclude,literal){path}" for path in leave_out]
     listing = await git.fields(*_DIFF, "-z", "--raw", "--numstat", before, after, "--", *hidden)
     everything = _parse_listing(listing)
-    files, lines_left = everything[:MOST_FILES], MOST_LINES
+    files, lines_left, room = everything[:MOST_FILES], MOST_LINES, _LONGEST_PATHS
     for file in files:
         lines = file.additions + file.deletions
         if file.notice is None and lines > min(MOST_LINES_IN_A_FILE, lines_left):
             file.notice = f"Too many changed lines to show ({lines:,})."
+        room -= len(os.fsencode(file.path + (file.old_path or "")))
+        if file.notice is None and room < 0:
+            file.notice = "The diff has too many long file names to show it."
         lines_left -= 0 if file.notice else lines
     if shown := [file for file in files if file.notice is None]:
         paths = [f":(literal){p}" for file in shown for p in (file.path, file.old_path) if p]
-        output = await git.text(*_DIFF, "--patch", before, after, "--", *paths)
-        _attach_patches(shown, output)
+        asked = (*_DIFF, "--patch", before, after, "--", *paths)
+        _attach_patches(shown, await git.run(*asked, largest=LARGEST_PATCHES))
     for file in files:
         file.path, file.old_path = printable(file.path), file.old_path and printable(file.old_path)
     return Diff(before, after, files, len(everything))
@@ -82,19 +88,18 @@ def _parse_listing(listing: list[str]) -> list[FileDiff]:
     return files
 
 
-def _attach_patches(files: list[FileDiff], output: str) -> None:
+def _attach_patches(files: list[FileDiff], output: Finished) -> None:
     patches: list[str] = []
-    for part in f"\n{output}".split("\ndiff --git ")[1:]:
+    for part in f"\n{output.text}".split("\ndiff --git ")[1:]:
         patch = f"diff --git {part}\n"
         # A file that became a link has two patches under one header.
         if patches and patches[-1].partition("\n")[0] == patch.partition("\n")[0]:
             patches[-1] += patch
         else:
             patches.append(patch)
-    size = 0
-    for file, patch in zip(files, patches, strict=False):
-        size += len(patch)
-        if size <= LARGEST_PATCHES:
-            file.patch = patch
-        else:
+    if output.is_cut:
+        del patches[-1:]  # it is not whole
+        for file in files[len(patches) :]:
             file.notice = f"The diff is larger than {LARGEST_PATCHES // 2**20} MiB."
+    for file, patch in zip(files, patches, strict=False):
+        file.patch = patch

@@ -7,6 +7,7 @@ new objects and the branch's tip are carried to the real repository, as a fetch 
 
 import asyncio
 import json
+import math
 import os
 import re
 from collections.abc import Mapping, Sequence
@@ -128,6 +129,7 @@ class Enclosure:
         timeout: float = _SECONDS,
         cwd: Path | None = None,
         output: Path | None = None,
+        largest: float = math.inf,
     ) -> process.Finished:
         """With no network. `output` is one more file that it may write."""
         env = {"PATH": os.environ.get("PATH", os.defpath), "HOME": str(sandbox.HOME), **env}
@@ -135,7 +137,9 @@ class Enclosure:
         mounts = [*map(Mount, programs(env, outside=self.checkout)), *self.mounts()]
         mounts += [Mount(path, writable=True) for path in filter(None, [*index, output])]
         wrapper = sandbox.wrapper(Confinement(cwd or self.checkout, mounts))
-        return await process.run([*wrapper, *argv], timeout=timeout, stdin=stdin, env=env)
+        return await process.run(
+            [*wrapper, *argv], timeout=timeout, stdin=stdin, env=env, largest=largest
+        )
 
     async def exchange(self, real: "Git") -> None:
         """Bring the two repositories level. With nothing new, it starts no program."""

@@ -21,18 +21,20 @@ async def feed(pipe: IO[bytes], content: bytes) -> None:
             loop.remove_writer(descriptor)
 
 
-async def drain(pipe: IO[bytes]) -> bytes:
+async def drain(pipe: IO[bytes], largest: float) -> bytes:
+    """To its end, or until it has given more than `largest` bytes."""
     loop, has_data, content = asyncio.get_running_loop(), asyncio.Event(), bytearray()
     with pipe:
         os.set_blocking(descriptor := pipe.fileno(), False)
         loop.add_reader(descriptor, has_data.set)
         try:
-            while True:
+            while len(content) <= largest:
                 await has_data.wait()
                 has_data.clear()
                 with contextlib.suppress(BlockingIOError):
                     if not (chunk := os.read(descriptor, 65536)):
-                        return bytes(content)
+                        break
                     content += chunk
+            return bytes(content)
         finally:
             loop.remove_reader(descriptor)

@@ -2,13 +2,14 @@
 
 import asyncio
 import contextlib
+import math
 import os
 import signal
 import subprocess
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO, BinaryIO
 
 from dalang.core.errors import DalangError
 from dalang.system.pipes import drain, feed
@@ -30,6 +31,8 @@ class Finished:
     code: int
     stdout: bytes
     stderr: bytes
+    #: It printed more than was allowed, and was ended for that.
+    is_cut: bool = False
 
     @property
     def ok(self) -> bool:
@@ -53,10 +56,12 @@ async def run(
     cwd: Path | None = None,
     env: Mapping[str, str] | None = None,
     stdin: bytes | BinaryIO | None = None,
+    largest: float = math.inf,
 ) -> Finished:
     """Run a program to its end. Past the deadline, it and its process group are killed.
 
-    Only a server has no deadline. It is ended in the same way when its caller is cancelled.
+    Only a server has no deadline. It is ended in the same way when its caller is cancelled,
+    and when it has printed more than `largest` bytes on either stream.
     """
     name = Path(argv[0]).name
     piped, source = (stdin, subprocess.PIPE) if isinstance(stdin, bytes) else (b"", stdin)
@@ -74,12 +79,18 @@ async def run(
         )
     except (FileNotFoundError, PermissionError) as error:
         raise ProgramMissing(f"Cannot start {name}: {error.strerror}.") from error
+
+    async def collect(pipe: IO[bytes]) -> bytes:
+        if len(content := await drain(pipe, largest)) > largest:
+            await _end_group(process)
+        return content
+
     try:
         async with asyncio.timeout(timeout), asyncio.TaskGroup() as streams:
             if process.stdin:
                 streams.create_task(feed(process.stdin, piped))
             stdout, stderr = (
-                streams.create_task(drain(pipe))
+                streams.create_task(collect(pipe))
                 for pipe in (process.stdout, process.stderr)
                 if pipe
             )
@@ -90,7 +101,8 @@ async def run(
     except asyncio.CancelledError:
         await _end_group(process)
         raise
-    return Finished(process.returncode, stdout.result(), stderr.result())
+    is_cut = max(len(stdout.result()), len(stderr.result())) > largest
+    return Finished(process.returncode, stdout.result(), stderr.result(), is_cut)
 
 
 async def _exit(process: subprocess.Popen[bytes]) -> None:

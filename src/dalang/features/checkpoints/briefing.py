@@ -31,7 +31,9 @@ async def _handover(launch: LaunchContext, base_commit: str) -> str:
         text = wal.read_text(launch.cwd)
     except DalangError as error:
         return render("checkpoints/no-checkpoint", problem=error.message, last_words=words)
-    inherited = await Git(launch.cwd).attempt("cat-file", "blob", f"{base_commit}:{wal.WAL_PATH}")
+    inherited = await Git(launch.cwd).attempt(
+        "cat-file", "blob", f"{base_commit}:{wal.WAL_PATH}", largest=wal.MAX_BYTES
+    )
     checkpoint = wal.parse(text)
     # One that came with the base branch is the user's own, and about other work.
     is_own = checkpoint != wal.parse(inherited.text)

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import ValidationError
 
 from dalang.core.errors import Conflict
-from dalang.core.settings import BrokenConfig, fold_keys, parse_toml
+from dalang.core.settings import LARGEST_FILE, BrokenConfig, fold_keys, parse_toml
 from dalang.core.validation import describe
 from dalang.features.projects.models import Project
 from dalang.features.projects.repository import Tip
@@ -62,7 +62,9 @@ def combine(project: Project, in_file: dict[str, Any]) -> Recipe:
 async def read_recipe(project: Project, tip: Tip) -> Recipe:
     """The file comes from the target branch, so an agent cannot weaken its own test command."""
     wanted = f"{tip.commit}:{FILE}\n".encode()
-    found = await project.git.settled("cat-file", "--batch=%(objecttype)", stdin=wanted)
+    found = await project.git.settled(
+        "cat-file", "--batch=%(objecttype)", stdin=wanted, largest=2 * LARGEST_FILE
+    )
     kind, _, content = found.partition(b"\n")
     if kind != b"blob":
         return combine(project, {})

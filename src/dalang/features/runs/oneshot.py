@@ -29,6 +29,8 @@ from dalang.system import process, process_tree
 
 LONGEST_PROMPT = 1_000_000
 LONGEST_REPLY = 200_000
+#: Beside its reply, a CLI may print all that its tools read.
+LARGEST_OUTPUT = 32 * 1024 * 1024
 _TAIL = 1000
 _PREFIX = "one-shot-"
 _MARK = "DALANG_ONE_SHOT_DIR"
@@ -104,7 +106,10 @@ async def ask(app: App, shot: OneShot, schema: Json | None = None) -> str:
             raise OneShotTimedOut(message) from None
         finally:
             await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
-    reply = adapter.read_one_shot(finished.text)
+    if finished.is_cut:
+        reply = OneShotReply(error=f"it printed more than {LARGEST_OUTPUT // 2**20} MiB")
+    else:
+        reply = adapter.read_one_shot(finished.text)
     await _record(app, shot, adapter, reply, finished.ok)
     if reply.error or not finished.ok:
         raise OneShotFailed(_failure(adapter, finished, reply))
@@ -146,7 +151,12 @@ async def _run(
     # A pipe would break on a program that ends without reading.
     with prompt_file.open("rb") as stdin:
         return await process.run(
-            [*wrapper, *start.argv], timeout=shot.timeout, cwd=folder, env=env, stdin=stdin
+            [*wrapper, *start.argv],
+            timeout=shot.timeout,
+            cwd=folder,
+            env=env,
+            stdin=stdin,
+            largest=LARGEST_OUTPUT,
         )
 
 
