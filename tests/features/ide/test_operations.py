@@ -137,3 +137,18 @@ def test_a_real_agent_resolves_a_merge_without_asking_leave(real_agent, repo):
     assert steer(server, merge, "resolve")["state"] == "done"
     assert (repo.read("a"), repo.tip("main^2")) == ("both\n", repo.tip("topic"))
     wait_tidy(repo)
+
+
+def test_markers_are_found_in_conflicts_past_those_that_are_shown(server, project, repo):
+    names = [f"file-{number:03}" for number in range(201)]
+    repo.commit_aside("topic", repo.tip(), dict.fromkeys(names, "theirs"))
+    before = repo.commit(dict.fromkeys(names, "ours"))
+    operation = operate(server, project, "merge", revision="topic")
+    assert operation["conflicts"] == names[:200]
+
+    worktree = Repo(operation["worktree"])
+    worktree.write(dict.fromkeys(operation["conflicts"], "settled"))
+    worktree.git("add", "--all")
+
+    assert "markers are still in file-200" in steer(server, operation, "continue")["reason"]
+    assert repo.tip() == before

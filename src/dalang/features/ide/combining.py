@@ -7,6 +7,7 @@ from dalang.system.git import SLOW_SECONDS, Git, GitError, name_some, printable
 from dalang.system.git_snapshot import own_dir
 from dalang.system.git_status import read_status, unfinished_operation
 
+#: Of those that are shown. All are checked for markers.
 MOST_CONFLICTS = 200
 
 
@@ -36,12 +37,9 @@ async def go_on(git: Git, operation: Operation) -> list[str]:
     changes = (await read_status(git)).changes
     if left := [c.path for c in changes if c.conflicted or (c.unstaged and not c.untracked)]:
         raise Unresolved(f"Not yet resolved and added with `git add`: {name_some(left)}.")
-    marked = await git.attempt(
-        *("--literal-pathspecs", "grep", "--cached", "-lE", "^(<{7}|>{7}) ", "--"),
-        *operation.conflicts,
-    )
-    if marked.ok:
-        raise Unresolved(f"Conflict markers are still in {name_some(marked.text.splitlines())}.")
+    found = await git.attempt("grep", "--cached", "-lzE", "^(<{7}|>{7}) ", timeout=SLOW_SECONDS)
+    if marked := sorted(set(found.text.split("\0")).intersection(operation.conflicts)):
+        raise Unresolved(f"Conflict markers are still in {name_some(marked)}.")
     try:
         match unfinished_operation(own_dir(git.folder)):
             case "merge":
@@ -78,5 +76,5 @@ async def _run(git: Git, *args: str) -> list[str]:
     if done.ok:
         return []
     if files := [printable(c.path) for c in (await read_status(git)).changes if c.conflicted]:
-        return files[:MOST_CONFLICTS]
+        return files
     raise GitError(f"git could not {args[0]}.\n{done.complaint}")

@@ -11,6 +11,7 @@ from dalang.core.tables import find, new_id
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.features.ide.access import operable_project
 from dalang.features.ide.branches import LOCAL, current_branch
+from dalang.features.ide.combining import MOST_CONFLICTS
 from dalang.features.ide.events import OperationChanged
 from dalang.features.ide.models import ENDED, Operation, OperationKind, OperationState
 from dalang.features.ide.schemas import NewOperation, OperationOut
@@ -41,6 +42,7 @@ def get_operation(uow: UnitOfWork, operation_id: str) -> Operation:
 
 def view(uow: UnitOfWork, operation: Operation) -> OperationOut:
     shown = OperationOut.model_validate(operation)
+    shown.conflicts = shown.conflicts[:MOST_CONFLICTS]
     if operation.worktree_id and operation.state not in ENDED:
         shown.worktree = str(get_worktree(uow, operation.worktree_id).path(uow.home))
     return shown

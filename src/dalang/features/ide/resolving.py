@@ -7,6 +7,7 @@ from dalang.core.actors import SYSTEM, Actor, Capability
 from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.ide.combining import MOST_CONFLICTS
 from dalang.features.ide.models import Operation, OperationState
 from dalang.features.ide.operations import get_operation, require_state, set_state, view
 from dalang.features.ide.schemas import OperationOut
@@ -65,7 +66,7 @@ def send_next(uow: UnitOfWork, operation: Operation, run: Run, text: str) -> Non
 
 async def briefing(operation: Operation, conflicts: list[str]) -> str:
     return (await load_prompts(operation.project)).render(
-        "ide/conflict", operation=operation.title, conflicts=conflicts
+        "ide/conflict", operation=operation.title, conflicts=conflicts[:MOST_CONFLICTS]
     )
 
 
