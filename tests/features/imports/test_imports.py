@@ -80,3 +80,9 @@ def test_one_bad_row_adds_nothing(server, project, content, words):
     refusal = server.refusal("POST", f"/projects/{project}/import", content=content)
     assert words in refusal["message"]
     assert server.get("/tasks", project=project) == []
+
+
+def test_a_dense_file_is_refused_before_it_is_parsed(server, project):
+    path = f"/projects/{project}/import"
+    assert "lines" in server.refusal("POST", path, content="- [ ] a\n" * 200_000)["message"]
+    assert server.post(path, content=f"title,id\nLong id,{'0' * 100_000}x\n")["added"] == 1

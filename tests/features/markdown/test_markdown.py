@@ -1,6 +1,7 @@
 import pypdfium2
 import pytest
 
+from dalang.features.markdown import budget
 from dalang.features.markdown.rendering import as_written, to_html
 
 
@@ -62,3 +63,10 @@ def test_downloads(server, tmp_path):
         assert not page.get_text_bounded(left=545).strip(), "text runs into the right margin"
     too_long = server.refusal("POST", "/markdown?download=pdf", text="a" * 1_000_001)
     assert too_long["status"] == 413
+
+
+@pytest.mark.parametrize("piece", ["- a\n", "*a* ", "\n"])
+def test_a_text_of_too_many_parts_is_shown_as_written(piece, monkeypatch):
+    monkeypatch.setattr(budget, "MOST_TOKENS", 100)
+    assert to_html(piece * 200) == as_written(piece * 200)
+    assert to_html(piece * 10) != as_written(piece * 10)

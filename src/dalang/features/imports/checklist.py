@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterator
 
+from dalang.core.errors import TooLarge
 from dalang.features.imports.rows import Parsed, Row, field_named
 
 _BOX = re.compile(r"\[\s*([xX✓✔]?)\s*\](?![(\[])\s*(.*)")
@@ -19,8 +20,13 @@ def is_checklist(text: str) -> bool:
 def read_checklist(text: str) -> Parsed:
     from markdown_it import MarkdownIt
 
+    from dalang.features.markdown.budget import OverBudget, budget_plugin
+
     lines, rows, plain_items, covered = text.split("\n"), [], [], 0
-    tokens = MarkdownIt().disable("inline").parse(text)
+    try:
+        tokens = MarkdownIt().use(budget_plugin).disable("inline").parse(text)
+    except OverBudget:
+        raise TooLarge("The file has too many items and paragraphs to read. Split it.") from None
     for at, token in enumerate(tokens):
         if token.type != "list_item_open" or not token.map or token.map[0] < covered:
             continue

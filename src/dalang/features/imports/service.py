@@ -23,6 +23,7 @@ from dalang.features.tasks.schemas import NewTask
 from dalang.features.tasks.service import create_task, draft_task
 
 MOST_ROWS = 2000
+MOST_LINES = 100_000
 _MOST_AFTER = 200
 #: What comes along when text is copied from a terminal, or from a chat.
 _PASTED = re.compile(r"\x1b\[[\d;]*m")
@@ -55,6 +56,8 @@ class _Entry:
 
 def parse(content: str) -> Parsed:
     text = _PASTED.sub("", content).replace("\r", "\n").replace("\xa0", " ")
+    if (lines := text.count("\n")) > MOST_LINES:
+        raise TooLarge(f"The file has {lines:,} lines; the limit is {MOST_LINES:,}. Split it.")
     if text.lstrip().startswith("```"):
         text = _OUTER_FENCE.sub("", text.rstrip())
     has_header = (
@@ -173,7 +176,8 @@ def _link(entries: list[_Entry], known: dict[str, str], titles: dict[str, str]) 
 
 def _reference(text: str) -> str:
     """Spreadsheets turn 1 into 1.0 or 001, and people write #1."""
-    return re.sub(r"^#?0*(\d+)(\.0+)?$", r"\1", plain(text))
+    number = re.fullmatch(r"#?(\d+)(\.0+)?", name := plain(text))
+    return (number[1].lstrip("0") or "0") if number else name
 
 
 def _in_order(entries: list[_Entry]) -> list[_Entry]:

@@ -12,6 +12,8 @@ from markdown_it.rules_inline import StateInline
 from mdit_py_plugins.front_matter import front_matter_plugin
 from mdit_py_plugins.gfm_autolink import gfm_autolink_plugin
 
+from dalang.features.markdown.budget import budget_plugin
+
 _TAGS = {
     *("p", "div", "blockquote", "pre", "hr", "br", "details", "summary"),
     *("h1", "h2", "h3", "h4", "h5", "h6", "ul", "ol", "li", "dl", "dt", "dd"),
@@ -95,6 +97,7 @@ def _adapt(state: StateCore) -> None:
 
 _PARSER = MarkdownIt("commonmark", {"tasklists": True, "maxNesting": 50})
 _PARSER.enable(["table", "strikethrough"]).use(front_matter_plugin).use(gfm_autolink_plugin)
+_PARSER.use(budget_plugin)
 _PARSER.inline.ruler.before("link", "time", _mind_the_time)
 _PARSER.core.ruler.push("size", _mind_the_size)
 _PARSER.core.ruler.push("adapt", _adapt)
