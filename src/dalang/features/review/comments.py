@@ -30,10 +30,15 @@ def add_comment(uow: UnitOfWork, actor: Actor, task_id: str, new: NewComment) ->
     task = get_task(uow, task_id)
     if task.worktree is None:
         raise Conflict(f"Task {task.id} has not started, so it has no changes.", code="not_started")
-    if len(_comments(uow, task.id)) >= MOST_COMMENTS:
+    if room_for_comments(uow, task.id) <= 0:
         raise Conflict(f"Task {task.id} already has {MOST_COMMENTS} comments. Delete some.")
     comment = Comment(task_id=task.id, author=str(actor), created_at=uow.now, **new.model_dump())
     return _announce(uow, actor, task, uow.add(comment))
+
+
+def room_for_comments(uow: UnitOfWork, task_id: str) -> int:
+    count = uow.session.scalar(sa.select(sa.func.count()).where(Comment.task_id == task_id))
+    return MOST_COMMENTS - (count or 0)
 
 
 def edit_comment(

@@ -17,7 +17,7 @@ from dalang.core.validation import ANY_CASE, TEXT
 from dalang.features.notifications.models import Level
 from dalang.features.notifications.service import notify
 from dalang.features.prompts.templates import load_prompts
-from dalang.features.review.comments import add_comment
+from dalang.features.review.comments import add_comment, room_for_comments
 from dalang.features.review.events import AgentReviewChanged
 from dalang.features.review.lines import lines_of
 from dalang.features.review.models import AgentReview, ReviewState, Side
@@ -117,10 +117,12 @@ def _record(uow: UnitOfWork, review_id: str, agent: str, found: Findings, change
     review = uow.session.get_one(AgentReview, review_id)
     author = Actor("agent", review.id, agent, frozenset({Capability.TASKS_WRITE}))
     patches, summary = {file.path: file.patch or "" for file in changes.files}, [found.summary]
+    room = room_for_comments(uow, review.task_id)
     for finding in found.findings[:MOST_FINDINGS]:
         path = finding.path.removeprefix("./")
         text = f"{finding.severity.capitalize()}: {finding.text}"
-        if not (lines := lines_of(patches.get(path, ""), Side.NEW)):
+        lines = lines_of(patches.get(path, ""), Side.NEW)
+        if not lines or review.comments >= room:
             summary.append(f"{path}:{finding.line}: {text}")
             continue
         line = min(lines, key=lambda number: abs(number - finding.line))
@@ -128,6 +130,8 @@ def _record(uow: UnitOfWork, review_id: str, agent: str, found: Findings, change
         new = NewComment(path=path, line=line, quote=lines[line], text=text[:LONGEST_COMMENT])
         add_comment(uow, author, review.task_id, new)
         review.comments += 1
+    if (more := len(found.findings) - MOST_FINDINGS) > 0:
+        summary.append(f"Its last {more:,} findings are left out: a review keeps {MOST_FINDINGS}.")
     review.agent = agent
     _end(uow, review.id, ReviewState.DONE, "\n\n".join(summary), has_news=bool(found.findings))
 
