@@ -31,6 +31,8 @@ def test_a_task_from_backlog_to_landed(user: Shell) -> None:
     assert "+\ufffd]0;spoofed\ufffd[red]" in diff
     assert "new.txt" in user.dalang("task", "diff", short, "--stat")
 
+    unqueued = user.refusal("task", "wait", short, "--for", "landed", "--timeout", "0")
+    assert "nobody has queued it" in unqueued
     user.dalang("task", "land", short)
     assert "unverified" in user.dalang("task", "wait", short, "--for", "landed")
     assert user.git("rev-parse", "main") in user.dalang("task", "show", short)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, cast
 
 import click
@@ -316,9 +317,16 @@ def wait(task_id: str, goal: Goal, timeout: float | None, as_json: bool) -> None
     except DalangError as error:
         if error.code != "timed_out":
             raise
-        hint = f"Task {task_id} is not {goal} yet, and goes on. See: dalang task show {task_id}"
-        raise DalangError(f"{error.message} {hint}") from None
+        raise DalangError(f"{error.message} {_why_not_yet(client, task_id, goal)}") from None
     conclude(ended, goal, as_json)
+
+
+def _why_not_yet(client: Client, task_id: str, goal: Goal) -> str:
+    with suppress(DalangError):  # the server may be away
+        found = client.get(route("tasks", task_id))
+        if standing(found) == "done" and not (found["finishing"] or found["land_when_done"]):
+            return f"Task {task_id} is done, but nobody has queued it: dalang task land {task_id}"
+    return f"Task {task_id} is not {goal} yet, and goes on. See: dalang task show {task_id}"
 
 
 @task.command()
