@@ -70,9 +70,10 @@ CASES = {
         ("owners:\n  api-: '*.{ts,tsx}'\n", "List each glob"),
         ("owners:\n  api-: 'a*a*a*a*b'\n", "more than 3 stars"),
         ("owner:\n  api-: a\n", "owner"),
-        ("- " * 5000, "not valid YAML"),
+        ("- " * 5000, "20 levels deep"),
+        (f"a: &a [{'x,' * 200}]\nowners: [{'*a ,' * 200}]", "20,000 values"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_mistake_in_the_file_is_named(text, words):
     with pytest.raises(InvalidInput, match=words):
