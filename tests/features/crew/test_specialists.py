@@ -101,3 +101,20 @@ def test_a_task_goes_to_the_owner_of_its_area_and_lands_with_its_wrap_up(crew, s
     assert crew.wait("api-", state="exited")["assigned"] == [later["id"]]
     wait_for(lambda: server.get(f"/tasks/{after['id']}/blockers") == [])
     assert server.post(f"/tasks/{later['id']}/stage", stage="backlog")["specialist"] is None
+
+
+def test_a_context_document_alone_is_saved_and_one_that_is_too_large_is_not_lost(crew):
+    api = crew.spawn("api-")
+
+    def write_and_restart(text):
+        api.tree.write({context.PATH: text})
+        crew.post("/specialists/api-/dehydrate")
+        crew.wait("api-", state="dehydrated")
+        wait_for(lambda: crew.get("/specialists/api-/context")["text"] == NOTES)
+        crew.post("/specialists/api-/rehydrate")
+        crew.wait("api-", status="working")
+        assert api.tree.read(context.PATH) == text
+
+    write_and_restart(NOTES)
+    write_and_restart(NOTES.ljust(context.LARGEST + 1, "x"))
+    assert len(crew.mail(subject="Your context document was not saved")) == 1

@@ -9,12 +9,15 @@ from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
 from dalang.core.errors import NotFound
 from dalang.core.home import Home, write_private
+from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.crew import roster
 from dalang.features.crew.channel import Channel
 from dalang.features.crew.events import ContextSaved
+from dalang.features.crew.mail import service as mail
 from dalang.features.crew.models import Specialist
 from dalang.features.crew.schemas import ContextDocument
+from dalang.features.runs.events import RunEnded, RunSettled
 from dalang.features.runs.models import Run
 from dalang.system.git_files import read_at, read_in
 
@@ -22,6 +25,8 @@ from dalang.system.git_files import read_at, read_in
 FOLDER = ".dalang/context"
 PATH = f"{FOLDER}/context.md"
 LARGEST = 1024 * 1024
+#: In place of a hash, so that the specialist is told only once.
+_TOO_LARGE = "too large"
 
 
 def request_for(occasion: str) -> str:
@@ -36,10 +41,11 @@ def pause_request(uow: UnitOfWork, run: Run) -> str | None:
 
 
 def was_written(home: Home, run: Run) -> bool:
-    """Since its process began."""
+    """Since its process began, and small enough to be kept."""
     with suppress(OSError):
         written = datetime.fromtimestamp((run.cwd(home) / PATH).stat().st_mtime, UTC)
-        return run.launch.started_at is not None and written > run.launch.started_at
+        is_new = run.launch.started_at is not None and written > run.launch.started_at
+        return is_new and not _is_too_large(run.cwd(home))
     return False
 
 
@@ -59,12 +65,14 @@ async def save(app: App, specialist_id: str, snapshot: str | None = None) -> Non
             return
         try:
             if (folder := worktree.path(app.home)).is_dir() or snapshot is None:
-                text = read_in(folder, PATH, LARGEST).text
+                file = read_in(folder, PATH, LARGEST)
             else:
-                text = (await read_at(specialist.project.git, snapshot, PATH, LARGEST)).text
+                file = await read_at(specialist.project.git, snapshot, PATH, LARGEST)
         except NotFound:
             return
-        if text and text.strip() and _hash(text) != specialist.context_hash:
+        if file.size > LARGEST:
+            await app.db.write(_refuse, specialist.id)
+        elif (text := file.text) and text.strip() and _hash(text) != specialist.context_hash:
             channel = Channel(app.home, specialist.crew_id)
             channel.create()
             write_private(channel.context_of(specialist.prefix), text)
@@ -79,10 +87,25 @@ async def restore(app: App, specialist: Specialist, worktree: Path) -> str | Non
         if folder.resolve() == worktree.resolve() / FOLDER:  # a link would lead somewhere else
             folder.mkdir(parents=True, exist_ok=True)
             write_private(folder / ".gitignore", "*\n")  # so that `git add -A` leaves it out
-            if text:
+            if text and not _is_too_large(worktree):  # which is newer, and has no other copy
                 write_private(worktree / PATH, text)
                 await app.db.write(_record, specialist.id, text)
         return text
+
+
+def _is_too_large(worktree: Path) -> bool:
+    with suppress(OSError):
+        return (worktree / PATH).lstat().st_size > LARGEST
+    return False
+
+
+def _refuse(uow: UnitOfWork, specialist_id: str) -> None:
+    specialist = uow.session.get(Specialist, specialist_id)
+    if specialist and specialist.context_hash != _TOO_LARGE:
+        specialist.context_hash = _TOO_LARGE
+        subject = "Your context document was not saved"
+        body = f"{PATH} is over {LARGEST // 2**20} MiB. Shorten it, or it ends with this stint."
+        mail.tell(uow, specialist.crew_id, specialist.prefix, subject, body, wakes=False)
 
 
 def _hash(text: str) -> str:
@@ -102,3 +125,17 @@ def show(uow: UnitOfWork, actor: Actor, project: str | None, prefix: str) -> Con
     text, file = saved(uow.home, specialist), Channel(uow.home, member.crew_id).context_of(prefix)
     time = datetime.fromtimestamp(file.stat().st_mtime, UTC) if text else None
     return ContextDocument(prefix=prefix, text=text, saved_at=time)
+
+
+async def _save_after_turn(app: App, task_id: str) -> None:
+    if specialist := await app.db.read(roster.of_task, task_id):
+        await save(app, specialist.id)
+
+
+#: A snapshot saves it too, but a worktree in which nothing else has changed gets none.
+RECONCILER = Reconciler(
+    "context documents",
+    lambda uow: (),
+    _save_after_turn,
+    [wake_on(kind, lambda event: event.task_id) for kind in (RunSettled, RunEnded)],
+)

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from dalang.core.app import App
 from dalang.core.crash import crash_point
-from dalang.core.errors import DalangError, InvalidInput, NotFound, Unavailable
+from dalang.core.errors import DalangError, InvalidInput, NotFound, TooLarge, Unavailable
 from dalang.core.home import write_private
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.tables import new_id
@@ -117,12 +117,15 @@ async def _take_in_drops(app: App, crew_id: str, channel: Channel) -> float | No
     query = sa.select(Mail.id).where(Mail.id.in_(ours))
     known = {ours[each] for each in await app.db.read(lambda uow: uow.session.scalars(query).all())}
     waits = []
-    for file in sorted(set(files) - known)[:_MOST_AT_ONCE]:
-        is_hidden = file.name.startswith((".", "~", "#")) and not _TAKEN.fullmatch(file.name)
-        if file.suffix.lower() in (".md", ".markdown", ".txt") and not is_hidden:
-            with suppress(FileNotFoundError, NotFound):
-                waits.append(await _take_in(app, crew_id, file))
+    for file in sorted(filter(_is_mail, set(files) - known))[:_MOST_AT_ONCE]:
+        with suppress(FileNotFoundError, NotFound):
+            waits.append(await _take_in(app, crew_id, file))
     return min(filter(None, waits), default=None)
+
+
+def _is_mail(file: Path) -> bool:
+    is_hidden = file.name.startswith((".", "~", "#")) and not _TAKEN.fullmatch(file.name)
+    return file.suffix.lower() in (".md", ".markdown", ".txt") and not is_hidden
 
 
 async def _take_in(app: App, crew_id: str, file: Path) -> float | None:
@@ -134,6 +137,8 @@ async def _take_in(app: App, crew_id: str, file: Path) -> float | None:
     mail_id, name = taken.groups() if taken else (new_id(), file.name)
     try:
         content = read_in(file.parent, file.name, _LARGEST_FILE)
+        if content.size > _LARGEST_FILE:
+            raise TooLarge(f"It is over {_LARGEST_FILE // 1024} KiB. Shorten it.")
         if content.text is None:
             raise InvalidInput(content.notice or "")
         if not taken:

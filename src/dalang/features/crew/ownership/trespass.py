@@ -15,6 +15,7 @@ from dalang.features.crew.ownership.globs import FILE
 from dalang.features.crew.ownership.rights import REMEDY, name_owners, rights_of
 from dalang.features.landing.points import Candidate
 from dalang.features.runs.models import RunKind
+from dalang.features.snapshots import taking
 from dalang.features.snapshots.models import Snapshot
 from dalang.features.worktrees.leftovers import is_within
 from dalang.features.worktrees.models import Worktree
@@ -39,8 +40,7 @@ async def changed_by(app: App, worktree: Worktree, snapshot: Snapshot, tip: str)
 
 def newest_snapshot(uow: UnitOfWork, specialist: Specialist) -> Snapshot | None:
     worktree_id = specialist.task.worktree_id if specialist.task else None
-    query = sa.select(Snapshot).filter_by(worktree_id=worktree_id).order_by(Snapshot.number.desc())
-    return uow.session.scalar(query.limit(1))
+    return taking.newest(uow, worktree_id) if worktree_id else None
 
 
 async def look_at_snapshot(app: App, task_id: str) -> None:
