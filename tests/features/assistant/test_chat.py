@@ -95,6 +95,7 @@ def test_a_question_its_answer_and_a_new_session(person, user_machine):
         ([says("Half"), None], "agent_disconnected"),
         ([says("Half")], "agent_disconnected"),
         ([block(MODEL_FAILURE), DONE], "agent_error"),
+        ([says("x" * 2**21), DONE], "agent_reply_too_long"),
         ([NEVER], "agent_timeout"),
     ],
 )

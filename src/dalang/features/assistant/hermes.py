@@ -53,15 +53,15 @@ async def read_stream(
         content=chunks,
         request=httpx2.Request("POST", "/"),
     )
-    calls: set[str] = set()
+    calls: set[int] = set()  # hashes, since an id may be of any length
     length, finished = 0, False
     async for event in httpx2.EventSource(stream):
         if event.data.strip() == "[DONE]":
             return
         block = _parsed(event.data)
         if event.event == "hermes.tool.progress":
-            if (activity := _activity(block)) and activity.toolCallId not in calls:
-                calls.add(activity.toolCallId or str(len(calls)))
+            if (activity := _activity(block)) and hash(activity.toolCallId) not in calls:
+                calls.add(hash(activity.toolCallId or len(calls) + 1))
                 on_activity(activity)
         else:
             text, finish_reason = _content(block)
@@ -122,5 +122,7 @@ async def _request(
                 raise TurnFailed(refusal, f"HTTP {response.status}")
             code = "agent_disconnected"
             yield response
-    except (aiohttp.ClientError, httpx2.SSEError, OSError, ValueError) as error:
+    except httpx2.SSEError:
+        raise TurnFailed("agent_reply_too_long", "one block is too large") from None
+    except (aiohttp.ClientError, OSError, ValueError) as error:
         raise TurnFailed(code, type(error).__name__) from None  # its text names the address
