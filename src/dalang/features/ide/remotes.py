@@ -4,6 +4,7 @@ from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.features.ide.access import operable_project
+from dalang.features.landing import origin
 from dalang.features.projects.models import Project
 from dalang.features.sandbox.settings import is_on
 from dalang.system.git import GitError
@@ -26,7 +27,7 @@ async def fetch(app: App, project: Project, remote: str = "origin") -> None:
         raise Conflict(
             f"{project.path} has no remote called origin. Add one with `git remote add`."
         )
-    async with app.lock("fetch", project.id):
+    async with origin.lock_of(app, project):
         fetched = await project.git.attempt(
             *("fetch", "--quiet", "--prune", "--no-prune-tags", "--no-write-fetch-head"),
             *("--no-recurse-submodules", "--", remote),

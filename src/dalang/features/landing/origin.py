@@ -7,6 +7,7 @@ from pathlib import Path
 from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.features.landing import local
+from dalang.features.landing.settings import LandingSettings
 from dalang.features.projects.models import Project
 from dalang.features.projects.repository import Tip
 from dalang.features.sandbox.settings import is_on
@@ -20,9 +21,10 @@ class Unreachable(Conflict):
     """origin may answer later, so the landing waits."""
 
 
-async def fetch_tip(project: Project, branch: str, seconds: float) -> Tip:
-    if tip := await find_tip(project, branch, seconds):
-        return tip
+async def fetch_tip(app: App, project: Project, branch: str) -> Tip:
+    async with lock_of(app, project):
+        if tip := await find_tip(project, branch, app.settings.of(LandingSettings).remote_timeout):
+            return tip
     raise Conflict(f"origin has no branch {branch}. Push it first, or choose another target.")
 
 

@@ -116,9 +116,7 @@ async def _step(app: App, queue: Queue, landings: list[Landing]) -> float | None
 async def _tip(app: App, project: Project, queue: Queue) -> Tip:
     if queue.destination is Destination.LOCAL:
         return await tip_of(project, queue.branch)
-    seconds = app.settings.of(LandingSettings).remote_timeout
-    async with origin.lock_of(app, project):
-        return await origin.fetch_tip(project, queue.branch, seconds)
+    return await origin.fetch_tip(app, project, queue.branch)
 
 
 async def _checkout(project: Project, queue: Queue) -> local.CheckoutState:

@@ -16,7 +16,6 @@ from dalang.features.github.login import connect
 from dalang.features.landing import origin
 from dalang.features.landing.models import UNDER_WAY, LandingState
 from dalang.features.landing.service import call_off
-from dalang.features.landing.settings import LandingSettings
 from dalang.features.landing.states import get_landing, look_at, set_state
 from dalang.features.notifications.models import Level
 from dalang.features.notifications.service import notify
@@ -93,11 +92,12 @@ async def settle_if_ended(app: App, pull: Pull) -> "Remote | None":
     if not remote["merged"]:
         await app.db.write(_record_closed, pull.id)
         return None
-    tip = await origin.fetch_tip(project, target, app.settings.of(LandingSettings).remote_timeout)
+    tip = await origin.fetch_tip(app, project, target)
     commit = await project.git.commit_of(remote["merge_commit_sha"] or tip.commit)
     if not (commit and await project.git.is_ancestor(commit, tip.commit)):
         raise origin.Unreachable(f"It is merged, but origin/{target} does not have that commit.")
-    await origin.catch_up(project, Tip(target, commit))
+    async with origin.lock_of(app, project):
+        await origin.catch_up(project, Tip(target, commit))
     merger = remote["merged_by"]["login"] if remote["merged_by"] else None
     await app.db.write(_record_merged, pull.id, remote["head"]["sha"], commit, merger)
     return None

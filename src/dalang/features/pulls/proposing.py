@@ -86,7 +86,8 @@ async def _push(app: App, pull: Pull, landing: Landing) -> None:
     project, seconds = landing.task.project, app.settings.of(LandingSettings).remote_timeout
     work = await filtered(app, project.git, str(landing.passed_on), str(landing.source))
     for _ in range(_MOST_PUSHES):
-        theirs = await origin.find_tip(project, pull.branch, seconds)
+        async with origin.lock_of(app, project):
+            theirs = await origin.find_tip(project, pull.branch, seconds)
         if theirs and await project.git.is_ancestor(work, theirs.commit):
             return
         commit = await _on_top_of(theirs, work, landing) if theirs else work

@@ -12,7 +12,6 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.landing import origin
 from dalang.features.landing.events import LandingChanged
 from dalang.features.landing.models import IN_LINE
-from dalang.features.landing.settings import LandingSettings
 from dalang.features.messages.service import enqueue, is_outstanding
 from dalang.features.notifications.models import Level
 from dalang.features.notifications.service import notify
@@ -103,8 +102,7 @@ async def _send_all(app: App, _key: str) -> None:
 async def _prepare(app: App, pull: Pull) -> Prompts:
     notes = await app.db.read(lambda uow: _due(get_pull(uow, pull.id)))
     if any(note.kind is Kind.CONFLICT for note in notes):
-        seconds = app.settings.of(LandingSettings).remote_timeout
-        await origin.fetch_tip(pull.task.project, pull.target, seconds)  # for the agent to merge
+        await origin.fetch_tip(app, pull.task.project, pull.target)  # for the agent to merge
     return await load_prompts(pull.task.project)
 
 
