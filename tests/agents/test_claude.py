@@ -81,5 +81,5 @@ async def test_a_hint_in_the_input_box_is_no_draft_but_text_behind_the_cursor_is
 
     claude.tmux("send-keys", "draft", "Home")
     await claude.until(lambda: claude.shows("draft") and claude.screen().cursor_x == 2)
-    assert claude.adapter.draft_visible(claude.screen())
+    assert claude.adapter.input_box(claude.screen()) is InputBox.FILLED
     done.set()

@@ -98,13 +98,11 @@ async def test_bypass_mode_asks_only_real_questions(rig: Rig) -> None:
     assert outside.exists()
 
 
-async def test_replies_add_context_decide_tools_and_continue_the_turn(rig: Rig) -> None:
+async def test_replies_decide_tools_and_continue_the_turn(rig: Rig) -> None:
     forbidden, allowed = rig.worktree / "forbidden", rig.folder / "allowed"
 
     def respond(hook: Hook) -> Json:
         match hook.report.signal:
-            case PromptSubmitted():
-                return rig.adapter.add_context_reply(hook.payload, "It is raining.")
             case ToolStarted(summary=summary) if "forbidden" in summary:
                 return rig.adapter.deny_tool_reply("That file is not yours.")
             case PermissionAsked():
@@ -120,7 +118,6 @@ async def test_replies_add_context_decide_tools_and_continue_the_turn(rig: Rig) 
     await rig.until(lambda: TurnEnded("Done.") in rig.signals())
 
     assert (forbidden.exists(), allowed.exists()) == (False, True)
-    assert rig.model.saw("It is raining.")
     assert rig.model.saw("That file is not yours")
 
 
@@ -157,7 +154,7 @@ async def test_pasted_text_reaches_the_model_whatever_it_looks_like(rig: Rig) ->
         rig.tmux(
             "load-buffer", "-", ";", "paste-buffer", "-p", stdin=rig.adapter.as_plain_words(text)
         )
-        await rig.until(lambda: rig.adapter.draft_visible(rig.screen()))
+        await rig.until(lambda: rig.adapter.input_box(rig.screen()) is InputBox.FILLED)
         rig.tmux("send-keys", "Enter")
         assert text in (await rig.next_hook(PromptSubmitted)).payload["prompt"]
     assert not (rig.worktree / "ran").exists()

@@ -50,7 +50,6 @@ def test_when_unsure_it_claims_nothing(adapter: Adapter, tmp_path: Path) -> None
     assert not adapter.is_idle("some-id")
     for screen in (Screen([], 0, 0, True), Screen(["$ half a line"], 13, 0, True)):
         assert adapter.input_box(screen) is InputBox.UNSEEN
-        assert not adapter.draft_visible(screen)
 
 
 @pytest.mark.parametrize("kind", VERSIONED)

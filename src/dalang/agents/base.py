@@ -23,6 +23,7 @@ MCP_SERVER = "dalang"
 ATTACHMENTS = "attachments"
 #: The agent's own note of what comes next, relative to the worktree.
 CHECKPOINT_FILE = ".claude/WAL.md"
+LONGEST_ARGUMENT = 128_000  # bytes; Linux refuses one of 128 KiB
 
 
 class PermissionMode(StrEnum):
@@ -210,10 +211,6 @@ class Adapter(ABC):
     def input_box(self, screen: Screen) -> InputBox:
         return InputBox.UNSEEN
 
-    def draft_visible(self, screen: Screen) -> bool:
-        """Whether there is text in the input box. False when unsure."""
-        return self.input_box(screen) is InputBox.FILLED
-
     def as_plain_words(self, text: str) -> str:
         """What to paste so that the CLI hands this text to its model and does not act on it."""
         return text
@@ -242,10 +239,6 @@ class Adapter(ABC):
 
     def deny_tool_reply(self, reason: str) -> Json:
         """Refuse the tool of a `ToolStarted`, and tell the model why."""
-        return {}
-
-    def add_context_reply(self, payload: Json, text: str) -> Json:
-        """Show text to the model at `ConversationStarted`, `PromptSubmitted` or `ToolFinished`."""
         return {}
 
     def continue_turn_reply(self, reason: str) -> Json:

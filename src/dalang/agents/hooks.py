@@ -148,9 +148,6 @@ class HookedAdapter(ProbedAdapter):
     def deny_tool_reply(self, reason: str) -> Json:
         return event_reply("PreToolUse", permissionDecision="deny", permissionDecisionReason=reason)
 
-    def add_context_reply(self, payload: Json, text: str) -> Json:
-        return event_reply(payload["hook_event_name"], additionalContext=text)
-
     def continue_turn_reply(self, reason: str) -> Json:
         return {"decision": "block", "reason": reason}
 
