@@ -131,10 +131,6 @@ class Git:
             raise GitError(f"git failed in {self.folder}: {found.complaint}")
         return found.ok
 
-    async def own_dir(self) -> Path:
-        """This checkout's own git folder, which holds its HEAD and index."""
-        return Path(await self.text("rev-parse", "--absolute-git-dir"))
-
     async def checkouts(self) -> list[Checkout]:
         """The main checkout first, then every linked worktree."""
         found = []

@@ -1,10 +1,12 @@
 """What `git status` says of a checkout, parsed."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from dalang.system.git import Git
+from dalang.system.plain_files import read_plain
 
 # How many space-separated fields come before the path, for each kind of line.
 _FIELDS = {"1": 8, "u": 10, "?": 1, "!": 1}
@@ -53,6 +55,15 @@ async def read_status(git: Git, *options: str) -> Status:
 def unfinished_operation(own_dir: Path) -> str | None:
     """The rebase, merge, cherry-pick or revert that a checkout is in the middle of."""
     return next((name for file, name in _OPERATIONS.items() if (own_dir / file).exists()), None)
+
+
+def being_rebased(git_dir: Path) -> dict[str, Path]:
+    """Each with its checkout's git folder. They look free, but to move one wrecks the rebase."""
+    return {
+        os.fsdecode(read_plain(file)).strip().removeprefix("refs/heads/"): own_dir
+        for own_dir in (git_dir, *git_dir.glob("worktrees/*"))
+        for file in own_dir.glob("rebase-*/head-name")
+    }
 
 
 def _change(line: str) -> Change:

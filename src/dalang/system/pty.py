@@ -117,9 +117,13 @@ async def open_pty(
 
 def hides_typing(device: str) -> bool:
     """Whether a terminal is reading a line without showing it, as at a password prompt."""
+    return (local_modes(device) or 0) & (termios.ICANON | termios.ECHO) == termios.ICANON
+
+
+def local_modes(device: str) -> int | None:
+    """A terminal's `c_lflag`. None once it has gone."""
     try:
         with open(os.open(device, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK), "rb", 0) as terminal:
-            flags: int = termios.tcgetattr(terminal)[tty.LFLAG]
+            return int(termios.tcgetattr(terminal)[tty.LFLAG])
     except (OSError, termios.error):
-        return False
-    return flags & (termios.ICANON | termios.ECHO) == termios.ICANON
+        return None

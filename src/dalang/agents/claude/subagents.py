@@ -7,13 +7,12 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field, ValidationError
 
-from dalang.agents.base import Json, LaunchRequest
+from dalang.agents.base import LONGEST_ARGUMENT, Json, LaunchRequest
 from dalang.agents.claude.user_state import state_file
 from dalang.agents.hooks import command_hook
 from dalang.agents.subagents import DELEGATE, ISOLATED_FOLDER, SubagentSpec
 from dalang.core.errors import TooLarge
 
-_LONGEST_ARGUMENT = 128_000  # bytes; Linux refuses one of 128 KiB
 _CHECKOUT_SECONDS = 900
 # `$1` is the folder for them, and `$2` the parent's worktree.
 _ADD_WORKTREE = (
@@ -33,9 +32,9 @@ class _Config(_Servers):
 def flag(specs: Sequence[SubagentSpec]) -> str:
     """The interactive program takes them only as an argument."""
     text = json.dumps({spec.name: _definition(spec) for spec in specs}, ensure_ascii=False)
-    if len(text.encode()) > _LONGEST_ARGUMENT:
+    if len(text.encode()) > LONGEST_ARGUMENT:
         raise TooLarge(
-            f"The subagents come to over {_LONGEST_ARGUMENT // 1000} kB, which is more than Claude "
+            f"The subagents come to over {LONGEST_ARGUMENT // 1000} kB, which is more than Claude "
             "Code can be given. Disable or shorten some."
         )
     return f"--agents={text}"

@@ -6,7 +6,14 @@ from pathlib import Path
 
 import tomlkit
 
-from dalang.agents.base import MCP_SERVER, Json, Launch, LaunchRequest, PermissionMode
+from dalang.agents.base import (
+    LONGEST_ARGUMENT,
+    MCP_SERVER,
+    Json,
+    Launch,
+    LaunchRequest,
+    PermissionMode,
+)
 from dalang.agents.codex.sandbox import permission_profile
 from dalang.agents.codex.subagents import roles
 from dalang.agents.hooks import HELD_TIMEOUT, command_hook, event_reply
@@ -24,7 +31,6 @@ _REPORTED_EVENTS = (
     "SubagentStop",
 )
 _INTERRUPT_TIMEOUT = 3  # the most that Codex grants this hook
-_LONGEST_ARGUMENT = 128_000  # bytes; Linux refuses one of 128 KiB
 
 
 def build_launch(
@@ -98,7 +104,7 @@ def _hooks(request: LaunchRequest) -> dict[str, list[Json]]:
 def _prompt_argument(file: Path) -> str:
     """The interactive Codex refuses a prompt on standard input."""
     prompt = file.read_bytes()
-    if len(prompt) > _LONGEST_ARGUMENT or b"\0" in prompt:
+    if len(prompt) > LONGEST_ARGUMENT or b"\0" in prompt:
         return f"Your task is in the file {file}. Read all of it, then carry it out."
     return prompt.decode()
 

@@ -20,6 +20,7 @@ from dalang.features.runs.events import LaunchRequested
 from dalang.features.scheduler.models import AutomaticRun
 from dalang.features.tasks import service as tasks
 from dalang.features.tasks.approval import clear_for_launch
+from dalang.features.tasks.choosing import OF_THE_TASK
 from dalang.features.tasks.events import StageChanged, TaskDeleted
 from dalang.features.tasks.models import Stage, Task
 from dalang.features.tasks.schemas import AttemptsSummary, NewTask, Start
@@ -27,7 +28,6 @@ from dalang.features.tasks.starting import Checked, begin, check_start
 from dalang.features.tasks.views import get_task
 
 _INHERITED = ("payload", "priority", "verify", "base_branch", "source_id", "reported")
-_INHERITED_CHOICES = ("method", "verify_scope", "goal_mode", "goal_condition")
 
 
 def is_open(task: Task) -> bool:
@@ -57,10 +57,8 @@ async def start_attempts(app: App, actor: Actor, task_id: str, new: NewAttempts)
         clear_for_launch(uow, actor, row)
         for choice, checked in zip(new.attempts, checks, strict=True):
             _add(uow, actor, row, choice, replace(checked, base=checks[0].base), new.search_path)
-        row.started_at, row.land_when_done = (
-            row.started_at or uow.now,
-            row.land_when_done or new.land,
-        )
+        row.started_at = row.started_at or uow.now
+        row.land_when_done |= new.land
         tasks.set_stage(uow, row, Stage.EXECUTING, actor)
         set_state(uow, row, "running")
         return rank(uow, SYSTEM, row.id)
@@ -95,7 +93,7 @@ def _add(
     named = choice.model_dump() | {"agent": checked.adapter.name}
     new = NewTask(title=task.title, project=task.project_id, flow=task.flow, **named)
     child = tasks.create_task(uow, actor, new)
-    for name in (*_INHERITED, *_INHERITED_CHOICES):
+    for name in (*_INHERITED, *OF_THE_TASK):
         setattr(child, name, getattr(task, name))
     child.attempt_of, child.approved = task.id, task.approved
     uow.add(Attempt(task_id=child.id, number=number))

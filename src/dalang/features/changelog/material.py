@@ -15,7 +15,7 @@ from dalang.features.changelog.scrubbing import scrub_line
 from dalang.features.projects.models import Project
 from dalang.features.projects.repository import commit_named, require_present
 from dalang.features.projects.service import get_project
-from dalang.features.tasks.models import Stage, Task
+from dalang.features.tasks.models import STANDS, Task
 
 MOST_CHANGES = 2000
 _LONGEST_CHANGE = 300
@@ -51,8 +51,7 @@ async def gather(app: App, project: Project, new: NewEntry) -> Material:
 
 def _was_done(project_id: str) -> sa.ColumnElement[bool]:
     """`done_at` is when a task was first done, whatever has happened to it since."""
-    counts = (Task.deleted_at.is_(None), Task.attempt_of.is_(None), Task.stage != Stage.CANCELLED)
-    return sa.and_(Task.project_id == project_id, Task.done_at.is_not(None), *counts)
+    return sa.and_(Task.project_id == project_id, Task.done_at.is_not(None), STANDS)
 
 
 def _of_tasks(uow: UnitOfWork, project_id: str, new: FromTasks) -> Material:

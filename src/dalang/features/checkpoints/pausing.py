@@ -41,7 +41,7 @@ async def pause_run(app: App, actor: Actor, run_id: str, *, at_once: bool = Fals
 
 def request_pause(uow: UnitOfWork, actor: Actor, run_id: str, at_once: bool = False) -> str:
     run = get_run(uow, run_id)
-    if run.wanted is Wanted.STOPPED or run.status in (RunStatus.EXITED, RunStatus.FAILED):
+    if run.is_over:
         raise Conflict(f"Run {run.id} has ended, so there is nothing to pause.", code="run_ended")
     # One that waits in a dialog cannot be asked, and one that is complete has nothing to add.
     can_be_asked = run.status in (RunStatus.WORKING, RunStatus.IDLE) and run.worktree is not None

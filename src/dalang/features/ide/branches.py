@@ -22,7 +22,7 @@ from dalang.features.runs.models import Run, RunStatus
 from dalang.features.runs.service import HOLDS_A_PLACE
 from dalang.features.tasks.models import Stage, Task
 from dalang.features.worktrees.models import Worktree
-from dalang.system.plain_files import read_plain
+from dalang.system.git_status import being_rebased
 
 LOCAL, REMOTE = "refs/heads/", "refs/remotes/origin/"
 WHY_LOCKED = {
@@ -122,12 +122,7 @@ async def _merged(project: Project, tips: dict[str, str], base: str | None) -> s
 
 async def _checked_out_elsewhere(project: Project) -> list[str]:
     linked = [each.branch for each in (await project.git.checkouts())[1:] if each.branch]
-    # During a rebase the branch looks free.
-    own_dirs = [Path(project.git_dir), *Path(project.git_dir).glob("worktrees/*")]
-    rebased = (file for own_dir in own_dirs for file in own_dir.glob("rebase-*/head-name"))
-    return linked + [
-        read_plain(file).decode(errors="replace").strip().removeprefix(LOCAL) for file in rebased
-    ]
+    return [*linked, *being_rebased(Path(project.git_dir))]
 
 
 def _users(

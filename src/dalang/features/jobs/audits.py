@@ -22,14 +22,13 @@ from dalang.features.runs.points import Clause, LaunchContext
 from dalang.features.tasks.beginning import doer_of, has_file
 from dalang.features.tasks.dependencies import blockers
 from dalang.features.tasks.documents import document_of
-from dalang.features.tasks.models import Flow, PhaseState, Stage, Task
+from dalang.features.tasks.models import STANDS, Flow, PhaseState, Stage, Task
 from dalang.features.tasks.schemas import NewTask, Payload, TaskDetail
 from dalang.features.tasks.views import detail, get_task
 from dalang.system.git import printable
 
 #: With the task's own text, a prompt must fit in one argument of a program.
 _MOST_QUOTED_BYTES = 24_000
-_STANDS = (Task.deleted_at.is_(None), Task.stage != Stage.CANCELLED, Task.attempt_of.is_(None))
 
 
 def _audit(uow: UnitOfWork, actor: Actor, task_id: str) -> tuple[Task, str]:
@@ -50,16 +49,12 @@ async def _report(app: App, task_id: str, path: str) -> str | None:
 
 async def show(app: App, actor: Actor, task_id: str) -> EscalationOut:
     audit, path = await app.db.read(_audit, actor, task_id)
-    report, base = (
-        await _report(app, audit.id, path),
-        await tip_of(audit.project, audit.base_branch),
-    )
+    report = await _report(app, audit.id, path)
+    base = await tip_of(audit.project, audit.base_branch)
 
     def look_up(uow: UnitOfWork) -> tuple[EscalationOut, list[Task]]:
-        decision, standing = (
-            uow.session.get(AuditDecision, audit.id),
-            sa.select(Task).where(*_STANDS),
-        )
+        decision = uow.session.get(AuditDecision, audit.id)
+        standing = sa.select(Task).where(STANDS)
         following = standing.where(Task.source_id == audit.id).order_by(Task.created_at)
         follow_ups = list(uow.session.scalars(following))
         clean_up = decision and uow.session.scalar(standing.where(Task.id == decision.clean_up_id))
@@ -147,10 +142,8 @@ async def clean_up(app: App, actor: Actor, task_id: str, how: Launch) -> TaskDet
         if state.kept_because:
             raise Conflict(f"{path} cannot be cleaned up. {state.kept_because}", code="report_kept")
         base = await tip_of(audit.project, audit.base_branch)
-        prompts, mentions = (
-            await load_prompts(audit.project, base),
-            await _mentions(audit, base, path),
-        )
+        prompts = await load_prompts(audit.project, base)
+        mentions = await _mentions(audit, base, path)
         body = prompts.render("jobs/clean-up", report=path, mentions=mentions)
         new = NewTask(
             project=audit.project_id, title=f"Retire the audit: {audit.title[:900]}", body=body
@@ -175,9 +168,7 @@ async def quote_report(app: App, launch: LaunchContext) -> list[Clause]:
         return []
     path = document_of(await app.db.read(doer_of, task.source_id)) or ""
     report = (await _report(app, task.id, path) or "").encode()
-    text, is_cut = (
-        report[:_MOST_QUOTED_BYTES].decode(errors="ignore"),
-        len(report) > _MOST_QUOTED_BYTES,
-    )
+    text = report[:_MOST_QUOTED_BYTES].decode(errors="ignore")
+    is_cut = len(report) > _MOST_QUOTED_BYTES
     words = launch.prompts.render("jobs/report", path=path, report=fenced(text), is_cut=is_cut)
     return [Clause(words)] if report else []

@@ -21,11 +21,9 @@ from dalang.features.projects.repository import tip_of
 from dalang.features.projects.service import get_project, list_projects
 from dalang.features.tasks.beginning import doer_of, has_file
 from dalang.features.tasks.documents import PRD_BRANCHES, PRD_FOLDER, document_of
-from dalang.features.tasks.models import JOB_FLOWS, Flow, Stage, Task
+from dalang.features.tasks.models import JOB_FLOWS, STANDS, Flow, Stage, Task
 from dalang.features.tasks.schemas import NewTask, TaskDetail
 from dalang.features.tasks.views import get_task
-
-_COUNTS = (Task.deleted_at.is_(None), Task.stage != Stage.CANCELLED, Task.attempt_of.is_(None))
 
 
 async def list_prds(app: App, actor: Actor, project_id: str | None) -> list[PrdOut]:
@@ -77,7 +75,7 @@ def _jobs_and_tasks(
     uow: UnitOfWork, project_id: str
 ) -> tuple[dict[str, Task], dict[str, list[Task]]]:
     """Both by the PRD's path."""
-    ours = sa.select(Task).where(Task.project_id == project_id, *_COUNTS).order_by(Task.created_at)
+    ours = sa.select(Task).where(Task.project_id == project_id, STANDS).order_by(Task.created_at)
     writers = [doer_of(uow, t.id) for t in uow.session.scalars(ours.where(Task.flow == Flow.PRD))]
     jobs = {path: job for job in writers if (path := document_of(job))}
     written_by: dict[str | None, str] = {job.id: path for path, job in jobs.items()}

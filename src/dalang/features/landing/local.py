@@ -8,8 +8,8 @@ from dalang.features.projects.models import Project
 from dalang.system.git import SLOW_SECONDS, Git, name_some
 from dalang.system.git_collisions import changed_paths, files_in_the_way, with_parents
 from dalang.system.git_enclosure import Enclosure
-from dalang.system.git_status import read_status, unfinished_operation
-from dalang.system.plain_files import read_plain
+from dalang.system.git_snapshot import own_dir
+from dalang.system.git_status import being_rebased, read_status, unfinished_operation
 
 
 @dataclass(frozen=True)
@@ -50,21 +50,17 @@ class CheckoutState:
 
 
 async def inspect(project: Project, target: str) -> CheckoutState:
-    for own_dir in [Path(project.git_dir), *Path(project.git_dir, "worktrees").glob("*")]:
-        # During a rebase the branch looks free, but moving it would wreck the rebase.
-        for rebased in own_dir.glob("rebase-*/head-name"):
-            if read_plain(rebased).strip() == f"refs/heads/{target}".encode():
-                reason = f"{target} is being rebased. Finish or abort that."
-                return CheckoutState(busy=Obstacle(reason, [], {own_dir}))
+    if rebasing := being_rebased(Path(project.git_dir)).get(target):
+        reason = f"{target} is being rebased. Finish or abort that."
+        return CheckoutState(busy=Obstacle(reason, [], {rebasing}))
     if (checkout := await _checkout_of(project, target)) is None:
         return CheckoutState()
-    git = Git(checkout)
-    own_dir = await git.own_dir()
-    if operation := unfinished_operation(own_dir):
+    git, own = Git(checkout), own_dir(checkout)
+    if operation := unfinished_operation(own):
         reason = f"A {operation} is in progress in {checkout}. Finish or abort it."
-        return CheckoutState(busy=Obstacle(reason, [], {own_dir}))
+        return CheckoutState(busy=Obstacle(reason, [], {own}))
     dirty = frozenset(change.path.rstrip("/") for change in (await read_status(git)).changes)
-    return CheckoutState(checkout, own_dir, dirty)
+    return CheckoutState(checkout, own, dirty)
 
 
 async def move(

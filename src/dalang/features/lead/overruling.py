@@ -14,7 +14,7 @@ from dalang.features.lead.verdicts import answer_of, check_count, resolve_all
 from dalang.features.messages.service import send_message
 from dalang.features.questions.models import Question, QuestionState
 from dalang.features.questions.service import store_answer
-from dalang.features.runs.models import Run, RunStatus, Wanted
+from dalang.features.runs.models import Run
 from dalang.features.tasks.models import Priority, Stage, Task
 from dalang.features.tasks.schemas import TaskChange
 from dalang.features.tasks.service import change_task
@@ -91,7 +91,7 @@ def _tell_run(
     run = uow.session.get(Run, decision.run_id) if decision.run_id else None
     if run is None:
         return "Recorded."
-    if run.wanted is Wanted.STOPPED or run.status in (RunStatus.EXITED, RunStatus.FAILED):
+    if run.is_over:
         return "Recorded. The run has ended, so nothing was sent."
     if decision.source in (Source.ASK, Source.QUESTION, Source.PERMISSION):
         told = f"You were told: {answer_of(decision)}\n" * (decision.result is Result.DECIDED)

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 
 import sqlalchemy as sa
-from sqlalchemy.orm import aliased
 
 from dalang.core.app import App
 from dalang.core.unit_of_work import UnitOfWork
@@ -16,9 +15,11 @@ from dalang.features.lead.verdicts import trimmed
 from dalang.features.projects.models import Project
 from dalang.features.radar.service import between_working_tasks
 from dalang.features.runs.models import Process, Run, RunStatus
+from dalang.features.scheduler.backlog import IN_BACKLOG
 from dalang.features.scheduler.models import Autopilot
 from dalang.features.scheduler.points import TASK_HOLDS
-from dalang.features.tasks.models import Dependency, Priority, Stage, Task
+from dalang.features.tasks.models import Priority, Stage, Task
+from dalang.features.tasks.views import AWAITS_ANOTHER
 from dalang.system.git import name_some
 
 _MOST_OFFERED, _MOST_BROUGHT_FORWARD = 20, 3
@@ -135,18 +136,13 @@ def _overlaps(uow: UnitOfWork, project: Project) -> list[Situation]:
 
 
 def _backlog(uow: UnitOfWork, project: Project) -> list[Situation]:
-    pilot, needed = uow.session.get(Autopilot, project.id), aliased(Task)
-    blocked = sa.exists().where(
-        Dependency.task_id == Task.id, Dependency.needs_id == needed.id, needed.stage != Stage.DONE
-    )
+    pilot = uow.session.get(Autopilot, project.id)
     query = sa.select(Task).where(
         Task.project_id == project.id,
-        Task.stage == Stage.BACKLOG,
+        IN_BACKLOG,
         Task.priority == Priority.MEDIUM,  # any other is what a person asked for
-        Task.deleted_at.is_(None),
-        Task.started_at.is_(None),
         Task.approved,
-        ~blocked,
+        ~AWAITS_ANOTHER,
     )
     newest = query.order_by(Task.created_at.desc()).limit(_MOST_OFFERED)
     ready = uow.session.scalars(newest).all() if pilot and pilot.enabled else []

@@ -4,15 +4,14 @@ Text is first staged in a named tmux buffer, which pasting deletes. So a buffer 
 there has not been pasted, and one that is gone has.
 """
 
-import os
 import re
 import shlex
 import sys
 import termios
-import tty
 
 from dalang.agents.base import Screen
 from dalang.core.home import Home
+from dalang.system.pty import local_modes
 from dalang.system.tmux import PaneNotFound, Tmux, pane
 
 #: Bytes. A terminal that collects whole lines for its program drops the rest of a longer one.
@@ -47,11 +46,9 @@ class Keyboard:
     async def reads_lines(self) -> bool:
         """Whether the program takes whole lines, as `input()` does, and not single keys."""
         device = await self._tmux.run("display", "-p", "-t", self._pane, "#{pane_tty}")
-        try:
-            with open(os.open(device, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK), "rb", 0) as file:
-                return bool(termios.tcgetattr(file)[tty.LFLAG] & termios.ICANON)
-        except (OSError, termios.error):
-            raise PaneNotFound(_ENDED) from None
+        if (modes := local_modes(device)) is None:
+            raise PaneNotFound(_ENDED)
+        return bool(modes & termios.ICANON)
 
     async def stage(self, name: str, text: str) -> None:
         await self._tmux.run("load-buffer", "-b", name, "-", stdin=text.encode())

@@ -32,7 +32,7 @@ def send_message(uow: UnitOfWork, actor: Actor, run_id: str, text: str) -> Messa
         actor.require(Capability.RUNS_SPAWN)
     if not text.strip():
         raise InvalidInput("The message is empty. Type some text.")
-    if run.wanted is Wanted.STOPPED or run.status in (RunStatus.EXITED, RunStatus.FAILED):
+    if run.is_over:
         raise Conflict(
             f"Run {run.id} has ended. Start it again with `dalang run resume {run.id}`, then send "
             "the message.",
@@ -72,8 +72,7 @@ def enqueue(uow: UnitOfWork, run: Run, text: str, by: Actor = SYSTEM) -> Message
 def list_messages(uow: UnitOfWork, actor: Actor, run_id: str, paging: Paging) -> Page[MessageOut]:
     run = readable_run(uow, actor, run_id)
     query = sa.select(Message).where(Message.run_id == run.id).order_by(Message.position.desc())
-    page = uow.page(query, paging)
-    return Page([MessageOut.model_validate(message) for message in page.items], page.total)
+    return uow.page(query, paging).map(MessageOut.model_validate)
 
 
 def show_message(uow: UnitOfWork, actor: Actor, run_id: str, message_id: str) -> MessageOut:

@@ -47,8 +47,7 @@ def list_rules(uow: UnitOfWork, actor: Actor, paging: Paging, project: str | Non
     query = sa.select(Rule).order_by(Rule.created_at)
     if project:
         query = query.where(Rule.project_id == get_project(uow, project).id)
-    page = uow.page(query, paging)
-    return Page([RuleOut.model_validate(rule) for rule in page.items], page.total)
+    return uow.page(query, paging).map(RuleOut.model_validate)
 
 
 def remove_rule(uow: UnitOfWork, actor: Actor, rule_id: str) -> RuleOut:

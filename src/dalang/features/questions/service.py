@@ -55,8 +55,7 @@ def list_questions(
         query = query.where(Run.task_id == task_id)
     if run_id:
         query = query.where(Run.id == get_run(uow, run_id).id)
-    page = uow.page(query, paging)
-    return Page([QuestionOut.model_validate(question) for question in page.items], page.total)
+    return uow.page(query, paging).map(QuestionOut.model_validate)
 
 
 def show_question(uow: UnitOfWork, actor: Actor, question_id: str) -> QuestionOut:

@@ -5,9 +5,7 @@ from itertools import takewhile
 
 import sqlalchemy as sa
 
-from dalang.core.actors import SYSTEM
 from dalang.core.app import App
-from dalang.core.errors import DalangError
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.settings import SettingChanged
 from dalang.core.unit_of_work import UnitOfWork
@@ -58,15 +56,9 @@ def _recent_restarts(uow: UnitOfWork, run: Run) -> int:
 
 
 def _restart(uow: UnitOfWork, run: Run) -> bool:
-    recorded = len(uow.recorded)
-    try:
-        with uow.session.begin_nested():
-            service.relaunch(uow, SYSTEM, run, Cause.RECOVERY)
-    except DalangError as refusal:
-        del uow.recorded[recorded:]
-        _give_up(uow, run, f"It could not be restarted: {refusal.message}")
-        return False
-    return True
+    if refusal := service.try_relaunch(uow, run, Cause.RECOVERY):
+        _give_up(uow, run, f"It could not be restarted: {refusal}")
+    return refusal is None
 
 
 def _give_up(uow: UnitOfWork, run: Run, why: str) -> None:

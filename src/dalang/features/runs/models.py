@@ -126,6 +126,11 @@ class Run(Identified):
     )
 
     @property
+    def is_over(self) -> bool:
+        """Stopped, failed or exited: only a resume brings it back."""
+        return self.wanted is Wanted.STOPPED or self.status in (RunStatus.EXITED, RunStatus.FAILED)
+
+    @property
     def is_console(self) -> bool:
         return self.kind is RunKind.SHELL and self.host_id is not None
 

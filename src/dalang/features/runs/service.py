@@ -5,7 +5,7 @@ import sqlalchemy as sa
 from dalang.agents.base import Adapter
 from dalang.core.actors import SYSTEM, Actor, Capability
 from dalang.core.credentials import secret_hash
-from dalang.core.errors import Conflict
+from dalang.core.errors import Conflict, DalangError
 from dalang.core.tables import find, new_id
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.projects.events import ProjectRemoved, ProjectRenamed
@@ -113,6 +113,18 @@ def relaunch(
     run.exit_code, run.complete = None, False
     _add_launch(uow, actor, run, cause)
     status.refresh(uow, run)
+
+
+def try_relaunch(uow: UnitOfWork, run: Run, cause: Cause, agent: str | None = None) -> str | None:
+    """For automation, whose transaction must go on. Returns the refusal, if there is one."""
+    recorded = len(uow.recorded)
+    try:
+        with uow.session.begin_nested():
+            relaunch(uow, SYSTEM, run, cause, agent)
+    except DalangError as refusal:
+        del uow.recorded[recorded:]
+        return refusal.message
+    return None
 
 
 def _hand_over(uow: UnitOfWork, run: Run, agent: str) -> None:

@@ -74,10 +74,8 @@ async def _carry_out(app: App, worktree_id: str) -> None:
 
 
 async def _rewind_files(app: App, asked: Rewind) -> None:
-    worktree, wanted = (
-        await ensure_present(app, asked.worktree_id),
-        await _get(app, asked.snapshot_id),
-    )
+    worktree = await ensure_present(app, asked.worktree_id)
+    wanted = await _get(app, asked.snapshot_id)
     if asked.undo_id:
         present = await _get(app, asked.undo_id)
         await taking.take(app, worktree, Reason.CHANGE)  # work may have gone on since the crash

@@ -19,7 +19,7 @@ from dalang.features.prompts.templates import Prompts
 from dalang.features.runs import agents, hooks, oneshot
 from dalang.features.subagents import casting, service
 from dalang.features.subagents.schemas import EvalCase, EvalRequest, EvalResult, Policy
-from dalang.system.git import Git
+from dalang.system.git import Git, fixed_identity
 
 CASE_SECONDS = 180
 _HANDOFF = {
@@ -101,8 +101,7 @@ async def _play(app: App, adapter: Adapter, case: _Case, repo: Path, child: Dele
     git = Git(repo)
     await git.run("init", "--quiet", "--template=")
     await git.run("add", "--force", ".")
-    identity = ("-c", "user.name=Dalang", "-c", "user.email=dalang@localhost")
-    await git.run(*identity, "commit", "--quiet", "--no-gpg-sign", "--message=Start")
+    await git.run("commit", "--quiet", "--no-gpg-sign", "--message=Start", env=fixed_identity())
     prompt = Prompts().render("subagents/eval", name=case.subagent, job=case.job, folder=str(repo))
     shot = oneshot.OneShot(purpose="eval", prompt=prompt, timeout=CASE_SECONDS, agent=adapter.name)
     await oneshot.ask(app, replace(shot, readable=repo, delegation=child))

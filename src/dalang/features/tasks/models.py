@@ -2,7 +2,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ForeignKey, Index, false, text
+from sqlalchemy import ForeignKey, Index, and_, false, text
 from sqlalchemy.orm import Mapped, mapped_column, relationship, validates
 
 from dalang.core.events import Subjects
@@ -261,3 +261,7 @@ class Task(Identified):
 
     def subjects(self) -> Subjects:
         return Subjects(project_id=self.project_id, task_id=self.id, run_id=self.run_id)
+
+
+#: Neither deleted nor cancelled, nor a mere attempt at another task.
+STANDS = and_(Task.deleted_at.is_(None), Task.stage != Stage.CANCELLED, Task.attempt_of.is_(None))

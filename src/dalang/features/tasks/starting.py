@@ -156,10 +156,8 @@ def begin(
         was_live = service.has_live_run(task)
         runs.relaunch(uow, actor, task.run, cause, checked.adapter.name)
         if not was_live:
-            task.run.model, task.run.effort = (
-                how.model or task.run.model,
-                how.effort or task.run.effort,
-            )
+            task.run.model = how.model or task.run.model
+            task.run.effort = how.effort or task.run.effort
         return
     task.run = runs.create_run(
         uow,

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from fastapi import WebSocket
 
-from dalang.agents.base import ATTACHMENTS
 from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
 from dalang.core.home import write_private
 from dalang.core.tables import new_id
+from dalang.features.images.service import attachments_folder
 from dalang.features.runs.files import RunFiles
 from dalang.features.runs.models import Process, Run
 from dalang.features.runs.service import get_run
@@ -118,8 +118,7 @@ async def store_attachment(
 ) -> Attachment:
     """Outside the worktree, so that it is never committed. Its path needs no quoting."""
     actor.require(TYPING)
-    folder = _folder(app, await app.db.read(get_run, run_id)) / ATTACHMENTS
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    folder = attachments_folder(app, await app.db.read(get_run, run_id))
     path = folder / f"{new_id()}-{re.sub(r'[^A-Za-z0-9._-]+', '_', name)[-80:]}"
     await asyncio.to_thread(write_private, path, content)
     return Attachment(path=str(path))

@@ -8,7 +8,6 @@ import sqlalchemy as sa
 from dalang.agents.signals import ToolStarted, TurnEnded
 from dalang.core.actors import SYSTEM, Actor, Capability
 from dalang.core.app import App
-from dalang.core.errors import DalangError
 from dalang.core.events import EventRow
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.settings import SettingChanged
@@ -20,7 +19,7 @@ from dalang.features.runs import status
 from dalang.features.runs.events import LaunchRequested, RunActivity, RunEnded
 from dalang.features.runs.models import Cause, Outcome, Run, RunStatus, Wanted
 from dalang.features.runs.points import HookCall
-from dalang.features.runs.service import relaunch
+from dalang.features.runs.service import try_relaunch
 from dalang.features.usage.events import Braked, UsageRecorded
 from dalang.features.usage.models import Brake, BrakeKind, RecentCalls
 from dalang.features.usage.schemas import BrakeOut
@@ -47,17 +46,11 @@ def apply(uow: UnitOfWork, run: Run, kind: BrakeKind, reason: str) -> None:
     notify(uow, key, Level.WARNING, f"Paused: {run.title}", reason, about=braked)
 
 
-def try_relaunch(uow: UnitOfWork, run: Run, agent: str | None = None) -> bool:
+def try_resume(uow: UnitOfWork, run: Run, agent: str | None = None) -> bool:
     """A refusal leaves it parked, and says why."""
-    recorded = len(uow.recorded)
-    try:
-        with uow.session.begin_nested():
-            relaunch(uow, SYSTEM, run, Cause.RESUME, agent)
-    except DalangError as refusal:
-        del uow.recorded[recorded:]
-        status.announce(uow, run, run.status, refusal.message)
-        return False
-    return True
+    if refusal := try_relaunch(uow, run, Cause.RESUME, agent):
+        status.announce(uow, run, run.status, refusal)
+    return refusal is None
 
 
 def follow_run_end(uow: UnitOfWork, ended: RunEnded) -> None:

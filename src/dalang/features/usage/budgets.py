@@ -201,7 +201,7 @@ def _resume_affordable(uow: UnitOfWork) -> None:
             uow.session.delete(brake)
             uow.session.flush()
             if not (run.task_id and get_task(uow, run.task_id, even_deleted=True).done_by):
-                brakes.try_relaunch(uow, run)
+                brakes.try_resume(uow, run)
 
 
 def _warn(uow: UnitOfWork, budget: BudgetOut) -> None:

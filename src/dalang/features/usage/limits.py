@@ -23,7 +23,7 @@ from dalang.features.runs.points import HookCall
 from dalang.features.runs.service import request_end
 from dalang.features.scheduler.points import HoldLifted
 from dalang.features.usage import allowances
-from dalang.features.usage.brakes import try_relaunch
+from dalang.features.usage.brakes import try_resume
 from dalang.features.usage.events import AllowanceChanged, LimitPassed, LimitReached
 from dalang.features.usage.models import Allowance, LimitedRun
 from dalang.features.usage.settings import UsageSettings
@@ -142,7 +142,7 @@ def _hand_over(uow: UnitOfWork, waiting: LimitedRun, successor: str) -> None:
     if run.process is not Process.ENDED:
         return
     _forget(uow, run.id)
-    if try_relaunch(uow, run, successor):
+    if try_resume(uow, run, successor):
         run.launch.note = f"{agent} reached its usage limit."
         uow.record(LimitPassed(agent=successor, **run.subjects()))
 
