@@ -42,12 +42,16 @@ async def to_pdf(app: App, title: str, text: str) -> bytes:
             f"A PDF can be made of up to {LONGEST_FOR_PDF:,} characters, and this document has "
             f"{len(text):,}. Download it as Markdown."
         )
-    async with app.resource(_presses):
-        made = await process.run(
-            [sys.executable, "-P", "-m", "dalang.features.markdown.pdf"],
-            stdin=f"{' '.join(title.split())}\n{text}".encode(),
-            timeout=_PDF_SECONDS,
-        )
+    try:
+        async with app.resource(_presses):
+            made = await process.run(
+                [sys.executable, "-P", "-m", "dalang.features.markdown.pdf"],
+                stdin=f"{' '.join(title.split())}\n{text}".encode(),
+                timeout=_PDF_SECONDS,
+            )
+    except process.ProgramTimedOut:
+        message = f"The PDF was not ready after {_PDF_SECONDS} s. Download it as Markdown."
+        raise process.ProgramTimedOut(message) from None
     if not made.ok:
         cause = made.complaint.rpartition("\n")[2]
         raise DalangError(f"The PDF could not be made: {cause}", code="pdf_failed")
