@@ -77,7 +77,7 @@ export function Sidebar() {
       <Button className="search" icon={Search} onClick={() => openDialog.set("palette")}>
         Find or do <kbd>{MODIFIER}K</kbd>
       </Button>
-      <div>
+      <div className="places">
         {links(SIDEBAR.daily.filter(isShown))}
         {Object.entries(SIDEBAR.groups).map(([name, places]) => (
           <Group key={name} name={name} places={places.filter(isShown)} />

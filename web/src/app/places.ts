@@ -3,14 +3,15 @@ import {
   BookOpen,
   Bot,
   CodeXml,
-  Compass,
   Coins,
+  Compass,
   FolderGit2,
   Gauge,
   GitMerge,
   Handshake,
   HardDrive,
   Inbox,
+  KeyRound,
   LayoutGrid,
   LifeBuoy,
   ListChecks,
@@ -50,6 +51,7 @@ export const PLACES = [
   { to: "/notifications", label: "Notifications", icon: Bell, letter: "n" },
   { to: "/storage", label: "Storage", icon: HardDrive, letter: "d" },
   { to: "/settings", label: "Settings", icon: Settings2, letter: "s" },
+  { to: "/access", label: "Access", icon: KeyRound, letter: "z" },
 ] as const;
 
 export type Place = (typeof PLACES)[number];

@@ -39,11 +39,12 @@ export function AutopilotPage(): ReactElement {
             all.length === 0 ? (
               <Empty title="No projects yet">Add one under Projects.</Empty>
             ) : (
-              <div className="stack">
+              <div className="card rows">
                 {all.map((pilot) => (
                   <AutopilotForm
                     key={`${pilot.project_id} ${pilot.max_runs} ${pilot.land}`}
                     pilot={pilot}
+                    open={pilot.enabled || all.length === 1}
                   />
                 ))}
               </div>

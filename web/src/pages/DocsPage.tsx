@@ -1,5 +1,5 @@
 import { Link } from "@tanstack/react-router";
-import { useState, type ReactElement, type ReactNode } from "react";
+import { useState, type ReactElement } from "react";
 import { readPlace } from "@/features/docs/model/place";
 import { Library } from "@/features/docs/ui/Library";
 import { Jobs } from "@/features/jobs/ui/Jobs";
@@ -18,54 +18,48 @@ const lastProject = remembered("docs-project", String);
 const TABS = { library: "Library", jobs: "PRDs and jobs" };
 
 export function DocsPage(): ReactElement {
-  const [place, { change }] = useView(readPlace);
+  const [{ tab, project }] = useView(readPlace);
   const isEmpty = useProjects().data?.length === 0;
   return (
     <div className="workspace">
       {isEmpty ? (
         <NoProjects />
-      ) : place.tab === "jobs" ? (
-        <>
-          <header className="workspace-header of-project">
-            <h1>Docs</h1>
-            {/* Only the list of PRDs can be of all projects. */}
-            <ProjectFilter
-              label="Project"
-              value={place.project}
-              onChange={(project) => change({ project })}
-            />
-          </header>
-          <Views>
-            <Jobs project={place.project} />
-          </Views>
-        </>
+      ) : tab === "jobs" && !project ? (
+        <Workspace />
       ) : (
-        <InProject last={lastProject}>
-          {(project) => (
-            <>
-              <ProjectHeader title="Docs" project={project} />
-              <Views>
-                <Library project={project} />
-              </Views>
-            </>
-          )}
-        </InProject>
+        <InProject last={lastProject}>{(project) => <Workspace project={project} />}</InProject>
       )}
     </div>
   );
 }
 
-function Views({ children }: { children: ReactNode }) {
-  const [{ tab = "library" }, { show }] = useView(readPlace);
+/** Only the list of PRDs can be of all projects. */
+function Workspace({ project }: { project?: string }) {
+  const [{ tab = "library" }, { change, show }] = useView(readPlace);
+  const library = tab === "library" && project;
   return (
-    <WorkspaceTabs
-      label="Views of the docs"
-      value={tab}
-      tabs={TABS}
-      onChange={(tab) => show({ tab })}
-    >
-      {children}
-    </WorkspaceTabs>
+    <>
+      {library ? (
+        <ProjectHeader title="Docs" project={project} />
+      ) : (
+        <header className="workspace-header of-project">
+          <h1>Docs</h1>
+          <ProjectFilter
+            label="Project"
+            value={project}
+            onChange={(project) => change({ project })}
+          />
+        </header>
+      )}
+      <WorkspaceTabs
+        label="Views of the docs"
+        value={tab}
+        tabs={TABS}
+        onChange={(tab) => show({ tab })}
+      >
+        {library ? <Library project={project} /> : <Jobs project={project} />}
+      </WorkspaceTabs>
+    </>
   );
 }
 

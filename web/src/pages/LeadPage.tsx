@@ -28,13 +28,16 @@ export function LeadPage(): ReactElement {
               <div className="stack loose">
                 <Section title="Projects">
                   {lead.projects.length === 0 && <Empty title="No projects yet" />}
-                  {lead.projects.map((optIn) => (
-                    <OptInForm
-                      key={JSON.stringify(optIn)}
-                      optIn={optIn}
-                      active={optIn.enabled && lead.enabled}
-                    />
-                  ))}
+                  <div className="card rows" hidden={lead.projects.length === 0}>
+                    {lead.projects.map((optIn) => (
+                      <OptInForm
+                        key={JSON.stringify(optIn)}
+                        optIn={optIn}
+                        active={optIn.enabled && lead.enabled}
+                        open={optIn.enabled || lead.projects.length === 1}
+                      />
+                    ))}
+                  </div>
                 </Section>
                 <Section title="Agent">
                   <AgentForm key={[lead.agent, lead.model, lead.effort].join()} lead={lead} />

@@ -66,10 +66,12 @@ function Workspace({ task }: { task: TaskDetail }) {
         </p>
         <h1>{task.title}</h1>
         <div className="cluster">
-          {task.landing?.state !== "conflict" && <ConflictBadge taskId={task.id} />}
-          <span role="status" aria-label="Task status">
-            <Badge {...taskLook(task)} />
-          </span>
+          <div className="cluster states">
+            {task.landing?.state !== "conflict" && <ConflictBadge taskId={task.id} />}
+            <span role="status" aria-label="Task status">
+              <Badge {...taskLook(task)} />
+            </span>
+          </div>
           {isStint(task) && <StintButtons task={task} />}
           <NextStepButton task={task} primary onLand={() => show("landing")} />
           <TaskMenu task={task} />
@@ -141,7 +143,7 @@ function Brief({ task }: { task: TaskDetail }) {
   return Object.entries(texts).map(
     ([heading, text]) =>
       text && (
-        <section key={heading} className="stack tight brief">
+        <section key={heading} className="stack tight">
           <h2 className="eyebrow">{heading}</h2>
           <p className="prose lede">{text}</p>
         </section>

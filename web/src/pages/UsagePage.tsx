@@ -1,3 +1,4 @@
+import { Link } from "@tanstack/react-router";
 import type { ReactElement } from "react";
 import { useUsage } from "@/features/usage/model/api";
 import { DAYS, GROUPINGS, readUsageView, SPANS, UNITS } from "@/features/usage/model/view";
@@ -53,7 +54,14 @@ export function UsagePage(): ReactElement {
               {unpriced_models.length > 0 && (
                 <Notice tone="attention">
                   No price is known for {unpriced_models.join(", ")}. Add it to{" "}
-                  <code>usage.prices</code> under Settings &gt; Server.
+                  <Link
+                    to="/settings"
+                    search={{ tab: "server", q: "usage.prices" }}
+                    className="link"
+                  >
+                    <code>usage.prices</code>
+                  </Link>
+                  .
                 </Notice>
               )}
             </div>

@@ -84,7 +84,7 @@ function Views({ projects }: { projects: [Project, ...Project[]] }) {
         ) : chat ? (
           <OpenChat id={chat} onBack={toList} />
         ) : (
-          <div className="end-user-page stack loose" tabIndex={0}>
+          <div className="end-user-page stack" tabIndex={0}>
             {projects.length === 1 ? (
               <h2 className="prose">{project.name}</h2>
             ) : (

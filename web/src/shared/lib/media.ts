@@ -1,8 +1,13 @@
 import { Store, useStore } from "./store";
 
-const query = matchMedia("(width <= 800px)");
-const narrow = new Store(query.matches);
-query.addEventListener("change", () => narrow.set(query.matches));
+export function matching(media: string): Store<boolean> {
+  const query = matchMedia(media);
+  const matches = new Store(query.matches);
+  query.addEventListener("change", () => matches.set(query.matches));
+  return matches;
+}
+
+const narrow = matching("(width <= 800px)");
 
 /** Whether the page has its phone layout. */
 export const useNarrow = () => useStore(narrow);

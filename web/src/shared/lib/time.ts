@@ -21,6 +21,7 @@ export function duration(milliseconds: number): string {
 
 export function ago(time: string, now: number): string {
   const elapsed = now - Date.parse(time);
+  if (elapsed > 60 * DAY) return new Date(time).toLocaleDateString([], { dateStyle: "medium" });
   return elapsed < MINUTE ? "just now" : `${duration(elapsed)} ago`;
 }
 

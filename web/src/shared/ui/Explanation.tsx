@@ -2,7 +2,7 @@ import { Ticks } from "./Ticks";
 
 /** Why something failed: a sentence, and beneath it the program's output, scrolled to its end. */
 export function Explanation({ text }: { text: string }) {
-  const [sentence = "", ...output] = text.split("\n");
+  const [sentence = "", ...output] = text.replace(/\n+/, "\n").split("\n");
   return (
     <div className="stack tight">
       <p className="prose">

@@ -67,3 +67,24 @@ export function CodeBlock({ children }: { children: string }) {
     </pre>
   );
 }
+
+interface FoldProps {
+  title: ReactNode;
+  /** Its state, which shows while it is folded too. */
+  aside?: ReactNode;
+  open?: boolean;
+  children: ReactNode;
+}
+
+/** One of several in a `card rows`. */
+export function Fold({ title, aside, open, children }: FoldProps) {
+  return (
+    <details className="fold" open={open}>
+      <summary>
+        {title}
+        <span className="aside">{aside}</span>
+      </summary>
+      {children}
+    </details>
+  );
+}

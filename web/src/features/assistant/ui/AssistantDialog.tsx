@@ -56,7 +56,7 @@ export function AssistantDialog({
       {!assistant && (
         <>
           <TextField label="Email" name="email" type="email" required />
-          <div className="field-row">
+          <div className="field-row wordy">
             <TextField
               label="Password"
               name="password"
@@ -73,7 +73,7 @@ export function AssistantDialog({
           </div>
         </>
       )}
-      <div className="field-row">
+      <div className="field-row wordy">
         <TextField
           label="Hermes’s address"
           name="base_url"

@@ -85,7 +85,7 @@ export function Chat({ hidden }: { hidden: boolean }) {
           </div>
         </div>
       </div>
-      <Form className="stack tight composer" onSubmit={submit}>
+      <Form className="stack tight chat-foot" onSubmit={submit}>
         <Problem error={upload.error ?? send.error ?? action.error} />
         {files.map((file) => (
           <div key={file.url} className="cluster">

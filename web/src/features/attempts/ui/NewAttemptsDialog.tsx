@@ -27,7 +27,7 @@ export function NewAttemptsDialog({ task, onClose }: { task: Task; onClose: () =
     >
       {rows.map((row, index) => (
         <fieldset key={row} className="attempt-choice" aria-label={`Attempt ${index + 1}`}>
-          <AgentChoice prefix={`${row}`} usual="The usual" />
+          <AgentChoice prefix={`${row}`} usual="The default" />
           <IconButton
             label="Remove this attempt"
             icon={X}

@@ -2,6 +2,7 @@ import { ArrowLeft, Trash2 } from "lucide-react";
 import { Preview } from "@/features/markdown/ui/Preview";
 import { Ago } from "@/shared/ui/Ago";
 import { Button, IconButton } from "@/shared/ui/Button";
+import { Explanation } from "@/shared/ui/Explanation";
 import { Empty, Loaded } from "@/shared/ui/states";
 import { Notice } from "@/shared/ui/status";
 import { useConfirm } from "@/shared/ui/useConfirm";
@@ -40,7 +41,11 @@ export function EntryView({ id, onClose }: { id: string; onClose: () => void }) 
             <Empty title="An agent is writing it">That takes two minutes at most.</Empty>
           ) : (
             <>
-              {warning && <Notice tone="attention">{warning}</Notice>}
+              {warning && (
+                <Notice tone="attention">
+                  <Explanation text={warning} />
+                </Notice>
+              )}
               <Preview path={title} text={`# ${title}\n\n${body}\n`} />
             </>
           )

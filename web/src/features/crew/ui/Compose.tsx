@@ -15,7 +15,7 @@ const letterIn = ({ text }: Submission) => ({
 
 function Envelope({ crew, to }: { crew: Crew; to: string }) {
   return (
-    <div className="field-row">
+    <div className="field-row wordy">
       <SelectField label="To" name="to" defaultValue={to}>
         <SpecialistOptions of={crew.specialists} />
       </SelectField>

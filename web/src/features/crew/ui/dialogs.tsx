@@ -48,7 +48,7 @@ export function FoundDialog({ project, onClose }: Closable & { project: string }
       }
     >
       <TextArea label="What is this system?" name="brief" rows={3} hint="Optional." />
-      <AgentChoice usual="Default" />
+      <AgentChoice usual="The default" />
     </FormDialog>
   );
 }
@@ -97,7 +97,7 @@ export function SpawnDialog(props: Closable & { crew: Crew; project: string; par
       </div>
       <TextField label="Role" name="role" placeholder="The HTTP API and its tests" />
       <TextArea label="First piece of work" name="brief" rows={3} hint="Optional." />
-      <AgentChoice usual="Default" />
+      <AgentChoice usual="The default" />
     </FormDialog>
   );
 }

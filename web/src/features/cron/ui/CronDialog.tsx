@@ -34,7 +34,7 @@ export function CronDialog({ job, onClose }: { job?: CronJob; onClose: () => voi
     >
       <TextField label="Title" name="title" defaultValue={job?.title} required />
       <TextArea label="Details" name="body" rows={3} defaultValue={job?.body} />
-      <div className="field-row">
+      <div className="field-row wordy">
         <TextField
           mono
           label="When"
@@ -64,7 +64,7 @@ export function CronDialog({ job, onClose }: { job?: CronJob; onClose: () => voi
           <FlowOptions />
         </SelectField>
       </div>
-      <AgentChoice current={job} usual="The usual" />
+      <AgentChoice current={job} usual="The default" />
       <Checkbox
         name="land"
         label="Land each task when it is done"

@@ -143,15 +143,12 @@ function BranchRow({ project, branch, base, box }: BranchRowProps) {
           {local && <span>local: {state(local.merged)}</span>}
           {remote && <span>origin: {state(remote.merged)}</span>}
           <Ago time={branch.time} />
-          <span>
-            {task_id ? (
-              <Link to="/tasks/$taskId" params={{ taskId: task_id }} className="link">
-                its task
-              </Link>
-            ) : (
-              branch.subject
-            )}
-          </span>
+          <span>{branch.subject}</span>
+          {task_id && (
+            <Link to="/tasks/$taskId" params={{ taskId: task_id }} className="link">
+              its task
+            </Link>
+          )}
         </p>
       </div>
       <Menu

@@ -3,7 +3,6 @@ import { Checkbox, Options, SelectField } from "@/shared/ui/fields";
 import type { Submission } from "@/shared/ui/Form";
 import type { Policy } from "../model/api";
 import { DESTINATIONS, METHODS } from "../model/words";
-import "./landing.css";
 
 type Manner = Pick<Policy, "destination" | "method" | "delete_branch">;
 
@@ -16,7 +15,7 @@ export function MannerFields({ usual, onDestination }: MannerProps) {
   const [destination, setDestination] = useState(usual.destination);
   return (
     <>
-      <div className="field-row manner">
+      <div className="field-row wordy">
         <SelectField
           label="Land in"
           name="destination"

@@ -4,16 +4,29 @@ import { plural } from "@/shared/lib/text";
 import { Button } from "@/shared/ui/Button";
 import { Checkbox } from "@/shared/ui/fields";
 import { Form } from "@/shared/ui/Form";
+import { Fold } from "@/shared/ui/layout";
 import { Badge } from "@/shared/ui/status";
 import { useChangeOptIn, usePulse, type OptIn } from "../model/api";
 
-export function OptInForm({ optIn, active }: { optIn: OptIn; active: boolean }) {
+export function OptInForm({
+  optIn,
+  active,
+  open,
+}: {
+  optIn: OptIn;
+  active: boolean;
+  open: boolean;
+}) {
   const change = useChangeOptIn(optIn.project_id);
   const pulse = usePulse(optIn.project_id);
   const takePulse = () =>
     pulse.mutate(undefined, { onSuccess: (made) => toast(`${plural(made.length, "decision")}.`) });
   return (
-    <div className="card padded">
+    <Fold
+      title={<ProjectName id={optIn.project_id} />}
+      open={open}
+      aside={active && <Badge label="On" tone="complete" />}
+    >
       <Form
         aria-label={`The lead for ${optIn.project_id}`}
         onSubmit={({ checked }) =>
@@ -24,12 +37,6 @@ export function OptInForm({ optIn, active }: { optIn: OptIn; active: boolean }) 
           })
         }
       >
-        <div className="cluster">
-          <strong className="grow prose">
-            <ProjectName id={optIn.project_id} />
-          </strong>
-          {active && <Badge label="On" tone="complete" />}
-        </div>
         <Checkbox
           name="permissions"
           label="It may give permissions"
@@ -53,6 +60,6 @@ export function OptInForm({ optIn, active }: { optIn: OptIn; active: boolean }) 
           )}
         </div>
       </Form>
-    </div>
+    </Fold>
   );
 }

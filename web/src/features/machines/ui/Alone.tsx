@@ -11,7 +11,7 @@ export function Alone() {
       <Empty
         title="This machine is alone"
         action={
-          <div className="cluster" style={{ justifyContent: "center" }}>
+          <div className="cluster">
             <Button variant="primary" onClick={() => setDialog("hub")}>
               Start a hub
             </Button>

@@ -1,10 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
+import { useDark } from "@/shared/lib/theme";
 
 export function Diagram({ source }: { source: string }) {
-  const chosen = document.documentElement.dataset.theme;
-  const dark =
-    chosen === "system" ? matchMedia("(prefers-color-scheme: dark)").matches : chosen === "dark";
+  const dark = useDark();
   const { data, error } = useQuery({
     queryKey: ["diagram", source, dark],
     queryFn: async () => (await import("../model/diagrams")).draw(source, dark),

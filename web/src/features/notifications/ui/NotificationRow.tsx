@@ -21,7 +21,7 @@ export function NotificationRow({ notification }: { notification: Notification }
             {title}
           </RunLink>
         ) : (
-          <p className="prose">{title}</p>
+          <h3 className="prose">{title}</h3>
         )}
         {body && <Explanation text={body} />}
         <p className="meta">

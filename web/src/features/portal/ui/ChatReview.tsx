@@ -1,6 +1,7 @@
 import { Link } from "@tanstack/react-router";
 import { useState } from "react";
 import { Html } from "@/features/markdown/ui/Html";
+import { ProjectName } from "@/features/projects/ui/ProjectName";
 import { Ago } from "@/shared/ui/Ago";
 import { Button } from "@/shared/ui/Button";
 import { FormDialog } from "@/shared/ui/Dialog";
@@ -19,8 +20,8 @@ const DRAFT_LOOKS = {
 
 export function ChatMeta({ chat }: { chat: ChatRow }) {
   return (
-    <span className="meta portal-meta">
-      <span>{chat.project_id}</span>
+    <span className="meta">
+      <ProjectName id={chat.project_id} />
       <span>{chat.email}</span>
       <span>{chat.kind === "ask" ? "question" : "brainstorm"}</span>
       <Ago time={chat.updated_at} />

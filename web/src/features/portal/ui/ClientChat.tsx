@@ -168,7 +168,7 @@ function Composer({ busy, full, error, send, children }: ComposerProps) {
   const canSend = Boolean(text.trim()) && !busy;
   const submit = () => canSend && send(text, () => setText((now) => (now === text ? "" : now)));
   return (
-    <Form className="stack tight composer" onSubmit={submit}>
+    <Form className="stack tight chat-foot" onSubmit={submit}>
       <Problem error={error} />
       {children && <div>{children}</div>}
       {full ? (

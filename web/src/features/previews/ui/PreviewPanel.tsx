@@ -64,6 +64,11 @@ function Panel({ task, preview }: { task: Task; preview: Preview }) {
         </Button>
       </div>
       {preview.problem && <Notice tone="failed">{preview.problem}</Notice>}
+      {preview.state === "stopped" && !preview.log && (
+        <Empty title="Try the work">
+          A preview runs the project’s preview command in this task’s worktree.
+        </Empty>
+      )}
       {preview.log && (
         <>
           <div className="terminal-frame log">

@@ -27,7 +27,7 @@ export const OUTCOMES: Record<Launch["outcome"], Look> = {
 export const CAUSES: Record<Launch["cause"], string> = {
   start: "Started",
   resume: "Resumed",
-  recovery: "Recovered after an interruption",
+  recovery: "Recovered",
   message: "Woken by a message",
   handover: "Handed over",
   refresh: "Started fresh",

@@ -24,9 +24,9 @@ export function LaunchList({ launches }: { launches: Launch[] }) {
             </Link>
             <p className="meta">
               <span>
-                {CAUSES[launch.cause]} {CONTINUITIES[launch.continuity ?? "fresh"]}{" "}
-                <Ago time={launch.requested_at} />
+                {CAUSES[launch.cause]} {CONTINUITIES[launch.continuity ?? "fresh"]}
               </span>
+              <Ago time={launch.requested_at} />
               <span>{launch.agent}</span>
               {modelLabel(launch) && <span>{modelLabel(launch)}</span>}
               {launch.started_at && launch.ended_at && (
@@ -43,8 +43,8 @@ export function LaunchList({ launches }: { launches: Launch[] }) {
               {launch.note && <span>{launch.note}</span>}
             </p>
           </div>
-          {launch.task_id && <ToldButton runId={launch.run_id} launchId={launch.id} />}
           <Badge {...OUTCOMES[launch.outcome]} />
+          {launch.task_id && <ToldButton runId={launch.run_id} launchId={launch.id} />}
         </li>
       ))}
     </ul>

@@ -10,7 +10,7 @@ export function Timeline({ launches }: { launches: Launch[] }) {
   const { span, lanes } = timeline(launches, now);
   if (lanes.length === 0) return <p className="nothing">No run in the last day.</p>;
   return (
-    <div className="card padded timeline">
+    <div className="card padded">
       {lanes.map(({ latest, bars }) => (
         <RunLink key={latest.run_id} runId={latest.run_id} taskId={latest.task_id} className="lane">
           <span className="lane-title">{latest.title}</span>

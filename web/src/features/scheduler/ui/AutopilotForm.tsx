@@ -3,15 +3,22 @@ import { plural } from "@/shared/lib/text";
 import { Button } from "@/shared/ui/Button";
 import { Checkbox, TextField } from "@/shared/ui/fields";
 import { Form } from "@/shared/ui/Form";
+import { Fold } from "@/shared/ui/layout";
 import { Badge } from "@/shared/ui/status";
 import { useChangeAutopilot, type Autopilot } from "../model/api";
 
-export function AutopilotForm({ pilot }: { pilot: Autopilot }) {
+export function AutopilotForm({ pilot, open }: { pilot: Autopilot; open: boolean }) {
   const { data: project } = useProject(pilot.project_id);
   const change = useChangeAutopilot(pilot.project_id);
   const name = project?.name ?? pilot.project_id;
   return (
-    <div className="card padded">
+    <Fold
+      title={name}
+      open={open}
+      aside={
+        pilot.active && <Badge label={`On, ${plural(pilot.live_runs, "run")}`} tone="working" />
+      }
+    >
       <Form
         aria-label={`Autopilot for ${name}`}
         onSubmit={({ text, checked }) =>
@@ -22,10 +29,6 @@ export function AutopilotForm({ pilot }: { pilot: Autopilot }) {
           })
         }
       >
-        <div className="cluster">
-          <strong className="grow prose">{name}</strong>
-          {pilot.active && <Badge label={`On, ${plural(pilot.live_runs, "run")}`} tone="working" />}
-        </div>
         <TextField
           label="Live runs at most"
           name="max"
@@ -60,6 +63,6 @@ export function AutopilotForm({ pilot }: { pilot: Autopilot }) {
           )}
         </div>
       </Form>
-    </div>
+    </Fold>
   );
 }

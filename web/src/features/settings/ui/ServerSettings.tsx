@@ -2,6 +2,7 @@ import { useState } from "react";
 import { Button } from "@/shared/ui/Button";
 import { SearchField } from "@/shared/ui/filters";
 import { Form } from "@/shared/ui/Form";
+import { Fold } from "@/shared/ui/layout";
 import { Empty, Loaded } from "@/shared/ui/states";
 import { ErrorNotice } from "@/shared/ui/status";
 import { useChangeSetting, useSettings, type Setting } from "../model/api";
@@ -53,15 +54,15 @@ const tableOf = ({ key }: Setting) => key.slice(0, key.indexOf("."));
 function Table({ name, settings, open }: { name: string; settings: Setting[]; open: boolean }) {
   const changed = settings.filter(({ origin }) => origin !== "default").length;
   return (
-    <details className="settings-table" open={open}>
-      <summary>
-        <code>{name}</code>
-        {changed > 0 && <span className="faint">{changed} changed</span>}
-      </summary>
+    <Fold
+      title={<code>{name}</code>}
+      aside={changed > 0 && <span className="faint">{changed} changed</span>}
+      open={open}
+    >
       {settings.map((setting) => (
         <SettingRow key={`${setting.key} ${asText(setting.value)}`} setting={setting} />
       ))}
-    </details>
+    </Fold>
   );
 }
 

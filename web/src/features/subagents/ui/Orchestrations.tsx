@@ -1,11 +1,12 @@
 import { useAgents } from "@/features/runs/model/api";
 import { readChoice } from "@/features/runs/ui/AgentChoice";
 import { ModelFields } from "@/features/runs/ui/ModelFields";
+import { FLOWS } from "@/features/tasks/model/flows";
 import { Button } from "@/shared/ui/Button";
 import { Form, type Submission } from "@/shared/ui/Form";
-import { Section } from "@/shared/ui/layout";
+import { Fold, Section } from "@/shared/ui/layout";
 import { Loaded } from "@/shared/ui/states";
-import { ErrorNotice } from "@/shared/ui/status";
+import { Badge, ErrorNotice } from "@/shared/ui/status";
 import { useOrchestrate, useOrchestrations, type Orchestration } from "../model/api";
 
 export function Orchestrations() {
@@ -27,7 +28,13 @@ function Flows({ agent }: { agent: string }) {
   return (
     <Section title={agent}>
       <Loaded query={useOrchestrations(agent)}>
-        {(flows) => flows.map((each) => <FlowForm key={each.flow} {...each} />)}
+        {(flows) => (
+          <div className="card rows">
+            {flows.map((each) => (
+              <FlowForm key={each.flow} {...each} />
+            ))}
+          </div>
+        )}
       </Loaded>
     </Section>
   );
@@ -45,10 +52,10 @@ function FlowForm({ flow, agent, enabled, phases }: Orchestration) {
   }
 
   return (
-    <details className="card padded">
-      <summary>
-        <strong>{flow}</strong>: {enabled ? "orchestrated" : "off"}
-      </summary>
+    <Fold
+      title={FLOWS[flow].label}
+      aside={enabled && <Badge label="Orchestrated" tone="complete" />}
+    >
       <Form aria-label={`${flow} on ${agent}`} onSubmit={submit}>
         {phases.map((each) => (
           <div key={each.phase} className="stack tight" role="group" aria-label={each.phase}>
@@ -68,6 +75,6 @@ function FlowForm({ flow, agent, enabled, phases }: Orchestration) {
           )}
         </div>
       </Form>
-    </details>
+    </Fold>
   );
 }

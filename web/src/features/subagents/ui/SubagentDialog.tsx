@@ -92,7 +92,7 @@ function Editor({ subagent, project, catalog, onClose }: DialogProps & { catalog
         onChange={({ target }) => set({ prompt: target.value })}
         required
       />
-      <div className="field-row">
+      <div className="field-row wordy">
         <SelectField
           label="Policy"
           value={draft.policy}

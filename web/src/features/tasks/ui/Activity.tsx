@@ -1,4 +1,4 @@
-import { timeOfDay } from "@/shared/lib/time";
+import { dayAndTime, dayOf, timeOfDay, useNow } from "@/shared/lib/time";
 import { usePage } from "@/shared/lib/view";
 import { Pager, paging } from "@/shared/ui/Pager";
 import { Loaded } from "@/shared/ui/states";
@@ -11,6 +11,7 @@ const EVENTS_A_PAGE = 300;
 
 export function Activity({ taskId }: { taskId: string }) {
   const pager = usePage();
+  const today = dayOf(useNow());
   return (
     <Loaded query={useActivity(taskId, paging(pager.page, EVENTS_A_PAGE))}>
       {({ items, total }) => (
@@ -22,7 +23,9 @@ export function Activity({ taskId }: { taskId: string }) {
                 line && (
                   <li key={event.id}>
                     <time dateTime={event.time} title={new Date(event.time).toLocaleString()}>
-                      {timeOfDay(event.time)}
+                      {dayOf(Date.parse(event.time)) === today
+                        ? timeOfDay(event.time)
+                        : dayAndTime(event.time)}
                     </time>
                     <Lamp tone={line.tone ?? "quiet"} />
                     <p className="prose">

@@ -15,7 +15,9 @@ const KEYS = [
 
 /** The keys that a phone's keyboard lacks, and the digits that answer a dialog. */
 export function KeyBar({ session }: { session: TerminalSession }) {
-  const { control } = useStore(session.state);
+  const { control, canType } = useStore(session.state);
+  if (!canType)
+    return <p className="terminal-hint">You can watch this terminal, but not type in it.</p>;
   return (
     // A press must not take the focus, or the phone's keyboard would close.
     <div

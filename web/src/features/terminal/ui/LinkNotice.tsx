@@ -3,7 +3,7 @@ import { Button } from "@/shared/ui/Button";
 import { legible } from "../model/keys";
 import type { SessionState, TerminalSession } from "../model/session";
 
-function describe({ link, reason, held, canType }: SessionState): string | undefined {
+function describe({ link, reason, held }: SessionState): string | undefined {
   switch (link) {
     case "connecting":
       return "Connecting…";
@@ -12,8 +12,7 @@ function describe({ link, reason, held, canType }: SessionState): string | undef
     case "closed":
       return reason;
     case "live":
-      if (held) return "Connected again. Check the screen before this is submitted.";
-      return canType ? undefined : "You can watch this terminal, but not type in it.";
+      return held ? "Connected again. Check the screen before this is submitted." : undefined;
   }
 }
 

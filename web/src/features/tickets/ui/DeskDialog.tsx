@@ -66,7 +66,7 @@ function DeskForm({ desk, onSaved }: { desk: Desk; onSaved: () => void }) {
         hint="The open issues of the project’s origin. This needs the login under Settings > Integrations."
         defaultChecked={desk.github_issues}
       />
-      <div className="field-row">
+      <div className="field-row wordy">
         <TextField label="Only with the label" name="label" defaultValue={desk.label} />
         <SelectField label="When a fix lands" name="on_landing" defaultValue={desk.on_landing}>
           <option value="nothing">Leave the issue alone</option>
