@@ -226,14 +226,16 @@ def test_settings_a_shell_and_a_hand_over(own_server: Server, repo: Repo, new_ta
     tab.go(f"/projects/{project}")
     tab.button("Remove project").scroll_into_view_if_needed()
     tab.page.reload()
-    tab.page.wait_for_function("() => document.querySelector('main')?.scrollTop > 300")
+    wait_for(lambda: tab.page.get_by_role("main").evaluate("main => main.scrollTop") > 300)
     tab.field("Name").fill("Renamed")
     tab.field("Setup").fill("")
     tab.field("Copy").fill(".env\nlocal.toml")
+    tab.page.get_by_label("Keep each task’s branch on origin").check()
     tab.button("Save").click()
     expect(tab.page.get_by_role("heading", level=1)).to_have_text("Renamed")
     saved = own_server.get(f"/projects/{project}")
     assert (saved["setup"], saved["copy"]) == (None, [".env", "local.toml"])
+    assert saved["push_branches"]
 
     tab.follow("Settings")
     tab.view("Server")

@@ -1,9 +1,10 @@
 import { Link, useNavigate, useParams } from "@tanstack/react-router";
-import type { ReactElement } from "react";
+import { useState, type ReactElement } from "react";
 import { PolicyForm } from "@/features/landing/ui/PolicyForm";
 import { useProject, useRemoveProject, type Project } from "@/features/projects/model/api";
 import { ProjectAlerts } from "@/features/projects/ui/ProjectAlerts";
 import { ProjectForm } from "@/features/projects/ui/ProjectForm";
+import { RenameDialog } from "@/features/projects/ui/RenameDialog";
 import { PromptList } from "@/features/prompts/ui/PromptList";
 import { PermissionRules } from "@/features/questions/ui/PermissionRules";
 import { ReviewerForm } from "@/features/review/ui/AgentReview";
@@ -49,7 +50,7 @@ export function ProjectPage(): ReactElement {
             <Section title="Prompts">
               <PromptList projectId={project.id} />
             </Section>
-            <RemoveProject project={project} />
+            <RareActions project={project} />
           </>
         )}
       </Loaded>
@@ -57,12 +58,14 @@ export function ProjectPage(): ReactElement {
   );
 }
 
-function RemoveProject({ project }: { project: Project }) {
+function RareActions({ project }: { project: Project }) {
   const remove = useRemoveProject(project.id);
   const navigate = useNavigate();
   const [confirmation, confirm] = useConfirm();
+  const [renaming, setRenaming] = useState(false);
   return (
-    <div>
+    <div className="cluster">
+      <Button onClick={() => setRenaming(true)}>Change its id</Button>
       <Button
         variant="danger"
         onClick={() =>
@@ -79,6 +82,7 @@ function RemoveProject({ project }: { project: Project }) {
         Remove project
       </Button>
       {confirmation}
+      {renaming && <RenameDialog id={project.id} onClose={() => setRenaming(false)} />}
     </div>
   );
 }

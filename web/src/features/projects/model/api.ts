@@ -64,6 +64,14 @@ export function useAcceptCommands({ id, unaccepted: commands }: Project) {
   });
 }
 
+export function useRenameProject(id: string) {
+  return useMutation({
+    mutationFn: (to: string) =>
+      body(api.POST("/api/projects/{project_id}/rename", { ...at(id), body: { id: to } })),
+    meta: { inline: true },
+  });
+}
+
 export function useRemoveProject(id: string) {
   return useMutation({ mutationFn: () => body(api.DELETE("/api/projects/{project_id}", at(id))) });
 }

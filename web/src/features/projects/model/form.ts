@@ -1,10 +1,12 @@
 import type { Schemas } from "@/shared/api/client";
+import type { Submission } from "@/shared/ui/Form";
 import type { Project } from "./api";
 
 /** A project's settings as the text of their fields. */
 export function fieldsOf(project: Project) {
   return {
     name: project.name,
+    path: project.path,
     base_branch: project.base_branch ?? "",
     agent: project.agent ?? "",
     permission_mode: project.permission_mode,
@@ -19,10 +21,15 @@ export function fieldsOf(project: Project) {
 }
 
 /** Only what was edited, so that a value from the repository's file keeps following that file. */
-export function changeOf(project: Project, typed: (name: string) => string) {
+export function changeOf(project: Project, { text: typed, checked }: Submission) {
   const edited = Object.entries(fieldsOf(project))
     .filter(([name, before]) => typed(name) !== before)
-    .map(([name]) => [name, valueOf(name, typed(name), project.origins[name] === "file")]);
+    .map(([name]): [string, unknown] => [
+      name,
+      valueOf(name, typed(name), project.origins[name] === "file"),
+    ]);
+  const pushes = checked("push_branches");
+  if (pushes !== project.push_branches) edited.push(["push_branches", pushes]);
   return Object.fromEntries(edited) as Schemas["ProjectChange"];
 }
 

@@ -3,7 +3,7 @@ import { TextField } from "@/shared/ui/fields";
 import { useFolders } from "../model/api";
 
 /** A path on the server, which offers the folders below what has been typed. */
-export function FolderField() {
+export function FolderField({ path }: { path?: string }) {
   const list = useId();
   const [inside, setInside] = useState("");
   const { data: names = [] } = useFolders(inside);
@@ -13,6 +13,7 @@ export function FolderField() {
         label="Repository folder"
         hint="A git repository on the machine that runs Dalang. Type / or ~/ for its folders."
         name="path"
+        defaultValue={path}
         placeholder="~/code/shop"
         list={list}
         autoComplete="off"

@@ -1,11 +1,12 @@
 import { toast } from "sonner";
-import { SelectField, TextArea, TextField } from "@/shared/ui/fields";
+import { Checkbox, SelectField, TextArea, TextField } from "@/shared/ui/fields";
 import { Form, Submit } from "@/shared/ui/Form";
 import { Section } from "@/shared/ui/layout";
 import { useChangeProject, type Project } from "../model/api";
 import { changeOf, fieldsOf } from "../model/form";
+import { FolderField } from "./FolderField";
 
-const ORIGINS = { stored: "Set here.", file: "From .dalang/project.toml.", default: "" };
+const ORIGINS = { stored: "Stored in Dalang.", file: "From .dalang/project.toml.", default: "" };
 
 export function ProjectForm({ project, agents }: { project: Project; agents: string[] }) {
   const change = useChangeProject(project.id);
@@ -19,10 +20,10 @@ export function ProjectForm({ project, agents }: { project: Project; agents: str
   const command = { rows: 1, className: "input mono", spellCheck: false, autoCapitalize: "off" };
   return (
     <Form
-      key={JSON.stringify(values)}
+      key={JSON.stringify([values, project.push_branches])}
       className="stack loose"
-      onSubmit={({ text }) =>
-        change.mutate(changeOf(project, text), { onSuccess: () => toast("Saved.") })
+      onSubmit={(fields) =>
+        change.mutate(changeOf(project, fields), { onSuccess: () => toast("Saved.") })
       }
     >
       <Section title="Agents and branch">
@@ -35,7 +36,8 @@ export function ProjectForm({ project, agents }: { project: Project; agents: str
               mono
             />
           </div>
-          <div className="field-row">
+          <FolderField path={project.path} />
+          <div className="field-row wordy">
             <SelectField {...field("agent", "Agent")}>
               <option value="">The default</option>
               {[...new Set([...agents, values.agent])].filter(Boolean).map((name) => (
@@ -48,6 +50,12 @@ export function ProjectForm({ project, agents }: { project: Project; agents: str
               <option value="bypass">Never ask: agents can do all that you can</option>
             </SelectField>
           </div>
+          <Checkbox
+            name="push_branches"
+            label="Keep each task’s branch on origin"
+            hint="Its commits are pushed as they come, before anyone has tested or read them."
+            defaultChecked={project.push_branches}
+          />
         </div>
       </Section>
       <Section title="Commands">
