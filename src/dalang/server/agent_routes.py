@@ -3,7 +3,6 @@
 import asyncio
 from pathlib import Path
 
-from fastapi import Request
 from fastapi.responses import PlainTextResponse
 
 from dalang.core.access import ANY_TOKEN, PUBLIC, allow
@@ -13,6 +12,7 @@ from dalang.core.routing import Router
 from dalang.core.server_settings import ServerSettings
 from dalang.core.validation import Output
 from dalang.mcp.catalog import USUAL, Catalog, Level
+from dalang.server.own_schema import OwnSchema
 from dalang.system.plain_files import read_plain
 
 router = Router(tags=["server"])
@@ -51,10 +51,10 @@ async def get_agent_guide(app: CurrentApp) -> str:
 
 @router.get("/mcp/tools")
 @allow(ANY_TOKEN)
-async def list_mcp_tools(request: Request, actor: CurrentActor) -> list[McpTool]:
+async def list_mcp_tools(schema: OwnSchema, actor: CurrentActor) -> list[McpTool]:
     """What `dalang mcp` makes of this API."""
     actor.require_any_token()
     return [
         McpTool.model_validate({**vars(operation), "listed": operation.name in USUAL})
-        for operation in Catalog(request.app.openapi()).operations.values()
+        for operation in Catalog(schema).operations.values()
     ]

@@ -25,10 +25,13 @@ def routes_of(plugins: Plugins, *points: Point[Router]) -> list[LazyRoute]:
     return [route for router in routers for route in router.declared]
 
 
-@cache
 def describe_api(plugins: Plugins) -> dict[str, Any]:
     """The OpenAPI schema, with who may call what. It has no place of its own for WebSockets."""
-    routes = routes_of(plugins, ROUTERS, PUBLIC_ROUTERS, PUBLIC_ONLY_ROUTERS)
+    return _describe(*routes_of(plugins, ROUTERS, PUBLIC_ROUTERS, PUBLIC_ONLY_ROUTERS))
+
+
+@cache
+def _describe(*routes: LazyRoute) -> dict[str, Any]:
     documented = [route.documented() for route in routes if not route.is_socket]
     schema = get_openapi(title="Dalang", version=__version__, routes=documented)
     schema["components"]["securitySchemes"] = {"bearer": {"type": "http", "scheme": "bearer"}}

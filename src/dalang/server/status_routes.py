@@ -3,7 +3,6 @@
 import os
 from typing import Any
 
-from fastapi import Request
 from fastapi.responses import JSONResponse
 from pydantic import JsonValue
 
@@ -17,6 +16,7 @@ from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
 from dalang.core.settings import Origin, Section, SettingChanged
 from dalang.core.validation import Input, Output
+from dalang.server.own_schema import OwnSchema
 
 router = Router(
     tags=["server"], access=by_method(Capability.SETTINGS_READ, Capability.SETTINGS_WRITE)
@@ -64,10 +64,10 @@ async def get_health() -> Health:
 
 @router.get("/openapi.json", response_model=dict[str, Any])
 @allow(ANY_TOKEN)
-async def get_api_schema(request: Request, actor: CurrentActor) -> JSONResponse:
+async def get_api_schema(schema: OwnSchema, actor: CurrentActor) -> JSONResponse:
     """This document. `x-access` says who may call each operation."""
     actor.require_any_token()
-    return JSONResponse(request.app.openapi())
+    return JSONResponse(schema)
 
 
 @router.get("/status")
