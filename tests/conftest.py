@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 from hypothesis import settings
 
@@ -14,6 +16,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.register_profile("long", max_examples=5000, deadline=None, database=None)
 settings.load_profile("seeded")
 Server.forks = True
+gc.set_threshold(50_000)  # as the server does: many tests run it in this process
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,9 @@
 """What every forked server inherits ready-made."""
-# ruff: noqa: F401
+# ruff: noqa: F401, E402
 
 import gc
+
+gc.disable()
 
 import genai_prices
 import pydantic
@@ -9,20 +11,18 @@ import sqlalchemy.orm
 
 import dalang.cli.commands.server
 import dalang.features.github.client
+import dalang.features.machines.connection
+import dalang.features.markdown.rendering
 import dalang.server.serve
-from dalang.core.http import ROUTERS
+from dalang.core.http import PUBLIC_ROUTERS, ROUTERS
 from dalang.core.plugins import Plugins
-from dalang.core.routing import LazyRoute
+from dalang.server.api import describe_api, routes_of
 from dalang.server.features import FEATURES
 from tests.support.rehearsal import rehearse
 
 sqlalchemy.orm.configure_mappers()
-BUILT = [
-    route.built
-    for router in Plugins(FEATURES).get(ROUTERS)
-    for route in router.routes
-    if isinstance(route, LazyRoute)
-]
+BUILT = [route.built for route in routes_of(Plugins(FEATURES), ROUTERS, PUBLIC_ROUTERS)]
+describe_api(Plugins(FEATURES))
 
 
 def _build(model: type[pydantic.BaseModel]) -> None:
@@ -35,3 +35,4 @@ _build(pydantic.BaseModel)
 rehearse()
 gc.collect()
 gc.freeze()
+gc.enable()
