@@ -13,6 +13,7 @@ from dalang.core.events import SUBSCRIBERS, Event, EventRow
 from dalang.core.home import Home
 from dalang.core.plugins import Plugins
 from dalang.core.settings import Settings
+from dalang.core.tables import Base
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -63,6 +64,9 @@ class UnitOfWork:
         for subscriber in self.plugins.get(SUBSCRIBERS):
             if isinstance(event, subscriber.event):
                 subscriber.handle(self, event)
+
+    def count(self, model: type[Base], *where: sa.ColumnExpressionArgument[bool]) -> int:
+        return self.session.scalar(sa.select(sa.func.count()).select_from(model).where(*where)) or 0
 
     def page(self, query: sa.Select[T], paging: Paging) -> Page[T]:
         rows = list(self.session.scalars(query.limit(paging.limit).offset(paging.offset)))

@@ -125,8 +125,7 @@ def add_token(uow: UnitOfWork, actor: Actor, new: NewToken) -> IssuedToken:
             "This token could do nothing. Give it a user (--user), or capabilities (--can): "
             f"{', '.join(Capability)}."
         )
-    count = sa.select(sa.func.count()).where(Token.kind == TokenKind.API)
-    if uow.session.execute(count).scalar_one() >= MOST_TOKENS:
+    if uow.count(Token, Token.kind == TokenKind.API) >= MOST_TOKENS:
         raise Conflict(f"There are {MOST_TOKENS:,} tokens, which is the limit. Revoke some.")
     token, secret = issue(
         uow,

@@ -125,8 +125,7 @@ def list_assistants(uow: UnitOfWork, actor: Actor, paging: Paging) -> Page[Assis
 def _secret_is_shared(uow: UnitOfWork) -> bool:
     if not uow.settings.of(AssistantSettings).vnc_secret:
         return False
-    sharing = sa.select(sa.func.count()).where(Assistant.vnc_url != "", Assistant.vnc_secret == "")
-    return uow.session.execute(sharing).scalar_one() > 1
+    return uow.count(Assistant, Assistant.vnc_url != "", Assistant.vnc_secret == "") > 1
 
 
 def warn_of_shared_secret(uow: UnitOfWork) -> None:

@@ -82,10 +82,10 @@ def running_id(uow: UnitOfWork, user_id: str) -> str | None:
 def accept_message(uow: UnitOfWork, user_id: str, message: str) -> tuple[str, Job | None]:
     assistant = assistant_of(uow, user_id)
     limit = uow.settings.of(AssistantSettings).messages_per_minute
-    recent = sa.select(sa.func.count()).where(
-        Turn.user_id == user_id, Turn.created_at > uow.now - timedelta(minutes=1)
+    recent = uow.count(
+        Turn, Turn.user_id == user_id, Turn.created_at > uow.now - timedelta(minutes=1)
     )
-    if uow.session.execute(recent).scalar_one() >= limit:
+    if recent >= limit:
         raise TooManyRequests(
             f"The limit is {limit} messages a minute. Wait a moment.", code="rate_limited"
         )

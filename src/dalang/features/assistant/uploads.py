@@ -77,10 +77,10 @@ def _cleaned(stem: str, extension: str) -> str:
 
 def _note(uow: UnitOfWork, user_id: str, name: str) -> None:
     require_member(uow, user_id)
-    recent = sa.select(sa.func.count()).where(
-        Upload.user_id == user_id, Upload.created_at > uow.now - timedelta(days=1)
+    recent = uow.count(
+        Upload, Upload.user_id == user_id, Upload.created_at > uow.now - timedelta(days=1)
     )
-    if uow.session.execute(recent).scalar_one() >= MOST_A_DAY:
+    if recent >= MOST_A_DAY:
         raise TooManyRequests(f"The limit is {MOST_A_DAY} files a day.", code="rate_limited")
     uow.add(Upload(name=name, user_id=user_id, created_at=uow.now))
 

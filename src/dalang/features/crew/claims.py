@@ -25,10 +25,8 @@ def claim(uow: UnitOfWork, actor: Actor, project: str | None, new: NewClaim) -> 
     roster.found_crew(uow, member)
     line = _line(uow, member.crew_id, new.name)
     if (own := _own(line, member)) is None:
-        held = sa.select(sa.func.count()).where(
-            Claim.crew_id == member.crew_id, Claim.holder == member.address
-        )
-        if (uow.session.scalar(held) or 0) >= MOST_PER_HOLDER:
+        held = uow.count(Claim, Claim.crew_id == member.crew_id, Claim.holder == member.address)
+        if held >= MOST_PER_HOLDER:
             raise TooManyRequests(f"You have {MOST_PER_HOLDER} claims. Release one first.")
         place = line[-1].place + 1 if line else 1
         own = Claim(crew_id=member.crew_id, name=new.name, holder=member.address, place=place)

@@ -22,10 +22,11 @@ def report(uow: UnitOfWork, actor: Actor, project: str | None, new: NewIssue) ->
     """The person is notified, and the reporter's parent gets it as mail."""
     member = roster.identify(uow, actor, project, Capability.CREW_WRITE, Capability.RUNS_WRITE)
     roster.found_crew(uow, member)
-    own = sa.select(Issue).filter_by(crew_id=member.crew_id, reporter=member.address)
-    if new.key and (earlier := uow.session.scalar(own.filter_by(key=new.key))):
+    own = Issue.crew_id == member.crew_id, Issue.reporter == member.address
+    repeated = sa.select(Issue).where(*own, Issue.key == new.key)
+    if new.key and (earlier := uow.session.scalar(repeated)):
         return IssueOut.model_validate(earlier)
-    if uow.page(own.filter_by(resolved_at=None), Paging(1)).total >= MOST_OPEN:
+    if uow.count(Issue, *own, Issue.resolved_at.is_(None)) >= MOST_OPEN:
         raise TooManyRequests(f"You have {MOST_OPEN} open issues. Wait until some are resolved.")
     issue = Issue(crew_id=member.crew_id, reporter=member.address, created_at=uow.now, **dict(new))
     uow.add(issue)

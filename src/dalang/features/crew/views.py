@@ -5,10 +5,11 @@ from collections import defaultdict
 import sqlalchemy as sa
 
 from dalang.core.actors import Actor, Capability
-from dalang.core.unit_of_work import Paging, UnitOfWork
+from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.crew import roster
 from dalang.features.crew.channel import Channel
 from dalang.features.crew.mail.models import UNREAD, Mail
+from dalang.features.crew.mail.service import count_unread
 from dalang.features.crew.models import PERSON, Assignment, Issue, Membership, Specialist
 from dalang.features.crew.schemas import CrewOut, SpecialistOut
 from dalang.features.projects.models import Project
@@ -41,16 +42,14 @@ def _crew(uow: UnitOfWork, crew_id: str) -> CrewOut:
     def branch(parent: str | None) -> list[Specialist]:
         return [each for child in beneath[parent] for each in (child, *branch(child.prefix))]
 
-    mail = sa.select(Mail).filter_by(crew_id=crew_id, recipient=PERSON)
-    issues = sa.select(Issue).filter_by(crew_id=crew_id, resolved_at=None)
     return CrewOut(
         id=crew_id,
         projects=roster.projects_of(uow, crew_id),
         phase=roster.phase_of(uow, crew_id),
         channel=str(Channel(uow.home, crew_id).root),
         specialists=_views(uow, crew_id, branch(None)),
-        unread=uow.page(mail.where(Mail.state.in_(UNREAD)), Paging(1)).total,
-        open_issues=uow.page(issues, Paging(1)).total,
+        unread=count_unread(uow, crew_id, PERSON),
+        open_issues=uow.count(Issue, Issue.crew_id == crew_id, Issue.resolved_at.is_(None)),
     )
 
 

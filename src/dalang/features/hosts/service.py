@@ -37,7 +37,7 @@ def _named(uow: UnitOfWork, name: str) -> list[Host]:
 def add_host(uow: UnitOfWork, actor: Actor, new: NewHost) -> HostOut:
     """Nothing connects to it until it is checked."""
     actor.require(Capability.HOSTS_WRITE)
-    if (uow.session.scalar(sa.select(sa.func.count(Host.id))) or 0) >= MOST_HOSTS:
+    if uow.count(Host) >= MOST_HOSTS:
         raise Conflict(f"There can be {MOST_HOSTS} hosts. Remove one first.")
     _refuse_taken(uow, new.name, None)
     host = uow.add(Host(**new.model_dump(exclude_none=True), created_at=uow.now))

@@ -36,10 +36,9 @@ _INSERTED: sa.ColumnClause[int] = sa.literal_column("rowid")
 def quota(uow: UnitOfWork, user_id: str) -> QuotaOut:
     def used_in(days: int) -> int:
         since = moment(uow, today(uow) - timedelta(days=days - 1))
-        count = sa.select(sa.func.count()).where(
-            Application.user_id == user_id, Application.applied_at >= since
+        return uow.count(
+            Application, Application.user_id == user_id, Application.applied_at >= since
         )
-        return uow.session.execute(count).scalar_one()
 
     a_day, in_all = quotas(uow.session.get(Assistant, user_id))
     used_today, total_used = used_in(1), used_in(WINDOW_DAYS)
@@ -69,8 +68,7 @@ def add_new(uow: UnitOfWork, user_id: str, jobs: Sequence[JobPosting]) -> list[A
             added.append(
                 Application(**fields, user_id=user_id, status=Status.QUEUED, created_at=uow.now)
             )
-    held = uow.session.execute(sa.select(sa.func.count()).where(theirs)).scalar_one()
-    if held + len(added) > MOST_APPLICATIONS:
+    if uow.count(Application, theirs) + len(added) > MOST_APPLICATIONS:
         raise Conflict(f"The limit is {MOST_APPLICATIONS:,} applications for each user.")
     uow.session.add_all(added)
     uow.session.flush()

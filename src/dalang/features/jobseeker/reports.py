@@ -18,10 +18,12 @@ MOST_A_DAY = 1000
 
 def add(uow: UnitOfWork, caller: MachineCaller, new: NewReport) -> None:
     user_id = caller.user(uow, new.user_id)
-    recent = sa.select(sa.func.count()).where(
-        DailyReport.user_id == user_id, DailyReport.created_at > uow.now - timedelta(days=1)
+    recent = uow.count(
+        DailyReport,
+        DailyReport.user_id == user_id,
+        DailyReport.created_at > uow.now - timedelta(days=1),
     )
-    if uow.session.execute(recent).scalar_one() >= MOST_A_DAY:
+    if recent >= MOST_A_DAY:
         raise TooManyRequests(f"The limit is {MOST_A_DAY:,} reports a day.", code="rate_limited")
     day = new.date or today(uow)
     content = new.model_dump(mode="json", exclude={"user_id"}) | {"date": day.isoformat()}

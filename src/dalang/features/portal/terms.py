@@ -2,8 +2,6 @@
 
 from datetime import UTC, timedelta
 
-import sqlalchemy as sa
-
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.portal.models import Chat, ChatKind, Terms
 from dalang.features.portal.schemas import ClientQuota
@@ -24,13 +22,13 @@ def quota_of(uow: UnitOfWork, project_id: str, kind: ChatKind) -> ClientQuota:
         ChatKind.BRAINSTORM: (terms.brainstorms, usual.brainstorms),
         ChatKind.ASK: (terms.asks, usual.asks),
     }[kind]
-    started = sa.select(sa.func.count()).where(
-        Chat.project_id == project_id, Chat.kind == kind, Chat.month == this_month(uow)
+    started = uow.count(
+        Chat, Chat.project_id == project_id, Chat.kind == kind, Chat.month == this_month(uow)
     )
     next_month = uow.now.astimezone(UTC).date().replace(day=1) + timedelta(days=31)
     return ClientQuota(
         kind=kind,
-        used=uow.session.scalar(started) or 0,
+        used=started,
         limit=default if own is None else own,
         renews_on=next_month.replace(day=1),
     )

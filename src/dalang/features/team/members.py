@@ -4,7 +4,7 @@ import sqlalchemy as sa
 
 from dalang.core.actors import Actor, Capability
 from dalang.core.errors import Conflict, InvalidInput, NotFound
-from dalang.core.unit_of_work import Paging, UnitOfWork
+from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.team.events import CardChanged, MemberChanged
 from dalang.features.team.models import Card, Member
 from dalang.features.team.schemas import MemberChange, MemberOut, NewMember
@@ -33,7 +33,7 @@ def add_member(uow: UnitOfWork, actor: Actor, new: NewMember) -> MemberOut:
     actor.require(Capability.TEAM_WRITE)
     if uow.session.get(Member, new.email):
         raise Conflict(f"{new.email} is a member already.", code="member_exists")
-    if uow.page(sa.select(Member.email), Paging(1)).total >= MOST_MEMBERS:
+    if uow.count(Member) >= MOST_MEMBERS:
         raise Conflict(f"There can be {MOST_MEMBERS:,} members. Remove one first.")
     member = Member(email=new.email, name=new.name or new.email.partition("@")[0][:100])
     uow.record(MemberChanged(email=uow.add(member).email), actor)
@@ -68,5 +68,5 @@ def remove_member(uow: UnitOfWork, actor: Actor, email: str) -> MemberOut:
 
 
 def _view(uow: UnitOfWork, member: Member) -> MemberOut:
-    cards = uow.page(sa.select(Card.id).filter_by(assignee=member.email), Paging(1)).total
+    cards = uow.count(Card, Card.assignee == member.email)
     return MemberOut(email=member.email, name=member.name, cards=cards)

@@ -76,5 +76,4 @@ def _page(
     ]
     if 0 < len(cards) < paging.limit:
         return Page(cards, paging.offset + len(cards))
-    count = sa.select(sa.func.count()).where(Card.column == column, *conditions)
-    return Page(cards, uow.session.scalar(count) or 0)
+    return Page(cards, uow.count(Card, Card.column == column, *conditions))

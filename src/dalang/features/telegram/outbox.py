@@ -43,7 +43,3 @@ def settle(uow: UnitOfWork, row: Outgoing, outcome: str) -> None:
         row.state = SendState.WITHDRAWN
     row.is_stale = row.state in (SendState.SENDING, SendState.SENT)
     uow.record(OutboxChanged(chat_id=row.chat_id))
-
-
-def count(uow: UnitOfWork, *where: sa.ColumnElement[bool]) -> int:
-    return uow.session.scalar(sa.select(sa.func.count()).select_from(Outgoing).where(*where)) or 0

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from dalang.core.app import App
 from dalang.core.reconcile import Reconciler
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.features.telegram import connection, outbox
+from dalang.features.telegram import connection
 from dalang.features.telegram.models import Chat, Outgoing, SendState
 from dalang.features.telegram.settings import TelegramSettings
 from dalang.features.telegram.wire import TelegramError, TryLater
@@ -57,7 +57,9 @@ def _address_if_busy(uow: UnitOfWork, chat_id: int) -> connection.Address | None
     if not uow.settings.of(TelegramSettings).typing:
         return None
     going_out = Outgoing.state.in_([SendState.PENDING, SendState.SENDING])
-    more = outbox.count(uow, Outgoing.chat_id == chat_id, going_out, Outgoing.not_before.is_(None))
+    more = uow.count(
+        Outgoing, Outgoing.chat_id == chat_id, going_out, Outgoing.not_before.is_(None)
+    )
     return connection.address(uow.settings) if more or chat_id in due_chats(uow) else None
 
 

@@ -18,11 +18,11 @@ def reply(uow: UnitOfWork, actor: Actor, said: OperatorReply, key: str) -> None:
     """A repeat with the same `key` sends nothing more."""
     chat = _own_chat(uow, actor)
     here, about = Outgoing.chat_id == chat.id, f"reply:{key}"
-    if outbox.count(uow, here, Outgoing.about == about):
+    if uow.count(Outgoing, here, Outgoing.about == about):
         return
     if not texts.sanitised(said.text):
         raise InvalidInput("The reply is empty. Give it some text.")
-    if outbox.count(uow, here, Outgoing.state == SendState.PENDING) >= MOST_WAITING:
+    if uow.count(Outgoing, here, Outgoing.state == SendState.PENDING) >= MOST_WAITING:
         raise TooManyRequests(f"{MOST_WAITING} messages are still waiting for Telegram.")
     purpose = Purpose.DECISION if said.choices else Purpose.TEXT
     outbox.say(uow, chat.id, said.text, purpose, about, said.choices)

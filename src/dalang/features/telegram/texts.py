@@ -6,6 +6,7 @@ import re
 LONGEST_MESSAGE = 4096
 _ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 _UNSEEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+#: Narrower than that of `dalang mcp`: it must hide no part of what a person is asked to allow.
 _SECRETS = re.compile(
     r"\b(?:dl[a-z]_|sk-|gh[pousr]_|github_pat_|whsec_|xox[a-z]-)[\w+/=-]{16,}"
     r"|(?<!\d)\d{5,16}:[\w-]{30,}"

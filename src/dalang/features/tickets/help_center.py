@@ -73,12 +73,13 @@ async def admit(app: App, project_id: str, address: str) -> None:
 
 def _with_room(uow: UnitOfWork, project_id: str, size: int = 0) -> Desk:
     desk, settings = _open_desk(uow, project_id), uow.settings.of(TicketSettings)
-    recent = sa.select(sa.func.count()).where(
+    recent = uow.count(
+        Ticket,
         Ticket.created_at > uow.now - timedelta(days=1),
         Ticket.project_id == project_id,
         Ticket.issue.is_(None),
     )
-    if uow.session.execute(recent).scalar_one() >= settings.per_day:
+    if recent >= settings.per_day:
         raise TooManyRequests(
             f"This help center takes {settings.per_day:,} tickets a day, and has had them. Please "
             "try again tomorrow."

@@ -2,8 +2,6 @@ import asyncio
 import time
 from contextlib import suppress
 
-import sqlalchemy as sa
-
 from dalang import __version__
 from dalang.core.actors import Actor
 from dalang.core.app import App
@@ -12,6 +10,7 @@ from dalang.core.home import Home
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.notifications.models import Level
 from dalang.features.notifications.service import notify
+from dalang.features.runs.models import Run
 from dalang.features.runs.service import HAS_PROCESS
 from dalang.features.updates.events import UpdateFinished, UpdateRequested
 from dalang.features.updates.schemas import UpdateOutcome, UpdateRequest, UpdateStatus
@@ -56,7 +55,7 @@ def describe(home: Home, offer: installation.Offer, live_runs: int) -> UpdateSta
 
 
 def _count_live(uow: UnitOfWork) -> int:
-    return uow.session.scalar(sa.select(sa.func.count()).where(HAS_PROCESS)) or 0
+    return uow.count(Run, HAS_PROCESS)
 
 
 async def show(app: App, actor: Actor, fresh: bool) -> UpdateStatus:

@@ -34,8 +34,8 @@ def _pending(webhook_id: str) -> sa.Select[Delivery]:
 
 
 def count_pending(uow: UnitOfWork, webhook_id: str) -> int:
-    counting = _pending(webhook_id).with_only_columns(sa.func.count(Delivery.id))
-    return uow.session.scalar(counting) or 0
+    is_pending = Delivery.state == DeliveryState.PENDING
+    return uow.count(Delivery, Delivery.webhook_id == webhook_id, is_pending)
 
 
 def _collect(uow: UnitOfWork, webhook_id: str) -> bool:

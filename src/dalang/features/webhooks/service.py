@@ -31,7 +31,7 @@ MOST_WEBHOOKS = 50
 def add_webhook(uow: UnitOfWork, actor: Actor, new: NewWebhook) -> WebhookWithSecret:
     """It gets what happens from now on."""
     actor.require_admin()
-    if uow.page(sa.select(Webhook.id), Paging(1)).total >= MOST_WEBHOOKS:
+    if uow.count(Webhook) >= MOST_WEBHOOKS:
         raise Conflict(f"There can be {MOST_WEBHOOKS} webhooks. Delete one first.")
     webhook = Webhook(
         events=[],

@@ -43,7 +43,7 @@ def compose(uow: UnitOfWork, crew_id: str, sender: str, new: NewMail) -> Mail:
         raise Conflict("Mail cannot go to its own sender.", code="own_message")
     if new.to != PERSON:
         roster.get_specialist(uow, crew_id, new.to)
-    if uow.page(_unread(crew_id, new.to), Paging(1)).total >= MOST_UNREAD:
+    if count_unread(uow, crew_id, new.to) >= MOST_UNREAD:
         raise TooManyRequests(
             f"{new.to} has {MOST_UNREAD} unread mails, and takes no more for now."
         )
@@ -102,6 +102,11 @@ def _notify(uow: UnitOfWork, letter: Mail) -> None:
     about = about.model_copy(update=sender.subjects() if sender else {})
     title = f"Mail from {letter.sender}: {letter.subject}"
     notify(uow, f"mail:{letter.id}", level, title, letter.body[:1000], about=about)
+
+
+def count_unread(uow: UnitOfWork, crew_id: str, recipient: str) -> int:
+    theirs = Mail.crew_id == crew_id, Mail.recipient == recipient
+    return uow.count(Mail, *theirs, Mail.state.in_(UNREAD))
 
 
 def _unread(crew_id: str, recipient: str) -> sa.Select[Mail]:
