@@ -9,12 +9,12 @@ from pydantic import BaseModel, ConfigDict
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict, InvalidInput, NotFound
-from dalang.core.unit_of_work import Paging, UnitOfWork
+from dalang.core.unit_of_work import UnitOfWork
 from dalang.core.vault import seal
 from dalang.features.machines import hub
 from dalang.features.machines.events import MachineInvited, MachineRevoked
 from dalang.features.machines.hub_config import TLS_NAME
-from dalang.features.machines.models import Invitation, Membership, Peer
+from dalang.features.machines.models import LOCK, Invitation, Membership, Peer, require_member
 from dalang.features.machines.schemas import (
     USUAL_LEASE_SECONDS,
     Certificate,
@@ -24,7 +24,6 @@ from dalang.features.machines.schemas import (
     NewInvitation,
     Password,
 )
-from dalang.features.machines.views import LOCK, require_member
 from dalang.features.machines.wire import Login, is_loopback
 
 MOST_MACHINES = 500
@@ -75,7 +74,7 @@ def _invite(uow: UnitOfWork, actor: Actor, name: str) -> InvitationOut:
             f"{name} has been invited already. For a new code, first: dalang machine revoke {name}",
             code="name_in_use",
         )
-    if uow.page(sa.select(Invitation.name), Paging(1)).total >= MOST_MACHINES:
+    if uow.count(Invitation) >= MOST_MACHINES:
         raise Conflict(f"A hub can invite {MOST_MACHINES} machines. Revoke one first.")
     uow.add(Invitation(name=name, sealed_password=seal(uow.home, password), created_at=uow.now))
     uow.record(MachineInvited(name=name), actor)

@@ -17,6 +17,7 @@ from dalang.core.vault import seal
 from dalang.features.machines import hub, hub_config, invitations, link, peers
 from dalang.features.machines.events import LinkChanged, MembershipChanged, ResyncRequested
 from dalang.features.machines.models import (
+    LOCK,
     Claim,
     Invitation,
     Lease,
@@ -25,6 +26,7 @@ from dalang.features.machines.models import (
     Offer,
     Peer,
     membership,
+    require_member,
 )
 from dalang.features.machines.schemas import (
     USUAL_LEASE_SECONDS,
@@ -34,7 +36,7 @@ from dalang.features.machines.schemas import (
     NewHub,
 )
 from dalang.features.machines.subjects import LIVE
-from dalang.features.machines.views import LOCK, require_member, status
+from dalang.features.machines.views import status
 from dalang.features.machines.wire import HubRefused, HubUnreachable, Login
 
 _USUAL_PORT = 4222

@@ -5,11 +5,14 @@ from typing import Any
 from sqlalchemy import ForeignKey, Index, text
 from sqlalchemy.orm import Mapped, mapped_column
 
+from dalang.core.errors import Conflict
 from dalang.core.tables import Base, new_id
 from dalang.core.unit_of_work import UnitOfWork
 
 #: In `work_for`: every machine of the hub.
 ANYONE = "*"
+#: Held while the membership or the hub's credentials change.
+LOCK = "membership"
 
 
 class LinkState(StrEnum):
@@ -76,6 +79,16 @@ def membership(uow: UnitOfWork) -> Membership | None:
         uow.session.info["membership"] = uow.session.query(Membership).first()
     found: Membership | None = uow.session.info["membership"]
     return found
+
+
+def require_member(uow: UnitOfWork) -> Membership:
+    if member := membership(uow):
+        return member
+    raise Conflict(
+        "This machine is alone. Start a hub with `dalang hub start`, or join one with "
+        "`dalang machine join`.",
+        code="no_hub",
+    )
 
 
 class Invitation(Base):

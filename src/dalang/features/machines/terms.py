@@ -5,8 +5,8 @@ from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.machines.events import TermsChanged
+from dalang.features.machines.models import require_member
 from dalang.features.machines.schemas import MachineTerms
-from dalang.features.machines.views import require_member
 from dalang.features.projects.repository import require_present
 from dalang.features.projects.service import get_project
 

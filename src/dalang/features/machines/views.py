@@ -4,10 +4,10 @@ import sqlalchemy as sa
 
 from dalang.core.actors import SYSTEM, Actor, Capability
 from dalang.core.app import App
-from dalang.core.errors import Conflict, NotFound
+from dalang.core.errors import NotFound
 from dalang.core.unit_of_work import Paging, UnitOfWork
 from dalang.features.machines import hub, outbox, peers
-from dalang.features.machines.models import Invitation, Membership, Peer, SyncedRecord, membership
+from dalang.features.machines.models import Invitation, Peer, SyncedRecord, membership
 from dalang.features.machines.schemas import (
     Heartbeat,
     HubStatus,
@@ -16,19 +16,7 @@ from dalang.features.machines.schemas import (
     StuckRecord,
 )
 
-#: Held while the membership or the hub's credentials change.
-LOCK = "membership"
 _MOST_STUCK = 20
-
-
-def require_member(uow: UnitOfWork) -> Membership:
-    if member := membership(uow):
-        return member
-    raise Conflict(
-        "This machine is alone. Start a hub with `dalang hub start`, or join one with "
-        "`dalang machine join`.",
-        code="no_hub",
-    )
 
 
 async def status(app: App, actor: Actor) -> HubStatus:

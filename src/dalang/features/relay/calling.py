@@ -15,7 +15,8 @@ from dalang.core.errors import Conflict, DalangError
 from dalang.core.racing import both_ways
 from dalang.core.tables import new_id
 from dalang.features.machines.link import connection
-from dalang.features.machines.views import require_known, require_member
+from dalang.features.machines.models import require_member
+from dalang.features.machines.views import require_known
 from dalang.features.relay.channel import Call, Channel, NobodyListens
 from dalang.features.relay.presence import Reports
 

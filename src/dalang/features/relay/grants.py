@@ -6,7 +6,8 @@ from dalang.core.actors import SYSTEM, Actor, Capability, Credential
 from dalang.core.errors import Conflict, NotFound
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.machines.events import MachineRevoked, MembershipChanged
-from dalang.features.machines.views import require_known, require_member
+from dalang.features.machines.models import require_member
+from dalang.features.machines.views import require_known
 from dalang.features.relay.events import RelayGranted, RelayGrantEnded
 from dalang.features.relay.models import RelayGrant
 from dalang.features.relay.schemas import NewRelayGrant, RelayGrantOut

@@ -6,9 +6,9 @@ from dalang.core.errors import Conflict
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.machines import link
 from dalang.features.machines.events import MoveRequested
-from dalang.features.machines.models import Claim
+from dalang.features.machines.models import Claim, require_member
 from dalang.features.machines.schemas import TaskMove
-from dalang.features.machines.views import list_machines, require_known, require_member
+from dalang.features.machines.views import list_machines, require_known
 from dalang.features.machines.work import claims
 from dalang.features.machines.work.holders import can_travel
 from dalang.features.tasks.models import Stage, Task
