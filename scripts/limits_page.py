@@ -13,7 +13,7 @@ from dalang.server.features import FEATURES
 TEMPLATE = Path(__file__).with_name("limits.template.md")
 PAGE = Path(__file__).parent.parent / "docs" / "limits.md"
 PLACEHOLDER = re.compile(r"\{([\w.]+)\.(\w+)(:bytes)?\}")
-_LAYERS = ("core", "system", "server", "mcp")
+_LAYERS = ("core", "system", "agents", "server", "mcp")
 _CEILINGS = ("maxLength", "maxItems", "maximum")
 
 Json = dict[str, Any]
