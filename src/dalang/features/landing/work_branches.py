@@ -63,9 +63,9 @@ def _heads(uow: UnitOfWork, project_id: str) -> list[tuple[Worktree, str | None]
 
 
 async def _push_all(app: App, project_id: str) -> None:
-    known = app.resource(_dealt_with).pop(project_id, {})
     heads = await app.db.read(_heads, project_id)
-    known = {worktree.id: known.get(worktree.id, worktree.base_commit) for worktree, _ in heads}
+    earlier = app.resource(_dealt_with).get(project_id, {})
+    known = {worktree.id: earlier.get(worktree.id, worktree.base_commit) for worktree, _ in heads}
     app.resource(_dealt_with)[project_id] = known
     for worktree, head in heads:
         if head in (None, known[worktree.id]):
