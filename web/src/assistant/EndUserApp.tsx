@@ -2,11 +2,12 @@ import { Briefcase, KeyRound, MessageCircle, Monitor, UserRound } from "lucide-r
 import { useEffect, useState } from "react";
 import { useChannel } from "@/features/assistant/model/channel";
 import { useMe, type Me } from "@/features/assistant/model/chat";
-import { startIn, useWords } from "@/features/assistant/model/words";
 import { Chat } from "@/features/assistant/ui/Chat";
-import { EndUserFrame } from "@/features/assistant/ui/EndUserFrame";
-import { Shown } from "@/features/assistant/ui/Problem";
 import { RemoteScreen } from "@/features/assistant/ui/RemoteScreen";
+import { startIn, useWords } from "@/features/enduser/model/words";
+import { EndUserFrame } from "@/features/enduser/ui/EndUserFrame";
+import { Shown } from "@/features/enduser/ui/Problem";
+import { Sections } from "@/features/enduser/ui/Sections";
 import { Applications } from "@/features/jobseeker/ui/Applications";
 import { PortalLogins } from "@/features/jobseeker/ui/PortalLogins";
 import { Profile } from "@/features/jobseeker/ui/Profile";
@@ -68,17 +69,7 @@ function Views({ me }: { me: Me }) {
   useEffect(() => history.replaceState(null, "", `#${view}`), [view]);
   return (
     <>
-      <nav aria-label={t("Sections")} hidden={views.length === 1}>
-        {views.map((name) => {
-          const Icon = ICONS[name];
-          return (
-            <button key={name} aria-current={name === view} onClick={() => setView(name)}>
-              <Icon />
-              {t(name)}
-            </button>
-          );
-        })}
-      </nav>
+      <Sections names={views} icons={ICONS} shown={view} translate={t} onChoose={setView} />
       {!online && <Notice tone="attention">{t("Reconnecting…")}</Notice>}
       <main>
         {/* Kept while hidden, so that a draft outlives a look at the screen. */}

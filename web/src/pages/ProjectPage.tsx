@@ -7,7 +7,7 @@ import { ProjectForm } from "@/features/projects/ui/ProjectForm";
 import { RenameDialog } from "@/features/projects/ui/RenameDialog";
 import { PromptList } from "@/features/prompts/ui/PromptList";
 import { PermissionRules } from "@/features/questions/ui/PermissionRules";
-import { ReviewerForm } from "@/features/review/ui/AgentReview";
+import { ReviewerForm } from "@/features/review/ui/ReviewerForm";
 import { useAgents } from "@/features/runs/model/api";
 import { Button } from "@/shared/ui/Button";
 import { Page, Section } from "@/shared/ui/layout";

@@ -1,7 +1,8 @@
 import { ListChecks, MessageCircle, Sparkles } from "lucide-react";
 import { useSyncExternalStore } from "react";
-import { EndUserFrame } from "@/features/assistant/ui/EndUserFrame";
-import { Shown } from "@/features/assistant/ui/Problem";
+import { EndUserFrame } from "@/features/enduser/ui/EndUserFrame";
+import { Shown } from "@/features/enduser/ui/Problem";
+import { Sections } from "@/features/enduser/ui/Sections";
 import { useProjects, useSignals, type Project } from "@/features/portal/model/client";
 import { usePortalWords } from "@/features/portal/model/words";
 import { ChatList } from "@/features/portal/ui/ChatList";
@@ -62,17 +63,13 @@ function Views({ projects }: { projects: [Project, ...Project[]] }) {
   const toList = () => go(project.id, "Chats");
   return (
     <>
-      <nav aria-label={t("Sections")}>
-        {VIEWS.map((name) => {
-          const Icon = ICONS[name];
-          return (
-            <button key={name} aria-current={name === view} onClick={() => go(project.id, name)}>
-              <Icon />
-              {t(name)}
-            </button>
-          );
-        })}
-      </nav>
+      <Sections
+        names={VIEWS}
+        icons={ICONS}
+        shown={view}
+        translate={t}
+        onChoose={(name) => go(project.id, name)}
+      />
       <main key={`${project.id}/${view}/${chat}`}>
         {chat === "ask" || chat === "brainstorm" ? (
           <NewChat

@@ -1,7 +1,7 @@
 import { Link } from "@tanstack/react-router";
 import { KeyRound, LogOut } from "lucide-react";
 import { useState } from "react";
-import { PasswordDialog } from "@/features/assistant/ui/PasswordDialog";
+import { PasswordDialog } from "@/features/enduser/ui/PasswordDialog";
 import { Button } from "@/shared/ui/Button";
 import { TextField } from "@/shared/ui/fields";
 import { Form } from "@/shared/ui/Form";

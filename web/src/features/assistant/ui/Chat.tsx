@@ -1,5 +1,7 @@
 import { ArrowUp, MessageCirclePlus, Paperclip, Square, X } from "lucide-react";
 import { useState } from "react";
+import { useWords } from "@/features/enduser/model/words";
+import { Problem, Shown } from "@/features/enduser/ui/Problem";
 import type { Schemas } from "@/shared/api/client";
 import { useNarrow } from "@/shared/lib/media";
 import { sendOnEnter } from "@/shared/lib/shortcuts";
@@ -16,8 +18,6 @@ import {
   useSend,
   useUpload,
 } from "../model/chat";
-import { useWords } from "../model/words";
-import { Problem, Shown } from "./Problem";
 import { TurnView } from "./TurnView";
 import "./assistant.css";
 

@@ -1,12 +1,12 @@
 import type RFB from "@novnc/novnc";
 import { CornerDownLeft, Delete } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
+import { useWords } from "@/features/enduser/model/words";
 import { Button, IconButton } from "@/shared/ui/Button";
 import { Form } from "@/shared/ui/Form";
 import { Segmented } from "@/shared/ui/Segmented";
 import { Badge } from "@/shared/ui/status";
 import { screenSocket } from "../model/chat";
-import { useWords } from "../model/words";
 import "./assistant.css";
 
 const TONES = { "Connecting…": "working", Live: "complete", "Not connected": "failed" } as const;

@@ -1,8 +1,8 @@
 import { memo } from "react";
 import Markdown, { type Components } from "react-markdown";
+import { useDay, useWords } from "@/features/enduser/model/words";
+import { Problem } from "@/features/enduser/ui/Problem";
 import { ANSWER, type Turn } from "../model/chat";
-import { useDay, useWords } from "../model/words";
-import { Problem } from "./Problem";
 
 const PARTS: Components = {
   a: ({ href, children }) => (

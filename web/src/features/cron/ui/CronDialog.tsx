@@ -1,7 +1,7 @@
 import { ProjectOptions } from "@/features/projects/ui/ProjectOptions";
 import { AgentChoice, readChoice } from "@/features/runs/ui/AgentChoice";
 import type { Flow } from "@/features/tasks/model/flows";
-import { FlowOptions } from "@/features/tasks/ui/FlowBadge";
+import { FlowOptions } from "@/features/tasks/ui/FlowOptions";
 import { FormDialog } from "@/shared/ui/Dialog";
 import { Checkbox, SelectField, TextArea, TextField } from "@/shared/ui/fields";
 import type { Submission } from "@/shared/ui/Form";

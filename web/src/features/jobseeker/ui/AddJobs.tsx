@@ -1,7 +1,7 @@
 import { FileUp } from "lucide-react";
-import { explain } from "@/features/assistant/model/problems";
-import { language, useWords } from "@/features/assistant/model/words";
-import { Problem } from "@/features/assistant/ui/Problem";
+import { explain } from "@/features/enduser/model/problems";
+import { language, useWords } from "@/features/enduser/model/words";
+import { Problem } from "@/features/enduser/ui/Problem";
 import { useFileText } from "@/shared/lib/files";
 import { useStore } from "@/shared/lib/store";
 import { Button } from "@/shared/ui/Button";

@@ -1,7 +1,7 @@
 import { Plus } from "lucide-react";
 import { useState } from "react";
-import { useDay, useWords, type Words } from "@/features/assistant/model/words";
-import { Shown } from "@/features/assistant/ui/Problem";
+import { useDay, useWords, type Words } from "@/features/enduser/model/words";
+import { Shown } from "@/features/enduser/ui/Problem";
 import { readKey } from "@/shared/lib/params";
 import { remembered, useStore } from "@/shared/lib/store";
 import { Button } from "@/shared/ui/Button";

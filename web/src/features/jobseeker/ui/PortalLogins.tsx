@@ -1,6 +1,6 @@
 import { Monitor } from "lucide-react";
-import { useDay, useWords } from "@/features/assistant/model/words";
-import { Shown } from "@/features/assistant/ui/Problem";
+import { useDay, useWords } from "@/features/enduser/model/words";
+import { Shown } from "@/features/enduser/ui/Problem";
 import { Button } from "@/shared/ui/Button";
 import { Section } from "@/shared/ui/layout";
 import { Badge } from "@/shared/ui/status";

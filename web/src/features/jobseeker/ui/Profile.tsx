@@ -1,8 +1,8 @@
 import { Upload } from "lucide-react";
 import { toast } from "sonner";
 import { useUpload } from "@/features/assistant/model/chat";
-import { useWords } from "@/features/assistant/model/words";
-import { Problem, Shown } from "@/features/assistant/ui/Problem";
+import { useWords } from "@/features/enduser/model/words";
+import { Problem, Shown } from "@/features/enduser/ui/Problem";
 import { Button } from "@/shared/ui/Button";
 import { Checkbox, TextArea, TextField } from "@/shared/ui/fields";
 import { FilePicker } from "@/shared/ui/FilePicker";

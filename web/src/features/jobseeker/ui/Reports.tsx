@@ -1,5 +1,5 @@
-import { useDay, useWords } from "@/features/assistant/model/words";
-import { Shown } from "@/features/assistant/ui/Problem";
+import { useDay, useWords } from "@/features/enduser/model/words";
+import { Shown } from "@/features/enduser/ui/Problem";
 import type { Schemas } from "@/shared/api/client";
 import { Section } from "@/shared/ui/layout";
 import { Badge, Notice } from "@/shared/ui/status";

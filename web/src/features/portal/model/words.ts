@@ -1,8 +1,7 @@
-import { language, translating } from "@/features/assistant/model/words";
+import { language, translating } from "@/features/enduser/model/words";
 import { useStore } from "@/shared/lib/store";
 
 export const usePortalWords = translating({
-  Sections: "Bagian",
   Project: "Proyek",
   Progress: "Progres",
   Updates: "Pembaruan",

@@ -1,5 +1,5 @@
 import { CircleHelp, Lightbulb } from "lucide-react";
-import { Shown } from "@/features/assistant/ui/Problem";
+import { Shown } from "@/features/enduser/ui/Problem";
 import type { Schemas } from "@/shared/api/client";
 import { Badge } from "@/shared/ui/status";
 import { useChats, type Project } from "../model/client";

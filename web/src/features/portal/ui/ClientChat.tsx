@@ -1,6 +1,6 @@
 import { ArrowLeft, ArrowUp, Send } from "lucide-react";
 import { useState, type ReactNode } from "react";
-import { Problem, Shown } from "@/features/assistant/ui/Problem";
+import { Problem, Shown } from "@/features/enduser/ui/Problem";
 import { Html } from "@/features/markdown/ui/Html";
 import { useNarrow } from "@/shared/lib/media";
 import { sendOnEnter } from "@/shared/lib/shortcuts";

@@ -1,4 +1,4 @@
-import { Shown } from "@/features/assistant/ui/Problem";
+import { Shown } from "@/features/enduser/ui/Problem";
 import { Html } from "@/features/markdown/ui/Html";
 import { Empty } from "@/shared/ui/states";
 import { Badge } from "@/shared/ui/status";

@@ -1,17 +1,13 @@
 import { ScanSearch } from "lucide-react";
 import { useState } from "react";
-import { toast } from "sonner";
 import { AgentChoice, readChoice } from "@/features/runs/ui/AgentChoice";
 import { plural } from "@/shared/lib/text";
 import { Ago } from "@/shared/ui/Ago";
 import { Button } from "@/shared/ui/Button";
 import { FormDialog } from "@/shared/ui/Dialog";
 import { Explanation } from "@/shared/ui/Explanation";
-import { Checkbox } from "@/shared/ui/fields";
-import { Form } from "@/shared/ui/Form";
-import { Loaded } from "@/shared/ui/states";
 import { Notice } from "@/shared/ui/status";
-import { useLatestReview, useRequestReview, useReviewer } from "../model/reviews";
+import { useLatestReview, useRequestReview } from "../model/reviews";
 
 export function AskForReview({ taskId }: { taskId: string }) {
   const request = useRequestReview(taskId);
@@ -64,36 +60,4 @@ export function LatestReview({ taskId }: { taskId: string }) {
         </Notice>
       );
   }
-}
-
-export function ReviewerForm({ projectId }: { projectId: string }) {
-  const { reviewer, change } = useReviewer(projectId);
-  return (
-    <Loaded query={reviewer}>
-      {(current) => (
-        <Form
-          aria-label="Review by another agent"
-          onSubmit={({ text, checked }) =>
-            change.mutate(
-              { enabled: checked("enabled"), ...readChoice(text) },
-              { onSuccess: () => toast("Saved.") },
-            )
-          }
-        >
-          <Checkbox
-            name="enabled"
-            label="Review each task when it is first finished"
-            hint="The findings become draft comments. They do not hold up a landing."
-            defaultChecked={current.enabled}
-          />
-          <AgentChoice current={current} usual="Another CLI" />
-          <div className="form-actions">
-            <Button type="submit" busy={change.isPending}>
-              Save the reviewer
-            </Button>
-          </div>
-        </Form>
-      )}
-    </Loaded>
-  );
 }

@@ -3,7 +3,7 @@ import { Options } from "@/shared/ui/fields";
 import { FilterSelect, ResetFilters, SearchField } from "@/shared/ui/filters";
 import { Segmented } from "@/shared/ui/Segmented";
 import { GROUPS, type TaskFilters } from "../model/filters";
-import { FlowOptions } from "./FlowBadge";
+import { FlowOptions } from "./FlowOptions";
 
 interface FilterBarProps {
   filters: TaskFilters;

@@ -15,7 +15,7 @@ import {
   useFlowShape,
   type Flow,
 } from "../model/flows";
-import { FlowOptions } from "./FlowBadge";
+import { FlowOptions } from "./FlowOptions";
 
 const labelled = (payload: Record<string, string>) =>
   Object.fromEntries(

@@ -15,7 +15,7 @@ import { ErrorNotice } from "@/shared/ui/status";
 import { useAddTask, type TaskDetail } from "../model/api";
 import { FLOWS, readChoices, readPayload, useFlowShape, type Flow } from "../model/flows";
 import { ChoiceFields } from "./ChoiceFields";
-import { FlowOptions } from "./FlowBadge";
+import { FlowOptions } from "./FlowOptions";
 import { MoreOptions } from "./MoreOptions";
 import { PayloadFields } from "./PayloadFields";
 import { PriorityField } from "./PriorityField";

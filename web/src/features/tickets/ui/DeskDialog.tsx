@@ -1,11 +1,8 @@
-import { RefreshCw } from "lucide-react";
 import { useState } from "react";
 import { ProjectOptions } from "@/features/projects/ui/ProjectOptions";
-import { Button } from "@/shared/ui/Button";
 import { Dialog } from "@/shared/ui/Dialog";
 import { Checkbox, SelectField, TextArea, TextField } from "@/shared/ui/fields";
 import { Form, Submit } from "@/shared/ui/Form";
-import { Notice } from "@/shared/ui/status";
 import { useDeskActions, type Desk } from "../model/api";
 
 export function DeskDialog(props: { desks: Desk[]; project?: string; onClose: () => void }) {
@@ -82,42 +79,5 @@ function DeskForm({ desk, onSaved }: { desk: Desk; onSaved: () => void }) {
       />
       <Submit verb="Save" request={save} />
     </Form>
-  );
-}
-
-/** A project's sources, with whatever keeps one from working. */
-export function DeskStatus({ desk }: { desk: Desk }) {
-  const { refresh } = useDeskActions(desk.project_id);
-  return (
-    <>
-      {desk.url && (
-        <li className="row">
-          <p className="grow prose">
-            Help center:{" "}
-            <a className="link" href={desk.url} target="_blank" rel="noreferrer">
-              {desk.url}
-            </a>
-          </p>
-        </li>
-      )}
-      {desk.help_center && !desk.url && (
-        <li className="row">
-          <Notice tone="attention">
-            {`The help center of ${desk.project_id} is not served. Start the public origin: \`dalang serve --public-port N\``}
-          </Notice>
-        </li>
-      )}
-      {desk.github_issues && (
-        <li className="row">
-          <div className="stack tight grow">
-            <p className="prose">GitHub issues of {desk.repository ?? desk.project_id}</p>
-            {desk.problem && <Notice tone="failed">{desk.problem}</Notice>}
-          </div>
-          <Button icon={RefreshCw} busy={refresh.isPending} onClick={() => refresh.mutate()}>
-            Ask now
-          </Button>
-        </li>
-      )}
-    </>
   );
 }
