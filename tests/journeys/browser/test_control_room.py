@@ -165,7 +165,8 @@ def test_rewind_undo_fork_and_restore(server: Server, project: str, new_tab: New
     tab.page.get_by_role("menuitem", name="Delete").click()
     tab.button("Delete").click()
     tab.field("Stage").select_option("Deleted")
-    tab.page.get_by_role("listitem").filter(has_text="Take notes").get_by_role("button").click()
+    row = tab.page.get_by_role("listitem").filter(has_text="Take notes")
+    row.get_by_role("button", name="Restore").click()
     wait_for(lambda: len(server.get("/tasks", project=project)) == 2)
 
 
