@@ -1,5 +1,6 @@
 import { Link, useLocation } from "@tanstack/react-router";
 import { ChevronRight, Menu, Plus, Search } from "lucide-react";
+import { useEffect, useRef } from "react";
 import { useInbox } from "@/features/inbox/model/useInbox";
 import { useUnreadCount } from "@/features/notifications/model/api";
 import { useLiveRuns } from "@/features/runs/model/api";
@@ -69,6 +70,13 @@ function Group({ name, places }: { name: string; places: Place[] }) {
 export function Sidebar() {
   const runs = useLiveRuns().data ?? [];
   const isShown = useIsShown();
+  const places = useRef<HTMLDivElement>(null);
+  const path = useLocation({ select: ({ pathname }) => pathname });
+  // The areas and the runs arrive later, and each moves the list's end.
+  const [count, hasRuns] = [PLACES.filter(isShown).length, runs.length > 0];
+  useEffect(() => {
+    places.current?.querySelector("[aria-current=page]")?.scrollIntoView({ block: "nearest" });
+  }, [path, count, hasRuns]);
   return (
     <nav className="sidebar" aria-label="Main">
       <p className="brand">
@@ -77,7 +85,7 @@ export function Sidebar() {
       <Button className="search" icon={Search} onClick={() => openDialog.set("palette")}>
         Find or do <kbd>{MODIFIER}K</kbd>
       </Button>
-      <div className="places">
+      <div ref={places} className="places">
         {links(SIDEBAR.daily.filter(isShown))}
         {Object.entries(SIDEBAR.groups).map(([name, places]) => (
           <Group key={name} name={name} places={places.filter(isShown)} />

@@ -98,7 +98,7 @@ function JobRow({ job }: { job: CronJob }) {
 
 function FiringsDialog({ job, onClose }: { job: CronJob; onClose: () => void }) {
   return (
-    <Dialog title="History" description={job.title} onClose={onClose}>
+    <Dialog title="Latest firings" description={job.title} onClose={onClose}>
       <Loaded query={useFirings(job.id)}>
         {(firings) =>
           firings.length === 0 ? (
