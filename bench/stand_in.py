@@ -1,4 +1,4 @@
-"""A stand-in agent for the bench and the drill: `stand_in.py <ledger folder> [CLI arguments]`.
+"""A stand-in agent for the bench and the drill: `stand_in.py <ledger> [CLI arguments]`.
 
 Configured with kind "claude" it speaks that CLI's hooks and draws its input box, at a hundredth
 of the cost; with kind "command" it uses `dalang ask`. Either way it writes a file, asks a
@@ -26,8 +26,8 @@ def hook(event: str, *, held: bool = False, **fields: object) -> str:
 
 
 def save(path: Path, text: str) -> None:
-    """Whole or not at all, and with no partial file in the worktree."""
-    partial = Path(os.environ["DALANG_RUN_DIR"], "partial")
+    """Whole or not at all."""
+    partial = path.with_suffix(".partial")
     partial.write_text(text)
     partial.replace(path)
 
@@ -72,17 +72,16 @@ def main(ledger: Path, arguments: list[str]) -> None:
     if arguments[:1] == ["auth"]:
         return print('{"loggedIn": true, "authMethod": "claude.ai"}')
     task = os.environ["DALANG_TASK_ID"]
-    with (ledger / f"{task}.lock").open("w") as sole:
-        try:
-            fcntl.flock(sole, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            (ledger / f"{task}.doubled").touch()
-        save(Path(f"{task}.work"), "begun")
-        answer = Path(f"{task}.answer")
-        if arguments:
-            work_with_hooks(answer, Path(f"{task}.heard"))
-        elif not answer.exists():
-            save(answer, subprocess.check_output(["dalang", "ask", QUESTION], text=True).strip())
+    try:  # on the worktree, which is all that two sandboxes would share
+        fcntl.flock(os.open(".", os.O_RDONLY), fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        ledger.write_text(f"doubled {task}\n")
+    save(Path(f"{task}.work"), "begun")
+    answer = Path(f"{task}.answer")
+    if arguments:
+        work_with_hooks(answer, Path(f"{task}.heard"))
+    elif not answer.exists():
+        save(answer, subprocess.check_output(["dalang", "ask", QUESTION], text=True).strip())
     return None
 
 

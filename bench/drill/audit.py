@@ -3,28 +3,26 @@
 import sqlite3
 import subprocess
 from contextlib import closing, suppress
-from pathlib import Path
 
 from bench.drill.person import Person
 from tests.support.repos import Repo
 from tests.support.waiting import wait_for
 
 
-def audit(person: Person, repo: Repo, ledger: Path) -> dict[str, list[str]]:
+def audit(person: Person, repo: Repo, ledger: list[tuple[str, ...]]) -> dict[str, list[str]]:
     """Each kind of fault, with its instances. All must be empty."""
     server, tasks = person.server, {job.task["id"]: job for job in person.jobs if job.task}
     pinned = set(repo.git("for-each-ref", "--format=%(objectname)", "refs/dalang/").split())
     landed_for = repo.git("log", "--first-parent", "--format=%(trailers:key=Dalang-Task)", "main")
     *tips, _start = repo.git("log", "--walk-reflogs", "--format=%H", "main").split()
-    verified = (ledger / "verified").read_text().split()
     titles = [task["title"] for task in server.get("/tasks")]
     faults: dict[str, list[str]] = {
         "lost snapshots": [],
         "lost answers": [],
         "lost requests": [job.title for job in person.jobs if titles.count(job.title) != 1],
-        "double launches": [file.stem for file in ledger.glob("*.doubled")],
+        "double launches": [task for fact, task in ledger if fact == "doubled"],
         "double landings": [task for task in tasks if landed_for.count(task) != 1],
-        "unverified landings": [tip for tip in tips if tip not in verified],
+        "unverified landings": [tip for tip in tips if ("verified", tip) not in ledger],
     }
     for task, job in tasks.items():
         listed = {s["id"]: s["commit"] for s in server.get(f"/tasks/{task}/snapshots")}

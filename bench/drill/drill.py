@@ -1,16 +1,18 @@
 """Kills at named points, kills at random, and then a quiet run to the end."""
 
+import os
 import random
 import sys
 import time
 from collections import Counter
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import psutil
 
 from bench.drill.audit import audit
 from bench.drill.person import Person, ServerAway
+from bench.drill.surroundings import Delegator, Surroundings
 from tests.support.repos import Repo
 from tests.support.server import Server
 from tests.support.waiting import wait_for
@@ -24,26 +26,38 @@ CRASH_POINTS = (
     *("task.committed", "landing.verified", "landing.unmoved", "landing.moved"),
     *("run.killed", "worktree.saved", "worktree.trashed"),
 )
+_PIPE_BYTES = 65536  # all that a pipe holds: over a thousand notes
 _STAND_IN = str(Path(__file__).parent.parent / "stand_in.py")
 
 
 def configure_stand_ins(server: Server, ledger: Path) -> None:
-    ledger.mkdir()
     command = [sys.executable, "-I", "-S", _STAND_IN, str(ledger)]
     kinds = {"hooked": "claude", "plain": "command"}
     server.configure(agents={name: {"kind": k, "command": command} for name, k in kinds.items()})
 
 
-class Drill:
+class Drill(ExitStack):
     def __init__(self, folder: Path) -> None:
-        self.server, self.ledger = Server(folder / "server"), folder / "ledger"
-        self.repo = Repo.create(folder / "repo")
+        super().__init__()
+        self.folder, self.server = folder, Server(folder / "server")
+        self.callback(self.server.close)
+        self.repo = Repo.create(folder / "repo", {".gitignore": "*.partial\n"})
         self.kills: Counter[str] = Counter()
-        configure_stand_ins(self.server, self.ledger)
+        self.surroundings: Surroundings | None = None
+        # What agents and verify note there, Dalang never sees. A sandbox may write to a pipe.
+        os.mkfifo(ledger := folder / "ledger")
+        self.ledger = self.enter_context(ledger.open("r+b", buffering=0))
+        configure_stand_ins(self.server, ledger)
         # Every run is killed far more often than the brake on crash loops would allow.
         self.server.configure(recovery={"max_restarts": 1000, "first_delay": 0})
-        verify = f"git rev-parse HEAD >> {self.ledger}/verified"
+        verify = f"echo verified $(git rev-parse HEAD) > {ledger}"
         self.person = Person(self.server, self.server.start().add_project(self.repo, verify=verify))
+
+    def turn_everything_on(self) -> None:
+        project, readable = self.person.project, [_STAND_IN, str(self.folder / "ledger")]
+        self.surroundings = Surroundings(self.server, project, self.folder, readable)
+        self.enter_context(self.surroundings)
+        self.person = Delegator(self.server, project)
 
     def kill_at_named_points(self) -> None:
         for point in CRASH_POINTS:
@@ -104,4 +118,6 @@ class Drill:
             return not self.person.open_jobs
 
         wait_for(all_over, lambda: f"these to land: {self.person.open_jobs}", 240)
-        return audit(self.person, self.repo, self.ledger)
+        faults = self.surroundings.wind_down(self.person.jobs) if self.surroundings else {}
+        noted = os.read(self.ledger.fileno(), _PIPE_BYTES).decode().splitlines()
+        return audit(self.person, self.repo, [tuple(line.split()) for line in noted]) | faults

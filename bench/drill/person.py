@@ -36,6 +36,9 @@ class Job:
 
 
 class Person:
+    #: Whether the person starts and lands tasks.
+    by_hand = True
+
     def __init__(self, server: Server, project: str) -> None:
         self.server, self.project = server, project
         self.jobs: list[Job] = []
@@ -54,18 +57,21 @@ class Person:
             found = self._call("GET", f"/tasks?q={job.title[-2:]}")
             new = {"project": self.project, "title": job.title, "agent": job.agent}
             job.task = next((t for t in found if t["title"] == job.title), None) or self._call(
-                "POST", "/tasks", {**new, "start": True}
+                "POST", "/tasks", {**new, "start": self.by_hand}
             )
             return
-        path, run = f"/tasks/{job.task['id']}", job.task["run_id"]
+        path = f"/tasks/{job.task['id']}"
         task = job.task = self._call("GET", path)
+        if (run := task["run_id"]) is None:
+            return
         assert task["run"]["status"] != "failed", task
         job.snapshots |= {s["id"]: s["commit"] for s in self._call("GET", f"{path}/snapshots")}
         if task["landing"]:
             assert task["landing"]["state"] not in ("failed", "conflict"), task
             job.over = task["landing"]["state"] == "landed" and task["worktree"] is None
         elif task["stage"] == "done":
-            self._call("POST", f"{path}/land")
+            if self.by_hand:
+                self._call("POST", f"{path}/land")
         elif questions := self._call("GET", f"/questions?run_id={run}"):
             self._rewind(job, path) if not job.rewound else self._answer(job, questions[0])
         elif job.agent == "hooked" and job.rewound and job.message is None:

@@ -12,13 +12,10 @@ from bench.drill.drill import CRASH_POINTS, Drill
 @pytest.mark.slow
 @pytest.mark.timeout(600)
 def test_nothing_is_lost_doubled_or_leaked(tmp_path):
-    drill = Drill(tmp_path.resolve())
-    try:
+    with Drill(tmp_path.resolve()) as drill:
         drill.kill_at_named_points()
         drill.kill_at_random(seed=1, tasks=3, kills=10)
         faults = drill.finish()
-    finally:
-        drill.server.close()
     assert {kind: found for kind, found in faults.items() if found} == {}
     assert drill.kills.total() == len(CRASH_POINTS) + 10
 

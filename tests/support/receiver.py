@@ -25,7 +25,9 @@ class Receiver(ThreadingHTTPServer):
 
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        body = self.rfile.read(int(self.headers["Content-Length"]))
+        body = self.rfile.read(size := int(self.headers["Content-Length"]))
+        if len(body) < size:  # its sender was killed
+            return
         status = self.server.answer(len(self.server.requests))
         self.server.requests.append((dict(self.headers), body, status))
         if status:  # else it hangs up
