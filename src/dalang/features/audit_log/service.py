@@ -10,14 +10,12 @@ from dalang.features.projects.service import get_project
 from dalang.features.tasks.views import get_task
 
 #: A page sends these as someone merely looks around.
-_NOISE = ("grid.", "notification.read", "review.seen")
+_NOISE = ("grid.saved", "notification.read", "review.seen")
 
 
 def list_entries(uow: UnitOfWork, actor: Actor, wanted: AuditFilter) -> Page[AuditEntry]:
     actor.require_admin()
-    query = sa.select(EventRow).where(
-        EventRow.via.is_not(None), *(~EventRow.type.startswith(noise) for noise in _NOISE)
-    )
+    query = sa.select(EventRow).where(EventRow.via.is_not(None), EventRow.type.not_in(_NOISE))
     if wanted.who:
         whose = sa.func.casefold(EventRow.actor + " " + sa.func.coalesce(EventRow.via, ""))
         query = query.where(sa.func.instr(whose, wanted.who.strip().casefold()) > 0)

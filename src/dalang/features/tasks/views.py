@@ -4,6 +4,7 @@ from datetime import date, datetime, time
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
+from sqlalchemy.orm import defaultload, lazyload
 
 from dalang.core.actors import Actor, Capability
 from dalang.core.errors import NotFound
@@ -12,9 +13,11 @@ from dalang.core.tables import find, unindexed
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.features.projects.models import Project
 from dalang.features.projects.service import get_project
+from dalang.features.runs.models import Run
 from dalang.features.tasks import search
 from dalang.features.tasks.models import Dependency, Stage, Task
 from dalang.features.tasks.schemas import PhaseOut, TaskDetail, TaskFilter, TaskOut
+from dalang.features.worktrees.models import Worktree
 
 V = TypeVar("V", bound=TaskOut)
 _needed = sa.table("tasks", sa.column("id"), sa.column("stage")).alias("needed")
@@ -124,7 +127,13 @@ def _conditions(uow: UnitOfWork, wanted: TaskFilter) -> list[sa.ColumnElement[bo
 
 
 def list_of(uow: UnitOfWork, ids: list[str]) -> list[TaskOut]:
-    found = {task.id: task for task in uow.session.scalars(sa.select(Task).where(Task.id.in_(ids)))}
+    # Left out: the project and the worktree, which each row would otherwise bring several times.
+    query = sa.select(Task).options(
+        lazyload(Task.project),
+        defaultload(Task.worktree).lazyload(Worktree.project),
+        defaultload(Task.run).options(lazyload(Run.project), lazyload(Run.worktree)),
+    )
+    found = {task.id: task for task in uow.session.scalars(query.where(Task.id.in_(ids)))}
     return [_view(TaskOut, uow, found[task_id]) for task_id in ids]
 
 
