@@ -54,6 +54,12 @@ def test_changes_are_snapshotted_while_the_agent_works(server, repo, project):
     wait_for(lambda: snapshots(server, task)[0]["head"] == head)
 
 
+def test_an_ignored_checkpoint_is_a_change_worth_a_snapshot(server, repo, project):
+    repo.commit({".gitignore": ".claude/\n"})
+    task = server.finish_task(project, "mkdir .claude; echo Next > .claude/WAL.md")
+    assert ".claude/WAL.md" in repo.files(wait_for(lambda: snapshots(server, task))[0]["commit"])
+
+
 def test_a_snapshot_touches_nothing_of_the_agents(server, repo, project, tmp_path):
     repo.commit({".gitignore": "*.log\n", "gone": "", "forced.log": "1\n"})
     task, worktree = idle_task(server, project)

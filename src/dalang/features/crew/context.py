@@ -9,7 +9,6 @@ from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
 from dalang.core.errors import NotFound
 from dalang.core.home import Home, write_private
-from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.crew import roster
 from dalang.features.crew.channel import Channel
@@ -17,7 +16,6 @@ from dalang.features.crew.events import ContextSaved
 from dalang.features.crew.mail import service as mail
 from dalang.features.crew.models import Specialist
 from dalang.features.crew.schemas import ContextDocument
-from dalang.features.runs.events import RunEnded, RunSettled
 from dalang.features.runs.models import Run
 from dalang.system.git_files import read_at, read_in
 
@@ -125,17 +123,3 @@ def show(uow: UnitOfWork, actor: Actor, project: str | None, prefix: str) -> Con
     text, file = saved(uow.home, specialist), Channel(uow.home, member.crew_id).context_of(prefix)
     time = datetime.fromtimestamp(file.stat().st_mtime, UTC) if text else None
     return ContextDocument(prefix=prefix, text=text, saved_at=time)
-
-
-async def _save_after_turn(app: App, task_id: str) -> None:
-    if specialist := await app.db.read(roster.of_task, task_id):
-        await save(app, specialist.id)
-
-
-#: A snapshot saves it too, but a worktree in which nothing else has changed gets none.
-RECONCILER = Reconciler(
-    "context documents",
-    lambda uow: (),
-    _save_after_turn,
-    [wake_on(kind, lambda event: event.task_id) for kind in (RunSettled, RunEnded)],
-)

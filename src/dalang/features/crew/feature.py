@@ -48,7 +48,7 @@ FEATURE = Feature(
     ),
     RECONCILERS.add(
         *(tending.TENDING, tending.LOOKING_OVER, claims.RECONCILER, progress.RECONCILER),
-        *(filing.RECONCILER, filing.CONTEXTS, context.RECONCILER),
+        *(filing.RECONCILER, filing.CONTEXTS),
         *(following.SNAPSHOTS, following.FILE, following.CHANGES),
     ),
     SUBSCRIBERS.add(

@@ -21,7 +21,7 @@ from dalang.features.worktrees.models import Worktree
 from dalang.features.worktrees.points import PRIVATE_PATHS
 from dalang.features.worktrees.service import get_worktree, lock_of
 from dalang.system.git import fixed_identity, name_some, printable
-from dalang.system.git_snapshot import capture, submodules_with_own_commits
+from dalang.system.git_snapshot import Capture, capture, submodules_with_own_commits
 
 MOST_NAMED = 200
 _AT_ONCE = 2
@@ -70,7 +70,7 @@ async def _take(
     last = await app.db.read(newest, worktree.id)
     if last and (last.tree, last.head, last.omitted) == (files.tree, files.head, omitted):
         return last
-    if skip_pristine and not (last or files.changed or files.head != worktree.base_commit):
+    if skip_pristine and not last and await _is_pristine(worktree, files):
         return None
     git, parents = worktree.project.git, ("-p", files.head) if files.head else ()
     message = f"Snapshot of {worktree.branch} ({reason})"
@@ -90,6 +90,14 @@ async def _take(
     await git.run("update-ref", snapshot.ref, snapshot.commit)
     crash_point("snapshot.written")
     return await app.db.write(record, snapshot)
+
+
+async def _is_pristine(worktree: Worktree, files: Capture) -> bool:
+    """Only the tree tells of a private path: git's status leaves out what is ignored."""
+    if files.changed or files.head != worktree.base_commit:
+        return False
+    base_tree = await worktree.project.git.settled("rev-parse", f"{files.head}^{{tree}}")
+    return files.tree == base_tree.decode().strip()
 
 
 def record(uow: UnitOfWork, snapshot: Snapshot) -> Snapshot:
