@@ -7,6 +7,7 @@ import pytest
 
 from dalang.features.prompts.untrusted import fenced
 from tests.support.github import TOKEN, GitHub
+from tests.support.repos import Repo
 from tests.support.stand_in import StandIn, install_stand_in
 from tests.support.waiting import wait_for
 
@@ -142,6 +143,26 @@ def test_a_task_goes_through_a_pull_request_and_its_feedback(new_server, repo, g
     assert (server.home.root / "github.json").stat().st_mode & 0o077 == 0
 
 
+def check_that_dropped_work_is_not_proposed(server, project, github):
+    """On a server that has loaded GitHub's client, which takes seconds."""
+    server.call("PATCH", f"/projects/{project}", json={"push_branches": True})
+    task = server.finish_task(project, "touch kept")
+    worktree, land = Repo(task["worktree"]), f"/tasks/{task['id']}/land"
+    dropped = worktree.commit({"dropped": ""})
+    server.post(f"/tasks/{task['id']}/snapshots")
+    wait_for(lambda: dropped in github.origin.git("show-ref"))
+    worktree.git("reset", "--hard", "HEAD~")
+
+    server.post(land, destination="pull-request")
+    landing = server.wait_landing(task, "failed", "in_review")["landing"]
+    assert "Delete that branch on origin" in landing["reason"]
+
+    github.origin.git("branch", "-D", task["branch"])
+    server.post(land, destination="pull-request")
+    server.wait_landing(task, "in_review")
+    assert github.origin.files(task["branch"]) == {"README.md", "kept"}
+
+
 def test_kills_double_nothing_and_a_closed_pull_request_ends_its_landing(new_server, repo, github):
     install_stand_in(new_server)
     server = new_server.start(DALANG_CRASH_AT="pull.pushed")
@@ -175,6 +196,7 @@ def test_kills_double_nothing_and_a_closed_pull_request_ends_its_landing(new_ser
     assert "closed without merging" in server.wait_landing(task, "failed")["landing"]["reason"]
     server.post(f"{path}/land")
     assert "#2" in server.wait_landing(task, "in_review")["landing"]["reason"]
+    check_that_dropped_work_is_not_proposed(server, task["project_id"], github)
 
     server.post(f"{path}/pull/refresh")  # no other look is under way after this
     github.limited_until, github.calls = int(time.time()) + 3600, []

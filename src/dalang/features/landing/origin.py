@@ -51,7 +51,9 @@ async def fetch(project: Project, refspec: str, seconds: float) -> bool:
     if fetched.ok or "couldn't find remote ref" in fetched.complaint:
         return fetched.ok
     if not (await project.git.attempt("remote", "get-url", "origin")).ok:
-        raise Conflict(f"{project.path} has no remote called origin. Add one, or land locally.")
+        raise Conflict(
+            f"{project.path} has no remote called origin. Add one, or keep the work local."
+        )
     raise Unreachable(f"Cannot fetch from origin; trying again soon. {fetched.complaint}")
 
 

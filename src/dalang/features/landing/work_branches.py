@@ -139,6 +139,17 @@ async def _was_ours(worktree: Worktree, commit: str) -> bool:
     return bool(await worktree.project.git.text(*listing, snapshots, _pushed_ref(worktree)))
 
 
+async def refuse_dropped_work(worktree: Worktree, theirs: Tip, work: str) -> None:
+    """A pull request would bring back what was pushed here, and then rewound or rewritten."""
+    git = worktree.project.git
+    pushed = await git.attempt("merge-base", _pushed_ref(worktree), theirs.commit)
+    if pushed.ok and not await git.is_ancestor(pushed.text, work):
+        raise Conflict(
+            f"origin/{theirs.branch} still has commits that the task has dropped, and no push is "
+            "forced. Delete that branch on origin, and land it again."
+        )
+
+
 def _pushed_ref(worktree: Worktree) -> str:
     """What was pushed may be a cleaned copy, which no snapshot has."""
     return f"refs/dalang/pushed/{worktree.id}"

@@ -13,7 +13,7 @@ from dalang.features.github.errors import GitHubAway
 from dalang.features.github.events import LoginChanged
 from dalang.features.github.login import connect
 from dalang.features.github.repository import Repository, repository_of
-from dalang.features.landing import origin
+from dalang.features.landing import origin, work_branches
 from dalang.features.landing.merging import filtered
 from dalang.features.landing.models import UNDER_WAY, Destination, Landing, LandingState
 from dalang.features.landing.settings import LandingSettings
@@ -88,6 +88,8 @@ async def _push(app: App, pull: Pull, landing: Landing) -> None:
     for _ in range(_MOST_PUSHES):
         async with origin.lock_of(app, project):
             theirs = await origin.find_tip(project, pull.branch, seconds)
+        if theirs and not pull.number and landing.task.worktree:
+            await work_branches.refuse_dropped_work(landing.task.worktree, theirs, work)
         if theirs and await project.git.is_ancestor(work, theirs.commit):
             return
         commit = await _on_top_of(theirs, work, landing) if theirs else work
