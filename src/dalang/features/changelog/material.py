@@ -118,8 +118,7 @@ async def available(app: App, actor: Actor, project_id: str) -> Inputs:
     """Never a refusal for want of material: each empty source has its reason."""
     actor.require(Capability.DOCS_READ, Capability.TASKS_READ)
     project = await app.db.read(get_project, project_id)
-    counting = sa.select(sa.func.count()).where(_was_done(project.id))
-    done = await app.db.read(lambda uow: uow.session.scalar(counting)) or 0
+    done = await app.db.read(lambda uow: uow.count(Task, _was_done(project.id)))
     reasons = {} if done else {EntrySource.TASKS: "No task of this project is done yet."}
     try:
         require_present(project)

@@ -21,8 +21,7 @@ MOST_JOBS = 200
 def add_job(uow: UnitOfWork, actor: Actor, new: NewCron) -> CronOut:
     actor.require_admin()
     project = get_project(uow, new.project)
-    count = uow.session.scalar(sa.select(sa.func.count()).where(CronJob.project_id == project.id))
-    if (count or 0) >= MOST_JOBS:
+    if uow.count(CronJob, CronJob.project_id == project.id) >= MOST_JOBS:
         raise Conflict(f"A project can have {MOST_JOBS} cron jobs. Delete one first.")
     job = CronJob(
         project=project,

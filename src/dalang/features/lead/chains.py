@@ -35,7 +35,7 @@ def set_state(uow: UnitOfWork, chain: Chain, state: ChainState, reason: str | No
 def open_chain(uow: UnitOfWork, actor: Actor, project: str) -> ChainOut:
     actor.require(Capability.LEAD_ASK)
     require_on_duty(uow, found := get_project(uow, project))
-    if (uow.session.scalar(sa.select(sa.func.count()).where(IS_OPEN)) or 0) >= MOST_OPEN:
+    if uow.count(Chain, IS_OPEN) >= MOST_OPEN:
         raise Conflict(f"{MOST_OPEN} chains are open. Submit or cancel some.")
     set_state(uow, chain := begin(uow, found.id, actor), ChainState.WAITING)
     return ChainOut.model_validate(chain)

@@ -80,8 +80,8 @@ def _from_database(uow: UnitOfWork) -> Iterator[Metric]:
             gauge.add_metric([value.value], counts.get(value, 0))
         return gauge
 
-    def one(name: str, about: str, query: sa.Select[Any]) -> Metric:
-        return GaugeMetricFamily(f"dalang_{name}", about, uow.session.scalar(query) or 0)
+    def one(name: str, about: str, value: float) -> Metric:
+        return GaugeMetricFamily(f"dalang_{name}", about, value)
 
     kept, is_open = Task.deleted_at.is_(None), Question.state == QuestionState.OPEN
     yield tally("tasks", "Tasks that are not deleted.", Task.stage, Stage, kept)
@@ -89,7 +89,7 @@ def _from_database(uow: UnitOfWork) -> Iterator[Metric]:
     yield tally("landings", "Landings.", Landing.state, LandingState)
     yield tally("open_questions", "Unanswered questions.", Question.kind, QuestionKind, is_open)
     yield tally("webhook_deliveries", "Deliveries on record.", Delivery.state, DeliveryState)
-    unapproved = sa.select(sa.func.count()).where(~Task.approved, kept, Task.stage == Stage.BACKLOG)
+    unapproved = uow.count(Task, ~Task.approved, kept, Task.stage == Stage.BACKLOG)
     yield one("unapproved_tasks", "Tasks that wait for approval.", unapproved)
-    spent = sa.select(sa.func.sum(Spend.cost))
+    spent = uow.session.scalar(sa.select(sa.func.sum(Spend.cost))) or 0
     yield one("estimated_cost_dollars", "Of all priced usage. A new price can lower it.", spent)

@@ -73,8 +73,8 @@ def on_landing_changed(uow: UnitOfWork, changed: LandingChanged) -> None:
     if not landing.repairable or _obstacle(landing):
         return
     by = policy_of(uow, landing.project_id, landing.task_id).repair
-    tried = sa.select(sa.func.count()).where(Repair.task_id == landing.task_id, Repair.automatic)
-    if by is not Repairer.NOBODY and (uow.session.scalar(tried) or 0) < MOST_AUTOMATIC:
+    tried = uow.count(Repair, Repair.task_id == landing.task_id, Repair.automatic)
+    if by is not Repairer.NOBODY and tried < MOST_AUTOMATIC:
         _want(uow, SYSTEM, landing, by)
 
 

@@ -37,8 +37,7 @@ def add_comment(uow: UnitOfWork, actor: Actor, task_id: str, new: NewComment) ->
 
 
 def room_for_comments(uow: UnitOfWork, task_id: str) -> int:
-    count = uow.session.scalar(sa.select(sa.func.count()).where(Comment.task_id == task_id))
-    return MOST_COMMENTS - (count or 0)
+    return MOST_COMMENTS - uow.count(Comment, Comment.task_id == task_id)
 
 
 def edit_comment(

@@ -176,7 +176,7 @@ def readable_run(uow: UnitOfWork, actor: Actor, run_id: str) -> Run:
 
 def count_unfinished(uow: UnitOfWork) -> int:
     """The live runs but for complete ones, which wait for a person however long that takes."""
-    return uow.session.scalar(sa.select(sa.func.count()).where(HAS_PROCESS, ~Run.complete)) or 0
+    return uow.count(Run, HAS_PROCESS, ~Run.complete)
 
 
 def occupies(uow: UnitOfWork, worktree: Worktree) -> bool:

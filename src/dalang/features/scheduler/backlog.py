@@ -134,5 +134,5 @@ def _in_order(uow: UnitOfWork, projects: list[str], paging: Paging) -> Page[Task
         query = sa.select(Task).where(*waiting).options(selectinload(Task.needs))
         rest = query.offset(max(paging.offset - total, 0)).limit(paging.limit - len(tasks))
         tasks += uow.session.scalars(rest.order_by(Task.created_at))
-        total += uow.session.scalar(sa.select(sa.func.count()).where(*waiting)) or 0
+        total += uow.count(Task, *waiting)
     return Page(tasks, total)

@@ -22,10 +22,6 @@ def summarise(uow: UnitOfWork, actor: Actor, project: str | None, span: timedelt
     since, chosen = uow.now - span, project and get_project(uow, project).id
     everywhere = sa.select(Project.id).where(Project.removed_at.is_(None))
     projects = [chosen] if chosen else list(uow.session.scalars(everywhere))
-
-    def count(*where: sa.ColumnElement[bool]) -> int:
-        return uow.session.scalar(sa.select(sa.func.count()).where(*where)) or 0
-
     landed = uow.page(_landed(projects, since), Paging())
     cost, calls = cost_of_period(uow, since, project_id=chosen), list_calls(uow, projects)
     needs = {0: "nothing needs", 1: "1 thing needs"}.get(len(calls), f"{len(calls)} things need")
@@ -38,14 +34,18 @@ def summarise(uow: UnitOfWork, actor: Actor, project: str | None, span: timedelt
         landed_count=landed.total,
         cost=cost,
         needs_you=calls,
-        decisions=count(
+        decisions=uow.count(
+            Decision,
             Decision.project_id.in_(projects),
             Decision.created_at >= since,
             Decision.result == Result.DECIDED,
         ),
-        working=count(Run.project_id.in_(projects), Run.status == RunStatus.WORKING),
-        backlog=count(
-            Task.project_id.in_(projects), Task.stage == Stage.BACKLOG, Task.deleted_at.is_(None)
+        working=uow.count(Run, Run.project_id.in_(projects), Run.status == RunStatus.WORKING),
+        backlog=uow.count(
+            Task,
+            Task.project_id.in_(projects),
+            Task.stage == Stage.BACKLOG,
+            Task.deleted_at.is_(None),
         ),
     )
 
