@@ -1,13 +1,9 @@
 """The options that say where and how a task lands."""
 
-from collections.abc import Callable
-from typing import TypeVar
-
 import click
 
+from dalang.cli.options import together
 from dalang.cli.output import Json
-
-F = TypeVar("F", bound=Callable[..., None])
 
 method_option = click.option(
     "--method", type=click.Choice(["merge", "squash", "rebase"], case_sensitive=False)
@@ -15,15 +11,15 @@ method_option = click.option(
 delete_branch_option = click.option(
     "--delete-branch/--keep-branch", default=None, help="The task's branch, once it has landed."
 )
-
-
-def landing_options(command: F) -> F:
-    onto = click.option(
+landing_options = together(
+    click.option(
         "--onto",
         metavar="[origin:]BRANCH",
         help="Such as main, origin:main, origin: or pull-request:main.  [default: the policy's]",
-    )
-    return onto(method_option(delete_branch_option(command)))
+    ),
+    method_option,
+    delete_branch_option,
+)
 
 
 def manner(onto: str | None, method: str | None, delete_branch: bool | None) -> Json:

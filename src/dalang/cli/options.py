@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
@@ -17,6 +17,16 @@ _MIB = 1024 * 1024
 #: For a command whose text may begin with a dash.
 FREE_TEXT = {"ignore_unknown_options": True}
 Completer = Callable[[click.Context, click.Parameter, str], list["CompletionItem"]]
+Option = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+
+def together(*options: Option) -> Option:
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
 
 
 def read_text(source: BinaryIO, name: str, most_mib: int, remedy: str) -> str:

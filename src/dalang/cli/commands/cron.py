@@ -1,7 +1,6 @@
 """`dalang cron`."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
@@ -14,23 +13,20 @@ from dalang.cli.options import (
     json_option,
     project_option,
     text_or_stdin,
+    together,
 )
 from dalang.cli.output import Json, print_json, report, state
 
-F = TypeVar("F", bound=Callable[..., object])
 _WHEN = "A time such as 02:30, or five cron fields."
 job_argument = click.argument("job_id", metavar="ID", shell_complete=completing("/cron", "title"))
-
-
-def job_options(command: F) -> F:
-    return choices.together(
-        click.option("--timezone", metavar="ZONE", help="Such as Asia/Jakarta."),
-        click.option("--body", metavar="T", callback=text_or_stdin, help="- reads stdin."),
-        choices.flow_option,
-        agent_option,
-        choices.model_options,
-        click.option("--land/--no-land", default=None, help="Land each task that passes."),
-    )(command)
+job_options = together(
+    click.option("--timezone", metavar="ZONE", help="Such as Asia/Jakarta."),
+    click.option("--body", metavar="T", callback=text_or_stdin, help="- reads stdin."),
+    choices.flow_option,
+    agent_option,
+    choices.model_options,
+    click.option("--land/--no-land", default=None, help="Land each task that passes."),
+)
 
 
 @click.group()

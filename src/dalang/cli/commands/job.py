@@ -1,8 +1,5 @@
 """`dalang job`, and what `dalang prd` and `dalang audit` share with it."""
 
-from collections.abc import Callable
-from typing import TypeVar
-
 import click
 
 from dalang.cli import output
@@ -16,14 +13,13 @@ from dalang.cli.options import (
     project_option,
     task_argument,
     text_or_stdin,
+    together,
     yes_option,
 )
 from dalang.cli.outcomes import standing
 from dalang.cli.output import Json, print_json, report, state
 from dalang.cli.projects import absolute, chosen_project, list_in_project
 from dalang.core.errors import InvalidInput
-
-F = TypeVar("F", bound=Callable[..., object])
 
 start_option = click.option("--start", is_flag=True, help="Start it at once.")
 _brief_option = click.option(
@@ -32,10 +28,7 @@ _brief_option = click.option(
     callback=text_or_stdin,
     help="What the agent should know; - reads stdin.",
 )
-
-
-def _job_options(command: F) -> F:
-    return project_option(agent_option(model_options(json_option(command))))
+_job_options = together(project_option, agent_option, model_options, json_option)
 
 
 def report_added(task: Json, as_json: bool) -> None:

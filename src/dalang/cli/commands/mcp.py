@@ -2,36 +2,31 @@
 
 import os
 import socket
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from dalang.cli import choices, output
+from dalang.cli import output
 from dalang.cli.client import Client
-from dalang.cli.options import completing, json_option, refuse_inside_run
+from dalang.cli.options import completing, json_option, refuse_inside_run, together
 from dalang.cli.output import Json, print_json, report
 from dalang.core.errors import Conflict, InvalidInput, Unauthenticated
 
 if TYPE_CHECKING:
     from dalang.mcp.catalog import Level
 
-F = TypeVar("F", bound=Callable[..., object])
 #: Longer than any request that the API holds open.
 _PATIENCE = 660
 agent_argument = click.argument("agent", shell_complete=completing("/agents", "kind", value="name"))
-
-
-def level_options(command: F) -> F:
-    return choices.together(
-        click.option("--read-only", is_flag=True, help="Only tools that read. Wins over --danger."),
-        click.option("--danger", is_flag=True, help="Also those that start, land and delete."),
-        click.option(
-            "--toolset", "toolsets", metavar="T", multiple=True, help="List its tools too; or all."
-        ),
-    )(command)
+level_options = together(
+    click.option("--read-only", is_flag=True, help="Only tools that read. Wins over --danger."),
+    click.option("--danger", is_flag=True, help="Also those that start, land and delete."),
+    click.option(
+        "--toolset", "toolsets", metavar="T", multiple=True, help="List its tools too; or all."
+    ),
+)
 
 
 def _level(read_only: bool, danger: bool) -> "Level":

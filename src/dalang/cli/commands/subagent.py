@@ -5,16 +5,15 @@ import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 from dalang.cli import output, projects
 from dalang.cli.client import Client, route
-from dalang.cli.options import agent_option, completing, json_option, text_or_stdin
+from dalang.cli.options import agent_option, completing, json_option, text_or_stdin, together
 from dalang.cli.output import Json, print_json, report
 
-F = TypeVar("F", bound=Callable[..., Any])
 _CASE_SECONDS = 240
 _NEXT_RUN = "Runs that start from now on get it so."
 
@@ -28,22 +27,18 @@ def _names(_: click.Context, __: click.Parameter, typed: str | None) -> list[str
     return None if typed is None else typed.replace(",", " ").split()
 
 
-def definition_options(command: F) -> F:
-    policies = click.Choice(("shared", "read-only", "isolated-worktree"))
-    for option in (
-        click.option("--enable/--disable", "enabled", default=None),
-        click.option("--max-turns", type=int, metavar="N", help="0: no cap."),
-        click.option("--effort", metavar="E"),
-        click.option("--model", metavar="M", help="Empty: its parent's."),
-        click.option("--mentions", metavar="A,B", callback=_names, help="Whom it may delegate to."),
-        click.option("--tools", metavar="A,B", callback=_names, help="Or '*', '' or default."),
-        click.option("--runtime", type=click.Choice(("any", "claude", "codex"))),
-        click.option("--policy", type=policies),
-        click.option("--prompt", metavar="T", callback=text_or_stdin, help="- reads stdin."),
-        click.option("--description", metavar="T", help="When its parent should use it."),
-    ):
-        command = option(command)
-    return command
+definition_options = together(
+    click.option("--description", metavar="T", help="When its parent should use it."),
+    click.option("--prompt", metavar="T", callback=text_or_stdin, help="- reads stdin."),
+    click.option("--policy", type=click.Choice(("shared", "read-only", "isolated-worktree"))),
+    click.option("--runtime", type=click.Choice(("any", "claude", "codex"))),
+    click.option("--tools", metavar="A,B", callback=_names, help="Or '*', '' or default."),
+    click.option("--mentions", metavar="A,B", callback=_names, help="Whom it may delegate to."),
+    click.option("--model", metavar="M", help="Empty: its parent's."),
+    click.option("--effort", metavar="E"),
+    click.option("--max-turns", type=int, metavar="N", help="0: no cap."),
+    click.option("--enable/--disable", "enabled", default=None),
+)
 
 
 def _changes(given: Json) -> Json:

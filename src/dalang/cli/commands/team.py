@@ -1,40 +1,32 @@
 """`dalang card` and `dalang member`."""
 
-from collections.abc import Callable
 from datetime import date, datetime
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
-from dalang.cli import choices, output, projects
+from dalang.cli import output, projects
 from dalang.cli.client import Client, route
-from dalang.cli.options import completing, confirm, json_option, text_or_stdin, yes_option
+from dalang.cli.options import completing, confirm, json_option, text_or_stdin, together, yes_option
 from dalang.cli.output import Json, Span, print_json, report, say, state
 
-F = TypeVar("F", bound=Callable[..., object])
 _COLUMNS = "backlog, doing, review or done."
 _BAR_WIDTH = 40
 card_argument = click.argument(
     "card_id", metavar="ID", shell_complete=completing("/cards", "title")
 )
-
-
-def card_options(command: F) -> F:
-    return choices.together(
-        click.option("--body", metavar="T", callback=text_or_stdin, help="- reads stdin."),
-        click.option("--project", metavar="P", help="An id, name or path."),
-        click.option("--assignee", metavar="EMAIL", help="One of `dalang member list`."),
-        click.option("--start", "start_date", metavar="DAY", help="Such as 2027-01-31."),
-        click.option("--due", "due_date", metavar="DAY"),
-    )(command)
-
-
-def filter_options(command: F) -> F:
-    return choices.together(
-        click.option("--project", metavar="P", help="Only this project's."),
-        click.option("--assignee", metavar="EMAIL", help="Only this member's."),
-        click.option("--search", "q", metavar="WORDS", help="In the title and text."),
-    )(command)
+card_options = together(
+    click.option("--body", metavar="T", callback=text_or_stdin, help="- reads stdin."),
+    click.option("--project", metavar="P", help="An id, name or path."),
+    click.option("--assignee", metavar="EMAIL", help="One of `dalang member list`."),
+    click.option("--start", "start_date", metavar="DAY", help="Such as 2027-01-31."),
+    click.option("--due", "due_date", metavar="DAY"),
+)
+filter_options = together(
+    click.option("--project", metavar="P", help="Only this project's."),
+    click.option("--assignee", metavar="EMAIL", help="Only this member's."),
+    click.option("--search", "q", metavar="WORDS", help="In the title and text."),
+)
 
 
 def _given(client: Client, fields: Json) -> Json:

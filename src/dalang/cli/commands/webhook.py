@@ -1,27 +1,20 @@
 """`dalang webhook`."""
 
-from collections.abc import Callable
-from typing import TypeVar
-
 import click
 
-from dalang.cli import choices, output, projects
+from dalang.cli import output, projects
 from dalang.cli.client import Client, route
-from dalang.cli.options import completing, json_option
+from dalang.cli.options import completing, json_option, together
 from dalang.cli.output import Json, print_json, report, say, state
 from dalang.core.errors import DalangError
 
-F = TypeVar("F", bound=Callable[..., object])
 id_argument = click.argument(
     "webhook_id", metavar="ID", shell_complete=completing("/webhooks", "url")
 )
-
-
-def webhook_options(command: F) -> F:
-    return choices.together(
-        click.option("--event", "events", metavar="E", multiple=True, help="Such as 'task.*'."),
-        click.option("--allow", metavar="RANGE", multiple=True, help="A private address it is at."),
-    )(command)
+webhook_options = together(
+    click.option("--event", "events", metavar="E", multiple=True, help="Such as 'task.*'."),
+    click.option("--allow", metavar="RANGE", multiple=True, help="A private address it is at."),
+)
 
 
 @click.group()
