@@ -47,6 +47,7 @@ def test_two_machines_share_a_backlog_until_one_is_revoked(fleet, repo, tmp_path
     wait_synced(laptop, f"/tasks/{second['id']}", after=[first["id"]])
     wait_synced(desk, f"/cards/{card['id']}", title="From before the join")
     assert "Clone it here" in laptop.get(f"/projects/{project}")["problem"]
+    assert "not cloned here" in laptop.cli("project", "list").stdout
     repo.git("clone", "--quiet", ".", clone := tmp_path / "elsewhere" / "sample")
     assert laptop.add_project(Repo(clone)) == project
     assert not laptop.get(f"/projects/{project}")["verify"]

@@ -157,7 +157,7 @@ def test_a_renamed_project_keeps_all_that_is_its_own(server, repo, tmp_path):
     assert "live runs" in refusal("moved")["message"]
     server.post(f"/runs/{task['run_id']}/stop")
     assert refusal(other)["code"] == "project_exists"
-    assert refusal("../up")["status"] == 422
+    assert "such as web-shop" in refusal("../up")["message"]
 
     assert "now the project moved" in server.cli("project", "rename", old, "Moved").stdout
 

@@ -1,6 +1,5 @@
 """`dalang project`."""
 
-from collections.abc import Callable
 from typing import Any
 
 import click
@@ -8,12 +7,19 @@ import click
 from dalang.cli import output, projects
 from dalang.cli.client import Client, route
 from dalang.cli.consent import accept_commands
-from dalang.cli.options import agent_option, complete_project, confirm, json_option, yes_option
-from dalang.cli.output import Json, print_json, report, say
+from dalang.cli.options import (
+    agent_option,
+    complete_project,
+    confirm,
+    json_option,
+    together,
+    yes_option,
+)
+from dalang.cli.output import Json, Span, print_json, report, say
 from dalang.core.errors import InvalidInput
 
 _COMMANDS = ("setup", "verify", "teardown", "preview")
-_SETTINGS = [
+setting_options = together(
     click.option("--name", metavar="N", help="Its name.  [default: the folder's]"),
     click.option("--verify", metavar="CMD", help="Must pass on the merged commit before it lands."),
     click.option("--setup", metavar="CMD", help="Prepares a fresh worktree, such as `npm ci`."),
@@ -36,16 +42,10 @@ _SETTINGS = [
     ),
     click.option("--setup-timeout", type=int, metavar="S", help="Seconds for setup or teardown."),
     click.option("--verify-timeout", type=int, metavar="S", help="Seconds for verify."),
-]
+)
 project_argument = click.argument(
     "typed", metavar="[PROJECT]", required=False, shell_complete=complete_project
 )
-
-
-def setting_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(_SETTINGS):
-        command = option(command)
-    return command
 
 
 def _given(settings: Json) -> Json:
@@ -88,7 +88,7 @@ def list_projects(as_json: bool) -> None:
         {
             "id": lambda row: row["id"],
             "name": lambda row: row["name"],
-            "path": lambda row: row["path"],
+            "path": _place,
         },
         empty="No projects. `dalang project add .` adds the repository that you are in.",
     )
@@ -157,6 +157,10 @@ def remove(typed: str | None, yes: bool, as_json: bool) -> None:
     report(removed, as_json, f"Removed {project_id}. Adding it again brings its history back.")
 
 
+def _place(found: Json) -> Span:
+    return found["path"] if found.get("is_cloned", True) else ("not cloned here", "dim")
+
+
 def _show(found: Json, as_json: bool) -> None:
     def setting(key: str, value: str | None) -> str | None:
         from_file = value and found["origins"][key] == "file"
@@ -168,7 +172,7 @@ def _show(found: Json, as_json: bool) -> None:
     output.details(
         {
             "Project": (f"{found['name']} ({found['id']})", "bold"),
-            "Path": found["path"],
+            "Path": _place(found),
             "Lands on": found["target_branch"],
             "Agent": found["agent"],
             "Permissions": found["permission_mode"],

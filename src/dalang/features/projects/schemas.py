@@ -1,3 +1,4 @@
+import re
 from datetime import datetime
 from pathlib import PurePosixPath
 from typing import Annotated, Any, Literal
@@ -65,8 +66,14 @@ class NewProject(ProjectChange):
     """Any folder of the repository. Adding it says that you trust its contents."""
 
 
+def _slug(typed: str) -> str:
+    if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", typed):
+        raise ValueError("must be letters and digits with single dashes between, such as web-shop")
+    return typed
+
+
 class Renaming(Input):
-    id: Annotated[str, Field(max_length=40, pattern=r"^[a-z0-9]+(-[a-z0-9]+)*$"), ANY_CASE]
+    id: Annotated[str, Field(max_length=40), AfterValidator(_slug), ANY_CASE]
     """Letters and digits, with single dashes between them."""
 
 
@@ -79,6 +86,8 @@ class ProjectOut(Output):
     id: str
     name: str
     path: str
+    is_cloned: bool
+    """False for one from another machine, until it is added here. Nothing is at its `path`."""
     base_branch: str | None
     """As set; null follows the repository's default branch."""
     agent: str | None

@@ -11940,6 +11940,11 @@ export interface components {
             /** Path */
             path: string;
             /**
+             * Is Cloned
+             * @description False for one from another machine, until it is added here. Nothing is at its `path`.
+             */
+            is_cloned: boolean;
+            /**
              * Base Branch
              * @description As set; null follows the repository's default branch.
              */
@@ -11998,6 +12003,11 @@ export interface components {
             name: string;
             /** Path */
             path: string;
+            /**
+             * Is Cloned
+             * @description False for one from another machine, until it is added here. Nothing is at its `path`.
+             */
+            is_cloned: boolean;
             /**
              * Base Branch
              * @description As set; null follows the repository's default branch.
