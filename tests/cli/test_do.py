@@ -65,6 +65,11 @@ def test_with_no_test_command_the_landing_is_called_unverified(user: Shell) -> N
     assert "unverified" in user.dalang("do", GREET, "--land")
 
 
+def test_usual_slips_are_explained(user: Shell) -> None:
+    assert "goes in quotes" in user.refusal("do", "fix", "the", "thing")
+    assert "Nothing to merge" in user.dalang("do", "# Idle\ntrue", "--verify", "true", "--land")
+
+
 def test_trust_and_a_question_are_asked_inline(screen: Screen, stranger: Shell) -> None:
     stranger.write("../task", ASK)
     screen.enter('dalang do "$(cat ../task)" --verify true --land; echo "status $?"')

@@ -23,7 +23,7 @@ def test_a_task_from_backlog_to_landed(user: Shell) -> None:
     short = task["id"][:7]
     assert "backlog  just now  [red]Not[/] markup :smile:" in user.dalang("task", "list")
     assert " \n" not in user.dalang("task", "list") + user.dalang("task", "show", short)
-    assert "Timed out" in user.refusal("task", "wait", short, "--timeout", "0")
+    assert "has not started" in user.refusal("task", "wait", short, "--timeout", "0")
 
     user.dalang("task", "start", short, "--yes")
     assert user.json("task", "wait", short, "--for", "done")["stage"] == "done"

@@ -112,9 +112,8 @@ def _note(task: Json, goal: Goal) -> str:
     run, landing, word = task["run"], task["landing"], standing(task)
     if task["stage"] == "done":
         if word == "landed":
-            unverified = "" if landing["verified"] else ", unverified: there is no test command"
             target = landing["target"] or task["base_branch"]
-            return f"on {target} as {(landing['commit'] or '')[:8]}{unverified}"
+            return f"on {target} as {(landing['commit'] or '')[:8]}{_remark(landing)}"
         if landing:
             return str(landing["reason"] or "")
         is_unqueued = goal == "landed" and not (task["finishing"] or task["land_when_done"])
@@ -126,3 +125,11 @@ def _note(task: Json, goal: Goal) -> str:
     if word == "parked":
         return str(run["detail"] or f"To go on: dalang run resume {run['id']}")
     return str(run["detail"] or "") if run else ""
+
+
+def _remark(landing: Json) -> str:
+    """Its reason tells one thing at most, which need not be that it is unverified."""
+    reason = (landing["reason"] or "").partition("\n")[0]
+    if reason.startswith("Unverified"):
+        return ", unverified: there is no test command"
+    return ("" if landing["verified"] else ", unverified") + (reason and f". {reason}")

@@ -54,6 +54,8 @@ def failure(task: Json, goal: Goal) -> str | None:
             return f"{name} did not land on {task['machine']}. {landing['reason']}"
         reachable = run and run["status"] not in ("exited", "failed")
         tell = f"Tell the agent:  dalang run send {task['run_id']} '...'\n" if reachable else ""
+        if landing["repairable"] and landing["state"] == "failed" and not reachable:
+            tell = f"Send it back:    dalang landing repair {task['id']}\n"
         own = (
             f"Other tests:     dalang task edit {task['id']} --verify CMD\n"
             if task["verify"]
@@ -62,7 +64,7 @@ def failure(task: Json, goal: Goal) -> str | None:
         return (
             f"{name} did not land. {landing['reason']}\n"
             f"Its work is kept in {task['worktree'] or task['branch']}\n"
-            f"{tell}{own}Then try again:  dalang task land {task['id']}"
+            f"{tell}{own}After a fix:     dalang task land {task['id']}"
         )
     if standing(task) == "ranked":
         return f"{name} waits for you to pick an attempt: dalang attempt list {task['id']}"

@@ -107,6 +107,11 @@ class Dalang(click.Group):
             return super().invoke(ctx)
         except DalangError as error:
             raise click.ClickException(printable(error.message)) from error
+        except click.UsageError as error:
+            if error.message.startswith("Got unexpected extra argument"):
+                hint = "A text of several words goes in quotes."
+                raise click.UsageError(f"{error.message}. {hint}", error.ctx) from None
+            raise
         except BrokenPipeError:
             raise  # Click ends quietly, as `dalang run log ID | head` should
         except OSError as error:

@@ -324,6 +324,8 @@ def wait(task_id: str, goal: Goal, timeout: float | None, as_json: bool) -> None
 def _why_not_yet(client: Client, task_id: str, goal: Goal) -> str:
     with suppress(DalangError):  # the server may be away
         found = client.get(route("tasks", task_id))
+        if standing(found) == "backlog":
+            return f"Task {task_id} has not started. To start it: dalang task start {task_id}"
         if standing(found) == "done" and not (found["finishing"] or found["land_when_done"]):
             return f"Task {task_id} is done, but nobody has queued it: dalang task land {task_id}"
     return f"Task {task_id} is not {goal} yet, and goes on. See: dalang task show {task_id}"
