@@ -56,6 +56,7 @@ def _first_screen(tab: Tab) -> float:
         tab.sees("Backlog")
         tab.follow("Triage")
         tab.sees("Nothing waits")
+        tab.page.evaluate("localStorage.clear()")  # or the board would keep its filter
         samples.append(tab.page.evaluate(_OPEN))
     return statistics.median(samples[1:])
 

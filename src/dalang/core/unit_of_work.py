@@ -68,9 +68,11 @@ class UnitOfWork:
     def count(self, model: type[Base], *where: sa.ColumnExpressionArgument[bool]) -> int:
         return self.session.scalar(sa.select(sa.func.count()).select_from(model).where(*where)) or 0
 
-    def page(self, query: sa.Select[T], paging: Paging) -> Page[T]:
+    def page(self, query: sa.Select[T], paging: Paging, most_counted: int | None = None) -> Page[T]:
+        """With `most_counted`, the total stops that far past the offset."""
         rows = list(self.session.scalars(query.limit(paging.limit).offset(paging.offset)))
         if len(rows) < paging.limit and (rows or not paging.offset):
             return Page(rows, paging.offset + len(rows))
-        count = sa.select(sa.func.count()).select_from(query.order_by(None).subquery())
+        counted = query.order_by(None).limit(most_counted and paging.offset + most_counted)
+        count = sa.select(sa.func.count()).select_from(counted.subquery())
         return Page(rows, self.session.scalar(count) or 0)

@@ -38,6 +38,16 @@ def stream(server, token, path="/api/portal/events"):
     return connect(server.url.replace("http", "ws") + path, additional_headers=headers, proxy=None)
 
 
+def test_work_that_the_queue_refused_is_not_shown_as_done(server, repo):
+    project = server.add_project(repo, verify="false")
+    ann, task = PortalClient(server, project), server.finish_task(project, "touch fence")
+    assert ann.get("/projects")[0]["done"] == 1
+    assert server.land(task)["state"] == "failed"
+    [seen], [work] = ann.get("/projects"), ann.get(f"/projects/{project}/progress")
+    assert (seen["done"], seen["in_progress"]) == (0, 1)
+    assert (work["status"], work["done_at"]) == ("in_progress", None)
+
+
 def test_a_client_gets_their_project_and_nothing_else(server, project, tmp_path):
     other = server.add_project(Repo.create(tmp_path.resolve() / "zephyr"))
     ann, admin = PortalClient(server, project), f"/portal/admin/projects/{project}"

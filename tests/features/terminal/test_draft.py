@@ -1,6 +1,6 @@
 import pytest
 
-from dalang.features.terminal.draft import Draft
+from dalang.features.terminal.draft import Draft, is_typed
 
 
 @pytest.mark.parametrize(
@@ -54,3 +54,10 @@ def test_a_draft_from_before_a_restart_is_not_erased_by_backspace() -> None:
     inherited = Draft(unseen=True)
     assert inherited.after(b"a\x7f\x7f").exists
     assert not inherited.after(b"\r").exists
+
+
+def test_what_a_terminal_reports_by_itself_is_not_typing():
+    reports = b"\x1b[?1;2c\x1b[>0;276;0c\x1b[I\x1b[?2026;2$y\x1b]11;rgb:0000/00ff/0000\x1b\\"
+    assert not is_typed(reports)
+    for keys in (b"x", b"\r", b"\x1b", b"\x1b[A", b"\x1b[<0;3;4M", b"\x1b]11;ls\r\x07"):
+        assert is_typed(reports + keys)

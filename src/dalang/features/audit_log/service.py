@@ -9,13 +9,14 @@ from dalang.features.audit_log.schemas import AuditEntry, AuditFilter
 from dalang.features.projects.service import get_project
 from dalang.features.tasks.views import get_task
 
+MOST_COUNTED = 10_000
 #: A page sends these as someone merely looks around.
 _NOISE = ("grid.saved", "notification.read", "review.seen")
 
 
 def list_entries(uow: UnitOfWork, actor: Actor, wanted: AuditFilter) -> Page[AuditEntry]:
     actor.require_admin()
-    query = sa.select(EventRow).where(EventRow.via.is_not(None), EventRow.type.not_in(_NOISE))
+    query = sa.select(EventRow.id).where(EventRow.via.is_not(None), EventRow.type.not_in(_NOISE))
     if wanted.who:
         whose = sa.func.casefold(EventRow.actor + " " + sa.func.coalesce(EventRow.via, ""))
         query = query.where(sa.func.instr(whose, wanted.who.strip().casefold()) > 0)
@@ -28,5 +29,7 @@ def list_entries(uow: UnitOfWork, actor: Actor, wanted: AuditFilter) -> Page[Aud
         query = query.where(EventRow.task_id == get_task(uow, wanted.task, even_deleted=True).id)
     if wanted.days:
         query = query.where(EventRow.time >= uow.now - timedelta(days=wanted.days))
-    page = uow.page(query.order_by(EventRow.id.desc()), Paging(wanted.limit, wanted.offset))
-    return page.map(AuditEntry.model_validate)
+    paging = Paging(wanted.limit, wanted.offset)
+    ids = uow.page(query.order_by(EventRow.id.desc()), paging, MOST_COUNTED)
+    rows = sa.select(EventRow).where(EventRow.id.in_(ids.items)).order_by(EventRow.id.desc())
+    return Page([AuditEntry.model_validate(row) for row in uow.session.scalars(rows)], ids.total)

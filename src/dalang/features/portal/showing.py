@@ -23,6 +23,8 @@ _PROGRESS: dict[Stage, Progress] = {
     Stage.EXECUTING: "in_progress",
     Stage.DONE: "done",
 }
+#: To a client, work that the merge queue refused is not done.
+_REFUSED = ("failed", "conflict")
 _SHOWN = (
     Task.stage.in_(_PROGRESS),
     Task.deleted_at.is_(None),
@@ -52,10 +54,11 @@ def as_html(text: str) -> str:
 
 
 def summary_of(uow: UnitOfWork, project: Project) -> ClientProject:
-    by_stage = sa.select(Task.stage, sa.func.count()).where(Task.project_id == project.id, *_SHOWN)
+    state = Task.stage, Task.landing_state
+    by_state = sa.select(*state, sa.func.count()).where(Task.project_id == project.id, *_SHOWN)
     counts: dict[str, int] = dict.fromkeys(_PROGRESS.values(), 0)
-    for stage, count in uow.session.execute(by_stage.group_by(Task.stage)):
-        counts[_PROGRESS[stage]] += count
+    for stage, landing, count in uow.session.execute(by_state.group_by(*state)):
+        counts[_progress(stage, landing)] += count
     return ClientProject(
         id=project.id, name=project.name, quotas=quotas_of(uow, project.id), **counts
     )
@@ -64,18 +67,25 @@ def summary_of(uow: UnitOfWork, project: Project) -> ClientProject:
 def work_of(uow: UnitOfWork, project: Project, paging: Paging) -> Page[ClientWork]:
     """What is under way, then what is planned, then what is done; the newest first in each."""
     screen = screen_for(uow, project)
-    is_done = Task.stage == Stage.DONE
+    is_done = (Task.stage == Stage.DONE) & Task.landing_state.not_in(_REFUSED)
     query = sa.select(Task).where(Task.project_id == project.id, *_SHOWN)
     query = query.order_by(
         is_done, Task.stage == Stage.BACKLOG, Task.done_at.desc(), Task.created_at.desc()
     )
-    return uow.page(query, paging).map(
-        lambda task: ClientWork(
+
+    def shown(task: Task) -> ClientWork:
+        status = _progress(task.stage, task.landing_state)
+        return ClientWork(
             title=_fit(screen, scrub_line(task.title)),
-            status=_PROGRESS[task.stage],
-            done_at=task.done_at if task.stage is Stage.DONE else None,
+            status=status,
+            done_at=task.done_at if status == "done" else None,
         )
-    )
+
+    return uow.page(query, paging).map(shown)
+
+
+def _progress(stage: Stage, landing: str) -> Progress:
+    return "in_progress" if stage is Stage.DONE and landing in _REFUSED else _PROGRESS[stage]
 
 
 def releases_of(uow: UnitOfWork, project: Project, paging: Paging) -> Page[ClientRelease]:

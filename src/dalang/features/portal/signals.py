@@ -25,6 +25,7 @@ _OF_A_PROJECT = {
     "task.stage_changed": "progress",
     "task.deleted": "progress",
     "task.restored": "progress",
+    "landing.changed": "progress",
     "changelog.written": "changelog",
     "changelog.deleted": "changelog",
 }

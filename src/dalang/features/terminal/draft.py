@@ -14,6 +14,14 @@ _KEY = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
+# What a terminal says by itself: its focus, attributes, modes, size, cursor, colours and version.
+_REPORTS = re.compile(
+    rb"""(?:
+      \x1b\[[IO] | \x1b\[[?>]?[0-9;]+(?:[cntR]|\$y)
+    | \x1b\][0-9;]+rgb:[0-9a-f/]+(?:\x07|\x1b\\) | \x1bP>\|xterm\.js\([0-9.]+\)\x1b\\
+    )*""",
+    re.VERBOSE,
+)
 _PASTE_START, _PASTE_END = "\x1b[200~", "\x1b[201~"
 _ENTER, _CTRL_C, _CTRL_U, _CTRL_W = "\r", "\x03", "\x15", "\x17"
 _BACKSPACE = {"\x7f", "\x08"}
@@ -21,6 +29,10 @@ _NEW_LINE = {"\n", "\x1b\r"}
 # Up, Ctrl-P, Ctrl-R and Ctrl-Y fill the box with text that we never saw.
 _RECALL = {"\x1b[A", "\x1bOA", "\x10", "\x12", "\x19"}
 _LONGEST_FOLLOWED = 4096
+
+
+def is_typed(keys: bytes) -> bool:
+    return not _REPORTS.fullmatch(keys)
 
 
 @dataclass(frozen=True)

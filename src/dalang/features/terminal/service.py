@@ -16,6 +16,7 @@ from dalang.features.images.service import attachments_folder
 from dalang.features.runs.files import RunFiles
 from dalang.features.runs.models import Process, Run
 from dalang.features.runs.service import get_run
+from dalang.features.terminal.draft import is_typed
 from dalang.features.terminal.events import TerminalTyped
 from dalang.features.terminal.receipts import Receipt
 from dalang.features.terminal.relay import Relay
@@ -77,7 +78,7 @@ def _on_record(
 
     def on_keys(keys: bytes) -> None:
         pressed(keys)
-        if unrecorded:
+        if unrecorded and is_typed(keys):
             event = unrecorded.pop()
             app.write_behind(lambda uow: uow.record(event, actor))
 

@@ -82,7 +82,7 @@ function Row({ user }: { user: User }) {
               confirm({
                 title: `Remove ${user.email}?`,
                 impact:
-                  "Their tokens, assistant and job applications go too. Disabling keeps those.",
+                  "Their tokens, assistant, uploads and job applications go too. Disabling keeps those.",
                 verb: "Remove",
                 act: () => remove.mutate(),
               }),

@@ -67,7 +67,10 @@ const LINES: Record<string, (data: Data) => ActivityLine | undefined> = {
   "run.goal_changed": ({ state = "", finding }) =>
     GOALS[state] && { ...GOALS[state], detail: finding },
   "task.phase_reported": ({ phase, state }) => ({ what: `Phase ${phase} ${state}` }),
-  "task.finished": () => ({ what: "Finished; its work is committed", tone: "complete" }),
+  "task.finished": ({ first_by_agent }) => ({
+    what: first_by_agent ? "Finished; its work is committed" : "Its work is committed",
+    tone: "complete",
+  }),
   "task.finish_failed": ({ reason }) => ({ what: "Cannot finish", detail: reason, tone: "failed" }),
   "task.stage_changed": ({ before, stage }) => {
     if (stage === "cancelled") return { what: "Cancelled" };
