@@ -25,9 +25,20 @@ def describe(errors: Sequence[Mapping[str, Any]], prefix: str = "") -> str:
                 limit = error["ctx"]["max_length"]
                 unit = "characters" if isinstance(error["input"], str) else "items"
                 sentences.append(f"{place} is too long: the limit is {limit:,} {unit}. Shorten it.")
+            case "string_pattern_mismatch":
+                sentences.append(f"{place} must {_form_of(error['ctx']['pattern'])}.")
             case _:
                 sentences.append(f"{place}: {error['msg'].removeprefix('Value error, ')}.")
     return " ".join(sentences)
+
+
+def _form_of(pattern: str) -> str:
+    """The kinds that people type get words. The rest come from programs."""
+    if pattern == r"\S":
+        return "not be empty"
+    if "https?://" in pattern:
+        return f"be a whole address such as https://example.com, of the form {pattern}"
+    return "be an email address" if "]+@[" in pattern else f"have the form {pattern}"
 
 
 def _storable(text: str) -> str:

@@ -36,7 +36,10 @@ export function FirstRun() {
           <div className="card padded">
             {project ? (
               <p className="prose">
-                <strong>{project.name}</strong> <code className="faint">{project.path}</code>
+                <strong>{project.name}</strong>{" "}
+                <code className="faint">
+                  {project.is_cloned ? project.path : "not cloned here"}
+                </code>
               </p>
             ) : (
               <AddProjectForm />
