@@ -11,7 +11,7 @@ from tests.support.crews import Crew
 from tests.support.fleet import Fleet
 from tests.support.lead import switch_on, verdict
 from tests.support.receiver import receiving
-from tests.support.server import Server
+from tests.support.server import MARK, Server
 from tests.support.telegram import Telegram
 from tests.support.waiting import wait_for
 
@@ -39,7 +39,7 @@ class Surroundings(ExitStack):
         self.server, self.project, self.crew = server, project, Crew(server, project)
         lead = {"command": ["sh", "-c", 'cat > /dev/null; echo "$0"', _LEAVES_IT_TO_THE_PERSON]}
         server.configure(
-            sandbox={"enabled": True, "readable": readable},
+            sandbox={"enabled": True, "readable": readable, "passed_variables": [MARK]},
             tasks={"goal_mode": True},
             agents={"lead": lead, "reader": {"command": ["cat"]}},
             lead={"agent": "lead", "enabled": True},

@@ -24,7 +24,8 @@ SCRIPT_AGENT = {
 }
 #: One that stays, and logs what is typed to it.
 LISTENER = {"kind": "command", "command": ["sh", "-c", 'exec cat >> "$DALANG_RUN_DIR/heard"']}
-_MARK = "TEST_SERVER_FOLDER"
+#: Every process of a server carries this variable.
+MARK = "TEST_SERVER_FOLDER"
 
 
 class Server:
@@ -41,7 +42,7 @@ class Server:
             "LANG": "C.UTF-8",
             "GIT_CONFIG_NOSYSTEM": "1",
             "DALANG_HOME": str(self.home.root),
-            _MARK: str(self.folder),
+            MARK: str(self.folder),
             **(env or {}),
         }
         agents = {"script": SCRIPT_AGENT, "listener": LISTENER}
@@ -143,13 +144,13 @@ class Server:
         lines = file.read_text().splitlines() if file.exists() else []
         return [json.loads(line) for line in lines if line.endswith("}")]
 
-    def processes(self, with_variable=_MARK):
+    def processes(self, with_variable=MARK):
         """Every live process that this server or its runs started, if it has that variable set."""
         found = []
         for process in psutil.process_iter():
             with suppress(psutil.Error):
                 env = process.environ()
-                if env.get(_MARK) == str(self.folder) and env.get(with_variable):
+                if env.get(MARK) == str(self.folder) and env.get(with_variable):
                     found.append(process)
         return found
 
