@@ -82,8 +82,14 @@ need_python_packages() {
   [[ ! -x $VENV/bin/python ]] || stale "$stamp" "$ROOT/pyproject.toml" "$ROOT/uv.lock" || return 0
   need_uv
   say "Installing Python packages into .venv/"
+  local options=(--frozen --inexact --compile-bytecode "$groups")
+  # A distribution's Python is built with optimizations, which pyenv's by default is not.
+  if [[ ! -e $VENV && -z ${UV_PYTHON:-} && $OSTYPE == linux* ]] &&
+    /usr/bin/python3 -c 'import sqlite3, sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+    options+=(--python /usr/bin/python3)
+  fi
   DALANG_SKIP_UI=1 UV_PROJECT_ENVIRONMENT=$VENV VIRTUAL_ENV=$VENV \
-    uv sync --quiet --project "$ROOT" --frozen --inexact --compile-bytecode "$groups" >&2
+    uv sync --quiet --project "$ROOT" "${options[@]}" >&2
   printf '%s\n' "$ROOT" >"$stamp"
 }
 

@@ -77,7 +77,8 @@ def unpack_its_sdist(installer: Shell, source: Path) -> Path:
     shutil.rmtree(source)
     with tarfile.open(next(installer.cwd.glob("dist/*.tar.gz"))) as sdist:
         assert not [name for name in sdist.getnames() if "node_modules" in name]
-        sdist.extractall(installer.cwd / "unpacked", filter="data")
+        (installer.cwd / "unpacked").mkdir()
+        installer.ok("tar", "-xf", sdist.name, "-C", "unpacked")
     [unpacked] = (installer.cwd / "unpacked").iterdir()
     return unpacked
 

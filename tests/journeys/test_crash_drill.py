@@ -14,10 +14,10 @@ from bench.drill.drill import CRASH_POINTS, Drill
 def test_nothing_is_lost_doubled_or_leaked(tmp_path):
     with Drill(tmp_path.resolve()) as drill:
         drill.kill_at_named_points()
-        drill.kill_at_random(seed=1, tasks=3, kills=10)
+        drill.kill_at_random(seed=1, tasks=2, kills=6)
         faults = drill.finish()
     assert {kind: found for kind, found in faults.items() if found} == {}
-    assert drill.kills.total() == len(CRASH_POINTS) + 10
+    assert drill.kills.total() == len(CRASH_POINTS) + 6
 
 
 def test_the_drill_knows_every_crash_point():

@@ -1,5 +1,6 @@
 """Going on after a crash, a pause or a hand-over, with the real CLIs."""
 
+import os
 from pathlib import Path
 
 import psutil
@@ -49,10 +50,12 @@ def test_after_tmux_dies_the_model_still_has_the_conversation(real_agent, projec
 
 
 def transcript_files(agent):
+    # Not `rglob`, which fails when the CLI removes a lock folder under it.
     return [
-        file
-        for file in Path(agent.home.env["HOME"]).rglob("*.jsonl")
-        if file.name != "history.jsonl"
+        Path(folder, name)
+        for folder, _, names in os.walk(agent.home.env["HOME"])
+        for name in names
+        if name.endswith(".jsonl") and name != "history.jsonl"
     ]
 
 

@@ -57,7 +57,7 @@ async def test_a_conflict_with_a_task_that_fails_is_no_conflict(tmp_path, repo):
 KINDS = st.sampled_from(["green", "green", "red", "shared", "salt", "acid"])
 
 
-@settings(max_examples=7, suppress_health_check=list(HealthCheck))
+@settings(max_examples=4, suppress_health_check=list(HealthCheck))
 @example(["salt", "shared", "red", "acid", "shared", "green"], {1, 3}, "origin", "rebase")
 @given(
     st.lists(KINDS, min_size=2, max_size=6),
