@@ -1,8 +1,17 @@
 from datetime import UTC, datetime, timedelta
+from itertools import product
 from pathlib import Path
 
 import pytest
 
+from dalang.core.actors import OWNER
+from dalang.features.projects.schemas import NewProject
+from dalang.features.projects.service import add_project
+from dalang.features.tasks.models import Stage
+from dalang.features.tasks.schemas import NewTask, TaskFilter
+from dalang.features.tasks.starting import add_task
+from dalang.features.tasks.views import get_task, list_tasks
+from tests.support.in_process import app_at
 from tests.support.waiting import wait_for
 
 COMMIT = "git -c user.name=a -c user.email=a@b.c commit --quiet"
@@ -203,3 +212,18 @@ def test_the_diff_names_a_nested_repository(server, project):
     task = server.finish_task(project, "git init --quiet app; touch app/code")
     (file,) = server.get(f"/tasks/{task['id']}/diff")["files"]
     assert (file["path"], "cannot land" in file["notice"]) == ("app/", True)
+
+
+async def test_a_lists_total_leaves_out_deleted_tasks_and_attempts(new_server, repo):
+    def hide_and_count(uow, added):
+        for deleted, attempt, stage in product((None, uow.now), (None, "x"), ("backlog", "done")):
+            task = get_task(uow, added.pop().id)
+            task.deleted_at, task.attempt_of, task.stage = deleted, attempt, Stage(stage)
+        filters = ({}, {"stage": ["done"]}, {"project": project.id, "stage": ["backlog", "done"]})
+        return [list_tasks(uow, OWNER, TaskFilter(limit=1, **each)).total for each in filters]
+
+    async with app_at(new_server.home).running(reconcile=False) as app:
+        project = await add_project(app, OWNER, NewProject(path=str(repo.path)))
+        new = NewTask(project=project.id, title="A")
+        added = [await add_task(app, OWNER, new) for _ in range(8)]
+        assert await app.db.write(hide_and_count, added) == [2, 1, 2]

@@ -1,10 +1,11 @@
 """Finding and showing tasks."""
 
+from collections.abc import Sequence
 from datetime import date, datetime, time
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
-from sqlalchemy.orm import defaultload, lazyload
+from sqlalchemy.orm import InstrumentedAttribute, defaultload, lazyload
 
 from dalang.core.actors import Actor, Capability
 from dalang.core.errors import NotFound
@@ -94,9 +95,32 @@ def list_tasks(uow: UnitOfWork, actor: Actor, wanted: TaskFilter) -> Page[TaskOu
     paging = Paging(wanted.limit, wanted.offset)
     if wanted.q and wanted.q.strip():
         page = search.page_of(uow, query, wanted.q, paging)
+    elif (total := _quick_total(uow, wanted)) is not None:
+        page = Page(
+            list(uow.session.scalars(query.limit(paging.limit).offset(paging.offset))), total
+        )
     else:
         page = uow.page(query, paging)
     return Page(list_of(uow, page.items), page.total)
+
+
+def _quick_total(uow: UnitOfWork, wanted: TaskFilter) -> int | None:
+    """For the everyday lists: all tasks less the few hidden ones, so that no row is tested."""
+    given = wanted.model_dump(exclude_defaults=True, exclude={"limit", "offset"}).keys()
+    if given - {"project", "stage"} or uow.count(Project, Project.removed_at.is_not(None)):
+        return None
+    columns: dict[InstrumentedAttribute[Any], Sequence[str]] = {}
+    if wanted.project:
+        columns[Task.project_id] = [get_project(uow, wanted.project).id]
+    if wanted.stage:
+        columns[Task.stage] = wanted.stage
+    among = [unindexed(column).in_(values) for column, values in columns.items()]
+    deleted = uow.count(Task, Task.deleted_at.is_not(None), *among)
+    attempts = uow.count(
+        Task, Task.attempt_of.is_not(None), unindexed(Task.deleted_at).is_(None), *among
+    )
+    every = uow.count(Task, *(column.in_(values) for column, values in columns.items()))
+    return every - deleted - attempts
 
 
 def _conditions(uow: UnitOfWork, wanted: TaskFilter) -> list[sa.ColumnElement[bool]]:
