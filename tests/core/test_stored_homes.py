@@ -8,11 +8,16 @@ from tests.support.repos import Repo
 from tests.support.server import Server
 from tests.support.stored_homes import HOMES, unpack
 
+#: Not stored, but worked out from today's date.
+FOLLOWS_THE_CALENDAR = {"renews_on"}
+KEEP_FOR_EVER = "\n[retention]\nworktree_days = 0\nhistory_days = 0\n"
+
 
 def losses(then, now, where):
     if isinstance(then, dict) and isinstance(now, dict):
         for key, value in then.items():
-            yield from losses(value, now.get(key, "missing"), f"{where} {key}")
+            if key not in FOLLOWS_THE_CALENDAR or key not in now:
+                yield from losses(value, now.get(key, "missing"), f"{where} {key}")
     elif isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
         for number, pair in enumerate(zip(then, now, strict=True)):
             yield from losses(*pair, f"{where} {number}")
@@ -29,6 +34,8 @@ def test_a_lost_field_or_row_counts_and_a_new_field_does_not():
 def test_a_stored_home_opens_whole_and_works(archive, tmp_path):
     with closing(Server(tmp_path)) as server:
         noted = unpack(archive, server.folder)
+        with server.home.config.open("a") as config:
+            config.write(KEEP_FOR_EVER)  # or the home would thin out as it grows old
         server.start()
         for path, then in noted["replies"].items():
             assert list(losses(then, server.call("GET", path), path)) == []

@@ -59,7 +59,7 @@ def _dealt_with(_app: App) -> dict[str, dict[str, str | None]]:
 
 
 def _heads(uow: UnitOfWork, project_id: str) -> list[tuple[Worktree, str | None]]:
-    return list(uow.session.execute(_PUSHED.where(Project.id == project_id)).tuples())
+    return list(uow.session.execute(_PUSHED.where(Project.id == project_id)))
 
 
 async def _push_all(app: App, project_id: str) -> None:
