@@ -20,6 +20,14 @@ def test_any_folder_of_a_repository_names_it(server, repo, tmp_path):
     assert server.refusal("POST", "/projects", path=str(repo.path))["code"] == "project_exists"
 
 
+def test_a_mistyped_agent_is_refused_and_changes_nothing(server, repo):
+    refusal = server.refusal("POST", "/projects", path=str(repo.path), agent="cluade")
+    assert "Choose one of claude" in refusal["message"]
+    path = f"/projects/{server.add_project(repo, agent='listener')}"
+    assert server.refusal("PATCH", path, agent="cluade", name="New")["code"] == "unknown_agent"
+    assert (server.get(path)["agent"], server.get(path)["name"]) == ("listener", repo.path.name)
+
+
 def test_a_folder_that_is_no_repository(server, tmp_path):
     assert "git init" in server.refusal("POST", "/projects", path=str(tmp_path))["message"]
     assert "not a folder" in server.refusal("POST", "/projects", path=f"{tmp_path}/no")["message"]

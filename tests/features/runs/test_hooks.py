@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from dalang.features.runs.hooks import LARGEST_CALL
 from tests.support.waiting import wait_for
 
 QUIET_CLAUDE = """#!/bin/sh
@@ -83,5 +84,11 @@ def test_calls_made_while_the_server_is_away_replay_in_order_and_once(new_server
 def test_malformed_calls_do_not_block_later_ones(new_server, task):
     for raw in (b"not json", b"[]", b"\xff", b"[" * 100_000, b'{"hook_event_name": 7}'):
         fire(new_server, task, None, raw)
+    fire(new_server, task, "UserPromptSubmit", prompt="x" * LARGEST_CALL)
     fire(new_server, task, "UserPromptSubmit", prompt="half \ud83d a character")
     assert feed(new_server, task) == ["half ? a character"]
+    (told,) = new_server.get("/notifications")
+    assert (told["run_id"], told["title"]) == (
+        task["run_id"],
+        "claude sent a hook call of over 32 MiB",
+    )

@@ -15,6 +15,7 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.projects import repository
 from dalang.features.projects.events import ProjectAdded, ProjectChanged, ProjectRemoved
 from dalang.features.projects.models import Project
+from dalang.features.projects.points import AGENT_CHECKS
 from dalang.features.projects.recipe import DEFAULTS, FILE, combine, read_recipe
 from dalang.features.projects.schemas import (
     Acceptance,
@@ -100,7 +101,7 @@ async def add_project(app: App, actor: Actor, new: NewProject) -> ProjectDetail:
             project = Project(id=_free_slug(uow, name), name=name, path=str(found.path))
             project.created_at = uow.now
         project.git_dir, project.removed_at = str(found.git_dir), None
-        _apply(actor, uow.add(project), new)
+        _apply(uow, actor, uow.add(project), new)
         project.base_branch = base
         uow.record(ProjectAdded(project_id=project.id), actor)
         return project
@@ -132,9 +133,8 @@ async def change_project(
             if owner not in (None, project.id):
                 raise Conflict(f"{moved.path} is the project {owner} already.")
             project.path, project.git_dir = str(moved.path), str(moved.git_dir)
-        uow.record(
-            ProjectChanged(project_id=project.id, fields=_apply(actor, project, change)), actor
-        )
+        fields = _apply(uow, actor, project, change)
+        uow.record(ProjectChanged(project_id=project.id, fields=fields), actor)
         return project
 
     return await _describe(await app.db.write(update))
@@ -167,13 +167,16 @@ def remove_project(uow: UnitOfWork, actor: Actor, project_id: str) -> ProjectOut
     return ProjectOut.model_validate(project)
 
 
-def _apply(actor: Actor, project: Project, change: ProjectChange) -> list[str]:
+def _apply(uow: UnitOfWork, actor: Actor, project: Project, change: ProjectChange) -> list[str]:
     given = change.model_dump(by_alias=True, exclude_unset=True, exclude={"path"})
     commands = {key: value for key, value in given.items() if key in DEFAULTS}
     if commands or change.permission_mode:
         actor.require(Capability.RUNS_SPAWN)  # these decide what runs on this machine
     if change.push_branches:
         actor.require(Capability.GIT_OPERATE)
+    if change.agent:
+        for check in uow.plugins.get(AGENT_CHECKS):
+            check(uow.settings, change.agent)
     merged = project.commands | commands
     project.commands = {key: value for key, value in merged.items() if value is not None}
     project.name = change.name or project.name

@@ -5,7 +5,9 @@ from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.settings import SETTINGS
 from dalang.features.projects.events import ProjectRemoved, ProjectRenamed
+from dalang.features.projects.points import AGENT_CHECKS
 from dalang.features.runs import (
+    agents,
     escapes,
     history,
     hooks,
@@ -38,5 +40,6 @@ FEATURE = Feature(
         on(ProjectRemoved, service.refuse_while_in_use),
         on(ProjectRenamed, service.refuse_while_in_use),
     ),
+    AGENT_CHECKS.add(agents.choose_adapter),
     OCCUPANTS.add(service.occupies),
 )

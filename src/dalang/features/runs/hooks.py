@@ -21,9 +21,11 @@ from dalang.agents.signals import (
 )
 from dalang.core.app import App
 from dalang.core.crash import crash_point
-from dalang.core.events import EventRow
+from dalang.core.events import Event, EventRow
 from dalang.core.tables import new_id
 from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.notifications.models import Level
+from dalang.features.notifications.service import notify
 from dalang.features.runs import agents, launcher, status
 from dalang.features.runs.events import ActivityKind, RunAcknowledged, RunActivity
 from dalang.features.runs.files import RunFiles
@@ -100,7 +102,17 @@ async def _replay(app: App, run_id: str, files: RunFiles, before: str | None = N
         if entry.stat().st_size <= LARGEST_CALL:
             body = read_plain(entry, LARGEST_CALL)
             await app.db.write(_take_in_spooled, run_id, entry.name, body)
+        else:
+            await app.db.write(_report_dropped, run_id)
         entry.unlink()
+
+
+def _report_dropped(uow: UnitOfWork, run_id: str) -> None:
+    run = get_run(uow, run_id)
+    title = f"{run.agent} sent a hook call of over {LARGEST_CALL // 2**20} MiB"
+    body = "It was dropped, so the run's activity has a gap, and its status may be out of date."
+    about = Event(**run.subjects())
+    notify(uow, f"hook-dropped:{run.launch_id}", Level.WARNING, title, body, about=about)
 
 
 def _take_in_spooled(uow: UnitOfWork, run_id: str, delivery_id: str, body: bytes) -> None:

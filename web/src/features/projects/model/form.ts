@@ -6,7 +6,7 @@ import type { Project } from "./api";
 export function fieldsOf(project: Project) {
   return {
     name: project.name,
-    path: project.path,
+    path: project.is_cloned ? project.path : "",
     base_branch: project.base_branch ?? "",
     agent: project.agent ?? "",
     permission_mode: project.permission_mode,

@@ -3,7 +3,7 @@ import { TextField } from "@/shared/ui/fields";
 import { useFolders } from "../model/api";
 
 /** A path on the server, which offers the folders below what has been typed. */
-export function FolderField({ path }: { path?: string }) {
+export function FolderField({ path, required = true }: { path?: string; required?: boolean }) {
   const list = useId();
   const [inside, setInside] = useState("");
   const { data: names = [] } = useFolders(inside);
@@ -20,7 +20,7 @@ export function FolderField({ path }: { path?: string }) {
         maxLength={4096}
         onChange={({ target: { value } }) => setInside(value.slice(0, value.lastIndexOf("/") + 1))}
         mono
-        required
+        required={required}
       />
       <datalist id={list}>
         {names.map((name) => (

@@ -36,7 +36,7 @@ export function ProjectForm({ project, agents }: { project: Project; agents: str
               mono
             />
           </div>
-          <FolderField path={project.path} />
+          <FolderField path={values.path} required={project.is_cloned} />
           <div className="field-row wordy">
             <SelectField {...field("agent", "Agent")}>
               <option value="">The default</option>
