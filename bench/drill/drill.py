@@ -57,7 +57,7 @@ class Drill(ExitStack):
         project, readable = self.person.project, [_STAND_IN, str(self.folder / "ledger")]
         self.surroundings = Surroundings(self.server, project, self.folder, readable)
         self.enter_context(self.surroundings)
-        self.person = Delegator(self.server, project)
+        self.person = Delegator(self.server, project, self.surroundings.outsiders)
 
     def kill_at_named_points(self) -> None:
         for point in CRASH_POINTS:

@@ -14,6 +14,17 @@ class ServerAway(Exception):
     pass
 
 
+def call(http: httpx.Client, method: str, path: str, body: Json | None = None) -> Any:
+    try:
+        reply = http.request(method, f"/api{path}", json=body)
+    except httpx.TransportError as error:
+        raise ServerAway from error
+    if reply.status_code == 409 and "being rewound" in reply.text:
+        raise ServerAway  # the one that a kill cut off is still being finished
+    assert reply.is_success, f"{method} {path}: {reply.text}"
+    return reply.json()
+
+
 @dataclass
 class Job:
     title: str
@@ -90,11 +101,4 @@ class Person:
         job.answers.add(question["id"])
 
     def _call(self, method: str, path: str, body: Json | None = None) -> Any:
-        try:
-            reply = self.server.http.request(method, f"/api{path}", json=body)
-        except httpx.TransportError as error:
-            raise ServerAway from error
-        if reply.status_code == 409 and "being rewound" in reply.text:
-            raise ServerAway  # the one that a kill cut off is still being finished
-        assert reply.is_success, f"{method} {path}: {reply.text}"
-        return reply.json()
+        return call(self.server.http, method, path, body)

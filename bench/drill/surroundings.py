@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
+from bench.drill.outsiders import Outsiders
 from bench.drill.person import Job, Person
 from tests.support.crews import Crew
 from tests.support.fleet import Fleet
@@ -24,7 +25,12 @@ class Delegator(Person):
 
     by_hand = False
 
+    def __init__(self, server: Server, project: str, outsiders: Outsiders) -> None:
+        super().__init__(server, project)
+        self.outsiders = outsiders
+
     def step(self, job: Job) -> None:
+        self.outsiders.step()
         if job.task is None:
             letter = {"to": _SPECIALIST, "subject": job.title, "key": job.title.replace(" ", "-")}
             self._call("POST", f"/crew/mail?project={self.project}", letter)
@@ -45,9 +51,8 @@ class Surroundings(ExitStack):
             lead={"agent": "lead", "enabled": True},
             autopilot={"enabled": True},
             usage={"day_budget": 100},
-            public={"port": 0},
         )
-        server.restart()
+        self.outsiders = self.enter_context(Outsiders(server, folder))
         self.receiver = self.enter_context(receiving())
         server.post("/webhooks", url=self.receiver.url, allowed_networks=["127.0.0.1"])
         self.telegram = self.enter_context(closing(Telegram()))
@@ -75,6 +80,9 @@ class Surroundings(ExitStack):
             ),
             "lost or double mail": _once_settled(lambda: self._mail_faults(jobs)),
             "lost webhooks": _once_settled(lambda: self._unannounced(jobs)),
+            "unfinished issues": _once_settled(self.outsiders.unfinished_issues),
+            "lost visits": _once_settled(self.outsiders.lost_visits),
+            "double turns": _repeated(self.outsiders.turns_sent()),
             "backlog differences": _once_settled(self._differences),
             "unconfined runs": [r["id"] for r in self.server.get("/runs") if not r["sandboxed"]],
         }
@@ -91,6 +99,7 @@ class Surroundings(ExitStack):
             "verdicts": sum(each["result"] == "escalated" for each in self._decisions()),
             "webhooks": len({headers["webhook-id"] for headers, *_ in self.receiver.requests}),
             "Telegram messages": len(self.telegram.called("sendMessage")),
+            **self.outsiders.figures(),
         }
 
     def _decisions(self) -> list[dict[str, str]]:

@@ -1,5 +1,7 @@
 """Whole lives of tasks, one after another, while the server's holdings are counted."""
 
+import json
+import signal
 import time
 from collections.abc import Iterator
 from contextlib import closing
@@ -15,6 +17,7 @@ from tests.support.talk import Talk
 from tests.support.waiting import wait_for
 
 _SAMPLES = 6
+_INSIDE = Path(__file__).parent / "inside"
 
 
 def _one_life(server: Server, project: str) -> None:
@@ -36,6 +39,12 @@ def _one_life(server: Server, project: str) -> None:
     server.call("DELETE", talk.path)
 
 
+def _memory_inside(server: Server) -> dict[str, float]:
+    (report := Path(server.env["SOAK_REPORT"])).write_text("")
+    server.process.send_signal(signal.SIGUSR1)
+    return dict(json.loads(wait_for(report.read_text)))
+
+
 def _holdings(server: Server) -> dict[str, float]:
     time.sleep(5)  # clean-up follows a moment behind
     process, home = psutil.Process(server.process.pid), server.home
@@ -44,6 +53,7 @@ def _holdings(server: Server) -> dict[str, float]:
     loose = [f for f in files if not f.name.startswith("dalang.db") and home.logs not in f.parents]
     return {
         "Resident MB": process.memory_info().rss / 1e6,
+        **_memory_inside(server),
         "Descriptors": process.num_fds(),
         "Threads": process.num_threads(),
         "Processes": len(server.processes()),
@@ -54,7 +64,8 @@ def _holdings(server: Server) -> dict[str, float]:
 
 
 def soak(folder: Path, minutes: float) -> Iterator[dict[str, float]]:
-    with closing(Server(folder / "server")) as server:
+    env = {"PYTHONPATH": str(_INSIDE), "SOAK_REPORT": str(folder / "report.json")}
+    with closing(Server(folder / "server", env)) as server:
         configure_stand_ins(server, folder / "ledger")
         project = server.start().add_project(Repo.create(folder / "repo"), verify="true")
         began, lives = time.monotonic(), 0
