@@ -35,6 +35,7 @@ def test_a_person_answers_and_the_control_room_stays_open(shell: Shell) -> None:
         screen.expect("Ctrl-C ends the demo")
         assert "no model is involved" in screen.text()
         assert "Kept off main: Speed up the total" in screen.text()
+        assert "For commands: export DALANG_HOME=" in screen.text()
         url = screen.text().partition("stays open at ")[2].split()[0]
         assert httpx.get(f"{url}/api/health", trust_env=False).is_success
         screen.press("C-c")

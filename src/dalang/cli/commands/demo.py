@@ -1,5 +1,6 @@
 """`dalang demo`."""
 
+import shlex
 import signal
 import sys
 import tempfile
@@ -85,6 +86,7 @@ def _introduce(client: Client, repo: Repo, *, browser: bool, link: bool) -> None
     say((f"Repository: {repo.root}", "dim"))
     if link:
         say("Control room: ", (client.post("/auth/links")["url"], "cyan"))
+        say((f"For commands: export DALANG_HOME={shlex.quote(str(client.home.root))}", "dim"))
     if browser:
         open_in_browser(client.post("/auth/links")["url"])
     say()
