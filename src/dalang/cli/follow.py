@@ -115,7 +115,9 @@ def _note(task: Json, goal: Goal) -> str:
             target = landing["target"] or task["base_branch"]
             return f"on {target} as {(landing['commit'] or '')[:8]}{_remark(landing)}"
         if landing:
-            return str(landing["reason"] or "")
+            reason = str(landing["reason"] or "")
+            # The output of the test that it is being repaired for would read as a new failure.
+            return reason.partition("\n")[0] if word == "repairing" else reason
         is_unqueued = goal == "landed" and not (task["finishing"] or task["land_when_done"])
         hint = f". It is not in the merge queue: dalang task land {task['id']}"
         return f"on the branch {task['branch']}{hint if is_unqueued else ''}"

@@ -54,8 +54,8 @@ def failure(task: Json, goal: Goal) -> str | None:
             return f"{name} did not land on {task['machine']}. {landing['reason']}"
         reachable = run and run["status"] not in ("exited", "failed")
         tell = f"Tell the agent:  dalang run send {task['run_id']} '...'\n" if reachable else ""
-        if landing["repairable"] and landing["state"] == "failed" and not reachable:
-            tell = f"Send it back:    dalang landing repair {task['id']}\n"
+        if landing["repairable"] and landing["state"] == "failed":
+            tell = f"Send it back:    dalang landing repair {task['id']}\n{tell}"
         own = (
             f"Other tests:     dalang task edit {task['id']} --verify CMD\n"
             if task["verify"]

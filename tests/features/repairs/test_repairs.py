@@ -61,3 +61,27 @@ def test_a_red_task_goes_back_into_its_agents_conversation(real_agent, repo):
     assert repo.files() == {"README.md", "built", "fixed"}
     assert landed["run"]["launch_id"] == task["run"]["launch_id"]
     wait_for(lambda: server.task(task)["worktree"] is None)
+
+
+def test_the_command_line_leads_from_a_red_test_to_its_repair(new_server, repo):
+    new_server.configure(agents={"fixer": {"command": ["sh", "-c", FIXER]}})
+    server = new_server.start()
+    verify = "test -e fixed || (echo first case; echo second case; echo 2 failed; false)"
+    project = server.add_project(repo, agent="fixer", verify=verify)
+    task = server.finish_task(project, "touch app")
+    assert server.land(task)["state"] == "failed"
+    wait = ("task", "wait", task["id"], "--for", "landed")
+
+    assert f"dalang landing repair {task['id']}" in server.cli(*wait).stderr
+    assert "1 task (`dalang autopilot summary`)" in server.cli("status").stdout
+    token = server.post("/tokens", name="runs", capabilities=["runs:read"])["token"]
+    assert server.cli("status", env={"DALANG_TOKEN": token}).returncode == 0
+    [call] = server.get("/summary")["needs_you"]
+    assert call["detail"] == "The verify command exited with 1. … 2 failed"
+
+    repo.write({"fix": "while :; do sleep 1; done\n"})
+    assert server.cli("landing", "repair", task["id"]).returncode == 0
+    told = server.cli(*wait, "--timeout", "0.1").stdout
+    assert "repairing   The verify command exited with 1." in told
+    assert "first case" not in told
+    assert "Needs you    nothing" in server.cli("status").stdout

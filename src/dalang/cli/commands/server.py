@@ -8,7 +8,8 @@ import click
 from dalang.cli import output
 from dalang.cli.client import Client, NoServer, is_local
 from dalang.cli.options import json_option
-from dalang.cli.output import count, print_json, report, say
+from dalang.cli.output import Json, count, print_json, report, say
+from dalang.core.errors import DalangError, Forbidden
 from dalang.core.home import Home
 
 if TYPE_CHECKING:
@@ -118,7 +119,14 @@ def status(as_json: bool) -> None:
         return print_json(server)
     live = client.get_all("/runs", live=True)
     questions = client.get_all("/questions")
-    waiting = f"{count(len(questions), 'question')} (`dalang question list --all`)"
+    waiting = [
+        f"{count(len(found), noun)} (`dalang {command}`)"
+        for found, noun, command in (
+            (questions, "question", "question list --all"),
+            (_tasks_in_need(client), "task", "autopilot summary"),
+        )
+        if found
+    ]
     output.details(
         {
             "Server": f"{server['url']} (version {server['version']}, pid {server['pid']})",
@@ -126,11 +134,21 @@ def status(as_json: bool) -> None:
             "Home": server["home"],
             "tmux socket": server["tmux_socket"],
             "Live runs": str(len(live)),
-            "Needs you": (waiting, "yellow") if questions else "nothing",
+            "Needs you": (", ".join(waiting), "yellow") if waiting else "nothing",
             "Config": (server["config_problem"] or "", "red"),
         }
     )
     return None
+
+
+def _tasks_in_need(client: Client) -> list[Json]:
+    """Apart from questions. Empty for a token that may see runs but not tasks."""
+    try:
+        return [call for call in client.get("/summary")["needs_you"] if call["need"] != "question"]
+    except DalangError as error:
+        if error.code != Forbidden.code:
+            raise
+        return []
 
 
 @click.command()

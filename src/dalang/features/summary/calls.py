@@ -87,7 +87,13 @@ def _unlanded(uow: UnitOfWork, projects: list[str]) -> Iterator[Call]:
         if landing is None:
             yield _call("review", task, task.problem or "It is done, and waits to be landed.")
         elif landing["state"] in ("waiting", "failed", "conflict") and not landing.get("repairing"):
-            yield _call("refused", task, landing["reason"])
+            yield _call("refused", task, _gist(landing["reason"] or ""))
+
+
+def _gist(reason: str) -> str:
+    """The cause, and of the output under it only the last line, where test runners sum up."""
+    cause, *printed = reason.strip().splitlines() or [""]
+    return f"{cause} … {printed[-1]}" if len(printed) > 1 else reason
 
 
 def _dead_ends(uow: UnitOfWork, projects: list[str]) -> Iterator[Call]:

@@ -8,6 +8,7 @@ import { Section } from "@/shared/ui/layout";
 import { Segmented } from "@/shared/ui/Segmented";
 import { Loaded } from "@/shared/ui/states";
 import { Badge, type Look } from "@/shared/ui/status";
+import { Ticks } from "@/shared/ui/Ticks";
 import { useSummary, type Call } from "../model/api";
 import { HOURS, readSummaryView, SPANS } from "../model/view";
 
@@ -89,7 +90,11 @@ function CallRow({ call }: { call: Call }) {
           <ProjectName id={call.project_id} />
           {call.holds_up > 0 && <span>holds up {plural(call.holds_up, "task")}</span>}
         </p>
-        {call.need !== "review" && <p className="faint prose">{call.detail}</p>}
+        {call.need !== "review" && (
+          <p className="faint prose">
+            <Ticks text={call.detail} />
+          </p>
+        )}
       </div>
       <Badge {...NEEDS[call.need]} />
     </li>
