@@ -37,6 +37,7 @@ from dalang.features.projects.recipe import NotAccepted, Recipe, accepted_recipe
 from dalang.features.projects.repository import Tip, tip_of
 from dalang.features.runs.automation import paused
 from dalang.features.runs.models import RunKind
+from dalang.features.tasks.models import Stage
 from dalang.system.watch import Watch, watch
 
 UNTESTED = "Only tested work lands by itself, and the project has no verify command."
@@ -60,7 +61,7 @@ async def work_queue(app: App, key: str) -> float | None:
     for earlier in app.resource(_watches).pop(queue, []):
         earlier.close()
     landings = await app.db.write(_take_stock, queue)
-    committing = [each for each in landings if each.task.finish_request]
+    committing = [each for each in landings if _awaits_its_commit(each)]
     if any(app.clock() - each.requested_at < _GATHERING for each in committing):
         return _GATHERING.total_seconds()  # tasks that were queued together belong in one batch
     landings = [each for each in landings if each not in committing]
@@ -74,6 +75,12 @@ async def work_queue(app: App, key: str) -> float | None:
     except DalangError as error:
         await app.db.write(_refuse_all, landings, error.message)
         return None
+
+
+def _awaits_its_commit(landing: Landing) -> bool:
+    """A task that was queued while it was finishing may have gone back to work."""
+    is_open = landing.task.stage is not Stage.DONE and not landing.reverts
+    return is_open or landing.task.finish_request is not None
 
 
 def _take_stock(uow: UnitOfWork, queue: Queue) -> list[Landing]:

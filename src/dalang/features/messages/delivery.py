@@ -140,8 +140,8 @@ class _Delivery:
                 return _Hold(_INTERRUPTING, left)
             if not await self.app.db.read(self._went_on_with_its_queue):
                 return None
-        await self._note(interrupted_at=self.app.clock())
-        await self.keyboard.press("Escape")
+        if await self._note(interrupted_at=self.app.clock()):
+            await self.keyboard.press("Escape")
         return _Hold(_INTERRUPTING, _REPAINT)
 
     def _went_on_with_its_queue(self, uow: UnitOfWork) -> bool:
@@ -204,8 +204,7 @@ class _Delivery:
         box = await self._input_box()
         if box is InputBox.EMPTY and message.entered_at:
             await self._note(left_box=True)
-        elif self._may_press_enter(box):
-            await self._note(entered_at=self.app.clock())
+        elif self._may_press_enter(box) and await self._note(entered_at=self.app.clock()):
             await self.keyboard.press("Enter")
             crash_point("message.entered")
         return self._soon()
@@ -247,13 +246,16 @@ class _Delivery:
         entered_at: datetime | None = None,
         interrupted_at: datetime | None = None,
         left_box: bool = False,
-    ) -> None:
-        def change(uow: UnitOfWork) -> None:
+    ) -> bool:
+        """False in the same cases as `_set`. No key may follow then: it would be a stray one."""
+
+        def change(uow: UnitOfWork) -> bool:
             if row := self._current(uow):
                 row.entered_at, row.left_box = entered_at or row.entered_at, left_box
                 row.interrupted_at = interrupted_at or row.interrupted_at
+            return row is not None
 
-        await self.app.db.write(change)
+        return await self.app.db.write(change)
 
     def _current(self, uow: UnitOfWork) -> Message | None:
         row = uow.session.get(Message, self.message.id)

@@ -134,8 +134,8 @@ async def _finish(app: App, task_id: str) -> None:
         return
     end_commit = problem = None
     try:
-        if task.stage is not Stage.DONE and (plan := await current_plan(app, task)) and plan.open:
-            await app.db.write(_hold_for_plan, task.id, task.finish_request)
+        if task.stage is not Stage.DONE and await _has_work_left(app, task):
+            await app.db.write(_put_off, task.id, task.finish_request)
             return
         end_commit = await _commit_work(app, task)
     except Unavailable:
@@ -147,7 +147,12 @@ async def _finish(app: App, task_id: str) -> None:
     await app.db.write(_record, task.id, task.finish_request, end_commit, problem)
 
 
-def _hold_for_plan(uow: UnitOfWork, task_id: str, request: str) -> None:
+async def _has_work_left(app: App, task: Task) -> bool:
+    """An agent that has begun another turn has nothing committed, and finishes at its end."""
+    return _is_busy(task) or bool((plan := await current_plan(app, task)) and plan.open)
+
+
+def _put_off(uow: UnitOfWork, task_id: str, request: str) -> None:
     task = get_task(uow, task_id, even_deleted=True)
     if task.finish_request == request:
         task.finish_request = None
