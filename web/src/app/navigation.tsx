@@ -3,14 +3,14 @@ import { ChevronRight, Menu, Plus, Search } from "lucide-react";
 import { useEffect, useRef } from "react";
 import { useInbox } from "@/features/inbox/model/useInbox";
 import { useUnreadCount } from "@/features/notifications/model/api";
-import { useLiveRuns } from "@/features/runs/model/api";
+import { useLiveRuns, type Run } from "@/features/runs/model/api";
 import { runLook } from "@/features/runs/model/status";
 import { RunLink } from "@/features/runs/ui/RunLink";
 import { openDialog } from "@/pages/dialogs";
 import { remembered, useStore } from "@/shared/lib/store";
 import { Button } from "@/shared/ui/Button";
 import { Mark } from "@/shared/ui/Mark";
-import { Lamp } from "@/shared/ui/status";
+import { Lamp, type Look } from "@/shared/ui/status";
 import { PLACES, SIDEBAR, type Place } from "./places";
 import { useIsShown } from "./useIsShown";
 
@@ -69,6 +69,11 @@ function Group({ name, places }: { name: string; places: Place[] }) {
 
 export function Sidebar() {
   const runs = useLiveRuns().data ?? [];
+  const refused = useInbox().data?.filter(({ kind }) => kind === "refused") ?? [];
+  const lookOf = (run: Run): Look =>
+    refused.some(({ key }) => key === run.task_id)
+      ? { label: "Did not land", tone: "failed" }
+      : runLook(run);
   const isShown = useIsShown();
   const places = useRef<HTMLDivElement>(null);
   const path = useLocation({ select: ({ pathname }) => pathname });
@@ -99,8 +104,8 @@ export function Sidebar() {
         {/* Oldest first, so that a new run moves none of the others. */}
         {runs.toReversed().map((run) => (
           <RunLink key={run.id} runId={run.id} taskId={run.task_id} className="nav-link">
-            <Lamp tone={runLook(run).tone} />
-            <span className="grow" title={`${run.title}: ${runLook(run).label}`}>
+            <Lamp tone={lookOf(run).tone} />
+            <span className="grow" title={`${run.title}: ${lookOf(run).label}`}>
               {run.title}
             </span>
           </RunLink>

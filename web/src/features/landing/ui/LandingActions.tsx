@@ -12,7 +12,7 @@ export function RepairButtons({ taskId }: { taskId: string }) {
         Send back to its agent
       </Button>
       <Button busy={repair.isPending} onClick={() => repair.mutate("conflict-run")}>
-        Conflict run
+        Fix in a fresh run
       </Button>
     </>
   );
