@@ -22,7 +22,7 @@ export function ProjectPage(): ReactElement {
     <Page
       reading
       title={query.data?.name ?? projectId}
-      lede={<code>{query.data?.path}</code>}
+      lede={query.data?.is_cloned ? <code>{query.data.path}</code> : undefined}
       actions={
         <Link to="/tasks" search={{ project: projectId }} className="button">
           Its tasks
@@ -47,9 +47,11 @@ export function ProjectPage(): ReactElement {
             <Section title="Always allowed">
               <PermissionRules projectId={project.id} />
             </Section>
-            <Section title="Prompts">
-              <PromptList projectId={project.id} />
-            </Section>
+            {project.is_cloned && (
+              <Section title="Prompts">
+                <PromptList projectId={project.id} />
+              </Section>
+            )}
             <RareActions project={project} />
           </>
         )}
