@@ -53,6 +53,7 @@ def _holdings(server: Server) -> dict[str, float]:
     loose = [f for f in files if not f.name.startswith("dalang.db") and home.logs not in f.parents]
     return {
         "Resident MB": process.memory_info().rss / 1e6,
+        "Of that, mapped files": process.memory_info().shared / 1e6,
         **_memory_inside(server),
         "Descriptors": process.num_fds(),
         "Threads": process.num_threads(),

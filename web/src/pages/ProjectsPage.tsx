@@ -24,13 +24,13 @@ export function ProjectsPage(): ReactElement {
             <Empty title="No projects yet">A project is a git repository and its settings.</Empty>
           ) : (
             <ul className="card rows">
-              {projects.map(({ id, name, path }) => (
+              {projects.map(({ id, name, path, is_cloned }) => (
                 <li key={id} className="row">
                   <div className="grow">
                     <Link to="/projects/$projectId" params={{ projectId: id }} className="row-link">
                       {name}
                     </Link>
-                    <code className="faint">{path}</code>
+                    <code className="faint">{is_cloned ? path : "not cloned here"}</code>
                   </div>
                   <ChevronRight />
                 </li>
