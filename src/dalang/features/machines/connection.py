@@ -7,6 +7,7 @@ import random
 import ssl
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 
 import nats.errors
 from nats.aio.client import Client
@@ -23,6 +24,7 @@ _CONNECT_SECONDS = 5
 _WRONG_REVISION = 10071
 _PULLED_AT_ONCE, _PULLED_BYTES = 5000, 16 * 1024 * 1024
 _TRICKLE_SECONDS = 1
+_OVERDUE_SECONDS = 0.25
 _NANOSECONDS = 10**9
 
 # asyncio says this, harmlessly, at each close of a stream that nats-py has upgraded to TLS.
@@ -37,6 +39,15 @@ def _explained() -> Iterator[None]:
         raise HubUnreachable("The hub does not answer.") from None
     except (nats.errors.Error, OSError) as error:
         raise HubUnreachable(f"The hub failed: {error}") from None
+
+
+@dataclass
+class _Request:
+    """One pull from a feed."""
+
+    reply: str
+    overdue_at: float
+    owed: int = _PULLED_AT_ONCE
 
 
 class Connection:
@@ -186,22 +197,23 @@ class Connection:
             arrived.append(message)
             news.set()
 
-        async def ask() -> int:
-            subject = f"$JS.API.CONSUMER.MSG.NEXT.{stream}.{name}"
-            await self.client.publish(subject, json.dumps(pull).encode(), reply=inbox)
-            return _PULLED_AT_ONCE
+        async def ask() -> _Request:
+            subject, reply = f"$JS.API.CONSUMER.MSG.NEXT.{stream}.{name}", f"{inbox}.{new_id()}"
+            await self.client.publish(subject, json.dumps(pull).encode(), reply=reply)
+            now = asyncio.get_running_loop().time()
+            return _Request(reply, now + self._patience + _OVERDUE_SECONDS)
 
         with _explained():
-            await self.client.subscribe(inbox, cb=collect)
+            await self.client.subscribe(f"{inbox}.*", cb=collect)
             if not (await self._jetstream.add_consumer(stream, config)).num_pending:
                 yield [], True
-            owed, count, is_all, entries = await ask(), 0, True, list[Entry]()
+            request, count, is_all, entries = await ask(), 0, True, list[Entry]()
             while True:
                 try:
-                    async with asyncio.timeout(self._patience * 1.25):
+                    async with asyncio.timeout_at(request.overdue_at):
                         await news.wait()
                 except TimeoutError:  # a busy hub may let a request run out without a word
-                    owed = await ask()
+                    request = await ask()
                     async with asyncio.timeout(self._patience * 1.25):
                         await news.wait()
                 news.clear()
@@ -210,15 +222,16 @@ class Connection:
                     if not message.reply:  # a status: the request has run out
                         if (message.headers or {}).get(api.Header.STATUS) not in ("408", "409"):
                             raise HubUnreachable("The hub ended its feed.")
-                        owed = 0
+                        if message.subject == request.reply:
+                            request.owed = 0
                         continue
                     revision, number, pending = _place(message.reply)
-                    owed, count, is_all = owed - 1, count + 1, not pending
+                    request.owed, count, is_all = request.owed - 1, count + 1, not pending
                     if number != count:
                         raise HubUnreachable("The hub's feed skipped a change.")
                     entries.append(Entry(message.subject[len(prefix) :], revision, message.data))
-                if owed <= 0:
-                    owed = await ask()
+                if request.owed <= 0:
+                    request = await ask()
                 elif not is_all and await _is_set_soon(news):
                     continue  # a backlog that trickles in is still stored in bulk
                 # Also when nothing came: what was pending may have been replaced or have expired.
