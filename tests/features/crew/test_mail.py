@@ -110,7 +110,7 @@ def test_dropped_and_sent_mail_survive_kills_once_each(new_server, repo):
         assert crew.mail() == []
         half.write(b"second half.\r\n")
     wait_for(lambda: server.process.poll() == -9)
-    server.start(DALANG_CRASH_AT="message.pasted")
+    server.spawn(DALANG_CRASH_AT="message.pasted")
     wait_for(lambda: server.process.poll() == -9)
     server.start()
     crew.post("/mail", to="api-", subject="By the API")
