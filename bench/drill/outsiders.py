@@ -21,13 +21,10 @@ from tests.support.portal import PortalClient
 from tests.support.repos import Repo
 from tests.support.server import Server
 from tests.support.ssh_host import SshHost
+from tests.support.stand_in import passing_for_claude
 
-#: As much of Claude Code as the portal asks for. It is slow enough for a kill to find it at work.
-_ANSWERER = """case "$1" in
---version) echo 2.1.0 ;;
-auth) echo '{"loggedIn": true, "authMethod": "claude.ai"}' ;;
-*) sleep 1; echo "$0" ;;
-esac"""
+#: Slow enough for a kill to find it at work.
+_ANSWERER = passing_for_claude('sleep 1; echo "$0"')
 _ANSWER = "It is going well."
 _SECONDS_BETWEEN_VISITS = 6
 
@@ -46,9 +43,8 @@ class Outsiders(ExitStack):
             tickets={"poll_seconds": 2},
         )
         server.kill()
-        open_gateway(server, self.machine.url, messages_per_minute=1000)
-        server.configure(public={"port": free_port()})  # the same after each restart
-        server.restart()
+        # The help center's port must be the same after each restart.
+        open_gateway(server, self.machine.url, port=free_port(), messages_per_minute=1000)
         self.github = self.enter_context(closing(GitHub(repo := Repo.create(folder / "shop"))))
         server.call("PUT", "/github", json={"token": TOKEN, "api_url": self.github.url})
         self.desk = HelpDesk(server, repo, help_center=True, github_issues=True, on_landing="close")
@@ -62,10 +58,8 @@ class Outsiders(ExitStack):
         self.host = self.enter_context(closing(SshHost(folder / "host"))).register(server)
         #: Only what got a success reply is here: it must never be lost.
         self.kept: dict[str, list[str]] = {"tickets": [], "chats": [], "turns": [], "audits": []}
-        self._last_visit, self._visits = (
-            0.0,
-            cycle((self._open_issue, self._file_ticket, self._ask, self._chat, self._audit_host)),
-        )
+        visits = (self._open_issue, self._file_ticket, self._ask, self._chat, self._audit_host)
+        self._visits, self._last_visit = cycle(visits), 0.0
 
     def step(self) -> None:
         if (now := time.monotonic()) > self._last_visit + _SECONDS_BETWEEN_VISITS:

@@ -104,13 +104,13 @@ def scripted_machine():
     return serving(_Machine, scripts={}, requests=[], hung_up_on=[])
 
 
-def open_gateway(server, machine_url, **settings):
+def open_gateway(server, machine_url, port=0, **settings):
     server.env |= {
         "HERMES_API_URL": machine_url,
         "HERMES_API_KEY": HERMES_KEY,
         "HERMES_INTERNAL_TOKEN": SHARED_TOKEN,
     }
-    server.configure(public={"port": 0}, assistant={"jwt_secret": HOST_SECRET, **settings})
+    server.configure(public={"port": port}, assistant={"jwt_secret": HOST_SECRET, **settings})
     return server.start()
 
 

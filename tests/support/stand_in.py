@@ -11,17 +11,20 @@ from typing import Any
 from tests.support.server import Server
 from tests.support.waiting import wait_for
 
-_PROGRAM = """#!/bin/sh
+
+def passing_for_claude(then: str) -> str:
+    """A shell script that answers Dalang's probes, and otherwise runs `then`."""
+    return f"""#!/bin/sh
 case "$1" in
 --version) echo "2.1.0 (Claude Code)" ;;
-auth) echo '{"loggedIn": true, "authMethod": "claude.ai"}' ;;
-*) exec sleep 600 ;;
+auth) echo '{{"loggedIn": true, "authMethod": "claude.ai"}}' ;;
+*) {then} ;;
 esac
 """
 
 
 def install_stand_in(server: Server) -> None:
-    (cli := server.folder / "claude").write_text(_PROGRAM)
+    (cli := server.folder / "claude").write_text(passing_for_claude("exec sleep 600"))
     cli.chmod(0o755)
     server.configure(agents={"claude": {"command": [str(cli)]}})
 

@@ -7,22 +7,13 @@ import sys
 import pytest
 
 from dalang.features.runs.hooks import LARGEST_CALL
+from tests.support.stand_in import install_stand_in
 from tests.support.waiting import wait_for
-
-QUIET_CLAUDE = """#!/bin/sh
-case "$1" in
---version) echo "2.1.0 (Claude Code)" ;;
-auth) echo '{"loggedIn": true, "authMethod": "claude.ai"}' ;;
-*) exec sleep 600 ;;
-esac
-"""
 
 
 @pytest.fixture
-def task(new_server, repo, tmp_path):
-    (cli := tmp_path / "claude").write_text(QUIET_CLAUDE)
-    cli.chmod(0o755)
-    new_server.configure(agents={"claude": {"command": [str(cli)]}})
+def task(new_server, repo):
+    install_stand_in(new_server)
     server = new_server.start()
     task = server.start_task(server.add_project(repo), "Do it", agent="claude")
     wait_for(lambda: server.events(task, "run.launched"))

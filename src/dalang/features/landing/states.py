@@ -100,8 +100,7 @@ def set_repairing(uow: UnitOfWork, landing: Landing, repairing: bool) -> None:
 def has_moved_on(landing: Landing) -> bool:
     """Whether the task has newer work than this landing's, which closing it would cut off."""
     task = landing.task
-    following_up = task.run is not None and task.run.busy and not task.done_by
-    unsettled = following_up or task.finish_request is not None or task.stage is not Stage.DONE
+    unsettled = task.is_busy or task.finish_request is not None or task.stage is not Stage.DONE
     return unsettled or task.end_commit != landing.source
 
 

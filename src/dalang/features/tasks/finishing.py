@@ -149,7 +149,7 @@ async def _finish(app: App, task_id: str) -> None:
 
 async def _has_work_left(app: App, task: Task) -> bool:
     """An agent that has begun another turn has nothing committed, and finishes at its end."""
-    return _is_busy(task) or bool((plan := await current_plan(app, task)) and plan.open)
+    return task.is_busy or bool((plan := await current_plan(app, task)) and plan.open)
 
 
 def _put_off(uow: UnitOfWork, task_id: str, request: str) -> None:
@@ -157,7 +157,7 @@ def _put_off(uow: UnitOfWork, task_id: str, request: str) -> None:
     if task.finish_request == request:
         task.finish_request = None
         uow.record(TaskChanged(fields=["finishing"], **task.subjects()))
-        if not _is_busy(task):
+        if not task.is_busy:
             _finish_if_through(uow, task)
 
 
@@ -168,17 +168,12 @@ async def _commit_work(app: App, task: Task) -> str | None:
         worktree = await app.db.read(get_worktree, task.worktree_id)
         # Files that an agent is still writing are not leftovers.
         is_there = worktree.on_disk and worktree.path(app.home).exists()
-        if not _is_busy(task) and (is_there or (worktree.has_history and not task.is_landed)):
+        if not task.is_busy and (is_there or (worktree.has_history and not task.is_landed)):
             if not is_there:  # its last snapshot may hold work that was never committed
                 worktree = await ensure_present(app, worktree.id)
             subject = task.title if len(task.title) <= 72 else f"{task.title[:71]}…"
             return await commit_leftovers(app, worktree, f"{subject}\n\nDalang-Task: {task.id}\n")
         return await task.project.git.commit_of(f"refs/heads/{worktree.branch}")
-
-
-def _is_busy(task: Task) -> bool:
-    """Unless a person has said that it is done as it stands."""
-    return task.run is not None and task.run.busy and not task.done_by
 
 
 def _record(

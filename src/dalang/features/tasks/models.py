@@ -256,6 +256,11 @@ class Task(Identified):
         return int(self.plan["open"]) if self.plan else 0
 
     @property
+    def is_busy(self) -> bool:
+        """Its agent is in a turn, and no person has said that it is done as it stands."""
+        return self.run is not None and self.run.busy and not self.done_by
+
+    @property
     def is_landed(self) -> bool:
         return self.landing is not None and self.landing["state"] == "landed"
 
