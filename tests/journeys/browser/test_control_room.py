@@ -226,6 +226,8 @@ def test_settings_a_shell_and_a_hand_over(own_server: Server, repo: Repo, new_ta
 
     tab.go(f"/projects/{project}")
     tab.button("Remove project").scroll_into_view_if_needed()
+    # The router learns of a scroll from its event, which comes with the next frame.
+    tab.page.evaluate("new Promise(requestAnimationFrame).then(() => {})")
     tab.page.reload()
     wait_for(lambda: tab.page.get_by_role("main").evaluate("main => main.scrollTop") > 300)
     tab.field("Name").fill("Renamed")
