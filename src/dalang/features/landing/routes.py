@@ -30,6 +30,13 @@ async def land_task(
     return await app.db.write(service.request_landing, actor, task_id, options)
 
 
+@router.post("/tasks/{task_id}/allow", status_code=202)
+@allow(needs(Capability.GIT_OPERATE, Capability.TASKS_LIFECYCLE))
+async def allow_held_work(task_id: str, app: CurrentApp, actor: CurrentActor) -> TaskDetail:
+    """Let through what the task's `held` lists, and go on with its finish or its landing."""
+    return await app.db.write(service.allow_held, actor, task_id)
+
+
 @router.delete("/tasks/{task_id}/land")
 async def withdraw_landing(task_id: str, app: CurrentApp, actor: CurrentActor) -> TaskDetail:
     return await app.db.write(service.withdraw_landing, actor, task_id)

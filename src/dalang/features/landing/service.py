@@ -21,7 +21,9 @@ from dalang.features.landing.states import (
     under_way,
 )
 from dalang.features.tasks.beginning import doer_of
+from dalang.features.tasks.events import WorkAllowed
 from dalang.features.tasks.finishing import request_finish
+from dalang.features.tasks.holds import let_through
 from dalang.features.tasks.models import Stage, Task
 from dalang.features.tasks.schemas import TaskDetail
 from dalang.features.tasks.views import detail, get_task
@@ -61,6 +63,22 @@ def request_landing(
     elif not task.is_landed or (task.worktree.on_disk and not task.worktree.removing):
         enqueue(uow, actor, task, chosen)
         request_finish(uow, task, actor)
+    return detail(uow, task)
+
+
+def allow_held(uow: UnitOfWork, actor: Actor, task_id: str) -> TaskDetail:
+    actor.require(Capability.GIT_OPERATE, Capability.TASKS_LIFECYCLE)
+    task = get_task(uow, doer_of(uow, task_id).id)
+    if not task.held:
+        raise Conflict(f"Nothing of task {task.id} is held back.", code="nothing_held")
+    if task.is_busy:
+        raise Conflict(f"The agent of task {task.id} is at work. Wait for its turn to end.")
+    uow.record(WorkAllowed(held=task.held, **task.subjects()), actor)
+    let_through(uow, task)
+    refused = latest(uow, task)
+    if task.stage is Stage.DONE and refused and refused.state is not LandingState.LANDED:
+        return request_landing(uow, actor, task.id)
+    request_finish(uow, task, actor)
     return detail(uow, task)
 
 

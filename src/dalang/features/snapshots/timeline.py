@@ -118,6 +118,7 @@ async def fork_task(app: App, actor: Actor, task_id: str, how: Fork) -> TaskDeta
         fork.verify = task.verify
         fork.worktree = plan_worktree(uow, fork.project, fork_id, base, task_id=fork_id)
         fork.worktree.has_history, fork.worktree.copied = True, old.copied
+        fork.worktree.forked_from = old.id
         taking.record(uow, first)
         return detail(uow, fork)
 

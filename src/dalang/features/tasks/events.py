@@ -63,6 +63,11 @@ class FinishFailed(TaskEvent):
     reason: str
 
 
+class WorkAllowed(TaskEvent):
+    type = "task.allowed"
+    held: list[str]
+
+
 class TaskDeleted(TaskEvent):
     type = "task.deleted"
 

@@ -133,18 +133,22 @@ async def _finish(app: App, task_id: str) -> None:
     if task.finish_request is None:
         return
     end_commit = problem = None
+    no_changes = False
     try:
         if task.stage is not Stage.DONE and await _has_work_left(app, task):
             await app.db.write(_put_off, task.id, task.finish_request)
             return
         end_commit = await _commit_work(app, task)
+        if end_commit and task.worktree:
+            span = f"{task.worktree.base_commit}..{end_commit}"
+            no_changes = (await task.project.git.attempt("diff", "--quiet", span)).ok
     except Unavailable:
         raise
     except DalangError as error:
         again = "land" if task.stage is Stage.DONE else "done"
         problem = f"{error.message} Put that right, then: dalang task {again} {task.id}"
     crash_point("task.committed")
-    await app.db.write(_record, task.id, task.finish_request, end_commit, problem)
+    await app.db.write(_record, task.id, task.finish_request, end_commit, problem, no_changes)
 
 
 async def _has_work_left(app: App, task: Task) -> bool:
@@ -177,7 +181,12 @@ async def _commit_work(app: App, task: Task) -> str | None:
 
 
 def _record(
-    uow: UnitOfWork, task_id: str, request: str, end_commit: str | None, problem: str | None
+    uow: UnitOfWork,
+    task_id: str,
+    request: str,
+    end_commit: str | None,
+    problem: str | None,
+    no_changes: bool,
 ) -> None:
     task = get_task(uow, task_id, even_deleted=True)
     if task.finish_request != request:
@@ -191,7 +200,7 @@ def _record(
         title = f"Could not commit the work of: {task.title}"
         notify(uow, f"unfinished:{request}", Level.ERROR, title, problem, about=failed)
         return
-    task.end_commit = end_commit or task.end_commit
+    task.end_commit, task.no_changes = end_commit or task.end_commit, no_changes
     first = task.done_at is None  # marking it done by hand has set this already
     _enter_done(uow, task, SYSTEM)
     uow.record(TaskFinished(end_commit=task.end_commit, first_by_agent=first, **task.subjects()))

@@ -180,6 +180,10 @@ class Task(Identified):
     end_commit: Mapped[str | None]
     #: Why it could not be finished.
     problem: Mapped[str | None]
+    #: What a person may let through: see `holds`.
+    held: Mapped[list[str]] = mapped_column(default=list, server_default="[]")
+    #: Its end commit has the same files as the commit that it started from.
+    no_changes: Mapped[bool] = mapped_column(default=False, server_default=false())
     #: The merge queue's summary of the latest landing.
     landing: Mapped[dict[str, Any] | None]
     #: Its state once more, where an index can hold it.

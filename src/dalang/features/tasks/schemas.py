@@ -250,6 +250,10 @@ class TaskOut(Output):
     run: RunOut | None
     finishing: bool
     """Its leftovers are being committed; then it is done."""
+    no_changes: bool
+    """It is done, and changed no file."""
+    held: list[str]
+    """What keeps its work from landing, until it is put right or a person allows it."""
     land_when_done: bool
     landing: LandingSummary | None
     attempts: AttemptsSummary | None

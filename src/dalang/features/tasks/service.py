@@ -18,6 +18,7 @@ from dalang.features.tasks.events import (
     TaskDeleted,
     TaskRestored,
 )
+from dalang.features.tasks.holds import set_held
 from dalang.features.tasks.models import Priority, Stage, Task
 from dalang.features.tasks.schemas import LandingSummary, NewTask, TaskChange, TaskDetail
 from dalang.features.tasks.views import detail, get_task
@@ -122,7 +123,8 @@ def reopen(
     """Its work is not finished after all."""
     task.reported, task.end_commit, task.finish_request = reported or {}, None, None
     task.done_by = task.done_reason = None
-    task.awaits_plan = False
+    task.awaits_plan = task.no_changes = False
+    set_held(uow, task)
     set_stage(uow, task, stage or task.working_stage, by)
     task.landing = None
 

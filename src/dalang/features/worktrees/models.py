@@ -23,6 +23,8 @@ class Worktree(Identified):
     base_commit: Mapped[str]
     #: Where its branch begins, if that is past the base: at work that has not landed yet.
     start_commit: Mapped[str | None]
+    #: The worktree from whose snapshot it began.
+    forked_from: Mapped[str | None]
     port: Mapped[int | None] = mapped_column(unique=True)
     on_disk: Mapped[bool] = mapped_column(default=False, index=True)
     #: The PATH of whoever started its work, which may have a virtual environment active.

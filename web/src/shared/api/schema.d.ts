@@ -1315,6 +1315,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/tasks/{task_id}/allow": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Allow Held Work
+         * @description Let through what the task's `held` lists, and go on with its finish or its landing.
+         */
+        post: operations["allow_held_work"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/landings": {
         parameters: {
             query?: never;
@@ -13467,6 +13487,16 @@ export interface components {
              * @description Its leftovers are being committed; then it is done.
              */
             finishing: boolean;
+            /**
+             * No Changes
+             * @description It is done, and changed no file.
+             */
+            no_changes: boolean;
+            /**
+             * Held
+             * @description What keeps its work from landing, until it is put right or a person allows it.
+             */
+            held: string[];
             /** Land When Done */
             land_when_done: boolean;
             landing: components["schemas"]["LandingSummary"] | null;
@@ -13604,6 +13634,16 @@ export interface components {
              * @description Its leftovers are being committed; then it is done.
              */
             finishing: boolean;
+            /**
+             * No Changes
+             * @description It is done, and changed no file.
+             */
+            no_changes: boolean;
+            /**
+             * Held
+             * @description What keeps its work from landing, until it is put right or a person allows it.
+             */
+            held: string[];
             /** Land When Done */
             land_when_done: boolean;
             landing: components["schemas"]["LandingSummary"] | null;
@@ -18213,6 +18253,46 @@ export interface operations {
         responses: {
             /** @description Successful Response */
             200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TaskDetail"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    allow_held_work: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                task_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            202: {
                 headers: {
                     [name: string]: unknown;
                 };
