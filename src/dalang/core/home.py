@@ -24,7 +24,9 @@ class Home:
         self.update_outcome = self.root / "update.json"
         self.backups = self.root / "backups"
         self.bin = self.root / "bin"
+        self.kept = self.root / "kept"
         self.logs = self.root / "logs"
+        self.records = self.root / "records"
         self.runs = self.root / "runs"
         self.scratch = self.root / "scratch"
         self.ssh = self.root / "ssh"
@@ -39,7 +41,7 @@ class Home:
     def create(self) -> None:
         self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
         folders = (self.backups, self.bin, self.logs, self.runs, self.scratch, self.trash)
-        for folder in (*folders, self.worktrees, self._sockets):
+        for folder in (*folders, self.kept, self.records, self.worktrees, self._sockets):
             folder.mkdir(mode=0o700, exist_ok=True)
 
     @property

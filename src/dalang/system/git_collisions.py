@@ -1,7 +1,7 @@
 """What is in the way when a checkout goes from one commit to another."""
 
 import os
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from dalang.system.git import Git
 
@@ -26,4 +26,7 @@ def files_in_the_way(checkout: Path, incoming: dict[str, str]) -> list[str]:
 
 
 def with_parents(path: str) -> list[str]:
-    return [path, *map(str, PurePosixPath(path).parents[:-1])]
+    found, rest = [path], path.rstrip("/")
+    while rest := rest.rpartition("/")[0]:
+        found.append(rest)
+    return found

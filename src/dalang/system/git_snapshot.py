@@ -5,15 +5,20 @@ import os
 import shutil
 import stat
 import tempfile
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from dalang.system.git import SLOW_SECONDS, Git, GitError, nul_joined
+from dalang.system.git_collisions import with_parents
 from dalang.system.git_status import Change, read_status, unfinished_operation
 from dalang.system.plain_files import open_plain
 
 _OWN_INDEX = ("-c", "core.safecrlf=false", "-c", "core.splitIndex=false")
+
+#: Of a checkout's changes, those that may go into a git object. It is called in a thread.
+Select = Callable[[list[Change]], list[Change]]
 
 
 @dataclass(frozen=True)
@@ -41,31 +46,77 @@ async def capture(
     largest_file: int,
     always: Sequence[str] = (),
     *,
+    select: Select = list,
     thorough: bool = False,
 ) -> Capture:
     """Write the tracked and untracked files into a tree; `always` paths even if ignored.
 
-    A `thorough` one also reads the files that git was told not to look at.
+    What `select` leaves out is as HEAD has it. A `thorough` one also reads the files that git was
+    told not to look at.
     """
-    with tempfile.TemporaryDirectory(dir=scratch, prefix="index-") as folder:
-        index = Path(folder) / "index"
-        # A copy has the checkout's cached file times, so only changed files are read.
-        _copy_index(own_dir(checkout) / "index", index)
-        git = Git(checkout, {"GIT_INDEX_FILE": str(index)})
+    async with _beside(checkout, scratch) as git:
         if thorough:
             await _unhide(git)
         status = await read_status(git)
-        paths, omitted = await asyncio.to_thread(
-            _sort_out, checkout, status.changes, always, largest_file
+        chosen, unwanted = await asyncio.to_thread(
+            _choose, checkout, status.changes, always, select
         )
-        if paths:
-            await git.run(
-                *(*_OWN_INDEX, "update-index"),
-                *("--add", "--remove", "--replace", "-z", "--stdin"),
-                stdin=nul_joined(paths),
-                timeout=SLOW_SECONDS,
-            )
-        return Capture(await git.text("write-tree"), status.head, len(status.changes), omitted)
+        paths, omitted = await asyncio.to_thread(_sort_out, checkout, chosen, largest_file)
+        await _unstage(git, unwanted)
+        await stage(git, paths)
+        changed = len({c.path for c in chosen} & {c.path for c in status.changes})
+        return Capture(await git.text("write-tree"), status.head, changed, omitted)
+
+
+@asynccontextmanager
+async def _beside(checkout: Path, scratch: Path) -> AsyncIterator[Git]:
+    """git with a copy of the index. That has the cached file times, so only changes are read."""
+    with tempfile.TemporaryDirectory(dir=scratch, prefix="index-") as folder:
+        index = Path(folder) / "index"
+        _copy_index(own_dir(checkout) / "index", index)
+        yield Git(checkout, {"GIT_INDEX_FILE": str(index)})
+
+
+async def stage(git: Git, paths: list[str]) -> None:
+    """Make the index have these as they are on disk, whatever took the place of what."""
+    gone = await asyncio.to_thread(_displaced, git.folder, paths)
+    await _update_index(git, sorted(gone), "--force-remove")
+    await _update_index(git, [p for p in paths if p not in gone], "--add", "--remove", "--replace")
+
+
+def _displaced(checkout: Path, paths: list[str]) -> set[str]:
+    """git refuses a path that leads through a link, and a file that is a folder now."""
+    folders = {parent for path in paths for parent in with_parents(path)[1:]}
+    links = {folder for folder in folders if os.path.islink(checkout / folder)}
+    return {
+        path
+        for path in paths
+        if (links and not links.isdisjoint(with_parents(path)[1:]))
+        or (_is_folder(checkout / path) and not os.path.lexists(checkout / path / ".git"))
+    }
+
+
+def _is_folder(path: Path) -> bool:
+    return os.path.isdir(path) and not os.path.islink(path)
+
+
+async def _update_index(git: Git, paths: list[str], *how: str) -> None:
+    if paths:
+        await git.run(
+            *(*_OWN_INDEX, "update-index", *how, "-z", "--stdin"),
+            stdin=nul_joined(paths),
+            timeout=SLOW_SECONDS,
+        )
+
+
+async def _unstage(git: Git, changes: list[Change]) -> None:
+    await _update_index(git, [change.path for change in changes if change.new], "--force-remove")
+    if tracked := [change.path for change in changes if not change.new]:
+        await git.run(
+            *(*_OWN_INDEX, "--literal-pathspecs", "reset", "--quiet", "--pathspec-from-file=-"),
+            "--pathspec-file-nul",
+            stdin=nul_joined(tracked),
+        )
 
 
 def _copy_index(source: Path, target: Path) -> None:
@@ -88,25 +139,34 @@ async def _unhide(git: Git) -> None:
         lambda: [p for p in flagged if os.path.lexists(git.folder / p)]
     ):
         for flag in ("--no-skip-worktree", "--no-assume-unchanged"):
-            await git.run(
-                *_OWN_INDEX, "update-index", flag, "-z", "--stdin", stdin=nul_joined(paths)
-            )
+            await _update_index(git, paths, flag)
+
+
+def _choose(
+    checkout: Path, changes: list[Change], always: Sequence[str], select: Select
+) -> tuple[list[Change], list[Change]]:
+    """The changes to take, and the staged ones to take back."""
+    listed, extra = {change.path for change in changes}, []
+    for path in always:
+        top = checkout / path
+        if os.path.realpath(top) == str(top):  # not through a link, which git refuses
+            files = (file for file in [top, *top.rglob("*")] if file.is_file())
+            names = (str(file.relative_to(checkout)) for file in files)
+            extra += [Change(name, unstaged=True, new=True) for name in names if name not in listed]
+    chosen = select(changes + extra)
+    taken = set(chosen)
+    return chosen, [change for change in changes if change.staged and change not in taken]
 
 
 def _sort_out(
-    checkout: Path, changes: list[Change], always: Sequence[str], largest_file: int
+    checkout: Path, changes: list[Change], largest_file: int
 ) -> tuple[list[str], dict[str, str]]:
     wanted = {change.path: change for change in changes if change.unstaged}
-    for path in always:
-        top = checkout / path
-        if top.resolve() == top:  # not through a link, which git refuses
-            files = (file for file in [top, *top.rglob("*")] if file.is_file())
-            names = (str(file.relative_to(checkout)) for file in files)
-            wanted |= {name: Change(name) for name in names}
+    gone = _displaced(checkout, [path for path, change in wanted.items() if change.gone])
     omitted = {
         path: why
         for path, change in wanted.items()
-        if (why := _why_omitted(checkout / path, change, largest_file))
+        if path not in gone and (why := _why_omitted(checkout / path, change, largest_file))
     }
     # A conflict has no single version in the index, so even an omitted one must be settled.
     return [p for p, change in wanted.items() if p not in omitted or change.conflicted], omitted
@@ -115,9 +175,11 @@ def _sort_out(
 def _why_omitted(file: Path, change: Change, largest_file: int) -> str | None:
     try:
         found = file.lstat()
-    except (FileNotFoundError, NotADirectoryError):
+    except PermissionError:
+        return "not readable"
+    except OSError:
         return None
-    if change.submodule:
+    if change.submodule and stat.S_ISDIR(found.st_mode):
         return "changes inside a submodule, which cannot land"
     if change.path.endswith("/"):
         return "a git repository of its own, which cannot land"
@@ -126,24 +188,45 @@ def _why_omitted(file: Path, change: Change, largest_file: int) -> str | None:
             return f"larger than {largest_file / 2**20:g} MiB"
         if not os.access(file, os.R_OK):
             return "not readable"
+    elif not (stat.S_ISLNK(found.st_mode) or stat.S_ISDIR(found.st_mode)):
+        return "not an ordinary file"
     return None
 
 
 async def restore(
-    checkout: Path, *, present: str, wanted: str, branch: str, head: str | None
+    checkout: Path,
+    *,
+    present: str,
+    wanted: str,
+    branch: str,
+    head: str | None,
+    spared: Collection[str] = (),
 ) -> None:
     """Turn the files of snapshot `present` into those of `wanted`, with `branch` at `head`.
 
-    Ignored files stay. Safe to repeat from any point.
+    Ignored files stay, and so do the `spared`. Safe to repeat from any point.
     """
     git = Git(checkout)
     while operation := unfinished_operation(own_dir(checkout)):
         await git.run(operation, "--quit")
+    if spared:
+        await _read_without(git, wanted, spared)
+        wanted = await git.text("write-tree")
     # With the present files in the index, git also removes the untracked ones that must go.
-    await git.run("read-tree", "--reset", present, timeout=SLOW_SECONDS)
+    await _read_without(git, present, spared)
     await git.run("read-tree", "--reset", "-u", wanted, timeout=SLOW_SECONDS)
     await git.run("symbolic-ref", "HEAD", f"refs/heads/{branch}")
     await git.run("reset", "--quiet", "--mixed", head or "HEAD", "--", timeout=SLOW_SECONDS)
+
+
+async def _read_without(git: Git, tree: str, spared: Collection[str]) -> None:
+    """Fill the index, less whatever would take the place of one of the `spared`."""
+    await git.run("read-tree", "--reset", tree, timeout=SLOW_SECONDS)
+    if places := set(spared):
+        above = {parent for path in places for parent in with_parents(path)}
+        listed = await git.fields("ls-files", "-z")
+        rivals = [p for p in listed if p in above or not places.isdisjoint(with_parents(p))]
+        await _update_index(git, rivals, "--force-remove")
 
 
 async def submodules_with_own_commits(checkout: Path) -> list[str]:

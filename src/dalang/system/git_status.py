@@ -27,6 +27,8 @@ class Change:
     untracked: bool = False
     conflicted: bool = False
     submodule: bool = False
+    new: bool = False  # HEAD does not have it
+    gone: bool = False  # deleted, from the index or from the disk
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,14 @@ def being_rebased(git_dir: Path) -> dict[str, Path]:
 def _change(line: str) -> Change:
     kind, *fields, path = line.split(" ", _FIELDS[line[0]])
     if not fields:
-        return Change(path, unstaged=True, untracked=True)
+        return Change(path, unstaged=True, untracked=True, new=True)
     index, tree, submodule = fields[0][0], fields[0][1], fields[1].startswith("S")
-    return Change(path, index != ".", tree != ".", conflicted=kind == "u", submodule=submodule)
+    return Change(
+        path,
+        staged=index != ".",
+        unstaged=tree != ".",
+        conflicted=kind == "u",
+        submodule=submodule,
+        new=kind == "1" and "A" in (index, tree),
+        gone=kind == "1" and "D" in (index, tree),
+    )

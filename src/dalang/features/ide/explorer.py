@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from functools import partial
 from pathlib import Path
 
 from dalang.core.actors import Actor
@@ -14,10 +15,11 @@ from dalang.features.projects.models import Project
 from dalang.features.tasks.review import changes_between
 from dalang.features.tasks.schemas import DiffOut
 from dalang.features.worktrees.models import Worktree
+from dalang.features.worktrees.provided import to_capture
 from dalang.system.git import Git, GitError, nul_joined, printable
 from dalang.system.git_diff import LARGEST_FILE, empty_tree
 from dalang.system.git_files import FileContent, inside_path, read_at, read_in
-from dalang.system.git_snapshot import capture
+from dalang.system.git_snapshot import Select, capture
 from dalang.system.git_status import read_status
 
 MOST_ENTRIES = 5000
@@ -58,7 +60,11 @@ async def read_file(
 async def working_diff(app: App, actor: Actor, project_id: str, worktree: str | None) -> DiffOut:
     """Staged, unstaged and new files, against the last commit."""
     project = await readable_project(app, actor, project_id)
-    files = await capture(await _checkout(app, project, worktree), app.home.scratch, LARGEST_FILE)
+    checkout = await _checkout(app, project, worktree)
+    select: Select = list
+    if worktree:
+        select = partial(to_capture, app.home, await _worktree(app, project, worktree))
+    files = await capture(checkout, app.home.scratch, LARGEST_FILE, select=select)
     before = files.head or await empty_tree(project.git)
     return await changes_between(project, before, files.tree, omitted=files.omitted)
 
@@ -68,11 +74,15 @@ async def _checkout(app: App, project: Project, typed: str | None) -> Path:
         if project.path == project.git_dir:
             raise Conflict(f"{project.path} is a bare repository, so it has no files of its own.")
         return Path(project.path)
-    ours = Worktree.project_id == project.id
-    worktree = await app.db.read(lambda uow: find(uow.session, Worktree, typed, ours))
+    worktree = await _worktree(app, project, typed)
     if not (path := worktree.path(app.home)).is_dir():
         raise NotFound(f"The worktree {worktree.id} is not on disk.", code="worktree_not_found")
     return path
+
+
+async def _worktree(app: App, project: Project, typed: str) -> Worktree:
+    ours = Worktree.project_id == project.id
+    return await app.db.read(lambda uow: find(uow.session, Worktree, typed, ours))
 
 
 def _scan(checkout: Path, path: str) -> dict[str, EntryKind]:

@@ -5,8 +5,8 @@ from dalang.features.landing.service import landed_source
 from dalang.features.notifications.models import Level
 from dalang.features.notifications.service import notify
 from dalang.features.worktrees.events import RemovalRequested
-from dalang.features.worktrees.leftovers import work_among
 from dalang.features.worktrees.models import Worktree
+from dalang.features.worktrees.provided import work_among
 from dalang.system.git import Git, name_some
 from dalang.system.git_status import read_status
 

@@ -10,7 +10,7 @@ from dalang.core.errors import DalangError, Unavailable
 from dalang.core.logs import log
 from dalang.features.projects.models import Project
 from dalang.features.projects.repository import tip_of
-from dalang.features.worktrees.leftovers import is_within
+from dalang.features.worktrees.provided import is_within
 from dalang.system.git import Git, fixed_identity
 from dalang.system.git_merge_tree import leaving_nothing, merge_tree
 

@@ -22,6 +22,7 @@ from dalang.features.tasks.service import reopen
 from dalang.features.tasks.views import get_task
 from dalang.features.worktrees.creation import ensure_present
 from dalang.features.worktrees.models import Worktree
+from dalang.features.worktrees.provided import copies_in
 from dalang.features.worktrees.service import get_worktree, keep_open, lock_of
 from dalang.system.git import Git
 from dalang.system.git_collisions import changed_paths, files_in_the_way
@@ -94,6 +95,7 @@ async def _rewind_files(app: App, asked: Rewind) -> None:
         wanted=wanted.commit,
         branch=worktree.branch,
         head=wanted.head,
+        spared=copies_in(app.home, worktree),
     )
     crash_point("rewind.restored")
     await taking.take(app, worktree, Reason.REWIND)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from functools import partial
 from itertools import islice
 
 import sqlalchemy as sa
@@ -19,6 +20,7 @@ from dalang.features.snapshots.models import Reason, Rewind, Snapshot, SnapshotR
 from dalang.features.snapshots.settings import SnapshotSettings
 from dalang.features.worktrees.models import Worktree
 from dalang.features.worktrees.points import PRIVATE_PATHS
+from dalang.features.worktrees.provided import to_capture
 from dalang.features.worktrees.service import get_worktree, lock_of
 from dalang.system.git import fixed_identity, name_some, printable
 from dalang.system.git_snapshot import Capture, capture, submodules_with_own_commits
@@ -64,7 +66,12 @@ async def _take(
     largest = int(app.settings.of(SnapshotSettings).largest_file_mib * 2**20)
     always = [*app.plugins.get(PRIVATE_PATHS), *also]
     files = await capture(
-        worktree.path(app.home), app.home.scratch, largest, always, thorough=thorough
+        worktree.path(app.home),
+        app.home.scratch,
+        largest,
+        always,
+        select=partial(to_capture, app.home, worktree, insisted=always),
+        thorough=thorough,
     )
     omitted = {printable(path): why for path, why in islice(files.omitted.items(), MOST_NAMED)}
     last = await app.db.read(newest, worktree.id)

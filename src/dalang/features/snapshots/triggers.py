@@ -19,8 +19,9 @@ from dalang.features.snapshots import taking
 from dalang.features.snapshots.models import Reason
 from dalang.features.tasks.events import TaskFinished
 from dalang.features.tasks.views import get_task
-from dalang.features.worktrees.leftovers import is_within
+from dalang.features.worktrees.models import Worktree
 from dalang.features.worktrees.points import PRIVATE_PATHS
+from dalang.features.worktrees.provided import Provided, is_within
 from dalang.system.git import Git
 from dalang.system.git_snapshot import own_dir
 from dalang.system.watch import Watch, watch
@@ -72,7 +73,7 @@ async def _follow(app: App, run_id: str) -> float | None:
         return None
     watched.launch_id = run.launch_id
     if watched.has_new_folders:
-        await _extend_watch(app, run_id, watched, run.worktree.path(app.home))
+        await _extend_watch(app, run_id, watched, run.worktree)
     if watched.changed or watched.watch is None:
         watched.changed = saved = False
         try:
@@ -82,17 +83,17 @@ async def _follow(app: App, run_id: str) -> float | None:
     return None if watched.watch else UNWATCHED_SECONDS
 
 
-async def _extend_watch(app: App, run_id: str, watched: _Watched, root: Path) -> None:
+async def _extend_watch(app: App, run_id: str, watched: _Watched, worktree: Worktree) -> None:
     def on_change(new_folder: bool) -> None:
         watched.changed = True
         watched.has_new_folders |= new_folder
         app.reconcilers.wake_soon(WATCHING, run_id, DELAY_SECONDS)
 
-    watched.has_new_folders = False
+    watched.has_new_folders, root = False, worktree.path(app.home)
     try:
         # HEAD's log tells of a commit, which changes no file.
         watched.watch = watched.watch or watch([root, own_dir(root) / "logs"], on_change)
-        folders = iter(await _folders_that_matter(app, root))
+        folders = iter(await _folders_that_matter(app, worktree))
         while batch := list(islice(folders, 200)):
             watched.watch.include(batch)
             await asyncio.sleep(0)
@@ -103,7 +104,8 @@ async def _extend_watch(app: App, run_id: str, watched: _Watched, root: Path) ->
         watched.watch = None
 
 
-async def _folders_that_matter(app: App, root: Path) -> list[Path]:
+async def _folders_that_matter(app: App, worktree: Worktree) -> list[Path]:
+    root = worktree.path(app.home)
     listing = await Git(root).fields(
         "status",
         "--porcelain",
@@ -120,9 +122,10 @@ async def _folders_that_matter(app: App, root: Path) -> list[Path]:
     }
 
     def walk() -> list[Path]:
-        found = []
+        found, caches = [], Provided(app.home, worktree).caches
         for parent, names, _ in os.walk(root):
             names[:] = [n for n in names if n != ".git" and Path(parent, n) not in ignored]
+            names[:] = [n for n in names if os.path.relpath(Path(parent, n), root) not in caches]
             found.append(Path(parent))
         return found
 

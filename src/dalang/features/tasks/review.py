@@ -1,6 +1,7 @@
 """A task's changes, as they would land."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import islice
 
 from dalang.core.actors import Actor
@@ -13,11 +14,10 @@ from dalang.features.tasks.schemas import DiffOut, FileDiffOut
 from dalang.features.tasks.views import readable_task
 from dalang.features.worktrees.models import Worktree
 from dalang.features.worktrees.points import LAST_COPY, PRIVATE_PATHS
+from dalang.features.worktrees.provided import to_capture
 from dalang.system.git import printable
-from dalang.system.git_diff import MOST_FILES, FileDiff, diff
+from dalang.system.git_diff import LARGEST_FILE, MOST_FILES, FileDiff, diff
 from dalang.system.git_snapshot import capture
-
-_LARGEST_FILE = 100 * 2**20
 
 
 async def task_diff(app: App, actor: Actor, task_id: str, since: str | None = None) -> DiffOut:
@@ -30,7 +30,8 @@ async def task_diff(app: App, actor: Actor, task_id: str, since: str | None = No
     git, path = task.project.git, worktree.path(app.home)
     omitted: dict[str, str] = {}
     if worktree.on_disk and not worktree.removing and path.exists():
-        files = await capture(path, app.home.scratch, _LARGEST_FILE)
+        select = partial(to_capture, app.home, worktree)
+        files = await capture(path, app.home.scratch, LARGEST_FILE, select=select)
         head, after, omitted = files.head or worktree.base_commit, files.tree, files.omitted
     else:
         tip = task.end_commit or await git.commit_of(f"refs/heads/{worktree.branch}")

@@ -1,7 +1,5 @@
 """Make a worktree exist and be ready for work. Every step is safe to repeat."""
 
-from pathlib import Path
-
 from dalang.core.app import App
 from dalang.core.crash import crash_point
 from dalang.core.errors import DalangError
@@ -19,9 +17,9 @@ from dalang.features.worktrees.checkout import (
 from dalang.features.worktrees.events import WorktreeCreated
 from dalang.features.worktrees.models import Worktree
 from dalang.features.worktrees.points import AFTER_REBUILD
+from dalang.features.worktrees.provisioning import begin_record, provide
 from dalang.features.worktrees.service import get_worktree, unused_port
-from dalang.features.worktrees.workspace import Workspace
-from dalang.system.git import Git, printable
+from dalang.system.git import Git
 from dalang.system.git_status import read_status
 
 
@@ -36,6 +34,7 @@ async def ensure_present(app: App, worktree_id: str) -> Worktree:
     else:
         await set_aside_if_unknown(app, worktree)
     await _check_out(app, worktree)
+    await begin_record(app, worktree)
     if worktree.has_history:
         for restore in app.plugins.get(AFTER_REBUILD):
             await restore(app, worktree)
@@ -57,29 +56,8 @@ async def set_up(app: App, worktree: Worktree, recipe: Recipe) -> None:
     """`copy`, then `setup`, once for each time that the folder is built."""
     if worktree.is_set_up or not (recipe.copy or recipe.setup):
         return
-    workspace = Workspace.of(app, worktree)
-    if names := await workspace.to_copy(recipe.copy):
-        # First, or a copy that is cut off would leave files that pass for the agent's work.
-        await app.db.write(_record_copied, worktree.id, names)
-        await workspace.copy(names)
-    if recipe.setup:
-        await workspace.end_processes()
-        before = await _untracked(workspace.path)
-        try:
-            await workspace.run("setup", recipe.setup, recipe.setup_timeout)
-        except BaseException:
-            await workspace.end_processes()
-            raise
-        finally:
-            if made := await _untracked(workspace.path) - before:
-                await app.db.write(_record_copied, worktree.id, list(made))
+    await provide(app, worktree, recipe)
     await app.db.write(_record_set_up, worktree.id)
-
-
-async def _untracked(path: Path) -> set[str]:
-    """A folder that is wholly untracked counts as one."""
-    changes = (await read_status(Git(path), "--untracked-files=normal")).changes
-    return {printable(change.path).rstrip("/") for change in changes if change.untracked}
 
 
 async def _check_out(app: App, worktree: Worktree) -> None:
@@ -130,11 +108,6 @@ def _record_created(uow: UnitOfWork, worktree_id: str) -> Worktree:
     worktree.port = worktree.port or unused_port(uow)
     uow.record(WorktreeCreated(worktree_id=worktree.id, **worktree.subjects()))
     return worktree
-
-
-def _record_copied(uow: UnitOfWork, worktree_id: str, copied: list[str]) -> None:
-    worktree = get_worktree(uow, worktree_id)
-    worktree.copied = sorted({*worktree.copied, *copied})
 
 
 def _record_set_up(uow: UnitOfWork, worktree_id: str) -> None:

@@ -1,30 +1,13 @@
 """Commit what an agent left uncommitted, so that its branch holds all of its work."""
 
-from collections.abc import Container
-
 from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.features.worktrees.checkout import clear_stale_locks
 from dalang.features.worktrees.models import Worktree
-from dalang.features.worktrees.points import PRIVATE_PATHS
-from dalang.system.git import SLOW_SECONDS, Git, name_some, nul_joined
-from dalang.system.git_collisions import with_parents
-from dalang.system.git_snapshot import own_dir
-from dalang.system.git_status import Change, read_status, unfinished_operation
-
-
-def is_within(path: str, places: Container[str]) -> bool:
-    return any(name in places for name in with_parents(path.rstrip("/")))
-
-
-def work_among(app: App, worktree: Worktree, changes: list[Change]) -> list[Change]:
-    not_work = {*app.plugins.get(PRIVATE_PATHS), *worktree.copied}
-    # A repository that the agent cloned in here would be committed as a dangling pointer.
-    return [
-        change
-        for change in changes
-        if not (is_within(change.path, not_work) or change.path[-1] == "/")
-    ]
+from dalang.features.worktrees.provided import work_among
+from dalang.system.git import Git, name_some, nul_joined
+from dalang.system.git_snapshot import own_dir, stage
+from dalang.system.git_status import read_status, unfinished_operation
 
 
 async def commit_leftovers(app: App, worktree: Worktree, message: str) -> str:
@@ -50,13 +33,7 @@ async def commit_leftovers(app: App, worktree: Worktree, message: str) -> str:
             "--pathspec-file-nul",
             stdin=nul_joined(list(unwanted)),
         )
-    if unstaged := [change.path for change in wanted if change.unstaged]:
-        await git.run(
-            *("-c", "core.safecrlf=false", "update-index", "--add", "--remove", "--replace"),
-            *("-z", "--stdin"),
-            stdin=nul_joined(unstaged),
-            timeout=SLOW_SECONDS,
-        )
+    await stage(git, [change.path for change in wanted if change.unstaged])
     if operation == "merge" or (
         wanted and not (await git.attempt("diff", "--cached", "--quiet")).ok
     ):

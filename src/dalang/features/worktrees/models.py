@@ -32,7 +32,7 @@ class Worktree(Identified):
     #: Whether it was ever present, so that there may be something to rebuild.
     has_history: Mapped[bool] = mapped_column(default=False)
     is_set_up: Mapped[bool] = mapped_column(default=False)
-    #: What `copy` and `setup` brought in. These are never committed for the agent.
+    #: What `copy` brought in, which never enters a git object. `provided` knows the rest.
     copied: Mapped[list[str]] = mapped_column(default=list)
     removing: Mapped[bool] = mapped_column(default=False, index=True)
     #: Why its removal was refused: no snapshot could hold all of it.

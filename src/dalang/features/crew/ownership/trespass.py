@@ -17,9 +17,9 @@ from dalang.features.landing.points import Candidate
 from dalang.features.runs.models import RunKind
 from dalang.features.snapshots import taking
 from dalang.features.snapshots.models import Snapshot
-from dalang.features.worktrees.leftovers import is_within
 from dalang.features.worktrees.models import Worktree
 from dalang.features.worktrees.points import PRIVATE_PATHS
+from dalang.features.worktrees.provided import is_within
 from dalang.system.git import Git
 
 _MOST_KEPT = 500

@@ -25,6 +25,7 @@ from dalang.features.tasks.schemas import LandingSummary, Start
 from dalang.features.tasks.starting import Checked
 from dalang.features.worktrees.checkout import keep_replaced
 from dalang.features.worktrees.models import Worktree
+from dalang.features.worktrees.provided import copies_in
 from dalang.features.worktrees.service import get_worktree, keep_open, lock_of, plan_worktree
 from dalang.system.git_snapshot import restore
 
@@ -73,7 +74,14 @@ async def _unpack(app: App, task: Task, baton: Baton) -> Snapshot | None:
     await keep_replaced(git, await git.commit_of(f"refs/heads/{branch}"), head)
     if worktree and worktree.on_disk and (path := worktree.path(app.home)).is_dir():
         present = await taking.take(app, worktree, Reason.BEFORE_REWIND, pin=True)
-        await restore(path, present=present.commit, wanted=baton.snapshot, branch=branch, head=head)
+        await restore(
+            path,
+            present=present.commit,
+            wanted=baton.snapshot,
+            branch=branch,
+            head=head,
+            spared=copies_in(app.home, worktree),
+        )
     else:
         await git.run("update-ref", f"refs/heads/{branch}", head)
     return snapshot

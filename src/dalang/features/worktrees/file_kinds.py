@@ -1,0 +1,102 @@
+"""What a file's name and place say of it: a cache, a by-product, or something that was written."""
+
+import os
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# What is named here is deleted with its worktree, so each name must mean one thing only.
+# `build`, `dist` and their like do not: they are by-products, which are kept.
+_CACHES = _words("""
+    node_modules .venv __pycache__ __pypackages__ .pytest_cache .mypy_cache .ruff_cache .pytype
+    .pyre .tox .nox .eggs .gradle .next .nuxt .svelte-kit .angular .turbo .vite .parcel-cache
+    .pnpm-store .sass-cache .docusaurus .dart_tool .zig-cache .stack-work .eslintcache
+    .stylelintcache .coverage .DS_Store
+""")
+_CACHE_ENDINGS = (".pyc", ".pyo", ".egg-info", ".tsbuildinfo")
+# Only these parts: `python -m venv .` makes one among a folder's own files.
+_VENV_PARTS = _words("bin lib lib64 include share etc man pyvenv.cfg .gitignore .lock CACHEDIR.TAG")
+_FIXTURES = _words("fixtures __fixtures__ testdata")
+_BY_PRODUCTS = _words("""
+    build _build .build dist out .output target obj coverage htmlcov .nyc_output .hypothesis .cache
+    .terraform log logs tmp .tmp test-results playwright-report storybook-static _site
+""")
+_BY_PRODUCT_ENDINGS = (
+    *(".log", ".tmp", ".pid", ".swp", ".o", ".a", ".so", ".d", ".class", ".map", ".lcov"),
+    *("coverage.xml", "junit.xml", "nohup.out", "next-env.d.ts"),
+)
+_CODE = _words("""
+    py pyi ipynb js jsx mjs cjs ts tsx vue svelte astro html css scss less rs go c h cc cpp hpp cs
+    java kt scala swift m rb php pl lua r jl ex exs erl hs ml clj dart zig sh bash ps1 sql proto
+    graphql tf md mdx rst tex
+""")
+_SETTINGS = _words("json yaml yml toml ini cfg conf xml txt")
+
+
+class Caches:
+    """The known caches of one checkout. It remembers its answers, so it serves for one look."""
+
+    def __init__(self, checkout: Path, tracked: Collection[str] = ()) -> None:
+        """`tracked` are folders with a cache's name in which the repository has files."""
+        self._checkout, self._tracked = checkout, tracked
+        self._folders = {"": False}
+
+    def __contains__(self, path: str) -> bool:
+        path = path.rstrip("/")
+        folder, _, name = path.rpartition("/")
+        if folder and self._is_cache_folder(folder):
+            return True
+        if has_cache_name(name):
+            return path not in self._tracked and _FIXTURES.isdisjoint(folder.split("/"))
+        return name in _VENV_PARTS and self._has(folder, "pyvenv.cfg") and bool(folder)
+
+    def _is_cache_folder(self, folder: str) -> bool:
+        if folder not in self._folders:
+            # The tag is a convention, which Cargo and many others follow.
+            self._folders[folder] = folder in self or self._has(folder, "CACHEDIR.TAG")
+        return self._folders[folder]
+
+    def _has(self, folder: str, name: str) -> bool:
+        return os.path.isfile(os.path.join(self._checkout, folder, name))
+
+    def walk_past(self, top: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
+        """Each file and folder that is no cache, with its path. Links are not followed."""
+        waiting = [top]
+        while waiting:
+            folder = waiting.pop()
+            try:
+                with os.scandir(self._checkout / folder) as listing:
+                    entries = list(listing)
+            except OSError:
+                continue
+            for entry in entries:
+                path = f"{folder}/{entry.name}" if folder else entry.name
+                if path != ".git" and path not in self:
+                    yield path, entry
+                    if entry.is_dir(follow_symlinks=False):
+                        waiting.append(path)
+
+
+def has_cache_name(name: str) -> bool:
+    return name in _CACHES or name.endswith(_CACHE_ENDINGS)
+
+
+def is_by_product(path: str) -> bool:
+    """Probably a log or a build's output: worth keeping, but not worth a word."""
+    return path.endswith(_BY_PRODUCT_ENDINGS) or not _BY_PRODUCTS.isdisjoint(path.split("/")[:-1])
+
+
+def is_code(path: str) -> bool:
+    return _suffix(path) in _CODE and not is_by_product(path)
+
+
+def is_source_like(path: str) -> bool:
+    return is_code(path) or (_suffix(path) in _SETTINGS and not is_by_product(path))
+
+
+def _suffix(path: str) -> str:
+    return os.path.splitext(path)[1][1:].lower()

@@ -1,0 +1,79 @@
+"""Run `copy` and `setup` in a worktree, and write down what they made."""
+
+import asyncio
+
+from dalang.core.app import App
+from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.projects.recipe import Recipe
+from dalang.features.worktrees.file_kinds import Caches, has_cache_name, is_code
+from dalang.features.worktrees.models import Worktree
+from dalang.features.worktrees.provided import Record, stamp_of
+from dalang.features.worktrees.service import get_worktree
+from dalang.features.worktrees.workspace import Workspace
+from dalang.system.git import Git
+from dalang.system.git_status import Change, read_status
+
+
+async def begin_record(app: App, worktree: Worktree) -> None:
+    """For a folder that has just been built."""
+    git = Git(worktree.path(app.home))
+    folders = await git.fields("ls-tree", "-r", "-d", "-z", "--name-only", "HEAD")
+    tracked = [folder for folder in folders if has_cache_name(folder.rpartition("/")[2])]
+    Record(tracked_caches=tracked).save(app.home, worktree)
+
+
+async def provide(app: App, worktree: Worktree, recipe: Recipe) -> None:
+    workspace = Workspace.of(app, worktree)
+    record = await asyncio.to_thread(Record.load, app.home, worktree)
+
+    def stamp_copies(names: list[str]) -> None:
+        record.copies |= {name: stamp_of(workspace.path / name) for name in names}
+        record.save(app.home, worktree)
+
+    if names := await workspace.to_copy(recipe.copy):
+        # First, or a copy that is cut off would leave files that pass for the agent's work.
+        await asyncio.to_thread(stamp_copies, names)
+        await app.db.write(_record_copied, worktree.id, names)
+        await workspace.copy(names)
+        await asyncio.to_thread(stamp_copies, names)
+    if not recipe.setup:
+        return
+    await workspace.end_processes()
+    git, caches = Git(workspace.path), Caches(workspace.path, record.tracked_caches)
+    if record.before is None:  # else a server was killed during `setup`
+        record.before = await asyncio.to_thread(lambda: [path for path, _ in caches.walk_past()])
+        record.uncommitted = [change.path for change in await _tracked_changes(git)]
+        await asyncio.to_thread(record.save, app.home, worktree)
+    try:
+        await workspace.run("setup", recipe.setup, recipe.setup_timeout)
+    except BaseException:
+        await workspace.end_processes()
+        raise
+    finally:
+        await asyncio.to_thread(_note_what_setup_did, record, git, await _tracked_changes(git))
+        await asyncio.to_thread(stamp_copies, names)  # it may have added a port to `.env`
+
+
+async def _tracked_changes(git: Git) -> list[Change]:
+    return (await read_status(git, "--untracked-files=no", "--ignore-submodules=all")).changes
+
+
+def _note_what_setup_did(record: Record, git: Git, changes: list[Change]) -> None:
+    before, uncommitted = {"", *(record.before or ())}, set(record.uncommitted)
+    for path, entry in Caches(git.folder, record.tracked_caches).walk_past():
+        if path in before and path not in record.made:
+            continue
+        if not entry.is_dir(follow_symlinks=False):
+            # Code that is generated again, the same as before, is still setup's.
+            record.made[path] = stamp_of(git.folder / path, with_digest=is_code(path))
+        elif path.rpartition("/")[0] in before:
+            record.folders.append(path)
+    for change in changes:
+        if not change.new and change.path not in uncommitted:
+            record.changed[change.path] = stamp_of(git.folder / change.path, with_digest=True)
+    record.before, record.uncommitted = None, []
+
+
+def _record_copied(uow: UnitOfWork, worktree_id: str, copied: list[str]) -> None:
+    worktree = get_worktree(uow, worktree_id)
+    worktree.copied = sorted({*worktree.copied, *copied})
