@@ -29,7 +29,7 @@ def sealed_off(new_server, reachable, monkeypatch):
         monkeypatch.delenv(name)
     for name, value in new_server.env.items():
         monkeypatch.setenv(name, value)
-    monkeypatch.delenv("TEST_SERVER_FOLDER")
+    monkeypatch.delenv("XDG_TEST_SERVER_FOLDER")
     monkeypatch.setattr(socket, "getaddrinfo", look_up_if_reachable)
     monkeypatch.setattr(socket.socket, "connect", connect_if_reachable)
     return new_server.home

@@ -24,8 +24,8 @@ SCRIPT_AGENT = {
 }
 #: One that stays, and logs what is typed to it.
 LISTENER = {"kind": "command", "command": ["sh", "-c", 'exec cat >> "$DALANG_RUN_DIR/heard"']}
-#: Every process of a server carries this variable.
-MARK = "TEST_SERVER_FOLDER"
+#: Every process of a server carries this variable. One that `dalang do` starts keeps `XDG_*`.
+MARK = "XDG_TEST_SERVER_FOLDER"
 
 
 class Server:

@@ -1,13 +1,13 @@
 """Start the home's server in the background, and wait for it to end."""
 
 import fcntl
-import os
 import sys
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dalang.cli.client import Client, NoServer, is_local
+from dalang.cli.shells import for_a_server
 from dalang.core.errors import DalangError
 from dalang.system.blocking import start_detached
 
@@ -41,7 +41,7 @@ def ensure_server(client: Client) -> bool:
             [sys.executable, "-P", "-m", "dalang", "serve", "--background"],
             log=log,
             cwd=home.root,
-            env={**os.environ, "DALANG_HOME": str(home.root)},
+            env={**for_a_server(), "DALANG_HOME": str(home.root)},
         )
         try:
             _wait_until_up(client, server, log)

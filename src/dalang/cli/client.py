@@ -35,11 +35,6 @@ def speaks_as_run() -> bool:
     return bool(os.environ.get("DALANG_RUN_DIR")) and not _as_operator()
 
 
-def search_path() -> str | None:
-    """This shell's PATH, so that a task finds the tools of an activated environment."""
-    return os.environ.get("PATH") if is_local() else None
-
-
 def find_address(home: Home, token: str = "") -> Address:
     if run_dir := os.environ.get("DALANG_RUN_DIR"):
         try:

@@ -59,7 +59,7 @@ def in_project(
 ) -> T:
     if typed is not None:
         return read(chosen_project(client, typed))
-    if not everywhere and (checkout := _current_checkout()):
+    if not everywhere and (checkout := current_checkout()):
         try:
             # A main checkout's path names its project, which spares the server a git call.
             is_main = (checkout / ".git").is_dir()
@@ -72,7 +72,7 @@ def in_project(
     return read(None)
 
 
-def _current_checkout() -> Path | None:
+def current_checkout() -> Path | None:
     try:
         here = Path.cwd()
     except FileNotFoundError:  # a worktree that has since landed

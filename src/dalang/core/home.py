@@ -24,6 +24,7 @@ class Home:
         self.update_outcome = self.root / "update.json"
         self.backups = self.root / "backups"
         self.bin = self.root / "bin"
+        self.environments = self.root / "environments"
         self.kept = self.root / "kept"
         self.logs = self.root / "logs"
         self.records = self.root / "records"

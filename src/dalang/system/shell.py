@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dalang.system.git import LOCATION_VARIABLES
+from dalang.system.variables import BORROWED, OF_THE_MACHINE, matching
 
 #: Output past this ends the command: it is looping, and would fill the disk.
 LARGEST_LOG = 256 * 1024 * 1024
@@ -23,9 +24,15 @@ _NOT_INHERITED = LOCATION_VARIABLES | {"TMUX", "TMUX_PANE", "COLUMNS", "LINES", 
 
 
 def user_environment() -> dict[str, str]:
+    """What of the server's own variables any project may have."""
+    is_borrowed = BORROWED in os.environ
+    return inheritable(matching(os.environ, OF_THE_MACHINE) if is_borrowed else os.environ)
+
+
+def inheritable(variables: Mapping[str, str]) -> dict[str, str]:
     return {
         name: value
-        for name, value in os.environ.items()
+        for name, value in variables.items()
         if name not in _NOT_INHERITED and not name.startswith("DALANG_")
     }
 

@@ -11,7 +11,7 @@ from tests.support.waiting import wait_for
 
 STUBBORN = """
 setsid sleep 7401 &
-(env -i TEST_SERVER_FOLDER=$TEST_SERVER_FOLDER setsid sleep 7401 &)
+(env -i XDG_TEST_SERVER_FOLDER=$XDG_TEST_SERVER_FOLDER setsid sleep 7401 &)
 (trap '' TERM HUP; exec sleep 7401) &
 sleep 7401
 """
@@ -32,7 +32,8 @@ def test_stop_ends_every_process_of_the_run_and_no_other(server, project):
 
 def test_what_an_agent_leaves_behind_ends_with_it(server, project):
     server.finish_task(
-        project, "env -i TEST_SERVER_FOLDER=$TEST_SERVER_FOLDER setsid sleep 7403 & sleep 0.2"
+        project,
+        "env -i XDG_TEST_SERVER_FOLDER=$XDG_TEST_SERVER_FOLDER setsid sleep 7403 & sleep 0.2",
     )
     assert not server.running("7403")
 

@@ -10,7 +10,7 @@ from tests.support.server import Server
 def server(tmp_path_factory):
     server = Server(tmp_path_factory.mktemp("sandbox"), {"A_SECRET": "hush", "A_TOOL": "saw"})
     server.configure(
-        sandbox={"enabled": True, "passed_variables": ["A_T*", "TEST_*"], "file_gib": 0.01}
+        sandbox={"enabled": True, "passed_variables": ["A_T*", "XDG_TEST_*"], "file_gib": 0.01}
     )
     try:
         yield server.start()

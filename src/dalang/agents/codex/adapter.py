@@ -60,7 +60,8 @@ class CodexAdapter(HookedAdapter):
         if provider.env_key and not self.env.get(provider.env_key):
             return Login(
                 problem=f"Codex's model provider '{name}' needs {provider.env_key}, which is not "
-                f"set. Set it and restart Dalang, or add it to `env` under [agents.{self.name}]."
+                "set. Set it and run `dalang project env --refresh`, or add it to `env` under "
+                f"[agents.{self.name}]."
             )
         return Login(f"the model provider '{name}'")
 

@@ -3,10 +3,11 @@
 import click
 
 from dalang.cli import output
-from dalang.cli.client import Client, route, search_path
+from dalang.cli.client import Client, route
 from dalang.cli.options import json_option, task_argument
 from dalang.cli.outcomes import standing
 from dalang.cli.output import Json, print_json, report, say, state
+from dalang.cli.shells import offer_shell
 
 _CHOICE = ("agent", "model", "effort")
 
@@ -32,7 +33,8 @@ def start(task_id: str, choices: tuple[str, ...], land: bool, as_json: bool) -> 
     """Start attempts at a task of the backlog, or add more."""
     attempts = [dict(zip(_CHOICE, choice.split(",", 2), strict=False)) for choice in choices]
     path = route("tasks", task_id, "attempts")
-    ranking = Client().post(path, attempts=attempts, land=land, search_path=search_path())
+    offer_shell(client := Client())
+    ranking = client.post(path, attempts=attempts, land=land)
     started = output.count(len(attempts), "attempt")
     report(ranking, as_json, f"Started {started}. Compare them: dalang attempt list {task_id}")
 

@@ -3,11 +3,12 @@
 import click
 
 from dalang.cli import output
-from dalang.cli.client import Client, route, search_path
+from dalang.cli.client import Client, route
 from dalang.cli.commands.job import report_added, start_option
 from dalang.cli.options import agent_option, json_option, task_argument, text_or_stdin
 from dalang.cli.outcomes import standing
 from dalang.cli.output import Json, print_json
+from dalang.cli.shells import offer_shell
 
 
 @click.group()
@@ -35,7 +36,8 @@ def show(task_id: str, as_json: bool) -> None:
 def escalate(task_id: str, as_json: bool, **fields: object) -> None:
     """Add a follow-up that begins from the report, or decide that none is needed."""
     path = route("tasks", task_id, "escalation")
-    _show(Client().post(path, search_path=search_path(), **fields), as_json)
+    offer_shell(client := Client())
+    _show(client.post(path, **fields), as_json)
 
 
 @audit.command()
@@ -46,7 +48,8 @@ def escalate(task_id: str, as_json: bool, **fields: object) -> None:
 def clean(task_id: str, as_json: bool, **fields: object) -> None:
     """Add a task that records its findings, and removes the report and the links to it."""
     path = route("tasks", task_id, "escalation", "clean-up")
-    report_added(Client().post(path, search_path=search_path(), **fields), as_json)
+    offer_shell(client := Client())
+    report_added(client.post(path, **fields), as_json)
 
 
 def _show(found: Json, as_json: bool) -> None:

@@ -6,6 +6,7 @@ from dalang.cli import output, projects
 from dalang.cli.client import Client, route
 from dalang.cli.options import all_option, json_option, project_option
 from dalang.cli.output import Json, count, print_json, report, say
+from dalang.cli.shells import offer_shell
 
 
 @click.group()
@@ -25,6 +26,7 @@ def on(project: str | None, max_runs: int | None, land: bool, as_json: bool) -> 
     """
     client = Client()
     project_id = projects.chosen_project(client, project)
+    offer_shell(client, project_id)
     pilot = _put(client, project_id, {"enabled": True, "max_runs": max_runs, "land": land})
     if land and not client.get(route("projects", project_id))["verify"]:
         output.warn(

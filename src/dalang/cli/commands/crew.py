@@ -7,7 +7,7 @@ import click
 
 from dalang.cli import choices, output
 from dalang.cli.changes import persistently
-from dalang.cli.client import Client, route, search_path
+from dalang.cli.client import Client, route
 from dalang.cli.commands import crew_founding, crew_mail, crew_sharing
 from dalang.cli.crews import Crew, crew_options, new_key
 from dalang.cli.options import (
@@ -19,6 +19,7 @@ from dalang.cli.options import (
     yes_option,
 )
 from dalang.cli.output import Json, count, print_json, report, say, state
+from dalang.cli.shells import offer_shell
 from dalang.core.errors import DalangError
 
 prefix_argument = click.argument("prefix", envvar="DALANG_SPECIALIST")
@@ -44,7 +45,8 @@ def crew() -> None:
 def spawn(crew: Crew, as_json: bool, **fields: Any) -> None:
     """Add a specialist, such as api-, and start it."""
     fields["project"] = crew.project or crew.named
-    found = crew.post("/specialists", search_path=search_path(), key=new_key(), **fields)
+    offer_shell(Client())
+    found = crew.post("/specialists", key=new_key(), **fields)
     watch = f" Watch it: dalang run attach {found['run_id']}" if found["state"] == "live" else ""
     report(found, as_json, f"{found['prefix']} is starting.{watch}")
 

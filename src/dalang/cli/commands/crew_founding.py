@@ -5,10 +5,11 @@ from typing import Any
 import click
 
 from dalang.cli import choices, output, projects
-from dalang.cli.client import search_path
+from dalang.cli.client import Client
 from dalang.cli.crews import Crew, crew_options
 from dalang.cli.options import agent_option, confirm, text_or_stdin, yes_option
 from dalang.cli.output import Json, count, print_json, report, say
+from dalang.cli.shells import offer_shell
 
 
 @click.command()
@@ -21,7 +22,8 @@ def init(crew: Crew, cancel: bool, as_json: bool, **fields: Any) -> None:
     """Have overview- explore the project and write its spec."""
     if cancel:
         return report(crew.request("DELETE", "/init"), as_json, "The founding is called off.")
-    found = crew.post("/init", search_path=search_path(), **fields)
+    offer_shell(Client())
+    found = crew.post("/init", **fields)
     steps = "When it has written the spec: dalang crew blueprint, then dalang crew agree"
     return report(found, as_json, f"overview- is exploring. {steps}")
 

@@ -16,6 +16,7 @@ from dalang.cli.options import (
     together,
 )
 from dalang.cli.output import Json, print_json, report, state
+from dalang.cli.shells import offer_shell
 
 _WHEN = "A time such as 02:30, or five cron fields."
 job_argument = click.argument("job_id", metavar="ID", shell_complete=completing("/cron", "title"))
@@ -43,7 +44,8 @@ def cron() -> None:
 def add(project: str | None, as_json: bool, **fields: Any) -> None:
     """Add a job. Its time is in the server's zone, unless you name one."""
     client = Client()
-    job = client.post("/cron", project=projects.chosen_project(client, project), **fields)
+    offer_shell(client, project_id := projects.chosen_project(client, project))
+    job = client.post("/cron", project=project_id, **fields)
     report(job, as_json, f"Added job {job['id']}. {_next(job)}")
 
 

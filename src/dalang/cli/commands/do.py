@@ -8,7 +8,7 @@ import click
 
 from dalang.cli import choices, projects
 from dalang.cli.background import ensure_server
-from dalang.cli.client import Client, route, search_path
+from dalang.cli.client import Client, route
 from dalang.cli.consent import accept_commands
 from dalang.cli.follow import Follower, conclude
 from dalang.cli.options import (
@@ -21,6 +21,7 @@ from dalang.cli.options import (
 )
 from dalang.cli.outcomes import Goal
 from dalang.cli.output import Json, say
+from dalang.cli.shells import offer_shell
 from dalang.core.errors import DalangError, InvalidInput
 from dalang.system.blocking import Repo
 
@@ -65,6 +66,7 @@ def do(
     if ensure_server(client) and not as_json:
         say(("Started the server in the background; `dalang stop` ends it.", "dim"))
     trusted = accept_commands(client, _trusted_project(client, project, yes), yes=yes)
+    offer_shell(client, trusted["id"])
     task = client.post(
         "/tasks",
         project=trusted["id"],
@@ -74,7 +76,6 @@ def do(
         verify=verify,
         land_when_done=land or None,
         base_branch=base_branch,
-        search_path=search_path(),
         start=True,
         payload=payload,
         **fields,

@@ -4,7 +4,7 @@ import click
 
 from dalang.cli import output
 from dalang.cli.choices import model_options
-from dalang.cli.client import Client, route, search_path
+from dalang.cli.client import Client, route
 from dalang.cli.options import (
     agent_option,
     all_option,
@@ -19,6 +19,7 @@ from dalang.cli.options import (
 from dalang.cli.outcomes import standing
 from dalang.cli.output import Json, print_json, report, state
 from dalang.cli.projects import absolute, chosen_project, list_in_project
+from dalang.cli.shells import offer_shell
 from dalang.core.errors import InvalidInput
 
 start_option = click.option("--start", is_flag=True, help="Start it at once.")
@@ -39,7 +40,9 @@ def report_added(task: Json, as_json: bool) -> None:
 def _start(kind: str, project: str | None, as_json: bool, **fields: str | None) -> None:
     client = Client()
     project = project if fields.get("folder") else chosen_project(client, project)
-    task = client.post("/jobs", kind=kind, project=project, search_path=search_path(), **fields)
+    if project:
+        offer_shell(client, project)
+    task = client.post("/jobs", kind=kind, project=project, **fields)
     report_added(task, as_json)
 
 

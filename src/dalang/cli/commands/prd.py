@@ -3,11 +3,12 @@
 import click
 
 from dalang.cli import output
-from dalang.cli.client import Client, route, search_path
+from dalang.cli.client import Client, route
 from dalang.cli.commands.job import report_added, start_option
 from dalang.cli.options import agent_option, all_option, json_option, project_option
 from dalang.cli.output import print_json
 from dalang.cli.projects import chosen_project, list_in_project
+from dalang.cli.shells import offer_shell
 
 
 @click.group()
@@ -47,5 +48,6 @@ def list_prds(project: str | None, everywhere: bool, as_json: bool) -> None:
 def take(name: str, project: str | None, as_json: bool, **fields: object) -> None:
     """Add one task for a whole PRD, given by its path or name."""
     client = Client()
-    path = route("projects", chosen_project(client, project), "prds", "tasks")
-    report_added(client.post(path, prd=name, search_path=search_path(), **fields), as_json)
+    offer_shell(client, project_id := chosen_project(client, project))
+    path = route("projects", project_id, "prds", "tasks")
+    report_added(client.post(path, prd=name, **fields), as_json)

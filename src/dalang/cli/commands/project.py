@@ -16,6 +16,7 @@ from dalang.cli.options import (
     yes_option,
 )
 from dalang.cli.output import Json, Span, print_json, report, say
+from dalang.cli.shells import is_users_own, offer_shell, send_shell
 from dalang.core.errors import InvalidInput
 
 _COMMANDS = ("setup", "verify", "teardown", "preview")
@@ -66,6 +67,7 @@ def add(path: str, yes: bool, as_json: bool, **settings: Any) -> None:
     """Add a repository. This says that you trust its contents."""
     client = Client()
     added = client.post("/projects", path=projects.absolute(path), **_given(settings))
+    offer_shell(client, added["id"])
     if not as_json:
         say(f"Added {added['path']} as the project ", (added["id"], "bold"), ".")
     if yes or output.interactive():
@@ -116,8 +118,36 @@ def set_project(typed: str | None, unset: tuple[str, ...], as_json: bool, **sett
     if not change:
         raise InvalidInput("Say what to change, such as --verify 'make test'. --help lists it all.")
     client = Client()
-    path = route("projects", projects.chosen_project(client, typed))
-    _show(client.request("PATCH", path, body=change), as_json)
+    project_id = projects.chosen_project(client, typed)
+    changed = client.request("PATCH", route("projects", project_id), body=change)
+    offer_shell(client, project_id)
+    _show(changed, as_json)
+
+
+@project.command()
+@project_argument
+@click.option("--refresh", is_flag=True, help="Replace them with this shell's.")
+@click.option("--forget", is_flag=True, help="Delete them, and use the server's.")
+@json_option
+def env(typed: str | None, refresh: bool, forget: bool, as_json: bool) -> None:
+    """Name the variables that a project's agents and commands get. Values are never shown."""
+    if refresh and forget:
+        raise InvalidInput("Choose either --refresh or --forget.")
+    if refresh and not is_users_own():
+        raise InvalidInput("Only a shell of yours on the server's machine can give its variables.")
+    client = Client()
+    project_id = projects.chosen_project(client, typed)
+    if refresh:
+        found = send_shell(client, project_id, insist=True)
+    else:
+        path = route("projects", project_id, "environment")
+        found = client.delete(path) if forget else client.get(path)
+    if as_json:
+        return print_json(found)
+    source = "the server. To use your shell's, run `dalang project env --refresh` in the project"
+    if found["source"] == "shell":
+        source = f"your shell in {found['taken_in']}, {output.ago(found['taken_at'])}"
+    return output.details({"From": source, "Variables": " ".join(found["names"])})
 
 
 @project.command()

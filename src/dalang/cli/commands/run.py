@@ -17,6 +17,7 @@ from dalang.cli.options import (
     text_or_stdin,
 )
 from dalang.cli.output import Json, print_json, report, say, state
+from dalang.cli.shells import offer_shell
 from dalang.core.errors import InvalidInput
 
 _CONTINUITY = {"conversation": "in the same conversation", "checkpoint": "from the checkpoint"}
@@ -131,6 +132,7 @@ def new(project: str | None, shell: bool, as_json: bool, **choice: object) -> No
     """Open a plain agent terminal in the project's own checkout, with no task."""
     client, kind = Client(), "shell" if shell else "agent"
     place = projects.chosen_project(client, project)
+    offer_shell(client, place)
     opened = client.post("/runs", project=place, kind=kind, **choice)
     report(opened, as_json, f"Opened {opened['title']}. Join it: dalang run attach {opened['id']}")
 

@@ -8,7 +8,7 @@ from typing import Any, cast
 import click
 
 from dalang.cli import choices, output, projects
-from dalang.cli.client import Client, route, search_path
+from dalang.cli.client import Client, route
 from dalang.cli.commands import task_backlog, task_flow, task_history
 from dalang.cli.consent import accept_commands
 from dalang.cli.landing_options import landing_options, manner
@@ -25,6 +25,7 @@ from dalang.cli.options import (
 )
 from dalang.cli.outcomes import Goal, standing
 from dalang.cli.output import Json, print_json, report, say, state
+from dalang.cli.shells import offer_shell
 from dalang.core.errors import DalangError
 
 # Scripts may pass --yes to every command on one task, whether or not it ever asks.
@@ -66,7 +67,9 @@ def add(project: str | None, land: bool, as_json: bool, **fields: object) -> Non
     """Add a task to the backlog."""
     client = Client()
     project_id = projects.chosen_project(client, project)
-    fields |= {"search_path": search_path(), "payload": choices.take_payload(fields) or None}
+    fields |= {"payload": choices.take_payload(fields) or None}
+    if fields["start"]:
+        offer_shell(client, project_id)
     added = client.post("/tasks", project=project_id, land_when_done=land or None, **fields)
     choices.warn_if_method_gave_way(fields["method"], added)
     verb = "wait" if added["run_id"] else "start" if added["approved"] else "approve"
@@ -221,7 +224,8 @@ def start(task_id: str, yes: bool, as_json: bool, **how: object) -> None:
     """Start a task, or go on with it. Another --agent takes it over."""
     client = Client()
     path = route("tasks", task_id, "start")
-    how["search_path"] = search_path()
+    project_id = client.get(route("tasks", task_id))["project_id"]
+    offer_shell(client, project_id)
     try:
         started = client.post(path, **how)
     except DalangError as error:
@@ -229,8 +233,7 @@ def start(task_id: str, yes: bool, as_json: bool, **how: object) -> None:
             raise DalangError(f"{error.message} To start it all the same, add --force.") from None
         if error.code != "commands_not_accepted" or not (yes or output.interactive()):
             raise
-        project = route("projects", client.get(route("tasks", task_id))["project_id"])
-        accept_commands(client, client.get(project), yes=yes)
+        accept_commands(client, client.get(route("projects", project_id)), yes=yes)
         started = client.post(path, **how)
     choices.warn_if_method_gave_way(how["method"], started)
     run = started["run"]

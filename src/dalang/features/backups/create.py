@@ -22,7 +22,7 @@ REF_PREFIXES = ("refs/dalang/", "refs/heads/dalang/", "refs/heads/prd/")
 GIT_SECONDS = 3600
 # Worktrees are in the bundles, as branches and snapshots. The rest can be made again.
 _LEFT_OUT = {"backups", "bin", "sandboxes", "scratch", "sockets", "trash", "worktrees"}
-_LEFT_OUT |= {"records"}  # of the worktrees' folders
+_LEFT_OUT |= {"environments", "records"}  # of the worktrees' folders
 _LEFT_OUT |= {"server.json", "update.json", "update.told"}
 _LEFT_OUT |= {"hub"}  # machines fill its store again
 

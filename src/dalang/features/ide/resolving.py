@@ -28,7 +28,7 @@ async def hand_to_agent(app: App, actor: Actor, operation_id: str) -> OperationO
     operation = await app.db.read(get_operation, operation_id)
     require_state(operation, OperationState.CONFLICT)
     chosen = app.settings.of(ConflictRunSettings).choice.agent or operation.project.agent
-    adapter = agents.choose_adapter(app.settings, chosen)
+    adapter = agents.choose_adapter(app.settings, chosen, operation.project)
     await agents.require_ready(app, adapter)
     return await app.db.write(_start_run, actor, operation.id, adapter)
 

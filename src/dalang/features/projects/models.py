@@ -18,6 +18,8 @@ class Project(Base):
     path: Mapped[str] = mapped_column(unique=True)
     #: The `.git` folder that all of the repository's worktrees share.
     git_dir: Mapped[str]
+    #: Where it was added from, if `path` holds no files: it is bare, or a separate git folder.
+    checkout: Mapped[str | None]
     #: None: the repository's default branch, resolved each time.
     base_branch: Mapped[str | None]
     agent: Mapped[str | None]
@@ -27,6 +29,11 @@ class Project(Base):
     commands: Mapped[dict[str, Any]] = mapped_column(default=dict)
     #: Commands from that file, exactly as the user saw and accepted them.
     accepted: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    #: The variables of the user's shell, as JSON sealed by `core.vault`. They stay on this machine.
+    sealed_shell: Mapped[str | None]
+    shell_taken_at: Mapped[datetime | None]
+    shell_taken_in: Mapped[str | None]
+    shell_is_from_inside: Mapped[bool] = mapped_column(default=False, server_default=false())
     created_at: Mapped[datetime]
     #: A removed project keeps its history, and gets it back if it is added again.
     removed_at: Mapped[datetime | None]
@@ -35,6 +42,11 @@ class Project(Base):
     def is_cloned(self) -> bool:
         """False for one that another machine added, until it is added here too."""
         return bool(self.git_dir)
+
+    @property
+    def folder(self) -> Path:
+        """Where the user's own files are."""
+        return Path(self.checkout if self.checkout and Path(self.checkout).is_dir() else self.path)
 
     @property
     def git(self) -> Git:

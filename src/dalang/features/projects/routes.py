@@ -7,15 +7,18 @@ from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
 from dalang.core.validation import TEXT
-from dalang.features.projects import folders, renaming, service
+from dalang.features.projects import environment, folders, renaming, service
 from dalang.features.projects.schemas import (
     Acceptance,
+    EnvironmentOut,
     NewProject,
     ProjectChange,
     ProjectDetail,
     ProjectOut,
     Renaming,
     RepositoryInfo,
+    Shell,
+    ShellOutcome,
 )
 
 router = Router(
@@ -68,6 +71,32 @@ async def accept_project_commands(
     project_id: str, seen: Acceptance, app: CurrentApp, actor: CurrentActor
 ) -> ProjectDetail:
     return await service.accept_commands(app, actor, project_id, seen)
+
+
+@router.get("/projects/{project_id}/environment")
+async def get_project_environment(
+    project_id: str, app: CurrentApp, actor: CurrentActor
+) -> EnvironmentOut:
+    """The names of the variables that its agents and commands get."""
+    return await app.db.read(environment.show_environment, actor, project_id)
+
+
+@router.put("/projects/{project_id}/environment")
+@allow(needs(Capability.PROJECTS_WRITE, Capability.RUNS_SPAWN))
+async def offer_project_environment(
+    project_id: str, shell: Shell, app: CurrentApp, actor: CurrentActor
+) -> ShellOutcome:
+    """Give it a shell's variables. Those from another repository's folder are not taken."""
+    return await environment.offer_shell(app, actor, project_id, shell)
+
+
+@router.delete("/projects/{project_id}/environment")
+@allow(needs(Capability.PROJECTS_WRITE, Capability.RUNS_SPAWN))
+async def forget_project_environment(
+    project_id: str, app: CurrentApp, actor: CurrentActor
+) -> EnvironmentOut:
+    """Delete the shell's variables. It has the server's again."""
+    return await app.db.write(environment.forget_shell, actor, project_id)
 
 
 @router.post("/projects/{project_id}/rename")

@@ -8,6 +8,8 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from dalang.agents.base import PermissionMode
 from dalang.core.validation import ANY_CASE, ONE_LINE, TEXT, BranchName, Input, Output
 
+LARGEST_SHELL = 512 * 1024
+
 
 def _inside_repository(pattern: str) -> str:
     path = PurePosixPath(pattern)
@@ -80,6 +82,41 @@ class Renaming(Input):
 class Acceptance(Input):
     commands: dict[str, Any]
     """The project's `unaccepted`, as it was shown to the user."""
+
+
+def _settable(variables: dict[str, str]) -> dict[str, str]:
+    if not all(name and "=" not in name for name in variables):
+        raise ValueError("has a name that is empty or holds =")
+    whole = "".join(name + value for name, value in variables.items())
+    if "\0" in whole:
+        raise ValueError("holds a NUL character, which no variable can")
+    if len(whole.encode(errors="replace")) > LARGEST_SHELL:
+        raise ValueError(f"holds more than {LARGEST_SHELL // 1024} KiB. Unset the largest")
+    return variables
+
+
+class Shell(Input):
+    variables: Annotated[dict[str, str], Field(max_length=2000), AfterValidator(_settable)]
+    """All of them, at most 512 KiB. They are stored sealed, and no reply has their values."""
+    folder: Folder
+    """Its current folder, which decides whether it is this project's shell."""
+    insist: bool = False
+    """Take it even from a folder of no repository, in place of one from the project's own."""
+
+
+class EnvironmentOut(Output):
+    source: Literal["shell", "server"]
+    """Until a project has been given a shell's variables, it has the server's."""
+    names: list[str]
+    taken_at: datetime | None
+    taken_in: str | None
+    """The folder that the shell was in."""
+
+
+class ShellOutcome(EnvironmentOut):
+    is_taken: bool
+    lost: list[str]
+    """The names that the project had until now."""
 
 
 class ProjectOut(Output):

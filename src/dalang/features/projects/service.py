@@ -13,6 +13,7 @@ from dalang.core.errors import Conflict, DalangError, InvalidInput, NotFound
 from dalang.core.tables import EXACT_IDS
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.projects import repository
+from dalang.features.projects.checkouts import checkout_at
 from dalang.features.projects.events import ProjectAdded, ProjectChanged, ProjectRemoved
 from dalang.features.projects.models import Project
 from dalang.features.projects.points import AGENT_CHECKS
@@ -85,6 +86,7 @@ async def add_project(app: App, actor: Actor, new: NewProject) -> ProjectDetail:
         raise InvalidInput(f"{found.path} is inside Dalang's own worktree folder. Move it out.")
     base_branch = new.base_branch or await repository.fallback_branch(found)
     await repository.tip_of(Project(path=str(found.path)), base_branch)
+    checkout = await _checkout_apart(found, new.path)
 
     def insert(uow: UnitOfWork) -> Project:
         project = uow.session.scalar(sa.select(Project).where(Project.path == str(found.path)))
@@ -101,6 +103,7 @@ async def add_project(app: App, actor: Actor, new: NewProject) -> ProjectDetail:
             project = Project(id=_free_slug(uow, name), name=name, path=str(found.path))
             project.created_at = uow.now
         project.git_dir, project.removed_at = str(found.git_dir), None
+        project.checkout = checkout
         _apply(uow, actor, uow.add(project), new)
         project.base_branch = base
         uow.record(ProjectAdded(project_id=project.id), actor)
@@ -113,7 +116,7 @@ async def change_project(
     app: App, actor: Actor, project_id: str, change: ProjectChange
 ) -> ProjectDetail:
     actor.require(Capability.PROJECTS_WRITE)
-    before, moved = await app.db.read(get_project, project_id), None
+    before, moved, checkout = await app.db.read(get_project, project_id), None, None
     if change.path:
         actor.require(Capability.RUNS_SPAWN)
         moved = await repository.locate(change.path)
@@ -123,6 +126,7 @@ async def change_project(
             )
         before.path = str(moved.path)
         await before.git.attempt("worktree", "repair")
+        checkout = await _checkout_apart(moved, change.path)
     if change.base_branch:
         await repository.tip_of(before, change.base_branch)
 
@@ -133,6 +137,7 @@ async def change_project(
             if owner not in (None, project.id):
                 raise Conflict(f"{moved.path} is the project {owner} already.")
             project.path, project.git_dir = str(moved.path), str(moved.git_dir)
+            project.checkout = checkout or project.checkout
         fields = _apply(uow, actor, project, change)
         uow.record(ProjectChanged(project_id=project.id, fields=fields), actor)
         return project
@@ -162,9 +167,17 @@ def remove_project(uow: UnitOfWork, actor: Actor, project_id: str) -> ProjectOut
     """Forget the project. The repository, its branches and its snapshots stay as they are."""
     actor.require(Capability.PROJECTS_WRITE)
     project = get_project(uow, project_id)
-    project.removed_at = uow.now
+    project.removed_at, project.sealed_shell = uow.now, None
     uow.record(ProjectRemoved(project_id=project.id), actor)
     return ProjectOut.model_validate(project)
+
+
+async def _checkout_apart(found: repository.Repository, typed: str) -> str | None:
+    """git knows of no main checkout for a bare repository, or for a separate git folder."""
+    if (found.path / ".git").exists():
+        return None
+    checkout = await checkout_at(Path(typed).expanduser())
+    return str(checkout) if checkout else None
 
 
 def _apply(uow: UnitOfWork, actor: Actor, project: Project, change: ProjectChange) -> list[str]:

@@ -7,12 +7,15 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from dalang.agents.base import Adapter, Launch, Readiness
+from dalang.agents.logins import logins_among
 from dalang.agents.registry import ADAPTERS, make_adapter
 from dalang.core.app import App
 from dalang.core.errors import Conflict, InvalidInput
 from dalang.core.events import Subjects
 from dalang.core.home import Home
 from dalang.core.settings import Settings
+from dalang.features.projects.environment import stored_shell, variables_of
+from dalang.features.projects.models import Project
 from dalang.features.runs.files import RunFiles
 from dalang.features.runs.models import Run, RunKind
 from dalang.features.runs.schemas import AgentOut
@@ -22,6 +25,7 @@ from dalang.features.sandbox import service as sandboxes
 from dalang.features.sandbox.settings import SandboxSettings, is_on
 from dalang.system.sandbox import HOME
 from dalang.system.shell import user_environment
+from dalang.system.variables import BORROWED
 
 SHELL = "shell"
 _PROBE_LIFETIME = timedelta(minutes=5)
@@ -31,19 +35,19 @@ class AgentNotReady(Conflict):
     code = "agent_not_ready"
 
 
-def configured_adapters(settings: Settings) -> dict[str, Adapter]:
-    inherited = user_environment()
+def configured_adapters(settings: Settings, project: Project | None = None) -> dict[str, Adapter]:
+    inherited = _inherited(settings, project)
     return {
         name: make_adapter(name, entry.kind, entry.command, inherited | entry.env)
         for name, entry in settings.of(AgentSettings).entries().items()
     }
 
 
-def choose_adapter(settings: Settings, name: str | None) -> Adapter:
+def choose_adapter(settings: Settings, name: str | None, project: Project | None = None) -> Adapter:
     """The named agent, or the default one. New work never starts on a stale config."""
     if problem := settings.problem():
         raise problem
-    adapters = configured_adapters(settings)
+    adapters = configured_adapters(settings, project)
     name = name or _default_name(settings, adapters)
     folded = (adapter for known, adapter in adapters.items() if known.lower() == name.lower())
     if adapter := adapters.get(name) or next(folded, None):
@@ -62,8 +66,10 @@ def shell_adapter(name: str = SHELL, script: str | None = None) -> Adapter:
 
 def adapter_to_launch(settings: Settings, run: Run, other: str | None = None) -> Adapter:
     if run.kind is RunKind.SHELL:
-        return shell_adapter(run.agent, run.script)
-    return choose_adapter(settings, other or run.agent)
+        shell = shell_adapter(run.agent, run.script)
+        shell.env = _inherited(settings, _project_of(run))
+        return shell
+    return choose_adapter(settings, other or run.agent, _project_of(run))
 
 
 def adapter_of(settings: Settings, run: Run) -> Adapter:
@@ -71,7 +77,8 @@ def adapter_of(settings: Settings, run: Run) -> Adapter:
     entry = settings.of(AgentSettings).entries().get(run.agent)
     command, env = (entry.command, entry.env) if entry else ([], {})
     kind = ADAPTERS[run.agent_kind]
-    adapter = kind(run.agent, command or kind.default_command, user_environment() | env)
+    inherited = _inherited(settings, _project_of(run))
+    adapter = kind(run.agent, command or kind.default_command, inherited | env)
     if run.launch.sandboxed:
         adapter.sandbox_folder = RunFiles(Home(settings.path.parent), run.id, run.launch_id).cli
     return adapter
@@ -108,6 +115,21 @@ def default_agent(settings: Settings) -> str:
     return _default_name(settings, configured_adapters(settings))
 
 
+def _project_of(run: Run) -> Project | None:
+    """Some runs are only listed under a project, and get none of its secrets."""
+    return None if run.has_desk or run.is_console else run.project
+
+
+def _inherited(settings: Settings, project: Project | None) -> dict[str, str]:
+    home = Home(settings.path.parent)
+    variables = variables_of(home, project) if project else user_environment()
+    if BORROWED not in os.environ:
+        return logins_among(os.environ) | variables
+    # These logins may be one project's own, so they serve only where there is no other shell.
+    has_shell = project and stored_shell(home, project) is not None
+    return variables if has_shell else logins_among(os.environ) | variables
+
+
 def _default_name(settings: Settings, adapters: dict[str, Adapter]) -> str:
     def is_installed(name: str) -> bool:
         adapter = adapters[name]
@@ -122,20 +144,22 @@ class _Probes:
 
     def __init__(self, app: App) -> None:
         self._app = app
-        self._good: dict[str, tuple[object, datetime, Readiness]] = {}
+        #: Each project has its own variables, and so its own result.
+        self._good: list[tuple[object, datetime, Readiness]] = []
 
     async def readiness(self, adapter: Adapter) -> Readiness:
         settings = self._app.settings
         # Where no sandbox works, `require_ready` says so, and the CLI is not to blame.
         confined = is_on(settings) and adapter.has_hooks and not await sandboxes.problem(self._app)
         sandbox = settings.of(SandboxSettings) if confined else None
-        entry = (adapter.kind, adapter.command, adapter.env, sandbox)
+        entry = (adapter.name, adapter.kind, adapter.command, adapter.env, sandbox)
         async with self._app.lock("probe", adapter.name):
-            probed, until, readiness = self._good.get(adapter.name, (None, None, Readiness()))
-            if probed != entry or until is None or until < self._app.clock():
+            self._good = [good for good in self._good if good[1] >= self._app.clock()]
+            readiness = next((found for probed, _, found in self._good if probed == entry), None)
+            if readiness is None:
                 readiness = await adapter.probe(self._sandbox_for(adapter) if confined else None)
                 if not readiness.problem:
-                    self._good[adapter.name] = entry, self._app.clock() + _PROBE_LIFETIME, readiness
+                    self._good.append((entry, self._app.clock() + _PROBE_LIFETIME, readiness))
         return readiness
 
     def _sandbox_for(self, adapter: Adapter) -> Launch:

@@ -18,7 +18,12 @@ from dalang.system.sandbox_programs import dalang_itself
 
 
 async def of_run(
-    app: App, context: LaunchContext, start: Launch, env: Mapping[str, str], given: Sequence[str]
+    app: App,
+    context: LaunchContext,
+    start: Launch,
+    env: Mapping[str, str],
+    given: Sequence[str],
+    mounts: Sequence[Mount],
 ) -> tuple[list[str], dict[str, str]]:
     """Its folder is read-only: the server acts on what is in there, such as the keeper's pid."""
     run, adapter = context.run, context.adapter
@@ -37,6 +42,7 @@ async def of_run(
             *map(Mount, [*dalang_itself(), app.home.bin, files.folder]),
             Mount(SandboxFiles(app.home).socket.parent, at=API_SOCKET.parent),
             *(Mount(path, writable=True) for path in (files.spool, files.cli, *start.writes)),
+            *mounts,
             *work,
         ],
         needs=adapter.needs(files.cli, personal=True),

@@ -27,7 +27,7 @@ async def open_terminal(app: App, actor: Actor, new: NewTerminal) -> RunOut:
     if kind is RunKind.SHELL:
         adapter = agents.shell_adapter()
     else:
-        adapter = agents.choose_adapter(app.settings, new.agent or project.agent)
+        adapter = agents.choose_adapter(app.settings, new.agent or project.agent, project)
     await agents.require_ready(app, adapter)
 
     def create(uow: UnitOfWork) -> RunOut:

@@ -2,10 +2,13 @@
 
 import marshal
 import os
+import shutil
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from dalang.agents.base import Adapter, LaunchRequest
+from dalang.agents.logins import logins_among
 from dalang.core.app import App
 from dalang.core.crash import crash_point
 from dalang.core.credentials import new_secret, secret_hash
@@ -28,9 +31,11 @@ from dalang.features.runs.points import (
 from dalang.features.runs.service import TOKEN_PREFIX, get_run
 from dalang.features.sandbox.files import API_SOCKET
 from dalang.features.sandbox.settings import is_on
-from dalang.features.worktrees import creation, workspace
+from dalang.features.worktrees import creation
 from dalang.features.worktrees.ports import free_port
 from dalang.features.worktrees.service import lock_of
+from dalang.features.worktrees.workspace import Workspace
+from dalang.system.sandbox import Mount
 from dalang.system.tmux import Tmux
 
 
@@ -121,6 +126,24 @@ def _plan(app: App, run: Run, adapter: Adapter, sandboxed: bool) -> _Plan:
     return _Plan(Continuity.CHECKPOINT, f"{run.agent} no longer has the earlier conversation.")
 
 
+async def _surroundings(
+    app: App, run: Run, adapter: Adapter
+) -> tuple[dict[str, str], list[str], list[Mount]]:
+    """Its variables, and for a sandbox the ones that must pass and the folders that they name."""
+    if run.worktree is None:
+        return {**adapter.env, "DALANG_PORT": str(free_port())}, [], []
+    built = await Workspace.of(app, run.worktree).environment()
+    return logins_among(adapter.env) | built.variables, built.added, built.mounts
+
+
+def _found(argv: Sequence[str], env: Mapping[str, str], adapter: Adapter) -> list[str]:
+    """The agent's own program may be installed in the checkout, which its PATH no longer names."""
+    program, *arguments = argv
+    if os.sep not in program and not shutil.which(program, path=env["PATH"]):
+        program = shutil.which(program, path=adapter.env.get("PATH")) or program
+    return [program, *arguments]
+
+
 async def _write_files(app: App, context: LaunchContext, token: str) -> RunFiles:
     run, adapter, home = context.run, context.adapter, app.home
     clauses = [c for write in app.plugins.get(PROMPT_CLAUSES) for c in await write(app, context)]
@@ -159,9 +182,9 @@ async def _write_files(app: App, context: LaunchContext, token: str) -> RunFiles
     guards.close_when_away(files, adapter, request.subagents)
     guards.forget(app, run.id)
     start = await adapter.prepare(request)
-    place = workspace.variables(run.worktree) if run.worktree else {"DALANG_PORT": str(free_port())}
-    given = {**place, **agents.own_variables(app.settings, run.agent), **start.env}
-    env = {**adapter.env, **given}
+    given = {**agents.own_variables(app.settings, run.agent), **start.env}
+    env, added, mounts = await _surroundings(app, run, adapter)
+    env |= given
     env |= {
         **request.variables,
         "PATH": os.pathsep.join([str(app.home.bin), env.get("PATH", os.defpath)]),
@@ -169,13 +192,18 @@ async def _write_files(app: App, context: LaunchContext, token: str) -> RunFiles
         "DALANG_RUN_DIR": str(files.folder),
         "DALANG_RUN_TOKEN": token,
         "DALANG_PROMPT_FILE": str(files.prompt) if prompt else os.devnull,
-        "DALANG_REPO": run.project.path,
+        "DALANG_REPO": str(run.project.folder),
     }
     stdin = str(start.stdin) if start.stdin else None
     wrapper: list[str] = []
     if run.launch.sandboxed:
-        names = [*given, *request.variables]
-        wrapper, env = await confinement.of_run(app, context, start, env, names)
-    spec = {"argv": [*wrapper, *start.argv], "cwd": str(context.cwd), "env": env, "stdin": stdin}
+        names = [*added, *given, *request.variables]
+        wrapper, env = await confinement.of_run(app, context, start, env, names, mounts)
+    spec = {
+        "argv": [*wrapper, *_found(start.argv, env, adapter)],
+        "cwd": str(context.cwd),
+        "env": env,
+        "stdin": stdin,
+    }
     write_private(files.spec, marshal.dumps(spec))
     return files

@@ -19,6 +19,7 @@ from dalang.core.home import write_private
 from dalang.core.reconcile import Reconciler
 from dalang.core.tables import new_id
 from dalang.core.validation import describe
+from dalang.features.projects.models import Project
 from dalang.features.runs import agents, confinement
 from dalang.features.runs.choices import ModelChoice
 from dalang.features.runs.events import OneShotFinished
@@ -91,7 +92,10 @@ async def ask(app: App, shot: OneShot, schema: Json | None = None) -> str:
     """The reply's text. Every failure is a `DalangError` that names its cause."""
     if len(shot.prompt) > LONGEST_PROMPT:
         raise TooLarge(f"The prompt is longer than {LONGEST_PROMPT:,} characters.")
-    adapter = agents.choose_adapter(app.settings, shot.agent)
+    # A prompt from outside must not be run among a project's secrets.
+    project_id = None if shot.confined else shot.subjects["project_id"]
+    project = await app.db.read(lambda uow: project_id and uow.session.get(Project, project_id))
+    adapter = agents.choose_adapter(app.settings, shot.agent, project or None)
     await agents.require_ready(app, adapter)
     choice = await settle_choice(app, adapter, ModelChoice(model=shot.model, effort=shot.effort))
     shot = replace(shot, model=choice.model, effort=choice.effort)

@@ -43,7 +43,7 @@ class SandboxSettings(Section):
     readable: list[Annotated[_Word, AfterValidator(_checked_folder)]] = Field([], max_length=100)
     """More files and folders that they may read, such as "~/.rustup"."""
     passed_variables: list[_Word] = Field([], max_length=100)
-    """More of the server's environment that they get, such as "JAVA_HOME" or "CARGO_*"."""
+    """More of the project's variables that they get, such as "JAVA_HOME" or "CARGO_*"."""
     trusted_drivers: list[_Word] = Field(["lfs"], max_length=100)
     """The filter, merge and diff drivers in git's config that run no code of a repository."""
     memory_gib: float = Field(8, ge=0.25, le=4096)

@@ -98,7 +98,7 @@ async def _check(
     app: App, project: Project, agent: str | None, branch: str | None, needed: list[Task]
 ) -> Checked:
     """What can be known at once is refused at once, rather than as a failed run."""
-    adapter = agents.choose_adapter(app.settings, agent or project.agent)
+    adapter = agents.choose_adapter(app.settings, agent or project.agent, project)
     await agents.require_ready(app, adapter)
     base = await tip_of(project, branch)
     if blockers := await dependencies.blockers(needed, base):

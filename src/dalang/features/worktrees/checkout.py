@@ -48,6 +48,7 @@ async def add_checkout(app: App, project: Project, path: Path, *what: str) -> No
 def discard_checkout(app: App, project: Project, path: Path) -> None:
     throw_away(app, path)
     throw_away(app, SandboxFiles(app.home).home_for(path))
+    throw_away(app, app.home.environments / path.name)
     forget_checkout(app, project, path)
 
 

@@ -54,10 +54,11 @@ async def is_intact(app: App, worktree: Worktree) -> bool:
 
 async def set_up(app: App, worktree: Worktree, recipe: Recipe) -> None:
     """`copy`, then `setup`, once for each time that the folder is built."""
-    if worktree.is_set_up or not (recipe.copy or recipe.setup):
+    if worktree.is_set_up:
         return
     await provide(app, worktree, recipe)
-    await app.db.write(_record_set_up, worktree.id)
+    if recipe.copy or recipe.setup:  # else a `setup` that is added later still gets its turn
+        await app.db.write(_record_set_up, worktree.id)
 
 
 async def _check_out(app: App, worktree: Worktree) -> None:

@@ -3,13 +3,11 @@
 import asyncio
 
 from dalang.core.app import App
-from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.projects.recipe import Recipe
 from dalang.features.worktrees.file_kinds import Caches, has_cache_name, is_code
 from dalang.features.worktrees.models import Worktree
 from dalang.features.worktrees.provided import Record, stamp_of
-from dalang.features.worktrees.service import get_worktree
-from dalang.features.worktrees.workspace import Workspace
+from dalang.features.worktrees.workspace import Workspace, record_copied
 from dalang.system.git import Git
 from dalang.system.git_status import Change, read_status
 
@@ -33,7 +31,7 @@ async def provide(app: App, worktree: Worktree, recipe: Recipe) -> None:
     if names := await workspace.to_copy(recipe.copy):
         # First, or a copy that is cut off would leave files that pass for the agent's work.
         await asyncio.to_thread(stamp_copies, names)
-        await app.db.write(_record_copied, worktree.id, names)
+        await app.db.write(record_copied, worktree.id, names)
         await workspace.copy(names)
         await asyncio.to_thread(stamp_copies, names)
     if not recipe.setup:
@@ -72,8 +70,3 @@ def _note_what_setup_did(record: Record, git: Git, changes: list[Change]) -> Non
         if not change.new and change.path not in uncommitted:
             record.changed[change.path] = stamp_of(git.folder / change.path, with_digest=True)
     record.before, record.uncommitted = None, []
-
-
-def _record_copied(uow: UnitOfWork, worktree_id: str, copied: list[str]) -> None:
-    worktree = get_worktree(uow, worktree_id)
-    worktree.copied = sorted({*worktree.copied, *copied})

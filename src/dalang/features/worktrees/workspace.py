@@ -1,28 +1,40 @@
 """A folder in which a project's commands run: a task's worktree, or a landing's scratch one."""
 
 import asyncio
-import os
-import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from itertools import chain
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.core.events import Subjects
+from dalang.core.tables import new_id
+from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.projects.environment import variables_of
 from dalang.features.projects.models import Project
 from dalang.features.sandbox import confining
 from dalang.features.sandbox.service import require_working
 from dalang.features.sandbox.settings import is_on
+from dalang.features.worktrees.copying import Copier, TooMuch
+from dalang.features.worktrees.environment import doubts, stand_ins
+from dalang.features.worktrees.environment.build import (
+    Environment,
+    environment_of,
+    folder_for,
+    is_python_environment,
+    relocation_for,
+)
 from dalang.features.worktrees.models import Worktree
 from dalang.system import process_tree, shell
+from dalang.system.git import printable
 from dalang.system.sandbox import Mount
 
-MOST_COPIED_FILES = 10_000
-MOST_COPIED_BYTES = 1024**3
 _MARK = "DALANG_WORKSPACE"
+_NOT_FOUND = (
+    "\nA program is not on its PATH. If your shell finds it, run `dalang project env {project} "
+    "--refresh` there. If it is an untracked file of your checkout, add it to `copy` or `setup`."
+)
 
 
 class CommandFailed(Conflict):
@@ -43,6 +55,16 @@ class Workspace:
         path, log = worktree.path(app.home), worktree.log(app.home)
         return cls(app, worktree.project, path, log, variables(worktree), worktree)
 
+    async def environment(self, name: str = "agent", command: str | None = None) -> Environment:
+        """For whatever runs in here: the agent, or the project's command of that name."""
+        built = await self._built()
+        if missing := stand_ins.wanted(built, name, command):
+            await self._write_stand_ins(built, missing)
+            built = await self._built()
+        ours = {key: str(value) for key, value in self.variables.items() if key != "PATH"}
+        ours["DALANG_REPO"] = str(self.project.folder)
+        return replace(built, variables=built.variables | ours)
+
     async def run(
         self,
         name: str,
@@ -55,8 +77,16 @@ class Workspace:
         """`serves` is a port at which this machine may reach it, even in the sandbox."""
         if not command:
             return
-        ours = {**self.variables, "DALANG_REPO": self.project.path, _MARK: self.path}
-        env = shell.user_environment() | {key: str(value) for key, value in ours.items()}
+        environment = await self.environment(name, command)
+        doubt = await asyncio.to_thread(
+            doubts.before, environment, name, command, self.project.folder
+        )
+        if doubt:
+            raise self._refusal(doubt)
+        env = environment.variables | {_MARK: str(self.path)}
+        note = folder_for(self.app.home, self.path) / f"imports-{new_id()}"
+        if name == "verify":
+            env |= doubts.watching(environment, note)
         wrapper: list[str] = []
         if is_on(self.app.settings):
             alone = Subjects(project_id=self.project.id, task_id=None, run_id=None)
@@ -64,7 +94,8 @@ class Workspace:
                 by=f"The {name} command",
                 subjects=self.worktree.subjects() if self.worktree else alone,
                 cwd=self.path,
-                mounts=await self.enclose(),
+                mounts=[*environment.mounts, *await self.enclose()],
+                given=environment.added,
                 serves=serves,
             )
             wrapper, env = confining.confine(self.app, place, env)
@@ -77,10 +108,20 @@ class Workspace:
             tethered=tethered,
             wrapper=wrapper,
         )
+        if doubt := doubts.after(environment, note):
+            raise self._refusal(doubt)
         if failure:
-            hint = f"\nIts PATH was {env.get('PATH')}" if failure.how.endswith(" 127") else ""
+            hint = doubts.about_failure(environment) if name == "verify" else ""
+            if failure.how.endswith(" 127"):
+                hint += _NOT_FOUND.format(project=self.project.id)
             message = f"The {name} command {failure.how}.\n{failure.last_lines}".strip()
             raise CommandFailed(message + hint)
+
+    def _refusal(self, reason: str) -> CommandFailed:
+        self.log.parent.mkdir(parents=True, exist_ok=True)
+        with self.log.open("a", encoding="utf-8", errors="replace") as log:
+            log.write(f"\n[{reason}]\n")
+        return CommandFailed(printable(reason))
 
     async def enclose(self) -> list[Mount]:
         """What a sandbox must show for work in here."""
@@ -92,48 +133,50 @@ class Workspace:
         """Whatever its commands left running, this server's or a killed one's."""
         await process_tree.end_marked(_MARK, str(self.path))
 
-    async def copy_in(self, patterns: list[str]) -> None:
-        await self.copy(await self.to_copy(patterns))
+    async def copy_in(self, patterns: list[str]) -> list[str]:
+        """Returns the names of what it brought."""
+        await self.copy(names := await self.to_copy(patterns))
+        return names
 
     async def to_copy(self, patterns: list[str]) -> list[str]:
-        """The files of the main checkout that match, less those that are here."""
-        return await asyncio.to_thread(self._to_copy, patterns) if patterns else []
+        """What the user's checkout has for it, less what is here."""
+        copier, shell_variables = await self._copier(), variables_of(self.app.home, self.project)
+        with _explained():
+            return await copier.find(patterns, shell_variables, for_agent=bool(self.worktree))
 
     async def copy(self, names: list[str]) -> None:
-        if names:
-            await asyncio.to_thread(self._copy, names)
-
-    def _to_copy(self, patterns: list[str]) -> list[str]:
-        source, names, size = Path(self.project.path), set[str](), 0
-        matches = (match for pattern in patterns for match in source.glob(pattern))
-        files = (f for match in matches for f in chain([match], match.rglob("*")) if f.is_file())
+        if not names:
+            return
         with _explained():
-            for file in files:
-                name = file.relative_to(source)
-                target = self.path / name
-                # A link on the branch must not lead the copy out of the worktree.
-                if ".git" in name.parts or target.resolve() != target or target.exists():
-                    continue
-                size += 0 if str(name) in names else file.stat().st_size
-                names.add(str(name))
-                if len(names) > MOST_COPIED_FILES or size > MOST_COPIED_BYTES:
-                    raise CommandFailed(
-                        f"`copy` matches more than {MOST_COPIED_FILES:,} files or 1 GiB. Narrow "
-                        "it, and let `setup` build the rest."
-                    )
-        return sorted(names)
+            await asyncio.to_thread((await self._copier()).copy, names)
+        if venvs := [name for name in names if is_python_environment(self.project.folder / name)]:
+            await self._write_stand_ins(await self._built(), venvs)
 
-    def _copy(self, names: list[str]) -> None:
-        with _explained():
+    async def _copier(self) -> Copier:
+        moved = await relocation_for(self.app.home, self.project, self.path)
+        return Copier(self.project.folder, moved, sees_outside=not is_on(self.app.settings))
+
+    async def _built(self) -> Environment:
+        search = self.variables.get("PATH")
+        return await environment_of(self.app, self.project, self.path, str(search or ""))
+
+    async def _write_stand_ins(self, environment: Environment, names: list[str]) -> None:
+        if self.worktree:
+            await self.app.db.write(record_copied, self.worktree.id, names)
+        async with self.app.lock("stand-ins", str(self.path)):
             for name in names:
-                (self.path / name).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy2(Path(self.project.path, name), self.path / name)
+                layer = environment.in_checkout.get(name)
+                if layer and stand_ins.has_room_for(environment, name):
+                    with _explained():
+                        await asyncio.to_thread(layer.write_stand_in, self.path / name)
 
 
 @contextmanager
 def _explained() -> Iterator[None]:
     try:
         yield
+    except TooMuch as error:
+        raise CommandFailed(str(error)) from None
     except (OSError, ValueError) as error:
         raise CommandFailed(f"Could not copy the files of `copy`: {error}") from error
 
@@ -150,7 +193,10 @@ def variables(worktree: Worktree) -> dict[str, str]:
 
 
 def search_path(worktree: Worktree | None) -> dict[str, str]:
-    if worktree is None or not worktree.search_path:
-        return {}
-    folders = [*worktree.search_path.split(os.pathsep), *os.get_exec_path()]
-    return {"PATH": os.pathsep.join(dict.fromkeys(folders))}
+    """Among a workspace's variables, this comes before the project's PATH."""
+    return {"PATH": worktree.search_path} if worktree and worktree.search_path else {}
+
+
+def record_copied(uow: UnitOfWork, worktree_id: str, names: list[str]) -> None:
+    worktree = uow.session.get_one(Worktree, worktree_id)
+    worktree.copied = sorted({*worktree.copied, *names})

@@ -481,6 +481,34 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{project_id}/environment": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Project Environment
+         * @description The names of the variables that its agents and commands get.
+         */
+        get: operations["get_project_environment"];
+        /**
+         * Offer Project Environment
+         * @description Give it a shell's variables. Those from another repository's folder are not taken.
+         */
+        put: operations["offer_project_environment"];
+        post?: never;
+        /**
+         * Forget Project Environment
+         * @description Delete the shell's variables. It has the server's again.
+         */
+        delete: operations["forget_project_environment"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/projects/{project_id}/rename": {
         parameters: {
             query?: never;
@@ -8030,6 +8058,24 @@ export interface components {
          * @enum {string}
          */
         EntrySource: "tasks" | "commits" | "version";
+        /** EnvironmentOut */
+        EnvironmentOut: {
+            /**
+             * Source
+             * @description Until a project has been given a shell's variables, it has the server's.
+             * @enum {string}
+             */
+            source: "shell" | "server";
+            /** Names */
+            names: string[];
+            /** Taken At */
+            taken_at: string | null;
+            /**
+             * Taken In
+             * @description The folder that the shell was in.
+             */
+            taken_in: string | null;
+        };
         /** ErrorBody */
         ErrorBody: {
             error: components["schemas"]["ErrorDetail"];
@@ -13001,6 +13047,52 @@ export interface components {
          * @enum {string}
          */
         Severity: "minor" | "major" | "critical";
+        /** Shell */
+        Shell: {
+            /**
+             * Variables
+             * @description All of them, at most 512 KiB. They are stored sealed, and no reply has their values.
+             */
+            variables: {
+                [key: string]: string;
+            };
+            /**
+             * Folder
+             * @description Its current folder, which decides whether it is this project's shell.
+             */
+            folder: string;
+            /**
+             * Insist
+             * @description Take it even from a folder of no repository, in place of one from the project's own.
+             * @default false
+             */
+            insist?: boolean;
+        };
+        /** ShellOutcome */
+        ShellOutcome: {
+            /**
+             * Source
+             * @description Until a project has been given a shell's variables, it has the server's.
+             * @enum {string}
+             */
+            source: "shell" | "server";
+            /** Names */
+            names: string[];
+            /** Taken At */
+            taken_at: string | null;
+            /**
+             * Taken In
+             * @description The folder that the shell was in.
+             */
+            taken_in: string | null;
+            /** Is Taken */
+            is_taken: boolean;
+            /**
+             * Lost
+             * @description The names that the project had until now.
+             */
+            lost: string[];
+        };
         /**
          * Side
          * @enum {string}
@@ -15944,6 +16036,130 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ProjectDetail"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_project_environment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EnvironmentOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    offer_project_environment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Shell"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ShellOutcome"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    forget_project_environment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EnvironmentOut"];
                 };
             };
             /** @description Client Error */
