@@ -43,7 +43,7 @@ function Fields({ project, center }: { project: string; center: Center }) {
   }
 
   return (
-    <Form onSubmit={submit}>
+    <Form draft={`ticket ${project}`} onSubmit={submit}>
       <p className="lede prose">{center.welcome || "Tell us what went wrong, or what you need."}</p>
       <SelectField label="What is it about?" name="kind">
         <option value="bug">Something is broken</option>

@@ -31,9 +31,9 @@ export function useShortcuts(shortcuts: Record<string, () => void>): void {
 }
 
 /** A message box's `onKeyDown`: Enter sends, and Shift+Enter adds a line. */
-export const sendOnEnter = (send: () => unknown) => (event: ReactKeyboardEvent) => {
+export function sendOnEnter(event: ReactKeyboardEvent<HTMLTextAreaElement>): void {
   if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
   event.preventDefault();
   event.stopPropagation();
-  send();
-};
+  event.currentTarget.form?.requestSubmit();
+}

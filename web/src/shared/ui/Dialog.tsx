@@ -2,7 +2,7 @@ import { X } from "lucide-react";
 import { Dialog as Primitive } from "radix-ui";
 import type { ReactNode } from "react";
 import { Button, IconButton } from "./Button";
-import { Form, Submit, type Submission, type SubmitProps } from "./Form";
+import { Form, Submit, type FormProps, type SubmitProps } from "./Form";
 
 interface DialogProps {
   title: string;
@@ -30,14 +30,19 @@ export function Dialog({ title, description, onClose, children }: DialogProps) {
   );
 }
 
-interface FormDialogProps extends DialogProps, SubmitProps {
-  onSubmit: (fields: Submission) => void;
-}
+type FormDialogProps = DialogProps & SubmitProps & Pick<FormProps, "draft" | "onSubmit">;
 
-export function FormDialog({ verb, request, onSubmit, children, ...dialog }: FormDialogProps) {
+export function FormDialog({
+  verb,
+  request,
+  draft,
+  onSubmit,
+  children,
+  ...dialog
+}: FormDialogProps) {
   return (
     <Dialog {...dialog}>
-      <Form onSubmit={onSubmit}>
+      <Form draft={draft} onSubmit={onSubmit}>
         {children}
         <Submit verb={verb} request={request} />
       </Form>

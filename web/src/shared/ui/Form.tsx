@@ -1,4 +1,5 @@
-import type { ComponentProps, ReactNode } from "react";
+import { createContext, use, useRef, type ComponentProps, type ReactNode } from "react";
+import { useDraft } from "../lib/useDraft";
 import { Button } from "./Button";
 import { ErrorNotice } from "./status";
 
@@ -8,21 +9,42 @@ export interface Submission {
   checked: (name: string) => boolean;
 }
 
+export interface FormProps extends Omit<ComponentProps<"form">, "onSubmit" | "ref"> {
+  /**
+   * The name under which typed text is kept until it is sent: what the form is for, and about
+   * what. Null keeps nothing. Nor is a password kept, or a field marked `data-secret`.
+   */
+  draft: string | null;
+  /** Its text cannot be taken for a saved value, so it comes back without a note. */
+  plainlyUnsent?: boolean;
+  onSubmit: (fields: Submission) => void;
+}
+
+/** The note on restored text, for pages in another language. */
+export const DraftWords = createContext({
+  restored: "Your unsent text is back.",
+  discard: "Discard",
+});
+
 /** A form with uncontrolled fields. Ctrl+Enter submits it from anywhere, as its first button. */
-export function Form({
-  onSubmit,
-  ...rest
-}: Omit<ComponentProps<"form">, "onSubmit"> & { onSubmit: (fields: Submission) => void }) {
+export function Form({ draft, plainlyUnsent, onSubmit, children, ...rest }: FormProps) {
+  const form = useRef<HTMLFormElement>(null);
+  const { discard, sending } = useDraft(draft, form);
+  const words = use(DraftWords);
   return (
     <form
+      key={draft}
+      ref={form}
       className="stack"
       onSubmit={(event) => {
         event.preventDefault();
         const data = new FormData(event.currentTarget, event.nativeEvent.submitter);
-        onSubmit({
-          text: (name) => (data.get(name) as string | null) ?? "",
-          checked: (name) => data.has(name),
-        });
+        sending(() =>
+          onSubmit({
+            text: (name) => (data.get(name) as string | null) ?? "",
+            checked: (name) => data.has(name),
+          }),
+        );
       }}
       onKeyDown={(event) => {
         if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
@@ -31,7 +53,17 @@ export function Form({
         }
       }}
       {...rest}
-    />
+    >
+      {discard && !plainlyUnsent && (
+        <div className="cluster">
+          <span className="faint grow">{words.restored}</span>
+          <Button variant="quiet" onClick={discard}>
+            {words.discard}
+          </Button>
+        </div>
+      )}
+      {children}
+    </form>
   );
 }
 

@@ -1,6 +1,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { queryClient, SESSION_KEY } from "@/shared/api/cache";
 import { api, body, type Schemas } from "@/shared/api/client";
+import { dropAllDrafts } from "@/shared/lib/drafts";
 
 const refreshSession = () => queryClient.invalidateQueries({ queryKey: SESSION_KEY });
 
@@ -24,7 +25,10 @@ export function useLogIn() {
 export function useLogOut(leave = () => location.assign("/")) {
   return useMutation({
     mutationFn: () => body(api.POST("/api/auth/logout")),
-    onSuccess: leave,
+    onSuccess: () => {
+      dropAllDrafts();
+      leave();
+    },
   });
 }
 

@@ -48,7 +48,10 @@ export function AccessLink() {
 function FirstAdminForm() {
   const add = useAddFirstAdmin();
   return (
-    <Form onSubmit={({ text }) => add.mutate({ email: text("email"), password: text("password") })}>
+    <Form
+      draft={null}
+      onSubmit={({ text }) => add.mutate({ email: text("email"), password: text("password") })}
+    >
       <p className="lede">
         So far, only a link from <code>dalang open</code> signs a browser in. Create an admin to
         sign in with a password too.

@@ -15,6 +15,7 @@ export function SignIn({ hasAdmin, linkError }: { hasAdmin: boolean; linkError: 
       <ErrorNotice error={logIn.error ?? linkError} />
       {hasAdmin && (
         <Form
+          draft={null}
           onSubmit={({ text }) =>
             logIn.mutate({ email: text("email"), password: text("password") })
           }

@@ -27,6 +27,7 @@ export function TokenDialog({ onClose }: { onClose: () => void }) {
 
   return (
     <FormDialog
+      draft="new token"
       title="New token"
       description="It can do only what you tick."
       onClose={onClose}

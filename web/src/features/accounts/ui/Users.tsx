@@ -110,7 +110,7 @@ function UserDialog({ user, onClose }: { user?: User; onClose: () => void }) {
       description="They sign in with a password."
       onClose={onClose}
     >
-      <Form onSubmit={submit}>
+      <Form draft={`user ${user?.id}`} onSubmit={submit}>
         {!user && <TextField label="Email" name="email" type="email" autoComplete="off" required />}
         <SelectField label="Role" name="role" defaultValue={user?.role ?? "user"}>
           <Options of={ROLES} />

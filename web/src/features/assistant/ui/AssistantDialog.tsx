@@ -42,6 +42,7 @@ export function AssistantDialog({
 
   return (
     <FormDialog
+      draft={`assistant ${assistant?.email}`}
       title={assistant?.email ?? "Set up a user"}
       onClose={onClose}
       description={
@@ -85,6 +86,7 @@ export function AssistantDialog({
       <TextField
         label="Remote screen"
         name="vnc_url"
+        data-secret
         mono
         placeholder="wss://screen.example.com/websockify"
       />

@@ -37,7 +37,7 @@ export function Behaviour({ gateway }: { gateway: Schemas["GatewayOut"] }) {
         }
 
         return (
-          <Form onSubmit={save}>
+          <Form draft="assistant behaviour" onSubmit={save}>
             <Checkbox
               label="Job seeking"
               name={SEEKING}

@@ -85,7 +85,12 @@ export function Chat({ hidden }: { hidden: boolean }) {
           </div>
         </div>
       </div>
-      <Form className="stack tight chat-foot" onSubmit={submit}>
+      <Form
+        draft="assistant chat"
+        plainlyUnsent
+        className="stack tight chat-foot"
+        onSubmit={submit}
+      >
         <Problem error={upload.error ?? send.error ?? action.error} />
         {files.map((file) => (
           <div key={file.url} className="cluster">
@@ -123,7 +128,7 @@ export function Chat({ hidden }: { hidden: boolean }) {
             placeholder={t(question ? "Your answer" : "Message")}
             value={draft}
             onChange={({ target }) => setDraft(target.value)}
-            onKeyDown={narrow ? undefined : sendOnEnter(submit)}
+            onKeyDown={narrow ? undefined : sendOnEnter}
           />
           {state === "working" && (
             <IconButton

@@ -83,7 +83,7 @@ export function RemoteScreen() {
       </div>
       <div ref={box} className="remote-screen" role="application" aria-label={t("Remote screen")} />
       {/* A phone shows no keyboard for a canvas. This goes straight to the machine. */}
-      <Form className="chat-foot composer-row" onSubmit={type}>
+      <Form draft={null} className="chat-foot composer-row" onSubmit={type}>
         <input
           className="input"
           aria-label={t("Type on the screen")}

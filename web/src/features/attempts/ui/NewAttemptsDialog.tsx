@@ -13,6 +13,7 @@ export function NewAttemptsDialog({ task, onClose }: { task: Task; onClose: () =
   const [rows, setRows] = useState(task.attempts ? [1] : [1, 2]);
   return (
     <FormDialog
+      draft={null}
       title="Attempts"
       description="Each gets a worktree of its own, and costs as much as a run."
       onClose={onClose}

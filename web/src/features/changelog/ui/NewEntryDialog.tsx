@@ -37,6 +37,7 @@ export function NewEntryDialog(props: { project: string; onClose: (added?: strin
       <Loaded query={useInputs(props.project)}>
         {({ tags, reasons }) => (
           <Form
+            draft={`changelog entry ${props.project}`}
             onSubmit={(fields) =>
               write.mutate(read(source, fields), { onSuccess: ({ id }) => props.onClose(id) })
             }

@@ -67,6 +67,7 @@ function ClaimDialog({ crew, onClose }: { crew: Crew; onClose: () => void }) {
   const claim = useClaim(crew.id);
   return (
     <FormDialog
+      draft={`claim ${crew.id}`}
       title="Claim for yourself"
       description="Specialists who claim it wait until you release it, or your lease ends."
       verb="Claim"

@@ -41,6 +41,7 @@ export function MailDialog({ crew, to = OVERVIEW, subject, onClose }: MailDialog
   };
   return (
     <FormDialog
+      draft={`mail ${crew.id} ${to} ${subject}`}
       title="New mail"
       description="Normal or urgent mail starts a specialist that has no process."
       verb="Send"
@@ -66,6 +67,7 @@ export function Reply({ crew, thread }: { crew: Crew; thread: Mail[] }) {
   const subject = `Re: ${thread[0]!.subject}`.slice(0, 200);
   return (
     <Form
+      draft={`reply ${thread[0]!.id}`}
       key={sent}
       aria-label="Reply"
       onSubmit={(fields) =>

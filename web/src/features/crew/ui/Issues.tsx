@@ -52,7 +52,10 @@ function Issue({ crew, issue }: { crew: Crew; issue: Schemas["IssueOut"] }) {
       {detail && <Markdown text={detail} />}
       {resolution && <p className="prose lede">Answer: {resolution}</p>}
       {!resolved_at && (
-        <Form onSubmit={({ text }) => resolve.mutate(text("text"))}>
+        <Form
+          draft={`issue ${crew.id} ${issue.id}`}
+          onSubmit={({ text }) => resolve.mutate(text("text"))}
+        >
           <TextArea label="Answer" name="text" rows={2} hint="The reporter gets it as mail." />
           <div className="form-actions">
             <Button type="submit" busy={resolve.isPending}>

@@ -38,6 +38,7 @@ export function FoundDialog({ project, onClose }: Closable & { project: string }
   };
   return (
     <FormDialog
+      draft={`found a crew ${project}`}
       title="Found a crew"
       description="overview- reads the code and writes a spec. Once you agree to it, it draws the architecture and proposes who owns what."
       verb="Begin"
@@ -64,6 +65,7 @@ export function SpawnDialog(props: Closable & { crew: Crew; project: string; par
   };
   return (
     <FormDialog
+      draft={`spawn ${project} ${parent}`}
       title={parent ? `Spawn beneath ${parent}` : "Spawn a specialist"}
       description="It gets a terminal, a worktree and a context document of its own."
       verb="Spawn"
@@ -106,6 +108,7 @@ export function EditDialog({ specialist, onClose }: Closable & { specialist: Spe
   const change = useChangeSpecialist(specialist);
   return (
     <FormDialog
+      draft={`specialist ${specialist.crew_id} ${specialist.prefix}`}
       title={`Edit ${specialist.prefix}`}
       description="It is told of a new role when it next starts."
       verb="Save"
@@ -126,6 +129,7 @@ export function WrapUpDialog({ specialist, onClose }: Closable & { specialist: S
   const { prefix, assigned, trespasses } = specialist;
   return (
     <FormDialog
+      draft={null}
       title={`Wrap up ${prefix}`}
       description="It finishes its turn and its context document. Its branch is tested and merged, and its worktree removed. Mail starts it again on a new branch."
       verb="Wrap up"
@@ -166,6 +170,7 @@ export function JoinDialog({ crew, onClose }: Closable & { crew: Crew }) {
   const free = useProjects().data?.filter(({ id }) => !taken?.includes(id)) ?? [];
   return (
     <FormDialog
+      draft={null}
       title="Join a repository"
       description="The crew can then have specialists in it too. Each specialist works in one repository."
       verb="Join"
@@ -193,6 +198,7 @@ export function GiveDialog(props: Closable & { taskId: string; candidates: Speci
   const assign = useAssign(props.taskId);
   return (
     <FormDialog
+      draft={null}
       title="Give to a specialist"
       description="It gets the task as mail. The task is done when its next wrap-up lands."
       verb="Give"

@@ -25,6 +25,7 @@ export function CronDialog({ job, onClose }: { job?: CronJob; onClose: () => voi
 
   return (
     <FormDialog
+      draft={`cron job ${job?.id}`}
       title={job ? "Edit cron job" : "New cron job"}
       description="Each time it is due, it starts a task with this text."
       onClose={onClose}

@@ -67,6 +67,7 @@ function CoverageDialog({ project, coverage, onClose }: CoverageProps & { onClos
         </ul>
       )}
       <Form
+        draft={`coverage ${project}`}
         onSubmit={({ text }) => choose.mutate(text("index").trim() || null, { onSuccess: onClose })}
       >
         <TextField

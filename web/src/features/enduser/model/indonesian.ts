@@ -107,6 +107,8 @@ export const INDONESIAN = {
   Photo: "Foto",
   View: "Lihat",
   "Upload {}": "Unggah {}",
+  "Your unsent text is back.": "Teks Anda yang belum terkirim sudah dipulihkan.",
+  Discard: "Buang",
   Save: "Simpan",
   "Saved.": "Tersimpan.",
 };

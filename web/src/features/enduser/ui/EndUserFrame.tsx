@@ -5,7 +5,7 @@ import { useLogIn, useLogOut, useSession } from "@/features/accounts/model/api";
 import { useStore } from "@/shared/lib/store";
 import { Button, IconButton } from "@/shared/ui/Button";
 import { TextField } from "@/shared/ui/fields";
-import { Form } from "@/shared/ui/Form";
+import { DraftWords, Form } from "@/shared/ui/Form";
 import { Mark } from "@/shared/ui/Mark";
 import { Segmented } from "@/shared/ui/Segmented";
 import { Empty } from "@/shared/ui/states";
@@ -31,6 +31,7 @@ export function EndUserFrame({ title, roles, children }: FrameProps) {
   const signOut = useLogOut(() => location.reload());
   const [changing, setChanging] = useState(false);
   useEffect(() => startIn(navigator.language), []);
+  const draftWords = { restored: t("Your unsent text is back."), discard: t("Discard") };
   const own = session.data?.role;
   // The public origin's root is the assistant's page, so clients sign in there too.
   const home = own && own !== "admin" && !roles.includes(own) ? HOME_OF[own] : null;
@@ -66,7 +67,8 @@ export function EndUserFrame({ title, roles, children }: FrameProps) {
       <Shown query={session}>
         {({ signed_in, role }) => {
           if (!signed_in) return <SignIn />;
-          if (role && roles.includes(role)) return children;
+          if (role && roles.includes(role))
+            return <DraftWords value={draftWords}>{children}</DraftWords>;
           if (home) return null;
           return (
             <main className="end-user-page">
@@ -91,6 +93,7 @@ function SignIn() {
   return (
     <main className="end-user-page">
       <Form
+        draft={null}
         className="stack end-user-sign-in"
         onSubmit={({ text }) => logIn.mutate({ email: text("email"), password: text("password") })}
       >

@@ -23,6 +23,7 @@ export function PasswordDialog({ onClose }: { onClose: () => void }) {
       onClose={onClose}
     >
       <Form
+        draft={null}
         onSubmit={({ text }) =>
           change.mutate({ current: text("current"), password: text("password") }, { onSuccess })
         }

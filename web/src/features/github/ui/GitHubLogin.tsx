@@ -22,6 +22,7 @@ export function GitHubLogin() {
             </div>
           ) : (
             <Form
+              draft={null}
               aria-label="GitHub login"
               onSubmit={({ text }) =>
                 change.mutate({ token: text("token"), api_url: text("api_url") })

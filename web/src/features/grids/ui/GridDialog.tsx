@@ -38,7 +38,7 @@ export function GridDialog({ grid, onSaved, onClose }: GridDialogProps) {
       description={`Up to ${MOST_PANES} terminals side by side, the same in all your browsers.`}
       onClose={onClose}
     >
-      <Form onSubmit={submit}>
+      <Form draft={`grid ${grid?.id}`} onSubmit={submit}>
         <TextField label="Name" name="name" defaultValue={grid?.name} maxLength={60} required />
         <Loaded query={live}>
           {(runs) => (

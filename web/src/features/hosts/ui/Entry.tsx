@@ -61,7 +61,7 @@ function Authorize({ host }: { host: Host }) {
       <h2>Let Dalang in</h2>
       <p className="prose">{host.detail}</p>
       <Loaded query={useLoginKey(host)}>{(key) => <CodeBlock>{key.public_key}</CodeBlock>}</Loaded>
-      <Form onSubmit={({ text }) => authorize.mutate(text("password"))}>
+      <Form draft={null} onSubmit={({ text }) => authorize.mutate(text("password"))}>
         <TextField
           label={`Or give the password of ${host.user}`}
           hint="It is used once, to add the key, and is not kept."

@@ -25,6 +25,7 @@ export function HostDialog({ host, onClose }: { host?: Host; onClose: () => void
 
   return (
     <FormDialog
+      draft={`host ${host?.id}`}
       title={host ? `Edit ${host.name}` : "New host"}
       description="Dalang logs in only to a server that holds the key you have trusted."
       onClose={onClose}
@@ -71,6 +72,7 @@ export function AgentDialog({ host, onClose }: { host: Host; onClose: () => void
 
   return (
     <FormDialog
+      draft={`host agent ${host.id}`}
       title={`An agent for ${host.name}`}
       description={`It runs on this machine, and sends commands to the host as ${host.user}. Each waits for you in the inbox.`}
       onClose={onClose}

@@ -77,6 +77,7 @@ export function CompareDialog({ project, before, after, onClose }: Ends & { onCl
   return (
     <Dialog title="Compare" description="Each is a branch, a tag or a commit." onClose={onClose}>
       <Form
+        draft={null}
         onSubmit={({ text }) => {
           show({ before: text("before"), after: text("after") });
           onClose();

@@ -57,6 +57,7 @@ export function DeleteWorktreesDialog({ project, rows, onClose }: DeleteWorktree
         <Outcomes outcomes={outcomes} onClose={onClose} />
       ) : (
         <Form
+          draft={null}
           onSubmit={({ checked }) =>
             remove.mutate({ paths: rows.map(({ path }) => path), delete_branch: checked("branch") })
           }

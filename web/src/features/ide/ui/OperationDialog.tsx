@@ -47,6 +47,7 @@ export function OperationDialog(props: Proposal & { project: string; onClose: ()
       <Loaded query={useBranches(project)}>
         {({ branches, current }) => (
           <Form
+            draft={null}
             onSubmit={({ text }) =>
               start.mutate({ kind, revision, branch: text("branch") }, { onSuccess })
             }

@@ -8,6 +8,7 @@ import { plural } from "@/shared/lib/text";
 import { Button } from "@/shared/ui/Button";
 import { Dialog } from "@/shared/ui/Dialog";
 import { SelectField, TextArea } from "@/shared/ui/fields";
+import { Form } from "@/shared/ui/Form";
 import { FilePicker } from "@/shared/ui/FilePicker";
 import { Badge, ErrorNotice, Notice, type Look } from "@/shared/ui/status";
 import { useImport, usePreview, type ImportedRow } from "../model/api";
@@ -45,54 +46,56 @@ export function ImportDialog(props: { project?: string; onClose: () => void }) {
       description="From a Markdown checklist, or a CSV file with a column called title."
       onClose={props.onClose}
     >
-      <SelectField
-        label="Project"
-        value={project}
-        onChange={({ target }) => setProject(target.value)}
-      >
-        <ProjectOptions />
-      </SelectField>
-      <TextArea
-        label="Tasks"
-        rows={5}
-        placeholder={EXAMPLE}
-        value={content}
-        onChange={({ target }) => setContent(target.value)}
-      />
+      <Form draft="import tasks" onSubmit={() => add.mutate(undefined, { onSuccess: done })}>
+        <SelectField
+          label="Project"
+          value={project}
+          onChange={({ target }) => setProject(target.value)}
+        >
+          <ProjectOptions />
+        </SelectField>
+        <TextArea
+          label="Tasks"
+          rows={5}
+          placeholder={EXAMPLE}
+          value={content}
+          onChange={({ target }) => setContent(target.value)}
+        />
 
-      <ErrorNotice error={file.error ?? add.error ?? preview.error} />
-      {shown?.notes.map((note) => (
-        <Notice key={note} tone="quiet">
-          {note}
-        </Notice>
-      ))}
-      {rows.length > 0 && (
-        <ol className="card rows" aria-label="Preview">
-          {rows.slice(0, ROWS_SHOWN).map((row) => (
-            <PreviewRow key={row.line} row={row} />
-          ))}
-        </ol>
-      )}
-      {rows.length > ROWS_SHOWN && <p className="faint">And {rows.length - ROWS_SHOWN} more.</p>}
-      <div className="form-actions">
-        <FilePicker
-          icon={FileUp}
-          accept=".md,.markdown,.txt,.csv,.tsv"
-          onPick={(picked) => file.mutate(picked, { onSuccess: setContent })}
-        >
-          Choose a file
-        </FilePicker>
-        <Button
-          variant="primary"
-          busy={add.isPending}
-          disabled={refused.length > 0 || having("add").length === 0}
-          onClick={() => add.mutate(undefined, { onSuccess: done })}
-        >
-          {refused.length > 0
-            ? `Mend ${plural(refused.length, "line")} first`
-            : `Add ${plural(having("add").length, "task")}`}
-        </Button>
-      </div>
+        <ErrorNotice error={file.error ?? add.error ?? preview.error} />
+        {shown?.notes.map((note) => (
+          <Notice key={note} tone="quiet">
+            {note}
+          </Notice>
+        ))}
+        {rows.length > 0 && (
+          <ol className="card rows" aria-label="Preview">
+            {rows.slice(0, ROWS_SHOWN).map((row) => (
+              <PreviewRow key={row.line} row={row} />
+            ))}
+          </ol>
+        )}
+        {rows.length > ROWS_SHOWN && <p className="faint">And {rows.length - ROWS_SHOWN} more.</p>}
+        <div className="form-actions">
+          <FilePicker
+            icon={FileUp}
+            accept=".md,.markdown,.txt,.csv,.tsv"
+            onPick={(picked) => file.mutate(picked, { onSuccess: setContent })}
+          >
+            Choose a file
+          </FilePicker>
+          <Button
+            variant="primary"
+            busy={add.isPending}
+            disabled={refused.length > 0 || having("add").length === 0}
+            type="submit"
+          >
+            {refused.length > 0
+              ? `Mend ${plural(refused.length, "line")} first`
+              : `Add ${plural(having("add").length, "task")}`}
+          </Button>
+        </div>
+      </Form>
     </Dialog>
   );
 }

@@ -112,7 +112,7 @@ function EscalateDialog({ id, target, advice, onClose }: EscalateProps) {
     );
   return (
     <Dialog title={TARGETS[target].label} description={TARGETS[target].does} onClose={onClose}>
-      <Form onSubmit={submit}>
+      <Form draft={`follow-up ${id} ${target}`} onSubmit={submit}>
         <TextField
           label="Title"
           name="title"

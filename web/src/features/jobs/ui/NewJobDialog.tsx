@@ -54,6 +54,7 @@ export function NewJobDialog({ kind, project: given, prd, onClose }: NewJobProps
     });
   return (
     <FormDialog
+      draft={`new job ${kind}`}
       title={KINDS[kind].title}
       description={KINDS[kind].does}
       onClose={onClose}

@@ -24,6 +24,7 @@ export function AddJobs({ user, onClose }: { user: Whose; onClose: () => void })
       onClose={onClose}
     >
       <Form
+        draft={`add jobs ${user}`}
         onSubmit={({ text }) =>
           queue.mutate(
             { job_url: text("url"), job_title: text("title"), company: text("company") },

@@ -84,6 +84,7 @@ function PortalDialog({ portal, onClose }: { portal?: Portal; onClose: () => voi
   }
   return (
     <FormDialog
+      draft={`job portal ${portal?.slug}`}
       title={portal?.name ?? "Add a portal"}
       description="Machines tell by a cookie whether the user is signed in."
       onClose={onClose}

@@ -51,7 +51,7 @@ export function Profile() {
             <ProfileFile field="photo_url" url={files.photo_url} />
           </div>
           <Section title={t("What you are looking for")}>
-            <Form onSubmit={save}>
+            <Form draft="job profile" onSubmit={save}>
               <TextField
                 label={t("Keywords")}
                 name="keywords"

@@ -20,6 +20,7 @@ export function LandDialog({ task, onClose }: { task: Task; onClose: () => void 
       <Loaded query={usePolicy({ task_id: task.id })}>
         {(policy) => (
           <Form
+            draft={`land ${task.id}`}
             onSubmit={(fields) =>
               land.mutate(
                 { task_ids: [task.id], target: fields.text("target"), ...readManner(fields) },

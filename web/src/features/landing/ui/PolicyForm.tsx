@@ -24,6 +24,7 @@ function Fields({ owner, policy }: { owner: PolicyOwner; policy: Policy }) {
     void change.mutateAsync(fields).then(() => toast("Saved."), ignore);
   return (
     <Form
+      draft={`landing policy ${JSON.stringify(owner)}`}
       aria-label="Landing policy"
       onSubmit={(fields) => {
         const { text } = fields;

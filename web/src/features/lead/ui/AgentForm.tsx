@@ -8,7 +8,11 @@ export function AgentForm({ lead }: { lead: LeadStatus }) {
   const change = useChangeLeadSettings();
   return (
     <div className="card padded">
-      <Form aria-label="The lead’s agent" onSubmit={({ text }) => change.mutate(readChoice(text))}>
+      <Form
+        draft={null}
+        aria-label="The lead’s agent"
+        onSubmit={({ text }) => change.mutate(readChoice(text))}
+      >
         <AgentChoice current={lead} />
         <div className="cluster">
           <p className="faint grow">

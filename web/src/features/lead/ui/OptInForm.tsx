@@ -28,6 +28,7 @@ export function OptInForm({
       aside={active && <Badge label="On" tone="complete" />}
     >
       <Form
+        draft={null}
         aria-label={`The lead for ${optIn.project_id}`}
         onSubmit={({ checked }) =>
           change.mutate({

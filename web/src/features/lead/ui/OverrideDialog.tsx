@@ -22,6 +22,7 @@ export function OverrideDialog({ decision, onClose }: { decision: Decision; onCl
     );
   return (
     <FormDialog
+      draft={`override ${decision.id}`}
       title="Your decision"
       description={decision.question}
       onClose={onClose}

@@ -26,6 +26,7 @@ export function MoveDialog({ task, onClose }: MoveDialogProps) {
 
   return (
     <FormDialog
+      draft={null}
       title="Move to another machine"
       description="Its agent writes a checkpoint and stops. A new one goes on there from the same files, without this conversation."
       onClose={onClose}

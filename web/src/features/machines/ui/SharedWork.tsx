@@ -26,7 +26,11 @@ export function SharedWork({ member }: { member: Membership }) {
   return (
     <Section title="Shared work">
       <div className="card padded">
-        <Form key={JSON.stringify([shares, work_for, labels])} onSubmit={submit}>
+        <Form
+          draft="shared work"
+          key={JSON.stringify([shares, work_for, labels])}
+          onSubmit={submit}
+        >
           <p className="prose">
             In a shared project, a task can pass between machines. Its snapshots, uncommitted files
             included, are pushed to the project’s origin, and it lands there.

@@ -34,6 +34,7 @@ export function HubDialog({ member, onClose }: Closing & { member?: Membership }
 
   return (
     <FormDialog
+      draft="hub"
       title={member ? "The hub’s address" : "Start a hub"}
       description={
         member
@@ -76,6 +77,7 @@ export function JoinDialog({ onClose }: Closing) {
   const join = useJoin();
   return (
     <FormDialog
+      draft={null}
       title="Join a hub"
       description="This machine’s projects, tasks, cards and tickets go to every machine there, and theirs come here."
       onClose={onClose}
@@ -113,6 +115,7 @@ export function ClusterDialog({ onClose }: Closing) {
 
   return (
     <FormDialog
+      draft="cluster"
       title="Use your own NATS cluster"
       description="It needs JetStream, and a user for each machine."
       onClose={onClose}
@@ -124,6 +127,7 @@ export function ClusterDialog({ onClose }: Closing) {
         mono
         label="Addresses"
         name="urls"
+        data-secret
         hint="Such as tls://a:4222 tls://b:4222"
         required
       />
@@ -166,6 +170,7 @@ export function InviteDialog({ onClose }: Closing) {
   }
   return (
     <FormDialog
+      draft="invite a machine"
       title="Invite a machine"
       description="It will be able to read, edit and delete the whole backlog."
       onClose={onClose}

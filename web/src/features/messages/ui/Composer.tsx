@@ -6,20 +6,13 @@ import { Form } from "@/shared/ui/Form";
 import { useSendMessage } from "../model/api";
 import "./messages.css";
 
-// An unsent text survives a look at another tab or page.
-const drafts = new Map<string, string>();
-
 export function Composer({ runId, machine }: { runId: string; machine?: string }) {
   const send = useSendMessage(runId, machine);
-  const [text, setText] = useState(drafts.get(runId) ?? "");
-  const edit = (changed: string) => {
-    drafts.set(runId, changed);
-    setText(changed);
-  };
+  const [text, setText] = useState("");
   const ready = text.trim() !== "" && !send.isPending;
-  const submit = () => ready && send.mutate(text, { onSuccess: () => edit("") });
+  const submit = () => ready && send.mutate(text, { onSuccess: () => setText("") });
   return (
-    <Form className="composer" onSubmit={submit}>
+    <Form draft={`message ${runId}`} plainlyUnsent className="composer" onSubmit={submit}>
       <textarea
         className="input"
         aria-label="Message to the agent"
@@ -27,8 +20,8 @@ export function Composer({ runId, machine }: { runId: string; machine?: string }
         rows={1}
         value={text}
         readOnly={send.isPending}
-        onChange={({ target }) => edit(target.value)}
-        onKeyDown={sendOnEnter(submit)}
+        onChange={({ target }) => setText(target.value)}
+        onKeyDown={sendOnEnter}
       />
       <IconButton
         type="submit"

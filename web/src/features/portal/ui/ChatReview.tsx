@@ -108,6 +108,7 @@ function AcceptDialog({ chat, onClose }: { chat: WholeChat; onClose: () => void 
   const accept = useAcceptDraft(chat.id);
   return (
     <FormDialog
+      draft={`accept chat ${chat.id}`}
       title="Accept the draft"
       description="It becomes a job that writes the PRD, and waits until you approve and start it."
       onClose={onClose}

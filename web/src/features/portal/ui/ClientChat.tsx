@@ -38,6 +38,7 @@ export function NewChat({ project, kind, onBack, onStarted }: NewChatProps) {
       onBack={onBack}
       foot={
         <Composer
+          draft={`new chat ${project} ${kind}`}
           busy={start.isPending}
           error={start.error}
           send={(text) => start.mutate(text, { onSuccess: ({ id }) => onStarted(id) })}
@@ -100,6 +101,7 @@ function Next({ chat }: { chat: Chat }) {
   return (
     <>
       <Composer
+        draft={`chat ${chat.id}`}
         busy={busy}
         full={chat.messages_left === 0}
         error={next.error}
@@ -154,6 +156,7 @@ function Frame(props: { title: string; onBack: () => void; foot: ReactNode; chil
 }
 
 interface ComposerProps {
+  draft: string;
   busy: boolean;
   full?: boolean;
   error: Error | null;
@@ -161,14 +164,14 @@ interface ComposerProps {
   children?: ReactNode;
 }
 
-function Composer({ busy, full, error, send, children }: ComposerProps) {
+function Composer({ draft, busy, full, error, send, children }: ComposerProps) {
   const t = usePortalWords();
   const narrow = useNarrow();
   const [text, setText] = useState("");
   const canSend = Boolean(text.trim()) && !busy;
   const submit = () => canSend && send(text, () => setText((now) => (now === text ? "" : now)));
   return (
-    <Form className="stack tight chat-foot" onSubmit={submit}>
+    <Form draft={draft} plainlyUnsent className="stack tight chat-foot" onSubmit={submit}>
       <Problem error={error} />
       {children && <div>{children}</div>}
       {full ? (
@@ -184,7 +187,7 @@ function Composer({ busy, full, error, send, children }: ComposerProps) {
             autoFocus={!narrow}
             value={text}
             onChange={({ target }) => setText(target.value)}
-            onKeyDown={narrow ? undefined : sendOnEnter(submit)}
+            onKeyDown={narrow ? undefined : sendOnEnter}
           />
           <IconButton
             type="submit"

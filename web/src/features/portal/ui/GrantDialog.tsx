@@ -14,6 +14,7 @@ export function GrantDialog({ onClose }: { onClose: () => void }) {
   const isNew = !users.some((user) => user.email === email.trim().toLowerCase());
   return (
     <FormDialog
+      draft="share a project"
       title="Share a project"
       description="The client sees its tasks' titles and its changelog, and can chat about it."
       onClose={onClose}

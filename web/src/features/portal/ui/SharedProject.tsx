@@ -66,6 +66,7 @@ function TermsDialog({ project, onClose }: DialogProps) {
   const monthly = { type: "number", min: 0, max: 10_000, placeholder: "As in the settings" };
   return (
     <FormDialog
+      draft={`terms ${project.project_id}`}
       title={`Terms of ${project.name}`}
       description="Its clients share the quotas, which count chats started."
       onClose={onClose}

@@ -7,6 +7,7 @@ export function AddProjectForm({ onAdded }: { onAdded?: (project: Project) => vo
   const add = useAddProject();
   return (
     <Form
+      draft="new project"
       onSubmit={({ text }) =>
         add.mutate(
           {

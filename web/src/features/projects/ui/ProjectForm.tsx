@@ -20,6 +20,7 @@ export function ProjectForm({ project, agents }: { project: Project; agents: str
   const command = { rows: 1, className: "input mono", spellCheck: false, autoCapitalize: "off" };
   return (
     <Form
+      draft={`project ${project.id}`}
       key={JSON.stringify([values, project.push_branches])}
       className="stack loose"
       onSubmit={(fields) =>

@@ -12,6 +12,7 @@ export function RenameDialog({ id, onClose }: { id: string; onClose: () => void 
   }
   return (
     <FormDialog
+      draft={`project id ${id}`}
       title="Change the id"
       description="Its tasks, costs and settings follow. Scripts and links that use the old id, its help center’s included, stop working."
       verb="Change the id"

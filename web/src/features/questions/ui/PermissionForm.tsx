@@ -12,7 +12,11 @@ interface PermissionFormProps {
 
 export function PermissionForm({ question, busy, onAnswer }: PermissionFormProps) {
   return (
-    <Form onSubmit={({ text }) => onAnswer([`deny ${text("reason")}`])}>
+    <Form
+      draft={`answer ${question.id}`}
+      plainlyUnsent
+      onSubmit={({ text }) => onAnswer([`deny ${text("reason")}`])}
+    >
       <p className="question-text prose">{question.text}</p>
       {question.detail && <CodeBlock>{question.detail}</CodeBlock>}
       <fieldset className="stack tight" disabled={busy}>

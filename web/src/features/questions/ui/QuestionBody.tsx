@@ -22,7 +22,7 @@ export function QuestionBody({ question }: { question: Question }) {
   }
   switch (question.kind) {
     case "question":
-      return <QuestionForm parts={question.parts} {...control} />;
+      return <QuestionForm id={question.id} parts={question.parts} {...control} />;
     case "permission":
       return <PermissionForm question={question} {...control} />;
     case "dialog":

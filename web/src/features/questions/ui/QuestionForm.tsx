@@ -7,18 +7,19 @@ import { firstClick } from "../model/clicks";
 import { answerOf, NO_REPLY, withPick, withText, type Reply } from "../model/replies";
 
 interface QuestionFormProps {
+  id: string;
   parts: Part[];
   busy: boolean;
   onAnswer: (answers: string[]) => void;
 }
 
 /** A lone single choice is answered by one tap; anything else is filled in and then sent. */
-export function QuestionForm({ parts, busy, onAnswer }: QuestionFormProps) {
+export function QuestionForm({ id, parts, busy, onAnswer }: QuestionFormProps) {
   const [replies, setReplies] = useState<Reply[]>(parts.map(() => NO_REPLY));
   const answers = replies.map(answerOf);
   const oneTap = parts.length === 1 && !parts[0]?.multiple;
   return (
-    <Form onSubmit={() => onAnswer(answers)}>
+    <Form draft={`answer ${id}`} plainlyUnsent onSubmit={() => onAnswer(answers)}>
       {parts.map((part, index) => {
         const reply = replies[index] ?? NO_REPLY;
         const update = (changed: Reply) => setReplies(replies.with(index, changed));

@@ -97,6 +97,7 @@ function GrantDialog({ grant, free, onClose }: GrantDialogProps) {
   }
   return (
     <FormDialog
+      draft={null}
       title={grant ? `What ${grant.machine} may do here` : "Allow a machine"}
       description="It will see this machine’s runs, terminals and questions. Let it answer or type only if you would give it a shell."
       onClose={onClose}

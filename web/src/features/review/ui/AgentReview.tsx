@@ -21,6 +21,7 @@ export function AskForReview({ taskId }: { taskId: string }) {
       </Button>
       {open && (
         <FormDialog
+          draft={null}
           title="Ask for a review"
           description="An agent reads the changes. Its findings become draft comments, which you can edit, delete or send."
           onClose={close}

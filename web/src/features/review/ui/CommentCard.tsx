@@ -17,6 +17,7 @@ export function CommentCard(props: { taskId: string; comment: Comment; apart?: b
   if (editing) {
     return (
       <CommentForm
+        draft={`comment ${id}`}
         label={`Comment on line ${current_line ?? line}`}
         defaultValue={text}
         busy={edit.isPending}

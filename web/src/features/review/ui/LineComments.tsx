@@ -1,4 +1,5 @@
-import { useRef, useState, type ReactNode } from "react";
+import { useState, type ReactNode } from "react";
+import { dropDraft, keepDraft, readDraft } from "@/shared/lib/drafts";
 import { useNarrow } from "@/shared/lib/media";
 import { useAddComment, type Comment } from "../model/comments";
 import { keyOf, LineNotesContext, type LineNotes, type QuotedLine } from "../model/notes";
@@ -16,14 +17,21 @@ interface LineCommentsProps {
 
 /** Lets the diffs inside it show comments below their lines, and take new ones. */
 export function LineComments({ taskId, comments, oldSide, children }: LineCommentsProps) {
-  const [picked, pick] = useState<QuotedLine>();
-  // Kept here, so that it outlives a form that moves to another line.
-  const typed = useRef("");
+  // The text has one draft for the task, so it follows the form to another line.
+  const [textDraft, lineDraft] = [`new comment ${taskId}`, `commented line ${taskId}`];
+  const [picked, setPicked] = useState(() => {
+    const { line } = readDraft(lineDraft);
+    return line ? (JSON.parse(line) as QuotedLine) : undefined;
+  });
+  const pick = (line: QuotedLine) => {
+    keepDraft(lineDraft, { line: JSON.stringify(line) });
+    setPicked(line);
+  };
   const add = useAddComment(taskId);
   const narrow = useNarrow();
   const leave = () => {
-    typed.current = "";
-    pick(undefined);
+    dropDraft(lineDraft);
+    setPicked(undefined);
   };
 
   const byLine = new Map<string, Comment[]>();
@@ -46,9 +54,8 @@ export function LineComments({ taskId, comments, oldSide, children }: LineCommen
           <CommentForm
             label={`Comment on line ${picked.line}`}
             hint={narrow ? undefined : "Ctrl+Enter saves it. Alt+↑ and Alt+↓ move it."}
-            defaultValue={typed.current}
+            draft={textDraft}
             busy={add.isPending}
-            onChange={({ target }) => (typed.current = target.value)}
             onKeyDown={(event) => {
               const by = event.altKey && STEPS[event.key];
               if (by) pick(step(by) ?? picked);

@@ -12,6 +12,7 @@ export function ReviewerForm({ projectId }: { projectId: string }) {
     <Loaded query={reviewer}>
       {(current) => (
         <Form
+          draft={null}
           aria-label="Review by another agent"
           onSubmit={({ text, checked }) =>
             change.mutate(

@@ -19,6 +19,7 @@ export function SendDialog({ taskId, run, count, onSent, onClose }: SendDialogPr
   const wakes = hasProcess(run) ? "" : " Its run is not live, so this starts it again.";
   return (
     <FormDialog
+      draft={`review note ${taskId}`}
       title={`Send ${plural(count, "comment")}`}
       description={`The agent gets one message, which quotes each line.${wakes}`}
       onClose={onClose}

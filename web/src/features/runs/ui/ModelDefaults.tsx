@@ -19,6 +19,7 @@ function Defaults({ agent }: { agent: string }) {
     <Loaded query={useAgentModels(agent)}>
       {(defaults) => (
         <Form
+          draft={null}
           className="card padded stack"
           aria-label={`Defaults of ${agent}`}
           onSubmit={(fields) =>

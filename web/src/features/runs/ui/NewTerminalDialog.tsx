@@ -14,6 +14,7 @@ export function NewTerminalDialog({ onClose }: { onClose: () => void }) {
   const navigate = useNavigate();
   return (
     <FormDialog
+      draft="new terminal"
       title="New terminal"
       description="It opens in your own checkout, with no task, worktree or snapshots."
       onClose={onClose}

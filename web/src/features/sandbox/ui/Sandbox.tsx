@@ -41,7 +41,7 @@ function Controls({ state }: { state: SandboxState }) {
           onChange={({ target }) => change.mutate({ enabled: target.checked })}
         />
         {state.enabled && (
-          <Form onSubmit={allowTyped}>
+          <Form draft="allowed host" onSubmit={allowTyped}>
             <TextField
               label="Allow a host"
               hint="Such as pypi.org, *.example.com or localhost:5432."

@@ -20,6 +20,7 @@ export function AutopilotForm({ pilot, open }: { pilot: Autopilot; open: boolean
       }
     >
       <Form
+        draft={`autopilot ${pilot.project_id}`}
         aria-label={`Autopilot for ${name}`}
         onSubmit={({ text, checked }) =>
           change.mutate({

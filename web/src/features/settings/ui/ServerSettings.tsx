@@ -89,6 +89,9 @@ function origin(setting: Setting): string {
   }
 }
 
+/** Settings whose value is a credential, or may hold one. */
+const SECRET = /(token|secret|password|key|url)$/;
+
 function SettingRow({ setting }: { setting: Setting }) {
   const change = useChangeSetting(setting.key);
   const [text, setText] = useState(asText(setting.value));
@@ -99,7 +102,12 @@ function SettingRow({ setting }: { setting: Setting }) {
     onChange: ({ target }: { target: { value: string } }) => setText(target.value),
   };
   return (
-    <Form className="setting" onSubmit={() => change.mutate(asValue(text, setting))}>
+    <Form
+      draft={SECRET.test(setting.key) ? null : `setting ${setting.key}`}
+      plainlyUnsent
+      className="setting"
+      onSubmit={() => change.mutate(asValue(text, setting))}
+    >
       <div>
         <label htmlFor={setting.key}>
           <code>{setting.key}</code>

@@ -56,7 +56,11 @@ function FlowForm({ flow, agent, enabled, phases }: Orchestration) {
       title={FLOWS[flow].label}
       aside={enabled && <Badge label="Orchestrated" tone="complete" />}
     >
-      <Form aria-label={`${flow} on ${agent}`} onSubmit={submit}>
+      <Form
+        draft={`orchestration ${agent} ${flow}`}
+        aria-label={`${flow} on ${agent}`}
+        onSubmit={submit}
+      >
         {phases.map((each) => (
           <div key={each.phase} className="stack tight" role="group" aria-label={each.phase}>
             <h3 className="eyebrow">{each.phase}</h3>

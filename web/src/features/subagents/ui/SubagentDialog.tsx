@@ -61,6 +61,7 @@ function Editor({ subagent, project, catalog, onClose }: DialogProps & { catalog
 
   return (
     <Form
+      draft={`subagent ${project} ${subagent?.name}`}
       onSubmit={({ text }) =>
         subagent
           ? change.mutate(changesOf(draft, before), { onSuccess: onClose })

@@ -38,7 +38,7 @@ export function EditTaskDialog({ task, onClose }: { task: TaskDetail; onClose: (
 
   return (
     <Dialog title="Edit task" description="Its text is fixed once it starts." onClose={onClose}>
-      <Form onSubmit={submit}>
+      <Form draft={`task ${task.id}`} onSubmit={submit}>
         <TextField label="Title" name="title" defaultValue={task.title} required />
         <TextArea label="Details" name="body" rows={6} defaultValue={task.body} />
         <PayloadFields names={shape?.fields ?? []} payload={task.payload} />

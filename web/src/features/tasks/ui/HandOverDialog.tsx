@@ -8,6 +8,7 @@ export function HandOverDialog({ task, onClose }: { task: Task; onClose: () => v
   const handOver = useHandOver(task);
   return (
     <FormDialog
+      draft={null}
       title="Hand over"
       description={`Another agent goes on from the checkpoint, the worktree and the phases. It does not see ${task.run?.agent}'s conversation.`}
       onClose={onClose}

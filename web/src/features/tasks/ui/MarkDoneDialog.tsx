@@ -8,6 +8,7 @@ export function MarkDoneDialog({ task, onClose }: { task: Task; onClose: () => v
   const goesOn = task.run && hasProcess(task.run) ? " Its agent keeps running." : "";
   return (
     <FormDialog
+      draft={`mark done ${task.id}`}
       title="Mark this task done?"
       description={`What is in its worktree is committed to its branch, ready to land.${goesOn}`}
       verb="Mark done"

@@ -8,6 +8,7 @@ export function MoveBackDialog({ task, onClose }: { task: Task; onClose: () => v
   const move = useMoveBack(task.id);
   return (
     <FormDialog
+      draft={null}
       title="Move back"
       description="The phases from that stage on are open again. Its files and dates stay. Then tell its agent what to redo."
       onClose={onClose}

@@ -62,7 +62,11 @@ export function NewTaskForm({ onAdded }: { onAdded?: () => void }) {
 
   return (
     // The failure is shown below, from the mutation's own state.
-    <Form {...images.receiver} onSubmit={(fields) => void submit(fields).catch(() => undefined)}>
+    <Form
+      draft="new task"
+      {...images.receiver}
+      onSubmit={(fields) => void submit(fields).catch(() => undefined)}
+    >
       <TextField label="Title" name="title" maxLength={1000} autoComplete="off" required />
       <TextArea label="Details" name="body" rows={4} placeholder={FLOWS[flow].asks} />
       <ImagePicker images={images} />

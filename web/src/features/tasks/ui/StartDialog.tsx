@@ -14,6 +14,7 @@ export function StartDialog({ task, onClose }: { task: TaskDetail; onClose: () =
   const usual = task.agent ?? project?.agent;
   return (
     <FormDialog
+      draft={`start ${task.id}`}
       title="Start"
       description="These choices are fixed once it starts."
       onClose={onClose}

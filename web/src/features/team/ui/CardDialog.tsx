@@ -35,6 +35,7 @@ export function NewCardDialog({ preset, onClose }: { preset: Fields; onClose: ()
   const add = useAddCard();
   return (
     <FormDialog
+      draft="new card"
       title="New card"
       description="Work for a person. A title is enough."
       onClose={onClose}
@@ -80,7 +81,7 @@ function Editor({ card, onClose }: { card: CardDetail; onClose: () => void }) {
 
   if (escalating) return <Escalate card={card} project={opened.project} onDone={onClose} />;
   return (
-    <Form onSubmit={submit}>
+    <Form draft={`card ${card.id}`} onSubmit={submit}>
       <CardFields card={opened} linked={!!card.task}>
         {card.task && (
           <div className="cluster">
@@ -161,6 +162,7 @@ function Escalate(props: { card: CardDetail; project?: string | null; onDone: ()
   const { escalate } = useCardActions(props.card.id);
   return (
     <Form
+      draft={null}
       onSubmit={({ text }) =>
         escalate.mutate(
           {

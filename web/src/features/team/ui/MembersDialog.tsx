@@ -17,6 +17,7 @@ export function MembersDialog({ onClose }: { onClose: () => void }) {
       onClose={onClose}
     >
       <Form
+        draft="new member"
         key={add.data?.email}
         onSubmit={({ text }) => add.mutate({ email: text("email"), name: text("name") || null })}
       >

@@ -22,6 +22,7 @@ export function TelegramDialog({ state, onClose }: { state: TelegramState; onClo
 
   return (
     <FormDialog
+      draft="telegram"
       title="Telegram bot"
       description="The users whom you allow can answer every question."
       onClose={onClose}

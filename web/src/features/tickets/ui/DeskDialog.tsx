@@ -30,6 +30,7 @@ function DeskForm({ desk, onSaved }: { desk: Desk; onSaved: () => void }) {
   const { save } = useDeskActions(desk.project_id);
   return (
     <Form
+      draft={`help desk ${desk.project_id}`}
       onSubmit={({ text, checked }) =>
         save.mutate(
           {

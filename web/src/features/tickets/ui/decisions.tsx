@@ -25,6 +25,7 @@ export function AcceptDialog({ ticket, onClose }: DecisionProps) {
       onClose={onClose}
     >
       <Form
+        draft={`accept ticket ${ticket.id}`}
         onSubmit={({ text, checked }) =>
           accept.mutate(
             {
@@ -80,7 +81,10 @@ export function ReplyDialog(props: DecisionProps & { action: "reject" | "reply" 
       description={seen + (rejects ? taskNote(ticket) : "")}
       onClose={onClose}
     >
-      <Form onSubmit={({ text }) => send.mutate(text("reply"), { onSuccess: onClose })}>
+      <Form
+        draft={`${action} ticket ${ticket.id}`}
+        onSubmit={({ text }) => send.mutate(text("reply"), { onSuccess: onClose })}
+      >
         <TextArea
           label={rejects ? "Reason" : "Reply"}
           name="reply"
@@ -105,6 +109,7 @@ export function DuplicateDialog({ ticket, onClose }: DecisionProps) {
   const list = useId();
   return (
     <FormDialog
+      draft={`duplicate ticket ${ticket.id}`}
       title={`${ticket.name} is a duplicate`}
       description={`Its sender sees the other ticket’s progress, and none of its text.${taskNote(ticket)}`}
       onClose={onClose}

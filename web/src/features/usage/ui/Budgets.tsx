@@ -69,7 +69,10 @@ function BudgetDialog({ budget, onClose }: { budget: BudgetChange; onClose: () =
       description="When it is spent, tasks write a checkpoint and pause. They go on when it is raised or renewed."
       onClose={onClose}
     >
-      <Form onSubmit={({ text }) => save(Number(text("usd")), text("period") as Budget["period"])}>
+      <Form
+        draft={`budget ${budget.scope} ${budget.project} ${budget.task_id}`}
+        onSubmit={({ text }) => save(Number(text("usd")), text("period") as Budget["period"])}
+      >
         {scope !== "task" && (
           <SelectField
             label="For"

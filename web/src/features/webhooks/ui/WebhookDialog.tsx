@@ -22,6 +22,7 @@ export function WebhookDialog({ webhook, onClose }: { webhook?: Webhook; onClose
 
   return (
     <FormDialog
+      draft={`webhook ${webhook?.id}`}
       title={webhook ? "Edit webhook" : "New webhook"}
       description="Each event is posted to it, signed as Standard Webhooks describes."
       onClose={onClose}
@@ -29,7 +30,8 @@ export function WebhookDialog({ webhook, onClose }: { webhook?: Webhook; onClose
       request={save}
       onSubmit={submit}
     >
-      <TextField mono label="Address" name="url" defaultValue={webhook?.url} required />
+      {/* A chat service’s address holds its token. */}
+      <TextField mono data-secret label="Address" name="url" defaultValue={webhook?.url} required />
       <SelectField
         label="Project"
         name="project"

@@ -1,0 +1,133 @@
+import { useEffect, useRef, useState, type RefObject } from "react";
+import { queryClient } from "../api/cache";
+import { dropDraft, keepDraft, readDraft, type Draft } from "./drafts";
+
+type Field = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
+
+const NEVER_KEPT =
+  "[type=password], [data-secret], [type=hidden], [type=file], [type=checkbox], [type=radio]";
+const CHOICE = "choice ";
+/** Tells, by a draft's name, that it has reached the server. */
+const arrivals = new EventTarget();
+
+function fieldsOf(form: HTMLFormElement): Map<string, Field> {
+  const fields = new Map<string, Field>();
+  for (const field of form.querySelectorAll<Field>("input, textarea, select")) {
+    if (field.matches(NEVER_KEPT)) continue;
+    const called = field.name || field.ariaLabel || field.labels?.[0]?.textContent;
+    let key = `${field instanceof HTMLSelectElement ? CHOICE : "text "}${called}`;
+    while (fields.has(key)) key += "+";
+    fields.set(key, field);
+  }
+  return fields;
+}
+
+/** As if typed. React would take a plain assignment for its own, and tell no `onChange`. */
+function enter(field: Field, value: string): void {
+  Reflect.set(Object.getPrototypeOf(field) as object, "value", value, field);
+  field.dispatchEvent(new Event("change", { bubbles: true }));
+}
+
+const canHold = (field: Field, value: string) =>
+  !(field instanceof HTMLSelectElement) || [...field.options].some((each) => each.value === value);
+
+/** A choice is kept for the sake of the text that goes with it. */
+const hasText = (draft: Draft) => Object.keys(draft).some((key) => !key.startsWith(CHOICE));
+
+/** Runs `send`, and calls `then` if the request that it made succeeds. */
+function afterSuccess(send: () => void, then: () => void): void {
+  const requests = queryClient.getMutationCache();
+  const earlier = new Set(requests.getAll());
+  send();
+  const made = requests.getAll().find((request) => !earlier.has(request));
+  if (!made) return;
+  const stop = requests.subscribe(({ mutation }) => {
+    if (mutation !== made || !["success", "error"].includes(made.state.status)) return;
+    stop();
+    if (made.state.status === "success") then();
+  });
+}
+
+interface KeptDraft {
+  /** Set while the form shows text that came back from an earlier visit. */
+  discard?: () => void;
+  /** Wraps the form's submission, so that the text goes only once the server has it. */
+  sending: (send: () => void) => void;
+}
+
+/** Keeps what is typed into a form, and puts it back when a form of that name is shown again. */
+export function useDraft(name: string | null, ref: RefObject<HTMLFormElement | null>): KeptDraft {
+  const replaced = useRef(new Map<Field, string>());
+  const [discard, setDiscard] = useState<() => void>();
+
+  useEffect(() => {
+    const [form, before] = [ref.current, replaced.current];
+    if (name === null || !form) return;
+    const saved = readDraft(name);
+    const missing = new Map(hasText(saved) ? Object.entries(saved) : []);
+    let typed: Draft | undefined;
+
+    function restore() {
+      if (missing.size === 0) return;
+      for (const [key, field] of fieldsOf(form!)) {
+        const value = missing.get(key);
+        if (value === undefined || !canHold(field, value)) continue;
+        missing.delete(key);
+        if (field.value === value) continue;
+        before.set(field, field.value);
+        enter(field, value);
+        setDiscard(() => () => {
+          dropDraft(name!);
+          undo();
+        });
+      }
+      // Folded fields may not exist until they are shown, and would be left out of what is sent.
+      if (missing.size > 0) for (const fold of form!.querySelectorAll("details")) fold.open = true;
+    }
+
+    function undo() {
+      missing.clear();
+      for (const [field, value] of before) enter(field, value);
+      before.clear();
+      typed = {};
+      setDiscard(undefined);
+    }
+
+    function keep({ target }: Event) {
+      const [key, field] = [...fieldsOf(form!)].find(([, each]) => each === target) ?? [];
+      if (!key || !field) return;
+      missing.delete(key);
+      typed = { ...(typed ?? (hasText(saved) ? saved : {})), [key]: field.value };
+      keepDraft(name!, typed);
+    }
+
+    // Fields and their options may load late.
+    const watcher = new MutationObserver(restore);
+    watcher.observe(form, { childList: true, subtree: true });
+    // React does not take an event at once while it runs effects.
+    queueMicrotask(restore);
+    form.addEventListener("input", keep);
+    // A form that was drawn anew while its text was on the way has restored it needlessly.
+    arrivals.addEventListener(name, undo);
+    return () => {
+      watcher.disconnect();
+      form.removeEventListener("input", keep);
+      arrivals.removeEventListener(name, undo);
+      missing.clear();
+      before.clear();
+    };
+  }, [name, ref]);
+
+  function sending(send: () => void) {
+    if (name === null) return send();
+    const sent = readDraft(name);
+    replaced.current.clear();
+    setDiscard(undefined);
+    afterSuccess(send, () => {
+      dropDraft(name, sent);
+      arrivals.dispatchEvent(new Event(name));
+    });
+  }
+
+  return { discard, sending };
+}
