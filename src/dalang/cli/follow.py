@@ -110,6 +110,8 @@ def conclude(task: Json, goal: Goal, as_json: bool) -> None:
 
 def _note(task: Json, goal: Goal) -> str:
     run, landing, word = task["run"], task["landing"], standing(task)
+    if word == "no changes":
+        return str(landing["reason"]) if landing else "There is nothing to land."
     if task["stage"] == "done":
         if word == "landed":
             target = landing["target"] or task["base_branch"]

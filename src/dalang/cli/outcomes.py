@@ -5,14 +5,35 @@ from typing import Literal
 from dalang.cli.output import Json
 
 Goal = Literal["done", "landed"]
+_AT_WORK = ("starting", "working", "waiting")
+_REFUSED = ("waiting", "failed", "conflict")
+
+
+def landing_word(landing: Json) -> str:
+    if landing["repairing"]:
+        return "repairing"
+    return "no changes" if landing["no_changes"] else str(landing["state"])
+
+
+def is_held(task: Json) -> bool:
+    """It waits for a person to allow it, and nobody is putting it right."""
+    run, landing = task["run"], task["landing"]
+    if task["finishing"] or task["stage"] == "cancelled" or (run and run["status"] in _AT_WORK):
+        return False
+    is_refused = landing and landing["state"] in _REFUSED and not landing["repairing"]
+    return bool(task["held"] and (task["problem"] or is_refused))
 
 
 def standing(task: Json) -> str:
     """The one word that says most."""
     if task["landing"] and task["landing"]["repairing"]:
         return "repairing"
+    if is_held(task):
+        return "held"
     if task["stage"] == "done":
-        return str(task["landing"]["state"]) if task["landing"] else "done"
+        if task["landing"]:
+            return landing_word(task["landing"])
+        return "no changes" if task["no_changes"] else "done"
     if task["attempts"] and task["attempts"]["state"] != "closed":
         return str(task["attempts"]["state"])
     if task["machine"] and task["stage"] != "cancelled":
@@ -28,7 +49,8 @@ def standing(task: Json) -> str:
 
 def reached(task: Json, goal: Goal) -> bool:
     if goal == "landed":
-        return standing(task) == "landed"
+        landing = task["landing"]
+        return task["stage"] == "done" and bool(landing) and landing["state"] == "landed"
     return task["stage"] == "done" and not task["finishing"] and not task["problem"]
 
 
@@ -43,6 +65,8 @@ def failure(task: Json, goal: Goal) -> str | None:
         return f"{name} was cancelled."
     if (result := task["result"]) and result["exit_code"] and task["stage"] != "done":
         return f"The run of task {task['id']} failed on {task['machine']}."
+    if is_held(task):
+        return _why_held(task)
     if task["problem"]:
         return f"The work of task {task['id']} could not be committed. {task['problem']}"
     if task["stage"] == "done":
@@ -74,3 +98,15 @@ def failure(task: Json, goal: Goal) -> str | None:
             f"Its work is kept. To go on: dalang task start {task['id']}"
         )
     return None
+
+
+def _why_held(task: Json) -> str:
+    reasons = "".join(f"  {reason}\n" for reason in task["held"])
+    logs = "" if task["problem"] else f"Read the logs:   dalang task log {task['id']}\n"
+    again = "land" if task["stage"] == "done" else "done"
+    return (
+        f"Task {task['id']} is held back, and waits for you.\n{reasons}"
+        f"Its work is kept in {task['worktree'] or task['branch']}\n{logs}"
+        f"Let it through:  dalang task allow {task['id']}\n"
+        f"After a fix:     dalang task {again} {task['id']}"
+    )

@@ -41,6 +41,7 @@ _STATE_STYLES = {
         "warning",
         "unavailable",
         "unapproved",
+        "held",
     ),
     "red": ("failed", "conflict", "problem"),
 }

@@ -64,6 +64,7 @@ def test_comment_fix_land(
     tab.sees("Nothing new")
 
     tab.button("Land").click()
+    tab.button("Land unverified").click()
     tab.wait_status("Landed, unverified")
     assert repo.show("main", "fence.py").endswith('colour = "blue"')
 

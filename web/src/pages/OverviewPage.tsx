@@ -35,10 +35,12 @@ function Overview() {
   const inbox = useInbox();
   const runs = useLiveRuns();
   const unlanded = useUnlandedTasks();
-  const landed = useLandings({ state: ["landed"], limit: LANDINGS_SHOWN });
+  const landed = useLandings({ state: ["landed"], with_changes: true, limit: LANDINGS_SHOWN });
   const launches = useLaunches({ limit: LAUNCHES_SHOWN });
   const running = runs.data?.filter((run) => run.status !== "complete");
-  const ready = unlanded.data?.items.filter((task) => task.branch && !wasRefused(task));
+  const ready = unlanded.data?.items.filter(
+    (task) => task.branch && !task.no_changes && !task.problem && !wasRefused(task),
+  );
   const calls = inbox.data?.length;
 
   return (

@@ -14,6 +14,7 @@ import { Radar } from "@/features/radar/ui/Radar";
 import { useUnlandedTasks } from "@/features/tasks/model/api";
 import { nextStep } from "@/features/tasks/model/status";
 import { TaskList } from "@/features/tasks/ui/TaskRow";
+import { useUnverified } from "@/features/tasks/ui/useUnverified";
 import { usePage } from "@/shared/lib/view";
 import { Button } from "@/shared/ui/Button";
 import { Page, Section } from "@/shared/ui/layout";
@@ -30,7 +31,7 @@ export function QueuePage(): ReactElement {
     state: ["landed", "failed", "conflict", "reverted"],
     ...paging(pager.page),
   });
-  const trials = useTrials(TRIALS_SHOWN).data?.items ?? [];
+  const trials = useTrials({ limit: TRIALS_SHOWN }).data?.items ?? [];
   return (
     <Page
       reading
@@ -63,6 +64,7 @@ export function QueuePage(): ReactElement {
 
 function Ready() {
   const land = useLandTasks();
+  const { question, checking, guard } = useUnverified();
   const unlanded = useUnlandedTasks().data?.items ?? [];
   const ready = unlanded.filter((task) => !task.landing && nextStep(task)?.action === "land");
   if (ready.length === 0) return null;
@@ -70,8 +72,10 @@ function Ready() {
     <Button
       variant="primary"
       icon={GitMerge}
-      busy={land.isPending}
-      onClick={() => land.mutate({ task_ids: ready.map(({ id }) => id).toReversed() })}
+      busy={land.isPending || checking}
+      onClick={() =>
+        guard(ready, () => land.mutate({ task_ids: ready.map(({ id }) => id).toReversed() }))
+      }
     >
       Land all
     </Button>
@@ -79,6 +83,7 @@ function Ready() {
   return (
     <Section title="Ready to land" count={ready.length} aside={ready.length > 1 && landAll}>
       <TaskList tasks={ready} />
+      {question}
     </Section>
   );
 }

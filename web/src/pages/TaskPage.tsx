@@ -15,10 +15,11 @@ import { Review } from "@/features/review/ui/Review";
 import { modelLabel } from "@/features/runs/model/models";
 import { Snapshots } from "@/features/snapshots/ui/Snapshots";
 import { useTask, type TaskDetail } from "@/features/tasks/model/api";
-import { isStint, taskLook, wasRefused } from "@/features/tasks/model/status";
+import { isHeld, isStint, taskLook, wasRefused } from "@/features/tasks/model/status";
 import { Activity } from "@/features/tasks/ui/Activity";
 import { Approval } from "@/features/tasks/ui/Approval";
 import { FlowBadge } from "@/features/tasks/ui/FlowBadge";
+import { Held } from "@/features/tasks/ui/Held";
 import { NextStepButton } from "@/features/tasks/ui/NextStepButton";
 import { CurrentPhase, PhaseStrip } from "@/features/tasks/ui/PhaseStrip";
 import { Progress } from "@/features/tasks/ui/Progress";
@@ -77,7 +78,11 @@ function Workspace({ task }: { task: TaskDetail }) {
           <TaskMenu task={task} />
         </div>
       </header>
-      {task.problem && <Notice tone="failed">{task.problem}</Notice>}
+      {isHeld(task) ? (
+        <Held task={task} />
+      ) : (
+        task.problem && <Notice tone="failed">{task.problem}</Notice>
+      )}
       <WorkspaceTabs
         label="Views of the task"
         value={tab}

@@ -4,7 +4,8 @@ import click
 
 from dalang.cli import output
 from dalang.cli.client import Client, route
-from dalang.cli.options import json_option, task_argument
+from dalang.cli.consent import agree_to_land
+from dalang.cli.options import json_option, task_argument, yes_option
 from dalang.cli.outcomes import standing
 from dalang.cli.output import Json, print_json, report, say, state
 from dalang.cli.shells import offer_shell
@@ -69,10 +70,13 @@ def list_attempts(task_id: str, as_json: bool) -> None:
 @attempt.command()
 @task_argument
 @click.argument("number", type=int, required=False)
+@yes_option
 @json_option
-def pick(task_id: str, number: int | None, as_json: bool) -> None:
+def pick(task_id: str, number: int | None, yes: bool, as_json: bool) -> None:
     """Land an attempt: the one with this number, or else the best."""
-    ranking = Client().post(route("tasks", task_id, "attempts", "pick"), number=number)
+    client = Client()
+    agree_to_land(client, [task_id], yes=yes)
+    ranking = client.post(route("tasks", task_id, "attempts", "pick"), number=number)
     picked = next(row for row in ranking["attempts"] if row["picked"])
     follow = f"Follow it: dalang task wait {task_id} --for landed"
     report(picked, as_json, f"Attempt {picked['number']} is in the merge queue. {follow}")

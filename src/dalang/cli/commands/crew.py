@@ -9,6 +9,7 @@ from dalang.cli import choices, output
 from dalang.cli.changes import persistently
 from dalang.cli.client import Client, route
 from dalang.cli.commands import crew_founding, crew_mail, crew_sharing
+from dalang.cli.consent import agree_to_unverified
 from dalang.cli.crews import Crew, crew_options, new_key
 from dalang.cli.options import (
     agent_option,
@@ -158,9 +159,13 @@ def rehydrate(crew: Crew, prefix: str, as_json: bool) -> None:
 @crew.command("wrap-up")
 @prefix_argument
 @click.option("--unfinished", metavar="ID", multiple=True, help="A given task that is not done.")
+@yes_option
 @crew_options
-def wrap_up(crew: Crew, prefix: str, unfinished: tuple[str, ...], as_json: bool) -> None:
+def wrap_up(crew: Crew, prefix: str, unfinished: tuple[str, ...], yes: bool, as_json: bool) -> None:
     """Test and land a specialist's branch. Waits, and fails if that is refused."""
+    if crew.project:  # an agent's own wrap-up never lands unverified
+        project_id = crew.get(route("specialists", prefix))["project_id"]
+        agree_to_unverified(crew.client, project_id, yes=yes)
     found = _outcome(
         crew, crew.post(route("specialists", prefix, "wrap-up"), unfinished=unfinished)
     )

@@ -9,7 +9,7 @@ import click
 from dalang.cli import choices, projects
 from dalang.cli.background import ensure_server
 from dalang.cli.client import Client, route
-from dalang.cli.consent import accept_commands
+from dalang.cli.consent import accept_commands, agree_to_unverified
 from dalang.cli.follow import Follower, conclude
 from dalang.cli.options import (
     agent_option,
@@ -56,7 +56,7 @@ def do(
     The agent works in a worktree of its own, and its questions appear here. A TEXT of `-` reads
     standard input. Ctrl-C stops following; the task goes on.
 
-    The text's first line is the title. With no test command, --land lands unverified.
+    The text's first line is the title. With no test command, --land asks first on a terminal.
     """
     title, body = _title_and_body(text)
     payload = choices.take_payload(fields) or None
@@ -67,6 +67,8 @@ def do(
         say(("Started the server in the background; `dalang stop` ends it.", "dim"))
     trusted = accept_commands(client, _trusted_project(client, project, yes), yes=yes)
     offer_shell(client, trusted["id"])
+    if land and not verify:
+        agree_to_unverified(client, trusted["id"], yes=yes)
     task = client.post(
         "/tasks",
         project=trusted["id"],
@@ -97,7 +99,7 @@ def do(
         )
         sys.exit(130)
     conclude(task, goal, as_json)
-    if not (as_json or land):
+    if not (as_json or land or task["no_changes"]):
         say(f"Review it:  dalang task diff {task['id']}\nLand it:    dalang task land {task['id']}")
 
 

@@ -6,8 +6,11 @@ import click
 
 from dalang.cli import output, projects
 from dalang.cli.client import Client, route
+from dalang.cli.consent import agree_to_land
+from dalang.cli.landing_log import show_log
 from dalang.cli.landing_options import delete_branch_option, landing_options, manner, method_option
-from dalang.cli.options import all_option, json_option, project_option, task_argument
+from dalang.cli.options import all_option, json_option, project_option, task_argument, yes_option
+from dalang.cli.outcomes import landing_word
 from dalang.cli.output import Json, print_json, report
 from dalang.core.errors import InvalidInput, NotFound
 
@@ -35,7 +38,7 @@ def list_landings(project: str | None, everywhere: bool, history: bool, as_json:
         rows,
         {
             "task": lambda row: row["task_id"],
-            "state": lambda row: output.state("repairing" if row["repairing"] else row["state"]),
+            "state": lambda row: output.state(landing_word(row)),
             "onto": lambda row: f"{row['destination']}:{row['target']}",
             "title": lambda row: row["title"],
             "note": lambda row: (row["reason"] or "").partition("\n")[0],
@@ -50,12 +53,14 @@ def list_landings(project: str | None, everywhere: bool, history: bool, as_json:
 @click.option("--failed", is_flag=True, help="Every done task whose last landing failed.")
 @project_option
 @landing_options
+@yes_option
 @json_option
 def add(
     task_ids: tuple[str, ...],
     done: bool,
     failed: bool,
     project: str | None,
+    yes: bool,
     as_json: bool,
     **options: Any,
 ) -> None:
@@ -64,12 +69,13 @@ def add(
     if states := [state for state, wanted in (("none", done), ("failed", failed)) if wanted]:
         project_id = projects.chosen_project(client, project)
         found = client.get_all("/tasks", project=project_id, stage="done", landing=states)
-        ids += [task["id"] for task in reversed(found) if task["branch"]]
+        ids += [task["id"] for task in reversed(found) if task["branch"] and not task["no_changes"]]
     if not ids:
         hint = "" if failed else " --failed takes those that were refused."
         raise InvalidInput(
             f"No done task waits to land.{hint}" if states else "Name tasks, or use --done."
         )
+    agree_to_land(client, ids, yes=yes)
     queued = client.request("POST", "/landings", body={"task_ids": ids, **manner(**options)})
     told = f"Queued {output.count(len(queued), 'task')}. Follow them: dalang landing list"
     report(queued, as_json, told)
@@ -81,10 +87,7 @@ def add(
 def log(task_id: str, as_json: bool) -> None:
     """Print what setup and verify said in a task's latest landing."""
     client = Client()
-    found = client.get(route("landings", _latest(client, task_id)["id"], "log"))
-    if as_json:
-        return print_json(found)
-    return click.echo(output.printable(found["text"]) or "Nothing was run for it.")
+    show_log(client, _latest(client, task_id)["id"], as_json)
 
 
 @landing.command()

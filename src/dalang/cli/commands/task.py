@@ -10,7 +10,8 @@ import click
 from dalang.cli import choices, output, projects
 from dalang.cli.client import Client, route
 from dalang.cli.commands import task_backlog, task_flow, task_history
-from dalang.cli.consent import accept_commands
+from dalang.cli.consent import accept_commands, agree_to_land, agree_to_unverified
+from dalang.cli.landing_log import show_log
 from dalang.cli.landing_options import landing_options, manner
 from dalang.cli.options import (
     agent_option,
@@ -23,7 +24,7 @@ from dalang.cli.options import (
     text_or_stdin,
     yes_option,
 )
-from dalang.cli.outcomes import Goal, standing
+from dalang.cli.outcomes import Goal, landing_word, reached, standing
 from dalang.cli.output import Json, print_json, report, say, state
 from dalang.cli.shells import offer_shell
 from dalang.core.errors import DalangError
@@ -62,14 +63,17 @@ def task() -> None:
 @click.option("--verify", metavar="CMD", help="The test command, in place of the project's.")
 @click.option("--land", is_flag=True, help="Merge the work once it is done and passes.")
 @click.option("--start", is_flag=True, help="Start it at once.")
+@yes_option
 @json_option
-def add(project: str | None, land: bool, as_json: bool, **fields: object) -> None:
+def add(project: str | None, land: bool, yes: bool, as_json: bool, **fields: object) -> None:
     """Add a task to the backlog."""
     client = Client()
     project_id = projects.chosen_project(client, project)
     fields |= {"payload": choices.take_payload(fields) or None}
     if fields["start"]:
         offer_shell(client, project_id)
+    if land and not fields["verify"]:
+        agree_to_unverified(client, project_id, yes=yes)
     added = client.post("/tasks", project=project_id, land_when_done=land or None, **fields)
     choices.warn_if_method_gave_way(fields["method"], added)
     verb = "wait" if added["run_id"] else "start" if added["approved"] else "approve"
@@ -161,6 +165,7 @@ def show(task_id: str, as_json: bool) -> None:
 
 def _show(found: Json) -> None:
     run, landing, plan = found["run"], found["landing"] or {}, found["plan"]
+    commit = None if landing.get("no_changes") else landing.get("commit")
     more = ("severity", "done_when", "constraints")
     return output.details(
         {
@@ -183,10 +188,12 @@ def _show(found: Json) -> None:
             "Branch": found["branch"] and f"{found['branch']}, from {found['base_branch']}",
             "Worktree": found["worktree"],
             "Verify": found["verify"],
-            "Landing": state(landing.get("state")),
-            "Commit": landing.get("commit")
-            and landing["commit"] + ("" if landing["verified"] else " (unverified)"),
+            "Changes": "No changes" if found["no_changes"] else None,
+            "Landing": state(landing_word(landing)) if landing else None,
+            "Commit": commit and commit + ("" if landing["verified"] else " (unverified)"),
             "Reason": found["problem"] or landing.get("reason") or (run and run["detail"]),
+            "Held back": ("\n".join(found["held"]), "yellow"),
+            "To allow": f"dalang task allow {found['id']}" if found["held"] else None,
             "Added": f"{output.ago(found['created_at'])} by {found['author']}",
             "Body": found["body"],
             **{name.capitalize().replace("_", " "): found["payload"].get(name) for name in more},
@@ -278,19 +285,43 @@ def delete(task_id: str, yes: bool, as_json: bool) -> None:
 @task_argument
 @click.option("--withdraw", is_flag=True, help="Take it out of the queue instead.")
 @landing_options
+@yes_option
 @json_option
-def land(task_id: str, withdraw: bool, as_json: bool, **options: Any) -> None:
+def land(task_id: str, withdraw: bool, yes: bool, as_json: bool, **options: Any) -> None:
     """Queue a done task to be merged, tested and landed."""
     client, path = Client(), route("tasks", task_id, "land")
+    if not withdraw:
+        agree_to_land(client, [task_id], yes=yes)
     found = (
         client.delete(path) if withdraw else client.request("POST", path, body=manner(**options))
     )
     if withdraw:
         report(found, as_json, "Withdrawn from the merge queue.")
-    elif standing(found) == "landed":
-        report(found, as_json, "It has landed already.")
+    elif reached(found, "landed"):
+        empty = found["landing"]["no_changes"]
+        report(
+            found,
+            as_json,
+            "No changes: it has nothing to land." if empty else "It has landed already.",
+        )
     else:
         report(found, as_json, f"Queued. Follow it: dalang task wait {found['id']} --for landed")
+
+
+@task.command()
+@task_argument
+@yes_option
+@json_option
+def allow(task_id: str, yes: bool, as_json: bool) -> None:
+    """Let through what is held back, and go on with the finish or the landing."""
+    client = Client()
+    held = client.get(route("tasks", task_id))["held"]
+    if held and not as_json:
+        say("\n".join(held))
+        confirm("Let this through?", yes=yes or not output.interactive())
+    allowed = client.post(route("tasks", task_id, "allow"))
+    goal = "landed" if allowed["landing"] or allowed["land_when_done"] else "done"
+    report(allowed, as_json, f"Allowed. Follow it: dalang task wait {allowed['id']} --for {goal}")
 
 
 @task.command()
@@ -304,8 +335,8 @@ def wait(task_id: str, goal: Goal, timeout: float | None, as_json: bool) -> None
     """Follow a task. Fails if it fails, or if the time is up.
 
     It lasts across a server restart. It fails too if the run is stopped, the task is
-    cancelled or the landing is refused. It waits for a paused run, a `waiting` landing, and for
-    someone to queue a done task.
+    cancelled, its work is held back or the landing is refused. It waits for a paused run, a landing
+    that will go on by itself, and for someone to queue a done task.
     """
     from dalang.cli.follow import Follower, conclude
 
@@ -329,6 +360,8 @@ def _why_not_yet(client: Client, task_id: str, goal: Goal) -> str:
         found = client.get(route("tasks", task_id))
         if standing(found) == "backlog":
             return f"Task {task_id} has not started. To start it: dalang task start {task_id}"
+        if standing(found) == "no changes":
+            return f"Task {task_id} is done with no changes, so there is nothing to land."
         if standing(found) == "done" and not (found["finishing"] or found["land_when_done"]):
             return f"Task {task_id} is done, but nobody has queued it: dalang task land {task_id}"
     return f"Task {task_id} is not {goal} yet, and goes on. See: dalang task show {task_id}"
@@ -363,11 +396,7 @@ def log(task_id: str, as_json: bool) -> None:
     found = client.get(route("tasks", task_id))
     if not found["landing"]:
         raise DalangError(f"It has no landing yet. Queue one: dalang task land {found['id']}")
-    landing_log = client.get(route("landings", found["landing"]["id"], "log"))
-    if as_json:
-        print_json(landing_log)
-    else:
-        say(landing_log["text"].rstrip() or "No command has run for it.")
+    show_log(client, found["landing"]["id"], as_json)
 
 
 def _confirming(attempt: Callable[[bool], Json], yes: bool) -> Json:

@@ -18,6 +18,7 @@ class LandingChanged(Event):
     reason: str | None
     #: Set if this landing is a revert: its `landed` means that the task's work was taken off.
     reverts: str | None = None
+    no_changes: bool = False
 
 
 class TrialChanged(Event):

@@ -134,6 +134,11 @@ class Landing(Identified):
         return self.passed_commit is not None and self.verify is not None
 
     @property
+    def no_changes(self) -> bool:
+        is_empty = self.part_on is not None and self.part_on == self.part_commit
+        return self.state is LandingState.LANDED and is_empty
+
+    @property
     def undone(self) -> bool:
         is_back = self.state is LandingState.LANDED
         return self.state is LandingState.REVERTED or (self.restores is not None and not is_back)

@@ -57,9 +57,12 @@ async def list_landings(
     project: str | None = None,
     task_id: str | None = None,
     state: Annotated[list[LandingState] | None, Query()] = None,
+    with_changes: bool = False,
 ) -> list[LandingOut]:
     """Newest first."""
-    page = await app.db.read(views.list_landings, actor, paging, project, task_id, state)
+    page = await app.db.read(
+        views.list_landings, actor, paging, project, task_id, state, with_changes
+    )
     return listed(response, page)
 
 
@@ -88,9 +91,11 @@ async def list_trials(
     paging: CurrentPaging,
     response: Response,
     project: str | None = None,
+    landing_id: str | None = None,
 ) -> list[TrialOut]:
     """The merge queue's verify runs, newest first."""
-    return listed(response, await app.db.read(views.list_trials, actor, paging, project))
+    page = await app.db.read(views.list_trials, actor, paging, project, landing_id)
+    return listed(response, page)
 
 
 @router.get("/trials/{trial_id}/log")

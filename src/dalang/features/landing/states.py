@@ -66,7 +66,7 @@ def set_state(
     changed = announce(uow, landing)
     if state in _NEWS:
         level, news = _NEWS[state]
-        title = f"{news}: {landing.title}"
+        title = f"{'No changes' if landing.no_changes else news}: {landing.title}"
         notify(uow, f"landing:{landing.id}:{state}", level, title, reason or "", about=changed)
     if state is LandingState.LANDED and landing.reverts:
         reverted = get_landing(uow, landing.reverts)
@@ -114,6 +114,7 @@ def announce(uow: UnitOfWork, landing: Landing, *, is_new: bool = False) -> Land
         commit=landing.commit,
         reason=landing.reason,
         reverts=landing.reverts,
+        no_changes=landing.no_changes,
         **landing.task.subjects(),
     )
     uow.record(changed)

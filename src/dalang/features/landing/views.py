@@ -11,6 +11,8 @@ from dalang.features.projects.service import get_project
 from dalang.features.tasks.views import get_task, with_attempts
 from dalang.system.shell import read_tail
 
+#: Leaves out the landings that had nothing to bring.
+HAS_CHANGES = sa.or_(Landing.part_on.is_(None), Landing.part_on != Landing.part_commit)
 _TITLES = 3
 _LONGEST_LOG = 1024 * 1024
 
@@ -22,6 +24,7 @@ def list_landings(
     project: str | None,
     task_id: str | None,
     states: list[LandingState] | None,
+    with_changes: bool = False,
 ) -> Page[LandingOut]:
     actor.require(Capability.TASKS_READ)
     query = sa.select(Landing).order_by(Landing.requested_at.desc())
@@ -31,6 +34,8 @@ def list_landings(
         query = query.where(Landing.task_id.in_(with_attempts(get_task(uow, task_id).id)))
     if states:
         query = query.where(Landing.state.in_(states))
+    if with_changes:
+        query = query.where(HAS_CHANGES)
     return uow.page(query, paging).map(LandingOut.model_validate)
 
 
@@ -45,12 +50,18 @@ def read_log(uow: UnitOfWork, actor: Actor, landing_id: str) -> LandingLog:
 
 
 def list_trials(
-    uow: UnitOfWork, actor: Actor, paging: Paging, project: str | None
+    uow: UnitOfWork,
+    actor: Actor,
+    paging: Paging,
+    project: str | None,
+    landing_id: str | None = None,
 ) -> Page[TrialOut]:
     actor.require(Capability.TASKS_READ)
     query = sa.select(Trial).where(Trial.verify.is_not(None)).order_by(Trial.started_at.desc())
     if project:
         query = query.where(Trial.project_id == get_project(uow, project).id)
+    if landing_id:
+        query = query.where(Trial.id.in_(find(uow.session, Landing, landing_id).trials))
     page = uow.page(query, paging)
     named = [each for trial in page.items for each in trial.landing_ids[:_TITLES]]
     landings = uow.session.scalars(sa.select(Landing).where(Landing.id.in_(named)))

@@ -84,8 +84,11 @@ def _unlanded(uow: UnitOfWork, projects: list[str]) -> Iterator[Call]:
         landing = task.landing
         if task.finish_request or (task.run and task.run.status in _AT_WORK):
             continue
-        if landing is None:
-            yield _call("review", task, task.problem or "It is done, and waits to be landed.")
+        if task.problem:
+            yield _call("failed", task, task.problem)
+        elif landing is None:
+            if not task.no_changes:
+                yield _call("review", task, "It is done, and waits to be landed.")
         elif landing["state"] in ("waiting", "failed", "conflict") and not landing.get("repairing"):
             yield _call("refused", task, _gist(landing["reason"] or ""))
 

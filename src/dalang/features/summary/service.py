@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from dalang.core.actors import Actor, Capability
 from dalang.core.unit_of_work import Paging, UnitOfWork
 from dalang.features.landing.models import Landing, LandingState
+from dalang.features.landing.views import HAS_CHANGES
 from dalang.features.lead.models import Decision, Result
 from dalang.features.projects.models import Project
 from dalang.features.projects.service import get_project
@@ -55,6 +56,7 @@ def _landed(projects: list[str], since: datetime) -> sa.Select[Landing]:
         Landing.project_id.in_(projects),
         Landing.state == LandingState.LANDED,
         Landing.reverts.is_(None),
+        HAS_CHANGES,
         Landing.ended_at >= since,
     )
     return query.order_by(Landing.ended_at.desc(), Landing.requested_at.desc())

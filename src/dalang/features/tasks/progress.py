@@ -17,6 +17,7 @@ ProgressState = Literal[
     "waiting",
     "stopped",
     "done",
+    "no_changes",
     "landing",
     "not_landed",
     "landed",
@@ -53,7 +54,7 @@ def progress_of(uow: UnitOfWork, task_ids: Iterable[str | None]) -> dict[str | N
         return {}
     query = sa.select(
         *(Task.id, Task.flow, Task.stage, Task.reported, Task.approved),
-        *(Task.landing_state, Task.deleted_at, Run.status),
+        *(Task.landing_state, Task.no_changes, Task.deleted_at, Run.status),
     )
     query = query.outerjoin(Run, Run.id == Task.run_id).where(Task.id.in_(ids))
     return {
@@ -75,6 +76,8 @@ def _state(task: sa.Row[*tuple[Any, ...]]) -> ProgressState:
             return "not_started" if task.approved else "needs_approval"
         case Stage.CANCELLED:
             return "cancelled"
+        case Stage.DONE if task.no_changes and task.landing_state in ("none", "landed"):
+            return "no_changes"
         case Stage.DONE:
             return _OF_LANDING.get(task.landing_state, "landing")
     return _OF_RUN.get(task.status, "working")

@@ -167,6 +167,7 @@ class TaskFilter(Input):
         None, description="Words, or parts of words, of the title, text or id."
     )
     deleted: bool = False
+    no_changes: bool | None = Field(None, description="Only those that changed no file, or none.")
     unapproved: bool = Field(False, description="Only those that wait for approval.")
     attempts: bool = Field(False, description="Also those that are attempts at another task.")
     startable: bool = Field(False, description="In the backlog, after no task that is not done.")
@@ -202,6 +203,8 @@ class LandingSummary(Output):
     reason: str | None
     verified: bool
     """Whether a verify command passed on it. Without one, a landing is unverified."""
+    no_changes: bool = False
+    """Its state is `landed`, but it had nothing to bring."""
     flaky: bool = False
     """The same files failed verify, and then passed."""
     repairable: bool = False

@@ -142,6 +142,8 @@ def _conditions(uow: UnitOfWork, wanted: TaskFilter) -> list[sa.ColumnElement[bo
         conditions.append(Task.flow == wanted.flow)
     if wanted.landing:
         conditions.append(Task.landing_state.in_(wanted.landing))
+    if wanted.no_changes is not None:
+        conditions.append(Task.no_changes == wanted.no_changes)
     if wanted.unapproved:
         waiting = sa.select(Task.id).where(~Task.approved, Task.machine.is_(None))
         conditions.append(Task.id.in_(waiting.correlate(None)))

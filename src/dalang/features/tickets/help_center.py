@@ -167,7 +167,7 @@ def _sender_state(uow: UnitOfWork, ticket: Ticket) -> SenderState:
         return "resolved"
     if (task := uow.session.get(Task, ticket.task_id) if ticket.task_id else None) is None:
         return "received"
-    if task.is_landed:
+    if task.is_landed and not task.no_changes:
         return "fixed"
     if task.deleted_at or task.stage is Stage.CANCELLED:
         return "received"

@@ -9410,6 +9410,12 @@ export interface components {
              */
             verified: boolean;
             /**
+             * No Changes
+             * @description Its state is `landed`, but it had nothing to bring.
+             * @default false
+             */
+            no_changes: boolean;
+            /**
              * Flaky
              * @description The same files failed verify, and then passed.
              * @default false
@@ -9497,6 +9503,12 @@ export interface components {
              * @description Whether a verify command passed on it. Without one, a landing is unverified.
              */
             verified: boolean;
+            /**
+             * No Changes
+             * @description Its state is `landed`, but it had nothing to bring.
+             * @default false
+             */
+            no_changes: boolean;
             /**
              * Flaky
              * @description The same files failed verify, and then passed.
@@ -13787,7 +13799,7 @@ export interface components {
              * State
              * @enum {string}
              */
-            state: "needs_approval" | "not_started" | "working" | "waiting" | "stopped" | "done" | "landing" | "not_landed" | "landed" | "reverted" | "cancelled" | "deleted";
+            state: "needs_approval" | "not_started" | "working" | "waiting" | "stopped" | "done" | "no_changes" | "landing" | "not_landed" | "landed" | "reverted" | "cancelled" | "deleted";
             /** Phases Done */
             phases_done: number;
             /** Phases */
@@ -17607,6 +17619,8 @@ export interface operations {
                 /** @description Words, or parts of words, of the title, text or id. */
                 q?: string | null;
                 deleted?: boolean;
+                /** @description Only those that changed no file, or none. */
+                no_changes?: boolean | null;
                 /** @description Only those that wait for approval. */
                 unapproved?: boolean;
                 /** @description Also those that are attempts at another task. */
@@ -18542,6 +18556,7 @@ export interface operations {
                 project?: string | null;
                 task_id?: string | null;
                 state?: components["schemas"]["LandingState"][] | null;
+                with_changes?: boolean;
                 limit?: number;
                 offset?: number;
             };
@@ -18746,6 +18761,7 @@ export interface operations {
         parameters: {
             query?: {
                 project?: string | null;
+                landing_id?: string | null;
                 limit?: number;
                 offset?: number;
             };

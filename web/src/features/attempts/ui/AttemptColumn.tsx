@@ -5,6 +5,7 @@ import { RunQuestions } from "@/features/questions/ui/RunQuestions";
 import { useTaskDiff } from "@/features/review/model/api";
 import type { Task } from "@/features/tasks/model/api";
 import { isInQueue, taskLook, wasRefused } from "@/features/tasks/model/status";
+import { useUnverified } from "@/features/tasks/ui/useUnverified";
 import { estimate } from "@/features/usage/model/words";
 import { plural } from "@/shared/lib/text";
 import { Button } from "@/shared/ui/Button";
@@ -31,6 +32,7 @@ function lookOf({ task, tests }: Attempt): Look {
 export function AttemptColumn(props: { of: Task; attempt: Attempt; best: boolean }) {
   const { number, task, tests, cost, ...attempt } = props.attempt;
   const pick = usePick(props.of.id);
+  const { question, checking, guard } = useUnverified();
   const diff = useTaskDiff(task.id);
   const pickable = props.of.attempts?.state !== "closed" && task.stage === "done";
   const problem = (wasRefused(task) && task.landing?.reason) || attempt.problem;
@@ -62,12 +64,13 @@ export function AttemptColumn(props: { of: Task; attempt: Attempt; best: boolean
           <Button
             variant={props.best ? "primary" : undefined}
             icon={GitMerge}
-            busy={pick.isPending}
-            onClick={() => pick.mutate(number)}
+            busy={pick.isPending || checking}
+            onClick={() => guard([task], () => pick.mutate(number))}
           >
             Land this one
           </Button>
         )}
+        {question}
       </div>
       <div className="stack">
         {task.run && <RunQuestions runId={task.run.id} />}

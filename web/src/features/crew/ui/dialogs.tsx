@@ -1,7 +1,8 @@
 import { useNavigate } from "@tanstack/react-router";
-import { useProjects } from "@/features/projects/model/api";
+import { useProjects, useProject } from "@/features/projects/model/api";
 import { AgentChoice, readChoice } from "@/features/runs/ui/AgentChoice";
 import { useTask } from "@/features/tasks/model/api";
+import { UNVERIFIED } from "@/features/tasks/ui/useUnverified";
 import { FormDialog } from "@/shared/ui/Dialog";
 import { Checkbox, SelectField, TextArea, TextField } from "@/shared/ui/fields";
 import type { Submission } from "@/shared/ui/Form";
@@ -127,6 +128,7 @@ export function EditDialog({ specialist, onClose }: Closable & { specialist: Spe
 export function WrapUpDialog({ specialist, onClose }: Closable & { specialist: Specialist }) {
   const wrapUp = useWrapUp(specialist);
   const { prefix, assigned, trespasses } = specialist;
+  const project = useProject(specialist.project_id).data;
   return (
     <FormDialog
       draft={null}
@@ -142,6 +144,7 @@ export function WrapUpDialog({ specialist, onClose }: Closable & { specialist: S
         )
       }
     >
+      {project && !project.verify && <Notice tone="attention">{UNVERIFIED}</Notice>}
       {trespasses.length > 0 && (
         <Notice tone="attention">
           It has changed files of others, which the merge queue refuses. Approve them under

@@ -9,6 +9,7 @@ function task(id: string, status: string, minute: number, landing?: string) {
   return {
     id,
     stage: landing ? "done" : "executing",
+    held: [],
     updated_at: at(minute),
     run: { status, status_since: at(minute) },
     landing: landing && { state: landing },

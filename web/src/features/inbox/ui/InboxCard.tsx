@@ -9,7 +9,8 @@ import { QuestionBody } from "@/features/questions/ui/QuestionBody";
 import { takesMessages } from "@/features/runs/model/status";
 import { RunLink } from "@/features/runs/ui/RunLink";
 import { useMarkDone, type Task } from "@/features/tasks/model/api";
-import { isStint, taskLook } from "@/features/tasks/model/status";
+import { isHeld, isStint, taskLook } from "@/features/tasks/model/status";
+import { Held } from "@/features/tasks/ui/Held";
 import { NextStepButton } from "@/features/tasks/ui/NextStepButton";
 import { Ago } from "@/shared/ui/Ago";
 import { Button } from "@/shared/ui/Button";
@@ -83,6 +84,7 @@ function TaskBody({ kind, task }: { kind: Exclude<Entry["kind"], "question">; ta
       Mark done
     </Button>
   );
+  const composer = task.run && takesMessages(task.run) && <Composer runId={task.run.id} />;
   switch (kind) {
     case "idle":
       return (
@@ -107,8 +109,12 @@ function TaskBody({ kind, task }: { kind: Exclude<Entry["kind"], "question">; ta
     case "unfinished":
       return (
         <>
-          <p className="prose">{task.problem}</p>
-          <div className="cluster">{markDone}</div>
+          {isHeld(task) ? <Held task={task} /> : <Explanation text={task.problem ?? ""} />}
+          {composer}
+          <div className="cluster">
+            {task.stage !== "done" && markDone}
+            <NextStepButton task={task} />
+          </div>
         </>
       );
     case "unapproved":
@@ -131,8 +137,8 @@ function TaskBody({ kind, task }: { kind: Exclude<Entry["kind"], "question">; ta
     case "refused":
       return (
         <>
-          <Explanation text={task.landing?.reason ?? ""} />
-          {task.run && takesMessages(task.run) && <Composer runId={task.run.id} />}
+          {isHeld(task) ? <Held task={task} /> : <Explanation text={task.landing?.reason ?? ""} />}
+          {composer}
           <div className="cluster">
             <Link
               to="/tasks/$taskId"

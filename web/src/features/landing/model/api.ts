@@ -13,6 +13,7 @@ const LOG_REFRESH_MS = 1000;
 export function useLandings(query: {
   task_id?: string;
   state?: Landing["state"][];
+  with_changes?: boolean;
   limit: number;
   offset?: number;
 }) {
@@ -35,10 +36,10 @@ export function useLandingLog({ id: landing_id, task_id, state }: Landing) {
   });
 }
 
-export function useTrials(limit: number) {
+export function useTrials(query: { limit: number; landing_id?: string }) {
   return useQuery({
-    queryKey: ["trials", limit],
-    queryFn: () => listing(api.GET("/api/trials", { params: { query: { limit } } })),
+    queryKey: ["trials", query],
+    queryFn: () => listing(api.GET("/api/trials", { params: { query } })),
     meta: { follows: ["landing.trial_changed"] },
   });
 }

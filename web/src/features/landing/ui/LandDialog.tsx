@@ -1,5 +1,7 @@
 import { useState } from "react";
-import type { Task } from "@/features/tasks/model/api";
+import { useProject } from "@/features/projects/model/api";
+import type { TaskDetail } from "@/features/tasks/model/api";
+import { UNVERIFIED } from "@/features/tasks/ui/useUnverified";
 import { Button } from "@/shared/ui/Button";
 import { Dialog } from "@/shared/ui/Dialog";
 import { TextField } from "@/shared/ui/fields";
@@ -8,13 +10,19 @@ import { Loaded } from "@/shared/ui/states";
 import { useLandTasks, usePolicy, type Policy } from "../model/api";
 import { MannerFields, readManner } from "./MannerFields";
 
-export function LandDialog({ task, onClose }: { task: Task; onClose: () => void }) {
+export function LandDialog({ task, onClose }: { task: TaskDetail; onClose: () => void }) {
   const land = useLandTasks();
   const [destination, setDestination] = useState<Policy["destination"]>();
+  const project = useProject(task.project_id).data;
+  const isUntested = !!project && !project.verify && !task.verify;
   return (
     <Dialog
       title="Land this task"
-      description="It is merged with the branch and verified first. Nothing goes further if that fails."
+      description={
+        isUntested
+          ? UNVERIFIED
+          : "It is merged with the branch and verified first. Nothing goes further if that fails."
+      }
       onClose={onClose}
     >
       <Loaded query={usePolicy({ task_id: task.id })}>
@@ -37,10 +45,12 @@ export function LandDialog({ task, onClose }: { task: Task; onClose: () => void 
             />
             <MannerFields usual={policy} onDestination={setDestination} />
             <div className="form-actions">
-              <Button type="submit" variant="primary" busy={land.isPending}>
+              <Button type="submit" variant="primary" busy={land.isPending} disabled={!project}>
                 {(destination ?? policy.destination) === "pull-request"
                   ? "Open a pull request"
-                  : "Land"}
+                  : isUntested
+                    ? "Land unverified"
+                    : "Land"}
               </Button>
             </div>
           </Form>

@@ -29,7 +29,7 @@ export function UndoButton({ landing }: { landing: Landing }) {
       </Button>
     );
   }
-  if (landing.state !== "landed" || landing.reverts) return null;
+  if (landing.state !== "landed" || landing.reverts || landing.no_changes) return null;
   if (landing.destination === "pull-request") return null; // GitHub has its own button
   return (
     <>

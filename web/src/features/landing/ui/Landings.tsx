@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { PullCard } from "@/features/pulls/ui/PullCard";
 import { Radar } from "@/features/radar/ui/Radar";
-import type { Task } from "@/features/tasks/model/api";
+import type { TaskDetail } from "@/features/tasks/model/api";
 import { landingLook, nextStep } from "@/features/tasks/model/status";
 import { Transcript } from "@/features/terminal/ui/Transcript";
 import { shortCommit } from "@/shared/lib/text";
@@ -11,18 +11,22 @@ import { Explanation } from "@/shared/ui/Explanation";
 import { Facts } from "@/shared/ui/layout";
 import { Empty, Loaded } from "@/shared/ui/states";
 import { Badge } from "@/shared/ui/status";
-import { useLandingLog, useLandings, type Landing } from "../model/api";
+import { useLandingLog, useLandings, useTrials, type Landing } from "../model/api";
 import { targetOf } from "../model/words";
 import { LandDialog } from "./LandDialog";
 import { RepairButtons, UndoButton } from "./LandingActions";
 import { PolicyForm } from "./PolicyForm";
+import { TRIAL_LOOKS, TrialLog } from "./TrialCard";
+
+const RUNS_SHOWN = 10;
 
 /** Each of a task's trips through the merge queue, newest first, with its log. */
-export function Landings({ task }: { task: Task }) {
+export function Landings({ task }: { task: TaskDetail }) {
   const [choosing, setChoosing] = useState(false);
   return (
     <div className="stack">
-      {nextStep(task)?.action === "land" && (
+      {/* A fix made by hand in the worktree can still be landed. */}
+      {nextStep({ ...task, no_changes: false })?.action === "land" && (
         <div>
           <Button onClick={() => setChoosing(true)}>Land in another way…</Button>
         </div>
@@ -33,7 +37,7 @@ export function Landings({ task }: { task: Task }) {
       <Loaded query={useLandings({ task_id: task.id, limit: 1000 })}>
         {({ items }) =>
           items.length === 0 ? (
-            <Empty title="Not in the merge queue yet">
+            <Empty title={task.no_changes ? "No changes" : "Not in the merge queue yet"}>
               Landing merges the task in a scratch worktree, runs the verify command there, and
               moves the branch only to the commit that passed.
             </Empty>
@@ -79,14 +83,17 @@ function LandingCard({ landing, newest }: { landing: Landing; newest: boolean })
         facts={{
           Onto: <code>{targetOf(landing)}</code>,
           Method: !landing.reverts && landing.destination !== "pull-request" && landing.method,
-          Commit: landing.commit && <code>{shortCommit(landing.commit)}</code>,
+          Commit: landing.commit && !landing.no_changes && (
+            <code>{shortCommit(landing.commit)}</code>
+          ),
           Verify: landing.verify && <code>{landing.verify}</code>,
           Files: landing.files.length > 0 && (
             <pre className="prose">{landing.files.join("\n")}</pre>
           ),
         }}
       />
-      {(newest || opened) && <Log landing={landing} />}
+      {(newest || opened) &&
+        (landing.trials.length > 1 ? <EachLog landing={landing} /> : <Log landing={landing} />)}
     </article>
   );
 }
@@ -100,6 +107,28 @@ function Log({ landing }: { landing: Landing }) {
             <Transcript label="Landing log" text={text} />
           </div>
         )
+      }
+    </Loaded>
+  );
+}
+
+/** It was tested more than once: a red run and a green one can be read against each other. */
+function EachLog({ landing }: { landing: Landing }) {
+  return (
+    <Loaded query={useTrials({ landing_id: landing.id, limit: RUNS_SHOWN })}>
+      {({ items, total }) =>
+        items.toReversed().map((trial, index) => {
+          const name = `Run ${total - items.length + index + 1} of ${total}`;
+          return (
+            <section key={trial.id} className="stack tight" aria-label={name}>
+              <div className="cluster">
+                <span className="eyebrow">{name}</span>
+                <Badge {...TRIAL_LOOKS[trial.outcome]} />
+              </div>
+              <TrialLog trial={trial} label={`Log of ${name.toLowerCase()}`} />
+            </section>
+          );
+        })
       }
     </Loaded>
   );

@@ -9,7 +9,7 @@ import { Badge, type Look } from "@/shared/ui/status";
 import { useTrialLog, type Trial } from "../model/api";
 import { targetOf } from "../model/words";
 
-const LOOKS: Record<Trial["outcome"], Look> = {
+export const TRIAL_LOOKS: Record<Trial["outcome"], Look> = {
   running: { label: "Running", tone: "working" },
   passed: { label: "Passed", tone: "complete" },
   failed: { label: "Failed", tone: "failed" },
@@ -35,23 +35,23 @@ export function TrialCard({ trial }: { trial: Trial }) {
           </p>
         </div>
         <div className="cluster queue-state">
-          <Badge {...LOOKS[trial.outcome]} />
+          <Badge {...TRIAL_LOOKS[trial.outcome]} />
           <Button aria-expanded={open} onClick={() => choose(!open)}>
             {open ? "Hide log" : "Show log"}
           </Button>
         </div>
       </div>
-      {open && <Log trial={trial} />}
+      {open && <TrialLog trial={trial} label="Verify log" />}
     </li>
   );
 }
 
-function Log({ trial }: { trial: Trial }) {
+export function TrialLog({ trial, label }: { trial: Trial; label: string }) {
   return (
     <Loaded query={useTrialLog(trial)}>
       {({ text }) => (
         <div className="terminal-frame log">
-          <Transcript label="Verify log" text={text} />
+          <Transcript label={label} text={text} />
         </div>
       )}
     </Loaded>

@@ -76,6 +76,7 @@ const LINES: Record<string, (data: Data) => ActivityLine | undefined> = {
     if (stage === "cancelled") return { what: "Cancelled" };
     return before === "backlog" || stage === "done" ? undefined : { what: `Now in ${stage}` };
   },
+  "task.allowed": () => ({ what: "What was held back was allowed" }),
   "task.deleted": () => ({ what: "Deleted" }),
   "task.restored": () => ({ what: "Restored" }),
   "run.launched": ({ continuity = "" }) => ({
@@ -101,8 +102,10 @@ const LINES: Record<string, (data: Data) => ActivityLine | undefined> = {
   "review.sent": () => ({ what: "Review comments sent" }),
   "message.changed": ({ state }) =>
     state === "delivered" || state === "failed" ? { what: `Message ${state}` } : undefined,
-  "landing.changed": ({ state = "", reason, reverts }) =>
-    reverts ? undefined : LANDINGS[state] && { ...LANDINGS[state], detail: reason?.split("\n")[0] },
+  "landing.changed": ({ state = "", reason, reverts, no_changes }) => {
+    const line = no_changes ? { what: "No changes" } : LANDINGS[state];
+    return reverts ? undefined : line && { ...line, detail: reason?.split("\n")[0] };
+  },
   "radar.conflict_found": ({ against }) => ({
     what: "Would conflict",
     detail: `with ${against}`,

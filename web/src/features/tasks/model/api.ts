@@ -91,6 +91,7 @@ export function useChangeTask(id: string) {
 const ACTIONS = {
   start: (id: string) => api.POST("/api/tasks/{task_id}/start", atTask(id)),
   land: (id: string) => api.POST("/api/tasks/{task_id}/land", atTask(id)),
+  allow: (id: string) => api.POST("/api/tasks/{task_id}/allow", atTask(id)),
   withdraw: (id: string) => api.DELETE("/api/tasks/{task_id}/land", atTask(id)),
   cancel: (id: string) => api.POST("/api/tasks/{task_id}/cancel", atTask(id)),
   restore: (id: string) => api.POST("/api/tasks/{task_id}/restore", atTask(id)),

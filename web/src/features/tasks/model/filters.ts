@@ -8,7 +8,11 @@ export const GROUPS = {
   startable: { label: "Can start", query: { startable: true } },
   active: { label: "Under way", query: { stage: ["planning", "executing"] } },
   review: { label: "Done, not landed", query: UNLANDED },
-  landed: { label: "Landed", query: { stage: ["done"], landing: ["landed", "reverted"] } },
+  landed: {
+    label: "Landed",
+    query: { stage: ["done"], landing: ["landed", "reverted"], no_changes: false },
+  },
+  unchanged: { label: "No changes", query: { stage: ["done"], no_changes: true } },
   cancelled: { label: "Cancelled", query: { stage: ["cancelled"] } },
   deleted: { label: "Deleted", query: { deleted: true } },
 } satisfies Record<string, { label: string; query: TaskQuery }>;

@@ -5,7 +5,10 @@ import { writesCode } from "./flows";
 
 type Landing = NonNullable<Task["landing"]>;
 
-export function landingLook({ state, verified, flaky, repairing }: Landing): Look {
+const NO_CHANGES: Look = { label: "No changes", tone: "quiet" };
+
+export function landingLook({ state, verified, flaky, repairing, no_changes }: Landing): Look {
+  if (no_changes) return NO_CHANGES;
   if (repairing) return { label: "Being repaired", tone: "working" };
   switch (state) {
     case "queued":
@@ -46,6 +49,7 @@ export const isStint = ({ run }: Task) => run?.kind === "specialist";
 /** The one state that says most about a task, of its stage, its run's and its landing's. */
 export function taskLook(task: Task): Look {
   if (task.deleted_at) return { label: "Deleted", tone: "quiet" };
+  if (isHeld(task)) return { label: "Held back", tone: "attention" };
   switch (task.stage) {
     case "backlog":
     case "planning":
@@ -63,7 +67,9 @@ export function taskLook(task: Task): Look {
         : (attemptsLook(task) ?? { label: "Not started", tone: "quiet" });
     case "done":
       if (task.run && isAtWork(task)) return runLook(task.run);
+      if (task.problem) return { label: "Cannot finish", tone: "failed" };
       if (task.landing) return landingLook(task.landing);
+      if (task.no_changes) return NO_CHANGES;
       return { label: task.branch ? "Ready to land" : "Done", tone: "complete" };
     case "cancelled":
       return { label: "Cancelled", tone: "quiet" };
@@ -85,6 +91,12 @@ export function wasRefused({ landing }: Task): boolean {
   );
 }
 
+/** It waits for a person to allow it, and nobody is putting it right. */
+export function isHeld(task: Task): boolean {
+  if (task.finishing || task.stage === "cancelled" || isAtWork(task)) return false;
+  return task.held.length > 0 && (!!task.problem || wasRefused(task));
+}
+
 /** The step that a task is waiting for a person to take, if any. */
 export function nextStep(task: Task): { label: string; action: "start" | "land" } | undefined {
   if (task.machine) return undefined;
@@ -93,7 +105,9 @@ export function nextStep(task: Task): { label: string; action: "start" | "land" 
     if (isAtWork(task)) return undefined;
     if (wasRefused(task) || task.landing?.state === "reverted")
       return { label: "Land again", action: "land" };
-    return task.branch && !task.landing ? { label: "Land", action: "land" } : undefined;
+    return task.branch && !task.landing && !task.no_changes
+      ? { label: "Land", action: "land" }
+      : undefined;
   }
   if (task.specialist || isStint(task) || !task.approved) return undefined;
   if (attemptsLook(task) || (task.run && hasProcess(task.run))) return undefined;

@@ -12,6 +12,7 @@ import { Button } from "@/shared/ui/Button";
 import { Checkbox, SelectField, TextArea, TextField } from "@/shared/ui/fields";
 import { Form, type Submission } from "@/shared/ui/Form";
 import { ErrorNotice } from "@/shared/ui/status";
+import { useConfirm } from "@/shared/ui/useConfirm";
 import { useAddTask, type TaskDetail } from "../model/api";
 import { FLOWS, readChoices, readPayload, useFlowShape, type Flow } from "../model/flows";
 import { ChoiceFields } from "./ChoiceFields";
@@ -19,6 +20,7 @@ import { FlowOptions } from "./FlowOptions";
 import { MoreOptions } from "./MoreOptions";
 import { PayloadFields } from "./PayloadFields";
 import { PriorityField } from "./PriorityField";
+import { askUnverified } from "./useUnverified";
 
 const lastProject = remembered("last-project", String);
 /** The fields that a flow is about. Its others are among the further options. */
@@ -32,6 +34,9 @@ export function NewTaskForm({ onAdded }: { onAdded?: () => void }) {
   const { data: project } = useProject(projectId);
   const [flow, setFlow] = useState<Flow>("quick");
   const [agent, setAgent] = useState("");
+  // Agreeing to land in one project says nothing of another.
+  const [landsIn, setLandsIn] = useState<string>();
+  const [confirmation, confirm] = useConfirm();
   const shape = useFlowShape(flow);
   const upFront = UP_FRONT[flow] ?? [];
   const add = useAddTask();
@@ -112,6 +117,12 @@ export function NewTaskForm({ onAdded }: { onAdded?: () => void }) {
       </MoreOptions>
       <Checkbox
         name="land"
+        checked={landsIn === projectId}
+        onChange={({ target }) => {
+          if (!target.checked) setLandsIn(undefined);
+          else if (project?.verify) setLandsIn(projectId);
+          else confirm(askUnverified(() => setLandsIn(projectId)));
+        }}
         label="Land it when it is done"
         hint={
           project?.verify ? (
@@ -133,6 +144,7 @@ export function NewTaskForm({ onAdded }: { onAdded?: () => void }) {
           Add to backlog
         </Button>
       </div>
+      {confirmation}
     </Form>
   );
 }

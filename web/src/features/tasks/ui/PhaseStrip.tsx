@@ -2,12 +2,17 @@ import { Check } from "lucide-react";
 import { useTask, type Task } from "../model/api";
 import "./tasks.css";
 
+function landingStep({ stage, no_changes, landing }: Task): string {
+  if (stage === "done" && (landing?.no_changes ?? no_changes)) return "skipped";
+  return landing?.state === "landed" ? "done" : "pending";
+}
+
 /** A task's way from its start, through its flow's phases, to the target branch. */
 export function PhaseStrip({ task }: { task: Task }) {
   const steps = [
     { name: "Start", state: task.started_at ? "done" : "pending" },
     ...task.phases,
-    { name: "Land", state: task.landing?.state === "landed" ? "done" : "pending" },
+    { name: "Land", state: landingStep(task) },
   ];
   const current = steps.findIndex(({ state }) => state === "pending");
   return (

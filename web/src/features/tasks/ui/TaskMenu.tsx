@@ -36,6 +36,7 @@ import { HandOverDialog } from "./HandOverDialog";
 import { MarkDoneDialog } from "./MarkDoneDialog";
 import { MoveBackDialog } from "./MoveBackDialog";
 import { StartDialog } from "./StartDialog";
+import { useUnverified } from "./useUnverified";
 
 export function TaskMenu({ task }: { task: TaskDetail }) {
   const act = useTaskAction(task.id);
@@ -46,6 +47,8 @@ export function TaskMenu({ task }: { task: TaskDetail }) {
   const [dialog, setDialog] = useState<
     "start" | "edit" | "flow" | "move back" | "hand over" | "told" | "give" | "move" | "done"
   >();
+  const unverified = useUnverified();
+  const landWhenDone = (land_when_done: boolean) => change.mutate({ land_when_done });
   const close = () => setDialog(undefined);
 
   const run = task.run && hasProcess(task.run) ? task.run : undefined;
@@ -101,7 +104,10 @@ export function TaskMenu({ task }: { task: TaskDetail }) {
             !isCrews && {
               label: task.land_when_done ? "Do not land when done" : "Land when done",
               icon: GitMerge,
-              act: () => change.mutate({ land_when_done: !task.land_when_done }),
+              act: () =>
+                task.land_when_done
+                  ? landWhenDone(false)
+                  : unverified.guard([task], () => landWhenDone(true)),
             },
           !!run && {
             label: "Pause",
@@ -172,6 +178,7 @@ export function TaskMenu({ task }: { task: TaskDetail }) {
         ]}
       />
       {confirmation}
+      {unverified.question}
       {dialog === "start" && <StartDialog task={task} onClose={close} />}
       {dialog === "flow" && <FlowDialog task={task} onClose={close} />}
       {dialog === "move back" && <MoveBackDialog task={task} onClose={close} />}

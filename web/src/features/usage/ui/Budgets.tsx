@@ -70,7 +70,7 @@ function BudgetDialog({ budget, onClose }: { budget: BudgetChange; onClose: () =
       onClose={onClose}
     >
       <Form
-        draft={`budget ${budget.scope} ${budget.project} ${budget.task_id}`}
+        draft={`budget ${budget.scope} ${budget.subject_id}`}
         onSubmit={({ text }) => save(Number(text("usd")), text("period") as Budget["period"])}
       >
         {scope !== "task" && (

@@ -1,0 +1,19 @@
+"""Print what setup and verify said in a landing."""
+
+from dalang.cli import output
+from dalang.cli.client import Client, route
+from dalang.cli.output import print_json, say
+
+
+def show_log(client: Client, landing_id: str, as_json: bool) -> None:
+    """If it was tested more than once, each run has a heading with its outcome."""
+    whole = route("landings", landing_id, "log")
+    if as_json:
+        return print_json(client.get(whole))
+    trials = client.get("/trials", landing_id=landing_id)[::-1]
+    if len(trials) < 2:
+        return say(client.get(whole)["text"].rstrip() or "No command has run for it.")
+    for number, trial in enumerate(trials, 1):
+        say((f"Run {number} of {len(trials)}: ", "bold"), output.state(trial["outcome"]))
+        say(client.get(route("trials", trial["id"], "log"))["text"].rstrip(), "\n")
+    return None

@@ -1,0 +1,131 @@
+"""Text that was typed into the page is there again, whatever came between."""
+
+import pytest
+from playwright.sync_api import expect
+
+pytestmark = pytest.mark.slow
+
+STORED = "JSON.stringify([{ ...localStorage }, { ...sessionStorage }])"
+
+
+@pytest.fixture
+def tab(server, project, new_tab):
+    return new_tab(server).sign_in()
+
+
+def open_new_task(tab):
+    tab.go("/tasks")
+    tab.button("New task").first.click()
+
+
+def test_a_closed_dialog_keeps_its_text_until_the_task_is_added(tab, server):
+    open_new_task(tab)
+    tab.field("Title").fill("Kept title")
+    tab.page.keyboard.press("Escape")
+    tab.button("New task").first.click()
+    expect(tab.field("Title")).to_have_value("Kept title")
+    tab.audit()
+    tab.button("Add to backlog").click()
+    tab.sees("Kept title")
+    assert "Kept title" not in tab.page.evaluate(STORED)
+
+
+def test_a_reload_brings_back_the_flow_and_the_folded_fields(tab):
+    open_new_task(tab)
+    dialog = tab.page.get_by_role("dialog")
+    dialog.get_by_label("Flow").select_option("goal")
+    tab.field("Details").fill("two\nlines")
+    dialog.get_by_text("More options").click()
+    tab.field("Constraints").fill("no new packages")
+    open_new_task(tab)
+    expect(dialog.get_by_label("Flow")).to_have_value("goal")
+    expect(tab.field("Details")).to_have_value("two\nlines")
+    expect(tab.field("Constraints")).to_have_value("no new packages")
+
+
+def test_two_tabs_keep_a_task_each(tab):
+    open_new_task(tab)
+    tab.field("Title").fill("First")
+    other = tab.page.context.new_page()
+    other.goto(tab.page.url)
+    other.get_by_role("button", name="New task").first.click()
+    other.get_by_label("Title").fill("Second")
+    open_new_task(tab)
+    expect(tab.field("Title")).to_have_value("First")
+
+
+def test_text_outlives_a_session_that_ended_as_it_was_sent(tab):
+    tab.expected += ["401", "WebSocket"]
+    open_new_task(tab)
+    tab.field("Title").fill("After hours")
+    tab.page.context.clear_cookies()
+    tab.button("Add to backlog").click()
+    expect(tab.field("Title")).to_be_hidden()
+    open_new_task(tab.sign_in())
+    expect(tab.field("Title")).to_have_value("After hours")
+
+
+def test_an_unsaved_edit_says_so_and_can_be_discarded(tab, project):
+    tab.go(f"/projects/{project}")
+    tab.field("Verify").fill("make check")
+    tab.page.reload()
+    expect(tab.field("Verify")).to_have_value("make check")
+    tab.sees("Your unsent text is back.")
+    tab.button("Discard").click()
+    expect(tab.field("Verify")).to_have_value("")
+    assert "make check" not in tab.page.evaluate(STORED)
+
+
+def test_a_message_outlives_a_reload_and_goes_once_it_is_sent(tab, server, project):
+    task = server.start_task(project, "Listen", agent="listener")
+    tab.go(f"/tasks/{task['id']}")
+    box = tab.field("Message to the agent")
+    box.fill("Mind the gap")
+    tab.page.reload()
+    expect(box).to_have_value("Mind the gap")
+    box.press("Enter")
+    expect(box).to_have_value("")
+    assert "Mind the gap" not in tab.page.evaluate(STORED)
+
+
+def test_an_answer_outlives_a_reload(tab, server, project):
+    task = server.start_task(project, "dalang ask 'Which colour?'")
+    tab.go(f"/tasks/{task['id']}")
+    tab.field("Your answer").fill("sea green")
+    tab.page.reload()
+    expect(tab.field("Your answer")).to_have_value("sea green")
+    expect(tab.button("Answer")).to_be_enabled()
+
+
+def test_a_review_comment_comes_back_on_its_line(tab, server, project):
+    task = server.finish_task(project, "printf 'one\\ntwo\\n' > notes")
+    tab.go(f"/tasks/{task['id']}?tab=changes")
+    tab.page.locator(".diff-code", has_text="two").click()
+    tab.field("Comment on line 2").fill("Why two?")
+    tab.page.reload()
+    expect(tab.field("Comment on line 2")).to_have_value("Why two?")
+
+
+def test_secrets_are_not_stored(tab):
+    tab.go("/settings?tab=integrations")
+    tab.button("New webhook").click()
+    dialog = tab.page.get_by_role("dialog")
+    tab.field("Address").fill("https://chat.example/hunter2")
+    dialog.get_by_label("Private addresses").fill("chat.internal")
+    tab.go("/access")
+    tab.button("New user").click()
+    dialog.get_by_label("Password").fill("hunter2hunter2")
+    dialog.get_by_label("Email").fill("ayu@example.com")
+    stored = tab.page.evaluate(STORED)
+    assert "chat.internal" in stored
+    assert "ayu@example.com" in stored
+    assert "hunter2" not in stored
+
+
+def test_signing_out_leaves_no_text_behind(tab, project):
+    tab.go(f"/projects/{project}")
+    tab.field("Verify").fill("make check")
+    tab.go("/settings")
+    with tab.page.expect_navigation(url=f"{tab.server.url}/"):
+        tab.button("Sign out").click()
+    assert "make check" not in tab.page.evaluate(STORED)

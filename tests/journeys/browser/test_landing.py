@@ -1,0 +1,39 @@
+"""What the page says of work that is empty, untested or held back."""
+
+import pytest
+from playwright.sync_api import expect
+
+pytestmark = pytest.mark.slow
+
+
+def test_a_task_with_no_changes_is_neither_ready_nor_landed(own_server, repo, new_tab):
+    task = own_server.finish_task(own_server.add_project(repo, verify="true"), "true")
+    tab = new_tab(own_server).sign_in()
+    tab.sees("No finished work is waiting.")
+    own_server.land(task)
+    tab.page.reload()
+    tab.sees("Nothing has landed yet.")
+    tab.go(f"/tasks/{task['id']}?tab=landing")
+    tab.wait_status("No changes")
+    tab.sees("asked by")
+    expect(tab.page.get_by_role("main")).not_to_contain_text("Landed")
+
+
+def test_landing_with_no_verify_asks_first(server, project, new_tab):
+    task = server.finish_task(project, "touch new")
+    tab = new_tab(server, "phone").sign_in()
+    tab.go(f"/tasks/{task['id']}")
+    tab.button("Land").tap()
+    expect(tab.page.get_by_role("dialog")).to_contain_text("no verify command")
+    tab.audit()
+    assert server.task(task)["landing"] is None
+    tab.button("Land unverified").tap()
+    tab.wait_status("Landed, unverified")
+
+
+def test_a_tasks_own_verify_needs_no_question(server, project, new_tab):
+    task = server.finish_task(project, "touch new", verify="true")
+    tab = new_tab(server).sign_in()
+    tab.go(f"/tasks/{task['id']}")
+    tab.button("Land").click()
+    tab.wait_status("Landed")
