@@ -24,7 +24,7 @@ CRASH_POINTS = (
     *("question.answered", "question.collected"),
     *("message.staged", "message.sending", "message.pasted", "message.entered"),
     *("task.committed", "landing.verified", "landing.unmoved", "landing.moved"),
-    *("run.killed", "worktree.saved", "worktree.trashed"),
+    *("run.killed", "worktree.saved", "worktree.files_kept", "worktree.trashed"),
 )
 _PIPE_BYTES = 65536  # all that a pipe holds: over a thousand notes
 _STAND_IN = str(Path(__file__).parent.parent / "stand_in.py")

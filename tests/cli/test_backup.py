@@ -1,7 +1,11 @@
+import os
 import shutil
 import stat
 from pathlib import Path
 
+import pytest
+
+from tests.support.repos import Repo
 from tests.support.server import Server
 from tests.support.shell import Shell
 from tests.support.waiting import wait_for
@@ -65,3 +69,64 @@ def test_restore_keeps_all_that_it_replaces(alone: Shell, own_server: Server) ->
 
 def test_nothing_to_back_up(shell: Shell) -> None:
     assert "nothing to back up" in shell.refusal("backup")
+
+
+def lose_everything(alone: Shell, own_server: Server) -> Shell:
+    own_server.close()
+    shutil.rmtree(own_server.home.root)
+    shutil.rmtree(alone.cwd)
+    alone.cwd.mkdir()
+    alone.git("init", "--quiet")
+    return alone
+
+
+@pytest.mark.parametrize("how", ["--depth=1", "--filter=blob:none"], ids=["shallow", "partial"])
+def test_a_backup_of_an_incomplete_clone_restores_whole(
+    alone: Shell, own_server: Server, tmp_path: Path, how: str
+) -> None:
+    origin = Repo.create(tmp_path / "origin", {"old": "history"})
+    origin.commit({"old": "present"})
+    origin.git("config", "uploadpack.allowFilter", "true")
+    origin.git("clone", "--quiet", how, f"file://{origin.path}", tmp_path / "clone")
+    clone = alone.within(tmp_path / "clone")
+    task = clone.json("do", "# Note\necho kept > note.txt", "--yes")
+    shutil.rmtree(origin.path)
+    made = clone.json("backup", "..")
+
+    restored = lose_everything(clone, own_server).json("restore", made["path"])
+
+    assert made["warnings"] == restored["warnings"] == []
+    clone.git("fsck")
+    clone.git("gc", "--quiet")
+    assert clone.git("show", f"{task['branch']}:old") == "present"
+
+
+def test_a_backup_holds_the_lfs_objects_of_tasks(alone: Shell, own_server: Server) -> None:
+    alone.git("lfs", "install", "--local")
+    Repo(alone.cwd).commit({".gitattributes": "*.bin filter=lfs -text\n"})
+    task = alone.json("do", "# Model\necho weights > model.bin", "--yes")
+    file = alone.json("backup", "..")["path"]
+
+    lose_everything(alone, own_server).json("restore", file)
+
+    alone.git("lfs", "install", "--local")
+    alone.git("checkout", "--quiet", task["branch"])
+    assert (alone.cwd / "model.bin").read_text() == "weights\n"
+
+
+def test_a_backup_holds_kept_files_as_they_were(alone: Shell, own_server: Server) -> None:
+    script = "git init -q inner; cd inner; ln -s /nowhere link; touch run; chmod +x run; exit 1"
+    task = own_server.start_task(own_server.add_project(Repo(alone.cwd)), script)
+    own_server.wait_status(task, "failed")
+    alone.dalang("task", "delete", task["id"], "--yes")
+    wait_for(lambda: own_server.events(task, "worktree.removed"))
+    file = alone.json("backup", "..")["path"]
+
+    lose_everything(alone, own_server).json("restore", file)
+
+    own_server.start()
+    alone.dalang("storage", "kept", task["id"], "--to", "../back")
+    inner = Repo(alone.cwd.parent / "back/inner")
+    assert inner.git("status", "--porcelain") == "?? link\n?? run"
+    assert (inner.path / "link").readlink() == Path("/nowhere")
+    assert os.access(inner.path / "run", os.X_OK)

@@ -1,5 +1,6 @@
 """Start programs without an event loop, for commands that work with no server."""
 
+import os
 import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -13,6 +14,7 @@ def run(
     timeout: float = 60,
     cwd: Path | None = None,
     env: Mapping[str, str] | None = None,
+    stdin: str = "",
 ) -> subprocess.CompletedProcess[str]:
     name = Path(argv[0]).name
     try:
@@ -21,7 +23,7 @@ def run(
             cwd=cwd,
             env=env,
             timeout=timeout,
-            stdin=subprocess.DEVNULL,
+            input=stdin,
             capture_output=True,
             encoding="utf-8",
             errors="surrogateescape",
@@ -53,8 +55,8 @@ def start_detached(
 class Repo:
     """A git work tree, with the user's own configuration."""
 
-    def __init__(self, root: Path) -> None:
-        self.root = root
+    def __init__(self, root: Path, env: Mapping[str, str] | None = None) -> None:
+        self.root, self._env = root, {**os.environ, **env} if env else None
 
     @classmethod
     def containing(cls, folder: Path) -> "Repo":
@@ -67,8 +69,10 @@ class Repo:
             )
         return cls(Path(found.stdout.removesuffix("\n")).resolve())
 
-    def git(self, *arguments: str | Path, timeout: float = 60) -> str:
-        done = run(["git", "-C", self.root, *arguments], timeout=timeout)
+    def git(self, *arguments: str | Path, timeout: float = 60, stdin: str = "") -> str:
+        done = run(
+            ["git", "-C", self.root, *arguments], timeout=timeout, env=self._env, stdin=stdin
+        )
         if done.returncode:
             complaint = (done.stderr or done.stdout).strip() or f"exit code {done.returncode}"
             raise Conflict(f"git {arguments[0]} failed: {complaint}", code="git_failed")
@@ -76,7 +80,7 @@ class Repo:
 
     def attempt(self, *arguments: str | Path) -> str | None:
         """The output, or None where failing is an answer."""
-        done = run(["git", "-C", self.root, *arguments])
+        done = run(["git", "-C", self.root, *arguments], env=self._env)
         return None if done.returncode else done.stdout.removesuffix("\n")
 
     def head(self) -> str | None:

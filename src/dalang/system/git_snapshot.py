@@ -5,8 +5,8 @@ import os
 import shutil
 import stat
 import tempfile
-from collections.abc import AsyncIterator, Callable, Collection, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +19,8 @@ _OWN_INDEX = ("-c", "core.safecrlf=false", "-c", "core.splitIndex=false")
 
 #: Of a checkout's changes, those that may go into a git object. It is called in a thread.
 Select = Callable[[list[Change]], list[Change]]
+#: Given the files that would be stored, those that may not be, each with the reason.
+Refuse = Callable[[dict[str, os.stat_result]], dict[str, str]]
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,13 @@ class Capture:
     head: str | None
     changed: int  # files that differ from HEAD
     omitted: dict[str, str]  # path -> why the tree does not hold it as it is on disk
+
+
+@dataclass(frozen=True)
+class Comparison:
+    head: str | None
+    held: set[str]  # files that a commit has just as they are on disk, its submodules' included
+    differing: set[str]  # its other files, and submodules with changes or commits of their own
 
 
 def own_dir(checkout: Path) -> Path:
@@ -47,6 +56,7 @@ async def capture(
     always: Sequence[str] = (),
     *,
     select: Select = list,
+    refuse: Refuse | None = None,
     thorough: bool = False,
 ) -> Capture:
     """Write the tracked and untracked files into a tree; `always` paths even if ignored.
@@ -61,11 +71,24 @@ async def capture(
         chosen, unwanted = await asyncio.to_thread(
             _choose, checkout, status.changes, always, select
         )
-        paths, omitted = await asyncio.to_thread(_sort_out, checkout, chosen, largest_file)
+        paths, omitted = await asyncio.to_thread(_sort_out, checkout, chosen, largest_file, refuse)
         await _unstage(git, unwanted)
         await stage(git, paths)
         changed = len({c.path for c in chosen} & {c.path for c in status.changes})
         return Capture(await git.text("write-tree"), status.head, changed, omitted)
+
+
+async def compare(checkout: Path, scratch: Path, commit: str) -> Comparison:
+    """What could be had back from the commit, were the checkout to go now. It stores nothing."""
+    async with _beside(checkout, scratch) as git:
+        await git.run(*_OWN_INDEX, "read-tree", "--reset", commit, timeout=SLOW_SECONDS)
+        await _unhide(git)
+        # Not `--untracked-files=no`, which would also hide those inside a submodule.
+        status = await read_status(git, "--untracked-files=normal")
+        listed = await git.fields("ls-files", "-z", "--recurse-submodules")
+    differing = {c.path for c in status.changes if c.unstaged and not c.untracked}
+    differing |= set(await _with_own_commits(checkout, listed))
+    return Comparison(status.head, set(listed) - differing, differing)
 
 
 @asynccontextmanager
@@ -159,7 +182,7 @@ def _choose(
 
 
 def _sort_out(
-    checkout: Path, changes: list[Change], largest_file: int
+    checkout: Path, changes: list[Change], largest_file: int, refuse: Refuse | None
 ) -> tuple[list[str], dict[str, str]]:
     wanted = {change.path: change for change in changes if change.unstaged}
     gone = _displaced(checkout, [path for path, change in wanted.items() if change.gone])
@@ -168,8 +191,18 @@ def _sort_out(
         for path, change in wanted.items()
         if path not in gone and (why := _why_omitted(checkout / path, change, largest_file))
     }
+    if refuse:
+        stored = (path for path in wanted if path not in omitted and not wanted[path].gone)
+        omitted |= refuse(dict(_plain_files(checkout, stored)))
     # A conflict has no single version in the index, so even an omitted one must be settled.
     return [p for p, change in wanted.items() if p not in omitted or change.conflicted], omitted
+
+
+def _plain_files(checkout: Path, paths: Iterable[str]) -> Iterator[tuple[str, os.stat_result]]:
+    for path in paths:
+        with suppress(OSError):
+            if stat.S_ISREG((found := (checkout / path).lstat()).st_mode):
+                yield path, found
 
 
 def _why_omitted(file: Path, change: Change, largest_file: int) -> str | None:
@@ -229,10 +262,20 @@ async def _read_without(git: Git, tree: str, spared: Collection[str]) -> None:
         await _update_index(git, rivals, "--force-remove")
 
 
-async def submodules_with_own_commits(checkout: Path) -> list[str]:
-    """A worktree's submodules keep their history in its git folder, which goes with it."""
-    if not (checkout / ".gitmodules").exists():
-        return []
-    unpushed = "git rev-list -n 1 HEAD --branches --glob='refs/stas[h]' --not --remotes --tags"
-    report = f'test -z "$({unpushed})" || printf "%s\\0" "$displaypath"'
-    return await Git(checkout).fields("submodule", "--quiet", "foreach", "--recursive", report)
+async def _with_own_commits(checkout: Path, files: list[str]) -> list[str]:
+    """Of the submodules that these files are in. Their history goes with the worktree.
+
+    `git submodule foreach` would stop at a repository that was added with no `.gitmodules`.
+    """
+
+    def submodules() -> list[str]:
+        folders = {folder for file in files for folder in with_parents(file)[1:]}
+        return [folder for folder in folders if os.path.lexists(checkout / folder / ".git")]
+
+    unpushed = ("HEAD", "--branches", "--glob=refs/stas[h]", "--not", "--remotes", "--tags")
+    found = []
+    for folder in await asyncio.to_thread(submodules):
+        listed = await Git(checkout).attempt("-C", folder, "rev-list", "-n", "1", *unpushed)
+        if listed.text or not listed.ok:
+            found.append(folder)
+    return found

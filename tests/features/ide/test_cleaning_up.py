@@ -98,9 +98,9 @@ def test_deleting_a_worktree_warns_keeps_a_copy_and_stays_inside_the_home(
     assert repo.show(server.get(f"/tasks/{live['id']}/snapshots")[0]["commit"], "draft") == "draft"
     assert of_live["branch"]["problem"].endswith("locked: an open task uses it.")
     assert "work" in repo.files(of_done["branch"]["copy_ref"])
-    for result, inside in ((of_done, f"{done['id']}/inner/file"), (of_stray, "stray/notes")):
-        with tarfile.open(result["archive"]) as archive:
-            assert inside in archive.getnames()
+    assert server.get("/storage/kept", task=done["id"])[0]["paths"] == ["inner/"]
+    with tarfile.open(of_stray["archive"]) as archive:
+        assert "stray/notes" in archive.getnames()
 
 
 async def test_boot_reports_an_orphan_and_leaves_it(new_server):

@@ -237,3 +237,22 @@ def test_an_ignored_file_that_a_rewind_replaces_comes_back_with_the_undo(server,
     assert worktree.read("data.db") == "early"
     rewind(server, task, undo)
     assert worktree.read("data.db") == "precious"
+
+
+async def test_thinning_spares_the_last_copy_of_a_file(own_server, repo):
+    task, worktree = idle_task(own_server, own_server.add_project(repo))
+    for number in range(3):
+        worktree.write({"draft": str(number), "README.md": "edited"})
+        with_draft = take(own_server, task)
+    (worktree.path / "draft").unlink()
+    with_edit = take(own_server, task)
+    worktree.git("checkout", "README.md")
+    take(own_server, task)
+    own_server.stop()
+
+    async with app_at(own_server.home, days_later=30).running(reconcile=False) as app:
+        assert await timeline.thin(app) >= 1
+
+    left = snapshots(own_server.start(), task)
+    assert with_draft in left
+    assert with_edit in left

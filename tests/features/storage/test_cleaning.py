@@ -1,5 +1,7 @@
+import os
 import shutil
 import tarfile
+import time
 from pathlib import Path
 
 from dalang.features.storage.cleaning import apply_retention
@@ -66,17 +68,53 @@ def test_disk_use_and_orphans_are_listed_and_only_safe_ones_go(own_server, repo)
 
     wait_for(lambda: not any(use["removing"] for use in server.get("/storage")["worktrees"]))
     left = {use["task_id"]: use for use in server.get("/storage")["worktrees"]}
-    assert set(left) == {live["id"], failed["id"], nested["id"]}
+    assert set(left) == {live["id"], failed["id"]}
     assert all(task["id"] in repo.files(task["branch"]) for task in finished)
     assert all((stray / "work").exists() for stray in strays)
-    assert left[nested["id"]]["can_archive"]
+    assert server.get("/storage/kept", task=nested["id"])[0]["paths"] == ["inner/"]
 
-    for path, inside in (
-        (strays[0], "stray/work"),
-        (nested["worktree"], f"{nested['id']}/inner/file"),
-    ):
-        with tarfile.open(server.post("/storage/archive", path=str(path))["archive"]) as archive:
-            assert inside in archive.getnames()
-        wait_for(lambda path=path: not Path(path).exists())
+    with tarfile.open(server.post("/storage/archive", path=str(strays[0]))["archive"]) as archive:
+        assert "stray/work" in archive.getnames()
+    assert not strays[0].exists()
     for path in (repo.path, live["worktree"], f"{strays[1]}/../.."):
         assert server.refusal("POST", "/storage/archive", path=str(path))["status"] == 409
+
+
+async def test_retention_leaves_a_worktree_that_is_being_edited(own_server, repo):
+    project = own_server.add_project(repo)
+    edited, unused = (own_server.finish_task(project, "touch a") for _ in range(2))
+    own_server.stop()
+    yesterday = time.time() + 19 * 86400
+    os.utime(Path(edited["worktree"], "a"), (yesterday, yesterday))
+
+    await days_pass(own_server, 20)
+
+    own_server.start().wait_task(unused, lambda t: t["worktree"] is None)
+    assert not own_server.events(edited, "worktree.removal_requested")
+
+
+async def test_kept_files_go_when_their_time_is_up(own_server, repo):
+    repo.commit({".gitignore": "notes\n"})
+    task = own_server.finish_task(own_server.add_project(repo), "touch a notes")
+    own_server.land(task)
+    own_server.wait_task(task, lambda t: t["worktree"] is None)
+    own_server.stop()
+
+    await days_pass(own_server, 29)
+    assert any(own_server.home.kept.iterdir())
+    await days_pass(own_server, 31)
+    assert not any(own_server.home.kept.iterdir())
+
+
+def test_a_worktree_that_git_cannot_read_stays_until_it_is_archived(server, repo, project):
+    task = server.finish_task(project, "echo work > a")
+    wait_for(lambda: server.get(f"/tasks/{task['id']}/snapshots"))
+    (repo.path / ".git/worktrees" / task["id"] / "index").write_text("damaged")
+    server.call("DELETE", f"/tasks/{task['id']}", params={"confirm": True})
+    wait_for(lambda: server.events(task, "worktree.kept"))
+
+    archived = server.post("/storage/archive", path=task["worktree"])
+
+    wait_for(lambda: server.events(task, "worktree.removed"))
+    with tarfile.open(archived["archive"]) as archive:
+        assert f"{task['id']}/a" in archive.getnames()

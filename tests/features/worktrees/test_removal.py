@@ -1,5 +1,6 @@
 """Nothing goes without a copy."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -30,29 +31,46 @@ def test_a_clean_submodule_goes_with_its_worktree(server, repo, project, with_su
     assert not Path(task["worktree"]).exists()
     assert len(repo.git("worktree", "list").splitlines()) == 1
     assert (repo.path / "library/README.md").exists()
+    assert server.get("/storage/kept", task=task["id"]) == []
     wait_for(lambda: not any(server.home.trash.iterdir()))
 
 
 @pytest.mark.parametrize(
-    ("script", "kept"),
+    ("script", "file"),
     [
         (f"{INIT}; echo edit > library/README.md", "library/README.md"),
         (f"{INIT}; echo edit > library/new", "library/new"),
         (f"{INIT}; cd library; echo edit > README.md; {COMMIT} -am x", "library/README.md"),
+        (f"{INIT}; cd library; echo '*' > .gitignore; echo edit > new", "library/new"),
         ("git init --quiet nested; echo edit > nested/file", "nested/file"),
+        (f"git init -q n; cd n; echo edit > f; git add f; {COMMIT} -m x; cd ..; git add -A", "n/f"),
     ],
-    ids=["edit", "new file", "unpushed commit", "nested repository"],
+    ids=["edit", "new file", "unpushed commit", "ignored file", "nested repository", "staged one"],
 )
-def test_work_that_no_snapshot_holds_keeps_the_worktree(
-    server, project, with_submodule, script, kept
-):
-    task = server.finish_task(project, script)
+def test_a_repository_with_work_in_it_is_kept_whole(server, project, with_submodule, script, file):
+    task = server.wait_status(server.start_task(project, f"{script}; exit 1"), "failed")
+    folder = file.partition("/")[0]
+    history = Repo(Path(task["worktree"], folder)).git("log", "--all", "--oneline")
 
-    outcome = delete(server, task)
+    assert delete(server, task)["type"] == "worktree.removed"
 
-    assert outcome["type"] == "worktree.kept"
-    assert kept.split("/")[0] in outcome["data"]["reason"]
-    assert Path(task["worktree"], kept).read_text() == "edit\n"
+    (kept,) = server.get("/storage/kept", task=task["id"])
+    assert kept["paths"] == [f"{folder}/"]
+    assert Path(kept["folder"], file).read_text() == "edit\n"
+    repository = Repo(Path(kept["folder"], folder))
+    assert repository.git("log", "--all", "--oneline") == history
+    assert repository.git("rev-parse", "--show-toplevel") == str(repository.path)
+
+
+def test_a_submodules_commits_outlive_a_folder_deleted_by_hand(server, project, with_submodule):
+    script = f"{INIT}; cd library; {COMMIT} --allow-empty -m Precious; exit 1"
+    task = server.wait_status(server.start_task(project, script), "failed")
+    shutil.rmtree(task["worktree"])
+
+    delete(server, task)
+
+    (kept,) = server.get("/storage/kept", task=task["id"])
+    assert "Precious" in Repo(Path(kept["folder"], kept["paths"][0])).git("log")
 
 
 def test_a_failing_teardown_is_reported_and_setups_daemon_ends(server, repo):

@@ -19,14 +19,14 @@ export function StoragePage(): ReactElement {
     <Page
       reading
       title="Storage"
-      lede={storage.data && `The home holds ${sum(Object.values(storage.data.totals))}.`}
+      lede={storage.data && `Dalang holds ${sum(Object.values(storage.data.totals))}.`}
       actions={
         <Button
           busy={cleanUp.isPending || !storage.data}
           onClick={() =>
             confirm({
               title: "Clean up now?",
-              impact: `This removes ${going} of finished tasks, each after a snapshot, and thins out old snapshots. Ignored files, such as build output, are not kept. Branches and orphans stay.`,
+              impact: `This removes ${going} of finished tasks, each after a snapshot, and thins out old snapshots. Ignored files are kept for a time, but for caches. Branches and orphans stay.`,
               verb: "Clean up",
               act: () => cleanUp.mutate(),
             })

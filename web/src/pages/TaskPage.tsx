@@ -14,6 +14,7 @@ import { Elsewhere } from "@/features/relay/ui/Elsewhere";
 import { Review } from "@/features/review/ui/Review";
 import { modelLabel } from "@/features/runs/model/models";
 import { Snapshots } from "@/features/snapshots/ui/Snapshots";
+import { KeptOfTask } from "@/features/storage/ui/KeptFiles";
 import { useTask, type TaskDetail } from "@/features/tasks/model/api";
 import { isHeld, isStint, taskLook, wasRefused } from "@/features/tasks/model/status";
 import { Activity } from "@/features/tasks/ui/Activity";
@@ -137,7 +138,12 @@ function View({ task, tab }: { task: TaskDetail; tab: TaskTab }) {
     case "activity":
       return <Activity taskId={task.id} />;
     case "snapshots":
-      return <Snapshots task={task} />;
+      return (
+        <div className="stack">
+          <KeptOfTask taskId={task.id} />
+          <Snapshots task={task} />
+        </div>
+      );
     case "details":
       return <TaskFacts task={task} />;
   }

@@ -15,7 +15,7 @@ from dalang.core.home import Home
 @click.argument("target", required=False, type=click.Path(path_type=Path))
 @json_option
 def backup(target: Path | None, as_json: bool) -> None:
-    """Save the home, task branches and snapshots in one file.
+    """Save the home, task branches, snapshots and kept files in one file.
 
     TARGET is a new file or a folder; the default is the home's backups/. It is safe while the
     server runs. The file holds tokens and transcripts, so keep it private.

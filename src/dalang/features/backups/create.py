@@ -14,12 +14,12 @@ from pathlib import Path
 from dalang import __version__
 from dalang.core.errors import Conflict, DalangError, NotFound
 from dalang.core.home import Home
+from dalang.features.backups.kept import add_kept
+from dalang.features.backups.repositories import add_repository
 from dalang.system.blocking import Repo
 
 FORMAT = 1
 MANIFEST = "manifest.json"
-REF_PREFIXES = ("refs/dalang/", "refs/heads/dalang/", "refs/heads/prd/")
-GIT_SECONDS = 3600
 # Worktrees are in the bundles, as branches and snapshots. The rest can be made again.
 _LEFT_OUT = {"backups", "bin", "sandboxes", "scratch", "sockets", "trash", "worktrees"}
 _LEFT_OUT |= {"environments", "records"}  # of the worktrees' folders
@@ -64,10 +64,11 @@ def create_backup(home: Home, target: Path | None, now: datetime) -> Backup:
             for file in _state_files(home):
                 with suppress(FileNotFoundError):  # a spool that was replayed meanwhile
                     archive.write(file, f"home/{file.relative_to(home.root)}")
+            backup.warnings += add_kept(archive, home)
             bundled = {}
             for project_id, repo in projects:
                 try:
-                    if _add_bundle(archive, project_id, Repo(Path(repo)), Path(folder)):
+                    if add_repository(archive, project_id, Repo(Path(repo)), Path(folder)):
                         bundled[project_id] = repo
                 except DalangError as error:
                     backup.warnings.append(f"The branches of {repo} are left out: {error.message}")
@@ -99,7 +100,8 @@ def _add_database(archive: zipfile.ZipFile, home: Home, scratch: Path) -> list[t
 
 def _state_files(home: Home) -> Iterator[Path]:
     for entry in home.root.iterdir():
-        if is_state(entry.name) and not entry.name.startswith(home.database.name):
+        has_own_step = entry == home.kept or entry.name.startswith(home.database.name)
+        if is_state(entry.name) and not has_own_step:
             if entry.is_file():
                 yield entry
             for folder, _, names in os.walk(entry):
@@ -112,13 +114,3 @@ def _is_kept(home: Home, folder: str, name: str) -> bool:
     """Of a sandboxed CLI's folder only the conversations: the rest can hold its login."""
     parts = Path(folder).relative_to(home.root).parts
     return name.endswith(".jsonl") or (parts[0], *parts[2:3]) != (home.runs.name, "cli")
-
-
-def _add_bundle(archive: zipfile.ZipFile, project_id: str, repo: Repo, scratch: Path) -> bool:
-    if not repo.git("for-each-ref", "--count=1", *REF_PREFIXES):
-        return False
-    bundle = scratch / "project.bundle"
-    globs = (f"--glob={prefix}*" for prefix in REF_PREFIXES)
-    repo.git("bundle", "create", "--quiet", bundle, *globs, timeout=GIT_SECONDS)
-    archive.write(bundle, f"bundles/{project_id}.bundle", zipfile.ZIP_STORED)
-    return True

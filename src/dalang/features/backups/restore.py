@@ -4,6 +4,7 @@ import fcntl
 import json
 import shutil
 import sqlite3
+import tarfile
 import tempfile
 import zipfile
 import zlib
@@ -15,7 +16,9 @@ from pathlib import Path
 
 from dalang.core.errors import Conflict, DalangError, InvalidInput
 from dalang.core.home import Home
-from dalang.features.backups.create import FORMAT, GIT_SECONDS, MANIFEST, REF_PREFIXES, is_state
+from dalang.features.backups import kept
+from dalang.features.backups.create import FORMAT, MANIFEST, is_state
+from dalang.features.backups.repositories import REF_PREFIXES, restore_objects
 from dalang.system import blocking
 from dalang.system.blocking import Repo
 
@@ -24,7 +27,10 @@ _PARK_LIVE_RUNS = """
 UPDATE runs SET wanted = 'parked' WHERE wanted = 'running' AND process != 'ended';
 UPDATE runs SET wanted = 'parked', status = 'parked' WHERE status = 'interrupted';
 """
-_DAMAGE = (zipfile.BadZipFile, zlib.error, sqlite3.Error, EOFError, KeyError, TypeError, ValueError)
+_DAMAGE = (
+    *(zipfile.BadZipFile, tarfile.TarError, zlib.error, sqlite3.Error),
+    *(EOFError, KeyError, TypeError, ValueError),
+)
 
 
 @dataclass
@@ -93,12 +99,13 @@ def _unpack(source: Path, target: Path, home: Home) -> dict[str, str]:
             manifest = json.loads(archive.read(MANIFEST))
             if manifest["format"] > FORMAT:
                 raise InvalidInput(f"{source} was made by a newer Dalang. Upgrade, then restore.")
-            for member in archive.infolist():
+            for member in (m for m in archive.infolist() if m.filename != kept.MEMBER):
                 # `extract` keeps every name inside the target, and makes no links.
                 Path(archive.extract(member, target)).chmod(
                     member.external_attr >> 16 & 0o100 | 0o600
                 )
             archive.getinfo(f"home/{home.database.name}")
+            kept.unpack_kept(archive, target / "home" / home.kept.name)
         with closing(sqlite3.connect(target / "home" / home.database.name)) as database:
             if (verdict := database.execute("PRAGMA integrity_check").fetchone()[0]) != "ok":
                 raise sqlite3.DatabaseError(verdict)
@@ -113,14 +120,13 @@ def _unpack(source: Path, target: Path, home: Home) -> dict[str, str]:
 def _restore_refs(repo: Repo, bundle: Path, stamp: str, restored: Restored) -> None:
     listed = repo.git("for-each-ref", "--format=%(refname) %(objectname)", *REF_PREFIXES)
     present = dict(line.split() for line in listed.splitlines())
-    for line in repo.git("bundle", "unbundle", bundle, timeout=GIT_SECONDS).splitlines():
-        commit, ref = line.split()
+    for ref, commit in restore_objects(repo, bundle).items():
         if not ref.startswith(REF_PREFIXES) or present.get(ref) == commit:
             continue
         if ref not in present:
             repo.git("update-ref", ref, commit, "")
             restored.refs += 1
         elif repo.attempt("merge-base", "--is-ancestor", commit, ref) is None:
-            kept = f"refs/dalang-restored/{stamp}/{ref.removeprefix('refs/')}"
-            repo.git("update-ref", kept, commit)
-            restored.warnings.append(f"{ref} has changed and was kept; the backup's is {kept}.")
+            aside = f"refs/dalang-restored/{stamp}/{ref.removeprefix('refs/')}"
+            repo.git("update-ref", aside, commit)
+            restored.warnings.append(f"{ref} has changed and was kept; the backup's is {aside}.")

@@ -63,7 +63,7 @@ async def _delete(app: App, actor: Actor, project: Project, row: WorktreeOut) ->
         return archived.archive
     if not (await _remove(app, actor, row.id, force=False)).kept_because:
         return None
-    archive = await cleaning.pack(app, Path(row.path), is_worktree=True)
+    archive = await cleaning.pack(app, Path(row.path))
     await _remove(app, actor, row.id, force=True)
     return str(archive)
 

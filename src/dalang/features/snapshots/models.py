@@ -34,7 +34,8 @@ class Snapshot(Identified):
     reason: Mapped[Reason]
     uncommitted: Mapped[int]
     omitted: Mapped[dict[str, str]]
-    #: Something was destroyed on the strength of it, so thinning never takes it.
+    #: Something was destroyed on the strength of it, or it has a file's last copy, so
+    #: thinning never takes it.
     pinned: Mapped[bool] = mapped_column(default=False)
     created_at: Mapped[datetime]
 

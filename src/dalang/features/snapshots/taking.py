@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import islice
 
@@ -15,15 +16,18 @@ from dalang.core.tables import new_id
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.notifications.models import Level
 from dalang.features.notifications.service import notify
+from dalang.features.snapshots.budget import Ledger
 from dalang.features.snapshots.events import SnapshotRequested, SnapshotTaken
 from dalang.features.snapshots.models import Reason, Rewind, Snapshot, SnapshotRequest
 from dalang.features.snapshots.settings import SnapshotSettings
+from dalang.features.worktrees.file_kinds import is_by_product
+from dalang.features.worktrees.kept.spares import keep_spares
 from dalang.features.worktrees.models import Worktree
 from dalang.features.worktrees.points import PRIVATE_PATHS
 from dalang.features.worktrees.provided import to_capture
 from dalang.features.worktrees.service import get_worktree, lock_of
 from dalang.system.git import fixed_identity, name_some, printable
-from dalang.system.git_snapshot import Capture, capture, submodules_with_own_commits
+from dalang.system.git_snapshot import Capture, capture
 
 MOST_NAMED = 200
 _AT_ONCE = 2
@@ -63,16 +67,7 @@ async def _take(
     skip_pristine: bool,
     thorough: bool = False,
 ) -> Snapshot | None:
-    largest = int(app.settings.of(SnapshotSettings).largest_file_mib * 2**20)
-    always = [*app.plugins.get(PRIVATE_PATHS), *also]
-    files = await capture(
-        worktree.path(app.home),
-        app.home.scratch,
-        largest,
-        always,
-        select=partial(to_capture, app.home, worktree, insisted=always),
-        thorough=thorough,
-    )
+    files = await _capture(app, worktree, reason, also, thorough)
     omitted = {printable(path): why for path, why in islice(files.omitted.items(), MOST_NAMED)}
     last = await app.db.read(newest, worktree.id)
     if last and (last.tree, last.head, last.omitted) == (files.tree, files.head, omitted):
@@ -99,6 +94,29 @@ async def _take(
     return await app.db.write(record, snapshot)
 
 
+async def _capture(
+    app: App, worktree: Worktree, reason: Reason, also: Sequence[str], thorough: bool
+) -> Capture:
+    settings, always = app.settings.of(SnapshotSettings), [*app.plugins.get(PRIVATE_PATHS), *also]
+    ledger = await asyncio.to_thread(Ledger.load, app.home, worktree)
+    spent = ledger.spent
+    files = await capture(
+        worktree.path(app.home),
+        app.home.scratch,
+        int(settings.largest_file_mib * 2**20),
+        always,
+        select=partial(to_capture, app.home, worktree, insisted=always),
+        refuse=partial(ledger.charge, int(settings.budget_mib * 2**20), reason),
+        thorough=thorough,
+    )
+    if ledger.spent != spent:
+        await asyncio.to_thread(ledger.save, app.home, worktree)
+    if files.omitted:
+        with suppress(OSError):  # no reason to go without the snapshot
+            await asyncio.to_thread(keep_spares, app, worktree, files.omitted)
+    return files
+
+
 async def _is_pristine(worktree: Worktree, files: Capture) -> bool:
     """Only the tree tells of a private path: git's status leaves out what is ignored."""
     if files.changed or files.head != worktree.base_commit:
@@ -119,9 +137,10 @@ def record(uow: UnitOfWork, snapshot: Snapshot) -> Snapshot:
         **worktree.subjects(),
     )
     uow.record(taken)
-    if snapshot.omitted:
+    if told := {path: why for path, why in snapshot.omitted.items() if not is_by_product(path)}:
         key, title = f"omitted:{worktree.id}", "Snapshots leave some files out"
-        notify(uow, key, Level.WARNING, title, describe_omitted(snapshot.omitted), about=taken)
+        body = f"{describe_omitted(told)} They are kept outside git when the worktree goes."
+        notify(uow, key, Level.WARNING, title, body, about=taken)
     return snapshot
 
 
@@ -129,11 +148,8 @@ def describe_omitted(omitted: dict[str, str]) -> str:
     return f"No snapshot holds {name_some([f'{path} ({why})' for path, why in omitted.items()])}."
 
 
-async def before_removal(app: App, worktree: Worktree) -> str | None:
-    omitted = (await take(app, worktree, Reason.BEFORE_REMOVAL, pin=True)).omitted
-    submodules = await submodules_with_own_commits(worktree.path(app.home))
-    omitted = omitted | dict.fromkeys(submodules, "a submodule's unpushed commits")
-    return describe_omitted(omitted) if omitted else None
+async def before_removal(app: App, worktree: Worktree) -> None:
+    await take(app, worktree, Reason.BEFORE_REMOVAL, pin=True)
 
 
 def request(uow: UnitOfWork, worktree: Worktree | None, reason: Reason) -> None:

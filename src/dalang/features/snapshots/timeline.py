@@ -21,6 +21,7 @@ from dalang.features.tasks.service import create_task
 from dalang.features.tasks.views import detail, get_task, readable_task
 from dalang.features.worktrees.models import Worktree
 from dalang.features.worktrees.service import get_worktree, lock_of, plan_worktree
+from dalang.system.git import GitError
 
 #: All are kept for a day, the last of each hour for a week, then the last of each day.
 KEEP_ALL, KEEP_HOURLY = timedelta(days=1), timedelta(days=7)
@@ -155,15 +156,44 @@ async def thin(app: App) -> int:
     return sum([await _thin(app, worktree_id) for worktree_id in await app.db.read(crowded)])
 
 
+async def _last_copies(
+    worktree: Worktree, snapshots: Sequence[Snapshot], due: set[str]
+) -> set[str]:
+    """Those that are due, but have work on a file which the next one to stay has lost."""
+
+    async def worked_on(snapshot: Snapshot) -> set[str]:
+        listing = ("diff-tree", "-r", "-z", "--name-only", "--diff-filter=d")
+        return set(await worktree.project.git.fields(*listing, worktree.base_commit, snapshot.tree))
+
+    needed, later, in_later = set(), snapshots[0], None
+    for snapshot in snapshots:
+        if snapshot.id not in due:
+            later, in_later = snapshot, None
+            continue
+        in_later = await worked_on(later) if in_later is None else in_later
+        if (files := await worked_on(snapshot)) - in_later:
+            needed.add(snapshot.id)
+            in_later = files
+    return needed
+
+
 async def _thin(app: App, worktree_id: str) -> int:
-    def look_up(uow: UnitOfWork) -> tuple[Worktree, list[Snapshot]]:
+    def look_up(uow: UnitOfWork) -> tuple[Worktree, Sequence[Snapshot], list[Snapshot]]:
         query = sa.select(Snapshot).where(Snapshot.worktree_id == worktree_id)
         snapshots = uow.session.scalars(query.order_by(Snapshot.number.desc())).all()
         in_use = uow.session.get(Rewind, worktree_id)
-        return get_worktree(uow, worktree_id), [] if in_use else surplus(snapshots, uow.now)
+        due = [] if in_use else surplus(snapshots, uow.now)
+        return get_worktree(uow, worktree_id), snapshots, due
 
     async with lock_of(app, worktree_id):
-        worktree, dropped = await app.db.read(look_up)
+        worktree, snapshots, due = await app.db.read(look_up)
+        try:
+            needed = await _last_copies(worktree, snapshots, {snapshot.id for snapshot in due})
+        except GitError:  # the repository is away
+            return 0
+        pinning = sa.update(Snapshot).where(Snapshot.id.in_(needed)).values(pinned=True)
+        await app.db.write(lambda uow: uow.session.execute(pinning))
+        dropped = [snapshot for snapshot in due if snapshot.id not in needed]
         commands = "".join(f"delete {snapshot.ref}\n" for snapshot in dropped).encode()
         if (
             not dropped

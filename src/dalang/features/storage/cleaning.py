@@ -1,4 +1,4 @@
-"""Clean-up, by hand and with age. It takes only what a snapshot or an archive holds."""
+"""Clean-up, by hand and with age. It takes only what is held somewhere else."""
 
 import asyncio
 import tarfile
@@ -17,9 +17,12 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.notifications.models import Notification
 from dalang.features.runs.models import Process, Run
 from dalang.features.snapshots.timeline import thin
+from dalang.features.storage.activity import was_edited
 from dalang.features.storage.inventory import has_pane, holdings, orphans
+from dalang.features.storage.kept import DOWNLOAD_PREFIX, expire
 from dalang.features.storage.schemas import Archived, CleanUp
 from dalang.features.storage.settings import RetentionSettings
+from dalang.features.worktrees.models import Worktree
 from dalang.features.worktrees.service import get_worktree, lock_of, request_removal
 from dalang.features.worktrees.trash import throw_away
 from dalang.system.git_snapshot import own_dir
@@ -36,16 +39,36 @@ async def clean_up(app: App, actor: Actor) -> CleanUp:
     return CleanUp(removing=removing, thinned_snapshots=await thin(app))
 
 
-def _remove_finished(
-    uow: UnitOfWork, by: Actor, idle_before: datetime, *, retry_kept: bool = False
-) -> list[str]:
-    due = [
+def _finished(uow: UnitOfWork, idle_before: datetime, retry_kept: bool = False) -> list[Worktree]:
+    return [
         holding.worktree
         for holding in holdings(uow)
         if holding.needed_because is None
         and holding.idle_since <= idle_before
         and (retry_kept or not holding.worktree.kept_because)
     ]
+
+
+async def _remove_unused(app: App, since: datetime) -> None:
+    if not (finished := await app.db.read(_finished, since)):
+        return
+    panes = await Tmux(app.home).pane_folders()
+    for worktree in finished:
+        if has_pane(worktree.path(app.home), panes):
+            continue
+        if not await asyncio.to_thread(was_edited, app.home, worktree, since, app.clock()):
+            await app.db.write(_remove_finished, SYSTEM, since, only=worktree.id)
+
+
+def _remove_finished(
+    uow: UnitOfWork,
+    by: Actor,
+    idle_before: datetime,
+    *,
+    retry_kept: bool = False,
+    only: str | None = None,
+) -> list[str]:
+    due = [each for each in _finished(uow, idle_before, retry_kept) if only in (None, each.id)]
     for worktree in due:
         request_removal(uow, worktree, by)
     return [str(worktree.path(uow.home)) for worktree in due]
@@ -69,7 +92,7 @@ async def archive(app: App, actor: Actor, typed: str) -> Archived:
             )
         if path not in kept and has_pane(path, await Tmux(app.home).pane_folders()):
             raise Conflict(f"A terminal is still open in {path}. Close it first.")
-        file = await pack(app, path, is_worktree=path in kept)
+        file = await pack(app, path)
         if path in kept:
             await app.db.write(
                 lambda uow: request_removal(
@@ -85,12 +108,14 @@ async def archive(app: App, actor: Actor, typed: str) -> Archived:
     return Archived(path=str(path), archive=str(file))
 
 
-async def pack(app: App, folder: Path, *, is_worktree: bool) -> Path:
+async def pack(app: App, folder: Path) -> Path:
     """Copy all of a folder into an archive among the backups."""
     file = app.home.backups / f"{folder.name}-{new_id()}.tar.gz"
     # A submodule's commits are in the worktree's git folder.
-    has_modules = is_worktree and (folder / ".gitmodules").exists()
-    modules = own_dir(folder) / "modules" if has_modules else None
+    modules = None
+    if (folder / ".gitmodules").exists() and (folder / ".git").is_file():
+        own = own_dir(folder)
+        modules = own / "modules" if own.parent.name == "worktrees" else None
     await asyncio.to_thread(_pack, file, folder, modules)
     return file
 
@@ -109,11 +134,14 @@ def _pack(file: Path, folder: Path, modules: Path | None) -> None:
 async def apply_retention(app: App) -> None:
     settings, now = app.settings.of(RetentionSettings), app.clock()
     if settings.worktree_days:
-        await app.db.write(_remove_finished, SYSTEM, now - timedelta(days=settings.worktree_days))
+        await _remove_unused(app, now - timedelta(days=settings.worktree_days))
+    if settings.kept_days:
+        await expire(app, now - timedelta(days=settings.kept_days))
     await thin(app)
-    for index in app.home.scratch.glob("index-*"):  # of a snapshot that a kill cut short
-        if index.stat().st_mtime < (now - _INTERVAL).timestamp():
-            throw_away(app, index)
+    for prefix in ("index-", DOWNLOAD_PREFIX):  # of a snapshot or a download that was cut short
+        for stale in app.home.scratch.glob(f"{prefix}*"):
+            if stale.stat().st_mtime < (now - _INTERVAL).timestamp():
+                throw_away(app, stale)
     expiry = now - timedelta(days=settings.history_days) if settings.history_days else None
     if expiry:
         await _expire_run_folders(app, expiry)

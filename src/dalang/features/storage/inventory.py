@@ -16,12 +16,20 @@ from dalang.core.home import Home
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.notifications.models import Level
 from dalang.features.notifications.service import notify
+from dalang.features.projects.models import Project
 from dalang.features.runs.models import RunStatus
-from dalang.features.storage.schemas import Orphan, StorageReport, WorktreeUse
+from dalang.features.storage.kept import list_kept
+from dalang.features.storage.schemas import (
+    KeptFiles,
+    Orphan,
+    SnapshotUse,
+    StorageReport,
+    WorktreeUse,
+)
 from dalang.features.tasks.models import Stage, Task
 from dalang.features.tasks.service import has_live_run
 from dalang.features.worktrees.models import Worktree
-from dalang.system.git import name_some, nul_joined
+from dalang.system.git import SLOW_SECONDS, name_some, nul_joined
 
 
 @dataclass(frozen=True)
@@ -86,10 +94,25 @@ async def announce_orphans(app: App) -> None:
 async def report(app: App, actor: Actor) -> StorageReport:
     actor.require(Capability.TASKS_READ)
     async with app.lock("disk use"):  # it reads every folder, so one at a time
-        return await asyncio.to_thread(_measure, app.home, await app.db.read(holdings))
+        held, kept = await app.db.read(holdings), await list_kept(app, actor)
+        projects = await app.db.read(lambda uow: uow.session.scalars(sa.select(Project)).all())
+        snapshots = [await _snapshot_use(project) for project in projects]
+        return await asyncio.to_thread(_measure, app.home, held, kept, snapshots)
 
 
-def _measure(home: Home, held: list[Holding]) -> StorageReport:
+async def _snapshot_use(project: Project) -> SnapshotUse:
+    """Nothing for a repository that is away."""
+    counted = await project.git.attempt(
+        *("rev-list", "--objects", "--disk-usage", "--missing=allow-any"),
+        *("--glob=refs/dalang/snapshots", "--not", "--branches", "--remotes", "--tags"),
+        timeout=SLOW_SECONDS,
+    )
+    return SnapshotUse(project_id=project.id, bytes=int(counted.text) if counted.ok else 0)
+
+
+def _measure(
+    home: Home, held: list[Holding], kept: list[KeptFiles], snapshots: list[SnapshotUse]
+) -> StorageReport:
     worktrees = [
         WorktreeUse(
             path=str(holding.worktree.path(home)),
@@ -105,15 +128,23 @@ def _measure(home: Home, held: list[Holding]) -> StorageReport:
         for holding in held
     ]
     strays = [Orphan(path=str(path), bytes=_size(path)) for path in orphans(home, held)]
-    others = (home.trash, home.scratch, home.runs, home.logs, home.backups)
+    others = (home.kept, home.trash, home.scratch, home.runs, home.logs, home.backups)
     totals = {
         "worktrees": sum(use.bytes for use in worktrees),
         "orphans": sum(orphan.bytes for orphan in strays),
+        "snapshots": sum(use.bytes for use in snapshots),
         "database": sum(map(_size, home.root.glob(f"{home.database.name}*"))),
         **{folder.name: _size(folder) for folder in others},
     }
     trash = sorted(os.listdir(home.trash))
-    return StorageReport(worktrees=worktrees, orphans=strays, trash=trash, totals=totals)
+    return StorageReport(
+        worktrees=worktrees,
+        orphans=strays,
+        kept=kept,
+        snapshots=snapshots,
+        trash=trash,
+        totals=totals,
+    )
 
 
 def _size(top: Path) -> int:

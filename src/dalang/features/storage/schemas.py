@@ -1,3 +1,4 @@
+from datetime import datetime
 from typing import Annotated
 
 from pydantic import Field
@@ -17,7 +18,7 @@ class WorktreeUse(Output):
     note: str | None
     """Why it stays."""
     can_archive: bool
-    """No snapshot can hold all of it, so only archiving removes it."""
+    """Its files could not all be saved, so only archiving removes it."""
 
 
 class Orphan(Output):
@@ -27,13 +28,38 @@ class Orphan(Output):
     bytes: int
 
 
+class KeptFiles(Output):
+    """Files of a worktree that no snapshot holds, and that cannot be made again."""
+
+    id: str
+    project_id: str
+    task_id: str | None
+    title: str
+    folder: str
+    """Where they are, laid out as they were in the worktree."""
+    paths: list[str]
+    """The first 200, with logs and build output last. A repository's ends in a slash."""
+    total_paths: int
+    bytes: int
+    kept_at: datetime
+    expires_at: datetime | None
+
+
+class SnapshotUse(Output):
+    project_id: str
+    bytes: int
+    """What the project's repository holds for snapshots alone."""
+
+
 class StorageReport(Output):
     worktrees: list[WorktreeUse]
     orphans: list[Orphan]
+    kept: list[KeptFiles]
+    snapshots: list[SnapshotUse]
     trash: list[str]
     """Entries that wait to be deleted."""
     totals: dict[str, int]
-    """Bytes on disk for each part of the home."""
+    """Bytes on disk for each part of the home, and for the snapshots in the repositories."""
 
 
 class CleanUp(Output):

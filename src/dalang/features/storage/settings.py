@@ -13,5 +13,7 @@ class RetentionSettings(Section):
 
     worktree_days: int = Field(14, ge=0, le=36500)
     """Days until a done or cancelled task's idle worktree goes, a snapshot first. 0: never."""
+    kept_days: int = Field(30, ge=0, le=36500)
+    """Days that a removed worktree's ignored files and repositories are kept. 0: for ever."""
     history_days: int = Field(90, ge=0, le=36500)
     """Days that events, notifications, transcripts and logs are kept. 0: for ever."""

@@ -7,13 +7,12 @@ from itertools import islice
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict
-from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.projects.models import Project
 from dalang.features.tasks.models import Task
 from dalang.features.tasks.schemas import DiffOut, FileDiffOut
 from dalang.features.tasks.views import readable_task
 from dalang.features.worktrees.models import Worktree
-from dalang.features.worktrees.points import LAST_COPY, PRIVATE_PATHS
+from dalang.features.worktrees.points import PRIVATE_PATHS, last_copy
 from dalang.features.worktrees.provided import to_capture
 from dalang.system.git import printable
 from dalang.system.git_diff import LARGEST_FILE, MOST_FILES, FileDiff, diff
@@ -36,7 +35,7 @@ async def task_diff(app: App, actor: Actor, task_id: str, since: str | None = No
     else:
         tip = task.end_commit or await git.commit_of(f"refs/heads/{worktree.branch}")
         head = after = tip or worktree.base_commit
-        copy = None if task.is_landed else await app.db.read(_last_copy, worktree)
+        copy = None if task.is_landed else await app.db.read(last_copy, worktree)
         after = copy if copy and await git.is_ancestor(head, copy) else after
     # One of these that the agent committed itself would land, so it must be seen.
     brought = [f":(literal){name}" for name in worktree.copied]
@@ -82,10 +81,6 @@ def as_text(changes: DiffOut, longest: int) -> str:
         parts.append(part)
     left_out = changes.total_files - len(parts)
     return "".join(parts) + (f"And {left_out} more files." if left_out else "")
-
-
-def _last_copy(uow: UnitOfWork, worktree: Worktree) -> str | None:
-    return next(filter(None, (copy(uow, worktree) for copy in uow.plugins.get(LAST_COPY))), None)
 
 
 async def _fork_point(task: Task, worktree: Worktree, head: str) -> str:

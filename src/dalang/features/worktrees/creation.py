@@ -1,5 +1,7 @@
 """Make a worktree exist and be ready for work. Every step is safe to repeat."""
 
+from pathlib import Path
+
 from dalang.core.app import App
 from dalang.core.crash import crash_point
 from dalang.core.errors import DalangError
@@ -15,6 +17,8 @@ from dalang.features.worktrees.checkout import (
     keep_replaced,
 )
 from dalang.features.worktrees.events import WorktreeCreated
+from dalang.features.worktrees.kept.gathering import gather
+from dalang.features.worktrees.kept.returning import give_back
 from dalang.features.worktrees.models import Worktree
 from dalang.features.worktrees.points import AFTER_REBUILD
 from dalang.features.worktrees.provisioning import begin_record, provide
@@ -29,17 +33,23 @@ async def ensure_present(app: App, worktree_id: str) -> Worktree:
     if worktree.on_disk:
         if await is_intact(app, worktree):
             await clear_stale_locks(app, worktree)
+            # A kill may have cut this short.
+            await give_back(app, worktree, is_set_up=worktree.is_set_up)
             return worktree
         worktree = await _set_aside(app, worktree)
     else:
         await set_aside_if_unknown(app, worktree)
+    await gather(app, worktree, with_folder=False)
     await _check_out(app, worktree)
     await begin_record(app, worktree)
     if worktree.has_history:
         for restore in app.plugins.get(AFTER_REBUILD):
             await restore(app, worktree)
     crash_point("worktree.added")
-    return await app.db.write(_record_created, worktree_id)
+    worktree = await app.db.write(_record_created, worktree_id)
+    # Not earlier: until now, a kill would have the folder made again.
+    await give_back(app, worktree, is_fresh=True)
+    return worktree
 
 
 async def is_intact(app: App, worktree: Worktree) -> bool:
@@ -59,6 +69,8 @@ async def set_up(app: App, worktree: Worktree, recipe: Recipe) -> None:
     await provide(app, worktree, recipe)
     if recipe.copy or recipe.setup:  # else a `setup` that is added later still gets its turn
         await app.db.write(_record_set_up, worktree.id)
+    # Not earlier: after a kill, `setup` would run again, over them.
+    await give_back(app, worktree, is_set_up=True)
 
 
 async def _check_out(app: App, worktree: Worktree) -> None:
@@ -80,8 +92,12 @@ async def _check_out(app: App, worktree: Worktree) -> None:
 async def set_aside_if_unknown(app: App, worktree: Worktree) -> None:
     """A folder that we have no record of is half-made, unless the database is an older copy."""
     path = worktree.path(app.home)
-    if path.exists() and (not await is_checkout(path) or (await read_status(Git(path))).changes):
+    if path.exists() and (not await is_checkout(path) or await _has_own_files(path)):
         await _set_aside(app, worktree)
+
+
+async def _has_own_files(path: Path) -> bool:
+    return bool((await read_status(Git(path), "--ignored=matching")).changes)
 
 
 async def _set_aside(app: App, worktree: Worktree) -> Worktree:

@@ -20,3 +20,10 @@ class WorktreeRemoved(WorktreeEvent):
 class WorktreeKept(WorktreeEvent):
     type = "worktree.kept"
     reason: str
+
+
+class FilesKept(WorktreeEvent):
+    """The worktree went, and these files of it stay."""
+
+    type = "worktree.files_kept"
+    kept_id: str

@@ -23,11 +23,11 @@ _VENV_PARTS = _words("bin lib lib64 include share etc man pyvenv.cfg .gitignore 
 _FIXTURES = _words("fixtures __fixtures__ testdata")
 _BY_PRODUCTS = _words("""
     build _build .build dist out .output target obj coverage htmlcov .nyc_output .hypothesis .cache
-    .terraform log logs tmp .tmp test-results playwright-report storybook-static _site
+    .idea .terraform log logs tmp .tmp test-results playwright-report storybook-static _site
 """)
 _BY_PRODUCT_ENDINGS = (
     *(".log", ".tmp", ".pid", ".swp", ".o", ".a", ".so", ".d", ".class", ".map", ".lcov"),
-    *("coverage.xml", "junit.xml", "nohup.out", "next-env.d.ts"),
+    *("coverage.xml", "junit.xml", "nohup.out", "next-env.d.ts", "settings.local.json"),
 )
 _CODE = _words("""
     py pyi ipynb js jsx mjs cjs ts tsx vue svelte astro html css scss less rs go c h cc cpp hpp cs
@@ -50,6 +50,8 @@ class Caches:
         folder, _, name = path.rpartition("/")
         if folder and self._is_cache_folder(folder):
             return True
+        if "/.git/" in path:  # a branch may have any name
+            return False
         if has_cache_name(name):
             return path not in self._tracked and _FIXTURES.isdisjoint(folder.split("/"))
         return name in _VENV_PARTS and self._has(folder, "pyvenv.cfg") and bool(folder)

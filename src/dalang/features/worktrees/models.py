@@ -35,7 +35,7 @@ class Worktree(Identified):
     #: What `copy` brought in, which never enters a git object. `provided` knows the rest.
     copied: Mapped[list[str]] = mapped_column(default=list)
     removing: Mapped[bool] = mapped_column(default=False, index=True)
-    #: Why its removal was refused: no snapshot could hold all of it.
+    #: Why its removal was refused: its files could not all be saved.
     kept_because: Mapped[str | None]
     #: A person saw why it was kept, and wants it removed all the same.
     forced: Mapped[bool] = mapped_column(default=False)

@@ -17,3 +17,7 @@ AFTER_REBUILD: Point[Callable[[App, Worktree], Awaitable[None]]] = Point("after 
 LAST_COPY: Point[Callable[[UnitOfWork, Worktree], str | None]] = Point("last copy")
 #: Paths that snapshots always keep, and that are never committed for the agent or reviewed.
 PRIVATE_PATHS: Point[str] = Point("private paths")
+
+
+def last_copy(uow: UnitOfWork, worktree: Worktree) -> str | None:
+    return next(filter(None, (copy(uow, worktree) for copy in uow.plugins.get(LAST_COPY))), None)

@@ -6,7 +6,7 @@ from dalang.core.app import App
 from dalang.features.projects.recipe import Recipe
 from dalang.features.worktrees.file_kinds import Caches, has_cache_name, is_code
 from dalang.features.worktrees.models import Worktree
-from dalang.features.worktrees.provided import Record, stamp_of
+from dalang.features.worktrees.provided import Provided, Record, stamp_of
 from dalang.features.worktrees.workspace import Workspace, record_copied
 from dalang.system.git import Git
 from dalang.system.git_status import Change, read_status
@@ -37,9 +37,9 @@ async def provide(app: App, worktree: Worktree, recipe: Recipe) -> None:
     if not recipe.setup:
         return
     await workspace.end_processes()
-    git, caches = Git(workspace.path), Caches(workspace.path, record.tracked_caches)
+    git = Git(workspace.path)
     if record.before is None:  # else a server was killed during `setup`
-        record.before = await asyncio.to_thread(lambda: [path for path, _ in caches.walk_past()])
+        record.before = await asyncio.to_thread(_not_setups, app, worktree)
         record.uncommitted = [change.path for change in await _tracked_changes(git)]
         await asyncio.to_thread(record.save, app.home, worktree)
     try:
@@ -52,6 +52,13 @@ async def provide(app: App, worktree: Worktree, recipe: Recipe) -> None:
         await asyncio.to_thread(stamp_copies, names)  # it may have added a port to `.env`
 
 
+def _not_setups(app: App, worktree: Worktree) -> list[str]:
+    """All that is there, but for what an earlier `setup` left and nobody has written to."""
+    provided = Provided(app.home, worktree)
+    paths = (path for path, _ in provided.caches.walk_past())
+    return [p for p in paths if not (p in provided.record.made and provided.is_untouched(p))]
+
+
 async def _tracked_changes(git: Git) -> list[Change]:
     return (await read_status(git, "--untracked-files=no", "--ignore-submodules=all")).changes
 
@@ -59,7 +66,7 @@ async def _tracked_changes(git: Git) -> list[Change]:
 def _note_what_setup_did(record: Record, git: Git, changes: list[Change]) -> None:
     before, uncommitted = {"", *(record.before or ())}, set(record.uncommitted)
     for path, entry in Caches(git.folder, record.tracked_caches).walk_past():
-        if path in before and path not in record.made:
+        if path in before:
             continue
         if not entry.is_dir(follow_symlinks=False):
             # Code that is generated again, the same as before, is still setup's.

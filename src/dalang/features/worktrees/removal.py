@@ -1,4 +1,9 @@
-"""Take a worktree away: a snapshot, then `teardown`, then the trash. When unsure, keep it."""
+"""Take a worktree away: a snapshot, the other files kept, `teardown`, and then the trash.
+
+When unsure, the worktree stays.
+"""
+
+import asyncio
 
 import sqlalchemy as sa
 
@@ -14,9 +19,18 @@ from dalang.features.projects.recipe import accepted_recipe
 from dalang.features.projects.repository import tip_of
 from dalang.features.worktrees.checkout import discard_checkout
 from dalang.features.worktrees.creation import set_aside_if_unknown
-from dalang.features.worktrees.events import RemovalRequested, WorktreeKept, WorktreeRemoved
+from dalang.features.worktrees.events import (
+    FilesKept,
+    RemovalRequested,
+    WorktreeKept,
+    WorktreeRemoved,
+)
+from dalang.features.worktrees.kept.gathering import gather
+from dalang.features.worktrees.kept.spares import drop_needless_spares
+from dalang.features.worktrees.kept.store import Kept
 from dalang.features.worktrees.models import Worktree
 from dalang.features.worktrees.points import BEFORE_REMOVAL, OCCUPANTS
+from dalang.features.worktrees.provided import Record
 from dalang.features.worktrees.service import get_worktree, lock_of
 from dalang.features.worktrees.workspace import Workspace
 
@@ -27,19 +41,45 @@ async def remove(app: App, worktree_id: str) -> None:
             return
         workspace = Workspace.of(app, worktree)
         if worktree.on_disk and workspace.path.exists():
-            reason = await _save(app, worktree)
-            if reason and not worktree.forced:
-                await workspace.end_processes()
-                await app.db.write(_record_kept, worktree_id, reason)
-                return
-            crash_point("worktree.saved")
-            await _tear_down(app, worktree, workspace)
-        await workspace.end_processes()
-        if not worktree.on_disk:
+            reason = await _wind_up(app, worktree, workspace)
+        else:
+            await workspace.end_processes()
             await set_aside_if_unknown(app, worktree)
+            reason = await _keep_files(app, worktree, with_folder=False)
+        if reason and not worktree.forced:
+            await workspace.end_processes()
+            await app.db.write(_record_kept, worktree_id, reason)
+            return
         discard_checkout(app, worktree.project, workspace.path)
         crash_point("worktree.trashed")
-        await app.db.write(_record_removed, worktree_id)
+        record = await asyncio.to_thread(Record.load, app.home, worktree)
+        kept = Kept.of(app.home, worktree, record.id, app.clock())
+        await app.db.write(_record_removed, worktree_id, kept.id if kept.paths else None)
+        Record.file(app.home, worktree).unlink(missing_ok=True)
+
+
+async def _wind_up(app: App, worktree: Worktree, workspace: Workspace) -> str | None:
+    """Returns why the worktree must stay, if it must."""
+    if (reason := await _save(app, worktree)) and not worktree.forced:
+        return reason
+    crash_point("worktree.saved")
+    await _tear_down(app, worktree, workspace)
+    await workspace.end_processes()
+    if reason := await _keep_files(app, worktree):
+        return reason
+    await asyncio.to_thread(drop_needless_spares, app, worktree)
+    crash_point("worktree.files_kept")
+    return None
+
+
+async def _keep_files(app: App, worktree: Worktree, *, with_folder: bool = True) -> str | None:
+    try:
+        await gather(app, worktree, with_folder=with_folder)
+    except Unavailable:
+        raise
+    except DalangError as error:
+        return error.message
+    return None
 
 
 def _removable(uow: UnitOfWork, worktree_id: str) -> Worktree | None:
@@ -62,6 +102,8 @@ async def _tear_down(app: App, worktree: Worktree, workspace: Workspace) -> None
     try:
         tip = await tip_of(worktree.project, worktree.base_branch)
         recipe = await accepted_recipe(worktree.project, tip)
+        if recipe.teardown:  # it may delete files, as `git clean` does
+            await _keep_files(app, worktree)
         await workspace.run("teardown", recipe.teardown, recipe.setup_timeout)
     except DalangError as error:
         about = WorktreeRemoved(worktree_id=worktree.id, **worktree.subjects())
@@ -80,10 +122,12 @@ def _record_kept(uow: UnitOfWork, worktree_id: str, reason: str) -> None:
     notify(uow, f"kept:{worktree.id}", Level.WARNING, "A worktree was kept", body, about=kept)
 
 
-def _record_removed(uow: UnitOfWork, worktree_id: str) -> None:
+def _record_removed(uow: UnitOfWork, worktree_id: str, kept_id: str | None) -> None:
     worktree = get_worktree(uow, worktree_id)
     worktree.on_disk = worktree.is_set_up = worktree.removing = worktree.forced = False
     worktree.port = worktree.kept_because = None
+    if kept_id:
+        uow.record(FilesKept(worktree_id=worktree.id, kept_id=kept_id, **worktree.subjects()))
     uow.record(WorktreeRemoved(worktree_id=worktree.id, **worktree.subjects()))
 
 

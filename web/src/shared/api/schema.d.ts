@@ -3088,6 +3088,66 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/storage/kept": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Kept Files
+         * @description What was kept outside git when worktrees went, newest first.
+         */
+        get: operations["list_kept_files"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/storage/kept/{kept_id}/archive": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Kept Files
+         * @description The files, as a .tar.gz.
+         */
+        get: operations["download_kept_files"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/storage/kept/{kept_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Forget Kept Files
+         * @description Delete them for good.
+         */
+        delete: operations["forget_kept_files"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/runs/{run_id}/history": {
         parameters: {
             query?: never;
@@ -9276,6 +9336,41 @@ export interface components {
             project: string;
         };
         JsonValue: unknown;
+        /**
+         * KeptFiles
+         * @description Files of a worktree that no snapshot holds, and that cannot be made again.
+         */
+        KeptFiles: {
+            /** Id */
+            id: string;
+            /** Project Id */
+            project_id: string;
+            /** Task Id */
+            task_id: string | null;
+            /** Title */
+            title: string;
+            /**
+             * Folder
+             * @description Where they are, laid out as they were in the worktree.
+             */
+            folder: string;
+            /**
+             * Paths
+             * @description The first 200, with logs and build output last. A repository's ends in a slash.
+             */
+            paths: string[];
+            /** Total Paths */
+            total_paths: number;
+            /** Bytes */
+            bytes: number;
+            /**
+             * Kept At
+             * Format: date-time
+             */
+            kept_at: string;
+            /** Expires At */
+            expires_at: string | null;
+        };
         /** KeyedAsk */
         KeyedAsk: {
             /**
@@ -13154,6 +13249,16 @@ export interface components {
              */
             created_at: string;
         };
+        /** SnapshotUse */
+        SnapshotUse: {
+            /** Project Id */
+            project_id: string;
+            /**
+             * Bytes
+             * @description What the project's repository holds for snapshots alone.
+             */
+            bytes: number;
+        };
         /**
          * Source
          * @enum {string}
@@ -13340,6 +13445,10 @@ export interface components {
             worktrees: components["schemas"]["WorktreeUse"][];
             /** Orphans */
             orphans: components["schemas"]["Orphan"][];
+            /** Kept */
+            kept: components["schemas"]["KeptFiles"][];
+            /** Snapshots */
+            snapshots: components["schemas"]["SnapshotUse"][];
             /**
              * Trash
              * @description Entries that wait to be deleted.
@@ -13347,7 +13456,7 @@ export interface components {
             trash: string[];
             /**
              * Totals
-             * @description Bytes on disk for each part of the home.
+             * @description Bytes on disk for each part of the home, and for the snapshots in the repositories.
              */
             totals: {
                 [key: string]: number;
@@ -14692,7 +14801,7 @@ export interface components {
             note: string | null;
             /**
              * Can Archive
-             * @description No snapshot can hold all of it, so only archiving removes it.
+             * @description Its files could not all be saved, so only archiving removes it.
              */
             can_archive: boolean;
         };
@@ -23256,6 +23365,122 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Archived"];
                 };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_kept_files: {
+        parameters: {
+            query?: {
+                task?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["KeptFiles"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    download_kept_files: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                kept_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    forget_kept_files: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                kept_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description Client Error */
             "4XX": {

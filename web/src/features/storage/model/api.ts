@@ -5,6 +5,7 @@ import { api, body, type Schemas } from "@/shared/api/client";
 import { plural } from "@/shared/lib/text";
 
 export type StorageReport = Schemas["StorageReport"];
+export type Kept = Schemas["KeptFiles"];
 
 const refresh = () => queryClient.invalidateQueries({ queryKey: ["storage"] });
 
@@ -36,5 +37,23 @@ export function useArchive() {
       toast(`Packed into ${archive}`);
       return refresh();
     },
+  });
+}
+
+export function useKeptOf(task: string) {
+  return useQuery({
+    queryKey: ["storage", "kept", task],
+    queryFn: () => body(api.GET("/api/storage/kept", { params: { query: { task } } })),
+    meta: { follows: ["worktree", "snapshot", "storage"], about: task },
+  });
+}
+
+export const archiveAddress = (id: string) => `/api/storage/kept/${encodeURIComponent(id)}/archive`;
+
+export function useForget() {
+  return useMutation({
+    mutationFn: (kept_id: string) =>
+      body(api.DELETE("/api/storage/kept/{kept_id}", { params: { path: { kept_id } } })),
+    onSuccess: refresh,
   });
 }

@@ -5,10 +5,11 @@ import { Section } from "@/shared/ui/layout";
 import { Badge } from "@/shared/ui/status";
 import { useConfirm } from "@/shared/ui/useConfirm";
 import { useArchive, type StorageReport } from "../model/api";
+import { KeptFiles } from "./KeptFiles";
 import "./storage.css";
 
 export function Report({ report }: { report: StorageReport }) {
-  const { worktrees, orphans, trash, totals } = report;
+  const { worktrees, orphans, kept, trash, totals } = report;
   const parts = Object.entries(totals).sort(([, a], [, b]) => b - a);
   const largest = Math.max(1, ...Object.values(totals));
   return (
@@ -54,6 +55,7 @@ export function Report({ report }: { report: StorageReport }) {
           </ul>
         )}
       </Section>
+      <KeptFiles all={kept} titled />
       <Section title="Orphans" count={orphans.length}>
         {orphans.length === 0 ? (
           <p className="nothing">Every folder among the worktrees belongs to a task.</p>

@@ -121,6 +121,7 @@ const LINES: Record<string, (data: Data) => ActivityLine | undefined> = {
   "snapshot.rewind_ended": ({ problem }) =>
     problem ? { what: "Not rewound", detail: problem, tone: "failed" } : { what: "Rewound" },
   "worktree.removed": () => ({ what: "Worktree removed" }),
+  "worktree.files_kept": () => ({ what: "Files kept outside git" }),
   "worktree.kept": ({ reason }) => ({ what: "Worktree kept", detail: reason, tone: "attention" }),
 };
 
