@@ -212,6 +212,10 @@ class Server:
     def add_project(self, repo, **settings):
         return self.post("/projects", path=str(repo.path), **settings)["id"]
 
+    def give_shell(self, project, folder, variables):
+        body = {"folder": str(folder), "variables": variables}
+        return self.call("PUT", f"/projects/{project}/environment", json=body)
+
     def start_task(self, project, body, title="A task", **fields):
         """With the default agent, `body` is a shell script."""
         return self.post("/tasks", project=project, title=title, body=body, start=True, **fields)

@@ -1,23 +1,36 @@
 """What a person agrees to first: a repository's own commands, and landing with no test."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Collection, Iterable
 
-from dalang.cli.client import Client, route
+from dalang.cli.client import Client, is_local, route
 from dalang.cli.options import confirm
 from dalang.cli.output import Json, interactive, say
 
 
-def _show_unaccepted(project: Json) -> None:
-    say(".dalang/project.toml has commands that Dalang would run on this machine:", stderr=True)
-    for key, value in project["unaccepted"].items():
+def show_commands(heading: str, commands: Json) -> None:
+    say(heading, stderr=True)
+    for key, value in commands.items():
         command = ", ".join(value) if isinstance(value, list) else value or "(removed)"
         say((f"  {key}: ", "bold"), command.replace("\n", "\n    "), stderr=True)
+
+
+def proposed_commands(client: Client, path: str, given: Collection[str]) -> Json:
+    """Shows what the repository's files suggest for the keys that were not given."""
+    search = os.environ.get("PATH") if is_local() else None
+    found = client.get(
+        "/repository/proposal", path=path, search_path=search, has_verify="verify" in given
+    )
+    if proposed := {key: value for key, value in found.items() if value and key not in given}:
+        show_commands("Its files suggest these commands for each worktree:", proposed)
+    return proposed
 
 
 def accept_commands(client: Client, project: Json, *, yes: bool) -> Json:
     if not project["unaccepted"]:
         return project
-    _show_unaccepted(project)
+    heading = ".dalang/project.toml has commands that Dalang would run on this machine:"
+    show_commands(heading, project["unaccepted"])
     confirm("Accept these commands?", yes=yes)
     path = route("projects", project["id"], "accept")
     return dict(client.post(path, commands=project["unaccepted"]))

@@ -3,6 +3,7 @@ import { useState, type ReactElement } from "react";
 import { PolicyForm } from "@/features/landing/ui/PolicyForm";
 import { useProject, useRemoveProject, type Project } from "@/features/projects/model/api";
 import { ProjectAlerts } from "@/features/projects/ui/ProjectAlerts";
+import { ProjectEnvironment } from "@/features/projects/ui/ProjectEnvironment";
 import { ProjectForm } from "@/features/projects/ui/ProjectForm";
 import { RenameDialog } from "@/features/projects/ui/RenameDialog";
 import { PromptList } from "@/features/prompts/ui/PromptList";
@@ -34,6 +35,11 @@ export function ProjectPage(): ReactElement {
           <>
             <ProjectAlerts id={project.id} />
             <ProjectForm project={project} agents={agents} />
+            {project.is_cloned && (
+              <Section title="Environment">
+                <ProjectEnvironment id={project.id} />
+              </Section>
+            )}
             <Section title="Landing">
               <div className="card padded">
                 <PolicyForm owner={{ project_id: project.id }} />

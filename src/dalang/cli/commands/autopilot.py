@@ -28,7 +28,10 @@ def on(project: str | None, max_runs: int | None, land: bool, as_json: bool) -> 
     project_id = projects.chosen_project(client, project)
     offer_shell(client, project_id)
     pilot = _put(client, project_id, {"enabled": True, "max_runs": max_runs, "land": land})
-    if land and not client.get(route("projects", project_id))["verify"]:
+    found = client.get(route("projects", project_id))
+    if found.get("uncommitted"):
+        output.warn(found["uncommitted"])
+    if land and not found["verify"]:
         output.warn(
             "Only tested work lands by itself, and this project has no test command. Set one "
             "with: dalang project set --verify CMD"

@@ -9,7 +9,7 @@ import click
 from dalang.cli import choices, projects
 from dalang.cli.background import ensure_server
 from dalang.cli.client import Client, route
-from dalang.cli.consent import accept_commands, agree_to_unverified
+from dalang.cli.consent import accept_commands, agree_to_unverified, proposed_commands
 from dalang.cli.follow import Follower, conclude
 from dalang.cli.options import (
     agent_option,
@@ -20,7 +20,7 @@ from dalang.cli.options import (
     yes_option,
 )
 from dalang.cli.outcomes import Goal
-from dalang.cli.output import Json, say
+from dalang.cli.output import Json, say, warn
 from dalang.cli.shells import offer_shell
 from dalang.core.errors import DalangError, InvalidInput
 from dalang.system.blocking import Repo
@@ -65,7 +65,9 @@ def do(
     client = Client()
     if ensure_server(client) and not as_json:
         say(("Started the server in the background; `dalang stop` ends it.", "dim"))
-    trusted = accept_commands(client, _trusted_project(client, project, yes), yes=yes)
+    trusted = accept_commands(client, _trusted_project(client, project, verify, yes), yes=yes)
+    if trusted.get("uncommitted"):
+        warn(trusted["uncommitted"])
     offer_shell(client, trusted["id"])
     if land and not verify:
         agree_to_unverified(client, trusted["id"], yes=yes)
@@ -111,15 +113,21 @@ def _title_and_body(text: str) -> tuple[str, str | None]:
     return title, None if title == text else text
 
 
-def _trusted_project(client: Client, typed: str | None, yes: bool) -> Json:
+def _trusted_project(client: Client, typed: str | None, verify: str | None, yes: bool) -> Json:
     if typed is not None:
         return dict(client.get(route("projects", projects.chosen_project(client, typed))))
     repository = client.get("/repository", path=projects.absolute("."))
     if repository["project_id"] is None:
         path = repository["path"]
-        confirm(f"Agents will follow the instructions and hooks in {path}. Trust it?", yes=yes)
+        # This folder, since a bare repository's path does not say where its files are.
+        here = projects.absolute(".")
+        proposed = proposed_commands(client, here, ["verify"] if verify else [])
+        question = "Trust it, and use these commands?" if proposed else "Trust it?"
+        if proposed:
+            say(("For others, first run `dalang project add .`", "dim"), stderr=True)
+        confirm(f"Agents will follow the instructions and hooks in {path}. {question}", yes=yes)
         try:
-            return dict(client.post("/projects", path=path))
+            return dict(client.post("/projects", path=here, **proposed))
         except DalangError as error:
             if error.code != "project_exists":  # another `dalang do` added it meanwhile
                 raise

@@ -6,7 +6,7 @@ import click
 
 from dalang.cli import output, projects
 from dalang.cli.client import Client, route
-from dalang.cli.consent import accept_commands
+from dalang.cli.consent import accept_commands, proposed_commands
 from dalang.cli.options import (
     agent_option,
     complete_project,
@@ -61,18 +61,35 @@ def project() -> None:
 @project.command()
 @click.argument("path", type=click.Path())
 @setting_options
+@click.option(
+    "--no-suggestions", is_flag=True, help="Take no commands from what its files suggest."
+)
 @yes_option
 @json_option
-def add(path: str, yes: bool, as_json: bool, **settings: Any) -> None:
-    """Add a repository. This says that you trust its contents."""
-    client = Client()
-    added = client.post("/projects", path=projects.absolute(path), **_given(settings))
+def add(path: str, no_suggestions: bool, yes: bool, as_json: bool, **settings: Any) -> None:
+    """Add a repository. This says that you trust its contents.
+
+    It suggests setup, verify and copy from the repository's files, and asks whether to use them.
+    """
+    client, path, given = Client(), projects.absolute(path), _given(settings)
+    may_ask = yes or output.interactive()
+    proposed = (
+        {}
+        if no_suggestions or (as_json and not may_ask)
+        else proposed_commands(client, path, given)
+    )
+    if proposed and not may_ask:
+        say("None is used, since there is no terminal to ask on and no --yes.", stderr=True)
+    elif proposed and (yes or click.confirm("Use them?", default=True, err=True)):
+        given |= proposed
+    added = client.post("/projects", path=path, **given)
     offer_shell(client, added["id"])
     if not as_json:
         say(f"Added {added['path']} as the project ", (added["id"], "bold"), ".")
-    if yes or output.interactive():
+    if may_ask:
         added = accept_commands(client, added, yes=yes)
     if as_json:
+        _point_out_file(added)
         print_json(added)
     else:
         _advise(added)
@@ -215,7 +232,13 @@ def _show(found: Json, as_json: bool) -> None:
     _advise(found)
 
 
+def _point_out_file(found: Json) -> None:
+    if found.get("uncommitted"):
+        output.warn(found["uncommitted"])
+
+
 def _advise(found: Json) -> None:
+    _point_out_file(found)
     if found["problem"]:
         output.warn(found["problem"])
     elif found["unaccepted"]:

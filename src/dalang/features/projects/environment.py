@@ -8,10 +8,11 @@ from pathlib import Path
 from dalang.core import vault
 from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
-from dalang.core.errors import Conflict
+from dalang.core.errors import Conflict, InvalidInput
 from dalang.core.home import Home
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.features.projects.checkouts import checkout_at, own_checkouts
+from dalang.features.projects import repository
+from dalang.features.projects.checkouts import checkout_at
 from dalang.features.projects.events import ProjectChanged
 from dalang.features.projects.models import Project
 from dalang.features.projects.schemas import EnvironmentOut, Shell, ShellOutcome
@@ -67,13 +68,10 @@ async def offer_shell(app: App, actor: Actor, project_id: str, shell: Shell) -> 
     actor.require(Capability.PROJECTS_WRITE, Capability.RUNS_SPAWN)
     project = await app.db.read(get_project, project_id)
     folder = Path(os.path.realpath(shell.folder))
-    own = await own_checkouts(app.home, project) if Path(project.path).is_dir() else []
-    own.append(Path(project.path))
-    around = await checkout_at(folder)
-    if around and Path.home().resolve().is_relative_to(around) and around not in own:
-        around = None  # a home folder that is kept in git is no project of its own
-    is_inside = around in own or folder == Path(project.path)
-    is_foreign = folder.is_relative_to(app.home.root) or (around is not None and not is_inside)
+    is_inside, is_foreign = await _whose(app.home, project, folder)
+    # One that was added by its bare repository's path learns here where the user's files are.
+    lacks_files = is_inside and not (project.folder / ".git").exists()
+    checkout = await checkout_at(folder) if lacks_files else None
     if is_foreign and shell.insist:
         raise Conflict(
             f"{folder} belongs to another repository or to a task, and so may this shell's "
@@ -84,6 +82,7 @@ async def offer_shell(app: App, actor: Actor, project_id: str, shell: Shell) -> 
 
     def store(uow: UnitOfWork) -> ShellOutcome:
         row = get_project(uow, project.id)
+        row.checkout = str(checkout) if checkout else row.checkout
         before = stored_shell(uow.home, row)
         was_inside = before is not None and row.shell_is_from_inside
         is_taken = shell.insist or is_inside or not (is_foreign or was_inside)
@@ -97,6 +96,20 @@ async def offer_shell(app: App, actor: Actor, project_id: str, shell: Shell) -> 
         return ShellOutcome(**after.model_dump(), is_taken=is_taken, lost=lost)
 
     return await app.db.write(store)
+
+
+async def _whose(home: Home, project: Project, folder: Path) -> tuple[bool, bool]:
+    """Whether a folder is the project's, and whether it is something else's."""
+    if folder.is_relative_to(home.root):
+        return False, True
+    try:
+        around = await repository.locate(str(folder))
+    except InvalidInput:
+        return False, False
+    if around.git_dir == Path(project.git_dir):
+        return True, False
+    # A home folder that is kept in git is not what the shell was set up for.
+    return False, not Path.home().resolve().is_relative_to(around.path)
 
 
 def forget_shell(uow: UnitOfWork, actor: Actor, project_id: str) -> EnvironmentOut:

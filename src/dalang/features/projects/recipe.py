@@ -11,6 +11,8 @@ from dalang.core.validation import describe
 from dalang.features.projects.models import Project
 from dalang.features.projects.repository import Tip
 from dalang.features.projects.schemas import Commands
+from dalang.system.git import Git
+from dalang.system.plain_files import read_plain
 
 FILE = ".dalang/project.toml"
 DEFAULTS: dict[str, Any] = {
@@ -61,15 +63,10 @@ def combine(project: Project, in_file: dict[str, Any]) -> Recipe:
 
 async def read_recipe(project: Project, tip: Tip) -> Recipe:
     """The file comes from the target branch, so an agent cannot weaken its own test command."""
-    wanted = f"{tip.commit}:{FILE}\n".encode()
-    found = await project.git.settled(
-        "cat-file", "--batch=%(objecttype)", stdin=wanted, largest=2 * LARGEST_FILE
-    )
-    kind, _, content = found.partition(b"\n")
-    if kind != b"blob":
+    if (content := await _file_at(project, tip.commit)) is None:
         return combine(project, {})
     source = f"{FILE} on branch {tip.branch}"
-    table = fold_keys(parse_toml(content.removesuffix(b"\n"), source), source)
+    table = fold_keys(parse_toml(content, source), source)
     try:
         return combine(project, Commands.model_validate(table).given())
     except ValidationError as error:
@@ -77,6 +74,34 @@ async def read_recipe(project: Project, tip: Tip) -> Recipe:
             f"{source}: {describe(error.errors())} Its keys are {', '.join(DEFAULTS)}. Correct "
             "it and commit."
         ) from None
+
+
+async def uncommitted_file(project: Project, tip: Tip) -> str | None:
+    """What to tell a user whose checkout has a version of the file that does not apply."""
+    if not (written := read_plain(project.folder / FILE, LARGEST_FILE, follow=True)):
+        return None
+    applied = await _file_at(project, tip.commit)
+    if applied is not None:
+        head = await Git(project.folder).commit_of("HEAD")
+        # An older branch has an older file, and nobody expects that one to apply.
+        is_older = head is not None and await project.git.is_ancestor(head, tip.commit)
+        versions = [applied, await _file_at(project, head) if head and is_older else None]
+        if any(v is not None and v.splitlines() == written.splitlines() for v in versions):
+            return None
+    what = "is" if applied is None else "has changes that are"
+    return (
+        f"{FILE} in your checkout {what} not committed on {tip.branch}, and Dalang reads only "
+        f"the one on {tip.branch}. Commit it there, or use `dalang project set`."
+    )
+
+
+async def _file_at(project: Project, commit: str) -> bytes | None:
+    wanted = f"{commit}:{FILE}\n".encode()
+    found = await project.git.settled(
+        "cat-file", "--batch=%(objecttype)", stdin=wanted, largest=2 * LARGEST_FILE
+    )
+    kind, _, content = found.partition(b"\n")
+    return content.removesuffix(b"\n") if kind == b"blob" else None
 
 
 async def accepted_recipe(project: Project, tip: Tip) -> Recipe:

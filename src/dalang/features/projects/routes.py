@@ -15,6 +15,7 @@ from dalang.features.projects.schemas import (
     ProjectChange,
     ProjectDetail,
     ProjectOut,
+    Proposal,
     Renaming,
     RepositoryInfo,
     Shell,
@@ -32,6 +33,22 @@ async def identify_repository(
 ) -> RepositoryInfo:
     """The repository that a folder belongs to, and its project if it has one."""
     return await service.identify(app, actor, path)
+
+
+@router.get("/repository/proposal")
+@allow(needs(Capability.PROJECTS_WRITE))
+async def propose_commands(
+    path: Annotated[str, Query(max_length=4096), TEXT],
+    app: CurrentApp,
+    actor: CurrentActor,
+    search_path: Annotated[str, Query(max_length=32_000), TEXT] = "",
+    has_verify: bool = False,
+) -> Proposal:
+    """Commands for a repository that is about to be added; none for any other folder.
+
+    `has_verify` says that the caller has a test command, and so the Python packages that it needs.
+    """
+    return await service.propose(app, actor, path, search_path, has_verify)
 
 
 @router.get("/folders")

@@ -148,6 +148,16 @@ class ProjectDetail(ProjectOut):
     """Commands of `.dalang/project.toml` that nothing runs until they are accepted."""
     problem: str | None
     """Why no task could start now."""
+    uncommitted: str | None
+    """Says so if the checkout's `.dalang/project.toml` is not the one that applies."""
+
+
+class Proposal(Output):
+    """What the repository's files suggest. Nothing is stored until it is sent with the project."""
+
+    setup: str | None = None
+    verify: str | None = None
+    copy_paths: list[str] = Field([], serialization_alias="copy")
 
 
 class RepositoryInfo(Output):

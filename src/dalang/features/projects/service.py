@@ -1,3 +1,5 @@
+import asyncio
+import os
 import re
 import unicodedata
 from dataclasses import asdict
@@ -12,20 +14,22 @@ from dalang.core.app import App
 from dalang.core.errors import Conflict, DalangError, InvalidInput, NotFound
 from dalang.core.tables import EXACT_IDS
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.features.projects import repository
-from dalang.features.projects.checkouts import checkout_at
+from dalang.features.projects import proposal, repository
+from dalang.features.projects.checkouts import checkout_at, ignored_in
 from dalang.features.projects.events import ProjectAdded, ProjectChanged, ProjectRemoved
 from dalang.features.projects.models import Project
 from dalang.features.projects.points import AGENT_CHECKS
-from dalang.features.projects.recipe import DEFAULTS, FILE, combine, read_recipe
+from dalang.features.projects.recipe import DEFAULTS, FILE, combine, read_recipe, uncommitted_file
 from dalang.features.projects.schemas import (
     Acceptance,
     NewProject,
     ProjectChange,
     ProjectDetail,
     ProjectOut,
+    Proposal,
     RepositoryInfo,
 )
+from dalang.system.git import Git
 
 _PRESENT = Project.removed_at.is_(None)
 
@@ -77,6 +81,27 @@ async def identify(app: App, actor: Actor, path: str) -> RepositoryInfo:
     query = sa.select(Project.id).where(Project.path == found, _PRESENT)
     project_id = await app.db.read(lambda uow: uow.session.scalar(query))
     return RepositoryInfo(path=found, project_id=project_id)
+
+
+async def propose(
+    app: App, actor: Actor, path: str, search_path: str, has_verify: bool
+) -> Proposal:
+    """Nothing for one that has said what to run: in its own file, or as a project before."""
+    actor.require(Capability.PROJECTS_WRITE)
+    try:
+        found = await repository.locate(path)
+    except InvalidInput:
+        return Proposal()
+    checkout = Path(await _checkout_apart(found, path) or found.path)
+    query = sa.select(Project.commands).where(Project.path == str(found.path))
+    stored = await app.db.read(lambda uow: uow.session.scalar(query))
+    if stored or os.path.lexists(checkout / FILE) or not (checkout / ".git").exists():
+        return Proposal()
+    tracked = set(await Git(checkout).fields("ls-files", "-z"))
+    search = search_path or os.environ.get("PATH", os.defpath)
+    findings = proposal.Findings(checkout, tracked, await ignored_in(checkout), search, has_verify)
+    setup, verify = await asyncio.to_thread(proposal.steps_for, findings)
+    return Proposal(setup=setup, verify=verify, copy_paths=proposal.copies_for(findings))
 
 
 async def add_project(app: App, actor: Actor, new: NewProject) -> ProjectDetail:
@@ -234,4 +259,5 @@ async def _describe(project: Project) -> ProjectDetail:
         **values,
         target_branch=tip.branch if tip else None,
         problem=problem,
+        uncommitted=await uncommitted_file(project, tip) if tip else None,
     )

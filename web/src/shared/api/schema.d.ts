@@ -407,6 +407,28 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/repository/proposal": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Propose Commands
+         * @description Commands for a repository that is about to be added; none for any other folder.
+         *
+         *     `has_verify` says that the caller has a test command, and so the Python packages that it needs.
+         */
+        get: operations["propose_commands"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/folders": {
         parameters: {
             query?: never;
@@ -12167,6 +12189,11 @@ export interface components {
              * @description Why no task could start now.
              */
             problem: string | null;
+            /**
+             * Uncommitted
+             * @description Says so if the checkout's `.dalang/project.toml` is not the one that applies.
+             */
+            uncommitted: string | null;
         };
         /** ProjectOut */
         ProjectOut: {
@@ -12222,6 +12249,21 @@ export interface components {
              * @description Why the override cannot be used.
              */
             problem: string | null;
+        };
+        /**
+         * Proposal
+         * @description What the repository's files suggest. Nothing is stored until it is sent with the project.
+         */
+        Proposal: {
+            /** Setup */
+            setup: string | null;
+            /** Verify */
+            verify: string | null;
+            /**
+             * Copy
+             * @default []
+             */
+            copy: string[];
         };
         /**
          * Proposed
@@ -15869,6 +15911,48 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["RepositoryInfo"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    propose_commands: {
+        parameters: {
+            query: {
+                path: string;
+                search_path?: string;
+                has_verify?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Proposal"];
                 };
             };
             /** @description Client Error */

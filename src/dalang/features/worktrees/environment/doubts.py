@@ -13,7 +13,8 @@ from dalang.system.plain_files import read_plain
 
 _WATCH = Path(standalone.__file__).with_name("import_watch")
 _VARIABLE = re.compile(r"\$\{?(DALANG_REPO|HOME)\b\}?\"?|(?<![\w/])~(?=/)")
-_PROGRAM = re.compile(r"(?<![\w.$}])(/[^\s:;'\"`)&|<>]+)/bin/(?:python|pip|activate)")
+_INSTALLER = r"/bin/(?:python|pip|activate)"
+_PROGRAM = re.compile(rf"(?<![\w.$}}])(/[^\s:;'\"`)&|<>]+){_INSTALLER}")
 _INSTALLS = re.compile(r"\b(?:install|uninstall|sync|develop)\b")
 _CONDA = re.compile(r"\b(?:conda|mamba|micromamba) (?:activate|run|install|env update)\b|\bworkon ")
 _USE_THE_SHELL = (
@@ -51,7 +52,7 @@ def watching(environment: Environment, note: Path) -> dict[str, str]:
     if not environment.survey.has_python:
         return {}
     note.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    moved, paths = environment.moved, [environment.variables.get("PYTHONPATH"), str(_WATCH)]
+    moved, paths = environment.moved, [str(_WATCH), environment.variables.get("PYTHONPATH")]
     return {
         "PYTHONPATH": os.pathsep.join(filter(None, paths)),
         "DALANG_IMPORT_WATCH": "\n".join(map(str, [note, moved.worktree, *moved.checkouts])),
@@ -86,9 +87,10 @@ def about_failure(environment: Environment) -> str:
 
 
 def _users_environment(environment: Environment, text: str) -> str | None:
-    for prefix in map(Path, _PROGRAM.findall(text)):
-        is_layered = any(prefix == layer.python.prefix for layer in environment.layers)
-        if is_python_environment(prefix) and (is_layered or _is_editable_install(text)):
+    prefixes = [layer.python.prefix for layer in environment.layers]
+    prefixes += map(Path, _PROGRAM.findall(text)) if _is_editable_install(text) else []
+    for prefix in filter(is_python_environment, prefixes):
+        if re.search(rf"{re.escape(str(prefix))}['\"]?{_INSTALLER}", text):
             return f"environment {prefix}"
     if (found := _CONDA.search(text)) and _is_editable_install(text):
         return f"environment, by `{found[0].strip()}`"

@@ -16,7 +16,8 @@ _CARGO_FOLDERS = ("CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR", "CARGO_BUILD_BUI
 # Not a variable for all commands: nvm refuses to work while npm's prefix is set.
 _NPM = """#!/bin/sh
 case " $* " in
-*" link "*|*" ln "*|*" unlink "*|*" -g "*|*" --global "*) export npm_config_prefix={prefix} ;;
+*" link "*|*" ln "*|*" unlink "*|*" -g "*|*" --global "*)
+  export npm_config_prefix={prefix} NPM_CONFIG_PREFIX={prefix} ;;
 esac
 IFS=:
 set -f

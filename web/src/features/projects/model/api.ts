@@ -38,6 +38,31 @@ export function useFolders(inside: string) {
   });
 }
 
+/** What the files of the repository at `path` suggest. Empty for any other folder. */
+export function useProposal(path: string) {
+  return useQuery({
+    queryKey: ["proposal", path],
+    queryFn: ({ signal }) =>
+      body(api.GET("/api/repository/proposal", { params: { query: { path } }, signal })),
+    enabled: /^[/~]./.test(path),
+    staleTime: 0,
+  });
+}
+
+export function useEnvironment(id: string) {
+  return useQuery({
+    queryKey: ["project-environment", id],
+    queryFn: () => body(api.GET("/api/projects/{project_id}/environment", at(id))),
+    meta: { follows: ["project.changed"] },
+  });
+}
+
+export function useForgetEnvironment(id: string) {
+  return useMutation({
+    mutationFn: () => body(api.DELETE("/api/projects/{project_id}/environment", at(id))),
+  });
+}
+
 export function useAddProject() {
   return useMutation({
     mutationFn: (project: Schemas["NewProject"]) =>

@@ -2,8 +2,14 @@ import { useId, useState } from "react";
 import { TextField } from "@/shared/ui/fields";
 import { useFolders } from "../model/api";
 
+interface FolderFieldProps {
+  path?: string;
+  required?: boolean;
+  onChange?: (path: string) => void;
+}
+
 /** A path on the server, which offers the folders below what has been typed. */
-export function FolderField({ path, required = true }: { path?: string; required?: boolean }) {
+export function FolderField({ path, required = true, onChange }: FolderFieldProps) {
   const list = useId();
   const [inside, setInside] = useState("");
   const { data: names = [] } = useFolders(inside);
@@ -18,7 +24,10 @@ export function FolderField({ path, required = true }: { path?: string; required
         list={list}
         autoComplete="off"
         maxLength={4096}
-        onChange={({ target: { value } }) => setInside(value.slice(0, value.lastIndexOf("/") + 1))}
+        onChange={({ target: { value } }) => {
+          setInside(value.slice(0, value.lastIndexOf("/") + 1));
+          onChange?.(value);
+        }}
         mono
         required={required}
       />

@@ -7,8 +7,16 @@ import { useAcceptCommands, useProject, type Project } from "../model/api";
 export function ProjectAlerts({ id }: { id: string }) {
   const { data: project } = useProject(id);
   if (!project) return null;
-  if (Object.keys(project.unaccepted).length > 0) return <UnacceptedCommands project={project} />;
-  return project.problem && <Notice tone="failed">{project.problem}</Notice>;
+  return (
+    <>
+      {Object.keys(project.unaccepted).length > 0 ? (
+        <UnacceptedCommands project={project} />
+      ) : (
+        project.problem && <Notice tone="failed">{project.problem}</Notice>
+      )}
+      {project.uncommitted && <Notice tone="attention">{project.uncommitted}</Notice>}
+    </>
+  );
 }
 
 function UnacceptedCommands({ project }: { project: Project }) {
