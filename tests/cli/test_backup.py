@@ -130,3 +130,19 @@ def test_a_backup_holds_kept_files_as_they_were(alone: Shell, own_server: Server
     assert inner.git("status", "--porcelain") == "?? link\n?? run"
     assert (inner.path / "link").readlink() == Path("/nowhere")
     assert os.access(inner.path / "run", os.X_OK)
+
+
+def test_a_backup_holds_what_only_a_worktree_has(alone: Shell, own_server: Server) -> None:
+    Repo(alone.cwd).commit({".gitignore": ".env\n*.log\n", "edited": "", "same": ""})
+    task = alone.json("do", "# Note\necho key > .env; touch note run.log", "--yes")
+    wait_for(lambda: alone.json("task", "snapshots", task["id"]))
+    (worktree := Repo(task["worktree"])).write({"edited": "by hand"})
+    file = alone.json("backup", "..")["path"]
+
+    lose_everything(alone, own_server).json("restore", file)
+
+    own_server.start()
+    (kept,) = alone.json("storage", "kept")
+    assert {".env", "edited"} <= set(kept["paths"]) <= {".env", "edited", "note"}
+    alone.dalang("task", "rewind", task["id"], alone.json("task", "snapshots", task["id"])[0]["id"])
+    assert worktree.read(".env") == "key\n"

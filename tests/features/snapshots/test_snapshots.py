@@ -256,3 +256,28 @@ async def test_thinning_spares_the_last_copy_of_a_file(own_server, repo):
     left = snapshots(own_server.start(), task)
     assert with_draft in left
     assert with_edit in left
+
+
+def test_ignored_files_in_a_folder_that_a_rewind_replaces_come_back(server, repo, project):
+    repo.commit({".gitignore": "*.db\n"})
+    task, worktree = idle_task(server, project)
+    worktree.write({"shape": "a file"})
+    early = take(server, task)
+    (worktree.path / "shape").unlink()
+    worktree.write({"shape/code": "", "shape/data.db": "precious"})
+
+    rewind(server, task, rewind(server, task, early["id"])["undo_id"])
+
+    assert worktree.read("shape/data.db") == "precious"
+
+
+def test_a_rewind_never_puts_a_file_in_the_place_of_a_nested_repository(server, project):
+    task, worktree = idle_task(server, project)
+    worktree.write({"shape": "a file"})
+    early = take(server, task)
+    (worktree.path / "shape").unlink()
+    inner = Repo.create(worktree.path / "shape/inner")
+
+    server.refusal("POST", f"/tasks/{task['id']}/rewind", snapshot=early["id"])
+
+    assert inner.files() == {"README.md"}

@@ -26,6 +26,7 @@ def every_object(repo):
     [
         ("mkdir db; touch db/dev.sqlite", "touch db/1.sql; git add -A", {"db/1.sql"}),
         ("mkdir db; touch db/dev.sqlite", "echo row > db/dev.sqlite; touch a", {"a"}),
+        ("mkdir db; touch db/dev.sqlite", "touch db/dev.sqlite-wal a", {"a"}),
         ("echo stub > api.py", "echo written > api.py", {"api.py"}),
         ("echo stub > api.py", "echo stub > api.py; touch a", {"a"}),
         ("true", "mkdir -p web/node_modules/x; touch web/node_modules/x/i.js a", {"a"}),
@@ -40,6 +41,7 @@ def every_object(repo):
     ids=[
         "work in setup's folder",
         "setup's database, written to",
+        "the journal of setup's database",
         "setup's code, edited",
         "setup's code, generated again",
         "unignored node_modules",

@@ -20,6 +20,8 @@ def snapshots(task_id: str, take: bool, as_json: bool) -> None:
     rows = client.get_all(path)
     if as_json:
         return print_json(rows)
+    if client.get("/storage/kept", task=task_id):
+        say(f"Other files are kept outside git: dalang storage kept {task_id}", stderr=True)
     return output.table(
         rows,
         {

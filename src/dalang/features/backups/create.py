@@ -16,11 +16,12 @@ from dalang.core.errors import Conflict, DalangError, NotFound
 from dalang.core.home import Home
 from dalang.features.backups.kept import add_kept
 from dalang.features.backups.repositories import add_repository
+from dalang.features.backups.worktrees import gather_worktrees
 from dalang.system.blocking import Repo
 
 FORMAT = 1
 MANIFEST = "manifest.json"
-# Worktrees are in the bundles, as branches and snapshots. The rest can be made again.
+# Worktrees are in the bundles, as branches and snapshots, and among the kept files.
 _LEFT_OUT = {"backups", "bin", "sandboxes", "scratch", "sockets", "trash", "worktrees"}
 _LEFT_OUT |= {"environments", "records"}  # of the worktrees' folders
 _LEFT_OUT |= {"server.json", "update.json", "update.told"}
@@ -64,7 +65,10 @@ def create_backup(home: Home, target: Path | None, now: datetime) -> Backup:
             for file in _state_files(home):
                 with suppress(FileNotFoundError):  # a spool that was replayed meanwhile
                     archive.write(file, f"home/{file.relative_to(home.root)}")
-            backup.warnings += add_kept(archive, home)
+            with tempfile.TemporaryDirectory(dir=home.scratch) as links:
+                database = Path(folder, home.database.name)
+                backup.warnings += gather_worktrees(home, database, Path(links), now)
+                backup.warnings += add_kept(archive, [home.kept, Path(links)])
             bundled = {}
             for project_id, repo in projects:
                 try:

@@ -4,29 +4,34 @@ import os
 import shutil
 import tarfile
 import zipfile
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
-
-from dalang.core.home import Home
 
 MEMBER = "kept.tar"
 
 
-def add_kept(archive: zipfile.ZipFile, home: Home) -> list[str]:
+def add_kept(archive: zipfile.ZipFile, tops: Iterable[Path]) -> list[str]:
     """Returns a warning for each file that could not be read."""
     warnings = []
     with (
         archive.open(MEMBER, "w", force_zip64=True) as member,
         tarfile.open(fileobj=member, mode="w|") as packed,
     ):
-        for folder, folders, files in os.walk(home.kept):
-            for path in (Path(folder, name) for name in (*folders, *files)):
-                try:
-                    with suppress(FileNotFoundError):  # given back or expired meanwhile
-                        packed.add(path, path.relative_to(home.kept), recursive=False)
-                except PermissionError:
-                    warnings.append(f"{path} cannot be read, so it is left out.")
+        for path, name in chain.from_iterable(map(_below, tops)):
+            try:
+                with suppress(FileNotFoundError):  # given back or expired meanwhile
+                    packed.add(path, name, recursive=False)
+            except PermissionError:
+                warnings.append(f"{path} cannot be read, so it is left out.")
     return warnings
+
+
+def _below(top: Path) -> Iterator[tuple[Path, Path]]:
+    for folder, folders, files in os.walk(top):
+        paths = (Path(folder, name) for name in (*folders, *files))
+        yield from ((path, path.relative_to(top)) for path in paths)
 
 
 def unpack_kept(archive: zipfile.ZipFile, target: Path) -> None:

@@ -19,6 +19,7 @@ from dalang.core.home import Home
 from dalang.features.backups import kept
 from dalang.features.backups.create import FORMAT, MANIFEST, is_state
 from dalang.features.backups.repositories import REF_PREFIXES, restore_objects
+from dalang.features.backups.worktrees import settle_where_still_there
 from dalang.system import blocking
 from dalang.system.blocking import Repo
 
@@ -106,6 +107,7 @@ def _unpack(source: Path, target: Path, home: Home) -> dict[str, str]:
                 )
             archive.getinfo(f"home/{home.database.name}")
             kept.unpack_kept(archive, target / "home" / home.kept.name)
+            settle_where_still_there(home, target / "home" / home.kept.name)
         with closing(sqlite3.connect(target / "home" / home.database.name)) as database:
             if (verdict := database.execute("PRAGMA integrity_check").fetchone()[0]) != "ok":
                 raise sqlite3.DatabaseError(verdict)

@@ -25,7 +25,7 @@ from dalang.features.worktrees.models import Worktree
 from dalang.features.worktrees.provided import copies_in
 from dalang.features.worktrees.service import get_worktree, keep_open, lock_of
 from dalang.system.git import Git
-from dalang.system.git_collisions import changed_paths, files_in_the_way
+from dalang.system.git_collisions import changed_paths, files_in_the_way, with_parents
 from dalang.system.git_snapshot import restore
 
 
@@ -81,11 +81,7 @@ async def _rewind_files(app: App, asked: Rewind) -> None:
         present = await _get(app, asked.undo_id)
         await taking.take(app, worktree, Reason.CHANGE)  # work may have gone on since the crash
     else:
-        present = await taking.take(app, worktree, Reason.BEFORE_REWIND, pin=True)
-        path = worktree.path(app.home)
-        incoming = await changed_paths(Git(path), present.commit, wanted.commit)
-        if ignored := await asyncio.to_thread(files_in_the_way, path, incoming):
-            present = await taking.take(app, worktree, Reason.BEFORE_REWIND, pin=True, also=ignored)
+        present = await take_undo(app, worktree, wanted.commit)
         await _refuse_overwriting_omitted(worktree, present, wanted)
         await app.db.write(_record_undo, worktree.id, present.id)
     crash_point("rewind.saved")
@@ -101,6 +97,22 @@ async def _rewind_files(app: App, asked: Rewind) -> None:
     await taking.take(app, worktree, Reason.REWIND)
 
 
+async def take_undo(app: App, worktree: Worktree, wanted: str) -> Snapshot:
+    """A snapshot that also holds the ignored files which going to `wanted` would replace."""
+    present = await taking.take(app, worktree, Reason.BEFORE_REWIND, pin=True)
+    path = worktree.path(app.home)
+    incoming = await changed_paths(Git(path), present.commit, wanted)
+
+    def in_the_way() -> list[str]:
+        # git empties a folder to make room for a file.
+        folders = [name for name, how in incoming.items() if how == "A" and (path / name).is_dir()]
+        return [*files_in_the_way(path, incoming), *folders]
+
+    if ignored := await asyncio.to_thread(in_the_way):
+        return await taking.take(app, worktree, Reason.BEFORE_REWIND, pin=True, also=ignored)
+    return present
+
+
 async def _get(app: App, snapshot_id: str) -> Snapshot:
     return await app.db.read(lambda uow: uow.session.get_one(Snapshot, snapshot_id))
 
@@ -111,15 +123,23 @@ async def _refuse_overwriting_omitted(
     if not present.omitted:
         return
     paths = [f":(literal){path.rstrip('/')}" for path in present.omitted]
+    incoming = await changed_paths(worktree.project.git, present.commit, wanted.commit)
+    for path, why in present.omitted.items():
+        if any(incoming.get(folder) == "A" for folder in with_parents(path)[1:]):
+            raise _would_overwrite({path: why})
     for commit in (present.commit, wanted.commit):
         listing = await worktree.project.git.fields("ls-tree", "-r", "-z", commit, "--", *paths)
         # A submodule is left as it is, so its changes are safe.
         if files := [line.partition("\t")[2] for line in listing if not line.startswith("160000")]:
             at_risk = {path: present.omitted.get(path, "in a nested repository") for path in files}
-            raise Conflict(
-                f"{taking.describe_omitted(at_risk)} A rewind would overwrite that for good. "
-                "Move or commit it first."
-            )
+            raise _would_overwrite(at_risk)
+
+
+def _would_overwrite(at_risk: dict[str, str]) -> Conflict:
+    return Conflict(
+        f"{taking.describe_omitted(at_risk)} A rewind would overwrite that for good. Move or "
+        "commit it first."
+    )
 
 
 def _record_undo(uow: UnitOfWork, worktree_id: str, undo_id: str) -> None:

@@ -21,13 +21,16 @@ _CACHE_ENDINGS = (".pyc", ".pyo", ".egg-info", ".tsbuildinfo")
 # Only these parts: `python -m venv .` makes one among a folder's own files.
 _VENV_PARTS = _words("bin lib lib64 include share etc man pyvenv.cfg .gitignore .lock CACHEDIR.TAG")
 _FIXTURES = _words("fixtures __fixtures__ testdata")
-_BY_PRODUCTS = _words("""
-    build _build .build dist out .output target obj coverage htmlcov .nyc_output .hypothesis .cache
-    .idea .terraform log logs tmp .tmp test-results playwright-report storybook-static _site
+_BUILD_OUTPUT = _words("""
+    build _build .build dist out .output target obj coverage htmlcov .nyc_output .cache .terraform
+    test-results playwright-report storybook-static _site
 """)
-_BY_PRODUCT_ENDINGS = (
-    *(".log", ".tmp", ".pid", ".swp", ".o", ".a", ".so", ".d", ".class", ".map", ".lcov"),
-    *("coverage.xml", "junit.xml", "nohup.out", "next-env.d.ts", "settings.local.json"),
+_JOTTINGS = _words("log logs tmp .tmp .hypothesis .idea")
+_SOURCE_FOLDERS = _words("src app lib pkg internal cmd scripts tools")
+_WORKING_ENDINGS = (".log", ".tmp", ".pid", ".swp", "-wal", "-shm", "-journal", "nohup.out")
+_BUILT_ENDINGS = (
+    *(".o", ".a", ".so", ".d", ".class", ".map", ".lcov"),
+    *("coverage.xml", "junit.xml", "next-env.d.ts", "settings.local.json"),
 )
 _CODE = _words("""
     py pyi ipynb js jsx mjs cjs ts tsx vue svelte astro html css scss less rs go c h cc cpp hpp cs
@@ -89,7 +92,19 @@ def has_cache_name(name: str) -> bool:
 
 def is_by_product(path: str) -> bool:
     """Probably a log or a build's output: worth keeping, but not worth a word."""
-    return path.endswith(_BY_PRODUCT_ENDINGS) or not _BY_PRODUCTS.isdisjoint(path.split("/")[:-1])
+    if is_working_file(path) or path.endswith(_BUILT_ENDINGS):
+        return True
+    folders = path.split("/")[:-1]
+    if _suffix(path) not in _CODE:
+        return any(name in _BUILD_OUTPUT or name in _JOTTINGS for name in folders)
+    # `src/build/plan.ts` is source that a stock .gitignore happens to cover.
+    first = next((n for n in folders if n in _BUILD_OUTPUT or n in _SOURCE_FOLDERS), None)
+    return first in _BUILD_OUTPUT
+
+
+def is_working_file(path: str) -> bool:
+    """One that a program writes as it runs."""
+    return path.endswith(_WORKING_ENDINGS)
 
 
 def is_code(path: str) -> bool:

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from dalang.core.app import App
 from dalang.core.home import Home, write_private
 from dalang.core.tables import new_id
-from dalang.features.worktrees.file_kinds import Caches, is_code
+from dalang.features.worktrees.file_kinds import Caches, is_code, is_working_file
 from dalang.features.worktrees.models import Worktree
 from dalang.features.worktrees.points import PRIVATE_PATHS
 from dalang.system.git_collisions import with_parents
@@ -45,6 +45,8 @@ class Record:
     """Of one building of a worktree's folder. A stamp of None: there was no such file."""
 
     id: str = field(default_factory=new_id)
+    #: In nanoseconds, as a file's time is.
+    built_at: int = 0
     copies: dict[str, Stamp | None] = field(default_factory=dict)
     #: The files that `setup` added, the outermost folders that it added, and the tracked files
     #: that it changed. Nothing inside a known cache is listed.
@@ -102,7 +104,9 @@ class Provided:
         # A database or a local setting stays setup's when it is written to. Code does not.
         if path in self.record.made and (not is_code(path) or self.is_untouched(path)):
             return Owner.SETUP
-        return Owner.WORK
+        # What a server that `setup` started goes on writing.
+        is_setups = is_working_file(path) and is_within(path, self.record.folders)
+        return Owner.SETUP if is_setups else Owner.WORK
 
     def is_copy(self, path: str) -> bool:
         """Under its own name, or moved to another."""

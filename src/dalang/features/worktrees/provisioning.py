@@ -1,6 +1,7 @@
 """Run `copy` and `setup` in a worktree, and write down what they made."""
 
 import asyncio
+import time
 
 from dalang.core.app import App
 from dalang.features.projects.recipe import Recipe
@@ -17,7 +18,7 @@ async def begin_record(app: App, worktree: Worktree) -> None:
     git = Git(worktree.path(app.home))
     folders = await git.fields("ls-tree", "-r", "-d", "-z", "--name-only", "HEAD")
     tracked = [folder for folder in folders if has_cache_name(folder.rpartition("/")[2])]
-    Record(tracked_caches=tracked).save(app.home, worktree)
+    Record(built_at=time.time_ns(), tracked_caches=tracked).save(app.home, worktree)
 
 
 async def provide(app: App, worktree: Worktree, recipe: Recipe) -> None:

@@ -18,6 +18,7 @@ from dalang.features.runs.models import Cause, Run, RunKind, Wanted
 from dalang.features.scheduler.models import AutomaticRun
 from dalang.features.snapshots import taking
 from dalang.features.snapshots.models import Reason, Snapshot
+from dalang.features.snapshots.rewinding import take_undo
 from dalang.features.tasks import choosing, service
 from dalang.features.tasks.finishing import request_finish
 from dalang.features.tasks.models import Stage, Task
@@ -73,7 +74,7 @@ async def _unpack(app: App, task: Task, baton: Baton) -> Snapshot | None:
     await git.run("update-ref", snapshot.ref, snapshot.commit)
     await keep_replaced(git, await git.commit_of(f"refs/heads/{branch}"), head)
     if worktree and worktree.on_disk and (path := worktree.path(app.home)).is_dir():
-        present = await taking.take(app, worktree, Reason.BEFORE_REWIND, pin=True)
+        present = await take_undo(app, worktree, baton.snapshot)
         await restore(
             path,
             present=present.commit,

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from dalang.core.app import App
 from dalang.core.errors import Conflict, Unavailable
-from dalang.core.home import write_private
+from dalang.core.home import Home, write_private
 from dalang.features.worktrees.kept.store import Kept, is_git_dir, is_repository, link, make_folder
 from dalang.features.worktrees.models import Worktree
 from dalang.features.worktrees.points import last_copy
@@ -48,14 +48,20 @@ async def gather(app: App, worktree: Worktree, *, with_folder: bool = True) -> N
 
 
 def _gather(app: App, worktree: Worktree, compared: Comparison | None) -> None:
-    provided, stores = Provided(app.home, worktree), _submodule_stores(worktree)
-    if not (compared or stores):
+    if not (compared or _submodule_stores(worktree)):
         return
-    record = provided.record
-    if not record.file(app.home, worktree).exists():
-        record.save(app.home, worktree)  # its id names the folder, on a second pass too
-    kept = Kept.of(app.home, worktree, record.id, app.clock())
-    files, unclaimed = kept.files(app.home), dict(stores)
+    provided = Provided(app.home, worktree)
+    if not provided.record.file(app.home, worktree).exists():
+        provided.record.save(app.home, worktree)  # its id names the folder, on a second pass too
+    kept = Kept.of(app.home, worktree, provided.record.id, app.clock())
+    gather_into(app.home, kept, worktree, provided, compared)
+
+
+def gather_into(
+    home: Home, kept: Kept, worktree: Worktree, provided: Provided, compared: Comparison | None
+) -> None:
+    stores = _submodule_stores(worktree)
+    files, unclaimed = kept.files(home), stores
     try:
         if compared:
             entries = dict(provided.caches.walk_past())
@@ -76,7 +82,7 @@ def _gather(app: App, worktree: Worktree, compared: Comparison | None) -> None:
         for store, name in unclaimed.items():
             _keep_store(store, files / SUBMODULES / name / ".git")
     finally:
-        kept.save(app.home)
+        kept.save(home)
 
 
 def _irreplaceable(

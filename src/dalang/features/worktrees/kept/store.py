@@ -17,7 +17,7 @@ from dalang.features.worktrees.models import Worktree
 from dalang.system.git import printable
 
 MOST_NAMED = 200
-_ABOUT = "about.json"
+ABOUT = "about.json"
 
 
 class Kept(BaseModel):
@@ -66,7 +66,7 @@ class Kept(BaseModel):
         ordered = sorted(sizes, key=lambda path: (is_by_product(path), path))
         self.paths = [printable(path) for path in ordered[:MOST_NAMED]]
         self.total_paths, self.bytes = len(sizes), sum(sizes.values())
-        about = self.folder(home) / _ABOUT
+        about = self.folder(home) / ABOUT
         if sizes:
             write_private(about, json.dumps(self.model_dump(), default=datetime.isoformat))
             return
@@ -79,7 +79,7 @@ class Kept(BaseModel):
 def load(home: Home, kept_id: str) -> Kept | None:
     try:
         # Not pydantic's own JSON, which refuses a file name that is not UTF-8.
-        return Kept(**json.loads((home.kept / kept_id / _ABOUT).read_bytes()))
+        return Kept(**json.loads((home.kept / kept_id / ABOUT).read_bytes()))
     except (OSError, ValueError):
         return None
 
