@@ -23,6 +23,17 @@ def test_a_server_that_do_starts_keeps_one_projects_variables_from_another(
     assert "SHOP_DATABASE" not in server.environ()
 
 
+def test_nor_do_the_other_projects_hooks_see_its_logins(alone: Shell) -> None:
+    alone.with_env(OPENAI_API_KEY="key").dalang("do", TELL, "--yes")
+    second = alone.within(alone.cwd.parent).new_repo("second")
+    script = f'#!/bin/sh\necho "[$OPENAI_API_KEY]" > {second.cwd}/.git/seen\n'
+    second.write(".git/hooks/post-checkout", script).chmod(0o755)
+
+    second.dalang("do", TELL, "--yes")
+
+    assert (second.cwd / ".git/seen").read_text() == "[]\n"
+
+
 def test_a_task_started_from_another_projects_folder_gets_its_own_variables(user: Shell) -> None:
     user.with_env(SHOP_DATABASE="ours").dalang("project", "env", "--refresh")
     other = user.within(user.cwd.parent).new_repo("other").with_env(SHOP_DATABASE="theirs")

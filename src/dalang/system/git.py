@@ -11,6 +11,7 @@ from dalang.core.errors import DalangError, Unavailable
 from dalang.system import process, process_tree
 from dalang.system.git_enclosure import Enclosure
 from dalang.system.process import Finished
+from dalang.system.variables import for_git
 
 QUICK_SECONDS = 60
 #: For commands that read or write a whole tree of files.
@@ -63,7 +64,7 @@ class Git:
         config = [f"{_STARTED_BY}{os.getpid()}", "gc.auto=0", "maintenance.auto=false"]
         config += ["core.fsmonitor=false", "core.quotePath=false", "submodule.recurse=false"]
         config += [] if hooks else [f"core.hooksPath={os.devnull}"]
-        inherited = {k: v for k, v in os.environ.items() if k not in LOCATION_VARIABLES}
+        inherited = {k: v for k, v in for_git().items() if k not in LOCATION_VARIABLES}
         ours = {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "LANGUAGE": "en"}
         ours |= {**self._env, **(env or {})}
         argv: list[str | Path] = ["git", "-C", self.folder]

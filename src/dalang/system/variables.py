@@ -3,8 +3,11 @@
 Client commands import this, so it needs only the standard library.
 """
 
+import os
+import re
 from collections.abc import Mapping, Sequence
-from fnmatch import fnmatchcase
+from fnmatch import translate
+from functools import lru_cache
 
 #: Set for a server that a command started from a shell which may have been some project's.
 BORROWED = "DALANG_BORROWED_SHELL"
@@ -30,9 +33,17 @@ OF_THE_SERVER = (
 )
 
 
+def for_git() -> Mapping[str, str]:
+    """git runs any project's hooks, and they must not see the logins from another's shell."""
+    is_borrowed = BORROWED in os.environ
+    return matching(os.environ, [*OF_THE_MACHINE, *OF_THE_SERVER]) if is_borrowed else os.environ
+
+
 def matching(variables: Mapping[str, str], patterns: Sequence[str]) -> dict[str, str]:
-    return {
-        name: value
-        for name, value in variables.items()
-        if any(fnmatchcase(name, pattern) for pattern in patterns)
-    }
+    wanted = _any_of(tuple(patterns))
+    return {name: value for name, value in variables.items() if wanted.match(name)}
+
+
+@lru_cache(maxsize=32)
+def _any_of(patterns: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile("|".join(map(translate, patterns)))
