@@ -1,0 +1,1 @@
+"""Untidy histories of agents and users, with the four promises checked after each step."""
