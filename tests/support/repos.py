@@ -62,7 +62,7 @@ class Repo:
         )
         stream = (
             f"commit refs/heads/{branch}\ncommitter Test <test@example.com> 0 +0000\n"
-            f"data 4\nWork\nfrom {parent}\n{entries}"
+            f"data {len(branch)}\n{branch}\nfrom {parent}\n{entries}"
         )
         self.git("fast-import", "--quiet", input=stream)
 

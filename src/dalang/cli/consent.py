@@ -11,7 +11,7 @@ from dalang.cli.output import Json, interactive, say
 def show_commands(heading: str, commands: Json) -> None:
     say(heading, stderr=True)
     for key, value in commands.items():
-        command = ", ".join(value) if isinstance(value, list) else value or "(removed)"
+        command = ", ".join(value) if isinstance(value, list) else str(value or "(removed)")
         say((f"  {key}: ", "bold"), command.replace("\n", "\n    "), stderr=True)
 
 

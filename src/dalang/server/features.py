@@ -20,6 +20,7 @@ _NAMES = (
     "messages",
     "questions",
     "methods",
+    "inspection",
     "tasks",
     "landing",
     "snapshots",

@@ -21,6 +21,7 @@ SLOW_SECONDS = 900
 LOCATION_VARIABLES = frozenset(
     {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_NAMESPACE"}
 )
+_QUIET = {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "LANGUAGE": "en"}
 _DISK_FULL = ("No space left on device", "Out of diskspace", "Disk quota exceeded")
 _STARTED_BY = "dalang.server="
 _FALLBACK_NAME, _FALLBACK_EMAIL = "Dalang", "dalang@localhost"
@@ -64,9 +65,7 @@ class Git:
         config = [f"{_STARTED_BY}{os.getpid()}", "gc.auto=0", "maintenance.auto=false"]
         config += ["core.fsmonitor=false", "core.quotePath=false", "submodule.recurse=false"]
         config += [] if hooks else [f"core.hooksPath={os.devnull}"]
-        inherited = {k: v for k, v in for_git().items() if k not in LOCATION_VARIABLES}
-        ours = {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "LANGUAGE": "en"}
-        ours |= {**self._env, **(env or {})}
+        ours = {**_QUIET, **self._env, **(env or {})}
         argv: list[str | Path] = ["git", "-C", self.folder]
         argv += [*(arg for item in config for arg in ("-c", item)), *args]
         if enclosure := Enclosure.of(self.folder):
@@ -77,7 +76,7 @@ class Git:
             await enclosure.exchange(real)
         else:
             finished = await process.run(
-                argv, timeout=timeout, stdin=stdin, env=inherited | ours, largest=largest
+                argv, timeout=timeout, stdin=stdin, env=git_environment() | ours, largest=largest
             )
         if not finished.ok and any(words in finished.complaint for words in _DISK_FULL):
             raise Unavailable(f"The disk of {self.folder} is full. Free some space.")
@@ -148,6 +147,10 @@ class Git:
         if (await self.attempt("var", "GIT_COMMITTER_IDENT")).ok:
             return {}
         return fixed_identity()
+
+
+def git_environment() -> dict[str, str]:
+    return {k: v for k, v in for_git().items() if k not in LOCATION_VARIABLES} | _QUIET
 
 
 def real_repository(git_dir: Path) -> Git:

@@ -1,4 +1,4 @@
-"""A commit that changes one file, made without any checkout."""
+"""Commits that are made without any checkout."""
 
 import tempfile
 from pathlib import Path
@@ -15,3 +15,14 @@ async def commit_file(git: Git, parent: str, path: str, text: str, message: str)
         tree = (await git.run("write-tree", env=index)).text
     arguments = ("commit-tree", "--no-gpg-sign", "-p", parent, tree)
     return (await git.run(*arguments, stdin=message.encode(), env=await git.identity())).text
+
+
+async def loose_commit(git: Git, tree_of: str, *parents: str, message: str = "Scratch") -> str:
+    """The files of one commit, with other parents."""
+    made = await git.run(
+        *("commit-tree", "--no-gpg-sign", f"{tree_of}^{{tree}}"),
+        *(word for parent in parents for word in ("-p", parent)),
+        stdin=message.encode(),
+        env=await git.identity(),
+    )
+    return made.text

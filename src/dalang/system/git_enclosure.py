@@ -91,10 +91,7 @@ class Enclosure:
         if shallow := read_plain(self.common / "shallow"):
             write_private(self.private / "shallow", shallow)
         write_private(self.private / "HEAD", "ref: refs/heads/unborn\n")
-        ignored = await git.attempt("config", "--type=path", "core.excludesFile")
-        usual = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git/ignore")
-        text = read_plain(Path(ignored.text) if ignored.ok else usual, follow=True)
-        write_private(self.own / _FOLDER / "ignore", text)
+        write_private(self.own / _FOLDER / "ignore", await global_excludes(git))
         own_ref = f"refs/heads/{branch}" if branch else None
         self._remember(own_ref, dict.fromkeys(filter(None, [own_ref, *followed])))
 
@@ -223,10 +220,17 @@ def _tip(git_dir: Path, ref: str) -> str | None:
     return tip if re.fullmatch(_ID, tip) else None
 
 
-def _own_config(entries: list[str]) -> str:
-    def quoted(text: str) -> str:
-        return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'
+async def global_excludes(git: "Git") -> bytes:
+    chosen = await git.attempt("config", "--type=path", "core.excludesFile")
+    usual = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git/ignore")
+    return read_plain(git.folder / chosen.text if chosen.ok else usual, follow=True)
 
+
+def config_quoted(text: str) -> str:
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'
+
+
+def _own_config(entries: list[str]) -> str:
     usual = ["user.name\nDalang", "user.email\ndalang@localhost"]
     ours = [f"core.excludesfile\n{_IGNORED}", "gc.auto\n0", "maintenance.auto\nfalse"]
     lines = []
@@ -234,6 +238,6 @@ def _own_config(entries: list[str]) -> str:
         key, has_value, value = entry.partition("\n")
         section, _, name = key.rpartition(".")
         section, _, subsection = section.partition(".")
-        heading = f"{section} {quoted(subsection)}" if subsection else section
-        lines.append(f"[{heading}]\n\t{name} = {quoted(value) if has_value else 'true'}\n")
+        heading = f"{section} {config_quoted(subsection)}" if subsection else section
+        lines.append(f"[{heading}]\n\t{name} = {config_quoted(value) if has_value else 'true'}\n")
     return "".join(lines)

@@ -66,7 +66,7 @@ async def capture(
     """
     async with _beside(checkout, scratch) as git:
         if thorough:
-            await _unhide(git)
+            await unhide(git)
         status = await read_status(git)
         chosen, unwanted = await asyncio.to_thread(
             _choose, checkout, status.changes, always, select
@@ -82,7 +82,7 @@ async def compare(checkout: Path, scratch: Path, commit: str) -> Comparison:
     """What could be had back from the commit, were the checkout to go now. It stores nothing."""
     async with _beside(checkout, scratch) as git:
         await git.run(*_OWN_INDEX, "read-tree", "--reset", commit, timeout=SLOW_SECONDS)
-        await _unhide(git)
+        await unhide(git)
         # Not `--untracked-files=no`, which would also hide those inside a submodule.
         status = await read_status(git, "--untracked-files=normal")
         listed = await git.fields("ls-files", "-z", "--recurse-submodules")
@@ -155,7 +155,7 @@ def _copy_index(source: Path, target: Path) -> None:
     os.utime(target, ns=(written, written))  # git trusts no file that is as new as the index
 
 
-async def _unhide(git: Git) -> None:
+async def unhide(git: Git) -> None:
     # `H` is an ordinary entry. One that is not on disk is outside a sparse checkout.
     flagged = (line[2:] for line in await git.fields("ls-files", "-v", "-z") if line[0] in "hSs")
     if paths := await asyncio.to_thread(

@@ -6,6 +6,7 @@ from dalang.core.unit_of_work import Paging
 from dalang.features.notifications.service import list_notifications
 from tests.support.in_process import app_at
 from tests.support.repos import Repo
+from tests.support.untidy import allow, work
 from tests.support.waiting import wait_for
 
 
@@ -57,7 +58,7 @@ def test_deleting_a_worktree_warns_keeps_a_copy_and_stays_inside_the_home(
 ):
     at = f"/projects/{project}/worktrees"
     live = server.start_task(project, "echo draft > draft; sleep 600")
-    done = server.finish_task(project, "touch work; git init --quiet inner; touch inner/file")
+    done = allow(server, work(server, project, "touch work; git init -q inner; touch inner/file"))
     wait_for(Path(live["worktree"], "draft").exists)
     repo.git("worktree", "add", "--quiet", "--detach", outside := tmp_path.resolve() / "outside")
     stray, used = (server.home.worktrees / project / name for name in ("stray", "used"))

@@ -11,9 +11,9 @@ from tests.support.in_process import app_at
 from tests.support.repos import Repo
 
 
-async def land_these(folder, repo, verify, changes, **options):
+async def land_these(folder, repo, verify, changes, land_flaky=False, **options):
     async with app_at(Home(folder / "home")).running() as app:
-        project = await add_project(app, repo, verify=verify)
+        project = await add_project(app, repo, verify=verify, land_flaky=land_flaky)
         tasks = [await done_task(app, project, repo, files) for files in changes]
         return await land_all(app, tasks, **options)
 
@@ -39,7 +39,7 @@ async def test_a_red_task_is_found_by_halving_and_refused_after_one_retry(tmp_pa
 
 async def test_a_test_that_fails_once_is_labelled_flaky(tmp_path, repo):
     verify = f"test -e {tmp_path}/seen || (touch {tmp_path}/seen; echo test_clock FAILED; false)"
-    [landing] = await land_these(tmp_path, repo, verify, [{"a": ""}])
+    [landing] = await land_these(tmp_path, repo, verify, [{"a": ""}], land_flaky=True)
 
     assert (landing.state, landing.flaky) == ("landed", True)
     assert landing.reason.startswith("Flaky")

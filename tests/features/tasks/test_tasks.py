@@ -12,16 +12,14 @@ from dalang.features.tasks.schemas import NewTask, TaskFilter
 from dalang.features.tasks.starting import add_task
 from dalang.features.tasks.views import get_task, list_tasks
 from tests.support.in_process import app_at
+from tests.support.untidy import work
 from tests.support.waiting import wait_for
 
 COMMIT = "git -c user.name=a -c user.email=a@b.c commit --quiet"
 
 
 def test_exit_zero_finishes_the_task_and_commits_the_leftovers(server, repo, project):
-    hook = repo.path / ".git/hooks/pre-commit"
-    script = f"touch a; git add a; {COMMIT} -nm 'By the agent'; git rm -q README.md; touch 'b *'"
-    hook.write_text("#!/bin/sh\nexit 1\n")
-    hook.chmod(0o755)
+    script = f"touch a; git add a; {COMMIT} -m 'By the agent'; git rm -q README.md; touch 'b *'"
 
     task = server.finish_task(project, script, title="--title $(touch owned)")
 
@@ -209,7 +207,7 @@ def test_an_agent_that_ends_behind_its_branch_is_not_done(server, repo, project)
 
 
 def test_the_diff_names_a_nested_repository(server, project):
-    task = server.finish_task(project, "git init --quiet app; touch app/code")
+    task = work(server, project, "git init --quiet app; touch app/code")
     (file,) = server.get(f"/tasks/{task['id']}/diff")["files"]
     assert (file["path"], "cannot land" in file["notice"]) == ("app/", True)
 

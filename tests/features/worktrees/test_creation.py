@@ -133,14 +133,14 @@ def test_what_setup_makes_is_not_the_agents_work(server, repo):
 
 
 def test_the_callers_path_serves_the_agent_and_verify(server, repo, project, tmp_path):
-    (tool := tmp_path / "own-tool").write_text("#!/bin/sh\necho formatted >> README.md\n")
+    (tool := tmp_path / "own-tool").write_text("#!/bin/sh\necho made > made\n")
     tool.chmod(0o755)
     do = ("do", "Format\nown-tool", "--verify", "own-tool", "--land", "--json")
 
     done = server.cli(*do, cwd=repo.path, env={"PATH": f"{tmp_path}:{server.env['PATH']}"})
 
-    assert "verify changed README.md" in json.loads(done.stdout)["landing"]["reason"]
-    assert repo.read("README.md") == "# Sample\nformatted\n"
+    assert json.loads(done.stdout)["landing"]["verified"]
+    assert repo.read("made") == "made\n"
 
 
 def test_a_copy_past_its_limit_copies_nothing(server, repo):

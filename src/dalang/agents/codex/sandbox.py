@@ -4,11 +4,12 @@ import sys
 from pathlib import Path
 
 from dalang.agents.base import Json, LaunchRequest, PermissionMode
+from dalang.system import git_guard
 
 # What a commit writes in the shared `.git`. Hooks, config and the user's index stay read-only.
 _COMMIT_FOLDERS = ("objects", "refs", "logs", "reftable", "lfs", "rr-cache")
 # What, in a worktree's own git folder, decides which programs git runs outside the sandbox.
-_STEERING_FILES = ("commondir", "gitdir", "config", "config.worktree", "hooks")
+_STEERING_FILES = ("commondir", "gitdir", "config", "config.worktree", "hooks", git_guard.FOLDER)
 
 
 def permission_profile(request: LaunchRequest) -> Json:

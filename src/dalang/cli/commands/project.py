@@ -43,6 +43,14 @@ setting_options = together(
     ),
     click.option("--setup-timeout", type=int, metavar="S", help="Seconds for setup or teardown."),
     click.option("--verify-timeout", type=int, metavar="S", help="Seconds for verify."),
+    click.option(
+        "--verify-may-change", metavar="PATH", multiple=True, help="A file that verify may rewrite."
+    ),
+    click.option(
+        "--land-flaky/--no-land-flaky",
+        default=None,
+        help="Land files that failed verify and then passed, without asking.",
+    ),
 )
 project_argument = click.argument(
     "typed", metavar="[PROJECT]", required=False, shell_complete=complete_project
@@ -226,6 +234,8 @@ def _show(found: Json, as_json: bool) -> None:
             "Branches": "pushed to origin" if found.get("push_branches") else None,
             **{key.title(): setting(key, found[key]) for key in _COMMANDS},
             "Copy": setting("copy", ", ".join(found["copy"])),
+            "Verify may change": ", ".join(found["verify_may_change"]),
+            "Flaky tests": "land without asking" if found["land_flaky"] else None,
             "Timeouts": f"setup {found['setup_timeout']} s, verify {found['verify_timeout']} s",
         }
     )

@@ -27,6 +27,7 @@ from dalang.features.tasks.models import Stage, Task
 from dalang.features.tasks.review import as_text, task_diff
 from dalang.features.worktrees.checkout import add_checkout, discard_checkout
 from dalang.features.worktrees.service import unused_port
+from dalang.features.worktrees.verifying import set_up_and_verify
 from dalang.features.worktrees.workspace import CommandFailed, Workspace, variables
 
 _SCRATCH_PREFIX = "attempt-"
@@ -107,11 +108,12 @@ async def _test(app: App, task_id: str, attempt: Attempt) -> Tests:
         env,
     )
     scratch.log.parent.mkdir(parents=True, exist_ok=True)
-    await add_checkout(app, task.project, scratch.path, "--detach", task.end_commit)
+    await add_checkout(
+        app, task.project, scratch.path, "--detach", task.end_commit, like_a_clone=True
+    )
     try:
         await scratch.copy_in(recipe.copy)
-        await scratch.run("setup", recipe.setup, recipe.setup_timeout)
-        await scratch.run("verify", verify, recipe.verify_timeout)
+        await set_up_and_verify(scratch, verify, recipe)
     finally:
         with suppress(CommandFailed):  # it is in the log, and says nothing about the work
             await scratch.run("teardown", recipe.teardown, recipe.setup_timeout)

@@ -87,7 +87,12 @@ def foldable(repo: Repo) -> int:
         len(parents.split()) == 1 and subject.startswith(wal.SUBJECT_PREFIX)
         for parents, _, subject in commits
     )
-    return sum(takewhile(bool, is_wal))
+    if not (count := sum(takewhile(bool, is_wal))):
+        return 0
+    # Projects with a write-ahead log begin real subjects so too. Those commits hold other files.
+    others = (f":(exclude){path}" for path in wal.CHECKPOINT_PATHS)
+    real = repo.git("rev-list", "-n1", f"HEAD~{count}..HEAD", "--", *others)
+    return int(repo.git("rev-list", "--count", f"{real}..HEAD")) if real else count
 
 
 def fold(repo: Repo, message: str | None) -> Folded:

@@ -5,13 +5,16 @@ copy is the same each time, so a second landing of the same task builds on the f
 """
 
 import os
+import re
 import tempfile
 from pathlib import Path
 
-from dalang.features.checkpoints.wal import SUBJECT_PREFIX, TRACES_PATH, WAL_PATH
+from dalang.features.checkpoints.wal import TRACES_PATH, WAL_PATH
 from dalang.system.git import Git, nul_joined
 
 PRIVATE = (WAL_PATH, TRACES_PATH)
+#: As flush.sh words it. Projects with a write-ahead log begin real subjects with `wal:` too.
+_FLUSH = re.compile(r"wal: (pause|flush \d{8}T\d{4})\s*")
 _IDENTITY = [
     f"GIT_{role}_{field}" for role in ("AUTHOR", "COMMITTER") for field in ("NAME", "EMAIL", "DATE")
 ]
@@ -25,14 +28,14 @@ async def without_checkpoints(git: Git, onto: str, source: str) -> str:
     )
     commits = [listing[at : at + len(_FORMAT)] for at in range(0, len(listing), len(_FORMAT))]
     touching = await git.text("rev-list", "--full-history", f"{onto}..{source}", "--", *PRIVATE)
-    if not touching and not any(commit[3].startswith(SUBJECT_PREFIX) for commit in commits):
+    if not touching and not any(_FLUSH.fullmatch(commit[3]) for commit in commits):
         return source
     copies: dict[str, str] = {}
     for commit, tree, parent_list, message, *identity in commits:
         parents = parent_list.split()
         new_parents = list(dict.fromkeys(copies.get(parent, parent) for parent in parents))
         new_tree = await _with_targets_version(git, onto, commit, tree)
-        is_wal = message.startswith(SUBJECT_PREFIX)
+        is_wal = bool(_FLUSH.fullmatch(message))
         if (new_tree, new_parents, is_wal) == (tree, parents, False):
             continue
         if len(new_parents) == 1 and new_tree == await git.text("rev-parse", f"{new_parents[0]}:"):

@@ -98,9 +98,7 @@ async def _move(app: App, operation: Operation, after: str) -> None:
         await _require_room(app, operation, after)
         if operation.rewrites:
             await app.db.write(_store, operation.id, copy_ref=await keep_copy(project.git, before))
-        if complaint := await local.move(
-            project, branch, before, after, rewrite=operation.rewrites
-        ):
+        if complaint := await local.move(project, branch, before, after):
             raise Blocked(f"git would not move {branch}.\n{complaint}")
     note = f"{branch} was up to date." if after == before else None
     await app.db.write(_stop, operation.id, OperationState.DONE, note)

@@ -1,3 +1,5 @@
+import hashlib
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -25,3 +27,8 @@ class Refused(Conflict):
         if more := len(findings) - len(self.findings):
             texts.append(f"There are {more:,} more.")
         super().__init__(message or " ".join(texts))
+
+
+def digest(*parts: str) -> str:
+    """For a key, which must not give away a secret that it stands for."""
+    return hashlib.sha256(os.fsencode("\0".join(parts))).hexdigest()[:16]

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 import sqlalchemy as sa
 
 from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.landing import flakiness
 from dalang.features.landing.events import TrialChanged
 from dalang.features.landing.models import Landing, LandingState, Queue, Trial, TrialOutcome
 from dalang.features.landing.settings import LandingSettings
@@ -45,9 +46,10 @@ def next_batch(ready: Sequence[Landing], recipe: Recipe, most: int) -> list[Land
 
 def record_green(uow: UnitOfWork, trial_id: str, altered: str | None) -> None:
     trial = end_trial(uow, trial_id, TrialOutcome.PASSED)
+    red = flakiness.red_twin(uow, trial)
     for landing in (get_landing(uow, each) for each in trial.landing_ids):
-        red = uow.session.get(Trial, landing.red_trial) if landing.red_trial else None
-        landing.flaky |= red is not None and (red.tree, red.verify) == (trial.tree, trial.verify)
+        if red:
+            flakiness.mark(landing, red)
         landing.passed_commit, landing.passed_on = trial.commit, trial.onto
         landing.verify, landing.altered, landing.red_trial = trial.verify, altered, None
 
@@ -79,11 +81,9 @@ def label(uow: UnitOfWork, landing: Landing) -> str | None:
     if landing.part_on == landing.part_commit:
         return f"Nothing to merge: it changes nothing on {landing.queue.label}."
     if landing.flaky:
-        failures = sa.select(Trial.failure).where(
-            Trial.id.in_(landing.trials), Trial.outcome == TrialOutcome.FAILED
+        return (
+            f"Flaky: the same files failed, then passed. {flakiness.last_red(uow, landing).failure}"
         )
-        first = uow.session.scalar(failures.order_by(Trial.started_at.desc()).limit(1))
-        return f"Flaky: the same files failed, then passed. {first}"
     if landing.altered:
         return (
             f"Setup or verify changed {landing.altered}. Those changes did not land, so the tests "

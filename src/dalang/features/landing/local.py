@@ -1,15 +1,19 @@
 """Move a local branch. Where it is checked out, the user's own changes are never touched."""
 
 import asyncio
+import os
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from dalang.features.projects.models import Project
-from dalang.system.git import SLOW_SECONDS, Git, name_some
+from dalang.system.git import Git, GitError, name_some
 from dalang.system.git_collisions import changed_paths, files_in_the_way, with_parents
 from dalang.system.git_enclosure import Enclosure
+from dalang.system.git_move import end_earlier_move, move_checkout
 from dalang.system.git_snapshot import own_dir
 from dalang.system.git_status import being_rebased, read_status, unfinished_operation
+from dalang.system.plain_files import read_plain
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,14 @@ async def inspect(project: Project, target: str) -> CheckoutState:
         return CheckoutState(busy=Obstacle(reason, [], {rebasing}))
     if (checkout := await _checkout_of(project, target)) is None:
         return CheckoutState()
+    if not checkout.is_dir():
+        reason = (
+            f"{target} is checked out in {checkout}, which has gone. If you moved it, run `git "
+            "worktree repair` in its new place; if you deleted it, `git worktree prune`."
+        )
+        records = Path(project.git_dir, "worktrees")
+        return CheckoutState(busy=Obstacle(reason, [], {records, *records.glob("*")}))
+    await end_earlier_move(checkout)
     git, own = Git(checkout), own_dir(checkout)
     if operation := unfinished_operation(own):
         reason = f"A {operation} is in progress in {checkout}. Finish or abort it."
@@ -63,37 +75,42 @@ async def inspect(project: Project, target: str) -> CheckoutState:
     return CheckoutState(checkout, own, dirty)
 
 
-async def move(
-    project: Project, target: str, before: str, after: str, *, rewrite: bool = False
-) -> str | None:
-    """Move the branch to `after`, only from `before`. Returns git's complaint if it refused.
-
-    With `rewrite`, `after` need not descend from `before`.
-    """
+async def move(project: Project, target: str, before: str, after: str) -> str | None:
+    """Move the branch to `after`, only from `before`. Returns why it did not."""
     git, ref = project.git, f"refs/heads/{target}"
     checkout = await _checkout_of(project, target)
     present = await git.commit_of(ref)
     if present not in (before, None):
         return f"{target} has moved."
-    if checkout and rewrite:  # unlike `reset --keep`, this leaves what is staged as it is
-        moved = await Git(checkout).attempt(
-            *("checkout", "--quiet", "--no-overwrite-ignore", "-B", target, after, "--"),
-            timeout=SLOW_SECONDS,
-        )
-    elif checkout:
-        moved = await Git(checkout).attempt(
-            *("merge", "--quiet", "--ff-only", "--no-squash", "--commit", "--no-autostash"),
-            *("--no-overwrite-ignore", "--no-verify-signatures", after),
-            timeout=SLOW_SECONDS,
-        )
-    else:
-        moved = await git.attempt("update-ref", "-m", "dalang: land", ref, after, present or "")
+    if checkout and not checkout.is_dir():
+        return f"Its checkout {checkout} has just gone."
+    if checkout:
+        return await move_checkout(checkout, ref, before, after)
+    moved = await git.attempt("update-ref", "-m", "dalang: land", ref, after, present or "")
     return None if moved.ok else moved.complaint
 
 
 async def _checkout_of(project: Project, target: str) -> Path | None:
-    checkouts = (c.path for c in await project.git.checkouts() if c.branch == target)
-    # A sandboxed agent that checks the target out has only a copy of it.
-    found = next((path for path in checkouts if path.is_dir() and not Enclosure.of(path)), None)
-    # git lists a submodule's main checkout by its git folder.
-    return Path(project.path) if found == Path(project.git_dir) else found
+    """Where git believes it to be, if it is not found anywhere else."""
+    for checkout in await project.git.checkouts():
+        path = checkout.path
+        if checkout.branch != target:
+            continue
+        if path == Path(project.git_dir):  # as git lists one that is not beside its git folder
+            return project.folder
+        if not path.is_dir():
+            return await asyncio.to_thread(_moved_to, project, path) or path
+        if not Enclosure.of(path):  # a sandboxed agent has only a copy of the target
+            return path
+    return None
+
+
+def _moved_to(project: Project, old: Path) -> Path | None:
+    """A worktree that was renamed with `mv` still works, but git has its old name."""
+    for pointer in old.parent.glob("*/.git"):
+        with suppress(OSError, GitError):
+            own = own_dir(pointer.parent)
+            is_ours = own.parent == Path(project.git_dir, "worktrees")
+            if is_ours and Path(os.fsdecode(read_plain(own / "gitdir")).strip()).parent == old:
+                return pointer.parent
+    return None

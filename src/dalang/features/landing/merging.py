@@ -7,11 +7,18 @@ import sqlalchemy as sa
 from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.features.landing.models import Landing, LandingState, Method
+from dalang.features.inspection.commits import history_apart
+from dalang.features.inspection.findings import Refused
+from dalang.features.inspection.service import Target, inspect
+from dalang.features.inspection.work import Work
+from dalang.features.landing.models import ARRIVED, Landing, LandingState, Method
 from dalang.features.landing.points import SOURCE_FILTERS
+from dalang.features.landing.reverts import restorations
 from dalang.features.landing.settings import LandingSettings
 from dalang.features.landing.states import get_landing
+from dalang.features.tasks.committing import work_of_task
 from dalang.system.git import SLOW_SECONDS, Git, GitError, name_some
+from dalang.system.git_commit import loose_commit
 from dalang.system.git_status import read_status
 from dalang.system.process import ProgramTimedOut
 
@@ -37,9 +44,9 @@ class Stack:
 
     async def add(self, landing: Landing) -> str:
         """Returns the new head. After an error, the caller must `go_back`."""
-        if undone := landing.reverts or landing.restores:
-            await self._undo(landing, await self.app.db.read(get_landing, undone))
-        if not landing.reverts:
+        if landing.reverts:
+            await self._revert(landing, await self.app.db.read(get_landing, landing.reverts))
+        else:
             await self._apply(landing)
         return await self.git.text("rev-parse", "HEAD")
 
@@ -50,82 +57,77 @@ class Stack:
     async def _apply(self, landing: Landing) -> None:
         if landing.source is None:
             raise Conflict("The task has no commit to land: its branch is gone.")
-        await self._refuse_foreign_commits(landing, landing.source)
+        work = await work_of_task(self.app, landing.task)
+        apart = await self._apart(landing, work, landing.source)
+        target = Target(landing.target, landing.queue.label, self.tip, apart)
+        if findings := await inspect(self.app, work, landing.source, target):
+            raise Refused(findings=findings)
+        restoring = await restorations(self.app, landing, landing.source, self.tip)
+        for commit in restoring:
+            await self._combine(landing, "cherry-pick", "--no-commit", commit)
+            await self._commit_changes(landing, f"Restore: {landing.task.title[:200]}")
+            await self.git.run("cherry-pick", "--quit")
         source = await self._filtered(landing.source)
         if await self.git.is_ancestor(source, "HEAD"):
             return
-        if landing.method is Method.MERGE or landing.by_pull_request:
+        if landing.by_pull_request or (landing.method is Method.MERGE and not apart):
             # Always a merge commit, so that a landing is one step on the target.
             await self._combine(landing, "merge", "--no-ff", "--no-commit", _ANY_SIGNER, source)
             await self._commit(landing, f"Land: {landing.title[:200]}")
             return
-        copied = await self._copied_before(landing, source)
-        own = (source, "--not", "HEAD", *filter(None, [copied]))
+        passed = [*await self._copied_before(landing, source, bool(restoring)), *apart]
+        own = (source, "--not", "HEAD", *passed)
         # A rebase would drop a merge, and with it the conflicts that were resolved in it.
         if landing.method is Method.SQUASH or await self.git.text("rev-list", "--merges", *own):
-            await self._squash(landing, source, copied)
-        else:
-            commits = int(await self.git.text("rev-list", "--count", *own))
-            seconds = min(self._commit_seconds * max(commits, 1), SLOW_SECONDS)
-            onto = ("--onto", "HEAD", copied or "HEAD")
+            await self._squash(landing, source, passed)
+        elif commits := (await self.git.text("rev-list", "--reverse", *own)).split():
+            seconds = min(self._commit_seconds * len(commits), SLOW_SECONDS)
+            onto = ("--onto", "HEAD", f"{commits[0]}^")
             await self._combine(landing, "rebase", "--force-rebase", *onto, source, timeout=seconds)
+
+    async def _apart(self, landing: Landing, work: Work, source: str) -> list[str]:
+        """Where its branch holds history of the base that the target lacks. That is not landed.
+
+        If the base is the target itself, such commits were dropped or not pushed, and the work
+        may depend on them: the inspection holds that back.
+        """
+        if landing.by_pull_request:
+            return []
+        base = work.worktree.base_branch
+        refs = [f"refs/remotes/origin/{base}"] if landing.queue.label != f"origin/{base}" else []
+        if base != landing.target:
+            refs += [f"refs/heads/{base}", work.worktree.base_commit]
+        return await history_apart(work, source, refs, self.tip)
 
     async def _filtered(self, source: str) -> str:
         return await filtered(self.app, self.git, self.tip, source)
 
-    async def _copied_before(self, landing: Landing, source: str) -> str | None:
+    async def _copied_before(self, landing: Landing, source: str, is_restored: bool) -> list[str]:
         """The part of the branch that the target already has as a copy, unknown to git."""
-        earlier = await self.app.db.read(_earlier_source, landing)
-        if not earlier or not await self.git.commit_of(earlier):
-            return None
-        earlier = await self._filtered(earlier)
-        return earlier if await self.git.is_ancestor(earlier, source) else None
+        earlier = await self.app.db.read(_earlier_landing, landing)
+        if not (earlier and earlier.source and await self.git.commit_of(earlier.source)):
+            return []
+        if earlier.state is LandingState.REVERTED and not is_restored:
+            return []
+        copied = await self._filtered(earlier.source)
+        return [copied] if await self.git.is_ancestor(copied, source) else []
 
-    async def _squash(self, landing: Landing, source: str, copied: str | None) -> None:
+    async def _squash(self, landing: Landing, source: str, passed: list[str]) -> None:
         head = await self.git.text("rev-parse", "HEAD")
-        if copied:  # for this merge only, let git know that those commits are in
-            await self.git.run("reset", "--soft", await self._loose_commit(head, head, copied))
+        if passed:  # for this merge only, let git think that those commits are in
+            await self.git.run("reset", "--soft", await loose_commit(self.git, head, head, *passed))
         await self._combine(landing, "merge", "--squash", "--ff", _ANY_SIGNER, source)
         await self.git.run("reset", "--soft", head)
         await self._commit_changes(landing, landing.title[:200])
 
-    async def _undo(self, landing: Landing, undone: Landing) -> None:
+    async def _revert(self, landing: Landing, undone: Landing) -> None:
         before, after = str(undone.part_on), str(undone.part_commit)
         if not (await self.git.commit_of(after) and await self.git.is_ancestor(after, self.tip)):
-            if landing.reverts:
-                raise Conflict(f"{landing.queue.label} no longer has the commit of that landing.")
-            return
-        await self._combine(
-            landing, "revert", "--no-commit", await self._loose_commit(after, before)
-        )
-        verb = "Revert" if landing.reverts else "Restore"
-        await self._commit_changes(landing, f"{verb}: {landing.task.title[:200]}")
+            raise Conflict(f"{landing.queue.label} no longer has the commit of that landing.")
+        whole = await loose_commit(self.git, after, before)
+        await self._combine(landing, "revert", "--no-commit", whole)
+        await self._commit_changes(landing, f"Revert: {landing.task.title[:200]}")
         await self.git.run("revert", "--quit")
-
-    async def _refuse_foreign_commits(self, landing: Landing, source: str) -> None:
-        """Commits of the base branch that its namesake, the target, does not have."""
-        worktree, git = landing.task.worktree, self.git
-        if worktree is None or worktree.base_branch != landing.target:
-            return
-        base, label = worktree.base_commit, landing.queue.label
-        if await git.is_ancestor(base, self.tip) or not await git.is_ancestor(base, source):
-            return
-        cause = f"{label} was rewritten, and no longer has"
-        remedy = "In the task's worktree"
-        if label != landing.target:
-            cause, remedy = f"{label} does not have", f"Push {landing.target}, or in the worktree"
-        raise MergeConflict(
-            f"{cause} the commit that this task started from, and landing would bring it along. "
-            f"{remedy}, run `git rebase --onto {label} {base[:12]}`. Then land it again."
-        )
-
-    async def _loose_commit(self, tree_of: str, *parents: str) -> str:
-        made = await self.git.run(
-            *("commit-tree", "--no-gpg-sign", "-m", "Scratch", f"{tree_of}^{{tree}}"),
-            *(argument for parent in parents for argument in ("-p", parent)),
-            env=self.identity,
-        )
-        return made.text
 
     async def _combine(self, landing: Landing, *args: str, timeout: float = SLOW_SECONDS) -> None:
         config = (argument for item in PLAIN for argument in ("-c", item))
@@ -137,7 +139,7 @@ class Stack:
             return
         files = [c.path for c in (await read_status(self.git)).changes if c.conflicted]
         if not files:
-            raise GitError(f"git could not {args[0]} it: {done.complaint}")
+            raise Conflict(f"git could not {args[0]} it: {done.complaint}")
         label = landing.queue.label
         remedy = (
             "Later work builds on it, so undo it in a task of its own."
@@ -161,6 +163,8 @@ class Stack:
             )
         except ProgramTimedOut:
             raise _signer_hangs(self._commit_seconds) from None
+        except GitError as error:  # such as a signer that refuses
+            raise Conflict(error.message) from None
 
     @property
     def _commit_seconds(self) -> float:
@@ -173,20 +177,20 @@ async def filtered(app: App, git: Git, tip: str, source: str) -> str:
     return source
 
 
-def _signer_hangs(seconds: float) -> GitError:
-    return GitError(
+def _signer_hangs(seconds: float) -> Conflict:
+    return Conflict(
         f"git timed out after {seconds:g} s writing the commit. With commit.gpgsign on, the "
         "signer is probably waiting for a passphrase or a key: unlock it so that signing works "
         "without a prompt, then land it again."
     )
 
 
-def _earlier_source(uow: UnitOfWork, landing: Landing) -> str | None:
-    query = sa.select(Landing.source).where(
+def _earlier_landing(uow: UnitOfWork, landing: Landing) -> Landing | None:
+    query = sa.select(Landing).where(
         Landing.task_id == landing.task_id,
         Landing.target == landing.target,
         Landing.destination == landing.destination,
         Landing.reverts.is_(None),
-        Landing.state.in_([LandingState.LANDED, LandingState.REVERTED]),
+        Landing.state.in_(ARRIVED),
     )
     return uow.session.scalar(query.order_by(Landing.requested_at.desc()).limit(1))

@@ -26,6 +26,7 @@ class LandingState(StrEnum):
 
 IN_LINE = (LandingState.QUEUED, LandingState.VERIFYING, LandingState.WAITING)
 UNDER_WAY = (*IN_LINE, LandingState.IN_REVIEW)
+ARRIVED = (LandingState.LANDED, LandingState.REVERTED)
 
 
 class Method(StrEnum):
@@ -74,7 +75,7 @@ class Landing(Identified):
     delete_branch: Mapped[bool] = mapped_column(default=False, server_default=false(), index=True)
     #: The landing that this one takes off the target again. It then brings no work of its own.
     reverts: Mapped[str | None]
-    #: The revert of this task's earlier work, which this landing undoes first.
+    #: The revert of this task's earlier work, while that has not landed again.
     restores: Mapped[str | None]
     state: Mapped[LandingState]
     reason: Mapped[str | None]
@@ -126,8 +127,7 @@ class Landing(Identified):
 
     @property
     def commit(self) -> str | None:
-        arrived = self.state in (LandingState.LANDED, LandingState.REVERTED)
-        return (self.merged_as or self.passed_commit) if arrived else None
+        return (self.merged_as or self.passed_commit) if self.state in ARRIVED else None
 
     @property
     def verified(self) -> bool:

@@ -11,7 +11,6 @@ from dalang.features.landing.settings import LandingSettings
 from dalang.features.projects.models import Project
 from dalang.features.projects.repository import Tip
 from dalang.features.sandbox.settings import is_on
-from dalang.system.git import GitError
 from dalang.system.process import Finished, ProgramTimedOut
 
 _PUSH = ("push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no")
@@ -76,7 +75,7 @@ async def push(
         return False
     if "cannot lock ref" in pushed.complaint:
         raise Unreachable(f"Another push holds origin/{tip.branch}; trying again soon.")
-    raise GitError(f"The push to origin/{tip.branch} was refused. {pushed.complaint}")
+    raise Conflict(f"The push to origin/{tip.branch} was refused. {pushed.complaint}")
 
 
 async def push_aside(project: Project, commit: str, ref: str, seconds: float) -> str | None:
@@ -91,7 +90,7 @@ async def _upload_large_files(project: Project, commit: str, seconds: float) -> 
     if Path(project.git_dir, "lfs", "objects").is_dir():
         sent = await _ask(project, seconds, "lfs", "push", "origin", commit)
         if not sent.ok:
-            raise GitError(f"git-lfs could not upload to origin. {sent.complaint}")
+            raise Conflict(f"git-lfs could not upload to origin. {sent.complaint}")
 
 
 async def catch_up(project: Project, tip: Tip) -> None:

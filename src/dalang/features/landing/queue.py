@@ -11,7 +11,7 @@ from dalang.core.crash import crash_point
 from dalang.core.errors import DalangError, Unavailable
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.features.landing import batching, local, origin
+from dalang.features.landing import batching, flakiness, local, origin
 from dalang.features.landing.events import LandingChanged, LandingRequested
 from dalang.features.landing.models import (
     Destination,
@@ -26,6 +26,7 @@ from dalang.features.landing.settings import LandingSettings
 from dalang.features.landing.states import (
     IS_IN_LINE,
     IS_UNDER_WAY,
+    announce,
     end_early,
     get_landing,
     look_at,
@@ -34,10 +35,12 @@ from dalang.features.landing.states import (
 from dalang.features.landing.trial import Batch, run_trial
 from dalang.features.projects.models import Project
 from dalang.features.projects.recipe import NotAccepted, Recipe, accepted_recipe
-from dalang.features.projects.repository import Tip, tip_of
+from dalang.features.projects.repository import RepositoryMissing, Tip, tip_of
 from dalang.features.runs.automation import paused
 from dalang.features.runs.models import RunKind
 from dalang.features.tasks.models import Stage
+from dalang.system.git import GitError
+from dalang.system.process import ProgramTimedOut
 from dalang.system.watch import Watch, watch
 
 UNTESTED = "Only tested work lands by itself, and the project has no verify command."
@@ -67,11 +70,13 @@ async def work_queue(app: App, key: str) -> float | None:
     landings = [each for each in landings if each not in committing]
     try:
         return await _step(app, queue, landings) if landings else None
-    except Unavailable:
-        raise
     except (NotAccepted, origin.Unreachable) as error:
         await app.db.write(_set_all, landings, LandingState.WAITING, error.message)
         return _RETRY_UNREACHABLE_SECONDS if isinstance(error, origin.Unreachable) else None
+    except (Unavailable, GitError, ProgramTimedOut, RepositoryMissing) as error:
+        reason = f"{error.message}\nIt goes ahead by itself once that has passed."
+        await app.db.write(_set_all, landings, LandingState.WAITING, reason)
+        return _RETRY_REFUSED_SECONDS
     except DalangError as error:
         await app.db.write(_refuse_all, landings, error.message)
         return None
@@ -97,6 +102,9 @@ async def _step(app: App, queue: Queue, landings: list[Landing]) -> float | None
         await app.db.write(_name_target, landings, (await tip_of(project)).branch)
         return None
     tip = await _tip(app, project, queue)
+    if tip.branch != queue.branch:  # the user has renamed it
+        await app.db.write(_name_target, landings, tip.branch)
+        return None
     if await _record_arrivals(app, project, queue, landings, tip):
         return _AT_ONCE
     recipe = await accepted_recipe(project, tip)
@@ -166,6 +174,9 @@ async def _is_ready(
         return False
     if landing.automatic and (reason_to_hold := paused(app.settings)):
         await app.db.write(set_state, landing.id, LandingState.QUEUED, reason_to_hold)
+        return False
+    is_doubtful = landing.flaky and not (recipe.land_flaky or landing.by_pull_request)
+    if is_doubtful and await app.db.write(flakiness.waits_for_a_person, landing.id):
         return False
     return landing.state is not LandingState.WAITING or not await _waits(app, landing, checkout)
 
@@ -274,7 +285,10 @@ def _lost_a_member(uow: UnitOfWork, ids: set[str]) -> bool:
 
 def _name_target(uow: UnitOfWork, landings: list[Landing], branch: str) -> None:
     for landing in (get_landing(uow, each.id) for each in landings):
+        if (worktree := landing.task.worktree) and worktree.base_branch == landing.target:
+            worktree.base_branch = branch
         landing.target = branch
+        announce(uow, landing)
         look_at(uow, landing)
 
 

@@ -56,6 +56,11 @@ def on_finish_failed(uow: UnitOfWork, failed: FinishFailed) -> None:
 
 def on_stage_changed(uow: UnitOfWork, changed: StageChanged) -> None:
     if changed.stage is not Stage.DONE:
+        reverting = _under_way(
+            uow, Landing.reverts.is_not(None) & (Landing.task_id == changed.task_id)
+        )
+        if reverting and changed.stage is not Stage.CANCELLED:
+            raise Conflict(f"Task {changed.task_id} is being reverted. Wait for that to end.")
         what = "cancelled" if changed.stage is Stage.CANCELLED else "reopened"
         call_off(uow, uow.session.get_one(Task, changed.task_id), f"The task was {what}.")
 

@@ -9,7 +9,7 @@ from dalang.core.errors import Conflict
 from dalang.core.tables import find
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.landing import policy
-from dalang.features.landing.models import UNDER_WAY, AutoMerge, Landing, LandingState
+from dalang.features.landing.models import ARRIVED, UNDER_WAY, AutoMerge, Landing, LandingState
 from dalang.features.landing.schemas import LandingOptions, LandingOut, NewLandings
 from dalang.features.landing.states import (
     IS_UNDER_WAY,
@@ -75,8 +75,12 @@ def allow_held(uow: UnitOfWork, actor: Actor, task_id: str) -> TaskDetail:
         raise Conflict(f"The agent of task {task.id} is at work. Wait for its turn to end.")
     uow.record(WorkAllowed(held=task.held, **task.subjects()), actor)
     let_through(uow, task)
+    for waiting in uow.session.scalars(
+        sa.select(Landing).filter_by(task_id=task.id).where(IS_UNDER_WAY)
+    ):
+        look_at(uow, waiting, actor)
     refused = latest(uow, task)
-    if task.stage is Stage.DONE and refused and refused.state is not LandingState.LANDED:
+    if task.stage is Stage.DONE and refused and refused.state not in ARRIVED:
         return request_landing(uow, actor, task.id)
     request_finish(uow, task, actor)
     return detail(uow, task)

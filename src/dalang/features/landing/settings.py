@@ -15,6 +15,6 @@ class LandingSettings(Section):
     batch_size: int = Field(32, ge=1, le=1000)
     """Waiting tasks that are verified together, at most. 1 verifies each alone."""
     retry_red: bool = True
-    """Verify a red task once more before refusing it. If it passes, it is labelled flaky."""
+    """Verify a red task once more before refusing it. If it passes, it is flaky."""
     remote_timeout: float = Field(300, gt=0, le=86_400)
     """Seconds for a fetch from origin, or a push to it."""

@@ -11,6 +11,7 @@ from dalang.features.landing.models import IN_LINE, UNDER_WAY, Landing, LandingS
 from dalang.features.notifications.models import Level
 from dalang.features.notifications.service import notify
 from dalang.features.tasks import service as tasks
+from dalang.features.tasks.holds import set_held
 from dalang.features.tasks.models import Stage, Task
 from dalang.features.tasks.schemas import LandingSummary
 from dalang.system.git import printable
@@ -63,6 +64,8 @@ def set_state(
     landing.state, landing.reason = state, reason
     landing.files = [printable(file) for file in files[:_MOST_FILES]]
     landing.ended_at = None if state in UNDER_WAY else uow.now
+    if landing.flaky and state not in UNDER_WAY:
+        set_held(uow, landing.task)
     changed = announce(uow, landing)
     if state in _NEWS:
         level, news = _NEWS[state]

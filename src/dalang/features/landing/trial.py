@@ -9,6 +9,8 @@ from dalang.core.crash import crash_point
 from dalang.core.errors import Conflict, DalangError, Unavailable
 from dalang.core.reconcile import Reconciler
 from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.inspection.findings import Refused
+from dalang.features.inspection.service import FOREIGN
 from dalang.features.landing import batching
 from dalang.features.landing.events import TrialChanged
 from dalang.features.landing.local import CheckoutState
@@ -17,10 +19,13 @@ from dalang.features.landing.models import Landing, LandingState, Trial, log_fil
 from dalang.features.landing.points import LANDING_CHECKS, Candidate
 from dalang.features.landing.states import get_landing, set_state
 from dalang.features.projects.recipe import Recipe
+from dalang.features.tasks.holds import set_held
 from dalang.features.worktrees.checkout import add_checkout, discard_checkout
 from dalang.features.worktrees.service import unused_port
+from dalang.features.worktrees.verifying import set_up_and_verify
 from dalang.features.worktrees.workspace import CommandFailed, Workspace, search_path
-from dalang.system.git import Git, name_some
+from dalang.system.git import Git, GitError, name_some
+from dalang.system.process import ProgramTimedOut
 
 _SCRATCH_PREFIX = "landing-"
 
@@ -41,7 +46,9 @@ async def run_trial(app: App, batch: Batch) -> None:
         if scratch.path.exists():  # a killed server's attempt, perhaps still running
             await scratch.end_processes()
         try:
-            await add_checkout(app, scratch.project, scratch.path, "--detach", batch.onto)
+            await add_checkout(
+                app, scratch.project, scratch.path, "--detach", batch.onto, like_a_clone=True
+            )
             git = Git(scratch.path)
             stacked, commit = await _stack(Stack(app, git, batch.onto, await git.identity()), batch)
             if stacked:
@@ -60,8 +67,10 @@ async def _stack(stack: Stack, batch: Batch) -> tuple[list[Landing], str]:
             for check in app.plugins.get(LANDING_CHECKS):
                 if refusal := await check(app, candidate):
                     raise Conflict(refusal)
-        except Unavailable:
-            raise
+        except (Unavailable, GitError, ProgramTimedOut):
+            raise  # no fault of this landing's: the queue waits
+        except Refused as refused:
+            await app.db.write(_hold, landing.id, refused)
         except MergeConflict as conflict:
             # Those beneath it may yet fail, so only a conflict with the target itself counts.
             if head == batch.onto:
@@ -87,6 +96,20 @@ async def _stack(stack: Stack, batch: Batch) -> tuple[list[Landing], str]:
 def _refuse(uow: UnitOfWork, landing_id: str, reason: str) -> None:
     get_landing(uow, landing_id).red_trial = None
     set_state(uow, landing_id, LandingState.FAILED, reason)
+
+
+def _hold(uow: UnitOfWork, landing_id: str, refused: Refused) -> None:
+    landing = get_landing(uow, landing_id)
+    if landing.state is not LandingState.VERIFYING:
+        return
+    landing.red_trial = None
+    set_held(uow, landing.task, refused.findings)
+    is_foreign = any(finding.key.startswith(FOREIGN) for finding in refused.findings)
+    reason = (
+        f"{refused.message} Then land it again, or let it through as it is: dalang task allow "
+        f"{landing.task_id}"
+    )
+    set_state(uow, landing_id, LandingState.CONFLICT if is_foreign else LandingState.FAILED, reason)
 
 
 def _record_part(uow: UnitOfWork, landing_id: str, before: str, after: str) -> None:
@@ -125,9 +148,7 @@ async def _run_commands(app: App, scratch: Workspace, batch: Batch, trial: Trial
     heading = f"Testing {trial.commit[:12]}: {last.queue.label} with\n{titles}"
     workspace.log.write_text(heading, encoding="utf-8")
     try:
-        await workspace.run("setup", recipe.setup, recipe.setup_timeout)
-        await workspace.run("verify", trial.verify, recipe.verify_timeout)
-        return await Git(scratch.path).fields("diff", "--name-only", "-z", trial.commit, "--")
+        return await set_up_and_verify(workspace, trial.verify, recipe)
     finally:
         with suppress(CommandFailed):  # it is in the log, and says nothing about the work
             await workspace.run("teardown", recipe.teardown, recipe.setup_timeout)

@@ -20,8 +20,18 @@ DEFAULTS: dict[str, Any] = {
     "copy": [],
     "setup_timeout": 900,
     "verify_timeout": 1800,
+    "verify_may_change": [],
+    "land_flaky": False,
 }
-_NEED_CONSENT = ("setup", "verify", "teardown", "preview", "copy")
+_NEED_CONSENT = (
+    "setup",
+    "verify",
+    "teardown",
+    "preview",
+    "copy",
+    "verify_may_change",
+    "land_flaky",
+)
 
 
 class NotAccepted(Conflict):
@@ -37,6 +47,8 @@ class Recipe:
     copy: list[str]
     setup_timeout: int
     verify_timeout: int
+    verify_may_change: list[str]
+    land_flaky: bool
     origins: dict[str, Literal["stored", "file", "default"]]
     unaccepted: dict[str, Any]
 

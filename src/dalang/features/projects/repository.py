@@ -8,6 +8,10 @@ from dalang.features.projects.models import Project
 from dalang.system.git import Git
 
 
+class RepositoryMissing(Conflict):
+    code = "repository_missing"
+
+
 @dataclass(frozen=True)
 class Repository:
     path: Path
@@ -71,15 +75,13 @@ async def fallback_branch(repository: Repository) -> str | None:
 def require_present(project: Project) -> None:
     if not Path(project.path).is_dir():
         if not project.is_cloned:
-            raise Conflict(
+            raise RepositoryMissing(
                 f"Project {project.id} came from another machine. Clone it here, and say where: "
-                f"dalang project set {project.id} --path PATH",
-                code="repository_missing",
+                f"dalang project set {project.id} --path PATH"
             )
-        raise Conflict(
+        raise RepositoryMissing(
             f"The repository of project {project.id} is no longer at {project.path}. Move it "
-            f"back, or say where it is: dalang project set {project.id} --path PATH",
-            code="repository_missing",
+            f"back, or say where it is: dalang project set {project.id} --path PATH"
         )
 
 
@@ -108,7 +110,7 @@ async def tip_of(project: Project, branch: str | None = None) -> Tip:
 
 
 async def _tip(git: Git, branch: str | None) -> Tip | None:
-    """A local branch wins; one that is only on origin counts too."""
+    """A local branch wins, under its new name if it was renamed. One only on origin counts too."""
     names = [branch] if branch else ["HEAD", "main", "master"]
     places = ("refs/heads/", "refs/remotes/origin/")
     listing = await git.text(
@@ -120,5 +122,16 @@ async def _tip(git: Git, branch: str | None) -> Tip | None:
     _, default = refs.get("refs/remotes/origin/HEAD", ("", ""))
     if default:
         return await _tip(git, default.removeprefix(places[1]))
+    if branch and places[0] + branch not in refs and (new_name := await _renamed(git, branch)):
+        return await _tip(git, new_name)
     found = ((name, refs.get(place + name)) for name in names for place in places)
     return next((Tip(name, ref[0]) for name, ref in found if ref and name != "HEAD"), None)
+
+
+async def _renamed(git: Git, branch: str) -> str | None:
+    """A branch's log goes with it, and tells of its earlier names."""
+    logs = await git.attempt(
+        *("log", "--walk-reflogs", "--branches", "--fixed-strings", "--format=%gD", "-n1"),
+        f"--grep-reflog=Branch: renamed refs/heads/{branch} to ",
+    )
+    return logs.text.rpartition("@{")[0].removeprefix("refs/heads/") or None

@@ -45,6 +45,10 @@ class Commands(Input):
     """Seconds for `setup`, and for `teardown`."""
     verify_timeout: int | None = Field(None, ge=1, le=86_400)
     """Seconds for `verify`."""
+    verify_may_change: CopiedPaths | None = None
+    """Tracked files that `verify` may rewrite, such as a report, as patterns of .gitignore."""
+    land_flaky: bool | None = None
+    """Land files that failed `verify` and then passed, without waiting for a person."""
 
     def given(self) -> dict[str, Any]:
         return self.model_dump(by_alias=True, exclude_none=True, include=set(Commands.model_fields))
@@ -143,6 +147,8 @@ class ProjectDetail(ProjectOut):
     copy_paths: list[str] = Field(serialization_alias="copy")
     setup_timeout: int
     verify_timeout: int
+    verify_may_change: list[str]
+    land_flaky: bool
     origins: dict[str, Literal["stored", "file", "default"]]
     unaccepted: dict[str, Any]
     """Commands of `.dalang/project.toml` that nothing runs until they are accepted."""

@@ -8,6 +8,7 @@ from dalang.core.errors import Conflict, DalangError, Unavailable
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.landing.models import Destination, Landing, LandingState, Repairer
+from dalang.features.landing.reverts import restorations
 from dalang.features.messages.service import enqueue
 from dalang.features.projects.repository import tip_of
 from dalang.features.prompts.templates import load_prompts
@@ -90,10 +91,14 @@ async def _prepare(app: App, landing: Landing) -> str:
         target = await project.git.commit_of(target) or target
     async with lock_of(app, worktree_id):
         git, complaint = Git((await ensure_present(app, worktree_id)).path(app.home)), ""
-        if not unfinished_operation(own_dir(git.folder)):
+        # A revert of its own work would otherwise come in with the target, and take that away.
+        head = await git.text("rev-parse", "HEAD")
+        for commit in [*await restorations(app, landing, head, target), target]:
+            if complaint or unfinished_operation(own_dir(git.folder)):
+                break
             merged = await git.attempt(
                 *("merge", "--ff", "--no-gpg-sign", "--no-verify-signatures", "--no-autostash"),
-                *("--message", f"Merge {landing.queue.label}", target),
+                *("--message", f"Merge {landing.queue.label}", commit),
                 timeout=SLOW_SECONDS,
                 env=await git.identity(),
             )

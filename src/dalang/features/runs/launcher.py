@@ -20,7 +20,7 @@ from dalang.features.prompts.templates import load_prompts
 from dalang.features.runs import agents, confinement, guards, model_lists, status
 from dalang.features.runs.events import RunLaunched
 from dalang.features.runs.files import MARK, PYTHON, RunFiles
-from dalang.features.runs.models import Cause, Continuity, Process, Run
+from dalang.features.runs.models import Cause, Continuity, Process, Run, RunKind
 from dalang.features.runs.points import (
     FREE_COMMANDS,
     LAUNCH_AMENDMENTS,
@@ -33,8 +33,11 @@ from dalang.features.sandbox.files import API_SOCKET
 from dalang.features.sandbox.settings import is_on
 from dalang.features.worktrees import creation
 from dalang.features.worktrees.ports import free_port
+from dalang.features.worktrees.provided import Provided
 from dalang.features.worktrees.service import lock_of
 from dalang.features.worktrees.workspace import Workspace
+from dalang.system.git_enclosure import Enclosure
+from dalang.system.git_guard import Guard
 from dalang.system.sandbox import Mount
 from dalang.system.tmux import Tmux
 
@@ -74,7 +77,9 @@ async def launch(app: App, run: Run) -> int:
         return row
 
     run = await app.db.write(record_plan)
-    context = LaunchContext(run, adapter, run.cwd(app.home), recipe, plan.continuity, prompts)
+    guard = None if sandboxed else await _install_guard(app, run)
+    cwd = run.cwd(app.home)
+    context = LaunchContext(run, adapter, cwd, recipe, plan.continuity, prompts, guard)
     files = await _write_files(app, context, token)
     crash_point("run.prepared")
     pid = await Tmux(app.home).start(run.id, [*PYTHON, app.home.bin / "keeper.py", files.prefix])
@@ -110,6 +115,14 @@ async def _prepare_folder(app: App, run: Run, base: Tip) -> Recipe:
             )
         await creation.set_up(app, worktree, recipe)
     return recipe
+
+
+async def _install_guard(app: App, run: Run) -> Guard | None:
+    if run.worktree is None or run.kind is RunKind.SHELL or Enclosure.of(run.cwd(app.home)):
+        return None
+    guard, provided = Guard.of(run.cwd(app.home)), Provided(app.home, run.worktree)
+    await guard.install(run.worktree.branch, run.project.folder, provided.not_to_add)
+    return guard
 
 
 def _plan(app: App, run: Run, adapter: Adapter, sandboxed: bool) -> _Plan:
@@ -194,6 +207,7 @@ async def _write_files(app: App, context: LaunchContext, token: str) -> RunFiles
         "DALANG_PROMPT_FILE": str(files.prompt) if prompt else os.devnull,
         "DALANG_REPO": str(run.project.folder),
     }
+    env = context.guard.around(env) if context.guard else env
     stdin = str(start.stdin) if start.stdin else None
     wrapper: list[str] = []
     if run.launch.sandboxed:

@@ -16,6 +16,7 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.projects.recipe import Recipe
 from dalang.features.prompts.templates import Prompts
 from dalang.features.runs.models import Continuity, Run
+from dalang.system.git_guard import Guard
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,8 @@ class LaunchContext:
     recipe: Recipe
     continuity: Continuity
     prompts: Prompts
+    #: None where the sandbox keeps git in, and for a run that is no agent in a worktree.
+    guard: Guard | None = None
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,15 @@ from dalang.core.errors import DalangError, Unavailable
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.tables import new_id
 from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.inspection.findings import Refused
 from dalang.features.notifications.models import Level
 from dalang.features.notifications.service import notify
 from dalang.features.runs import service as runs
 from dalang.features.runs import status
 from dalang.features.runs.events import RunEnded, RunSettled, RunStatusChanged
 from dalang.features.runs.models import Outcome, RunKind, RunStatus, Wanted
-from dalang.features.tasks import plan_files, service
+from dalang.features.tasks import holds, plan_files, service
+from dalang.features.tasks.committing import Committed, commit_work
 from dalang.features.tasks.events import (
     FinishFailed,
     FinishRequested,
@@ -27,9 +29,6 @@ from dalang.features.tasks.models import PLANNED_FLOWS, PhaseState, Stage, Task
 from dalang.features.tasks.points import FINISH_GATES
 from dalang.features.tasks.schemas import MarkDone, PlanOut, TaskDetail
 from dalang.features.tasks.views import detail, get_task
-from dalang.features.worktrees.creation import ensure_present
-from dalang.features.worktrees.leftovers import commit_leftovers
-from dalang.features.worktrees.service import get_worktree, lock_of
 
 
 def mark_done(uow: UnitOfWork, actor: Actor, task_id: str, how: MarkDone) -> TaskDetail:
@@ -51,6 +50,8 @@ def mark_done(uow: UnitOfWork, actor: Actor, task_id: str, how: MarkDone) -> Tas
 
 def request_finish(uow: UnitOfWork, task: Task, by: Actor = SYSTEM) -> None:
     task.finish_request, task.problem = new_id(), None
+    if by is not SYSTEM and by.kind != "run":
+        holds.leave_to_person(uow, task)
     uow.record(FinishRequested(**task.subjects()), by)
 
 
@@ -130,25 +131,21 @@ def _open_task(uow: UnitOfWork, task_id: str | None) -> Task | None:
 
 async def _finish(app: App, task_id: str) -> None:
     task = await app.db.read(get_task, task_id, even_deleted=True)
-    if task.finish_request is None:
+    if (request := task.finish_request) is None:
         return
-    end_commit = problem = None
-    no_changes = False
     try:
         if task.stage is not Stage.DONE and await _has_work_left(app, task):
-            await app.db.write(_put_off, task.id, task.finish_request)
+            await app.db.write(_put_off, task.id, request)
             return
-        end_commit = await _commit_work(app, task)
-        if end_commit and task.worktree:
-            span = f"{task.worktree.base_commit}..{end_commit}"
-            no_changes = (await task.project.git.attempt("diff", "--quiet", span)).ok
+        committed = await commit_work(app, task)
     except Unavailable:
         raise
     except DalangError as error:
-        again = "land" if task.stage is Stage.DONE else "done"
-        problem = f"{error.message} Put that right, then: dalang task {again} {task.id}"
-    crash_point("task.committed")
-    await app.db.write(_record, task.id, task.finish_request, end_commit, problem, no_changes)
+        briefing = await holds.briefing_for(task, error)
+        await app.db.write(_record_refused, task.id, request, error, briefing)
+    else:
+        crash_point("task.committed")
+        await app.db.write(_record, task.id, request, committed)
 
 
 async def _has_work_left(app: App, task: Task) -> bool:
@@ -165,42 +162,37 @@ def _put_off(uow: UnitOfWork, task_id: str, request: str) -> None:
             _finish_if_through(uow, task)
 
 
-async def _commit_work(app: App, task: Task) -> str | None:
-    if task.worktree_id is None:
-        return None
-    async with lock_of(app, task.worktree_id):
-        worktree = await app.db.read(get_worktree, task.worktree_id)
-        # Files that an agent is still writing are not leftovers.
-        is_there = worktree.on_disk and worktree.path(app.home).exists()
-        if not task.is_busy and (is_there or (worktree.has_history and not task.is_landed)):
-            if not is_there:  # its last snapshot may hold work that was never committed
-                worktree = await ensure_present(app, worktree.id)
-            subject = task.title if len(task.title) <= 72 else f"{task.title[:71]}…"
-            return await commit_leftovers(app, worktree, f"{subject}\n\nDalang-Task: {task.id}\n")
-        return await task.project.git.commit_of(f"refs/heads/{worktree.branch}")
-
-
-def _record(
-    uow: UnitOfWork,
-    task_id: str,
-    request: str,
-    end_commit: str | None,
-    problem: str | None,
-    no_changes: bool,
+def _record_refused(
+    uow: UnitOfWork, task_id: str, request: str, error: DalangError, briefing: str | None
 ) -> None:
     task = get_task(uow, task_id, even_deleted=True)
     if task.finish_request != request:
         return
-    task.finish_request, task.problem = None, problem
-    if problem:
-        if task.run:
-            status.set_complete(uow, task.run, False, problem)
-        failed = FinishFailed(reason=problem, **task.subjects())
-        uow.record(failed)
-        title = f"Could not commit the work of: {task.title}"
-        notify(uow, f"unfinished:{request}", Level.ERROR, title, problem, about=failed)
+    task.finish_request = None
+    if briefing and holds.send_back(uow, task, briefing):
+        uow.record(TaskChanged(fields=["finishing"], **task.subjects()))
         return
-    task.end_commit, task.no_changes = end_commit or task.end_commit, no_changes
+    holds.set_held(uow, task, error.findings if isinstance(error, Refused) else ())
+    again = "land" if task.stage is Stage.DONE else "done"
+    task.problem = f"{error.message} Put that right, then: dalang task {again} {task.id}"
+    if task.held:
+        task.problem += f". Or let it through as it is: dalang task allow {task.id}"
+    if task.run:
+        status.set_complete(uow, task.run, False, task.problem)
+    failed = FinishFailed(reason=task.problem, **task.subjects())
+    uow.record(failed)
+    title = f"{'Held back' if task.held else 'Could not commit the work of'}: {task.title}"
+    notify(uow, f"unfinished:{request}", Level.ERROR, title, task.problem, about=failed)
+
+
+def _record(uow: UnitOfWork, task_id: str, request: str, committed: Committed | None) -> None:
+    task = get_task(uow, task_id, even_deleted=True)
+    if task.finish_request != request:
+        return
+    task.finish_request = task.problem = None
+    holds.clear(uow, task)
+    if committed:
+        task.end_commit, task.no_changes = committed
     first = task.done_at is None  # marking it done by hand has set this already
     _enter_done(uow, task, SYSTEM)
     uow.record(TaskFinished(end_commit=task.end_commit, first_by_agent=first, **task.subjects()))

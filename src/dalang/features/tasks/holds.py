@@ -1,11 +1,21 @@
 """What keeps a task's work from landing until it is put right, or a person lets it through."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
+from dalang.agents.registry import ADAPTERS
+from dalang.core.errors import DalangError
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.features.inspection.findings import Finding
+from dalang.features.inspection import trespass
+from dalang.features.inspection.findings import Finding, Refused
 from dalang.features.inspection.models import inspection_of
+from dalang.features.messages.service import enqueue
+from dalang.features.prompts.templates import load_prompts
+from dalang.features.runs import status
+from dalang.features.runs.models import Process, Wanted
 from dalang.features.tasks.models import Task
+
+MOST_SEND_BACKS = 2
 
 
 def set_held(uow: UnitOfWork, task: Task, findings: Sequence[Finding] = ()) -> None:
@@ -13,6 +23,44 @@ def set_held(uow: UnitOfWork, task: Task, findings: Sequence[Finding] = ()) -> N
         task.held = [finding.text for finding in findings]
         inspection = uow.session.merge(inspection_of(uow, task.worktree_id))
         inspection.held = [finding.key for finding in findings]
+
+
+def clear(uow: UnitOfWork, task: Task) -> None:
+    """Its work has passed."""
+    set_held(uow, task)
+    if task.worktree_id:
+        inspection_of(uow, task.worktree_id).send_backs = 0
+
+
+def leave_to_person(uow: UnitOfWork, task: Task) -> None:
+    """Whoever asks for the finish gets its refusal themselves."""
+    if task.worktree_id:
+        uow.session.merge(inspection_of(uow, task.worktree_id)).send_backs = MOST_SEND_BACKS
+
+
+async def briefing_for(task: Task, error: DalangError) -> str | None:
+    """None if it is nothing for an agent to put right."""
+    if not isinstance(error, Refused) or any(
+        f.key.startswith(trespass.PREFIX) for f in error.findings
+    ):
+        return None
+    with suppress(DalangError):
+        return (await load_prompts(task.project)).render("tasks/held", finding=error.message)
+    return None
+
+
+def send_back(uow: UnitOfWork, task: Task, briefing: str) -> bool:
+    """Returns whether its agent was there to take it. The end of that turn is a new finish."""
+    run, inspection = task.run, uow.session.merge(inspection_of(uow, str(task.worktree_id)))
+    if run is None or task.done_by or inspection.send_backs >= MOST_SEND_BACKS:
+        return False
+    listens = run.process is Process.LIVE and run.wanted is Wanted.RUNNING
+    if not (listens and ADAPTERS[run.agent_kind].has_hooks):
+        return False
+    inspection.send_backs += 1
+    enqueue(uow, run, briefing).wakes = True
+    status.set_complete(uow, run, False, "Its work was held back, and it has been told why.")
+    return True
 
 
 def let_through(uow: UnitOfWork, task: Task) -> None:

@@ -27,19 +27,42 @@ async def is_checkout(path: Path) -> bool:
     return found.ok and Path(found.text) == path
 
 
-async def add_checkout(app: App, project: Project, path: Path, *what: str) -> None:
-    """`what` is the rest of `git worktree add`. What was at the path goes to the trash."""
+async def add_checkout(
+    app: App, project: Project, path: Path, *what: str, like_a_clone: bool = False
+) -> None:
+    """`what` is the rest of `git worktree add`. What was at the path goes to the trash.
+
+    One that is `like_a_clone` has every file and nothing else, however sparse the user's checkout
+    is, and whatever their hooks would add.
+    """
     # git's own listing of worktrees trips over one that is half-added.
     async with app.lock("worktree list", project.id):
         discard_checkout(app, project, path)
         path.parent.mkdir(parents=True, exist_ok=True)
-        hooks = not is_on(app.settings)  # a hook may run whatever an agent has committed
+        # Under the sandbox, a hook could run whatever an agent has committed.
+        hooks = not (like_a_clone or is_on(app.settings))
+        whole = ("-c", "core.sparseCheckout=false") if like_a_clone else ()
+        keys = Path(project.git_dir, "git-crypt")
+        later = ["--no-checkout"] if keys.is_dir() else []
         added = await project.git.attempt(
-            "worktree", "add", "--quiet", path, *what, timeout=SLOW_SECONDS, hooks=hooks
+            *whole,
+            "worktree",
+            "add",
+            "--quiet",
+            *later,
+            path,
+            *what,
+            timeout=SLOW_SECONDS,
+            hooks=hooks,
         )
     # The exit code may be that of the user's post-checkout hook.
     if added.ok or await is_checkout(path):
-        return
+        if not later:
+            return
+        (own_dir(path) / keys.name).symlink_to(keys)  # it looks for them in each worktree's own
+        added = await Git(path).attempt("reset", "--quiet", "--hard", timeout=SLOW_SECONDS)
+        if added.ok:
+            return
     discard_checkout(app, project, path)
     hint = "".join(advice for sign, advice in _ADVICE.items() if sign in added.complaint)
     raise GitError(f"git could not create the worktree.{hint}\n{added.complaint}")

@@ -23,6 +23,8 @@ from dalang.system.git_collisions import with_parents
 from dalang.system.git_status import Change
 from dalang.system.plain_files import open_plain
 
+_MOST_EXCLUDED = 10_000
+
 
 class Owner(Enum):
     WORK = auto()
@@ -87,6 +89,11 @@ class Provided:
         #: What `copy` brought, now or into an earlier building of the folder.
         self.copied = {*worktree.copied, *self.record.copies}
         self._copies = {stamp[:3] for stamp in self.record.copies.values() if stamp}
+
+    @property
+    def not_to_add(self) -> list[str]:
+        """For an agent's `git add -A` to pass over. Capped, as git tries each on every file."""
+        return [*sorted(self.copied), *sorted(self.record.made)][:_MOST_EXCLUDED]
 
     def owner(self, change: Change) -> Owner:
         path = change.path

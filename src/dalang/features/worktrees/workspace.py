@@ -106,6 +106,7 @@ class Workspace:
             log=self.log,
             timeout=timeout,
             tethered=tethered,
+            strict=name == "verify",
             wrapper=wrapper,
         )
         if doubt := doubts.after(environment, note):

@@ -10760,6 +10760,16 @@ export interface components {
              */
             verify_timeout?: number | null;
             /**
+             * Verify May Change
+             * @description Tracked files that `verify` may rewrite, such as a report, as patterns of .gitignore.
+             */
+            verify_may_change?: string[] | null;
+            /**
+             * Land Flaky
+             * @description Land files that failed `verify` and then passed, without waiting for a person.
+             */
+            land_flaky?: boolean | null;
+            /**
              * Path
              * @description Any folder of the repository. Adding it says that you trust its contents.
              */
@@ -12109,6 +12119,16 @@ export interface components {
              */
             verify_timeout?: number | null;
             /**
+             * Verify May Change
+             * @description Tracked files that `verify` may rewrite, such as a report, as patterns of .gitignore.
+             */
+            verify_may_change?: string[] | null;
+            /**
+             * Land Flaky
+             * @description Land files that failed `verify` and then passed, without waiting for a person.
+             */
+            land_flaky?: boolean | null;
+            /**
              * Path
              * @description Where the repository is now, after you moved it.
              */
@@ -12173,6 +12193,10 @@ export interface components {
             setup_timeout: number;
             /** Verify Timeout */
             verify_timeout: number;
+            /** Verify May Change */
+            verify_may_change: string[];
+            /** Land Flaky */
+            land_flaky: boolean;
             /** Origins */
             origins: {
                 [key: string]: "stored" | "file" | "default";

@@ -1,0 +1,56 @@
+"""Changes of the user's that are in the task's files without their commit.
+
+That is what is left of a stash entry that was applied, or of a dropped commit after a soft reset.
+"""
+
+from collections.abc import Sequence
+
+from dalang.features.inspection.commits import Commit, log, name_commits
+from dalang.features.inspection.contents import LARGEST_PATCH
+from dalang.features.inspection.findings import Finding
+from dalang.features.inspection.work import Work
+from dalang.system.git_patches import PATCH, Line, changed_lines
+
+_MOST_COMPARED = 30
+
+
+async def carried_stashes(
+    work: Work, entries: Sequence[str], fork: str, source: str
+) -> list[Finding]:
+    parts = [f"{entry}{part}" for entry in entries[:_MOST_COMPARED] for part in ("", "^3")]
+    stashes = await log(work.git, "--no-walk", revisions=parts) if parts else []
+    return [
+        Finding(
+            f"carried:{stash.id}",
+            f"The work holds the changes of the user's stash entry {name_commits([stash])}. Take "
+            "them out.",
+        )
+        for stash in await _carried(work, stashes, fork, source)
+    ]
+
+
+async def carried_drops(work: Work, dropped: list[Commit], fork: str, source: str) -> list[Finding]:
+    return [
+        Finding(
+            f"carried:{commit.id}",
+            f"The work holds the changes of {name_commits([commit])}, which the target does not "
+            "have. Take them out.",
+        )
+        for commit in await _carried(work, dropped[:_MOST_COMPARED], fork, source)
+    ]
+
+
+async def _carried(work: Work, commits: list[Commit], fork: str, source: str) -> list[Commit]:
+    if not commits or not (ours := await _lines(work, fork, source)):
+        return []
+    found = []
+    for commit in commits:
+        theirs = await _lines(work, "--root", "--diff-merges=first-parent", commit.id)
+        if theirs and theirs <= ours:
+            found.append(commit)
+    return found
+
+
+async def _lines(work: Work, *what: str) -> set[Line]:
+    patch = await work.git.settled("diff-tree", "-r", *PATCH, *what, largest=LARGEST_PATCH)
+    return {line for line in changed_lines(patch) if line.text}

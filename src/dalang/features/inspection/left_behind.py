@@ -1,0 +1,74 @@
+"""Work in a worktree that no commit of its branch would hold."""
+
+from collections.abc import Sequence
+
+from dalang.features.inspection import text
+from dalang.features.inspection.commits import log, name_commits, written_in
+from dalang.features.inspection.contents import filtered_among
+from dalang.features.inspection.findings import Finding, digest
+from dalang.features.inspection.work import Work
+from dalang.features.worktrees.provided import Owner, Provided
+from dalang.system.git import Git, printable
+from dalang.system.git_status import Change
+
+
+def stashed_work(work: Work) -> list[Finding]:
+    return [
+        Finding(
+            f"stash:{commit}",
+            f'Work is still stashed ({commit[:8]} "{message[:60]}"), and would not land. Bring it '
+            f"back with `git stash apply {commit[:8]}`, or drop it if it is not needed.",
+        )
+        for commit, message in (work.guard.stashed() if work.guard else {}).items()
+    ]
+
+
+async def side_branches(work: Work, head: str) -> list[Finding]:
+    """Branches that the agent made and wrote commits on, and never merged."""
+    made = [ref for ref in work.guard.made() if ref.startswith("refs/heads/")] if work.guard else []
+    if not (made and (unmerged := await log(work.git, revisions=[*made, f"^{head}"]))):
+        return []
+    copies = await log(work.git, revisions=[head, f"^{work.worktree.base_commit}"])
+    missing = await written_in(work) - {commit.fingerprint for commit in copies}
+    if not (left := [commit for commit in unmerged if commit.fingerprint in missing]):
+        return []
+    return [
+        Finding(
+            f"unmerged:{digest(*sorted(commit.id for commit in left))}",
+            f"{name_commits(left)} would not land, being only on a side branch. Merge that into "
+            f"{work.worktree.branch}, or delete it if it is not needed.",
+        )
+    ]
+
+
+async def inner_repositories(work: Work, git: Git, changes: Sequence[Change]) -> list[Finding]:
+    """A clone that was only read is nobody's work."""
+    found, provided = [], Provided(work.home, work.worktree)
+    for change in changes:
+        path = change.path.rstrip("/")
+        is_nested = change.path.endswith("/") and provided.owner(change) is Owner.WORK
+        if not ((is_nested or change.submodule) and (git.folder / path / ".git").exists()):
+            continue
+        has_work = (await git.attempt("-C", path, "status", "--porcelain")).stdout
+        remedy = "is a submodule with changes that are not committed and pushed in it. Do that"
+        if is_nested:
+            unpushed = ("rev-list", "-n1", "HEAD", "--branches", "--not", "--remotes")
+            has_work = has_work or (await git.attempt("-C", path, *unpushed)).stdout
+            remedy = "is a git repository of its own, so its files would not land. Remove its .git"
+        if has_work:
+            words = f"{printable(path)} {remedy}, or move it out of the worktree."
+            found.append(Finding(f"nested:{digest(path)}", words))
+    return found
+
+
+async def huge_leftovers(
+    work: Work, git: Git, paths: Sequence[str], largest: int
+) -> dict[str, Finding]:
+    """Asked before they are added, which would copy them into the repository."""
+    huge = {}
+    for path in paths:
+        file = git.folder / path
+        if file.is_file() and (size := file.lstat().st_size) > largest:
+            huge[path] = size
+    filtered = await filtered_among(work, list(huge))
+    return {p: text.huge_file(printable(p), size) for p, size in huge.items() if p not in filtered}

@@ -1,0 +1,18 @@
+"""A worktree's own stash outlives it."""
+
+from dalang.core.app import App
+from dalang.features.notifications.models import Level
+from dalang.features.notifications.service import notify
+from dalang.features.worktrees.events import WorktreeEvent
+from dalang.features.worktrees.models import Worktree
+from dalang.system.git_guard import Guard
+
+
+async def keep_stash(app: App, worktree: Worktree) -> None:
+    for commit, message in Guard.of(worktree.path(app.home)).stashed().items():
+        ref = f"refs/dalang/stashes/{worktree.id}/{commit[:12]}"
+        if (await worktree.project.git.attempt("update-ref", ref, commit)).ok:
+            body = f'"{message[:100]}" is kept. To have it back: git stash apply {ref}'
+            about = WorktreeEvent(worktree_id=worktree.id, **worktree.subjects())
+            title = "A removed worktree had stashed work"
+            await app.db.write(notify, ref, Level.INFO, title, body, about=about)

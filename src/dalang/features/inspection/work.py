@@ -1,0 +1,68 @@
+"""A worktree's work, and the evidence of where it came from."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from dalang.core.home import Home
+from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.inspection.models import Inspection, inspection_of
+from dalang.features.worktrees.models import Worktree
+from dalang.features.worktrees.points import PRIVATE_PATHS
+from dalang.features.worktrees.service import get_worktree
+from dalang.system.git import Git
+from dalang.system.git_guard import Guard
+
+
+@dataclass(frozen=True)
+class Work:
+    #: Its worktree, then the one that it was forked from, and so on.
+    lineage: list[Worktree]
+    #: One for each of those.
+    inspections: list[Inspection]
+    #: When its task was made, in Unix seconds. No commit of its own is older.
+    since: int
+    home: Home
+    #: Its folder, while that is there.
+    checkout: Path | None
+    private_paths: list[str]
+
+    @property
+    def worktree(self) -> Worktree:
+        return self.lineage[0]
+
+    @property
+    def git(self) -> Git:
+        return self.worktree.project.git
+
+    @property
+    def guard(self) -> Guard | None:
+        return Guard.of(self.checkout) if self.checkout else None
+
+    @property
+    def own_commits(self) -> set[str]:
+        return {each for record in self.inspections for each in record.own_commits}
+
+    @property
+    def paths(self) -> list[str]:
+        """A pathspec for all that would land."""
+        return ["--", *(f":(exclude,top,literal){path}" for path in self.private_paths)]
+
+
+def lineage_of(uow: UnitOfWork, worktree_id: str) -> list[Worktree]:
+    lineage = [get_worktree(uow, worktree_id)]
+    while parent := lineage[-1].forked_from:
+        lineage.append(get_worktree(uow, parent))
+    return lineage
+
+
+def work_of(uow: UnitOfWork, worktree_id: str, since: float) -> Work:
+    lineage = lineage_of(uow, worktree_id)
+    worktree, path = lineage[0], lineage[0].path(uow.home)
+    return Work(
+        lineage,
+        [inspection_of(uow, each.id) for each in lineage],
+        int(min(since, lineage[-1].created_at.timestamp())),
+        uow.home,
+        path if worktree.on_disk and (path / ".git").exists() else None,
+        list(uow.plugins.get(PRIVATE_PATHS)),
+    )

@@ -1,0 +1,81 @@
+"""Bringing reverted work back. git sees nothing to merge in commits that the target has had."""
+
+import sqlalchemy as sa
+from sqlalchemy.orm import aliased
+
+from dalang.core.app import App
+from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.inspection.work import lineage_of
+from dalang.features.landing.models import ARRIVED, Landing, LandingState
+from dalang.features.landing.states import get_landing
+from dalang.features.tasks.models import Task
+from dalang.system.git import Git
+from dalang.system.git_commit import loose_commit
+from dalang.system.git_merge_tree import merge_tree
+
+_TRAILER = "Dalang-Restores"
+
+
+async def restorations(app: App, landing: Landing, source: str, tip: str) -> list[str]:
+    """For each revert of this work that still stands, a commit on top of it that undoes it.
+
+    A fork's work includes that of the task it came from, as far as its snapshot.
+    """
+    git, commits = landing.task.project.git, []
+    for revert, reverted in await app.db.read(_standing_reverts, landing):
+        if not await _is_due(git, landing, revert, reverted, source, tip):
+            continue
+        commit, files = str(revert.part_commit), revert.part_on
+        if reverted.task_id != landing.task_id:
+            files = await _with_shared_work(git, commit, reverted, source, tip)
+        if files:
+            message = f"Restore: {landing.task.title[:200]}\n\n{_TRAILER}: {commit}\n"
+            commits.append(await loose_commit(git, files, commit, message=message))
+    return commits
+
+
+async def _with_shared_work(
+    git: Git, revert: str, reverted: Landing, source: str, tip: str
+) -> str | None:
+    shared = (await git.attempt("merge-base", source, str(reverted.source))).text
+    if not (shared and await git.is_ancestor(shared, tip)):
+        return None  # it landed as a copy, so git merges these commits anew
+    before = await git.text("merge-base", shared, str(reverted.part_on))
+    merged = await merge_tree(git, await loose_commit(git, revert, before), shared)
+    return reverted.part_commit if merged.conflicts else merged.tree
+
+
+async def _is_due(
+    git: Git, landing: Landing, revert: Landing, reverted: Landing, source: str, tip: str
+) -> bool:
+    commit, worktree = str(revert.part_commit), landing.task.worktree
+    if not (worktree and await git.commit_of(commit) and await git.is_ancestor(commit, tip)):
+        return False
+    if await git.is_ancestor(str(reverted.part_commit), worktree.base_commit):
+        return False  # it began afresh from the target, so that work is not part of this
+    return not await git.text(
+        "rev-list", "-n1", f"--grep=^{_TRAILER}: {commit}", source, f"^{commit}"
+    )
+
+
+def _standing_reverts(uow: UnitOfWork, landing: Landing) -> list[tuple[Landing, Landing]]:
+    """Newest first. One stands until this task has landed after it."""
+    if landing.task.worktree_id is None:
+        return []
+    worktrees = [each.id for each in lineage_of(uow, landing.task.worktree_id)]
+    later = aliased(Landing)
+    query = sa.select(Landing).where(
+        Landing.task_id.in_(sa.select(Task.id).where(Task.worktree_id.in_(worktrees))),
+        Landing.reverts.is_not(None),
+        Landing.state == LandingState.LANDED,
+        Landing.target == landing.target,
+        ~sa.exists().where(
+            later.task_id == landing.task_id,
+            later.reverts.is_(None),
+            later.state.in_(ARRIVED),
+            later.target == landing.target,
+            later.ended_at > Landing.ended_at,
+        ),
+    )
+    reverts = uow.session.scalars(query.order_by(Landing.ended_at.desc()))
+    return [(revert, get_landing(uow, str(revert.reverts))) for revert in reverts]

@@ -1,0 +1,73 @@
+#!/bin/sh
+# Every git hook of an agent's worktree. It refuses changes to the user's branches, tags and stash,
+# and then runs the repository's own hook of the same name.
+name=${0##*/} guard=${0%/hooks/*}
+. "$guard/facts" # real, common, branch, stash, notes, hooks, settings
+[ "${GIT_DIR:-}" != "$stash" ] || exit 0
+
+refuse() {
+  echo "dalang: $1" >&2
+  exit 1
+}
+
+theirs() (
+  hook=$hooks/$1
+  shift
+  [ -f "$hook" ] && [ -x "$hook" ] || exit 0
+  # It sees the user's settings, and the worktree's own stash.
+  rest=${GIT_CONFIG_PARAMETERS#"$settings"}
+  GIT_CONFIG_PARAMETERS=${rest# } PATH=$guard/bin:$PATH exec "$hook" "$@"
+)
+
+check_update() { # NEW REF
+  case $2 in
+  refs/stash)
+    case $1 in *[!0]*) ;; *) : >"$notes/stash-dropped" ;; esac
+    refuse "that is the user's stash. For this worktree's own, run $guard/bin/git stash"
+    ;;
+  ORIG_HEAD) # a merge, a pull or a rebase begins with this
+    if grep -qxF -- "$("$real" rev-parse --absolute-git-dir)" "$guard/checkouts"; then
+      refuse "that checkout is not yours to change. Work in $checkout."
+    fi
+    ;;
+  refs/heads/* | refs/tags/*)
+    if [ "$2" = "refs/heads/$branch" ] || grep -qsxF -- "$2" "$notes/made"; then return; fi
+    if ! present=$("$real" rev-parse -q --verify "$2"); then
+      echo "$2" >>"$notes/made"
+    elif [ "$present" != "$1" ]; then
+      refuse "${2#refs/*/} is the user's, and stays as it is. Commit on $branch: Dalang lands it."
+    fi
+    ;;
+  esac
+}
+
+case $name in
+reference-transaction)
+  [ "$1" = prepared ] || { theirs "$name" "$@"; exit; }
+  updates=''
+  while read -r old new ref; do
+    updates="$updates$old $new $ref
+"
+    check_update "$new" "$ref" </dev/null
+  done
+  [ ! -x "$hooks/$name" ] || printf %s "$updates" | theirs "$name" "$@"
+  exit
+  ;;
+pre-push) # the receiving side would not be guarded
+  far=$(unset GIT_DIR && cd "${2#file://}" 2>/dev/null &&
+    "$real" rev-parse --path-format=absolute --git-common-dir 2>/dev/null)
+  [ "$far" != "$common" ] || refuse "that is the user's repository. Commit on $branch: Dalang lands it."
+  ;;
+pre-commit) echo "$PPID" >"$notes/checked" ;;
+prepare-commit-msg) # --no-verify skips the hook above, but not this one
+  checked=$(cat "$notes/checked" 2>/dev/null)
+  rm -f "$notes/checked"
+  here=$("$real" rev-parse --absolute-git-dir)
+  for replaying in rebase-merge rebase-apply CHERRY_PICK_HEAD MERGE_HEAD; do
+    [ ! -e "$here/$replaying" ] || checked=$PPID
+  done
+  [ "$checked" = "$PPID" ] || theirs pre-commit ||
+    refuse "the repository's pre-commit hook applies even with --no-verify."
+  ;;
+esac
+theirs "$name" "$@"

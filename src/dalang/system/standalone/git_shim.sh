@@ -1,0 +1,115 @@
+#!/bin/sh
+# The `git` of an agent's PATH. It gives the worktree a stash of its own, and keeps the agent out of
+# the user's checkouts. Every other call, and every other repository, gets git as it is.
+guard=${0%/bin/git}
+. "$guard/facts" # real, checkout, common, branch, stash, notes
+
+refuse() {
+  echo "dalang: $1" >&2
+  exit 1
+}
+
+command='' options=0 value='' look=${GIT_DIR:+yes}
+for word; do
+  if [ -n "$value" ]; then
+    value=''
+  else
+    case $word in
+    -C | --git-dir | --work-tree) value=yes look=yes ;;
+    -c | --namespace | --config-env | --attr-source) value=yes ;;
+    --git-dir=* | --work-tree=*) look=yes ;;
+    -*) ;;
+    *) command=$word && break ;;
+    esac
+  fi
+  options=$((options + 1))
+done
+case $PWD/ in "$checkout"/*) ;; *) look=yes ;; esac
+case " $*" in *" stash"* | *" branch "* | *" core.hooks"[Pp]ath=*) look=yes ;; esac
+[ -n "$look" ] || exec "$real" "$@"
+
+# ask QUESTION ARGUMENTS...: `rev-parse`, in the repository that the arguments choose.
+ask() (
+  question=$1 left=$options
+  shift
+  for word; do
+    shift
+    [ "$left" -le 0 ] || set -- "$@" "$word"
+    left=$((left - 1))
+  done
+  exec "$real" "$@" rev-parse "$question" 2>/dev/null
+)
+
+where=$(ask --absolute-git-dir "$@")
+case $where in "$stash") exec "$real" "$@" ;; "$common" | "$common"/worktrees/*) ;; *) exec "$real" "$@" ;; esac
+
+if grep -qxF -- "$where" "$guard/checkouts"; then
+  case $command:" $* " in
+  stash:*" stash list "* | stash:*" stash show "*) ;;
+  add:* | am:* | bisect:* | checkout:* | checkout-index:* | cherry-pick:* | clean:* | commit:* | \
+    merge:* | mv:* | pull:* | read-tree:* | rebase:* | reset:* | restore:* | revert:* | rm:* | \
+    sparse-checkout:* | stash:* | switch:* | update-index:*)
+    refuse "that checkout is not yours to change. Work in $checkout."
+    ;;
+  esac
+fi
+
+# A hook could stop a renaming only half way.
+case $command:" $* " in branch:*" -"[mMcC]" "* | branch:*" --move "* | branch:*" --copy "*)
+  at=0 names=''
+  for word; do
+    case $word in -*) ;; *) [ "$at" -le "$options" ] || names="$names $word" ;; esac
+    at=$((at + 1))
+  done
+  case $names in " "*" "*) ;; *) names="$("$real" --git-dir="$where" branch --show-current)$names" ;; esac
+  for name in $names; do
+    [ "$name" = "$branch" ] || grep -qsxF "refs/heads/$name" "$notes/made" ||
+      ! "$real" --git-dir="$where" show-ref -q --verify "refs/heads/$name" ||
+      refuse "$name is the user's, and stays as it is. Commit on $branch: Dalang lands it."
+  done
+  echo "refs/heads/$name" >>"$notes/made"
+  ;;
+esac
+
+in_own_stash() {
+  GIT_DIR=$stash GIT_OBJECT_DIRECTORY=$common/objects "$real" "$@"
+}
+
+# The guard is a hook, so the hooks stay on. `stash@{N}` is an entry of the worktree's own stash.
+at=0
+for word; do
+  shift
+  at=$((at + 1))
+  case $word in
+  core.hooks[Pp]ath=*) [ "$at" -gt "$options" ] || word=core.hooksPath=$guard/hooks ;;
+  'stash@{'*'}'*)
+    [ "$command" = stash ] || word=$(in_own_stash rev-parse -q --verify "$word" 2>/dev/null) ||
+      refuse "this worktree's stash has no such entry."
+    ;;
+  esac
+  set -- "$@" "$word"
+done
+[ "$command" = stash ] || exec "$real" "$@"
+case " $* " in *" stash branch "*) refuse "use git switch -c NAME, then git stash pop." ;; esac
+
+# git keeps one stash for each repository. So the command runs in an empty one, which is given this
+# worktree's files, index, HEAD, objects and settings.
+top=$(ask --show-toplevel "$@") && head=$(ask HEAD "$@") || exit
+if [ ! -e "$stash/info" ]; then
+  format=$(ask --show-object-format "$@")
+  (
+    unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE
+    GIT_DEFAULT_REF_FORMAT=files "$real" init -q --bare --template= --object-format="$format" "$stash"
+  ) || exit
+  "$real" config --file "$stash/config" core.bare false
+  "$real" config --file "$stash/config" include.path "$common/config"
+  for shared in lfs git-crypt shallow info; do
+    [ ! -e "$common/$shared" ] || ln -sfn "$common/$shared" "$stash/$shared"
+  done
+  mkdir -p "$stash/info"
+fi
+for part in "$where"/sharedindex.*; do
+  [ ! -e "$part" ] || ln -f "$part" "$stash/"
+done
+export GIT_WORK_TREE="$top" GIT_INDEX_FILE="${GIT_INDEX_FILE:-$where/index}"
+in_own_stash update-ref HEAD "$head" && in_own_stash "$@"

@@ -1,0 +1,187 @@
+"""An agent's git, beside the user's branches and stash."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.support.untidy import AS_AGENT, allow, install_hook, settled, told, work
+from tests.support.waiting import wait_for
+
+
+@pytest.fixture
+def user(repo):
+    """On a branch of their own, with another branch, a tag and a stash entry."""
+    repo.commit({"a.txt": "one\n", "b.txt": "two\n"})
+    repo.commit_aside("idea", "main", {"idea.txt": "idea"})
+    repo.git("tag", "v1")
+    repo.git("switch", "-qc", "mine")
+    repo.write({"b.txt": "two\nunfinished thought\n"})
+    repo.git("stash", "-q")
+    return repo
+
+
+def theirs(repo):
+    refs = repo.git("for-each-ref", "refs/heads", "refs/tags", "refs/stash").splitlines()
+    stash = repo.git("stash", "list", "--format=%H %gs")
+    return [ref for ref in refs if "/dalang/" not in ref], stash, repo.git("status", "-sb")
+
+
+@pytest.mark.parametrize(
+    "attempt",
+    [
+        "git switch -q main; git commit --allow-empty -m x",
+        "git branch -f main",
+        "git branch -D idea",
+        "git branch -m idea taken",
+        "git branch -M main",
+        "git branch -C main",
+        "git update-ref refs/heads/main HEAD",
+        "git -c core.hooksPath=/dev/null update-ref refs/heads/main HEAD",
+        "git push . HEAD:main",
+        "git fetch . HEAD:main",
+        "git tag -f v1",
+        "git stash pop",
+        "git stash drop",
+        'git -C "$DALANG_REPO" merge "$DALANG_BRANCH"',
+        'git -C "$DALANG_REPO" stash drop',
+        'cd "$DALANG_REPO"; git reset --hard "$DALANG_BRANCH"',
+        '"$(git --exec-path)/git" -C "$DALANG_REPO" merge "$DALANG_BRANCH"',
+        'echo x >> a.txt; "$(git --exec-path)/git" stash',
+    ],
+)
+def test_what_is_the_users_cannot_be_changed(server, user, attempt):
+    before = theirs(user)
+    script = f"save work; if ({attempt}); then exit 1; fi; git switch -q $DALANG_BRANCH"
+
+    task = work(server, server.add_project(user), script)
+
+    assert (task["problem"], theirs(user)) == (None, before)
+
+
+def test_an_agent_has_a_stash_of_its_own(server, user):
+    before = theirs(user)
+    script = """
+        test -z "$(git stash list)"
+        mkdir sub; echo new > sub/c.txt; echo changed > a.txt
+        (cd sub/..; git stash push -u -m first); test ! -e sub/c.txt; grep -q one a.txt
+        echo other > b.txt; git stash; test "$(git stash list | wc -l)" -eq 2
+        git show 'stash@{1}:a.txt' | grep -q changed
+        git stash drop; git stash pop; git stash clear
+    """
+
+    task = work(server, server.add_project(user), script)
+
+    assert theirs(user) == before
+    assert server.land(task)["state"] == "landed"
+    assert [user.show("main", f) for f in ("a.txt", "b.txt", "sub/c.txt")] == [
+        "changed",
+        "two",
+        "new",
+    ]
+
+
+def test_its_own_branches_and_other_repositories_are_free(server, repo, project, tmp_path):
+    script = f"""
+        git init -q -b main {tmp_path}/other
+        (cd {tmp_path}/other; save one; echo x > one; git stash; git rev-parse refs/stash)
+        git switch -qc side; save a; git branch -m renamed; save b; git tag mark; git tag -d mark
+        git switch -q $DALANG_BRANCH; git merge -q renamed; git branch -D renamed
+        git worktree add -q -b helper {tmp_path}/helper; (cd {tmp_path}/helper; save c)
+        git merge -q helper; git commit -q --amend -m reworded
+    """
+
+    task = work(server, project, script)
+
+    assert server.land(task)["state"] == "landed"
+    assert repo.files() == {"README.md", "a", "b", "c"}
+
+
+def test_the_repositorys_hooks_run_even_with_no_verify(server, repo, project, tmp_path):
+    install_hook(repo, "pre-commit", f"echo ran >> {tmp_path}/log; test ! -e bad")
+    install_hook(repo, "commit-msg", 'echo "Checked: yes" >> "$1"')
+    script = (
+        "save good; touch bad; git add bad; if git commit -nm bad; then exit 1; fi; git rm -qf bad"
+    )
+
+    task = work(server, project, script)
+
+    assert repo.git("log", "-1", "--format=%B", task["end_commit"]).split() == [
+        "good",
+        "Checked:",
+        "yes",
+    ]
+    assert (tmp_path / "log").read_text() == "ran\nran\n"
+
+
+def test_git_add_passes_over_what_was_copied(server, repo):
+    repo.write({"local [1].json": "SECRET"})
+
+    task = work(server, server.add_project(repo, copy=["local*"]), "test -e local*; save work")
+
+    assert repo.files(task["end_commit"]) == {"README.md", "work"}
+    assert "SECRET" not in repo.git("cat-file", "--batch-all-objects", "--batch")
+
+
+@pytest.mark.parametrize(
+    "trespass",
+    [
+        "save x; bare_git update-ref refs/heads/main HEAD",
+        "git switch -q main; echo x > x; git add x; bare_git commit -qm x",
+        "save x; bare_git branch -f main",
+        'save x; git rev-parse HEAD > "$DALANG_REPO/.git/refs/heads/main"',
+        'save x; "$(git --exec-path)/git" stash drop || true',
+    ],
+)
+def test_a_change_that_got_past_is_undone_and_holds_the_task(server, user, trespass):
+    before = theirs(user)
+
+    task = work(server, server.add_project(user), trespass)
+
+    assert theirs(user) == before
+    assert (task["stage"], len(task["held"])) == ("executing", 1)
+    assert "Dalang put" in task["held"][0]
+    assert "x" in user.files(allow(server, task)["end_commit"])
+
+
+def test_it_is_undone_after_a_run_that_fails_too(server, user):
+    before = theirs(user)
+
+    task = server.start_task(
+        server.add_project(user), f"{AS_AGENT}save x; bare_git branch -f main; false"
+    )
+
+    wait_for(lambda: "put it back" in " ".join(told(server, task)))
+    assert theirs(user) == before
+
+
+def test_an_only_copy_that_went_is_named_with_the_way_back(server, user):
+    tip = user.tip("idea")
+
+    task = work(server, server.add_project(user), "save x; bare_git branch -D idea")
+
+    [warning] = told(server, task)
+    assert f"git branch idea {tip[:12]}" in warning
+
+
+def test_the_users_stash_does_not_land_however_it_was_applied(server, user):
+    task = work(server, server.add_project(user), "bare_git stash apply; save work")
+
+    assert "stash entry" in task["held"][0]
+
+
+def test_what_the_user_does_meanwhile_is_left_alone(server, user, tmp_path):
+    script = f"{AS_AGENT}save work; touch started; until [ -e {tmp_path}/go ]; do sleep 0.05; done"
+    task = server.start_task(server.add_project(user), script)
+    wait_for(Path(task["worktree"], "started").exists)
+    user.git("stash", "pop")
+    user.git("commit", "-qam", "Finish the thought")
+    user.git("switch", "-q", "main")
+    user.git("merge", "-q", task["branch"])
+    user.git("merge", "-q", "idea")
+    user.git("branch", "-d", "idea")
+    after = theirs(user)
+    (tmp_path / "go").touch()
+
+    task = settled(server, task)
+
+    assert (task["problem"], told(server, task), theirs(user)) == (None, [], after)
