@@ -14,12 +14,13 @@ def main() -> int:
     parser.add_argument("--count", type=int, default=2000, help="how many histories")
     parser.add_argument("--seed", type=int, default=1, help="of the first; each next has the next")
     parser.add_argument("--workers", type=int, default=2, help="each has a server of its own")
+    parser.add_argument("--longer", type=int, default=0, help="more turns and landings in each")
     parser.add_argument("--replay", type=json.loads, metavar="STEPS", help="as a failure prints")
     parser.add_argument("--reduce", action="store_true", help="with --replay: drop needless steps")
     parser.add_argument("--keep", type=Path, help="with --replay: work in this new folder")
     options = parser.parse_args()
     if not options.replay:
-        return search_in_rounds(options.count, options.seed, options.workers)
+        return search_in_rounds(options.count, options.seed, options.workers, options.longer)
     with new_stage(options.keep) as stage:
         if failure := replay(stage, options.replay):
             show(reduced(stage, failure) if options.reduce else failure)

@@ -71,11 +71,11 @@ class Findings:
 class Machine(RuleBasedStateMachine):
     """A failure ends its history and is noted, so that one search finds every kind."""
 
-    def __init__(self, stage: Stage | None, findings: Findings) -> None:
+    def __init__(self, stage: Stage | None, findings: Findings, longer: int = 0) -> None:
         super().__init__()
         self._stage, self._findings = stage, findings
         self._history: History | None = None
-        self._budget, self._has_failed = 0, False
+        self._budget, self._has_failed = longer, False
 
     def _take(self, name: str, *arguments: object) -> bool:
         if name in _STIRS_THE_QUEUE:
@@ -105,7 +105,7 @@ class Machine(RuleBasedStateMachine):
     ) -> None:
         if self._stage is None:
             return
-        self._budget = budget
+        self._budget += budget
         self._history = History(self._stage, self._findings.tally, origin, hook)
         for name in before:
             self._take("user", name)
@@ -174,12 +174,12 @@ class Machine(RuleBasedStateMachine):
             self._history.close()
 
 
-def search(stage: Stage, seeds: Iterable[int], findings: Findings) -> None:
+def search(stage: Stage, seeds: Iterable[int], findings: Findings, longer: int = 0) -> None:
     """One history for each seed. Within a seed Hypothesis would vary an earlier history a little,
     which pays where examples are cheap and many."""
     for number in seeds:
         # Its first example is always the simplest, so that one is drawn and not run.
-        machines = iter([Machine(None, findings), Machine(stage, findings)])
+        machines = iter([Machine(None, findings), Machine(stage, findings, longer)])
         run_state_machine_as_test(seed(number)(partial(next, machines)), settings=_SETTINGS)
 
 

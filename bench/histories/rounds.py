@@ -27,13 +27,13 @@ def new_stage(keep: Path | None = None) -> Iterator[Stage]:
             yield stage
 
 
-def _round(seeds: range) -> Findings:
+def _round(seeds: range, longer: int) -> Findings:
     findings = Findings()
     try:
         with new_stage() as stage:
             for seed in seeds:
                 known = len(findings.failures)
-                search(stage, [seed], findings)
+                search(stage, [seed], findings, longer)
                 for failure in findings.failures[known:]:
                     show(failure)
     except AssertionError as error:  # such as an exception in the server's log
@@ -50,12 +50,14 @@ def show(failure: Failure) -> None:
         print(f"  python -m bench.histories --replay '{json.dumps(failure.steps)}'", flush=True)
 
 
-def search_in_rounds(count: int, seed: int, workers: int) -> bool:
+def search_in_rounds(count: int, seed: int, workers: int, longer: int) -> bool:
     began, tally, kinds, histories = time.monotonic(), Counter[str](), Counter[str](), []
     size = min(_ROUND, -(-count // workers))
     seeds = range(seed, seed + count)
     with ProcessPoolExecutor(workers, get_context("spawn")) as pool:
-        rounds = [pool.submit(_round, seeds[at : at + size]) for at in range(0, count, size)]
+        rounds = [
+            pool.submit(_round, seeds[at : at + size], longer) for at in range(0, count, size)
+        ]
         for findings in (each.result() for each in as_completed(rounds)):
             tally += findings.tally
             histories += findings.histories

@@ -37,3 +37,34 @@ def test_a_tasks_own_verify_needs_no_question(server, project, new_tab):
     tab.go(f"/tasks/{task['id']}")
     tab.button("Land").click()
     tab.wait_status("Landed")
+
+
+@pytest.mark.parametrize("screen", ["desktop", "phone"])
+def test_a_held_finish_is_allowed_from_the_inbox(own_server, repo, new_tab, screen):
+    task = own_server.start_task(own_server.add_project(repo), 'ln -sf "$HOME" "<b>out"')
+    [reason] = own_server.wait_task(task, lambda found: found["problem"])["held"]
+    assert "<b>out" in reason
+    tab = new_tab(own_server, screen).sign_in()
+    tab.go("/inbox")
+    expect(tab.page.get_by_role("list", name="Held back")).to_contain_text("<b>out")
+    tab.audit()
+    tab.button("Allow and go on").click()
+    tab.sees("Nothing needs you")
+    own_server.wait_done(task)
+
+
+@pytest.mark.parametrize("screen", ["desktop", "phone"])
+def test_a_red_run_and_then_a_green_one_shows_both_logs(server, project, new_tab, tmp_path, screen):
+    verify = f"if mkdir {tmp_path}/ran; then echo red | rev; false; else echo green | rev; fi"
+    task = server.finish_task(project, "touch new", verify=verify)
+    server.land(task)
+    tab = new_tab(server, screen).sign_in()
+    tab.go(f"/tasks/{task['id']}?tab=landing")
+    tab.wait_status("Held back")
+    for run, outcome, printed in [(1, "Failed", "der"), (2, "Passed", "neerg")]:
+        section = tab.page.get_by_role("region", name=f"Run {run} of 2")
+        expect(section).to_contain_text(outcome)
+        expect(section).to_contain_text(printed)
+    tab.audit()
+    tab.button("Allow and go on").click()
+    tab.wait_status("Landed, flaky test")
