@@ -45,6 +45,10 @@ class Guard:
         return self.folder / "bin"
 
     @property
+    def is_installed(self) -> bool:
+        return (self.folder / "hook").exists()
+
+    @property
     def _notes(self) -> Path:
         """Written by the hooks, so by the agent: read with care, and never written from here."""
         return self.own / "dalang-notes"
@@ -115,8 +119,11 @@ class Guard:
     def around(self, env: Mapping[str, str]) -> dict[str, str]:
         """The environment with the guard switched on."""
         settings = " ".join(filter(None, [self._settings, env.get("GIT_CONFIG_PARAMETERS")]))
-        path = os.pathsep.join([str(self.bin), env.get("PATH", os.defpath)])
-        return {**env, "GIT_CONFIG_PARAMETERS": settings, "PATH": path}
+        return self.on_path(env) | {"GIT_CONFIG_PARAMETERS": settings}
+
+    def on_path(self, env: Mapping[str, str]) -> dict[str, str]:
+        """With its `git` alone."""
+        return {**env, "PATH": os.pathsep.join([str(self.bin), env.get("PATH", os.defpath)])}
 
     def made(self) -> set[str]:
         """The refs of the branches and tags that the agent has created."""

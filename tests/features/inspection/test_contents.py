@@ -66,6 +66,12 @@ def test_what_only_looks_like_it_lands(server, repo, project, script):
     assert server.land(task)["state"] == "landed"
 
 
+def test_markers_are_found_in_a_file_that_git_does_not_diff(server, repo, project):
+    repo.commit({".gitattributes": "*.lock -diff\n"})
+
+    assert "conflict markers" in work(server, project, "echo '<<<<<<< HEAD' > a.lock")["held"][0]
+
+
 def test_ignoring_a_held_file_is_enough(server, repo, project):
     task = work(server, project, "echo KEY=1 > .env; echo work > work; git add -A")
     Repo(task["worktree"]).write({".gitignore": ".env\n"})

@@ -42,6 +42,7 @@ def theirs(repo):
         "git tag -f v1",
         "git stash pop",
         "git stash drop",
+        "git reflog expire --expire=now --all",
         'git -C "$DALANG_REPO" merge "$DALANG_BRANCH"',
         'git -C "$DALANG_REPO" stash drop',
         'cd "$DALANG_REPO"; git reset --hard "$DALANG_BRANCH"',
@@ -111,6 +112,22 @@ def test_the_repositorys_hooks_run_even_with_no_verify(server, repo, project, tm
         "yes",
     ]
     assert (tmp_path / "log").read_text() == "ran\nran\n"
+
+
+def test_the_projects_commands_do_not_reach_the_users_stash_either(server, user):
+    before, command = theirs(user), "git stash; git stash pop || true"
+    project = server.add_project(user, setup=command, verify=command)
+
+    assert server.land(work(server, project, "save work"))["state"] == "landed"
+    assert (theirs(user)[1], user.show("main", "b.txt")) == (before[1], "two")
+
+
+def test_another_worktree_cannot_be_removed(server, user, tmp_path):
+    user.git("worktree", "add", "-q", tmp_path / "idea", "idea")
+
+    work(server, server.add_project(user), f"git worktree remove -f {tmp_path}/idea || true")
+
+    assert (tmp_path / "idea/idea.txt").exists()
 
 
 def test_git_add_passes_over_what_was_copied(server, repo):

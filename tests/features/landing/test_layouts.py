@@ -126,12 +126,15 @@ def test_a_checkout_that_cannot_be_found_is_waited_for(server, repo, project, tm
     assert (moved.git("status", "--short"), moved.read("work")) == ("", "work\n")
 
 
-def test_a_passing_git_error_makes_landings_wait(server, repo, project):
-    task, index = work(server, project, "save work"), repo.path / ".git/index"
-    whole = index.read_bytes()
-    index.write_bytes(b"corrupt")
+@pytest.mark.parametrize("name", ["index", "config", "packed-refs"])
+def test_a_passing_git_error_makes_landings_wait(server, repo, project, name):
+    task, file = work(server, project, "save work"), repo.path / ".git" / name
+    repo.git("pack-refs", "--all")
+    Repo(task["worktree"]).write({"fix": "by hand\n"})
+    whole = file.read_bytes()
+    file.write_bytes(b"[corrupt\n")
     assert server.land(task)["state"] == "waiting"
 
-    index.write_bytes(whole)
+    file.write_bytes(whole)
 
     server.wait_landing(task, "landed")

@@ -33,18 +33,22 @@ async def inspect_contents(
             largest=LARGEST_PATCH,
         )
 
-    listings, patches = await asyncio.gather(ask(*RAW), ask(*PATCH, f"-G{text.TELLING}"))
-    if max(map(len, (*listings, *patches))) > LARGEST_PATCH:
-        too_large = f"The change is too large to inspect: over {LARGEST_PATCH // 2**20} MiB."
-        return [Finding(f"unread:{source}", too_large)], []
+    listings = await ask(*RAW)
+    if max(map(len, listings)) > LARGEST_PATCH:
+        return [_too_large(source)], []
     entries, earlier = map(changed_entries, listings)
+    huge = await _huge_files(work, [*entries, *earlier], largest_file)
+    # As text, since a lock file that .gitattributes calls binary can have conflict markers too.
+    patches = await ask(*PATCH, f"-G{text.TELLING}", *([] if huge else ["--text"]))
+    if max(map(len, patches)) > LARGEST_PATCH:
+        return [_too_large(source)], []
     lines, earlier_lines = await asyncio.to_thread(_telling_lines, *patches)
     added = sorted({entry.path for entry in (*entries, *earlier) if entry.is_new})
     found = [
         *text.markers(lines),
         *text.secrets([*lines, *earlier_lines]),
         *await _files_of_the_users(work, added),
-        *await _huge_files(work, [*entries, *earlier], largest_file),
+        *huge,
         *pointers.missing_large_files(work, text.large_file_pointers(lines)),
     ]
     harmless = []
@@ -57,6 +61,11 @@ async def inspect_contents(
             else:
                 harmless.append(pointers.submodule_key(entry))
     return found, harmless
+
+
+def _too_large(source: str) -> Finding:
+    words = f"The change is too large to inspect: over {LARGEST_PATCH // 2**20} MiB."
+    return Finding(f"unread:{source}", words)
 
 
 def _telling_lines(whole: bytes, one_by_one: bytes) -> tuple[list[Line], list[Line]]:

@@ -153,12 +153,9 @@ async def _unstage(git: Git, paths: list[str]) -> None:
 
 
 async def _pre_commit_hook(work: Work, git: Git) -> str | None:
-    """As a shell command. A hook such as lint-staged stashes, and gets the worktree's own stash."""
-    guard = Guard.of(git.folder)
-    hook = await guard.their_hooks(work.worktree.project.folder) / "pre-commit"
-    if not (hook.is_file() and os.access(hook, os.X_OK)):
-        return None
-    return f'PATH={shlex.quote(str(guard.bin))}:"$PATH" {shlex.quote(str(hook))}'
+    """As a shell command."""
+    hook = await Guard.of(git.folder).their_hooks(work.worktree.project.folder) / "pre-commit"
+    return shlex.quote(str(hook)) if hook.is_file() and os.access(hook, os.X_OK) else None
 
 
 def _hook_key(tree: str) -> str:

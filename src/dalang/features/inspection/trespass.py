@@ -105,7 +105,10 @@ async def check(app: App, work: Work, *, is_last: bool = False) -> bool:
     if dropped and guard.dropped_a_stash_entry(before.at):
         undone.append(await _put_back(git, dropped))
         dropped = {}
-    losses = [*await _lost_branches(git, gone), *await _lost_entries(git, dropped)]
+    losses = [
+        *await _lost_branches(git, gone),
+        *await _lost_entries(Git(work.worktree.project.folder), dropped),
+    ]
     trespasses = [words for words in undone if words]
     if trespasses or losses:
         await app.db.write(_tell, work.worktree, trespasses, losses)

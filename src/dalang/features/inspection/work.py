@@ -32,7 +32,9 @@ class Work:
 
     @property
     def git(self) -> Git:
-        return self.worktree.project.git
+        """It has no index, so the state of the user's own cannot get in the way."""
+        project = self.worktree.project
+        return Git(Path(project.path), {"GIT_INDEX_FILE": str(Path(project.git_dir, "no-index"))})
 
     @property
     def guard(self) -> Guard | None:

@@ -15,7 +15,13 @@ from dalang.features.landing import (
 from dalang.features.landing.settings import LandingSettings
 from dalang.features.projects.events import ProjectChanged, ProjectRemoved, ProjectRenamed
 from dalang.features.runs.points import LAUNCH_GATES
-from dalang.features.tasks.events import FinishFailed, StageChanged, TaskDeleted, TaskFinished
+from dalang.features.tasks.events import (
+    FinishDelayed,
+    FinishFailed,
+    StageChanged,
+    TaskDeleted,
+    TaskFinished,
+)
 from dalang.features.worktrees.points import BEFORE_REMOVAL
 
 FEATURE = Feature(
@@ -28,6 +34,7 @@ FEATURE = Feature(
     BEFORE_REMOVAL.add(afterwards.tell_of_later_work),
     SUBSCRIBERS.add(
         on(TaskFinished, reactions.on_finished),
+        on(FinishDelayed, reactions.on_finish_delayed),
         on(FinishFailed, reactions.on_finish_failed),
         on(StageChanged, reactions.on_stage_changed),
         on(TaskDeleted, reactions.on_deleted),

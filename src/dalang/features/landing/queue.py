@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from dalang.core.app import App
 from dalang.core.crash import crash_point
 from dalang.core.errors import DalangError, Unavailable
-from dalang.core.reconcile import Reconciler, wake_on
+from dalang.core.reconcile import SAFETY_PASS_SECONDS, Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.landing import batching, flakiness, local, origin
 from dalang.features.landing.events import LandingChanged, LandingRequested
@@ -30,6 +30,7 @@ from dalang.features.landing.states import (
     end_early,
     get_landing,
     look_at,
+    passing,
     set_state,
 )
 from dalang.features.landing.trial import Batch, run_trial
@@ -74,9 +75,9 @@ async def work_queue(app: App, key: str) -> float | None:
         await app.db.write(_set_all, landings, LandingState.WAITING, error.message)
         return _RETRY_UNREACHABLE_SECONDS if isinstance(error, origin.Unreachable) else None
     except (Unavailable, GitError, ProgramTimedOut, RepositoryMissing) as error:
-        reason = f"{error.message}\nIt goes ahead by itself once that has passed."
-        await app.db.write(_set_all, landings, LandingState.WAITING, reason)
-        return _RETRY_REFUSED_SECONDS
+        await app.db.write(_set_all, landings, LandingState.WAITING, passing(error.message))
+        waited = (app.clock() - landings[-1].requested_at).total_seconds()
+        return min(max(_RETRY_REFUSED_SECONDS, waited / 10), SAFETY_PASS_SECONDS)
     except DalangError as error:
         await app.db.write(_refuse_all, landings, error.message)
         return None

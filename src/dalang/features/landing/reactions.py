@@ -11,12 +11,27 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.landing.models import UNDER_WAY, AutoMerge, Landing, LandingState
 from dalang.features.landing.policy import policy_of
 from dalang.features.landing.service import call_off, enqueue, land_if_verified
-from dalang.features.landing.states import IS_UNDER_WAY, has_moved_on, latest, look_at, replace
+from dalang.features.landing.states import (
+    IS_UNDER_WAY,
+    has_moved_on,
+    latest,
+    look_at,
+    passing,
+    replace,
+    set_state,
+    under_way,
+)
 from dalang.features.notifications.models import Level
 from dalang.features.notifications.service import notify
 from dalang.features.projects.events import ProjectChanged, ProjectRemoved, ProjectRenamed
 from dalang.features.tasks import service as tasks
-from dalang.features.tasks.events import FinishFailed, StageChanged, TaskDeleted, TaskFinished
+from dalang.features.tasks.events import (
+    FinishDelayed,
+    FinishFailed,
+    StageChanged,
+    TaskDeleted,
+    TaskFinished,
+)
 from dalang.features.tasks.models import Stage, Task
 from dalang.features.tasks.views import get_task
 
@@ -48,6 +63,11 @@ def on_finished(uow: UnitOfWork, finished: TaskFinished) -> None:
 
 def _merges_itself(uow: UnitOfWork, task: Task) -> bool:
     return policy_of(uow, task.project_id, task.id).auto is not AutoMerge.OFF
+
+
+def on_finish_delayed(uow: UnitOfWork, delayed: FinishDelayed) -> None:
+    if landing := under_way(uow, delayed.task_id):
+        set_state(uow, landing.id, LandingState.WAITING, passing(delayed.reason))
 
 
 def on_finish_failed(uow: UnitOfWork, failed: FinishFailed) -> None:

@@ -81,6 +81,11 @@ def set_state(
     return landing
 
 
+def passing(error: str) -> str:
+    """The reason to give for a wait on an error that may pass."""
+    return f"{error}\nIt goes ahead by itself once that has passed."
+
+
 def end_early(uow: UnitOfWork, landing: Landing, reason: str) -> None:
     landing.red_trial = None  # nothing was found wrong with it
     set_state(uow, landing.id, LandingState.FAILED, reason)

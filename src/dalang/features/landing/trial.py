@@ -24,7 +24,7 @@ from dalang.features.worktrees.checkout import add_checkout, discard_checkout
 from dalang.features.worktrees.service import unused_port
 from dalang.features.worktrees.verifying import set_up_and_verify
 from dalang.features.worktrees.workspace import CommandFailed, Workspace, search_path
-from dalang.system.git import Git, GitError, name_some
+from dalang.system.git import Git, name_some
 from dalang.system.process import ProgramTimedOut
 
 _SCRATCH_PREFIX = "landing-"
@@ -67,8 +67,8 @@ async def _stack(stack: Stack, batch: Batch) -> tuple[list[Landing], str]:
             for check in app.plugins.get(LANDING_CHECKS):
                 if refusal := await check(app, candidate):
                     raise Conflict(refusal)
-        except (Unavailable, GitError, ProgramTimedOut):
-            raise  # no fault of this landing's: the queue waits
+        except (Unavailable, ProgramTimedOut):
+            raise
         except Refused as refused:
             await app.db.write(_hold, landing.id, refused)
         except MergeConflict as conflict:
@@ -79,6 +79,8 @@ async def _stack(stack: Stack, batch: Batch) -> tuple[list[Landing], str]:
             else:
                 await app.db.write(set_state, landing.id, LandingState.QUEUED)
         except DalangError as error:
+            # If this fails too, the repository is at fault, and the queue waits.
+            await stack.git.run("rev-list", "-n1", "--branches", "--remotes", "--tags", "HEAD")
             await app.db.write(_refuse, landing.id, error.message)
         else:
             await app.db.write(_record_part, landing.id, head, commit)

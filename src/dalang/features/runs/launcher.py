@@ -33,11 +33,8 @@ from dalang.features.sandbox.files import API_SOCKET
 from dalang.features.sandbox.settings import is_on
 from dalang.features.worktrees import creation
 from dalang.features.worktrees.ports import free_port
-from dalang.features.worktrees.provided import Provided
 from dalang.features.worktrees.service import lock_of
 from dalang.features.worktrees.workspace import Workspace
-from dalang.system.git_enclosure import Enclosure
-from dalang.system.git_guard import Guard
 from dalang.system.sandbox import Mount
 from dalang.system.tmux import Tmux
 
@@ -77,7 +74,9 @@ async def launch(app: App, run: Run) -> int:
         return row
 
     run = await app.db.write(record_plan)
-    guard = None if sandboxed else await _install_guard(app, run)
+    guard = None
+    if run.worktree and not sandboxed and run.kind is not RunKind.SHELL:
+        guard = await Workspace.of(app, run.worktree).guard()
     cwd = run.cwd(app.home)
     context = LaunchContext(run, adapter, cwd, recipe, plan.continuity, prompts, guard)
     files = await _write_files(app, context, token)
@@ -115,14 +114,6 @@ async def _prepare_folder(app: App, run: Run, base: Tip) -> Recipe:
             )
         await creation.set_up(app, worktree, recipe)
     return recipe
-
-
-async def _install_guard(app: App, run: Run) -> Guard | None:
-    if run.worktree is None or run.kind is RunKind.SHELL or Enclosure.of(run.cwd(app.home)):
-        return None
-    guard, provided = Guard.of(run.cwd(app.home)), Provided(app.home, run.worktree)
-    await guard.install(run.worktree.branch, run.project.folder, provided.not_to_add)
-    return guard
 
 
 def _plan(app: App, run: Run, adapter: Adapter, sandboxed: bool) -> _Plan:

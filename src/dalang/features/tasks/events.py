@@ -63,6 +63,13 @@ class FinishFailed(TaskEvent):
     reason: str
 
 
+class FinishDelayed(TaskEvent):
+    """git failed in a way that may pass, and the task's landing can wait for that."""
+
+    type = "task.finish_delayed"
+    reason: str
+
+
 class WorkAllowed(TaskEvent):
     type = "task.allowed"
     held: list[str]

@@ -19,6 +19,7 @@ from dalang.features.runs.models import Outcome, RunKind, RunStatus, Wanted
 from dalang.features.tasks import holds, plan_files, service
 from dalang.features.tasks.committing import Committed, commit_work
 from dalang.features.tasks.events import (
+    FinishDelayed,
     FinishFailed,
     FinishRequested,
     PlanChanged,
@@ -29,6 +30,11 @@ from dalang.features.tasks.models import PLANNED_FLOWS, PhaseState, Stage, Task
 from dalang.features.tasks.points import FINISH_GATES
 from dalang.features.tasks.schemas import MarkDone, PlanOut, TaskDetail
 from dalang.features.tasks.views import detail, get_task
+from dalang.system.git import GitError
+from dalang.system.process import ProgramTimedOut
+
+_IN_LINE = ("queued", "waiting")
+_RETRY_SECONDS = 5
 
 
 def mark_done(uow: UnitOfWork, actor: Actor, task_id: str, how: MarkDone) -> TaskDetail:
@@ -129,23 +135,32 @@ def _open_task(uow: UnitOfWork, task_id: str | None) -> Task | None:
     return task if task and not task.deleted_at and task.stage is not Stage.CANCELLED else None
 
 
-async def _finish(app: App, task_id: str) -> None:
+async def _finish(app: App, task_id: str) -> float | None:
     task = await app.db.read(get_task, task_id, even_deleted=True)
     if (request := task.finish_request) is None:
-        return
+        return None
     try:
         if task.stage is not Stage.DONE and await _has_work_left(app, task):
             await app.db.write(_put_off, task.id, request)
-            return
+            return None
         committed = await commit_work(app, task)
     except Unavailable:
         raise
     except DalangError as error:
+        if isinstance(error, GitError | ProgramTimedOut) and task.landing_state in _IN_LINE:
+            await app.db.write(_record_delayed, task.id, error.message)
+            return _RETRY_SECONDS
         briefing = await holds.briefing_for(task, error)
         await app.db.write(_record_refused, task.id, request, error, briefing)
     else:
         crash_point("task.committed")
         await app.db.write(_record, task.id, request, committed)
+    return None
+
+
+def _record_delayed(uow: UnitOfWork, task_id: str, reason: str) -> None:
+    if (task := get_task(uow, task_id, even_deleted=True)).landing_state != "waiting":
+        uow.record(FinishDelayed(reason=reason, **task.subjects()))
 
 
 async def _has_work_left(app: App, task: Task) -> bool:

@@ -26,8 +26,11 @@ from dalang.features.worktrees.environment.build import (
     relocation_for,
 )
 from dalang.features.worktrees.models import Worktree
+from dalang.features.worktrees.provided import Provided
 from dalang.system import process_tree, shell
 from dalang.system.git import printable
+from dalang.system.git_enclosure import Enclosure
+from dalang.system.git_guard import Guard
 from dalang.system.sandbox import Mount
 
 _MARK = "DALANG_WORKSPACE"
@@ -65,6 +68,16 @@ class Workspace:
         ours["DALANG_REPO"] = str(self.project.folder)
         return replace(built, variables=built.variables | ours)
 
+    async def guard(self, *, anew: bool = True) -> Guard | None:
+        """None where the sandbox has given the checkout a repository of its own."""
+        if Enclosure.of(self.path):
+            return None
+        guard, worktree = Guard.of(self.path), self.worktree
+        if anew or not guard.is_installed:
+            excluded = Provided(self.app.home, worktree).not_to_add if worktree else []
+            await guard.install(worktree.branch if worktree else "", self.project.folder, excluded)
+        return guard
+
     async def run(
         self,
         name: str,
@@ -99,6 +112,9 @@ class Workspace:
                 serves=serves,
             )
             wrapper, env = confining.confine(self.app, place, env)
+        elif guard := await self.guard(anew=False):
+            # Without its hooks, which would make a command that installs hooks refuse.
+            env = guard.on_path(env)
         failure = await shell.run_logged(
             command,
             cwd=self.path,

@@ -25,7 +25,8 @@ for word; do
   options=$((options + 1))
 done
 case $PWD/ in "$checkout"/*) ;; *) look=yes ;; esac
-case " $*" in *" stash"* | *" branch "* | *" core.hooks"[Pp]ath=*) look=yes ;; esac
+case $command in branch | gc | prune | reflog | worktree) look=yes ;; esac
+case " $*" in *" stash"* | *" core.hooks"[Pp]ath=*) look=yes ;; esac
 [ -n "$look" ] || exec "$real" "$@"
 
 # ask QUESTION ARGUMENTS...: `rev-parse`, in the repository that the arguments choose.
@@ -53,6 +54,19 @@ if grep -qxF -- "$where" "$guard/checkouts"; then
     ;;
   esac
 fi
+
+case $command:" $* " in
+gc:* | prune:* | reflog:*" expire "* | reflog:*" delete "* | reflog:*" drop "*)
+  refuse "that would erase the user's stash and history too, and is not needed here."
+  ;;
+worktree:*" remove "* | worktree:*" move "*)
+  for word; do
+    [ ! -f "$word/.git" ] ||
+      ! grep -qxF -- "$("$real" -C "$word" rev-parse --absolute-git-dir)" "$guard/checkouts" ||
+      refuse "that checkout is not yours to change. Work in $checkout."
+  done
+  ;;
+esac
 
 # A hook could stop a renaming only half way.
 case $command:" $* " in branch:*" -"[mMcC]" "* | branch:*" --move "* | branch:*" --copy "*)
