@@ -1,7 +1,7 @@
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.settings import SETTINGS
-from dalang.features.inspection import stashes, trespass
+from dalang.features.inspection import off_branch, stashes, trespass
 from dalang.features.inspection.settings import InspectionSettings
 from dalang.features.runs.points import LAUNCH_AMENDMENTS
 from dalang.features.worktrees.points import BEFORE_REMOVAL
@@ -11,4 +11,5 @@ FEATURE = Feature(
     RECONCILERS.add(trespass.RECONCILER),
     LAUNCH_AMENDMENTS.add(trespass.begin_watch),
     BEFORE_REMOVAL.add(stashes.keep_stash),
+    BEFORE_REMOVAL.add(off_branch.note_head),
 )

@@ -4,7 +4,7 @@ import os
 import shlex
 
 from dalang.core.app import App
-from dalang.features.inspection import left_behind
+from dalang.features.inspection import left_behind, off_branch
 from dalang.features.inspection.findings import Finding, Refused
 from dalang.features.inspection.service import Target, inspect, not_allowed
 from dalang.features.inspection.settings import InspectionSettings
@@ -108,7 +108,7 @@ async def _inspected(
     wanted = await _wanted(app, work, git, status.changes)
     largest = app.settings.of(InspectionSettings).largest_file
     huge = await left_behind.huge_leftovers(work, git, [c.path for c in wanted], largest)
-    found = left_behind.stashed_work(work)
+    found = left_behind.stashed_work(work) + await off_branch.left_at_removal(work)
     found += await left_behind.inner_repositories(work, git, status.changes)
     found = not_allowed(work, [*huge.values(), *found])
     # One that is held back is not even copied into the repository.

@@ -8,9 +8,13 @@ from dalang.features.worktrees.models import Worktree
 from dalang.system.git_guard import Guard
 
 
+def kept_stashes(worktree: Worktree) -> str:
+    return f"refs/dalang/stashes/{worktree.id}"
+
+
 async def keep_stash(app: App, worktree: Worktree) -> None:
     for commit, message in Guard.of(worktree.path(app.home)).stashed().items():
-        ref = f"refs/dalang/stashes/{worktree.id}/{commit[:12]}"
+        ref = f"{kept_stashes(worktree)}/{commit[:12]}"
         if (await worktree.project.git.attempt("update-ref", ref, commit)).ok:
             body = f'"{message[:100]}" is kept. To have it back: git stash apply {ref}'
             about = WorktreeEvent(worktree_id=worktree.id, **worktree.subjects())
