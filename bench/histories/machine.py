@@ -95,21 +95,28 @@ class Machine(RuleBasedStateMachine):
 
     @initialize(
         budget=_budget,
-        origin=_now_and_then,
-        hook=_now_and_then,
+        layout=st.tuples(_now_and_then, _now_and_then),
         before=st.lists(_user, max_size=1),
         acts=_acts,
+        undo=st.tuples(_method, st.sampled_from(["reopen", "fork", None]), _acts),
     )
     def begin(
-        self, budget: int, origin: bool, hook: bool, before: list[str], acts: list[str]
+        self,
+        budget: int,
+        layout: tuple[bool, bool],
+        before: list[str],
+        acts: list[str],
+        undo: tuple[str, str | None, list[str]],
     ) -> None:
         if self._stage is None:
             return
         self._budget += budget
-        self._history = History(self._stage, self._findings.tally, origin, hook)
+        self._history = History(self._stage, self._findings.tally, *layout)
         for name in before:
             self._take("user", name)
         self._take("start", acts)
+        if budget >= 5:  # by chance alone, few histories would get as far as a revert
+            self.land_and_revert(0, *undo)
 
     @rule(acts=_acts)
     def start(self, acts: list[str]) -> None:
@@ -152,7 +159,7 @@ class Machine(RuleBasedStateMachine):
         if not (allow and self._take("allow", which)):
             self._take("mark_done", which)
 
-    @rule(which=_which, restore=st.booleans())
+    @rule(which=_which, restore=st.sampled_from([True, True, False]))
     def delete(self, which: int, restore: bool) -> None:
         if self._take("delete", which) and restore:
             self._take("restore")
