@@ -72,3 +72,13 @@ def test_after_its_agent_has_merged_the_revert(new_server, repo, reverted):
 
     assert new_server.land(reverted)["state"] == "landed"
     assert repo.files() == {"README.md", "later", "feature", "tests", "fix"}
+
+
+def test_after_a_fork_was_rebased_onto_the_revert(new_server, repo, reverted):
+    new_server.configure(agents={"idle": {"kind": "command", "command": ["touch", "fix"]}})
+    wait_for(lambda: "idle" in str(new_server.get("/agents")))
+    fork = start(new_server, new_server.post(f"/tasks/{reverted['id']}/fork", agent="idle"))
+    Repo(fork["worktree"]).git("rebase", "-q", "main")
+
+    assert new_server.land(fork)["state"] == "landed"
+    assert repo.files() == {"README.md", "later", "feature", "tests", "fix"}

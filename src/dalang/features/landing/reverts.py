@@ -8,6 +8,7 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.inspection.work import lineage_of
 from dalang.features.landing.models import ARRIVED, Landing, LandingState
 from dalang.features.landing.states import get_landing
+from dalang.features.snapshots.models import Reason, Snapshot
 from dalang.features.tasks.models import Task
 from dalang.system.git import Git
 from dalang.system.git_commit import loose_commit
@@ -27,19 +28,37 @@ async def restorations(app: App, landing: Landing, source: str, tip: str) -> lis
             continue
         commit, files = str(revert.part_commit), revert.part_on
         if reverted.task_id != landing.task_id:
-            files = await _with_shared_work(git, commit, reverted, source, tip)
+            starts = await app.db.read(_fork_points, landing)
+            shared = await _shared_work(git, str(reverted.source), starts, source, tip)
+            files = shared and await _with_shared_work(git, commit, reverted, shared)
         if files:
             message = f"Restore: {landing.task.title[:200]}\n\n{_TRAILER}: {commit}\n"
             commits.append(await loose_commit(git, files, commit, message=message))
     return commits
 
 
-async def _with_shared_work(
-    git: Git, revert: str, reverted: Landing, source: str, tip: str
+async def _shared_work(
+    git: Git, parents: str, starts: list[str], source: str, tip: str
 ) -> str | None:
-    shared = (await git.attempt("merge-base", source, str(reverted.source))).text
-    if not (shared and await git.is_ancestor(shared, tip)):
-        return None  # it landed as a copy, so git merges these commits anew
+    """The last commit of the parent's work that a fork began with, unless git merges it anew."""
+    for start in starts:
+        shared = (await git.attempt("merge-base", start, parents)).text
+        if shared and not await git.is_ancestor(shared, source):
+            # A rebase drops the commits of which the target has had copies.
+            copies = (await git.text("cherry", tip, shared)).splitlines()
+            if copies and all(line.startswith("-") for line in copies):
+                return shared
+    shared = (await git.attempt("merge-base", source, parents)).text
+    return shared if shared and await git.is_ancestor(shared, tip) else None
+
+
+def _fork_points(uow: UnitOfWork, landing: Landing) -> list[str]:
+    worktrees = [each.id for each in lineage_of(uow, str(landing.task.worktree_id))]
+    forks = (Snapshot.worktree_id.in_(worktrees), Snapshot.reason == Reason.FORK)
+    return list(filter(None, uow.session.scalars(sa.select(Snapshot.head).where(*forks))))
+
+
+async def _with_shared_work(git: Git, revert: str, reverted: Landing, shared: str) -> str | None:
     before = await git.text("merge-base", shared, str(reverted.part_on))
     merged = await merge_tree(git, await loose_commit(git, revert, before), shared)
     return reverted.part_commit if merged.conflicts else merged.tree
