@@ -25,6 +25,7 @@ from dalang.system.plain_files import read_plain
 #: In a worktree's git folder. A CLI's own sandbox must keep it read-only.
 FOLDER = "dalang-guard"
 _HOOKS = {"reference-transaction", "pre-push"}
+_SETTINGS = "GIT_CONFIG_PARAMETERS"
 
 
 @dataclass(frozen=True)
@@ -57,12 +58,11 @@ class Guard:
     def _stash(self) -> Path:
         return self.own / "dalang-stash"
 
-    @property
-    def _settings(self) -> str:
+    def _including(self, name: str) -> str:
         """GIT_CONFIG_KEY_0 would not do: Codex drops variables with KEY in their names."""
         common = _literal(str(self.own.parents[1]))
         pairs = (
-            (f"includeIf.gitdir:{place}.path", str(self.folder / "config"))
+            (f"includeIf.gitdir:{place}.path", str(self.folder / name))
             for place in (common, f"{common}/worktrees/")
         )
         return " ".join("=".join(map(_quoted, pair)) for pair in pairs)
@@ -81,7 +81,7 @@ class Guard:
             "stash": self._stash,
             "notes": self._notes,
             "hooks": hooks,
-            "settings": self._settings,
+            "settings": self._including("config"),
         }
         others = (path for path in (common, *common.glob("worktrees/*")) if path != self.own)
         patterns = "".join(f"\n/{_literal(name)}" for name in excluded if "\n" not in name)
@@ -118,12 +118,14 @@ class Guard:
 
     def around(self, env: Mapping[str, str]) -> dict[str, str]:
         """The environment with the guard switched on."""
-        settings = " ".join(filter(None, [self._settings, env.get("GIT_CONFIG_PARAMETERS")]))
-        return self.on_path(env) | {"GIT_CONFIG_PARAMETERS": settings}
+        env = self.on_path(env)
+        return {**env, _SETTINGS: f"{env[_SETTINGS]} {self._including('config')}"}
 
     def on_path(self, env: Mapping[str, str]) -> dict[str, str]:
-        """With its `git` alone."""
-        return {**env, "PATH": os.pathsep.join([str(self.bin), env.get("PATH", os.defpath)])}
+        """With its `git` alone, and the settings that were made through that."""
+        settings = " ".join(filter(None, [env.get(_SETTINGS), self._including("local")]))
+        path = os.pathsep.join([str(self.bin), env.get("PATH", os.defpath)])
+        return {**env, _SETTINGS: settings, "PATH": path}
 
     def made(self) -> set[str]:
         """The refs of the branches and tags that the agent has created."""

@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.repos import Repo
 from tests.support.untidy import AS_AGENT, allow, settled, work
+from tests.support.waiting import wait_for
 
 
 @pytest.fixture
@@ -114,6 +115,27 @@ def test_what_the_agent_pulled_from_origin_does_not_come_along(server, repo, pro
     assert repo.files() == {"README.md", "work"}
 
 
+@pytest.mark.parametrize("rewrite", ["rebase -q upstream", "commit -q --amend -m Reworded"])
+def test_a_target_that_was_only_rewritten_takes_the_work(server, repo, project, rewrite):
+    repo.commit_aside("upstream", "main", {"theirs": "theirs"})
+    repo.commit({"mine": "mine\n"}, "Mine")
+    task = work(server, project, "save work")
+    repo.git(*rewrite.split())
+    before = repo.tip()
+
+    assert server.land(task)["state"] == "landed"
+    assert repo.git("log", "--format=%s", f"{before}..") == "work"
+
+
+@pytest.mark.parametrize("how", ["reset -q --soft main", "merge -q --no-edit -s ours main"])
+def test_work_that_undoes_what_landed_meanwhile_is_held(server, repo, project, how):
+    task = work(server, project, "save work")
+    repo.commit({"later.txt": "later\n"})
+    Repo(task["worktree"]).git(*how.split())
+
+    assert "undoes what others changed in later.txt" in server.land(task)["reason"]
+
+
 def test_a_copy_of_its_branch_does_not_make_its_commits_foreign(server, repo, project):
     task = work(server, project, "save one; save two; git commit -q --amend -m second")
     repo.git("branch", "backup", task["branch"])
@@ -122,10 +144,26 @@ def test_a_copy_of_its_branch_does_not_make_its_commits_foreign(server, repo, pr
     assert server.land(task)["state"] == "landed"
 
 
-def test_commits_left_on_a_side_branch_are_not_left_out(server, project):
-    task = work(server, project, "git switch -qc try; save half; git switch -q -; save rest")
+ASIDE = pytest.mark.parametrize("aside", ["-c try", "--detach"])
+
+
+@ASIDE
+def test_commits_left_on_a_side_branch_are_not_left_out(server, project, aside):
+    task = work(server, project, f"git switch -q {aside}; save half; git switch -q -; save rest")
 
     assert "side branch" in task["held"][0]
+
+
+@ASIDE
+def test_nor_once_the_worktree_has_been_rebuilt(server, project, aside):
+    task = work(server, project, f"git switch -q {aside}; save half; git switch -q -; save rest")
+    server.call("DELETE", f"/tasks/{task['id']}")
+    wait_for(lambda: not Path(task["worktree"]).exists())
+    server.post(f"/tasks/{task['id']}/restore")
+
+    server.post(f"/tasks/{task['id']}/done")
+
+    assert "side branch" in settled(server, task)["problem"]
 
 
 def test_a_task_that_only_caught_up_has_no_changes(server, repo, project, tmp_path):

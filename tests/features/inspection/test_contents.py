@@ -49,7 +49,7 @@ def test_it_is_held_and_says_why(server, project, script, words):
     "script",
     [
         "printf 'Title\\n=======\\n' > notes.rst",
-        "echo KEY= > .env.example",
+        f"echo KEY=ghp_{'x' * 36} > .env.example",
         "git mv fixture.txt moved.txt; echo more >> moved.txt",
         "mkdir docs; ln -s ../README.md docs/index.md; ln -s /dev/null quiet",
         'git clone -q "$DALANG_REPO" reference; echo work > work',

@@ -130,6 +130,21 @@ def test_another_worktree_cannot_be_removed(server, user, tmp_path):
     assert (tmp_path / "idea/idea.txt").exists()
 
 
+def test_what_it_configures_holds_for_its_worktree_alone(server, repo, project):
+    repo.with_origin()
+    before = repo.read(".git/config")
+    script = """
+        git config user.email bot@example.com; git config --local core.hooksPath /dev/null
+        test "$(git config user.email)" = bot@example.com; git config --unset user.email
+        if git remote remove origin; then exit 1; fi
+        save work; if git update-ref refs/heads/main HEAD; then exit 1; fi
+    """
+
+    work(server, project, script)
+
+    assert repo.read(".git/config") == before
+
+
 def test_git_add_passes_over_what_was_copied(server, repo):
     repo.write({"local [1].json": "SECRET"})
 
@@ -187,11 +202,13 @@ def test_the_users_stash_does_not_land_however_it_was_applied(server, user):
 
 
 def test_what_the_user_does_meanwhile_is_left_alone(server, user, tmp_path):
+    user.git("branch", "review")
     script = f"{AS_AGENT}save work; touch started; until [ -e {tmp_path}/go ]; do sleep 0.05; done"
     task = server.start_task(server.add_project(user), script)
     wait_for(Path(task["worktree"], "started").exists)
     user.git("stash", "pop")
     user.git("commit", "-qam", "Finish the thought")
+    user.git("checkout", "-qB", "review", task["branch"])
     user.git("switch", "-q", "main")
     user.git("merge", "-q", task["branch"])
     user.git("merge", "-q", "idea")

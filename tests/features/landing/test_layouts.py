@@ -97,6 +97,18 @@ def test_a_task_lands(server, repo, tmp_path, layout):
         assert (users.git("status", "--short"), users.read("work")) == ("", "work\n")
 
 
+@pytest.mark.parametrize("method", ["merge", "rebase"])
+def test_a_file_that_was_never_normalized_is_no_change(server, repo, method):
+    repo.commit({"run.bat": "echo\r\n"})
+    repo.commit({".gitattributes": "* text eol=lf\n"})
+    task, before = work(server, server.add_project(repo, verify="true"), "save work"), repo.tip()
+
+    server.post(f"/tasks/{task['id']}/land", method=method)
+
+    assert server.wait_landing(task)["landing"]["state"] == "landed"
+    assert repo.git("diff", "--name-only", before, "main") == "work"
+
+
 def test_a_target_that_was_renamed_is_followed(server, repo, tmp_path):
     repo.git("clone", "-q", ".", tmp_path / "clone")
     clone = Repo(tmp_path / "clone")

@@ -1,14 +1,16 @@
-"""Changes of the user's that are in the task's files without their commit.
+"""Other people's changes that the task's files hold or undo, with no commit to show for it.
 
-That is what is left of a stash entry that was applied, or of a dropped commit after a soft reset.
+That is what is left of a stash entry that was applied, or after a soft reset.
 """
 
 from collections.abc import Sequence
 
 from dalang.features.inspection.commits import Commit, log, name_commits
 from dalang.features.inspection.contents import LARGEST_PATCH
-from dalang.features.inspection.findings import Finding
+from dalang.features.inspection.findings import Finding, digest
 from dalang.features.inspection.work import Work
+from dalang.system.git import name_some
+from dalang.system.git_collisions import changed_paths
 from dalang.system.git_patches import PATCH, Line, changed_lines
 
 _MOST_COMPARED = 30
@@ -38,6 +40,27 @@ async def carried_drops(work: Work, dropped: list[Commit], fork: str, source: st
         )
         for commit in await _carried(work, dropped[:_MOST_COMPARED], fork, source)
     ]
+
+
+async def undone_files(work: Work, fork: str, source: str) -> list[Finding]:
+    """Files that the target changed meanwhile, and that the task has put back as they were.
+
+    `git reset --soft main` does that, and so does a merge that is resolved as "ours".
+    """
+    git, base = work.git, work.worktree.base_commit
+    if fork == base or not await git.is_ancestor(base, fork):
+        return []
+    [newest] = await log(git, "-n1", revisions=[fork])
+    if newest.fingerprint in work.own_commits:  # it has landed before, and may undo its own work
+        return []
+    theirs, ours = [await changed_paths(git, base, commit) for commit in (fork, source)]
+    if not (undone := sorted(theirs.keys() - ours.keys() - set(work.private_paths))):
+        return []
+    words = (
+        f"It undoes what others changed in {name_some(undone)} since it began. To put that back: "
+        f"`git restore --source={fork[:12]} FILE`."
+    )
+    return [Finding(f"undone:{digest(*undone)}", words)]
 
 
 async def _carried(work: Work, commits: list[Commit], fork: str, source: str) -> list[Commit]:

@@ -57,7 +57,7 @@ async def written_in(work: Work) -> set[str]:
     """The fingerprints of the commits that its worktree is known to have written."""
     refs = [f"refs/heads/{worktree.branch}" for worktree in work.lineage]
     heads = [f"worktrees/{work.guard.own.name}/HEAD"] if work.guard else []
-    moves = await reflog(work.git, *refs, *heads)
+    moves = await reflog(work.git, *refs, *heads, *work.made)
     written = [move for move in moves if move.was_written_here]
     stamps = {(commit.authored, commit.author) for commit in written}
     amended = (m for m in moves if "(amend)" in m.cause and (m.authored, m.author) in stamps)
@@ -105,13 +105,37 @@ async def history_apart(work: Work, source: str, refs: Sequence[str], tip: str) 
     }
     # The task's own commits are there too, once it has landed there.
     own = work.own_commits | await written_in(work)
-    taken = [c.id for c in new if c.id not in unshared and c.fingerprint not in own]
-    return (await git.text("merge-base", "--independent", *taken[:1000])).split() if taken else []
+    return await _newest(git, [c for c in new if c.id not in unshared and c.fingerprint not in own])
+
+
+async def replaced_history(work: Work, source: str, tip: str) -> list[str]:
+    """The newest commits of the branch that the target now has in another form.
+
+    That is what `git pull --rebase` or an amended commit leaves. None if one was dropped outright.
+    """
+    git, own = work.git, work.own_commits
+    new = await log(git, "--topo-order", revisions=[source, f"^{tip}"])
+    if all(commit.fingerprint in own for commit in new):
+        return []
+    own = own | await written_in(work)
+    others = [commit for commit in new if commit.fingerprint not in own]
+    unlike = await log(git, "--cherry-pick", "--right-only", "--no-merges", f"{tip}...{source}")
+    theirs = {commit.fingerprint for commit in await log(git, revisions=[tip, f"^{source}"])}
+    if not others or any(c.fingerprint not in own and c.fingerprint not in theirs for c in unlike):
+        return []
+    tips = await _newest(git, others)
+    beneath = await log(git, revisions=[*tips, f"^{tip}"])
+    return [] if any(commit.fingerprint in own for commit in beneath) else tips
+
+
+async def _newest(git: Git, commits: list[Commit]) -> list[str]:
+    ids = [commit.id for commit in commits[:1000]]
+    return (await git.text("merge-base", "--independent", *ids)).split() if ids else []
 
 
 def _other_refs(work: Work) -> list[str]:
     ours = [f"refs/heads/{worktree.branch}" for worktree in work.lineage]
-    ours += sorted(work.guard.made()) if work.guard else []
+    ours += sorted(work.made)
     ours += [ref.replace("refs/heads/", "refs/remotes/*/", 1) for ref in ours]
     excluded = [f"--exclude={ref}" for ref in ours]
     kinds = ("heads", "remotes", "tags")

@@ -10,6 +10,5 @@ FEATURE = Feature(
     SETTINGS.add(InspectionSettings),
     RECONCILERS.add(trespass.RECONCILER),
     LAUNCH_AMENDMENTS.add(trespass.begin_watch),
-    BEFORE_REMOVAL.add(stashes.keep_stash),
-    BEFORE_REMOVAL.add(off_branch.note_head),
+    BEFORE_REMOVAL.add(stashes.keep_stash, off_branch.note_head, off_branch.note_side_branches),
 )

@@ -1,9 +1,10 @@
 """Work in a worktree that no commit of its branch would hold."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from dalang.features.inspection import text
-from dalang.features.inspection.commits import log, name_commits, written_in
+from dalang.features.inspection.commits import log, name_commits, reflog, written_in
 from dalang.features.inspection.contents import filtered_among
 from dalang.features.inspection.findings import Finding, digest
 from dalang.features.inspection.work import Work
@@ -23,9 +24,20 @@ def stashed_work(work: Work) -> list[Finding]:
     ]
 
 
+async def left_detached(work: Work) -> list[str]:
+    """The commits at which the worktree left a detached HEAD, having written there."""
+    moves = await reflog(work.git, f"worktrees/{work.guard.own.name}/HEAD") if work.guard else []
+    return [
+        before.id
+        for move, before in pairwise(moves)
+        if before.was_written_here and move.cause.startswith(f"checkout: moving from {before.id} ")
+    ]
+
+
 async def side_branches(work: Work, head: str) -> list[Finding]:
-    """Branches that the agent made and wrote commits on, and never merged."""
-    made = [ref for ref in work.guard.made() if ref.startswith("refs/heads/")] if work.guard else []
+    """Commits that the agent wrote on a branch of its own making, or on none, and never merged."""
+    made = [ref for ref in work.made if not ref.startswith("refs/tags/")]
+    made += await left_detached(work)
     if not (made and (unmerged := await log(work.git, revisions=[*made, f"^{head}"]))):
         return []
     copies = await log(work.git, revisions=[head, f"^{work.worktree.base_commit}"])
@@ -35,8 +47,8 @@ async def side_branches(work: Work, head: str) -> list[Finding]:
     return [
         Finding(
             f"unmerged:{digest(*sorted(commit.id for commit in left))}",
-            f"{name_commits(left)} would not land, being only on a side branch. Merge that into "
-            f"{work.worktree.branch}, or delete it if it is not needed.",
+            f"{name_commits(left)} would not land, being only on a side branch or on none. Merge "
+            f"it into {work.worktree.branch}. If it is not needed, delete its branch, or say so.",
         )
     ]
 

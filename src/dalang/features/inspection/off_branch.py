@@ -1,9 +1,14 @@
 """A rebuilt worktree has its branch's work. What lay beside that must not go unnoticed."""
 
+import os
+import time
+
 from dalang.core.app import App
+from dalang.core.home import write_private
 from dalang.features.inspection.findings import Finding
+from dalang.features.inspection.left_behind import left_detached
 from dalang.features.inspection.stashes import kept_stashes
-from dalang.features.inspection.work import Work
+from dalang.features.inspection.work import Work, made_file, work_of
 from dalang.features.worktrees.models import Worktree
 from dalang.system.git import Git
 
@@ -18,6 +23,18 @@ async def note_head(app: App, worktree: Worktree) -> None:
     lacking = await git.attempt("rev-list", "-n1", branch, "^HEAD", "--")
     if lacking.ok and lacking.text and (head := await git.commit_of("HEAD")):
         await worktree.project.git.attempt("update-ref", _ref(worktree), head)
+
+
+async def note_side_branches(app: App, worktree: Worktree) -> None:
+    work = await app.db.read(work_of, worktree.id, time.time())
+    made = work.made
+    for commit in await left_detached(work):
+        made.add(ref := f"refs/dalang/detached/{worktree.id}/{commit[:12]}")
+        await work.git.run(
+            "update-ref", "--create-reflog", "-m", "commit: on no branch", ref, commit
+        )
+    if made:
+        write_private(made_file(app.home, worktree), os.fsencode("\n".join(made)))
 
 
 async def left_at_removal(work: Work) -> list[Finding]:

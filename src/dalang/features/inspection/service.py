@@ -60,6 +60,7 @@ async def inspect(
     )
     found += faults + await carried.carried_stashes(work, stashes, fork, source)
     found += await carried.carried_drops(work, lacking, target.tip, source)
+    found += await carried.undone_files(work, fork, source)
     learned = {commit.fingerprint for commit in new} - {each.fingerprint for each in foreign}
     if learned - known or harmless:
         await app.db.write(_remember, worktree.id, learned, harmless)

@@ -25,6 +25,8 @@ _SECRETS = {
 }
 #: Matches each line that one of the checks here wants to see.
 TELLING = "|".join(f"({pattern})" for pattern in (_MARKER, _POINTER, *_SECRETS.values()))
+_PLACEHOLDER = re.compile(r"EXAMPLE|(\w)\1{7}")
+_SAMPLE_FILE = re.compile(r"(?i)example|sample|template|test|fixture|docs?/|\.(md|rst)$")
 _SECRET_FILE = re.compile(
     r"\.env(\..+)?\.local|\.env|\.netrc|\.git-credentials|id_(rsa|dsa|ecdsa|ed25519)"
 )
@@ -70,7 +72,8 @@ def secrets(lines: Sequence[Line]) -> list[Finding]:
         )
         for line in lines
         for kind, pattern in _SECRETS.items()
-        if re.search(pattern, line.text)
+        if (found := re.search(pattern, line.text))
+        if not (_PLACEHOLDER.search(found[0]) and _SAMPLE_FILE.search(line.path))
     ]
 
 

@@ -95,7 +95,7 @@ async def check(app: App, work: Work, *, is_last: bool = False) -> bool:
         return False
     now = await _look(git)
     changed = [ref for ref, tip in before.branches.items() if now.branches.get(ref) != tip]
-    tasks = await app.db.read(_task_branches, changed) | guard.made()
+    tasks = await app.db.read(_task_branches, changed) | work.made
     theirs = {ref: before.branches[ref] for ref in changed if ref not in tasks}
     moved = {ref: tip for ref, tip in theirs.items() if ref in now.branches}
     ours = await reflog(git, f"worktrees/{guard.own.name}/HEAD") if moved else []
@@ -131,9 +131,14 @@ async def _undo_moves(
     git, name = work.git, ref.removeprefix("refs/heads/")
     written = {move.id for move in ours if move.was_written_here}
 
+    # People point a branch of theirs at a task to look at it, but hardly the target.
+    is_in_use = any(c.branch == name and c.path != guard.checkout for c in await git.checkouts())
+    is_target = name == work.worktree.base_branch and not is_in_use
+    by_hand = _BY_HAND if is_target else (*_BY_HAND, "branch: ")
+
     def is_ours(move: Commit) -> bool:
         """It was checked out here, or was pointed at a commit from here."""
-        return move in ours or (move.id in written and not move.cause.startswith(_BY_HAND))
+        return move in ours or (move.id in written and not move.cause.startswith(by_hand))
 
     tip = str(await git.commit_of(ref))
     moves = await reflog(git, ref)

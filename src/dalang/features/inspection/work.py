@@ -1,5 +1,6 @@
 """A worktree's work, and the evidence of where it came from."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from dalang.features.worktrees.points import PRIVATE_PATHS
 from dalang.features.worktrees.service import get_worktree
 from dalang.system.git import Git
 from dalang.system.git_guard import Guard
+from dalang.system.plain_files import read_plain
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,12 @@ class Work:
         return Guard.of(self.checkout) if self.checkout else None
 
     @property
+    def made(self) -> set[str]:
+        """The refs of the branches and tags that its agent has created."""
+        earlier = os.fsdecode(read_plain(made_file(self.home, self.worktree))).split()
+        return {*earlier, *(self.guard.made() if self.guard else ())}
+
+    @property
     def own_commits(self) -> set[str]:
         return {each for record in self.inspections for each in record.own_commits}
 
@@ -48,6 +56,11 @@ class Work:
     def paths(self) -> list[str]:
         """A pathspec for all that would land."""
         return ["--", *(f":(exclude,top,literal){path}" for path in self.private_paths)]
+
+
+def made_file(home: Home, worktree: Worktree) -> Path:
+    """For those of an earlier building of its folder."""
+    return home.records / f"{worktree.id}.made"
 
 
 def lineage_of(uow: UnitOfWork, worktree_id: str) -> list[Worktree]:

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.features.inspection.commits import history_apart
+from dalang.features.inspection.commits import history_apart, replaced_history
 from dalang.features.inspection.findings import Refused
 from dalang.features.inspection.service import Target, inspect
 from dalang.features.inspection.work import Work
@@ -88,8 +88,8 @@ class Stack:
     async def _apart(self, landing: Landing, work: Work, source: str) -> list[str]:
         """Where its branch holds history of the base that the target lacks. That is not landed.
 
-        If the base is the target itself, such commits were dropped or not pushed, and the work
-        may depend on them: the inspection holds that back.
+        If the base is the target itself, commits that it has dropped or was never sent do not
+        count: the work may depend on them, so the inspection holds it back.
         """
         if landing.by_pull_request:
             return []
@@ -97,7 +97,8 @@ class Stack:
         refs = [f"refs/remotes/origin/{base}"] if landing.queue.label != f"origin/{base}" else []
         if base != landing.target:
             refs += [f"refs/heads/{base}", work.worktree.base_commit]
-        return await history_apart(work, source, refs, self.tip)
+        apart = await history_apart(work, source, refs, self.tip)
+        return apart or await replaced_history(work, source, self.tip)
 
     async def _filtered(self, source: str) -> str:
         return await filtered(self.app, self.git, self.tip, source)

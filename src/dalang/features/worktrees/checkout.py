@@ -1,5 +1,8 @@
 """Adding a folder to git as a worktree, and taking it away again."""
 
+import asyncio
+import os
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,7 +14,7 @@ from dalang.features.sandbox.settings import is_on
 from dalang.features.worktrees.models import Worktree
 from dalang.features.worktrees.trash import throw_away
 from dalang.system import process_tree
-from dalang.system.git import SLOW_SECONDS, Git, GitError
+from dalang.system.git import SLOW_SECONDS, Git, GitError, nul_joined
 from dalang.system.git_enclosure import Enclosure
 from dalang.system.git_snapshot import own_dir
 
@@ -57,15 +60,47 @@ async def add_checkout(
         )
     # The exit code may be that of the user's post-checkout hook.
     if added.ok or await is_checkout(path):
-        if not later:
-            return
-        (own_dir(path) / keys.name).symlink_to(keys)  # it looks for them in each worktree's own
-        added = await Git(path).attempt("reset", "--quiet", "--hard", timeout=SLOW_SECONDS)
-        if added.ok:
+        if later:
+            (own_dir(path) / keys.name).symlink_to(keys)  # it looks in each worktree's own folder
+            added = await Git(path).attempt("reset", "--quiet", "--hard", timeout=SLOW_SECONDS)
+        if added.ok or not later:
+            await _quiet_unnormalized_files(path)
             return
     discard_checkout(app, project, path)
     hint = "".join(advice for sign, advice in _ADVICE.items() if sign in added.complaint)
     raise GitError(f"git could not create the worktree.{hint}\n{added.complaint}")
+
+
+async def _quiet_unnormalized_files(path: Path) -> None:
+    """A file that was committed against .gitattributes, as with CRLF, looks changed from the start.
+
+    git compares contents only while a file is as new as the index, so make it older.
+    """
+    git = Git(path)
+    if not (path / ".gitattributes").exists():
+        return
+    changed = await git.fields("diff-files", "-z", "--name-only", "--diff-filter=M")
+    files = [name for name in changed if (path / name).is_file() and "\n" not in name]
+    if not files:
+        return
+    ids = await git.text(
+        "hash-object", "--no-filters", "--stdin-paths", stdin=os.fsencode("\n".join(files))
+    )
+    stored = await git.text(
+        "cat-file",
+        "--batch-check=%(objectname)",
+        stdin=os.fsencode("".join(f":0:{name}\n" for name in files)),
+    )
+    same = [name for name, a, b in zip(files, ids.split(), stored.split(), strict=True) if a == b]
+    if not same:  # a hook has changed them
+        return
+    index, later = own_dir(path) / "index", time.time() + 60
+    os.utime(index, (later, later))
+    for name in same:
+        (path / name).unlink()
+    await git.run("checkout-index", "--index", "-z", "--stdin", stdin=nul_joined(same))
+    await asyncio.sleep(1.05)
+    index.touch()
 
 
 def discard_checkout(app: App, project: Project, path: Path) -> None:

@@ -15,8 +15,8 @@ theirs() (
   shift
   [ -f "$hook" ] && [ -x "$hook" ] || exit 0
   # It sees the user's settings, and the worktree's own stash.
-  rest=${GIT_CONFIG_PARAMETERS#"$settings"}
-  GIT_CONFIG_PARAMETERS=${rest# } PATH=$guard/bin:$PATH exec "$hook" "$@"
+  given=$GIT_CONFIG_PARAMETERS
+  GIT_CONFIG_PARAMETERS=${given%%" $settings"*}${given#*" $settings"} PATH=$guard/bin:$PATH exec "$hook" "$@"
 )
 
 check_update() { # NEW REF

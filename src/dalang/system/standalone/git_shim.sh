@@ -25,7 +25,7 @@ for word; do
   options=$((options + 1))
 done
 case $PWD/ in "$checkout"/*) ;; *) look=yes ;; esac
-case $command in branch | gc | prune | reflog | worktree) look=yes ;; esac
+case $command in branch | config | remote | gc | prune | reflog | worktree) look=yes ;; esac
 case " $*" in *" stash"* | *" core.hooks"[Pp]ath=*) look=yes ;; esac
 [ -n "$look" ] || exec "$real" "$@"
 
@@ -58,6 +58,31 @@ fi
 case $command:" $* " in
 gc:* | prune:* | reflog:*" expire "* | reflog:*" delete "* | reflog:*" drop "*)
   refuse "that would erase the user's stash and history too, and is not needed here."
+  ;;
+remote:*" remove "* | remote:*" rm "* | remote:*" rename "* | remote:*" set-url "*)
+  refuse "the remotes are the user's, and stay as they are."
+  ;;
+config:*" --global "* | config:*" --system "* | config:*" --file"* | config:*" -f "*) ;;
+config:*" --get"* | config:*" get "* | config:*" list "*) ;;
+config:*) # What it sets holds for this worktree alone.
+  words=0 at=0
+  for word; do
+    at=$((at + 1))
+    [ "$at" -le $((options + 1)) ] || case $word in
+    --unset* | --remove-section | --edit | -e) words=2 ;;
+    -*) ;;
+    *) words=$((words + 1)) ;;
+    esac
+  done
+  if [ "$words" -ge 2 ]; then
+    at=0
+    for word; do
+      shift
+      at=$((at + 1))
+      [ "$at" -le $((options + 1)) ] || case $word in --local | --worktree) ;; *) set -- "$@" "$word" ;; esac
+    done
+    GIT_CONFIG=$guard/local exec "$real" config "$@"
+  fi
   ;;
 worktree:*" remove "* | worktree:*" move "*)
   for word; do
