@@ -36,6 +36,7 @@ class Comparison:
     head: str | None
     held: set[str]  # files that a commit has just as they are on disk, its submodules' included
     differing: set[str]  # its other files, and submodules with changes or commits of their own
+    unignored: Collection[str] = ()  # files that it lacks, and that git does not ignore
 
 
 def own_dir(checkout: Path) -> Path:
@@ -83,12 +84,12 @@ async def compare(checkout: Path, scratch: Path, commit: str) -> Comparison:
     async with _beside(checkout, scratch) as git:
         await git.run(*_OWN_INDEX, "read-tree", "--reset", commit, timeout=SLOW_SECONDS)
         await unhide(git)
-        # Not `--untracked-files=no`, which would also hide those inside a submodule.
-        status = await read_status(git, "--untracked-files=normal")
+        status = await read_status(git)
         listed = await git.fields("ls-files", "-z", "--recurse-submodules")
     differing = {c.path for c in status.changes if c.unstaged and not c.untracked}
     differing |= set(await _with_own_commits(checkout, listed))
-    return Comparison(status.head, set(listed) - differing, differing)
+    unignored = [change.path for change in status.changes if change.untracked]
+    return Comparison(status.head, set(listed) - differing, differing, unignored)
 
 
 @asynccontextmanager

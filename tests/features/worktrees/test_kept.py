@@ -67,6 +67,17 @@ def test_logs_and_build_output_are_kept_without_a_word(server, project):
     assert (kept_paths(server, task), told(server, task)) == (["dist/app.js", "run.log"], [])
 
 
+def test_an_unignored_file_with_only_the_name_of_a_cache_is_kept(server, project):
+    doubtful = ["demo/.venv/site.py", "tests/app/.next/page.js"]
+    made = ["tests/__pycache__/a.pyc", ".next/page.js", "web/.venv/.bin/x"]
+    script = "; ".join(f"install -D /dev/null {path}" for path in ["a", *doubtful, *made])
+    task = server.finish_task(project, script)
+
+    land(server, task)
+
+    assert kept_paths(server, task) == doubtful
+
+
 def test_what_can_be_made_again_is_not_kept(server, repo):
     repo.write({".env": "KEY=1\n"})
     setup = "mkdir data; touch data/seed; echo PORT=1 >> .env; git clone -q $DALANG_REPO lib"

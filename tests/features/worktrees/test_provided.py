@@ -37,6 +37,21 @@ def every_object(repo):
             "mkdir -p fixtures/node_modules; touch fixtures/node_modules/x",
             {"fixtures/node_modules/x"},
         ),
+        (
+            "true",
+            "mkdir -p tests/x/node_modules; touch tests/x/node_modules/i.js; git add -A",
+            {"tests/x/node_modules/i.js"},
+        ),
+        (
+            "true",
+            "mkdir -p tests/e/bin; touch tests/e/pyvenv.cfg tests/e/bin/activate",
+            {"tests/e/pyvenv.cfg", "tests/e/bin/activate"},
+        ),
+        (
+            "true",
+            "mkdir -p e2e/node_modules; touch a e2e/node_modules/.package-lock.json",
+            {"a"},
+        ),
     ],
     ids=[
         "work in setup's folder",
@@ -48,6 +63,9 @@ def every_object(repo):
         "a virtual environment among work",
         "a tagged cache",
         "a fixture with a cache's name",
+        "modules that a test reads",
+        "an environment that a test reads",
+        "modules installed for tests",
     ],
 )
 def test_only_work_is_committed_and_snapshotted(server, repo, setup, script, work):

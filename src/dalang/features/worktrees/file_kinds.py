@@ -21,6 +21,17 @@ _CACHE_ENDINGS = (".pyc", ".pyo", ".egg-info", ".tsbuildinfo")
 # Only these parts: `python -m venv .` makes one among a folder's own files.
 _VENV_PARTS = _words("bin lib lib64 include share etc man pyvenv.cfg .gitignore .lock CACHEDIR.TAG")
 _FIXTURES = _words("fixtures __fixtures__ testdata")
+_TESTS = _FIXTURES | _words("""
+    test tests __tests__ __mocks__ testing spec specs e2e cases testcases fixture test_data
+    test-data test-fixtures test_fixtures
+""")
+# People also write these by hand, as what a test reads.
+_PACKAGES = ("node_modules", ".venv", "__pypackages__", ".egg-info")
+# What an installer leaves in a folder that it has filled.
+_INSTALLED = _words("""
+    .package-lock.json .modules.yaml .pnpm .yarn-integrity .yarn-state.yml .bun .bin SOURCES.txt
+""")
+_ALWAYS_MADE = ("__pycache__", ".pyc", ".pyo", ".DS_Store", "_cache")
 _BUILD_OUTPUT = _words("""
     build _build .build dist out .output target obj coverage htmlcov .nyc_output .cache .terraform
     test-results playwright-report storybook-static _site
@@ -47,6 +58,7 @@ class Caches:
         """`tracked` are folders with a cache's name in which the repository has files."""
         self._checkout, self._tracked = checkout, tracked
         self._folders = {"": False}
+        self._installed: dict[str, bool] = {}
 
     def __contains__(self, path: str) -> bool:
         path = path.rstrip("/")
@@ -56,8 +68,40 @@ class Caches:
         if "/.git/" in path:  # a branch may have any name
             return False
         if has_cache_name(name):
-            return path not in self._tracked and _FIXTURES.isdisjoint(folder.split("/"))
-        return name in _VENV_PARTS and self._has(folder, "pyvenv.cfg") and bool(folder)
+            if path in self._tracked or not _FIXTURES.isdisjoint(folder.split("/")):
+                return False
+            return not (name.endswith(_PACKAGES) and self._is_fixture(path))
+        return self._is_venv_part(path) and not self._is_fixture(folder)
+
+    def is_in_doubt(self, path: str) -> bool:
+        """Whether a file counts as a cache by a name alone, with no sign that a tool made it."""
+        names = path.split("/")
+        places = ("/".join(names[: depth + 1]) for depth in range(len(names)))
+        top = next((p for p in places if p in self or self._is_cache_folder(p)), None)
+        if top is None or top.endswith(_ALWAYS_MADE):
+            return False
+        if self._is_venv_part(top):
+            return not self._is_installed(top.rpartition("/")[0])
+        return (top.endswith(_PACKAGES) or _is_among_tests(top)) and not self._is_installed(top)
+
+    def _is_venv_part(self, path: str) -> bool:
+        folder, _, name = path.rpartition("/")
+        return name in _VENV_PARTS and bool(folder) and self._has(folder, "pyvenv.cfg")
+
+    def _is_fixture(self, folder: str) -> bool:
+        return _is_among_tests(folder) and not self._is_installed(folder)
+
+    def _is_installed(self, folder: str) -> bool:
+        if folder not in self._installed:
+            top, python = self._checkout / folder, self._checkout / folder / "bin/python"
+            self._installed[folder] = (
+                os.path.islink(top)
+                or any(os.path.lexists(top / name) for name in _INSTALLED)
+                or (
+                    os.path.exists(python) and (python.is_symlink() or self._has(folder, "bin/pip"))
+                )
+            )
+        return self._installed[folder]
 
     def _is_cache_folder(self, folder: str) -> bool:
         if folder not in self._folders:
@@ -84,6 +128,10 @@ class Caches:
                     yield path, entry
                     if entry.is_dir(follow_symlinks=False):
                         waiting.append(path)
+
+
+def _is_among_tests(path: str) -> bool:
+    return not _TESTS.isdisjoint(path.split("/")[:-1])
 
 
 def has_cache_name(name: str) -> bool:

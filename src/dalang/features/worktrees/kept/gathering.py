@@ -98,8 +98,9 @@ def _irreplaceable(
         for path, entry in entries.items()
         if entry.is_file(follow_symlinks=False) or entry.is_symlink()
     }
-    # These two count even inside a cache.
-    named = (*compared.differing, *provided.record.copies)
+    # These count even inside a cache.
+    in_doubt = filter(provided.caches.is_in_doubt, compared.unignored)
+    named = (*compared.differing, *provided.record.copies, *in_doubt)
     files |= {path for path in named if _is_plain_file(provided.checkout / path)}
     written = {
         path
