@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.repos import Repo
+from tests.support.untidy import work as work_on
 from tests.support.waiting import wait_for
 
 
@@ -115,6 +116,29 @@ def test_a_copy_enters_no_git_object(server, repo, name):
     server.get(f"/projects/{project}/changes", worktree=task["id"])
 
     assert "TOPSECRET" not in every_object(repo)
+
+
+def test_a_backup_of_a_copy_enters_no_git_object_but_what_is_vendored_is_work(server, repo):
+    repo.commit({".gitignore": ".env\nnode_modules\n"})
+    repo.write({".env": "KEY=TOPSECRET\n", "node_modules/a.json": "1", "node_modules/b.js": "2"})
+    script = (
+        "cp .env .env.bak; git add -A; cp .env before; echo A=1 >> .env; cp .env after; "
+        "echo KEY= > .env.example; cp node_modules/a.json node_modules/b.js .; mv node_modules/b.js c.js"
+    )
+    task = server.finish_task(server.add_project(repo, copy=[".env", "node_modules"]), script)
+
+    take(server, task)
+
+    work = {".env.example", "a.json", "b.js", "c.js"}
+    assert repo.files(task["branch"]) == {"README.md", ".gitignore", *work}
+    assert "TOPSECRET" not in every_object(repo)
+
+
+def test_a_backup_of_a_copy_that_the_agent_commits_is_held(server, repo):
+    repo.write({".env": "KEY=1\n"})
+    script = "cp .env before; save a; rm before; save b"
+    task = work_on(server, server.add_project(repo, copy=[".env"]), script)
+    assert "before was copied from the user's checkout" in " ".join(task["held"])
 
 
 def test_a_rewind_leaves_a_copy_that_the_agent_had_committed(server, repo):

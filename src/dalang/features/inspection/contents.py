@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dalang.features.inspection import pointers, text
 from dalang.features.inspection.findings import Finding, digest
 from dalang.features.inspection.work import Work
-from dalang.features.worktrees.provided import is_within
+from dalang.features.worktrees.provided import Provided, is_within
 from dalang.system.git import Git, nul_joined, printable
 from dalang.system.git_patches import PATCH, RAW, Entry, Line, changed_entries, changed_lines
 
@@ -43,7 +43,7 @@ async def inspect_contents(
     if max(map(len, patches)) > LARGEST_PATCH:
         return [_too_large(source)], []
     lines, earlier_lines = await asyncio.to_thread(_telling_lines, *patches)
-    added = sorted({entry.path for entry in (*entries, *earlier) if entry.is_new})
+    added = [entry for entry in (*entries, *earlier) if entry.is_new]
     found = [
         *text.markers(lines),
         *text.secrets([*lines, *earlier_lines]),
@@ -76,9 +76,12 @@ def _telling_lines(whole: bytes, one_by_one: bytes) -> tuple[list[Line], list[Li
     return text.new_lines(lines), earlier
 
 
-async def _files_of_the_users(work: Work, added: list[str]) -> list[Finding]:
-    brought = set(work.worktree.copied)
+async def _files_of_the_users(work: Work, new: list[Entry]) -> list[Finding]:
+    brought, added = set(work.worktree.copied), sorted({entry.path for entry in new})
     copied = {path for path in added if is_within(path, brought)}
+    if brought and new:
+        provided = await asyncio.to_thread(Provided, work.home, work.worktree)
+        copied |= {entry.path for entry in new if provided.is_backup(entry.path, entry.id)}
     found = [
         Finding(
             f"copied:{digest(path)}",

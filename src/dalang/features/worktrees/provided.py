@@ -10,12 +10,14 @@ import stat
 from collections.abc import Container
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from dalang.core.app import App
 from dalang.core.home import Home, write_private
 from dalang.core.tables import new_id
+from dalang.features.worktrees import duplicates
 from dalang.features.worktrees.file_kinds import Caches, is_code, is_working_file
 from dalang.features.worktrees.models import Worktree
 from dalang.features.worktrees.points import PRIVATE_PATHS
@@ -50,6 +52,8 @@ class Record:
     #: In nanoseconds, as a file's time is.
     built_at: int = 0
     copies: dict[str, Stamp | None] = field(default_factory=dict)
+    #: The git ids and sizes of the copies that may be secret, as they were brought and set up.
+    secrets: dict[str, int] = field(default_factory=dict)
     #: The files that `setup` added, the outermost folders that it added, and the tracked files
     #: that it changed. Nothing inside a known cache is listed.
     made: dict[str, Stamp | None] = field(default_factory=dict)
@@ -88,12 +92,30 @@ class Provided:
         self.caches = Caches(self.checkout, self.record.tracked_caches)
         #: What `copy` brought, now or into an earlier building of the folder.
         self.copied = {*worktree.copied, *self.record.copies}
-        self._copies = {stamp[:3] for stamp in self.record.copies.values() if stamp}
+
+    @cached_property
+    def _own_copies(self) -> set[str]:
+        """Not those in a cache: a file taken from a copied `node_modules` is vendored, so work."""
+        return {path for path in self.copied if path not in self.caches}
+
+    @cached_property
+    def _stamps(self) -> set[tuple[int, int, int]]:
+        return {stamp[:3] for path in self._own_copies if (stamp := self.record.copies.get(path))}
+
+    @cached_property
+    def _secret_copies(self) -> list[str]:
+        return sorted(filter(duplicates.may_be_secret, self._own_copies))
+
+    @cached_property
+    def secrets(self) -> dict[str, int]:
+        """The record's, and what those files hold now."""
+        return self.record.secrets | duplicates.secret_blobs(self.checkout, self._secret_copies)
 
     @property
     def not_to_add(self) -> list[str]:
         """For an agent's `git add -A` to pass over. Capped, as git tries each on every file."""
-        return [*sorted(self.copied), *sorted(self.record.made)][:_MOST_EXCLUDED]
+        backups = (path + end for path in self._secret_copies for end in duplicates.USUAL_ENDINGS)
+        return [*sorted(self.copied), *backups, *sorted(self.record.made)][:_MOST_EXCLUDED]
 
     def owner(self, change: Change) -> Owner:
         path = change.path
@@ -116,11 +138,22 @@ class Provided:
         return Owner.SETUP if is_setups else Owner.WORK
 
     def is_copy(self, path: str) -> bool:
-        """Under its own name, or moved to another."""
+        """Under its own name, moved to another, or as a backup."""
         if self.copied and is_within(path, self.copied):
             return True
-        now = stamp_of(self.checkout / path) if self._copies else None
-        return now is not None and now[:3] in self._copies
+        if not self._own_copies:
+            return False
+        if self.is_backup(path):
+            return True
+        if (now := stamp_of(self.checkout / path)) is None:
+            return False
+        return now[:3] in self._stamps or duplicates.is_among(
+            self.checkout / path, now.size, self.secrets
+        )
+
+    def is_backup(self, path: str, blob: str = "") -> bool:
+        """Of a copy, going by its name or its id in git."""
+        return blob in self.secrets or duplicates.is_named_after(path, self._own_copies)
 
     def is_untouched(self, path: str) -> bool:
         """Whether it is as `copy` or `setup` left it, so that they would make it again."""

@@ -28,6 +28,8 @@ async def provide(app: App, worktree: Worktree, recipe: Recipe) -> None:
     def stamp_copies(names: list[str]) -> None:
         record.copies |= {name: stamp_of(workspace.path / name) for name in names}
         record.save(app.home, worktree)
+        record.secrets = Provided(app.home, worktree).secrets
+        record.save(app.home, worktree)
 
     if names := await workspace.to_copy(recipe.copy):
         # First, or a copy that is cut off would leave files that pass for the agent's work.
