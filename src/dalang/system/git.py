@@ -2,6 +2,7 @@
 
 import math
 import os
+import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,8 +11,8 @@ from typing import BinaryIO
 from dalang.core.errors import DalangError, Unavailable
 from dalang.system import process, process_tree
 from dalang.system.git_enclosure import Enclosure
+from dalang.system.git_variables import for_git, identity_in
 from dalang.system.process import Finished
-from dalang.system.variables import for_git
 
 QUICK_SECONDS = 60
 #: For commands that read or write a whole tree of files.
@@ -71,12 +72,14 @@ class Git:
         if enclosure := Enclosure.of(self.folder):
             await enclosure.exchange(real := real_repository(enclosure.common))
             finished = await enclosure.run(
-                argv, ours, stdin=stdin, timeout=timeout, largest=largest
+                argv, identity_in(self.folder) | ours, stdin=stdin, timeout=timeout, largest=largest
             )
             await enclosure.exchange(real)
         else:
+            argv[0] = shutil.which("git") or "git"  # not one that the project's PATH finds
+            variables = git_environment(self.folder) | ours
             finished = await process.run(
-                argv, timeout=timeout, stdin=stdin, env=git_environment() | ours, largest=largest
+                argv, timeout=timeout, stdin=stdin, env=variables, largest=largest
             )
         if not finished.ok and any(words in finished.complaint for words in _DISK_FULL):
             raise Unavailable(f"The disk of {self.folder} is full. Free some space.")
@@ -149,8 +152,8 @@ class Git:
         return fixed_identity()
 
 
-def git_environment() -> dict[str, str]:
-    return {k: v for k, v in for_git().items() if k not in LOCATION_VARIABLES} | _QUIET
+def git_environment(folder: Path) -> dict[str, str]:
+    return {k: v for k, v in for_git(folder).items() if k not in LOCATION_VARIABLES} | _QUIET
 
 
 def real_repository(git_dir: Path) -> Git:

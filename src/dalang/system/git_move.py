@@ -23,5 +23,7 @@ async def end_earlier_move(checkout: Path) -> None:
 
 async def _mover(checkout: Path, *move: str) -> str | None:
     argv: list[str | Path] = [sys.executable, "-I", "-S", _SCRIPT, own_dir(checkout), *move]
-    done = await process.run(argv, timeout=SLOW_SECONDS, cwd=checkout, env=git_environment())
+    done = await process.run(
+        argv, timeout=SLOW_SECONDS, cwd=checkout, env=git_environment(checkout)
+    )
     return None if done.ok else done.complaint

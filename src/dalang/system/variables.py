@@ -3,7 +3,6 @@
 Client commands import this, so it needs only the standard library.
 """
 
-import os
 import re
 from collections.abc import Mapping, Sequence
 from fnmatch import translate
@@ -24,19 +23,13 @@ OF_THE_MACHINE = (
     *(f"{name}_proxy" for name in ("http", "https", "all", "no")),
     *("PYENV_ROOT", "NVM_DIR", "VOLTA_HOME", "PNPM_HOME", "RUSTUP_HOME", "ASDF_DATA_DIR"),
 )
-#: What the server uses to start, to reach origin and GitHub, and to update itself.
+#: What the server uses to start, to reach GitHub, and to update itself.
 OF_THE_SERVER = (
     *("DALANG_*", "PYTHONPATH", "PYTHONHOME", "PYTHONUSERBASE", "LD_LIBRARY_PATH", "GH_*"),
     *("GITHUB_TOKEN", "GIT_SSH*", "GIT_ASKPASS", "SSH_ASKPASS", "GIT_CONFIG_*", "GIT_AUTHOR_*"),
     *("GIT_COMMITTER_*", "PIP_*INDEX*", "PIP_FIND_LINKS", "PIP_CONFIG_FILE", "UV_*INDEX*"),
     *("UV_TOOL_*", "UV_CACHE_DIR", "UV_NATIVE_TLS", "PIPX_*"),
 )
-
-
-def for_git() -> Mapping[str, str]:
-    """git runs any project's hooks, and they must not see the logins from another's shell."""
-    is_borrowed = BORROWED in os.environ
-    return matching(os.environ, [*OF_THE_MACHINE, *OF_THE_SERVER]) if is_borrowed else os.environ
 
 
 def matching(variables: Mapping[str, str], patterns: Sequence[str]) -> dict[str, str]:

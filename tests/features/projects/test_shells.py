@@ -3,6 +3,7 @@
 import json
 
 from tests.support.repos import Repo
+from tests.support.untidy import install_hook
 
 
 def names(server, project):
@@ -55,3 +56,23 @@ def test_a_removed_project_does_not_keep_them(server, repo, project):
     server.give_shell(project, repo.path, {"SHOP_KEY": "1"})
     server.call("DELETE", f"/projects/{project}")
     assert "SHOP_KEY" not in names(server, server.add_project(repo))
+
+
+def test_dalangs_git_has_the_shell_of_its_project_and_of_no_other(own_server, repo, tmp_path):
+    server, other = own_server, Repo.create(tmp_path / "other")
+    project = server.add_project(repo)
+    names = [f"GIT_{who}_{what}" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")]
+    shell = dict.fromkeys(names, "shop@example.org") | {"VIRTUAL_ENV": "/mine"}
+    server.give_shell(project, repo.path, shell | {"PATH": f"/mine/bin:/nvm:{server.env['PATH']}"})
+    install_hook(repo, "post-checkout", f'echo "$VIRTUAL_ENV$PATH" > {tmp_path}/seen')
+    server.restart(DALANG_BORROWED_SHELL="1", **dict.fromkeys(names, "first@example.org"))
+
+    tasks = [server.finish_task(each, "touch a") for each in (project, server.add_project(other))]
+    server.land(tasks[0])
+    server.wait_landing(tasks[0], "landed")
+
+    assert repo.git("log", "-2", "--topo-order", "--format=%ae").split() == ["shop@example.org"] * 2
+    seen = (tmp_path / "seen").read_text()
+    assert ("/nvm:" in seen, "/mine" in seen) == (True, False)
+    author = other.git("log", "-1", "--format=%ae", tasks[1]["branch"])
+    assert author.strip() not in ("shop@example.org", "first@example.org")

@@ -123,7 +123,8 @@ def test_a_backup_of_a_copy_enters_no_git_object_but_what_is_vendored_is_work(se
     repo.write({".env": "KEY=TOPSECRET\n", "node_modules/a.json": "1", "node_modules/b.js": "2"})
     script = (
         "cp .env .env.bak; git add -A; cp .env before; echo A=1 >> .env; cp .env after; "
-        "echo KEY= > .env.example; cp node_modules/a.json node_modules/b.js .; mv node_modules/b.js c.js"
+        "echo KEY= > .env.example; cp node_modules/a.json node_modules/b.js .; "
+        "mv node_modules/b.js c.js"
     )
     task = server.finish_task(server.add_project(repo, copy=[".env", "node_modules"]), script)
 

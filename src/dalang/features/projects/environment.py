@@ -2,8 +2,10 @@
 
 import json
 import os
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
+
+import sqlalchemy as sa
 
 from dalang.core import vault
 from dalang.core.actors import Actor, Capability
@@ -13,10 +15,11 @@ from dalang.core.home import Home
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.projects import repository
 from dalang.features.projects.checkouts import checkout_at
-from dalang.features.projects.events import ProjectChanged
+from dalang.features.projects.events import ProjectChanged, ProjectRemoved
 from dalang.features.projects.models import Project
 from dalang.features.projects.schemas import EnvironmentOut, Shell, ShellOutcome
 from dalang.features.projects.service import get_project
+from dalang.system.git_variables import SHELLS
 from dalang.system.shell import inheritable, user_environment
 from dalang.system.variables import matching
 
@@ -39,13 +42,30 @@ def stored_shell(home: Home, project: Project) -> dict[str, str] | None:
 def variables_of(home: Home, project: Project) -> dict[str, str]:
     """As they are in the user's checkout. Until it has been given a shell, the server's."""
     server = user_environment()
-    if (variables := stored_shell(home, project)) is None:
+    if (variables := _live_shell(home, project)) is None:
         return server
+    needed = ("PATH", "HOME", *_OF_A_LOGIN)
+    return {name: server[name] for name in needed if name in server} | variables
+
+
+def _live_shell(home: Home, project: Project) -> dict[str, str] | None:
+    if (variables := stored_shell(home, project)) is None:
+        return None
     for name in _OF_A_LOGIN:
         if name in variables and not os.path.exists(variables[name]):
             del variables[name]
-    needed = ("PATH", "HOME", *_OF_A_LOGIN)
-    return {name: server[name] for name in needed if name in server} | variables
+    return variables
+
+
+def give_shells_to_git(uow: UnitOfWork, _: ProjectChanged | ProjectRemoved | None = None) -> None:
+    """They are held in memory, so that no git command has to ask the database."""
+    for git_dir, sealed in uow.session.execute(
+        # A removed project comes first, as its folder may be another's by now.
+        sa.select(Project.git_dir, Project.sealed_shell).order_by(Project.removed_at.is_(None))
+    ):
+        if git_dir:
+            shell = partial(_live_shell, uow.home, Project(sealed_shell=sealed))
+            SHELLS[Path(os.path.realpath(git_dir))] = shell
 
 
 def show_environment(uow: UnitOfWork, actor: Actor, project_id: str) -> EnvironmentOut:

@@ -17,6 +17,7 @@ from dalang.system import process_tree
 from dalang.system.git import SLOW_SECONDS, Git, GitError, nul_joined
 from dalang.system.git_enclosure import Enclosure
 from dalang.system.git_snapshot import own_dir
+from dalang.system.git_variables import without_python
 
 _ADVICE = {
     "lfs": " Install git-lfs, which this repository needs.",
@@ -57,6 +58,7 @@ async def add_checkout(
             *what,
             timeout=SLOW_SECONDS,
             hooks=hooks,
+            env=without_python(Path(project.path)),
         )
     # The exit code may be that of the user's post-checkout hook.
     if added.ok or await is_checkout(path):
