@@ -40,6 +40,14 @@ def test_the_untracked_file_behind_a_link_comes_too(server, repo):
     assert repo.files(task["branch"]) == {"README.md", "a"}
 
 
+def test_verify_is_not_given_code_that_the_user_has_yet_to_commit(server, repo):
+    repo.commit({".gitignore": "local.py\n"})
+    repo.write({"conf/draft.py": "", "conf/local.py": "", "conf/dev.json": "", "named.py": ""})
+    verify = "ls conf/local.py conf/dev.json named.py && test ! -e conf/draft.py"
+    project = server.add_project(repo, copy=["conf", "named.py"], verify=verify)
+    assert server.land(server.finish_task(project, "touch a"))["state"] == "landed"
+
+
 def test_a_tracked_file_that_the_work_deleted_is_not_copied_back_for_verify(server, repo):
     repo.commit({"conf/needed": "1\n"})
     project = server.add_project(repo, copy=["conf"], verify="test -e conf/needed")

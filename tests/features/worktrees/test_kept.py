@@ -78,6 +78,21 @@ def test_an_unignored_file_with_only_the_name_of_a_cache_is_kept(server, project
     assert kept_paths(server, task) == doubtful
 
 
+def test_a_repository_among_packages_is_kept(server, project):
+    clone = "node_modules/@shop/ui"
+    script = f"git init -q {clone}; touch a {clone}/mine.js node_modules/other.js"
+    task = server.finish_task(project, script)
+    land(server, task)
+    assert kept_paths(server, task) == [f"{clone}/"]
+
+
+def test_an_edit_to_an_unignored_file_of_setups_is_kept_with_a_warning(server, repo):
+    project = server.add_project(repo, setup="echo 1 > lock.json")
+    task = server.finish_task(project, "echo 22 > lock.json; touch a")
+    land(server, task)
+    assert [level for level, _ in told(server, task)] == ["warning"]
+
+
 def test_what_can_be_made_again_is_not_kept(server, repo):
     repo.write({".env": "KEY=1\n"})
     setup = "mkdir data; touch data/seed; echo PORT=1 >> .env; git clone -q $DALANG_REPO lib"

@@ -36,13 +36,13 @@ def tell(uow: UnitOfWork, event: FilesKept) -> None:
     if (kept := load(uow.home, event.kept_id)) is None:
         return
     written = [path for path in kept.paths if path.endswith("/") or not is_by_product(path)]
-    provided = {*kept.copies, *kept.made}
+    provided = {*kept.copies, *kept.made} - {*kept.unignored}
     source = [p for p in written if p.endswith("/") or (is_source_like(p) and p not in provided)]
     task = uow.session.get(Task, kept.task_id) if kept.task_id else None
     remedy = f"To get them back: dalang storage kept {kept.id} --to FOLDER"
     if source and task and task.is_landed:
         title = "Some files did not land with their task"
-        body = f"git ignores or cannot hold {name_some(source)}. They were kept. {remedy}"
+        body = f"No commit holds {name_some(source)}. They were kept. {remedy}"
         notify(uow, f"files kept:{kept.id}", Level.WARNING, title, body, about=event)
     elif written:
         title = "Files of a removed worktree were kept"

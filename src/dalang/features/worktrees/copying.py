@@ -12,6 +12,7 @@ from dalang.features.projects.checkouts import ignored_in
 from dalang.features.worktrees.environment.build import is_python_environment
 from dalang.features.worktrees.environment.generated import entries
 from dalang.features.worktrees.environment.relocation import Relocation
+from dalang.features.worktrees.file_kinds import Caches, is_code
 from dalang.system.git import SLOW_SECONDS, Git, nul_joined
 from dalang.system.git_collisions import with_parents
 from dalang.system.plain_files import read_plain
@@ -61,7 +62,15 @@ class Copier:
             return []
         # The commit decides about these: one that the work deleted must not come back.
         tracked = set(await Git(self.checkout).fields("ls-files", "-z"))
-        return await asyncio.to_thread(self._expand, patterns, wanted, tracked)
+        names = await asyncio.to_thread(self._expand, patterns, wanted, tracked)
+        return names if for_agent else await self._without_drafts(names, patterns)
+
+    async def _without_drafts(self, names: list[str], patterns: list[str]) -> list[str]:
+        """Code that the user has yet to commit is in no clone, so `verify` must do without it."""
+        caches = Caches(self.checkout)
+        code = [n for n in names if is_code(n) and n not in patterns and n not in caches]
+        drafts = set(code) - set(await self._ignored_among(code))
+        return [name for name in names if name not in drafts]
 
     def copy(self, names: Iterable[str]) -> None:
         for name in names:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -73,11 +74,15 @@ class Caches:
             return not (name.endswith(_PACKAGES) and self._is_fixture(path))
         return self._is_venv_part(path) and not self._is_fixture(folder)
 
-    def is_in_doubt(self, path: str) -> bool:
-        """Whether a file counts as a cache by a name alone, with no sign that a tool made it."""
+    def around(self, path: str) -> str | None:
+        """The outermost cache that it is, or is in."""
         names = path.split("/")
         places = ("/".join(names[: depth + 1]) for depth in range(len(names)))
-        top = next((p for p in places if p in self or self._is_cache_folder(p)), None)
+        return next(filter(self._is_cache_folder, places), None)
+
+    def is_in_doubt(self, path: str) -> bool:
+        """Whether a file counts as a cache by a name alone, with no sign that a tool made it."""
+        top = self.around(path)
         if top is None or top.endswith(_ALWAYS_MADE):
             return False
         if self._is_venv_part(top):
@@ -128,6 +133,23 @@ class Caches:
                     yield path, entry
                     if entry.is_dir(follow_symlinks=False):
                         waiting.append(path)
+                elif path.endswith(_PACKAGES):
+                    for clone, found in self._clones_in(path):
+                        self._folders[clone] = False
+                        yield clone, found
+                        waiting.append(clone)
+
+    def _clones_in(self, cache: str) -> Iterator[tuple[str, os.DirEntry[str]]]:
+        """Repositories among packages, which are there to be worked on. pip's go to `src`."""
+        waiting = [] if os.path.islink(self._checkout / cache) else [cache]
+        while waiting:
+            folder = waiting.pop()
+            with suppress(OSError), os.scandir(self._checkout / folder) as listing:
+                for entry in (each for each in listing if each.is_dir(follow_symlinks=False)):
+                    if os.path.lexists(os.path.join(entry, ".git")):
+                        yield f"{folder}/{entry.name}", entry
+                    elif folder == cache and (entry.name == "src" or entry.name[0] == "@"):
+                        waiting.append(f"{folder}/{entry.name}")
 
 
 def _is_among_tests(path: str) -> bool:

@@ -68,7 +68,7 @@ def gather_into(
             pointers = _pointers(provided.checkout, entries, stores)
             unclaimed = {at: name for at, name in stores.items() if at not in pointers.values()}
             paths = _irreplaceable(provided, compared, entries, pointers)
-            _note_owners(kept, provided, paths)
+            _note_owners(kept, provided, paths, set(compared.unignored))
             kept.head, kept.owed = compared.head, True
             for path in paths:
                 if path in pointers:
@@ -118,10 +118,14 @@ def _is_plain_file(path: Path) -> bool:
     return os.path.isfile(path) and os.path.realpath(path) == str(path)
 
 
-def _note_owners(kept: Kept, provided: Provided, paths: list[str]) -> None:
+def _note_owners(kept: Kept, provided: Provided, paths: list[str], unignored: set[str]) -> None:
     record = provided.record
     made, setups = [path for path in paths if path in record.made], set(record.folders)
     places = {place for path in paths for place in with_parents(path) if place in setups}
+    # A cache that came back before `setup` would pass for one that is filled.
+    tops = (provided.caches.around(path) for path in paths if path not in record.copies)
+    places |= set(filter(None, tops))
+    kept.unignored = sorted({*kept.unignored, *unignored.intersection(made)})
     kept.copies = sorted({*kept.copies, *filter(provided.is_copy, paths)})
     kept.made = sorted({*kept.made, *made})
     kept.after_setup = sorted(

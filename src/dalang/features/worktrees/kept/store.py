@@ -35,6 +35,8 @@ class Kept(BaseModel):
     #: Files of `copy` and of `setup` that were written to. Back in a worktree, they are no work.
     copies: list[str] = []
     made: list[str] = []
+    #: Those of `setup`'s that git does not ignore, so that their edits were probably meant to land.
+    unignored: list[str] = []
     #: Up to `MOST_NAMED`, by-products last. A repository is one path, which ends in "/".
     paths: list[str] = []
     total_paths: int = 0
