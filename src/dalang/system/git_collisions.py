@@ -1,6 +1,7 @@
 """What is in the way when a checkout goes from one commit to another."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 from dalang.system.git import Git
@@ -22,7 +23,19 @@ def files_in_the_way(checkout: Path, incoming: dict[str, str]) -> list[str]:
             is_room = name != path and place.is_dir() and not place.is_symlink()
             if os.path.lexists(place) and not is_room and name not in emptied:
                 found.add(name)
+        if (
+            path in emptied
+        ):  # git would delete a folder that a file replaces, with all that it holds
+            found.update(name for name in _files_in(checkout, path) if name not in incoming)
     return sorted(found)
+
+
+def _files_in(checkout: Path, folder: str) -> Iterator[str]:
+    if (checkout / folder).is_symlink():
+        return
+    for parent, folders, files in os.walk(checkout / folder):
+        links = (name for name in folders if Path(parent, name).is_symlink())
+        yield from (str(Path(parent, name).relative_to(checkout)) for name in (*files, *links))
 
 
 def with_parents(path: str) -> list[str]:

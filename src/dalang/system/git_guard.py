@@ -25,6 +25,9 @@ from dalang.system.plain_files import read_plain
 #: In a worktree's git folder. A CLI's own sandbox must keep it read-only.
 FOLDER = "dalang-guard"
 _HOOKS = {"reference-transaction", "pre-push"}
+#: Those that `--no-verify` skips, and the two by which that is noticed.
+_SKIPPABLE, _NOTICING = {"pre-commit", "commit-msg"}, {"pre-commit", "prepare-commit-msg"}
+_SWITCHES = ("HUSKY", "LEFTHOOK", "LEFTHOOK_EXCLUDE", "SKIP")
 _SETTINGS = "GIT_CONFIG_PARAMETERS"
 
 
@@ -98,7 +101,7 @@ class Guard:
         for name, text in files.items():
             write_private(self.folder / name, os.fsencode(text), mode=0o700)
         theirs = {path.name for path in hooks.glob("*") if "." not in path.name}
-        for name in _HOOKS | theirs | ({"prepare-commit-msg"} if "pre-commit" in theirs else set()):
+        for name in _HOOKS | theirs | (_NOTICING if theirs & _SKIPPABLE else set()):
             if not os.path.lexists(link := self.folder / "hooks" / name):
                 link.symlink_to("../hook")
 
@@ -119,6 +122,8 @@ class Guard:
     def around(self, env: Mapping[str, str]) -> dict[str, str]:
         """The environment with the guard switched on."""
         env = self.on_path(env)
+        switches = (f"export {name}={shlex.quote(env[name])}" for name in _SWITCHES if name in env)
+        env["DALANG_HOOK_SWITCHES"] = ";".join(switches)
         return {**env, _SETTINGS: f"{env[_SETTINGS]} {self._including('config')}"}
 
     def on_path(self, env: Mapping[str, str]) -> dict[str, str]:
@@ -130,6 +135,10 @@ class Guard:
     def made(self) -> set[str]:
         """The refs of the branches and tags that the agent has created."""
         return set(os.fsdecode(read_plain(self._notes / "made")).split())
+
+    def taken(self) -> list[str]:
+        """The commits whose changes the agent has squashed into its own."""
+        return re.findall(r"(?m)^[0-9a-f]+$", read_plain(self._notes / "taken").decode("latin-1"))
 
     def dropped_a_stash_entry(self, since: float) -> bool:
         """One of the user's. git calls a hook only as the last one goes."""

@@ -115,6 +115,11 @@ async def _outcome(
                     return f"printed more than {LARGEST_LOG // 2**20} MiB"
     except TimeoutError:
         return f"timed out after {timeout:g} s"
+    if shell.returncode == 128 + signal.SIGPIPE:
+        return (
+            f"exited with {shell.returncode}: part of a pipeline was cut off, as by `head` or "
+            "`grep -q`. If that is meant, begin with `set +o pipefail`"
+        )
     return f"exited with {shell.returncode}" if shell.returncode else None
 
 

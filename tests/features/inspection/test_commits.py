@@ -24,6 +24,8 @@ def feature(repo):
         "save work; git rebase -q feature",
         "save work; git cherry-pick feature",
         "git switch -q feature; echo work > work",
+        "git merge -q --squash feature; save work",
+        "git cherry-pick -n feature",
         "git reset -q --hard feature; git commit -q --amend --no-edit --allow-empty; save work",
     ],
 )

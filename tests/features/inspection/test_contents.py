@@ -1,5 +1,8 @@
 """What is held back at a task's finish, and what is not."""
 
+import shutil
+from pathlib import Path
+
 import pytest
 
 from tests.support.agent_steps import PHASE_DONE
@@ -28,13 +31,15 @@ POINTER = "version https://git-lfs.github.com/spec/v1\\noid sha256:" + "ab" * 32
         ('ln -s "$DALANG_REPO/node_modules" node', "no other clone has"),
         ("ln -s ../../elsewhere link; save work", "no other clone has"),
         (f"printf '{POINTER}' > model.bin", "Git LFS pointer"),
+        (f"{CONFLICT}; sed -i '/^[<>]/d' README.md; git mv README.md a", "a has conflict markers"),
+        ("echo DB=postgres://app:S3cr3t@db/app > .env.production", "a password or a key"),
         ("echo KEY=1 > .env.local", "holds secrets"),
         (f"echo 'token = \"{TOKEN}\"' > settings.py", "a GitHub token"),
         (f"echo {TOKEN} > t; save a; rm t; save b", "a GitHub token"),
         ("head -c 60000000 /dev/zero > core.dump", "core.dump has 57 MiB"),
         ("head -c 60000000 /dev/zero > core; save a; rm core; save b", "core has 57 MiB"),
     ],
-    ids=range(14),
+    ids=range(16),
 )
 def test_it_is_held_and_says_why(server, project, script, words):
     task = work(server, project, script)
@@ -54,8 +59,12 @@ def test_it_is_held_and_says_why(server, project, script, words):
         "mkdir docs; ln -s ../README.md docs/index.md; ln -s /dev/null quiet",
         'git clone -q "$DALANG_REPO" reference; echo work > work',
         f"{CONFLICT}; echo xy > README.md",
+        "echo x > README.md; touch new; echo y > new; git stash -qu; git stash apply",
+        "save a; save b; git branch backup; git reset -q --soft main; git commit -qm both",
+        "git switch -qc side; save a; git switch -q -; git merge -q --squash side",
+        "echo PUBLIC_URL=https://example.com > .env.production",
     ],
-    ids=range(6),
+    ids=range(10),
 )
 def test_what_only_looks_like_it_lands(server, repo, project, script):
     repo.commit({"fixture.txt": f"<<<<<<< ours\n=======\n>>>>>>> theirs\n{TOKEN}\n"})
@@ -70,6 +79,17 @@ def test_markers_are_found_in_a_file_that_git_does_not_diff(server, repo, projec
     repo.commit({".gitattributes": "*.lock -diff\n"})
 
     assert "conflict markers" in work(server, project, "echo '<<<<<<< HEAD' > a.lock")["held"][0]
+
+
+def test_a_worktree_that_was_made_a_repository_says_how_to_go_on(server, repo, project):
+    task = work(server, project, "rm .git; git init -q; save work")
+    assert "worktree repair" in task["problem"]
+    shutil.rmtree(Path(task["worktree"], ".git"))
+    repo.git("worktree", "repair", task["worktree"], check=False)
+
+    server.post(f"/tasks/{task['id']}/done")
+
+    assert "work" in repo.files(server.wait_done(task)["end_commit"])
 
 
 def test_ignoring_a_held_file_is_enough(server, repo, project):

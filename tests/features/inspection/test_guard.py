@@ -42,6 +42,9 @@ def theirs(repo):
         "git tag -f v1",
         "git stash pop",
         "git stash drop",
+        "git -c alias.pop='stash pop' pop",
+        "git worktree prune",
+        'git show HEAD | git -C "$DALANG_REPO" apply',
         "git reflog expire --expire=now --all",
         'git -C "$DALANG_REPO" merge "$DALANG_BRANCH"',
         'git -C "$DALANG_REPO" stash drop',
@@ -143,6 +146,44 @@ def test_what_it_configures_holds_for_its_worktree_alone(server, repo, project):
     work(server, project, script)
 
     assert repo.read(".git/config") == before
+
+
+def test_an_autostash_that_conflicts_goes_to_its_own_stash(server, user):
+    before = theirs(user)
+    script = """
+        git switch -qc side; echo side > a.txt; git commit -qam side; git switch -q -
+        echo mine > a.txt; git rebase --autostash side || true
+        git reset -q --hard; git checkout 'stash@{0}' -- a.txt; git stash drop; git branch -d side
+    """
+
+    task = work(server, server.add_project(user), script)
+
+    assert (user.show(task["end_commit"], "a.txt"), theirs(user)) == ("mine", before)
+
+
+def test_a_worktree_that_it_adds_does_not_take_the_users_branch(server, user, tmp_path):
+    work(server, server.add_project(user), f"git worktree add {tmp_path}/baseline main")
+
+    user.git("switch", "main")
+    assert (tmp_path / "baseline/a.txt").exists()
+
+
+def test_it_pushes_only_branches_of_its_own(server, repo, project):
+    origin = repo.with_origin()
+    script = "save a; git push origin HEAD:try; save b; git push origin HEAD:try"
+
+    task = work(server, project, f"{script}; git push origin HEAD:main || true")
+
+    assert (origin.tip("main"), origin.tip("try")) == (repo.tip(), task["end_commit"])
+
+
+@pytest.mark.parametrize("commit", ["HUSKY=0 git commit", "git commit --no-verify"])
+def test_a_refused_message_cannot_be_forced(server, repo, project, commit):
+    install_hook(repo, "commit-msg", '[ "$HUSKY" = 0 ] || grep -q ^feat "$1"')
+
+    task = work(server, project, f"{commit} --allow-empty -m bad || true")
+
+    assert task["end_commit"] == repo.tip()
 
 
 def test_git_add_passes_over_what_was_copied(server, repo):

@@ -42,6 +42,7 @@ def test_a_dirty_checkout_takes_one_task_and_holds_the_other(server, repo, proje
         ("secret.local", "echo agent > secret.local; git add -f secret.local"),
         ("place", "mkdir place; echo agent > place/file"),
         ("place/file", "echo agent > place"),
+        ("docs/db.local", "mv docs manual; ln -s manual docs"),
         ("-n *", "echo agent > './-n *'"),
     ],
     ids=[
@@ -49,11 +50,12 @@ def test_a_dirty_checkout_takes_one_task_and_holds_the_other(server, repo, proje
         "ignored",
         "file where a folder goes",
         "folder where a file goes",
+        "ignored, in a folder that a link replaces",
         "odd name",
     ],
 )
 def test_a_file_outside_git_is_never_overwritten(server, repo, project, users_file, script):
-    repo.commit({".gitignore": "*.local\n"})
+    repo.commit({".gitignore": "*.local\n", "docs/index": ""})
     task = server.finish_task(project, script)
     repo.write({users_file: "mine\n"})
 

@@ -14,6 +14,7 @@ from dalang.system.git_collisions import changed_paths
 from dalang.system.git_patches import PATCH, Line, changed_lines
 
 _MOST_COMPARED = 30
+_OF_A_COMMIT = ("--root", "--diff-merges=first-parent")
 
 
 async def carried_stashes(
@@ -63,17 +64,31 @@ async def undone_files(work: Work, fork: str, source: str) -> list[Finding]:
     return [Finding(f"undone:{digest(*undone)}", words)]
 
 
+async def is_in_the_work(work: Work, head: str, *changes: Sequence[str]) -> bool:
+    """Whether `head` has every line of these changes, each given as arguments of `diff-tree`."""
+    ours = await _lines(work, work.worktree.base_commit, head)
+    theirs = {line for change in changes for line in await _lines(work, *change)}
+    return bool(theirs) and theirs <= ours
+
+
+async def has_stash_entry(work: Work, head: str, entry: str) -> bool:
+    parts = await log(work.git, "--no-walk", revisions=[entry, f"{entry}^3"])
+    return await is_in_the_work(work, head, *([*_OF_A_COMMIT, part.id] for part in parts))
+
+
 async def _carried(work: Work, commits: list[Commit], fork: str, source: str) -> list[Commit]:
     if not commits or not (ours := await _lines(work, fork, source)):
         return []
     found = []
     for commit in commits:
-        theirs = await _lines(work, "--root", "--diff-merges=first-parent", commit.id)
+        theirs = await _lines(work, *_OF_A_COMMIT, commit.id)
         if theirs and theirs <= ours:
             found.append(commit)
     return found
 
 
 async def _lines(work: Work, *what: str) -> set[Line]:
-    patch = await work.git.settled("diff-tree", "-r", *PATCH, *what, largest=LARGEST_PATCH)
+    patch = await work.git.settled(
+        "diff-tree", "-r", "--text", *PATCH, *what, largest=LARGEST_PATCH
+    )
     return {line for line in changed_lines(patch) if line.text}

@@ -45,7 +45,8 @@ async def inspect_contents(
     lines, earlier_lines = await asyncio.to_thread(_telling_lines, *patches)
     added = [entry for entry in (*entries, *earlier) if entry.is_new]
     found = [
-        *text.markers(lines),
+        *text.markers(lines, has_merged=bool(lines) and await _has_merged(work, fork, source)),
+        *text.secret_settings([*lines, *earlier_lines]),
         *text.secrets([*lines, *earlier_lines]),
         *await _files_of_the_users(work, added),
         *huge,
@@ -61,6 +62,10 @@ async def inspect_contents(
             else:
                 harmless.append(pointers.submodule_key(entry))
     return found, harmless
+
+
+async def _has_merged(work: Work, fork: str, source: str) -> bool:
+    return bool(await work.git.settled("rev-list", "-n1", "--merges", f"{fork}..{source}"))
 
 
 def _too_large(source: str) -> Finding:

@@ -23,7 +23,7 @@ class Refused(Conflict):
 
     def __init__(self, message: str = "", findings: Sequence[Finding] = ()) -> None:
         self.findings = list(findings[:MOST_SHOWN])
-        texts = [finding.text for finding in self.findings]
+        texts = list(dict.fromkeys(finding.text for finding in self.findings))
         if more := len(findings) - len(self.findings):
             texts.append(f"There are {more:,} more.")
         super().__init__(message or " ".join(texts))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from dalang.features.inspection import text
+from dalang.features.inspection.carried import has_stash_entry, is_in_the_work
 from dalang.features.inspection.commits import log, name_commits, reflog, written_in
 from dalang.features.inspection.contents import filtered_among
 from dalang.features.inspection.findings import Finding, digest
@@ -13,7 +14,8 @@ from dalang.system.git import Git, printable
 from dalang.system.git_status import Change
 
 
-def stashed_work(work: Work) -> list[Finding]:
+async def stashed_work(work: Work, head: str) -> list[Finding]:
+    """An entry that was applied and never dropped is no loss."""
     return [
         Finding(
             f"stash:{commit}",
@@ -21,6 +23,7 @@ def stashed_work(work: Work) -> list[Finding]:
             f"back with `git stash apply {commit[:8]}`, or drop it if it is not needed.",
         )
         for commit, message in (work.guard.stashed() if work.guard else {}).items()
+        if not await has_stash_entry(work, head, commit)
     ]
 
 
@@ -38,8 +41,15 @@ async def side_branches(work: Work, head: str) -> list[Finding]:
     """Commits that the agent wrote on a branch of its own making, or on none, and never merged."""
     made = [ref for ref in work.made if not ref.startswith("refs/tags/")]
     made += await left_detached(work)
-    if not (made and (unmerged := await log(work.git, revisions=[*made, f"^{head}"]))):
+    tips = await log(work.git, "--no-walk", revisions=made) if made else []
+    lacking = []
+    for tip in tips:  # such as a backup from before a squash
+        shared = (await work.git.attempt("merge-base", tip.id, head)).text
+        if shared not in ("", tip.id) and not await is_in_the_work(work, head, [shared, tip.id]):
+            lacking.append(tip.id)
+    if not lacking:
         return []
+    unmerged = await log(work.git, revisions=[*lacking, f"^{head}"])
     copies = await log(work.git, revisions=[head, f"^{work.worktree.base_commit}"])
     missing = await written_in(work) - {commit.fingerprint for commit in copies}
     if not (left := [commit for commit in unmerged if commit.fingerprint in missing]):

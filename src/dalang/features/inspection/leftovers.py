@@ -26,8 +26,13 @@ async def commit_leftovers(app: App, work: Work, target: Target, message: str) -
 
     Nothing is signed, since a signer may wait for a passphrase; the merge queue signs the merge.
     """
-    await clear_stale_locks(app, work.worktree)
     git = Git(work.worktree.path(app.home))
+    if (git.folder / ".git").is_dir():
+        raise Refused(
+            f"{git.folder} was made a repository of its own. Move its .git folder out, and run "
+            f"`git -C {work.worktree.project.path} worktree repair {git.folder}`."
+        )
+    await clear_stale_locks(app, work.worktree)
     await unhide(git)
     status = await _settle(app, work, git)
     commit, tree = await _inspected(app, work, git, status, target, message)
@@ -108,14 +113,15 @@ async def _inspected(
     wanted = await _wanted(app, work, git, status.changes)
     largest = app.settings.of(InspectionSettings).largest_file
     huge = await left_behind.huge_leftovers(work, git, [c.path for c in wanted], largest)
-    found = left_behind.stashed_work(work) + await off_branch.left_at_removal(work)
-    found += await left_behind.inner_repositories(work, git, status.changes)
+    found = await left_behind.inner_repositories(work, git, status.changes)
     found = not_allowed(work, [*huge.values(), *found])
     # One that is held back is not even copied into the repository.
     if unstaged := [c.path for c in wanted if c.unstaged and huge.get(c.path) not in found]:
         await stage(git, unstaged)
     commit, tree = await _draft(git, str(status.head), message, has_changes=bool(wanted))
+    found += await left_behind.stashed_work(work, commit)
     found += await left_behind.side_branches(work, commit)
+    found += await off_branch.left_at_removal(work, commit)
     found += await inspect(app, work, commit, target, is_draft=commit != status.head)
     if found := not_allowed(work, found):
         # Or adding one to .gitignore would not keep it out.

@@ -5,6 +5,7 @@ import time
 
 from dalang.core.app import App
 from dalang.core.home import write_private
+from dalang.features.inspection.carried import has_stash_entry
 from dalang.features.inspection.findings import Finding
 from dalang.features.inspection.left_behind import left_detached
 from dalang.features.inspection.stashes import kept_stashes
@@ -37,7 +38,7 @@ async def note_side_branches(app: App, worktree: Worktree) -> None:
         write_private(made_file(app.home, worktree), os.fsencode("\n".join(made)))
 
 
-async def left_at_removal(work: Work) -> list[Finding]:
+async def left_at_removal(work: Work, head: str) -> list[Finding]:
     worktree = work.worktree
     listed = await work.git.text(
         "for-each-ref", "--format=%(refname) %(objectname)", _ref(worktree), kept_stashes(worktree)
@@ -51,10 +52,10 @@ async def left_at_removal(work: Work) -> list[Finding]:
                 f"{worktree.task_id}. Allow this once it is back, or if it is not needed."
             )
             found.append(Finding(f"off-branch:{commit}", words))
-        elif commit not in still_stashed:
+        elif commit not in still_stashed and not await has_stash_entry(work, head, commit):
             words = (
                 "Work was stashed when the worktree was removed, and would not land. Bring it back "
-                f"with `git stash apply {commit[:8]}`. Allow this then, or if it is not needed."
+                f"with `git stash apply {commit[:8]}`, or allow this if it is not needed."
             )
             found.append(Finding(f"stash:{commit}", words))
     return found

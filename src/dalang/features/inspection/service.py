@@ -53,11 +53,15 @@ async def inspect(
         return held  # what they hold is not the task's to put right
     fork = await _fork(work, source, bounds)
     largest = app.settings.of(InspectionSettings).largest_file
+    sources = [worktree.base_commit, *(work.guard.taken() if work.guard else ())]
     (faults, harmless), stashes, lacking = await asyncio.gather(
         inspect_contents(work, fork, source, [commit.id for commit in new], largest),
         trespass.users_stash(work),
-        commits.log(git, "--no-merges", revisions=[worktree.base_commit, *bounds, f"^{source}"]),
+        commits.log(git, "--no-merges", revisions=[*sources, *bounds, f"^{source}"]),
     )
+    if lacking:
+        own = own | await commits.written_in(work)
+        lacking = [commit for commit in lacking if commit.fingerprint not in own]
     found += faults + await carried.carried_stashes(work, stashes, fork, source)
     found += await carried.carried_drops(work, lacking, target.tip, source)
     found += await carried.undone_files(work, fork, source)

@@ -10,9 +10,11 @@ from dalang.system.git_patches import Line
 
 # These are read by git and by Python, so they keep to what both understand.
 _MARKER = r"^(<{7}|>{7}|\|{7}) "
+_DIVIDER = r"^={7}\s*$"
+_SETTING = r"(KEY|SECRET|TOKEN|PASSWORD|PASS)=[^ $]{8}|://[^/:@ ]+:[^/@ $]+@"
 _POINTER = r"^oid sha256:([0-9a-f]{64})"
 _SECRETS = {
-    "a private key": r"-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----(\\n|[^\"'`]*$)",
+    "a private key": r"-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----(\\n|\s*$)",
     "an AWS key": r"(^|[^A-Za-z0-9])(AKIA|ASIA)[A-Z2-7]{16}($|[^A-Za-z0-9])",
     "a GitHub token": r"gh[pousr]_[A-Za-z0-9]{36}|github_pat_[A-Za-z0-9_]{60}",
     "a GitLab token": r"glpat-[A-Za-z0-9_-]{20}",
@@ -24,9 +26,12 @@ _SECRETS = {
     "a PyPI token": r"pypi-AgEIcHlwaS5vcmc",
 }
 #: Matches each line that one of the checks here wants to see.
-TELLING = "|".join(f"({pattern})" for pattern in (_MARKER, _POINTER, *_SECRETS.values()))
+TELLING = "|".join(
+    f"({pattern})" for pattern in (_MARKER, _DIVIDER, _SETTING, _POINTER, *_SECRETS.values())
+)
 _PLACEHOLDER = re.compile(r"EXAMPLE|(\w)\1{7}")
 _SAMPLE_FILE = re.compile(r"(?i)example|sample|template|test|fixture|docs?/|\.(md|rst)$")
+_SETTINGS_FILE = re.compile(r"(^|/)\.env(rc|\.(?!dist|defaults)[^/]+)$|[^/]\.env$")
 _SECRET_FILE = re.compile(
     r"\.env(\..+)?\.local|\.env|\.netrc|\.git-credentials|id_(rsa|dsa|ecdsa|ed25519)"
 )
@@ -45,10 +50,12 @@ def new_lines(lines: Iterable[Line]) -> list[Line]:
     return new
 
 
-def markers(lines: Sequence[Line]) -> list[Finding]:
+def markers(lines: Sequence[Line], *, has_merged: bool) -> list[Finding]:
+    """The middle one alone also underlines a heading, so it counts only where it is likely."""
     found: dict[str, list[str]] = {}
     for line in lines:
-        if re.search(_MARKER, line.text):
+        may_divide = has_merged and not line.path.endswith((".md", ".rst", ".adoc"))
+        if re.search(_MARKER, line.text) or (may_divide and re.search(_DIVIDER, line.text)):
             found.setdefault(line.path, []).append(line.text)
     return [
         Finding(
@@ -74,6 +81,19 @@ def secrets(lines: Sequence[Line]) -> list[Finding]:
         for kind, pattern in _SECRETS.items()
         if (found := re.search(pattern, line.text))
         if not (_PLACEHOLDER.search(found[0]) and _SAMPLE_FILE.search(line.path))
+    ]
+
+
+def secret_settings(lines: Sequence[Line]) -> list[Finding]:
+    """In a file such as .env.production, which may also hold harmless ones."""
+    return [
+        Finding(
+            f"secret:{digest(line.path, line.text)}",
+            f"{line.path} seems to hold a password or a key. Take it out, of every commit.",
+        )
+        for line in lines
+        if _SETTINGS_FILE.search(line.path) and not _SAMPLE_FILE.search(line.path)
+        if re.search(_SETTING, line.text) and not re.search(r"PUBLIC|@localhost|^#", line.text)
     ]
 
 

@@ -47,6 +47,8 @@ class Before:
     branches: dict[str, str]
     #: Newest first: each entry's commit, and its message.
     stash: dict[str, str]
+    #: The branches that have a copy on a remote.
+    pushed: list[str]
     #: The agent has gone, so what changes now is not its doing.
     is_over: bool = False
 
@@ -66,11 +68,15 @@ async def begin_watch(app: App, launch: LaunchContext, request: LaunchRequest) -
 async def _look(git: Git) -> Before:
     at = time.time() - 1  # a file's clock is coarser
     listing = await git.text(
-        "for-each-ref", "--format=%(refname) %(objectname)", "refs/heads", "refs/stash"
+        "for-each-ref", "--format=%(refname) %(objectname) %(upstream)", "refs/heads", "refs/stash"
     )
-    refs = dict(line.split(" ") for line in listing.splitlines())
+    rows = [line.split(" ") for line in listing.splitlines()]
+    refs, pushed = (
+        {ref: tip for ref, tip, _ in rows},
+        [ref for ref, _, upstream in rows if upstream],
+    )
     entries = await reflog(git, "refs/stash") if refs.pop("refs/stash", None) else []
-    return Before(at, refs, {entry.id: entry.cause for entry in entries})
+    return Before(at, refs, {entry.id: entry.cause for entry in entries}, pushed)
 
 
 def _recorded(guard: Guard | None) -> Before | None:
@@ -100,7 +106,7 @@ async def check(app: App, work: Work, *, is_last: bool = False) -> bool:
     moved = {ref: tip for ref, tip in theirs.items() if ref in now.branches}
     ours = await reflog(git, f"worktrees/{guard.own.name}/HEAD") if moved else []
     undone = [await _undo_moves(work, guard, ref, tip, ours) for ref, tip in moved.items()]
-    gone = {ref: tip for ref, tip in theirs.items() if ref not in now.branches}
+    gone = {ref: tip for ref, tip in theirs.items() if ref not in {*now.branches, *before.pushed}}
     dropped = {entry: words for entry, words in before.stash.items() if entry not in now.stash}
     if dropped and guard.dropped_a_stash_entry(before.at):
         undone.append(await _put_back(git, dropped))
@@ -113,7 +119,7 @@ async def check(app: App, work: Work, *, is_last: bool = False) -> bool:
     if trespasses or losses:
         await app.db.write(_tell, work.worktree, trespasses, losses)
     if trespasses:  # so that it is not found again
-        before = Before(time.time(), (await _look(git)).branches, before.stash)
+        before = replace(before, at=time.time(), branches=(await _look(git)).branches)
     if trespasses or is_last:
         replace(before, is_over=is_last).save(guard)
     return bool(trespasses)

@@ -85,7 +85,10 @@ async def move(project: Project, target: str, before: str, after: str) -> str | 
     if checkout and not checkout.is_dir():
         return f"Its checkout {checkout} has just gone."
     if checkout:
-        return await move_checkout(checkout, ref, before, after)
+        complaint = await move_checkout(checkout, ref, before, after)
+        if complaint and "not uptodate" in complaint:  # as when git was told to overlook the file
+            complaint += " Move your changes to that file aside, and it goes ahead by itself."
+        return complaint
     moved = await git.attempt("update-ref", "-m", "dalang: land", ref, after, present or "")
     return None if moved.ok else moved.complaint
 

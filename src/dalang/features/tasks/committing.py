@@ -29,7 +29,7 @@ async def commit_work(app: App, task: Task) -> Committed | None:
         work = await work_of_task(app, task)
         if await trespass.check(app, work):
             work = await work_of_task(app, task)
-        worktree, target = work.worktree, _target(task, work)
+        worktree, target = work.worktree, await _target(task, work)
         is_there = worktree.on_disk and worktree.path(app.home).exists()
         # Files that an agent is still writing are not leftovers.
         if task.is_busy or not (is_there or (worktree.has_history and not task.is_landed)):
@@ -44,9 +44,12 @@ async def commit_work(app: App, task: Task) -> Committed | None:
     return Committed(commit, await changes_nothing(work, commit, target)) if commit else None
 
 
-def _target(task: Task, work: Work) -> Target:
+async def _target(task: Task, work: Work) -> Target:
     """Where it will land is not known yet, so whatever is on a likely target passes for now."""
     base = work.worktree.base_branch
     names = filter(None, [base, task.landing and task.landing.get("target")])
     refs = [f"refs/{place}/{name}" for name in names for place in ("heads", "remotes/origin")]
-    return Target(base, base, work.worktree.base_commit, refs)
+    start = work.worktree.base_commit
+    return Target(
+        base, base, await work.git.commit_of(f"refs/heads/{base}") or start, [start, *refs]
+    )

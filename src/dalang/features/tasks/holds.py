@@ -20,7 +20,7 @@ MOST_SEND_BACKS = 2
 
 def set_held(uow: UnitOfWork, task: Task, findings: Sequence[Finding] = ()) -> None:
     if task.worktree_id and (findings or task.held):
-        task.held = [finding.text for finding in findings]
+        task.held = list(dict.fromkeys(finding.text for finding in findings))
         inspection = uow.session.merge(inspection_of(uow, task.worktree_id))
         inspection.held = [finding.key for finding in findings]
 

@@ -14,6 +14,9 @@ theirs() (
   hook=$hooks/$1
   shift
   [ -f "$hook" ] && [ -x "$hook" ] || exit 0
+  # The switches of husky, lefthook and pre-commit are as the user has them.
+  unset HUSKY LEFTHOOK LEFTHOOK_EXCLUDE SKIP
+  eval "${DALANG_HOOK_SWITCHES:-}"
   # It sees the user's settings, and the worktree's own stash.
   given=$GIT_CONFIG_PARAMETERS
   GIT_CONFIG_PARAMETERS=${given%%" $settings"*}${given#*" $settings"} PATH=$guard/bin:$PATH exec "$hook" "$@"
@@ -23,6 +26,11 @@ check_update() { # NEW REF
   case $2 in
   refs/stash)
     case $1 in *[!0]*) ;; *) : >"$notes/stash-dropped" ;; esac
+    # `--autostash` stores its entry by itself, when that does not apply again.
+    if "$real" log -1 --format=%s "$1" -- 2>/dev/null | grep -q ': autostash$'; then
+      "$guard/bin/git" stash store -m autostash "$1" &&
+        refuse "your changes are safe in this worktree's own stash: see git stash list."
+    fi
     refuse "that is the user's stash. For this worktree's own, run $guard/bin/git stash"
     ;;
   ORIG_HEAD) # a merge, a pull or a rebase begins with this
@@ -57,17 +65,33 @@ pre-push) # the receiving side would not be guarded
   far=$(unset GIT_DIR && cd "${2#file://}" 2>/dev/null &&
     "$real" rev-parse --path-format=absolute --git-common-dir 2>/dev/null)
   [ "$far" != "$common" ] || refuse "that is the user's repository. Commit on $branch: Dalang lands it."
+  updates=$(cat)
+  printf '%s\n' "$updates" | while read -r _ _ ref present; do
+    case $present in
+    *[!0]*)
+      [ "$ref" = "refs/heads/$branch" ] || grep -qsxF -- "$ref" "$notes/pushed" ||
+        refuse "${ref#refs/*/} on $1 is not yours to change. Commit on $branch: Dalang lands it."
+      ;;
+    *) echo "$ref" >>"$notes/pushed" ;;
+    esac
+  done || exit
+  { [ -z "$updates" ] || printf '%s\n' "$updates"; } | theirs "$name" "$@"
+  exit
   ;;
 pre-commit) echo "$PPID" >"$notes/checked" ;;
-prepare-commit-msg) # --no-verify skips the hook above, but not this one
+prepare-commit-msg) # --no-verify skips pre-commit and commit-msg, but not this one
   checked=$(cat "$notes/checked" 2>/dev/null)
   rm -f "$notes/checked"
   here=$("$real" rev-parse --absolute-git-dir)
   for replaying in rebase-merge rebase-apply CHERRY_PICK_HEAD MERGE_HEAD; do
     [ ! -e "$here/$replaying" ] || checked=$PPID
   done
-  [ "$checked" = "$PPID" ] || theirs pre-commit ||
-    refuse "the repository's pre-commit hook applies even with --no-verify."
+  if [ "$checked" != "$PPID" ]; then
+    theirs "$name" "$@" || exit
+    theirs pre-commit && { [ "${2:-}" != message ] || theirs commit-msg "$1"; } ||
+      refuse "the repository's hooks apply even with --no-verify."
+    exit
+  fi
   ;;
 esac
 theirs "$name" "$@"

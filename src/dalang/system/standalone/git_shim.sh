@@ -24,12 +24,8 @@ for word; do
   fi
   options=$((options + 1))
 done
-case $PWD/ in "$checkout"/*) ;; *) look=yes ;; esac
-case $command in branch | config | remote | gc | prune | reflog | worktree) look=yes ;; esac
-case " $*" in *" stash"* | *" core.hooks"[Pp]ath=*) look=yes ;; esac
-[ -n "$look" ] || exec "$real" "$@"
 
-# ask QUESTION ARGUMENTS...: `rev-parse`, in the repository that the arguments choose.
+# ask QUESTION ARGUMENTS...: git, with the options that came before the command.
 ask() (
   question=$1 left=$options
   shift
@@ -38,16 +34,50 @@ ask() (
     [ "$left" -le 0 ] || set -- "$@" "$word"
     left=$((left - 1))
   done
-  exec "$real" "$@" rev-parse "$question" 2>/dev/null
+  # shellcheck disable=SC2086
+  exec "$real" "$@" $question 2>/dev/null
 )
 
-where=$(ask --absolute-git-dir "$@")
+# An alias is judged by what it stands for. The commonest commands are spared the question.
+case $command in
+'' | add | commit | diff | log | ls-files | rev-parse | show | status) ;;
+*)
+  meaning=$(ask "config --get alias.$command" "$@")
+  case $meaning in *[\"\'*]*) ;; stash* | branch* | config* | gc* | reflog* | remote* | worktree*)
+    [ "${meaning%% *}" = "$command" ] || {
+      at=0
+      for word; do
+        shift
+        # shellcheck disable=SC2086
+        if [ "$at" -eq "$options" ]; then set -- "$@" $meaning; else set -- "$@" "$word"; fi
+        at=$((at + 1))
+      done
+      command=${meaning%% *}
+    }
+    ;;
+  esac
+  ;;
+esac
+
+case $PWD/ in "$checkout"/*) ;; *) look=yes ;; esac
+case $command in
+branch | cherry-pick | config | gc | merge | pack-refs | prune | reflog | remote | submodule | worktree) look=yes ;;
+esac
+case " $*" in *" stash"* | *" core.hooks"[Pp]ath=*) look=yes ;; esac
+[ -n "$look" ] || exec "$real" "$@"
+
+where=$(ask "rev-parse --absolute-git-dir" "$@")
 case $where in "$stash") exec "$real" "$@" ;; "$common" | "$common"/worktrees/*) ;; *) exec "$real" "$@" ;; esac
+
+is_the_users() { # BRANCH
+  [ "$1" != "$branch" ] && ! grep -qsxF "refs/heads/$1" "$notes/made" &&
+    "$real" --git-dir="$where" show-ref -q --verify "refs/heads/$1"
+}
 
 if grep -qxF -- "$where" "$guard/checkouts"; then
   case $command:" $* " in
-  stash:*" stash list "* | stash:*" stash show "*) ;;
-  add:* | am:* | bisect:* | checkout:* | checkout-index:* | cherry-pick:* | clean:* | commit:* | \
+  stash:*" stash list "* | stash:*" stash show "* | apply:*" --check "*) ;;
+  add:* | am:* | apply:* | bisect:* | checkout:* | checkout-index:* | cherry-pick:* | clean:* | commit:* | \
     merge:* | mv:* | pull:* | read-tree:* | rebase:* | reset:* | restore:* | revert:* | rm:* | \
     sparse-checkout:* | stash:* | switch:* | update-index:*)
     refuse "that checkout is not yours to change. Work in $checkout."
@@ -56,8 +86,21 @@ if grep -qxF -- "$where" "$guard/checkouts"; then
 fi
 
 case $command:" $* " in
-gc:* | prune:* | reflog:*" expire "* | reflog:*" delete "* | reflog:*" drop "*)
-  refuse "that would erase the user's stash and history too, and is not needed here."
+gc:* | pack-refs:* | prune:* | reflog:*" expire "* | reflog:*" delete "* | reflog:*" drop "* | \
+  worktree:*" worktree prune "* | submodule:*" deinit "*)
+  refuse "that would act on the user's own checkouts and history too, and is not needed here."
+  ;;
+merge:*" --squash "* | cherry-pick:*" -n "* | cherry-pick:*" --no-commit "*)
+  # These leave no commit to say whose changes they brought.
+  for word; do
+    case $word in -*) ;; *) "$real" rev-parse -q --verify "${word##*..}^{commit}" ;; esac
+  done >>"$notes/taken" 2>/dev/null
+  ;;
+worktree:*" -"[bB]" "*) ;;
+worktree:*" add "*) # While a branch is checked out there, the user cannot switch to it.
+  for word; do
+    ! is_the_users "$word" || { set -- "$@" --detach && break; }
+  done
   ;;
 remote:*" remove "* | remote:*" rm "* | remote:*" rename "* | remote:*" set-url "*)
   refuse "the remotes are the user's, and stay as they are."
@@ -102,8 +145,7 @@ case $command:" $* " in branch:*" -"[mMcC]" "* | branch:*" --move "* | branch:*"
   done
   case $names in " "*" "*) ;; *) names="$("$real" --git-dir="$where" branch --show-current)$names" ;; esac
   for name in $names; do
-    [ "$name" = "$branch" ] || grep -qsxF "refs/heads/$name" "$notes/made" ||
-      ! "$real" --git-dir="$where" show-ref -q --verify "refs/heads/$name" ||
+    ! is_the_users "$name" ||
       refuse "$name is the user's, and stays as it is. Commit on $branch: Dalang lands it."
   done
   echo "refs/heads/$name" >>"$notes/made"
@@ -133,12 +175,13 @@ case " $* " in *" stash branch "*) refuse "use git switch -c NAME, then git stas
 
 # git keeps one stash for each repository. So the command runs in an empty one, which is given this
 # worktree's files, index, HEAD, objects and settings.
-top=$(ask --show-toplevel "$@") && head=$(ask HEAD "$@") || exit
+top=$(ask "rev-parse --show-toplevel" "$@") && head=$(ask "rev-parse HEAD" "$@") || exit
 if [ ! -e "$stash/info" ]; then
-  format=$(ask --show-object-format "$@")
+  format=$(ask "rev-parse --show-object-format" "$@")
   (
     unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE
-    GIT_DEFAULT_REF_FORMAT=files "$real" init -q --bare --template= --object-format="$format" "$stash"
+    GIT_DEFAULT_REF_FORMAT=files "$real" init -q --bare --template= --object-format="$format" \
+      --initial-branch="${branch:-detached}" "$stash"
   ) || exit
   "$real" config --file "$stash/config" core.bare false
   "$real" config --file "$stash/config" include.path "$common/config"
