@@ -102,13 +102,7 @@ async def take_undo(app: App, worktree: Worktree, wanted: str) -> Snapshot:
     present = await taking.take(app, worktree, Reason.BEFORE_REWIND, pin=True)
     path = worktree.path(app.home)
     incoming = await changed_paths(Git(path), present.commit, wanted)
-
-    def in_the_way() -> list[str]:
-        # git empties a folder to make room for a file.
-        folders = [name for name, how in incoming.items() if how == "A" and (path / name).is_dir()]
-        return [*files_in_the_way(path, incoming), *folders]
-
-    if ignored := await asyncio.to_thread(in_the_way):
+    if ignored := await asyncio.to_thread(files_in_the_way, path, incoming):
         return await taking.take(app, worktree, Reason.BEFORE_REWIND, pin=True, also=ignored)
     return present
 
