@@ -9,6 +9,7 @@ import pytest
 
 from tests.support.python_projects import BREAK, CHECK, FILES, HARMLESS, INSTALL, Venv
 from tests.support.repos import Repo
+from tests.support.untidy import work
 from tests.support.waiting import wait_for
 
 FINDER = """import sys
@@ -186,3 +187,15 @@ def test_the_layer_goes_with_its_worktree(server, repo, venv):
     landing = server.land(task)
     wait_for(lambda: not layers.exists())
     wait_for(lambda: not (server.home.environments / f"landing-{landing['id']}").exists())
+
+
+def test_an_edit_to_a_package_of_the_users_holds_the_task(server, repo, venv):
+    of_nothing = "sha256=47DEQpj8HBSa-_TImW-5JCeuQeRkm5NMpJWZG3hSuFU"
+    record = "".join(f"{name}.py,{of_nothing},0\n" for name in ("gone", "dep", "same", "theirs"))
+    venv.write({"dep.py": "", "same.py": "", "theirs.py": "V = 1", "dep.dist-info/RECORD": record})
+    project = add(server, repo, venv.activated(server.env))
+
+    task = work(server, project, f"echo V=2 > '{venv.site}/dep.py'; touch a '{venv.site}/same.py'")
+
+    (held,) = task["held"]
+    assert "dep.py was edited during this task" in held

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+from dalang.core.app import App
 from dalang.features.inspection import text
 from dalang.features.inspection.carried import has_stash_entry, is_in_the_work
 from dalang.features.inspection.commits import log, name_commits, reflog, written_in
 from dalang.features.inspection.contents import filtered_among
 from dalang.features.inspection.findings import Finding, digest
 from dalang.features.inspection.work import Work
+from dalang.features.worktrees.environment.patches import patched_packages
 from dalang.features.worktrees.provided import Owner, Provided
 from dalang.system.git import Git, printable
 from dalang.system.git_status import Change
@@ -81,6 +83,17 @@ async def inner_repositories(work: Work, git: Git, changes: Sequence[Change]) ->
             words = f"{printable(path)} {remedy}, or move it out of the worktree."
             found.append(Finding(f"nested:{digest(path)}", words))
     return found
+
+
+async def edited_packages(app: App, work: Work) -> list[Finding]:
+    return [
+        Finding(
+            f"patched:{digest(file)}",
+            f"{printable(file)} was edited during this task. It is in the user's own environment, "
+            "so verify would use it and no other clone would. If the task did that, undo it.",
+        )
+        for file in await patched_packages(app, work.worktree, work.since)
+    ]
 
 
 async def huge_leftovers(

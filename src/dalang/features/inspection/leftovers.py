@@ -114,6 +114,7 @@ async def _inspected(
     largest = app.settings.of(InspectionSettings).largest_file
     huge = await left_behind.huge_leftovers(work, git, [c.path for c in wanted], largest)
     found = await left_behind.inner_repositories(work, git, status.changes)
+    found += await left_behind.edited_packages(app, work)
     found = not_allowed(work, [*huge.values(), *found])
     # One that is held back is not even copied into the repository.
     if unstaged := [c.path for c in wanted if c.unstaged and huge.get(c.path) not in found]:
