@@ -199,3 +199,10 @@ def test_an_edit_to_a_package_of_the_users_holds_the_task(server, repo, venv):
 
     (held,) = task["held"]
     assert "dep.py was edited during this task" in held
+
+
+def test_an_environment_in_any_folder_gets_a_stand_in(server, repo):
+    repo.commit({"backend/app.py": ""})
+    Venv(repo.path / "backend/.venv")
+    project = add(server, repo, server.env, verify="cd backend && .venv/bin/python app.py")
+    assert land(server, project, HARMLESS)["state"] == "landed"

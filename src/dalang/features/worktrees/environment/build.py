@@ -106,7 +106,10 @@ def _look_around(checkout: Path, worktree: Path) -> tuple[Survey, list[str]]:
         for entry in entries(checkout / folder)
         if is_python_environment(Path(entry.path))
     ]
-    return survey, venvs[:MOST_PYTHONS]
+    # A part of a monorepo may have one with none of those files beside it.
+    usual = (folder / name for folder in survey.folders for name in _USUAL_VENVS)
+    venvs += (str(path) for path in usual if is_python_environment(checkout / path))
+    return survey, list(dict.fromkeys(venvs))[:MOST_PYTHONS]
 
 
 def _python_on(search: str) -> Path | None:
