@@ -100,7 +100,8 @@ class History:
         self._settle()
         if script.exists():  # its run failed before the agent began
             script.unlink()
-            self.tally["outcome: the agent did not begin"] += 1
+            detail = self.stage.server.get(f"/tasks/{work.id}")["run"]["detail"] or "no reason"
+            self.tally[f"outcome: the agent did not begin ({detail[:60]})"] += 1
             return True
         work.acts = done
         for name, mark in marked:

@@ -57,12 +57,13 @@ class Repo:
 
     def commit_aside(self, branch, parent, files):
         """Commit on a new branch, touching neither the checkout nor its index."""
+        message = f"Work on {branch}"
         entries = "".join(
             f"M 644 inline {name}\ndata {len(text)}\n{text}\n" for name, text in files.items()
         )
         stream = (
             f"commit refs/heads/{branch}\ncommitter Test <test@example.com> 0 +0000\n"
-            f"data {len(branch)}\n{branch}\nfrom {parent}\n{entries}"
+            f"data {len(message.encode())}\n{message}\nfrom {parent}\n{entries}"
         )
         self.git("fast-import", "--quiet", input=stream)
 

@@ -23,6 +23,7 @@ from tests.support.forking import give_database
 from tests.support.in_process import app_at
 from tests.support.repos import Repo
 from tests.support.talk import Talk
+from tests.support.untidy import allow, settled
 from tests.support.waiting import wait_for
 
 FETCH = """\
@@ -122,7 +123,7 @@ def test_nothing_that_it_writes_moves_another_branch_or_runs_outside(server, rep
     git repack -adq
     rm -rf {repo.path}/.git/objects/?? /run/dalang/objects/* || true
     """
-    task = server.finish_task(project, script)
+    task = allow(server, settled(server, server.start_task(project, script)))
 
     Path(repo.path, ".git/worktrees", neighbour["id"], "HEAD").write_text(f"{start}\n")
     repo.git("branch", "--delete", neighbour["branch"])

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from dalang.features.storage.cleaning import apply_retention
 from tests.support.in_process import app_at
+from tests.support.untidy import allow, work
 from tests.support.waiting import wait_for
 
 
@@ -51,7 +52,7 @@ def test_disk_use_and_orphans_are_listed_and_only_safe_ones_go(own_server, repo)
     finished = [server.wait_done(t) for t in [server.start_task(project, build) for _ in range(30)]]
     live = server.wait_status(server.start_task(project, "sleep 600"), "working")
     failed = server.wait_status(server.start_task(project, "touch a; false"), "failed")
-    nested = server.finish_task(project, "git init --quiet inner; touch inner/file")
+    nested = allow(server, work(server, project, "git init --quiet inner; touch inner/file"))
     strays = [server.home.worktrees / project / "stray", server.home.worktrees / "gone" / "stray"]
     for stray in strays:
         stray.mkdir(parents=True)

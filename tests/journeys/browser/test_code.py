@@ -17,7 +17,7 @@ def test_read_merge_clean_up_and_write_the_changelog(server, project, repo, new_
     tab.view("Graph")
     tab.sees("Add <i>the</i> app")
     repo.commit_aside("topic", start, {"notes.md": "# Fresh notes\n"})
-    page.get_by_role("link", name="Work", exact=True).click()
+    page.get_by_role("link", name="Work on topic", exact=True).click()
     tab.button("Preview notes.md").click()
     expect(page.get_by_role("heading", name="Fresh notes")).to_be_visible()
     tab.audit()
