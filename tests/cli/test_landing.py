@@ -13,7 +13,8 @@ def test_a_task_with_no_changes_is_not_said_to_land(user: Shell) -> None:
     assert "no changes" in said
     for shown in (said, user.dalang("task", "list"), user.dalang("landing", "list", "--history")):
         assert "landed" not in shown
-    assert "0 tasks landed" in user.dalang("autopilot", "summary", "--project", "my repo")
+    project = user.json("task", "list")[0]["project_id"]
+    assert "0 tasks landed" in user.dalang("autopilot", "summary", "--project", project)
 
 
 @pytest.mark.parametrize(

@@ -107,11 +107,25 @@ def test_a_verify_may_read_settings_from_the_checkout(server, repo):
     assert server.land(server.finish_task(project, "touch a"))["state"] == "landed"
 
 
+def test_a_node_modules_that_setup_links_becomes_the_worktrees_own(server, repo):
+    repo.commit({"packages/shared/index.js": "1\n", ".gitignore": "node_modules\n"})
+    repo.write({"node_modules/dep/index.js": "dep\n"})
+    (repo.path / "node_modules/@shop").mkdir()
+    (repo.path / "node_modules/@shop/shared").symlink_to("../../packages/shared")
+    verify = "grep 2 node_modules/@shop/shared/index.js; grep dep node_modules/dep/index.js"
+    project = server.add_project(repo, setup='ln -s "$DALANG_REPO/node_modules"', verify=verify)
+    script = "echo 2 > packages/shared/index.js; mkdir node_modules/new; rm -r node_modules/dep"
+
+    assert server.land(server.finish_task(project, script))["state"] == "landed"
+    assert {path.name for path in (repo.path / "node_modules").iterdir()} == {"@shop", "dep"}
+
+
 def test_workspace_packages_that_setup_links_from_the_checkout_are_refused(server, repo):
     repo.commit({"packages/shared/index.js": "1\n", ".gitignore": "node_modules\n"})
     (repo.path / "node_modules").mkdir()
     (repo.path / "node_modules/shared").symlink_to("../packages/shared")
-    project = server.add_project(repo, setup='ln -s "$DALANG_REPO/node_modules"', verify="true")
+    setup = 'mkdir node_modules; ln -s "$DALANG_REPO"/node_modules/* node_modules'
+    project = server.add_project(repo, setup=setup, verify="true")
 
     landing = server.land(server.finish_task(project, "touch a"))
 

@@ -25,6 +25,7 @@ from dalang.features.worktrees.environment.build import (
     is_python_environment,
     relocation_for,
 )
+from dalang.features.worktrees.environment.node_layer import layer_linked_modules
 from dalang.features.worktrees.models import Worktree
 from dalang.features.worktrees.provided import Provided
 from dalang.system import process_tree, shell
@@ -133,6 +134,8 @@ class Workspace:
                 hint += _NOT_FOUND.format(project=self.project.id)
             message = f"The {name} command {failure.how}.\n{failure.last_lines}".strip()
             raise CommandFailed(message + hint)
+        if name == "setup" and not wrapper:
+            await asyncio.to_thread(layer_linked_modules, environment.moved)
 
     def _refusal(self, reason: str) -> CommandFailed:
         self.log.parent.mkdir(parents=True, exist_ok=True)
