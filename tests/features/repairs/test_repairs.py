@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.agent_steps import PHASE_DONE
+from tests.support.untidy import work
 from tests.support.waiting import wait_for
 
 #: Does what its task says, and at a repair what the file `fix` of the repository says.
@@ -61,6 +62,16 @@ def test_a_red_task_goes_back_into_its_agents_conversation(real_agent, repo):
     assert repo.files() == {"README.md", "built", "fixed"}
     assert landed["run"]["launch_id"] == task["run"]["launch_id"]
     wait_for(lambda: server.task(task)["worktree"] is None)
+
+
+def test_a_second_repair_takes_the_task_off_the_persons_hands(server, repo, project):
+    task = work(server, project, "grep -q '<<<' README.md || echo agent > README.md; exit")
+    repo.commit({"README.md": "user\n"})
+    server.land(task)
+    server.post(f"/tasks/{task['id']}/repair")
+    server.wait_task(task, lambda task: task["problem"])
+
+    assert server.post(f"/tasks/{task['id']}/repair")["problem"] is None
 
 
 def test_the_command_line_leads_from_a_red_test_to_its_repair(new_server, repo):

@@ -56,6 +56,7 @@ def _want(uow: UnitOfWork, actor: Actor, landing: Landing, by: Repairer) -> None
         state=RepairState.WANTED,
     )
     uow.session.merge(repair)
+    landing.task.problem = None  # it is the agent's now
     set_repairing(uow, landing, True)
     uow.record(RepairRequested(by=by, **landing.task.subjects()), actor)
 
