@@ -2,7 +2,7 @@
 # The `git` of an agent's PATH. It gives the worktree a stash of its own, and keeps the agent out of
 # the user's checkouts. Every other call, and every other repository, gets git as it is.
 guard=${0%/bin/git}
-. "$guard/facts" # real, checkout, common, branch, stash, notes
+. "$guard/facts" # real, checkout, common, branch, stash, notes, settings
 
 refuse() {
   echo "dalang: $1" >&2
@@ -156,13 +156,18 @@ in_own_stash() {
   GIT_DIR=$stash GIT_OBJECT_DIRECTORY=$common/objects "$real" "$@"
 }
 
-# The guard is a hook, so the hooks stay on. `stash@{N}` is an entry of the worktree's own stash.
+# Where the guard's hooks are on, they stay on. `stash@{N}` is an entry of the worktree's own stash.
 at=0
 for word; do
   shift
   at=$((at + 1))
   case $word in
-  core.hooks[Pp]ath=*) [ "$at" -gt "$options" ] || word=core.hooksPath=$guard/hooks ;;
+  core.hooks[Pp]ath=*)
+    case ${GIT_CONFIG_PARAMETERS:-} in *"$settings"*)
+      [ "$at" -gt "$options" ] || word=core.hooksPath=$guard/hooks
+      ;;
+    esac
+    ;;
   'stash@{'*'}'*)
     [ "$command" = stash ] || word=$(in_own_stash rev-parse -q --verify "$word" 2>/dev/null) ||
       refuse "this worktree's stash has no such entry."
