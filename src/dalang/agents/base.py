@@ -64,6 +64,7 @@ class LaunchRequest:
     variables: Mapping[str, str] = field(default_factory=dict)  # for the run's environment
     free_programs: Sequence[str] = ()  # like `free_commands`, with any arguments
     subagents: Sequence[SubagentSpec] = ()
+    plans_first: bool = False  # begin in the CLI's own plan mode, where we can end that again
     resume: str | None = None  # the conversation to go on with
     hidden: Sequence[Path] = ()  # what a CLI's own sandbox should keep from the agent's commands
     sandboxed: bool = False  # by Dalang, and no sandbox of the CLI's own can start inside that
@@ -169,6 +170,10 @@ class Adapter(ABC):
         """The fields by which a hook's input shows that this subagent is about to use a tool."""
         return {}
 
+    def calls_of_tool(self, tool: str) -> Json:
+        """The fields by which a hook's input shows that this tool is about to be used."""
+        return {}
+
     def read_hook(self, payload: Json) -> Report:
         """Translate a hook's input. Unknown or malformed input yields an empty report."""
         return Report(None)
@@ -235,6 +240,10 @@ class Adapter(ABC):
 
     def permission_reply(self, payload: Json, *, allow: bool, reason: str = "") -> Json:
         """Decide the hook that signalled `PermissionAsked`."""
+        return {}
+
+    def approve_plan_reply(self, payload: Json, folder: Path) -> Json:
+        """End the plan mode of a `PlanProposed`, in the mode of the launch in this run folder."""
         return {}
 
     def deny_tool_reply(self, reason: str) -> Json:

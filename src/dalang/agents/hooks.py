@@ -125,6 +125,9 @@ class HookedAdapter(ProbedAdapter):
     def tool_calls_of(self, subagent: str) -> Json:
         return {"hook_event_name": "PreToolUse", "agent_type": subagent}
 
+    def calls_of_tool(self, tool: str) -> Json:
+        return {"hook_event_name": "PreToolUse", "tool_name": tool}
+
     def read_hook(self, payload: Json) -> Report:
         try:
             call = HookCall.model_validate(payload)

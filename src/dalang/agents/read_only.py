@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections.abc import Sequence
 
 _PLAIN = ("cat", "cut", "diff", "head", "ls", "nl", "pwd", "stat", "tail", "wc")
 _PROGRAMS = (*_PLAIN, "find", "git", "grep", "rg", "sed")
@@ -25,6 +26,23 @@ _ADDRESS = r"(\d+|\$|/[\w .:=-]+/)"
 _PRINTING = re.compile(rf"({_ADDRESS}(,({_ADDRESS}|\+\d+))?p(; ?|$))+")
 _QUOTED = re.compile(r"""\\.|'[^']*'|"(?:[^"\\]|\\.)*\"""")
 _LONGEST = 10_000
+_MUTE = r"\s2>(?:&1|\s?/dev/null)(?![^\s;&|])"
+_JOINT = re.compile(rf"{_QUOTED.pattern}|(?P<mute>{_MUTE})|(?P<joint>&&|\|\|?|;|\n)")
+_HARMLESS = ("cd", "echo", "true", "which")
+
+
+def why_not_only_reading(line: str, also: Sequence[str], *, has_rg_config: bool) -> str | None:
+    """The same for commands joined by pipes and the like. `also` names more that may run."""
+    if len(line) > _LONGEST or "\0" in line:
+        return f"Keep it to at most {_LONGEST:,} characters of text."
+    marked = _JOINT.sub(lambda m: "\0" if m["joint"] else "" if m["mute"] else m[0], line)
+    for command in filter(None, map(str.strip, marked.split("\0"))):
+        name = next((n for n in (*_HARMLESS, *also) if f"{command} ".startswith(f"{n} ")), "")
+        # Their arguments are held to what those of `ls` may be.
+        judged = f"ls {command.removeprefix(name)}" if name else command
+        if why := why_not_reading(judged, has_rg_config=has_rg_config):
+            return why
+    return None
 
 
 def why_not_reading(command: str, *, has_rg_config: bool = False) -> str | None:

@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+#: The fingerprint of every plan: a run has one at a time.
+PLAN = "plan"
+
 
 class Route(StrEnum):
     """How an answer that was not given in the terminal gets to the agent."""
@@ -78,6 +81,15 @@ class PermissionAsked:
 
 
 @dataclass(frozen=True)
+class PlanProposed:
+    """The agent wants this plan approved before it writes code."""
+
+    text: str  # Markdown
+    route: Route = Route.REPLY
+    fingerprint: str = PLAN
+
+
+@dataclass(frozen=True)
 class TurnEnded:
     last_message: str = ""
     error: str | None = None  # set when the model's service, not the agent, ended the turn
@@ -107,6 +119,7 @@ Signal = (
     | ToolFinished
     | Asked
     | PermissionAsked
+    | PlanProposed
     | TurnEnded
     | TurnInterrupted
     | SubagentStarted

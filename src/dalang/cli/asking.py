@@ -84,14 +84,19 @@ def _is_open(client: Client, path: str) -> bool:
 
 
 def _show_heading(question: Json, stderr: bool) -> None:
-    wants = "asks for permission" if question["kind"] == "permission" else "asks"
+    wants = {"permission": "asks for permission", "plan": "has a plan"}.get(
+        question["kind"], "asks"
+    )
     where = f"On {question['machine']}, " if question.get("machine") else ""
     say("\n", (f"{where}{question['title']} {wants}:", "yellow"), stderr=stderr)
 
 
 def _show_part(question: Json, part: Json, stderr: bool) -> None:
+    is_plan = question["kind"] == "plan"
+    if is_plan:
+        say(question["detail"], "\n", stderr=stderr)
     say((part["text"], "bold"), stderr=stderr)
-    if question["detail"] and question["detail"] not in part["text"]:
+    if not is_plan and question["detail"] and question["detail"] not in part["text"]:
         say(question["detail"], stderr=stderr)
     numbered = not any(choice["label"][:1].isdigit() for choice in part["choices"])
     for number, choice in enumerate(part["choices"], 1):
@@ -102,7 +107,9 @@ def _show_part(question: Json, part: Json, stderr: bool) -> None:
             (description, "dim"),
             stderr=stderr,
         )
-    if part["choices"] and question["kind"] == "question":
+    if is_plan:
+        say(("Answer approve, or say what should change.", "dim"), stderr=stderr)
+    elif part["choices"] and question["kind"] == "question":
         how = "numbers such as 1,2" if part["multiple"] else "a number"
         how = how if numbered else "a choice as it is written"
         say((f"Answer with {how}, or in your own words.", "dim"), stderr=stderr)

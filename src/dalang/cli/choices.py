@@ -18,6 +18,12 @@ run_options = together(
         shell_complete=completing("/methods", "title"),
         help="One of `dalang method list`.",
     ),
+    click.option(
+        "--plan/--no-plan",
+        "plan_first",
+        default=None,
+        help="No code is written until you have approved the agent's plan.",
+    ),
     click.option("--verify-scope", metavar="S", help="What it tests: changed or full."),
     click.option(
         "--goal-mode/--no-goal-mode",

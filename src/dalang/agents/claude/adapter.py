@@ -7,7 +7,15 @@ from pydantic import BaseModel, Field, ValidationError
 
 from dalang.agents.base import MCP_SERVER, InputBox, Json, Launch, LaunchRequest, Screen, StateFiles
 from dalang.agents.catalog import ModelInfo, Skills
-from dalang.agents.claude import catalog, confinement, oneshot, records, subagents, user_state
+from dalang.agents.claude import (
+    catalog,
+    confinement,
+    oneshot,
+    plan_mode,
+    records,
+    subagents,
+    user_state,
+)
 from dalang.agents.claude.launch import build_launch
 from dalang.agents.claude.user_state import KEY_VARIABLE, UserState
 from dalang.agents.confinement import Needs
@@ -92,7 +100,7 @@ class ClaudeAdapter(HookedAdapter):
         return Login(status.method)
 
     async def prepare(self, request: LaunchRequest) -> Launch:
-        return build_launch(self.command, self.env, request)
+        return plan_mode.arrange(build_launch(self.command, self.env, request), request)
 
     def needs(self, folder: Path, *, personal: bool) -> Needs:
         return confinement.needs(self.env, folder, personal=personal)
@@ -130,6 +138,8 @@ class ClaudeAdapter(HookedAdapter):
             return TurnEnded(call.last_assistant_message or "", error, error == "rate_limit")
         if call.tool_name == _QUESTION_TOOL:
             return _question_signal(call)
+        if call.tool_name == plan_mode.TOOL:
+            return plan_mode.signal(call)
         return call.permission(Route.REPLY) if call.hook_event_name == "PermissionRequest" else None
 
     def answer_reply(self, payload: Json, answers: Sequence[str]) -> Json:
@@ -137,6 +147,9 @@ class ClaudeAdapter(HookedAdapter):
         by_question = dict(zip(_Questions.model_validate(asked).texts, answers, strict=True))
         decision = {"behavior": "allow", "updatedInput": {**asked, "answers": by_question}}
         return event_reply("PermissionRequest", decision=decision)
+
+    def approve_plan_reply(self, payload: Json, folder: Path) -> Json:
+        return plan_mode.approval(payload, folder)
 
     def read_record(self, line: bytes) -> Record | None:
         return records.read_record(line)

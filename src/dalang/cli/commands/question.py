@@ -69,7 +69,7 @@ def answer(question_id: str, text: tuple[str, ...], machine: str | None, as_json
     """Answer with a choice's number or label, or in your own words.
 
     Give one TEXT for each part of the question; `-` reads standard input. For a permission, answer
-    allow, always, or deny and a reason.
+    allow, always, or deny and a reason. For a plan, answer approve, or say what should change.
     """
     answers = [read_stdin() if part == "-" else part for part in text]
     client = Client()

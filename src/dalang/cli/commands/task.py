@@ -166,6 +166,7 @@ def show(task_id: str, as_json: bool) -> None:
 def _show(found: Json) -> None:
     run, landing, plan = found["run"], found["landing"] or {}, found["plan"]
     commit = None if landing.get("no_changes") else landing.get("commit")
+    approval = "approved" if found["plan_approved"] else "not approved yet"
     more = ("severity", "done_when", "constraints")
     return output.details(
         {
@@ -178,6 +179,7 @@ def _show(found: Json) -> None:
             "Flow": found["flow"],
             "Phases": ", ".join(f"{part['name']}: {part['state']}" for part in found["phases"]),
             "Plan": plan and f"{plan['total'] - plan['open']} of {plan['total']} boxes ticked",
+            "Plan first": approval if found["plan_first"] else None,
             "Method": found["method"],
             "Model": ", ".join(filter(None, (found["model"], found["effort"]))),
             "Goal mode": (found["goal_condition"] or "on") if found["goal_mode"] else None,

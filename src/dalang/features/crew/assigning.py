@@ -54,6 +54,11 @@ def _assign(
     task = get_task(uow, task_id)
     if task.stage is not Stage.BACKLOG or task.worktree or task.attempts:
         raise Conflict(f"Task {task.id} has begun, so it cannot be given to a specialist.")
+    if task.needs_plan:
+        raise Conflict(
+            f"Task {task.id} must have its plan approved first, which a specialist does not wait "
+            f"for. Start it as a task, or: dalang task edit {task.id} --no-plan"
+        )
     approval.clear_for_launch(uow, actor, task)
     crew_id = roster.crew_of(uow, task.project_id)
     specialist = roster.get_specialist(uow, crew_id, prefix or _owner_of(uow, crew_id, task))

@@ -14,6 +14,13 @@ class Decision(StrEnum):
     DENY = "Deny"
 
 
+class Verdict(StrEnum):
+    """On a plan."""
+
+    APPROVE = "Approve"
+    SEND_BACK = "Send back"
+
+
 _SPELLINGS = {
     Decision.ALLOW: r"1|allow|yes|y",
     Decision.ALWAYS: r"2|always( allow)?( for this project)?",

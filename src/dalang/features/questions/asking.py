@@ -5,7 +5,15 @@ from dataclasses import asdict
 
 from dalang.agents.hooks import fingerprint
 from dalang.agents.registry import ADAPTERS
-from dalang.agents.signals import Asked, Choice, Dialog, PermissionAsked, QuestionPart, Route
+from dalang.agents.signals import (
+    Asked,
+    Choice,
+    Dialog,
+    PermissionAsked,
+    PlanProposed,
+    QuestionPart,
+    Route,
+)
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.crash import crash_point
@@ -64,11 +72,11 @@ def hand_over(uow: UnitOfWork, question_id: str) -> None:
     if question.delivery in (Delivery.PENDING, Delivery.SENT):
         reports = ADAPTERS[question.run.agent_kind].has_hooks
         lifecycle.set_delivery(uow, question, Delivery.SENT if reports else Delivery.DELIVERED)
-        _withdraw_message(uow, question)
+        withdraw_message(uow, question)
         status.settle(uow, question.run)
 
 
-def asked_by(uow: UnitOfWork, run: Run, asked: Dialog, key: str) -> Question | None:
+def asked_by(uow: UnitOfWork, run: Run, asked: Dialog | PlanProposed, key: str) -> Question | None:
     alike = lifecycle.of_run(uow, run.id, Question.fingerprint == asked.fingerprint)
     return next((question for question in alike if key in question.keys), None)
 
@@ -85,7 +93,7 @@ def store(uow: UnitOfWork, run: Run, asked: Dialog, key: str, *, has_dialog: boo
         question.run, question.created_at = run, uow.now
         uow.add(question)
     elif earlier.state is QuestionState.ANSWERED:
-        _withdraw_message(uow, earlier)
+        withdraw_message(uow, earlier)
         lifecycle.set_delivery(uow, earlier, Delivery.PENDING)
         return earlier
     if isinstance(asked, PermissionAsked) and rules.is_allowed(uow, run, asked):
@@ -131,7 +139,7 @@ def _labels(question: Question) -> list[list[str]]:
     return [[choice.label for choice in part.choices] for part in question.parts]
 
 
-def _withdraw_message(uow: UnitOfWork, question: Question) -> None:
+def withdraw_message(uow: UnitOfWork, question: Question) -> None:
     message_id, question.message_id = question.message_id, None
     if message_id:
         messages.withdraw(uow, uow.session.get_one(Message, message_id))

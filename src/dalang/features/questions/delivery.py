@@ -14,7 +14,7 @@ from dalang.features.messages import service as messages
 from dalang.features.messages.events import MessageChanged
 from dalang.features.messages.keyboard import Keyboard
 from dalang.features.messages.models import UNFINISHED, MessageState
-from dalang.features.questions import lifecycle
+from dalang.features.questions import lifecycle, plans
 from dalang.features.questions.dialogs import SETTLED_IN_TERMINAL
 from dalang.features.questions.events import DeliveryChanged, QuestionAnswered
 from dalang.features.questions.models import Delivery, Question, QuestionKind
@@ -119,6 +119,8 @@ def _send_as_message(uow: UnitOfWork, question_id: str, keys: list[str]) -> None
 
 
 def _in_words(question: Question) -> str:
+    if question.kind is QuestionKind.PLAN:
+        return plans.in_words(question)
     if question.kind is not QuestionKind.PERMISSION:
         pairs = zip(question.parts, question.answers, strict=True)
         return "\n\n".join(f"You asked: {part.text}\nMy answer: {text}" for part, text in pairs)
@@ -137,7 +139,7 @@ def follow_message(uow: UnitOfWork, changed: MessageChanged) -> None:
         if changed.state in (MessageState.CANCELLED, MessageState.FAILED):
             lifecycle.close(uow, question, changed.reason or "Its message was cancelled.")
         else:
-            # Leave that comes as a message is only used when the agent asks for it again.
+            # A permission that comes as a message is only used when the agent asks for it again.
             heard = changed.state is MessageState.DELIVERED and not question.allows
             lifecycle.set_delivery(uow, question, Delivery.DELIVERED if heard else Delivery.SENT)
 

@@ -1,11 +1,13 @@
 """What an agent's hooks mean for its questions, and what a hook that asked is told."""
 
+from collections.abc import Sequence
 from contextlib import ExitStack, closing, suppress
 
 from dalang.agents.base import Json
 from dalang.agents.signals import (
     Asked,
     Dialog,
+    PlanProposed,
     PromptSubmitted,
     Route,
     ToolFinished,
@@ -17,8 +19,8 @@ from dalang.core.app import App
 from dalang.core.crash import crash_point
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.messages import service as messages
-from dalang.features.questions import asking, dialogs, lifecycle
-from dalang.features.questions.answers import Decision
+from dalang.features.questions import asking, dialogs, lifecycle, plans
+from dalang.features.questions.answers import Decision, Verdict
 from dalang.features.questions.models import (
     AnsweredIn,
     Delivery,
@@ -27,6 +29,7 @@ from dalang.features.questions.models import (
     QuestionState,
 )
 from dalang.features.questions.schemas import LONGEST_TEXT
+from dalang.features.runs.files import RunFiles
 from dalang.features.runs.points import HookCall
 from dalang.system.watch import watch
 
@@ -40,6 +43,8 @@ def follow_hook(uow: UnitOfWork, call: HookCall) -> None:
         asked = asking.store(uow, run, signal, call.delivery_id, has_dialog=has_dialog)
         asked.from_subagent = call.report.from_subagent
         asked.takes_prompt = signal.route is Route.MESSAGE
+    elif isinstance(signal, PlanProposed):
+        plans.propose(uow, run, signal, call.delivery_id)
     current = Question.launch_id == run.launch_id
     for question in lifecycle.of_run(uow, run.id, lifecycle.IS_UNSETTLED, current):
         if question.kind is QuestionKind.DIALOG:
@@ -70,7 +75,9 @@ def _confirm_answers(uow: UnitOfWork, call: HookCall) -> bool:
 
 def _tool_finished(uow: UnitOfWork, question: Question, finished: ToolFinished) -> None:
     is_permission = question.kind is QuestionKind.PERMISSION
-    given = [Decision.ALLOW] if is_permission else finished.answers or ()
+    given: Sequence[str] = [Decision.ALLOW] if is_permission else finished.answers or ()
+    if question.kind is QuestionKind.PLAN and given:
+        given = [Verdict.APPROVE]
     if question.state is QuestionState.OPEN and any(given):
         lifecycle.record_answer(uow, question, given, AnsweredIn.TERMINAL)
     elif question.allows:
@@ -83,7 +90,10 @@ def _prompt_submitted(uow: UnitOfWork, question: Question, call: HookCall, text:
     """Where the agent expects its answer as a message, what a person types next is that answer."""
     expected = question.takes_prompt and question.state is QuestionState.OPEN
     if expected and not messages.was_ours(uow, call):
-        lifecycle.record_answer(uow, question, [text[:LONGEST_TEXT]], AnsweredIn.TERMINAL)
+        answer = text[:LONGEST_TEXT]
+        if question.kind is QuestionKind.PLAN:
+            answer, question.reason = plans.read_verdict([answer.strip() or Verdict.SEND_BACK])
+        lifecycle.record_answer(uow, question, [answer], AnsweredIn.TERMINAL)
 
 
 def _turn_over(uow: UnitOfWork, question: Question, signal: TurnInterrupted | TurnEnded) -> None:
@@ -100,7 +110,7 @@ def _turn_over(uow: UnitOfWork, question: Question, signal: TurnInterrupted | Tu
 
 async def respond(app: App, call: HookCall) -> Json | None:
     asked = call.report.signal
-    if not isinstance(asked, Dialog):
+    if not isinstance(asked, Dialog | PlanProposed):
         return None
     question = await app.db.read(asking.asked_by, call.run, asked, call.delivery_id)
     if question is None:
@@ -119,6 +129,8 @@ async def respond(app: App, call: HookCall) -> Json | None:
         await app.db.write(asking.hand_over, question.id)
     if question.answered_in in (None, AnsweredIn.TERMINAL):
         return None
+    if isinstance(asked, PlanProposed):
+        return plans.reply(question, call, RunFiles(app.home, call.run.id, call.run.launch_id))
     if isinstance(asked, Asked):
         return call.adapter.answer_reply(call.payload, question.answers)
     reason = question.reason or ""

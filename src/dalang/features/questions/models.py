@@ -8,13 +8,14 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from dalang.agents.signals import Choice, QuestionPart, Route
 from dalang.core.tables import Identified
 from dalang.features.projects.models import project_key
-from dalang.features.questions.answers import Decision
+from dalang.features.questions.answers import Decision, Verdict
 from dalang.features.runs.models import Run
 
 
 class QuestionKind(StrEnum):
     QUESTION = "question"
     PERMISSION = "permission"
+    PLAN = "plan"
     DIALOG = "dialog"  # something unforeseen in the terminal, which can only be answered there
 
 
@@ -109,6 +110,8 @@ class Question(Identified):
 
     @property
     def allows(self) -> bool:
+        if self.kind is QuestionKind.PLAN:
+            return self.answer == Verdict.APPROVE
         is_permission = self.kind is QuestionKind.PERMISSION
         return is_permission and self.answer in (Decision.ALLOW, Decision.ALWAYS)
 

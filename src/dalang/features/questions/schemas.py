@@ -27,7 +27,7 @@ class Answer(Input):
         min_length=1, max_length=1000
     )
     """One for each part: a choice's number or label, or any text. For a permission: allow,
-    always, or deny and a reason."""
+    always, or deny and a reason. For a plan: approve, or the comments to send it back with."""
 
 
 class ChoiceOut(Output):
@@ -57,7 +57,7 @@ class QuestionOut(Output):
     """Of the first part."""
     parts: list[PartOut]
     detail: str
-    """For a permission, all that would be allowed. Show it with the text."""
+    """For a permission, all that would be allowed. For a plan, its Markdown. Show it too."""
     state: QuestionState
     created_at: datetime
     closed_at: datetime | None
@@ -65,7 +65,7 @@ class QuestionOut(Output):
     """Of every part, one to a line."""
     answers: list[str]
     reason: str | None
-    """Why it was denied or closed, or why its answer did not arrive."""
+    """Why it was denied, sent back or closed, or why its answer did not arrive."""
     answered_by: str | None
     answered_in: AnsweredIn | None
     delivery: Delivery | None

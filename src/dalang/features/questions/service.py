@@ -14,7 +14,7 @@ from dalang.core.errors import Conflict, InvalidInput
 from dalang.core.tables import find
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.features.projects.service import get_project
-from dalang.features.questions import dialogs, lifecycle, rules
+from dalang.features.questions import dialogs, lifecycle, plans, rules
 from dalang.features.questions.answers import Decision, read_answers, read_decision
 from dalang.features.questions.models import (
     AnsweredIn,
@@ -93,6 +93,9 @@ def store_answer(
     if question.kind is QuestionKind.PERMISSION:
         decision, reason = read_decision(typed)
         answers, question.reason = [decision.value], reason or None
+    elif question.kind is QuestionKind.PLAN:
+        verdict, comments = plans.read_verdict(typed)
+        decision, answers, question.reason = None, [verdict.value], comments or None
     else:
         decision, answers = None, read_answers(question.parts, typed)
     lifecycle.record_answer(uow, question, answers, AnsweredIn.INBOX, actor)

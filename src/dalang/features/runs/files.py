@@ -23,6 +23,7 @@ class RunFiles:
         self.socket = self.folder / "socket"
         #: The calls that the link refuses when the server cannot judge them, and its reply.
         self.closed = self.folder / "closed"
+        self.closed_for_plan = self.folder / "closed-for-plan"
         #: In the sandbox, its CLI keeps its state and conversations here.
         self.cli = self.folder / "cli"
         self.prefix = self.folder / launch_id

@@ -40,6 +40,11 @@ async def post_hook(
     guarded = await guards.of_run(app, run_id)
     report = guarded.adapter.read_hook(payload)
     if refusal := guarded.refusal(report):
+        # The guard's reason may have just gone, as when the hook before this approved a plan.
+        async with hooks.in_order(app, run_id):
+            guards.forget(app, run_id)
+        refusal = (await guards.of_run(app, run_id)).refusal(report)
+    if refusal:
         app.spawn(store_afterwards())
         return JSONResponse(guarded.adapter.deny_tool_reply(refusal))
     if hooks.can_wait(app, run_id, delivery_id, report):

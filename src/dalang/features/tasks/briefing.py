@@ -9,8 +9,17 @@ from dalang.features.methods.catalog import first_known
 from dalang.features.prompts.templates import shipped
 from dalang.features.runs.models import Continuity, Run, RunKind
 from dalang.features.runs.points import Clause, LaunchContext
+from dalang.features.tasks import plan_first
 from dalang.features.tasks.documents import document_of, file_name
-from dalang.features.tasks.models import FIELDS, PHASES, Flow, PhaseState, Task, VerifyScope
+from dalang.features.tasks.models import (
+    FIELDS,
+    PHASES,
+    PLANNED_FLOWS,
+    Flow,
+    PhaseState,
+    Task,
+    VerifyScope,
+)
 from dalang.features.tasks.views import get_task
 from dalang.features.worktrees.models import Worktree
 from dalang.system.git import Git, name_some
@@ -30,7 +39,8 @@ async def clauses(app: App, launch: LaunchContext) -> list[Clause]:
     found = [Clause(text, "instructions") for text in _standing(task, run.worktree, launch) if text]
     if launch.continuity is Continuity.FRESH:
         return [*found, Clause(render("tasks/start", brief=brief))]
-    return [*found, Clause(await _resumption(task, run.worktree, launch, brief))]
+    waits = await app.db.read(plan_first.is_with_user, run.id)
+    return [*found, Clause(await _resumption(task, run.worktree, launch, brief, waits))]
 
 
 def facts(task: Task) -> dict[str, object]:
@@ -62,6 +72,8 @@ def _standing(task: Task, worktree: Worktree, launch: LaunchContext) -> list[str
         render("tasks/rules", task=about, branch=worktree.branch, port=worktree.port),
         render(f"tasks/flow-{flow}", task=about, files=files),
     ]
+    if task.needs_plan:
+        texts.append(render("tasks/plan-first", in_file=task.flow in PLANNED_FLOWS))
     skills = [
         [phase, method.skills[phase]] for phase in PHASES[task.flow] if phase in method.skills
     ]
@@ -75,7 +87,9 @@ def _standing(task: Task, worktree: Worktree, launch: LaunchContext) -> list[str
     return texts
 
 
-async def _resumption(task: Task, worktree: Worktree, launch: LaunchContext, brief: str) -> str:
+async def _resumption(
+    task: Task, worktree: Worktree, launch: LaunchContext, brief: str, plan_waits: bool
+) -> str:
     git, since = Git(launch.cwd), f"{worktree.base_commit}.."
     changed = [change.path[:100] for change in (await read_status(git)).changes]
     return launch.prompts.render(
@@ -86,6 +100,8 @@ async def _resumption(task: Task, worktree: Worktree, launch: LaunchContext, bri
         has_conversation=launch.continuity is Continuity.CONVERSATION,
         phases=[{"name": name, "state": state} for name, state in task.phases.items()],
         next_phase=task.next_phase,
+        plan_waits=plan_waits,
+        plan_approved=task.plan_approved,
         open_boxes=task.open_boxes,
         commits=await git.text("log", "--max-count=5", "--format=%h %<(60,trunc)%s", since),
         uncommitted=name_some(changed),

@@ -10,7 +10,7 @@ from dalang.features.tasks.schemas import Start
 from dalang.features.tasks.settings import TaskSettings
 
 #: Those that are kept on the task. The model and effort are kept on its run.
-OF_THE_TASK = ("method", "verify_scope", "goal_mode", "goal_condition")
+OF_THE_TASK = ("method", "verify_scope", "goal_mode", "goal_condition", "plan_first")
 
 
 def model_choice(task: Task, how: Start) -> ModelChoice:
@@ -25,6 +25,7 @@ def freeze(uow: UnitOfWork, task: Task, how: Start) -> None:
     usual = uow.settings.of(TaskSettings)
     task.method = first_known(how.method, task.method, usual.method).id
     task.verify_scope = how.verify_scope or task.verify_scope or usual.verify_scope
+    task.plan_first = bool(task.plan_first if how.plan_first is None else how.plan_first)
     given = how.goal_condition or task.goal_condition
     switches = (how.goal_mode, task.goal_mode, True if given else usual.goal_mode)
     task.goal_mode = next(switch for switch in switches if switch is not None)

@@ -3,18 +3,23 @@ from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.settings import SETTINGS
+from dalang.features.questions.events import QuestionAnswered
 from dalang.features.runs.events import LaunchRequested, RunEnded, RunSettled, RunStatusChanged
 from dalang.features.runs.points import (
     FREE_COMMANDS,
+    HOOK_HANDLERS,
     LAUNCH_AMENDMENTS,
     LAUNCH_GATES,
     PROMPT_CLAUSES,
     RUN_TOOLS,
+    TOOL_GUARDS,
 )
 from dalang.features.tasks import (
     approval,
     briefing,
     finishing,
+    plan_first,
+    plan_guard,
     plan_watch,
     reporting,
     routes,
@@ -31,10 +36,13 @@ FEATURE = Feature(
         on(RunSettled, finishing.on_settled),
         on(RunStatusChanged, finishing.on_work_resumed),
         on(RunEnded, finishing.on_run_ended),
+        on(QuestionAnswered, plan_first.on_answered),
     ),
-    LAUNCH_GATES.add(approval.gate),
+    LAUNCH_GATES.add(approval.gate, plan_first.gate),
     PROMPT_CLAUSES.add(briefing.clauses),
-    LAUNCH_AMENDMENTS.add(briefing.add_variables),
+    LAUNCH_AMENDMENTS.add(briefing.add_variables, plan_first.amend),
+    HOOK_HANDLERS.add(plan_first.follow_hook),
+    TOOL_GUARDS.add(plan_guard.make_guard),
     FREE_COMMANDS.add(briefing.own_verify),
     RUN_TOOLS.add(*reporting.TOOLS),
 )

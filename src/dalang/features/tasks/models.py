@@ -154,6 +154,9 @@ class Task(Identified):
     verify_scope: Mapped[VerifyScope | None]
     goal_mode: Mapped[bool | None]
     goal_condition: Mapped[str | None]
+    #: No code is written until a person has approved its plan.
+    plan_first: Mapped[bool | None]
+    plan_approved: Mapped[bool] = mapped_column(default=False, server_default=false())
     base_branch: Mapped[str | None]
     #: The audit or job that it follows from. Until that has landed, it begins from its branch.
     source_id: Mapped[str | None] = mapped_column(index=True)
@@ -252,8 +255,14 @@ class Task(Identified):
     @property
     def working_stage(self) -> Stage:
         """As far as its reported phases have brought it."""
+        if self.needs_plan:
+            return Stage.PLANNING
         reached = map(stage_of, filter(None, [*self.reported, self.next_phase]))
         return Stage.EXECUTING if Stage.EXECUTING in reached else Stage.PLANNING
+
+    @property
+    def needs_plan(self) -> bool:
+        return bool(self.plan_first) and not self.plan_approved and self.stage is not Stage.DONE
 
     @property
     def open_boxes(self) -> int:

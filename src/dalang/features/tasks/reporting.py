@@ -5,13 +5,14 @@ from typing import Literal
 from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
 from dalang.core.errors import Conflict, InvalidInput
+from dalang.core.tables import new_id
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.core.validation import Input
 from dalang.features.runs import service as runs
 from dalang.features.runs import status
 from dalang.features.runs.models import RunKind
 from dalang.features.runs.points import RunTool
-from dalang.features.tasks import service
+from dalang.features.tasks import finishing, plan_first, plan_guard, service
 from dalang.features.tasks.events import PhaseReported
 from dalang.features.tasks.models import PHASES, PhaseState, Stage, stage_of
 from dalang.features.tasks.schemas import MoveBack, PhaseReport, TaskDetail
@@ -20,8 +21,15 @@ from dalang.features.tasks.views import detail, get_task
 _IN_ORDER = [Stage.BACKLOG, Stage.PLANNING, Stage.EXECUTING, Stage.DONE, Stage.CANCELLED]
 
 
-def report_phase(uow: UnitOfWork, actor: Actor, report: PhaseReport) -> TaskDetail:
+async def report_phase(app: App, actor: Actor, report: PhaseReport) -> TaskDetail:
     """Reporting the same again changes nothing, so a caller may retry."""
+    run = await app.db.read(runs.get_run, actor.require_run())
+    if task := await app.db.read(plan_guard.planning_task, run):
+        await finishing.current_plan(app, task)  # its plan file may be a moment old
+    return await app.db.write(_record_phase, actor, report)
+
+
+def _record_phase(uow: UnitOfWork, actor: Actor, report: PhaseReport) -> TaskDetail:
     run = runs.get_run(uow, actor.require_run())
     if run.kind is RunKind.SPECIALIST:
         raise Conflict("A specialist has no phases. To land your work, wrap up.")
@@ -37,7 +45,9 @@ def report_phase(uow: UnitOfWork, actor: Actor, report: PhaseReport) -> TaskDeta
             raise InvalidInput(
                 f"This task has no phase {report.name!r}. Its phases: {', '.join(task.phases)}."
             )
-    if name and task.reported.get(name) != report.state:
+    if name and plan_first.intercepts(uow, task, name, report.state, report.key or new_id()):
+        task.report_key = report.key
+    elif name and task.reported.get(name) != report.state:
         task.reported, task.updated_at = task.reported | {name: report.state}, uow.now
         task.report_key, state = report.key, PhaseState(report.state)
         uow.record(PhaseReported(phase=name, state=state, **task.subjects()), actor)
@@ -68,6 +78,8 @@ def move_back(uow: UnitOfWork, actor: Actor, task_id: str, move: MoveBack) -> Ta
     earlier = _IN_ORDER[: _IN_ORDER.index(stage)]
     kept = {name: state for name, state in task.reported.items() if stage_of(name) in earlier}
     service.reopen(uow, task, actor, reported=kept, stage=stage)
+    if stage is not Stage.EXECUTING:
+        plan_first.ask_again(uow, task)
     if task.run:
         status.set_complete(uow, task.run, False)
     return detail(uow, task)
@@ -81,7 +93,9 @@ class PhaseArguments(Input):
 def _phase_tool(name: str, state: Literal["done", "skipped"], description: str) -> RunTool:
     async def call(app: App, actor: Actor, arguments: PhaseArguments, delivery: str) -> str:
         report = PhaseReport(state=state, name=arguments.name or None, key=delivery)
-        task = await app.db.write(report_phase, actor, report)
+        task = await report_phase(app, actor, report)
+        if task.run and task.plan_first and await app.db.read(plan_first.is_with_user, task.run.id):
+            return "Your plan is with the user. End your turn: their answer comes as a message."
         if left := next((phase.name for phase in task.phases if phase.state == "pending"), None):
             return f"Recorded. Go on with {left}."
         if task.plan and task.plan.open:

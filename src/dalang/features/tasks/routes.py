@@ -8,6 +8,7 @@ from dalang.core.database import StorageUnavailable
 from dalang.core.events import LoggedEvent
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
 from dalang.core.routing import Router
+from dalang.features.runs import guards
 from dalang.features.runs.control import until_ended
 from dalang.features.tasks import (
     approval,
@@ -140,7 +141,10 @@ async def move_task_back(
     task_id: str, move: MoveBack, app: CurrentApp, actor: CurrentActor
 ) -> TaskDetail:
     """The phases of that stage and of later ones are open again."""
-    return await app.db.write(reporting.move_back, actor, task_id, move)
+    task = await app.db.write(reporting.move_back, actor, task_id, move)
+    if task.run_id:
+        guards.forget(app, task.run_id)  # its plan may need approval again
+    return task
 
 
 @router.post("/tasks/{task_id}/done")
@@ -192,4 +196,4 @@ async def list_task_activity(
 @router.post("/run/phase", tags=["inside a run"])
 @allow(RUN)
 async def report_phase(report: PhaseReport, app: CurrentApp, actor: CurrentActor) -> TaskDetail:
-    return await app.db.write(reporting.report_phase, actor, report)
+    return await reporting.report_phase(app, actor, report)

@@ -79,6 +79,8 @@ class Choices(ModelChoice):
     """Always on for the goal flow, and for a quick task with a `done_when`."""
     goal_condition: Condition | None = None
     """What must hold, in words, beside the phases, the plan and the verify command."""
+    plan_first: bool | None = None
+    """Its agent writes no code until its plan is approved in the inbox."""
 
 
 class TaskChange(Choices):
@@ -290,6 +292,8 @@ class TaskDetail(TaskOut):
     verify_scope: VerifyScope | None
     goal_mode: bool | None
     goal_condition: str | None
+    plan_first: bool | None
+    plan_approved: bool
     plan: PlanOut | None
     done_by: str | None
     done_reason: str | None

@@ -18,7 +18,7 @@ from dalang.features.runs import service as runs
 from dalang.features.runs.control import until_ended
 from dalang.features.runs.events import LaunchRequested
 from dalang.features.runs.models import Cause, RunKind, Wanted
-from dalang.features.tasks import approval, choosing, dependencies, service
+from dalang.features.tasks import approval, choosing, dependencies, plan_first, service
 from dalang.features.tasks.beginning import Beginning, beginning_of, prd_branch
 from dalang.features.tasks.models import Flow, Stage, Task
 from dalang.features.tasks.schemas import NewTask, Start, TaskDetail
@@ -132,6 +132,7 @@ def begin(
         choosing.refuse_changes(task, how)
     else:
         choosing.freeze(uow, task, how)
+    plan_first.require_support(task, checked.adapter)
     cause = Cause.RESUME
     if task.stage is Stage.DONE and not service.has_live_run(task):
         actor.require_admin()

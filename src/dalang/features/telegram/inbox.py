@@ -46,6 +46,8 @@ def _as_message(question: Question) -> tuple[str, list[str]]:
 def _how_to_answer(question: Question) -> str:
     if question.kind is QuestionKind.DIALOG:
         return f"Only its terminal can answer this: dalang run attach {question.run_id}"
+    if question.kind is QuestionKind.PLAN:
+        return "To send it back with comments, reply to this message."
     if len(question.parts) > 1:
         return "Reply to this message, with one line for each question."
     if question.parts[0].multiple:

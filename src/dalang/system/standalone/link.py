@@ -66,12 +66,13 @@ def unjudged(folder: str, body: bytes) -> bytes:
     """What to print when the server gave no verdict: a refusal, for the calls that need one."""
     import json
 
-    try:
-        closed, call = json.loads(read(f"{folder}/closed")), json.loads(body)
-    except (OSError, ValueError, RecursionError):
-        return b""
-    if isinstance(call, dict) and any(kind.items() <= call.items() for kind in closed["calls"]):
-        return json.dumps(closed["reply"]).encode()
+    for name in ("closed", "closed-for-plan"):
+        try:
+            closed, call = json.loads(read(f"{folder}/{name}")), json.loads(body)
+        except (OSError, ValueError, RecursionError):
+            continue
+        if isinstance(call, dict) and any(kind.items() <= call.items() for kind in closed["calls"]):
+            return json.dumps(closed["reply"]).encode()
     return b""
 
 

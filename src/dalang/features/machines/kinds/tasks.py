@@ -48,8 +48,9 @@ _PAYLOAD = ("goal", "done_when", "context", "finding", "severity", "constraints"
 _PLAIN = (
     *("title", "flow", "priority", "author", "labels", "created_at", "agent", "model", "effort"),
     *("method", "verify_scope", "goal_mode", "goal_condition", "base_branch", "source_id"),
+    "plan_first",
 )
-_PROGRESS = ("end_commit", "started_at", "done_at", "done_by", "done_reason")
+_PROGRESS = ("plan_approved", "end_commit", "started_at", "done_at", "done_by", "done_reason")
 
 
 class SharedLanding(LandingSummary):
@@ -61,6 +62,7 @@ class Progress(Shared):
     machine: Line | None
     stage: Stage
     reported: dict[Line, PhaseState] = Field(max_length=50)
+    plan_approved: bool = False
     end_commit: Commit | None
     started_at: AwareDatetime | None
     done_at: AwareDatetime | None
@@ -85,6 +87,7 @@ class SharedTask(Shared):
     verify_scope: VerifyScope | None
     goal_mode: bool | None
     goal_condition: Prose | None
+    plan_first: bool | None = None
     base_branch: BranchName | None
     source_id: str | None
     after: list[str] = Field(max_length=200)
