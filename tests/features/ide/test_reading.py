@@ -86,7 +86,7 @@ def test_the_graph_is_paged_and_a_revision_is_never_an_option(server, project, r
     commits = server.get(f"{at}/graph")["commits"]
     pages = [server.get(f"{at}/graph", rev="main", limit=1, offset=offset) for offset in (0, 1)]
 
-    assert [commit["subject"] for commit in commits] == ["Work", "First", "Start"]
+    assert [commit["subject"] for commit in commits] == ["Work on topic", "First", "Start"]
     assert {(r["name"], r["kind"], r["current"]) for r in commits[1]["refs"]} == {
         ("main", "branch", True),
         ("v1", "tag", False),

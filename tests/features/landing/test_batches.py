@@ -71,12 +71,16 @@ def test_the_target_only_moves_to_what_passed(tmp_path_factory, kinds, races, de
     repo.git("switch", "--quiet", "--detach")
     target = repo.with_origin() if destination == "origin" else repo
     start, theirs = target.tip("main"), f"git -C {target.path} -c user.name=X -c user.email=x@y"
-    verify = f"""
+    race = f"""
         echo >> {folder}/count
         case $(wc -l < {folder}/count) in {"|".join(map(str, [0, *races]))})
             {theirs} update-ref refs/heads/main $({theirs} commit-tree -m Theirs -p main main:)
             {theirs} rev-parse main >> {folder}/allowed
         esac
+    """
+    (folder / "race").write_text(race)
+    verify = f"""
+        sh {folder}/race
         test ! -e red && ! (test -e salt && test -e acid) && git rev-parse HEAD >> {folder}/allowed
     """
     (folder / "allowed").write_text(f"{start}\n")

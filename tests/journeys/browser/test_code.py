@@ -21,7 +21,7 @@ def test_read_merge_clean_up_and_write_the_changelog(server, project, repo, new_
     tab.button("Preview notes.md").click()
     expect(page.get_by_role("heading", name="Fresh notes")).to_be_visible()
     tab.audit()
-    tab.button("Actions for Work").click()
+    tab.button("Actions for Work on topic").click()
     page.get_by_role("menuitem", name="Merge into").click()
     tab.button("Merge").click()
     expect(page.get_by_role("list", name="Commits")).to_contain_text("Merge topic into main")

@@ -21,7 +21,6 @@ import type { Entry } from "../model/entries";
 const QUESTIONS: Record<Question["kind"], string> = {
   question: "Question",
   permission: "Permission",
-  plan: "Plan",
   dialog: "Dialog",
 };
 

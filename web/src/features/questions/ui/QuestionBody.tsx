@@ -2,7 +2,6 @@ import { RunLink } from "@/features/runs/ui/RunLink";
 import { CodeBlock } from "@/shared/ui/layout";
 import { useAnswer, type Question } from "../model/api";
 import { PermissionForm } from "./PermissionForm";
-import { PlanForm } from "./PlanForm";
 import { QuestionForm } from "./QuestionForm";
 import "./questions.css";
 
@@ -26,8 +25,6 @@ export function QuestionBody({ question }: { question: Question }) {
       return <QuestionForm id={question.id} parts={question.parts} {...control} />;
     case "permission":
       return <PermissionForm question={question} {...control} />;
-    case "plan":
-      return <PlanForm question={question} {...control} />;
     case "dialog":
       return (
         <div className="stack">
