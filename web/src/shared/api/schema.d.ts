@@ -6660,7 +6660,7 @@ export interface components {
         Answer: {
             /**
              * Answers
-             * @description One for each part: a choice's number or label, or any text. For a permission: allow, always, or deny and a reason.
+             * @description One for each part: a choice's number or label, or any text. For a permission: allow, always, or deny and a reason. For a plan: approve, or the comments to send it back with.
              */
             answers: string[];
         };
@@ -11039,6 +11039,11 @@ export interface components {
              * @description What must hold, in words, beside the phases, the plan and the verify command.
              */
             goal_condition?: string | null;
+            /**
+             * Plan First
+             * @description Its agent writes no code until its plan is approved in the inbox.
+             */
+            plan_first?: boolean | null;
             /** Title */
             title: string;
             /**
@@ -12521,7 +12526,7 @@ export interface components {
          * QuestionKind
          * @enum {string}
          */
-        QuestionKind: "question" | "permission" | "dialog";
+        QuestionKind: "question" | "permission" | "plan" | "dialog";
         /** QuestionOut */
         QuestionOut: {
             /** Id */
@@ -12552,7 +12557,7 @@ export interface components {
             parts: components["schemas"]["PartOut"][];
             /**
              * Detail
-             * @description For a permission, all that would be allowed. Show it with the text.
+             * @description For a permission, all that would be allowed. For a plan, its Markdown. Show it too.
              */
             detail: string;
             state: components["schemas"]["QuestionState"];
@@ -12572,7 +12577,7 @@ export interface components {
             answers: string[];
             /**
              * Reason
-             * @description Why it was denied or closed, or why its answer did not arrive.
+             * @description Why it was denied, sent back or closed, or why its answer did not arrive.
              */
             reason: string | null;
             /** Answered By */
@@ -12737,7 +12742,7 @@ export interface components {
             parts: components["schemas"]["PartOut"][];
             /**
              * Detail
-             * @description For a permission, all that would be allowed. Show it with the text.
+             * @description For a permission, all that would be allowed. For a plan, its Markdown. Show it too.
              */
             detail: string;
             state: components["schemas"]["QuestionState"];
@@ -12757,7 +12762,7 @@ export interface components {
             answers: string[];
             /**
              * Reason
-             * @description Why it was denied or closed, or why its answer did not arrive.
+             * @description Why it was denied, sent back or closed, or why its answer did not arrive.
              */
             reason: string | null;
             /** Answered By */
@@ -13432,6 +13437,11 @@ export interface components {
              */
             goal_condition?: string | null;
             /**
+             * Plan First
+             * @description Its agent writes no code until its plan is approved in the inbox.
+             */
+            plan_first?: boolean | null;
+            /**
              * Search Path
              * @description When starting: the caller's PATH, for the task's agent, `setup` and `verify`.
              */
@@ -13688,6 +13698,11 @@ export interface components {
              * @description What must hold, in words, beside the phases, the plan and the verify command.
              */
             goal_condition?: string | null;
+            /**
+             * Plan First
+             * @description Its agent writes no code until its plan is approved in the inbox.
+             */
+            plan_first?: boolean | null;
             /** Title */
             title?: string | null;
             /**
@@ -13843,6 +13858,10 @@ export interface components {
             goal_mode: boolean | null;
             /** Goal Condition */
             goal_condition: string | null;
+            /** Plan First */
+            plan_first: boolean | null;
+            /** Plan Approved */
+            plan_approved: boolean;
             plan: components["schemas"]["PlanOut"] | null;
             /** Done By */
             done_by: string | null;

@@ -21,6 +21,7 @@ import type { Entry } from "../model/entries";
 const QUESTIONS: Record<Question["kind"], string> = {
   question: "Question",
   permission: "Permission",
+  plan: "Plan",
   dialog: "Dialog",
 };
 

@@ -2,6 +2,7 @@ import { RunLink } from "@/features/runs/ui/RunLink";
 import { CodeBlock } from "@/shared/ui/layout";
 import { useAnswer, type Question } from "../model/api";
 import { PermissionForm } from "./PermissionForm";
+import { PlanForm } from "./PlanForm";
 import { QuestionForm } from "./QuestionForm";
 import "./questions.css";
 
@@ -25,6 +26,8 @@ export function QuestionBody({ question }: { question: Question }) {
       return <QuestionForm id={question.id} parts={question.parts} {...control} />;
     case "permission":
       return <PermissionForm question={question} {...control} />;
+    case "plan":
+      return <PlanForm question={question} {...control} />;
     case "dialog":
       return (
         <div className="stack">

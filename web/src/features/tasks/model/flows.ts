@@ -56,6 +56,7 @@ export function readChoices(fields: Submission) {
     ...readModel(fields),
     method: text("method") || null,
     verify_scope: (text("verify_scope") || null) as Schemas["VerifyScope"] | null,
+    plan_first: fields.checked("plan_first"),
     goal_mode: text("goal_mode") ? text("goal_mode") === "on" : null,
     goal_condition: text("goal_condition").trim() || null,
   };

@@ -10,6 +10,7 @@ import { readChoices, readPayload, useFlowShape } from "../model/flows";
 import { ChoiceFields } from "./ChoiceFields";
 import { MoreOptions } from "./MoreOptions";
 import { PayloadFields } from "./PayloadFields";
+import { PlanField } from "./PlanField";
 import { PriorityField } from "./PriorityField";
 
 /** For a task that has not started: after that, its text is what its agent was told. */
@@ -54,6 +55,7 @@ export function EditTaskDialog({ task, onClose }: { task: TaskDetail; onClose: (
         )}
         <MoreOptions>
           <ChoiceFields flow={task.flow} agent={task.agent ?? project?.agent} task={task} />
+          <PlanField agent={task.agent ?? project?.agent} task={task} />
         </MoreOptions>
         <div className="form-actions">
           <Button type="submit" variant="primary" busy={change.isPending}>

@@ -19,6 +19,7 @@ import { ChoiceFields } from "./ChoiceFields";
 import { FlowOptions } from "./FlowOptions";
 import { MoreOptions } from "./MoreOptions";
 import { PayloadFields } from "./PayloadFields";
+import { PlanField } from "./PlanField";
 import { PriorityField } from "./PriorityField";
 import { askUnverified } from "./useUnverified";
 
@@ -115,6 +116,7 @@ export function NewTaskForm({ onAdded }: { onAdded?: () => void }) {
         <PayloadFields names={shape?.fields.filter((name) => !upFront.includes(name)) ?? []} />
         <ChoiceFields flow={flow} agent={agent || project?.agent} />
       </MoreOptions>
+      <PlanField agent={agent || project?.agent} />
       <Checkbox
         name="land"
         checked={landsIn === projectId}

@@ -6,6 +6,7 @@ import { SelectField } from "@/shared/ui/fields";
 import type { TaskDetail } from "../model/api";
 import { readChoices, useStartWith } from "../model/flows";
 import { ChoiceFields } from "./ChoiceFields";
+import { PlanField } from "./PlanField";
 
 export function StartDialog({ task, onClose }: { task: TaskDetail; onClose: () => void }) {
   const start = useStartWith(task.id);
@@ -29,6 +30,7 @@ export function StartDialog({ task, onClose }: { task: TaskDetail; onClose: () =
         <AgentOptions />
       </SelectField>
       <ChoiceFields flow={task.flow} agent={agent || usual} task={task} />
+      <PlanField agent={agent || usual} task={task} />
     </FormDialog>
   );
 }

@@ -45,6 +45,7 @@ export function TaskFacts({ task }: { task: TaskDetail }) {
               writesCode(task.flow) &&
               task.verify_scope &&
               (task.verify_scope === "full" ? "the full suite" : "what it changed"),
+            "Plan first": task.plan_first && (task.plan_approved ? "approved" : "not approved yet"),
             "Goal mode": task.goal_mode && "on",
             Login: task.run?.login,
             Branch: code(task.branch),
