@@ -8,6 +8,8 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
+import tomlkit
+
 REAL_CLIS = ("claude", "codex")
 DUMMY_KEY = "dummy-key-for-the-scripted-model"
 
@@ -48,6 +50,17 @@ def make_agent_home(kind: str, folder: Path, model_url: str) -> AgentHome:
         **{"claude": _log_in_claude, "codex": _log_in_codex}[kind](folder, model_url),
     }
     return AgentHome(kind, folder, [str(program)], env)
+
+
+def give_up_at_once(home: AgentHome) -> None:
+    """The CLI makes no retries of its own, which would last for minutes."""
+    if home.kind == "claude":
+        home.env["CLAUDE_CODE_MAX_RETRIES"] = "0"
+        return
+    file = home.folder / ".codex" / "config.toml"
+    config = tomlkit.parse(file.read_text())
+    config["model_providers"]["scripted"].update(request_max_retries=0, stream_max_retries=0)
+    file.write_text(tomlkit.dumps(config))
 
 
 def _log_in_claude(folder: Path, url: str) -> dict[str, str]:

@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
-from tests.support.agent_homes import make_agent_home
+from tests.support.agent_homes import give_up_at_once, make_agent_home
 from tests.support.agent_steps import PHASE_DONE, ask_user, write_file
 from tests.support.scripted_model import ScriptedModel
 from tests.support.server import Server
 from tests.support.talk import Talk
+from tests.support.untidy_model import UntidyModel
 
 #: The main job: give an agent this task, answer its question with "Blue", and find the files.
 JOURNEY_TASK = "Paint the fence"
@@ -27,6 +28,13 @@ class RealAgent:
             env = self.home.env
             env["CLAUDE_CODE_OAUTH_TOKEN"] = env.pop("ANTHROPIC_API_KEY")
             self.server.configure(agents={"claude": {"command": self.home.command, "env": env}})
+
+    def be_untidy(self) -> UntidyModel:
+        """With Dalang's reminders on, as they are by default. Call this before a start."""
+        give_up_at_once(self.home)
+        entry = {"command": self.home.command, "env": self.home.env}
+        self.server.configure(agents={self.kind: entry}, stalls={"remind": True})
+        return UntidyModel(self.model, self.kind)
 
     def start(self, project: str, prompt: str) -> Talk:
         return Talk(self.server, self.server.start_task(project, prompt, title=prompt))

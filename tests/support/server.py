@@ -47,6 +47,8 @@ class Server:
         }
         agents = {"script": SCRIPT_AGENT, "listener": LISTENER}
         self.config = {"agents": agents, "runs": {"default_agent": "script"}}
+        # Most tests talk to an agent that never reports a phase, and want it left idle.
+        self.config["stalls"] = {"remind": False}
         self.process = self.http = self.url = self.token = None
         self.port = 0
         self.configure()

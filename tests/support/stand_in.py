@@ -23,8 +23,16 @@ esac
 """
 
 
-def install_stand_in(server: Server) -> None:
-    (cli := server.folder / "claude").write_text(passing_for_claude("exec sleep 600"))
+#: For `install_stand_in`: it takes messages. It first starts the repository's `job.sh`, if there
+#: is one, as a command in the background.
+TAKING_MESSAGES = (
+    "[ -e job.sh ] && CLAUDE_CODE_EXECPATH=claude sh job.sh & "
+    f"exec {sys.executable} -I -S {Path(__file__).with_name('input_box.py')}"
+)
+
+
+def install_stand_in(server: Server, then: str = "exec sleep 600") -> None:
+    (cli := server.folder / "claude").write_text(passing_for_claude(then))
     cli.chmod(0o755)
     server.configure(agents={"claude": {"command": [str(cli)]}})
 

@@ -120,6 +120,8 @@ class Adapter(ABC):
     isolates_subagents: ClassVar[bool] = False
     #: Whether a subagent's end starts a new turn of an agent that is at rest.
     subagent_wakes_parent: ClassVar[bool] = False
+    #: A variable that the CLI sets for its agent's commands, and not for its hooks or MCP servers.
+    command_mark: ClassVar[str | None] = None
 
     def __init__(self, name: str, command: Sequence[str], env: Mapping[str, str]) -> None:
         self.name, self.command, self.env = name, command, env
@@ -140,6 +142,10 @@ class Adapter(ABC):
     def needs(self, folder: Path, *, personal: bool) -> Needs:
         """Inside the sandbox, with its state in `folder`. `personal` adds the user's own skills."""
         return Needs()
+
+    def login_remedy(self) -> str:
+        """What to do when the model's service refuses the login."""
+        return "Log in again, and then try again."
 
     def one_shot(self, request: OneShotRequest) -> Launch:
         """What to start for one reply to a prompt on standard input."""
@@ -198,6 +204,10 @@ class Adapter(ABC):
     def subagent_transcripts(self, transcript: Path) -> list[Path]:
         """Those of a conversation's subagents that no hook names."""
         return []
+
+    def conversation_in(self, transcript: Path) -> str | None:
+        """The id of the conversation, or of the subagent, whose transcript this is."""
+        return None
 
     def read_status(self, folder: Path) -> list[Record]:
         """What the CLI last reported into a run's folder."""

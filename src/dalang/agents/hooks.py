@@ -55,6 +55,7 @@ class HookCall(BaseModel):
     tool_response: Any = None
     last_assistant_message: str | None = None
     error: Any = None
+    background_tasks: Any = None
 
     @property
     def is_mcp(self) -> bool:

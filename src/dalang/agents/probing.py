@@ -48,9 +48,16 @@ class ProbedAdapter(Adapter):
         """Ask the CLI. Its credentials are never read."""
 
     def logged_out(self, login_command: str, home_variable: str) -> Login:
-        if folder := self.env.get(home_variable):
-            login_command = f"{home_variable}={shlex.quote(folder)} {login_command}"
-        return Login(problem=f"{self.title} is not logged in. Run `{login_command}`.")
+        command = self._in_own_home(login_command, home_variable)
+        return Login(problem=f"{self.title} is not logged in. Run `{command}`.")
+
+    def log_in_again(self, login_command: str, home_variable: str) -> str:
+        command = self._in_own_home(login_command, home_variable)
+        return f"Run `{command}`, or renew its API key, and then try again."
+
+    def _in_own_home(self, command: str, home_variable: str) -> str:
+        folder = self.env.get(home_variable)
+        return f"{home_variable}={shlex.quote(folder)} {command}" if folder else command
 
     async def ask_cli(
         self, *arguments: str, env: Mapping[str, str] | None = None, stdin: bytes | None = None

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from dalang.agents.signals import Failure
+
 
 @dataclass(frozen=True)
 class Tokens:
@@ -56,7 +58,7 @@ class TurnFailed:
     """Only from a CLI that fires no hook for this."""
 
     message: str
-    limited: bool
+    failure: Failure
 
 
 Record = Reply | Quota | Meter | TurnBegan | TurnFailed

@@ -25,6 +25,7 @@ class PromptSubmitted:
     """The agent took a prompt: this is the acknowledgement of a launch or a message."""
 
     text: str
+    by_cli: bool = False  # the CLI woke its agent, as when a background command has ended
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,22 @@ class PermissionAsked:
     route: Route = Route.REPLY
 
 
+class Failure(StrEnum):
+    """Why the model's service ended a turn."""
+
+    PASSING = "passing"  # an overload or a network failure
+    LIMIT = "limit"  # the plan's usage limit
+    LOGIN = "login"
+    LASTING = "lasting"  # the same request would fail again
+
+
+def failure_of_status(http_status: int | None) -> Failure:
+    if http_status in (401, 403):
+        return Failure.LOGIN
+    is_refusal = http_status in range(400, 500) and http_status not in (408, 409, 425, 429)
+    return Failure.LASTING if is_refusal else Failure.PASSING
+
+
 @dataclass(frozen=True)
 class PlanProposed:
     """The agent wants this plan approved before it writes code."""
@@ -93,7 +110,9 @@ class PlanProposed:
 class TurnEnded:
     last_message: str = ""
     error: str | None = None  # set when the model's service, not the agent, ended the turn
-    limited: bool = False  # the error is a usage limit
+    failure: Failure | None = None  # what kind of error that is
+    #: The ids of those still at work. None if the CLI does not say.
+    subagents: tuple[str, ...] | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)

@@ -116,6 +116,8 @@ def _note(task: Json, goal: Goal) -> str:
         if word == "landed":
             target = landing["target"] or task["base_branch"]
             return f"on {target} as {(landing['commit'] or '')[:8]}{_remark(landing)}"
+        if word == "repairing" and run and run["detail"]:
+            return str(run["detail"])
         if landing:
             reason = str(landing["reason"] or "")
             # The output of the test that it is being repaired for would read as a new failure.
@@ -123,7 +125,7 @@ def _note(task: Json, goal: Goal) -> str:
         is_unqueued = goal == "landed" and not (task["finishing"] or task["land_when_done"])
         hint = f". It is not in the merge queue: dalang task land {task['id']}"
         return f"on the branch {task['branch']}{hint if is_unqueued else ''}"
-    if word == "idle":
+    if word == "idle" and not run["detail"]:
         words = f"{run['last_message']}\n{'':19}" if run["last_message"] else ""
         return f"{words}It stopped before finishing. Reply: dalang run send {run['id']} '...'"
     if word == "parked":

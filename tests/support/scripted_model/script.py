@@ -5,6 +5,7 @@ import re
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby, takewhile
 from typing import TypedDict
 
 from tests.support.scripted_model.conversation import Json, history
@@ -27,6 +28,8 @@ class Step(TypedDict, total=False):
     shell: str  # a command for whichever shell tool the CLI offers; `input` adds arguments
     until: threading.Event  # the model "thinks" until this is set
     error: int  # answer with this HTTP status
+    #: After a tool's result: fail with this status (0 hangs up) until the agent is prompted again.
+    outage: int
     limit: UsageLimit  # refuse until it resets; after that, play the rest of the step
 
 
@@ -34,6 +37,21 @@ class Step(TypedDict, total=False):
 class Rule:
     when: re.Pattern[str]
     steps: Sequence[Step]
+    #: It is found in the first user text, and its steps run on through all later prompts.
+    is_whole: bool = False
+
+
+def place_in_whole(rules: Sequence[Rule], body: Json) -> tuple[Rule, int] | None:
+    """The rule for this whole conversation, and the number of its next step."""
+    said = [(role, text) for role, text in history(body) if role != "context"]
+    first = "\n".join(text for _, text in takewhile(lambda each: each[0] == "user", said))
+    rule = next((rule for rule in rules if rule.is_whole and rule.when.search(first)), None)
+    turns = sum(role == "assistant" for role, _ in groupby(role for role, _ in said))
+    return rule and (rule, turns)
+
+
+def was_just_prompted(body: Json) -> bool:
+    return [role for role, _ in history(body) if role != "context"][-1] == "user"
 
 
 def next_step(rules: Sequence[Rule], body: Json) -> Step:
@@ -41,6 +59,9 @@ def next_step(rules: Sequence[Rule], body: Json) -> Step:
 
     Text that a CLI injects (reminders, hook output) counts only if a rule matches it.
     """
+    if place := place_in_whole(rules, body):
+        rule, turns = place
+        return rule.steps[turns] if turns < len(rule.steps) else {}
     turns, previous, passed_user_text = 0, "", False
     for role, text in reversed(list(history(body))):
         if role == "assistant":
@@ -49,7 +70,7 @@ def next_step(rules: Sequence[Rule], body: Json) -> Step:
             turns += previous != "assistant"
         elif role != "tool":
             for rule in rules:
-                if rule.when.search(text):
+                if not rule.is_whole and rule.when.search(text):
                     return rule.steps[turns] if turns < len(rule.steps) else {}
             passed_user_text |= role == "user"
         previous = role

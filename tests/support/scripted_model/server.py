@@ -10,7 +10,14 @@ from typing import Any
 
 from tests.support.scripted_model import wire
 from tests.support.scripted_model.conversation import Json, Role, history, offered_tools
-from tests.support.scripted_model.script import Rule, Step, next_step, side_answer, tool_call
+from tests.support.scripted_model.script import (
+    Rule,
+    Step,
+    next_step,
+    side_answer,
+    tool_call,
+    was_just_prompted,
+)
 
 _FORMATS = {
     "/v1/messages": wire.anthropic,
@@ -61,6 +68,10 @@ class ScriptedModel(ThreadingHTTPServer):
         """Play these steps, one per turn, after a user text that holds this regular expression."""
         self.rules.append(Rule(re.compile(pattern), steps))
 
+    def play(self, pattern: str, *steps: Step) -> None:
+        """Like `when` for a conversation's first prompt, but later prompts do not start afresh."""
+        self.rules.append(Rule(re.compile(pattern), steps, is_whole=True))
+
     def heard(self, role: Role) -> list[str]:
         """What the newest request holds from the `user`, or as `tool` results."""
         return self.requests[-1].texts(role) if self.requests else []
@@ -110,6 +121,9 @@ class _Handler(BaseHTTPRequestHandler):
             step["until"].wait(_LONGEST_THOUGHT)
         if "error" in step:
             return self._fail(step["error"])
+        if "outage" in step and not was_just_prompted(body):
+            self.close_connection = True
+            return self._fail(step["outage"]) if step["outage"] else None
         if "limit" in step and step["limit"].refuses():
             headers, refusal = step["limit"].refusal(path)
             return self._send(429, json.dumps(refusal), headers=headers)

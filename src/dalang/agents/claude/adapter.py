@@ -17,6 +17,7 @@ from dalang.agents.claude import (
     user_state,
 )
 from dalang.agents.claude.launch import build_launch
+from dalang.agents.claude.turns import turn_signal
 from dalang.agents.claude.user_state import KEY_VARIABLE, UserState
 from dalang.agents.confinement import Needs
 from dalang.agents.hooks import HookCall, HookedAdapter, event_reply, fingerprint
@@ -31,7 +32,6 @@ from dalang.agents.signals import (
     Route,
     Signal,
     ToolFinished,
-    TurnEnded,
 )
 from dalang.agents.subagents import DELEGATE, MCP_PREFIX, TOOLS
 
@@ -75,6 +75,7 @@ class ClaudeAdapter(HookedAdapter):
     subagents_since = "2.0.0"
     isolates_subagents = subagent_wakes_parent = True
     most_continuations = 8
+    command_mark = "CLAUDE_CODE_EXECPATH"
 
     async def find_login(self) -> Login:
         # `auth status` counts a key that the user has told the interactive program to ignore.
@@ -98,6 +99,9 @@ class ClaudeAdapter(HookedAdapter):
         if status.subscription:
             return Login(f"your Claude {status.subscription} subscription")
         return Login(status.method)
+
+    def login_remedy(self) -> str:
+        return self.log_in_again("claude auth login", "CLAUDE_CONFIG_DIR")
 
     async def prepare(self, request: LaunchRequest) -> Launch:
         return plan_mode.arrange(build_launch(self.command, self.env, request), request)
@@ -133,9 +137,8 @@ class ClaudeAdapter(HookedAdapter):
         return tool if tool in (*TOOLS, DELEGATE) or tool.startswith(MCP_PREFIX) else ""
 
     def own_signal(self, call: HookCall) -> Signal | None:
-        if call.hook_event_name == "StopFailure":
-            error = str(call.error or "unknown")
-            return TurnEnded(call.last_assistant_message or "", error, error == "rate_limit")
+        if signal := turn_signal(call):
+            return signal
         if call.tool_name == _QUESTION_TOOL:
             return _question_signal(call)
         if call.tool_name == plan_mode.TOOL:

@@ -19,6 +19,7 @@ from dalang.agents.screen import plain_lines, read_input_box
 from dalang.agents.signals import Dialog, Route, Signal, TurnInterrupted
 from dalang.core.errors import DalangError
 
+_ID_LENGTH = 36  # a UUID ends the name of each log
 _PROVIDER_FLAGS = {"--oss", "-p", "--profile", "-c", "--config"}
 _HOSTS = ("api.openai.com", "chatgpt.com", "auth.openai.com")
 _LOGIN = ("auth.json", "config.toml")
@@ -43,6 +44,7 @@ class CodexAdapter(HookedAdapter):
     default_command = ("codex",)
     install_command = "npm install -g @openai/codex"
     tested_version = "0.177.3"
+    command_mark = "CODEX_THREAD_ID"
     subagents_since = "0.151.0"
     set_aside_key = "C-c"  # Up brings the text back
 
@@ -75,6 +77,9 @@ class CodexAdapter(HookedAdapter):
         if _PROVIDER_FLAGS.intersection(self.command):
             return Login("whichever provider the agent's command selects")
         return self.logged_out("codex login", "CODEX_HOME")
+
+    def login_remedy(self) -> str:
+        return self.log_in_again("codex login", "CODEX_HOME")
 
     def _config(self) -> _Config:
         file = self._home() / "config.toml"
@@ -150,6 +155,9 @@ class CodexAdapter(HookedAdapter):
 
     def read_record(self, line: bytes) -> Record | None:
         return records.read_record(line)
+
+    def conversation_in(self, transcript: Path) -> str | None:
+        return transcript.stem[-_ID_LENGTH:]
 
     def context_percent(self, folder: Path, transcript_path: str | None) -> float:
         return records.context_percent(Path(transcript_path)) if transcript_path else 0

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AliasPath, AwareDatetime, BaseModel, Field, ValidationError
 
+from dalang.agents.codex.failures import failure_of
 from dalang.agents.records import Quota, Record, Reply, Tokens, TurnBegan, TurnFailed, Window
 
 _TELLING = (b'"token_usage_record"', b'"token_count"', b'"task_started"', b'"task_complete"')
@@ -77,7 +78,7 @@ def read_record(line: bytes) -> Record | None:
         case _Event(type="task_started"):
             return TurnBegan()
         case _Event(error=_Error() as error):
-            return TurnFailed(error.message, error.codex_error_info == "usage_limit_exceeded")
+            return TurnFailed(error.message, failure_of(error.codex_error_info, error.message))
         case _Event(rate_limits=_Limits() as limits) if limits.primary or limits.secondary:
             windows = (
                 Window(_label(window.window_minutes), window.used_percent, window.resets_at)

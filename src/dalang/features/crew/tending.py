@@ -83,7 +83,7 @@ def _may_start(uow: UnitOfWork, specialist_id: str) -> bool:
     if specialist.summoned_by is Asker.PERSON:
         return True
     agent = _place(uow, specialist).agent
-    if reason := no_room(uow, specialist.project, agent):
+    if reason := no_room(uow, specialist.project, agent, with_idle_crew=True):
         roster.set_note(uow, specialist, f"It is waiting to start. {reason}")
         if not no_room(uow, specialist.project, agent, has_place=True):
             _free_a_place(uow, specialist)
@@ -180,7 +180,7 @@ LOOKING_OVER = Reconciler(
     _look_over,
     [
         wake_on(RunStatusChanged, lambda event: "all" if event.status is RunStatus.IDLE else None),
-        *(wake_on(kind, lambda event: "all") for kind in ROOM_MAY_OPEN),
+        *ROOM_MAY_OPEN,
         *(
             wake_on(kind, lambda event: "all")
             for kind in (LandingChanged, TaskFinished, FinishFailed, StageChanged, TaskDeleted)

@@ -18,7 +18,7 @@ from dalang.features.notifications.service import notify
 from dalang.features.projects.models import Project
 from dalang.features.runs.agents import default_agent
 from dalang.features.runs.models import Run
-from dalang.features.runs.service import HOLDS_A_PLACE
+from dalang.features.runs.service import IS_ACTIVE
 from dalang.features.scheduler.caps import ROOM_MAY_OPEN, no_room
 from dalang.features.scheduler.models import AutomaticRun
 from dalang.features.scheduler.points import Place
@@ -66,7 +66,7 @@ def _fire_due(uow: UnitOfWork) -> None:
 def fire(uow: UnitOfWork, job: CronJob, due_at: datetime) -> Firing:
     """A job never overlaps itself."""
     at_work = sa.select(Firing.task_id).join(Run, Run.task_id == Firing.task_id)
-    at_work = at_work.where(Firing.job_id == job.id, HOLDS_A_PLACE, ~Run.complete)
+    at_work = at_work.where(Firing.job_id == job.id, IS_ACTIVE, ~Run.complete)
     note = None
     if task_id := uow.session.scalar(at_work):
         note = f"Its task {task_id} was still at work."
@@ -157,6 +157,6 @@ RECONCILER = Reconciler(
     run_due_jobs,
     [
         wake_on(CronChanged, lambda event: "all"),
-        *(wake_on(kind, lambda event: "all") for kind in ROOM_MAY_OPEN),
+        *ROOM_MAY_OPEN,
     ],
 )

@@ -10,7 +10,7 @@ from dalang.features.hosts.events import HostChanged, HostRemoved, HostTrusted
 from dalang.features.hosts.models import Hardening, HardeningState, Host, HostAudit, Sample
 from dalang.features.hosts.schemas import HostChange, HostOut, HostSample, NewHost
 from dalang.features.runs.models import Run, Wanted
-from dalang.features.runs.service import HOLDS_A_PLACE, request_end
+from dalang.features.runs.service import IS_ACTIVE, request_end
 
 MOST_HOSTS = 500
 
@@ -88,7 +88,7 @@ def remove_host(uow: UnitOfWork, actor: Actor, typed: str) -> HostOut:
 
 
 def forget(uow: UnitOfWork, actor: Actor, host: Host) -> None:
-    for run in uow.session.scalars(sa.select(Run).filter_by(host_id=host.id).where(HOLDS_A_PLACE)):
+    for run in uow.session.scalars(sa.select(Run).filter_by(host_id=host.id).where(IS_ACTIVE)):
         request_end(uow, run, Wanted.STOPPED, actor)
     uow.session.delete(host)
     uow.session.flush()

@@ -19,7 +19,7 @@ from dalang.features.landing.models import Landing
 from dalang.features.landing.states import IS_UNDER_WAY
 from dalang.features.projects.models import Project
 from dalang.features.runs.models import Run, RunStatus
-from dalang.features.runs.service import HOLDS_A_PLACE
+from dalang.features.runs.service import IS_ACTIVE
 from dalang.features.tasks.models import Stage, Task
 from dalang.features.worktrees.models import Worktree
 from dalang.system.git_status import being_rebased
@@ -144,7 +144,7 @@ def _users(
     for names in uow.session.execute(of_tasks):
         for name in filter(None, names):
             locks[name].add(Lock.TASK)
-    may_go_on = HOLDS_A_PLACE | ((Run.status == RunStatus.PARKED) & Worktree.on_disk)
+    may_go_on = IS_ACTIVE | ((Run.status == RunStatus.PARKED) & Worktree.on_disk)
     of_runs = sa.select(Worktree.branch).join(Run, Run.worktree_id == Worktree.id)
     operated = sa.select(Operation.branch).where(Operation.project_id == project_id)
     for query in (of_runs.where(ours, may_go_on), operated.where(Operation.state.not_in(ENDED))):

@@ -16,7 +16,7 @@ from dalang.features.ide.schemas import BranchResult, WorktreeDeletion, Worktree
 from dalang.features.ide.worktrees import survey
 from dalang.features.projects.models import Project
 from dalang.features.runs.models import Run, RunStatus, Wanted
-from dalang.features.runs.service import HOLDS_A_PLACE, request_end
+from dalang.features.runs.service import IS_ACTIVE, request_end
 from dalang.features.storage import cleaning
 from dalang.features.worktrees.checkout import forget_checkout
 from dalang.features.worktrees.events import WorktreeEvent
@@ -85,7 +85,7 @@ async def _remove(app: App, actor: Actor, worktree_id: str, *, force: bool) -> W
 
 
 def _request(uow: UnitOfWork, actor: Actor, worktree_id: str, force: bool) -> None:
-    may_go_on = HOLDS_A_PLACE | (Run.status == RunStatus.PARKED)
+    may_go_on = IS_ACTIVE | (Run.status == RunStatus.PARKED)
     for run in uow.session.scalars(sa.select(Run).where(Run.worktree_id == worktree_id, may_go_on)):
         request_end(uow, run, Wanted.STOPPED, actor)
     worktree = get_worktree(uow, worktree_id)

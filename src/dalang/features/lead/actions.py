@@ -10,7 +10,7 @@ from dalang.features.lead.switches import LEAD
 from dalang.features.messages.service import send_message
 from dalang.features.runs.models import Cause, Process, Run, Wanted
 from dalang.features.runs.service import get_run, relaunch, request_end
-from dalang.features.scheduler.caps import no_room
+from dalang.features.scheduler.caps import has_place, no_room
 from dalang.features.scheduler.models import AutomaticRun
 from dalang.features.tasks.models import Priority, Stage, Task
 from dalang.features.tasks.schemas import TaskChange
@@ -46,7 +46,7 @@ def perform(
 
 def cannot_go_on(uow: UnitOfWork, run: Run) -> str | None:
     """The lead is automation, so its caps and holds bind it."""
-    return no_room(uow, run.project, run.agent, has_place=run.process is not Process.ENDED)
+    return no_room(uow, run.project, run.agent, has_place=has_place(uow, run))
 
 
 def _send_back(uow: UnitOfWork, actor: Actor, run: Run, words: str) -> None:

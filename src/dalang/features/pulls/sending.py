@@ -34,13 +34,12 @@ from dalang.features.pulls.settings import PullSettings
 from dalang.features.runs.models import Cause, Continuity, Process, Run, Wanted
 from dalang.features.runs.points import Clause, LaunchContext
 from dalang.features.runs.service import relaunch
-from dalang.features.scheduler.caps import ROOM_MAY_OPEN, no_room
-from dalang.features.tasks.events import TaskFinished
+from dalang.features.scheduler.caps import ROOM_MAY_OPEN, has_place, no_room
 
 #: Of one message. What does not fit stays due.
 _MOST_CHARACTERS = 40_000
 _HAS_DUE = sa.and_(IS_FOLLOWED, Pull.notes.any(Note.state == NoteState.DUE))
-_NEW_CHANCES: tuple[type[Event], ...] = (PullChanged, LandingChanged, TaskFinished, *ROOM_MAY_OPEN)
+_NEW_CHANCES: tuple[type[Event], ...] = (PullChanged, LandingChanged)
 _OUT_OF_ROUNDS = "Its agent has had all its rounds (pulls.max_rounds), so you send the rest."
 
 
@@ -58,7 +57,7 @@ def _holdup(uow: UnitOfWork, pull: Pull) -> str | None:
         return "Its agent was stopped, or did not finish."
     if pull.rounds >= uow.settings.of(PullSettings).max_rounds:
         return _OUT_OF_ROUNDS
-    return no_room(uow, task.project, run.agent, has_place=is_live)
+    return no_room(uow, task.project, run.agent, has_place=has_place(uow, run))
 
 
 def _may_send(uow: UnitOfWork, pull: Pull) -> bool:
@@ -183,5 +182,5 @@ RECONCILER = Reconciler(
     "pull request feedback",
     _pending,
     _send_all,
-    [wake_on(kind, lambda event: "all") for kind in _NEW_CHANCES],
+    [*(wake_on(kind, lambda event: "all") for kind in _NEW_CHANCES), *ROOM_MAY_OPEN],
 )

@@ -54,7 +54,7 @@ def follow_hook(uow: UnitOfWork, call: HookCall) -> None:
             if question.has_dialog and question.fingerprint == signal.fingerprint:
                 _tool_finished(uow, question, signal)
                 return  # one call settles one dialog, though a second may be just like it
-        elif isinstance(signal, PromptSubmitted):
+        elif isinstance(signal, PromptSubmitted) and not signal.by_cli:
             _prompt_submitted(uow, question, call, signal.text)
         elif isinstance(signal, TurnInterrupted | TurnEnded):
             _turn_over(uow, question, signal)

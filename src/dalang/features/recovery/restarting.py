@@ -14,7 +14,16 @@ from dalang.features.notifications.service import notify
 from dalang.features.recovery.settings import RecoverySettings
 from dalang.features.runs import service, status
 from dalang.features.runs.events import RunEnded, RunStatusChanged
-from dalang.features.runs.models import Cause, Launch, Outcome, Run, RunKind, RunStatus, Wanted
+from dalang.features.runs.models import (
+    AT_REST,
+    Cause,
+    Launch,
+    Outcome,
+    Run,
+    RunKind,
+    RunStatus,
+    Wanted,
+)
 from dalang.features.runs.settings import RunSettings
 
 CRASH_LOOP_WINDOW = timedelta(minutes=10)
@@ -25,7 +34,7 @@ _INTERRUPTED = sa.select(Run).where(Run.status == RunStatus.INTERRUPTED)
 def restart_due(uow: UnitOfWork) -> float | None:
     """Returns the seconds until the next one is due, if any is backing off."""
     settings, cap = uow.settings.of(RecoverySettings), uow.settings.of(RunSettings).max_automatic
-    free, waits = cap - service.count_unfinished(uow), []
+    free, waits = cap - service.count_at_work(uow), []
     if not settings.enabled or uow.settings.problem():
         return None
     for run in uow.session.scalars(_INTERRUPTED.order_by(Run.status_since)).all():
@@ -43,7 +52,7 @@ def restart_due(uow: UnitOfWork) -> float | None:
         elif free > 0:
             free -= _restart(uow, run)
         else:
-            note = f"It restarts when fewer than {cap} runs are live (runs.max_automatic)."
+            note = f"It restarts when fewer than {cap} runs are at work (runs.max_automatic)."
             status.announce(uow, run, RunStatus.INTERRUPTED, note)
     return min(waits, default=None)
 
@@ -87,6 +96,6 @@ RECONCILER = Reconciler(
     _step,
     [
         *(wake_on(kind, lambda event: "all") for kind in (RunEnded, SettingChanged)),
-        wake_on(RunStatusChanged, lambda e: "all" if e.status is RunStatus.COMPLETE else None),
+        wake_on(RunStatusChanged, lambda e: "all" if e.status in AT_REST else None),
     ],
 )

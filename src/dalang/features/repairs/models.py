@@ -10,6 +10,7 @@ from dalang.features.landing.models import Landing, Repairer
 class RepairState(StrEnum):
     WANTED = "wanted"
     SENT = "sent"
+    UNFINISHED = "unfinished"  # it fell short, and the agent's next work rejoins the queue
     ENDED = "ended"
 
 
@@ -24,5 +25,7 @@ class Repair(Base):
     #: What the agent is told, and the launch that was started to tell it.
     briefing: Mapped[str | None]
     launch_id: Mapped[str | None]
+    #: The branch as the agent got it, until it has been reminded that it changed nothing.
+    given_commit: Mapped[str | None]
 
     landing: Mapped[Landing] = relationship(lazy="joined")

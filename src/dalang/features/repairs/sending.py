@@ -21,7 +21,7 @@ from dalang.features.runs.choices import with_defaults
 from dalang.features.runs.models import Cause, Continuity, Process, Run, Wanted
 from dalang.features.runs.points import Clause, LaunchContext
 from dalang.features.runs.service import get_run, relaunch, request_end
-from dalang.features.scheduler.caps import ROOM_MAY_OPEN, no_room
+from dalang.features.scheduler.caps import ROOM_MAY_OPEN, has_place, no_room
 from dalang.features.scheduler.points import Place
 from dalang.features.worktrees.creation import ensure_present
 from dalang.features.worktrees.service import lock_of
@@ -36,7 +36,7 @@ async def _send_all(app: App, _key: str) -> None:
     for repair in await app.db.read(_wanted):
         try:
             if await app.db.write(_clear_the_way, repair.landing_id):
-                await app.db.write(_send, repair.landing_id, await _prepare(app, repair.landing))
+                await app.db.write(_send, repair.landing_id, *await _prepare(app, repair.landing))
         except Unavailable:
             raise
         except DalangError as error:
@@ -60,7 +60,7 @@ def _agent_for(uow: UnitOfWork, repair: Repair) -> str:
 
 def reserved_places(uow: UnitOfWork) -> list[Place]:
     """Work that is nearly done goes ahead of work that has not begun."""
-    waiting = (each for each in _wanted(uow) if _run_of(uow, each).process is Process.ENDED)
+    waiting = (each for each in _wanted(uow) if not has_place(uow, _run_of(uow, each)))
     return [Place(each.landing.project_id, _agent_for(uow, each)) for each in waiting]
 
 
@@ -70,19 +70,19 @@ def _clear_the_way(uow: UnitOfWork, landing_id: str) -> bool:
     run = _run_of(uow, repair)
     if repair.state is not RepairState.WANTED:
         return False
-    if run.busy:
+    if run.busy or run.holdup:
         raise Conflict("Its agent has been given other work meanwhile.")
     is_live = run.process is not Process.ENDED
     project, agent = repair.landing.task.project, _agent_for(uow, repair)
-    if repair.automatic and no_room(uow, project, agent, has_place=is_live):
+    if repair.automatic and no_room(uow, project, agent, has_place=has_place(uow, run)):
         return False
     if is_live and repair.by is Repairer.CONFLICT_RUN:
         request_end(uow, run, Wanted.PARKED)
     return not is_live or run.wanted is Wanted.RUNNING
 
 
-async def _prepare(app: App, landing: Landing) -> str:
-    """The merge is made for the agent, which would otherwise have to ask for permission."""
+async def _prepare(app: App, landing: Landing) -> tuple[str, str]:
+    """Returns the briefing and the new tip. Merging would make the agent ask for permission."""
     project, worktree_id = landing.task.project, str(landing.task.worktree_id)
     target = f"refs/remotes/origin/{landing.target}"
     if landing.destination is Destination.LOCAL:
@@ -103,23 +103,24 @@ async def _prepare(app: App, landing: Landing) -> str:
                 env=await git.identity(),
             )
             complaint = "" if merged.ok else merged.complaint
-        changes = (await read_status(git)).changes
+        changes, head = (await read_status(git)).changes, await git.text("rev-parse", "HEAD")
     conflicts = [printable(change.path) for change in changes if change.conflicted]
-    return (await load_prompts(project)).render(
+    briefing = (await load_prompts(project)).render(
         "repairs/repair",
         target=landing.queue.label,
         failure=landing.reason if landing.state is LandingState.FAILED else None,
         conflicts=conflicts[:200],
         merge_problem=None if conflicts else complaint,
     )
+    return briefing, head
 
 
-def _send(uow: UnitOfWork, landing_id: str, briefing: str) -> None:
+def _send(uow: UnitOfWork, landing_id: str, briefing: str, head: str) -> None:
     if not _clear_the_way(uow, landing_id):
         return
     repair = uow.session.get_one(Repair, landing_id)
     run = _run_of(uow, repair)
-    repair.state, repair.briefing = RepairState.SENT, briefing
+    repair.state, repair.briefing, repair.given_commit = RepairState.SENT, briefing, head
     if run.process is not Process.ENDED:
         enqueue(uow, run, briefing).wakes = True  # autopilot may be about to park it
         return
@@ -148,6 +149,6 @@ RECONCILER = Reconciler(
     _send_all,
     [
         wake_on(RepairRequested, lambda event: "all"),
-        *(wake_on(kind, lambda event: "all") for kind in ROOM_MAY_OPEN),
+        *ROOM_MAY_OPEN,
     ],
 )

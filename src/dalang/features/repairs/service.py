@@ -6,22 +6,30 @@ from dalang.core.actors import SYSTEM, Actor, Capability
 from dalang.core.errors import Conflict
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.landing.events import LandingChanged
-from dalang.features.landing.models import Landing, Repairer
+from dalang.features.landing.models import Landing, LandingState, Repairer
 from dalang.features.landing.policy import policy_of
 from dalang.features.landing.service import enqueue
 from dalang.features.landing.states import get_landing, latest, set_repairing
+from dalang.features.messages import service as messages
 from dalang.features.notifications.models import Level
 from dalang.features.notifications.service import notify
 from dalang.features.repairs.events import RepairGivenUp, RepairRequested
 from dalang.features.repairs.models import Repair, RepairState
+from dalang.features.runs import status
 from dalang.features.runs.events import RunEnded
 from dalang.features.runs.models import Outcome
 from dalang.features.tasks.events import TaskFinished
+from dalang.features.tasks.holds import listens
 from dalang.features.tasks.models import Stage
 from dalang.features.tasks.schemas import TaskDetail
 from dalang.features.tasks.views import detail, get_task
 
 MOST_AUTOMATIC = 2
+_REMINDER = (
+    "Your turn ended, but you have changed nothing since the test failed. Go on with the fix. If "
+    "you need a decision of the user's, ask with your question tool or `dalang ask`. If nothing "
+    "needs to change, say why and end your turn."
+)
 
 
 def request_repair(uow: UnitOfWork, actor: Actor, task_id: str, by: Repairer) -> TaskDetail:
@@ -42,7 +50,7 @@ def _obstacle(landing: Landing) -> str | None:
     task = landing.task
     if task.run is None or task.stage is not Stage.DONE:
         return f"Task {task.id} is not a finished task of an agent."
-    if task.run.busy or task.finish_request:
+    if task.run.busy or task.run.holdup or task.finish_request:
         return f"The agent of task {task.id} is at work. Wait for it, or send it a message."
     return None
 
@@ -68,8 +76,10 @@ def open_repair(uow: UnitOfWork, task_id: str | None, state: RepairState) -> Rep
 def on_landing_changed(uow: UnitOfWork, changed: LandingChanged) -> None:
     landing = get_landing(uow, changed.landing_id)
     if repair := uow.session.get(Repair, landing.id):
-        if not landing.repairing:  # it was withdrawn, cancelled or landed again by hand
-            repair.state = RepairState.ENDED
+        if not landing.repairing and repair.state is not RepairState.UNFINISHED:
+            # Else it was withdrawn, cancelled or landed again by hand.
+            was_refused = repair.state is RepairState.SENT and landing.task.problem
+            repair.state = RepairState.UNFINISHED if was_refused else RepairState.ENDED
         return
     if not landing.repairable or _obstacle(landing):
         return
@@ -77,11 +87,50 @@ def on_landing_changed(uow: UnitOfWork, changed: LandingChanged) -> None:
     tried = uow.count(Repair, Repair.task_id == landing.task_id, Repair.automatic)
     if by is not Repairer.NOBODY and tried < MOST_AUTOMATIC:
         _want(uow, SYSTEM, landing, by)
+    elif earlier := _repair_before(uow, landing):
+        state = RepairState.UNFINISHED
+        uow.add(
+            Repair(
+                landing=landing,
+                task_id=landing.task_id,
+                by=earlier.by,
+                automatic=False,
+                state=state,
+            )
+        )
+
+
+def _repair_before(uow: UnitOfWork, landing: Landing) -> Repair | None:
+    """That of the task's landing just before this one."""
+    earlier = (Landing.task_id == landing.task_id, Landing.requested_at < landing.requested_at)
+    query = sa.select(Landing.id).where(*earlier).order_by(Landing.requested_at.desc())
+    previous = uow.session.scalar(query.limit(1))
+    return uow.session.get(Repair, previous) if previous else None
 
 
 def on_finished(uow: UnitOfWork, finished: TaskFinished) -> None:
-    if repair := open_repair(uow, finished.task_id, RepairState.SENT):
+    landing = latest(uow, get_task(uow, finished.task_id, even_deleted=True))
+    if (repair := uow.session.get(Repair, landing.id) if landing else None) is None:
+        return
+    if repair.state is RepairState.SENT:
+        rejoins = not _remind(uow, repair, finished.end_commit)
+    else:
+        is_new = finished.end_commit != repair.landing.source
+        rejoins = repair.state is RepairState.UNFINISHED and is_new
+    if rejoins:
+        repair.state = RepairState.ENDED
         enqueue(uow, SYSTEM, repair.landing.task, {"automatic": repair.landing.automatic})
+
+
+def _remind(uow: UnitOfWork, repair: Repair, end_commit: str | None) -> bool:
+    """Once, if the test was red and its agent has changed nothing. Says whether it did."""
+    run, is_red = repair.landing.task.run, repair.landing.state is LandingState.FAILED
+    if not (run and is_red and end_commit == repair.given_commit and listens(run)):
+        return False
+    repair.given_commit = None
+    messages.enqueue(uow, run, _REMINDER).wakes = True
+    status.set_complete(uow, run, False, "It has changed nothing, and is being reminded.")
+    return True
 
 
 def on_run_ended(uow: UnitOfWork, ended: RunEnded) -> None:

@@ -15,7 +15,7 @@ from dalang.features.runs.events import RunEnded
 from dalang.features.runs.files import RunFiles
 from dalang.features.runs.models import Cause, Process, Run, RunKind, RunStatus, Wanted
 from dalang.features.runs.schemas import NewTerminal, RunOut
-from dalang.features.runs.service import HOLDS_A_PLACE, get_run
+from dalang.features.runs.service import IS_ACTIVE, get_run
 
 _STORE_SECONDS, END_SECONDS = 1, 15
 
@@ -68,7 +68,7 @@ async def _stop_without_storing(app: App, run: Run) -> RunOut:
 
 async def stop_all(app: App, actor: Actor) -> list[RunOut]:
     actor.require(Capability.RUNS_WRITE)
-    query = sa.select(Run.id).where(HOLDS_A_PLACE)
+    query = sa.select(Run.id).where(IS_ACTIVE)
     ids = await app.db.read(lambda uow: uow.session.scalars(query).all())
     return await asyncio.gather(*(stop_run(app, actor, run_id) for run_id in ids))
 

@@ -13,6 +13,7 @@ from dalang.agents.signals import (
     PermissionAsked,
     PromptSubmitted,
     Report,
+    Subagent,
     SubagentFinished,
     ToolFinished,
     ToolStarted,
@@ -93,6 +94,14 @@ async def take_in_failure(app: App, run: Run, ended: TurnEnded) -> None:
     async with in_order(app, run.id):
         await _replay(app, run.id, RunFiles(app.home, run.id, run.launch_id))
         await app.db.write(_take_in, run.id, new_id(), {}, Report(ended))
+
+
+async def take_in_subagent_end(app: App, run: Run, subagent_id: str) -> None:
+    """Likewise for a subagent."""
+    report = Report(SubagentFinished(), subagent=Subagent(subagent_id, ""))
+    async with in_order(app, run.id):
+        await _replay(app, run.id, RunFiles(app.home, run.id, run.launch_id))
+        await app.db.write(_take_in, run.id, new_id(), {}, report)
 
 
 async def _replay(app: App, run_id: str, files: RunFiles, before: str | None = None) -> None:

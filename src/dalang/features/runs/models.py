@@ -49,6 +49,17 @@ class RunStatus(StrEnum):
     INTERRUPTED = "interrupted"
 
 
+#: The statuses in which a live run may be between two turns.
+AT_REST = (RunStatus.WAITING, RunStatus.IDLE, RunStatus.COMPLETE)
+
+
+class Holdup(StrEnum):
+    """What a run waits for between two turns, for a stated time and with nobody needed."""
+
+    BACKGROUND = "background"  # its commands or subagents
+    RETRY = "retry"  # of a turn that the model's service failed
+
+
 class Cause(StrEnum):
     """Why a launch was asked for."""
 
@@ -111,6 +122,7 @@ class Run(Identified):
     acknowledged: Mapped[bool] = mapped_column(default=False)  # it took its first prompt
     busy: Mapped[bool] = mapped_column(default=False)
     waiting: Mapped[bool] = mapped_column(default=False)
+    holdup: Mapped[Holdup | None]
     complete: Mapped[bool] = mapped_column(default=False)
     draft: Mapped[bool] = mapped_column(default=False)  # a person typed and has not sent it
 

@@ -15,6 +15,7 @@ from dalang.features.runs.choices import ModelChoice, with_defaults
 from dalang.features.runs.events import EndRequested, LaunchRequested, RunEnded
 from dalang.features.runs.models import (
     Cause,
+    Holdup,
     Launch,
     Outcome,
     Process,
@@ -31,7 +32,18 @@ from dalang.features.worktrees.models import Worktree
 TOKEN_PREFIX = "dlr_"
 HAS_PROCESS = Run.process.in_([Process.PENDING, Process.LIVE])
 #: An interrupted run counts: it is about to take its process back.
-HOLDS_A_PLACE = sa.or_(HAS_PROCESS, Run.status == RunStatus.INTERRUPTED)
+IS_ACTIVE = sa.or_(HAS_PROCESS, Run.status == RunStatus.INTERRUPTED)
+#: Starting, in a turn, or waiting for its own background work. A shell is no agent.
+IS_AT_WORK = sa.and_(
+    HAS_PROCESS,
+    Run.kind != RunKind.SHELL,
+    sa.or_(
+        Run.process == Process.PENDING,
+        ~Run.acknowledged,
+        Run.busy,
+        Run.holdup.is_not_distinct_from(Holdup.BACKGROUND) & ~Run.waiting,
+    ),
+)
 
 
 def get_run(uow: UnitOfWork, run_id: str) -> Run:
@@ -174,9 +186,8 @@ def readable_run(uow: UnitOfWork, actor: Actor, run_id: str) -> Run:
     return get_run(uow, run_id)
 
 
-def count_unfinished(uow: UnitOfWork) -> int:
-    """The live runs but for complete ones, which wait for a person however long that takes."""
-    return uow.count(Run, HAS_PROCESS, ~Run.complete)
+def count_at_work(uow: UnitOfWork) -> int:
+    return uow.count(Run, IS_AT_WORK)
 
 
 def occupies(uow: UnitOfWork, worktree: Worktree) -> bool:
@@ -185,6 +196,6 @@ def occupies(uow: UnitOfWork, worktree: Worktree) -> bool:
 
 
 def refuse_while_in_use(uow: UnitOfWork, change: ProjectRemoved | ProjectRenamed) -> None:
-    query = sa.select(Run.id).where(Run.project_id == change.project_id, HOLDS_A_PLACE)
+    query = sa.select(Run.id).where(Run.project_id == change.project_id, IS_ACTIVE)
     if live := uow.session.scalars(query).all():
         raise Conflict(f"The project still has live runs: {', '.join(live)}. Stop them first.")

@@ -17,7 +17,7 @@ class RunSettings(Section):
     default_agent: str = ""
     """The agent of a task that names none. Empty: the first of claude and codex that is there."""
     max_automatic: int = Field(10, ge=0, le=1000)
-    """Dalang starts a run by itself only while fewer than this many are live."""
+    """Dalang starts a run by itself only while fewer than this many are at work."""
 
 
 def _as_text(value: object) -> object:

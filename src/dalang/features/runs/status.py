@@ -25,7 +25,7 @@ def derive(run: Run) -> RunStatus:
         return RunStatus.STARTING
     if run.complete:
         return RunStatus.COMPLETE
-    return RunStatus.WORKING if run.busy else RunStatus.IDLE
+    return RunStatus.WORKING if run.busy or run.holdup else RunStatus.IDLE
 
 
 def refresh(uow: UnitOfWork, run: Run, detail: str | None = None) -> None:

@@ -10,8 +10,9 @@ from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.features.projects.models import Project
 from dalang.features.projects.service import get_project
 from dalang.features.runs.agents import default_agent
+from dalang.features.runs.models import Run, RunStatus
 from dalang.features.scheduler.caps import Load, held_agents, project_is_held
-from dalang.features.scheduler.models import Autopilot, Refusal
+from dalang.features.scheduler.models import AutomaticRun, Autopilot, Refusal
 from dalang.features.scheduler.points import BACKLOG_HOLDS, TASK_HOLDS
 from dalang.features.scheduler.schemas import QueuedTask
 from dalang.features.scheduler.settings import AutopilotSettings
@@ -22,6 +23,10 @@ from dalang.features.tasks.views import AWAITS_ANOTHER
 from dalang.features.worktrees.models import Worktree
 
 _MOST_URGENT_FIRST = tuple(reversed(Priority))
+#: Such runs hold no place, but each is a process, and the next would likely stop as they did.
+MOST_STOPPED_SHORT = 30
+_STOPPED_SHORT = (RunStatus.WAITING, RunStatus.IDLE)
+_IS_AUTOMATIC = sa.exists().where(AutomaticRun.run_id == Run.id)
 IN_BACKLOG = sa.and_(
     Task.stage == Stage.BACKLOG, Task.deleted_at.is_(None), Task.started_at.is_(None)
 )
@@ -42,6 +47,8 @@ def _no_place(uow: UnitOfWork, project: Project, load: Load) -> str | None:
     for hold in uow.plugins.get(BACKLOG_HOLDS):
         if reason := hold(uow, project):
             return reason
+    if uow.count(Run, Run.status.in_(_STOPPED_SHORT), _IS_AUTOMATIC) >= MOST_STOPPED_SHORT:
+        return f"{MOST_STOPPED_SHORT} runs that autopilot started are waiting for you."
     tasks = sa.func.count(sa.func.coalesce(Task.attempt_of, Task.id).distinct())
     unlanded = sa.select(tasks).select_from(Worktree).join(Task, Task.id == Worktree.task_id)
     unlanded = unlanded.where(

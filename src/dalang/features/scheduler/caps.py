@@ -6,45 +6,80 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from dalang.core.events import Event
+from dalang.core.reconcile import wake_on
 from dalang.core.settings import SettingChanged
 from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.messages.models import Message
+from dalang.features.messages.service import IS_UNFINISHED
 from dalang.features.projects.models import Project
+from dalang.features.questions.models import Delivery, Question
 from dalang.features.runs.automation import paused
-from dalang.features.runs.events import RunEnded
-from dalang.features.runs.models import Run
-from dalang.features.runs.service import HOLDS_A_PLACE
+from dalang.features.runs.events import RunActivity, RunEnded, RunStatusChanged
+from dalang.features.runs.models import AT_REST, Run, RunKind, RunStatus
+from dalang.features.runs.service import IS_ACTIVE, IS_AT_WORK
 from dalang.features.runs.settings import RunSettings
 from dalang.features.scheduler.events import AutopilotChanged
 from dalang.features.scheduler.models import Autopilot
 from dalang.features.scheduler.points import AGENT_HOLDS, PROJECT_HOLDS, RESERVATIONS, HoldLifted
 from dalang.features.scheduler.settings import AutopilotSettings
+from dalang.features.tasks.events import FinishFailed, TaskFinished
+from dalang.features.tasks.models import Task
 from dalang.system.memory import available_mib
 
-#: After one of these, there may be room where there was none.
-ROOM_MAY_OPEN: tuple[type[Event], ...] = (RunEnded, HoldLifted, SettingChanged, AutopilotChanged)
+_ROOM_NEWS: tuple[type[Event], ...] = (
+    *(RunEnded, HoldLifted, SettingChanged, AutopilotChanged),
+    *(TaskFinished, FinishFailed),
+)
+#: For a reconciler with the one key "all": after these, there may be room where there was none.
+ROOM_MAY_OPEN = (
+    *(wake_on(kind, lambda event: "all") for kind in _ROOM_NEWS),
+    wake_on(RunStatusChanged, lambda event: "all" if event.status in AT_REST else None),
+    wake_on(RunActivity, lambda event: "all" if event.kind.startswith("turn_") else None),
+)
+# A run keeps its place through the moment between two turns, or the cap would be overrun.
+_IS_ABOUT_TO_WORK = sa.or_(
+    sa.exists().where(Message.run_id == Run.id, IS_UNFINISHED),
+    sa.exists().where(Question.run_id == Run.id, Question.delivery == Delivery.PENDING),
+    sa.exists().where(Task.run_id == Run.id, Task.finish_request.is_not(None)),
+)
+_HOLDS_A_PLACE = sa.or_(IS_AT_WORK, Run.status == RunStatus.INTERRUPTED, _IS_ABOUT_TO_WORK)
 
 
 @dataclass(frozen=True)
 class Load:
-    """The runs that hold a place."""
+    """The runs that hold a place. One that is idle or complete holds none."""
 
     by_project: Counter[str]
     by_agent: Counter[str]
 
     @classmethod
-    def now(cls, uow: UnitOfWork, *, with_reserved: bool = False) -> "Load":
-        live = uow.session.execute(sa.select(Run.project_id, Run.agent).where(HOLDS_A_PLACE))
+    def now(
+        cls, uow: UnitOfWork, *, with_reserved: bool = False, with_idle_crew: bool = False
+    ) -> "Load":
+        counted = _HOLDS_A_PLACE | (
+            Run.kind == RunKind.SPECIALIST if with_idle_crew else sa.false()
+        )
+        live = uow.session.execute(sa.select(Run.project_id, Run.agent).where(IS_ACTIVE, counted))
         places = [(project, agent) for project, agent in live]
         for reserved in uow.plugins.get(RESERVATIONS) if with_reserved else ():
             places += reserved(uow)
         return cls(Counter(project for project, _ in places), Counter(agent for _, agent in places))
 
 
+def has_place(uow: UnitOfWork, run: Run) -> bool:
+    return bool(uow.count(Run, Run.id == run.id, IS_ACTIVE, _HOLDS_A_PLACE))
+
+
 def no_room(
-    uow: UnitOfWork, project: Project, agent: str, *, has_place: bool = False
+    uow: UnitOfWork,
+    project: Project,
+    agent: str,
+    *,
+    has_place: bool = False,
+    with_idle_crew: bool = False,
 ) -> str | None:
     """Why automation may not put this agent to work. One that `has_place` needs no new one."""
-    load = None if has_place else Load.now(uow)
+    load = None if has_place else Load.now(uow, with_idle_crew=with_idle_crew)
     return project_is_held(uow, project, load) or held_agents(uow, load).get(agent)
 
 

@@ -1,4 +1,4 @@
-"""Start ready tasks while there is room, and free the places of those that are complete."""
+"""Start ready tasks while there is room, and park those that are complete."""
 
 from datetime import timedelta
 
@@ -17,9 +17,10 @@ from dalang.features.runs.events import RunEnded
 from dalang.features.runs.models import Run, RunStatus, Wanted
 from dalang.features.runs.service import request_end
 from dalang.features.scheduler.backlog import next_task, on_autopilot
+from dalang.features.scheduler.caps import ROOM_MAY_OPEN
 from dalang.features.scheduler.events import AutopilotChanged, StartRefused
 from dalang.features.scheduler.models import AutomaticRun, Refusal
-from dalang.features.scheduler.points import START_GATES, HoldLifted
+from dalang.features.scheduler.points import START_GATES
 from dalang.features.tasks.events import (
     ApprovalChanged,
     StageChanged,
@@ -48,8 +49,6 @@ _NEW_CHANCES: tuple[type[Event], ...] = (
     ApprovalChanged,
     TaskRestored,
     StageChanged,
-    RunEnded,
-    HoldLifted,
 )
 
 
@@ -96,7 +95,7 @@ def _parkable(uow: UnitOfWork, run_id: str) -> Run | None:
 
 
 async def _park(app: App, run_id: str) -> float | None:
-    """A complete agent still holds its place. A message wakes it again."""
+    """A complete agent still holds its memory. A message wakes it again."""
     if not await app.db.read(_parkable, run_id):
         return None
     if await Tmux(app.home).is_watched(run_id):
@@ -120,7 +119,10 @@ STARTING = Reconciler(
     "autopilot",
     lambda uow: ["all"] if on_autopilot(uow) else [],
     fill_places,
-    [wake_on(kind, lambda event: "all") for kind in (*SECOND_CHANCES, *_NEW_CHANCES)],
+    [
+        *(wake_on(kind, lambda _: "all") for kind in (*SECOND_CHANCES, *_NEW_CHANCES)),
+        *ROOM_MAY_OPEN,
+    ],
 )
 PARKING = Reconciler(
     "parking",

@@ -46,7 +46,6 @@ def mark_done(uow: UnitOfWork, actor: Actor, task_id: str, how: MarkDone) -> Tas
                 f"Task {task.id} has a live run, which will go on running. Confirm to mark it done."
             )
         task.done_by, task.done_reason = str(actor), how.reason
-        task.land_when_done = False  # that was for work which its agent finished
         _enter_done(uow, task, actor)
         request_finish(uow, task, actor)
         if task.run and not service.has_live_run(task):

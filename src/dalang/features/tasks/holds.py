@@ -12,7 +12,7 @@ from dalang.features.inspection.models import inspection_of
 from dalang.features.messages.service import enqueue
 from dalang.features.prompts.templates import load_prompts
 from dalang.features.runs import status
-from dalang.features.runs.models import Process, Wanted
+from dalang.features.runs.models import Process, Run, Wanted
 from dalang.features.tasks.models import Task
 
 MOST_SEND_BACKS = 2
@@ -49,13 +49,18 @@ async def briefing_for(task: Task, error: DalangError) -> str | None:
     return None
 
 
+def listens(run: Run) -> bool:
+    """Whether a message would begin a new turn."""
+    is_live = run.process is Process.LIVE and run.wanted is Wanted.RUNNING
+    return is_live and ADAPTERS[run.agent_kind].has_hooks
+
+
 def send_back(uow: UnitOfWork, task: Task, briefing: str) -> bool:
     """Returns whether its agent was there to take it. The end of that turn is a new finish."""
     run, inspection = task.run, uow.session.merge(inspection_of(uow, str(task.worktree_id)))
     if run is None or task.done_by or inspection.send_backs >= MOST_SEND_BACKS:
         return False
-    listens = run.process is Process.LIVE and run.wanted is Wanted.RUNNING
-    if not (listens and ADAPTERS[run.agent_kind].has_hooks):
+    if not listens(run):
         return False
     inspection.send_backs += 1
     enqueue(uow, run, briefing).wakes = True

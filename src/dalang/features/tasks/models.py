@@ -270,8 +270,8 @@ class Task(Identified):
 
     @property
     def is_busy(self) -> bool:
-        """Its agent is in a turn, and no person has said that it is done as it stands."""
-        return self.run is not None and self.run.busy and not self.done_by
+        """Its agent has not come to rest, and no person has said that it is done as it stands."""
+        return self.run is not None and bool(self.run.busy or self.run.holdup) and not self.done_by
 
     @property
     def is_landed(self) -> bool:

@@ -125,6 +125,7 @@ def _silent_runs(uow: UnitOfWork) -> dict[str, datetime]:
         .scalar_subquery()
     )
     query = sa.select(Run.id, last_sign).where(*AT_WORK, Run.status_since < deadline)
+    query = query.where(Run.holdup.is_(None))  # such a wait has its own bound
     return {run_id: time for run_id, time in uow.session.execute(query) if time and time < deadline}
 
 

@@ -19,7 +19,7 @@ from dalang.features.projects.service import get_project
 from dalang.features.runs import automation
 from dalang.features.runs.events import LaunchRequested, RunEnded, RunStatusChanged
 from dalang.features.runs.models import Cause, Run, RunStatus
-from dalang.features.runs.service import count_unfinished
+from dalang.features.runs.service import count_at_work
 from dalang.features.runs.settings import RunSettings
 from dalang.features.scheduler.points import HoldLifted
 from dalang.features.tasks.models import Task
@@ -193,7 +193,7 @@ def _resume_affordable(uow: UnitOfWork) -> None:
     paused = sa.select(Brake).filter_by(kind=BrakeKind.BUDGET).order_by(Brake.created_at)
     for brake in uow.session.scalars(paused).all():
         run = brake.run
-        if count_unfinished(uow) >= uow.settings.of(RunSettings).max_automatic:
+        if count_at_work(uow) >= uow.settings.of(RunSettings).max_automatic:
             return
         if run.status is not RunStatus.PARKED or run.agent in allowances.holds(uow):
             continue

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import sqlalchemy as sa
 
-from dalang.agents.signals import PromptSubmitted, ToolStarted, TurnEnded
+from dalang.agents.signals import Failure, PromptSubmitted, ToolStarted, TurnEnded
 from dalang.core.actors import SYSTEM, Actor, Capability
 from dalang.core.app import App
 from dalang.core.errors import Conflict, DalangError
@@ -36,7 +36,7 @@ def follow_hook(uow: UnitOfWork, call: HookCall) -> None:
     run, signal = call.run, call.report.signal
     if call.report.from_subagent:
         return
-    if isinstance(signal, TurnEnded) and signal.limited:
+    if isinstance(signal, TurnEnded) and signal.failure is Failure.LIMIT:
         _forget(uow, run.id)
         allowance = allowances.allowance_of(uow, run.agent)
         allowance.limited_at = allowance.limited_at or uow.now

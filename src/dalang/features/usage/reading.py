@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from dalang.agents.base import Adapter
 from dalang.agents.records import Meter, Quota, Reply, TurnBegan, TurnFailed
 from dalang.agents.registry import ADAPTERS
-from dalang.agents.signals import TurnEnded
+from dalang.agents.signals import Failure, TurnEnded
 from dalang.core.app import App
 from dalang.core.crash import crash_point
 from dalang.core.reconcile import Reconciler, wake_on
@@ -72,8 +72,10 @@ async def read_records(app: App, run_id: str) -> float | None:
     readings, status = await asyncio.to_thread(_read_all, run, sources, folder, settings)
     failed = (r.failure for r in readings if r.source.path == run.transcript_path)
     if (failure := next(failed, None)) and run.process is Process.LIVE and run.busy:
-        error = "usage_limit" if failure.limited else "error"
-        await hooks.take_in_failure(app, run, TurnEnded(failure.message, error, failure.limited))
+        error = "usage_limit" if failure.failure is Failure.LIMIT else "error"
+        await hooks.take_in_failure(app, run, TurnEnded(failure.message, error, failure.failure))
+    elif run.process is Process.LIVE and (run.busy or run.holdup):
+        await _take_in_failed_subagents(app, run, readings)
     crash_point("usage.read")
     if readings or status != following.status.get(run.id, []):
         await app.db.write(counting.store, run, readings, status)
@@ -85,6 +87,15 @@ async def read_records(app: App, run_id: str) -> float | None:
         following.forget(run.id)
     # A CLI makes its transcript's folder only with the first line.
     return PAUSE_SECONDS if run.busy and is_there != folders else None
+
+
+async def _take_in_failed_subagents(app: App, run: Run, readings: list[Reading]) -> None:
+    """No hook tells of their end either, and the task's finish waits for it."""
+    for reading in readings:
+        source = reading.source
+        subagent = _reader(source.agent_kind).conversation_in(Path(source.path))
+        if reading.failure and subagent and source.path != run.transcript_path:
+            await hooks.take_in_subagent_end(app, run, subagent)
 
 
 def _sources(uow: UnitOfWork, run_id: str) -> tuple[Run | None, list[Transcript]]:

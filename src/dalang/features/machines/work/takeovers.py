@@ -149,5 +149,5 @@ RECONCILER = Reconciler(
     "takeovers",
     lambda uow: ["all"] if _orphans(uow, membership(uow)) else [],
     _step,
-    [wake_on(kind, lambda event: "all") for kind in (*_NEWS, *ROOM_MAY_OPEN)],
+    [*(wake_on(kind, lambda event: "all") for kind in _NEWS), *ROOM_MAY_OPEN],
 )
