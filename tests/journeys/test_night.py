@@ -85,8 +85,9 @@ async def test_all_that_can_land_lands_and_the_summary_says_the_rest(own_server,
             launched.append(number)
             live.add(number)
             most = max(most, len(live))
-        elif event["type"] == "run.ended":
-            live.discard(number)
+        elif event["type"] == "run.status_changed":
+            is_at_work = event["data"]["status"] in ("starting", "working")
+            live = live | {number} if is_at_work else live - {number}
         elif event["type"] == "landing.changed" and event["data"]["state"] == "landed":
             merged.append(number)
     assert (most, sorted(launched), sorted(merged)) == (
