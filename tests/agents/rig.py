@@ -18,9 +18,12 @@ import psutil
 import tomlkit
 
 from dalang.agents.base import Json, LaunchRequest, PermissionMode, Screen
+from dalang.agents.reach import Reach
 from dalang.agents.registry import make_adapter
 from dalang.agents.screen import plain_lines
 from dalang.agents.signals import Asked, PermissionAsked, Report, Route, Signal, TurnEnded
+from dalang.features.sandbox.views import to_commit_in
+from dalang.system.sandbox_view import Access, View
 from tests.support.agent_homes import make_agent_home
 from tests.support.scripted_model import ScriptedModel
 
@@ -61,9 +64,11 @@ class Rig:
             hook_command=[*_LINK, "hook", str(folder / "api")],
             held_hook_command=[*_LINK, "hook", str(folder / "api")],
             mcp_command=[*_LINK, "mcp"],
-            hidden=[folder / "tmux"],
         )
         self._make_files()
+        access = {Path("/"): Access.READ, self.worktree: Access.WRITE, folder / "tmux": Access.NONE}
+        #: With no sandbox of Dalang's, as on macOS.
+        self.reach = Reach(View(access | to_commit_in(self.worktree)[0]), checkout=self.repo)
 
     def _make_files(self) -> None:
         for name in ("run", "bin", "repo"):
@@ -98,6 +103,8 @@ class Rig:
         prompt_file.write_text(prompt or "")
         self.tmux("start-server", ";", "set", "-g", "exit-empty", "off")
         self.tmux("set", "-g", "remain-on-exit", "on")
+        mode = changes.get("permission_mode", self.request.permission_mode)
+        changes["reach"] = self.reach if mode in self.adapter.confined_in else None
         request = replace(self.request, prompt_file=prompt_file if prompt else None, **changes)
         launch = await self.adapter.prepare(request)
         command = ["env", *(f"{key}={value}" for key, value in launch.env.items()), *launch.argv]

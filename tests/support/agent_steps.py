@@ -28,13 +28,14 @@ def ask_user(kind: str, text: str, *choices: str) -> Step:
 
 def touch_with_permission(kind: str, path: Path) -> Step:
     """Create a file outside the worktree, which only `bypass` mode allows unasked."""
-    step: Step = {"shell": f"touch {shlex.quote(str(path))}"}
-    if kind == "codex":
-        step["input"] = {
-            "sandbox_permissions": "require_escalated",
-            "justification": "It is needed",
-        }
-    return step
+    return outside_the_sandbox(kind, f"touch {shlex.quote(str(path))}")
+
+
+def outside_the_sandbox(kind: str, command: str) -> Step:
+    if kind == "claude":
+        return {"shell": command, "input": {"dangerouslyDisableSandbox": True}}
+    asking = {"sandbox_permissions": "require_escalated", "justification": "It is needed"}
+    return {"shell": command, "input": asking}
 
 
 def reply_with(kind: str, value: dict[str, object]) -> Step:

@@ -36,8 +36,8 @@ class RealAgent:
         self.server.configure(agents={self.kind: entry}, stalls={"remind": True})
         return UntidyModel(self.model, self.kind)
 
-    def start(self, project: str, prompt: str) -> Talk:
-        return Talk(self.server, self.server.start_task(project, prompt, title=prompt))
+    def start(self, project: str, prompt: str, **fields: object) -> Talk:
+        return Talk(self.server, self.server.start_task(project, prompt, title=prompt, **fields))
 
     def script_journey(self) -> None:
         """It edits a file, asks, and writes what it was told. Both go through its own tools."""

@@ -1,5 +1,6 @@
 """The interface between Dalang and an agent CLI."""
 
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ from typing import Any, ClassVar
 from dalang.agents.catalog import ModelInfo, Skills
 from dalang.agents.confinement import Needs
 from dalang.agents.oneshot import OneShotReply, OneShotRequest
+from dalang.agents.reach import Reach
 from dalang.agents.records import Quota, Record
 from dalang.agents.signals import Dialog, Report
 from dalang.agents.subagents import SubagentSpec
@@ -27,9 +29,20 @@ LONGEST_ARGUMENT = 128_000  # bytes; Linux refuses one of 128 KiB
 
 
 class PermissionMode(StrEnum):
+    AUTO = "auto"
     ASK = "ask"
     EDITS = "edits"
     BYPASS = "bypass"
+
+
+@dataclass(frozen=True)
+class OwnMode:
+    """A permission mode that the user chose in the CLI's own settings."""
+
+    name: str
+    alike: Sequence[PermissionMode]  # those of ours that start the CLI in it anyway
+    #: The one of ours under which it can be left as it is. None if it would confine less.
+    kept_with: PermissionMode | None = None
 
 
 @dataclass(frozen=True)
@@ -66,7 +79,9 @@ class LaunchRequest:
     subagents: Sequence[SubagentSpec] = ()
     plans_first: bool = False  # begin in the CLI's own plan mode, where we can end that again
     resume: str | None = None  # the conversation to go on with
-    hidden: Sequence[Path] = ()  # what a CLI's own sandbox should keep from the agent's commands
+    reach: Reach | None = None  # None where its commands are not confined
+    keeps_own_mode: bool = False  # see `OwnMode`
+    python: Sequence[str] = (sys.executable, "-I", "-S")  # for a script of the adapter's
     sandboxed: bool = False  # by Dalang, and no sandbox of the CLI's own can start inside that
 
 
@@ -76,6 +91,7 @@ class Launch:
     env: Mapping[str, str] = field(default_factory=dict)  # added to the run's environment
     stdin: Path | None = None  # a file to give as standard input, in place of the terminal
     writes: Sequence[Path] = ()  # what it writes in the run's folder, all of which is there
+    programs: Path | None = None  # a folder to put on its PATH, before the user's
 
 
 @dataclass(frozen=True)
@@ -122,6 +138,12 @@ class Adapter(ABC):
     subagent_wakes_parent: ClassVar[bool] = False
     #: A variable that the CLI sets for its agent's commands, and not for its hooks or MCP servers.
     command_mark: ClassVar[str | None] = None
+    #: The modes in which its commands run in a sandbox.
+    confined_in: ClassVar[Sequence[PermissionMode]] = ()
+    #: In a worktree: what the CLI obeys outside that sandbox, and so no command may change.
+    steering_folders: ClassVar[Sequence[str]] = ()
+    #: For its model, if the CLI does not say so itself.
+    how_to_leave: ClassVar[str] = ""
 
     def __init__(self, name: str, command: Sequence[str], env: Mapping[str, str]) -> None:
         self.name, self.command, self.env = name, command, env
@@ -146,6 +168,17 @@ class Adapter(ABC):
     def login_remedy(self) -> str:
         """What to do when the model's service refuses the login."""
         return "Log in again, and then try again."
+
+    def own_mode(self, repo: Path) -> OwnMode | None:
+        return None
+
+    def private_files(self) -> list[Path]:
+        """Its login, and whatever else of its own may hold a secret."""
+        return []
+
+    def login_variables(self) -> Sequence[str]:
+        """As patterns."""
+        return ()
 
     def one_shot(self, request: OneShotRequest) -> Launch:
         """What to start for one reply to a prompt on standard input."""

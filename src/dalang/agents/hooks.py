@@ -97,8 +97,9 @@ class HookCall(BaseModel):
             for name, value in self.tool_input.items()
         )
         subject = "" if self.is_mcp else self.subject
+        leaves = bool(self.tool_input.get("dangerouslyDisableSandbox"))
         return PermissionAsked(
-            self.tool_name, self.summary, detail, self.fingerprint, subject, route
+            self.tool_name, self.summary, detail, self.fingerprint, subject, route, leaves
         )
 
 
@@ -123,6 +124,10 @@ class HookedAdapter(ProbedAdapter):
     def known_as(self, tool: str) -> str:
         """See `ToolStarted.known_as`."""
 
+    @abstractmethod
+    def as_written(self, command: str) -> str:
+        """A shell command without what Dalang's own hook has added to it."""
+
     def tool_calls_of(self, subagent: str) -> Json:
         return {"hook_event_name": "PreToolUse", "agent_type": subagent}
 
@@ -132,6 +137,8 @@ class HookedAdapter(ProbedAdapter):
     def read_hook(self, payload: Json) -> Report:
         try:
             call = HookCall.model_validate(payload)
+            if isinstance(command := call.tool_input.get("command"), str):
+                call.tool_input = {**call.tool_input, "command": self.as_written(command)}
             signal = self.own_signal(call) or _shared_signal(call, self.known_as(call.tool_name))
         except ValidationError:
             return Report(None)

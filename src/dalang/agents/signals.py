@@ -5,6 +5,8 @@ from enum import StrEnum
 
 #: The fingerprint of every plan: a run has one at a time.
 PLAN = "plan"
+#: The tool of a `PermissionAsked` whose subject is a host.
+NETWORK = "Network"
 
 
 class Route(StrEnum):
@@ -79,6 +81,7 @@ class PermissionAsked:
     fingerprint: str
     subject: str = ""  # the whole command, or the files; empty if "always" covers the whole tool
     route: Route = Route.REPLY
+    leaves_sandbox: bool = False
 
 
 class Failure(StrEnum):

@@ -2,7 +2,7 @@
 
 import click
 
-from dalang.cli.options import completing, text_or_stdin, together
+from dalang.cli.options import Option, completing, text_or_stdin, together
 from dalang.cli.output import Json, warn
 
 _PAYLOAD = ("done_when", "severity", "constraints")
@@ -10,8 +10,19 @@ model_options = together(
     click.option("--model", metavar="M", help="One of `dalang model list`, or any name."),
     click.option("--effort", metavar="E", help="How hard the model thinks, such as high."),
 )
+
+
+def permission_option(default: str) -> Option:
+    return click.option(
+        "--permission-mode",
+        type=click.Choice(["auto", "ask", "edits", "bypass"], case_sensitive=False),
+        help=f"What agents may do unasked.  [default: {default}]",
+    )
+
+
 run_options = together(
     model_options,
+    permission_option("the project's"),
     click.option(
         "--method",
         metavar="M",

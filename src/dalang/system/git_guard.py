@@ -61,11 +61,11 @@ class Guard:
     def _stash(self) -> Path:
         return self.own / "dalang-stash"
 
-    def _including(self, name: str) -> str:
+    def _including(self, file: Path) -> str:
         """GIT_CONFIG_KEY_0 would not do: Codex drops variables with KEY in their names."""
         common = _literal(str(self.own.parents[1]))
         pairs = (
-            (f"includeIf.gitdir:{place}.path", str(self.folder / name))
+            (f"includeIf.gitdir:{place}.path", str(file))
             for place in (common, f"{common}/worktrees/")
         )
         return " ".join("=".join(map(_quoted, pair)) for pair in pairs)
@@ -84,7 +84,7 @@ class Guard:
             "stash": self._stash,
             "notes": self._notes,
             "hooks": hooks,
-            "settings": self._including("config"),
+            "settings": self._including(self.folder / "config"),
         }
         others = (path for path in (common, *common.glob("worktrees/*")) if path != self.own)
         patterns = "".join(f"\n/{_literal(name)}" for name in excluded if "\n" not in name)
@@ -119,16 +119,19 @@ class Guard:
             "[rebase]\nupdateRefs = false\n"
         )
 
-    def around(self, env: Mapping[str, str]) -> dict[str, str]:
+    def around(self, env: Mapping[str, str], *, has_keys: bool = True) -> dict[str, str]:
         """The environment with the guard switched on."""
         env = self.on_path(env)
+        if not has_keys:  # each commit would fail
+            env[_SETTINGS] += " 'commit.gpgSign'='false' 'tag.gpgSign'='false'"
         switches = (f"export {name}={shlex.quote(env[name])}" for name in _SWITCHES if name in env)
         env["DALANG_HOOK_SWITCHES"] = ";".join(switches)
-        return {**env, _SETTINGS: f"{env[_SETTINGS]} {self._including('config')}"}
+        return {**env, _SETTINGS: f"{env[_SETTINGS]} {self._including(self.folder / 'config')}"}
 
     def on_path(self, env: Mapping[str, str]) -> dict[str, str]:
         """With its `git` alone, and the settings that were made through that."""
-        settings = " ".join(filter(None, [env.get(_SETTINGS), self._including("local")]))
+        own = self._including(self._notes / "config")
+        settings = " ".join(filter(None, [env.get(_SETTINGS), own]))
         path = os.pathsep.join([str(self.bin), env.get("PATH", os.defpath)])
         return {**env, _SETTINGS: settings, "PATH": path}
 

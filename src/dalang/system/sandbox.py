@@ -1,6 +1,6 @@
 """The sandbox: say what a program may reach, and get the words to put before its command.
 
-This is the only module that knows that it is bubblewrap.
+Only this module and `sandbox_view.py` know that it is bubblewrap.
 """
 
 import json
@@ -70,6 +70,8 @@ class Network:
     about: Mapping[str, str | None] = field(default_factory=dict)
     unreported: Sequence[str] = ()
     serves: int | None = None  # a port inside that this machine's loopback may reach
+    #: Run for a host that is not allowed, with that as its last argument: see `link.py`.
+    ask: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -95,10 +97,21 @@ def wrapper(confinement: Confinement) -> list[str]:
         return [*_bubblewrap(confinement, confinement.mounts), "--as-pid-1", "--"]
     python = [Mount(path) for path in (Path(sys.base_prefix), Path(_PYTHON[0]), _SCRIPTS)]
     links = {str(link): str(target) for link, target in confinement.links.items()}
+    argv = _bubblewrap(confinement, [*python, *confinement.mounts])
+    return behind_proxy(argv, network, limits, links)
+
+
+def behind_proxy(
+    bubblewrap: Sequence[str],
+    network: Network,
+    limits: Limits,
+    links: Mapping[str, str] | None = None,
+) -> list[str]:
+    told = json.dumps({"links": links or {}, **asdict(limits)})
     return [
         *(*_PYTHON, str(_SCRIPTS / "warden.py"), json.dumps(asdict(network))),
-        *(*_bubblewrap(confinement, [*python, *confinement.mounts]), "--die-with-parent", "--"),
-        *(*_PYTHON, str(_SCRIPTS / "entry.py"), json.dumps({"links": links, **asdict(limits)})),
+        *(*bubblewrap, "--die-with-parent", "--"),
+        *(*_PYTHON, str(_SCRIPTS / "entry.py"), told),
     ]
 
 
@@ -128,10 +141,10 @@ async def proxy_problem() -> str | None:
     return None if " 400 " in tried.text else f"The proxy does not answer ({tried.complaint})."
 
 
-def _program() -> str:
+def program() -> str:
     if sys.platform != "linux":
         system = "macOS" if sys.platform == "darwin" else sys.platform
-        raise NoSandbox(f"There is no sandbox on {system}. To confine agents, run Dalang on Linux.")
+        raise NoSandbox(f"Dalang has no sandbox of its own on {system}. It needs Linux.")
     if found := shutil.which("bwrap"):
         return found
     raise NoSandbox("The sandbox needs bubblewrap. Install it: sudo apt-get install bubblewrap")
@@ -139,7 +152,7 @@ def _program() -> str:
 
 def _bubblewrap(confinement: Confinement, mounts: Sequence[Mount]) -> list[str]:
     # With a user namespace of its own, a program could unlink the files that are mounted read-only.
-    argv = [_program(), "--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL"]
+    argv = [program(), "--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL"]
     argv += ["--hostname", "localhost", "--proc", "/proc", "--dev", "/dev"]
     size = ["--size", str(confinement.limits.temporary_bytes)] if confinement.limits else []
     steps = [(path, [*size, "--tmpfs", str(path)]) for path in (Path("/tmp"), Path("/dev/shm"))]

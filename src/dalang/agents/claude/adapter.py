@@ -5,9 +5,20 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field, ValidationError
 
-from dalang.agents.base import MCP_SERVER, InputBox, Json, Launch, LaunchRequest, Screen, StateFiles
+from dalang.agents.base import (
+    MCP_SERVER,
+    InputBox,
+    Json,
+    Launch,
+    LaunchRequest,
+    OwnMode,
+    PermissionMode,
+    Screen,
+    StateFiles,
+)
 from dalang.agents.catalog import ModelInfo, Skills
 from dalang.agents.claude import (
+    auto,
     catalog,
     confinement,
     oneshot,
@@ -36,6 +47,7 @@ from dalang.agents.signals import (
 from dalang.agents.subagents import DELEGATE, MCP_PREFIX, TOOLS
 
 _QUESTION_TOOL = "AskUserQuestion"
+_PRIVATE = (".credentials.json", "backups", "history.jsonl", "settings.json")
 
 
 class _Question(BaseModel):
@@ -76,6 +88,8 @@ class ClaudeAdapter(HookedAdapter):
     isolates_subagents = subagent_wakes_parent = True
     most_continuations = 8
     command_mark = "CLAUDE_CODE_EXECPATH"
+    confined_in = (PermissionMode.AUTO,)
+    how_to_leave = "Commands run in a sandbox. `dangerouslyDisableSandbox` asks to leave it."
 
     async def find_login(self) -> Login:
         # `auth status` counts a key that the user has told the interactive program to ignore.
@@ -108,6 +122,19 @@ class ClaudeAdapter(HookedAdapter):
 
     def needs(self, folder: Path, *, personal: bool) -> Needs:
         return confinement.needs(self.env, folder, personal=personal)
+
+    def own_mode(self, repo: Path) -> OwnMode | None:
+        return auto.own_mode(self.command, self.env, repo)
+
+    def private_files(self) -> list[Path]:
+        own = user_state.own_folder(self.env)
+        return [user_state.state_file(self.env), *(own / name for name in _PRIVATE)]
+
+    def login_variables(self) -> Sequence[str]:
+        return ("ANTHROPIC_*", "CLAUDE_*", "DALANG_ANTHROPIC_*")
+
+    def as_written(self, command: str) -> str:
+        return auto.unmarked(command)
 
     def one_shot(self, request: OneShotRequest) -> Launch:
         return oneshot.build(self.command, request)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from dalang.agents.base import ATTACHMENTS, MCP_SERVER, Json, Launch, LaunchRequest, PermissionMode
-from dalang.agents.claude import subagents
+from dalang.agents.claude import auto, subagents
 from dalang.agents.claude.records import STATUS_FILE, status_line
 from dalang.agents.claude.user_state import KEY_VARIABLE, UserState
 from dalang.agents.hooks import HELD_TIMEOUT, command_hook
@@ -25,6 +25,7 @@ _REPORTED_EVENTS = (
     "SubagentStop",
 )
 _MODE_FLAGS = {
+    PermissionMode.AUTO: ("--permission-mode", "acceptEdits"),
     PermissionMode.ASK: ("--permission-mode", "manual"),
     PermissionMode.EDITS: ("--permission-mode", "acceptEdits"),
     PermissionMode.BYPASS: ("--dangerously-skip-permissions",),
@@ -52,7 +53,10 @@ def build_launch(command: Sequence[str], env: Mapping[str, str], request: Launch
         added |= {KEY_VARIABLE: "", _MOVED_KEY: key}
         settings["apiKeyHelper"] = f"printenv {_MOVED_KEY}"
 
-    argv = [*command, *_MODE_FLAGS[request.permission_mode]]
+    if request.reach:
+        auto.confine(settings, env, request, request.reach)
+
+    argv = [*command, *(() if request.keeps_own_mode else _MODE_FLAGS[request.permission_mode])]
     for flag, name, content in (
         ("--mcp-config", "claude-mcp.json", json.dumps(_mcp_config(request))),
         ("--settings", "claude-settings.json", json.dumps(settings)),

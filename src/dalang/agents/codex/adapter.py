@@ -2,13 +2,23 @@
 
 import tomllib
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from pydantic import BaseModel
 
-from dalang.agents.base import MCP_SERVER, InputBox, Json, Launch, LaunchRequest, Screen
+from dalang.agents.base import (
+    MCP_SERVER,
+    InputBox,
+    Json,
+    Launch,
+    LaunchRequest,
+    OwnMode,
+    PermissionMode,
+    Screen,
+)
 from dalang.agents.catalog import ModelInfo, Skills
-from dalang.agents.codex import catalog, oneshot, questions, records, subagents
+from dalang.agents.codex import catalog, oneshot, questions, records, sandbox, subagents
 from dalang.agents.codex.launch import build_launch
 from dalang.agents.confinement import Needs, hosts_of
 from dalang.agents.hooks import HookCall, HookedAdapter
@@ -22,6 +32,7 @@ from dalang.core.errors import DalangError
 _ID_LENGTH = 36  # a UUID ends the name of each log
 _PROVIDER_FLAGS = {"--oss", "-p", "--profile", "-c", "--config"}
 _HOSTS = ("api.openai.com", "chatgpt.com", "auth.openai.com")
+_PRIVATE = ("auth.json", ".credentials.json", "config.toml", "history.jsonl", "sessions")
 _LOGIN = ("auth.json", "config.toml")
 _PERSONAL = ("AGENTS.md", "agents", "hooks.json", "prompts", "rules", "skills")
 
@@ -36,6 +47,9 @@ class _Config(BaseModel):
     model_provider: str = "openai"
     openai_base_url: str = ""
     model_providers: dict[str, _Provider] = {}
+    sandbox_mode: object = None
+    approval_policy: object = None
+    default_permissions: object = None
 
 
 class CodexAdapter(HookedAdapter):
@@ -47,6 +61,8 @@ class CodexAdapter(HookedAdapter):
     command_mark = "CODEX_THREAD_ID"
     subagents_since = "0.151.0"
     set_aside_key = "C-c"  # Up brings the text back
+    confined_in = (PermissionMode.AUTO, PermissionMode.EDITS, PermissionMode.ASK)
+    steering_folders = (".codex",)
 
     async def find_login(self) -> Login:
         try:
@@ -100,6 +116,20 @@ class CodexAdapter(HookedAdapter):
             links={folder / name: self._home() / name for name in (*_LOGIN, *_PERSONAL * personal)},
         )
 
+    def own_mode(self, repo: Path) -> OwnMode | None:
+        with suppress(ValueError):
+            return sandbox.own_mode(self.command, dict(self._config()))
+        return None
+
+    def private_files(self) -> list[Path]:
+        return [self._home() / name for name in _PRIVATE]
+
+    def login_variables(self) -> Sequence[str]:
+        return ("CODEX_*",)  # a project's tests may need the OPENAI_API_KEY that it shares
+
+    def as_written(self, command: str) -> str:
+        return sandbox.unwrapped(command)
+
     def _user(self) -> Path:
         return Path(self.env.get("HOME") or Path.home())
 
@@ -107,7 +137,7 @@ class CodexAdapter(HookedAdapter):
         return Path(self.env.get("CODEX_HOME") or self._user() / ".codex")
 
     async def prepare(self, request: LaunchRequest) -> Launch:
-        return build_launch(self.command, request, await self._model_upgrades())
+        return build_launch(self.command, self._home(), request, await self._model_upgrades())
 
     async def _model_upgrades(self) -> dict[str, str]:
         try:

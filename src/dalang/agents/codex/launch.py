@@ -14,7 +14,7 @@ from dalang.agents.base import (
     LaunchRequest,
     PermissionMode,
 )
-from dalang.agents.codex.sandbox import permission_profile
+from dalang.agents.codex import sandbox
 from dalang.agents.codex.subagents import roles
 from dalang.agents.hooks import HELD_TIMEOUT, command_hook, event_reply
 from dalang.core.home import write_private
@@ -34,23 +34,29 @@ _INTERRUPT_TIMEOUT = 3  # the most that Codex grants this hook
 
 
 def build_launch(
-    command: Sequence[str], request: LaunchRequest, upgrades: Mapping[str, str]
+    command: Sequence[str], home: Path, request: LaunchRequest, upgrades: Mapping[str, str]
 ) -> Launch:
     config = _config(request, upgrades) | roles(request.folder, request.subagents)
     switches = ["--no-daemon", "--no-alt-screen", "--dangerously-bypass-hook-trust"]
+    programs = None
     if request.permission_mode is PermissionMode.BYPASS:
         switches.append("--dangerously-bypass-approvals-and-sandbox")
     elif request.sandboxed:
         asks = request.permission_mode is PermissionMode.ASK
         config["approval_policy"] = "on-request"
         config["sandbox_mode"] = "read-only" if asks else "danger-full-access"
-    else:
+    elif request.reach:
+        programs = sandbox.stand_in(request, request.reach)
         config |= {
             "approval_policy": "on-request",
             "default_permissions": "dalang",
-            "permissions.dalang": permission_profile(request),
+            "permissions.dalang": sandbox.permission_profile(request, request.reach),
             "features.network_proxy": True,
         }
+    if request.keeps_own_mode:
+        config.pop("approval_policy", None)
+    elif request.permission_mode is PermissionMode.AUTO:
+        config["hooks.PreToolUse"] += sandbox.gate_hooks(request, home)
     argv = [*command, "--cd", str(request.cwd)]  # else a resume elsewhere asks for the folder
     argv += [switch for switch in switches if switch not in command]  # a repeat is an error
     if request.sandboxed:
@@ -64,7 +70,7 @@ def build_launch(
     argv += ["resume", "--", request.resume] if request.resume else ["--"]
     if request.prompt_file:
         argv.append(_prompt_argument(request.prompt_file))
-    return Launch(argv)
+    return Launch(argv, programs=programs)
 
 
 def _config(request: LaunchRequest, upgrades: Mapping[str, str]) -> Json:

@@ -1,40 +1,88 @@
-"""A permission profile for Codex's own sandbox: as closed as a run's work allows."""
+"""How Codex is confined, and the mode that its user chose."""
 
-import sys
+import re
+import shlex
+import shutil
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from dalang.agents.base import Json, LaunchRequest, PermissionMode
-from dalang.system import git_guard
+from dalang.agents.base import Json, LaunchRequest, OwnMode, PermissionMode
+from dalang.agents.codex.gate import WRAPPER
+from dalang.agents.hooks import command_hook
+from dalang.agents.reach import GATE_FOLDER, Reach, install
+from dalang.system.plain_files import read_plain
+from dalang.system.sandbox_view import Access
 
-# What a commit writes in the shared `.git`. Hooks, config and the user's index stay read-only.
-_COMMIT_FOLDERS = ("objects", "refs", "logs", "reftable", "lfs", "rr-cache")
-# What, in a worktree's own git folder, decides which programs git runs outside the sandbox.
-_STEERING_FILES = ("commondir", "gitdir", "config", "config.worktree", "hooks", git_guard.FOLDER)
+_WORDS = {Access.WRITE: "write", Access.READ: "read", Access.NONE: "deny"}
+_RESTRICTING = re.compile(rb"""decision\s*=\s*["'](prompt|forbidden)""")
+_UNCONFINED = {"--dangerously-bypass-approvals-and-sandbox", "--yolo"}
 
 
-def permission_profile(request: LaunchRequest) -> Json:
-    edits = request.permission_mode is PermissionMode.EDITS
-    access = _commit_access(request) if edits else {}
-    access |= dict.fromkeys(request.hidden, "deny")
+def own_mode(command: Sequence[str], config: Mapping[str, object]) -> OwnMode | None:
+    confined, asks = config.get("sandbox_mode"), config.get("approval_policy")
+    if confined == "danger-full-access" or _UNCONFINED.intersection(command):
+        return OwnMode("danger-full-access", (PermissionMode.BYPASS,))
+    if confined == "read-only" or config.get("default_permissions") == ":read-only":
+        return OwnMode("read-only", (PermissionMode.ASK,), kept_with=PermissionMode.ASK)
+    if asks not in (None, "on-request"):
+        name = asks if isinstance(asks, str) else "granular"
+        return OwnMode(name, (), kept_with=PermissionMode.AUTO)
+    if profile := config.get("default_permissions"):
+        return OwnMode(str(profile), ()) if profile != ":workspace" else None
+    return None
+
+
+def permission_profile(request: LaunchRequest, reach: Reach) -> Json:
+    """For its file tools, and for its commands where Dalang has no sandbox to give them."""
+    may_edit, cwd = request.permission_mode is not PermissionMode.ASK, request.cwd.resolve()
+    files = {path: word for access, word in _WORDS.items() for path in reach.existing(access)}
+    files.pop(str(request.folder / GATE_FOLDER), None)  # it cannot hide within what it shows again
+    if reach.enter:
+        # It leaves empty folders in each that it may write, and takes no `bwrap` from below one.
+        own = {cwd, *(path for path in reach.temporary if path not in request.folder.parents)}
+        files = {p: word for p, word in files.items() if word != "write" or Path(p) in own}
     return {
-        "extends": ":workspace" if edits else ":read-only",
-        "filesystem": {str(path.resolve()): kind for path, kind in access.items() if path.exists()},
-        # "Enabled" means through Codex's proxy, which lets no host through without asking.
+        "extends": ":read-only",
+        "filesystem": files,
+        # "Enabled" means through its proxy. On Linux it can allow all Unix sockets or none.
         "network": {
             "enabled": True,
+            "domains": {host.partition(":")[0]: "allow" for host in reach.hosts},
+            "allow_local_binding": may_edit,
             "unix_sockets": {str(request.api_socket.resolve()): "allow"},
-            # On Linux the sandbox cannot tell one Unix socket from another; hence `hidden`.
-            "dangerously_allow_all_unix_sockets": sys.platform == "linux",
         },
     }
 
 
-def _commit_access(request: LaunchRequest) -> dict[Path, str]:
-    own = request.cwd / ".git"
-    if own.is_file():
-        own = request.cwd / own.read_text().removeprefix("gitdir:").strip()
-    return {
-        **{request.git_dir / name: "write" for name in _COMMIT_FOLDERS},
-        own: "write",
-        **{own / name: "read" for name in _STEERING_FILES},
-    }
+def stand_in(request: LaunchRequest, reach: Reach) -> Path | None:
+    """The folder to put first on its PATH."""
+    if not reach.enter:
+        return None
+    may_edit = request.permission_mode is not PermissionMode.ASK
+    heading = (
+        f"real={shlex.quote(shutil.which('bwrap') or 'bwrap')}\n"
+        f"writable={shlex.quote(str(request.cwd.resolve()) if may_edit else '')}\n"
+        f'enter() {{ exec {shlex.join(reach.enter)} "$@"; }}\n'
+    )
+    to = request.folder / GATE_FOLDER / "bin" / "bwrap"
+    return install(__package__, "bwrap.sh", to, heading).parent
+
+
+def gate_hooks(request: LaunchRequest, home: Path) -> list[Json]:
+    """None for a user with rules to ask or forbid, which would not see into a wrapped command."""
+    rules = (file for folder in (home, request.cwd / ".codex") for file in folder.glob("rules/*"))
+    if any(_RESTRICTING.search(read_plain(file, follow=True)) for file in rules):
+        return []
+    script = install(__package__, "gate.py", request.folder / GATE_FOLDER / "gate.py")
+    return [{"matcher": "Bash", **command_hook([*request.python, str(script)])}]
+
+
+def unwrapped(command: str) -> str:
+    """As the model wrote it."""
+    with suppress(ValueError):
+        if command.startswith(WRAPPER) and command == WRAPPER + shlex.quote(
+            inner := shlex.split(command)[-1]
+        ):
+            return inner
+    return command

@@ -191,9 +191,11 @@ def _sandbox(settings: "Settings") -> Check:
     problem = asyncio.run(sandbox.problem())
     if is_on(settings):
         return Check("sandbox", "problem" if problem else "ok", problem or "On, and it works.")
+    if sys.platform == "darwin":
+        return Check("sandbox", "ok", "In `auto` mode, each CLI's own confines its commands.")
     if problem:
-        return Check("sandbox", "unavailable", f"Agents run as you. {problem}")
-    return Check("sandbox", "ok", "Off, so agents run as you. It works here: dalang sandbox on")
+        return Check("sandbox", "warning", f"Agents ask before their commands. {problem}")
+    return Check("sandbox", "ok", "It works, and confines agents' commands in `auto` mode.")
 
 
 def _agents(settings: "Settings") -> list[Check]:

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from dalang.cli import output, projects
+from dalang.cli.choices import permission_option
 from dalang.cli.client import Client, route
 from dalang.cli.consent import accept_commands, proposed_commands
 from dalang.cli.options import (
@@ -31,11 +32,7 @@ setting_options = together(
     ),
     click.option("--base-branch", metavar="B", help="Where tasks start from and land."),
     agent_option,
-    click.option(
-        "--permission-mode",
-        type=click.Choice(["ask", "edits", "bypass"], case_sensitive=False),
-        help="What agents may do unasked.  [default: edits]",
-    ),
+    permission_option("auto"),
     click.option(
         "--push-branches/--no-push-branches",
         default=None,

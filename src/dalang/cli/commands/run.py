@@ -71,6 +71,7 @@ def show(run_id: str, as_json: bool) -> None:
             "Agent": found["agent"],
             "Model": ", ".join(filter(None, (found["model"], found["effort"]))),
             "Login": found["login"],
+            "Permissions": found["permission_note"] or found["permission_mode"],
             "Conversation": found["conversation_id"],
             "Resumed": found["continuity_note"] or _CONTINUITY.get(found["continuity"]),
             "Last words": found["last_message"],

@@ -27,7 +27,15 @@ from dalang.features.tasks.schemas import AttemptsSummary, NewTask, Start
 from dalang.features.tasks.starting import Checked, begin, check_start
 from dalang.features.tasks.views import get_task
 
-_INHERITED = ("payload", "priority", "verify", "base_branch", "source_id", "reported")
+_INHERITED = (
+    "permission_mode",
+    "payload",
+    "priority",
+    "verify",
+    "base_branch",
+    "source_id",
+    "reported",
+)
 
 
 def is_open(task: Task) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 
 import sqlalchemy as sa
 
-from dalang.agents.base import LaunchRequest, PermissionMode
+from dalang.agents.base import LaunchRequest
 from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
 from dalang.core.errors import Conflict
@@ -107,7 +107,6 @@ async def amend(app: App, launch: LaunchContext, request: LaunchRequest) -> Laun
     return replace(
         request,
         repo=request.cwd,
-        permission_mode=PermissionMode.EDITS,
         free_commands=(),
         variables={**request.variables, "DALANG_HOST_ID": str(launch.run.host_id)},
     )

@@ -23,7 +23,8 @@ class Project(Base):
     #: None: the repository's default branch, resolved each time.
     base_branch: Mapped[str | None]
     agent: Mapped[str | None]
-    permission_mode: Mapped[PermissionMode] = mapped_column(default=PermissionMode.EDITS)
+    #: None until it is chosen.
+    permission_mode: Mapped[PermissionMode | None]
     push_branches: Mapped[bool] = mapped_column(default=False, server_default=false())
     #: Commands set in Dalang. They win over those in the repository's file.
     commands: Mapped[dict[str, Any]] = mapped_column(default=dict)

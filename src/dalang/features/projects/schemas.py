@@ -132,7 +132,7 @@ class ProjectOut(Output):
     base_branch: str | None
     """As set; null follows the repository's default branch."""
     agent: str | None
-    permission_mode: PermissionMode
+    permission_mode: Annotated[PermissionMode, BeforeValidator(lambda m: m or PermissionMode.AUTO)]
     push_branches: bool
     created_at: datetime
 

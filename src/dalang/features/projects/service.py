@@ -8,7 +8,6 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from dalang.agents.base import PermissionMode
 from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
 from dalang.core.errors import Conflict, DalangError, InvalidInput, NotFound
@@ -208,7 +207,7 @@ async def _checkout_apart(found: repository.Repository, typed: str) -> str | Non
 def _apply(uow: UnitOfWork, actor: Actor, project: Project, change: ProjectChange) -> list[str]:
     given = change.model_dump(by_alias=True, exclude_unset=True, exclude={"path"})
     commands = {key: value for key, value in given.items() if key in DEFAULTS}
-    if commands or change.permission_mode:
+    if commands or given.get("permission_mode", project.permission_mode) != project.permission_mode:
         actor.require(Capability.RUNS_SPAWN)  # these decide what runs on this machine
     if change.push_branches:
         actor.require(Capability.GIT_OPERATE)
@@ -223,7 +222,7 @@ def _apply(uow: UnitOfWork, actor: Actor, project: Project, change: ProjectChang
     if "agent" in given:
         project.agent = change.agent
     if "permission_mode" in given:
-        project.permission_mode = change.permission_mode or PermissionMode.EDITS
+        project.permission_mode = change.permission_mode
     if "push_branches" in given:
         project.push_branches = bool(change.push_branches)
     return list(given)

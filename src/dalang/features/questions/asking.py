@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
+from dalang.agents.base import PermissionMode
 from dalang.agents.hooks import fingerprint
 from dalang.agents.registry import ADAPTERS
 from dalang.agents.signals import (
+    NETWORK,
     Asked,
     Choice,
     Dialog,
@@ -153,15 +155,17 @@ def _describe(uow: UnitOfWork, run: Run, asked: Dialog) -> Question:
             detail="",
             fingerprint=asked.fingerprint,
         )
-    covered = "exactly this" if asked.subject else f"any use of {asked.tool}"
+    what = "a connection to" if asked.tool == NETWORK else f"{asked.tool}:"
+    if asked.leaves_sandbox and run.launch.permission_mode is PermissionMode.AUTO:
+        what = f"{asked.tool} outside the sandbox:"
     choices = (
-        Choice(Decision.ALLOW, "This once"),
-        Choice(Decision.ALWAYS, f"Allow {covered} from now on"),
+        Choice(Decision.ALLOW, "For this run" if asked.tool == NETWORK else "This once"),
+        Choice(Decision.ALWAYS, f"Allow {rules.offer(asked)} from now on"),
         Choice(Decision.DENY, "A reason may follow"),
     )
     return Question(
         kind=QuestionKind.PERMISSION,
-        stored_parts=stored([QuestionPart(f"Allow {asked.tool}: {asked.summary}", "", choices)]),
+        stored_parts=stored([QuestionPart(f"Allow {what} {asked.summary}", "", choices)]),
         detail=_shortened(asked.detail),
         tool=asked.tool,
         subject=_shortened(asked.subject),

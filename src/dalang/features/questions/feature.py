@@ -6,7 +6,7 @@ from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.features.messages.events import MessageChanged
 from dalang.features.messages.points import HOLDS
-from dalang.features.questions import asking, delivery, dialogs, hook_calls, routes, service
+from dalang.features.questions import asking, delivery, dialogs, hook_calls, hosts, routes, service
 from dalang.features.questions.schemas import Ask
 from dalang.features.runs.events import RunEnded
 from dalang.features.runs.points import (
@@ -41,7 +41,7 @@ FEATURE = Feature(
     SUBSCRIBERS.add(
         on(RunEnded, service.follow_run_end), on(MessageChanged, delivery.follow_message)
     ),
-    HOOK_HANDLERS.add(hook_calls.follow_hook),
+    HOOK_HANDLERS.add(hosts.close_at_turn_end, hook_calls.follow_hook),
     HOOK_RESPONDERS.add(hook_calls.respond),
     OUTSTANDING.add(delivery.is_outstanding),
     HOLDS.add(service.hold_messages),

@@ -4,9 +4,10 @@ from dalang.core.access import RUN, allow, by_method, needs
 from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed, while_connected
 from dalang.core.routing import Router
-from dalang.features.questions import asking, rules, service
+from dalang.features.questions import asking, hosts, rules, service
 from dalang.features.questions.models import QuestionState
-from dalang.features.questions.schemas import Answer, KeyedAsk, QuestionOut, RuleOut
+from dalang.features.questions.schemas import Answer, HostRequest, KeyedAsk, QuestionOut, RuleOut
+from dalang.features.runs.link_routes import DeliveryId
 
 router = Router(tags=["questions"], access=by_method(Capability.RUNS_READ, Capability.RUNS_WRITE))
 
@@ -55,6 +56,18 @@ async def ask_question(
 ) -> QuestionOut:
     """From inside a run. Replies once it is answered, or with 409 once it is closed."""
     return await while_connected(request, asking.ask(app, actor, new, new.key))
+
+
+@router.post("/run/host")
+@allow(RUN)
+async def ask_about_host(
+    wanted: HostRequest, request: Request, key: DeliveryId, app: CurrentApp, actor: CurrentActor
+) -> Response:
+    """From a run's sandbox. Replies `allow` or `deny`, or with 204 once the question is closed."""
+    allows = await while_connected(request, hosts.ask(app, actor, wanted.host, key))
+    if allows is None:
+        return Response(status_code=204)
+    return Response("allow" if allows else "deny", media_type="text/plain")
 
 
 @router.get("/permission-rules")

@@ -3,43 +3,77 @@
 import sqlalchemy as sa
 
 from dalang.agents.base import PermissionMode
+from dalang.agents.confinement import hosts_of
 from dalang.agents.hooks import fingerprint
 from dalang.agents.permissions import is_free
-from dalang.agents.signals import PermissionAsked
+from dalang.agents.signals import NETWORK, PermissionAsked
 from dalang.core.actors import Actor, Capability
 from dalang.core.tables import find
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.features.projects.service import get_project
+from dalang.features.questions import prefixes
 from dalang.features.questions.events import RuleAdded, RuleRemoved
 from dalang.features.questions.models import Question, Rule
 from dalang.features.questions.schemas import RuleOut
 from dalang.features.runs.models import Run
 
+_PREFIX = "Bash prefix"
+
 
 def scope_of(uow: UnitOfWork, run: Run, asked: PermissionAsked) -> str:
-    return fingerprint(asked.tool, _in_any_worktree(uow, run, asked.subject))
+    host = _host(asked.tool, asked.subject)
+    exact = (asked.tool, _in_any_worktree(uow, run, asked.subject))
+    return fingerprint(*((NETWORK, host) if host else exact))
+
+
+def offer(asked: PermissionAsked) -> str:
+    """What an "always" would allow, in words."""
+    if host := _host(asked.tool, asked.subject):
+        return f"connections to {host}"
+    if starts := _prefixes(asked.tool, asked.subject):
+        return f"commands that begin with {' or '.join(f'`{start}`' for start in starts)}"
+    return "exactly this" if asked.subject else f"any use of {asked.tool}"
 
 
 def is_allowed(uow: UnitOfWork, run: Run, asked: PermissionAsked) -> bool:
-    if _find_rule(uow, run.project_id, scope_of(uow, run, asked)):
+    if is_covered(uow, run, asked.tool, asked.subject, scope_of(uow, run, asked)):
         return True
-    edits = run.launch.permission_mode is PermissionMode.EDITS
-    return edits and is_free(asked, run.cwd(uow.home), run.launch.free_commands)
+    mode = run.launch.permission_mode
+    # In `auto` mode a command is asked about only to leave, and even `git commit` can run any code.
+    is_eligible = mode is PermissionMode.EDITS or (
+        mode is PermissionMode.AUTO and asked.tool != "Bash"
+    )
+    return is_eligible and is_free(asked, run.cwd(uow.home), run.launch.free_commands)
+
+
+def is_covered(uow: UnitOfWork, run: Run, tool: str, subject: str, scope: str) -> bool:
+    if _find_rule(uow, run.project_id, scope):
+        return True
+    query = sa.select(Rule.subject).filter_by(project_id=run.project_id, tool=_PREFIX)
+    return tool == "Bash" and prefixes.is_covered(subject, list(uow.session.scalars(query)))
 
 
 def add_rule(uow: UnitOfWork, actor: Actor, question: Question) -> None:
     actor.require(Capability.PROJECTS_WRITE)
-    if _find_rule(uow, question.project_id, question.scope):
-        return
-    rule = Rule(
-        project_id=question.project_id,
-        scope=question.scope,
-        tool=question.tool,
-        subject=_in_any_worktree(uow, question.run, question.subject),
-        created_by=str(actor),
-        created_at=uow.now,
-    )
-    uow.record(RuleAdded(rule_id=uow.add(rule).id, project_id=rule.project_id), actor)
+    tool, subject = question.tool, _in_any_worktree(uow, question.run, question.subject)
+    if host := _host(tool, question.subject):
+        tool, subject = NETWORK, host
+    wanted = [(fingerprint(_PREFIX, p), _PREFIX, p) for p in _prefixes(tool, question.subject)]
+    for scope, kind, text in wanted or [(question.scope, tool, subject)]:
+        if not _find_rule(uow, question.project_id, scope):
+            rule = Rule(project_id=question.project_id, scope=scope, tool=kind, subject=text)
+            rule.created_by, rule.created_at = str(actor), uow.now
+            uow.record(RuleAdded(rule_id=uow.add(rule).id, project_id=rule.project_id), actor)
+
+
+def _host(tool: str, subject: str) -> str | None:
+    if tool == "WebFetch":
+        return next(iter(hosts_of(subject)), None)
+    return subject if tool == NETWORK else None
+
+
+def _prefixes(tool: str, subject: str) -> list[str]:
+    return prefixes.prefixes_of(subject) if tool == "Bash" else []
 
 
 def list_rules(uow: UnitOfWork, actor: Actor, paging: Paging, project: str | None) -> Page[RuleOut]:

@@ -22,6 +22,10 @@ class KeyedAsk(Ask):
     """Made by the caller and sent with every retry, so that they are all one question."""
 
 
+class HostRequest(Input):
+    host: str = Field(max_length=260, pattern=r"^[a-z0-9_.-]+(:[0-9]+)?$")
+
+
 class Answer(Input):
     answers: list[Annotated[str, Field(max_length=LONGEST_TEXT), TEXT]] = Field(
         min_length=1, max_length=1000
@@ -75,7 +79,8 @@ class RuleOut(Output):
     id: str
     project_id: str
     tool: str
+    """A tool's name, `Bash prefix` or `Network`."""
     subject: str
-    """The exact command or files. Empty: any use of the tool."""
+    """The exact command or files, a command's first words, or a host. Empty: any use."""
     created_by: str
     created_at: datetime

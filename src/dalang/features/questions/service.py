@@ -125,11 +125,12 @@ def _refuse_unless_answerable(question: Question) -> None:
 
 
 def _allow_all_alike(uow: UnitOfWork, allowed: Question) -> None:
-    alike = (Question.scope == allowed.scope) & (Run.project_id == allowed.project_id)
+    alike = (Question.kind == QuestionKind.PERMISSION) & (Run.project_id == allowed.project_id)
     query = sa.select(Question).join(Run).where(lifecycle.IS_OPEN, alike)
     for question in uow.session.scalars(query).all():
-        lifecycle.record_answer(uow, question, [Decision.ALLOW], AnsweredIn.RULE)
-        status.settle(uow, question.run)
+        if rules.is_covered(uow, question.run, question.tool, question.subject, question.scope):
+            lifecycle.record_answer(uow, question, [Decision.ALLOW], AnsweredIn.RULE)
+            status.settle(uow, question.run)
 
 
 def follow_run_end(uow: UnitOfWork, ended: RunEnded) -> None:

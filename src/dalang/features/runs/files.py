@@ -74,7 +74,7 @@ def install_scripts(home: Home) -> None:
     """Runs use copies in the home, which stay put while Dalang itself is upgraded."""
     scripts = {
         name: resources.files(standalone).joinpath(name).read_text(encoding="utf-8")
-        for name in ("keeper.py", "link.py")
+        for name in ("keeper.py", "link.py", "confine.py")
     }
     # -P and -E: neither the worktree nor the agent's PYTHONPATH may shadow our modules.
     scripts["dalang"] = f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -E -m dalang "$@"\n'

@@ -17,7 +17,7 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.projects.recipe import Recipe, accepted_recipe, combine
 from dalang.features.projects.repository import Tip, tip_of
 from dalang.features.prompts.templates import load_prompts
-from dalang.features.runs import agents, confinement, guards, model_lists, status
+from dalang.features.runs import agents, confinement, guards, model_lists, modes, reach, status
 from dalang.features.runs.events import RunLaunched
 from dalang.features.runs.files import MARK, PYTHON, RunFiles
 from dalang.features.runs.models import Cause, Continuity, Process, Run, RunKind
@@ -58,6 +58,7 @@ async def launch(app: App, run: Run) -> int:
     sandboxed = is_on(app.settings) and not run.is_console
     plan, token = _plan(app, run, adapter, sandboxed), new_secret(TOKEN_PREFIX)
     effort = await model_lists.fitted(app, adapter, run.model, run.effort)
+    mode = await modes.choose(app, run, adapter)
 
     def record_plan(uow: UnitOfWork) -> Run:
         row = get_run(uow, run.id)
@@ -68,7 +69,7 @@ async def launch(app: App, run: Run) -> int:
         row.launch.effort = row.effort = effort
         if plan.continuity is not Continuity.CONVERSATION:
             row.conversation_id = row.transcript_path = None
-        row.launch.permission_mode = row.project.permission_mode
+        modes.record(uow, row, mode)
         more = [command for free in uow.plugins.get(FREE_COMMANDS) for command in free(uow, row)]
         row.launch.free_commands = [*filter(None, (recipe.setup, recipe.verify)), *more]
         return row
@@ -79,7 +80,7 @@ async def launch(app: App, run: Run) -> int:
         guard = await Workspace.of(app, run.worktree).guard()
     cwd = run.cwd(app.home)
     context = LaunchContext(run, adapter, cwd, recipe, plan.continuity, prompts, guard)
-    files = await _write_files(app, context, token)
+    files = await _write_files(app, context, token, mode)
     crash_point("run.prepared")
     pid = await Tmux(app.home).start(run.id, [*PYTHON, app.home.bin / "keeper.py", files.prefix])
     crash_point("run.started")
@@ -148,7 +149,7 @@ def _found(argv: Sequence[str], env: Mapping[str, str], adapter: Adapter) -> lis
     return [program, *arguments]
 
 
-async def _write_files(app: App, context: LaunchContext, token: str) -> RunFiles:
+async def _write_files(app: App, context: LaunchContext, token: str, mode: modes.Mode) -> RunFiles:
     run, adapter, home = context.run, context.adapter, app.home
     clauses = [c for write in app.plugins.get(PROMPT_CLAUSES) for c in await write(app, context)]
     prompt = "\n\n".join(clause.text for clause in clauses if clause.place == "prompt")
@@ -159,7 +160,12 @@ async def _write_files(app: App, context: LaunchContext, token: str) -> RunFiles
     if prompt:
         write_private(files.prompt, prompt)
     link = [*PYTHON, str(app.home.bin / "link.py")]
-    keys = [home.ssh] if home.ssh.exists() else []
+    env, added, mounts = await _surroundings(app, run, adapter)
+    env |= (own := agents.own_variables(app.settings, run.agent))
+    confined = await reach.reach_of(app, run, adapter, env, mounts)
+    instructions = [clause.text for clause in clauses if clause.place == "instructions"]
+    if confined and confined.enter and adapter.how_to_leave:
+        instructions.append(adapter.how_to_leave)
     request = LaunchRequest(
         folder=files.folder,
         cwd=context.cwd,
@@ -167,10 +173,11 @@ async def _write_files(app: App, context: LaunchContext, token: str) -> RunFiles
         git_dir=Path(run.project.git_dir),
         api_socket=app.home.api_socket,
         prompt_file=files.prompt if prompt else None,
-        instructions="\n\n".join(c.text for c in clauses if c.place == "instructions"),
-        permission_mode=run.project.permission_mode,
+        instructions="\n\n".join(instructions),
+        permission_mode=mode.mode,
+        keeps_own_mode=mode.keeps_own,
         free_commands=run.launch.free_commands,
-        hidden=[home.tmux_socket, home.server_file, home.owner_token, home.database, *keys],
+        reach=confined,
         hook_command=[*link, "hook", str(files.folder)],
         held_hook_command=[*link, "held-hook", str(files.folder)],
         mcp_command=[*link, "mcp", str(files.folder)],
@@ -186,19 +193,18 @@ async def _write_files(app: App, context: LaunchContext, token: str) -> RunFiles
     guards.close_when_away(files, adapter, request.subagents)
     guards.forget(app, run.id)
     start = await adapter.prepare(request)
-    given = {**agents.own_variables(app.settings, run.agent), **start.env}
-    env, added, mounts = await _surroundings(app, run, adapter)
-    env |= given
+    env |= (given := {**own, **start.env})
+    first = filter(None, [app.home.bin, start.programs])
     env |= {
         **request.variables,
-        "PATH": os.pathsep.join([str(app.home.bin), env.get("PATH", os.defpath)]),
+        "PATH": os.pathsep.join([*map(str, first), env.get("PATH", os.defpath)]),
         MARK: run.id,
         "DALANG_RUN_DIR": str(files.folder),
         "DALANG_RUN_TOKEN": token,
         "DALANG_PROMPT_FILE": str(files.prompt) if prompt else os.devnull,
         "DALANG_REPO": str(run.project.folder),
     }
-    env = context.guard.around(env) if context.guard else env
+    env = context.guard.around(env, has_keys=not confined) if context.guard else env
     stdin = str(start.stdin) if start.stdin else None
     wrapper: list[str] = []
     if run.launch.sandboxed:

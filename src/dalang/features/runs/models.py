@@ -104,6 +104,8 @@ class Run(Identified):
     #: Fixed when it is made, or handed to another agent. None: the CLI's own default.
     model: Mapped[str | None]
     effort: Mapped[str | None]
+    #: Its task's, for its next launch. None: the project's.
+    permission_mode: Mapped[PermissionMode | None]
     #: What a shell runs in place of a prompt, with the environment of `agent`.
     script: Mapped[str | None]
     #: The server that it works on, or that it is the console of.
@@ -175,6 +177,7 @@ class Launch(Identified):
     cause: Mapped[Cause]
     #: As the process was started with them, whatever the project says since.
     permission_mode: Mapped[PermissionMode | None]
+    permission_note: Mapped[str | None]
     free_commands: Mapped[list[str]] = mapped_column(default=list)
     sandboxed: Mapped[bool] = mapped_column(default=False, server_default=false())
     continuity: Mapped[Continuity | None]

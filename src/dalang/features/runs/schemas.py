@@ -3,6 +3,7 @@ from typing import Literal
 
 from pydantic import AliasPath, Field
 
+from dalang.agents.base import PermissionMode
 from dalang.core.validation import Input, Output
 from dalang.features.runs.choices import AgentName as AgentName
 from dalang.features.runs.choices import ModelChoice
@@ -72,6 +73,12 @@ class RunOut(Output):
     """Whether its present launch began afresh, in the same conversation or from the checkpoint."""
     continuity_note: str | None = Field(validation_alias=AliasPath("launch", "note"))
     login: str | None = Field(validation_alias=AliasPath("launch", "login"))
+    permission_mode: PermissionMode | None = Field(
+        validation_alias=AliasPath("launch", "permission_mode")
+    )
+    """The one that its present launch runs in."""
+    permission_note: str | None = Field(validation_alias=AliasPath("launch", "permission_note"))
+    """Why that differs from the default, or from the one in its CLI's own settings."""
     sandboxed: bool = Field(validation_alias=AliasPath("launch", "sandboxed"))
     created_at: datetime
 

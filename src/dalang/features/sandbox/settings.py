@@ -42,6 +42,12 @@ class SandboxSettings(Section):
     """What they may connect to, beside their CLI's own hosts."""
     readable: list[Annotated[_Word, AfterValidator(_checked_folder)]] = Field([], max_length=100)
     """More files and folders that they may read, such as "~/.rustup"."""
+    writable: list[Annotated[_Word, AfterValidator(_checked_folder)]] = Field([], max_length=100)
+    """More folders that an agent's commands may write in `auto` mode."""
+    hidden: list[Annotated[_Word, AfterValidator(_checked_folder)]] = Field([], max_length=100)
+    """More files and folders that an agent may not read in `auto` mode."""
+    hide_home: bool = True
+    """Keep Dalang's secrets from `setup`, `verify` and hooks. They then cannot use `sudo`."""
     passed_variables: list[_Word] = Field([], max_length=100)
     """More of the project's variables that they get, such as "JAVA_HOME" or "CARGO_*"."""
     trusted_drivers: list[_Word] = Field(["lfs"], max_length=100)

@@ -105,6 +105,7 @@ async def fork_task(app: App, actor: Actor, task_id: str, how: Fork) -> TaskDeta
         priority=task.priority,
         agent=how.agent or task.agent,
         method=task.method,
+        permission_mode=task.permission_mode,
         verify_scope=task.verify_scope,
     )
     fork_id = new_id()

@@ -5,6 +5,7 @@ from typing import Any
 from sqlalchemy import ForeignKey, Index, and_, false, text
 from sqlalchemy.orm import Mapped, mapped_column, relationship, validates
 
+from dalang.agents.base import PermissionMode
 from dalang.core.events import Subjects
 from dalang.core.tables import Base, Identified
 from dalang.features.projects.models import Project, project_key
@@ -149,6 +150,8 @@ class Task(Identified):
     agent: Mapped[str | None]
     model: Mapped[str | None]
     effort: Mapped[str | None]
+    #: None: the project's.
+    permission_mode: Mapped[PermissionMode | None]
     # These four are None until chosen, and are fixed when it first starts.
     method: Mapped[str | None]
     verify_scope: Mapped[VerifyScope | None]

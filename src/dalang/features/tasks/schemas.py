@@ -5,6 +5,7 @@ from pydantic import Field, GetJsonSchemaHandler
 from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema
 
+from dalang.agents.base import PermissionMode
 from dalang.core.validation import ANY_CASE, ONE_LINE, TEXT, BranchName, Input, Output
 from dalang.features.projects.schemas import Command
 from dalang.features.runs.choices import ModelChoice
@@ -74,6 +75,8 @@ class Choices(ModelChoice):
 
     method: Annotated[str, Field(max_length=100), ANY_CASE, TEXT] | None = None
     """An id of `/api/methods`. An unknown one gives way to the next choice."""
+    permission_mode: Annotated[PermissionMode, ANY_CASE] | None = None
+    """In place of the project's. For a task that has started, from its agent's next start."""
     verify_scope: Annotated[VerifyScope, ANY_CASE] | None = None
     goal_mode: bool | None = None
     """Always on for the goal flow, and for a quick task with a `done_when`."""
@@ -243,6 +246,8 @@ class TaskOut(Output):
     agent: str | None
     model: str | None
     effort: str | None
+    permission_mode: PermissionMode | None
+    """Its own choice. The one in force is its run's."""
     phases: list[PhaseOut]
     base_branch: str | None
     base_commit: str | None

@@ -95,6 +95,11 @@ def _apply(uow: UnitOfWork, actor: Actor, task: Task, change: TaskChange) -> Non
         task.land_when_done = change.land_when_done
     if "agent" in given:
         task.agent = change.agent and choose_adapter(uow.settings, change.agent).name
+    if "permission_mode" in given and change.permission_mode != task.permission_mode:
+        actor.require(Capability.RUNS_SPAWN)  # it decides what runs on this machine
+        task.permission_mode = change.permission_mode
+        if task.run:
+            task.run.permission_mode = change.permission_mode
     if change.labels is not None:
         task.labels = sorted(set(change.labels))
     if "base_branch" in given:

@@ -153,7 +153,9 @@ def begin(
         if checked.beginning:
             task.worktree.base_commit, task.worktree.start_commit = checked.beginning
     task.worktree.search_path = how.search_path or task.worktree.search_path
+    task.permission_mode = how.permission_mode or task.permission_mode
     if task.run:
+        task.run.permission_mode = task.permission_mode
         was_live = service.has_live_run(task)
         runs.relaunch(uow, actor, task.run, cause, checked.adapter.name)
         if not was_live:
@@ -170,6 +172,7 @@ def begin(
         worktree=task.worktree,
         choice=choosing.model_choice(task, how),
     )
+    task.run.permission_mode = task.permission_mode
     uow.session.flush()
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import sqlalchemy as sa
 
-from dalang.agents.base import Adapter, LaunchRequest, PermissionMode
+from dalang.agents.base import Adapter, LaunchRequest
 from dalang.core.actors import SYSTEM, Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict, InvalidInput, Unauthenticated
@@ -123,7 +123,6 @@ async def amend(app: App, launch: LaunchContext, request: LaunchRequest) -> Laun
     return replace(
         request,
         repo=request.cwd,
-        permission_mode=PermissionMode.EDITS,
         free_commands=(),
         free_programs=("dalang",),
         variables={**request.variables, "DALANG_AGENT_TOKEN": token},

@@ -13,7 +13,7 @@ from dalang.core.tables import new_id
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.projects.environment import variables_of
 from dalang.features.projects.models import Project
-from dalang.features.sandbox import confining
+from dalang.features.sandbox import confining, views
 from dalang.features.sandbox.service import require_working
 from dalang.features.sandbox.settings import is_on
 from dalang.features.worktrees.copying import Copier, TooMuch
@@ -101,7 +101,6 @@ class Workspace:
         note = folder_for(self.app.home, self.path) / f"imports-{new_id()}"
         if name == "verify":
             env |= doubts.watching(environment, note)
-        wrapper: list[str] = []
         if is_on(self.app.settings):
             alone = Subjects(project_id=self.project.id, task_id=None, run_id=None)
             place = confining.Place(
@@ -113,9 +112,11 @@ class Workspace:
                 serves=serves,
             )
             wrapper, env = confining.confine(self.app, place, env)
-        elif guard := await self.guard(anew=False):
-            # Without its hooks, which would make a command that installs hooks refuse.
-            env = guard.on_path(env)
+        else:
+            wrapper = await views.hiding_secrets(self.app)
+            if guard := await self.guard(anew=False):
+                # Without its hooks, which would make a command that installs hooks refuse.
+                env = guard.on_path(env)
         failure = await shell.run_logged(
             command,
             cwd=self.path,
@@ -134,7 +135,7 @@ class Workspace:
                 hint += _NOT_FOUND.format(project=self.project.id)
             message = f"The {name} command {failure.how}.\n{failure.last_lines}".strip()
             raise CommandFailed(message + hint)
-        if name == "setup" and not wrapper:
+        if name == "setup" and not is_on(self.app.settings):
             await asyncio.to_thread(layer_linked_modules, environment.moved)
 
     def _refusal(self, reason: str) -> CommandFailed:

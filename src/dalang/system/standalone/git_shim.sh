@@ -124,7 +124,7 @@ config:*) # What it sets holds for this worktree alone.
       at=$((at + 1))
       [ "$at" -le $((options + 1)) ] || case $word in --local | --worktree) ;; *) set -- "$@" "$word" ;; esac
     done
-    GIT_CONFIG=$guard/local exec "$real" config "$@"
+    GIT_CONFIG=$notes/config exec "$real" config "$@"
   fi
   ;;
 worktree:*" remove "* | worktree:*" move "*)

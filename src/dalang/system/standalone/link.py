@@ -1,4 +1,4 @@
-"""A run's line to the server: `link.py hook|held-hook|mcp <run folder>`.
+"""A run's line to the server: `link.py hook|held-hook|mcp|host <run folder>`.
 
 Input is forwarded unparsed. An agent calls this around every tool, so it imports only built-in
 modules: `socket` and `json` alone would triple its cost.
@@ -111,8 +111,16 @@ def mcp(folder: str) -> None:
         _thread.start_new_thread(forward, (delivery_id(), line))
 
 
+def host(folder: str, name: str) -> None:
+    """Prints `allow` or `deny` once a person has said, or nothing if nobody did."""
+    body = b'{"host": "%s"}' % name.encode()
+    sys.stdout.buffer.write(post_patiently(folder, "host", delivery_id(), body))
+
+
 if __name__ == "__main__":
     if sys.argv[1] == "mcp":
         mcp(sys.argv[2])
+    elif sys.argv[1] == "host":
+        host(*sys.argv[2:])
     else:
         hook(sys.argv[2], held=sys.argv[1] == "held-hook")

@@ -5,6 +5,7 @@ for the allowed hosts, and the allowed ports of this machine. The server has no 
 agent keeps its model while the server is away.
 """
 
+import base64
 import ipaddress
 import json
 import os
@@ -16,6 +17,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 MOST_CONNECTIONS = 256
 MOST_REPORTED = 20
@@ -48,6 +50,8 @@ class Warden:
         self._network = network
         self._reported: set[str] = set()
         self._room = threading.Semaphore(MOST_CONNECTIONS)
+        self._asking: dict[str, threading.Lock] = {}
+        self._answers: dict[str, bytes] = {}
 
     def allowed(self) -> list[str]:
         hosts = list(self._network["hosts"])
@@ -124,8 +128,10 @@ class Warden:
 
     def _connect(self, host: str, port: int) -> socket.socket:
         name = host if port in (80, 443) else f"{host}:{port}"
-        if not (entries := matching(self.allowed(), host, port)):
+        if not (entries := matching(self.allowed(), host, port) or self._ask(name)):
             raise self._refusal(name)
+        if proxy := _users_proxy(host):
+            return _tunnel(proxy, host, port)
         try:
             found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
         except (OSError, UnicodeError):
@@ -139,6 +145,21 @@ class Warden:
             with suppress(OSError):
                 return socket.create_connection((address, port), _SECONDS)
         raise Refused("502 Bad Gateway", f"{name} does not answer.")
+
+    def _ask(self, name: str) -> list[str]:
+        """The connection waits for a person, whose answer holds for as long as the sandbox."""
+        if not (ask := self._network["ask"]) or name in self._network["unreported"]:
+            return []
+        if name not in self._asking and len(self._asking) >= MOST_REPORTED:
+            return []
+        with self._asking.setdefault(name, threading.Lock()):
+            if not self._answers.get(name):
+                import subprocess  # most sandboxes never ask
+
+                self._answers[name] = subprocess.run([*ask, name], stdout=subprocess.PIPE).stdout
+        if self._answers[name] == b"allow":
+            return [name]
+        raise Refused("403 Refused by Dalang's sandbox", f"The user has not allowed {name}.")
 
     def _refusal(self, name: str) -> Refused:
         is_news = name not in self._reported and name not in self._network["unreported"]
@@ -159,6 +180,32 @@ class Warden:
 
 def local_ports(hosts: list[str]) -> list[str]:
     return sorted({found[1] for found in map(_LOOPBACK.fullmatch, hosts) if found})
+
+
+def _users_proxy(host: str) -> str | None:
+    """Where the user's own traffic goes through a proxy, there may be no other way out."""
+    proxy = os.environ.get("https_proxy") or os.environ.get("HTTPS_PROXY")
+    if not proxy or host in ("localhost", "127.0.0.1"):
+        return None
+    from urllib.request import proxy_bypass  # slow to import
+
+    return None if proxy_bypass(host) else proxy
+
+
+def _tunnel(proxy: str, host: str, port: int) -> socket.socket:
+    head = f"CONNECT {host}:{port} HTTP/1.1\r\nHost: {host}:{port}\r\n"
+    with suppress(OSError, ValueError):
+        parts = urlsplit(proxy if "://" in proxy else f"http://{proxy}")
+        if parts.username:
+            login = unquote(f"{parts.username}:{parts.password or ''}").encode()
+            head += f"Proxy-Authorization: Basic {base64.b64encode(login).decode()}\r\n"
+        other, reply = socket.create_connection((parts.hostname, parts.port or 80), _SECONDS), b""
+        other.sendall(f"{head}\r\n".encode())
+        while not reply.endswith(b"\r\n\r\n") and (more := other.recv(1)):
+            reply += more
+        if reply[9:12] == b"200":
+            return other
+    raise Refused("502 Bad Gateway", f"The proxy in HTTPS_PROXY did not connect to {host}.")
 
 
 def _is_public(address: str) -> bool:
@@ -213,8 +260,9 @@ def main(network_json: str, *command: str) -> None:
     ports = [int(port) for port in local_ports(warden.allowed())]
     told = json.dumps({"line": inside.fileno(), "ports": ports, "serves": network["serves"]})
     # These are for the command, which must have time to act on them before its sandbox goes.
+    # A sandbox that asks serves many commands, and each of those is signalled by itself.
     for key in (signal.SIGINT, signal.SIGQUIT, signal.SIGTSTP, signal.SIGTERM):
-        signal.signal(key, signal.SIG_IGN)
+        signal.signal(key, signal.SIG_DFL if network["ask"] else signal.SIG_IGN)
     sandbox = os.posix_spawn(command[0], command, {**os.environ, "DALANG_SANDBOX_LINE": told})
     inside.close()
     _in_thread(warden.attend, line)

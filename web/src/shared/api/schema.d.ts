@@ -989,6 +989,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/run/host": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Ask About Host
+         * @description From a run's sandbox. Replies `allow` or `deny`, or with 204 once the question is closed.
+         */
+        post: operations["ask_about_host"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/permission-rules": {
         parameters: {
             query?: never;
@@ -8902,6 +8922,11 @@ export interface components {
             /** Password */
             password: string;
         };
+        /** HostRequest */
+        HostRequest: {
+            /** Host */
+            host: string;
+        };
         /** HostSample */
         HostSample: {
             /**
@@ -11028,6 +11053,8 @@ export interface components {
              * @description An id of `/api/methods`. An unknown one gives way to the next choice.
              */
             method?: string | null;
+            /** @description In place of the project's. For a task that has started, from its agent's next start. */
+            permission_mode?: components["schemas"]["PermissionMode"] | null;
             verify_scope?: components["schemas"]["VerifyScope"] | null;
             /**
              * Goal Mode
@@ -11567,7 +11594,7 @@ export interface components {
          * PermissionMode
          * @enum {string}
          */
-        PermissionMode: "ask" | "edits" | "bypass";
+        PermissionMode: "auto" | "ask" | "edits" | "bypass";
         /**
          * Phase
          * @description How far `crew init` has come. It limits what `overview-` may write.
@@ -12972,11 +12999,14 @@ export interface components {
             id: string;
             /** Project Id */
             project_id: string;
-            /** Tool */
+            /**
+             * Tool
+             * @description A tool's name, `Bash prefix` or `Network`.
+             */
             tool: string;
             /**
              * Subject
-             * @description The exact command or files. Empty: any use of the tool.
+             * @description The exact command or files, a command's first words, or a host. Empty: any use.
              */
             subject: string;
             /** Created By */
@@ -13058,6 +13088,13 @@ export interface components {
             continuity_note: string | null;
             /** Login */
             login: string | null;
+            /** @description The one that its present launch runs in. */
+            permission_mode: components["schemas"]["PermissionMode"] | null;
+            /**
+             * Permission Note
+             * @description Why that differs from the default, or from the one in its CLI's own settings.
+             */
+            permission_note: string | null;
             /** Sandboxed */
             sandboxed: boolean;
             /**
@@ -13425,6 +13462,8 @@ export interface components {
              * @description An id of `/api/methods`. An unknown one gives way to the next choice.
              */
             method?: string | null;
+            /** @description In place of the project's. For a task that has started, from its agent's next start. */
+            permission_mode?: components["schemas"]["PermissionMode"] | null;
             verify_scope?: components["schemas"]["VerifyScope"] | null;
             /**
              * Goal Mode
@@ -13687,6 +13726,8 @@ export interface components {
              * @description An id of `/api/methods`. An unknown one gives way to the next choice.
              */
             method?: string | null;
+            /** @description In place of the project's. For a task that has started, from its agent's next start. */
+            permission_mode?: components["schemas"]["PermissionMode"] | null;
             verify_scope?: components["schemas"]["VerifyScope"] | null;
             /**
              * Goal Mode
@@ -13756,6 +13797,8 @@ export interface components {
             model: string | null;
             /** Effort */
             effort: string | null;
+            /** @description Its own choice. The one in force is its run's. */
+            permission_mode: components["schemas"]["PermissionMode"] | null;
             /** Phases */
             phases: components["schemas"]["dalang__features__tasks__schemas__PhaseOut"][];
             /** Base Branch */
@@ -13907,6 +13950,8 @@ export interface components {
             model: string | null;
             /** Effort */
             effort: string | null;
+            /** @description Its own choice. The one in force is its run's. */
+            permission_mode: components["schemas"]["PermissionMode"] | null;
             /** Phases */
             phases: components["schemas"]["dalang__features__tasks__schemas__PhaseOut"][];
             /** Base Branch */
@@ -17621,6 +17666,50 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["QuestionOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    ask_about_host: {
+        parameters: {
+            query?: never;
+            header: {
+                "Dalang-Delivery": string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["HostRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": unknown;
                 };
             };
             /** @description Client Error */

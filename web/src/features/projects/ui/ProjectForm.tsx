@@ -2,6 +2,7 @@ import { toast } from "sonner";
 import { Checkbox, SelectField, TextArea, TextField } from "@/shared/ui/fields";
 import { Form, Submit } from "@/shared/ui/Form";
 import { Section } from "@/shared/ui/layout";
+import { PermissionOptions } from "@/shared/ui/PermissionOptions";
 import { useChangeProject, type Project } from "../model/api";
 import { changeOf, fieldsOf } from "../model/form";
 import { FolderField } from "./FolderField";
@@ -46,9 +47,7 @@ export function ProjectForm({ project, agents }: { project: Project; agents: str
               ))}
             </SelectField>
             <SelectField {...field("permission_mode", "Permissions")}>
-              <option value="ask">Ask for everything</option>
-              <option value="edits">Edit, commit and verify freely</option>
-              <option value="bypass">Never ask: agents can do all that you can</option>
+              <PermissionOptions />
             </SelectField>
           </div>
           <Checkbox

@@ -55,6 +55,7 @@ export function readChoices(fields: Submission) {
   return {
     ...readModel(fields),
     method: text("method") || null,
+    permission_mode: (text("permission_mode") || null) as Schemas["PermissionMode"] | null,
     verify_scope: (text("verify_scope") || null) as Schemas["VerifyScope"] | null,
     plan_first: fields.checked("plan_first"),
     goal_mode: text("goal_mode") ? text("goal_mode") === "on" : null,

@@ -4,6 +4,7 @@ import { useAgent } from "@/features/runs/model/models";
 import { ModelFields } from "@/features/runs/ui/ModelFields";
 import { useSettings } from "@/features/settings/model/api";
 import { SelectField, TextArea } from "@/shared/ui/fields";
+import { PermissionOptions } from "@/shared/ui/PermissionOptions";
 import type { TaskDetail } from "../model/api";
 import { writesCode, type Flow } from "../model/flows";
 
@@ -44,6 +45,14 @@ export function ChoiceFields({ flow, agent: name, task }: ChoiceFieldsProps) {
               </SelectField>
             )}
           </div>
+          <SelectField
+            label="Permissions"
+            name="permission_mode"
+            defaultValue={task?.permission_mode ?? ""}
+          >
+            <option value="">As the project says</option>
+            <PermissionOptions />
+          </SelectField>
           {flow === "goal" || task?.payload.done_when ? (
             <p className="faint">Goal mode is on, since this task says when it is done.</p>
           ) : (

@@ -48,6 +48,8 @@ export function TaskFacts({ task }: { task: TaskDetail }) {
             "Plan first": task.plan_first && (task.plan_approved ? "approved" : "not approved yet"),
             "Goal mode": task.goal_mode && "on",
             Login: task.run?.login,
+            Permissions:
+              task.run?.permission_note ?? task.run?.permission_mode ?? task.permission_mode,
             Branch: code(task.branch),
             "Lands on": code(task.base_branch),
             "Base commit": code(task.base_commit && shortCommit(task.base_commit)),

@@ -1,0 +1,102 @@
+"""Claude Code's hook in `auto` mode: `gate.py <plan> [the hook to hand an open request to]`.
+
+It allows what stays inside the run's sandbox, and asks before a command leaves it. The CLI's file
+tools run outside, so it holds them to the same view. It needs no server, and only built-in modules.
+"""
+
+import json
+import os
+import sys
+
+Json = dict[str, object]
+
+_COMMANDS = ("Bash", "Monitor")
+_WRITERS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
+_STEERING = (".claude", ".git", ".mcp.json")  # what they say would run outside
+
+
+def is_below(path: str, folder: str) -> bool:
+    return os.path.commonpath([path, folder]) == folder
+
+
+def judge_file(plan: Json, tool: str, path: str) -> tuple[str, str]:
+    entries = plan["access"]
+    assert isinstance(entries, dict)
+    deepest = max((folder for folder in entries if is_below(path, folder)), key=len)
+    if entries[deepest] == "none":
+        return "deny", "That holds keys or Dalang's own state, and is closed to agents."
+    if tool in _WRITERS:
+        if deepest == plan["checkout"]:
+            return "deny", f"That is the user's checkout. Work in {plan['cwd']}."
+        steers = set(os.path.relpath(path, deepest).split("/")).intersection(_STEERING)
+        return ("allow" if entries[deepest] == "write" and not steers else ""), ""
+    holds_secrets = any(kind == "none" and is_below(each, path) for each, kind in entries.items())
+    return ("ask", "That folder holds keys.") if holds_secrets and tool == "Grep" else ("allow", "")
+
+
+def judge(plan: Json, call: Json, given: Json) -> tuple[str, str]:
+    """`allow`, `ask` or `deny`, with the reason. An empty verdict leaves it to the CLI."""
+    tool = str(call.get("tool_name"))
+    if tool in _COMMANDS:
+        is_marked = plan["mark"] and str(plan["mark"]) in str(given.get("command"))
+        if plan["can_leave"] and (is_marked or given.get("dangerouslyDisableSandbox")):
+            return "ask", "It would run outside the sandbox."
+        # A CLI that does not run this hook through the prefix would not confine the command.
+        return ("allow" if not plan["mark"] or os.environ.get("DALANG_PREFIXED") else ""), ""
+    if tool == "WebSearch":
+        return "allow", ""
+    if tool == "WebFetch":
+        from urllib.parse import urlsplit
+
+        hosts = plan["hosts"]
+        assert isinstance(hosts, list)
+        return ("allow" if urlsplit(str(given.get("url"))).netloc in hosts else ""), ""
+    named = (given.get(name) for name in ("file_path", "notebook_path", "path"))
+    if (path := next(filter(None, named), None)) and tool in (*_WRITERS, "Read", "Grep", "Glob"):
+        whole = os.path.join(str(call.get("cwd")), os.path.expanduser(str(path)))
+        return judge_file(plan, tool, os.path.realpath(whole))
+    return "", ""
+
+
+def reply(plan: Json, call: Json) -> Json:
+    given, event = call.get("tool_input"), call.get("hook_event_name")
+    if not isinstance(given, dict):
+        return {}
+    verdict, reason = judge(plan, call, given)
+    if verdict == "allow" and call.get("permission_mode") != "acceptEdits":
+        return {}  # it plans, or the user has chosen another mode
+    if event == "PermissionRequest":
+        # The CLI's own doubts, as of `rm -rf "$dir"/*`, look just like the user's rules to ask.
+        allows = verdict == "allow" and not plan["user_may_ask"]
+        return {"hookEventName": event, "decision": {"behavior": "allow"}} if allows else {}
+    said = {
+        "hookEventName": event,
+        "permissionDecision": verdict,
+        "permissionDecisionReason": reason,
+    }
+    if verdict == "ask" and plan["mark"] and (command := given.get("command")):
+        said["updatedInput"] = {**given, "command": f"{plan['mark']}\n{command}"}
+    return said if verdict else {}
+
+
+def main(plan_file: str, *onward: str) -> None:
+    with open(plan_file, "rb") as file:
+        plan, body = json.load(file), sys.stdin.buffer.read()
+    try:
+        said = reply(plan, json.loads(body))
+    except ValueError:  # such as a NUL in a path, which the tool will refuse
+        said = {}
+    if said:
+        json.dump({"hookSpecificOutput": said}, sys.stdout)
+    elif onward:
+        import tempfile
+
+        with tempfile.TemporaryFile(buffering=0) as again:
+            again.write(body)
+            again.seek(0)
+            os.dup2(again.fileno(), 0)
+            os.execv(onward[0], onward)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

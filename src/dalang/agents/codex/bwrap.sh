@@ -1,0 +1,24 @@
+#!/bin/sh
+# The `bwrap` that Codex finds. A command that it would confine alone goes to the run's sandbox,
+# where a dev server outlives its command, and other programs' sockets are out of reach.
+# Set above: real, writable, and the function enter.
+divert() {
+  cwd='' may_write=''
+  while [ $# -gt 0 ] && [ "$1" != -- ]; do
+    [ "$1:${2:-}" != "--bind:$writable" ] || may_write=yes
+    shift
+  done
+  # It has narrowed its own sandbox since, as for a subagent that only reads.
+  [ -z "$writable" ] || [ -n "$may_write" ] || return 0
+  [ $# -eq 0 ] || shift
+  while [ $# -gt 0 ] && [ "$1" != -- ]; do
+    [ "$1" != --command-cwd ] || cwd=$2
+    shift
+  done
+  [ -n "$cwd" ] && [ $# -gt 1 ] && [ "${3:-}" != --codex-run-as-fs-helper ] || return 0
+  shift
+  enter "$cwd" "$@"
+}
+
+divert "$@"
+exec "$real" "$@"

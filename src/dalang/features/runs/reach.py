@@ -1,0 +1,120 @@
+"""The sandbox that a run's commands share, while its CLI stays outside with the user's settings."""
+
+import marshal
+import os
+import re
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from dalang.agents.base import Adapter, PermissionMode
+from dalang.agents.reach import GATE_FOLDER, Reach
+from dalang.agents.subagents import ISOLATED_FOLDER
+from dalang.core.app import App
+from dalang.core.home import write_private
+from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.projects.models import Project
+from dalang.features.runs import agents
+from dalang.features.runs.files import MARK, PYTHON, RunFiles
+from dalang.features.runs.models import Run
+from dalang.features.sandbox import places, refusals, registries, views
+from dalang.features.sandbox import service as sandboxes
+from dalang.features.sandbox.files import SandboxFiles
+from dalang.features.sandbox.settings import SandboxSettings
+from dalang.features.sandbox.views import Entries, given
+from dalang.system import sandbox_view
+from dalang.system.sandbox import Mount, Network
+from dalang.system.sandbox_view import Access, View
+from dalang.system.variables import matching
+
+_FOR_THE_SANDBOX = ("PATH", "XDG_RUNTIME_DIR", "*_PROXY", "*_proxy")
+_SECRET = re.compile(r"KEY|TOKEN|SECRET")
+
+
+async def reach_of(
+    app: App, run: Run, adapter: Adapter, env: Mapping[str, str], mounts: Sequence[Mount]
+) -> Reach | None:
+    """None for a run whose commands are not confined."""
+    mode = run.launch.permission_mode
+    if mode not in adapter.confined_in:
+        return None
+    files, cwd = RunFiles(app.home, run.id, run.launch_id), run.cwd(app.home)
+    hosts = [*app.settings.of(SandboxSettings).hosts]
+    if mode is PermissionMode.AUTO:
+        hosts += registries.registries(env, run.project.folder)
+    if run.launch.sandboxed:  # all that it sees is inside
+        return Reach(View({Path("/"): Access.WRITE}), hosts)
+    (folder := files.folder / GATE_FOLDER).mkdir(mode=0o700, exist_ok=True)
+    work = await app.db.read(_of_others, run)
+    work |= given(Access.READ, [files.folder, *(m.source for m in mounts if _is_ours(app, m))])
+    work |= {folder: Access.NONE, **given(Access.READ, [cwd])}
+    committing, repository = views.to_commit_in(cwd)
+    if mode is not PermissionMode.ASK:
+        (isolated := files.folder / ISOLATED_FOLDER).mkdir(exist_ok=True)
+        work |= given(Access.WRITE, [cwd, isolated, *(m.source for m in mounts if m.writable)])
+        steering = (cwd / name for name in adapter.steering_folders if any(cwd.glob(f"{name}/*")))
+        work |= committing | given(Access.READ, steering)
+    view = views.of_commands(app, env, work, repository, folder)
+    if mode is PermissionMode.ASK:
+        narrowed = {p: Access.READ if a is Access.WRITE else a for p, a in view.access.items()}
+        view = View(narrowed, view.links, view.replaced)
+    checkout = run.project.folder.resolve() if run.worktree else None
+    if await sandboxes.problem(app):
+        return Reach(view, hosts, checkout)
+    sandboxes.share_socket(app)
+    enter = _write_plan(app, run, view, hosts, env, _own_keys(adapter, env))
+    temporary = [path.resolve() for path in places.temporary(env)]
+    hide = await views.hiding_secrets(app, files.folder)
+    return Reach(view, hosts, checkout, temporary, enter, hide)
+
+
+def _is_ours(app: App, mount: Mount) -> bool:
+    return app.home.root in mount.source.parents
+
+
+def _of_others(uow: UnitOfWork, run: Run) -> Entries:
+    """A checkout may be in a temporary folder, and another project's secrets are not this one's."""
+    projects = uow.session.scalars(sa.select(Project).where(Project.removed_at.is_(None)))
+    checkouts = {project.id: project.folder for project in projects if project.is_cloned}
+    secrets = [
+        f for id, each in checkouts.items() if id != run.project_id for f in each.glob(".env*")
+    ]
+    for adapter in agents.configured_adapters(uow.settings, run.project).values():
+        secrets += adapter.private_files()
+    return given(Access.READ, checkouts.values()) | given(Access.NONE, secrets)
+
+
+def _own_keys(adapter: Adapter, env: Mapping[str, str]) -> list[str]:
+    return [name for name in matching(env, adapter.login_variables()) if _SECRET.search(name)]
+
+
+def _write_plan(
+    app: App,
+    run: Run,
+    view: View,
+    hosts: Sequence[str],
+    env: Mapping[str, str],
+    withheld: Sequence[str],
+) -> list[str]:
+    """The sandbox starts with the first command, so a run that has none pays nothing."""
+    files = RunFiles(app.home, run.id, run.launch_id)
+    prefix, script = files.folder / GATE_FOLDER / run.launch_id, str(app.home.bin / "confine.py")
+    refusals.publish_hosts(app)
+    settings = app.settings.of(SandboxSettings)
+    network = Network(
+        hosts=[host for host in hosts if host not in settings.hosts],
+        hosts_file=str(SandboxFiles(app.home).hosts),
+        unreported=registries.TELEMETRY,
+        ask=[*PYTHON, str(app.home.bin / "link.py"), "host", str(files.folder)],
+    )
+    plan = prefix.with_suffix(".json")
+    write_private(plan, sandbox_view.plan(view, network, [*PYTHON, script, "serve"]))
+    client = {
+        "starter": [sys.executable, "-P", "-E", "-m", sandbox_view.__name__, str(plan)],
+        "env": {**matching(env, _FOR_THE_SANDBOX), "PATH": os.environ["PATH"], MARK: run.id},
+        "withheld": [*withheld, "SSH_AUTH_SOCK"],
+    }
+    write_private(prefix.with_suffix(".client"), marshal.dumps(client))
+    return [*PYTHON, script, "run", str(prefix)]

@@ -1,0 +1,88 @@
+"""Where on a developer's machine the keys are, and the package caches."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+_KEYS = (
+    *(".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker", ".oci", ".password-store", ".pki"),
+    *(".netrc", ".git-credentials", ".pypirc", ".pgpass", ".my.cnf", ".vault-token", ".s3cfg"),
+    *(".boto", ".secrets", ".env", ".terraform.d/credentials.tfrc.json", ".gem/credentials"),
+    *(".cargo/credentials", ".cargo/credentials.toml", ".m2/settings-security.xml", ".gemini"),
+    *(".cache/huggingface/token", ".cache/huggingface/stored_tokens", ".fly", ".dalang"),
+    *(".bash_history", ".zsh_history", ".local/share/fish", ".local/share/keyrings", ".mozilla"),
+    *(".local/share/opencode", ".colima", ".lima", ".orbstack", ".1password", ".thunderbird"),
+    *("Library/Keychains", "Library/Cookies", "Library/Application Support/Google/Chrome"),
+    "Library/Application Support/Firefox",
+)
+_KEYS_IN_CONFIG = (
+    *("gh", "hub", "glab-cli", "gcloud", "op", "doctl", "rclone", "sops", "containers/auth.json"),
+    *("git/credentials", "github-copilot", "pypoetry/auth.toml", "stripe", "netlify", "heroku"),
+    *("google-chrome", "chromium", "BraveSoftware", "microsoft-edge"),
+)
+_KEYS_BY_VARIABLE = (
+    *("GNUPGHOME", "KUBECONFIG", "DOCKER_CONFIG", "GH_CONFIG_DIR", "CLOUDSDK_CONFIG", "NETRC"),
+    *("AWS_SHARED_CREDENTIALS_FILE", "GOOGLE_APPLICATION_CREDENTIALS", "SSH_AUTH_SOCK"),
+)
+#: Each with the program whose presence makes it worth creating: it cannot be, from inside.
+_CACHES = {
+    ".cache": "",
+    ".npm": "npm",
+    ".local/share/pnpm/store": "pnpm",
+    ".local/state/pnpm": "pnpm",
+    ".yarn/berry": "yarn",
+    ".bun/install/cache": "bun",
+    ".cargo/registry": "cargo",
+    ".cargo/git": "cargo",
+    "go/pkg": "go",
+    ".m2/repository": "mvn",
+    ".gradle": "gradle",
+    ".nuget": "dotnet",
+    ".local/share/uv/python": "uv",
+    **dict.fromkeys((".m2/wrapper", ".ivy2", ".pub-cache", ".hex", ".bundle/cache", ".ccache")),
+    **dict.fromkeys((".conda/pkgs", ".pnpm-store", "Library/Caches", "Library/pnpm/store")),
+}
+_CACHES_BY_VARIABLE = {
+    **dict.fromkeys(("XDG_CACHE_HOME", "UV_CACHE_DIR", "PIP_CACHE_DIR", "POETRY_CACHE_DIR"), ("",)),
+    **dict.fromkeys(("npm_config_cache", "NPM_CONFIG_CACHE", "YARN_CACHE_FOLDER"), ("",)),
+    **dict.fromkeys(("GOCACHE", "GOMODCACHE", "GRADLE_USER_HOME", "CARGO_TARGET_DIR"), ("",)),
+    **dict.fromkeys(("CCACHE_DIR", "SCCACHE_DIR", "PLAYWRIGHT_BROWSERS_PATH"), ("",)),
+    "CARGO_HOME": ("registry", "git"),
+    "PNPM_HOME": ("store",),
+    "GOPATH": ("pkg",),
+}
+
+
+def home_of(env: Mapping[str, str]) -> Path:
+    return Path(env.get("HOME") or Path.home())
+
+
+def keys(env: Mapping[str, str]) -> Iterator[Path]:
+    home = home_of(env)
+    yield from (home / name for name in _KEYS)
+    config = Path(env.get("XDG_CONFIG_HOME") or home / ".config")
+    yield from (config / name for name in _KEYS_IN_CONFIG)
+    named = (path for name in _KEYS_BY_VARIABLE for path in env.get(name, "").split(":"))
+    yield from (Path(path) for path in named if path.startswith("/") and path != "/dev/null")
+
+
+def caches(env: Mapping[str, str]) -> Iterator[Path]:
+    home, search = home_of(env), [Path(folder) for folder in env.get("PATH", "").split(":")]
+    for name, program in _CACHES.items():
+        folder = home / name
+        if program is not None and not folder.exists():
+            with suppress(OSError):
+                if not program or any((each / program).exists() for each in search):
+                    folder.mkdir(parents=True)
+        yield folder
+    for variable, names in _CACHES_BY_VARIABLE.items():
+        if (root := Path(env.get(variable, ""))).is_absolute() and not home.is_relative_to(root):
+            for name in names:
+                with suppress(OSError):
+                    (root / name).mkdir(parents=True, exist_ok=True)
+                yield root / name
+
+
+def temporary(env: Mapping[str, str]) -> list[Path]:
+    named = (env.get(name, "") for name in ("TMPDIR", "CLAUDE_CODE_TMPDIR"))
+    return [Path(folder) for folder in ("/tmp", *named) if folder.startswith("/")]

@@ -1,0 +1,206 @@
+"""A sandbox that shows the machine as it is, but for what a `View` says.
+
+The other kind, in `sandbox.py`, starts from nothing. This one suits a developer's own commands,
+whose tools may be anywhere. As a program, `-m dalang.system.sandbox_view FILE DESCRIPTOR` becomes
+the sandbox that a run's commands share, so the mounts fit the files that its first command finds.
+"""
+
+import json
+import os
+import stat
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from enum import StrEnum
+from glob import glob
+from itertools import pairwise
+from pathlib import Path
+
+from dalang.system import sandbox
+from dalang.system.sandbox import Limits, Network
+
+_Step = tuple[Path, list[str]]
+
+_NO_LIMITS = Limits(*[2**62] * 4)
+_REAL_GIT = Path("/run/dalang/git")
+_LOCKED_BY_GIT, _LINKS_FOLLOWED = ("packed-refs", "config"), 5
+_DEVICES = ("/dev/dri", "/dev/kfd", "/dev/nvidia*")
+# Inside, root's files seem to be nobody's, and ssh refuses to include such a file.
+_SSH_INCLUDES = Path("/etc/ssh/ssh_config.d")
+
+
+class Access(StrEnum):
+    WRITE = "write"
+    READ = "read"
+    NONE = "none"
+
+
+@dataclass(frozen=True)
+class View:
+    """Paths are resolved. The deepest entry above a path decides, and `/` must have one."""
+
+    access: Mapping[Path, Access]
+    links: Mapping[Path, Path] = field(default_factory=dict)  # `{link: target}`, in hidden folders
+    replaced: Mapping[Path, Path] = field(default_factory=dict)  # `{file: the one seen there}`
+    #: A repository's shared git folder, of which only some parts can be written.
+    repository: Path | None = None
+
+    def at(self, path: Path) -> Access:
+        return next(self.access[each] for each in (path, *path.parents) if each in self.access)
+
+
+def hiding(view: View) -> list[str]:
+    """The words to put before a command that keeps this machine's network and processes."""
+    steps = [(Path("/"), ["--dev-bind", "/", "/"]), *_steps(view)]
+    return [sandbox.program(), "--unshare-user", "--cap-drop", "ALL", *_in_order(steps), "--"]
+
+
+def plan(view: View, network: Network, command: Sequence[str]) -> str:
+    """What this module reads as a program. `command` gets the descriptor as its last argument."""
+    paths = {
+        name: {str(key): str(value) for key, value in getattr(view, name).items()}
+        for name in ("access", "links", "replaced")
+    }
+    repository = view.repository and str(view.repository)
+    return json.dumps(
+        {**paths, "repository": repository, "network": asdict(network), "command": command}
+    )
+
+
+def _isolating(view: View, network: Network) -> list[str]:
+    steps = [
+        (Path("/"), ["--ro-bind", "/", "/"]),
+        (Path("/dev"), ["--dev", "/dev"]),
+        (Path("/proc"), ["--proc", "/proc"]),
+        (Path("/run"), ["--tmpfs", "/run"]),
+        *((Path(p), ["--dev-bind-try", p, p]) for pattern in _DEVICES for p in glob(pattern)),
+        *_steps(view),
+        *_repository(view),
+        *_sockets(view),
+    ]
+    if (runtime := os.environ.get("XDG_RUNTIME_DIR", "")).startswith("/run/"):
+        steps.append((Path(runtime), ["--dir", runtime]))
+    argv = [sandbox.program(), "--unshare-all", "--unshare-user", "--cap-drop", "ALL"]
+    argv += [*_in_order(steps), "--chdir", "/", "--as-pid-1"]
+    return sandbox.behind_proxy(argv, network, _NO_LIMITS)
+
+
+def _in_order(steps: Sequence[_Step]) -> list[str]:
+    """From the root down. A folder becomes read-only once all that is in it has been made."""
+    ordered = sorted(steps, key=lambda step: (step[1][0] == "--remount-ro", len(step[0].parts)))
+    return [word for _, words in ordered for word in words]
+
+
+def _emptied(folder: Path) -> list[_Step]:
+    return [(folder, [flag, str(folder)]) for flag in ("--tmpfs", "--remount-ro")]
+
+
+def _steps(view: View) -> Iterator[_Step]:
+    rebuilt = set()
+    for path, access in view.access.items():
+        around = view.at(path.parent)
+        if path == path.parent or (access is around is Access.NONE):
+            continue
+        if access is not Access.NONE:
+            flag = "--bind-try" if access is Access.WRITE else "--ro-bind-try"
+            yield path, [flag, str(path), str(path)]
+        elif os.path.isdir(path):
+            yield from _emptied(path)
+        elif around is Access.READ and os.path.isdir(path.parent):
+            rebuilt.add(path.parent)
+        elif os.path.exists(path):
+            yield path, ["--ro-bind", os.devnull, str(path)]
+    # A mount on the file would go as soon as a program outside renamed a new one over it.
+    for folder in rebuilt - {Path("/")}:
+        yield from _emptied(folder)
+        yield from (_as_it_is(entry) for entry in _entries(folder, view) if entry not in rebuilt)
+    if os.path.isdir(_SSH_INCLUDES):
+        yield from _emptied(_SSH_INCLUDES)
+    for link, target in view.links.items():
+        yield link, ["--symlink", str(target), str(link)]
+    for path, other in view.replaced.items():
+        yield path, ["--ro-bind-try", str(other), str(path)]
+
+
+def _entries(folder: Path, view: View) -> list[Path]:
+    """Those that the view says nothing of, and that can be mounted."""
+    with suppress(OSError):
+        entries = (entry for entry in folder.iterdir() if entry not in view.access)
+        return [e for e in entries if os.path.islink(e) or os.path.isdir(e) or os.path.isfile(e)]
+    return []
+
+
+def _as_it_is(path: Path) -> _Step:
+    if path.is_symlink():
+        return path, ["--symlink", os.readlink(path), str(path)]
+    return path, ["--ro-bind-try", str(path), str(path)]
+
+
+def _repository(view: View) -> Iterator[_Step]:
+    """git locks `packed-refs` to delete any ref, as each rebase does, and `config` for a branch.
+
+    It puts a lock beside the last link that it follows. So a longer chain gives the lock a private
+    place, while the file that is read is the real one.
+    """
+    if (common := view.repository) is None:
+        return
+    yield from _emptied(common)
+    yield _REAL_GIT, ["--ro-bind", str(common), str(_REAL_GIT)]
+    for entry in _entries(common, view):
+        if entry.is_dir() or entry.name == "HEAD":
+            yield _as_it_is(entry)
+        elif entry.name not in _LOCKED_BY_GIT and entry.suffix != ".lock":
+            yield entry, ["--symlink", str(_REAL_GIT / entry.name), str(entry)]
+    for name in _LOCKED_BY_GIT:
+        links = (Path(f"{_REAL_GIT}-links/{name}-{n}") for n in range(_LINKS_FOLLOWED))
+        for link, target in pairwise([common / name, *links, _REAL_GIT / name]):
+            yield link, ["--symlink", str(target), str(link)]
+
+
+def _sockets(view: View) -> Iterator[_Step]:
+    """A read-only mount does not keep a program from a socket, and behind one may be a shell."""
+    with open("/proc/net/unix", "rb") as table:
+        names = {os.fsdecode(line.rstrip(b"\n").split(None, 7)[-1]) for line in table}
+    found = {Path(os.path.realpath(name)) for name in names if name.startswith("/")}
+    kept = set(view.links.values())
+    emptied = set()
+    for path in filter(_is_socket, found - kept):
+        if view.at(path) is Access.NONE or path.parts[1] in ("run", "dev"):
+            continue
+        # A folder of sockets, such as tmux's, will get more.
+        if path.parent not in view.access and all(map(_is_socket, _listed(path.parent))):
+            emptied.add(path.parent)
+        else:
+            yield path, ["--ro-bind", os.devnull, str(path)]
+    yield from ((folder, ["--perms", "0700", "--tmpfs", str(folder)]) for folder in emptied)
+
+
+def _listed(folder: Path) -> list[Path]:
+    try:
+        return list(folder.iterdir())
+    except OSError:
+        return [folder]
+
+
+def _is_socket(path: Path) -> bool:
+    try:
+        return stat.S_ISSOCK(path.lstat().st_mode)
+    except OSError:
+        return False
+
+
+def main(file: str, descriptor: str) -> None:
+    told = json.loads(Path(file).read_bytes())
+    view = View(
+        {Path(path): Access(access) for path, access in told["access"].items()},
+        {Path(link): Path(target) for link, target in told["links"].items()},
+        {Path(path): Path(other) for path, other in told["replaced"].items()},
+        repository=told["repository"] and Path(told["repository"]),
+    )
+    argv = [*_isolating(view, Network(**told["network"])), *told["command"], descriptor]
+    os.execv(argv[0], argv)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,194 @@
+"""A run's commands share one sandbox, and so their ports, processes and background jobs.
+
+`confine.py run <plan's prefix> <folder> <command>` stands in for the command outside: it hands its
+streams and signals to the sandbox, which it starts if need be, and ends as the command does.
+`confine.py serve <descriptor>` is the sandbox's first process, which nothing in there can kill.
+"""
+
+import _signal  # type: ignore[import-not-found]  # `signal` and `socket` would double its cost
+import _socket
+import fcntl
+import marshal
+import os
+import select
+import sys
+
+_FORWARDED = (_signal.SIGHUP, _signal.SIGINT, _signal.SIGQUIT, _signal.SIGTERM, _signal.SIGWINCH)
+_STREAMS = b"".join(number.to_bytes(4, sys.byteorder) for number in range(3))
+_STARTED = b"+"
+_ATTEMPTS = 3  # a file that goes while the sandbox is being made fails that start
+_REQUEST_SECONDS = 10
+
+
+def address(prefix: str) -> str:
+    """Short enough for a socket, however deep the home is."""
+    folder, name = os.path.split(prefix)
+    return f"/proc/self/fd/{os.open(folder, os.O_PATH)}/{name}.socket"
+
+
+def connect(prefix: str, starter: list[str], env: dict[str, str]) -> _socket.socket:
+    connection, place = _socket.socket(_socket.AF_UNIX), address(prefix)
+    with open(f"{prefix}.log", "ab") as log:
+        fcntl.flock(log, fcntl.LOCK_EX)
+        if connection.connect_ex(place):
+            if os.path.lexists(place):
+                os.unlink(place)
+            listener = _socket.socket(_socket.AF_UNIX)
+            listener.bind(place)
+            listener.listen(128)
+            log.truncate(0)
+            start([*starter, str(listener.fileno())], env, listener.fileno(), log.fileno())
+            connection.connect(place)
+            listener.close()
+        fcntl.flock(log, fcntl.LOCK_UN)
+    return connection
+
+
+def start(argv: list[str], env: dict[str, str], listener: int, log: int) -> None:
+    """As nobody's child, so that it outlasts this command. The run's keeper adopts it."""
+    if child := os.fork():
+        os.waitpid(child, 0)
+        return
+    try:
+        os.chdir("/")
+        for number, stream in enumerate((os.open(os.devnull, os.O_RDONLY), log, log)):
+            os.dup2(stream, number)
+        os.closerange(3, listener)  # whoever waits for a pipe's end would wait for the sandbox
+        os.closerange(listener + 1, 1024)
+        os.set_inheritable(listener, True)
+        os.posix_spawn(argv[0], argv, env, setsid=True)
+    finally:
+        os._exit(0)
+
+
+def run(prefix: str, cwd: str, *argv: str) -> None:
+    with open(f"{prefix}.client", "rb") as file:
+        told = marshal.load(file)
+    # Not `os.environ`, to which Python adds a locale.
+    with open("/proc/self/environ", "rb") as file:
+        pairs = (os.fsdecode(pair).partition("=") for pair in file.read().split(b"\0") if pair)
+    env = {
+        name: value
+        for name, _, value in pairs
+        if name not in told["withheld"] and not name.lower().endswith("proxy")
+    }
+    request = marshal.dumps((argv, cwd, env))
+    for _ in range(_ATTEMPTS):
+        connection = connect(prefix, told["starter"], told["env"])
+        try:
+            streams = [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, _STREAMS)]
+            connection.sendmsg([len(request).to_bytes(8)], streams)
+            connection.sendall(request)
+            if connection.recv(1) == _STARTED:
+                wait(connection)
+        except OSError:
+            connection.close()
+    with open(f"{prefix}.log", "rb") as file:
+        os.write(2, b"Dalang's sandbox did not start, so nothing was run. " + file.read(2000))
+    os._exit(126)
+
+
+def wait(connection: _socket.socket) -> None:
+    for number in _FORWARDED:
+        _signal.signal(number, lambda number, _: connection.send(bytes([number])))
+    try:
+        status = connection.recv(1)
+    except OSError:
+        status = b""
+    os._exit(status[0] if status else 128 + _signal.SIGKILL)
+
+
+def begin(connection: _socket.socket) -> int:
+    """Returns the command's pid."""
+    connection.settimeout(_REQUEST_SECONDS)
+    size, given, _, _ = connection.recvmsg(8, _socket.CMSG_LEN(12), _socket.MSG_CMSG_CLOEXEC)
+    streams = memoryview(given[0][2]).cast("i").tolist()
+    try:
+        request = b""
+        while (left := int.from_bytes(size) - len(request)) and (more := connection.recv(left)):
+            request += more
+        argv, cwd, env = marshal.loads(request)
+        connection.send(_STARTED)
+        if pid := os.fork():
+            return pid
+        become(argv, cwd, env, streams)
+        os._exit(127)
+    finally:
+        for stream in streams:
+            os.close(stream)
+
+
+def become(argv: list[str], cwd: str, env: dict[str, str], streams: list[int]) -> None:
+    try:
+        os.setsid()
+        for number, stream in enumerate(streams):
+            os.dup2(stream, number)
+        for number in (_signal.SIGPIPE, _signal.SIGXFSZ):
+            _signal.signal(number, _signal.SIG_DFL)
+        os.chdir(cwd)
+        proxy = {name: url for name, url in os.environ.items() if name.lower().endswith("proxy")}
+        os.execvpe(argv[0], argv, env | proxy)
+    except (OSError, ValueError) as error:
+        os.write(2, f"Cannot start {argv[0]} in the sandbox: {error}\n".encode())
+
+
+def serve(descriptor: str) -> None:
+    listener = _socket.socket(fileno=int(descriptor))
+    os.set_inheritable(listener.fileno(), False)
+    woken, waker = _socket.socketpair()
+    waker.setblocking(False)
+    _signal.signal(_signal.SIGINT, _signal.SIG_DFL)
+    _signal.signal(_signal.SIGCHLD, lambda *_: None)
+    _signal.set_wakeup_fd(waker.fileno(), warn_on_full_buffer=False)
+    commands: dict[_socket.socket, int] = {}
+    while True:
+        for ready in select.select([woken, listener, *commands], [], [])[0]:
+            if ready is listener:
+                connection = _socket.socket(fileno=listener._accept()[0])  # type: ignore[attr-defined]
+                try:
+                    commands[connection] = begin(connection)
+                except (OSError, LookupError, EOFError, ValueError, TypeError):
+                    connection.close()
+            elif ready is woken:
+                woken.recv(4096)
+                reap(commands)
+            elif ready in commands and not pass_on(ready, commands[ready]):
+                del commands[ready]
+
+
+def pass_on(connection: _socket.socket, pid: int) -> bool:
+    """A signal, or its stand-in's death. Returns whether that still lives."""
+    try:
+        said = connection.recv(1)
+    except OSError:
+        said = b""
+    try:
+        os.killpg(pid, said[0] if said else _signal.SIGKILL)
+    except OSError:
+        pass
+    return bool(said)
+
+
+def reap(commands: dict[_socket.socket, int]) -> None:
+    while True:
+        try:
+            pid, status = os.waitpid(-1, os.WNOHANG)
+        except ChildProcessError:
+            return
+        if not pid:
+            return
+        code = os.waitstatus_to_exitcode(status)
+        for connection in [each for each, its in commands.items() if its == pid]:
+            del commands[connection]
+            try:
+                connection.send(bytes([code if code >= 0 else 128 - code]))
+            except OSError:
+                pass
+            connection.close()
+
+
+if __name__ == "__main__":
+    if sys.argv[1] == "serve":
+        serve(sys.argv[2])
+    else:
+        run(*sys.argv[2:])
