@@ -131,6 +131,8 @@ class Adapter(ABC):
     restores_draft: ClassVar[bool] = False
     #: How often in a row the CLI heeds `continue_turn_reply`. None: always.
     most_continuations: ClassVar[int | None] = None
+    #: Whether `dialog_key` can allow a request. Else a dialog can only be dismissed.
+    allows_by_key: ClassVar[bool] = True
     #: The first version that can be given subagents. None if it has none.
     subagents_since: ClassVar[str | None] = None
     isolates_subagents: ClassVar[bool] = False
@@ -268,7 +270,7 @@ class Adapter(ABC):
         return None
 
     def showing_dialog(self, screen: Screen, unsettled: Sequence[Dialog]) -> int | None:
-        """Which of these, all with `Route.KEYS`, has its dialog on the screen. None when unsure."""
+        """Which of these has its dialog on the screen. None when unsure."""
         return None
 
     def dialog_key(self, *, allow: bool) -> str:

@@ -89,6 +89,8 @@ def _show_heading(question: Json, stderr: bool) -> None:
     )
     where = f"On {question['machine']}, " if question.get("machine") else ""
     say("\n", (f"{where}{question['title']} {wants}:", "yellow"), stderr=stderr)
+    if question["state"] == "open" and question["reason"]:
+        say((question["reason"], "yellow"), stderr=stderr)
 
 
 def _show_part(question: Json, part: Json, stderr: bool) -> None:

@@ -71,8 +71,8 @@ class Follower:
                 except EOFError:
                     self._ask = False
                 return True
-            if question["id"] not in self._shown:
-                self._shown.add(question["id"])
+            if (asked_as := f"{question['id']} {question['reason']}") not in self._shown:
+                self._shown.add(asked_as)
                 if not self._quiet:
                     asking.show_question(question)
                 if self._answer_with:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from dalang.core.errors import DalangError
@@ -42,6 +43,14 @@ class PaneNotFound(TmuxError):
 
     status = 404
     code = "pane_not_found"
+
+
+@dataclass(frozen=True)
+class PaneActivity:
+    """In whole seconds since the epoch."""
+
+    printed_at: int
+    typed_at: int | None  # a viewer's last key, or its arrival; None while it has no viewer
 
 
 def session_name(run_id: str) -> str:
@@ -103,6 +112,21 @@ class Tmux:
             viewers = await self.run("display", "-p", "-t", pane(run_id), "#{session_attached}")
             return viewers not in ("", "0")
         return False
+
+    async def activity(self) -> dict[str, PaneActivity]:
+        """Of every run's session, by the run's id."""
+        fields = "#{window_activity} #{session_activity} #{session_attached} #{session_name}"
+        try:
+            listing = await self.run("list-sessions", "-F", fields)
+        except PaneNotFound:
+            return {}
+        rows = (line.split(" ", 3) for line in listing.splitlines())
+        return {
+            name.removeprefix(session_name("")): PaneActivity(
+                int(printed), int(typed) if int(viewers) else None
+            )
+            for printed, typed, viewers, name in rows
+        }
 
     async def pane_folders(self) -> list[Path]:
         """Where each live pane works, those that a person has split off too."""

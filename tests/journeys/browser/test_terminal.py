@@ -44,6 +44,13 @@ def swipe_down(tab: Tab) -> None:
         devtools.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
 
 
+def test_shift_enter_adds_a_line(server: Server, project: str, new_tab: NewTab) -> None:
+    talk = watch(tab := new_tab(server), project, RECORDER)
+    tab.page.keyboard.press("Shift+Enter")
+    tab.page.keyboard.press("Enter")
+    wait_recorded(talk, "\x1b\r\r")
+
+
 def test_a_restart_loses_no_keystroke_and_no_event(
     own_server: Server, repo: Repo, new_tab: NewTab
 ) -> None:

@@ -35,10 +35,11 @@ from dalang.agents.hooks import HookCall, HookedAdapter, event_reply, fingerprin
 from dalang.agents.oneshot import OneShotReply, OneShotRequest
 from dalang.agents.probing import Login
 from dalang.agents.records import Record
-from dalang.agents.screen import read_input_box
+from dalang.agents.screen import letters, plain_lines, read_input_box
 from dalang.agents.signals import (
     Asked,
     Choice,
+    Dialog,
     QuestionPart,
     Route,
     Signal,
@@ -90,6 +91,7 @@ class ClaudeAdapter(HookedAdapter):
     command_mark = "CLAUDE_CODE_EXECPATH"
     confined_in = (PermissionMode.AUTO,)
     how_to_leave = "Commands run in a sandbox. `dangerouslyDisableSandbox` asks to leave it."
+    allows_by_key = False  # its dialogs are too many to be sure what a key would allow
 
     async def find_login(self) -> Login:
         # `auth status` counts a key that the user has told the interactive program to ignore.
@@ -206,9 +208,24 @@ class ClaudeAdapter(HookedAdapter):
         status = self._status(conversation_id)
         return {"waiting": True, "busy": False, "idle": False}.get(status or "")
 
+    def showing_dialog(self, screen: Screen, unsettled: Sequence[Dialog]) -> int | None:
+        if self.input_box(screen) is not InputBox.UNSEEN:
+            return None
+        shown = letters("".join(plain_lines(screen)))
+        return next((n for n, one in enumerate(unsettled) if letters(_name(one)) in shown), None)
+
     def _status(self, conversation_id: str) -> str | None:
         folder, is_sandboxed = self.state_files().folder, self.sandbox_folder is not None
         return user_state.conversation_status(folder, conversation_id, is_sandboxed)
+
+
+def _name(dialog: Dialog) -> str:
+    """Words that its dialog shows whole, however narrow the terminal is."""
+    if isinstance(dialog, Asked):
+        return dialog.parts[0].text[:40]
+    if dialog.tool != "Bash":
+        return (dialog.subject.rpartition("/")[2] or dialog.tool.rpartition("__")[2])[:40]
+    return dialog.subject[:40]
 
 
 def _question_signal(call: HookCall) -> Signal | None:

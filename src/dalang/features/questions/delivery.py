@@ -5,7 +5,7 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from dalang.agents.signals import Asked, Dialog, PermissionAsked, Route
+from dalang.agents.signals import Asked, Dialog, PermissionAsked, QuestionPart, Route
 from dalang.core.app import App
 from dalang.core.crash import crash_point
 from dalang.core.reconcile import Reconciler, wake_on
@@ -20,7 +20,7 @@ from dalang.features.questions.events import DeliveryChanged, QuestionAnswered
 from dalang.features.questions.models import Delivery, Question, QuestionKind
 from dalang.features.runs import agents, status
 from dalang.features.runs.events import RunAcknowledged, RunStatusChanged
-from dalang.features.runs.models import Process, Run
+from dalang.features.runs.models import Process, Run, Wanted
 from dalang.system.tmux import PaneNotFound
 
 RECONNECT_SECONDS = 10  # for a call that was waiting to come back for its answer
@@ -44,6 +44,8 @@ async def _step(app: App, run_id: str) -> float | None:
             waits.append(await _press_key(app, question))
         elif (wait := _patience(app, question)) > 0:
             waits.append(wait)
+        elif question.has_dialog and question.dialog_seen and not question.is_orphan:
+            await app.db.write(_send_by_keys, question.id, question.keys)
         else:
             await app.db.write(_send_as_message, question.id, question.keys)
     return min(filter(None, waits), default=None)
@@ -71,7 +73,7 @@ async def _press_key(app: App, question: Question) -> float | None:
         screen = await keyboard.screen()
         # Read after the screen: a dialog's hook comes first, so none that shows is missing here.
         queued = await app.db.read(lifecycle.in_dialogs, run)
-        found = adapter.showing_dialog(screen, [_as_dialog(one) for one in queued])
+        found = adapter.showing_dialog(screen, [as_dialog(one) for one in queued])
         return found is not None and queued[found].id == question.id
 
     try:
@@ -82,7 +84,7 @@ async def _press_key(app: App, question: Question) -> float | None:
                 return None
             age = (app.clock() - (question.closed_at or question.created_at)).total_seconds()
             return min(_KEY_SECONDS + age / 4, 5)
-        await keyboard.press(adapter.dialog_key(allow=question.allows))
+        await keyboard.press(adapter.dialog_key(allow=lifecycle.is_allowed_by_key(question)))
         crash_point("question.key_pressed")
         for _ in range(_LOOKS_AFTER_A_KEY):
             await asyncio.sleep(_KEY_SECONDS)
@@ -94,7 +96,9 @@ async def _press_key(app: App, question: Question) -> float | None:
     return _KEY_SECONDS
 
 
-def _as_dialog(question: Question) -> Dialog:
+def as_dialog(question: Question) -> Dialog:
+    if question.kind is QuestionKind.PLAN:
+        return Asked((QuestionPart("plan"),), question.fingerprint)
     if question.kind is QuestionKind.PERMISSION:
         return PermissionAsked(question.tool, "", "", question.fingerprint, question.subject)
     return Asked(question.parts, question.fingerprint)
@@ -104,11 +108,19 @@ def _dialog_ended(uow: UnitOfWork, question_id: str, *, by_our_key: bool) -> Non
     question = uow.session.get_one(Question, question_id)
     if question.delivery is not Delivery.PENDING or question.route is not Route.KEYS:
         return  # a hook has told of it already
-    if question.allows and by_our_key:
+    if lifecycle.is_allowed_by_key(question) and by_our_key:
         lifecycle.set_delivery(uow, question, Delivery.SENT)
     else:
         lifecycle.dialog_gone(uow, question, SETTLED_IN_TERMINAL)
     status.settle(uow, question.run)
+
+
+def _send_by_keys(uow: UnitOfWork, question_id: str, keys: list[str]) -> None:
+    """Its hook has died and left its dialog behind, where no message could be typed."""
+    question = uow.session.get_one(Question, question_id)
+    if question.delivery is Delivery.PENDING and question.keys == keys:
+        question.route = Route.KEYS
+        lifecycle.set_delivery(uow, question, Delivery.PENDING)
 
 
 def _send_as_message(uow: UnitOfWork, question_id: str, keys: list[str]) -> None:
@@ -136,12 +148,21 @@ def follow_message(uow: UnitOfWork, changed: MessageChanged) -> None:
     for question in lifecycle.of_run(
         uow, changed.run_id, Question.message_id == changed.message_id
     ):
-        if changed.state in (MessageState.CANCELLED, MessageState.FAILED):
+        if _went_unheard(question.run, changed):
+            lifecycle.reopen(uow, question, in_dialog=False)
+            status.refresh(uow, question.run)
+        elif changed.state in (MessageState.CANCELLED, MessageState.FAILED):
             lifecycle.close(uow, question, changed.reason or "Its message was cancelled.")
         else:
             # A permission that comes as a message is only used when the agent asks for it again.
             heard = changed.state is MessageState.DELIVERED and not question.allows
             lifecycle.set_delivery(uow, question, Delivery.DELIVERED if heard else Delivery.SENT)
+
+
+def _went_unheard(run: Run, changed: MessageChanged) -> bool:
+    # Sent with no reason is all that a program without hooks can tell us.
+    is_lost = changed.state in (MessageState.SENT, MessageState.FAILED) and changed.reason
+    return bool(is_lost) and run.process is Process.LIVE and run.wanted is Wanted.RUNNING
 
 
 def is_outstanding(uow: UnitOfWork, run: Run) -> bool:

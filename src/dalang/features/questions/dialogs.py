@@ -1,6 +1,6 @@
 """The reconciler that keeps the inbox true to the terminal, where no hook does.
 
-It notices a dialog that nobody foresaw, and one that a person has dealt with in the terminal.
+It notices a dialog that keeps a run from starting, and one that a person has dealt with in the terminal.
 """
 
 import asyncio
@@ -59,30 +59,33 @@ async def _step(app: App, run_id: str) -> float | None:
     wait = START_UP_SECONDS - (app.clock() - run.launch.started_at).total_seconds()
     if wait > 0:
         return wait
-    await app.db.write(_point_to_terminal, run_id, run.launch_id)
+    await app.db.write(_note_stuck, run_id, run.launch_id)
     return None
 
 
-def _point_to_terminal(uow: UnitOfWork, run_id: str, launch_id: str) -> None:
+def _note_stuck(uow: UnitOfWork, run_id: str, launch_id: str) -> None:
     run = get_run(uow, run_id)
     still_stuck = (run.process, run.launch_id, run.acknowledged) == (Process.LIVE, launch_id, False)
     if not still_stuck or lifecycle.in_dialogs(uow, run):
         return
-    text = (
-        f"{run.agent} has not taken its prompt. It is probably showing a dialog: open its "
-        f"terminal, or run `dalang run attach {run.id}`."
-    )
+    text = f"{run.agent} has not taken its prompt. It is probably showing a dialog."
+    point_to_terminal(uow, run, text)
+    status.refresh(uow, run)
+
+
+def point_to_terminal(uow: UnitOfWork, run: Run, text: str, screen: str = "") -> None:
+    text += f" Open its terminal, or run `dalang run attach {run.id}`."
     question = Question(
         run=run,
         kind=QuestionKind.DIALOG,
         stored_parts=asking.stored([QuestionPart(text)]),
         created_at=uow.now,
-        launch_id=launch_id,
+        detail=screen,
+        launch_id=run.launch_id,
         route=Route.KEYS,
         has_dialog=True,
     )
     lifecycle.announce(uow, uow.add(question))
-    status.refresh(uow, run)
 
 
 async def _in_dialog(app: App, run: Run) -> bool | None:
@@ -96,7 +99,8 @@ async def _in_dialog(app: App, run: Run) -> bool | None:
 def _open_dialogs(uow: UnitOfWork, run_id: str) -> list[Question]:
     run = get_run(uow, run_id)
     is_up = run.process is Process.LIVE and run.acknowledged
-    return [q for q in lifecycle.in_dialogs(uow, run) if is_up and q.delivery is None]
+    known = (q for q in lifecycle.in_dialogs(uow, run) if q.kind is not QuestionKind.DIALOG)
+    return [question for question in known if is_up and question.delivery is None]
 
 
 def _note_seen(uow: UnitOfWork, run_id: str, ids: set[str]) -> None:

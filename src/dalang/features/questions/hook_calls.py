@@ -48,8 +48,8 @@ def follow_hook(uow: UnitOfWork, call: HookCall) -> None:
     current = Question.launch_id == run.launch_id
     for question in lifecycle.of_run(uow, run.id, lifecycle.IS_UNSETTLED, current):
         if question.kind is QuestionKind.DIALOG:
-            if run.acknowledged:
-                lifecycle.close(uow, question, "The agent has started.")
+            if run.acknowledged and not (question.detail and _goes_on_behind(call)):
+                lifecycle.close(uow, question, dialogs.SETTLED_IN_TERMINAL)
         elif isinstance(signal, ToolFinished):
             if question.has_dialog and question.fingerprint == signal.fingerprint:
                 _tool_finished(uow, question, signal)
@@ -58,6 +58,11 @@ def follow_hook(uow: UnitOfWork, call: HookCall) -> None:
             _prompt_submitted(uow, question, call, signal.text)
         elif isinstance(signal, TurnInterrupted | TurnEnded):
             _turn_over(uow, question, signal)
+
+
+def _goes_on_behind(call: HookCall) -> bool:
+    """Whether this can happen while a dialog stays up. Then only the screen tells of its end."""
+    return not isinstance(call.report.signal, PromptSubmitted | Dialog | PlanProposed)
 
 
 def _confirm_answers(uow: UnitOfWork, call: HookCall) -> bool:

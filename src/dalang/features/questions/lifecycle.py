@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import sqlalchemy as sa
 
+from dalang.agents.registry import ADAPTERS
 from dalang.agents.signals import Route
 from dalang.core.actors import SYSTEM, Actor
 from dalang.core.unit_of_work import UnitOfWork
@@ -24,6 +25,7 @@ IS_UNSETTLED = sa.or_(IS_OPEN, Question.delivery == Delivery.PENDING)
 #: Handed over by a reply or a key, to a process that might have died in that very moment.
 IS_UNCONFIRMED = (Question.delivery == Delivery.SENT) & Question.message_id.is_(None)
 OLDEST_FIRST = (Question.created_at, sa.text("questions.rowid"))
+NO_EFFECT = "The last answer had no effect. Answer again, here or in the terminal."
 _LOGGED_TEXT = 500
 
 
@@ -52,6 +54,8 @@ def record_answer(
     by: Actor = SYSTEM,
 ) -> None:
     in_terminal = where is AnsweredIn.TERMINAL
+    if question.reason == NO_EFFECT:
+        question.reason = None
     question.answers, question.answered_in = list(answers), where
     question.answered_by = None if in_terminal else str(by)
     question.delivery = Delivery.DELIVERED if in_terminal else Delivery.PENDING
@@ -70,6 +74,21 @@ def close(uow: UnitOfWork, question: Question, reason: str) -> None:
     uow.record(QuestionClosed(question_id=question.id, reason=reason, **question.run.subjects()))
 
 
+def reopen(uow: UnitOfWork, question: Question, *, in_dialog: bool) -> None:
+    """Its answer did not get through. No call waits any more, so the next goes another way."""
+    question.state, question.reason, question.answers = QuestionState.OPEN, NO_EFFECT, []
+    question.answered_by = question.answered_in = question.closed_at = None
+    question.delivery = question.message_id = None
+    question.route = Route.KEYS if in_dialog else Route.MESSAGE
+    question.has_dialog = question.dialog_seen = in_dialog
+    announce(uow, question)
+
+
+def is_allowed_by_key(question: Question) -> bool:
+    """Else its dialog is dismissed, and the answer follows in words."""
+    return question.allows and ADAPTERS[question.run.agent_kind].allows_by_key
+
+
 def set_delivery(uow: UnitOfWork, question: Question, delivery: Delivery) -> None:
     question.delivery = delivery
     subjects = question.run.subjects()
@@ -86,7 +105,7 @@ def dialog_gone(uow: UnitOfWork, question: Question, reason: str) -> None:
     if (
         question.delivery is Delivery.PENDING
         and question.route is Route.KEYS
-        and not question.allows
+        and not is_allowed_by_key(question)
     ):
         reroute_as_message(uow, question)  # it was our own Esc, and the words are still to come
     else:

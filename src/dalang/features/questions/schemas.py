@@ -69,7 +69,9 @@ class QuestionOut(Output):
     """Of every part, one to a line."""
     answers: list[str]
     reason: str | None
-    """Why it was denied, sent back or closed, or why its answer did not arrive."""
+    """Why it was denied, sent back or closed, or why its answer did not arrive.
+
+    On an open one: its last answer had no effect."""
     answered_by: str | None
     answered_in: AnsweredIn | None
     delivery: Delivery | None

@@ -215,6 +215,7 @@ async def _write_files(app: App, context: LaunchContext, token: str, mode: modes
         "cwd": str(context.cwd),
         "env": env,
         "stdin": stdin,
+        "is_shell": run.kind is RunKind.SHELL,
     }
     write_private(files.spec, marshal.dumps(spec))
     return files

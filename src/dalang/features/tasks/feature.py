@@ -3,7 +3,7 @@ from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.settings import SETTINGS
-from dalang.features.questions.events import QuestionAnswered
+from dalang.features.questions.events import QuestionAnswered, QuestionOpened
 from dalang.features.runs.events import LaunchRequested, RunEnded, RunSettled, RunStatusChanged
 from dalang.features.runs.points import (
     FREE_COMMANDS,
@@ -36,6 +36,7 @@ FEATURE = Feature(
         on(RunSettled, finishing.on_settled),
         on(RunStatusChanged, finishing.on_work_resumed),
         on(RunEnded, finishing.on_run_ended),
+        on(QuestionOpened, plan_first.on_opened),
         on(QuestionAnswered, plan_first.on_answered),
     ),
     LAUNCH_GATES.add(approval.gate, plan_first.gate),

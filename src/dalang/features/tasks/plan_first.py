@@ -10,7 +10,7 @@ from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.questions import lifecycle, plans
-from dalang.features.questions.events import QuestionAnswered
+from dalang.features.questions.events import QuestionAnswered, QuestionOpened
 from dalang.features.questions.models import Delivery, Question, QuestionKind
 from dalang.features.runs import agents, status
 from dalang.features.runs.files import RunFiles
@@ -124,6 +124,15 @@ def ask_again(uow: UnitOfWork, task: Task) -> None:
         files = RunFiles(uow.home, run.id, run.launch_id)
         if files.folder.is_dir():
             plan_guard.close_when_away(files, agents.adapter_of(uow.settings, run))
+
+
+def on_opened(uow: UnitOfWork, opened: QuestionOpened) -> None:
+    """An approval that never reached the agent is taken back with its question."""
+    question = uow.session.get_one(Question, opened.question_id)
+    if question.kind is QuestionKind.PLAN and question.reason and opened.task_id:
+        others = lifecycle.of_run(uow, question.run_id, plans.IS_PLAN)
+        if not any(other.allows for other in others):
+            ask_again(uow, uow.session.get_one(Task, opened.task_id))
 
 
 def on_answered(uow: UnitOfWork, answered: QuestionAnswered) -> None:

@@ -12604,7 +12604,7 @@ export interface components {
             answers: string[];
             /**
              * Reason
-             * @description Why it was denied, sent back or closed, or why its answer did not arrive.
+             * @description Why it was denied, sent back or closed, or why its answer did not arrive. On an open one: its last answer had no effect.
              */
             reason: string | null;
             /** Answered By */
@@ -12789,7 +12789,7 @@ export interface components {
             answers: string[];
             /**
              * Reason
-             * @description Why it was denied, sent back or closed, or why its answer did not arrive.
+             * @description Why it was denied, sent back or closed, or why its answer did not arrive. On an open one: its last answer had no effect.
              */
             reason: string | null;
             /** Answered By */

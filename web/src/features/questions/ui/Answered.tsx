@@ -32,7 +32,8 @@ function AnsweredRow({ answered }: { answered: Question }) {
         <p className="prose">{question.answer}</p>
         {question.reason && <p className="faint prose">{question.reason}</p>}
       </div>
-      <Badge {...DELIVERIES[question.delivery ?? "pending"]} />
+      {/* It has no delivery once it is reopened. */}
+      <Badge {...DELIVERIES[question.delivery ?? "failed"]} />
     </li>
   );
 }

@@ -8,6 +8,16 @@ import "./questions.css";
 
 /** A question of any kind, with the means to answer it. */
 export function QuestionBody({ question }: { question: Question }) {
+  return (
+    <>
+      {question.reason && <p className="faint">{question.reason}</p>}
+      {/* A question that was reopened starts afresh. */}
+      <Means key={question.reason} question={question} />
+    </>
+  );
+}
+
+function Means({ question }: { question: Question }) {
   const answer = useAnswer(question);
   const control = { busy: answer.isPending || answer.isSuccess, onAnswer: answer.mutate };
   if (question.answerable === false && question.kind !== "dialog") {

@@ -9,6 +9,15 @@ export function isReport(data: string): boolean {
   return REPORT.test(data) || MOUSE.test(data);
 }
 
+/** Alt+Enter, which the agent CLIs take as a new line. A terminal has no code for Shift+Enter. */
+export const NEW_LINE = "\x1b\r";
+
+type Chord = Pick<KeyboardEvent, "key" | "shiftKey" | "ctrlKey" | "altKey" | "metaKey">;
+
+export function isShiftEnter({ key, shiftKey, ctrlKey, altKey, metaKey }: Chord): boolean {
+  return key === "Enter" && shiftKey && !ctrlKey && !altKey && !metaKey;
+}
+
 /** What a letter sends while Ctrl is held. */
 export function withControl(data: string): string {
   return /^[a-z@[\\\]^_]$/i.test(data) ? String.fromCharCode(data.charCodeAt(0) & 0x1f) : data;

@@ -4,6 +4,7 @@ import { use, useEffect, useRef, useState, type SyntheticEvent } from "react";
 import { IconButton } from "@/shared/ui/Button";
 import { FilePicker } from "@/shared/ui/FilePicker";
 import { attach } from "../model/api";
+import { isShiftEnter, NEW_LINE } from "../model/keys";
 import { watchScrolling } from "../model/scrolling";
 import { TerminalSession } from "../model/session";
 import { History } from "./History";
@@ -21,8 +22,15 @@ function isForTheAgent(event: KeyboardEvent, selecting: boolean): boolean {
   return !(event.ctrlKey && (event.code === "KeyV" || (event.code === "KeyC" && selecting)));
 }
 
-/** With `machine`, the run is that machine's. */
-export default function LiveTerminal({ runId, machine }: { runId: string; machine?: string }) {
+interface LiveTerminalProps {
+  runId: string;
+  /** The other machine that has the run. */
+  machine?: string;
+  /** To a shell, Shift+Enter is Enter. */
+  isShell: boolean;
+}
+
+export default function LiveTerminal({ runId, machine, isShell }: LiveTerminalProps) {
   use(fontLoaded);
   const host = useRef<HTMLDivElement>(null);
   const tools = useRef<HTMLDivElement>(null);
@@ -36,6 +44,11 @@ export default function LiveTerminal({ runId, machine }: { runId: string; machin
     const stopWatching = watchScrolling(terminal, host.current!, scrollBack);
     terminal.onKey(() => setScrolledBack(undefined));
     terminal.attachCustomKeyEventHandler((event) => {
+      if (!isShell && isShiftEnter(event) && !event.isComposing) {
+        event.preventDefault();
+        if (event.type === "keydown") terminal.input(NEW_LINE);
+        return false;
+      }
       if (isForTheAgent(event, terminal.hasSelection())) return true;
       if (event.type !== "keydown" || event.ctrlKey) return false;
       event.preventDefault();
@@ -48,7 +61,7 @@ export default function LiveTerminal({ runId, machine }: { runId: string; machin
       stopWatching();
       opened.dispose();
     };
-  }, [runId, machine]);
+  }, [runId, machine, isShell]);
 
   const insert = useMutation({
     mutationFn: async ({ files, text }: { files: File[]; text?: string }) => {

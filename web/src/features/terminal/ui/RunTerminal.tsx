@@ -21,7 +21,7 @@ export function RunTerminal({ run, launchId = run.launch_id, machine }: RunTermi
   }
   return (
     <Suspense fallback={<div className="terminal-frame" />}>
-      <LiveTerminal key={launchId} runId={run.id} machine={machine} />
+      <LiveTerminal key={launchId} runId={run.id} machine={machine} isShell={run.kind === "shell"} />
     </Suspense>
   );
 }
