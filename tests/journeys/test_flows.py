@@ -58,7 +58,7 @@ def test_a_feature_goes_through_its_phases_and_is_sent_back_for_an_open_box(
     assert thinking["effort"] == done["effort"] == USED[kind][1]
     told = server.get(f"{talk.path}/prompt")
     assert "whole test suite" in told["instructions"]
-    assert "The docs index is README.md." in told["instructions"]
+    assert "Keep a checkpoint" in told["instructions"]
     assert first.contains(told["instructions"])
     assert first.contains(told["prompt"])
 

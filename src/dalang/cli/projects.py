@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -9,6 +10,7 @@ from dalang.cli.client import Client, Json, route
 from dalang.core.errors import DalangError, InvalidInput, Unavailable
 
 T = TypeVar("T")
+_LONGEST_FOLDER = 1000
 
 
 def absolute(path: str) -> str:
@@ -39,6 +41,20 @@ def chosen_project(client: Client, typed: str | None) -> str:
             f"{typed or '.'}`, or name another with --project."
         )
     return str(repository["project_id"])
+
+
+def current_folder(client: Client, project_id: str) -> str | None:
+    """The sub-folder of this project that the user is in, if they are in one."""
+    if (checkout := current_checkout()) is None:
+        return None
+    parts = Path.cwd().relative_to(checkout).parts
+    folder = "/".join(parts)
+    if not parts or ".git" in map(str.lower, parts) or not folder.isprintable():
+        return None
+    with suppress(DalangError):  # it is only a hint, and a token may lack the right to ask
+        if client.get("/repository", path=str(checkout))["project_id"] == project_id:
+            return folder if len(folder) <= _LONGEST_FOLDER else None
+    return None
 
 
 def project_route(client: Client, typed: str | None, *segments: str) -> str:

@@ -74,6 +74,7 @@ def do(
     task = client.post(
         "/tasks",
         project=trusted["id"],
+        folder=projects.current_folder(client, trusted["id"]),
         title=title,
         body=body,
         agent=agent,

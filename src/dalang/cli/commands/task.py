@@ -70,6 +70,7 @@ def add(project: str | None, land: bool, yes: bool, as_json: bool, **fields: obj
     client = Client()
     project_id = projects.chosen_project(client, project)
     fields |= {"payload": choices.take_payload(fields) or None}
+    fields |= {"folder": projects.current_folder(client, project_id)}
     if fields["start"]:
         offer_shell(client, project_id)
     if land and not fields["verify"]:
@@ -183,6 +184,7 @@ def _show(found: Json) -> None:
             "Method": found["method"],
             "Model": ", ".join(filter(None, (found["model"], found["effort"]))),
             "Goal mode": (found["goal_condition"] or "on") if found["goal_mode"] else None,
+            "Folder": found["folder"],
             "After": ", ".join(found["after"]),
             "Labels": ", ".join(found["labels"]),
             "Machine": found["machine"],

@@ -35,6 +35,7 @@ _INHERITED = (
     "base_branch",
     "source_id",
     "reported",
+    "folder",
 )
 
 

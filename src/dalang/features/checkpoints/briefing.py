@@ -5,6 +5,7 @@ from dalang.core.errors import DalangError
 from dalang.features.checkpoints import traces, wal
 from dalang.features.runs.models import Cause, Continuity, RunKind
 from dalang.features.runs.points import Clause, LaunchContext
+from dalang.features.tasks.briefing import leaves_out
 from dalang.system.git import Git
 
 #: With the rest of a resume prompt, this stays under 2,000 tokens.
@@ -16,9 +17,13 @@ async def clauses(app: App, launch: LaunchContext) -> list[Clause]:
     # A specialist's checkpoint is its context document.
     if run.worktree is None or not launch.adapter.has_hooks or run.kind is RunKind.SPECIALIST:
         return []
-    keeping = render("checkpoints/keeping", path=wal.WAL_PATH, max_lines=wal.MAX_LINES)
-    found = [Clause(keeping, "instructions")]
-    if launch.continuity is Continuity.CHECKPOINT:
+    found = []
+    # A quick task is asked for a checkpoint only when it is paused, or has had to start over.
+    starts_over = launch.continuity is Continuity.CHECKPOINT
+    if starts_over or not await leaves_out(app, launch, "checkpoints/keeping"):
+        keeping = render("checkpoints/keeping", path=wal.WAL_PATH, max_lines=wal.MAX_LINES)
+        found.append(Clause(keeping, "instructions"))
+    if starts_over:
         found.append(Clause(await _handover(launch, run.worktree.base_commit)))
     elif launch.continuity is Continuity.CONVERSATION and run.launch.cause is Cause.RESUME:
         found.append(Clause(render("checkpoints/pause-over")))

@@ -26,8 +26,10 @@ from dalang.features.runs.service import get_run, request_end
 
 _REQUEST = (
     "Pause now. Start nothing new, write any unsaved work to disk, and rewrite your checkpoint "
-    f"{WAL_PATH} whole: the chain as it really stands, one next, and the verify checks. Do not "
-    "commit it or report a phase that is not finished. Then end your turn."
+    f"{WAL_PATH} whole: under `## chain` the steps as they really stand (`- [x]` done, `- [!]` in "
+    "progress, `- [ ]` not started), under `## next` one instruction, and under `## verify` the "
+    "checks to run first. Do not commit it or report a phase that is not finished. Then end your "
+    "turn."
 )
 
 

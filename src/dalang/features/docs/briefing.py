@@ -9,6 +9,9 @@ from dalang.features.runs.points import Clause, LaunchContext
 from dalang.features.tasks.models import Flow
 from dalang.features.tasks.views import get_task
 
+# The top README is for the project's users. It is an index for agents only where it was chosen.
+_INDEXES = [path for path in shelf.USUAL_INDEXES if path != "README.md"]
+
 
 async def clauses(app: App, launch: LaunchContext) -> list[Clause]:
     if launch.run.task_id is None or not launch.adapter.has_hooks:
@@ -17,11 +20,12 @@ async def clauses(app: App, launch: LaunchContext) -> list[Clause]:
     if task.flow in (Flow.AUDIT, Flow.BREAKDOWN):  # each may write only its one file
         return []
     there = await asyncio.to_thread(
-        lambda: [path for path in shelf.USUAL_INDEXES if (launch.cwd / path).is_file()]
+        lambda: [path for path in _INDEXES if (launch.cwd / path).is_file()]
     )
     lays_out = task.flow in (Flow.SCAFFOLD, Flow.REVERSE)
-    if lays_out and there in ([], ["README.md"]):
-        there = [shelf.USUAL_INDEXES[0]]
+    if lays_out and not there:
+        there = _INDEXES[:1]
     index = await app.db.read(chosen_index, task.project_id) or next(iter(there), None)
     names = ["docs/keeping", *(["docs/layout"] if lays_out else [])] if index else []
-    return [Clause(launch.prompts.render(name, index=index), "instructions") for name in names]
+    values = {"index": index, "brief": task.flow is Flow.QUICK}
+    return [Clause(launch.prompts.render(name, **values), "instructions") for name in names]

@@ -1,6 +1,6 @@
 """The reconciler that keeps the inbox true to the terminal, where no hook does.
 
-It notices a dialog that keeps a run from starting, and one that a person has dealt with in the terminal.
+It notices a dialog that keeps a run from starting, and one that a person has dealt with there.
 """
 
 import asyncio

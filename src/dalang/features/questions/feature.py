@@ -6,7 +6,16 @@ from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.features.messages.events import MessageChanged
 from dalang.features.messages.points import HOLDS
-from dalang.features.questions import asking, delivery, dialogs, hook_calls, hosts, routes, service, stalls
+from dalang.features.questions import (
+    asking,
+    delivery,
+    dialogs,
+    hook_calls,
+    hosts,
+    routes,
+    service,
+    stuck_terminals,
+)
 from dalang.features.questions.schemas import Ask
 from dalang.features.runs.events import RunEnded
 from dalang.features.runs.points import (
@@ -37,7 +46,7 @@ _ASK = RunTool(
 FEATURE = Feature(
     STARTUP.add(_note_boot),
     ROUTERS.add(routes.router),
-    RECONCILERS.add(delivery.RECONCILER, dialogs.RECONCILER, stalls.RECONCILER),
+    RECONCILERS.add(delivery.RECONCILER, dialogs.RECONCILER, stuck_terminals.RECONCILER),
     SUBSCRIBERS.add(
         on(RunEnded, service.follow_run_end), on(MessageChanged, delivery.follow_message)
     ),

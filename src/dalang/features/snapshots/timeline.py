@@ -104,6 +104,8 @@ async def fork_task(app: App, actor: Actor, task_id: str, how: Fork) -> TaskDeta
         body=how.body,
         priority=task.priority,
         agent=how.agent or task.agent,
+        folder=task.folder,
+        plan_first=task.plan_first,
         method=task.method,
         permission_mode=task.permission_mode,
         verify_scope=task.verify_scope,

@@ -22,6 +22,7 @@ from dalang.features.subagents import catalog, orchestration, roster
 from dalang.features.subagents.models import Cast
 from dalang.features.subagents.schemas import Definition, PhaseOut, Policy, SubagentOut
 from dalang.features.subagents.service import PHASE_PREFIX
+from dalang.features.tasks.briefing import leaves_out
 from dalang.features.tasks.models import Task
 
 
@@ -53,7 +54,10 @@ async def amend(app: App, launch: LaunchContext, request: LaunchRequest) -> Laun
         cast = Cast(run_id=run.id, agent=run.agent, members=[asdict(each) for each in members])
         await app.db.write(lambda uow: uow.session.merge(cast))
     told = [request.instructions]
-    if names := [member.spec.name for member in members if not member.phase]:
+    names = [member.spec.name for member in members if not member.phase]
+    # The CLI lists them anyway, so a quick task hears of them only if the user has made one.
+    are_usual = set(names) <= set(roster.built_in())
+    if names and not (are_usual and await leaves_out(app, launch, "subagents/parent")):
         told.append(launch.prompts.render("subagents/parent", names=names))
     if phases := [{"phase": m.phase, "name": m.spec.name} for m in members if m.phase]:
         told.append(launch.prompts.render("subagents/coordinator", phases=phases))

@@ -43,6 +43,14 @@ async def clauses(app: App, launch: LaunchContext) -> list[Clause]:
     return [*found, Clause(await _resumption(task, run.worktree, launch, brief, waits))]
 
 
+async def leaves_out(app: App, launch: LaunchContext, template: str) -> bool:
+    """Whether this is a quick task, whose orders are short, and the project did not rewrite it."""
+    if launch.run.kind is not RunKind.TASK or launch.run.task_id is None:
+        return False
+    task = await app.db.read(get_task, launch.run.task_id)
+    return task.flow is Flow.QUICK and template not in launch.prompts.overrides
+
+
 def facts(task: Task) -> dict[str, object]:
     """A template's `task`. It has the fields of every flow, empty where they do not apply."""
     fields = {name: task.payload.get(name, "") for names in FIELDS.values() for name in names}
@@ -83,7 +91,10 @@ def _standing(task: Task, worktree: Worktree, launch: LaunchContext) -> list[str
         texts += [render(extra)] if (extra := f"methods/{method.id}") in shipped() else []
     if writes_code:
         scope = task.verify_scope or VerifyScope.CHANGED
-        texts += [render("tasks/verify", scope=scope, verify=verify), render("tasks/style")]
+        checks = render("tasks/verify", scope=scope, verify=verify, brief=task.flow is Flow.QUICK)
+        texts += [checks, render("tasks/style")]
+    if task.folder:
+        texts.append(render("tasks/folder", folder=task.folder))
     return texts
 
 
@@ -114,6 +125,7 @@ async def add_variables(app: App, launch: LaunchContext, request: LaunchRequest)
     task = await app.db.read(get_task, launch.run.task_id)
     variables = {"DALANG_VERIFY_SCOPE": (task.verify_scope or VerifyScope.CHANGED).value}
     variables |= {"DALANG_DOCUMENT": path} if (path := document_of(task)) else {}
+    variables |= {"DALANG_START_FOLDER": task.folder} if task.folder else {}
     return replace(request, variables={**request.variables, **variables})
 
 

@@ -160,6 +160,8 @@ class Task(Identified):
     #: No code is written until a person has approved its plan.
     plan_first: Mapped[bool | None]
     plan_approved: Mapped[bool] = mapped_column(default=False, server_default=false())
+    #: The sub-folder of the project that its author was in.
+    folder: Mapped[str | None]
     base_branch: Mapped[str | None]
     #: The audit or job that it follows from. Until that has landed, it begins from its branch.
     source_id: Mapped[str | None] = mapped_column(index=True)

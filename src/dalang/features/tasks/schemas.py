@@ -111,6 +111,8 @@ class NewTask(TaskChange, Caller):
     title: Title
     project: AgentName
     flow: Annotated[Flow, ANY_CASE] = Flow.QUICK
+    folder: Title | None = None
+    """The sub-folder that you are in, relative to the repository. Its agent is told of it."""
     start: bool = False
     """Start it at once. If it cannot start, it is not added either."""
 
@@ -288,6 +290,7 @@ class TaskOut(Output):
 class TaskDetail(TaskOut):
     body: str
     payload: dict[str, str]
+    folder: str | None
     after: list[str]
     source_id: str | None
     """The audit or job that it follows from."""

@@ -23,6 +23,7 @@ from dalang.features.tasks.models import Priority, Stage, Task
 from dalang.features.tasks.schemas import LandingSummary, NewTask, TaskChange, TaskDetail
 from dalang.features.tasks.views import detail, get_task
 from dalang.features.worktrees.service import request_removal
+from dalang.system.git_files import inside_path
 
 _CHOICES = {"model", "effort", *OF_THE_TASK}
 _LOCKED_ONCE_STARTED = {"title", "body", "payload", "base_branch", "agent", *_CHOICES}
@@ -41,6 +42,7 @@ def draft_task(uow: UnitOfWork, actor: Actor, new: NewTask, task_id: str | None 
         flow=new.flow,
         payload={},
         priority=Priority.MEDIUM,
+        folder=inside_path(new.folder or "") or None,
         author=str(actor),
         created_at=uow.now,
     )

@@ -11104,6 +11104,11 @@ export interface components {
             /** @default quick */
             flow?: components["schemas"]["Flow"];
             /**
+             * Folder
+             * @description The sub-folder that you are in, relative to the repository. Its agent is told of it.
+             */
+            folder?: string | null;
+            /**
              * Start
              * @description Start it at once. If it cannot start, it is not added either.
              * @default false
@@ -13882,6 +13887,8 @@ export interface components {
             payload: {
                 [key: string]: string;
             };
+            /** Folder */
+            folder: string | null;
             /** After */
             after: string[];
             /**

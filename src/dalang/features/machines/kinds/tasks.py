@@ -48,7 +48,7 @@ _PAYLOAD = ("goal", "done_when", "context", "finding", "severity", "constraints"
 _PLAIN = (
     *("title", "flow", "priority", "author", "labels", "created_at", "agent", "model", "effort"),
     *("method", "verify_scope", "goal_mode", "goal_condition", "base_branch", "source_id"),
-    "plan_first",
+    *("plan_first", "folder"),
 )
 _PROGRESS = ("plan_approved", "end_commit", "started_at", "done_at", "done_by", "done_reason")
 
@@ -88,6 +88,7 @@ class SharedTask(Shared):
     goal_mode: bool | None
     goal_condition: Prose | None
     plan_first: bool | None = None
+    folder: Line | None = None
     base_branch: BranchName | None
     source_id: str | None
     after: list[str] = Field(max_length=200)

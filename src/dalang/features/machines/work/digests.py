@@ -11,5 +11,6 @@ def digest(task: Task) -> str:
     """Of all the free text that its agent would get. Starting the task leaves it the same."""
     condition = None if task.goal_condition == own_condition(task) else task.goal_condition
     told = [task.id, *(getattr(task, name) for name in _TOLD), condition or None]
+    told += [task.folder] if task.folder else []
     payload = sorted((name, text) for name, text in task.payload.items() if text)
     return hashlib.sha256(json.dumps([told, payload]).encode()).hexdigest()

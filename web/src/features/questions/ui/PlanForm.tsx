@@ -49,7 +49,7 @@ export function PlanForm({ question, busy, onAnswer }: PlanFormProps) {
             required
           />
           <div className="cluster">
-            <Button variant="primary" onClick={firstClick(approve)}>
+            <Button variant="primary" onClick={(click) => firstClick(approve)(click)}>
               Approve
             </Button>
             <Button type="submit">Send back</Button>

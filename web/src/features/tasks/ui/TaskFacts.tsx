@@ -50,6 +50,7 @@ export function TaskFacts({ task }: { task: TaskDetail }) {
             Login: task.run?.login,
             Permissions:
               task.run?.permission_note ?? task.run?.permission_mode ?? task.permission_mode,
+            "Added from": code(task.folder),
             Branch: code(task.branch),
             "Lands on": code(task.base_branch),
             "Base commit": code(task.base_commit && shortCommit(task.base_commit)),

@@ -21,7 +21,12 @@ export function RunTerminal({ run, launchId = run.launch_id, machine }: RunTermi
   }
   return (
     <Suspense fallback={<div className="terminal-frame" />}>
-      <LiveTerminal key={launchId} runId={run.id} machine={machine} isShell={run.kind === "shell"} />
+      <LiveTerminal
+        key={launchId}
+        runId={run.id}
+        machine={machine}
+        isShell={run.kind === "shell"}
+      />
     </Suspense>
   );
 }

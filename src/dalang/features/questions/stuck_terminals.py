@@ -188,7 +188,7 @@ def _close(uow: UnitOfWork, ids: list[str]) -> None:
 
 
 RECONCILER = Reconciler(
-    "stalls",
+    "stuck terminals",
     lambda uow: [_ALL] if uow.session.scalar(sa.select(sa.exists().where(_IS_HOOKED))) else [],
     _sweep,
     [wake_on(RunLaunched, lambda _: _ALL)],
