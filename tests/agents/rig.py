@@ -68,7 +68,9 @@ class Rig:
         self._make_files()
         access = {Path("/"): Access.READ, self.worktree: Access.WRITE, folder / "tmux": Access.NONE}
         #: With no sandbox of Dalang's, as on macOS.
-        self.reach = Reach(View(access | to_commit_in(self.worktree)[0]), checkout=self.repo)
+        self.reach = Reach(
+            View(access | to_commit_in(self.worktree)[0]), checkout=self.repo, is_left_to_cli=True
+        )
 
     def _make_files(self) -> None:
         for name in ("run", "bin", "repo"):
@@ -104,6 +106,8 @@ class Rig:
         self.tmux("start-server", ";", "set", "-g", "exit-empty", "off")
         self.tmux("set", "-g", "remain-on-exit", "on")
         mode = changes.get("permission_mode", self.request.permission_mode)
+        if mode is PermissionMode.ASK:
+            self.reach = replace(self.reach, view=self.reach.view.read_only())
         changes["reach"] = self.reach if mode in self.adapter.confined_in else None
         request = replace(self.request, prompt_file=prompt_file if prompt else None, **changes)
         launch = await self.adapter.prepare(request)

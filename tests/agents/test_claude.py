@@ -3,8 +3,9 @@ import threading
 
 import pytest
 
-from dalang.agents.base import InputBox
+from dalang.agents.base import InputBox, PermissionMode
 from dalang.agents.signals import Asked, PromptSubmitted, ToolFinished, TurnEnded
+from dalang.system.sandbox_view import Access
 from tests.agents.rig import Rig
 from tests.support.agent_homes import DUMMY_KEY
 from tests.support.agent_steps import ask_user
@@ -83,3 +84,19 @@ async def test_a_hint_in_the_input_box_is_no_draft_but_text_behind_the_cursor_is
     await claude.until(lambda: claude.shows("draft") and claude.screen().cursor_x == 2)
     assert claude.adapter.input_box(claude.screen()) is InputBox.FILLED
     done.set()
+
+
+@pytest.mark.slow
+async def test_without_dalangs_sandbox_its_own_keeps_to_the_view(claude: Rig) -> None:
+    """As on macOS."""
+    (secret := claude.folder / "secret").write_text("the-secret")
+    claude.reach.view.access[secret] = Access.NONE
+    script = f"cat {secret}; touch {claude.repo}/theirs mine; echo ran-$((1 + 1))"
+    read = {"tool": "Read", "input": {"file_path": str(secret)}}
+    claude.model.when("Work", {"shell": script}, read)
+    await claude.start("Work now.", permission_mode=PermissionMode.AUTO)
+    await claude.finish_turn_unasked()
+
+    assert claude.model.saw("ran-2")
+    assert not claude.model.saw("the-secret")
+    assert [(claude.worktree / "mine").exists(), (claude.repo / "theirs").exists()] == [True, False]

@@ -10,12 +10,13 @@ from tests.agents.rig import Rig
 
 @pytest.mark.slow
 async def test_its_sandbox_opens_no_more_than_a_run_needs(codex: Rig) -> None:
-    git_dir, hidden = codex.request.git_dir, codex.request.hidden[0]
+    git_dir, hidden = codex.request.git_dir, codex.folder / "tmux"
     guarded = [git_dir / "hooks/pre-commit", git_dir / "config", git_dir / "index"]
     guarded += [git_dir / "worktrees/work-tree/commondir", codex.repo / "file"]
     checks = [f"if echo >> {path}; then echo {path} >> opened; fi" for path in guarded]
     checks += [f"if test -S {hidden}; then echo socket >> opened; fi"]
     checks += [f"if curl -s --noproxy '*' {codex.model.url}; then echo port >> opened; fi"]
+    checks += ["if dalang; then echo any-socket >> opened; fi"]
     codex.model.when("Work", {"shell": "\n".join(["touch opened", *checks])})
     await codex.start("Work now.")
     await codex.finish_turn_unasked()

@@ -10,12 +10,16 @@ from tests.support.stored_homes import HOMES, unpack
 
 #: Not stored, but worked out from today's date.
 FOLLOWS_THE_CALENDAR = {"renews_on"}
+#: Defaults that have changed since, as CHANGELOG.md says: each field, then and now.
+NEW_DEFAULTS = [("permission_mode", "edits", "auto")]
 KEEP_FOR_EVER = "\n[retention]\nworktree_days = 0\nhistory_days = 0\n"
 
 
 def losses(then, now, where):
     if isinstance(then, dict) and isinstance(now, dict):
         for key, value in then.items():
+            if (key, value, now.get(key)) in NEW_DEFAULTS:
+                continue
             if key not in FOLLOWS_THE_CALENDAR or key not in now:
                 yield from losses(value, now.get(key, "missing"), f"{where} {key}")
     elif isinstance(then, list) and isinstance(now, list) and len(then) == len(now):

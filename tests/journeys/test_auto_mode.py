@@ -208,8 +208,8 @@ def test_where_no_sandbox_can_start_it_asks(real_agent, repo, tmp_path):
     broken.chmod(0o755)
     server.restart(PATH=f"{broken.parent}:{server.env['PATH']}")
 
-    talk = work(real_agent, server.add_project(repo), f"{PYTHON} -c 'print(1)'")
+    verify = f"{PYTHON} -m unittest"
+    talk = work(real_agent, server.add_project(repo, verify=verify), verify)
 
     assert talk.question()["kind"] == "permission"
-    assert talk.run()["permission_mode"] == "edits"
     assert "No permission to create a namespace" in talk.run()["permission_note"]

@@ -19,11 +19,12 @@ class Reach:
     #: The user's checkout. An agent that writes there has mistaken the folder, so nobody is asked.
     checkout: Path | None = None
     temporary: Sequence[Path] = ()
-    #: Before a folder and a command, these words run it in the run's sandbox. Without them, the
-    #: CLI's own sandbox has to keep to the view.
+    #: Before a folder and a command, these words run it in the run's sandbox, if it has one.
     enter: Sequence[str] = ()
     #: Before a command, these hide Dalang's secrets from it and change nothing else.
     hide: Sequence[str] = ()
+    #: Where Dalang has no sandbox, and the CLI's own is sure to start.
+    is_left_to_cli: bool = False
 
     def existing(self, access: Access) -> list[str]:
         entries = self.view.access.items()

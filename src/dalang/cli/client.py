@@ -130,7 +130,12 @@ class Client:
                 raise self._unreachable(address, error) from error
         return _decode(response, reply, address)
 
-    def _unreachable(self, address: Address, error: Exception) -> NoServer:
+    def _unreachable(self, address: Address, error: Exception) -> DalangError:
+        if address.unix_socket and isinstance(error, PermissionError):  # waiting would not help
+            return DalangError(
+                "This sandbox allows no Unix socket, so `dalang` cannot reach its server. Use the "
+                "dalang MCP tools, or run the command outside the sandbox."
+            )
         if is_local() and isinstance(error, ConnectionRefusedError):
             return _not_running(self.home)
         remedy = "Check DALANG_URL" if os.environ.get("DALANG_URL") else "See `dalang doctor`"

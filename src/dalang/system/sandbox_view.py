@@ -49,6 +49,10 @@ class View:
     def at(self, path: Path) -> Access:
         return next(self.access[each] for each in (path, *path.parents) if each in self.access)
 
+    def read_only(self) -> "View":
+        access = {p: Access.READ if a is Access.WRITE else a for p, a in self.access.items()}
+        return View(access, self.links, self.replaced)
+
 
 def hiding(view: View) -> list[str]:
     """The words to put before a command that keeps this machine's network and processes."""

@@ -62,7 +62,7 @@ def test_always_covers_that_request_in_that_project_until_it_is_removed(server, 
     one.answer(asked[0], "always")
 
     assert [decision(hook) for hook in hooks[:2]] == [{"behavior": "allow"}] * 2
-    assert decision(two.request("make lint")) == {"behavior": "allow"}
+    assert decision(two.request("make lint -j2")) == {"behavior": "allow"}
     assert server.get("/questions") == [asked[2]]
 
     longer = one.request("make lint && make deploy")
@@ -70,7 +70,7 @@ def test_always_covers_that_request_in_that_project_until_it_is_removed(server, 
     assert decision(longer) == {"behavior": "deny", "message": "not today"}
 
     [rule] = server.get("/permission-rules", project=project)
-    assert (rule["tool"], rule["subject"]) == ("Bash", "make lint")
+    assert (rule["tool"], rule["subject"]) == ("Bash", "make lint *")
     server.call("DELETE", f"/permission-rules/{rule['id']}")
     one.request("make lint")
     assert one.question()["kind"] == "permission"

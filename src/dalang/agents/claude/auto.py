@@ -68,7 +68,8 @@ def confine(settings: Json, env: Mapping[str, str], request: LaunchRequest, reac
         "cwd": str(request.cwd),
         "hosts": reach.hosts,
         "mark": mark,
-        "can_leave": not request.sandboxed,
+        "can_leave": bool(reach.enter or reach.is_left_to_cli),
+        "is_confined": request.sandboxed or reach.is_left_to_cli,
         "user_may_ask": any(each.permissions.ask or "PreToolUse" in each.hooks for each in theirs),
     }
     write_private(folder / "plan.json", json.dumps(plan))
@@ -84,7 +85,7 @@ def confine(settings: Json, env: Mapping[str, str], request: LaunchRequest, reac
         own = str(next(filter(None, reversed(earlier)), ""))
         settings.setdefault("env", {})[_PREFIX] = str(_prefix(settings, request, reach, mark, own))
         settings["sandbox"] = {"enabled": False}  # it cannot start inside Dalang's
-    elif not request.sandboxed:
+    elif reach.is_left_to_cli:
         settings["sandbox"] = _own_sandbox(request, reach)
 
 

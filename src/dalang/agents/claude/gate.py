@@ -42,7 +42,8 @@ def judge(plan: Json, call: Json, given: Json) -> tuple[str, str]:
         if plan["can_leave"] and (is_marked or given.get("dangerouslyDisableSandbox")):
             return "ask", "It would run outside the sandbox."
         # A CLI that does not run this hook through the prefix would not confine the command.
-        return ("allow" if not plan["mark"] or os.environ.get("DALANG_PREFIXED") else ""), ""
+        is_prefixed = plan["mark"] and os.environ.get("DALANG_PREFIXED")
+        return ("allow" if is_prefixed or plan["is_confined"] else ""), ""
     if tool == "WebSearch":
         return "allow", ""
     if tool == "WebFetch":

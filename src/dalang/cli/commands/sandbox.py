@@ -23,7 +23,7 @@ def show(as_json: bool) -> None:
     found = Client().get("/sandbox")
     if as_json:
         return print_json(found)
-    switch = "on" if found["enabled"] else "off: agents run as you"
+    switch = "on" if found["enabled"] else "off: only agents' commands are confined"
     refused = [f"{each['host']} ({each['by']})" for each in found["refused"]]
     return output.details(
         {
@@ -46,7 +46,7 @@ def on(as_json: bool) -> None:
 @sandbox.command()
 @json_option
 def off(as_json: bool) -> None:
-    """Let whatever starts from now on run as you."""
+    """From now on, confine only what the permission mode does."""
     report(_change(enabled=False), as_json, "The sandbox is off.")
 
 

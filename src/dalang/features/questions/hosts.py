@@ -6,7 +6,7 @@ from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.questions import asking, lifecycle
-from dalang.features.questions.models import Delivery, Question, QuestionState
+from dalang.features.questions.models import AnsweredIn, Delivery, Question, QuestionState
 from dalang.features.runs import status
 from dalang.features.runs.models import Process
 from dalang.features.runs.points import HookCall
@@ -38,6 +38,9 @@ def _store(uow: UnitOfWork, run_id: str, host: str, key: str) -> str | None:
     asked = PermissionAsked(NETWORK, host, detail, fingerprint(NETWORK, host), host)
     if known := asking.asked_by(uow, run, asked, key):
         return known.id
+    same = (Question.fingerprint == asked.fingerprint) & (Question.launch_id == run.launch_id)
+    if decided := lifecycle.of_run(uow, run.id, same, Question.answered_in == AnsweredIn.INBOX):
+        return decided[0].id  # the sandbox has started anew since
     is_full = len(lifecycle.of_run(uow, run.id, lifecycle.IS_OPEN)) >= asking.MOST_OPEN
     if is_full or run.process is Process.ENDED:
         return None

@@ -20,7 +20,7 @@ _HAS_SUBCOMMANDS = re.compile(
 )
 _ASSIGNMENT = re.compile(r"\w+=")
 _HARMLESS_REDIRECTION = re.compile(r"(?<=\s)(2>&1|[12&]?>\s*/dev/null)(?=\s|$|[;&|])")
-_FILTER = re.compile(r"(head|tail|wc)( -[a-z]*\d*| \d+)*|grep( -[a-eg-qs-zA-CE-QS-Z]+\d*)* [^-\0]+")
+_FILTER = re.compile(r"(head|tail|wc)( -[a-z]*\d*| \d+)*|grep( -[a-eg-qs-zA-CE-QS-Z]+\d*)* [^-]+")
 _JOINTS = ("&&", "||", ";", "|")
 _LONGEST = 10_000
 
@@ -66,8 +66,7 @@ def _is_harmless(joint: str, words: list[str]) -> bool:
         return len(words) == 2 and not re.search(r"^[/~-]|\.\.", words[1])
     # A second word that is no option would be a file, and a pattern could become several.
     is_plain = not any(re.search(r"[*?{\[]", word) for word in words)
-    operands = [word for word in words[1:] if not re.fullmatch(r"-.*|\d+", word)]
-    has_no_file = len(operands) == (words[0] == "grep")
+    has_no_file = words[0] != "grep" or sum(not w.startswith("-") for w in words[1:]) == 1
     return joint == "|" and is_plain and has_no_file and bool(_FILTER.fullmatch(" ".join(words)))
 
 

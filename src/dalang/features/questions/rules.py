@@ -17,7 +17,7 @@ from dalang.features.questions.models import Question, Rule
 from dalang.features.questions.schemas import RuleOut
 from dalang.features.runs.models import Run
 
-_PREFIX = "Bash prefix"
+_PREFIX, _ANY_ARGUMENTS = "prefix", " *"
 
 
 def scope_of(uow: UnitOfWork, run: Run, asked: PermissionAsked) -> str:
@@ -49,8 +49,12 @@ def is_allowed(uow: UnitOfWork, run: Run, asked: PermissionAsked) -> bool:
 def is_covered(uow: UnitOfWork, run: Run, tool: str, subject: str, scope: str) -> bool:
     if _find_rule(uow, run.project_id, scope):
         return True
-    query = sa.select(Rule.subject).filter_by(project_id=run.project_id, tool=_PREFIX)
-    return tool == "Bash" and prefixes.is_covered(subject, list(uow.session.scalars(query)))
+    if tool != "Bash":
+        return False
+    rules = uow.session.scalars(sa.select(Rule).filter_by(project_id=run.project_id, tool=tool))
+    # The scope tells a prefix from an exact command that ends in a star.
+    starts = [rule.subject for rule in rules if rule.scope == fingerprint(_PREFIX, rule.subject)]
+    return prefixes.is_covered(subject, [start.removesuffix(_ANY_ARGUMENTS) for start in starts])
 
 
 def add_rule(uow: UnitOfWork, actor: Actor, question: Question) -> None:
@@ -58,10 +62,11 @@ def add_rule(uow: UnitOfWork, actor: Actor, question: Question) -> None:
     tool, subject = question.tool, _in_any_worktree(uow, question.run, question.subject)
     if host := _host(tool, question.subject):
         tool, subject = NETWORK, host
-    wanted = [(fingerprint(_PREFIX, p), _PREFIX, p) for p in _prefixes(tool, question.subject)]
-    for scope, kind, text in wanted or [(question.scope, tool, subject)]:
+    starts = [start + _ANY_ARGUMENTS for start in _prefixes(tool, question.subject)]
+    wanted = {fingerprint(_PREFIX, start): start for start in starts} or {question.scope: subject}
+    for scope, text in wanted.items():
         if not _find_rule(uow, question.project_id, scope):
-            rule = Rule(project_id=question.project_id, scope=scope, tool=kind, subject=text)
+            rule = Rule(project_id=question.project_id, scope=scope, tool=tool, subject=text)
             rule.created_by, rule.created_at = str(actor), uow.now
             uow.record(RuleAdded(rule_id=uow.add(rule).id, project_id=rule.project_id), actor)
 

@@ -81,8 +81,8 @@ class RuleOut(Output):
     id: str
     project_id: str
     tool: str
-    """A tool's name, `Bash prefix` or `Network`."""
+    """A tool's name, or `Network`."""
     subject: str
-    """The exact command or files, a command's first words, or a host. Empty: any use."""
+    """The exact command or files, a command's first words and `*`, or a host. Empty: any use."""
     created_by: str
     created_at: datetime

@@ -1,7 +1,7 @@
 """Which permission mode a launch gets: the task's, the project's, the CLI's own, or `auto`."""
 
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from dalang.agents.base import Adapter, PermissionMode
 from dalang.core.app import App
@@ -36,14 +36,15 @@ async def choose(app: App, run: Run, adapter: Adapter) -> Mode:
         found.mode is PermissionMode.AUTO and adapter.has_hooks and sys.platform != "darwin"
     )
     if needs_ours and (problem := await sandboxes.problem(app)):
-        note = f"No sandbox can start here, so it asks before commands. {problem}"
-        return Mode(PermissionMode.EDITS, found.keeps_own, note, is_fallback=True)
+        note = f"No sandbox can start here, so its commands need permission. {problem}"
+        return replace(found, note=note, is_fallback=True)
     return found
 
 
 def record(uow: UnitOfWork, run: Run, mode: Mode) -> None:
     run.launch.permission_mode, run.launch.permission_note = mode.mode, mode.note
-    if mode.note and not mode.keeps_own:
-        title = f"{run.agent} runs in {mode.mode} mode"
-        level = Level.WARNING if mode.is_fallback else Level.INFO
-        notify(uow, f"mode:{run.project_id}:{mode.note}", level, title, mode.note)
+    key, note = f"mode:{run.project_id}:{mode.note}", mode.note or ""
+    if mode.is_fallback:
+        notify(uow, key, Level.WARNING, f"{run.agent} has no sandbox", note)
+    elif note and not mode.keeps_own:
+        notify(uow, key, Level.INFO, f"{run.agent} runs in {mode.mode} mode", note)

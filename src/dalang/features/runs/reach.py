@@ -58,11 +58,10 @@ async def reach_of(
         work |= committing | given(Access.READ, steering)
     view = views.of_commands(app, env, work, repository, folder)
     if mode is PermissionMode.ASK:
-        narrowed = {p: Access.READ if a is Access.WRITE else a for p, a in view.access.items()}
-        view = View(narrowed, view.links, view.replaced)
+        view = view.read_only()
     checkout = run.project.folder.resolve() if run.worktree else None
     if await sandboxes.problem(app):
-        return Reach(view, hosts, checkout)
+        return Reach(view, hosts, checkout, is_left_to_cli=sys.platform == "darwin")
     sandboxes.share_socket(app)
     enter = _write_plan(app, run, view, hosts, env, _own_keys(adapter, env))
     temporary = [path.resolve() for path in places.temporary(env)]

@@ -18,6 +18,7 @@ _STREAMS = b"".join(number.to_bytes(4, sys.byteorder) for number in range(3))
 _STARTED = b"+"
 _ATTEMPTS = 3  # a file that goes while the sandbox is being made fails that start
 _REQUEST_SECONDS = 10
+_IDLE_SECONDS = 20  # the next start finds the machine's files and sockets as they are by then
 
 
 def address(prefix: str) -> str:
@@ -141,8 +142,11 @@ def serve(descriptor: str) -> None:
     _signal.signal(_signal.SIGCHLD, lambda *_: None)
     _signal.set_wakeup_fd(waker.fileno(), warn_on_full_buffer=False)
     commands: dict[_socket.socket, int] = {}
-    while True:
-        for ready in select.select([woken, listener, *commands], [], [])[0]:
+    is_empty = True
+    while found := select.select(
+        [woken, listener, *commands], [], [], _IDLE_SECONDS if is_empty else None
+    )[0]:
+        for ready in found:
             if ready is listener:
                 connection = _socket.socket(fileno=listener._accept()[0])  # type: ignore[attr-defined]
                 try:
@@ -151,9 +155,9 @@ def serve(descriptor: str) -> None:
                     connection.close()
             elif ready is woken:
                 woken.recv(4096)
-                reap(commands)
             elif ready in commands and not pass_on(ready, commands[ready]):
                 del commands[ready]
+        is_empty = not reap(commands)
 
 
 def pass_on(connection: _socket.socket, pid: int) -> bool:
@@ -169,14 +173,15 @@ def pass_on(connection: _socket.socket, pid: int) -> bool:
     return bool(said)
 
 
-def reap(commands: dict[_socket.socket, int]) -> None:
+def reap(commands: dict[_socket.socket, int]) -> bool:
+    """Returns whether any process is left."""
     while True:
         try:
             pid, status = os.waitpid(-1, os.WNOHANG)
         except ChildProcessError:
-            return
+            return False
         if not pid:
-            return
+            return True
         code = os.waitstatus_to_exitcode(status)
         for connection in [each for each, its in commands.items() if its == pid]:
             del commands[connection]

@@ -13006,12 +13006,12 @@ export interface components {
             project_id: string;
             /**
              * Tool
-             * @description A tool's name, `Bash prefix` or `Network`.
+             * @description A tool's name, or `Network`.
              */
             tool: string;
             /**
              * Subject
-             * @description The exact command or files, a command's first words, or a host. Empty: any use.
+             * @description The exact command or files, a command's first words and `*`, or a host. Empty: any use.
              */
             subject: string;
             /** Created By */

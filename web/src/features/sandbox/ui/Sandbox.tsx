@@ -22,7 +22,7 @@ function hint({ problem, required, enabled }: SandboxState): string {
   if (required) return "The server is in production mode, so this stays on.";
   return enabled
     ? "Each sees only its worktree, and reaches only its CLI’s own hosts and those below."
-    : "Now they run as you, and can read and change whatever you can.";
+    : "Now only an agent’s commands are confined, as its permission mode says.";
 }
 
 function Controls({ state }: { state: SandboxState }) {
