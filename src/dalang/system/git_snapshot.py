@@ -13,7 +13,7 @@ from pathlib import Path
 from dalang.system.git import SLOW_SECONDS, Git, GitError, nul_joined
 from dalang.system.git_collisions import with_parents
 from dalang.system.git_status import Change, read_status, unfinished_operation
-from dalang.system.plain_files import open_plain
+from dalang.system.plain_files import open_plain, read_plain
 
 _OWN_INDEX = ("-c", "core.safecrlf=false", "-c", "core.splitIndex=false")
 
@@ -29,6 +29,8 @@ class Capture:
     head: str | None
     changed: int  # files that differ from HEAD
     omitted: dict[str, str]  # path -> why the tree does not hold it as it is on disk
+    #: Where an unfinished rebase began. If that was on no branch, nothing else keeps its commits.
+    rebasing: str | None = None
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,14 @@ async def capture(
         await _unstage(git, unwanted)
         await stage(git, paths)
         changed = len({c.path for c in chosen} & {c.path for c in status.changes})
-        return Capture(await git.text("write-tree"), status.head, changed, omitted)
+        tree = await git.text("write-tree")
+        return Capture(tree, status.head, changed, omitted, await _rebased_tip(git))
+
+
+async def _rebased_tip(git: Git) -> str | None:
+    own = own_dir(git.folder)
+    named = b"".join(read_plain(own / f"rebase-{kind}/orig-head") for kind in ("merge", "apply"))
+    return await git.commit_of(named.decode().strip()) if named.strip().isalnum() else None
 
 
 async def compare(checkout: Path, scratch: Path, commit: str) -> Comparison:

@@ -28,3 +28,21 @@ def test_it_still_holds_the_finish_after_a_restore(server, repo, project, script
     [held] = task["held"]
     assert reason in held
     assert "half" in repo.files(allow(server, task)["end_commit"])
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "mkdir a; echo only-copy > a/b; git add a; git sparse-checkout set c; "
+        "printf '<<<<<<< a\\n=======\\n>>>>>>> b\\n' > README.md",
+        "git switch -q --detach; save half; save only-copy; "
+        "git -c sequence.editor='sed -i 1ibreak' rebase -i HEAD~2",
+    ],
+    ids=["staged outside a sparse checkout", "detached, and being rebased"],
+)
+def test_what_only_gits_own_state_holds_is_in_a_snapshot(server, repo, project, script):
+    task = work(server, project, script)
+    server.call("DELETE", f"/tasks/{task['id']}")
+    wait_for(lambda: not Path(task["worktree"]).exists())
+
+    assert "+only-copy" in repo.git("log", "--patch", "--glob=refs/dalang/snapshots")

@@ -142,12 +142,12 @@ async def _draft(git: Git, head: str, message: str, *, has_changes: bool) -> tup
 
 
 async def _new_in_index(git: Git) -> list[str]:
-    """Less those that would be ignored, and so forgotten, once they are unstaged."""
+    """Less those that would be forgotten once unstaged: ignored, or outside a sparse checkout."""
     new = await git.fields(
         "diff", "--cached", "--name-only", "-z", "--no-renames", "--diff-filter=A"
     )
     ignored = await git.fields("ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
-    return sorted(set(new) - set(ignored))
+    return sorted(path for path in set(new) - set(ignored) if os.path.lexists(git.folder / path))
 
 
 async def _unstage(git: Git, paths: list[str]) -> None:

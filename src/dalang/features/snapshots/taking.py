@@ -74,7 +74,8 @@ async def _take(
         return last
     if skip_pristine and not last and await _is_pristine(worktree, files):
         return None
-    git, parents = worktree.project.git, ("-p", files.head) if files.head else ()
+    git, tips = worktree.project.git, dict.fromkeys(filter(None, [files.head, files.rebasing]))
+    parents = [word for tip in tips for word in ("-p", tip)]
     message = f"Snapshot of {worktree.branch} ({reason})"
     made = await git.run(
         "commit-tree", "--no-gpg-sign", *parents, "-m", message, files.tree, env=fixed_identity()
