@@ -23,7 +23,8 @@ def is_free(asked: PermissionAsked, worktree: Path, free_commands: Sequence[str]
     """
     if asked.tool == "Bash":
         return asked.subject.strip() in free_commands or _only_free_programs(asked.subject)
-    if asked.tool in _FILE_TOOLS and asked.subject.endswith(CHECKPOINT_FILE):
+    is_path = asked.tool in _FILE_TOOLS and "\0" not in asked.subject
+    if is_path and asked.subject.endswith(CHECKPOINT_FILE):
         # Resolved on one side only: a link in the checkpoint's place leads somewhere else.
         return (worktree / asked.subject).resolve() == worktree.resolve() / CHECKPOINT_FILE
     return False

@@ -12,6 +12,7 @@ from dalang.core.clock import Clock, system_clock
 from dalang.core.database import Committed, Database
 from dalang.core.errors import Unavailable
 from dalang.core.event_log import EventLog
+from dalang.core.failures import StepFailure, cause_of, log_failure, report
 from dalang.core.home import Home
 from dalang.core.logs import log
 from dalang.core.migrate import migrate
@@ -22,7 +23,10 @@ from dalang.core.unit_of_work import UnitOfWork
 
 T = TypeVar("T")
 
-#: Awaited in order at boot, before any request or reconciler.
+#: Raising refuses the boot.
+BOOT_GATES: Point[Callable[["App"], Awaitable[None]]] = Point("boot gates")
+#: Awaited in order at boot, before any request or reconciler. One that raises is reported, and the
+#: boot goes on: live runs need their server.
 STARTUP: Point[Callable[["App"], Awaitable[None]]] = Point("startup steps")
 
 
@@ -77,8 +81,10 @@ class App:
         migrate(self.home, self.clock())
         try:
             await self.events.open()
+            for gate in self.plugins.get(BOOT_GATES):
+                await gate(self)
             for step in self.plugins.get(STARTUP):
-                await step(self)
+                await self._take_startup_step(step)
             if reconcile:
                 self.spawn(self.reconcilers.run())
                 await asyncio.sleep(0)  # it must be listening before the first event
@@ -89,6 +95,13 @@ class App:
                     task.cancel()
                 await asyncio.wait(self._tasks)
             self.db.close()
+
+    async def _take_startup_step(self, step: Callable[["App"], Awaitable[None]]) -> None:
+        try:
+            await step(self)
+        except Exception as error:
+            log_failure("startup_step_failed", error, step=step.__module__)
+            await report(self, StepFailure("start-up", "", cause_of(error), is_retried=False))
 
     def _begin(self, session: Session) -> UnitOfWork:
         return UnitOfWork(session, self.clock(), self.home, self.settings, self.plugins)

@@ -3,6 +3,7 @@
 import os
 import stat
 import zlib
+from contextlib import suppress
 from pathlib import Path
 
 from dalang.core.errors import DalangError
@@ -41,9 +42,13 @@ class Home:
 
     def create(self) -> None:
         self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
-        folders = (self.backups, self.bin, self.logs, self.runs, self.scratch, self.trash)
-        for folder in (*folders, self.kept, self.records, self.worktrees, self._sockets):
+        for folder in (self.logs, self._sockets):
             folder.mkdir(mode=0o700, exist_ok=True)
+        folders = (self.backups, self.bin, self.runs, self.scratch, self.trash)
+        for folder in (*folders, self.kept, self.records, self.worktrees):
+            # A file may be in its place. The step that needs the folder will say so.
+            with suppress(FileExistsError):
+                folder.mkdir(mode=0o700)
 
     @property
     def fingerprint(self) -> str:

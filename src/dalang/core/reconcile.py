@@ -1,14 +1,15 @@
 """Reconcilers make git and tmux match what the database says should be."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from dalang.core.errors import DalangError
+from dalang.core.errors import Unavailable
 from dalang.core.events import Event
-from dalang.core.logs import log
+from dalang.core.failures import StepFailure, cause_of, log_failure, report
 from dalang.core.plugins import Point
 from dalang.core.unit_of_work import UnitOfWork
 
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 SAFETY_PASS_SECONDS = 60
 MOST_RECHECKED = 20
 _FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS = 0.25, 30
+#: A step is reported once it has failed for this long. What is only unavailable gets longer.
+FAILING_SECONDS, UNAVAILABLE_SECONDS = 3, 60
 
 E = TypeVar("E", bound=Event)
 
@@ -38,7 +41,8 @@ class Reconciler:
     """Steps for one key take turns; different keys run side by side.
 
     `step` must be safe to repeat and to cut off at any line. It may return a number of seconds
-    after which it wants to run again; if it raises, it is retried with a growing delay.
+    after which it wants to run again; if it raises, it is retried with a growing delay,
+    and reported to `STEP_FAILURES` if that does not help.
     `pending` lists the keys that may have work, for boot and the safety pass. With
     `keys_linger`, a key stays listed while nothing is wrong, and the pass takes a few in turn.
     """
@@ -59,6 +63,34 @@ def in_turn(pending: list[str], turns: list[str]) -> tuple[list[str], list[str]]
     waiting = [key for key in turns if key in listed]
     due = waiting[:MOST_RECHECKED] + [key for key in pending if key not in known]
     return due, waiting[MOST_RECHECKED:] + due
+
+
+class _Failures:
+    """Those of one step and key, in a row."""
+
+    def __init__(self, app: "App", step: str, key: str) -> None:
+        self._app, self._step, self._key = app, step, key
+        self._since: float | None = None
+        self._told: StepFailure | None = None
+        self._delay = 0.0
+
+    async def add(self, error: Exception) -> float:
+        """Returns the seconds to wait before the next try."""
+        log_failure("reconcile_step_failed", error, reconciler=self._step, key=self._key)
+        self._since = self._since or time.monotonic()
+        patience = UNAVAILABLE_SECONDS if isinstance(error, Unavailable) else FAILING_SECONDS
+        if time.monotonic() - self._since >= patience:
+            # Always the first cause: new words would be a new event, which could wake this step.
+            failure = self._told or StepFailure(self._step, self._key, cause_of(error))
+            if await report(self._app, failure):
+                self._told = failure
+        self._delay = min(max(self._delay * 2, _FIRST_RETRY_SECONDS), _LONGEST_RETRY_SECONDS)
+        return self._delay
+
+    async def end(self) -> None:
+        if self._told:
+            await report(self._app, replace(self._told, is_over=True))
+        self._since, self._told, self._delay = None, None, 0
 
 
 class ReconcileLoop:
@@ -116,24 +148,21 @@ class ReconcileLoop:
                 keys, self._turns[reconciler] = in_turn(keys, self._turns.get(reconciler, []))
             for key in keys:
                 self.wake(reconciler, key)
-        except Exception:
-            log.exception("reconcile_pass_failed", extra={"reconciler": reconciler.name})
+        except Exception as error:
+            log_failure("reconcile_pass_failed", error, reconciler=reconciler.name)
+            if not isinstance(error, Unavailable):
+                await report(self._app, StepFailure(reconciler.name, "", cause_of(error)))
 
     async def _work(self, reconciler: Reconciler, key: str, woken: asyncio.Event) -> None:
-        retry = _FIRST_RETRY_SECONDS
+        failures = _Failures(self._app, reconciler.name, key)
         try:
             while True:
                 woken.clear()
                 try:
                     again = await reconciler.step(self._app, key)
-                    retry = _FIRST_RETRY_SECONDS
+                    await failures.end()
                 except Exception as error:
-                    log.warning(
-                        "reconcile_step_failed",
-                        extra={"reconciler": reconciler.name, "key": key, "error": str(error)},
-                        exc_info=not isinstance(error, DalangError),
-                    )
-                    again, retry = retry, min(retry * 2, _LONGEST_RETRY_SECONDS)
+                    again = await failures.add(error)
                 if again is None and not woken.is_set():
                     return
                 with suppress(TimeoutError):

@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 
 from dalang.core.actors import SYSTEM, Actor
 from dalang.core.events import SUBSCRIBERS, Event, EventRow
+from dalang.core.failures import log_failure
 from dalang.core.home import Home
 from dalang.core.plugins import Plugins
 from dalang.core.settings import Settings
@@ -42,6 +43,8 @@ class UnitOfWork:
     settings: Settings
     plugins: Plugins
     recorded: list[tuple[Event, EventRow]] = field(default_factory=list)
+    #: Once `tolerate` was called: the errors of the reactions that were left out.
+    skipped: list[Exception] | None = None
 
     def add(self, row: T) -> T:
         """Insert now, so that the row has its id and defaults."""
@@ -63,7 +66,30 @@ class UnitOfWork:
         self.recorded.append((event, row))
         for subscriber in self.plugins.get(SUBSCRIBERS):
             if isinstance(event, subscriber.event):
-                subscriber.handle(self, event)
+                self.react(subscriber.handle, event)
+
+    def tolerate(self) -> list[Exception]:
+        """For a fact that is true whatever others make of it, such as a process's end.
+
+        From here on, a reaction that raises is undone by itself, and its error joins this list.
+        """
+        self.skipped = []
+        return self.skipped
+
+    def react(self, handle: Callable[["UnitOfWork", T], object], fact: T) -> None:
+        if self.skipped is None:
+            handle(self, fact)
+            return
+        recorded = len(self.recorded)
+        try:
+            with self.session.begin_nested():
+                handle(self, fact)
+        except sa.exc.OperationalError:
+            raise  # the database is at fault, and the whole transaction is worth another try
+        except Exception as error:
+            log_failure("reaction_failed", error, handler=handle.__module__)
+            del self.recorded[recorded:]
+            self.skipped.append(error)
 
     def count(self, model: type[Base], *where: sa.ColumnExpressionArgument[bool]) -> int:
         return self.session.scalar(sa.select(sa.func.count()).select_from(model).where(*where)) or 0

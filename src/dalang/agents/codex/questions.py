@@ -79,7 +79,7 @@ def showing_dialog(lines: Sequence[str], unsettled: Sequence[Dialog]) -> int | N
     # Parallel tools queue their dialogs, and a key must never allow the wrong one. The longest
     # name wins, since the dialog for `rm a b` also shows `rm a`.
     shown = letters("".join(lines[headings[-1] :]))
-    names = {n: name for n in fitting if (name := letters(_name(unsettled[n]))) in shown}
+    names = {n: name for n in fitting if (name := letters(_name(unsettled[n]))) and name in shown}
     longest = [n for n, name in names.items() if len(name) == max(map(len, names.values()))]
     return longest[0] if len(longest) == 1 else None
 

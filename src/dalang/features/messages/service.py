@@ -2,7 +2,6 @@
 
 import sqlalchemy as sa
 
-from dalang.agents.screen import letters
 from dalang.agents.signals import PromptSubmitted
 from dalang.core.actors import SYSTEM, Actor, Capability
 from dalang.core.errors import Conflict, InvalidInput, TooManyRequests
@@ -10,7 +9,9 @@ from dalang.core.tables import find
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.features.messages import exchanges
 from dalang.features.messages.events import MessageChanged
+from dalang.features.messages.keyboard import pasteable
 from dalang.features.messages.models import UNFINISHED, Message, MessageState
+from dalang.features.messages.receipts import acknowledges
 from dalang.features.messages.schemas import MessageOut
 from dalang.features.runs import status
 from dalang.features.runs.events import RunEnded
@@ -141,8 +142,10 @@ def take_acknowledgement(uow: UnitOfWork, call: HookCall) -> None:
     if not isinstance(signal := call.report.signal, PromptSubmitted):
         return
     for message in unfinished(uow, call.run.id)[:1]:
-        # A CLI wraps a paste in tags, and rewrites its tabs and line ends.
-        if message.state is MessageState.SENDING and letters(message.text) in letters(signal.text):
+        typed = call.adapter.as_plain_words(pasteable(message.text))
+        if message.state is MessageState.SENDING and acknowledges(
+            signal.text, typed, follows_a_prompt=message.interrupted_at is not None
+        ):
             message.receipt = call.delivery_id
             set_state(uow, message, MessageState.DELIVERED)
 

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from dalang.core.app import App
 from dalang.core.crash import crash_point
+from dalang.core.failures import cause_of, log_failure
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.notifications.models import Level
 from dalang.features.notifications.service import notify
@@ -38,7 +39,8 @@ async def end_processes(app: App, run: Run) -> str:
             if keeper or files.exit_code() is None or sys.platform != "linux":
                 await process_tree.end_marked(MARK, run.id, keeper)
             await Tmux(app.home).kill(run.id)
-            files.spec.unlink(missing_ok=True)
+            with suppress(OSError):
+                files.spec.unlink()
             return text
     return ""
 
@@ -47,7 +49,10 @@ async def close(app: App, run: Run, launch_error: str | None = None) -> None:
     files = RunFiles(app.home, run.id, run.launch_id)
     text = await end_processes(app, run)
     crash_point("run.killed")
-    await hooks.replay_spool(app, run)
+    try:
+        await hooks.replay_spool(app, run)
+    except OSError as error:
+        log_failure("spool_not_replayed", error, run=run.id)
     last_lines = "\n".join([line for line in text.splitlines() if line][-6:])[-1000:]
     await app.db.write(_record_ended, run.id, files, launch_error, last_lines)
     app.resource(hooks.heard_from).discard(run.id)
@@ -59,6 +64,7 @@ async def close(app: App, run: Run, launch_error: str | None = None) -> None:
 def _record_ended(
     uow: UnitOfWork, run_id: str, files: RunFiles, launch_error: str | None, last_lines: str
 ) -> None:
+    skipped = uow.tolerate()  # the process has ended, whatever comes of that
     run, code = get_run(uow, run_id), files.exit_code()
     if files.stop_marker.exists():
         run.wanted = Wanted.STOPPED
@@ -84,7 +90,11 @@ def _record_ended(
         title = f"Run failed: {run.title}"
         notify(uow, f"failed:{run.launch_id}", Level.ERROR, title, detail or "", about=ended)
     if run.worktree:
-        vacated(uow, run.worktree)
+        uow.react(vacated, run.worktree)
+    if skipped:
+        title = f"Its end was not followed up: {run.title}"
+        body = f"{cause_of(skipped[0])} Its work is kept. To go on: dalang run resume {run.id}"
+        notify(uow, f"end-unfollowed:{run.launch_id}", Level.ERROR, title, body, about=ended)
 
 
 def _judge(

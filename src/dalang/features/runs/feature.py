@@ -1,5 +1,6 @@
 from dalang.core.app import STARTUP, App
 from dalang.core.events import SUBSCRIBERS, on
+from dalang.core.failures import STEP_FAILURES
 from dalang.core.http import AUTHENTICATORS, BODY_LIMITS, ROUTERS, BodyLimit
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
@@ -9,6 +10,7 @@ from dalang.features.projects.points import AGENT_CHECKS
 from dalang.features.runs import (
     agents,
     escapes,
+    failures,
     history,
     hooks,
     link_routes,
@@ -40,6 +42,7 @@ FEATURE = Feature(
         on(ProjectRemoved, service.refuse_while_in_use),
         on(ProjectRenamed, service.refuse_while_in_use),
     ),
+    STEP_FAILURES.add(failures.show),
     AGENT_CHECKS.add(agents.choose_adapter),
     OCCUPANTS.add(service.occupies),
 )

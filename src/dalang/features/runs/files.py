@@ -13,12 +13,14 @@ from dalang.system import standalone, tmux
 #: In the environment of every process of a run, so that Stop can find them all.
 MARK = "DALANG_RUN_ID"
 PYTHON = (sys.executable, "-I", "-S")
+_MISSING = (FileNotFoundError, NotADirectoryError)
 
 
 class RunFiles:
     def __init__(self, home: Home, run_id: str, launch_id: str) -> None:
         self.folder = home.runs / run_id
         self.spool = self.folder / "spool"
+        self.set_aside = self.folder / "set-aside"
         self.token = self.folder / "token"
         self.socket = self.folder / "socket"
         #: The calls that the link refuses when the server cannot judge them, and its reply.
@@ -49,7 +51,7 @@ class RunFiles:
                     fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
                 except BlockingIOError:
                     return int(file.read().split()[0])
-        except FileNotFoundError:
+        except _MISSING:
             pass
         return None
 
@@ -57,7 +59,7 @@ class RunFiles:
         """Negative for a signal. None if the keeper died with the agent, or before it."""
         try:
             return int(self._own("pid").read_text().split()[1])
-        except (FileNotFoundError, IndexError):
+        except (*_MISSING, IndexError):
             return None
 
     def spooled(self) -> list[Path]:
@@ -66,7 +68,7 @@ class RunFiles:
             with os.scandir(self.spool) as entries:
                 names = [entry.name for entry in entries if entry.is_file(follow_symlinks=False)]
             return [self.spool / name for name in sorted(names) if name[0] != "."]
-        except FileNotFoundError:
+        except _MISSING:
             return []
 
 

@@ -8,6 +8,7 @@ from dalang.agents.base import Adapter
 from dalang.agents.signals import Report, ToolStarted
 from dalang.agents.subagents import SubagentSpec
 from dalang.core.app import App
+from dalang.core.failures import log_failure
 from dalang.core.home import write_private
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.runs import agents
@@ -20,6 +21,7 @@ _AWAY = (
     "Dalang cannot be reached, and without it a read-only subagent may use no tool. Try once more, "
     "then report what you have."
 )
+_UNJUDGED = "Dalang could not judge this call. Check its input, and try it another way."
 
 
 @dataclass(frozen=True)
@@ -30,18 +32,28 @@ class Guarded:
     def refusal(self, report: Report) -> str | None:
         if not isinstance(call := report.signal, ToolStarted):
             return None
-        return next(filter(None, (guard(call, report) for guard in self.guards)), None)
+        try:
+            return next(filter(None, (guard(call, report) for guard in self.guards)), None)
+        except Exception as error:  # a failed hook would let the tool run
+            log_failure("tool_guard_failed", error, tool=call.tool)
+            return _UNJUDGED
 
 
-def _known(_app: App) -> dict[str, Guarded]:
+@dataclass
+class _Slot:
+    guarded: Guarded | None = None
+
+
+def _known(_app: App) -> dict[str, _Slot]:
     return {}
 
 
 async def of_run(app: App, run_id: str) -> Guarded:
+    """What was read before a `forget` goes into the slot that it took away, and is read again."""
     known = app.resource(_known)
-    if run_id not in known:
-        known[run_id] = await app.db.read(_make, run_id)
-    return known[run_id]
+    while (slot := known.setdefault(run_id, _Slot())).guarded is None:
+        slot.guarded = await app.db.read(_make, run_id)
+    return slot.guarded
 
 
 def forget(app: App, run_id: str) -> None:

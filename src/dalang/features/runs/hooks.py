@@ -22,12 +22,14 @@ from dalang.agents.signals import (
 )
 from dalang.core.app import App
 from dalang.core.crash import crash_point
+from dalang.core.database import StorageUnavailable
 from dalang.core.events import Event, EventRow
+from dalang.core.failures import log_failure
 from dalang.core.tables import new_id
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.notifications.models import Level
 from dalang.features.notifications.service import notify
-from dalang.features.runs import agents, launcher, status
+from dalang.features.runs import agents, launcher, set_aside, status
 from dalang.features.runs.events import ActivityKind, RunAcknowledged, RunActivity
 from dalang.features.runs.files import RunFiles
 from dalang.features.runs.models import Continuity, HookDelivery, Process, Run
@@ -43,13 +45,13 @@ def in_order(app: App, run_id: str) -> asyncio.Lock:
     return app.lock("hooks", run_id)
 
 
-async def receive(app: App, run_id: str, delivery_id: str, payload: Json) -> HookCall:
-    """A live call. Older ones that still wait in the spool go first."""
+async def receive(app: App, run_id: str, delivery_id: str, payload: Json) -> HookCall | None:
+    """A live call; None if it was set aside. Older ones that still wait in the spool go first."""
     files = RunFiles(app.home, run_id, "live")
     async with in_order(app, run_id):
         await _replay(app, run_id, files, before=delivery_id)
-        call = await app.db.write(_take_in, run_id, delivery_id, payload)
-        if call.run.process is Process.LIVE:
+        call = await _store(app, run_id, delivery_id, payload)
+        if call and call.run.process is Process.LIVE:
             app.resource(heard_from).add(run_id)
         crash_point("hook.stored")
         (files.spool / delivery_id).unlink(missing_ok=True)
@@ -86,14 +88,14 @@ async def replay_spool(app: App, run: Run) -> None:
 async def take_in_escape(app: App, run: Run) -> None:
     """The caller holds `in_order`. A hook that is still in the spool knows better."""
     if not RunFiles(app.home, run.id, run.launch_id).spooled():
-        await app.db.write(_take_in, run.id, new_id(), {}, Report(TurnInterrupted()))
+        await _store(app, run.id, new_id(), {}, Report(TurnInterrupted()))
 
 
 async def take_in_failure(app: App, run: Run, ended: TurnEnded) -> None:
     """For a CLI that fires no hook when its model's service ends the turn."""
     async with in_order(app, run.id):
         await _replay(app, run.id, RunFiles(app.home, run.id, run.launch_id))
-        await app.db.write(_take_in, run.id, new_id(), {}, Report(ended))
+        await _store(app, run.id, new_id(), {}, Report(ended))
 
 
 async def take_in_subagent_end(app: App, run: Run, subagent_id: str) -> None:
@@ -108,12 +110,33 @@ async def _replay(app: App, run_id: str, files: RunFiles, before: str | None = N
     for entry in files.spooled():
         if before is not None and entry.name >= before:
             return
-        if entry.stat().st_size <= LARGEST_CALL:
-            body = read_plain(entry, LARGEST_CALL)
-            await app.db.write(_take_in_spooled, run_id, entry.name, body)
+        body = read_plain(entry, LARGEST_CALL + 1)
+        if len(body) <= LARGEST_CALL:
+            await _store(app, run_id, entry.name, await asyncio.to_thread(parse, body))
         else:
             await app.db.write(_report_dropped, run_id)
-        entry.unlink()
+        entry.unlink(missing_ok=True)
+
+
+async def _store(
+    app: App, run_id: str, delivery_id: str, payload: Json, report: Report | None = None
+) -> HookCall | None:
+    """A call that raises would raise for ever, and every later one would wait behind it."""
+    try:
+        return await app.db.write(_take_in, run_id, delivery_id, payload, report)
+    except StorageUnavailable:
+        raise
+    except Exception as error:
+        log_failure("hook_call_failed", error, run=run_id)
+        await app.db.write(set_aside.keep, run_id, delivery_id, payload, error)
+
+    def take_in_the_rest(uow: UnitOfWork) -> None:
+        """So that a turn still ends, though one of those who follow it cannot."""
+        uow.tolerate()
+        uow.react(lambda uow, _: _take_in(uow, run_id, delivery_id, payload, report), None)
+
+    await app.db.write(take_in_the_rest)
+    return None
 
 
 def _report_dropped(uow: UnitOfWork, run_id: str) -> None:
@@ -122,10 +145,6 @@ def _report_dropped(uow: UnitOfWork, run_id: str) -> None:
     body = "It was dropped, so the run's activity has a gap, and its status may be out of date."
     about = Event(**run.subjects())
     notify(uow, f"hook-dropped:{run.launch_id}", Level.WARNING, title, body, about=about)
-
-
-def _take_in_spooled(uow: UnitOfWork, run_id: str, delivery_id: str, body: bytes) -> None:
-    _take_in(uow, run_id, delivery_id, parse(body))
 
 
 def _take_in(
@@ -145,7 +164,7 @@ def _take_in(
     _follow_conversation(run, call.report)
     detail = _apply(uow, run, call.report)
     for handle in uow.plugins.get(HOOK_HANDLERS):
-        handle(uow, call)
+        uow.react(handle, call)
     if isinstance(call.report.signal, TurnEnded) and not detail:
         status.settle(uow, run)
     elif isinstance(call.report.signal, SubagentFinished) and _outlasted_turn(uow, call):

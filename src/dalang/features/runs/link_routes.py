@@ -10,7 +10,7 @@ from dalang.core.access import RUN
 from dalang.core.errors import Unavailable
 from dalang.core.http import CurrentActor, CurrentApp, while_connected
 from dalang.core.routing import Router
-from dalang.features.runs import guards, hooks, mcp, supervisor
+from dalang.features.runs import guards, hooks, mcp, set_aside, supervisor
 from dalang.features.runs.points import HookCall
 
 router = Router(prefix="/run", tags=["inside a run"], access=RUN)
@@ -24,7 +24,7 @@ async def post_hook(
     """The body is the hook's input as the CLI wrote it; the reply is what the hook prints."""
     run_id, payload = actor.require_run(), hooks.parse(await request.body())
 
-    async def store() -> HookCall:
+    async def store() -> HookCall | None:
         try:
             return await hooks.receive(app, run_id, delivery_id, payload)
         except Unavailable:
@@ -50,7 +50,10 @@ async def post_hook(
     if hooks.can_wait(app, run_id, delivery_id, report):
         app.spawn(store_afterwards())
         return Response(status_code=204)
-    reply = await while_connected(request, hooks.respond(app, await store()))
+    if call := await store():
+        reply = await while_connected(request, hooks.respond(app, call))
+    else:
+        reply = set_aside.reply(guarded.adapter, payload, report)
     return JSONResponse(reply) if reply else Response(status_code=204)
 
 

@@ -1,4 +1,4 @@
-from dalang.core.app import STARTUP
+from dalang.core.app import BOOT_GATES, STARTUP
 from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
@@ -8,6 +8,7 @@ from dalang.features.sandbox.settings import SandboxSettings
 
 FEATURE = Feature(
     SETTINGS.add(SandboxSettings),
+    BOOT_GATES.add(service.require_for_production),
     STARTUP.add(service.at_boot),
     ROUTERS.add(routes.router),
     RECONCILERS.add(refusals.RECONCILER),

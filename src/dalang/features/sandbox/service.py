@@ -49,12 +49,15 @@ def switched_off(settings: Settings) -> str | None:
     )
 
 
-async def at_boot(app: App) -> None:
+async def require_for_production(app: App) -> None:
     if app.settings.production:
         if found := await problem(app):
             raise sandbox.NoSandbox(f"Production mode needs the sandbox. {found}")
         if found := switched_off(app.settings):
             raise sandbox.NoSandbox(found)
+
+
+async def at_boot(app: App) -> None:
     if SandboxFiles(app.home).root.exists():  # its runs may have outlived the last server
         share_socket(app)
         refusals.attend(app)

@@ -70,8 +70,8 @@ def orphans(home: Home, held: list[Holding]) -> list[Path]:
     found = []
     for top in sorted(home.worktrees.iterdir()):
         # A worktree belongs one level down, in its project's folder.
-        is_stray = top not in projects and (
-            top.is_symlink() or not top.is_dir() or (top / ".git").exists()
+        is_stray = not top.is_dir() or (
+            top not in projects and (top.is_symlink() or (top / ".git").exists())
         )
         found += [top] if is_stray else sorted(set(top.iterdir()) - owned)
     return found
