@@ -66,6 +66,8 @@ OUTSIDE_AUTHENTICATORS: Point[Callable[[App, str], Awaitable[Actor | None]]] = P
 REQUEST_GATES: Point[Callable[[App, Request, Access], Awaitable[None]]] = Point("request gates")
 #: The key of an ASGI scope under which `OwnApi`'s caller says who acts. No request can set it.
 IN_PROCESS_ACTOR = "dalang.actor"
+#: Likewise for the private path under which a browser calls, and to which its cookie is limited.
+COOKIE_PATH = "dalang.cookie_path"
 
 
 class OwnApi:

@@ -17,6 +17,7 @@ from dalang.server.errors import handle_errors
 from dalang.server.guard import Guard
 from dalang.server.page import page, public_pages
 from dalang.server.public import PublicCors, PublicGuard
+from dalang.server.private_paths import PrivatePaths
 from dalang.server.watching import Watching
 
 
@@ -58,6 +59,7 @@ def build_api(app: App, owner_token: str) -> FastAPI:
     api.router.default = page(app.plugins.get(PUBLIC_PAGES), api.router.not_found)
     api.add_middleware(Guard, dalang=app, owner_token=owner_token, routes=routes)
     api.add_middleware(Watching, dalang=app)
+    api.add_middleware(PrivatePaths)
     handle_errors(api)
     app.resource(OwnApi).call = api
     return api
@@ -72,5 +74,6 @@ def build_public_api(app: App, owner_token: str) -> FastAPI:
     api.add_middleware(PublicGuard, dalang=app, owner_token=owner_token, routes=routes)
     api.add_middleware(PublicCors, dalang=app)
     api.add_middleware(Watching, dalang=app)
+    api.add_middleware(PrivatePaths)
     handle_errors(api)
     return api

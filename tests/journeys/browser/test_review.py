@@ -102,7 +102,7 @@ def test_a_preview_page_gets_no_cookie_and_no_api(
     expect(site.locator("body")).to_have_text("cookie: None")
 
     # Even under the control room's own host name.
-    site.goto(f"http://127.0.0.1:{task['port']}/")
+    site.goto(f"http://127.0.0.1:{task['port']}/api/tasks")
     expect(site.locator("body")).to_have_text("cookie: None")
     post = "url => fetch(url, {method: 'POST', credentials: 'include'}).catch(String)"
     site.evaluate(post, f"{server.url}/api/tasks/{task['id']}/preview/stop")

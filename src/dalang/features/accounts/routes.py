@@ -3,6 +3,7 @@ from fastapi import Request, Response
 from dalang.core.access import ADMIN, ANY_TOKEN, CLIENT, PUBLIC, USER, allow
 from dalang.core.app import App
 from dalang.core.http import (
+    COOKIE_PATH,
     CurrentActor,
     CurrentApp,
     CurrentPaging,
@@ -36,8 +37,8 @@ from dalang.features.accounts.schemas import (
 router = Router(tags=["accounts"], access=ADMIN)
 public_router = Router(tags=["accounts"])
 
-# Cookies ignore ports. This keeps ours out of ordinary requests to other servers on the host.
-_COOKIE_PATH = "/api"
+# For a program that keeps cookies. The page has a private path, which a preview cannot name.
+_PLAIN_PATH = "/api"
 
 
 @public_router.get("/auth/status")
@@ -86,7 +87,7 @@ async def log_out(
 ) -> None:
     secret = request.cookies.get(session_cookie(app, request), "")
     await app.db.write(sign_in.log_out, actor, secret)
-    response.delete_cookie(session_cookie(app, request), path=_COOKIE_PATH)
+    response.delete_cookie(session_cookie(app, request), path=_cookie_path(request))
 
 
 @public_router.post("/auth/password", status_code=204)
@@ -167,14 +168,20 @@ def _browser(request: Request) -> sign_in.Browser:
     return sign_in.Browser(address_of(request), request.headers.get("user-agent", "")[:300])
 
 
+def _cookie_path(request: Request) -> str:
+    return str(request.scope.get(COOKIE_PATH, _PLAIN_PATH))
+
+
 def _set_session(app: App, request: Request, response: Response, secret: str) -> None:
     response.set_cookie(
         session_cookie(app, request),
         secret,
         max_age=int(sign_in.SESSION_LIFETIME.total_seconds()),
-        path=_COOKIE_PATH,
+        path=_cookie_path(request),
         httponly=True,
         samesite="strict",
         # Behind a TLS proxy, the page's origin tells what our own socket cannot.
         secure=request.headers.get("origin", str(request.url)).startswith("https:"),
     )
+    if COOKIE_PATH in request.scope:  # one on the plain path would be read in place of this
+        response.delete_cookie(session_cookie(app, request), path=_PLAIN_PATH)

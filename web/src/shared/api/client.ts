@@ -1,9 +1,10 @@
 import createClient from "openapi-fetch";
+import { PRIVATE_PATH } from "./address";
 import type { components, paths } from "./schema";
 
 export type Schemas = components["schemas"];
 
-export const api = createClient<paths>();
+export const api = createClient<paths>({ baseUrl: PRIVATE_PATH });
 
 export class ApiError extends Error {
   constructor(

@@ -1,9 +1,10 @@
 import ReconnectingWebSocket from "partysocket/ws";
+import { apiAddress } from "./address";
 
 /** A socket to our own server that reconnects with backoff. `path` is asked on each attempt. */
 export function openSocket(path: () => string): ReconnectingWebSocket {
   const socket = new ReconnectingWebSocket(
-    () => location.origin.replace(/^http/, "ws") + path(),
+    () => location.origin.replace(/^http/, "ws") + apiAddress(path()),
     [],
     {
       minReconnectionDelay: 300,

@@ -1,5 +1,6 @@
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { atTask } from "@/features/tasks/model/api";
+import { apiAddress } from "@/shared/api/address";
 import { api, body, listing, type Schemas } from "@/shared/api/client";
 
 export type Doc = Schemas["DocOut"];
@@ -34,7 +35,7 @@ export function useDoc(project_id: string, path: string) {
 }
 
 export const imageAddress = (project: string, path: string) =>
-  `/api/projects/${project}/docs/image?path=${encodeURIComponent(path)}`;
+  apiAddress(`/api/projects/${project}/docs/image?path=${encodeURIComponent(path)}`);
 
 export function useCoverage(project_id: string) {
   const params = { path: { project_id } };

@@ -1,8 +1,10 @@
+import { apiAddress } from "@/shared/api/address";
 import { useImages } from "../model/api";
 import "./images.css";
 
 export function TaskImages({ taskId }: { taskId: string }) {
-  const urls = useImages(taskId).data?.map(({ id }) => `/api/tasks/${taskId}/images/${id}`) ?? [];
+  const urls =
+    useImages(taskId).data?.map(({ id }) => apiAddress(`/api/tasks/${taskId}/images/${id}`)) ?? [];
   if (urls.length === 0) return null;
   return (
     <div className="cluster">

@@ -10,7 +10,7 @@ const at = (task_id: string) => ({ params: { path: { task_id } } });
 export const isRunning = (preview?: Preview) =>
   preview?.state === "starting" || preview?.state === "listening";
 
-/** Cookies ignore ports but not names, so on this machine a preview gets the host's other name. */
+/** On this machine a preview gets the host's other name, so its own cookies stay apart from ours. */
 export const previewUrl = (port: number) =>
   `http://${OTHER_NAMES[location.hostname] ?? location.hostname}:${port}/`;
 

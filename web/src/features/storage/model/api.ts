@@ -1,5 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { toast } from "sonner";
+import { apiAddress } from "@/shared/api/address";
 import { queryClient } from "@/shared/api/cache";
 import { api, body, type Schemas } from "@/shared/api/client";
 import { plural } from "@/shared/lib/text";
@@ -48,7 +49,8 @@ export function useKeptOf(task: string) {
   });
 }
 
-export const archiveAddress = (id: string) => `/api/storage/kept/${encodeURIComponent(id)}/archive`;
+export const archiveAddress = (id: string) =>
+  apiAddress(`/api/storage/kept/${encodeURIComponent(id)}/archive`);
 
 export function useForget() {
   return useMutation({

@@ -2,6 +2,7 @@ import { Link } from "@tanstack/react-router";
 import { Copy, Download, MessageSquare, Trash2, Undo2, X } from "lucide-react";
 import { useState } from "react";
 import { LinkedTask } from "@/features/tasks/ui/LinkedTask";
+import { apiAddress } from "@/shared/api/address";
 import { byteSize } from "@/shared/lib/text";
 import { Button } from "@/shared/ui/Button";
 import { Facts, Section } from "@/shared/ui/layout";
@@ -100,7 +101,7 @@ function Files({ ticket }: { ticket: TicketDetail }) {
   return (
     <ul className="ticket-files">
       {ticket.attachments.map(({ id, name, format, size }) => {
-        const address = `/api/tickets/${ticket.id}/attachments/${id}`;
+        const address = apiAddress(`/api/tickets/${ticket.id}/attachments/${id}`);
         return (
           <li key={id} className="stack tight">
             {format !== "pdf" && format !== "txt" && <img src={address} alt={name} />}
