@@ -17,7 +17,7 @@ from typing import Any, TypeVar
 import psutil
 import tomlkit
 
-from dalang.agents.base import Json, LaunchRequest, PermissionMode, Screen
+from dalang.agents.base import InputBox, Json, LaunchRequest, PermissionMode, Screen
 from dalang.agents.reach import Reach
 from dalang.agents.registry import make_adapter
 from dalang.agents.screen import plain_lines
@@ -119,6 +119,13 @@ class Rig:
             *("new-session", "-d", "-x", "120", "-y", "40", "-c", str(request.cwd)),
             *("sh", str(script)),
         )
+        if launch.typed:
+            await self.until(lambda: self.adapter.input_box(self.screen()) is InputBox.EMPTY)
+            self.tmux("load-buffer", "-", ";", "paste-buffer", "-p", "-r", stdin=launch.typed)
+            await self.until(lambda: self.adapter.input_box(self.screen()) is InputBox.FILLED)
+            await self.press_until(
+                "Enter", lambda: self.adapter.input_box(self.screen()) is not InputBox.FILLED
+            )
 
     def kill(self) -> None:
         """As a power cut would."""

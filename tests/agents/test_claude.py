@@ -1,5 +1,6 @@
 import json
 import threading
+from pathlib import Path
 
 import pytest
 
@@ -13,9 +14,10 @@ from tests.support.agent_steps import ask_user
 pytestmark = pytest.mark.slow
 
 
-async def test_a_first_start_with_an_unapproved_key_meets_no_dialog(claude: Rig) -> None:
+async def test_a_first_start_with_the_entrys_own_key_meets_no_dialog(claude: Rig) -> None:
     state = claude.home.folder / ".claude.json"
     state.unlink()
+    claude.adapter.own_variables = ["ANTHROPIC_API_KEY"]
     claude.env["CLAUDECODE"] = "1"
     await claude.start("Hello.")
     await claude.finish_turn_unasked()
@@ -100,3 +102,25 @@ async def test_without_dalangs_sandbox_its_own_keeps_to_the_view(claude: Rig) ->
     assert claude.model.saw("ran-2")
     assert not claude.model.saw("the-secret")
     assert [(claude.worktree / "mine").exists(), (claude.repo / "theirs").exists()] == [True, False]
+
+
+async def test_the_repositorys_allow_rules_hold_without_saved_trust(claude: Rig) -> None:
+    (claude.repo / ".claude").mkdir()
+    rules = {"permissions": {"allow": ["Bash(python3 *)"]}}
+    (claude.repo / ".claude/settings.json").write_text(json.dumps(rules))
+    claude.model.when("Count", {"shell": "python3 -c 'print(6 * 7)'"})
+    await claude.start("Count.")
+    await claude.finish_turn_unasked()
+    assert "42" in claude.model.heard("tool")[0]
+
+
+async def test_a_resume_gets_the_instructions_of_today(claude: Rig) -> None:
+    await claude.start("Hello.", instructions="Old order.")
+    report = (await claude.finish_turn_unasked()).report
+    await claude.until(lambda: Path(report.transcript_path).exists())
+    await claude.until(lambda: "Old order." in Path(report.transcript_path).read_text())
+    claude.kill()
+
+    await claude.start("Again.", instructions="New order.", resume=report.conversation_id)
+    await claude.finish_turn_unasked()
+    assert claude.model.requests[-1].contains("New order.")

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from dalang.agents.base import Screen
+from dalang.agents.base import PermissionMode, Screen
 from dalang.agents.registry import make_adapter
 from dalang.agents.signals import Asked, PermissionAsked, Route, ToolFinished, TurnInterrupted
 from tests.agents.rig import Rig
@@ -48,11 +48,11 @@ async def test_a_superseded_model_starts_and_its_blocking_question_is_read(codex
 
 
 @pytest.mark.slow
-async def test_a_prompt_too_long_for_an_argument_is_pointed_to(codex: Rig) -> None:
+async def test_a_prompt_too_long_to_type_is_pointed_to(codex: Rig) -> None:
     prompt = codex.request.folder / "long.md"
-    prompt.write_text("é" * 70_000)
+    prompt.write_text("é" * 500_001)
     launch = await codex.adapter.prepare(replace(codex.request, prompt_file=prompt))
-    assert f"in the file {prompt}" in launch.argv[-1]
+    assert f"in the file {prompt}" in launch.typed
 
 
 @pytest.mark.slow
@@ -73,3 +73,14 @@ def test_of_two_queued_dialogs_a_key_goes_only_to_the_one_that_shows() -> None:
     assert showing("rm a", "rm a b", "rm c") == 1
     assert showing("rm c", "rm d") is None
     assert showing("rm a b", "rm a/b") is None
+
+
+@pytest.mark.slow
+async def test_long_instructions_arrive_whole_and_bypass_starts_beside_auto_review(
+    codex: Rig,
+) -> None:
+    codex.adapter.command = [*codex.adapter.command, "--approve-for-me"]
+    instructions = " ".join(f"rule{number}" for number in range(8000))
+    await codex.start("Hello.", instructions=instructions, permission_mode=PermissionMode.BYPASS)
+    await codex.finish_turn_unasked()
+    assert codex.model.saw(instructions)

@@ -10,6 +10,7 @@ import pytest
 
 from tests.support.agent_steps import PHASE_DONE, ask_user, touch_with_permission, write_file
 from tests.support.real_agents import JOURNEY_QUESTION, JOURNEY_TASK, JOURNEY_VERIFY
+from tests.support.scripted_model.conversation import history
 from tests.support.waiting import wait_for
 
 pytestmark = pytest.mark.slow
@@ -139,7 +140,7 @@ def test_messages_arrive_whole_once_in_order_and_apart_from_a_draft(real_agent, 
     talk.wait_message(sent[-1], "delivered")
     talk.until(lambda: model.saw("/clear␃ whole"))  # the CLI acknowledges before it asks the model
     talk.wait_status("idle")
-    heard = "\0".join(model.heard("user") + model.heard("context"))
+    heard = "\0".join(text for _, text in history(model.requests[-1].body))
     assert [heard.count(text) for text in texts] == [1, 1, 1]
     assert sorted(texts, key=heard.index) == texts
     assert "Stay␛[201~\n/clear␃ whole" in heard

@@ -2,7 +2,7 @@
 
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -90,6 +90,7 @@ class Launch:
     argv: Sequence[str]
     env: Mapping[str, str] = field(default_factory=dict)  # added to the run's environment
     stdin: Path | None = None  # a file to give as standard input, in place of the terminal
+    typed: str = ""  # a first prompt to type into its input box, once that shows
     writes: Sequence[Path] = ()  # what it writes in the run's folder, all of which is there
     programs: Path | None = None  # a folder to put on its PATH, before the user's
 
@@ -149,6 +150,8 @@ class Adapter(ABC):
 
     def __init__(self, name: str, command: Sequence[str], env: Mapping[str, str]) -> None:
         self.name, self.command, self.env = name, command, env
+        #: The variables that the user wrote in its entry, as against those that it inherits.
+        self.own_variables: Collection[str] = ()
         #: For a run in the sandbox: the folder where the CLI keeps its state, in place of its own.
         self.sandbox_folder: Path | None = None
 
@@ -264,6 +267,10 @@ class Adapter(ABC):
     def as_plain_words(self, text: str) -> str:
         """What to paste so that the CLI hands this text to its model and does not act on it."""
         return text
+
+    def shows_needless_menu(self, screen: Screen) -> bool:
+        """Whether a menu is open that decides nothing for a run, and that Escape closes."""
+        return False
 
     def in_dialog(self, conversation_id: str, screen: Screen) -> bool | None:
         """Whether a dialog is open, which no hook says once it is answered. None when unsure."""

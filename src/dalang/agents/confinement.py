@@ -4,11 +4,16 @@ The user's own folder would show their other conversations, and a hook that an a
 would later run outside.
 """
 
+import json
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
+
+from dalang.system.plain_files import read_plain
+from dalang.system.sandbox import Login
 
 
 @dataclass(frozen=True)
@@ -19,7 +24,42 @@ class Needs:
     env: Mapping[str, str] = field(default_factory=dict)
     #: The user's files that it may read, each by the path at which it looks for it.
     links: Mapping[Path, Path] = field(default_factory=dict)
+    readable: Sequence[Path] = ()  # those that it looks for where they are
     files: Mapping[Path, str] = field(default_factory=dict)
+    logins: Sequence[Login] = ()
+
+    def __add__(self, other: "Needs") -> "Needs":
+        return Needs(
+            hosts=[*self.hosts, *other.hosts],
+            unreported=[*self.unreported, *other.unreported],
+            variables=[*self.variables, *other.variables],
+            env={**self.env, **other.env},
+            links={**self.links, **other.links},
+            readable=[*self.readable, *other.readable],
+            files={**self.files, **other.files},
+            logins=[*self.logins, *other.logins],
+        )
+
+
+def sharing(login: Login) -> Needs:
+    return Needs(hosts=login.hosts if Path(login.file).exists() else (), logins=[login])
+
+
+def json_object(file: Path, largest: int = 1024 * 1024) -> dict[str, Any]:
+    """Empty unless the file holds one. The CLI will say what is wrong with it."""
+    try:
+        found = json.loads(read_plain(file, largest, follow=True))
+    except ValueError:
+        return {}
+    return found if isinstance(found, dict) else {}
+
+
+def users_home(env: Mapping[str, str]) -> Path:
+    return Path(env.get("HOME") or Path.home())
+
+
+def named_files(env: Mapping[str, str], *variables: str) -> list[Path]:
+    return [Path(env[name]) for name in variables if env.get(name, "").startswith("/")]
 
 
 def hosts_of(url: str) -> list[str]:

@@ -16,8 +16,8 @@ from dalang.features.accounts.tokens import describe_capabilities
 from dalang.server.errors import handle_errors
 from dalang.server.guard import Guard
 from dalang.server.page import page, public_pages
-from dalang.server.public import PublicCors, PublicGuard
 from dalang.server.private_paths import PrivatePaths
+from dalang.server.public import PublicCors, PublicGuard
 from dalang.server.watching import Watching
 
 

@@ -60,6 +60,17 @@ class Limits:
 
 
 @dataclass(frozen=True)
+class Login:
+    """A JSON file of the user's, of which the program gets a copy that it may renew."""
+
+    file: str
+    copy: str  # its path inside
+    fields: Sequence[str]  # the keys, at any depth, that a renewal changes; only they come back
+    hosts: Sequence[str]  # where it is renewed
+    lock: str | None = None  # the folder that the program makes while it renews `file`
+
+
+@dataclass(frozen=True)
 class Network:
     """Hosts are written `name`, `*.name` or `name:port`."""
 
@@ -72,6 +83,7 @@ class Network:
     serves: int | None = None  # a port inside that this machine's loopback may reach
     #: Run for a host that is not allowed, with that as its last argument: see `link.py`.
     ask: Sequence[str] = ()
+    logins: Sequence[Login] = ()
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,8 @@
 """Read Claude Code's hooks and state, and answer its questions."""
 
+import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from pydantic import BaseModel, Field, ValidationError
@@ -19,6 +21,7 @@ from dalang.agents.base import (
 from dalang.agents.catalog import ModelInfo, Skills
 from dalang.agents.claude import (
     auto,
+    billing,
     catalog,
     confinement,
     oneshot,
@@ -29,7 +32,7 @@ from dalang.agents.claude import (
 )
 from dalang.agents.claude.launch import build_launch
 from dalang.agents.claude.turns import turn_signal
-from dalang.agents.claude.user_state import KEY_VARIABLE, UserState
+from dalang.agents.claude.user_state import KEY_VARIABLE
 from dalang.agents.confinement import Needs
 from dalang.agents.hooks import HookCall, HookedAdapter, event_reply, fingerprint
 from dalang.agents.oneshot import OneShotReply, OneShotRequest
@@ -49,6 +52,7 @@ from dalang.agents.subagents import DELEGATE, MCP_PREFIX, TOOLS
 
 _QUESTION_TOOL = "AskUserQuestion"
 _PRIVATE = (".credentials.json", "backups", "history.jsonl", "settings.json")
+_LIMIT_MENU = re.compile(r"(❯ )?\d\. Stop and wait for limit to reset")
 
 
 class _Question(BaseModel):
@@ -94,15 +98,16 @@ class ClaudeAdapter(HookedAdapter):
     allows_by_key = False  # its dialogs are too many to be sure what a key would allow
 
     async def find_login(self) -> Login:
-        # `auth status` counts a key that the user has told the interactive program to ignore.
-        ignored = UserState.load(self.env).rejected(self.env.get(KEY_VARIABLE, ""))
-        said = await self.ask_cli("auth", "status", env={KEY_VARIABLE: ""} if ignored else {})
+        withheld = billing.withheld(self.env, self.own_variables)
+        said = await self.ask_cli("auth", "status", env=withheld)
         try:
             status = _AuthStatus.model_validate_json(said.stdout)
         except ValidationError:
             return Login(warning="`claude auth status` did not say which login is in use.")
         if not status.logged_in:
-            return self.logged_out("claude auth login", "CLAUDE_CONFIG_DIR")
+            out = self.logged_out("claude auth login", "CLAUDE_CONFIG_DIR")
+            other_way = billing.how_to_approve(self.name)
+            return Login(problem=f"{out.problem} {other_way}") if withheld else out
         if status.key_source == KEY_VARIABLE:
             return Login(
                 "the API key in ANTHROPIC_API_KEY",
@@ -120,7 +125,14 @@ class ClaudeAdapter(HookedAdapter):
         return self.log_in_again("claude auth login", "CLAUDE_CONFIG_DIR")
 
     async def prepare(self, request: LaunchRequest) -> Launch:
-        return plan_mode.arrange(build_launch(self.command, self.env, request), request)
+        withheld = billing.withheld(self.env, self.own_variables)
+        launch = build_launch(self.command, {**self.env, **withheld}, request)
+        return plan_mode.arrange(replace(launch, env={**launch.env, **withheld}), request)
+
+    def can_resume(self, conversation_id: str, transcript_path: str | None) -> bool:
+        return super().can_resume(conversation_id, transcript_path) and user_state.is_own(
+            self.env, Path(transcript_path or "")
+        )
 
     def needs(self, folder: Path, *, personal: bool) -> Needs:
         return confinement.needs(self.env, folder, personal=personal)
@@ -139,13 +151,16 @@ class ClaudeAdapter(HookedAdapter):
         return auto.unmarked(command)
 
     def one_shot(self, request: OneShotRequest) -> Launch:
-        return oneshot.build(self.command, request)
+        # With `-p` it would bill any key that it finds, even one that the user turned down.
+        withheld = billing.withheld(self.env, self.own_variables)
+        return replace(oneshot.build(self.command, request), env=withheld)
 
     def read_one_shot(self, stdout: str) -> OneShotReply:
         return oneshot.read(stdout)
 
     async def list_models(self) -> list[ModelInfo]:
-        said = await self.ask_cli(*catalog.MODELS_FLAGS, stdin=catalog.MODELS_REQUEST)
+        withheld = billing.withheld(self.env, self.own_variables)
+        said = await self.ask_cli(*catalog.MODELS_FLAGS, env=withheld, stdin=catalog.MODELS_REQUEST)
         return catalog.read_models(said.stdout)
 
     def installed_skills(self) -> Skills:
@@ -197,6 +212,12 @@ class ClaudeAdapter(HookedAdapter):
 
     def input_box(self, screen: Screen) -> InputBox:
         return read_input_box(screen, "❯", border="─")
+
+    def shows_needless_menu(self, screen: Screen) -> bool:
+        """The one at a usage limit, which outlasts the limit. Dalang does the waiting itself."""
+        lines = [line.strip() for line in plain_lines(screen) if line.strip()]
+        is_menu = bool(lines) and "esc to cancel" in lines[-1].lower()
+        return is_menu and any(map(_LIMIT_MENU.fullmatch, lines[-8:]))
 
     def state_files(self) -> StateFiles:
         return StateFiles((self.sandbox_folder or user_state.own_folder(self.env)) / "sessions")

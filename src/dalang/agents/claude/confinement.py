@@ -3,19 +3,22 @@
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from dalang.agents.claude.user_state import own_folder, state_file
-from dalang.agents.confinement import Needs, hosts_of
-from dalang.system.plain_files import read_plain
+from dalang.agents.clouds import aws, google
+from dalang.agents.confinement import Needs, hosts_of, json_object, named_files, sharing
+from dalang.system.sandbox import Login
+from dalang.system.variables import matching
 
 _HOSTS = ("api.anthropic.com", "claude.ai", "platform.claude.com", "console.anthropic.com")
+_VARIABLES = ("ANTHROPIC_*", "CLAUDE_*", "NODE_EXTRA_CA_CERTS")
 # Else each run would begin with refused hosts that nobody asked for.
 _SWITCHES = (
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
     "CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL",
 )
-_LOGIN = (".credentials.json", "settings.json")
+_LOGIN = ".credentials.json"
+_TOKENS = ("accessToken", "refreshToken", "expiresAt", "refreshTokenExpiresAt")
 _PERSONAL = ("CLAUDE.md", "agents", "commands", "hooks", "output-styles", "plugins", "skills")
 # The rest of that file is the user's projects, and what they typed there.
 _STATE = (
@@ -26,22 +29,52 @@ _LARGEST_STATE = 256 * 1024 * 1024
 
 
 def needs(env: Mapping[str, str], folder: Path, *, personal: bool) -> Needs:
-    theirs, state = own_folder(env), _object(state_file(env))
+    theirs, state = own_folder(env), json_object(state_file(env), _LARGEST_STATE)
     kept = {key: state[key] for key in (*_STATE, *(["mcpServers"] * personal)) if key in state}
-    configured = _object(theirs / "settings.json").get("env")
-    variables = {**env, **(configured if isinstance(configured, dict) else {})}
-    return Needs(
-        hosts=hosts_of(str(variables.get("ANTHROPIC_BASE_URL", ""))) or _HOSTS,
-        variables=("ANTHROPIC_*", "CLAUDE_*"),
+    found = json_object(theirs / "settings.json").get("env")
+    configured = {k: str(v) for k, v in found.items()} if isinstance(found, dict) else {}
+    variables = {**env, **configured}
+    login = Login(
+        str(theirs / _LOGIN),
+        str(folder / _LOGIN),
+        _TOKENS,
+        hosts=["platform.claude.com"],
+        lock=str(theirs / ".oauth_refresh.lock"),
+    )
+    own = Needs(
+        variables=_VARIABLES,
         env={"CLAUDE_CONFIG_DIR": str(folder), **dict.fromkeys(_SWITCHES, "1")},
-        links={folder / name: theirs / name for name in (*_LOGIN, *(_PERSONAL * personal))},
+        links={folder / n: theirs / n for n in ("settings.json", *(_PERSONAL * personal))},
+        readable=named_files(variables, "NODE_EXTRA_CA_CERTS"),
         files={folder / ".claude.json": json.dumps(kept)},
     )
+    if (cloud := _cloud(variables)) is None:
+        hosts = hosts_of(variables.get("ANTHROPIC_BASE_URL", "")) or _HOSTS
+        return own + Needs(hosts=hosts) + sharing(login)
+    from_settings = Needs(
+        # A portal's chat ignores the settings, and with them the choice of a cloud.
+        env=matching(configured, ["ANTHROPIC_*", "CLAUDE_CODE_USE_*", *cloud.variables]),
+        # Everywhere else they win over the variables that name our copies.
+        readable=named_files(configured, "AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE"),
+        logins=[login],  # for its MCP servers
+    )
+    return from_settings + cloud + own
 
 
-def _object(file: Path) -> dict[str, Any]:
-    try:
-        found = json.loads(read_plain(file, _LARGEST_STATE, follow=True))
-    except ValueError:
-        return {}
-    return found if isinstance(found, dict) else {}
+def _cloud(env: Mapping[str, str]) -> Needs | None:
+    def uses(cloud: str) -> bool:
+        return env.get(f"CLAUDE_CODE_USE_{cloud}", "").lower() in ("1", "true", "yes", "on")
+
+    if uses("BEDROCK") or uses("MANTLE"):
+        services = ["bedrock-runtime.{}.amazonaws.com", "bedrock.{}.amazonaws.com"]
+        services += ["bedrock-mantle.{}.api.aws"] * uses("MANTLE")
+        urls = matching(env, ["ANTHROPIC_BEDROCK*_BASE_URL"]).values()
+        return aws.needs(env, services, list(urls))
+    if uses("VERTEX"):
+        return google.needs(env, env.get("ANTHROPIC_VERTEX_BASE_URL", ""))
+    if uses("FOUNDRY"):
+        usual = f"https://{env.get('ANTHROPIC_FOUNDRY_RESOURCE')}.services.ai.azure.com"
+        hosts = hosts_of(env.get("ANTHROPIC_FOUNDRY_BASE_URL") or usual)
+        hosts += ["login.microsoftonline.com"] * ("AZURE_CLIENT_ID" in env)
+        return Needs(hosts=hosts, variables=["AZURE_*"])
+    return None

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from dalang.agents.base import ATTACHMENTS, MCP_SERVER, Json, Launch, LaunchRequest, PermissionMode
-from dalang.agents.claude import auto, subagents
+from dalang.agents.claude import auto, repository_rules, subagents
 from dalang.agents.claude.records import STATUS_FILE, status_line
 from dalang.agents.claude.user_state import KEY_VARIABLE, UserState
 from dalang.agents.hooks import HELD_TIMEOUT, command_hook
@@ -52,6 +52,9 @@ def build_launch(command: Sequence[str], env: Mapping[str, str], request: Launch
         # A key in that variable raises a dialog; the same key from a helper does not.
         added |= {KEY_VARIABLE: "", _MOVED_KEY: key}
         settings["apiKeyHelper"] = f"printenv {_MOVED_KEY}"
+    permissions = settings["permissions"]
+    permissions["allow"] += repository_rules.allowed(request.repo, request.cwd)
+    permissions.setdefault("deny", []).append(f"Edit(/{request.folder / subagents.FOLDER}/**)")
 
     if request.reach:
         auto.confine(settings, env, request, request.reach)
@@ -70,8 +73,9 @@ def build_launch(command: Sequence[str], env: Mapping[str, str], request: Launch
         ("--resume", request.resume),
     ):
         argv += [flag, value] if value else []
-    if request.subagents:
-        argv.append(subagents.flag(request.subagents))
+    if request.resume:  # else it keeps the instructions that the conversation began with
+        argv.append("--system-prompt-snapshot=off")
+    argv += subagents.run_flags(request)
     writes = _places_to_write(request) if request.sandboxed else []
     return Launch(argv, added, stdin=request.prompt_file, writes=writes)
 

@@ -38,7 +38,7 @@ def build(command: Sequence[str], request: OneShotRequest) -> Launch:
     if child := request.delegation:
         settings = {"hooks": {"SubagentStop": [command_hook(child.hook_command)]}}
         tools += f",{DELEGATE}"
-        argv.append(subagents.flag([child.spec]))
+        argv.append(subagents.one_shot_flag(request.folder, child.spec))
     argv.append(f"--settings={json.dumps(settings)}")
     if request.readable:
         argv += [f"--tools={tools}", f"--add-dir={request.readable}"]

@@ -1,6 +1,8 @@
 """Subagents in Claude Code's terms."""
 
 import json
+import re
+import shutil
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -12,7 +14,13 @@ from dalang.agents.claude.user_state import state_file
 from dalang.agents.hooks import command_hook
 from dalang.agents.subagents import DELEGATE, ISOLATED_FOLDER, SubagentSpec
 from dalang.core.errors import TooLarge
+from dalang.core.home import write_private
+from dalang.system.plain_files import read_plain
 
+#: In the folder of a run.
+FOLDER = "claude-subagents"
+_DEFINITIONS = ".claude/agents"
+_NAME = re.compile(rb"^name:\W*([\w-]+)", re.MULTILINE)
 _CHECKOUT_SECONDS = 900
 # `$1` is the folder for them, and `$2` the parent's worktree.
 _ADD_WORKTREE = (
@@ -29,9 +37,38 @@ class _Config(_Servers):
     projects: dict[str, _Servers] = {}
 
 
-def flag(specs: Sequence[SubagentSpec]) -> str:
-    """The interactive program takes them only as an argument."""
-    text = json.dumps({spec.name: _definition(spec) for spec in specs}, ensure_ascii=False)
+def run_flags(request: LaunchRequest) -> list[str]:
+    """As files in an added folder, since every user of the machine can read an argument."""
+    added = request.folder / FOLDER
+    shutil.rmtree(added, ignore_errors=True)
+    if not request.subagents:
+        return []
+    (added / _DEFINITIONS).mkdir(parents=True)
+    for spec in request.subagents:
+        fields = {"name": spec.name, **_definition(spec)}
+        prompt = fields.pop("prompt")
+        head = (f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in fields.items())
+        text = "\n".join(["---", *head, "---", prompt])
+        write_private(added / _DEFINITIONS / f"{spec.name}.md", text)
+    # The repository's own would win over a file of the same name, and only the flag wins over that.
+    theirs = b"\n".join(map(read_plain, (request.cwd / _DEFINITIONS).rglob("*.md")))
+    taken = {name.decode() for name in _NAME.findall(theirs)}
+    rivals = [spec for spec in request.subagents if spec.name in taken]
+    return [f"--add-dir={added}", *([_inline_flag(rivals)] if rivals else [])]
+
+
+def one_shot_flag(folder: Path, spec: SubagentSpec) -> str:
+    """Only with `-p` does this flag take a file."""
+    write_private(file := folder / "claude-subagents.json", _as_json([spec]))
+    return f"--agents={file}"
+
+
+def _as_json(specs: Sequence[SubagentSpec]) -> str:
+    return json.dumps({spec.name: _definition(spec) for spec in specs}, ensure_ascii=False)
+
+
+def _inline_flag(specs: Sequence[SubagentSpec]) -> str:
+    text = _as_json(specs)
     if len(text.encode()) > LONGEST_ARGUMENT:
         raise TooLarge(
             f"The subagents come to over {LONGEST_ARGUMENT // 1000} kB, which is more than Claude "

@@ -9,11 +9,21 @@ from pydantic import BaseModel, Field, ValidationError
 from dalang.system.plain_files import read_plain
 
 KEY_VARIABLE = "ANTHROPIC_API_KEY"
+_OWNER = b'"type":"session-owner"'
 
 
 class _KeyResponses(BaseModel):
     approved: list[str] = []
     rejected: list[str] = []
+
+
+class _Account(BaseModel):
+    account: str = Field(alias="accountUuid")
+    organization: str | None = Field(None, alias="organizationUuid")
+
+
+class _SignedIn(BaseModel):
+    account: _Account = Field(alias="oauthAccount")
 
 
 class UserState(BaseModel):
@@ -50,6 +60,18 @@ def state_file(env: Mapping[str, str]) -> Path:
 
 def own_folder(env: Mapping[str, str]) -> Path:
     return Path(env.get("CLAUDE_CONFIG_DIR") or _home(env) / ".claude")
+
+
+def is_own(env: Mapping[str, str], transcript: Path) -> bool:
+    """False for a conversation of another account, which the CLI may refuse to go on with."""
+    lines = reversed(read_plain(transcript, follow=True).splitlines())
+    record = next((line for line in lines if _OWNER in line[:40]), b"")
+    try:
+        owner = _Account.model_validate_json(record)
+        signed_in = _SignedIn.model_validate_json(state_file(env).read_bytes())
+    except (OSError, ValidationError):
+        return True
+    return owner == signed_in.account
 
 
 def conversation_status(sessions: Path, conversation_id: str, is_sandboxed: bool) -> str | None:

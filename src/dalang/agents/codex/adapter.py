@@ -5,8 +5,6 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from pydantic import BaseModel
-
 from dalang.agents.base import (
     MCP_SERVER,
     InputBox,
@@ -18,9 +16,18 @@ from dalang.agents.base import (
     Screen,
 )
 from dalang.agents.catalog import ModelInfo, Skills
-from dalang.agents.codex import catalog, oneshot, questions, records, sandbox, subagents
+from dalang.agents.codex import (
+    catalog,
+    confinement,
+    oneshot,
+    questions,
+    records,
+    sandbox,
+    subagents,
+)
+from dalang.agents.codex.config import Config, Provider
 from dalang.agents.codex.launch import build_launch
-from dalang.agents.confinement import Needs, hosts_of
+from dalang.agents.confinement import Needs
 from dalang.agents.hooks import HookCall, HookedAdapter
 from dalang.agents.oneshot import OneShotReply, OneShotRequest
 from dalang.agents.probing import Login
@@ -31,25 +38,7 @@ from dalang.core.errors import DalangError
 
 _ID_LENGTH = 36  # a UUID ends the name of each log
 _PROVIDER_FLAGS = {"--oss", "-p", "--profile", "-c", "--config"}
-_HOSTS = ("api.openai.com", "chatgpt.com", "auth.openai.com")
 _PRIVATE = ("auth.json", ".credentials.json", "config.toml", "history.jsonl", "sessions")
-_LOGIN = ("auth.json", "config.toml")
-_PERSONAL = ("AGENTS.md", "agents", "hooks.json", "prompts", "rules", "skills")
-
-
-class _Provider(BaseModel):
-    base_url: str = ""
-    env_key: str | None = None
-    requires_openai_auth: bool = False
-
-
-class _Config(BaseModel):
-    model_provider: str = "openai"
-    openai_base_url: str = ""
-    model_providers: dict[str, _Provider] = {}
-    sandbox_mode: object = None
-    approval_policy: object = None
-    default_permissions: object = None
 
 
 class CodexAdapter(HookedAdapter):
@@ -72,7 +61,7 @@ class CodexAdapter(HookedAdapter):
             # The parser's message could quote a line that holds a key.
             return Login(problem=f"Codex cannot read {file}. Run `codex doctor` to see why.")
         name = config.model_provider
-        provider = config.model_providers.get(name, _Provider())
+        provider = config.model_providers.get(name, Provider())
         if name == "openai" or provider.requires_openai_auth:
             return await self._openai_login()
         if provider.env_key and not self.env.get(provider.env_key):
@@ -97,24 +86,16 @@ class CodexAdapter(HookedAdapter):
     def login_remedy(self) -> str:
         return self.log_in_again("codex login", "CODEX_HOME")
 
-    def _config(self) -> _Config:
+    def _config(self) -> Config:
         file = self._home() / "config.toml"
-        return _Config.model_validate(tomllib.loads(file.read_text()) if file.exists() else {})
+        return Config.model_validate(tomllib.loads(file.read_text()) if file.exists() else {})
 
     def needs(self, folder: Path, *, personal: bool) -> Needs:
         try:
             config = self._config()
         except ValueError:
-            config = _Config()  # Codex will say what is wrong with it
-        provider = config.model_providers.get(config.model_provider, _Provider())
-        url = provider.base_url or config.openai_base_url or self.env.get("OPENAI_BASE_URL", "")
-        return Needs(
-            hosts=hosts_of(url) or _HOSTS,
-            unreported=("raw.githubusercontent.com",),  # for its tip of the day
-            variables=("OPENAI_*", "CODEX_*", *filter(None, [provider.env_key])),
-            env={"CODEX_HOME": str(folder)},
-            links={folder / name: self._home() / name for name in (*_LOGIN, *_PERSONAL * personal)},
-        )
+            config = Config()  # Codex will say what is wrong with it
+        return confinement.needs(self.env, config, self._home(), folder, personal=personal)
 
     def own_mode(self, repo: Path) -> OwnMode | None:
         with suppress(ValueError):

@@ -7,7 +7,6 @@ from pathlib import Path
 import tomlkit
 
 from dalang.agents.base import (
-    LONGEST_ARGUMENT,
     MCP_SERVER,
     Json,
     Launch,
@@ -30,6 +29,7 @@ _REPORTED_EVENTS = (
     "SubagentStart",
     "SubagentStop",
 )
+LONGEST_TYPED = 500_000  # characters; it takes about a million
 _INTERRUPT_TIMEOUT = 3  # the most that Codex grants this hook
 
 
@@ -41,6 +41,7 @@ def build_launch(
     programs = None
     if request.permission_mode is PermissionMode.BYPASS:
         switches.append("--dangerously-bypass-approvals-and-sandbox")
+        command = [word for word in command if word != "--approve-for-me"]  # it refuses both
     elif request.sandboxed:
         asks = request.permission_mode is PermissionMode.ASK
         config["approval_policy"] = "on-request"
@@ -67,10 +68,8 @@ def build_launch(
         config["model_reasoning_effort"] = request.effort
     for key, value in config.items():
         argv += ["-c", f"{key}={toml_value(value)}"]
-    argv += ["resume", "--", request.resume] if request.resume else ["--"]
-    if request.prompt_file:
-        argv.append(_prompt_argument(request.prompt_file))
-    return Launch(argv, programs=programs)
+    argv += ["resume", "--", request.resume] if request.resume else []
+    return Launch(argv, programs=programs, typed=_first_prompt(request.prompt_file))
 
 
 def _config(request: LaunchRequest, upgrades: Mapping[str, str]) -> Json:
@@ -80,6 +79,8 @@ def _config(request: LaunchRequest, upgrades: Mapping[str, str]) -> Json:
         "check_for_update_on_startup": False,
         # Marks each offer of a newer model as seen. Enter there would rewrite the user's default.
         "notice.model_migrations": dict(upgrades),
+        # Near a plan's limit, a menu that offers a smaller model would take the keyboard.
+        "notice.hide_rate_limit_model_nudge": True,
         # A login shell resets PATH, and `dalang` would not be found.
         "allow_login_shell": False,
         "shell_environment_policy.set.DALANG_RUN_DIR": str(request.folder),
@@ -103,16 +104,18 @@ def _hooks(request: LaunchRequest) -> dict[str, list[Json]]:
         file = request.folder / "codex-instructions.json"
         reply = event_reply("SessionStart", additionalContext=request.instructions)
         write_private(file, json.dumps(reply))
-        hooks["SessionStart"].append(command_hook(["cat", str(file)]))
+        hook = command_hook(["cat", str(file)])
+        hook["hooks"][0]["additionalContextLimit"] = 0  # else it is cut to 10,000 characters
+        hooks["SessionStart"].append(hook)
     return hooks
 
 
-def _prompt_argument(file: Path) -> str:
-    """The interactive Codex refuses a prompt on standard input."""
-    prompt = file.read_bytes()
-    if len(prompt) > LONGEST_ARGUMENT or b"\0" in prompt:
+def _first_prompt(file: Path | None) -> str:
+    """It refuses one on standard input, and every user of the machine can read an argument."""
+    prompt = file.read_bytes().decode(errors="replace") if file else ""
+    if len(prompt) > LONGEST_TYPED:
         return f"Your task is in the file {file}. Read all of it, then carry it out."
-    return prompt.decode()
+    return prompt
 
 
 def toml_value(value: object) -> str:

@@ -31,6 +31,7 @@ def roles(folder: Path, specs: Sequence[SubagentSpec]) -> Json:
     settings = {}
     for spec in specs:
         role = {
+            "description": spec.description,
             "developer_instructions": spec.prompt,
             "model": spec.model,
             "model_reasoning_effort": spec.effort,
@@ -38,10 +39,7 @@ def roles(folder: Path, specs: Sequence[SubagentSpec]) -> Json:
         }
         file = folder / f"codex-role-{spec.name}.toml"
         write_private(file, tomlkit.dumps({key: value for key, value in role.items() if value}))
-        settings[f"agents.{spec.name}"] = {
-            "description": spec.description,
-            "config_file": str(file),
-        }
+        settings[f"agents.{spec.name}"] = {"config_file": str(file)}
     return settings
 
 

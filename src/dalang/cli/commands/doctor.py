@@ -173,7 +173,8 @@ def _production(home: Home, settings: "Settings") -> Iterator[Check]:
     yield check("egress proxy", asyncio.run(sandbox.proxy_problem()), "It answers in a sandbox.")
     folders = {home.root}
     for adapter in configured_adapters(settings).values():
-        logins = adapter.needs(sandbox.HOME, personal=False).links.values()
+        needs = adapter.needs(sandbox.HOME, personal=False)
+        logins = [*needs.links.values(), *(Path(login.file) for login in needs.logins)]
         folders |= {file.parent for file in logins if file.exists()}
     exposed = [
         str(each) for each in sorted(folders) if each.exists() and each.stat().st_mode & 0o077

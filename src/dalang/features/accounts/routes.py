@@ -1,3 +1,5 @@
+import asyncio
+
 from fastapi import Request, Response
 
 from dalang.core.access import ADMIN, ANY_TOKEN, CLIENT, PUBLIC, USER, allow
@@ -33,6 +35,7 @@ from dalang.features.accounts.schemas import (
     UserChange,
     UserOut,
 )
+from dalang.system import socket_owners
 
 router = Router(tags=["accounts"], access=ADMIN)
 public_router = Router(tags=["accounts"])
@@ -59,7 +62,7 @@ async def create_sign_in_link(
 ) -> SignInLink:
     """A link that signs one browser in. With `public`, it is on `server.public_url` if set."""
     origin = app.settings.of(ServerSettings).public_url.rstrip("/") if public else ""
-    return await app.db.write(sign_in.create_link, actor, origin or app.url)
+    return await app.db.write(sign_in.create_link, actor, origin or app.url, not public)
 
 
 @router.post("/auth/redeem", status_code=204)
@@ -67,7 +70,8 @@ async def create_sign_in_link(
 async def redeem_link(
     link: LinkToken, app: CurrentApp, request: Request, response: Response
 ) -> None:
-    secret = await app.db.write(sign_in.redeem_link, link.token, _browser(request))
+    browser = _browser(request)._replace(may_be_a_neighbour=await _may_be_a_neighbour(request))
+    secret = await app.db.write(sign_in.redeem_link, link.token, browser)
     _set_session(app, request, response, secret)
 
 
@@ -166,6 +170,15 @@ async def revoke_token(token_id: str, app: CurrentApp, actor: CurrentActor) -> T
 
 def _browser(request: Request) -> sign_in.Browser:
     return sign_in.Browser(address_of(request), request.headers.get("user-agent", "")[:300])
+
+
+async def _may_be_a_neighbour(request: Request) -> bool:
+    if "x-forwarded-for" in request.headers:  # it takes the place of the connection's own address
+        return True
+    client, server = request.client, request.scope.get("server")
+    if not (client and server and server[1]):
+        return False
+    return await asyncio.to_thread(socket_owners.is_another_users, client.port, server[1])
 
 
 def _cookie_path(request: Request) -> str:

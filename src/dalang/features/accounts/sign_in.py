@@ -26,11 +26,14 @@ from dalang.features.accounts.tokens import holder_of, issue, valid_token
 LINK_LIFETIME = timedelta(minutes=15)
 SESSION_LIFETIME = timedelta(days=30)
 ATTEMPTS_PER_MINUTE = 10
+_LOCAL = "local"
 
 
 class Browser(NamedTuple):
     address: str
     user_agent: str = ""
+    #: It is another user of this machine, or names a proxy, behind which it could be one.
+    may_be_a_neighbour: bool = False
 
 
 class BadLogin(Unauthenticated):
@@ -43,10 +46,11 @@ class BadLogin(Unauthenticated):
         self.cause = cause
 
 
-def create_link(uow: UnitOfWork, actor: Actor, origin: str) -> SignInLink:
+def create_link(uow: UnitOfWork, actor: Actor, origin: str, is_local: bool = True) -> SignInLink:
+    """A local link is opened as a browser's argument, which other users of the machine can read."""
     actor.require_admin()
     user_id = actor.id if actor.kind == "user" else None
-    _, secret = issue(uow, TokenKind.LINK, user_id, lifetime=LINK_LIFETIME)
+    _, secret = issue(uow, TokenKind.LINK, user_id, name=_LOCAL * is_local, lifetime=LINK_LIFETIME)
     # In the fragment, the secret reaches no proxy's log and no link preview spends it.
     return SignInLink(url=f"{origin}/signin#{secret}", expires_at=uow.now + LINK_LIFETIME)
 
@@ -56,6 +60,12 @@ def redeem_link(uow: UnitOfWork, secret: str, browser: Browser) -> str:
         raise Unauthenticated(
             "This sign-in link was used already or has expired. Run `dalang open` for a new one.",
             code="link_spent",
+        )
+    if link.name == _LOCAL and browser.may_be_a_neighbour:
+        raise Forbidden(
+            "This link works only for the account that runs Dalang, and not through a proxy. Sign "
+            "in with a password, or with the code under Settings.",
+            code="link_of_another_account",
         )
     uow.session.delete(link)
     return _open_session(uow, link.user_id, browser)

@@ -13,7 +13,7 @@ from dalang.core.crash import crash_point
 from dalang.core.errors import Conflict
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.features.messages import service
+from dalang.features.messages import first_prompt, menus, service
 from dalang.features.messages.events import MessageChanged
 from dalang.features.messages.keyboard import LONGEST_LINE, Keyboard, pasteable
 from dalang.features.messages.models import UNFINISHED, Message, MessageState
@@ -99,6 +99,8 @@ class _Delivery:
     async def _hold(self) -> _Hold | None:
         if self.run.process is Process.PENDING or not self.run.acknowledged:
             return _Hold(_STARTING)
+        if first_prompt.is_untyped(self.app.home, self.run):
+            return _Hold(_STARTING, self._soon())
         if self.blocked:
             return _Hold(self.blocked, self._soon())
         if self.adapter.has_hooks:
@@ -111,7 +113,10 @@ class _Delivery:
         return _Hold(_DRAFT) if self.run.draft else None
 
     async def _hold_for_input_box(self) -> _Hold | None:
-        box = await self._input_box()
+        screen = await self.keyboard.screen()
+        if await menus.close_needless(self.app, self.adapter, self.run.id, screen):
+            return _Hold(_NO_BOX, self._soon())
+        box = self.adapter.input_box(screen)
         if box is InputBox.FILLED and self.message.interrupted_at and not self.run.draft:
             self.lead_in = "\n\n"  # our Esc put the last prompt back, so it is sent again with this
             return None

@@ -3,7 +3,7 @@ from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.settings import SETTINGS
-from dalang.features.messages import delivery, routes, service
+from dalang.features.messages import delivery, first_prompt, routes, service
 from dalang.features.messages.settings import MessageSettings
 from dalang.features.runs.events import RunEnded
 from dalang.features.runs.points import HOOK_HANDLERS, OUTSTANDING
@@ -11,7 +11,7 @@ from dalang.features.runs.points import HOOK_HANDLERS, OUTSTANDING
 FEATURE = Feature(
     SETTINGS.add(MessageSettings),
     ROUTERS.add(routes.router),
-    RECONCILERS.add(delivery.RECONCILER),
+    RECONCILERS.add(delivery.RECONCILER, first_prompt.RECONCILER),
     SUBSCRIBERS.add(on(RunEnded, service.follow_run_end)),
     HOOK_HANDLERS.add(service.take_acknowledgement),
     OUTSTANDING.add(service.is_outstanding),

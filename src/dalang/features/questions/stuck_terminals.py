@@ -6,6 +6,7 @@ says which panes have changed, and only those are looked at, so a run at rest co
 
 import asyncio
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -17,6 +18,7 @@ from dalang.agents.screen import letters, plain_lines
 from dalang.core.app import App
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.messages import menus
 from dalang.features.messages import service as messages
 from dalang.features.messages.keyboard import Keyboard
 from dalang.features.questions import delivery, dialogs, lifecycle
@@ -133,6 +135,9 @@ async def _look(app: App, run_id: str, pane: PaneActivity, turns: asyncio.Semaph
         return True
     if pane.typed_at and time.time() - pane.typed_at < _TYPING_SECONDS:
         return False
+    with suppress(PaneNotFound):
+        if await menus.close_needless(app, adapter, run.id, first):
+            return False
     if any(_since(app, one.closed_at) < ANSWER_SECONDS for one in known):
         return False
     await asyncio.sleep(_STILL_SECONDS)  # a hook on its way gets there first

@@ -37,10 +37,11 @@ class AgentNotReady(Conflict):
 
 def configured_adapters(settings: Settings, project: Project | None = None) -> dict[str, Adapter]:
     inherited = _inherited(settings, project)
-    return {
-        name: make_adapter(name, entry.kind, entry.command, inherited | entry.env)
-        for name, entry in settings.of(AgentSettings).entries().items()
-    }
+    adapters = {}
+    for name, entry in settings.of(AgentSettings).entries().items():
+        adapters[name] = make_adapter(name, entry.kind, entry.command, inherited | entry.env)
+        adapters[name].own_variables = entry.env.keys()
+    return adapters
 
 
 def choose_adapter(settings: Settings, name: str | None, project: Project | None = None) -> Adapter:

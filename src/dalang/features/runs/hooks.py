@@ -103,7 +103,7 @@ async def take_in_subagent_end(app: App, run: Run, subagent_id: str) -> None:
     report = Report(SubagentFinished(), subagent=Subagent(subagent_id, ""))
     async with in_order(app, run.id):
         await _replay(app, run.id, RunFiles(app.home, run.id, run.launch_id))
-        await app.db.write(_take_in, run.id, new_id(), {}, report)
+        await _store(app, run.id, new_id(), {}, report)
 
 
 async def _replay(app: App, run_id: str, files: RunFiles, before: str | None = None) -> None:

@@ -128,6 +128,8 @@ def _plan(app: App, run: Run, adapter: Adapter, sandboxed: bool) -> _Plan:
         return _Plan(Continuity.CHECKPOINT, f"The earlier conversation was {side} the sandbox.")
     if adapter.can_resume(run.conversation_id, run.transcript_path):
         return _Plan(Continuity.CONVERSATION)
+    if run.transcript_path and Path(run.transcript_path).is_file():
+        return _Plan(Continuity.CHECKPOINT, "The earlier conversation is another account's.")
     return _Plan(Continuity.CHECKPOINT, f"{run.agent} no longer has the earlier conversation.")
 
 
@@ -193,6 +195,8 @@ async def _write_files(app: App, context: LaunchContext, token: str, mode: modes
     guards.close_when_away(files, adapter, request.subagents)
     guards.forget(app, run.id)
     start = await adapter.prepare(request)
+    if start.typed:
+        write_private(files.untyped, start.typed)
     env |= (given := {**own, **start.env})
     first = filter(None, [app.home.bin, start.programs])
     env |= {

@@ -52,7 +52,7 @@ def confine(app: App, place: Place, env: Mapping[str, str]) -> tuple[list[str], 
     settings, files, needs = app.settings.of(SandboxSettings), SandboxFiles(app.home), place.needs
     extra = SandboxSettings.model_validate({}) if place.is_bare else settings
     readable = [Path(path).expanduser() for path in extra.readable]
-    shown = [*readable, *needs.links.values()]
+    shown = [*readable, *needs.links.values(), *needs.readable]
     # Tools look for their own folders under `HOME`, which is another one inside.
     user = Path(env.get("HOME") or Path.home())
     links = {sandbox.HOME / p.relative_to(user): p for p in shown if user in p.parents}
@@ -64,6 +64,7 @@ def confine(app: App, place: Place, env: Mapping[str, str]) -> tuple[list[str], 
         about={"by": place.by, **place.subjects},  # type: ignore[dict-item]
         unreported=needs.unreported,
         serves=place.serves,
+        logins=needs.logins,
     )
     confinement = Confinement(
         place.cwd,

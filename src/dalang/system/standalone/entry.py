@@ -27,6 +27,16 @@ def listen(line: socket.socket, ports: list[int]) -> None:
         os.environ[f"{name}_proxy"] = os.environ[f"{name.upper()}_PROXY"] = value
 
 
+def ask_for_login(line: socket.socket, copy: str) -> None:
+    """The warden gets the folder itself, which may be one that has no path outside."""
+    folders = []
+    with suppress(OSError):  # the agent has put something else there
+        clear(copy)
+        folders.append(os.open(os.path.dirname(copy), os.O_RDONLY))
+    socket.send_fds(line, [b"login"], folders)
+    line.recv(16)
+
+
 def let_in(line: socket.socket, port: int) -> None:
     """Say when the command listens; from then on, connect to it whenever the warden asks."""
     while True:
@@ -70,6 +80,8 @@ def limit(kind: int, most: int) -> None:
 def main(spec_json: str, *command: str) -> None:
     spec, warden = json.loads(spec_json), json.loads(os.environ.pop("DALANG_SANDBOX_LINE"))
     with socket.socket(fileno=warden["line"]) as line:
+        for copy in warden["copies"]:
+            ask_for_login(line, copy)
         listen(line, warden["ports"])
         if warden["serves"] and os.fork() == 0:
             let_in(line, warden["serves"])

@@ -2,7 +2,8 @@
 
 It stays outside, as the sandbox's parent, and serves sockets that were made inside: an HTTP proxy
 for the allowed hosts, and the allowed ports of this machine. The server has no part in it, so an
-agent keeps its model while the server is away.
+agent keeps its model while the server is away. It also keeps the sandbox's logins in step with the
+user's.
 """
 
 import base64
@@ -16,8 +17,14 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urlsplit
+
+if TYPE_CHECKING or __package__:
+    from dalang.system.standalone.shared_login import SharedLogin
+else:  # as a script, it sees no package
+    sys.path.append(os.path.dirname(__file__))
+    from shared_login import SharedLogin
 
 MOST_CONNECTIONS = 256
 MOST_REPORTED = 20
@@ -49,6 +56,7 @@ class Warden:
     def __init__(self, network: dict[str, Any]) -> None:
         self._network = network
         self._reported: set[str] = set()
+        self.logins: list[SharedLogin] = []
         self._room = threading.Semaphore(MOST_CONNECTIONS)
         self._asking: dict[str, threading.Lock] = {}
         self._answers: dict[str, bytes] = {}
@@ -62,6 +70,11 @@ class Warden:
 
     def attend(self, line: socket.socket) -> None:
         """Take the sockets as they come; the proxy's is the last, before the command starts."""
+        for spec in self._network["logins"]:
+            for folder in socket.recv_fds(line, 16, 1)[1]:
+                self.logins.append(login := SharedLogin(spec, folder))
+                _in_thread(login.follow)
+            line.send(b"copied")
         while received := socket.recv_fds(line, 16, 1)[:2]:
             said, descriptors = received
             if not descriptors:
@@ -105,7 +118,12 @@ class Warden:
     def _connect_locally(self, port: int) -> socket.socket:
         if str(port) not in local_ports(self.allowed()):
             raise ConnectionRefusedError
+        if not (self._may_renew("localhost", port) and self._may_renew("127.0.0.1", port)):
+            raise ConnectionRefusedError
         return socket.create_connection(("localhost", port), _SECONDS)
+
+    def _may_renew(self, host: str, port: int) -> bool:
+        return all(login.may_renew() for login in self.logins if matching(login.hosts, host, port))
 
     def connect_as_asked(self, client: socket.socket) -> socket.socket:
         client.settimeout(_SECONDS)
@@ -130,6 +148,8 @@ class Warden:
         name = host if port in (80, 443) else f"{host}:{port}"
         if not (entries := matching(self.allowed(), host, port) or self._ask(name)):
             raise self._refusal(name)
+        if not self._may_renew(host, port):
+            raise Refused("503 Service Unavailable", "The login has just been renewed. Try again.")
         if proxy := _users_proxy(host):
             return _tunnel(proxy, host, port)
         try:
@@ -258,7 +278,10 @@ def main(network_json: str, *command: str) -> None:
     line, inside = socket.socketpair(type=socket.SOCK_SEQPACKET)
     inside.set_inheritable(True)
     ports = [int(port) for port in local_ports(warden.allowed())]
-    told = json.dumps({"line": inside.fileno(), "ports": ports, "serves": network["serves"]})
+    copies = [login["copy"] for login in network["logins"]]
+    told = json.dumps(
+        {"line": inside.fileno(), "ports": ports, "serves": network["serves"], "copies": copies}
+    )
     # These are for the command, which must have time to act on them before its sandbox goes.
     # A sandbox that asks serves many commands, and each of those is signalled by itself.
     for key in (signal.SIGINT, signal.SIGQUIT, signal.SIGTSTP, signal.SIGTERM):
@@ -266,10 +289,16 @@ def main(network_json: str, *command: str) -> None:
     sandbox = os.posix_spawn(command[0], command, {**os.environ, "DALANG_SANDBOX_LINE": told})
     inside.close()
     _in_thread(warden.attend, line)
+    # With its terminal gone, the sandbox ends first, so that its last tokens are saved.
+    signal.signal(signal.SIGHUP, lambda *_: os.kill(sandbox, signal.SIGHUP))
     code = os.waitstatus_to_exitcode(os.waitpid(sandbox, 0)[1])
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    for login in warden.logins:
+        login.close()
     # A sandbox reports a signal as a shell would, but being killed is not the same as failing.
     if code < 0 or code - 128 in (signal.SIGHUP, signal.SIGKILL, signal.SIGTERM):
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        for key in (signal.SIGHUP, signal.SIGTERM):
+            signal.signal(key, signal.SIG_DFL)
         os.kill(os.getpid(), -code if code < 0 else code - 128)
     os._exit(code & 0xFF)
 
