@@ -35,7 +35,7 @@ class Shared:
         plan.write_text(sandbox_view.plan(View(access), network, [*CONFINE, "serve"]))
         starter = [sys.executable, "-m", sandbox_view.__name__, str(plan)]
         env = {"PATH": os.environ["PATH"], "SHARED_SANDBOX": str(self.folder), **env}
-        told = {"starter": starter, "env": env, "withheld": ["A_KEY"]}
+        told = {"starter": starter, "env": env, "added": {}, "withheld": ["A_KEY"]}
         (self.folder / "plan.client").write_bytes(marshal.dumps(told))
 
     def start(self, script, **env):

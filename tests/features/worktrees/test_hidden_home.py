@@ -1,5 +1,7 @@
 """A project's commands run code that an agent wrote, so they do not see Dalang's secrets."""
 
+from pathlib import Path
+
 
 def test_verify_setup_and_the_commit_hook_cannot_read_the_home(server, repo, tmp_path):
     home, seen = server.home, tmp_path / "seen"
@@ -12,3 +14,11 @@ def test_verify_setup_and_the_commit_hook_cannot_read_the_home(server, repo, tmp
 
     assert server.land(task)["state"] == "landed"
     assert seen.read_bytes() == b"ran\n" * 3
+
+
+def test_setup_can_still_link_files_from_a_cache(server, repo, tmp_path):
+    (cached := tmp_path / "cached").touch()
+
+    task = server.finish_task(server.add_project(repo, setup=f"ln {cached} linked"), "true")
+
+    assert Path(task["worktree"], "linked").samefile(cached)

@@ -113,6 +113,7 @@ def _write_plan(
     client = {
         "starter": [sys.executable, "-P", "-E", "-m", sandbox_view.__name__, str(plan)],
         "env": {**matching(env, _FOR_THE_SANDBOX), "PATH": os.environ["PATH"], MARK: run.id},
+        "added": places.for_installers(env, run.cwd(app.home)),
         "withheld": [*withheld, "SSH_AUTH_SOCK"],
     }
     write_private(prefix.with_suffix(".client"), marshal.dumps(client))

@@ -1,9 +1,14 @@
 """Where on a developer's machine the keys are, and the package caches."""
 
+import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from dalang.system.plain_files import read_plain
+
+_STORE = re.compile(rb'storeDir"?: "?(/.*)/v\d+')
 _KEYS = (
     *(".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker", ".oci", ".password-store", ".pki"),
     *(".netrc", ".git-credentials", ".pypirc", ".pgpass", ".my.cnf", ".vault-token", ".s3cfg"),
@@ -29,6 +34,7 @@ _CACHES = {
     ".cache": "",
     ".npm": "npm",
     ".local/share/pnpm/store": "pnpm",
+    ".local/share/pnpm/.tools": "pnpm",
     ".local/state/pnpm": "pnpm",
     ".yarn/berry": "yarn",
     ".bun/install/cache": "bun",
@@ -38,6 +44,7 @@ _CACHES = {
     ".m2/repository": "mvn",
     ".gradle": "gradle",
     ".nuget": "dotnet",
+    ".dotnet": "dotnet",
     ".local/share/uv/python": "uv",
     **dict.fromkeys((".m2/wrapper", ".ivy2", ".pub-cache", ".hex", ".bundle/cache", ".ccache")),
     **dict.fromkeys((".conda/pkgs", ".pnpm-store", "Library/Caches", "Library/pnpm/store")),
@@ -81,6 +88,20 @@ def caches(env: Mapping[str, str]) -> Iterator[Path]:
                 with suppress(OSError):
                     (root / name).mkdir(parents=True, exist_ok=True)
                 yield root / name
+
+
+def for_installers(env: Mapping[str, str], worktree: Path) -> dict[str, str]:
+    """Variables for a sandbox, in which the caches are mounts apart, and the rest is read-only."""
+    home = home_of(env)
+    cache = Path(env.get("XDG_CACHE_HOME") or home / ".cache")
+    added = {"UV_LINK_MODE": "copy", "UV_TOOL_DIR": str(cache / "dalang" / "uv-tools")}
+    if (worktree / "pnpm-lock.yaml").exists():
+        # It would begin another store in the worktree, and refuse what `setup` has installed.
+        used = _STORE.search(read_plain(worktree / "node_modules" / ".modules.yaml", 2**26))
+        usual = Path(env.get("PNPM_HOME") or home / ".local/share/pnpm", "store")
+        store = os.fsdecode(used[1]) if used else str(usual)
+        added |= dict.fromkeys(("npm_config_store_dir", "pnpm_config_store_dir"), store)
+    return added
 
 
 def temporary(env: Mapping[str, str]) -> list[Path]:

@@ -30,14 +30,27 @@ def given(access: Access, paths: Iterable[Path]) -> Entries:
     return {Path(os.path.realpath(path)): access for path in paths}
 
 
-async def hiding_secrets(app: App, run_folder: Path | None = None) -> list[str]:
-    """Words to put before a command that may run an agent's code. None where no sandbox works."""
+async def hiding_secrets(
+    app: App, run_folder: Path | None = None, *, may_install: bool = False
+) -> list[str]:
+    """Words to put before a command that may run an agent's code. None where no sandbox works.
+
+    pnpm and uv link files from their caches, which cannot cross a mount. So for a command that
+    `may_install`, the home's entries are hidden one by one; that misses any that comes later.
+    """
     if not app.settings.of(SandboxSettings).hide_home or await service.problem(app):
         return []
     home = app.home
-    access = {Path("/"): Access.WRITE, home.root: Access.NONE, home.bin: Access.READ}
     home.environments.mkdir(mode=0o700, exist_ok=True)
-    access |= given(Access.WRITE, [home.worktrees, home.scratch, home.environments])
+    shown = [home.worktrees, home.scratch, home.environments]
+    access = {Path("/"): Access.WRITE}
+    if may_install:
+        # One that begins with a dot is half written, and would be gone before it was mounted on.
+        entries = (path for path in home.root.iterdir() if path.name[0] != ".")
+        access |= given(Access.NONE, (path for path in entries if path not in shown))
+    else:
+        access |= {home.root: Access.NONE, **given(Access.WRITE, shown)}
+    access[home.bin] = Access.READ
     access |= given(Access.READ, (p for p in dalang_itself() if home.root in p.parents))
     if run_folder is None:
         return sandbox_view.hiding(View(access))

@@ -113,7 +113,7 @@ class Workspace:
             )
             wrapper, env = confining.confine(self.app, place, env)
         else:
-            wrapper = await views.hiding_secrets(self.app)
+            wrapper = await views.hiding_secrets(self.app, may_install=serves is None)
             if guard := await self.guard(anew=False):
                 # Without its hooks, which would make a command that installs hooks refuse.
                 env = guard.on_path(env)

@@ -73,7 +73,7 @@ def run(prefix: str, cwd: str, *argv: str) -> None:
         for name, _, value in pairs
         if name not in told["withheld"] and not name.lower().endswith("proxy")
     }
-    request = marshal.dumps((argv, cwd, env))
+    request = marshal.dumps((argv, cwd, env | told["added"]))
     for _ in range(_ATTEMPTS):
         connection = connect(prefix, told["starter"], told["env"])
         try:
