@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import threading
 
 import pytest
 
@@ -12,6 +13,7 @@ from tests.support.cloud_model import CloudModel
 from tests.support.in_process import app_at
 from tests.support.scripted_model import ScriptedModel
 from tests.support.token_server import TokenServer
+from tests.support.waiting import wait_for
 
 pytestmark = pytest.mark.slow
 
@@ -113,3 +115,19 @@ async def test_vertex_is_reached_with_the_default_credentials(new_server, tmp_pa
     assert await replies(new_server, home, confined=False) == ["OK."]
 
     assert cloud.callers[-1] == "Bearer VERTEXTOKEN"
+
+
+def test_a_run_of_codex_renews_while_the_server_is_away(own_server, repo, tmp_path, model, tokens):
+    home = make_agent_home("codex", tmp_path / "user", model.url)
+    file = tokens.log_in(home, seconds=9999)
+    entry = {"command": home.command, "env": home.env}
+    own_server.configure(sandbox={"enabled": True}, agents={"codex": entry})
+    model.when("Hello", {"until": (away := threading.Event()), "error": 401})
+    own_server.start_task(own_server.add_project(repo), "Hello", agent="codex")
+    wait_for(lambda: model.requests)
+    own_server.kill()
+
+    away.set()
+
+    wait_for(lambda: tokens.offered and tokens.valid in file.read_text())
+    assert tokens.offered.count("refresh-0") == 1

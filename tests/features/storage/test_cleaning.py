@@ -119,3 +119,15 @@ def test_a_worktree_that_git_cannot_read_stays_until_it_is_archived(server, repo
     wait_for(lambda: server.events(task, "worktree.removed"))
     with tarfile.open(archived["archive"]) as archive:
         assert f"{task['id']}/a" in archive.getnames()
+
+
+def test_a_file_in_place_of_a_projects_worktrees_stops_no_boot(own_server, repo):
+    own_server.finish_task(own_server.add_project(repo), "touch a")
+    own_server.stop()
+    (folder,) = own_server.home.worktrees.iterdir()
+    folder.rename(own_server.folder / "moved")
+    folder.write_text("")
+
+    told = own_server.start().get("/notifications")
+
+    assert "Found orphaned worktrees" in [notice["title"] for notice in told]
