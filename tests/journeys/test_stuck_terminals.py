@@ -9,10 +9,7 @@ only_claude = pytest.mark.parametrize("real_agent", ["claude"], indirect=True)
 
 
 def at_rest(agent, repo):
-    """Past its one reminder, so that nothing more is on its way to it."""
     talk = agent.start(agent.server.add_project(repo), "Paint the gate")
-    talk.wait_status("idle")
-    talk.wait_message(talk.send("Rest now"), "delivered")
     talk.wait_status("idle")
     return talk
 
