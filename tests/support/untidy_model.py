@@ -128,16 +128,17 @@ def _meets(status: int) -> Callable[[_Script], list[Step]]:
     return lambda s: [s.begin, s.end | {"outage": status}, *s.done()]
 
 
-def _asks(s: _Script) -> list[Step]:
-    return [s.begin, {"say": QUESTION}, s.end, *s.done()]
-
-
-def _plans(s: _Script) -> list[Step]:
-    """For a task with `--plan`."""
-    present: Step = {"say": f"<proposed_plan>\n{PLAN}\n</proposed_plan>"}
+def _needs_a_person(s: _Script) -> list[Step]:
+    """For a task with `--plan`. It plans, asks in prose, and meets an overload and a dead login."""
+    plan: Step = {"say": f"<proposed_plan>\n{PLAN}\n</proposed_plan>"}
     if s.kind == "claude":
-        present = {"tool": "ExitPlanMode", "input": {"plan": PLAN}}
-    return [{"shell": "ls"}, present, s.begin, s.end, *s.forgetting("Done as planned.")]
+        plan = {"say": PLAN, "tool": "ExitPlanMode", "input": {}}
+    look, rows, sort, count = _pipes(s)[:4]
+    return [
+        *(look, plan, rows, {"say": QUESTION}),
+        *({"shell": "git status --short | head"}, sort | {"outage": 529}, count | {"outage": 401}),
+        *s.forgetting("Done as planned."),
+    ]
 
 
 #: Habits that should need no person.
@@ -153,9 +154,5 @@ UNATTENDED: dict[str, Callable[[_Script], list[Step]]] = {
     "overload": _meets(529),
     "network": _meets(0),
 }
-#: Those that rightly do.
-ATTENDED: dict[str, Callable[[_Script], list[Step]]] = {
-    "asks": _asks,
-    "plans": _plans,
-    "login": _meets(401),
-}
+#: One that rightly does.
+ATTENDED = {"needs a person": _needs_a_person}

@@ -10,6 +10,7 @@ from tests.support.waiting import wait_for
 MARK = "TEST_COMMAND_MARK"
 SERVER = "python3 -m http.server 0 --bind 127.0.0.1"
 ISOLATED = "bwrap --dev-bind / / --unshare-net --unshare-pid --die-with-parent"
+STAND_IN = "python3 -c 'import time; time.sleep(60)'"
 WATCHER = "import ctypes, time; c = ctypes.CDLL(None); c.inotify_add_watch(c.inotify_init(), b'.', 2); time.sleep(60)"  # noqa: E501
 
 
@@ -24,6 +25,8 @@ WATCHER = "import ctypes, time; c = ctypes.CDLL(None); c.inotify_add_watch(c.ino
         (f"{ISOLATED} sh -c '{SERVER} & sleep 60; wait'", ["sleep 60"]),
         (f'python3 -c "{WATCHER}"', []),
         ("python3 -c 'import time; time.sleep(60)' --watch", []),
+        (f"{STAND_IN} sh -c x & {SERVER}; wait", []),
+        (f"exec {STAND_IN} sh -c x", ["a command"]),
         ("while true; do sleep 60; done", []),
         ("while true; do sleep 60; break; done", ["sleep 60"]),
     ],

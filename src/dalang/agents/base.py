@@ -74,6 +74,8 @@ class LaunchRequest:
     effort: str | None = None
     #: The hook at a turn's end waits for the server's reply, however long that takes.
     holds_turn_end: bool = False
+    #: Dalang retries a failed turn, so the CLI must not wait for its network without end.
+    is_retried: bool = False
     variables: Mapping[str, str] = field(default_factory=dict)  # for the run's environment
     free_programs: Sequence[str] = ()  # like `free_commands`, with any arguments
     subagents: Sequence[SubagentSpec] = ()

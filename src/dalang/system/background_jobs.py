@@ -43,7 +43,10 @@ def find_jobs(root: int, mark: str) -> list[Job]:
                 if process.status() != psutil.STATUS_ZOMBIE:
                     children.setdefault(process.ppid(), []).append(process)
     tree = _Tree(children)
-    return [job for command in tree.commands(root, mark) for job in tree.jobs_of(command)]
+    commands = list(tree.commands(root, mark))
+    jobs = [job for command in commands for job in tree.jobs_of(command)]
+    # Stand-ins alone: their sandbox is still starting.
+    return jobs or [Job("a command", False, 0) for _ in commands[:1]]
 
 
 @dataclass(frozen=True)
@@ -67,8 +70,10 @@ class _Tree:
             # `| tee log` lasts as long as what feeds it.
             if _stream(process, 0) not in written or _is_service(process)
         ]
-        # A shell that is between two programs, or uses none, is at work too.
-        return jobs or [self._job(command, " ".join(_words(command)))]
+        # A shell that is between two programs, or uses none, is at work too. A wrapper with no
+        # shell below it only stands in for a command that runs in the run's shared sandbox.
+        shells = [each for each in self.family(command) if _is_shell(_words(each)[:1])]
+        return jobs or [self._job(shell, " ".join(_words(shell))) for shell in shells[-1:]]
 
     def _programs(
         self, process: psutil.Process, script: str
@@ -81,10 +86,9 @@ class _Tree:
             yield from self._programs(child, " ".join(words))
 
     def _job(self, process: psutil.Process, script: str) -> Job:
-        family, words = self.family(process), _words(process) or ["a command"]
-        name = " ".join(" ".join([os.path.basename(words[0]), *words[1:]]).split())
+        family = self.family(process)
         is_service = bool(_ENDLESS_LOOP.search(script)) or any(map(_is_service, family))
-        return Job(name[:_LONGEST_NAME], is_service, sum(map(_cpu_seconds, family)))
+        return Job(_name(_words(process)), is_service, sum(map(_cpu_seconds, family)))
 
 
 def _is_marked(process: psutil.Process, mark: str) -> bool:
@@ -99,11 +103,18 @@ def _words(process: psutil.Process) -> list[str]:
     return []
 
 
+def _name(words: Sequence[str]) -> str:
+    line = " ".join([*map(os.path.basename, words[:1]), *words[1:]])
+    return " ".join(line.split())[:_LONGEST_NAME] or "a command"
+
+
+def _is_shell(words: Sequence[str]) -> bool:
+    return bool(words) and os.path.basename(words[0]) in _SHELLS
+
+
 def _runs_a_shell(words: Sequence[str]) -> bool:
     """A shell, or a wrapper such as bubblewrap, whose last words are a shell's command line."""
-    names = [os.path.basename(word) for word in words]
-    ends_in_one = len(words) > 2 and names[-3] in _SHELLS and words[-2] in ("-c", "-lc")
-    return ends_in_one or bool(names and names[0] in _SHELLS)
+    return _is_shell(words) or (_is_shell(words[-3:-2]) and words[-2] in ("-c", "-lc"))
 
 
 def _stream(process: psutil.Process, number: int) -> str:

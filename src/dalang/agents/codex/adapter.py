@@ -1,8 +1,10 @@
 """Probe Codex, start it, and read its hooks."""
 
+import asyncio
 import tomllib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from dalang.agents.base import (
@@ -26,7 +28,7 @@ from dalang.agents.codex import (
     subagents,
 )
 from dalang.agents.codex.config import Config, Provider
-from dalang.agents.codex.launch import build_launch
+from dalang.agents.codex.launch import ENDLESS_RETRIES, build_launch
 from dalang.agents.confinement import Needs
 from dalang.agents.hooks import HookCall, HookedAdapter
 from dalang.agents.oneshot import OneShotReply, OneShotRequest
@@ -118,7 +120,17 @@ class CodexAdapter(HookedAdapter):
         return Path(self.env.get("CODEX_HOME") or self._user() / ".codex")
 
     async def prepare(self, request: LaunchRequest) -> Launch:
-        return build_launch(self.command, self._home(), request, await self._model_upgrades())
+        upgrades, can_give_up = await asyncio.gather(
+            self._model_upgrades(), self._has_feature(ENDLESS_RETRIES)
+        )
+        request = replace(request, is_retried=request.is_retried and can_give_up)
+        return build_launch(self.command, self._home(), request, upgrades)
+
+    async def _has_feature(self, name: str) -> bool:
+        """A version that lacks it refuses to start if it is named."""
+        with suppress(DalangError):
+            return name.encode() in (await self.ask_cli("features", "list")).stdout.split()
+        return False
 
     async def _model_upgrades(self) -> dict[str, str]:
         try:

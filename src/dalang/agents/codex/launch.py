@@ -30,6 +30,7 @@ _REPORTED_EVENTS = (
     "SubagentStop",
 )
 LONGEST_TYPED = 500_000  # characters; it takes about a million
+ENDLESS_RETRIES = "unbounded_connection_retries"
 _INTERRUPT_TIMEOUT = 3  # the most that Codex grants this hook
 
 
@@ -62,6 +63,8 @@ def build_launch(
     argv += [switch for switch in switches if switch not in command]  # a repeat is an error
     if request.sandboxed:
         config["features.plugins"] = False  # it would fetch them from hosts that are refused
+    if request.is_retried:
+        config[f"features.{ENDLESS_RETRIES}"] = False
     if request.model:
         config["model"] = request.model
     if request.effort:

@@ -23,7 +23,7 @@ FEATURE = Feature(
         on(QuestionClosed, answers.on_question_over),
     ),
     HOOK_HANDLERS.add(turns.follow_hook),
-    LAUNCH_AMENDMENTS.add(background.clear_mark),
+    LAUNCH_AMENDMENTS.add(background.clear_mark, retries.take_over),
     OUTSTANDING.add(turns.is_outstanding),
     FINISH_GATES.add(reminders.lets_finish),
     AGENT_HOLDS.add(retries.held_agents),

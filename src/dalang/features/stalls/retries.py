@@ -1,17 +1,19 @@
 """A turn that the model's service ended: try again with backoff, or ask a person."""
 
 from collections import Counter
+from dataclasses import replace
 from datetime import timedelta
 
 import sqlalchemy as sa
 
-from dalang.agents.base import Adapter
+from dalang.agents.base import Adapter, LaunchRequest
 from dalang.agents.signals import Choice, Failure
 from dalang.core.app import App
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.runs import status
 from dalang.features.runs.models import Holdup, Run, RunKind, Wanted
+from dalang.features.runs.points import LaunchContext
 from dalang.features.scheduler.caps import ROOM_MAY_OPEN, Load, has_place, project_is_held
 from dalang.features.scheduler.models import AutomaticRun
 from dalang.features.scheduler.points import Place
@@ -26,11 +28,16 @@ LONGEST_WAIT = timedelta(minutes=15)
 #: When this many runs of one agent are failing, automation starts no more on it.
 OUTAGE = 3
 _LONGEST_ERROR = 500
+_UNATTENDED = (RunKind.TASK, RunKind.SPECIALIST)
+
+
+async def take_over(_app: App, launch: LaunchContext, request: LaunchRequest) -> LaunchRequest:
+    return replace(request, is_retried=launch.run.kind in _UNATTENDED)
 
 
 def after_failure(uow: UnitOfWork, turn: Turn, adapter: Adapter, failure: Failure | None) -> None:
     run, settings = turn.run, uow.settings.of(StallSettings)
-    has_company = turn.typed and run.kind not in (RunKind.TASK, RunKind.SPECIALIST)
+    has_company = turn.typed and run.kind not in _UNATTENDED
     if failure is Failure.LIMIT or has_company or run.wanted is not Wanted.RUNNING:
         return  # `usage` waits for a limit, and whoever typed has the error before them
     turn.failures, error = turn.failures + 1, turn.last_words[:_LONGEST_ERROR]
