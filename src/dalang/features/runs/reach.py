@@ -29,7 +29,7 @@ from dalang.system.sandbox import Mount, Network
 from dalang.system.sandbox_view import Access, View
 from dalang.system.variables import matching
 
-_FOR_THE_SANDBOX = ("PATH", "XDG_RUNTIME_DIR", "*_PROXY", "*_proxy")
+_FOR_THE_SANDBOX = ("PATH", "XDG_*", "*_PROXY", "*_proxy")
 _SECRET = re.compile(r"KEY|TOKEN|SECRET")
 
 

@@ -24,6 +24,8 @@ from dalang.system.tmux import Tmux
 
 #: How long a person who typed in the terminal may be away before the agent is reminded.
 CHAT_PAUSE = timedelta(minutes=5)
+#: A Stop hook of the user's may send the agent back, and a notification cannot be called back.
+QUESTION_PAUSE = timedelta(seconds=3)
 _WATCHED_SECONDS = 60
 _ASK = (
     "If you need a decision of the user's, ask with your question tool or `dalang ask`. "
@@ -62,6 +64,8 @@ def on_settled(uow: UnitOfWork, settled: RunSettled) -> None:
     left, is_asking = _what_is_left(task), awaits_answer(uow, task, turn)
     if turn.typed and (left or is_asking):
         nudges.wait_until(uow, turn, turn.due_at or uow.now + CHAT_PAUSE, None)
+    elif is_asking and (due := turn.run.status_since + QUESTION_PAUSE) > uow.now:
+        nudges.wait_until(uow, turn, due, None)
     elif is_asking:
         inbox.ask(uow, turn, Stall.ASKED, turn.last_words)
     elif left and left != turn.reminded_of:
@@ -125,39 +129,39 @@ def _give_up(uow: UnitOfWork, task: Task, turn: Turn, left: str) -> None:
     inbox.ask(uow, turn, Stall.STOPPED, "\n\n".join(paragraphs), _GO_ON)
 
 
-_AFTER_A_CHAT = (
+_PAUSED = (
     sa.select(Turn)
     .join(Run)
-    .where(Turn.typed, Turn.state == TurnState.ENDED, Turn.due_at.is_not(None))
+    .where(Turn.state == TurnState.ENDED, Turn.due_at.is_not(None))
     .where(Run.holdup.is_(None))
 )
 
 
-def _after_a_chat(uow: UnitOfWork, run_id: str) -> Turn | None:
-    return uow.session.scalar(_AFTER_A_CHAT.where(Turn.run_id == run_id))
+def _paused(uow: UnitOfWork, run_id: str) -> Turn | None:
+    return uow.session.scalar(_PAUSED.where(Turn.run_id == run_id))
 
 
-def _end_chat(uow: UnitOfWork, run_id: str) -> None:
-    if (turn := _after_a_chat(uow, run_id)) and turn.due_at and turn.due_at <= uow.now:
+def _end_pause(uow: UnitOfWork, run_id: str) -> None:
+    if (turn := _paused(uow, run_id)) and turn.due_at and turn.due_at <= uow.now:
         turn.typed, turn.due_at = False, None
         status.settle(uow, turn.run)
 
 
 async def _step(app: App, run_id: str) -> float | None:
-    turn = await app.db.read(_after_a_chat, run_id)
+    turn = await app.db.read(_paused, run_id)
     if turn is None or turn.due_at is None:
         return None
     if (left := (turn.due_at - app.clock()).total_seconds()) > 0:
         return left
-    if turn.run.draft or await Tmux(app.home).is_watched(run_id):
+    if turn.typed and (turn.run.draft or await Tmux(app.home).is_watched(run_id)):
         return _WATCHED_SECONDS
-    await app.db.write(_end_chat, run_id)
+    await app.db.write(_end_pause, run_id)
     return None
 
 
 RECONCILER = Reconciler(
     "reminders",
-    lambda uow: [turn.run_id for turn in uow.session.scalars(_AFTER_A_CHAT)],
+    lambda uow: [turn.run_id for turn in uow.session.scalars(_PAUSED)],
     _step,
     [wake_on(WaitBegan, lambda event: event.run_id)],
 )
