@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.repos import Repo
 from tests.support.stand_in import TAKING_MESSAGES, StandIn, install_stand_in
 from tests.support.talk import Talk
 
@@ -36,7 +37,7 @@ class Agent(StandIn, Talk):
         return [each["title"] for each in told if each["run_id"] == self.run_id]
 
     def write(self, name, text):
-        (self.server.home.root / self.server.task(self.task)["worktree"] / name).write_text(text)
+        Repo(self.server.task(self.task)["worktree"]).write({name: text})
 
 
 @pytest.fixture

@@ -25,6 +25,16 @@ def test_an_offer_becomes_the_question_only_if_the_reminder_does_not_settle_it(a
     assert agent.question()["text"] == "Would you like me to delete the old table?"
 
 
+def test_an_open_box_of_the_plan_gets_a_reminder(start):
+    agent = start(flow="bug")
+    agent.write("docs/plans/fix.md", "- [ ] Add a test\n")
+    for _ in agent.task["phases"]:
+        agent.report()
+    agent.stop("Fixed.")
+
+    assert "The plan has 1 open box." in agent.next_prompt()
+
+
 def test_a_persons_message_closes_the_question(agent):
     agent.stop("Which colour?")
     question = agent.question()

@@ -21,6 +21,7 @@ class AutopilotOut(Output):
     active: bool
     """It is enabled, and so is the switch for all projects."""
     live_runs: int
+    """Those that hold a place, which an idle or complete run does not."""
 
 
 class QueuedTask(Output):

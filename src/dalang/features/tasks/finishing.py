@@ -174,6 +174,8 @@ def _put_off(uow: UnitOfWork, task_id: str, request: str) -> None:
         uow.record(TaskChanged(fields=["finishing"], **task.subjects()))
         if not task.is_busy:
             _finish_if_through(uow, task)
+        if task.awaits_plan and task.run:
+            status.settle(uow, task.run)  # its open boxes were not known when it came to rest
 
 
 def _record_refused(

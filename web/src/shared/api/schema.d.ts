@@ -6978,7 +6978,10 @@ export interface components {
              * @description It is enabled, and so is the switch for all projects.
              */
             active: boolean;
-            /** Live Runs */
+            /**
+             * Live Runs
+             * @description Those that hold a place, which an idle or complete run does not.
+             */
             live_runs: number;
         };
         /** Blocker */
