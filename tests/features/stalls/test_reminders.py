@@ -47,6 +47,7 @@ def test_a_persons_message_closes_the_question(agent):
 
 def test_a_wake_by_the_cli_is_no_answer(agent):
     agent.stop("Which colour?")
+    agent.question()
     agent.fire("UserPromptSubmit", prompt="<task-notification>ended</task-notification>")
     agent.stop("OK.")
 

@@ -1,6 +1,6 @@
 """A task's agent has come to rest too early: one reminder, and then the inbox."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
@@ -64,7 +64,7 @@ def on_settled(uow: UnitOfWork, settled: RunSettled) -> None:
     left, is_asking = _what_is_left(task), awaits_answer(uow, task, turn)
     if turn.typed and (left or is_asking):
         nudges.wait_until(uow, turn, turn.due_at or uow.now + CHAT_PAUSE, None)
-    elif is_asking and (due := turn.run.status_since + QUESTION_PAUSE) > uow.now:
+    elif is_asking and (due := _at_rest_since(uow, turn.run) + QUESTION_PAUSE) > uow.now:
         nudges.wait_until(uow, turn, due, None)
     elif is_asking:
         inbox.ask(uow, turn, Stall.ASKED, turn.last_words)
@@ -73,6 +73,11 @@ def on_settled(uow: UnitOfWork, settled: RunSettled) -> None:
         nudges.tell(uow, turn, _reminder(task, left), f"{left} Its agent is being reminded.")
     elif left:
         _give_up(uow, task, turn, left)
+
+
+def _at_rest_since(uow: UnitOfWork, run: Run) -> datetime:
+    """In the transaction that ends a turn, its stored status is still that of the turn."""
+    return run.status_since if run.status is RunStatus.IDLE else uow.now
 
 
 def _is_repairing(task: Task) -> bool:

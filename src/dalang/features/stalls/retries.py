@@ -24,7 +24,7 @@ from dalang.features.stalls.settings import StallSettings
 
 GO_ON = "The model's service failed during your last turn. Go on from where you stopped."
 TRY_AGAIN = Choice("Try again", "Tell the agent to go on")
-LONGEST_WAIT = timedelta(minutes=15)
+LONGEST_WAIT_MINUTES = 15
 #: When this many runs of one agent are failing, automation starts no more on it.
 OUTAGE = 3
 _LONGEST_ERROR = 500
@@ -46,7 +46,7 @@ def after_failure(uow: UnitOfWork, turn: Turn, adapter: Adapter, failure: Failur
         inbox.ask(uow, turn, Stall.LOGIN, text, TRY_AGAIN)
     elif failure is Failure.PASSING and turn.failures <= settings.max_retries:
         seconds = settings.first_retry_seconds * 2 ** (turn.failures - 1)
-        wait = timedelta(seconds=min(seconds, LONGEST_WAIT.total_seconds()))
+        wait = timedelta(seconds=min(seconds, LONGEST_WAIT_MINUTES * 60))
         nudges.wait_until(uow, turn, uow.now + wait, Holdup.RETRY)
     else:
         how = f"{turn.failures} times in a row" if turn.failures > 1 else "its turn"
