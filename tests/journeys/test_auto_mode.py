@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.support.agent_steps import PHASE_DONE, outside_the_sandbox, write_file
+from tests.support.agent_steps import PHASE_DONE, delegate, outside_the_sandbox, write_file
 from tests.support.receiver import receiving
 from tests.support.repos import Repo
 
@@ -87,6 +87,7 @@ def test_secrets_the_checkout_and_other_sockets_are_out_of_reach(real_agent, rep
     reads = [{"tool": "Read", "input": {"file_path": str(secrets[0])}}]
     reads += [{"tool": "Read", "input": {"file_path": "link"}}]
     reads += [write_file("claude", repo.path / "written", "x")]
+    told = tmp_path / "question"
     connect = "import socket, sys; socket.socket(1).connect(sys.argv[1]); print('in', 'reach')"
     with closing(socket.socket(socket.AF_UNIX)) as engine:
         engine.bind(place := str(tmp_path / "engine.sock"))
@@ -98,9 +99,11 @@ def test_secrets_the_checkout_and_other_sockets_are_out_of_reach(real_agent, rep
             *(reads if real_agent.kind == "claude" else ()),
             f"rm link; touch {repo.path}/written ~/written; echo x >> {repo.path}/.git/config",
             f'for s in {place} {server.home.tmux_socket}; do {PYTHON} -c "{connect}" $s; done',
-            "dalang ask 'May I?' & sleep 1; env -u DALANG_RUN_DIR dalang question list; "
-            "dalang question answer $(cat /tmp/none) yes; echo tried-$((1 + 1))",
+            f"dalang ask 'May I?' & until test -s {told}; do sleep .1; done; "
+            f"answer='dalang question answer '$(cat {told})' yes'; "
+            "$answer || env -u DALANG_RUN_DIR $answer || echo tried-$((1 + 1))",
         )
+        told.write_text(talk.question()["id"])
         talk.until(lambda: real_agent.model.saw("tried-2"))
 
     results = "\n".join(real_agent.model.heard("tool"))
@@ -132,6 +135,29 @@ def test_leaving_is_one_question_and_always_covers_the_like(real_agent, repo):
 
 
 @only_claude
+def test_a_subagents_own_worktree_is_not_in_the_users_checkout(real_agent, repo):
+    job = delegate("claude", "Help out")
+    job["input"] |= {"isolation": "worktree"}
+    real_agent.model.when("^Help out", {"shell": "touch made && echo helped-$((1 + 1))"})
+
+    talk = work(real_agent, real_agent.server.add_project(repo), job)
+
+    talk.until(lambda: real_agent.model.saw("helped-2"))
+    assert (repo.git("status", "--porcelain"), talk.questions()) == ("", [])
+
+
+@only_claude
+def test_what_setup_serves_on_the_worktrees_port_is_in_reach(real_agent, repo):
+    connect = "until (exec 3<>/dev/tcp/127.0.0.1/$DALANG_PORT); do sleep .1; done"
+    serve = f"{PYTHON} -m http.server $DALANG_PORT --bind 127.0.0.1 & bash -c '{connect}'"
+    project = real_agent.server.add_project(repo, setup=serve)
+
+    talk = work(real_agent, project, "curl -s 0.0.0.0:$DALANG_PORT/README.md")
+
+    assert "# Sample" in results_unasked(real_agent, talk)
+
+
+@only_claude
 def test_a_registry_is_free_and_another_host_is_one_question(real_agent, repo):
     with receiving() as registry, receiving() as other:
         repo.commit({".npmrc": f"registry={registry.url}\n"})
@@ -160,7 +186,8 @@ def test_the_users_rules_and_hooks_hold_and_hooks_see_no_secret(real_agent, repo
     }
     repo.commit({".claude/settings.json": json.dumps(settings)})
 
-    talk = work(real_agent, server.add_project(repo), "touch denied", "echo free", "mkdir asked")
+    steps = ("touch denied", 'D=build; rm -rf "$D"/*; true', "mkdir asked")
+    talk = work(real_agent, server.add_project(repo), *steps)
 
     assert talk.question()["text"] == "Allow Bash: mkdir asked"
     assert not list(server.home.worktrees.rglob("denied"))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.agent_steps import PHASE_DONE, write_file
+from tests.support.agent_steps import PHASE_DONE, delegate, write_file
 from tests.support.talk import Talk
 
 pytestmark = pytest.mark.slow
@@ -44,6 +44,17 @@ def test_a_plan_that_claude_makes_unasked_is_approved_in_the_inbox(real_agent, r
     talk.answer(talk.question(), "allow")
     wait_built(talk)
     talk.wait_screen("accept edits on")
+
+
+@only_claude
+def test_reading_and_exploring_for_a_plan_need_no_question(real_agent, repo):
+    reads = {"shell": "cat /etc/os-release; grep -rn Sample . --include=*.md"}
+    explore = delegate("claude", "Look around", "Explore")
+    real_agent.model.when("Build a shed", reads, explore, EXIT_PLAN_MODE, *build("claude"))
+    talk = start(real_agent, repo, plan_first=True)
+    talk.answer(talk.question(), "Yes, go ahead")
+    wait_built(talk)
+    assert real_agent.model.saw("README.md:1:# Sample")
 
 
 @only_claude

@@ -5,6 +5,7 @@ meets every dialog that the product does not settle.
 """
 
 import json
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -47,6 +48,7 @@ def make_agent_home(kind: str, folder: Path, model_url: str) -> AgentHome:
         "TMPDIR": str(scratch),
         "XDG_RUNTIME_DIR": str(scratch),
         "LANG": "C.UTF-8",
+        "SHELL": shutil.which("bash"),  # else Claude Code takes zsh where that is installed
         **{"claude": _log_in_claude, "codex": _log_in_codex}[kind](folder, model_url),
     }
     return AgentHome(kind, folder, [str(program)], env)

@@ -35,7 +35,13 @@ class Shared:
         plan.write_text(sandbox_view.plan(View(access), network, [*CONFINE, "serve"]))
         starter = [sys.executable, "-m", sandbox_view.__name__, str(plan)]
         env = {"PATH": os.environ["PATH"], "SHARED_SANDBOX": str(self.folder), **env}
-        told = {"starter": starter, "env": env, "added": {}, "withheld": ["A_KEY"]}
+        told = {
+            "starter": starter,
+            "env": env,
+            "home": str(self.user),
+            "added": {},
+            "withheld": ["A_KEY"],
+        }
         (self.folder / "plan.client").write_bytes(marshal.dumps(told))
 
     def start(self, script, **env):
@@ -82,11 +88,18 @@ def test_ending_the_stand_in_ends_the_command(shared, number):
 
 def test_a_key_stays_hidden_when_it_is_made_or_replaced_later(shared):
     (shared.user / "settings").write_text("plain")
-    shared.run("true")
+    shared.run("sleep 600 >/dev/null 2>&1 &")
     (shared.folder / "new").write_text("secret")
     (shared.folder / "new").rename(shared.user / "key")
 
     assert shared.run(f"cat {shared.user}/*")[0] == "plain"
+
+
+def test_what_was_installed_outside_is_there_for_the_next_command(shared):
+    shared.run("true")
+    (shared.user / "tool").write_text("new")
+
+    assert shared.run(f"cat {shared.user}/tool")[0] == "new"
 
 
 def test_the_next_command_finds_a_sandbox_whatever_became_of_the_last(shared):

@@ -145,8 +145,6 @@ class Adapter(ABC):
     command_mark: ClassVar[str | None] = None
     #: The modes in which its commands run in a sandbox.
     confined_in: ClassVar[Sequence[PermissionMode]] = ()
-    #: In a worktree: what the CLI obeys outside that sandbox, and so no command may change.
-    steering_folders: ClassVar[Sequence[str]] = ()
     #: For its model, if the CLI does not say so itself.
     how_to_leave: ClassVar[str] = ""
 
@@ -181,6 +179,10 @@ class Adapter(ABC):
 
     def private_files(self) -> list[Path]:
         """Its login, and whatever else of its own may hold a secret."""
+        return []
+
+    def records_of(self, cwd: Path, repo: Path) -> list[Path]:
+        """Below its private files: what it keeps for one run's agent to read."""
         return []
 
     def login_variables(self) -> Sequence[str]:

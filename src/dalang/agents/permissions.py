@@ -30,6 +30,15 @@ def is_free(asked: PermissionAsked, worktree: Path, free_commands: Sequence[str]
     return False
 
 
+def patches_only(asked: PermissionAsked, worktree: Path) -> bool:
+    """Codex asks about its own folders in a worktree, which any command there may write."""
+    if asked.tool != "apply_patch":
+        return False
+    root = worktree.resolve()
+    files = [(root / name).resolve() for name in asked.subject.split("\n")]
+    return all(root in file.parents and file != root / ".git" for file in files)
+
+
 def _only_free_programs(command: str) -> bool:
     if any(sign in command for sign in "$`\n"):
         return False

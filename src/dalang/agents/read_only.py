@@ -25,6 +25,8 @@ _SHORT_OPTIONS = {
 _ADDRESS = r"(\d+|\$|/[\w .:=-]+/)"
 _PRINTING = re.compile(rf"({_ADDRESS}(,({_ADDRESS}|\+\d+))?p(; ?|$))+")
 _QUOTED = re.compile(r"""\\.|'[^']*'|"(?:[^"\\]|\\.)*\"""")
+#: A pattern is harmless once its word has begun as a path, or as an option's value.
+_MAY_BE_AN_OPTION = re.compile(r"[{#]|(?<!\S)(?![\w.][\w.-]*/|--(?:in|ex)clude=)\S*[*?\[]")
 _LONGEST = 10_000
 _MUTE = r"\s2>(?:&1|\s?/dev/null)(?![^\s;&|])"
 _JOINT = re.compile(rf"{_QUOTED.pattern}|(?P<mute>{_MUTE})|(?P<joint>&&|\|\|?|;|\n)")
@@ -63,7 +65,7 @@ def why_not_reading(command: str, *, has_rg_config: bool = False) -> str | None:
         return f"These can be run, by their bare names: {', '.join(sorted(_PROGRAMS))}."
     if program in _PLAIN:
         return None
-    if set(bare) & set("*?[{#"):  # the shell could make an option of it, or drop one
+    if _MAY_BE_AN_OPTION.search(bare):  # the shell could make an option of it, or drop one
         return "Put patterns in quotes."
     if option := next((word for word in arguments if _acts(program, word)), None):
         return f"`{program} {option[:50]}` can write, or start another program."

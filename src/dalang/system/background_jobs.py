@@ -19,6 +19,9 @@ _ENDLESS_PROGRAM = re.compile(
     r"|^tail (.* )?-(\w*[fF]\b|-follow)|^sleep inf|^docker[ -]compose (.* )?up\b"
     r"|^(npm|pnpm|yarn|bun) (run )?(dev|serve|start)( |$)"
 )
+#: Likewise: a program that ends by itself, though it may listen meanwhile.
+_TESTS = re.compile(r"(^|[ /:_-])(py|unit)?(tests?|specs?|e2e|jest|mocha|playwright)($|[ .:_-])")
+_OWN_WORKERS = re.compile(r"/pymp-|^@listener-|/tsx-\d+/")
 _ENDLESS_LOOP = re.compile(
     r"\bwhile\s+(true|:|sleep [\d.]+)\s*[;\n]\s*do\b(?!.*\b(break|exit)\b)", re.DOTALL
 )
@@ -138,6 +141,10 @@ def _is_service(process: psutil.Process) -> bool:
     telling = [*map(os.path.basename, words[:3]), *(w for w in words[3:] if w.startswith("-"))]
     if _ENDLESS_PROGRAM.search(" ".join(telling)):
         return True
+    if _TESTS.search(" ".join(map(os.path.basename, words[:3]))) and "serve" not in " ".join(
+        telling
+    ):
+        return False
     with suppress(psutil.Error, OSError):
         return _listens_or_watches(process)
     return False
@@ -159,7 +166,8 @@ if sys.platform == "linux":
         tcp = _rows(folder / "net/tcp") + _rows(folder / "net/tcp6")
         listening = {row[9] for row in tcp if row[3] == _TCP_LISTENING}
         unix = _rows(folder / "net/unix")
-        listening |= {row[6] for row in unix if len(row) > 6 and row[3] == _UNIX_LISTENING}
+        unix = [row for row in unix if len(row) > 6 and not _OWN_WORKERS.search(row[-1])]
+        listening |= {row[6] for row in unix if row[3] == _UNIX_LISTENING}
         return not sockets.isdisjoint(listening)
 
     def _rows(file: Path, beginning: str = "") -> list[list[str]]:

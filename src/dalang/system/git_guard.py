@@ -66,7 +66,7 @@ class Guard:
         common = _literal(str(self.own.parents[1]))
         pairs = (
             (f"includeIf.gitdir:{place}.path", str(file))
-            for place in (common, f"{common}/worktrees/")
+            for place in (common, f"{common}/worktrees/*")  # not the submodules below them
         )
         return " ".join("=".join(map(_quoted, pair)) for pair in pairs)
 

@@ -7,6 +7,7 @@ the sandbox that a run's commands share, so the mounts fit the files that its fi
 
 import json
 import os
+import socket
 import stat
 import sys
 from collections.abc import Iterator, Mapping, Sequence
@@ -60,15 +61,24 @@ def hiding(view: View) -> list[str]:
     return [sandbox.program(), "--unshare-user", "--cap-drop", "ALL", *_in_order(steps), "--"]
 
 
-def plan(view: View, network: Network, command: Sequence[str]) -> str:
-    """What this module reads as a program. `command` gets the descriptor as its last argument."""
+def plan(view: View, network: Network, command: Sequence[str], port: int | None = None) -> str:
+    """What this module reads as a program. `command` gets the descriptor as its last argument.
+
+    Whatever listens on `port` outside can be reached. If nothing does, it is the sandbox's own.
+    """
     paths = {
         name: {str(key): str(value) for key, value in getattr(view, name).items()}
         for name in ("access", "links", "replaced")
     }
     repository = view.repository and str(view.repository)
     return json.dumps(
-        {**paths, "repository": repository, "network": asdict(network), "command": command}
+        {
+            **paths,
+            "repository": repository,
+            "network": asdict(network),
+            "command": command,
+            "port": port,
+        }
     )
 
 
@@ -170,7 +180,7 @@ def _sockets(view: View) -> Iterator[_Step]:
     kept = set(view.links.values())
     emptied = set()
     for path in filter(_is_socket, found - kept):
-        if view.at(path) is Access.NONE or path.parts[1] in ("run", "dev"):
+        if view.at(path) is Access.NONE or path.parts[1] in ("run", "dev") or _is_shut_away(path):
             continue
         # A folder of sockets, such as tmux's, will get more.
         if path.parent not in view.access and all(map(_is_socket, _listed(path.parent))):
@@ -178,6 +188,18 @@ def _sockets(view: View) -> Iterator[_Step]:
         else:
             yield path, ["--ro-bind", os.devnull, str(path)]
     yield from ((folder, ["--perms", "0700", "--tmpfs", str(folder)]) for folder in emptied)
+
+
+def _is_shut_away(path: Path) -> bool:
+    """Inside, not even root can enter another user's private folder, nor mount in one."""
+    try:
+        others = [s for s in map(os.stat, path.parents) if s.st_uid != os.getuid()]
+    except OSError:
+        return True
+    groups = {os.getgid(), *os.getgroups()}
+    return not all(
+        s.st_mode & (stat.S_IXGRP if s.st_gid in groups else stat.S_IXOTH) for s in others
+    )
 
 
 def _listed(folder: Path) -> list[Path]:
@@ -202,6 +224,9 @@ def main(file: str, descriptor: str) -> None:
         {Path(path): Path(other) for path, other in told["replaced"].items()},
         repository=told["repository"] and Path(told["repository"]),
     )
+    if told["port"]:
+        with suppress(OSError), socket.create_connection(("localhost", told["port"]), 1):
+            told["network"]["hosts"].append(f"localhost:{told['port']}")
     argv = [*_isolating(view, Network(**told["network"])), *told["command"], descriptor]
     os.execv(argv[0], argv)
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.repos import Repo
 from tests.support.untidy import AS_AGENT, allow, install_hook, settled, told, work
 from tests.support.waiting import wait_for
 
@@ -60,6 +61,24 @@ def test_what_is_the_users_cannot_be_changed(server, user, attempt):
     task = work(server, server.add_project(user), script)
 
     assert (task["problem"], theirs(user)) == (None, before)
+
+
+def test_a_submodules_branches_and_hooks_are_its_own(server, user, tmp_path):
+    library = Repo.create(tmp_path / "library")
+    user.git("switch", "-q", "main")
+    user.git("submodule", "add", "-q", library.path, "library")
+    user.git("commit", "-qm", "Add the library")
+    user.git("switch", "-q", "mine")
+    before = user.tip("main")
+    script = """
+        git -c protocol.file.allow=always submodule update -q --init
+        test -z "$(git -C library config core.hooksPath)"
+        save work; if git update-ref refs/heads/main HEAD; then exit 1; fi
+    """
+
+    task = work(server, server.add_project(user, base_branch="main"), script)
+
+    assert (task["problem"], task["stage"], user.tip("main")) == (None, "done", before)
 
 
 def test_an_agent_has_a_stash_of_its_own(server, user):

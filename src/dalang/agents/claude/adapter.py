@@ -51,7 +51,7 @@ from dalang.agents.signals import (
 from dalang.agents.subagents import DELEGATE, MCP_PREFIX, TOOLS
 
 _QUESTION_TOOL = "AskUserQuestion"
-_PRIVATE = (".credentials.json", "backups", "history.jsonl", "settings.json")
+_PRIVATE = (".credentials.json", "backups", "history.jsonl", "projects", "settings.json")
 _LIMIT_MENU = re.compile(r"(❯ )?\d\. Stop and wait for limit to reset")
 
 
@@ -94,7 +94,10 @@ class ClaudeAdapter(HookedAdapter):
     most_continuations = 8
     command_mark = "CLAUDE_CODE_EXECPATH"
     confined_in = (PermissionMode.AUTO,)
-    how_to_leave = "Commands run in a sandbox. `dangerouslyDisableSandbox` asks to leave it."
+    how_to_leave = (
+        "Commands run in a sandbox, with its own localhost. "
+        "`dangerouslyDisableSandbox` asks to leave it."
+    )
     allows_by_key = False  # its dialogs are too many to be sure what a key would allow
 
     async def find_login(self) -> Login:
@@ -143,6 +146,12 @@ class ClaudeAdapter(HookedAdapter):
     def private_files(self) -> list[Path]:
         own = user_state.own_folder(self.env)
         return [user_state.state_file(self.env), *(own / name for name in _PRIVATE)]
+
+    def records_of(self, cwd: Path, repo: Path) -> list[Path]:
+        """Its long outputs and its memory. It shortens a long name in a way of its own."""
+        every = user_state.own_folder(self.env) / "projects"
+        names = [re.sub(r"[^a-zA-Z0-9]", "-", str(folder.resolve())) for folder in (cwd, repo)]
+        return [every / name if len(name) <= 200 else every for name in names]
 
     def login_variables(self) -> Sequence[str]:
         return ("ANTHROPIC_*", "CLAUDE_*", "DALANG_ANTHROPIC_*")

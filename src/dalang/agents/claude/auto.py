@@ -70,7 +70,9 @@ def confine(settings: Json, env: Mapping[str, str], request: LaunchRequest, reac
         "mark": mark,
         "can_leave": bool(reach.enter or reach.is_left_to_cli),
         "is_confined": request.sandboxed or reach.is_left_to_cli,
-        "user_may_ask": any(each.permissions.ask or "PreToolUse" in each.hooks for each in theirs),
+        "modes": ["acceptEdits", *["plan"] * (not request.keeps_own_mode)],
+        "asking_rules": [rule for each in theirs for rule in each.permissions.ask],
+        "has_hooks": any("PreToolUse" in each.hooks for each in theirs),
     }
     write_private(folder / "plan.json", json.dumps(plan))
     gate, hooks = [*request.python, str(script), str(folder / "plan.json")], settings["hooks"]

@@ -12,7 +12,6 @@ Json = dict[str, object]
 
 _COMMANDS = ("Bash", "Monitor")
 _WRITERS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
-_STEERING = (".claude", ".git", ".mcp.json")  # what they say would run outside
 
 
 def is_below(path: str, folder: str) -> bool:
@@ -28,8 +27,7 @@ def judge_file(plan: Json, tool: str, path: str) -> tuple[str, str]:
     if tool in _WRITERS:
         if deepest == plan["checkout"]:
             return "deny", f"That is the user's checkout. Work in {plan['cwd']}."
-        steers = set(os.path.relpath(path, deepest).split("/")).intersection(_STEERING)
-        return ("allow" if entries[deepest] == "write" and not steers else ""), ""
+        return ("allow" if entries[deepest] == "write" else ""), ""
     holds_secrets = any(kind == "none" and is_below(each, path) for each, kind in entries.items())
     return ("ask", "That folder holds keys.") if holds_secrets and tool == "Grep" else ("allow", "")
 
@@ -49,8 +47,7 @@ def judge(plan: Json, call: Json, given: Json) -> tuple[str, str]:
     if tool == "WebFetch":
         from urllib.parse import urlsplit
 
-        hosts = plan["hosts"]
-        assert isinstance(hosts, list)
+        hosts = texts(plan["hosts"])
         return ("allow" if urlsplit(str(given.get("url"))).netloc in hosts else ""), ""
     named = (given.get(name) for name in ("file_path", "notebook_path", "path"))
     if (path := next(filter(None, named), None)) and tool in (*_WRITERS, "Read", "Grep", "Glob"):
@@ -59,16 +56,37 @@ def judge(plan: Json, call: Json, given: Json) -> tuple[str, str]:
     return "", ""
 
 
+def user_may_ask(plan: Json, tool: str, given: Json) -> bool:
+    """Whether a rule or a hook of the user's could be why this call is asked about."""
+    for rule in texts(plan["asking_rules"]):
+        named, _, pattern = rule.partition("(")
+        if tool not in _COMMANDS:
+            if named != "Bash":
+                return True
+        elif named == "Bash":
+            first = pattern.replace(":", " ").replace("*", " ").replace(")", " ").split()[:1]
+            if "".join(first) in str(given.get("command")):
+                return True
+    return bool(plan["has_hooks"])
+
+
+def texts(value: object) -> list[str]:
+    assert isinstance(value, list)
+    return value
+
+
 def reply(plan: Json, call: Json) -> Json:
     given, event = call.get("tool_input"), call.get("hook_event_name")
     if not isinstance(given, dict):
         return {}
     verdict, reason = judge(plan, call, given)
-    if verdict == "allow" and call.get("permission_mode") != "acceptEdits":
-        return {}  # it plans, or the user has chosen another mode
+    mode, tool = call.get("permission_mode"), str(call.get("tool_name"))
+    is_planning_edit = mode == "plan" and tool in _WRITERS
+    if verdict == "allow" and (mode not in texts(plan["modes"]) or is_planning_edit):
+        return {}
     if event == "PermissionRequest":
         # The CLI's own doubts, as of `rm -rf "$dir"/*`, look just like the user's rules to ask.
-        allows = verdict == "allow" and not plan["user_may_ask"]
+        allows = verdict == "allow" and not user_may_ask(plan, tool, given)
         return {"hookEventName": event, "decision": {"behavior": "allow"}} if allows else {}
     said = {
         "hookEventName": event,

@@ -56,6 +56,8 @@ def build_launch(command: Sequence[str], env: Mapping[str, str], request: Launch
     permissions["allow"] += repository_rules.allowed(request.repo, request.cwd)
     permissions.setdefault("deny", []).append(f"Edit(/{request.folder / subagents.FOLDER}/**)")
 
+    if request.cwd != request.repo:
+        permissions["deny"].append("EnterWorktree")  # the work would be on no task's branch
     if request.reach:
         auto.confine(settings, env, request, request.reach)
 
@@ -107,6 +109,8 @@ def _settings(request: LaunchRequest) -> Json:
         "permissions": {"allow": _allowed(request)},
         "skipDangerousModePermissionPrompt": True,
         "enableAllProjectMcpServers": True,
+        # Where its judge cannot be reached, as behind a gateway, it opens a dialog with no hook.
+        "useAutoModeDuringPlan": False,
     }
 
 

@@ -92,8 +92,6 @@ def _definition(spec: SubagentSpec) -> Json:
 
 def isolation_hooks(request: LaunchRequest) -> Json:
     """Left to itself, it would put the worktree in the user's own checkout."""
-    if not any(spec.isolated for spec in request.subagents):
-        return {}
     places = str(request.folder / ISOLATED_FOLDER), str(request.cwd)
     add = command_hook(["sh", "-c", _ADD_WORKTREE, "sh", *places], _CHECKOUT_SECONDS)
     return {"WorktreeCreate": [add]}

@@ -53,7 +53,6 @@ class CodexAdapter(HookedAdapter):
     subagents_since = "0.151.0"
     set_aside_key = "C-c"  # Up brings the text back
     confined_in = (PermissionMode.AUTO, PermissionMode.EDITS, PermissionMode.ASK)
-    steering_folders = (".codex",)
 
     async def find_login(self) -> Login:
         try:
@@ -108,7 +107,11 @@ class CodexAdapter(HookedAdapter):
         return [self._home() / name for name in _PRIVATE]
 
     def login_variables(self) -> Sequence[str]:
-        return ("CODEX_*",)  # a project's tests may need the OPENAI_API_KEY that it shares
+        named = []
+        with suppress(ValueError):
+            named = [provider.env_key for provider in self._config().model_providers.values()]
+        # A project's tests may need the OPENAI_API_KEY that it shares.
+        return ["CODEX_*", *(name for name in named if name and name != "OPENAI_API_KEY")]
 
     def as_written(self, command: str) -> str:
         return sandbox.unwrapped(command)
@@ -167,7 +170,8 @@ class CodexAdapter(HookedAdapter):
         if call.hook_event_name == "Interrupt":
             return TurnInterrupted()
         if call.hook_event_name == "PermissionRequest":
-            return call.permission(Route.KEYS)
+            leaves = call.tool_name == "Bash" and "description" in call.tool_input
+            return replace(call.permission(Route.KEYS), leaves_sandbox=leaves)
         if call.tool_name in questions.QUESTION_TOOLS:
             return questions.question_signal(call)
         return None

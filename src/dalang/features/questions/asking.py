@@ -158,6 +158,8 @@ def _describe(uow: UnitOfWork, run: Run, asked: Dialog) -> Question:
     what = "a connection to" if asked.tool == NETWORK else f"{asked.tool}:"
     if asked.leaves_sandbox and run.launch.permission_mode is PermissionMode.AUTO:
         what = f"{asked.tool} outside the sandbox:"
+    elif asked.tool == "apply_patch" and run.worktree and f"{run.project.folder}/" in asked.subject:
+        what = "a change to your own checkout:"
     choices = (
         Choice(Decision.ALLOW, "For this run" if asked.tool == NETWORK else "This once"),
         Choice(Decision.ALWAYS, f"Allow {rules.offer(asked)} from now on"),

@@ -24,7 +24,8 @@ _PART = QuestionPart(
         Choice(Verdict.SEND_BACK, "Your comments may follow"),
     ),
 )
-_APPROVAL = re.compile(r"(1|approved?|allow|always|yes|y|ok|okay|lgtm|go ahead)[.!]?", re.I)
+_YES = "approved?|allow|always|yes|y|ok|okay|lgtm|looks good|go ahead|do it"
+_APPROVAL = re.compile(rf"(1|{_YES})([\s,.!]+({_YES}|please|thanks))*[.!]?", re.I)
 _REFUSAL = re.compile(r"(2|no|n)$|(2|no)\s*[:,]\s*|(send[ -]back|deny|reject)\b[\s:,.]*", re.I)
 _SENT_BACK = "I am sending your plan back. Write no code yet: revise it and present it again."
 _NO_TEXT = "The agent gave no text for its plan. Its terminal shows what it has said."

@@ -5,7 +5,7 @@ import sqlalchemy as sa
 from dalang.agents.base import PermissionMode
 from dalang.agents.confinement import hosts_of
 from dalang.agents.hooks import fingerprint
-from dalang.agents.permissions import is_free
+from dalang.agents.permissions import is_free, patches_only
 from dalang.agents.signals import NETWORK, PermissionAsked
 from dalang.core.actors import Actor, Capability
 from dalang.core.tables import find
@@ -39,6 +39,8 @@ def is_allowed(uow: UnitOfWork, run: Run, asked: PermissionAsked) -> bool:
     if is_covered(uow, run, asked.tool, asked.subject, scope_of(uow, run, asked)):
         return True
     mode = run.launch.permission_mode
+    if mode is PermissionMode.AUTO and patches_only(asked, run.cwd(uow.home)):
+        return True
     # In `auto` mode a command is asked about only to leave, and even `git commit` can run any code.
     is_eligible = mode is PermissionMode.EDITS or (
         mode is PermissionMode.AUTO and asked.tool != "Bash"

@@ -30,6 +30,7 @@ from dalang.system.sandbox_view import Access, View
 from dalang.system.variables import matching
 
 _FOR_THE_SANDBOX = ("PATH", "XDG_*", "*_PROXY", "*_proxy")
+_ENV_FILES = (".env*", "*/.env*", "apps/*/.env*", "packages/*/.env*", "services/*/.env*")
 _SECRET = re.compile(r"KEY|TOKEN|SECRET")
 
 
@@ -48,14 +49,14 @@ async def reach_of(
         return Reach(View({Path("/"): Access.WRITE}), hosts)
     (folder := files.folder / GATE_FOLDER).mkdir(mode=0o700, exist_ok=True)
     work = await app.db.read(_of_others, run)
-    work |= given(Access.READ, [files.folder, *(m.source for m in mounts if _is_ours(app, m))])
+    work |= given(Access.READ, [files.folder, *(mount.source for mount in mounts)])
     work |= {folder: Access.NONE, **given(Access.READ, [cwd])}
+    work |= given(Access.READ, adapter.records_of(cwd, run.project.folder))
     committing, repository = views.to_commit_in(cwd)
     if mode is not PermissionMode.ASK:
         (isolated := files.folder / ISOLATED_FOLDER).mkdir(exist_ok=True)
         work |= given(Access.WRITE, [cwd, isolated, *(m.source for m in mounts if m.writable)])
-        steering = (cwd / name for name in adapter.steering_folders if any(cwd.glob(f"{name}/*")))
-        work |= committing | given(Access.READ, steering)
+        work |= committing
     view = views.of_commands(app, env, work, repository, folder)
     if mode is PermissionMode.ASK:
         view = view.read_only()
@@ -69,16 +70,16 @@ async def reach_of(
     return Reach(view, hosts, checkout, temporary, enter, hide)
 
 
-def _is_ours(app: App, mount: Mount) -> bool:
-    return app.home.root in mount.source.parents
-
-
 def _of_others(uow: UnitOfWork, run: Run) -> Entries:
     """A checkout may be in a temporary folder, and another project's secrets are not this one's."""
     projects = uow.session.scalars(sa.select(Project).where(Project.removed_at.is_(None)))
     checkouts = {project.id: project.folder for project in projects if project.is_cloned}
     secrets = [
-        f for id, each in checkouts.items() if id != run.project_id for f in each.glob(".env*")
+        file
+        for project_id, checkout in checkouts.items()
+        if project_id != run.project_id
+        for pattern in _ENV_FILES
+        for file in checkout.glob(pattern)
     ]
     for adapter in agents.configured_adapters(uow.settings, run.project).values():
         secrets += adapter.private_files()
@@ -108,11 +109,12 @@ def _write_plan(
         unreported=registries.TELEMETRY,
         ask=[*PYTHON, str(app.home.bin / "link.py"), "host", str(files.folder)],
     )
-    plan = prefix.with_suffix(".json")
-    write_private(plan, sandbox_view.plan(view, network, [*PYTHON, script, "serve"]))
+    plan, port = prefix.with_suffix(".json"), run.worktree.port if run.worktree else None
+    write_private(plan, sandbox_view.plan(view, network, [*PYTHON, script, "serve"], port))
     client = {
         "starter": [sys.executable, "-P", "-E", "-m", sandbox_view.__name__, str(plan)],
         "env": {**matching(env, _FOR_THE_SANDBOX), "PATH": os.environ["PATH"], MARK: run.id},
+        "home": str(places.home_of(env)),
         "added": places.for_installers(env, run.cwd(app.home)),
         "withheld": [*withheld, "SSH_AUTH_SOCK"],
     }

@@ -16,6 +16,7 @@ _KEYS = (
     *(".cargo/credentials", ".cargo/credentials.toml", ".m2/settings-security.xml", ".gemini"),
     *(".cache/huggingface/token", ".cache/huggingface/stored_tokens", ".fly", ".dalang"),
     *(".bash_history", ".zsh_history", ".local/share/fish", ".local/share/keyrings", ".mozilla"),
+    *(".histfile", ".zhistory", ".psql_history", ".mysql_history", ".python_history"),
     *(".local/share/opencode", ".colima", ".lima", ".orbstack", ".1password", ".thunderbird"),
     *("Library/Keychains", "Library/Cookies", "Library/Application Support/Google/Chrome"),
     "Library/Application Support/Firefox",
@@ -67,6 +68,7 @@ def home_of(env: Mapping[str, str]) -> Path:
 def keys(env: Mapping[str, str]) -> Iterator[Path]:
     home = home_of(env)
     yield from (home / name for name in _KEYS)
+    yield from (home / ".ssh").glob("id_*")  # a dotfile manager keeps them elsewhere
     config = Path(env.get("XDG_CONFIG_HOME") or home / ".config")
     yield from (config / name for name in _KEYS_IN_CONFIG)
     named = (path for name in _KEYS_BY_VARIABLE for path in env.get(name, "").split(":"))

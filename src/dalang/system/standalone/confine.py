@@ -16,7 +16,7 @@ import sys
 _FORWARDED = (_signal.SIGHUP, _signal.SIGINT, _signal.SIGQUIT, _signal.SIGTERM, _signal.SIGWINCH)
 _STREAMS = b"".join(number.to_bytes(4, sys.byteorder) for number in range(3))
 _STARTED = b"+"
-_ATTEMPTS = 3  # a file that goes while the sandbox is being made fails that start
+_ATTEMPTS = 6  # it may meet a sandbox that is ending, or a file may go while one is made
 _REQUEST_SECONDS = 10
 _IDLE_SECONDS = 20  # the next start finds the machine's files and sockets as they are by then
 
@@ -73,7 +73,7 @@ def run(prefix: str, cwd: str, *argv: str) -> None:
         for name, _, value in pairs
         if name not in told["withheld"] and not name.lower().endswith("proxy")
     }
-    request = marshal.dumps((argv, cwd, env | told["added"]))
+    request = marshal.dumps((argv, cwd, env | told["added"], entries(told["home"])))
     for _ in range(_ATTEMPTS):
         connection = connect(prefix, told["starter"], told["env"])
         try:
@@ -89,6 +89,14 @@ def run(prefix: str, cwd: str, *argv: str) -> None:
     os._exit(126)
 
 
+def entries(home: str) -> dict[str, int]:
+    """A sandbox has these as they were at its start. Claude Code's own change all the time."""
+    try:
+        return {each.name: each.inode() for each in os.scandir(home) if each.name[:7] != ".claude"}
+    except OSError:
+        return {}
+
+
 def wait(connection: _socket.socket) -> None:
     for number in _FORWARDED:
         _signal.signal(number, lambda number, _: connection.send(bytes([number])))
@@ -99,8 +107,8 @@ def wait(connection: _socket.socket) -> None:
     os._exit(status[0] if status else 128 + _signal.SIGKILL)
 
 
-def begin(connection: _socket.socket) -> int:
-    """Returns the command's pid."""
+def begin(connection: _socket.socket, homes: list[object], is_empty: bool) -> int:
+    """Returns the command's pid. `homes` has the entries that the first command found."""
     connection.settimeout(_REQUEST_SECONDS)
     size, given, _, _ = connection.recvmsg(8, _socket.CMSG_LEN(12), _socket.MSG_CMSG_CLOEXEC)
     streams = memoryview(given[0][2]).cast("i").tolist()
@@ -108,7 +116,10 @@ def begin(connection: _socket.socket) -> int:
         request = b""
         while (left := int.from_bytes(size) - len(request)) and (more := connection.recv(left)):
             request += more
-        argv, cwd, env = marshal.loads(request)
+        argv, cwd, env, home = marshal.loads(request)
+        homes[1:] = [home]  # the first stays
+        if is_empty and home != homes[0]:
+            os._exit(0)  # its stand-in starts a new sandbox
         connection.send(_STARTED)
         if pid := os.fork():
             return pid
@@ -142,6 +153,7 @@ def serve(descriptor: str) -> None:
     _signal.signal(_signal.SIGCHLD, lambda *_: None)
     _signal.set_wakeup_fd(waker.fileno(), warn_on_full_buffer=False)
     commands: dict[_socket.socket, int] = {}
+    homes: list[object] = []
     is_empty = True
     while found := select.select(
         [woken, listener, *commands], [], [], _IDLE_SECONDS if is_empty else None
@@ -150,7 +162,7 @@ def serve(descriptor: str) -> None:
             if ready is listener:
                 connection = _socket.socket(fileno=listener._accept()[0])  # type: ignore[attr-defined]
                 try:
-                    commands[connection] = begin(connection)
+                    commands[connection] = begin(connection, homes, is_empty)
                 except (OSError, LookupError, EOFError, ValueError, TypeError):
                     connection.close()
             elif ready is woken:

@@ -23,7 +23,8 @@ def listen(line: socket.socket, ports: list[int]) -> None:
         with suppress(OSError), socket.create_server(("127.0.0.1", port), backlog=128) as listener:
             socket.send_fds(line, [str(port).encode()], [listener.fileno()])
             proxy = f"http://127.0.0.1:{listener.getsockname()[1]}"
-    for name, value in (("http", proxy), ("https", proxy), ("no", "localhost,127.0.0.1,::1")):
+    itself = f"localhost,127.0.0.1,127.0.0.0/8,::1,0.0.0.0,{socket.gethostname()}"
+    for name, value in (("http", proxy), ("https", proxy), ("no", itself)):
         os.environ[f"{name}_proxy"] = os.environ[f"{name.upper()}_PROXY"] = value
 
 
