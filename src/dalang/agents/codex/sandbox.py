@@ -37,7 +37,10 @@ def permission_profile(request: LaunchRequest, reach: Reach) -> Json:
     """For its file tools, and for its commands where Dalang has no sandbox to give them."""
     may_edit, cwd = request.permission_mode is not PermissionMode.ASK, request.cwd.resolve()
     files = {path: word for access, word in _WORDS.items() for path in reach.existing(access)}
-    files.pop(str(request.folder / GATE_FOLDER), None)  # it cannot hide within what it shows again
+    hidden = {Path(path) for path in reach.existing(Access.NONE)}
+    for path in hidden:  # it does not start with one hidden place below another
+        if not hidden.isdisjoint(path.parents):
+            del files[str(path)]
     if reach.enter:
         # It leaves empty folders in each that it may write, and takes no `bwrap` from below one.
         own = {cwd, *(path for path in reach.temporary if path not in request.folder.parents)}
