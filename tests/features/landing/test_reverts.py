@@ -82,3 +82,11 @@ def test_after_a_fork_was_rebased_onto_the_revert(new_server, repo, reverted):
 
     assert new_server.land(fork)["state"] == "landed"
     assert repo.files() == {"README.md", "later", "feature", "tests", "fix"}
+
+
+def test_after_the_user_amended_the_revert(new_server, repo, reverted):
+    repo.git("reset", "-q", "--soft", "HEAD^")
+    repo.git("commit", "-q", "--amend", "--no-edit")
+
+    assert new_server.land(start(new_server, reverted))["state"] == "landed"
+    assert_whole(repo)

@@ -5,6 +5,7 @@ from sqlalchemy.orm import aliased
 
 from dalang.core.app import App
 from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.inspection.commits import log
 from dalang.features.inspection.work import lineage_of
 from dalang.features.landing.models import ARRIVED, Landing, LandingState
 from dalang.features.landing.states import get_landing
@@ -24,7 +25,7 @@ async def restorations(app: App, landing: Landing, source: str, tip: str) -> lis
     """
     git, commits = landing.task.project.git, []
     for revert, reverted in await app.db.read(_standing_reverts, landing):
-        if not await _is_due(git, landing, revert, reverted, source, tip):
+        if not await _is_due(git, landing, revert, reverted, source):
             continue
         commit, files = str(revert.part_commit), revert.part_on
         if reverted.task_id != landing.task_id:
@@ -33,8 +34,26 @@ async def restorations(app: App, landing: Landing, source: str, tip: str) -> lis
             files = shared and await _with_shared_work(git, commit, reverted, shared)
         if files:
             message = f"Restore: {landing.task.title[:200]}\n\n{_TRAILER}: {commit}\n"
-            commits.append(await loose_commit(git, files, commit, message=message))
+            undoing: str | None = await loose_commit(git, files, commit, message=message)
+            if undoing and not await git.is_ancestor(commit, tip):
+                undoing = await _after_rewrite(git, commit, undoing, tip, message)
+            commits += filter(None, [undoing])
     return commits
+
+
+async def _after_rewrite(git: Git, revert: str, undoing: str, tip: str, message: str) -> str | None:
+    """The user has amended, rebased or dropped the revert. None if it left nothing to undo."""
+    [then] = await log(git, "--no-walk", revisions=[revert])
+    since = reversed(await log(git, revisions=[tip, f"^{revert}"]))
+    copy = next(
+        (c.id for c in since if (c.authored, c.author) == (then.authored, then.author)), None
+    )
+    on = copy or tip
+    merged = await merge_tree(git, await loose_commit(git, on, revert), undoing)
+    if merged.conflicts:
+        return undoing if copy else None
+    is_changed = merged.tree != await git.text("rev-parse", f"{on}^{{tree}}")
+    return await loose_commit(git, merged.tree, on, message=message) if is_changed else None
 
 
 async def _shared_work(
@@ -65,10 +84,10 @@ async def _with_shared_work(git: Git, revert: str, reverted: Landing, shared: st
 
 
 async def _is_due(
-    git: Git, landing: Landing, revert: Landing, reverted: Landing, source: str, tip: str
+    git: Git, landing: Landing, revert: Landing, reverted: Landing, source: str
 ) -> bool:
     commit, worktree = str(revert.part_commit), landing.task.worktree
-    if not (worktree and await git.commit_of(commit) and await git.is_ancestor(commit, tip)):
+    if not (worktree and await git.commit_of(commit)):
         return False
     if await git.is_ancestor(str(reverted.part_commit), worktree.base_commit):
         return False  # it began afresh from the target, so that work is not part of this
