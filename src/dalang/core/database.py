@@ -15,6 +15,7 @@ from sqlalchemy.util import LRUCache
 
 from dalang.core.errors import Unavailable
 from dalang.core.events import Event, LoggedEvent
+from dalang.core.receipts import note_write
 from dalang.core.unit_of_work import UnitOfWork
 
 P = ParamSpec("P")
@@ -103,6 +104,7 @@ class Database:
             with Session(self._writing, expire_on_commit=False) as session, session.begin():
                 uow = self._begin(session)
                 result = work(uow, *args, **kwargs)
+                note_write(uow)
             if uow.recorded:
                 logged = [(event, LoggedEvent.model_validate(row)) for event, row in uow.recorded]
                 # From this thread, so that followers hear of it even if the caller has gone.

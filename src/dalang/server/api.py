@@ -15,6 +15,7 @@ from dalang.core.routing import LazyRoute, Router
 from dalang.features.accounts.tokens import describe_capabilities
 from dalang.server.errors import handle_errors
 from dalang.server.guard import Guard
+from dalang.server.idempotency import Idempotency
 from dalang.server.page import page, public_pages
 from dalang.server.private_paths import PrivatePaths
 from dalang.server.public import PublicCors, PublicGuard
@@ -57,6 +58,7 @@ def build_api(app: App, owner_token: str) -> FastAPI:
     api.state.app, api.state.is_public = app, False
     api.router.routes += (routes := routes_of(app.plugins, ROUTERS, PUBLIC_ROUTERS))
     api.router.default = page(app.plugins.get(PUBLIC_PAGES), api.router.not_found)
+    api.add_middleware(Idempotency, dalang=app)
     api.add_middleware(Guard, dalang=app, owner_token=owner_token, routes=routes)
     api.add_middleware(Watching, dalang=app)
     api.add_middleware(PrivatePaths)
@@ -71,6 +73,7 @@ def build_public_api(app: App, owner_token: str) -> FastAPI:
     api.state.app, api.state.is_public = app, True
     api.router.routes += (routes := routes_of(app.plugins, PUBLIC_ROUTERS, PUBLIC_ONLY_ROUTERS))
     api.router.default = public_pages(app.plugins.get(PUBLIC_PAGES), api.router.not_found)
+    api.add_middleware(Idempotency, dalang=app)
     api.add_middleware(PublicGuard, dalang=app, owner_token=owner_token, routes=routes)
     api.add_middleware(PublicCors, dalang=app)
     api.add_middleware(Watching, dalang=app)

@@ -12,6 +12,7 @@ from dalang.core.app import App
 from dalang.core.errors import Forbidden, Unauthenticated
 from dalang.core.server_settings import PublicSettings
 from dalang.server.guard import Guard, is_foreign
+from dalang.server.idempotency import HEADER, REPLAYED
 
 
 class PublicGuard(Guard):
@@ -57,8 +58,8 @@ class PublicCors(CORSMiddleware):
         super().__init__(
             app,
             allow_methods=["*"],
-            allow_headers=["Authorization"],
-            expose_headers=["X-Total-Count"],
+            allow_headers=["Authorization", HEADER],
+            expose_headers=["X-Total-Count", REPLAYED],
         )
         self._settings = dalang.settings
 
