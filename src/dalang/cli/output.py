@@ -158,11 +158,12 @@ def ago(timestamp: str | None) -> str:
     return "just now"
 
 
-def moment(timestamp: str | None) -> str:
+def moment(timestamp: str | None, *, with_zone: bool = False) -> str:
     """In the reader's own time zone."""
     from datetime import datetime
 
-    return f"{datetime.fromisoformat(timestamp).astimezone():%a %d %b %H:%M}" if timestamp else ""
+    form = "%a %d %b %H:%M" + " %Z" * with_zone
+    return datetime.fromisoformat(timestamp).astimezone().strftime(form) if timestamp else ""
 
 
 def size(byte_count: int) -> str:

@@ -26,6 +26,8 @@ class ErrorDetail(BaseModel):
     message: str
     #: Only with 503: the same request is worth sending again.
     retryable: bool | None = None
+    #: The invalid fields, spelt as in the message, so that a form can put in its own labels.
+    fields: list[str] | None = None
 
 
 class ErrorBody(BaseModel):

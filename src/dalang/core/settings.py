@@ -4,7 +4,7 @@ import os
 import tomllib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar, Literal, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, TypeVar, cast
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -15,6 +15,9 @@ from dalang.core.logs import log
 from dalang.core.plugins import Point
 from dalang.core.validation import describe
 from dalang.core.vault import seal_for_file, unseal_from_file
+
+if TYPE_CHECKING:
+    from tomlkit import TOMLDocument
 
 LARGEST_FILE = 256 * 1024
 Origin = Literal["config", "environment", "default"]
@@ -37,6 +40,12 @@ class Section(BaseModel):
     #: For a table that guards something: no agent token can change it. Nor any secret.
     login_only: ClassVar[bool] = False
 
+    def check(self, key: str, settings: "Settings") -> None:
+        """Raises if the value that is about to be stored names something that does not exist.
+
+        A file is not held to this when it is read: a name that has gone must stop nothing else.
+        """
+
     @classmethod
     def is_login_only(cls, key: str) -> bool:
         return cls.login_only or key in cls.secrets()
@@ -48,6 +57,15 @@ class Section(BaseModel):
     @classmethod
     def variable(cls, key: str) -> str:
         return cls.variables.get(key) or f"DALANG_{cls.table}_{key}".upper()
+
+
+class Change(NamedTuple):
+    section: type[Section]
+    key: str
+    #: None removes the stored value.
+    value: object
+    #: With this, the value is in the table `[<section>.<entry>]`.
+    entry: str | None = None
 
 
 class SettingChanged(Event):
@@ -110,16 +128,34 @@ class Settings:
     def store(
         self, section: type[Section], key: str, value: object, *, entry: str | None = None
     ) -> None:
-        """Set one value, or remove it with None. The file keeps its comments and layout.
+        """Set one value, or remove it with None. See `Change`."""
+        self.store_all([Change(section, key, value, entry)])
 
-        With `entry`, the value is in the table `[<section>.<entry>]`.
-        """
+    def store_all(self, changes: Sequence[Change]) -> None:
+        """All of them or none. The file keeps its comments and layout."""
         import tomlkit
-        from tomlkit.exceptions import ConvertError
 
         if problem := self.problem():
             raise problem
         document = tomlkit.parse(self._content().decode("utf-8-sig"))
+        for change in changes:
+            self._apply(document, change)
+        try:
+            content = tomlkit.dumps(document).encode()
+        except UnicodeEncodeError:
+            keys = " or ".join(f"{change.section.table}.{change.key}" for change in changes)
+            raise InvalidInput(f"{keys} is not text. Nothing was changed.") from None
+        _, values = self._parse(content, "Nothing was changed.")
+        for change in changes:
+            if change.value is not None:
+                values[change.section].check(change.key, self)
+        write_private(self.path.resolve(), content)
+
+    def _apply(self, document: "TOMLDocument", change: Change) -> None:
+        import tomlkit
+        from tomlkit.exceptions import ConvertError
+
+        section, key, value, entry = change
         table = document.setdefault(_spelling(document, section.table), tomlkit.table())
         if entry:
             table = table.setdefault(entry, tomlkit.table())
@@ -134,12 +170,6 @@ class Settings:
                 raise InvalidInput(
                     f"{section.table}.{key} cannot have null inside it. Nothing was changed."
                 ) from None
-        try:
-            content = tomlkit.dumps(document).encode()
-        except UnicodeEncodeError:
-            raise InvalidInput(f"{section.table}.{key} is not text. Nothing was changed.") from None
-        self._parse(content, "Nothing was changed.")
-        write_private(self.path.resolve(), content)
 
     def _content(self) -> bytes:
         try:

@@ -6,16 +6,29 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
+from dalang.core.errors import InvalidInput
 from dalang.core.field_docs import add_field_docs
+
+_MOST_DESCRIBED = 5
+
+
+class InvalidFields(InvalidInput):
+    def __init__(self, errors: Sequence[Mapping[str, Any]]) -> None:
+        super().__init__(describe(errors))
+        self.fields = list(filter(None, map(_place_of, errors[:_MOST_DESCRIBED])))
+
+
+def _place_of(error: Mapping[str, Any], prefix: str = "") -> str:
+    path = [str(part)[:60] for part in error["loc"]]
+    if path and path[0] in ("body", "query", "path"):  # further in, these are fields' names
+        del path[0]
+    return ".".join(filter(None, [prefix, *path]))
 
 
 def describe(errors: Sequence[Mapping[str, Any]], prefix: str = "") -> str:
     sentences = []
-    for error in errors[:5]:
-        path = [str(part)[:60] for part in error["loc"]]
-        if path and path[0] in ("body", "query", "path"):  # further in, these are fields' names
-            del path[0]
-        place = ".".join(filter(None, [prefix, *path])) or "The request"
+    for error in errors[:_MOST_DESCRIBED]:
+        place = _place_of(error, prefix) or "The request"
         match error["type"]:
             case "extra_forbidden":
                 sentences.append(f"{place} is not a known key.")
@@ -27,6 +40,10 @@ def describe(errors: Sequence[Mapping[str, Any]], prefix: str = "") -> str:
                 sentences.append(f"{place} is too long: the limit is {limit:,} {unit}. Shorten it.")
             case "string_pattern_mismatch":
                 sentences.append(f"{place} must {_form_of(error['ctx']['pattern'])}.")
+            case "string_too_short" if (least := error["ctx"]["min_length"]) > 1:
+                sentences.append(f"{place} is too short: it needs {least} characters.")
+            case "string_too_short" | "too_short" if error["ctx"]["min_length"] == 1:
+                sentences.append(f"{place} must not be empty.")
             case _:
                 sentences.append(f"{place}: {error['msg'].removeprefix('Value error, ')}.")
     return " ".join(sentences)
@@ -36,9 +53,27 @@ def _form_of(pattern: str) -> str:
     """The kinds that people type get words. The rest come from programs."""
     if pattern == r"\S":
         return "not be empty"
-    if "https?://" in pattern:
-        return f"be a whole address such as https://example.com, of the form {pattern}"
-    return "be an email address" if "]+@[" in pattern else f"have the form {pattern}"
+    said = (words for mark, words in _FORMS.items() if mark in pattern)
+    return next(said, f"have the form {pattern}")
+
+
+#: By a telling part of the pattern.
+_FORMS = {
+    r"https?://[^/\s]+": "be a whole address with no path, such as https://example.com",
+    "https?://": "be a whole address such as https://example.com",
+    "wss?://": "be a whole address such as wss://example.com",
+    "(nats|tls)://": "be an address such as nats://example.com:4222",
+    "]+@[": "be an email address",
+    "[a-z][a-z0-9]*(-[a-z0-9]+)*": "be lower-case words with hyphens between, such as code-review",
+    "[a-z0-9][a-z0-9._-]": "be up to 40 letters, digits, dots, hyphens and underscores",
+    "[a-z0-9][a-z0-9_.-]": "be up to 50 letters, digits, dots, hyphens and underscores",
+    "[a-z0-9][a-z0-9-]{0,39}": "be up to 40 letters, digits and hyphens",
+    "[A-Za-z0-9_.@|+-]": "be up to 128 letters, digits and _ . @ | + -",
+    r"2[0-3]):[0-5]\d": "be a time of day such as 08:30",
+    "[A-Za-z0-9.:-]": "be a host's name or IP address, with nothing else",
+    "#[0-9a-fA-F]{6}": "be a colour such as #1f6f8b",
+    "[!-~]*$": "hold no spaces, and only ASCII",
+}
 
 
 def _storable(text: str) -> str:

@@ -12,7 +12,7 @@ from starlette.requests import ClientDisconnect, HTTPConnection
 from dalang.core.database import StorageUnavailable
 from dalang.core.errors import DalangError, InvalidInput, TooLarge
 from dalang.core.routing import ErrorBody, ErrorDetail
-from dalang.core.validation import describe
+from dalang.core.validation import InvalidFields
 from dalang.server.watching import witness_refusal
 
 
@@ -20,6 +20,8 @@ def error_response(error: DalangError, status: int | None = None) -> JSONRespons
     status = status or error.status
     headers = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}.get(status)
     detail = ErrorDetail(code=error.code, message=error.message, retryable=status == 503 or None)
+    if isinstance(error, InvalidFields):
+        detail.fields = error.fields
     return JSONResponse(ErrorBody(error=detail).model_dump(exclude_none=True), status, headers)
 
 
@@ -29,7 +31,7 @@ async def _respond(connection: HTTPConnection, error: Exception) -> JSONResponse
             witness_refusal(connection, error)
             return error_response(error)
         case RequestValidationError():
-            return error_response(InvalidInput(describe(error.errors())))
+            return error_response(InvalidFields(error.errors()))
         case HTTPException(status_code=413):
             return error_response(TooLarge(error.detail))
         case HTTPException():

@@ -8,13 +8,14 @@ from pydantic import JsonValue
 
 from dalang import __version__
 from dalang.core.access import ADMIN, ANY_TOKEN, PUBLIC, allow, by_method
-from dalang.core.actors import Capability
+from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
 from dalang.core.errors import Forbidden, NotFound
 from dalang.core.field_docs import field_docs
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
-from dalang.core.settings import Origin, Section, SettingChanged
+from dalang.core.settings import Change, Origin, Section, SettingChanged
+from dalang.core.unit_of_work import UnitOfWork
 from dalang.core.validation import Input, Output
 from dalang.server.own_schema import OwnSchema
 
@@ -54,6 +55,11 @@ class Setting(Output):
 class SettingChange(Input):
     value: JsonValue
     """Null removes the stored value."""
+
+
+class SettingChanges(Input):
+    values: dict[str, JsonValue]
+    """By key. Null removes the stored value."""
 
 
 @router.get("/health")
@@ -106,15 +112,38 @@ async def list_settings(app: CurrentApp, actor: CurrentActor) -> list[Setting]:
 async def put_setting(
     key: str, change: SettingChange, app: CurrentApp, actor: CurrentActor
 ) -> Setting:
+    (changed,) = await _change(app, actor, {key: change.value})
+    return changed
+
+
+@router.patch("/settings")
+async def change_settings(
+    changes: SettingChanges, app: CurrentApp, actor: CurrentActor
+) -> list[Setting]:
+    """Change several at once. If one is refused, none is changed."""
+    return await _change(app, actor, changes.values)
+
+
+async def _change(app: App, actor: Actor, values: dict[str, JsonValue]) -> list[Setting]:
     actor.require(Capability.SETTINGS_WRITE)
+    changes = [Change(*_changeable(app, actor, key), value) for key, value in values.items()]
+    app.settings.store_all(changes)
+
+    def record(uow: UnitOfWork) -> None:
+        for key in values:
+            uow.record(SettingChanged(key=key), actor)
+
+    await app.db.write(record)
+    return [_setting(app, change.section, change.key) for change in changes]
+
+
+def _changeable(app: App, actor: Actor, key: str) -> tuple[type[Section], str]:
     table, _, name = key.partition(".")
     for section in app.settings.sections:
         if section.table == table and name in section.model_fields:
             if section.is_login_only(name) and not actor.is_admin:
                 raise Forbidden(f"Only an admin's login may change {key}.")
-            app.settings.store(section, name, change.value)
-            await app.db.write(lambda uow: uow.record(SettingChanged(key=key), actor))
-            return _setting(app, section, name)
+            return section, name
     raise NotFound(f"There is no setting {key[:100]!r}.")
 
 

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from dalang.features.crew import context
 from tests.support.crews import Crew, Specialist
 from tests.support.repos import Repo
@@ -118,3 +120,12 @@ def test_a_context_document_alone_is_saved_and_one_that_is_too_large_is_not_lost
     write_and_restart(NOTES)
     write_and_restart(NOTES.ljust(context.LARGEST + 1, "x"))
     assert len(crew.mail(subject="Your context document was not saved")) == 1
+
+
+@pytest.mark.parametrize("again", [{"role": "The shop front"}, {"must_be_new": True}])
+def test_spawning_a_prefix_that_is_taken_replaces_nothing(crew, server, again):
+    crew.spawn("api-", role="Orders")
+    path, new = f"/crew/specialists?project={crew.project}", {"prefix": "api-", "brief": "Begin"}
+    assert server.refusal("POST", path, **new, **again)["code"] == "specialist_exists"
+    assert crew.mail() == []
+    assert crew.post("/specialists", prefix="api-", role="Orders")["role"] == "Orders"

@@ -1,6 +1,7 @@
 from datetime import UTC, datetime, timedelta
 from itertools import product
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -157,6 +158,17 @@ def test_lists_filter_and_then_page(server, project):
     page = server.http.get("/api/tasks", params={"project": project, "limit": 1})
     assert page.headers["X-Total-Count"] == "4"
     assert server.refusal("GET", "/tasks?created_from=2030-02-30")["status"] == 422
+
+
+def test_the_days_of_a_filter_are_those_of_the_zone_that_is_given(server, project):
+    added = datetime.fromisoformat(server.post("/tasks", project=project, title="x")["created_at"])
+    # These are 25 hours apart, so they never have the same date.
+    east, west = "Pacific/Kiritimati", "Pacific/Pago_Pago"
+    day = added.astimezone(ZoneInfo(east)).date()
+    wanted = {"project": project, "created_from": day, "created_to": day}
+    assert len(server.get("/tasks", **wanted, timezone=east)) == 1
+    assert server.get("/tasks", **wanted, timezone=west) == []
+    assert server.refusal("GET", "/tasks?timezone=Mars")["fields"] == ["timezone"]
 
 
 def test_an_id_can_be_any_unique_prefix(server, project):

@@ -77,7 +77,7 @@ def list_jobs(project: str | None, everywhere: bool, as_json: bool) -> None:
         {
             "id": lambda row: row["id"],
             "when": lambda row: f"{row['schedule']} ({row['timezone']})",
-            "next": lambda row: output.moment(row["next_at"]) or ("off", "dim"),
+            "next": lambda row: _moment(row["next_at"]) or ("off", "dim"),
             "last": lambda row: state(row["last"] and row["last"]["state"]),
             "title": lambda row: row["title"],
         },
@@ -96,7 +96,7 @@ def history(job_id: str, as_json: bool) -> None:
     return output.table(
         rows,
         {
-            "due": lambda row: output.moment(row["due_at"]),
+            "due": lambda row: _moment(row["due_at"]),
             "state": lambda row: state(row["state"]),
             "task": lambda row: row["task_id"],
             "note": lambda row: row["note"],
@@ -124,5 +124,10 @@ def delete(job_id: str, as_json: bool) -> None:
     report(job, as_json, f"Deleted job {job['id']}.")
 
 
+def _moment(timestamp: str | None) -> str:
+    """A job has a zone of its own, so a time beside it says that it is in the reader's."""
+    return output.moment(timestamp, with_zone=True)
+
+
 def _next(job: Json) -> str:
-    return f"It fires next on {output.moment(job['next_at'])}." if job["enabled"] else "It is off."
+    return f"It fires next on {_moment(job['next_at'])}." if job["enabled"] else "It is off."

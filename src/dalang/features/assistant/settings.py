@@ -4,7 +4,7 @@ from typing import Annotated, ClassVar, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from dalang.core.settings import Section
-from dalang.features.cron.schedule import checked_zone
+from dalang.core.time_zones import checked_zone
 
 _URL = r"^(https?://[^\s?#]+)?$"
 _TIME = r"^([01]\d|2[0-3]):[0-5]\d$"

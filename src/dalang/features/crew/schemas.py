@@ -33,6 +33,8 @@ class Recruit(ModelChoice):
 class NewSpecialist(Recruit, Caller):
     parent: Prefix | None = None
     """Default: `overview-`. A specialist spawns beneath itself."""
+    must_be_new: bool = False
+    """Refuse a prefix that the crew has, rather than start that specialist."""
     key: Key | None = None
 
 

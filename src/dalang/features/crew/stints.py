@@ -55,6 +55,7 @@ async def spawn(
 
     def add(uow: UnitOfWork) -> SpecialistOut:
         caller = roster.identify(uow, actor, project)
+        _refuse_to_replace(roster.look_up(uow, caller.crew_id, new.prefix), new)
         specialist = recruit(uow, caller, new)
         along_with(uow)
         if new.brief and new.brief.strip():
@@ -67,6 +68,19 @@ async def spawn(
         return views.view(uow, specialist)
 
     return await app.db.write(add)
+
+
+def _refuse_to_replace(known: Specialist | None, new: NewSpecialist) -> None:
+    if known and new.must_be_new:
+        remedy = "Choose another prefix."
+    elif known and known.role and new.role and new.role != known.role:
+        remedy = (
+            "It has another role. Leave the role out to start it as it is, or change that with "
+            f"`dalang crew set {known.prefix} --role ROLE`."
+        )
+    else:
+        return
+    raise Conflict(f"The crew has {known.prefix} already. {remedy}", code="specialist_exists")
 
 
 async def _check_recruit(app: App, member: Member, new: NewSpecialist) -> Checked:

@@ -2,8 +2,7 @@
 
 import re
 from datetime import UTC, datetime
-from functools import cache
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import ZoneInfo
 
 _TIME_OF_DAY = re.compile(r"(\d{1,2})(?:[:.](\d\d))? ?(?:([ap])\.?m\.?)?", re.IGNORECASE | re.ASCII)
 _NAMED = {
@@ -54,17 +53,6 @@ def last_time(schedule: str, timezone: str, before: datetime) -> datetime:
 def checked_schedule(schedule: str) -> str:
     next_time(schedule, "UTC", datetime(2000, 1, 1, tzinfo=UTC))
     return schedule
-
-
-def checked_zone(typed: str) -> str:
-    if zone := _zones().get(typed.lower().replace(" ", "_")):
-        return zone
-    raise ValueError("is not a time zone; use a name such as Asia/Jakarta or UTC")
-
-
-@cache
-def _zones() -> dict[str, str]:
-    return {name.lower(): name for name in available_timezones()}
 
 
 def local_zone() -> str:

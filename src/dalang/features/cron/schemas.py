@@ -3,15 +3,15 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
+from dalang.core.time_zones import Zone
 from dalang.core.validation import ANY_CASE, ONE_LINE, Output
 from dalang.features.cron.models import FiringState
-from dalang.features.cron.schedule import checked_schedule, checked_zone
+from dalang.features.cron.schedule import checked_schedule
 from dalang.features.runs.choices import ModelChoice
 from dalang.features.tasks.models import Flow
 from dalang.features.tasks.schemas import Prose, Title
 
 Schedule = Annotated[str, Field(max_length=200), ONE_LINE, AfterValidator(checked_schedule)]
-Zone = Annotated[str, Field(max_length=100), ONE_LINE, AfterValidator(checked_zone)]
 #: What a job hands on to each of its tasks.
 TASK_FIELDS = {"body", "flow", "agent", "model", "effort"}
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
+from dalang.core.errors import InvalidInput
+
 DEFAULT = "plain"
 
 
@@ -32,6 +34,15 @@ class Method:
 def methods() -> dict[str, Method]:
     tables = tomllib.loads(Path(__file__).with_name("catalog.toml").read_text(encoding="utf-8"))
     return {name: Method(name, **table) for name, table in tables.items()}
+
+
+def method_named(typed: str) -> Method:
+    if method := methods().get(typed):
+        return method
+    raise InvalidInput(
+        f"There is no method {typed[:100]!r}. Choose one of {', '.join(methods())}.",
+        code="unknown_method",
+    )
 
 
 def first_known(*ids: str | None) -> Method:

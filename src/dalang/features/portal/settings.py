@@ -4,7 +4,10 @@ from typing import Annotated, ClassVar
 
 from pydantic import Field
 
+from dalang.core.errors import InvalidInput
+from dalang.core.settings import Settings
 from dalang.features.runs.choices import ModelSection
+from dalang.features.runs.settings import AgentSettings, known_agent
 
 MOST_CHATS = 10_000
 
@@ -23,3 +26,9 @@ class PortalSettings(ModelSection):
         [], max_length=500
     )
     """Words and phrases for which a reply to a client is never refused."""
+
+    def check(self, key: str, settings: Settings) -> None:
+        if key == "agent" and self.agent:
+            name = known_agent(settings, self.agent)
+            if settings.of(AgentSettings).entries()[name].kind != "claude":
+                raise InvalidInput(f"{name} is not Claude Code, and no other can answer clients.")

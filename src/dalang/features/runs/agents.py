@@ -10,7 +10,7 @@ from dalang.agents.base import Adapter, Launch, Readiness
 from dalang.agents.logins import logins_among
 from dalang.agents.registry import ADAPTERS, make_adapter
 from dalang.core.app import App
-from dalang.core.errors import Conflict, InvalidInput
+from dalang.core.errors import Conflict
 from dalang.core.events import Subjects
 from dalang.core.home import Home
 from dalang.core.settings import Settings
@@ -19,7 +19,7 @@ from dalang.features.projects.models import Project
 from dalang.features.runs.files import RunFiles
 from dalang.features.runs.models import Run, RunKind
 from dalang.features.runs.schemas import AgentOut
-from dalang.features.runs.settings import AgentSettings, RunSettings
+from dalang.features.runs.settings import AgentSettings, RunSettings, known_agent
 from dalang.features.sandbox import confining
 from dalang.features.sandbox import service as sandboxes
 from dalang.features.sandbox.settings import SandboxSettings, is_on
@@ -49,15 +49,7 @@ def choose_adapter(settings: Settings, name: str | None, project: Project | None
     if problem := settings.problem():
         raise problem
     adapters = configured_adapters(settings, project)
-    name = name or _default_name(settings, adapters)
-    folded = (adapter for known, adapter in adapters.items() if known.lower() == name.lower())
-    if adapter := adapters.get(name) or next(folded, None):
-        return adapter
-    raise InvalidInput(
-        f"There is no agent {name[:100]!r}. Choose one of {', '.join(adapters)}, or add it to "
-        f"{settings.path} under [agents].",
-        code="unknown_agent",
-    )
+    return adapters[known_agent(settings, name or _default_name(settings, adapters))]
 
 
 def shell_adapter(name: str = SHELL, script: str | None = None) -> Adapter:

@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field
 
 from dalang.core.settings import Section, Settings
 from dalang.core.validation import ONE_LINE, Input
-from dalang.features.runs.settings import AgentSettings, Effort, Model
+from dalang.features.runs.settings import AgentSettings, Effort, Model, known_agent
 
 _BLANK_IS_UNSET = BeforeValidator(lambda value: None if value == "" else value)
 AgentName = Annotated[str, Field(max_length=100), ONE_LINE]
@@ -29,6 +29,10 @@ class ModelSection(Section):
     """Empty: that agent's default."""
     effort: Effort = ""
     """Empty: that agent's default."""
+
+    def check(self, key: str, settings: Settings) -> None:
+        if key == "agent" and self.agent:
+            known_agent(settings, self.agent)
 
     @property
     def choice(self) -> ModelChoice:

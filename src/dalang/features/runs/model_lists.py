@@ -7,7 +7,7 @@ from dalang.agents.catalog import ModelInfo, all_efforts, fitting_effort
 from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
 from dalang.core.errors import DalangError
-from dalang.core.settings import SettingChanged
+from dalang.core.settings import Change, SettingChanged
 from dalang.features.runs.agents import choose_adapter
 from dalang.features.runs.choices import ModelChoice, with_defaults
 from dalang.features.runs.schemas import AgentModels, ModelDefaults, ModelOut
@@ -54,8 +54,8 @@ async def show_models(app: App, actor: Actor, agent: str) -> AgentModels:
 async def set_defaults(app: App, actor: Actor, agent: str, new: ModelDefaults) -> AgentModels:
     actor.require(Capability.AGENTS_WRITE)
     adapter = choose_adapter(app.settings, agent)
-    for key in new.model_fields_set:
-        app.settings.store(AgentSettings, key, getattr(new, key) or None, entry=adapter.name)
+    given = new.model_dump(exclude_unset=True).items()
+    app.settings.store_all([Change(AgentSettings, k, v or None, adapter.name) for k, v in given])
     changed = SettingChanged(key=f"agents.{adapter.name}")
     await app.db.write(lambda uow: uow.record(changed, actor))
     return await _shown(app, adapter)

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_v
 
 from dalang.agents.registry import make_adapter
 from dalang.core.errors import InvalidInput
-from dalang.core.settings import Section, fold_keys
+from dalang.core.settings import Section, Settings, fold_keys
 from dalang.core.validation import ANY_CASE, TEXT, Input
 
 
@@ -18,6 +18,10 @@ class RunSettings(Section):
     """The agent of a task that names none. Empty: the first of claude and codex that is there."""
     max_automatic: int = Field(10, ge=0, le=1000)
     """Dalang starts a run by itself only while fewer than this many are at work."""
+
+    def check(self, key: str, settings: Settings) -> None:
+        if key == "default_agent" and self.default_agent:
+            known_agent(settings, self.default_agent)
 
 
 def _as_text(value: object) -> object:
@@ -73,6 +77,19 @@ class AgentSettings(Section):
         except InvalidInput as error:
             raise ValueError(error.message.removesuffix(".")) from None
         return self
+
+
+def known_agent(settings: Settings, typed: str) -> str:
+    """The configured agent's name, of which `typed` may differ in case."""
+    names = settings.of(AgentSettings).entries()
+    folded = (name for name in names if name.lower() == typed.lower())
+    if found := typed if typed in names else next(folded, None):
+        return found
+    raise InvalidInput(
+        f"There is no agent {typed[:100]!r}. Choose one of {', '.join(names)}, or add it to "
+        f"{settings.path} under [agents].",
+        code="unknown_agent",
+    )
 
 
 def _usual_kind(name: str) -> str:

@@ -6,6 +6,7 @@ from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema
 
 from dalang.agents.base import PermissionMode
+from dalang.core.time_zones import Zone
 from dalang.core.validation import ANY_CASE, ONE_LINE, TEXT, BranchName, Input, Output
 from dalang.features.projects.schemas import Command
 from dalang.features.runs.choices import ModelChoice
@@ -179,11 +180,12 @@ class TaskFilter(Input):
     attempts: bool = Field(False, description="Also those that are attempts at another task.")
     startable: bool = Field(False, description="In the backlog, after no task that is not done.")
     created_from: date | None = Field(
-        None, description="This and the next three are inclusive days in the server's time zone."
+        None, description="This and the next three are inclusive days in `timezone`."
     )
     created_to: date | None = None
     started_from: date | None = None
     started_to: date | None = None
+    timezone: Zone | None = Field(None, description="Such as Asia/Jakarta. Default: the server's.")
     limit: int = Field(200, ge=1, le=1000)
     offset: int = Field(0, ge=0, le=10**9)
 

@@ -4,9 +4,9 @@ from typing import Annotated, ClassVar
 
 from pydantic import Field
 
-from dalang.core.settings import Section
+from dalang.core.settings import Section, Settings
 from dalang.core.validation import ANY_CASE, TEXT
-from dalang.features.methods.catalog import DEFAULT
+from dalang.features.methods.catalog import DEFAULT, method_named
 from dalang.features.tasks.models import VerifyScope
 
 Condition = Annotated[str, Field(max_length=4000), TEXT]
@@ -23,3 +23,7 @@ class TaskSettings(Section):
     """Send an agent back to work until its phases, its plan and the verify command are through."""
     goal_condition: Condition = ""
     """What else must hold in goal mode, in words. A model judges it."""
+
+    def check(self, key: str, settings: Settings) -> None:
+        if key == "method":
+            method_named(self.method)

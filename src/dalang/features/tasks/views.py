@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import date, datetime, time
 from typing import Any, TypeVar
+from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
 from sqlalchemy.orm import InstrumentedAttribute, defaultload, lazyload
@@ -126,8 +127,8 @@ def _quick_total(uow: UnitOfWork, wanted: TaskFilter) -> int | None:
 def _conditions(uow: UnitOfWork, wanted: TaskFilter) -> list[sa.ColumnElement[bool]]:
     conditions = [
         Task.deleted_at.is_not(None) if wanted.deleted else Task.deleted_at.is_(None),
-        *_between(Task.created_at, wanted.created_from, wanted.created_to),
-        *_between(Task.started_at, wanted.started_from, wanted.started_to),
+        *_between(Task.created_at, wanted.created_from, wanted.created_to, wanted.timezone),
+        *_between(Task.started_at, wanted.started_from, wanted.started_to, wanted.timezone),
     ]
     removed = sa.select(Project.id).where(Project.removed_at.is_not(None))
     if wanted.project:
@@ -164,11 +165,12 @@ def list_of(uow: UnitOfWork, ids: list[str]) -> list[TaskOut]:
 
 
 def _between(
-    column: sa.SQLColumnExpression[Any], first: date | None, last: date | None
+    column: sa.SQLColumnExpression[Any], first: date | None, last: date | None, zone: str | None
 ) -> list[sa.ColumnElement[bool]]:
     def local(day: date, at: time) -> datetime:
         # The years at the very ends of the calendar overflow when their zone is applied.
-        return datetime.combine(min(max(day, date(1971, 1, 1)), date(9000, 1, 1)), at).astimezone()
+        within = min(max(day, date(1971, 1, 1)), date(9000, 1, 1))
+        return datetime.combine(within, at, ZoneInfo(zone) if zone else None).astimezone()
 
     since = [column >= local(first, time.min)] if first else []
     return [*since, column <= local(last, time.max)] if last else since

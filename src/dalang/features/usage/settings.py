@@ -4,8 +4,9 @@ from typing import Annotated, ClassVar
 
 from pydantic import Field
 
-from dalang.core.settings import Section
+from dalang.core.settings import Section, Settings
 from dalang.core.validation import Input
+from dalang.features.runs.settings import known_agent
 
 Dollars = Annotated[float, Field(ge=0, le=1_000_000, allow_inf_nan=False)]
 
@@ -38,3 +39,8 @@ class UsageSettings(Section):
     """A working task is paused when its agent has done nothing for this long. 0: never."""
     loop_repeats: int = Field(15, ge=0, le=100)
     """A task is paused when its agent repeats the same tool calls this often in a row. 0: never."""
+
+    def check(self, key: str, settings: Settings) -> None:
+        if key == "fallback":
+            for agent in (*self.fallback, *self.fallback.values()):
+                known_agent(settings, agent)

@@ -88,7 +88,11 @@ export interface paths {
         delete?: never;
         options?: never;
         head?: never;
-        patch?: never;
+        /**
+         * Change Settings
+         * @description Change several at once. If one is refused, none is changed.
+         */
+        patch: operations["change_settings"];
         trace?: never;
     };
     "/api/settings/{key}": {
@@ -8193,6 +8197,8 @@ export interface components {
             message: string;
             /** Retryable */
             retryable?: boolean | null;
+            /** Fields */
+            fields?: string[] | null;
         };
         /**
          * Escalate
@@ -10993,6 +10999,12 @@ export interface components {
              * @description Default: `overview-`. A specialist spawns beneath itself.
              */
             parent?: string | null;
+            /**
+             * Must Be New
+             * @description Refuse a prefix that the crew has, rather than start that specialist.
+             * @default false
+             */
+            must_be_new?: boolean;
             /** Key */
             key?: string | null;
         };
@@ -13265,6 +13277,16 @@ export interface components {
             /** @description Null removes the stored value. */
             value: components["schemas"]["JsonValue"];
         };
+        /** SettingChanges */
+        SettingChanges: {
+            /**
+             * Values
+             * @description By key. Null removes the stored value.
+             */
+            values: {
+                [key: string]: components["schemas"]["JsonValue"];
+            };
+        };
         /**
          * Severity
          * @enum {string}
@@ -15191,6 +15213,48 @@ export interface operations {
             cookie?: never;
         };
         requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Setting"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    change_settings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SettingChanges"];
+            };
+        };
         responses: {
             /** @description Successful Response */
             200: {
@@ -17962,11 +18026,13 @@ export interface operations {
                 attempts?: boolean;
                 /** @description In the backlog, after no task that is not done. */
                 startable?: boolean;
-                /** @description This and the next three are inclusive days in the server's time zone. */
+                /** @description This and the next three are inclusive days in `timezone`. */
                 created_from?: string | null;
                 created_to?: string | null;
                 started_from?: string | null;
                 started_to?: string | null;
+                /** @description Such as Asia/Jakarta. Default: the server's. */
+                timezone?: string | null;
                 limit?: number;
                 offset?: number;
             };
