@@ -29,7 +29,7 @@ def test_a_checklist_is_previewed_added_once_and_drawn(server, project, tmp_path
 
     shown = server.cli("task", "import", file, "--project", project, "--preview")
     assert "after Add the table" in shown.stdout
-    assert "left out (line 10)" in shown.stderr
+    assert "left out (line 10, 12)" in shown.stderr
     assert server.get("/tasks", project=project) == []
     added = json.loads(server.cli("task", "import", file, "--project", project, "--json").stdout)
 
@@ -66,7 +66,9 @@ def test_a_table_reads_the_same_however_it_was_saved(server, project):
 @pytest.mark.parametrize(
     ("content", "words"),
     [
-        (TABLE + "3,Add the page,,soon,\n", "Line 4: priority"),
+        (TABLE + "3,,Untitled,,\n", "Line 4: It has no title"),
+        ('[{"title": "One"}, {"body": "Two"}]', "Entry 2: It has no title"),
+        ('{"tasks": [{"title": "One"},]}', "not valid JSON: trailing comma at line 1"),
         (TABLE + "3,Add the page,,,9\n", "no task's id or title"),
         (TABLE.replace("high,", "high,2"), "in a circle"),
         (TABLE + '3,"Add the page\n', "Line 4 is not valid CSV"),
@@ -74,7 +76,7 @@ def test_a_table_reads_the_same_however_it_was_saved(server, project):
         ("just some words", "neither a checklist"),
         ("- [ ] One more\n" * 2001, "the limit is 2,000"),
     ],
-    ids=["value", "reference", "circle", "quote", "cells", "prose", "size"],
+    ids=["title", "entry", "json", "reference", "circle", "quote", "cells", "prose", "size"],
 )
 def test_one_bad_row_adds_nothing(server, project, content, words):
     refusal = server.refusal("POST", f"/projects/{project}/import", content=content)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from graphlib import TopologicalSorter
+from pathlib import Path
 from typing import BinaryIO
 
 import click
@@ -12,7 +13,7 @@ from dalang.cli.options import json_option, project_option, read_text
 from dalang.cli.outcomes import standing
 from dalang.cli.output import Json, count, print_json, say, state
 
-_LARGEST_FILE_MIB = 4
+_LARGEST_FILE_MIB = 16
 _ACTION_STYLES = {"add": "green", "skip": "dim", "refuse": "red"}
 
 
@@ -22,20 +23,20 @@ _ACTION_STYLES = {"add": "green", "skip": "dim", "refuse": "red"}
 @click.option("--preview", is_flag=True, help="Only show what would be added.")
 @json_option
 def import_tasks(file: BinaryIO, project: str | None, preview: bool, as_json: bool) -> None:
-    """Add the tasks of a Markdown checklist or a CSV file.
+    """Add the tasks of a Markdown checklist or plan, or a tracker's CSV or JSON.
 
     A FILE of `-` is standard input.
     """
     client = Client()
     path = route("projects", projects.chosen_project(client, project), "import")
     content = read_text(file, "The file", _LARGEST_FILE_MIB, "Split it.")
-    result = client.post(path, content=content, preview=preview)
+    result = client.post(path, content=content, file=_in_repository(file), preview=preview)
     if as_json:
         return print_json(result)
     output.table(
         result["rows"],
         {
-            "line": lambda row: str(row["line"]),
+            result["counted_by"]: lambda row: str(row["line"]),
             "action": lambda row: (row["action"], _ACTION_STYLES[row["action"]]),
             **({} if preview else {"id": lambda row: row["task_id"]}),
             "title": lambda row: row["title"],
@@ -54,7 +55,14 @@ def _note(row: Json) -> str:
         row["priority"] != "medium" and row["priority"],
         row["after"] and f"after {', '.join(row['after'])}",
     ]
-    return row["note"] or "; ".join(filter(None, facts))
+    return "; ".join(filter(None, [*facts, row["note"]]))
+
+
+def _in_repository(file: BinaryIO) -> str | None:
+    """A plan leans on the files beside it, which an agent finds by its path."""
+    path = Path(file.name).resolve()
+    root = next((folder for folder in path.parents if (folder / ".git").exists()), None)
+    return str(path.relative_to(root)) if root and path.is_file() else None
 
 
 @click.command()

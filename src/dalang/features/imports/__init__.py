@@ -1,1 +1,1 @@
-"""Adding many tasks at once, from a Markdown checklist or a CSV file."""
+"""Adding many tasks at once, from a plan or a tracker's export."""

@@ -4,7 +4,7 @@ from dalang.core.access import allow, needs
 from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
-from dalang.features.imports import service
+from dalang.features.imports import reading, service
 from dalang.features.imports.schemas import ImportOut, NewImport
 
 router = Router(tags=["tasks"])
@@ -17,6 +17,6 @@ async def import_tasks(
 ) -> ImportOut:
     """Add every task of a file, or none if a row is refused."""
     actor.require(Capability.TASKS_READ, Capability.TASKS_WRITE)
-    parsed = await asyncio.to_thread(service.parse, new.content)
+    parsed = await asyncio.to_thread(reading.read, new.content, new.file)
     transact = app.db.read if new.preview else app.db.write
     return await transact(service.import_tasks, actor, project_id, parsed, new.preview)

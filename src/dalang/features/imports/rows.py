@@ -1,31 +1,48 @@
-"""One task as a file spells it, and the names by which people mean its fields."""
+"""One task as a file gives it."""
 
-import re
 from dataclasses import dataclass, field
 
-_SPELLINGS = {
-    "title": ("title", "task", "task name", "name", "summary", "subject", "content"),
-    "body": ("body", "description", "details", "notes", "goal", "context", "finding", "prompt"),
-    "key": ("id", "key", "ref", "#", "no", "number", "task id", "issue key"),
-    "after": ("after", "depends on", "depends", "dependencies", "blocked by", "needs"),
-    "priority": ("priority", "prio"),
-    "flow": ("flow", "type", "kind", "issue type"),
-    "agent": ("agent",),
-    "model": ("model",),
-    "effort": ("effort",),
-    "done_when": ("done when", "acceptance criteria"),
-    "constraints": ("constraints",),
-    "status": ("status", "stage", "state", "done", "completed"),
-}
-_FIELDS = {spelling: name for name, spellings in _SPELLINGS.items() for spelling in spellings}
+from dalang.core.errors import TooLarge
+
+MOST_ROWS = 20_000
 
 
-@dataclass
+@dataclass(eq=False)
 class Row:
     line: int
-    fields: dict[str, str]
-    is_done: bool = False
+    title: str = ""
+    #: Paragraphs.
+    text: list[str] = field(default_factory=list)
+    #: Priority, flow and the like, as typed.
+    settings: dict[str, str] = field(default_factory=dict)
+    #: The ids by which other rows may name it, among the rows of the same `scope`.
+    keys: list[str] = field(default_factory=list)
+    scope: str = ""
+    #: Typed by hand, so a name that fits nothing is a slip.
+    after: list[str] = field(default_factory=list)
+    #: A tracker's links, which may lead out of the file.
+    blocked_by: list[str] = field(default_factory=list)
+    blocks: list[str] = field(default_factory=list)
+    parents: list[str] = field(default_factory=list)
+    parent: "Row | None" = field(default=None, repr=False)
+    #: In a plan, a row waits for the stage before its own.
+    stage: int | None = None
+    #: An epic only groups its children, and a step is folded into its parent's text.
+    is_epic: bool = False
+    is_step: bool = False
+    is_folded: bool = False
+    rank: str = ""
+    #: Why it is no open work.
+    skip: str | None = None
+    is_given_up: bool = False
     problem: str | None = None
+    notes: list[str] = field(default_factory=list)
+
+    def finish(self) -> None:
+        self.skip = self.skip or "It is done."
+
+    def give_up(self, sign: str) -> None:
+        self.skip, self.is_given_up = f"It was given up or put off ({sign[:60]}).", True
 
 
 @dataclass
@@ -33,11 +50,21 @@ class Parsed:
     rows: list[Row]
     #: What was read past, which a person may not expect.
     notes: list[str] = field(default_factory=list)
+    #: Whether a row's `line` is only its place in a list.
+    is_json: bool = False
+    #: Stands in the text of each task of a plan, as plans share titles such as "Update the docs".
+    plan: str = ""
 
 
-def field_named(typed: str) -> str | None:
-    return _FIELDS.get(plain(re.sub(r"[_\-:*]", " ", typed)))
+def check_count(rows: int) -> None:
+    if rows > MOST_ROWS:
+        raise TooLarge(f"The file has more than {MOST_ROWS:,} rows. Export only the open ones.")
 
 
 def plain(text: str) -> str:
     return " ".join(text.split()).casefold()
+
+
+def some(items: list[str], most: int = 10) -> str:
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(item[:60] for item in items[:most]) + more

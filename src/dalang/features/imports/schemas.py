@@ -4,13 +4,16 @@ from pydantic import Field
 
 from dalang.core.validation import TEXT, Input, Output
 from dalang.features.tasks.models import Flow, Priority
+from dalang.features.tasks.schemas import Title
 
-LARGEST_FILE = 4 * 1024 * 1024
+LARGEST_FILE = 16 * 1024 * 1024
 
 
 class NewImport(Input):
     content: Annotated[str, Field(max_length=LARGEST_FILE), TEXT]
-    """A Markdown checklist, or CSV with a header."""
+    """A Markdown checklist or plan, CSV with a header, or a tracker's JSON."""
+    file: Title | None = None
+    """Its path in the repository, which is named to agents."""
     preview: bool = False
     """Only say what would be added."""
 
@@ -20,7 +23,7 @@ class ImportedRow(Output):
     title: str
     action: Literal["add", "skip", "refuse"]
     note: str | None = None
-    """Why it is skipped or refused."""
+    """Why it is skipped or refused, or what of it could not be taken."""
     body: str = ""
     flow: Flow = Flow.QUICK
     priority: Priority = Priority.MEDIUM
@@ -35,3 +38,5 @@ class ImportOut(Output):
     notes: list[str]
     added: int
     """0 for a preview."""
+    counted_by: Literal["line", "entry"]
+    """What a row's `line` counts. In JSON, it is the row's place in the list."""

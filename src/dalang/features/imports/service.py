@@ -1,74 +1,27 @@
 """Check a file's rows, show what they would become, and add them all or none."""
 
-import re
-from collections import defaultdict
-from dataclasses import dataclass, field
 from datetime import timedelta
-from graphlib import CycleError, TopologicalSorter
 
 import sqlalchemy as sa
 from pydantic import ValidationError
 
 from dalang.core.actors import Actor, Capability
-from dalang.core.errors import DalangError, InvalidInput, TooLarge
+from dalang.core.errors import DalangError, InvalidInput
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.core.validation import describe
-from dalang.features.imports.checklist import is_checklist, read_checklist
-from dalang.features.imports.rows import Parsed, Row, field_named, plain
+from dalang.features.imports import vocabulary
+from dalang.features.imports.dependencies import in_order
+from dalang.features.imports.rows import Parsed, Row, plain
 from dalang.features.imports.schemas import ImportedRow, ImportOut
-from dalang.features.imports.table import read_table
 from dalang.features.projects.service import get_project
-from dalang.features.tasks.models import Stage, Task
-from dalang.features.tasks.schemas import NewTask
+from dalang.features.runs.agents import choose_adapter
+from dalang.features.runs.choices import ModelChoice
+from dalang.features.tasks.models import FIELDS, Flow, Stage, Task
+from dalang.features.tasks.schemas import LARGEST_PAYLOAD, NewTask
 from dalang.features.tasks.service import create_task, draft_task
 
-MOST_ROWS = 2000
-MOST_LINES = 100_000
-_MOST_AFTER = 200
-#: What comes along when text is copied from a terminal, or from a chat.
-_PASTED = re.compile(r"\x1b\[[\d;]*m")
-_OUTER_FENCE = re.compile(r"\A\s*```\w*|```\Z")
-_SYNONYMS = {
-    "priority": {
-        **dict.fromkeys(("p0", "highest", "critical", "blocker"), "urgent"),
-        "p1": "high",
-        "p2": "medium",
-        "normal": "medium",
-        "p3": "low",
-        "lowest": "low",
-    },
-    "flow": {"task": "quick", "chore": "quick", "story": "feature", "defect": "bug"},
-}
-
-
-@dataclass(eq=False)
-class _Entry:
-    row: Row
-    shown: ImportedRow
-    new: NewTask | None = None
-    after: list["_Entry"] = field(default_factory=list)
-    #: Tasks that the project already has.
-    after_ids: list[str] = field(default_factory=list)
-
-    def refuse(self, why: str) -> None:
-        self.shown.action, self.shown.note = "refuse", why
-
-
-def parse(content: str) -> Parsed:
-    text = _PASTED.sub("", content).replace("\r", "\n").replace("\xa0", " ")
-    if (lines := text.count("\n")) > MOST_LINES:
-        raise TooLarge(f"The file has {lines:,} lines; the limit is {MOST_LINES:,}. Split it.")
-    if text.lstrip().startswith("```"):
-        text = _OUTER_FENCE.sub("", text.rstrip())
-    has_header = (
-        sum(map(bool, map(field_named, re.split(r"[,;\t]", text[:500].split("\n")[0])))) > 1
-    )
-    parsed = read_checklist(text) if is_checklist(text) and not has_header else read_table(text)
-    if not parsed.rows:
-        raise InvalidInput("The file has no tasks.")
-    if len(parsed.rows) > MOST_ROWS:
-        raise TooLarge(f"The file has {len(parsed.rows):,} tasks; the limit is {MOST_ROWS:,}.")
-    return parsed
+_LONGEST_TITLE = 1000
+_TEXT_FIELDS = {"done_when": "Done when", "constraints": "Constraints"}
 
 
 def import_tasks(
@@ -77,115 +30,129 @@ def import_tasks(
     """A title that the project already has is skipped, so importing again adds only what is new."""
     actor.require(Capability.TASKS_READ, Capability.TASKS_WRITE)
     project_id = get_project(uow, project).id
-    kept = (Task.project_id == project_id, Task.deleted_at.is_(None), Task.stage != Stage.CANCELLED)
-    titles = {
-        row.id: row.title
-        for row in uow.session.execute(sa.select(Task.id, Task.title).where(*kept))
+    query = sa.select(Task.id, Task.title, Task.stage, Task.payload if parsed.plan else sa.null())
+    kept = uow.session.execute(
+        query.where(Task.project_id == project_id, Task.deleted_at.is_(None))
+    ).all()
+    titles = {task.id: task.title for task in kept if task.stage != Stage.CANCELLED}
+    same = {
+        plain(title): task_id
+        for task_id, title, _, payload in sorted(kept, key=lambda task: task.id in titles)
+        if not parsed.plan or any(parsed.plan in text for text in (payload or {}).values())
     }
-    known = {plain(title): task_id for task_id, title in titles.items()}
-    entries = [_entry(uow, actor, project_id, row, known) for row in parsed.rows]
-    _link(entries, known | {task_id: task_id for task_id in titles}, titles)
-    ordered = _in_order(entries)
-    rows = [entry.shown for entry in entries]
-    if preview:
-        return ImportOut(rows=rows, notes=parsed.notes, added=0)
-    if refused := [f"Line {row.line}: {row.note}" for row in rows if row.action == "refuse"]:
-        raise InvalidInput(f"Nothing was added. {' '.join(refused[:5])}")
-    for entry in ordered:
-        if entry.new:
-            after = [*entry.after_ids, *filter(None, (each.shown.task_id for each in entry.after))]
-            task = create_task(uow, actor, entry.new.model_copy(update={"after": after}))
-            # Autopilot takes the oldest first, which is then the file's order.
-            task.created_at += timedelta(microseconds=entry.row.line)
-            entry.shown.task_id = task.id
-    return ImportOut(rows=rows, notes=parsed.notes, added=sum(row.action == "add" for row in rows))
-
-
-def _entry(
-    uow: UnitOfWork, actor: Actor, project_id: str, row: Row, known: dict[str, str]
-) -> _Entry:
-    fields = {name: value for name, value in row.fields.items() if value}
-    title = " ".join(fields.get("title", "").split())
-    entry = _Entry(row, ImportedRow(line=row.line, title=title[:1000], action="add"))
-    if row.problem or not title:
-        entry.refuse(row.problem or "It has no title.")
-    elif row.is_done or plain(title) in known:
-        entry.shown.action, entry.shown.task_id = "skip", known.get(plain(title))
-        entry.shown.note = "It is done." if row.is_done else "The project already has it."
-    else:
-        try:
-            entry.new = _new_task(project_id, fields)
-            draft = draft_task(uow, actor, entry.new)
-        except ValidationError as error:
-            entry.refuse(describe(error.errors()))
-        except DalangError as error:
-            entry.refuse(error.message)
+    shown = {
+        row: ImportedRow(line=row.line, title=_title(row), action="add") for row in parsed.rows
+    }
+    new: dict[Row, NewTask] = {}
+    for row in (row for row in parsed.rows if not row.problem):
+        if not row.is_folded and (task_id := same.get(plain(shown[row].title))):
+            if task_id in titles:
+                shown[row].task_id, row.skip = task_id, row.skip or "The project already has it."
+            elif not row.skip:
+                row.give_up("cancelled in this project")
+        if not row.skip and (task := _checked(uow, actor, project_id, row, shown[row])):
+            new[row] = task
+    order = in_order(
+        parsed.rows,
+        {row for row in parsed.rows if row in new or shown[row].task_id},
+        {plain(title): task_id for task_id, title in titles.items()}
+        | {each: each for each in titles},
+    )
+    for row, its in shown.items():
+        if row.problem and (row in new or not row.skip):
+            its.action, its.note = "refuse", row.problem
+        elif row.skip:
+            its.action, its.note = "skip", row.skip
         else:
-            shown = entry.shown
-            shown.body, shown.flow = draft.body[:2000], draft.flow
-            shown.priority, shown.agent = draft.priority, draft.agent
-    return entry
+            its.note = " ".join(row.notes[:10]) or None
+            after = order.after.get(row, [])
+            its.after = [titles[e] if isinstance(e, str) else shown[e].title for e in after]
+    rows = list(shown.values())
+    result = ImportOut(
+        rows=rows, notes=parsed.notes, added=0, counted_by="entry" if parsed.is_json else "line"
+    )
+    if preview:
+        return result
+    unit = result.counted_by.capitalize()
+    if refused := [f"{unit} {row.line}: {row.note}" for row in rows if row.action == "refuse"]:
+        raise InvalidInput(f"Nothing was added. {' '.join(refused[:5])}")
+    places = {row: place for place, row in enumerate(parsed.rows)}
+    for row in (row for row in order.rows if row in new):
+        ids = [each if isinstance(each, str) else shown[each].task_id for each in order.after[row]]
+        created = create_task(uow, actor, new[row].model_copy(update={"after": ids}))
+        # Autopilot takes the oldest first, which is then the file's order.
+        created.created_at += timedelta(microseconds=places[row])
+        shown[row].task_id = created.id
+    result.added = len(new)
+    return result
 
 
-def _new_task(project_id: str, fields: dict[str, str]) -> NewTask:
-    given: dict[str, object] = {"project": project_id}
-    given |= {
-        name: fields[name] for name in fields.keys() & NewTask.model_fields.keys() - {"after"}
-    }
-    for name in fields.keys() & _SYNONYMS.keys():
-        given[name] = _SYNONYMS[name].get(plain(fields[name]), fields[name])
-    if payload := {name: fields[name] for name in fields.keys() & {"done_when", "constraints"}}:
-        given["payload"] = payload
-    return NewTask.model_validate(given)
+def _title(row: Row) -> str:
+    return " ".join(row.title.split())[:_LONGEST_TITLE]
 
 
-def _link(entries: list[_Entry], known: dict[str, str], titles: dict[str, str]) -> None:
-    """`after` names a row by its id or title, else by its place; or a task of the project."""
-    named: defaultdict[str, list[_Entry]] = defaultdict(list)
-    has_keys = any(entry.row.fields.get("key") for entry in entries)
-    for place, entry in enumerate(entries, 1):
-        key = entry.row.fields.get("key", "") if has_keys else str(place)
-        for name in {_reference(key), _reference(entry.shown.title)} - {""}:
-            named[name].append(entry)
-
-    def split(text: str, separators: list[str]) -> list[str]:
-        if (whole := _reference(text)) in named or whole in known or not separators:
-            return [whole]
-        parts = re.split(separators[0], text)
-        found = [name for part in parts if part.strip() for name in split(part, separators[1:])]
-        is_better = len(separators) > 1 or all(name in named or name in known for name in found)
-        return found if is_better else [whole]
-
-    for entry in (entry for entry in entries if entry.new):
-        names = dict.fromkeys(split(entry.row.fields.get("after", ""), [r"[;\n|]", ",", r"\s"]))
-        for name in (name for name in names if name not in ("", "-", "none", "n/a")):
-            if len(named.get(name, ())) > 1:
-                lines = " and ".join(str(each.row.line) for each in named[name][:2])
-                entry.refuse(f"It comes after {name[:60]!r}, which could be line {lines}.")
-            elif name in named:
-                entry.after.append(named[name][0])
-                entry.shown.after.append(named[name][0].shown.title)
-            elif name in known:
-                entry.after_ids.append(known[name])
-                entry.shown.after.append(titles[known[name]])
-            else:
-                entry.refuse(f"It comes after {name[:60]!r}, which is no task's id or title.")
-        if len(names) > _MOST_AFTER:
-            entry.refuse(f"A task can come after {_MOST_AFTER} others at most.")
-
-
-def _reference(text: str) -> str:
-    """Spreadsheets turn 1 into 1.0 or 001, and people write #1."""
-    number = re.fullmatch(r"#?(\d+)(\.0+)?", name := plain(text))
-    return (number[1].lstrip("0") or "0") if number else name
-
-
-def _in_order(entries: list[_Entry]) -> list[_Entry]:
+def _checked(
+    uow: UnitOfWork, actor: Actor, project: str, row: Row, shown: ImportedRow
+) -> NewTask | None:
+    if not shown.title:
+        row.problem = "It has no title."
+        return None
+    settings = _known_settings(uow, row)
+    flow = Flow(settings.get("flow", Flow.QUICK))
+    text = [row.title] if len(row.title) > _LONGEST_TITLE else []
+    text += row.text
+    payload = {}
+    for name, label in _TEXT_FIELDS.items():
+        if (value := row.settings.get(name)) and name in FIELDS[flow]:
+            payload[name] = _cut(row, value, LARGEST_PAYLOAD // 4)
+        elif value:
+            text.insert(1, f"{label}:\n{value}")
+    room = LARGEST_PAYLOAD - sum(len(value.encode()) for value in payload.values())
+    payload[FIELDS[flow][0]] = _cut(row, "\n\n".join(filter(None, text)), room)
     try:
-        return list(TopologicalSorter({entry: entry.after for entry in entries}).static_order())
-    except CycleError as error:
-        circle: list[_Entry] = error.args[1]
-        lines = " → ".join(str(entry.row.line) for entry in circle[:20])
-        for entry in circle:
-            entry.refuse(f"These lines wait for each other in a circle: {lines}.")
-        return []
+        new = NewTask.model_validate(
+            {"project": project, "title": shown.title, "payload": payload, **settings}
+        )
+        draft = draft_task(uow, actor, new)
+    except ValidationError as error:
+        row.problem = describe(error.errors())
+    except DalangError as error:
+        row.problem = error.message
+    else:
+        shown.body, shown.flow = draft.body[:2000], draft.flow
+        shown.priority, shown.agent = draft.priority, draft.agent
+        return new
+    return None
+
+
+def _known_settings(uow: UnitOfWork, row: Row) -> dict[str, str]:
+    """Every tracker has values of its own, and none is worth refusing a file for."""
+    known = {}
+    for name, typed in row.settings.items():
+        if name in _TEXT_FIELDS or vocabulary.is_nothing(typed):
+            continue
+        if value := _known(uow, name, typed):
+            known[name] = value
+        else:
+            row.notes.append(f"The {name} {typed[:60]!r} is not known, so it gets the default.")
+    return known
+
+
+def _known(uow: UnitOfWork, name: str, typed: str) -> str | None:
+    if name == "flow" and plain(typed) in list(Flow):
+        return plain(typed)
+    if name in ("flow", "priority"):
+        value = vocabulary.meaning(name, typed)
+        return {"epic": "feature", "step": "quick"}.get(str(value), value)
+    try:
+        ModelChoice.model_validate({name: typed})
+        return choose_adapter(uow.settings, typed).name if name == "agent" else typed
+    except (ValidationError, DalangError):
+        return None
+
+
+def _cut(row: Row, text: str, most_bytes: int) -> str:
+    if len(whole := text.encode()) <= most_bytes:
+        return text
+    row.notes.append(f"Its text is cut to {most_bytes:,} bytes, of {len(whole):,}.")
+    return whole[: most_bytes - 100].decode(errors="ignore") + "\n\n[The rest was cut on import.]"

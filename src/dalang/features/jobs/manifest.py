@@ -48,9 +48,7 @@ def read_manifest(text: str, prd: str | None) -> Parsed:
             raise InvalidInput(f"Two tasks have the {field} {twice[:60]!r}.")
     rows = []
     for place, proposal in enumerate(proposals, 1):
-        fields = proposal.model_dump(mode="json", exclude={"id"})
-        fields |= {"key": proposal.id, "after": "\n".join(proposal.after)}
-        if prd:
-            fields["body"] = f"{proposal.body}\n\nThis is a part of the PRD `{prd}`.".strip()
-        rows.append(Row(place, fields))
+        settings = proposal.model_dump(mode="json", exclude={"id", "title", "body", "after"})
+        body = [proposal.body, f"This is a part of the PRD `{prd}`." if prd else ""]
+        rows.append(Row(place, proposal.title, body, settings, [proposal.id], after=proposal.after))
     return Parsed(rows)

@@ -23,7 +23,8 @@ async def restorations(app: App, landing: Landing, source: str, tip: str) -> lis
 
     A fork's work includes that of the task it came from, as far as its snapshot.
     """
-    git, commits = landing.task.project.git, []
+    git = landing.task.project.git
+    commits: list[str] = []
     for revert, reverted in await app.db.read(_standing_reverts, landing):
         if not await _is_due(git, landing, revert, reverted, source):
             continue

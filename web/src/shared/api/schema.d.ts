@@ -9034,6 +9034,12 @@ export interface components {
              * @description 0 for a preview.
              */
             added: number;
+            /**
+             * Counted By
+             * @description What a row's `line` counts. In JSON, it is the row's place in the list.
+             * @enum {string}
+             */
+            counted_by: "line" | "entry";
         };
         /** ImportedRow */
         ImportedRow: {
@@ -9048,7 +9054,7 @@ export interface components {
             action: "add" | "skip" | "refuse";
             /**
              * Note
-             * @description Why it is skipped or refused.
+             * @description Why it is skipped or refused, or what of it could not be taken.
              */
             note: string | null;
             /**
@@ -10564,9 +10570,14 @@ export interface components {
         NewImport: {
             /**
              * Content
-             * @description A Markdown checklist, or CSV with a header.
+             * @description A Markdown checklist or plan, CSV with a header, or a tracker's JSON.
              */
             content: string;
+            /**
+             * File
+             * @description Its path in the repository, which is named to agents.
+             */
+            file?: string | null;
             /**
              * Preview
              * @description Only say what would be added.

@@ -1,11 +1,11 @@
 import { useMutation } from "@tanstack/react-query";
 
-const LARGEST_FILE = 4 * 1024 * 1024;
-
-export function useFileText() {
+export function useFileText(mostMiB = 4) {
   return useMutation({
     mutationFn: async (file: File) => {
-      if (file.size > LARGEST_FILE) throw new Error("The file is too large: the limit is 4 MiB.");
+      if (file.size > mostMiB * 1024 * 1024) {
+        throw new Error(`The file is too large: the limit is ${mostMiB} MiB.`);
+      }
       const bytes = await file.arrayBuffer();
       try {
         return new TextDecoder("utf-8", { fatal: true }).decode(bytes);

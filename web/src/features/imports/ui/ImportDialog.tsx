@@ -25,7 +25,7 @@ export function ImportDialog(props: { project?: string; onClose: () => void }) {
   const first = useProjects().data?.[0]?.id ?? "";
   const [project, setProject] = useState(props.project ?? first);
   const [content, setContent] = useState("");
-  const file = useFileText();
+  const file = useFileText(16);
   const preview = usePreview(project, useDeferredValue(content));
   const add = useImport(project, content);
 
@@ -33,7 +33,8 @@ export function ImportDialog(props: { project?: string; onClose: () => void }) {
   const having = (action: ImportedRow["action"]) =>
     shown?.rows.filter((row) => row.action === action) ?? [];
   const refused = having("refuse");
-  const rows = [...refused, ...(shown?.rows.filter((row) => row.action !== "refuse") ?? [])];
+  const rows = [...refused, ...having("add"), ...having("skip")];
+  const unit = shown?.counted_by ?? "line";
 
   function done({ added }: { added: number }) {
     toast(`Added ${plural(added, "task")} to the backlog.`);
@@ -43,7 +44,7 @@ export function ImportDialog(props: { project?: string; onClose: () => void }) {
   return (
     <Dialog
       title="Import tasks"
-      description="From a Markdown checklist, or a CSV file with a column called title."
+      description="From a Markdown checklist or plan, or a tracker's CSV or JSON."
       onClose={props.onClose}
     >
       <Form draft="import tasks" onSubmit={() => add.mutate(undefined, { onSuccess: done })}>
@@ -71,7 +72,7 @@ export function ImportDialog(props: { project?: string; onClose: () => void }) {
         {rows.length > 0 && (
           <ol className="card rows" aria-label="Preview">
             {rows.slice(0, ROWS_SHOWN).map((row) => (
-              <PreviewRow key={row.line} row={row} />
+              <PreviewRow key={row.line} row={row} unit={unit} />
             ))}
           </ol>
         )}
@@ -79,7 +80,7 @@ export function ImportDialog(props: { project?: string; onClose: () => void }) {
         <div className="form-actions">
           <FilePicker
             icon={FileUp}
-            accept=".md,.markdown,.txt,.csv,.tsv"
+            accept=".md,.markdown,.txt,.csv,.tsv,.json,.jsonl"
             onPick={(picked) => file.mutate(picked, { onSuccess: setContent })}
           >
             Choose a file
@@ -91,7 +92,7 @@ export function ImportDialog(props: { project?: string; onClose: () => void }) {
             type="submit"
           >
             {refused.length > 0
-              ? `Mend ${plural(refused.length, "line")} first`
+              ? `Mend ${plural(refused.length, unit === "line" ? "line" : "task")} first`
               : `Add ${plural(having("add").length, "task")}`}
           </Button>
         </div>
@@ -100,13 +101,15 @@ export function ImportDialog(props: { project?: string; onClose: () => void }) {
   );
 }
 
-function PreviewRow({ row }: { row: ImportedRow }) {
+function PreviewRow({ row, unit }: { row: ImportedRow; unit: string }) {
   return (
     <li className="row">
       <div className="grow">
         <p className="prose">{row.title}</p>
         <p className="meta">
-          <span>line {row.line}</span>
+          <span>
+            {unit} {row.line}
+          </span>
           {row.flow !== "quick" && <span>{row.flow}</span>}
           {row.priority !== "medium" && <span>{row.priority} priority</span>}
           {row.agent && <span>{row.agent}</span>}
