@@ -4,6 +4,7 @@ import { createRoot } from "react-dom/client";
 import { App } from "@/app/App";
 import { redeemLink } from "@/features/accounts/model/api";
 import { queryClient } from "@/shared/api/cache";
+import { persistently } from "@/shared/api/outage";
 import { followTheme } from "@/shared/lib/theme";
 
 /** Spends the token of a `/signin#token` link, and takes it out of the address and the history. */
@@ -12,7 +13,7 @@ async function followSignInLink(): Promise<Error | null> {
   const token = location.hash.slice(1);
   history.replaceState(null, "", "/");
   try {
-    if (token) await redeemLink(token);
+    if (token) await persistently(() => redeemLink(token));
     return null;
   } catch (error) {
     return error as Error;

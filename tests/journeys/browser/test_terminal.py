@@ -23,7 +23,10 @@ def watch(tab: Tab, project: str, script: str) -> Talk:
     talk.wait_status("working")
     tab.sign_in().go(f"/tasks/{talk.task['id']}")
     tab.wait_terminal("ready")
-    tab.page.locator(".xterm").click()
+    if tab.screen == "phone":
+        expect(tab.field("Terminal input")).not_to_be_focused()
+        tab.page.locator(".xterm").click()
+    expect(tab.field("Terminal input")).to_be_focused()
     return talk
 
 
@@ -44,8 +47,14 @@ def swipe_down(tab: Tab) -> None:
         devtools.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
 
 
-def test_shift_enter_adds_a_line(server: Server, project: str, new_tab: NewTab) -> None:
+def test_an_opened_terminal_has_the_keys_and_shift_enter_adds_a_line(
+    server: Server, project: str, new_tab: NewTab
+) -> None:
     talk = watch(tab := new_tab(server), project, RECORDER)
+    tab.view("Activity")
+    tab.view("Terminal")
+    tab.wait_terminal("ready")
+    expect(tab.field("Terminal input")).to_be_focused()
     tab.page.keyboard.press("Shift+Enter")
     tab.page.keyboard.press("Enter")
     wait_recorded(talk, "\x1b\r\r")
@@ -71,7 +80,14 @@ def test_a_restart_loses_no_keystroke_and_no_event(
     tab.sees("in flight offline⏎after")
     (worktree / "go").touch()
 
+    tab.follow("Inbox")
+    tab.sees("Keys that you typed wait for their terminal. in flight offline⏎after")
+    tab.follow("Runs")  # its script has never been fetched
+    tab.sees("Waiting for the server")
+
     own_server.start()
+    expect(tab.button("New terminal")).to_be_visible()
+    tab.page.get_by_role("link", name="their terminal").click()
     tab.sees("Check the screen before this is submitted")
     wait_recorded(talk, "before in flight offline")
     tab.audit()
@@ -93,6 +109,7 @@ def test_earlier_output_is_reachable_and_scrolling_sends_no_keys(
         if screen == "phone":
             swipe_down(tab)
         else:
+            tab.page.locator(".xterm").hover()
             tab.page.mouse.wheel(0, 300)
             tab.page.mouse.wheel(0, -300)
         expect(earlier).to_contain_text("line-0001")

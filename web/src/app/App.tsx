@@ -1,3 +1,4 @@
+import type { UseQueryResult } from "@tanstack/react-query";
 import { RouterProvider } from "@tanstack/react-router";
 import { useEffect, useState } from "react";
 import { useSession } from "@/features/accounts/model/api";
@@ -5,12 +6,13 @@ import { SignIn } from "@/features/accounts/ui/SignIn";
 import { useServerStatus } from "@/features/settings/model/api";
 import { useEventStream } from "@/shared/api/events";
 import { Page } from "@/shared/ui/layout";
-import { Failed } from "@/shared/ui/states";
+import { Failed, useLastingOutage } from "@/shared/ui/states";
 import { makeRouter } from "./router";
 
 export function App({ linkError }: { linkError: Error | null }) {
-  const { data: session, error, refetch } = useSession();
-  if (!session) return <Unreachable error={error} retry={refetch} />;
+  const query = useSession();
+  const session = query.data;
+  if (!session) return <Unreachable query={query} />;
   if (!session.signed_in) return <SignIn hasAdmin={session.has_admin} linkError={linkError} />;
   if (!session.is_admin)
     return <EndUser page={session.role === "client" ? "/portal" : "/assistant"} />;
@@ -25,9 +27,9 @@ function EndUser({ page }: { page: string }) {
 
 /** The event log's position is read before any data, so no change can fall between the two. */
 function SignedIn() {
-  const { data: status, error, refetch } = useServerStatus();
-  if (!status) return <Unreachable error={error} retry={refetch} />;
-  return <ControlRoom lastEventId={status.last_event_id} />;
+  const status = useServerStatus();
+  if (!status.data) return <Unreachable query={status} />;
+  return <ControlRoom lastEventId={status.data.last_event_id} />;
 }
 
 function ControlRoom({ lastEventId }: { lastEventId: number }) {
@@ -37,12 +39,13 @@ function ControlRoom({ lastEventId }: { lastEventId: number }) {
   return <RouterProvider router={router} />;
 }
 
-function Unreachable({ error, retry }: { error: Error | null; retry: () => unknown }) {
+function Unreachable({ query }: { query: UseQueryResult }) {
+  const error = useLastingOutage(query) ?? query.error;
   if (!error) return null;
   return (
     <main>
       <Page reading title="Dalang cannot open">
-        <Failed error={error} retry={retry} />
+        <Failed error={error} retry={query.refetch} />
       </Page>
     </main>
   );

@@ -23,16 +23,19 @@ import { InboxPage } from "@/pages/InboxPage";
 import { OverviewPage } from "@/pages/OverviewPage";
 import { readSettingsView } from "@/pages/settingsTabs";
 import { TASK_TABS, type TaskTab } from "@/pages/taskTabs";
+import { patiently } from "@/shared/api/outage";
 import { readKey, readPage, readPath, readText, type Search } from "@/shared/lib/params";
 import { readPaged, remembering } from "@/shared/lib/view";
 import { Page } from "@/shared/ui/layout";
-import { Failed } from "@/shared/ui/states";
+import { Failed, Loading } from "@/shared/ui/states";
 import { Shell } from "./Shell";
 
 const root = createRootRoute({ component: Shell });
 const getParentRoute = () => root;
 
-const GridsPage = lazyRouteComponent(() => import("@/pages/GridsPage"), "GridsPage");
+const lazyPage: typeof lazyRouteComponent = (load, name) =>
+  lazyRouteComponent(patiently(load), name);
+const GridsPage = lazyPage(() => import("@/pages/GridsPage"), "GridsPage");
 
 // Declared apart: inside `addChildren`, their parameters would be inferred as `any`.
 const routes = [
@@ -42,7 +45,7 @@ const routes = [
     getParentRoute,
     path: "/tasks",
     ...remembering("task", readFilters),
-    component: lazyRouteComponent(() => import("@/pages/TasksPage"), "TasksPage"),
+    component: lazyPage(() => import("@/pages/TasksPage"), "TasksPage"),
   }),
   createRoute({
     getParentRoute,
@@ -51,13 +54,13 @@ const routes = [
       doc: readPath(doc),
       tab: readKey(TASK_TABS, tab),
     }),
-    component: lazyRouteComponent(() => import("@/pages/TaskPage"), "TaskPage"),
+    component: lazyPage(() => import("@/pages/TaskPage"), "TaskPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/runs",
     validateSearch: readPaged,
-    component: lazyRouteComponent(() => import("@/pages/RunsPage"), "RunsPage"),
+    component: lazyPage(() => import("@/pages/RunsPage"), "RunsPage"),
   }),
   createRoute({
     getParentRoute,
@@ -65,13 +68,13 @@ const routes = [
     validateSearch: ({ launch }: Search): { launch?: string } => ({
       launch: readText(launch),
     }),
-    component: lazyRouteComponent(() => import("@/pages/RunPage"), "RunPage"),
+    component: lazyPage(() => import("@/pages/RunPage"), "RunPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/queue",
     validateSearch: readPaged,
-    component: lazyRouteComponent(() => import("@/pages/QueuePage"), "QueuePage"),
+    component: lazyPage(() => import("@/pages/QueuePage"), "QueuePage"),
   }),
   createRoute({
     getParentRoute,
@@ -80,7 +83,7 @@ const routes = [
       perProject: true,
       except: ["worktree", "path", "changes", "commit", "before", "after", "base", "entry"],
     }),
-    component: lazyRouteComponent(() => import("@/pages/CodePage"), "CodePage"),
+    component: lazyPage(() => import("@/pages/CodePage"), "CodePage"),
   }),
   createRoute({
     getParentRoute,
@@ -89,7 +92,7 @@ const routes = [
       perProject: true,
       except: ["thread", "folder", "commit", "before", "after", "path", "at"],
     }),
-    component: lazyRouteComponent(() => import("@/pages/CrewPage"), "CrewPage"),
+    component: lazyPage(() => import("@/pages/CrewPage"), "CrewPage"),
   }),
   createRoute({ getParentRoute, path: "/grids", component: GridsPage }),
   createRoute({ getParentRoute, path: "/grids/$gridId", component: GridsPage }),
@@ -97,60 +100,60 @@ const routes = [
     getParentRoute,
     path: "/autopilot",
     ...remembering("autopilot", readSummaryView),
-    component: lazyRouteComponent(() => import("@/pages/AutopilotPage"), "AutopilotPage"),
+    component: lazyPage(() => import("@/pages/AutopilotPage"), "AutopilotPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/lead",
     validateSearch: readPaged,
-    component: lazyRouteComponent(() => import("@/pages/LeadPage"), "LeadPage"),
+    component: lazyPage(() => import("@/pages/LeadPage"), "LeadPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/subagents",
     ...remembering("subagents", readSubagentsView),
-    component: lazyRouteComponent(() => import("@/pages/SubagentsPage"), "SubagentsPage"),
+    component: lazyPage(() => import("@/pages/SubagentsPage"), "SubagentsPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/docs",
     ...remembering("docs", readPlace, { perProject: true, except: ["path", "at"] }),
-    component: lazyRouteComponent(() => import("@/pages/DocsPage"), "DocsPage"),
+    component: lazyPage(() => import("@/pages/DocsPage"), "DocsPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/projects",
-    component: lazyRouteComponent(() => import("@/pages/ProjectsPage"), "ProjectsPage"),
+    component: lazyPage(() => import("@/pages/ProjectsPage"), "ProjectsPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/projects/$projectId",
-    component: lazyRouteComponent(() => import("@/pages/ProjectPage"), "ProjectPage"),
+    component: lazyPage(() => import("@/pages/ProjectPage"), "ProjectPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/notifications",
     validateSearch: readPaged,
-    component: lazyRouteComponent(() => import("@/pages/NotificationsPage"), "NotificationsPage"),
+    component: lazyPage(() => import("@/pages/NotificationsPage"), "NotificationsPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/usage",
     ...remembering("usage", readUsageView),
-    component: lazyRouteComponent(() => import("@/pages/UsagePage"), "UsagePage"),
+    component: lazyPage(() => import("@/pages/UsagePage"), "UsagePage"),
   }),
   createRoute({
     getParentRoute,
     path: "/team",
     ...remembering("team", readBoardView),
     loader: ({ location }): void => prefetchBoard(readBoardView(location.search)),
-    component: lazyRouteComponent(() => import("@/pages/TeamPage"), "TeamPage"),
+    component: lazyPage(() => import("@/pages/TeamPage"), "TeamPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/triage",
     ...remembering("triage", readTriageView, { except: ["ticket"] }),
-    component: lazyRouteComponent(() => import("@/pages/TriagePage"), "TriagePage"),
+    component: lazyPage(() => import("@/pages/TriagePage"), "TriagePage"),
   }),
   createRoute({
     getParentRoute,
@@ -159,51 +162,51 @@ const routes = [
       chat: readText(chat),
       page: readPage(page),
     }),
-    component: lazyRouteComponent(() => import("@/pages/ClientsPage"), "ClientsPage"),
+    component: lazyPage(() => import("@/pages/ClientsPage"), "ClientsPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/assistants",
     ...remembering("assistants", readAssistantsView),
-    component: lazyRouteComponent(() => import("@/pages/AssistantsPage"), "AssistantsPage"),
+    component: lazyPage(() => import("@/pages/AssistantsPage"), "AssistantsPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/hosts",
-    component: lazyRouteComponent(() => import("@/pages/HostsPage"), "HostsPage"),
+    component: lazyPage(() => import("@/pages/HostsPage"), "HostsPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/hosts/$hostId",
     ...remembering("host", readHealthView),
-    component: lazyRouteComponent(() => import("@/pages/HostPage"), "HostPage"),
+    component: lazyPage(() => import("@/pages/HostPage"), "HostPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/storage",
-    component: lazyRouteComponent(() => import("@/pages/StoragePage"), "StoragePage"),
+    component: lazyPage(() => import("@/pages/StoragePage"), "StoragePage"),
   }),
   createRoute({
     getParentRoute,
     path: "/machines",
-    component: lazyRouteComponent(() => import("@/pages/MachinesPage"), "MachinesPage"),
+    component: lazyPage(() => import("@/pages/MachinesPage"), "MachinesPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/machines/$machine/runs/$runId",
-    component: lazyRouteComponent(() => import("@/pages/RemoteRunPage"), "RemoteRunPage"),
+    component: lazyPage(() => import("@/pages/RemoteRunPage"), "RemoteRunPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/access",
     ...remembering("access", readAccessView),
-    component: lazyRouteComponent(() => import("@/pages/AccessPage"), "AccessPage"),
+    component: lazyPage(() => import("@/pages/AccessPage"), "AccessPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/settings",
     ...remembering("settings", readSettingsView),
-    component: lazyRouteComponent(() => import("@/pages/SettingsPage"), "SettingsPage"),
+    component: lazyPage(() => import("@/pages/SettingsPage"), "SettingsPage"),
   }),
 ] as const;
 
@@ -211,6 +214,12 @@ export function makeRouter() {
   return createRouter({
     routeTree: root.addChildren(routes),
     defaultPreload: "intent",
+    defaultPendingComponent: (): ReactElement => (
+      <Page reading title="Waiting for the server">
+        <Loading />
+      </Page>
+    ),
+    defaultPendingMinMs: 0,
     scrollRestoration: true,
     scrollToTopSelectors: ["#main"],
     defaultNotFoundComponent: (): ReactElement => (

@@ -7,6 +7,7 @@ import { queryOf, readFilters, type TaskFilters } from "@/features/tasks/model/f
 import { Board } from "@/features/tasks/ui/Board";
 import { FilterBar } from "@/features/tasks/ui/FilterBar";
 import { TaskList } from "@/features/tasks/ui/TaskRow";
+import { patiently } from "@/shared/api/outage";
 import { useView } from "@/shared/lib/view";
 import { Button } from "@/shared/ui/Button";
 import { Page } from "@/shared/ui/layout";
@@ -14,7 +15,9 @@ import { Pager, paging } from "@/shared/ui/Pager";
 import { Empty, Loaded } from "@/shared/ui/states";
 import { NewTaskButton } from "./NewTaskButton";
 
-const Graph = lazy(async () => ({ default: (await import("@/features/tasks/ui/Graph")).Graph }));
+const Graph = lazy(
+  patiently(async () => ({ default: (await import("@/features/tasks/ui/Graph")).Graph })),
+);
 /** A search counts this many matches past the start of its page, and no more. */
 const MOST_COUNTED = 2000;
 

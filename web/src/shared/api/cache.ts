@@ -1,6 +1,7 @@
 import { MutationCache, QueryCache, QueryClient } from "@tanstack/react-query";
 import { toast } from "sonner";
 import { ApiError } from "./client";
+import { isOutage, OUTAGE_PAUSE_MS } from "./outage";
 
 declare module "@tanstack/react-query" {
   interface Register {
@@ -27,9 +28,14 @@ function noticeSignOut(error: Error): void {
 
 export const queryClient: QueryClient = new QueryClient({
   defaultOptions: {
-    // Events say when data is stale, so nothing polls. The server may be on this very machine,
-    // so the browser's idea of being offline is ignored.
-    queries: { staleTime: Infinity, retry: false, networkMode: "always" },
+    // Events say when data is stale, so nothing polls but what found no server. That may be on
+    // this very machine, so the browser's idea of being offline is ignored.
+    queries: {
+      staleTime: Infinity,
+      retry: false,
+      networkMode: "always",
+      refetchInterval: ({ state }) => isOutage(state.error) && OUTAGE_PAUSE_MS,
+    },
     mutations: { networkMode: "always" },
   },
   queryCache: new QueryCache({ onError: noticeSignOut }),

@@ -3,6 +3,7 @@ import { useEffect } from "react";
 import { Store } from "@/shared/lib/store";
 import { queryClient, SESSION_KEY } from "./cache";
 import type { Schemas } from "./client";
+import { connection } from "./outage";
 import { openSocket } from "./socket";
 
 export type LoggedEvent = Schemas["LoggedEvent"];
@@ -10,7 +11,6 @@ export type LoggedEvent = Schemas["LoggedEvent"];
 /** Busy agents cost each query a few refreshes a second at most. */
 const REFRESH_PAUSE_MS = 200;
 
-export const connection = new Store<"connecting" | "live" | "offline">("connecting");
 export const latestEvent = new Store<LoggedEvent | undefined>(undefined);
 
 function follows({ meta }: Query, event: LoggedEvent): boolean {

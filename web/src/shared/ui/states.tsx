@@ -1,4 +1,5 @@
-import type { ReactNode } from "react";
+import { useState, type ReactNode } from "react";
+import { isOutage } from "../api/outage";
 import { Button } from "./Button";
 import { Notice } from "./status";
 
@@ -30,6 +31,14 @@ export function Failed({ error, retry }: { error: Error; retry: () => unknown })
   );
 }
 
+/** A query forgets its error while it tries again, which in an outage would make a notice blink. */
+export function useLastingOutage({ data, error }: { data: unknown; error: Error | null }) {
+  const [outage, setOutage] = useState<Error | null>(null);
+  const now = error ? (isOutage(error) ? error : null) : data === undefined ? outage : null;
+  if (now !== outage) setOutage(now);
+  return now;
+}
+
 /** A query's data, or why there is none. Data stays on screen when a refresh fails. */
 export function Loaded<Data>({
   query,
@@ -38,7 +47,9 @@ export function Loaded<Data>({
   query: { data: Data | undefined; error: Error | null; refetch: () => unknown };
   children: (data: Data) => ReactNode;
 }) {
+  const outage = useLastingOutage(query);
   if (query.data !== undefined) return children(query.data);
-  if (query.error) return <Failed error={query.error} retry={query.refetch} />;
+  const error = query.error ?? outage;
+  if (error) return <Failed error={error} retry={query.refetch} />;
   return <Loading />;
 }

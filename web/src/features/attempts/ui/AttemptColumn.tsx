@@ -7,6 +7,7 @@ import type { Task } from "@/features/tasks/model/api";
 import { isInQueue, taskLook, wasRefused } from "@/features/tasks/model/status";
 import { useUnverified } from "@/features/tasks/ui/useUnverified";
 import { estimate } from "@/features/usage/model/words";
+import { patiently } from "@/shared/api/outage";
 import { plural } from "@/shared/lib/text";
 import { Button } from "@/shared/ui/Button";
 import { Explanation } from "@/shared/ui/Explanation";
@@ -15,7 +16,7 @@ import { Loaded, Loading } from "@/shared/ui/states";
 import { Badge, type Look } from "@/shared/ui/status";
 import { usePick, type Attempt } from "../model/api";
 
-const FileDiffs = lazy(() => import("@/features/review/ui/FileDiffs"));
+const FileDiffs = lazy(patiently(() => import("@/features/review/ui/FileDiffs")));
 
 const TESTS: Record<NonNullable<Attempt["tests"]>, Look> = {
   passed: { label: "Tests passed", tone: "complete" },

@@ -50,12 +50,13 @@ export function Panes({ grid }: { grid: Grid }) {
         data-many={shown.length > 1 || undefined}
       >
         {shown.map((id) => (
-          <Pane key={id} runId={id}>
+          <Pane key={id} runId={id} isActive={id === runs[active]}>
             {!narrow && (
               <IconButton
                 label={enlarged ? "Back to the grid" : "Enlarge"}
                 icon={enlarged ? Minimize2 : Maximize2}
-                onClick={() => {
+                onClick={({ currentTarget }) => {
+                  currentTarget.closest(".pane")?.querySelector("textarea")?.focus();
                   activeRun.set(id);
                   enlargedGrid.set(enlarged ? "" : grid.id);
                 }}
@@ -93,7 +94,15 @@ export function Panes({ grid }: { grid: Grid }) {
   );
 }
 
-function Pane({ runId, children }: { runId: string; children: ReactNode }) {
+function Pane({
+  runId,
+  isActive,
+  children,
+}: {
+  runId: string;
+  isActive: boolean;
+  children: ReactNode;
+}) {
   const query = useRun(runId);
   const run = query.data;
   return (
@@ -106,7 +115,9 @@ function Pane({ runId, children }: { runId: string; children: ReactNode }) {
         {run && <Badge {...runLook(run)} />}
         {children}
       </div>
-      <Loaded query={query}>{(loaded) => <RunTerminal run={loaded} />}</Loaded>
+      <Loaded query={query}>
+        {(loaded) => <RunTerminal run={loaded} takesFocus={isActive} />}
+      </Loaded>
     </div>
   );
 }

@@ -1,12 +1,13 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
+import { patiently } from "@/shared/api/outage";
 import { useDark } from "@/shared/lib/theme";
 
 export function Diagram({ source }: { source: string }) {
   const dark = useDark();
   const { data, error } = useQuery({
     queryKey: ["diagram", source, dark],
-    queryFn: async () => (await import("../model/diagrams")).draw(source, dark),
+    queryFn: async () => (await patiently(() => import("../model/diagrams"))()).draw(source, dark),
   });
   const [isEnlarged, enlarge] = useState(false);
   if (data) {

@@ -1,12 +1,13 @@
 import { Download } from "lucide-react";
 import { lazy, Suspense, type ReactNode } from "react";
+import { patiently } from "@/shared/api/outage";
 import { Button } from "@/shared/ui/Button";
 import { Loading } from "@/shared/ui/states";
 import { useDownload, useRendered } from "../model/api";
 import type { Surroundings } from "./Html";
 import "./markdown.css";
 
-const Html = lazy(async () => ({ default: (await import("./Html")).Html }));
+const Html = lazy(patiently(async () => ({ default: (await import("./Html")).Html })));
 
 interface MarkdownProps extends Surroundings {
   text: string;

@@ -64,3 +64,21 @@ test("a full queue says so and leaves no hole in the text", () => {
   expect(state.overflowed).toBe(true);
   expect(state.queued).toHaveLength(QUEUE_LIMIT_BYTES - 1);
 });
+
+test("the next outbox goes on where a closed one stopped, and repeats nothing", () => {
+  const ignore = () => undefined;
+  const first = new Outbox(ignore, ignore);
+  first.connect(0);
+  first.type("arrived");
+  first.disconnect();
+  first.type("waited");
+  const frames: Frame[] = [];
+  const next = new Outbox((frame) => frames.push(frame), ignore);
+  next.adopt(first.close());
+  next.connect(1);
+  next.type("later");
+  expect(frames).toEqual([
+    { seq: 2, data: "waited" },
+    { seq: 3, data: "later" },
+  ]);
+});

@@ -15,6 +15,13 @@ export interface OutboxState {
   overflowed: boolean;
 }
 
+/** What one outbox leaves to the next. */
+export interface Backlog {
+  frames: Frame[];
+  lastSeq: number;
+  overflowed: boolean;
+}
+
 const submits = (data: string) => /[\r\n]/.test(data);
 const byteLength = (data: string) => new TextEncoder().encode(data).length;
 
@@ -81,6 +88,19 @@ export class Outbox {
     if (this.batch) this.queue.push(this.frame(this.batch));
     this.inFlight = [];
     this.batch = "";
+    this.report();
+  }
+
+  /** Sends what can still go. Returns all that is not acknowledged. */
+  close(): Backlog {
+    if (this.online) this.flush();
+    this.disconnect();
+    return { frames: this.queue, lastSeq: this.lastSeq, overflowed: this.overflowed };
+  }
+
+  /** Before it connects. */
+  adopt({ frames, lastSeq, overflowed }: Backlog): void {
+    [this.queue, this.lastSeq, this.overflowed] = [frames, lastSeq, overflowed];
     this.report();
   }
 

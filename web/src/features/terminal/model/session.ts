@@ -2,6 +2,7 @@ import { openSocket } from "@/shared/api/socket";
 import { Store } from "@/shared/lib/store";
 import { isReport, pastable, withControl } from "./keys";
 import { Outbox, type OutboxState } from "./outbox";
+import { park, unpark, type TerminalAddress } from "./parking";
 import { Predictor } from "./predictor";
 import { predictiveEcho } from "./preferences";
 import { Screen } from "./screen";
@@ -44,13 +45,18 @@ export class TerminalSession {
   readonly outbox: Outbox;
   private readonly predictor: Predictor;
   private readonly socket: ReturnType<typeof openSocket>;
+  private readonly viewer: string;
   private atSecretPrompt = false;
   private drawn = { bytes: 0 };
   private ackDeadline?: ReturnType<typeof setTimeout>;
   private unpainted: ArrayBuffer[] = [];
   private nextPaint?: ReturnType<typeof setTimeout>;
 
-  constructor(runId: string, host: HTMLElement, machine?: string) {
+  constructor(
+    private readonly address: TerminalAddress,
+    host: HTMLElement,
+  ) {
+    const { runId, machine } = address;
     this.screen = new Screen(host);
     this.predictor = new Predictor(this.screen.cursorLine, this.screen.showGuess);
     this.outbox = new Outbox(
@@ -62,12 +68,15 @@ export class TerminalSession {
     );
 
     const { terminal } = this.screen;
-    const viewer = crypto.getRandomValues(new BigUint64Array(1)).join("");
+    const left = unpark(address);
+    this.viewer = left?.viewer ?? crypto.getRandomValues(new BigUint64Array(1)).join("");
+    this.atSecretPrompt = left?.isSecret ?? false;
+    if (left) this.outbox.adopt(left.backlog);
     const root = machine ? `/api/relay/machines/${encodeURIComponent(machine)}` : "/api";
     this.socket = openSocket(
       () =>
         `${root}/runs/${encodeURIComponent(runId)}/terminal?history=0&paced=1` +
-        `&viewer=${viewer}&cols=${terminal.cols}&rows=${terminal.rows}`,
+        `&viewer=${this.viewer}&cols=${terminal.cols}&rows=${terminal.rows}`,
     );
     this.socket.onmessage = ({ data }: MessageEvent<string | ArrayBuffer>) =>
       typeof data === "string" ? this.receive(JSON.parse(data) as ServerFrame) : this.take(data);
@@ -106,6 +115,9 @@ export class TerminalSession {
   }
 
   dispose(): void {
+    const { viewer, atSecretPrompt: isSecret } = this;
+    const unsent = this.state.get().queued;
+    park({ ...this.address, viewer, unsent, isSecret, backlog: this.outbox.close() });
     this.socket.onmessage = this.socket.onclose = null;
     this.socket.close();
     clearTimeout(this.ackDeadline);

@@ -1,4 +1,5 @@
 import { useStore } from "@/shared/lib/store";
+import { useLeaveWarning } from "@/shared/lib/useLeaveWarning";
 import { Button } from "@/shared/ui/Button";
 import { legible } from "../model/keys";
 import type { SessionState, TerminalSession } from "../model/session";
@@ -19,6 +20,7 @@ function describe({ link, reason, held }: SessionState): string | undefined {
 /** Says when typing does not reach the run, and shows what is waiting to. */
 export function LinkNotice({ session }: { session: TerminalSession }) {
   const state = useStore(session.state);
+  useLeaveWarning(state.queued !== "");
   const message = describe(state);
   if (!message) return null;
   return (

@@ -4,7 +4,9 @@ import { use, useEffect, useRef, useState, type SyntheticEvent } from "react";
 import { IconButton } from "@/shared/ui/Button";
 import { FilePicker } from "@/shared/ui/FilePicker";
 import { attach } from "../model/api";
+import { offerFocus } from "../model/focus";
 import { isShiftEnter, NEW_LINE } from "../model/keys";
+import type { TerminalAddress } from "../model/parking";
 import { watchScrolling } from "../model/scrolling";
 import { TerminalSession } from "../model/session";
 import { History } from "./History";
@@ -22,15 +24,14 @@ function isForTheAgent(event: KeyboardEvent, selecting: boolean): boolean {
   return !(event.ctrlKey && (event.code === "KeyV" || (event.code === "KeyC" && selecting)));
 }
 
-interface LiveTerminalProps {
-  runId: string;
-  /** The other machine that has the run. */
-  machine?: string;
+interface LiveTerminalProps extends TerminalAddress {
+  takesFocus: boolean;
   /** To a shell, Shift+Enter is Enter. */
   isShell: boolean;
 }
 
-export default function LiveTerminal({ runId, machine, isShell }: LiveTerminalProps) {
+export default function LiveTerminal(props: LiveTerminalProps) {
+  const { runId, launchId, machine, isShell, takesFocus } = props;
   use(fontLoaded);
   const host = useRef<HTMLDivElement>(null);
   const tools = useRef<HTMLDivElement>(null);
@@ -38,7 +39,7 @@ export default function LiveTerminal({ runId, machine, isShell }: LiveTerminalPr
   const [scrolledBack, setScrolledBack] = useState<number>();
 
   useEffect(() => {
-    const opened = new TerminalSession(runId, host.current!, machine);
+    const opened = new TerminalSession({ runId, launchId, machine }, host.current!);
     const { terminal } = opened.screen;
     const scrollBack = (pixels: number) => setScrolledBack((before = 0) => before + pixels);
     const stopWatching = watchScrolling(terminal, host.current!, scrollBack);
@@ -61,7 +62,11 @@ export default function LiveTerminal({ runId, machine, isShell }: LiveTerminalPr
       stopWatching();
       opened.dispose();
     };
-  }, [runId, machine, isShell]);
+  }, [runId, launchId, machine, isShell]);
+
+  useEffect(() => {
+    if (session && takesFocus) return offerFocus(session.screen.terminal);
+  }, [session, takesFocus]);
 
   const insert = useMutation({
     mutationFn: async ({ files, text }: { files: File[]; text?: string }) => {

@@ -1,21 +1,29 @@
 import { lazy, Suspense } from "react";
 import { useRunLog, type Run } from "@/features/runs/model/api";
 import { hasProcess } from "@/features/runs/model/status";
+import { patiently } from "@/shared/api/outage";
 import { Loaded } from "@/shared/ui/states";
 import { Transcript } from "./Transcript";
 import "./terminal.css";
 
-const LiveTerminal = lazy(() => import("./LiveTerminal"));
+const LiveTerminal = lazy(patiently(() => import("./LiveTerminal")));
 
 interface RunTerminalProps {
   run: Run;
   launchId?: string;
   /** The other machine that has the run. */
   machine?: string;
+  /** Of several that open together, only one should. */
+  takesFocus?: boolean;
 }
 
 /** A run's live terminal, or what one of its launches printed before it ended. */
-export function RunTerminal({ run, launchId = run.launch_id, machine }: RunTerminalProps) {
+export function RunTerminal({
+  run,
+  launchId = run.launch_id,
+  machine,
+  takesFocus = true,
+}: RunTerminalProps) {
   if (launchId !== run.launch_id || !hasProcess(run)) {
     return <SavedLog runId={run.id} launchId={launchId} machine={machine} />;
   }
@@ -24,6 +32,8 @@ export function RunTerminal({ run, launchId = run.launch_id, machine }: RunTermi
       <LiveTerminal
         key={launchId}
         runId={run.id}
+        launchId={launchId}
+        takesFocus={takesFocus}
         machine={machine}
         isShell={run.kind === "shell"}
       />
