@@ -30,6 +30,28 @@ def test_a_closed_dialog_keeps_its_text_until_the_task_is_added(tab, server):
     assert "Kept title" not in tab.page.evaluate(STORED)
 
 
+def test_a_lost_reply_and_a_double_click_add_one_task(tab, server, project):
+    def lose_the_reply(route):
+        route.fetch()
+        route.abort()
+
+    tab.expected.append("ERR_FAILED")
+    open_new_task(tab)
+    tab.page.get_by_role("dialog").get_by_label("Project", exact=True).select_option(project)
+    tab.field("Title").fill("Only once")
+    tab.page.route("**/api/tasks", lose_the_reply, times=1)
+    tab.button("Add to backlog").click()
+    expect(tab.page.get_by_role("alert")).to_contain_text("Cannot reach the server")
+
+    # The page is opened again while the server is still away, and comes up by itself.
+    tab.page.route("**/api/auth/status", lambda route: route.abort(), times=1)
+    open_new_task(tab)
+    expect(tab.field("Title")).to_have_value("Only once")
+    tab.button("Add to backlog").dblclick()
+    expect(tab.page.get_by_text("it was not done a second time")).to_be_visible()
+    assert [task["title"] for task in server.get("/tasks", project=project)] == ["Only once"]
+
+
 def test_a_reload_brings_back_the_flow_and_the_folded_fields(tab):
     open_new_task(tab)
     dialog = tab.page.get_by_role("dialog")
@@ -96,12 +118,21 @@ def test_an_answer_outlives_a_reload(tab, server, project):
     expect(tab.field("Your answer")).to_have_value("sea green")
     expect(tab.button("Answer")).to_be_enabled()
 
+    server.post(f"/runs/{task['run_id']}/stop")
+    expect(tab.field("Your answer")).to_be_hidden()
+    tab.page.get_by_role("button", name="Find").click()
+    tab.page.get_by_role("option", name="Unsent text").click()
+    expect(tab.page.get_by_role("dialog", name="Unsent text")).to_contain_text("sea green")
+
 
 def test_a_review_comment_comes_back_on_its_line(tab, server, project):
     task = server.finish_task(project, "printf 'one\\ntwo\\n' > notes")
     tab.go(f"/tasks/{task['id']}?tab=changes")
     tab.page.locator(".diff-code", has_text="two").click()
     tab.field("Comment on line 2").fill("Why two?")
+    tab.view("Activity")
+    tab.view("Changes")
+    expect(tab.field("Comment on line 2")).to_have_value("Why two?")
     tab.page.reload()
     expect(tab.field("Comment on line 2")).to_have_value("Why two?")
 

@@ -8,6 +8,7 @@ import { openDialog } from "@/pages/dialogs";
 import { useStore } from "@/shared/lib/store";
 import { Dialog } from "@/shared/ui/Dialog";
 import { Palette } from "./Palette";
+import { UnsentText } from "./UnsentText";
 
 const close = () => openDialog.set(undefined);
 
@@ -21,6 +22,17 @@ export function Dialogs() {
     return (
       <Dialog title="Areas" description="What the menus show besides tasks." onClose={close}>
         <AreaSwitches />
+      </Dialog>
+    );
+  }
+  if (wanted === "unsent") {
+    return (
+      <Dialog
+        title="Unsent text"
+        description="It comes back in its form. If that has gone, copy it from here."
+        onClose={close}
+      >
+        <UnsentText />
       </Dialog>
     );
   }

@@ -1,6 +1,6 @@
 import { useNavigate } from "@tanstack/react-router";
 import { Command } from "cmdk";
-import { FolderPlus, PanelLeft, Plus, SquareTerminal } from "lucide-react";
+import { FolderPlus, NotebookPen, PanelLeft, Plus, SquareTerminal } from "lucide-react";
 import { Dialog } from "radix-ui";
 import { useState } from "react";
 import { useTasks } from "@/features/tasks/model/api";
@@ -16,6 +16,7 @@ const ACTIONS = [
   { label: "New project", icon: FolderPlus, dialog: "project", keys: "" },
   { label: "New terminal", icon: SquareTerminal, dialog: "terminal", keys: "" },
   { label: "More areas", icon: PanelLeft, dialog: "areas", keys: "" },
+  { label: "Unsent text", icon: NotebookPen, dialog: "unsent", keys: "" },
 ] as const;
 
 export function Palette({ onClose }: { onClose: () => void }) {

@@ -3,11 +3,13 @@ import type { ReactElement } from "react";
 import { Toaster } from "sonner";
 import { useToasts } from "@/features/notifications/model/useToasts";
 import { useServerStatus } from "@/features/settings/model/api";
+import { ParkedKeys } from "@/features/terminal/ui/ParkedKeys";
 import { openDialog } from "@/pages/dialogs";
-import { connection } from "@/shared/api/events";
+import { connection } from "@/shared/api/outage";
 import { useNarrow } from "@/shared/lib/media";
 import { useShortcuts } from "@/shared/lib/shortcuts";
 import { useStore } from "@/shared/lib/store";
+import { useRepeatNotice } from "@/shared/lib/useRepeatNotice";
 import { Notice } from "@/shared/ui/status";
 import { Dialogs } from "./Dialogs";
 import { Sidebar, TabBar } from "./navigation";
@@ -22,6 +24,7 @@ export function Shell(): ReactElement {
   const navigate = useNavigate();
   const tone = useTabStatus();
   useToasts();
+  useRepeatNotice("That had arrived before, so it was not done a second time.");
   useScrollAfterReload("main");
   useShortcuts({
     "mod+k": () => openDialog.set("palette"),
@@ -61,6 +64,7 @@ function Banners() {
         </div>
       )}
       {problem && <Notice tone="failed">{problem} The last good settings still apply.</Notice>}
+      <ParkedKeys />
     </div>
   );
 }

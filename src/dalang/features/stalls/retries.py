@@ -52,8 +52,7 @@ def after_failure(uow: UnitOfWork, turn: Turn, adapter: Adapter, failure: Failur
         how = f"{turn.failures} times in a row" if turn.failures > 1 else "its turn"
         text = (
             f"The model's service of {run.agent} failed {how}: {error}\n\nPut that right and try "
-            f"again, or hand the run to another agent: dalang run pause {run.id} && "
-            f"dalang run resume {run.id} --agent NAME"
+            "again, or pause the run and hand it over to another agent."
         )
         inbox.ask(uow, turn, Stall.FAILURE, text, TRY_AGAIN)
 

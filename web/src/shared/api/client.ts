@@ -1,19 +1,28 @@
 import createClient from "openapi-fetch";
+import { latestLabels } from "../lib/labels";
+import { withControls, withLabels } from "../lib/wording";
 import { PRIVATE_PATH } from "./address";
+import { DescribedRequest, fetchOnce } from "./once";
 import type { components, paths } from "./schema";
 
 export type Schemas = components["schemas"];
 
-export const api = createClient<paths>({ baseUrl: PRIVATE_PATH });
+export const api = createClient<paths>({
+  baseUrl: PRIVATE_PATH,
+  Request: DescribedRequest,
+  fetch: fetchOnce,
+});
 
 export class ApiError extends Error {
   constructor(
     /** 0 when the server could not be reached. */
     readonly status: number,
     readonly code: string,
-    message: string,
+    /** In the server's own words. `message` is in the page's. */
+    readonly said: string,
+    invalidFields: string[] = [],
   ) {
-    super(message);
+    super(withControls(status === 422 ? withLabels(said, invalidFields, latestLabels()) : said));
   }
 }
 
@@ -31,7 +40,8 @@ async function checked<Data>(request: Promise<Reply<Data>>): Promise<Reply<Data>
   if (ok) return reply;
   // A proxy in front of the server answers in its own words.
   const detail = (reply.error as Partial<Schemas["ErrorBody"]> | undefined)?.error;
-  throw new ApiError(status, detail?.code ?? "http", detail?.message ?? `HTTP error ${status}.`);
+  const said = detail?.message ?? `HTTP error ${status}.`;
+  throw new ApiError(status, detail?.code ?? "http", said, detail?.fields ?? []);
 }
 
 /** A reply's body. A refusal is thrown as an `ApiError` with the server's message. */

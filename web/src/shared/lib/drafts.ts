@@ -5,57 +5,105 @@ import type { Schemas } from "../api/client";
 /** Text by the name of its field. */
 export type Draft = Record<string, string>;
 
+interface Saved {
+  at: number;
+  draft: Draft;
+}
+
 const PREFIX = "dalang.draft.";
 const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
+export const MOST_DRAFTS = 200;
+/** In all. It leaves room for the page's other things in the smallest storage, Safari's. */
+export const MOST_CHARACTERS = 2_000_000;
 // A tab's own copy comes first, so that two tabs can write two tasks. The other outlives the tab.
 const PLACES = ["sessionStorage", "localStorage"] as const;
 
-/** An end user sees only their own text. An admin may come back by a link or by a password. */
-function keyOf(name: string): string {
+/** How the keys of the signed-in person's drafts begin. */
+function ownPrefix(): string {
   const session = queryClient.getQueryData<Schemas["AuthStatus"]>(SESSION_KEY);
-  return PREFIX + JSON.stringify([session?.is_admin || session?.name || null, name]);
+  return `${PREFIX}${JSON.stringify(session?.name ?? null)}.`;
 }
 
-/** Storage may be full, switched off or hold nonsense, and none of that may stop the typing. */
+/** Storage may be full or switched off, and neither may stop the typing. */
 function inEachPlace<Result>(act: (storage: Storage) => Result): Result[] {
   return PLACES.flatMap((place) => {
     try {
-      return [act(window[place])];
+      return [act(globalThis[place])];
     } catch {
       return [];
     }
   });
 }
 
-function read(storage: Storage, key: string): Draft | undefined {
-  const saved = JSON.parse(storage.getItem(key) ?? "null") as { at: number; draft: Draft } | null;
-  return saved && Date.now() - saved.at < KEPT_MS ? saved.draft : undefined;
+const keysIn = (storage: Storage, prefix: string) =>
+  Object.keys(storage).filter((key) => key.startsWith(prefix));
+
+function read(storage: Storage, key: string): Saved | undefined {
+  try {
+    const saved = JSON.parse(storage.getItem(key) ?? "null") as Saved | null;
+    return saved?.draft && Date.now() - saved.at < KEPT_MS ? saved : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
-export function readDraft(name: string): Draft {
-  return inEachPlace((storage) => read(storage, keyOf(name))).find(Boolean) ?? {};
+const find = (key: string) => inEachPlace((storage) => read(storage, key)).find(Boolean);
+
+export const readDraft = (name: string): Draft => find(ownPrefix() + name)?.draft ?? {};
+
+/** The signed-in person's, newest first. */
+export function listDrafts(): (Saved & { name: string })[] {
+  const prefix = ownPrefix();
+  const keys = new Set(inEachPlace((storage) => keysIn(storage, prefix)).flat());
+  return [...keys]
+    .flatMap((key) => {
+      const saved = find(key);
+      return saved ? [{ ...saved, name: key.slice(prefix.length) }] : [];
+    })
+    .sort((a, b) => b.at - a.at);
+}
+
+/** The oldest go first. */
+function makeRoom(storage: Storage, key: string, needed: number): void {
+  const others = keysIn(storage, PREFIX).filter((other) => other !== key);
+  const sizeOf = (other: string) => storage.getItem(other)?.length ?? 0;
+  let total = others.reduce((sum, other) => sum + sizeOf(other), needed);
+  const fits = () => others.length < MOST_DRAFTS && total <= MOST_CHARACTERS;
+  if (fits()) return;
+  const times = new Map(others.map((other) => [other, read(storage, other)?.at ?? 0]));
+  others.sort((a, b) => times.get(b)! - times.get(a)!);
+  while (!fits()) {
+    const oldest = others.pop()!;
+    total -= sizeOf(oldest);
+    storage.removeItem(oldest);
+  }
 }
 
 export function keepDraft(name: string, draft: Draft): void {
-  const saved = JSON.stringify({ at: Date.now(), draft });
-  inEachPlace((storage) => storage.setItem(keyOf(name), saved));
+  const [key, saved] = [ownPrefix() + name, JSON.stringify({ at: Date.now(), draft })];
+  if (saved.length > MOST_CHARACTERS) return;
+  inEachPlace((storage) => {
+    makeRoom(storage, key, saved.length);
+    storage.setItem(key, saved);
+  });
 }
 
 /** Text that differs from `draft` stays: it was typed since, or in another tab. */
 export function dropDraft(name: string, draft = readDraft(name)): void {
-  const key = keyOf(name);
+  const key = ownPrefix() + name;
   inEachPlace((storage) => {
-    if (JSON.stringify(read(storage, key)) === JSON.stringify(draft)) storage.removeItem(key);
+    const kept = read(storage, key)?.draft;
+    if (JSON.stringify(kept) === JSON.stringify(draft)) storage.removeItem(key);
   });
 }
 
-function dropEach(isDue: (storage: Storage, key: string) => boolean): void {
+function dropEach(prefix: string, isDue: (storage: Storage, key: string) => boolean): void {
   inEachPlace((storage) => {
-    for (const key of Object.keys(storage))
-      if (key.startsWith(PREFIX) && isDue(storage, key)) storage.removeItem(key);
+    for (const key of keysIn(storage, prefix)) if (isDue(storage, key)) storage.removeItem(key);
   });
 }
 
-export const dropAllDrafts = (): void => dropEach(() => true);
+/** All of the signed-in person's. */
+export const dropAllDrafts = (): void => dropEach(ownPrefix(), () => true);
 
-dropEach((storage, key) => !read(storage, key));
+dropEach(PREFIX, (storage, key) => !read(storage, key));

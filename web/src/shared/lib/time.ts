@@ -34,5 +34,23 @@ export function dayAndTime(time: string): string {
   return `${new Date(time).toLocaleDateString([], day)}, ${timeOfDay(time)}`;
 }
 
+/** The reader's. A browser that cannot tell has none. */
+export function ownZone(): string | undefined {
+  const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
+  return timeZone === "Etc/Unknown" ? undefined : timeZone;
+}
+
+/** As the clocks of a zone show it, and naming that zone. */
+export function dayAndTimeIn(time: string, timeZone: string): string {
+  const day = { weekday: "short", day: "numeric", month: "short" } as const;
+  const parts = { ...day, hour: "2-digit", minute: "2-digit", timeZoneName: "short" } as const;
+  try {
+    return new Date(time).toLocaleString([], { ...parts, timeZone });
+  } catch {
+    // The server knows zones that a browser may not.
+    return new Date(time).toLocaleString([], parts);
+  }
+}
+
 /** The reader's own day, as a date field wants it: that is how Swedish writes one. */
 export const dayOf = (moment: number) => new Date(moment).toLocaleDateString("sv");

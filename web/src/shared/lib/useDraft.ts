@@ -1,12 +1,13 @@
 import { useEffect, useRef, useState, type RefObject } from "react";
-import { queryClient } from "../api/cache";
 import { dropDraft, keepDraft, readDraft, type Draft } from "./drafts";
+import { labelOf } from "./labels";
+import { follow } from "./requests";
 
 type Field = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
 
 const NEVER_KEPT =
   "[type=password], [data-secret], [type=hidden], [type=file], [type=checkbox], [type=radio]";
-const CHOICE = "choice ";
+const [TEXT, CHOICE] = ["text ", "choice "];
 /** Tells, by a draft's name, that it has reached the server. */
 const arrivals = new EventTarget();
 
@@ -14,8 +15,8 @@ function fieldsOf(form: HTMLFormElement): Map<string, Field> {
   const fields = new Map<string, Field>();
   for (const field of form.querySelectorAll<Field>("input, textarea, select")) {
     if (field.matches(NEVER_KEPT)) continue;
-    const called = field.name || field.ariaLabel || field.labels?.[0]?.textContent;
-    let key = `${field instanceof HTMLSelectElement ? CHOICE : "text "}${called}`;
+    const called = field.name || labelOf(field);
+    let key = `${field instanceof HTMLSelectElement ? CHOICE : TEXT}${called}`;
     while (fields.has(key)) key += "+";
     fields.set(key, field);
   }
@@ -34,19 +35,8 @@ const canHold = (field: Field, value: string) =>
 /** A choice is kept for the sake of the text that goes with it. */
 const hasText = (draft: Draft) => Object.keys(draft).some((key) => !key.startsWith(CHOICE));
 
-/** Runs `send`, and calls `then` if the request that it made succeeds. */
-function afterSuccess(send: () => void, then: () => void): void {
-  const requests = queryClient.getMutationCache();
-  const earlier = new Set(requests.getAll());
-  send();
-  const made = requests.getAll().find((request) => !earlier.has(request));
-  if (!made) return;
-  const stop = requests.subscribe(({ mutation }) => {
-    if (mutation !== made || !["success", "error"].includes(made.state.status)) return;
-    stop();
-    if (made.state.status === "success") then();
-  });
-}
+export const textsOf = (draft: Draft) =>
+  Object.entries(draft).flatMap(([key, text]) => (key.startsWith(TEXT) && text.trim() ? text : []));
 
 interface KeptDraft {
   /** Set while the form shows text that came back from an earlier visit. */
@@ -123,7 +113,8 @@ export function useDraft(name: string | null, ref: RefObject<HTMLFormElement | n
     const sent = readDraft(name);
     replaced.current.clear();
     setDiscard(undefined);
-    afterSuccess(send, () => {
+    follow(send, (succeeded) => {
+      if (!succeeded) return;
       dropDraft(name, sent);
       arrivals.dispatchEvent(new Event(name));
     });

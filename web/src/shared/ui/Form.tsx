@@ -1,5 +1,7 @@
 import { createContext, use, useRef, type ComponentProps, type ReactNode } from "react";
+import { noteLabels } from "../lib/labels";
 import { useDraft } from "../lib/useDraft";
+import { useSinglePress } from "../lib/useSinglePress";
 import { Button } from "./Button";
 import { ErrorNotice } from "./status";
 
@@ -30,6 +32,7 @@ export const DraftWords = createContext({
 export function Form({ draft, plainlyUnsent, onSubmit, children, ...rest }: FormProps) {
   const form = useRef<HTMLFormElement>(null);
   const { discard, sending } = useDraft(draft, form);
+  const { press, touched } = useSinglePress();
   const words = use(DraftWords);
   return (
     <form
@@ -38,14 +41,17 @@ export function Form({ draft, plainlyUnsent, onSubmit, children, ...rest }: Form
       className="stack"
       onSubmit={(event) => {
         event.preventDefault();
-        const data = new FormData(event.currentTarget, event.nativeEvent.submitter);
-        sending(() =>
-          onSubmit({
-            text: (name) => (data.get(name) as string | null) ?? "",
-            checked: (name) => data.has(name),
-          }),
-        );
+        const { submitter } = event.nativeEvent;
+        const data = new FormData(event.currentTarget, submitter);
+        const fields: Submission = {
+          text: (name) => (data.get(name) as string | null) ?? "",
+          checked: (name) => data.has(name),
+        };
+        noteLabels(event.currentTarget);
+        press(submitter, () => sending(() => onSubmit(fields)));
       }}
+      onInput={touched}
+      onClick={({ target }) => (target as Element).closest("[type=submit]") ?? touched()}
       onKeyDown={(event) => {
         if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
           event.preventDefault();

@@ -80,6 +80,7 @@ export function SpawnDialog(props: Closable & { crew: Crew; project: string; par
             brief: fields.text("brief"),
             project: fields.text("project") || null,
             parent,
+            must_be_new: true,
             ...choiceIn(fields),
           },
           { onSuccess },

@@ -2,6 +2,7 @@ import { ProjectOptions } from "@/features/projects/ui/ProjectOptions";
 import { AgentChoice, readChoice } from "@/features/runs/ui/AgentChoice";
 import type { Flow } from "@/features/tasks/model/flows";
 import { FlowOptions } from "@/features/tasks/ui/FlowOptions";
+import { ownZone } from "@/shared/lib/time";
 import { FormDialog } from "@/shared/ui/Dialog";
 import { Checkbox, SelectField, TextArea, TextField } from "@/shared/ui/fields";
 import type { Submission } from "@/shared/ui/Form";
@@ -48,7 +49,7 @@ export function CronDialog({ job, onClose }: { job?: CronJob; onClose: () => voi
           label="Time zone"
           name="timezone"
           list="time-zones"
-          defaultValue={job?.timezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone}
+          defaultValue={job?.timezone ?? ownZone()}
           required
         />
         <datalist id="time-zones">

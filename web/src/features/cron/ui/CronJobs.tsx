@@ -2,13 +2,14 @@ import { Link } from "@tanstack/react-router";
 import { History, Pause, Pencil, Play, Plus, Trash2, Zap } from "lucide-react";
 import { useState } from "react";
 import { ProjectName } from "@/features/projects/ui/ProjectName";
-import { dayAndTime } from "@/shared/lib/time";
+import { dayAndTimeIn } from "@/shared/lib/time";
 import { Button } from "@/shared/ui/Button";
 import { Dialog } from "@/shared/ui/Dialog";
 import { Section } from "@/shared/ui/layout";
 import { Menu } from "@/shared/ui/Menu";
 import { Loaded } from "@/shared/ui/states";
 import { Badge, type Look } from "@/shared/ui/status";
+import { Ticks } from "@/shared/ui/Ticks";
 import { useConfirm } from "@/shared/ui/useConfirm";
 import { useCronAction, useCronJobs, useFirings, type CronJob, type Firing } from "../model/api";
 import { CronDialog } from "./CronDialog";
@@ -61,9 +62,15 @@ function JobRow({ job }: { job: CronJob }) {
           <ProjectName id={job.project_id} />
           <code>{job.schedule}</code>
           <span>{job.timezone}</span>
-          <span>{job.next_at ? `next ${dayAndTime(job.next_at)}` : "switched off"}</span>
+          <span>
+            {job.next_at ? `next ${dayAndTimeIn(job.next_at, job.timezone)}` : "switched off"}
+          </span>
         </p>
-        {job.last?.note && <p className="faint prose">{job.last.note}</p>}
+        {job.last?.note && (
+          <p className="faint prose">
+            <Ticks text={job.last.note} />
+          </p>
+        )}
       </div>
       {job.last && <Badge {...LOOKS[job.last.state]} />}
       <Menu
@@ -110,12 +117,16 @@ function FiringsDialog({ job, onClose }: { job: CronJob; onClose: () => void }) 
                   <div className="grow">
                     {task_id ? (
                       <Link to="/tasks/$taskId" params={{ taskId: task_id }} className="row-link">
-                        {dayAndTime(due_at)}
+                        {dayAndTimeIn(due_at, job.timezone)}
                       </Link>
                     ) : (
-                      dayAndTime(due_at)
+                      dayAndTimeIn(due_at, job.timezone)
                     )}
-                    {note && <p className="faint prose">{note}</p>}
+                    {note && (
+                      <p className="faint prose">
+                        <Ticks text={note} />
+                      </p>
+                    )}
                   </div>
                   <Badge {...LOOKS[state]} />
                 </li>

@@ -34,6 +34,10 @@ const BY_CODE: Record<string, Both | undefined> = {
     "You have reached the limit. Try again later.",
     "Anda mencapai batas. Coba lagi nanti.",
   ],
+  already_received: [
+    "This arrived before. Look whether it is there before you send it again.",
+    "Ini sudah pernah diterima. Periksa dulu sebelum mengirimnya lagi.",
+  ],
   duplicate: ["This job is on the list already.", "Lowongan ini sudah ada di daftar."],
   unsupported_file: [
     "Choose a PDF, DOC, DOCX, JPG or PNG file.",
@@ -154,12 +158,15 @@ const LABELS: Record<string, keyof typeof INDONESIAN | undefined> = {
   exclude_companies: "Companies to avoid",
 };
 
-export function explain(error: { code?: string; message: string }, language: Language): string {
+export function explain(
+  error: { code?: string; message: string; said?: string },
+  language: Language,
+): string {
   const isEnglish = language === "en";
   const known = BY_CODE[error.code ?? ""];
   if (known) return known[isEnglish ? 0 : 1];
   for (const [pattern, english, indonesian] of BY_WORDS) {
-    const found = pattern.exec(error.message);
+    const found = pattern.exec(error.said ?? error.message);
     if (!found) continue;
     return (isEnglish ? english : indonesian).replace(/\{(\w+)\}/g, (_, name: string) => {
       const value = found.groups?.[name] ?? "";

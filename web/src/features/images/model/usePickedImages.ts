@@ -1,4 +1,5 @@
 import { useState, type ClipboardEvent, type DragEvent } from "react";
+import { Store, useStore } from "@/shared/lib/store";
 import { IMAGE_TYPES, LARGEST_IMAGE, MOST_IMAGES } from "./api";
 
 function refusal(file: File, taken: number): string | undefined {
@@ -7,9 +8,12 @@ function refusal(file: File, taken: number): string | undefined {
   return taken >= MOST_IMAGES ? `A task takes at most ${MOST_IMAGES} images.` : undefined;
 }
 
+/** Too large for storage, they outlive a dialog that is closed, though not the page. */
+const picked = new Store<File[]>([]);
+
 /** The images of a task that is not added yet. Spread `receiver` on its form. */
 export function usePickedImages() {
-  const [files, setFiles] = useState<File[]>([]);
+  const [files, setFiles] = [useStore(picked), picked.set];
   const [problem, setProblem] = useState<string>();
 
   function add(offered: Iterable<File>) {
@@ -32,7 +36,7 @@ export function usePickedImages() {
     },
   };
   const remove = (file: File) => setFiles(files.filter((other) => other !== file));
-  return { files, problem, add, remove, receiver };
+  return { files, problem, add, remove, receiver, clear: () => setFiles([]) };
 }
 
 export type PickedImages = ReturnType<typeof usePickedImages>;

@@ -1,5 +1,5 @@
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
-import { saveSetting } from "@/features/settings/model/api";
+import { saveSettings } from "@/features/settings/model/api";
 import { api, body, listing, type Schemas } from "@/shared/api/client";
 
 export type LeadStatus = Schemas["LeadStatus"];
@@ -48,11 +48,10 @@ export function useChangeOptIn(project_id: string) {
 /** Each is a setting of its own, so saving these can never lift a pause. */
 export function useChangeLeadSettings() {
   return useMutation({
-    mutationFn: async (values: Record<string, unknown>) => {
-      for (const [name, value] of Object.entries(values)) {
-        await saveSetting(`lead.${name}`, value);
-      }
-    },
+    mutationFn: (values: Record<string, unknown>) =>
+      saveSettings(
+        Object.fromEntries(Object.entries(values).map(([name, value]) => [`lead.${name}`, value])),
+      ),
   });
 }
 

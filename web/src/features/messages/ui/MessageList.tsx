@@ -1,5 +1,6 @@
 import { Button } from "@/shared/ui/Button";
 import { Badge, type Look } from "@/shared/ui/status";
+import { Ticks } from "@/shared/ui/Ticks";
 import { useMessageAction, useMessages, type Message } from "../model/api";
 import "./messages.css";
 
@@ -37,7 +38,11 @@ function MessageItem({ message }: { message: Message }) {
         {message.text}
       </p>
       <Badge {...STATES[message.state]} />
-      {message.reason && <p className="faint prose">{message.reason}</p>}
+      {message.reason && (
+        <p className="faint prose">
+          <Ticks text={message.reason} />
+        </p>
+      )}
       {isWaiting(message) && (
         <div className="cluster">
           {message.state === "held" && (

@@ -1,5 +1,6 @@
 import { RunLink } from "@/features/runs/ui/RunLink";
 import { CodeBlock } from "@/shared/ui/layout";
+import { Ticks } from "@/shared/ui/Ticks";
 import { useAnswer, type Question } from "../model/api";
 import { PermissionForm } from "./PermissionForm";
 import { PlanForm } from "./PlanForm";
@@ -41,7 +42,9 @@ function Means({ question }: { question: Question }) {
     case "dialog":
       return (
         <div className="stack">
-          <p className="question-text prose">{question.text}</p>
+          <p className="question-text prose">
+            <Ticks text={question.text} />
+          </p>
           {question.detail && <CodeBlock>{question.detail}</CodeBlock>}
           <RunLink
             runId={question.run_id}

@@ -2,6 +2,7 @@ import { Link } from "@tanstack/react-router";
 import { duration } from "@/shared/lib/time";
 import { Ago } from "@/shared/ui/Ago";
 import { Badge } from "@/shared/ui/status";
+import { Ticks } from "@/shared/ui/Ticks";
 import type { Launch } from "../model/api";
 import { modelLabel } from "../model/models";
 import { CAUSES, CONTINUITIES, OUTCOMES } from "../model/status";
@@ -40,7 +41,11 @@ export function LaunchList({ launches }: { launches: Launch[] }) {
                 </span>
               )}
               {!!launch.exit_code && <span>exit {launch.exit_code}</span>}
-              {launch.note && <span>{launch.note}</span>}
+              {launch.note && (
+                <span>
+                  <Ticks text={launch.note} />
+                </span>
+              )}
             </p>
           </div>
           <Badge {...OUTCOMES[launch.outcome]} />

@@ -1,6 +1,7 @@
 import { ProjectName } from "@/features/projects/ui/ProjectName";
 import { duration, MINUTE, useNow } from "@/shared/lib/time";
 import { Badge } from "@/shared/ui/status";
+import { Ticks } from "@/shared/ui/Ticks";
 import type { Run } from "../model/api";
 import { runLook } from "../model/status";
 import { RunLink } from "./RunLink";
@@ -17,7 +18,11 @@ export function RunRow({ run }: { run: Run }) {
           <ProjectName id={run.project_id} />
           <span>{run.agent}</span>
           {elapsed >= MINUTE && <span>for {duration(elapsed)}</span>}
-          {run.detail && <span>{run.detail}</span>}
+          {run.detail && (
+            <span>
+              <Ticks text={run.detail} />
+            </span>
+          )}
         </p>
       </div>
       <Badge {...runLook(run)} />

@@ -25,14 +25,14 @@ export function AutopilotForm({ pilot, open }: { pilot: Autopilot; open: boolean
         onSubmit={({ text, checked }) =>
           change.mutate({
             enabled: !checked("off"),
-            max_runs: Number(text("max")) || null,
+            max_runs: Number(text("max_runs")) || null,
             land: checked("land"),
           })
         }
       >
         <TextField
-          label="Live runs at most"
-          name="max"
+          label="Runs at work at most"
+          name="max_runs"
           type="number"
           min={1}
           max={1000}

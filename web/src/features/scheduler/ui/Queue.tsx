@@ -1,6 +1,7 @@
 import { Link } from "@tanstack/react-router";
 import { ProjectName } from "@/features/projects/ui/ProjectName";
 import { Section } from "@/shared/ui/layout";
+import { Ticks } from "@/shared/ui/Ticks";
 import type { QueuedTask } from "../model/api";
 
 export function Queue({ items, total }: { items: QueuedTask[]; total: number }) {
@@ -20,7 +21,9 @@ export function Queue({ items, total }: { items: QueuedTask[]; total: number }) 
                   <ProjectName id={task.project_id} />
                   <span>{task.priority} priority</span>
                 </p>
-                <p className="faint prose">{task.reason}</p>
+                <p className="faint prose">
+                  <Ticks text={task.reason ?? ""} />
+                </p>
               </div>
             </li>
           ))}

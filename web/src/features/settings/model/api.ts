@@ -25,6 +25,10 @@ export function useSettings() {
 export const saveSetting = (key: string, value: unknown) =>
   body(api.PUT("/api/settings/{key}", { params: { path: { key } }, body: { value } }));
 
+/** By key. If one is refused, none is changed. */
+export const saveSettings = (values: Record<string, unknown>) =>
+  body(api.PATCH("/api/settings", { body: { values } }));
+
 export function useChangeSetting(key: string) {
   return useMutation({
     mutationFn: (value: unknown) => saveSetting(key, value),

@@ -3,6 +3,7 @@ import { byteSize } from "@/shared/lib/text";
 import { Button } from "@/shared/ui/Button";
 import { Section } from "@/shared/ui/layout";
 import { Badge } from "@/shared/ui/status";
+import { Ticks } from "@/shared/ui/Ticks";
 import { useConfirm } from "@/shared/ui/useConfirm";
 import { useArchive, type StorageReport } from "../model/api";
 import { KeptFiles } from "./KeptFiles";
@@ -44,7 +45,11 @@ export function Report({ report }: { report: StorageReport }) {
                   )}
                   <p className="meta">
                     <span>{byteSize(worktree.bytes)}</span>
-                    {worktree.note && <span>{worktree.note}</span>}
+                    {worktree.note && (
+                      <span>
+                        <Ticks text={worktree.note} />
+                      </span>
+                    )}
                   </p>
                 </div>
                 {worktree.removing && <Badge label="Going" tone="working" />}

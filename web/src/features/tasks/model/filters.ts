@@ -1,5 +1,6 @@
 import { readDay, readKey, readPage, readText, type Search } from "@/shared/lib/params";
 import { oneOf } from "@/shared/lib/store";
+import { ownZone } from "@/shared/lib/time";
 import { UNLANDED, type TaskQuery } from "./api";
 import { FLOWS, type Flow } from "./flows";
 
@@ -52,6 +53,6 @@ export function readFilters(search: Search): TaskFilters {
 }
 
 export function queryOf({ q, project, flow, group, dated, from, to }: TaskFilters): TaskQuery {
-  const days = dated && { [`${dated}_from`]: from, [`${dated}_to`]: to };
+  const days = dated && { [`${dated}_from`]: from, [`${dated}_to`]: to, timezone: ownZone() };
   return { q, project, flow, ...days, ...(group && GROUPS[group].query) };
 }

@@ -61,6 +61,7 @@ export function NewTaskForm({ onAdded }: { onAdded?: () => void }) {
       start,
       images: images.files,
     });
+    images.clear();
     onAdded?.();
     if (start) await navigate({ to: "/tasks/$taskId", params: { taskId: task.id } });
     else toast("Added to the backlog.");
