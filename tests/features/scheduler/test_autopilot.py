@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.agent_steps import PHASE_DONE
 from tests.support.real_agents import RealAgent
+from tests.support.repos import Repo
 from tests.support.scripted_model import ScriptedModel
 from tests.support.waiting import wait_for
 
@@ -118,3 +119,17 @@ def test_a_complete_agent_is_parked_to_free_its_place_and_a_message_wakes_it(
         assert (
             server.wait_status(first, "parked")["run"]["conversation_id"] == run["conversation_id"]
         )
+
+
+def test_after_all_are_switched_off_each_project_needs_switching_on_again(own_server, tmp_path):
+    server = own_server
+    one, two = (server.add_project(Repo.create(tmp_path / name)) for name in ("one", "two"))
+    switch_on(server, one, max_runs=3)
+    server.call("PUT", "/settings/autopilot.enabled", json={"value": False})
+
+    switch_on(server, two)
+
+    pilots = [(each["active"], each["max_runs"]) for each in server.get("/autopilot")]
+    assert pilots == [(False, 3), (True, None)]
+    switch_on(server, one)
+    assert all(each["active"] for each in server.get("/autopilot"))

@@ -22,7 +22,7 @@ def autopilot() -> None:
 def on(project: str | None, max_runs: int | None, land: bool, as_json: bool) -> None:
     """Start the backlog's tasks as places come free.
 
-    This also turns on the switch for all projects.
+    After `off --all`, the other projects stay off.
     """
     client = Client()
     project_id = projects.chosen_project(client, project)

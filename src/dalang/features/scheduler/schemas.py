@@ -6,7 +6,7 @@ from dalang.features.tasks.models import Priority
 
 class AutopilotChange(Input):
     enabled: bool
-    """Switching a project on also switches on `autopilot.enabled`."""
+    """Switching a project on also switches on `autopilot.enabled`, for that project alone."""
     max_runs: int | None = Field(None, ge=1, le=1000)
     """A cap for this project, below `runs.max_automatic`."""
     land: bool = False

@@ -26,6 +26,9 @@ async def change_autopilot(
         actor.require(Capability.RUNS_SPAWN, *([Capability.GIT_OPERATE] if change.land else []))
         if not app.settings.of(AutopilotSettings).enabled:
             actor.require(Capability.SETTINGS_WRITE)
+            if problem := app.settings.problem():
+                raise problem
+            await app.db.write(_switch_others_off, actor, project.id)
             app.settings.store(AutopilotSettings, "enabled", True)
 
     def store(uow: UnitOfWork) -> AutopilotOut:
@@ -34,6 +37,14 @@ async def change_autopilot(
         return _view(uow, project.id, Load.now(uow))
 
     return await app.db.write(store)
+
+
+def _switch_others_off(uow: UnitOfWork, actor: Actor, project_id: str) -> None:
+    """The switch for all projects has kept them off, and it is about to go on for this one."""
+    others = sa.select(Autopilot).where(Autopilot.enabled, Autopilot.project_id != project_id)
+    for pilot in uow.session.scalars(others).all():
+        pilot.enabled = False
+        uow.record(AutopilotChanged(project_id=pilot.project_id, enabled=False), actor)
 
 
 def list_autopilots(uow: UnitOfWork, actor: Actor) -> list[AutopilotOut]:
