@@ -49,10 +49,19 @@ async def _new_client(api_url: str, token: str) -> "Client":
     return await asyncio.to_thread(make)  # the import would stall every terminal
 
 
+def _required(app: App) -> _Login:
+    if login := _stored(app):
+        return login
+    raise GitHubAway("Dalang has no GitHub token. Give it one: `dalang github login`")
+
+
+def api_url(app: App) -> str:
+    return _required(app).api_url
+
+
 async def connect(app: App) -> "Client":
     """One client for everything, so that all callers share its cache and its rate limit."""
-    if (login := _stored(app)) is None:
-        raise GitHubAway("Dalang has no GitHub token. Give it one: `dalang github login`")
+    login = _required(app)
     async with app.lock("github client"):
         if login not in (clients := app.resource(_clients)):
             clients.clear()

@@ -6,6 +6,8 @@ from pydantic import AfterValidator, Field
 
 from dalang.core.validation import Input, Output
 
+LOOPBACK = ("127.0.0.1", "::1", "localhost")
+
 
 def _token(text: str) -> str:
     if not re.fullmatch(r"[!-~]+", token := text.strip("\ufeff \t\r\n")):
@@ -17,7 +19,7 @@ def _api_url(text: str) -> str:
     url = urlsplit(text := text.strip())
     if not url.hostname or url.username or url.query or url.fragment or url.port == 0:
         raise ValueError("must be an address such as https://github.example.com/api/v3")
-    is_loopback = url.hostname in ("127.0.0.1", "::1", "localhost")
+    is_loopback = url.hostname in LOOPBACK
     if url.scheme != "https" and not (url.scheme == "http" and is_loopback):
         raise ValueError("must begin with https://, since the token is sent there")
     return text.rstrip("/")

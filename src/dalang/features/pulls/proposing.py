@@ -48,7 +48,7 @@ async def _propose(app: App, landing: Landing) -> None:
     await connect(app)  # with no token, nothing is pushed either
     if earlier := await app.db.read(open_pull, landing.task_id):
         await settle_if_ended(app, earlier)
-    pull = await app.db.write(_intend, landing.id, await repository_of(landing.task.project))
+    pull = await app.db.write(_intend, landing.id, await repository_of(app, landing.task.project))
     if pull is None:
         return
     await _push(app, pull, landing)

@@ -89,7 +89,7 @@ async def _look(app: App, project_id: str) -> None:
 
 async def _read(app: App, desk: Desk) -> None:
     """While nothing changes the address stays the same, so GitHub answers 304 at no cost."""
-    where, github = await repository_of(desk.project), await connect(app)
+    where, github = await repository_of(app, desk.project), await connect(app)
     repository = "/".join(where).lower()
     since = desk.read_until if desk.repository == repository else None
     wanted: dict[str, object] = {"state": "all", "since": since} if since else {"state": "open"}
