@@ -1,3 +1,4 @@
+import json
 import shutil
 import sqlite3
 import subprocess
@@ -87,3 +88,39 @@ def test_a_damaged_database_is_left_as_it_is(home):
     with pytest.raises(UnusableDatabase, match="backups"):
         migrate(home, datetime.now(UTC))
     assert home.database.read_bytes() == b"not a database" * 100
+
+
+def test_the_makers_of_credentials_are_taken_from_the_audit_log(tmp_path):
+    (home := Home(tmp_path / "old")).create()
+    older = shutil.copytree(MIGRATIONS, tmp_path / "migrations")
+    for version in older.glob("versions/0*.py"):
+        if version.name[:4] > "0027":
+            version.unlink()
+    migrate(home, datetime.now(UTC), older)
+    for name, since in (("ann", "2026-01-01"), ("bo", "2026-01-01"), ("back", "2028-01-01")):
+        query(
+            home.database, f"INSERT INTO users VALUES ('{name}', '{name}@', '', '', '{since}', 0)"
+        )
+    made = {
+        "a": ("owner", "", {}),
+        "b": ("user:ann@", "session s", {"ann": "ann@"}),
+        "c": ("user:bo@", "token b (lent)", {"bo": "bo@", "ann": "ann@"}),
+        "d": ("user:back@", "session s", {"removed user:back@": "back@"}),
+        "e": ("system", "", None),
+    }
+    for token, (actor, via, _) in made.items():
+        query(
+            home.database,
+            "INSERT INTO tokens (id, kind, name, secret_hash, created_at) "
+            f"VALUES ('{token}', 'api', '', '{token}', '')",
+        )
+        query(
+            home.database,
+            "INSERT INTO events (time, type, actor, via, data) VALUES ('2027-01-01', "
+            f"'token.added', '{actor}', '{via}', json_object('token_id', '{token}'))",
+        )
+
+    migrate(home, datetime.now(UTC))
+
+    stored = query(home.database, "SELECT makers FROM tokens ORDER BY id")
+    assert [each and json.loads(each) for (each,) in stored] == [m for *_, m in made.values()]

@@ -69,6 +69,8 @@ class Credential:
     label: str
     token_id: str | None = None
     expires_at: datetime | None = None
+    #: Of a token, the admins that it ends with. What is made with it ends with them too.
+    makers: dict[str, str] = field(default_factory=dict)
     #: Whether the request has left an event yet.
     is_on_record: bool = False
 

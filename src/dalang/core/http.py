@@ -68,6 +68,8 @@ REQUEST_GATES: Point[Callable[[App, Request, Access], Awaitable[None]]] = Point(
 IN_PROCESS_ACTOR = "dalang.actor"
 #: Likewise for the private path under which a browser calls, and to which its cookie is limited.
 COOKIE_PATH = "dalang.cookie_path"
+#: Likewise for a function that awaits work, and raises if the caller's credential ends first.
+WHILE_ADMITTED = "dalang.while_admitted"
 
 
 class OwnApi:
@@ -142,13 +144,16 @@ def listed(response: Response, page: Page[T]) -> list[T]:
 async def while_connected(request: Request, work: Awaitable[T]) -> T:
     """Hold a request open for `work`, giving up if the caller leaves or the server stops.
 
-    Raises `ClientDisconnect` or `Unavailable`. The request's body must have been read.
+    Raises `ClientDisconnect` or `Unavailable`, and `Unauthenticated` once the caller's access has
+    ended. The request's body must have been read.
     """
 
     async def hung_up() -> None:
         while (await request.receive())["type"] != "http.disconnect":
             pass
 
+    if while_admitted := request.scope.get(WHILE_ADMITTED):
+        work = while_admitted(work)
     result = asyncio.ensure_future(work)
     left = asyncio.create_task(hung_up())
     stopping = asyncio.create_task((await _app(request)).stopping.wait())

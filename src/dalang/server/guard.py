@@ -22,6 +22,7 @@ from dalang.core.http import (
     BODY_LIMITS,
     IN_PROCESS_ACTOR,
     OUTSIDE_AUTHENTICATORS,
+    WHILE_ADMITTED,
     BodyLimit,
     bearer,
     session_cookie,
@@ -32,7 +33,7 @@ from dalang.core.tables import EXACT_IDS
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.accounts.tokens import note_use
 from dalang.server.errors import error_response
-from dalang.server.lapsing import serve_while_authentic
+from dalang.server.lapsing import Admission
 from dalang.server.watching import witness_refusal
 
 USUAL_BODY_LIMIT = 1024 * 1024
@@ -82,12 +83,15 @@ class Guard:
         actor: Actor | None = getattr(connection.state, "actor", None)
         if actor and actor.credential and actor.credential.token_id:
             note_use(self._app, actor.credential.token_id)
+        admitted = actor and Admission(self._app, actor, partial(self._authenticate, connection))
         if scope["type"] == "http":
+            # A run's token ends with the process that waits, and its hooks must stay quick.
+            if admitted and admitted.actor.kind != "run":
+                scope[WHILE_ADMITTED] = admitted.hold_request
             return await self._inner(scope, _limited(receive, limit), _with_headers(send))
-        if actor is None:
+        if admitted is None:
             return await self._inner(scope, receive, send)
-        again, serving = partial(self._authenticate, connection), self._inner(scope, receive, send)
-        return await serve_while_authentic(self._app, actor, again, serving, send)
+        return await admitted.serve_socket(self._inner(scope, receive, send), send)
 
     def _body_limit(self, path: str) -> BodyLimit:
         larger = self._app.plugins.get(BODY_LIMITS)

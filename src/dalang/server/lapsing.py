@@ -1,53 +1,51 @@
-"""A socket ends with its credential, or a revoked token could go on typing."""
+"""What stays open ends with its credential, or a revoked token could go on typing and reading."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from dataclasses import dataclass
+from typing import TypeVar
 
 from starlette.types import Send
 
 from dalang.core.actors import Actor
 from dalang.core.app import App
-from dalang.core.errors import DalangError
+from dalang.core.errors import Unauthenticated
 from dalang.core.racing import cut_short
-from dalang.core.reconcile import SAFETY_PASS_SECONDS
-from dalang.core.settings import SettingChanged
-from dalang.features.accounts.events import AccessChanged
+from dalang.features.accounts.lapsing import until_lapsed
 
+T = TypeVar("T")
 _LAPSED = 4401
-Authenticate = Callable[[], Awaitable[Actor | None]]
 
 
-async def serve_while_authentic(
-    app: App, actor: Actor, authenticate: Authenticate, serve: Awaitable[None], send: Send
-) -> None:
-    """A check that fails closes the socket too."""
-    serving = asyncio.ensure_future(serve)
-    watching = asyncio.create_task(_until_lapsed(app, actor, authenticate))
-    lapsed = await cut_short(serving, by=watching)
-    if not serving.cancelled():
-        serving.result()
-    if lapsed:
-        with suppress(RuntimeError, OSError):  # it may have closed meanwhile
-            await send({"type": "websocket.close", "code": _LAPSED, "reason": "Signed out."})
+@dataclass(frozen=True)
+class Admission:
+    """Who was let in, and how to ask again."""
 
+    app: App
+    actor: Actor
+    authenticate: Callable[[], Awaitable[Actor | None]]
 
-async def _until_lapsed(app: App, actor: Actor, authenticate: Authenticate) -> None:
-    async def lapsed() -> bool | None:
-        try:
-            return await authenticate() != actor or None
-        except DalangError:
-            return True
+    async def serve_socket(self, serve: Awaitable[None], send: Send) -> None:
+        serving = asyncio.ensure_future(serve)
+        lapsed = await cut_short(serving, by=self._lapse())
+        if not serving.cancelled():
+            serving.result()
+        if lapsed:
+            with suppress(RuntimeError, OSError):  # it may have closed meanwhile
+                await send({"type": "websocket.close", "code": _LAPSED, "reason": "Signed out."})
 
-    expires_at = actor.credential.expires_at if actor.credential else None
-    while True:
-        # No event tells of a config.toml that was edited by hand.
-        seconds: float = SAFETY_PASS_SECONDS
-        if expires_at:
-            seconds = min(seconds, max(1, (expires_at - app.clock()).total_seconds()))
-        with suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                await app.events.until(
-                    lapsed, lambda event: isinstance(event, AccessChanged | SettingChanged)
-                )
-                return
+    async def hold_request(self, work: Awaitable[T]) -> T:
+        working = asyncio.ensure_future(work)
+        if not await cut_short(working, by=self._lapse()):
+            result = working.result()
+            if await self._holds():  # the event that ended the wait may have ended the access too
+                return result
+        raise Unauthenticated("That token or login ended while this request waited.")
+
+    def _lapse(self) -> asyncio.Task[None]:
+        expires_at = self.actor.credential.expires_at if self.actor.credential else None
+        return asyncio.create_task(until_lapsed(self.app, self._holds, expires_at))
+
+    async def _holds(self) -> bool:
+        return await self.authenticate() == self.actor

@@ -394,3 +394,17 @@ def test_a_slip_in_a_machines_name_is_explained(desk):
     assert "It has: desk, laptop" in desk.refusal("GET", "/relay/machines/lapto/runs")["message"]
     assert "No machine is called lapto" in desk.cli("machine", "set", "--work-for", "lapto").stderr
     desk.call("PATCH", "/hub/terms", json={"work_for": []})
+
+
+def test_a_grant_stops_with_its_maker_and_so_does_its_terminal(fleet, desk, laptop):
+    for email in ("stays@example.com", "leaves@example.com"):
+        desk.post("/users", email=email, password="long enough", role="admin")
+    maker = desk.client(desk.post("/tokens", name="login", user=email)["token"])
+    maker.put("/api/relay/grants/laptop", json={}).raise_for_status()
+    task = desk.wait_status(desk.start_task(fleet.project, ECHO), "working")
+    wait_for(lambda: seen(laptop, "desk")["granted"])
+
+    with closing(Viewer(laptop, task["run_id"], machine="desk").wait_output("ready")) as viewer:
+        desk.call("DELETE", f"/users/{email}")
+        assert closure(viewer) == (4403, "desk has ended its grant.")
+    wait_for(lambda: not seen(laptop, "desk")["granted"])

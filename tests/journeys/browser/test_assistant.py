@@ -112,6 +112,16 @@ def test_a_chat_and_a_daily_run_on_the_real_hermes(gateway, new_tab, tmp_path):
         user.button("Chat").click()
         user.sees("Dua lamaran terkirim.")
 
+        user.expected += ["401", "409"]
+        gateway.call("PATCH", f"/users/{EMAIL}", json={"password": "another password"})
+        user.field("Email").fill(EMAIL)
+        assert "Dua lamaran" not in user.page.content()
+        user.field("Password").fill("another password")
+        user.button("Sign in").click()
+        user.sees("Dua lamaran terkirim.")
+        gateway.call("DELETE", f"/assistants/{EMAIL}")
+        user.sees("No assistant yet")
+
 
 def test_the_real_websockify_takes_only_its_users_token(gateway, new_person, new_tab, tmp_path):
     person, other = new_person(gateway), new_person(gateway)

@@ -4,6 +4,7 @@ import click
 
 from dalang.cli import output
 from dalang.cli.client import Client, route
+from dalang.cli.makers import maker
 from dalang.cli.options import completing, confirm, json_option, read_stdin, yes_option
 from dalang.cli.output import Json, Span, print_json, report, say
 from dalang.core.errors import InvalidInput
@@ -88,7 +89,7 @@ def password(email: str, password_stdin: bool, as_json: bool) -> None:
 @user_argument
 @json_option
 def disable(email: str, as_json: bool) -> None:
-    """Sign someone out, and keep them and their tokens out."""
+    """Sign someone out, and stop their tokens and all that they made."""
     changed = _change(email, disabled=True)
     report(changed, as_json, f"Disabled. To undo: dalang user enable {changed['email']}")
 
@@ -109,9 +110,14 @@ def enable(email: str, as_json: bool) -> None:
 def remove(email: str, yes: bool, as_json: bool) -> None:
     """Remove someone for good.
 
-    Their tokens, assistant, uploads and job applications go too.
+    Their tokens, assistant, uploads and job applications go too. The tokens, webhooks,
+    invitations and grants that they made stop.
     """
-    confirm(f"Remove {email}, with their tokens, assistant, uploads and job applications?", yes=yes)
+    confirm(
+        f"Remove {email}, with their assistant, uploads and job applications, and stop every "
+        "token, webhook, invitation and grant that they made?",
+        yes=yes,
+    )
     removed = Client().delete(route("users", email))
     report(removed, as_json, f"Removed {removed['email']}.")
 
@@ -197,6 +203,7 @@ def list_tokens(as_json: bool) -> None:
             "id": lambda row: row["id"],
             "name": lambda row: row["name"],
             "can": lambda row: " ".join(row["capabilities"] or [f"all that {row['email']} can"]),
+            "made by": maker,
             "used": lambda row: output.ago(row["last_used_at"]) or "never",
             "expires": _expiry,
         },

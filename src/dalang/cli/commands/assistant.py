@@ -10,6 +10,7 @@ import click
 import dalang
 from dalang.cli import output
 from dalang.cli.client import Client, Json, route
+from dalang.cli.makers import maker
 from dalang.cli.options import (
     completing,
     confirm,
@@ -86,6 +87,7 @@ def list_assistants(as_json: bool) -> None:
                 "working" if row["working"] else "failed" if row["last_error"] else "idle"
             ),
             "quota": lambda row: f"{row['daily_quota']} / {row['max_quota']}",
+            "token by": maker,
             "next run": lambda row: output.moment(row["next_run_at"]) or "off",
         },
         empty="Nobody yet. `dalang assistant provision EMAIL` sets a user up.",

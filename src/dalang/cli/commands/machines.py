@@ -8,6 +8,7 @@ import click
 
 from dalang.cli import output
 from dalang.cli.client import Client, route
+from dalang.cli.makers import maker
 from dalang.cli.options import completing, confirm, json_option, read_stdin, yes_option
 from dalang.cli.output import Json, print_json, report
 
@@ -154,6 +155,7 @@ def list_machines(as_json: bool) -> None:
         {
             "name": lambda row: row["name"] + (" (this one)" if row["is_self"] else ""),
             "state": lambda row: (row["state"], _STATE_STYLES.get(row["state"], "")),
+            "invited by": lambda row: maker(row) if row["made_by"] else "",
             "version": lambda row: row["version"],
             "shares": lambda row: ", ".join(row["shares"]),
             "works for": lambda row: ", ".join(row["work_for"]),

@@ -7,6 +7,7 @@ import click
 from dalang.cli import output
 from dalang.cli.choices import model_options
 from dalang.cli.client import Client, find_address, route
+from dalang.cli.makers import maker
 from dalang.cli.options import FREE_TEXT, completing, json_option, text_or_stdin, yes_option
 from dalang.cli.output import Json, print_json, report, say, state
 from dalang.core.errors import InvalidInput
@@ -73,6 +74,7 @@ def list_grants(as_json: bool) -> None:
         {
             "machine": lambda row: row["machine"],
             "has": _terms,
+            "made by": maker,
             "since": lambda row: output.ago(row["granted_at"]),
         },
         empty="No machine can reach this one. `dalang relay grant MACHINE` lets one.",

@@ -4,6 +4,7 @@ import click
 
 from dalang.cli import output, projects
 from dalang.cli.client import Client, route
+from dalang.cli.makers import maker
 from dalang.cli.options import completing, json_option, together
 from dalang.cli.output import Json, print_json, report, say, state
 from dalang.core.errors import DalangError
@@ -86,9 +87,10 @@ def list_webhooks(as_json: bool) -> None:
         rows,
         {
             "id": lambda row: row["id"],
-            "state": lambda row: "on" if row["enabled"] else ("off", "dim"),
+            "state": lambda row: "on" if row["enabled"] and not row["stopped"] else ("off", "dim"),
             "url": lambda row: row["url"],
             "events": lambda row: ", ".join(row["events"]) or "all",
+            "made by": maker,
             "pending": lambda row: str(row["pending"] or ""),
             "problem": lambda row: row["last"] and row["last"]["problem"],
         },

@@ -4,7 +4,7 @@ from enum import StrEnum
 from sqlalchemy import ForeignKey, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from dalang.core.tables import Identified
+from dalang.core.tables import Base, Identified
 
 
 class Role(StrEnum):
@@ -24,13 +24,30 @@ class User(Identified):
     created_at: Mapped[datetime]
 
 
+class Made(Base):
+    """Access that an admin handed out. It works only while its makers are admins: see `makers`."""
+
+    __abstract__ = True
+    #: Emails by user id: its maker, then the makers of the token that they made it with.
+    #: Empty for the owner of the home. None if the audit log had forgotten who it was.
+    makers: Mapped[dict[str, str] | None]
+
+    @property
+    def made_by(self) -> str | None:
+        return None if self.makers is None else next(iter(self.makers.values()), "owner")
+
+    def describe(self) -> str | None:
+        """For telling an admin that it has stopped. None if that is not worth telling."""
+        raise NotImplementedError
+
+
 class TokenKind(StrEnum):
     LINK = "link"  # traded once for a session
     SESSION = "session"
     API = "api"
 
 
-class Token(Identified):
+class Token(Identified, Made):
     """Any credential that we hand out. Only its hash is stored."""
 
     __tablename__ = "tokens"
@@ -55,3 +72,6 @@ class Token(Identified):
     @property
     def email(self) -> str | None:
         return self.user.email if self.user else None
+
+    def describe(self) -> str | None:
+        return f"the token {self.name}" if self.kind is TokenKind.API else None

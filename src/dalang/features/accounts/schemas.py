@@ -28,7 +28,7 @@ class NewUser(FirstAdmin):
 class UserChange(Input):
     role: Annotated[Role, ANY_CASE] | None = None
     disabled: bool | None = None
-    """Disabling ends their sessions. Their tokens work again once they are enabled."""
+    """Disabling ends their sessions. What they hold or made works again once they are enabled."""
     password: Password | None = Field(None, repr=False)
     """It ends their sessions, but for the caller's own."""
 
@@ -74,7 +74,14 @@ class NewToken(Input):
     """Until it expires. Default: it lasts until it is revoked."""
 
 
-class TokenOut(Output):
+class MadeOut(Output):
+    made_by: str | None = None
+    """An admin's email, or `owner`. Null: not known."""
+    stopped: str | None = None
+    """Why it does not work, once its maker is no admin any more."""
+
+
+class TokenOut(MadeOut):
     id: str
     name: str
     user_id: str | None

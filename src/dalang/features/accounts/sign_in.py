@@ -50,7 +50,9 @@ def create_link(uow: UnitOfWork, actor: Actor, origin: str, is_local: bool = Tru
     """A local link is opened as a browser's argument, which other users of the machine can read."""
     actor.require_admin()
     user_id = actor.id if actor.kind == "user" else None
-    _, secret = issue(uow, TokenKind.LINK, user_id, name=_LOCAL * is_local, lifetime=LINK_LIFETIME)
+    # It signs its own maker in, so only a token that it was asked for with has other makers.
+    makers, name = actor.credential.makers if actor.credential else {}, _LOCAL * is_local
+    _, secret = issue(uow, TokenKind.LINK, user_id, makers, name=name, lifetime=LINK_LIFETIME)
     # In the fragment, the secret reaches no proxy's log and no link preview spends it.
     return SignInLink(url=f"{origin}/signin#{secret}", expires_at=uow.now + LINK_LIFETIME)
 
@@ -68,7 +70,7 @@ def redeem_link(uow: UnitOfWork, secret: str, browser: Browser) -> str:
             code="link_of_another_account",
         )
     uow.session.delete(link)
-    return _open_session(uow, link.user_id, browser)
+    return _open_session(uow, link.user_id, link.makers or {}, browser)
 
 
 async def log_in(app: App, login: Login, browser: Browser, *, admins: bool = True) -> str:
@@ -86,7 +88,7 @@ async def log_in(app: App, login: Login, browser: Browser, *, admins: bool = Tru
             raise BadLogin(f"{user.email} is disabled, or has just been changed.")
         if now.role is Role.ADMIN and not admins:
             raise BadLogin(f"{user.email} is an admin, and this is the public origin.")
-        return _open_session(uow, user.id, browser)
+        return _open_session(uow, user.id, {}, browser)
 
     return await app.db.write(admit)
 
@@ -140,9 +142,11 @@ def _view(actor: Actor, session: Token) -> SessionOut:
     return SessionOut.model_validate(stored | derived)
 
 
-def _open_session(uow: UnitOfWork, user_id: str | None, browser: Browser) -> str:
+def _open_session(
+    uow: UnitOfWork, user_id: str | None, makers: dict[str, str], browser: Browser
+) -> str:
     session, secret = issue(
-        uow, TokenKind.SESSION, user_id, name=browser.user_agent, lifetime=SESSION_LIFETIME
+        uow, TokenKind.SESSION, user_id, makers, name=browser.user_agent, lifetime=SESSION_LIFETIME
     )
     session.address = browser.address
     uow.record(SessionOpened(session_id=session.id, address=browser.address), holder_of(session))

@@ -12,6 +12,7 @@ from dalang.core.errors import Conflict, InvalidInput, Unauthenticated
 from dalang.core.tables import find
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.accounts.events import TokenAdded, TokenRevoked
+from dalang.features.accounts.makers import makers_of, why_stopped
 from dalang.features.accounts.models import Role, Token, TokenKind
 from dalang.features.accounts.schemas import CapabilityOut, IssuedToken, NewToken, TokenOut
 from dalang.features.accounts.settings import TokenSettings
@@ -33,6 +34,7 @@ def issue(
     uow: UnitOfWork,
     kind: TokenKind,
     user_id: str | None,
+    makers: dict[str, str],
     *,
     name: str = "",
     lifetime: timedelta | None = None,
@@ -47,6 +49,7 @@ def issue(
         name=name,
         secret_hash=secret_hash(secret),
         user_id=user_id,
+        makers=makers,
         capabilities=capabilities,
         created_at=uow.now,
         expires_at=None if lifetime is None else uow.now + lifetime,
@@ -69,7 +72,13 @@ def _why_invalid(uow: UnitOfWork, token: Token) -> str | None:
         return "That account is disabled."
     if token.kind is TokenKind.API and not uow.settings.of(TokenSettings).enabled:
         return "Tokens are switched off. An admin can switch them on: `dalang token on`"
-    return None
+    return why_stopped(uow, token)
+
+
+def holder_now(uow: UnitOfWork, token_id: str) -> Actor | None:
+    """For what was issued on the strength of a token or session, and ends with it."""
+    token = uow.session.get(Token, token_id)
+    return holder_of(token) if token and not _why_invalid(uow, token) else None
 
 
 def valid_token(uow: UnitOfWork, secret: str, kind: TokenKind) -> Token | None:
@@ -89,7 +98,7 @@ def authenticate(uow: UnitOfWork, secret: str) -> Actor | None:
 def holder_of(token: Token) -> Actor:
     is_api, user = token.kind is TokenKind.API, token.user
     label = f"token {token.id} ({token.name})" if is_api else f"session {token.id}"
-    credential = Credential(label, token.id, token.expires_at)
+    credential = Credential(label, token.id, token.expires_at, token.makers or {})
     if token.capabilities is None:
         return replace(actor_of(user) if user else OWNER, credential=credential)
     # A token never reaches further than its user.
@@ -131,6 +140,7 @@ def add_token(uow: UnitOfWork, actor: Actor, new: NewToken) -> IssuedToken:
         uow,
         TokenKind.API,
         get_user(uow, new.user).id if new.user else None,
+        makers_of(actor),
         name=new.name,
         lifetime=timedelta(days=new.days) if new.days else None,
         capabilities=sorted({capability.value for capability in new.capabilities}) or None,
@@ -146,7 +156,9 @@ def list_tokens(uow: UnitOfWork, actor: Actor) -> list[TokenOut]:
     actor.require_admin()
     query = sa.select(Token).where(Token.kind == TokenKind.API).order_by(Token.created_at)
     return [
-        TokenOut.model_validate(token).model_copy(update={"expired": _has_expired(uow, token)})
+        TokenOut.model_validate(token).model_copy(
+            update={"expired": _has_expired(uow, token), "stopped": why_stopped(uow, token)}
+        )
         for token in uow.session.scalars(query)
     ]
 

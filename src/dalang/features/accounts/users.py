@@ -129,7 +129,10 @@ def apply_change(
 
 
 def remove_user(uow: UnitOfWork, actor: Actor, id_or_email: str) -> UserOut:
-    """Their sessions, tokens, assistant, uploads and job applications go with them."""
+    """Their sessions, tokens, assistant, uploads and job applications go with them.
+
+    Whatever else they made stops.
+    """
     actor.require_admin()
     _keep_an_admin(uow, user := _named(uow, id_or_email))
     uow.record(UserRemoved(user_id=user.id, email=user.email), actor)

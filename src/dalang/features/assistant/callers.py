@@ -4,6 +4,7 @@ import asyncio
 import hmac
 import re
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import lru_cache
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,7 +12,7 @@ import sqlalchemy as sa
 from fastapi import Depends, Header
 
 from dalang.core.access import USER
-from dalang.core.actors import Actor
+from dalang.core.actors import Actor, Credential
 from dalang.core.app import App
 from dalang.core.credentials import secret_hash
 from dalang.core.errors import (
@@ -24,6 +25,7 @@ from dalang.core.errors import (
 )
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.accounts.makers import why_stopped
 from dalang.features.accounts.models import Role, User
 from dalang.features.assistant.models import Assistant
 from dalang.features.assistant.schemas import USER_ID
@@ -37,6 +39,7 @@ _KEY_ALGORITHMS = [
     *(f"{kind}{bits}" for kind in ("RS", "PS", "ES") for bits in (256, 384, 512)),
     "EdDSA",
 ]
+_LATEST_EXPIRY = 2**35  # a host may give a number that no date can hold
 
 
 class NotProvisioned(Conflict):
@@ -56,7 +59,7 @@ EndUser = Annotated[str, Depends(_end_user)]
 
 
 def is_barred(uow: UnitOfWork, user_id: str) -> bool:
-    """For credentials that are signed and not stored, so that nothing can revoke them."""
+    """Whatever acts for this user, or shows what is theirs, asks this."""
     user = uow.session.get(User, user_id)
     return user is not None and (user.disabled or user.role is Role.CLIENT)
 
@@ -80,6 +83,8 @@ class MachineCaller:
             raise Forbidden("This token works only for its own user.")
         if not uow.session.get(User, user_id):
             raise NotFound("No user has that user_id.", code="user_not_found")
+        if is_barred(uow, user_id):
+            raise Forbidden("That user is disabled, or has no assistant any more.")
         return user_id
 
 
@@ -91,10 +96,16 @@ async def _machine(
     shared = app.settings.of(AssistantSettings).internal_token.strip()
     if shared and hmac.compare_digest(given, secret_hash(shared)):
         return MachineCaller(None)
-    owner = sa.select(Assistant.user_id).where(Assistant.token_hash == given)
-    if user_id := await app.db.read(lambda uow: uow.session.scalar(owner)):
-        return MachineCaller(user_id)
-    raise Unauthenticated("Send the machine's token as `X-Internal-Token`.")
+    return MachineCaller(await app.db.read(_owner_of_machine, given))
+
+
+def _owner_of_machine(uow: UnitOfWork, token_hash: str) -> str:
+    assistant = uow.session.scalar(sa.select(Assistant).filter_by(token_hash=token_hash))
+    if assistant is None:
+        raise Unauthenticated("Send the machine's token as `X-Internal-Token`.")
+    if is_barred(uow, assistant.user_id) or why_stopped(uow, assistant):
+        raise Unauthenticated("This machine's token has stopped. Tell your administrator.")
+    return assistant.user_id
 
 
 CurrentMachine = Annotated[MachineCaller, Depends(_machine)]
@@ -134,7 +145,9 @@ async def host_user(app: App, credential: str) -> Actor | None:
     user_id = str(claims["sub"])
     if not re.fullmatch(USER_ID, user_id) or await app.db.read(is_barred, user_id):
         return None
-    return Actor("user", user_id, user_id, role="user")
+    expires_at = datetime.fromtimestamp(min(int(claims["exp"]), _LATEST_EXPIRY), UTC)
+    signed = Credential(f"the host's token for {user_id}", expires_at=expires_at)
+    return Actor("user", user_id, user_id, role="user", credential=signed)
 
 
 @lru_cache(maxsize=1)

@@ -11,7 +11,8 @@ from dalang.core.errors import Unavailable
 from dalang.core.events import Event
 from dalang.core.logs import log
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.features.accounts.events import UserRemoved
+from dalang.features.accounts.events import UserChanged, UserRemoved
+from dalang.features.accounts.models import Role
 from dalang.features.assistant import realtime, turns
 from dalang.features.assistant.centrifugo import Outbox
 from dalang.features.assistant.failures import TurnFailed
@@ -110,11 +111,13 @@ async def _talk(app: App, job: Job, narration: Narration) -> str | None:
 
 
 async def _see_through(app: App, job: Job, live: _Live) -> None:
-    def stop_if_removed(event: Event) -> None:
-        if isinstance(event, UserRemoved) and event.user_id == job.user_id:
-            live.talking.cancel()
+    def stop_if_barred(event: Event) -> None:
+        match event:
+            case UserRemoved() | UserChanged(disabled=True) | UserChanged(role=Role.CLIENT):
+                if event.user_id == job.user_id:
+                    live.talking.cancel()
 
-    with app.events.listening(stop_if_removed):
+    with app.events.listening(stop_if_barred):
         await asyncio.wait([live.talking])
     outcome = _outcome(live)
     with suppress(Unavailable):

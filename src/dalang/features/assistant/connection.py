@@ -13,11 +13,10 @@ from dalang.core.events import Event
 from dalang.core.http import CurrentApp, frame_allowance
 from dalang.core.routing import Router
 from dalang.core.tables import new_id
-from dalang.features.accounts.events import UserChanged, UserRemoved
-from dalang.features.accounts.models import Role
-from dalang.features.assistant.callers import is_barred
+from dalang.features.accounts.events import UserRemoved
+from dalang.features.accounts.lapsing import may_end_access, until_lapsed
 from dalang.features.assistant.hub import HISTORY_SIZE, Channel, Hub, Json
-from dalang.features.assistant.keys import channel_of, realtime_secret
+from dalang.features.assistant.keys import channel_of, may_listen, realtime_secret
 from dalang.features.assistant.settings import AssistantSettings
 
 router = Router(tags=["assistant"], root="/connection")
@@ -45,13 +44,16 @@ class _Client:
     def __init__(self, app: App, socket: WebSocket) -> None:
         self._app, self._socket, self._id = app, socket, new_id()
         self._user = self._name = ""
+        self._login = ""
+        #: Access may have ended since it was last checked, so nothing is sent until it is again.
+        self._in_doubt = False
         self._channel: Channel | None = None
         self._unsent: asyncio.Queue[str] = asyncio.Queue()
         self._deadline = asyncio.timeout(_CONNECT_SECONDS)
         self._overdue = _STALE
 
     async def serve(self) -> None:
-        helpers = [self._app.spawn(self._write()), self._app.spawn(self._ping())]
+        helpers = [self._app.spawn(job()) for job in (self._write, self._ping, self._watch)]
         try:
             async with self._deadline:
                 with self._app.events.listening(self._follow_account):
@@ -65,10 +67,17 @@ class _Client:
                 helper.cancel()
 
     def _follow_account(self, event: Event) -> None:
-        match event:
-            case UserRemoved() | UserChanged(disabled=True) | UserChanged(role=Role.CLIENT):
-                if event.user_id == self._user:
-                    self._close_in(0, _INVALID_TOKEN)
+        self._in_doubt |= may_end_access(event)
+        # A host application may vouch for someone whom we do not know, so no check would fail.
+        if isinstance(event, UserRemoved) and event.user_id == self._user:
+            self._close_in(0, _INVALID_TOKEN)
+
+    async def _may_listen(self) -> bool:
+        return not self._user or await self._app.db.read(may_listen, self._user, self._login)
+
+    async def _watch(self) -> None:
+        await until_lapsed(self._app, self._may_listen)
+        self._close_in(0, _INVALID_TOKEN)
 
     async def _read(self) -> None:
         may_send = frame_allowance(self._app)
@@ -91,7 +100,13 @@ class _Client:
     async def _write(self) -> None:
         with suppress(WebSocketDisconnect, RuntimeError):  # the reader notices the end
             while True:
-                await self._socket.send_text(await self._unsent.get())
+                line = await self._unsent.get()
+                while self._in_doubt:
+                    self._in_doubt = False
+                    if not await self._may_listen():
+                        self._close_in(0, _INVALID_TOKEN)
+                        return
+                await self._socket.send_text(line)
 
     async def _ping(self) -> None:
         while True:
@@ -105,7 +120,7 @@ class _Client:
             self._close_in(0, _SLOW)
 
     def _close_in(self, seconds: float, why: tuple[int, str]) -> None:
-        if self._overdue != _SLOW and not self._deadline.expired():
+        if self._overdue not in (_SLOW, _INVALID_TOKEN) and not self._deadline.expired():
             self._overdue = why
             self._deadline.reschedule(asyncio.get_running_loop().time() + seconds)
 
@@ -143,12 +158,13 @@ class _Client:
         if not claims["sub"] or self._user not in ("", claims["sub"]):
             raise _Close(*_INVALID_TOKEN)
         self._user, ttl = claims["sub"], max(1, int(int(claims["exp"]) - time.time()))
+        self._login, self._in_doubt = str(claims.get("sid") or ""), True
         self._close_in(ttl + PING_SECONDS, _EXPIRED)
         return {"client": self._id, "expires": True, "ttl": ttl}
 
     async def _connect(self, number: int, request: Json) -> None:
         reply = self._admit(request.get("token")) | {"ping": PING_SECONDS, "pong": True}
-        if await self._app.db.read(is_barred, self._user):
+        if not await self._may_listen():
             raise _Close(*_INVALID_TOKEN)
         channel = self._app.resource(Hub).channel(self._user)
         if len(channel.listeners) >= MOST_CONNECTIONS:

@@ -45,6 +45,8 @@ def some_time_tomorrow(uow: UnitOfWork) -> datetime:
 
 def begin_now(uow: UnitOfWork, user_id: str) -> tuple[str, turns.Job | None]:
     assistant = turns.assistant_of(uow, user_id)
+    if is_barred(uow, user_id):
+        raise Conflict("That user is disabled or a client, so nothing is done in their name.")
     if not (prompt := daily_prompt(uow)):
         raise Conflict("There is nothing to do each day. Set assistant.daily_prompt.")
     if assistant.next_run_at:

@@ -4,17 +4,22 @@ from datetime import timedelta
 from urllib.parse import urlsplit
 
 from dalang.core import vault
+from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.credentials import new_secret
 from dalang.core.errors import NotFound, Unavailable
 from dalang.core.home import write_private
 from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.accounts.tokens import holder_now
+from dalang.features.assistant.callers import is_barred
 from dalang.features.assistant.models import Assistant
 from dalang.features.assistant.schemas import Screen, vnc_key
 from dalang.features.assistant.settings import AssistantSettings
 
 MACHINE_TOKEN_PREFIX = "dla_"
 _LIFETIME = timedelta(hours=1)
+#: Centrifugo cannot be told that a token has ended, so there it must be renewed this often.
+CENTRIFUGO_LIFETIME = timedelta(minutes=2)
 
 
 def sealed(uow: UnitOfWork, secret: str) -> str:
@@ -44,15 +49,25 @@ def realtime_secret(app: App) -> str:
     return settings.realtime_secret or app.resource(_own_secret)
 
 
-def realtime_token(app: App, user_id: str) -> str:
+def realtime_token(app: App, user: Actor) -> str:
+    """It names the login or token that asked for it, and ends with that."""
     import jwt
 
+    elsewhere, login = app.settings.of(AssistantSettings).centrifugo_url, user.credential
+    ends = app.clock() + (CENTRIFUGO_LIFETIME if elsewhere else _LIFETIME)
     claims = {
-        "sub": user_id,
-        "channels": [channel_of(app, user_id)],
-        "exp": app.clock() + _LIFETIME,
+        "sub": user.id,
+        "channels": [channel_of(app, user.id)],
+        "exp": min(ends, (login and login.expires_at) or ends),
     }
+    if login and login.token_id:
+        claims["sid"] = login.token_id
     return jwt.encode(claims, realtime_secret(app), "HS256")
+
+
+def may_listen(uow: UnitOfWork, user_id: str, login_id: str) -> bool:
+    """By the `sub` and `sid` of a realtime token."""
+    return not is_barred(uow, user_id) and (not login_id or bool(holder_now(uow, login_id)))
 
 
 def screen_secret(uow: UnitOfWork, assistant: Assistant | None) -> str:

@@ -6,14 +6,15 @@ from sqlalchemy import ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
 from dalang.core.tables import Base, new_id
+from dalang.features.accounts.models import Made
 
 DAILY_QUOTA, MAX_QUOTA = 5, 150
 
 
-class Assistant(Base):
+class Assistant(Made):
     """A provisioned user. A blank address, key or quota means the shared or usual one.
 
-    `api_key`, `vnc_secret` and the machine's `token` are sealed.
+    `api_key`, `vnc_secret` and the machine's `token` are sealed. `makers` are the token's.
     """
 
     __tablename__ = "assistants"
@@ -34,6 +35,9 @@ class Assistant(Base):
     next_run_at: Mapped[datetime | None] = mapped_column(index=True)
     #: How often today's run has been tried again.
     retries: Mapped[int] = mapped_column(default=0)
+
+    def describe(self) -> str:
+        return f"the token of the assistant {self.user_id}"
 
 
 class TurnKind(StrEnum):

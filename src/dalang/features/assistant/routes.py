@@ -6,7 +6,7 @@ from starlette.datastructures import UploadFile
 
 from dalang.core.access import PUBLIC, USER, allow
 from dalang.core.errors import InvalidInput
-from dalang.core.http import CurrentApp
+from dalang.core.http import CurrentActor, CurrentApp
 from dalang.features.assistant import chat, keys, service, turns, uploads
 from dalang.features.assistant.callers import EndUser
 from dalang.features.assistant.envelope import GatewayRouter
@@ -58,8 +58,10 @@ async def start_chat_session(app: CurrentApp, user_id: EndUser) -> Ok:
 
 
 @router.get("/realtime/token")
-async def get_realtime_token(app: CurrentApp, user_id: EndUser) -> RealtimeToken:
-    return RealtimeToken(token=keys.realtime_token(app, user_id))
+async def get_realtime_token(
+    app: CurrentApp, actor: CurrentActor, _user_id: EndUser
+) -> RealtimeToken:
+    return RealtimeToken(token=keys.realtime_token(app, actor))
 
 
 @router.get("/realtime/vnc")
@@ -82,7 +84,7 @@ async def upload_file(request: Request, app: CurrentApp, user_id: EndUser) -> Up
 @allow(PUBLIC)
 async def get_uploaded_file(name: str, app: CurrentApp) -> FileResponse:
     """Needs no login, since the user's machine fetches it."""
-    path, media_type = uploads.find(app, name)
+    path, media_type = await app.db.read(uploads.find, name)
     return FileResponse(
         path,
         media_type=media_type,

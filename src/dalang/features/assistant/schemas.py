@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, ConfigDict, Field, PlainSerializer
 
 from dalang.core.validation import TEXT, Input, Output
-from dalang.features.accounts.schemas import Email
+from dalang.features.accounts.schemas import Email, MadeOut
 from dalang.features.assistant.models import TurnKind, TurnState
 
 LONGEST_MESSAGE = 20_000
@@ -153,7 +153,9 @@ class Provisioning(AssistantChange):
     new_vnc_secret: bool = False
 
 
-class AssistantOut(Output):
+class AssistantOut(MadeOut):
+    """`made_by` and `stopped` are of its machine's token."""
+
     user_id: str
     email: str
     own_machine: bool

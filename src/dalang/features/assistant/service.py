@@ -11,6 +11,7 @@ from dalang.core.credentials import new_secret, secret_hash
 from dalang.core.errors import Conflict, NotFound
 from dalang.core.logs import log
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
+from dalang.features.accounts.makers import makers_of, why_stopped
 from dalang.features.accounts.models import Role, User
 from dalang.features.accounts.users import add_outside_user, get_user
 from dalang.features.assistant import daily, keys, prompting, realtime, turns
@@ -77,6 +78,7 @@ def provision(uow: UnitOfWork, actor: Actor, new: Provisioning, url: str) -> Pro
     if new.new_token or not (token := keys.opened(uow, assistant.token)):
         token = new_secret(keys.MACHINE_TOKEN_PREFIX)
         assistant.token, assistant.token_hash = keys.sealed(uow, token), secret_hash(token)
+        assistant.makers = makers_of(actor)
     _apply(uow, actor, uow.add(assistant), new)
     made = None
     if new.new_vnc_secret or not (
@@ -111,6 +113,8 @@ def remove(uow: UnitOfWork, actor: Actor, user: str) -> AssistantOut:
     """The user's login, applications and files stay."""
     shown = _view(uow, assistant := named(uow, actor, user), shared=False)
     uow.session.delete(assistant)
+    # An open page then reads the conversation again, and finds that there is none.
+    realtime.announce(uow, assistant.user_id, realtime.event("agent.status", None, state="idle"))
     uow.record(AssistantChanged(user_id=assistant.user_id), actor)
     return shown
 
@@ -137,7 +141,9 @@ def _view(uow: UnitOfWork, assistant: Assistant, shared: bool) -> AssistantOut:
     newest = sa.select(Turn.error, turns.IS_OPEN).filter_by(user_id=assistant.user_id)
     found = uow.session.execute(newest.order_by(Turn.created_at.desc()).limit(1)).first()
     error, working = found or (None, False)
+    stopped = why_stopped(uow, assistant)
     warnings = {
+        f"Its machine's token has stopped, so replace it. {stopped}": stopped,
         _NO_ADDRESS: not turns.machine_of(uow, assistant).base_url,
         _SHARED_SECRET: shared and assistant.vnc_url and not assistant.vnc_secret,
     }
@@ -145,6 +151,8 @@ def _view(uow: UnitOfWork, assistant: Assistant, shared: bool) -> AssistantOut:
     return AssistantOut(
         user_id=assistant.user_id,
         email=uow.session.get_one(User, assistant.user_id).email,
+        made_by=assistant.made_by,
+        stopped=stopped,
         own_machine=bool(assistant.base_url),
         has_screen=bool(keys.screen_secret(uow, assistant)),
         daily_quota=a_day,

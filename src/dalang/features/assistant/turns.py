@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from dalang.core.errors import TooManyRequests
 from dalang.core.tables import new_id
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.features.assistant.callers import NotProvisioned
+from dalang.features.assistant.callers import NotProvisioned, is_barred
 from dalang.features.assistant.events import DailyRunEnded
 from dalang.features.assistant.failures import MESSAGES
 from dalang.features.assistant.hub import Json
@@ -140,7 +140,8 @@ def finish(uow: UnitOfWork, number: int, outcome: Outcome) -> Job | None:
     if turn.kind is TurnKind.DAILY:
         uow.record(DailyRunEnded(user_id=turn.user_id, error=turn.error))
     for waiting in open_turns(uow, turn.user_id):
-        if assistant := uow.session.get(Assistant, turn.user_id):
+        assistant = uow.session.get(Assistant, turn.user_id)
+        if assistant and not is_barred(uow, turn.user_id):
             return _begin(uow, assistant, waiting)
         finish(uow, waiting.number, Outcome(TurnState.STOPPED))
     return None

@@ -19,7 +19,7 @@ from dalang.core.http import public_base_url
 from dalang.core.settings import Settings
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.accounts.events import UserRemoved
-from dalang.features.assistant.callers import require_member
+from dalang.features.assistant.callers import is_barred, require_member
 from dalang.features.assistant.models import Upload
 from dalang.features.assistant.schemas import Uploaded
 from dalang.features.assistant.settings import AssistantSettings
@@ -101,11 +101,13 @@ async def store(app: App, user_id: str, original: str, content: bytes) -> Upload
     return Uploaded(url=f"{public_base_url(app)}/api/v1/files/{name}", name=original)
 
 
-def find(app: App, name: str) -> tuple[Path, str]:
+def find(uow: UnitOfWork, name: str) -> tuple[Path, str]:
     """The file and its media type."""
     kind = _KINDS.get(name.rpartition(".")[2].lower())
     is_plain = _STORED_NAME.fullmatch(name) and ".." not in name
-    if not (kind and is_plain and (path := _folder(app.home, app.settings) / name).is_file()):
+    if not (kind and is_plain and (path := _folder(uow.home, uow.settings) / name).is_file()):
+        raise NotFound("There is no such file.")
+    if (upload := uow.session.get(Upload, name)) and is_barred(uow, upload.user_id):
         raise NotFound("There is no such file.")
     return path, kind.media_type
 

@@ -16,6 +16,7 @@ from dalang.core.home import write_private
 from dalang.core.logs import log
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.core.vault import unseal
+from dalang.features.accounts.makers import why_stopped
 from dalang.features.machines import hub_config
 from dalang.features.machines.models import Invitation, membership
 from dalang.system import process, process_tree
@@ -116,7 +117,8 @@ async def _write_files(app: App) -> None:
             raise HubFailed("This machine runs no hub.")
         if (key := unseal(uow.home, member.sealed_hub_key or "")) is None:
             raise HubFailed("The hub's key was sealed with another secret. Leave, and start anew.")
-        logins = [member, *uow.session.scalars(sa.select(Invitation))]
+        invited = uow.session.scalars(sa.select(Invitation))
+        logins = [member, *(each for each in invited if not why_stopped(uow, each))]
         opened = {each.name: unseal(uow.home, each.sealed_password) for each in logins}
         passwords = {name: password for name, password in opened.items() if password}
         where = (folder(app), member.hub_host, member.hub_port)

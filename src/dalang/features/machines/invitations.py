@@ -9,8 +9,11 @@ from pydantic import BaseModel, ConfigDict
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict, InvalidInput, NotFound
+from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.core.vault import seal
+from dalang.features.accounts.events import UserChanged, UserRemoved
+from dalang.features.accounts.makers import makers_of
 from dalang.features.machines import hub
 from dalang.features.machines.events import MachineInvited, MachineRevoked
 from dalang.features.machines.hub_config import TLS_NAME
@@ -76,7 +79,8 @@ def _invite(uow: UnitOfWork, actor: Actor, name: str) -> InvitationOut:
         )
     if uow.count(Invitation) >= MOST_MACHINES:
         raise Conflict(f"A hub can invite {MOST_MACHINES} machines. Revoke one first.")
-    uow.add(Invitation(name=name, sealed_password=seal(uow.home, password), created_at=uow.now))
+    sealed, makers = seal(uow.home, password), makers_of(actor)
+    uow.add(Invitation(name=name, sealed_password=sealed, makers=makers, created_at=uow.now))
     uow.record(MachineInvited(name=name), actor)
     url = url_of(owner.hub_address or "", owner.hub_port or 0)
     code = _Code(name=name, url=url, password=password, certificate=owner.certificate or "")
@@ -109,3 +113,18 @@ def _owner(uow: UnitOfWork) -> Membership:
             code="not_the_hub",
         )
     return member
+
+
+async def _follow_makers(app: App, _key: str) -> None:
+    async with app.lock(LOCK):
+        if await app.db.read(lambda uow: uow.count(Invitation)):
+            await hub.reload(app)
+
+
+# Nothing is pending at boot, when the hub's configuration is written anew.
+FOLLOW_MAKERS = Reconciler(
+    "invitations",
+    pending=lambda uow: (),
+    step=_follow_makers,
+    wakes=[wake_on(UserChanged, lambda _: "hub"), wake_on(UserRemoved, lambda _: "hub")],
+)

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 from dalang.core.errors import Conflict
 from dalang.core.tables import Base, new_id
 from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.accounts.models import Made
 
 #: In `work_for`: every machine of the hub.
 ANYONE = "*"
@@ -91,7 +92,7 @@ def require_member(uow: UnitOfWork) -> Membership:
     )
 
 
-class Invitation(Base):
+class Invitation(Made):
     """A credential of the hub that this machine runs."""
 
     __tablename__ = "machine_invitations"
@@ -99,6 +100,9 @@ class Invitation(Base):
     name: Mapped[str] = mapped_column(primary_key=True)
     sealed_password: Mapped[str]
     created_at: Mapped[datetime]
+
+    def describe(self) -> str:
+        return f"the invitation of the machine {self.name}"
 
 
 class Peer(Base):

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from dalang.core.validation import ANY_CASE, ONE_LINE, TEXT, Input, Output
+from dalang.features.accounts.schemas import MadeOut
 from dalang.features.tasks.schemas import Labels
 
 
@@ -103,7 +104,9 @@ class Heartbeat(BaseModel):
     labels: list[Word] = Field([], max_length=200)
 
 
-class MachineOut(Output):
+class MachineOut(MadeOut):
+    """`made_by` and `stopped` are of its invitation, which only an admin at the hub sees."""
+
     name: str
     is_self: bool
     state: Literal["online", "offline", "invited", "unknown"]

@@ -6,6 +6,7 @@ from dalang.core.actors import SYSTEM, Actor, Capability
 from dalang.core.app import App
 from dalang.core.errors import NotFound
 from dalang.core.unit_of_work import Paging, UnitOfWork
+from dalang.features.accounts.makers import why_stopped
 from dalang.features.machines import hub, outbox, peers
 from dalang.features.machines.models import Invitation, Peer, SyncedRecord, membership
 from dalang.features.machines.schemas import (
@@ -53,7 +54,7 @@ def list_machines(uow: UnitOfWork, actor: Actor) -> list[MachineOut]:
     actor.require(Capability.TASKS_READ)
     if (member := membership(uow)) is None:
         return []
-    invited = set(uow.session.scalars(sa.select(Invitation.name)))
+    invited = {each.name: each for each in uow.session.scalars(sa.select(Invitation))}
     known = {peer.name: peer for peer in uow.session.scalars(sa.select(Peer))}
     own = Peer(online=member.connected, heartbeat=peers.heartbeat_of(member).model_dump())
 
@@ -61,8 +62,10 @@ def list_machines(uow: UnitOfWork, actor: Actor) -> list[MachineOut]:
         said = Heartbeat.model_validate(peer.heartbeat if peer else {})
         state = "invited" if peer is None else "online" if peer.online else "offline"
         is_unknown = peer is not None and peer is not own and not member.connected
+        made = invited.get(name) if actor.is_admin else None
         return MachineOut.model_validate(
             said.model_dump()
+            | {"made_by": made and made.made_by, "stopped": made and why_stopped(uow, made)}
             | {"name": name, "is_self": peer is own, "revocable": name in invited}
             | {"state": "unknown" if is_unknown else state, "since": peer and peer.since}
         )

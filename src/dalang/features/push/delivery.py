@@ -13,7 +13,7 @@ from dalang.core.events import EventRow
 from dalang.core.logs import log
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.features.accounts.models import Token
+from dalang.features.accounts.tokens import holder_now
 from dalang.features.notifications.events import NotificationRaised
 from dalang.features.notifications.models import Level, Notification
 from dalang.features.push import sender
@@ -105,8 +105,8 @@ def _drop(uow: UnitOfWork, subscription_id: str) -> None:
 
 
 def _signed_in(uow: UnitOfWork) -> list[str]:
-    query = sa.select(Subscription.id).join(Token).where(Token.expires_at > uow.now)
-    return list(uow.session.scalars(query))
+    logins = uow.session.execute(sa.select(Subscription.id, Subscription.login_id))
+    return [own for own, login in logins if (actor := holder_now(uow, login)) and actor.is_admin]
 
 
 async def _wake_all(app: App, _key: str) -> None:

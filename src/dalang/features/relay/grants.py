@@ -5,6 +5,7 @@ import sqlalchemy as sa
 from dalang.core.actors import SYSTEM, Actor, Capability, Credential
 from dalang.core.errors import Conflict, NotFound
 from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.accounts.makers import makers_of, why_stopped
 from dalang.features.machines.events import MachineRevoked, MembershipChanged
 from dalang.features.machines.models import require_member
 from dalang.features.machines.views import require_known
@@ -20,9 +21,16 @@ def every(uow: UnitOfWork) -> list[RelayGrant]:
     return list(uow.session.scalars(sa.select(RelayGrant).order_by(RelayGrant.machine)))
 
 
+def in_force(uow: UnitOfWork) -> list[RelayGrant]:
+    return [each for each in every(uow) if not why_stopped(uow, each)]
+
+
 def list_grants(uow: UnitOfWork, actor: Actor) -> list[RelayGrantOut]:
     actor.require_admin()
-    return [RelayGrantOut.model_validate(each) for each in every(uow)]
+    return [
+        RelayGrantOut.model_validate(each).model_copy(update={"stopped": why_stopped(uow, each)})
+        for each in every(uow)
+    ]
 
 
 def grant(uow: UnitOfWork, actor: Actor, machine: str, new: NewRelayGrant) -> RelayGrantOut:
@@ -36,7 +44,7 @@ def grant(uow: UnitOfWork, actor: Actor, machine: str, new: NewRelayGrant) -> Re
         raise Conflict(f"A machine gives at most {MOST_GRANTS} grants. End one first.")
     row = row or RelayGrant(machine=machine)
     row.capabilities = sorted({Capability.RUNS_READ.value, *new.capabilities})
-    row.logs, row.granted_at = new.logs, uow.now
+    row.logs, row.granted_at, row.makers = new.logs, uow.now, makers_of(actor)
     uow.add(row)
     uow.record(RelayGranted(machine=machine, capabilities=row.capabilities, logs=row.logs), actor)
     return RelayGrantOut.model_validate(row)

@@ -11,6 +11,7 @@ from dalang.core.app import App
 from dalang.core.errors import DalangError, Forbidden, InvalidInput, TooManyRequests
 from dalang.core.logs import log
 from dalang.core.throttle import Throttle
+from dalang.features.accounts.events import UserChanged, UserRemoved
 from dalang.features.relay import grants, serving
 from dalang.features.relay.channel import Call, Channel, Finished, called, calls
 from dalang.features.relay.events import RelayGrantEvent
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 #: Of one machine.
 MOST_AT_ONCE, MOST_IN_A_MINUTE = 32, 1200
+_MAY_CHANGE_GRANTS = (RelayGrantEvent, UserChanged, UserRemoved)
 
 
 class _Door:
@@ -89,7 +91,7 @@ class Listener:
     async def apply(self) -> None:
         """When it returns, nothing is served under a grant that has changed or ended."""
         async with self._turn:
-            wanted = {each.machine: each for each in await self._app.db.read(grants.every)}
+            wanted = {each.machine: each for each in await self._app.db.read(grants.in_force)}
             if (live := self._live) is None:
                 return
             for machine, door in list(self._doors.items()):
@@ -107,7 +109,7 @@ class Listener:
     async def run(self, live: "Connection") -> None:
         self._live = live
         try:
-            await self._app.events.until(self.apply, lambda e: isinstance(e, RelayGrantEvent))
+            await self._app.events.until(self.apply, lambda e: isinstance(e, _MAY_CHANGE_GRANTS))
         finally:
             self._live, doors, self._doors = None, self._doors, {}
             await asyncio.gather(*(door.shut(None) for door in doors.values()))

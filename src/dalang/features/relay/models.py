@@ -2,10 +2,10 @@ from datetime import datetime
 
 from sqlalchemy.orm import Mapped, mapped_column
 
-from dalang.core.tables import Base
+from dalang.features.accounts.models import Made
 
 
-class RelayGrant(Base):
+class RelayGrant(Made):
     """What one other machine may do here. It is never synced."""
 
     __tablename__ = "relay_grants"
@@ -15,3 +15,6 @@ class RelayGrant(Base):
     #: Whether that machine collects this server's log.
     logs: Mapped[bool]
     granted_at: Mapped[datetime]
+
+    def describe(self) -> str:
+        return f"the grant to {self.machine}"

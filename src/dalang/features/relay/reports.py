@@ -14,6 +14,7 @@ from dalang.core.app import App
 from dalang.core.errors import Unavailable
 from dalang.core.events import Event
 from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.accounts.events import UserChanged, UserRemoved
 from dalang.features.machines.subjects import LIVE
 from dalang.features.questions.events import QuestionEvent
 from dalang.features.questions.lifecycle import IS_OPEN
@@ -95,7 +96,7 @@ def compose(uow: UnitOfWork, ended: Iterable[str]) -> Report:
         for run, task in rows
     ]
     given, asked = (
-        grants.every(uow),
+        grants.in_force(uow),
         sorted(uow.session.scalars(sa.select(Question.id).where(IS_OPEN))),
     )
     return Report(
@@ -124,7 +125,7 @@ async def send(app: App, live: "Connection") -> None:
     def notice(event: Event) -> None:
         if isinstance(event, RunEnded) and event.run_id not in ended:
             ended.append(event.run_id)
-        if isinstance(event, (*_OF_RUNS, QuestionEvent, RelayGrantEvent)):
+        if isinstance(event, (*_OF_RUNS, QuestionEvent, RelayGrantEvent, UserChanged, UserRemoved)):
             changed.set()
 
     with app.events.listening(notice):

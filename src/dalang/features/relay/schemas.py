@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from dalang.core.validation import Input, Output
+from dalang.features.accounts.schemas import MadeOut
 from dalang.features.questions.schemas import QuestionOut
 from dalang.features.runs.models import RunStatus
 
@@ -20,7 +21,7 @@ class NewRelayGrant(Input):
     """That machine also collects this server's log."""
 
 
-class RelayGrantOut(Output):
+class RelayGrantOut(MadeOut):
     machine: str
     capabilities: list[str]
     logs: bool

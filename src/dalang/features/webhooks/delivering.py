@@ -9,6 +9,8 @@ from dalang.core.app import App
 from dalang.core.events import Event, EventRow, LoggedEvent
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.accounts.events import UserChanged
+from dalang.features.accounts.makers import why_stopped
 from dalang.features.notifications.models import Level
 from dalang.features.notifications.service import notify
 from dalang.features.webhooks import catalog, sending
@@ -75,9 +77,13 @@ def _failures(_app: App) -> dict[str, tuple[int, datetime]]:
     return {}
 
 
+def _sending(uow: UnitOfWork, webhook_id: str) -> Webhook | None:
+    webhook = uow.session.get(Webhook, webhook_id)
+    return webhook if webhook and webhook.enabled and not why_stopped(uow, webhook) else None
+
+
 async def _deliver(app: App, webhook_id: str) -> float | None:
-    webhook = await app.db.read(lambda uow: uow.session.get(Webhook, webhook_id))
-    if webhook is None or not webhook.enabled:
+    if (webhook := await app.db.read(_sending, webhook_id)) is None:
         return None
     failures = app.resource(_failures)
     in_a_row, not_before = failures.get(webhook_id, (0, app.clock()))
@@ -151,7 +157,7 @@ async def _fan_out(app: App, key: str) -> None:
 
 
 def _occasion(event: Event) -> str | None:
-    if isinstance(event, WebhookChanged):
+    if isinstance(event, WebhookChanged | UserChanged):
         return "changed"
     return "event" if event.type in catalog.CATALOG else None
 

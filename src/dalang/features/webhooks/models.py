@@ -5,9 +5,10 @@ from sqlalchemy import ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
 from dalang.core.tables import Identified
+from dalang.features.accounts.models import Made
 
 
-class Webhook(Identified):
+class Webhook(Identified, Made):
     __tablename__ = "webhooks"
 
     url: Mapped[str]
@@ -21,6 +22,9 @@ class Webhook(Identified):
     #: The last event that was looked at.
     cursor: Mapped[int]
     created_at: Mapped[datetime]
+
+    def describe(self) -> str:
+        return f"the webhook {self.id}"
 
 
 class DeliveryState(StrEnum):

@@ -4,6 +4,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from dalang.core.validation import ANY_CASE, ONE_LINE, Input, Output
+from dalang.features.accounts.schemas import MadeOut
 from dalang.features.webhooks.addresses import checked_network, checked_url
 from dalang.features.webhooks.catalog import matching
 from dalang.features.webhooks.models import DeliveryState
@@ -51,7 +52,7 @@ class WebhookDelivery(Output):
     problem: str | None
 
 
-class WebhookOut(Output):
+class WebhookOut(MadeOut):
     id: str
     url: str
     events: list[str]

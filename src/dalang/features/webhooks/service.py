@@ -13,6 +13,7 @@ from dalang.core.events import EventRow
 from dalang.core.tables import find
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.core.vault import seal
+from dalang.features.accounts.makers import makers_of, why_stopped
 from dalang.features.projects.service import get_project
 from dalang.features.webhooks import addresses, catalog, delivering, sending
 from dalang.features.webhooks.events import WebhookChanged
@@ -48,7 +49,10 @@ def add_webhook(uow: UnitOfWork, actor: Actor, new: NewWebhook) -> WebhookWithSe
 def change_webhook(
     uow: UnitOfWork, actor: Actor, webhook_id: str, change: WebhookChange
 ) -> WebhookOut:
-    _apply(webhook := _find(uow, actor, webhook_id), change)
+    webhook = _find(uow, actor, webhook_id)
+    if change.url not in (None, webhook.url):  # whoever chooses where events go answers for it
+        webhook.makers = makers_of(actor)
+    _apply(webhook, change)
     return _announce(uow, actor, webhook)
 
 
@@ -65,7 +69,7 @@ def replace_secret(uow: UnitOfWork, actor: Actor, webhook_id: str) -> WebhookWit
 
 def _with_new_secret(uow: UnitOfWork, actor: Actor, webhook: Webhook) -> WebhookWithSecret:
     secret = f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}"
-    webhook.sealed_secret = seal(uow.home, secret)
+    webhook.sealed_secret, webhook.makers = seal(uow.home, secret), makers_of(actor)
     return WebhookWithSecret(**dict(_announce(uow, actor, uow.add(webhook))), secret=secret)
 
 
@@ -127,11 +131,12 @@ def _announce(uow: UnitOfWork, actor: Actor, webhook: Webhook) -> WebhookOut:
 
 
 def _view(uow: UnitOfWork, webhook: Webhook) -> WebhookOut:
-    stored = ("id", "url", "events", "project_id", "allowed_networks", "enabled")
+    stored = ("id", "url", "events", "project_id", "allowed_networks", "enabled", "made_by")
     tried = delivering.newest_first(webhook.id).where(Delivery.tried_at.is_not(None))
     return WebhookOut.model_validate(
         {name: getattr(webhook, name) for name in stored}
         | {
+            "stopped": why_stopped(uow, webhook),
             "pending": delivering.count_pending(uow, webhook.id),
             "last": uow.session.scalar(tried.limit(1)),
         }

@@ -6825,8 +6825,21 @@ export interface components {
              */
             daily_run?: boolean;
         };
-        /** AssistantOut */
+        /**
+         * AssistantOut
+         * @description `made_by` and `stopped` are of its machine's token.
+         */
         AssistantOut: {
+            /**
+             * Made By
+             * @description An admin's email, or `owner`. Null: not known.
+             */
+            made_by: string | null;
+            /**
+             * Stopped
+             * @description Why it does not work, once its maker is no admin any more.
+             */
+            stopped: string | null;
             /** User Id */
             user_id: string;
             /** Email */
@@ -6952,7 +6965,7 @@ export interface components {
         AutopilotChange: {
             /**
              * Enabled
-             * @description Switching a project on also switches on `autopilot.enabled`.
+             * @description Switching a project on also switches on `autopilot.enabled`, for that project alone.
              */
             enabled: boolean;
             /**
@@ -9193,6 +9206,16 @@ export interface components {
         };
         /** IssuedToken */
         IssuedToken: {
+            /**
+             * Made By
+             * @description An admin's email, or `owner`. Null: not known.
+             */
+            made_by: string | null;
+            /**
+             * Stopped
+             * @description Why it does not work, once its maker is no admin any more.
+             */
+            stopped: string | null;
             /** Id */
             id: string;
             /** Name */
@@ -9937,8 +9960,21 @@ export interface components {
             /** Message */
             message: string;
         };
-        /** MachineOut */
+        /**
+         * MachineOut
+         * @description `made_by` and `stopped` are of its invitation, which only an admin at the hub sees.
+         */
         MachineOut: {
+            /**
+             * Made By
+             * @description An admin's email, or `owner`. Null: not known.
+             */
+            made_by: string | null;
+            /**
+             * Stopped
+             * @description Why it does not work, once its maker is no admin any more.
+             */
+            stopped: string | null;
             /** Name */
             name: string;
             /** Is Self */
@@ -12392,6 +12428,16 @@ export interface components {
         };
         /** Provisioned */
         Provisioned: {
+            /**
+             * Made By
+             * @description An admin's email, or `owner`. Null: not known.
+             */
+            made_by: string | null;
+            /**
+             * Stopped
+             * @description Why it does not work, once its maker is no admin any more.
+             */
+            stopped: string | null;
             /** User Id */
             user_id: string;
             /** Email */
@@ -12745,6 +12791,16 @@ export interface components {
         };
         /** RelayGrantOut */
         RelayGrantOut: {
+            /**
+             * Made By
+             * @description An admin's email, or `owner`. Null: not known.
+             */
+            made_by: string | null;
+            /**
+             * Stopped
+             * @description Why it does not work, once its maker is no admin any more.
+             */
+            stopped: string | null;
             /** Machine */
             machine: string;
             /** Capabilities */
@@ -14471,6 +14527,16 @@ export interface components {
         };
         /** TokenOut */
         TokenOut: {
+            /**
+             * Made By
+             * @description An admin's email, or `owner`. Null: not known.
+             */
+            made_by: string | null;
+            /**
+             * Stopped
+             * @description Why it does not work, once its maker is no admin any more.
+             */
+            stopped: string | null;
             /** Id */
             id: string;
             /** Name */
@@ -14728,7 +14794,7 @@ export interface components {
             role?: components["schemas"]["Role"] | null;
             /**
              * Disabled
-             * @description Disabling ends their sessions. Their tokens work again once they are enabled.
+             * @description Disabling ends their sessions. What they hold or made works again once they are enabled.
              */
             disabled?: boolean | null;
             /**
@@ -14826,6 +14892,16 @@ export interface components {
         };
         /** WebhookOut */
         WebhookOut: {
+            /**
+             * Made By
+             * @description An admin's email, or `owner`. Null: not known.
+             */
+            made_by: string | null;
+            /**
+             * Stopped
+             * @description Why it does not work, once its maker is no admin any more.
+             */
+            stopped: string | null;
             /** Id */
             id: string;
             /** Url */
@@ -14844,6 +14920,16 @@ export interface components {
         };
         /** WebhookWithSecret */
         WebhookWithSecret: {
+            /**
+             * Made By
+             * @description An admin's email, or `owner`. Null: not known.
+             */
+            made_by: string | null;
+            /**
+             * Stopped
+             * @description Why it does not work, once its maker is no admin any more.
+             */
+            stopped: string | null;
             /** Id */
             id: string;
             /** Url */

@@ -9,6 +9,7 @@ import { Loaded } from "@/shared/ui/states";
 import { Badge, ErrorNotice } from "@/shared/ui/status";
 import { useConfirm } from "@/shared/ui/useConfirm";
 import { useRevokeToken, useTokens, type Token } from "../model/access";
+import { MadeBy, Stopped } from "./Maker";
 import { TokenDialog } from "./TokenDialog";
 
 const SWITCH = "tokens.enabled";
@@ -54,6 +55,7 @@ export function Tokens() {
 function Row({ token, enabled }: { token: Token; enabled: boolean }) {
   const revoke = useRevokeToken(token.id);
   const [confirmation, confirm] = useConfirm();
+  const idle = (token.expired && "Expired") || (token.stopped && "Stopped") || (!enabled && "Off");
   const ask = () =>
     confirm({
       title: `Revoke ${token.name}?`,
@@ -70,6 +72,7 @@ function Row({ token, enabled }: { token: Token; enabled: boolean }) {
         </p>
         <p className="meta">
           <code>{token.id}</code>
+          <MadeBy made={token} />
           <span>
             {token.last_used_at ? (
               <>
@@ -85,10 +88,9 @@ function Row({ token, enabled }: { token: Token; enabled: boolean }) {
             </span>
           )}
         </p>
+        <Stopped made={token} remedy="Make a new one if it is still needed." />
       </div>
-      {(token.expired || !enabled) && (
-        <Badge label={token.expired ? "Expired" : "Off"} tone="attention" />
-      )}
+      {idle && <Badge label={idle} tone="attention" />}
       <Button onClick={ask}>Revoke</Button>
       {confirmation}
     </li>

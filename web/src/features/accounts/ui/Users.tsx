@@ -82,7 +82,7 @@ function Row({ user }: { user: User }) {
               confirm({
                 title: `Remove ${user.email}?`,
                 impact:
-                  "Their tokens, assistant, uploads and job applications go too. Disabling keeps those.",
+                  "Their assistant, uploads and job applications go too, and every token, webhook, invitation and grant that they made stops for good. Disabling can be undone.",
                 verb: "Remove",
                 act: () => remove.mutate(),
               }),

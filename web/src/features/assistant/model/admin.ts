@@ -20,7 +20,7 @@ export function useAssistants(page?: number) {
   return useQuery({
     queryKey: ["assistants", page],
     queryFn: () => listing(api.GET("/api/assistants", { params: { query } })),
-    meta: { follows: ["assistant", "setting"] },
+    meta: { follows: ["assistant", "setting", "user"] },
   });
 }
 

@@ -18,7 +18,11 @@ export const useMe = () =>
   useQuery({ queryKey: ["me"], queryFn: () => body(api.GET("/api/v1/me")) });
 
 async function fetchConversation() {
-  const stored = await body(api.GET("/api/v1/chat"));
+  const stored = await body(api.GET("/api/v1/chat")).catch((error: unknown) => {
+    if (error instanceof ApiError && error.code === "agent_not_provisioned")
+      void queryClient.invalidateQueries({ queryKey: ["me"] });
+    throw error;
+  });
   // Centrifugo's place is not known to the server. The turn's end corrects any overlap.
   return { ...stored, offset: stored.offset ?? streamed.get().at(-1)?.offset ?? 0 };
 }

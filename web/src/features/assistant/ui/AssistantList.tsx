@@ -1,5 +1,6 @@
 import { Briefcase, Pencil, Play, PlugZap, Trash2 } from "lucide-react";
 import { useState } from "react";
+import { MadeBy } from "@/features/accounts/ui/Maker";
 import { dayAndTime } from "@/shared/lib/time";
 import { usePage } from "@/shared/lib/view";
 import { Menu } from "@/shared/ui/Menu";
@@ -64,6 +65,7 @@ function Row({ assistant, showJobs }: { assistant: Assistant; showJobs: ShowJobs
             </span>
           )}
           <span>{next_run_at ? `Next run ${dayAndTime(next_run_at)}` : "No daily run"}</span>
+          <MadeBy made={assistant} verb="token made" />
         </p>
         {assistant.warnings.map((warning) => (
           <Notice key={warning} tone="attention">

@@ -2,6 +2,7 @@ import { LockKeyhole, LogOut } from "lucide-react";
 import { useEffect, useState, type ReactNode } from "react";
 import { Toaster } from "sonner";
 import { useLogIn, useLogOut, useSession } from "@/features/accounts/model/api";
+import { queryClient, SESSION_KEY } from "@/shared/api/cache";
 import { useStore } from "@/shared/lib/store";
 import { Button, IconButton } from "@/shared/ui/Button";
 import { TextField } from "@/shared/ui/fields";
@@ -15,6 +16,11 @@ import { Problem, Shown } from "./Problem";
 import "./end-user.css";
 
 const HOME_OF = { admin: "/", user: "/assistant", client: "/portal" };
+
+/** Or whoever signs in next on this page would be shown the last person's data. */
+function forgetAllButTheSession(): void {
+  void queryClient.resetQueries({ predicate: ({ queryKey }) => queryKey[0] !== SESSION_KEY[0] });
+}
 
 interface FrameProps {
   title: string;
@@ -31,6 +37,8 @@ export function EndUserFrame({ title, roles, children }: FrameProps) {
   const signOut = useLogOut(() => location.reload());
   const [changing, setChanging] = useState(false);
   useEffect(() => startIn(navigator.language), []);
+  const who = session.data?.name;
+  useEffect(() => (who ? forgetAllButTheSession : undefined), [who]);
   const draftWords = { restored: t("Your unsent text is back."), discard: t("Discard") };
   const own = session.data?.role;
   // The public origin's root is the assistant's page, so clients sign in there too.
@@ -68,7 +76,11 @@ export function EndUserFrame({ title, roles, children }: FrameProps) {
         {({ signed_in, role }) => {
           if (!signed_in) return <SignIn />;
           if (role && roles.includes(role))
-            return <DraftWords value={draftWords}>{children}</DraftWords>;
+            return (
+              <DraftWords key={who} value={draftWords}>
+                {children}
+              </DraftWords>
+            );
           if (home) return null;
           return (
             <main className="end-user-page">

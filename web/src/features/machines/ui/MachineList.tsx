@@ -1,5 +1,6 @@
 import { Plus, Unplug } from "lucide-react";
 import { useState } from "react";
+import { MadeBy, Stopped } from "@/features/accounts/ui/Maker";
 import { Ago } from "@/shared/ui/Ago";
 import { Button, IconButton } from "@/shared/ui/Button";
 import { Section } from "@/shared/ui/layout";
@@ -60,7 +61,9 @@ function Row({ machine }: { machine: Machine }) {
             <span>works for {work_for.includes("*") ? "anyone" : work_for.join(", ")}</span>
           )}
           {labels.length > 0 && <span>has {labels.join(", ")}</span>}
+          {machine.revocable && <MadeBy made={machine} verb="invited" />}
         </p>
+        <Stopped made={machine} remedy="Revoke it, and invite it again." />
       </div>
       <Badge {...LOOKS[state]} />
       {machine.revocable && (

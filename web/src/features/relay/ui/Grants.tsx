@@ -1,5 +1,6 @@
 import { Pencil, Plus, ShieldOff } from "lucide-react";
 import { useState } from "react";
+import { MadeBy, Stopped } from "@/features/accounts/ui/Maker";
 import { useMachines } from "@/features/machines/model/api";
 import { Ago } from "@/shared/ui/Ago";
 import { Button, IconButton } from "@/shared/ui/Button";
@@ -61,7 +62,9 @@ function Row({ grant, onEdit }: { grant: Grant; onEdit: () => void }) {
           <span>
             granted <Ago time={granted_at} />
           </span>
+          <MadeBy made={grant} />
         </p>
+        <Stopped made={grant} remedy="Save it again to take it over." />
       </div>
       <IconButton label={`Change the grant of ${machine}`} icon={Pencil} onClick={onEdit} />
       <IconButton

@@ -1,6 +1,7 @@
 import { History, KeyRound, Pencil, Plus, Power, Send, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { toast } from "sonner";
+import { MadeBy, Stopped } from "@/features/accounts/ui/Maker";
 import { ProjectName } from "@/features/projects/ui/ProjectName";
 import { Button } from "@/shared/ui/Button";
 import { Section } from "@/shared/ui/layout";
@@ -39,7 +40,8 @@ export function Webhooks() {
   );
 }
 
-function look({ enabled, last }: Webhook): Look {
+function look({ enabled, stopped, last }: Webhook): Look {
+  if (stopped) return { label: "Stopped", tone: "attention" };
   if (!enabled) return { label: "Off", tone: "quiet" };
   if (!last) return { label: "Not tried", tone: "quiet" };
   return last.problem
@@ -65,7 +67,9 @@ function Row({ webhook }: { webhook: Webhook }) {
           <span>{webhook.events.join(", ") || "all events"}</span>
           {webhook.project_id && <ProjectName id={webhook.project_id} />}
           {webhook.pending > 0 && <span>{webhook.pending.toLocaleString()} pending</span>}
+          <MadeBy made={webhook} />
         </p>
+        <Stopped made={webhook} remedy="Give it a new secret to take it over." />
         {webhook.last?.problem && <p className="faint prose">{webhook.last.problem}</p>}
       </div>
       <Badge {...look(webhook)} />
