@@ -29,6 +29,7 @@ def test_the_drill_knows_every_crash_point():
         "question.key_pressed",
         "lead.decided",
         "mail.taken",
+        "prompt.pasted",
         "pull.opened",
         "pull.pushed",
         "pull.read",

@@ -8,7 +8,13 @@ from contextlib import closing
 
 import pytest
 
-from tests.support.agent_steps import PHASE_DONE, ask_user, touch_with_permission, write_file
+from tests.support.agent_steps import (
+    PHASE_DONE,
+    ask_user,
+    outside_the_sandbox,
+    touch_with_permission,
+    write_file,
+)
 from tests.support.real_agents import JOURNEY_QUESTION, JOURNEY_TASK, JOURNEY_VERIFY
 from tests.support.scripted_model.conversation import history
 from tests.support.waiting import wait_for
@@ -43,10 +49,12 @@ def test_dalang_do_edits_asks_verifies_and_lands(real_agent, own_server, repo):
 
 
 def test_permissions_are_answered_from_the_inbox_or_in_the_terminal(real_agent, project, tmp_path):
-    allowed, denied, typed = (tmp_path / name for name in ("allowed", "denied", "typed"))
+    names = ("allowed", "again", "denied", "typed")
+    allowed, again, denied, typed = (tmp_path / name for name in names)
     kind, model = real_agent.kind, real_agent.model
     checkpoint = write_file(kind, ".claude/WAL.md", "Next: ask.")
-    steps = [touch_with_permission(kind, path) for path in (allowed, allowed, typed, denied)]
+    steps = [touch_with_permission(kind, path) for path in (allowed, again)]
+    steps += [outside_the_sandbox(kind, f"mkdir {path}") for path in (typed, denied)]
     model.when("Touch", checkpoint, *steps)
     talk = real_agent.start(project, "Touch some files")
 
@@ -60,7 +68,7 @@ def test_permissions_are_answered_from_the_inbox_or_in_the_terminal(real_agent, 
     talk.answer(first, "always")
     talk.wait_question(first, delivery="delivered")
 
-    second = talk.question()  # the repeat of the first was allowed by its rule
+    second = talk.question()  # another `touch` was allowed by the rule for the first
     assert str(typed) in second["detail"]
     talk.choose("1", APPROVAL, until=typed.exists)
     talk.wait_question(second, answer="Allow", answered_in="terminal")
@@ -72,7 +80,7 @@ def test_permissions_are_answered_from_the_inbox_or_in_the_terminal(real_agent, 
     talk.until(lambda: model.saw("that one is mine"))
     talk.wait_question(third, delivery="delivered")
     talk.wait_status("idle")
-    assert (allowed.exists(), denied.exists()) == (True, False)
+    assert (allowed.exists(), again.exists(), denied.exists()) == (True, True, False)
     assert len(talk.server.events(talk.task, "question.opened")) == 3
 
 

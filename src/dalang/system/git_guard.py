@@ -66,7 +66,8 @@ class Guard:
         common = _literal(str(self.own.parents[1]))
         pairs = (
             (f"includeIf.gitdir:{place}.path", str(file))
-            for place in (common, f"{common}/worktrees/*")  # not the submodules below them
+            # Not the submodules below them.
+            for place in (common, f"{common}/worktrees/*", _literal(str(self._stash)))
         )
         return " ".join("=".join(map(_quoted, pair)) for pair in pairs)
 

@@ -3,16 +3,18 @@
 import asyncio
 import os
 import subprocess
+from pathlib import Path
 from unittest import mock
 
 from dalang.core import reconcile
+from dalang.features.questions import stuck_terminals as sweep
 from tests.support.in_process import app_at
 from tests.support.stand_in import StandIn, install_stand_in
 
 RUNS, QUIET_PASSES = 20, 3
 
 
-def test_twenty_idle_runs_start_no_program(new_server, repo, monkeypatch):
+def test_twenty_idle_runs_cost_one_call_to_tmux_for_each_sweep(new_server, repo, monkeypatch):
     install_stand_in(new_server)
     project = new_server.start().add_project(repo)
     tasks = [new_server.start_task(project, "Rest", agent="claude") for _ in range(RUNS)]
@@ -31,6 +33,8 @@ def test_twenty_idle_runs_start_no_program(new_server, repo, monkeypatch):
 
     monkeypatch.setattr(subprocess.Popen, "__init__", counting)
     monkeypatch.setattr(reconcile, "SAFETY_PASS_SECONDS", 3600)
+    monkeypatch.setattr(sweep, "SWEEP_SECONDS", None)
+    monkeypatch.setattr(sweep, "_STILL_SECONDS", -1)
 
     async def rest():
         async with app_at(new_server.home).running() as app, asyncio.timeout(90):
@@ -52,4 +56,4 @@ def test_twenty_idle_runs_start_no_program(new_server, repo, monkeypatch):
     with mock.patch.dict(os.environ, new_server.env, clear=True):
         asyncio.run(rest())
 
-    assert started == []
+    assert [Path(argv[0]).name for argv in started] == ["tmux"] * QUIET_PASSES

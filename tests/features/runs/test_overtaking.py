@@ -53,8 +53,8 @@ async def test_no_enter_follows_a_message_that_was_taken_meanwhile(new_server, a
     agent.fire("Stop")
     new_server.kill()
 
-    async def empty(_):
-        return InputBox.EMPTY
+    async def no_hold(_):
+        return None
 
     async def still_shown_though_taken(_):
         await take_in(app, agent, "UserPromptSubmit", prompt="Go on")
@@ -64,10 +64,11 @@ async def test_no_enter_follows_a_message_that_was_taken_meanwhile(new_server, a
         pressed.append(key)
 
     monkeypatch.setattr(Keyboard, "press", press)
+    monkeypatch.setattr(delivery._Delivery, "_hold_for_input_box", no_hold)
+    monkeypatch.setattr(delivery._Delivery, "_input_box", still_shown_though_taken)
     async with app_at(new_server.home).running(reconcile=False) as app:
         sent = await app.db.write(service.send_message, OWNER, run_id, "Go on")
-        for look in (empty, still_shown_though_taken):
-            monkeypatch.setattr(delivery._Delivery, "_input_box", look)
+        for _paste_then_enter in range(2):
             await delivery.RECONCILER.step(app, run_id)
         message = await app.db.read(service.show_message, OWNER, run_id, sent.id)
 

@@ -199,6 +199,7 @@ def test_a_wildcard_never_leads_to_this_machine(monkeypatch, site):
 
     def status(host, *allowed):
         network = {"hosts": allowed, "hosts_file": None, "refusals": None, "unreported": []}
+        network["ask"] = None
         client, inside = socket.socketpair()
         with client, inside:
             inside.sendall(f"CONNECT {host} HTTP/1.1\r\n\r\n".encode())
@@ -276,4 +277,4 @@ async def test_production_needs_a_sandbox_that_is_on_and_works(new_server, monke
     with pytest.raises(sandbox.NoSandbox, match="apt-get install bubblewrap"):
         await boot()
     monkeypatch.setattr(sandbox, "sys", SimpleNamespace(platform="darwin"))
-    assert "no sandbox on macOS" in await sandbox.problem()
+    assert "no sandbox of its own on macOS" in await sandbox.problem()

@@ -33,7 +33,7 @@ async def clauses(app: App, launch: LaunchContext) -> list[Clause]:
     where = {"branch": run.worktree.branch, "base": run.worktree.base_branch}
     texts = [
         render("crew/rules", me=me, context=context.PATH, port=run.worktree.port, **where),
-        render("tasks/verify", scope="changed", verify=launch.recipe.verify or ""),
+        render("tasks/verify", scope="changed", verify=launch.recipe.verify or "", brief=False),
         render("tasks/style"),
     ]
     if specialist.prefix == OVERVIEW:
