@@ -73,10 +73,22 @@ def test_a_table_reads_the_same_however_it_was_saved(server, project):
         (TABLE.replace("high,", "high,2"), "in a circle"),
         (TABLE + '3,"Add the page\n', "Line 4 is not valid CSV"),
         (TABLE + "3,Add,the,page,with,commas\n", "more cells than the header"),
+        ("key,type,status\nK-1,Task,Done\nK-2,Bug,Open\n", "no column called title"),
         ("just some words", "neither a checklist"),
         ("- [ ] One more\n" * 2001, "the limit is 2,000"),
     ],
-    ids=["title", "entry", "json", "reference", "circle", "quote", "cells", "prose", "size"],
+    ids=[
+        "title",
+        "entry",
+        "json",
+        "reference",
+        "circle",
+        "quote",
+        "cells",
+        "header",
+        "prose",
+        "size",
+    ],
 )
 def test_one_bad_row_adds_nothing(server, project, content, words):
     refusal = server.refusal("POST", f"/projects/{project}/import", content=content)

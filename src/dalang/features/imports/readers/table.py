@@ -31,7 +31,15 @@ def read_table(text: str) -> Parsed:
             "headings such as `### Task 1: ...`, JSON, nor a CSV file whose header has a column "
             "called title."
         )
-    delimiter, line, _ = found
+    delimiter, line, cells = found
+    # A row whose type is "Task" would pass for the header.
+    first = {
+        field_named(cell.strip('" ')) for cell in text[:10_000].split("\n")[0].split(delimiter)
+    }
+    if "title" not in first and len(first - {None}) >= max(
+        2, sum(map(bool, map(field_named, cells)))
+    ):
+        raise InvalidInput("The header in line 1 has no column called title or summary.")
     below = (each for each in records(text, delimiter) if each[0] >= line)
     _, header = next(below, (line, [""]))
     single = [plain(typed) for typed in header if field_named(typed) in ("title", *SETTINGS)]
