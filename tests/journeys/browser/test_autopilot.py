@@ -12,7 +12,11 @@ def test_switching_autopilot_on_works_through_the_backlog(own_server, repo, new_
     tab = new_tab(server, "phone", timezone_id="Pacific/Kiritimati").sign_in()
     tab.go("/autopilot")
 
-    tab.field("Runs at work at most").fill("2")
+    cap = tab.field("Runs at work at most")
+    expect(cap).to_have_value("")
+    server.call("PUT", f"/projects/{project}/autopilot", json={"enabled": False, "max_runs": 5})
+    expect(cap).to_have_value("5")  # or the form would put the old value back
+    cap.fill("2")
     tab.page.get_by_label("Land each task").check()
     tab.button("Switch on").tap()
 

@@ -35,7 +35,7 @@ def test_a_lost_reply_and_a_double_click_add_one_task(tab, server, project):
         route.fetch()
         route.abort()
 
-    tab.expected.append("ERR_FAILED")
+    tab.expected += ["ERR_FAILED", "422"]
     open_new_task(tab)
     tab.page.get_by_role("dialog").get_by_label("Project", exact=True).select_option(project)
     tab.field("Title").fill("Only once")
@@ -49,7 +49,17 @@ def test_a_lost_reply_and_a_double_click_add_one_task(tab, server, project):
     expect(tab.field("Title")).to_have_value("Only once")
     tab.button("Add to backlog").dblclick()
     expect(tab.page.get_by_text("it was not done a second time")).to_be_visible()
-    assert [task["title"] for task in server.get("/tasks", project=project)] == ["Only once"]
+
+    tab.button("New task").first.click()
+    tab.field("Title").fill("Frist")
+    tab.page.route("**/api/tasks", lose_the_reply, times=1)
+    tab.button("Add to backlog").click()
+    expect(tab.page.get_by_role("alert")).to_contain_text("Cannot reach the server")
+    tab.field("Title").fill("First")
+    tab.button("Add to backlog").click()
+    expect(tab.page.get_by_role("alert")).to_contain_text("What you sent before did arrive")
+    titles = [task["title"] for task in server.get("/tasks", project=project)]
+    assert sorted(titles) == ["Frist", "Only once"]
 
 
 def test_a_reload_brings_back_the_flow_and_the_folded_fields(tab):

@@ -6,7 +6,7 @@ from dalang.core.access import PUBLIC
 from dalang.core.errors import InvalidInput
 from dalang.core.http import CurrentApp, address_of, while_connected
 from dalang.core.routing import Router
-from dalang.core.validation import describe
+from dalang.core.validation import InvalidFields
 from dalang.features.tickets import help_center
 from dalang.features.tickets.attachments import MOST_FILES, Upload
 from dalang.features.tickets.schemas import (
@@ -63,5 +63,5 @@ async def send_ticket(project_id: str, request: Request, app: CurrentApp) -> Tic
         new = NewTicket.model_validate(fields)
     except ValidationError as error:
         located = [each | {"loc": ("body", *each["loc"])} for each in error.errors()]
-        raise InvalidInput(describe(located)) from None
+        raise InvalidFields(located) from None
     return await help_center.submit(app, project_id, new, uploads)

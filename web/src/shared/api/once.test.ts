@@ -15,10 +15,13 @@ const isAway = () => {
 /** A page that has just been loaded. */
 async function load() {
   vi.resetModules();
-  const { DescribedRequest, fetchOnce, repeats } = await import("./once");
-  const post = (body?: BodyInit) =>
-    fetchOnce(new DescribedRequest("http://here/api", { method: "POST", body })).catch(() => null);
-  return { post, repeats };
+  const { DescribedRequest, fetchOnce, formOnItsWay, repeats } = await import("./once");
+  function post(body: string | FormData) {
+    const headers = typeof body === "string" ? { "Content-Type": "application/json" } : undefined;
+    const request = new DescribedRequest("http://here/api", { method: "POST", body, headers });
+    return fetchOnce(request).catch(() => null);
+  }
+  return { post, formOnItsWay, repeats };
 }
 
 beforeEach(() => {
@@ -52,6 +55,19 @@ test("a key lasts through an outage, a proxy's error, an ended session and a rel
   await reloaded.post(TASK);
   expect(new Set(keys).size).toBe(1);
   expect(reloaded.repeats.get()).toBe(1);
+});
+
+test("a form keeps its key when its text changes, until the server has said what arrived", async () => {
+  const { post, formOnItsWay } = await load();
+  formOnItsWay.set("new task");
+  isAway();
+  await post(TASK);
+  const changed = JSON.stringify({ title: "Once, reworded" });
+  answers(422);
+  await post(changed);
+  await post(changed);
+  expect(keys[1]).toBe(keys[0]);
+  expect(keys[2]).not.toBe(keys[0]);
 });
 
 test("other content has another key, and the same upload the same", async () => {

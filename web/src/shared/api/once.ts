@@ -17,6 +17,11 @@ type Keys = Record<string, { key: string; at: number } | undefined>;
 export const repeats = new Store(0);
 const held: Keys = {};
 const onTheirWay = new Map<string, number>();
+/**
+ * The draft of the form that is being sent. A form keeps its key even when its text is changed, so
+ * the server can say that the earlier text did arrive.
+ */
+export const formOnItsWay = new Store<string | null>(null);
 
 /** FNV-1a. The browser's own digests are absent from a page that came by plain HTTP. */
 function digest(text: string): string {
@@ -74,7 +79,9 @@ function keyFor(name: string): string {
 export async function fetchOnce(request: Request): Promise<Response> {
   if (request.method !== "POST") return fetch(request);
   const { content } = request as DescribedRequest;
-  const name = digest(`${request.url} ${content}`);
+  // The server compares no uploads, and would take a changed one for the same.
+  const isJson = request.headers.get("Content-Type") === "application/json";
+  const name = digest(`${request.url} ${(isJson && formOnItsWay.get()) || content}`);
   // Only what was typed comes back after a reload, to be sent again.
   const outlivesThePage = content !== "" && !SECRET_FIELD.test(content);
   const keep = (key?: string) => {

@@ -1,4 +1,5 @@
 import { useEffect, useRef, useState, type RefObject } from "react";
+import { formOnItsWay } from "../api/once";
 import { dropDraft, keepDraft, readDraft, type Draft } from "./drafts";
 import { labelOf } from "./labels";
 import { follow } from "./requests";
@@ -113,11 +114,13 @@ export function useDraft(name: string | null, ref: RefObject<HTMLFormElement | n
     const sent = readDraft(name);
     replaced.current.clear();
     setDiscard(undefined);
-    follow(send, (succeeded) => {
+    const isOnItsWay = follow(send, (succeeded) => {
+      if (formOnItsWay.get() === name) formOnItsWay.set(null);
       if (!succeeded) return;
       dropDraft(name, sent);
       arrivals.dispatchEvent(new Event(name));
     });
+    if (isOnItsWay) formOnItsWay.set(name);
   }
 
   return { discard, sending };

@@ -1,5 +1,6 @@
 import clsx from "clsx";
 import { useId, type ComponentProps, type ReactNode } from "react";
+import { useFollowedDefault } from "../lib/useFollowedDefault";
 
 interface Labelled {
   label: string;
@@ -12,8 +13,14 @@ interface ControlProps {
   "aria-describedby"?: string;
 }
 
-function Field({ label, hint, control }: Labelled & { control: (p: ControlProps) => ReactNode }) {
+interface FieldProps extends Labelled {
+  saved: ComponentProps<"input">["defaultValue"];
+  control: (props: ControlProps) => ReactNode;
+}
+
+function Field({ label, hint, saved, control }: FieldProps) {
   const id = useId();
+  useFollowedDefault(id, saved);
   const hintId = hint ? `${id}-hint` : undefined;
   return (
     <div className="field">
@@ -40,6 +47,7 @@ export function TextField({
     <Field
       label={label}
       hint={hint}
+      saved={rest.defaultValue}
       control={(props) => (
         <input {...props} {...verbatim} {...rest} className={clsx("input", { mono })} />
       )}
@@ -48,17 +56,19 @@ export function TextField({
 }
 
 export function TextArea({ label, hint, ...rest }: Labelled & ComponentProps<"textarea">) {
-  return <Field label={label} hint={hint} control={(props) => <textarea {...props} {...rest} />} />;
+  return <Field label={label} hint={hint} saved={rest.defaultValue} control={(props) => <textarea {...props} {...rest} />} />;
 }
 
 export function SelectField({ label, hint, ...rest }: Labelled & ComponentProps<"select">) {
-  return <Field label={label} hint={hint} control={(props) => <select {...props} {...rest} />} />;
+  return <Field label={label} hint={hint} saved={rest.defaultValue} control={(props) => <select {...props} {...rest} />} />;
 }
 
 export function Checkbox({ label, hint, ...rest }: Labelled & ComponentProps<"input">) {
+  const id = useId();
+  useFollowedDefault(id, rest.defaultChecked);
   return (
     <label className="check">
-      <input type="checkbox" {...rest} />
+      <input id={id} type="checkbox" {...rest} />
       <span>
         {label}
         {hint && <span className="faint">{hint}</span>}

@@ -38,6 +38,10 @@ const BY_CODE: Record<string, Both | undefined> = {
     "This arrived before. Look whether it is there before you send it again.",
     "Ini sudah pernah diterima. Periksa dulu sebelum mengirimnya lagi.",
   ],
+  key_reused: [
+    "What you sent before did arrive. Send this again if you want both.",
+    "Kiriman Anda sebelumnya sudah diterima. Kirim ini lagi jika Anda ingin keduanya.",
+  ],
   duplicate: ["This job is on the list already.", "Lowongan ini sudah ada di daftar."],
   unsupported_file: [
     "Choose a PDF, DOC, DOCX, JPG or PNG file.",

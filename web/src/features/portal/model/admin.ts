@@ -1,4 +1,5 @@
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { withNewUser } from "@/features/accounts/model/newUser";
 import { api, body, listing, type Schemas } from "@/shared/api/client";
 import { paging } from "@/shared/ui/Pager";
 
@@ -52,12 +53,11 @@ export const usePortalChat = (id: string) =>
 /** With a password, the client's account is made first. */
 export function useGrant() {
   return useMutation({
-    mutationFn: async (given: { project: string; email: string; password?: string }) => {
+    mutationFn: (given: { project: string; email: string; password?: string }) => {
       const { project, email, password } = given;
-      if (password)
-        await body(api.POST("/api/users", { body: { email, password, role: "client" } }));
       const request = { ...ofProject(project), body: { user: email } };
-      return body(api.POST("/api/portal/admin/projects/{project_id}/grants", request));
+      const grant = () => body(api.POST("/api/portal/admin/projects/{project_id}/grants", request));
+      return password ? withNewUser({ email, password, role: "client" }, grant) : grant();
     },
     meta: { inline: true },
   });

@@ -1,5 +1,5 @@
-import { useState } from "react";
 import type { Schemas } from "@/shared/api/client";
+import { useFollowedState } from "@/shared/lib/useFollowedDefault";
 import { SelectField } from "@/shared/ui/fields";
 import { AgentOptions } from "./AgentOptions";
 import { ModelFields } from "./ModelFields";
@@ -20,7 +20,7 @@ export const readChoice = (text: (name: string) => string, prefix = "") => ({
 
 /** An agent, and its model and effort. */
 export function AgentChoice({ current, prefix = "", usual }: AgentChoiceProps) {
-  const [agent, setAgent] = useState(current?.agent ?? "");
+  const [agent, setAgent] = useFollowedState(current?.agent ?? "");
   return (
     <ModelFields agent={agent} chosen={current} prefix={prefix}>
       <SelectField

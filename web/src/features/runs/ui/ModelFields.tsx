@@ -1,4 +1,5 @@
-import { useId, useState, type ReactNode } from "react";
+import { useId, type ReactNode } from "react";
+import { useFollowedState } from "@/shared/lib/useFollowedDefault";
 import { SelectField, TextField } from "@/shared/ui/fields";
 import { useAgent, useAgentModels } from "../model/models";
 
@@ -17,8 +18,8 @@ interface ModelFieldsProps {
 /** A model from the CLI's list or typed by hand, and the efforts that this model takes. */
 export function ModelFields({ agent, chosen, unset, prefix = "", children }: ModelFieldsProps) {
   const offered = useAgentModels(useAgent(agent)?.name).data;
-  const [model, setModel] = useState(chosen?.model ?? "");
-  const [effort, setEffort] = useState(chosen?.effort ?? "");
+  const [model, setModel] = useFollowedState(chosen?.model ?? "");
+  const [effort, setEffort] = useFollowedState(chosen?.effort ?? "");
   const listId = useId();
   const usual = unset ? undefined : offered;
   const listed = offered?.models.find(({ name }) => name === (model || usual?.model));

@@ -11,10 +11,10 @@ export function TelegramDialog({ state, onClose }: { state: TelegramState; onClo
   function submit({ text }: Submission) {
     change.mutate(
       {
-        bot_token: text("bot") || null,
-        agent_token: text("agent") || null,
-        allowed_user_ids: (text("users").match(/\d+/g) ?? []).map(Number),
-        chat_id: Number(text("chat")),
+        bot_token: text("bot_token") || null,
+        agent_token: text("agent_token") || null,
+        allowed_user_ids: (text("allowed_user_ids").match(/\d+/g) ?? []).map(Number),
+        chat_id: Number(text("chat_id")),
       },
       { onSuccess: onClose },
     );
@@ -32,7 +32,7 @@ export function TelegramDialog({ state, onClose }: { state: TelegramState; onClo
     >
       <TextField
         label="Bot token"
-        name="bot"
+        name="bot_token"
         type="password"
         autoComplete="off"
         hint={state.bot_token ? KEPT : "@BotFather gives you one."}
@@ -41,7 +41,7 @@ export function TelegramDialog({ state, onClose }: { state: TelegramState; onClo
       <TextField
         mono
         label="Allowed user ids"
-        name="users"
+        name="allowed_user_ids"
         pattern="[\d\s,]*"
         title="Numbers, with spaces between them"
         hint="If you do not know yours, save, and then write to the bot."
@@ -50,7 +50,7 @@ export function TelegramDialog({ state, onClose }: { state: TelegramState; onClo
       <TextField
         mono
         label="Chat for questions"
-        name="chat"
+        name="chat_id"
         pattern="\s*-?\d+\s*"
         title="A number"
         hint="A group’s id is negative. Empty means each user’s own chat."
@@ -58,7 +58,7 @@ export function TelegramDialog({ state, onClose }: { state: TelegramState; onClo
       />
       <TextField
         label="Agent token"
-        name="agent"
+        name="agent_token"
         type="password"
         autoComplete="off"
         hint={

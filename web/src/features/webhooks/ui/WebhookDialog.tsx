@@ -13,7 +13,7 @@ export function WebhookDialog({ webhook, onClose }: { webhook?: Webhook; onClose
   if (save.data) return <WebhookSecret secret={save.data} onClose={onClose} />;
 
   function submit({ text }: Submission) {
-    const lists = { events: splitList(text("events")), allowed_networks: splitList(text("allow")) };
+    const lists = { events: splitList(text("events")), allowed_networks: splitList(text("allowed_networks")) };
     save.mutate(
       { url: text("url"), project: text("project") || null, ...lists },
       { onSuccess: (secret) => secret ?? onClose() },
@@ -64,7 +64,7 @@ export function WebhookDialog({ webhook, onClose }: { webhook?: Webhook; onClose
       <TextField
         mono
         label="Private addresses to allow"
-        name="allow"
+        name="allowed_networks"
         hint="Only if the receiver is on this machine or your own network, such as 127.0.0.1."
         defaultValue={webhook?.allowed_networks.join(" ")}
       />
