@@ -40,7 +40,8 @@ def test_a_crew_is_founded_and_run_from_the_cockpit(server, repo, new_tab):
     tab.button("Accept").click()
     wait_for(lambda: ".dalang/ownership.yaml" in repo.files())
 
-    api, _ = crew.spawn("api-", role=HOSTILE), crew.spawn("web-")
+    crew.call("PATCH", "/specialists/api-", {"role": HOSTILE})
+    api, _ = crew.spawn("api-"), crew.spawn("web-")
     api.tree.write({"src/[id].js": "mine\n", context.PATH: "# Round half to even\n"})
     api.tool("send_message", to="user", subject=HOSTILE, body="<script>alert(2)</script> Why?")
     api.tool("claim", name="staging")
