@@ -43,7 +43,8 @@ async function checked<Data>(request: Promise<Reply<Data>>): Promise<Reply<Data>
   if (ok) return reply;
   // A proxy in front of the server answers in its own words.
   const detail = (reply.error as Partial<Schemas["ErrorBody"]> | undefined)?.error;
-  const said = detail?.code === "key_reused" ? ARRIVED_BEFORE : (detail?.message ?? `HTTP error ${status}.`);
+  const said =
+    detail?.code === "key_reused" ? ARRIVED_BEFORE : (detail?.message ?? `HTTP error ${status}.`);
   throw new ApiError(status, detail?.code ?? "http", said, detail?.fields ?? []);
 }
 

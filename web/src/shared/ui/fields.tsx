@@ -56,11 +56,25 @@ export function TextField({
 }
 
 export function TextArea({ label, hint, ...rest }: Labelled & ComponentProps<"textarea">) {
-  return <Field label={label} hint={hint} saved={rest.defaultValue} control={(props) => <textarea {...props} {...rest} />} />;
+  return (
+    <Field
+      label={label}
+      hint={hint}
+      saved={rest.defaultValue}
+      control={(props) => <textarea {...props} {...rest} />}
+    />
+  );
 }
 
 export function SelectField({ label, hint, ...rest }: Labelled & ComponentProps<"select">) {
-  return <Field label={label} hint={hint} saved={rest.defaultValue} control={(props) => <select {...props} {...rest} />} />;
+  return (
+    <Field
+      label={label}
+      hint={hint}
+      saved={rest.defaultValue}
+      control={(props) => <select {...props} {...rest} />}
+    />
+  );
 }
 
 export function Checkbox({ label, hint, ...rest }: Labelled & ComponentProps<"input">) {

@@ -107,6 +107,8 @@ export const INDONESIAN = {
   Photo: "Foto",
   View: "Lihat",
   "Upload {}": "Unggah {}",
+  "That had arrived before, so it was not done a second time.":
+    "Itu sudah diterima sebelumnya, jadi tidak dilakukan lagi.",
   "Your unsent text is back.": "Teks Anda yang belum terkirim sudah dipulihkan.",
   Discard: "Buang",
   Save: "Simpan",

@@ -4,6 +4,7 @@ import { Toaster } from "sonner";
 import { useLogIn, useLogOut, useSession } from "@/features/accounts/model/api";
 import { queryClient, SESSION_KEY } from "@/shared/api/cache";
 import { useStore } from "@/shared/lib/store";
+import { useRepeatNotice } from "@/shared/lib/useRepeatNotice";
 import { Button, IconButton } from "@/shared/ui/Button";
 import { TextField } from "@/shared/ui/fields";
 import { DraftWords, Form } from "@/shared/ui/Form";
@@ -39,6 +40,7 @@ export function EndUserFrame({ title, roles, children }: FrameProps) {
   useEffect(() => startIn(navigator.language), []);
   const who = session.data?.name;
   useEffect(() => (who ? forgetAllButTheSession : undefined), [who]);
+  useRepeatNotice(t("That had arrived before, so it was not done a second time."));
   const draftWords = { restored: t("Your unsent text is back."), discard: t("Discard") };
   const own = session.data?.role;
   // The public origin's root is the assistant's page, so clients sign in there too.

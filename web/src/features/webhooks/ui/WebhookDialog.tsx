@@ -13,7 +13,10 @@ export function WebhookDialog({ webhook, onClose }: { webhook?: Webhook; onClose
   if (save.data) return <WebhookSecret secret={save.data} onClose={onClose} />;
 
   function submit({ text }: Submission) {
-    const lists = { events: splitList(text("events")), allowed_networks: splitList(text("allowed_networks")) };
+    const lists = {
+      events: splitList(text("events")),
+      allowed_networks: splitList(text("allowed_networks")),
+    };
     save.mutate(
       { url: text("url"), project: text("project") || null, ...lists },
       { onSuccess: (secret) => secret ?? onClose() },
