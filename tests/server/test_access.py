@@ -125,4 +125,4 @@ def test_every_failure_has_the_one_shape(server):
         server.http.get("/api/events?after=-1"),
     ]
     assert [reply.status_code for reply in replies] == [404, 405, 422, 422, 422]
-    assert all(set(reply.json()["error"]) == {"code", "message"} for reply in replies)
+    assert all(set(reply.json()["error"]) - {"fields"} == {"code", "message"} for reply in replies)

@@ -135,6 +135,8 @@ class Settings:
         """All of them or none. The file keeps its comments and layout."""
         import tomlkit
 
+        if not changes:
+            return
         if problem := self.problem():
             raise problem
         document = tomlkit.parse(self._content().decode("utf-8-sig"))

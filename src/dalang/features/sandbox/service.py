@@ -9,7 +9,7 @@ from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
 from dalang.core.errors import Conflict, NotFound
 from dalang.core.events import EventRow
-from dalang.core.settings import SettingChanged, Settings
+from dalang.core.settings import Change, SettingChanged, Settings
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.sandbox import refusals
 from dalang.features.sandbox.events import HostRefused
@@ -110,8 +110,8 @@ async def change(app: App, actor: Actor, wanted: SandboxChange) -> SandboxOut:
     values: dict[str, object] = {} if wanted.enabled is None else {"enabled": wanted.enabled}
     if wanted.allow or wanted.disallow:
         values["hosts"] = sorted({*hosts, *wanted.allow} - {*wanted.disallow})
-    for key, value in values.items():
-        app.settings.store(SandboxSettings, key, value)
+    app.settings.store_all([Change(SandboxSettings, key, value) for key, value in values.items()])
+    for key in values:
         changed = SettingChanged(key=f"{SandboxSettings.table}.{key}")
         await app.db.write(UnitOfWork.record, changed, actor)
     refusals.publish_hosts(app)  # before the reply, so that a retry can follow at once

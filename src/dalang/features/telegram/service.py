@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict, InvalidInput
-from dalang.core.settings import SettingChanged
+from dalang.core.settings import Change, SettingChanged
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.telegram import connection
 from dalang.features.telegram.models import Chat, Outgoing, SendState
@@ -80,8 +80,11 @@ async def change(app: App, actor: Actor, wanted: TelegramChange) -> TelegramOut:
         raise InvalidInput("A bot's token looks like 123456789:AAH4…. Copy it from @BotFather.")
     if wanted.agent_token:
         await app.db.read(check_agent_token, wanted.agent_token)
-    for key, value in wanted.model_dump(exclude_none=True).items():
-        app.settings.store(TelegramSettings, key, None if value == "" else value)
+    given = wanted.model_dump(exclude_none=True)
+    app.settings.store_all(
+        [Change(TelegramSettings, key, None if new == "" else new) for key, new in given.items()]
+    )
+    for key in given:
         await app.db.write(UnitOfWork.record, SettingChanged(key=f"telegram.{key}"), actor)
     return await show(app, actor)
 
