@@ -67,6 +67,7 @@ def _user(login):
 class GitHub:
     def __init__(self, repo):
         """Becomes the origin of `repo`, as acme/shop."""
+        self.annotations = {}
         self.origin = Repo(repo.path.parent / "acme" / "shop.git")
         refuses_force = ("-c", "receive.denyNonFastForwards=true")
         repo.git("clone", "--quiet", "--bare", *refuses_force, ".", self.origin.path)
@@ -99,9 +100,9 @@ class GitHub:
         said = {"id": next(self._ids), "user": _user(login), "body": body, **fields}
         self.said.append((where, number, said | {"author_association": "MEMBER"}))
 
-    def check(self, number, name, conclusion, log=""):
+    def check(self, number, name, conclusion, log="", annotation="Exit code 1."):
         run_id = next(self._ids)
-        self.logs[run_id] = log
+        self.logs[run_id], self.annotations[run_id] = log, annotation
         self.check_runs.append(
             {
                 "id": run_id,
@@ -183,8 +184,12 @@ class GitHub:
             case "GET", "commits", sha, "status":
                 found = [status for at, status in self.statuses if at == sha]
                 return self._page(path, query, models.CombinedCommitStatus, found, "statuses")
-            case "GET", "check-runs", _, "annotations":
-                mark = {"path": "cart.py", "start_line": 3, "message": "Exit code 1."}
+            case "GET", "check-runs", run_id, "annotations":
+                mark = {
+                    "path": "cart.py",
+                    "start_line": 3,
+                    "message": self.annotations[int(run_id)],
+                }
                 return 200, conforming(models.CheckAnnotation, [mark]), {}
             case "GET", "actions", "jobs", job, "logs":
                 elsewhere = f"http://localhost:{self._http.server_port}/logs/{job}"

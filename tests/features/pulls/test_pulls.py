@@ -85,19 +85,24 @@ def test_a_task_goes_through_a_pull_request_and_its_feedback(new_server, repo, g
     github.say(1, "maintainer", "", "pulls/reviews", state="CHANGES_REQUESTED")
     github.check(1, "tests", "failure", LOG)
     github.check(1, "lint", "success")
+    github.check(1, "slow", "cancelled", annotation="It has exceeded the maximum execution time")
+    github.check(1, "spare", "cancelled", annotation="The run was canceled by @maintainer.")
     github.status(1, "deploy", "error", description="No room", target_url="javascript:alert(1)")
     pull = refresh()
     assert (pull["verdict"], pull["problem"]) == ("changes_requested", None)
     assert [(c["state"], bool(c["url"])) for c in pull["checks"]] == [
         ("failed", True),
         ("passed", True),
+        ("failed", True),
+        ("skipped", True),
         ("failed", False),
     ]
     pushed("fixed")
     inside = "".join(re.findall(r"<untrusted-.*?</untrusted-", repo.read("told"), re.DOTALL))
-    for words in ("test_total: 3 != 4\n", "cart.py:3", "No room", "better", "on cart.py:1"):
+    for words in ("test_total: 3 != 4\n", "cart.py:3: Exit", "No room", "better", "on cart.py:1"):
         assert inside.count(words) == 1
-    assert not re.search("Words of|Half written|cleanup", repo.read("told"))
+    assert inside.count("maximum execution time") == 1
+    assert not re.search("canceled by|Words of|Half written|cleanup", repo.read("told"))
     assert github.origin.files(branch) == {"README.md", "cart.py", "notes"}
 
     held = [note for note in refresh()["notes"] if note["state"] == "held"]

@@ -24,9 +24,14 @@ _MOST_ANNOTATIONS = 20
 #: Whatever else a finished check says is no verdict on the work.
 _STATES: dict[str | None, CheckState] = {
     **dict.fromkeys((None, "pending"), "running"),
-    **dict.fromkeys(("failure", "error", "timed_out"), "failed"),
+    **dict.fromkeys(("failure", "error", "timed_out", "startup_failure"), "failed"),
+    # Actions says `cancelled` of a job that ran out of time too.
+    **dict.fromkeys(("cancelled", "action_required"), "failed"),
     "success": "passed",
 }
+#: How Actions annotates a job that a person, a newer run or another job's failure called off.
+_CALLED_OFF = re.compile(r"was cancell?ed (by|because)|Cancell?ing since", re.IGNORECASE)
+_CANCELLED = "It was cancelled before it finished, which is what happens when a job takes too long."
 _LOG_NOISE = re.compile(r"^\ufeff?\d{4}-\d\d-\d\dT[\d:.]+Z ?|\x1b\[[\d;]*m", re.MULTILINE)
 
 
@@ -70,8 +75,10 @@ class Reader:
         for run in await self._github.every_within(
             listing, lambda page: page["check_runs"], ref=head, **self._repo
         ):
-            key, url = f"check:{run['id']}", run["html_url"]
-            if self._check(run["name"], run["conclusion"], url) and self._is_new_failure(key):
+            key, url, result = f"check:{run['id']}", run["html_url"], run["conclusion"]
+            if result == "cancelled" and any(map(_CALLED_OFF.search, await self._marks_of(run))):
+                result = "skipped"
+            if self._check(run["name"], result, url) and self._is_new_failure(key):
                 self._add(key, Kind.CHECK, run["name"], await self._output_of(run), url)
 
     async def _read_statuses(self, head: str) -> None:
@@ -93,13 +100,19 @@ class Reader:
         self._news.failing.add(key)
         return key not in self._known
 
+    async def _marks_of(self, run: "types.CheckRunTypeForResponse") -> list[str]:
+        if not run["output"]["annotations_count"]:
+            return []
+        listing = partial(self._rest.checks.async_list_annotations, per_page=_MOST_ANNOTATIONS)
+        pull = self._pull
+        marks = await self._github.one(partial(listing, pull.owner, pull.repo, run["id"]))
+        return [f"{m['path']}:{m['start_line']}: {m['message']}" for m in marks]
+
     async def _output_of(self, run: "types.CheckRunTypeForResponse") -> str:
         owner, repo, output = self._pull.owner, self._pull.repo, run["output"]
-        parts = [output["title"], output["summary"], output["text"]]
-        if output["annotations_count"]:
-            listing = partial(self._rest.checks.async_list_annotations, per_page=_MOST_ANNOTATIONS)
-            marks = await self._github.one(partial(listing, owner, repo, run["id"]))
-            parts += [f"{m['path']}:{m['start_line']}: {m['message']}" for m in marks]
+        ending = _CANCELLED if run["conclusion"] == "cancelled" else None
+        parts = [ending, output["title"], output["summary"], output["text"]]
+        parts += await self._marks_of(run)
         said, log = "\n".join(filter(None, parts))[: LONGEST_NOTE // 2], ""
         if run["app"] and run["app"].get("slug") == "github-actions":
             with suppress(GitHubRefused):  # it has expired, or the token may not read it
