@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import httpx
+import jwt
 import pytest
 from py_vapid import Vapid02
 
@@ -10,6 +11,8 @@ from tests.features.push.push_service import PushService
 from tests.support.repos import Repo
 from tests.support.server import Server
 from tests.support.waiting import wait_for
+
+DEVICES = ("phone", "away", "gone", "refused", "signed-out")
 
 
 @pytest.fixture
@@ -30,12 +33,13 @@ def test_questions_and_failures_reach_each_signed_in_browser(
     service: PushService, new_server: Server, repo: Repo
 ) -> None:
     new_server.env["REQUESTS_CA_BUNDLE"] = str(service.certificate)
+    new_server.configure(server={"public_url": "https://desk.example.com:8443"})
     server = new_server.start()
-    browsers = {device: signed_in(server) for device in ("phone", "away", "gone", "signed-out")}
+    browsers = {device: signed_in(server) for device in DEVICES}
     for device, browser in browsers.items():
         browser.put("/api/push", json=service.subscription(device)).raise_for_status()
     browsers["signed-out"].post("/api/auth/logout")
-    service.statuses = {"away": 503, "gone": 410}
+    service.statuses = {"away": 503, "gone": 410, "refused": 403}
     project = server.add_project(repo)
 
     server.finish_task(project, "true")
@@ -46,6 +50,11 @@ def test_questions_and_failures_reach_each_signed_in_browser(
     assert Vapid02.verify(service.authorization)
     assert (server.home.root / "push.key").stat().st_mode & 0o777 == 0o600
     wait_for(lambda: not browsers["gone"].get("/api/push").json()["subscribed"])
+    assert "403" in wait_for(lambda: browsers["refused"].get("/api/push").json()["problem"])
+    assert "403" in str(server.get("/notifications"))
+    signed = service.authorization.partition("t=")[2].partition(",")[0]
+    claims = jwt.decode(signed, options={"verify_signature": False})
+    assert claims["sub"] == "https://desk.example.com"
 
     server.post(f"/questions/{server.get('/questions')[0]['id']}/answer", answers=["Blue"])
     failed = wait_for(lambda: service.notices("phone")[1:])

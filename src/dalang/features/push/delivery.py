@@ -10,12 +10,13 @@ import sqlalchemy as sa
 from dalang.core.app import App
 from dalang.core.errors import Unavailable
 from dalang.core.events import EventRow
-from dalang.core.logs import log
 from dalang.core.reconcile import Reconciler, wake_on
+from dalang.core.server_settings import ServerSettings
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.accounts.tokens import holder_now
 from dalang.features.notifications.events import NotificationRaised
 from dalang.features.notifications.models import Level, Notification
+from dalang.features.notifications.service import notify
 from dalang.features.push import sender
 from dalang.features.push.events import SubscriptionChanged
 from dalang.features.push.models import Subscription
@@ -38,16 +39,15 @@ class _Due:
 async def _deliver(app: App, subscription_id: str) -> None:
     while due := await app.db.read(_next_due, subscription_id):
         if due.notice:
-            status = await asyncio.to_thread(sender.post, app.home, due.to, due.notice)
+            contact = sender.contact(app.settings.of(ServerSettings).public_url)
+            status = await asyncio.to_thread(sender.post, app.home, contact, due.to, due.notice)
             if status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
                 await app.db.write(_drop, subscription_id)
                 return
             if status == HTTPStatus.TOO_MANY_REQUESTS or status >= 500:
                 raise Unavailable(f"The push service answered {status}.")
-            if status >= 300:
-                log.warning(
-                    "push_refused", extra={"subscription": subscription_id, "status": status}
-                )
+            if (refusal := status if status >= 300 else None) != due.to.refusal:
+                await app.db.write(_note_refusal, subscription_id, refusal, due.event_id)
         await app.db.write(_advance, subscription_id, due.event_id)
 
 
@@ -97,6 +97,23 @@ def _page_of(event: EventRow) -> str:
 def _advance(uow: UnitOfWork, subscription_id: str, event_id: int) -> None:
     if subscription := uow.session.get(Subscription, subscription_id):
         subscription.cursor = event_id
+
+
+def why_refused(status: int) -> str:
+    return (
+        f"The browser's push service refused the last message (HTTP {status}). Set "
+        "server.public_url to the https address at which you open Dalang, then switch push "
+        "notifications off and on again on that device."
+    )
+
+
+def _note_refusal(uow: UnitOfWork, subscription_id: str, status: int | None, event_id: int) -> None:
+    if subscription := uow.session.get(Subscription, subscription_id):
+        subscription.refusal = status
+        uow.record(SubscriptionChanged())
+        if status:  # a warning, since an error would be pushed in its turn
+            key, title = f"push:{subscription_id}:{event_id}", "A device gets no push notifications"
+            notify(uow, key, Level.WARNING, title, why_refused(status))
 
 
 def _drop(uow: UnitOfWork, subscription_id: str) -> None:

@@ -15,3 +15,5 @@ class Subscription(Identified):
     auth: Mapped[str]
     #: The last event that has been dealt with.
     cursor: Mapped[int]
+    #: The status with which its push service refused the last message, if it did.
+    refusal: Mapped[int | None]

@@ -16,6 +16,8 @@ class PushStatus(Output):
     """The `applicationServerKey` to subscribe with."""
     subscribed: bool
     """Whether this login has a subscription."""
+    problem: str | None
+    """Why the last message did not reach it."""
 
 
 class Notice(Output):

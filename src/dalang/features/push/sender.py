@@ -1,7 +1,9 @@
 """Encrypt, sign and post one notice. This blocks, and its imports are slow: use a thread."""
 
 import base64
+import re
 import threading
+from urllib.parse import urlsplit
 
 from dalang.core.errors import InvalidInput, Unavailable
 from dalang.core.home import Home, write_private
@@ -11,8 +13,7 @@ from dalang.features.push.schemas import Notice
 KEY_FILE = "push.key"
 KEPT_SECONDS = 24 * 3600
 _SECONDS = 10
-# Push services demand a contact address. They get nobody's.
-_CONTACT = "mailto:dalang@example.com"
+_NOBODY = "mailto:dalang@example.com"
 _making_key = threading.Lock()
 
 
@@ -38,7 +39,13 @@ def check_browser_key(p256dh: str) -> None:
         raise InvalidInput("p256dh is not a P-256 public key. Subscribe again.") from None
 
 
-def post(home: Home, to: Subscription, notice: Notice) -> int:
+def contact(public_url: str) -> str:
+    """Push services demand one, and Apple's refuses a made-up one. It takes no port or path."""
+    host = urlsplit(public_url).hostname or ""
+    return f"https://{host}" if re.fullmatch(r"[\w-]+(\.[\w-]+)+", host) else _NOBODY
+
+
+def post(home: Home, sender: str, to: Subscription, notice: Notice) -> int:
     """The push service's HTTP status."""
     import requests
     from py_vapid import Vapid
@@ -51,7 +58,7 @@ def post(home: Home, to: Subscription, notice: Notice) -> int:
                 {"endpoint": to.endpoint, "keys": {"p256dh": to.p256dh, "auth": to.auth}},
                 notice.model_dump_json(),
                 vapid_private_key=Vapid.from_pem(_private_key(home)),
-                vapid_claims={"sub": _CONTACT},
+                vapid_claims={"sub": sender},
                 ttl=KEPT_SECONDS,
                 headers={"Urgency": "high"},
                 timeout=_SECONDS,

@@ -11,18 +11,21 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.accounts.models import TokenKind
 from dalang.features.accounts.tokens import valid_token
 from dalang.features.push import sender
+from dalang.features.push.delivery import why_refused
 from dalang.features.push.events import SubscriptionChanged
 from dalang.features.push.models import Subscription
 from dalang.features.push.schemas import NewSubscription, PushStatus
 
 
 async def push_status(app: App, actor: Actor, cookie: str) -> PushStatus:
-    def subscribed(uow: UnitOfWork) -> bool:
-        own = Subscription.login_id == _login_id(uow, actor, cookie)
-        return bool(uow.session.scalar(sa.select(sa.exists().where(own))))
+    def find(uow: UnitOfWork) -> Subscription | None:
+        login_id = _login_id(uow, actor, cookie)
+        return uow.session.scalar(sa.select(Subscription).filter_by(login_id=login_id))
 
+    own = await app.db.read(find)
     return PushStatus(
-        subscribed=await app.db.read(subscribed),
+        subscribed=own is not None,
+        problem=why_refused(own.refusal) if own and own.refusal else None,
         public_key=await asyncio.to_thread(sender.public_key, app.home),
     )
 

@@ -1,5 +1,5 @@
 import { Checkbox } from "@/shared/ui/fields";
-import { ErrorNotice } from "@/shared/ui/status";
+import { ErrorNotice, Notice } from "@/shared/ui/status";
 import { canPush, usePush, useSwitchPush } from "../model/api";
 
 export function PushSwitch() {
@@ -20,6 +20,7 @@ export function PushSwitch() {
           push && change.mutate({ on: target.checked, key: push.public_key })
         }
       />
+      {push?.problem && <Notice tone="failed">{push.problem}</Notice>}
       <ErrorNotice error={change.error ?? error} />
     </>
   );
