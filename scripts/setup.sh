@@ -74,7 +74,7 @@ need_uv() {
 # need_python_packages run|dev
 need_python_packages() {
   local stamp=$VENV/.synced-$1 groups=--no-dev
-  [[ $1 == dev ]] && groups=--all-groups
+  [[ $1 == dev ]] && groups=--group=dev
   # A checkout that was moved has scripts that name an interpreter at its old place.
   if [[ -e $stamp && $(<"$stamp") != "$ROOT" ]]; then
     rm -rf "$VENV"
@@ -85,7 +85,7 @@ need_python_packages() {
   local options=(--frozen --inexact --compile-bytecode "$groups")
   # A distribution's Python is built with optimizations, which pyenv's by default is not.
   if [[ ! -e $VENV && -z ${UV_PYTHON:-} && $OSTYPE == linux* ]] &&
-    /usr/bin/python3 -c 'import sqlite3, sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+    /usr/bin/python3 -c 'import sqlite3, sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' 2>/dev/null; then
     options+=(--python /usr/bin/python3)
   fi
   DALANG_SKIP_UI=1 UV_PROJECT_ENVIRONMENT=$VENV VIRTUAL_ENV=$VENV \

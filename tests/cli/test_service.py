@@ -29,7 +29,7 @@ def test_the_launchd_job_spares_runs_and_stays_stopped(shell: Shell) -> None:
     file = Path(shell.with_env(DALANG_HOME="").json("service", "install", *LAUNCHD)["path"])
     assert file == shell.cwd / "Library/LaunchAgents/dev.dalang.server.plist"
     job = plistlib.loads(file.read_bytes())
-    assert job["AbandonProcessGroup"] is True
+    assert (job["AbandonProcessGroup"], job["ProcessType"]) == (True, "Interactive")
     assert job["KeepAlive"] == {"SuccessfulExit": False}
     assert job["EnvironmentVariables"]["PATH"] == shell.env["PATH"]
     assert job["EnvironmentVariables"]["DALANG_HOME"] == str(shell.cwd / ".dalang")

@@ -1,3 +1,6 @@
+import errno
+import os
+
 import pytest
 
 from dalang.system import process
@@ -22,3 +25,15 @@ async def test_a_program_that_prints_without_end_is_ended():
     finished = await process.run(["sh", "-c", flood], timeout=60, largest=1000)
     assert (finished.is_cut, finished.ok) == (True, False)
     assert not (await process.run(["echo", "few"], timeout=60, largest=4)).is_cut
+
+
+@pytest.mark.parametrize("lacking", ["Python", "kernel"])
+async def test_a_program_is_awaited_where_there_is_no_pidfd_open(monkeypatch, lacking):
+    def refuse(pid):
+        raise OSError(errno.ENOSYS, "pidfd_open")
+
+    monkeypatch.setattr(os, "pidfd_open", refuse, raising=False)
+    if lacking == "Python":
+        monkeypatch.delattr(os, "pidfd_open")
+    ended = await process.run(["sh", "-c", "exec >&- 2>&-; sleep 0.1; exit 3"], timeout=45)
+    assert ended.code == 3

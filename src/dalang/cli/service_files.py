@@ -56,6 +56,7 @@ def launchd(home: Home) -> Service:
         "Label": label,
         "ProgramArguments": _SERVE,
         "EnvironmentVariables": _environment(home),
+        "ProcessType": "Interactive",  # or macOS throttles it, and every agent that it starts
         "RunAtLoad": True,
         "KeepAlive": {"SuccessfulExit": False},  # so that `dalang stop` stays stopped
         "AbandonProcessGroup": True,  # tmux and the runs in it outlive the server

@@ -13,13 +13,18 @@ from pathlib import Path
 import psutil
 
 GRACE_SECONDS = 2
+_PIDFD_OPEN, _POLL_SECONDS = 434, 0.02
 
 
 async def wait_for_exit(pid: int) -> None:
-    """Returns when the process has ended, with no polling. tmux itself misses some exits."""
+    """Returns when the process has ended, as soon as it has. tmux itself misses some exits."""
     try:
         handle = _exit_handle(pid)
     except ProcessLookupError:
+        return
+    except OSError:  # Linux before 5.3, or a container that forbids the call
+        while _is_running(pid):
+            await asyncio.sleep(_POLL_SECONDS)
         return
     loop, ended = asyncio.get_running_loop(), asyncio.Event()
     loop.add_reader(handle, ended.set)
@@ -33,7 +38,14 @@ async def wait_for_exit(pid: int) -> None:
 if sys.platform == "linux":
 
     def _exit_handle(pid: int) -> int:
-        return os.pidfd_open(pid)
+        if hasattr(os, "pidfd_open"):
+            return os.pidfd_open(pid)
+        import ctypes  # a Python that was built against old headers, as conda-forge's is
+
+        handle: int = ctypes.CDLL(None, use_errno=True).syscall(_PIDFD_OPEN, pid, 0)
+        if handle < 0:
+            raise OSError(ctypes.get_errno(), "pidfd_open")
+        return handle
 
 else:
 

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from dalang.core.app import App
 from dalang.core.settings import Settings
 from dalang.features.telegram.settings import TelegramSettings
-from dalang.features.telegram.wire import Refused
 
 if TYPE_CHECKING:
     from dalang.features.telegram.client import Client
@@ -32,10 +31,7 @@ def address(settings: Settings) -> Address | None:
 
 async def connect(to: Address) -> "Client":
     """A client of the caller's own, to close."""
-    try:
-        module = await asyncio.to_thread(import_module, "dalang.features.telegram.client")
-    except ModuleNotFoundError:
-        raise Refused("aiogram is missing. It needs Dalang on Python 3.14 or earlier.") from None
+    module = await asyncio.to_thread(import_module, "dalang.features.telegram.client")
     client: Client = module.Client(to.token, to.api_url)
     return client
 
