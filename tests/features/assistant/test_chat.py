@@ -4,6 +4,7 @@ import threading
 
 import pytest
 
+from dalang.features.assistant import turns
 from tests.support.gateway import (
     DONE,
     HERMES_KEY,
@@ -15,6 +16,7 @@ from tests.support.gateway import (
     outline,
     says,
 )
+from tests.support.in_process import read_beside
 from tests.support.waiting import wait_for
 
 NEVER = threading.Event()
@@ -141,8 +143,10 @@ def test_a_killed_server_ends_the_turn_and_runs_the_one_that_waited(
     waiting = person.say("Meanwhile")
     assert (waiting.status_code, code(person.say("More"))) == (202, (429, "agent_busy"))
 
+    wait_for(lambda: read_beside(new_server.home, turns.running)[0].text)
     new_server.restart()
     person.come_back()
+    assert person.get("/chat")["turns"][0]["text"] == "So far"
     person.listen(subs={f"user:{person.id}": position | {"recover": True}})
 
     ended, after = person.hear(), person.hear()
@@ -150,6 +154,29 @@ def test_a_killed_server_ends_the_turn_and_runs_the_one_that_waited(
     assert (ended[-1]["run_id"], after[-1]["run_id"]) == (daily, waiting.json()["run_id"])
     assert after[-1]["ok"]
     assert person.say("Again").status_code == 202
+
+
+def test_a_machine_that_is_full_is_asked_again(person, user_machine):
+    user_machine.scripts["When there is room"] = 429
+    person.listen()
+    person.say("When there is room")
+    wait_for(lambda: "When there is room" in str(user_machine.requests[-1:]))
+    user_machine.scripts["When there is room"] = [says("Now."), DONE]
+    assert [each["text"] for each in person.hear() if "text" in each] == ["Now."]
+
+
+def test_setting_up_a_user_replaces_nothing_and_is_all_or_nothing(gateway):
+    new = {"email": "whole@example.com", "password": "long enough", "only_new": True}
+    assert gateway.refusal("POST", "/assistants", **new, base_url="ftp://x")["status"] == 422
+    assert gateway.refusal("POST", "/assistants", **new, user_id="7a")["status"] == 422
+    assert new["email"] not in str(gateway.get("/users"))
+
+    gateway.post("/assistants", **new, daily_quota=2)
+    for again in ({"password": None}, {"password": "another one", "only_new": False}):
+        assert gateway.refusal("POST", "/assistants", **new | again, daily_quota=9)["status"] == 409
+    assert gateway.call("PATCH", f"/assistants/{new['email']}", json={})["daily_quota"] == 2
+    login = {name: new[name] for name in ("email", "password")}
+    assert gateway.client().post("/api/auth/login", json=login).is_success
 
 
 def test_refusals(gateway, person):

@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from dalang.features.jobseeker.job_links import identity
 from tests.support.gateway import SHARED_TOKEN, code
 
 
@@ -213,3 +214,33 @@ def test_jobs_from_a_spreadsheet(gateway, person):
         "linkedin",
     )
     assert "job_url" in person.http.post("/applications/import", json={"content": "a,b"}).text
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "same"),
+    [
+        ("a.example/job/1", "www.A.example/job/1/?utm_source=mail&fbclid=x", True),
+        ("a.example/job/1", "a.example/job/1?type=standard&ref=search#sol=a1", True),
+        ("a.example/view?jk=a1&hl=en", "a.example/view?hl=en&from=serp&jk=a1&tk=9", True),
+        ("a.example/jobs/analyst", "a.example/jobs/analyst?ref=newsletter", True),
+        ("a.example/view?jk=a1", "a.example/view?jk=b2", False),
+        ("a.example/jobs?ref=A1", "a.example/jobs?ref=B2", False),
+        ("a.example/careers#analyst", "a.example/careers#cook", False),
+        ("a.example/v2/#/job/1", "a.example/v2/#/job/2", False),
+    ],
+)
+def test_which_links_lead_to_the_same_job(one, other, same):
+    assert (identity(f"http://{one}") == identity(f"https://{other}")) == same
+
+
+def test_a_tracked_link_is_a_duplicate_and_only_a_queued_job_can_be_removed(
+    gateway, person, new_person
+):
+    queued, sent = (add(person, number).json()["id"] for number in (1, 2))
+    assert code(add(person, "1?utm_source=mail")) == (409, "duplicate")
+    assert change(person, job_url=job("2?ref=search"), status="submitted").json()["id"] == sent
+
+    assert code(person.http.delete(f"/applications/{sent}")) == (409, "not_queued")
+    assert new_person(gateway).http.delete(f"/applications/{queued}").status_code == 404
+    assert person.http.delete(f"/applications/{queued}").is_success
+    assert [each["id"] for each in person.get("/applications")] == [sent]

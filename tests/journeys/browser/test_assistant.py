@@ -25,6 +25,7 @@ JOBS = "job_url,job_title,company\n" + "".join(
 )
 BAD_JOBS = f"nowhere,A,B\n,A,B\nhttps://example.com/1,A,B,C\nhttps://example.com/2,{'A' * 501},B\n"
 REFUSALS = ("6: Tautan harus", "7: Tautannya kosong", "8: Selnya lebih", "9: Posisi: maksimal 500")
+TABLE = "| Posisi | Tautan |\n|-|-|\n| Analis Data | https://id.jobstreet.com/job/1234567890123 |"
 EMAIL, PASSWORD = "seeker@example.com", "long enough"
 
 
@@ -38,7 +39,7 @@ def test_a_chat_and_a_daily_run_on_the_real_hermes(gateway, new_tab, tmp_path):
     may_report = threading.Event()
     with ScriptedModel() as model, hermes(tmp_path, model) as hermes_address:
         model.when("Carikan", {"shell": f"{SKILL} profile"}, {"say": f"Profil **siap**. {ASK}"})
-        model.when("Jawaban user: Bandung", {"say": "Baik, di Bandung."})
+        model.when("Jawaban user: Bandung", {"say": f"Baik, di Bandung.\n\n{TABLE}"})
         model.when(
             "scheduled daily run",
             {"shell": f"{SKILL} login jobstreet connected; {APPLY}"},
@@ -92,6 +93,7 @@ def test_a_chat_and_a_daily_run_on_the_real_hermes(gateway, new_tab, tmp_path):
         user.audit()
         user.button("Bandung").click()
         user.sees("Baik, di Bandung.")
+        expect(user.page.get_by_role("cell").get_by_role("link")).to_be_visible()
         assert "ASK_USER" not in user.page.content()
         assert "/api/v1/files/" in model.heard("user")[0]  # the same session: Hermes remembers
         assert "selected_portal" in model.heard("tool")[0]
@@ -105,6 +107,8 @@ def test_a_chat_and_a_daily_run_on_the_real_hermes(gateway, new_tab, tmp_path):
         may_report.set()
         expect(user.page.get_by_role("img", name="2 terkirim, 0 gagal")).to_be_visible()
         expect(user.page.locator(".row", has_text="Antre")).to_have_count(2)
+        user.page.get_by_role("button", name="Hapus Analis").first.click()
+        expect(user.page.locator(".row", has_text="Antre")).to_have_count(1)
         user.audit()
         user.page.get_by_role("radio", name="EN").click()
         user.button("Portals").click()

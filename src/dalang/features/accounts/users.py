@@ -69,15 +69,18 @@ async def add_user(app: App, actor: Actor, new: NewUser, *, first: bool = False)
     def insert(uow: UnitOfWork) -> UserOut:
         if first and has_admin(uow):
             raise Conflict("There is an admin already. Add more with `dalang user add`.")
-        if user_with_email(uow, new.email):
-            raise Conflict(f"A user with the email {new.email} exists already.")
-        user = uow.add(
-            User(email=new.email, role=new.role, password_hash=password_hash, created_at=uow.now)
-        )
-        uow.record(UserAdded(user_id=user.id, email=user.email, role=user.role), actor)
-        return UserOut.model_validate(user)
+        return UserOut.model_validate(add_login(uow, actor, new.email, new.role, password_hash))
 
     return await app.db.write(insert)
+
+
+def add_login(uow: UnitOfWork, actor: Actor, email: str, role: Role, password_hash: str) -> User:
+    actor.require_admin()
+    if user_with_email(uow, email):
+        raise Conflict(f"A user with the email {email} exists already.")
+    user = uow.add(User(email=email, role=role, password_hash=password_hash, created_at=uow.now))
+    uow.record(UserAdded(user_id=user.id, email=user.email, role=user.role), actor)
+    return user
 
 
 def add_outside_user(uow: UnitOfWork, actor: Actor, user_id: str, email: str) -> User:

@@ -36,7 +36,7 @@ async def list_assistants(
 async def provision_assistant(
     new: Provisioning, app: CurrentApp, actor: CurrentActor
 ) -> Provisioned:
-    return await app.db.write(service.provision, actor, new, public_base_url(app))
+    return await service.provision(app, actor, new, public_base_url(app))
 
 
 @router.patch("/assistants/{user}")

@@ -16,9 +16,10 @@ from dalang.features.accounts.models import Role
 from dalang.features.assistant import realtime, turns
 from dalang.features.assistant.centrifugo import Outbox
 from dalang.features.assistant.failures import TurnFailed
-from dalang.features.assistant.hub import Hub
+from dalang.features.assistant.hub import Hub, Json
 from dalang.features.assistant.models import TurnState
 from dalang.features.assistant.narration import Narration
+from dalang.features.assistant.partials import Partials
 from dalang.features.assistant.schemas import Activity, Conversation
 from dalang.features.assistant.settings import AssistantSettings
 from dalang.features.assistant.turns import Job, Outcome
@@ -80,15 +81,21 @@ async def conversation(app: App, user_id: str) -> Conversation:
 async def end_interrupted(app: App) -> None:
     """At boot. A turn is never sent twice, since the agent may have acted on it."""
     app.resource(Hub)  # listening from before the first announcement
-    for number in await app.db.read(turns.running_numbers):
-        outcome = Outcome(TurnState.FAILED, "agent_interrupted")
-        if waited := await app.db.write(turns.finish, number, outcome):
+    for turn in await app.db.read(turns.running):
+        outcome = Outcome(TurnState.FAILED, "agent_interrupted", turn.text, turn.activities)
+        if waited := await app.db.write(turns.finish, turn.number, outcome):
             _launch(app, waited)
 
 
 def _launch(app: App, job: Job) -> None:
     secrets = (job.machine.api_key, app.settings.of(AssistantSettings).internal_token)
-    narration = Narration(job.run_id, realtime.publisher(app, job.user_id), secrets)
+    to_browsers = realtime.publisher(app, job.user_id)
+
+    def publish(event: Json) -> None:
+        to_browsers(event)
+        app.resource(Partials).note(job.run_id, narration)
+
+    narration = Narration(job.run_id, publish, secrets)
     live = _Live(narration, app.spawn(_talk(app, job, narration)))
     app.resource(_live)[job.user_id] = live
     app.spawn(_see_through(app, job, live))

@@ -15,7 +15,7 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.assistant import chat, turns
 from dalang.features.assistant.callers import is_barred
 from dalang.features.assistant.events import AssistantChanged, DailyRunEnded
-from dalang.features.assistant.failures import UNREACHABLE
+from dalang.features.assistant.failures import OVERLOADED, UNREACHABLE
 from dalang.features.assistant.models import Assistant, TurnKind
 from dalang.features.assistant.prompting import daily_prompt
 from dalang.features.assistant.settings import AssistantSettings
@@ -69,7 +69,8 @@ def on_ended(uow: UnitOfWork, ended: DailyRunEnded) -> None:
     if not (assistant := uow.session.get(Assistant, ended.user_id)) or not assistant.next_run_at:
         return
     (start, end), again = _window(uow, today(uow)), uow.now + RETRY_AFTER
-    if ended.error == UNREACHABLE and assistant.retries < MOST_RETRIES and start <= again <= end:
+    never_began = ended.error in (UNREACHABLE, OVERLOADED)
+    if never_began and assistant.retries < MOST_RETRIES and start <= again <= end:
         assistant.next_run_at, assistant.retries = again, assistant.retries + 1
     else:
         assistant.retries = 0

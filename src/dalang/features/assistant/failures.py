@@ -1,8 +1,9 @@
 """How a turn can fail. Only these words reach the user: what Hermes says may hold a key."""
 
-UNREACHABLE = "agent_unreachable"
+UNREACHABLE, OVERLOADED = "agent_unreachable", "agent_overloaded"
 MESSAGES = {
     UNREACHABLE: "The assistant's machine cannot be reached. Try again in a few minutes.",
+    OVERLOADED: "The assistant's machine is busy with other work. Try again in a few minutes.",
     "agent_unauthorized": "The assistant's machine refused Dalang's key. Tell your administrator.",
     "agent_error": "The assistant could not answer. Try again.",
     "agent_disconnected": "The connection to the assistant broke before it finished. Try again.",

@@ -3,7 +3,9 @@
 aiohttp carries the requests, since httpx's pool is too slow for hundreds of open streams.
 """
 
+import asyncio
 import json
+import random
 from collections.abc import AsyncIterable, AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from typing import Any
@@ -11,7 +13,7 @@ from typing import Any
 import aiohttp
 import httpx2
 
-from dalang.features.assistant.failures import UNREACHABLE, TurnFailed
+from dalang.features.assistant.failures import OVERLOADED, UNREACHABLE, TurnFailed
 from dalang.features.assistant.marker import clean
 from dalang.features.assistant.schemas import Activity
 from dalang.features.assistant.turns import Job, Machine
@@ -20,9 +22,13 @@ LONGEST_REPLY = 500_000
 MOST_TOOL_CALLS = 5_000
 _CONNECT_SECONDS = 10
 # 502 to 504 are what a tunnel or proxy says for a machine that is off.
-_REFUSALS = dict.fromkeys((401, 403), "agent_unauthorized") | dict.fromkeys(
-    (502, 503, 504), UNREACHABLE
-)
+_REFUSALS = {
+    **dict.fromkeys((401, 403), "agent_unauthorized"),
+    429: OVERLOADED,
+    **dict.fromkeys((502, 503, 504), UNREACHABLE),
+}
+#: Before each further try. Hermes asks for one second, however full it is.
+_PAUSES = (1, 2, 4, 8, 15, 30, 30, 30)
 
 OnText = Callable[[str], None]
 OnActivity = Callable[[Activity], None]
@@ -32,8 +38,16 @@ async def converse(job: Job, on_text: OnText, on_activity: OnActivity) -> None:
     messages = [{"role": "system", "content": job.system}, {"role": "user", "content": job.message}]
     body = {"model": "hermes-agent", "stream": True, "messages": messages}
     headers = {"X-Hermes-Session-Id": job.session_id, "Accept": "text/event-stream"}
-    async with _request(job.machine, "POST", "/v1/chat/completions", headers, body) as response:
-        await read_stream(response.content.iter_any(), on_text, on_activity)
+    for pause in (*_PAUSES, None):
+        try:
+            async with _request(job.machine, "POST", "/v1/chat/completions", headers, body) as got:
+                return await read_stream(got.content.iter_any(), on_text, on_activity)
+        except TurnFailed as failure:
+            # Hermes says 429 before it begins a turn, so this one is not done twice.
+            if failure.code != OVERLOADED or pause is None:
+                raise
+            await asyncio.sleep(pause * random.uniform(1, 1.25))
+    return None
 
 
 async def check(machine: Machine) -> None:

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, ConfigDict, Field, PlainSerializer
 
 from dalang.core.validation import TEXT, Input, Output
-from dalang.features.accounts.schemas import Email, MadeOut
+from dalang.features.accounts.schemas import Email, MadeOut, Password
 from dalang.features.assistant.models import TurnKind, TurnState
 
 LONGEST_MESSAGE = 20_000
@@ -149,6 +149,10 @@ class Provisioning(AssistantChange):
     email: Email
     user_id: str | None = Field(None, pattern=USER_ID)
     """For a user whom a host application signs in: the `sub` of its JWTs."""
+    password: Password | None = Field(None, repr=False)
+    """Adds their login in the same step. It never replaces the password of one who has a login."""
+    only_new: bool = False
+    """Refuse a user who has an assistant already, instead of changing it."""
     new_token: bool = False
     new_vnc_secret: bool = False
 

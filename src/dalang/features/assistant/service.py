@@ -8,12 +8,18 @@ import sqlalchemy as sa
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.credentials import new_secret, secret_hash
-from dalang.core.errors import Conflict, NotFound
+from dalang.core.errors import Conflict, InvalidInput, NotFound
 from dalang.core.logs import log
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.features.accounts.makers import makers_of, why_stopped
 from dalang.features.accounts.models import Role, User
-from dalang.features.accounts.users import add_outside_user, get_user
+from dalang.features.accounts.users import (
+    add_login,
+    add_outside_user,
+    get_user,
+    hashed,
+    user_with_email,
+)
 from dalang.features.assistant import daily, keys, prompting, realtime, turns
 from dalang.features.assistant.events import AssistantChanged
 from dalang.features.assistant.failures import MESSAGES, UNREACHABLE, TurnFailed
@@ -57,14 +63,32 @@ def quotas(assistant: Assistant | None) -> tuple[int, int]:
     return DAILY_QUOTA if a_day is None else a_day, MAX_QUOTA if in_all is None else in_all
 
 
-def provision(uow: UnitOfWork, actor: Actor, new: Provisioning, url: str) -> Provisioned:
+async def provision(app: App, actor: Actor, new: Provisioning, url: str) -> Provisioned:
     """Doing it again changes only what is given, and shows the same token."""
     actor.require_admin()
-    user = (
-        add_outside_user(uow, actor, new.user_id, new.email)
-        if new.user_id
-        else get_user(uow, new.email)
-    )
+    if new.password and new.user_id:
+        raise InvalidInput("Give a password, or their id in your application, but not both.")
+    password_hash = new.password and await hashed(app, new.password)
+    return await app.db.write(_provision, actor, new, password_hash, url)
+
+
+def _user_for(uow: UnitOfWork, actor: Actor, new: Provisioning, password_hash: str | None) -> User:
+    known = user_with_email(uow, new.email)
+    if known and new.only_new and uow.session.get(Assistant, known.id):
+        raise Conflict(f"{new.email} has an assistant already. Edit that one.")
+    if known and password_hash:
+        raise Conflict(f"{new.email} has a login already. Leave the password out to use it.")
+    if password_hash:
+        return add_login(uow, actor, new.email, Role.USER, password_hash)
+    if new.user_id:
+        return add_outside_user(uow, actor, new.user_id, new.email)
+    return get_user(uow, new.email)
+
+
+def _provision(
+    uow: UnitOfWork, actor: Actor, new: Provisioning, password_hash: str | None, url: str
+) -> Provisioned:
+    user = _user_for(uow, actor, new, password_hash)
     if user.role is Role.CLIENT:
         raise Conflict(
             f"{user.email} is a client, and so reaches only the portal. Change that with "

@@ -163,8 +163,8 @@ def _ending(turn: Turn) -> list[Json]:
     return [done, *rest, event("agent.finished", run_id, ok=True)]
 
 
-def running_numbers(uow: UnitOfWork) -> list[int]:
-    return list(uow.session.scalars(sa.select(Turn.number).filter_by(state=TurnState.RUNNING)))
+def running(uow: UnitOfWork) -> list[Turn]:
+    return list(uow.session.scalars(sa.select(Turn).filter_by(state=TurnState.RUNNING)))
 
 
 def start_session(uow: UnitOfWork, user_id: str) -> None:

@@ -78,3 +78,10 @@ async def queue_users_job(job: JobPosting, app: CurrentApp, user_id: NamedUser) 
 @router.post("/assistants/{user}/applications/import")
 async def import_users_jobs(file: JobFile, app: CurrentApp, user_id: NamedUser) -> JobsImported:
     return await job_files.import_jobs(app, user_id, file.content)
+
+
+@router.delete("/assistants/{user}/applications/{application_id}")
+async def remove_users_job(
+    application_id: str, app: CurrentApp, user_id: NamedUser
+) -> ApplicationOut:
+    return await app.db.write(applications.remove, user_id, application_id)

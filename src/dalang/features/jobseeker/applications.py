@@ -1,7 +1,9 @@
 """Applications and their quota. Writes take turns, so a check and its change cannot be split."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import timedelta
+from urllib.parse import urlsplit
 
 import sqlalchemy as sa
 
@@ -15,6 +17,7 @@ from dalang.features.assistant.service import quotas
 from dalang.features.assistant.turns import running_id
 from dalang.features.jobseeker import portals
 from dalang.features.jobseeker.events import ApplicationsChanged
+from dalang.features.jobseeker.job_links import identity
 from dalang.features.jobseeker.models import Application
 from dalang.features.jobseeker.models import ApplicationStatus as Status
 from dalang.features.jobseeker.schemas import (
@@ -52,16 +55,23 @@ def quota(uow: UnitOfWork, user_id: str) -> QuotaOut:
     )
 
 
+def _by_identity(uow: UnitOfWork, user_id: str, urls: list[str]) -> dict[tuple[object, ...], str]:
+    """The ids of the user's applications, among which is any for one of these jobs."""
+    query = sa.select(Application.job_url, Application.id).filter_by(user_id=user_id)
+    if len(urls) == 1:  # the usual call need not parse a long history
+        query = query.where(sa.func.instr(Application.job_url, urlsplit(urls[0]).path.rstrip("/")))
+    return {identity(url): found for url, found in uow.session.execute(query)}
+
+
 def add_new(uow: UnitOfWork, user_id: str, jobs: Sequence[JobPosting]) -> list[Application]:
-    """Queues those whose address the user does not have yet, in any status."""
+    """Queues those that the user does not have yet, in any status."""
     require_member(uow, user_id)
     theirs = Application.user_id == user_id
-    wanted = Application.job_url.in_([job.job_url for job in jobs])
-    known = set(uow.session.scalars(sa.select(Application.job_url).where(theirs, wanted)))
+    known = set(_by_identity(uow, user_id, [job.job_url for job in jobs]))
     portal_of, added = portals.recogniser(uow), []
     for job in jobs:
-        if job.job_url not in known:
-            known.add(job.job_url)
+        if (which := identity(job.job_url)) not in known:
+            known.add(which)
             fields = job.model_dump(include=set(JobPosting.model_fields)) | {
                 "portal": portal_of(job)
             }
@@ -83,6 +93,21 @@ def queue(uow: UnitOfWork, user_id: str, job: JobPosting) -> Application:
     raise Conflict("This job is on the list already.", code="duplicate")
 
 
+def remove(uow: UnitOfWork, user_id: str, application_id: str) -> ApplicationOut:
+    """During a turn it is only skipped: the agent may have picked it, and will report."""
+    application = uow.session.get(Application, application_id)
+    if application is None or application.user_id != user_id:
+        raise NotFound("There is no such application.")
+    if application.status is not Status.QUEUED:
+        raise Conflict("Only a queued job can be removed.", code="not_queued")
+    if running_id(uow, user_id):
+        application.status = Status.SKIPPED
+    else:
+        uow.session.delete(application)
+    uow.record(ApplicationsChanged(user_id=user_id))
+    return ApplicationOut.model_validate(application)
+
+
 def record(uow: UnitOfWork, caller: MachineCaller, new: NewApplication) -> ApplicationAccepted:
     user_id = caller.user(uow, new.user_id)
     status = status_among(new.status, Status.QUEUED, Status.SUBMITTED)
@@ -102,7 +127,12 @@ def change_status(
     if change.job_url or change.user_id or caller.only_user:
         query = query.filter_by(user_id=caller.user(uow, change.user_id))
     which = {"job_url": change.job_url.strip()} if change.job_url else {"id": change.id}
-    if not (application := uow.session.scalar(query.filter_by(**which))):
+    application = uow.session.scalar(query.filter_by(**which))
+    if application is None and (url := (change.job_url or "").strip()):
+        with suppress(ValueError):  # it is no address at all
+            alike = _by_identity(uow, caller.user(uow, change.user_id), [url]).get(identity(url))
+            application = uow.session.scalar(query.filter_by(id=alike))
+    if application is None:
         raise NotFound("There is no such application.")
     if status is not application.status:
         if application.status is Status.SUBMITTED:  # or its quota could be used again

@@ -19,7 +19,7 @@ class ApplicationStatus(StrEnum):
 
 
 class Application(Identified):
-    """Never deleted, or the same job could be applied for twice."""
+    """Only a queued one is ever deleted, or the same job could be applied for twice."""
 
     __tablename__ = "job_applications"
     __table_args__ = (UniqueConstraint("user_id", "job_url"), Index(None, "user_id", "applied_at"))

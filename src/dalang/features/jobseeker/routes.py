@@ -44,6 +44,12 @@ async def import_own_jobs(file: JobFile, app: CurrentApp, user_id: EndUser) -> J
     return await job_files.import_jobs(app, user_id, file.content)
 
 
+@router.delete("/applications/{application_id}")
+async def remove_own_job(application_id: str, app: CurrentApp, user_id: EndUser) -> ApplicationOut:
+    """A queued one. While the assistant works, it is marked `skipped` instead."""
+    return await app.db.write(applications.remove, user_id, application_id)
+
+
 @router.get("/portals")
 async def list_offered_portals(app: CurrentApp, _user_id: EndUser) -> list[PortalOut]:
     return await app.db.read(portals.enabled)

@@ -4685,6 +4685,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/assistants/{user}/applications/{application_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Remove Users Job */
+        delete: operations["remove_users_job"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/admin/portals": {
         parameters: {
             query?: never;
@@ -6166,6 +6183,26 @@ export interface paths {
         /** Import Own Jobs */
         post: operations["import_own_jobs"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/applications/{application_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Remove Own Job
+         * @description A queued one. While the assistant works, it is marked `skipped` instead.
+         */
+        delete: operations["remove_own_job"];
         options?: never;
         head?: never;
         patch?: never;
@@ -12510,6 +12547,17 @@ export interface components {
              */
             user_id?: string | null;
             /**
+             * Password
+             * @description Adds their login in the same step. It never replaces the password of one who has a login.
+             */
+            password?: string | null;
+            /**
+             * Only New
+             * @description Refuse a user who has an assistant already, instead of changing it.
+             * @default false
+             */
+            only_new?: boolean;
+            /**
              * New Token
              * @default false
              */
@@ -12625,6 +12673,11 @@ export interface components {
              * @description Whether this login has a subscription.
              */
             subscribed: boolean;
+            /**
+             * Problem
+             * @description Why the last message did not reach it.
+             */
+            problem: string | null;
         };
         /**
          * QuestionKind
@@ -28430,6 +28483,47 @@ export interface operations {
             };
         };
     };
+    remove_users_job: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                application_id: string;
+                user: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ApplicationOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     admin_list_portals: {
         parameters: {
             query?: never;
@@ -32273,6 +32367,46 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["JobsImported"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    remove_own_job: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                application_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ApplicationOut"];
                 };
             };
             /** @description Client Error */

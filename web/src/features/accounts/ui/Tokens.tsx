@@ -55,7 +55,7 @@ export function Tokens() {
 function Row({ token, enabled }: { token: Token; enabled: boolean }) {
   const revoke = useRevokeToken(token.id);
   const [confirmation, confirm] = useConfirm();
-  const idle = (token.expired && "Expired") || (token.stopped && "Stopped") || (!enabled && "Off");
+  const idle = (token.expired && "Expired") || (!enabled && "Off");
   const ask = () =>
     confirm({
       title: `Revoke ${token.name}?`,

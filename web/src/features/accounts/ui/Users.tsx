@@ -98,9 +98,13 @@ function Row({ user }: { user: User }) {
 function UserDialog({ user, onClose }: { user?: User; onClose: () => void }) {
   const [add, change] = [useAddUser(), useChangeUser(user?.id ?? "", { inline: true })];
 
+  const [shownRole] = useState(user?.role ?? "user");
+
   function submit({ text }: Submission) {
     const [role, password] = [text("role") as User["role"], text("password")];
-    if (user) change.mutate({ role, password: password || null }, { onSuccess: onClose });
+    // A role that was left alone must not undo another admin's change.
+    const changed = role === shownRole ? null : role;
+    if (user) change.mutate({ role: changed, password: password || null }, { onSuccess: onClose });
     else add.mutate({ email: text("email"), role, password }, { onSuccess: onClose });
   }
 
@@ -112,7 +116,7 @@ function UserDialog({ user, onClose }: { user?: User; onClose: () => void }) {
     >
       <Form draft={`user ${user?.id}`} onSubmit={submit}>
         {!user && <TextField label="Email" name="email" type="email" autoComplete="off" required />}
-        <SelectField label="Role" name="role" defaultValue={user?.role ?? "user"}>
+        <SelectField label="Role" name="role" defaultValue={shownRole}>
           <Options of={ROLES} />
         </SelectField>
         {user ? (

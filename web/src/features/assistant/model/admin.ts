@@ -1,5 +1,4 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { saveSetting } from "@/features/settings/model/api";
 import { api, body, listing, type Schemas } from "@/shared/api/client";
 import { paging } from "@/shared/ui/Pager";
 
@@ -24,19 +23,10 @@ export function useAssistants(page?: number) {
   });
 }
 
-/** With a password, the user's login is added first. */
 export function useProvision() {
   return useMutation({
-    mutationFn: async ({
-      password,
-      ...wanted
-    }: Schemas["Provisioning"] & { password?: string }) => {
-      const email = wanted.email.trim().toLowerCase();
-      if (password && !(await body(api.GET("/api/users"))).some((user) => user.email === email)) {
-        await body(api.POST("/api/users", { body: { email, password, role: "user" } }));
-      }
-      return body(api.POST("/api/assistants", { body: wanted }));
-    },
+    mutationFn: (wanted: Schemas["Provisioning"]) =>
+      body(api.POST("/api/assistants", { body: wanted })),
     meta: { inline: true },
   });
 }
@@ -48,11 +38,12 @@ export const useRunNow = (user: string) =>
 export const useRemove = (user: string) =>
   useMutation({ mutationFn: () => body(api.DELETE("/api/assistants/{user}", at(user))) });
 
-/** In the order given. Null resets a setting. */
+/** All or none. Null resets a setting. */
 export function useSaveSettings() {
   return useMutation({
     mutationFn: async (changes: [key: string, value: unknown][]) => {
-      for (const [key, value] of changes) await saveSetting(key, value);
+      const values = Object.fromEntries(changes);
+      if (changes.length > 0) await body(api.PATCH("/api/settings", { body: { values } }));
     },
     meta: { inline: true },
   });

@@ -1,3 +1,4 @@
+import { useState } from "react";
 import type { Schemas } from "@/shared/api/client";
 import { Button } from "@/shared/ui/Button";
 import { Dialog, FormDialog } from "@/shared/ui/Dialog";
@@ -15,23 +16,30 @@ export function AssistantDialog({
   onClose: () => void;
 }) {
   const provision = useProvision();
+  const [opened] = useState(assistant);
   if (provision.data) return <Handover made={provision.data} onClose={onClose} />;
 
   function save({ text, checked }: Submission) {
     const given = (name: string) => text(name).trim() || undefined;
-    const quota = (name: string) => (given(name) ? Number(text(name)) : null);
+    // Only what was changed here is sent, so that nothing else is written over.
+    const quota = (name: "daily_quota" | "max_quota") => {
+      const typed = given(name) ? Number(text(name)) : null;
+      return typed === opened?.[name] ? undefined : typed;
+    };
+    const ranDaily = opened?.next_run_at !== null;
     const renewed = { new_token: checked("new_token"), new_vnc_secret: checked("new_vnc_secret") };
     provision.mutate(
       {
         email: assistant?.email ?? text("email"),
-        password: text("password"),
+        password: text("password") || undefined,
+        only_new: !assistant,
         user_id: given("user_id"),
         base_url: given("base_url"),
         api_key: given("api_key"),
         vnc_url: given("vnc_url"),
         daily_quota: quota("daily_quota"),
         max_quota: quota("max_quota"),
-        daily_run: checked("daily_run"),
+        daily_run: checked("daily_run") === ranDaily ? undefined : !ranDaily,
         ...renewed,
       },
       {
@@ -97,7 +105,7 @@ export function AssistantDialog({
           type="number"
           min={0}
           placeholder="5"
-          defaultValue={assistant?.daily_quota}
+          defaultValue={opened?.daily_quota}
         />
         <TextField
           label="In 30 days"
@@ -105,14 +113,14 @@ export function AssistantDialog({
           type="number"
           min={0}
           placeholder="150"
-          defaultValue={assistant?.max_quota}
+          defaultValue={opened?.max_quota}
         />
       </div>
       <div>
         <Checkbox
           label="Run every day"
           name="daily_run"
-          defaultChecked={assistant?.next_run_at !== null}
+          defaultChecked={opened?.next_run_at !== null}
         />
         {assistant && <Checkbox label="Replace the machine’s token" name="new_token" />}
         {assistant && <Checkbox label="Replace the screen’s secret" name="new_vnc_secret" />}

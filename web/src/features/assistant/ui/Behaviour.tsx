@@ -26,8 +26,6 @@ export function Behaviour({ gateway }: { gateway: Schemas["GatewayOut"] }) {
         function save({ text, checked }: Submission) {
           const typed = (name: string) => text(name).replaceAll("\r\n", "\n").trim();
           const names = Object.keys(now).filter((name) => typed(name) !== now[name]);
-          // The window must run forward after each step.
-          if (typed("window_start") >= now.window_end!) names.reverse();
           const changes = names.map((name): [string, unknown] => [
             `assistant.${name}`,
             typed(name) || null,

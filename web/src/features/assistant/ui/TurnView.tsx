@@ -1,17 +1,8 @@
 import { memo } from "react";
-import Markdown, { type Components } from "react-markdown";
 import { useDay, useWords } from "@/features/enduser/model/words";
 import { Problem } from "@/features/enduser/ui/Problem";
 import { ANSWER, type Turn } from "../model/chat";
-
-const PARTS: Components = {
-  a: ({ href, children }) => (
-    <a className="link" href={href} target="_blank" rel="noreferrer">
-      {children}
-    </a>
-  ),
-  img: ({ alt }) => alt,
-};
+import { Answer } from "./Answer";
 
 export const TurnView = memo(function TurnView({ turn }: { turn: Turn }) {
   const t = useWords();
@@ -41,11 +32,7 @@ export const TurnView = memo(function TurnView({ turn }: { turn: Turn }) {
           </ol>
         </details>
       )}
-      {turn.text.trim() && (
-        <div className="answer">
-          <Markdown components={PARTS}>{turn.text}</Markdown>
-        </div>
-      )}
+      {turn.text.trim() && <Answer text={turn.text} />}
       {turn.question && <p className="asked prose">{turn.question.question}</p>}
       {running && <p className="faint">{t("Working…")}</p>}
       {turn.state === "queued" && <p className="faint">{t("Waiting its turn…")}</p>}

@@ -53,6 +53,11 @@ const BY_CODE: Record<string, Both | undefined> = {
     "The assistant cannot be reached. Try again in a few minutes.",
     "Asisten tidak dapat dihubungi. Coba lagi beberapa menit lagi.",
   ],
+  agent_overloaded: [
+    "The assistant is busy with other work. Try again in a few minutes.",
+    "Asisten sedang sibuk. Coba lagi beberapa menit lagi.",
+  ],
+  not_queued: ["This job has left the queue.", "Lowongan ini sudah keluar dari antrean."],
   agent_unauthorized: [
     "The assistant is not set up correctly. Tell your administrator.",
     "Pengaturan asisten belum benar. Beri tahu administrator Anda.",

@@ -51,6 +51,22 @@ export function useQueueJob(user: Whose) {
   });
 }
 
+export function useRemoveJob(user: Whose) {
+  return useMutation({
+    mutationFn: (application_id: string) =>
+      body(
+        user
+          ? api.DELETE("/api/assistants/{user}/applications/{application_id}", {
+              params: { path: { user, application_id } },
+            })
+          : api.DELETE("/api/v1/applications/{application_id}", {
+              params: { path: { application_id } },
+            }),
+      ),
+    ...changing,
+  });
+}
+
 export function useImportJobs(user: Whose) {
   return useMutation({
     mutationFn: (content: string) =>

@@ -1,15 +1,22 @@
-import { Plus } from "lucide-react";
+import { Plus, X } from "lucide-react";
 import { useState } from "react";
 import { useDay, useWords, type Words } from "@/features/enduser/model/words";
-import { Shown } from "@/features/enduser/ui/Problem";
+import { Problem, Shown } from "@/features/enduser/ui/Problem";
 import { readKey } from "@/shared/lib/params";
 import { remembered, useStore } from "@/shared/lib/store";
-import { Button } from "@/shared/ui/Button";
+import { Button, IconButton } from "@/shared/ui/Button";
 import { FilterSelect } from "@/shared/ui/filters";
 import { Section } from "@/shared/ui/layout";
 import { Empty } from "@/shared/ui/states";
 import { Badge, type Tone } from "@/shared/ui/status";
-import { PAGE_SIZE, useApplications, useQuota, type Application, type Whose } from "../model/api";
+import {
+  PAGE_SIZE,
+  useApplications,
+  useQuota,
+  useRemoveJob,
+  type Application,
+  type Whose,
+} from "../model/api";
 import { AddJobs } from "./AddJobs";
 import "./jobseeker.css";
 
@@ -75,7 +82,7 @@ export function Applications({ user }: { user?: Whose }) {
             <>
               <ul className="card rows">
                 {items.map((job) => (
-                  <Row key={job.id} job={job} />
+                  <Row key={job.id} job={job} user={user} />
                 ))}
               </ul>
               <div className="form-actions" hidden={page === 0 && total <= PAGE_SIZE}>
@@ -110,9 +117,10 @@ function Meter({ label, used, limit }: { label: string; used: number; limit: num
   );
 }
 
-function Row({ job }: { job: Application }) {
+function Row({ job, user }: { job: Application; user: Whose }) {
   const t = useWords();
   const day = useDay();
+  const remove = useRemoveJob(user);
   const [label, tone] = LOOKS[job.status];
   return (
     <li className="row">
@@ -125,8 +133,17 @@ function Row({ job }: { job: Application }) {
           {job.portal && <span>{job.portal}</span>}
           <span>{day(job.applied_at ?? job.created_at)}</span>
         </p>
+        <Problem error={remove.error} />
       </div>
       <Badge label={t(label)} tone={tone} />
+      {job.status === "queued" && (
+        <IconButton
+          label={t("Remove {}", job.job_title || job.job_url)}
+          icon={X}
+          busy={remove.isPending}
+          onClick={() => remove.mutate(job.id)}
+        />
+      )}
     </li>
   );
 }
