@@ -177,7 +177,7 @@ def assistant_growth(server: Server, _folder: Path) -> Iterator[Row]:
     async def measure() -> list[tuple[int, int]]:
         async with app_at(server.home).running() as app:
             new = Provisioning(email="one@example.com", user_id="one")
-            await app.db.write(service.provision, OWNER, new, "")
+            await service.provision(app, OWNER, new, "")
             ended, counts = asyncio.Event(), []
 
             def hear(event: object) -> None:

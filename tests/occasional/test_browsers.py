@@ -110,4 +110,4 @@ def test_first_run_to_landing(own_server, repo, page):
     assert repo.show("main", "fence.txt") == "Blue, glossy, twice"
     assert page.driver.execute_script("return problems") == []
     page.driver.refresh()  # the login's cookie has to last
-    page.sees("Landed", status)
+    page.sees("checked-it")

@@ -55,8 +55,8 @@ def test_terminals_and_events_through_caddy_with_tls(new_server, repo, chromium_
         tab.expected += ["WebSocket connection", "502"]
         server.restart()
         types("after")
-        server.call("PATCH", f"/tasks/{task['id']}", json={"title": "Renamed meanwhile"})
-        tab.sees("Renamed meanwhile")
+        server.post(f"/tasks/{task['id']}/cancel")
+        tab.wait_status("Cancelled")
 
         tab.expected += ["401"]
         server.call("DELETE", f"/sessions/{server.get('/sessions')[0]['id']}")

@@ -49,7 +49,7 @@ async def days(new_server, user_machine):
     days = Days(new_server.home)
     async with days.app.running(reconcile=False):
         new = Provisioning(email="a@example.com", user_id="7", daily_quota=1, max_quota=2)
-        await days.app.db.write(service.provision, OWNER, new, "")
+        await service.provision(days.app, OWNER, new, "")
         yield days
 
 

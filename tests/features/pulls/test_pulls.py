@@ -139,6 +139,7 @@ def test_a_task_goes_through_a_pull_request_and_its_feedback(new_server, repo, g
     assert "GitHub" in server.refusal("POST", f"/landings/{landing['id']}/revert")["message"]
     wait_for(lambda: branch not in repo.git("branch"))
     assert len(github.pulls) == 1
+    wait_for(lambda: not any((server.home.root / "trash").glob("*")), "the worktree to be gone")
     holders = [
         f.name
         for f in server.home.root.rglob("*")
