@@ -37,7 +37,11 @@ interface Reply<Data> {
 
 async function checked<Data>(request: Promise<Reply<Data>>): Promise<Reply<Data>> {
   const reply = await request.catch(() => {
-    throw new ApiError(0, "unreachable", "Cannot reach the server. Is `dalang serve` running?");
+    throw new ApiError(
+      0,
+      "unreachable",
+      "Cannot reach the server. It may be down, or you offline.",
+    );
   });
   const { ok, status } = reply.response;
   if (ok) return reply;

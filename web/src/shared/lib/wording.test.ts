@@ -4,6 +4,7 @@ import { withControls, withLabels } from "./wording";
 test.each([
   ["Add one with `dalang project add PATH`.", "Add one with “New project”."],
   ["There is no host web. See `dalang host list`.", "There is no host web. See the Hosts page."],
+  ["Change it with `dalang project set`.", "Change it on the project’s page."],
   ["To stop it: dalang task cancel 7m2q", "To stop it: use “Cancel task” in its menu."],
   [
     "First: dalang task land 7m2q --withdraw",

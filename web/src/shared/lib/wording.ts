@@ -5,7 +5,7 @@ import wording from "./wording.json";
 const CONTROLS: [string, string | null][] = Object.entries(wording.commands);
 const COMMAND = "`dalang ([^`\\n]+)`|(?<=: |\\()dalang ([^`()\\n]+?)(?=\\.\\s|\\.?$|[)\\n])";
 const WITH_LEAD_IN = new RegExp(
-  `(, or (?:run:?|with) |\\b[Rr]un(?: this there)?:? |\\b(?:See|in|to): |: )?(?:${COMMAND})`,
+  `(, or (?:run:?|with) |\\b[Rr]un(?: this there)?:? |\\b(?:See|in|to): |\\bwith |: )?(?:${COMMAND})`,
   "g",
 );
 
@@ -30,6 +30,7 @@ export function withControls(sentence: string): string {
       // What came before it was the page's way already.
       if (lead.startsWith(", or")) return "";
       const stop = at! + whole.length === sentence.length ? "." : "";
+      if (lead === "with " && /^the .* (page|tab)$/.test(control)) return `on ${control}${stop}`;
       if (lead === ": ") return `: use ${control}${stop}`;
       return (
         lead
