@@ -83,7 +83,8 @@ class Guard:
         actor: Actor | None = getattr(connection.state, "actor", None)
         if actor and actor.credential and actor.credential.token_id:
             note_use(self._app, actor.credential.token_id)
-        admitted = actor and Admission(self._app, actor, partial(self._authenticate, connection))
+        again = partial(self._authenticate, connection)
+        admitted = Admission(self._app, actor, again) if actor else None
         if scope["type"] == "http":
             # A run's token ends with the process that waits, and its hooks must stay quick.
             if admitted and admitted.actor.kind != "run":

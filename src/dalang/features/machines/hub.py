@@ -18,7 +18,7 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.core.vault import unseal
 from dalang.features.accounts.makers import why_stopped
 from dalang.features.machines import hub_config
-from dalang.features.machines.models import Invitation, membership
+from dalang.features.machines.models import Invitation, Membership, membership
 from dalang.system import process, process_tree
 
 _MARK = "DALANG_HUB_OF"
@@ -118,7 +118,10 @@ async def _write_files(app: App) -> None:
         if (key := unseal(uow.home, member.sealed_hub_key or "")) is None:
             raise HubFailed("The hub's key was sealed with another secret. Leave, and start anew.")
         invited = uow.session.scalars(sa.select(Invitation))
-        logins = [member, *(each for each in invited if not why_stopped(uow, each))]
+        logins: list[Membership | Invitation] = [
+            member,
+            *(each for each in invited if not why_stopped(uow, each)),
+        ]
         opened = {each.name: unseal(uow.home, each.sealed_password) for each in logins}
         passwords = {name: password for name, password in opened.items() if password}
         where = (folder(app), member.hub_host, member.hub_port)

@@ -24,7 +24,8 @@ _IDLE_SECONDS = 20  # the next start finds the machine's files and sockets as th
 def address(prefix: str) -> str:
     """Short enough for a socket, however deep the home is."""
     folder, name = os.path.split(prefix)
-    return f"/proc/self/fd/{os.open(folder, os.O_PATH)}/{name}.socket"
+    how = getattr(os, "O_PATH", os.O_RDONLY)  # some of conda-forge's Pythons lack it
+    return f"/proc/self/fd/{os.open(folder, how)}/{name}.socket"
 
 
 def connect(prefix: str, starter: list[str], env: dict[str, str]) -> _socket.socket:
