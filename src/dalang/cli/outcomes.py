@@ -7,6 +7,7 @@ from dalang.cli.output import Json
 Goal = Literal["done", "landed"]
 _AT_WORK = ("starting", "working", "waiting")
 _REFUSED = ("waiting", "failed", "conflict")
+_OUTCOMES = {"no_changes": "no changes", "ready": "done", "done_elsewhere": "done"}
 
 
 def landing_word(landing: Json) -> str:
@@ -26,14 +27,12 @@ def is_held(task: Json) -> bool:
 
 def standing(task: Json) -> str:
     """The one word that says most."""
-    if task["landing"] and task["landing"]["repairing"]:
+    if task["outcome"] == "repairing":
         return "repairing"
     if is_held(task):
         return "held"
     if task["stage"] == "done":
-        if task["landing"]:
-            return landing_word(task["landing"])
-        return "no changes" if task["no_changes"] else "done"
+        return _OUTCOMES.get(task["outcome"]) or _how_far(task)
     if task["attempts"] and task["attempts"]["state"] != "closed":
         return str(task["attempts"]["state"])
     if task["machine"] and task["stage"] != "cancelled":
@@ -45,6 +44,11 @@ def standing(task: Json) -> str:
     if task["problem"]:
         return "failed"
     return "finishing" if task["finishing"] else str(task["run"]["status"])
+
+
+def _how_far(task: Json) -> str:
+    """The state of its landing says more than `landing` or `refused`."""
+    return str(task["landing"]["state"]) if task["landing"] else "failed"
 
 
 def reached(task: Json, goal: Goal) -> bool:

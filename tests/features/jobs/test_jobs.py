@@ -136,7 +136,7 @@ def test_broken_advice_is_no_advice():
     ("text", "cause"),
     [
         ('{"tasks": [', "Invalid JSON"),
-        ('{"tasks": []}', "at least 1"),
+        ('{"tasks": []}', "must not be empty"),
         ('{"tasks": [{"id": 1, "title": "A", "verify": "true"}]}', "verify is not a known key"),
         ('{"tasks": [{"id": 1, "title": "A"}, {"id": "1", "title": "B"}]}', "Two tasks have"),
     ],

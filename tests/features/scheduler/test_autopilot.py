@@ -70,8 +70,8 @@ def test_every_waiting_task_says_why(own_server, repo):
     filed = server.client(token).post("/api/tasks", json={"project": project, "title": "x"}).json()
     switch_on(server, project, land=True)
     assert waits_because(server, missing, "no-such-agent")
-    [call] = server.get("/summary")["needs_you"]
-    assert (call["need"], "no-such-agent" in call["detail"]) == ("blocked", True)
+    calls = {call["need"]: call["detail"] for call in server.get("/summary")["needs_you"]}
+    assert (set(calls), "no-such-agent" in calls["blocked"]) == ({"blocked", "unapproved"}, True)
     assert waits_because(server, filed, "dalang task approve")
 
     untested = server.wait_landing(add(server, project, "touch a"))["landing"]

@@ -21,7 +21,10 @@ def test_a_task_is_ready_once_the_others_work_is_on_its_base(server, repo, proje
 
     assert reasons(server, second) == ["unmerged"]
     assert "not on main yet" in server.refusal("POST", start)["message"]
+    assert "start" not in server.get("/tasks", project=project)[0]["actions"]
+    assert "not on main yet" in server.task(second)["obstacle"]
     repo.git("merge", "--quiet", f"dalang/{first['id']}")
+    assert "start" in server.task(second)["actions"]
     server.post(start)
     assert "a" in repo.files(server.wait_done(second)["end_commit"])
 
@@ -59,3 +62,17 @@ def test_circles_and_other_projects_are_refused(server, project, tmp_path):
 
     assert "its own project" in refusal["message"]
     assert (server.task(first)["after"], server.get("/tasks", project=other)) == ([], [])
+
+
+def test_a_restored_task_has_its_followers_back_unless_that_makes_a_circle(server, project):
+    first = add(server, project)
+    middle = add(server, project, first)
+    follower, leader = add(server, project, middle), add(server, project, middle)
+    at = f"/tasks/{middle['id']}"
+    server.call("DELETE", at)
+    assert server.get(at, deleted=True)["actions"] == ["restore"]
+    server.call("PATCH", f"/tasks/{first['id']}", json={"after": [leader["id"]]})
+
+    assert server.post(f"{at}/restore")["after"] == [first["id"]]
+
+    assert [server.task(task)["after"] for task in (follower, leader)] == [[middle["id"]], []]

@@ -101,7 +101,18 @@ def test_a_spent_budget_pauses_holds_autopilot_and_goes_on_when_raised(server, p
     server.call("DELETE", f"/projects/{project}/budget")
     server.wait_done(queued)
     assert server.task(agent.task)["run"]["status"] == "parked"  # by its own budget
-    server.call("PUT", f"/tasks/{agent.task['id']}/budget", json={"usd": 7})
+    wait_for(lambda: "budget of $6.00" in server.task(agent.task)["obstacle"])
+    assert "start" not in server.task(agent.task)["actions"]
+
+    server.call("PUT", "/settings/automation.paused", json={"value": True})
+    try:
+        server.call("PUT", f"/tasks/{agent.task['id']}/budget", json={"usd": 7})
+        wait_for(lambda: server.get("/usage/brakes")[0]["affordable"])
+        [call], shown = server.get("/inbox", project=project), server.task(agent.task)
+        assert "no longer spent. All automation is paused" in call["detail"]
+        assert (shown["run"]["detail"], "start" in shown["actions"]) == (call["detail"], True)
+    finally:
+        server.call("PUT", "/settings/automation.paused", json={"value": None})
     server.wait_status(agent.task, "starting")
     assert server.get("/usage/brakes") == []
     assert server.refusal("PUT", f"/projects/{project}/budget", usd=-1)["status"] == 422

@@ -166,8 +166,21 @@ def test_rewind_undo_fork_and_restore(server: Server, project: str, new_tab: New
     tab.button("Delete").click()
     tab.field("Stage").select_option("Deleted")
     row = tab.page.get_by_role("listitem").filter(has_text="Take notes")
-    row.get_by_role("button", name="Restore").click()
-    wait_for(lambda: len(server.get("/tasks", project=project)) == 2)
+    expect(row.get_by_role("button", name="Restore")).to_be_visible()
+    row.get_by_role("link").click()
+    tab.sees("This task was deleted")
+    tab.audit()
+    tab.button("Restore").click()
+    tab.wait_status("Not started")
+
+    tab.go("/tasks?view=board")
+    for width in (1280, 1000):
+        tab.page.set_viewport_size({"width": width, "height": 800})
+        last = tab.page.get_by_role("region", name="Landed", exact=True)
+        box = last.bounding_box()
+        assert box["x"] + box["width"] <= width
+        assert tab.page.locator(".board").evaluate("(it) => it.scrollWidth <= it.clientWidth")
+        tab.audit()
 
 
 @pytest.mark.parametrize("real_agent", ["claude"], indirect=True)

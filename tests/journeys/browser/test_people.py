@@ -39,7 +39,7 @@ def test_a_strangers_ticket_is_fixed_and_their_link_says_so(gateway, repo, new_t
     admin.field("Title of the task").fill("Keep the cart")
     admin.button("Approve and start").click()
     stranger.sees("In progress")
-    admin.sees("Task: Done")
+    admin.sees("Task: Ready to land")
     admin.page.get_by_role("link", name="Open the task").click()
     admin.button("Land").click()
     stranger.sees("The fix has landed.")

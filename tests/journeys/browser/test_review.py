@@ -67,6 +67,12 @@ def test_comment_fix_land(
     tab.button("Land unverified").click()
     tab.wait_status("Landed, unverified")
     assert repo.show("main", "fence.py").endswith('colour = "blue"')
+    late = {"path": "fence.py", "line": 1, "quote": "", "text": "Too late"}
+    server.post(f"/tasks/{task['id']}/comments", **late)
+    tab.view("Changes")
+    tab.sees("Reopen the task to send them.")
+    expect(tab.button("Send to the agent")).to_have_count(0)
+    tab.audit()
 
 
 @pytest.mark.parametrize("real_agent", ["claude"], indirect=True)

@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from playwright.sync_api import expect
 
 from tests.support.stand_in import StandIn, install_stand_in, reply_line
 
@@ -28,3 +29,17 @@ def test_the_usage_page_shows_cost_and_limits_and_a_budget_pauses_a_task(new_ser
     tab.sees("Over budget")
     server.wait_status(agent.task, "parked")
     tab.audit()
+    tab.button("Set a budget").tap()
+    expect(tab.page.get_by_role("dialog")).to_contain_text("a budget of $1.00 a day already")
+    expect(tab.button("Replace")).to_be_visible()
+    tab.audit()
+
+    tab.go("/inbox")
+    tab.sees("is spent")
+    expect(tab.button("Resume")).to_have_count(0)
+    tab.audit()
+    tab.page.get_by_role("link", name="Open the task").tap()
+    tab.wait_status("Paused")
+    server.call("PUT", "/settings/automation.paused", json={"value": True})
+    server.call("PUT", "/settings/usage.day_budget", json={"value": 100})
+    expect(tab.button("Resume")).to_be_visible()

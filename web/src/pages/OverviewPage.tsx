@@ -10,7 +10,7 @@ import { RunRow } from "@/features/runs/ui/RunRow";
 import { Timeline } from "@/features/runs/ui/Timeline";
 import { PausedNotice } from "@/features/scheduler/ui/PauseSwitch";
 import { useTasks, useUnlandedTasks } from "@/features/tasks/model/api";
-import { wasRefused } from "@/features/tasks/model/status";
+import { GROUPS } from "@/features/tasks/model/filters";
 import { TaskList } from "@/features/tasks/ui/TaskRow";
 import { LimitBadges } from "@/features/usage/ui/Limits";
 import { Page, Section } from "@/shared/ui/layout";
@@ -35,12 +35,11 @@ function Overview() {
   const inbox = useInbox();
   const runs = useLiveRuns();
   const unlanded = useUnlandedTasks();
-  const landed = useLandings({ state: ["landed"], with_changes: true, limit: LANDINGS_SHOWN });
+  const landed = useLandings({ standing: true, limit: LANDINGS_SHOWN });
+  const landedTasks = useTasks({ ...GROUPS.landed.query, limit: 1 });
   const launches = useLaunches({ limit: LAUNCHES_SHOWN });
   const running = runs.data?.filter((run) => run.status !== "complete");
-  const ready = unlanded.data?.items.filter(
-    (task) => task.branch && !task.no_changes && !task.problem && !wasRefused(task),
-  );
+  const ready = unlanded.data?.items.filter((task) => task.outcome !== "refused");
   const calls = inbox.data?.length;
 
   return (
@@ -62,10 +61,10 @@ function Overview() {
           <Gauge value={running?.length} label="running" />
         </Link>
         <Link to="/tasks" search={{ group: "review" }}>
-          <Gauge value={ready?.length} label="to land" />
+          <Gauge value={unlanded.data?.total} label="to land" />
         </Link>
         <Link to="/tasks" search={{ group: "landed" }}>
-          <Gauge value={landed.data?.total} label="landed" />
+          <Gauge value={landedTasks.data?.total} label="landed" />
         </Link>
       </nav>
       <div className="overview">
@@ -99,7 +98,11 @@ function Overview() {
                 tasks.length > 0 ? (
                   <TaskList tasks={tasks} />
                 ) : (
-                  <p className="nothing">No finished work is waiting.</p>
+                  <p className="nothing">
+                    {unlanded.data?.total
+                      ? "Only work that was refused is waiting."
+                      : "No finished work is waiting."}
+                  </p>
                 )
               }
             </Loaded>

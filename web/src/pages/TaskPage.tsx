@@ -19,6 +19,7 @@ import { useTask, type TaskDetail } from "@/features/tasks/model/api";
 import { isHeld, isStint, taskLook, wasRefused } from "@/features/tasks/model/status";
 import { Activity } from "@/features/tasks/ui/Activity";
 import { Approval } from "@/features/tasks/ui/Approval";
+import { DeletedTask } from "@/features/tasks/ui/DeletedTask";
 import { FlowBadge } from "@/features/tasks/ui/FlowBadge";
 import { Held } from "@/features/tasks/ui/Held";
 import { NextStepButton } from "@/features/tasks/ui/NextStepButton";
@@ -36,7 +37,15 @@ export function TaskPage(): ReactElement {
   const { taskId } = useParams({ from: "/tasks/$taskId" });
   return (
     <div className="workspace">
-      <Loaded query={useTask(taskId)}>{(task) => <Workspace key={task.id} task={task} />}</Loaded>
+      <Loaded query={useTask(taskId)}>
+        {(task) =>
+          task.deleted_at ? (
+            <DeletedTask task={task} deletedAt={task.deleted_at} />
+          ) : (
+            <Workspace key={task.id} task={task} />
+          )
+        }
+      </Loaded>
     </div>
   );
 }
@@ -83,6 +92,9 @@ function Workspace({ task }: { task: TaskDetail }) {
         <Held task={task} />
       ) : (
         task.problem && <Notice tone="failed">{task.problem}</Notice>
+      )}
+      {task.obstacle && task.obstacle !== task.run?.detail && (
+        <Notice tone="quiet">{task.obstacle}</Notice>
       )}
       <WorkspaceTabs
         label="Views of the task"

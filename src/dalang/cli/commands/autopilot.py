@@ -104,13 +104,13 @@ def summary(project: str | None, hours: float, as_json: bool) -> None:
     if as_json:
         return print_json(found)
     say((found["headline"], "bold"))
-    for call in found["needs_you"]:
+    for call in [*found["needs_you"], *found["ready"]]:
         held = f" It holds up {count(call['holds_up'], 'task')}." if call["holds_up"] else ""
         name = (call["task_id"] or call["run_id"], "dim")
-        say((f"  {call['need']:9}", "yellow"), name, f"  {call['title']}: {call['detail']}{held}")
+        say((f"  {call['need']:11}", "yellow"), name, f"  {call['title']}: {call['detail']}{held}")
     for each in found["landed"]:
         remark = " (flaky)" if each["flaky"] else "" if each["verified"] else " (unverified)"
-        say(("  landed   ", "green"), (each["task_id"], "dim"), f"  {each['title']}{remark}")
+        say(("  landed     ", "green"), (each["task_id"], "dim"), f"  {each['title']}{remark}")
     decided = f" The lead made {count(found['decisions'], 'decision')}." * bool(found["decisions"])
     return say(f"{found['working']} at work, {found['backlog']} in the backlog.{decided}")
 

@@ -69,7 +69,11 @@ def add(
     if states := [state for state, wanted in (("none", done), ("failed", failed)) if wanted]:
         project_id = projects.chosen_project(client, project)
         found = client.get_all("/tasks", project=project_id, stage="done", landing=states)
-        ids += [task["id"] for task in reversed(found) if task["branch"] and not task["no_changes"]]
+        ids += [
+            task["id"]
+            for task in reversed(found)
+            if "land" in task["actions"] and task["outcome"] in ("ready", "refused")
+        ]
     if not ids:
         hint = "" if failed else " --failed takes those that were refused."
         raise InvalidInput(

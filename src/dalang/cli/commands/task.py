@@ -125,6 +125,7 @@ def move(task_id: str, machine: str, as_json: bool) -> None:
 @project_option
 @all_option
 @click.option("--stage", multiple=True, help="Only this stage, such as backlog or done.")
+@click.option("--outcome", multiple=True, help="Only this outcome, such as ready or landed.")
 @click.option("--flow", metavar="F", help="Only this flow, such as bug.")
 @click.option("--search", "q", metavar="WORDS", help="Words of the title, text or id.")
 @click.option("--startable", is_flag=True, help="In the backlog, after no unfinished task.")
@@ -174,6 +175,7 @@ def _show(found: Json) -> None:
             "Task": (f"{found['title']} ({found['id']})", "bold"),
             "Project": found["project_id"],
             "Stage": state("deleted" if found["deleted_at"] else found["stage"]),
+            "Outcome": state(found["outcome"].replace("_", " ")),
             "Approved": None
             if found["approved"] or found["machine"]
             else ("no, so it cannot launch", "yellow"),

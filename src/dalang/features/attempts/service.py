@@ -149,7 +149,7 @@ def follow_landing(uow: UnitOfWork, changed: LandingChanged) -> None:
     elif child.is_landed:
         set_state(uow, task, "closed", child.id)
         task.landing, task.end_commit, task.done_at = child.landing, child.end_commit, uow.now
-        task.reported = child.reported
+        task.reported, task.no_changes = child.reported, child.no_changes
         tasks.set_stage(uow, task, Stage.DONE)
         _give_up(uow, task, but=child.id)
     elif changed.state in UNDER_WAY:

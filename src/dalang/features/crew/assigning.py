@@ -116,7 +116,7 @@ def follow_landing(uow: UnitOfWork, changed: LandingChanged) -> None:
         landing = get_landing(uow, changed.landing_id)
         if task.stage is Stage.EXECUTING:
             mark_done(uow, CREW, task.id, MarkDone(reason=f"It landed with {task.specialist}."))
-        task.end_commit = landing.source
+        task.end_commit, task.no_changes = landing.source, landing.no_changes
         tasks.show_landing(uow, task, LandingSummary.model_validate(landing))
 
 

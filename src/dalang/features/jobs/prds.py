@@ -21,7 +21,8 @@ from dalang.features.projects.repository import tip_of
 from dalang.features.projects.service import get_project, list_projects
 from dalang.features.tasks.beginning import doer_of, has_file
 from dalang.features.tasks.documents import PRD_BRANCHES, PRD_FOLDER, document_of
-from dalang.features.tasks.models import JOB_FLOWS, STANDS, Flow, Stage, Task
+from dalang.features.tasks.models import JOB_FLOWS, STANDS, Flow, Task
+from dalang.features.tasks.outcomes import SETTLED
 from dalang.features.tasks.schemas import NewTask, TaskDetail
 from dalang.features.tasks.views import get_task
 
@@ -48,7 +49,7 @@ async def _of_project(app: App, project: Project) -> list[PrdOut]:
     found = []
     for path in sorted({*titles, *current}):
         job, own = jobs.get(path), tasks.get(path, [])
-        done = sum(task.stage is Stage.DONE for task in own)
+        done = sum(task.outcome in SETTLED for task in own)
         prd = PrdOut(
             project_id=project.id,
             path=path,

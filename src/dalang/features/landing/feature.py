@@ -18,10 +18,12 @@ from dalang.features.runs.points import LAUNCH_GATES
 from dalang.features.tasks.events import (
     FinishDelayed,
     FinishFailed,
+    FinishRestored,
     StageChanged,
     TaskDeleted,
     TaskFinished,
 )
+from dalang.features.tasks.points import OBSTACLES
 from dalang.features.worktrees.points import BEFORE_REMOVAL
 
 FEATURE = Feature(
@@ -32,10 +34,12 @@ FEATURE = Feature(
     ),
     LAUNCH_GATES.add(work_branches.take_newer_from_origin),
     BEFORE_REMOVAL.add(afterwards.tell_of_later_work),
+    OBSTACLES.add(reactions.obstacles),
     SUBSCRIBERS.add(
         on(TaskFinished, reactions.on_finished),
         on(FinishDelayed, reactions.on_finish_delayed),
         on(FinishFailed, reactions.on_finish_failed),
+        on(FinishRestored, reactions.on_finish_restored),
         on(StageChanged, reactions.on_stage_changed),
         on(TaskDeleted, reactions.on_deleted),
         on(ProjectChanged, reactions.on_project_changed),

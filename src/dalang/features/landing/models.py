@@ -9,6 +9,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from dalang.core.home import Home
 from dalang.core.tables import Identified
 from dalang.features.projects.models import project_key
+from dalang.features.tasks.actions import TaskAction, offered
 from dalang.features.tasks.models import Task
 
 
@@ -149,6 +150,27 @@ class Landing(Identified):
         is_red = self.state is LandingState.FAILED and self.red_trial is not None
         has_conflicts = self.state is LandingState.CONFLICT and bool(self.files)
         return self.reverts is None and (is_red or has_conflicts)
+
+    @property
+    def why_not_revertable(self) -> str | None:
+        if self.reverts:
+            return f"That is a revert. To undo it: dalang task land {self.task_id}"
+        if self.state is not LandingState.LANDED:
+            return f"Landing {self.id} cannot be reverted: its state is {self.state}."
+        if self.merged_as:
+            return f"Landing {self.id} was a pull request. Revert that on GitHub."
+        if self.part_on == self.part_commit:
+            return f"Landing {self.id} changed nothing, so there is nothing to revert."
+        return None
+
+    @property
+    def actions(self) -> list[str]:
+        allowed = {
+            "withdraw": self.state in UNDER_WAY,
+            "revert": self.why_not_revertable is None,
+            "repair": self.repairable and self.current and TaskAction.REPAIR in offered(self.task),
+        }
+        return [action for action, is_allowed in allowed.items() if is_allowed]
 
     @property
     def title(self) -> str:

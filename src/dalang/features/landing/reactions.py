@@ -1,6 +1,6 @@
 """What a change to a task, a project or the settings means for its landings."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import sqlalchemy as sa
 
@@ -8,7 +8,7 @@ from dalang.core.actors import SYSTEM
 from dalang.core.errors import Conflict
 from dalang.core.settings import SettingChanged
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.features.landing.models import UNDER_WAY, AutoMerge, Landing, LandingState
+from dalang.features.landing.models import ARRIVED, UNDER_WAY, AutoMerge, Landing, LandingState
 from dalang.features.landing.policy import policy_of
 from dalang.features.landing.service import call_off, enqueue, land_if_verified
 from dalang.features.landing.states import (
@@ -18,6 +18,7 @@ from dalang.features.landing.states import (
     look_at,
     passing,
     replace,
+    reverts_under_way,
     set_state,
     under_way,
 )
@@ -25,14 +26,18 @@ from dalang.features.notifications.models import Level
 from dalang.features.notifications.service import notify
 from dalang.features.projects.events import ProjectChanged, ProjectRemoved, ProjectRenamed
 from dalang.features.tasks import service as tasks
+from dalang.features.tasks.actions import Obstacle, TaskAction
 from dalang.features.tasks.events import (
     FinishDelayed,
     FinishFailed,
+    FinishRestored,
     StageChanged,
     TaskDeleted,
     TaskFinished,
 )
 from dalang.features.tasks.models import Stage, Task
+from dalang.features.tasks.points import Offers
+from dalang.features.tasks.schemas import LandingSummary
 from dalang.features.tasks.views import get_task
 
 
@@ -72,6 +77,23 @@ def on_finish_delayed(uow: UnitOfWork, delayed: FinishDelayed) -> None:
 
 def on_finish_failed(uow: UnitOfWork, failed: FinishFailed) -> None:
     call_off(uow, uow.session.get_one(Task, failed.task_id), failed.reason)
+
+
+def on_finish_restored(uow: UnitOfWork, restored: FinishRestored) -> None:
+    """A landing that the rewind called off stays so: nothing lands unasked."""
+    own = sa.select(Landing).filter_by(task_id=restored.task_id, reverts=None)
+    last = uow.session.scalar(own.order_by(Landing.requested_at.desc()).limit(1))
+    if last and last.id == restored.landing_id and (last.state in ARRIVED or last.repairable):
+        tasks.show_landing(uow, last.task, LandingSummary.model_validate(last))
+        if last.state is LandingState.LANDED and not has_moved_on(last):
+            tasks.close(uow, last.task)
+
+
+def obstacles(uow: UnitOfWork, offers: Offers) -> Iterator[Obstacle]:
+    """What `on_stage_changed` refuses."""
+    if landed := {task.id for task in offers if task.is_landed}:
+        for task_id in landed & {task_id for task_id, _ in reverts_under_way(uow)}:
+            yield Obstacle(task_id, [TaskAction.REOPEN], "It is being reverted.")
 
 
 def on_stage_changed(uow: UnitOfWork, changed: StageChanged) -> None:

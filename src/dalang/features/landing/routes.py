@@ -58,10 +58,12 @@ async def list_landings(
     task_id: str | None = None,
     state: Annotated[list[LandingState] | None, Query()] = None,
     with_changes: bool = False,
+    standing: bool = False,
 ) -> list[LandingOut]:
-    """Newest first."""
+    """Newest first. `standing` leaves one for each task whose outcome is `landed`,
+    and counts 1,000 of them at most."""
     page = await app.db.read(
-        views.list_landings, actor, paging, project, task_id, state, with_changes
+        views.list_landings, actor, paging, project, task_id, state, with_changes, standing
     )
     return listed(response, page)
 

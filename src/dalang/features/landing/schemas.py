@@ -1,5 +1,5 @@
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -63,6 +63,8 @@ class LandingOut(LandingSummary):
     verify: str | None
     reverts: str | None
     """The landing that this one takes off the target again."""
+    actions: list[Literal["withdraw", "revert", "repair"]]
+    """What can be done with it now."""
     current: bool
     """It is the latest landing of its task's work."""
     trials: list[str]

@@ -20,6 +20,8 @@ from dalang.features.landing.states import (
     set_repairing,
     under_way,
 )
+from dalang.features.tasks import actions
+from dalang.features.tasks.actions import TaskAction
 from dalang.features.tasks.beginning import doer_of
 from dalang.features.tasks.events import WorkAllowed
 from dalang.features.tasks.finishing import request_finish
@@ -31,10 +33,6 @@ from dalang.features.tasks.views import detail, get_task
 _OPTIONS = tuple(LandingOptions.model_fields)
 
 
-class NotLandable(Conflict):
-    code = "task_not_landable"
-
-
 def request_landing(
     uow: UnitOfWork, actor: Actor, task_id: str, options: LandingOptions | None = None
 ) -> TaskDetail:
@@ -43,7 +41,7 @@ def request_landing(
     A fix made by hand in the worktree goes along, in a landing that replaces the first.
     """
     actor.require(Capability.GIT_OPERATE)
-    task = _to_land(uow, task_id)
+    task = _to_land(uow, task_id, TaskAction.LAND)
     chosen = options.model_dump(include=set(_OPTIONS), exclude_none=True) if options else {}
     if landing := under_way(uow, task.id):
         if any(getattr(landing, name) != value for name, value in chosen.items()):
@@ -53,14 +51,9 @@ def request_landing(
             )
         task.land_when_done = True
         request_finish(uow, task, actor)
-    elif task.stage is not Stage.DONE and not task.finish_request:
-        raise NotLandable(
-            f"Task {task.id} is not done (its stage is {task.stage}). Wait for its agent, or "
-            f"say that it is done with `dalang task done {task.id}`."
-        )
-    elif task.worktree is None:
-        raise NotLandable(f"Task {task.id} never started, so it has no work to land.")
-    elif not task.is_landed or (task.worktree.on_disk and not task.worktree.removing):
+    elif not task.is_landed or (
+        task.worktree and task.worktree.on_disk and not task.worktree.removing
+    ):
         enqueue(uow, actor, task, chosen)
         request_finish(uow, task, actor)
     return detail(uow, task)
@@ -68,11 +61,7 @@ def request_landing(
 
 def allow_held(uow: UnitOfWork, actor: Actor, task_id: str) -> TaskDetail:
     actor.require(Capability.GIT_OPERATE, Capability.TASKS_LIFECYCLE)
-    task = get_task(uow, doer_of(uow, task_id).id)
-    if not task.held:
-        raise Conflict(f"Nothing of task {task.id} is held back.", code="nothing_held")
-    if task.is_busy:
-        raise Conflict(f"The agent of task {task.id} is at work. Wait for its turn to end.")
+    task = _to_land(uow, task_id, TaskAction.ALLOW)
     uow.record(WorkAllowed(held=task.held, **task.subjects()), actor)
     let_through(uow, task)
     for waiting in uow.session.scalars(
@@ -86,10 +75,9 @@ def allow_held(uow: UnitOfWork, actor: Actor, task_id: str) -> TaskDetail:
     return detail(uow, task)
 
 
-def _to_land(uow: UnitOfWork, task_id: str) -> Task:
+def _to_land(uow: UnitOfWork, task_id: str, action: TaskAction) -> Task:
     task = get_task(uow, doer_of(uow, task_id).id)
-    if task.attempts and task.attempts["state"] != "closed":
-        raise NotLandable(f"Task {task.id} lands by an attempt: dalang attempt pick {task.id}")
+    actions.require(task, action)
     return task
 
 
@@ -150,9 +138,8 @@ def _add(uow: UnitOfWork, actor: Actor, task: Task, landing: Landing) -> Landing
 
 def withdraw_landing(uow: UnitOfWork, actor: Actor, task_id: str) -> TaskDetail:
     actor.require(Capability.GIT_OPERATE)
-    task = _to_land(uow, task_id)
-    if not call_off(uow, task, f"Withdrawn by {actor.name}."):
-        raise Conflict(f"Task {task.id} is not in the merge queue.")
+    task = _to_land(uow, task_id, TaskAction.WITHDRAW)
+    call_off(uow, task, f"Withdrawn by {actor.name}.")
     return detail(uow, task)
 
 
@@ -184,14 +171,8 @@ def request_revert(uow: UnitOfWork, actor: Actor, landing_id: str) -> LandingOut
     """The revert goes through the queue like any other change. Asking twice gives the first."""
     actor.require(Capability.GIT_OPERATE)
     landing = find(uow.session, Landing, landing_id)
-    if landing.reverts:
-        raise Conflict(f"That is a revert. To undo it: dalang task land {landing.task_id}")
-    if landing.state is not LandingState.LANDED:
-        raise Conflict(f"Landing {landing.id} cannot be reverted: its state is {landing.state}.")
-    if landing.merged_as:
-        raise Conflict(f"Landing {landing.id} was a pull request. Revert that on GitHub.")
-    if landing.part_on == landing.part_commit:
-        raise Conflict(f"Landing {landing.id} changed nothing, so there is nothing to revert.")
+    if reason := landing.why_not_revertable:
+        raise Conflict(reason)
     asked = sa.select(Landing).where(IS_UNDER_WAY, Landing.reverts == landing.id)
     revert = uow.session.scalar(asked) or _add(
         uow,

@@ -41,6 +41,12 @@ def under_way(uow: UnitOfWork, task_id: str) -> Landing | None:
     return uow.session.scalar(query.where(IS_UNDER_WAY))
 
 
+def reverts_under_way(uow: UnitOfWork) -> Sequence[sa.Row[str, str | None]]:
+    """Each one's task, and the landing that it takes off."""
+    query = sa.select(Landing.task_id, Landing.reverts)
+    return uow.session.execute(query.where(IS_UNDER_WAY, Landing.reverts.is_not(None))).all()
+
+
 def look_at(uow: UnitOfWork, landing: Landing, by: Actor = SYSTEM) -> None:
     subjects = landing.task.subjects()
     uow.record(LandingRequested(landing_id=landing.id, queue=landing.queue.key, **subjects), by)
@@ -70,6 +76,8 @@ def set_state(
     if state in _NEWS:
         level, news = _NEWS[state]
         title = f"{'No changes' if landing.no_changes else news}: {landing.title}"
+        if state is LandingState.LANDED and landing.reverts:
+            title = f"Reverted: {landing.task.title}"
         notify(uow, f"landing:{landing.id}:{state}", level, title, reason or "", about=changed)
     if state is LandingState.LANDED and landing.reverts:
         reverted = get_landing(uow, landing.reverts)

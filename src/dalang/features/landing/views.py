@@ -7,12 +7,30 @@ from dalang.core.tables import find
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.features.landing.models import Landing, LandingState, Trial, log_file
 from dalang.features.landing.schemas import LandingLog, LandingOut, TrialLog, TrialOut
+from dalang.features.landing.states import reverts_under_way
 from dalang.features.projects.service import get_project
+from dalang.features.tasks.models import Task
+from dalang.features.tasks.outcomes import WorkOutcome
 from dalang.features.tasks.views import get_task, with_attempts
 from dalang.system.shell import read_tail
 
 #: Leaves out the landings that had nothing to bring.
 HAS_CHANGES = sa.or_(Landing.part_on.is_(None), Landing.part_on != Landing.part_commit)
+#: The one landing of each task whose outcome is `landed`.
+STANDS = sa.and_(
+    Landing.state == LandingState.LANDED,
+    sa.exists()
+    .where(
+        Task.id == Landing.task_id,
+        Task.outcome == WorkOutcome.LANDED,
+        Task.deleted_at.is_(None),
+        Task.landing["id"].as_string() == Landing.id,
+    )
+    .correlate(Landing),
+)
+
+#: Each costs a look at its task. The list of tasks counts them all.
+MOST_STANDING_COUNTED = 1000
 _TITLES = 3
 _LONGEST_LOG = 1024 * 1024
 
@@ -25,6 +43,7 @@ def list_landings(
     task_id: str | None,
     states: list[LandingState] | None,
     with_changes: bool = False,
+    standing: bool = False,
 ) -> Page[LandingOut]:
     actor.require(Capability.TASKS_READ)
     query = sa.select(Landing).order_by(Landing.requested_at.desc())
@@ -36,7 +55,15 @@ def list_landings(
         query = query.where(Landing.state.in_(states))
     if with_changes:
         query = query.where(HAS_CHANGES)
-    return uow.page(query, paging).map(LandingOut.model_validate)
+    if standing:
+        query = query.where(STANDS).order_by(None).order_by(Landing.ended_at.desc())
+    page = uow.page(query, paging, MOST_STANDING_COUNTED if standing else None).map(
+        LandingOut.model_validate
+    )
+    reverting = {landing_id for _, landing_id in reverts_under_way(uow)}
+    for landing in page.items:
+        landing.actions = [] if landing.id in reverting else landing.actions
+    return page
 
 
 def read_log(uow: UnitOfWork, actor: Actor, landing_id: str) -> LandingLog:

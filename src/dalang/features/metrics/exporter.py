@@ -26,6 +26,7 @@ from dalang.features.metrics.traffic import Traffic
 from dalang.features.questions.models import Question, QuestionKind, QuestionState
 from dalang.features.runs.models import Run, RunStatus
 from dalang.features.tasks.models import Stage, Task
+from dalang.features.tasks.outcomes import WorkOutcome
 from dalang.features.usage.models import Spend
 from dalang.features.webhooks.models import Delivery, DeliveryState
 
@@ -75,7 +76,7 @@ def _from_database(uow: UnitOfWork) -> Iterator[Metric]:
     ) -> Metric:
         query = sa.select(column, sa.func.count()).where(*where).group_by(column)
         counts = dict(uow.session.execute(query).all())
-        gauge = GaugeMetricFamily(f"dalang_{name}", about, labels=[column.key])
+        gauge = GaugeMetricFamily(f"dalang_{name}", about, labels=[column.expression.name])
         for value in values:  # an absent series would read as no data, and not as none
             gauge.add_metric([value.value], counts.get(value, 0))
         return gauge
@@ -85,6 +86,8 @@ def _from_database(uow: UnitOfWork) -> Iterator[Metric]:
 
     kept, is_open = Task.deleted_at.is_(None), Question.state == QuestionState.OPEN
     yield tally("tasks", "Tasks that are not deleted.", Task.stage, Stage, kept)
+    listed = (kept, Task.attempt_of.is_(None))
+    yield tally("task_outcomes", "By outcome.", Task.stored_outcome, WorkOutcome, *listed)
     yield tally("runs", "Runs.", Run.status, RunStatus)
     yield tally("landings", "Landings.", Landing.state, LandingState)
     yield tally("open_questions", "Unanswered questions.", Question.kind, QuestionKind, is_open)

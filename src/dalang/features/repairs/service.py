@@ -18,9 +18,10 @@ from dalang.features.repairs.models import Repair, RepairState
 from dalang.features.runs import status
 from dalang.features.runs.events import RunEnded
 from dalang.features.runs.models import Outcome
+from dalang.features.tasks import actions
+from dalang.features.tasks.actions import TaskAction
 from dalang.features.tasks.events import TaskFinished
 from dalang.features.tasks.holds import listens
-from dalang.features.tasks.models import Stage
 from dalang.features.tasks.schemas import TaskDetail
 from dalang.features.tasks.views import detail, get_task
 
@@ -36,23 +37,13 @@ def request_repair(uow: UnitOfWork, actor: Actor, task_id: str, by: Repairer) ->
     actor.require(Capability.GIT_OPERATE, Capability.RUNS_SPAWN)
     task = get_task(uow, task_id)
     landing = latest(uow, task)
-    if landing is None or not landing.repairable:
-        raise Conflict(f"Task {task.id} has no conflict or failed verify to repair.")
-    earlier = uow.session.get(Repair, landing.id)
+    earlier = uow.session.get(Repair, landing.id) if landing else None
     if not (earlier and earlier.state is RepairState.SENT):
-        if obstacle := _obstacle(landing):
-            raise Conflict(obstacle)
+        actions.require(task, TaskAction.REPAIR)
+        if landing is None:
+            raise Conflict(f"Task {task.id} was refused on another machine. Land it again here.")
         _want(uow, actor, landing, by)
     return detail(uow, task)
-
-
-def _obstacle(landing: Landing) -> str | None:
-    task = landing.task
-    if task.run is None or task.stage is not Stage.DONE:
-        return f"Task {task.id} is not a finished task of an agent."
-    if task.run.busy or task.run.holdup or task.finish_request:
-        return f"The agent of task {task.id} is at work. Wait for it, or send it a message."
-    return None
 
 
 def _want(uow: UnitOfWork, actor: Actor, landing: Landing, by: Repairer) -> None:
@@ -81,7 +72,7 @@ def on_landing_changed(uow: UnitOfWork, changed: LandingChanged) -> None:
             was_refused = repair.state is RepairState.SENT and landing.task.problem
             repair.state = RepairState.UNFINISHED if was_refused else RepairState.ENDED
         return
-    if not landing.repairable or _obstacle(landing):
+    if not landing.repairable or actions.refusal(landing.task, TaskAction.REPAIR):
         return
     by = policy_of(uow, landing.project_id, landing.task_id).repair
     tried = uow.count(Repair, Repair.task_id == landing.task_id, Repair.automatic)

@@ -16,7 +16,9 @@ from dalang.features.review.lines import lines_of, locate
 from dalang.features.review.models import Comment, Side
 from dalang.features.review.schemas import CommentOut, NewComment, PlacedComment, Sending
 from dalang.features.runs.models import Cause, Process
-from dalang.features.runs.service import relaunch
+from dalang.features.runs.service import get_run, relaunch
+from dalang.features.tasks import actions
+from dalang.features.tasks.actions import TaskAction
 from dalang.features.tasks.models import Task
 from dalang.features.tasks.review import task_diff
 from dalang.features.tasks.views import get_task
@@ -88,16 +90,16 @@ def _send(
     drafts = [comment for comment in _comments(uow, task.id) if not comment.sent]
     if not drafts:
         raise Conflict(f"Task {task.id} has no unsent comments.", code="nothing_to_send")
-    if task.run is None:
-        raise Conflict(f"Task {task.id} has no run. Start it with `dalang task start {task.id}`.")
+    actions.require(task, TaskAction.SEND_COMMENTS)
+    run = get_run(uow, str(task.run_id))
     worded = [_word(comment, places.get(comment.id, comment.line)) for comment in drafts]
     text = "\n\n".join(filter(None, [_OPENING, how.note.strip(), *worded]))
     if len(text) > LONGEST_MESSAGE:
         raise TooLarge(f"The comments come to over {LONGEST_MESSAGE:,} characters. Shorten some.")
-    if how.resume and task.run.process is Process.ENDED:
+    if how.resume and run.process is Process.ENDED:
         actor.require(Capability.RUNS_SPAWN)
-        relaunch(uow, actor, task.run, Cause.MESSAGE)
-    message = send_message(uow, actor, task.run.id, text)
+        relaunch(uow, actor, run, Cause.MESSAGE)
+    message = send_message(uow, actor, run.id, text)
     for comment in drafts:
         comment.message_id = message.id
     uow.record(ReviewSent(message_id=message.id, comments=len(drafts), **task.subjects()), actor)

@@ -3,7 +3,6 @@
 import sqlalchemy as sa
 
 from dalang.core.actors import SYSTEM, Actor, Capability
-from dalang.core.errors import Conflict
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.projects.service import get_project
 from dalang.features.review.events import AgentReviewChanged, ReviewerChanged
@@ -11,8 +10,10 @@ from dalang.features.review.models import AgentReview, Reviewer, ReviewState
 from dalang.features.review.schemas import AgentReviewOut, ReviewerChange, ReviewerOut
 from dalang.features.runs.agents import choose_adapter
 from dalang.features.runs.choices import ModelChoice
+from dalang.features.tasks import actions
+from dalang.features.tasks.actions import TaskAction
 from dalang.features.tasks.events import TaskFinished
-from dalang.features.tasks.models import Stage, Task
+from dalang.features.tasks.models import Task
 from dalang.features.tasks.views import get_task
 
 _LISTED = 20
@@ -24,8 +25,7 @@ def request_review(
     """Asking while one is under way gives that one."""
     actor.require(Capability.TASKS_WRITE, Capability.RUNS_SPAWN)
     task = get_task(uow, task_id)
-    if task.stage is not Stage.DONE or task.worktree is None:
-        raise Conflict(f"Task {task.id} has no finished work to review.", code="not_finished")
+    actions.require(task, TaskAction.REVIEW)
     if choice.agent:
         choose_adapter(uow.settings, choice.agent)
     return AgentReviewOut.model_validate(_add(uow, actor, task, choice))

@@ -19,6 +19,7 @@ from dalang.features.scheduler.settings import AutopilotSettings
 from dalang.features.tasks.approval import why_waiting
 from dalang.features.tasks.dependencies import unfinished
 from dalang.features.tasks.models import Priority, Stage, Task
+from dalang.features.tasks.outcomes import UNLANDED
 from dalang.features.tasks.views import AWAITS_ANOTHER
 from dalang.features.worktrees.models import Worktree
 
@@ -54,9 +55,8 @@ def _no_place(uow: UnitOfWork, project: Project, load: Load) -> str | None:
     unlanded = unlanded.where(
         Worktree.on_disk,
         Worktree.project_id == project.id,
-        Task.stage == Stage.DONE,
+        Task.outcome.in_(UNLANDED),
         Task.deleted_at.is_(None),
-        Task.landing_state != "landed",
     )
     if 0 < settings.max_unlanded <= (uow.session.scalar(unlanded) or 0):
         return f"{settings.max_unlanded} done tasks wait to be landed (autopilot.max_unlanded)."

@@ -1,7 +1,8 @@
 from datetime import datetime
 from enum import StrEnum
+from typing import Any
 
-from sqlalchemy import ForeignKey, UniqueConstraint
+from sqlalchemy import ForeignKey, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from dalang.core.tables import Base, Identified
@@ -37,6 +38,8 @@ class Snapshot(Identified):
     #: Something was destroyed on the strength of it, or it has a file's last copy, so
     #: thinning never takes it.
     pinned: Mapped[bool] = mapped_column(default=False)
+    #: Its task was finished with these files when a rewind took them away.
+    finish: Mapped[dict[str, Any] | None]
     created_at: Mapped[datetime]
 
     @property
@@ -62,3 +65,5 @@ class Rewind(Base):
     snapshot_id: Mapped[str] = mapped_column(ForeignKey("snapshots.id"))
     #: The snapshot that undoes it. Stored before any file changes.
     undo_id: Mapped[str | None] = mapped_column(ForeignKey("snapshots.id"))
+    #: It found its task finished.
+    reopened: Mapped[bool] = mapped_column(default=False, server_default=false())

@@ -11,14 +11,12 @@ from dalang.core.errors import Conflict, DalangError, Unavailable
 from dalang.core.events import Event
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.features.runs import status
 from dalang.features.snapshots import taking
 from dalang.features.snapshots.events import RewindEnded, RewindRequested
 from dalang.features.snapshots.models import Reason, Rewind, Snapshot
 from dalang.features.snapshots.schemas import Rewound, SnapshotOut
 from dalang.features.snapshots.timeline import find_snapshot
-from dalang.features.tasks.models import Stage
-from dalang.features.tasks.service import reopen
+from dalang.features.tasks import finish_copies
 from dalang.features.tasks.views import get_task
 from dalang.features.worktrees.creation import ensure_present
 from dalang.features.worktrees.models import Worktree
@@ -138,18 +136,30 @@ def _would_overwrite(at_risk: dict[str, str]) -> Conflict:
 
 def _record_undo(uow: UnitOfWork, worktree_id: str, undo_id: str) -> None:
     """From here on the files change, so work that was finished no longer is."""
-    uow.session.get_one(Rewind, worktree_id).undo_id = undo_id
+    asked = uow.session.get_one(Rewind, worktree_id)
+    asked.undo_id = undo_id
     if task_id := get_worktree(uow, worktree_id).task_id:
         task = get_task(uow, task_id, even_deleted=True)
-        if task.stage is Stage.DONE or task.finish_request:
-            reopen(uow, task)
-            if task.run:
-                status.set_complete(uow, task.run, False)
+        if finish := finish_copies.set_aside(uow, task):
+            uow.session.get_one(Snapshot, undo_id).finish, asked.reopened = finish, True
+
+
+def _finish_again(uow: UnitOfWork, reached: Snapshot) -> None:
+    """If the files and the branch are now as they were when a rewind reopened the task."""
+    same = sa.select(Snapshot.finish).filter_by(
+        worktree_id=reached.worktree_id, tree=reached.tree, head=reached.head
+    )
+    newest = same.where(Snapshot.finish.is_not(None)).order_by(Snapshot.number.desc())
+    task_id = get_worktree(uow, reached.worktree_id).task_id
+    if task_id and (finish := uow.session.scalar(newest.limit(1))):
+        finish_copies.restore(uow, get_task(uow, task_id, even_deleted=True), finish)
 
 
 def _record_ended(uow: UnitOfWork, worktree_id: str, problem: str | None) -> None:
     asked = uow.session.get_one(Rewind, worktree_id)
     uow.session.delete(asked)
+    if problem is None and not asked.reopened:
+        _finish_again(uow, uow.session.get_one(Snapshot, asked.snapshot_id))
     uow.record(
         RewindEnded(
             worktree_id=worktree_id,

@@ -1,96 +1,129 @@
-"""Everything that waits for a person."""
+"""Everything that waits for a person: the inbox, and the summary's `needs_you`."""
 
 from collections.abc import Iterator
+from datetime import datetime
 
 import sqlalchemy as sa
-from sqlalchemy.orm import aliased
+from sqlalchemy.orm import aliased, selectinload
 
-from dalang.core.tables import unindexed
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.questions.models import Question, QuestionState
-from dalang.features.runs.models import Run, RunKind, RunStatus
+from dalang.features.runs.models import Outcome, Run, RunKind, RunStatus
 from dalang.features.scheduler.backlog import IN_BACKLOG, on_autopilot
 from dalang.features.scheduler.models import Refusal
 from dalang.features.summary.schemas import Call, Need
 from dalang.features.tasks.models import Dependency, Stage, Task
+from dalang.features.tasks.outcomes import UNLANDED, WorkOutcome
+from dalang.features.tasks.views import AWAITS_APPROVAL
 from dalang.features.usage.models import Brake, LimitedRun
-from dalang.features.worktrees.models import Worktree
 
-_MOST = 200
+MOST_OF_A_KIND = 1000
 _LONGEST_DETAIL = 300
 _AT_WORK = (RunStatus.STARTING, RunStatus.WORKING, RunStatus.WAITING)
 
 
 def list_calls(uow: UnitOfWork, projects: list[str]) -> list[Call]:
-    kinds = (_questions, _stopped, _unlanded, _dead_ends, _unstartable)
-    calls = [call for kind in kinds for call in kind(uow, projects)]
+    """A task has one at most, beside its questions. Those that hold up the most come first."""
+    kinds = (_unapproved, _stopped, _refused, _dead_ends, _unstartable)
+    of_tasks = {call.task_id: call for kind in kinds for call in kind(uow, projects)}
+    return _ranked(uow, [*_questions(uow, projects), *of_tasks.values()])
+
+
+def list_ready(uow: UnitOfWork, projects: list[str]) -> list[Call]:
+    """Nothing is wrong with these, so they are not in the inbox."""
+    ready = _at_rest(uow, _tasks(projects, WorkOutcome.READY).where(Task.attempt_of.is_(None)))
+    return _ranked(uow, [_call("review", t, "It is done, and waits to be landed.") for t in ready])
+
+
+def _ranked(uow: UnitOfWork, calls: list[Call]) -> list[Call]:
+    followers = _followers(uow, {call.task_id for call in calls if call.task_id})
     for call in calls:
-        call.detail = " ".join(call.detail.split())[:_LONGEST_DETAIL]
-        call.holds_up = _followers(uow, call.task_id) if call.task_id else 0
+        call.holds_up = followers.get(call.task_id or "", 0)
     return sorted(calls, key=lambda call: -call.holds_up)
 
 
-def _call(need: Need, about: Task | Question, detail: str | None) -> Call:
+def _call(
+    need: Need, about: Task | Question, detail: str | None, since: datetime | None = None
+) -> Call:
     return Call(
         need=need,
         project_id=about.project_id,
         task_id=about.id if isinstance(about, Task) else about.task_id,
         run_id=about.run_id,
         title=about.title,
-        detail=detail or "",
+        detail=" ".join((detail or "").split())[:_LONGEST_DETAIL],
+        since=since or (about.updated_at if isinstance(about, Task) else about.created_at),
     )
 
 
 def _questions(uow: UnitOfWork, projects: list[str]) -> Iterator[Call]:
     query = sa.select(Question).join(Run).where(Run.project_id.in_(projects))
     query = query.where(Question.state == QuestionState.OPEN).order_by(Question.created_at)
-    for question in uow.session.scalars(query.limit(_MOST)):
+    for question in uow.session.scalars(query.limit(MOST_OF_A_KIND)):
         yield _call("question", question, question.text)
 
 
-def _tasks(projects: list[str], *stages: Stage) -> sa.Select[Task]:
+def _tasks(projects: list[str], *outcomes: WorkOutcome) -> sa.Select[Task]:
     mine = (Task.project_id.in_(projects), Task.deleted_at.is_(None))
-    query = sa.select(Task).where(*mine).limit(_MOST)
-    return query.where(Task.stage.in_(stages)) if stages else query
+    query = sa.select(Task).where(*mine).limit(MOST_OF_A_KIND)
+    return query.where(Task.outcome.in_(outcomes)) if outcomes else query
+
+
+def _at_rest(uow: UnitOfWork, query: sa.Select[Task]) -> Iterator[Task]:
+    """Of those that are on this machine."""
+    for task in uow.session.scalars(query.where(Task.machine.is_(None))):
+        if not (task.finish_request or (task.run and task.run.status in _AT_WORK)):
+            yield task
+
+
+def _unapproved(uow: UnitOfWork, projects: list[str]) -> Iterator[Call]:
+    for task in uow.session.scalars(_tasks(projects).where(AWAITS_APPROVAL)):
+        if task.stage is Stage.BACKLOG:
+            yield _call("unapproved", task, f"It was added by {task.author}, and needs approval.")
 
 
 def _stopped(uow: UnitOfWork, projects: list[str]) -> Iterator[Call]:
-    for task in uow.session.scalars(_tasks(projects, Stage.PLANNING, Stage.EXECUTING)):
+    brakes = dict(uow.session.execute(sa.select(Brake.run_id, Brake.reason)).all())
+    limited = set(uow.session.scalars(sa.select(LimitedRun.run_id)))
+    for task in _at_rest(uow, _tasks(projects, WorkOutcome.IN_PROGRESS, WorkOutcome.REPAIRING)):
         run = task.run
-        has_failed = run is not None and run.status in (RunStatus.FAILED, RunStatus.EXITED)
+        # A repair starts an ended run again, and says so itself if that fails.
+        has_failed = run is not None and task.stage is not Stage.DONE and _ended_by_itself(run)
         if task.attempt_of and (has_failed or task.problem):
             continue  # the others go on, and the ranking tells of it
         if task.problem:
             yield _call("failed", task, task.problem)
         elif task.attempts and task.attempts["state"] == "ranked":
             yield _call("pick", task, "Its attempts have ended, and none has landed.")
-        elif run is None or task.finish_request:
+        elif run is None:
             continue
-        elif brake := uow.session.get(Brake, run.id):
-            yield _call("paused", task, brake.reason)
+        elif run.id in brakes:
+            yield _call("paused", task, brakes[run.id], run.status_since)
         elif has_failed:
-            yield _call("failed", task, run.detail or "Its run ended unfinished.")
+            yield _call("failed", task, run.detail or "Its run ended unfinished.", run.status_since)
         elif run.kind is RunKind.SPECIALIST:
             continue  # to be idle is its usual state
-        elif run.status is RunStatus.IDLE and not uow.session.get(LimitedRun, run.id):
-            yield _call("idle", task, run.detail or run.last_message)
+        elif run.status is RunStatus.IDLE and run.id not in limited:
+            yield _call("idle", task, run.detail or run.last_message, run.status_since)
 
 
-def _unlanded(uow: UnitOfWork, projects: list[str]) -> Iterator[Call]:
-    on_disk = sa.select(Worktree.task_id).where(Worktree.on_disk)
-    done = _tasks(projects).where(Task.id.in_(on_disk), Task.attempt_of.is_(None))
-    done = done.where(unindexed(Task.stage) == Stage.DONE)  # as most tasks are
-    for task in uow.session.scalars(done):
-        landing = task.landing
-        if task.finish_request or (task.run and task.run.status in _AT_WORK):
-            continue
+def _ended_by_itself(run: Run) -> bool:
+    if run.status is RunStatus.EXITED:
+        return run.kind is not RunKind.SPECIALIST and run.launch.outcome is Outcome.COMPLETED
+    return run.status is RunStatus.FAILED
+
+
+def _refused(uow: UnitOfWork, projects: list[str]) -> Iterator[Call]:
+    stuck = sa.or_(
+        Task.problem.is_not(None),
+        Task.outcome == WorkOutcome.REFUSED,
+        Task.landing_state == "waiting",
+    )
+    for task in _at_rest(uow, _tasks(projects, *UNLANDED).where(stuck, Task.attempt_of.is_(None))):
         if task.problem:
             yield _call("failed", task, task.problem)
-        elif landing is None:
-            if not task.no_changes:
-                yield _call("review", task, "It is done, and waits to be landed.")
-        elif landing["state"] in ("waiting", "failed", "conflict") and not landing.get("repairing"):
-            yield _call("refused", task, _gist(landing["reason"] or ""))
+        elif task.landing:
+            yield _call("refused", task, _gist(task.landing["reason"] or ""))
 
 
 def _gist(reason: str) -> str:
@@ -108,20 +141,23 @@ def _dead_ends(uow: UnitOfWork, projects: list[str]) -> Iterator[Call]:
         later.stage == Stage.BACKLOG,
         later.deleted_at.is_(None),
     )
-    for task in uow.session.scalars(_tasks(projects, Stage.CANCELLED).where(is_awaited)):
-        yield _call("blocked", task, "It was cancelled. Start it again, or delete it.")
-    reverted = _tasks(projects, Stage.DONE).where(Task.landing_state == "reverted", is_awaited)
-    for task in uow.session.scalars(reverted):
-        yield _call("blocked", task, "It was reverted. Land it again, or delete it.")
+    remedies = {
+        WorkOutcome.CANCELLED: "It was cancelled. Start it again, or delete it.",
+        WorkOutcome.REVERTED: "It was reverted. Land it again, or delete it.",
+    }
+    for task in uow.session.scalars(_tasks(projects, *remedies).where(is_awaited)):
+        yield _call("blocked", task, remedies[task.outcome])
 
 
 def _unstartable(uow: UnitOfWork, projects: list[str]) -> Iterator[Call]:
     """One task for each of autopilot's reasons, such as a CLI that is logged out."""
     piloted = [project.id for project in on_autopilot(uow) if project.id in projects]
-    refused = _tasks(piloted, Stage.BACKLOG).join(Refusal).where(IN_BACKLOG)
+    refused = _tasks(piloted).join(Refusal).where(IN_BACKLOG, Task.approved)
+    if not (why := dict(uow.session.execute(sa.select(Refusal.task_id, Refusal.reason)).all())):
+        return
     reasons = {
-        (task.project_id, uow.session.get_one(Refusal, task.id).reason): task
-        for task in uow.session.scalars(refused)
+        (task.project_id, why[task.id]): task
+        for task in uow.session.scalars(refused.options(selectinload(Task.needs)))
         # Work that is yet to land has a call of its own, if it needs one.
         if all(needed.is_landed or not needed.started_at for needed in task.needs)
     }
@@ -129,11 +165,12 @@ def _unstartable(uow: UnitOfWork, projects: list[str]) -> Iterator[Call]:
         yield _call("blocked", task, reason)
 
 
-def _followers(uow: UnitOfWork, task_id: str) -> int:
-    def waiting_for(needed: sa.ColumnElement[str] | str) -> sa.Select[str]:
-        unstarted = sa.and_(Task.id == Dependency.task_id, Task.stage == Stage.BACKLOG)
-        return sa.select(Dependency.task_id).where(Dependency.needs_id == needed, unstarted)
-
-    following = waiting_for(task_id).cte(recursive=True)
-    following = following.union(waiting_for(following.c.task_id))
-    return uow.session.scalar(sa.select(sa.func.count()).select_from(following)) or 0
+def _followers(uow: UnitOfWork, task_ids: set[str]) -> dict[str, int]:
+    """For each, how many unstarted tasks come after it, directly or not."""
+    waits = (Task.id == Dependency.task_id, Task.stage == Stage.BACKLOG, Task.deleted_at.is_(None))
+    first = sa.select(Dependency.needs_id.label("root"), Dependency.task_id)
+    following = first.where(Dependency.needs_id.in_(task_ids), *waits).cte(recursive=True)
+    further = sa.select(following.c.root, Dependency.task_id)
+    following = following.union(further.where(Dependency.needs_id == following.c.task_id, *waits))
+    counts = sa.select(following.c.root, sa.func.count()).group_by(following.c.root)
+    return dict(uow.session.execute(counts).all()) if task_ids else {}

@@ -46,8 +46,9 @@ def send(uow: UnitOfWork) -> None:
     if due := _due(uow):
         key, start = due
         summary = summarise(uow, SYSTEM, None, uow.now - start)
-        body = "\n".join(f"{c.title}: {c.detail}" for c in summary.needs_you[:_CALLS_NAMED])
-        notify(uow, key, Level.WARNING if body else Level.INFO, summary.headline, body)
+        calls = [*summary.needs_you, *summary.ready][:_CALLS_NAMED]
+        body = "\n".join(f"{call.title}: {call.detail}" for call in calls)
+        notify(uow, key, Level.WARNING if summary.needs_you else Level.INFO, summary.headline, body)
 
 
 async def _send(app: App, _key: str) -> None:

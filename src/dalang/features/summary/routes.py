@@ -8,7 +8,7 @@ from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
 from dalang.features.summary import service
-from dalang.features.summary.schemas import Summary
+from dalang.features.summary.schemas import InboxEntry, Summary
 
 router = Router(tags=["autopilot"])
 
@@ -23,3 +23,12 @@ async def get_summary(
 ) -> Summary:
     """What landed in the last hours, what that time cost, and what needs a person now."""
     return await app.db.read(service.summarise, actor, project, timedelta(hours=hours))
+
+
+@router.get("/inbox")
+@allow(needs(Capability.TASKS_READ, Capability.RUNS_READ))
+async def list_inbox(
+    app: CurrentApp, actor: CurrentActor, project: str | None = None
+) -> list[InboxEntry]:
+    """All that waits for a person on this machine, oldest first."""
+    return await app.db.read(service.list_inbox, actor, project)

@@ -6,34 +6,36 @@ import sqlalchemy as sa
 
 from dalang.core.actors import Actor, Capability
 from dalang.core.unit_of_work import Paging, UnitOfWork
-from dalang.features.landing.models import Landing, LandingState
-from dalang.features.landing.views import HAS_CHANGES
+from dalang.features.landing.models import Landing
+from dalang.features.landing.views import STANDS
 from dalang.features.lead.models import Decision, Result
 from dalang.features.projects.models import Project
 from dalang.features.projects.service import get_project
 from dalang.features.runs.models import Run, RunStatus
-from dalang.features.summary.calls import list_calls
-from dalang.features.summary.schemas import Landed, Summary
+from dalang.features.summary.calls import list_calls, list_ready
+from dalang.features.summary.schemas import InboxEntry, Landed, Summary
 from dalang.features.tasks.models import Stage, Task
-from dalang.features.usage.costs import cost_of_period, in_words
+from dalang.features.tasks.views import list_of
+from dalang.features.usage.costs import cost_of_period, cost_of_tasks, in_words
+from dalang.features.usage.schemas import Cost
 
 
 def summarise(uow: UnitOfWork, actor: Actor, project: str | None, span: timedelta) -> Summary:
     actor.require(Capability.TASKS_READ, Capability.RUNS_READ)
-    since, chosen = uow.now - span, project and get_project(uow, project).id
-    everywhere = sa.select(Project.id).where(Project.removed_at.is_(None))
-    projects = [chosen] if chosen else list(uow.session.scalars(everywhere))
-    landed = uow.page(_landed(projects, since), Paging())
+    since, projects = uow.now - span, _projects(uow, project)
+    landed, chosen = uow.page(_landed(projects, since), Paging()), projects[0] if project else None
     cost, calls = cost_of_period(uow, since, project_id=chosen), list_calls(uow, projects)
-    needs = {0: "nothing needs", 1: "1 thing needs"}.get(len(calls), f"{len(calls)} things need")
-    tasks = "1 task" if landed.total == 1 else f"{landed.total} tasks"
-    spent = f" for an estimated {in_words(cost)}" if cost.tokens and cost.usd is not None else ""
+    ready, theirs = list_ready(uow, projects), _with_their_attempts(_landed(projects, since))
+    landed_cost = cost_of_tasks(uow, theirs)
+    other_cost = cost_of_period(uow, since, project_id=chosen, but_for=theirs)
     return Summary(
         since=since,
-        headline=f"{tasks} landed{spent}; {needs} you.",
+        headline=_headline(landed.total, landed_cost, other_cost, len(ready), len(calls)),
         landed=[_row(landing) for landing in reversed(landed.items)],
         landed_count=landed.total,
         cost=cost,
+        landed_cost=landed_cost,
+        ready=ready,
         needs_you=calls,
         decisions=uow.count(
             Decision,
@@ -51,13 +53,46 @@ def summarise(uow: UnitOfWork, actor: Actor, project: str | None, span: timedelt
     )
 
 
+def list_inbox(uow: UnitOfWork, actor: Actor, project: str | None) -> list[InboxEntry]:
+    actor.require(Capability.TASKS_READ, Capability.RUNS_READ)
+    calls = sorted(list_calls(uow, _projects(uow, project)), key=lambda call: call.since)
+    ids = [call.task_id for call in calls if call.task_id and call.need != "question"]
+    tasks = {task.id: task for task in list_of(uow, ids)}
+    return [
+        InboxEntry(**dict(call), task=None if call.need == "question" else tasks[str(call.task_id)])
+        for call in calls
+    ]
+
+
+def _projects(uow: UnitOfWork, project: str | None) -> list[str]:
+    if project:
+        return [get_project(uow, project).id]
+    return list(uow.session.scalars(sa.select(Project.id).where(Project.removed_at.is_(None))))
+
+
+def _headline(landed: int, landed_cost: Cost, other_cost: Cost, ready: int, calls: int) -> str:
+    parts = ["1 task landed" if landed == 1 else f"{landed} tasks landed"]
+    if landed_cost.tokens and landed_cost.usd is not None:
+        parts[0] += f" for an estimated {in_words(landed_cost)}"
+    if other_cost.tokens and other_cost.usd is not None:
+        parts.append(f"other work cost an estimated {in_words(other_cost)}")
+    if ready:
+        parts.append(f"{ready} {'is' if ready == 1 else 'are'} ready to land")
+    needs = {0: "nothing needs", 1: "1 thing needs"}.get(calls, f"{calls} things need")
+    return "; ".join([*parts, f"{needs} you."])
+
+
+def _with_their_attempts(landings: sa.Select[Landing]) -> sa.CompoundSelect[str]:
+    """The ids of these landings' tasks, and of every attempt at them."""
+    whole = sa.func.coalesce(Task.attempt_of, Task.id)
+    doers = landings.with_only_columns(Landing.task_id).order_by(None)
+    tasks = sa.select(whole).where(Task.id.in_(doers)).correlate(None)
+    return tasks.union_all(sa.select(Task.id).where(Task.attempt_of.in_(tasks)))
+
+
 def _landed(projects: list[str], since: datetime) -> sa.Select[Landing]:
     query = sa.select(Landing).where(
-        Landing.project_id.in_(projects),
-        Landing.state == LandingState.LANDED,
-        Landing.reverts.is_(None),
-        HAS_CHANGES,
-        Landing.ended_at >= since,
+        Landing.project_id.in_(projects), STANDS, Landing.ended_at >= since
     )
     return query.order_by(Landing.ended_at.desc(), Landing.requested_at.desc())
 

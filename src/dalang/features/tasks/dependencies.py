@@ -1,19 +1,27 @@
 """A task that comes after others is ready once their work is in its base branch."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Literal
 
 import sqlalchemy as sa
+from sqlalchemy.orm import aliased
 
-from dalang.core.actors import Actor, Capability
+from dalang.core.actors import SYSTEM, Actor, Capability
 from dalang.core.app import App
 from dalang.core.errors import Conflict, DalangError, InvalidInput
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.projects.repository import Tip, tip_of
+from dalang.features.tasks.actions import Obstacle, TaskAction
 from dalang.features.tasks.models import Dependency, Stage, Task
-from dalang.features.tasks.schemas import Blocker
+from dalang.features.tasks.outcomes import SETTLED
+from dalang.features.tasks.points import Offers
+from dalang.features.tasks.schemas import Blocker, TaskDetail
 from dalang.features.tasks.views import get_task
+
+MOST_NEEDED = 200
+_NOT_READY = "It comes after a task whose work has not landed."
 
 
 class Blocked(Conflict):
@@ -34,12 +42,15 @@ def resolve(uow: UnitOfWork, project_id: str, typed: Sequence[str]) -> list[Task
     return needed
 
 
-def set_dependencies(uow: UnitOfWork, task: Task, typed: Sequence[str]) -> None:
-    needed = resolve(uow, task.project_id, typed)
+def _itself_and_followers(task: Task) -> sa.CTE:
     following = sa.select(sa.literal(task.id).label("id")).cte(recursive=True)
-    following = following.union(
+    return following.union(
         sa.select(Dependency.task_id).join(following, Dependency.needs_id == following.c.id)
     )
+
+
+def set_dependencies(uow: UnitOfWork, task: Task, typed: Sequence[str]) -> None:
+    needed, following = resolve(uow, task.project_id, typed), _itself_and_followers(task)
     in_a_circle = sa.select(following.c.id).where(following.c.id.in_([t.id for t in needed]))
     if other := uow.session.scalar(in_a_circle):
         why = "itself" if other == task.id else f"{other}, which comes after it"
@@ -52,7 +63,46 @@ def release_dependents(uow: UnitOfWork, task: Task) -> list[str]:
     dependents = uow.session.scalars(sa.select(Task).where(Task.needs.contains(task))).all()
     for dependent in dependents:
         dependent.needs.remove(task)
-    return [dependent.id for dependent in dependents]
+    task.released = [dependent.id for dependent in dependents]
+    return task.released
+
+
+def restore_dependents(uow: UnitOfWork, task: Task) -> list[str]:
+    """Returns their ids. One that it has since come to follow itself is left out."""
+    restored = []
+    for dependent in uow.session.scalars(sa.select(Task).where(Task.id.in_(task.released))).all():
+        following = _itself_and_followers(dependent)
+        in_a_circle = uow.session.scalar(sa.select(following.c.id).where(following.c.id == task.id))
+        if not in_a_circle and task not in dependent.needs and len(dependent.needs) < MOST_NEEDED:
+            dependent.needs.append(task)
+            restored.append(dependent.id)
+    task.released = []
+    return restored
+
+
+def obstacles(uow: UnitOfWork, offers: Offers) -> Iterator[Obstacle]:
+    """By the outcomes of the tasks that they come after, which asks git nothing."""
+    new = [
+        t.id for t, offered in offers.items() if TaskAction.START in offered and not t.started_at
+    ]
+    if not new:
+        return
+    needed = aliased(Task)
+    waiting = sa.select(Dependency.task_id).join(needed, needed.id == Dependency.needs_id)
+    waiting = waiting.where(Dependency.task_id.in_(new), needed.stored_outcome.not_in(SETTLED))
+    for task_id in uow.session.scalars(waiting.distinct()):
+        yield Obstacle(task_id, [TaskAction.START], _NOT_READY)
+
+
+async def ask_git(app: App, task: TaskDetail) -> TaskDetail:
+    """For one task there is time to see whether the work that it needs was merged by hand."""
+    if task.obstacle == _NOT_READY:
+        with suppress(DalangError):
+            if found := await list_blockers(app, SYSTEM, task.id):
+                task.obstacle = found[0].explanation
+            else:
+                task.obstacle, task.actions = None, [TaskAction.START, *task.actions]
+    return task
 
 
 def needs_of(uow: UnitOfWork, task_id: str) -> list[Task]:

@@ -58,6 +58,13 @@ class TaskFinished(TaskEvent):
     first_by_agent: bool = False
 
 
+class FinishRestored(TaskEvent):
+    """A rewind was undone, so its work is finished again. It had this landing then."""
+
+    type = "task.finish_restored"
+    landing_id: str | None
+
+
 class FinishFailed(TaskEvent):
     type = "task.finish_failed"
     reason: str

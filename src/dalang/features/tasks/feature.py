@@ -17,6 +17,7 @@ from dalang.features.runs.points import (
 from dalang.features.tasks import (
     approval,
     briefing,
+    dependencies,
     finishing,
     plan_first,
     plan_guard,
@@ -25,6 +26,7 @@ from dalang.features.tasks import (
     routes,
     starting,
 )
+from dalang.features.tasks.points import OBSTACLES
 from dalang.features.tasks.settings import TaskSettings
 
 FEATURE = Feature(
@@ -45,5 +47,6 @@ FEATURE = Feature(
     HOOK_HANDLERS.add(plan_first.follow_hook),
     TOOL_GUARDS.add(plan_guard.make_guard),
     FREE_COMMANDS.add(briefing.own_verify),
+    OBSTACLES.add(dependencies.obstacles),
     RUN_TOOLS.add(*reporting.TOOLS),
 )

@@ -27,6 +27,7 @@ from dalang.features.tasks.events import (
     TaskFinished,
 )
 from dalang.features.tasks.models import PLANNED_FLOWS, PhaseState, Stage, Task
+from dalang.features.tasks.outcomes import WorkOutcome
 from dalang.features.tasks.points import FINISH_GATES
 from dalang.features.tasks.schemas import MarkDone, PlanOut, TaskDetail
 from dalang.features.tasks.views import detail, get_task
@@ -221,7 +222,8 @@ def _enter_done(uow: UnitOfWork, task: Task, by: Actor) -> None:
         return  # its landing follows at once, and says how it went
     about = TaskFinished(end_commit=task.end_commit, **task.subjects())
     if task.attempt_of is None:  # attempts are announced together, once they are ranked
-        notify(uow, f"done:{task.id}", Level.INFO, f"Done: {task.title}", about=about)
+        news = "Done, with no changes" if task.outcome is WorkOutcome.NO_CHANGES else "Done"
+        notify(uow, f"done:{task.id}", Level.INFO, f"{news}: {task.title}", about=about)
 
 
 RECONCILER = Reconciler(

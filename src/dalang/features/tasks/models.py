@@ -2,14 +2,16 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ForeignKey, Index, and_, false, text
-from sqlalchemy.orm import Mapped, mapped_column, relationship, validates
+from sqlalchemy import Connection, ForeignKey, Index, SQLColumnExpression, and_, event, false, text
+from sqlalchemy.ext.hybrid import hybrid_property
+from sqlalchemy.orm import Mapped, Mapper, mapped_column, relationship, validates
 
 from dalang.agents.base import PermissionMode
 from dalang.core.events import Subjects
 from dalang.core.tables import Base, Identified
 from dalang.features.projects.models import Project, project_key
 from dalang.features.runs.models import Run
+from dalang.features.tasks.outcomes import WorkOutcome, outcome_of
 from dalang.features.worktrees.models import Worktree
 
 
@@ -102,7 +104,16 @@ SEVERITY_OF = {Priority.LOW: Severity.MINOR} | {
 }
 
 
-_FILTERED = ("project_id", "stage", "attempt_of", "landing_state", "flow", "started_at", "id")
+_FILTERED = (
+    "project_id",
+    "stage",
+    "attempt_of",
+    "landing_state",
+    "outcome",
+    "flow",
+    "started_at",
+    "id",
+)
 
 
 class Dependency(Base):
@@ -127,6 +138,7 @@ class Task(Identified):
         ),
         Index("ix_tasks_newest", "deleted_at", "created_at", *_FILTERED),
         Index("ix_tasks_found", "search_row", "deleted_at", "created_at", *_FILTERED),
+        Index("ix_tasks_outcome", "outcome", "project_id", "deleted_at", "id"),
         Index("ix_tasks_unapproved", "id", sqlite_where=text("approved = 0")),
         Index("ix_tasks_attempts", "attempt_of", sqlite_where=text("attempt_of IS NOT NULL")),
         Index("ix_tasks_finishing", "id", sqlite_where=text("finish_request IS NOT NULL")),
@@ -196,6 +208,8 @@ class Task(Identified):
     landing: Mapped[dict[str, Any] | None]
     #: Its state once more, where an index can hold it.
     landing_state: Mapped[str] = mapped_column(default="none", server_default="none")
+    #: `outcome`, where a query can read it. Every write sets it.
+    stored_outcome: Mapped[WorkOutcome] = mapped_column("outcome", server_default="not_started")
     #: The task of which this is one attempt among several. Lists and automation leave it alone.
     attempt_of: Mapped[str | None]
     #: The prefix of the specialist who was given it, and does its work in place of a run.
@@ -217,6 +231,8 @@ class Task(Identified):
     done_reason: Mapped[str | None]
     #: A deleted task keeps its branch and snapshots, and can be restored.
     deleted_at: Mapped[datetime | None]
+    #: The tasks that came after it when it was deleted, and will again if it is restored.
+    released: Mapped[list[str]] = mapped_column(default=list, server_default="[]")
 
     project: Mapped[Project] = relationship(lazy="joined")
     worktree: Mapped[Worktree | None] = relationship(lazy="joined")
@@ -279,11 +295,37 @@ class Task(Identified):
         return self.run is not None and bool(self.run.busy or self.run.holdup) and not self.done_by
 
     @property
+    def has_open_attempts(self) -> bool:
+        return self.attempts is not None and self.attempts["state"] != "closed"
+
+    @hybrid_property
+    def outcome(self) -> WorkOutcome:
+        return outcome_of(
+            self.stage or Stage.BACKLOG,  # a new row has no defaults yet
+            self.landing,
+            has_work=bool(self.worktree_id or self.end_commit),
+            no_changes=self.no_changes,
+            has_problem=self.problem is not None,
+        )
+
+    @outcome.inplace.expression
+    @classmethod
+    def _outcome_in_a_query(cls) -> SQLColumnExpression[WorkOutcome]:
+        return cls.stored_outcome
+
+    @property
     def is_landed(self) -> bool:
+        """The queue is through with it. Whether that brought anything, `outcome` says."""
         return self.landing is not None and self.landing["state"] == "landed"
 
     def subjects(self) -> Subjects:
         return Subjects(project_id=self.project_id, task_id=self.id, run_id=self.run_id)
+
+
+@event.listens_for(Task, "before_insert")
+@event.listens_for(Task, "before_update")
+def _store_outcome(_mapper: Mapper[Task], _connection: Connection, task: Task) -> None:
+    task.stored_outcome = task.outcome
 
 
 #: Neither deleted nor cancelled, nor a mere attempt at another task.

@@ -9,6 +9,7 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.core.validation import Output
 from dalang.features.runs.models import Run, RunStatus
 from dalang.features.tasks.models import PHASES, Stage, Task
+from dalang.features.tasks.outcomes import WorkOutcome
 
 ProgressState = Literal[
     "needs_approval",
@@ -17,6 +18,7 @@ ProgressState = Literal[
     "waiting",
     "stopped",
     "done",
+    "ready",
     "no_changes",
     "landing",
     "not_landed",
@@ -33,12 +35,17 @@ _OF_RUN: dict[RunStatus | None, ProgressState] = {
     RunStatus.FAILED: "stopped",
     RunStatus.INTERRUPTED: "stopped",
 }
-_OF_LANDING: dict[str, ProgressState] = {
-    "none": "done",
-    "failed": "not_landed",
-    "conflict": "not_landed",
-    "landed": "landed",
-    "reverted": "reverted",
+_OF_OUTCOME: dict[WorkOutcome, ProgressState] = {
+    WorkOutcome.NOT_STARTED: "not_started",
+    WorkOutcome.CANCELLED: "cancelled",
+    WorkOutcome.NO_CHANGES: "no_changes",
+    WorkOutcome.READY: "ready",
+    WorkOutcome.LANDING: "landing",
+    WorkOutcome.REPAIRING: "landing",
+    WorkOutcome.REFUSED: "not_landed",
+    WorkOutcome.LANDED: "landed",
+    WorkOutcome.REVERTED: "reverted",
+    WorkOutcome.DONE_ELSEWHERE: "done",
 }
 
 
@@ -54,7 +61,7 @@ def progress_of(uow: UnitOfWork, task_ids: Iterable[str | None]) -> dict[str | N
         return {}
     query = sa.select(
         *(Task.id, Task.flow, Task.stage, Task.reported, Task.approved),
-        *(Task.landing_state, Task.no_changes, Task.deleted_at, Run.status),
+        *(Task.outcome, Task.deleted_at, Run.status),
     )
     query = query.outerjoin(Run, Run.id == Task.run_id).where(Task.id.in_(ids))
     return {
@@ -71,13 +78,6 @@ def progress_of(uow: UnitOfWork, task_ids: Iterable[str | None]) -> dict[str | N
 def _state(task: sa.Row[*tuple[Any, ...]]) -> ProgressState:
     if task.deleted_at:
         return "deleted"
-    match task.stage:
-        case Stage.BACKLOG:
-            return "not_started" if task.approved else "needs_approval"
-        case Stage.CANCELLED:
-            return "cancelled"
-        case Stage.DONE if task.no_changes and task.landing_state in ("none", "landed"):
-            return "no_changes"
-        case Stage.DONE:
-            return _OF_LANDING.get(task.landing_state, "landing")
-    return _OF_RUN.get(task.status, "working")
+    if task.outcome is WorkOutcome.NOT_STARTED and not task.approved:
+        return "needs_approval"
+    return _OF_OUTCOME.get(task.outcome) or _OF_RUN.get(task.status, "working")

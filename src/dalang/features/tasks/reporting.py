@@ -12,13 +12,12 @@ from dalang.features.runs import service as runs
 from dalang.features.runs import status
 from dalang.features.runs.models import RunKind
 from dalang.features.runs.points import RunTool
-from dalang.features.tasks import finishing, plan_first, plan_guard, service
+from dalang.features.tasks import actions, finishing, plan_first, plan_guard, service
+from dalang.features.tasks.actions import STAGES_IN_ORDER, TaskAction
 from dalang.features.tasks.events import PhaseReported
-from dalang.features.tasks.models import PHASES, PhaseState, Stage, stage_of
+from dalang.features.tasks.models import PhaseState, Stage, stage_of
 from dalang.features.tasks.schemas import MoveBack, PhaseReport, TaskDetail
 from dalang.features.tasks.views import detail, get_task
-
-_IN_ORDER = [Stage.BACKLOG, Stage.PLANNING, Stage.EXECUTING, Stage.DONE, Stage.CANCELLED]
 
 
 async def report_phase(app: App, actor: Actor, report: PhaseReport) -> TaskDetail:
@@ -63,19 +62,10 @@ def move_back(uow: UnitOfWork, actor: Actor, task_id: str, move: MoveBack) -> Ta
     task, stage = get_task(uow, task_id), Stage(move.stage)
     if stage is task.stage:
         return detail(uow, task)
-    phases = PHASES[task.flow]
-    has_phases = task.started_at and any(stage_of(name) is stage for name in phases)
-    if _IN_ORDER.index(stage) > _IN_ORDER.index(task.stage):
-        raise Conflict(f"Task {task.id} moves on to {stage} only as its agent reports phases.")
-    if stage is not Stage.BACKLOG and not has_phases:
-        raise Conflict(f"Task {task.id} has no {stage} stage to go back to.")
-    if task.is_landed:
-        raise Conflict(f"Task {task.id} has landed. To reopen it: dalang task start {task.id}")
-    if task.run and stage is Stage.BACKLOG and service.has_live_run(task):
-        raise Conflict(f"Task {task.id} has a live run. End it: dalang run stop {task.run.id}")
+    actions.require(task, TaskAction(f"back_to_{stage}"))
     if task.stage is Stage.DONE:
         actor.require_admin()
-    earlier = _IN_ORDER[: _IN_ORDER.index(stage)]
+    earlier = STAGES_IN_ORDER[: STAGES_IN_ORDER.index(stage)]
     kept = {name: state for name, state in task.reported.items() if stage_of(name) in earlier}
     service.reopen(uow, task, actor, reported=kept, stage=stage)
     if stage is not Stage.EXECUTING:

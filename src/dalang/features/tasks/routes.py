@@ -73,8 +73,12 @@ async def add_task(new: NewTask, app: CurrentApp, actor: CurrentActor) -> TaskDe
 
 @router.get("/tasks/{task_id}")
 @allow(needs(Capability.TASKS_READ) | RUN)
-async def get_task(task_id: str, app: CurrentApp, actor: CurrentActor) -> TaskDetail:
-    return await app.db.read(views.show_task, actor, task_id)
+async def get_task(
+    task_id: str, app: CurrentApp, actor: CurrentActor, deleted: bool = False
+) -> TaskDetail:
+    """A deleted task is not found, unless `deleted` is set."""
+    task = await app.db.read(views.show_task, actor, task_id, deleted)
+    return await dependencies.ask_git(app, task)
 
 
 @router.patch("/tasks/{task_id}")

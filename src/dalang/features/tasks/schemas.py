@@ -11,6 +11,7 @@ from dalang.core.validation import ANY_CASE, ONE_LINE, TEXT, BranchName, Input, 
 from dalang.features.projects.schemas import Command
 from dalang.features.runs.choices import ModelChoice
 from dalang.features.runs.schemas import AgentName, RunOut
+from dalang.features.tasks.actions import TaskAction
 from dalang.features.tasks.models import (
     FIELDS,
     Flow,
@@ -20,6 +21,7 @@ from dalang.features.tasks.models import (
     Stage,
     VerifyScope,
 )
+from dalang.features.tasks.outcomes import WorkOutcome
 from dalang.features.tasks.settings import Condition
 
 #: Codex takes its first prompt as one argument, and Linux caps one at 128 KiB.
@@ -170,6 +172,7 @@ class TaskFilter(Input):
     project: str | None = None
     stage: list[Stage] = Field(default=[])
     flow: Flow | None = None
+    outcome: list[WorkOutcome] = Field(default=[], description="What became of its work.")
     landing: list[LandingState | Literal["none"]] = Field(default=[])
     q: Annotated[str, Field(max_length=200), TEXT] | None = Field(
         None, description="Words, or parts of words, of the title, text or id."
@@ -243,6 +246,12 @@ class TaskOut(Output):
     title: str
     flow: Flow
     stage: Stage
+    outcome: WorkOutcome
+    """What has become of its work."""
+    actions: list[TaskAction]
+    """What its state lets an admin do with it now."""
+    obstacle: str | None
+    """Why it cannot be started now, if that is for a reason outside it."""
     priority: Priority
     author: str
     approved: bool

@@ -8,9 +8,14 @@ from dalang.features.projects.service import get_project
 from dalang.features.runs import service as runs
 from dalang.features.runs.agents import choose_adapter
 from dalang.features.runs.models import Process, Wanted
-from dalang.features.tasks import approval, payloads
+from dalang.features.tasks import actions, approval, payloads
+from dalang.features.tasks.actions import TaskAction
 from dalang.features.tasks.choosing import OF_THE_TASK
-from dalang.features.tasks.dependencies import release_dependents, set_dependencies
+from dalang.features.tasks.dependencies import (
+    release_dependents,
+    restore_dependents,
+    set_dependencies,
+)
 from dalang.features.tasks.events import (
     StageChanged,
     TaskChanged,
@@ -156,8 +161,7 @@ def cancel_task(uow: UnitOfWork, actor: Actor, task_id: str) -> TaskDetail:
     """Its run stops. Its worktree stays, until the clean-up takes it."""
     actor.require(Capability.TASKS_LIFECYCLE)
     task = get_task(uow, task_id)
-    if task.is_landed:
-        raise Conflict(f"Task {task.id} has landed, so there is nothing to cancel.")
+    actions.require(task, TaskAction.CANCEL)
     task.finish_request = None
     set_stage(uow, task, Stage.CANCELLED, actor)
     if task.run:
@@ -191,4 +195,6 @@ def restore_task(uow: UnitOfWork, actor: Actor, task_id: str) -> TaskDetail:
         task.deleted_at, task.updated_at = None, uow.now
         approval.note_edit(uow, actor, task)  # or it could undo a deletion into a launch
         uow.record(TaskRestored(**task.subjects()), actor)
+        for dependent in restore_dependents(uow, task):
+            uow.record(TaskChanged(fields=["after"], task_id=dependent, project_id=task.project_id))
     return detail(uow, task)

@@ -18,7 +18,8 @@ from dalang.features.runs import service as runs
 from dalang.features.runs.control import until_ended
 from dalang.features.runs.events import LaunchRequested
 from dalang.features.runs.models import Cause, RunKind, Wanted
-from dalang.features.tasks import approval, choosing, dependencies, plan_first, service
+from dalang.features.tasks import actions, approval, choosing, dependencies, plan_first, service
+from dalang.features.tasks.actions import TaskAction
 from dalang.features.tasks.beginning import Beginning, beginning_of, prd_branch
 from dalang.features.tasks.models import Flow, Stage, Task
 from dalang.features.tasks.schemas import NewTask, Start, TaskDetail
@@ -121,11 +122,7 @@ def begin(
 ) -> None:
     how = how or Start()
     approval.clear_for_launch(uow, actor, task)
-    if task.specialist and task.stage is Stage.EXECUTING:
-        raise Conflict(
-            f"Task {task.id} is with {task.specialist}. To take it back: dalang task stage "
-            f"{task.id} backlog"
-        )
+    actions.require(task, TaskAction.START)
     if task.finish_request and not service.has_live_run(task):
         return  # its agent has just finished; starting again would do the work twice
     if task.started_at:

@@ -16,8 +16,11 @@ from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.features.projects.models import Project
 from dalang.features.projects.service import get_project
 from dalang.features.runs.models import Run
-from dalang.features.tasks import search
+from dalang.features.tasks import actions, search
+from dalang.features.tasks.actions import TaskAction
 from dalang.features.tasks.models import Dependency, Stage, Task
+from dalang.features.tasks.outcomes import SETTLED
+from dalang.features.tasks.points import OBSTACLES
 from dalang.features.tasks.schemas import PhaseOut, TaskDetail, TaskFilter, TaskOut
 from dalang.features.worktrees.models import Worktree
 
@@ -28,6 +31,9 @@ AWAITS_ANOTHER = sa.exists().where(
     Dependency.task_id == Task.id,
     Dependency.needs_id == _needed.c.id,
     _needed.c.stage != Stage.DONE.value,
+)
+AWAITS_APPROVAL = Task.id.in_(
+    sa.select(Task.id).where(~Task.approved, Task.machine.is_(None)).correlate(None)
 )
 
 
@@ -56,18 +62,38 @@ def readable_task(uow: UnitOfWork, actor: Actor, task_id: str) -> Task:
     return get_task(uow, task_id)
 
 
-def show_task(uow: UnitOfWork, actor: Actor, task_id: str) -> TaskDetail:
+def show_task(uow: UnitOfWork, actor: Actor, task_id: str, deleted: bool = False) -> TaskDetail:
+    if deleted and actor.can(Capability.TASKS_READ):
+        task = get_task(uow, task_id, even_deleted=True)
+        if not task.project.removed_at:
+            return detail(uow, task)
     return detail(uow, readable_task(uow, actor, task_id))
 
 
 def detail(uow: UnitOfWork, task: Task) -> TaskDetail:
-    return _view(TaskDetail, uow, task)
+    return _views(TaskDetail, uow, [task])[0]
 
 
-def _view(schema: type[V], uow: UnitOfWork, task: Task) -> V:
+def _views(schema: type[V], uow: UnitOfWork, tasks: Sequence[Task]) -> list[V]:
+    offers = {task: actions.offered(task) for task in tasks}
+    by_id, reasons = {task.id: each for task, each in offers.items()}, dict[str, str]()
+    for find_obstacles in uow.plugins.get(OBSTACLES):
+        for obstacle in find_obstacles(uow, offers):
+            own = by_id[obstacle.task_id]
+            if TaskAction.START in own and TaskAction.START in obstacle.actions:
+                reasons[obstacle.task_id] = obstacle.reason
+            own[:] = [action for action in own if action not in obstacle.actions]
+    return [_view(schema, uow, task, offers[task], reasons.get(task.id)) for task in tasks]
+
+
+def _view(
+    schema: type[V], uow: UnitOfWork, task: Task, offered: list[TaskAction], obstacle: str | None
+) -> V:
     worktree = task.worktree
     in_use = worktree is not None and (worktree.on_disk or worktree.port is not None)
     derived: dict[str, Any] = {
+        "actions": offered,
+        "obstacle": obstacle,
         "phases": [PhaseOut(name=name, state=state) for name, state in task.phases.items()],
         "agent": task.run.agent if task.run else task.agent,
         "model": task.run.model if task.run else task.model,
@@ -108,13 +134,17 @@ def list_tasks(uow: UnitOfWork, actor: Actor, wanted: TaskFilter) -> Page[TaskOu
 def _quick_total(uow: UnitOfWork, wanted: TaskFilter) -> int | None:
     """For the everyday lists: all tasks less the few hidden ones, so that no row is tested."""
     given = wanted.model_dump(exclude_defaults=True, exclude={"limit", "offset"}).keys()
-    if given - {"project", "stage"} or uow.count(Project, Project.removed_at.is_not(None)):
+    if given - ({"project", "outcome"} if wanted.outcome else {"project", "stage"}) or uow.count(
+        Project, Project.removed_at.is_not(None)
+    ):
         return None
     columns: dict[InstrumentedAttribute[Any], Sequence[str]] = {}
     if wanted.project:
         columns[Task.project_id] = [get_project(uow, wanted.project).id]
     if wanted.stage:
         columns[Task.stage] = wanted.stage
+    if wanted.outcome:
+        columns[Task.stored_outcome] = wanted.outcome
     among = [unindexed(column).in_(values) for column, values in columns.items()]
     deleted = uow.count(Task, Task.deleted_at.is_not(None), *among)
     attempts = uow.count(
@@ -141,13 +171,16 @@ def _conditions(uow: UnitOfWork, wanted: TaskFilter) -> list[sa.ColumnElement[bo
         conditions.append(unindexed(Task.stage).in_(wanted.stage))
     if wanted.flow:
         conditions.append(Task.flow == wanted.flow)
+    if wanted.outcome:
+        is_common = not set(wanted.outcome).isdisjoint(SETTLED)  # then the newest are found sooner
+        outcome = unindexed(Task.stored_outcome) if is_common else Task.stored_outcome
+        conditions.append(outcome.in_(wanted.outcome))
     if wanted.landing:
         conditions.append(Task.landing_state.in_(wanted.landing))
     if wanted.no_changes is not None:
         conditions.append(Task.no_changes == wanted.no_changes)
     if wanted.unapproved:
-        waiting = sa.select(Task.id).where(~Task.approved, Task.machine.is_(None))
-        conditions.append(Task.id.in_(waiting.correlate(None)))
+        conditions.append(AWAITS_APPROVAL)
     if wanted.startable:
         conditions += [unindexed(Task.stage) == Stage.BACKLOG, ~AWAITS_ANOTHER]
     return conditions
@@ -161,7 +194,7 @@ def list_of(uow: UnitOfWork, ids: list[str]) -> list[TaskOut]:
         defaultload(Task.run).options(lazyload(Run.project), lazyload(Run.worktree)),
     )
     found = {task.id: task for task in uow.session.scalars(query.where(Task.id.in_(ids)))}
-    return [_view(TaskOut, uow, found[task_id]) for task_id in ids]
+    return _views(TaskOut, uow, [found[task_id] for task_id in ids])
 
 
 def _between(

@@ -76,6 +76,7 @@ def list_brakes(uow: UnitOfWork, actor: Actor) -> list[BrakeOut]:
             task_id=brake.run.task_id,
             title=brake.run.title,
             kind=brake.kind,
+            affordable=brake.affordable,
             reason=brake.reason,
             created_at=brake.created_at,
         )

@@ -1,5 +1,6 @@
 """A budget that is spent pauses the tasks under it, and they go on once there is money again."""
 
+from collections.abc import Iterator
 from datetime import datetime, time, timedelta
 
 import sqlalchemy as sa
@@ -16,19 +17,27 @@ from dalang.features.notifications.service import notify
 from dalang.features.projects.events import ProjectRenamed
 from dalang.features.projects.models import Project
 from dalang.features.projects.service import get_project
-from dalang.features.runs import automation
+from dalang.features.runs import automation, status
+from dalang.features.runs.agents import default_agent
 from dalang.features.runs.events import LaunchRequested, RunEnded, RunStatusChanged
 from dalang.features.runs.models import Cause, Run, RunStatus
 from dalang.features.runs.service import count_at_work
-from dalang.features.runs.settings import RunSettings
+from dalang.features.runs.settings import AgentSettings, RunSettings
 from dalang.features.scheduler.points import HoldLifted
+from dalang.features.tasks.actions import LAUNCHING, Obstacle
 from dalang.features.tasks.models import Task
+from dalang.features.tasks.points import Offers
 from dalang.features.tasks.views import get_task
 from dalang.features.usage import allowances, brakes
 from dalang.features.usage.costs import on_task
 from dalang.features.usage.counting import local_day
-from dalang.features.usage.events import AllowanceChanged, BudgetChanged, UsageRecorded
-from dalang.features.usage.models import Brake, BrakeKind, Budget, Period, Scope, Spend
+from dalang.features.usage.events import (
+    AllowanceChanged,
+    BrakeChanged,
+    BudgetChanged,
+    UsageRecorded,
+)
+from dalang.features.usage.models import AFFORDABLE, Brake, BrakeKind, Budget, Period, Scope, Spend
 from dalang.features.usage.schemas import BudgetOut
 from dalang.features.usage.settings import UsageSettings
 
@@ -168,6 +177,25 @@ def refuse_start(uow: UnitOfWork, requested: LaunchRequested) -> None:
         raise Conflict(reason, code="budget_spent")
 
 
+def obstacles(uow: UnitOfWork, offers: Offers) -> Iterator[Obstacle]:
+    """What `refuse_start` refuses. A task's own budget is known by the pause that it caused."""
+    tasks = [task for task, offered in offers.items() if not set(offered).isdisjoint(LAUNCHING)]
+    if not (tasks and _is_relevant(uow)):
+        return
+    spent = {budget.subject_id: _words(budget) for budget in _shared(uow) if budget.is_spent}
+    brakes_on = uow.session.scalars(sa.select(Brake).filter_by(kind=BrakeKind.BUDGET))
+    paused = {brake.run_id: brake.reason for brake in brakes_on if not brake.affordable}
+    agents, usual = uow.settings.of(AgentSettings).entries(), default_agent(uow.settings)
+    for task in tasks:
+        reason = spent.get(None) or spent.get(task.project_id) or paused.get(task.run_id or "")
+        if reason:
+            agent = agents.get(
+                task.run.agent if task.run else task.agent or task.project.agent or usual
+            )
+            if not (agent and agent.kind == "command"):
+                yield Obstacle(task.id, LAUNCHING, reason)
+
+
 def _is_relevant(uow: UnitOfWork) -> bool:
     settings = uow.settings.of(UsageSettings)
     paused = sa.exists().where(Brake.kind == BrakeKind.BUDGET)
@@ -186,7 +214,21 @@ def enforce(uow: UnitOfWork) -> set[str | None]:
             brakes.apply(uow, run, BrakeKind.BUDGET, reason)
     if not automation.paused(uow.settings):
         _resume_affordable(uow)
+    _keep_reasons_true(uow)
     return {budget.subject_id for budget in shared if budget.is_spent}
+
+
+def _keep_reasons_true(uow: UnitOfWork) -> None:
+    """A run may stay paused after its budget was raised, or be under another budget by now."""
+    for brake in uow.session.scalars(sa.select(Brake).filter_by(kind=BrakeKind.BUDGET)).all():
+        run = brake.run
+        waits_for = automation.paused(uow.settings) or "It goes on as soon as there is room."
+        reason = exhausted(uow, run.project_id, run.task_id) or f"{AFFORDABLE} {waits_for}"
+        if reason != brake.reason:
+            brake.reason = reason
+            uow.record(BrakeChanged(reason=reason, **run.subjects()))
+            if run.status is RunStatus.PARKED:
+                status.announce(uow, run, run.status, reason)
 
 
 def _resume_affordable(uow: UnitOfWork) -> None:

@@ -44,14 +44,24 @@ def cost_of_task(uow: UnitOfWork, task_id: str) -> Cost:
     return _sum(uow, on_task(task_id))
 
 
+def cost_of_tasks(uow: UnitOfWork, task_ids: sa.CompoundSelect[str]) -> Cost:
+    return _sum(uow, Spend.task_id.in_(task_ids))
+
+
 def on_task(task_id: str) -> sa.ColumnElement[bool]:
     return Spend.task_id.in_(with_attempts(task_id))
 
 
 def cost_of_period(
-    uow: UnitOfWork, since: datetime, until: datetime | None = None, project_id: str | None = None
+    uow: UnitOfWork,
+    since: datetime,
+    until: datetime | None = None,
+    project_id: str | None = None,
+    but_for: sa.CompoundSelect[str] | None = None,
 ) -> Cost:
     where = [Spend.time >= since]
+    if but_for is not None:
+        where.append(sa.or_(Spend.task_id.is_(None), Spend.task_id.not_in(but_for)))
     where += [Spend.time < until] if until else []
     where += [Spend.project_id == project_id] if project_id else []
     return _sum(uow, *where)

@@ -35,3 +35,10 @@ class Braked(RunEvent):
     type = "usage.braked"
     kind: BrakeKind
     reason: str
+
+
+class BrakeChanged(RunEvent):
+    """It is still paused, for another reason."""
+
+    type = "usage.brake_changed"
+    reason: str

@@ -8,6 +8,7 @@ from dalang.features.projects.events import ProjectRenamed
 from dalang.features.runs.events import LaunchRequested, OneShotFinished, RunEnded
 from dalang.features.runs.points import HOOK_HANDLERS
 from dalang.features.scheduler.points import AGENT_HOLDS, PROJECT_HOLDS
+from dalang.features.tasks.points import OBSTACLES
 from dalang.features.usage import (
     allowances,
     brakes,
@@ -36,5 +37,6 @@ FEATURE = Feature(
     HOOK_HANDLERS.add(counting.note_transcript, limits.follow_hook, brakes.watch_for_loop),
     HOLDS.add(allowances.hold_messages),
     AGENT_HOLDS.add(allowances.holds),
+    OBSTACLES.add(budgets.obstacles),
     PROJECT_HOLDS.add(budgets.hold_project),
 )

@@ -124,6 +124,10 @@ class BrakeKind(StrEnum):
     LOOP = "loop"
 
 
+#: How the reason of a budget's brake begins once there is money again.
+AFFORDABLE = "Its budget is no longer spent."
+
+
 class Brake(Base):
     """Why Dalang paused a run. It lasts until the run's next launch."""
 
@@ -135,6 +139,10 @@ class Brake(Base):
     created_at: Mapped[datetime]
 
     run: Mapped[Run] = relationship(lazy="joined")
+
+    @property
+    def affordable(self) -> bool:
+        return self.kind is BrakeKind.BUDGET and self.reason.startswith(AFFORDABLE)
 
 
 class RecentCalls(Base):

@@ -86,5 +86,7 @@ class BrakeOut(Output):
     task_id: str | None
     title: str
     kind: BrakeKind
+    affordable: bool
+    """Its budget is no longer spent, and it waits only for its turn to go on."""
     reason: str
     created_at: datetime

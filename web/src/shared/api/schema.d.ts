@@ -1152,7 +1152,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Get Task */
+        /**
+         * Get Task
+         * @description A deleted task is not found, unless `deleted` is set.
+         */
         get: operations["get_task"];
         put?: never;
         post?: never;
@@ -1418,7 +1421,8 @@ export interface paths {
         };
         /**
          * List Landings
-         * @description Newest first.
+         * @description Newest first. `standing` leaves one for each task whose outcome is `landed`,
+         *     and counts 1,000 of them at most.
          */
         get: operations["list_landings"];
         put?: never;
@@ -2506,6 +2510,26 @@ export interface paths {
          * @description What landed in the last hours, what that time cost, and what needs a person now.
          */
         get: operations["get_summary"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/inbox": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Inbox
+         * @description All that waits for a person on this machine, oldest first.
+         */
+        get: operations["list_inbox"];
         put?: never;
         post?: never;
         delete?: never;
@@ -3767,7 +3791,8 @@ export interface paths {
         delete: operations["delete_changelog_entry"];
         options?: never;
         head?: never;
-        patch?: never;
+        /** Edit Changelog Entry */
+        patch: operations["edit_changelog_entry"];
         trace?: never;
     };
     "/api/grids": {
@@ -7101,6 +7126,11 @@ export interface components {
             /** Title */
             title: string;
             kind: components["schemas"]["BrakeKind"];
+            /**
+             * Affordable
+             * @description Its budget is no longer spent, and it waits only for its turn to go on.
+             */
+            affordable: boolean;
             /** Reason */
             reason: string;
             /**
@@ -7237,7 +7267,7 @@ export interface components {
              * Need
              * @enum {string}
              */
-            need: "question" | "failed" | "idle" | "paused" | "refused" | "review" | "pick" | "blocked";
+            need: "question" | "failed" | "idle" | "paused" | "refused" | "review" | "pick" | "blocked" | "unapproved";
             /** Project Id */
             project_id: string;
             /** Task Id */
@@ -7248,6 +7278,11 @@ export interface components {
             title: string;
             /** Detail */
             detail: string;
+            /**
+             * Since
+             * Format: date-time
+             */
+            since: string;
             /**
              * Holds Up
              * @description Tasks that come after it, directly or not, and cannot start.
@@ -8184,6 +8219,19 @@ export interface components {
              */
             realtime_url: string | null;
         };
+        /**
+         * EntryChange
+         * @description What is left out stays.
+         */
+        EntryChange: {
+            /** Title */
+            title?: string | null;
+            /**
+             * Body
+             * @description Markdown, stored as you write it.
+             */
+            body?: string | null;
+        };
         /** EntryOut */
         EntryOut: {
             /** Id */
@@ -8604,7 +8652,7 @@ export interface components {
         };
         /**
          * FromTasks
-         * @description The tasks that were first done on these days, both included.
+         * @description The tasks that landed on these days, both included.
          */
         FromTasks: {
             /**
@@ -9127,6 +9175,37 @@ export interface components {
             /** Task Id */
             task_id: string | null;
         };
+        /** InboxEntry */
+        InboxEntry: {
+            /**
+             * Need
+             * @enum {string}
+             */
+            need: "question" | "failed" | "idle" | "paused" | "refused" | "review" | "pick" | "blocked" | "unapproved";
+            /** Project Id */
+            project_id: string;
+            /** Task Id */
+            task_id: string | null;
+            /** Run Id */
+            run_id: string | null;
+            /** Title */
+            title: string;
+            /** Detail */
+            detail: string;
+            /**
+             * Since
+             * Format: date-time
+             */
+            since: string;
+            /**
+             * Holds Up
+             * @description Tasks that come after it, directly or not, and cannot start.
+             * @default 0
+             */
+            holds_up: number;
+            /** @description Null for a question. */
+            task: components["schemas"]["TaskOut"] | null;
+        };
         /** IndexChoice */
         IndexChoice: {
             /**
@@ -9145,7 +9224,10 @@ export interface components {
          * @description What an entry could be written from.
          */
         Inputs: {
-            /** Done Tasks */
+            /**
+             * Done Tasks
+             * @description Those that landed, or were done elsewhere.
+             */
             done_tasks: number;
             /**
              * Tags
@@ -9675,6 +9757,11 @@ export interface components {
              * @description The landing that this one takes off the target again.
              */
             reverts: string | null;
+            /**
+             * Actions
+             * @description What can be done with it now.
+             */
+            actions: ("withdraw" | "revert" | "repair")[];
             /**
              * Current
              * @description It is the latest landing of its task's work.
@@ -11546,6 +11633,11 @@ export interface components {
              * @default
              */
             text?: string;
+            /**
+             * Then
+             * @description If its task has landed: revert that, or add a task with your answer to the backlog.
+             */
+            then?: ("revert" | "follow-up") | null;
         };
         /** OverrideOut */
         OverrideOut: {
@@ -13841,12 +13933,20 @@ export interface components {
             landed: components["schemas"]["Landed"][];
             /** Landed Count */
             landed_count: number;
+            /** @description All that was spent in the period. */
             cost: components["schemas"]["Cost"];
+            /** @description Of the tasks that landed, whenever it was spent. */
+            landed_cost: components["schemas"]["Cost"];
             /**
              * Needs You
-             * @description As things stand now, whenever it began. 200 of each kind at most.
+             * @description As things stand now, whenever it began. It is the inbox: 1,000 of each kind at most.
              */
             needs_you: components["schemas"]["Call"][];
+            /**
+             * Ready
+             * @description Done, and not asked to land yet. The `need` of each is `review`.
+             */
+            ready: components["schemas"]["Call"][];
             /**
              * Decisions
              * @description That the lead made.
@@ -13857,6 +13957,11 @@ export interface components {
             /** Backlog */
             backlog: number;
         };
+        /**
+         * TaskAction
+         * @enum {string}
+         */
+        TaskAction: "start" | "reopen" | "hand_over" | "edit" | "send_comments" | "review" | "back_to_executing" | "back_to_planning" | "back_to_backlog" | "mark_done" | "land" | "withdraw" | "allow" | "repair" | "cancel" | "delete" | "restore";
         /** TaskChange */
         TaskChange: {
             /** Agent */
@@ -13933,6 +14038,18 @@ export interface components {
             title: string;
             flow: components["schemas"]["Flow"];
             stage: components["schemas"]["Stage"];
+            /** @description What has become of its work. */
+            outcome: components["schemas"]["WorkOutcome"];
+            /**
+             * Actions
+             * @description What its state lets an admin do with it now.
+             */
+            actions: components["schemas"]["TaskAction"][];
+            /**
+             * Obstacle
+             * @description Why it cannot be started now, if that is for a reason outside it.
+             */
+            obstacle: string | null;
             priority: components["schemas"]["dalang__features__tasks__models__Priority"];
             /** Author */
             author: string;
@@ -14088,6 +14205,18 @@ export interface components {
             title: string;
             flow: components["schemas"]["Flow"];
             stage: components["schemas"]["Stage"];
+            /** @description What has become of its work. */
+            outcome: components["schemas"]["WorkOutcome"];
+            /**
+             * Actions
+             * @description What its state lets an admin do with it now.
+             */
+            actions: components["schemas"]["TaskAction"][];
+            /**
+             * Obstacle
+             * @description Why it cannot be started now, if that is for a reason outside it.
+             */
+            obstacle: string | null;
             priority: components["schemas"]["dalang__features__tasks__models__Priority"];
             /** Author */
             author: string;
@@ -14190,7 +14319,7 @@ export interface components {
              * State
              * @enum {string}
              */
-            state: "needs_approval" | "not_started" | "working" | "waiting" | "stopped" | "done" | "no_changes" | "landing" | "not_landed" | "landed" | "reverted" | "cancelled" | "deleted";
+            state: "needs_approval" | "not_started" | "working" | "waiting" | "stopped" | "done" | "ready" | "no_changes" | "landing" | "not_landed" | "landed" | "reverted" | "cancelled" | "deleted";
             /** Phases Done */
             phases_done: number;
             /** Phases */
@@ -15013,6 +15142,11 @@ export interface components {
             /** Resets At */
             resets_at: string | null;
         };
+        /**
+         * WorkOutcome
+         * @enum {string}
+         */
+        WorkOutcome: "not_started" | "in_progress" | "cancelled" | "no_changes" | "ready" | "landing" | "repairing" | "refused" | "landed" | "reverted" | "done_elsewhere";
         /** WorktreeDeletion */
         WorktreeDeletion: {
             /** Paths */
@@ -18164,6 +18298,8 @@ export interface operations {
                 project?: string | null;
                 stage?: components["schemas"]["Stage"][];
                 flow?: components["schemas"]["Flow"] | null;
+                /** @description What became of its work. */
+                outcome?: components["schemas"]["WorkOutcome"][];
                 landing?: (("queued" | "verifying" | "waiting" | "in_review" | "landed" | "failed" | "conflict" | "reverted" | "replaced") | "none")[];
                 /** @description Words, or parts of words, of the title, text or id. */
                 q?: string | null;
@@ -18306,7 +18442,9 @@ export interface operations {
     };
     get_task: {
         parameters: {
-            query?: never;
+            query?: {
+                deleted?: boolean;
+            };
             header?: never;
             path: {
                 task_id: string;
@@ -19108,6 +19246,7 @@ export interface operations {
                 task_id?: string | null;
                 state?: components["schemas"]["LandingState"][] | null;
                 with_changes?: boolean;
+                standing?: boolean;
                 limit?: number;
                 offset?: number;
             };
@@ -22197,6 +22336,46 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Summary"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_inbox: {
+        parameters: {
+            query?: {
+                project?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InboxEntry"][];
                 };
             };
             /** @description Client Error */
@@ -25515,6 +25694,50 @@ export interface operations {
             cookie?: never;
         };
         requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EntryOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    edit_changelog_entry: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                entry_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["EntryChange"];
+            };
+        };
         responses: {
             /** @description Successful Response */
             200: {

@@ -33,6 +33,7 @@ from dalang.features.tasks.models import (
     Task,
     VerifyScope,
 )
+from dalang.features.tasks.outcomes import outcome_of
 from dalang.features.tasks.schemas import (
     Labels,
     LandingSummary,
@@ -50,7 +51,10 @@ _PLAIN = (
     *("method", "verify_scope", "goal_mode", "goal_condition", "base_branch", "source_id"),
     *("plan_first", "folder"),
 )
-_PROGRESS = ("plan_approved", "end_commit", "started_at", "done_at", "done_by", "done_reason")
+_PROGRESS = (
+    *("plan_approved", "end_commit", "no_changes", "started_at"),
+    *("done_at", "done_by", "done_reason"),
+)
 
 
 class SharedLanding(LandingSummary):
@@ -64,6 +68,7 @@ class Progress(Shared):
     reported: dict[Line, PhaseState] = Field(max_length=50)
     plan_approved: bool = False
     end_commit: Commit | None
+    no_changes: bool = False
     started_at: AwareDatetime | None
     done_at: AwareDatetime | None
     done_by: Line | None
@@ -201,16 +206,26 @@ def _add_many(uow: UnitOfWork, new: Mapping[str, SharedTask]) -> None:
     me, rows, needs = _me(uow), [], []
     for key, shared in new.items():
         progress = shared.progress
+        stage, columns = (
+            Stage.CANCELLED if shared.cancelled else progress.stage,
+            _progress_columns(progress, me),
+        )
         own = {
             "id": key,
             "project_id": shared.project_id,
-            "stage": Stage.CANCELLED if shared.cancelled else progress.stage,
+            "stage": stage,
+            "outcome": outcome_of(
+                stage,
+                columns["landing"],
+                has_work=bool(progress.end_commit),
+                no_changes=progress.no_changes,
+            ),
             "landing_state": progress.landing.state if progress.landing else "none",
             "updated_at": uow.now,
             "approved": False,
             "land_when_done": False,
         }
-        rows.append(_text_columns(shared) | _progress_columns(progress, me) | own)
+        rows.append(_text_columns(shared) | columns | own)
         needs += [{"task_id": key, "needs_id": each} for each in set(shared.after)]
     search.index_rows(uow, rows)
     insert_rows(uow, Task, rows)

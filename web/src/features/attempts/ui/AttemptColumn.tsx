@@ -4,7 +4,7 @@ import { lazy, Suspense } from "react";
 import { RunQuestions } from "@/features/questions/ui/RunQuestions";
 import { useTaskDiff } from "@/features/review/model/api";
 import type { Task } from "@/features/tasks/model/api";
-import { isInQueue, taskLook, wasRefused } from "@/features/tasks/model/status";
+import { allows, isInQueue, taskLook, wasRefused } from "@/features/tasks/model/status";
 import { useUnverified } from "@/features/tasks/ui/useUnverified";
 import { estimate } from "@/features/usage/model/words";
 import { patiently } from "@/shared/api/outage";
@@ -35,7 +35,8 @@ export function AttemptColumn(props: { of: Task; attempt: Attempt; best: boolean
   const pick = usePick(props.of.id);
   const { question, checking, guard } = useUnverified();
   const diff = useTaskDiff(task.id);
-  const pickable = props.of.attempts?.state !== "closed" && task.stage === "done";
+  const pickable =
+    props.of.attempts?.state !== "closed" && task.stage === "done" && allows(task, "land");
   const problem = (wasRefused(task) && task.landing?.reason) || attempt.problem;
   return (
     <li className="stack" aria-label={`Attempt ${number}`}>

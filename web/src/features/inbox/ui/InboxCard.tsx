@@ -8,15 +8,15 @@ import type { Question } from "@/features/questions/model/api";
 import { QuestionBody } from "@/features/questions/ui/QuestionBody";
 import { takesMessages } from "@/features/runs/model/status";
 import { RunLink } from "@/features/runs/ui/RunLink";
-import { useMarkDone, type Task } from "@/features/tasks/model/api";
-import { isHeld, isStint, taskLook } from "@/features/tasks/model/status";
+import { useMarkDone } from "@/features/tasks/model/api";
+import { allows, isHeld, isStint, taskLook } from "@/features/tasks/model/status";
 import { Held } from "@/features/tasks/ui/Held";
 import { NextStepButton } from "@/features/tasks/ui/NextStepButton";
 import { Ago } from "@/shared/ui/Ago";
 import { Button } from "@/shared/ui/Button";
 import { Explanation } from "@/shared/ui/Explanation";
 import { Badge, type Look } from "@/shared/ui/status";
-import type { Entry } from "../model/entries";
+import type { Entry, TaskEntry } from "../model/entries";
 
 const QUESTIONS: Record<Question["kind"], string> = {
   question: "Question",
@@ -38,7 +38,7 @@ export function InboxCard({ entry }: { entry: Entry }) {
   const { task } = entry;
   return (
     <Card look={taskLook(task)} since={entry.since} about={{ ...task, task_id: task.id }}>
-      <TaskBody kind={entry.kind} task={task} />
+      <TaskBody kind={entry.kind} task={task} detail={entry.detail} />
     </Card>
   );
 }
@@ -78,14 +78,26 @@ function Card({ look, since, about, machine, children }: CardProps) {
   );
 }
 
-function TaskBody({ kind, task }: { kind: Exclude<Entry["kind"], "question">; task: Task }) {
+function TaskBody({ kind, task, detail }: TaskEntry) {
   const act = useMarkDone(task.id);
-  const markDone = (
+  const markDone = allows(task, "mark_done") && (
     <Button busy={act.isPending} onClick={() => act.mutate(null)}>
       Mark done
     </Button>
   );
   const composer = task.run && takesMessages(task.run) && <Composer runId={task.run.id} />;
+  if (task.problem) {
+    return (
+      <>
+        {isHeld(task) ? <Held task={task} /> : <Explanation text={task.problem} />}
+        {composer}
+        <div className="cluster">
+          {markDone}
+          <NextStepButton task={task} />
+        </div>
+      </>
+    );
+  }
   switch (kind) {
     case "idle":
       return (
@@ -94,27 +106,29 @@ function TaskBody({ kind, task }: { kind: Exclude<Entry["kind"], "question">; ta
             {task.run?.last_message ?? "It ended its turn before the task was finished."}
           </p>
           {task.run && <Composer runId={task.run.id} />}
-          <div className="cluster">{markDone}</div>
+          {markDone && <div className="cluster">{markDone}</div>}
         </>
       );
     case "failed":
       return (
         <>
-          {task.run?.detail && <Explanation text={task.run.detail} />}
+          <Explanation text={task.run?.detail ?? detail} />
           <div className="cluster">
             {isStint(task) && <StintButtons task={task} />}
             <NextStepButton task={task} />
           </div>
         </>
       );
-    case "unfinished":
+    case "paused":
+    case "blocked":
       return (
         <>
-          {isHeld(task) ? <Held task={task} /> : <Explanation text={task.problem ?? ""} />}
-          {composer}
+          <Explanation text={detail} />
           <div className="cluster">
-            {task.stage !== "done" && markDone}
-            <NextStepButton task={task} />
+            <Link to="/tasks/$taskId" params={{ taskId: task.id }} className="button">
+              Open the task
+            </Link>
+            {(kind === "paused" || task.started_at) && <NextStepButton task={task} />}
           </div>
         </>
       );
@@ -149,7 +163,7 @@ function TaskBody({ kind, task }: { kind: Exclude<Entry["kind"], "question">; ta
             >
               See the log
             </Link>
-            {task.landing?.repairable && <RepairButtons taskId={task.id} />}
+            {allows(task, "repair") && <RepairButtons taskId={task.id} />}
             <NextStepButton task={task} />
           </div>
         </>

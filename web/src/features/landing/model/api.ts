@@ -10,10 +10,20 @@ export type PolicyOwner = { project_id: string } | { task_id: string };
 
 const LOG_REFRESH_MS = 1000;
 
+/** What can be done with a landing depends on its task too. */
+const LANDING_CHANGES = [
+  "landing.changed",
+  "task.attempts_changed",
+  "task.stage_changed",
+  "task.finished",
+  "task.deleted",
+  "task.restored",
+];
+
 export function useLandings(query: {
   task_id?: string;
   state?: Landing["state"][];
-  with_changes?: boolean;
+  standing?: boolean;
   limit: number;
   offset?: number;
 }) {
@@ -21,7 +31,10 @@ export function useLandings(query: {
     queryKey: ["landings", query],
     queryFn: () => listing(api.GET("/api/landings", { params: { query } })),
     placeholderData: query.task_id ? undefined : keepPreviousData,
-    meta: { follows: ["landing.changed", "task.attempts_changed"], about: query.task_id },
+    meta: {
+      follows: [...LANDING_CHANGES, ...(query.task_id ? ["task", "run.status_changed"] : [])],
+      about: query.task_id,
+    },
   });
 }
 

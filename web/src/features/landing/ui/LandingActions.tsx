@@ -22,15 +22,14 @@ export function RepairButtons({ taskId }: { taskId: string }) {
 export function UndoButton({ landing }: { landing: Landing }) {
   const act = useLandingAction(landing.id);
   const [confirmation, confirm] = useConfirm();
-  if (["queued", "verifying", "waiting", "in_review"].includes(landing.state)) {
+  if (landing.actions.includes("withdraw")) {
     return (
       <Button busy={act.isPending} onClick={() => act.mutate("withdraw")}>
         Withdraw
       </Button>
     );
   }
-  if (landing.state !== "landed" || landing.reverts || landing.no_changes) return null;
-  if (landing.destination === "pull-request") return null; // GitHub has its own button
+  if (!landing.actions.includes("revert")) return null;
   return (
     <>
       <Button

@@ -2,7 +2,7 @@ import { useState } from "react";
 import { PullCard } from "@/features/pulls/ui/PullCard";
 import { Radar } from "@/features/radar/ui/Radar";
 import type { TaskDetail } from "@/features/tasks/model/api";
-import { landingLook, nextStep } from "@/features/tasks/model/status";
+import { allows, landingLook, nextStep } from "@/features/tasks/model/status";
 import { Transcript } from "@/features/terminal/ui/Transcript";
 import { shortCommit } from "@/shared/lib/text";
 import { Ago } from "@/shared/ui/Ago";
@@ -26,7 +26,8 @@ export function Landings({ task }: { task: TaskDetail }) {
   return (
     <div className="stack">
       {/* A fix made by hand in the worktree can still be landed. */}
-      {nextStep({ ...task, no_changes: false })?.action === "land" && (
+      {(nextStep(task)?.action === "land" ||
+        (task.outcome === "no_changes" && allows(task, "land"))) && (
         <div>
           <Button onClick={() => setChoosing(true)}>Land in another way…</Button>
         </div>
@@ -74,7 +75,7 @@ function LandingCard({ landing, newest }: { landing: Landing; newest: boolean })
         <UndoButton landing={landing} />
       </div>
       {landing.reason && <Explanation text={landing.reason} />}
-      {newest && landing.repairable && !landing.repairing && (
+      {landing.actions.includes("repair") && (
         <div className="cluster">
           <RepairButtons taskId={landing.task_id} />
         </div>

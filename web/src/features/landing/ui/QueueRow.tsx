@@ -28,7 +28,7 @@ export function QueueRow({ landing }: { landing: Landing }) {
         <Badge {...landingLook(landing)} />
         <UndoButton landing={landing} />
       </div>
-      {landing.repairable && landing.current && !landing.repairing && (
+      {landing.actions.includes("repair") && (
         <div className="cluster queue-repairs">
           <RepairButtons taskId={landing.task_id} />
         </div>

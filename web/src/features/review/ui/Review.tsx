@@ -1,6 +1,7 @@
 import { Check, Send } from "lucide-react";
 import { useState } from "react";
 import type { Task } from "@/features/tasks/model/api";
+import { allows } from "@/features/tasks/model/status";
 import { useNarrow } from "@/shared/lib/media";
 import { oneOf, remembered, useStore } from "@/shared/lib/store";
 import { plural } from "@/shared/lib/text";
@@ -59,7 +60,7 @@ export function Review({ task }: { task: Task }) {
             </>
           )}
         </p>
-        {task.stage === "done" && <AskForReview taskId={task.id} />}
+        {allows(task, "review") && <AskForReview taskId={task.id} />}
         <Button icon={Check} busy={mark.isPending} disabled={!shown.data} onClick={markSeen}>
           Mark seen
         </Button>
@@ -77,9 +78,13 @@ export function Review({ task }: { task: Task }) {
       {drafts > 0 && task.run && (
         <div className="review-bar card">
           <p className="grow">{plural(drafts, "comment")} not sent</p>
-          <Button variant="primary" icon={Send} onClick={() => setSending(true)}>
-            Send to the agent
-          </Button>
+          {allows(task, "send_comments") ? (
+            <Button variant="primary" icon={Send} onClick={() => setSending(true)}>
+              Send to the agent
+            </Button>
+          ) : (
+            allows(task, "reopen") && <p className="faint">Reopen the task to send them.</p>
+          )}
         </div>
       )}
       {sending && task.run && (

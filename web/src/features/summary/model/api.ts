@@ -1,5 +1,5 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { RUN_CHANGES } from "@/features/runs/model/api";
+import { CALL_CHANGES } from "@/features/inbox/model/useInbox";
 import { api, body, type Schemas } from "@/shared/api/client";
 
 export type Call = Schemas["Call"];
@@ -9,6 +9,6 @@ export function useSummary(hours: number) {
     queryKey: ["summary", hours],
     queryFn: () => body(api.GET("/api/summary", { params: { query: { hours } } })),
     placeholderData: keepPreviousData,
-    meta: { follows: ["task", "landing.changed", "question", "lead", ...RUN_CHANGES] },
+    meta: { follows: ["question", "lead", ...CALL_CHANGES] },
   });
 }

@@ -20,6 +20,7 @@ const NEEDS: Record<Call["need"], Look> = {
   refused: { label: "Did not land", tone: "failed" },
   review: { label: "Ready to land", tone: "complete" },
   pick: { label: "Pick an attempt", tone: "attention" },
+  unapproved: { label: "Needs approval", tone: "attention" },
   blocked: { label: "Blocked", tone: "failed" },
 };
 
@@ -36,7 +37,7 @@ export function Summary() {
   return (
     <Section title="While you were away" aside={spans}>
       <Loaded query={useSummary(HOURS[period])}>
-        {({ headline, needs_you, landed, landed_count, decisions }) => (
+        {({ headline, needs_you, ready, landed, landed_count, decisions }) => (
           <>
             <p className="lede">
               {headline}{" "}
@@ -46,9 +47,9 @@ export function Summary() {
                 </Link>
               )}
             </p>
-            {needs_you.length > 0 && (
+            {needs_you.length + ready.length > 0 && (
               <ul className="card rows">
-                {needs_you.map((call, index) => (
+                {[...needs_you, ...ready].map((call, index) => (
                   <CallRow key={index} call={call} />
                 ))}
               </ul>

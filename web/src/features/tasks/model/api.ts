@@ -16,6 +16,10 @@ export const TASK_CHANGES = [
   "landing.changed",
   "worktree",
   "project.removed",
+  "setting",
+  "usage.budget_changed",
+  "usage.braked",
+  "usage.brake_changed",
   ...RUN_CHANGES,
 ];
 export const atTask = (task_id: string) => ({ params: { path: { task_id } } });
@@ -29,23 +33,19 @@ export function useTasks(query: TaskQuery) {
   });
 }
 
-export const useActiveTasks = () =>
-  useTasks({ stage: ["planning", "executing"], attempts: true, limit: 1000 });
-
-export const useUnapprovedTasks = () => useTasks({ stage: ["backlog"], unapproved: true });
-
-export const UNLANDED: TaskQuery = {
-  stage: ["done"],
-  landing: ["none", "queued", "verifying", "waiting", "in_review", "failed", "conflict"],
-};
+export const UNLANDED: TaskQuery = { outcome: ["ready", "landing", "repairing", "refused"] };
 
 export const useUnlandedTasks = () => useTasks({ ...UNLANDED, limit: 1000 });
 
 export function useTask(id: string) {
+  // What is in its way, such as another task or a budget, ends with an event about something else.
+  const waits = !!queryClient.getQueryData<TaskDetail>(["task", id])?.obstacle;
+  const params = { path: { task_id: id }, query: { deleted: true } };
   return useQuery({
     queryKey: ["task", id],
-    queryFn: () => body(api.GET("/api/tasks/{task_id}", atTask(id))),
-    meta: { follows: TASK_CHANGES, about: id },
+    queryFn: () => body(api.GET("/api/tasks/{task_id}", { params })),
+    refetchOnWindowFocus: waits && "always",
+    meta: { follows: TASK_CHANGES, about: waits ? undefined : id },
   });
 }
 

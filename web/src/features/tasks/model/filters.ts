@@ -9,11 +9,10 @@ export const GROUPS = {
   startable: { label: "Can start", query: { startable: true } },
   active: { label: "Under way", query: { stage: ["planning", "executing"] } },
   review: { label: "Done, not landed", query: UNLANDED },
-  landed: {
-    label: "Landed",
-    query: { stage: ["done"], landing: ["landed", "reverted"], no_changes: false },
-  },
-  unchanged: { label: "No changes", query: { stage: ["done"], no_changes: true } },
+  landed: { label: "Landed", query: { outcome: ["landed"] } },
+  reverted: { label: "Reverted", query: { outcome: ["reverted"] } },
+  unchanged: { label: "No changes", query: { outcome: ["no_changes"] } },
+  elsewhere: { label: "Done elsewhere", query: { outcome: ["done_elsewhere"] } },
   cancelled: { label: "Cancelled", query: { stage: ["cancelled"] } },
   deleted: { label: "Deleted", query: { deleted: true } },
 } satisfies Record<string, { label: string; query: TaskQuery }>;

@@ -10,6 +10,7 @@ export const PROGRESS_LOOKS: Record<Progress["state"], Look> = {
   waiting: { label: "Needs you", tone: "attention" },
   stopped: { label: "Stopped", tone: "attention" },
   done: { label: "Done", tone: "complete" },
+  ready: { label: "Ready to land", tone: "complete" },
   no_changes: { label: "No changes", tone: "quiet" },
   landing: { label: "Landing", tone: "working" },
   not_landed: { label: "Did not land", tone: "failed" },

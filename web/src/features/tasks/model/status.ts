@@ -1,7 +1,6 @@
-import { hasProcess, runLook } from "@/features/runs/model/status";
+import { runLook } from "@/features/runs/model/status";
 import type { Look } from "@/shared/ui/status";
 import type { Task } from "./api";
-import { writesCode } from "./flows";
 
 type Landing = NonNullable<Task["landing"]>;
 
@@ -68,9 +67,11 @@ export function taskLook(task: Task): Look {
     case "done":
       if (task.run && isAtWork(task)) return runLook(task.run);
       if (task.problem) return { label: "Cannot finish", tone: "failed" };
-      if (task.landing) return landingLook(task.landing);
-      if (task.no_changes) return NO_CHANGES;
-      return { label: task.branch ? "Ready to land" : "Done", tone: "complete" };
+      if (task.outcome === "no_changes") return NO_CHANGES;
+      if (task.outcome === "done_elsewhere") return { label: "Done", tone: "complete" };
+      return task.landing
+        ? landingLook(task.landing)
+        : { label: "Ready to land", tone: "complete" };
     case "cancelled":
       return { label: "Cancelled", tone: "quiet" };
   }
@@ -97,37 +98,26 @@ export function isHeld(task: Task): boolean {
   return task.held.length > 0 && (!!task.problem || wasRefused(task));
 }
 
+/** The server says which actions it would accept. The page offers no other. */
+export const allows = (task: Task, action: Task["actions"][number]) =>
+  task.actions.includes(action);
+
 /** The step that a task is waiting for a person to take, if any. */
 export function nextStep(task: Task): { label: string; action: "start" | "land" } | undefined {
-  if (task.machine) return undefined;
-  if (task.deleted_at || task.finishing || task.stage === "cancelled") return undefined;
-  if (task.stage === "done") {
-    if (isAtWork(task)) return undefined;
-    if (wasRefused(task) || task.landing?.state === "reverted")
-      return { label: "Land again", action: "land" };
-    return task.branch && !task.landing && !task.no_changes
-      ? { label: "Land", action: "land" }
-      : undefined;
-  }
-  if (task.specialist || isStint(task) || !task.approved) return undefined;
-  if (attemptsLook(task) || (task.run && hasProcess(task.run))) return undefined;
-  return { label: task.run ? "Resume" : "Start", action: "start" };
+  if (allows(task, "start") && task.approved)
+    return { label: task.run ? "Resume" : "Start", action: "start" };
+  if (!allows(task, "land") || task.finishing || isAtWork(task)) return undefined;
+  if (wasRefused(task) || task.outcome === "reverted")
+    return { label: "Land again", action: "land" };
+  return task.outcome === "ready" || task.outcome === "refused"
+    ? { label: "Land", action: "land" }
+    : undefined;
 }
 
-export type EarlierStage = "backlog" | "planning" | "executing";
+const EARLIER_STAGES = ["executing", "planning", "backlog"] as const;
+
+export type EarlierStage = (typeof EARLIER_STAGES)[number];
 
 /** Where a person can move a task back to, the nearest first. */
-export function earlierStages(task: Task): EarlierStage[] {
-  const { stage, flow, run, started_at, landing } = task;
-  if (task.machine) return [];
-  if (task.specialist && stage === "executing") return ["backlog"];
-  if (stage === "backlog" || isStint(task) || landing?.state === "landed") return [];
-  const isOver = stage === "done" || stage === "cancelled";
-  const plans = flow !== "quick" && flow !== "goal";
-  const offered: Record<EarlierStage, boolean> = {
-    executing: !!started_at && isOver && writesCode(flow),
-    planning: !!started_at && plans && stage !== "planning",
-    backlog: !(run && hasProcess(run)),
-  };
-  return (Object.keys(offered) as EarlierStage[]).filter((each) => offered[each]);
-}
+export const earlierStages = (task: Task): EarlierStage[] =>
+  EARLIER_STAGES.filter((stage) => allows(task, `back_to_${stage}`));

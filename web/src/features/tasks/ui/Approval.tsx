@@ -1,6 +1,7 @@
 import { Check, Play } from "lucide-react";
 import { Button } from "@/shared/ui/Button";
 import { useApprove, type TaskDetail } from "../model/api";
+import { allows } from "../model/status";
 
 /** With `onRead`, its text is not on the screen, so it cannot be approved from here. */
 export function Approval({ task, onRead }: { task: TaskDetail; onRead?: () => void }) {
@@ -20,7 +21,7 @@ export function Approval({ task, onRead }: { task: TaskDetail; onRead?: () => vo
           <Button onClick={onRead}>Read it</Button>
         ) : (
           <>
-            {!task.started_at && (
+            {!task.started_at && allows(task, "start") && (
               <Button
                 variant="primary"
                 icon={Play}

@@ -13,11 +13,9 @@ export function LinkedTask({ task }: { task: Progress }) {
   return (
     <span className="cluster grow">
       <ProgressBadge task={task} />
-      {task.state !== "deleted" && (
-        <Link to="/tasks/$taskId" params={{ taskId: task.id }} className="link">
-          Open the task
-        </Link>
-      )}
+      <Link to="/tasks/$taskId" params={{ taskId: task.id }} className="link">
+        Open the task
+      </Link>
     </span>
   );
 }

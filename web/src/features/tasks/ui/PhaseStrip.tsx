@@ -2,9 +2,9 @@ import { Check } from "lucide-react";
 import { useTask, type Task } from "../model/api";
 import "./tasks.css";
 
-function landingStep({ stage, no_changes, landing }: Task): string {
-  if (stage === "done" && (landing?.no_changes ?? no_changes)) return "skipped";
-  return landing?.state === "landed" ? "done" : "pending";
+function landingStep({ outcome }: Task): string {
+  if (outcome === "no_changes" || outcome === "done_elsewhere") return "skipped";
+  return outcome === "landed" ? "done" : "pending";
 }
 
 /** A task's way from its start, through its flow's phases, to the target branch. */

@@ -29,7 +29,7 @@ import { ToldDialog } from "@/features/runs/ui/ToldButton";
 import { Menu } from "@/shared/ui/Menu";
 import { useConfirm } from "@/shared/ui/useConfirm";
 import { useChangeTask, useTaskAction, type TaskDetail } from "../model/api";
-import { earlierStages, isInQueue, isStint } from "../model/status";
+import { allows, earlierStages, isStint } from "../model/status";
 import { EditTaskDialog } from "./EditTaskDialog";
 import { FlowDialog } from "./FlowDialog";
 import { HandOverDialog } from "./HandOverDialog";
@@ -66,13 +66,15 @@ export function TaskMenu({ task }: { task: TaskDetail }) {
       <Menu
         label="More actions"
         items={[
-          open &&
+          allows(task, "start") &&
             !task.started_at && {
               label: "Start with options",
               icon: SlidersHorizontal,
               act: () => setDialog("start"),
             },
           task.stage === "backlog" &&
+            allows(task, "start") &&
+            !task.plan_first &&
             !task.branch &&
             !task.attempts &&
             candidates.length > 0 && {
@@ -80,7 +82,7 @@ export function TaskMenu({ task }: { task: TaskDetail }) {
               icon: Users,
               act: () => setDialog("give"),
             },
-          !task.started_at && { label: "Edit", icon: Pencil, act: () => setDialog("edit") },
+          allows(task, "edit") && { label: "Edit", icon: Pencil, act: () => setDialog("edit") },
           (!task.started_at || task.flow === "feature" || task.flow === "help") && {
             label: "Change flow",
             icon: Workflow,
@@ -117,12 +119,11 @@ export function TaskMenu({ task }: { task: TaskDetail }) {
               actOnRun.mutate({ run, action: "pause" });
             },
           },
-          open &&
-            !!task.run && {
-              label: "Hand over to another agent",
-              icon: ArrowRightLeft,
-              act: () => setDialog("hand over"),
-            },
+          allows(task, "hand_over") && {
+            label: "Hand over to another agent",
+            icon: ArrowRightLeft,
+            act: () => setDialog("hand over"),
+          },
           !!run && {
             label: "Stop the agent",
             icon: Square,
@@ -133,24 +134,24 @@ export function TaskMenu({ task }: { task: TaskDetail }) {
             icon: ScrollText,
             act: () => setDialog("told"),
           },
-          isHere &&
-            isInQueue(task) && {
-              label: "Take out of the merge queue",
-              icon: Undo2,
-              act: () => act.mutate("withdraw"),
-            },
-          !open &&
-            isHere &&
-            !isStint(task) &&
-            !run && { label: "Reopen and start", icon: Play, act: () => act.mutate("start") },
-          open &&
-            isHere &&
-            !isStint(task) && {
-              label: "Mark done",
-              icon: Check,
-              act: () => setDialog("done"),
-            },
-          !isOver && {
+          allows(task, "withdraw") && {
+            label: task.landing?.repairing
+              ? "Do not land after the repair"
+              : "Take out of the merge queue",
+            icon: Undo2,
+            act: () => act.mutate("withdraw"),
+          },
+          allows(task, "reopen") && {
+            label: "Reopen and start",
+            icon: Play,
+            act: () => act.mutate("start"),
+          },
+          allows(task, "mark_done") && {
+            label: "Mark done",
+            icon: Check,
+            act: () => setDialog("done"),
+          },
+          allows(task, "cancel") && {
             label: "Cancel task",
             icon: Ban,
             danger: true,

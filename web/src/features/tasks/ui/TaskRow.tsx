@@ -20,24 +20,21 @@ export function TaskRow({ task }: { task: Task }) {
   return (
     <li className="row task-row">
       <div className="grow">
-        {task.deleted_at ? (
-          <p className="prose">{task.title}</p>
-        ) : (
-          <Link
-            to="/tasks/$taskId"
-            params={{ taskId: task.id }}
-            search={ready ? { tab: "changes" } : {}}
-            className="row-link"
-          >
-            {task.title}
-          </Link>
-        )}
+        <Link
+          to="/tasks/$taskId"
+          params={{ taskId: task.id }}
+          search={ready ? { tab: "changes" } : {}}
+          className="row-link"
+        >
+          {task.title}
+        </Link>
         <p className="meta">
           {isStint(task) ? <span>Specialist</span> : <FlowBadge flow={task.flow} />}
           <ProjectName id={task.project_id} />
           {agent && <span>{agent}</span>}
           {phase && <span>{phase.name}</span>}
           {task.priority !== "medium" && <span>{task.priority} priority</span>}
+          {task.obstacle && <span title={task.obstacle}>held up</span>}
           <Ago time={task.updated_at} />
         </p>
       </div>

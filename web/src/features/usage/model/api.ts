@@ -40,7 +40,7 @@ export function useBrakes() {
   return useQuery({
     queryKey: ["brakes"],
     queryFn: () => body(api.GET("/api/usage/brakes")),
-    meta: { follows: ["usage.braked", "run.launch_requested", "run.ended"] },
+    meta: { follows: ["usage.braked", "usage.brake_changed", "run.launch_requested", "run.ended"] },
   });
 }
 

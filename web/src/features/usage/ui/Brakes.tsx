@@ -11,7 +11,7 @@ export function Brakes() {
     brakes.length > 0 && (
       <Section title="Paused" count={brakes.length}>
         <ul className="card rows">
-          {brakes.map(({ run_id, task_id, title, kind, reason }) => (
+          {brakes.map(({ run_id, task_id, title, kind, affordable, reason }) => (
             <li key={run_id} className="row">
               <div className="grow">
                 <RunLink runId={run_id} taskId={task_id} className="row-link">
@@ -19,7 +19,7 @@ export function Brakes() {
                 </RunLink>
                 <p className="faint prose">{reason}</p>
               </div>
-              <Badge label={KINDS[kind]} tone="attention" />
+              <Badge label={affordable ? "Waits to go on" : KINDS[kind]} tone="attention" />
             </li>
           ))}
         </ul>

@@ -6,7 +6,7 @@ import { Options, SelectField, TextField } from "@/shared/ui/fields";
 import { Form } from "@/shared/ui/Form";
 import { Section } from "@/shared/ui/layout";
 import { Loaded } from "@/shared/ui/states";
-import { ErrorNotice } from "@/shared/ui/status";
+import { ErrorNotice, Notice } from "@/shared/ui/status";
 import { useBudgets, useChangeBudget, type Budget, type BudgetChange } from "../model/api";
 import { dollars, PERIODS, toneOfShare } from "../model/words";
 import { Meter } from "./Meter";
@@ -19,7 +19,14 @@ export function Budgets({ taskId }: { taskId?: string }) {
     ? { scope: "task", subject_id: taskId, period: "total", usd: 0 }
     : { scope: "all", subject_id: null, period: "day", usd: 0 };
   return (
-    <Section title="Budgets" aside={<Button onClick={() => edit(blank)}>Set a budget</Button>}>
+    <Section
+      title="Budgets"
+      aside={
+        <Button disabled={!budgets.data} onClick={() => edit(blank)}>
+          Set a budget
+        </Button>
+      }
+    >
       <Loaded query={budgets}>
         {(all) =>
           all.length === 0 ? (
@@ -33,7 +40,9 @@ export function Budgets({ taskId }: { taskId?: string }) {
           )
         }
       </Loaded>
-      {editing && <BudgetDialog budget={editing} onClose={() => edit(undefined)} />}
+      {editing && (
+        <BudgetDialog budget={editing} all={budgets.data ?? []} onClose={() => edit(undefined)} />
+      )}
     </Section>
   );
 }
@@ -56,11 +65,17 @@ function BudgetRow({ budget, onEdit }: { budget: Budget; onEdit: () => void }) {
   );
 }
 
-function BudgetDialog({ budget, onClose }: { budget: BudgetChange; onClose: () => void }) {
+function BudgetDialog(props: { budget: BudgetChange; all: Budget[]; onClose: () => void }) {
+  const { budget, all, onClose } = props;
   const change = useChangeBudget();
   const [subject, setSubject] = useState(budget.subject_id);
   const shared = subject ? "project" : "all";
   const scope = budget.scope === "task" ? "task" : shared;
+  // Each subject has one budget, so a new one would take the place of this.
+  const replaced =
+    budget.usd > 0
+      ? undefined
+      : all.find((each) => each.scope === scope && each.subject_id === subject);
   const save = (usd: number, period: Budget["period"]) =>
     change.mutate({ scope, subject_id: subject, period, usd }, { onSuccess: onClose });
   return (
@@ -84,6 +99,11 @@ function BudgetDialog({ budget, onClose }: { budget: BudgetChange; onClose: () =
             <ProjectOptions />
           </SelectField>
         )}
+        {replaced && (
+          <Notice tone="attention">
+            {`There is a budget of ${dollars(replaced.usd)} ${PERIODS[replaced.period]} already. This one takes its place.`}
+          </Notice>
+        )}
         <TextField
           label="Dollars"
           name="usd"
@@ -95,14 +115,19 @@ function BudgetDialog({ budget, onClose }: { budget: BudgetChange; onClose: () =
           defaultValue={budget.usd || ""}
         />
         {scope === "project" && (
-          <SelectField label="Period" name="period" defaultValue={budget.period}>
+          <SelectField
+            key={replaced?.period}
+            label="Period"
+            name="period"
+            defaultValue={(replaced ?? budget).period}
+          >
             <Options of={PERIODS} />
           </SelectField>
         )}
         <ErrorNotice error={change.error} />
         <div className="form-actions reversed">
           <Button type="submit" variant="primary" busy={change.isPending}>
-            Save
+            {replaced ? "Replace" : "Save"}
           </Button>
           {budget.usd > 0 && <Button onClick={() => save(0, budget.period)}>Remove</Button>}
         </div>

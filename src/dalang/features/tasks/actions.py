@@ -1,0 +1,226 @@
+"""What can be done to a task as it stands. The services refuse by it, and the page offers by it."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import partial
+
+from dalang.core.errors import Conflict
+from dalang.features.runs.models import Process, RunKind, Wanted
+from dalang.features.tasks.models import PHASES, Stage, Task, stage_of
+
+
+class TaskAction(StrEnum):
+    START = "start"
+    REOPEN = "reopen"
+    HAND_OVER = "hand_over"
+    EDIT = "edit"
+    SEND_COMMENTS = "send_comments"
+    REVIEW = "review"
+    BACK_TO_EXECUTING = "back_to_executing"
+    BACK_TO_PLANNING = "back_to_planning"
+    BACK_TO_BACKLOG = "back_to_backlog"
+    MARK_DONE = "mark_done"
+    LAND = "land"
+    WITHDRAW = "withdraw"
+    ALLOW = "allow"
+    REPAIR = "repair"
+    CANCEL = "cancel"
+    DELETE = "delete"
+    RESTORE = "restore"
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    """Something outside the task, such as a spent budget, for which actions are refused now."""
+
+    task_id: str
+    actions: Collection[TaskAction]
+    reason: str
+
+
+@dataclass(frozen=True)
+class _No:
+    #: A format of `task`. None: the request is no error here, but there is no point in offering it.
+    words: str | None = None
+    code: str | None = None
+
+
+LAUNCHING = (TaskAction.START, TaskAction.REOPEN, TaskAction.HAND_OVER)
+STAGES_IN_ORDER = [Stage.BACKLOG, Stage.PLANNING, Stage.EXECUTING, Stage.DONE, Stage.CANCELLED]
+_POINTLESS = _No()
+_OVER = (Stage.DONE, Stage.CANCELLED)
+_UNDER_WAY = ("queued", "verifying", "waiting", "in_review")
+_NOT_LANDABLE = "task_not_landable"
+#: The rest is for the machine that has the task.
+_FROM_ANY_MACHINE = (TaskAction.EDIT, TaskAction.CANCEL, TaskAction.DELETE)
+
+
+def _is_live(task: Task) -> bool:
+    return task.run is not None and task.run.process is not Process.ENDED
+
+
+def _is_stint(task: Task) -> bool:
+    return task.run is not None and task.run.kind is RunKind.SPECIALIST
+
+
+def _is_closed(task: Task) -> bool:
+    """It has landed, and its worktree is gone or going."""
+    worktree = task.worktree
+    return task.is_landed and (worktree is None or not worktree.on_disk or bool(worktree.removing))
+
+
+def _launch(task: Task) -> _No | None:
+    if task.specialist and task.stage is Stage.EXECUTING:
+        return _No(
+            "Task {task.id} is with {task.specialist}. To take it back: dalang task stage "
+            "{task.id} backlog"
+        )
+    if task.has_open_attempts:
+        return _No(
+            "Task {task.id} is being done by its attempts. See: dalang attempt list {task.id}"
+        )
+    return _POINTLESS if task.finish_request else None
+
+
+def _start(task: Task) -> _No | None:
+    is_moot = task.stage in _OVER or _is_live(task) or _is_stint(task)
+    return _launch(task) or (_POINTLESS if is_moot else None)
+
+
+def _reopen(task: Task) -> _No | None:
+    is_moot = task.stage not in _OVER or _is_live(task) or _is_stint(task)
+    return _POINTLESS if is_moot else _launch(task)
+
+
+def _hand_over(task: Task) -> _No | None:
+    return _POINTLESS if task.run is None or task.stage in _OVER else _launch(task)
+
+
+def _send_comments(task: Task) -> _No | None:
+    if task.run is None:
+        return _No("Task {task.id} has no run. Start it with `dalang task start {task.id}`.")
+    if task.stage is Stage.CANCELLED:
+        return _No("Task {task.id} was cancelled. To reopen it: dalang task start {task.id}")
+    if _is_closed(task):
+        return _No("Task {task.id} has landed. To reopen it: dalang task start {task.id}")
+    is_ending = _is_live(task) and task.run.wanted is Wanted.STOPPED
+    is_old_stint = _is_stint(task) and task.stage is Stage.DONE and not _is_live(task)
+    return _POINTLESS if is_ending or is_old_stint else None
+
+
+def _review(task: Task) -> _No | None:
+    if task.stage is not Stage.DONE or task.worktree is None:
+        return _No("Task {task.id} has no finished work to review.", "not_finished")
+    return _POINTLESS if task.no_changes else None
+
+
+def _move_back(stage: Stage, task: Task) -> _No | None:
+    if stage is task.stage:
+        return _POINTLESS
+    if STAGES_IN_ORDER.index(stage) > STAGES_IN_ORDER.index(task.stage):
+        return _No(f"Task {{task.id}} moves on to {stage} only as its agent reports phases.")
+    if stage is not Stage.BACKLOG and not (
+        task.started_at and stage in map(stage_of, PHASES[task.flow])
+    ):
+        return _No(f"Task {{task.id}} has no {stage} stage to go back to.")
+    if task.is_landed:
+        return _No("Task {task.id} has landed. To reopen it: dalang task start {task.id}")
+    if stage is Stage.BACKLOG and _is_live(task):
+        return _No("Task {task.id} has a live run. End it: dalang run stop {task.run.id}")
+    # With no run of its own, nothing would go on from a later stage.
+    is_moot = _is_stint(task) or (task.run is None and stage is not Stage.BACKLOG)
+    return _POINTLESS if is_moot else None
+
+
+def _mark_done(task: Task) -> _No | None:
+    return _POINTLESS if task.stage in _OVER or task.finish_request or _is_stint(task) else None
+
+
+def _lands_by_attempt(task: Task) -> _No | None:
+    words = "Task {task.id} lands by an attempt: dalang attempt pick {task.id}"
+    return _No(words, _NOT_LANDABLE) if task.has_open_attempts else None
+
+
+def _land(task: Task) -> _No | None:
+    if no := _lands_by_attempt(task):
+        return no
+    if task.landing_state in _UNDER_WAY:
+        return None  # it looks again, and takes along a fix that was made by hand
+    if task.stage is not Stage.DONE and not task.finish_request:
+        return _No(
+            "Task {task.id} is not done (its stage is {task.stage}). Wait for its agent, or say "
+            "that it is done with `dalang task done {task.id}`.",
+            _NOT_LANDABLE,
+        )
+    if task.worktree is None and not (task.attempts and task.attempts["pick"]):
+        return _No("Task {task.id} never started, so it has no work to land.", _NOT_LANDABLE)
+    return _POINTLESS if _is_closed(task) else None
+
+
+def _withdraw(task: Task) -> _No | None:
+    if task.landing and (task.landing["state"] in _UNDER_WAY or task.landing.get("repairing")):
+        return None
+    return _lands_by_attempt(task) or _No("Task {task.id} is not in the merge queue.")
+
+
+def _allow(task: Task) -> _No | None:
+    if not task.held:
+        return _No("Nothing of task {task.id} is held back.", "nothing_held")
+    if task.is_busy:
+        return _No("The agent of task {task.id} is at work. Wait for its turn to end.")
+    return _POINTLESS if task.stage is Stage.CANCELLED else None
+
+
+def _repair(task: Task) -> _No | None:
+    if not (task.landing and task.landing.get("repairable")):
+        return _No("Task {task.id} has no conflict or failed verify to repair.")
+    if task.run is None or task.stage is not Stage.DONE:
+        return _No("Task {task.id} is not a finished task of an agent.")
+    if task.run.busy or task.run.holdup or task.finish_request:
+        return _No("The agent of task {task.id} is at work. Wait for it, or send it a message.")
+    return _POINTLESS if task.landing.get("repairing") else None
+
+
+def _cancel(task: Task) -> _No | None:
+    if task.is_landed:
+        return _No("Task {task.id} has landed, so there is nothing to cancel.")
+    return _POINTLESS if task.stage is Stage.CANCELLED else None
+
+
+_RULES: dict[TaskAction, Callable[[Task], _No | None]] = {
+    TaskAction.START: _start,
+    TaskAction.REOPEN: _reopen,
+    TaskAction.HAND_OVER: _hand_over,
+    TaskAction.EDIT: lambda task: _POINTLESS if task.started_at else None,
+    TaskAction.SEND_COMMENTS: _send_comments,
+    TaskAction.REVIEW: _review,
+    TaskAction.BACK_TO_EXECUTING: partial(_move_back, Stage.EXECUTING),
+    TaskAction.BACK_TO_PLANNING: partial(_move_back, Stage.PLANNING),
+    TaskAction.BACK_TO_BACKLOG: partial(_move_back, Stage.BACKLOG),
+    TaskAction.MARK_DONE: _mark_done,
+    TaskAction.LAND: _land,
+    TaskAction.WITHDRAW: _withdraw,
+    TaskAction.ALLOW: _allow,
+    TaskAction.REPAIR: _repair,
+    TaskAction.CANCEL: _cancel,
+    TaskAction.DELETE: lambda task: None,
+}
+
+
+def refusal(task: Task, action: TaskAction) -> Conflict | None:
+    no = _RULES[action](task)
+    return Conflict(no.words.format(task=task), code=no.code) if no and no.words else None
+
+
+def require(task: Task, action: TaskAction) -> None:
+    if error := refusal(task, action):
+        raise error
+
+
+def offered(task: Task) -> list[TaskAction]:
+    """Those that would be accepted and would do something, as far as its own row can tell."""
+    if task.deleted_at:
+        return [TaskAction.RESTORE]
+    among = _FROM_ANY_MACHINE if task.machine else _RULES
+    return [action for action in among if _RULES[action](task) is None]

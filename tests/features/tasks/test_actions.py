@@ -1,0 +1,210 @@
+"""Every action in every state: one that is offered is accepted and does something."""
+
+from contextlib import suppress
+
+from dalang.core.actors import OWNER
+from dalang.core.errors import DalangError
+from dalang.core.home import Home
+from dalang.core.unit_of_work import Paging
+from dalang.features.landing import service as landing
+from dalang.features.landing.models import LandingState, Repairer
+from dalang.features.landing.states import latest, set_state
+from dalang.features.landing.views import list_landings
+from dalang.features.projects.repository import Tip
+from dalang.features.repairs.service import request_repair
+from dalang.features.review import comments, requests
+from dalang.features.review.schemas import NewComment, Sending
+from dalang.features.runs.agents import choose_adapter
+from dalang.features.runs.choices import ModelChoice
+from dalang.features.runs.models import Outcome, Process, RunStatus, Wanted
+from dalang.features.tasks import finishing, reporting, service, starting
+from dalang.features.tasks.actions import TaskAction
+from dalang.features.tasks.models import Flow, Stage
+from dalang.features.tasks.schemas import MarkDone, MoveBack, NewTask, TaskChange
+from dalang.features.tasks.views import detail
+from tests.support.done_tasks import add_project
+from tests.support.in_process import app_at
+
+
+def start(uow, task, agent="claude"):
+    checked = starting.Checked(choose_adapter(uow.settings, agent), Tip("main", "a" * 40))
+    starting.begin(uow, OWNER, task, checked)
+
+
+def working(uow, task):
+    start(uow, task)
+    task.worktree.on_disk = True
+    task.run.process, task.run.status, task.run.busy = Process.LIVE, RunStatus.WORKING, True
+    task.run.acknowledged = True
+
+
+def idle(uow, task):
+    task.run.status, task.run.busy = RunStatus.IDLE, False
+
+
+def ended(uow, task):
+    task.run.process, task.run.status, task.run.busy = Process.ENDED, RunStatus.EXITED, False
+    task.run.launch.outcome = Outcome.COMPLETED
+
+
+def done(uow, task):
+    task.stage, task.done_at, task.end_commit = Stage.DONE, uow.now, "b" * 40
+
+
+def unchanged(uow, task):
+    task.no_changes = True
+
+
+def held(uow, task):
+    task.held, task.problem = ["A large file."], "A large file."
+
+
+def queued(uow, task):
+    row = landing.enqueue(uow, OWNER, task, {})
+    row.source, row.part_on = task.end_commit, "a" * 40
+    row.part_commit = row.part_on if task.no_changes else "c" * 40
+
+
+def conflict(uow, task):
+    set_state(uow, latest(uow, task).id, LandingState.CONFLICT, "It conflicts.", ["a"])
+
+
+def landed(uow, task):
+    set_state(uow, latest(uow, task).id, LandingState.LANDED)
+
+
+def removed(uow, task):
+    task.worktree.on_disk, task.worktree.removing = False, False
+
+
+def reverting(uow, task):
+    return landing.request_revert(uow, OWNER, task.landing["id"])
+
+
+def reverted(uow, task):
+    set_state(uow, reverting(uow, task).id, LandingState.LANDED)
+
+
+def with_attempts(uow, task):
+    task.stage, task.started_at = Stage.EXECUTING, uow.now
+    task.attempts = {"count": 2, "state": "running", "pick": None}
+
+
+def with_specialist(uow, task):
+    task.stage, task.started_at, task.specialist = Stage.EXECUTING, uow.now, "api-"
+
+
+def hand_over(uow, task):
+    """The page pauses a live run first."""
+    if service.has_live_run(task):
+        ended(uow, task)
+        task.run.wanted = Wanted.PARKED
+    start(uow, task, "codex")
+
+
+def send_comments(uow, task):
+    comments.add_comment(uow, OWNER, task.id, NewComment(path="a", line=1, quote="", text="No"))
+    comments._send(uow, OWNER, task.id, Sending(resume=True), {})
+
+
+def calling(function, *arguments):
+    return lambda uow, task: function(uow, OWNER, task.id, *arguments)
+
+
+ACTIONS = {
+    "start": start,
+    "reopen": start,
+    "hand_over": hand_over,
+    "edit": calling(service.change_task, TaskChange(title="Another")),
+    "send_comments": send_comments,
+    "review": calling(requests.request_review, ModelChoice()),
+    **{
+        f"back_to_{stage}": calling(reporting.move_back, MoveBack(stage=stage))
+        for stage in ("backlog", "planning", "executing")
+    },
+    "mark_done": calling(finishing.mark_done, MarkDone(confirm=True)),
+    "land": calling(landing.request_landing),
+    "withdraw": calling(landing.withdraw_landing),
+    "allow": calling(landing.allow_held),
+    "repair": calling(request_repair, Repairer.AGENT),
+    "cancel": calling(service.cancel_task),
+    "delete": calling(service.delete_task, True),
+    "restore": calling(service.restore_task),
+}
+DONE = (working, ended, done)
+LANDED = (*DONE, queued, landed, removed)
+#: The steps to each state, its outcome, and the action that it must not be left without.
+STATES = {
+    "in the backlog": ((), "not_started", "start"),
+    "working": ((working,), "in_progress", "mark_done"),
+    "idle": ((working, idle), "in_progress", "send_comments"),
+    "ended unfinished": ((working, ended), "in_progress", "start"),
+    "held unfinished": ((working, idle, held), "in_progress", "allow"),
+    "finishing": ((working, ended, finishing.request_finish), "in_progress", "cancel"),
+    "with attempts": ((with_attempts,), "in_progress", "cancel"),
+    "with a specialist": ((with_specialist,), "in_progress", "back_to_backlog"),
+    "marked done": ((ACTIONS["mark_done"],), "done_elsewhere", "back_to_backlog"),
+    "ready": (DONE, "ready", "land"),
+    "ready, its agent live": ((working, idle, done), "ready", "send_comments"),
+    "held": ((*DONE, held), "refused", "allow"),
+    "unchanged": ((*DONE, unchanged), "no_changes", "reopen"),
+    "queued": ((*DONE, queued), "landing", "withdraw"),
+    "in conflict": ((*DONE, queued, conflict), "refused", "repair"),
+    "being repaired": ((*DONE, queued, conflict, ACTIONS["repair"]), "repairing", "withdraw"),
+    "just landed": ((*DONE, queued, landed), "landed", "delete"),
+    "landed": (LANDED, "landed", "reopen"),
+    "landed empty": ((*DONE, unchanged, queued, landed, removed), "no_changes", "reopen"),
+    "being reverted": ((*LANDED, reverting), "landed", "delete"),
+    "reverted": ((*LANDED, reverted), "reverted", "land"),
+    "cancelled": ((working, ended, ACTIONS["cancel"]), "cancelled", "reopen"),
+    "cancelled in conflict": ((*DONE, queued, conflict, ACTIONS["cancel"]), "cancelled", "reopen"),
+    "deleted": ((*DONE, ACTIONS["delete"]), "ready", "restore"),
+}
+LANDING_ACTIONS = {
+    "withdraw": lambda uow, shown: landing.withdraw_by_id(uow, OWNER, shown.id),
+    "revert": lambda uow, shown: landing.request_revert(uow, OWNER, shown.id),
+    "repair": lambda uow, shown: request_repair(uow, OWNER, shown.task_id, Repairer.AGENT),
+}
+
+
+def works(uow, act, *arguments):
+    """Whether it is accepted and records an event. It leaves nothing behind."""
+    before, savepoint = len(uow.recorded), uow.session.begin_nested()
+    try:
+        with suppress(DalangError):
+            act(uow, *arguments)
+            return len(uow.recorded) > before
+        return False
+    finally:
+        savepoint.rollback()
+        del uow.recorded[before:]
+
+
+def faults_in(uow, project, state):
+    steps, outcome, essential = STATES[state]
+    task = service.create_task(uow, OWNER, NewTask(project=project, title=state, flow=Flow.FEATURE))
+    for step in steps:
+        step(uow, task)
+        uow.session.flush()
+    shown = detail(uow, task)
+    faults = [
+        f"{action} fails" for action in shown.actions if not works(uow, ACTIONS[action], task)
+    ]
+    for each in (
+        [] if task.deleted_at else list_landings(uow, OWNER, Paging(), None, task.id, None).items
+    ):
+        working_ones = [name for name, act in LANDING_ACTIONS.items() if works(uow, act, each)]
+        faults += [
+            f"{name} of its landing fails" for name in each.actions if name not in working_ones
+        ]
+    faults += [] if essential in shown.actions else [f"{essential} is not offered"]
+    faults += [] if shown.outcome == task.stored_outcome == outcome else [f"is {shown.outcome}"]
+    return [f"{state}: {fault}" for fault in faults]
+
+
+async def test_what_is_offered_works(tmp_path, repo):
+    assert set(ACTIONS) == set(TaskAction)
+    async with app_at(Home(tmp_path / "home")).running(reconcile=False) as app:
+        project = await add_project(app, repo)
+        found = [await app.db.write(faults_in, project, state) for state in STATES]
+    assert [fault for faults in found for fault in faults] == []
