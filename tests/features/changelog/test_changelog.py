@@ -7,24 +7,36 @@ from dalang.core.actors import OWNER
 from dalang.features.changelog import service, writing
 from dalang.features.changelog.material import NothingToWrite
 from dalang.features.changelog.schemas import FromTasks
-from dalang.features.changelog.scrubbing import scrub
+from dalang.features.changelog.wording import for_users
+from dalang.features.landing.models import LandingState
+from dalang.features.landing.service import enqueue
+from dalang.features.landing.states import set_state
 from dalang.features.tasks.views import get_task
 from tests.support.done_tasks import add_project, done_task
 from tests.support.in_process import app_at
 from tests.support.waiting import wait_for
 
 
-def test_technical_tokens_go_and_words_stay():
-    plain = "macOS, iOS, iPhone, GitHub and/or Node.js: 1000000 defaced pages, 24/7 in v1.2.3."
-    assert scrub(plain) == plain
-    technical = (
-        "fix(ui): Faster `loadUser()` saving in src/app/save.py (a1b2c3d), userName max_size #12."
-    )
-    assert scrub(technical) == "Faster saving."
-    assert (
-        scrub("### New\n\n- deadbeef1\n  - Dark mode\n```\nx = 1\n```")
-        == "### New\n\n  - Dark mode"
-    )
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "macOS, iOS, iPhone, GitHub and/or Node.js: 1000000 defaced pages, 24/7 in v1.2.3.",
+        "Settings are now read from config.json instead of settings.yaml",
+        "Never call `loadUser()` without max_size (see #12) on a1b2c3d",
+        "Keep " + "very " * 100 + "long titles, except on Sundays",
+    ],
+)
+def test_a_sentence_keeps_every_word(sentence):
+    assert for_users(sentence) == for_users(f"fix(ui): {sentence} (#34)") == sentence
+
+
+def test_a_line_of_only_names_goes_whole():
+    assert for_users("chore: src/app/save.py, `loadUser()` deadbeef1") == ""
+
+
+def land_at(uow, task_id, time):
+    landing = enqueue(uow, OWNER, get_task(uow, task_id), {})
+    set_state(uow, landing.id, LandingState.LANDED).ended_at = time
 
 
 async def test_tasks_count_by_local_day_and_an_agent_writes_the_notes(new_server, repo, tmp_path):
@@ -40,11 +52,16 @@ async def test_tasks_count_by_local_day_and_an_agent_writes_the_notes(new_server
             "last": (9, 3, 59),
             "late": (9, 4),
         }.items():
-            task_id = await done_task(app, project, repo, {name: "1", "0a1b2c3": "1"})
-            done_at = datetime(2026, 3, *when, tzinfo=UTC)
-            await app.db.write(
-                lambda uow, t, at: setattr(get_task(uow, t), "done_at", at), task_id, done_at
+            task_id = await done_task(
+                app,
+                project,
+                repo,
+                {
+                    name: "1",
+                },
             )
+            done_at = datetime(2026, 3, *when, tzinfo=UTC)
+            await app.db.write(land_at, task_id, done_at)
 
         def on(day):
             return FromTasks(source="tasks", since=day, until=day, timezone="America/New_York")
@@ -53,7 +70,7 @@ async def test_tasks_count_by_local_day_and_an_agent_writes_the_notes(new_server
         await writing.RECONCILER.step(app, asked.id)
 
         entry = await app.db.read(service.show_entry, OWNER, asked.id)
-        assert (entry.body, entry.fallback) == ("### New\n- Éclairs", False)
+        assert (entry.body, entry.fallback) == ("### New\n- Éclairs via bakeFaster", False)
         told = (tmp_path / "told").read_text()
         assert "<changes>\n- first\n- last\n</changes>" in told
         assert "120 seconds" in told
@@ -67,6 +84,7 @@ def test_a_version_goes_by_ancestry_and_a_silent_agent_gives_a_fallback(server, 
     repo.git("tag", "v1.0")
     repo.commit_aside("hotfix", "main", {"patch": "1"})
     repo.commit({"a": "1"}, "feat: Add Éclairs to bakeShop")
+    repo.git("revert", "--no-edit", repo.commit({"c": "1"}, "Add what did not last"))
     repo.commit({"b": "1"}, "Show *100%* of orders")
     repo.git("tag", "-a", "-m", "Newer, but no ancestor", "v1.1", "hotfix")
     for tag in ("v2.0-rc", "v2.0"):
@@ -77,13 +95,22 @@ def test_a_version_goes_by_ancestry_and_a_silent_agent_gives_a_fallback(server, 
 
     entry = json.loads(written.stdout)
     assert entry["scope"] == "Commits of v2.0 since v1.0"
-    assert entry["body"] == "- Add Éclairs\n- Show \\*100%\\* of orders"
+    assert entry["body"] == "- Add Éclairs to bakeShop\n- Show \\*100%\\* of orders"
     assert entry["fallback"]
     assert "plain list" in entry["warning"]
     wait_for(lambda: not server.get(f"/changelog/{ranged['id']}")["writing"])
     for words, titles in {"éCLAIRS": ["v2.0"], "orders": ["Orders"], "_": []}.items():
         found = server.get("/changelog", project=project, q=words, limit=1)
         assert [each["title"] for each in found] == titles
+    edit = ("changelog", "edit", entry["id"], "--body", "-", "--json")
+    edited = json.loads(server.cli(*edit, input="- Tarts, from tarts.json\n").stdout)
+    assert edited == entry | {
+        "body": "- Tarts, from tarts.json",
+        "fallback": False,
+        "warning": None,
+    }
+    assert server.get("/changelog", project=project, q="tarts") == [edited]
+    assert server.refusal("PATCH", f"/changelog/{entry['id']}", body=" ")["status"] == 422
     nothing = server.refusal("POST", at, source="commits", start="main")
     assert (nothing["status"], nothing["code"]) == (422, "nothing_to_write")
     assert server.refusal("POST", at, source="version", tag="--all")["status"] == 404

@@ -41,7 +41,7 @@ def stream(server, token, path="/api/portal/events"):
 def test_work_that_the_queue_refused_is_not_shown_as_done(server, repo):
     project = server.add_project(repo, verify="false")
     ann, task = PortalClient(server, project), server.finish_task(project, "touch fence")
-    assert ann.get("/projects")[0]["done"] == 1
+    assert ann.get("/projects")[0]["done"] == 0
     assert server.land(task)["state"] == "failed"
     [seen], [work] = ann.get("/projects"), ann.get(f"/projects/{project}/progress")
     assert (seen["done"], seen["in_progress"]) == (0, 1)
@@ -61,17 +61,19 @@ def test_a_client_gets_their_project_and_nothing_else(server, project, tmp_path)
         server.post("/cards", title="SECRET", project=project)
         server.call("PATCH", admin, json={"asks": 2})
         assert json.loads(socket.recv(30)) == {"changed": "projects"}
-        add("Gift cards in src/cart.py")
+        add("feat: Gift cards")
         assert json.loads(socket.recv(30)) == {"changed": "progress"}
     add("Copy the basket from Zephyr")
+    add("Read settings from config.json instead of the menu")
     add("Look for holes", flow="audit")
     server.post(f"/tasks/{add('Dropped')['id']}/cancel")
 
     [seen] = ann.get("/projects")
     assert seen.keys() == {"id", "name", "planned", "in_progress", "done", "quotas"}
-    assert (seen["id"], seen["planned"], seen["quotas"][1]["limit"]) == (project, 2, 2)
+    assert (seen["id"], seen["planned"], seen["quotas"][1]["limit"]) == (project, 3, 2)
     assert ann.get(f"/projects/{project}/progress") == [
-        {"title": title, "status": "planned", "done_at": None} for title in (None, "Gift cards")
+        {"title": title, "status": "planned", "done_at": None}
+        for title in (None, None, "Gift cards")
     ]
 
     # Every route of theirs that names a project, so that a new one cannot forget to check.

@@ -41,3 +41,8 @@ def test_read_merge_clean_up_and_write_the_changelog(server, project, repo, new_
     tab.sees("This is a plain list.")
     page.reload()
     expect(page.locator(".markdown li").last).to_have_text("Add <i>the</i> app")
+    tab.button("Edit").click()
+    tab.field("Notes").fill("- Notes now come from notes.md")
+    tab.audit()
+    tab.button("Save").click()
+    expect(page.locator(".markdown li")).to_have_text(["Notes now come from notes.md"])

@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 
 from tests.support.gateway import public_url
 from tests.support.real_agents import RealAgent
+from tests.support.repos import Repo
 from tests.support.scripted_model import ScriptedModel
 
 pytestmark = pytest.mark.slow
@@ -30,6 +31,12 @@ def test_a_clients_brainstorm_reaches_the_admin_as_a_draft(gateway, repo, new_ta
     client.sees("Belum ada pekerjaan")
     gateway.post("/tasks", project=project, title="Bayar dengan kartu")
     client.sees("Bayar dengan kartu")
+    second = gateway.add_project(Repo.create(tmp_path.resolve() / "warung"), name="Warung")
+    gateway.post(f"/portal/admin/projects/{second}/grants", user="ann@example.com")
+    expect(client.page.get_by_role("combobox").get_by_role("option")).to_have_text(
+        ["Toko Roti", "Warung"]
+    )
+    client.audit()
 
     with ScriptedModel() as model:
         RealAgent("claude", gateway, model, tmp_path / "agent-home")

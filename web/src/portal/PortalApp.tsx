@@ -8,7 +8,6 @@ import { usePortalWords } from "@/features/portal/model/words";
 import { ChatList } from "@/features/portal/ui/ChatList";
 import { NewChat, OpenChat } from "@/features/portal/ui/ClientChat";
 import { Progress, Updates } from "@/features/portal/ui/ProjectViews";
-import { ProjectOptions } from "@/features/projects/ui/ProjectOptions";
 import { Empty } from "@/shared/ui/states";
 import { Notice } from "@/shared/ui/status";
 import "@/features/portal/ui/portal.css";
@@ -91,7 +90,11 @@ function Views({ projects }: { projects: [Project, ...Project[]] }) {
                 value={project.id}
                 onChange={({ target }) => go(target.value, view)}
               >
-                <ProjectOptions />
+                {projects.map(({ id, name }) => (
+                  <option key={id} value={id}>
+                    {name}
+                  </option>
+                ))}
               </select>
             )}
             {view === "Progress" && <Progress project={project} />}

@@ -7,7 +7,14 @@ import click
 from dalang.cli import output, projects
 from dalang.cli.changes import Changes, persistently
 from dalang.cli.client import Client, route
-from dalang.cli.options import all_option, confirm, json_option, project_option, yes_option
+from dalang.cli.options import (
+    all_option,
+    confirm,
+    json_option,
+    project_option,
+    text_or_stdin,
+    yes_option,
+)
 from dalang.cli.output import Json, count, print_json, report
 from dalang.cli.projects import project_route
 
@@ -20,7 +27,7 @@ def changelog() -> None:
 
 
 @changelog.command()
-@click.option("--since", metavar="DAY", help="Tasks done on this day (YYYY-MM-DD) or later.")
+@click.option("--since", metavar="DAY", help="Tasks landed on this day (YYYY-MM-DD) or later.")
 @click.option("--until", metavar="DAY", help="With --since: the last day.  [default: today]")
 @click.option("--commits", metavar="A..B", help="The commits after A, up to B or HEAD.")
 @click.option("--tag", metavar="TAG", help="A version, since the tag before it.")
@@ -65,7 +72,7 @@ def inputs(project: str | None, as_json: bool) -> None:
     if as_json:
         return print_json(found)
     offers = {
-        "tasks": f"{count(found['done_tasks'], 'task')} done",
+        "tasks": f"{count(found['done_tasks'], 'task')} landed",
         "commits": "any range",
         "version": ", ".join(found["tags"]),
     }
@@ -100,6 +107,21 @@ def list_entries(search: str | None, project: str | None, everywhere: bool, as_j
 def show(entry_id: str, as_json: bool) -> None:
     """Print an entry as Markdown."""
     _show(Client().get(route("changelog", entry_id)), as_json)
+
+
+@changelog.command()
+@_entry_argument
+@click.option("--title", metavar="T", help="A new title.")
+@click.option("--body", metavar="TEXT", callback=text_or_stdin, help="New notes; - reads stdin.")
+@json_option
+def edit(entry_id: str, title: str | None, body: str | None, as_json: bool) -> None:
+    """Change an entry. With no option, its notes open in your editor."""
+    client, path = Client(), route("changelog", entry_id)
+    if title is None and body is None:
+        if not output.interactive():
+            raise click.UsageError("Give --title or --body.")
+        body = click.edit(client.get(path)["body"], extension=".md")
+    _show(client.request("PATCH", path, body={"title": title, "body": body}), as_json)
 
 
 @changelog.command()

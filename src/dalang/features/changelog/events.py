@@ -14,5 +14,9 @@ class EntryWritten(EntryEvent):
     fallback: bool
 
 
+class EntryEdited(EntryEvent):
+    type = "changelog.edited"
+
+
 class EntryDeleted(EntryEvent):
     type = "changelog.deleted"

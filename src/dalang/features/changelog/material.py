@@ -1,4 +1,4 @@
-"""What an entry is written from. No commit's id is ever collected."""
+"""What an entry is written from."""
 
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
@@ -9,16 +9,18 @@ from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
 from dalang.core.errors import DalangError, InvalidInput, NotFound
 from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.changelog import commits
 from dalang.features.changelog.models import EntrySource
 from dalang.features.changelog.schemas import FromCommits, FromTasks, FromVersion, Inputs, NewEntry
-from dalang.features.changelog.scrubbing import scrub_line
+from dalang.features.changelog.wording import for_users
+from dalang.features.landing.models import Landing
 from dalang.features.projects.models import Project
 from dalang.features.projects.repository import commit_named, require_present
 from dalang.features.projects.service import get_project
 from dalang.features.tasks.models import STANDS, Task
+from dalang.features.tasks.outcomes import DELIVERED
 
 MOST_CHANGES = 2000
-_LONGEST_CHANGE = 300
 _MOST_TAGS = 200
 
 
@@ -37,21 +39,19 @@ async def gather(app: App, project: Project, new: NewEntry) -> Material:
     if isinstance(new, FromTasks):
         found = await app.db.read(_of_tasks, project.id, new)
     elif isinstance(new, FromVersion):
-        found = await _of_version(project, new)
+        found = await _of_version(app, project, new)
     else:
-        found = await _of_commits(project, new)
+        found = await _of_commits(app, project, new)
     if len(found.changes) > MOST_CHANGES:
         raise InvalidInput(f"{found.scope}: more than {MOST_CHANGES:,}. Choose a shorter range.")
-    scrubbed = (scrub_line(change[:_LONGEST_CHANGE]) for change in found.changes)
-    if not (changes := list(dict.fromkeys(filter(None, scrubbed)))):
+    if not (changes := list(dict.fromkeys(filter(None, map(for_users, found.changes))))):
         why = "none says anything that a user could read" if found.changes else "there are none"
         raise NothingToWrite(f"{found.scope}: {why}. Choose another range.")
     return Material(new.title or found.title, found.scope, changes)
 
 
-def _was_done(project_id: str) -> sa.ColumnElement[bool]:
-    """`done_at` is when a task was first done, whatever has happened to it since."""
-    return sa.and_(Task.project_id == project_id, Task.done_at.is_not(None), STANDS)
+def _is_delivered(project_id: str) -> sa.ColumnElement[bool]:
+    return sa.and_(Task.project_id == project_id, Task.outcome.in_(DELIVERED), STANDS)
 
 
 def _of_tasks(uow: UnitOfWork, project_id: str, new: FromTasks) -> Material:
@@ -62,21 +62,24 @@ def _of_tasks(uow: UnitOfWork, project_id: str, new: FromTasks) -> Material:
         datetime.combine(day, time(), new.timezone).astimezone()
         for day in (new.since, new.until + timedelta(days=1))
     )
-    titles = sa.select(Task.title).where(_was_done(project_id), Task.done_at >= start)
-    titles = titles.where(Task.done_at < end).order_by(Task.done_at).limit(MOST_CHANGES + 1)
+    # Work that landed on another machine, or came another way, has only the day it was done.
+    landed_at = sa.select(Landing.ended_at).where(Landing.id == Task.landing["id"].as_string())
+    at = sa.func.coalesce(landed_at.scalar_subquery(), Task.done_at, type_=Task.done_at.type)
+    titles = sa.select(Task.title).where(_is_delivered(project_id), at >= start, at < end)
+    titles = titles.order_by(at, Task.done_at).limit(MOST_CHANGES + 1)
     days = _span(str(new.since), str(new.until))
-    return Material(days, f"Tasks done {days}", list(uow.session.scalars(titles)))
+    return Material(days, f"Tasks landed {days}", list(uow.session.scalars(titles)))
 
 
-async def _of_commits(project: Project, new: FromCommits) -> Material:
+async def _of_commits(app: App, project: Project, new: FromCommits) -> Material:
     require_present(project)
     start, end = await commit_named(project, new.start), await commit_named(project, new.end)
-    days, subjects = await _log(project, end, f"^{start}")
+    days, subjects = await _log(app, project, end, f"^{start}")
     scope = f"Commits after {_short(new.start, start)} up to {_short(new.end, end)}"
     return Material(_span(min(days), max(days)) if days else "", scope, subjects)
 
 
-async def _of_version(project: Project, new: FromVersion) -> Material:
+async def _of_version(app: App, project: Project, new: FromVersion) -> Material:
     require_present(project)
     git, tag = project.git, new.tag
     if not (await git.attempt("show-ref", "--verify", "--quiet", f"refs/tags/{tag}")).ok:
@@ -91,19 +94,17 @@ async def _of_version(project: Project, new: FromVersion) -> Material:
     )
     previous = (await git.attempt("describe", "--tags", "--abbrev=0", *own.split(), commit)).text
     if start := previous and await git.commit_of(f"tags/{previous}"):
-        subjects = (await _log(project, commit, f"^{start}"))[1]
+        subjects = (await _log(app, project, commit, f"^{start}"))[1]
         return Material(tag, f"Commits of {tag} since {previous}", subjects)
-    return Material(tag, f"Commits up to {tag}", (await _log(project, commit))[1])
+    return Material(tag, f"Commits up to {tag}", (await _log(app, project, commit))[1])
 
 
-async def _log(project: Project, *ends: str) -> tuple[list[str], list[str]]:
+async def _log(app: App, project: Project, *ends: str) -> tuple[list[str], list[str]]:
     """Each commit's day, and each one's subject, oldest first."""
-    listing = await project.git.text(
-        *("log", "-z", "--no-merges", "--no-show-signature", "--encoding=UTF-8", "--reverse"),
-        *(f"--max-count={MOST_CHANGES + 1}", "--format=%cs%x00%s", *ends, "--"),
-    )
-    fields = listing.split("\0")[:-1]
-    return fields[::2], fields[1::2]
+    found = await commits.log(project, MOST_CHANGES + 1, *ends)
+    if len(found) <= MOST_CHANGES:
+        found = await commits.without_reverted(app, project, found)
+    return [commit.day for commit in found], [commit.subject for commit in found]
 
 
 def _span(first: str, last: str) -> str:
@@ -118,8 +119,8 @@ async def available(app: App, actor: Actor, project_id: str) -> Inputs:
     """Never a refusal for want of material: each empty source has its reason."""
     actor.require(Capability.DOCS_READ, Capability.TASKS_READ)
     project = await app.db.read(get_project, project_id)
-    done = await app.db.read(lambda uow: uow.count(Task, _was_done(project.id)))
-    reasons = {} if done else {EntrySource.TASKS: "No task of this project is done yet."}
+    done = await app.db.read(lambda uow: uow.count(Task, _is_delivered(project.id)))
+    reasons = {} if done else {EntrySource.TASKS: "No task of this project has landed yet."}
     try:
         require_present(project)
         tags = await project.git.text(

@@ -21,7 +21,7 @@ class Entry(Identified):
     title: Mapped[str]
     #: What it was written from, in words.
     scope: Mapped[str]
-    #: Each task or commit as one scrubbed line. This is all that the agent sees.
+    #: Each task or commit as one line. This is all that the agent sees.
     changes: Mapped[list[str]]
     writing: Mapped[bool] = mapped_column(default=True, index=True)
     body: Mapped[str] = mapped_column(default="")

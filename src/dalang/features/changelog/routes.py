@@ -7,7 +7,7 @@ from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
 from dalang.core.routing import Router
 from dalang.features.changelog import material, service
-from dalang.features.changelog.schemas import EntryOut, Inputs, NewEntry
+from dalang.features.changelog.schemas import EntryChange, EntryOut, Inputs, NewEntry
 from dalang.features.markdown.downloads import Download, as_download
 
 router = Router(tags=["changelog"], access=by_method(Capability.DOCS_READ, Capability.DOCS_WRITE))
@@ -47,6 +47,13 @@ async def get_changelog_entry(
     entry = await app.db.read(service.show_entry, actor, entry_id)
     text = f"# {entry.title}\n\n{entry.body}\n"
     return await as_download(app, download, entry.title, text) or entry
+
+
+@router.patch("/changelog/{entry_id}")
+async def edit_changelog_entry(
+    entry_id: str, change: EntryChange, app: CurrentApp, actor: CurrentActor
+) -> EntryOut:
+    return await app.db.write(service.edit_entry, actor, entry_id, change)
 
 
 @router.delete("/changelog/{entry_id}")

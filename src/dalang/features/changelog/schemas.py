@@ -4,9 +4,10 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
-from dalang.core.validation import ONE_LINE, Input, Output, Revision
+from dalang.core.validation import ONE_LINE, TEXT, Input, Output, Revision
 from dalang.features.changelog.models import EntrySource
 
+LONGEST_BODY = 200_000
 Day = Annotated[date, Field(ge=date(1971, 1, 1), le=date(9000, 1, 1))]
 
 
@@ -16,7 +17,7 @@ class _NewEntry(Input):
 
 
 class FromTasks(_NewEntry):
-    """The tasks that were first done on these days, both included."""
+    """The tasks that landed on these days, both included."""
 
     source: Literal["tasks"]
     since: Day
@@ -43,6 +44,14 @@ class FromVersion(_NewEntry):
 NewEntry = Annotated[FromTasks | FromCommits | FromVersion, Field(discriminator="source")]
 
 
+class EntryChange(Input):
+    """What is left out stays."""
+
+    title: Annotated[str, Field(max_length=200), ONE_LINE] | None = None
+    body: Annotated[str, Field(max_length=LONGEST_BODY, pattern=r"\S"), TEXT] | None = None
+    """Markdown, stored as you write it."""
+
+
 class EntryOut(Output):
     id: str
     project_id: str
@@ -61,6 +70,7 @@ class Inputs(Output):
     """What an entry could be written from."""
 
     done_tasks: int
+    """Those that landed, or were done elsewhere."""
     tags: list[str]
     """The newest first, 200 at most."""
     reasons: dict[EntrySource, str]

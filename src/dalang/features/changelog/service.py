@@ -4,12 +4,13 @@ import sqlalchemy as sa
 
 from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
+from dalang.core.errors import Conflict
 from dalang.core.tables import find
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
-from dalang.features.changelog.events import EntryDeleted, EntryRequested
+from dalang.features.changelog.events import EntryDeleted, EntryEdited, EntryRequested
 from dalang.features.changelog.material import gather
 from dalang.features.changelog.models import Entry, EntrySource
-from dalang.features.changelog.schemas import EntryOut, NewEntry
+from dalang.features.changelog.schemas import EntryChange, EntryOut, NewEntry
 from dalang.features.projects.service import get_project
 
 
@@ -48,6 +49,19 @@ def list_entries(
 def show_entry(uow: UnitOfWork, actor: Actor, entry_id: str) -> EntryOut:
     actor.require(Capability.DOCS_READ)
     return EntryOut.model_validate(find(uow.session, Entry, entry_id))
+
+
+def edit_entry(uow: UnitOfWork, actor: Actor, entry_id: str, change: EntryChange) -> EntryOut:
+    actor.require(Capability.DOCS_WRITE)
+    entry = find(uow.session, Entry, entry_id)
+    if entry.writing:
+        raise Conflict(f"Entry {entry.id} is still being written. Edit it once that has ended.")
+    entry.title = change.title or entry.title
+    if change.body and (body := change.body.replace("\r\n", "\n").strip()) != entry.body:
+        entry.body, entry.warning = body, None  # it is no longer the plain list
+    entry.searchable = f"{entry.title}\n{entry.body}".casefold()
+    uow.record(EntryEdited(entry_id=entry.id, project_id=entry.project_id), actor)
+    return EntryOut.model_validate(entry)
 
 
 def delete_entry(uow: UnitOfWork, actor: Actor, entry_id: str) -> EntryOut:

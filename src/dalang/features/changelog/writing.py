@@ -11,7 +11,6 @@ from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.changelog.events import EntryRequested, EntryWritten
 from dalang.features.changelog.models import Entry
-from dalang.features.changelog.scrubbing import scrub
 from dalang.features.changelog.settings import ChangelogSettings
 from dalang.features.prompts.templates import load_prompts
 from dalang.features.runs import oneshot
@@ -28,7 +27,7 @@ async def _write(app: App, entry_id: str) -> None:
         if entry is None or not entry.writing:
             return
         try:
-            body, problem = scrub(await _ask(app, entry)), "The agent wrote nothing."
+            body, problem = (await _ask(app, entry)).strip(), "The agent wrote nothing."
         except DalangError as error:
             body, problem = "", error.message
         if body:

@@ -5,10 +5,12 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from dalang.core.actors import Actor
+from dalang.core.tables import unindexed
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.features.changelog.models import Entry
-from dalang.features.changelog.scrubbing import scrub_line
+from dalang.features.changelog.wording import for_users
 from dalang.features.portal import grants
+from dalang.features.portal.notes import screened
 from dalang.features.portal.schemas import ClientProject, ClientRelease, ClientWork, Progress
 from dalang.features.portal.screening import Screen
 from dalang.features.portal.settings import PortalSettings
@@ -16,17 +18,17 @@ from dalang.features.portal.terms import quotas_of
 from dalang.features.projects.models import Project
 from dalang.features.runs.models import Run, RunKind
 from dalang.features.tasks.models import JOB_FLOWS, Flow, Stage, Task
+from dalang.features.tasks.outcomes import DELIVERED, UNLANDED, WorkOutcome
 
-_PROGRESS: dict[Stage, Progress] = {
-    Stage.BACKLOG: "planned",
-    Stage.PLANNING: "in_progress",
-    Stage.EXECUTING: "in_progress",
-    Stage.DONE: "done",
+#: To a client, work is done once they have it. What was cancelled or changed nothing is left out.
+_PROGRESS: dict[WorkOutcome, Progress] = {
+    WorkOutcome.NOT_STARTED: "planned",
+    WorkOutcome.REVERTED: "planned",
+    **dict.fromkeys((WorkOutcome.IN_PROGRESS, *UNLANDED), "in_progress"),
+    **dict.fromkeys(DELIVERED, "done"),
 }
-#: To a client, work that the merge queue refused is not done.
-_REFUSED = ("failed", "conflict")
 _SHOWN = (
-    Task.stage.in_(_PROGRESS),
+    unindexed(Task.stored_outcome).in_(_PROGRESS),
     Task.deleted_at.is_(None),
     Task.attempt_of.is_(None),
     Task.flow.not_in([Flow.AUDIT, *JOB_FLOWS]),
@@ -54,11 +56,12 @@ def as_html(text: str) -> str:
 
 
 def summary_of(uow: UnitOfWork, project: Project) -> ClientProject:
-    state = Task.stage, Task.landing_state
-    by_state = sa.select(*state, sa.func.count()).where(Task.project_id == project.id, *_SHOWN)
+    by_outcome = sa.select(Task.outcome, sa.func.count()).group_by(unindexed(Task.stored_outcome))
     counts: dict[str, int] = dict.fromkeys(_PROGRESS.values(), 0)
-    for stage, landing, count in uow.session.execute(by_state.group_by(*state)):
-        counts[_progress(stage, landing)] += count
+    for outcome, count in uow.session.execute(
+        by_outcome.where(Task.project_id == project.id, *_SHOWN)
+    ):
+        counts[_PROGRESS[outcome]] += count
     return ClientProject(
         id=project.id, name=project.name, quotas=quotas_of(uow, project.id), **counts
     )
@@ -67,16 +70,16 @@ def summary_of(uow: UnitOfWork, project: Project) -> ClientProject:
 def work_of(uow: UnitOfWork, project: Project, paging: Paging) -> Page[ClientWork]:
     """What is under way, then what is planned, then what is done; the newest first in each."""
     screen = screen_for(uow, project)
-    is_done = (Task.stage == Stage.DONE) & Task.landing_state.not_in(_REFUSED)
+    is_planned = Task.outcome.in_([WorkOutcome.NOT_STARTED, WorkOutcome.REVERTED])
     query = sa.select(Task).where(Task.project_id == project.id, *_SHOWN)
     query = query.order_by(
-        is_done, Task.stage == Stage.BACKLOG, Task.done_at.desc(), Task.created_at.desc()
+        Task.outcome.in_(DELIVERED), is_planned, Task.done_at.desc(), Task.created_at.desc()
     )
 
     def shown(task: Task) -> ClientWork:
-        status = _progress(task.stage, task.landing_state)
+        status = _PROGRESS[task.outcome]
         return ClientWork(
-            title=_fit(screen, scrub_line(task.title)),
+            title=_fit(screen, for_users(task.title)),
             status=status,
             done_at=task.done_at if status == "done" else None,
         )
@@ -84,16 +87,11 @@ def work_of(uow: UnitOfWork, project: Project, paging: Paging) -> Page[ClientWor
     return uow.page(query, paging).map(shown)
 
 
-def _progress(stage: Stage, landing: str) -> Progress:
-    return "in_progress" if stage is Stage.DONE and landing in _REFUSED else _PROGRESS[stage]
-
-
 def releases_of(uow: UnitOfWork, project: Project, paging: Paging) -> Page[ClientRelease]:
     screen = screen_for(uow, project)
 
     def release(entry: Entry) -> ClientRelease:
-        lines = (line for line in entry.body.split("\n") if not screen.leak_in(line))
-        body = "\n".join(lines).strip()
+        body = screened(screen, entry.body)
         return ClientRelease(
             title=_fit(screen, entry.title),
             body=body,

@@ -23,10 +23,13 @@ _OF_A_PROJECT = {
     "task.approval_changed": "progress",
     "task.flow_changed": "progress",
     "task.stage_changed": "progress",
+    "task.finished": "progress",
+    "task.finish_restored": "progress",
     "task.deleted": "progress",
     "task.restored": "progress",
     "landing.changed": "progress",
     "changelog.written": "changelog",
+    "changelog.edited": "changelog",
     "changelog.deleted": "changelog",
 }
 #: For the one client whom it is about.

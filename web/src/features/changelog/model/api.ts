@@ -21,7 +21,7 @@ export function useEntry(id: string) {
   return useQuery({
     queryKey: ["changelog-entry", id],
     queryFn: () => body(api.GET("/api/changelog/{entry_id}", at(id))),
-    meta: { follows: ["changelog.written"] },
+    meta: { follows: ["changelog.written", "changelog.edited"] },
   });
 }
 
@@ -39,6 +39,14 @@ export function useWriteEntry(project: string) {
       body(
         api.POST("/api/projects/{project_id}/changelog", { ...ofProject(project), body: entry }),
       ),
+    meta: { inline: true },
+  });
+}
+
+export function useEditEntry(id: string) {
+  return useMutation({
+    mutationFn: (change: Schemas["EntryChange"]) =>
+      body(api.PATCH("/api/changelog/{entry_id}", { ...at(id), body: change })),
     meta: { inline: true },
   });
 }

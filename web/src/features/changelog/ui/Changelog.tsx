@@ -35,7 +35,7 @@ export function Changelog({ project }: { project: string }) {
         {({ items, total }) =>
           total === 0 ? (
             <Empty title={q ? "Nothing matches" : "No entries yet"}>
-              {!q && "An agent writes short release notes from done tasks, commits or a version."}
+              {!q && "An agent writes short release notes from landed tasks, commits or a version."}
             </Empty>
           ) : (
             <>

@@ -1,4 +1,5 @@
-import { ArrowLeft, Trash2 } from "lucide-react";
+import { ArrowLeft, Pencil, Trash2 } from "lucide-react";
+import { useState } from "react";
 import { Preview } from "@/features/markdown/ui/Preview";
 import { Ago } from "@/shared/ui/Ago";
 import { Button, IconButton } from "@/shared/ui/Button";
@@ -7,11 +8,13 @@ import { Empty, Loaded } from "@/shared/ui/states";
 import { Notice } from "@/shared/ui/status";
 import { useConfirm } from "@/shared/ui/useConfirm";
 import { useDeleteEntry, useEntry } from "../model/api";
+import { EditEntryDialog } from "./EditEntryDialog";
 
 export function EntryView({ id, onClose }: { id: string; onClose: () => void }) {
   const query = useEntry(id);
   const remove = useDeleteEntry(id);
   const [confirmation, confirm] = useConfirm();
+  const [editing, setEditing] = useState(false);
   const askToDelete = () =>
     confirm({
       title: "Delete this entry?",
@@ -31,6 +34,11 @@ export function EntryView({ id, onClose }: { id: string; onClose: () => void }) 
               <span>{query.data.scope}</span>
               <Ago time={query.data.created_at} />
             </p>
+            {!query.data.writing && (
+              <Button icon={Pencil} onClick={() => setEditing(true)}>
+                Edit
+              </Button>
+            )}
             <IconButton label="Delete the entry" icon={Trash2} onClick={askToDelete} />
           </>
         )}
@@ -51,6 +59,9 @@ export function EntryView({ id, onClose }: { id: string; onClose: () => void }) 
           )
         }
       </Loaded>
+      {editing && query.data && (
+        <EditEntryDialog entry={query.data} onClose={() => setEditing(false)} />
+      )}
       {confirmation}
     </>
   );
