@@ -83,4 +83,10 @@ def test_issues_become_tickets_and_hear_of_their_fix(gateway, repo, github):
     gateway.post(f"{path[5]}/duplicate", of=original)  # the report is made a second time
     wait_for(lambda: github.issues[5]["state"] == "closed")
     assert len(comments(5)) == 1
+
+    gateway.post(f"/landings/{gateway.task(task)['landing']['id']}/revert")
+    wait_for(lambda: github.issues[1]["state"] == github.issues[5]["state"] == "open")
+    assert f"{commit} was reverted" in comments(1)[-1]
+    refresh()
+    assert tickets()[1]["state"] == "new"
     desk.set(github_issues=False)

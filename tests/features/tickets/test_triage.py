@@ -123,3 +123,24 @@ def test_autopilot_draws_on_triage_and_waits_for_approval(gateway, desk):
     older = [gateway.get(ticket)["task"]["state"] for ticket, _ in drawn[:-2]]
     assert set(older) == {"needs_approval"}
     gateway.call("PUT", f"/projects/{desk.project}/autopilot", json={"enabled": False})
+
+
+def test_a_ticket_is_in_triage_while_its_task_is_given_up(gateway, desk):
+    ticket, secret = desk.file()
+    first = gateway.post(f"{ticket}/accept")["task"]
+
+    gateway.call("DELETE", f"/tasks/{first['id']}")
+    assert gateway.get(ticket)["state"] == "new"
+    gateway.post(f"/tasks/{first['id']}/restore")
+    assert gateway.get(ticket)["state"] == "accepted"
+    gateway.post(f"/tasks/{first['id']}/cancel")
+    assert (len(desk.listed(state="new")), desk.status(secret)["state"]) == (1, "received")
+
+    second = gateway.post(f"{ticket}/accept")["task"]
+    assert second["id"] != first["id"]
+    gateway.configure(agents={"idler": {"command": ["true"]}})
+    gateway.post(f"/tasks/{second['id']}/start", agent="idler")
+    gateway.wait_done(second)
+    assert desk.status(secret)["state"] == "resolved"
+    gateway.land(second)
+    assert desk.status(secret)["state"] == "resolved"  # no fix has landed

@@ -13,7 +13,16 @@ from dalang.core.settings import SETTINGS
 from dalang.features.github.events import LoginChanged
 from dalang.features.landing.events import LandingChanged
 from dalang.features.runs.points import PROMPT_CLAUSES
-from dalang.features.tickets import attachments, drawing, issues, public_routes, reporting, routes
+from dalang.features.tasks.events import StageChanged, TaskDeleted, TaskRestored
+from dalang.features.tickets import (
+    attachments,
+    drawing,
+    following,
+    issues,
+    public_routes,
+    reporting,
+    routes,
+)
 from dalang.features.tickets.desks import PAGE_PATH
 from dalang.features.tickets.settings import TicketSettings
 
@@ -30,6 +39,11 @@ FEATURE = Feature(
     PROMPT_CLAUSES.add(attachments.clauses),
     RECONCILERS.add(issues.RECONCILER, reporting.RECONCILER, drawing.RECONCILER),
     SUBSCRIBERS.add(
-        on(LandingChanged, reporting.on_landing), on(LoginChanged, issues.on_login_changed)
+        on(LandingChanged, following.on_landing),
+        *(
+            on(kind, following.on_task_changed)
+            for kind in (StageChanged, TaskDeleted, TaskRestored)
+        ),
+        on(LoginChanged, issues.on_login_changed),
     ),
 )

@@ -17,7 +17,8 @@ from dalang.features.landing.events import LandingChanged
 from dalang.features.projects.models import Project
 from dalang.features.scheduler.governor import AUTOPILOT
 from dalang.features.tasks.events import TaskEvent
-from dalang.features.tasks.models import Stage, Task
+from dalang.features.tasks.models import Task
+from dalang.features.tasks.outcomes import SETTLED, WorkOutcome
 from dalang.features.tickets import attachments
 from dalang.features.tickets.desks import desks_where, help_center_url
 from dalang.features.tickets.events import TicketChanged
@@ -167,12 +168,11 @@ def _sender_state(uow: UnitOfWork, ticket: Ticket) -> SenderState:
         return "resolved"
     if (task := uow.session.get(Task, ticket.task_id) if ticket.task_id else None) is None:
         return "received"
-    if task.is_landed and not task.no_changes:
-        return "fixed"
-    if task.deleted_at or task.stage is Stage.CANCELLED:
+    if task.outcome in SETTLED:
+        return "fixed" if task.outcome is WorkOutcome.LANDED else "resolved"
+    if task.deleted_at or task.outcome is WorkOutcome.CANCELLED:
         return "received"
-    if task.stage is Stage.BACKLOG:
+    if task.outcome is WorkOutcome.NOT_STARTED:
         is_unread = ticket.decided_by == str(AUTOPILOT) and not task.approved
         return "received" if is_unread else "accepted"
-    needs_no_landing = task.stage is Stage.DONE and not (task.worktree or task.attempts)
-    return "resolved" if needs_no_landing else "in_progress"
+    return "in_progress"

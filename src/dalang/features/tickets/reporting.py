@@ -1,4 +1,4 @@
-"""Tell a GitHub issue that its fix has landed, and close it if the project asks for that."""
+"""Tell a GitHub issue that its fix has landed or was reverted, and close or reopen it."""
 
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
@@ -10,17 +10,15 @@ from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.github.errors import GitHubAway, GitHubRefused
 from dalang.features.github.login import connect
-from dalang.features.landing.events import LandingChanged
-from dalang.features.landing.models import LandingState
 from dalang.features.notifications.models import Level
 from dalang.features.notifications.service import notify
 from dalang.features.tasks.models import Task
+from dalang.features.tasks.outcomes import WorkOutcome
 from dalang.features.tasks.schemas import LandingSummary
 from dalang.features.tickets.desks import desk_of
 from dalang.features.tickets.events import ReportDue
 from dalang.features.tickets.filing import announce
 from dalang.features.tickets.models import OnLanding, Ticket
-from dalang.features.tickets.views import duplicates_of
 
 if TYPE_CHECKING:
     from githubkit_schemas.v2022_11_28.types import IssueCommentTypeForResponse as Comment
@@ -31,17 +29,6 @@ class _Report(NamedTuple):
     issue: int
     landing: LandingSummary
     closes: bool
-
-
-def on_landing(uow: UnitOfWork, changed: LandingChanged) -> None:
-    if changed.state is not LandingState.LANDED or changed.reverts:
-        return
-    # By the landing, since a task's work may have landed as an attempt's or with a specialist's.
-    landed = Task.landing["id"].as_string() == changed.landing_id
-    query = sa.select(Ticket).filter_by(project_id=changed.project_id).join(Task).where(landed)
-    for ticket in uow.session.scalars(query).all():
-        for each in (ticket, *duplicates_of(uow, ticket)):
-            report_if_fixed(uow, each)
 
 
 def report_if_fixed(uow: UnitOfWork, ticket: Ticket) -> None:
@@ -55,7 +42,8 @@ def _report_for(uow: UnitOfWork, ticket: Ticket) -> _Report | None:
     task_id = uow.session.get_one(Ticket, ticket.original_id or ticket.id).task_id
     if wanted is OnLanding.NOTHING or not (ticket.repository and ticket.issue and task_id):
         return None
-    if not (task := uow.session.get_one(Task, task_id)).is_landed:
+    task = uow.session.get_one(Task, task_id)
+    if task.outcome not in (WorkOutcome.LANDED, WorkOutcome.REVERTED):
         return None
     landing = LandingSummary.model_validate(task.landing)
     return _Report(ticket.repository, ticket.issue, landing, wanted is OnLanding.CLOSE)
@@ -80,25 +68,24 @@ async def _report(app: App, ticket_id: str) -> None:
 async def _tell(app: App, report: _Report) -> None:
     """The comment has a hidden mark, so that a step which is repeated finds it."""
     github, (owner, name) = await connect(app), report.repository.split("/")
-    issues, mark = github.rest.issues, f"<!-- dalang landing {report.landing.id} -->"
+    issues, landing, issue = github.rest.issues, report.landing, (owner, name, report.issue)
     comments: list[Comment] = await github.every(
         issues.async_list_comments, owner=owner, repo=name, issue_number=report.issue
     )
-    if not any(mark in (comment.get("body") or "") for comment in comments):
-        words = f"A fix has landed on `{report.landing.target}` in {report.landing.commit}."
-        body = f"{words}\n\n{mark}"
-        await github.one(partial(issues.async_create_comment, owner, name, report.issue, body=body))
+    said = "\n".join(comment.get("body") or "" for comment in comments)
+    mark = f"<!-- dalang landing {landing.id} -->"
+    words = f"A fix has landed on `{landing.target}` in {landing.commit}."
+    change = partial(issues.async_update, *issue, state="closed", state_reason="completed")
+    if landing.state == "reverted":
+        if mark not in said:
+            return  # there is nothing to take back
+        mark = f"<!-- dalang revert {landing.id} -->"
+        words = f"The fix in {landing.commit} was reverted, and is no longer on `{landing.target}`."
+        change = partial(issues.async_update, *issue, state="open", state_reason="reopened")
+    if mark not in said:
+        await github.one(partial(issues.async_create_comment, *issue, body=f"{words}\n\n{mark}"))
     if report.closes:
-        await github.one(
-            partial(
-                issues.async_update,
-                owner,
-                name,
-                report.issue,
-                state="closed",
-                state_reason="completed",
-            )
-        )
+        await github.one(change)
 
 
 def _record(uow: UnitOfWork, ticket_id: str, problem: str | None, is_still_due: bool) -> None:

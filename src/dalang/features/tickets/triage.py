@@ -13,6 +13,7 @@ from dalang.features.tasks.service import cancel_task
 from dalang.features.tickets.attachments import discard
 from dalang.features.tickets.events import TicketDeleted
 from dalang.features.tickets.filing import announce
+from dalang.features.tickets.following import is_given_up
 from dalang.features.tickets.models import Ticket, TicketState
 from dalang.features.tickets.reporting import report_if_fixed
 from dalang.features.tickets.schemas import TicketAcceptance, TicketDetail, TicketReply
@@ -33,13 +34,13 @@ def _writable(uow: UnitOfWork, actor: Actor, typed: str) -> Ticket:
 
 
 def accept(uow: UnitOfWork, actor: Actor, typed: str, how: TicketAcceptance) -> TicketDetail:
-    """Asking again gives the same task, unless that was deleted."""
+    """Asking again gives the same task, unless that was given up."""
     ticket = _writable(uow, actor, typed)
     if how.version not in (None, ticket.version):
         raise Conflict(
             f"{ticket.name} has changed since you read it. Read it again.", code="ticket_changed"
         )
-    if not living_task(uow, ticket.task_id):
+    if (task := living_task(uow, ticket.task_id)) is None or is_given_up(task):
         make_task(uow, actor, ticket, how)
     return detail(uow, ticket)
 
@@ -120,7 +121,7 @@ def remove(uow: UnitOfWork, actor: Actor, typed: str) -> tuple[TicketDetail, lis
 
 def _call_off_task(uow: UnitOfWork, actor: Actor, ticket: Ticket) -> None:
     task = living_task(uow, ticket.task_id)
-    if task is None or task.stage is Stage.CANCELLED:
+    if task is None or is_given_up(task):
         return
     if task.stage is not Stage.BACKLOG:
         raise Conflict(

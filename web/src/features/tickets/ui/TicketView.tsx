@@ -19,7 +19,12 @@ export function TicketView({ ticket, onGone }: { ticket: TicketDetail; onGone: (
   const [confirmation, confirm] = useConfirm();
   const onClose = () => setDialog(undefined);
   const { state, task, issue } = ticket;
-  const canAccept = task ? task.state === "deleted" : state === "new";
+  const canAccept = state === "new" || task?.state === "deleted";
+  // Once work has begun, its task has to be cancelled first.
+  const isOpen =
+    state !== "accepted" ||
+    !task ||
+    ["needs_approval", "not_started", "deleted"].includes(task.state);
   return (
     <>
       <div className="cluster">
@@ -36,10 +41,16 @@ export function TicketView({ ticket, onGone }: { ticket: TicketDetail; onGone: (
         <Menu
           label="More actions"
           items={[
-            { label: "It is a duplicate", icon: Copy, act: () => setDialog("duplicate") },
+            isOpen && { label: "It is a duplicate", icon: Copy, act: () => setDialog("duplicate") },
             !issue && { label: "Reply", icon: MessageSquare, act: () => setDialog("reply") },
-            state === "accepted" && { label: "Reject", icon: X, act: () => setDialog("reject") },
-            state !== "new" && { label: "Back to triage", icon: Undo2, act: () => reopen.mutate() },
+            isOpen &&
+              state === "accepted" && { label: "Reject", icon: X, act: () => setDialog("reject") },
+            isOpen &&
+              state !== "new" && {
+                label: "Back to triage",
+                icon: Undo2,
+                act: () => reopen.mutate(),
+              },
             !issue && {
               label: "Delete",
               icon: Trash2,

@@ -13,7 +13,8 @@ interface DecisionProps {
   onClose: () => void;
 }
 
-const taskNote = ({ task }: TicketDetail) => (task ? " Its task is cancelled." : "");
+const taskNote = ({ state }: TicketDetail) =>
+  state === "accepted" ? " Its task is cancelled." : "";
 
 export function AcceptDialog({ ticket, onClose }: DecisionProps) {
   const { accept } = useTicketActions(ticket.id);
