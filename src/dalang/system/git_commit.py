@@ -1,6 +1,8 @@
 """Commits that are made without any checkout."""
 
+import os
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from dalang.system.git import Git
@@ -26,3 +28,18 @@ async def loose_commit(git: Git, tree_of: str, *parents: str, message: str = "Sc
         env=await git.identity(),
     )
     return made.text
+
+
+async def with_files_of(git: Git, tree: str, source: str, paths: Sequence[str]) -> str:
+    """A tree in which these paths are as in `source`, or absent if that lacks them."""
+    if not paths:
+        return tree
+    with tempfile.TemporaryDirectory() as folder:
+        index = {"GIT_INDEX_FILE": str(Path(folder, "index")), "GIT_LITERAL_PATHSPECS": "1"}
+        await git.run("read-tree", tree, env=index)
+        await git.run(
+            *("reset", "--quiet", source, "--pathspec-from-file=-", "--pathspec-file-nul"),
+            stdin=os.fsencode("\0".join(paths)),
+            env=index,
+        )
+        return (await git.run("write-tree", env=index)).text

@@ -90,3 +90,26 @@ def test_what_a_viewer_saw_is_theirs_and_survives_gc(
     assert changed["patch"].endswith(" one\n-never committed\n+two\n")
     other = server.client(server.post("/tokens", name="t", capabilities=["tasks:read"])["token"])
     assert other.get(f"/api{url}/unseen").json()["files"][0]["kind"] == "added"
+
+
+def test_what_is_unseen_leaves_out_the_work_of_others_that_was_merged_in(
+    server: Server, project: str, repo: Repo
+) -> None:
+    lines = "".join(f"{number}\n" for number in range(20))
+    repo.commit({"shared": lines, "fought": "old\n"})
+    task = server.finish_task(project, "echo mine >> shared; echo mine > fought; touch seen")
+    at, worktree = f"/tasks/{task['id']}", Repo(task["worktree"])
+    server.call("PUT", f"{at}/seen", json={"tree": server.get(f"{at}/diff")["after"]})
+    repo.commit({"theirs": "1\n", "shared": f"theirs\n{lines}", "fought": "theirs\n"})
+
+    def unseen() -> dict[str, tuple[int, int]]:
+        files = server.get(f"{at}/unseen")["files"]
+        return {file["path"]: (file["additions"], file["deletions"]) for file in files}
+
+    worktree.git("merge", "main", check=False)
+    worktree.write({"fought": "both\n"})
+    assert unseen() == {"fought": (1, 1)}
+    worktree.commit({"fought": "both\n"})
+    assert unseen() == {"fought": (1, 1)}
+    server.call("PUT", f"{at}/seen", json={"tree": server.get(f"{at}/diff")["after"]})
+    assert unseen() == {}

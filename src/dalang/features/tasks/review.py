@@ -1,6 +1,6 @@
 """A task's changes, as they would land."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
 from itertools import islice
 
@@ -14,13 +14,18 @@ from dalang.features.tasks.views import readable_task
 from dalang.features.worktrees.models import Worktree
 from dalang.features.worktrees.points import PRIVATE_PATHS, last_copy
 from dalang.features.worktrees.provided import to_capture
-from dalang.system.git import printable
+from dalang.system.git import Git, printable
 from dalang.system.git_diff import LARGEST_FILE, MOST_FILES, FileDiff, diff
 from dalang.system.git_snapshot import capture
 
 
-async def task_diff(app: App, actor: Actor, task_id: str, since: str | None = None) -> DiffOut:
-    """Up to the files in its worktree while it has one; after that, as they last were."""
+async def task_diff(
+    app: App, actor: Actor, task_id: str, since: Callable[[str], Awaitable[str]] | None = None
+) -> DiffOut:
+    """Up to the files in its worktree while it has one; after that, as they last were.
+
+    `since` is given the commit that it would begin at, and returns what to begin at instead.
+    """
     task = await app.db.read(readable_task, actor, task_id)
     if task.worktree is None and task.attempts and task.attempts["pick"]:
         return await task_diff(app, actor, task.attempts["pick"], since)
@@ -28,10 +33,12 @@ async def task_diff(app: App, actor: Actor, task_id: str, since: str | None = No
         raise Conflict(f"Task {task.id} has not started, so it has no changes.", code="not_started")
     git, path = task.project.git, worktree.path(app.home)
     omitted: dict[str, str] = {}
+    merging = None
     if worktree.on_disk and not worktree.removing and path.exists():
         select = partial(to_capture, app.home, worktree)
         files = await capture(path, app.home.scratch, LARGEST_FILE, select=select)
         head, after, omitted = files.head or worktree.base_commit, files.tree, files.omitted
+        merging = await Git(path).commit_of("MERGE_HEAD")
     else:
         tip = task.end_commit or await git.commit_of(f"refs/heads/{worktree.branch}")
         head = after = tip or worktree.base_commit
@@ -43,7 +50,8 @@ async def task_diff(app: App, actor: Actor, task_id: str, since: str | None = No
         await git.fields("ls-tree", "-z", "--name-only", head, "--", *brought) if brought else []
     )
     hidden = [*app.plugins.get(PRIVATE_PATHS), *set(worktree.copied).difference(committed)]
-    before = since or await _fork_point(task, worktree, head)
+    before = await _fork_point(task, worktree, head, merging)
+    before = await since(before) if since else before
     return await changes_between(task.project, before, after, hidden, omitted)
 
 
@@ -83,10 +91,18 @@ def as_text(changes: DiffOut, longest: int) -> str:
     return "".join(parts) + (f"And {left_out} more files." if left_out else "")
 
 
-async def _fork_point(task: Task, worktree: Worktree, head: str) -> str:
+async def _fork_point(task: Task, worktree: Worktree, head: str, merging: str | None) -> str:
     """The base commit, or a later one if the agent has caught up with other people's work."""
-    git, landed = task.project.git, task.landing and task.landing["commit"]
-    target = f"{landed}^" if landed else f"refs/heads/{worktree.base_branch}"
-    shared = (await git.attempt("merge-base", head, target)).text
-    is_later = shared not in ("", head) and await git.is_ancestor(worktree.base_commit, shared)
-    return shared if is_later else worktree.base_commit
+    git, landing, fork = task.project.git, task.landing or {}, worktree.base_commit
+    if landing.get("commit"):
+        targets = [f"{landing['commit']}^"]
+    else:  # a repair merges the landing's target, which may be another branch, or origin's
+        targets = [f"refs/heads/{worktree.base_branch}"]
+        if name := landing.get("target"):
+            targets += [f"refs/heads/{name}", f"refs/remotes/origin/{name}"]
+    for target in dict.fromkeys(targets):
+        for tip in filter(None, [head, merging]):
+            shared = (await git.attempt("merge-base", tip, target)).text
+            if shared not in ("", head, fork) and await git.is_ancestor(fork, shared):
+                fork = shared
+    return fork
