@@ -60,3 +60,16 @@ def test_overruling_the_lead_then_picking_a_reviewed_attempt(new_server, repo, t
     tab.button("Land this one").first.tap()
     tab.wait_status("Landed")
     assert "len(items)" in (repo.path / "count.py").read_text()
+
+    lead.when_asked("Count what", "Lines")
+    asked = {"question": "Count what?", "options": ["Lines", "Words"], "task": task["id"]}
+    server.call("PUT", "/settings/lead.paused", json={"value": False})
+    server.call("PATCH", f"/projects/{project}", json={"verify": "true"})
+    server.post("/lead/ask", project=project, **asked)
+    tab.go("/lead")
+    tab.page.get_by_role("article", name="Count what?").get_by_role("button").tap()
+    tab.page.get_by_role("radio", name="Words").check()
+    tab.field("Its task has landed already").select_option("Revert its work")
+    tab.audit()
+    tab.button("Send").tap()
+    server.wait_landing(task, "reverted")

@@ -180,11 +180,14 @@ def show(decision_id: str, as_json: bool) -> None:
 @_decision_argument
 @click.argument("text", required=False, callback=text_or_stdin)
 @click.option("--choice", "choices", metavar="C", multiple=True, help="A number or a label.")
+@click.option("--then", type=click.Choice(["revert", "follow-up"]), help="If its task has landed.")
 @json_option
-def override(decision_id: str, text: str | None, choices: tuple[str, ...], as_json: bool) -> None:
+def override(
+    decision_id: str, text: str | None, choices: tuple[str, ...], then: str | None, as_json: bool
+) -> None:
     """Replace a decision with yours, which goes to the run."""
     path = route("lead", "decisions", decision_id, "override")
-    row = Client().post(path, choices=choices, text=text)
+    row = Client().post(path, choices=choices, text=text, then=then)
     report(row, as_json, row["overrides"][-1]["effect"])
 
 

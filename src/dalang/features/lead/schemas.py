@@ -1,5 +1,5 @@
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -8,6 +8,7 @@ from dalang.features.lead.models import Action, ChainState, Result, Source
 
 Name = Annotated[str, Field(max_length=4096), ONE_LINE]
 Prose = Annotated[str, Field(max_length=20_000), TEXT]
+Remedy = Literal["revert", "follow-up"]
 
 
 class OptInChange(Input):
@@ -69,6 +70,8 @@ class Override(Input):
     """Numbers or labels of its options."""
     text: Prose = ""
     """An answer in words, or words to go with the choices."""
+    then: Remedy | None = None
+    """If its task has landed: revert that, or add a task with your answer to the backlog."""
 
 
 class OptionOut(Output):

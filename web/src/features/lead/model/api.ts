@@ -62,6 +62,19 @@ export function usePulse(project_id: string) {
   });
 }
 
+/** Whether the work that rests on a decision is on its target, and can be taken off again. */
+export function useHasLanded(task_id: string | null) {
+  const query = { task_id, standing: true };
+  return useQuery({
+    queryKey: ["landed", task_id],
+    queryFn: () => body(api.GET("/api/landings", { params: { query } })),
+    enabled: !!task_id,
+    select: ([landing]) =>
+      landing && (landing.actions.includes("revert") ? "revertable" : "landed"),
+    meta: { follows: ["landing.changed"] },
+  }).data;
+}
+
 export function useOverride(decision_id: string) {
   return useMutation({
     mutationFn: (answer: Schemas["Override"]) =>

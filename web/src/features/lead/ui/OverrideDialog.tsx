@@ -1,18 +1,20 @@
 import { useState } from "react";
 import { toast } from "sonner";
+import type { Schemas } from "@/shared/api/client";
 import { FormDialog } from "@/shared/ui/Dialog";
-import { Checkbox, TextArea } from "@/shared/ui/fields";
-import { useOverride, type Decision } from "../model/api";
+import { Checkbox, SelectField, TextArea } from "@/shared/ui/fields";
+import { useHasLanded, useOverride, type Decision } from "../model/api";
 
 export function OverrideDialog({ decision, onClose }: { decision: Decision; onClose: () => void }) {
   const override = useOverride(decision.id);
   const [choices, setChoices] = useState<string[]>([]);
+  const hasLanded = useHasLanded(decision.task_id);
   const several = decision.max_choices > 1;
   const toggle = (label: string) =>
     choices.includes(label) ? choices.filter((each) => each !== label) : [...choices, label];
-  const submit = (text: string) =>
+  const submit = (text: string, then: Schemas["Override"]["then"]) =>
     override.mutate(
-      { choices, text },
+      { choices, text, then },
       {
         onSuccess: ({ overrides }) => {
           toast(overrides.at(-1)?.effect);
@@ -28,7 +30,9 @@ export function OverrideDialog({ decision, onClose }: { decision: Decision; onCl
       onClose={onClose}
       verb="Send"
       request={override}
-      onSubmit={({ text }) => submit(text("text"))}
+      onSubmit={({ text }) =>
+        submit(text("text"), (text("then") || null) as Schemas["Override"]["then"])
+      }
     >
       <fieldset className="stack tight" aria-label="Options">
         {decision.options.map(({ label, description }, index) => (
@@ -44,6 +48,13 @@ export function OverrideDialog({ decision, onClose }: { decision: Decision; onCl
         ))}
       </fieldset>
       <TextArea label="In your own words" name="text" rows={3} />
+      {hasLanded && (
+        <SelectField label="Its task has landed already" name="then">
+          <option value="follow-up">Add a follow-up task with my answer</option>
+          {hasLanded === "revertable" && <option value="revert">Revert its work</option>}
+          <option value="">Only record my answer</option>
+        </SelectField>
+      )}
     </FormDialog>
   );
 }
