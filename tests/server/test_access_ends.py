@@ -266,6 +266,17 @@ def test_what_has_stopped_says_why_and_comes_back_with_its_maker(server):
                 wait_for(works, f"the {name} to work again")
 
 
+def test_the_assistants_socket_hears_nothing_once_its_token_has_expired(server):
+    with People(server) as people:
+        email, session = people.people["user"]["email"], people.sessions["user"]
+        brief = server.post("/tokens", name="brief", user=email, days=4 / 86400)["token"]
+        socket = people.listen(server.client(brief).get("/api/v1/realtime/token").json()["token"])
+        wait_for(lambda: not people.answers(READS["user"], brief)())
+        people.post(session, "/v1/chat", message="Hello")
+        with pytest.raises(ConnectionClosed):
+            socket.recv(45)
+
+
 def test_a_request_that_waits_gets_nothing_once_its_token_has_ended(server):
     token = server.post("/tokens", name="waits", capabilities=["tasks:read"])
     with ThreadPoolExecutor() as pool:

@@ -36,9 +36,15 @@ def test_questions_and_failures_reach_each_signed_in_browser(
     new_server.configure(server={"public_url": "https://desk.example.com:8443"})
     server = new_server.start()
     browsers = {device: signed_in(server) for device in DEVICES}
+    for email in ("stays@example.com", "demoted@example.com"):
+        login = {"email": email, "password": "long enough"}
+        server.post("/users", **login, role="admin")
+    browsers["demoted"] = server.client()
+    browsers["demoted"].post("/api/auth/login", json=login)
     for device, browser in browsers.items():
         browser.put("/api/push", json=service.subscription(device)).raise_for_status()
     browsers["signed-out"].post("/api/auth/logout")
+    server.call("PATCH", f"/users/{email}", json={"role": "user"})
     service.statuses = {"away": 503, "gone": 410, "refused": 403}
     project = server.add_project(repo)
 
@@ -67,7 +73,8 @@ def test_questions_and_failures_reach_each_signed_in_browser(
     server.start()
     assert wait_for(lambda: service.notices("away")) == failed
     assert service.notices("phone") == [asked, *failed]
-    assert [post[0] for post in service.posts if post[0] in ("gone", "signed-out")] == ["gone"]
+    ended = ("gone", "signed-out", "demoted")
+    assert [post[0] for post in service.posts if post[0] in ended] == ["gone"]
     assert str(service.server_port) + "/" not in str(server.log())
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import math
 import time
 from contextlib import suppress
 
@@ -44,7 +45,7 @@ class _Client:
     def __init__(self, app: App, socket: WebSocket) -> None:
         self._app, self._socket, self._id = app, socket, new_id()
         self._user = self._name = ""
-        self._login = ""
+        self._login, self._ends_at = "", math.inf
         #: Access may have ended since it was last checked, so nothing is sent until it is again.
         self._in_doubt = False
         self._channel: Channel | None = None
@@ -101,6 +102,7 @@ class _Client:
         with suppress(WebSocketDisconnect, RuntimeError):  # the reader notices the end
             while True:
                 line = await self._unsent.get()
+                self._in_doubt |= time.time() >= self._ends_at  # it may be the login's end
                 while self._in_doubt:
                     self._in_doubt = False
                     if not await self._may_listen():
@@ -159,6 +161,7 @@ class _Client:
             raise _Close(*_INVALID_TOKEN)
         self._user, ttl = claims["sub"], max(1, int(int(claims["exp"]) - time.time()))
         self._login, self._in_doubt = str(claims.get("sid") or ""), True
+        self._ends_at = int(claims["exp"])
         self._close_in(ttl + PING_SECONDS, _EXPIRED)
         return {"client": self._id, "expires": True, "ttl": ttl}
 
