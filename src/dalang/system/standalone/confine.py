@@ -58,7 +58,9 @@ def start(argv: list[str], env: dict[str, str], listener: int, log: int) -> None
         os.closerange(3, listener)  # whoever waits for a pipe's end would wait for the sandbox
         os.closerange(listener + 1, 1024)
         os.set_inheritable(listener, True)
-        os.posix_spawn(argv[0], argv, env, setsid=True)
+        if not os.fork():  # in conda-forge's Pythons, `posix_spawn` cannot begin a session
+            os.setsid()
+            os.execve(argv[0], argv, env)
     finally:
         os._exit(0)
 
