@@ -53,6 +53,9 @@ def test_two_machines_share_a_backlog_until_one_is_revoked(fleet, repo, tmp_path
     assert not laptop.get(f"/projects/{project}")["verify"]
     laptop.call("PATCH", f"/tasks/{second['id']}", json={"body": "Do something else"})
     wait_synced(desk, f"/tasks/{second['id']}", body="Do something else", approved=False)
+    # Only what was approved here and then changed asks for anyone's attention.
+    assert [entry["task_id"] for entry in desk.get("/inbox")] == [second["id"]]
+    assert laptop.get("/inbox") == []
     desk.post("/subagents", name="poet", description="Rhymes", prompt="Rhyme.")
     poet = wait_for(lambda: [each for each in laptop.get("/subagents") if each["name"] == "poet"])
     assert (poet[0]["prompt"], poet[0]["enabled"]) == ("Rhyme.", False)

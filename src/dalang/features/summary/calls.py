@@ -77,7 +77,7 @@ def _at_rest(uow: UnitOfWork, query: sa.Select[Task]) -> Iterator[Task]:
 
 
 def _unapproved(uow: UnitOfWork, projects: list[str]) -> Iterator[Call]:
-    for task in uow.session.scalars(_tasks(projects).where(AWAITS_APPROVAL)):
+    for task in uow.session.scalars(_tasks(projects).where(AWAITS_APPROVAL, ~Task.is_foreign)):
         if task.stage is Stage.BACKLOG:
             yield _call("unapproved", task, f"It was added by {task.author}, and needs approval.")
 

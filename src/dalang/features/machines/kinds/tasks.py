@@ -166,14 +166,14 @@ def _write(uow: UnitOfWork, key: str, shared: SharedTask) -> None:
     found = uow.session.get(Task, key)
     project = uow.session.get_one(Project, shared.project_id)
     needs = [uow.session.get_one(Task, each) for each in set(shared.after) - {key}]
-    task = found or Task(id=key, project=project, stage=Stage.BACKLOG, reported={})
+    task = found or Task(id=key, project=project, stage=Stage.BACKLOG, reported={}, is_foreign=True)
     was_deleted, before = task.deleted_at is not None, found and digest(found)
     for name, value in _text_columns(shared).items():
         setattr(task, name, value)
     task.needs, task.deleted_at, task.updated_at = needs, None, uow.now
     _write_progress(uow, uow.add(task), shared)
     if task.approved and (was_deleted or before != digest(task)):
-        task.approved = False  # nobody here has read this text
+        task.approved = task.is_foreign = False  # nobody here has read this text
         uow.record(ApprovalChanged(approved=False, **task.subjects()), SYNC)
     if found is None:
         uow.record(TaskCreated(title=task.title, **task.subjects()), SYNC)
@@ -223,6 +223,7 @@ def _add_many(uow: UnitOfWork, new: Mapping[str, SharedTask]) -> None:
             "landing_state": progress.landing.state if progress.landing else "none",
             "updated_at": uow.now,
             "approved": False,
+            "is_foreign": True,
             "land_when_done": False,
         }
         rows.append(_text_columns(shared) | columns | own)
