@@ -6,6 +6,7 @@ from datetime import datetime
 import sqlalchemy as sa
 from sqlalchemy.orm import aliased, selectinload
 
+from dalang.core.tables import unindexed
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.questions.models import Question, QuestionState
 from dalang.features.runs.models import Outcome, Run, RunKind, RunStatus
@@ -64,7 +65,7 @@ def _questions(uow: UnitOfWork, projects: list[str]) -> Iterator[Call]:
 
 
 def _tasks(projects: list[str], *outcomes: WorkOutcome) -> sa.Select[Task]:
-    mine = (Task.project_id.in_(projects), Task.deleted_at.is_(None))
+    mine = (unindexed(Task.project_id).in_(projects), unindexed(Task.deleted_at).is_(None))
     query = sa.select(Task).where(*mine).limit(MOST_OF_A_KIND)
     return query.where(Task.outcome.in_(outcomes)) if outcomes else query
 
@@ -138,8 +139,8 @@ def _dead_ends(uow: UnitOfWork, projects: list[str]) -> Iterator[Call]:
     is_awaited = sa.exists().where(
         Dependency.needs_id == Task.id,
         Dependency.task_id == later.id,
-        later.stage == Stage.BACKLOG,
-        later.deleted_at.is_(None),
+        unindexed(later.stage) == Stage.BACKLOG,
+        unindexed(later.deleted_at).is_(None),
     )
     remedies = {
         WorkOutcome.CANCELLED: "It was cancelled. Start it again, or delete it.",
@@ -167,7 +168,11 @@ def _unstartable(uow: UnitOfWork, projects: list[str]) -> Iterator[Call]:
 
 def _followers(uow: UnitOfWork, task_ids: set[str]) -> dict[str, int]:
     """For each, how many unstarted tasks come after it, directly or not."""
-    waits = (Task.id == Dependency.task_id, Task.stage == Stage.BACKLOG, Task.deleted_at.is_(None))
+    waits = (
+        Task.id == Dependency.task_id,
+        unindexed(Task.stage) == Stage.BACKLOG,
+        unindexed(Task.deleted_at).is_(None),
+    )
     first = sa.select(Dependency.needs_id.label("root"), Dependency.task_id)
     following = first.where(Dependency.needs_id.in_(task_ids), *waits).cte(recursive=True)
     further = sa.select(following.c.root, Dependency.task_id)

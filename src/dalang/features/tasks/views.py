@@ -105,7 +105,13 @@ def _view(
         "port": worktree and worktree.port,
         "worktree": str(worktree.path(uow.home)) if worktree and in_use else None,
     }
-    stored = {name: getattr(task, name) for name in schema.model_fields if name not in derived}
+    # A loaded column is in the instance's dictionary, which is much quicker than its attribute.
+    row = vars(task)
+    stored = {
+        name: row[name] if name in row else getattr(task, name)
+        for name in schema.model_fields
+        if name not in derived
+    }
     return schema.model_validate(stored | derived)
 
 
