@@ -44,6 +44,8 @@ def test_a_stored_home_opens_whole_and_works(archive, tmp_path):
         for path, then in noted["replies"].items():
             assert list(losses(then, server.call("GET", path), path)) == []
 
+        for task in server.get("/tasks"):  # a filter reads what the migration stored
+            assert task["id"] in [t["id"] for t in server.get("/tasks", outcome=task["outcome"])]
         assert server.client(noted["token"]).get("/api/tasks").is_success
         login = {"email": "admin@example.com", "password": noted["password"]}
         origin = {"Origin": server.url}
