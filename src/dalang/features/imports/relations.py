@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from itertools import takewhile
 
+from dalang.features.imports.readers.plans import MOST_CONTEXT
 from dalang.features.imports.rows import Parsed, Row, plain
 
 _MOST_DEPTH = 20
-_MOST_OF_PARENT = 10_000
 
 
 def reference(text: str) -> str:
@@ -42,9 +42,9 @@ def relate(parsed: Parsed) -> None:
             if child.is_step and not parent.skip and not parent.is_step:
                 _fold(child, parent)
                 continue
-            child.text.append(about[parent][:_MOST_OF_PARENT])
-            if len(about[parent]) > _MOST_OF_PARENT:
-                child.notes.append(f"It gets {_MOST_OF_PARENT:,} characters of its parent's text.")
+            child.text.append(about[parent][:MOST_CONTEXT])
+            if len(about[parent]) > MOST_CONTEXT:
+                child.notes.append(f"It gets {MOST_CONTEXT:,} characters of its parent's text.")
     for row in rows:
         if row.is_epic and not row.skip:
             row.notes.append("It is an epic, and the file names none of its tasks.")
