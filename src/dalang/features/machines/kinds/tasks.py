@@ -186,13 +186,11 @@ def _write(uow: UnitOfWork, key: str, shared: SharedTask) -> None:
 def _write_progress(uow: UnitOfWork, task: Task, shared: SharedTask) -> None:
     progress, me, holder = shared.progress, _me(uow), claimant(uow, task.id)
     is_ours = holder == me or is_leased(uow, task.id)
+    landing, had_landed = progress.landing, task.is_landed
     if not is_ours:
-        landing, had_landed = progress.landing, task.is_landed
         for name, value in _progress_columns(progress, me).items():
             setattr(task, name, value)
         task.machine = holder or task.machine
-        if landing and landing.target and task.is_landed and not had_landed:
-            uow.record(LandedElsewhere(branch=landing.target, **task.subjects()), SYNC)
     if not shared.cancelled:
         task.stage = progress.stage if not is_ours or task.stage is Stage.CANCELLED else task.stage
     elif task.stage is not Stage.CANCELLED:
@@ -200,6 +198,9 @@ def _write_progress(uow: UnitOfWork, task: Task, shared: SharedTask) -> None:
         service.set_stage(uow, task, Stage.CANCELLED, SYNC)
         if task.run:
             request_end(uow, task.run, Wanted.STOPPED, SYNC)
+    # Last, since the outcome that others then read depends on the stage too.
+    if landing and landing.target and task.is_landed and not had_landed:
+        uow.record(LandedElsewhere(branch=landing.target, **task.subjects()), SYNC)
 
 
 def _add_many(uow: UnitOfWork, new: Mapping[str, SharedTask]) -> None:
