@@ -49,7 +49,10 @@ def test_jira(read):
     assert "Part of: Bookings\nFor the summer" in rows["Pay"]["body"]
     refund = rows["Refund a seat"]
     assert (refund["flow"], refund["priority"]) == ("bug", "high")
-    assert refund["body"] == "- [ ] by card\n\nComment: Only once\n\nComment: Twice\n\nFrom K-6"
+    assert (
+        refund["body"]
+        == "- [ ] by card\n\nComment: Only once\n\nComment: Twice\n\nImported from K-6"
+    )
     assert "X-9" in refund["note"]
     assert "'Old kiosk', which was given up" in refund["note"]
     assert "'Spike' is not known" in rows["Print tickets"]["note"]
@@ -84,16 +87,17 @@ def test_linear(read):
 
 def test_github(read):
     issues = [
+        {"number": 10, "title": "Retry", "body": "Blocked by #8, #9"},
         {"number": 9, "title": "Crash", "state": "OPEN", "labels": [{"name": "bug"}]}
         | {"blockedBy": {"nodes": [{"number": 8}]}, "comments": [{"body": "Me too"}]},
         {"number": 8, "title": "Logs", "state": "open", "body": None, "comments": 3},
         {"number": 7, "title": "Dark", "state": "CLOSED", "stateReason": "NOT_PLANNED"},
-        {"number": 6, "title": "Tabs", "state": "open", "labels": [{"name": "wontfix"}]},
+        {"number": 6, "title": "Tabs", "state": "open", "labels": [{"name": "status: wontfix"}]},
         {"number": 5, "title": "Patch", "state": "open", "pull_request": {"url": "x"}},
     ]
     rows = read(issues)
 
-    assert order(rows) == {"Crash": ["Logs"], "Logs": []}
+    assert order(rows) == {"Retry": ["Logs", "Crash"], "Crash": ["Logs"], "Logs": []}
     assert (rows["Crash"]["flow"], rows["Logs"]["body"]) == ("bug", "")
     assert "Me too" in rows["Crash"]["body"]
     assert read("\n".join(map(json.dumps, issues))) == rows
@@ -131,7 +135,8 @@ def test_trello(read):
 
     assert list(order(rows)) == ["First", "Second"]
     assert rows["First"]["body"] == "Checklist:\nSteps\n- [ ] Ask\n\nComment: Soon"
-    table = "Card Name,List Name,Archived\nOne,Doing,false\nTwo,Done,false\nThree,Doing,true\n"
+    table = "Card Name,List Name,Archived\nOne,Rejected by QA,false\nTwo,Week 3 - Done,false\n"
+    table += "Three,Doing,true\n"
     assert list(order(read(table))) == ["One"]
 
 
@@ -171,7 +176,7 @@ SPEC_KIT = """# Tasks: Seeds
 - [ ] T004 [P] [US1] Member (depends on T003)
 - [ ] T005 [P] [US1] Shelf
 - [ ] T006 [US1] Lending (depends on T003-T005)
-- [ ] ~~T007 Fines~~
+- [ ] T007 [P] ~~Fines~~ in favour of a polite reminder by post
 - [ ] T008 Docs
 
 ## Validation Checklist
@@ -261,14 +266,38 @@ def test_a_plan_is_added_once_and_another_with_the_same_titles_too(server, proje
     assert added(HEADINGS.replace("Lantern", "Torch")) == 3
 
 
+def test_tasks_are_told_apart_by_where_they_came_from(server, project):
+    def added(content, **options):
+        return server.post(f"/projects/{project}/import", content=content, **options)["added"]
+
+    plan = "# Implementation Plan\n- [ ] 1. Set up\n- [ ] 2. Run the tests\n"
+    assert [added(plan, file=f"{spec}/tasks.md") for spec in "aba"] == [2, 2, 0]
+    assert added("key,title\nS-1,Update\nS-2,Old name\n") == 2
+    assert added("key,title\nS-2,New name\n") == 0
+    assert added("key,title\nS-9,Update\n") == 1
+
+
+def test_prose_in_a_field_of_the_teams_own_is_kept(read):
+    rows = read(
+        "Summary,Custom field (Test cases)\nLog in,A wrong password is refused in a second\n"
+    )
+
+    assert rows["Log in"]["body"] == "Test cases:\nA wrong password is refused in a second"
+
+
 def test_what_a_list_has_given_up(read):
     rows = read(
         "## Duplicate detection\n- [ ] Show (cancelled) orders\n- [-] Dashes\n- [ ] ~~Struck~~\n"
         "- [ ] Fax (won't do: nobody has one)\n- [ ] Remove the dropped tables\n"
-        "## Won't do\n- [ ] Telex\n"
+        "- [ ] Test a bad token (invalid)\n- [ ] Cache — **SKIPPED**: too soon\n"
+        "## Won't do\n- [ ] Telex\n## Deferred to v2\n- [ ] Pager\n"
     )
 
-    assert list(order(rows)) == ["Show (cancelled) orders", "Remove the dropped tables"]
+    assert list(order(rows)) == [
+        "Show (cancelled) orders",
+        "Remove the dropped tables",
+        "Test a bad token (invalid)",
+    ]
 
 
 def test_each_after_line_counts(read):

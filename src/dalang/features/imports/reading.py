@@ -32,7 +32,7 @@ def read(content: str, file: str | None = None) -> Parsed:
     if (count := sum(not row.skip for row in parsed.rows)) > MOST_TASKS:
         raise TooLarge(f"The file has {count:,} open tasks; the limit is {MOST_TASKS:,}.")
     for row in parsed.rows if file and (parsed.plan or parsed.is_json) else ():
-        row.text.append(f"From the file {file}")
+        row.origin = row.origin if row.has_own_origin else f"the file {file}"
     return parsed
 
 

@@ -18,6 +18,9 @@ class Row:
     #: The ids by which other rows may name it, among the rows of the same `scope`.
     keys: list[str] = field(default_factory=list)
     scope: str = ""
+    #: Its issue's key or address, else its file.
+    origin: str = ""
+    has_own_origin: bool = False
     #: Typed by hand, so a name that fits nothing is a slip.
     after: list[str] = field(default_factory=list)
     #: A tracker's links, which may lead out of the file.

@@ -2,7 +2,6 @@
 
 from datetime import timedelta
 
-import sqlalchemy as sa
 from pydantic import ValidationError
 
 from dalang.core.actors import Actor, Capability
@@ -11,12 +10,13 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.core.validation import describe
 from dalang.features.imports import vocabulary
 from dalang.features.imports.dependencies import in_order
+from dalang.features.imports.earlier import ORIGIN, Earlier
 from dalang.features.imports.rows import Parsed, Row, plain
 from dalang.features.imports.schemas import ImportedRow, ImportOut
 from dalang.features.projects.service import get_project
 from dalang.features.runs.agents import choose_adapter
 from dalang.features.runs.choices import ModelChoice
-from dalang.features.tasks.models import FIELDS, Flow, Stage, Task
+from dalang.features.tasks.models import FIELDS, Flow
 from dalang.features.tasks.schemas import LARGEST_PAYLOAD, NewTask
 from dalang.features.tasks.service import create_task, draft_task
 
@@ -27,25 +27,16 @@ _TEXT_FIELDS = {"done_when": "Done when", "constraints": "Constraints"}
 def import_tasks(
     uow: UnitOfWork, actor: Actor, project: str, parsed: Parsed, preview: bool
 ) -> ImportOut:
-    """A title that the project already has is skipped, so importing again adds only what is new."""
     actor.require(Capability.TASKS_READ, Capability.TASKS_WRITE)
     project_id = get_project(uow, project).id
-    query = sa.select(Task.id, Task.title, Task.stage, Task.payload if parsed.plan else sa.null())
-    kept = uow.session.execute(
-        query.where(Task.project_id == project_id, Task.deleted_at.is_(None))
-    ).all()
-    titles = {task.id: task.title for task in kept if task.stage != Stage.CANCELLED}
-    same = {
-        plain(title): task_id
-        for task_id, title, _, payload in sorted(kept, key=lambda task: task.id in titles)
-        if not parsed.plan or any(parsed.plan in text for text in (payload or {}).values())
-    }
+    earlier = Earlier(uow, project_id, parsed)
+    titles = earlier.titles
     shown = {
         row: ImportedRow(line=row.line, title=_title(row), action="add") for row in parsed.rows
     }
     new: dict[Row, NewTask] = {}
     for row in (row for row in parsed.rows if not row.problem):
-        if not row.is_folded and (task_id := same.get(plain(shown[row].title))):
+        if not row.is_folded and (task_id := earlier.task_of(row, shown[row].title)):
             if task_id in titles:
                 shown[row].task_id, row.skip = task_id, row.skip or "The project already has it."
             elif not row.skip:
@@ -107,8 +98,10 @@ def _checked(
             payload[name] = _cut(row, value, LARGEST_PAYLOAD // 4)
         elif value:
             text.insert(1, f"{label}:\n{value}")
-    room = LARGEST_PAYLOAD - sum(len(value.encode()) for value in payload.values())
-    payload[FIELDS[flow][0]] = _cut(row, "\n\n".join(filter(None, text)), room)
+    origin = f"\n\n{ORIGIN}{row.origin}" if row.origin else ""
+    room = LARGEST_PAYLOAD - sum(len(value.encode()) for value in (*payload.values(), origin))
+    body = _cut(row, "\n\n".join(filter(None, text)), room)
+    payload[FIELDS[flow][0]] = (body + origin).lstrip("\n")
     try:
         new = NewTask.model_validate(
             {"project": project, "title": shown.title, "payload": payload, **settings}

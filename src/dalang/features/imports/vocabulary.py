@@ -23,9 +23,10 @@ _SPELLINGS = {
     "work item key, work item id, clave de incidencia, id de la incidencia, chave da item, "
     "id da item, clé de ticket, id de ticket, vorgangsschlüssel, vorgangs id",
     "after": "after, depends on, depends, dependencies, needs",
-    "blocked_by": "blocked by, inward issue link (blocks), enlace a la incidencia interna (blocks)",
+    "blocked_by": "blocked by, inward issue link (blocks), lien du ticket entrant (blocks), "
+    "enlace a la incidencia interna (blocks)",
     "blocks": "blocks, blocking, outward issue link (blocks), "
-    "enlace de incidencia saliente (blocks)",
+    "enlace de incidencia saliente (blocks), lien de ticket sortant (blocks)",
     "parent": "parent, parent key, parent id, parent issue, parent task, epic link, principal, "
     "clave principal",
     "rank": "rank, clasificación",
@@ -50,15 +51,24 @@ _FIELDS = {
     for name, spellings in _SPELLINGS.items()
     for place, spelling in enumerate(spellings.split(", "))
 }
-_CUSTOM_FIELD = re.compile(r"(?:custom field|campo personalizado) \((.*)\)")
+_CUSTOM_FIELD = re.compile(
+    r"(?:custom field|campo personalizado|champs personnalisés|benutzerdefinierte felder) \((.*)\)"
+)
 
 _GIVEN_UP = re.compile(
     r"\b(cancell?ed|won'?t ?(?:do|fix|have)|will not|not (?:planned|doing|needed|a bug)|duplicate"
     r"|declined|rejected|abandoned|dropped|discarded|obsolete|invalid|superseded|out of scope"
     r"|descoped|removed|deleted|tombstone|archived?|skipped|deferred|postponed|can(?:no|')t repro"
     r"\w*|cancelad[oa]|rechazad[oa]|descartad[oa]|duplicad[oa]|annulée?|rejetée?|abandonnée?"
-    r"|abgebrochen|abgelehnt|verworfen)\b"
+    r"|abgebrochen|abgelehnt|verworfen|trash)\b(?! (by|in) (qa|test|review))"
 )
+#: Of those, the ones that are seldom a task's subject, as "(invalid)" and "(archived)" often are.
+_PLAINLY_GIVEN_UP = re.compile(
+    r"(cancell?ed|won'?t ?(do|fix)|not (planned|doing|needed)|abandoned|dropped|obsolete|superseded"
+    r"|out of scope|descoped|skipped|deferred|postponed|duplicate of|future work|someday)"
+    r"( (to|for|until|by|in|future|tasks|items|ideas|work)\b.*|(?<=of) .*)?"
+)
+_NOT_YET = re.compile(r"\b(not|yet|to be|almost|nearly|partly|definition of|dev)\b")
 _DONE = re.compile(
     r"(done|closed|completed?|resolved|finished|fixed|shipped|released|deployed|merged|x|yes|true"
     r"|hech[oa]|listo|finalizad[oa]|cerrad[oa]|resuelt[oa]|terminad[oa]|concluíd[oa]|feito"
@@ -107,6 +117,11 @@ def spelling_of(typed: str) -> tuple[str, int] | None:
     return _FIELDS.get(custom[1] if (custom := _CUSTOM_FIELD.fullmatch(name)) else name)
 
 
+def label_of(typed: str) -> str:
+    custom = _CUSTOM_FIELD.fullmatch(typed[:200].casefold())
+    return words(custom[1] if custom else typed).capitalize()
+
+
 def field_named(typed: str) -> str | None:
     return (spelling_of(typed[:100]) or (None,))[0]
 
@@ -130,13 +145,22 @@ def is_given_up(typed: str) -> bool:
 
 def is_only_given_up(typed: str) -> bool:
     """As of a label or a heading, where "Duplicate detection" is a topic."""
-    return bool(_GIVEN_UP.fullmatch(re.sub(r" (tasks|items|ideas|work)$", "", words(typed))))
+    return bool(_GIVEN_UP.fullmatch(words(typed))) or is_plainly_given_up(typed)
+
+
+def is_plainly_given_up(typed: str) -> bool:
+    return bool(_PLAINLY_GIVEN_UP.fullmatch(words(typed)))
+
+
+def _is_done(status: str) -> bool:
+    is_said = _DONE.match(status) or re.search(r"\b(done|in production)$", status)
+    return bool(is_said) and not _NOT_YET.search(status)
 
 
 def apply_status(row: Row, typed: str) -> bool:
     """Whether the status is one that we know."""
     if is_given_up(typed):
         row.give_up(typed)
-    elif _DONE.match(words(typed)) or (has_tick(typed) and not words(typed)):
+    elif _is_done(words(typed)) or (has_tick(typed) and not words(typed)):
         row.finish()
     return bool(row.skip or is_nothing(typed) or _OPEN.search(words(typed)))

@@ -15,6 +15,7 @@ from dalang.features.imports.vocabulary import field_named
 Item = dict[str, Any]
 _LISTS = ("tasks", "issues", "items", "userStories", "stories", "nodes", "data")
 _NAMES = ("key", "identifier", "number", "depends_on_id", "name", "body", "text", "title", "id")
+_BLOCKER = re.compile(r"(?:blocked by|depends on)[:*\s]{1,5}(#\d+(?:[, ]{1,2}#\d+)*)", re.I)
 _CARD_FIELDS = ("name", "desc", "shortUrl", "labels", "list", "dueComplete")
 
 
@@ -31,6 +32,10 @@ def read_json(text: str) -> Parsed:
             rows.append(row := reader.row(len(rows) + 1, _pairs(item)))
             # A tool wrote these, and may name what it has since deleted.
             row.scope, row.blocked_by, row.after = scope, row.blocked_by + row.after, []
+            body = _text(_flat(item).get("body"))
+            row.blocked_by += (
+                name for line in _BLOCKER.findall(body) for name in line.split("#")[1:]
+            )
             if "pull_request" in item or "isDraft" in item or "/pull/" in str(item.get("url")):
                 row.skip = "It is a pull request."
             if item.get("isTemplate"):

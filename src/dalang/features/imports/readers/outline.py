@@ -13,9 +13,9 @@ MOST_LINES = 100_000
 #: Kiro marks an optional task with a star after its box.
 _BOX = re.compile(r"\[\s*([^\s\]\d]?)\s*\](?![(\[])(\\?\*(?=\s))?\s*(.*)")
 _TICKS = ("x", "X", "✓", "✔")
-_REMARK = re.compile(
-    r"[(\[]([^()\[\]]{2,100})[)\]]|(?:^|\s[-\u2013—]\s|[❌✅🚫]\s*)([A-Z' ]{4,20})\b"
-)
+_BRACKETED = re.compile(r"[(\[]([^()\[\]]{2,100})[)\]]")
+_SHOUTED = re.compile(r"(?:^|\s[-\u2013—]\s|[❌✅🚫]\s*)[*_]*([A-Z][A-Z']+(?: [A-Z']{2,})?)\b(.?)")
+_BEFORE_THE_WORDS = re.compile(r"((Task |Story )?T?-?\d[\w.]*[:)]?\s+)?(\[(P|US\d+)\]\s*)*")
 
 
 @dataclass
@@ -88,18 +88,23 @@ def read_outline(text: str) -> Outline:
 
 def read_marks(row: Row, title: str) -> None:
     """People strike a task out, or write what became of it beside its title."""
-    if (struck := sum(map(len, re.findall(r"~~[^~]+~~", title)))) and (
-        struck > len(title) / 2 or re.match(r"\W*~~", title)
-    ):
+    title = _BEFORE_THE_WORDS.sub("", title[:2000], 1)
+    struck = sum(map(len, re.findall(r"~~[^~]+~~", title)))
+    if struck and (struck > len(title) / 2 or re.match(r"\W*~~", title)):
         row.give_up("struck out")
-    for remark in _REMARK.finditer(title[:2000]):
-        word = re.split(r"[:,;—]| - | by | of ", remark[1] or remark[2])[0]
-        is_whole = remark.start() == 0 or not vocabulary.words(title[remark.end() :])
-        if vocabulary.is_only_given_up(word) and (is_whole or word.isupper()):
-            row.give_up(word.strip())
-        elif is_whole and vocabulary.words(word) in ("done", "complete", "completed"):
+    remarks = [found[1] for found in _SHOUTED.finditer(title) if found[2] != "_"]
+    for found in _BRACKETED.finditer(title):
+        word = re.split(r"[:,;—]| - ", found[1])[0]
+        is_at_an_end = found.start() == 0 or not vocabulary.words(title[found.end() :])
+        is_plain = vocabulary.is_plainly_given_up(word) or says_done(word)
+        if word.isupper() or (is_at_an_end and is_plain):
+            remarks.append(word)
+    for remark in remarks:
+        if vocabulary.is_only_given_up(remark):
+            row.give_up(remark.strip())
+        elif says_done(remark):
             row.finish()
 
 
 def says_done(heading: str) -> bool:
-    return vocabulary.words(heading) in ("done", "completed", "finished", "shipped")
+    return vocabulary.words(heading) in ("done", "complete", "completed", "finished", "shipped")

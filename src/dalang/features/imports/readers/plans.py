@@ -11,6 +11,7 @@ MOST_CONTEXT = 10_000
 _LONGEST_TITLE = 120
 #: It tells one agent to carry out the whole plan.
 _ORDER_TO_AGENTS = re.compile(r"^>.*REQUIRED SUB-SKILL.*\n?", re.M)
+_NO_NAME = re.compile(r"(Implementation )?(Plan|Tasks)?", re.I)
 _ID = r"(?:Tasks? |Story |#)?(?:T-?)?\d+(?:\.\d+)*[a-z]?\b"
 _DEPENDS = re.compile(
     rf"(?:depends on|blocked by|\(after)[:*\s]+({_ID}(?:\s*(?:,? and|[,&+\u2013-]|to)\s*{_ID})*)",
@@ -20,7 +21,10 @@ _DEPENDS = re.compile(
 
 class Plan:
     def __init__(self, outline: Outline, first_task_line: int) -> None:
-        self.mention = f"the plan “{outline.name}”" if outline.name else "a plan"
+        self.mention = f"the plan “{outline.name}”"
+        if _NO_NAME.fullmatch(outline.name):
+            first = next(iter(outline.of("box") or outline.of("heading")[1:]), None)
+            self.mention = f"the plan that begins “{first.title[:60]}”" if first else "a plan"
         self.notes: list[str] = []
         opening = _ORDER_TO_AGENTS.sub("", outline.text(0, first_task_line))
         opening = re.sub(r"\A# .*|<!--[^<]*-->|^-{3,}$", "", opening, flags=re.M)

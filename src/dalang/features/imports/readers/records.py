@@ -8,6 +8,10 @@ from dalang.features.imports import vocabulary
 from dalang.features.imports.rows import Row, check_count
 
 TRACKER_KEY = re.compile(r"[A-Za-z][A-Za-z0-9]*-\d+")
+#: Keys that any list may begin with, so that they name no one issue.
+_ANY_KEY = re.compile(r"(T|TASK|US|STORY|ID|BUG|FEAT|FR|REQ)-", re.I)
+_ISSUE_URL = re.compile(r"https?://\S{1,300}/(issues/\d+|c/\S{1,300})")
+_NO_PROSE = re.compile(r"pro[jy]e|parent|attach|adjunto|jointe|anexo|anhang|development", re.I)
 SETTINGS = ("priority", "flow", "agent", "model", "effort", "done_when", "constraints")
 #: Exports put a quote before text that a spreadsheet would take for a formula.
 _FORMULA_GUARD = re.compile(r"\A'(?=[+\-=@<>])")
@@ -31,6 +35,8 @@ class Records:
                 continue
             if spelling := vocabulary.spelling_of(typed[:100]):
                 found[spelling[0]].append((spelling[1], typed, value))
+            elif len(value.split(None, 6)) > 6 and not _NO_PROSE.search(typed):
+                found["extra"].append((100, typed, value))  # a field of the team's own
             else:
                 self.left_out[typed.strip() or "one with no name"] = None
         named = defaultdict(
@@ -48,12 +54,14 @@ class Records:
         _read_settings(row, values, labels)
         _read_state(row, named, labels)
         row.text = [*values["title"][1:], *values["body"]]
-        row.text += [f"{vocabulary.words(n).capitalize()}:\n{text}" for n, text in named["extra"]]
+        row.text += [f"{vocabulary.label_of(n)}:\n{text}" for n, text in named["extra"]]
         comments = (_JIRA_COMMENT.sub("", text) for text in values["comment"])
         row.text += [f"Comment: {text}" for text in comments if not text.isdigit()]
         row.text += [f"Labels: {', '.join(labels)}"] if labels else []
-        if origin := [*filter(TRACKER_KEY.fullmatch, row.keys[:1]), *values["url"][:1]]:
-            row.text.append(f"From {' '.join(origin)}")
+        key = next(filter(TRACKER_KEY.fullmatch, row.keys[:1]), "")[:100]
+        url = next(filter(_ISSUE_URL.fullmatch, values["url"]), "")
+        row.text += [f"Link: {each}" for each in values["url"][:1] if key or each != url]
+        row.origin, row.has_own_origin = key or url, bool(key or url) and not _ANY_KEY.match(key)
         return row
 
 
@@ -81,7 +89,7 @@ def _read_state(row: Row, named: dict[str, list[tuple[str, str]]], labels: list[
         ):
             row.finish()
     signs = [typed for typed, value in named["abandoned"] if not vocabulary.is_nothing(value)]
-    signs += filter(vocabulary.is_only_given_up, labels)
+    signs += (each for each in labels if vocabulary.is_only_given_up(re.split("[:/]", each)[-1]))
     if signs and not row.skip:  # trackers also archive what is done
         row.give_up(signs[0])
     if statuses and not row.skip and not any(is_known):

@@ -12,7 +12,7 @@ from dalang.features.imports.readers.records import Records
 from dalang.features.imports.rows import Parsed, Row
 
 _LEAD = r"[^\w\[]*(?:\[[ xX]\]\s*)?[*~]*"
-_NUMBERED = r"\d+[a-z]?(?:\.\d+)*|[A-Z]\d*(?:\.\d+)*"
+_NUMBERED = r"\d+(?:[a-z]?\.\d+)*[a-z]?|[A-Z]\d*(?:\.\d+)*"
 #: The first of these that a file has marks its tasks. The last two only where it has no other.
 _TASK = re.compile(
     rf"{_LEAD}(?:(?:Task|TASK|Story|Ticket|Issue)[ #-]+({_NUMBERED})|((?:T|US)-?\d+))\b(.*)"

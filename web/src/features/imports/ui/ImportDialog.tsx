@@ -25,6 +25,7 @@ export function ImportDialog(props: { project?: string; onClose: () => void }) {
   const first = useProjects().data?.[0]?.id ?? "";
   const [project, setProject] = useState(props.project ?? first);
   const [content, setContent] = useState("");
+  const [rowsShown, setRowsShown] = useState(ROWS_SHOWN);
   const file = useFileText(16);
   const preview = usePreview(project, useDeferredValue(content));
   const add = useImport(project, content);
@@ -35,6 +36,13 @@ export function ImportDialog(props: { project?: string; onClose: () => void }) {
   const refused = having("refuse");
   const rows = [...refused, ...having("add"), ...having("skip")];
   const unit = shown?.counted_by ?? "line";
+
+  function replace(text: string) {
+    setContent(text);
+    if (!content.trim()) return;
+    const action = { label: "Undo", onClick: () => setContent(content) };
+    toast("The file took the place of your text.", { action });
+  }
 
   function done({ added }: { added: number }) {
     toast(`Added ${plural(added, "task")} to the backlog.`);
@@ -64,24 +72,11 @@ export function ImportDialog(props: { project?: string; onClose: () => void }) {
         />
 
         <ErrorNotice error={file.error ?? add.error ?? preview.error} />
-        {shown?.notes.map((note) => (
-          <Notice key={note} tone="quiet">
-            {note}
-          </Notice>
-        ))}
-        {rows.length > 0 && (
-          <ol className="card rows" aria-label="Preview">
-            {rows.slice(0, ROWS_SHOWN).map((row) => (
-              <PreviewRow key={row.line} row={row} unit={unit} />
-            ))}
-          </ol>
-        )}
-        {rows.length > ROWS_SHOWN && <p className="faint">And {rows.length - ROWS_SHOWN} more.</p>}
         <div className="form-actions">
           <FilePicker
             icon={FileUp}
             accept=".md,.markdown,.txt,.csv,.tsv,.json,.jsonl"
-            onPick={(picked) => file.mutate(picked, { onSuccess: setContent })}
+            onPick={(picked) => file.mutate(picked, { onSuccess: replace })}
           >
             Choose a file
           </FilePicker>
@@ -96,6 +91,23 @@ export function ImportDialog(props: { project?: string; onClose: () => void }) {
               : `Add ${plural(having("add").length, "task")}`}
           </Button>
         </div>
+        {shown?.notes.map((note) => (
+          <Notice key={note} tone="quiet">
+            {note}
+          </Notice>
+        ))}
+        {rows.length > 0 && (
+          <ol className="card rows" aria-label="Preview">
+            {rows.slice(0, rowsShown).map((row) => (
+              <PreviewRow key={row.line} row={row} unit={unit} />
+            ))}
+          </ol>
+        )}
+        {rows.length > rowsShown && (
+          <Button onClick={() => setRowsShown(rowsShown * 4)}>
+            Show more of the {rows.length}
+          </Button>
+        )}
       </Form>
     </Dialog>
   );
