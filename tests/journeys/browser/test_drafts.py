@@ -100,9 +100,11 @@ def test_text_outlives_a_session_that_ended_as_it_was_sent(tab):
 def test_an_unsaved_edit_says_so_and_can_be_discarded(tab, project):
     tab.go(f"/projects/{project}")
     tab.field("Verify").fill("make check")
+    tab.field("Permissions").select_option("bypass")
     tab.page.reload()
     expect(tab.field("Verify")).to_have_value("make check")
     tab.sees("Your unsent text is back.")
+    tab.sees("Not saved yet: Permissions, Verify.")
     tab.button("Discard").click()
     expect(tab.field("Verify")).to_have_value("")
     assert "make check" not in tab.page.evaluate(STORED)

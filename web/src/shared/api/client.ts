@@ -22,7 +22,8 @@ export class ApiError extends Error {
     readonly said: string,
     invalidFields: string[] = [],
   ) {
-    super(withControls(status === 422 ? withLabels(said, invalidFields, latestLabels()) : said));
+    const labelled = status === 422 ? withLabels(said, invalidFields, latestLabels()) : said;
+    super(withControls(labelled, location.pathname));
   }
 }
 

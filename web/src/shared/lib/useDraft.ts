@@ -42,6 +42,8 @@ export const textsOf = (draft: Draft) =>
 interface KeptDraft {
   /** Set while the form shows text that came back from an earlier visit. */
   discard?: () => void;
+  /** The labels of the fields that it came back to. */
+  restored: string[];
   /** Wraps the form's submission, so that the text goes only once the server has it. */
   sending: (send: () => void) => void;
 }
@@ -50,6 +52,7 @@ interface KeptDraft {
 export function useDraft(name: string | null, ref: RefObject<HTMLFormElement | null>): KeptDraft {
   const replaced = useRef(new Map<Field, string>());
   const [discard, setDiscard] = useState<() => void>();
+  const [restored, setRestored] = useState<string[]>([]);
 
   useEffect(() => {
     const [form, before] = [ref.current, replaced.current];
@@ -67,6 +70,7 @@ export function useDraft(name: string | null, ref: RefObject<HTMLFormElement | n
         if (field.value === value) continue;
         before.set(field, field.value);
         enter(field, value);
+        setRestored([...before.keys()].flatMap((each) => labelOf(each) || []));
         setDiscard(() => () => {
           dropDraft(name!);
           undo();
@@ -123,5 +127,5 @@ export function useDraft(name: string | null, ref: RefObject<HTMLFormElement | n
     if (isOnItsWay) formOnItsWay.set(name);
   }
 
-  return { discard, sending };
+  return { discard, restored, sending };
 }

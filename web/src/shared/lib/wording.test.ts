@@ -26,6 +26,12 @@ test.each(["Run `dalang stop`, then `dalang update`.", "Rename dalang task done 
   (said) => expect(withControls(said)).toBe(said),
 );
 
+test("nobody is sent to the page that they are on", () => {
+  const said = "Choose another with `dalang project set`.";
+  expect(withControls(said, "/projects/shop")).toBe("Choose another on this page.");
+  expect(withControls(said, "/tasks/7m2q")).toBe("Choose another on the project’s page.");
+});
+
 const LABELS = new Map([
   ["schedule", "When"],
   ["title", "Title"],

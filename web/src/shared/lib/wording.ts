@@ -19,7 +19,7 @@ function controlFor(command: string): string | null | undefined {
 }
 
 /** One of the server's sentences, with the page's own control in place of each command. */
-export function withControls(sentence: string): string {
+export function withControls(sentence: string, openPath = ""): string {
   for (const [flag, words] of Object.entries(wording.flags))
     sentence = sentence.replace(new RegExp(flag, "g"), words);
   return sentence.replace(
@@ -30,6 +30,8 @@ export function withControls(sentence: string): string {
       // What came before it was the page's way already.
       if (lead.startsWith(", or")) return "";
       const stop = at! + whole.length === sentence.length ? "." : "";
+      const isHere = control === "the project’s page" && /^\/projects\/[^/]+$/.test(openPath);
+      if (lead === "with " && isHere) return `on this page${stop}`;
       if (lead === "with " && /^the .* (page|tab)$/.test(control)) return `on ${control}${stop}`;
       if (lead === ": ") return `: use ${control}${stop}`;
       return (

@@ -25,13 +25,14 @@ export interface FormProps extends Omit<ComponentProps<"form">, "onSubmit" | "re
 /** The note on restored text, for pages in another language. */
 export const DraftWords = createContext({
   restored: "Your unsent text is back.",
+  fields: "Not saved yet:",
   discard: "Discard",
 });
 
 /** A form with uncontrolled fields. Ctrl+Enter submits it from anywhere, as its first button. */
 export function Form({ draft, plainlyUnsent, onSubmit, children, ...rest }: FormProps) {
   const form = useRef<HTMLFormElement>(null);
-  const { discard, sending } = useDraft(draft, form);
+  const { discard, restored, sending } = useDraft(draft, form);
   const { press, touched } = useSinglePress();
   const words = use(DraftWords);
   return (
@@ -61,8 +62,11 @@ export function Form({ draft, plainlyUnsent, onSubmit, children, ...rest }: Form
       {...rest}
     >
       {discard && !plainlyUnsent && (
-        <div className="cluster">
-          <span className="faint grow">{words.restored}</span>
+        <div className="notice" data-tone="attention">
+          <div className="prose">
+            <span>{words.restored}</span>
+            {restored.length > 0 && <span>{` ${words.fields} ${restored.join(", ")}.`}</span>}
+          </div>
           <Button variant="quiet" onClick={discard}>
             {words.discard}
           </Button>

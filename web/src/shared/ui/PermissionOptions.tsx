@@ -2,10 +2,10 @@
 export function PermissionOptions() {
   return (
     <>
-      <option value="auto">Work freely in a sandbox, and ask to leave it</option>
+      <option value="auto">Work in a sandbox, ask to leave it</option>
       <option value="ask">Ask for everything</option>
       <option value="edits">Edit, commit and verify freely</option>
-      <option value="bypass">Never ask: agents can do all that you can</option>
+      <option value="bypass">Never ask: agents can act as you</option>
     </>
   );
 }

@@ -110,6 +110,7 @@ export const INDONESIAN = {
   "That had arrived before, so it was not done a second time.":
     "Itu sudah diterima sebelumnya, jadi tidak dilakukan lagi.",
   "Your unsent text is back.": "Teks Anda yang belum terkirim sudah dipulihkan.",
+  "Not saved yet:": "Belum disimpan:",
   Discard: "Buang",
   Save: "Simpan",
   "Saved.": "Tersimpan.",

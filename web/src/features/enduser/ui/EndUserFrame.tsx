@@ -41,7 +41,11 @@ export function EndUserFrame({ title, roles, children }: FrameProps) {
   const who = session.data?.name;
   useEffect(() => (who ? forgetAllButTheSession : undefined), [who]);
   useRepeatNotice(t("That had arrived before, so it was not done a second time."));
-  const draftWords = { restored: t("Your unsent text is back."), discard: t("Discard") };
+  const draftWords = {
+    restored: t("Your unsent text is back."),
+    fields: t("Not saved yet:"),
+    discard: t("Discard"),
+  };
   const own = session.data?.role;
   // The public origin's root is the assistant's page, so clients sign in there too.
   const home = own && own !== "admin" && !roles.includes(own) ? HOME_OF[own] : null;
