@@ -119,8 +119,27 @@ def test_the_makers_of_credentials_are_taken_from_the_audit_log(tmp_path):
             "INSERT INTO events (time, type, actor, via, data) VALUES ('2027-01-01', "
             f"'token.added', '{actor}', '{via}', json_object('token_id', '{token}'))",
         )
+        query(
+            home.database,
+            "INSERT INTO cron_jobs (id, project_id, title, schedule, timezone, task, land, "
+            "created_by, created_at) "
+            f"VALUES ('{token}', 'p', '', '', '', '{{}}', 0, '{actor}', '2027-01-01')",
+        )
+    query(
+        home.database,
+        "INSERT INTO events (time, type, actor, via, data) SELECT time, 'cron.changed', actor, "
+        "via, replace(data, 'token_id', 'job_id') FROM events",
+    )
+    query(home.database, "UPDATE tokens SET expires_at = '2027-02-01' WHERE id = 'b'")
+    columns = [row[1] for row in query(home.database, "PRAGMA table_info(projects)") if row[3]]
+    values = ", ".join(["'p'"] * len(columns))
+    query(home.database, f"INSERT INTO projects ({', '.join(columns)}) VALUES ({values})")
 
     migrate(home, datetime.now(UTC))
 
+    inherited = "SELECT id, made_with, expires_at FROM tokens WHERE made_with != '{}'"
+    assert query(home.database, inherited) == [("c", '{"b": "lent"}', "2027-02-01")]
+    origins = "SELECT makers, made_with FROM {} ORDER BY id".format
+    assert query(home.database, origins("cron_jobs")) == query(home.database, origins("tokens"))
     stored = query(home.database, "SELECT makers FROM tokens ORDER BY id")
     assert [each and json.loads(each) for (each,) in stored] == [m for *_, m in made.values()]

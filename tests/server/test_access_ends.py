@@ -54,6 +54,19 @@ def add_person(server, role):
     return server.post("/users", email=email, password=PASSWORD, role=role)
 
 
+def link_from(server, secret):
+    return server.client(secret).post("/api/auth/links").json()["url"].partition("#")[2]
+
+
+def redeem(server, link_secret):
+    return server.client().post("/api/auth/redeem", json={"token": link_secret})
+
+
+def sign_in(server, secret):
+    [session] = redeem(server, link_from(server, secret)).cookies.values()
+    return session
+
+
 class People(ExitStack):
     """One of each role. `probes[basis, name]()` says whether something of theirs still works."""
 
@@ -126,9 +139,15 @@ class People(ExitStack):
         for name, secret in (("token", self.sessions["admin"]), ("token's token", lent)):
             made = self.post(secret, "/tokens", name="filer", capabilities=["projects:read"])
             self.probes["made token", name] = self.answers("/api/projects", made["token"])
-        link_secret = self.post(lent, "/auth/links")["url"].partition("#")[2]
-        cookies = server.client().post("/api/auth/redeem", json={"token": link_secret}).cookies
-        self.probes["made", "token's login"] = self.answers("/api/projects", *cookies.values())
+        login = sign_in(server, lent)
+        self.probes["made token", "token's login"] = self.answers("/api/projects", login)
+        own = self.tokens["admin"]["token"]
+        child = self.post(own, "/tokens", name="child", user=colleague)["token"]
+        for name, secret in (("child", child), ("child's login", sign_in(server, child))):
+            self.probes["token", name] = self.answers("/api/projects", secret)
+        job = make("/cron", project=server.ids["project_id"], title="Tidy", schedule="0 0 29 2 *")
+        self.callback(server.call, "DELETE", f"/cron/{job['id']}")
+        self.probes["made", "CronJob"] = lambda: server.get("/cron")[0]["next_at"]
 
         outsider = {"id": f"outsider{number}"}
         made = make("/assistants", email=f"{outsider['id']}@example.com", user_id=outsider["id"])
@@ -246,14 +265,14 @@ def test_a_way_of_ending_access_ends_all_that_rests_on_it_and_no_more(server, wa
 def test_no_kind_of_socket_or_credential_is_left_out(server):
     assert server.get("/openapi.json")["x-websockets"].keys() == {*SOCKETS, RELAYED}
     kinds = {kind.__name__ for kind in Made.__subclasses__()}
-    assert kinds == {"Token", "Assistant", "Invitation", "RelayGrant", "Webhook"}
+    assert kinds == {"Token", "Assistant", "Invitation", "RelayGrant", "Webhook", "CronJob"}
 
 
 def test_what_has_stopped_says_why_and_comes_back_with_its_maker(server):
     with People(server) as people:
         maker = people.people["admin"]["email"]
         people.change(["admin"], disabled=True)
-        for path in ("/tokens", "/webhooks", "/machines", "/relay/grants", "/assistants"):
+        for path in ("/tokens", "/webhooks", "/machines", "/relay/grants", "/assistants", "/cron"):
             reasons = {each["stopped"] for each in server.get(path) if each["made_by"] == maker}
             assert reasons == {f"It was made by {maker}, who is disabled."}, path
         assert f"{maker} (stopped)" in server.cli("token", "list", env={"COLUMNS": "200"}).stdout
@@ -264,6 +283,92 @@ def test_what_has_stopped_says_why_and_comes_back_with_its_maker(server):
         for (basis, name), works in people.probes.items():
             if basis.startswith("made") and not name.startswith("/"):
                 wait_for(works, f"the {name} to work again")
+
+
+def test_revoking_a_token_stops_all_that_was_made_with_it_and_says_so(server):
+    with People(server) as people:
+        token = server.post("/tokens", name="setup", user=people.people["admin"]["email"])
+        people.close()
+        people.probes, people.sessions["admin"] = {}, sign_in(server, token["token"])
+        people.let_the_admin_make_things()
+        people.expect_ended()
+        unused = link_from(server, token["token"])
+
+        server.call("DELETE", f"/tokens/{token['id']}")
+
+        people.expect_ended("made", "made token")
+        assert redeem(server, unused).status_code == 401
+        reason = "It was made with the token setup, which was revoked."
+        assert server.get("/cron")[0]["stopped"] == reason
+        told = server.get("/notifications")[0]
+        assert ("setup" in told["title"], "the cron job Tidy" in told["body"]) == (True, True)
+
+
+def test_what_a_token_makes_expires_no_later_than_it(server):
+    token = server.post("/tokens", name="brief", user=server.colleague["email"], days=0.001)
+    client = server.client(token["token"])
+    child = {"name": "child", "capabilities": ["tasks:read"]}
+    sign_in(server, token["token"])
+    made = [
+        client.post("/api/tokens", json=child).json(),
+        client.post("/api/tokens", json=child | {"days": 30}).json(),
+        client.post("/api/auth/links").json(),
+        server.get("/sessions")[0],
+    ]
+    assert {each["expires_at"] for each in made} == {token["expires_at"]}
+
+
+def test_an_unused_link_ends_with_the_session_that_asked_for_it(server):
+    session = sign_in(server, server.token)
+    ending = server.get("/sessions")[0]["id"]
+    phone = sign_in(server, session)
+    unused, consoles = link_from(server, session), link_from(server, server.token)
+    server.call("DELETE", f"/sessions/{ending}")
+    assert [redeem(server, each).status_code for each in (unused, consoles)] == [401, 204]
+    assert server.client(phone).get("/api/projects").is_success
+
+
+def test_making_someone_an_admin_names_the_tokens_that_rise_with_them(server):
+    client = add_person(server, "client")
+    server.post("/tokens", name="status board", user=client["email"])
+    server.call("PATCH", f"/users/{client['id']}", json={"role": "admin"})
+    told = server.get("/notifications")[0]
+    assert (client["email"] in told["title"], "status board" in told["body"]) == (True, True)
+
+
+def test_a_stopped_cron_job_starts_and_lands_nothing_until_it_is_taken_over(server, repo, tmp_path):
+    maker, go = add_person(server, "admin"), tmp_path / "go"
+    theirs = server.client(server.post("/tokens", name="own", user=maker["email"])["token"])
+    project = server.add_project(repo, verify="true")
+    new = {"project": project, "title": "Tidy", "schedule": "0 0 29 2 *", "land": True}
+    new["body"] = f"until test -e {go}; do sleep 0.05; done; touch tidied"
+    working, held = (f"/cron/{theirs.post('/api/cron', json=new).json()['id']}" for _ in "12")
+    server.post(f"{working}/firings")
+    task = wait_for(lambda: server.get(f"{working}/firings")[0]["task_id"])
+    pause = partial(server.call, "PUT", "/settings/automation.paused")
+    pause(json={"value": True})
+    assert server.post(f"{held}/firings")["state"] == "waiting"
+
+    server.call("DELETE", f"/users/{maker['id']}")
+
+    reason = f"It was made by {maker['email']}, who was removed."
+    wait_for(lambda: server.get(f"{held}/firings")[0]["note"] == reason)
+    pause(json={"value": False})
+    server.post(f"{held}/firings")
+    firings = [(each["state"], each["note"]) for each in server.get(f"{held}/firings")]
+    assert firings == [("skipped", reason)] * 2
+    assert "--on" in server.cli("cron", "list", "--project", project).stdout
+    go.touch()
+    wait_for(lambda: server.get(f"/tasks/{task}")["stage"] == "done")
+    assert server.get(f"/tasks/{task}")["landing"] is None
+
+    assert server.call("PATCH", held, json={"enabled": False})["stopped"] == reason
+    taken = server.call("PATCH", held, json={"enabled": True})
+    assert (taken["made_by"], taken["stopped"], bool(taken["next_at"])) == ("owner", None, True)
+    server.post(f"{held}/firings")
+    wait_for(lambda: server.get(f"{held}/firings")[0]["task_id"])
+    for job in (working, held):
+        server.call("DELETE", job)
 
 
 def test_the_assistants_socket_hears_nothing_once_its_token_has_expired(server):

@@ -71,6 +71,8 @@ class Credential:
     expires_at: datetime | None = None
     #: Of a token, the admins that it ends with. What is made with it ends with them too.
     makers: dict[str, str] = field(default_factory=dict)
+    #: Likewise the tokens that it ends with, by id. An API token is the first of its own.
+    made_with: dict[str, str] = field(default_factory=dict)
     #: Whether the request has left an event yet.
     is_on_record: bool = False
 

@@ -215,7 +215,7 @@ def list_tokens(as_json: bool) -> None:
 @click.argument("token_id", metavar="ID", shell_complete=completing("/tokens", "name"))
 @json_option
 def revoke(token_id: str, as_json: bool) -> None:
-    """End a token at once."""
+    """End a token at once, and all that was made with it."""
     revoked = Client().delete(route("tokens", token_id))
     report(revoked, as_json, f"Revoked {revoked['name']}.")
 

@@ -6,6 +6,7 @@ import click
 
 from dalang.cli import choices, output, projects
 from dalang.cli.client import Client, route
+from dalang.cli.makers import maker
 from dalang.cli.options import (
     agent_option,
     all_option,
@@ -57,7 +58,7 @@ def add(project: str | None, as_json: bool, **fields: Any) -> None:
 @click.option("--on/--off", "enabled", default=None, help="Switch it on or off.")
 @json_option
 def change(job_id: str, as_json: bool, **fields: Any) -> None:
-    """Change a job."""
+    """Change a job. You become its maker, unless you only switch it off."""
     given = {name: value for name, value in fields.items() if value is not None}
     job = Client().request("PATCH", route("cron", job_id), body=given)
     report(job, as_json, f"Changed job {job['id']}. {_next(job)}")
@@ -72,17 +73,24 @@ def list_jobs(project: str | None, everywhere: bool, as_json: bool) -> None:
     rows = projects.list_in_project(Client(), "/cron", project, everywhere)
     if as_json:
         return print_json(rows)
-    return output.table(
+    output.table(
         rows,
         {
             "id": lambda row: row["id"],
             "when": lambda row: f"{row['schedule']} ({row['timezone']})",
-            "next": lambda row: _moment(row["next_at"]) or ("off", "dim"),
+            "next": lambda row: (
+                _moment(row["next_at"]) or ("stopped" if row["enabled"] else "off", "dim")
+            ),
             "last": lambda row: state(row["last"] and row["last"]["state"]),
+            "made by": maker,
             "title": lambda row: row["title"],
         },
         empty='No jobs. Add one: dalang cron add "Update the dependencies" --at 02:30',
     )
+    for row in rows:
+        if row["enabled"] and row["stopped"]:
+            output.say(f"{row['title']} has stopped. {_next(row)}")
+    return None
 
 
 @cron.command()
@@ -130,4 +138,6 @@ def _moment(timestamp: str | None) -> str:
 
 
 def _next(job: Json) -> str:
+    if job["enabled"] and job["stopped"]:
+        return f"{job['stopped']} To take it over: dalang cron set {job['id']} --on"
     return f"It fires next on {_moment(job['next_at'])}." if job["enabled"] else "It is off."

@@ -2,9 +2,8 @@ from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.http import AUTHENTICATORS, PUBLIC_ROUTERS, ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.settings import SETTINGS
-from dalang.features.accounts import routes, tokens
-from dalang.features.accounts.events import UserChanged, UserRemoved
-from dalang.features.accounts.makers import tell_what_stopped
+from dalang.features.accounts import makers, routes, sign_in, tokens
+from dalang.features.accounts.events import TokenRevoked, UserChanged, UserRemoved
 from dalang.features.accounts.settings import TokenSettings
 
 FEATURE = Feature(
@@ -12,5 +11,11 @@ FEATURE = Feature(
     ROUTERS.add(routes.router),
     PUBLIC_ROUTERS.add(routes.public_router),
     AUTHENTICATORS.add(tokens.authenticate),
-    SUBSCRIBERS.add(on(UserChanged, tell_what_stopped), on(UserRemoved, tell_what_stopped)),
+    SUBSCRIBERS.add(
+        on(UserChanged, makers.tell_what_stopped),
+        on(UserRemoved, makers.tell_what_stopped),
+        on(UserChanged, makers.tell_of_promoted_tokens),
+        on(TokenRevoked, makers.tell_what_a_token_made),
+        on(TokenRevoked, sign_in.end_what_a_token_opened),
+    ),
 )

@@ -31,6 +31,8 @@ class Made(Base):
     #: Emails by user id: its maker, then the makers of the token that they made it with.
     #: Empty for the owner of the home. None if the audit log had forgotten who it was.
     makers: Mapped[dict[str, str] | None]
+    #: Names by id: the API token that it was made with, then those that that one was made with.
+    made_with: Mapped[dict[str, str] | None]
 
     @property
     def made_by(self) -> str | None:
@@ -66,6 +68,8 @@ class Token(Identified, Made):
     last_used_at: Mapped[datetime | None]
     #: Of a session, where it was opened from.
     address: Mapped[str | None]
+    #: Of a link, the session or token that asked for it.
+    asked_by: Mapped[str | None]
 
     user: Mapped[User | None] = relationship(lazy="joined")
 

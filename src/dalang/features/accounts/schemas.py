@@ -71,14 +71,14 @@ class NewToken(Input):
     user: Email | None = None
     capabilities: list[Annotated[Capability, ANY_CASE]] = Field(default=[], max_length=100)
     days: float | None = Field(None, gt=0, le=3650)
-    """Until it expires. Default: it lasts until it is revoked."""
+    """Until it expires. Default: until it is revoked. Never later than a token that makes it."""
 
 
 class MadeOut(Output):
     made_by: str | None = None
     """An admin's email, or `owner`. Null: not known."""
     stopped: str | None = None
-    """Why it does not work, once its maker is no admin any more."""
+    """Why it does not work, once its maker is no admin or their token is revoked."""
 
 
 class TokenOut(MadeOut):

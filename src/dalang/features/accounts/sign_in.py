@@ -5,14 +5,15 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from dalang.core.actors import Actor
+from dalang.core.actors import SYSTEM, Actor
 from dalang.core.app import App
 from dalang.core.errors import Forbidden, NotFound, TooManyRequests, Unauthenticated
 from dalang.core.tables import find
 from dalang.core.throttle import Throttle
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.features.accounts import users
-from dalang.features.accounts.events import SessionEnded, SessionOpened
+from dalang.features.accounts.events import SessionEnded, SessionOpened, TokenRevoked
+from dalang.features.accounts.makers import tokens_of
 from dalang.features.accounts.models import Role, Token, TokenKind, User
 from dalang.features.accounts.schemas import (
     Login,
@@ -52,9 +53,12 @@ def create_link(uow: UnitOfWork, actor: Actor, origin: str, is_local: bool = Tru
     user_id = actor.id if actor.kind == "user" else None
     # It signs its own maker in, so only a token that it was asked for with has other makers.
     makers, name = actor.credential.makers if actor.credential else {}, _LOCAL * is_local
-    _, secret = issue(uow, TokenKind.LINK, user_id, makers, name=name, lifetime=LINK_LIFETIME)
+    link, secret = issue(
+        uow, TokenKind.LINK, user_id, makers, tokens_of(actor), name=name, lifetime=LINK_LIFETIME
+    )
+    link.asked_by = actor.credential.token_id if actor.credential else None
     # In the fragment, the secret reaches no proxy's log and no link preview spends it.
-    return SignInLink(url=f"{origin}/signin#{secret}", expires_at=uow.now + LINK_LIFETIME)
+    return SignInLink(url=f"{origin}/signin#{secret}", expires_at=link.expires_at or uow.now)
 
 
 def redeem_link(uow: UnitOfWork, secret: str, browser: Browser) -> str:
@@ -70,7 +74,7 @@ def redeem_link(uow: UnitOfWork, secret: str, browser: Browser) -> str:
             code="link_of_another_account",
         )
     uow.session.delete(link)
-    return _open_session(uow, link.user_id, link.makers or {}, browser)
+    return _open_session(uow, link.user_id, browser, link)
 
 
 async def log_in(app: App, login: Login, browser: Browser, *, admins: bool = True) -> str:
@@ -88,7 +92,7 @@ async def log_in(app: App, login: Login, browser: Browser, *, admins: bool = Tru
             raise BadLogin(f"{user.email} is disabled, or has just been changed.")
         if now.role is Role.ADMIN and not admins:
             raise BadLogin(f"{user.email} is an admin, and this is the public origin.")
-        return _open_session(uow, user.id, {}, browser)
+        return _open_session(uow, user.id, browser)
 
     return await app.db.write(admit)
 
@@ -130,7 +134,15 @@ def end_session(uow: UnitOfWork, actor: Actor, session_id: str) -> SessionOut:
     return _view(actor, session)
 
 
+def end_what_a_token_opened(uow: UnitOfWork, revoked: TokenRevoked) -> None:
+    """They have stopped for good, and must not be listed as signed in."""
+    for session in uow.session.scalars(sa.select(Token).filter_by(kind=TokenKind.SESSION)).all():
+        if revoked.token_id in (session.made_with or {}):
+            _end(uow, SYSTEM, session)
+
+
 def _end(uow: UnitOfWork, actor: Actor, session: Token) -> None:
+    uow.session.execute(sa.delete(Token).where(Token.asked_by == session.id))
     uow.session.delete(session)
     uow.record(SessionEnded(session_id=session.id), actor)
 
@@ -143,10 +155,17 @@ def _view(actor: Actor, session: Token) -> SessionOut:
 
 
 def _open_session(
-    uow: UnitOfWork, user_id: str | None, makers: dict[str, str], browser: Browser
+    uow: UnitOfWork, user_id: str | None, browser: Browser, link: Token | None = None
 ) -> str:
+    makers, made_with = (link.makers, link.made_with) if link else ({}, {})
     session, secret = issue(
-        uow, TokenKind.SESSION, user_id, makers, name=browser.user_agent, lifetime=SESSION_LIFETIME
+        uow,
+        TokenKind.SESSION,
+        user_id,
+        makers,
+        made_with,
+        name=browser.user_agent,
+        lifetime=SESSION_LIFETIME,
     )
     session.address = browser.address
     uow.record(SessionOpened(session_id=session.id, address=browser.address), holder_of(session))

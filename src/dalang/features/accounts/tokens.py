@@ -12,7 +12,7 @@ from dalang.core.errors import Conflict, InvalidInput, Unauthenticated
 from dalang.core.tables import find
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.accounts.events import TokenAdded, TokenRevoked
-from dalang.features.accounts.makers import makers_of, why_stopped
+from dalang.features.accounts.makers import makers_of, tokens_of, why_stopped
 from dalang.features.accounts.models import Role, Token, TokenKind
 from dalang.features.accounts.schemas import CapabilityOut, IssuedToken, NewToken, TokenOut
 from dalang.features.accounts.settings import TokenSettings
@@ -35,6 +35,7 @@ def issue(
     kind: TokenKind,
     user_id: str | None,
     makers: dict[str, str] | None = None,
+    made_with: dict[str, str] | None = None,
     *,
     name: str = "",
     lifetime: timedelta | None = None,
@@ -43,6 +44,9 @@ def issue(
     # An API token stays, so that the list shows why a program stopped working.
     spent = sa.delete(Token).where(Token.expires_at < uow.now, Token.kind != TokenKind.API)
     uow.session.execute(spent)
+    # It lasts no longer than a token that it was made with.
+    ends = [*uow.session.scalars(sa.select(Token.expires_at).where(Token.id.in_(made_with or ())))]
+    ends.append(None if lifetime is None else uow.now + lifetime)
     secret = new_secret(_PREFIX)
     token = Token(
         kind=kind,
@@ -50,9 +54,10 @@ def issue(
         secret_hash=secret_hash(secret),
         user_id=user_id,
         makers=makers or {},
+        made_with=made_with or {},
         capabilities=capabilities,
         created_at=uow.now,
-        expires_at=None if lifetime is None else uow.now + lifetime,
+        expires_at=min(filter(None, ends), default=None),
     )
     return uow.add(token), secret
 
@@ -70,7 +75,8 @@ def _why_invalid(uow: UnitOfWork, token: Token) -> str | None:
         return f"That token or login expired at {token.expires_at:%F %H:%M} UTC."
     if token.user and token.user.disabled:
         return "That account is disabled."
-    if token.kind is TokenKind.API and not uow.settings.of(TokenSettings).enabled:
+    rests_on_a_token = token.kind is TokenKind.API or token.made_with
+    if rests_on_a_token and not uow.settings.of(TokenSettings).enabled:
         return "Tokens are switched off. An admin can switch them on: `dalang token on`"
     return why_stopped(uow, token)
 
@@ -98,7 +104,8 @@ def authenticate(uow: UnitOfWork, secret: str) -> Actor | None:
 def holder_of(token: Token) -> Actor:
     is_api, user = token.kind is TokenKind.API, token.user
     label = f"token {token.id} ({token.name})" if is_api else f"session {token.id}"
-    credential = Credential(label, token.id, token.expires_at, token.makers or {})
+    made_with = ({token.id: token.name} if is_api else {}) | (token.made_with or {})
+    credential = Credential(label, token.id, token.expires_at, token.makers or {}, made_with)
     if token.capabilities is None:
         return replace(actor_of(user) if user else OWNER, credential=credential)
     # A token never reaches further than its user.
@@ -141,6 +148,7 @@ def add_token(uow: UnitOfWork, actor: Actor, new: NewToken) -> IssuedToken:
         TokenKind.API,
         get_user(uow, new.user).id if new.user else None,
         makers_of(actor),
+        tokens_of(actor),
         name=new.name,
         lifetime=timedelta(days=new.days) if new.days else None,
         capabilities=sorted({capability.value for capability in new.capabilities}) or None,

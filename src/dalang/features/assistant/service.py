@@ -11,7 +11,7 @@ from dalang.core.credentials import new_secret, secret_hash
 from dalang.core.errors import Conflict, InvalidInput, NotFound
 from dalang.core.logs import log
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
-from dalang.features.accounts.makers import makers_of, why_stopped
+from dalang.features.accounts.makers import record_maker, why_stopped
 from dalang.features.accounts.models import Role, User
 from dalang.features.accounts.users import (
     add_login,
@@ -102,7 +102,7 @@ def _provision(
     if new.new_token or not (token := keys.opened(uow, assistant.token)):
         token = new_secret(keys.MACHINE_TOKEN_PREFIX)
         assistant.token, assistant.token_hash = keys.sealed(uow, token), secret_hash(token)
-        assistant.makers = makers_of(actor)
+        record_maker(assistant, actor)
     _apply(uow, actor, uow.add(assistant), new)
     made = None
     if new.new_vnc_secret or not (

@@ -9,6 +9,8 @@ from dalang.core.app import App
 from dalang.core.errors import DalangError, Unavailable
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
+from dalang.features.accounts.events import AccessChanged
+from dalang.features.accounts.makers import why_stopped
 from dalang.features.cron.events import CronChanged, FiringChanged
 from dalang.features.cron.models import CronJob, Firing, FiringState
 from dalang.features.cron.schedule import next_time
@@ -68,7 +70,9 @@ def fire(uow: UnitOfWork, job: CronJob, due_at: datetime) -> Firing:
     at_work = sa.select(Firing.task_id).join(Run, Run.task_id == Firing.task_id)
     at_work = at_work.where(Firing.job_id == job.id, IS_ACTIVE, ~Run.complete)
     note = None
-    if task_id := uow.session.scalar(at_work):
+    if stopped := why_stopped(uow, job):
+        note = stopped
+    elif task_id := uow.session.scalar(at_work):
         note = f"Its task {task_id} was still at work."
     elif waiting(uow, Firing.job_id == job.id):
         note = "An earlier firing was still waiting to start."
@@ -102,6 +106,9 @@ def reserved_places(uow: UnitOfWork) -> list[Place]:
 
 def _has_room(uow: UnitOfWork, firing_id: str) -> bool:
     for firing in waiting(uow, Firing.id == firing_id):
+        if stopped := why_stopped(uow, firing.job):
+            set_state(uow, firing.id, FiringState.SKIPPED, stopped)
+            return False
         reason = no_room(uow, firing.job.project, _place(uow, firing.job).agent)
         set_state(uow, firing.id, FiringState.WAITING, reason)
         return reason is None
@@ -146,8 +153,10 @@ def _announce(uow: UnitOfWork, firing: Firing) -> FiringChanged:
 
 
 def on_finished(uow: UnitOfWork, finished: TaskFinished) -> None:
-    lands = sa.select(CronJob.land).join(Firing).where(Firing.task_id == finished.task_id)
-    if finished.first_by_agent and uow.session.scalar(lands):
+    job = uow.session.scalar(
+        sa.select(CronJob).join(Firing).where(Firing.task_id == finished.task_id)
+    )
+    if finished.first_by_agent and job and job.land and not why_stopped(uow, job):
         land_if_verified(uow, uow.session.get_one(Task, finished.task_id))
 
 
@@ -157,6 +166,7 @@ RECONCILER = Reconciler(
     run_due_jobs,
     [
         wake_on(CronChanged, lambda event: "all"),
+        wake_on(AccessChanged, lambda event: "all"),
         *ROOM_MAY_OPEN,
     ],
 )

@@ -6,11 +6,14 @@ from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from dalang.core.tables import Identified
+from dalang.features.accounts.models import Made
 from dalang.features.projects.models import Project, project_key
 from dalang.features.tasks.models import Task
 
 
-class CronJob(Identified):
+class CronJob(Identified, Made):
+    """Its maker is whoever last changed it or switched it on."""
+
     __tablename__ = "cron_jobs"
 
     project_id: Mapped[str] = project_key()
@@ -26,6 +29,10 @@ class CronJob(Identified):
     created_at: Mapped[datetime]
 
     project: Mapped[Project] = relationship(lazy="joined")
+
+    def describe(self) -> str | None:
+        is_on = self.next_at and not self.project.removed_at
+        return f"the cron job {self.title}" if is_on else None
 
 
 class FiringState(StrEnum):

@@ -5,6 +5,7 @@ from pydantic import AfterValidator, Field
 
 from dalang.core.time_zones import Zone
 from dalang.core.validation import ANY_CASE, ONE_LINE, Output
+from dalang.features.accounts.schemas import MadeOut
 from dalang.features.cron.models import FiringState
 from dalang.features.cron.schedule import checked_schedule
 from dalang.features.runs.choices import ModelChoice
@@ -27,6 +28,7 @@ class CronChange(ModelChoice):
     land: bool | None = None
     """Queue each task when its agent finishes it. This needs `verify`."""
     enabled: bool | None = None
+    """Any change but switching it off makes you its maker, and so takes over a stopped job."""
 
 
 class NewCron(CronChange):
@@ -44,7 +46,7 @@ class FiringOut(Output):
     task_id: str | None
 
 
-class CronOut(Output):
+class CronOut(MadeOut):
     id: str
     project_id: str
     title: str
@@ -58,4 +60,5 @@ class CronOut(Output):
     land: bool
     enabled: bool
     next_at: datetime | None
+    """Null while it is off or `stopped`."""
     last: FiringOut | None

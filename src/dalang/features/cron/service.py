@@ -6,6 +6,7 @@ from dalang.core.actors import Actor
 from dalang.core.errors import Conflict
 from dalang.core.tables import find
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
+from dalang.features.accounts.makers import record_maker, why_stopped
 from dalang.features.cron import firing
 from dalang.features.cron.events import CronChanged
 from dalang.features.cron.models import CronJob, Firing, FiringState
@@ -31,6 +32,7 @@ def add_job(uow: UnitOfWork, actor: Actor, new: NewCron) -> CronOut:
         created_by=str(actor),
         created_at=uow.now,
     )
+    record_maker(job, actor)
     _apply(uow, job, new, enabled=new.enabled is not False)
     return _announce(uow, actor, uow.add(job))
 
@@ -39,6 +41,9 @@ def change_job(uow: UnitOfWork, actor: Actor, job_id: str, change: CronChange) -
     actor.require_admin()
     job = find(uow.session, CronJob, job_id)
     enabled = job.next_at is not None if change.enabled is None else change.enabled
+    # Whoever chooses what it does, or that it runs, answers for it.
+    if change.enabled or change.model_fields_set - {"enabled"}:
+        record_maker(job, actor)
     _apply(uow, job, change, enabled=enabled)
     if change.enabled is False:
         for waiting in firing.waiting(uow, Firing.job_id == job.id):
@@ -94,7 +99,9 @@ def _announce(uow: UnitOfWork, actor: Actor, job: CronJob) -> CronOut:
 
 
 def _view(uow: UnitOfWork, job: CronJob) -> CronOut:
-    stored = ("id", "project_id", "title", "schedule", "timezone", "land", "next_at")
+    stored = ("id", "project_id", "title", "schedule", "timezone", "land", "made_by")
     last = uow.session.scalar(firing.newest_first(job).limit(1))
     fields = {name: getattr(job, name) for name in stored} | job.task
+    stopped = why_stopped(uow, job)
+    fields |= {"stopped": stopped, "next_at": None if stopped else job.next_at}
     return CronOut.model_validate(fields | {"enabled": job.next_at is not None, "last": last})

@@ -12,8 +12,8 @@ from dalang.core.errors import Conflict, InvalidInput, NotFound
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.core.vault import seal
-from dalang.features.accounts.events import UserChanged, UserRemoved
-from dalang.features.accounts.makers import makers_of
+from dalang.features.accounts.events import TokenRevoked, UserChanged, UserRemoved
+from dalang.features.accounts.makers import record_maker
 from dalang.features.machines import hub
 from dalang.features.machines.events import MachineInvited, MachineRevoked
 from dalang.features.machines.hub_config import TLS_NAME
@@ -79,8 +79,9 @@ def _invite(uow: UnitOfWork, actor: Actor, name: str) -> InvitationOut:
         )
     if uow.count(Invitation) >= MOST_MACHINES:
         raise Conflict(f"A hub can invite {MOST_MACHINES} machines. Revoke one first.")
-    sealed, makers = seal(uow.home, password), makers_of(actor)
-    uow.add(Invitation(name=name, sealed_password=sealed, makers=makers, created_at=uow.now))
+    invitation = Invitation(name=name, sealed_password=seal(uow.home, password), created_at=uow.now)
+    record_maker(invitation, actor)
+    uow.add(invitation)
     uow.record(MachineInvited(name=name), actor)
     url = url_of(owner.hub_address or "", owner.hub_port or 0)
     code = _Code(name=name, url=url, password=password, certificate=owner.certificate or "")
@@ -126,5 +127,5 @@ FOLLOW_MAKERS = Reconciler(
     "invitations",
     pending=lambda uow: (),
     step=_follow_makers,
-    wakes=[wake_on(UserChanged, lambda _: "hub"), wake_on(UserRemoved, lambda _: "hub")],
+    wakes=[wake_on(event, lambda _: "hub") for event in (UserChanged, UserRemoved, TokenRevoked)],
 )

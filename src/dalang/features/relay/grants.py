@@ -5,7 +5,7 @@ import sqlalchemy as sa
 from dalang.core.actors import SYSTEM, Actor, Capability, Credential
 from dalang.core.errors import Conflict, NotFound
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.features.accounts.makers import makers_of, why_stopped
+from dalang.features.accounts.makers import record_maker, why_stopped
 from dalang.features.machines.events import MachineRevoked, MembershipChanged
 from dalang.features.machines.models import require_member
 from dalang.features.machines.views import require_known
@@ -44,7 +44,8 @@ def grant(uow: UnitOfWork, actor: Actor, machine: str, new: NewRelayGrant) -> Re
         raise Conflict(f"A machine gives at most {MOST_GRANTS} grants. End one first.")
     row = row or RelayGrant(machine=machine)
     row.capabilities = sorted({Capability.RUNS_READ.value, *new.capabilities})
-    row.logs, row.granted_at, row.makers = new.logs, uow.now, makers_of(actor)
+    row.logs, row.granted_at = new.logs, uow.now
+    record_maker(row, actor)
     uow.add(row)
     uow.record(RelayGranted(machine=machine, capabilities=row.capabilities, logs=row.logs), actor)
     return RelayGrantOut.model_validate(row)

@@ -11,7 +11,7 @@ from dalang.core.app import App
 from dalang.core.errors import DalangError, Forbidden, InvalidInput, TooManyRequests
 from dalang.core.logs import log
 from dalang.core.throttle import Throttle
-from dalang.features.accounts.events import UserChanged, UserRemoved
+from dalang.features.accounts.events import TokenRevoked, UserChanged, UserRemoved
 from dalang.features.relay import grants, serving
 from dalang.features.relay.channel import Call, Channel, Finished, called, calls
 from dalang.features.relay.events import RelayGrantEvent
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 #: Of one machine.
 MOST_AT_ONCE, MOST_IN_A_MINUTE = 32, 1200
-_MAY_CHANGE_GRANTS = (RelayGrantEvent, UserChanged, UserRemoved)
+_MAY_CHANGE_GRANTS = (RelayGrantEvent, TokenRevoked, UserChanged, UserRemoved)
 
 
 class _Door:

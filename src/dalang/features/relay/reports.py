@@ -14,7 +14,7 @@ from dalang.core.app import App
 from dalang.core.errors import Unavailable
 from dalang.core.events import Event
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.features.accounts.events import UserChanged, UserRemoved
+from dalang.features.accounts.events import TokenRevoked, UserChanged, UserRemoved
 from dalang.features.machines.subjects import LIVE
 from dalang.features.questions.events import QuestionEvent
 from dalang.features.questions.lifecycle import IS_OPEN
@@ -125,7 +125,10 @@ async def send(app: App, live: "Connection") -> None:
     def notice(event: Event) -> None:
         if isinstance(event, RunEnded) and event.run_id not in ended:
             ended.append(event.run_id)
-        if isinstance(event, (*_OF_RUNS, QuestionEvent, RelayGrantEvent, UserChanged, UserRemoved)):
+        if isinstance(
+            event,
+            (*_OF_RUNS, QuestionEvent, RelayGrantEvent, TokenRevoked, UserChanged, UserRemoved),
+        ):
             changed.set()
 
     with app.events.listening(notice):

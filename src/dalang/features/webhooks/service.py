@@ -13,7 +13,7 @@ from dalang.core.events import EventRow
 from dalang.core.tables import find
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.core.vault import seal
-from dalang.features.accounts.makers import makers_of, why_stopped
+from dalang.features.accounts.makers import record_maker, why_stopped
 from dalang.features.projects.service import get_project
 from dalang.features.webhooks import addresses, catalog, delivering, sending
 from dalang.features.webhooks.events import WebhookChanged
@@ -51,7 +51,7 @@ def change_webhook(
 ) -> WebhookOut:
     webhook = _find(uow, actor, webhook_id)
     if change.url not in (None, webhook.url):  # whoever chooses where events go answers for it
-        webhook.makers = makers_of(actor)
+        record_maker(webhook, actor)
     _apply(webhook, change)
     return _announce(uow, actor, webhook)
 
@@ -69,7 +69,8 @@ def replace_secret(uow: UnitOfWork, actor: Actor, webhook_id: str) -> WebhookWit
 
 def _with_new_secret(uow: UnitOfWork, actor: Actor, webhook: Webhook) -> WebhookWithSecret:
     secret = f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}"
-    webhook.sealed_secret, webhook.makers = seal(uow.home, secret), makers_of(actor)
+    webhook.sealed_secret = seal(uow.home, secret)
+    record_maker(webhook, actor)
     return WebhookWithSecret(**dict(_announce(uow, actor, uow.add(webhook))), secret=secret)
 
 

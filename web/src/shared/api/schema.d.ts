@@ -6899,7 +6899,7 @@ export interface components {
             made_by: string | null;
             /**
              * Stopped
-             * @description Why it does not work, once its maker is no admin any more.
+             * @description Why it does not work, once its maker is no admin or their token is revoked.
              */
             stopped: string | null;
             /** User Id */
@@ -7924,11 +7924,24 @@ export interface components {
              * @description Queue each task when its agent finishes it. This needs `verify`.
              */
             land?: boolean | null;
-            /** Enabled */
+            /**
+             * Enabled
+             * @description Any change but switching it off makes you its maker, and so takes over a stopped job.
+             */
             enabled?: boolean | null;
         };
         /** CronOut */
         CronOut: {
+            /**
+             * Made By
+             * @description An admin's email, or `owner`. Null: not known.
+             */
+            made_by: string | null;
+            /**
+             * Stopped
+             * @description Why it does not work, once its maker is no admin or their token is revoked.
+             */
+            stopped: string | null;
             /** Id */
             id: string;
             /** Project Id */
@@ -7956,7 +7969,10 @@ export interface components {
             land: boolean;
             /** Enabled */
             enabled: boolean;
-            /** Next At */
+            /**
+             * Next At
+             * @description Null while it is off or `stopped`.
+             */
             next_at: string | null;
             last: components["schemas"]["FiringOut"] | null;
         };
@@ -9332,7 +9348,7 @@ export interface components {
             made_by: string | null;
             /**
              * Stopped
-             * @description Why it does not work, once its maker is no admin any more.
+             * @description Why it does not work, once its maker is no admin or their token is revoked.
              */
             stopped: string | null;
             /** Id */
@@ -10096,7 +10112,7 @@ export interface components {
             made_by: string | null;
             /**
              * Stopped
-             * @description Why it does not work, once its maker is no admin any more.
+             * @description Why it does not work, once its maker is no admin or their token is revoked.
              */
             stopped: string | null;
             /** Name */
@@ -10632,7 +10648,10 @@ export interface components {
              * @description Queue each task when its agent finishes it. This needs `verify`.
              */
             land?: boolean | null;
-            /** Enabled */
+            /**
+             * Enabled
+             * @description Any change but switching it off makes you its maker, and so takes over a stopped job.
+             */
             enabled?: boolean | null;
             /** Project */
             project: string;
@@ -11336,7 +11355,7 @@ export interface components {
             capabilities?: components["schemas"]["Capability"][];
             /**
              * Days
-             * @description Until it expires. Default: it lasts until it is revoked.
+             * @description Until it expires. Default: until it is revoked. Never later than a token that makes it.
              */
             days?: number | null;
         };
@@ -12564,7 +12583,7 @@ export interface components {
             made_by: string | null;
             /**
              * Stopped
-             * @description Why it does not work, once its maker is no admin any more.
+             * @description Why it does not work, once its maker is no admin or their token is revoked.
              */
             stopped: string | null;
             /** User Id */
@@ -12943,7 +12962,7 @@ export interface components {
             made_by: string | null;
             /**
              * Stopped
-             * @description Why it does not work, once its maker is no admin any more.
+             * @description Why it does not work, once its maker is no admin or their token is revoked.
              */
             stopped: string | null;
             /** Machine */
@@ -14716,7 +14735,7 @@ export interface components {
             made_by: string | null;
             /**
              * Stopped
-             * @description Why it does not work, once its maker is no admin any more.
+             * @description Why it does not work, once its maker is no admin or their token is revoked.
              */
             stopped: string | null;
             /** Id */
@@ -15081,7 +15100,7 @@ export interface components {
             made_by: string | null;
             /**
              * Stopped
-             * @description Why it does not work, once its maker is no admin any more.
+             * @description Why it does not work, once its maker is no admin or their token is revoked.
              */
             stopped: string | null;
             /** Id */
@@ -15109,7 +15128,7 @@ export interface components {
             made_by: string | null;
             /**
              * Stopped
-             * @description Why it does not work, once its maker is no admin any more.
+             * @description Why it does not work, once its maker is no admin or their token is revoked.
              */
             stopped: string | null;
             /** Id */

@@ -59,7 +59,8 @@ function Row({ token, enabled }: { token: Token; enabled: boolean }) {
   const ask = () =>
     confirm({
       title: `Revoke ${token.name}?`,
-      impact: "Whatever uses it is cut off at once. This cannot be undone.",
+      impact:
+        "Whatever uses it is cut off at once, and all that was made with it stops: logins, tokens, webhooks, cron jobs and machines. This cannot be undone.",
       verb: "Revoke",
       act: () => revoke.mutate(),
     });

@@ -82,7 +82,7 @@ function Row({ user }: { user: User }) {
               confirm({
                 title: `Remove ${user.email}?`,
                 impact:
-                  "Their assistant, uploads and job applications go too, and every token, webhook, invitation and grant that they made stops for good. Disabling can be undone.",
+                  "Their assistant, uploads and job applications go too, and every token, webhook, invitation and grant that they made stops for good. Their cron jobs stop until someone takes them over. Disabling can be undone.",
                 verb: "Remove",
                 act: () => remove.mutate(),
               }),
@@ -116,7 +116,12 @@ function UserDialog({ user, onClose }: { user?: User; onClose: () => void }) {
     >
       <Form draft={`user ${user?.id}`} onSubmit={submit}>
         {!user && <TextField label="Email" name="email" type="email" autoComplete="off" required />}
-        <SelectField label="Role" name="role" defaultValue={shownRole}>
+        <SelectField
+          label="Role"
+          name="role"
+          defaultValue={shownRole}
+          hint={user && "Their tokens get the new role too."}
+        >
           <Options of={ROLES} />
         </SelectField>
         {user ? (

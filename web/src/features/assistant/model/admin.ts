@@ -19,7 +19,7 @@ export function useAssistants(page?: number) {
   return useQuery({
     queryKey: ["assistants", page],
     queryFn: () => listing(api.GET("/api/assistants", { params: { query } })),
-    meta: { follows: ["assistant", "setting", "user"] },
+    meta: { follows: ["assistant", "setting", "user", "token"] },
   });
 }
 

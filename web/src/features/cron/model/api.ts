@@ -10,7 +10,7 @@ export function useCronJobs() {
   return useQuery({
     queryKey: ["cron"],
     queryFn: () => body(api.GET("/api/cron", { params: { query: { limit: 1000 } } })),
-    meta: { follows: ["cron", "project"] },
+    meta: { follows: ["cron", "project", "user", "token"] },
   });
 }
 

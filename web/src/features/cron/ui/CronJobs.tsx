@@ -1,6 +1,7 @@
 import { Link } from "@tanstack/react-router";
 import { History, Pause, Pencil, Play, Plus, Trash2, Zap } from "lucide-react";
 import { useState } from "react";
+import { MadeBy, Stopped } from "@/features/accounts/ui/Maker";
 import { ProjectName } from "@/features/projects/ui/ProjectName";
 import { dayAndTimeIn } from "@/shared/lib/time";
 import { Button } from "@/shared/ui/Button";
@@ -54,6 +55,10 @@ function JobRow({ job }: { job: CronJob }) {
   const [dialog, setDialog] = useState<"edit" | "history">();
   const [confirmation, confirm] = useConfirm();
   const close = () => setDialog(undefined);
+  const idle = job.enabled ? "stopped" : "switched off";
+  const start = job.stopped
+    ? { label: "Take over", icon: Play, act: () => act.mutate("on") }
+    : { label: "Fire now", icon: Zap, act: () => act.mutate("fire") };
   return (
     <li className="row">
       <div className="grow">
@@ -62,11 +67,11 @@ function JobRow({ job }: { job: CronJob }) {
           <ProjectName id={job.project_id} />
           <code>{job.schedule}</code>
           <span>{job.timezone}</span>
-          <span>
-            {job.next_at ? `next ${dayAndTimeIn(job.next_at, job.timezone)}` : "switched off"}
-          </span>
+          <span>{job.next_at ? `next ${dayAndTimeIn(job.next_at, job.timezone)}` : idle}</span>
+          <MadeBy made={job} />
         </p>
-        {job.last?.note && (
+        <Stopped made={job} remedy="Read what it does, then take it over or delete it." />
+        {job.last?.note && job.last.note !== job.stopped && (
           <p className="faint prose">
             <Ticks text={job.last.note} />
           </p>
@@ -76,7 +81,7 @@ function JobRow({ job }: { job: CronJob }) {
       <Menu
         label={`Actions for ${job.title}`}
         items={[
-          { label: "Fire now", icon: Zap, act: () => act.mutate("fire") },
+          start,
           { label: "History", icon: History, act: () => setDialog("history") },
           { label: "Edit", icon: Pencil, act: () => setDialog("edit") },
           job.enabled

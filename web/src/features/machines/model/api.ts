@@ -4,7 +4,7 @@ import { api, body, type Schemas } from "@/shared/api/client";
 export type Membership = Schemas["MembershipOut"];
 export type Machine = Schemas["MachineOut"];
 
-const meta = { follows: ["machine", "user"] };
+const meta = { follows: ["machine", "user", "token"] };
 const inline = { inline: true };
 
 export function useHub() {

@@ -38,7 +38,7 @@ export function useGrants() {
   return useQuery({
     queryKey: ["relay-grants"],
     queryFn: () => body(api.GET("/api/relay/grants")),
-    meta: { follows: ["relay.granted", "relay.grant_ended", "user"] },
+    meta: { follows: ["relay.granted", "relay.grant_ended", "user", "token"] },
   });
 }
 

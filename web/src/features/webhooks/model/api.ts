@@ -4,7 +4,7 @@ import { api, body, type Schemas } from "@/shared/api/client";
 export type Webhook = Schemas["WebhookOut"];
 export type Delivery = Schemas["WebhookDelivery"];
 
-const meta = { follows: ["webhook", "user"] };
+const meta = { follows: ["webhook", "user", "token"] };
 const at = (webhook_id: string) => ({ params: { path: { webhook_id } } });
 
 export function useWebhooks() {
