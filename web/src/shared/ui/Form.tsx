@@ -62,7 +62,7 @@ export function Form({ draft, plainlyUnsent, onSubmit, children, ...rest }: Form
       {...rest}
     >
       {discard && !plainlyUnsent && (
-        <div className="notice" data-tone="attention">
+        <div className="notice unsent-note" data-tone="attention">
           <div className="prose">
             <span>{words.restored}</span>
             {restored.length > 0 && <span>{` ${words.fields} ${restored.join(", ")}.`}</span>}
