@@ -19,6 +19,7 @@ from dalang.features.runs.choices import ModelChoice
 from dalang.features.runs.models import Outcome, Process, RunStatus, Wanted
 from dalang.features.tasks import finishing, reporting, service, starting
 from dalang.features.tasks.actions import TaskAction
+from dalang.features.tasks.committing import Committed
 from dalang.features.tasks.models import Flow, Stage
 from dalang.features.tasks.schemas import MarkDone, MoveBack, NewTask, TaskChange
 from dalang.features.tasks.views import detail
@@ -85,6 +86,19 @@ def reverted(uow, task):
     set_state(uow, reverting(uow, task).id, LandingState.LANDED)
 
 
+def done_again(uow, task):
+    task.stage, task.end_commit = Stage.DONE, "d" * 40
+
+
+def first_reverted(uow, task):
+    first = list_landings(uow, OWNER, Paging(), None, task.id, None).items[-1]
+    set_state(uow, landing.request_revert(uow, OWNER, first.id).id, LandingState.LANDED)
+
+
+def finished_as_before(uow, task):
+    finishing._record(uow, task.id, task.finish_request, Committed("b" * 40, no_changes=False))
+
+
 def with_attempts(uow, task):
     task.stage, task.started_at = Stage.EXECUTING, uow.now
     task.attempts = {"count": 2, "state": "running", "pick": None}
@@ -133,6 +147,8 @@ ACTIONS = {
 }
 DONE = (working, ended, done)
 LANDED = (*DONE, queued, landed, removed)
+REOPENED = (*LANDED, working, ended)
+LANDED_TWICE = (*REOPENED, done_again, queued, landed, removed)
 #: The steps to each state, its outcome, and the action that it must not be left without.
 STATES = {
     "in the backlog": ((), "not_started", "start"),
@@ -158,6 +174,32 @@ STATES = {
     "reverted": ((*LANDED, reverted), "reverted", "land"),
     "cancelled": ((working, ended, ACTIONS["cancel"]), "cancelled", "reopen"),
     "cancelled in conflict": ((*DONE, queued, conflict, ACTIONS["cancel"]), "cancelled", "reopen"),
+    "reopened": (REOPENED, "in_progress", "start"),
+    "reopened, cancelled": ((*REOPENED, ACTIONS["cancel"]), "landed", "reopen"),
+    "reopened, deleted": ((*REOPENED, ACTIONS["delete"]), "landed", "restore"),
+    "reopened, unchanged": ((*REOPENED, done_again, unchanged), "landed", "reopen"),
+    "reopened, landed empty": (
+        (*REOPENED, done_again, unchanged, queued, landed, removed),
+        "landed",
+        "reopen",
+    ),
+    "reopened, cancelled, reverted": (
+        (*REOPENED, ACTIONS["cancel"], first_reverted),
+        "cancelled",
+        "reopen",
+    ),
+    "first of two reverted": ((*LANDED_TWICE, first_reverted), "reverted", "reopen"),
+    "reverted, landed again": ((*LANDED, reverted, queued, landed, removed), "landed", "reopen"),
+    "reverted, unchanged": (
+        (*LANDED, reverted, working, ended, done_again, unchanged),
+        "reverted",
+        "reopen",
+    ),
+    "reverted, marked done": (
+        (*LANDED, reverted, ACTIONS["back_to_backlog"], ACTIONS["mark_done"], finished_as_before),
+        "reverted",
+        "land",
+    ),
     "deleted": ((*DONE, ACTIONS["delete"]), "ready", "restore"),
 }
 LANDING_ACTIONS = {
@@ -198,6 +240,8 @@ def faults_in(uow, project, state):
             f"{name} of its landing fails" for name in each.actions if name not in working_ones
         ]
     faults += [] if essential in shown.actions else [f"{essential} is not offered"]
+    if task.no_changes and outcome != "reverted" and "land" in shown.actions:
+        faults.append("land is offered, with nothing to land")
     faults += [] if shown.outcome == task.stored_outcome == outcome else [f"is {shown.outcome}"]
     return [f"{state}: {fault}" for fault in faults]
 

@@ -17,9 +17,10 @@ from dalang.features.portal.showing import summary_of, work_of
 from dalang.features.projects.service import get_project
 from dalang.features.runs.events import OneShotFinished
 from dalang.features.summary.service import list_inbox, summarise
+from dalang.features.tasks.dependencies import list_blockers
 from dalang.features.tasks.schemas import NewTask, TaskFilter
-from dalang.features.tasks.service import create_task
-from dalang.features.tasks.views import list_tasks
+from dalang.features.tasks.service import cancel_task, create_task, delete_task, reopen
+from dalang.features.tasks.views import get_task, list_tasks
 from tests.support.done_tasks import add_project, done_task, land_all
 from tests.support.in_process import app_at
 
@@ -88,6 +89,41 @@ async def test_only_work_that_is_on_its_target_counts_as_landed(tmp_path, repo):
 
         scraped = (await Exporter(app).scrape()).decode()
         assert 'dalang_task_outcomes{outcome="landed"} 1.0' in scraped
+
+
+async def test_work_stays_shipped_whatever_becomes_of_its_task(tmp_path, repo):
+    start = repo.tip()
+    async with app_at(Home(tmp_path / "home")).running() as app:
+        project_id = await add_project(app, repo)
+        project = await app.db.read(get_project, project_id)
+        names = ["cancelled", "deleted"]
+        ids = [await done_task(app, project_id, repo, {name: "1"}) for name in names]
+        first, _ = await land_all(app, ids)
+        await app.db.write(request_revert, OWNER, first.id)
+        await app.events.until(
+            lambda: app.db.read(lambda uow: get_task(uow, ids[0]).outcome == "reverted" or None),
+            lambda event: True,
+        )
+        await land_all(app, ids[:1])
+        next_one = NewTask(project=project_id, title="Next", after=ids[:1])
+        follower = await app.db.write(create_task, OWNER, next_one)
+
+        await app.db.write(lambda uow: reopen(uow, get_task(uow, ids[0])))
+        assert len(await list_blockers(app, OWNER, follower.id)) == 1
+        await app.db.write(cancel_task, OWNER, ids[0])
+        await app.db.write(delete_task, OWNER, ids[1], True)
+
+        assert await list_blockers(app, OWNER, follower.id) == []
+        startable = await app.db.read(list_tasks, OWNER, TaskFilter(startable=True))
+        assert [task.id for task in startable.items] == [follower.id]
+        summary = await app.db.read(summarise, OWNER, None, timedelta(days=1))
+        assert (sorted(each.title for each in summary.landed), summary.needs_you) == (names, [])
+        assert (await app.db.read(summary_of, project)).done == 2
+        today = app.clock().astimezone().date()
+        days = FromTasks(source="tasks", since=today - timedelta(days=1), until=today)
+        assert sorted((await gather(app, project, days)).changes) == names
+        commits = await gather(app, project, FromCommits(source="commits", start=start))
+        assert sorted(commits.changes) == sorted(f"Work on dalang/{each}" for each in ids)
 
 
 def test_undoing_a_rewind_leaves_a_task_as_it_was(server, project):

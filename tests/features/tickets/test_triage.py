@@ -144,3 +144,25 @@ def test_a_ticket_is_in_triage_while_its_task_is_given_up(gateway, desk):
     assert desk.status(secret)["state"] == "resolved"
     gateway.land(second)
     assert desk.status(secret)["state"] == "resolved"  # no fix has landed
+
+
+def test_a_ticket_stays_fixed_when_more_work_on_it_comes_to_nothing(gateway, desk):
+    ticket, secret = desk.file()
+    task = gateway.post(f"{ticket}/accept")["task"]
+    gateway.configure(
+        agents={"fixer": {"command": ["sh", "-c", "echo 1 > fix"]}, "idler": {"command": ["true"]}}
+    )
+    at = f"/tasks/{task['id']}"
+    gateway.post(f"{at}/start", agent="fixer")
+    gateway.wait_done(task)
+    landing = gateway.land(task)
+    gateway.wait_task(task, lambda now: now["worktree"] is None)
+
+    gateway.post(f"{at}/start", agent="idler")
+    assert gateway.wait_done(task)["outcome"] == "landed"
+    gateway.post(f"{at}/cancel")
+    assert (gateway.get(ticket)["state"], desk.status(secret)["state"]) == ("accepted", "fixed")
+
+    gateway.post(f"/landings/{landing['id']}/revert")
+    wait_for(lambda: gateway.get(ticket)["state"] == "new")
+    assert desk.status(secret)["state"] == "received"

@@ -40,6 +40,12 @@ async def without_reverted(app: App, project: Project, commits: list[Commit]) ->
         if revert in ids:
             brought = await project.git.attempt("rev-list", "--no-merges", f"{before}..{after}")
             undoes[revert] = set(brought.text.split())
+    reverts: dict[str, str] = {}
+    for each in commits:  # the merge queue's own name their task in the body
+        if each.subject.startswith("Revert: ") and each.id in undoes:
+            reverts[each.body.strip()] = each.id
+        elif each.subject.startswith("Restore: ") and each.body.strip() in reverts:
+            undoes[each.id] = {reverts.pop(each.body.strip())}
     gone: set[str] = set()
     for commit in reversed(commits):  # newest first, so that a reverted revert undoes nothing
         if commit.id not in gone and (undone := undoes.get(commit.id, set()) & ids):

@@ -17,7 +17,7 @@ from dalang.features.landing.models import Landing
 from dalang.features.projects.models import Project
 from dalang.features.projects.repository import commit_named, require_present
 from dalang.features.projects.service import get_project
-from dalang.features.tasks.models import STANDS, Task
+from dalang.features.tasks.models import DECIDING_LANDING_ID, IS_REPORTED, Task
 from dalang.features.tasks.outcomes import DELIVERED
 
 MOST_CHANGES = 2000
@@ -51,7 +51,8 @@ async def gather(app: App, project: Project, new: NewEntry) -> Material:
 
 
 def _is_delivered(project_id: str) -> sa.ColumnElement[bool]:
-    return sa.and_(Task.project_id == project_id, Task.outcome.in_(DELIVERED), STANDS)
+    own = (Task.project_id == project_id, Task.attempt_of.is_(None))
+    return sa.and_(*own, Task.outcome.in_(DELIVERED), IS_REPORTED)
 
 
 def _of_tasks(uow: UnitOfWork, project_id: str, new: FromTasks) -> Material:
@@ -63,7 +64,7 @@ def _of_tasks(uow: UnitOfWork, project_id: str, new: FromTasks) -> Material:
         for day in (new.since, new.until + timedelta(days=1))
     )
     # Work that landed on another machine, or came another way, has only the day it was done.
-    landed_at = sa.select(Landing.ended_at).where(Landing.id == Task.landing["id"].as_string())
+    landed_at = sa.select(Landing.ended_at).where(Landing.id == DECIDING_LANDING_ID)
     at = sa.func.coalesce(landed_at.scalar_subquery(), Task.done_at, type_=Task.done_at.type)
     titles = sa.select(Task.title).where(_is_delivered(project_id), at >= start, at < end)
     titles = titles.order_by(at, Task.done_at).limit(MOST_CHANGES + 1)

@@ -44,6 +44,7 @@ from dalang.features.tasks.views import get_task
 def on_finished(uow: UnitOfWork, finished: TaskFinished) -> None:
     task = get_task(uow, finished.task_id, even_deleted=True)
     asked, task.land_when_done = task.land_when_done, False
+    _recall_revert(uow, task)
     landing = latest(uow, task)
     is_current = landing is not None and landing.source in (None, task.end_commit)
     if landing and landing.state in UNDER_WAY:
@@ -66,6 +67,14 @@ def on_finished(uow: UnitOfWork, finished: TaskFinished) -> None:
         land_if_verified(uow, task)  # only now, so that a new policy never lands old work
 
 
+def _recall_revert(uow: UnitOfWork, task: Task) -> None:
+    """Finishing again with the very work that was reverted does not make that work new."""
+    if task.landing is None and task.earlier_landing:
+        earlier = uow.session.get(Landing, task.earlier_landing["id"])
+        if earlier and earlier.state is LandingState.REVERTED and earlier.source == task.end_commit:
+            tasks.show_landing(uow, task, LandingSummary.model_validate(earlier))
+
+
 def _merges_itself(uow: UnitOfWork, task: Task) -> bool:
     return policy_of(uow, task.project_id, task.id).auto is not AutoMerge.OFF
 
@@ -84,7 +93,10 @@ def on_finish_restored(uow: UnitOfWork, restored: FinishRestored) -> None:
     own = sa.select(Landing).filter_by(task_id=restored.task_id, reverts=None)
     last = uow.session.scalar(own.order_by(Landing.requested_at.desc()).limit(1))
     if last and last.id == restored.landing_id and (last.state in ARRIVED or last.repairable):
+        earlier = last.task.earlier_landing
         tasks.show_landing(uow, last.task, LandingSummary.model_validate(last))
+        if earlier and earlier["id"] != last.id:
+            last.task.earlier_landing = earlier  # nothing new has landed
         if last.state is LandingState.LANDED and not has_moved_on(last):
             tasks.close(uow, last.task)
 

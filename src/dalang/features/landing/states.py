@@ -7,12 +7,13 @@ import sqlalchemy as sa
 from dalang.core.actors import SYSTEM, Actor
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.landing.events import LandingChanged, LandingRequested
-from dalang.features.landing.models import IN_LINE, UNDER_WAY, Landing, LandingState
+from dalang.features.landing.models import ARRIVED, IN_LINE, UNDER_WAY, Landing, LandingState
 from dalang.features.notifications.models import Level
 from dalang.features.notifications.service import notify
 from dalang.features.tasks import service as tasks
 from dalang.features.tasks.holds import set_held
 from dalang.features.tasks.models import Stage, Task
+from dalang.features.tasks.outcomes import has_arrived
 from dalang.features.tasks.schemas import LandingSummary
 from dalang.system.git import printable
 
@@ -120,10 +121,26 @@ def has_moved_on(landing: Landing) -> bool:
     return unsettled or task.end_commit != landing.source
 
 
+def _tell_those_gone_on(uow: UnitOfWork, landing: Landing) -> None:
+    """The tasks whose work it carried, but which no longer show it as their latest."""
+    carried = [landing.task]
+    if landing.state is LandingState.REVERTED:  # an attempt's or a specialist's is another's too
+        theirs = Task.earlier_landing["id"].as_string() == landing.id
+        query = sa.select(Task).where(theirs | (Task.id == landing.task.attempt_of))
+        carried += uow.session.scalars(query.where(Task.project_id == landing.project_id))
+    for task in carried:
+        if not (task.landing and task.landing["id"] == landing.id):
+            summary = LandingSummary.model_validate(landing).model_dump()
+            if landing.state is LandingState.REVERTED or not has_arrived(task.landing):
+                task.earlier_landing, task.updated_at = summary, uow.now
+
+
 def announce(uow: UnitOfWork, landing: Landing, *, is_new: bool = False) -> LandingChanged:
     shown = landing.task.landing
     if not landing.reverts and (is_new or (shown and shown["id"] == landing.id)):
         tasks.show_landing(uow, landing.task, LandingSummary.model_validate(landing))
+    if not landing.reverts and landing.state in ARRIVED and not landing.no_changes:
+        _tell_those_gone_on(uow, landing)
     changed = LandingChanged(
         landing_id=landing.id,
         state=landing.state,

@@ -9,7 +9,7 @@ from dalang.features.landing.models import Landing, LandingState, Trial, log_fil
 from dalang.features.landing.schemas import LandingLog, LandingOut, TrialLog, TrialOut
 from dalang.features.landing.states import reverts_under_way
 from dalang.features.projects.service import get_project
-from dalang.features.tasks.models import Task
+from dalang.features.tasks.models import DECIDING_LANDING_ID, Task
 from dalang.features.tasks.outcomes import WorkOutcome
 from dalang.features.tasks.views import get_task, with_attempts
 from dalang.system.shell import read_tail
@@ -23,8 +23,7 @@ STANDS = sa.and_(
     .where(
         Task.id == Landing.task_id,
         Task.outcome == WorkOutcome.LANDED,
-        Task.deleted_at.is_(None),
-        Task.landing["id"].as_string() == Landing.id,
+        Landing.id == DECIDING_LANDING_ID,
     )
     .correlate(Landing),
 )

@@ -43,10 +43,10 @@ def offer(decision: Decision) -> str:
 
 def remedy(uow: UnitOfWork, actor: Actor, decision: Decision, chosen: Remedy, answer: str) -> str:
     task = task_of(uow, decision)
-    if not (task and task.landing and task.outcome is WorkOutcome.LANDED):
+    if not (task and task.deciding_landing and task.outcome is WorkOutcome.LANDED):
         raise Conflict(f"No landed work rests on decision {decision.id}. Only give your answer.")
     if chosen == "revert":
-        request_revert(uow, actor, task.landing["id"])
+        request_revert(uow, actor, task.deciding_landing["id"])
         return "It had landed already. Its revert is in the merge queue."
     told = f"\nThe lead decided: {answer_of(decision)}" * (decision.result is Result.DECIDED)
     history = fenced(f"The question was: {decision.question[:_LONGEST_QUOTE]}{told}")

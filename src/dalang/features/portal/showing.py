@@ -17,7 +17,7 @@ from dalang.features.portal.settings import PortalSettings
 from dalang.features.portal.terms import quotas_of
 from dalang.features.projects.models import Project
 from dalang.features.runs.models import Run, RunKind
-from dalang.features.tasks.models import JOB_FLOWS, Flow, Stage, Task
+from dalang.features.tasks.models import IS_REPORTED, JOB_FLOWS, Flow, Stage, Task
 from dalang.features.tasks.outcomes import DELIVERED, UNLANDED, WorkOutcome
 
 #: To a client, work is done once they have it. What was cancelled or changed nothing is left out.
@@ -29,7 +29,7 @@ _PROGRESS: dict[WorkOutcome, Progress] = {
 }
 _SHOWN = (
     unindexed(Task.stored_outcome).in_(_PROGRESS),
-    Task.deleted_at.is_(None),
+    IS_REPORTED,
     Task.attempt_of.is_(None),
     Task.flow.not_in([Flow.AUDIT, *JOB_FLOWS]),
     sa.or_(Task.approved, Task.stage != Stage.BACKLOG),  # else nobody has agreed to it yet

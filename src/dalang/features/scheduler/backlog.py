@@ -17,7 +17,7 @@ from dalang.features.scheduler.points import BACKLOG_HOLDS, TASK_HOLDS
 from dalang.features.scheduler.schemas import QueuedTask
 from dalang.features.scheduler.settings import AutopilotSettings
 from dalang.features.tasks.approval import why_waiting
-from dalang.features.tasks.dependencies import unfinished
+from dalang.features.tasks.dependencies import is_unfinished, unfinished
 from dalang.features.tasks.models import Priority, Stage, Task
 from dalang.features.tasks.outcomes import UNLANDED
 from dalang.features.tasks.views import AWAITS_ANOTHER
@@ -110,7 +110,7 @@ def list_queue(
     def reason(task: Task) -> str:
         if not task.approved:
             return why_waiting(task)
-        if needed := next((each for each in task.needs if each.stage is not Stage.DONE), None):
+        if needed := next(filter(is_unfinished, task.needs), None):
             return unfinished(needed).explanation
         if refusal := uow.session.get(Refusal, task.id):
             return refusal.reason

@@ -14,7 +14,7 @@ from dalang.features.scheduler.backlog import IN_BACKLOG, on_autopilot
 from dalang.features.scheduler.models import Refusal
 from dalang.features.summary.schemas import Call, Need
 from dalang.features.tasks.models import Dependency, Stage, Task
-from dalang.features.tasks.outcomes import UNLANDED, WorkOutcome
+from dalang.features.tasks.outcomes import SETTLED, UNLANDED, WorkOutcome
 from dalang.features.tasks.views import AWAITS_APPROVAL
 from dalang.features.usage.models import Brake, LimitedRun
 
@@ -147,7 +147,10 @@ def _dead_ends(uow: UnitOfWork, projects: list[str]) -> Iterator[Call]:
         WorkOutcome.REVERTED: "It was reverted. Land it again, or delete it.",
     }
     for task in uow.session.scalars(_tasks(projects, *remedies).where(is_awaited)):
-        yield _call("blocked", task, remedies[task.outcome])
+        remedy = remedies[task.outcome]
+        if task.outcome is WorkOutcome.REVERTED and task.is_landed:
+            remedy = "Part of it was reverted. Start it again, or delete it."
+        yield _call("blocked", task, remedy)
 
 
 def _unstartable(uow: UnitOfWork, projects: list[str]) -> Iterator[Call]:
@@ -160,7 +163,7 @@ def _unstartable(uow: UnitOfWork, projects: list[str]) -> Iterator[Call]:
         (task.project_id, why[task.id]): task
         for task in uow.session.scalars(refused.options(selectinload(Task.needs)))
         # Work that is yet to land has a call of its own, if it needs one.
-        if all(needed.is_landed or not needed.started_at for needed in task.needs)
+        if all(t.is_landed or t.outcome in SETTLED or not t.started_at for t in task.needs)
     }
     for (_, reason), task in reasons.items():
         yield _call("blocked", task, reason)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from dalang.core.errors import Conflict
 from dalang.features.runs.models import Process, RunKind, Wanted
 from dalang.features.tasks.models import PHASES, Flow, Stage, Task, stage_of
+from dalang.features.tasks.outcomes import SETTLED
 
 
 class TaskAction(StrEnum):
@@ -70,6 +71,8 @@ class _State(NamedTuple):
     is_finishing: bool
     is_held: bool
     no_changes: bool
+    #: It changed nothing, and nothing of it is left to land. An attempt can be picked even so.
+    is_empty: bool
     landing_state: str
     is_repairable: bool
     is_repairing: bool
@@ -96,6 +99,7 @@ def _state_of(task: Task) -> _State:
         is_finishing=bool(task.finish_request),
         is_held=bool(task.held),
         no_changes=task.no_changes,
+        is_empty=task.no_changes and task.outcome in SETTLED and not task.attempt_of,
         landing_state=landing.get("state", "none"),
         is_repairable=bool(landing.get("repairable")),
         is_repairing=bool(landing.get("repairing")),
@@ -198,7 +202,7 @@ def _land(task: _State) -> _No | None:
         )
     if not task.has_worktree and not task.has_pick:
         return _No("Task {task.id} never started, so it has no work to land.", _NOT_LANDABLE)
-    return _POINTLESS if task.is_closed else None
+    return _POINTLESS if task.is_closed or task.is_empty else None
 
 
 def _withdraw(task: _State) -> _No | None:

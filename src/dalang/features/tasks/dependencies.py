@@ -15,7 +15,7 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.features.projects.repository import Tip, tip_of
 from dalang.features.tasks.actions import Obstacle, TaskAction
 from dalang.features.tasks.models import Dependency, Stage, Task
-from dalang.features.tasks.outcomes import SETTLED
+from dalang.features.tasks.outcomes import SETTLED, WorkOutcome
 from dalang.features.tasks.points import Offers
 from dalang.features.tasks.schemas import Blocker, TaskDetail
 from dalang.features.tasks.views import get_task
@@ -120,17 +120,22 @@ async def blockers(needed: Sequence[Task], base: Tip) -> list[Blocker]:
     return [blocker for blocker in found if blocker]
 
 
+def is_unfinished(task: Task) -> bool:
+    return task.stage is not Stage.DONE and task.outcome is not WorkOutcome.LANDED
+
+
 def unfinished(task: Task) -> Blocker:
     state = "was cancelled" if task.stage is Stage.CANCELLED else "is not done"
     return _because(task, "unfinished", f"which {state}")
 
 
 async def _blocker(task: Task, base: Tip) -> Blocker | None:
-    if task.stage is not Stage.DONE or task.finish_request:
+    landing = task.deciding_landing or task.landing
+    if is_unfinished(task) or task.finish_request:
         return unfinished(task)
-    if task.landing and task.landing.get("undone"):
+    if task.outcome is WorkOutcome.REVERTED or (landing and landing.get("undone")):
         return _because(task, "unmerged", "whose work was reverted")
-    git, work = task.project.git, (task.landing and task.landing["commit"]) or task.end_commit
+    git, work = task.project.git, (landing and landing["commit"]) or task.end_commit
     try:
         if not work and task.worktree:
             work = await git.commit_of(f"refs/heads/{task.worktree.branch}")

@@ -2,7 +2,18 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import Connection, ForeignKey, Index, SQLColumnExpression, and_, event, false, text
+from sqlalchemy import (
+    Connection,
+    ForeignKey,
+    Index,
+    SQLColumnExpression,
+    and_,
+    event,
+    false,
+    func,
+    or_,
+    text,
+)
 from sqlalchemy.ext.hybrid import hybrid_property
 from sqlalchemy.orm import Mapped, Mapper, mapped_column, relationship, validates
 
@@ -11,7 +22,7 @@ from dalang.core.events import Subjects
 from dalang.core.tables import Base, Identified
 from dalang.features.projects.models import Project, project_key
 from dalang.features.runs.models import Run
-from dalang.features.tasks.outcomes import WorkOutcome, outcome_of
+from dalang.features.tasks.outcomes import WorkOutcome, has_arrived, outcome_of
 from dalang.features.worktrees.models import Worktree
 
 
@@ -210,6 +221,9 @@ class Task(Identified):
     landing: Mapped[dict[str, Any] | None]
     #: Its state once more, where an index can hold it.
     landing_state: Mapped[str] = mapped_column(default="none", server_default="none")
+    #: One from before `landing` that reached the target, until newer work has: the last that
+    #: stands, or one that was reverted.
+    earlier_landing: Mapped[dict[str, Any] | None]
     #: `outcome`, where a query can read it. Every write sets it.
     stored_outcome: Mapped[WorkOutcome] = mapped_column("outcome", server_default="not_started")
     #: The task of which this is one attempt among several. Lists and automation leave it alone.
@@ -250,6 +264,11 @@ class Task(Identified):
     @validates("landing")
     def _note_state(self, _name: str, landing: dict[str, Any] | None) -> dict[str, Any] | None:
         self.landing_state = landing["state"] if landing else "none"
+        if not has_arrived(landing):
+            if has_arrived(self.landing):
+                self.earlier_landing = self.earlier_landing or self.landing
+        elif landing != self.landing:
+            self.earlier_landing = None
         return landing
 
     @property
@@ -308,12 +327,20 @@ class Task(Identified):
             has_work=bool(self.worktree_id or self.end_commit),
             no_changes=self.no_changes,
             has_problem=self.problem is not None,
+            is_deleted=self.deleted_at is not None,
+            earlier=self.earlier_landing,
         )
 
     @outcome.inplace.expression
     @classmethod
     def _outcome_in_a_query(cls) -> SQLColumnExpression[WorkOutcome]:
         return cls.stored_outcome
+
+    @property
+    def deciding_landing(self) -> dict[str, Any] | None:
+        """The one for which its outcome is `landed` or `reverted`."""
+        has_one = self.outcome in (WorkOutcome.LANDED, WorkOutcome.REVERTED)
+        return (self.earlier_landing or self.landing) if has_one else None
 
     @property
     def is_landed(self) -> bool:
@@ -330,5 +357,11 @@ def _store_outcome(_mapper: Mapper[Task], _connection: Connection, task: Task) -
     task.stored_outcome = task.outcome
 
 
+#: That of `Task.deciding_landing`, for a task that has one.
+DECIDING_LANDING_ID = func.coalesce(
+    Task.earlier_landing["id"].as_string(), Task.landing["id"].as_string()
+)
+#: Tidying the list takes nothing off the target, so reports keep a deleted task that has landed.
+IS_REPORTED = or_(Task.deleted_at.is_(None), Task.stored_outcome == WorkOutcome.LANDED)
 #: Neither deleted nor cancelled, nor a mere attempt at another task.
 STANDS = and_(Task.deleted_at.is_(None), Task.stage != Stage.CANCELLED, Task.attempt_of.is_(None))

@@ -35,6 +35,13 @@ _OF_LANDING = {
 }
 
 
+def has_arrived(landing: Mapping[str, Any] | None) -> bool:
+    """It brought changes to its target, whether or not they were reverted since."""
+    if landing is None or landing.get("no_changes"):
+        return False
+    return landing["state"] in ("landed", "reverted")
+
+
 def outcome_of(
     stage: str,
     landing: Mapping[str, Any] | None,
@@ -42,8 +49,27 @@ def outcome_of(
     has_work: bool,
     no_changes: bool,
     has_problem: bool = False,
+    is_deleted: bool = False,
+    earlier: Mapping[str, Any] | None = None,
 ) -> WorkOutcome:
-    """Deleting a task changes nothing here: work that has landed stays on its target."""
+    """That of its newest work, unless that came to nothing and an `earlier` landing still tells."""
+    newest = _of_newest_work(stage, landing, has_work, no_changes, has_problem)
+    if earlier is None:
+        return newest
+    if earlier["state"] == "reverted":
+        is_missing = newest in (WorkOutcome.NO_CHANGES, WorkOutcome.LANDED)
+        return WorkOutcome.REVERTED if is_missing else newest
+    is_over = is_deleted or newest is WorkOutcome.CANCELLED or newest in SETTLED
+    return WorkOutcome.LANDED if is_over else newest
+
+
+def _of_newest_work(
+    stage: str,
+    landing: Mapping[str, Any] | None,
+    has_work: bool,
+    no_changes: bool,
+    has_problem: bool,
+) -> WorkOutcome:
     if stage != "done":
         return _OF_STAGE.get(stage, WorkOutcome.IN_PROGRESS)
     if landing is None:

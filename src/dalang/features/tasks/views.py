@@ -19,18 +19,21 @@ from dalang.features.runs.models import Run
 from dalang.features.tasks import actions, search
 from dalang.features.tasks.actions import TaskAction
 from dalang.features.tasks.models import Dependency, Stage, Task
-from dalang.features.tasks.outcomes import SETTLED
+from dalang.features.tasks.outcomes import SETTLED, WorkOutcome
 from dalang.features.tasks.points import OBSTACLES
 from dalang.features.tasks.schemas import PhaseOut, TaskDetail, TaskFilter, TaskOut
 from dalang.features.worktrees.models import Worktree
 
 V = TypeVar("V", bound=TaskOut)
-_needed = sa.table("tasks", sa.column("id"), sa.column("stage")).alias("needed")
+_needed = sa.table("tasks", sa.column("id"), sa.column("stage"), sa.column("outcome")).alias(
+    "needed"
+)
 #: It comes after a task that is not done. Whether done work is merged, only git can say.
 AWAITS_ANOTHER = sa.exists().where(
     Dependency.task_id == Task.id,
     Dependency.needs_id == _needed.c.id,
     _needed.c.stage != Stage.DONE.value,
+    _needed.c.outcome != WorkOutcome.LANDED.value,
 )
 AWAITS_APPROVAL = Task.id.in_(
     sa.select(Task.id).where(~Task.approved, Task.machine.is_(None)).correlate(None)

@@ -13,7 +13,7 @@ from dalang.core.settings import SETTINGS
 from dalang.features.github.events import LoginChanged
 from dalang.features.landing.events import LandingChanged
 from dalang.features.runs.points import PROMPT_CLAUSES
-from dalang.features.tasks.events import StageChanged, TaskDeleted, TaskRestored
+from dalang.features.tasks.events import StageChanged, TaskDeleted, TaskFinished, TaskRestored
 from dalang.features.tickets import (
     attachments,
     drawing,
@@ -42,7 +42,7 @@ FEATURE = Feature(
         on(LandingChanged, following.on_landing),
         *(
             on(kind, following.on_task_changed)
-            for kind in (StageChanged, TaskDeleted, TaskRestored)
+            for kind in (StageChanged, TaskFinished, TaskDeleted, TaskRestored)
         ),
         on(LoginChanged, issues.on_login_changed),
     ),

@@ -33,7 +33,8 @@ def on_landing(uow: UnitOfWork, changed: LandingChanged) -> None:
         return  # the landing that it takes off changes too
     # By the landing, since a task's work may have landed as an attempt's or with a specialist's.
     query = sa.select(Ticket, Task).join(Task).where(Ticket.project_id == changed.project_id)
-    rows = uow.session.execute(query.where(Task.landing["id"].as_string() == changed.landing_id))
+    carriers = (Task.landing["id"].as_string(), Task.earlier_landing["id"].as_string())
+    rows = uow.session.execute(query.where(sa.literal(changed.landing_id).in_(carriers)))
     _follow(uow, found := rows.all())
     for ticket, _ in found:
         for each in (ticket, *duplicates_of(uow, ticket)):

@@ -170,7 +170,7 @@ def _sender_state(uow: UnitOfWork, ticket: Ticket) -> SenderState:
         return "received"
     if task.outcome in SETTLED:
         return "fixed" if task.outcome is WorkOutcome.LANDED else "resolved"
-    if task.deleted_at or task.outcome is WorkOutcome.CANCELLED:
+    if task.deleted_at or task.outcome in (WorkOutcome.CANCELLED, WorkOutcome.REVERTED):
         return "received"
     if task.outcome is WorkOutcome.NOT_STARTED:
         is_unread = ticket.decided_by == str(AUTOPILOT) and not task.approved

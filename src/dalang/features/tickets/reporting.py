@@ -13,7 +13,6 @@ from dalang.features.github.login import connect
 from dalang.features.notifications.models import Level
 from dalang.features.notifications.service import notify
 from dalang.features.tasks.models import Task
-from dalang.features.tasks.outcomes import WorkOutcome
 from dalang.features.tasks.schemas import LandingSummary
 from dalang.features.tickets.desks import desk_of
 from dalang.features.tickets.events import ReportDue
@@ -43,9 +42,9 @@ def _report_for(uow: UnitOfWork, ticket: Ticket) -> _Report | None:
     if wanted is OnLanding.NOTHING or not (ticket.repository and ticket.issue and task_id):
         return None
     task = uow.session.get_one(Task, task_id)
-    if task.outcome not in (WorkOutcome.LANDED, WorkOutcome.REVERTED):
+    if task.deciding_landing is None:
         return None
-    landing = LandingSummary.model_validate(task.landing)
+    landing = LandingSummary.model_validate(task.deciding_landing)
     return _Report(ticket.repository, ticket.issue, landing, wanted is OnLanding.CLOSE)
 
 

@@ -2,7 +2,7 @@ import { useState } from "react";
 import { PullCard } from "@/features/pulls/ui/PullCard";
 import { Radar } from "@/features/radar/ui/Radar";
 import type { TaskDetail } from "@/features/tasks/model/api";
-import { allows, landingLook, nextStep } from "@/features/tasks/model/status";
+import { landingLook, nextStep } from "@/features/tasks/model/status";
 import { Transcript } from "@/features/terminal/ui/Transcript";
 import { shortCommit } from "@/shared/lib/text";
 import { Ago } from "@/shared/ui/Ago";
@@ -27,7 +27,7 @@ export function Landings({ task }: { task: TaskDetail }) {
     <div className="stack">
       {/* A fix made by hand in the worktree can still be landed. */}
       {(nextStep(task)?.action === "land" ||
-        (task.outcome === "no_changes" && allows(task, "land"))) && (
+        (task.stage === "done" && task.no_changes && !task.landing && !task.deleted_at)) && (
         <div>
           <Button onClick={() => setChoosing(true)}>Land in another way…</Button>
         </div>

@@ -5,6 +5,9 @@ import type { Task } from "./api";
 type Landing = NonNullable<Task["landing"]>;
 
 const NO_CHANGES: Look = { label: "No changes", tone: "quiet" };
+const REVERTED: Look = { label: "Reverted", tone: "quiet" };
+/** By an earlier landing, after which its newer work came to nothing. */
+const LANDED: Look = { label: "Landed", tone: "complete" };
 
 export function landingLook({ state, verified, flaky, repairing, no_changes }: Landing): Look {
   if (no_changes) return NO_CHANGES;
@@ -28,7 +31,7 @@ export function landingLook({ state, verified, flaky, repairing, no_changes }: L
     case "conflict":
       return { label: "Conflict", tone: "failed" };
     case "reverted":
-      return { label: "Reverted", tone: "quiet" };
+      return REVERTED;
   }
 }
 
@@ -68,12 +71,14 @@ export function taskLook(task: Task): Look {
       if (task.run && isAtWork(task)) return runLook(task.run);
       if (task.problem) return { label: "Cannot finish", tone: "failed" };
       if (task.outcome === "no_changes") return NO_CHANGES;
+      if (task.outcome === "reverted") return REVERTED;
+      if (task.outcome === "landed" && (!task.landing || task.landing.no_changes)) return LANDED;
       if (task.outcome === "done_elsewhere") return { label: "Done", tone: "complete" };
       return task.landing
         ? landingLook(task.landing)
         : { label: "Ready to land", tone: "complete" };
     case "cancelled":
-      return { label: "Cancelled", tone: "quiet" };
+      return task.outcome === "landed" ? LANDED : { label: "Cancelled", tone: "quiet" };
   }
 }
 
