@@ -98,7 +98,7 @@ async def test_work_stays_shipped_whatever_becomes_of_its_task(tmp_path, repo):
         project = await app.db.read(get_project, project_id)
         names = ["cancelled", "deleted"]
         ids = [await done_task(app, project_id, repo, {name: "1"}) for name in names]
-        first, _ = await land_all(app, ids)
+        first, second = await land_all(app, ids)
         await app.db.write(request_revert, OWNER, first.id)
         await app.events.until(
             lambda: app.db.read(lambda uow: get_task(uow, ids[0]).outcome == "reverted" or None),
@@ -124,6 +124,10 @@ async def test_work_stays_shipped_whatever_becomes_of_its_task(tmp_path, repo):
         assert sorted((await gather(app, project, days)).changes) == names
         commits = await gather(app, project, FromCommits(source="commits", start=start))
         assert sorted(commits.changes) == sorted(f"Work on dalang/{each}" for each in ids)
+
+        repo.git("revert", "-m1", "--no-edit", second.commit)
+        commits = await gather(app, project, FromCommits(source="commits", start=start))
+        assert commits.changes == [f"Work on dalang/{ids[0]}"]
 
 
 def test_undoing_a_rewind_leaves_a_task_as_it_was(server, project):

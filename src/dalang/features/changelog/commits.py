@@ -36,6 +36,10 @@ async def without_reverted(app: App, project: Project, commits: list[Commit]) ->
     """A change and its revert cancel out. A revert of older work is a change of its own."""
     ids = {commit.id for commit in commits}
     undoes = {each.id: {found[1]} for each in commits if (found := _REVERTS.search(each.body))}
+    for revert, (named,) in list(undoes.items()):
+        if named not in ids:  # it may be a merge, which stands for the commits that it brought
+            brought = await project.git.attempt("rev-list", "--no-merges", f"{named}^..{named}")
+            undoes[revert] = set(brought.text.split())
     for revert, before, after in await app.db.read(_reverted_landings, project.id):
         if revert in ids:
             brought = await project.git.attempt("rev-list", "--no-merges", f"{before}..{after}")
@@ -62,5 +66,6 @@ def _reverted_landings(uow: UnitOfWork, project_id: str) -> list[tuple[str, str,
         revert.task_id == Landing.task_id,
         revert.reverts == Landing.id,
         revert.state == LandingState.LANDED,
+        revert.part_commit != revert.part_on,  # else that commit is someone else's
     )
     return [(str(a), str(b), str(c)) for a, b, c in uow.session.execute(query)]

@@ -29,6 +29,8 @@ async def restorations(app: App, landing: Landing, source: str, tip: str) -> lis
         if not await _is_due(git, landing, revert, reverted, source):
             continue
         commit, files = str(revert.part_commit), revert.part_on
+        if files == commit:
+            files = await _with_work_taken_off_by_hand(git, commit, reverted)
         if reverted.task_id != landing.task_id:
             starts = await app.db.read(_fork_points, landing)
             shared = await _shared_work(git, str(reverted.source), starts, source, tip)
@@ -40,6 +42,15 @@ async def restorations(app: App, landing: Landing, source: str, tip: str) -> lis
                 undoing = await _after_rewrite(git, commit, undoing, tip, message)
             commits += filter(None, [undoing])
     return commits
+
+
+async def _with_work_taken_off_by_hand(git: Git, revert: str, reverted: Landing) -> str | None:
+    """The revert found nothing to undo. None after a reset: git merges that work anew."""
+    work = str(reverted.part_commit)
+    if not await git.is_ancestor(work, revert):
+        return None
+    merged = await merge_tree(git, await loose_commit(git, revert, str(reverted.part_on)), work)
+    return None if merged.conflicts else merged.tree
 
 
 async def _after_rewrite(git: Git, revert: str, undoing: str, tip: str, message: str) -> str | None:
