@@ -45,7 +45,7 @@ def test_outside_text_reaches_the_agent_only_inside_markers(gateway, desk, repo)
     assert fixed["state"] == "fixed"
     assert not re.search(f"{task['id']}|Look at", str(fixed))
     gateway.post(f"/landings/{gateway.task(task)['landing']['id']}/revert")
-    wait_for(lambda: desk.status(secret)["state"] == "in_progress")
+    wait_for(lambda: desk.status(secret)["state"] == "received")
 
 
 def test_triage_searches_pages_joins_and_rejects(gateway, desk):
