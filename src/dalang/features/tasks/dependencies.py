@@ -95,12 +95,14 @@ def obstacles(uow: UnitOfWork, offers: Offers) -> Iterator[Obstacle]:
 
 
 async def ask_git(app: App, task: TaskDetail) -> TaskDetail:
-    """For one task there is time to see whether the work that it needs was merged by hand."""
-    if task.obstacle == _NOT_READY:
+    """For one task there is time to see whether the work that it needs was moved by hand."""
+    seems_ready = bool(task.after) and TaskAction.START in task.actions and not task.started_at
+    if seems_ready or task.obstacle == _NOT_READY:
         with suppress(DalangError):
             if found := await list_blockers(app, SYSTEM, task.id):
                 task.obstacle = found[0].explanation
-            else:
+                task.actions = [each for each in task.actions if each is not TaskAction.START]
+            elif not seems_ready:
                 task.obstacle, task.actions = None, [TaskAction.START, *task.actions]
     return task
 
@@ -143,6 +145,9 @@ async def _blocker(task: Task, base: Tip) -> Blocker | None:
             return None
     except DalangError:
         return _because(task, "missing", "whose commit git cannot find")
+    if task.outcome is WorkOutcome.LANDED and landing and landing.get("target") == base.branch:
+        remedy = "If its work was taken off, revert that landing and land it again"
+        return _because(task, "unmerged", f"whose landing {base.branch} does not have. {remedy}")
     return _because(task, "unmerged", f"whose work is not on {base.branch} yet")
 
 
