@@ -46,3 +46,14 @@ def test_what_only_gits_own_state_holds_is_in_a_snapshot(server, repo, project, 
     wait_for(lambda: not Path(task["worktree"]).exists())
 
     assert "+only-copy" in repo.git("log", "--patch", "--glob=refs/dalang/snapshots")
+
+
+def test_a_fork_begins_with_work_that_was_off_the_branch(server, repo, project):
+    repo.git("branch", "topic")
+    repo.commit({"later": "later\n"})
+    parent = work(server, project, "git switch -q --detach topic; echo draft > draft")
+
+    fork = server.post(f"/tasks/{parent['id']}/fork", body="test -e draft")
+    server.post(f"/tasks/{fork['id']}/start")
+
+    assert Path(settled(server, fork)["worktree"], "draft").read_text() == "draft\n"

@@ -174,7 +174,12 @@ def _record_ended(uow: UnitOfWork, worktree_id: str, problem: str | None) -> Non
 async def after_rebuild(app: App, worktree: Worktree) -> None:
     """Bring back what was uncommitted, unless the branch has moved past the last snapshot."""
     last, path = await app.db.read(taking.newest, worktree.id), worktree.path(app.home)
-    if last and await Git(path).is_ancestor("HEAD", last.commit):
+    if last is None:
+        return
+    git = Git(path)
+    # The task that was forked may have left its base behind, as by a switch or a reset.
+    is_new_fork = last.reason is Reason.FORK and await git.commit_of("HEAD") == worktree.base_commit
+    if is_new_fork or await git.is_ancestor("HEAD", last.commit):
         await restore(
             path, present="HEAD", wanted=last.commit, branch=worktree.branch, head=last.head
         )
