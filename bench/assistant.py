@@ -19,10 +19,10 @@ import uvloop
 from aiohttp import web
 
 from bench.measures import Row
+from dalang.assistant import chat, service, turns
+from dalang.assistant.events import Announced
+from dalang.assistant.schemas import Provisioning
 from dalang.core.actors import OWNER
-from dalang.features.assistant import chat, service, turns
-from dalang.features.assistant.events import Announced
-from dalang.features.assistant.schemas import Provisioning
 from tests.support.gateway import DONE, HOST_SECRET, host_token, says
 from tests.support.in_process import app_at
 from tests.support.server import Server

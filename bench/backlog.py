@@ -15,7 +15,7 @@ from pydoc_data.topics import topics
 
 from bench.measures import Row, timed
 from dalang.core.tables import new_id
-from dalang.features.scheduler.backlog import next_task
+from dalang.work.scheduler.backlog import next_task
 from tests.support.in_process import app_at
 from tests.support.repos import Repo
 from tests.support.server import Server

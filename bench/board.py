@@ -10,7 +10,7 @@ from pathlib import Path
 from bench.backlog import p95
 from bench.measures import Row
 from dalang.core.tables import new_id
-from dalang.features.team.models import Column
+from dalang.people.team.models import Column
 from tests.support.browser import Tab, chromium
 from tests.support.repos import Repo
 from tests.support.server import Server

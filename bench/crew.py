@@ -10,10 +10,10 @@ import psutil
 
 from bench.measures import Row, timed
 from dalang.agents.signals import Report, ToolStarted
-from dalang.features.crew.ownership.globs import FILE
-from dalang.features.crew.ownership.guard import make_guard
-from dalang.features.crew.yaml_files import write_yaml
-from dalang.features.runs.service import get_run
+from dalang.crew.ownership.globs import FILE
+from dalang.crew.ownership.guard import make_guard
+from dalang.crew.yaml_files import write_yaml
+from dalang.runs.runs.service import get_run
 from tests.support.agent_homes import REAL_CLIS
 from tests.support.crews import Crew
 from tests.support.in_process import read_beside

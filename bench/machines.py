@@ -15,10 +15,10 @@ from websockets.sync.client import connect as open_socket
 
 from bench.measures import Row, timed
 from dalang.core.tables import new_id
-from dalang.features.machines.connection import Connection
-from dalang.features.machines.invitations import read_code
-from dalang.features.machines.link import connect
-from dalang.features.machines.subjects import LIVE, STORE, record_key
+from dalang.fleet.machines.connection import Connection
+from dalang.fleet.machines.invitations import read_code
+from dalang.fleet.machines.link import connect
+from dalang.fleet.machines.subjects import LIVE, STORE, record_key
 from tests.support.fleet import hub_process, link, wait_synced
 from tests.support.repos import Repo
 from tests.support.server import Server

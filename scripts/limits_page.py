@@ -13,14 +13,13 @@ from dalang.server.features import FEATURES
 TEMPLATE = Path(__file__).with_name("limits.template.md")
 PAGE = Path(__file__).parent.parent / "docs" / "limits.md"
 PLACEHOLDER = re.compile(r"\{([\w.]+)\.(\w+)(:bytes)?\}")
-_LAYERS = ("core", "system", "agents", "server", "mcp")
 _CEILINGS = ("maxLength", "maxItems", "maximum")
 
 Json = dict[str, Any]
 
 
 def module_of(name: str) -> str:
-    return f"dalang.{name}" if name.split(".")[0] in _LAYERS else f"dalang.features.{name}"
+    return f"dalang.{name}"
 
 
 def _figure(placeholder: re.Match[str]) -> str:

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from dalang.base.projects.recipe import DEFAULTS
 from dalang.core.actors import Capability
-from dalang.features.landing.models import LandingState
-from dalang.features.projects.recipe import DEFAULTS
-from dalang.features.runs.models import RunStatus
+from dalang.runs.runs.models import RunStatus
+from dalang.work.landing.models import LandingState
 from scripts.settings_table import PAGE, with_current_table
 
 ROOT = Path(__file__).parent.parent

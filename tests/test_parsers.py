@@ -8,14 +8,14 @@ from hypothesis import strategies as st
 
 from dalang.agents.base import InputBox, Screen
 from dalang.agents.screen import read_input_box
+from dalang.automation.lead.cases import Case, Option
+from dalang.automation.lead.models import Action, Decision, Result, Source
+from dalang.automation.lead.verdicts import Verdict, judge
 from dalang.core.errors import InvalidInput
-from dalang.features.checkpoints import wal
-from dalang.features.crew.mail import markdown
-from dalang.features.crew.mail.models import Mail
-from dalang.features.lead.cases import Case, Option
-from dalang.features.lead.models import Action, Decision, Result, Source
-from dalang.features.lead.verdicts import Verdict, judge
-from dalang.features.terminal.draft import Draft
+from dalang.crew.mail import markdown
+from dalang.crew.mail.models import Mail
+from dalang.runs.terminal.draft import Draft
+from dalang.work.checkpoints import wal
 
 
 def soup(*pieces):

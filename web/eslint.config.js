@@ -7,7 +7,7 @@ import typescript from "typescript-eslint";
 const forbidImports = (files, ...layers) => ({
   files: [files],
   rules: {
-    "no-restricted-imports": ["error", { patterns: layers.map((layer) => `@/${layer}/*`) }],
+    "no-restricted-imports": ["error", { patterns: layers.map((layer) => `@/${layer}/**`) }],
   },
 });
 

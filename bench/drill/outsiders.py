@@ -13,7 +13,7 @@ from pathlib import Path
 import httpx
 
 from bench.drill.person import Json, ServerAway, call
-from dalang.features.worktrees.ports import free_port
+from dalang.runs.worktrees.ports import free_port
 from tests.support.gateway import host_token, open_gateway, scripted_machine
 from tests.support.github import TOKEN, GitHub
 from tests.support.help_desk import HelpDesk

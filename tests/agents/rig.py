@@ -22,7 +22,7 @@ from dalang.agents.reach import Reach
 from dalang.agents.registry import make_adapter
 from dalang.agents.screen import plain_lines
 from dalang.agents.signals import Asked, PermissionAsked, Report, Route, Signal, TurnEnded
-from dalang.features.sandbox.views import to_commit_in
+from dalang.base.sandbox.views import to_commit_in
 from dalang.system.sandbox_view import Access, View
 from tests.support.agent_homes import make_agent_home
 from tests.support.scripted_model import ScriptedModel

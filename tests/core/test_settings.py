@@ -1,11 +1,11 @@
 import pytest
 
+from dalang.assistant.settings import AssistantSettings
 from dalang.core.errors import InvalidInput
 from dalang.core.plugins import Plugins
 from dalang.core.server_settings import ServerSettings
 from dalang.core.settings import SETTINGS, BrokenConfig, Settings
-from dalang.features.assistant.settings import AssistantSettings
-from dalang.features.runs.settings import AgentSettings, RunSettings
+from dalang.runs.runs.settings import AgentSettings, RunSettings
 from dalang.server.features import FEATURES
 
 SECTIONS = Plugins(FEATURES).get(SETTINGS)

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from dalang.agents.codex.records import context_percent
-from dalang.features.crew import context
-from dalang.features.runs.service import get_run
+from dalang.crew import context
+from dalang.runs.runs.service import get_run
 from tests.support.agent_steps import write_file
 from tests.support.crews import OWNERSHIP, Crew
 from tests.support.in_process import read_beside

@@ -8,8 +8,8 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from dalang.features.summary import morning
-from dalang.features.usage.limits import GO_ON
+from dalang.automation.summary import morning
+from dalang.work.usage.limits import GO_ON
 from tests.support.agent_steps import PHASE_DONE, reply_with
 from tests.support.in_process import app_at
 from tests.support.lead import RealLead, switch_on, verdict

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from dalang.features.usage.limits import GO_ON
+from dalang.work.usage.limits import GO_ON
 from tests.support.agent_steps import PHASE_DONE, delegate
 from tests.support.real_agents import RealAgent
 from tests.support.scripted_model import ScriptedModel, UsageLimit

@@ -12,9 +12,9 @@ from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
 import dalang.server.features  # noqa: F401 - registers every table
+from dalang.base.accounts.models import Made
 from dalang.core.errors import DalangError
-from dalang.features.accounts.models import Made
-from dalang.features.machines import invitations, link
+from dalang.fleet.machines import invitations, link
 from tests.support.gateway import SHARED_TOKEN, host_token, open_gateway
 from tests.support.receiver import receiving
 from tests.support.repos import Repo

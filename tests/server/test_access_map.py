@@ -5,21 +5,21 @@ import json
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
+from dalang.base.accounts.models import Role, TokenKind, User
+from dalang.base.accounts.tokens import issue
+from dalang.base.projects.schemas import NewProject
+from dalang.base.projects.service import add_project
 from dalang.core.access import Access
 from dalang.core.actors import OWNER, Capability
 from dalang.core.credentials import secret_hash
 from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature, Plugins
 from dalang.core.routing import Router
-from dalang.features.accounts.models import Role, TokenKind, User
-from dalang.features.accounts.tokens import issue
-from dalang.features.projects.schemas import NewProject
-from dalang.features.projects.service import add_project
-from dalang.features.runs.models import Process, Run, RunStatus, Wanted
-from dalang.features.tasks.schemas import NewTask
-from dalang.features.tasks.starting import add_task
+from dalang.runs.runs.models import Process, Run, RunStatus, Wanted
 from dalang.server.api import build_api, describe_api
 from dalang.server.guard import Guard
+from dalang.work.tasks.schemas import NewTask
+from dalang.work.tasks.starting import add_task
 from tests.support.in_process import app_at
 from tests.support.schema_samples import operations, sample_request
 

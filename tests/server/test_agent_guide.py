@@ -7,9 +7,9 @@ import pytest
 
 from dalang.core.actors import Capability
 from dalang.core.errors import NotFound
-from dalang.features.tasks.models import FIELDS
 from dalang.mcp.replies import redact
 from dalang.server.agent_routes import get_agent_guide
+from dalang.work.tasks.models import FIELDS
 from tests.support.in_process import app_at
 from tests.support.schema_samples import operations
 

@@ -24,8 +24,8 @@ from hypothesis import strategies as st
 from dalang.core.errors import Conflict
 from dalang.core.plugins import Feature
 from dalang.core.tables import new_id
-from dalang.features.runs import supervisor
-from dalang.features.runs.points import LAUNCH_GATES
+from dalang.runs.runs import supervisor
+from dalang.runs.runs.points import LAUNCH_GATES
 from dalang.server.api import build_api
 from tests.support.in_process import app_at
 

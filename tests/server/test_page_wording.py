@@ -29,7 +29,7 @@ def texts_in(node):
 
 
 def messages():
-    for layer in ("core", "agents", "features", "server"):
+    for layer in {path.name for path in SOURCE.iterdir()} - {"cli", "mcp", "system"}:
         for file in (SOURCE / layer).rglob("*.py"):
             if "dalang " in (code := file.read_text()) or "--" in code:
                 yield from texts_in(ast.parse(code))

@@ -1,15 +1,15 @@
 """A feature that is not Dalang's own joins in through the same points."""
 
+from dalang.base.projects.schemas import NewProject
+from dalang.base.projects.service import add_project
 from dalang.core.actors import OWNER
 from dalang.core.errors import Conflict
 from dalang.core.plugins import Feature
-from dalang.features.landing.points import LANDING_CHECKS
-from dalang.features.projects.schemas import NewProject
-from dalang.features.projects.service import add_project
-from dalang.features.runs.points import LAUNCH_GATES, PROMPT_CLAUSES, Clause
-from dalang.features.tasks.schemas import NewTask
-from dalang.features.tasks.starting import add_task
-from dalang.features.tasks.views import show_task
+from dalang.runs.runs.points import LAUNCH_GATES, PROMPT_CLAUSES, Clause
+from dalang.work.landing.points import LANDING_CHECKS
+from dalang.work.tasks.schemas import NewTask
+from dalang.work.tasks.starting import add_task
+from dalang.work.tasks.views import show_task
 from tests.support.in_process import app_at
 
 

@@ -2,17 +2,17 @@
 
 import asyncio
 
+from dalang.base.projects import service as projects
+from dalang.base.projects.repository import Tip
+from dalang.base.projects.schemas import NewProject
 from dalang.core.actors import OWNER
-from dalang.features.landing.models import UNDER_WAY, Landing
-from dalang.features.landing.schemas import NewLandings
-from dalang.features.landing.service import request_landings
-from dalang.features.projects import service as projects
-from dalang.features.projects.repository import Tip
-from dalang.features.projects.schemas import NewProject
-from dalang.features.tasks.models import Stage
-from dalang.features.tasks.schemas import NewTask
-from dalang.features.tasks.service import create_task
-from dalang.features.worktrees.service import plan_worktree
+from dalang.runs.worktrees.service import plan_worktree
+from dalang.work.landing.models import UNDER_WAY, Landing
+from dalang.work.landing.schemas import NewLandings
+from dalang.work.landing.service import request_landings
+from dalang.work.tasks.models import Stage
+from dalang.work.tasks.schemas import NewTask
+from dalang.work.tasks.service import create_task
 
 
 async def add_project(app, repo, **settings):

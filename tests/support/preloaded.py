@@ -9,10 +9,10 @@ import genai_prices
 import pydantic
 import sqlalchemy.orm
 
+import dalang.base.markdown.rendering
 import dalang.cli.commands.server
-import dalang.features.github.client
-import dalang.features.machines.connection
-import dalang.features.markdown.rendering
+import dalang.connect.github.client
+import dalang.fleet.machines.connection
 import dalang.server.serve
 from dalang.core.http import PUBLIC_ROUTERS, ROUTERS
 from dalang.core.plugins import Plugins

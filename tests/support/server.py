@@ -13,7 +13,7 @@ import psutil
 import tomlkit
 
 from dalang.core.home import Home
-from dalang.features.runs.files import RunFiles
+from dalang.runs.runs.files import RunFiles
 from tests.support.forking import Forked, give_database
 from tests.support.waiting import wait_for
 

@@ -13,8 +13,8 @@ from dalang.core.errors import DalangError, InvalidInput, NotFound
 from dalang.core.home import Home, write_private
 from dalang.core.plugins import Plugins
 from dalang.core.settings import SETTINGS, Settings
-from dalang.features.runs.agents import choose_adapter
 from dalang.mcp.catalog import EVERY_TOOLSET, Level
+from dalang.runs.runs.agents import choose_adapter
 from dalang.server.features import FEATURES
 from dalang.system import process
 

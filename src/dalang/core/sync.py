@@ -1,4 +1,4 @@
-"""How a feature has its rows shared between machines. `features/machines` does the rest."""
+"""How a feature has its rows shared between machines. `fleet/machines` does the rest."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field

@@ -1,5 +1,7 @@
 """Assemble the HTTP application from what the features contribute."""
 
+import json
+import re
 from functools import cache
 from typing import Any
 
@@ -8,11 +10,11 @@ from fastapi.openapi.utils import get_openapi
 from starlette.routing import compile_path
 
 from dalang import __version__
+from dalang.base.accounts.tokens import describe_capabilities
 from dalang.core.app import App
 from dalang.core.http import PUBLIC_ONLY_ROUTERS, PUBLIC_PAGES, PUBLIC_ROUTERS, ROUTERS, OwnApi
 from dalang.core.plugins import Plugins, Point
 from dalang.core.routing import LazyRoute, Router
-from dalang.features.accounts.tokens import describe_capabilities
 from dalang.server.errors import handle_errors
 from dalang.server.guard import Guard
 from dalang.server.idempotency import Idempotency
@@ -20,6 +22,13 @@ from dalang.server.page import page, public_pages
 from dalang.server.private_paths import PrivatePaths
 from dalang.server.public import PublicCors, PublicGuard
 from dalang.server.watching import Watching
+
+_AREA_IN_NAME = re.compile(r"\bdalang__(\w+?)__")
+
+
+def _without_area(start: re.Match[str]) -> str:
+    """Models that share a name are published under their feature's, wherever its folder is."""
+    return "dalang__features__" + ("crew__" if start[1] == "crew" else "")
 
 
 def routes_of(plugins: Plugins, *points: Point[Router]) -> list[LazyRoute]:
@@ -35,7 +44,8 @@ def describe_api(plugins: Plugins) -> dict[str, Any]:
 @cache
 def _describe(*routes: LazyRoute) -> dict[str, Any]:
     documented = [route.documented() for route in routes if not route.is_socket]
-    schema = get_openapi(title="Dalang", version=__version__, routes=documented)
+    text = json.dumps(get_openapi(title="Dalang", version=__version__, routes=documented))
+    schema: dict[str, Any] = json.loads(_AREA_IN_NAME.sub(_without_area, text))
     schema["components"]["securitySchemes"] = {"bearer": {"type": "http", "scheme": "bearer"}}
     schema["x-capabilities"] = [each.model_dump(mode="json") for each in describe_capabilities()]
     sockets: dict[str, dict[str, Any]] = schema.setdefault("x-websockets", {})

@@ -14,6 +14,7 @@ from starlette.requests import HTTPConnection
 from starlette.routing import Match
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from dalang.base.accounts.tokens import note_use
 from dalang.core.actors import OWNER, Actor, Credential
 from dalang.core.app import App
 from dalang.core.errors import DalangError, Forbidden, TooLarge, Unauthenticated
@@ -31,7 +32,6 @@ from dalang.core.routing import LazyRoute
 from dalang.core.server_settings import ServerSettings
 from dalang.core.tables import EXACT_IDS
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.features.accounts.tokens import note_use
 from dalang.server.errors import error_response
 from dalang.server.lapsing import Admission
 from dalang.server.watching import witness_refusal

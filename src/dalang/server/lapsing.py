@@ -8,11 +8,11 @@ from typing import TypeVar
 
 from starlette.types import Send
 
+from dalang.base.accounts.lapsing import until_lapsed
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Unauthenticated
 from dalang.core.racing import cut_short
-from dalang.features.accounts.lapsing import until_lapsed
 
 T = TypeVar("T")
 _LAPSED = 4401

@@ -16,6 +16,8 @@ import uvicorn
 import uvloop
 from fastapi import FastAPI
 
+from dalang.base.accounts.sign_in import create_link
+from dalang.base.sandbox.service import switched_off
 from dalang.core.actors import OWNER
 from dalang.core.app import App
 from dalang.core.credentials import new_secret
@@ -23,9 +25,7 @@ from dalang.core.errors import Conflict, DalangError, Unavailable
 from dalang.core.home import Home, write_private
 from dalang.core.logs import configure_logs
 from dalang.core.server_settings import PublicSettings, ServerSettings
-from dalang.features.accounts.sign_in import create_link
-from dalang.features.sandbox.service import switched_off
-from dalang.features.updates.service import Updates
+from dalang.runs.updates.service import Updates
 from dalang.server import preflight
 from dalang.server.api import build_api, build_public_api
 from dalang.server.features import FEATURES

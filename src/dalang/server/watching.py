@@ -5,15 +5,15 @@ import time
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from dalang.base.accounts.sign_in import BadLogin
+from dalang.base.accounts.tokens import Lapsed
+from dalang.base.accounts.witness import note_refusal, note_success
+from dalang.connect.metrics.traffic import Traffic
 from dalang.core.app import App
 from dalang.core.errors import DalangError, Forbidden, TooManyRequests, Unauthenticated
 from dalang.core.http import bearer
 from dalang.core.routing import LazyRoute
-from dalang.features.accounts.sign_in import BadLogin
-from dalang.features.accounts.tokens import Lapsed
-from dalang.features.accounts.witness import note_refusal, note_success
-from dalang.features.metrics.traffic import Traffic
-from dalang.features.runs.service import TOKEN_PREFIX
+from dalang.runs.runs.service import TOKEN_PREFIX
 
 
 class Watching:

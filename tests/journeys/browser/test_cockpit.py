@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from dalang.features.crew import context
-from dalang.features.crew.blueprint.documents import PATHS
+from dalang.crew import context
+from dalang.crew.blueprint.documents import PATHS
 from tests.support.crews import ARCHITECTURE, PROPOSAL, Crew, Specialist
 from tests.support.waiting import wait_for
 

@@ -1,9 +1,9 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import { RouterProvider } from "@tanstack/react-router";
 import { useEffect, useState } from "react";
-import { useSession } from "@/features/accounts/model/api";
-import { SignIn } from "@/features/accounts/ui/SignIn";
-import { useServerStatus } from "@/features/settings/model/api";
+import { useSession } from "@/features/base/accounts/model/api";
+import { SignIn } from "@/features/base/accounts/ui/SignIn";
+import { useServerStatus } from "@/features/base/settings/model/api";
 import { useEventStream } from "@/shared/api/events";
 import { Page } from "@/shared/ui/layout";
 import { Failed, useLastingOutage } from "@/shared/ui/states";

@@ -1,9 +1,9 @@
 import { useNavigate } from "@tanstack/react-router";
-import { AreaSwitches } from "@/features/areas/ui/AreaSwitches";
-import { useProjects } from "@/features/projects/model/api";
-import { AddProjectForm } from "@/features/projects/ui/AddProjectForm";
-import { NewTerminalDialog } from "@/features/runs/ui/NewTerminalDialog";
-import { NewTaskForm } from "@/features/tasks/ui/NewTaskForm";
+import { AreaSwitches } from "@/features/base/areas/ui/AreaSwitches";
+import { useProjects } from "@/features/base/projects/model/api";
+import { AddProjectForm } from "@/features/base/projects/ui/AddProjectForm";
+import { NewTerminalDialog } from "@/features/runs/runs/ui/NewTerminalDialog";
+import { NewTaskForm } from "@/features/work/tasks/ui/NewTaskForm";
 import { openDialog } from "@/pages/dialogs";
 import { useStore } from "@/shared/lib/store";
 import { Dialog } from "@/shared/ui/Dialog";

@@ -1,4 +1,4 @@
-import { showPuppet } from "@/features/runs/model/preferences";
+import { showPuppet } from "@/features/runs/runs/model/preferences";
 import { useStore } from "@/shared/lib/store";
 import type { Tone } from "@/shared/ui/status";
 import "./puppet.css";

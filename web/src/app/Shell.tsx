@@ -1,9 +1,9 @@
 import { Outlet, useNavigate } from "@tanstack/react-router";
 import type { ReactElement } from "react";
 import { Toaster } from "sonner";
-import { useToasts } from "@/features/notifications/model/useToasts";
-import { useServerStatus } from "@/features/settings/model/api";
-import { ParkedKeys } from "@/features/terminal/ui/ParkedKeys";
+import { useToasts } from "@/features/base/notifications/model/useToasts";
+import { useServerStatus } from "@/features/base/settings/model/api";
+import { ParkedKeys } from "@/features/runs/terminal/ui/ParkedKeys";
 import { openDialog } from "@/pages/dialogs";
 import { connection } from "@/shared/api/outage";
 import { useNarrow } from "@/shared/lib/media";

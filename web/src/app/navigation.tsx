@@ -1,11 +1,11 @@
 import { Link, useLocation } from "@tanstack/react-router";
 import { ChevronRight, Menu, Plus, Search } from "lucide-react";
 import { useEffect, useRef } from "react";
-import { useInbox } from "@/features/inbox/model/useInbox";
-import { useUnreadCount } from "@/features/notifications/model/api";
-import { useLiveRuns, type Run } from "@/features/runs/model/api";
-import { runLook } from "@/features/runs/model/status";
-import { RunLink } from "@/features/runs/ui/RunLink";
+import { useInbox } from "@/features/work/inbox/model/useInbox";
+import { useUnreadCount } from "@/features/base/notifications/model/api";
+import { useLiveRuns, type Run } from "@/features/runs/runs/model/api";
+import { runLook } from "@/features/runs/runs/model/status";
+import { RunLink } from "@/features/runs/runs/ui/RunLink";
 import { openDialog } from "@/pages/dialogs";
 import { remembered, useStore } from "@/shared/lib/store";
 import { Button } from "@/shared/ui/Button";

@@ -24,7 +24,7 @@ import {
   SquareTerminal,
   Users,
 } from "lucide-react";
-import type { Area } from "@/features/areas/model/api";
+import type { Area } from "@/features/base/areas/model/api";
 
 /** The pages that are one click, or "g" and a letter, away. */
 export const PLACES = [

@@ -1,5 +1,5 @@
 import { useLocation } from "@tanstack/react-router";
-import { useShownAreas } from "@/features/areas/model/api";
+import { useShownAreas } from "@/features/base/areas/model/api";
 import { OPTIONAL, type Place } from "./places";
 
 /** Whether a place belongs in a menu: it is not optional, its area is shown, or it is open. */

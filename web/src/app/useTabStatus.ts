@@ -1,8 +1,8 @@
 import { useEffect } from "react";
-import { useInbox } from "@/features/inbox/model/useInbox";
-import { useLiveRuns } from "@/features/runs/model/api";
-import { mostUrgent, runLook } from "@/features/runs/model/status";
-import { taskLook } from "@/features/tasks/model/status";
+import { useInbox } from "@/features/work/inbox/model/useInbox";
+import { useLiveRuns } from "@/features/runs/runs/model/api";
+import { mostUrgent, runLook } from "@/features/runs/runs/model/status";
+import { taskLook } from "@/features/work/tasks/model/status";
 import type { Tone } from "@/shared/ui/status";
 
 /** The tab's title and icon tell the most urgent state, so that it can be left in the background. */

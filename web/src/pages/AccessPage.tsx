@@ -1,9 +1,9 @@
 import type { ReactElement } from "react";
-import { readAccessView, VIEWS } from "@/features/accounts/model/view";
-import { AuditLog } from "@/features/accounts/ui/AuditLog";
-import { Sessions } from "@/features/accounts/ui/Sessions";
-import { Tokens } from "@/features/accounts/ui/Tokens";
-import { Users } from "@/features/accounts/ui/Users";
+import { readAccessView, VIEWS } from "@/features/base/accounts/model/view";
+import { AuditLog } from "@/features/base/accounts/ui/AuditLog";
+import { Sessions } from "@/features/base/accounts/ui/Sessions";
+import { Tokens } from "@/features/base/accounts/ui/Tokens";
+import { Users } from "@/features/base/accounts/ui/Users";
 import { useView } from "@/shared/lib/view";
 import { Page } from "@/shared/ui/layout";
 import { Segmented } from "@/shared/ui/Segmented";

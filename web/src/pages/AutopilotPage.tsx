@@ -1,11 +1,11 @@
 import type { ReactElement } from "react";
-import { CronJobs } from "@/features/cron/ui/CronJobs";
-import { useAutopilots, useQueue } from "@/features/scheduler/model/api";
-import { AutopilotForm } from "@/features/scheduler/ui/AutopilotForm";
-import { PauseButton, PausedNotice } from "@/features/scheduler/ui/PauseSwitch";
-import { Queue } from "@/features/scheduler/ui/Queue";
-import { useChangeSetting } from "@/features/settings/model/api";
-import { Summary } from "@/features/summary/ui/Summary";
+import { CronJobs } from "@/features/automation/cron/ui/CronJobs";
+import { useAutopilots, useQueue } from "@/features/work/scheduler/model/api";
+import { AutopilotForm } from "@/features/work/scheduler/ui/AutopilotForm";
+import { PauseButton, PausedNotice } from "@/features/work/scheduler/ui/PauseSwitch";
+import { Queue } from "@/features/work/scheduler/ui/Queue";
+import { useChangeSetting } from "@/features/base/settings/model/api";
+import { Summary } from "@/features/automation/summary/ui/Summary";
 import { Button } from "@/shared/ui/Button";
 import { Page, Section } from "@/shared/ui/layout";
 import { Empty, Loaded } from "@/shared/ui/states";

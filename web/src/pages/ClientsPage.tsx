@@ -6,17 +6,17 @@ import {
   usePortalChats,
   usePortalProjects,
   usePortalStatus,
-} from "@/features/portal/model/admin";
-import { ChatMeta, ChatReview, ChatRows } from "@/features/portal/ui/ChatReview";
-import { GrantDialog } from "@/features/portal/ui/GrantDialog";
-import { SharedProject } from "@/features/portal/ui/SharedProject";
+} from "@/features/people/portal/model/admin";
+import { ChatMeta, ChatReview, ChatRows } from "@/features/people/portal/ui/ChatReview";
+import { GrantDialog } from "@/features/people/portal/ui/GrantDialog";
+import { SharedProject } from "@/features/people/portal/ui/SharedProject";
 import { usePage } from "@/shared/lib/view";
 import { Button } from "@/shared/ui/Button";
 import { Page, Section } from "@/shared/ui/layout";
 import { Pager } from "@/shared/ui/Pager";
 import { Empty, Loaded } from "@/shared/ui/states";
 import { Notice } from "@/shared/ui/status";
-import "@/features/portal/ui/portal.css";
+import "@/features/people/portal/ui/portal.css";
 
 export function ClientsPage(): ReactElement {
   const { chat } = useSearch({ from: "/clients" });

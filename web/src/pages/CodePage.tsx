@@ -1,11 +1,11 @@
 import type { ReactElement } from "react";
-import { Changelog } from "@/features/changelog/ui/Changelog";
-import { useLiveRepository } from "@/features/ide/model/api";
-import { CODE_TABS, useCodeView } from "@/features/ide/model/view";
-import { Branches } from "@/features/ide/ui/Branches";
-import { Explorer } from "@/features/ide/ui/Explorer";
-import { Graph } from "@/features/ide/ui/Graph";
-import { Worktrees } from "@/features/ide/ui/Worktrees";
+import { Changelog } from "@/features/code/changelog/ui/Changelog";
+import { useLiveRepository } from "@/features/code/ide/model/api";
+import { CODE_TABS, useCodeView } from "@/features/code/ide/model/view";
+import { Branches } from "@/features/code/ide/ui/Branches";
+import { Explorer } from "@/features/code/ide/ui/Explorer";
+import { Graph } from "@/features/code/ide/ui/Graph";
+import { Worktrees } from "@/features/code/ide/ui/Worktrees";
 import { remembered } from "@/shared/lib/store";
 import { InProject, ProjectHeader } from "./oneProject";
 import { WorkspaceTabs } from "./WorkspaceTabs";

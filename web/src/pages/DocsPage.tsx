@@ -1,11 +1,11 @@
 import { Link } from "@tanstack/react-router";
 import { useState, type ReactElement } from "react";
-import { readPlace } from "@/features/docs/model/place";
-import { Library } from "@/features/docs/ui/Library";
-import { Jobs } from "@/features/jobs/ui/Jobs";
-import { NewJobDialog } from "@/features/jobs/ui/NewJobDialog";
-import { useProjects } from "@/features/projects/model/api";
-import { ProjectFilter } from "@/features/projects/ui/ProjectFilter";
+import { readPlace } from "@/features/code/docs/model/place";
+import { Library } from "@/features/code/docs/ui/Library";
+import { Jobs } from "@/features/code/jobs/ui/Jobs";
+import { NewJobDialog } from "@/features/code/jobs/ui/NewJobDialog";
+import { useProjects } from "@/features/base/projects/model/api";
+import { ProjectFilter } from "@/features/base/projects/ui/ProjectFilter";
 import { remembered } from "@/shared/lib/store";
 import { useView } from "@/shared/lib/view";
 import { Button } from "@/shared/ui/Button";

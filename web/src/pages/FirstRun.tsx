@@ -1,10 +1,10 @@
 import { Check } from "lucide-react";
 import type { ReactNode } from "react";
-import { useProjects } from "@/features/projects/model/api";
-import { AddProjectForm } from "@/features/projects/ui/AddProjectForm";
-import { useAgents } from "@/features/runs/model/api";
-import { AgentList } from "@/features/runs/ui/AgentList";
-import { NewTaskForm } from "@/features/tasks/ui/NewTaskForm";
+import { useProjects } from "@/features/base/projects/model/api";
+import { AddProjectForm } from "@/features/base/projects/ui/AddProjectForm";
+import { useAgents } from "@/features/runs/runs/model/api";
+import { AgentList } from "@/features/runs/runs/ui/AgentList";
+import { NewTaskForm } from "@/features/work/tasks/ui/NewTaskForm";
 import { Button } from "@/shared/ui/Button";
 import { Page } from "@/shared/ui/layout";
 import { Notice } from "@/shared/ui/status";

@@ -1,15 +1,15 @@
 import { Link, useNavigate, useParams } from "@tanstack/react-router";
 import { ArrowLeft, ArrowRight, Pencil, Plus, Trash2 } from "lucide-react";
 import { useState } from "react";
-import { useEditGrids, useGrids, type Grid } from "@/features/grids/model/api";
-import { moved } from "@/features/grids/model/edits";
-import { GridDialog } from "@/features/grids/ui/GridDialog";
-import { Panes } from "@/features/grids/ui/Panes";
+import { useEditGrids, useGrids, type Grid } from "@/features/runs/grids/model/api";
+import { moved } from "@/features/runs/grids/model/edits";
+import { GridDialog } from "@/features/runs/grids/ui/GridDialog";
+import { Panes } from "@/features/runs/grids/ui/Panes";
 import { Button } from "@/shared/ui/Button";
 import { Menu } from "@/shared/ui/Menu";
 import { Empty, Loaded } from "@/shared/ui/states";
 import { useConfirm } from "@/shared/ui/useConfirm";
-import "@/features/grids/ui/grids.css";
+import "@/features/runs/grids/ui/grids.css";
 
 export function GridsPage() {
   return (

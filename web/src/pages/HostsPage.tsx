@@ -1,9 +1,9 @@
 import { Link } from "@tanstack/react-router";
 import { Plus } from "lucide-react";
 import { useState, type ReactElement } from "react";
-import { useHosts, type Host } from "@/features/hosts/model/api";
-import { destination, HOST_LOOKS } from "@/features/hosts/model/words";
-import { HostDialog } from "@/features/hosts/ui/dialogs";
+import { useHosts, type Host } from "@/features/fleet/hosts/model/api";
+import { destination, HOST_LOOKS } from "@/features/fleet/hosts/model/words";
+import { HostDialog } from "@/features/fleet/hosts/ui/dialogs";
 import { plural } from "@/shared/lib/text";
 import { Button } from "@/shared/ui/Button";
 import { Page } from "@/shared/ui/layout";

@@ -1,8 +1,8 @@
 import type { ReactElement } from "react";
-import { useInbox } from "@/features/inbox/model/useInbox";
-import { InboxCard } from "@/features/inbox/ui/InboxCard";
-import { Answered } from "@/features/questions/ui/Answered";
-import { Unreachable } from "@/features/relay/ui/Unreachable";
+import { useInbox } from "@/features/work/inbox/model/useInbox";
+import { InboxCard } from "@/features/work/inbox/ui/InboxCard";
+import { Answered } from "@/features/runs/questions/ui/Answered";
+import { Unreachable } from "@/features/fleet/relay/ui/Unreachable";
 import { Page } from "@/shared/ui/layout";
 import { Empty, Loaded } from "@/shared/ui/states";
 

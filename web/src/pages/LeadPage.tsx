@@ -1,10 +1,14 @@
 import { Pause, Play } from "lucide-react";
 import type { ReactElement } from "react";
-import { useChangeLeadSettings, useLead, type LeadStatus } from "@/features/lead/model/api";
-import { AgentForm } from "@/features/lead/ui/AgentForm";
-import { Chains } from "@/features/lead/ui/Chains";
-import { OptInForm } from "@/features/lead/ui/OptInForm";
-import { Trail } from "@/features/lead/ui/Trail";
+import {
+  useChangeLeadSettings,
+  useLead,
+  type LeadStatus,
+} from "@/features/automation/lead/model/api";
+import { AgentForm } from "@/features/automation/lead/ui/AgentForm";
+import { Chains } from "@/features/automation/lead/ui/Chains";
+import { OptInForm } from "@/features/automation/lead/ui/OptInForm";
+import { Trail } from "@/features/automation/lead/ui/Trail";
 import { Button } from "@/shared/ui/Button";
 import { Page, Section } from "@/shared/ui/layout";
 import { Empty, Loaded } from "@/shared/ui/states";

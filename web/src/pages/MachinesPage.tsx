@@ -1,11 +1,11 @@
 import type { ReactElement } from "react";
-import { useHub } from "@/features/machines/model/api";
-import { Alone } from "@/features/machines/ui/Alone";
-import { HubLink } from "@/features/machines/ui/HubLink";
-import { MachineList } from "@/features/machines/ui/MachineList";
-import { SharedWork } from "@/features/machines/ui/SharedWork";
-import { Grants } from "@/features/relay/ui/Grants";
-import { Presence } from "@/features/relay/ui/Presence";
+import { useHub } from "@/features/fleet/machines/model/api";
+import { Alone } from "@/features/fleet/machines/ui/Alone";
+import { HubLink } from "@/features/fleet/machines/ui/HubLink";
+import { MachineList } from "@/features/fleet/machines/ui/MachineList";
+import { SharedWork } from "@/features/fleet/machines/ui/SharedWork";
+import { Grants } from "@/features/fleet/relay/ui/Grants";
+import { Presence } from "@/features/fleet/relay/ui/Presence";
 import { Page } from "@/shared/ui/layout";
 import { Loaded } from "@/shared/ui/states";
 

@@ -1,6 +1,10 @@
 import type { ReactElement } from "react";
-import { useMarkRead, useNotifications, useUnreadCount } from "@/features/notifications/model/api";
-import { NotificationRow } from "@/features/notifications/ui/NotificationRow";
+import {
+  useMarkRead,
+  useNotifications,
+  useUnreadCount,
+} from "@/features/base/notifications/model/api";
+import { NotificationRow } from "@/features/base/notifications/ui/NotificationRow";
 import { usePage } from "@/shared/lib/view";
 import { Button } from "@/shared/ui/Button";
 import { Page } from "@/shared/ui/layout";

@@ -1,7 +1,7 @@
 import { Link } from "@tanstack/react-router";
 import { ChevronRight, Plus } from "lucide-react";
 import type { ReactElement } from "react";
-import { useProjects } from "@/features/projects/model/api";
+import { useProjects } from "@/features/base/projects/model/api";
 import { Button } from "@/shared/ui/Button";
 import { Page } from "@/shared/ui/layout";
 import { Empty, Loaded } from "@/shared/ui/states";

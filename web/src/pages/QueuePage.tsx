@@ -6,21 +6,21 @@ import {
   useTrials,
   type Landing,
   type Trial,
-} from "@/features/landing/model/api";
-import { QueueRow } from "@/features/landing/ui/QueueRow";
-import { TrialCard } from "@/features/landing/ui/TrialCard";
-import { OpenPulls } from "@/features/pulls/ui/OpenPulls";
-import { Radar } from "@/features/radar/ui/Radar";
-import { useUnlandedTasks } from "@/features/tasks/model/api";
-import { nextStep } from "@/features/tasks/model/status";
-import { TaskList } from "@/features/tasks/ui/TaskRow";
-import { useUnverified } from "@/features/tasks/ui/useUnverified";
+} from "@/features/work/landing/model/api";
+import { QueueRow } from "@/features/work/landing/ui/QueueRow";
+import { TrialCard } from "@/features/work/landing/ui/TrialCard";
+import { OpenPulls } from "@/features/connect/pulls/ui/OpenPulls";
+import { Radar } from "@/features/automation/radar/ui/Radar";
+import { useUnlandedTasks } from "@/features/work/tasks/model/api";
+import { nextStep } from "@/features/work/tasks/model/status";
+import { TaskList } from "@/features/work/tasks/ui/TaskRow";
+import { useUnverified } from "@/features/work/tasks/ui/useUnverified";
 import { usePage } from "@/shared/lib/view";
 import { Button } from "@/shared/ui/Button";
 import { Page, Section } from "@/shared/ui/layout";
 import { Pager, paging } from "@/shared/ui/Pager";
 import { Loaded } from "@/shared/ui/states";
-import "@/features/landing/ui/landing.css";
+import "@/features/work/landing/ui/landing.css";
 
 const TRIALS_SHOWN = 5;
 

@@ -1,18 +1,18 @@
 import { Link, useParams } from "@tanstack/react-router";
 import { Square } from "lucide-react";
 import type { ReactElement } from "react";
-import { Composer } from "@/features/messages/ui/Composer";
-import { ProjectName } from "@/features/projects/ui/ProjectName";
-import { QuestionBody } from "@/features/questions/ui/QuestionBody";
+import { Composer } from "@/features/runs/messages/ui/Composer";
+import { ProjectName } from "@/features/base/projects/ui/ProjectName";
+import { QuestionBody } from "@/features/runs/questions/ui/QuestionBody";
 import {
   usePresence,
   useRemoteInbox,
   useRemoteRun,
   useStopRemoteRun,
-} from "@/features/relay/model/api";
-import type { Run } from "@/features/runs/model/api";
-import { hasProcess, runLook, takesMessages } from "@/features/runs/model/status";
-import { RunTerminal } from "@/features/terminal/ui/RunTerminal";
+} from "@/features/fleet/relay/model/api";
+import type { Run } from "@/features/runs/runs/model/api";
+import { hasProcess, runLook, takesMessages } from "@/features/runs/runs/model/status";
+import { RunTerminal } from "@/features/runs/terminal/ui/RunTerminal";
 import { Button } from "@/shared/ui/Button";
 import { Loaded } from "@/shared/ui/states";
 import { Badge, Notice } from "@/shared/ui/status";

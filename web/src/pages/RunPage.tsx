@@ -1,12 +1,12 @@
 import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router";
 import { Play, Square, Trash2 } from "lucide-react";
 import type { ReactElement } from "react";
-import { ProjectName } from "@/features/projects/ui/ProjectName";
-import { useDeleteRun, useRun, useRunAction, type Run } from "@/features/runs/model/api";
-import { modelLabel } from "@/features/runs/model/models";
-import { hasProcess, runLook } from "@/features/runs/model/status";
-import { ToldButton } from "@/features/runs/ui/ToldButton";
-import { RunTerminal } from "@/features/terminal/ui/RunTerminal";
+import { ProjectName } from "@/features/base/projects/ui/ProjectName";
+import { useDeleteRun, useRun, useRunAction, type Run } from "@/features/runs/runs/model/api";
+import { modelLabel } from "@/features/runs/runs/model/models";
+import { hasProcess, runLook } from "@/features/runs/runs/model/status";
+import { ToldButton } from "@/features/runs/runs/ui/ToldButton";
+import { RunTerminal } from "@/features/runs/terminal/ui/RunTerminal";
 import { Button, IconButton } from "@/shared/ui/Button";
 import { Loaded } from "@/shared/ui/states";
 import { Badge } from "@/shared/ui/status";

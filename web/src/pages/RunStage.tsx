@@ -1,11 +1,11 @@
 import type { ReactNode } from "react";
-import { Composer } from "@/features/messages/ui/Composer";
-import { MessageList } from "@/features/messages/ui/MessageList";
-import { Answered } from "@/features/questions/ui/Answered";
-import { RunQuestions } from "@/features/questions/ui/RunQuestions";
-import type { Run } from "@/features/runs/model/api";
-import { CONTINUITIES, hasProcess, takesMessages } from "@/features/runs/model/status";
-import { RunTerminal } from "@/features/terminal/ui/RunTerminal";
+import { Composer } from "@/features/runs/messages/ui/Composer";
+import { MessageList } from "@/features/runs/messages/ui/MessageList";
+import { Answered } from "@/features/runs/questions/ui/Answered";
+import { RunQuestions } from "@/features/runs/questions/ui/RunQuestions";
+import type { Run } from "@/features/runs/runs/model/api";
+import { CONTINUITIES, hasProcess, takesMessages } from "@/features/runs/runs/model/status";
+import { RunTerminal } from "@/features/runs/terminal/ui/RunTerminal";
 import { useNarrow } from "@/shared/lib/media";
 import { Explanation } from "@/shared/ui/Explanation";
 import { Notice } from "@/shared/ui/status";

@@ -1,8 +1,8 @@
 import { SquareTerminal } from "lucide-react";
 import type { ReactElement } from "react";
-import { useLaunches, useLiveRuns } from "@/features/runs/model/api";
-import { LaunchList } from "@/features/runs/ui/LaunchList";
-import { RunRow } from "@/features/runs/ui/RunRow";
+import { useLaunches, useLiveRuns } from "@/features/runs/runs/model/api";
+import { LaunchList } from "@/features/runs/runs/ui/LaunchList";
+import { RunRow } from "@/features/runs/runs/ui/RunRow";
 import { usePage } from "@/shared/lib/view";
 import { Button } from "@/shared/ui/Button";
 import { Page, Section } from "@/shared/ui/layout";

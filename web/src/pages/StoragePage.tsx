@@ -1,6 +1,6 @@
 import type { ReactElement } from "react";
-import { useCleanUp, useStorage } from "@/features/storage/model/api";
-import { Report } from "@/features/storage/ui/Report";
+import { useCleanUp, useStorage } from "@/features/work/storage/model/api";
+import { Report } from "@/features/work/storage/ui/Report";
 import { byteSize, plural } from "@/shared/lib/text";
 import { Button } from "@/shared/ui/Button";
 import { Page } from "@/shared/ui/layout";

@@ -1,11 +1,11 @@
 import { Plus } from "lucide-react";
 import { useState, type ReactElement } from "react";
-import { ProjectFilter } from "@/features/projects/ui/ProjectFilter";
-import { readSubagentsView, VIEWS } from "@/features/subagents/model/view";
-import { Orchestrations } from "@/features/subagents/ui/Orchestrations";
-import { SubagentDialog } from "@/features/subagents/ui/SubagentDialog";
-import { SubagentList } from "@/features/subagents/ui/SubagentList";
-import { SubagentUse } from "@/features/subagents/ui/SubagentUse";
+import { ProjectFilter } from "@/features/base/projects/ui/ProjectFilter";
+import { readSubagentsView, VIEWS } from "@/features/automation/subagents/model/view";
+import { Orchestrations } from "@/features/automation/subagents/ui/Orchestrations";
+import { SubagentDialog } from "@/features/automation/subagents/ui/SubagentDialog";
+import { SubagentList } from "@/features/automation/subagents/ui/SubagentList";
+import { SubagentUse } from "@/features/automation/subagents/ui/SubagentUse";
 import { useView } from "@/shared/lib/view";
 import { Button } from "@/shared/ui/Button";
 import { Page } from "@/shared/ui/layout";

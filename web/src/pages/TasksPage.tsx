@@ -1,12 +1,12 @@
 import { FileUp } from "lucide-react";
 import { lazy, Suspense, useState, type ReactElement } from "react";
-import { ImportDialog } from "@/features/imports/ui/ImportDialog";
-import { useProjects } from "@/features/projects/model/api";
-import { useTasks } from "@/features/tasks/model/api";
-import { queryOf, readFilters, type TaskFilters } from "@/features/tasks/model/filters";
-import { Board } from "@/features/tasks/ui/Board";
-import { FilterBar } from "@/features/tasks/ui/FilterBar";
-import { TaskList } from "@/features/tasks/ui/TaskRow";
+import { ImportDialog } from "@/features/automation/imports/ui/ImportDialog";
+import { useProjects } from "@/features/base/projects/model/api";
+import { useTasks } from "@/features/work/tasks/model/api";
+import { queryOf, readFilters, type TaskFilters } from "@/features/work/tasks/model/filters";
+import { Board } from "@/features/work/tasks/ui/Board";
+import { FilterBar } from "@/features/work/tasks/ui/FilterBar";
+import { TaskList } from "@/features/work/tasks/ui/TaskRow";
 import { patiently } from "@/shared/api/outage";
 import { useView } from "@/shared/lib/view";
 import { Button } from "@/shared/ui/Button";
@@ -16,7 +16,7 @@ import { Empty, Loaded } from "@/shared/ui/states";
 import { NewTaskButton } from "./NewTaskButton";
 
 const Graph = lazy(
-  patiently(async () => ({ default: (await import("@/features/tasks/ui/Graph")).Graph })),
+  patiently(async () => ({ default: (await import("@/features/work/tasks/ui/Graph")).Graph })),
 );
 /** A search counts this many matches past the start of its page, and no more. */
 const MOST_COUNTED = 2000;

@@ -1,17 +1,17 @@
 import { Plus, Users } from "lucide-react";
 import { useState, type ComponentProps, type ReactElement } from "react";
-import { useBoard } from "@/features/team/model/api";
-import { readBoardView, type BoardView } from "@/features/team/model/view";
-import { BoardFilters } from "@/features/team/ui/BoardFilters";
-import { CardDialog, NewCardDialog, type Fields } from "@/features/team/ui/CardDialog";
-import { Columns } from "@/features/team/ui/Columns";
-import { MembersDialog } from "@/features/team/ui/MembersDialog";
-import { Timeline } from "@/features/team/ui/Timeline";
+import { useBoard } from "@/features/people/team/model/api";
+import { readBoardView, type BoardView } from "@/features/people/team/model/view";
+import { BoardFilters } from "@/features/people/team/ui/BoardFilters";
+import { CardDialog, NewCardDialog, type Fields } from "@/features/people/team/ui/CardDialog";
+import { Columns } from "@/features/people/team/ui/Columns";
+import { MembersDialog } from "@/features/people/team/ui/MembersDialog";
+import { Timeline } from "@/features/people/team/ui/Timeline";
 import { useView } from "@/shared/lib/view";
 import { Button } from "@/shared/ui/Button";
 import { Page } from "@/shared/ui/layout";
 import { Loaded } from "@/shared/ui/states";
-import "@/features/team/ui/team.css";
+import "@/features/people/team/ui/team.css";
 
 export function TeamPage(): ReactElement {
   const [view, { change }] = useView(readBoardView);

@@ -1,12 +1,12 @@
 import { ArrowLeft, Settings2 } from "lucide-react";
 import { useState, type ReactElement } from "react";
-import { ProjectFilter } from "@/features/projects/ui/ProjectFilter";
-import { useDesks, useTicket, useTickets } from "@/features/tickets/model/api";
-import { readTriageView, type TriageView } from "@/features/tickets/model/view";
-import { DeskDialog } from "@/features/tickets/ui/DeskDialog";
-import { DeskStatus } from "@/features/tickets/ui/DeskStatus";
-import { TICKET_LOOKS, TicketList } from "@/features/tickets/ui/TicketList";
-import { TicketView } from "@/features/tickets/ui/TicketView";
+import { ProjectFilter } from "@/features/base/projects/ui/ProjectFilter";
+import { useDesks, useTicket, useTickets } from "@/features/people/tickets/model/api";
+import { readTriageView, type TriageView } from "@/features/people/tickets/model/view";
+import { DeskDialog } from "@/features/people/tickets/ui/DeskDialog";
+import { DeskStatus } from "@/features/people/tickets/ui/DeskStatus";
+import { TICKET_LOOKS, TicketList } from "@/features/people/tickets/ui/TicketList";
+import { TicketView } from "@/features/people/tickets/ui/TicketView";
 import { useView } from "@/shared/lib/view";
 import { Button } from "@/shared/ui/Button";
 import { Options } from "@/shared/ui/fields";
@@ -14,7 +14,7 @@ import { FilterSelect, ResetFilters, SearchField } from "@/shared/ui/filters";
 import { Page, Section } from "@/shared/ui/layout";
 import { Pager } from "@/shared/ui/Pager";
 import { Empty, Loaded } from "@/shared/ui/states";
-import "@/features/tickets/ui/tickets.css";
+import "@/features/people/tickets/ui/tickets.css";
 
 const { new: unseen, ...decided } = TICKET_LOOKS;
 

@@ -1,8 +1,8 @@
 import { Navigate, useNavigate, useSearch } from "@tanstack/react-router";
 import { Fragment, useEffect, type ReactNode } from "react";
-import { useProjects } from "@/features/projects/model/api";
-import { NoSuchProject } from "@/features/projects/ui/NoSuchProject";
-import { ProjectOptions } from "@/features/projects/ui/ProjectOptions";
+import { useProjects } from "@/features/base/projects/model/api";
+import { NoSuchProject } from "@/features/base/projects/ui/NoSuchProject";
+import { ProjectOptions } from "@/features/base/projects/ui/ProjectOptions";
 import type { Store } from "@/shared/lib/store";
 import { Loaded } from "@/shared/ui/states";
 import "./workspace.css";

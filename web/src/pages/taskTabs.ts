@@ -1,5 +1,5 @@
-import type { Task } from "@/features/tasks/model/api";
-import { writesCode } from "@/features/tasks/model/flows";
+import type { Task } from "@/features/work/tasks/model/api";
+import { writesCode } from "@/features/work/tasks/model/flows";
 
 export const TASK_TABS = {
   terminal: "Terminal",

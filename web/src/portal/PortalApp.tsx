@@ -1,16 +1,16 @@
 import { ListChecks, MessageCircle, Sparkles } from "lucide-react";
 import { useSyncExternalStore } from "react";
-import { EndUserFrame } from "@/features/enduser/ui/EndUserFrame";
-import { Shown } from "@/features/enduser/ui/Problem";
-import { Sections } from "@/features/enduser/ui/Sections";
-import { useProjects, useSignals, type Project } from "@/features/portal/model/client";
-import { usePortalWords } from "@/features/portal/model/words";
-import { ChatList } from "@/features/portal/ui/ChatList";
-import { NewChat, OpenChat } from "@/features/portal/ui/ClientChat";
-import { Progress, Updates } from "@/features/portal/ui/ProjectViews";
+import { EndUserFrame } from "@/features/people/enduser/ui/EndUserFrame";
+import { Shown } from "@/features/people/enduser/ui/Problem";
+import { Sections } from "@/features/people/enduser/ui/Sections";
+import { useProjects, useSignals, type Project } from "@/features/people/portal/model/client";
+import { usePortalWords } from "@/features/people/portal/model/words";
+import { ChatList } from "@/features/people/portal/ui/ChatList";
+import { NewChat, OpenChat } from "@/features/people/portal/ui/ClientChat";
+import { Progress, Updates } from "@/features/people/portal/ui/ProjectViews";
 import { Empty } from "@/shared/ui/states";
 import { Notice } from "@/shared/ui/status";
-import "@/features/portal/ui/portal.css";
+import "@/features/people/portal/ui/portal.css";
 
 const ICONS = { Progress: ListChecks, Updates: Sparkles, Chats: MessageCircle };
 const VIEWS = Object.keys(ICONS) as (keyof typeof ICONS)[];

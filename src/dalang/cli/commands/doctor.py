@@ -140,10 +140,10 @@ def _config_and_agents(home: Home, production: bool) -> Iterator[Check]:
 
 
 def _method(settings: "Settings", installed: set[str]) -> Iterator[Check]:
-    from dalang.features.methods.catalog import methods
-    from dalang.features.methods.service import readiness
-    from dalang.features.runs.agents import configured_adapters
-    from dalang.features.tasks.settings import TaskSettings
+    from dalang.runs.methods.catalog import methods
+    from dalang.runs.methods.service import readiness
+    from dalang.runs.runs.agents import configured_adapters
+    from dalang.work.tasks.settings import TaskSettings
 
     method = methods().get(settings.of(TaskSettings).method)
     for name, adapter in configured_adapters(settings).items():
@@ -158,9 +158,9 @@ def _method(settings: "Settings", installed: set[str]) -> Iterator[Check]:
 def _production(home: Home, settings: "Settings") -> Iterator[Check]:
     import asyncio
 
+    from dalang.base.sandbox.service import switched_off
     from dalang.core.server_settings import PublicSettings, ServerSettings
-    from dalang.features.runs.agents import configured_adapters
-    from dalang.features.sandbox.service import switched_off
+    from dalang.runs.runs.agents import configured_adapters
     from dalang.server.preflight import production_problems
     from dalang.system import sandbox
 
@@ -186,7 +186,7 @@ def _production(home: Home, settings: "Settings") -> Iterator[Check]:
 def _sandbox(settings: "Settings") -> Check:
     import asyncio
 
-    from dalang.features.sandbox.settings import is_on
+    from dalang.base.sandbox.settings import is_on
     from dalang.system import sandbox
 
     problem = asyncio.run(sandbox.problem())
@@ -203,7 +203,7 @@ def _agents(settings: "Settings") -> list[Check]:
     import asyncio
 
     from dalang.agents.base import Adapter
-    from dalang.features.runs.agents import configured_adapters
+    from dalang.runs.runs.agents import configured_adapters
 
     async def check(adapter: Adapter) -> Check:
         found = await adapter.probe()

@@ -15283,24 +15283,6 @@ export interface components {
         WrappedApplications: {
             data: components["schemas"]["Applications"];
         };
-        /**
-         * Priority
-         * @enum {string}
-         */
-        dalang__features__crew__mail__models__Priority: "urgent" | "normal" | "low" | "later" | "info";
-        /** Advice */
-        dalang__features__jobs__schemas__Advice: {
-            /**
-             * Target
-             * @enum {string}
-             */
-            target: "none" | "bug" | "feature" | "prd";
-            /** Reason */
-            reason: string;
-            /** Alternatives */
-            alternatives: ("none" | "bug" | "feature" | "prd")[];
-            prefill: components["schemas"]["Prefill"];
-        };
         /** Advice */
         dalang__features__lead__schemas__Advice: {
             /**
@@ -15334,6 +15316,24 @@ export interface components {
             /** Effort */
             effort: string | null;
         };
+        /** Advice */
+        dalang__features__jobs__schemas__Advice: {
+            /**
+             * Target
+             * @enum {string}
+             */
+            target: "none" | "bug" | "feature" | "prd";
+            /** Reason */
+            reason: string;
+            /** Alternatives */
+            alternatives: ("none" | "bug" | "feature" | "prd")[];
+            prefill: components["schemas"]["Prefill"];
+        };
+        /**
+         * Priority
+         * @enum {string}
+         */
+        dalang__features__crew__mail__models__Priority: "urgent" | "normal" | "low" | "later" | "info";
         /**
          * Priority
          * @enum {string}

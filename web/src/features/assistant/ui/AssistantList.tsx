@@ -1,6 +1,6 @@
 import { Briefcase, Pencil, Play, PlugZap, Trash2 } from "lucide-react";
 import { useState } from "react";
-import { MadeBy } from "@/features/accounts/ui/Maker";
+import { MadeBy } from "@/features/base/accounts/ui/Maker";
 import { dayAndTime } from "@/shared/lib/time";
 import { usePage } from "@/shared/lib/view";
 import { Menu } from "@/shared/ui/Menu";

@@ -1,5 +1,5 @@
 import { toast } from "sonner";
-import { useSettings } from "@/features/settings/model/api";
+import { useSettings } from "@/features/base/settings/model/api";
 import type { Schemas } from "@/shared/api/client";
 import { Checkbox, TextArea, TextField } from "@/shared/ui/fields";
 import { Form, Submit, type Submission } from "@/shared/ui/Form";

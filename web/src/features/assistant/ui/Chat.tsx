@@ -1,7 +1,7 @@
 import { ArrowUp, MessageCirclePlus, Paperclip, Square, X } from "lucide-react";
 import { useState } from "react";
-import { useWords } from "@/features/enduser/model/words";
-import { Problem, Shown } from "@/features/enduser/ui/Problem";
+import { useWords } from "@/features/people/enduser/model/words";
+import { Problem, Shown } from "@/features/people/enduser/ui/Problem";
 import type { Schemas } from "@/shared/api/client";
 import { useNarrow } from "@/shared/lib/media";
 import { sendOnEnter } from "@/shared/lib/shortcuts";

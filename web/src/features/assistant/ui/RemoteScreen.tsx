@@ -1,7 +1,7 @@
 import type RFB from "@novnc/novnc";
 import { CornerDownLeft, Delete } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
-import { useWords } from "@/features/enduser/model/words";
+import { useWords } from "@/features/people/enduser/model/words";
 import { Button, IconButton } from "@/shared/ui/Button";
 import { Form } from "@/shared/ui/Form";
 import { Segmented } from "@/shared/ui/Segmented";

@@ -1,6 +1,6 @@
 import { memo } from "react";
-import { useDay, useWords } from "@/features/enduser/model/words";
-import { Problem } from "@/features/enduser/ui/Problem";
+import { useDay, useWords } from "@/features/people/enduser/model/words";
+import { Problem } from "@/features/people/enduser/ui/Problem";
 import { ANSWER, type Turn } from "../model/chat";
 import { Answer } from "./Answer";
 

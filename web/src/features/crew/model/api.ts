@@ -1,5 +1,5 @@
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
-import { RUN_CHANGES } from "@/features/runs/model/api";
+import { RUN_CHANGES } from "@/features/runs/runs/model/api";
 import { api, body, listing, type Schemas } from "@/shared/api/client";
 import { paging } from "@/shared/ui/Pager";
 

@@ -1,5 +1,5 @@
-import { readPlace, type Place } from "@/features/docs/model/place";
-import { readCodeView, type CodeView } from "@/features/ide/model/view";
+import { readPlace, type Place } from "@/features/code/docs/model/place";
+import { readCodeView, type CodeView } from "@/features/code/ide/model/view";
 import { readKey, readPage, readPath, readText, type Search } from "@/shared/lib/params";
 import { useView } from "@/shared/lib/view";
 

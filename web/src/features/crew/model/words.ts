@@ -1,4 +1,4 @@
-import { runLook } from "@/features/runs/model/status";
+import { runLook } from "@/features/runs/runs/model/status";
 import type { Look } from "@/shared/ui/status";
 import { PERSON, type Mail, type Specialist } from "./api";
 

@@ -1,6 +1,6 @@
 import { Link } from "@tanstack/react-router";
 import { useState } from "react";
-import { Preview } from "@/features/markdown/ui/Preview";
+import { Preview } from "@/features/base/markdown/ui/Preview";
 import { Segmented } from "@/shared/ui/Segmented";
 import { Section } from "@/shared/ui/layout";
 import { Empty, Loaded } from "@/shared/ui/states";

@@ -1,4 +1,4 @@
-import { Preview } from "@/features/markdown/ui/Preview";
+import { Preview } from "@/features/base/markdown/ui/Preview";
 import { Ago } from "@/shared/ui/Ago";
 import { Empty, Loaded } from "@/shared/ui/states";
 import { useContextDocument, type Crew, type Specialist } from "../model/api";

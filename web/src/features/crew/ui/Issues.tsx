@@ -1,4 +1,4 @@
-import { Markdown } from "@/features/markdown/ui/Preview";
+import { Markdown } from "@/features/base/markdown/ui/Preview";
 import type { Schemas } from "@/shared/api/client";
 import { Ago } from "@/shared/ui/Ago";
 import { Button } from "@/shared/ui/Button";

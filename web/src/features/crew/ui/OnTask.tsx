@@ -1,7 +1,7 @@
 import { Link } from "@tanstack/react-router";
 import { GitMerge } from "lucide-react";
 import { useState } from "react";
-import type { Task } from "@/features/tasks/model/api";
+import type { Task } from "@/features/work/tasks/model/api";
 import { Button } from "@/shared/ui/Button";
 import { Empty } from "@/shared/ui/states";
 import { useCrew } from "../model/api";

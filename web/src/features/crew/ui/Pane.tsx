@@ -1,7 +1,7 @@
 import { Link } from "@tanstack/react-router";
-import { RunQuestions } from "@/features/questions/ui/RunQuestions";
-import { useRun } from "@/features/runs/model/api";
-import { RunTerminal } from "@/features/terminal/ui/RunTerminal";
+import { RunQuestions } from "@/features/runs/questions/ui/RunQuestions";
+import { useRun } from "@/features/runs/runs/model/api";
+import { RunTerminal } from "@/features/runs/terminal/ui/RunTerminal";
 import { Explanation } from "@/shared/ui/Explanation";
 import { Empty, Loaded } from "@/shared/ui/states";
 import { Badge, Notice } from "@/shared/ui/status";

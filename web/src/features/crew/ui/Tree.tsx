@@ -1,5 +1,5 @@
 import { Link } from "@tanstack/react-router";
-import { ProjectName } from "@/features/projects/ui/ProjectName";
+import { ProjectName } from "@/features/base/projects/ui/ProjectName";
 import { plural } from "@/shared/lib/text";
 import { Badge } from "@/shared/ui/status";
 import type { Crew, Specialist } from "../model/api";

@@ -1,8 +1,8 @@
 import { useNavigate } from "@tanstack/react-router";
-import { useProjects, useProject } from "@/features/projects/model/api";
-import { AgentChoice, readChoice } from "@/features/runs/ui/AgentChoice";
-import { useTask } from "@/features/tasks/model/api";
-import { UNVERIFIED } from "@/features/tasks/ui/useUnverified";
+import { useProjects, useProject } from "@/features/base/projects/model/api";
+import { AgentChoice, readChoice } from "@/features/runs/runs/ui/AgentChoice";
+import { useTask } from "@/features/work/tasks/model/api";
+import { UNVERIFIED } from "@/features/work/tasks/ui/useUnverified";
 import { FormDialog } from "@/shared/ui/Dialog";
 import { Checkbox, SelectField, TextArea, TextField } from "@/shared/ui/fields";
 import type { Submission } from "@/shared/ui/Form";

@@ -1,0 +1,1 @@
+"""What decides or starts work unasked: the lead, the radar, cron and best of N."""

@@ -1,0 +1,22 @@
+from dalang.automation.attempts import judging, routes, service
+from dalang.core.events import SUBSCRIBERS, on
+from dalang.core.http import ROUTERS
+from dalang.core.plugins import Feature
+from dalang.core.reconcile import RECONCILERS
+from dalang.runs.runs.events import LaunchRequested, RunStatusChanged
+from dalang.work.landing.events import LandingChanged
+from dalang.work.tasks.events import FinishFailed, StageChanged, TaskDeleted, TaskFinished
+
+_NEWS_OF_AN_ATTEMPT = (RunStatusChanged, StageChanged, TaskFinished, FinishFailed, TaskDeleted)
+
+FEATURE = Feature(
+    ROUTERS.add(routes.router),
+    RECONCILERS.add(judging.RECONCILER),
+    SUBSCRIBERS.add(
+        *(on(kind, service.follow_attempt) for kind in _NEWS_OF_AN_ATTEMPT),
+        on(LandingChanged, service.follow_landing),
+        on(StageChanged, service.follow_task),
+        on(TaskDeleted, service.follow_task),
+        on(LaunchRequested, service.refuse_own_run),
+    ),
+)

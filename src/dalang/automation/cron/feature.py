@@ -1,0 +1,14 @@
+from dalang.automation.cron import firing, routes
+from dalang.core.events import SUBSCRIBERS, on
+from dalang.core.http import ROUTERS
+from dalang.core.plugins import Feature
+from dalang.core.reconcile import RECONCILERS
+from dalang.work.scheduler.points import RESERVATIONS
+from dalang.work.tasks.events import TaskFinished
+
+FEATURE = Feature(
+    ROUTERS.add(routes.router),
+    RECONCILERS.add(firing.RECONCILER),
+    RESERVATIONS.add(firing.reserved_places),
+    SUBSCRIBERS.add(on(TaskFinished, firing.on_finished)),
+)

@@ -1,0 +1,416 @@
+"""`dalang task`."""
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, cast
+
+import click
+
+from dalang.cli import choices, output, projects
+from dalang.cli.client import Client, route
+from dalang.cli.commands.work import task_backlog, task_flow, task_history
+from dalang.cli.consent import accept_commands, agree_to_land, agree_to_unverified
+from dalang.cli.landing_log import show_log
+from dalang.cli.landing_options import landing_options, manner
+from dalang.cli.options import (
+    agent_option,
+    all_option,
+    completing,
+    confirm,
+    json_option,
+    project_option,
+    task_argument,
+    text_or_stdin,
+    yes_option,
+)
+from dalang.cli.outcomes import Goal, landing_word, reached, standing
+from dalang.cli.output import Json, print_json, report, say, state
+from dalang.cli.shells import offer_shell
+from dalang.core.errors import DalangError
+
+# Scripts may pass --yes to every command on one task, whether or not it ever asks.
+unneeded_yes = click.option("--yes", "-y", is_flag=True, hidden=True, expose_value=False)
+after_option = click.option(
+    "--after",
+    metavar="ID",
+    multiple=True,
+    shell_complete=completing("/tasks", "title"),
+    help="A task whose work must land before this one starts. Repeatable.",
+)
+label_option = click.option(
+    "--label", "labels", metavar="L", multiple=True, help="One that its machine must have."
+)
+priority_option = click.option("--priority", metavar="P", help="low, medium, high or urgent.")
+
+
+@click.group(commands=[*task_history.COMMANDS, *task_flow.COMMANDS, *task_backlog.COMMANDS])
+def task() -> None:
+    """Add, follow, review and land pieces of work."""
+
+
+@task.command()
+@click.argument("title", callback=text_or_stdin)
+@project_option
+@click.option("--body", metavar="T", callback=text_or_stdin, help="The details; - reads stdin.")
+@choices.flow_option
+@choices.payload_options
+@agent_option
+@choices.run_options
+@after_option
+@priority_option
+@label_option
+@click.option("--verify", metavar="CMD", help="The test command, in place of the project's.")
+@click.option("--land", is_flag=True, help="Merge the work once it is done and passes.")
+@click.option("--start", is_flag=True, help="Start it at once.")
+@yes_option
+@json_option
+def add(project: str | None, land: bool, yes: bool, as_json: bool, **fields: object) -> None:
+    """Add a task to the backlog."""
+    client = Client()
+    project_id = projects.chosen_project(client, project)
+    fields |= {"payload": choices.take_payload(fields) or None}
+    fields |= {"folder": projects.current_folder(client, project_id)}
+    if fields["start"]:
+        offer_shell(client, project_id)
+    if land and not fields["verify"]:
+        agree_to_unverified(client, project_id, yes=yes)
+    added = client.post("/tasks", project=project_id, land_when_done=land or None, **fields)
+    choices.warn_if_method_gave_way(fields["method"], added)
+    verb = "wait" if added["run_id"] else "start" if added["approved"] else "approve"
+    report(added, as_json, f"Added task {added['id']}. Next: dalang task {verb} {added['id']}")
+
+
+@task.command()
+@task_argument
+@click.option("--title", metavar="T", callback=text_or_stdin)
+@click.option("--body", metavar="T", callback=text_or_stdin, help="The details; - reads stdin.")
+@choices.payload_options
+@agent_option
+@choices.run_options
+@after_option
+@click.option("--verify", metavar="CMD", help="Its test command; empty means the project's.")
+@click.option("--independent", is_flag=True, help="It comes after no other task.")
+@priority_option
+@label_option
+@json_option
+def edit(
+    task_id: str, after: tuple[str, ...], independent: bool, as_json: bool, **fields: object
+) -> None:
+    """Change a task. --after and --label replace the earlier lists."""
+    if after and independent:
+        raise click.UsageError("Give --after or --independent, not both.")
+    if payload := choices.take_payload(fields):
+        fields["payload"] = Client().get(route("tasks", task_id))["payload"] | payload
+    labels = cast(tuple[str, ...], fields.pop("labels"))
+    change = {name: value for name, value in fields.items() if value is not None}
+    change |= {"labels": list(filter(None, labels))} if labels else {}
+    change |= {"after": after} if after or independent else {}
+    changed = Client().request("PATCH", route("tasks", task_id), body=change)
+    waits = "" if changed["approved"] else " It waits for approval."
+    report(changed, as_json, f"Changed task {changed['id']}.{waits}")
+
+
+@task.command()
+@task_argument
+@click.argument("machine", shell_complete=completing("/machines", "state", value="name"))
+@json_option
+def move(task_id: str, machine: str, as_json: bool) -> None:
+    """Have another machine go on with a task that has started."""
+    moving = Client().post(route("tasks", task_id, "move"), machine=machine)
+    report(moving, as_json, f"Task {moving['id']} goes to {machine} once its agent has paused.")
+
+
+@task.command("list")
+@project_option
+@all_option
+@click.option("--stage", multiple=True, help="Only this stage, such as backlog or done.")
+@click.option("--outcome", multiple=True, help="Only this outcome, such as ready or landed.")
+@click.option("--flow", metavar="F", help="Only this flow, such as bug.")
+@click.option("--search", "q", metavar="WORDS", help="Words of the title, text or id.")
+@click.option("--startable", is_flag=True, help="In the backlog, after no unfinished task.")
+@click.option("--unapproved", is_flag=True, help="Those that wait for `task approve`.")
+@click.option("--deleted", is_flag=True, help="Those that `task restore` can bring back.")
+@json_option
+def list_tasks(project: str | None, everywhere: bool, as_json: bool, **wanted: object) -> None:
+    """List tasks, newest first."""
+    rows = projects.list_in_project(Client(), "/tasks", project, everywhere, **wanted)
+    if as_json:
+        return print_json(rows)
+    flows = {row["flow"] for row in rows}
+    mixed = len({row["project_id"] for row in rows}) > 1
+    return output.table(
+        rows,
+        {
+            "id": lambda row: row["id"],
+            **({"project": lambda row: row["project_id"]} if mixed else {}),
+            "state": lambda row: state(standing(row)),
+            **({"flow": lambda row: row["flow"]} if flows - {"quick"} else {}),
+            "changed": lambda row: output.ago(row["updated_at"]),
+            "title": lambda row: row["title"],
+        },
+        empty="No such tasks."
+        if any(wanted.values())
+        else 'No tasks. `dalang do "..."` starts one.',
+    )
+
+
+@task.command()
+@task_argument
+@unneeded_yes
+@json_option
+def show(task_id: str, as_json: bool) -> None:
+    """Show a task."""
+    found = Client().get(route("tasks", task_id))
+    return print_json(found) if as_json else _show(found)
+
+
+def _show(found: Json) -> None:
+    run, landing, plan = found["run"], found["landing"] or {}, found["plan"]
+    commit = None if landing.get("no_changes") else landing.get("commit")
+    approval = "approved" if found["plan_approved"] else "not approved yet"
+    more = ("severity", "done_when", "constraints")
+    return output.details(
+        {
+            "Task": (f"{found['title']} ({found['id']})", "bold"),
+            "Project": found["project_id"],
+            "Stage": state("deleted" if found["deleted_at"] else found["stage"]),
+            "Outcome": state(found["outcome"].replace("_", " ")),
+            "Approved": None
+            if found["approved"] or found["machine"]
+            else ("no, so it cannot launch", "yellow"),
+            "Flow": found["flow"],
+            "Phases": ", ".join(f"{part['name']}: {part['state']}" for part in found["phases"]),
+            "Plan": plan and f"{plan['total'] - plan['open']} of {plan['total']} boxes ticked",
+            "Plan first": approval if found["plan_first"] else None,
+            "Method": found["method"],
+            "Model": ", ".join(filter(None, (found["model"], found["effort"]))),
+            "Goal mode": (found["goal_condition"] or "on") if found["goal_mode"] else None,
+            "Folder": found["folder"],
+            "After": ", ".join(found["after"]),
+            "Labels": ", ".join(found["labels"]),
+            "Machine": found["machine"],
+            "Run": run and f"{run['id']} ({run['agent']}, {run['status']})",
+            "Branch": found["branch"] and f"{found['branch']}, from {found['base_branch']}",
+            "Worktree": found["worktree"],
+            "Verify": found["verify"],
+            "Changes": "No changes" if found["no_changes"] else None,
+            "Landing": state(landing_word(landing)) if landing else None,
+            "Commit": commit and commit + ("" if landing["verified"] else " (unverified)"),
+            "Reason": found["problem"] or landing.get("reason") or (run and run["detail"]),
+            "Held back": ("\n".join(found["held"]), "yellow"),
+            "To allow": f"dalang task allow {found['id']}" if found["held"] else None,
+            "Added": f"{output.ago(found['created_at'])} by {found['author']}",
+            "Body": found["body"],
+            **{name.capitalize().replace("_", " "): found["payload"].get(name) for name in more},
+        }
+    )
+
+
+@task.command()
+@task_argument
+@click.option("--withdraw", is_flag=True, help="Take the approval back instead.")
+@yes_option
+@json_option
+def approve(task_id: str, withdraw: bool, yes: bool, as_json: bool) -> None:
+    """Let a task launch that a token or a stranger wrote."""
+    client, path, read_at = Client(), route("tasks", task_id, "approval"), None
+    if withdraw:
+        held = client.delete(path)
+        return report(held, as_json, f"Task {held['id']} waits for approval.")
+    if output.interactive() and not (yes or as_json):
+        _show(found := client.get(route("tasks", task_id)))
+        confirm("May an agent be given this?", yes=found["approved"])
+        read_at = found["updated_at"]
+    approved = client.post(path, updated_at=read_at)
+    return report(approved, as_json, f"Approved. Next: dalang task start {approved['id']}")
+
+
+@task.command()
+@task_argument
+@agent_option
+@choices.run_options
+@click.option("--force", is_flag=True, help="Even if a task that it comes after is not ready.")
+@yes_option
+@json_option
+def start(task_id: str, yes: bool, as_json: bool, **how: object) -> None:
+    """Start a task, or go on with it. Another --agent takes it over."""
+    client = Client()
+    path = route("tasks", task_id, "start")
+    project_id = client.get(route("tasks", task_id))["project_id"]
+    offer_shell(client, project_id)
+    try:
+        started = client.post(path, **how)
+    except DalangError as error:
+        if error.code == "task_blocked":
+            raise DalangError(f"{error.message} To start it all the same, add --force.") from None
+        if error.code != "commands_not_accepted" or not (yes or output.interactive()):
+            raise
+        accept_commands(client, client.get(route("projects", project_id)), yes=yes)
+        started = client.post(path, **how)
+    choices.warn_if_method_gave_way(how["method"], started)
+    run = started["run"]
+    hint = f"Follow it: dalang task wait {started['id']}"
+    verb = "has" if run["cause"] == "start" else "has resumed"
+    report(started, as_json, f"{run['agent']} {verb} it, in run {run['id']}. {hint}")
+
+
+@task.command()
+@task_argument
+@click.option("--reason", help="Why, for the record.")
+@yes_option
+@json_option
+def done(task_id: str, reason: str | None, yes: bool, as_json: bool) -> None:
+    """Say that a task is done, and commit its work."""
+    path = route("tasks", task_id, "done")
+    marked = _confirming(lambda sure: Client().post(path, reason=reason, confirm=sure), yes)
+    report(marked, as_json, f"Task {marked['id']} is done.")
+
+
+@task.command()
+@task_argument
+@unneeded_yes
+@json_option
+def cancel(task_id: str, as_json: bool) -> None:
+    """Give a task up and stop its run. Its work is kept."""
+    cancelled = Client().post(route("tasks", task_id, "cancel"))
+    report(cancelled, as_json, f"Cancelled task {cancelled['id']}.")
+
+
+@task.command()
+@task_argument
+@yes_option
+@json_option
+def delete(task_id: str, yes: bool, as_json: bool) -> None:
+    """Delete a task and its worktree, after a snapshot."""
+    gone = _confirming(lambda sure: Client().delete(route("tasks", task_id), confirm=sure), yes)
+    report(gone, as_json, f"Deleted task {gone['id']}. To undo: dalang task restore {gone['id']}")
+
+
+@task.command()
+@task_argument
+@click.option("--withdraw", is_flag=True, help="Take it out of the queue instead.")
+@landing_options
+@yes_option
+@json_option
+def land(task_id: str, withdraw: bool, yes: bool, as_json: bool, **options: Any) -> None:
+    """Queue a done task to be merged, tested and landed."""
+    client, path = Client(), route("tasks", task_id, "land")
+    if not withdraw:
+        agree_to_land(client, [task_id], yes=yes)
+    found = (
+        client.delete(path) if withdraw else client.request("POST", path, body=manner(**options))
+    )
+    if withdraw:
+        report(found, as_json, "Withdrawn from the merge queue.")
+    elif reached(found, "landed"):
+        empty = found["landing"]["no_changes"]
+        report(
+            found,
+            as_json,
+            "No changes: it has nothing to land." if empty else "It has landed already.",
+        )
+    else:
+        report(found, as_json, f"Queued. Follow it: dalang task wait {found['id']} --for landed")
+
+
+@task.command()
+@task_argument
+@yes_option
+@json_option
+def allow(task_id: str, yes: bool, as_json: bool) -> None:
+    """Let through what is held back, and go on with the finish or the landing."""
+    client = Client()
+    held = client.get(route("tasks", task_id))["held"]
+    if held and not as_json:
+        say("\n".join(held))
+        confirm("Let this through?", yes=yes or not output.interactive())
+    allowed = client.post(route("tasks", task_id, "allow"))
+    goal = "landed" if allowed["landing"] or allowed["land_when_done"] else "done"
+    report(allowed, as_json, f"Allowed. Follow it: dalang task wait {allowed['id']} --for {goal}")
+
+
+@task.command()
+@task_argument
+@click.option(
+    "--for", "goal", type=click.Choice(["done", "landed"]), default="done", show_default=True
+)
+@click.option("--timeout", type=click.FloatRange(min=0), metavar="S", help="Give up after this.")
+@json_option
+def wait(task_id: str, goal: Goal, timeout: float | None, as_json: bool) -> None:
+    """Follow a task. Fails if it fails, or if the time is up.
+
+    It lasts across a server restart. It fails too if the run is stopped, the task is
+    cancelled, its work is held back or the landing is refused. It waits for a paused run, a landing
+    that will go on by itself, and for someone to queue a done task.
+    """
+    from dalang.cli.follow import Follower, conclude
+
+    if timeout is not None and math.isnan(timeout):
+        raise click.BadParameter("must be a number of seconds", param_hint="--timeout")
+    client = Client()
+    task_id = client.get(route("tasks", task_id))["id"]
+    # A prompt would outlast the timeout.
+    follower = Follower(client, [task_id], goal, quiet=as_json, ask=timeout is None and not as_json)
+    try:
+        [ended] = follower.run(timeout)
+    except DalangError as error:
+        if error.code != "timed_out":
+            raise
+        raise DalangError(f"{error.message} {_why_not_yet(client, task_id, goal)}") from None
+    conclude(ended, goal, as_json)
+
+
+def _why_not_yet(client: Client, task_id: str, goal: Goal) -> str:
+    with suppress(DalangError):  # the server may be away
+        found = client.get(route("tasks", task_id))
+        if standing(found) == "backlog":
+            return f"Task {task_id} has not started. To start it: dalang task start {task_id}"
+        if standing(found) == "no changes":
+            return f"Task {task_id} is done with no changes, so there is nothing to land."
+        if standing(found) == "done" and not (found["finishing"] or found["land_when_done"]):
+            return f"Task {task_id} is done, but nobody has queued it: dalang task land {task_id}"
+    return f"Task {task_id} is not {goal} yet, and goes on. See: dalang task show {task_id}"
+
+
+@task.command()
+@task_argument
+@click.option("--stat", is_flag=True, help="Only the files, and how much each changed.")
+@click.option("--snapshot", metavar="S", help="What this snapshot changed, instead.")
+@click.option("--against", metavar="S", help="With --snapshot: since this other one.")
+@json_option
+def diff(
+    task_id: str, stat: bool, snapshot: str | None, against: str | None, as_json: bool
+) -> None:
+    """Show what a task has changed, committed or not."""
+    if against and not snapshot:
+        raise click.UsageError("--against needs --snapshot.")
+    within = ("snapshots", snapshot) if snapshot else ()
+    changes = Client().get(route("tasks", task_id, *within, "diff"), against=against)
+    if as_json:
+        print_json(changes)
+    else:
+        task_history.show_changes(changes, stat=stat)
+
+
+@task.command()
+@task_argument
+@json_option
+def log(task_id: str, as_json: bool) -> None:
+    """Print the set-up and test output of a task's latest landing."""
+    client = Client()
+    found = client.get(route("tasks", task_id))
+    if not found["landing"]:
+        raise DalangError(f"It has no landing yet. Queue one: dalang task land {found['id']}")
+    show_log(client, found["landing"]["id"], as_json)
+
+
+def _confirming(attempt: Callable[[bool], Json], yes: bool) -> Json:
+    """The server says when a step needs a second thought."""
+    try:
+        return attempt(yes)
+    except DalangError as error:
+        if error.code != "confirmation_needed":
+            raise
+        confirm(error.message, yes=False)
+        return attempt(True)

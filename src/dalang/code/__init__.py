@@ -1,0 +1,1 @@
+"""Reading and managing a repository: files, branches, docs, jobs and changelogs."""

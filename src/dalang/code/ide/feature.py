@@ -1,0 +1,19 @@
+from dalang.code.ide import operations, performing, resolving, routes
+from dalang.core.events import SUBSCRIBERS, on
+from dalang.core.http import ROUTERS
+from dalang.core.plugins import Feature
+from dalang.core.reconcile import RECONCILERS
+from dalang.runs.runs.events import RunEnded, RunSettled
+from dalang.runs.runs.points import PROMPT_CLAUSES
+from dalang.runs.worktrees.events import RemovalRequested
+
+FEATURE = Feature(
+    ROUTERS.add(routes.router),
+    RECONCILERS.add(performing.RECONCILER),
+    PROMPT_CLAUSES.add(resolving.clauses),
+    SUBSCRIBERS.add(
+        on(RunSettled, resolving.on_settled),
+        on(RunEnded, resolving.on_run_ended),
+        on(RemovalRequested, operations.on_removal_requested),
+    ),
+)

@@ -1,0 +1,1 @@
+"""Outside services: GitHub, webhooks, Telegram and Prometheus."""

@@ -1,0 +1,202 @@
+"""What is new on a pull request: its checks, its reviews, and what people wrote."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING
+
+from dalang.base.prompts.untrusted import storable
+from dalang.connect.github.errors import GitHubRefused
+from dalang.connect.pulls.models import Kind, Note, NoteState, Pull, Verdict
+from dalang.connect.pulls.schemas import Check, CheckState
+
+if TYPE_CHECKING:
+    from githubkit_schemas.v2022_11_28 import types
+
+    from dalang.connect.github.client import Client
+
+    User = types.SimpleUserTypeForResponse
+
+LONGEST_NOTE = 12_000
+_LOG_TAIL = 200_000
+_MOST_ANNOTATIONS = 20
+#: Whatever else a finished check says is no verdict on the work.
+_STATES: dict[str | None, CheckState] = {
+    **dict.fromkeys((None, "pending"), "running"),
+    **dict.fromkeys(("failure", "error", "timed_out", "startup_failure"), "failed"),
+    # Actions says `cancelled` of a job that ran out of time too.
+    **dict.fromkeys(("cancelled", "action_required"), "failed"),
+    "success": "passed",
+}
+#: How Actions annotates a job that a person, a newer run or another job's failure called off.
+_CALLED_OFF = re.compile(r"was cancell?ed (by|because)|Cancell?ing since", re.IGNORECASE)
+_CANCELLED = "It was cancelled before it finished, which is what happens when a job takes too long."
+_LOG_NOISE = re.compile(r"^\ufeff?\d{4}-\d\d-\d\dT[\d:.]+Z ?|\x1b\[[\d;]*m", re.MULTILINE)
+
+
+@dataclass
+class News:
+    checks: list[Check] = field(default_factory=list)
+    verdict: Verdict | None = None
+    problem: str | None = None
+    notes: list[Note] = field(default_factory=list)
+    #: The keys of the checks and the conflict that are wrong with it now, new or not.
+    failing: set[str] = field(default_factory=set)
+
+
+def web_link(url: str | None) -> str | None:
+    """The page makes a link of it, and whoever reports a check chooses it."""
+    return storable(url[:2000]) if url and url.startswith(("https://", "http://")) else None
+
+
+class Reader:
+    def __init__(self, github: "Client", pull: Pull, known: set[str]) -> None:
+        self._github, self._rest, self._pull, self._known = github, github.rest, pull, known
+        self._repo = {"owner": pull.owner, "repo": pull.repo}
+        self._writers: dict[str, bool] = {}
+        self._news = News()
+
+    async def read(self, remote: "types.PullRequestTypeForResponse") -> News:
+        head = remote["head"]["sha"]
+        for read_checks in (self._read_check_runs, self._read_statuses):
+            try:
+                await read_checks(head)
+            except GitHubRefused as refusal:  # a token that may not read them still gets comments
+                self._news.problem = storable(f"Some checks cannot be read. {refusal.message}")
+        await self._read_line_comments(unsubmitted=await self._read_reviews())
+        await self._read_discussion()
+        if remote["mergeable"] is False and self._is_new_failure(key := f"conflict:{head}"):
+            self._add(key, Kind.CONFLICT, "GitHub", f"It conflicts with {self._pull.target}.")
+        return self._news
+
+    async def _read_check_runs(self, head: str) -> None:
+        listing = self._rest.checks.async_list_for_ref
+        for run in await self._github.every_within(
+            listing, lambda page: page["check_runs"], ref=head, **self._repo
+        ):
+            key, url, result = f"check:{run['id']}", run["html_url"], run["conclusion"]
+            if result == "cancelled" and any(map(_CALLED_OFF.search, await self._marks_of(run))):
+                result = "skipped"
+            if self._check(run["name"], result, url) and self._is_new_failure(key):
+                self._add(key, Kind.CHECK, run["name"], await self._output_of(run), url)
+
+    async def _read_statuses(self, head: str) -> None:
+        listing = self._rest.repos.async_get_combined_status_for_ref
+        for status in await self._github.every_within(
+            listing, lambda page: page["statuses"], ref=head, **self._repo
+        ):
+            key, name, url = f"status:{status['id']}", status["context"], status["target_url"]
+            if self._check(name, status["state"], url) and self._is_new_failure(key):
+                self._add(key, Kind.CHECK, name, status["description"] or "", url)
+
+    def _check(self, name: str, result: str | None, url: str | None) -> bool:
+        """Returns whether it failed."""
+        state = _STATES.get(result, "skipped")
+        self._news.checks.append(Check(name=storable(name[:200]), state=state, url=web_link(url)))
+        return state == "failed"
+
+    def _is_new_failure(self, key: str) -> bool:
+        self._news.failing.add(key)
+        return key not in self._known
+
+    async def _marks_of(self, run: "types.CheckRunTypeForResponse") -> list[str]:
+        if not run["output"]["annotations_count"]:
+            return []
+        listing = partial(self._rest.checks.async_list_annotations, per_page=_MOST_ANNOTATIONS)
+        pull = self._pull
+        marks = await self._github.one(partial(listing, pull.owner, pull.repo, run["id"]))
+        return [f"{m['path']}:{m['start_line']}: {m['message']}" for m in marks]
+
+    async def _output_of(self, run: "types.CheckRunTypeForResponse") -> str:
+        owner, repo, output = self._pull.owner, self._pull.repo, run["output"]
+        ending = _CANCELLED if run["conclusion"] == "cancelled" else None
+        parts = [ending, output["title"], output["summary"], output["text"]]
+        parts += await self._marks_of(run)
+        said, log = "\n".join(filter(None, parts))[: LONGEST_NOTE // 2], ""
+        if run["app"] and run["app"].get("slug") == "github-actions":
+            with suppress(GitHubRefused):  # it has expired, or the token may not read it
+                path = f"/repos/{owner}/{repo}/actions/jobs/{run['id']}/logs"
+                log = _LOG_NOISE.sub("", await self._github.tail(path, _LOG_TAIL))
+        # After its last error, a job only tidies up.
+        before, error, after = log.rpartition("##[error]")
+        log = before + after.partition("\n")[0] if error else log
+        return f"{said}\n{log[1 - LONGEST_NOTE // 2 :]}".strip()
+
+    async def _read_reviews(self) -> set[int]:
+        """Returns the ids of those that are still being written."""
+        listing, number = self._rest.pulls.async_list_reviews, self._pull.number
+        reviews: list[types.PullRequestReviewTypeForResponse] = await self._github.every(
+            listing, pull_number=number, **self._repo
+        )
+        standing: dict[str, str] = {}
+        for review in reviews:
+            user, state, key = review["user"], review["state"], f"review:{review['id']}"
+            if user and state not in ("COMMENTED", "PENDING") and await self._may_write(user):
+                standing[user["login"]] = state.lower()
+            if state not in ("PENDING", "DISMISSED"):
+                note = await self._comment(key, user, review["body"], review["html_url"])
+                if note and state == "APPROVED":
+                    _hold(note, "It came with an approval.")
+        worst_first = (Verdict.CHANGES_REQUESTED, Verdict.APPROVED)
+        self._news.verdict = next((v for v in worst_first if v in standing.values()), None)
+        return {review["id"] for review in reviews if review["state"] == "PENDING"}
+
+    async def _read_line_comments(self, unsubmitted: set[int]) -> None:
+        comments: list[types.PullRequestReviewCommentTypeForResponse] = await self._github.every(
+            self._rest.pulls.async_list_review_comments, pull_number=self._pull.number, **self._repo
+        )
+        for each in comments:
+            if each["pull_request_review_id"] in unsubmitted:
+                continue
+            key, line = f"line:{each['id']}", each.get("line") or each.get("original_line")
+            if note := await self._comment(key, each["user"], each["body"], each["html_url"]):
+                note.place = storable(each["path"][:500]) + (f":{line}" if line else "")
+
+    async def _read_discussion(self) -> None:
+        comments: list[types.IssueCommentTypeForResponse] = await self._github.every(
+            self._rest.issues.async_list_comments, issue_number=self._pull.number, **self._repo
+        )
+        for each in comments:
+            key = f"comment:{each['id']}"
+            await self._comment(key, each["user"], each.get("body"), each["html_url"])
+
+    async def _comment(
+        self, key: str, user: "User | None", text: str | None, url: str
+    ) -> Note | None:
+        if key in self._known or not (text and text.strip()):
+            return None
+        note = self._add(key, Kind.COMMENT, user["login"] if user else "ghost", text, url)
+        if not (user and await self._may_write(user)):
+            _hold(note, "Its author has no write access.")
+        return note
+
+    async def _may_write(self, user: "User") -> bool:
+        """A comment's `author_association` does not say: a member may have read access only."""
+        if (login := user["login"]) not in self._writers:
+            self._writers[login] = False
+            asking = self._rest.repos.async_get_collaborator_permission_level
+            if user["type"] == "User":
+                with suppress(GitHubRefused):
+                    pull = self._pull
+                    found = await self._github.one(partial(asking, pull.owner, pull.repo, login))
+                    self._writers[login] = found["permission"] in ("admin", "write")
+        return self._writers[login]
+
+    def _add(self, key: str, kind: Kind, author: str, text: str, url: str | None = None) -> Note:
+        cut = "\n(The rest is on GitHub.)" if len(text) > LONGEST_NOTE else ""
+        note = Note(
+            key=key,
+            kind=kind,
+            author=storable(author[:200]),
+            text=storable(text[:LONGEST_NOTE]) + cut,
+            url=web_link(url),
+            state=NoteState.DUE,
+        )
+        self._known.add(key)  # a list that moves between two pages shows an item twice
+        self._news.notes.append(note)
+        return note
+
+
+def _hold(note: Note, why: str) -> None:
+    note.state, note.held_because = NoteState.HELD, note.held_because or why

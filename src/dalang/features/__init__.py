@@ -1,1 +1,0 @@
-"""The features. Each folder exports one `Feature` from its `feature` module."""

@@ -1,7 +1,0 @@
-from dalang.features.tasks.events import TaskEvent
-
-
-class AttemptsChanged(TaskEvent):
-    """Something happened to one of this task's attempts, or to their ranking."""
-
-    type = "task.attempts_changed"

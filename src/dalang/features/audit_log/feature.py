@@ -1,5 +1,0 @@
-from dalang.core.http import ROUTERS
-from dalang.core.plugins import Feature
-from dalang.features.audit_log import routes
-
-FEATURE = Feature(ROUTERS.add(routes.router))

@@ -1,9 +1,0 @@
-"""The `[changelog]` table."""
-
-from typing import ClassVar
-
-from dalang.features.runs.choices import ModelSection
-
-
-class ChangelogSettings(ModelSection):
-    table: ClassVar[str] = "changelog"

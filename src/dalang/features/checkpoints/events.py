@@ -1,5 +1,0 @@
-from dalang.features.runs.events import RunEvent
-
-
-class PauseRequested(RunEvent):
-    type = "run.pause_requested"

@@ -1,6 +1,0 @@
-from dalang.features.tasks.events import TaskEvent
-
-
-class ImageAdded(TaskEvent):
-    type = "image.added"
-    image_id: str

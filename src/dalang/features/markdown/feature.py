@@ -1,8 +1,0 @@
-from dalang.core.http import BODY_LIMITS, ROUTERS, BodyLimit
-from dalang.core.plugins import Feature
-from dalang.features.markdown import routes
-
-FEATURE = Feature(
-    ROUTERS.add(routes.router),
-    BODY_LIMITS.add(BodyLimit("/api/markdown", 4 * routes.LONGEST_TEXT)),
-)

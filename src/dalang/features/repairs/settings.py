@@ -1,9 +1,0 @@
-"""The `[conflict_run]` table."""
-
-from typing import ClassVar
-
-from dalang.features.runs.choices import ModelSection
-
-
-class ConflictRunSettings(ModelSection):
-    table: ClassVar[str] = "conflict_run"

@@ -1,5 +1,0 @@
-from dalang.core.http import ROUTERS
-from dalang.core.plugins import Feature
-from dalang.features.team import routes
-
-FEATURE = Feature(ROUTERS.add(routes.router))

@@ -1,0 +1,1 @@
+"""Several machines, and servers reached over SSH."""

@@ -1,0 +1,22 @@
+from dalang.core.events import SUBSCRIBERS, on
+from dalang.core.http import ROUTERS
+from dalang.core.plugins import Feature
+from dalang.core.reconcile import RECONCILERS
+from dalang.core.settings import SETTINGS
+from dalang.core.sync import SYNCED_KINDS
+from dalang.fleet.hosts import commands, hardening, routes, sessions, sharing, watching
+from dalang.fleet.hosts.settings import HostSettings
+from dalang.runs.runs.events import LaunchRequested
+from dalang.runs.runs.points import LAUNCH_AMENDMENTS, LAUNCH_GATES, PROMPT_CLAUSES, RUN_TOOLS
+
+FEATURE = Feature(
+    SETTINGS.add(HostSettings),
+    ROUTERS.add(routes.router),
+    RECONCILERS.add(watching.RECONCILER, hardening.RECONCILER),
+    SUBSCRIBERS.add(on(LaunchRequested, sessions.refuse_second_console)),
+    LAUNCH_GATES.add(sessions.check_host),
+    PROMPT_CLAUSES.add(sessions.clauses),
+    LAUNCH_AMENDMENTS.add(sessions.amend),
+    RUN_TOOLS.add(commands.TOOL),
+    SYNCED_KINDS.add(sharing.HOSTS),
+)

@@ -1,0 +1,40 @@
+"""What this machine has agreed to: the projects whose work it shares, and for whom it works."""
+
+from dalang.base.projects.repository import require_present
+from dalang.base.projects.service import get_project
+from dalang.core.actors import Actor
+from dalang.core.app import App
+from dalang.core.errors import Conflict
+from dalang.core.unit_of_work import UnitOfWork
+from dalang.fleet.machines.events import TermsChanged
+from dalang.fleet.machines.models import require_member
+from dalang.fleet.machines.schemas import MachineTerms
+
+
+async def change_terms(app: App, actor: Actor, terms: MachineTerms) -> None:
+    actor.require_admin()
+    shared, given = (await app.db.read(require_member)).shares, terms.model_dump(exclude_none=True)
+    if terms.shares is not None:
+        given["shares"] = [
+            each if each in shared else await _sharable(app, each) for each in terms.shares
+        ]
+    await app.db.write(_store, actor, given)
+
+
+async def _sharable(app: App, typed: str) -> str:
+    require_present(project := await app.db.read(get_project, typed))
+    if not (await project.git.attempt("remote", "get-url", "origin")).ok:
+        raise Conflict(
+            f"Shared work travels through origin, and {project.path} has no remote of that name. "
+            "Add one that every machine can push to.",
+            code="no_origin",
+        )
+    return project.id
+
+
+def _store(uow: UnitOfWork, actor: Actor, given: dict[str, list[str]]) -> None:
+    member = require_member(uow)
+    changed = {name: sorted(set(values)) for name, values in given.items()}
+    for name, values in changed.items():
+        setattr(member, name, values)
+    uow.record(TermsChanged(terms=changed), actor)

@@ -1,0 +1,103 @@
+"""A shared task's baton: a chain of commits on origin, with its work and its machine's name.
+
+Every push adds to the chain and none is forced, so a machine from which the baton was taken can
+push nothing more. A landing adds to it in the same atomic push, and so happens once.
+"""
+
+import asyncio
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from dalang.core.app import App
+from dalang.core.errors import Conflict
+from dalang.core.validation import BranchName
+from dalang.fleet.machines.schemas import Commit, MachineName
+from dalang.system.git import fixed_identity
+from dalang.work.landing import origin
+from dalang.work.landing.settings import LandingSettings
+from dalang.work.tasks.models import PhaseState, Task
+
+
+class Arrival(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+    target: BranchName
+    commit: Commit
+    verified: bool
+
+
+class Baton(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+    machine: MachineName
+    base_branch: BranchName
+    base_commit: Commit
+    #: Its files, committed or not, and its checkpoint. Its parent is `head`.
+    snapshot: Commit | None = None
+    head: Commit | None = None
+    reported: dict[Annotated[str, Field(max_length=100)], PhaseState] = Field({}, max_length=50)
+    done: bool = False
+    #: Someone has asked for it to land.
+    lands: bool = False
+    landed: Arrival | None = None
+
+
+@dataclass(frozen=True)
+class Link:
+    """One commit of the chain."""
+
+    commit: str
+    baton: Baton
+
+
+def lock_of(app: App, task_id: str) -> asyncio.Lock:
+    return app.lock("baton", task_id)
+
+
+def ref_of(task_id: str) -> str:
+    return f"refs/dalang/batons/{task_id}"
+
+
+def _seconds(app: App) -> float:
+    return app.settings.of(LandingSettings).remote_timeout
+
+
+async def fetch(app: App, task: Task) -> Link | None:
+    git, ref = task.project.git, ref_of(task.id)
+    if not await origin.fetch(task.project, f"+{ref}:{ref}", _seconds(app)):
+        return None
+    commit, _, text = (await git.text("log", "-1", "--format=%H%n%b", ref, "--")).partition("\n")
+    try:
+        return Link(commit, Baton.model_validate_json(text))
+    except ValidationError:
+        raise Conflict(f"{ref} on origin is not a baton that this Dalang can read.") from None
+
+
+async def make(task: Task, baton: Baton, after: str | None) -> Link:
+    parents = dict.fromkeys(filter(None, (after, baton.snapshot or baton.base_commit)))
+    made = await task.project.git.run(
+        *("commit-tree", "--no-gpg-sign", *(word for each in parents for word in ("-p", each))),
+        *("-m", f"Baton of task {task.id}", "-m", baton.model_dump_json()),
+        f"{baton.snapshot or baton.base_commit}^{{tree}}",
+        env=fixed_identity(),
+    )
+    return Link(made.text, baton)
+
+
+def refspec(task: Task, link: Link) -> str:
+    return f"{link.commit}:{ref_of(task.id)}"
+
+
+async def push(app: App, task: Task, baton: Baton, after: str | None) -> Link:
+    """Returns origin's newest link, which is not of this baton if `after` was not the last."""
+    link = await make(task, baton, after)
+    complaint = await origin.push_aside(task.project, link.commit, ref_of(task.id), _seconds(app))
+    if complaint is None:
+        # So that git here never collects what the next link will name as its parent.
+        await task.project.git.run("update-ref", ref_of(task.id), link.commit)
+        return link
+    if (newest := await fetch(app, task)) and newest.commit != after:
+        return newest
+    raise Conflict(f"origin refused {ref_of(task.id)}. {complaint}")

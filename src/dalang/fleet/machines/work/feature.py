@@ -1,0 +1,54 @@
+from dalang.core.events import SUBSCRIBERS, on
+from dalang.core.plugins import Contribution
+from dalang.core.reconcile import RECONCILERS
+from dalang.fleet.machines.events import LinkChanged, PeerChanged, TasksArrived, TermsChanged
+from dalang.fleet.machines.work import (
+    catching_up,
+    fencing,
+    holders,
+    leases,
+    offering,
+    offers,
+    scheduling,
+    takeovers,
+)
+from dalang.runs.runs.events import LaunchRequested
+from dalang.work.landing.events import LandingChanged
+from dalang.work.landing.points import LANDING_CHECKS, PUSH_FENCES
+from dalang.work.scheduler.points import BACKLOG_HOLDS, RESERVATIONS, START_GATES, TASK_HOLDS
+from dalang.work.tasks.events import (
+    ApprovalChanged,
+    FinishRequested,
+    FlowChanged,
+    StageChanged,
+    TaskChanged,
+    TaskCreated,
+    TaskDeleted,
+    TaskRestored,
+)
+
+_EDITS = (TaskCreated, TaskChanged, FlowChanged, ApprovalChanged, TaskDeleted, TaskRestored)
+
+CONTRIBUTIONS: tuple[Contribution, ...] = (
+    RECONCILERS.add(
+        offering.RECONCILER, leases.RECONCILER, takeovers.RECONCILER, catching_up.RECONCILER
+    ),
+    SUBSCRIBERS.add(
+        *(on(kind, offers.on_task_event) for kind in _EDITS),
+        on(TermsChanged, offers.review_all),
+        on(TasksArrived, offers.review_arrived),
+        on(ApprovalChanged, takeovers.forget_refusal),
+        *(on(kind, holders.guard_progress) for kind in (StageChanged, FinishRequested)),
+        on(LaunchRequested, leases.on_launch_requested),
+        on(LandingChanged, fencing.send_to_origin),
+        *(on(kind, leases.on_news) for kind in leases.NEWS),
+        *(on(kind, leases.review_all) for kind in (LinkChanged, TermsChanged)),
+        *(on(kind, scheduling.look_again) for kind in (LinkChanged, TermsChanged, PeerChanged)),
+    ),
+    BACKLOG_HOLDS.add(scheduling.hold_backlog),
+    TASK_HOLDS.add(scheduling.hold_tasks),
+    RESERVATIONS.add(takeovers.reserve),
+    START_GATES.add(scheduling.claim_first),
+    PUSH_FENCES.add(fencing.fence),
+    LANDING_CHECKS.add(fencing.check_baton),
+)

@@ -1,0 +1,1 @@
+"""The team's board, tickets and the clients' portal."""

@@ -1,0 +1,1 @@
+"""Live agents in their worktrees: messages, questions, terminals and recovery."""

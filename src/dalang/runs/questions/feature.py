@@ -1,0 +1,58 @@
+from dalang.core.actors import Actor
+from dalang.core.app import STARTUP, App
+from dalang.core.events import SUBSCRIBERS, on
+from dalang.core.http import ROUTERS
+from dalang.core.plugins import Feature
+from dalang.core.reconcile import RECONCILERS
+from dalang.runs.messages.events import MessageChanged
+from dalang.runs.messages.points import HOLDS
+from dalang.runs.questions import (
+    asking,
+    delivery,
+    dialogs,
+    hook_calls,
+    hosts,
+    routes,
+    service,
+    stuck_terminals,
+)
+from dalang.runs.questions.schemas import Ask
+from dalang.runs.runs.events import RunEnded
+from dalang.runs.runs.points import (
+    HOOK_HANDLERS,
+    HOOK_RESPONDERS,
+    OUTSTANDING,
+    RUN_TOOLS,
+    RunTool,
+)
+
+
+async def _note_boot(app: App) -> None:
+    app.resource(delivery.listening_since)
+
+
+async def _ask(app: App, actor: Actor, new: Ask, delivery_id: str) -> str:
+    return (await asking.ask(app, actor, new, delivery_id)).answer or ""
+
+
+_ASK = RunTool(
+    "ask",
+    "Ask the user a question and wait for the answer, which may take hours. Use it for decisions "
+    "and facts that only they can supply.",
+    Ask,
+    _ask,
+)
+
+FEATURE = Feature(
+    STARTUP.add(_note_boot),
+    ROUTERS.add(routes.router),
+    RECONCILERS.add(delivery.RECONCILER, dialogs.RECONCILER, stuck_terminals.RECONCILER),
+    SUBSCRIBERS.add(
+        on(RunEnded, service.follow_run_end), on(MessageChanged, delivery.follow_message)
+    ),
+    HOOK_HANDLERS.add(hosts.close_at_turn_end, hook_calls.follow_hook),
+    HOOK_RESPONDERS.add(hook_calls.respond),
+    OUTSTANDING.add(delivery.is_outstanding),
+    HOLDS.add(service.hold_messages),
+    RUN_TOOLS.add(_ASK),
+)

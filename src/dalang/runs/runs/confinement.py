@@ -1,0 +1,80 @@
+"""What a run or a one-shot sees in the sandbox. Each gives its wrapper and its environment."""
+
+from collections.abc import Mapping, Sequence
+
+from dalang.agents.base import Adapter, Launch
+from dalang.agents.oneshot import OneShotRequest
+from dalang.base.sandbox import confining
+from dalang.base.sandbox.files import API_SOCKET, SandboxFiles
+from dalang.base.sandbox.service import share_socket
+from dalang.core.app import App
+from dalang.core.events import Subjects
+from dalang.runs.runs import agents
+from dalang.runs.runs.files import RunFiles
+from dalang.runs.runs.points import LaunchContext
+from dalang.runs.worktrees.workspace import Workspace
+from dalang.system.sandbox import HOME, Mount
+from dalang.system.sandbox_programs import dalang_itself
+
+
+async def of_run(
+    app: App,
+    context: LaunchContext,
+    start: Launch,
+    env: Mapping[str, str],
+    given: Sequence[str],
+    mounts: Sequence[Mount],
+) -> tuple[list[str], dict[str, str]]:
+    """Its folder is read-only: the server acts on what is in there, such as the keeper's pid."""
+    run, adapter = context.run, context.adapter
+    files = RunFiles(app.home, run.id, run.launch_id)
+    files.cli.mkdir(mode=0o700, exist_ok=True)
+    share_socket(app)
+    if run.worktree:
+        work = await Workspace.of(app, run.worktree).enclose()
+    else:
+        work = confining.to_read(context.cwd)  # the user's own checkout
+    place = confining.Place(
+        by=run.agent,
+        subjects=run.subjects(),
+        cwd=context.cwd,
+        mounts=[
+            *map(Mount, [*dalang_itself(), app.home.bin, files.folder]),
+            Mount(SandboxFiles(app.home).socket.parent, at=API_SOCKET.parent),
+            *(Mount(path, writable=True) for path in (files.spool, files.cli, *start.writes)),
+            *mounts,
+            *work,
+        ],
+        needs=adapter.needs(files.cli, personal=True),
+        command=adapter.command,
+        given=given,
+    )
+    return confining.confine(app, place, env)
+
+
+def of_one_shot(
+    app: App,
+    adapter: Adapter,
+    request: OneShotRequest,
+    env: Mapping[str, str],
+    subjects: Subjects,
+    *,
+    is_bare: bool,
+) -> tuple[list[str], dict[str, str]]:
+    mounts = [Mount(request.folder)]
+    if folder := request.readable:
+        mounts += [Mount(folder)] if is_bare else confining.to_read(folder)
+    if request.delegation:
+        request.delegation.log.touch()
+        mounts.append(Mount(request.delegation.log, writable=True))
+    place = confining.Place(
+        by=adapter.name,
+        subjects=subjects,
+        cwd=request.folder,
+        mounts=mounts,
+        needs=adapter.needs(HOME / ".cli", personal=not is_bare),
+        command=adapter.command,
+        given=list(agents.own_variables(app.settings, adapter.name)),
+        is_bare=is_bare,
+    )
+    return confining.confine(app, place, env)

@@ -1,0 +1,48 @@
+from dalang.base.projects.events import ProjectRemoved, ProjectRenamed
+from dalang.base.projects.points import AGENT_CHECKS
+from dalang.core.app import STARTUP, App
+from dalang.core.events import SUBSCRIBERS, on
+from dalang.core.failures import STEP_FAILURES
+from dalang.core.http import AUTHENTICATORS, BODY_LIMITS, ROUTERS, BodyLimit
+from dalang.core.plugins import Feature
+from dalang.core.reconcile import RECONCILERS
+from dalang.core.settings import SETTINGS
+from dalang.runs.runs import (
+    agents,
+    escapes,
+    failures,
+    history,
+    hooks,
+    link_routes,
+    oneshot,
+    routes,
+    service,
+    supervisor,
+)
+from dalang.runs.runs.automation import AutomationSettings
+from dalang.runs.runs.files import install_scripts
+from dalang.runs.runs.settings import AgentSettings, RunSettings
+from dalang.runs.worktrees.points import OCCUPANTS
+
+
+async def _install(app: App) -> None:
+    install_scripts(app.home)
+
+
+FEATURE = Feature(
+    SETTINGS.add(RunSettings, AgentSettings, AutomationSettings),
+    STARTUP.add(_install),
+    ROUTERS.add(routes.router, link_routes.router),
+    AUTHENTICATORS.add(service.authenticate),
+    BODY_LIMITS.add(BodyLimit("/api/run/hook", hooks.LARGEST_CALL)),
+    RECONCILERS.add(
+        supervisor.RECONCILER, escapes.RECONCILER, history.TRANSCRIPTS, oneshot.ABANDONED
+    ),
+    SUBSCRIBERS.add(
+        on(ProjectRemoved, service.refuse_while_in_use),
+        on(ProjectRenamed, service.refuse_while_in_use),
+    ),
+    STEP_FAILURES.add(failures.show),
+    AGENT_CHECKS.add(agents.choose_adapter),
+    OCCUPANTS.add(service.occupies),
+)

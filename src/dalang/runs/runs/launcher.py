@@ -1,0 +1,225 @@
+"""Start a run's process. A launch that is cut off at any line can be begun again."""
+
+import marshal
+import os
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from dalang.agents.base import Adapter, LaunchRequest
+from dalang.agents.logins import logins_among
+from dalang.base.projects.recipe import Recipe, accepted_recipe, combine
+from dalang.base.projects.repository import Tip, tip_of
+from dalang.base.prompts.templates import load_prompts
+from dalang.base.sandbox.files import API_SOCKET
+from dalang.base.sandbox.settings import is_on
+from dalang.core.app import App
+from dalang.core.crash import crash_point
+from dalang.core.credentials import new_secret, secret_hash
+from dalang.core.home import write_private
+from dalang.core.unit_of_work import UnitOfWork
+from dalang.runs.runs import agents, confinement, guards, model_lists, modes, reach, status
+from dalang.runs.runs.events import RunLaunched
+from dalang.runs.runs.files import MARK, PYTHON, RunFiles
+from dalang.runs.runs.models import Cause, Continuity, Process, Run, RunKind
+from dalang.runs.runs.points import (
+    FREE_COMMANDS,
+    LAUNCH_AMENDMENTS,
+    LAUNCH_GATES,
+    PROMPT_CLAUSES,
+    LaunchContext,
+)
+from dalang.runs.runs.service import TOKEN_PREFIX, get_run
+from dalang.runs.worktrees import creation
+from dalang.runs.worktrees.ports import free_port
+from dalang.runs.worktrees.service import lock_of
+from dalang.runs.worktrees.workspace import Workspace
+from dalang.system.sandbox import Mount
+from dalang.system.tmux import Tmux
+
+
+@dataclass(frozen=True)
+class _Plan:
+    continuity: Continuity
+    note: str | None = None
+
+
+async def launch(app: App, run: Run) -> int:
+    """Returns the keeper's pid. Raises a `DalangError` that says why it cannot start."""
+    for gate in app.plugins.get(LAUNCH_GATES):
+        await gate(app, run)
+    adapter = agents.adapter_to_launch(app.settings, run)
+    readiness = await agents.require_ready(app, adapter)
+    base = await tip_of(run.project, run.worktree.base_branch if run.worktree else None)
+    prompts = await load_prompts(run.project, base)
+    recipe = await _prepare_folder(app, run, base)
+    # A console runs no code here but Dalang's SSH client, which needs the key and the network.
+    sandboxed = is_on(app.settings) and not run.is_console
+    plan, token = _plan(app, run, adapter, sandboxed), new_secret(TOKEN_PREFIX)
+    effort = await model_lists.fitted(app, adapter, run.model, run.effort)
+    mode = await modes.choose(app, run, adapter)
+
+    def record_plan(uow: UnitOfWork) -> Run:
+        row = get_run(uow, run.id)
+        row.token_hash, row.agent_kind = secret_hash(token), adapter.kind
+        row.launch.continuity, row.launch.note = plan.continuity, plan.note
+        row.launch.login, row.launch.model = readiness.login, row.model
+        row.launch.sandboxed = sandboxed
+        row.launch.effort = row.effort = effort
+        if plan.continuity is not Continuity.CONVERSATION:
+            row.conversation_id = row.transcript_path = None
+        modes.record(uow, row, mode)
+        more = [command for free in uow.plugins.get(FREE_COMMANDS) for command in free(uow, row)]
+        row.launch.free_commands = [*filter(None, (recipe.setup, recipe.verify)), *more]
+        return row
+
+    run = await app.db.write(record_plan)
+    guard = None
+    if run.worktree and not sandboxed and run.kind is not RunKind.SHELL:
+        guard = await Workspace.of(app, run.worktree).guard()
+    cwd = run.cwd(app.home)
+    context = LaunchContext(run, adapter, cwd, recipe, plan.continuity, prompts, guard)
+    files = await _write_files(app, context, token, mode)
+    crash_point("run.prepared")
+    pid = await Tmux(app.home).start(run.id, [*PYTHON, app.home.bin / "keeper.py", files.prefix])
+    crash_point("run.started")
+    return pid
+
+
+def record_launched(uow: UnitOfWork, run_id: str) -> Run:
+    run = get_run(uow, run_id)
+    if run.process is not Process.PENDING:  # its first hook got here before us
+        return run
+    run.process, run.launch.started_at = Process.LIVE, uow.now
+    has_prompt = RunFiles(uow.home, run.id, run.launch_id).prompt.exists()
+    reports = agents.adapter_of(uow.settings, run).has_hooks
+    run.acknowledged, run.busy, run.draft = not (reports and has_prompt), not reports, False
+    continuity = run.launch.continuity or Continuity.FRESH
+    uow.record(RunLaunched(launch_id=run.launch_id, continuity=continuity, **run.subjects()))
+    status.refresh(uow, run)
+    return run
+
+
+async def _prepare_folder(app: App, run: Run, base: Tip) -> Recipe:
+    if run.has_desk:
+        run.cwd(app.home).mkdir(parents=True, exist_ok=True)
+    if run.worktree is None:
+        return combine(run.project, {})
+    recipe = await accepted_recipe(run.project, base)
+    async with lock_of(app, run.worktree.id):
+        worktree = await creation.ensure_present(app, run.worktree.id)
+        if recipe.setup and not worktree.is_set_up:
+            await app.db.write(
+                lambda uow: status.refresh(uow, get_run(uow, run.id), "Running setup")
+            )
+        await creation.set_up(app, worktree, recipe)
+    return recipe
+
+
+def _plan(app: App, run: Run, adapter: Adapter, sandboxed: bool) -> _Plan:
+    if run.launch.cause is Cause.START:
+        return _Plan(Continuity.FRESH)
+    if run.conversation_id is None or adapter.kind != run.agent_kind:
+        return _Plan(Continuity.CHECKPOINT, run.launch.note)
+    inside = RunFiles(app.home, run.id, run.launch_id).cli
+    if run.transcript_path and (inside in Path(run.transcript_path).parents) != sandboxed:
+        side = "outside" if sandboxed else "inside"
+        return _Plan(Continuity.CHECKPOINT, f"The earlier conversation was {side} the sandbox.")
+    if adapter.can_resume(run.conversation_id, run.transcript_path):
+        return _Plan(Continuity.CONVERSATION)
+    if run.transcript_path and Path(run.transcript_path).is_file():
+        return _Plan(Continuity.CHECKPOINT, "The earlier conversation is another account's.")
+    return _Plan(Continuity.CHECKPOINT, f"{run.agent} no longer has the earlier conversation.")
+
+
+async def _surroundings(
+    app: App, run: Run, adapter: Adapter
+) -> tuple[dict[str, str], list[str], list[Mount]]:
+    """Its variables, and for a sandbox the ones that must pass and the folders that they name."""
+    if run.worktree is None:
+        return {**adapter.env, "DALANG_PORT": str(free_port())}, [], []
+    built = await Workspace.of(app, run.worktree).environment()
+    return logins_among(adapter.env) | built.variables, built.added, built.mounts
+
+
+def _found(argv: Sequence[str], env: Mapping[str, str], adapter: Adapter) -> list[str]:
+    """The agent's own program may be installed in the checkout, which its PATH no longer names."""
+    program, *arguments = argv
+    if os.sep not in program and not shutil.which(program, path=env["PATH"]):
+        program = shutil.which(program, path=adapter.env.get("PATH")) or program
+    return [program, *arguments]
+
+
+async def _write_files(app: App, context: LaunchContext, token: str, mode: modes.Mode) -> RunFiles:
+    run, adapter, home = context.run, context.adapter, app.home
+    clauses = [c for write in app.plugins.get(PROMPT_CLAUSES) for c in await write(app, context)]
+    prompt = "\n\n".join(clause.text for clause in clauses if clause.place == "prompt")
+    files = RunFiles(app.home, run.id, run.launch_id)
+    files.spool.mkdir(mode=0o700, parents=True, exist_ok=True)
+    write_private(files.token, token)
+    write_private(files.socket, bytes(API_SOCKET if run.launch.sandboxed else home.api_socket))
+    if prompt:
+        write_private(files.prompt, prompt)
+    link = [*PYTHON, str(app.home.bin / "link.py")]
+    env, added, mounts = await _surroundings(app, run, adapter)
+    env |= (own := agents.own_variables(app.settings, run.agent))
+    confined = await reach.reach_of(app, run, adapter, env, mounts)
+    instructions = [clause.text for clause in clauses if clause.place == "instructions"]
+    if confined and confined.enter and adapter.how_to_leave:
+        instructions.append(adapter.how_to_leave)
+    request = LaunchRequest(
+        folder=files.folder,
+        cwd=context.cwd,
+        repo=Path(run.project.path),
+        git_dir=Path(run.project.git_dir),
+        api_socket=app.home.api_socket,
+        prompt_file=files.prompt if prompt else None,
+        instructions="\n\n".join(instructions),
+        permission_mode=mode.mode,
+        keeps_own_mode=mode.keeps_own,
+        free_commands=run.launch.free_commands,
+        reach=confined,
+        hook_command=[*link, "hook", str(files.folder)],
+        held_hook_command=[*link, "held-hook", str(files.folder)],
+        mcp_command=[*link, "mcp", str(files.folder)],
+        sandboxed=run.launch.sandboxed,
+        model=run.model,
+        effort=run.effort,
+        resume=run.conversation_id if context.continuity is Continuity.CONVERSATION else None,
+    )
+    for amend in app.plugins.get(LAUNCH_AMENDMENTS):
+        request = await amend(app, context, request)
+    if request.instructions and adapter.has_hooks:
+        write_private(files.instructions, request.instructions)
+    guards.close_when_away(files, adapter, request.subagents)
+    guards.forget(app, run.id)
+    start = await adapter.prepare(request)
+    if start.typed:
+        write_private(files.untyped, start.typed)
+    env |= (given := {**own, **start.env})
+    first = filter(None, [app.home.bin, start.programs])
+    env |= {
+        **request.variables,
+        "PATH": os.pathsep.join([*map(str, first), env.get("PATH", os.defpath)]),
+        MARK: run.id,
+        "DALANG_RUN_DIR": str(files.folder),
+        "DALANG_RUN_TOKEN": token,
+        "DALANG_PROMPT_FILE": str(files.prompt) if prompt else os.devnull,
+        "DALANG_REPO": str(run.project.folder),
+    }
+    env = context.guard.around(env, has_keys=not confined) if context.guard else env
+    stdin = str(start.stdin) if start.stdin else None
+    wrapper: list[str] = []
+    if run.launch.sandboxed:
+        names = [*added, *given, *request.variables]
+        wrapper, env = await confinement.of_run(app, context, start, env, names, mounts)
+    spec = {
+        "argv": [*wrapper, *_found(start.argv, env, adapter)],
+        "cwd": str(context.cwd),
+        "env": env,
+        "stdin": stdin,
+        "is_shell": run.kind is RunKind.SHELL,
+    }
+    write_private(files.spec, marshal.dumps(spec))
+    return files

@@ -1,0 +1,122 @@
+"""The sandbox that a run's commands share, while its CLI stays outside with the user's settings."""
+
+import marshal
+import os
+import re
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from dalang.agents.base import Adapter, PermissionMode
+from dalang.agents.reach import GATE_FOLDER, Reach
+from dalang.agents.subagents import ISOLATED_FOLDER
+from dalang.base.projects.models import Project
+from dalang.base.sandbox import places, refusals, registries, views
+from dalang.base.sandbox import service as sandboxes
+from dalang.base.sandbox.files import SandboxFiles
+from dalang.base.sandbox.settings import SandboxSettings
+from dalang.base.sandbox.views import Entries, given
+from dalang.core.app import App
+from dalang.core.home import write_private
+from dalang.core.unit_of_work import UnitOfWork
+from dalang.runs.runs import agents
+from dalang.runs.runs.files import MARK, PYTHON, RunFiles
+from dalang.runs.runs.models import Run
+from dalang.system import sandbox_view
+from dalang.system.sandbox import Mount, Network
+from dalang.system.sandbox_view import Access, View
+from dalang.system.variables import matching
+
+_FOR_THE_SANDBOX = ("PATH", "XDG_*", "*_PROXY", "*_proxy")
+_ENV_FILES = (".env*", "*/.env*", "apps/*/.env*", "packages/*/.env*", "services/*/.env*")
+_SECRET = re.compile(r"KEY|TOKEN|SECRET")
+
+
+async def reach_of(
+    app: App, run: Run, adapter: Adapter, env: Mapping[str, str], mounts: Sequence[Mount]
+) -> Reach | None:
+    """None for a run whose commands are not confined."""
+    mode = run.launch.permission_mode
+    if mode not in adapter.confined_in:
+        return None
+    files, cwd = RunFiles(app.home, run.id, run.launch_id), run.cwd(app.home)
+    hosts = [*app.settings.of(SandboxSettings).hosts]
+    if mode is PermissionMode.AUTO:
+        hosts += registries.registries(env, run.project.folder)
+    if run.launch.sandboxed:  # all that it sees is inside
+        return Reach(View({Path("/"): Access.WRITE}), hosts)
+    (folder := files.folder / GATE_FOLDER).mkdir(mode=0o700, exist_ok=True)
+    work = await app.db.read(_of_others, run)
+    work |= given(Access.READ, [files.folder, *(mount.source for mount in mounts)])
+    work |= {folder: Access.NONE, **given(Access.READ, [cwd])}
+    work |= given(Access.READ, adapter.records_of(cwd, run.project.folder))
+    committing, repository = views.to_commit_in(cwd)
+    if mode is not PermissionMode.ASK:
+        (isolated := files.folder / ISOLATED_FOLDER).mkdir(exist_ok=True)
+        work |= given(Access.WRITE, [cwd, isolated, *(m.source for m in mounts if m.writable)])
+        work |= committing
+    view = views.of_commands(app, env, work, repository, folder)
+    if mode is PermissionMode.ASK:
+        view = view.read_only()
+    checkout = run.project.folder.resolve() if run.worktree else None
+    if await sandboxes.problem(app):
+        return Reach(view, hosts, checkout, is_left_to_cli=sys.platform == "darwin")
+    sandboxes.share_socket(app)
+    enter = _write_plan(app, run, view, hosts, env, _own_keys(adapter, env))
+    temporary = [path.resolve() for path in places.temporary(env)]
+    hide = await views.hiding_secrets(app, files.folder)
+    return Reach(view, hosts, checkout, temporary, enter, hide)
+
+
+def _of_others(uow: UnitOfWork, run: Run) -> Entries:
+    """A checkout may be in a temporary folder, and another project's secrets are not this one's."""
+    projects = uow.session.scalars(sa.select(Project).where(Project.removed_at.is_(None)))
+    checkouts = {project.id: project.folder for project in projects if project.is_cloned}
+    secrets = [
+        file
+        for project_id, checkout in checkouts.items()
+        if project_id != run.project_id
+        for pattern in _ENV_FILES
+        for file in checkout.glob(pattern)
+    ]
+    for adapter in agents.configured_adapters(uow.settings, run.project).values():
+        secrets += adapter.private_files()
+    return given(Access.READ, checkouts.values()) | given(Access.NONE, secrets)
+
+
+def _own_keys(adapter: Adapter, env: Mapping[str, str]) -> list[str]:
+    return [name for name in matching(env, adapter.login_variables()) if _SECRET.search(name)]
+
+
+def _write_plan(
+    app: App,
+    run: Run,
+    view: View,
+    hosts: Sequence[str],
+    env: Mapping[str, str],
+    withheld: Sequence[str],
+) -> list[str]:
+    """The sandbox starts with the first command, so a run that has none pays nothing."""
+    files = RunFiles(app.home, run.id, run.launch_id)
+    prefix, script = files.folder / GATE_FOLDER / run.launch_id, str(app.home.bin / "confine.py")
+    refusals.publish_hosts(app)
+    settings = app.settings.of(SandboxSettings)
+    network = Network(
+        hosts=[host for host in hosts if host not in settings.hosts],
+        hosts_file=str(SandboxFiles(app.home).hosts),
+        unreported=registries.TELEMETRY,
+        ask=[*PYTHON, str(app.home.bin / "link.py"), "host", str(files.folder)],
+    )
+    plan, port = prefix.with_suffix(".json"), run.worktree.port if run.worktree else None
+    write_private(plan, sandbox_view.plan(view, network, [*PYTHON, script, "serve"], port))
+    client = {
+        "starter": [sys.executable, "-P", "-E", "-m", sandbox_view.__name__, str(plan)],
+        "env": {**matching(env, _FOR_THE_SANDBOX), "PATH": os.environ["PATH"], MARK: run.id},
+        "home": str(places.home_of(env)),
+        "added": places.for_installers(env, run.cwd(app.home)),
+        "withheld": [*withheld, "SSH_AUTH_SOCK"],
+    }
+    write_private(prefix.with_suffix(".client"), marshal.dumps(client))
+    return [*PYTHON, script, "run", str(prefix)]

@@ -1,0 +1,38 @@
+"""Run `verify`, and make sure that what it tested is what was committed."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from pathspec import GitIgnoreSpec
+
+from dalang.base.projects.recipe import Recipe
+from dalang.runs.worktrees.workspace import CommandFailed, Workspace
+from dalang.system.git import SLOW_SECONDS, Git, name_some
+from dalang.system.git_snapshot import own_dir
+
+
+async def set_up_and_verify(scratch: Workspace, command: str | None, recipe: Recipe) -> list[str]:
+    """In a fresh checkout. Returns the tracked files that were changed, where that is allowed."""
+    with tempfile.TemporaryDirectory(dir=scratch.app.home.scratch, prefix="index-") as folder:
+        # An index of our own, since the commands may commit, or tell git to overlook a file.
+        index = shutil.copy2(own_dir(scratch.path) / "index", Path(folder, "index"))
+        git = Git(scratch.path, {"GIT_INDEX_FILE": str(index)})
+        await scratch.run("setup", recipe.setup, recipe.setup_timeout)
+        by_setup = await _changed(git) if recipe.setup else []
+        if by_setup:
+            await git.run("add", "--update", timeout=SLOW_SECONDS)
+        await scratch.run("verify", command, recipe.verify_timeout)
+        by_verify = await _changed(git)
+    allowed = GitIgnoreSpec.from_lines(recipe.verify_may_change)
+    if changed := [path for path in by_verify if not allowed.match_file(path)]:
+        raise CommandFailed(
+            f"The verify command changed {name_some(changed)}, so it tested other files than "
+            "would land. Commit those changes in the task. If they cannot affect the result, list "
+            "the paths in the project's verify_may_change."
+        )
+    return sorted({*by_setup, *by_verify})
+
+
+async def _changed(git: Git) -> list[str]:
+    return await git.fields("diff", "--name-only", "-z", "--ignore-submodules=untracked")

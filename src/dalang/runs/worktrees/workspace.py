@@ -1,0 +1,223 @@
+"""A folder in which a project's commands run: a task's worktree, or a landing's scratch one."""
+
+import asyncio
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from dalang.base.projects.environment import variables_of
+from dalang.base.projects.models import Project
+from dalang.base.sandbox import confining, views
+from dalang.base.sandbox.service import require_working
+from dalang.base.sandbox.settings import is_on
+from dalang.core.app import App
+from dalang.core.errors import Conflict
+from dalang.core.events import Subjects
+from dalang.core.tables import new_id
+from dalang.core.unit_of_work import UnitOfWork
+from dalang.runs.worktrees.copying import Copier, TooMuch
+from dalang.runs.worktrees.environment import doubts, stand_ins
+from dalang.runs.worktrees.environment.build import (
+    Environment,
+    environment_of,
+    folder_for,
+    is_python_environment,
+    relocation_for,
+)
+from dalang.runs.worktrees.environment.node_layer import layer_linked_modules
+from dalang.runs.worktrees.models import Worktree
+from dalang.runs.worktrees.provided import Provided
+from dalang.system import process_tree, shell
+from dalang.system.git import printable
+from dalang.system.git_enclosure import Enclosure
+from dalang.system.git_guard import Guard
+from dalang.system.sandbox import Mount
+
+_MARK = "DALANG_WORKSPACE"
+_NOT_FOUND = (
+    "\nA program is not on its PATH. If your shell finds it, run `dalang project env {project} "
+    "--refresh` there. If it is an untracked file of your checkout, add it to `copy` or `setup`."
+)
+
+
+class CommandFailed(Conflict):
+    code = "command_failed"
+
+
+@dataclass(frozen=True)
+class Workspace:
+    app: App
+    project: Project
+    path: Path
+    log: Path
+    variables: Mapping[str, object] = field(default_factory=dict)
+    worktree: Worktree | None = None
+
+    @classmethod
+    def of(cls, app: App, worktree: Worktree) -> "Workspace":
+        path, log = worktree.path(app.home), worktree.log(app.home)
+        return cls(app, worktree.project, path, log, variables(worktree), worktree)
+
+    async def environment(self, name: str = "agent", command: str | None = None) -> Environment:
+        """For whatever runs in here: the agent, or the project's command of that name."""
+        built = await self._built()
+        if missing := stand_ins.wanted(built, name, command):
+            await self._write_stand_ins(built, missing)
+            built = await self._built()
+        ours = {key: str(value) for key, value in self.variables.items() if key != "PATH"}
+        ours["DALANG_REPO"] = str(self.project.folder)
+        return replace(built, variables=built.variables | ours)
+
+    async def guard(self, *, anew: bool = True) -> Guard | None:
+        """None where the sandbox has given the checkout a repository of its own."""
+        if Enclosure.of(self.path):
+            return None
+        guard, worktree = Guard.of(self.path), self.worktree
+        if anew or not guard.is_installed:
+            excluded = Provided(self.app.home, worktree).not_to_add if worktree else []
+            await guard.install(worktree.branch if worktree else "", self.project.folder, excluded)
+        return guard
+
+    async def run(
+        self,
+        name: str,
+        command: str | None,
+        timeout: float | None,
+        *,
+        tethered: bool = False,
+        serves: int | None = None,
+    ) -> None:
+        """`serves` is a port at which this machine may reach it, even in the sandbox."""
+        if not command:
+            return
+        environment = await self.environment(name, command)
+        doubt = await asyncio.to_thread(
+            doubts.before, environment, name, command, self.project.folder
+        )
+        if doubt:
+            raise self._refusal(doubt)
+        env = environment.variables | {_MARK: str(self.path)}
+        note = folder_for(self.app.home, self.path) / f"imports-{new_id()}"
+        if name == "verify":
+            env |= doubts.watching(environment, note)
+        if is_on(self.app.settings):
+            alone = Subjects(project_id=self.project.id, task_id=None, run_id=None)
+            place = confining.Place(
+                by=f"The {name} command",
+                subjects=self.worktree.subjects() if self.worktree else alone,
+                cwd=self.path,
+                mounts=[*environment.mounts, *await self.enclose()],
+                given=environment.added,
+                serves=serves,
+            )
+            wrapper, env = confining.confine(self.app, place, env)
+        else:
+            wrapper = await views.hiding_secrets(self.app, may_install=serves is None)
+            if guard := await self.guard(anew=False):
+                # Without its hooks, which would make a command that installs hooks refuse.
+                env = guard.on_path(env)
+        failure = await shell.run_logged(
+            command,
+            cwd=self.path,
+            env=env,
+            log=self.log,
+            timeout=timeout,
+            tethered=tethered,
+            strict=name == "verify",
+            wrapper=wrapper,
+        )
+        if doubt := doubts.after(environment, note):
+            raise self._refusal(doubt)
+        if failure:
+            hint = doubts.about_failure(environment) if name == "verify" else ""
+            if failure.how.endswith(" 127"):
+                hint += _NOT_FOUND.format(project=self.project.id)
+            message = f"The {name} command {failure.how}.\n{failure.last_lines}".strip()
+            raise CommandFailed(message + hint)
+        if name == "setup" and not is_on(self.app.settings):
+            await asyncio.to_thread(layer_linked_modules, environment.moved)
+
+    def _refusal(self, reason: str) -> CommandFailed:
+        self.log.parent.mkdir(parents=True, exist_ok=True)
+        with self.log.open("a", encoding="utf-8", errors="replace") as log:
+            log.write(f"\n[{reason}]\n")
+        return CommandFailed(printable(reason))
+
+    async def enclose(self) -> list[Mount]:
+        """What a sandbox must show for work in here."""
+        await require_working(self.app)
+        own = (self.worktree.branch, self.worktree.base_branch) if self.worktree else ()
+        return await confining.to_work_in(self.app, self.path, *own)
+
+    async def end_processes(self) -> None:
+        """Whatever its commands left running, this server's or a killed one's."""
+        await process_tree.end_marked(_MARK, str(self.path))
+
+    async def copy_in(self, patterns: list[str]) -> list[str]:
+        """Returns the names of what it brought."""
+        await self.copy(names := await self.to_copy(patterns))
+        return names
+
+    async def to_copy(self, patterns: list[str]) -> list[str]:
+        """What the user's checkout has for it, less what is here."""
+        copier, shell_variables = await self._copier(), variables_of(self.app.home, self.project)
+        with _explained():
+            return await copier.find(patterns, shell_variables, for_agent=bool(self.worktree))
+
+    async def copy(self, names: list[str]) -> None:
+        if not names:
+            return
+        with _explained():
+            await asyncio.to_thread((await self._copier()).copy, names)
+        if venvs := [name for name in names if is_python_environment(self.project.folder / name)]:
+            await self._write_stand_ins(await self._built(), venvs)
+
+    async def _copier(self) -> Copier:
+        moved = await relocation_for(self.app.home, self.project, self.path)
+        return Copier(self.project.folder, moved, sees_outside=not is_on(self.app.settings))
+
+    async def _built(self) -> Environment:
+        search = self.variables.get("PATH")
+        return await environment_of(self.app, self.project, self.path, str(search or ""))
+
+    async def _write_stand_ins(self, environment: Environment, names: list[str]) -> None:
+        if self.worktree:
+            await self.app.db.write(record_copied, self.worktree.id, names)
+        async with self.app.lock("stand-ins", str(self.path)):
+            for name in names:
+                layer = environment.in_checkout.get(name)
+                if layer and stand_ins.has_room_for(environment, name):
+                    with _explained():
+                        await asyncio.to_thread(layer.write_stand_in, self.path / name)
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except TooMuch as error:
+        raise CommandFailed(str(error)) from None
+    except (OSError, ValueError) as error:
+        raise CommandFailed(f"Could not copy the files of `copy`: {error}") from error
+
+
+def variables(worktree: Worktree) -> dict[str, str]:
+    """What both the agent and the project's commands are told about their worktree."""
+    return {
+        "DALANG_TASK_ID": worktree.task_id or "",
+        "DALANG_PORT": str(worktree.port or ""),
+        "DALANG_BRANCH": worktree.branch,
+        "DALANG_BASE_COMMIT": worktree.base_commit,
+        **search_path(worktree),
+    }
+
+
+def search_path(worktree: Worktree | None) -> dict[str, str]:
+    """Among a workspace's variables, this comes before the project's PATH."""
+    return {"PATH": worktree.search_path} if worktree and worktree.search_path else {}
+
+
+def record_copied(uow: UnitOfWork, worktree_id: str, names: list[str]) -> None:
+    worktree = uow.session.get_one(Worktree, worktree_id)
+    worktree.copied = sorted({*worktree.copied, *names})

@@ -1,0 +1,1 @@
+"""Tasks, from the backlog to a tested landing."""

@@ -1,0 +1,40 @@
+from fastapi import Request
+from fastapi.responses import FileResponse
+
+from dalang.core.access import by_method
+from dalang.core.actors import Capability
+from dalang.core.http import CurrentActor, CurrentApp
+from dalang.core.routing import Router
+from dalang.work.images import service
+from dalang.work.images.schemas import ImageOut
+
+router = Router(
+    prefix="/tasks/{task_id}/images",
+    tags=["images"],
+    access=by_method(Capability.TASKS_READ, Capability.TASKS_WRITE),
+)
+
+_BINARY_BODY = {
+    "requestBody": {"content": {"application/octet-stream": {"schema": {"type": "string"}}}}
+}
+
+
+@router.get("")
+async def list_images(task_id: str, app: CurrentApp, actor: CurrentActor) -> list[ImageOut]:
+    return await app.db.read(service.list_images, actor, task_id)
+
+
+@router.post("", status_code=201, openapi_extra=_BINARY_BODY)
+async def add_image(
+    task_id: str, request: Request, app: CurrentApp, actor: CurrentActor
+) -> ImageOut:
+    """A PNG, JPEG, GIF or WebP of up to 10 MiB, for a task that has not started."""
+    return await service.add_image(app, actor, task_id, await request.body())
+
+
+@router.get("/{image_id}", response_class=FileResponse)
+async def get_image(
+    task_id: str, image_id: str, app: CurrentApp, actor: CurrentActor
+) -> FileResponse:
+    path = await service.image_file(app, actor, task_id, image_id)
+    return FileResponse(path, media_type=f"image/{path.suffix[1:]}")

@@ -1,0 +1,50 @@
+from dalang.base.projects.events import ProjectChanged, ProjectRemoved, ProjectRenamed
+from dalang.core.events import SUBSCRIBERS, on
+from dalang.core.http import ROUTERS
+from dalang.core.plugins import Feature
+from dalang.core.reconcile import RECONCILERS
+from dalang.core.settings import SETTINGS, SettingChanged
+from dalang.runs.runs.points import LAUNCH_GATES
+from dalang.runs.worktrees.points import BEFORE_REMOVAL
+from dalang.work.landing import (
+    afterwards,
+    branches,
+    queue,
+    reactions,
+    routes,
+    trial,
+    work_branches,
+)
+from dalang.work.landing.settings import LandingSettings
+from dalang.work.tasks.events import (
+    FinishDelayed,
+    FinishFailed,
+    FinishRestored,
+    StageChanged,
+    TaskDeleted,
+    TaskFinished,
+)
+from dalang.work.tasks.points import OBSTACLES
+
+FEATURE = Feature(
+    SETTINGS.add(LandingSettings),
+    ROUTERS.add(routes.router),
+    RECONCILERS.add(
+        queue.RECONCILER, trial.ABANDONED, branches.RECONCILER, work_branches.RECONCILER
+    ),
+    LAUNCH_GATES.add(work_branches.take_newer_from_origin),
+    BEFORE_REMOVAL.add(afterwards.tell_of_later_work),
+    OBSTACLES.add(reactions.obstacles),
+    SUBSCRIBERS.add(
+        on(TaskFinished, reactions.on_finished),
+        on(FinishDelayed, reactions.on_finish_delayed),
+        on(FinishFailed, reactions.on_finish_failed),
+        on(FinishRestored, reactions.on_finish_restored),
+        on(StageChanged, reactions.on_stage_changed),
+        on(TaskDeleted, reactions.on_deleted),
+        on(ProjectChanged, reactions.on_project_changed),
+        on(ProjectRemoved, reactions.refuse_while_in_use),
+        on(ProjectRenamed, reactions.refuse_while_in_use),
+        on(SettingChanged, reactions.on_setting_changed),
+    ),
+)

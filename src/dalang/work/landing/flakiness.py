@@ -1,0 +1,47 @@
+"""Files that failed verify and then passed. The first run may have been right: a person decides."""
+
+import sqlalchemy as sa
+
+from dalang.core.actors import SYSTEM
+from dalang.core.unit_of_work import UnitOfWork
+from dalang.work.inspection.findings import Finding
+from dalang.work.inspection.models import inspection_of
+from dalang.work.landing.models import Landing, LandingState, Trial, TrialOutcome
+from dalang.work.landing.states import get_landing, set_state
+from dalang.work.tasks.holds import set_held
+
+_NEWEST_RED = (
+    sa.select(Trial).filter_by(outcome=TrialOutcome.FAILED).order_by(Trial.started_at.desc())
+)
+
+
+def red_twin(uow: UnitOfWork, green: Trial) -> Trial | None:
+    same = {"project_id": green.project_id, "tree": green.tree, "verify": green.verify}
+    return uow.session.scalar(_NEWEST_RED.filter_by(**same).limit(1))
+
+
+def mark(landing: Landing, red: Trial) -> None:
+    landing.flaky = True
+    if red.id not in landing.trials:  # so that its log shows both runs
+        landing.trials = [red.id, *landing.trials]
+
+
+def last_red(uow: UnitOfWork, landing: Landing) -> Trial:
+    return uow.session.scalars(_NEWEST_RED.where(Trial.id.in_(landing.trials)).limit(1)).one()
+
+
+def waits_for_a_person(uow: UnitOfWork, landing_id: str) -> bool:
+    landing = get_landing(uow, landing_id)
+    red, key = last_red(uow, landing), f"flaky:{landing.id}"
+    # Whoever asks again after a refusal has seen it, and has decided.
+    is_decided = landing.requested_by != str(SYSTEM) and red.started_at < landing.requested_at
+    if is_decided or key in inspection_of(uow, str(landing.task.worktree_id)).allowed:
+        return False
+    text = "The same files failed verify, and then passed."
+    set_held(uow, landing.task, [Finding(key, text)])
+    reason = (
+        f"{text} Read both runs (dalang landing log {landing.task_id}), then land it (dalang task "
+        f"allow {landing.task_id}) or withdraw it. {red.failure}"
+    )
+    set_state(uow, landing.id, LandingState.WAITING, reason)
+    return True

@@ -1,0 +1,33 @@
+"""Where other features plug into the merge queue."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from pathlib import Path
+
+from dalang.core.app import App
+from dalang.core.plugins import Point
+from dalang.system.git import Git
+from dalang.work.landing.models import Landing, Trial
+from dalang.work.tasks.models import Task
+
+
+@dataclass(frozen=True)
+class Candidate:
+    task: Task
+    onto: str  # the target's tip
+    commit: str  # the merge, which is checked out in `folder`
+    folder: Path
+
+
+#: Given the target's tip and the task's commit, returns the commit to merge in its place.
+SOURCE_FILTERS: Point[Callable[[Git, str, str], Awaitable[str]]] = Point("source filters")
+#: Run on the merge, before `verify`. A returned reason refuses the landing.
+LANDING_CHECKS: Point[Callable[[App, Candidate], Awaitable[str | None]]] = Point("landing checks")
+#: Takes a landing that has passed verify to its pull request, and sets it `in_review`. Raising
+#: `origin.Unreachable` makes it wait; any other `DalangError` refuses it.
+PROPOSERS: Point[Callable[[App, Landing], Awaitable[None]]] = Point("proposers")
+Fence = AbstractAsyncContextManager[list[str] | None]
+#: Surrounds a push to origin, and gives refspecs that must move with it. To stop the push, it ends
+#: one of the landings, and gives None or swallows the push's error.
+PUSH_FENCES: Point[Callable[[App, Trial, Sequence[Landing]], Fence]] = Point("push fences")

@@ -1,0 +1,80 @@
+"""How tasks land unless someone says otherwise: a project's policy, and a task's over it."""
+
+import sqlalchemy as sa
+
+from dalang.base.projects.service import get_project
+from dalang.core.actors import Actor, Capability
+from dalang.core.errors import InvalidInput
+from dalang.core.unit_of_work import UnitOfWork
+from dalang.work.landing.events import PolicyChanged
+from dalang.work.landing.models import AutoMerge, Policy, Repairer
+from dalang.work.landing.schemas import PolicyChange, PolicyOut
+from dalang.work.tasks.models import Task
+from dalang.work.tasks.views import get_task
+
+
+def policy_of(uow: UnitOfWork, project_id: str, task_id: str | None = None) -> PolicyOut:
+    own = _set_fields(_stored(uow, project_id, task_id))
+    inherited = _set_fields(_stored(uow, project_id, None)) if task_id else {}
+    return PolicyOut.model_validate({**inherited, **own, "own": list(own)})
+
+
+def opts_out(uow: UnitOfWork, task: Task) -> bool:
+    """An attempt lands only by being picked."""
+    stored = _stored(uow, task.project_id, task.id)
+    return task.attempt_of is not None or (stored is not None and stored.auto is AutoMerge.OFF)
+
+
+def show_for_project(uow: UnitOfWork, actor: Actor, project_id: str) -> PolicyOut:
+    actor.require(Capability.PROJECTS_READ)
+    return policy_of(uow, get_project(uow, project_id).id)
+
+
+def show_for_task(uow: UnitOfWork, actor: Actor, task_id: str) -> PolicyOut:
+    actor.require(Capability.TASKS_READ)
+    task = get_task(uow, task_id)
+    return policy_of(uow, task.project_id, task.id)
+
+
+def change_for_project(
+    uow: UnitOfWork, actor: Actor, project_id: str, change: PolicyChange
+) -> PolicyOut:
+    actor.require(Capability.PROJECTS_WRITE, Capability.GIT_OPERATE)
+    return _change(uow, actor, get_project(uow, project_id).id, None, change)
+
+
+def change_for_task(uow: UnitOfWork, actor: Actor, task_id: str, change: PolicyChange) -> PolicyOut:
+    actor.require(Capability.TASKS_WRITE, Capability.GIT_OPERATE)
+    task = get_task(uow, task_id)
+    return _change(uow, actor, task.project_id, task.id, change)
+
+
+def _change(
+    uow: UnitOfWork, actor: Actor, project_id: str, task_id: str | None, change: PolicyChange
+) -> PolicyOut:
+    if change.repair not in (None, Repairer.NOBODY):
+        actor.require(Capability.RUNS_SPAWN)
+    row = _row(uow, project_id, task_id)
+    for name in change.model_fields_set:
+        setattr(row, name, getattr(change, name))
+    policy = policy_of(uow, project_id, task_id)
+    if policy.auto is AutoMerge.BRANCH and not policy.branch:
+        raise InvalidInput("Name the branch that tasks should land on.")
+    uow.record(PolicyChanged(project_id=project_id, task_id=task_id), actor)
+    return policy
+
+
+def _stored(uow: UnitOfWork, project_id: str, task_id: str | None) -> Policy | None:
+    return uow.session.scalar(
+        sa.select(Policy).where(Policy.project_id == project_id, Policy.task_id == task_id)
+    )
+
+
+def _row(uow: UnitOfWork, project_id: str, task_id: str | None) -> Policy:
+    stored = _stored(uow, project_id, task_id)
+    return stored or uow.add(Policy(project_id=project_id, task_id=task_id))
+
+
+def _set_fields(row: Policy | None) -> dict[str, object]:
+    values = {name: getattr(row, name) for name in PolicyChange.model_fields} if row else {}
+    return {name: value for name, value in values.items() if value is not None}

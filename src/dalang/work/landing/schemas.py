@@ -1,0 +1,101 @@
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from dalang.core.validation import ANY_CASE, TEXT, BranchName, Input, Output
+from dalang.work.landing.models import AutoMerge, Destination, Method, Repairer, TrialOutcome
+from dalang.work.tasks.schemas import LandingSummary
+
+MOST_AT_ONCE = 1000
+
+
+class Manner(Input):
+    """What is left out follows the task's landing policy."""
+
+    destination: Annotated[Destination, ANY_CASE] | None = None
+    method: Annotated[Method, ANY_CASE] | None = None
+    delete_branch: bool | None = None
+    """Delete the task's branch once it has landed."""
+
+
+class LandingOptions(Manner):
+    target: BranchName | None = None
+
+
+class NewLandings(LandingOptions):
+    task_ids: list[Annotated[str, Field(max_length=100), TEXT]] = Field(
+        min_length=1, max_length=MOST_AT_ONCE
+    )
+    """All are queued, in this order, or none is."""
+
+
+class PolicyChange(Manner):
+    """A field that is left out stays; null returns it to what is inherited."""
+
+    auto: Annotated[AutoMerge, ANY_CASE] | None = None
+    """Queue a task when its agent first finishes it: onto the default branch, or `branch`."""
+    branch: BranchName | None = None
+    repair: Annotated[Repairer, ANY_CASE] | None = None
+    """Who gets a task that conflicts or fails verify, twice at most."""
+
+
+class PolicyOut(Output):
+    auto: AutoMerge = AutoMerge.OFF
+    branch: str | None = None
+    destination: Destination = Destination.LOCAL
+    method: Method = Method.MERGE
+    delete_branch: bool = False
+    repair: Repairer = Repairer.NOBODY
+    own: list[str] = Field(default=[])
+    """The fields that are set here, and not inherited."""
+
+
+class LandingOut(LandingSummary):
+    project_id: str
+    task_id: str
+    title: str
+    target: str
+    destination: Destination
+    method: Method
+    files: list[str]
+    source: str | None
+    verify: str | None
+    reverts: str | None
+    """The landing that this one takes off the target again."""
+    actions: list[Literal["withdraw", "revert", "repair"]]
+    """What can be done with it now."""
+    current: bool
+    """It is the latest landing of its task's work."""
+    trials: list[str]
+    requested_by: str
+    requested_at: datetime
+    ended_at: datetime | None
+
+
+class LandingLog(Output):
+    landing_id: str
+    text: str
+    """The output of its setup and verify commands; the last 1 MiB."""
+
+
+class TrialOut(Output):
+    id: str
+    project_id: str
+    target: str
+    destination: Destination
+    landing_ids: list[str]
+    titles: list[str] = Field(default=[])
+    """Of its first three landings."""
+    commit: str
+    verify: str | None
+    outcome: TrialOutcome
+    failure: str | None
+    started_at: datetime
+    ended_at: datetime | None
+
+
+class TrialLog(Output):
+    trial_id: str
+    text: str
+    """The last 1 MiB."""

@@ -1,0 +1,7 @@
+from dalang.runs.worktrees.events import WorktreeEvent
+from dalang.work.previews.models import PreviewState
+
+
+class PreviewChanged(WorktreeEvent):
+    type = "preview.changed"
+    state: PreviewState

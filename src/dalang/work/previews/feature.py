@@ -1,0 +1,14 @@
+from dalang.core.events import SUBSCRIBERS, on
+from dalang.core.http import ROUTERS
+from dalang.core.plugins import Feature
+from dalang.core.reconcile import RECONCILERS
+from dalang.runs.worktrees.events import RemovalRequested
+from dalang.runs.worktrees.points import OCCUPANTS
+from dalang.work.previews import routes, service, serving
+
+FEATURE = Feature(
+    ROUTERS.add(routes.router),
+    RECONCILERS.add(serving.RECONCILER),
+    SUBSCRIBERS.add(on(RemovalRequested, service.stop_before_removal)),
+    OCCUPANTS.add(service.occupies),
+)

@@ -1,0 +1,25 @@
+from dalang.core.events import SUBSCRIBERS, on
+from dalang.core.http import ROUTERS
+from dalang.core.plugins import Feature
+from dalang.core.reconcile import RECONCILERS
+from dalang.core.settings import SETTINGS
+from dalang.runs.runs.events import RunEnded
+from dalang.runs.runs.points import PROMPT_CLAUSES
+from dalang.work.landing.events import LandingChanged
+from dalang.work.repairs import routes, sending, service
+from dalang.work.repairs.settings import ConflictRunSettings
+from dalang.work.scheduler.points import RESERVATIONS
+from dalang.work.tasks.events import TaskFinished
+
+FEATURE = Feature(
+    SETTINGS.add(ConflictRunSettings),
+    ROUTERS.add(routes.router),
+    RECONCILERS.add(sending.RECONCILER),
+    PROMPT_CLAUSES.add(sending.clauses),
+    RESERVATIONS.add(sending.reserved_places),
+    SUBSCRIBERS.add(
+        on(LandingChanged, service.on_landing_changed),
+        on(TaskFinished, service.on_finished),
+        on(RunEnded, service.on_run_ended),
+    ),
+)

@@ -1,0 +1,9 @@
+"""The `[conflict_run]` table."""
+
+from typing import ClassVar
+
+from dalang.runs.runs.choices import ModelSection
+
+
+class ConflictRunSettings(ModelSection):
+    table: ClassVar[str] = "conflict_run"

@@ -1,0 +1,12 @@
+from dalang.core.events import SUBSCRIBERS, on
+from dalang.core.http import ROUTERS
+from dalang.core.plugins import Feature
+from dalang.core.reconcile import RECONCILERS
+from dalang.work.review import requests, reviewing, routes
+from dalang.work.tasks.events import TaskFinished
+
+FEATURE = Feature(
+    ROUTERS.add(routes.router, routes.project_router),
+    RECONCILERS.add(reviewing.RECONCILER),
+    SUBSCRIBERS.add(on(TaskFinished, requests.on_finished)),
+)

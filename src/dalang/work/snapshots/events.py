@@ -1,0 +1,25 @@
+from dalang.runs.worktrees.events import WorktreeEvent
+from dalang.work.snapshots.models import Reason
+
+
+class SnapshotRequested(WorktreeEvent):
+    type = "snapshot.requested"
+
+
+class SnapshotTaken(WorktreeEvent):
+    type = "snapshot.taken"
+    snapshot_id: str
+    commit: str
+    reason: Reason
+
+
+class RewindRequested(WorktreeEvent):
+    type = "snapshot.rewind_requested"
+    snapshot_id: str
+
+
+class RewindEnded(WorktreeEvent):
+    type = "snapshot.rewind_ended"
+    snapshot_id: str
+    undo_id: str | None
+    problem: str | None

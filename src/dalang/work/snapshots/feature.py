@@ -1,0 +1,26 @@
+from dalang.core.events import SUBSCRIBERS, on
+from dalang.core.http import ROUTERS
+from dalang.core.plugins import Feature
+from dalang.core.reconcile import RECONCILERS
+from dalang.core.settings import SETTINGS
+from dalang.runs.runs.events import RunActivity, RunEnded
+from dalang.runs.runs.points import PROMPT_CLAUSES
+from dalang.runs.worktrees.points import AFTER_REBUILD, BEFORE_REMOVAL, LAST_COPY
+from dalang.work.snapshots import briefing, rewinding, routes, taking, triggers
+from dalang.work.snapshots.settings import SnapshotSettings
+from dalang.work.tasks.events import TaskFinished
+
+FEATURE = Feature(
+    SETTINGS.add(SnapshotSettings),
+    ROUTERS.add(routes.router),
+    RECONCILERS.add(taking.REQUESTS, triggers.WATCHING, rewinding.RECONCILER),
+    SUBSCRIBERS.add(
+        on(RunActivity, triggers.on_activity),
+        on(RunEnded, triggers.on_run_ended),
+        on(TaskFinished, triggers.on_finished),
+    ),
+    PROMPT_CLAUSES.add(briefing.clauses),
+    BEFORE_REMOVAL.add(taking.before_removal),
+    LAST_COPY.add(taking.last_copy),
+    AFTER_REBUILD.add(rewinding.after_rebuild),
+)

@@ -1,0 +1,31 @@
+from dalang.core.events import SUBSCRIBERS, on
+from dalang.core.plugins import Feature
+from dalang.core.reconcile import RECONCILERS
+from dalang.core.settings import SETTINGS
+from dalang.runs.questions.events import QuestionAnswered, QuestionClosed
+from dalang.runs.runs.events import RunEnded, RunSettled
+from dalang.runs.runs.points import HOOK_HANDLERS, LAUNCH_AMENDMENTS, OUTSTANDING
+from dalang.work.scheduler.points import AGENT_HOLDS, RESERVATIONS
+from dalang.work.stalls import answers, background, reminders, retries, turns
+from dalang.work.stalls.settings import StallSettings
+from dalang.work.tasks.events import PhaseReported, StageChanged
+from dalang.work.tasks.points import FINISH_GATES
+
+FEATURE = Feature(
+    SETTINGS.add(StallSettings),
+    RECONCILERS.add(background.RECONCILER, reminders.RECONCILER, retries.RECONCILER),
+    SUBSCRIBERS.add(
+        on(RunSettled, reminders.on_settled),
+        on(RunEnded, turns.on_run_ended),
+        on(PhaseReported, turns.on_phase_reported),
+        on(StageChanged, turns.on_stage_changed),
+        on(QuestionAnswered, answers.on_question_over),
+        on(QuestionClosed, answers.on_question_over),
+    ),
+    HOOK_HANDLERS.add(turns.follow_hook),
+    LAUNCH_AMENDMENTS.add(background.clear_mark, retries.take_over),
+    OUTSTANDING.add(turns.is_outstanding),
+    FINISH_GATES.add(reminders.lets_finish),
+    AGENT_HOLDS.add(retries.held_agents),
+    RESERVATIONS.add(retries.reserved_places),
+)

@@ -1,0 +1,134 @@
+"""What a task's agent is told. The words are in `prompts/`."""
+
+from dataclasses import replace
+
+from dalang.agents.base import LaunchRequest
+from dalang.base.prompts.templates import shipped
+from dalang.core.app import App
+from dalang.core.unit_of_work import UnitOfWork
+from dalang.runs.methods.catalog import first_known
+from dalang.runs.runs.models import Continuity, Run, RunKind
+from dalang.runs.runs.points import Clause, LaunchContext
+from dalang.runs.worktrees.models import Worktree
+from dalang.system.git import Git, name_some
+from dalang.system.git_status import read_status
+from dalang.work.tasks import plan_first
+from dalang.work.tasks.documents import document_of, file_name
+from dalang.work.tasks.models import (
+    FIELDS,
+    PHASES,
+    PLANNED_FLOWS,
+    Flow,
+    PhaseState,
+    Task,
+    VerifyScope,
+)
+from dalang.work.tasks.views import get_task
+
+
+async def clauses(app: App, launch: LaunchContext) -> list[Clause]:
+    run, render = launch.run, launch.prompts.render
+    if run.kind is RunKind.SPECIALIST:
+        return []  # the crew briefs its own
+    if run.task_id is None or run.worktree is None:
+        return [Clause(render("tasks/style"), "instructions")] if launch.adapter.has_hooks else []
+    task = await app.db.read(get_task, run.task_id)
+    brief = render("tasks/brief", task=facts(task))
+    if not launch.adapter.has_hooks:
+        return [Clause(brief)]  # a program, which gets the user's words and no others
+    found = [Clause(text, "instructions") for text in _standing(task, run.worktree, launch) if text]
+    if launch.continuity is Continuity.FRESH:
+        return [*found, Clause(render("tasks/start", brief=brief))]
+    waits = await app.db.read(plan_first.is_with_user, run.id)
+    return [*found, Clause(await _resumption(task, run.worktree, launch, brief, waits))]
+
+
+async def leaves_out(app: App, launch: LaunchContext, template: str) -> bool:
+    """Whether this is a quick task, whose orders are short, and the project did not rewrite it."""
+    if launch.run.kind is not RunKind.TASK or launch.run.task_id is None:
+        return False
+    task = await app.db.read(get_task, launch.run.task_id)
+    return task.flow is Flow.QUICK and template not in launch.prompts.overrides
+
+
+def facts(task: Task) -> dict[str, object]:
+    """A template's `task`. It has the fields of every flow, empty where they do not apply."""
+    fields = {name: task.payload.get(name, "") for names in FIELDS.values() for name in names}
+    return fields | {
+        "id": task.id,
+        "title": task.title,
+        "flow": task.flow,
+        "priority": task.priority,
+        "body": task.body,
+        "body_repeats_title": task.body.startswith(task.title.removesuffix("…")),
+        "phases": list(task.phases),
+        "skipped": [name for name, state in task.phases.items() if state is PhaseState.SKIPPED],
+    }
+
+
+def _standing(task: Task, worktree: Worktree, launch: LaunchContext) -> list[str]:
+    render, method, about = launch.prompts.render, first_known(task.method), facts(task)
+    writes_code, verify = task.writes_code, task.verify or launch.recipe.verify or ""
+    name = f"{file_name(task)}.md"
+    files = {
+        "spec": f"{method.spec_folder}/{name}",
+        "plan": f"{method.plan_folder}/{name}",
+        "report": document_of(task) or "",
+    }
+    flow = Flow.FEATURE if task.flow is Flow.HELP else task.flow
+    texts = [
+        render("tasks/rules", task=about, branch=worktree.branch, port=worktree.port),
+        render(f"tasks/flow-{flow}", task=about, files=files),
+    ]
+    if task.needs_plan:
+        texts.append(render("tasks/plan-first", in_file=task.flow in PLANNED_FLOWS))
+    skills = [
+        [phase, method.skills[phase]] for phase in PHASES[task.flow] if phase in method.skills
+    ]
+    exit_skills = method.exit_skills if writes_code else []
+    if skills or exit_skills:
+        texts.append(render("tasks/skills", skills=skills, exit_skills=exit_skills))
+        texts += [render(extra)] if (extra := f"methods/{method.id}") in shipped() else []
+    if writes_code:
+        scope = task.verify_scope or VerifyScope.CHANGED
+        checks = render("tasks/verify", scope=scope, verify=verify, brief=task.flow is Flow.QUICK)
+        texts += [checks, render("tasks/style")]
+    if task.folder:
+        texts.append(render("tasks/folder", folder=task.folder))
+    return texts
+
+
+async def _resumption(
+    task: Task, worktree: Worktree, launch: LaunchContext, brief: str, plan_waits: bool
+) -> str:
+    git, since = Git(launch.cwd), f"{worktree.base_commit}.."
+    changed = [change.path[:100] for change in (await read_status(git)).changes]
+    return launch.prompts.render(
+        "tasks/resume",
+        task=facts(task),
+        brief=brief,
+        cause=launch.run.launch.cause,
+        has_conversation=launch.continuity is Continuity.CONVERSATION,
+        phases=[{"name": name, "state": state} for name, state in task.phases.items()],
+        next_phase=task.next_phase,
+        plan_waits=plan_waits,
+        plan_approved=task.plan_approved,
+        open_boxes=task.open_boxes,
+        commits=await git.text("log", "--max-count=5", "--format=%h %<(60,trunc)%s", since),
+        uncommitted=name_some(changed),
+    )
+
+
+async def add_variables(app: App, launch: LaunchContext, request: LaunchRequest) -> LaunchRequest:
+    if launch.run.task_id is None:
+        return request
+    task = await app.db.read(get_task, launch.run.task_id)
+    variables = {"DALANG_VERIFY_SCOPE": (task.verify_scope or VerifyScope.CHANGED).value}
+    variables |= {"DALANG_DOCUMENT": path} if (path := document_of(task)) else {}
+    variables |= {"DALANG_START_FOLDER": task.folder} if task.folder else {}
+    return replace(request, variables={**request.variables, **variables})
+
+
+def own_verify(uow: UnitOfWork, run: Run) -> list[str]:
+    task = uow.session.get(Task, run.task_id) if run.task_id else None
+    return [task.verify] if task and task.verify else []

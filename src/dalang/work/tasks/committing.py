@@ -1,0 +1,55 @@
+"""The commit that holds all of a task's work."""
+
+from typing import NamedTuple
+
+from dalang.core.app import App
+from dalang.runs.worktrees.creation import ensure_present
+from dalang.runs.worktrees.service import lock_of
+from dalang.work.inspection import trespass
+from dalang.work.inspection.leftovers import commit_leftovers
+from dalang.work.inspection.service import Target, changes_nothing
+from dalang.work.inspection.work import Work, work_of
+from dalang.work.tasks.models import Task
+
+
+class Committed(NamedTuple):
+    commit: str
+    no_changes: bool
+
+
+async def work_of_task(app: App, task: Task) -> Work:
+    return await app.db.read(work_of, str(task.worktree_id), task.created_at.timestamp())
+
+
+async def commit_work(app: App, task: Task) -> Committed | None:
+    """Raises `Refused` if it does not pass the inspection."""
+    if task.worktree_id is None:
+        return None
+    async with lock_of(app, task.worktree_id):
+        work = await work_of_task(app, task)
+        if await trespass.check(app, work):
+            work = await work_of_task(app, task)
+        worktree, target = work.worktree, await _target(task, work)
+        is_there = worktree.on_disk and worktree.path(app.home).exists()
+        # Files that an agent is still writing are not leftovers.
+        if task.is_busy or not (is_there or (worktree.has_history and not task.is_landed)):
+            commit = await work.git.commit_of(f"refs/heads/{worktree.branch}")
+        else:
+            if not is_there:  # its last snapshot may hold work that was never committed
+                await ensure_present(app, worktree.id)
+                work = await work_of_task(app, task)
+            subject = task.title if len(task.title) <= 72 else f"{task.title[:71]}…"
+            message = f"{subject}\n\nDalang-Task: {task.id}\n"
+            commit = await commit_leftovers(app, work, target, message)
+    return Committed(commit, await changes_nothing(work, commit, target)) if commit else None
+
+
+async def _target(task: Task, work: Work) -> Target:
+    """Where it will land is not known yet, so whatever is on a likely target passes for now."""
+    base = work.worktree.base_branch
+    names = filter(None, [base, task.landing and task.landing.get("target")])
+    refs = [f"refs/{place}/{name}" for name in names for place in ("heads", "remotes/origin")]
+    start = work.worktree.base_commit
+    return Target(
+        base, base, await work.git.commit_of(f"refs/heads/{base}") or start, [start, *refs]
+    )

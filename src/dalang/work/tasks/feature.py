@@ -1,0 +1,52 @@
+from dalang.core.events import SUBSCRIBERS, on
+from dalang.core.http import ROUTERS
+from dalang.core.plugins import Feature
+from dalang.core.reconcile import RECONCILERS
+from dalang.core.settings import SETTINGS
+from dalang.runs.questions.events import QuestionAnswered, QuestionOpened
+from dalang.runs.runs.events import LaunchRequested, RunEnded, RunSettled, RunStatusChanged
+from dalang.runs.runs.points import (
+    FREE_COMMANDS,
+    HOOK_HANDLERS,
+    LAUNCH_AMENDMENTS,
+    LAUNCH_GATES,
+    PROMPT_CLAUSES,
+    RUN_TOOLS,
+    TOOL_GUARDS,
+)
+from dalang.work.tasks import (
+    approval,
+    briefing,
+    dependencies,
+    finishing,
+    plan_first,
+    plan_guard,
+    plan_watch,
+    reporting,
+    routes,
+    starting,
+)
+from dalang.work.tasks.points import OBSTACLES
+from dalang.work.tasks.settings import TaskSettings
+
+FEATURE = Feature(
+    SETTINGS.add(TaskSettings),
+    ROUTERS.add(routes.router),
+    RECONCILERS.add(finishing.RECONCILER, plan_watch.RECONCILER),
+    SUBSCRIBERS.add(
+        on(LaunchRequested, starting.refuse_revival),
+        on(RunSettled, finishing.on_settled),
+        on(RunStatusChanged, finishing.on_work_resumed),
+        on(RunEnded, finishing.on_run_ended),
+        on(QuestionOpened, plan_first.on_opened),
+        on(QuestionAnswered, plan_first.on_answered),
+    ),
+    LAUNCH_GATES.add(approval.gate, plan_first.gate),
+    PROMPT_CLAUSES.add(briefing.clauses),
+    LAUNCH_AMENDMENTS.add(briefing.add_variables, plan_first.amend),
+    HOOK_HANDLERS.add(plan_first.follow_hook),
+    TOOL_GUARDS.add(plan_guard.make_guard),
+    FREE_COMMANDS.add(briefing.own_verify),
+    OBSTACLES.add(dependencies.obstacles),
+    RUN_TOOLS.add(*reporting.TOOLS),
+)

@@ -1,0 +1,108 @@
+"""A task's changes, as they would land."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from functools import partial
+from itertools import islice
+
+from dalang.base.projects.models import Project
+from dalang.core.actors import Actor
+from dalang.core.app import App
+from dalang.core.errors import Conflict
+from dalang.runs.worktrees.models import Worktree
+from dalang.runs.worktrees.points import PRIVATE_PATHS, last_copy
+from dalang.runs.worktrees.provided import to_capture
+from dalang.system.git import Git, printable
+from dalang.system.git_diff import LARGEST_FILE, MOST_FILES, FileDiff, diff
+from dalang.system.git_snapshot import capture
+from dalang.work.tasks.models import Task
+from dalang.work.tasks.schemas import DiffOut, FileDiffOut
+from dalang.work.tasks.views import readable_task
+
+
+async def task_diff(
+    app: App, actor: Actor, task_id: str, since: Callable[[str], Awaitable[str]] | None = None
+) -> DiffOut:
+    """Up to the files in its worktree while it has one; after that, as they last were.
+
+    `since` is given the commit that it would begin at, and returns what to begin at instead.
+    """
+    task = await app.db.read(readable_task, actor, task_id)
+    if task.worktree is None and task.attempts and task.attempts["pick"]:
+        return await task_diff(app, actor, task.attempts["pick"], since)
+    if (worktree := task.worktree) is None:
+        raise Conflict(f"Task {task.id} has not started, so it has no changes.", code="not_started")
+    git, path = task.project.git, worktree.path(app.home)
+    omitted: dict[str, str] = {}
+    merging = None
+    if worktree.on_disk and not worktree.removing and path.exists():
+        select = partial(to_capture, app.home, worktree)
+        files = await capture(path, app.home.scratch, LARGEST_FILE, select=select)
+        head, after, omitted = files.head or worktree.base_commit, files.tree, files.omitted
+        merging = await Git(path).commit_of("MERGE_HEAD")
+    else:
+        tip = task.end_commit or await git.commit_of(f"refs/heads/{worktree.branch}")
+        head = after = tip or worktree.base_commit
+        copy = None if task.is_landed else await app.db.read(last_copy, worktree)
+        after = copy if copy and await git.is_ancestor(head, copy) else after
+    # One of these that the agent committed itself would land, so it must be seen.
+    brought = [f":(literal){name}" for name in worktree.copied]
+    committed = (
+        await git.fields("ls-tree", "-z", "--name-only", head, "--", *brought) if brought else []
+    )
+    hidden = [*app.plugins.get(PRIVATE_PATHS), *set(worktree.copied).difference(committed)]
+    before = await _fork_point(task, worktree, head, merging)
+    before = await since(before) if since else before
+    return await changes_between(task.project, before, after, hidden, omitted)
+
+
+async def changes_between(
+    project: Project,
+    before: str,
+    after: str,
+    hidden: Sequence[str] = (),
+    omitted: Mapping[str, str] = {},
+) -> DiffOut:
+    """`omitted` are the files that `after` could not hold, each with the reason."""
+    changes = await diff(project.git, before, after, hidden)
+    unseen = [
+        FileDiff(printable(name), None, "modified", 0, 0, notice=f"Not shown: {why}.")
+        for name, why in islice(omitted.items(), MOST_FILES)
+    ]
+    return DiffOut(
+        project_id=project.id,
+        before=before,
+        after=after,
+        files=[FileDiffOut.model_validate(file) for file in changes.files + unseen],
+        total_files=changes.total_files + len(omitted),
+    )
+
+
+def as_text(changes: DiffOut, longest: int) -> str:
+    """For a model: as many whole patches as fit, and the names of the other files."""
+    parts, room = [], longest
+    for file in changes.files:
+        part = file.patch or f"{file.path}: {file.notice}\n"
+        if len(part) > room:
+            part = f"{file.path}: +{file.additions} -{file.deletions}, too long to show\n"
+        if (room := room - len(part)) < 0:
+            break
+        parts.append(part)
+    left_out = changes.total_files - len(parts)
+    return "".join(parts) + (f"And {left_out} more files." if left_out else "")
+
+
+async def _fork_point(task: Task, worktree: Worktree, head: str, merging: str | None) -> str:
+    """The base commit, or a later one if the agent has caught up with other people's work."""
+    git, landing, fork = task.project.git, task.landing or {}, worktree.base_commit
+    if landing.get("commit"):
+        targets = [f"{landing['commit']}^"]
+    else:  # a repair merges the landing's target, which may be another branch, or origin's
+        targets = [f"refs/heads/{worktree.base_branch}"]
+        if name := landing.get("target"):
+            targets += [f"refs/heads/{name}", f"refs/remotes/origin/{name}"]
+    for target in dict.fromkeys(targets):
+        for tip in filter(None, [head, merging]):
+            shared = (await git.attempt("merge-base", tip, target)).text
+            if shared not in ("", head, fork) and await git.is_ancestor(fork, shared):
+                fork = shared
+    return fork

@@ -1,0 +1,347 @@
+from datetime import date, datetime
+from typing import Annotated, Literal
+
+from pydantic import Field, GetJsonSchemaHandler
+from pydantic.json_schema import JsonSchemaValue
+from pydantic_core import CoreSchema
+
+from dalang.agents.base import PermissionMode
+from dalang.base.projects.schemas import Command
+from dalang.core.time_zones import Zone
+from dalang.core.validation import ANY_CASE, ONE_LINE, TEXT, BranchName, Input, Output
+from dalang.runs.runs.choices import ModelChoice
+from dalang.runs.runs.schemas import AgentName, RunOut
+from dalang.work.tasks.actions import TaskAction
+from dalang.work.tasks.models import (
+    FIELDS,
+    Flow,
+    PhaseState,
+    Priority,
+    Severity,
+    Stage,
+    VerifyScope,
+)
+from dalang.work.tasks.outcomes import WorkOutcome
+from dalang.work.tasks.settings import Condition
+
+#: Codex takes its first prompt as one argument, and Linux caps one at 128 KiB.
+LARGEST_PAYLOAD = 100_000
+
+Title = Annotated[str, Field(max_length=1000), ONE_LINE]
+Prose = Annotated[str, Field(max_length=LARGEST_PAYLOAD), TEXT]
+Label = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9._-]{0,39}$"), ANY_CASE]
+Labels = Annotated[list[Label], Field(max_length=20)]
+LandingState = Literal[
+    "queued",
+    "verifying",
+    "waiting",
+    "in_review",
+    "landed",
+    "failed",
+    "conflict",
+    "reverted",
+    "replaced",
+]
+
+
+class Payload(Input):
+    """Only the fields of the task's flow may have text."""
+
+    @classmethod
+    def __get_pydantic_json_schema__(
+        cls, core: CoreSchema, handler: GetJsonSchemaHandler
+    ) -> JsonSchemaValue:
+        schema = handler(core)
+        by_flow = {flow.value: list(names) for flow, names in FIELDS.items()}
+        handler.resolve_ref_schema(schema)["x-flows"] = by_flow
+        return schema
+
+    goal: Prose = ""
+    """For quick and goal, as is `done_when`."""
+    done_when: Prose = ""
+    context: Prose = ""
+    """For feature, help, audit and the project jobs."""
+    finding: Prose = ""
+    """For bug, as is `severity`, which sets the priority."""
+    severity: Annotated[Severity | Literal[""], ANY_CASE] = ""
+    constraints: Prose = ""
+    priority: Annotated[Priority | None, ANY_CASE] = None
+    """The same as the task's own. Not for bug."""
+
+    def filled(self) -> dict[str, str]:
+        fields = self.model_dump(mode="json", exclude={"priority"})
+        return {name: text for name, text in fields.items() if text.strip()}
+
+
+class Choices(ModelChoice):
+    """How a task is run. What is not given at Start comes from the task, then the settings."""
+
+    method: Annotated[str, Field(max_length=100), ANY_CASE, TEXT] | None = None
+    """An id of `/api/methods`. An unknown one gives way to the next choice."""
+    permission_mode: Annotated[PermissionMode, ANY_CASE] | None = None
+    """In place of the project's. For a task that has started, from its agent's next start."""
+    verify_scope: Annotated[VerifyScope, ANY_CASE] | None = None
+    goal_mode: bool | None = None
+    """Always on for the goal flow, and for a quick task with a `done_when`."""
+    goal_condition: Condition | None = None
+    """What must hold, in words, beside the phases, the plan and the verify command."""
+    plan_first: bool | None = None
+    """Its agent writes no code until its plan is approved in the inbox."""
+
+
+class TaskChange(Choices):
+    title: Title | None = None
+    body: Prose | None = None
+    """Fills the payload's first field."""
+    payload: Payload | None = None
+    priority: Annotated[Priority, ANY_CASE] | None = None
+    base_branch: BranchName | None = None
+    verify: Command | None = None
+    """In place of the project's verify command."""
+    land_when_done: bool | None = None
+    after: list[Annotated[str, Field(max_length=100), TEXT]] | None = Field(None, max_length=200)
+    """Tasks of the same project whose work must be on the base branch before this one starts."""
+    labels: Labels | None = None
+    """Among several machines, autopilot starts it only on one that has all of these."""
+
+
+class Caller(Input):
+    search_path: Annotated[str, Field(max_length=32_000), TEXT] | None = None
+    """When starting: the caller's PATH, for the task's agent, `setup` and `verify`."""
+
+
+class NewTask(TaskChange, Caller):
+    title: Title
+    project: AgentName
+    flow: Annotated[Flow, ANY_CASE] = Flow.QUICK
+    folder: Title | None = None
+    """The sub-folder that you are in, relative to the repository. Its agent is told of it."""
+    start: bool = False
+    """Start it at once. If it cannot start, it is not added either."""
+
+
+class Start(Caller, Choices):
+    force: bool = False
+    """Start although a task that it comes after is not ready. For admins only."""
+
+
+class LaunchApproval(Input):
+    updated_at: datetime | None = None
+    """The task's, as you read it. If it has been edited since, it is not approved."""
+
+
+class FlowChange(Input):
+    flow: Annotated[Flow, ANY_CASE]
+    payload: Payload | None = None
+    """In place of the converted one. Not for a task that has started."""
+
+
+class Conversion(Output):
+    flow: Flow
+    payload: dict[str, str]
+    priority: Priority
+    dropped: dict[str, str]
+    """What the new flow has no field for. The task's activity keeps it."""
+
+
+class FlowOut(Output):
+    id: Flow
+    phases: list[str]
+    fields: list[str]
+
+
+class MoveBack(Input):
+    stage: Annotated[Literal["backlog", "planning", "executing"], ANY_CASE]
+
+
+class MarkDone(Input):
+    reason: Annotated[str, Field(max_length=2000), TEXT] | None = None
+    confirm: bool = False
+    """Needed while its run is live. The run is not stopped."""
+
+
+class PhaseReport(Input):
+    state: Literal["done", "skipped"] = "done"
+    name: Annotated[str, Field(max_length=100), ONE_LINE] | None = None
+    """Default: the first phase that is not reported yet."""
+    key: str | None = Field(None, pattern=r"^[\w-]{1,64}$")
+    """Made by the caller and sent with every retry, so that they are all one report."""
+
+
+class TaskFilter(Input):
+    project: str | None = None
+    stage: list[Stage] = Field(default=[])
+    flow: Flow | None = None
+    outcome: list[WorkOutcome] = Field(default=[], description="What became of its work.")
+    landing: list[LandingState | Literal["none"]] = Field(default=[])
+    q: Annotated[str, Field(max_length=200), TEXT] | None = Field(
+        None, description="Words, or parts of words, of the title, text or id."
+    )
+    deleted: bool = False
+    no_changes: bool | None = Field(None, description="Only those that changed no file, or none.")
+    unapproved: bool = Field(False, description="Only those that wait for approval.")
+    attempts: bool = Field(False, description="Also those that are attempts at another task.")
+    startable: bool = Field(False, description="In the backlog, after no task that is not done.")
+    created_from: date | None = Field(
+        None, description="This and the next three are inclusive days in `timezone`."
+    )
+    created_to: date | None = None
+    started_from: date | None = None
+    started_to: date | None = None
+    timezone: Zone | None = Field(None, description="Such as Asia/Jakarta. Default: the server's.")
+    limit: int = Field(200, ge=1, le=1000)
+    offset: int = Field(0, ge=0, le=10**9)
+
+
+class PhaseOut(Output):
+    name: str
+    state: PhaseState
+
+
+class PlanOut(Output):
+    files: list[str]
+    total: int
+    open: int
+    next: list[str]
+    """The text of the first open boxes."""
+
+
+class LandingSummary(Output):
+    id: str
+    state: LandingState
+    target: str | None = None
+    commit: str | None
+    """The commit that the target moved to."""
+    reason: str | None
+    verified: bool
+    """Whether a verify command passed on it. Without one, a landing is unverified."""
+    no_changes: bool = False
+    """Its state is `landed`, but it had nothing to bring."""
+    flaky: bool = False
+    """The same files failed verify, and then passed."""
+    repairable: bool = False
+    """It conflicts or failed verify, which an agent could put right."""
+    repairing: bool = False
+    """It was refused and has gone back to an agent. It will be queued again."""
+    undone: bool = False
+    """The task's work was reverted, and is not back yet."""
+
+
+class AttemptsSummary(Output):
+    count: int
+    state: Literal["running", "ranked", "landing", "closed"]
+    pick: str | None
+    """The id of the attempt that is landing, or has landed."""
+
+
+class RunResult(Output):
+    agent: Annotated[str, Field(max_length=100)]
+    live: bool
+    exit_code: int | None
+
+
+class TaskOut(Output):
+    id: str
+    project_id: str
+    title: str
+    flow: Flow
+    stage: Stage
+    outcome: WorkOutcome
+    """What has become of its work."""
+    actions: list[TaskAction]
+    """What its state lets an admin do with it now."""
+    obstacle: str | None
+    """Why it cannot be started now, if that is for a reason outside it."""
+    priority: Priority
+    author: str
+    approved: bool
+    """It cannot launch until an admin, or a token with `runs:write`, approves or starts it."""
+    agent: str | None
+    model: str | None
+    effort: str | None
+    permission_mode: PermissionMode | None
+    """Its own choice. The one in force is its run's."""
+    phases: list[PhaseOut]
+    base_branch: str | None
+    base_commit: str | None
+    end_commit: str | None
+    branch: str | None
+    worktree: str | None
+    """Its folder, from the start until it is removed."""
+    port: int | None
+    run_id: str | None
+    run: RunOut | None
+    finishing: bool
+    """Its leftovers are being committed; then it is done."""
+    no_changes: bool
+    """It is done, and changed no file."""
+    held: list[str]
+    """What keeps its work from landing, until it is put right or a person allows it."""
+    land_when_done: bool
+    landing: LandingSummary | None
+    attempts: AttemptsSummary | None
+    """Set if several agents try it, each as a task of its own. Lists leave those out."""
+    specialist: str | None
+    """The crew's member who was given it."""
+    attempt_of: str | None
+    labels: list[str]
+    machine: str | None
+    """The other machine that has it. Its run and its worktree are there."""
+    result: RunResult | None
+    """Of its run on that machine."""
+    problem: str | None
+    """Why its work could not be committed."""
+    created_at: datetime
+    updated_at: datetime
+    started_at: datetime | None
+    done_at: datetime | None
+    deleted_at: datetime | None
+
+
+class TaskDetail(TaskOut):
+    body: str
+    payload: dict[str, str]
+    folder: str | None
+    after: list[str]
+    source_id: str | None
+    """The audit or job that it follows from."""
+    verify: str | None
+    method: str | None
+    """This and the next three are null until they are chosen, or the task starts."""
+    verify_scope: VerifyScope | None
+    goal_mode: bool | None
+    goal_condition: str | None
+    plan_first: bool | None
+    plan_approved: bool
+    plan: PlanOut | None
+    done_by: str | None
+    done_reason: str | None
+
+
+class Blocker(Output):
+    id: str
+    title: str
+    reason: Literal["unfinished", "unmerged", "missing"]
+    explanation: str
+
+
+class FileDiffOut(Output):
+    path: str
+    old_path: str | None
+    kind: Literal["added", "deleted", "modified", "renamed"]
+    additions: int
+    deletions: int
+    patch: str | None
+    """This file's part of a unified git diff."""
+    notice: str | None
+    """Why there is no patch."""
+
+
+class DiffOut(Output):
+    project_id: str
+    before: str
+    after: str
+    """A commit or a tree, from which the project's `file` route reads a whole file."""
+    files: list[FileDiffOut]
+    total_files: int
+    """More than `files` holds when the diff was cut."""

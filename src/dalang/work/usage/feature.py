@@ -1,0 +1,42 @@
+from dalang.base.projects.events import ProjectRenamed
+from dalang.core.events import SUBSCRIBERS, on
+from dalang.core.http import ROUTERS
+from dalang.core.plugins import Feature
+from dalang.core.reconcile import RECONCILERS
+from dalang.core.settings import SETTINGS
+from dalang.runs.messages.points import HOLDS
+from dalang.runs.runs.events import LaunchRequested, OneShotFinished, RunEnded
+from dalang.runs.runs.points import HOOK_HANDLERS
+from dalang.work.scheduler.points import AGENT_HOLDS, PROJECT_HOLDS
+from dalang.work.tasks.points import OBSTACLES
+from dalang.work.usage import (
+    allowances,
+    brakes,
+    budgets,
+    counting,
+    limits,
+    prices,
+    reading,
+    routes,
+)
+from dalang.work.usage.settings import UsageSettings
+
+FEATURE = Feature(
+    SETTINGS.add(UsageSettings),
+    ROUTERS.add(routes.router),
+    RECONCILERS.add(*(part.RECONCILER for part in (reading, prices, limits, budgets, brakes))),
+    SUBSCRIBERS.add(
+        on(OneShotFinished, counting.count_one_shot),
+        on(LaunchRequested, budgets.refuse_start),
+        on(LaunchRequested, brakes.follow_launch),
+        on(LaunchRequested, limits.follow_launch),
+        on(RunEnded, brakes.follow_run_end),
+        on(RunEnded, limits.follow_run_end),
+        on(ProjectRenamed, budgets.follow_rename),
+    ),
+    HOOK_HANDLERS.add(counting.note_transcript, limits.follow_hook, brakes.watch_for_loop),
+    HOLDS.add(allowances.hold_messages),
+    AGENT_HOLDS.add(allowances.holds),
+    OBSTACLES.add(budgets.obstacles),
+    PROJECT_HOLDS.add(budgets.hold_project),
+)

@@ -1,0 +1,178 @@
+"""Few and long, since each server takes seconds to import aiogram."""
+
+import json
+import sqlite3
+import threading
+from contextlib import closing, suppress
+
+import httpx
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from dalang.connect.telegram import texts
+from tests.support.server import Server
+from tests.support.talk import Talk
+from tests.support.telegram import BOT_TOKEN, GROUP, OWNER, Telegram
+from tests.support.waiting import wait_for
+
+STRANGER, PERSON = 666, f"user:telegram:{OWNER}"
+
+
+@pytest.fixture
+def telegram():
+    with closing(Telegram()) as telegram:
+        yield telegram
+
+
+def asking(server: Server, project: str, text: str, *choices: str) -> Talk:
+    """A run that stays, and the test asks in its name."""
+    talk = Talk(server, server.start_task(project, "", title="Paint", agent="listener"))
+    file = server.home.runs / talk.run_id / "token"
+    wait_for(file.exists)
+    client, body = server.client(file.read_text()), {"text": text, "choices": choices}
+
+    def ask():
+        with suppress(httpx.HTTPError):
+            client.post("/api/run/ask", json=body)
+
+    threading.Thread(target=ask, daemon=True).start()
+    return talk
+
+
+def test_questions_are_answered_once_by_allowed_users_and_nothing_is_sent_twice(
+    own_server, telegram, repo
+):
+    server, project = own_server, own_server.add_project(repo)
+    assert "BotFather" in server.refusal("PATCH", "/telegram", bot_token="nonsense")["message"]
+    assert "no login's" in server.refusal("PATCH", "/telegram", agent_token=server.token)["message"]
+    assert server.refusal("PATCH", "/telegram", allowed_user_ids=[-1])["status"] == 422
+    telegram.connect(server)
+    assert server.post("/telegram/test") == {"bot_name": "dalang_bot", "sent_to": [OWNER]}
+    assert BOT_TOKEN not in server.home.config.read_text()
+
+    telegram.troubles.append(1)
+    talk = asking(server, project, "🎨" * 3000 + " Which colour?", "Red" * 100, "Blue")
+    question = telegram.wait("Which colour?")
+    refused, again = [at for method, _, at in telegram.calls if method == "sendMessage"][1:3]
+    assert again - refused >= 1
+    assert "".join(message["text"] for message in telegram.messages).count("🎨") == 3000
+
+    told = len(telegram.messages)
+    for text in ("/status", "/start", "Hello"):
+        telegram.write(text, STRANGER)
+    telegram.write("/status", chat=GROUP)
+    telegram.tap(question, "Blue", STRANGER)
+    assert "1 thing needs you" in telegram.ask("/status")
+    assert (len(telegram.messages), telegram.called("answerCallbackQuery")) == (told + 1, [])
+    assert server.get("/telegram")["stranger"]["id"] == STRANGER
+    assert "No operator is set up" in telegram.ask("Hello")
+
+    first, second = telegram.tap(question, "Blue"), telegram.tap(question, "Red" * 20)
+    assert (telegram.toast(first), telegram.toast(second)) == ("", "Answered: Blue")
+    [answered] = talk.questions("all")
+    assert (answered["answer"], answered["answered_by"]) == ("Blue", PERSON)
+    wait_for(lambda: question.get("edited", "").endswith("Answered: Blue"))
+
+    server.call("PATCH", "/telegram", json={"chat_id": GROUP})
+    talk = asking(server, project, "Why?")
+    question = telegram.wait("Why?")
+    assert question["chat"]["id"] == GROUP
+    telegram.write("Because", chat=GROUP, replying_to=question)
+    talk.until(lambda: [each for each in talk.questions("all") if each["answer"] == "Because"])
+
+    # Killed with one message on the wire and another behind it. Telegram has every update still.
+    telegram.troubles.append(held := threading.Event())
+    assert "/engine restart" in telegram.ask("/help")
+    telegram.write("/engine")
+    wait_for(lambda: outbox(server, "pending"))
+    server.kill()
+    telegram.forget_offset()
+    held.set()
+    server.start()
+    telegram.wait("The operator is off")
+    assert "0 tasks landed" in telegram.ask("/status@dalang_bot")
+    assert [len(telegram.shown(text)) for text in ("/engine restart", "operator is off")] == [1, 1]
+    assert [each["state"] for each in server.get("/telegram")["undelivered"]] == ["uncertain"]
+
+    server.call("PATCH", "/telegram", json={"bot_token": BOT_TOKEN + "x"})
+    assert "does not accept" in wait_for(lambda: server.get("/telegram")["problem"])
+    assert BOT_TOKEN not in json.dumps([server.log(), server.get("/telegram")])
+
+
+def outbox(server, state):
+    with closing(sqlite3.connect(server.home.database)) as db:
+        return db.execute("SELECT id FROM telegram_outbox WHERE state = ?", [state]).fetchall()
+
+
+def reply(text, **fields):
+    return {"tool": "mcp__dalang__telegram_reply", "input": {"text": text, **fields}}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("real_agent", ["claude"], indirect=True)
+def test_the_operator_acts_with_its_token_and_replies_on_purpose(real_agent, telegram, repo):
+    server, model = real_agent.server, real_agent.model
+    project = server.add_project(repo)
+    task = server.post("/tasks", project=project, title="Old idea")
+    capabilities = ["tasks:read", "tasks:write", "tasks:lifecycle", "projects:read"]
+    token = server.post("/tokens", name="operator", capabilities=capabilities)["token"]
+    telegram.connect(server)
+    server.call("PATCH", "/telegram", json={"agent_token": token})
+    server.call("PUT", "/settings/telegram.personality", json={"value": "scout"})
+
+    delete = {"shell": f"dalang task delete {task['id']} --yes --json"}
+    notes = {"tool": "mcp__dalang__telegram_remember", "input": {"memory": "They like teal."}}
+    model.when("I confirmed this", delete, reply(f"Deleted, with {token}"), {"say": "A thought."})
+    model.when("I pressed the button: Yes", delete)
+    model.when("Tidy", notes, reply("Looking.", more=True), reply("Delete it?", choices=["Yes"]))
+    telegram.write("/tidy Tidy up")
+    decision = telegram.wait("Delete it?")
+    assert telegram.called("sendChatAction")
+    assert "4" in [poll["timeout"] for poll in telegram.called("getUpdates")]
+
+    telegram.tap(decision, "Yes")
+    confirmation = telegram.wait("Delete task: Old idea")
+    assert not server.task(task).get("deleted_at")
+    assert server.client(token).delete(f"/api/tasks/{task['id']}").status_code == 403
+    telegram.tap(confirmation, "Confirm")
+    assert telegram.wait("Deleted")["text"] == "Deleted, with [secret]"
+    assert server.get("/tasks") == []
+    assert telegram.toast(telegram.tap(confirmation, "Confirm")) == "Confirmed, and used."
+    [chat] = server.get("/telegram")["chats"]
+    talk = Talk(server, {"run_id": chat["run_id"]})
+    talk.wait_status("idle")
+    assert not telegram.shown("A thought.")
+    assert server.get("/questions", state="all") == []
+    audited = {(entry["type"], entry["actor"]) for entry in server.get("/audit-log")}
+    assert {("task.deleted", "token:operator"), ("telegram.action_confirmed", PERSON)} <= audited
+
+    assert "must be one word" in telegram.ask("/model --print x")
+    assert "no agent 'nobody'" in telegram.ask("/runtime nobody")
+    assert "next launch" in telegram.ask("/model claude-sonnet-4-6")
+    assert talk.run()["model"] is None
+    assert "afresh" in telegram.ask("/engine restart")
+    model.requests.clear()
+    assert "without a reply" in telegram.ask("Say nothing")
+    told = json.dumps([request.body for request in model.requests])
+    assert "They like teal." in told
+    assert "Your manner" in told
+    assert token not in told
+    assert "Tidy up" not in told
+    assert talk.run()["model"] == "claude-sonnet-4-6"
+    assert "is off" in telegram.ask("/engine off")
+    assert talk.run()["status"] == "exited"
+    assert not model.saw("/engine")
+
+
+@settings(max_examples=30)
+@given(st.text("a \n🎨é", max_size=60), st.integers(2, 12))
+def test_chunks_fit_and_lose_only_spaces(text, most):
+    pieces = texts.chunks(text, most)
+    assert all(0 < len(piece.encode("utf-16-le")) // 2 <= most for piece in pieces)
+    assert "".join("".join(pieces).split()) == "".join(text.split())
+
+
+def test_control_characters_and_keys_are_taken_out():
+    text = f"\x1b[31mRed\x1b[0m\x07 \u202e{BOT_TOKEN} sk-ant-{'a' * 20} task-abcdefghijklmnopq"
+    assert texts.sanitised(text) == "Red [secret] [secret] task-abcdefghijklmnopq"

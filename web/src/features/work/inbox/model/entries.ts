@@ -1,0 +1,32 @@
+import type { Question } from "@/features/runs/questions/model/api";
+import type { Task } from "@/features/work/tasks/model/api";
+import type { Schemas } from "@/shared/api/client";
+
+type Call = Schemas["InboxEntry"];
+
+export type TaskEntry = {
+  kind: Exclude<Call["need"], "question" | "review">;
+  task: Task;
+  detail: string;
+};
+
+export type Entry = { key: string; since: string } & (
+  { kind: "question"; question: Question } | TaskEntry
+);
+
+/** The server's calls, oldest first. Questions come whole from their own list, and from other machines. */
+export function inboxEntries(questions: Question[], calls: Call[]): Entry[] {
+  return [
+    ...questions.map((question): Entry => ({
+      key: question.id,
+      kind: "question",
+      since: question.created_at,
+      question,
+    })),
+    ...calls.flatMap(({ need, task, since, detail }): Entry[] =>
+      task && need !== "question" && need !== "review"
+        ? [{ key: task.id, kind: need, since, task, detail }]
+        : [],
+    ),
+  ].sort((a, b) => Date.parse(a.since) - Date.parse(b.since));
+}

@@ -1,0 +1,31 @@
+import { useQuery } from "@tanstack/react-query";
+import { useOpenQuestions } from "@/features/runs/questions/model/api";
+import { useRemoteInbox } from "@/features/fleet/relay/model/api";
+import { TASK_CHANGES } from "@/features/work/tasks/model/api";
+import { api, body } from "@/shared/api/client";
+import { inboxEntries } from "./entries";
+
+/** The events after which something may need a person, or need them no more. */
+export const CALL_CHANGES = [
+  ...TASK_CHANGES,
+  "project.autopilot_changed",
+  "usage.limit_reached",
+  "usage.limit_passed",
+];
+
+export function useInbox() {
+  const questions = useOpenQuestions();
+  const calls = useQuery({
+    queryKey: ["inbox"],
+    queryFn: () => body(api.GET("/api/inbox")),
+    meta: { follows: CALL_CHANGES },
+  });
+  // Never waited for, since another machine may be slow.
+  const elsewhere = useRemoteInbox().data?.questions ?? [];
+  return {
+    data:
+      questions.data && calls.data && inboxEntries([...questions.data, ...elsewhere], calls.data),
+    error: questions.error ?? calls.error,
+    refetch: () => Promise.all([questions.refetch(), calls.refetch()]),
+  };
+}

@@ -1,0 +1,107 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { readModel } from "@/features/runs/runs/model/models";
+import { api, body, type Schemas } from "@/shared/api/client";
+import type { Submission } from "@/shared/ui/Form";
+import { atTask, type Task } from "./api";
+
+export type Flow = Task["flow"];
+
+export const FLOWS: Record<Flow, { label: string; use: string; asks: string }> = {
+  quick: {
+    label: "Quick",
+    use: "A small change, done in one go",
+    asks: "What done looks like, and anything to leave alone",
+  },
+  feature: { label: "Feature", use: "Work that needs a design", asks: "What is needed, and why" },
+  bug: { label: "Bug", use: "A defect", asks: "What happens, and what should" },
+  audit: { label: "Audit", use: "A report, and no fix", asks: "What to find out" },
+  goal: { label: "Goal", use: "It goes on until this is reached", asks: "The outcome to reach" },
+  help: { label: "Help", use: "A feature from someone’s ticket", asks: "The ticket’s text" },
+  prd: { label: "PRD", use: "A requirements document", asks: "The need, and who has it" },
+  breakdown: { label: "Breakdown", use: "Proposes a PRD’s tasks", asks: "The PRD’s path" },
+  scaffold: { label: "Scaffold", use: "A new project’s first docs", asks: "The idea" },
+  reverse: { label: "Reverse", use: "Docs from the code", asks: "What matters most" },
+};
+
+/** Project jobs: they yield documents about the project, where a task changes it. */
+export const isJob = (flow: string) => ["prd", "breakdown", "scaffold", "reverse"].includes(flow);
+export const writesCode = (flow: Flow) => flow !== "audit" && !isJob(flow);
+
+export const FIELD_LABELS: Record<string, string> = {
+  goal: "Goal",
+  context: "Context",
+  finding: "Finding",
+  severity: "Severity",
+  done_when: "Done when",
+  constraints: "Constraints",
+};
+
+/** A flow's phases, and the fields of its payload. */
+export function useFlowShape(flow: Flow) {
+  const flows = useQuery({ queryKey: ["flows"], queryFn: () => body(api.GET("/api/flows")) });
+  return flows.data?.find(({ id }) => id === flow);
+}
+
+/** What `PayloadFields` holds. The first field is sent as the body. */
+export const readPayload = ({ text }: Submission): Schemas["Payload"] => ({
+  done_when: text("done_when"),
+  severity: text("severity") as Schemas["Payload"]["severity"],
+  constraints: text("constraints"),
+});
+
+/** What `ChoiceFields` holds. */
+export function readChoices(fields: Submission) {
+  const { text } = fields;
+  return {
+    ...readModel(fields),
+    method: text("method") || null,
+    permission_mode: (text("permission_mode") || null) as Schemas["PermissionMode"] | null,
+    verify_scope: (text("verify_scope") || null) as Schemas["VerifyScope"] | null,
+    plan_first: fields.checked("plan_first"),
+    goal_mode: text("goal_mode") ? text("goal_mode") === "on" : null,
+    goal_condition: text("goal_condition").trim() || null,
+  };
+}
+
+export function useStartWith(id: string) {
+  return useMutation({
+    mutationFn: (how: Schemas["Start"]) =>
+      body(api.POST("/api/tasks/{task_id}/start", { ...atTask(id), body: how })),
+    meta: { inline: true },
+  });
+}
+
+export function useConversion(task_id: string, flow: Flow) {
+  return useQuery({
+    queryKey: ["conversion", task_id, flow],
+    queryFn: () =>
+      body(
+        api.GET("/api/tasks/{task_id}/flow", { params: { path: { task_id }, query: { flow } } }),
+      ),
+    meta: { follows: ["task"], about: task_id },
+  });
+}
+
+export function useChangeFlow(id: string) {
+  return useMutation({
+    mutationFn: (flow: Flow) =>
+      body(api.POST("/api/tasks/{task_id}/flow", { ...atTask(id), body: { flow } })),
+    meta: { inline: true },
+  });
+}
+
+export function useMoveBack(id: string) {
+  return useMutation({
+    mutationFn: (stage: Schemas["MoveBack"]["stage"]) =>
+      body(api.POST("/api/tasks/{task_id}/stage", { ...atTask(id), body: { stage } })),
+    meta: { inline: true },
+  });
+}
+
+export function useGoal(id: string) {
+  return useQuery({
+    queryKey: ["goal", id],
+    queryFn: () => body(api.GET("/api/tasks/{task_id}/goal", atTask(id))),
+    meta: { follows: ["run.goal_changed"], about: id },
+  });
+}
