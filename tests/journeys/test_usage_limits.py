@@ -48,7 +48,10 @@ def test_a_limit_holds_messages_and_the_run_goes_on_once_after_it(real_agent, ow
     assert len(limit.refusals) == 1
     heard = "".join(model.heard("user") + model.heard("context") + model.heard("tool"))
     assert (heard.count("Make it blue"), heard.count(GO_ON), held()) == (1, 1, [])
-    talk.until(lambda: counted()["tokens"] == sum(model.tokens) and counted()["usd"])
+    totals = [sum(model.tokens)]
+    if real_agent.kind == "codex":  # a message typed during a reply makes it drop that, unrecorded
+        totals.append(sum(model.tokens) - model.tokens[-2])
+    talk.until(lambda: counted()["tokens"] in totals and counted()["usd"])
 
 
 def test_a_long_limit_hands_the_task_to_the_fallback(own_server, repo, tmp_path):
