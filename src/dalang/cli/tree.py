@@ -19,7 +19,7 @@ SECTIONS = {
         "run": "runs.run",
         "question": "runs.question",
         "landing": "work.landing",
-        "radar": "automation.radar",
+        "radar": "work.radar",
         "pr": "connect.pulls",
         "notification": "base.notification",
         "checkpoint": "work.checkpoint",
@@ -28,8 +28,8 @@ SECTIONS = {
         "model": "runs.model",
         "method": "runs.model",
         "prompt": "base.prompt",
-        "subagent": "automation.subagent",
-        "orchestration": "automation.orchestration",
+        "subagent": "work.subagent",
+        "orchestration": "work.orchestration",
     },
     "Automation": {
         "autopilot": "work.autopilot",
@@ -42,7 +42,7 @@ SECTIONS = {
     },
     "The crew": {"crew": "crew.crew"},
     "Docs and jobs": {
-        "docs": "code.docs",
+        "docs": "work.docs",
         "job": "code.job",
         "prd": "code.prd",
         "audit": "code.audit",

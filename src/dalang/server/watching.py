@@ -8,11 +8,11 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from dalang.base.accounts.sign_in import BadLogin
 from dalang.base.accounts.tokens import Lapsed
 from dalang.base.accounts.witness import note_refusal, note_success
-from dalang.connect.metrics.traffic import Traffic
 from dalang.core.app import App
 from dalang.core.errors import DalangError, Forbidden, TooManyRequests, Unauthenticated
 from dalang.core.http import bearer
 from dalang.core.routing import LazyRoute
+from dalang.core.traffic import Traffic
 from dalang.runs.runs.service import TOKEN_PREFIX
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from dalang.automation.summary.service import list_inbox, summarise
+from dalang.automation.summary.service import summarise
 from dalang.base.projects.service import get_project
 from dalang.code.changelog.material import gather
 from dalang.code.changelog.schemas import FromCommits, FromTasks
@@ -15,6 +15,7 @@ from dalang.core.home import Home
 from dalang.core.unit_of_work import Paging
 from dalang.people.portal.showing import summary_of, work_of
 from dalang.runs.runs.events import OneShotFinished
+from dalang.work.inbox.service import list_inbox
 from dalang.work.landing.service import request_revert
 from dalang.work.landing.views import list_landings
 from dalang.work.tasks.dependencies import list_blockers

@@ -13,7 +13,7 @@ import { Mailbox } from "@/features/crew/ui/Mailbox";
 import { Ownership } from "@/features/crew/ui/Ownership";
 import { Terminals } from "@/features/crew/ui/Terminals";
 import { Tree } from "@/features/crew/ui/Tree";
-import { Library } from "@/features/code/docs/ui/Library";
+import { Library } from "@/features/work/docs/ui/Library";
 import { useLiveRepository } from "@/features/code/ide/model/api";
 import { Graph } from "@/features/code/ide/ui/Graph";
 import { Worktrees } from "@/features/code/ide/ui/Worktrees";

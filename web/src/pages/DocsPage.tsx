@@ -1,7 +1,7 @@
 import { Link } from "@tanstack/react-router";
 import { useState, type ReactElement } from "react";
-import { readPlace } from "@/features/code/docs/model/place";
-import { Library } from "@/features/code/docs/ui/Library";
+import { readPlace } from "@/features/work/docs/model/place";
+import { Library } from "@/features/work/docs/ui/Library";
 import { Jobs } from "@/features/code/jobs/ui/Jobs";
 import { NewJobDialog } from "@/features/code/jobs/ui/NewJobDialog";
 import { useProjects } from "@/features/base/projects/model/api";

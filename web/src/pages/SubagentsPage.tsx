@@ -1,11 +1,11 @@
 import { Plus } from "lucide-react";
 import { useState, type ReactElement } from "react";
 import { ProjectFilter } from "@/features/base/projects/ui/ProjectFilter";
-import { readSubagentsView, VIEWS } from "@/features/automation/subagents/model/view";
-import { Orchestrations } from "@/features/automation/subagents/ui/Orchestrations";
-import { SubagentDialog } from "@/features/automation/subagents/ui/SubagentDialog";
-import { SubagentList } from "@/features/automation/subagents/ui/SubagentList";
-import { SubagentUse } from "@/features/automation/subagents/ui/SubagentUse";
+import { readSubagentsView, VIEWS } from "@/features/work/subagents/model/view";
+import { Orchestrations } from "@/features/work/subagents/ui/Orchestrations";
+import { SubagentDialog } from "@/features/work/subagents/ui/SubagentDialog";
+import { SubagentList } from "@/features/work/subagents/ui/SubagentList";
+import { SubagentUse } from "@/features/work/subagents/ui/SubagentUse";
 import { useView } from "@/shared/lib/view";
 import { Button } from "@/shared/ui/Button";
 import { Page } from "@/shared/ui/layout";

@@ -2,14 +2,14 @@ import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router"
 import type { ReactElement } from "react";
 import { Attempts } from "@/features/automation/attempts/ui/Attempts";
 import { StintButtons, StintLink, WithSpecialist } from "@/features/crew/ui/OnTask";
-import { DocsBeside, TaskDocs } from "@/features/code/docs/ui/TaskDocs";
+import { DocsBeside, TaskDocs } from "@/features/work/docs/ui/TaskDocs";
 import { Outcome } from "@/features/code/jobs/ui/Outcome";
 import { Landings } from "@/features/work/landing/ui/Landings";
 import { PreviewPanel } from "@/features/work/previews/ui/PreviewPanel";
 import { ProjectAlerts } from "@/features/base/projects/ui/ProjectAlerts";
 import { ProjectName } from "@/features/base/projects/ui/ProjectName";
 import { RunQuestions } from "@/features/runs/questions/ui/RunQuestions";
-import { ConflictBadge } from "@/features/automation/radar/ui/Radar";
+import { ConflictBadge } from "@/features/work/radar/ui/Radar";
 import { Elsewhere } from "@/features/fleet/relay/ui/Elsewhere";
 import { Review } from "@/features/work/review/ui/Review";
 import { modelLabel } from "@/features/runs/runs/model/models";

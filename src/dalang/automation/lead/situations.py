@@ -9,13 +9,13 @@ from dalang.automation.lead.cases import Case, Option
 from dalang.automation.lead.models import NO_VERDICT, Action, Decision, OptIn, Result, Source
 from dalang.automation.lead.settings import LeadSettings
 from dalang.automation.lead.verdicts import trimmed
-from dalang.automation.radar.service import between_working_tasks
 from dalang.base.projects.models import Project
 from dalang.core.app import App
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.runs.models import Process, Run, RunStatus
 from dalang.system.git import name_some
 from dalang.work.landing.policy import opts_out
+from dalang.work.radar.service import between_working_tasks
 from dalang.work.scheduler.backlog import IN_BACKLOG
 from dalang.work.scheduler.models import Autopilot
 from dalang.work.scheduler.points import TASK_HOLDS

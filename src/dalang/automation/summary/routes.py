@@ -4,7 +4,7 @@ from typing import Annotated
 from fastapi import Query
 
 from dalang.automation.summary import service
-from dalang.automation.summary.schemas import InboxEntry, Summary
+from dalang.automation.summary.schemas import Summary
 from dalang.core.access import allow, needs
 from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp
@@ -23,12 +23,3 @@ async def get_summary(
 ) -> Summary:
     """What landed in the last hours, what that time cost, and what needs a person now."""
     return await app.db.read(service.summarise, actor, project, timedelta(hours=hours))
-
-
-@router.get("/inbox")
-@allow(needs(Capability.TASKS_READ, Capability.RUNS_READ))
-async def list_inbox(
-    app: CurrentApp, actor: CurrentActor, project: str | None = None
-) -> list[InboxEntry]:
-    """All that waits for a person on this machine, oldest first."""
-    return await app.db.read(service.list_inbox, actor, project)

@@ -1,13 +1,8 @@
 from datetime import datetime
-from typing import Literal
 
 from dalang.core.validation import Output
-from dalang.work.tasks.schemas import TaskOut
+from dalang.work.inbox.schemas import Call
 from dalang.work.usage.schemas import Cost
-
-Need = Literal[
-    "question", "failed", "idle", "paused", "refused", "review", "pick", "blocked", "unapproved"
-]
 
 
 class Landed(Output):
@@ -18,23 +13,6 @@ class Landed(Output):
     verified: bool
     flaky: bool
     at: datetime
-
-
-class Call(Output):
-    need: Need
-    project_id: str
-    task_id: str | None
-    run_id: str | None
-    title: str
-    detail: str
-    since: datetime
-    holds_up: int = 0
-    """Tasks that come after it, directly or not, and cannot start."""
-
-
-class InboxEntry(Call):
-    task: TaskOut | None
-    """Null for a question."""
 
 
 class Summary(Output):

@@ -5,24 +5,22 @@ from datetime import datetime, timedelta
 import sqlalchemy as sa
 
 from dalang.automation.lead.models import Decision, Result
-from dalang.automation.summary.calls import list_calls, list_ready
-from dalang.automation.summary.schemas import InboxEntry, Landed, Summary
-from dalang.base.projects.models import Project
-from dalang.base.projects.service import get_project
+from dalang.automation.summary.schemas import Landed, Summary
 from dalang.core.actors import Actor, Capability
 from dalang.core.unit_of_work import Paging, UnitOfWork
 from dalang.runs.runs.models import Run, RunStatus
+from dalang.work.inbox.calls import list_calls, list_ready
+from dalang.work.inbox.service import projects_meant
 from dalang.work.landing.models import Landing
 from dalang.work.landing.views import STANDS
 from dalang.work.tasks.models import Stage, Task
-from dalang.work.tasks.views import list_of
 from dalang.work.usage.costs import cost_of_period, cost_of_tasks, in_words
 from dalang.work.usage.schemas import Cost
 
 
 def summarise(uow: UnitOfWork, actor: Actor, project: str | None, span: timedelta) -> Summary:
     actor.require(Capability.TASKS_READ, Capability.RUNS_READ)
-    since, projects = uow.now - span, _projects(uow, project)
+    since, projects = uow.now - span, projects_meant(uow, project)
     landed, chosen = uow.page(_landed(projects, since), Paging()), projects[0] if project else None
     cost, calls = cost_of_period(uow, since, project_id=chosen), list_calls(uow, projects)
     ready, theirs = list_ready(uow, projects), _with_their_attempts(_landed(projects, since))
@@ -51,23 +49,6 @@ def summarise(uow: UnitOfWork, actor: Actor, project: str | None, span: timedelt
             Task.deleted_at.is_(None),
         ),
     )
-
-
-def list_inbox(uow: UnitOfWork, actor: Actor, project: str | None) -> list[InboxEntry]:
-    actor.require(Capability.TASKS_READ, Capability.RUNS_READ)
-    calls = sorted(list_calls(uow, _projects(uow, project)), key=lambda call: call.since)
-    ids = [call.task_id for call in calls if call.task_id and call.need != "question"]
-    tasks = {task.id: task for task in list_of(uow, ids)}
-    return [
-        InboxEntry(**dict(call), task=None if call.need == "question" else tasks[str(call.task_id)])
-        for call in calls
-    ]
-
-
-def _projects(uow: UnitOfWork, project: str | None) -> list[str]:
-    if project:
-        return [get_project(uow, project).id]
-    return list(uow.session.scalars(sa.select(Project.id).where(Project.removed_at.is_(None))))
 
 
 def _headline(landed: int, landed_cost: Cost, other_cost: Cost, ready: int, calls: int) -> str:

@@ -7,7 +7,6 @@ import sqlalchemy as sa
 from dalang.base.projects.repository import Tip, tip_of
 from dalang.base.prompts.templates import load_prompts
 from dalang.base.prompts.untrusted import fenced
-from dalang.code.docs import of_tasks
 from dalang.code.jobs import adding
 from dalang.code.jobs.advice import read_advice
 from dalang.code.jobs.events import AuditEscalated
@@ -20,6 +19,7 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.runs.models import Continuity
 from dalang.runs.runs.points import Clause, LaunchContext
 from dalang.system.git import printable
+from dalang.work.docs import of_tasks
 from dalang.work.tasks.beginning import doer_of, has_file
 from dalang.work.tasks.dependencies import blockers
 from dalang.work.tasks.documents import document_of

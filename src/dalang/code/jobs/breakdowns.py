@@ -4,7 +4,6 @@ import hashlib
 
 from dalang.automation.imports.rows import Parsed
 from dalang.automation.imports.service import import_tasks
-from dalang.code.docs import of_tasks
 from dalang.code.jobs.manifest import read_manifest
 from dalang.code.jobs.schemas import BreakdownOut
 from dalang.core.actors import SYSTEM, Actor, Capability
@@ -15,6 +14,7 @@ from dalang.core.validation import Input
 from dalang.runs.runs.models import Run
 from dalang.runs.runs.points import RunTool
 from dalang.runs.runs.service import get_run
+from dalang.work.docs import of_tasks
 from dalang.work.tasks.beginning import doer_of
 from dalang.work.tasks.documents import PRD_FOLDER, document_of
 from dalang.work.tasks.models import Flow, Task

@@ -10,15 +10,15 @@ import sqlalchemy as sa
 from dalang.base.projects.models import Project
 from dalang.base.projects.repository import tip_of
 from dalang.base.projects.service import get_project, list_projects
-from dalang.code.docs import shelf
-from dalang.code.docs.of_tasks import cited_by
-from dalang.code.docs.service import files_of
 from dalang.code.jobs import adding
 from dalang.code.jobs.schemas import PrdOut, PrdTask
 from dalang.core.actors import SYSTEM, Actor, Capability
 from dalang.core.app import App
 from dalang.core.errors import Conflict, DalangError, NotFound
 from dalang.core.unit_of_work import UnitOfWork
+from dalang.work.docs import shelf
+from dalang.work.docs.of_tasks import cited_by
+from dalang.work.docs.service import files_of
 from dalang.work.tasks.beginning import doer_of, has_file
 from dalang.work.tasks.documents import PRD_BRANCHES, PRD_FOLDER, document_of
 from dalang.work.tasks.models import JOB_FLOWS, STANDS, Flow, Task

@@ -19,9 +19,9 @@ from prometheus_client.registry import Collector
 from sqlalchemy.orm import InstrumentedAttribute
 
 from dalang import __version__
-from dalang.connect.metrics.traffic import Traffic
 from dalang.connect.webhooks.models import Delivery, DeliveryState
 from dalang.core.app import App
+from dalang.core.traffic import Traffic
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.questions.models import Question, QuestionKind, QuestionState
 from dalang.runs.runs.models import Run, RunStatus

@@ -6,7 +6,6 @@ from dataclasses import replace
 import sqlalchemy as sa
 
 from dalang.agents.base import Adapter, LaunchRequest
-from dalang.automation.subagents import roster
 from dalang.base.accounts.tokens import authenticate
 from dalang.base.projects.models import Project
 from dalang.base.projects.service import get_project
@@ -25,6 +24,7 @@ from dalang.runs.runs.events import LaunchRequested, RunEnded, RunEvent
 from dalang.runs.runs.models import Cause, Outcome, Process, RunKind
 from dalang.runs.runs.points import Clause, LaunchContext
 from dalang.runs.runs.service import create_run, get_run, relaunch
+from dalang.work.subagents import roster
 
 
 def chat_of(uow: UnitOfWork, run_id: str) -> Chat | None:

@@ -2498,26 +2498,6 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/summary": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * Get Summary
-         * @description What landed in the last hours, what that time cost, and what needs a person now.
-         */
-        get: operations["get_summary"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
     "/api/inbox": {
         parameters: {
             query?: never;
@@ -2530,6 +2510,26 @@ export interface paths {
          * @description All that waits for a person on this machine, oldest first.
          */
         get: operations["list_inbox"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/summary": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Summary
+         * @description What landed in the last hours, what that time cost, and what needs a person now.
+         */
+        get: operations["get_summary"];
         put?: never;
         post?: never;
         delete?: never;
@@ -15307,15 +15307,6 @@ export interface components {
             /** Missing */
             missing: string | null;
         };
-        /** PhaseOut */
-        dalang__features__subagents__schemas__PhaseOut: {
-            /** Phase */
-            phase: string;
-            /** Model */
-            model: string | null;
-            /** Effort */
-            effort: string | null;
-        };
         /** Advice */
         dalang__features__jobs__schemas__Advice: {
             /**
@@ -15334,6 +15325,15 @@ export interface components {
          * @enum {string}
          */
         dalang__features__crew__mail__models__Priority: "urgent" | "normal" | "low" | "later" | "info";
+        /** PhaseOut */
+        dalang__features__subagents__schemas__PhaseOut: {
+            /** Phase */
+            phase: string;
+            /** Model */
+            model: string | null;
+            /** Effort */
+            effort: string | null;
+        };
         /**
          * Priority
          * @enum {string}
@@ -22336,11 +22336,10 @@ export interface operations {
             };
         };
     };
-    get_summary: {
+    list_inbox: {
         parameters: {
             query?: {
                 project?: string | null;
-                hours?: number;
             };
             header?: never;
             path?: never;
@@ -22354,7 +22353,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Summary"];
+                    "application/json": components["schemas"]["InboxEntry"][];
                 };
             };
             /** @description Client Error */
@@ -22377,10 +22376,11 @@ export interface operations {
             };
         };
     };
-    list_inbox: {
+    get_summary: {
         parameters: {
             query?: {
                 project?: string | null;
+                hours?: number;
             };
             header?: never;
             path?: never;
@@ -22394,7 +22394,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["InboxEntry"][];
+                    "application/json": components["schemas"]["Summary"];
                 };
             };
             /** @description Client Error */

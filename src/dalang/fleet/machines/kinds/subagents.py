@@ -4,10 +4,6 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from dalang.automation.subagents import roster
-from dalang.automation.subagents.events import SubagentChanged
-from dalang.automation.subagents.models import GLOBAL, StoredSubagent
-from dalang.automation.subagents.schemas import Definition, NewSubagent
 from dalang.base.notifications.models import Level
 from dalang.base.notifications.service import notify
 from dalang.core.events import LoggedEvent
@@ -15,6 +11,10 @@ from dalang.core.sync import SYNC, Shared, SyncedKind
 from dalang.core.tables import new_id
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.fleet.machines.kinds.projects import PROJECT_ID
+from dalang.work.subagents import roster
+from dalang.work.subagents.events import SubagentChanged
+from dalang.work.subagents.models import GLOBAL, StoredSubagent
+from dalang.work.subagents.schemas import Definition, NewSubagent
 
 
 class SharedSubagent(Shared):

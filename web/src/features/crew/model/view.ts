@@ -1,4 +1,4 @@
-import { readPlace, type Place } from "@/features/code/docs/model/place";
+import { readPlace, type Place } from "@/features/work/docs/model/place";
 import { readCodeView, type CodeView } from "@/features/code/ide/model/view";
 import { readKey, readPage, readPath, readText, type Search } from "@/shared/lib/params";
 import { useView } from "@/shared/lib/view";

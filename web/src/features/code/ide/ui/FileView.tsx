@@ -1,7 +1,7 @@
 import { Link } from "@tanstack/react-router";
 import { ArrowLeft } from "lucide-react";
 import { lazy, Suspense, useCallback, useState, type ReactNode } from "react";
-import { imageAddress } from "@/features/code/docs/model/api";
+import { imageAddress } from "@/features/work/docs/model/api";
 import { isMarkdown } from "@/features/base/markdown/model/links";
 import { FilePreview } from "@/features/work/review/ui/FilePreview";
 import { patiently } from "@/shared/api/outage";

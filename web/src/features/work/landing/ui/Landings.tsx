@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { PullCard } from "@/features/connect/pulls/ui/PullCard";
-import { Radar } from "@/features/automation/radar/ui/Radar";
+import { Radar } from "@/features/work/radar/ui/Radar";
 import type { TaskDetail } from "@/features/work/tasks/model/api";
 import { landingLook, nextStep } from "@/features/work/tasks/model/status";
 import { Transcript } from "@/features/runs/terminal/ui/Transcript";

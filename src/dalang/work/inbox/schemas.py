@@ -1,0 +1,26 @@
+from datetime import datetime
+from typing import Literal
+
+from dalang.core.validation import Output
+from dalang.work.tasks.schemas import TaskOut
+
+Need = Literal[
+    "question", "failed", "idle", "paused", "refused", "review", "pick", "blocked", "unapproved"
+]
+
+
+class Call(Output):
+    need: Need
+    project_id: str
+    task_id: str | None
+    run_id: str | None
+    title: str
+    detail: str
+    since: datetime
+    holds_up: int = 0
+    """Tasks that come after it, directly or not, and cannot start."""
+
+
+class InboxEntry(Call):
+    task: TaskOut | None
+    """Null for a question."""

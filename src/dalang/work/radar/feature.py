@@ -1,0 +1,14 @@
+from dalang.core.http import ROUTERS
+from dalang.core.plugins import Feature
+from dalang.core.reconcile import RECONCILERS
+from dalang.core.settings import SETTINGS
+from dalang.work.radar import holds, routes, sweeping, telling
+from dalang.work.radar.settings import RadarSettings
+from dalang.work.scheduler.points import TASK_HOLDS
+
+FEATURE = Feature(
+    SETTINGS.add(RadarSettings),
+    ROUTERS.add(routes.router),
+    RECONCILERS.add(sweeping.RECONCILER, telling.RECONCILER),
+    TASK_HOLDS.add(holds.held_tasks),
+)
