@@ -25,7 +25,7 @@ from dalang.core.errors import Conflict
 from dalang.core.plugins import Feature
 from dalang.core.tables import new_id
 from dalang.runs.runs import supervisor
-from dalang.runs.runs.points import LAUNCH_GATES
+from dalang.runs.runs.points import LAUNCH_STEPS, LaunchStep
 from dalang.server.api import build_api
 from tests.support.in_process import app_at
 
@@ -137,7 +137,7 @@ async def test_no_operation_answers_500(server, new_server, sealed_off, reachabl
     new_server.configure(assistant={"internal_token": MACHINE})
     schema = schemathesis.openapi.from_dict(server.get("/openapi.json"))
     schema.config.generation.update(with_security_parameters=False)
-    app, crashes = app_at(sealed_off, Feature(LAUNCH_GATES.add(refuse))), {}
+    app, crashes = app_at(sealed_off, Feature(LAUNCH_STEPS.add(LaunchStep(gate=refuse)))), {}
     app.reconcilers._reconcilers = [supervisor.RECONCILER]
     api = build_api(app, OWNER)
     api.openapi = lambda: {"paths": {}}

@@ -1,11 +1,15 @@
 """A feature that is not Dalang's own joins in through the same points."""
 
+import re
+from pathlib import Path
+
+import dalang
 from dalang.base.projects.schemas import NewProject
 from dalang.base.projects.service import add_project
 from dalang.core.actors import OWNER
 from dalang.core.errors import Conflict
 from dalang.core.plugins import Feature
-from dalang.runs.runs.points import LAUNCH_GATES, PROMPT_CLAUSES, Clause
+from dalang.runs.runs.points import LAUNCH_STEPS, LaunchStep
 from dalang.work.landing.points import LANDING_CHECKS
 from dalang.work.tasks.schemas import NewTask
 from dalang.work.tasks.starting import add_task
@@ -18,16 +22,16 @@ async def gate(app, run):
         raise Conflict("Not today.")
 
 
-async def clause(app, launch):
-    return [Clause("touch from-clause")]
+async def shape(app, launch):
+    launch.prompt.append("touch from-step")
 
 
 async def check(app, candidate):
-    return "It has the file." if (candidate.folder / "from-clause").exists() else None
+    return "It has the file." if (candidate.folder / "from-step").exists() else None
 
 
-async def test_a_gate_a_clause_and_a_landing_check(new_server, repo):
-    feature = Feature(LAUNCH_GATES.add(gate), PROMPT_CLAUSES.add(clause), LANDING_CHECKS.add(check))
+async def test_a_launch_step_and_a_landing_check(new_server, repo):
+    feature = Feature(LAUNCH_STEPS.add(LaunchStep(shape, gate)), LANDING_CHECKS.add(check))
 
     async with app_at(new_server.home, feature).running() as app:
         project = await add_project(app, OWNER, NewProject(path=str(repo.path)))
@@ -47,3 +51,16 @@ async def test_a_gate_a_clause_and_a_landing_check(new_server, repo):
         assert await outcome("Gated") == "Not today."
         assert await outcome("Checked") == "It has the file."
     assert repo.files() == {"README.md"}
+
+
+def points_in(*packages):
+    source = Path(dalang.__file__).parent
+    files = (file for package in packages for file in (source / package).rglob("*.py"))
+    return [name for file in files for name in re.findall(r"(?m)^(\w+): Point\[", file.read_text())]
+
+
+def test_runs_and_work_define_few_points_and_the_docs_list_each():
+    points = points_in("runs", "work")
+    assert 0 < len(points) <= 17
+    docs = (Path(__file__).parents[2] / "docs/architecture.md").read_text()
+    assert [name for name in points if f"`{name}`" not in docs] == []

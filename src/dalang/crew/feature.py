@@ -27,12 +27,12 @@ from dalang.crew.settings import CrewSettings
 from dalang.runs.messages.events import MessageChanged
 from dalang.runs.runs.events import LaunchRequested, RunEnded, RunSettled, RunStatusChanged
 from dalang.runs.runs.points import (
-    FREE_COMMANDS,
     HOOK_HANDLERS,
-    LAUNCH_AMENDMENTS,
-    PROMPT_CLAUSES,
+    LAUNCH_STEPS,
     RUN_TOOLS,
     TOOL_GUARDS,
+    HookHandler,
+    LaunchStep,
 )
 from dalang.runs.worktrees.points import PRIVATE_PATHS
 from dalang.work.checkpoints.points import PAUSE_REQUESTS
@@ -62,10 +62,8 @@ FEATURE = Feature(
         on(StageChanged, assigning.follow_stage),
         on(ProjectRenamed, roster.refuse_rename),
     ),
-    PROMPT_CLAUSES.add(briefing.clauses),
-    LAUNCH_AMENDMENTS.add(briefing.add_variables),
-    FREE_COMMANDS.add(briefing.free_commands),
-    HOOK_HANDLERS.add(wrapping.yield_to_escape),
+    LAUNCH_STEPS.add(LaunchStep(briefing.brief)),
+    HOOK_HANDLERS.add(HookHandler(wrapping.yield_to_escape)),
     RUN_TOOLS.add(*tools.TOOLS),
     TOOL_GUARDS.add(guard.make_guard),
     LANDING_CHECKS.add(trespass.check_landing),

@@ -18,7 +18,7 @@ from dalang.core.unit_of_work import Paging
 from dalang.runs.runs import control, guards, hooks
 from dalang.runs.runs.events import RunEnded
 from dalang.runs.runs.files import RunFiles
-from dalang.runs.runs.points import HOOK_HANDLERS, TOOL_GUARDS
+from dalang.runs.runs.points import HOOK_HANDLERS, TOOL_GUARDS, HookHandler
 from dalang.runs.runs.service import get_run
 from dalang.work.tasks.schemas import NewTask
 from dalang.work.tasks.starting import add_task
@@ -60,7 +60,7 @@ async def told(app):
 
 
 async def test_a_call_whose_handler_raises_is_set_aside_and_the_turn_still_ends(home, repo):
-    async with app_at(home, Feature(HOOK_HANDLERS.add(fail))).running() as app:
+    async with app_at(home, Feature(HOOK_HANDLERS.add(HookHandler(fail)))).running() as app:
         run = await live_run(app, repo)
         files = RunFiles(home, run.id, run.launch_id)
         (files.spool / "1").write_text(json.dumps({"hook_event_name": "UserPromptSubmit"}))

@@ -18,7 +18,7 @@ from dalang.work.landing.policy import opts_out
 from dalang.work.radar.service import between_working_tasks
 from dalang.work.scheduler.backlog import IN_BACKLOG
 from dalang.work.scheduler.models import Autopilot
-from dalang.work.scheduler.points import TASK_HOLDS
+from dalang.work.scheduler.points import task_holds
 from dalang.work.tasks.models import Priority, Stage, Task
 from dalang.work.tasks.views import AWAITS_ANOTHER
 
@@ -94,7 +94,7 @@ def _started(project: Project) -> sa.Select[Task]:
 
 def _follow_ups(uow: UnitOfWork, project: Project) -> list[Situation]:
     opt_in = uow.session.get_one(OptIn, project.id)
-    held = {task_id for hold in uow.plugins.get(TASK_HOLDS) for task_id in hold(uow, project)}
+    held = task_holds(uow, project)
     news = sa.case((Task.stage == Stage.DONE, Task.done_at), else_=Run.status_since)
     found = []
     for task in uow.session.scalars(_started(project).where(news >= opt_in.since).order_by(news)):

@@ -17,7 +17,7 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.runs.agents import default_agent
 from dalang.runs.runs.automation import paused
 from dalang.runs.runs.choices import with_defaults
-from dalang.work.scheduler.points import AGENT_HOLDS, PROJECT_HOLDS
+from dalang.work.scheduler.points import agent_holds, project_hold
 
 LEAD = Actor("system", "lead", "lead", is_admin=True)
 
@@ -51,14 +51,12 @@ def switched_off(uow: UnitOfWork, project_id: str) -> str | None:
 
 
 def _agent_held(uow: UnitOfWork) -> str | None:
-    agent = agent_of(uow.settings)
-    return next(filter(None, (hold(uow).get(agent) for hold in uow.plugins.get(AGENT_HOLDS))), None)
+    return agent_holds(uow).get(agent_of(uow.settings))
 
 
 def off_duty(uow: UnitOfWork, project: Project) -> str | None:
     """Why the agent may not be called: that also costs money, and counts against its limit."""
-    held = (hold(uow, project) for hold in uow.plugins.get(PROJECT_HOLDS))
-    return switched_off(uow, project.id) or next(filter(None, held), None) or _agent_held(uow)
+    return switched_off(uow, project.id) or project_hold(uow, project) or _agent_held(uow)
 
 
 def require_on_duty(uow: UnitOfWork, project: Project) -> None:

@@ -4,13 +4,13 @@ from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.runs.runs.events import RunEnded, RunSettled
-from dalang.runs.runs.points import PROMPT_CLAUSES
+from dalang.runs.runs.points import LAUNCH_STEPS, LaunchStep
 from dalang.runs.worktrees.events import RemovalRequested
 
 FEATURE = Feature(
     ROUTERS.add(routes.router),
     RECONCILERS.add(performing.RECONCILER),
-    PROMPT_CLAUSES.add(resolving.clauses),
+    LAUNCH_STEPS.add(LaunchStep(resolving.brief)),
     SUBSCRIBERS.add(
         on(RunSettled, resolving.on_settled),
         on(RunEnded, resolving.on_run_ended),

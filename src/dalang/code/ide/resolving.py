@@ -16,7 +16,7 @@ from dalang.runs.messages.service import enqueue
 from dalang.runs.runs import agents
 from dalang.runs.runs.events import RunEnded, RunSettled
 from dalang.runs.runs.models import Cause, Outcome, Process, Run, RunKind
-from dalang.runs.runs.points import Clause, LaunchContext
+from dalang.runs.runs.points import LaunchPlan
 from dalang.runs.runs.service import create_run, relaunch
 from dalang.runs.worktrees.service import get_worktree
 from dalang.work.repairs.settings import ConflictRunSettings
@@ -70,9 +70,10 @@ async def briefing(operation: Operation, conflicts: list[str]) -> str:
     )
 
 
-async def clauses(app: App, launch: LaunchContext) -> list[Clause]:
+async def brief(app: App, launch: LaunchPlan) -> None:
     operation = None if launch.run.task_id else await app.db.read(_waiting_for, launch.run.id)
-    return [Clause(await briefing(operation, operation.conflicts))] if operation else []
+    if operation:
+        launch.prompt.append(await briefing(operation, operation.conflicts))
 
 
 def on_settled(uow: UnitOfWork, settled: RunSettled) -> None:

@@ -17,7 +17,7 @@ from dalang.core.app import App
 from dalang.core.errors import Conflict, NotFound
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.runs.models import Continuity
-from dalang.runs.runs.points import Clause, LaunchContext
+from dalang.runs.runs.points import LaunchPlan
 from dalang.system.git import printable
 from dalang.work.docs import of_tasks
 from dalang.work.tasks.beginning import doer_of, has_file
@@ -159,16 +159,17 @@ async def _mentions(audit: Task, base: Tip, path: str) -> list[str]:
     return [printable(file) for file in files if file != path][:200]
 
 
-async def quote_report(app: App, launch: LaunchContext) -> list[Clause]:
+async def quote_report(app: App, launch: LaunchPlan) -> None:
     """A PRD that follows from an audit is written from its report."""
     if launch.run.task_id is None or launch.continuity is Continuity.CONVERSATION:
-        return []
+        return
     task = await app.db.read(get_task, launch.run.task_id)
     if task.flow is not Flow.PRD or task.source_id is None:
-        return []
+        return
     path = document_of(await app.db.read(doer_of, task.source_id)) or ""
     report = (await _report(app, task.id, path) or "").encode()
     text = report[:_MOST_QUOTED_BYTES].decode(errors="ignore")
     is_cut = len(report) > _MOST_QUOTED_BYTES
     words = launch.prompts.render("jobs/report", path=path, report=fenced(text), is_cut=is_cut)
-    return [Clause(words)] if report else []
+    if report:
+        launch.prompt.append(words)

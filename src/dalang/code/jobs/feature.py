@@ -1,10 +1,10 @@
 from dalang.code.jobs import audits, breakdowns, routes
 from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
-from dalang.runs.runs.points import PROMPT_CLAUSES, RUN_TOOLS
+from dalang.runs.runs.points import LAUNCH_STEPS, RUN_TOOLS, LaunchStep
 
 FEATURE = Feature(
     ROUTERS.add(routes.router),
-    PROMPT_CLAUSES.add(audits.quote_report),
+    LAUNCH_STEPS.add(LaunchStep(audits.quote_report)),
     RUN_TOOLS.add(breakdowns.TOOL),
 )

@@ -6,7 +6,7 @@ from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.settings import SETTINGS
-from dalang.runs.runs.points import PROMPT_CLAUSES
+from dalang.runs.runs.points import LAUNCH_STEPS, LaunchStep
 from dalang.work.landing.points import PROPOSERS
 from dalang.work.tasks.events import TaskFinished
 
@@ -15,7 +15,7 @@ FEATURE = Feature(
     ROUTERS.add(routes.router),
     PROPOSERS.add(proposing.propose),
     RECONCILERS.add(following.RECONCILER, sending.RECONCILER),
-    PROMPT_CLAUSES.add(sending.clauses),
+    LAUNCH_STEPS.add(LaunchStep(sending.brief)),
     SUBSCRIBERS.add(
         on(TaskFinished, service.on_finished), on(LoginChanged, proposing.on_login_changed)
     ),

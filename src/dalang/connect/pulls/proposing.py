@@ -23,8 +23,8 @@ from dalang.core.errors import Conflict
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.system.git import name_some
 from dalang.system.git_merge_tree import merge_tree
+from dalang.work.checkpoints.keeping_out import without_checkpoints
 from dalang.work.landing import origin, work_branches
-from dalang.work.landing.merging import filtered
 from dalang.work.landing.models import UNDER_WAY, Destination, Landing, LandingState
 from dalang.work.landing.settings import LandingSettings
 from dalang.work.landing.states import get_landing, look_at, set_state
@@ -84,7 +84,7 @@ def _intend(uow: UnitOfWork, landing_id: str, repository: Repository) -> Pull | 
 
 async def _push(app: App, pull: Pull, landing: Landing) -> None:
     project, seconds = landing.task.project, app.settings.of(LandingSettings).remote_timeout
-    work = await filtered(app, project.git, str(landing.passed_on), str(landing.source))
+    work = await without_checkpoints(project.git, str(landing.passed_on), str(landing.source))
     for _ in range(_MOST_PUSHES):
         async with origin.lock_of(app, project):
             theirs = await origin.find_tip(project, pull.branch, seconds)

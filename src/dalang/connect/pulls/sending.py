@@ -29,7 +29,7 @@ from dalang.core.tables import find
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.messages.service import enqueue, is_outstanding
 from dalang.runs.runs.models import Cause, Continuity, Process, Run, Wanted
-from dalang.runs.runs.points import Clause, LaunchContext
+from dalang.runs.runs.points import LaunchPlan
 from dalang.runs.runs.service import relaunch
 from dalang.work.landing import origin
 from dalang.work.landing.events import LandingChanged
@@ -165,13 +165,14 @@ def _send(
     uow.record(NotesSent(pull_id=pull.id, notes=len(notes), **pull.task.subjects()), by)
 
 
-async def clauses(app: App, launch: LaunchContext) -> list[Clause]:
+async def brief(app: App, launch: LaunchPlan) -> None:
     """For the launch that was started to hear it, and any later one that has lost the thread."""
     pull = await app.db.read(open_pull, launch.run.task_id)
     if pull is None or pull.briefing is None:
-        return []
+        return
     knows = launch.continuity is Continuity.CONVERSATION and launch.run.launch_id != pull.launch_id
-    return [] if knows else [Clause(pull.briefing)]
+    if not knows:
+        launch.prompt.append(pull.briefing)
 
 
 def _pending(uow: UnitOfWork) -> list[str]:

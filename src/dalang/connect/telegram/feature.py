@@ -16,7 +16,7 @@ from dalang.core.reconcile import RECONCILERS
 from dalang.core.settings import SETTINGS
 from dalang.runs.questions.events import QuestionAnswered, QuestionClosed, QuestionOpened
 from dalang.runs.runs.events import LaunchRequested, RunEnded, RunSettled
-from dalang.runs.runs.points import LAUNCH_AMENDMENTS, PROMPT_CLAUSES, RUN_TOOLS
+from dalang.runs.runs.points import LAUNCH_STEPS, RUN_TOOLS, LaunchStep
 
 FEATURE = Feature(
     SETTINGS.add(TelegramSettings),
@@ -29,7 +29,6 @@ FEATURE = Feature(
         on(LaunchRequested, operating.apply_settings),
         *(on(kind, operating.tell_of_silence) for kind in (RunSettled, RunEnded)),
     ),
-    PROMPT_CLAUSES.add(operating.clauses),
-    LAUNCH_AMENDMENTS.add(operating.amend),
+    LAUNCH_STEPS.add(LaunchStep(operating.brief)),
     RUN_TOOLS.add(*replies.TOOLS),
 )

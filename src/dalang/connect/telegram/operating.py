@@ -1,11 +1,10 @@
 """A chat's operator: an ordinary run, which gets the chat's words as its messages."""
 
 from contextlib import suppress
-from dataclasses import replace
 
 import sqlalchemy as sa
 
-from dalang.agents.base import Adapter, LaunchRequest
+from dalang.agents.base import Adapter
 from dalang.base.accounts.tokens import authenticate
 from dalang.base.projects.models import Project
 from dalang.base.projects.service import get_project
@@ -22,7 +21,7 @@ from dalang.runs.runs import agents
 from dalang.runs.runs.choices import with_defaults
 from dalang.runs.runs.events import LaunchRequested, RunEnded, RunEvent
 from dalang.runs.runs.models import Cause, Outcome, Process, RunKind
-from dalang.runs.runs.points import Clause, LaunchContext
+from dalang.runs.runs.points import LaunchPlan
 from dalang.runs.runs.service import create_run, get_run, relaunch
 from dalang.work.subagents import roster
 
@@ -96,9 +95,9 @@ def apply_settings(uow: UnitOfWork, requested: LaunchRequested) -> None:
     run.model, run.effort = choice.model, choice.effort
 
 
-async def clauses(app: App, launch: LaunchContext) -> list[Clause]:
+async def brief(app: App, launch: LaunchPlan) -> None:
     if launch.run.kind is not RunKind.OPERATOR:
-        return []
+        return
 
     def render(uow: UnitOfWork) -> str:
         chat, manner = chat_of(uow, launch.run.id), ""
@@ -111,22 +110,11 @@ async def clauses(app: App, launch: LaunchContext) -> list[Clause]:
             "telegram/operator", manner=manner, memory=memory, summary=summary
         )
 
-    return [
-        Clause(await app.db.read(render), "instructions" if launch.adapter.has_hooks else "prompt")
-    ]
-
-
-async def amend(app: App, launch: LaunchContext, request: LaunchRequest) -> LaunchRequest:
-    if launch.run.kind is not RunKind.OPERATOR:
-        return request
+    told = launch.instructions if launch.adapter.has_hooks else launch.prompt
+    told.append(await app.db.read(render))
     await app.db.read(check_agent_token, token := app.settings.of(TelegramSettings).agent_token)
-    return replace(
-        request,
-        repo=request.cwd,
-        free_commands=(),
-        free_programs=("dalang",),
-        variables={**request.variables, "DALANG_AGENT_TOKEN": token},
-    )
+    launch.variables["DALANG_AGENT_TOKEN"] = token
+    launch.free_programs.append("dalang")
 
 
 def tell_of_silence(uow: UnitOfWork, event: RunEvent) -> None:

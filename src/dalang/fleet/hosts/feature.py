@@ -7,16 +7,14 @@ from dalang.core.sync import SYNCED_KINDS
 from dalang.fleet.hosts import commands, hardening, routes, sessions, sharing, watching
 from dalang.fleet.hosts.settings import HostSettings
 from dalang.runs.runs.events import LaunchRequested
-from dalang.runs.runs.points import LAUNCH_AMENDMENTS, LAUNCH_GATES, PROMPT_CLAUSES, RUN_TOOLS
+from dalang.runs.runs.points import LAUNCH_STEPS, RUN_TOOLS, LaunchStep
 
 FEATURE = Feature(
     SETTINGS.add(HostSettings),
     ROUTERS.add(routes.router),
     RECONCILERS.add(watching.RECONCILER, hardening.RECONCILER),
     SUBSCRIBERS.add(on(LaunchRequested, sessions.refuse_second_console)),
-    LAUNCH_GATES.add(sessions.check_host),
-    PROMPT_CLAUSES.add(sessions.clauses),
-    LAUNCH_AMENDMENTS.add(sessions.amend),
+    LAUNCH_STEPS.add(LaunchStep(sessions.brief, gate=sessions.check_host)),
     RUN_TOOLS.add(commands.TOOL),
     SYNCED_KINDS.add(sharing.HOSTS),
 )

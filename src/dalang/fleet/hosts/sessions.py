@@ -3,11 +3,10 @@
 import json
 import shlex
 import sys
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 import sqlalchemy as sa
 
-from dalang.agents.base import LaunchRequest
 from dalang.base.projects.service import any_project
 from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
@@ -20,7 +19,7 @@ from dalang.fleet.hosts.schemas import NewHostRun
 from dalang.runs.runs import agents
 from dalang.runs.runs.events import LaunchRequested
 from dalang.runs.runs.models import Continuity, Run, RunKind, Wanted
-from dalang.runs.runs.points import Clause, LaunchContext
+from dalang.runs.runs.points import LaunchPlan
 from dalang.runs.runs.schemas import RunOut
 from dalang.runs.runs.service import HAS_PROCESS, create_run, get_run
 
@@ -79,11 +78,11 @@ async def start_agent(app: App, actor: Actor, typed: str, new: NewHostRun) -> Ru
     return await app.db.write(create)
 
 
-async def clauses(app: App, launch: LaunchContext) -> list[Clause]:
+async def brief(app: App, launch: LaunchPlan) -> None:
     if launch.run.kind is not RunKind.HOST:
-        return []
+        return
 
-    def write(uow: UnitOfWork) -> list[Clause]:
+    def write(uow: UnitOfWork) -> tuple[str, str]:
         host = service.get_host(uow, str(launch.run.host_id))
         errand = uow.session.get_one(HostErrand, launch.run.id)
         audit = uow.session.scalar(service.audits_of(host).limit(1))
@@ -94,19 +93,10 @@ async def clauses(app: App, launch: LaunchContext) -> list[Clause]:
             unattended=errand.unattended,
             failing=[i["title"] for i in (audit.items if audit else ()) if i["state"] == "fail"],
         )
-        told = [] if launch.continuity is Continuity.CONVERSATION else [Clause(errand.prompt)]
-        return [*told, Clause(rules, "instructions")]
+        return errand.prompt, rules
 
-    return await app.db.read(write)
-
-
-async def amend(app: App, launch: LaunchContext, request: LaunchRequest) -> LaunchRequest:
-    """It is only listed under a project, whose repository and permissions are not its own."""
-    if launch.run.kind is not RunKind.HOST:
-        return request
-    return replace(
-        request,
-        repo=request.cwd,
-        free_commands=(),
-        variables={**request.variables, "DALANG_HOST_ID": str(launch.run.host_id)},
-    )
+    prompt, rules = await app.db.read(write)
+    if launch.continuity is not Continuity.CONVERSATION:
+        launch.prompt.append(prompt)
+    launch.instructions.append(rules)
+    launch.variables["DALANG_HOST_ID"] = str(launch.run.host_id)

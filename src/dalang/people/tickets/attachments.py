@@ -16,7 +16,7 @@ from dalang.people.tickets.models import Attachment
 from dalang.people.tickets.views import get_ticket, ticket_of_task
 from dalang.runs.runs.files import attachments_folder
 from dalang.runs.runs.models import Continuity
-from dalang.runs.runs.points import Clause, LaunchContext
+from dalang.runs.runs.points import LaunchPlan
 from dalang.work.images.service import image_format
 from dalang.work.tasks.models import Task
 
@@ -96,15 +96,15 @@ def find_attachment(uow: UnitOfWork, actor: Actor, ticket: str, attachment_id: s
     return attachment
 
 
-async def clauses(app: App, launch: LaunchContext) -> list[Clause]:
+async def brief(app: App, launch: LaunchPlan) -> None:
     """The agent gets copies under names of ours, and a text file's words inside markers."""
     if launch.run.task_id is None or launch.continuity is Continuity.CONVERSATION:
-        return []
+        return
     if not (files := await app.db.read(_of_task, launch.run.task_id)):
-        return []
+        return
     folder = attachments_folder(app, launch.run)
     copies = [await asyncio.to_thread(_copy, each.path(app.home), folder) for each in files]
-    return [Clause(launch.prompts.render("tickets/attachments", paths=list(map(str, copies))))]
+    launch.prompt.append(launch.prompts.render("tickets/attachments", paths=list(map(str, copies))))
 
 
 def _of_task(uow: UnitOfWork, task_id: str) -> list[Attachment]:

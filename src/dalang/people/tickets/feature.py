@@ -22,7 +22,7 @@ from dalang.people.tickets import (
 )
 from dalang.people.tickets.desks import PAGE_PATH
 from dalang.people.tickets.settings import TicketSettings
-from dalang.runs.runs.points import PROMPT_CLAUSES
+from dalang.runs.runs.points import LAUNCH_STEPS, LaunchStep
 from dalang.work.landing.events import LandingChanged
 from dalang.work.tasks.events import StageChanged, TaskDeleted, TaskFinished, TaskRestored
 
@@ -36,7 +36,7 @@ FEATURE = Feature(
     BODY_LIMITS.add(
         BodyLimit("/api/help/projects/[^/]+/tickets", _LARGEST_TICKET, attachments.SMALLER)
     ),
-    PROMPT_CLAUSES.add(attachments.clauses),
+    LAUNCH_STEPS.add(LaunchStep(attachments.brief)),
     RECONCILERS.add(issues.RECONCILER, reporting.RECONCILER, drawing.RECONCILER),
     SUBSCRIBERS.add(
         on(LandingChanged, following.on_landing),

@@ -6,13 +6,13 @@ from dalang.core.settings import SETTINGS
 from dalang.runs.messages import delivery, first_prompt, routes, service
 from dalang.runs.messages.settings import MessageSettings
 from dalang.runs.runs.events import RunEnded
-from dalang.runs.runs.points import HOOK_HANDLERS, OUTSTANDING
+from dalang.runs.runs.points import HOOK_HANDLERS, OUTSTANDING, HookHandler
 
 FEATURE = Feature(
     SETTINGS.add(MessageSettings),
     ROUTERS.add(routes.router),
     RECONCILERS.add(delivery.RECONCILER, first_prompt.RECONCILER),
     SUBSCRIBERS.add(on(RunEnded, service.follow_run_end)),
-    HOOK_HANDLERS.add(service.take_acknowledgement),
+    HOOK_HANDLERS.add(HookHandler(service.take_acknowledgement)),
     OUTSTANDING.add(service.is_outstanding),
 )

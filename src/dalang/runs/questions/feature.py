@@ -20,9 +20,9 @@ from dalang.runs.questions.schemas import Ask
 from dalang.runs.runs.events import RunEnded
 from dalang.runs.runs.points import (
     HOOK_HANDLERS,
-    HOOK_RESPONDERS,
     OUTSTANDING,
     RUN_TOOLS,
+    HookHandler,
     RunTool,
 )
 
@@ -50,8 +50,10 @@ FEATURE = Feature(
     SUBSCRIBERS.add(
         on(RunEnded, service.follow_run_end), on(MessageChanged, delivery.follow_message)
     ),
-    HOOK_HANDLERS.add(hosts.close_at_turn_end, hook_calls.follow_hook),
-    HOOK_RESPONDERS.add(hook_calls.respond),
+    HOOK_HANDLERS.add(
+        HookHandler(hosts.close_at_turn_end),
+        HookHandler(hook_calls.follow_hook, hook_calls.respond),
+    ),
     OUTSTANDING.add(delivery.is_outstanding),
     HOLDS.add(service.hold_messages),
     RUN_TOOLS.add(_ASK),

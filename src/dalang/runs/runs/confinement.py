@@ -11,7 +11,7 @@ from dalang.core.app import App
 from dalang.core.events import Subjects
 from dalang.runs.runs import agents
 from dalang.runs.runs.files import RunFiles
-from dalang.runs.runs.points import LaunchContext
+from dalang.runs.runs.points import LaunchPlan
 from dalang.runs.worktrees.workspace import Workspace
 from dalang.system.sandbox import HOME, Mount
 from dalang.system.sandbox_programs import dalang_itself
@@ -19,25 +19,25 @@ from dalang.system.sandbox_programs import dalang_itself
 
 async def of_run(
     app: App,
-    context: LaunchContext,
+    plan: LaunchPlan,
     start: Launch,
     env: Mapping[str, str],
     given: Sequence[str],
     mounts: Sequence[Mount],
 ) -> tuple[list[str], dict[str, str]]:
     """Its folder is read-only: the server acts on what is in there, such as the keeper's pid."""
-    run, adapter = context.run, context.adapter
+    run, adapter = plan.run, plan.adapter
     files = RunFiles(app.home, run.id, run.launch_id)
     files.cli.mkdir(mode=0o700, exist_ok=True)
     share_socket(app)
     if run.worktree:
         work = await Workspace.of(app, run.worktree).enclose()
     else:
-        work = confining.to_read(context.cwd)  # the user's own checkout
+        work = confining.to_read(plan.cwd)  # the user's own checkout
     place = confining.Place(
         by=run.agent,
         subjects=run.subjects(),
-        cwd=context.cwd,
+        cwd=plan.cwd,
         mounts=[
             *map(Mount, [*dalang_itself(), app.home.bin, files.folder]),
             Mount(SandboxFiles(app.home).socket.parent, at=API_SOCKET.parent),

@@ -33,7 +33,7 @@ from dalang.runs.runs import agents, launcher, set_aside, status
 from dalang.runs.runs.events import ActivityKind, RunAcknowledged, RunActivity
 from dalang.runs.runs.files import RunFiles
 from dalang.runs.runs.models import Continuity, HookDelivery, Process, Run
-from dalang.runs.runs.points import HOOK_HANDLERS, HOOK_RESPONDERS, HookCall
+from dalang.runs.runs.points import HOOK_HANDLERS, HookCall
 from dalang.runs.runs.service import get_run
 from dalang.system.plain_files import read_plain
 
@@ -74,8 +74,8 @@ def heard_from(_app: App) -> set[str]:
 
 
 async def respond(app: App, call: HookCall) -> Json:
-    for responder in app.plugins.get(HOOK_RESPONDERS):
-        if (reply := await responder(app, call)) is not None:
+    for handler in app.plugins.get(HOOK_HANDLERS):
+        if handler.respond and (reply := await handler.respond(app, call)) is not None:
             return reply
     return {}
 
@@ -163,8 +163,8 @@ def _take_in(
     uow.session.add(HookDelivery(run_id=run.id, id=delivery_id))
     _follow_conversation(run, call.report)
     detail = _apply(uow, run, call.report)
-    for handle in uow.plugins.get(HOOK_HANDLERS):
-        uow.react(handle, call)
+    for handler in uow.plugins.get(HOOK_HANDLERS):
+        uow.react(handler.follow, call)
     if isinstance(call.report.signal, TurnEnded) and not detail:
         status.settle(uow, run)
     elif isinstance(call.report.signal, SubagentFinished) and _outlasted_turn(uow, call):

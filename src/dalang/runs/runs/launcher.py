@@ -23,13 +23,7 @@ from dalang.runs.runs import agents, confinement, guards, model_lists, modes, re
 from dalang.runs.runs.events import RunLaunched
 from dalang.runs.runs.files import MARK, PYTHON, RunFiles
 from dalang.runs.runs.models import Cause, Continuity, Process, Run, RunKind
-from dalang.runs.runs.points import (
-    FREE_COMMANDS,
-    LAUNCH_AMENDMENTS,
-    LAUNCH_GATES,
-    PROMPT_CLAUSES,
-    LaunchContext,
-)
+from dalang.runs.runs.points import LAUNCH_STEPS, LaunchPlan
 from dalang.runs.runs.service import TOKEN_PREFIX, get_run
 from dalang.runs.worktrees import creation
 from dalang.runs.worktrees.ports import free_port
@@ -40,15 +34,16 @@ from dalang.system.tmux import Tmux
 
 
 @dataclass(frozen=True)
-class _Plan:
+class _Origin:
     continuity: Continuity
     note: str | None = None
 
 
 async def launch(app: App, run: Run) -> int:
     """Returns the keeper's pid. Raises a `DalangError` that says why it cannot start."""
-    for gate in app.plugins.get(LAUNCH_GATES):
-        await gate(app, run)
+    for step in app.plugins.get(LAUNCH_STEPS):
+        if step.gate:
+            await step.gate(app, run)
     adapter = agents.adapter_to_launch(app.settings, run)
     readiness = await agents.require_ready(app, adapter)
     base = await tip_of(run.project, run.worktree.base_branch if run.worktree else None)
@@ -56,31 +51,31 @@ async def launch(app: App, run: Run) -> int:
     recipe = await _prepare_folder(app, run, base)
     # A console runs no code here but Dalang's SSH client, which needs the key and the network.
     sandboxed = is_on(app.settings) and not run.is_console
-    plan, token = _plan(app, run, adapter, sandboxed), new_secret(TOKEN_PREFIX)
+    origin, token = _origin(app, run, adapter, sandboxed), new_secret(TOKEN_PREFIX)
     effort = await model_lists.fitted(app, adapter, run.model, run.effort)
     mode = await modes.choose(app, run, adapter)
 
-    def record_plan(uow: UnitOfWork) -> Run:
+    def record_choices(uow: UnitOfWork) -> Run:
         row = get_run(uow, run.id)
         row.token_hash, row.agent_kind = secret_hash(token), adapter.kind
-        row.launch.continuity, row.launch.note = plan.continuity, plan.note
+        row.launch.continuity, row.launch.note = origin.continuity, origin.note
         row.launch.login, row.launch.model = readiness.login, row.model
         row.launch.sandboxed = sandboxed
         row.launch.effort = row.effort = effort
-        if plan.continuity is not Continuity.CONVERSATION:
+        if origin.continuity is not Continuity.CONVERSATION:
             row.conversation_id = row.transcript_path = None
         modes.record(uow, row, mode)
-        more = [command for free in uow.plugins.get(FREE_COMMANDS) for command in free(uow, row)]
-        row.launch.free_commands = [*filter(None, (recipe.setup, recipe.verify)), *more]
         return row
 
-    run = await app.db.write(record_plan)
+    run = await app.db.write(record_choices)
     guard = None
     if run.worktree and not sandboxed and run.kind is not RunKind.SHELL:
         guard = await Workspace.of(app, run.worktree).guard()
-    cwd = run.cwd(app.home)
-    context = LaunchContext(run, adapter, cwd, recipe, plan.continuity, prompts, guard)
-    files = await _write_files(app, context, token, mode)
+    plan = LaunchPlan(run, adapter, run.cwd(app.home), recipe, origin.continuity, prompts, guard)
+    files = RunFiles(app.home, run.id, run.launch_id)
+    files.spool.mkdir(mode=0o700, parents=True, exist_ok=True)
+    await _complete(app, plan)
+    await _write_files(app, plan, files, token, mode)
     crash_point("run.prepared")
     pid = await Tmux(app.home).start(run.id, [*PYTHON, app.home.bin / "keeper.py", files.prefix])
     crash_point("run.started")
@@ -117,20 +112,34 @@ async def _prepare_folder(app: App, run: Run, base: Tip) -> Recipe:
     return recipe
 
 
-def _plan(app: App, run: Run, adapter: Adapter, sandboxed: bool) -> _Plan:
+def _origin(app: App, run: Run, adapter: Adapter, sandboxed: bool) -> _Origin:
     if run.launch.cause is Cause.START:
-        return _Plan(Continuity.FRESH)
+        return _Origin(Continuity.FRESH)
     if run.conversation_id is None or adapter.kind != run.agent_kind:
-        return _Plan(Continuity.CHECKPOINT, run.launch.note)
+        return _Origin(Continuity.CHECKPOINT, run.launch.note)
     inside = RunFiles(app.home, run.id, run.launch_id).cli
     if run.transcript_path and (inside in Path(run.transcript_path).parents) != sandboxed:
         side = "outside" if sandboxed else "inside"
-        return _Plan(Continuity.CHECKPOINT, f"The earlier conversation was {side} the sandbox.")
+        return _Origin(Continuity.CHECKPOINT, f"The earlier conversation was {side} the sandbox.")
     if adapter.can_resume(run.conversation_id, run.transcript_path):
-        return _Plan(Continuity.CONVERSATION)
+        return _Origin(Continuity.CONVERSATION)
     if run.transcript_path and Path(run.transcript_path).is_file():
-        return _Plan(Continuity.CHECKPOINT, "The earlier conversation is another account's.")
-    return _Plan(Continuity.CHECKPOINT, f"{run.agent} no longer has the earlier conversation.")
+        return _Origin(Continuity.CHECKPOINT, "The earlier conversation is another account's.")
+    return _Origin(Continuity.CHECKPOINT, f"{run.agent} no longer has the earlier conversation.")
+
+
+async def _complete(app: App, plan: LaunchPlan) -> None:
+    if not plan.run.has_desk:  # it is only listed under a project, and has none of its permissions
+        plan.free_commands += filter(None, (plan.recipe.setup, plan.recipe.verify))
+    for step in app.plugins.get(LAUNCH_STEPS):
+        if step.shape:
+            await step.shape(app, plan)
+
+    def record_free_commands(uow: UnitOfWork) -> None:
+        get_run(uow, plan.run.id).launch.free_commands = plan.free_commands
+
+    if plan.free_commands != plan.run.launch.free_commands:
+        await app.db.write(record_free_commands)
 
 
 async def _surroundings(
@@ -151,12 +160,11 @@ def _found(argv: Sequence[str], env: Mapping[str, str], adapter: Adapter) -> lis
     return [program, *arguments]
 
 
-async def _write_files(app: App, context: LaunchContext, token: str, mode: modes.Mode) -> RunFiles:
-    run, adapter, home = context.run, context.adapter, app.home
-    clauses = [c for write in app.plugins.get(PROMPT_CLAUSES) for c in await write(app, context)]
-    prompt = "\n\n".join(clause.text for clause in clauses if clause.place == "prompt")
-    files = RunFiles(app.home, run.id, run.launch_id)
-    files.spool.mkdir(mode=0o700, parents=True, exist_ok=True)
+async def _write_files(
+    app: App, plan: LaunchPlan, files: RunFiles, token: str, mode: modes.Mode
+) -> None:
+    run, adapter, home = plan.run, plan.adapter, app.home
+    prompt = "\n\n".join(plan.prompt)
     write_private(files.token, token)
     write_private(files.socket, bytes(API_SOCKET if run.launch.sandboxed else home.api_socket))
     if prompt:
@@ -165,20 +173,25 @@ async def _write_files(app: App, context: LaunchContext, token: str, mode: modes
     env, added, mounts = await _surroundings(app, run, adapter)
     env |= (own := agents.own_variables(app.settings, run.agent))
     confined = await reach.reach_of(app, run, adapter, env, mounts)
-    instructions = [clause.text for clause in clauses if clause.place == "instructions"]
     if confined and confined.enter and adapter.how_to_leave:
-        instructions.append(adapter.how_to_leave)
+        plan.instructions.append(adapter.how_to_leave)
     request = LaunchRequest(
         folder=files.folder,
-        cwd=context.cwd,
-        repo=Path(run.project.path),
+        cwd=plan.cwd,
+        repo=plan.cwd if run.has_desk else Path(run.project.path),
         git_dir=Path(run.project.git_dir),
         api_socket=app.home.api_socket,
         prompt_file=files.prompt if prompt else None,
-        instructions="\n\n".join(instructions),
+        instructions="\n\n".join([*plan.instructions, *plan.subagent_instructions]),
         permission_mode=mode.mode,
         keeps_own_mode=mode.keeps_own,
-        free_commands=run.launch.free_commands,
+        free_commands=plan.free_commands,
+        free_programs=plan.free_programs,
+        variables=plan.variables,
+        subagents=plan.subagents,
+        plans_first=plan.plans_first,
+        holds_turn_end=plan.holds_turn_end,
+        is_retried=plan.is_retried,
         reach=confined,
         hook_command=[*link, "hook", str(files.folder)],
         held_hook_command=[*link, "held-hook", str(files.folder)],
@@ -186,10 +199,8 @@ async def _write_files(app: App, context: LaunchContext, token: str, mode: modes
         sandboxed=run.launch.sandboxed,
         model=run.model,
         effort=run.effort,
-        resume=run.conversation_id if context.continuity is Continuity.CONVERSATION else None,
+        resume=run.conversation_id if plan.continuity is Continuity.CONVERSATION else None,
     )
-    for amend in app.plugins.get(LAUNCH_AMENDMENTS):
-        request = await amend(app, context, request)
     if request.instructions and adapter.has_hooks:
         write_private(files.instructions, request.instructions)
     guards.close_when_away(files, adapter, request.subagents)
@@ -208,18 +219,17 @@ async def _write_files(app: App, context: LaunchContext, token: str, mode: modes
         "DALANG_PROMPT_FILE": str(files.prompt) if prompt else os.devnull,
         "DALANG_REPO": str(run.project.folder),
     }
-    env = context.guard.around(env, has_keys=not confined) if context.guard else env
+    env = plan.guard.around(env, has_keys=not confined) if plan.guard else env
     stdin = str(start.stdin) if start.stdin else None
     wrapper: list[str] = []
     if run.launch.sandboxed:
         names = [*added, *given, *request.variables]
-        wrapper, env = await confinement.of_run(app, context, start, env, names, mounts)
+        wrapper, env = await confinement.of_run(app, plan, start, env, names, mounts)
     spec = {
         "argv": [*wrapper, *_found(start.argv, env, adapter)],
-        "cwd": str(context.cwd),
+        "cwd": str(plan.cwd),
         "env": env,
         "stdin": stdin,
         "is_shell": run.kind is RunKind.SHELL,
     }
     write_private(files.spec, marshal.dumps(spec))
-    return files

@@ -1,14 +1,15 @@
 """Where other features plug into runs, which know nothing of them."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import BaseModel
 
-from dalang.agents.base import Adapter, Json, LaunchRequest
+from dalang.agents.base import Adapter, Json
 from dalang.agents.signals import Report, ToolStarted
+from dalang.agents.subagents import SubagentSpec
 from dalang.base.projects.recipe import Recipe
 from dalang.base.prompts.templates import Prompts
 from dalang.core.actors import Actor
@@ -19,8 +20,10 @@ from dalang.runs.runs.models import Continuity, Run
 from dalang.system.git_guard import Guard
 
 
-@dataclass(frozen=True)
-class LaunchContext:
+@dataclass
+class LaunchPlan:
+    """What is about to start. Each step reads the first fields, and may change the others."""
+
     run: Run
     adapter: Adapter
     cwd: Path
@@ -28,15 +31,29 @@ class LaunchContext:
     continuity: Continuity
     prompts: Prompts
     #: None where the sandbox keeps git in, and for a run that is no agent in a worktree.
-    guard: Guard | None = None
+    guard: Guard | None
+
+    #: Paragraphs for the agent. A command gets those of `prompt` only.
+    prompt: list[str] = field(default_factory=list)
+    instructions: list[str] = field(default_factory=list)
+    subagent_instructions: list[str] = field(default_factory=list)
+    # As in `LaunchRequest`.
+    variables: dict[str, str] = field(default_factory=dict)
+    free_commands: list[str] = field(default_factory=list)
+    free_programs: list[str] = field(default_factory=list)
+    subagents: list[SubagentSpec] = field(default_factory=list)
+    plans_first: bool = False
+    holds_turn_end: bool = False
+    is_retried: bool = False
 
 
 @dataclass(frozen=True)
-class Clause:
-    """A paragraph for the agent. Command agents get the `prompt` ones only."""
+class LaunchStep:
+    """A feature's part in each launch. Raising a `DalangError` fails the launch."""
 
-    text: str
-    place: Literal["prompt", "instructions"] = "prompt"
+    shape: Callable[[App, LaunchPlan], Awaitable[None]] | None = None
+    #: Before there is a plan, since nothing is to be built or set up for a run that is refused.
+    gate: Callable[[App, Run], Awaitable[None]] | None = None
 
 
 @dataclass(frozen=True)
@@ -47,6 +64,16 @@ class HookCall:
     report: Report
     #: The same when a held hook reconnects or a spooled one is replayed.
     delivery_id: str
+
+
+@dataclass(frozen=True)
+class HookHandler:
+    #: Once for each call, spooled ones too, in order and inside its transaction. `call.run` is
+    #: that transaction's row, with the signal applied; its status is brought up to date after.
+    follow: Callable[[UnitOfWork, HookCall], None]
+    #: Afterwards, if the agent still waits; a tool's start and end do not. The first reply counts.
+    #: It may take days; it is cancelled if the hook hangs up, and asked again if it returns.
+    respond: Callable[[App, HookCall], Awaitable[Json | None]] | None = None
 
 
 @dataclass(frozen=True)
@@ -61,22 +88,8 @@ class RunTool:
     is_offered: Callable[[UnitOfWork, Run], bool] | None = None
 
 
-#: Checked just before a process starts. Raising a `DalangError` fails the launch.
-LAUNCH_GATES: Point[Callable[[App, Run], Awaitable[None]]] = Point("launch gates")
-PROMPT_CLAUSES: Point[Callable[[App, LaunchContext], Awaitable[list[Clause]]]] = Point("clauses")
-#: Each returns the request, or a changed copy, before the adapter gets it.
-LAUNCH_AMENDMENTS: Point[
-    Callable[[App, LaunchContext, LaunchRequest], Awaitable[LaunchRequest]]
-] = Point("launch amendments")
-#: Commands that need no permission in `edits` mode, beside the project's setup and verify.
-FREE_COMMANDS: Point[Callable[[UnitOfWork, Run], list[str]]] = Point("free commands")
-#: Once for each hook call, spooled ones too, in order and inside its transaction. `call.run`
-#: is that transaction's row, with the signal applied; its status is brought up to date after.
-HOOK_HANDLERS: Point[Callable[[UnitOfWork, HookCall], None]] = Point("hook handlers")
-#: For a hook that is still connected, after its handlers; a tool's start and end do not wait for
-#: one. The first reply is printed by the
-#: hook. It may wait for days; it is cancelled if the hook hangs up, and asked again if it returns.
-HOOK_RESPONDERS: Point[Callable[[App, HookCall], Awaitable[Json | None]]] = Point("hook responders")
+LAUNCH_STEPS: Point[LaunchStep] = Point("launch steps")
+HOOK_HANDLERS: Point[HookHandler] = Point("hook handlers")
 #: Says why a tool call is refused, if it is. The agent waits, so it looks only at memory.
 ToolGuard = Callable[[ToolStarted, Report], str | None]
 #: Each makes a run's guard, or None, once for each process; `guards.forget` has it made again.

@@ -20,7 +20,7 @@ from dalang.runs.worktrees.events import WorktreeCreated
 from dalang.runs.worktrees.kept.gathering import gather
 from dalang.runs.worktrees.kept.returning import give_back
 from dalang.runs.worktrees.models import Worktree
-from dalang.runs.worktrees.points import AFTER_REBUILD
+from dalang.runs.worktrees.points import SAVERS
 from dalang.runs.worktrees.provisioning import begin_record, provide
 from dalang.runs.worktrees.service import get_worktree, unused_port
 from dalang.system.git import Git
@@ -43,8 +43,9 @@ async def ensure_present(app: App, worktree_id: str) -> Worktree:
     await _check_out(app, worktree)
     await begin_record(app, worktree)
     if worktree.has_history:
-        for restore in app.plugins.get(AFTER_REBUILD):
-            await restore(app, worktree)
+        for saver in app.plugins.get(SAVERS):
+            if saver.restore:
+                await saver.restore(app, worktree)
     crash_point("worktree.added")
     worktree = await app.db.write(_record_created, worktree_id)
     # Not earlier: until now, a kill would have the folder made again.

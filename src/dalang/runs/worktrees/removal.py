@@ -29,7 +29,7 @@ from dalang.runs.worktrees.kept.gathering import gather
 from dalang.runs.worktrees.kept.spares import drop_needless_spares
 from dalang.runs.worktrees.kept.store import Kept
 from dalang.runs.worktrees.models import Worktree
-from dalang.runs.worktrees.points import BEFORE_REMOVAL, OCCUPANTS
+from dalang.runs.worktrees.points import OCCUPANTS, SAVERS
 from dalang.runs.worktrees.provided import Record
 from dalang.runs.worktrees.service import get_worktree, lock_of
 from dalang.runs.worktrees.workspace import Workspace
@@ -90,12 +90,13 @@ def _removable(uow: UnitOfWork, worktree_id: str) -> Worktree | None:
 
 async def _save(app: App, worktree: Worktree) -> str | None:
     try:
-        reasons = [await save(app, worktree) for save in app.plugins.get(BEFORE_REMOVAL)]
+        for saver in app.plugins.get(SAVERS):
+            await saver.save(app, worktree)
     except Unavailable:
         raise
     except DalangError as error:
         return f"No snapshot could be taken. {error.message}"
-    return " ".join(filter(None, reasons)) or None
+    return None
 
 
 async def _tear_down(app: App, worktree: Worktree, workspace: Workspace) -> None:

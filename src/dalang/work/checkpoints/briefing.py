@@ -3,7 +3,7 @@
 from dalang.core.app import App
 from dalang.core.errors import DalangError
 from dalang.runs.runs.models import Cause, Continuity, RunKind
-from dalang.runs.runs.points import Clause, LaunchContext
+from dalang.runs.runs.points import LaunchPlan
 from dalang.system.git import Git
 from dalang.work.checkpoints import traces, wal
 from dalang.work.tasks.briefing import leaves_out
@@ -12,25 +12,23 @@ from dalang.work.tasks.briefing import leaves_out
 LONGEST_QUOTE_BYTES = 3000
 
 
-async def clauses(app: App, launch: LaunchContext) -> list[Clause]:
+async def brief(app: App, launch: LaunchPlan) -> None:
     run, render = launch.run, launch.prompts.render
     # A specialist's checkpoint is its context document.
     if run.worktree is None or not launch.adapter.has_hooks or run.kind is RunKind.SPECIALIST:
-        return []
-    found = []
+        return
     # A quick task is asked for a checkpoint only when it is paused, or has had to start over.
     starts_over = launch.continuity is Continuity.CHECKPOINT
     if starts_over or not await leaves_out(app, launch, "checkpoints/keeping"):
         keeping = render("checkpoints/keeping", path=wal.WAL_PATH, max_lines=wal.MAX_LINES)
-        found.append(Clause(keeping, "instructions"))
+        launch.instructions.append(keeping)
     if starts_over:
-        found.append(Clause(await _handover(launch, run.worktree.base_commit)))
+        launch.prompt.append(await _handover(launch, run.worktree.base_commit))
     elif launch.continuity is Continuity.CONVERSATION and run.launch.cause is Cause.RESUME:
-        found.append(Clause(render("checkpoints/pause-over")))
-    return found
+        launch.prompt.append(render("checkpoints/pause-over"))
 
 
-async def _handover(launch: LaunchContext, base_commit: str) -> str:
+async def _handover(launch: LaunchPlan, base_commit: str) -> str:
     render, words = launch.prompts.render, (launch.run.last_message or "")[:600]
     try:
         text = wal.read_text(launch.cwd)
@@ -55,7 +53,7 @@ async def _handover(launch: LaunchContext, base_commit: str) -> str:
     )
 
 
-def _what_is_left(launch: LaunchContext, fan_out: wal.FanOut) -> dict[str, object]:
+def _what_is_left(launch: LaunchPlan, fan_out: wal.FanOut) -> dict[str, object]:
     trace = traces.inspect(launch.cwd, fan_out)
     return {
         "purpose": fan_out.purpose[:60],

@@ -4,18 +4,16 @@ from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.settings import SETTINGS
 from dalang.runs.runs.events import RunEnded, RunSettled
-from dalang.runs.runs.points import PROMPT_CLAUSES
+from dalang.runs.runs.points import LAUNCH_STEPS, LaunchStep
 from dalang.runs.worktrees.points import PRIVATE_PATHS
 from dalang.work.checkpoints import briefing, keeping_out, pausing, routes
 from dalang.work.checkpoints.settings import CheckpointSettings
-from dalang.work.landing.points import SOURCE_FILTERS
 
 FEATURE = Feature(
     SETTINGS.add(CheckpointSettings),
     ROUTERS.add(routes.router),
     RECONCILERS.add(pausing.RECONCILER),
     SUBSCRIBERS.add(on(RunSettled, pausing.on_settled), on(RunEnded, pausing.on_run_ended)),
-    PROMPT_CLAUSES.add(briefing.clauses),
+    LAUNCH_STEPS.add(LaunchStep(briefing.brief)),
     PRIVATE_PATHS.add(*keeping_out.PRIVATE),
-    SOURCE_FILTERS.add(keeping_out.without_checkpoints),
 )

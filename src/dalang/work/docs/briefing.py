@@ -3,7 +3,7 @@
 import asyncio
 
 from dalang.core.app import App
-from dalang.runs.runs.points import Clause, LaunchContext
+from dalang.runs.runs.points import LaunchPlan
 from dalang.work.docs import shelf
 from dalang.work.docs.service import chosen_index
 from dalang.work.tasks.models import Flow
@@ -13,12 +13,12 @@ from dalang.work.tasks.views import get_task
 _INDEXES = [path for path in shelf.USUAL_INDEXES if path != "README.md"]
 
 
-async def clauses(app: App, launch: LaunchContext) -> list[Clause]:
+async def brief(app: App, launch: LaunchPlan) -> None:
     if launch.run.task_id is None or not launch.adapter.has_hooks:
-        return []
+        return
     task = await app.db.read(get_task, launch.run.task_id)
     if task.flow in (Flow.AUDIT, Flow.BREAKDOWN):  # each may write only its one file
-        return []
+        return
     there = await asyncio.to_thread(
         lambda: [path for path in _INDEXES if (launch.cwd / path).is_file()]
     )
@@ -28,4 +28,4 @@ async def clauses(app: App, launch: LaunchContext) -> list[Clause]:
     index = await app.db.read(chosen_index, task.project_id) or next(iter(there), None)
     names = ["docs/keeping", *(["docs/layout"] if lays_out else [])] if index else []
     values = {"index": index, "brief": task.flow is Flow.QUICK}
-    return [Clause(launch.prompts.render(name, **values), "instructions") for name in names]
+    launch.instructions += [launch.prompts.render(name, **values) for name in names]

@@ -1,6 +1,6 @@
 from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
-from dalang.runs.runs.points import PROMPT_CLAUSES
+from dalang.runs.runs.points import LAUNCH_STEPS, LaunchStep
 from dalang.work.docs import briefing, routes
 
-FEATURE = Feature(ROUTERS.add(routes.router), PROMPT_CLAUSES.add(briefing.clauses))
+FEATURE = Feature(ROUTERS.add(routes.router), LAUNCH_STEPS.add(LaunchStep(briefing.brief)))

@@ -1,38 +1,27 @@
 """The slow side of the gate: running a check, and the hook that waits for its result."""
 
-from dataclasses import replace
-
 import sqlalchemy as sa
 
-from dalang.agents.base import Json, LaunchRequest
+from dalang.agents.base import Json
 from dalang.agents.signals import TurnEnded
 from dalang.core.app import App
 from dalang.core.crash import crash_point
 from dalang.core.errors import DalangError, Unavailable
 from dalang.core.events import Event
 from dalang.core.reconcile import Reconciler, wake_on
-from dalang.runs.runs.points import Clause, HookCall, LaunchContext
+from dalang.runs.runs.points import HookCall, LaunchPlan
 from dalang.work.goals import checks, gate
 from dalang.work.goals.events import GoalChanged
 from dalang.work.goals.models import Goal, GoalState
-from dalang.work.tasks.models import Task
 from dalang.work.tasks.views import get_task
 
 
-async def _gated_task(app: App, launch: LaunchContext) -> Task | None:
+async def brief(app: App, launch: LaunchPlan) -> None:
     task = await app.db.read(get_task, launch.run.task_id) if launch.run.task_id else None
-    return task if task and task.goal_mode and launch.adapter.has_hooks else None
-
-
-async def clauses(app: App, launch: LaunchContext) -> list[Clause]:
-    if (task := await _gated_task(app, launch)) is None:
-        return []
-    text = launch.prompts.render("goals/rules", condition=task.goal_condition or "")
-    return [Clause(text, "instructions")]
-
-
-async def hold_turn_end(app: App, launch: LaunchContext, request: LaunchRequest) -> LaunchRequest:
-    return replace(request, holds_turn_end=True) if await _gated_task(app, launch) else request
+    if task and task.goal_mode and launch.adapter.has_hooks:
+        rules = launch.prompts.render("goals/rules", condition=task.goal_condition or "")
+        launch.instructions.append(rules)
+        launch.holds_turn_end = True
 
 
 async def respond(app: App, call: HookCall) -> Json | None:

@@ -7,9 +7,9 @@ from dalang.runs.questions.events import QuestionAnswered, QuestionClosed
 from dalang.runs.runs.events import RunEnded, RunSettled
 from dalang.runs.runs.points import (
     HOOK_HANDLERS,
-    HOOK_RESPONDERS,
-    LAUNCH_AMENDMENTS,
-    PROMPT_CLAUSES,
+    LAUNCH_STEPS,
+    HookHandler,
+    LaunchStep,
 )
 from dalang.work.goals import checking, gate, routes
 from dalang.work.goals.settings import JudgeSettings
@@ -25,9 +25,7 @@ FEATURE = Feature(
         on(QuestionAnswered, gate.on_question_over),
         on(QuestionClosed, gate.on_question_over),
     ),
-    PROMPT_CLAUSES.add(checking.clauses),
-    LAUNCH_AMENDMENTS.add(checking.hold_turn_end),
-    HOOK_HANDLERS.add(gate.follow_hook),
-    HOOK_RESPONDERS.add(checking.respond),
+    LAUNCH_STEPS.add(LaunchStep(checking.brief)),
+    HOOK_HANDLERS.add(HookHandler(gate.follow_hook, checking.respond)),
     FINISH_GATES.add(gate.lets_finish),
 )

@@ -13,7 +13,7 @@ from dalang.core.tables import find, new_id
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.runs.files import attachments_folder
 from dalang.runs.runs.models import Continuity
-from dalang.runs.runs.points import Clause, LaunchContext
+from dalang.runs.runs.points import LaunchPlan
 from dalang.work.images.events import ImageAdded
 from dalang.work.images.models import Image
 from dalang.work.images.schemas import ImageOut
@@ -72,17 +72,17 @@ async def image_file(app: App, actor: Actor, task_id: str, image_id: str) -> Pat
     return path
 
 
-async def clauses(app: App, launch: LaunchContext) -> list[Clause]:
+async def brief(app: App, launch: LaunchPlan) -> None:
     """The agent gets copies."""
     run = launch.run
     if run.task_id is None or launch.continuity is Continuity.CONVERSATION:
-        return []
+        return
     paths = [image.path(app.home) for image in await app.db.read(_images, run.task_id)]
     if not (present := [path for path in paths if path.exists()]):
-        return []
+        return
     folder = attachments_folder(app, run)
     copies = [await asyncio.to_thread(shutil.copy, path, folder) for path in present]
-    return [Clause("\n".join(["These images come with the task:", *map(str, copies)]))]
+    launch.prompt.append("\n".join(["These images come with the task:", *map(str, copies)]))
 
 
 def _with_room(uow: UnitOfWork, task_id: str) -> Task:

@@ -1,14 +1,16 @@
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.settings import SETTINGS
-from dalang.runs.runs.points import LAUNCH_AMENDMENTS
-from dalang.runs.worktrees.points import BEFORE_REMOVAL
+from dalang.runs.runs.points import LAUNCH_STEPS, LaunchStep
+from dalang.runs.worktrees.points import SAVERS, Saver
 from dalang.work.inspection import off_branch, stashes, trespass
 from dalang.work.inspection.settings import InspectionSettings
 
 FEATURE = Feature(
     SETTINGS.add(InspectionSettings),
     RECONCILERS.add(trespass.RECONCILER),
-    LAUNCH_AMENDMENTS.add(trespass.begin_watch),
-    BEFORE_REMOVAL.add(stashes.keep_stash, off_branch.note_head, off_branch.note_side_branches),
+    LAUNCH_STEPS.add(LaunchStep(trespass.begin_watch)),
+    SAVERS.add(
+        Saver(stashes.keep_stash), Saver(off_branch.note_head), Saver(off_branch.note_side_branches)
+    ),
 )

@@ -11,7 +11,6 @@ from itertools import takewhile
 
 import sqlalchemy as sa
 
-from dalang.agents.base import LaunchRequest
 from dalang.base.notifications.models import Level
 from dalang.base.notifications.service import notify
 from dalang.core.app import App
@@ -20,7 +19,7 @@ from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.runs.events import RunEnded
 from dalang.runs.runs.models import Process, Run
-from dalang.runs.runs.points import LaunchContext
+from dalang.runs.runs.points import LaunchPlan
 from dalang.runs.runs.service import get_run
 from dalang.runs.worktrees.events import WorktreeEvent
 from dalang.runs.worktrees.models import Worktree
@@ -56,13 +55,12 @@ class Before:
         write_private(guard.folder / _RECORD, json.dumps(asdict(self)))
 
 
-async def begin_watch(app: App, launch: LaunchContext, request: LaunchRequest) -> LaunchRequest:
+async def begin_watch(app: App, launch: LaunchPlan) -> None:
     if launch.guard and (worktree := launch.run.worktree):
         async with lock_of(app, worktree.id):
             if _recorded(launch.guard):  # its last run may have died with the server
                 await check(app, await app.db.read(work_of, worktree.id, time.time()))
             (await _look(worktree.project.git)).save(launch.guard)
-    return request
 
 
 async def _look(git: Git) -> Before:

@@ -4,8 +4,8 @@ from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.settings import SETTINGS, SettingChanged
-from dalang.runs.runs.points import LAUNCH_GATES
-from dalang.runs.worktrees.points import BEFORE_REMOVAL
+from dalang.runs.runs.points import LAUNCH_STEPS, LaunchStep
+from dalang.runs.worktrees.points import SAVERS, Saver
 from dalang.work.landing import (
     afterwards,
     branches,
@@ -32,8 +32,8 @@ FEATURE = Feature(
     RECONCILERS.add(
         queue.RECONCILER, trial.ABANDONED, branches.RECONCILER, work_branches.RECONCILER
     ),
-    LAUNCH_GATES.add(work_branches.take_newer_from_origin),
-    BEFORE_REMOVAL.add(afterwards.tell_of_later_work),
+    LAUNCH_STEPS.add(LaunchStep(gate=work_branches.take_newer_from_origin)),
+    SAVERS.add(Saver(afterwards.tell_of_later_work)),
     OBSTACLES.add(reactions.obstacles),
     SUBSCRIBERS.add(
         on(TaskFinished, reactions.on_finished),

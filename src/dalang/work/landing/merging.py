@@ -12,12 +12,12 @@ from dalang.system.git_commit import loose_commit
 from dalang.system.git_merge_tree import merge_tree
 from dalang.system.git_status import read_status
 from dalang.system.process import ProgramTimedOut
+from dalang.work.checkpoints.keeping_out import without_checkpoints
 from dalang.work.inspection.commits import history_apart, replaced_history
 from dalang.work.inspection.findings import Refused
 from dalang.work.inspection.service import Target, inspect
 from dalang.work.inspection.work import Work
 from dalang.work.landing.models import ARRIVED, Landing, LandingState, Method
-from dalang.work.landing.points import SOURCE_FILTERS
 from dalang.work.landing.reverts import restorations
 from dalang.work.landing.settings import LandingSettings
 from dalang.work.landing.states import get_landing
@@ -68,7 +68,7 @@ class Stack:
             await self._combine(landing, "cherry-pick", "--no-commit", commit)
             await self._commit_changes(landing, f"Restore: {landing.task.title[:200]}")
             await self.git.run("cherry-pick", "--quit")
-        source = await self._filtered(landing.source)
+        source = await without_checkpoints(self.git, self.tip, landing.source)
         if await self.git.is_ancestor(source, "HEAD"):
             return
         if landing.by_pull_request or (landing.method is Method.MERGE and not apart):
@@ -101,9 +101,6 @@ class Stack:
         apart = await history_apart(work, source, refs, self.tip)
         return apart or await replaced_history(work, source, self.tip)
 
-    async def _filtered(self, source: str) -> str:
-        return await filtered(self.app, self.git, self.tip, source)
-
     async def _copied_before(self, landing: Landing, source: str, is_restored: bool) -> list[str]:
         """The part of the branch that the target already has as a copy, unknown to git."""
         earlier = await self.app.db.read(_earlier_landing, landing)
@@ -111,7 +108,7 @@ class Stack:
             return []
         if earlier.state is LandingState.REVERTED and not is_restored:
             return []
-        copied = await self._filtered(earlier.source)
+        copied = await without_checkpoints(self.git, self.tip, earlier.source)
         return [copied] if await self.git.is_ancestor(copied, source) else []
 
     async def _squash(self, landing: Landing, source: str, passed: list[str]) -> None:
@@ -181,12 +178,6 @@ class Stack:
     @property
     def _commit_seconds(self) -> float:
         return self.app.settings.of(LandingSettings).commit_timeout
-
-
-async def filtered(app: App, git: Git, tip: str, source: str) -> str:
-    for rewrite in app.plugins.get(SOURCE_FILTERS):
-        source = await rewrite(git, tip, source)
-    return source
 
 
 def _signer_hangs(seconds: float) -> Conflict:

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from dalang.core.app import App
 from dalang.core.plugins import Point
-from dalang.system.git import Git
 from dalang.work.landing.models import Landing, Trial
 from dalang.work.tasks.models import Task
 
@@ -20,8 +19,6 @@ class Candidate:
     folder: Path
 
 
-#: Given the target's tip and the task's commit, returns the commit to merge in its place.
-SOURCE_FILTERS: Point[Callable[[Git, str, str], Awaitable[str]]] = Point("source filters")
 #: Run on the merge, before `verify`. A returned reason refuses the landing.
 LANDING_CHECKS: Point[Callable[[App, Candidate], Awaitable[str | None]]] = Point("landing checks")
 #: Takes a landing that has passed verify to its pull request, and sets it `in_review`. Raising

@@ -17,8 +17,8 @@ from dalang.runs.runs.models import Run
 from dalang.runs.worktrees.events import WorktreeEvent
 from dalang.runs.worktrees.models import Worktree
 from dalang.runs.worktrees.service import lock_of
+from dalang.work.checkpoints.keeping_out import without_checkpoints
 from dalang.work.landing import origin
-from dalang.work.landing.merging import filtered
 from dalang.work.landing.models import Destination, Landing
 from dalang.work.landing.settings import LandingSettings
 from dalang.work.snapshots.events import SnapshotTaken
@@ -87,7 +87,7 @@ async def _push(app: App, worktree: Worktree) -> None:
     if not (tip := await git.commit_of(f"refs/heads/{branch}")):
         return
     # As it would land: a checkpoint that the agent committed is not published.
-    work = await filtered(app, git, (await tip_of(project, worktree.base_branch)).commit, tip)
+    work = await without_checkpoints(git, (await tip_of(project, worktree.base_branch)).commit, tip)
     async with origin.lock_of(app, project):
         theirs = await origin.find_tip(project, branch, seconds)
     if theirs and await git.is_ancestor(work, theirs.commit):

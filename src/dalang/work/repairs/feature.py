@@ -4,7 +4,7 @@ from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.settings import SETTINGS
 from dalang.runs.runs.events import RunEnded
-from dalang.runs.runs.points import PROMPT_CLAUSES
+from dalang.runs.runs.points import LAUNCH_STEPS, LaunchStep
 from dalang.work.landing.events import LandingChanged
 from dalang.work.repairs import routes, sending, service
 from dalang.work.repairs.settings import ConflictRunSettings
@@ -15,7 +15,7 @@ FEATURE = Feature(
     SETTINGS.add(ConflictRunSettings),
     ROUTERS.add(routes.router),
     RECONCILERS.add(sending.RECONCILER),
-    PROMPT_CLAUSES.add(sending.clauses),
+    LAUNCH_STEPS.add(LaunchStep(sending.brief)),
     RESERVATIONS.add(sending.reserved_places),
     SUBSCRIBERS.add(
         on(LandingChanged, service.on_landing_changed),

@@ -13,7 +13,7 @@ from dalang.runs.messages.service import enqueue
 from dalang.runs.runs import agents
 from dalang.runs.runs.choices import with_defaults
 from dalang.runs.runs.models import Cause, Continuity, Process, Run, Wanted
-from dalang.runs.runs.points import Clause, LaunchContext
+from dalang.runs.runs.points import LaunchPlan
 from dalang.runs.runs.service import get_run, relaunch, request_end
 from dalang.runs.worktrees.creation import ensure_present
 from dalang.runs.worktrees.service import lock_of
@@ -133,14 +133,15 @@ def _send(uow: UnitOfWork, landing_id: str, briefing: str, head: str) -> None:
         run.conversation_id, run.model, run.effort = None, choice.model, choice.effort
 
 
-async def clauses(app: App, launch: LaunchContext) -> list[Clause]:
+async def brief(app: App, launch: LaunchPlan) -> None:
     repair = await app.db.read(open_repair, launch.run.task_id, RepairState.SENT)
     if repair is None or repair.briefing is None:
-        return []
+        return
     knows = (
         launch.continuity is Continuity.CONVERSATION and launch.run.launch_id != repair.launch_id
     )
-    return [] if knows else [Clause(repair.briefing)]
+    if not knows:
+        launch.prompt.append(repair.briefing)
 
 
 RECONCILER = Reconciler(

@@ -25,7 +25,7 @@ from dalang.work.review.lines import lines_of
 from dalang.work.review.models import AgentReview, ReviewState, Side
 from dalang.work.review.requests import announce
 from dalang.work.review.schemas import LONGEST_COMMENT, NewComment
-from dalang.work.scheduler.points import PROJECT_HOLDS
+from dalang.work.scheduler.points import project_hold
 from dalang.work.tasks.models import Task
 from dalang.work.tasks.review import as_text, task_diff
 from dalang.work.tasks.schemas import DiffOut
@@ -54,8 +54,7 @@ def _turns(_app: App) -> asyncio.Semaphore:
 def _due(uow: UnitOfWork, review_id: str) -> tuple[AgentReview, Task] | None:
     review = uow.session.get_one(AgentReview, review_id)
     task = uow.session.get_one(Task, review.task_id)
-    holds = (hold(uow, task.project) for hold in uow.plugins.get(PROJECT_HOLDS))
-    must_wait = review.automatic and (paused(uow.settings) or any(holds))
+    must_wait = review.automatic and (paused(uow.settings) or project_hold(uow, task.project))
     return (review, task) if review.state is ReviewState.PENDING and not must_wait else None
 
 

@@ -14,7 +14,7 @@ from dalang.runs.runs.models import Run, RunStatus
 from dalang.runs.worktrees.models import Worktree
 from dalang.work.scheduler.caps import Load, held_agents, project_is_held
 from dalang.work.scheduler.models import AutomaticRun, Autopilot, Refusal
-from dalang.work.scheduler.points import BACKLOG_HOLDS, TASK_HOLDS
+from dalang.work.scheduler.points import START_HOLDS, task_holds
 from dalang.work.scheduler.schemas import QueuedTask
 from dalang.work.scheduler.settings import AutopilotSettings
 from dalang.work.tasks.approval import why_waiting
@@ -45,8 +45,8 @@ def _no_place(uow: UnitOfWork, project: Project, load: Load) -> str | None:
         return "Autopilot is switched off for all projects (autopilot.enabled)."
     if reason := project_is_held(uow, project, load):
         return reason
-    for hold in uow.plugins.get(BACKLOG_HOLDS):
-        if reason := hold(uow, project):
+    for hold in uow.plugins.get(START_HOLDS):
+        if reason := hold.backlog(uow, project):
             return reason
     if uow.count(Run, Run.status.in_(_STOPPED_SHORT), _IS_AUTOMATIC) >= MOST_STOPPED_SHORT:
         return f"{MOST_STOPPED_SHORT} runs that autopilot started are waiting for you."
@@ -61,11 +61,6 @@ def _no_place(uow: UnitOfWork, project: Project, load: Load) -> str | None:
     if 0 < settings.max_unlanded <= (uow.session.scalar(unlanded) or 0):
         return f"{settings.max_unlanded} done tasks wait to be landed (autopilot.max_unlanded)."
     return None
-
-
-def _held_tasks(uow: UnitOfWork, project: Project) -> dict[str, str]:
-    holds = uow.plugins.get(TASK_HOLDS)
-    return {task_id: why for hold in holds for task_id, why in hold(uow, project).items()}
 
 
 def next_task(uow: UnitOfWork) -> Task | None:
@@ -91,7 +86,7 @@ def _head(uow: UnitOfWork, project: Project, priority: Priority, load: Load) -> 
     if agents := held_agents(uow, load):
         usual = project.agent or default_agent(uow.settings)
         query = query.where(sa.func.coalesce(Task.agent, usual).not_in(agents))
-    if tasks := _held_tasks(uow, project):
+    if tasks := task_holds(uow, project):
         query = query.where(Task.id.not_in(tasks))
     return iter(uow.session.scalars(query.order_by(Task.created_at).limit(1)))
 
@@ -104,7 +99,7 @@ def list_queue(
     load, wanted = Load.now(uow, with_reserved=True), project and get_project(uow, project).id
     chosen = [each for each in on_autopilot(uow) if wanted in (None, each.id)]
     no_place = {each.id: _no_place(uow, each, load) for each in chosen}
-    held_tasks = {each.id: _held_tasks(uow, each) for each in chosen}
+    held_tasks = {each.id: task_holds(uow, each) for each in chosen}
     agents, usual = held_agents(uow, load), default_agent(uow.settings)
 
     def reason(task: Task) -> str:

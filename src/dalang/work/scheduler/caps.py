@@ -21,7 +21,7 @@ from dalang.runs.runs.settings import RunSettings
 from dalang.system.memory import available_mib
 from dalang.work.scheduler.events import AutopilotChanged
 from dalang.work.scheduler.models import Autopilot
-from dalang.work.scheduler.points import AGENT_HOLDS, PROJECT_HOLDS, RESERVATIONS, HoldLifted
+from dalang.work.scheduler.points import RESERVATIONS, HoldLifted, agent_holds, project_hold
 from dalang.work.scheduler.settings import AutopilotSettings
 from dalang.work.tasks.events import FinishFailed, TaskFinished
 from dalang.work.tasks.models import Task
@@ -84,11 +84,8 @@ def no_room(
 
 
 def project_is_held(uow: UnitOfWork, project: Project, load: Load | None) -> str | None:
-    if reason := paused(uow.settings):
+    if reason := paused(uow.settings) or project_hold(uow, project):
         return reason
-    for hold in uow.plugins.get(PROJECT_HOLDS):
-        if reason := hold(uow, project):
-            return reason
     if load is None:
         return None
     if load.by_project.total() >= (cap := uow.settings.of(RunSettings).max_automatic):
@@ -108,6 +105,4 @@ def held_agents(uow: UnitOfWork, load: Load | None) -> dict[str, str]:
         for agent, live in (load.by_agent.items() if load else ())
         if 0 < cap <= live
     }
-    for hold in uow.plugins.get(AGENT_HOLDS):
-        held |= hold(uow)
-    return held
+    return held | agent_holds(uow)

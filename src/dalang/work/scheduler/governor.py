@@ -21,7 +21,7 @@ from dalang.work.scheduler.backlog import next_task, on_autopilot
 from dalang.work.scheduler.caps import ROOM_MAY_OPEN
 from dalang.work.scheduler.events import AutopilotChanged, StartRefused
 from dalang.work.scheduler.models import AutomaticRun, Refusal
-from dalang.work.scheduler.points import START_GATES
+from dalang.work.scheduler.points import START_HOLDS
 from dalang.work.tasks.events import (
     ApprovalChanged,
     StageChanged,
@@ -56,7 +56,8 @@ async def fill_places(app: App, _key: str) -> None:
     while task := await app.db.read(next_task):
         try:
             checked = await check_start(app, task)
-            if all([await gate(app, task) for gate in app.plugins.get(START_GATES)]):
+            holds = app.plugins.get(START_HOLDS)
+            if all([await hold.confirm(app, task) for hold in holds if hold.confirm]):
                 await app.db.write(_start, task.id, checked)
         except Unavailable:
             raise

@@ -2,13 +2,13 @@
 
 from dalang.core.app import App
 from dalang.runs.runs.models import Continuity
-from dalang.runs.runs.points import Clause, LaunchContext
+from dalang.runs.runs.points import LaunchPlan
 from dalang.work.snapshots.taking import newest
 
 
-async def clauses(app: App, launch: LaunchContext) -> list[Clause]:
+async def brief(app: App, launch: LaunchPlan) -> None:
     worktree = launch.run.worktree
     if not (worktree and launch.adapter.has_hooks and launch.continuity is Continuity.FRESH):
-        return []
-    last = await app.db.read(newest, worktree.id)
-    return [Clause(launch.prompts.render("snapshots/earlier-work"))] if last else []
+        return
+    if await app.db.read(newest, worktree.id):
+        launch.prompt.append(launch.prompts.render("snapshots/earlier-work"))

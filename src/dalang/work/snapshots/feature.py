@@ -4,8 +4,8 @@ from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.settings import SETTINGS
 from dalang.runs.runs.events import RunActivity, RunEnded
-from dalang.runs.runs.points import PROMPT_CLAUSES
-from dalang.runs.worktrees.points import AFTER_REBUILD, BEFORE_REMOVAL, LAST_COPY
+from dalang.runs.runs.points import LAUNCH_STEPS, LaunchStep
+from dalang.runs.worktrees.points import SAVERS, Saver
 from dalang.work.snapshots import briefing, rewinding, routes, taking, triggers
 from dalang.work.snapshots.settings import SnapshotSettings
 from dalang.work.tasks.events import TaskFinished
@@ -19,8 +19,6 @@ FEATURE = Feature(
         on(RunEnded, triggers.on_run_ended),
         on(TaskFinished, triggers.on_finished),
     ),
-    PROMPT_CLAUSES.add(briefing.clauses),
-    BEFORE_REMOVAL.add(taking.before_removal),
-    LAST_COPY.add(taking.last_copy),
-    AFTER_REBUILD.add(rewinding.after_rebuild),
+    LAUNCH_STEPS.add(LaunchStep(briefing.brief)),
+    SAVERS.add(Saver(taking.before_removal, rewinding.after_rebuild, taking.last_copy)),
 )

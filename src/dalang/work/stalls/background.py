@@ -3,12 +3,11 @@
 import asyncio
 import time
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
-from dalang.agents.base import LaunchRequest
 from dalang.agents.registry import ADAPTERS
 from dalang.agents.signals import Choice
 from dalang.core.app import App
@@ -19,7 +18,7 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.runs import status
 from dalang.runs.runs.files import RunFiles
 from dalang.runs.runs.models import Holdup, Run
-from dalang.runs.runs.points import LaunchContext
+from dalang.runs.runs.points import LaunchPlan
 from dalang.system.background_jobs import Job, find_jobs
 from dalang.system.git import Git, name_some
 from dalang.system.git_status import read_status
@@ -42,11 +41,10 @@ _LOOK_SECONDS, _LOOK_SECONDS_IN_INBOX = 1.5, 10
 _BUSY_SHARE = 0.25
 
 
-async def clear_mark(_app: App, launch: LaunchContext, request: LaunchRequest) -> LaunchRequest:
+async def clear_mark(_app: App, launch: LaunchPlan) -> None:
     """Inherited from a user who works inside that CLI, it would make the agent itself a command."""
     if (mark := launch.adapter.command_mark) and launch.adapter.env.get(mark):
-        return replace(request, variables={**request.variables, mark: ""})
-    return request
+        launch.variables[mark] = ""
 
 
 def wait_if_any(uow: UnitOfWork, turn: Turn) -> None:

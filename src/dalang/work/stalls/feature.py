@@ -4,8 +4,14 @@ from dalang.core.reconcile import RECONCILERS
 from dalang.core.settings import SETTINGS
 from dalang.runs.questions.events import QuestionAnswered, QuestionClosed
 from dalang.runs.runs.events import RunEnded, RunSettled
-from dalang.runs.runs.points import HOOK_HANDLERS, LAUNCH_AMENDMENTS, OUTSTANDING
-from dalang.work.scheduler.points import AGENT_HOLDS, RESERVATIONS
+from dalang.runs.runs.points import (
+    HOOK_HANDLERS,
+    LAUNCH_STEPS,
+    OUTSTANDING,
+    HookHandler,
+    LaunchStep,
+)
+from dalang.work.scheduler.points import RESERVATIONS, START_HOLDS, StartHold
 from dalang.work.stalls import answers, background, reminders, retries, turns
 from dalang.work.stalls.settings import StallSettings
 from dalang.work.tasks.events import PhaseReported, StageChanged
@@ -22,10 +28,10 @@ FEATURE = Feature(
         on(QuestionAnswered, answers.on_question_over),
         on(QuestionClosed, answers.on_question_over),
     ),
-    HOOK_HANDLERS.add(turns.follow_hook),
-    LAUNCH_AMENDMENTS.add(background.clear_mark, retries.take_over),
+    HOOK_HANDLERS.add(HookHandler(turns.follow_hook)),
+    LAUNCH_STEPS.add(LaunchStep(background.clear_mark), LaunchStep(retries.take_over)),
     OUTSTANDING.add(turns.is_outstanding),
     FINISH_GATES.add(reminders.lets_finish),
-    AGENT_HOLDS.add(retries.held_agents),
+    START_HOLDS.add(StartHold(agents=retries.held_agents)),
     RESERVATIONS.add(retries.reserved_places),
 )

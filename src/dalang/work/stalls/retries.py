@@ -1,19 +1,18 @@
 """A turn that the model's service ended: try again with backoff, or ask a person."""
 
 from collections import Counter
-from dataclasses import replace
 from datetime import timedelta
 
 import sqlalchemy as sa
 
-from dalang.agents.base import Adapter, LaunchRequest
+from dalang.agents.base import Adapter
 from dalang.agents.signals import Choice, Failure
 from dalang.core.app import App
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.runs import status
 from dalang.runs.runs.models import Holdup, Run, RunKind, Wanted
-from dalang.runs.runs.points import LaunchContext
+from dalang.runs.runs.points import LaunchPlan
 from dalang.work.scheduler.caps import ROOM_MAY_OPEN, Load, has_place, project_is_held
 from dalang.work.scheduler.models import AutomaticRun
 from dalang.work.scheduler.points import Place
@@ -31,8 +30,8 @@ _LONGEST_ERROR = 500
 _UNATTENDED = (RunKind.TASK, RunKind.SPECIALIST)
 
 
-async def take_over(_app: App, launch: LaunchContext, request: LaunchRequest) -> LaunchRequest:
-    return replace(request, is_retried=launch.run.kind in _UNATTENDED)
+async def take_over(_app: App, launch: LaunchPlan) -> None:
+    launch.is_retried = launch.run.kind in _UNATTENDED
 
 
 def after_failure(uow: UnitOfWork, turn: Turn, adapter: Adapter, failure: Failure | None) -> None:

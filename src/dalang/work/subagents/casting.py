@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from dalang.agents.base import Adapter, LaunchRequest
+from dalang.agents.base import Adapter
 from dalang.agents.probing import version_numbers
 from dalang.agents.subagents import SubagentSpec
 from dalang.base.notifications.models import Level
@@ -17,7 +17,7 @@ from dalang.core.app import App
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.runs import agents, model_lists
 from dalang.runs.runs.models import Continuity, Run
-from dalang.runs.runs.points import LaunchContext
+from dalang.runs.runs.points import LaunchPlan
 from dalang.work.subagents import catalog, orchestration, roster
 from dalang.work.subagents.models import Cast
 from dalang.work.subagents.schemas import Definition, PhaseOut, Policy, SubagentOut
@@ -41,19 +41,20 @@ def members_of(uow: UnitOfWork, run: Run) -> list[Member] | None:
     return TypeAdapter(list[Member]).validate_python(cast.members)
 
 
-async def amend(app: App, launch: LaunchContext, request: LaunchRequest) -> LaunchRequest:
+async def add_subagents(app: App, launch: LaunchPlan) -> None:
     run = launch.run
     if run.has_desk:
-        return request
+        return
     if not launch.adapter.subagents_since or not await _is_new_enough(app, launch.adapter):
-        return request
+        return
     is_fresh = launch.continuity is Continuity.FRESH
     members = None if is_fresh else await app.db.read(members_of, run)
     if members is None:
         members = await _choose(app, launch)
         cast = Cast(run_id=run.id, agent=run.agent, members=[asdict(each) for each in members])
         await app.db.write(lambda uow: uow.session.merge(cast))
-    told = [request.instructions]
+    launch.subagents += [member.spec for member in members]
+    told = launch.subagent_instructions
     names = [member.spec.name for member in members if not member.phase]
     # The CLI lists them anyway, so a quick task hears of them only if the user has made one.
     are_usual = set(names) <= set(roster.built_in())
@@ -61,8 +62,6 @@ async def amend(app: App, launch: LaunchContext, request: LaunchRequest) -> Laun
         told.append(launch.prompts.render("subagents/parent", names=names))
     if phases := [{"phase": m.phase, "name": m.spec.name} for m in members if m.phase]:
         told.append(launch.prompts.render("subagents/coordinator", phases=phases))
-    instructions = "\n\n".join(filter(None, told))
-    return replace(request, subagents=[each.spec for each in members], instructions=instructions)
 
 
 async def _is_new_enough(app: App, adapter: Adapter) -> bool:
@@ -85,7 +84,7 @@ def _wanted(uow: UnitOfWork, run: Run, cli: str) -> tuple[list[SubagentOut], lis
     )
 
 
-async def _choose(app: App, launch: LaunchContext) -> list[Member]:
+async def _choose(app: App, launch: LaunchPlan) -> list[Member]:
     adapter, prompts = launch.adapter, launch.prompts
     custom, phases = await app.db.read(_wanted, launch.run, adapter.kind)
     tools = await asyncio.to_thread(catalog.tools_of, [adapter], Path(launch.run.project.path))

@@ -1,14 +1,21 @@
 from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
-from dalang.runs.runs.points import HOOK_HANDLERS, LAUNCH_AMENDMENTS, RUN_TOOLS, TOOL_GUARDS
+from dalang.runs.runs.points import (
+    HOOK_HANDLERS,
+    LAUNCH_STEPS,
+    RUN_TOOLS,
+    TOOL_GUARDS,
+    HookHandler,
+    LaunchStep,
+)
 from dalang.work.subagents import casting, guard, isolation, metrics, routes
 
 FEATURE = Feature(
     ROUTERS.add(routes.router),
     RECONCILERS.add(isolation.RECONCILER),
-    LAUNCH_AMENDMENTS.add(casting.amend),
+    LAUNCH_STEPS.add(LaunchStep(casting.add_subagents)),
     TOOL_GUARDS.add(guard.make_guard),
-    HOOK_HANDLERS.add(metrics.follow_hook),
+    HOOK_HANDLERS.add(HookHandler(metrics.follow_hook)),
     RUN_TOOLS.add(metrics.TOOL),
 )

@@ -1,14 +1,10 @@
 """What a task's agent is told. The words are in `prompts/`."""
 
-from dataclasses import replace
-
-from dalang.agents.base import LaunchRequest
 from dalang.base.prompts.templates import shipped
 from dalang.core.app import App
-from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.methods.catalog import first_known
-from dalang.runs.runs.models import Continuity, Run, RunKind
-from dalang.runs.runs.points import Clause, LaunchContext
+from dalang.runs.runs.models import Continuity, RunKind
+from dalang.runs.runs.points import LaunchPlan
 from dalang.runs.worktrees.models import Worktree
 from dalang.system.git import Git, name_some
 from dalang.system.git_status import read_status
@@ -26,24 +22,31 @@ from dalang.work.tasks.models import (
 from dalang.work.tasks.views import get_task
 
 
-async def clauses(app: App, launch: LaunchContext) -> list[Clause]:
+async def brief(app: App, launch: LaunchPlan) -> None:
     run, render = launch.run, launch.prompts.render
+    task = await app.db.read(get_task, run.task_id) if run.task_id else None
+    if task:
+        launch.variables |= _variables(task)
+        launch.free_commands += filter(None, [task.verify])
     if run.kind is RunKind.SPECIALIST:
-        return []  # the crew briefs its own
-    if run.task_id is None or run.worktree is None:
-        return [Clause(render("tasks/style"), "instructions")] if launch.adapter.has_hooks else []
-    task = await app.db.read(get_task, run.task_id)
-    brief = render("tasks/brief", task=facts(task))
+        return  # the crew briefs its own
+    if task is None or run.worktree is None:
+        if launch.adapter.has_hooks:
+            launch.instructions.append(render("tasks/style"))
+        return
+    words = render("tasks/brief", task=facts(task))
     if not launch.adapter.has_hooks:
-        return [Clause(brief)]  # a program, which gets the user's words and no others
-    found = [Clause(text, "instructions") for text in _standing(task, run.worktree, launch) if text]
+        launch.prompt.append(words)  # a program, which gets the user's words and no others
+        return
+    launch.instructions += filter(None, _standing(task, run.worktree, launch))
     if launch.continuity is Continuity.FRESH:
-        return [*found, Clause(render("tasks/start", brief=brief))]
-    waits = await app.db.read(plan_first.is_with_user, run.id)
-    return [*found, Clause(await _resumption(task, run.worktree, launch, brief, waits))]
+        launch.prompt.append(render("tasks/start", brief=words))
+    else:
+        waits = await app.db.read(plan_first.is_with_user, run.id)
+        launch.prompt.append(await _resumption(task, run.worktree, launch, words, waits))
 
 
-async def leaves_out(app: App, launch: LaunchContext, template: str) -> bool:
+async def leaves_out(app: App, launch: LaunchPlan, template: str) -> bool:
     """Whether this is a quick task, whose orders are short, and the project did not rewrite it."""
     if launch.run.kind is not RunKind.TASK or launch.run.task_id is None:
         return False
@@ -66,7 +69,7 @@ def facts(task: Task) -> dict[str, object]:
     }
 
 
-def _standing(task: Task, worktree: Worktree, launch: LaunchContext) -> list[str]:
+def _standing(task: Task, worktree: Worktree, launch: LaunchPlan) -> list[str]:
     render, method, about = launch.prompts.render, first_known(task.method), facts(task)
     writes_code, verify = task.writes_code, task.verify or launch.recipe.verify or ""
     name = f"{file_name(task)}.md"
@@ -99,7 +102,7 @@ def _standing(task: Task, worktree: Worktree, launch: LaunchContext) -> list[str
 
 
 async def _resumption(
-    task: Task, worktree: Worktree, launch: LaunchContext, brief: str, plan_waits: bool
+    task: Task, worktree: Worktree, launch: LaunchPlan, brief: str, plan_waits: bool
 ) -> str:
     git, since = Git(launch.cwd), f"{worktree.base_commit}.."
     changed = [change.path[:100] for change in (await read_status(git)).changes]
@@ -119,16 +122,7 @@ async def _resumption(
     )
 
 
-async def add_variables(app: App, launch: LaunchContext, request: LaunchRequest) -> LaunchRequest:
-    if launch.run.task_id is None:
-        return request
-    task = await app.db.read(get_task, launch.run.task_id)
+def _variables(task: Task) -> dict[str, str]:
     variables = {"DALANG_VERIFY_SCOPE": (task.verify_scope or VerifyScope.CHANGED).value}
     variables |= {"DALANG_DOCUMENT": path} if (path := document_of(task)) else {}
-    variables |= {"DALANG_START_FOLDER": task.folder} if task.folder else {}
-    return replace(request, variables={**request.variables, **variables})
-
-
-def own_verify(uow: UnitOfWork, run: Run) -> list[str]:
-    task = uow.session.get(Task, run.task_id) if run.task_id else None
-    return [task.verify] if task and task.verify else []
+    return variables | ({"DALANG_START_FOLDER": task.folder} if task.folder else {})

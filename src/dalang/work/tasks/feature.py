@@ -6,13 +6,12 @@ from dalang.core.settings import SETTINGS
 from dalang.runs.questions.events import QuestionAnswered, QuestionOpened
 from dalang.runs.runs.events import LaunchRequested, RunEnded, RunSettled, RunStatusChanged
 from dalang.runs.runs.points import (
-    FREE_COMMANDS,
     HOOK_HANDLERS,
-    LAUNCH_AMENDMENTS,
-    LAUNCH_GATES,
-    PROMPT_CLAUSES,
+    LAUNCH_STEPS,
     RUN_TOOLS,
     TOOL_GUARDS,
+    HookHandler,
+    LaunchStep,
 )
 from dalang.work.tasks import (
     approval,
@@ -41,12 +40,12 @@ FEATURE = Feature(
         on(QuestionOpened, plan_first.on_opened),
         on(QuestionAnswered, plan_first.on_answered),
     ),
-    LAUNCH_GATES.add(approval.gate, plan_first.gate),
-    PROMPT_CLAUSES.add(briefing.clauses),
-    LAUNCH_AMENDMENTS.add(briefing.add_variables, plan_first.amend),
-    HOOK_HANDLERS.add(plan_first.follow_hook),
+    LAUNCH_STEPS.add(
+        LaunchStep(briefing.brief, gate=approval.gate),
+        LaunchStep(plan_first.begin_in_plan_mode, gate=plan_first.gate),
+    ),
+    HOOK_HANDLERS.add(HookHandler(plan_first.follow_hook)),
     TOOL_GUARDS.add(plan_guard.make_guard),
-    FREE_COMMANDS.add(briefing.own_verify),
     OBSTACLES.add(dependencies.obstacles),
     RUN_TOOLS.add(*reporting.TOOLS),
 )

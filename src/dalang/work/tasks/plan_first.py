@@ -1,10 +1,9 @@
 """A task that waits for its plan's approval before any code: how the plan reaches the inbox."""
 
 import re
-from dataclasses import replace
 from pathlib import Path
 
-from dalang.agents.base import Adapter, LaunchRequest
+from dalang.agents.base import Adapter
 from dalang.agents.signals import PlanProposed, Route, ToolFinished, TurnEnded
 from dalang.core.app import App
 from dalang.core.errors import Conflict
@@ -15,7 +14,7 @@ from dalang.runs.questions.models import Delivery, Question, QuestionKind
 from dalang.runs.runs import agents, status
 from dalang.runs.runs.files import RunFiles
 from dalang.runs.runs.models import Run
-from dalang.runs.runs.points import OUTSTANDING, HookCall, LaunchContext
+from dalang.runs.runs.points import OUTSTANDING, HookCall, LaunchPlan
 from dalang.system.plain_files import read_plain
 from dalang.work.tasks import plan_guard, service
 from dalang.work.tasks.events import PhaseReported, TaskChanged
@@ -44,16 +43,15 @@ async def gate(app: App, run: Run) -> None:
         require_support(task, agents.adapter_to_launch(app.settings, run))
 
 
-async def amend(app: App, launch: LaunchContext, request: LaunchRequest) -> LaunchRequest:
+async def begin_in_plan_mode(app: App, launch: LaunchPlan) -> None:
     run = launch.run
     task = await app.db.read(plan_guard.planning_task, run)
     files = RunFiles(app.home, run.id, run.launch_id)
     plan_guard.close_when_away(files, launch.adapter if task else None)
     # A CLI's plan mode writes no spec, and only its own dialog ends it: an answer to the plan of
     # an earlier launch comes as a message.
-    if task is None or task.flow in PLANNED_FLOWS or await app.db.read(is_with_user, run.id):
-        return request
-    return replace(request, plans_first=True)
+    if task and task.flow not in PLANNED_FLOWS:
+        launch.plans_first = not await app.db.read(is_with_user, run.id)
 
 
 def is_with_user(uow: UnitOfWork, run_id: str) -> bool:

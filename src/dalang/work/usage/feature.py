@@ -6,8 +6,8 @@ from dalang.core.reconcile import RECONCILERS
 from dalang.core.settings import SETTINGS
 from dalang.runs.messages.points import HOLDS
 from dalang.runs.runs.events import LaunchRequested, OneShotFinished, RunEnded
-from dalang.runs.runs.points import HOOK_HANDLERS
-from dalang.work.scheduler.points import AGENT_HOLDS, PROJECT_HOLDS
+from dalang.runs.runs.points import HOOK_HANDLERS, HookHandler
+from dalang.work.scheduler.points import START_HOLDS, StartHold
 from dalang.work.tasks.points import OBSTACLES
 from dalang.work.usage import (
     allowances,
@@ -34,9 +34,12 @@ FEATURE = Feature(
         on(RunEnded, limits.follow_run_end),
         on(ProjectRenamed, budgets.follow_rename),
     ),
-    HOOK_HANDLERS.add(counting.note_transcript, limits.follow_hook, brakes.watch_for_loop),
+    HOOK_HANDLERS.add(
+        HookHandler(counting.note_transcript),
+        HookHandler(limits.follow_hook),
+        HookHandler(brakes.watch_for_loop),
+    ),
     HOLDS.add(allowances.hold_messages),
-    AGENT_HOLDS.add(allowances.holds),
+    START_HOLDS.add(StartHold(project=budgets.hold_project, agents=allowances.holds)),
     OBSTACLES.add(budgets.obstacles),
-    PROJECT_HOLDS.add(budgets.hold_project),
 )

@@ -15,7 +15,11 @@ from dalang.fleet.machines.work import (
 from dalang.runs.runs.events import LaunchRequested
 from dalang.work.landing.events import LandingChanged
 from dalang.work.landing.points import LANDING_CHECKS, PUSH_FENCES
-from dalang.work.scheduler.points import BACKLOG_HOLDS, RESERVATIONS, START_GATES, TASK_HOLDS
+from dalang.work.scheduler.points import (
+    RESERVATIONS,
+    START_HOLDS,
+    StartHold,
+)
 from dalang.work.tasks.events import (
     ApprovalChanged,
     FinishRequested,
@@ -45,10 +49,14 @@ CONTRIBUTIONS: tuple[Contribution, ...] = (
         *(on(kind, leases.review_all) for kind in (LinkChanged, TermsChanged)),
         *(on(kind, scheduling.look_again) for kind in (LinkChanged, TermsChanged, PeerChanged)),
     ),
-    BACKLOG_HOLDS.add(scheduling.hold_backlog),
-    TASK_HOLDS.add(scheduling.hold_tasks),
+    START_HOLDS.add(
+        StartHold(
+            backlog=scheduling.hold_backlog,
+            tasks=scheduling.hold_tasks,
+            confirm=scheduling.claim_first,
+        )
+    ),
     RESERVATIONS.add(takeovers.reserve),
-    START_GATES.add(scheduling.claim_first),
     PUSH_FENCES.add(fencing.fence),
     LANDING_CHECKS.add(fencing.check_baton),
 )
