@@ -72,9 +72,7 @@ def test_doctor_needs_no_server(alone: Shell, new_server: Server) -> None:
 
 
 @pytest.mark.slow
-def test_doctor_and_serve_on_production_methods_and_other_databases(
-    new_server: Server, tmp_path: Path
-) -> None:
+def test_doctor_on_production_and_methods(new_server: Server, tmp_path: Path) -> None:
     claude = make_agent_home("claude", tmp_path / "claude", "http://127.0.0.1")
     agents = {"claude": {"command": claude.command, "env": claude.env}}
     new_server.configure(
@@ -83,18 +81,13 @@ def test_doctor_and_serve_on_production_methods_and_other_databases(
         tasks={"method": "superpowers"},
     )
     new_server.home.root.chmod(0o755)
-    url = "postgres://me:secret@db.invalid/other"
-    seen = new_server.cli("doctor", "--production", "--json", env={"DATABASE_URL": url})
+    seen = new_server.cli("doctor", "--production", "--json")
     checks = {check["name"]: check for check in json.loads(seen.stdout)["checks"]}
-    names = "database", "claude skills", "egress proxy", "credentials"
-    assert [checks[name]["state"] for name in names] == ["warning", "warning", "ok", "problem"]
+    names = "claude skills", "egress proxy", "credentials"
+    assert [checks[name]["state"] for name in names] == ["warning", "ok", "problem"]
     assert ("Run: " in checks["claude skills"]["detail"], "codex skills" in checks) == (True, False)
     assert "loopback only, not on 0.0.0.0" in checks["production"]["detail"]
     assert ("as root" in checks["production"]["detail"]) == (os.geteuid() == 0)
-
-    refused = new_server.cli("serve", "--no-open", env={"DALANG_DATABASE_URL": url})
-    assert (refused.returncode, "cannot use" in refused.stderr) == (1, True)
-    assert "secret" not in seen.stdout + refused.stderr
 
 
 @pytest.mark.slow

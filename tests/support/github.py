@@ -251,9 +251,10 @@ class _Handler(BaseHTTPRequestHandler):
         if status == 200:
             tag = f'"{hashlib.sha256(content + repr(headers).encode()).hexdigest()}"'
             headers |= {"ETag": tag, "Cache-Control": "private, max-age=60, s-maxage=60"}
-            headers |= {"Vary": "Accept, Authorization", "Content-Type": "application/json"}
+            headers |= {"Vary": "Accept, Authorization"}
             if self.headers["If-None-Match"] == tag:
                 status, content = 304, b""
+        headers |= {"Content-Type": "text/plain" if reply is content else "application/json"}
         github.calls.append((self.command, url.path, status))
         self.send_response(status)
         for name, value in (headers | {"Content-Length": len(content)}).items():

@@ -32,27 +32,17 @@ class StorageUnavailable(Unavailable):
     code = "storage_unavailable"
 
 
-class _CompiledQueries(LRUCache[Any, Any]):
-    """Compiling a query is slow, and SQLAlchemy would do it again for each engine's dialect."""
-
-    def get(self, key: Any, default: Any = None) -> Any:
-        return super().get(_without_dialect(key), default)
-
-    def __setitem__(self, key: Any, value: Any) -> None:
-        super().__setitem__(_without_dialect(key), value)
-
-
-def _without_dialect(key: tuple[object, ...]) -> tuple[object, ...]:
-    return tuple(part for part in key if not isinstance(part, sa.Dialect))
-
-
-_COMPILED = _CompiledQueries(2000)  # room for every query of every feature
+# Compiling a query is slow, and serves only the dialect that did it. So all engines share one.
+_DIALECT = sa.create_engine("sqlite://").dialect
+_COMPILED: LRUCache[Any, Any] = LRUCache(2000)  # room for every query of every feature
 
 
 def open_engine(path: Path, *, writable: bool, foreign_keys: bool = True) -> sa.Engine:
-    engine = sa.create_engine(
-        sa.URL.create("sqlite", database=str(path)),
-        connect_args={"timeout": LOCK_WAIT_SECONDS},
+    url = sa.URL.create("sqlite", database=str(path))
+    engine = sa.Engine(
+        sa.create_engine(url, connect_args={"timeout": LOCK_WAIT_SECONDS}).pool,
+        _DIALECT,
+        url,
         execution_options={"compiled_cache": _COMPILED},
         hide_parameters=True,  # they would put prompts and tokens into logged tracebacks
     )

@@ -47,5 +47,5 @@ def configure_logs(home: Home, level: str) -> None:
     )
     logging.basicConfig(handlers=[handler], level=level.upper(), force=True)
     logging.raiseExceptions = False  # a full disk loses log lines, nothing else
-    for chatty in ("alembic", "watchfiles", "httpx", "httpcore", "hishel", "uvicorn.error"):
+    for chatty in ("alembic", "watchfiles", "httpx2", "httpcore2", "uvicorn.error"):
         logging.getLogger(chatty).setLevel(logging.WARNING)

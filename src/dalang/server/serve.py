@@ -7,7 +7,6 @@ import json
 import os
 import signal
 import socket
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -68,8 +67,6 @@ def serve(
     production: bool = False,
 ) -> Restart | None:
     """Run until asked to stop. `host` and `port` default to the `[server]` settings."""
-    if warning := preflight.check_database_variables(home):
-        sys.stderr.write(f"Warning: {warning}\n")
     try:
         home.create()
     except OSError as error:

@@ -1,8 +1,12 @@
+import sys
+
 import pypdfium2
 import pytest
 
 from dalang.base.markdown import budget
+from dalang.base.markdown.downloads import to_pdf
 from dalang.base.markdown.rendering import as_written, to_html
+from dalang.core.errors import Conflict
 
 
 @pytest.mark.parametrize(
@@ -63,6 +67,12 @@ def test_downloads(server, tmp_path):
         assert not page.get_text_bounded(left=545).strip(), "text runs into the right margin"
     too_long = server.refusal("POST", "/markdown?download=pdf", text="a" * 1_000_001)
     assert too_long["status"] == 413
+
+
+async def test_a_pdf_names_the_extra_that_it_needs(monkeypatch):
+    monkeypatch.setitem(sys.modules, "typst", None)
+    with pytest.raises(Conflict, match=r"uv tool install '\.\[pdf\]'"):
+        await to_pdf(None, "Plan", "# Plan")
 
 
 @pytest.mark.parametrize("piece", ["- a\n", "*a* ", "\n"])

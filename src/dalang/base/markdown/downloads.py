@@ -2,6 +2,7 @@
 
 import asyncio
 import sys
+from importlib.util import find_spec
 from pathlib import PurePosixPath
 from typing import Annotated
 from urllib.parse import quote
@@ -10,7 +11,7 @@ from fastapi import Query, Response
 
 from dalang.base.markdown.names import SUFFIXES
 from dalang.core.app import App
-from dalang.core.errors import DalangError, TooLarge
+from dalang.core.errors import Conflict, DalangError, TooLarge
 from dalang.system import process
 
 LONGEST_FOR_PDF, _PDF_SECONDS, _PDFS_AT_ONCE = 1_000_000, 90, 2
@@ -37,6 +38,12 @@ async def as_download(app: App, download: str | None, name: str, text: str) -> R
 
 async def to_pdf(app: App, title: str, text: str) -> bytes:
     """In a process of its own, which can be given a deadline and gives its memory back."""
+    if find_spec("typst") is None:
+        raise Conflict(
+            "PDFs need the pdf extra. In Dalang's clone, run `uv tool install '.[pdf]'`, or "
+            "`pip install '.[pdf]'` if you installed it with pip. Or download it as Markdown.",
+            code="pdf_not_installed",
+        )
     if len(text) > LONGEST_FOR_PDF:
         raise TooLarge(
             f"A PDF can be made of up to {LONGEST_FOR_PDF:,} characters, and this document has "

@@ -50,7 +50,6 @@ def doctor(production: bool, as_json: bool) -> None:
         _home(home),
         _page(),
         _server(home),
-        *_database(home),
         *_config_and_agents(home, production),
     ]
     problems = [check.name for check in checks if check.state == "problem"]
@@ -106,16 +105,6 @@ def _server(home: Home) -> Check:
         detail = f"It runs version {status['version']}. Restart it: dalang stop && dalang open"
         return Check("server", "warning", detail)
     return Check("server", "ok", f"{status['url']} (pid {status['pid']})")
-
-
-def _database(home: Home) -> Iterator[Check]:
-    from dalang.server.preflight import check_database_variables
-
-    try:
-        if warning := check_database_variables(home):
-            yield Check("database", "warning", warning)
-    except DalangError as error:
-        yield Check("database", "problem", error.message)
 
 
 def _config_and_agents(home: Home, production: bool) -> Iterator[Check]:

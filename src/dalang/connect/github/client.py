@@ -1,118 +1,106 @@
-"""githubkit, with its failures in Dalang's words. This is slow to import: see `login.connect`."""
+"""GitHub's REST API through gidgethub, with its failures in Dalang's words."""
 
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Iterator
+from contextlib import aclosing, contextmanager, suppress
+from typing import Any
 
-import httpx
-from githubkit import GitHub, Response
-from githubkit.cache import MemCacheStrategy
-from githubkit.exception import RateLimitExceeded, RequestError, RequestFailed
-from githubkit.hishel import AsyncMemoryStorage
-from githubkit.throttling import LocalThrottler
+import httpx2
+from cachetools import TTLCache
+from gidgethub import GitHubException
+from gidgethub.httpx import GitHubAPI
 
 from dalang import __version__
 from dalang.connect.github.errors import GitHubAway, GitHubError, GitHubRefused
 
-if TYPE_CHECKING:
-    from githubkit_schemas.v2022_11_28.rest import RestNamespace
-
-J = TypeVar("J")
-T = TypeVar("T")
+Json = dict[str, Any]
 
 MOST_ITEMS = 3000
 _SECONDS = 30
 _AT_ONCE = 4
-_CACHED_SECONDS = 6 * 3600
+_CACHED_REPLIES, _CACHED_SECONDS = 5000, 6 * 3600
 _LEAST_REST_SECONDS = 1
 _UNSTATED_REST_SECONDS = 60
 _LARGEST_DOWNLOAD = 100 * 2**20
-
-
-class _ForgettingCache(MemCacheStrategy):
-    """Replies are kept for their ETags. githubkit's own cache would keep them for ever."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._replies = AsyncMemoryStorage(default_ttl=_CACHED_SECONDS, keep_unclosed=True)
-
-    async def get_async_hishel_storage(self) -> AsyncMemoryStorage:
-        return self._replies
+# The later version no longer names a pull request's merge commit.
+_API_VERSION = "2022-11-28"
 
 
 class Client:
-    """Replies are plain JSON: a generated model refuses any value newer than itself."""
+    """A `path` is relative to the API's address. No call is retried, so no POST goes twice."""
 
     def __init__(self, api_url: str, token: str) -> None:
-        shared: dict[str, Any] = {
-            "base_url": api_url,
-            "user_agent": f"Dalang/{__version__}",
-            "timeout": _SECONDS,
-            "ssl_verify": httpx.create_ssl_context(),
-            "throttler": LocalThrottler(_AT_ONCE),
-            "auto_retry": False,  # it would send a POST twice, and sleep through a rate limit
-        }
-        self._github = GitHub(token, cache_strategy=_ForgettingCache(), **shared)
-        self._uncached = GitHub(token, http_cache=False, **shared)
         self._api_url, self._token, self._resting_until = api_url, token, 0.0
-        # The later version of the API no longer names a pull request's merge commit.
-        self.rest: RestNamespace = self._github.rest("2022-11-28")
+        self._http = httpx2.AsyncClient(
+            base_url=api_url,
+            headers={"X-GitHub-Api-Version": _API_VERSION},
+            timeout=httpx2.Timeout(_SECONDS, pool=None),
+            limits=httpx2.Limits(max_connections=_AT_ONCE, max_keepalive_connections=0),
+            follow_redirects=True,  # one to another host gets no token
+            event_hooks={"response": [self._raise_refusal]},
+        )
+        self._github = GitHubAPI(
+            self._http,
+            f"Dalang/{__version__}",
+            oauth_token=token,
+            base_url=api_url,
+            cache=TTLCache(_CACHED_REPLIES, _CACHED_SECONDS),  # for ETags: a 304 costs no quota
+        )
 
-    async def one(self, request: Callable[[], Awaitable[Response[Any, J]]]) -> J:
-        async with self._translating():
-            return (await request()).json()
+    async def get(self, path: str) -> Any:
+        with self._translating():
+            return await self._github.getitem(path)
 
-    async def every(
-        self, request: Callable[..., Awaitable[Response[Any, list[T]]]], **arguments: object
-    ) -> list[T]:
-        return await self.every_within(request, list, **arguments)
+    async def post(self, path: str, **fields: object) -> Any:
+        with self._translating():
+            return await self._github.post(path, data=fields)
 
-    async def every_within(
-        self,
-        request: Callable[..., Awaitable[Response[Any, J]]],
-        items: Callable[[J], list[T]],
-        **arguments: object,
-    ) -> list[T]:
-        """All pages of a list that is part of each reply, up to `MOST_ITEMS`."""
-        found: list[T] = []
-        async with self._translating():
-            pages: AsyncIterator[T] = self._github.rest.paginate(
-                request, lambda reply: items(reply.json()), per_page=100, **arguments
-            )
-            async for item in pages:
-                found.append(item)
-                if len(found) == MOST_ITEMS:
-                    break
+    async def patch(self, path: str, **fields: object) -> Any:
+        with self._translating():
+            return await self._github.patch(path, data=fields)
+
+    async def every(self, path: str, within: str | None = None, **query: str) -> list[Json]:
+        """All pages of a list, or of the field `within` of each page, up to `MOST_ITEMS`."""
+        found: list[Json] = []
+        address = f"{path}?{httpx2.QueryParams(per_page=100, **query)}"
+        with self._translating():
+            async with aclosing(self._github.getiter(address, iterable_key=within)) as items:
+                async for item in items:
+                    found.append(item)
+                    if len(found) == MOST_ITEMS:
+                        break
         return found
 
     async def tail(self, path: str, size: int) -> str:
-        """The end of a download, such as a log. A redirect elsewhere gets no token."""
-        end, total = b"", 0
-        async with self._translating(), self._uncached as github:
-            async for chunk in (await github.arequest("GET", path, stream=True)).aiter_bytes():
-                end, total = (end + chunk)[-size:], total + len(chunk)
-                if total > _LARGEST_DOWNLOAD:
-                    return ""
+        """The end of a download, such as a log."""
+        end, total, login = b"", 0, {"Authorization": f"Bearer {self._token}"}
+        with self._translating():
+            async with self._http.stream("GET", path, headers=login) as reply:
+                async for chunk in reply.aiter_bytes():
+                    end, total = (end + chunk)[-size:], total + len(chunk)
+                    if total > _LARGEST_DOWNLOAD:
+                        return ""
         return end.decode(errors="replace")
 
-    @asynccontextmanager
-    async def _translating(self) -> AsyncIterator[None]:
+    @contextmanager
+    def _translating(self) -> Iterator[None]:
         if time.time() < self._resting_until:
             raise self._resting()
         try:
             yield
-        except RateLimitExceeded as limit:
-            raise self._rest(limit.retry_after.total_seconds()) from None
-        except RequestFailed as failure:
-            raise self._explained(failure.response) from None
-        except (RequestError, httpx.HTTPError) as error:
-            cause = type(getattr(error, "exc", error)).__name__
-            raise GitHubAway(f"Cannot reach {self._api_url} ({cause}).") from None
-        except ValueError:
-            raise GitHubAway(f"{self._api_url} does not answer as GitHub's API does.") from None
+        except httpx2.HTTPError as error:
+            raise GitHubAway(f"Cannot reach {self._api_url} ({type(error).__name__}).") from None
+        except (GitHubException, ValueError):
+            raise self._not_github() from None
 
-    def _explained(self, reply: Response[Any]) -> GitHubError:
+    async def _raise_refusal(self, reply: httpx2.Response) -> None:
+        if reply.is_error:
+            await reply.aread()
+            raise self._explained(reply)
+        if reply.is_success and "html" in reply.headers.get("content-type", ""):
+            raise self._not_github()  # such as a proxy's login page
+
+    def _explained(self, reply: httpx2.Response) -> GitHubError:
         status, words = reply.status_code, ""
         with suppress(ValueError, AttributeError, KeyError, TypeError):
             body = reply.json()
@@ -121,8 +109,13 @@ class Client:
             )
             words = ": ".join(filter(None, [body["message"], *details]))
         words = words.replace(self._token, "…")[:500] or f"HTTP {status}"
-        if status == 429 or (status == 403 and "rate limit" in words):
-            return self._rest(_UNSTATED_REST_SECONDS)
+        if status in (403, 429):
+            if wait := reply.headers.get("retry-after"):
+                return self._rest(float(wait))
+            if reply.headers.get("x-ratelimit-remaining") == "0":
+                return self._rest(float(reply.headers.get("x-ratelimit-reset", 0)) - time.time())
+            if status == 429 or "rate limit" in words:
+                return self._rest(_UNSTATED_REST_SECONDS)
         if status == 401:
             return GitHubAway(
                 "GitHub does not accept the token. Give another: `dalang github login`"
@@ -132,6 +125,9 @@ class Client:
         if status == 404:
             words = f"{reply.url.path} does not exist, or the token may not see it"
         return GitHubRefused(f"GitHub refused: {words.rstrip('.')}.", status)
+
+    def _not_github(self) -> GitHubAway:
+        return GitHubAway(f"{self._api_url} does not answer as GitHub's API does.")
 
     def _rest(self, seconds: float) -> GitHubAway:
         self._resting_until = time.time() + max(seconds, _LEAST_REST_SECONDS)

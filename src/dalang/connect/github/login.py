@@ -1,10 +1,10 @@
 """The token is sealed in a private file of the home, and is in no setting, reply or argument."""
 
-import asyncio
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from dalang.connect.github.client import Client
 from dalang.connect.github.errors import GitHubAway
 from dalang.connect.github.events import LoginChanged
 from dalang.connect.github.schemas import LoginOut, NewLogin
@@ -12,9 +12,6 @@ from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.home import write_private
 from dalang.core.vault import seal_for_file, unseal_from_file
-
-if TYPE_CHECKING:
-    from dalang.connect.github.client import Client
 
 
 class _Login(NamedTuple):
@@ -36,17 +33,8 @@ def _stored(app: App) -> _Login | None:
     return login._replace(token=token) if token else None
 
 
-def _clients(_app: App) -> dict[_Login, "Client"]:
+def _clients(_app: App) -> dict[_Login, Client]:
     return {}
-
-
-async def _new_client(api_url: str, token: str) -> "Client":
-    def make() -> "Client":
-        from dalang.connect.github.client import Client
-
-        return Client(api_url, token)
-
-    return await asyncio.to_thread(make)  # the import would stall every terminal
 
 
 def _required(app: App) -> _Login:
@@ -59,14 +47,13 @@ def api_url(app: App) -> str:
     return _required(app).api_url
 
 
-async def connect(app: App) -> "Client":
+def connect(app: App) -> Client:
     """One client for everything, so that all callers share its cache and its rate limit."""
     login = _required(app)
-    async with app.lock("github client"):
-        if login not in (clients := app.resource(_clients)):
-            clients.clear()
-            clients[login] = await _new_client(login.api_url, login.token)
-        return clients[login]
+    if login not in (clients := app.resource(_clients)):
+        clients.clear()
+        clients[login] = Client(login.api_url, login.token)
+    return clients[login]
 
 
 def show_login(app: App, actor: Actor) -> LoginOut:
@@ -78,8 +65,7 @@ def show_login(app: App, actor: Actor) -> LoginOut:
 async def log_in(app: App, actor: Actor, new: NewLogin) -> LoginOut:
     """A token is stored only once GitHub has accepted it."""
     actor.require_admin()
-    client = await _new_client(new.api_url, new.token)
-    user = await client.one(client.rest.users.async_get_authenticated)
+    user = await Client(new.api_url, new.token).get("/user")
     if not isinstance(user, dict) or "login" not in user:
         raise GitHubAway(f"{new.api_url} does not answer as GitHub's API does.")
     sealed = _Login(new.api_url, seal_for_file(app.home, new.token), user["login"])

@@ -1,8 +1,6 @@
 """Ask GitHub about each open pull request, until it is merged or closed."""
 
 import time
-from functools import partial
-from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
 
@@ -10,6 +8,7 @@ from dalang.base.notifications.models import Level
 from dalang.base.notifications.service import notify
 from dalang.base.projects.repository import Tip
 from dalang.base.prompts.untrusted import storable
+from dalang.connect.github.client import Json
 from dalang.connect.github.login import connect
 from dalang.connect.pulls.events import PullChanged
 from dalang.connect.pulls.models import Kind, NoteState, Pull, PullState
@@ -35,9 +34,6 @@ from dalang.work.landing import origin
 from dalang.work.landing.models import UNDER_WAY, LandingState
 from dalang.work.landing.service import call_off
 from dalang.work.landing.states import get_landing, look_at, set_state
-
-if TYPE_CHECKING:
-    from githubkit_schemas.v2022_11_28.types import PullRequestTypeForResponse as Remote
 
 
 def _last_looks(_app: App) -> dict[str, float]:
@@ -70,7 +66,7 @@ async def _look(app: App, task_id: str) -> None:
     try:
         if remote := await settle_if_ended(app, pull):
             known = await app.db.read(lambda uow: {n.key for n in get_pull(uow, pull.id).notes})
-            news = await Reader(await connect(app), pull, known).read(remote)
+            news = await Reader(connect(app), pull, known).read(remote)
             crash_point("pull.read")
             await app.db.write(_record_news, pull.id, news)
     except Unavailable:
@@ -80,11 +76,10 @@ async def _look(app: App, task_id: str) -> None:
     looks[task_id] = time.monotonic()
 
 
-async def settle_if_ended(app: App, pull: Pull) -> "Remote | None":
+async def settle_if_ended(app: App, pull: Pull) -> Json | None:
     """Returns GitHub's record of it if it is still open. The caller holds the lock."""
-    github, project = await connect(app), pull.task.project
-    asking = partial(github.rest.pulls.async_get, pull.owner, pull.repo, pull.number or 0)
-    remote = await github.one(asking)
+    github, project = connect(app), pull.task.project
+    remote: Json = await github.get(f"/repos/{pull.owner}/{pull.repo}/pulls/{pull.number}")
     if (target := remote["base"]["ref"]) != pull.target:
         await app.db.write(_retarget, pull.id, target)
     if remote["state"] == "open":

@@ -1,8 +1,5 @@
 """Push a landing that has passed verify, and open its pull request. Each step may be repeated."""
 
-from functools import partial
-from typing import TYPE_CHECKING
-
 import sqlalchemy as sa
 
 from dalang.base.projects.repository import Tip
@@ -29,9 +26,6 @@ from dalang.work.landing.models import UNDER_WAY, Destination, Landing, LandingS
 from dalang.work.landing.settings import LandingSettings
 from dalang.work.landing.states import get_landing, look_at, set_state
 
-if TYPE_CHECKING:
-    from githubkit_schemas.v2022_11_28.types import PullRequestSimpleTypeForResponse
-
 _LONGEST_TEXT = 20_000
 _MOST_PUSHES = 3
 
@@ -45,7 +39,7 @@ async def propose(app: App, landing: Landing) -> None:
 
 
 async def _propose(app: App, landing: Landing) -> None:
-    await connect(app)  # with no token, nothing is pushed either
+    connect(app)  # with no token, nothing is pushed either
     if earlier := await app.db.read(open_pull, landing.task_id):
         await settle_if_ended(app, earlier)
     pull = await app.db.write(_intend, landing.id, await repository_of(app, landing.task.project))
@@ -125,15 +119,9 @@ def _note_push(uow: UnitOfWork, pull_id: str, commit: str, landing_id: str) -> N
 
 async def _open(app: App, pull: Pull, landing: Landing) -> tuple[int, str | None]:
     """One that exists is adopted: ours from before a crash, or one that a person opened."""
-    github, task = await connect(app), landing.task
-    found: PullRequestSimpleTypeForResponse
-    for found in await github.every(
-        github.rest.pulls.async_list,
-        owner=pull.owner,
-        repo=pull.repo,
-        head=f"{pull.owner}:{pull.branch}",
-        state="all",
-    ):
+    github, task = connect(app), landing.task
+    pulls = f"/repos/{pull.owner}/{pull.repo}/pulls"
+    for found in await github.every(pulls, head=f"{pull.owner}:{pull.branch}", state="all"):
         is_ours = found["state"] == "open" or pull.mark in (found["body"] or "")
         if is_ours and found["head"]["ref"] == pull.branch:
             return found["number"], web_link(found["html_url"])
@@ -144,17 +132,13 @@ async def _open(app: App, pull: Pull, landing: Landing) -> tuple[int, str | None
         verified=landing.verified,
         task_id=task.id,
     )
-    made = await github.one(
-        partial(
-            github.rest.pulls.async_create,
-            pull.owner,
-            pull.repo,
-            title=task.title[:250],
-            head=pull.branch,
-            base=pull.target,
-            body=f"{description}\n\n{pull.mark}",
-            draft=app.settings.of(PullSettings).draft,
-        )
+    made = await github.post(
+        pulls,
+        title=task.title[:250],
+        head=pull.branch,
+        base=pull.target,
+        body=f"{description}\n\n{pull.mark}",
+        draft=app.settings.of(PullSettings).draft,
     )
     return made["number"], web_link(made["html_url"])
 

@@ -3,20 +3,12 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
-from typing import TYPE_CHECKING
 
 from dalang.base.prompts.untrusted import storable
+from dalang.connect.github.client import Client, Json
 from dalang.connect.github.errors import GitHubRefused
 from dalang.connect.pulls.models import Kind, Note, NoteState, Pull, Verdict
 from dalang.connect.pulls.schemas import Check, CheckState
-
-if TYPE_CHECKING:
-    from githubkit_schemas.v2022_11_28 import types
-
-    from dalang.connect.github.client import Client
-
-    User = types.SimpleUserTypeForResponse
 
 LONGEST_NOTE = 12_000
 _LOG_TAIL = 200_000
@@ -51,13 +43,13 @@ def web_link(url: str | None) -> str | None:
 
 
 class Reader:
-    def __init__(self, github: "Client", pull: Pull, known: set[str]) -> None:
-        self._github, self._rest, self._pull, self._known = github, github.rest, pull, known
-        self._repo = {"owner": pull.owner, "repo": pull.repo}
+    def __init__(self, github: Client, pull: Pull, known: set[str]) -> None:
+        self._github, self._pull, self._known = github, pull, known
+        self._repo = f"/repos/{pull.owner}/{pull.repo}"
         self._writers: dict[str, bool] = {}
         self._news = News()
 
-    async def read(self, remote: "types.PullRequestTypeForResponse") -> News:
+    async def read(self, remote: Json) -> News:
         head = remote["head"]["sha"]
         for read_checks in (self._read_check_runs, self._read_statuses):
             try:
@@ -71,10 +63,8 @@ class Reader:
         return self._news
 
     async def _read_check_runs(self, head: str) -> None:
-        listing = self._rest.checks.async_list_for_ref
-        for run in await self._github.every_within(
-            listing, lambda page: page["check_runs"], ref=head, **self._repo
-        ):
+        path = f"{self._repo}/commits/{head}/check-runs"
+        for run in await self._github.every(path, within="check_runs"):
             key, url, result = f"check:{run['id']}", run["html_url"], run["conclusion"]
             if result == "cancelled" and any(map(_CALLED_OFF.search, await self._marks_of(run))):
                 result = "skipped"
@@ -82,10 +72,8 @@ class Reader:
                 self._add(key, Kind.CHECK, run["name"], await self._output_of(run), url)
 
     async def _read_statuses(self, head: str) -> None:
-        listing = self._rest.repos.async_get_combined_status_for_ref
-        for status in await self._github.every_within(
-            listing, lambda page: page["statuses"], ref=head, **self._repo
-        ):
+        path = f"{self._repo}/commits/{head}/status"
+        for status in await self._github.every(path, within="statuses"):
             key, name, url = f"status:{status['id']}", status["context"], status["target_url"]
             if self._check(name, status["state"], url) and self._is_new_failure(key):
                 self._add(key, Kind.CHECK, name, status["description"] or "", url)
@@ -100,23 +88,22 @@ class Reader:
         self._news.failing.add(key)
         return key not in self._known
 
-    async def _marks_of(self, run: "types.CheckRunTypeForResponse") -> list[str]:
+    async def _marks_of(self, run: Json) -> list[str]:
         if not run["output"]["annotations_count"]:
             return []
-        listing = partial(self._rest.checks.async_list_annotations, per_page=_MOST_ANNOTATIONS)
-        pull = self._pull
-        marks = await self._github.one(partial(listing, pull.owner, pull.repo, run["id"]))
+        path = f"{self._repo}/check-runs/{run['id']}/annotations?per_page={_MOST_ANNOTATIONS}"
+        marks = await self._github.get(path)
         return [f"{m['path']}:{m['start_line']}: {m['message']}" for m in marks]
 
-    async def _output_of(self, run: "types.CheckRunTypeForResponse") -> str:
-        owner, repo, output = self._pull.owner, self._pull.repo, run["output"]
+    async def _output_of(self, run: Json) -> str:
+        output = run["output"]
         ending = _CANCELLED if run["conclusion"] == "cancelled" else None
         parts = [ending, output["title"], output["summary"], output["text"]]
         parts += await self._marks_of(run)
         said, log = "\n".join(filter(None, parts))[: LONGEST_NOTE // 2], ""
         if run["app"] and run["app"].get("slug") == "github-actions":
             with suppress(GitHubRefused):  # it has expired, or the token may not read it
-                path = f"/repos/{owner}/{repo}/actions/jobs/{run['id']}/logs"
+                path = f"{self._repo}/actions/jobs/{run['id']}/logs"
                 log = _LOG_NOISE.sub("", await self._github.tail(path, _LOG_TAIL))
         # After its last error, a job only tidies up.
         before, error, after = log.rpartition("##[error]")
@@ -125,10 +112,7 @@ class Reader:
 
     async def _read_reviews(self) -> set[int]:
         """Returns the ids of those that are still being written."""
-        listing, number = self._rest.pulls.async_list_reviews, self._pull.number
-        reviews: list[types.PullRequestReviewTypeForResponse] = await self._github.every(
-            listing, pull_number=number, **self._repo
-        )
+        reviews = await self._github.every(f"{self._repo}/pulls/{self._pull.number}/reviews")
         standing: dict[str, str] = {}
         for review in reviews:
             user, state, key = review["user"], review["state"], f"review:{review['id']}"
@@ -143,10 +127,7 @@ class Reader:
         return {review["id"] for review in reviews if review["state"] == "PENDING"}
 
     async def _read_line_comments(self, unsubmitted: set[int]) -> None:
-        comments: list[types.PullRequestReviewCommentTypeForResponse] = await self._github.every(
-            self._rest.pulls.async_list_review_comments, pull_number=self._pull.number, **self._repo
-        )
-        for each in comments:
+        for each in await self._github.every(f"{self._repo}/pulls/{self._pull.number}/comments"):
             if each["pull_request_review_id"] in unsubmitted:
                 continue
             key, line = f"line:{each['id']}", each.get("line") or each.get("original_line")
@@ -154,15 +135,12 @@ class Reader:
                 note.place = storable(each["path"][:500]) + (f":{line}" if line else "")
 
     async def _read_discussion(self) -> None:
-        comments: list[types.IssueCommentTypeForResponse] = await self._github.every(
-            self._rest.issues.async_list_comments, issue_number=self._pull.number, **self._repo
-        )
-        for each in comments:
+        for each in await self._github.every(f"{self._repo}/issues/{self._pull.number}/comments"):
             key = f"comment:{each['id']}"
             await self._comment(key, each["user"], each.get("body"), each["html_url"])
 
     async def _comment(
-        self, key: str, user: "User | None", text: str | None, url: str
+        self, key: str, user: Json | None, text: str | None, url: str
     ) -> Note | None:
         if key in self._known or not (text and text.strip()):
             return None
@@ -171,15 +149,13 @@ class Reader:
             _hold(note, "Its author has no write access.")
         return note
 
-    async def _may_write(self, user: "User") -> bool:
+    async def _may_write(self, user: Json) -> bool:
         """A comment's `author_association` does not say: a member may have read access only."""
         if (login := user["login"]) not in self._writers:
             self._writers[login] = False
-            asking = self._rest.repos.async_get_collaborator_permission_level
             if user["type"] == "User":
                 with suppress(GitHubRefused):
-                    pull = self._pull
-                    found = await self._github.one(partial(asking, pull.owner, pull.repo, login))
+                    found = await self._github.get(f"{self._repo}/collaborators/{login}/permission")
                     self._writers[login] = found["permission"] in ("admin", "write")
         return self._writers[login]
 

@@ -46,7 +46,7 @@ class TelegramStranger(Output):
 
 class TelegramOut(Output):
     bot_token: Origin | None
-    """Where it comes from. The environment is deprecated."""
+    """Where it comes from."""
     agent_token: Origin | None
     allowed_user_ids: list[int]
     chat_id: int

@@ -24,7 +24,6 @@ from dalang.core.settings import Change, SettingChanged
 from dalang.core.unit_of_work import UnitOfWork
 
 _BOT_TOKEN = re.compile(r"\d{5,}:[\w-]{30,}", re.ASCII)
-_DEPRECATED = "A token comes from the environment, which is deprecated. Store it here instead."
 
 
 async def show(app: App, actor: Actor) -> TelegramOut:
@@ -38,7 +37,7 @@ def _view(uow: UnitOfWork, live: connection.Connection) -> TelegramOut:
         uow.settings.origin(TelegramSettings, key) if getattr(settings, key) else None
         for key in ("bot_token", "agent_token")
     )
-    warning = _DEPRECATED if "environment" in (bot, agent) else None
+    warning = None
     if agent:
         try:
             check_agent_token(uow, settings.agent_token)

@@ -6,6 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
+import httpx2
+from standardwebhooks import Webhook as Signer
+
 from dalang import __version__
 from dalang.connect.webhooks import addresses
 from dalang.connect.webhooks.models import Delivery, Webhook
@@ -29,9 +32,6 @@ def _trust() -> ssl.SSLContext:
 
 
 async def post(app: App, webhook: Webhook, delivery: Delivery) -> Result:
-    import httpx
-    from standardwebhooks import Webhook as Signer
-
     if (secret := unseal(app.home, webhook.sealed_secret)) is None:
         return Result(problem="Its secret was sealed with another key. Give it a new secret.")
     now = app.clock()
@@ -47,9 +47,9 @@ async def post(app: App, webhook: Webhook, delivery: Delivery) -> Result:
             status = await _request(webhook, headers, delivery.body)
     except addresses.AddressRefused as refusal:
         return Result(problem=refusal.message)
-    except (TimeoutError, httpx.TimeoutException):
+    except (TimeoutError, httpx2.TimeoutException):
         return Result(problem="It did not answer in time.")
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
+    except (httpx2.HTTPError, httpx2.InvalidURL) as error:
         cause = str(error)[:200].rstrip(".") or "it hung up"
         return Result(problem=f"It could not be reached: {cause}.")
     if 200 <= status < 300:
@@ -60,16 +60,14 @@ async def post(app: App, webhook: Webhook, delivery: Delivery) -> Result:
 
 async def _request(webhook: Webhook, headers: dict[str, str], body: str) -> int:
     """The name goes only into `Host` and TLS, so that no second lookup can lead elsewhere."""
-    import httpx
-
-    url = httpx.URL(webhook.url)
-    host, timeout = url.raw_host.decode(), httpx.Timeout(None, connect=_CONNECT_SECONDS)
+    url = httpx2.URL(webhook.url)
+    host, timeout = url.raw_host.decode(), httpx2.Timeout(None, connect=_CONNECT_SECONDS)
     *earlier, last = await addresses.checked_addresses(host, webhook.allowed_networks)
     # A transport, not a client: it follows no redirect or proxy, and logs no address.
-    async with httpx.AsyncHTTPTransport(verify=_trust()) as transport:
+    async with httpx2.AsyncHTTPTransport(verify=_trust()) as transport:
 
         async def to(address: str) -> int:
-            request = httpx.Request(
+            request = httpx2.Request(
                 "POST",
                 url.copy_with(host=address),
                 headers=headers | {"Host": url.netloc.decode()},
@@ -81,6 +79,6 @@ async def _request(webhook: Webhook, headers: dict[str, str], body: str) -> int:
             return reply.status_code
 
         for address in earlier:
-            with suppress(httpx.ConnectError, httpx.ConnectTimeout):
+            with suppress(httpx2.ConnectError, httpx2.ConnectTimeout):
                 return await to(address)
         return await to(last)

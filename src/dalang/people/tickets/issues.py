@@ -3,12 +3,12 @@
 import time
 from collections.abc import Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
 
 from dalang.base.projects.service import get_project
 from dalang.base.prompts.untrusted import visible
+from dalang.connect.github.client import Json
 from dalang.connect.github.errors import GitHubAway
 from dalang.connect.github.events import LoginChanged
 from dalang.connect.github.login import connect
@@ -25,9 +25,6 @@ from dalang.people.tickets.filing import announce, file_ticket, index
 from dalang.people.tickets.models import Desk, Ticket, TicketKind, TicketState
 from dalang.people.tickets.schemas import LONGEST_TEXT, DeskOut
 from dalang.people.tickets.settings import TicketSettings
-
-if TYPE_CHECKING:
-    from githubkit_schemas.v2022_11_28.types import IssueTypeForResponse as Issue
 
 _CUT = "\n\n[The rest is on GitHub.]"
 _LONGEST_TITLE = 256
@@ -89,20 +86,14 @@ async def _look(app: App, project_id: str) -> None:
 
 async def _read(app: App, desk: Desk) -> None:
     """While nothing changes the address stays the same, so GitHub answers 304 at no cost."""
-    where, github = await repository_of(app, desk.project), await connect(app)
+    where, github = await repository_of(app, desk.project), connect(app)
     repository = "/".join(where).lower()
     since = desk.read_until if desk.repository == repository else None
-    wanted: dict[str, object] = {"state": "all", "since": since} if since else {"state": "open"}
+    wanted = {"state": "all", "since": since.isoformat()} if since else {"state": "open"}
     wanted |= {"labels": desk.label} if desk.label else {}
     # Latest change first: an issue that changes between two pages then shifts none out of sight.
-    found: list[Issue] = await github.every(
-        github.rest.issues.async_list_for_repo,
-        owner=where.owner,
-        repo=where.name,
-        sort="updated",
-        direction="desc",
-        **wanted,
-    )
+    path = f"/repos/{where.owner}/{where.name}/issues"
+    found = await github.every(path, sort="updated", direction="desc", **wanted)
     try:
         until = max((datetime.fromisoformat(each["updated_at"]) for each in found), default=since)
         by_number = {each["number"]: each for each in found if "pull_request" not in each}
@@ -115,7 +106,7 @@ async def _read(app: App, desk: Desk) -> None:
         await app.db.write(_record_progress, desk, repository, until)
 
 
-def _take(uow: UnitOfWork, project_id: str, repository: str, issues: Sequence["Issue"]) -> None:
+def _take(uow: UnitOfWork, project_id: str, repository: str, issues: Sequence[Json]) -> None:
     desk = uow.session.get_one(Desk, project_id)
     ours = sa.select(Ticket).filter_by(project_id=project_id, repository=repository)
     ours = ours.where(Ticket.issue.in_([issue["number"] for issue in issues]))
@@ -137,7 +128,7 @@ def _take(uow: UnitOfWork, project_id: str, repository: str, issues: Sequence["I
                 announce(uow, ticket)
 
 
-def _facts(issue: "Issue") -> dict[str, object]:
+def _facts(issue: Json) -> dict[str, object]:
     labels = [each if isinstance(each, str) else each.get("name") for each in issue["labels"]]
     labels.append(kind["name"] if (kind := issue.get("type")) else None)
     is_bug = "bug" in (label.casefold() for label in labels if label)

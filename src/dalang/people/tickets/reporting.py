@@ -1,7 +1,6 @@
 """Tell a GitHub issue that its fix has landed or was reverted, and close or reopen it."""
 
-from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
@@ -18,9 +17,6 @@ from dalang.people.tickets.filing import announce
 from dalang.people.tickets.models import OnLanding, Ticket
 from dalang.work.tasks.models import Task
 from dalang.work.tasks.schemas import LandingSummary
-
-if TYPE_CHECKING:
-    from githubkit_schemas.v2022_11_28.types import IssueCommentTypeForResponse as Comment
 
 
 class _Report(NamedTuple):
@@ -66,25 +62,23 @@ async def _report(app: App, ticket_id: str) -> None:
 
 async def _tell(app: App, report: _Report) -> None:
     """The comment has a hidden mark, so that a step which is repeated finds it."""
-    github, (owner, name) = await connect(app), report.repository.split("/")
-    issues, landing, issue = github.rest.issues, report.landing, (owner, name, report.issue)
-    comments: list[Comment] = await github.every(
-        issues.async_list_comments, owner=owner, repo=name, issue_number=report.issue
-    )
+    github, landing = connect(app), report.landing
+    issue = f"/repos/{report.repository}/issues/{report.issue}"
+    comments = await github.every(f"{issue}/comments")
     said = "\n".join(comment.get("body") or "" for comment in comments)
     mark = f"<!-- dalang landing {landing.id} -->"
     words = f"A fix has landed on `{landing.target}` in {landing.commit}."
-    change = partial(issues.async_update, *issue, state="closed", state_reason="completed")
+    change = {"state": "closed", "state_reason": "completed"}
     if landing.state == "reverted":
         if mark not in said:
             return  # there is nothing to take back
         mark = f"<!-- dalang revert {landing.id} -->"
         words = f"The fix in {landing.commit} was reverted, and is no longer on `{landing.target}`."
-        change = partial(issues.async_update, *issue, state="open", state_reason="reopened")
+        change = {"state": "open", "state_reason": "reopened"}
     if mark not in said:
-        await github.one(partial(issues.async_create_comment, *issue, body=f"{words}\n\n{mark}"))
+        await github.post(f"{issue}/comments", body=f"{words}\n\n{mark}")
     if report.closes:
-        await github.one(change)
+        await github.patch(issue, **change)
 
 
 def _record(uow: UnitOfWork, ticket_id: str, problem: str | None, is_still_due: bool) -> None:

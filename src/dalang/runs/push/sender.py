@@ -3,6 +3,7 @@
 import base64
 import re
 import threading
+import time
 from urllib.parse import urlsplit
 
 from dalang.core.errors import InvalidInput, Unavailable
@@ -12,7 +13,7 @@ from dalang.runs.push.schemas import Notice
 
 KEY_FILE = "push.key"
 KEPT_SECONDS = 24 * 3600
-_SECONDS = 10
+_SECONDS, _SIGNED_SECONDS = 10, 12 * 3600
 _NOBODY = "mailto:dalang@example.com"
 _making_key = threading.Lock()
 
@@ -33,8 +34,7 @@ def check_browser_key(p256dh: str) -> None:
     from cryptography.hazmat.primitives.asymmetric.ec import SECP256R1, EllipticCurvePublicKey
 
     try:
-        point = base64.urlsafe_b64decode(f"{p256dh}=")
-        EllipticCurvePublicKey.from_encoded_point(SECP256R1(), point)
+        EllipticCurvePublicKey.from_encoded_point(SECP256R1(), _decoded(p256dh))
     except ValueError:
         raise InvalidInput("p256dh is not a P-256 public key. Subscribe again.") from None
 
@@ -47,29 +47,30 @@ def contact(public_url: str) -> str:
 
 def post(home: Home, sender: str, to: Subscription, notice: Notice) -> int:
     """The push service's HTTP status."""
-    import requests
+    import http_ece
+    import httpx2
+    from cryptography.hazmat.primitives.asymmetric.ec import SECP256R1, generate_private_key
     from py_vapid import Vapid
-    from pywebpush import WebPushException, webpush
 
-    with requests.Session() as session:
-        session.max_redirects = 0
-        try:
-            reply = webpush(
-                {"endpoint": to.endpoint, "keys": {"p256dh": to.p256dh, "auth": to.auth}},
-                notice.model_dump_json(),
-                vapid_private_key=Vapid.from_pem(_private_key(home)),
-                vapid_claims={"sub": sender},
-                ttl=KEPT_SECONDS,
-                headers={"Urgency": "high"},
-                timeout=_SECONDS,
-                requests_session=session,
-            )
-        except WebPushException as refusal:
-            reply = refusal.response
-        except requests.RequestException as error:  # its text holds the endpoint, a secret
-            raise Unavailable(f"Cannot reach the push service: {type(error).__name__}.") from None
-    assert isinstance(reply, requests.Response)
-    return reply.status_code
+    body = http_ece.encrypt(
+        notice.model_dump_json().encode(),
+        private_key=generate_private_key(SECP256R1()),
+        dh=_decoded(to.p256dh),
+        auth_secret=_decoded(to.auth),
+        version="aes128gcm",
+    )
+    audience = "{0.scheme}://{0.netloc}".format(urlsplit(to.endpoint))
+    claims = {"sub": sender, "aud": audience, "exp": int(time.time()) + _SIGNED_SECONDS}
+    headers = {"Content-Encoding": "aes128gcm", "TTL": str(KEPT_SECONDS), "Urgency": "high"}
+    headers |= Vapid.from_pem(_private_key(home)).sign(claims)
+    try:
+        return httpx2.post(to.endpoint, content=body, headers=headers, timeout=_SECONDS).status_code
+    except (httpx2.HTTPError, httpx2.InvalidURL) as error:  # its text holds the endpoint, a secret
+        raise Unavailable(f"Cannot reach the push service: {type(error).__name__}.") from None
+
+
+def _decoded(key: str) -> bytes:
+    return base64.urlsafe_b64decode(f"{key}==")
 
 
 def _private_key(home: Home) -> bytes:

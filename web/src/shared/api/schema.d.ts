@@ -14408,7 +14408,7 @@ export interface components {
         TelegramOut: {
             /**
              * Bot Token
-             * @description Where it comes from. The environment is deprecated.
+             * @description Where it comes from.
              */
             bot_token: ("config" | "environment" | "default") | null;
             /** Agent Token */
