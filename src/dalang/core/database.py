@@ -33,7 +33,8 @@ class StorageUnavailable(Unavailable):
 
 
 # Compiling a query is slow, and serves only the dialect that did it. So all engines share one.
-_DIALECT = sa.create_engine("sqlite://").dialect
+with sa.create_engine("sqlite://", poolclass=sa.NullPool).connect() as _first:
+    _DIALECT = _first.dialect  # connecting has told it SQLite's version
 _COMPILED: LRUCache[Any, Any] = LRUCache(2000)  # room for every query of every feature
 
 
