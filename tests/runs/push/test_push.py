@@ -32,7 +32,7 @@ def signed_in(server: Server) -> httpx.Client:
 def test_questions_and_failures_reach_each_signed_in_browser(
     service: PushService, new_server: Server, repo: Repo
 ) -> None:
-    new_server.env["REQUESTS_CA_BUNDLE"] = str(service.certificate)
+    new_server.env["SSL_CERT_FILE"] = str(service.certificate)
     new_server.configure(server={"public_url": "https://desk.example.com:8443"})
     server = new_server.start()
     browsers = {device: signed_in(server) for device in DEVICES}
