@@ -6,8 +6,7 @@ from datetime import UTC, datetime
 from hypothesis import assume, example, given
 from hypothesis import strategies as st
 
-from dalang.agents.base import InputBox, Screen
-from dalang.agents.screen import read_input_box
+from dalang.agents.terminal.screen import InputBox, Screen, read_input_box
 from dalang.automation.lead.cases import Case, Option
 from dalang.automation.lead.models import Action, Decision, Result, Source
 from dalang.automation.lead.verdicts import Verdict, judge

@@ -17,11 +17,12 @@ from typing import Any, TypeVar
 import psutil
 import tomlkit
 
-from dalang.agents.base import InputBox, Json, LaunchRequest, PermissionMode, Screen
+from dalang.agents.base import LaunchRequest, PermissionMode
+from dalang.agents.hooks import Json
 from dalang.agents.reach import Reach
 from dalang.agents.registry import make_adapter
-from dalang.agents.screen import plain_lines
 from dalang.agents.signals import Asked, PermissionAsked, Report, Route, Signal, TurnEnded
+from dalang.agents.terminal.screen import InputBox, Screen, plain_lines
 from dalang.base.sandbox.views import to_commit_in
 from dalang.system.sandbox_view import Access, View
 from tests.support.agent_homes import make_agent_home
@@ -119,12 +120,14 @@ class Rig:
             *("new-session", "-d", "-x", "120", "-y", "40", "-c", str(request.cwd)),
             *("sh", str(script)),
         )
-        if launch.typed:
-            await self.until(lambda: self.adapter.input_box(self.screen()) is InputBox.EMPTY)
-            self.tmux("load-buffer", "-", ";", "paste-buffer", "-p", "-r", stdin=launch.typed)
-            await self.until(lambda: self.adapter.input_box(self.screen()) is InputBox.FILLED)
+        if launch.first_prompt:
+            await self.until(lambda: self.adapter.tui.input_box(self.screen()) is InputBox.EMPTY)
+            self.tmux(
+                "load-buffer", "-", ";", "paste-buffer", "-p", "-r", stdin=launch.first_prompt
+            )
+            await self.until(lambda: self.adapter.tui.input_box(self.screen()) is InputBox.FILLED)
             await self.press_until(
-                "Enter", lambda: self.adapter.input_box(self.screen()) is not InputBox.FILLED
+                "Enter", lambda: self.adapter.tui.input_box(self.screen()) is not InputBox.FILLED
             )
 
     def kill(self) -> None:
@@ -187,7 +190,7 @@ class Rig:
 
     async def take_hook(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         payload = json.loads(await reader.read())
-        hook = Hook(payload, self.adapter.read_hook(payload))
+        hook = Hook(payload, self.adapter.hooks.read(payload))
         self.hooks.append(hook)
         reply = self.respond(hook)
         if reply or getattr(hook.report.signal, "route", None) is not Route.REPLY:

@@ -4,8 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from dalang.agents.base import InputBox, PermissionMode
+from dalang.agents.base import PermissionMode
+from dalang.agents.hooks import Answer
 from dalang.agents.signals import Asked, PromptSubmitted, ToolFinished, TurnEnded
+from dalang.agents.terminal.screen import InputBox
 from dalang.system.sandbox_view import Access
 from tests.agents.rig import Rig
 from tests.support.agent_homes import DUMMY_KEY
@@ -50,7 +52,9 @@ async def test_chained_questions_take_free_text_and_esc_shows_in_the_state(claud
 
     hook = await claude.next_hook(Asked)
     assert [part.multiple for part in hook.report.signal.parts] == [True, False]
-    hook.reply.set_result(claude.adapter.answer_reply(hook.payload, ["Ham, Leek", "my own words"]))
+    hook.reply.set_result(
+        claude.adapter.hooks.write(hook.payload, Answer(["Ham, Leek", "my own words"]))
+    )
     finished = (await claude.next_hook(ToolFinished)).report.signal
     assert finished.answers == ("Ham, Leek", "my own words")
     assert finished.fingerprint == hook.report.signal.fingerprint
@@ -58,9 +62,9 @@ async def test_chained_questions_take_free_text_and_esc_shows_in_the_state(claud
     conversation = (await claude.next_hook(Asked)).report.conversation_id
     assert claude.model.saw("my own words")
     await claude.until(lambda: claude.shows("1. Yes"))
-    assert not claude.adapter.is_idle(conversation)
+    assert not claude.adapter.tui.is_idle(conversation)
     claude.tmux("send-keys", "Escape")
-    await claude.until(lambda: claude.adapter.is_idle(conversation))
+    await claude.until(lambda: claude.adapter.tui.is_idle(conversation))
 
 
 async def test_a_failure_of_the_model_service_ends_the_turn_with_an_error(claude: Rig) -> None:
@@ -80,11 +84,11 @@ async def test_a_hint_in_the_input_box_is_no_draft_but_text_behind_the_cursor_is
         "load-buffer", "-", ";", "paste-buffer", "-p", ";", "send-keys", "Enter", stdin="Hi"
     )
     await claude.until(lambda: claude.shows("edit queued messages"))
-    assert claude.adapter.input_box(claude.screen()) is InputBox.EMPTY
+    assert claude.adapter.tui.input_box(claude.screen()) is InputBox.EMPTY
 
     claude.tmux("send-keys", "draft", "Home")
     await claude.until(lambda: claude.shows("draft") and claude.screen().cursor_x == 2)
-    assert claude.adapter.input_box(claude.screen()) is InputBox.FILLED
+    assert claude.adapter.tui.input_box(claude.screen()) is InputBox.FILLED
     done.set()
 
 

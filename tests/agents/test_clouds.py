@@ -18,7 +18,7 @@ def needs(tmp_path):
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name).write_text(text)
         adapter = make_adapter(kind, kind, [], {"HOME": str(tmp_path), **env})
-        return adapter.needs(Path("/inside"), personal=False)
+        return adapter.confinement.needs(Path("/inside"), personal=False)
 
     return needs
 

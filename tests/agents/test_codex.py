@@ -2,9 +2,10 @@ from dataclasses import replace
 
 import pytest
 
-from dalang.agents.base import PermissionMode, Screen
+from dalang.agents.base import PermissionMode
 from dalang.agents.registry import make_adapter
 from dalang.agents.signals import Asked, PermissionAsked, Route, ToolFinished, TurnInterrupted
+from dalang.agents.terminal.screen import Screen
 from tests.agents.rig import Rig
 
 
@@ -36,13 +37,13 @@ async def test_a_superseded_model_starts_and_its_blocking_question_is_read(codex
 
     asked = (await codex.next_hook(Asked)).report.signal
     assert asked.route is Route.KEYS
-    await codex.until(lambda: codex.adapter.showing_dialog(codex.screen(), [asked]) == 0)
+    await codex.until(lambda: codex.adapter.tui.showing_dialog(codex.screen(), [asked]) == 0)
     finished = (await codex.press_for_hook("2", ToolFinished)).report.signal
     assert (finished.fingerprint, finished.answers) == (asked.fingerprint, ("Blue",))
 
     await codex.next_hook(Asked)
     await codex.until(lambda: codex.shows("unanswered"))
-    await codex.press_for_hook(codex.adapter.dialog_key(allow=False), TurnInterrupted)
+    await codex.press_for_hook(codex.adapter.tui.dialog_key(allow=False), TurnInterrupted)
     assert 'model = "gpt-5.5"' in config.read_text()
     assert "trust" not in config.read_text()
 
@@ -52,7 +53,7 @@ async def test_a_prompt_too_long_to_type_is_pointed_to(codex: Rig) -> None:
     prompt = codex.request.folder / "long.md"
     prompt.write_text("é" * 500_001)
     launch = await codex.adapter.prepare(replace(codex.request, prompt_file=prompt))
-    assert f"in the file {prompt}" in launch.typed
+    assert f"in the file {prompt}" in launch.first_prompt
 
 
 @pytest.mark.slow
@@ -68,7 +69,7 @@ def test_of_two_queued_dialogs_a_key_goes_only_to_the_one_that_shows() -> None:
 
     def showing(*commands: str) -> int | None:
         queued = [PermissionAsked("Bash", "", "", "", command) for command in commands]
-        return adapter.showing_dialog(screen, queued)
+        return adapter.tui.showing_dialog(screen, queued)
 
     assert showing("rm a", "rm a b", "rm c") == 1
     assert showing("rm c", "rm d") is None

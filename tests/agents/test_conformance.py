@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from dalang.agents.base import InputBox, Json, PermissionMode
+from dalang.agents.base import PermissionMode
+from dalang.agents.hooks import ContinueTurn, Decide, Json, RefuseTool
 from dalang.agents.registry import make_adapter
 from dalang.agents.signals import (
     Asked,
@@ -16,6 +17,7 @@ from dalang.agents.signals import (
     ToolStarted,
     TurnEnded,
 )
+from dalang.agents.terminal.screen import InputBox, as_plain_words
 from tests.agents.rig import Hook, Rig
 from tests.support.agent_steps import PHASE_DONE, ask_user, touch_with_permission, write_file
 
@@ -79,7 +81,7 @@ async def test_ask_mode_asks_before_an_edit_but_not_before_a_question(rig: Rig) 
     assert not file.exists()
 
     await rig.until(lambda: rig.shows("1. Yes"))
-    assert rig.adapter.input_box(rig.screen()) is InputBox.UNSEEN
+    assert rig.adapter.tui.input_box(rig.screen()) is InputBox.UNSEEN
     await rig.press_until("1", file.exists)
     finished = [(await rig.next_hook(ToolFinished)).report.signal for _ in range(2)]
     assert finished[1] == ToolFinished(asked.tool, asked.summary, asked.fingerprint)
@@ -105,11 +107,11 @@ async def test_replies_decide_tools_and_continue_the_turn(rig: Rig) -> None:
     def respond(hook: Hook) -> Json:
         match hook.report.signal:
             case ToolStarted(summary=summary) if "forbidden" in summary:
-                return rig.adapter.deny_tool_reply("That file is not yours.")
+                return rig.adapter.hooks.write(hook.payload, RefuseTool("That file is not yours."))
             case PermissionAsked():
-                return rig.adapter.permission_reply(hook.payload, allow=True)
+                return rig.adapter.hooks.write(hook.payload, Decide(allow=True))
             case TurnEnded() if not allowed.exists():
-                return rig.adapter.continue_turn_reply("One more thing.")
+                return rig.adapter.hooks.write(hook.payload, ContinueTurn("One more thing."))
         return {}
 
     rig.respond = respond
@@ -133,7 +135,7 @@ async def test_a_killed_conversation_resumes_in_another_folder(rig: Rig) -> None
 
     await rig.start(None, resume=first.conversation_id, cwd=moved)
     await rig.until(lambda: rig.shows("walrus"))
-    await rig.until(lambda: rig.adapter.input_box(rig.screen()) is InputBox.EMPTY)
+    await rig.until(lambda: rig.adapter.tui.input_box(rig.screen()) is InputBox.EMPTY)
     assert len(rig.model.requests) == 1
     rig.kill()
 
@@ -151,11 +153,9 @@ async def test_pasted_text_reaches_the_model_whatever_it_looks_like(rig: Rig) ->
     await rig.next_hook(PromptSubmitted)
     for text in ("/status", "!touch ran", "exit", "ends in \\", "see @no", "costs $5"):
         await rig.finish_turn_unasked()
-        await rig.until(lambda: rig.adapter.input_box(rig.screen()) is InputBox.EMPTY)
-        rig.tmux(
-            "load-buffer", "-", ";", "paste-buffer", "-p", stdin=rig.adapter.as_plain_words(text)
-        )
-        await rig.until(lambda: rig.adapter.input_box(rig.screen()) is InputBox.FILLED)
+        await rig.until(lambda: rig.adapter.tui.input_box(rig.screen()) is InputBox.EMPTY)
+        rig.tmux("load-buffer", "-", ";", "paste-buffer", "-p", stdin=as_plain_words(text))
+        await rig.until(lambda: rig.adapter.tui.input_box(rig.screen()) is InputBox.FILLED)
         rig.tmux("send-keys", "Enter")
         assert text in (await rig.next_hook(PromptSubmitted)).payload["prompt"]
     assert not (rig.worktree / "ran").exists()

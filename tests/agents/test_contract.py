@@ -4,8 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from dalang.agents.base import Adapter, InputBox, Json, Screen
+from dalang.agents.base import Adapter
+from dalang.agents.hooks import Json
 from dalang.agents.registry import ADAPTERS, make_adapter
+from dalang.agents.terminal.screen import InputBox, Screen
 from dalang.core.errors import InvalidInput
 
 VERSIONED = [kind for kind, adapter in ADAPTERS.items() if adapter.tested_version]
@@ -41,15 +43,20 @@ async def test_a_missing_program_is_named_with_a_remedy(adapter: Adapter) -> Non
     ],
 )
 def test_an_unknown_or_malformed_hook_says_nothing(adapter: Adapter, payload: Json) -> None:
-    assert adapter.read_hook(payload).signal is None
+    assert adapter.hooks.read(payload).signal is None
 
 
 def test_when_unsure_it_claims_nothing(adapter: Adapter, tmp_path: Path) -> None:
     assert not adapter.can_resume("some-id", str(tmp_path / "gone.jsonl"))
     assert not adapter.can_resume("some-id", None)
-    assert not adapter.is_idle("some-id")
+
+
+@pytest.mark.parametrize("kind", ["claude", "codex"])
+def test_a_tui_that_is_unsure_claims_nothing(kind: str, tmp_path: Path) -> None:
+    tui = make_adapter("mine", kind, [], {"HOME": str(tmp_path)}).tui
+    assert not tui.is_idle("some-id")
     for screen in (Screen([], 0, 0, True), Screen(["$ half a line"], 13, 0, True)):
-        assert adapter.input_box(screen) is InputBox.UNSEEN
+        assert tui.input_box(screen) is InputBox.UNSEEN
 
 
 @pytest.mark.parametrize("kind", VERSIONED)

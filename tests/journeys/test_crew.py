@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from dalang.agents.codex.records import context_percent
+from dalang.agents.codex.records import CodexRecords
 from dalang.crew import context
 from dalang.runs.runs.service import get_run
 from tests.support.agent_steps import write_file
@@ -77,7 +77,7 @@ def test_a_complaint_becomes_a_fix_that_lands(crew, repo, tmp_path):
 
         api = crew.wait("api-", status="idle")
         before = read_beside(server.home, lambda uow: get_run(uow, api["run_id"]))
-        assert 0 < context_percent(Path(before.transcript_path)) < 50
+        assert 0 < CodexRecords().context_percent(Path(), before.transcript_path) < 50
         assert "is dehydrated" in crew.cli("dehydrate", "api-").stdout
         asked = len(codex.requests)
         crew.post("/specialists/api-/rehydrate")

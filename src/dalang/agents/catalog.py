@@ -1,6 +1,6 @@
-"""What an installed CLI has: models and skills."""
+"""What an installed CLI has: models, skills and MCP servers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -69,3 +69,25 @@ def _visible(folder: Path, pattern: str) -> list[Path]:
         for path in folder.glob(pattern)
         if not any(part.startswith(".") for part in path.relative_to(folder).parts)
     ]
+
+
+class Catalog:
+    """These defaults are for a program that has none of it."""
+
+    async def models(self) -> list[ModelInfo]:
+        """As the installed CLI gives them; empty if it does not. Never calls a model."""
+        return []
+
+    def skills(self) -> Skills:
+        return Skills()
+
+    def mcp_servers(self, repo: Path | None) -> list[str]:
+        """The names of those in the CLI's own settings and in the repository's."""
+        return []
+
+    def mcp_registration(self, command: Sequence[str], env: Mapping[str, str]) -> list[str]:
+        """What to run to add `dalang mcp` to the user's own settings. Empty if it has none."""
+        return []
+
+    def mcp_removal(self) -> list[str]:
+        return []

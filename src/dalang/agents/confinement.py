@@ -68,3 +68,23 @@ def hosts_of(url: str) -> list[str]:
         if (parts := urlsplit(url)).hostname:
             return [f"{parts.hostname}:{parts.port}" if parts.port else parts.hostname]
     return []
+
+
+class Confinement:
+    """What one CLI needs in a sandbox, and what of its own is kept from its commands."""
+
+    def needs(self, folder: Path, *, personal: bool) -> Needs:
+        """Inside the sandbox, with its state in `folder`. `personal` adds the user's own skills."""
+        return Needs()
+
+    def private_files(self) -> list[Path]:
+        """Its login, and whatever else of its own may hold a secret."""
+        return []
+
+    def records_of(self, cwd: Path, repo: Path) -> list[Path]:
+        """Below its private files: what it keeps for one run's agent to read."""
+        return []
+
+    def login_variables(self) -> Sequence[str]:
+        """As patterns."""
+        return ()

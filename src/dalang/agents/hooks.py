@@ -1,183 +1,71 @@
-"""The hook protocol that Claude Code and Codex share: the same inputs and the same replies."""
+"""The calls that an agent makes to Dalang, and what a call that waits can be told."""
 
-import hashlib
-import json
-import re
-import shlex
-from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from dalang.agents.signals import Report
 
-from dalang.agents.base import Json
-from dalang.agents.probing import ProbedAdapter
-from dalang.agents.screen import defuse
-from dalang.agents.signals import (
-    ConversationStarted,
-    PermissionAsked,
-    PromptSubmitted,
-    Report,
-    Route,
-    Signal,
-    Subagent,
-    SubagentFinished,
-    SubagentStarted,
-    ToolFinished,
-    ToolStarted,
-    TurnEnded,
-)
-from dalang.agents.subagents import DELEGATE
-
-#: Seconds for which a CLI lets a question wait. Its timers overflow at about 24 days.
-HELD_TIMEOUT = 14 * 86_400
-_QUICK_TIMEOUT = 30
-
-_LONGEST_SUMMARY = 200
-_PATCHED_FILE = re.compile(r"^\s*\*\*\* (?:\w+ File|Move to): (.+)$", re.MULTILINE)
-_WAITING_TOOL = re.compile(r"(wait|wait_agent|sleep|write_stdin|TaskOutput|BashOutput)$")
-_SUBJECT_FIELDS = ("command", "file_path", "notebook_path", "url", "query", "pattern", "path")
+Json = dict[str, Any]
 
 
-class HookCall(BaseModel):
-    """The fields of a hook's input that we use."""
+@dataclass(frozen=True)
+class Answer:
+    """To `Asked`, with one text per part."""
 
-    hook_event_name: str
-    session_id: str | None = None
-    transcript_path: str | None = None
-    agent_id: str | None = None
-    agent_type: str | None = None
-    model: Any = None
-    prompt: str = ""
-    tool_name: str = ""
-    tool_input: Json = {}
-    tool_response: Any = None
-    last_assistant_message: str | None = None
-    error: Any = None
-    background_tasks: Any = None
-
-    @property
-    def is_mcp(self) -> bool:
-        return self.tool_name.startswith("mcp__")
-
-    @property
-    def subject(self) -> str:
-        """What the tool acts on: its command, its files, or else all of its input."""
-        if self.tool_name == "apply_patch":
-            return "\n".join(_PATCHED_FILE.findall(str(self.tool_input.get("command"))))
-        for name in () if self.is_mcp else _SUBJECT_FIELDS:
-            if isinstance(value := self.tool_input.get(name), str):
-                return value
-        return json.dumps(self.tool_input, ensure_ascii=False, sort_keys=True)
-
-    @property
-    def summary(self) -> str:
-        line = " ".join(self.subject[: 10 * _LONGEST_SUMMARY].split())
-        return line if len(line) <= _LONGEST_SUMMARY else line[: _LONGEST_SUMMARY - 1] + "…"
-
-    @property
-    def fingerprint(self) -> str:
-        """Ties a permission request to its tool call, for which the CLIs give no shared id."""
-        return fingerprint(self.tool_name, self.subject)
-
-    @property
-    def delegate(self) -> str:
-        return str(self.tool_input.get("subagent_type") or self.tool_input.get("agent_type") or "")
-
-    @property
-    def digest(self) -> str:
-        if _WAITING_TOOL.search(self.tool_name):
-            return ""
-        return fingerprint(self.tool_name, json.dumps(self.tool_input, sort_keys=True))
-
-    def permission(self, route: Route) -> PermissionAsked:
-        detail = "\n".join(
-            f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
-            for name, value in self.tool_input.items()
-        )
-        subject = "" if self.is_mcp else self.subject
-        leaves = bool(self.tool_input.get("dangerouslyDisableSandbox"))
-        return PermissionAsked(
-            self.tool_name, self.summary, detail, self.fingerprint, subject, route, leaves
-        )
+    texts: Sequence[str]
 
 
-def fingerprint(*texts: str) -> str:
-    return hashlib.sha256(json.dumps(texts).encode()).hexdigest()[:32]
+@dataclass(frozen=True)
+class Decide:
+    """A `PermissionAsked`. A refusal also sends a `PlanProposed` back."""
+
+    allow: bool
+    reason: str = ""
 
 
-def command_hook(argv: Sequence[str], timeout: int = _QUICK_TIMEOUT) -> Json:
-    return {"hooks": [{"type": "command", "command": shlex.join(argv), "timeout": timeout}]}
+@dataclass(frozen=True)
+class ApprovePlan:
+    """End the plan mode of a `PlanProposed`, in the mode of the launch in this run folder."""
+
+    folder: Path
 
 
-def event_reply(event: str, **fields: object) -> Json:
-    return {"hookSpecificOutput": {"hookEventName": event, **fields}}
+@dataclass(frozen=True)
+class RefuseTool:
+    """That of a `ToolStarted`. The model is told why."""
+
+    reason: str
 
 
-class HookedAdapter(ProbedAdapter):
-    @abstractmethod
-    def own_signal(self, call: HookCall) -> Signal | None:
-        """Read what only this CLI says. None leaves the call to the shared reading."""
+@dataclass(frozen=True)
+class ContinueTurn:
+    """After `TurnEnded`."""
 
-    @abstractmethod
-    def known_as(self, tool: str) -> str:
-        """See `ToolStarted.known_as`."""
-
-    @abstractmethod
-    def as_written(self, command: str) -> str:
-        """A shell command without what Dalang's own hook has added to it."""
-
-    def tool_calls_of(self, subagent: str) -> Json:
-        return {"hook_event_name": "PreToolUse", "agent_type": subagent}
-
-    def calls_of_tool(self, tool: str) -> Json:
-        return {"hook_event_name": "PreToolUse", "tool_name": tool}
-
-    def read_hook(self, payload: Json) -> Report:
-        try:
-            call = HookCall.model_validate(payload)
-            if isinstance(command := call.tool_input.get("command"), str):
-                call.tool_input = {**call.tool_input, "command": self.as_written(command)}
-            signal = self.own_signal(call) or _shared_signal(call, self.known_as(call.tool_name))
-        except ValidationError:
-            return Report(None)
-        subagent = Subagent(call.agent_id, call.agent_type or "") if call.agent_id else None
-        model = call.model if isinstance(call.model, str) else None
-        return Report(signal, call.session_id, call.transcript_path, subagent, model)
-
-    def can_resume(self, conversation_id: str, transcript_path: str | None) -> bool:
-        return transcript_path is not None and Path(transcript_path).is_file()
-
-    def as_plain_words(self, text: str) -> str:
-        return defuse(text)
-
-    def permission_reply(self, payload: Json, *, allow: bool, reason: str = "") -> Json:
-        denial = {"behavior": "deny", "message": reason or "The user refused this."}
-        return event_reply("PermissionRequest", decision={"behavior": "allow"} if allow else denial)
-
-    def deny_tool_reply(self, reason: str) -> Json:
-        return event_reply("PreToolUse", permissionDecision="deny", permissionDecisionReason=reason)
-
-    def continue_turn_reply(self, reason: str) -> Json:
-        return {"decision": "block", "reason": reason}
+    instruction: str
 
 
-def _shared_signal(call: HookCall, known_as: str) -> Signal | None:
-    match call.hook_event_name:
-        case "SessionStart":
-            return ConversationStarted()
-        case "UserPromptSubmit":
-            return PromptSubmitted(call.prompt)
-        case "PreToolUse":
-            subject = call.delegate if known_as == DELEGATE else call.subject
-            return ToolStarted(call.tool_name, call.summary, call.digest, known_as, subject)
-        case "PostToolUse" | "PostToolUseFailure":
-            return ToolFinished(call.tool_name, call.summary, call.fingerprint)
-        case "SubagentStart":
-            return SubagentStarted()
-        case "SubagentStop":
-            return SubagentFinished(call.last_assistant_message or "")
-        case "Stop":
-            return TurnEnded(call.last_assistant_message or "")
-    return None
+HookReply = Answer | Decide | ApprovePlan | RefuseTool | ContinueTurn
+
+
+class Hooks:
+    """Translates between one kind's calls and our words. These defaults are for one with none."""
+
+    def read(self, payload: Json) -> Report:
+        """Unknown or malformed input yields an empty report."""
+        return Report(None)
+
+    def write(self, payload: Json, reply: HookReply) -> Json:
+        """What the hook with this input should print."""
+        return {}
+
+    def refusal(
+        self, reason: str, *, tools: Iterable[str] = (), subagents: Iterable[str] = ()
+    ) -> Json:
+        """For the link, to refuse by itself these tools, and every tool of these subagents."""
+        return {}
+
+    def acknowledges(self, prompt: str, sent: str, *, was_interrupted: bool) -> bool:
+        """Whether a prompt that the agent reports is the message that it was sent."""
+        return prompt == sent

@@ -1,7 +1,9 @@
 """What a CLI's own records say about usage, in words that are the same for every CLI."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
 
 from dalang.agents.signals import Failure
 
@@ -62,3 +64,31 @@ class TurnFailed:
 
 
 Record = Reply | Quota | Meter | TurnBegan | TurnFailed
+
+
+class Records:
+    """Reads those of one kind. These read files, so call them in a thread."""
+
+    def read_record(self, line: bytes) -> Record | None:
+        """What one line of a transcript says about usage, if anything."""
+        return None
+
+    def subagent_transcripts(self, transcript: Path) -> list[Path]:
+        """Those of a conversation's subagents that no hook names."""
+        return []
+
+    def conversation_in(self, transcript: Path) -> str | None:
+        """The id of the conversation, or of the subagent, whose transcript this is."""
+        return None
+
+    def read_status(self, folder: Path) -> list[Record]:
+        """What the CLI last reported into a run's folder."""
+        return []
+
+    def context_percent(self, folder: Path, transcript_path: str | None) -> float:
+        """How full this conversation's context is. 0 when unsure."""
+        return 0
+
+    def latest_quota(self, env: Mapping[str, str]) -> Quota | None:
+        """What the CLI last recorded of its plan's limits, in a run or outside one."""
+        return None

@@ -11,6 +11,8 @@ from dalang.core.errors import InvalidInput
 ADAPTERS: dict[str, type[Adapter]] = {
     adapter.kind: adapter for adapter in (ClaudeAdapter, CodexAdapter, CommandAdapter)
 }
+#: The agents that exist with no entry, each named as its kind. The first one is preferred.
+BUILT_IN = tuple(kind for kind, adapter in ADAPTERS.items() if adapter.default_command)
 
 
 def make_adapter(name: str, kind: str, command: Sequence[str], env: Mapping[str, str]) -> Adapter:

@@ -1,5 +1,7 @@
 """What an agent's hooks tell us, in words that are the same for every CLI."""
 
+import hashlib
+import json
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -168,3 +170,7 @@ class Report:
     @property
     def from_subagent(self) -> bool:
         return self.subagent is not None
+
+
+def fingerprint(*texts: str) -> str:
+    return hashlib.sha256(json.dumps(texts).encode()).hexdigest()[:32]

@@ -36,8 +36,8 @@ def install(agent: str, level: Level, toolsets: Sequence[str], can: Sequence[str
     capabilities = list(can) or _capabilities_for(client, level)
     issued = client.post("/tokens", name=_token_name(adapter), capabilities=capabilities)
     try:
-        _run(adapter, adapter.mcp_removal())  # Claude Code replaces none that is there
-        added = _run(adapter, adapter.mcp_registration(command, env))
+        _run(adapter, adapter.catalog.mcp_removal())  # Claude Code replaces none that is there
+        added = _run(adapter, adapter.catalog.mcp_registration(command, env))
         if not added.ok:
             raise DalangError(f"{adapter.name} did not register it: {added.complaint}")
     except DalangError:
@@ -62,7 +62,7 @@ def uninstall(agent: str) -> Json:
     if not (file := _token_file(client.home, adapter)).exists():
         raise NotFound(f"`dalang mcp` is not installed for {adapter.name}.")
     _revoke_earlier(client, file)
-    _run(adapter, adapter.mcp_removal())  # it fails only if someone removed it by hand
+    _run(adapter, adapter.catalog.mcp_removal())  # it fails only if someone removed it by hand
     file.unlink()
     _id_file(file).unlink(missing_ok=True)
     return {"agent": adapter.name}
@@ -70,7 +70,7 @@ def uninstall(agent: str) -> Json:
 
 def _adapter(home: Home, agent: str) -> Adapter:
     adapter = choose_adapter(Settings(home.config, Plugins(FEATURES).get(SETTINGS)), agent)
-    if not adapter.mcp_removal():
+    if not adapter.catalog.mcp_removal():
         raise InvalidInput(
             f"{adapter.name} is neither Claude Code nor Codex. Have it start `dalang mcp` with an "
             "agent token in DALANG_TOKEN."

@@ -29,7 +29,7 @@ async def brief(app: App, launch: LaunchPlan) -> None:
     await store.refresh(app, run.project)
     document = await context.restore(app, specialist, launch.cwd)
     me, has_mail = await app.db.read(_facts, specialist), await app.db.read(_has_mail, run)
-    if not launch.adapter.has_hooks:
+    if not launch.adapter.takes_instructions:
         launch.prompt.append(render("crew/program", me=me, document=document or ""))
         return
     where = {"branch": run.worktree.branch, "base": run.worktree.base_branch}

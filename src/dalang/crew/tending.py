@@ -18,11 +18,11 @@ from dalang.crew.roster import CREW
 from dalang.crew.settings import CrewSettings
 from dalang.runs.messages.service import unfinished
 from dalang.runs.runs import agents
+from dalang.runs.runs.agents import session_of
 from dalang.runs.runs.events import RunStatusChanged
 from dalang.runs.runs.files import RunFiles
 from dalang.runs.runs.models import Cause, Run, RunKind, RunStatus, Wanted
 from dalang.runs.runs.service import request_end
-from dalang.system.tmux import Tmux
 from dalang.work.landing.events import LandingChanged
 from dalang.work.scheduler.caps import ROOM_MAY_OPEN, no_room
 from dalang.work.scheduler.points import Place
@@ -130,7 +130,9 @@ async def _rest(app: App, specialist: Specialist, run: Run) -> float | None:
         return _RECORD_SECONDS - idle
     if settings.refresh_at_percent and run.conversation_id != specialist.full_conversation:
         adapter, files = agents.adapter_of(app.settings, run), RunFiles(app.home, run.id, "live")
-        used = await asyncio.to_thread(adapter.context_percent, files.folder, run.transcript_path)
+        used = await asyncio.to_thread(
+            adapter.records.context_percent, files.folder, run.transcript_path
+        )
         if used >= settings.refresh_at_percent:
             await app.db.write(_refresh, specialist.id)
             return None
@@ -138,7 +140,7 @@ async def _rest(app: App, specialist: Specialist, run: Run) -> float | None:
         return None
     if (left := settings.idle_minutes * 60 - idle) > 0:
         return left
-    if await Tmux(app.home).is_watched(run.id):
+    if await session_of(app, run).has_viewer():
         return _WATCHED_SECONDS
     await app.db.write(_park, specialist.id)
     return None

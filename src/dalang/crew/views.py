@@ -79,7 +79,7 @@ def _view(
         **{name: getattr(specialist, name) for name in stored},
         status=run.status if run else None,
         agent=run.agent if run else specialist.agent,
-        has_turns=run is not None and adapter_of(uow.settings, run).has_hooks,
+        has_turns=run is not None and adapter_of(uow.settings, run).has_turns,
         task_id=specialist.task_id,
         run_id=specialist.subjects()["run_id"],
         branch=worktree.branch if worktree else None,

@@ -52,7 +52,7 @@ def wrap_up(
     specialist.wrap_up_by, specialist.note, specialist.summoned_by = member.asker, None, None
     if not under_way(uow, stint.id):
         tasks.reopen(uow, stint, actor)
-        has_turns = adapter_of(uow.settings, run).has_hooks and not specialist.parting
+        has_turns = adapter_of(uow.settings, run).has_turns and not specialist.parting
         if has_turns and specialist.state is State.LIVE and run.wanted is Wanted.RUNNING:
             stint.reported = dict.fromkeys(stint.phases, PhaseState.DONE.value)
             if member.specialist is not specialist:

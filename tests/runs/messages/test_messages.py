@@ -8,9 +8,10 @@ from pathlib import Path
 import pytest
 from websockets.sync.client import connect
 
-from dalang.runs.messages.keyboard import LONGEST_LINE, Keyboard
+from dalang.agents.session import SessionEnded
+from dalang.agents.terminal.keyboard import LONGEST_LINE, Keyboard
 from dalang.runs.runs.files import install_scripts
-from dalang.system.tmux import PaneNotFound, Tmux
+from dalang.system.tmux import Tmux
 from tests.support.talk import Talk
 from tests.support.waiting import wait_for
 
@@ -95,7 +96,7 @@ async def test_a_paste_into_a_dead_pane_is_refused_and_tmux_survives(new_server)
     await tmux.start("dead", ["sh", "-c", "exit"])
     wait_for(lambda: new_server.tmux("display", "-p", "#{pane_dead}") == "1\n")
     await keyboard.stage("text", "hello")
-    with pytest.raises(PaneNotFound):
+    with pytest.raises(SessionEnded):
         await keyboard.paste("text")
     assert await keyboard.staged() == ["text"]
 

@@ -21,7 +21,7 @@ def test_skills_are_found_by_exact_id_but_not_hidden_or_disabled_ones(kind, tmp_
     folders += [f"plugins/cache/market/{each}" for each in ("on/1/skills/a/b", "off/1/skills/c")]
     files = {f"{folder}/SKILL.md": "" for folder in folders} | SWITCHED_OFF[kind]
     Repo(tmp_path / f".{kind}").write(files)
-    found = make_adapter(kind, kind, [], {"HOME": str(tmp_path)}).installed_skills()
+    found = make_adapter(kind, kind, [], {"HOME": str(tmp_path)}).catalog.skills()
     assert (found.packages, found.ids) == ({"on"}, {"own", "on:b"})
 
 

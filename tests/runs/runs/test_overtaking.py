@@ -2,10 +2,11 @@
 
 import pytest
 
-from dalang.agents.base import InputBox
+from dalang.agents.terminal.keyboard import Keyboard
+from dalang.agents.terminal.screen import InputBox
+from dalang.agents.terminal.session import TerminalSession
 from dalang.core.actors import OWNER
 from dalang.runs.messages import delivery, service
-from dalang.runs.messages.keyboard import Keyboard
 from dalang.runs.runs.hooks import replay_spool
 from dalang.runs.runs.service import get_run
 from dalang.work.landing.queue import work_queue
@@ -53,7 +54,7 @@ async def test_no_enter_follows_a_message_that_was_taken_meanwhile(new_server, a
     agent.fire("Stop")
     new_server.kill()
 
-    async def no_hold(_):
+    async def no_hold(*_):
         return None
 
     async def still_shown_though_taken(_):
@@ -64,8 +65,8 @@ async def test_no_enter_follows_a_message_that_was_taken_meanwhile(new_server, a
         pressed.append(key)
 
     monkeypatch.setattr(Keyboard, "press", press)
-    monkeypatch.setattr(delivery._Delivery, "_hold_for_input_box", no_hold)
-    monkeypatch.setattr(delivery._Delivery, "_input_box", still_shown_though_taken)
+    monkeypatch.setattr(TerminalSession, "hold", no_hold)
+    monkeypatch.setattr(TerminalSession, "_input_box", still_shown_though_taken)
     async with app_at(new_server.home).running(reconcile=False) as app:
         sent = await app.db.write(service.send_message, OWNER, run_id, "Go on")
         for _paste_then_enter in range(2):

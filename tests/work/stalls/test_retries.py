@@ -117,7 +117,7 @@ def test_a_finished_run_that_a_person_started_holds_no_place(server, project, ag
 )
 def test_claude_codes_errors(error, said, failure):
     call = {"hook_event_name": "StopFailure", "error": error, "last_assistant_message": said}
-    assert ClaudeAdapter("claude", (), {}).read_hook(call).signal.failure == failure
+    assert ClaudeAdapter("claude", (), {}).hooks.read(call).signal.failure == failure
 
 
 @pytest.mark.parametrize(

@@ -10,10 +10,11 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field, ValidationError
 
-from dalang.agents.base import Json, LaunchRequest, OwnMode, PermissionMode
+from dalang.agents.base import LaunchRequest, OwnMode, PermissionMode
 from dalang.agents.claude.user_state import own_folder
-from dalang.agents.hooks import command_hook
+from dalang.agents.hooks import Json
 from dalang.agents.reach import GATE_FOLDER, Reach, install
+from dalang.agents.terminal.hooks import command_hook
 from dalang.core.home import write_private
 from dalang.system.plain_files import read_plain
 from dalang.system.sandbox_view import Access

@@ -1,12 +1,21 @@
 """Claude Code inside Dalang's sandbox."""
 
 import json
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from dalang.agents.claude.user_state import own_folder, state_file
 from dalang.agents.clouds import aws, google
-from dalang.agents.confinement import Needs, hosts_of, json_object, named_files, sharing
+from dalang.agents.confinement import (
+    Confinement,
+    Needs,
+    hosts_of,
+    json_object,
+    named_files,
+    sharing,
+)
 from dalang.system.sandbox import Login
 from dalang.system.variables import matching
 
@@ -26,39 +35,58 @@ _STATE = (
     *("oauthAccount", "primaryApiKey", "userID"),
 )
 _LARGEST_STATE = 256 * 1024 * 1024
+_PRIVATE = (".credentials.json", "backups", "history.jsonl", "projects", "settings.json")
 
 
-def needs(env: Mapping[str, str], folder: Path, *, personal: bool) -> Needs:
-    theirs, state = own_folder(env), json_object(state_file(env), _LARGEST_STATE)
-    kept = {key: state[key] for key in (*_STATE, *(["mcpServers"] * personal)) if key in state}
-    found = json_object(theirs / "settings.json").get("env")
-    configured = {k: str(v) for k, v in found.items()} if isinstance(found, dict) else {}
-    variables = {**env, **configured}
-    login = Login(
-        str(theirs / _LOGIN),
-        str(folder / _LOGIN),
-        _TOKENS,
-        hosts=["platform.claude.com"],
-        lock=str(theirs / ".oauth_refresh.lock"),
-    )
-    own = Needs(
-        variables=_VARIABLES,
-        env={"CLAUDE_CONFIG_DIR": str(folder), **dict.fromkeys(_SWITCHES, "1")},
-        links={folder / n: theirs / n for n in ("settings.json", *(_PERSONAL * personal))},
-        readable=named_files(variables, "NODE_EXTRA_CA_CERTS"),
-        files={folder / ".claude.json": json.dumps(kept)},
-    )
-    if (cloud := _cloud(variables)) is None:
-        hosts = hosts_of(variables.get("ANTHROPIC_BASE_URL", "")) or _HOSTS
-        return own + Needs(hosts=hosts) + sharing(login)
-    from_settings = Needs(
-        # A portal's chat ignores the settings, and with them the choice of a cloud.
-        env=matching(configured, ["ANTHROPIC_*", "CLAUDE_CODE_USE_*", *cloud.variables]),
-        # Everywhere else they win over the variables that name our copies.
-        readable=named_files(configured, "AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE"),
-        logins=[login],  # for its MCP servers
-    )
-    return from_settings + cloud + own
+@dataclass(frozen=True)
+class ClaudeConfinement(Confinement):
+    env: Mapping[str, str]
+
+    def needs(self, folder: Path, *, personal: bool) -> Needs:
+        env = self.env
+        theirs, state = own_folder(env), json_object(state_file(env), _LARGEST_STATE)
+        kept = {key: state[key] for key in (*_STATE, *(["mcpServers"] * personal)) if key in state}
+        found = json_object(theirs / "settings.json").get("env")
+        configured = {k: str(v) for k, v in found.items()} if isinstance(found, dict) else {}
+        variables = {**env, **configured}
+        login = Login(
+            str(theirs / _LOGIN),
+            str(folder / _LOGIN),
+            _TOKENS,
+            hosts=["platform.claude.com"],
+            lock=str(theirs / ".oauth_refresh.lock"),
+        )
+        own = Needs(
+            variables=_VARIABLES,
+            env={"CLAUDE_CONFIG_DIR": str(folder), **dict.fromkeys(_SWITCHES, "1")},
+            links={folder / n: theirs / n for n in ("settings.json", *(_PERSONAL * personal))},
+            readable=named_files(variables, "NODE_EXTRA_CA_CERTS"),
+            files={folder / ".claude.json": json.dumps(kept)},
+        )
+        if (cloud := _cloud(variables)) is None:
+            hosts = hosts_of(variables.get("ANTHROPIC_BASE_URL", "")) or _HOSTS
+            return own + Needs(hosts=hosts) + sharing(login)
+        from_settings = Needs(
+            # A portal's chat ignores the settings, and with them the choice of a cloud.
+            env=matching(configured, ["ANTHROPIC_*", "CLAUDE_CODE_USE_*", *cloud.variables]),
+            # Everywhere else they win over the variables that name our copies.
+            readable=named_files(configured, "AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE"),
+            logins=[login],  # for its MCP servers
+        )
+        return from_settings + cloud + own
+
+    def private_files(self) -> list[Path]:
+        own = own_folder(self.env)
+        return [state_file(self.env), *(own / name for name in _PRIVATE)]
+
+    def records_of(self, cwd: Path, repo: Path) -> list[Path]:
+        """Its long outputs and its memory. It shortens a long name in a way of its own."""
+        every = own_folder(self.env) / "projects"
+        names = [re.sub(r"[^a-zA-Z0-9]", "-", str(folder.resolve())) for folder in (cwd, repo)]
+        return [every / name if len(name) <= 200 else every for name in names]
+
+    def login_variables(self) -> Sequence[str]:
+        return ("ANTHROPIC_*", "CLAUDE_*", "DALANG_ANTHROPIC_*")
 
 
 def _cloud(env: Mapping[str, str]) -> Needs | None:

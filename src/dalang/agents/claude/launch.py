@@ -4,13 +4,14 @@ import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from dalang.agents.base import ATTACHMENTS, MCP_SERVER, Json, Launch, LaunchRequest, PermissionMode
+from dalang.agents.base import ATTACHMENTS, MCP_SERVER, Launch, LaunchRequest, PermissionMode
 from dalang.agents.claude import auto, repository_rules, subagents
 from dalang.agents.claude.records import STATUS_FILE, status_line
 from dalang.agents.claude.user_state import KEY_VARIABLE, UserState
-from dalang.agents.hooks import HELD_TIMEOUT, command_hook
+from dalang.agents.hooks import Json
 from dalang.agents.permissions import EDITING_COMMANDS, REPORTING_COMMANDS
 from dalang.agents.subagents import ISOLATED_FOLDER
+from dalang.agents.terminal.hooks import HELD_TIMEOUT, command_hook
 from dalang.core.home import write_private
 
 _REPORTED_EVENTS = (

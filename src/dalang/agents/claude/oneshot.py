@@ -5,11 +5,12 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel, Field, JsonValue, TypeAdapter, ValidationError
 
-from dalang.agents.base import Json, Launch
+from dalang.agents.base import Launch
 from dalang.agents.claude import subagents
-from dalang.agents.hooks import command_hook
+from dalang.agents.hooks import Json
 from dalang.agents.oneshot import OneShotReply, OneShotRequest
 from dalang.agents.subagents import DELEGATE
+from dalang.agents.terminal.hooks import command_hook
 
 
 class _ModelUsage(BaseModel):

@@ -3,9 +3,10 @@
 from dataclasses import replace
 from pathlib import Path
 
-from dalang.agents.base import Json, Launch, LaunchRequest
-from dalang.agents.hooks import HookCall, event_reply
+from dalang.agents.base import Launch, LaunchRequest
+from dalang.agents.hooks import Json
 from dalang.agents.signals import PLAN, PlanProposed, Signal, ToolFinished
+from dalang.agents.terminal.hooks import HookCall, event_reply
 from dalang.core.home import write_private
 from dalang.system.plain_files import read_plain
 

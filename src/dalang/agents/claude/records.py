@@ -9,9 +9,10 @@ from typing import Annotated, Any
 
 from pydantic import AliasPath, AwareDatetime, BaseModel, Field, ValidationError
 
-from dalang.agents.base import Json, LaunchRequest
+from dalang.agents.base import LaunchRequest
 from dalang.agents.claude.user_state import own_folder
-from dalang.agents.records import Meter, Quota, Record, Reply, Tokens, Window
+from dalang.agents.hooks import Json
+from dalang.agents.records import Meter, Quota, Record, Records, Reply, Tokens, Window
 from dalang.system.plain_files import read_plain
 
 STATUS_FILE = "claude-status.json"
@@ -66,52 +67,54 @@ class _Settings(BaseModel):
     status_line: Json = Field({}, alias="statusLine")
 
 
-def read_record(line: bytes) -> Record | None:
-    if b'"usage"' not in line:
-        return None
-    try:
-        found = _Line.model_validate_json(line)
-    except ValidationError:
-        return None
-    if found.refusal and found.refusal.status == "rejected":
-        window = Window(_label(found.refusal.window), 100, found.refusal.resets_at)
-        return Quota(found.timestamp, (window,))
-    usage = found.message.usage
-    written = usage.cache_creation_input_tokens or 0
-    tokens = Tokens(
-        usage.input_tokens,
-        usage.cache_read_input_tokens or 0,
-        written,
-        usage.output_tokens,
-        min(usage.for_an_hour or 0, written),
-    )
-    if tokens == Tokens():  # a notice of the CLI's own
-        return None
-    return Reply(found.message.id, found.timestamp, found.message.model, tokens)
+class ClaudeRecords(Records):
+    def read_record(self, line: bytes) -> Record | None:
+        if b'"usage"' not in line:
+            return None
+        try:
+            found = _Line.model_validate_json(line)
+        except ValidationError:
+            return None
+        if found.refusal and found.refusal.status == "rejected":
+            window = Window(_label(found.refusal.window), 100, found.refusal.resets_at)
+            return Quota(found.timestamp, (window,))
+        usage = found.message.usage
+        written = usage.cache_creation_input_tokens or 0
+        tokens = Tokens(
+            usage.input_tokens,
+            usage.cache_read_input_tokens or 0,
+            written,
+            usage.output_tokens,
+            min(usage.for_an_hour or 0, written),
+        )
+        if tokens == Tokens():  # a notice of the CLI's own
+            return None
+        return Reply(found.message.id, found.timestamp, found.message.model, tokens)
 
+    def read_status(self, folder: Path) -> list[Record]:
+        file = folder / STATUS_FILE
+        try:
+            time = datetime.fromtimestamp(file.stat().st_mtime, UTC)
+            status = _Status.model_validate_json(file.read_bytes())
+        except (OSError, ValidationError):
+            return []  # not there yet, or half written
+        windows = []
+        for name, entry in (status.rate_limits or {}).items():
+            with suppress(ValidationError):
+                window = _Window.model_validate(entry)
+                windows.append(Window(_label(name), window.used_percentage, window.resets_at))
+        meter = Meter(status.transcript_path, status.usd)
+        return [meter, Quota(time, tuple(windows))] if windows else [meter]
 
-def read_status(folder: Path) -> list[Record]:
-    file = folder / STATUS_FILE
-    try:
-        time = datetime.fromtimestamp(file.stat().st_mtime, UTC)
-        status = _Status.model_validate_json(file.read_bytes())
-    except (OSError, ValidationError):
-        return []  # not there yet, or half written
-    windows = []
-    for name, entry in (status.rate_limits or {}).items():
-        with suppress(ValidationError):
-            window = _Window.model_validate(entry)
-            windows.append(Window(_label(name), window.used_percentage, window.resets_at))
-    meter = Meter(status.transcript_path, status.usd)
-    return [meter, Quota(time, tuple(windows))] if windows else [meter]
+    def context_percent(self, folder: Path, transcript_path: str | None) -> float:
+        with suppress(OSError, ValidationError):
+            status = _Status.model_validate_json((folder / STATUS_FILE).read_bytes())
+            if status.transcript_path == transcript_path:
+                return status.context_percent or 0
+        return 0
 
-
-def context_percent(folder: Path, transcript_path: str | None) -> float:
-    with suppress(OSError, ValidationError):
-        status = _Status.model_validate_json((folder / STATUS_FILE).read_bytes())
-        if status.transcript_path == transcript_path:
-            return status.context_percent or 0
-    return 0
+    def subagent_transcripts(self, transcript: Path) -> list[Path]:
+        return sorted((transcript.with_suffix("") / "subagents").rglob("*.jsonl"))
 
 
 def status_line(env: Mapping[str, str], request: LaunchRequest) -> Json:

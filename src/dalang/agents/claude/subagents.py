@@ -9,10 +9,11 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field, ValidationError
 
-from dalang.agents.base import LONGEST_ARGUMENT, Json, LaunchRequest
+from dalang.agents.base import LONGEST_ARGUMENT, LaunchRequest
 from dalang.agents.claude.user_state import state_file
-from dalang.agents.hooks import command_hook
+from dalang.agents.hooks import Json
 from dalang.agents.subagents import DELEGATE, ISOLATED_FOLDER, SubagentSpec
+from dalang.agents.terminal.hooks import command_hook
 from dalang.core.errors import TooLarge
 from dalang.core.home import write_private
 from dalang.system.plain_files import read_plain

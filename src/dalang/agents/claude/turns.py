@@ -2,8 +2,8 @@
 
 import re
 
-from dalang.agents.hooks import HookCall
 from dalang.agents.signals import Failure, PromptSubmitted, Signal, TurnEnded, failure_of_status
+from dalang.agents.terminal.hooks import HookCall
 
 _FAILURES = {
     "rate_limit": Failure.LIMIT,

@@ -1,11 +1,18 @@
 """Codex's models, from `codex debug models`, and its skills."""
 
 import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from dalang.agents.catalog import ModelInfo, Skills, cached_plugins, find_skills
+from dalang.agents.base import MCP_SERVER
+from dalang.agents.catalog import Catalog, ModelInfo, Skills, cached_plugins, find_skills
+from dalang.agents.codex import subagents
+from dalang.agents.codex.config import home_of
+from dalang.agents.confinement import users_home
+from dalang.agents.probing import ProbedAdapter
 
 
 class _Upgrade(BaseModel):
@@ -38,6 +45,33 @@ class _Config(BaseModel):
     plugins: dict[str, _Plugin] = {}
 
 
+@dataclass(frozen=True)
+class CodexCatalog(Catalog):
+    cli: ProbedAdapter
+
+    async def models(self) -> list[ModelInfo]:
+        said = await self.cli.ask_cli("debug", "models")
+        return read_models(said.stdout, home_of(self.cli.env))
+
+    def skills(self) -> Skills:
+        home, user = home_of(self.cli.env), users_home(self.cli.env)
+        off = {key for key, plugin in _config(home).plugins.items() if not plugin.enabled}
+        enabled = [
+            (key.partition("@")[0], root) for key, root in cached_plugins(home) if key not in off
+        ]
+        return find_skills([home / "skills", user / ".agents" / "skills"], enabled)
+
+    def mcp_servers(self, repo: Path | None) -> list[str]:
+        return subagents.mcp_servers(home_of(self.cli.env), repo)
+
+    def mcp_registration(self, command: Sequence[str], env: Mapping[str, str]) -> list[str]:
+        variables = (f"--env={name}={value}" for name, value in env.items())
+        return [*self.cli.command, "mcp", "add", MCP_SERVER, *variables, "--", *command]
+
+    def mcp_removal(self) -> list[str]:
+        return [*self.cli.command, "mcp", "remove", MCP_SERVER]
+
+
 def read_upgrades(stdout: bytes) -> dict[str, str]:
     return {model.slug: model.upgrade.model for model in _models(stdout) if model.upgrade}
 
@@ -55,14 +89,6 @@ def read_models(stdout: bytes, home: Path) -> list[ModelInfo]:
         )
         for model in models
     ]
-
-
-def skills(home: Path, user: Path) -> Skills:
-    off = {key for key, plugin in _config(home).plugins.items() if not plugin.enabled}
-    enabled = [
-        (key.partition("@")[0], root) for key, root in cached_plugins(home) if key not in off
-    ]
-    return find_skills([home / "skills", user / ".agents" / "skills"], enabled)
 
 
 def _models(stdout: bytes) -> list[_Model]:

@@ -1,6 +1,12 @@
 """The little that we read of Codex's `config.toml`."""
 
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+
 from pydantic import BaseModel
+
+from dalang.agents.confinement import users_home
 
 
 class AwsAccount(BaseModel):
@@ -23,3 +29,13 @@ class Config(BaseModel):
     sandbox_mode: object = None
     approval_policy: object = None
     default_permissions: object = None
+
+
+def home_of(env: Mapping[str, str]) -> Path:
+    return Path(env.get("CODEX_HOME") or users_home(env) / ".codex")
+
+
+def read_config(env: Mapping[str, str]) -> Config:
+    """Raises a `ValueError` for a file that Codex could not read either."""
+    file = home_of(env) / "config.toml"
+    return Config.model_validate(tomllib.loads(file.read_text()) if file.exists() else {})

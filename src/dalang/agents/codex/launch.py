@@ -6,16 +6,11 @@ from pathlib import Path
 
 import tomlkit
 
-from dalang.agents.base import (
-    MCP_SERVER,
-    Json,
-    Launch,
-    LaunchRequest,
-    PermissionMode,
-)
+from dalang.agents.base import MCP_SERVER, Launch, LaunchRequest, PermissionMode
 from dalang.agents.codex import sandbox
 from dalang.agents.codex.subagents import roles
-from dalang.agents.hooks import HELD_TIMEOUT, command_hook, event_reply
+from dalang.agents.hooks import Json
+from dalang.agents.terminal.hooks import HELD_TIMEOUT, command_hook, event_reply
 from dalang.core.home import write_private
 
 # PermissionRequest is not held: while that hook runs, Codex shows no dialog to answer.
@@ -72,7 +67,7 @@ def build_launch(
     for key, value in config.items():
         argv += ["-c", f"{key}={toml_value(value)}"]
     argv += ["resume", "--", request.resume] if request.resume else []
-    return Launch(argv, programs=programs, typed=_first_prompt(request.prompt_file))
+    return Launch(argv, programs=programs, first_prompt=_first_prompt(request.prompt_file))
 
 
 def _config(request: LaunchRequest, upgrades: Mapping[str, str]) -> Json:

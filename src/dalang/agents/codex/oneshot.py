@@ -9,8 +9,8 @@ from pydantic import BaseModel, ValidationError
 from dalang.agents.base import MCP_SERVER, Launch
 from dalang.agents.codex.launch import toml_value
 from dalang.agents.codex.subagents import roles
-from dalang.agents.hooks import command_hook
 from dalang.agents.oneshot import OneShotReply, OneShotRequest
+from dalang.agents.terminal.hooks import command_hook
 from dalang.core.home import write_private
 
 

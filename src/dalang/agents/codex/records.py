@@ -1,5 +1,6 @@
 """Usage in Codex's conversation logs."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -7,8 +8,18 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AliasPath, AwareDatetime, BaseModel, Field, ValidationError
 
+from dalang.agents.codex.config import home_of
 from dalang.agents.codex.failures import failure_of
-from dalang.agents.records import Quota, Record, Reply, Tokens, TurnBegan, TurnFailed, Window
+from dalang.agents.records import (
+    Quota,
+    Record,
+    Records,
+    Reply,
+    Tokens,
+    TurnBegan,
+    TurnFailed,
+    Window,
+)
 
 _TELLING = (b'"token_usage_record"', b'"token_count"', b'"task_started"', b'"task_complete"')
 _TAIL = 256 * 1024
@@ -62,51 +73,54 @@ class _Context(BaseModel):
     size: int = Field(gt=0, validation_alias=AliasPath("payload", "info", "model_context_window"))
 
 
-def read_record(line: bytes) -> Record | None:
-    if not any(word in line for word in _TELLING):
+class CodexRecords(Records):
+    def read_record(self, line: bytes) -> Record | None:
+        if not any(word in line for word in _TELLING):
+            return None
+        try:
+            found = _Line.model_validate_json(line)
+        except ValidationError:
+            return None
+        match found.payload:
+            case _Reply(response_id=reply_id, model=model, usage=usage):
+                read, written = usage.cached_input_tokens, usage.cache_write_input_tokens
+                fresh = max(usage.input_tokens - read - written, 0)
+                tokens = Tokens(fresh, read, written, usage.output_tokens)
+                return Reply(reply_id, found.timestamp, model, tokens)
+            case _Event(type="task_started"):
+                return TurnBegan()
+            case _Event(error=_Error() as error):
+                return TurnFailed(error.message, failure_of(error.codex_error_info, error.message))
+            case _Event(rate_limits=_Limits() as limits) if limits.primary or limits.secondary:
+                windows = (
+                    Window(_label(window.window_minutes), window.used_percent, window.resets_at)
+                    for window in filter(None, (limits.primary, limits.secondary))
+                )
+                return Quota(found.timestamp, tuple(windows))
         return None
-    try:
-        found = _Line.model_validate_json(line)
-    except ValidationError:
+
+    def latest_quota(self, env: Mapping[str, str]) -> Quota | None:
+        """From the ends of the newest logs, whoever started those conversations."""
+        days = sorted(home_of(env).glob("sessions/*/*/*"), reverse=True)[:7]
+        with suppress(OSError):
+            logs = [log for day in days for log in day.glob("*.jsonl")]
+            for log in islice(sorted(logs, key=lambda log: -log.stat().st_mtime), 5):
+                for line in _newest_lines(log):
+                    if isinstance(record := self.read_record(line), Quota):
+                        return record
         return None
-    match found.payload:
-        case _Reply(response_id=reply_id, model=model, usage=usage):
-            read, written = usage.cached_input_tokens, usage.cache_write_input_tokens
-            fresh = max(usage.input_tokens - read - written, 0)
-            tokens = Tokens(fresh, read, written, usage.output_tokens)
-            return Reply(reply_id, found.timestamp, model, tokens)
-        case _Event(type="task_started"):
-            return TurnBegan()
-        case _Event(error=_Error() as error):
-            return TurnFailed(error.message, failure_of(error.codex_error_info, error.message))
-        case _Event(rate_limits=_Limits() as limits) if limits.primary or limits.secondary:
-            windows = (
-                Window(_label(window.window_minutes), window.used_percent, window.resets_at)
-                for window in filter(None, (limits.primary, limits.secondary))
-            )
-            return Quota(found.timestamp, tuple(windows))
-    return None
 
+    def context_percent(self, folder: Path, transcript_path: str | None) -> float:
+        with suppress(OSError):
+            lines = _newest_lines(Path(transcript_path)) if transcript_path else []
+            for line in (line for line in lines if b'"token_count"' in line):
+                with suppress(ValidationError):
+                    context = _Context.model_validate_json(line)
+                    return 100 * context.used / context.size
+        return 0
 
-def latest_quota(home: Path) -> Quota | None:
-    """From the ends of the newest logs, whoever started those conversations."""
-    days = sorted(home.glob("sessions/*/*/*"), reverse=True)[:7]
-    with suppress(OSError):
-        logs = [log for day in days for log in day.glob("*.jsonl")]
-        for log in islice(sorted(logs, key=lambda log: -log.stat().st_mtime), 5):
-            for line in _newest_lines(log):
-                if isinstance(record := read_record(line), Quota):
-                    return record
-    return None
-
-
-def context_percent(log: Path) -> float:
-    with suppress(OSError):
-        for line in (line for line in _newest_lines(log) if b'"token_count"' in line):
-            with suppress(ValidationError):
-                context = _Context.model_validate_json(line)
-                return 100 * context.used / context.size
-    return 0
+    def conversation_in(self, transcript: Path) -> str | None:
+        return transcript.stem[-36:]  # a UUID ends the name of each log
 
 
 def _newest_lines(log: Path) -> list[bytes]:

@@ -7,10 +7,11 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from dalang.agents.base import Json, LaunchRequest, OwnMode, PermissionMode
+from dalang.agents.base import LaunchRequest, OwnMode, PermissionMode
 from dalang.agents.codex.gate import WRAPPER
-from dalang.agents.hooks import command_hook
+from dalang.agents.hooks import Json
 from dalang.agents.reach import GATE_FOLDER, Reach, install
+from dalang.agents.terminal.hooks import command_hook
 from dalang.system.plain_files import read_plain
 from dalang.system.sandbox_view import Access
 

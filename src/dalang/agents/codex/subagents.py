@@ -7,7 +7,7 @@ from pathlib import Path
 
 import tomlkit
 
-from dalang.agents.base import Json
+from dalang.agents.hooks import Json
 from dalang.agents.subagents import DELEGATE, SubagentSpec
 from dalang.core.home import write_private
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from dalang.agents.base import Json
+from dalang.agents.hooks import Json
 from dalang.automation.lead.cases import Case
 from dalang.automation.lead.models import Decision, Result
 from dalang.automation.lead.verdicts import answer_of

@@ -136,8 +136,8 @@ def _method(settings: "Settings", installed: set[str]) -> Iterator[Check]:
 
     method = methods().get(settings.of(TaskSettings).method)
     for name, adapter in configured_adapters(settings).items():
-        if method and name in installed and adapter.has_hooks:
-            found = readiness(method, adapter, adapter.installed_skills())
+        if method and name in installed and adapter.takes_instructions:
+            found = readiness(method, adapter, adapter.catalog.skills())
             if missing := ", ".join([*found.missing_packages, *found.missing_skills]):
                 remedy = f" Run: {found.install_command}" if found.install_command else ""
                 detail = f"The method {method.id} needs {missing}.{remedy}"
@@ -162,7 +162,7 @@ def _production(home: Home, settings: "Settings") -> Iterator[Check]:
     yield check("egress proxy", asyncio.run(sandbox.proxy_problem()), "It answers in a sandbox.")
     folders = {home.root}
     for adapter in configured_adapters(settings).values():
-        needs = adapter.needs(sandbox.HOME, personal=False)
+        needs = adapter.confinement.needs(sandbox.HOME, personal=False)
         logins = [*needs.links.values(), *(Path(login.file) for login in needs.logins)]
         folders |= {file.parent for file in logins if file.exists()}
     exposed = [

@@ -15,10 +15,10 @@ from dalang.core.app import App
 from dalang.core.errors import DalangError
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.runs.models import Process, Run, RunStatus
+from dalang.runs.terminal.service import open_folders
 from dalang.runs.worktrees.models import Worktree
 from dalang.system.git import Git, printable
 from dalang.system.git_status import read_status
-from dalang.system.tmux import Tmux
 from dalang.work.storage.inventory import has_pane, holdings, orphans
 from dalang.work.tasks.models import Stage, Task
 
@@ -41,7 +41,7 @@ async def survey(app: App, project: Project) -> list[WorktreeOut]:
     """git reports physical paths, so ours are resolved before they are compared."""
     home, (main, *linked) = app.home, await project.git.checkouts()
     known, strays = await app.db.read(_recorded, project.id)
-    panes = await Tmux(home).pane_folders()
+    panes = await open_folders(app)
     branches = {each.path.resolve(): each.branch for each in linked if each.path.is_dir()}
     rows = [WorktreeOut(path=project.path, kind="checkout", branch=main.branch)]
     for each in known:

@@ -110,7 +110,7 @@ async def brief(app: App, launch: LaunchPlan) -> None:
             "telegram/operator", manner=manner, memory=memory, summary=summary
         )
 
-    told = launch.instructions if launch.adapter.has_hooks else launch.prompt
+    told = launch.instructions if launch.adapter.takes_instructions else launch.prompt
     told.append(await app.db.read(render))
     await app.db.read(check_agent_token, token := app.settings.of(TelegramSettings).agent_token)
     launch.variables["DALANG_AGENT_TOKEN"] = token

@@ -73,9 +73,9 @@ def push(uow: UnitOfWork, specialist: Specialist) -> None:
 
 
 def _is_free(uow: UnitOfWork, run: Run) -> bool:
-    """A program with no hooks never says that it is idle."""
+    """A program with no turns never says that it is idle."""
     is_idle = status.derive(run) in (RunStatus.IDLE, RunStatus.COMPLETE)
-    has_turns = adapter_of(uow.settings, run).has_hooks
+    has_turns = adapter_of(uow.settings, run).has_turns
     return (is_idle or not has_turns) and not messages.unfinished(uow, run.id)
 
 

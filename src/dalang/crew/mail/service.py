@@ -126,7 +126,7 @@ def check_inbox(
             pushing.call_back(uow, member.specialist)
         unread = _unread(member.crew_id, member.address)
         run = member.specialist.run if member.specialist else None
-        if run and adapter_of(uow.settings, run).has_hooks:  # it is about to get those as a prompt
+        if run and adapter_of(uow.settings, run).has_turns:  # it is about to get those as a prompt
             unread = unread.where(Mail.state != MailState.SENDING)
         letters = pushing.one_turns_worth(uow.session.scalars(unread).all())
         for letter in letters:

@@ -40,7 +40,7 @@ async def problem(app: App) -> str | None:
     """Why nobody can chat now. This is for admins to read."""
     try:
         adapter = agents.choose_adapter(app.settings, _agent(app))
-        if adapter.kind != "claude":
+        if not adapter.confines_one_shots:
             return (
                 f"portal.agent is {adapter.name}, but only Claude Code can be kept to reading one "
                 "folder. Name an agent of the kind claude."

@@ -4,6 +4,7 @@ from typing import Annotated, ClassVar
 
 from pydantic import Field
 
+from dalang.agents.registry import ADAPTERS
 from dalang.core.errors import InvalidInput
 from dalang.core.settings import Settings
 from dalang.runs.runs.choices import ModelSection
@@ -30,5 +31,5 @@ class PortalSettings(ModelSection):
     def check(self, key: str, settings: Settings) -> None:
         if key == "agent" and self.agent:
             name = known_agent(settings, self.agent)
-            if settings.of(AgentSettings).entries()[name].kind != "claude":
+            if not ADAPTERS[settings.of(AgentSettings).entries()[name].kind].confines_one_shots:
                 raise InvalidInput(f"{name} is not Claude Code, and no other can answer clients.")

@@ -9,9 +9,7 @@ from dalang.core.tables import find
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.runs.messages import exchanges
 from dalang.runs.messages.events import MessageChanged
-from dalang.runs.messages.keyboard import pasteable
 from dalang.runs.messages.models import UNFINISHED, Message, MessageState
-from dalang.runs.messages.receipts import acknowledges
 from dalang.runs.messages.schemas import MessageOut
 from dalang.runs.runs import status
 from dalang.runs.runs.events import RunEnded
@@ -142,9 +140,8 @@ def take_acknowledgement(uow: UnitOfWork, call: HookCall) -> None:
     if not isinstance(signal := call.report.signal, PromptSubmitted):
         return
     for message in unfinished(uow, call.run.id)[:1]:
-        typed = call.adapter.as_plain_words(pasteable(message.text))
-        if message.state is MessageState.SENDING and acknowledges(
-            signal.text, typed, follows_a_prompt=message.interrupted_at is not None
+        if message.state is MessageState.SENDING and call.adapter.hooks.acknowledges(
+            signal.text, message.text, was_interrupted=message.interrupted_at is not None
         ):
             message.receipt = call.delivery_id
             set_state(uow, message, MessageState.DELIVERED)

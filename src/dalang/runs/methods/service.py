@@ -27,8 +27,10 @@ class CannotInstall(InvalidInput):
 async def list_methods(app: App, actor: Actor) -> list[MethodOut]:
     """Read afresh each time, so that an install shows at once."""
     actor.require(Capability.AGENTS_READ)
-    adapters = [a for a in agents.configured_adapters(app.settings).values() if a.has_hooks]
-    found = [(each, await asyncio.to_thread(each.installed_skills)) for each in adapters]
+    adapters = [
+        a for a in agents.configured_adapters(app.settings).values() if a.takes_instructions
+    ]
+    found = [(each, await asyncio.to_thread(each.catalog.skills)) for each in adapters]
     return [
         MethodOut.model_validate(
             vars(method) | {"readiness": [readiness(method, *each) for each in found]}

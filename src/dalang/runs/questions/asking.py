@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from dalang.agents.base import PermissionMode
-from dalang.agents.hooks import fingerprint
 from dalang.agents.registry import ADAPTERS
 from dalang.agents.signals import (
     NETWORK,
@@ -15,6 +14,7 @@ from dalang.agents.signals import (
     PlanProposed,
     QuestionPart,
     Route,
+    fingerprint,
 )
 from dalang.core.actors import Actor
 from dalang.core.app import App
@@ -27,13 +27,7 @@ from dalang.runs.messages.models import Message
 from dalang.runs.questions import lifecycle, rules
 from dalang.runs.questions.answers import Decision
 from dalang.runs.questions.events import QuestionEvent
-from dalang.runs.questions.models import (
-    AnsweredIn,
-    Delivery,
-    Question,
-    QuestionKind,
-    QuestionState,
-)
+from dalang.runs.questions.models import AnsweredIn, Delivery, Question, QuestionKind, QuestionState
 from dalang.runs.questions.schemas import LONGEST_TEXT, Ask, QuestionOut
 from dalang.runs.runs import status
 from dalang.runs.runs.models import Process, Run, Wanted
@@ -72,7 +66,7 @@ def hand_over(uow: UnitOfWork, question_id: str) -> None:
     """The agent's next hook confirms it. A program without hooks is taken on trust."""
     question = uow.session.get_one(Question, question_id)
     if question.delivery in (Delivery.PENDING, Delivery.SENT):
-        reports = ADAPTERS[question.run.agent_kind].has_hooks
+        reports = ADAPTERS[question.run.agent_kind].has_turns
         lifecycle.set_delivery(uow, question, Delivery.SENT if reports else Delivery.DELIVERED)
         withdraw_message(uow, question)
         status.settle(uow, question.run)

@@ -1,18 +1,16 @@
 """The reconciler that takes an answer to an agent with no call waiting for it."""
 
-import asyncio
 from datetime import datetime
 
 import sqlalchemy as sa
 
+from dalang.agents.session import Answered, SessionEnded
 from dalang.agents.signals import Asked, Dialog, PermissionAsked, QuestionPart, Route
 from dalang.core.app import App
-from dalang.core.crash import crash_point
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.messages import service as messages
 from dalang.runs.messages.events import MessageChanged
-from dalang.runs.messages.keyboard import Keyboard
 from dalang.runs.messages.models import UNFINISHED, MessageState
 from dalang.runs.questions import lifecycle, plans
 from dalang.runs.questions.dialogs import SETTLED_IN_TERMINAL
@@ -21,11 +19,10 @@ from dalang.runs.questions.models import Delivery, Question, QuestionKind
 from dalang.runs.runs import agents, status
 from dalang.runs.runs.events import RunAcknowledged, RunStatusChanged
 from dalang.runs.runs.models import Process, Run, Wanted
-from dalang.system.tmux import PaneNotFound
 
 RECONNECT_SECONDS = 10  # for a call that was waiting to come back for its answer
 ASK_AGAIN_SECONDS = 30  # for a relaunched agent to ask again, which is the better way to answer
-_KEY_SECONDS, _LOOKS_AFTER_A_KEY = 0.1, 20
+_RETRY_SECONDS = 0.1
 
 _UNSENT = (Question.delivery == Delivery.PENDING) & Question.message_id.is_(None)
 
@@ -41,11 +38,11 @@ async def _step(app: App, run_id: str) -> float | None:
         if question.run.process is not Process.LIVE or not question.run.acknowledged:
             return None
         if question.route is Route.KEYS and not question.is_orphan:
-            waits.append(await _press_key(app, question))
+            waits.append(await _answer_dialog(app, question))
         elif (wait := _patience(app, question)) > 0:
             waits.append(wait)
         elif question.has_dialog and question.dialog_seen and not question.is_orphan:
-            await app.db.write(_send_by_keys, question.id, question.keys)
+            await app.db.write(_send_to_dialog, question.id, question.keys)
         else:
             await app.db.write(_send_as_message, question.id, question.keys)
     return min(filter(None, waits), default=None)
@@ -64,39 +61,32 @@ def _patience(app: App, question: Question) -> float:
     return seconds - (app.clock() - max(since or booted, booted)).total_seconds()
 
 
-async def _press_key(app: App, question: Question) -> float | None:
+async def _answer_dialog(app: App, question: Question) -> float | None:
     """Allow the request, or dismiss the dialog so that the answer can follow as a message."""
-    run = question.run
-    adapter, keyboard = agents.adapter_of(app.settings, run), Keyboard(app.home, run.id)
 
-    async def is_showing() -> bool:
-        screen = await keyboard.screen()
-        # Read after the screen: a dialog's hook comes first, so none that shows is missing here.
-        queued = await app.db.read(lifecycle.in_dialogs, run)
-        found = adapter.showing_dialog(screen, [as_dialog(one) for one in queued])
-        return found is not None and queued[found].id == question.id
+    async def queued() -> dict[str, Dialog]:
+        return as_dialogs(await app.db.read(lifecycle.in_dialogs, question.run))
 
+    session = agents.session_of(app, question.run)
     try:
-        if not await is_showing():
-            closed = adapter.in_dialog(run.conversation_id or "", await keyboard.screen()) is False
-            if closed and question.dialog_seen:
-                await app.db.write(_dialog_ended, question.id, by_our_key=False)
-                return None
-            age = (app.clock() - (question.closed_at or question.created_at)).total_seconds()
-            return min(_KEY_SECONDS + age / 4, 5)
-        await keyboard.press(adapter.dialog_key(allow=lifecycle.is_allowed_by_key(question)))
-        crash_point("question.key_pressed")
-        for _ in range(_LOOKS_AFTER_A_KEY):
-            await asyncio.sleep(_KEY_SECONDS)
-            if not await is_showing():
-                await app.db.write(_dialog_ended, question.id, by_our_key=True)
-                return None
-    except PaneNotFound:
+        answered = await session.answer(
+            question.id, queued, lifecycle.is_allowed_in_dialog(question)
+        )
+    except SessionEnded:
         return None
-    return _KEY_SECONDS
+    if answered is Answered.IGNORED:
+        return _RETRY_SECONDS
+    if answered is Answered.TAKEN or (answered is Answered.NO_DIALOG and question.dialog_seen):
+        await app.db.write(_dialog_ended, question.id, by_us=answered is Answered.TAKEN)
+        return None
+    return min(_RETRY_SECONDS + session.since(question.closed_at or question.created_at) / 4, 5)
 
 
-def as_dialog(question: Question) -> Dialog:
+def as_dialogs(questions: list[Question]) -> dict[str, Dialog]:
+    return {question.id: _as_dialog(question) for question in questions}
+
+
+def _as_dialog(question: Question) -> Dialog:
     if question.kind is QuestionKind.PLAN:
         return Asked((QuestionPart("plan"),), question.fingerprint)
     if question.kind is QuestionKind.PERMISSION:
@@ -104,18 +94,18 @@ def as_dialog(question: Question) -> Dialog:
     return Asked(question.parts, question.fingerprint)
 
 
-def _dialog_ended(uow: UnitOfWork, question_id: str, *, by_our_key: bool) -> None:
+def _dialog_ended(uow: UnitOfWork, question_id: str, *, by_us: bool) -> None:
     question = uow.session.get_one(Question, question_id)
     if question.delivery is not Delivery.PENDING or question.route is not Route.KEYS:
         return  # a hook has told of it already
-    if lifecycle.is_allowed_by_key(question) and by_our_key:
+    if lifecycle.is_allowed_in_dialog(question) and by_us:
         lifecycle.set_delivery(uow, question, Delivery.SENT)
     else:
         lifecycle.dialog_gone(uow, question, SETTLED_IN_TERMINAL)
     status.settle(uow, question.run)
 
 
-def _send_by_keys(uow: UnitOfWork, question_id: str, keys: list[str]) -> None:
+def _send_to_dialog(uow: UnitOfWork, question_id: str, keys: list[str]) -> None:
     """Its hook has died and left its dialog behind, where no message could be typed."""
     question = uow.session.get_one(Question, question_id)
     if question.delivery is Delivery.PENDING and question.keys == keys:

@@ -7,11 +7,11 @@ import asyncio
 
 import sqlalchemy as sa
 
+from dalang.agents.session import SessionEnded
 from dalang.agents.signals import QuestionPart, Route
 from dalang.core.app import App
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.messages.keyboard import Keyboard
 from dalang.runs.questions import asking, lifecycle
 from dalang.runs.questions.events import QuestionOpened
 from dalang.runs.questions.models import Question, QuestionKind
@@ -19,7 +19,6 @@ from dalang.runs.runs import agents, status
 from dalang.runs.runs.events import DraftChanged, RunActivity, RunLaunched
 from dalang.runs.runs.models import Process, Run
 from dalang.runs.runs.service import get_run
-from dalang.system.tmux import PaneNotFound
 
 START_UP_SECONDS = 15
 SETTLED_IN_TERMINAL = "It was settled in the terminal."
@@ -90,10 +89,9 @@ def point_to_terminal(uow: UnitOfWork, run: Run, text: str, screen: str = "") ->
 
 async def _in_dialog(app: App, run: Run) -> bool | None:
     try:
-        screen = await Keyboard(app.home, run.id).screen()
-    except PaneNotFound:
+        return await agents.session_of(app, run).in_dialog()
+    except SessionEnded:
         return None
-    return agents.adapter_of(app.settings, run).in_dialog(run.conversation_id or "", screen)
 
 
 def _open_dialogs(uow: UnitOfWork, run_id: str) -> list[Question]:

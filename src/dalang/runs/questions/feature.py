@@ -18,13 +18,7 @@ from dalang.runs.questions import (
 )
 from dalang.runs.questions.schemas import Ask
 from dalang.runs.runs.events import RunEnded
-from dalang.runs.runs.points import (
-    HOOK_HANDLERS,
-    OUTSTANDING,
-    RUN_TOOLS,
-    HookHandler,
-    RunTool,
-)
+from dalang.runs.runs.points import HOOK_HANDLERS, OUTSTANDING, RUN_TOOLS, HookHandler, RunTool
 
 
 async def _note_boot(app: App) -> None:

@@ -1,9 +1,8 @@
 """What an agent's hooks mean for its questions, and what a hook that asked is told."""
 
 from collections.abc import Sequence
-from contextlib import ExitStack, closing, suppress
 
-from dalang.agents.base import Json
+from dalang.agents.hooks import Answer, ApprovePlan, Decide, HookReply
 from dalang.agents.signals import (
     Asked,
     Dialog,
@@ -21,17 +20,11 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.messages import service as messages
 from dalang.runs.questions import asking, dialogs, lifecycle, plans
 from dalang.runs.questions.answers import Decision, Verdict
-from dalang.runs.questions.models import (
-    AnsweredIn,
-    Delivery,
-    Question,
-    QuestionKind,
-    QuestionState,
-)
+from dalang.runs.questions.models import AnsweredIn, Delivery, Question, QuestionKind, QuestionState
 from dalang.runs.questions.schemas import LONGEST_TEXT
+from dalang.runs.runs import agents
 from dalang.runs.runs.files import RunFiles
 from dalang.runs.runs.points import HookCall
-from dalang.system.watch import watch
 
 
 def follow_hook(uow: UnitOfWork, call: HookCall) -> None:
@@ -113,7 +106,7 @@ def _turn_over(uow: UnitOfWork, question: Question, signal: TurnInterrupted | Tu
         lifecycle.reroute_as_message(uow, question)
 
 
-async def respond(app: App, call: HookCall) -> Json | None:
+async def respond(app: App, call: HookCall) -> HookReply | None:
     asked = call.report.signal
     if not isinstance(asked, Dialog | PlanProposed):
         return None
@@ -122,11 +115,8 @@ async def respond(app: App, call: HookCall) -> Json | None:
         return None
     crash_point("question.stored")
     if asked.route is Route.REPLY:
-        with ExitStack() as stack:
-            if files := call.adapter.state_files():
-                with suppress(OSError):  # at the kernel's limit, the next hook still tells
-                    changes = watch([files.folder], lambda _: dialogs.look_soon(app, call.run.id))
-                    stack.enter_context(closing(changes))
+        session = agents.session_of(app, call.run)
+        with session.watching(lambda: dialogs.look_soon(app, call.run.id)):
             question = await asking.collect(app, question.id)
     elif question.state is QuestionState.OPEN:
         return None  # the CLI cannot show it to a person until this hook has returned
@@ -135,8 +125,8 @@ async def respond(app: App, call: HookCall) -> Json | None:
     if question.answered_in in (None, AnsweredIn.TERMINAL):
         return None
     if isinstance(asked, PlanProposed):
-        return plans.reply(question, call, RunFiles(app.home, call.run.id, call.run.launch_id))
+        folder = RunFiles(app.home, call.run.id, call.run.launch_id).folder
+        return ApprovePlan(folder) if question.allows else Decide(False, plans.in_words(question))
     if isinstance(asked, Asked):
-        return call.adapter.answer_reply(call.payload, question.answers)
-    reason = question.reason or ""
-    return call.adapter.permission_reply(call.payload, allow=question.allows, reason=reason)
+        return Answer(question.answers)
+    return Decide(question.allows, question.reason or "")

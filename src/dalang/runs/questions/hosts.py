@@ -1,7 +1,6 @@
 """A sandboxed command wants a host that is not allowed. Its connection waits for the answer."""
 
-from dalang.agents.hooks import fingerprint
-from dalang.agents.signals import NETWORK, PermissionAsked, TurnEnded, TurnInterrupted
+from dalang.agents.signals import NETWORK, PermissionAsked, TurnEnded, TurnInterrupted, fingerprint
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.unit_of_work import UnitOfWork

@@ -84,9 +84,9 @@ def reopen(uow: UnitOfWork, question: Question, *, in_dialog: bool) -> None:
     announce(uow, question)
 
 
-def is_allowed_by_key(question: Question) -> bool:
+def is_allowed_in_dialog(question: Question) -> bool:
     """Else its dialog is dismissed, and the answer follows in words."""
-    return question.allows and ADAPTERS[question.run.agent_kind].allows_by_key
+    return question.allows and ADAPTERS[question.run.agent_kind].allows_in_dialog
 
 
 def set_delivery(uow: UnitOfWork, question: Question, delivery: Delivery) -> None:
@@ -105,7 +105,7 @@ def dialog_gone(uow: UnitOfWork, question: Question, reason: str) -> None:
     if (
         question.delivery is Delivery.PENDING
         and question.route is Route.KEYS
-        and not is_allowed_by_key(question)
+        and not is_allowed_in_dialog(question)
     ):
         reroute_as_message(uow, question)  # it was our own Esc, and the words are still to come
     else:

@@ -3,16 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from dalang.agents.base import Json
 from dalang.agents.signals import PLAN, Choice, PlanProposed, QuestionPart, Route
 from dalang.core.errors import InvalidInput
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.questions import asking, lifecycle
 from dalang.runs.questions.answers import Verdict
 from dalang.runs.questions.models import Delivery, Question, QuestionKind, QuestionState
-from dalang.runs.runs.files import RunFiles
 from dalang.runs.runs.models import Run
-from dalang.runs.runs.points import HookCall
 
 LONGEST_PLAN = 100_000  # characters
 IS_PLAN = Question.kind == QuestionKind.PLAN
@@ -93,9 +90,3 @@ def in_words(question: Question) -> str:
     if question.allows:
         return "I approve your plan. Carry it out now."
     return f"{_SENT_BACK}\n\n{question.reason or 'Ask me what should change.'}"
-
-
-def reply(question: Question, call: HookCall, files: RunFiles) -> Json:
-    if question.allows:
-        return call.adapter.approve_plan_reply(call.payload, files.folder)
-    return call.adapter.permission_reply(call.payload, allow=False, reason=in_words(question))

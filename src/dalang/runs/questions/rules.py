@@ -4,9 +4,8 @@ import sqlalchemy as sa
 
 from dalang.agents.base import PermissionMode
 from dalang.agents.confinement import hosts_of
-from dalang.agents.hooks import fingerprint
 from dalang.agents.permissions import is_free, patches_only
-from dalang.agents.signals import NETWORK, PermissionAsked
+from dalang.agents.signals import NETWORK, PermissionAsked, fingerprint
 from dalang.base.projects.service import get_project
 from dalang.core.actors import Actor, Capability
 from dalang.core.tables import find

@@ -16,13 +16,7 @@ from dalang.core.tables import find
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.runs.questions import dialogs, lifecycle, plans, rules
 from dalang.runs.questions.answers import Decision, read_answers, read_decision
-from dalang.runs.questions.models import (
-    AnsweredIn,
-    Delivery,
-    Question,
-    QuestionKind,
-    QuestionState,
-)
+from dalang.runs.questions.models import AnsweredIn, Delivery, Question, QuestionKind, QuestionState
 from dalang.runs.questions.schemas import LONGEST_TEXT, QuestionOut
 from dalang.runs.runs import status
 from dalang.runs.runs.events import RunEnded
@@ -151,7 +145,7 @@ def follow_run_end(uow: UnitOfWork, ended: RunEnded) -> None:
 
 
 def _may_have_missed(uow: UnitOfWork, question: Question) -> bool:
-    on_trust = not ADAPTERS[question.run.agent_kind].has_hooks
+    on_trust = not ADAPTERS[question.run.agent_kind].has_turns
     return on_trust and uow.now - (question.closed_at or uow.now) < _DYING
 
 

@@ -12,21 +12,18 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from dalang.agents.base import InputBox, Screen
 from dalang.agents.registry import ADAPTERS
-from dalang.agents.screen import letters, plain_lines
+from dalang.agents.session import Blockage, SessionEnded
 from dalang.core.app import App
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.messages import menus
 from dalang.runs.messages import service as messages
-from dalang.runs.messages.keyboard import Keyboard
 from dalang.runs.questions import delivery, dialogs, lifecycle
 from dalang.runs.questions.models import Question, QuestionKind, QuestionState
 from dalang.runs.runs import agents, status
 from dalang.runs.runs.events import RunLaunched
 from dalang.runs.runs.models import Process, Run, Wanted
-from dalang.system.tmux import PaneActivity, PaneNotFound, Tmux
+from dalang.system.tmux import PaneActivity, Tmux
 
 SWEEP_SECONDS = 10
 ANSWER_SECONDS = 15  # for an answer to close its dialog
@@ -35,12 +32,12 @@ _WATCHED_SECONDS = 2  # between sweeps while a person watches such a dialog
 _RESTLESS_SECONDS = 30  # between looks at a screen that never holds still
 _TYPING_SECONDS = 10  # a person who has just pressed a key knows what the screen shows
 _STILL_SECONDS = 2
-_LINES_SHOWN, _LOOKS_AT_ONCE = 25, 4
+_LOOKS_AT_ONCE = 4
 _ALL = "all"
 
-_IS_HOOKED = sa.and_(
+_CAN_STICK = sa.and_(
     Run.process == Process.LIVE,
-    Run.agent_kind.in_([kind for kind, adapter in ADAPTERS.items() if adapter.has_hooks]),
+    Run.agent_kind.in_([kind for kind, adapter in ADAPTERS.items() if adapter.has_dialogs]),
 )
 _HAS_DIALOG = sa.and_(
     Question.has_dialog.is_(True), lifecycle.IS_UNSETTLED | lifecycle.IS_UNCONFIRMED
@@ -62,10 +59,10 @@ def _looks(_app: App) -> dict[str, _Look]:
 
 def _watched_runs(uow: UnitOfWork) -> dict[str, frozenset[str]]:
     """Each with a mark for every dialog of it that we know of."""
-    ids = sa.select(Run.id).where(_IS_HOOKED)
+    ids = sa.select(Run.id).where(_CAN_STICK)
     marks: dict[str, set[str]] = {run_id: set() for run_id in uow.session.scalars(ids)}
     query = sa.select(Question.run_id, Question.kind, Question.id, Question.delivery).join(Run)
-    for run_id, kind, *facts in uow.session.execute(query.where(_IS_HOOKED, _HAS_DIALOG)):
+    for run_id, kind, *facts in uow.session.execute(query.where(_CAN_STICK, _HAS_DIALOG)):
         marks[run_id].add(kind if kind is QuestionKind.DIALOG else str(facts))
     return {run_id: frozenset(found) for run_id, found in marks.items()}
 
@@ -115,16 +112,13 @@ async def _look(app: App, run_id: str, pane: PaneActivity, turns: asyncio.Semaph
     if (facts := await app.db.read(_facts, run_id)) is None:
         return False
     run, known = facts
-    adapter = agents.adapter_of(app.settings, run)
+    session = agents.session_of(app, run)
 
-    async def blocked() -> Screen | None:
-        try:
+    async def blocked() -> Blockage | None:
+        with suppress(SessionEnded):
             async with turns:
-                screen = await Keyboard(app.home, run.id).screen()
-        except PaneNotFound:
-            return None
-        has_no_box = adapter.input_box(screen) is InputBox.UNSEEN and bool(_shown(screen))
-        return screen if has_no_box else None
+                return await session.blockage(delivery.as_dialogs(known))
+        return None
 
     if open_ones := [one for one in known if one.state is QuestionState.OPEN]:
         unforeseen = [one.id for one in open_ones if one.kind is QuestionKind.DIALOG]
@@ -135,37 +129,25 @@ async def _look(app: App, run_id: str, pane: PaneActivity, turns: asyncio.Semaph
         return True
     if pane.typed_at and time.time() - pane.typed_at < _TYPING_SECONDS:
         return False
-    with suppress(PaneNotFound):
-        if await menus.close_needless(app, adapter, run.id, first):
-            return False
+    if first.is_needless:
+        with suppress(SessionEnded):
+            await session.close_needless_menu()
+        return False
     if any(_since(app, one.closed_at) < ANSWER_SECONDS for one in known):
         return False
     await asyncio.sleep(_STILL_SECONDS)  # a hook on its way gets there first
-    if (screen := await blocked()) is None:
+    if (second := await blocked()) is None:
         return True
-    if screen != first and not adapter.in_dialog(run.conversation_id or "", screen):
-        return True  # with neither a box nor a sign of a dialog, a screen that moves is at work
-    showing = adapter.showing_dialog(screen, [delivery.as_dialog(one) for one in known])
-    failed = None if showing is None or _is_other(known[showing], screen) else known[showing].id
+    if second != first and not second.is_dialog:
+        return True  # with no sign of a dialog, what moves is at work
     ids = [one.id for one in known]
-    await app.db.write(_raise, run.id, run.launch_id, ids, failed, _shown(screen))
+    await app.db.write(_raise, run.id, run.launch_id, ids, second.question_id, second.text)
     return True
-
-
-def _is_other(question: Question, screen: Screen) -> bool:
-    """A command that was allowed may be running, and have raised a dialog of its own."""
-    command = question.subject[:40] if question.tool == "Bash" else ""
-    return letters(command) not in letters(_shown(screen))
 
 
 def _since(app: App, moment: datetime | None) -> float:
     booted = app.resource(delivery.listening_since)
     return (app.clock() - max(moment or booted, booted)).total_seconds()
-
-
-def _shown(screen: Screen) -> str:
-    lines = [line.rstrip() for line in plain_lines(screen) if line.strip()]
-    return "\n".join(lines[-_LINES_SHOWN:])
 
 
 def _raise(
@@ -194,7 +176,7 @@ def _close(uow: UnitOfWork, ids: list[str]) -> None:
 
 RECONCILER = Reconciler(
     "stuck terminals",
-    lambda uow: [_ALL] if uow.session.scalar(sa.select(sa.exists().where(_IS_HOOKED))) else [],
+    lambda uow: [_ALL] if uow.session.scalar(sa.select(sa.exists().where(_CAN_STICK))) else [],
     _sweep,
     [wake_on(RunLaunched, lambda _: _ALL)],
 )

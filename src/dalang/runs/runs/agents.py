@@ -8,7 +8,9 @@ from pathlib import Path
 
 from dalang.agents.base import Adapter, Launch, Readiness
 from dalang.agents.logins import logins_among
-from dalang.agents.registry import ADAPTERS, make_adapter
+from dalang.agents.probing import ProbedAdapter
+from dalang.agents.registry import ADAPTERS, BUILT_IN, make_adapter
+from dalang.agents.session import LiveRun, Session
 from dalang.base.projects.environment import stored_shell, variables_of
 from dalang.base.projects.models import Project
 from dalang.base.sandbox import confining
@@ -77,6 +79,21 @@ def adapter_of(settings: Settings, run: Run) -> Adapter:
     return adapter
 
 
+def session_of(app: App, run: Run) -> Session:
+    live = LiveRun(
+        app=app,
+        id=run.id,
+        launch_id=run.launch_id,
+        conversation_id=run.conversation_id or "",
+        started_at=run.launch.started_at,
+        acknowledged=run.acknowledged,
+        has_draft=run.draft,
+        is_shell=run.kind is RunKind.SHELL,
+        first_prompt=RunFiles(app.home, run.id, run.launch_id).unsent_prompt,
+    )
+    return adapter_of(app.settings, run).session(live)
+
+
 def own_variables(settings: Settings, name: str) -> dict[str, str]:
     """Those of its `[agents.*]` entry, which win over any that it inherits."""
     entry = settings.of(AgentSettings).entries().get(name)
@@ -129,7 +146,7 @@ def _default_name(settings: Settings, adapters: dict[str, Adapter]) -> str:
         return bool(shutil.which(adapter.command[0], path=adapter.env.get("PATH")))
 
     chosen = settings.of(RunSettings).default_agent
-    return chosen or next(filter(is_installed, ("claude", "codex")), "claude")
+    return chosen or next(filter(is_installed, BUILT_IN), BUILT_IN[0])
 
 
 class _Probes:
@@ -143,7 +160,8 @@ class _Probes:
     async def readiness(self, adapter: Adapter) -> Readiness:
         settings = self._app.settings
         # Where no sandbox works, `require_ready` says so, and the CLI is not to blame.
-        confined = is_on(settings) and adapter.has_hooks and not await sandboxes.problem(self._app)
+        starts_it = isinstance(adapter, ProbedAdapter)
+        confined = is_on(settings) and starts_it and not await sandboxes.problem(self._app)
         sandbox = settings.of(SandboxSettings) if confined else None
         entry = (adapter.name, adapter.kind, adapter.command, adapter.env, sandbox)
         async with self._app.lock("probe", adapter.name):
@@ -161,7 +179,7 @@ class _Probes:
             subjects=Subjects(project_id=None, task_id=None, run_id=None),
             cwd=Path("/"),
             mounts=[],
-            needs=adapter.needs(HOME / ".cli", personal=False),
+            needs=adapter.confinement.needs(HOME / ".cli", personal=False),
             command=adapter.command,
             given=list(own_variables(self._app.settings, adapter.name)),
         )

@@ -45,7 +45,7 @@ async def of_run(
             *mounts,
             *work,
         ],
-        needs=adapter.needs(files.cli, personal=True),
+        needs=adapter.confinement.needs(files.cli, personal=True),
         command=adapter.command,
         given=given,
     )
@@ -72,7 +72,7 @@ def of_one_shot(
         subjects=subjects,
         cwd=request.folder,
         mounts=mounts,
-        needs=adapter.needs(HOME / ".cli", personal=not is_bare),
+        needs=adapter.confinement.needs(HOME / ".cli", personal=not is_bare),
         command=adapter.command,
         given=list(agents.own_variables(app.settings, adapter.name)),
         is_bare=is_bare,

@@ -1,8 +1,7 @@
-"""Esc fires no hook in some CLIs. Their own state files tell that the turn is over."""
+"""Some agents send no signal when a person interrupts them. Their session can tell."""
 
 import asyncio
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import AbstractContextManager
 
 import sqlalchemy as sa
 
@@ -10,21 +9,13 @@ from dalang.core.app import App
 from dalang.core.reconcile import Reconciler
 from dalang.runs.runs import agents, hooks
 from dalang.runs.runs.models import Process, Run
-from dalang.system.watch import watch
 
 # At an ordinary turn's end the CLI is idle too, and its Stop hook must get here first.
 _STOP_HOOK_SECONDS = 1.0
 
 
-@contextmanager
-def watching(app: App, run: Run) -> Iterator[None]:
-    with ExitStack() as stack:
-        if files := agents.adapter_of(app.settings, run).state_files():
-            with suppress(OSError):  # at the kernel's limit, the safety pass still looks
-                files.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-                changes = watch([files.folder], lambda _: app.reconcilers.wake(RECONCILER, run.id))
-                stack.enter_context(closing(changes))
-        yield
+def watching(app: App, run: Run) -> AbstractContextManager[object]:
+    return agents.session_of(app, run).watching(lambda: app.reconcilers.wake(RECONCILER, run.id))
 
 
 async def _notice(app: App, run_id: str) -> None:
@@ -40,7 +31,7 @@ async def _idle_without_saying(app: App, run_id: str) -> Run | None:
     run = await app.db.read(lambda uow: uow.session.get(Run, run_id))
     if not (run and run.process is Process.LIVE and run.busy and run.conversation_id):
         return None
-    return run if agents.adapter_of(app.settings, run).is_idle(run.conversation_id) else None
+    return run if agents.session_of(app, run).is_idle() else None
 
 
 RECONCILER = Reconciler(

@@ -34,8 +34,8 @@ class RunFiles:
         self.prefix = self.folder / launch_id
         self.spec, self.prompt = self._own("spec"), self._own("prompt")
         self.instructions = self._own("instructions")
-        #: A first prompt that is typed moves from each of these to the next.
-        self.untyped, self.pasted, self.entered = map(self._own, ("untyped", "pasted", "entered"))
+        #: A first prompt that its session has yet to send.
+        self.unsent_prompt = self._own("untyped")
         self.transcript = self._own("log")
         #: Stands in for the stored intent when Stop found the database unwritable.
         self.stop_marker = self._own("stop")

@@ -73,9 +73,7 @@ def record_refusal(uow: UnitOfWork, run_id: str, reason: str) -> None:
 
 def close_when_away(files: RunFiles, adapter: Adapter, subagents: Sequence[SubagentSpec]) -> None:
     """A CLI lets a tool run when its hook says nothing, so the link must say no by itself."""
-    calls = [adapter.tool_calls_of(spec.name) for spec in subagents if spec.read_only]
-    if calls:
-        reply = adapter.deny_tool_reply(_AWAY)
-        write_private(files.closed, json.dumps({"calls": calls, "reply": reply}))
+    if readers := [spec.name for spec in subagents if spec.read_only]:
+        write_private(files.closed, json.dumps(adapter.hooks.refusal(_AWAY, subagents=readers)))
     else:
         files.closed.unlink(missing_ok=True)

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import sqlalchemy as sa
 
-from dalang.agents.base import Json
+from dalang.agents.hooks import HookReply, Json
 from dalang.agents.signals import (
     Asked,
     ConversationStarted,
@@ -73,11 +73,11 @@ def heard_from(_app: App) -> set[str]:
     return set()
 
 
-async def respond(app: App, call: HookCall) -> Json:
+async def respond(app: App, call: HookCall) -> HookReply | None:
     for handler in app.plugins.get(HOOK_HANDLERS):
         if handler.respond and (reply := await handler.respond(app, call)) is not None:
             return reply
-    return {}
+    return None
 
 
 async def replay_spool(app: App, run: Run) -> None:
@@ -152,7 +152,7 @@ def _take_in(
 ) -> HookCall:
     run = get_run(uow, run_id)
     adapter = agents.adapter_of(uow.settings, run)
-    call = HookCall(run, adapter, payload, report or adapter.read_hook(payload), delivery_id)
+    call = HookCall(run, adapter, report or adapter.hooks.read(payload), delivery_id)
     earlier = uow.session.get(HookDelivery, (run.id, delivery_id))
     if earlier or run.process is Process.ENDED:
         return call

@@ -88,7 +88,7 @@ def record_launched(uow: UnitOfWork, run_id: str) -> Run:
         return run
     run.process, run.launch.started_at = Process.LIVE, uow.now
     has_prompt = RunFiles(uow.home, run.id, run.launch_id).prompt.exists()
-    reports = agents.adapter_of(uow.settings, run).has_hooks
+    reports = agents.adapter_of(uow.settings, run).has_turns
     run.acknowledged, run.busy, run.draft = not (reports and has_prompt), not reports, False
     continuity = run.launch.continuity or Continuity.FRESH
     uow.record(RunLaunched(launch_id=run.launch_id, continuity=continuity, **run.subjects()))
@@ -201,13 +201,13 @@ async def _write_files(
         effort=run.effort,
         resume=run.conversation_id if plan.continuity is Continuity.CONVERSATION else None,
     )
-    if request.instructions and adapter.has_hooks:
+    if request.instructions and adapter.takes_instructions:
         write_private(files.instructions, request.instructions)
     guards.close_when_away(files, adapter, request.subagents)
     guards.forget(app, run.id)
     start = await adapter.prepare(request)
-    if start.typed:
-        write_private(files.untyped, start.typed)
+    if start.first_prompt:
+        write_private(files.unsent_prompt, start.first_prompt)
     env |= (given := {**own, **start.env})
     first = filter(None, [app.home.bin, start.programs])
     env |= {

@@ -6,6 +6,7 @@ from typing import Annotated
 from fastapi import Header, Request, Response
 from fastapi.responses import JSONResponse
 
+from dalang.agents.hooks import RefuseTool
 from dalang.core.access import RUN
 from dalang.core.errors import Unavailable
 from dalang.core.http import CurrentActor, CurrentApp, while_connected
@@ -38,7 +39,7 @@ async def post_hook(
                 await app.db.write(guards.record_refusal, run_id, refusal)
 
     guarded = await guards.of_run(app, run_id)
-    report = guarded.adapter.read_hook(payload)
+    report = guarded.adapter.hooks.read(payload)
     if refusal := guarded.refusal(report):
         # The guard's reason may have just gone, as when the hook before this approved a plan.
         async with hooks.in_order(app, run_id):
@@ -46,15 +47,16 @@ async def post_hook(
         refusal = (await guards.of_run(app, run_id)).refusal(report)
     if refusal:
         app.spawn(store_afterwards())
-        return JSONResponse(guarded.adapter.deny_tool_reply(refusal))
+        return JSONResponse(guarded.adapter.hooks.write(payload, RefuseTool(refusal)))
     if hooks.can_wait(app, run_id, delivery_id, report):
         app.spawn(store_afterwards())
         return Response(status_code=204)
     if call := await store():
         reply = await while_connected(request, hooks.respond(app, call))
     else:
-        reply = set_aside.reply(guarded.adapter, payload, report)
-    return JSONResponse(reply) if reply else Response(status_code=204)
+        reply = set_aside.reply(report)
+    printed = guarded.adapter.hooks.write(payload, reply) if reply else None
+    return JSONResponse(printed) if printed else Response(status_code=204)
 
 
 @router.post("/mcp")

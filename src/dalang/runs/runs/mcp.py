@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from dalang import __version__
-from dalang.agents.base import Json
+from dalang.agents.hooks import Json
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import DalangError, Unavailable

@@ -27,7 +27,7 @@ async def models_of(app: App, adapter: Adapter) -> list[ModelInfo]:
         if (known := remembered.get(adapter.name)) and known[0] == entry and known[1] > app.clock():
             return known[2]
         try:
-            models = await adapter.list_models()
+            models = await adapter.catalog.models()
         except DalangError:
             return []
         remembered[adapter.name] = entry, app.clock() + _LIFETIME, models

@@ -32,9 +32,8 @@ async def choose(app: App, run: Run, adapter: Adapter) -> Mode:
         else:
             how = "" if chosen else " To choose another: dalang project set --permission-mode"
             found = Mode(found.mode, note=f"{theirs}, but it runs in {found.mode} mode.{how}")
-    needs_ours = (
-        found.mode is PermissionMode.AUTO and adapter.has_hooks and sys.platform != "darwin"
-    )
+    is_confined = found.mode is PermissionMode.AUTO and found.mode in adapter.confined_in
+    needs_ours = is_confined and sys.platform != "darwin"
     if needs_ours and (problem := await sandboxes.problem(app)):
         note = f"No sandbox can start here, so its commands need permission. {problem}"
         return replace(found, note=note, is_fallback=True)

@@ -10,7 +10,8 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from dalang.agents.base import Adapter, Json
+from dalang.agents.base import Adapter
+from dalang.agents.hooks import Json
 from dalang.agents.oneshot import Delegation, OneShotReply, OneShotRequest
 from dalang.base.projects.models import Project
 from dalang.base.sandbox import service as sandboxes

@@ -7,7 +7,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from dalang.agents.base import Adapter, Json
+from dalang.agents.base import Adapter
+from dalang.agents.hooks import HookReply
 from dalang.agents.signals import Report, ToolStarted
 from dalang.agents.subagents import SubagentSpec
 from dalang.base.projects.recipe import Recipe
@@ -60,7 +61,6 @@ class LaunchStep:
 class HookCall:
     run: Run
     adapter: Adapter
-    payload: Json
     report: Report
     #: The same when a held hook reconnects or a spooled one is replayed.
     delivery_id: str
@@ -73,7 +73,7 @@ class HookHandler:
     follow: Callable[[UnitOfWork, HookCall], None]
     #: Afterwards, if the agent still waits; a tool's start and end do not. The first reply counts.
     #: It may take days; it is cancelled if the hook hangs up, and asked again if it returns.
-    respond: Callable[[App, HookCall], Awaitable[Json | None]] | None = None
+    respond: Callable[[App, HookCall], Awaitable[HookReply | None]] | None = None
 
 
 @dataclass(frozen=True)

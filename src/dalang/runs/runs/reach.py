@@ -51,7 +51,7 @@ async def reach_of(
     work = await app.db.read(_of_others, run)
     work |= given(Access.READ, [files.folder, *(mount.source for mount in mounts)])
     work |= {folder: Access.NONE, **given(Access.READ, [cwd])}
-    work |= given(Access.READ, adapter.records_of(cwd, run.project.folder))
+    work |= given(Access.READ, adapter.confinement.records_of(cwd, run.project.folder))
     committing, repository = views.to_commit_in(cwd)
     if mode is not PermissionMode.ASK:
         (isolated := files.folder / ISOLATED_FOLDER).mkdir(exist_ok=True)
@@ -82,12 +82,16 @@ def _of_others(uow: UnitOfWork, run: Run) -> Entries:
         for file in checkout.glob(pattern)
     ]
     for adapter in agents.configured_adapters(uow.settings, run.project).values():
-        secrets += adapter.private_files()
+        secrets += adapter.confinement.private_files()
     return given(Access.READ, checkouts.values()) | given(Access.NONE, secrets)
 
 
 def _own_keys(adapter: Adapter, env: Mapping[str, str]) -> list[str]:
-    return [name for name in matching(env, adapter.login_variables()) if _SECRET.search(name)]
+    return [
+        name
+        for name in matching(env, adapter.confinement.login_variables())
+        if _SECRET.search(name)
+    ]
 
 
 def _write_plan(

@@ -3,7 +3,7 @@
 import json
 from contextlib import suppress
 
-from dalang.agents.base import Adapter, Json
+from dalang.agents.hooks import Decide, Json
 from dalang.agents.signals import Dialog, Report, Route
 from dalang.base.notifications.models import Level
 from dalang.base.notifications.service import notify
@@ -34,8 +34,8 @@ def keep(uow: UnitOfWork, run_id: str, delivery_id: str, payload: Json, error: E
     notify(uow, f"hook-set-aside:{run.launch_id}", Level.WARNING, title, body, about=about)
 
 
-def reply(adapter: Adapter, payload: Json, report: Report) -> Json:
+def reply(report: Report) -> Decide | None:
     """Its question may never reach the inbox, so the agent must not wait for an answer."""
     if isinstance(report.signal, Dialog) and report.signal.route is Route.REPLY:
-        return adapter.permission_reply(payload, allow=False, reason=_REFUSED)
-    return {}
+        return Decide(allow=False, reason=_REFUSED)
+    return None

@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar, Self
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
-from dalang.agents.registry import make_adapter
+from dalang.agents.registry import BUILT_IN, make_adapter
 from dalang.core.errors import InvalidInput
 from dalang.core.settings import Section, Settings, fold_keys
 from dalang.core.validation import ANY_CASE, TEXT, Input
@@ -62,8 +62,8 @@ class AgentSettings(Section):
     __pydantic_extra__: dict[str, AgentEntry] = Field(init=False)
 
     def entries(self) -> dict[str, AgentEntry]:
-        """`claude` and `codex` exist by default, and need no `kind`."""
-        built_in = {name: AgentEntry(kind=name) for name in ("claude", "codex")}
+        """Some exist by default, and need no `kind`."""
+        built_in = {name: AgentEntry(kind=name) for name in BUILT_IN}
         return built_in | {
             name: entry.model_copy(update={"kind": entry.kind or _usual_kind(name)})
             for name, entry in self.__pydantic_extra__.items()
@@ -93,4 +93,4 @@ def known_agent(settings: Settings, typed: str) -> str:
 
 
 def _usual_kind(name: str) -> str:
-    return name if name in ("claude", "codex") else "command"
+    return name if name in BUILT_IN else "command"

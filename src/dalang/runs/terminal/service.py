@@ -126,3 +126,8 @@ async def store_attachment(
 
 def _folder(app: App, run: Run) -> Path:
     return RunFiles(app.home, run.id, run.launch_id).folder
+
+
+async def open_folders(app: App) -> list[Path]:
+    """Where each open terminal works, as physical paths."""
+    return await Tmux(app.home).pane_folders()

@@ -15,7 +15,11 @@ LONGEST_QUOTE_BYTES = 3000
 async def brief(app: App, launch: LaunchPlan) -> None:
     run, render = launch.run, launch.prompts.render
     # A specialist's checkpoint is its context document.
-    if run.worktree is None or not launch.adapter.has_hooks or run.kind is RunKind.SPECIALIST:
+    if (
+        run.worktree is None
+        or not launch.adapter.takes_instructions
+        or run.kind is RunKind.SPECIALIST
+    ):
         return
     # A quick task is asked for a checkpoint only when it is paused, or has had to start over.
     starts_over = launch.continuity is Continuity.CHECKPOINT

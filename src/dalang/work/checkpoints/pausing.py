@@ -47,7 +47,7 @@ def request_pause(uow: UnitOfWork, actor: Actor, run_id: str, at_once: bool = Fa
         raise Conflict(f"Run {run.id} has ended, so there is nothing to pause.", code="run_ended")
     # One that waits in a dialog cannot be asked, and one that is complete has nothing to add.
     can_be_asked = run.status in (RunStatus.WORKING, RunStatus.IDLE) and run.worktree is not None
-    if at_once or not can_be_asked or not adapter_of(uow.settings, run).has_hooks:
+    if at_once or not can_be_asked or not adapter_of(uow.settings, run).has_turns:
         request_end(uow, run, Wanted.PARKED, actor)
     elif run.wanted is Wanted.RUNNING and not uow.session.get(Pause, run.id):
         seconds = uow.settings.of(CheckpointSettings).pause_timeout

@@ -14,7 +14,7 @@ _INDEXES = [path for path in shelf.USUAL_INDEXES if path != "README.md"]
 
 
 async def brief(app: App, launch: LaunchPlan) -> None:
-    if launch.run.task_id is None or not launch.adapter.has_hooks:
+    if launch.run.task_id is None or not launch.adapter.takes_instructions:
         return
     task = await app.db.read(get_task, launch.run.task_id)
     if task.flow in (Flow.AUDIT, Flow.BREAKDOWN):  # each may write only its one file

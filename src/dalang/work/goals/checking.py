@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from dalang.agents.base import Json
+from dalang.agents.hooks import ContinueTurn
 from dalang.agents.signals import TurnEnded
 from dalang.core.app import App
 from dalang.core.crash import crash_point
@@ -18,13 +18,13 @@ from dalang.work.tasks.views import get_task
 
 async def brief(app: App, launch: LaunchPlan) -> None:
     task = await app.db.read(get_task, launch.run.task_id) if launch.run.task_id else None
-    if task and task.goal_mode and launch.adapter.has_hooks:
+    if task and task.goal_mode and launch.adapter.has_turns:
         rules = launch.prompts.render("goals/rules", condition=task.goal_condition or "")
         launch.instructions.append(rules)
         launch.holds_turn_end = True
 
 
-async def respond(app: App, call: HookCall) -> Json | None:
+async def respond(app: App, call: HookCall) -> ContinueTurn | None:
     if not (isinstance(call.report.signal, TurnEnded) and call.run.task_id):
         return None
 
@@ -35,7 +35,7 @@ async def respond(app: App, call: HookCall) -> Json | None:
         return None if goal.state is GoalState.CHECKING else goal.reply or ""
 
     text = await app.events.until(reply, lambda event: _is_about(event, call.run.id))
-    return call.adapter.continue_turn_reply(text) if text else None
+    return ContinueTurn(text) if text else None
 
 
 async def _step(app: App, run_id: str) -> None:

@@ -1,6 +1,5 @@
 """The gate's changes of state. Each happens inside the transaction of what caused it."""
 
-from dalang.agents.hooks import fingerprint
 from dalang.agents.registry import ADAPTERS
 from dalang.agents.signals import (
     Asked,
@@ -10,6 +9,7 @@ from dalang.agents.signals import (
     Route,
     TurnEnded,
     TurnInterrupted,
+    fingerprint,
 )
 from dalang.core.tables import new_id
 from dalang.core.unit_of_work import UnitOfWork
@@ -37,7 +37,7 @@ _AT_REST = (GoalState.ASKING, GoalState.WAIVED)
 
 
 def applies(task: Task | None, run: Run) -> bool:
-    if task is None or not (task.goal_mode and ADAPTERS[run.agent_kind].has_hooks):
+    if task is None or not (task.goal_mode and ADAPTERS[run.agent_kind].has_turns):
         return False
     return not task.deleted_at and task.stage in (Stage.PLANNING, Stage.EXECUTING)
 

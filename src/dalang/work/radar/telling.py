@@ -27,7 +27,7 @@ def _listens(uow: UnitOfWork, task: Task) -> bool:
     if run is None or task.stage is Stage.DONE or task.finish_request:
         return False
     is_working = run.status is RunStatus.WORKING and run.wanted is Wanted.RUNNING
-    return is_working and adapter_of(uow.settings, run).has_hooks
+    return is_working and adapter_of(uow.settings, run).has_turns
 
 
 def _news(uow: UnitOfWork, project_id: str) -> dict[Task, dict[Task | None, Overlap]]:

@@ -12,10 +12,10 @@ from dalang.core.events import Event
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.settings import SettingChanged
 from dalang.core.unit_of_work import UnitOfWork
+from dalang.runs.runs.agents import session_of
 from dalang.runs.runs.events import RunEnded
 from dalang.runs.runs.models import Run, RunStatus, Wanted
 from dalang.runs.runs.service import request_end
-from dalang.system.tmux import Tmux
 from dalang.work.landing.events import LandingChanged
 from dalang.work.scheduler.backlog import next_task, on_autopilot
 from dalang.work.scheduler.caps import ROOM_MAY_OPEN
@@ -97,9 +97,9 @@ def _parkable(uow: UnitOfWork, run_id: str) -> Run | None:
 
 async def _park(app: App, run_id: str) -> float | None:
     """A complete agent still holds its memory. A message wakes it again."""
-    if not await app.db.read(_parkable, run_id):
+    if not (run := await app.db.read(_parkable, run_id)):
         return None
-    if await Tmux(app.home).is_watched(run_id):
+    if await session_of(app, run).has_viewer():
         return _WATCHED_SECONDS
 
     def park(uow: UnitOfWork) -> None:

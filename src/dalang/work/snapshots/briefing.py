@@ -8,7 +8,9 @@ from dalang.work.snapshots.taking import newest
 
 async def brief(app: App, launch: LaunchPlan) -> None:
     worktree = launch.run.worktree
-    if not (worktree and launch.adapter.has_hooks and launch.continuity is Continuity.FRESH):
+    if not (
+        worktree and launch.adapter.takes_instructions and launch.continuity is Continuity.FRESH
+    ):
         return
     if await app.db.read(newest, worktree.id):
         launch.prompt.append(launch.prompts.render("snapshots/earlier-work"))

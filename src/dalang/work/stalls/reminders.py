@@ -9,10 +9,10 @@ from dalang.core.app import App
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.runs import status
+from dalang.runs.runs.agents import session_of
 from dalang.runs.runs.events import RunSettled
 from dalang.runs.runs.models import Run, RunKind, RunStatus, Wanted
 from dalang.runs.runs.points import OUTSTANDING
-from dalang.system.tmux import Tmux
 from dalang.work.checkpoints.models import Pause
 from dalang.work.stalls import inbox, nudges, prose
 from dalang.work.stalls.events import WaitBegan
@@ -158,7 +158,7 @@ async def _step(app: App, run_id: str) -> float | None:
         return None
     if (left := (turn.due_at - app.clock()).total_seconds()) > 0:
         return left
-    if turn.typed and (turn.run.draft or await Tmux(app.home).is_watched(run_id)):
+    if turn.typed and (turn.run.draft or await session_of(app, turn.run).has_viewer()):
         return _WATCHED_SECONDS
     await app.db.write(_end_pause, run_id)
     return None

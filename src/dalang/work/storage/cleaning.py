@@ -16,11 +16,11 @@ from dalang.core.reconcile import Reconciler
 from dalang.core.tables import new_id
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.runs.models import Process, Run
+from dalang.runs.terminal.service import open_folders
 from dalang.runs.worktrees.models import Worktree
 from dalang.runs.worktrees.service import get_worktree, lock_of, request_removal
 from dalang.runs.worktrees.trash import throw_away
 from dalang.system.git_snapshot import own_dir
-from dalang.system.tmux import Tmux
 from dalang.work.snapshots.timeline import thin
 from dalang.work.storage.activity import was_edited
 from dalang.work.storage.inventory import has_pane, holdings, orphans
@@ -52,7 +52,7 @@ def _finished(uow: UnitOfWork, idle_before: datetime, retry_kept: bool = False) 
 async def _remove_unused(app: App, since: datetime) -> None:
     if not (finished := await app.db.read(_finished, since)):
         return
-    panes = await Tmux(app.home).pane_folders()
+    panes = await open_folders(app)
     for worktree in finished:
         if has_pane(worktree.path(app.home), panes):
             continue
@@ -90,7 +90,7 @@ async def archive(app: App, actor: Actor, typed: str) -> Archived:
                 f"{typed[:300]} is neither an orphan nor a kept worktree. `dalang storage show` "
                 "lists those that are."
             )
-        if path not in kept and has_pane(path, await Tmux(app.home).pane_folders()):
+        if path not in kept and has_pane(path, await open_folders(app)):
             raise Conflict(f"A terminal is still open in {path}. Close it first.")
         file = await pack(app, path)
         if path in kept:

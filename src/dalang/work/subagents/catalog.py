@@ -22,7 +22,7 @@ class MixedTools(InvalidInput):
 
 
 def tools_of(adapters: Sequence[Adapter], repo: Path | None) -> list[str]:
-    servers = {server for adapter in adapters for server in adapter.mcp_servers(repo)}
+    servers = {server for adapter in adapters for server in adapter.catalog.mcp_servers(repo)}
     return [*TOOLS, *(MCP_PREFIX + server for server in sorted(servers))]
 
 

@@ -110,7 +110,7 @@ async def _play(app: App, adapter: Adapter, case: _Case, repo: Path, child: Dele
 def _childs_report(adapter: Adapter, child: Delegation) -> tuple[str | None, str | None]:
     """From the CLI's hook, not from the parent, which could improve on it. With its model."""
     for line in child.log.read_bytes().splitlines() if child.log.exists() else ():
-        report = adapter.read_hook(hooks.parse(line))
+        report = adapter.hooks.read(hooks.parse(line))
         is_child = report.subagent and report.subagent.name == child.spec.name
         if is_child and isinstance(report.signal, SubagentFinished):
             return report.signal.last_message[: oneshot.LONGEST_REPLY], report.model

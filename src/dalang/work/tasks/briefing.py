@@ -31,11 +31,11 @@ async def brief(app: App, launch: LaunchPlan) -> None:
     if run.kind is RunKind.SPECIALIST:
         return  # the crew briefs its own
     if task is None or run.worktree is None:
-        if launch.adapter.has_hooks:
+        if launch.adapter.takes_instructions:
             launch.instructions.append(render("tasks/style"))
         return
     words = render("tasks/brief", task=facts(task))
-    if not launch.adapter.has_hooks:
+    if not launch.adapter.takes_instructions:
         launch.prompt.append(words)  # a program, which gets the user's words and no others
         return
     launch.instructions += filter(None, _standing(task, run.worktree, launch))

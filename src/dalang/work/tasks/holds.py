@@ -52,7 +52,7 @@ async def briefing_for(task: Task, error: DalangError) -> str | None:
 def listens(run: Run) -> bool:
     """Whether a message would begin a new turn."""
     is_live = run.process is Process.LIVE and run.wanted is Wanted.RUNNING
-    return is_live and ADAPTERS[run.agent_kind].has_hooks
+    return is_live and ADAPTERS[run.agent_kind].has_turns
 
 
 def send_back(uow: UnitOfWork, task: Task, briefing: str) -> bool:

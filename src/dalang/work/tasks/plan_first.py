@@ -29,7 +29,7 @@ _NOT_YET = (
 
 
 def require_support(task: Task, adapter: Adapter) -> None:
-    if task.needs_plan and not adapter.has_hooks:
+    if task.needs_plan and not adapter.reports_tools:
         raise Conflict(
             f"Task {task.id} must have its plan approved first, and {adapter.name} is a plain "
             "command, which Dalang cannot hold back. Give it to Claude Code or Codex, or leave "

@@ -62,6 +62,5 @@ def close_when_away(files: RunFiles, adapter: Adapter | None) -> None:
     if adapter is None:
         files.closed_for_plan.unlink(missing_ok=True)
         return
-    calls = [adapter.calls_of_tool(tool) for tool in ("Bash", *WRITING_TOOLS)]
-    closed = {"calls": calls, "reply": adapter.deny_tool_reply(_AWAY)}
+    closed = adapter.hooks.refusal(_AWAY, tools=("Bash", *WRITING_TOOLS))
     write_private(files.closed_for_plan, json.dumps(closed))

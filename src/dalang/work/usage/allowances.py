@@ -92,8 +92,10 @@ def _clock(uow: UnitOfWork, time: datetime) -> str:
 
 async def list_limits(app: App, actor: Actor) -> list[LimitOut]:
     actor.require_any_token()
-    clis = [cli for cli in agents.configured_adapters(app.settings).values() if cli.has_hooks]
-    quotas = await asyncio.to_thread(lambda: {cli.name: cli.latest_quota() for cli in clis})
+    clis = [cli for cli in agents.configured_adapters(app.settings).values() if cli.reports_usage]
+    quotas = await asyncio.to_thread(
+        lambda: {cli.name: cli.records.latest_quota(cli.env) for cli in clis}
+    )
     return await app.db.read(lambda uow: [_describe(uow, *each) for each in quotas.items()])
 
 

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from dalang.agents.base import Adapter
 from dalang.agents.records import Meter, Quota, Reply, TurnBegan, TurnFailed
 from dalang.agents.registry import ADAPTERS
 from dalang.agents.signals import Failure, TurnEnded
@@ -93,7 +92,7 @@ async def _take_in_failed_subagents(app: App, run: Run, readings: list[Reading])
     """No hook tells of their end either, and the task's finish waits for it."""
     for reading in readings:
         source = reading.source
-        subagent = _reader(source.agent_kind).conversation_in(Path(source.path))
+        subagent = ADAPTERS[source.agent_kind].records.conversation_in(Path(source.path))
         if reading.failure and subagent and source.path != run.transcript_path:
             await hooks.take_in_subagent_end(app, run, subagent)
 
@@ -108,16 +107,14 @@ def _close(uow: UnitOfWork, run_id: str, launch_id: str) -> None:
         uow.session.execute(sa.update(Transcript).filter_by(run_id=run_id).values(open=False))
 
 
-def _reader(kind: str) -> Adapter:
-    return ADAPTERS[kind](kind, (), {})
-
-
 def _with_subagents(sources: list[Transcript]) -> list[Transcript]:
     """The open ones, and those of their subagents."""
     known = {source.path: source for source in sources}
     found = {source.path: source for source in sources if source.open}
     for source in list(found.values()):
-        for path in map(str, _reader(source.agent_kind).subagent_transcripts(Path(source.path))):
+        for path in map(
+            str, ADAPTERS[source.agent_kind].records.subagent_transcripts(Path(source.path))
+        ):
             found[path] = known.get(path) or Transcript(
                 run_id=source.run_id,
                 path=path,
@@ -132,7 +129,7 @@ def _with_subagents(sources: list[Transcript]) -> list[Transcript]:
 def _read_all(
     run: Run, sources: list[Transcript], folder: Path, settings: UsageSettings
 ) -> tuple[list[Reading], list[Meter | Quota]]:
-    status = _reader(run.agent_kind).read_status(folder)
+    status = ADAPTERS[run.agent_kind].records.read_status(folder)
     readings = []
     for source in sources:
         with suppress(OSError, ValueError):  # not written yet, cleared away, or no path at all
@@ -143,7 +140,7 @@ def _read_all(
 
 
 def _read(run: Run, source: Transcript, settings: UsageSettings) -> Reading:
-    reader = _reader(source.agent_kind)
+    reader = ADAPTERS[source.agent_kind].records
     with open(source.path, "rb") as file:
         # A shorter file was rewritten. Reading it again counts nothing twice.
         start = source.offset if source.offset <= os.fstat(file.fileno()).st_size else 0

@@ -15,11 +15,7 @@ from dalang.fleet.machines.work import (
 from dalang.runs.runs.events import LaunchRequested
 from dalang.work.landing.events import LandingChanged
 from dalang.work.landing.points import LANDING_CHECKS, PUSH_FENCES
-from dalang.work.scheduler.points import (
-    RESERVATIONS,
-    START_HOLDS,
-    StartHold,
-)
+from dalang.work.scheduler.points import RESERVATIONS, START_HOLDS, StartHold
 from dalang.work.tasks.events import (
     ApprovalChanged,
     FinishRequested,

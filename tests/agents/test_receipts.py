@@ -1,6 +1,6 @@
 import pytest
 
-from dalang.runs.messages.receipts import acknowledges
+from dalang.agents.terminal.receipts import acknowledges
 
 LONG = "Please rename the helper, and then run all of the tests again."
 
