@@ -90,27 +90,3 @@ def test_after_the_user_amended_the_revert(new_server, repo, reverted):
 
     assert new_server.land(start(new_server, reverted))["state"] == "landed"
     assert_whole(repo)
-
-
-def test_work_taken_off_with_git_is_recorded_and_comes_back(server, repo, project):
-    def revert():
-        asked = server.post(f"/landings/{server.task(task)['landing']['id']}/revert")
-        return wait_for(
-            lambda: [
-                each["state"]
-                for each in server.get(f"/landings?task_id={task['id']}")
-                if each["id"] == asked["id"] and each["ended_at"]
-            ]
-        )
-
-    task = server.finish_task(project, "echo one > a")
-    server.land(task)
-    repo.git("commit", "--amend", "-m", "Reworded, with the work still in it")
-    assert (revert(), server.task(task)["outcome"]) == (["failed"], "landed")
-
-    for by_hand in (("reset", "--hard", "HEAD~1"), ("revert", "-m1", "--no-edit", "HEAD")):
-        repo.git(*by_hand)
-        tip = repo.tip()
-        assert (revert(), server.task(task)["outcome"], repo.tip()) == (["landed"], "reverted", tip)
-        assert server.land(task)["state"] == "landed"
-        assert (server.task(task)["outcome"], repo.read("a")) == ("landed", "one\n")

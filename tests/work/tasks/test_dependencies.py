@@ -29,17 +29,6 @@ def test_a_task_is_ready_once_the_others_work_is_on_its_base(server, repo, proje
     assert "a" in repo.files(server.wait_done(second)["end_commit"])
 
 
-def test_a_landing_that_was_reset_away_says_what_to_do(server, repo, project):
-    first = server.finish_task(project, "touch a")
-    server.land(first)
-    second = add(server, project, first)
-    assert server.task(second)["actions"].count("start") == 1
-
-    repo.git("reset", "--hard", "HEAD~1")
-    assert "start" not in server.task(second)["actions"]
-    assert "revert that landing and land it again" in server.task(second)["obstacle"]
-
-
 def test_only_an_admin_can_force_a_blocked_task(server, project):
     blocked = add(server, project, add(server, project))
     token = server.post("/tokens", name="starter", capabilities=["runs:spawn"])["token"]

@@ -6,10 +6,10 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 
-from dalang.automation.imports.readers.plans import MOST_AFTER
 from dalang.automation.imports.readers.records import TRACKER_KEY
 from dalang.automation.imports.relations import ancestors, reference
 from dalang.automation.imports.rows import Row, some
+from dalang.work.tasks.dependencies import MOST_NEEDED
 
 _NO_NAME = ("", "-", "none", "n/a", "[]")
 
@@ -43,7 +43,7 @@ class _Names:
                 lines = " and ".join(str(each.line) for each in rows[:2])
                 row.problem = f"It comes after {name[:60]!r}, which could be line {lines}."
             elif rows or name in self._existing:
-                found += rows[:MOST_AFTER] or [self._existing[name]]
+                found += rows[:MOST_NEEDED] or [self._existing[name]]
             elif must_exist and not TRACKER_KEY.fullmatch(name):
                 row.problem = f"It comes after {name[:60]!r}, which is no task's id or title."
             else:
@@ -91,10 +91,10 @@ def in_order(rows: list[Row], tasks: set[Row], existing: dict[str, str]) -> Orde
         row = rows[heapq.heappop(ready)[2]]
         # An order that the file only implies gives way to one that it states.
         after = dict.fromkeys([*stated[row], *(each for each in implied[row] if each in done)])
-        if len(after) > MOST_AFTER:
-            row.problem = f"A task can come after {MOST_AFTER} others at most."
+        if len(after) > MOST_NEEDED:
+            row.problem = f"A task can come after {MOST_NEEDED} others at most."
         order.rows.append(row)
-        order.after[row] = list(after)[:MOST_AFTER]
+        order.after[row] = list(after)[:MOST_NEEDED]
         done.add(row)
         sorter.done(row)
     return order
@@ -118,9 +118,9 @@ def _stated(rows: list[Row], tasks: set[Row], names: _Names) -> dict[Row, list[R
             elif each.is_given_up:
                 row.notes.append(f"It was to wait for {each.title[:60]!r}, which was given up.")
             else:
-                after |= {t: None for t in stands_for[each][: MOST_AFTER + 1] if t not in waiting}
+                after |= {t: None for t in stands_for[each][: MOST_NEEDED + 1] if t not in waiting}
         for task in waiting:
-            stated[task] |= dict.fromkeys(list(after)[: MOST_AFTER + 1])
+            stated[task] |= dict.fromkeys(list(after)[: MOST_NEEDED + 1])
     return {row: list(after) for row, after in stated.items()}
 
 

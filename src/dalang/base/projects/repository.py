@@ -1,5 +1,7 @@
 """What git says about a project's repository."""
 
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -107,6 +109,22 @@ async def tip_of(project: Project, branch: str | None = None) -> Tip:
         "`dalang project set`.",
         code="no_base_branch",
     )
+
+
+async def base_branch(project: Project) -> str | None:
+    """The name that its base has now. None if there is no such branch."""
+    with suppress(Conflict):
+        return (await tip_of(project)).branch
+    return None
+
+
+def ref_folders(project: Project, branches: Iterable[str]) -> set[Path]:
+    """A commit by hand raises no event, but it does write a file in one of these."""
+    places = ("refs/heads", "refs/remotes/origin")
+    files = [f"{place}/{branch}" for branch in branches for place in places]
+    files += ["reftable/tables.list"] if files else []
+    # Its parents too, since git removes a folder whose refs it has packed.
+    return {project.git_dir / each for file in files for each in Path(file).parents[:-1]}
 
 
 async def _tip(git: Git, branch: str | None) -> Tip | None:

@@ -17,8 +17,7 @@ from dalang.core.app import App
 from dalang.core.errors import DalangError, InvalidInput, NotFound
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.work.landing.models import Landing
-from dalang.work.tasks.models import DECIDING_LANDING_ID, IS_REPORTED, Task
-from dalang.work.tasks.outcomes import DELIVERED
+from dalang.work.tasks.models import DECIDING_LANDING_ID, IS_DELIVERED, IS_REPORTED, Task
 
 MOST_CHANGES = 2000
 _MOST_TAGS = 200
@@ -52,7 +51,7 @@ async def gather(app: App, project: Project, new: NewEntry) -> Material:
 
 def _is_delivered(project_id: str) -> sa.ColumnElement[bool]:
     own = (Task.project_id == project_id, Task.attempt_of.is_(None))
-    return sa.and_(*own, Task.outcome.in_(DELIVERED), IS_REPORTED)
+    return sa.and_(*own, IS_DELIVERED, IS_REPORTED)
 
 
 def _of_tasks(uow: UnitOfWork, project_id: str, new: FromTasks) -> Material:

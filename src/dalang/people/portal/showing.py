@@ -1,6 +1,7 @@
 """A project as its clients see it. A chat is told the same, and no more."""
 
 from pathlib import Path
+from typing import get_args
 
 import sqlalchemy as sa
 
@@ -17,18 +18,16 @@ from dalang.people.portal.screening import Screen
 from dalang.people.portal.settings import PortalSettings
 from dalang.people.portal.terms import quotas_of
 from dalang.runs.runs.models import Run, RunKind
-from dalang.work.tasks.models import IS_REPORTED, JOB_FLOWS, Flow, Stage, Task
-from dalang.work.tasks.outcomes import DELIVERED, UNLANDED, WorkOutcome
+from dalang.work.tasks.models import IS_DELIVERED, IS_REPORTED, JOB_FLOWS, Flow, Stage, Task
+from dalang.work.tasks.outcomes import WorkOutcome
 
-#: To a client, work is done once they have it. What was cancelled or changed nothing is left out.
-_PROGRESS: dict[WorkOutcome, Progress] = {
-    WorkOutcome.NOT_STARTED: "planned",
-    WorkOutcome.REVERTED: "planned",
-    **dict.fromkeys((WorkOutcome.IN_PROGRESS, *UNLANDED), "in_progress"),
-    **dict.fromkeys(DELIVERED, "done"),
-}
+_PLANNED = (WorkOutcome.NOT_STARTED, WorkOutcome.REVERTED)
+#: To a client, work is done once they have it.
+_PROGRESS = sa.case(
+    (IS_DELIVERED, "done"), (Task.outcome.in_(_PLANNED), "planned"), else_="in_progress"
+)
 _SHOWN = (
-    unindexed(Task.stored_outcome).in_(_PROGRESS),
+    unindexed(Task.stored_outcome).not_in([WorkOutcome.CANCELLED, WorkOutcome.NO_CHANGES]),
     IS_REPORTED,
     Task.attempt_of.is_(None),
     Task.flow.not_in([Flow.AUDIT, *JOB_FLOWS]),
@@ -56,12 +55,9 @@ def as_html(text: str) -> str:
 
 
 def summary_of(uow: UnitOfWork, project: Project) -> ClientProject:
-    by_outcome = sa.select(Task.outcome, sa.func.count()).group_by(unindexed(Task.stored_outcome))
-    counts: dict[str, int] = dict.fromkeys(_PROGRESS.values(), 0)
-    for outcome, count in uow.session.execute(
-        by_outcome.where(Task.project_id == project.id, *_SHOWN)
-    ):
-        counts[_PROGRESS[outcome]] += count
+    query = sa.select(_PROGRESS, sa.func.count()).where(Task.project_id == project.id, *_SHOWN)
+    counts = dict.fromkeys(get_args(Progress), 0)
+    counts |= dict(uow.session.execute(query.group_by(_PROGRESS)).all())
     return ClientProject(
         id=project.id, name=project.name, quotas=quotas_of(uow, project.id), **counts
     )
@@ -70,21 +66,23 @@ def summary_of(uow: UnitOfWork, project: Project) -> ClientProject:
 def work_of(uow: UnitOfWork, project: Project, paging: Paging) -> Page[ClientWork]:
     """What is under way, then what is planned, then what is done; the newest first in each."""
     screen = screen_for(uow, project)
-    is_planned = Task.outcome.in_([WorkOutcome.NOT_STARTED, WorkOutcome.REVERTED])
     query = sa.select(Task).where(Task.project_id == project.id, *_SHOWN)
     query = query.order_by(
-        Task.outcome.in_(DELIVERED), is_planned, Task.done_at.desc(), Task.created_at.desc()
+        IS_DELIVERED, Task.outcome.in_(_PLANNED), Task.done_at.desc(), Task.created_at.desc()
     )
+    page = uow.page(query, paging)
+    of_page = sa.select(Task.id, _PROGRESS).where(Task.id.in_([task.id for task in page.items]))
+    statuses = dict(uow.session.execute(of_page).all())
 
     def shown(task: Task) -> ClientWork:
-        status = _PROGRESS[task.outcome]
+        status = statuses[task.id]
         return ClientWork(
             title=_fit(screen, for_users(task.title)),
             status=status,
             done_at=task.done_at if status == "done" else None,
         )
 
-    return uow.page(query, paging).map(shown)
+    return page.map(shown)
 
 
 def releases_of(uow: UnitOfWork, project: Project, paging: Paging) -> Page[ClientRelease]:

@@ -78,6 +78,8 @@ def end_trial(uow: UnitOfWork, trial_id: str, outcome: TrialOutcome) -> Trial:
 
 def label(uow: UnitOfWork, landing: Landing) -> str | None:
     """What a person should know of a landing that went through."""
+    if landing.reverts and landing.part_on == landing.part_commit:
+        return f"It was taken off {landing.queue.label} with git."
     if landing.part_on == landing.part_commit:
         return f"Nothing to merge: it changes nothing on {landing.queue.label}."
     if landing.flaky:

@@ -12,6 +12,7 @@ from dalang.work.landing import (
     queue,
     reactions,
     routes,
+    target_watch,
     trial,
     work_branches,
 )
@@ -30,7 +31,11 @@ FEATURE = Feature(
     SETTINGS.add(LandingSettings),
     ROUTERS.add(routes.router),
     RECONCILERS.add(
-        queue.RECONCILER, trial.ABANDONED, branches.RECONCILER, work_branches.RECONCILER
+        queue.RECONCILER,
+        trial.ABANDONED,
+        branches.RECONCILER,
+        work_branches.RECONCILER,
+        target_watch.RECONCILER,
     ),
     LAUNCH_STEPS.add(LaunchStep(gate=work_branches.take_newer_from_origin)),
     SAVERS.add(Saver(afterwards.tell_of_later_work)),

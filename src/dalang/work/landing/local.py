@@ -67,12 +67,20 @@ async def inspect(project: Project, target: str) -> CheckoutState:
         records = Path(project.git_dir, "worktrees")
         return CheckoutState(busy=Obstacle(reason, [], {records, *records.glob("*")}))
     await end_earlier_move(checkout)
-    git, own = Git(checkout), own_dir(checkout)
+    own = own_dir(checkout)
     if operation := unfinished_operation(own):
         reason = f"A {operation} is in progress in {checkout}. Finish or abort it."
         return CheckoutState(busy=Obstacle(reason, [], {own}))
-    dirty = frozenset(change.path.rstrip("/") for change in (await read_status(git)).changes)
-    return CheckoutState(checkout, own, dirty)
+    return CheckoutState(checkout, own, await _changed_in(checkout))
+
+
+async def dirty_files(project: Project, target: str) -> frozenset[str]:
+    checkout = await _checkout_of(project, target)
+    return await _changed_in(checkout) if checkout and checkout.is_dir() else frozenset()
+
+
+async def _changed_in(checkout: Path) -> frozenset[str]:
+    return frozenset(each.path.rstrip("/") for each in (await read_status(Git(checkout))).changes)
 
 
 async def move(project: Project, target: str, before: str, after: str) -> str | None:

@@ -9,7 +9,7 @@ from dalang.core.errors import Conflict
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.system.git import SLOW_SECONDS, Git, GitError, name_some
 from dalang.system.git_commit import loose_commit
-from dalang.system.git_merge_tree import merge_tree
+from dalang.system.git_delta import Delta
 from dalang.system.git_status import read_status
 from dalang.system.process import ProgramTimedOut
 from dalang.work.checkpoints.keeping_out import without_checkpoints
@@ -121,22 +121,14 @@ class Stack:
 
     async def _revert(self, landing: Landing, undone: Landing) -> None:
         before, after = str(undone.part_on), str(undone.part_commit)
-        exists = await self.git.commit_of(after)
-        if not (exists and await self.git.is_ancestor(after, self.tip)):
-            if exists and await self._lacks_all_of(before, after):
-                return  # the user took it off with git, which only needs recording
+        if not (delta := await Delta.of(self.git, before, after)):
             raise Conflict(f"{landing.queue.label} no longer has the commit of that landing.")
+        if await delta.undoing.is_in("HEAD"):
+            return  # the user took it off with git, which only needs recording
         whole = await loose_commit(self.git, after, before)
         await self._combine(landing, "revert", "--no-commit", whole)
         await self._commit_changes(landing, f"Revert: {landing.task.title[:200]}")
         await self.git.run("revert", "--quit")
-
-    async def _lacks_all_of(self, before: str, after: str) -> bool:
-        """Whether undoing that change would alter nothing. A rebased copy of it would be found."""
-        git = self.git
-        ours, undoing = [await loose_commit(git, files, after) for files in ("HEAD", before)]
-        merged = await merge_tree(git, ours, undoing)
-        return not merged.conflicts and merged.tree == await git.text("rev-parse", "HEAD^{tree}")
 
     async def _combine(self, landing: Landing, *args: str, timeout: float = SLOW_SECONDS) -> None:
         config = (argument for item in PLAIN for argument in ("-c", item))

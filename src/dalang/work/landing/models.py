@@ -2,15 +2,17 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
+from typing import Any
 
-from sqlalchemy import ForeignKey, Index, false
+from sqlalchemy import ForeignKey, Index, false, text
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from dalang.base.projects.models import project_key
 from dalang.core.home import Home
-from dalang.core.tables import Identified
+from dalang.core.tables import Base, Identified
 from dalang.work.tasks.actions import TaskAction, offered
 from dalang.work.tasks.models import Task
+from dalang.work.tasks.schemas import LandingSummary
 
 
 class LandingState(StrEnum):
@@ -62,10 +64,24 @@ class Queue:
     def label(self) -> str:
         return self.branch if self.destination is Destination.LOCAL else f"origin/{self.branch}"
 
+    @property
+    def ref(self) -> str:
+        kind = "heads" if self.destination is Destination.LOCAL else "remotes"
+        return f"refs/{kind}/{self.label}"
+
+    @property
+    def watched(self) -> "Queue":
+        """One for each ref: pushes and pull requests end on the same."""
+        is_local = self.destination is Destination.LOCAL
+        return self if is_local else Queue(self.project_id, Destination.ORIGIN, self.branch)
+
 
 class Landing(Identified):
     __tablename__ = "landings"
-    __table_args__ = (Index("ix_landings_ended", "state", "ended_at"),)
+    __table_args__ = (
+        Index("ix_landings_ended", "state", "ended_at"),
+        Index("ix_landings_aside", "aside", "state", "ended_at", sqlite_where=text("aside IS 1")),
+    )
 
     project_id: Mapped[str] = project_key()
     task_id: Mapped[str] = mapped_column(ForeignKey("tasks.id"), index=True)
@@ -98,8 +114,12 @@ class Landing(Identified):
     passed_commit: Mapped[str | None]
     #: The target's tip that `passed_commit` was built on.
     passed_on: Mapped[str | None]
-    #: The commit with which its pull request reached the target.
+    #: The commit with which it reached the target, if the queue did not move that itself.
     merged_as: Mapped[str | None]
+    #: The commit of the target that brought its work. It follows a rebase, an amend or a squash.
+    found_at: Mapped[str | None] = mapped_column(index=True)
+    #: Its target is a side branch, and the project's base does not have its work yet.
+    aside: Mapped[bool] = mapped_column(default=False, server_default=false())
     #: The verify command that it passed, if there was one.
     verify: Mapped[str | None]
     #: The tracked files that testing it changed.
@@ -157,7 +177,7 @@ class Landing(Identified):
             return f"That is a revert. To undo it: dalang task land {self.task_id}"
         if self.state is not LandingState.LANDED:
             return f"Landing {self.id} cannot be reverted: its state is {self.state}."
-        if self.merged_as:
+        if self.by_pull_request:
             return f"Landing {self.id} was a pull request. Revert that on GitHub."
         if self.part_on == self.part_commit:
             return f"Landing {self.id} changed nothing, so there is nothing to revert."
@@ -175,6 +195,28 @@ class Landing(Identified):
     @property
     def title(self) -> str:
         return f"Revert of: {self.task.title}" if self.reverts else self.task.title
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """As a task stores it."""
+        return LandingSummary.model_validate(self).model_dump()
+
+    def new_revert(self) -> "Landing":
+        return Landing(target=self.target, destination=self.destination, reverts=self.id)
+
+
+class SeenTargets(Base):
+    """How far a project's targets have been checked for what the user did to them with git."""
+
+    __tablename__ = "seen_targets"
+
+    project_id: Mapped[str] = mapped_column(
+        ForeignKey("projects.id", onupdate="CASCADE"), primary_key=True
+    )
+    #: By `destination:branch`.
+    tips: Mapped[dict[str, str]]
+    #: The end of the newest landing that has been checked.
+    until: Mapped[datetime | None]
 
 
 class TrialOutcome(StrEnum):

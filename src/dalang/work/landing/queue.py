@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from dalang.base.projects.models import Project
 from dalang.base.projects.recipe import NotAccepted, Recipe, accepted_recipe
-from dalang.base.projects.repository import RepositoryMissing, Tip, tip_of
+from dalang.base.projects.repository import RepositoryMissing, Tip, base_branch, tip_of
 from dalang.core.app import App
 from dalang.core.crash import crash_point
 from dalang.core.errors import DalangError, Unavailable
@@ -119,7 +119,8 @@ async def _step(app: App, queue: Queue, landings: list[Landing]) -> float | None
             return await _propose(app, next(e for e in ready if e.id in trial.landing_ids))
         return await _publish(app, project, trial, ready, checkout)
     chosen = batching.next_batch(ready, recipe, app.settings.of(LandingSettings).batch_size)
-    batch = Batch(await app.db.write(_begin, ready, chosen), tip.commit, recipe, checkout)
+    is_aside = await base_branch(project) not in (None, queue.branch)
+    batch = Batch(await app.db.write(_begin, ready, chosen, is_aside), tip.commit, recipe, checkout)
     ids = {landing.id for landing in chosen}
     await app.events.unless(
         run_trial(app, batch),
@@ -266,11 +267,14 @@ async def _propose(app: App, landing: Landing) -> float:
     return _AT_ONCE
 
 
-def _begin(uow: UnitOfWork, ready: list[Landing], chosen: list[Landing]) -> list[Landing]:
+def _begin(
+    uow: UnitOfWork, ready: list[Landing], chosen: list[Landing], is_aside: bool
+) -> list[Landing]:
     _set_all(uow, (each for each in ready if each not in chosen), LandingState.QUEUED, None)
     rows = [get_landing(uow, landing.id) for landing in chosen]
     for row, landing in zip(rows, chosen, strict=True):
         row.source = row.source or landing.task.end_commit
+        row.aside = is_aside and not row.reverts
         row.passed_commit = row.passed_on = row.verify = None
         set_state(uow, row.id, LandingState.VERIFYING)
     return rows

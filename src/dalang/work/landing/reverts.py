@@ -7,7 +7,7 @@ from dalang.core.app import App
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.system.git import Git
 from dalang.system.git_commit import loose_commit
-from dalang.system.git_merge_tree import merge_tree
+from dalang.system.git_delta import apply_onto, has_tree
 from dalang.work.inspection.commits import log
 from dalang.work.inspection.work import lineage_of
 from dalang.work.landing.models import ARRIVED, Landing, LandingState
@@ -29,28 +29,39 @@ async def restorations(app: App, landing: Landing, source: str, tip: str) -> lis
         if not await _is_due(git, landing, revert, reverted, source):
             continue
         commit, files = str(revert.part_commit), revert.part_on
-        if files == commit:
-            files = await _with_work_taken_off_by_hand(git, commit, reverted)
+        parent = commit
         if reverted.task_id != landing.task_id:
             starts = await app.db.read(_fork_points, landing)
             shared = await _shared_work(git, str(reverted.source), starts, source, tip)
-            files = shared and await _with_shared_work(git, commit, reverted, shared)
+            before = shared and await git.text("merge-base", shared, str(reverted.part_on))
+            files, parent = await _with_change(git, commit, before, shared)
+        elif files == commit:  # it was taken off with git
+            files, parent = await _with_change(git, commit, *await _known_part(git, reverted, tip))
         if files:
             message = f"Restore: {landing.task.title[:200]}\n\n{_TRAILER}: {commit}\n"
-            undoing: str | None = await loose_commit(git, files, commit, message=message)
-            if undoing and not await git.is_ancestor(commit, tip):
-                undoing = await _after_rewrite(git, commit, undoing, tip, message)
+            undoing: str | None = await loose_commit(git, files, parent, message=message)
+            if parent == commit and not await git.is_ancestor(commit, tip):
+                undoing = await _after_rewrite(git, commit, str(undoing), tip, message)
             commits += filter(None, [undoing])
     return commits
 
 
-async def _with_work_taken_off_by_hand(git: Git, revert: str, reverted: Landing) -> str | None:
-    """The revert found nothing to undo. None after a reset: git merges that work anew."""
-    work = str(reverted.part_commit)
-    if not await git.is_ancestor(work, revert):
-        return None
-    merged = await merge_tree(git, await loose_commit(git, revert, str(reverted.part_on)), work)
-    return None if merged.conflicts else merged.tree
+async def _known_part(git: Git, reverted: Landing, tip: str) -> tuple[str | None, str | None]:
+    """Its change, if the target has its commits. After a reset, git merges that work anew."""
+    for commit in filter(None, (reverted.part_commit, reverted.source)):
+        if await git.commit_of(commit) and await git.is_ancestor(commit, tip):
+            return reverted.part_on, reverted.part_commit
+    return None, None
+
+
+async def _with_change(
+    git: Git, revert: str, before: str | None, after: str | None
+) -> tuple[str | None, str]:
+    """The files and parent of a commit that makes the change again, with any conflict."""
+    if not (before and after):
+        return None, revert
+    merged = await apply_onto(git, before, after, revert)
+    return (after, before) if merged.conflicts else (merged.tree, revert)
 
 
 async def _after_rewrite(git: Git, revert: str, undoing: str, tip: str, message: str) -> str | None:
@@ -61,11 +72,12 @@ async def _after_rewrite(git: Git, revert: str, undoing: str, tip: str, message:
         (c.id for c in since if (c.authored, c.author) == (then.authored, then.author)), None
     )
     on = copy or tip
-    merged = await merge_tree(git, await loose_commit(git, on, revert), undoing)
+    merged = await apply_onto(git, revert, undoing, on)
     if merged.conflicts:
         return undoing if copy else None
-    is_changed = merged.tree != await git.text("rev-parse", f"{on}^{{tree}}")
-    return await loose_commit(git, merged.tree, on, message=message) if is_changed else None
+    if await has_tree(git, on, merged):
+        return None
+    return await loose_commit(git, merged.tree, on, message=message)
 
 
 async def _shared_work(
@@ -87,12 +99,6 @@ def _fork_points(uow: UnitOfWork, landing: Landing) -> list[str]:
     worktrees = [each.id for each in lineage_of(uow, str(landing.task.worktree_id))]
     forks = (Snapshot.worktree_id.in_(worktrees), Snapshot.reason == Reason.FORK)
     return list(filter(None, uow.session.scalars(sa.select(Snapshot.head).where(*forks))))
-
-
-async def _with_shared_work(git: Git, revert: str, reverted: Landing, shared: str) -> str | None:
-    before = await git.text("merge-base", shared, str(reverted.part_on))
-    merged = await merge_tree(git, await loose_commit(git, revert, before), shared)
-    return reverted.part_commit if merged.conflicts else merged.tree
 
 
 async def _is_due(

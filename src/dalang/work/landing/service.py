@@ -102,7 +102,7 @@ def enqueue(uow: UnitOfWork, actor: Actor, task: Task, chosen: dict[str, object]
     task.land_when_done = False
     landing = Landing(**(usual | chosen))
     landing.restores = _standing_revert(uow, task, landing)
-    return _add(uow, actor, task, landing)
+    return _queue(uow, actor, task, landing)
 
 
 def _as_the_policy_says(uow: UnitOfWork, task: Task) -> dict[str, object]:
@@ -125,13 +125,17 @@ def _standing_revert(uow: UnitOfWork, task: Task, landing: Landing) -> str | Non
     return uow.session.scalar(query) or earlier.restores
 
 
-def _add(uow: UnitOfWork, actor: Actor, task: Task, landing: Landing) -> Landing:
+def add_landing(uow: UnitOfWork, actor: Actor, task: Task, landing: Landing) -> Landing:
     # Those of one request share the clock's reading, and still need an order.
     last = uow.session.scalar(sa.select(sa.func.max(Landing.requested_at)))
     landing.requested_at = max(uow.now, last + timedelta(microseconds=1)) if last else uow.now
     landing.project_id, landing.task = task.project_id, task
     landing.state, landing.requested_by = LandingState.QUEUED, str(actor)
-    announce(uow, uow.add(landing), is_new=True)
+    return uow.add(landing)
+
+
+def _queue(uow: UnitOfWork, actor: Actor, task: Task, landing: Landing) -> Landing:
+    announce(uow, add_landing(uow, actor, task, landing), is_new=True)
     look_at(uow, landing, actor)
     return landing
 
@@ -174,12 +178,7 @@ def request_revert(uow: UnitOfWork, actor: Actor, landing_id: str) -> LandingOut
     if reason := landing.why_not_revertable:
         raise Conflict(reason)
     asked = sa.select(Landing).where(IS_UNDER_WAY, Landing.reverts == landing.id)
-    revert = uow.session.scalar(asked) or _add(
-        uow,
-        actor,
-        landing.task,
-        Landing(target=landing.target, destination=landing.destination, reverts=landing.id),
-    )
+    revert = uow.session.scalar(asked) or _queue(uow, actor, landing.task, landing.new_revert())
     return LandingOut.model_validate(revert)
 
 

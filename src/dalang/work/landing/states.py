@@ -71,6 +71,8 @@ def set_state(
     landing.state, landing.reason = state, reason
     landing.files = [printable(file) for file in files[:_MOST_FILES]]
     landing.ended_at = None if state in UNDER_WAY else uow.now
+    if state is LandingState.LANDED:
+        landing.found_at = landing.merged_as or landing.part_commit
     if landing.flaky and state not in UNDER_WAY:
         set_held(uow, landing.task)
     changed = announce(uow, landing)
@@ -83,7 +85,8 @@ def set_state(
     if state is LandingState.LANDED and landing.reverts:
         reverted = get_landing(uow, landing.reverts)
         reverted.state, reverted.delete_branch = LandingState.REVERTED, False
-        reverted.reason = f"Reverted by {landing.requested_by}. Landing it again brings it back."
+        cause = reason if landing.no_changes else f"Reverted by {landing.requested_by}."
+        reverted.reason = f"{cause} Landing it again brings it back."
         announce(uow, reverted)
     elif state is LandingState.LANDED and not has_moved_on(landing):
         tasks.close(uow, landing.task)
@@ -129,10 +132,11 @@ def _tell_those_gone_on(uow: UnitOfWork, landing: Landing) -> None:
         query = sa.select(Task).where(theirs | (Task.id == landing.task.attempt_of))
         carried += uow.session.scalars(query.where(Task.project_id == landing.project_id))
     for task in carried:
-        if not (task.landing and task.landing["id"] == landing.id):
-            summary = LandingSummary.model_validate(landing).model_dump()
-            if landing.state is LandingState.REVERTED or not has_arrived(task.landing):
-                task.earlier_landing, task.updated_at = summary, uow.now
+        is_shown = task.landing and task.landing["id"] == landing.id
+        if not is_shown and (
+            landing.state is LandingState.REVERTED or not has_arrived(task.landing)
+        ):
+            task.earlier_landing, task.updated_at = landing.summary, uow.now
 
 
 def announce(uow: UnitOfWork, landing: Landing, *, is_new: bool = False) -> LandingChanged:

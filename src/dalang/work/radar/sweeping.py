@@ -7,6 +7,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from dalang.base.projects.models import Project
+from dalang.base.projects.repository import ref_folders
 from dalang.core.app import App
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
@@ -57,7 +58,8 @@ def _sights(_app: App) -> dict[str, _Sight]:
 async def sweep(app: App, project_id: str) -> None:
     project, works = await app.db.read(_works, project_id)
     sight = app.resource(_sights).setdefault(project_id, _Sight(Comparer(app.home.scratch)))
-    if (folders := _ref_folders(project, works) if project else set()) != sight.folders:
+    targets = {work.target for work in works}
+    if (folders := ref_folders(project, targets) if project else set()) != sight.folders:
         _watch_targets(app, project_id, sight, folders)
     is_unchanged = works == sight.works and not sight.target_moved and (sight.refs or not works)
     if project is None or is_unchanged:  # a project that was renamed has another id
@@ -83,15 +85,6 @@ def _works(uow: UnitOfWork, project_id: str) -> tuple[Project | None, list[Work]
         Work(task_id, target, commit, private.union(copied), inherited)
         for task_id, target, commit, copied, inherited in rows
     ]
-
-
-def _ref_folders(project: Project, works: list[Work]) -> set[Path]:
-    """A commit by hand raises no event, but it does write a file in one of these."""
-    return {
-        Path(project.git_dir, ref).parent
-        for target in {work.target for work in works}
-        for ref in (f"refs/heads/{target}", f"refs/remotes/origin/{target}", "reftable/tables.list")
-    }
 
 
 def _watch_targets(app: App, project_id: str, sight: _Sight, folders: set[Path]) -> None:

@@ -13,6 +13,7 @@ from dalang.core.actors import SYSTEM, Actor, Capability
 from dalang.core.app import App
 from dalang.core.errors import Conflict, DalangError, InvalidInput
 from dalang.core.unit_of_work import UnitOfWork
+from dalang.system.git_delta import Delta
 from dalang.work.tasks.actions import Obstacle, TaskAction
 from dalang.work.tasks.models import Dependency, Stage, Task
 from dalang.work.tasks.outcomes import SETTLED, WorkOutcome
@@ -137,17 +138,21 @@ async def _blocker(task: Task, base: Tip) -> Blocker | None:
         return unfinished(task)
     if task.outcome is WorkOutcome.REVERTED or (landing and landing.get("undone")):
         return _because(task, "unmerged", "whose work was reverted")
-    git, work = task.project.git, (landing and landing["commit"]) or task.end_commit
+    git, landing = task.project.git, landing or {}
+    commits = [landing.get("found_at"), landing.get("commit") or task.end_commit]
     try:
-        if not work and task.worktree:
-            work = await git.commit_of(f"refs/heads/{task.worktree.branch}")
-        if not work or await git.is_ancestor(work, base.commit):
+        if not any(commits) and task.worktree:
+            commits = [await git.commit_of(f"refs/heads/{task.worktree.branch}")]
+        if not any(commits):
             return None
+        for commit in filter(None, commits):
+            if await git.is_ancestor(commit, base.commit):
+                # The user may have reverted it a moment ago, or only on this branch.
+                delta = await Delta.of(git, landing.get("part_on"), landing.get("part_commit"))
+                is_off = delta and await delta.is_reverted(commit, base.commit)
+                return _because(task, "unmerged", "whose work was reverted") if is_off else None
     except DalangError:
         return _because(task, "missing", "whose commit git cannot find")
-    if task.outcome is WorkOutcome.LANDED and landing and landing.get("target") == base.branch:
-        remedy = "If its work was taken off, revert that landing and land it again"
-        return _because(task, "unmerged", f"whose landing {base.branch} does not have. {remedy}")
     return _because(task, "unmerged", f"whose work is not on {base.branch} yet")
 
 

@@ -8,6 +8,7 @@ from sqlalchemy import (
     Index,
     SQLColumnExpression,
     and_,
+    case,
     event,
     false,
     func,
@@ -23,7 +24,7 @@ from dalang.core.events import Subjects
 from dalang.core.tables import Base, Identified
 from dalang.runs.runs.models import Run
 from dalang.runs.worktrees.models import Worktree
-from dalang.work.tasks.outcomes import WorkOutcome, has_arrived, outcome_of
+from dalang.work.tasks.outcomes import DELIVERED, WorkOutcome, has_arrived, outcome_of
 
 
 class Flow(StrEnum):
@@ -361,6 +362,16 @@ def _store_outcome(_mapper: Mapper[Task], _connection: Connection, task: Task) -
 DECIDING_LANDING_ID = func.coalesce(
     Task.earlier_landing["id"].as_string(), Task.landing["id"].as_string()
 )
+#: It has landed, but on a side branch.
+IS_ASIDE = and_(
+    Task.stored_outcome == WorkOutcome.LANDED,
+    case(
+        (Task.earlier_landing["id"].as_string().is_(None), Task.landing["aside"].as_boolean()),
+        else_=Task.earlier_landing["aside"].as_boolean(),
+    ).is_(True),
+)
+#: The project's users have its work.
+IS_DELIVERED = and_(Task.stored_outcome.in_(DELIVERED), ~IS_ASIDE)
 #: Tidying the list takes nothing off the target, so reports keep a deleted task that has landed.
 IS_REPORTED = or_(Task.deleted_at.is_(None), Task.stored_outcome == WorkOutcome.LANDED)
 #: Neither deleted nor cancelled, nor a mere attempt at another task.

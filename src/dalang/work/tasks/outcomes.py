@@ -22,7 +22,7 @@ class WorkOutcome(StrEnum):
 
 #: Finished work that is yet to reach its target.
 UNLANDED = (WorkOutcome.READY, WorkOutcome.LANDING, WorkOutcome.REPAIRING, WorkOutcome.REFUSED)
-#: The project's users have it.
+#: It is on its target.
 DELIVERED = (WorkOutcome.LANDED, WorkOutcome.DONE_ELSEWHERE)
 #: Nothing is left to do, and nothing was given up.
 SETTLED = (*DELIVERED, WorkOutcome.NO_CHANGES)

@@ -225,6 +225,13 @@ class LandingSummary(Output):
     """It was refused and has gone back to an agent. It will be queued again."""
     undone: bool = False
     """The task's work was reverted, and is not back yet."""
+    aside: bool = False
+    """Its target is a side branch, and the project's base does not have its work yet."""
+    found_at: str | None = None
+    """The commit of the target that brought its work. It follows a rebase, an amend or a squash."""
+    part_on: str | None = None
+    part_commit: str | None = None
+    """Its own change is that from `part_on` to this commit."""
 
 
 class AttemptsSummary(Output):

@@ -9754,6 +9754,24 @@ export interface components {
              * @default false
              */
             undone: boolean;
+            /**
+             * Aside
+             * @description Its target is a side branch, and the project's base does not have its work yet.
+             * @default false
+             */
+            aside: boolean;
+            /**
+             * Found At
+             * @description The commit of the target that brought its work. It follows a rebase, an amend or a squash.
+             */
+            found_at: string | null;
+            /** Part On */
+            part_on: string | null;
+            /**
+             * Part Commit
+             * @description Its own change is that from `part_on` to this commit.
+             */
+            part_commit: string | null;
             /** Project Id */
             project_id: string;
             /** Task Id */
@@ -9853,6 +9871,24 @@ export interface components {
              * @default false
              */
             undone: boolean;
+            /**
+             * Aside
+             * @description Its target is a side branch, and the project's base does not have its work yet.
+             * @default false
+             */
+            aside: boolean;
+            /**
+             * Found At
+             * @description The commit of the target that brought its work. It follows a rebase, an amend or a squash.
+             */
+            found_at: string | null;
+            /** Part On */
+            part_on: string | null;
+            /**
+             * Part Commit
+             * @description Its own change is that from `part_on` to this commit.
+             */
+            part_commit: string | null;
         };
         /** Launch */
         Launch: {

@@ -10,8 +10,9 @@ from dataclasses import dataclass, field
 
 from dalang.automation.imports import vocabulary
 from dalang.automation.imports.readers.outline import Block, Outline, read_marks, says_done
-from dalang.automation.imports.readers.plans import MOST_AFTER, Plan, named_dependencies
+from dalang.automation.imports.readers.plans import Plan, named_dependencies
 from dalang.automation.imports.rows import Parsed, Row, some
+from dalang.work.tasks.dependencies import MOST_NEEDED
 
 _SETTING = re.compile(r"(?:[-*+]\s+)?([A-Za-z*_ -]{2,30}):\**\s*(\S.*)")
 #: "Notes: ..." or "Status: ..." under an item is more likely prose than a field.
@@ -93,7 +94,7 @@ def read_plan(outline: Outline) -> Parsed:
         for box, detail in section.boxes:
             row, number = _row(outline, section, box, detail), number_of(box)
             is_parallel = bool(_PARALLEL.search(box.title))
-            goes_beside = is_parallel and 0 < side_by_side < MOST_AFTER
+            goes_beside = is_parallel and 0 < side_by_side < MOST_NEEDED
             side_by_side = side_by_side + 1 if goes_beside else int(is_parallel)
             row.stage = rows[-1].stage if goes_beside else len(rows)
             row.blocked_by, row.after = row.after + named_dependencies(box.title), []

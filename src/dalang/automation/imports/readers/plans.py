@@ -5,8 +5,8 @@ import textwrap
 
 from dalang.automation.imports.readers.outline import Outline
 from dalang.automation.imports.rows import Row
+from dalang.work.tasks.dependencies import MOST_NEEDED
 
-MOST_AFTER = 200
 MOST_CONTEXT = 10_000
 _LONGEST_TITLE = 120
 #: It tells one agent to carry out the whole plan.
@@ -63,6 +63,6 @@ def named_dependencies(text: str) -> list[str]:
             span = re.fullmatch(
                 r"(\D*(?:\d+\.)*)(\d{1,6})\s*(?:[\u2013-]|to)\s*\1?(\d{1,6})", part.strip()
             )
-            numbers = range(int(span[2]), int(span[3]) + 1)[:MOST_AFTER] if span else ()
+            numbers = range(int(span[2]), int(span[3]) + 1)[:MOST_NEEDED] if span else ()
             names += [f"{span[1]}{n:0{len(span[2])}}" for n in numbers] if span else [part.strip()]
     return list(filter(None, names))

@@ -60,6 +60,9 @@ _PROGRESS = (
 class SharedLanding(LandingSummary):
     target: BranchName | None = None
     commit: Commit | None
+    found_at: Commit | None = None
+    part_on: Commit | None = None
+    part_commit: Commit | None = None
 
 
 class Progress(Shared):

@@ -1,0 +1,105 @@
+"""Whether a branch has a change, judged by content, so that a squash or a rebase hides nothing."""
+
+import os
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from dalang.system.git import Git
+from dalang.system.git_commit import loose_commit
+from dalang.system.git_merge_tree import Merged, merge_tree
+from dalang.system.git_patches import PATCH, changed_lines
+
+#: Of the commits that touch a change's files, so many of the newest are tested.
+_MOST_TESTED = 20
+_MOST_COMPARED_FILES, _LARGEST_PATCH = 500, 8 * 1024 * 1024
+_IS_REVERT = ("--grep=This reverts commit", "--grep=^Revert")
+
+
+async def files_between(git: Git, before: str, after: str) -> frozenset[str]:
+    """None if git has collected either commit."""
+    listing = await git.attempt("diff-tree", "-r", "-z", "--name-only", before, after, "--")
+    return frozenset(os.fsdecode(listing.stdout).split("\0")[:-1])
+
+
+async def apply_onto(git: Git, before: str, after: str, commit: str) -> Merged:
+    """The files of `commit`, with the change from `before` to `after` made in them."""
+    ours, theirs = [await loose_commit(git, files, before) for files in (commit, after)]
+    return await merge_tree(git, ours, theirs)
+
+
+async def has_tree(git: Git, commit: str, merged: Merged) -> bool:
+    """Whether that merge left the commit's files as they were."""
+    return not merged.conflicts and merged.tree == await git.text("rev-parse", f"{commit}^{{tree}}")
+
+
+@dataclass(frozen=True)
+class Delta:
+    """The change from one commit to another."""
+
+    git: Git
+    before: str
+    after: str
+    files: frozenset[str]
+
+    @classmethod
+    async def of(cls, git: Git, before: str | None, after: str | None) -> "Delta | None":
+        files = before and after and await files_between(git, before, after)
+        return cls(git, before, after, files) if before and after and files else None
+
+    @property
+    def undoing(self) -> "Delta":
+        return replace(self, before=self.after, after=self.before)
+
+    async def is_in(self, commit: str) -> bool:
+        """All of it is there. False also once its lines have been edited again."""
+        merged = await apply_onto(self.git, self.before, self.after, commit)
+        return await has_tree(self.git, commit, merged)
+
+    async def is_made_between(self, old: str, new: str) -> bool:
+        if await self.is_in(new):
+            return not await self.is_in(old)
+        return await self._has_lines_of(old, new)
+
+    async def arrival(self, since: str, tip: str) -> str | None:
+        """The commit after `since` with which the tip got all of it."""
+        for commit in reversed(await self.touching(since, tip)):
+            if await self.is_in(commit) or await self._has_lines_of(f"{commit}^", commit):
+                return commit
+        return None
+
+    async def is_reverted(self, since: str, tip: str) -> bool:
+        """A revert after `since` took it off for good. An ordinary edit of its lines is none."""
+        for revert in await self._commits(since, tip, "--full-history", *_IS_REVERT):
+            if await self.undoing.is_made_between(f"{revert}^", revert):
+                return not await self.arrival(revert, tip)
+        return False
+
+    async def touching(self, since: str, tip: str) -> list[str]:
+        """The tip's own commits after `since` that change one of its files, newest first."""
+        return await self._commits(since, tip, "--first-parent")
+
+    async def _commits(self, since: str, tip: str, *options: str) -> list[str]:
+        listing = await self.git.text(
+            *("--literal-pathspecs", "rev-list", f"-n{_MOST_TESTED}", "--min-parents=1"),
+            *(*options, "--stdin"),
+            stdin=os.fsencode("\n".join([tip, f"^{since}", "--", *self.files, ""])),
+        )
+        return listing.split()
+
+    async def _has_lines_of(self, old: str, new: str) -> bool:
+        """After a conflict was resolved by hand, only the lines tell that it is the same change."""
+        if len(self.files) > _MOST_COMPARED_FILES:
+            return False
+        own = await self._lines(self.before, self.after)
+        return bool(own) and own == await self._lines(old, new)
+
+    async def _lines(self, old: str, new: str) -> dict[tuple[str, str], int]:
+        """How many copies of each line its files gain or lose."""
+        patch = await self.git.run(
+            *("--literal-pathspecs", "diff-tree", "-r", *PATCH, old, new, "--", *self.files),
+            largest=_LARGEST_PATCH,
+        )
+        counts = Counter[tuple[str, str]]()
+        for line in [] if patch.is_cut else changed_lines(patch.stdout):
+            counts[line.path, line.text] += 1 if line.added else -1
+        return {(path, text): count for (path, text), count in counts.items() if count and text}

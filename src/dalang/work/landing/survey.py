@@ -1,0 +1,180 @@
+"""What a move of a target means for the work on it, and for the work that it still lacked.
+
+Only what the move could have touched is tested, so old landings cost nothing.
+"""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from dalang.base.projects.models import Project
+from dalang.core.app import App
+from dalang.core.unit_of_work import UnitOfWork
+from dalang.runs.worktrees.provided import work_among
+from dalang.system.git import Git
+from dalang.system.git_delta import Delta, files_between
+from dalang.system.git_status import read_status
+from dalang.work.inspection.work import lineage_of
+from dalang.work.landing import by_hand, local
+from dalang.work.landing.models import Destination, Landing, LandingState, Queue
+from dalang.work.landing.views import HAS_CHANGES
+from dalang.work.tasks.models import Task
+
+_REVERTS = re.compile(r"This reverts commit ([0-9a-f]{7,64})")
+_MOST_DROPPED, _MOST_REVERTS, _MOST_FOLLOWING = 5000, 200, 30
+
+
+@dataclass(frozen=True)
+class Move:
+    app: App
+    project: Project
+    queue: Queue
+    #: None at the first look.
+    old: str | None
+    new: str
+
+    @property
+    def git(self) -> Git:
+        return self.project.git
+
+    async def landings_at_risk(self) -> list[Landing]:
+        """Those whose commit the target has dropped, or that a new commit says it reverts."""
+        if self.old in (None, self.new):
+            return []
+        came = (self.new, f"^{self.old}")
+        commits = await self._list(f"-n{_MOST_DROPPED}", str(self.old), f"^{self.new}")
+        messages = await self.git.text(
+            "rev-list", f"-n{_MOST_REVERTS}", "--grep=This reverts commit", "--format=%B", *came
+        )
+        for named in set(_REVERTS.findall(messages)):
+            commits += await self._itself_and_next(named)
+        return await self.landings_at(commits)
+
+    async def landings_at(self, commits: Collection[str]) -> list[Landing]:
+        query = sa.select(Landing).where(
+            Landing.found_at.in_(commits),
+            Landing.project_id == self.project.id,
+            Landing.reverts.is_(None),
+            HAS_CHANGES,
+        )
+        found = await self.app.db.read(lambda uow: uow.session.scalars(query).all())
+        return [each for each in found if each.queue.ref == self.queue.ref]
+
+    async def check_standing(self, landing: Landing) -> bool:
+        """False while it cannot be told."""
+        delta = await Delta.of(self.git, landing.part_on, landing.part_commit)
+        if not (delta and landing.found_at and await self.git.commit_of(landing.found_at)):
+            return True
+        place: str | None = landing.found_at
+        if not await self.has(landing.found_at):
+            was_here = self.old and await self.git.is_ancestor(landing.found_at, self.old)
+            if landing.by_pull_request and not was_here:
+                return True  # its merge has not been fetched yet
+            place = await delta.arrival(landing.found_at, self.new)
+            if not place and await self._is_being_rewritten(delta):
+                return False
+            place = place or await self._changed_copy(delta, landing.found_at)
+        if place is None or await delta.is_reverted(place, self.new):
+            await self.app.db.write(by_hand.record_taken_off, landing.id, self.new)
+        elif place != landing.found_at:
+            await self.app.db.write(by_hand.record_place, landing.id, found_at=place)
+        return True
+
+    async def _is_being_rewritten(self, delta: Delta) -> bool:
+        """Its files are still changed in the checkout, as after `reset --soft`."""
+        if self.queue.destination is not Destination.LOCAL:
+            return False
+        return bool(delta.files & await local.dirty_files(self.project, self.queue.branch))
+
+    async def _changed_copy(self, delta: Delta, dropped: str) -> str | None:
+        if await delta.is_in(self.new):
+            return self.new
+        edits = await delta.touching(dropped, self.new)
+        if not edits or await delta.undoing.is_made_between(self.old or dropped, self.new):
+            return None
+        return edits[0]
+
+    async def check_reverted(self, landing: Landing, delta: Delta) -> None:
+        since = self.old or self.new
+        if not (await delta.is_in(self.new) or await delta.is_made_between(since, self.new)):
+            return
+        place = await delta.arrival(since, self.new)
+        if not place and await self.has(landing.found_at):
+            place = landing.found_at  # the revert itself was dropped
+        await self.app.db.write(by_hand.record_back, landing.id, place or self.new)
+
+    async def check_awaited(self, task: Task, delta: Delta, *, is_aside: bool) -> None:
+        if not (place := await self.arrival_of(delta, by_content=bool(task.earlier_landing))):
+            return
+        for carrier in await self.landings_at(await self._itself_and_next(place)):
+            if await self._brought(carrier, place):
+                if not await self.app.db.read(_descends_from, carrier.task, task):
+                    return  # another task happened to make the same change
+                place = str(carrier.found_at)
+        if await delta.is_reverted(place, self.new) or not (head := await self._whole(task, delta)):
+            return
+        landing = Landing(
+            target=self.queue.branch,
+            source=head,
+            part_on=delta.before,
+            part_commit=head,
+            merged_as=place,
+            aside=is_aside,
+        )
+        await self.app.db.write(by_hand.record_merged, task, landing)
+
+    async def arrival_of(self, delta: Delta, *, by_content: bool = False) -> str | None:
+        """A commit whose work was once reverted proves nothing by being there."""
+        if not by_content and await self.has(delta.after):
+            after = ("--ancestry-path", self.new, f"^{delta.after}")
+            descendants = set(await self._list(*after))
+            own = await self._list("--first-parent", self.new, f"^{delta.before}")
+            return [each for each in own if each in descendants or each == delta.after][-1]
+        if delta.files <= await files_between(self.git, delta.before, self.new):
+            return await delta.arrival(delta.before, self.new)
+        return None
+
+    async def own_change(self, commit: str, start: str) -> Delta | None:
+        """What a branch that began at `start` has brought to the target, or would bring."""
+        for tip in filter(None, (self.new, self.old)):
+            shared = (await self.git.attempt("merge-base", commit, tip)).text
+            if shared != commit:
+                return await Delta.of(self.git, shared, commit)
+        return await Delta.of(self.git, start, commit)
+
+    async def _whole(self, task: Task, delta: Delta) -> str | None:
+        """The head of its worktree, unless that holds a fix by hand which the target lacks."""
+        if not (task.worktree and (folder := task.worktree.path(self.app.home)).is_dir()):
+            return delta.after
+        status = await read_status(Git(folder))
+        if work_among(self.app, task.worktree, status.changes):
+            return None
+        later = await Delta.of(self.git, delta.after, status.head)
+        if later and not (await self.has(status.head) or await later.is_in(self.new)):
+            return None
+        return status.head
+
+    async def _brought(self, landing: Landing, commit: str) -> bool:
+        is_queued = landing.passed_commit and landing.state is LandingState.LANDED
+        return bool(is_queued) and not await self.git.is_ancestor(commit, str(landing.part_on))
+
+    async def has(self, commit: str | None) -> bool:
+        asked = ("merge-base", "--is-ancestor", str(commit), self.new)
+        return commit is not None and (await self.git.attempt(*asked)).ok
+
+    async def _itself_and_next(self, named: str) -> list[str]:
+        """One of these ends the landing that brought it."""
+        if not (commit := await self.git.commit_of(named)):
+            return []
+        later = await self._list("--ancestry-path", "--topo-order", self.new, f"^{commit}")
+        return [commit, *later[-_MOST_FOLLOWING:]]
+
+    async def _list(self, *args: str) -> list[str]:
+        return (await self.git.text("rev-list", *args, "--")).split()
+
+
+def _descends_from(uow: UnitOfWork, task: Task, other: Task) -> bool:
+    lineage = lineage_of(uow, task.worktree_id) if task.worktree_id else []
+    return task.source_id == other.id or other.worktree_id in {each.id for each in lineage}

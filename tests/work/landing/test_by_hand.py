@@ -1,0 +1,140 @@
+"""A task's outcome follows what the user does to its target with git."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.support.waiting import wait_for
+
+REVERT = ("revert", "-m1", "--no-edit")
+
+
+def becomes(server, task, outcome):
+    return server.wait_task(task, lambda now: now["outcome"] == outcome)
+
+
+def is_found_at(server, task, commit):
+    found = server.wait_task(task, lambda now: now["landing"]["found_at"] == commit)
+    return found["outcome"] == "landed"
+
+
+def can_start(server, task):
+    return server.get(f"/tasks/{task['id']}/blockers") == []
+
+
+@pytest.fixture
+def landed(server, project):
+    task = server.finish_task(project, "echo one > a")
+    server.land(task)
+    return task
+
+
+@pytest.fixture
+def follower(server, project, landed):
+    return server.post("/tasks", project=project, title="Next", after=[landed["id"]])
+
+
+def test_work_taken_off_is_reverted_and_lands_again(server, repo, landed, follower):
+    for by_hand in (("reset", "--hard", "HEAD~1"), (*REVERT, "HEAD")):
+        repo.git(*by_hand)
+        tip = repo.tip()
+        assert not can_start(server, follower)
+        becomes(server, landed, "reverted")
+        assert repo.tip() == tip
+        assert server.land(landed)["state"] == "landed"
+        assert (repo.read("a"), can_start(server, follower)) == ("one\n", True)
+
+
+def test_a_revert_while_the_server_is_away_and_its_own_revert(server, repo, landed, follower):
+    server.stop()
+    repo.git("revert", "--no-edit", "HEAD^2")
+    server.start()
+    becomes(server, landed, "reverted")
+
+    repo.git("revert", "--no-edit", "HEAD")
+
+    becomes(server, landed, "landed")
+    assert can_start(server, follower)
+
+
+def test_rewrites_that_keep_the_work_are_followed(server, repo, project, landed, follower):
+    other = server.finish_task(project, "echo two > b")
+    repo.git("reset", "--soft", "HEAD~1")
+    repo.git("branch", "side")
+    # A landing elsewhere makes it look at every target, in the middle of the squash.
+    server.post(f"/tasks/{other['id']}/land", target="side")
+    server.wait_landing(other, "landed")
+    assert server.task(landed)["outcome"] == "landed"
+    repo.git("commit", "-m", "Squashed")
+    assert is_found_at(server, landed, repo.tip())
+
+    (repo.path / "a").write_text("one, amended\n")
+    repo.git("commit", "--all", "--amend", "--no-edit")
+    assert is_found_at(server, landed, repo.tip())
+    assert can_start(server, follower)
+
+    repo.git("reset", "--hard", "HEAD~1")
+    becomes(server, landed, "reverted")
+
+
+def test_a_revert_with_a_conflict_counts_and_a_later_edit_does_not(server, repo, project, landed):
+    second = server.finish_task(project, "echo two >> a")
+    commit = server.land(second)["commit"]
+    repo.commit({"a": "uno\ntwo\nthree\n"})
+    repo.git(*REVERT, commit, check=False)
+    (repo.path / "a").write_text("uno\nthree\n")
+    repo.git("commit", "--all", "--no-edit")
+
+    becomes(server, second, "reverted")
+    assert server.task(landed)["outcome"] == "landed"
+    assert server.land(second)["state"] == "conflict"
+
+
+def test_a_branch_merged_by_hand_has_landed(server, repo, project):
+    merged, squashed, picked, fixed = (
+        server.finish_task(project, f"echo {name} > {name}") for name in "abcd"
+    )
+    Path(fixed["worktree"], "fix").write_text("not merged\n")
+    repo.git("merge", "--no-edit", fixed["branch"])
+    repo.git("merge", "--no-edit", merged["branch"])
+    repo.git("merge", "--squash", squashed["branch"])
+    repo.git("commit", "-m", "Squashed")
+    repo.git("cherry-pick", picked["branch"])
+
+    landings = [becomes(server, each, "landed")["landing"] for each in (merged, squashed, picked)]
+    assert [each["commit"] for each in landings] == [repo.tip(f"main~{n}") for n in (2, 1, 0)]
+    assert server.task(fixed)["outcome"] == "ready"
+
+    server.post(f"/landings/{landings[1]['id']}/revert")
+    becomes(server, squashed, "reverted")
+    assert repo.files() == {"README.md", "a", "c", "d"}
+
+
+def test_a_task_lands_and_is_reverted_with_its_fork(server, project):
+    parent, twin = (server.finish_task(project, "echo one > a") for _ in range(2))
+    fork = server.post(f"/tasks/{parent['id']}/fork")
+    server.post(f"/tasks/{fork['id']}/start")
+    server.wait_done(fork)
+    server.post(f"/tasks/{fork['id']}/land", method="squash")
+
+    becomes(server, parent, "landed")
+    server.post(f"/landings/{server.task(fork)['landing']['id']}/revert")
+    becomes(server, parent, "reverted")
+    assert server.task(twin)["outcome"] == "ready"
+
+
+def test_work_on_a_side_branch_is_delivered_once_the_base_has_it(server, repo, project):
+    def delivered():
+        return server.get(f"/projects/{project}/changelog/inputs")["done_tasks"]
+
+    repo.git("branch", "side")
+    for script in ("echo one > a", "echo two > b"):
+        task = server.finish_task(project, script)
+        server.post(f"/tasks/{task['id']}/land", target="side")
+        server.wait_landing(task, "landed")
+    assert delivered() == 0
+
+    repo.git("merge", "--squash", "side")
+    repo.git("commit", "-m", "Release")
+
+    wait_for(lambda: delivered() == 2)
