@@ -6,9 +6,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from dalang.core.plugins import Plugins
+from dalang.core.areas import plugins_of
+from dalang.server import AREAS
 from dalang.server.api import describe_api
-from dalang.server.features import FEATURES
 
 TEMPLATE = Path(__file__).with_name("limits.template.md")
 PAGE = Path(__file__).parent.parent / "docs" / "limits.md"
@@ -60,4 +60,4 @@ def limits_page(schema: Json) -> str:
 
 
 if __name__ == "__main__":
-    PAGE.write_text(limits_page(describe_api(Plugins(FEATURES))), encoding="utf-8")
+    PAGE.write_text(limits_page(describe_api(plugins_of(AREAS))), encoding="utf-8")

@@ -10,9 +10,12 @@ from pathlib import Path
 from alembic import command
 from alembic.config import Config
 
-import dalang.server.features  # noqa: F401 - importing the features registers their tables
+from dalang.core.areas import plugins_of
 from dalang.core.database import open_engine
 from dalang.core.migrate import MIGRATIONS
+from dalang.server import AREAS
+
+plugins_of(AREAS)  # registers every table
 
 
 def main(message: str) -> None:

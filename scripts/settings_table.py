@@ -5,9 +5,8 @@ import re
 from pathlib import Path
 
 from dalang.core.field_docs import field_docs
-from dalang.core.plugins import Plugins
-from dalang.core.settings import SETTINGS
-from dalang.server.features import FEATURES
+from dalang.core.settings import sections_of
+from dalang.server import AREAS
 
 PAGE = Path(__file__).parent.parent / "docs" / "configuration.md"
 
@@ -15,7 +14,7 @@ PAGE = Path(__file__).parent.parent / "docs" / "configuration.md"
 def with_current_table(page: str) -> str:
     rows = [
         f"| `{section.table}.{name}` | `{json.dumps(field.default)}` | {docs[name]} |"
-        for section in Plugins(FEATURES).get(SETTINGS)
+        for section in sections_of(*AREAS)
         for docs in [field_docs(section)]
         for name, field in section.model_fields.items()
     ]

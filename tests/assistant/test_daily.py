@@ -16,8 +16,8 @@ from dalang.base.accounts.schemas import UserChange
 from dalang.base.accounts.users import change_user
 from dalang.core.actors import OWNER
 from dalang.core.app import App
-from dalang.server.features import FEATURES
 from tests.support.gateway import DONE
+from tests.support.in_process import ALWAYS_ON
 
 JAKARTA = ZoneInfo("Asia/Jakarta")
 
@@ -25,7 +25,7 @@ JAKARTA = ZoneInfo("Asia/Jakarta")
 class Days:
     def __init__(self, home):
         self.now = datetime(2030, 3, 1, 23, 30, tzinfo=JAKARTA)
-        self.app = App(home, FEATURES, lambda: self.now)
+        self.app = App(home, ALWAYS_ON, clock=lambda: self.now)
 
     async def next_run(self):
         return (await self.app.db.read(turns.assistant_of, "7")).next_run_at.astimezone(JAKARTA)

@@ -25,7 +25,7 @@ def say(uow, *words):
 
 
 def running(tmp_path, *contributions):
-    return App(Home(tmp_path), [Feature(*contributions)]).running()
+    return App(Home(tmp_path), [], Feature(*contributions)).running()
 
 
 async def words(app, cursor=0):

@@ -10,7 +10,6 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-import dalang.server.features  # noqa: F401 - registers every table
 from dalang.core.database import open_engine
 from dalang.core.home import Home
 from dalang.core.migrate import MIGRATIONS, UnusableDatabase, migrate
@@ -30,6 +29,8 @@ MIGRATE = """
 import sys, datetime, pathlib
 from dalang.core.home import Home
 from dalang.core.migrate import migrate
+
+plugins_of(AREAS)  # registers every table
 migrate(Home(pathlib.Path(sys.argv[1])), datetime.datetime.now(), pathlib.Path(sys.argv[2]))
 """
 

@@ -2,18 +2,15 @@ import pytest
 
 from dalang.assistant.settings import AssistantSettings
 from dalang.core.errors import InvalidInput
-from dalang.core.plugins import Plugins
 from dalang.core.server_settings import ServerSettings
-from dalang.core.settings import SETTINGS, BrokenConfig, Settings
+from dalang.core.settings import BrokenConfig, Settings
 from dalang.runs.runs.settings import AgentSettings, RunSettings
-from dalang.server.features import FEATURES
-
-SECTIONS = Plugins(FEATURES).get(SETTINGS)
+from dalang.server import AREAS
 
 
 def load(tmp_path, content):
     (path := tmp_path / "config.toml").write_bytes(content.encode())
-    return Settings(path, SECTIONS)
+    return Settings(path, AREAS)
 
 
 def test_the_file_wins_over_the_environment_over_the_default(tmp_path, monkeypatch):

@@ -8,9 +8,9 @@ from dalang.core.app import App
 from dalang.core.home import Home
 from dalang.crew import stints
 from dalang.crew.schemas import NewSpecialist
-from dalang.server.features import FEATURES
 from tests.support.crews import OWNERSHIP, Crew
 from tests.support.done_tasks import add_project
+from tests.support.in_process import ALWAYS_ON
 
 
 @pytest.fixture
@@ -27,7 +27,7 @@ async def still(tmp_path, repo):
     home, now = Home(tmp_path / "home"), [datetime.now(UTC)]
     home.create()
     home.config.write_text('[agents.still]\nkind = "command"\ncommand = ["true"]\n')
-    async with App(home, FEATURES, lambda: now[0]).running(reconcile=False) as app:
+    async with App(home, ALWAYS_ON, clock=lambda: now[0]).running(reconcile=False) as app:
         project = await add_project(app, repo)
 
         async def spawn(prefix):

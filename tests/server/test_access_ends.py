@@ -11,15 +11,18 @@ import pytest
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
-import dalang.server.features  # noqa: F401 - registers every table
 from dalang.base.accounts.models import Made
+from dalang.core.areas import plugins_of
 from dalang.core.errors import DalangError
 from dalang.fleet.machines import invitations, link
+from dalang.server import AREAS
 from tests.support.gateway import SHARED_TOKEN, host_token, open_gateway
 from tests.support.receiver import receiving
 from tests.support.repos import Repo
 from tests.support.server import Server
 from tests.support.waiting import wait_for
+
+plugins_of(AREAS)  # registers every table
 
 PASSWORD = "long enough"
 ROLES = ("admin", "user", "client")

@@ -10,7 +10,7 @@ import pytest
 from dalang.core import receipts
 from dalang.core.errors import Conflict
 from dalang.core.receipts import ATTEMPT, Attempt, Receipt
-from dalang.server.guard import USUAL_BODY_LIMIT
+from dalang.core.routing import BodyLimit
 from tests.support.in_process import app_at
 
 
@@ -64,7 +64,7 @@ def test_another_caller_never_gets_the_reply(server, project, key):
 def test_a_short_key_and_an_endless_body_are_refused(server, key):
     assert "16 to 200" in send(server.http, "1", "/tasks").json()["error"]["message"]
     headers = {"Idempotency-Key": key, "Content-Type": "application/json"}
-    chunks = iter([b" " * USUAL_BODY_LIMIT, b"{}"])
+    chunks = iter([b" " * BodyLimit.size, b"{}"])
     assert server.http.post("/api/tasks", content=chunks, headers=headers).status_code == 413
 
 

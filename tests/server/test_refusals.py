@@ -2,13 +2,12 @@
 
 import pytest
 
-from dalang.core.plugins import Plugins
-from dalang.core.settings import SETTINGS
-from dalang.server.features import FEATURES
+from dalang.core.settings import sections_of
+from dalang.server import AREAS
 
 AGENT_SETTINGS = [
     f"{section.table}.{key}"
-    for section in Plugins(FEATURES).get(SETTINGS)
+    for section in sections_of(*AREAS)
     for key in section.model_fields
     if key in ("agent", "default_agent")
 ]

@@ -14,15 +14,17 @@ import dalang.cli.commands.server
 import dalang.connect.github.client
 import dalang.fleet.machines.connection
 import dalang.server.serve
-from dalang.core.http import PUBLIC_ROUTERS, ROUTERS
-from dalang.core.plugins import Plugins
-from dalang.server.api import describe_api, routes_of
-from dalang.server.features import FEATURES
+from dalang.core.areas import plugins_of
+from dalang.core.http import routes_of
+from dalang.server import AREAS
+from dalang.server.api import describe_api
 from tests.support.rehearsal import rehearse
 
+# Imported, but not loaded: each server does that when it has cause to.
+PLUGINS = plugins_of(AREAS)
 sqlalchemy.orm.configure_mappers()
-BUILT = [route.built for route in routes_of(Plugins(FEATURES), ROUTERS, PUBLIC_ROUTERS)]
-describe_api(Plugins(FEATURES))
+BUILT = [route.built for route in routes_of(PLUGINS)]
+describe_api(PLUGINS)
 
 
 def _build(model: type[pydantic.BaseModel]) -> None:

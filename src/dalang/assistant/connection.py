@@ -20,7 +20,7 @@ from dalang.core.http import CurrentApp, frame_allowance
 from dalang.core.routing import Router
 from dalang.core.tables import new_id
 
-router = Router(tags=["assistant"], root="/connection")
+router = Router(tags=["assistant"], root="/connection", origin="both")
 
 PING_SECONDS, _CONNECT_SECONDS = 25, 10
 MOST_CONNECTIONS = 32

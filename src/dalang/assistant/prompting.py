@@ -3,11 +3,12 @@
 from functools import cache
 from pathlib import Path
 
-from dalang.assistant.points import SERVICES, Service
+from dalang.assistant.jobseeker import settings as jobseeker
 from dalang.assistant.settings import AssistantSettings
 from dalang.core.unit_of_work import UnitOfWork
 
 _TEXTS = Path(__file__).parent / "texts"
+_JOBSEEKER_TEXTS = Path(__file__).parent / "jobseeker" / "texts"
 
 
 @cache
@@ -15,18 +16,18 @@ def _read(path: Path) -> str:
     return path.read_text(encoding="utf-8").strip()
 
 
-def services(uow: UnitOfWork) -> list[Service]:
-    return [service for service in uow.plugins.get(SERVICES) if service.is_on(uow.settings)]
+def services(uow: UnitOfWork) -> list[str]:
+    return ["jobseeker"] if jobseeker.is_on(uow.settings) else []
 
 
 def scope_prompt(uow: UnitOfWork) -> str:
-    shipped = next((service.scope_prompt for service in services(uow)), _TEXTS / "scope.md")
+    shipped = (_JOBSEEKER_TEXTS if services(uow) else _TEXTS) / "scope.md"
     return uow.settings.of(AssistantSettings).scope_prompt.strip() or _read(shipped)
 
 
 def daily_prompt(uow: UnitOfWork) -> str:
     """Blank when there is nothing to do each day."""
-    shipped = next((_read(service.daily_prompt) for service in services(uow)), "")
+    shipped = _read(_JOBSEEKER_TEXTS / "daily.md") if services(uow) else ""
     return uow.settings.of(AssistantSettings).daily_prompt.strip() or shipped
 
 

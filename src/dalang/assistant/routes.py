@@ -20,8 +20,13 @@ from dalang.assistant.schemas import (
 from dalang.core.access import PUBLIC, USER, allow
 from dalang.core.errors import InvalidInput
 from dalang.core.http import CurrentActor, CurrentApp
+from dalang.core.routing import BodyLimit, PublicPage
 
-router = GatewayRouter(tags=["assistant"], prefix="/v1", access=USER)
+_MULTIPART_OVERHEAD = 64 * 1024
+# Each user's screen is on a host of its own, and the page is served before we know whose.
+_PAGE = PublicPage(service.PAGE_PATH, "assistant.html", "connect-src 'self' ws: wss:")
+
+router = GatewayRouter(tags=["assistant"], prefix="/v1", access=USER, origin="both", page=_PAGE)
 
 _ONE_FILE = {"type": "object", "properties": {"file": {"type": "string", "format": "binary"}}}
 
@@ -73,6 +78,7 @@ async def get_remote_screen(app: CurrentApp, user_id: EndUser) -> Screen:
     "/upload",
     openapi_extra={"requestBody": {"content": {"multipart/form-data": {"schema": _ONE_FILE}}}},
 )
+@BodyLimit(uploads.LARGEST_FILE + _MULTIPART_OVERHEAD, uploads.SMALLER)
 async def upload_file(request: Request, app: CurrentApp, user_id: EndUser) -> Uploaded:
     async with request.form(max_files=1, max_fields=20) as form:
         if not isinstance(file := form.get("file"), UploadFile):

@@ -207,7 +207,7 @@ def gateway(uow: UnitOfWork, actor: Actor, url: str) -> GatewayOut:
     actor.require_admin()
     return GatewayOut(
         page_url=url + PAGE_PATH,
-        services=[service.name for service in prompting.services(uow)],
+        services=prompting.services(uow),
         scope_prompt=prompting.scope_prompt(uow),
         daily_prompt=prompting.daily_prompt(uow),
     )
@@ -220,6 +220,6 @@ def end_user(uow: UnitOfWork, user_id: str) -> EndUserOut:
         provisioned=assistant is not None,
         has_screen=bool(keys.screen_secret(uow, assistant)),
         language=settings.language,
-        services=[service.name for service in prompting.services(uow)],
+        services=prompting.services(uow),
         realtime_url=realtime.browser_url(settings),
     )

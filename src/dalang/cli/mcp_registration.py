@@ -11,11 +11,10 @@ from dalang.cli.client import Client, route
 from dalang.cli.output import Json
 from dalang.core.errors import DalangError, InvalidInput, NotFound
 from dalang.core.home import Home, write_private
-from dalang.core.plugins import Plugins
-from dalang.core.settings import SETTINGS, Settings
+from dalang.core.settings import Settings
 from dalang.mcp.catalog import EVERY_TOOLSET, Level
 from dalang.runs.runs.agents import choose_adapter
-from dalang.server.features import FEATURES
+from dalang.server import AREAS
 from dalang.system import process
 
 _FLAGS = {"read": ["--read-only"], "write": [], "danger": ["--danger"]}
@@ -69,7 +68,7 @@ def uninstall(agent: str) -> Json:
 
 
 def _adapter(home: Home, agent: str) -> Adapter:
-    adapter = choose_adapter(Settings(home.config, Plugins(FEATURES).get(SETTINGS)), agent)
+    adapter = choose_adapter(Settings(home.config, AREAS), agent)
     if not adapter.catalog.mcp_removal():
         raise InvalidInput(
             f"{adapter.name} is neither Claude Code nor Codex. Have it start `dalang mcp` with an "

@@ -10,7 +10,7 @@ from dalang import __version__
 from dalang.cli.output import printable
 from dalang.core.errors import DalangError
 
-#: The sections of `--help`: each command's name, and the module in `commands/` that defines it.
+#: The sections of `--help-all`: each command's name, and the module in `commands/` that defines it.
 SECTIONS = {
     "Start here": {"do": "work.do", "demo": "demo", "open": "server", "doctor": "doctor"},
     "Work": {
@@ -93,6 +93,12 @@ SECTIONS = {
     },
     "For agents, inside a run": {"ask": "runs.in_run", "phase": "runs.in_run"},
 }
+#: The sections of `--help`.
+EVERYDAY = {
+    "Start here": ("do", "demo", "open", "doctor"),
+    "Work": ("project", "task", "run", "question", "landing", "review", "autopilot", "usage"),
+    "The server": ("serve", "status", "stop"),
+}
 _MODULES = {name: module for section in SECTIONS.values() for name, module in section.items()}
 
 
@@ -115,10 +121,13 @@ class Dalang(click.Group):
             raise click.NoSuchCommand(error.command_name, possibilities=_MODULES, ctx=ctx) from None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, names in SECTIONS.items():
+        shows_all = ctx.meta.get("help_all")
+        for title, names in (SECTIONS if shows_all else EVERYDAY).items():
             commands = filter(None, (self.get_command(ctx, name) for name in names))
             with formatter.section(title):
                 formatter.write_dl([(f"{c.name:12}", c.get_short_help_str(80)) for c in commands])
+        if not shows_all:
+            formatter.write(f"\n`dalang --help-all` lists all {len(_MODULES)} commands.\n")
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -140,9 +149,17 @@ class Dalang(click.Group):
             sys.exit(130)
 
 
+def _help_all(ctx: click.Context, _option: click.Parameter, is_asked: bool) -> None:
+    if is_asked and not ctx.resilient_parsing:
+        ctx.meta["help_all"] = True
+        click.echo(ctx.get_help())
+        ctx.exit()
+
+
 @click.group(
     cls=Dalang, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
 )
 @click.version_option(__version__, prog_name="dalang", message="%(prog)s %(version)s")
+@click.option("--help-all", is_flag=True, expose_value=False, callback=_help_all, hidden=True)
 def dalang() -> None:
     """Hand tasks to coding agents, answer their questions, and land what passes your tests."""

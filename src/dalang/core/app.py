@@ -1,13 +1,15 @@
 """One running instance: its home, database, event log and background work."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Sequence
 from contextlib import asynccontextmanager, suppress
 from typing import Any, TypeVar, cast
 from weakref import WeakValueDictionary
 
 from sqlalchemy.orm import Session
 
+from dalang.core.area_loader import AreaLoader
+from dalang.core.areas import Area
 from dalang.core.clock import Clock, system_clock
 from dalang.core.database import Committed, Database
 from dalang.core.errors import Unavailable
@@ -16,25 +18,28 @@ from dalang.core.failures import StepFailure, cause_of, log_failure, report
 from dalang.core.home import Home
 from dalang.core.logs import log
 from dalang.core.migrate import migrate
-from dalang.core.plugins import Feature, Plugins, Point
+from dalang.core.plugins import Feature, Point
 from dalang.core.reconcile import ReconcileLoop
-from dalang.core.settings import SETTINGS, Settings
+from dalang.core.settings import Settings
 from dalang.core.unit_of_work import UnitOfWork
 
 T = TypeVar("T")
 
-#: Raising refuses the boot.
-BOOT_GATES: Point[Callable[["App"], Awaitable[None]]] = Point("boot gates")
-#: Awaited in order at boot, before any request or reconciler. One that raises is reported, and the
-#: boot goes on: live runs need their server.
-STARTUP: Point[Callable[["App"], Awaitable[None]]] = Point("startup steps")
+Step = Callable[["App"], Awaitable[None]]
+#: Awaited in order when their area is loaded, before any of its requests or reconcilers. One that
+#: raises is reported, and the loading goes on: live runs need their server.
+STARTUP: Point[Step] = Point("startup steps")
 
 
 class App:
-    def __init__(self, home: Home, features: Iterable[Feature], clock: Clock = system_clock):
+    def __init__(
+        self, home: Home, areas: Sequence[Area], *more: Feature, clock: Clock = system_clock
+    ) -> None:
         self.home, self.clock = home, clock
-        self.plugins = Plugins(features)
-        self.settings = Settings(home.config, self.plugins.get(SETTINGS))
+        self.settings = Settings(home.config, areas)
+        self.areas = AreaLoader(self, areas, more)
+        #: Replaced whole when an area is loaded, so a transaction sees one set throughout.
+        self.plugins = self.areas.plugins_with()
         self.db = Database(home.database, self._begin, self._publish)
         self.events = EventLog(self.db)
         self.reconcilers = ReconcileLoop(self)
@@ -44,6 +49,7 @@ class App:
         self.public_url = ""
         #: Set to ask the server to stop.
         self.stopping = asyncio.Event()
+        self._steps_taken: set[Step] = set()
         self._resources: dict[object, Any] = {}
         self._tasks: set[asyncio.Task[Any]] = set()
         self._locks: WeakValueDictionary[tuple[str, ...], asyncio.Lock] = WeakValueDictionary()
@@ -81,10 +87,7 @@ class App:
         migrate(self.home, self.clock())
         try:
             await self.events.open()
-            for gate in self.plugins.get(BOOT_GATES):
-                await gate(self)
-            for step in self.plugins.get(STARTUP):
-                await self._take_startup_step(step)
+            await self.areas.boot()
             if reconcile:
                 self.spawn(self.reconcilers.run())
                 await asyncio.sleep(0)  # it must be listening before the first event
@@ -96,12 +99,17 @@ class App:
                 await asyncio.wait(self._tasks)
             self.db.close()
 
-    async def _take_startup_step(self, step: Callable[["App"], Awaitable[None]]) -> None:
-        try:
-            await step(self)
-        except Exception as error:
-            log_failure("startup_step_failed", error, step=step.__module__)
-            await report(self, StepFailure("start-up", "", cause_of(error), is_retried=False))
+    async def take_startup_steps(self) -> None:
+        """Those that have not been taken yet."""
+        for step in self.plugins.get(STARTUP):
+            if step in self._steps_taken:
+                continue
+            self._steps_taken.add(step)
+            try:
+                await step(self)
+            except Exception as error:
+                log_failure("startup_step_failed", error, step=step.__module__)
+                await report(self, StepFailure("start-up", "", cause_of(error), is_retried=False))
 
     def _begin(self, session: Session) -> UnitOfWork:
         return UnitOfWork(session, self.clock(), self.home, self.settings, self.plugins)

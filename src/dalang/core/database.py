@@ -2,9 +2,11 @@
 
 import asyncio
 import sqlite3
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
 from contextvars import copy_context
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -119,6 +121,24 @@ class Database:
         return await loop.run_in_executor(
             self._readers, copy_context().run, self._explained, transact
         )
+
+    @asynccontextmanager
+    async def paused(self) -> AsyncIterator[None]:
+        """No transaction runs meanwhile: each thread is given nothing to do but wait."""
+        loop = asyncio.get_running_loop()
+        idle, resumed = asyncio.Semaphore(0), threading.Event()
+
+        def wait() -> None:
+            loop.call_soon_threadsafe(idle.release)
+            resumed.wait()
+
+        try:
+            for threads in (self._writer, *[self._readers] * _READERS):
+                threads.submit(wait)
+                await idle.acquire()
+            yield
+        finally:
+            resumed.set()
 
     def close(self) -> None:
         self._readers.shutdown(cancel_futures=True)

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing, suppress
-from dataclasses import dataclass
 from datetime import timedelta
 from typing import Annotated, TypeVar, cast
 
@@ -15,11 +14,11 @@ from dalang.core.access import Access
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Unavailable
-from dalang.core.plugins import Point
-from dalang.core.routing import Router
+from dalang.core.plugins import Plugins, Point
+from dalang.core.routing import LazyRoute, Origin, Router
 from dalang.core.server_settings import PublicSettings, ServerSettings
 from dalang.core.throttle import Throttle
-from dalang.core.unit_of_work import Page, Paging, UnitOfWork
+from dalang.core.unit_of_work import Page, Paging
 
 T = TypeVar("T")
 LARGEST_PAGE = 1000
@@ -28,40 +27,10 @@ FRAMES_PER_MINUTE = 120
 _FLOODED = 4429, f"This socket takes {FRAMES_PER_MINUTE} frames a minute, and needs none."
 
 
-@dataclass(frozen=True)
-class BodyLimit:
-    """Lets the paths that match a regular expression take more than the usual body."""
-
-    path: str
-    size: int
-    remedy: str = "Shorten the text, or put it in a file in the repository and name that file."
-
-
-@dataclass(frozen=True)
-class PublicPage:
-    """An entry of the web build for people who are not the control room's."""
-
-    path: str
-    file: str
-    #: What its content policy allows beyond the usual, such as "connect-src 'self' wss:".
-    policy: str = ""
-    #: The control origin refuses it.
-    public_only: bool = False
-
-
 #: Each route says who may call it: see `access`.
 ROUTERS: Point[Router] = Point("routers")
-#: The public origin serves these two alone, and the control origin the first of them too.
-PUBLIC_ROUTERS: Point[Router] = Point("routers of the public origin")
-PUBLIC_ONLY_ROUTERS: Point[Router] = Point("routers of the public origin alone")
-PUBLIC_PAGES: Point[PublicPage] = Point("pages of the public origin")
-BODY_LIMITS: Point[BodyLimit] = Point("larger body limits")
 #: Each is offered a bearer token or session cookie, and returns whose it is if it knows.
-AUTHENTICATORS: Point[Callable[[UnitOfWork, str], Actor | None]] = Point("authenticators")
-#: Asked next, outside any transaction, about credentials that another system issued.
-OUTSIDE_AUTHENTICATORS: Point[Callable[[App, str], Awaitable[Actor | None]]] = Point(
-    "authenticators of outside credentials"
-)
+AUTHENTICATORS: Point[Callable[[App, str], Awaitable[Actor | None]]] = Point("authenticators")
 #: Asked about an agent token's call once its route has admitted it. Raising refuses the call.
 REQUEST_GATES: Point[Callable[[App, Request, Access], Awaitable[None]]] = Point("request gates")
 #: The key of an ASGI scope under which `OwnApi`'s caller says who acts. No request can set it.
@@ -80,6 +49,12 @@ class OwnApi:
 
     def __init__(self, _app: App) -> None:
         pass
+
+
+def routes_of(plugins: Plugins, *, but: Origin | None = None) -> list[LazyRoute]:
+    """Without those that only the origin `but` serves."""
+    routers = (router for router in plugins.get(ROUTERS) if router.origin != but)
+    return [route for router in routers for route in router.declared]
 
 
 def on_public_origin(connection: HTTPConnection) -> bool:

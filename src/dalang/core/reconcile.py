@@ -96,7 +96,7 @@ class _Failures:
 class ReconcileLoop:
     def __init__(self, app: "App") -> None:
         self._app = app
-        self._reconcilers = app.plugins.get(RECONCILERS)
+        self._reconcilers: Sequence[Reconciler] = ()
         self._workers: dict[tuple[Reconciler, str], asyncio.Event] = {}
         self._due: set[tuple[Reconciler, str]] = set()
         #: Lingering keys, the longest unchecked first.
@@ -114,6 +114,13 @@ class ReconcileLoop:
                     await asyncio.sleep(SAFETY_PASS_SECONDS)
         finally:
             self._running = False
+
+    async def adopt(self, reconcilers: Sequence[Reconciler]) -> None:
+        """Those that are new have their first pass at once."""
+        known, self._reconcilers = self._reconcilers, reconcilers
+        for reconciler in reconcilers:
+            if self._running and reconciler not in known:
+                await self._wake_pending(reconciler)
 
     def wake(self, reconciler: Reconciler, key: str) -> None:
         if not self._running:

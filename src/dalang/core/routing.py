@@ -6,8 +6,9 @@ that would be a third of the time that a killed server takes to come back.
 
 import warnings
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal, TypeVar
 
 from fastapi import APIRouter
 from pydantic import BaseModel
@@ -34,6 +35,32 @@ class ErrorBody(BaseModel):
     error: ErrorDetail
 
 
+F = TypeVar("F", bound=Callable[..., Any])
+Origin = Literal["control", "public", "both"]
+
+
+@dataclass(frozen=True)
+class BodyLimit:
+    """Under a route's decorator, it lets that route take more than the usual body."""
+
+    size: int = 2**20
+    remedy: str = "Shorten the text, or put it in a file in the repository and name that file."
+
+    def __call__(self, endpoint: F) -> F:
+        vars(endpoint)["body_limit"] = self
+        return endpoint
+
+
+@dataclass(frozen=True)
+class PublicPage:
+    """An entry of the web build for people who are not the control room's."""
+
+    path: str
+    file: str
+    #: What its content policy allows beyond the usual, such as "connect-src 'self' wss:".
+    policy: str = ""
+
+
 class LazyRoute(BaseRoute):
     """It admits its caller before the body is read. Without `options` it is a WebSocket."""
 
@@ -48,6 +75,7 @@ class LazyRoute(BaseRoute):
         self.is_socket = options is None
         self.method: str = options["methods"][0] if options else "GET"
         self.access = access_of(endpoint, self.method, usual)
+        self.body_limit: BodyLimit | None = vars(endpoint).get("body_limit")
         self.name, self.level = f"{self.method} {path}", self.access.level(self.method)
         self._fixed_start, self._fixed_end = path.partition("{")[0], path.rpartition("}")[2]
 
@@ -81,7 +109,10 @@ class LazyRoute(BaseRoute):
 
 
 class Router(APIRouter):
-    """Use it as FastAPI's own. `access` holds for each route that has no `@allow`."""
+    """Use it as FastAPI's own. `access` holds for each route that has no `@allow`.
+
+    `origin` says which of the server's two origins serve its routes, and its `page` if it has one.
+    """
 
     def __init__(
         self,
@@ -90,9 +121,11 @@ class Router(APIRouter):
         prefix: str = "",
         root: str = "/api",
         access: Access | ByMethod = UNMAPPED,
+        origin: Origin = "control",
+        page: PublicPage | None = None,
     ) -> None:
         super().__init__(prefix=root + prefix, tags=[*tags])
-        self._access = access
+        self._access, self.origin, self.page = access, origin, page
         self.declared: list[LazyRoute] = []
 
     def add_api_route(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:

@@ -3,16 +3,17 @@
 import os
 import tomllib
 from collections.abc import Mapping, Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, TypeVar, cast
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from dalang.core.areas import Area
 from dalang.core.errors import InvalidInput
 from dalang.core.events import Event
 from dalang.core.home import Home, write_private
 from dalang.core.logs import log
-from dalang.core.plugins import Point
 from dalang.core.validation import describe
 from dalang.core.vault import seal_for_file, unseal_from_file
 
@@ -28,7 +29,7 @@ class BrokenConfig(InvalidInput):
 
 
 class Section(BaseModel):
-    """One table of the file. A feature declares its own and adds it to `SETTINGS`.
+    """One table of the file. A feature declares its own, and its area names it.
 
     The value of a field with `repr=False` is a secret: it is never shown, and is stored sealed.
     """
@@ -74,7 +75,17 @@ class SettingChanged(Event):
 
 
 S = TypeVar("S", bound=Section)
-SETTINGS: Point[type[Section]] = Point("settings sections")
+
+
+def sections_of(*areas: Area) -> list[type[Section]]:
+    """Imports their settings' modules, and none of their features."""
+    return [
+        found
+        for area in areas
+        for table, module in area.settings.items()
+        for found in vars(import_module(module, area.package)).values()
+        if isinstance(found, type) and vars(found).get("table") == table
+    ]
 
 
 def parse_toml(content: bytes, source: str) -> dict[str, Any]:
@@ -102,8 +113,8 @@ def fold_keys(table: Mapping[str, Any], source: str) -> dict[str, Any]:
 class Settings:
     """Follows the file as it changes, so that no setting but the address needs a restart."""
 
-    def __init__(self, path: Path, sections: Sequence[type[Section]]) -> None:
-        self.path, self.sections, self._home = path, sections, Home(path.parent)
+    def __init__(self, path: Path, areas: Sequence[Area]) -> None:
+        self.path, self._areas, self._home = path, areas, Home(path.parent)
         #: Set by `serve --production`, so that no change of a setting can end it.
         self.production = False
         self._stamp = self._file_stamp()
@@ -113,7 +124,14 @@ class Settings:
     def of(self, section: type[S]) -> S:
         """The last good values: a half-saved file must not stop work in progress."""
         self._refresh()
-        return cast(S, self._values[section])
+        return cast(S, self._values.get(section) or section())
+
+    def switched_on(self, areas: Sequence[Area]) -> list[Area]:
+        """Those that are not optional, or have something set in the file or the environment."""
+        self._refresh()
+        return [
+            a for a in areas if not (a.is_optional and self._stored.keys().isdisjoint(a.settings))
+        ]
 
     def problem(self) -> BrokenConfig | None:
         self._refresh()
@@ -205,13 +223,13 @@ class Settings:
     ) -> tuple[dict[str, Any], dict[type[Section], Section]]:
         source = str(self.path)
         stored = fold_keys(parse_toml(content, source), source)
-        known = sorted(section.table for section in self.sections)
+        known = sorted(table for area in self._areas for table in area.settings)
         for name, table in stored.items():
             if name not in known or not isinstance(table, dict):
                 tables = ", ".join(f"[{table}]" for table in known)
                 raise BrokenConfig(f"{source}: {name!r} is not one of its tables: {tables}.")
         values: dict[type[Section], Section] = {}
-        for section in self.sections:
+        for section in sections_of(*(area for area in self._areas if _is_on(area, stored))):
             table = stored.get(section.table, {})
             if section.model_config.get("extra") != "allow":  # else the keys are names
                 table = stored[section.table] = fold_keys(table, source)
@@ -236,6 +254,15 @@ class Settings:
                 if table[key] is None:
                     del table[key]
                     log.warning("secret_unreadable", extra={"key": f"{section.table}.{key}"})
+
+
+def _is_on(area: Area, stored: Mapping[str, Any]) -> bool:
+    starts = tuple(f"DALANG_{table}_".upper() for table in area.settings)
+    return (
+        not area.is_optional
+        or any(table in stored for table in area.settings)
+        or any(name.startswith(starts) or name in area.variables for name in os.environ)
+    )
 
 
 def _spelling(table: Mapping[str, Any], name: str) -> str:

@@ -3,7 +3,6 @@ from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
-from dalang.core.settings import SETTINGS
 from dalang.crew import (
     assigning,
     briefing,
@@ -23,7 +22,6 @@ from dalang.crew.mail import filing, pushing
 from dalang.crew.mail import routes as mail_routes
 from dalang.crew.ownership import following, guard, trespass
 from dalang.crew.ownership import routes as ownership_routes
-from dalang.crew.settings import CrewSettings
 from dalang.runs.messages.events import MessageChanged
 from dalang.runs.runs.events import LaunchRequested, RunEnded, RunSettled, RunStatusChanged
 from dalang.runs.runs.points import (
@@ -42,7 +40,6 @@ from dalang.work.scheduler.points import RESERVATIONS
 from dalang.work.tasks.events import StageChanged
 
 FEATURE = Feature(
-    SETTINGS.add(CrewSettings),
     ROUTERS.add(
         routes.router, mail_routes.router, ownership_routes.router, blueprint_routes.router
     ),

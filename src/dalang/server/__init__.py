@@ -1,1 +1,17 @@
 """Assembles the features and serves the API, the event stream and the page."""
+
+from dalang import assistant, automation, base, code, connect, crew, fleet, people, runs, work
+from dalang.core.areas import Area
+
+_OWN = Area(
+    __name__,
+    features=("", "areas"),
+    settings={
+        "server": "..core.server_settings",
+        "public": "..core.server_settings",
+        "page": ".areas.settings",
+    },
+)
+_LAYERS = (base, runs, work, automation, code, connect, crew, assistant, people, fleet)
+#: Lowest first.
+AREAS: tuple[Area, ...] = (_OWN, *(package.AREA for package in _LAYERS))

@@ -12,9 +12,9 @@ from starlette.routing import compile_path
 from dalang import __version__
 from dalang.base.accounts.tokens import describe_capabilities
 from dalang.core.app import App
-from dalang.core.http import PUBLIC_ONLY_ROUTERS, PUBLIC_PAGES, PUBLIC_ROUTERS, ROUTERS, OwnApi
-from dalang.core.plugins import Plugins, Point
-from dalang.core.routing import LazyRoute, Router
+from dalang.core.http import OwnApi, routes_of
+from dalang.core.plugins import Plugins
+from dalang.core.routing import LazyRoute
 from dalang.server.errors import handle_errors
 from dalang.server.guard import Guard
 from dalang.server.idempotency import Idempotency
@@ -31,14 +31,9 @@ def _without_area(start: re.Match[str]) -> str:
     return "dalang__features__" + ("crew__" if start[1] == "crew" else "")
 
 
-def routes_of(plugins: Plugins, *points: Point[Router]) -> list[LazyRoute]:
-    routers = (router for point in points for router in plugins.get(point))
-    return [route for router in routers for route in router.declared]
-
-
 def describe_api(plugins: Plugins) -> dict[str, Any]:
     """The OpenAPI schema, with who may call what. It has no place of its own for WebSockets."""
-    return _describe(*routes_of(plugins, ROUTERS, PUBLIC_ROUTERS, PUBLIC_ONLY_ROUTERS))
+    return _describe(*routes_of(plugins))
 
 
 @cache
@@ -66,10 +61,9 @@ def build_api(app: App, owner_token: str) -> FastAPI:
     api = FastAPI(openapi_url=None)
     api.openapi = lambda: describe_api(app.plugins)  # type: ignore[method-assign]
     api.state.app, api.state.is_public = app, False
-    api.router.routes += (routes := routes_of(app.plugins, ROUTERS, PUBLIC_ROUTERS))
-    api.router.default = page(app.plugins.get(PUBLIC_PAGES), api.router.not_found)
+    api.router.default = page(app, api.router.not_found)
     api.add_middleware(Idempotency, dalang=app)
-    api.add_middleware(Guard, dalang=app, owner_token=owner_token, routes=routes)
+    api.add_middleware(Guard, dalang=app, owner_token=owner_token)
     api.add_middleware(Watching, dalang=app)
     api.add_middleware(PrivatePaths)
     handle_errors(api)
@@ -81,10 +75,9 @@ def build_public_api(app: App, owner_token: str) -> FastAPI:
     """An application of its own, so that no control route is there to be reached."""
     api = FastAPI(openapi_url=None)
     api.state.app, api.state.is_public = app, True
-    api.router.routes += (routes := routes_of(app.plugins, PUBLIC_ROUTERS, PUBLIC_ONLY_ROUTERS))
-    api.router.default = public_pages(app.plugins.get(PUBLIC_PAGES), api.router.not_found)
+    api.router.default = public_pages(app, api.router.not_found)
     api.add_middleware(Idempotency, dalang=app)
-    api.add_middleware(PublicGuard, dalang=app, owner_token=owner_token, routes=routes)
+    api.add_middleware(PublicGuard, dalang=app, owner_token=owner_token)
     api.add_middleware(PublicCors, dalang=app)
     api.add_middleware(Watching, dalang=app)
     api.add_middleware(PrivatePaths)

@@ -2,12 +2,12 @@
 
 import hmac
 import ipaddress
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from urllib.parse import urlsplit
 
+from fastapi import FastAPI
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection
@@ -17,27 +17,25 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from dalang.base.accounts.tokens import note_use
 from dalang.core.actors import OWNER, Actor, Credential
 from dalang.core.app import App
+from dalang.core.areas import Area
 from dalang.core.errors import DalangError, Forbidden, TooLarge, Unauthenticated
 from dalang.core.http import (
     AUTHENTICATORS,
-    BODY_LIMITS,
     IN_PROCESS_ACTOR,
-    OUTSIDE_AUTHENTICATORS,
     WHILE_ADMITTED,
-    BodyLimit,
     bearer,
+    routes_of,
     session_cookie,
 )
-from dalang.core.routing import LazyRoute
+from dalang.core.plugins import Plugins
+from dalang.core.routing import BodyLimit, LazyRoute, Origin
 from dalang.core.server_settings import ServerSettings
 from dalang.core.tables import EXACT_IDS
-from dalang.core.unit_of_work import UnitOfWork
 from dalang.server.errors import error_response
 from dalang.server.lapsing import Admission
 from dalang.server.watching import witness_refusal
 
-USUAL_BODY_LIMIT = 1024 * 1024
-_USUAL = BodyLimit(".*", USUAL_BODY_LIMIT)
+_USUAL = BodyLimit()
 CONTENT_POLICY = (
     "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
     "font-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'self'; "
@@ -54,25 +52,24 @@ _HEADERS = {
 class Guard:
     """It says who calls. Each route then admits them or not."""
 
-    def __init__(
-        self, app: ASGIApp, dalang: App, owner_token: str, routes: Sequence[LazyRoute]
-    ) -> None:
+    #: What only this origin serves is not here.
+    _other_origin: Origin = "public"
+
+    def __init__(self, app: ASGIApp, dalang: App, owner_token: str) -> None:
         self._inner, self._app, self._owner_token = app, dalang, owner_token.encode()
-        self._open = [route for route in routes if route.access.is_open]
-        self._closed_beside_the_api = [
-            route
-            for route in routes
-            if not (route.access.is_open or route.path.startswith("/api/"))
-        ]
+        self._plugins: Plugins | None = None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await self._inner(scope, receive, send)
         connection = HTTPConnection(scope)
-        limit = self._body_limit(scope["path"])
         EXACT_IDS.set(connection.headers.get("dalang-ids") == "exact")
         try:
             self._check_site(connection)
+            await self._app.areas.load(self._areas_for(scope["path"]))
+            if self._plugins is not self._app.plugins:
+                self._take_routes(connection.app)
+            limit = self._body_limit(scope)
             if scope["path"].startswith("/api/") or _is_among(self._closed_beside_the_api, scope):
                 connection.state.actor = await self._authenticate(connection)
             if int(connection.headers.get("content-length") or 0) > limit.size:
@@ -94,9 +91,25 @@ class Guard:
             return await self._inner(scope, receive, send)
         return await admitted.serve_socket(self._inner(scope, receive, send), send)
 
-    def _body_limit(self, path: str) -> BodyLimit:
-        larger = self._app.plugins.get(BODY_LIMITS)
-        return next((own for own in larger if re.fullmatch(own.path, path)), _USUAL)
+    def _areas_for(self, path: str) -> list[Area]:
+        """A setting that was just edited by hand may have a say in who calls, too."""
+        areas = self._app.areas
+        return [*areas.switched_on(), *(area for area in areas.unloaded if area.serves(path))]
+
+    def _take_routes(self, api: FastAPI) -> None:
+        self._plugins = self._app.plugins
+        routes = routes_of(self._plugins, but=self._other_origin)
+        api.router.routes = [*routes]
+        self._open = [route for route in routes if route.access.is_open]
+        self._closed_beside_the_api = [
+            route
+            for route in routes
+            if not (route.access.is_open or route.path.startswith("/api/"))
+        ]
+        self._larger = [(route, route.body_limit) for route in routes if route.body_limit]
+
+    def _body_limit(self, scope: Scope) -> BodyLimit:
+        return next((own for route, own in self._larger if _is_among([route], scope)), _USUAL)
 
     def _check_site(self, connection: HTTPConnection) -> None:
         """Keeps other sites' pages out, whether they call us directly or rebind their name."""
@@ -144,10 +157,10 @@ class Guard:
     async def _identify(self, credential: str) -> Actor | None:
         if hmac.compare_digest(credential.encode(), self._owner_token):
             return replace(OWNER, credential=Credential("the owner's token"))
-        actor = await self._app.db.read(_look_up, credential)
-        for authenticate in self._app.plugins.get(OUTSIDE_AUTHENTICATORS):
-            actor = actor or await authenticate(self._app, credential)
-        return actor
+        for authenticate in self._app.plugins.get(AUTHENTICATORS):
+            if actor := await authenticate(self._app, credential):
+                return actor
+        return None
 
 
 def _is_among(routes: Sequence[LazyRoute], scope: Scope) -> bool:
@@ -157,11 +170,6 @@ def _is_among(routes: Sequence[LazyRoute], scope: Scope) -> bool:
 def is_foreign(connection: HTTPConnection) -> bool:
     """An image or a link sends no Origin, and from another port it does carry our cookie."""
     return connection.headers.get("sec-fetch-site") in ("same-site", "cross-site")
-
-
-def _look_up(uow: UnitOfWork, credential: str) -> Actor | None:
-    found = (authenticate(uow, credential) for authenticate in uow.plugins.get(AUTHENTICATORS))
-    return next(filter(None, found), None)
 
 
 def _host_name(url: str) -> str | None:

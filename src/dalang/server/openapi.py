@@ -3,9 +3,9 @@
 import json
 import sys
 
-from dalang.core.plugins import Plugins
+from dalang.core.areas import plugins_of
+from dalang.server import AREAS
 from dalang.server.api import describe_api
-from dalang.server.features import FEATURES
 
 if __name__ == "__main__":
-    json.dump(describe_api(Plugins(FEATURES)), sys.stdout, indent=2)
+    json.dump(describe_api(plugins_of(AREAS)), sys.stdout, indent=2)

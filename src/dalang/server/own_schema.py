@@ -9,6 +9,7 @@ from dalang.core.http import CurrentApp
 
 
 async def _schema(request: Request, app: CurrentApp) -> dict[str, Any]:
+    await app.areas.load(app.areas.all)
     async with app.lock("openapi"):
         schema: dict[str, Any] = await asyncio.to_thread(request.app.openapi)
     return schema

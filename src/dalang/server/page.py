@@ -1,6 +1,5 @@
 """The built UI. Any path that is not a file or the API is one of the page's own routes."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from starlette.exceptions import HTTPException
@@ -9,7 +8,8 @@ from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from dalang.core.http import PublicPage
+from dalang.core.app import App
+from dalang.core.http import ROUTERS
 from dalang.server.guard import CONTENT_POLICY
 
 STATIC = Path(__file__).parent.parent / "static"
@@ -18,9 +18,9 @@ _SHARED_FOLDERS = ("assets/", "icons/")
 
 
 class _Pages(StaticFiles):
-    def __init__(self, pages: Sequence[PublicPage], *, control_room: bool) -> None:
+    def __init__(self, app: App, *, control_room: bool) -> None:
         super().__init__(directory=STATIC, check_dir=False)
-        self._pages, self._control_room = pages, control_room
+        self._app, self._control_room = app, control_room
 
     async def check_config(self) -> None:
         """The folder may be built while the server runs."""
@@ -32,17 +32,18 @@ class _Pages(StaticFiles):
         return response
 
     async def _find(self, path: str, scope: Scope) -> Response:
-        for public in self._pages:
+        pages = {r.page: r.origin for r in self._app.plugins.get(ROUTERS) if r.page}
+        for public, origin in pages.items():
             is_named = f"/{path}/".startswith(f"{public.path}/")
-            if self._control_room and public.public_only and (is_named or path == public.file):
+            if self._control_room and origin == "public" and (is_named or path == public.file):
                 raise HTTPException(404)
             if is_named:
                 response = await self._entry(public.file, scope)
                 response.headers["Content-Security-Policy"] = f"{CONTENT_POLICY}; {public.policy}"
                 return response
         if not self._control_room and not path.startswith(_SHARED_FOLDERS):
-            if path == "." and self._pages:
-                return RedirectResponse(self._pages[0].path)
+            if path == "." and pages:
+                return RedirectResponse(next(iter(pages)).path)
             raise HTTPException(404)
         try:
             return await super().get_response(path, scope)
@@ -57,12 +58,12 @@ class _Pages(StaticFiles):
         return await super().get_response(file, scope)
 
 
-def page(public: Sequence[PublicPage], not_found: ASGIApp) -> ASGIApp:
-    return _beside_the_api(_Pages(public, control_room=True), not_found)
+def page(app: App, not_found: ASGIApp) -> ASGIApp:
+    return _beside_the_api(_Pages(app, control_room=True), not_found)
 
 
-def public_pages(public: Sequence[PublicPage], not_found: ASGIApp) -> ASGIApp:
-    return _beside_the_api(_Pages(public, control_room=False), not_found)
+def public_pages(app: App, not_found: ASGIApp) -> ASGIApp:
+    return _beside_the_api(_Pages(app, control_room=False), not_found)
 
 
 def _beside_the_api(pages: _Pages, not_found: ASGIApp) -> ASGIApp:

@@ -9,6 +9,7 @@ from starlette.types import ASGIApp
 
 from dalang.core.actors import Actor
 from dalang.core.app import App
+from dalang.core.areas import Area
 from dalang.core.errors import Forbidden, Unauthenticated
 from dalang.core.server_settings import PublicSettings
 from dalang.server.guard import Guard, is_foreign
@@ -16,6 +17,11 @@ from dalang.server.idempotency import HEADER, REPLAYED
 
 
 class PublicGuard(Guard):
+    _other_origin = "control"
+
+    def _areas_for(self, path: str) -> list[Area]:
+        return [area for area in self._app.areas.unloaded if area.is_public]
+
     def _check_site(self, connection: HTTPConnection) -> None:
         """Any Host will do: rebinding a name reaches nothing that is not public already."""
         allowed = self._app.settings.of(PublicSettings).allowed_origins

@@ -16,7 +16,7 @@ import uvloop
 from fastapi import FastAPI
 
 from dalang.base.accounts.sign_in import create_link
-from dalang.base.sandbox.service import switched_off
+from dalang.base.sandbox.service import require_for_production, switched_off
 from dalang.core.actors import OWNER
 from dalang.core.app import App
 from dalang.core.credentials import new_secret
@@ -25,9 +25,8 @@ from dalang.core.home import Home, write_private
 from dalang.core.logs import configure_logs
 from dalang.core.server_settings import PublicSettings, ServerSettings
 from dalang.runs.updates.service import Updates
-from dalang.server import preflight
+from dalang.server import AREAS, preflight
 from dalang.server.api import build_api, build_public_api
-from dalang.server.features import FEATURES
 
 _LARGEST_FRAME = 1024 * 1024
 
@@ -76,7 +75,7 @@ def serve(
         ) from None
     with ExitStack() as stack:
         stack.enter_context(_sole_server(home))
-        app = App(home, FEATURES)
+        app = App(home, AREAS)
         app.settings.production = production
         settings = app.settings.of(ServerSettings)
         host = host or settings.host
@@ -156,6 +155,7 @@ async def _run(
             for server in servers:
                 server.should_exit = True
 
+    await require_for_production(app)
     async with app.running():
         announcing = app.spawn(announce())
         await asyncio.gather(*(server.serve(own) for server, own in servers.items()))

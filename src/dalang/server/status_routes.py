@@ -14,7 +14,7 @@ from dalang.core.errors import Forbidden, NotFound
 from dalang.core.field_docs import field_docs
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
-from dalang.core.settings import Change, Origin, Section, SettingChanged
+from dalang.core.settings import Change, Origin, Section, SettingChanged, sections_of
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.core.validation import Input, Output
 from dalang.server.own_schema import OwnSchema
@@ -39,6 +39,8 @@ class Status(Output):
     tmux_socket: str
     last_event_id: int
     config_problem: str | None
+    optional_areas: list[str]
+    """Those that are loaded. Any other is not in use, and its first request loads it."""
 
 
 class Setting(Output):
@@ -89,6 +91,9 @@ async def get_status(app: CurrentApp, actor: CurrentActor) -> Status:
         tmux_socket=str(app.home.tmux_socket),
         last_event_id=app.events.last_id,
         config_problem=problem.message if problem else None,
+        optional_areas=[
+            a.name for a in app.areas.all if a.is_optional and a not in app.areas.unloaded
+        ],
     )
 
 
@@ -104,7 +109,7 @@ async def shut_down(app: CurrentApp, actor: CurrentActor) -> Health:
 @router.get("/settings")
 async def list_settings(app: CurrentApp, actor: CurrentActor) -> list[Setting]:
     actor.require(Capability.SETTINGS_READ)
-    sections = app.settings.sections
+    sections = sections_of(*app.areas.all)
     return [_setting(app, section, name) for section in sections for name in section.model_fields]
 
 
@@ -139,7 +144,7 @@ async def _change(app: App, actor: Actor, values: dict[str, JsonValue]) -> list[
 
 def _changeable(app: App, actor: Actor, key: str) -> tuple[type[Section], str]:
     table, _, name = key.partition(".")
-    for section in app.settings.sections:
+    for section in sections_of(*app.areas.all):
         if section.table == table and name in section.model_fields:
             if section.is_login_only(name) and not actor.is_admin:
                 raise Forbidden(f"Only an admin's login may change {key}.")

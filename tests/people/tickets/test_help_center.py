@@ -2,11 +2,10 @@ import re
 import socket
 from datetime import UTC, datetime, timedelta
 
-from dalang.core.http import PUBLIC_ONLY_ROUTERS, ROUTERS
-from dalang.core.plugins import Plugins
+from dalang.core.areas import plugins_of
+from dalang.core.http import ROUTERS
 from dalang.core.throttle import Throttle
-from dalang.server.api import routes_of
-from dalang.server.features import FEATURES
+from dalang.server import AREAS
 from tests.support.gateway import code
 from tests.support.help_desk import PNG
 
@@ -20,8 +19,9 @@ def stored(server):
 def test_each_origin_serves_only_its_own(gateway, desk):
     _, secret = desk.file()
     owner = {"Authorization": f"Bearer {gateway.token}"}
-    for origin, others in ((desk.public, ROUTERS), (gateway.http, PUBLIC_ONLY_ROUTERS)):
-        for route in routes_of(Plugins(FEATURES), others):
+    for origin, other in ((desk.public, "control"), (gateway.http, "public")):
+        routers = [each for each in plugins_of(AREAS).get(ROUTERS) if each.origin == other]
+        for route in (route for router in routers for route in router.declared):
             path = re.sub(r"\{.*?\}", desk.project, route.path)
             assert origin.request(route.method, path, headers=owner).status_code == 404, path
     for page in ("/help", f"/help/{desk.project}", "/help.html"):

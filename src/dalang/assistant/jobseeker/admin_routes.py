@@ -19,10 +19,10 @@ from dalang.assistant.jobseeker.schemas import (
 from dalang.assistant.service import named
 from dalang.core.access import ADMIN
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
-from dalang.core.routing import Router
+from dalang.core.routing import BodyLimit, Router
 
 router = Router(tags=["jobseeker"], access=ADMIN)
-gateway_router = service_router("/v1/admin", ADMIN)
+gateway_router = service_router("/v1/admin", ADMIN, "control")
 
 
 async def _named_user(user: str, app: CurrentApp, actor: CurrentActor) -> str:
@@ -76,6 +76,7 @@ async def queue_users_job(job: JobPosting, app: CurrentApp, user_id: NamedUser) 
 
 
 @router.post("/assistants/{user}/applications/import")
+@BodyLimit(job_files.LARGEST_FILE, "Split the file.")
 async def import_users_jobs(file: JobFile, app: CurrentApp, user_id: NamedUser) -> JobsImported:
     return await job_files.import_jobs(app, user_id, file.content)
 

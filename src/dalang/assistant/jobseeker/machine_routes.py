@@ -25,7 +25,7 @@ from dalang.assistant.schemas import Accepted
 from dalang.core.access import OWN_CREDENTIAL
 from dalang.core.http import CurrentApp
 
-router = service_router("/agent", OWN_CREDENTIAL, root="/v1")
+router = service_router("/agent", OWN_CREDENTIAL, "both", root="/v1")
 
 
 @router.post("/applications", status_code=201)

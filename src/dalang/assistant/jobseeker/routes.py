@@ -18,8 +18,9 @@ from dalang.assistant.jobseeker.schemas import (
 )
 from dalang.core.access import USER
 from dalang.core.http import CurrentApp, CurrentPaging, listed
+from dalang.core.routing import BodyLimit
 
-router = service_router("/v1", USER)
+router = service_router("/v1", USER, "both")
 
 
 @router.get("/quota")
@@ -40,6 +41,7 @@ async def queue_own_job(job: JobPosting, app: CurrentApp, user_id: EndUser) -> A
 
 
 @router.post("/applications/import")
+@BodyLimit(job_files.LARGEST_FILE, "Split the file.")
 async def import_own_jobs(file: JobFile, app: CurrentApp, user_id: EndUser) -> JobsImported:
     return await job_files.import_jobs(app, user_id, file.content)
 

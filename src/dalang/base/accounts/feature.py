@@ -1,16 +1,12 @@
 from dalang.base.accounts import makers, routes, sign_in, tokens
 from dalang.base.accounts.events import TokenRevoked, UserChanged, UserRemoved
-from dalang.base.accounts.settings import TokenSettings
 from dalang.core.events import SUBSCRIBERS, on
-from dalang.core.http import AUTHENTICATORS, PUBLIC_ROUTERS, ROUTERS
+from dalang.core.http import AUTHENTICATORS, ROUTERS
 from dalang.core.plugins import Feature
-from dalang.core.settings import SETTINGS
 
 FEATURE = Feature(
-    SETTINGS.add(TokenSettings),
-    ROUTERS.add(routes.router),
-    PUBLIC_ROUTERS.add(routes.public_router),
-    AUTHENTICATORS.add(tokens.authenticate),
+    ROUTERS.add(routes.router, routes.public_router),
+    AUTHENTICATORS.add(tokens.identify),
     SUBSCRIBERS.add(
         on(UserChanged, makers.tell_what_stopped),
         on(UserRemoved, makers.tell_what_stopped),

@@ -38,7 +38,7 @@ from dalang.core.server_settings import ServerSettings
 from dalang.system import socket_owners
 
 router = Router(tags=["accounts"], access=ADMIN)
-public_router = Router(tags=["accounts"])
+public_router = Router(tags=["accounts"], origin="both")
 
 # For a program that keeps cookies. The page has a private path, which a preview cannot name.
 _PLAIN_PATH = "/api"

@@ -92,6 +92,10 @@ def valid_token(uow: UnitOfWork, secret: str, kind: TokenKind) -> Token | None:
     return token if token and token.kind is kind and not _why_invalid(uow, token) else None
 
 
+async def identify(app: App, secret: str) -> Actor | None:
+    return await app.db.read(authenticate, secret) if secret.startswith(_PREFIX) else None
+
+
 def authenticate(uow: UnitOfWork, secret: str) -> Actor | None:
     token = _token(uow, secret) if secret.startswith(_PREFIX) else None
     if token is None or token.kind is TokenKind.LINK:

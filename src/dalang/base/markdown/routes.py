@@ -7,7 +7,7 @@ from pydantic import Field
 from dalang.base.markdown.downloads import Download, as_download
 from dalang.core.access import ANY_TOKEN, allow
 from dalang.core.http import CurrentActor, CurrentApp
-from dalang.core.routing import Router
+from dalang.core.routing import BodyLimit, Router
 from dalang.core.validation import ONE_LINE, TEXT, Input, Output
 from dalang.system.git_diff import LARGEST_FILE
 
@@ -28,6 +28,7 @@ class Rendered(Output):
 
 @router.post("/markdown", response_model=Rendered)
 @allow(ANY_TOKEN)
+@BodyLimit(4 * LONGEST_TEXT)
 async def render_markdown(
     markdown: Markdown, app: CurrentApp, actor: CurrentActor, download: Download = None
 ) -> Rendered | Response:

@@ -108,12 +108,11 @@ def _server(home: Home) -> Check:
 
 
 def _config_and_agents(home: Home, production: bool) -> Iterator[Check]:
-    from dalang.core.plugins import Plugins
-    from dalang.core.settings import SETTINGS, Settings
-    from dalang.server.features import FEATURES
+    from dalang.core.settings import Settings
+    from dalang.server import AREAS
 
     try:
-        settings = Settings(home.config, Plugins(FEATURES).get(SETTINGS))
+        settings = Settings(home.config, AREAS)
     except DalangError as error:
         yield Check("config", "problem", error.message)
         return

@@ -1,17 +1,14 @@
 from dalang.connect.github.events import LoginChanged
 from dalang.connect.pulls import following, proposing, routes, sending, service
-from dalang.connect.pulls.settings import PullSettings
 from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
-from dalang.core.settings import SETTINGS
 from dalang.runs.runs.points import LAUNCH_STEPS, LaunchStep
 from dalang.work.landing.points import PROPOSERS
 from dalang.work.tasks.events import TaskFinished
 
 FEATURE = Feature(
-    SETTINGS.add(PullSettings),
     ROUTERS.add(routes.router),
     PROPOSERS.add(proposing.propose),
     RECONCILERS.add(following.RECONCILER, sending.RECONCILER),

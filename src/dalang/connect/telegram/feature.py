@@ -8,18 +8,15 @@ from dalang.connect.telegram import (
     routes,
     sending,
 )
-from dalang.connect.telegram.settings import TelegramSettings
 from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.http import REQUEST_GATES, ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
-from dalang.core.settings import SETTINGS
 from dalang.runs.questions.events import QuestionAnswered, QuestionClosed, QuestionOpened
 from dalang.runs.runs.events import LaunchRequested, RunEnded, RunSettled
 from dalang.runs.runs.points import LAUNCH_STEPS, RUN_TOOLS, LaunchStep
 
 FEATURE = Feature(
-    SETTINGS.add(TelegramSettings),
     ROUTERS.add(routes.router, routes.run_router),
     REQUEST_GATES.add(confirming.gate),
     RECONCILERS.add(receiving.RECONCILER, sending.RECONCILER, progress.RECONCILER),

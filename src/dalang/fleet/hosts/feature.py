@@ -2,15 +2,12 @@ from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
-from dalang.core.settings import SETTINGS
 from dalang.core.sync import SYNCED_KINDS
 from dalang.fleet.hosts import commands, hardening, routes, sessions, sharing, watching
-from dalang.fleet.hosts.settings import HostSettings
 from dalang.runs.runs.events import LaunchRequested
 from dalang.runs.runs.points import LAUNCH_STEPS, RUN_TOOLS, LaunchStep
 
 FEATURE = Feature(
-    SETTINGS.add(HostSettings),
     ROUTERS.add(routes.router),
     RECONCILERS.add(watching.RECONCILER, hardening.RECONCILER),
     SUBSCRIBERS.add(on(LaunchRequested, sessions.refuse_second_console)),

@@ -1,14 +1,11 @@
 from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
-from dalang.core.settings import SETTINGS
 from dalang.fleet.machines.events import MachineRevoked, MembershipChanged
 from dalang.fleet.machines.points import WHILE_CONNECTED
 from dalang.fleet.relay import grants, listening, presence, reports, routes, server_logs
-from dalang.fleet.relay.settings import RelaySettings
 
 FEATURE = Feature(
-    SETTINGS.add(RelaySettings),
     ROUTERS.add(routes.router, routes.remote),
     SUBSCRIBERS.add(
         on(MachineRevoked, grants.follow_revocation), on(MembershipChanged, grants.follow_leaving)

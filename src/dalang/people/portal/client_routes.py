@@ -4,8 +4,9 @@ from fastapi import Response, WebSocket
 
 from dalang.core.access import CLIENT
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed, send_while_connected
-from dalang.core.routing import Router
+from dalang.core.routing import PublicPage, Router
 from dalang.people.portal import chats, grants, showing, signals
+from dalang.people.portal.managing import PAGE_PATH
 from dalang.people.portal.schemas import (
     ClientChat,
     ClientChatRow,
@@ -16,7 +17,9 @@ from dalang.people.portal.schemas import (
     NewPortalMessage,
 )
 
-router = Router(prefix="/portal", tags=["client portal"], access=CLIENT)
+_PAGE = PublicPage(PAGE_PATH, "portal.html")
+
+router = Router(prefix="/portal", tags=["client portal"], access=CLIENT, origin="both", page=_PAGE)
 
 
 @router.get("/projects")

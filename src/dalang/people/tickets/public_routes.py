@@ -5,10 +5,11 @@ from starlette.datastructures import UploadFile
 from dalang.core.access import PUBLIC
 from dalang.core.errors import InvalidInput
 from dalang.core.http import CurrentApp, address_of, while_connected
-from dalang.core.routing import Router
+from dalang.core.routing import BodyLimit, PublicPage, Router
 from dalang.core.validation import InvalidFields
-from dalang.people.tickets import help_center
+from dalang.people.tickets import attachments, help_center
 from dalang.people.tickets.attachments import MOST_FILES, Upload
+from dalang.people.tickets.desks import PAGE_PATH
 from dalang.people.tickets.schemas import (
     HelpCenter,
     NewTicket,
@@ -17,7 +18,9 @@ from dalang.people.tickets.schemas import (
     TicketStatus,
 )
 
-router = Router(tags=["help center"], prefix="/help", access=PUBLIC)
+_PAGE = PublicPage(PAGE_PATH, "help.html")
+
+router = Router(tags=["help center"], prefix="/help", access=PUBLIC, origin="public", page=_PAGE)
 
 LARGEST_FIELD = 64 * 1024
 _FORM_TYPES = ("multipart/form-data", "application/x-www-form-urlencoded")
@@ -46,6 +49,7 @@ async def get_help_center(project_id: str, app: CurrentApp) -> HelpCenter:
     status_code=201,
     openapi_extra={"requestBody": {"content": {_FORM_TYPES[0]: {"schema": _FORM}}}},
 )
+@BodyLimit(attachments.MOST_BYTES + 2 * LARGEST_FIELD, attachments.SMALLER)
 async def send_ticket(project_id: str, request: Request, app: CurrentApp) -> TicketReceipt:
     await help_center.admit(app, project_id, address_of(request))
     if not request.headers.get("content-type", "").lower().startswith(_FORM_TYPES):

@@ -2,14 +2,11 @@ from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
-from dalang.core.settings import SETTINGS
 from dalang.runs.messages import delivery, first_prompt, routes, service
-from dalang.runs.messages.settings import MessageSettings
 from dalang.runs.runs.events import RunEnded
 from dalang.runs.runs.points import HOOK_HANDLERS, OUTSTANDING, HookHandler
 
 FEATURE = Feature(
-    SETTINGS.add(MessageSettings),
     ROUTERS.add(routes.router),
     RECONCILERS.add(delivery.RECONCILER, first_prompt.RECONCILER),
     SUBSCRIBERS.add(on(RunEnded, service.follow_run_end)),

@@ -3,25 +3,21 @@ from dalang.base.projects.points import AGENT_CHECKS
 from dalang.core.app import STARTUP, App
 from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.failures import STEP_FAILURES
-from dalang.core.http import AUTHENTICATORS, BODY_LIMITS, ROUTERS, BodyLimit
+from dalang.core.http import AUTHENTICATORS, ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
-from dalang.core.settings import SETTINGS
 from dalang.runs.runs import (
     agents,
     escapes,
     failures,
     history,
-    hooks,
     link_routes,
     oneshot,
     routes,
     service,
     supervisor,
 )
-from dalang.runs.runs.automation import AutomationSettings
 from dalang.runs.runs.files import install_scripts
-from dalang.runs.runs.settings import AgentSettings, RunSettings
 from dalang.runs.worktrees.points import OCCUPANTS
 
 
@@ -30,11 +26,9 @@ async def _install(app: App) -> None:
 
 
 FEATURE = Feature(
-    SETTINGS.add(RunSettings, AgentSettings, AutomationSettings),
     STARTUP.add(_install),
     ROUTERS.add(routes.router, link_routes.router),
-    AUTHENTICATORS.add(service.authenticate),
-    BODY_LIMITS.add(BodyLimit("/api/run/hook", hooks.LARGEST_CALL)),
+    AUTHENTICATORS.add(service.identify),
     RECONCILERS.add(
         supervisor.RECONCILER, escapes.RECONCILER, history.TRANSCRIPTS, oneshot.ABANDONED
     ),

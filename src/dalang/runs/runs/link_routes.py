@@ -10,7 +10,7 @@ from dalang.agents.hooks import RefuseTool
 from dalang.core.access import RUN
 from dalang.core.errors import Unavailable
 from dalang.core.http import CurrentActor, CurrentApp, while_connected
-from dalang.core.routing import Router
+from dalang.core.routing import BodyLimit, Router
 from dalang.runs.runs import guards, hooks, mcp, set_aside, supervisor
 from dalang.runs.runs.points import HookCall
 
@@ -19,6 +19,7 @@ DeliveryId = Annotated[str, Header(alias="Dalang-Delivery", pattern=r"^[\w-]{1,6
 
 
 @router.post("/hook")
+@BodyLimit(hooks.LARGEST_CALL)
 async def post_hook(
     request: Request, delivery_id: DeliveryId, app: CurrentApp, actor: CurrentActor
 ) -> Response:

@@ -6,6 +6,7 @@ from dalang.agents.base import Adapter
 from dalang.base.projects.events import ProjectRemoved, ProjectRenamed
 from dalang.base.projects.models import Project
 from dalang.core.actors import SYSTEM, Actor, Capability
+from dalang.core.app import App
 from dalang.core.credentials import secret_hash
 from dalang.core.errors import Conflict, DalangError
 from dalang.core.tables import find, new_id
@@ -51,9 +52,11 @@ def get_run(uow: UnitOfWork, run_id: str) -> Run:
     return uow.session.get(Run, run_id) or find(uow.session, Run, run_id)
 
 
-def authenticate(uow: UnitOfWork, secret: str) -> Actor | None:
-    if not secret.startswith(TOKEN_PREFIX):
-        return None
+async def identify(app: App, secret: str) -> Actor | None:
+    return await app.db.read(_holder, secret) if secret.startswith(TOKEN_PREFIX) else None
+
+
+def _holder(uow: UnitOfWork, secret: str) -> Actor | None:
     # Plain SQL: every hook call comes through here, and building a query is most of the cost.
     found = uow.session.connection().exec_driver_sql(
         "SELECT id FROM runs WHERE token_hash = ?", (secret_hash(secret),)

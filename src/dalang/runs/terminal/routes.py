@@ -7,7 +7,7 @@ from dalang.core.access import allow, needs
 from dalang.core.actors import Capability
 from dalang.core.errors import DalangError
 from dalang.core.http import CurrentActor, CurrentApp
-from dalang.core.routing import Router
+from dalang.core.routing import BodyLimit, Router
 from dalang.runs.terminal import service
 from dalang.runs.terminal.schemas import Attachment, History, ViewerOptions
 from dalang.system.tmux import PaneNotFound
@@ -51,6 +51,7 @@ async def get_terminal_history(run_id: str, app: CurrentApp, actor: CurrentActor
 
 @router.post("/runs/{run_id}/attachments", status_code=201, openapi_extra=_BINARY_BODY)
 @allow(needs(Capability.RUNS_SPAWN))
+@BodyLimit(20 * 2**20)
 async def add_attachment(
     run_id: str,
     name: Annotated[str, Query(max_length=255)],

@@ -1,7 +1,5 @@
 from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
-from dalang.core.settings import SETTINGS
 from dalang.server.areas import routes
-from dalang.server.areas.settings import PageSettings
 
-FEATURE = Feature(SETTINGS.add(PageSettings), ROUTERS.add(routes.router))
+FEATURE = Feature(ROUTERS.add(routes.router))

@@ -2,15 +2,12 @@ from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
-from dalang.core.settings import SETTINGS
 from dalang.runs.runs.events import RunEnded, RunSettled
 from dalang.runs.runs.points import LAUNCH_STEPS, LaunchStep
 from dalang.runs.worktrees.points import PRIVATE_PATHS
 from dalang.work.checkpoints import briefing, keeping_out, pausing, routes
-from dalang.work.checkpoints.settings import CheckpointSettings
 
 FEATURE = Feature(
-    SETTINGS.add(CheckpointSettings),
     ROUTERS.add(routes.router),
     RECONCILERS.add(pausing.RECONCILER),
     SUBSCRIBERS.add(on(RunSettled, pausing.on_settled), on(RunEnded, pausing.on_run_ended)),

@@ -2,7 +2,6 @@ from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
-from dalang.core.settings import SETTINGS
 from dalang.runs.questions.events import QuestionAnswered, QuestionClosed
 from dalang.runs.runs.events import RunEnded, RunSettled
 from dalang.runs.runs.points import (
@@ -12,11 +11,9 @@ from dalang.runs.runs.points import (
     LaunchStep,
 )
 from dalang.work.goals import checking, gate, routes
-from dalang.work.goals.settings import JudgeSettings
 from dalang.work.tasks.points import FINISH_GATES
 
 FEATURE = Feature(
-    SETTINGS.add(JudgeSettings),
     ROUTERS.add(routes.router),
     RECONCILERS.add(checking.RECONCILER),
     SUBSCRIBERS.add(

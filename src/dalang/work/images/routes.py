@@ -4,7 +4,7 @@ from fastapi.responses import FileResponse
 from dalang.core.access import by_method
 from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp
-from dalang.core.routing import Router
+from dalang.core.routing import BodyLimit, Router
 from dalang.work.images import service
 from dalang.work.images.schemas import ImageOut
 
@@ -25,6 +25,7 @@ async def list_images(task_id: str, app: CurrentApp, actor: CurrentActor) -> lis
 
 
 @router.post("", status_code=201, openapi_extra=_BINARY_BODY)
+@BodyLimit(service.LARGEST_IMAGE)
 async def add_image(
     task_id: str, request: Request, app: CurrentApp, actor: CurrentActor
 ) -> ImageOut:

@@ -1,13 +1,10 @@
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
-from dalang.core.settings import SETTINGS
 from dalang.runs.runs.points import LAUNCH_STEPS, LaunchStep
 from dalang.runs.worktrees.points import SAVERS, Saver
 from dalang.work.inspection import off_branch, stashes, trespass
-from dalang.work.inspection.settings import InspectionSettings
 
 FEATURE = Feature(
-    SETTINGS.add(InspectionSettings),
     RECONCILERS.add(trespass.RECONCILER),
     LAUNCH_STEPS.add(LaunchStep(trespass.begin_watch)),
     SAVERS.add(

@@ -1,5 +1,5 @@
 from dalang.core.events import Event
-from dalang.work.landing.models import LandingState, TrialOutcome
+from dalang.work.landing.models import Destination, LandingState, TrialOutcome
 
 
 class LandingRequested(Event):
@@ -8,6 +8,7 @@ class LandingRequested(Event):
     type = "landing.requested"
     landing_id: str
     queue: str
+    destination: Destination
 
 
 class LandingChanged(Event):

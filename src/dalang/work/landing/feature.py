@@ -3,7 +3,7 @@ from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
-from dalang.core.settings import SETTINGS, SettingChanged
+from dalang.core.settings import SettingChanged
 from dalang.runs.runs.points import LAUNCH_STEPS, LaunchStep
 from dalang.runs.worktrees.points import SAVERS, Saver
 from dalang.work.landing import (
@@ -16,7 +16,6 @@ from dalang.work.landing import (
     trial,
     work_branches,
 )
-from dalang.work.landing.settings import LandingSettings
 from dalang.work.tasks.events import (
     FinishDelayed,
     FinishFailed,
@@ -28,7 +27,6 @@ from dalang.work.tasks.events import (
 from dalang.work.tasks.points import OBSTACLES
 
 FEATURE = Feature(
-    SETTINGS.add(LandingSettings),
     ROUTERS.add(routes.router),
     RECONCILERS.add(
         queue.RECONCILER,

@@ -50,7 +50,8 @@ def reverts_under_way(uow: UnitOfWork) -> Sequence[sa.Row[str, str | None]]:
 
 def look_at(uow: UnitOfWork, landing: Landing, by: Actor = SYSTEM) -> None:
     subjects = landing.task.subjects()
-    uow.record(LandingRequested(landing_id=landing.id, queue=landing.queue.key, **subjects), by)
+    where = {"queue": landing.queue.key, "destination": landing.destination}
+    uow.record(LandingRequested.model_validate({"landing_id": landing.id, **where, **subjects}), by)
 
 
 def set_state(

@@ -1,13 +1,10 @@
 from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
-from dalang.core.settings import SETTINGS
 from dalang.work.radar import holds, routes, sweeping, telling
-from dalang.work.radar.settings import RadarSettings
 from dalang.work.scheduler.points import START_HOLDS, StartHold
 
 FEATURE = Feature(
-    SETTINGS.add(RadarSettings),
     ROUTERS.add(routes.router),
     RECONCILERS.add(sweeping.RECONCILER, telling.RECONCILER),
     START_HOLDS.add(StartHold(tasks=holds.held_tasks)),

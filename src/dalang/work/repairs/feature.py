@@ -2,17 +2,14 @@ from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
-from dalang.core.settings import SETTINGS
 from dalang.runs.runs.events import RunEnded
 from dalang.runs.runs.points import LAUNCH_STEPS, LaunchStep
 from dalang.work.landing.events import LandingChanged
 from dalang.work.repairs import routes, sending, service
-from dalang.work.repairs.settings import ConflictRunSettings
 from dalang.work.scheduler.points import RESERVATIONS
 from dalang.work.tasks.events import TaskFinished
 
 FEATURE = Feature(
-    SETTINGS.add(ConflictRunSettings),
     ROUTERS.add(routes.router),
     RECONCILERS.add(sending.RECONCILER),
     LAUNCH_STEPS.add(LaunchStep(sending.brief)),

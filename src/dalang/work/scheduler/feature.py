@@ -2,14 +2,11 @@ from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
-from dalang.core.settings import SETTINGS
 from dalang.runs.runs.events import RunEnded
 from dalang.work.scheduler import governor, routes, service
-from dalang.work.scheduler.settings import AutopilotSettings
 from dalang.work.tasks.events import TaskFinished
 
 FEATURE = Feature(
-    SETTINGS.add(AutopilotSettings),
     ROUTERS.add(routes.router),
     RECONCILERS.add(governor.STARTING, governor.PARKING),
     SUBSCRIBERS.add(

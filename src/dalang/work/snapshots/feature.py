@@ -2,16 +2,13 @@ from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
-from dalang.core.settings import SETTINGS
 from dalang.runs.runs.events import RunActivity, RunEnded
 from dalang.runs.runs.points import LAUNCH_STEPS, LaunchStep
 from dalang.runs.worktrees.points import SAVERS, Saver
 from dalang.work.snapshots import briefing, rewinding, routes, taking, triggers
-from dalang.work.snapshots.settings import SnapshotSettings
 from dalang.work.tasks.events import TaskFinished
 
 FEATURE = Feature(
-    SETTINGS.add(SnapshotSettings),
     ROUTERS.add(routes.router),
     RECONCILERS.add(taking.REQUESTS, triggers.WATCHING, rewinding.RECONCILER),
     SUBSCRIBERS.add(

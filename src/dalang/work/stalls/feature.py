@@ -1,7 +1,6 @@
 from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
-from dalang.core.settings import SETTINGS
 from dalang.runs.questions.events import QuestionAnswered, QuestionClosed
 from dalang.runs.runs.events import RunEnded, RunSettled
 from dalang.runs.runs.points import (
@@ -13,12 +12,10 @@ from dalang.runs.runs.points import (
 )
 from dalang.work.scheduler.points import RESERVATIONS, START_HOLDS, StartHold
 from dalang.work.stalls import answers, background, reminders, retries, turns
-from dalang.work.stalls.settings import StallSettings
 from dalang.work.tasks.events import PhaseReported, StageChanged
 from dalang.work.tasks.points import FINISH_GATES
 
 FEATURE = Feature(
-    SETTINGS.add(StallSettings),
     RECONCILERS.add(background.RECONCILER, reminders.RECONCILER, retries.RECONCILER),
     SUBSCRIBERS.add(
         on(RunSettled, reminders.on_settled),

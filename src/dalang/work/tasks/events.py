@@ -9,6 +9,7 @@ class TaskEvent(Event):
 class TaskCreated(TaskEvent):
     type = "task.created"
     title: str
+    flow: Flow
 
 
 class TaskChanged(TaskEvent):

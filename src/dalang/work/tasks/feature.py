@@ -2,7 +2,6 @@ from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
-from dalang.core.settings import SETTINGS
 from dalang.runs.questions.events import QuestionAnswered, QuestionOpened
 from dalang.runs.runs.events import LaunchRequested, RunEnded, RunSettled, RunStatusChanged
 from dalang.runs.runs.points import (
@@ -26,10 +25,8 @@ from dalang.work.tasks import (
     starting,
 )
 from dalang.work.tasks.points import OBSTACLES
-from dalang.work.tasks.settings import TaskSettings
 
 FEATURE = Feature(
-    SETTINGS.add(TaskSettings),
     ROUTERS.add(routes.router),
     RECONCILERS.add(finishing.RECONCILER, plan_watch.RECONCILER),
     SUBSCRIBERS.add(

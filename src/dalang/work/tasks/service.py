@@ -70,7 +70,7 @@ def create_task(
     uow.add(task)
     if new.after:
         set_dependencies(uow, task, new.after)
-    uow.record(TaskCreated(title=task.title, **task.subjects()), actor)
+    uow.record(TaskCreated(title=task.title, flow=task.flow, **task.subjects()), actor)
     return task
 
 

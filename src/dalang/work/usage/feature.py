@@ -3,7 +3,6 @@ from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
-from dalang.core.settings import SETTINGS
 from dalang.runs.messages.points import HOLDS
 from dalang.runs.runs.events import LaunchRequested, OneShotFinished, RunEnded
 from dalang.runs.runs.points import HOOK_HANDLERS, HookHandler
@@ -19,10 +18,8 @@ from dalang.work.usage import (
     reading,
     routes,
 )
-from dalang.work.usage.settings import UsageSettings
 
 FEATURE = Feature(
-    SETTINGS.add(UsageSettings),
     ROUTERS.add(routes.router),
     RECONCILERS.add(*(part.RECONCILER for part in (reading, prices, limits, budgets, brakes))),
     SUBSCRIBERS.add(

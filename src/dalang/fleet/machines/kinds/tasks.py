@@ -179,7 +179,7 @@ def _write(uow: UnitOfWork, key: str, shared: SharedTask) -> None:
         task.approved = task.is_foreign = False  # nobody here has read this text
         uow.record(ApprovalChanged(approved=False, **task.subjects()), SYNC)
     if found is None:
-        uow.record(TaskCreated(title=task.title, **task.subjects()), SYNC)
+        uow.record(TaskCreated(title=task.title, flow=task.flow, **task.subjects()), SYNC)
     elif was_deleted:
         uow.record(TaskRestored(**task.subjects()), SYNC)
     else:
