@@ -10,10 +10,12 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
+from dalang.core.areas import plugins_of
 from dalang.core.database import open_engine
 from dalang.core.home import Home
 from dalang.core.migrate import MIGRATIONS, UnusableDatabase, migrate
 from dalang.core.tables import Base, has_model
+from dalang.server import AREAS
 
 NEXT_MIGRATION = """
 import sqlalchemy as sa
@@ -29,8 +31,6 @@ MIGRATE = """
 import sys, datetime, pathlib
 from dalang.core.home import Home
 from dalang.core.migrate import migrate
-
-plugins_of(AREAS)  # registers every table
 migrate(Home(pathlib.Path(sys.argv[1])), datetime.datetime.now(), pathlib.Path(sys.argv[2]))
 """
 
@@ -49,6 +49,7 @@ def query(database, sql):
 
 
 def test_the_migrations_build_what_the_models_describe(home):
+    plugins_of(AREAS)  # registers every table
     with open_engine(home.database, writable=False).connect() as connection:
         context = MigrationContext.configure(connection, opts={"include_name": has_model})
         assert compare_metadata(context, Base.metadata) == []

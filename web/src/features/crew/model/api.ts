@@ -19,8 +19,9 @@ const whom = ({ crew_id, prefix }: Specialist) => at(crew_id, { prefix });
 const inline = { inline: true };
 
 /** A project with no crew has one with no specialists. */
-export function useCrew(project: string) {
+export function useCrew(project: string, enabled = true) {
   return useQuery({
+    enabled,
     queryKey: ["crew", project],
     queryFn: () => body(api.GET("/api/crew", of(project))),
     meta: { follows: ["crew", "task", "landing", ...RUN_CHANGES] },

@@ -22,3 +22,13 @@ export function useShownAreas(): Area[] {
   const areas = useAreas().data ?? [];
   return areas.filter((area) => area.turned_on || area.in_use).map(({ name }) => name);
 }
+
+/** Asking an area anything makes the server load it, and one that is not loaded has nothing to show. */
+export function useIsLoaded(area: "connect" | "crew" | "fleet"): boolean {
+  const { data } = useQuery({
+    queryKey: ["loaded-areas"],
+    queryFn: () => body(api.GET("/api/status")),
+    meta: { follows: ["pull", "crew.changed", "crew.specialist_changed", "machine"] },
+  });
+  return !!data?.optional_areas.includes(area);
+}

@@ -1,5 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { atTask } from "@/features/work/tasks/model/api";
+import { useIsLoaded } from "@/features/base/areas/model/api";
 import { api, body, listing, type Schemas } from "@/shared/api/client";
 
 export type Pull = Schemas["PullOut"];
@@ -8,6 +9,7 @@ export type Note = Schemas["NoteOut"];
 export function usePulls(query: { task_id?: string; history?: boolean; limit: number }) {
   return useQuery({
     queryKey: ["pulls", query],
+    enabled: useIsLoaded("connect"),
     queryFn: () => listing(api.GET("/api/pulls", { params: { query } })),
     meta: { follows: ["pull", "task.stage_changed", "task.deleted"], about: query.task_id },
   });

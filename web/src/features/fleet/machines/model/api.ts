@@ -1,4 +1,5 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
+import { useIsLoaded } from "@/features/base/areas/model/api";
 import { api, body, type Schemas } from "@/shared/api/client";
 
 export type Membership = Schemas["MembershipOut"];
@@ -13,7 +14,12 @@ export function useHub() {
 
 /** Empty while this machine is alone. */
 export function useMachines() {
-  return useQuery({ queryKey: ["machines"], queryFn: () => body(api.GET("/api/machines")), meta });
+  return useQuery({
+    queryKey: ["machines"],
+    queryFn: () => body(api.GET("/api/machines")),
+    enabled: useIsLoaded("fleet"),
+    meta,
+  });
 }
 
 export function useStartHub() {

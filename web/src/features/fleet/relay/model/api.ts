@@ -1,4 +1,5 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
+import { useIsLoaded } from "@/features/base/areas/model/api";
 import { api, body, type Schemas } from "@/shared/api/client";
 
 export type Grant = Schemas["RelayGrantOut"];
@@ -27,6 +28,7 @@ export function usePresence() {
 export function useRemoteInbox() {
   return useQuery({
     queryKey: ["remote-inbox"],
+    enabled: useIsLoaded("fleet"),
     queryFn: () => body(api.GET("/api/relay/questions")),
     // No event says that a machine answers again.
     refetchInterval: ({ state }) => (state.data?.unreachable.length ? 10_000 : false),

@@ -19,6 +19,7 @@ import {
 } from "lucide-react";
 import { useState } from "react";
 import { toast } from "sonner";
+import { useIsLoaded } from "@/features/base/areas/model/api";
 import { useCrew } from "@/features/crew/model/api";
 import { GiveDialog } from "@/features/crew/ui/dialogs";
 import { useMachines } from "@/features/fleet/machines/model/api";
@@ -53,7 +54,7 @@ export function TaskMenu({ task }: { task: TaskDetail }) {
 
   const run = task.run && hasProcess(task.run) ? task.run : undefined;
   const open = task.stage !== "done" && task.stage !== "cancelled";
-  const specialists = useCrew(task.project_id).data?.specialists ?? [];
+  const specialists = useCrew(task.project_id, useIsLoaded("crew")).data?.specialists ?? [];
   const candidates = specialists.filter(({ project_id }) => project_id === task.project_id);
   // A specialist's work lands with its wrap-up.
   const isCrews = isStint(task) || !!task.specialist;
