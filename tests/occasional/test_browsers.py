@@ -10,7 +10,8 @@ from selenium.common.exceptions import WebDriverException
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 
-from tests.occasional.programs import desktop, free_port, running
+from tests.occasional.programs import desktop, running
+from tests.support.programs import free_port
 from tests.support.waiting import wait_for
 
 AGENT = (

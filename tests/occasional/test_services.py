@@ -7,8 +7,9 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from tests.occasional.programs import desktop, free_port, running
+from tests.occasional.programs import desktop, running
 from tests.support.gateway import host_token, open_gateway
+from tests.support.programs import free_port
 from tests.support.waiting import wait_for
 
 pytestmark = pytest.mark.timeout(600)

@@ -1,10 +1,8 @@
 """The real Hermes Agent and websockify, as `scripts/test` installs them, and a small VNC screen."""
 
 import json
-import socket
 import socketserver
 import struct
-import subprocess
 import threading
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,47 +10,19 @@ from pathlib import Path
 import psutil
 
 from tests.support.gateway import HERMES_KEY
+from tests.support.programs import free_port, started
 from tests.support.waiting import wait_for
 
 VENV = Path(__file__).parents[2] / ".tools" / "hermes"
-
-
-def _free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 @contextmanager
 def _running(command, home, port, **env):
     """Yields a function that waits until it listens, so that other things can start meanwhile."""
     wait_for((VENV / "installed").exists, "scripts/test to install Hermes", 120)
-    log = home / f"{command[0]}.log"
-    with log.open("wb") as output:
-        process = psutil.Popen(
-            [VENV / "bin" / command[0], *command[1:]],
-            env={"HOME": str(home), "PATH": f"{VENV / 'bin'}:/usr/bin:/bin", **env},
-            cwd=home,
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=output,
-        )
-
-    def listens():
-        assert process.poll() is None, log.read_text()
-        return any(c.status == "LISTEN" and c.laddr.port == port for c in process.net_connections())
-
-    def address():
-        wait_for(listens, log.read_text, 120)
-        return f"127.0.0.1:{port}"
-
-    try:
-        yield address
-    finally:
-        with suppress(psutil.Error):
-            for each in [*process.children(recursive=True), process]:
-                with suppress(psutil.Error):
-                    each.kill()
-        process.wait()
+    command, path = [VENV / "bin" / command[0], *command[1:]], f"{VENV / 'bin'}:/usr/bin:/bin"
+    with started(command, home, psutil.Process.kill, PATH=path, **env) as program:
+        yield lambda: program.address(port)
 
 
 def hermes(home, model):
@@ -71,7 +41,7 @@ def hermes(home, model):
     return _running(
         ["hermes", "gateway", "run"],
         home,
-        port := _free_port(),
+        port := free_port(),
         API_SERVER_ENABLED="true",
         API_SERVER_KEY=HERMES_KEY,
         API_SERVER_HOST="127.0.0.1",
@@ -85,7 +55,7 @@ def hermes(home, model):
 def websockify(home, secret):
     (home / "vnc.secret").write_text(secret)
     options = ["--token-plugin", "JWTTokenApi", "--token-source", str(home / "vnc.secret")]
-    port = _free_port()
+    port = free_port()
     return _running(["websockify", *options, f"127.0.0.1:{port}"], home, port)
 
 

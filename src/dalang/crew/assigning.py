@@ -1,6 +1,7 @@
 """A task that is given to a specialist reaches it as mail, and lands with its next wrap-up."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -22,10 +23,12 @@ from dalang.work.landing.models import LandingState
 from dalang.work.landing.states import get_landing
 from dalang.work.tasks import approval, dependencies
 from dalang.work.tasks import service as tasks
+from dalang.work.tasks.actions import LAUNCHING, Obstacle
 from dalang.work.tasks.briefing import facts
 from dalang.work.tasks.events import StageChanged
 from dalang.work.tasks.finishing import mark_done
 from dalang.work.tasks.models import Stage, Task
+from dalang.work.tasks.points import Offers
 from dalang.work.tasks.schemas import LandingSummary, MarkDone, TaskDetail
 from dalang.work.tasks.views import detail, get_task
 
@@ -106,6 +109,14 @@ def include(uow: UnitOfWork, specialist: Specialist, unfinished: list[str]) -> N
         is_seen = state not in (MailState.WAITING, MailState.SENDING)
         is_finished = is_seen and assignment.task_id not in unfinished
         assignment.stint_id = specialist.task_id if is_finished else None
+
+
+def obstacles(_uow: UnitOfWork, offers: Offers) -> Iterator[Obstacle]:
+    for task in offers:
+        if task.specialist and task.stage is Stage.EXECUTING:
+            remedy = f"To take it back: dalang task stage {task.id} backlog"
+            refusal = Conflict(f"Task {task.id} is with {task.specialist}. {remedy}")
+            yield Obstacle(task.id, LAUNCHING, refusal=refusal)
 
 
 def follow_landing(uow: UnitOfWork, changed: LandingChanged) -> None:

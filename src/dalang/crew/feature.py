@@ -38,6 +38,7 @@ from dalang.work.landing.events import LandingChanged
 from dalang.work.landing.points import LANDING_CHECKS
 from dalang.work.scheduler.points import RESERVATIONS
 from dalang.work.tasks.events import StageChanged
+from dalang.work.tasks.points import OBSTACLES
 
 FEATURE = Feature(
     ROUTERS.add(
@@ -48,6 +49,7 @@ FEATURE = Feature(
         *(filing.RECONCILER, filing.CONTEXTS),
         *(following.SNAPSHOTS, following.FILE, following.CHANGES),
     ),
+    OBSTACLES.add(assigning.obstacles),
     SUBSCRIBERS.add(
         on(LaunchRequested, stints.refuse_old_stint),
         on(RunEnded, stints.follow_run_end),

@@ -123,11 +123,12 @@ def _call_off(uow: UnitOfWork, specialist: Specialist, cause: str) -> bool:
 
 
 def _refuse(uow: UnitOfWork, specialist: Specialist, stint: Task, reason: str) -> None:
+    if not (can_mend := not reason.startswith(UNTESTED)):
+        reason = f"{reason.removesuffix('.')}: dalang crew wrap-up {specialist.prefix}"
     by_agent = specialist.wrap_up_by is Asker.AGENT
     specialist.refusals += 1
     _go_on(uow, stint)
     _end(uow, specialist, reason)
-    can_mend = not reason.startswith(UNTESTED)
     is_there = by_agent or specialist.state is State.LIVE
     goes_back = can_mend and is_there and specialist.refusals <= MOST_REFUSALS
     advice = "Put that right, then wrap up again." if can_mend else "The user has been told."

@@ -120,7 +120,8 @@ async def _compared_content(scope: Scope, receive: Receive) -> tuple[bytes, Rece
     """The query and a JSON body. An upload is large, and framed anew each time that it is sent."""
     request = Request(scope, receive)
     if not request.headers.get("content-type", "").startswith("application/json"):
-        return scope["query_string"], receive
+        told = request.headers.get("Idempotency-Content", "")  # any digest of it
+        return scope["query_string"] + told.encode(), receive
     try:
         body = await request.body()
     except HTTPException as error:

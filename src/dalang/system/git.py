@@ -24,6 +24,7 @@ LOCATION_VARIABLES = frozenset(
 )
 _QUIET = {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "LANGUAGE": "en"}
 _DISK_FULL = ("No space left on device", "Out of diskspace", "Disk quota exceeded")
+_LONGEST_NAME = 200
 _STARTED_BY = "dalang.server="
 _FALLBACK_NAME, _FALLBACK_EMAIL = "Dalang", "dalang@localhost"
 _MOST_SETTLED, _LARGEST_SETTLED = 128, 64 * 1024
@@ -179,7 +180,7 @@ def printable(path: str) -> str:
 
 def name_some(paths: list[str], most: int = 10) -> str:
     more = f" and {len(paths) - most:,} more" if len(paths) > most else ""
-    return ", ".join(map(printable, paths[:most])) + more
+    return ", ".join(printable(path)[:_LONGEST_NAME] for path in paths[:most]) + more
 
 
 async def outlast_orphans(patience: float = 10) -> None:

@@ -29,6 +29,7 @@ from dalang.people.tickets.desks import desk_of
 from dalang.people.tickets.filing import file_ticket
 from dalang.people.tickets.models import OnLanding, Ticket, TicketKind
 from dalang.work.tasks import service as tasks
+from dalang.work.tasks.events import TaskChanged
 from dalang.work.tasks.models import Stage, Task
 from dalang.work.tasks.schemas import LandingSummary, NewTask, TaskChange
 from tests.support.in_process import app_at
@@ -199,3 +200,14 @@ async def test_tickets_travel_and_their_desk_reports_a_fix_that_landed_elsewhere
     assert [await db.read(tickets) for db in (a, b, c)] == [
         {"Issue": due} for due in (True, False, False)
     ]
+
+    def revert_an_earlier_landing(uow):
+        task = uow.session.get(Task, fix.id)
+        task.earlier_landing = task.landing | {"id": "earlier", "state": "reverted"}
+        uow.record(TaskChanged(fields=["landing"], **task.subjects()))
+
+    await a.write(lambda uow: uow.session.execute(sa.update(Ticket).values(report_due=False)))
+    await b.write(revert_an_earlier_landing)
+    await settle(machines, hub)
+    assert await a.read(lambda uow: uow.session.get(Task, fix.id).outcome) == "reverted"
+    assert await a.read(tickets) == {"Issue": True}

@@ -125,6 +125,8 @@ def test_auto_merge_takes_only_first_finishes_and_a_task_may_differ(server, repo
     assert {"old", "off"} < repo.files("main")
     refusal = server.refusal("PATCH", f"/projects/{project}/landing-policy", branch=None)
     assert refusal["message"] == "Name the branch that tasks should land on."
+    refusal = server.refusal("PATCH", f"/projects/{project}/landing-policy", branch="stagin")
+    assert "has no branch stagin." in refusal["message"]
 
 
 def test_failed_landings_are_queued_again_together(server, repo):

@@ -17,12 +17,13 @@ from dalang.work.landing.views import list_landings
 from dalang.work.repairs.service import request_repair
 from dalang.work.review import comments, requests
 from dalang.work.review.schemas import NewComment, Sending
-from dalang.work.tasks import finishing, reporting, service, starting
+from dalang.work.tasks import finish_copies, finishing, reporting, service, starting
 from dalang.work.tasks.actions import TaskAction
 from dalang.work.tasks.committing import Committed
+from dalang.work.tasks.events import TaskChanged
 from dalang.work.tasks.models import Flow, Stage
 from dalang.work.tasks.schemas import MarkDone, MoveBack, NewTask, TaskChange
-from dalang.work.tasks.views import detail
+from dalang.work.tasks.views import detail, require
 from tests.support.done_tasks import add_project
 from tests.support.in_process import app_at
 
@@ -121,6 +122,12 @@ def send_comments(uow, task):
     comments._send(uow, OWNER, task.id, Sending(resume=True), {})
 
 
+def rewind(uow, task):
+    require(uow, task, TaskAction.REWIND)
+    finish_copies.set_aside(uow, task)
+    uow.record(TaskChanged(fields=[], **task.subjects()))  # the files are no part of this test
+
+
 def calling(function, *arguments):
     return lambda uow, task: function(uow, OWNER, task.id, *arguments)
 
@@ -141,6 +148,7 @@ ACTIONS = {
     "withdraw": calling(landing.withdraw_landing),
     "allow": calling(landing.allow_held),
     "repair": calling(request_repair, Repairer.AGENT),
+    "rewind": rewind,
     "cancel": calling(service.cancel_task),
     "delete": calling(service.delete_task, True),
     "restore": calling(service.restore_task),

@@ -132,6 +132,21 @@ def test_attempts_share_the_budget_of_their_task(server, project):
     server.post(f"/tasks/{task['id']}/cancel")
 
 
+def test_a_stopped_task_is_not_offered_a_start_that_its_own_budget_refuses(server, project):
+    agent = StandIn(server, project, "Spends")
+    at = f"/tasks/{agent.task['id']}"
+    agent.append(reply_line(agent.task["id"], "house", 3 * MILLION, 0))
+    wait_for(lambda: server.get("/usage", task=agent.task["id"])["total"]["usd"] == 3)
+    server.post(f"/runs/{server.task(agent.task)['run']['id']}/stop")
+    server.wait_task(agent.task, lambda now: "start" in now["actions"])
+
+    server.call("PUT", f"{at}/budget", json={"usd": 2})
+
+    shown = server.task(agent.task)
+    assert "start" not in shown["actions"]
+    assert shown["obstacle"] == server.refusal("POST", f"{at}/start")["message"]
+
+
 def test_a_looping_and_a_stalled_task_are_paused_and_reported(server, project):
     looping, stalled = StandIn(server, project, "Loops"), StandIn(server, project, "Stalls")
     for command in ["make", "make test"] * 3:

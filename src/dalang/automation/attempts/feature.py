@@ -6,12 +6,14 @@ from dalang.core.reconcile import RECONCILERS
 from dalang.runs.runs.events import LaunchRequested, RunStatusChanged
 from dalang.work.landing.events import LandingChanged
 from dalang.work.tasks.events import FinishFailed, StageChanged, TaskDeleted, TaskFinished
+from dalang.work.tasks.points import OBSTACLES
 
 _NEWS_OF_AN_ATTEMPT = (RunStatusChanged, StageChanged, TaskFinished, FinishFailed, TaskDeleted)
 
 FEATURE = Feature(
     ROUTERS.add(routes.router),
     RECONCILERS.add(judging.RECONCILER),
+    OBSTACLES.add(service.obstacles),
     SUBSCRIBERS.add(
         *(on(kind, service.follow_attempt) for kind in _NEWS_OF_AN_ATTEMPT),
         on(LandingChanged, service.follow_landing),

@@ -1,5 +1,6 @@
 """Starting attempts, picking one, and keeping their task in step with them."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal
 
@@ -19,10 +20,12 @@ from dalang.work.landing.models import UNDER_WAY
 from dalang.work.landing.service import call_off, request_landing
 from dalang.work.scheduler.models import AutomaticRun
 from dalang.work.tasks import service as tasks
+from dalang.work.tasks.actions import LAUNCHING, NOT_LANDABLE, Obstacle, TaskAction
 from dalang.work.tasks.approval import clear_for_launch
 from dalang.work.tasks.choosing import OF_THE_TASK
 from dalang.work.tasks.events import StageChanged, TaskDeleted
 from dalang.work.tasks.models import Stage, Task
+from dalang.work.tasks.points import Offers
 from dalang.work.tasks.schemas import AttemptsSummary, NewTask, Start
 from dalang.work.tasks.starting import Checked, begin, check_start
 from dalang.work.tasks.views import get_task
@@ -181,6 +184,18 @@ def _give_up(uow: UnitOfWork, task: Task, but: str | None = None) -> None:
 def refuse_own_run(uow: UnitOfWork, requested: LaunchRequested) -> None:
     task = uow.session.get(Task, requested.task_id) if requested.task_id else None
     if task and is_open(task):
-        raise Conflict(
-            f"Task {task.id} is being done by its attempts. See: dalang attempt list {task.id}"
-        )
+        raise _is_being_done(task)
+
+
+def _is_being_done(task: Task) -> Conflict:
+    return Conflict(
+        f"Task {task.id} is being done by its attempts. See: dalang attempt list {task.id}"
+    )
+
+
+def obstacles(_uow: UnitOfWork, offers: Offers) -> Iterator[Obstacle]:
+    for task in filter(is_open, offers):
+        yield Obstacle(task.id, LAUNCHING, refusal=_is_being_done(task))
+        words = f"Task {task.id} lands by an attempt: dalang attempt pick {task.id}"
+        landing = (TaskAction.LAND, TaskAction.WITHDRAW)
+        yield Obstacle(task.id, landing, refusal=Conflict(words, code=NOT_LANDABLE))

@@ -8,7 +8,8 @@ from graphlib import CycleError, TopologicalSorter
 
 from dalang.automation.imports.readers.records import TRACKER_KEY
 from dalang.automation.imports.relations import ancestors, reference
-from dalang.automation.imports.rows import Row, some
+from dalang.automation.imports.rows import Row
+from dalang.system.git import name_some
 from dalang.work.tasks.dependencies import MOST_NEEDED
 
 _NO_NAME = ("", "-", "none", "n/a", "[]")
@@ -49,7 +50,9 @@ class _Names:
             else:
                 missing.append(name.upper() if TRACKER_KEY.fullmatch(name) else name)
         if missing:
-            row.notes.append(f"It will not wait for {some(missing)}: the file has no such task.")
+            row.notes.append(
+                f"It will not wait for {name_some(missing)}: the file has no such task."
+            )
         return found
 
     def _split(self, row: Row, text: str, separators: list[str]) -> list[str]:

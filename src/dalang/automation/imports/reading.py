@@ -43,12 +43,15 @@ def _read_text(text: str) -> Parsed:
     if not markdown or (header and is_export and header <= text.count("\n", 0, markdown.start())):
         return table.read_table(text)
     outline = read_outline(text)
-    boxes = checklist.task_boxes(outline)
+    sections = checklist.sections_of(outline)
+    boxes = checklist.task_boxes(sections)
     is_plan = checklist.is_plan(outline, boxes)
     # Under a task's heading, boxes are its steps, unless they have ids of their own such as T001.
     has_ids = is_plan and any(str(checklist.number_of(box)).startswith("T") for box in boxes)
     if not has_ids and (plan := read_sections(outline, bool(boxes))):
         return plan
     if is_plan:
-        return checklist.read_plan(outline)
-    return checklist.read_checklist(outline) if outline.of("box") else table.read_table(text)
+        return checklist.read_plan(outline, sections)
+    return (
+        checklist.read_checklist(outline, sections) if outline.of("box") else table.read_table(text)
+    )

@@ -66,8 +66,3 @@ def check_count(rows: int) -> None:
 
 def plain(text: str) -> str:
     return " ".join(text.split()).casefold()
-
-
-def some(items: list[str], most: int = 10) -> str:
-    more = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(item[:60] for item in items[:most]) + more

@@ -111,10 +111,10 @@ async def tip_of(project: Project, branch: str | None = None) -> Tip:
     )
 
 
-async def base_branch(project: Project) -> str | None:
-    """The name that its base has now. None if there is no such branch."""
+async def branch_name(project: Project, branch: str | None = None) -> str | None:
+    """The name that a branch has now; by default, the project's base. None if there is none."""
     with suppress(Conflict):
-        return (await tip_of(project)).branch
+        return (await tip_of(project, branch)).branch
     return None
 
 

@@ -19,6 +19,9 @@ FEATURE = Feature(
     STARTUP.add(joining.at_boot),
     RECONCILERS.add(invitations.FOLLOW_MAKERS),
     SYNCED_KINDS.add(PROJECTS, MEMBERS, TASKS, CARDS, TICKETS, SUBAGENTS),
-    SUBSCRIBERS.add(on(LandedElsewhere, report_fixes), on(ProjectRenamed, refuse_rename)),
+    SUBSCRIBERS.add(
+        on(LandedElsewhere, lambda uow, event: report_fixes(uow, event.project_id, event.task_id)),
+        on(ProjectRenamed, refuse_rename),
+    ),
     *CONTRIBUTIONS,
 )

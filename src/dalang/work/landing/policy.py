@@ -2,8 +2,11 @@
 
 import sqlalchemy as sa
 
+from dalang.base.projects.models import Project
+from dalang.base.projects.repository import branch_name
 from dalang.base.projects.service import get_project
 from dalang.core.actors import Actor, Capability
+from dalang.core.app import App
 from dalang.core.errors import InvalidInput
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.work.landing.events import PolicyChanged
@@ -36,17 +39,27 @@ def show_for_task(uow: UnitOfWork, actor: Actor, task_id: str) -> PolicyOut:
     return policy_of(uow, task.project_id, task.id)
 
 
-def change_for_project(
-    uow: UnitOfWork, actor: Actor, project_id: str, change: PolicyChange
+async def change_for_project(
+    app: App, actor: Actor, project_id: str, change: PolicyChange
 ) -> PolicyOut:
     actor.require(Capability.PROJECTS_WRITE, Capability.GIT_OPERATE)
-    return _change(uow, actor, get_project(uow, project_id).id, None, change)
+    project = await app.db.read(get_project, project_id)
+    await _require_branch(project, change)
+    return await app.db.write(_change, actor, project.id, None, change)
 
 
-def change_for_task(uow: UnitOfWork, actor: Actor, task_id: str, change: PolicyChange) -> PolicyOut:
+async def change_for_task(app: App, actor: Actor, task_id: str, change: PolicyChange) -> PolicyOut:
     actor.require(Capability.TASKS_WRITE, Capability.GIT_OPERATE)
-    task = get_task(uow, task_id)
-    return _change(uow, actor, task.project_id, task.id, change)
+    task = await app.db.read(get_task, task_id)
+    await _require_branch(task.project, change)
+    return await app.db.write(_change, actor, task.project_id, task.id, change)
+
+
+async def _require_branch(project: Project, change: PolicyChange) -> None:
+    if change.branch and await branch_name(project, change.branch) != change.branch:
+        raise InvalidInput(
+            f"{project.path} has no branch {change.branch}. Create or fetch it first."
+        )
 
 
 def _change(

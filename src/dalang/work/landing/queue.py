@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from dalang.base.projects.models import Project
 from dalang.base.projects.recipe import NotAccepted, Recipe, accepted_recipe
-from dalang.base.projects.repository import RepositoryMissing, Tip, base_branch, tip_of
+from dalang.base.projects.repository import RepositoryMissing, Tip, branch_name, tip_of
 from dalang.core.app import App
 from dalang.core.crash import crash_point
 from dalang.core.errors import DalangError, Unavailable
@@ -119,7 +119,7 @@ async def _step(app: App, queue: Queue, landings: list[Landing]) -> float | None
             return await _propose(app, next(e for e in ready if e.id in trial.landing_ids))
         return await _publish(app, project, trial, ready, checkout)
     chosen = batching.next_batch(ready, recipe, app.settings.of(LandingSettings).batch_size)
-    is_aside = await base_branch(project) not in (None, queue.branch)
+    is_aside = await branch_name(project) not in (None, queue.branch)
     batch = Batch(await app.db.write(_begin, ready, chosen, is_aside), tip.commit, recipe, checkout)
     ids = {landing.id for landing in chosen}
     await app.events.unless(
@@ -169,9 +169,10 @@ async def _is_ready(
 ) -> bool:
     needs_tests = landing.automatic and not landing.by_pull_request  # there, a person decides
     if needs_tests and not batching.verify_of(landing, recipe):
-        is_stint = landing.task.run is not None and landing.task.run.kind is RunKind.SPECIALIST
-        command = "crew wrap-up PREFIX" if is_stint else f"task land {landing.task_id}"
-        reason = f"{UNTESTED} Set one and land it again, or land it untested: dalang {command}"
+        reason = f"{UNTESTED} Set one and land it again, or land it untested"
+        # Whoever runs a task of another kind knows its command.
+        is_plain = landing.task.run is None or landing.task.run.kind is RunKind.TASK
+        reason += f": dalang task land {landing.task_id}" if is_plain else "."
         await app.db.write(_refuse_all, [landing], reason)
         return False
     if landing.automatic and (reason_to_hold := paused(app.settings)):

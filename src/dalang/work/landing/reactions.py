@@ -40,6 +40,14 @@ from dalang.work.tasks.points import Offers
 from dalang.work.tasks.schemas import LandingSummary
 from dalang.work.tasks.views import get_task
 
+_REOPENING = (
+    TaskAction.REOPEN,
+    TaskAction.REWIND,
+    TaskAction.BACK_TO_EXECUTING,
+    TaskAction.BACK_TO_PLANNING,
+    TaskAction.BACK_TO_BACKLOG,
+)
+
 
 def on_finished(uow: UnitOfWork, finished: TaskFinished) -> None:
     task = get_task(uow, finished.task_id, even_deleted=True)
@@ -103,9 +111,13 @@ def on_finish_restored(uow: UnitOfWork, restored: FinishRestored) -> None:
 
 def obstacles(uow: UnitOfWork, offers: Offers) -> Iterator[Obstacle]:
     """What `on_stage_changed` refuses."""
-    if landed := {task.id for task in offers if task.is_landed}:
-        for task_id in landed & {task_id for task_id, _ in reverts_under_way(uow)}:
-            yield Obstacle(task_id, [TaskAction.REOPEN], "It is being reverted.")
+    if done := {task.id for task in offers if task.stage is Stage.DONE}:
+        for task_id in done & {task_id for task_id, _ in reverts_under_way(uow)}:
+            yield Obstacle(task_id, _REOPENING, refusal=_being_reverted(task_id))
+
+
+def _being_reverted(task_id: str) -> Conflict:
+    return Conflict(f"Task {task_id} is being reverted. Wait for that to end.")
 
 
 def on_stage_changed(uow: UnitOfWork, changed: StageChanged) -> None:
@@ -114,7 +126,7 @@ def on_stage_changed(uow: UnitOfWork, changed: StageChanged) -> None:
             uow, Landing.reverts.is_not(None) & (Landing.task_id == changed.task_id)
         )
         if reverting and changed.stage is not Stage.CANCELLED:
-            raise Conflict(f"Task {changed.task_id} is being reverted. Wait for that to end.")
+            raise _being_reverted(changed.task_id)
         what = "cancelled" if changed.stage is Stage.CANCELLED else "reopened"
         call_off(uow, uow.session.get_one(Task, changed.task_id), f"The task was {what}.")
 

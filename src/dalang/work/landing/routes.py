@@ -116,7 +116,7 @@ async def get_project_policy(project_id: str, app: CurrentApp, actor: CurrentAct
 async def change_project_policy(
     project_id: str, change: PolicyChange, app: CurrentApp, actor: CurrentActor
 ) -> PolicyOut:
-    return await app.db.write(policy.change_for_project, actor, project_id, change)
+    return await policy.change_for_project(app, actor, project_id, change)
 
 
 @router.get("/tasks/{task_id}/landing-policy")
@@ -129,4 +129,4 @@ async def get_task_policy(task_id: str, app: CurrentApp, actor: CurrentActor) ->
 async def change_task_policy(
     task_id: str, change: PolicyChange, app: CurrentApp, actor: CurrentActor
 ) -> PolicyOut:
-    return await app.db.write(policy.change_for_task, actor, task_id, change)
+    return await policy.change_for_task(app, actor, task_id, change)

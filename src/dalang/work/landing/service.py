@@ -20,7 +20,6 @@ from dalang.work.landing.states import (
     set_repairing,
     under_way,
 )
-from dalang.work.tasks import actions
 from dalang.work.tasks.actions import TaskAction
 from dalang.work.tasks.beginning import doer_of
 from dalang.work.tasks.events import WorkAllowed
@@ -28,7 +27,7 @@ from dalang.work.tasks.finishing import request_finish
 from dalang.work.tasks.holds import let_through
 from dalang.work.tasks.models import Stage, Task
 from dalang.work.tasks.schemas import TaskDetail
-from dalang.work.tasks.views import detail, get_task
+from dalang.work.tasks.views import detail, get_task, require
 
 _OPTIONS = tuple(LandingOptions.model_fields)
 
@@ -77,7 +76,7 @@ def allow_held(uow: UnitOfWork, actor: Actor, task_id: str) -> TaskDetail:
 
 def _to_land(uow: UnitOfWork, task_id: str, action: TaskAction) -> Task:
     task = get_task(uow, doer_of(uow, task_id).id)
-    actions.require(task, action)
+    require(uow, task, action)
     return task
 
 

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from dalang.base.projects.events import ProjectChanged, ProjectRemoved, ProjectRenamed
 from dalang.base.projects.models import Project
-from dalang.base.projects.repository import base_branch, ref_folders, tip_of
+from dalang.base.projects.repository import branch_name, ref_folders, tip_of
 from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.core.reconcile import Reconciler, wake_on
@@ -149,7 +149,7 @@ class _Look:
         self.is_complete = False
 
     async def take(self) -> None:
-        stock, base = self.stock, await base_branch(self.stock.project)
+        stock, base = self.stock, await branch_name(self.stock.project)
         queues = stock.queues
         if base:
             queues.add(Queue(stock.project.id, Destination.LOCAL, base))

@@ -23,7 +23,7 @@ from dalang.work.tasks.actions import TaskAction
 from dalang.work.tasks.events import TaskFinished
 from dalang.work.tasks.holds import listens
 from dalang.work.tasks.schemas import TaskDetail
-from dalang.work.tasks.views import detail, get_task
+from dalang.work.tasks.views import detail, get_task, require
 
 MOST_AUTOMATIC = 2
 _REMINDER = (
@@ -39,7 +39,7 @@ def request_repair(uow: UnitOfWork, actor: Actor, task_id: str, by: Repairer) ->
     landing = latest(uow, task)
     earlier = uow.session.get(Repair, landing.id) if landing else None
     if not (earlier and earlier.state is RepairState.SENT):
-        actions.require(task, TaskAction.REPAIR)
+        require(uow, task, TaskAction.REPAIR)
         if landing is None:
             raise Conflict(f"Task {task.id} was refused on another machine. Land it again here.")
         _want(uow, actor, landing, by)

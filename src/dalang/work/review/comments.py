@@ -17,11 +17,10 @@ from dalang.work.review.events import CommentChanged, ReviewSent
 from dalang.work.review.lines import lines_of, locate
 from dalang.work.review.models import Comment, Side
 from dalang.work.review.schemas import CommentOut, NewComment, PlacedComment, Sending
-from dalang.work.tasks import actions
 from dalang.work.tasks.actions import TaskAction
 from dalang.work.tasks.models import Task
 from dalang.work.tasks.review import task_diff
-from dalang.work.tasks.views import get_task
+from dalang.work.tasks.views import get_task, require
 
 MOST_COMMENTS = 500
 _OPENING = "I have reviewed your changes. Deal with each comment, then end your turn."
@@ -90,7 +89,7 @@ def _send(
     drafts = [comment for comment in _comments(uow, task.id) if not comment.sent]
     if not drafts:
         raise Conflict(f"Task {task.id} has no unsent comments.", code="nothing_to_send")
-    actions.require(task, TaskAction.SEND_COMMENTS)
+    require(uow, task, TaskAction.SEND_COMMENTS)
     run = get_run(uow, str(task.run_id))
     worded = [_word(comment, places.get(comment.id, comment.line)) for comment in drafts]
     text = "\n\n".join(filter(None, [_OPENING, how.note.strip(), *worded]))

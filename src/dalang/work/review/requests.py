@@ -10,11 +10,10 @@ from dalang.runs.runs.choices import ModelChoice
 from dalang.work.review.events import AgentReviewChanged, ReviewerChanged
 from dalang.work.review.models import AgentReview, Reviewer, ReviewState
 from dalang.work.review.schemas import AgentReviewOut, ReviewerChange, ReviewerOut
-from dalang.work.tasks import actions
 from dalang.work.tasks.actions import TaskAction
 from dalang.work.tasks.events import TaskFinished
 from dalang.work.tasks.models import Task
-from dalang.work.tasks.views import get_task
+from dalang.work.tasks.views import get_task, require
 
 _LISTED = 20
 
@@ -25,7 +24,7 @@ def request_review(
     """Asking while one is under way gives that one."""
     actor.require(Capability.TASKS_WRITE, Capability.RUNS_SPAWN)
     task = get_task(uow, task_id)
-    actions.require(task, TaskAction.REVIEW)
+    require(uow, task, TaskAction.REVIEW)
     if choice.agent:
         choose_adapter(uow.settings, choice.agent)
     return AgentReviewOut.model_validate(_add(uow, actor, task, choice))

@@ -24,7 +24,8 @@ from dalang.work.snapshots.models import Reason, Rewind, Snapshot
 from dalang.work.snapshots.schemas import Rewound, SnapshotOut
 from dalang.work.snapshots.timeline import find_snapshot
 from dalang.work.tasks import finish_copies
-from dalang.work.tasks.views import get_task
+from dalang.work.tasks.actions import TaskAction
+from dalang.work.tasks.views import get_task, require
 
 
 async def rewind(app: App, actor: Actor, task_id: str, typed: str) -> Rewound:
@@ -47,6 +48,7 @@ async def rewind(app: App, actor: Actor, task_id: str, typed: str) -> Rewound:
 
 def _request(uow: UnitOfWork, actor: Actor, task_id: str, typed: str) -> Snapshot:
     task = get_task(uow, task_id)
+    require(uow, task, TaskAction.REWIND)
     snapshot = find_snapshot(uow, task, typed)
     worktree = get_worktree(uow, snapshot.worktree_id)
     if uow.session.get(Rewind, worktree.id):

@@ -27,6 +27,7 @@ class TaskAction(StrEnum):
     WITHDRAW = "withdraw"
     ALLOW = "allow"
     REPAIR = "repair"
+    REWIND = "rewind"
     CANCEL = "cancel"
     DELETE = "delete"
     RESTORE = "restore"
@@ -38,7 +39,10 @@ class Obstacle:
 
     task_id: str
     actions: Collection[TaskAction]
-    reason: str
+    #: Shown with a task that it keeps from starting.
+    reason: str | None = None
+    #: For `views.require`. None if its feature refuses by itself.
+    refusal: Conflict | None = None
 
 
 @dataclass(frozen=True)
@@ -53,9 +57,7 @@ STAGES_IN_ORDER = [Stage.BACKLOG, Stage.PLANNING, Stage.EXECUTING, Stage.DONE, S
 _POINTLESS = _No()
 _OVER = (Stage.DONE, Stage.CANCELLED)
 _UNDER_WAY = ("queued", "verifying", "waiting", "in_review")
-_NOT_LANDABLE = "task_not_landable"
-#: The rest is for the machine that has the task.
-_FROM_ANY_MACHINE = (TaskAction.EDIT, TaskAction.CANCEL, TaskAction.DELETE)
+NOT_LANDABLE = "task_not_landable"
 
 
 class _State(NamedTuple):
@@ -65,9 +67,7 @@ class _State(NamedTuple):
     flow: Flow
     has_started: bool
     has_worktree: bool
-    has_specialist: bool
-    has_open_attempts: bool
-    has_pick: bool
+    has_doer: bool
     is_finishing: bool
     is_held: bool
     no_changes: bool
@@ -93,9 +93,7 @@ def _state_of(task: Task) -> _State:
         flow=task.flow,
         has_started=task.started_at is not None,
         has_worktree=worktree is not None,
-        has_specialist=bool(task.specialist),
-        has_open_attempts=task.has_open_attempts,
-        has_pick=bool(task.attempts and task.attempts["pick"]),
+        has_doer=task.doer_id is not None,
         is_finishing=bool(task.finish_request),
         is_held=bool(task.held),
         no_changes=task.no_changes,
@@ -117,31 +115,18 @@ def _state_of(task: Task) -> _State:
     )
 
 
-def _launch(task: _State) -> _No | None:
-    if task.has_specialist and task.stage is Stage.EXECUTING:
-        return _No(
-            "Task {task.id} is with {task.specialist}. To take it back: dalang task stage "
-            "{task.id} backlog"
-        )
-    if task.has_open_attempts:
-        return _No(
-            "Task {task.id} is being done by its attempts. See: dalang attempt list {task.id}"
-        )
-    return _POINTLESS if task.is_finishing else None
-
-
 def _start(task: _State) -> _No | None:
     is_moot = task.stage in _OVER or task.is_live or task.is_stint
-    return _launch(task) or (_POINTLESS if is_moot else None)
+    return _POINTLESS if is_moot or task.is_finishing else None
 
 
 def _reopen(task: _State) -> _No | None:
     is_moot = task.stage not in _OVER or task.is_live or task.is_stint
-    return _POINTLESS if is_moot else _launch(task)
+    return _POINTLESS if is_moot or task.is_finishing else None
 
 
 def _hand_over(task: _State) -> _No | None:
-    return _POINTLESS if not task.has_run or task.stage in _OVER else _launch(task)
+    return _POINTLESS if not task.has_run or task.stage in _OVER or task.is_finishing else None
 
 
 def _send_comments(task: _State) -> _No | None:
@@ -184,31 +169,24 @@ def _mark_done(task: _State) -> _No | None:
     return _POINTLESS if task.stage in _OVER or task.is_finishing or task.is_stint else None
 
 
-def _lands_by_attempt(task: _State) -> _No | None:
-    words = "Task {task.id} lands by an attempt: dalang attempt pick {task.id}"
-    return _No(words, _NOT_LANDABLE) if task.has_open_attempts else None
-
-
 def _land(task: _State) -> _No | None:
-    if no := _lands_by_attempt(task):
-        return no
     if task.landing_state in _UNDER_WAY:
         return None  # it looks again, and takes along a fix that was made by hand
     if task.stage is not Stage.DONE and not task.is_finishing:
         return _No(
             "Task {task.id} is not done (its stage is {task.stage}). Wait for its agent, or say "
             "that it is done with `dalang task done {task.id}`.",
-            _NOT_LANDABLE,
+            NOT_LANDABLE,
         )
-    if not task.has_worktree and not task.has_pick:
-        return _No("Task {task.id} never started, so it has no work to land.", _NOT_LANDABLE)
+    if not task.has_worktree and not task.has_doer:
+        return _No("Task {task.id} never started, so it has no work to land.", NOT_LANDABLE)
     return _POINTLESS if task.is_closed or task.is_empty else None
 
 
 def _withdraw(task: _State) -> _No | None:
     if task.landing_state in _UNDER_WAY or task.is_repairing:
         return None
-    return _lands_by_attempt(task) or _No("Task {task.id} is not in the merge queue.")
+    return _No("Task {task.id} is not in the merge queue.")
 
 
 def _allow(task: _State) -> _No | None:
@@ -250,6 +228,7 @@ _RULES: dict[TaskAction, Callable[[_State], _No | None]] = {
     TaskAction.WITHDRAW: _withdraw,
     TaskAction.ALLOW: _allow,
     TaskAction.REPAIR: _repair,
+    TaskAction.REWIND: lambda task: None if task.has_worktree else _POINTLESS,
     TaskAction.CANCEL: _cancel,
     TaskAction.DELETE: lambda task: None,
 }
@@ -260,19 +239,13 @@ def refusal(task: Task, action: TaskAction) -> Conflict | None:
     return Conflict(no.words.format(task=task), code=no.code) if no and no.words else None
 
 
-def require(task: Task, action: TaskAction) -> None:
-    if error := refusal(task, action):
-        raise error
-
-
 def offered(task: Task) -> list[TaskAction]:
     """Those that would be accepted and would do something, as far as its own row can tell."""
     if task.deleted_at:
         return [TaskAction.RESTORE]
-    return list(_offered_in(_state_of(task), task.machine is not None))
+    return list(_offered_in(_state_of(task)))
 
 
 @lru_cache(maxsize=1024)
-def _offered_in(state: _State, is_elsewhere: bool) -> tuple[TaskAction, ...]:
-    among = _FROM_ANY_MACHINE if is_elsewhere else _RULES
-    return tuple(action for action in among if _RULES[action](state) is None)
+def _offered_in(state: _State) -> tuple[TaskAction, ...]:
+    return tuple(action for action, rule in _RULES.items() if rule(state) is None)

@@ -24,8 +24,7 @@ class Beginning(NamedTuple):
 def doer_of(uow: UnitOfWork, task_id: str) -> Task:
     """The task, or the attempt at it that was picked."""
     task = get_task(uow, task_id, even_deleted=True)
-    pick = task.worktree is None and task.attempts and task.attempts["pick"]
-    return get_task(uow, pick, even_deleted=True) if pick else task
+    return get_task(uow, task.doer_id, even_deleted=True) if task.doer_id else task
 
 
 async def has_file(project: Project, commit: str, path: str | None) -> bool:

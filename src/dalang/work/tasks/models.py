@@ -317,8 +317,9 @@ class Task(Identified):
         return self.run is not None and bool(self.run.busy or self.run.holdup) and not self.done_by
 
     @property
-    def has_open_attempts(self) -> bool:
-        return self.attempts is not None and self.attempts["state"] != "closed"
+    def doer_id(self) -> str | None:
+        """The task whose branch holds its work, if it has none of its own."""
+        return self.attempts["pick"] if self.attempts and self.worktree is None else None
 
     @hybrid_property
     def outcome(self) -> WorkOutcome:

@@ -12,12 +12,12 @@ from dalang.runs.runs import service as runs
 from dalang.runs.runs import status
 from dalang.runs.runs.models import RunKind
 from dalang.runs.runs.points import RunTool
-from dalang.work.tasks import actions, finishing, plan_first, plan_guard, service
+from dalang.work.tasks import finishing, plan_first, plan_guard, service
 from dalang.work.tasks.actions import STAGES_IN_ORDER, TaskAction
 from dalang.work.tasks.events import PhaseReported
 from dalang.work.tasks.models import PhaseState, Stage, stage_of
 from dalang.work.tasks.schemas import MoveBack, PhaseReport, TaskDetail
-from dalang.work.tasks.views import detail, get_task
+from dalang.work.tasks.views import detail, get_task, require
 
 
 async def report_phase(app: App, actor: Actor, report: PhaseReport) -> TaskDetail:
@@ -62,7 +62,7 @@ def move_back(uow: UnitOfWork, actor: Actor, task_id: str, move: MoveBack) -> Ta
     task, stage = get_task(uow, task_id), Stage(move.stage)
     if stage is task.stage:
         return detail(uow, task)
-    actions.require(task, TaskAction(f"back_to_{stage}"))
+    require(uow, task, TaskAction(f"back_to_{stage}"))
     if task.stage is Stage.DONE:
         actor.require_admin()
     earlier = STAGES_IN_ORDER[: STAGES_IN_ORDER.index(stage)]

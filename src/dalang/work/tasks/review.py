@@ -27,8 +27,8 @@ async def task_diff(
     `since` is given the commit that it would begin at, and returns what to begin at instead.
     """
     task = await app.db.read(readable_task, actor, task_id)
-    if task.worktree is None and task.attempts and task.attempts["pick"]:
-        return await task_diff(app, actor, task.attempts["pick"], since)
+    if task.doer_id:
+        return await task_diff(app, actor, task.doer_id, since)
     if (worktree := task.worktree) is None:
         raise Conflict(f"Task {task.id} has not started, so it has no changes.", code="not_started")
     git, path = task.project.git, worktree.path(app.home)

@@ -10,7 +10,7 @@ from dalang.runs.runs.agents import choose_adapter
 from dalang.runs.runs.models import Process, Wanted
 from dalang.runs.worktrees.service import request_removal
 from dalang.system.git_files import inside_path
-from dalang.work.tasks import actions, approval, payloads
+from dalang.work.tasks import approval, payloads
 from dalang.work.tasks.actions import TaskAction
 from dalang.work.tasks.choosing import OF_THE_TASK
 from dalang.work.tasks.dependencies import (
@@ -28,7 +28,7 @@ from dalang.work.tasks.events import (
 from dalang.work.tasks.holds import set_held
 from dalang.work.tasks.models import Priority, Stage, Task
 from dalang.work.tasks.schemas import LandingSummary, NewTask, TaskChange, TaskDetail
-from dalang.work.tasks.views import detail, get_task
+from dalang.work.tasks.views import detail, get_task, require
 
 _CHOICES = {"model", "effort", *OF_THE_TASK}
 _LOCKED_ONCE_STARTED = {"title", "body", "payload", "base_branch", "agent", *_CHOICES}
@@ -161,7 +161,7 @@ def cancel_task(uow: UnitOfWork, actor: Actor, task_id: str) -> TaskDetail:
     """Its run stops. Its worktree stays, until the clean-up takes it."""
     actor.require(Capability.TASKS_LIFECYCLE)
     task = get_task(uow, task_id)
-    actions.require(task, TaskAction.CANCEL)
+    require(uow, task, TaskAction.CANCEL)
     task.finish_request = None
     set_stage(uow, task, Stage.CANCELLED, actor)
     if task.run:

@@ -19,12 +19,12 @@ from dalang.runs.runs.control import until_ended
 from dalang.runs.runs.events import LaunchRequested
 from dalang.runs.runs.models import Cause, RunKind, Wanted
 from dalang.runs.worktrees.service import plan_worktree
-from dalang.work.tasks import actions, approval, choosing, dependencies, plan_first, service
+from dalang.work.tasks import approval, choosing, dependencies, plan_first, service
 from dalang.work.tasks.actions import TaskAction
 from dalang.work.tasks.beginning import Beginning, beginning_of, prd_branch
 from dalang.work.tasks.models import Flow, Stage, Task
 from dalang.work.tasks.schemas import NewTask, Start, TaskDetail
-from dalang.work.tasks.views import detail, get_task
+from dalang.work.tasks.views import detail, get_task, require
 
 
 @dataclass(frozen=True)
@@ -122,7 +122,7 @@ def begin(
 ) -> None:
     how = how or Start()
     approval.clear_for_launch(uow, actor, task)
-    actions.require(task, TaskAction.START)
+    require(uow, task, TaskAction.START)
     if task.finish_request and not service.has_live_run(task):
         return  # its agent has just finished; starting again would do the work twice
     if task.started_at:

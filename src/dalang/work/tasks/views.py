@@ -77,13 +77,23 @@ def detail(uow: UnitOfWork, task: Task) -> TaskDetail:
     return _views(TaskDetail, uow, [task])[0]
 
 
+def require(uow: UnitOfWork, task: Task, action: TaskAction) -> None:
+    """Refuses what another feature, or the task's own state, does not allow."""
+    for find_obstacles in uow.plugins.get(OBSTACLES):
+        for obstacle in find_obstacles(uow, {task: [action]}):
+            if obstacle.refusal and action in obstacle.actions:
+                raise obstacle.refusal
+    if error := actions.refusal(task, action):
+        raise error
+
+
 def _views(schema: type[V], uow: UnitOfWork, tasks: Sequence[Task]) -> list[V]:
     offers = {task: actions.offered(task) for task in tasks}
     by_id, reasons = {task.id: each for task, each in offers.items()}, dict[str, str]()
     for find_obstacles in uow.plugins.get(OBSTACLES):
         for obstacle in find_obstacles(uow, offers):
             own = by_id[obstacle.task_id]
-            if TaskAction.START in own and TaskAction.START in obstacle.actions:
+            if obstacle.reason and TaskAction.START in set(own).intersection(obstacle.actions):
                 reasons[obstacle.task_id] = obstacle.reason
             own[:] = [action for action in own if action not in obstacle.actions]
     return [_view(schema, uow, task, offers[task], reasons.get(task.id)) for task in tasks]

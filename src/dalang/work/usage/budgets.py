@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime, time, timedelta
 
 import sqlalchemy as sa
+from sqlalchemy.orm import aliased
 
 from dalang.base.notifications.models import Level
 from dalang.base.notifications.service import notify
@@ -178,22 +179,37 @@ def refuse_start(uow: UnitOfWork, requested: LaunchRequested) -> None:
 
 
 def obstacles(uow: UnitOfWork, offers: Offers) -> Iterator[Obstacle]:
-    """What `refuse_start` refuses. A task's own budget is known by the pause that it caused."""
+    """What `refuse_start` refuses."""
     tasks = [task for task, offered in offers.items() if not set(offered).isdisjoint(LAUNCHING)]
     if not (tasks and _is_relevant(uow)):
         return
     spent = {budget.subject_id: _words(budget) for budget in _shared(uow) if budget.is_spent}
-    brakes_on = uow.session.scalars(sa.select(Brake).filter_by(kind=BrakeKind.BUDGET))
-    paused = {brake.run_id: brake.reason for brake in brakes_on if not brake.affordable}
+    own = _spent_by_tasks(uow, {each for t in tasks for each in (t.id, t.attempt_of) if each})
     agents, usual = uow.settings.of(AgentSettings).entries(), default_agent(uow.settings)
     for task in tasks:
-        reason = spent.get(None) or spent.get(task.project_id) or paused.get(task.run_id or "")
-        if reason:
+        reason = spent.get(None) or spent.get(task.project_id)
+        if reason := reason or own.get(task.attempt_of) or own.get(task.id):
             agent = agents.get(
                 task.run.agent if task.run else task.agent or task.project.agent or usual
             )
             if not (agent and agent.kind == "command"):
                 yield Obstacle(task.id, LAUNCHING, reason)
+
+
+def _spent_by_tasks(uow: UnitOfWork, ids: set[str]) -> dict[str | None, str]:
+    """One query finds the few that may be over their budget, and only those are looked at."""
+    usual = uow.settings.of(UsageSettings).task_budget or None
+    own = sa.select(Budget.usd).filter_by(scope=Scope.TASK, subject_id=Task.id).scalar_subquery()
+    attempt = aliased(Task)
+    spenders = sa.select(attempt.id).where(
+        (attempt.id == Task.id) | (attempt.attempt_of == Task.id)
+    )
+    cost = sa.select(sa.func.total(Spend.cost)).where(Spend.task_id.in_(spenders.correlate(Task)))
+    over = sa.select(Task.id).where(
+        Task.id.in_(ids), cost.scalar_subquery() >= sa.func.coalesce(own, usual)
+    )
+    budgets = filter(None, (_of_task(uow, each) for each in uow.session.scalars(over).all()))
+    return {budget.subject_id: _words(budget) for budget in budgets if budget.is_spent}
 
 
 def _is_relevant(uow: UnitOfWork) -> bool:

@@ -70,6 +70,23 @@ test("a form keeps its key when its text changes, until the server has said what
   expect(keys[2]).not.toBe(keys[0]);
 });
 
+test("a form with files keeps its key too, and says that its content has changed", async () => {
+  const { post, formOnItsWay } = await load();
+  const contents = new Set<string | null>();
+  formOnItsWay.set("ticket");
+  vi.stubGlobal("fetch", ({ headers }: Request) => {
+    keys.push(headers.get("Idempotency-Key"));
+    contents.add(headers.get("Idempotency-Content"));
+    return Promise.reject(new TypeError("Failed to fetch"));
+  });
+  for (const title of ["Broken", "Still broken"]) {
+    const form = new FormData();
+    form.set("title", title);
+    await post(form);
+  }
+  expect([new Set(keys).size, contents.size]).toEqual([1, 2]);
+});
+
 test("other content has another key, and the same upload the same", async () => {
   const { post } = await load();
   const upload = (name: string) => {

@@ -79,9 +79,10 @@ function keyFor(name: string): string {
 export async function fetchOnce(request: Request): Promise<Response> {
   if (request.method !== "POST") return fetch(request);
   const { content } = request as DescribedRequest;
+  const name = digest(`${request.url} ${(content && formOnItsWay.get()) || content}`);
   // The server compares no uploads, and would take a changed one for the same.
   const isJson = request.headers.get("Content-Type") === "application/json";
-  const name = digest(`${request.url} ${(isJson && formOnItsWay.get()) || content}`);
+  if (!isJson) request.headers.set("Idempotency-Content", digest(content));
   // Only what was typed comes back after a reload, to be sent again.
   const outlivesThePage = content !== "" && !SECRET_FIELD.test(content);
   const keep = (key?: string) => {

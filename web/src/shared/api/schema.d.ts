@@ -14021,7 +14021,7 @@ export interface components {
          * TaskAction
          * @enum {string}
          */
-        TaskAction: "start" | "reopen" | "hand_over" | "edit" | "send_comments" | "review" | "back_to_executing" | "back_to_planning" | "back_to_backlog" | "mark_done" | "land" | "withdraw" | "allow" | "repair" | "cancel" | "delete" | "restore";
+        TaskAction: "start" | "reopen" | "hand_over" | "edit" | "send_comments" | "review" | "back_to_executing" | "back_to_planning" | "back_to_backlog" | "mark_done" | "land" | "withdraw" | "allow" | "repair" | "rewind" | "cancel" | "delete" | "restore";
         /** TaskChange */
         TaskChange: {
             /** Agent */

@@ -11,7 +11,8 @@ from dataclasses import dataclass, field
 from dalang.automation.imports import vocabulary
 from dalang.automation.imports.readers.outline import Block, Outline, read_marks, says_done
 from dalang.automation.imports.readers.plans import Plan, named_dependencies
-from dalang.automation.imports.rows import Parsed, Row, some
+from dalang.automation.imports.rows import Parsed, Row
+from dalang.system.git import name_some
 from dalang.work.tasks.dependencies import MOST_NEEDED
 
 _SETTING = re.compile(r"(?:[-*+]\s+)?([A-Za-z*_ -]{2,30}):\**\s*(\S.*)")
@@ -32,7 +33,7 @@ _NO_TASKS = re.compile(
 
 
 @dataclass
-class _Section:
+class Section:
     #: Its own, and those above it.
     headings: list[Block]
     boxes: list[tuple[Block, list[Block]]] = field(default_factory=list)
@@ -47,8 +48,8 @@ def number_of(box: Block) -> str | None:
     return found[found.lastindex or 0] if (found := _NUMBER.match(box.title)) else None
 
 
-def task_boxes(outline: Outline) -> list[Block]:
-    return [box for each in _sections(outline) if _has_tasks(each) for box, _ in each.boxes]
+def task_boxes(sections: list[Section]) -> list[Block]:
+    return [box for each in sections if _has_tasks(each) for box, _ in each.boxes]
 
 
 def is_plan(outline: Outline, boxes: list[Block]) -> bool:
@@ -59,10 +60,10 @@ def is_plan(outline: Outline, boxes: list[Block]) -> bool:
     return bool(boxes and (is_numbered or names) and not has_own_order)
 
 
-def read_checklist(outline: Outline) -> Parsed:
+def read_checklist(outline: Outline, sections: list[Section]) -> Parsed:
     rows: list[Row] = []
     left_out: list[Block] = []
-    for section in _sections(outline):
+    for section in sections:
         left_out += section.prose
         for box, detail in section.boxes:
             rows.append(row := _row(outline, section, box, detail))
@@ -72,21 +73,23 @@ def read_checklist(outline: Outline) -> Parsed:
     return Parsed(rows, _notes(left_out))
 
 
-def read_plan(outline: Outline) -> Parsed:
-    sections = _sections(outline)
+def read_plan(outline: Outline, sections: list[Section]) -> Parsed:
     start = next(section for section in sections if section.boxes)
-    before = sections[: sections.index(start)]
     plan = Plan(outline, (start.headings[-1] if start.titles else start.boxes[0][0]).first)
     rows: list[Row] = []
+    prose_only: list[Block] = []
     left_out: list[Block] = []
+    # Text under a heading that has boxes somewhere beneath it goes into their tasks.
+    used = {heading.first for section in sections if section.boxes for heading in section.headings}
     numbers = {number_of(box) for box in outline.of("box")}
     above: dict[int, str] = {}
-    for section in sections[len(before) :]:
+    for section in sections[sections.index(start) :]:
         prose = [outline.text(each.first, each.end) for each in section.prose if section.titles]
         if section.headings:
             above[section.headings[-1].first] = "\n".join(prose)
         if not section.boxes:
-            left_out += section.prose
+            prose_only += section.prose
+            left_out += [] if section.headings[-1].first in used else section.prose
         context = plan.context(
             section.titles, [above.get(heading.first, "") for heading in section.headings]
         )
@@ -105,11 +108,8 @@ def read_plan(outline: Outline) -> Parsed:
                 row.is_epic = bool({f"{number.removesuffix('.0')}.1"} & numbers)
             plan.word(row, number, _TAGS.sub("", _NUMBER.sub("", box.title, 1)), context)
             rows.append(row)
-    used = {heading.first for section in sections if section.boxes for heading in section.headings}
-    kept = {id(b) for s in sections if s.headings and s.headings[-1].first in used for b in s.prose}
-    _order_by_prose(outline, rows, left_out)
-    notes = _notes([block for block in left_out if id(block) not in kept])
-    return Parsed(rows, plan.notes + notes, plan=plan.mention)
+    _order_by_prose(outline, rows, prose_only)
+    return Parsed(rows, plan.notes + _notes(left_out), plan=plan.mention)
 
 
 def _order_by_prose(outline: Outline, rows: list[Row], prose: list[Block]) -> None:
@@ -122,15 +122,15 @@ def _order_by_prose(outline: Outline, rows: list[Row], prose: list[Block]) -> No
             row.blocked_by += named_dependencies(found[2])
 
 
-def _sections(outline: Outline) -> list[_Section]:
-    sections = [_Section([])]
+def sections_of(outline: Outline) -> list[Section]:
+    sections = [Section([])]
     previous = None
     is_alone = False
     for block in outline.blocks:
         section = sections[-1]
         if block.kind == "heading":
             higher = [each for each in section.headings if each.level < block.level]
-            sections.append(_Section([*higher, block]))
+            sections.append(Section([*higher, block]))
         elif block.kind == "box":
             section.boxes.append((block, []))
             is_alone = previous != "box"
@@ -143,11 +143,11 @@ def _sections(outline: Outline) -> list[_Section]:
     return sections
 
 
-def _has_tasks(section: _Section) -> bool:
+def _has_tasks(section: Section) -> bool:
     return not any(_NO_TASKS.search(vocabulary.words(title)) for title in section.titles)
 
 
-def _row(outline: Outline, section: _Section, box: Block, detail: list[Block]) -> Row:
+def _row(outline: Outline, section: Section, box: Block, detail: list[Block]) -> Row:
     row = Row(box.first + 1, box.title)
     own = "\n".join(_read_fields(row, outline.text(box.first + 1, box.end))).strip()
     row.text = [own, outline.text(detail[0].first, detail[-1].end) if detail else ""]
@@ -191,4 +191,4 @@ def _read_fields(row: Row, text: str) -> Iterator[str]:
 
 def _notes(left_out: list[Block]) -> list[str]:
     lines = [str(block.first + 1) for block in left_out]
-    return [f"Text that belongs to no [ ] is left out (line {some(lines)})."] if lines else []
+    return [f"Text that belongs to no [ ] is left out (line {name_some(lines)})."] if lines else []

@@ -8,9 +8,10 @@ from typing import Any
 from pydantic_core import from_json
 
 from dalang.automation.imports.readers.records import Records
-from dalang.automation.imports.rows import Parsed, Row, some
+from dalang.automation.imports.rows import Parsed, Row
 from dalang.automation.imports.vocabulary import field_named
 from dalang.core.errors import InvalidInput
+from dalang.system.git import name_some
 
 Item = dict[str, Any]
 _LISTS = ("tasks", "issues", "items", "userStories", "stories", "nodes", "data")
@@ -44,11 +45,11 @@ def read_json(text: str) -> Parsed:
                 row.rank, row.stage = row.settings.pop("priority", ""), row.line
             if len(lists) > 1:
                 row.text.append(f"From the list {scope}")
-    notes = [f"The file has several lists: {some(list(lists))}."] if len(lists) > 1 else []
+    notes = [f"The file has several lists: {name_some(list(lists))}."] if len(lists) > 1 else []
     if _is_trello(document):
         notes.append("Members, dates and custom fields of cards are left out.")
     elif reader.left_out:
-        notes.append(f"These fields are left out: {some(list(reader.left_out), 30)}.")
+        notes.append(f"These fields are left out: {name_some(list(reader.left_out), 30)}.")
     return Parsed(rows, notes, is_json=True)
 
 
@@ -81,7 +82,7 @@ def _lists(document: Any) -> dict[str, list[Item]]:
         if isinstance(each, dict) and "tasks" in each
     }
     if not tags and "title" not in map(field_named, _flat(document)):
-        raise InvalidInput(f"The JSON has no list of tasks, such as {some(list(_LISTS), 3)}.")
+        raise InvalidInput(f"The JSON has no list of tasks, such as {name_some(list(_LISTS), 3)}.")
     return tags or {"": [document]}
 
 

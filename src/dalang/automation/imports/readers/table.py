@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable
 
 from dalang.automation.imports.readers.records import SETTINGS, Records
-from dalang.automation.imports.rows import Parsed, plain, some
+from dalang.automation.imports.rows import Parsed, plain
 from dalang.automation.imports.vocabulary import field_named
 from dalang.core.csv_files import find_header, records
 from dalang.core.errors import InvalidInput
+from dalang.system.git import name_some
 
 #: What `gh issue list` writes into a pipe has no header.
 _GH_LIST = re.compile(r"\d+\t(OPEN|CLOSED)\t")
@@ -61,7 +62,7 @@ def _rows(header: list[str], below: Iterable[tuple[int, list[str]]], delimiter: 
         if "".join(cells[len(header) :]).strip():
             row.problem = f"It has more cells than the header. Quote text that holds {delimiter!r}."
         rows.append(row)
-    notes = [f"Text outside the table is left out (line {some(prose)})."] if prose else []
+    notes = [f"Text outside the table is left out (line {name_some(prose)})."] if prose else []
     if reader.left_out:
-        notes.append(f"These columns are left out: {some(list(reader.left_out), 30)}.")
+        notes.append(f"These columns are left out: {name_some(list(reader.left_out), 30)}.")
     return Parsed(rows, notes)

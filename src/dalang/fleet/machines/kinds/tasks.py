@@ -16,6 +16,7 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.core.validation import ONE_LINE, BranchName
 from dalang.fleet.machines.arrivals import insert_rows
 from dalang.fleet.machines.events import LandedElsewhere, TasksArrived
+from dalang.fleet.machines.kinds.tickets import report_fixes
 from dalang.fleet.machines.models import membership
 from dalang.fleet.machines.schemas import Commit
 from dalang.fleet.machines.work.digests import digest
@@ -77,6 +78,7 @@ class Progress(Shared):
     done_by: Line | None
     done_reason: Prose | None
     landing: SharedLanding | None
+    earlier_landing: SharedLanding | None = None
     result: RunResult | None
 
 
@@ -130,6 +132,7 @@ def _progress(uow: UnitOfWork, task: Task) -> Progress:
     member, stage, run = membership(uow), task.stage, task.run
     if stage is Stage.CANCELLED:
         stage = task.working_stage if task.started_at else Stage.BACKLOG
+    earlier = task.earlier_landing
     here = member.name if member and task.started_at else None
     result = RunResult.model_validate(task.result) if task.result else None
     if run and task.machine is None:
@@ -142,6 +145,7 @@ def _progress(uow: UnitOfWork, task: Task) -> Progress:
         stage=stage,
         reported={name: PhaseState(state) for name, state in task.reported.items()},
         landing=SharedLanding.model_validate(task.landing) if task.landing else None,
+        earlier_landing=SharedLanding.model_validate(earlier) if earlier else None,
         result=result,
     )
 
@@ -156,6 +160,8 @@ def _progress_columns(progress: Progress, me: str) -> dict[str, Any]:
         "machine": progress.machine if progress.machine != me else None,
         "reported": {name: state.value for name, state in progress.reported.items()},
         "landing": progress.landing and progress.landing.model_dump(),
+        # After `landing`, since setting that changes this.
+        "earlier_landing": progress.earlier_landing and progress.earlier_landing.model_dump(),
         "result": progress.result and progress.result.model_dump(),
     }
 
@@ -189,7 +195,7 @@ def _write(uow: UnitOfWork, key: str, shared: SharedTask) -> None:
 def _write_progress(uow: UnitOfWork, task: Task, shared: SharedTask) -> None:
     progress, me, holder = shared.progress, _me(uow), claimant(uow, task.id)
     is_ours = holder == me or is_leased(uow, task.id)
-    landing, had_landed = progress.landing, task.is_landed
+    landing, had_landed, before = progress.landing, task.is_landed, task.outcome
     if not is_ours:
         for name, value in _progress_columns(progress, me).items():
             setattr(task, name, value)
@@ -204,6 +210,8 @@ def _write_progress(uow: UnitOfWork, task: Task, shared: SharedTask) -> None:
     # Last, since the outcome that others then read depends on the stage too.
     if landing and landing.target and task.is_landed and not had_landed:
         uow.record(LandedElsewhere(branch=landing.target, **task.subjects()), SYNC)
+    elif task.outcome is not before and task.deciding_landing:
+        report_fixes(uow, task.project_id, task.id)
 
 
 def _add_many(uow: UnitOfWork, new: Mapping[str, SharedTask]) -> None:
@@ -223,6 +231,7 @@ def _add_many(uow: UnitOfWork, new: Mapping[str, SharedTask]) -> None:
                 columns["landing"],
                 has_work=bool(progress.end_commit),
                 no_changes=progress.no_changes,
+                earlier=columns["earlier_landing"],
             ),
             "landing_state": progress.landing.state if progress.landing else "none",
             "updated_at": uow.now,

@@ -7,7 +7,6 @@ from pydantic import AwareDatetime, Field
 
 from dalang.core.sync import SYNC, Shared, SyncedKind
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.fleet.machines.events import LandedElsewhere
 from dalang.people.tickets import filing, triage
 from dalang.people.tickets.attachments import discard
 from dalang.people.tickets.desks import desk_of
@@ -60,10 +59,10 @@ def _delete(uow: UnitOfWork, key: str) -> None:
     discard(triage.remove(uow, SYNC, key)[1])
 
 
-def report_fixes(uow: UnitOfWork, landed: LandedElsewhere) -> None:
-    """The machine with the desk tells GitHub, whichever machine landed the fix."""
-    read_here = desk_of(uow, landed.project_id).repository
-    query = sa.select(Ticket).filter_by(task_id=landed.task_id)
+def report_fixes(uow: UnitOfWork, project_id: str, task_id: str | None) -> None:
+    """The machine with the desk tells GitHub, whichever machine landed or reverted the fix."""
+    read_here = desk_of(uow, project_id).repository
+    query = sa.select(Ticket).filter_by(task_id=task_id)
     for ticket in uow.session.scalars(query).all() if read_here else ():
         for each in (ticket, *duplicates_of(uow, ticket)):
             if each.repository == read_here:

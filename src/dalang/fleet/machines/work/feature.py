@@ -26,6 +26,7 @@ from dalang.work.tasks.events import (
     TaskDeleted,
     TaskRestored,
 )
+from dalang.work.tasks.points import OBSTACLES
 
 _EDITS = (TaskCreated, TaskChanged, FlowChanged, ApprovalChanged, TaskDeleted, TaskRestored)
 
@@ -33,6 +34,7 @@ CONTRIBUTIONS: tuple[Contribution, ...] = (
     RECONCILERS.add(
         offering.RECONCILER, leases.RECONCILER, takeovers.RECONCILER, catching_up.RECONCILER
     ),
+    OBSTACLES.add(holders.obstacles),
     SUBSCRIBERS.add(
         *(on(kind, offers.on_task_event) for kind in _EDITS),
         on(TermsChanged, offers.review_all),

@@ -1,5 +1,7 @@
 """Which machine has a task, and what becomes of the work here when another does."""
 
+from collections.abc import Iterator
+
 from dalang.base.notifications.models import Level
 from dalang.base.notifications.service import notify
 from dalang.core.errors import Conflict
@@ -11,8 +13,10 @@ from dalang.fleet.machines.models import Claim, Lease, membership
 from dalang.runs.runs.models import RunKind
 from dalang.work.landing.service import call_off
 from dalang.work.tasks import service
+from dalang.work.tasks.actions import Obstacle, TaskAction
 from dalang.work.tasks.events import StageChanged
 from dalang.work.tasks.models import JOB_FLOWS, Stage, Task
+from dalang.work.tasks.points import Offers
 
 
 def is_synced(task: Task) -> bool:
@@ -51,6 +55,12 @@ def refuse_if_elsewhere(uow: UnitOfWork, task: Task) -> None:
             f"move {task.id} {member.name}",
             code="task_is_elsewhere",
         )
+
+
+def obstacles(_uow: UnitOfWork, offers: Offers) -> Iterator[Obstacle]:
+    """The rest is for the machine that has the task."""
+    anywhere = {TaskAction.EDIT, TaskAction.CANCEL, TaskAction.DELETE, TaskAction.RESTORE}
+    return (Obstacle(task.id, set(TaskAction) - anywhere) for task in offers if task.machine)
 
 
 def guard_progress(uow: UnitOfWork, event: Event) -> None:

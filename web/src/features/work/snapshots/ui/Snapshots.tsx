@@ -3,6 +3,7 @@ import { Camera, GitFork, History } from "lucide-react";
 import { useState } from "react";
 import { Changes } from "@/features/work/review/ui/Changes";
 import type { Task } from "@/features/work/tasks/model/api";
+import { allows } from "@/features/work/tasks/model/status";
 import { shortCommit } from "@/shared/lib/text";
 import { Ago } from "@/shared/ui/Ago";
 import { Button } from "@/shared/ui/Button";
@@ -66,7 +67,7 @@ export function Snapshots({ task }: { task: Task }) {
               )}
               {takeButton}
             </div>
-            <Picked key={picked.id} taskId={task.id} snapshot={picked} all={items} />
+            <Picked key={picked.id} task={task} snapshot={picked} all={items} />
           </div>
         );
       }}
@@ -74,15 +75,8 @@ export function Snapshots({ task }: { task: Task }) {
   );
 }
 
-function Picked({
-  taskId,
-  snapshot,
-  all,
-}: {
-  taskId: string;
-  snapshot: Snapshot;
-  all: Snapshot[];
-}) {
+function Picked({ task, snapshot, all }: { task: Task; snapshot: Snapshot; all: Snapshot[] }) {
+  const taskId = task.id;
   const [against, setAgainst] = useState("");
   const diff = useSnapshotDiff(taskId, snapshot.id, against || undefined);
   const rewind = useRewind(taskId);
@@ -118,21 +112,23 @@ function Picked({
         >
           Fork a task
         </Button>
-        <Button
-          icon={History}
-          busy={rewind.isPending}
-          onClick={() =>
-            confirm({
-              title: `Rewind to ${shortCommit(snapshot.commit)}?`,
-              impact:
-                "The task's files and branch go back to this snapshot. Its present state is saved as a snapshot first, so you can undo this.",
-              verb: "Rewind",
-              act: () => rewind.mutate(snapshot.id),
-            })
-          }
-        >
-          Rewind to here
-        </Button>
+        {allows(task, "rewind") && (
+          <Button
+            icon={History}
+            busy={rewind.isPending}
+            onClick={() =>
+              confirm({
+                title: `Rewind to ${shortCommit(snapshot.commit)}?`,
+                impact:
+                  "The task's files and branch go back to this snapshot. Its present state is saved as a snapshot first, so you can undo this.",
+                verb: "Rewind",
+                act: () => rewind.mutate(snapshot.id),
+              })
+            }
+          >
+            Rewind to here
+          </Button>
+        )}
       </div>
       {omitted.length > 0 && (
         <Notice tone="attention">{["It does not hold these files.", ...omitted].join("\n")}</Notice>
