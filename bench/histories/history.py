@@ -53,8 +53,7 @@ class History:
             self.steps.pop()
             return False
         self.tally[f"step: {name}"] += 1
-        if name != "user":  # Dalang has no part in that one
-            self._check()
+        self._check()
         return True
 
     # Steps in which an agent has a turn.
@@ -202,6 +201,48 @@ class History:
         )
         self._note_the_users_side()
         self.tally[f"user: {name}"] += 1
+        return self._settle()
+
+    def merge_by_hand(self, which: int, squash: bool) -> bool:
+        work = self._pick(which, lambda task: task["outcome"] == "ready")
+        if not work or any(mark.endswith("by_hand") for mark in work.due):
+            return False
+        merge = f"git merge {'--squash' if squash else '--no-commit'} dalang/{work.id}"
+        if not self._by_hand(f"{merge} && git commit -q --allow-empty -m Merged"):
+            return False
+        is_whole = work.due <= marks_at(self.target, self.tip)
+        return not is_whole or self._expect(work, "landed")
+
+    def undo_by_hand(self, which: int, reset: bool) -> bool:
+        if not (work := self._pick(which, lambda task: _state(task) == "landed")):
+            return False
+        landing = self.tasks[work.id]["landing"]
+        before, after = landing["part_on"], landing["part_commit"]
+        if landing["no_changes"] or self.tip != after or landing["commit"] != after:
+            return False
+        steps = f"$(git rev-list --first-parent {before}..{after})"
+        undo = f"reset -q --keep {before}" if reset else f"revert -m1 --no-edit {steps}"
+        marks = marks_at(self.target, self.tip)
+        if not self._by_hand(f"git {undo}"):
+            return False
+        self._forget(marks - marks_at(self.target, self.tip), [work])
+        return self._expect(work, "reverted")
+
+    def _by_hand(self, command: str) -> bool:
+        """In a clean checkout of a local target. It is put back if the command fails."""
+        if self.layout.origin or self.belongings.status or _MAIN not in self.belongings.head:
+            return False
+        guarded = f"{command} || {{ git revert --quit; git reset -q --hard {self.tip}; exit 1; }}"
+        with self.stage.paused():
+            ran = subprocess.run(
+                guarded, shell=True, cwd=self.repo.path, env=GIT_ENV, capture_output=True
+            )
+            self._note_the_users_side()
+        return self._settle() and ran.returncode == 0
+
+    def _expect(self, work: Work, outcome: str) -> bool:
+        if (shown := self.tasks[work.id]["outcome"]) != outcome:
+            raise Broken(6, f"work that was {outcome} by hand is not shown so", shown)
         return True
 
     def make_way(self) -> bool:
@@ -236,6 +277,10 @@ class History:
 
     def _settle(self) -> bool:
         reverting = any(step[0] == "revert" for step in self.steps)
+        self.stage.settle(self.project, reverting=reverting)
+        refs = {"local:main": _MAIN, "origin:main": "refs/remotes/origin/main"}
+        tips = {key: self.repo.git("rev-parse", ref, check=False) for key, ref in refs.items()}
+        self.stage.await_look(self.project, tips)
         self.tasks = self.stage.settle(self.project, reverting=reverting)
         return True
 
@@ -264,7 +309,23 @@ class History:
         for landing in news:
             kind = "revert" if landing["reverts"] else "landing"
             self.tally[f"outcome: {kind} {landing['state']}"] += 1
-        return [landing for landing in news if landing["state"] == "landed"]
+        arrived = [landing for landing in news if landing["state"] == "landed"]
+        was_off = {each["id"] for each in earlier.values() if each["state"] == "reverted"}
+        noticed = [each for each in arrived if not each["trials"] or each["id"] in was_off]
+        for landing in noticed:
+            self._check_noticed(landing)
+        return [each for each in arrived if each not in noticed]
+
+    def _check_noticed(self, landing: Json) -> None:
+        """6. What Dalang says happened outside its queue did happen."""
+        [work] = (work for work in self.works if work.id == landing["task_id"])
+        self.tally[f"outcome: noticed a {'revert' if landing['reverts'] else 'landing'}"] += 1
+        missing = work.due - marks_at(self.repo, "main") - marks_at(self.target, self.tip)
+        missing = {mark for mark in missing if not mark.endswith("by_hand")}
+        if missing and not landing["reverts"]:
+            raise Broken(6, "work that is missing is shown as landed", sorted(missing))
+        if landing["reverts"] and work.due and work.due <= marks_at(self.target, self.tip):
+            raise Broken(6, "work that is there is shown as reverted", sorted(work.due))
 
     def _check_move(self, before: str, arrived: list[Json]) -> None:
         works = {work.id: work for work in self.works}
@@ -274,6 +335,9 @@ class History:
         gone = promises.check_landed(move, hook=self.layout.hook)
         for commit in {each["commit"] for each in arrived} - {before}:
             promises.check_verified(self.target, commit, self.folder)
+        self._forget(gone, reverted)
+
+    def _forget(self, gone: set[str], reverted: list[Work]) -> None:
         for work in self.works:
             # A fork shares marks with its parent. Reverting one takes them from both.
             has_landed = any(

@@ -18,7 +18,7 @@ from bench.histories.user_acts import USER_ACTS
 #: A step needs this much of it and spends one, so that what was written still gets its landing.
 _NEEDS = {"start": 2, "reopen": 2, "fork": 2, "revert": 2, "land": 1, "land_all": 1}
 #: A landing that waits might go on at some moment after these, and no check could be sure when.
-_STIRS_THE_QUEUE = {"land", "land_all", "revert", "repair", "user"}
+_STIRS_THE_QUEUE = {"land", "land_all", "revert", "repair", "user", "merge_by_hand", "undo_by_hand"}
 _budget = st.sampled_from([2, 2, 3, 3, 3, 5, 6])
 _SETTINGS = settings(
     max_examples=2,
@@ -167,6 +167,15 @@ class Machine(RuleBasedStateMachine):
     @rule(which=_which, ignored=st.booleans())
     def edit_worktree(self, which: int, ignored: bool) -> None:
         self._take("edit_worktree", which, ignored)
+
+    @rule(which=_which, squash=st.booleans())
+    def merge_by_hand(self, which: int, squash: bool) -> None:
+        self._take("merge_by_hand", which, squash)
+
+    @rule(which=_which, method=_method, reset=st.booleans())
+    def land_and_undo_by_hand(self, which: int, method: str, reset: bool) -> None:
+        self._take("land", which, method)
+        self._take("undo_by_hand", which, reset)
 
     @rule(names=st.lists(_user, min_size=1, max_size=3))
     def user(self, names: list[str]) -> None:

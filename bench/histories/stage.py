@@ -1,10 +1,12 @@
 """One server for many histories, with an agent that runs the script left for its task."""
 
+import json
 import os
 import shutil
+import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,7 @@ import httpx
 import psutil
 
 from tests.support.server import Server
+from tests.support.waiting import wait_for
 
 Json = dict[str, Any]
 _PATIENCE = 60
@@ -84,6 +87,19 @@ class Stage:
                 self._await_news(moving)
             elif not self.hear(0):
                 return {task["id"]: task for task in tasks}
+
+    def await_look(self, project: str, tips: dict[str, str]) -> None:
+        """Until it has seen these tips of its targets and every landing. No event tells that."""
+        query = """SELECT tips, NOT EXISTS (SELECT 1 FROM landings WHERE project_id = :id
+            AND state = 'landed' AND part_on != part_commit AND ended_at > coalesce(until, ''))
+            FROM seen_targets WHERE project_id = :id"""
+
+        def has_looked() -> bool:
+            with closing(sqlite3.connect(self.server.home.database)) as db:
+                row = db.execute(query, {"id": project}).fetchone()
+            return not row or (row[1] and json.loads(row[0]).items() <= tips.items())
+
+        wait_for(has_looked, f"a look at the targets of {project}")
 
     def await_change(self, landing: Json) -> None:
         """One that waits looks as if it were at rest, until the queue has taken it up again."""
