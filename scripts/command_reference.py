@@ -13,6 +13,7 @@ _HEAD = """\
 
 <!-- Written by scripts/command_reference.py. Change a command's help, not this page. -->
 
+`dalang --help` lists the everyday commands, and `dalang --help-all` all of them.
 `dalang COMMAND --help` explains each option. [The command line](cli.md) has what they all share.
 """
 

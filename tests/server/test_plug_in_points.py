@@ -53,14 +53,9 @@ async def test_a_launch_step_and_a_landing_check(new_server, repo):
     assert repo.files() == {"README.md"}
 
 
-def points_in(*packages):
-    source = Path(dalang.__file__).parent
-    files = (file for package in packages for file in (source / package).rglob("*.py"))
-    return [name for file in files for name in re.findall(r"(?m)^(\w+): Point\[", file.read_text())]
-
-
-def test_runs_and_work_define_few_points_and_the_docs_list_each():
-    points = points_in("runs", "work")
-    assert 0 < len(points) <= 17
+def test_there_are_few_points_and_the_docs_list_each():
+    files = Path(dalang.__file__).parent.rglob("*.py")
+    points = [name for f in files for name in re.findall(r"(?m)^(\w+): Point\[", f.read_text())]
+    assert 0 < len(points) <= 28
     docs = (Path(__file__).parents[2] / "docs/architecture.md").read_text()
     assert [name for name in points if f"`{name}`" not in docs] == []

@@ -283,3 +283,13 @@ def test_settings_a_shell_and_a_hand_over(own_server: Server, repo: Repo, new_ta
     tab.button("Hand over").click()
     tab.wait_terminal("took over")
     tab.sees("Resumed from the checkpoint")
+
+
+def test_the_everyday_pages_load_no_optional_area(own_server, repo, new_tab):
+    task = own_server.wait_done(own_server.start_task(own_server.add_project(repo), "date > note"))
+    tab = new_tab(own_server).sign_in()
+    own = f"/tasks/{task['id']}"
+    for path in ("/", "/inbox", "/tasks", "/queue", f"{own}?tab=terminal", f"{own}?tab=landing"):
+        tab.go(path)
+        tab.page.wait_for_load_state("networkidle")
+        assert own_server.get("/status")["optional_areas"] == [], path

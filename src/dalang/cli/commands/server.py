@@ -51,13 +51,15 @@ def serve(
     from dalang.server import serve as server
     from dalang.system import installation, supervision
 
-    gc.freeze()
-    gc.set_threshold(50_000)  # at Python's 700, collecting holds up a server with many streams
-    gc.enable()
     home = Home.from_environment()
     supervision.begin()
 
-    def announce(ready: "Ready") -> None:
+    def on_ready(ready: "Ready") -> None:
+        gc.freeze()
+        gc.set_threshold(50_000)  # at Python's 700, collecting holds up a server with many streams
+        gc.enable()
+        if background:
+            return
         # Not `say`: loading Rich here would keep the first requests waiting.
         click.echo(f"Dalang is running at {click.style(ready.url, bold=True)}")
         if ready.public_url:
@@ -70,7 +72,6 @@ def serve(
             open_in_browser(ready.sign_in_url or ready.url)
 
     def run(port: int | None) -> "Restart | None":
-        on_ready = (lambda _: None) if background else announce
         return server.serve(home, host, port, on_ready, public_port, production=production)
 
     try:

@@ -36,4 +36,4 @@ class Goal(Base):
     in_a_row: Mapped[int] = mapped_column(default=0)
     question_id: Mapped[str | None]
 
-    run: Mapped[Run] = relationship(lazy="joined")
+    run: Mapped[Run] = relationship(lazy="selectin")

@@ -132,7 +132,7 @@ class Landing(Identified):
     requested_at: Mapped[datetime] = mapped_column(index=True)
     ended_at: Mapped[datetime | None]
 
-    task: Mapped[Task] = relationship(lazy="joined")
+    task: Mapped[Task] = relationship(lazy="selectin")
 
     @property
     def queue(self) -> Queue:

@@ -31,7 +31,7 @@ class Preview(Base):
     state: Mapped[PreviewState]
     problem: Mapped[str | None]
 
-    worktree: Mapped[Worktree] = relationship(lazy="joined")
+    worktree: Mapped[Worktree] = relationship(lazy="selectin")
 
     def log(self, home: Home) -> Path:
         return self.worktree.log(home).with_suffix(".preview.log")

@@ -17,7 +17,7 @@ class Footprint(Base):
     project_id: Mapped[str] = project_key()
     files: Mapped[list[str]]
 
-    task: Mapped[Task] = relationship(lazy="joined")
+    task: Mapped[Task] = relationship(lazy="selectin")
 
 
 class Overlap(Identified):

@@ -28,4 +28,4 @@ class Repair(Base):
     #: The branch as the agent got it, until it has been reminded that it changed nothing.
     given_commit: Mapped[str | None]
 
-    landing: Mapped[Landing] = relationship(lazy="joined")
+    landing: Mapped[Landing] = relationship(lazy="selectin")

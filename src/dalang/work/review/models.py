@@ -26,7 +26,7 @@ class Comment(Identified):
     created_at: Mapped[datetime]
     message_id: Mapped[str | None] = mapped_column(ForeignKey("messages.id", ondelete="SET NULL"))
 
-    message: Mapped[Message | None] = relationship(lazy="joined")
+    message: Mapped[Message | None] = relationship(lazy="selectin")
 
     @property
     def delivery(self) -> MessageState | None:

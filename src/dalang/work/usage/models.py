@@ -95,7 +95,7 @@ class LimitedRun(Base):
     #: Set once it is being parked for this agent to take over.
     successor: Mapped[str | None]
 
-    run: Mapped[Run] = relationship(lazy="joined")
+    run: Mapped[Run] = relationship(lazy="selectin")
 
 
 class Period(StrEnum):
@@ -138,7 +138,7 @@ class Brake(Base):
     reason: Mapped[str]
     created_at: Mapped[datetime]
 
-    run: Mapped[Run] = relationship(lazy="joined")
+    run: Mapped[Run] = relationship(lazy="selectin")
 
     @property
     def affordable(self) -> bool:
