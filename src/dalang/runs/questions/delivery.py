@@ -32,6 +32,12 @@ def listening_since(app: App) -> datetime:
     return app.clock()
 
 
+def listened_for(app: App, since: datetime | None) -> float:
+    """Seconds, leaving out those before this server's boot."""
+    booted = app.resource(listening_since)
+    return (app.clock() - max(since or booted, booted)).total_seconds()
+
+
 async def _step(app: App, run_id: str) -> float | None:
     waits = []
     for question in await app.db.read(lifecycle.of_run, run_id, _UNSENT):
@@ -57,8 +63,7 @@ def _patience(app: App, question: Question) -> float:
         seconds, since = RECONNECT_SECONDS, question.closed_at
     else:
         return 0
-    booted = app.resource(listening_since)
-    return seconds - (app.clock() - max(since or booted, booted)).total_seconds()
+    return seconds - listened_for(app, since)
 
 
 async def _answer_dialog(app: App, question: Question) -> float | None:

@@ -8,7 +8,6 @@ import asyncio
 import time
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
 
 import sqlalchemy as sa
 
@@ -133,7 +132,7 @@ async def _look(app: App, run_id: str, pane: PaneActivity, turns: asyncio.Semaph
         with suppress(SessionEnded):
             await session.close_needless_menu()
         return False
-    if any(_since(app, one.closed_at) < ANSWER_SECONDS for one in known):
+    if any(delivery.listened_for(app, one.closed_at) < ANSWER_SECONDS for one in known):
         return False
     await asyncio.sleep(_STILL_SECONDS)  # a hook on its way gets there first
     if (second := await blocked()) is None:
@@ -143,11 +142,6 @@ async def _look(app: App, run_id: str, pane: PaneActivity, turns: asyncio.Semaph
     ids = [one.id for one in known]
     await app.db.write(_raise, run.id, run.launch_id, ids, second.question_id, second.text)
     return True
-
-
-def _since(app: App, moment: datetime | None) -> float:
-    booted = app.resource(delivery.listening_since)
-    return (app.clock() - max(moment or booted, booted)).total_seconds()
 
 
 def _raise(

@@ -42,10 +42,14 @@ def announce(uow: UnitOfWork, run: Run, status: RunStatus, detail: str | None) -
     uow.record(RunStatusChanged(status=status, detail=run.detail, **run.subjects()))
 
 
+def has_outstanding(uow: UnitOfWork, run: Run) -> bool:
+    return any(is_due(uow, run) for is_due in uow.plugins.get(OUTSTANDING))
+
+
 def settle(uow: UnitOfWork, run: Run) -> None:
     """If the agent is at rest with nothing on its way to it, say so: its work may be over."""
     at_rest = run.process is Process.LIVE and derive(run) is RunStatus.IDLE
-    if at_rest and not any(is_due(uow, run) for is_due in uow.plugins.get(OUTSTANDING)):
+    if at_rest and not has_outstanding(uow, run):
         uow.record(RunSettled(**run.subjects()))
     refresh_if_live(uow, run)
 

@@ -20,7 +20,7 @@ from dalang.runs.questions.models import Delivery, Question
 from dalang.runs.runs import status
 from dalang.runs.runs.events import RunEnded, RunSettled
 from dalang.runs.runs.models import Run, Wanted
-from dalang.runs.runs.points import OUTSTANDING, HookCall
+from dalang.runs.runs.points import HookCall
 from dalang.work.checkpoints.models import Pause
 from dalang.work.goals.checks import Verdict
 from dalang.work.goals.events import GoalChanged
@@ -67,7 +67,7 @@ def follow_hook(uow: UnitOfWork, call: HookCall) -> None:
         _enter(uow, goal, GoalState.INTERRUPTED)
     else:
         _enter(uow, goal, GoalState.OPEN)
-        if not any(is_due(uow, call.run) for is_due in uow.plugins.get(OUTSTANDING)):
+        if not status.has_outstanding(uow, call.run):
             _begin_check(uow, goal, call.delivery_id)
 
 

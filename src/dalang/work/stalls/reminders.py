@@ -12,7 +12,6 @@ from dalang.runs.runs import status
 from dalang.runs.runs.agents import session_of
 from dalang.runs.runs.events import RunSettled
 from dalang.runs.runs.models import Run, RunKind, RunStatus, Wanted
-from dalang.runs.runs.points import OUTSTANDING
 from dalang.work.checkpoints.models import Pause
 from dalang.work.stalls import inbox, nudges, prose
 from dalang.work.stalls.events import WaitBegan
@@ -104,7 +103,7 @@ def _is_in_other_hands(uow: UnitOfWork, task: Task, run: Run) -> bool:
     gates = (gate for gate in uow.plugins.get(FINISH_GATES) if gate is not lets_finish)
     return (
         status.derive(run) is not RunStatus.IDLE
-        or any(is_due(uow, run) for is_due in uow.plugins.get(OUTSTANDING))
+        or status.has_outstanding(uow, run)
         or not all(passes(uow, task) for passes in gates)
     )
 

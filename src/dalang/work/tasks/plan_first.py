@@ -14,7 +14,7 @@ from dalang.runs.questions.models import Delivery, Question, QuestionKind
 from dalang.runs.runs import agents, status
 from dalang.runs.runs.files import RunFiles
 from dalang.runs.runs.models import Run
-from dalang.runs.runs.points import OUTSTANDING, HookCall, LaunchPlan
+from dalang.runs.runs.points import HookCall, LaunchPlan
 from dalang.system.plain_files import read_plain
 from dalang.work.tasks import plan_guard, service
 from dalang.work.tasks.events import PhaseReported, TaskChanged
@@ -72,14 +72,14 @@ def follow_hook(uow: UnitOfWork, call: HookCall) -> None:
     words = signal.last_message
     if tagged := _TAGGED.findall(words):
         words = tagged[-1]
-    elif task.flow in PLANNED_FLOWS or len(_STRUCTURE.findall(words)) < 2 or _is_midway(uow, run):
+    elif (
+        task.flow in PLANNED_FLOWS
+        or len(_STRUCTURE.findall(words)) < 2
+        or status.has_outstanding(uow, run)
+    ):
         return
     if task.flow not in PLANNED_FLOWS or not is_with_user(uow, run.id):
         plans.propose(uow, run, PlanProposed(words, Route.MESSAGE), call.delivery_id)
-
-
-def _is_midway(uow: UnitOfWork, run: Run) -> bool:
-    return any(is_due(uow, run) for is_due in uow.plugins.get(OUTSTANDING))
 
 
 def _confirm_approval(uow: UnitOfWork, run: Run) -> None:
