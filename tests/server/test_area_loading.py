@@ -34,6 +34,8 @@ def test_a_landed_task_has_imported_no_optional_area(new_server, repo):
     for command in (
         ["--help"],
         ["project", "add", repo.path, "--verify", "true"],
+        ["status"],
+        ["question", "list"],
         ["do", "--land", "Note\ndate > note"],
     ):
         done = subprocess.run(

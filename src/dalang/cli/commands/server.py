@@ -145,7 +145,7 @@ def status(as_json: bool) -> None:
 def _tasks_in_need(client: Client) -> list[Json]:
     """Apart from questions. Empty for a token that may see runs but not tasks."""
     try:
-        return [call for call in client.get("/summary")["needs_you"] if call["need"] != "question"]
+        return [call for call in client.get("/inbox") if call["need"] != "question"]
     except DalangError as error:
         if error.code != Forbidden.code:
             raise

@@ -18,7 +18,11 @@ from pathlib import Path
 from typing import Any
 
 _INSTALL_SECONDS = 1800  # from git, it builds the page
-_PROBE = "import dalang, dalang.cli.tree, dalang.server.serve; print(dalang.__version__)"
+_PROBE = (
+    "import dalang.cli.tree, dalang.server.serve, dalang.server.openapi; print(dalang.__version__)"
+)
+    "import dalang.cli.tree, dalang.server.serve, dalang.server.openapi; print(dalang.__version__)"
+)
 
 
 class Failed(Exception):

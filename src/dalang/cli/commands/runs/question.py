@@ -49,12 +49,9 @@ def list_questions(project: str | None, everywhere: bool, as_json: bool) -> None
 
 
 def _of_other_machines(client: Client, project: str | None = None) -> list[Json]:
-    try:
-        inbox = client.get("/relay/questions", project=project)
-    except DalangError as error:
-        if error.code == "not_found":  # an older server
-            return []
-        raise
+    if "fleet" not in client.get("/status")["optional_areas"]:
+        return []
+    inbox = client.get("/relay/questions", project=project)
     for each in inbox["unreachable"]:
         warn(f"The questions of {each['machine']} are missing. {each['problem']}")
     return list(inbox["questions"])
