@@ -12,11 +12,13 @@ from dalang.system.git_patches import PATCH, changed_lines
 #: Of the commits that touch a change's files, so many of the newest are tested.
 _MOST_TESTED = 20
 _MOST_COMPARED_FILES, _LARGEST_PATCH = 500, 8 * 1024 * 1024
+#: How many copies of each line each file gains or loses.
+_Lines = Counter[tuple[str, str]]
 _IS_REVERT = ("--grep=This reverts commit", "--grep=^Revert")
 
 
 async def files_between(git: Git, before: str, after: str) -> frozenset[str]:
-    """None if git has collected either commit."""
+    """Empty if git has collected either commit."""
     listing = await git.attempt("diff-tree", "-r", "-z", "--name-only", before, after, "--")
     return frozenset(os.fsdecode(listing.stdout).split("\0")[:-1])
 
@@ -58,19 +60,23 @@ class Delta:
     async def is_made_between(self, old: str, new: str) -> bool:
         if await self.is_in(new):
             return not await self.is_in(old)
-        return await self._has_lines_of(old, new)
+        return bool(await self._completing([(old, new)]))
 
     async def arrival(self, since: str, tip: str) -> str | None:
         """The commit after `since` with which the tip got all of it."""
-        for commit in reversed(await self.touching(since, tip)):
-            if await self.is_in(commit) or await self._has_lines_of(f"{commit}^", commit):
+        commits = (await self.touching(since, tip))[::-1]
+        by_lines = await self._completing([(f"{each}^", each) for each in commits])
+        for commit in commits:
+            if commit in by_lines or await self.is_in(commit):
                 return commit
         return None
 
     async def is_reverted(self, since: str, tip: str) -> bool:
         """A revert after `since` took it off for good. An ordinary edit of its lines is none."""
-        for revert in await self._commits(since, tip, "--full-history", *_IS_REVERT):
-            if await self.undoing.is_made_between(f"{revert}^", revert):
+        reverts = await self._commits(since, tip, "--full-history", "--topo-order", *_IS_REVERT)
+        by_lines = await self.undoing._completing([(f"{each}^", each) for each in reverts[::-1]])
+        for revert in reverts:
+            if revert in by_lines or await self.undoing.is_made_between(f"{revert}^", revert):
                 return not await self.arrival(revert, tip)
         return False
 
@@ -86,20 +92,30 @@ class Delta:
         )
         return listing.split()
 
-    async def _has_lines_of(self, old: str, new: str) -> bool:
-        """After a conflict was resolved by hand, only the lines tell that it is the same change."""
-        if len(self.files) > _MOST_COMPARED_FILES:
-            return False
-        own = await self._lines(self.before, self.after)
-        return bool(own) and own == await self._lines(old, new)
+    async def _completing(self, steps: list[tuple[str, str]]) -> set[str]:
+        """The ends of the runs of these steps that add and remove exactly its lines.
 
-    async def _lines(self, old: str, new: str) -> dict[tuple[str, str], int]:
-        """How many copies of each line its files gain or lose."""
+        After a conflict was resolved by hand, only the lines tell that it is the same change.
+        """
+        if not steps or len(self.files) > _MOST_COMPARED_FILES:
+            return set()
+        own, runs, ends = await self._lines(self.before, self.after), [], set[str]()
+        for old, new in steps:
+            lines = await self._lines(old, new)
+            runs.append(_Lines())
+            for run in runs:
+                run.update(lines)
+            if any(own.values()) and own in runs:
+                ends.add(new)
+        return ends
+
+    async def _lines(self, old: str, new: str) -> _Lines:
         patch = await self.git.run(
             *("--literal-pathspecs", "diff-tree", "-r", *PATCH, old, new, "--", *self.files),
             largest=_LARGEST_PATCH,
         )
-        counts = Counter[tuple[str, str]]()
+        counts = _Lines()
         for line in [] if patch.is_cut else changed_lines(patch.stdout):
-            counts[line.path, line.text] += 1 if line.added else -1
-        return {(path, text): count for (path, text), count in counts.items() if count and text}
+            if line.text:
+                counts[line.path, line.text] += 1 if line.added else -1
+        return counts

@@ -4,9 +4,11 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.portal import PortalClient
 from tests.support.waiting import wait_for
 
 REVERT = ("revert", "-m1", "--no-edit")
+TWO_COMMITS = "echo two >> a; git -c user.name=A -c user.email=a@b commit -qam Two; echo b > b"
 
 
 def becomes(server, task, outcome):
@@ -78,16 +80,29 @@ def test_rewrites_that_keep_the_work_are_followed(server, repo, project, landed,
 
 
 def test_a_revert_with_a_conflict_counts_and_a_later_edit_does_not(server, repo, project, landed):
-    second = server.finish_task(project, "echo two >> a")
+    second = server.finish_task(project, TWO_COMMITS)
     commit = server.land(second)["commit"]
     repo.commit({"a": "uno\ntwo\nthree\n"})
-    repo.git(*REVERT, commit, check=False)
+    repo.git(*REVERT, f"{commit}^2")
+    repo.git(*REVERT, f"{commit}^2^", check=False)
     (repo.path / "a").write_text("uno\nthree\n")
     repo.git("commit", "--all", "--no-edit")
 
     becomes(server, second, "reverted")
     assert server.task(landed)["outcome"] == "landed"
     assert server.land(second)["state"] == "conflict"
+
+
+def test_pushed_work_is_judged_by_origin(server, repo, project):
+    repo.with_origin()
+    task = server.finish_task(project, "echo one > a")
+    server.post(f"/tasks/{task['id']}/land", destination="origin")
+    server.wait_landing(task, "landed")
+
+    repo.git(*REVERT, "HEAD")
+    repo.git("push", "origin", "main")
+
+    assert "off origin/main" in becomes(server, task, "reverted")["landing"]["reason"]
 
 
 def test_a_branch_merged_by_hand_has_landed(server, repo, project):
@@ -125,16 +140,18 @@ def test_a_task_lands_and_is_reverted_with_its_fork(server, project):
 
 def test_work_on_a_side_branch_is_delivered_once_the_base_has_it(server, repo, project):
     def delivered():
-        return server.get(f"/projects/{project}/changelog/inputs")["done_tasks"]
+        shown = [each["status"] for each in client.get(f"/projects/{project}/progress")]
+        return server.get(f"/projects/{project}/changelog/inputs")["done_tasks"], shown
 
+    client = PortalClient(server, project)
     repo.git("branch", "side")
     for script in ("echo one > a", "echo two > b"):
         task = server.finish_task(project, script)
         server.post(f"/tasks/{task['id']}/land", target="side")
         server.wait_landing(task, "landed")
-    assert delivered() == 0
+    assert delivered() == (0, ["in_progress"] * 2)
 
     repo.git("merge", "--squash", "side")
     repo.git("commit", "-m", "Release")
 
-    wait_for(lambda: delivered() == 2)
+    wait_for(lambda: delivered() == (2, ["done"] * 2))

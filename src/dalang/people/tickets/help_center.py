@@ -168,6 +168,8 @@ def _sender_state(uow: UnitOfWork, ticket: Ticket) -> SenderState:
         return "resolved"
     if (task := uow.session.get(Task, ticket.task_id) if ticket.task_id else None) is None:
         return "received"
+    if task.outcome is WorkOutcome.LANDED and (task.deciding_landing or {}).get("aside"):
+        return "in_progress"
     if task.outcome in SETTLED:
         return "fixed" if task.outcome is WorkOutcome.LANDED else "resolved"
     if task.deleted_at or task.outcome in (WorkOutcome.CANCELLED, WorkOutcome.REVERTED):

@@ -9,8 +9,9 @@ const REVERTED: Look = { label: "Reverted", tone: "quiet" };
 /** By an earlier landing, after which its newer work came to nothing. */
 const LANDED: Look = { label: "Landed", tone: "complete" };
 
-export function landingLook({ state, verified, flaky, repairing, no_changes }: Landing): Look {
-  if (no_changes) return NO_CHANGES;
+export function landingLook(landing: Landing & { reverts?: string | null }): Look {
+  const { state, verified, flaky, repairing, no_changes, reverts } = landing;
+  if (no_changes) return reverts ? { label: "Done with git", tone: "quiet" } : NO_CHANGES;
   if (repairing) return { label: "Being repaired", tone: "working" };
   switch (state) {
     case "queued":
