@@ -8,7 +8,7 @@ from dalang.cli import asking, output
 from dalang.cli.changes import Changes
 from dalang.cli.client import Client, route
 from dalang.cli.outcomes import Goal, failure, reached, standing
-from dalang.cli.output import Json, say
+from dalang.cli.output import Json, say, wants_json
 from dalang.core.errors import DalangError, Unavailable
 
 
@@ -100,9 +100,9 @@ class Follower:
         return output.console().status(hint, spinner_style="dim", refresh_per_second=5, speed=0.4)
 
 
-def conclude(task: Json, goal: Goal, as_json: bool) -> None:
+def conclude(task: Json, goal: Goal) -> None:
     """A followed task's end: the task for a script, and an error if it fell short."""
-    if as_json:
+    if wants_json():
         output.print_json(task)
     if reason := failure(task, goal):
         raise DalangError(reason)

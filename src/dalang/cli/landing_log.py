@@ -2,13 +2,13 @@
 
 from dalang.cli import output
 from dalang.cli.client import Client, route
-from dalang.cli.output import print_json, say
+from dalang.cli.output import print_json, say, wants_json
 
 
-def show_log(client: Client, landing_id: str, as_json: bool) -> None:
+def show_log(client: Client, landing_id: str) -> None:
     """If it was tested more than once, each run has a heading with its outcome."""
     whole = route("landings", landing_id, "log")
-    if as_json:
+    if wants_json():
         return print_json(client.get(whole))
     trials = client.get("/trials", landing_id=landing_id)[::-1]
     if len(trials) < 2:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
-from dalang.cli.output import interactive, printable
+from dalang.cli.output import interactive, note_json, printable
 from dalang.core.errors import DalangError, Forbidden, InvalidInput, TooLarge
 
 if TYPE_CHECKING:
@@ -89,7 +89,9 @@ def confirm(question: str, *, yes: bool) -> None:
 
 complete_project = completing("/projects", "path", value="name")
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
+json_option = click.option(
+    "--json", is_flag=True, expose_value=False, callback=note_json, help="Print JSON, for scripts."
+)
 yes_option = click.option("--yes", "-y", is_flag=True, help="Agree without being asked.")
 project_option = click.option(
     "--project",

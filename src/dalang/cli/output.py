@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -17,7 +18,10 @@ if TYPE_CHECKING:
 Json = dict[str, Any]
 #: A piece of a line: plain text, or text and its Rich style.
 Span = str | tuple[str, str]
+#: By heading: the name of a row's field, or a function of the row.
+Columns = Mapping[str, str | Callable[[Json], Span | None]]
 
+_JSON = "dalang.json"
 # Control characters but tab and newline, direction overrides, and undecodable bytes.
 _UNPRINTABLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 _STATE_STYLES = {
@@ -64,12 +68,28 @@ def print_json(value: object) -> None:
     click.echo(json.dumps(value, default=_as_json))
 
 
-def report(value: object, as_json: bool, *spans: Span) -> None:
+def note_json(context: click.Context, _: click.Parameter, is_given: bool) -> None:
+    context.meta[_JSON] = is_given
+
+
+def wants_json() -> bool:
+    """Whether the running command was given `--json`."""
+    return bool(click.get_current_context().meta.get(_JSON))
+
+
+def report(value: object, *spans: Span) -> None:
     """The usual end of a command: its result for a script, or one line for a person."""
-    if as_json:
-        print_json(value)
-    else:
-        say(*spans)
+    return print_json(value) if wants_json() else say(*spans)
+
+
+def listing(rows: Sequence[Json], columns: Columns, *, empty: str) -> None:
+    """The end of a `list` command."""
+    return print_json(rows) if wants_json() else table(rows, columns, empty=empty)
+
+
+def record(value: object, fields: Mapping[str, Span | None]) -> None:
+    """The end of a `show` command."""
+    return print_json(value) if wants_json() else details(fields)
 
 
 @cache
@@ -98,16 +118,15 @@ def warn(message: str) -> None:
     click.echo(f"{click.style('Warning:', fg='yellow')} {printable(message)}", err=True)
 
 
-def table(
-    rows: Sequence[Json], columns: Mapping[str, Callable[[Json], Span | None]], *, empty: str
-) -> None:
+def table(rows: Sequence[Json], columns: Columns, *, empty: str) -> None:
     """Short columns keep their width on a narrow screen; long ones wrap."""
     from rich.table import Table
 
     if not rows:
         say((empty, "dim"))
         return
-    cells = [[text(cell(row) or "") for cell in columns.values()] for row in rows]
+    getters = [itemgetter(each) if isinstance(each, str) else each for each in columns.values()]
+    cells = [[text(get(row) or "") for get in getters] for row in rows]
     grid = Table(box=None, pad_edge=False, header_style="dim")
     for index, title in enumerate(columns):
         short = all(len(row[index]) <= 16 for row in cells)

@@ -19,7 +19,7 @@ from dalang.cli.demo.story import SCENES
 from dalang.cli.follow import Follower
 from dalang.cli.options import json_option
 from dalang.cli.outcomes import standing
-from dalang.cli.output import Json, say
+from dalang.cli.output import Json, say, wants_json
 from dalang.core.errors import DalangError, InvalidInput
 from dalang.system import blocking
 from dalang.system.blocking import Repo
@@ -37,14 +37,14 @@ _UNATTENDED_SECONDS = 300
     help="Work in this new folder, and leave it there.",
 )
 @json_option
-def demo(unattended: bool, no_open: bool, keep: Path | None, as_json: bool) -> None:
+def demo(unattended: bool, no_open: bool, keep: Path | None) -> None:
     """See the whole job on a sample repository. It needs no account.
 
     Four tasks run under a scripted agent, in a temporary home that Ctrl-C removes.
     """
     if keep and keep.exists() and any(keep.iterdir()):
         raise InvalidInput(f"{keep} is not empty. Name a new folder.")
-    if as_json and not unattended:
+    if wants_json() and not unattended:
         raise InvalidInput("--json prints the outcome, so it needs --exit.")
     for ending in (signal.SIGTERM, signal.SIGHUP):  # so that the clean-up below still runs
         signal.signal(ending, lambda number, _: sys.exit(128 + number))
@@ -55,18 +55,18 @@ def demo(unattended: bool, no_open: bool, keep: Path | None, as_json: bool) -> N
         repo = stage.make_repository(folder)
         cleanup.callback(_strike, client)
         ensure_server(client)
-        if not as_json:
+        if not wants_json():
             _introduce(client, repo, browser=not (unattended or no_open), link=not unattended)
         follower = Follower(
             client,
             stage.start_tasks(client, repo),
             "landed",
-            quiet=as_json,
+            quiet=wants_json(),
             ask=not unattended,
-            answer_with=partial(_answer, client, as_json) if unattended else None,
+            answer_with=partial(_answer, client, wants_json()) if unattended else None,
         )
         tasks = follower.run(_UNATTENDED_SECONDS if unattended else None)
-        if as_json:
+        if wants_json():
             output.print_json({"tasks": tasks})
         else:
             _sum_up(tasks, repo)

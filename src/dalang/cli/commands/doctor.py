@@ -16,6 +16,7 @@ import dalang
 from dalang.cli import output
 from dalang.cli.client import Client, NoServer, is_local
 from dalang.cli.options import json_option
+from dalang.cli.output import wants_json
 from dalang.core.errors import DalangError
 from dalang.core.home import Home
 from dalang.system import blocking
@@ -41,7 +42,7 @@ class Check:
     help="Also check the user, the addresses, the sandbox's proxy and the logins' folders.",
 )
 @json_option
-def doctor(production: bool, as_json: bool) -> None:
+def doctor(production: bool) -> None:
     """Check git, tmux, the home, the config, the sandbox and each agent."""
     home = Home.from_environment()
     checks = [
@@ -53,7 +54,7 @@ def doctor(production: bool, as_json: bool) -> None:
         *_config_and_agents(home, production),
     ]
     problems = [check.name for check in checks if check.state == "problem"]
-    if as_json:
+    if wants_json():
         output.print_json({"ok": not problems, "checks": checks})
     else:
         columns = {

@@ -11,7 +11,7 @@ import click
 from dalang.cli import output
 from dalang.cli.client import Client
 from dalang.cli.options import completing, json_option, refuse_inside_run, together
-from dalang.cli.output import Json, print_json, report
+from dalang.cli.output import Json, report
 from dalang.core.errors import Conflict, InvalidInput, Unauthenticated
 
 if TYPE_CHECKING:
@@ -126,7 +126,6 @@ def install(
     danger: bool,
     toolsets: tuple[str, ...],
     can: tuple[str, ...],
-    as_json: bool,
 ) -> None:
     """Make a token, and register `dalang mcp` with claude or codex."""
     from dalang.cli import mcp_registration
@@ -134,7 +133,6 @@ def install(
     done = mcp_registration.install(agent, _level(read_only, danger), toolsets, can)
     report(
         done,
-        as_json,
         f"New sessions of {done['agent']} have Dalang's tools. Their token {done['token_id']} can: "
         f"{' '.join(done['capabilities'])}\nTo undo: dalang mcp uninstall {done['agent']}",
     )
@@ -143,26 +141,24 @@ def install(
 @mcp.command()
 @agent_argument
 @json_option
-def uninstall(agent: str, as_json: bool) -> None:
+def uninstall(agent: str) -> None:
     """Take it out of an agent's settings, and revoke its token."""
     from dalang.cli import mcp_registration
 
     done = mcp_registration.uninstall(agent)
-    report(done, as_json, f"{done['agent']} no longer has Dalang's tools.")
+    report(done, f"{done['agent']} no longer has Dalang's tools.")
 
 
 @mcp.command()
 @json_option
-def tools(as_json: bool) -> None:
+def tools() -> None:
     """List every operation, with its toolset and level."""
     rows = Client().get("/mcp/tools")
-    if as_json:
-        return print_json(rows)
-    return output.table(
+    output.listing(
         rows,
         {
-            "name": lambda row: row["name"],
-            "toolset": lambda row: row["toolset"],
+            "name": "name",
+            "toolset": "toolset",
             "level": lambda row: (row["level"], "red" if row["level"] == "danger" else ""),
             "needs": lambda row: " ".join(row["capabilities"]),
             "listed": lambda row: "never" if row["withheld"] else "yes" if row["listed"] else "",

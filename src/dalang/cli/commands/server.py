@@ -8,7 +8,7 @@ import click
 from dalang.cli import output
 from dalang.cli.client import Client, NoServer, is_local
 from dalang.cli.options import json_option
-from dalang.cli.output import Json, count, print_json, report, say
+from dalang.cli.output import Json, count, print_json, report, say, wants_json
 from dalang.core.errors import DalangError, Forbidden
 from dalang.core.home import Home
 
@@ -96,27 +96,27 @@ def serve(
 @click.command("open")
 @no_open_option
 @json_option
-def open_command(no_open: bool, as_json: bool) -> None:
+def open_command(no_open: bool) -> None:
     """Open the control room, signed in. Starts the server if none runs."""
     from dalang.cli.background import ensure_server
     from dalang.cli.browser import open_in_browser
 
     client = Client()
-    if ensure_server(client) and not as_json:
+    if ensure_server(client) and not wants_json():
         say("Started the server in the background; `dalang stop` ends it.")
     link = client.request("POST", "/auth/links", query={"public": not is_local()})
-    report(link, as_json, "Sign in with this link, which works once: ", (link["url"], "cyan"))
-    if not (no_open or as_json):
+    report(link, "Sign in with this link, which works once: ", (link["url"], "cyan"))
+    if not (no_open or wants_json()):
         open_in_browser(link["url"])
 
 
 @click.command()
 @json_option
-def status(as_json: bool) -> None:
+def status() -> None:
     """Show where the server runs and what needs you."""
     client = Client()
     server = client.get("/status")
-    if as_json:
+    if wants_json():
         return print_json(server)
     live = client.get_all("/runs", live=True)
     questions = client.get_all("/questions")
@@ -155,7 +155,7 @@ def _tasks_in_need(client: Client) -> list[Json]:
 @click.command()
 @click.option("--runs", is_flag=True, help="End every run too. Their work is kept.")
 @json_option
-def stop(runs: bool, as_json: bool) -> None:
+def stop(runs: bool) -> None:
     """Stop the server. Runs go on without it."""
     from dalang.cli.background import ensure_server, stop_server
 
@@ -167,6 +167,6 @@ def stop(runs: bool, as_json: bool) -> None:
     except NoServer:
         if not is_local():
             raise
-        return report({"stopped": False}, as_json, "No server was running.")
+        return report({"stopped": False}, "No server was running.")
     rest = " and every run." if runs else ". Runs go on; `dalang stop --runs` ends them."
-    return report({"stopped": True}, as_json, f"Stopped the server{rest}")
+    return report({"stopped": True}, f"Stopped the server{rest}")

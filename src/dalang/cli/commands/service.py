@@ -40,7 +40,7 @@ def service() -> None:
 @manager_option
 @file_only_option
 @json_option
-def install(manager: str, file_only: bool, as_json: bool) -> None:
+def install(manager: str, file_only: bool) -> None:
     """Install and start a user service that has this shell's PATH."""
     home = Home.from_environment()
     home.create()
@@ -56,22 +56,22 @@ def install(manager: str, file_only: bool, as_json: bool) -> None:
             stop_server(client, runs=False)  # the service's server takes its runs over
         _call(unit.enable, f"{unit.path} was written, but not started")
         outcome = "The server now starts at login. `dalang open` signs you in."
-    report({"path": unit.path}, as_json, f"Wrote {unit.path}\n{outcome}")
+    report({"path": unit.path}, f"Wrote {unit.path}\n{outcome}")
 
 
 @service.command()
 @manager_option
 @file_only_option
 @json_option
-def uninstall(manager: str, file_only: bool, as_json: bool) -> None:
+def uninstall(manager: str, file_only: bool) -> None:
     """Stop the service and remove it. Runs and the home stay."""
     unit = _MANAGERS[manager](Home.from_environment())
     if not unit.path.exists():
-        return report({"path": None}, as_json, f"No service is installed at {unit.path}.")
+        return report({"path": None}, f"No service is installed at {unit.path}.")
     if not file_only:
         _call(unit.disable, f"{unit.path} was kept (--file-only removes it anyway)")
     unit.path.unlink()
-    return report({"path": unit.path}, as_json, f"Removed {unit.path}")
+    return report({"path": unit.path}, f"Removed {unit.path}")
 
 
 def _call(commands: list[list[str]], consequence: str) -> None:

@@ -19,7 +19,7 @@ from dalang.cli.options import (
     text_or_stdin,
     yes_option,
 )
-from dalang.cli.output import print_json, report, say
+from dalang.cli.output import print_json, report, say, wants_json
 from dalang.core.errors import InvalidInput
 from dalang.core.home import write_private
 
@@ -48,13 +48,13 @@ def assistant() -> None:
 @click.option("--new-token", is_flag=True, help="Replace the machine's token.")
 @click.option("--new-vnc-secret", is_flag=True, help="Replace the screen's secret.")
 @json_option
-def provision(api_key_stdin: bool, as_json: bool, **fields: Any) -> None:
+def provision(api_key_stdin: bool, **fields: Any) -> None:
     """Set a user up. Doing it again changes only what you give."""
     api_key = read_stdin().strip() if api_key_stdin else None
     made = Client().post("/assistants", api_key=api_key, **fields)
     for warning in made["warnings"]:
         output.warn(warning)
-    if as_json:
+    if wants_json():
         return print_json(made)
     output.details(
         {
@@ -71,18 +71,18 @@ def provision(api_key_stdin: bool, as_json: bool, **fields: Any) -> None:
 
 @assistant.command("list")
 @json_option
-def list_assistants(as_json: bool) -> None:
+def list_assistants() -> None:
     """List the provisioned users."""
     rows = Client().get_all("/assistants")
-    if as_json:
+    if wants_json():
         return print_json(rows)
     for warning in {warning for row in rows for warning in row["warnings"]}:
         output.warn(warning)
     return output.table(
         rows,
         {
-            "id": lambda row: row["user_id"],
-            "email": lambda row: row["email"],
+            "id": "user_id",
+            "email": "email",
             "state": lambda row: output.state(
                 "working" if row["working"] else "failed" if row["last_error"] else "idle"
             ),
@@ -97,11 +97,11 @@ def list_assistants(as_json: bool) -> None:
 @assistant.command()
 @user_argument
 @json_option
-def check(email: str, as_json: bool) -> None:
+def check(email: str) -> None:
     """Test the connection to a user's Hermes."""
     result = Client().post(route("assistants", email, "check"))
-    if as_json or result["ok"]:
-        report(result, as_json, result["message"])
+    if wants_json() or result["ok"]:
+        report(result, result["message"])
     if not result["ok"]:
         raise click.ClickException(result["message"])
 
@@ -109,26 +109,26 @@ def check(email: str, as_json: bool) -> None:
 @assistant.command()
 @user_argument
 @json_option
-def run(email: str, as_json: bool) -> None:
+def run(email: str) -> None:
     """Start a user's daily run now."""
-    report(Client().post(route("assistants", email, "daily-run")), as_json, "Started.")
+    report(Client().post(route("assistants", email, "daily-run")), "Started.")
 
 
 @assistant.command()
 @user_argument
 @yes_option
 @json_option
-def remove(email: str, yes: bool, as_json: bool) -> None:
+def remove(email: str, yes: bool) -> None:
     """Disconnect a user's machine. Their login, applications and files stay."""
     confirm(f"Remove the assistant of {email}?", yes=yes)
-    report(Client().delete(route("assistants", email)), as_json, "Removed.")
+    report(Client().delete(route("assistants", email)), "Removed.")
 
 
 @assistant.command("set")
 @click.argument("key")
 @click.argument("value", callback=text_or_stdin)
 @json_option
-def set_setting(key: str, value: str, as_json: bool) -> None:
+def set_setting(key: str, value: str) -> None:
     """Change a setting of [assistant], such as scope_prompt or window_start. Blank resets it."""
     client, name = Client(), f"assistant.{key.replace('-', '_')}"
     default = next((s["default"] for s in client.get("/settings") if s["key"] == name), "")
@@ -137,14 +137,14 @@ def set_setting(key: str, value: str, as_json: bool) -> None:
     except ValueError:
         raise InvalidInput(f"{name} takes a value such as {json.dumps(default)}.") from None
     body = {"value": typed if value else None}
-    report(client.request("PUT", route("settings", name), body=body), as_json, f"Set {name}.")
+    report(client.request("PUT", route("settings", name), body=body), f"Set {name}.")
 
 
 @assistant.command()
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--user", "email", metavar="EMAIL", help="Put this user's token into the skill.")
 @json_option
-def kit(folder: Path, email: str | None, as_json: bool) -> None:
+def kit(folder: Path, email: str | None) -> None:
     """Write the skill for a user's Hermes, and a config for Centrifugo."""
     made = Client().post("/assistants", email=_provisioned(email)) if email else None
     compiled = shutil.ignore_patterns("__pycache__")
@@ -156,7 +156,7 @@ def kit(folder: Path, email: str | None, as_json: bool) -> None:
         settings["token"] = made["internal_token"]
         write_private(folder / _SKILL / "dalang.json", json.dumps(settings, indent=2))
     written: Json = {"skill": folder / _SKILL, "centrifugo": folder / "centrifugo.json"}
-    report(written, as_json, f"Copy {folder / _SKILL} into ~/.hermes/skills/ on the machine.")
+    report(written, f"Copy {folder / _SKILL} into ~/.hermes/skills/ on the machine.")
 
 
 def _provisioned(email: str) -> str:

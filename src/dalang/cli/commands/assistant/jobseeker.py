@@ -8,7 +8,7 @@ from dalang.cli import output
 from dalang.cli.client import Client, route
 from dalang.cli.commands.assistant.assistant import user_argument
 from dalang.cli.options import confirm, json_option, read_text, yes_option
-from dalang.cli.output import count, print_json, report
+from dalang.cli.output import count, report
 
 
 @click.group()
@@ -20,18 +20,16 @@ def jobseeker() -> None:
 @user_argument
 @click.option("--status", help="queued, submitted, failed, skipped or duplicate.")
 @json_option
-def list_applications(email: str, status: str | None, as_json: bool) -> None:
+def list_applications(email: str, status: str | None) -> None:
     """List a user's applications."""
     rows = Client().get_all(route("assistants", email, "applications"), status=status)
-    if as_json:
-        return print_json(rows)
-    return output.table(
+    output.listing(
         rows,
         {
             "status": lambda row: output.state(row["status"]),
-            "job": lambda row: row["job_title"],
-            "company": lambda row: row["company"],
-            "address": lambda row: row["job_url"],
+            "job": "job_title",
+            "company": "company",
+            "address": "job_url",
         },
         empty="No applications. `dalang jobseeker add` and `import` queue jobs.",
     )
@@ -44,21 +42,21 @@ def list_applications(email: str, status: str | None, as_json: bool) -> None:
 @click.option("--company")
 @click.option("--portal", help="[default: the one that the address is on]")
 @json_option
-def add(email: str, as_json: bool, **job: Any) -> None:
+def add(email: str, **job: Any) -> None:
     """Queue a job for a user."""
-    report(Client().post(route("assistants", email, "applications"), **job), as_json, "Queued.")
+    report(Client().post(route("assistants", email, "applications"), **job), "Queued.")
 
 
 @jobseeker.command("import")
 @user_argument
 @click.argument("file", type=click.File("rb"))
 @json_option
-def import_jobs(email: str, file: BinaryIO, as_json: bool) -> None:
+def import_jobs(email: str, file: BinaryIO) -> None:
     """Queue the jobs of a CSV file: job_url, and optionally job_title, company and portal."""
     content = read_text(file, "The file", 3, "Split it.")
     done = Client().post(route("assistants", email, "applications", "import"), content=content)
     summary = f"Queued {count(done['added'], 'job')}; {done['duplicates']} were on the list."
-    report(done, as_json, summary)
+    report(done, summary)
     if done["ignored_columns"]:
         output.warn(f"These columns are left out: {', '.join(done['ignored_columns'])}.")
     for row in done["refused"]:
@@ -70,26 +68,24 @@ def import_jobs(email: str, file: BinaryIO, as_json: bool) -> None:
 @jobseeker.command()
 @user_argument
 @json_option
-def quota(email: str, as_json: bool) -> None:
+def quota(email: str) -> None:
     """Show how much of a user's quota is used."""
     used = Client().get(route("assistants", email, "quota"))
     words = "{used_today} of {limit_per_day} today; "
     words += "{total_used} of {total_limit} in {window_days} days."
-    report(used, as_json, words.format(**used))
+    report(used, words.format(**used))
 
 
 @jobseeker.command()
 @json_option
-def portals(as_json: bool) -> None:
+def portals() -> None:
     """List the job portals."""
     rows = Client().get("/job-portals")
-    if as_json:
-        return print_json(rows)
-    return output.table(
+    output.listing(
         rows,
         {
-            "slug": lambda row: row["slug"],
-            "address": lambda row: row["url"],
+            "slug": "slug",
+            "address": "url",
             "login cookie": lambda row: row["marker_name"] or ("none, so skipped", "dim"),
             "enabled": lambda row: "yes" if row["enabled"] else "no",
         },
@@ -110,7 +106,7 @@ def portals(as_json: bool) -> None:
 @click.option("--remove", is_flag=True, help="Take it out of the registry.")
 @yes_option
 @json_option
-def portal(slug: str, remove: bool, yes: bool, as_json: bool, **fields: Any) -> None:
+def portal(slug: str, remove: bool, yes: bool, **fields: Any) -> None:
     """Add, change or remove a job portal."""
     client, path = Client(), route("job-portals", slug)
     given = {name: value for name, value in fields.items() if value is not None}
@@ -121,4 +117,4 @@ def portal(slug: str, remove: bool, yes: bool, as_json: bool, **fields: Any) -> 
         saved = client.request("PUT", path, body=given)
     else:
         saved = client.post("/job-portals", slug=slug, **given)
-    report(saved, as_json, f"{'Removed' if remove else 'Saved'} {saved['name']}.")
+    report(saved, f"{'Removed' if remove else 'Saved'} {saved['name']}.")

@@ -16,7 +16,7 @@ from dalang.cli.options import (
     text_or_stdin,
     together,
 )
-from dalang.cli.output import Json, print_json, report, state
+from dalang.cli.output import Json, print_json, report, state, wants_json
 from dalang.cli.shells import offer_shell
 
 _WHEN = "A time such as 02:30, or five cron fields."
@@ -42,12 +42,12 @@ def cron() -> None:
 @project_option
 @job_options
 @json_option
-def add(project: str | None, as_json: bool, **fields: Any) -> None:
+def add(project: str | None, **fields: Any) -> None:
     """Add a job. Its time is in the server's zone, unless you name one."""
     client = Client()
     offer_shell(client, project_id := projects.chosen_project(client, project))
     job = client.post("/cron", project=project_id, **fields)
-    report(job, as_json, f"Added job {job['id']}. {_next(job)}")
+    report(job, f"Added job {job['id']}. {_next(job)}")
 
 
 @cron.command("set")
@@ -57,33 +57,33 @@ def add(project: str | None, as_json: bool, **fields: Any) -> None:
 @job_options
 @click.option("--on/--off", "enabled", default=None, help="Switch it on or off.")
 @json_option
-def change(job_id: str, as_json: bool, **fields: Any) -> None:
+def change(job_id: str, **fields: Any) -> None:
     """Change a job. You become its maker, unless you only switch it off."""
     given = {name: value for name, value in fields.items() if value is not None}
     job = Client().request("PATCH", route("cron", job_id), body=given)
-    report(job, as_json, f"Changed job {job['id']}. {_next(job)}")
+    report(job, f"Changed job {job['id']}. {_next(job)}")
 
 
 @cron.command("list")
 @project_option
 @all_option
 @json_option
-def list_jobs(project: str | None, everywhere: bool, as_json: bool) -> None:
+def list_jobs(project: str | None, everywhere: bool) -> None:
     """List the jobs."""
     rows = projects.list_in_project(Client(), "/cron", project, everywhere)
-    if as_json:
+    if wants_json():
         return print_json(rows)
     output.table(
         rows,
         {
-            "id": lambda row: row["id"],
+            "id": "id",
             "when": lambda row: f"{row['schedule']} ({row['timezone']})",
             "next": lambda row: (
                 _moment(row["next_at"]) or ("stopped" if row["enabled"] else "off", "dim")
             ),
             "last": lambda row: state(row["last"] and row["last"]["state"]),
             "made by": maker,
-            "title": lambda row: row["title"],
+            "title": "title",
         },
         empty='No jobs. Add one: dalang cron add "Update the dependencies" --at 02:30',
     )
@@ -96,18 +96,16 @@ def list_jobs(project: str | None, everywhere: bool, as_json: bool) -> None:
 @cron.command()
 @job_argument
 @json_option
-def history(job_id: str, as_json: bool) -> None:
+def history(job_id: str) -> None:
     """List a job's firings, newest first."""
     rows = Client().get(route("cron", job_id, "firings"))
-    if as_json:
-        return print_json(rows)
-    return output.table(
+    output.listing(
         rows,
         {
             "due": lambda row: _moment(row["due_at"]),
             "state": lambda row: state(row["state"]),
-            "task": lambda row: row["task_id"],
-            "note": lambda row: row["note"],
+            "task": "task_id",
+            "note": "note",
         },
         empty="It has not fired yet.",
     )
@@ -116,20 +114,20 @@ def history(job_id: str, as_json: bool) -> None:
 @cron.command()
 @job_argument
 @json_option
-def fire(job_id: str, as_json: bool) -> None:
+def fire(job_id: str) -> None:
     """Fire a job now, as if it were due."""
     firing = Client().post(route("cron", job_id, "firings"))
     fired = f"Fired. See its task: dalang cron history {firing['job_id']}"
-    report(firing, as_json, f"Skipped. {firing['note']}" if firing["note"] else fired)
+    report(firing, f"Skipped. {firing['note']}" if firing["note"] else fired)
 
 
 @cron.command()
 @job_argument
 @json_option
-def delete(job_id: str, as_json: bool) -> None:
+def delete(job_id: str) -> None:
     """Delete a job. Its tasks stay."""
     job = Client().delete(route("cron", job_id))
-    report(job, as_json, f"Deleted job {job['id']}.")
+    report(job, f"Deleted job {job['id']}.")
 
 
 def _moment(timestamp: str | None) -> str:

@@ -12,7 +12,7 @@ from dalang.cli.options import (
     project_option,
     text_or_stdin,
 )
-from dalang.cli.output import Json, print_json, report, say
+from dalang.cli.output import Json, print_json, report, say, wants_json
 from dalang.core.errors import DalangError, InvalidInput
 
 _decision_argument = click.argument(
@@ -33,9 +33,7 @@ def lead() -> None:
 @click.option("--model", metavar="M", help="The lead's model, in every project.")
 @click.option("--effort", metavar="E", help="The lead's effort, in every project.")
 @json_option
-def on(
-    project: str | None, permissions: bool, land: bool, as_json: bool, **choice: str | None
-) -> None:
+def on(project: str | None, permissions: bool, land: bool, **choice: str | None) -> None:
     """Switch the lead on for a project."""
     client = Client()
     project_id = projects.chosen_project(client, project)
@@ -49,43 +47,43 @@ def on(
     opt_in = client.request("PUT", route("projects", project_id, "lead"), body=change)
     if reason := client.get("/lead")["reason"]:
         output.warn(reason)
-    report(opt_in, as_json, f"The lead is on for {project_id}. Its decisions: dalang lead trail")
+    report(opt_in, f"The lead is on for {project_id}. Its decisions: dalang lead trail")
 
 
 @lead.command()
 @project_option
 @click.option("--all", "everywhere", is_flag=True, help="Use the switch for all projects instead.")
 @json_option
-def off(project: str | None, everywhere: bool, as_json: bool) -> None:
+def off(project: str | None, everywhere: bool) -> None:
     """Leave a project's questions to you again."""
     client = Client()
     if everywhere:
-        return report(_set(client, "enabled", False), as_json, "The lead is off for all projects.")
+        return report(_set(client, "enabled", False), "The lead is off for all projects.")
     project_id = projects.chosen_project(client, project)
     opt_in = client.request("PUT", route("projects", project_id, "lead"), body={"enabled": False})
-    return report(opt_in, as_json, f"The lead is off for {project_id}.")
+    return report(opt_in, f"The lead is off for {project_id}.")
 
 
 @lead.command()
 @json_option
-def pause(as_json: bool) -> None:
+def pause() -> None:
     """Stop it at once, everywhere. Verdicts that are under way change nothing."""
-    report(_set(Client(), "paused", True), as_json, "Paused. To go on: dalang lead resume")
+    report(_set(Client(), "paused", True), "Paused. To go on: dalang lead resume")
 
 
 @lead.command()
 @json_option
-def resume(as_json: bool) -> None:
+def resume() -> None:
     """Lift the pause."""
-    report(_set(Client(), "paused", False), as_json, "The pause is lifted.")
+    report(_set(Client(), "paused", False), "The pause is lifted.")
 
 
 @lead.command()
 @json_option
-def status(as_json: bool) -> None:
+def status() -> None:
     """Show whether it is on, with which agent, and for which projects."""
     found = Client().get("/lead")
-    if as_json:
+    if wants_json():
         return print_json(found)
 
     def named(right: str) -> str:
@@ -112,7 +110,7 @@ def status(as_json: bool) -> None:
 @click.option("--chain", metavar="ID", help="Add to this open chain.")
 @project_option
 @json_option
-def ask(project: str | None, as_json: bool, **question: object) -> None:
+def ask(project: str | None, **question: object) -> None:
     """Ask the lead and wait for its answer. This works inside a run too.
 
     It fails if there is no answer to use.
@@ -123,11 +121,11 @@ def ask(project: str | None, as_json: bool, **question: object) -> None:
     else:
         project_id = projects.chosen_project(client, project)
         advice = client.post("/lead/ask", project=project_id, **question)
-    if as_json:
+    if wants_json():
         print_json(advice)
     if advice["result"] != "decided":
         raise DalangError(f"The lead's verdict cannot be used. {advice['reason']}")
-    if not as_json:
+    if not wants_json():
         say(", ".join(advice["choices"]) or advice["decision"])
         say((f"{advice['reason']} (confidence: {advice['confidence']})", "dim"), stderr=True)
 
@@ -135,30 +133,30 @@ def ask(project: str | None, as_json: bool, **question: object) -> None:
 @lead.command()
 @project_option
 @json_option
-def pulse(project: str | None, as_json: bool) -> None:
+def pulse(project: str | None) -> None:
     """Have it look now at failed and complete runs, overlaps and the backlog."""
     client = Client(timeout=None)
     made = client.post(route("projects", projects.chosen_project(client, project), "lead", "pulse"))
-    _list(made, as_json, "Nothing needed a decision.")
+    _list(made, "Nothing needed a decision.")
 
 
 @lead.command()
 @project_option
 @all_option
 @json_option
-def trail(project: str | None, everywhere: bool, as_json: bool) -> None:
+def trail(project: str | None, everywhere: bool) -> None:
     """List its decisions, newest first."""
     rows = projects.list_in_project(Client(), "/lead/decisions", project, everywhere)
-    _list(rows, as_json, "The lead has decided nothing yet.")
+    _list(rows, "The lead has decided nothing yet.")
 
 
 @lead.command()
 @_decision_argument
 @json_option
-def show(decision_id: str, as_json: bool) -> None:
+def show(decision_id: str) -> None:
     """Show a decision in full."""
     row = Client().get(route("lead", "decisions", decision_id))
-    if as_json:
+    if wants_json():
         return print_json(row)
     options = (f"{n}. {option['label']}" for n, option in enumerate(row["options"], 1))
     overrides = (f"{_answer(o, o['text'])} ({o['by']}). {o['effect']}" for o in row["overrides"])
@@ -183,12 +181,12 @@ def show(decision_id: str, as_json: bool) -> None:
 @click.option("--then", type=click.Choice(["revert", "follow-up"]), help="If its task has landed.")
 @json_option
 def override(
-    decision_id: str, text: str | None, choices: tuple[str, ...], then: str | None, as_json: bool
+    decision_id: str, text: str | None, choices: tuple[str, ...], then: str | None
 ) -> None:
     """Replace a decision with yours, which goes to the run."""
     path = route("lead", "decisions", decision_id, "override")
     row = Client().post(path, choices=choices, text=text, then=then)
-    report(row, as_json, row["overrides"][-1]["effect"])
+    report(row, row["overrides"][-1]["effect"])
 
 
 @lead.command()
@@ -196,22 +194,22 @@ def override(
 @click.argument("chain_id", metavar="[ID]", required=False)
 @project_option
 @json_option
-def chain(verb: str, chain_id: str | None, project: str | None, as_json: bool) -> None:
+def chain(verb: str, chain_id: str | None, project: str | None) -> None:
     """List chains of questions, open one for `ask --chain`, or close one."""
     client = Client()
     if verb == "open":
         opened = client.post("/lead/chains", project=projects.chosen_project(client, project))
-        report(opened, as_json, opened["id"])
+        report(opened, opened["id"])
     elif verb != "list":
         closed = client.post(route("lead", "chains", chain_id or "", verb))
-        report(closed, as_json, f"Chain {closed['id']} is {closed['state']}.")
-    elif as_json:
+        report(closed, f"Chain {closed['id']} is {closed['state']}.")
+    elif wants_json():
         print_json(client.get_all("/lead/chains"))
     else:
         output.table(
             client.get_all("/lead/chains"),
             {
-                "id": lambda row: row["id"],
+                "id": "id",
                 "state": lambda row: output.state(row["state"]),
                 "steps": lambda row: " ".join(step["id"] for step in row["decisions"]),
                 "opened": lambda row: output.ago(row["created_at"]),
@@ -229,13 +227,11 @@ def _answer(row: Json, words: str) -> str:
     return ", ".join(row["choices"]) or " ".join(words.split())[:80]
 
 
-def _list(rows: list[Json], as_json: bool, empty: str) -> None:
-    if as_json:
-        return print_json(rows)
-    return output.table(
+def _list(rows: list[Json], empty: str) -> None:
+    output.listing(
         rows,
         {
-            "id": lambda row: row["id"],
+            "id": "id",
             "when": lambda row: output.ago(row["created_at"]),
             "question": lambda row: " ".join(row["question"].split())[:80],
             "answer": lambda row: _answer(row, row["decision"]),

@@ -6,7 +6,7 @@ from dalang.cli import output
 from dalang.cli.client import Client, route
 from dalang.cli.makers import maker
 from dalang.cli.options import completing, confirm, json_option, read_stdin, yes_option
-from dalang.cli.output import Json, Span, print_json, report, say
+from dalang.cli.output import Json, Span, print_json, report, say, wants_json
 from dalang.core.errors import InvalidInput
 
 _SWITCH = "tokens.enabled"
@@ -34,25 +34,23 @@ def user() -> None:
 @click.option("--role", required=True, help="admin, user or client.")
 @password_option
 @json_option
-def add_user(email: str, role: str, password_stdin: bool, as_json: bool) -> None:
+def add_user(email: str, role: str, password_stdin: bool) -> None:
     """Add a person who signs in with a password."""
     added = Client().post("/users", email=email, role=role, password=_password(password_stdin))
-    report(added, as_json, f"Added {added['email']} as {added['role']}.")
+    report(added, f"Added {added['email']} as {added['role']}.")
 
 
 @user.command("list")
 @json_option
-def list_users(as_json: bool) -> None:
+def list_users() -> None:
     """List the users."""
     users = Client().get("/users")
-    if as_json:
-        return print_json(users)
-    return output.table(
+    output.listing(
         users,
         {
-            "id": lambda row: row["id"],
-            "email": lambda row: row["email"],
-            "role": lambda row: row["role"],
+            "id": "id",
+            "email": "email",
+            "role": "role",
             "state": lambda row: ("disabled", "yellow") if row["disabled"] else "enabled",
             "added": lambda row: output.ago(row["created_at"]),
         },
@@ -69,45 +67,45 @@ def _change(email: str, **change: object) -> Json:
 @user_argument
 @click.option("--role", required=True, help="admin, user or client.")
 @json_option
-def edit_user(email: str, role: str, as_json: bool) -> None:
+def edit_user(email: str, role: str) -> None:
     """Give someone another role."""
     changed = _change(email, role=role)
-    report(changed, as_json, f"{changed['email']} has the role {changed['role']}.")
+    report(changed, f"{changed['email']} has the role {changed['role']}.")
 
 
 @user.command()
 @user_argument
 @password_option
 @json_option
-def password(email: str, password_stdin: bool, as_json: bool) -> None:
+def password(email: str, password_stdin: bool) -> None:
     """Set someone's password, and sign them out."""
     changed = _change(email, password=_password(password_stdin))
-    report(changed, as_json, f"{changed['email']} has a new password, and is signed out.")
+    report(changed, f"{changed['email']} has a new password, and is signed out.")
 
 
 @user.command()
 @user_argument
 @json_option
-def disable(email: str, as_json: bool) -> None:
+def disable(email: str) -> None:
     """Sign someone out, and stop their tokens and all that they made."""
     changed = _change(email, disabled=True)
-    report(changed, as_json, f"Disabled. To undo: dalang user enable {changed['email']}")
+    report(changed, f"Disabled. To undo: dalang user enable {changed['email']}")
 
 
 @user.command()
 @user_argument
 @json_option
-def enable(email: str, as_json: bool) -> None:
+def enable(email: str) -> None:
     """Let someone sign in again."""
     changed = _change(email, disabled=False)
-    report(changed, as_json, f"{changed['email']} can sign in, and their tokens work.")
+    report(changed, f"{changed['email']} can sign in, and their tokens work.")
 
 
 @user.command()
 @user_argument
 @yes_option
 @json_option
-def remove(email: str, yes: bool, as_json: bool) -> None:
+def remove(email: str, yes: bool) -> None:
     """Remove someone for good.
 
     Their tokens, assistant, uploads and job applications go too. The tokens, webhooks,
@@ -119,7 +117,7 @@ def remove(email: str, yes: bool, as_json: bool) -> None:
         yes=yes,
     )
     removed = Client().delete(route("users", email))
-    report(removed, as_json, f"Removed {removed['email']}.")
+    report(removed, f"Removed {removed['email']}.")
 
 
 @click.group()
@@ -129,17 +127,15 @@ def session() -> None:
 
 @session.command("list")
 @json_option
-def list_sessions(as_json: bool) -> None:
+def list_sessions() -> None:
     """List the browsers that are signed in."""
     sessions = Client().get_all("/sessions")
-    if as_json:
-        return print_json(sessions)
-    return output.table(
+    output.listing(
         sessions,
         {
-            "id": lambda row: row["id"],
+            "id": "id",
             "who": lambda row: row["email"] or "owner",
-            "from": lambda row: row["address"],
+            "from": "address",
             "opened": lambda row: output.ago(row["created_at"]),
             "used": lambda row: output.ago(row["last_used_at"]),
         },
@@ -150,10 +146,10 @@ def list_sessions(as_json: bool) -> None:
 @session.command()
 @click.argument("session_id", metavar="ID", shell_complete=completing("/sessions", "email"))
 @json_option
-def end(session_id: str, as_json: bool) -> None:
+def end(session_id: str) -> None:
     """Sign one browser out."""
     ended = Client().delete(route("sessions", session_id))
-    report(ended, as_json, f"Ended a session of {ended['email'] or 'the owner'}.")
+    report(ended, f"Ended a session of {ended['email'] or 'the owner'}.")
 
 
 @click.group()
@@ -173,12 +169,10 @@ def token() -> None:
 )
 @click.option("--days", type=float, metavar="N", help="It expires after this long.")
 @json_option
-def add_token(
-    name: str, email: str | None, can: tuple[str, ...], days: float | None, as_json: bool
-) -> None:
+def add_token(name: str, email: str | None, can: tuple[str, ...], days: float | None) -> None:
     """Make a token, and print it this once."""
     issued = Client().post("/tokens", name=name, user=email, capabilities=can, days=days)
-    if as_json:
+    if wants_json():
         return print_json(issued)
     say(f"Token {issued['id']} is shown only now. Use it as DALANG_TOKEN.", stderr=True)
     return click.echo(issued["token"])
@@ -190,18 +184,18 @@ def _expiry(token: Json) -> Span:
 
 @token.command("list")
 @json_option
-def list_tokens(as_json: bool) -> None:
+def list_tokens() -> None:
     """List the tokens, without their secrets."""
     tokens = Client().get("/tokens")
-    if as_json:
+    if wants_json():
         return print_json(tokens)
     if not next(row["value"] for row in Client().get("/settings") if row["key"] == _SWITCH):
         say(("Tokens are switched off, so none works. `dalang token on` undoes that.", "yellow"))
     return output.table(
         tokens,
         {
-            "id": lambda row: row["id"],
-            "name": lambda row: row["name"],
+            "id": "id",
+            "name": "name",
             "can": lambda row: " ".join(row["capabilities"] or [f"all that {row['email']} can"]),
             "made by": maker,
             "used": lambda row: output.ago(row["last_used_at"]) or "never",
@@ -214,20 +208,18 @@ def list_tokens(as_json: bool) -> None:
 @token.command()
 @click.argument("token_id", metavar="ID", shell_complete=completing("/tokens", "name"))
 @json_option
-def revoke(token_id: str, as_json: bool) -> None:
+def revoke(token_id: str) -> None:
     """End a token at once, and all that was made with it."""
     revoked = Client().delete(route("tokens", token_id))
-    report(revoked, as_json, f"Revoked {revoked['name']}.")
+    report(revoked, f"Revoked {revoked['name']}.")
 
 
 @token.command()
 @json_option
-def capabilities(as_json: bool) -> None:
+def capabilities() -> None:
     """List what a token can be given."""
     known = Client().get("/capabilities")
-    if as_json:
-        return print_json(known)
-    return output.table(
+    output.listing(
         known,
         {
             "name": lambda row: (row["name"], "red" if row["danger"] else ""),
@@ -244,13 +236,13 @@ def _switch(enabled: bool) -> Json:
 
 @token.command()
 @json_option
-def off(as_json: bool) -> None:
+def off() -> None:
     """Stop every token from working, without revoking any."""
-    report(_switch(False), as_json, "No token works now. To undo: dalang token on")
+    report(_switch(False), "No token works now. To undo: dalang token on")
 
 
 @token.command()
 @json_option
-def on(as_json: bool) -> None:
+def on() -> None:
     """Let the tokens work again."""
-    report(_switch(True), as_json, "Tokens work again.")
+    report(_switch(True), "Tokens work again.")

@@ -5,7 +5,7 @@ import click
 from dalang.cli import output
 from dalang.cli.client import Client
 from dalang.cli.options import completing, json_option
-from dalang.cli.output import print_json, report
+from dalang.cli.output import report
 
 _COLOURS = {"error": "red", "warning": "yellow"}
 
@@ -18,17 +18,15 @@ def notification() -> None:
 @notification.command("list")
 @click.option("--all", "read_too", is_flag=True, help="Those that are read, too.")
 @json_option
-def list_notifications(read_too: bool, as_json: bool) -> None:
+def list_notifications(read_too: bool) -> None:
     """List unread notifications, newest first."""
     rows = Client().get_all("/notifications", unread=not read_too)
-    if as_json:
-        return print_json(rows)
-    return output.table(
+    output.listing(
         rows,
         {
-            "id": lambda row: row["id"],
+            "id": "id",
             "when": lambda row: output.ago(row["created_at"]),
-            "task": lambda row: row["task_id"],
+            "task": "task_id",
             "what": lambda row: (
                 f"{row['title']}\n{row['body']}".strip(),
                 _COLOURS.get(row["level"], ""),
@@ -43,7 +41,7 @@ def list_notifications(read_too: bool, as_json: bool) -> None:
     "ids", metavar="[ID]...", nargs=-1, shell_complete=completing("/notifications", "title")
 )
 @json_option
-def read(ids: tuple[str, ...], as_json: bool) -> None:
+def read(ids: tuple[str, ...]) -> None:
     """Mark these notifications as read, or all of them."""
     Client().post("/notifications/read", ids=ids or None)
-    report({"read": ids or "all"}, as_json, "Marked as read.")
+    report({"read": ids or "all"}, "Marked as read.")

@@ -16,7 +16,7 @@ from dalang.cli.options import (
     together,
     yes_option,
 )
-from dalang.cli.output import Json, Span, print_json, report, say
+from dalang.cli.output import Json, Span, print_json, report, say, wants_json
 from dalang.cli.shells import is_users_own, offer_shell, send_shell
 from dalang.core.errors import InvalidInput
 
@@ -71,7 +71,7 @@ def project() -> None:
 )
 @yes_option
 @json_option
-def add(path: str, no_suggestions: bool, yes: bool, as_json: bool, **settings: Any) -> None:
+def add(path: str, no_suggestions: bool, yes: bool, **settings: Any) -> None:
     """Add a repository. This says that you trust its contents.
 
     It suggests setup, verify and copy from the repository's files, and asks whether to use them.
@@ -80,7 +80,7 @@ def add(path: str, no_suggestions: bool, yes: bool, as_json: bool, **settings: A
     may_ask = yes or output.interactive()
     proposed = (
         {}
-        if no_suggestions or (as_json and not may_ask)
+        if no_suggestions or (wants_json() and not may_ask)
         else proposed_commands(client, path, given)
     )
     if proposed and not may_ask:
@@ -89,11 +89,11 @@ def add(path: str, no_suggestions: bool, yes: bool, as_json: bool, **settings: A
         given |= proposed
     added = client.post("/projects", path=path, **given)
     offer_shell(client, added["id"])
-    if not as_json:
+    if not wants_json():
         say(f"Added {added['path']} as the project ", (added["id"], "bold"), ".")
     if may_ask:
         added = accept_commands(client, added, yes=yes)
-    if as_json:
+    if wants_json():
         _point_out_file(added)
         print_json(added)
     else:
@@ -102,16 +102,14 @@ def add(path: str, no_suggestions: bool, yes: bool, as_json: bool, **settings: A
 
 @project.command("list")
 @json_option
-def list_projects(as_json: bool) -> None:
+def list_projects() -> None:
     """List the projects."""
     rows = Client().get("/projects")
-    if as_json:
-        return print_json(rows)
-    return output.table(
+    output.listing(
         rows,
         {
-            "id": lambda row: row["id"],
-            "name": lambda row: row["name"],
+            "id": "id",
+            "name": "name",
             "path": _place,
         },
         empty="No projects. `dalang project add .` adds the repository that you are in.",
@@ -121,10 +119,10 @@ def list_projects(as_json: bool) -> None:
 @project.command()
 @project_argument
 @json_option
-def show(typed: str | None, as_json: bool) -> None:
+def show(typed: str | None) -> None:
     """Show a project's settings, and where each comes from."""
     client = Client()
-    _show(client.get(route("projects", projects.chosen_project(client, typed))), as_json)
+    _show(client.get(route("projects", projects.chosen_project(client, typed))))
 
 
 @project.command("set")
@@ -133,7 +131,7 @@ def show(typed: str | None, as_json: bool) -> None:
 @click.option("--path", type=click.Path(), help="Where the repository is now, after a move.")
 @click.option("--unset", metavar="KEY", multiple=True, help="Back to the file's value or default.")
 @json_option
-def set_project(typed: str | None, unset: tuple[str, ...], as_json: bool, **settings: Any) -> None:
+def set_project(typed: str | None, unset: tuple[str, ...], **settings: Any) -> None:
     """Change a project's settings. They win over .dalang/project.toml."""
     settings["path"] = settings["path"] and projects.absolute(settings["path"])
     change = {key.replace("-", "_"): None for key in unset} | _given(settings)
@@ -143,7 +141,7 @@ def set_project(typed: str | None, unset: tuple[str, ...], as_json: bool, **sett
     project_id = projects.chosen_project(client, typed)
     changed = client.request("PATCH", route("projects", project_id), body=change)
     offer_shell(client, project_id)
-    _show(changed, as_json)
+    _show(changed)
 
 
 @project.command()
@@ -151,7 +149,7 @@ def set_project(typed: str | None, unset: tuple[str, ...], as_json: bool, **sett
 @click.option("--refresh", is_flag=True, help="Replace them with this shell's.")
 @click.option("--forget", is_flag=True, help="Delete them, and use the server's.")
 @json_option
-def env(typed: str | None, refresh: bool, forget: bool, as_json: bool) -> None:
+def env(typed: str | None, refresh: bool, forget: bool) -> None:
     """Name the variables that a project's agents and commands get. Values are never shown."""
     if refresh and forget:
         raise InvalidInput("Choose either --refresh or --forget.")
@@ -164,7 +162,7 @@ def env(typed: str | None, refresh: bool, forget: bool, as_json: bool) -> None:
     else:
         path = route("projects", project_id, "environment")
         found = client.delete(path) if forget else client.get(path)
-    if as_json:
+    if wants_json():
         return print_json(found)
     source = "the server. To use your shell's, run `dalang project env --refresh` in the project"
     if found["source"] == "shell":
@@ -176,49 +174,49 @@ def env(typed: str | None, refresh: bool, forget: bool, as_json: bool) -> None:
 @click.argument("typed", metavar="PROJECT", shell_complete=complete_project)
 @click.argument("new_id", metavar="ID")
 @json_option
-def rename(typed: str, new_id: str, as_json: bool) -> None:
+def rename(typed: str, new_id: str) -> None:
     """Give a project another id. Its tasks, history and settings go with it."""
     client = Client()
     path = route("projects", projects.chosen_project(client, typed), "rename")
     renamed = client.post(path, id=new_id)
-    report(renamed, as_json, f"{renamed['path']} is now the project {renamed['id']}.")
+    report(renamed, f"{renamed['path']} is now the project {renamed['id']}.")
 
 
 @project.command()
 @project_argument
 @yes_option
 @json_option
-def accept(typed: str | None, yes: bool, as_json: bool) -> None:
+def accept(typed: str | None, yes: bool) -> None:
     """Read the commands of .dalang/project.toml, and let them run."""
     client = Client()
     found = client.get(route("projects", projects.chosen_project(client, typed)))
     message = "Accepted." if found["unaccepted"] else "There is nothing to accept."
-    report(accept_commands(client, found, yes=yes), as_json, message)
+    report(accept_commands(client, found, yes=yes), message)
 
 
 @project.command()
 @project_argument
 @yes_option
 @json_option
-def remove(typed: str | None, yes: bool, as_json: bool) -> None:
+def remove(typed: str | None, yes: bool) -> None:
     """Forget a project. Its repository, branches and snapshots stay."""
     client = Client()
     project_id = projects.chosen_project(client, typed)
     confirm(f"Remove the project {project_id} from Dalang?", yes=yes)
     removed = client.delete(route("projects", project_id))
-    report(removed, as_json, f"Removed {project_id}. Adding it again brings its history back.")
+    report(removed, f"Removed {project_id}. Adding it again brings its history back.")
 
 
 def _place(found: Json) -> Span:
     return found["path"] if found.get("is_cloned", True) else ("not cloned here", "dim")
 
 
-def _show(found: Json, as_json: bool) -> None:
+def _show(found: Json) -> None:
     def setting(key: str, value: str | None) -> str | None:
         from_file = value and found["origins"][key] == "file"
         return f"{value}  (from .dalang/project.toml)" if from_file else value
 
-    if as_json:
+    if wants_json():
         print_json(found)
         return
     output.details(

@@ -7,7 +7,7 @@ import click
 from dalang.cli import output, projects
 from dalang.cli.client import Client, route
 from dalang.cli.options import completing, json_option, project_option
-from dalang.cli.output import Json, Span, print_json, report
+from dalang.cli.output import Json, Span, print_json, report, wants_json
 from dalang.core.errors import Conflict, NotFound
 
 name_argument = click.argument(
@@ -23,10 +23,10 @@ def prompt() -> None:
 @prompt.command("list")
 @project_option
 @json_option
-def list_prompts(project: str | None, as_json: bool) -> None:
+def list_prompts(project: str | None) -> None:
     """List the templates, and which of them the project overrides."""
     rows = projects.list_in_project(Client(), "/prompts", project, everywhere=False)
-    if as_json:
+    if wants_json():
         return print_json(rows)
     columns = {"name": lambda row: row["name"], "from": _origin}
     output.table(rows, columns | {"use": lambda row: row["description"]}, empty="No templates.")
@@ -40,10 +40,10 @@ def list_prompts(project: str | None, as_json: bool) -> None:
 @project_option
 @click.option("--shipped", is_flag=True, help="Dalang's own, even where the project overrides it.")
 @json_option
-def show(name: str, project: str | None, shipped: bool, as_json: bool) -> None:
+def show(name: str, project: str | None, shipped: bool) -> None:
     """Print a template. `dalang run prompt` prints what a run was really told."""
     found = _named(name, projects.list_in_project(Client(), "/prompts", project, everywhere=False))
-    if as_json:
+    if wants_json():
         return print_json(found)
     own = None if shipped else found["override"]
     return click.echo(output.printable(found["shipped"] if own is None else own), nl=False)
@@ -53,7 +53,7 @@ def show(name: str, project: str | None, shipped: bool, as_json: bool) -> None:
 @name_argument
 @project_option
 @json_option
-def copy(name: str, project: str | None, as_json: bool) -> None:
+def copy(name: str, project: str | None) -> None:
     """Copy a template into the project's checkout, to edit and commit."""
     client = Client()
     place = client.get(route("projects", projects.chosen_project(client, project)))
@@ -66,7 +66,7 @@ def copy(name: str, project: str | None, as_json: bool) -> None:
     except FileExistsError:
         raise Conflict(f"{file} is there already. Edit it, or remove it first.") from None
     hint = "It applies once it is committed on the base branch."
-    report(found | {"file": str(file)}, as_json, f"Wrote {file}. {hint}")
+    report(found | {"file": str(file)}, f"Wrote {file}. {hint}")
 
 
 def _named(name: str, rows: list[Json]) -> Json:

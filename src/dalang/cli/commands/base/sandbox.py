@@ -6,7 +6,7 @@ from dalang.cli import output
 from dalang.cli.background import ensure_server
 from dalang.cli.client import Client
 from dalang.cli.options import json_option
-from dalang.cli.output import Json, print_json, report
+from dalang.cli.output import Json, print_json, report, wants_json
 
 hosts_argument = click.argument("hosts", metavar="HOST...", nargs=-1, required=True)
 
@@ -18,10 +18,10 @@ def sandbox() -> None:
 
 @sandbox.command()
 @json_option
-def show(as_json: bool) -> None:
+def show() -> None:
     """Show whether it is on, what it allows, and what it has refused."""
     found = Client().get("/sandbox")
-    if as_json:
+    if wants_json():
         return print_json(found)
     switch = "on" if found["enabled"] else "off: only agents' commands are confined"
     refused = [f"{each['host']} ({each['by']})" for each in found["refused"]]
@@ -37,37 +37,37 @@ def show(as_json: bool) -> None:
 
 @sandbox.command()
 @json_option
-def on(as_json: bool) -> None:
+def on() -> None:
     """Confine whatever starts from now on."""
     words = "The sandbox is on. Runs that are live stay outside it until they are resumed."
-    report(_change(enabled=True), as_json, words)
+    report(_change(enabled=True), words)
 
 
 @sandbox.command()
 @json_option
-def off(as_json: bool) -> None:
+def off() -> None:
     """From now on, confine only what the permission mode does."""
-    report(_change(enabled=False), as_json, "The sandbox is off.")
+    report(_change(enabled=False), "The sandbox is off.")
 
 
 @sandbox.command()
 @hosts_argument
 @json_option
-def allow(hosts: tuple[str, ...], as_json: bool) -> None:
+def allow(hosts: tuple[str, ...]) -> None:
     """Allow hosts, such as pypi.org, '*.example.com' or localhost:5432."""
-    _report_hosts(_change(allow=hosts), as_json)
+    _report_hosts(_change(allow=hosts))
 
 
 @sandbox.command()
 @hosts_argument
 @json_option
-def disallow(hosts: tuple[str, ...], as_json: bool) -> None:
+def disallow(hosts: tuple[str, ...]) -> None:
     """Take hosts off the allowlist."""
-    _report_hosts(_change(disallow=hosts), as_json)
+    _report_hosts(_change(disallow=hosts))
 
 
-def _report_hosts(found: Json, as_json: bool) -> None:
-    report(found, as_json, "Allowed: ", ", ".join(found["hosts"]) or "only each CLI's own hosts")
+def _report_hosts(found: Json) -> None:
+    report(found, "Allowed: ", ", ".join(found["hosts"]) or "only each CLI's own hosts")
 
 
 def _change(**change: object) -> Json:

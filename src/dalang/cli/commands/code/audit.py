@@ -7,7 +7,7 @@ from dalang.cli.client import Client, route
 from dalang.cli.commands.code.job import report_added, start_option
 from dalang.cli.options import agent_option, json_option, task_argument, text_or_stdin
 from dalang.cli.outcomes import standing
-from dalang.cli.output import Json, print_json
+from dalang.cli.output import Json, print_json, wants_json
 from dalang.cli.shells import offer_shell
 
 
@@ -19,9 +19,9 @@ def audit() -> None:
 @audit.command()
 @task_argument
 @json_option
-def show(task_id: str, as_json: bool) -> None:
+def show(task_id: str) -> None:
     """Show its advice, and what has followed from it."""
-    _show(Client().get(route("tasks", task_id, "escalation")), as_json)
+    _show(Client().get(route("tasks", task_id, "escalation")))
 
 
 @audit.command()
@@ -33,11 +33,11 @@ def show(task_id: str, as_json: bool) -> None:
 @agent_option
 @start_option
 @json_option
-def escalate(task_id: str, as_json: bool, **fields: object) -> None:
+def escalate(task_id: str, **fields: object) -> None:
     """Add a follow-up that begins from the report, or decide that none is needed."""
     path = route("tasks", task_id, "escalation")
     offer_shell(client := Client())
-    _show(client.post(path, **fields), as_json)
+    _show(client.post(path, **fields))
 
 
 @audit.command()
@@ -45,15 +45,15 @@ def escalate(task_id: str, as_json: bool, **fields: object) -> None:
 @agent_option
 @start_option
 @json_option
-def clean(task_id: str, as_json: bool, **fields: object) -> None:
+def clean(task_id: str, **fields: object) -> None:
     """Add a task that records its findings, and removes the report and the links to it."""
     path = route("tasks", task_id, "escalation", "clean-up")
     offer_shell(client := Client())
-    report_added(client.post(path, **fields), as_json)
+    report_added(client.post(path, **fields))
 
 
-def _show(found: Json, as_json: bool) -> None:
-    if as_json:
+def _show(found: Json) -> None:
+    if wants_json():
         return print_json(found)
     advice, clean_up = found["advice"], found["clean_up"]
     return output.details(

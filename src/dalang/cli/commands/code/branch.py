@@ -5,7 +5,7 @@ import click
 from dalang.cli import output
 from dalang.cli.client import Client
 from dalang.cli.options import confirm, json_option, project_option, yes_option
-from dalang.cli.output import Json, print_json, report, say
+from dalang.cli.output import Json, print_json, report, say, wants_json
 from dalang.cli.projects import project_route
 from dalang.core.errors import Conflict
 
@@ -25,16 +25,14 @@ def branch() -> None:
 @click.option("--unmerged", is_flag=True, help="Also those that are not merged.")
 @project_option
 @json_option
-def list_branches(base: str | None, unmerged: bool, project: str | None, as_json: bool) -> None:
+def list_branches(base: str | None, unmerged: bool, project: str | None) -> None:
     """List merged branches, with what locks each."""
     client = Client()
     found = client.get(project_route(client, project, "branches"), base=base, unmerged=unmerged)
-    if as_json:
-        return print_json(found["branches"])
-    return output.table(
+    output.listing(
         found["branches"],
         {
-            "branch": lambda row: row["name"],
+            "branch": "name",
             "local": lambda row: _side(row["local"]),
             "origin": lambda row: _side(row["remote"]),
             "last commit": lambda row: output.ago(row["time"]),
@@ -59,7 +57,6 @@ def clean(
     scope: str,
     project: str | None,
     yes: bool,
-    as_json: bool,
 ) -> None:
     """Delete the named branches if they are merged; with no name, all that are."""
     client, sides = Client(timeout=600), ("local", "remote") if scope == "both" else (scope,)
@@ -70,7 +67,7 @@ def clean(
         if not row["locks"] and any(row[side] and row[side]["merged"] for side in sides)
     ]
     if not chosen:
-        return report([], as_json, "No merged branch is free to go.")
+        return report([], "No merged branch is free to go.")
     where = {"local": "here", "remote": "on origin", "both": "here and on origin"}[scope]
     confirm(f"Delete {', '.join(chosen)} {where}?", yes=yes)
     results: list[Json] = []
@@ -78,7 +75,7 @@ def clean(
         results += client.post(
             f"{path}/clean", names=chosen[at : at + _AT_ONCE], scope=scope, base=base
         )
-    if as_json:
+    if wants_json():
         print_json(results)
     else:
         for result in results:
@@ -92,11 +89,11 @@ def clean(
 @click.argument("name")
 @project_option
 @json_option
-def delete(name: str, project: str | None, as_json: bool) -> None:
+def delete(name: str, project: str | None) -> None:
     """Delete one local branch. If it is not merged, a copy is kept."""
     client = Client()
     result = client.delete(project_route(client, project, "branches"), name=name)
-    return print_json(result) if as_json else show_result(result)
+    return print_json(result) if wants_json() else show_result(result)
 
 
 def show_result(result: Json) -> None:

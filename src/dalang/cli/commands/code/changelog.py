@@ -15,7 +15,7 @@ from dalang.cli.options import (
     text_or_stdin,
     yes_option,
 )
-from dalang.cli.output import Json, count, print_json, report
+from dalang.cli.output import Json, count, print_json, report, wants_json
 from dalang.cli.projects import project_route
 
 _entry_argument = click.argument("entry_id", metavar="ID")
@@ -41,7 +41,6 @@ def write(
     tag: str | None,
     title: str | None,
     project: str | None,
-    as_json: bool,
 ) -> None:
     """Write an entry, and print it."""
     if sum(map(bool, (since, commits, tag))) != 1 or (until and not since):
@@ -59,17 +58,17 @@ def write(
     with Changes(client, lambda event: event["type"].startswith("changelog.")) as changes:
         while (entry := persistently(lambda: client.get(path)))["writing"]:
             changes.wait()
-    _show(entry, as_json)
+    _show(entry)
 
 
 @changelog.command()
 @project_option
 @json_option
-def inputs(project: str | None, as_json: bool) -> None:
+def inputs(project: str | None) -> None:
     """Show what an entry could be written from."""
     client = Client()
     found = client.get(project_route(client, project, "changelog", "inputs"))
-    if as_json:
+    if wants_json():
         return print_json(found)
     offers = {
         "tasks": f"{count(found['done_tasks'], 'task')} landed",
@@ -84,17 +83,15 @@ def inputs(project: str | None, as_json: bool) -> None:
 @project_option
 @all_option
 @json_option
-def list_entries(search: str | None, project: str | None, everywhere: bool, as_json: bool) -> None:
+def list_entries(search: str | None, project: str | None, everywhere: bool) -> None:
     """List entries, newest first."""
     rows = projects.list_in_project(Client(), "/changelog", project, everywhere, q=search)
-    if as_json:
-        return print_json(rows)
-    return output.table(
+    output.listing(
         rows,
         {
-            "id": lambda row: row["id"],
+            "id": "id",
             "written": lambda row: "writing" if row["writing"] else output.ago(row["created_at"]),
-            "title": lambda row: row["title"],
+            "title": "title",
             "from": lambda row: row["scope"] + (" (fallback)" if row["fallback"] else ""),
         },
         empty="No entries.",
@@ -104,9 +101,9 @@ def list_entries(search: str | None, project: str | None, everywhere: bool, as_j
 @changelog.command()
 @_entry_argument
 @json_option
-def show(entry_id: str, as_json: bool) -> None:
+def show(entry_id: str) -> None:
     """Print an entry as Markdown."""
-    _show(Client().get(route("changelog", entry_id)), as_json)
+    _show(Client().get(route("changelog", entry_id)))
 
 
 @changelog.command()
@@ -114,30 +111,30 @@ def show(entry_id: str, as_json: bool) -> None:
 @click.option("--title", metavar="T", help="A new title.")
 @click.option("--body", metavar="TEXT", callback=text_or_stdin, help="New notes; - reads stdin.")
 @json_option
-def edit(entry_id: str, title: str | None, body: str | None, as_json: bool) -> None:
+def edit(entry_id: str, title: str | None, body: str | None) -> None:
     """Change an entry. With no option, its notes open in your editor."""
     client, path = Client(), route("changelog", entry_id)
     if title is None and body is None:
         if not output.interactive():
             raise click.UsageError("Give --title or --body.")
         body = click.edit(client.get(path)["body"], extension=".md")
-    _show(client.request("PATCH", path, body={"title": title, "body": body}), as_json)
+    _show(client.request("PATCH", path, body={"title": title, "body": body}))
 
 
 @changelog.command()
 @_entry_argument
 @yes_option
 @json_option
-def delete(entry_id: str, yes: bool, as_json: bool) -> None:
+def delete(entry_id: str, yes: bool) -> None:
     """Delete an entry for good."""
     client = Client()
     entry = client.get(route("changelog", entry_id))
     confirm(f"Delete the entry {entry['title']}?", yes=yes)
-    report(client.delete(route("changelog", entry["id"])), as_json, f"Deleted {entry['title']}.")
+    report(client.delete(route("changelog", entry["id"])), f"Deleted {entry['title']}.")
 
 
-def _show(entry: Json, as_json: bool) -> None:
-    if as_json:
+def _show(entry: Json) -> None:
+    if wants_json():
         return print_json(entry)
     if warning := entry["warning"] or (entry["writing"] and "It is still being written."):
         output.warn(warning)

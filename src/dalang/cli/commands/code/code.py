@@ -6,7 +6,7 @@ from dalang.cli import output
 from dalang.cli.client import Client
 from dalang.cli.commands.work.task_history import show_changes
 from dalang.cli.options import json_option, project_option
-from dalang.cli.output import count, print_json, say
+from dalang.cli.output import count, print_json, say, wants_json
 from dalang.cli.projects import project_route
 from dalang.core.errors import Conflict
 
@@ -23,11 +23,11 @@ def code() -> None:
 @_task_option
 @project_option
 @json_option
-def list_folder(path: str, task: str | None, project: str | None, as_json: bool) -> None:
+def list_folder(path: str, task: str | None, project: str | None) -> None:
     """List a folder, by its path from the top. Ignored files are left out."""
     client = Client()
     folder = client.get(project_route(client, project, "folder"), path=path, worktree=task)
-    if as_json:
+    if wants_json():
         print_json(folder["entries"])
     else:
         for entry in folder["entries"]:
@@ -43,11 +43,11 @@ def list_folder(path: str, task: str | None, project: str | None, as_json: bool)
 @_task_option
 @project_option
 @json_option
-def show(path: str, rev: str | None, task: str | None, project: str | None, as_json: bool) -> None:
+def show(path: str, rev: str | None, task: str | None, project: str | None) -> None:
     """Print a file."""
     client = Client()
     file = client.get(project_route(client, project, "file"), path=path, rev=rev, worktree=task)
-    if as_json:
+    if wants_json():
         return print_json(file)
     if file["text"] is None:
         raise Conflict(f"{file['path']}: {file['notice']}")
@@ -59,8 +59,8 @@ def show(path: str, rev: str | None, task: str | None, project: str | None, as_j
 @_task_option
 @project_option
 @json_option
-def diff(stat: bool, task: str | None, project: str | None, as_json: bool) -> None:
+def diff(stat: bool, task: str | None, project: str | None) -> None:
     """Show what is not committed: staged, unstaged and new files."""
     client = Client()
     changes = client.get(project_route(client, project, "changes"), worktree=task)
-    return print_json(changes) if as_json else show_changes(changes, stat=stat)
+    return print_json(changes) if wants_json() else show_changes(changes, stat=stat)

@@ -7,7 +7,7 @@ from dalang.cli.changes import Changes, persistently
 from dalang.cli.client import Client, route
 from dalang.cli.commands.work.task_history import show_changes
 from dalang.cli.options import all_option, json_option, project_option
-from dalang.cli.output import Json, print_json, report, say
+from dalang.cli.output import Json, print_json, report, say, wants_json
 from dalang.cli.projects import project_route
 from dalang.core.errors import Conflict
 
@@ -34,19 +34,17 @@ def git() -> None:
 @click.option("--skip", default=0, type=click.IntRange(0), help="Commits to leave out first.")
 @project_option
 @json_option
-def log(rev: str | None, limit: int, skip: int, project: str | None, as_json: bool) -> None:
+def log(rev: str | None, limit: int, skip: int, project: str | None) -> None:
     """List the commits of every branch and tag, or of REV, newest first."""
     client = Client()
     page = client.get(project_route(client, project, "graph"), rev=rev, limit=limit, offset=skip)
-    if as_json:
-        return print_json(page["commits"])
-    return output.table(
+    output.listing(
         page["commits"],
         {
             "commit": lambda row: row["id"][:8],
             "when": lambda row: output.ago(row["time"]),
-            "author": lambda row: row["author"],
-            "subject": lambda row: row["subject"],
+            "author": "author",
+            "subject": "subject",
             "refs": lambda row: (", ".join(ref["name"] for ref in row["refs"]), "cyan"),
         },
         empty="No commits.",
@@ -58,11 +56,11 @@ def log(rev: str | None, limit: int, skip: int, project: str | None, as_json: bo
 @_stat_option
 @project_option
 @json_option
-def show(rev: str, stat: bool, project: str | None, as_json: bool) -> None:
+def show(rev: str, stat: bool, project: str | None) -> None:
     """Show a commit, against its first parent."""
     client = Client()
     commit = client.get(project_route(client, project, "commit"), rev=rev)
-    if as_json:
+    if wants_json():
         return print_json(commit)
     say((commit["id"], "yellow"), f" {commit['author']}, {output.ago(commit['time'])}")
     say(f"{commit['subject']}\n\n{commit['body']}".strip(), "\n")
@@ -75,33 +73,31 @@ def show(rev: str, stat: bool, project: str | None, as_json: bool) -> None:
 @_stat_option
 @project_option
 @json_option
-def compare(before: str, after: str, stat: bool, project: str | None, as_json: bool) -> None:
+def compare(before: str, after: str, stat: bool, project: str | None) -> None:
     """Show the difference between two revisions."""
     client = Client()
     changes = client.get(project_route(client, project, "compare"), before=before, after=after)
-    return print_json(changes) if as_json else show_changes(changes, stat=stat)
+    return print_json(changes) if wants_json() else show_changes(changes, stat=stat)
 
 
 @git.command()
 @project_option
 @json_option
-def fetch(project: str | None, as_json: bool) -> None:
+def fetch(project: str | None) -> None:
     """Fetch from origin, and forget the branches that it no longer has."""
     client = Client()
     client.post(project_route(client, project, "fetch"))
-    report({"fetched": "origin"}, as_json, "Fetched from origin.")
+    report({"fetched": "origin"}, "Fetched from origin.")
 
 
 def _operation_command(kind: str, summary: str) -> None:
     @_branch_option
     @project_option
     @json_option
-    def start(
-        branch: str | None, project: str | None, as_json: bool, rev: str | None = None
-    ) -> None:
+    def start(branch: str | None, project: str | None, rev: str | None = None) -> None:
         client = Client()
         path = project_route(client, project, "git-operations")
-        _follow(client, client.post(path, kind=kind, branch=branch, revision=rev), as_json)
+        _follow(client, client.post(path, kind=kind, branch=branch, revision=rev))
 
     git.command(kind, help=summary)(start if kind == "pull" else click.argument("rev")(start))
 
@@ -116,17 +112,15 @@ _operation_command("drop", "Take the commit REV out of a branch, keeping a copy.
 @project_option
 @all_option
 @json_option
-def operations(project: str | None, everywhere: bool, as_json: bool) -> None:
+def operations(project: str | None, everywhere: bool) -> None:
     """List merges, rebases, pulls and drops: open ones first."""
     rows = projects.list_in_project(Client(), "/git-operations", project, everywhere)
-    if as_json:
-        return print_json(rows)
-    return output.table(
+    output.listing(
         rows,
         {
-            "id": lambda row: row["id"],
+            "id": "id",
             "state": lambda row: output.state(row["state"]),
-            "operation": lambda row: row["title"],
+            "operation": "title",
             "note": lambda row: (row["reason"] or row["copy_ref"] or "").partition("\n")[0],
         },
         empty="No git operations.",
@@ -136,34 +130,34 @@ def operations(project: str | None, everywhere: bool, as_json: bool) -> None:
 @git.command()
 @_operation_argument
 @json_option
-def resolve(operation_id: str, as_json: bool) -> None:
+def resolve(operation_id: str) -> None:
     """Hand an operation's conflict to an agent, and wait for the result."""
     client = Client()
     operation = client.post(route("git-operations", operation_id, "resolve"))
-    if not as_json:
+    if not wants_json():
         say(f"An agent is on it. Watch: dalang run attach {operation['run_id']}", stderr=True)
-    _follow(client, operation, as_json)
+    _follow(client, operation)
 
 
 @git.command("continue")
 @_operation_argument
 @json_option
-def go_on(operation_id: str, as_json: bool) -> None:
+def go_on(operation_id: str) -> None:
     """Go on after you have resolved the conflict, or cleared what blocked it."""
     client = Client()
-    _follow(client, client.post(route("git-operations", operation_id, "continue")), as_json)
+    _follow(client, client.post(route("git-operations", operation_id, "continue")))
 
 
 @git.command()
 @_operation_argument
 @json_option
-def abort(operation_id: str, as_json: bool) -> None:
+def abort(operation_id: str) -> None:
     """Give an operation up. Its branch stays as it was."""
     operation = Client().post(route("git-operations", operation_id, "abort"))
-    report(operation, as_json, f"Aborted: {operation['title']}")
+    report(operation, f"Aborted: {operation['title']}")
 
 
-def _follow(client: Client, operation: Json, as_json: bool) -> None:
+def _follow(client: Client, operation: Json) -> None:
     path = route("git-operations", operation["id"])
     with Changes(client, lambda event: event["type"] == "git.operation_changed") as changes:
         while (operation := persistently(lambda: client.get(path)))["state"] in (
@@ -171,13 +165,13 @@ def _follow(client: Client, operation: Json, as_json: bool) -> None:
             "resolving",
         ):
             changes.wait()
-    if as_json:
+    if wants_json():
         print_json(operation)
     if operation["state"] != "done":
         remedy = _REMEDIES.get(operation["state"], "").format_map(operation)
         why = operation["reason"] or "It was aborted."
         raise Conflict(f"{operation['title']}: {why}\n{remedy}".strip())
-    if not as_json:
+    if not wants_json():
         say(("Done: ", "green"), f"{operation['title']}. {operation['reason'] or ''}".strip())
         if operation["copy_ref"]:
             say(f"The branch as it was: {operation['copy_ref']}")

@@ -17,7 +17,7 @@ from dalang.cli.options import (
     yes_option,
 )
 from dalang.cli.outcomes import standing
-from dalang.cli.output import Json, print_json, report, state
+from dalang.cli.output import Json, print_json, report, state, wants_json
 from dalang.cli.projects import absolute, chosen_project, list_in_project
 from dalang.cli.shells import offer_shell
 from dalang.core.errors import InvalidInput
@@ -32,18 +32,18 @@ _brief_option = click.option(
 _job_options = together(project_option, agent_option, model_options, json_option)
 
 
-def report_added(task: Json, as_json: bool) -> None:
+def report_added(task: Json) -> None:
     step = "Follow it: dalang task wait" if task["run_id"] else "Start it: dalang task start"
-    report(task, as_json, f"Task {task['id']}: {task['title']}\n{step} {task['id']}")
+    report(task, f"Task {task['id']}: {task['title']}\n{step} {task['id']}")
 
 
-def _start(kind: str, project: str | None, as_json: bool, **fields: str | None) -> None:
+def _start(kind: str, project: str | None, **fields: str | None) -> None:
     client = Client()
     project = project if fields.get("folder") else chosen_project(client, project)
     if project:
         offer_shell(client, project)
     task = client.post("/jobs", kind=kind, project=project, **fields)
-    report_added(task, as_json)
+    report_added(task)
 
 
 @click.group()
@@ -55,18 +55,16 @@ def job() -> None:
 @project_option
 @all_option
 @json_option
-def list_jobs(project: str | None, everywhere: bool, as_json: bool) -> None:
+def list_jobs(project: str | None, everywhere: bool) -> None:
     """List jobs and audits, newest first."""
     rows = list_in_project(Client(), "/jobs", project, everywhere)
-    if as_json:
-        return print_json(rows)
-    return output.table(
+    output.listing(
         rows,
         {
-            "id": lambda row: row["id"],
-            "kind": lambda row: row["flow"],
+            "id": "id",
+            "kind": "flow",
             "state": lambda row: state(standing(row)),
-            "title": lambda row: row["title"],
+            "title": "title",
         },
         empty="There are no jobs.",
     )
@@ -76,35 +74,35 @@ def list_jobs(project: str | None, everywhere: bool, as_json: bool) -> None:
 @click.argument("title")
 @_brief_option
 @_job_options
-def write_prd(project: str | None, as_json: bool, **fields: str | None) -> None:
+def write_prd(project: str | None, **fields: str | None) -> None:
     """Brainstorm with an agent, which then writes docs/prd/<slug>.md."""
-    _start("prd", project, as_json, **fields)
+    _start("prd", project, **fields)
 
 
 @job.command()
 @click.argument("prd")
 @_brief_option
 @_job_options
-def breakdown(project: str | None, as_json: bool, **fields: str | None) -> None:
+def breakdown(project: str | None, **fields: str | None) -> None:
     """Have an agent propose the tasks of a PRD. `dalang job accept` adds them."""
-    _start("breakdown", project, as_json, **fields)
+    _start("breakdown", project, **fields)
 
 
 @job.command()
 @click.argument("brief", metavar="IDEA", callback=text_or_stdin)
 @click.option("--new", "folder", metavar="FOLDER", help="Make a repository and a project there.")
 @_job_options
-def scaffold(project: str | None, folder: str | None, as_json: bool, **fields: str | None) -> None:
+def scaffold(project: str | None, folder: str | None, **fields: str | None) -> None:
     """Brainstorm an idea down to a first objective, and write a new project's docs."""
-    _start("scaffold", project, as_json, folder=folder and absolute(folder), **fields)
+    _start("scaffold", project, folder=folder and absolute(folder), **fields)
 
 
 @job.command()
 @_brief_option
 @_job_options
-def reverse(project: str | None, as_json: bool, **fields: str | None) -> None:
+def reverse(project: str | None, **fields: str | None) -> None:
     """Write a project's docs from its code."""
-    _start("reverse", project, as_json, **fields)
+    _start("reverse", project, **fields)
 
 
 @job.command()
@@ -112,11 +110,11 @@ def reverse(project: str | None, as_json: bool, **fields: str | None) -> None:
 @click.option("--preview", is_flag=True, help="Only show them.")
 @yes_option
 @json_option
-def accept(task_id: str, preview: bool, yes: bool, as_json: bool) -> None:
+def accept(task_id: str, preview: bool, yes: bool) -> None:
     """Show the tasks that a breakdown proposes, and add them to the backlog."""
     client, path = Client(), route("tasks", task_id, "breakdown")
     shown = client.get(path)
-    if shown["rows"] and not as_json:
+    if shown["rows"] and not wants_json():
         columns = {
             "no.": lambda row: str(row["line"]),
             "title": lambda row: row["title"],
@@ -128,8 +126,8 @@ def accept(task_id: str, preview: bool, yes: bool, as_json: bool) -> None:
     if shown["problem"]:
         raise InvalidInput(shown["problem"])
     if preview:
-        return print_json(shown) if as_json else None
+        return print_json(shown) if wants_json() else None
     if new := sum(row["action"] == "add" for row in shown["rows"]):
         confirm(f"Add {output.count(new, 'task')}?", yes=yes)
     added = client.post(path, digest=shown["digest"])
-    return report(added, as_json, f"Added {output.count(added['added'], 'task')}.")
+    return report(added, f"Added {output.count(added['added'], 'task')}.")

@@ -6,7 +6,7 @@ from dalang.cli import output
 from dalang.cli.client import Client
 from dalang.cli.commands.code.branch import show_result
 from dalang.cli.options import confirm, json_option, project_option, yes_option
-from dalang.cli.output import Json, count, print_json, report, say
+from dalang.cli.output import Json, count, print_json, report, say, wants_json
 from dalang.cli.projects import absolute, project_route
 from dalang.core.errors import Conflict, InvalidInput
 
@@ -21,18 +21,16 @@ def worktree() -> None:
 @worktree.command("list")
 @project_option
 @json_option
-def list_worktrees(project: str | None, as_json: bool) -> None:
+def list_worktrees(project: str | None) -> None:
     """List worktrees, with their uncommitted files and the commits that only they have."""
     client = Client(timeout=_SLOW_DISK_SECONDS)
     rows = _with_stats(client, project_route(client, project, "worktrees"))
-    if as_json:
-        return print_json(rows)
-    return output.table(
+    output.listing(
         rows,
         {
-            "id": lambda row: row["id"],
+            "id": "id",
             "kind": lambda row: ("orphan", "yellow") if row["orphan"] else row["kind"],
-            "branch": lambda row: row["branch"],
+            "branch": "branch",
             "changed": lambda row: _number(row.get("changed_files")),
             "own commits": lambda row: _number(row.get("commits_at_risk")),
             "title or path": lambda row: row["title"] or row["path"],
@@ -54,7 +52,6 @@ def delete(
     delete_branch: bool,
     project: str | None,
     yes: bool,
-    as_json: bool,
 ) -> None:
     """Stop their runs, keep a snapshot or an archive of each, and move them to the trash."""
     if not (targets or orphans):
@@ -65,12 +62,12 @@ def delete(
     paths = [_path_of(rows, typed) for typed in targets]
     paths += [row["path"] for row in rows if orphans and row["orphan"]]
     if not paths:
-        return report([], as_json, "There is no orphan.")
+        return report([], "There is no orphan.")
     risks = {row["path"]: " ".join(_warnings(row)) for row in rows}
     listed = "".join(f"{each}  {risks.get(each, '')}".strip() + "\n" for each in paths)
     confirm(f"{listed}Delete {count(len(paths), 'worktree')}?", yes=yes)
     results = client.post(f"{path}/delete", paths=paths, delete_branch=delete_branch)
-    if as_json:
+    if wants_json():
         print_json(results)
     else:
         for result in (each for each in results if each["removed"]):

@@ -7,7 +7,7 @@ import click
 from dalang.cli import output, projects
 from dalang.cli.client import Client, route
 from dalang.cli.options import all_option, json_option, project_option, read_stdin, task_argument
-from dalang.cli.output import Json, print_json, report, say
+from dalang.cli.output import Json, print_json, report, say, wants_json
 
 
 @click.group()
@@ -19,11 +19,11 @@ def pr() -> None:
 @task_argument
 @click.option("--base", metavar="BRANCH", help="[default: the policy's]")
 @json_option
-def open_pull(task_id: str, base: str | None, as_json: bool) -> None:
+def open_pull(task_id: str, base: str | None) -> None:
     """Verify a done task, push it, and open its pull request."""
     how = {"destination": "pull-request", "target": base}
     task = Client().request("POST", route("tasks", task_id, "land"), body=how)
-    report(task, as_json, f"Queued. Follow it: dalang task wait {task['id']} --for landed")
+    report(task, f"Queued. Follow it: dalang task wait {task['id']} --for landed")
 
 
 @pr.command("list")
@@ -31,20 +31,18 @@ def open_pull(task_id: str, base: str | None, as_json: bool) -> None:
 @all_option
 @click.option("--history", is_flag=True, help="Also those that were merged or closed.")
 @json_option
-def list_pulls(project: str | None, everywhere: bool, history: bool, as_json: bool) -> None:
+def list_pulls(project: str | None, everywhere: bool, history: bool) -> None:
     """List the open pull requests."""
     rows = projects.list_in_project(Client(), "/pulls", project, everywhere, history=history)
-    if as_json:
-        return print_json(rows)
-    return output.table(
+    output.listing(
         rows,
         {
-            "task": lambda row: row["task_id"],
+            "task": "task_id",
             "pr": lambda row: f"#{row['number']}",
             "state": _standing,
             "checks": _checks,
             "unsent": lambda row: str(row["unsent"] or ""),
-            "title": lambda row: row["title"],
+            "title": "title",
         },
         empty="No pull request is open.",
     )
@@ -54,11 +52,11 @@ def list_pulls(project: str | None, everywhere: bool, history: bool, as_json: bo
 @task_argument
 @click.option("--refresh", is_flag=True, help="Ask GitHub first.")
 @json_option
-def show(task_id: str, refresh: bool, as_json: bool) -> None:
+def show(task_id: str, refresh: bool) -> None:
     """Show a task's pull request, with its failures and comments."""
     client, path = Client(), route("tasks", task_id, "pull")
     pull = client.post(f"{path}/refresh") if refresh else client.get(path)
-    if as_json:
+    if wants_json():
         return print_json(pull)
     output.details(
         {
@@ -82,10 +80,10 @@ def show(task_id: str, refresh: bool, as_json: bool) -> None:
 @task_argument
 @click.argument("note_ids", metavar="[NOTE]...", nargs=-1)
 @json_option
-def forward(task_id: str, note_ids: tuple[str, ...], as_json: bool) -> None:
+def forward(task_id: str, note_ids: tuple[str, ...]) -> None:
     """Send held comments to the agent, with all that is due."""
     pull = Client().post(route("tasks", task_id, "pull", "forward"), note_ids=note_ids)
-    report(pull, as_json, "Sent to its agent.")
+    report(pull, "Sent to its agent.")
 
 
 def _standing(pull: Json) -> str:
@@ -106,29 +104,29 @@ def github() -> None:
 @github.command()
 @click.option("--api-url", metavar="URL", help="For GitHub Enterprise: https://HOST/api/v3")
 @json_option
-def login(api_url: str | None, as_json: bool) -> None:
+def login(api_url: str | None) -> None:
     """Check and store a token, which is read from standard input or asked for."""
     token = (
         click.prompt("Token", hide_input=True, err=True) if output.interactive() else read_stdin()
     )
     body = {"token": token} | ({"api_url": api_url} if api_url else {})
-    _report(Client().request("PUT", "/github", body=body), as_json)
+    _report(Client().request("PUT", "/github", body=body))
 
 
 @github.command()
 @json_option
-def status(as_json: bool) -> None:
+def status() -> None:
     """Show whose token Dalang has."""
-    _report(Client().get("/github"), as_json)
+    _report(Client().get("/github"))
 
 
 @github.command()
 @json_option
-def logout(as_json: bool) -> None:
+def logout() -> None:
     """Forget the token."""
-    _report(Client().request("DELETE", "/github"), as_json)
+    _report(Client().request("DELETE", "/github"))
 
 
-def _report(login: Json, as_json: bool) -> None:
+def _report(login: Json) -> None:
     told = f"Logged in to {login['api_url']} as {login['user']}."
-    report(login, as_json, told if login["user"] else "Dalang has no GitHub token.")
+    report(login, told if login["user"] else "Dalang has no GitHub token.")

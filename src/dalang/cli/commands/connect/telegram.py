@@ -9,7 +9,7 @@ from dalang.cli import output
 from dalang.cli.changes import persistently
 from dalang.cli.client import Client
 from dalang.cli.options import json_option, text_or_stdin
-from dalang.cli.output import Json, print_json, report
+from dalang.cli.output import Json, print_json, report, wants_json
 
 
 @click.group()
@@ -19,13 +19,13 @@ def telegram() -> None:
 
 @telegram.command()
 @json_option
-def show(as_json: bool) -> None:
+def show() -> None:
     """Show how the bot is set up, and whether it is connected."""
-    _show(Client().get("/telegram"), as_json)
+    _show(Client().get("/telegram"))
 
 
-def _show(found: Json, as_json: bool) -> None:
-    if as_json:
+def _show(found: Json) -> None:
+    if wants_json():
         return print_json(found)
     bot = f"@{found['bot_name']}" if found["bot_name"] else "not connected yet"
     stranger = found["stranger"]
@@ -56,15 +56,13 @@ def _show(found: Json, as_json: bool) -> None:
 @click.option("--user", "users", type=int, metavar="ID", multiple=True, help="Replaces the list.")
 @click.option("--chat", type=int, metavar="ID", help="Where questions go; 0 is to each user.")
 @json_option
-def change(
-    bot_token: bool, agent_token: bool, users: tuple[int, ...], chat: int | None, as_json: bool
-) -> None:
+def change(bot_token: bool, agent_token: bool, users: tuple[int, ...], chat: int | None) -> None:
     """Set the tokens, the allowed users or the chat. It holds at once."""
     body: Json = {"allowed_user_ids": users or None, "chat_id": chat}
     for name, is_wanted in (("bot_token", bot_token), ("agent_token", agent_token)):
         if is_wanted:
             body[name] = _secret(name.replace("_", " "))
-    _show(Client().request("PATCH", "/telegram", body=body), as_json)
+    _show(Client().request("PATCH", "/telegram", body=body))
 
 
 def _secret(name: str) -> str:
@@ -77,20 +75,18 @@ def _secret(name: str) -> str:
 
 @telegram.command()
 @json_option
-def off(as_json: bool) -> None:
+def off() -> None:
     """Forget both tokens."""
-    _show(
-        Client().request("PATCH", "/telegram", body={"bot_token": "", "agent_token": ""}), as_json
-    )
+    _show(Client().request("PATCH", "/telegram", body={"bot_token": "", "agent_token": ""}))
 
 
 @telegram.command()
 @json_option
-def test(as_json: bool) -> None:
+def test() -> None:
     """Check the bot's token, and send a line to where questions go."""
     tested = Client().post("/telegram/test")
     chats = ", ".join(map(str, tested["sent_to"])) or "nobody, since no user is allowed yet"
-    report(tested, as_json, f"@{tested['bot_name']} works, and wrote to {chats}.")
+    report(tested, f"@{tested['bot_name']} works, and wrote to {chats}.")
 
 
 @telegram.command()
@@ -98,18 +94,18 @@ def test(as_json: bool) -> None:
 @click.option("--choice", "choices", metavar="C", multiple=True, help="A button.")
 @click.option("--more", is_flag=True, help="Another reply will follow.")
 @json_option
-def reply(text: str, choices: tuple[str, ...], more: bool, as_json: bool) -> None:
+def reply(text: str, choices: tuple[str, ...], more: bool) -> None:
     """For the operator: send a message to its chat."""
     said = {"text": text, "choices": choices, "more": more, "key": os.urandom(16).hex()}
     persistently(lambda: Client().post("/run/telegram/reply", **said))
-    report({"queued": True}, as_json, "It is on its way.")
+    report({"queued": True}, "It is on its way.")
 
 
 @telegram.command()
 @click.option("--memory", metavar="TEXT", help="Lasting facts.")
 @click.option("--summary", metavar="TEXT", help="Where the conversation stands.")
 @json_option
-def remember(memory: str | None, summary: str | None, as_json: bool) -> None:
+def remember(memory: str | None, summary: str | None) -> None:
     """For the operator: replace what it is told after a restart."""
     persistently(lambda: Client().post("/run/telegram/remember", memory=memory, summary=summary))
-    report({"saved": True}, as_json, "Saved.")
+    report({"saved": True}, "Saved.")

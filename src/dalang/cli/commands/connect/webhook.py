@@ -6,7 +6,7 @@ from dalang.cli import output, projects
 from dalang.cli.client import Client, route
 from dalang.cli.makers import maker
 from dalang.cli.options import completing, json_option, together
-from dalang.cli.output import Json, print_json, report, say, state
+from dalang.cli.output import Json, print_json, report, say, state, wants_json
 from dalang.core.errors import DalangError
 
 id_argument = click.argument(
@@ -28,26 +28,24 @@ def webhook() -> None:
 @webhook_options
 @click.option("--project", metavar="P", help="Only this project's events.")
 @json_option
-def add(
-    url: str, events: tuple[str, ...], allow: tuple[str, ...], project: str | None, as_json: bool
-) -> None:
+def add(url: str, events: tuple[str, ...], allow: tuple[str, ...], project: str | None) -> None:
     """Add a webhook, and print its secret this once."""
     client = Client()
     project_id = project and projects.chosen_project(client, project)
     fields = {"events": events, "allowed_networks": allow, "project": project_id}
-    _show_secret(client.post("/webhooks", url=url, **fields), as_json)
+    _show_secret(client.post("/webhooks", url=url, **fields))
 
 
 @webhook.command()
 @id_argument
 @json_option
-def rekey(webhook_id: str, as_json: bool) -> None:
+def rekey(webhook_id: str) -> None:
     """Replace a webhook's secret, and print the new one this once."""
-    _show_secret(Client().post(route("webhooks", webhook_id, "secret")), as_json)
+    _show_secret(Client().post(route("webhooks", webhook_id, "secret")))
 
 
-def _show_secret(found: Json, as_json: bool) -> None:
-    if as_json:
+def _show_secret(found: Json) -> None:
+    if wants_json():
         return print_json(found)
     hint = f"Then try it: dalang webhook test {found['id']}"
     say(f"Give this secret to the receiver; it is shown only now. {hint}", stderr=True)
@@ -66,29 +64,26 @@ def change(
     events: tuple[str, ...],
     allow: tuple[str, ...],
     enabled: bool | None,
-    as_json: bool,
 ) -> None:
     """Change a webhook. --event and --allow replace their lists; '' empties one."""
     lists = {"events": events, "allowed_networks": allow}
     fields = {name: list(filter(None, given)) for name, given in lists.items() if given}
     body = {"url": url, "enabled": enabled, **fields}
     found = Client().request("PATCH", route("webhooks", webhook_id), body=body)
-    report(found, as_json, f"Changed webhook {found['id']}.")
+    report(found, f"Changed webhook {found['id']}.")
 
 
 @webhook.command("list")
 @json_option
-def list_webhooks(as_json: bool) -> None:
+def list_webhooks() -> None:
     """List the webhooks."""
     rows = Client().get("/webhooks")
-    if as_json:
-        return print_json(rows)
-    return output.table(
+    output.listing(
         rows,
         {
-            "id": lambda row: row["id"],
+            "id": "id",
             "state": lambda row: "on" if row["enabled"] and not row["stopped"] else ("off", "dim"),
-            "url": lambda row: row["url"],
+            "url": "url",
             "events": lambda row: ", ".join(row["events"]) or "all",
             "made by": maker,
             "pending": lambda row: str(row["pending"] or ""),
@@ -100,16 +95,14 @@ def list_webhooks(as_json: bool) -> None:
 
 @webhook.command()
 @json_option
-def events(as_json: bool) -> None:
+def events() -> None:
     """List the events that can be sent."""
     rows = Client().get("/webhook-events")
-    if as_json:
-        return print_json(rows)
-    return output.table(
+    output.listing(
         rows,
         {
-            "event": lambda row: row["type"],
-            "when": lambda row: row["description"],
+            "event": "type",
+            "when": "description",
             "fields": lambda row: ", ".join(row["fields"]),
         },
         empty="",
@@ -119,11 +112,11 @@ def events(as_json: bool) -> None:
 @webhook.command()
 @id_argument
 @json_option
-def test(webhook_id: str, as_json: bool) -> None:
+def test(webhook_id: str) -> None:
     """Send a test event. Fails if it does not arrive."""
     sent = Client().post(route("webhooks", webhook_id, "test"))
-    if as_json or not sent["problem"]:
-        report(sent, as_json, f"It answered {sent['status']}.")
+    if wants_json() or not sent["problem"]:
+        report(sent, f"It answered {sent['status']}.")
     if sent["problem"]:
         raise DalangError(sent["problem"])
 
@@ -132,20 +125,18 @@ def test(webhook_id: str, as_json: bool) -> None:
 @id_argument
 @click.option("--state", "wanted", metavar="S", help="pending, delivered or failed.")
 @json_option
-def history(webhook_id: str, wanted: str | None, as_json: bool) -> None:
+def history(webhook_id: str, wanted: str | None) -> None:
     """List a webhook's latest deliveries."""
     rows = Client().get(route("webhooks", webhook_id, "deliveries"), state=wanted)
-    if as_json:
-        return print_json(rows)
-    return output.table(
+    output.listing(
         rows,
         {
-            "id": lambda row: row["id"],
+            "id": "id",
             "when": lambda row: output.ago(row["created_at"]),
-            "event": lambda row: row["type"],
+            "event": "type",
             "state": lambda row: state(row["state"]),
             "tries": lambda row: str(row["attempts"]),
-            "problem": lambda row: row["problem"],
+            "problem": "problem",
         },
         empty="No such deliveries.",
     )
@@ -154,16 +145,16 @@ def history(webhook_id: str, wanted: str | None, as_json: bool) -> None:
 @webhook.command()
 @click.argument("delivery_id", metavar="DELIVERY")
 @json_option
-def redeliver(delivery_id: str, as_json: bool) -> None:
+def redeliver(delivery_id: str) -> None:
     """Send a delivery again, with the same id and body."""
     found = Client().post(route("webhook-deliveries", delivery_id, "redeliver"))
-    report(found, as_json, f"Queued. See: dalang webhook history {found['webhook_id']}")
+    report(found, f"Queued. See: dalang webhook history {found['webhook_id']}")
 
 
 @webhook.command()
 @id_argument
 @json_option
-def delete(webhook_id: str, as_json: bool) -> None:
+def delete(webhook_id: str) -> None:
     """Delete a webhook, with its history and what it has yet to send."""
     found = Client().delete(route("webhooks", webhook_id))
-    report(found, as_json, f"Deleted webhook {found['id']}.")
+    report(found, f"Deleted webhook {found['id']}.")

@@ -19,7 +19,7 @@ from dalang.cli.options import (
     text_or_stdin,
     yes_option,
 )
-from dalang.cli.output import Json, count, print_json, report, say, state
+from dalang.cli.output import Json, count, print_json, report, say, state, wants_json
 from dalang.cli.shells import offer_shell
 from dalang.core.errors import DalangError
 
@@ -43,19 +43,19 @@ def crew() -> None:
 @agent_option
 @choices.model_options
 @crew_options
-def spawn(crew: Crew, as_json: bool, **fields: Any) -> None:
+def spawn(crew: Crew, **fields: Any) -> None:
     """Add a specialist, such as api-, and start it."""
     fields["project"] = crew.project or crew.named
     offer_shell(Client())
     found = crew.post("/specialists", key=new_key(), **fields)
     watch = f" Watch it: dalang run attach {found['run_id']}" if found["state"] == "live" else ""
-    report(found, as_json, f"{found['prefix']} is starting.{watch}")
+    report(found, f"{found['prefix']} is starting.{watch}")
 
 
 @crew.command("list")
 @click.option("--project", metavar="P", help="[default: the current folder's, or else all]")
 @json_option
-def list_crew(project: str | None, as_json: bool) -> None:
+def list_crew(project: str | None) -> None:
     """List the crew as a tree."""
     try:
         crews = [Crew(project).get("")]
@@ -64,7 +64,7 @@ def list_crew(project: str | None, as_json: bool) -> None:
             raise
         crews = Client().get("/crews")
     rows = [each for found in crews for each in found["specialists"]]
-    if as_json:
+    if wants_json():
         return print_json(rows)
     depths: dict[str | None, int] = {None: -1}
 
@@ -79,9 +79,9 @@ def list_crew(project: str | None, as_json: bool) -> None:
             "prefix": indented,
             **({"project": lambda row: row["project_id"]} if mixed else {}),
             "state": lambda row: state(_standing(row)),
-            "agent": lambda row: row["agent"],
+            "agent": "agent",
             "unread": lambda row: str(row["unread"] or ""),
-            "role": lambda row: row["role"],
+            "role": "role",
         },
         empty="There is no crew. Found one: dalang crew init",
     )
@@ -97,10 +97,10 @@ def _standing(found: Json) -> str:
 @crew.command()
 @prefix_argument
 @crew_options
-def show(crew: Crew, prefix: str, as_json: bool) -> None:
+def show(crew: Crew, prefix: str) -> None:
     """Show a specialist."""
     found = crew.get(route("specialists", prefix))
-    if as_json:
+    if wants_json():
         return print_json(found)
     plain = ("role", "parent", "color", "agent", "branch", "worktree", "note")
     return output.details(
@@ -122,38 +122,38 @@ def show(crew: Crew, prefix: str, as_json: bool) -> None:
 @click.option("--role", metavar="T", help="It is told at its next start.")
 @click.option("--color", metavar="#RRGGBB")
 @crew_options
-def change(crew: Crew, prefix: str, as_json: bool, **fields: Any) -> None:
+def change(crew: Crew, prefix: str, **fields: Any) -> None:
     """Change a specialist's role or colour."""
     found = crew.request("PATCH", route("specialists", prefix), fields)
-    report(found, as_json, f"Changed {found['prefix']}")
+    report(found, f"Changed {found['prefix']}")
 
 
 @crew.command()
 @prefix_argument
 @crew_options
-def context(crew: Crew, prefix: str, as_json: bool) -> None:
+def context(crew: Crew, prefix: str) -> None:
     """Print a specialist's context document."""
     found = crew.get(route("specialists", prefix, "context"))
-    report(found, as_json, (found["text"] or "It has not written one yet.").rstrip())
+    report(found, (found["text"] or "It has not written one yet.").rstrip())
 
 
 @crew.command()
 @prefix_argument
 @crew_options
-def dehydrate(crew: Crew, prefix: str, as_json: bool) -> None:
+def dehydrate(crew: Crew, prefix: str) -> None:
     """Have a specialist write its context document, then end its process."""
     found = _outcome(crew, crew.post(route("specialists", prefix, "dehydrate")))
     after = "Mail that was waiting woke it." if found["state"] == "live" else "Mail wakes it."
-    report(found, as_json, f"{found['prefix']} is {found['state']}. {after}")
+    report(found, f"{found['prefix']} is {found['state']}. {after}")
 
 
 @crew.command()
 @click.argument("prefix")
 @crew_options
-def rehydrate(crew: Crew, prefix: str, as_json: bool) -> None:
+def rehydrate(crew: Crew, prefix: str) -> None:
     """Start a specialist again, from its context document."""
     found = crew.post(route("specialists", prefix, "rehydrate"))
-    report(found, as_json, f"{found['prefix']} is starting.")
+    report(found, f"{found['prefix']} is starting.")
 
 
 @crew.command("wrap-up")
@@ -161,7 +161,7 @@ def rehydrate(crew: Crew, prefix: str, as_json: bool) -> None:
 @click.option("--unfinished", metavar="ID", multiple=True, help="A given task that is not done.")
 @yes_option
 @crew_options
-def wrap_up(crew: Crew, prefix: str, unfinished: tuple[str, ...], yes: bool, as_json: bool) -> None:
+def wrap_up(crew: Crew, prefix: str, unfinished: tuple[str, ...], yes: bool) -> None:
     """Test and land a specialist's branch. Waits, and fails if that is refused."""
     if crew.project:  # an agent's own wrap-up never lands unverified
         project_id = crew.get(route("specialists", prefix))["project_id"]
@@ -170,12 +170,12 @@ def wrap_up(crew: Crew, prefix: str, unfinished: tuple[str, ...], yes: bool, as_
         crew, crew.post(route("specialists", prefix, "wrap-up"), unfinished=unfinished)
     )
     if found["wrapping_up"]:
-        return report(found, as_json, "It lands when this turn ends.")
-    if as_json:
+        return report(found, "It lands when this turn ends.")
+    if wants_json():
         print_json(found)
     if found["note"]:
         raise DalangError(f"The work of {found['prefix']} did not land. {found['note']}")
-    return None if as_json else say(f"The work of {found['prefix']} has landed.")
+    return None if wants_json() else say(f"The work of {found['prefix']} has landed.")
 
 
 def _outcome(crew: Crew, found: Json) -> Json:
@@ -193,20 +193,20 @@ def _outcome(crew: Crew, found: Json) -> Json:
 @task_argument
 @click.argument("prefix", required=False)
 @json_option
-def assign(task_id: str, prefix: str | None, as_json: bool) -> None:
+def assign(task_id: str, prefix: str | None) -> None:
     """Give a task to a specialist: by default, the owner of the paths that it names."""
     task = Client().post("/crew/assignments", task_id=task_id, prefix=prefix)
-    report(task, as_json, f"Task {task['id']} is with {task['specialist']}")
+    report(task, f"Task {task['id']} is with {task['specialist']}")
 
 
 @crew.command()
 @click.argument("prefix")
 @yes_option
 @crew_options
-def dismiss(crew: Crew, prefix: str, yes: bool, as_json: bool) -> None:
+def dismiss(crew: Crew, prefix: str, yes: bool) -> None:
     """Take a specialist out of the crew. Its branch and its document are kept."""
     path = route("specialists", prefix)
     if crew.get(path)["branch"]:
         confirm(f"The work of {prefix} has not landed. Dismiss it all the same?", yes=yes)
     found = crew.request("DELETE", path)
-    report(found, as_json, f"Dismissed {found['prefix']}")
+    report(found, f"Dismissed {found['prefix']}")

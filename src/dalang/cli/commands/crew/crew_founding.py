@@ -8,7 +8,7 @@ from dalang.cli import choices, output, projects
 from dalang.cli.client import Client
 from dalang.cli.crews import Crew, crew_options
 from dalang.cli.options import agent_option, confirm, text_or_stdin, yes_option
-from dalang.cli.output import Json, count, print_json, report, say
+from dalang.cli.output import Json, count, print_json, report, say, wants_json
 from dalang.cli.shells import offer_shell
 
 
@@ -18,22 +18,22 @@ from dalang.cli.shells import offer_shell
 @agent_option
 @choices.model_options
 @crew_options
-def init(crew: Crew, cancel: bool, as_json: bool, **fields: Any) -> None:
+def init(crew: Crew, cancel: bool, **fields: Any) -> None:
     """Have overview- explore the project and write its spec."""
     if cancel:
-        return report(crew.request("DELETE", "/init"), as_json, "The founding is called off.")
+        return report(crew.request("DELETE", "/init"), "The founding is called off.")
     offer_shell(Client())
     found = crew.post("/init", **fields)
     steps = "When it has written the spec: dalang crew blueprint, then dalang crew agree"
-    return report(found, as_json, f"overview- is exploring. {steps}")
+    return report(found, f"overview- is exploring. {steps}")
 
 
 @click.command()
 @crew_options
-def blueprint(crew: Crew, as_json: bool) -> None:
+def blueprint(crew: Crew) -> None:
     """Print what waits for your word: the spec, or the architecture and the proposed crew."""
     found = crew.get("/blueprint")
-    if as_json:
+    if wants_json():
         return print_json(found)
     name = "spec" if found["phase"] == "exploring" else "architecture"
     say(found[name] or f"There is no {found['paths'][name]} yet.")
@@ -44,9 +44,9 @@ def _show_proposal(found: Json) -> None:
     output.table(
         found["proposal"],
         {
-            "prefix": lambda row: row["prefix"],
+            "prefix": "prefix",
             "owns": lambda row: ", ".join(row["owns"]),
-            "role": lambda row: row["role"],
+            "role": "role",
         },
         empty=found["problem"] or "No crew is proposed yet.",
     )
@@ -54,16 +54,16 @@ def _show_proposal(found: Json) -> None:
 
 @click.command()
 @crew_options
-def agree(crew: Crew, as_json: bool) -> None:
+def agree(crew: Crew) -> None:
     """Agree to the spec, so that overview- designs the crew."""
     steps = "When it has: dalang crew blueprint, then dalang crew accept"
-    report(crew.post("/agree"), as_json, f"overview- will now propose a crew. {steps}")
+    report(crew.post("/agree"), f"overview- will now propose a crew. {steps}")
 
 
 @click.command()
 @yes_option
 @crew_options
-def accept(crew: Crew, yes: bool, as_json: bool) -> None:
+def accept(crew: Crew, yes: bool) -> None:
     """Create the proposed crew, and land its ownership."""
     if not yes and (found := crew.get("/blueprint"))["proposal"]:
         if output.interactive():
@@ -72,25 +72,25 @@ def accept(crew: Crew, yes: bool, as_json: bool) -> None:
     done = crew.post("/accept")
     landing = " Its ownership is in the merge queue." if done["task_ids"] else ""
     added = count(len(done["specialists"]), "specialist")
-    report(done, as_json, f"The crew has {added}, who start when they get mail.{landing}")
+    report(done, f"The crew has {added}, who start when they get mail.{landing}")
 
 
 @click.command()
 @click.argument("other", metavar="PROJECT")
 @crew_options
-def join(crew: Crew, other: str, as_json: bool) -> None:
+def join(crew: Crew, other: str) -> None:
     """Let the crew work in another project too."""
     found = crew.post("/projects", project=projects.chosen_project(crew.client, other))
-    report(found, as_json, f"The crew works in {', '.join(found['projects'])}.")
+    report(found, f"The crew works in {', '.join(found['projects'])}.")
 
 
 @click.command()
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
 @crew_options
-def impact(crew: Crew, paths: tuple[str, ...], as_json: bool) -> None:
+def impact(crew: Crew, paths: tuple[str, ...]) -> None:
     """Say whose files and components a change touches, and what depends on them."""
     found = crew.post("/impact", paths=paths)
-    if as_json:
+    if wants_json():
         return print_json(found)
     facts = {prefix: ", ".join(own) for prefix, own in found["owners"].items()}
     facts["Unowned"] = ", ".join(found["unowned"])

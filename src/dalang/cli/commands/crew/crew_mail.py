@@ -8,7 +8,7 @@ from dalang.cli import output
 from dalang.cli.client import route
 from dalang.cli.crews import Crew, crew_options, new_key
 from dalang.cli.options import text_or_stdin
-from dalang.cli.output import Json, print_json, report, say, state
+from dalang.cli.output import Json, print_json, report, say, state, wants_json
 
 body_option = click.option("--body", metavar="T", callback=text_or_stdin, help="- reads stdin.")
 
@@ -20,46 +20,44 @@ body_option = click.option("--body", metavar="T", callback=text_or_stdin, help="
 @click.option("--priority", metavar="P", help="urgent, normal, low, later or info.")
 @click.option("--reply-to", metavar="ID", help="The mail that this answers.")
 @crew_options
-def send(crew: Crew, as_json: bool, **fields: Any) -> None:
+def send(crew: Crew, **fields: Any) -> None:
     """Mail a specialist, or the user."""
     sent = crew.post("/mail", key=new_key(), **fields)
-    report(sent, as_json, f"Sent. Its receipt and replies: dalang crew mail {sent['id']}")
+    report(sent, f"Sent. Its receipt and replies: dalang crew mail {sent['id']}")
 
 
 @click.command()
 @crew_options
-def inbox(crew: Crew, as_json: bool) -> None:
+def inbox(crew: Crew) -> None:
     """Print your unread mail, which then counts as read."""
-    _show(crew.post("/inbox", key=new_key()), as_json)
+    _show(crew.post("/inbox", key=new_key()))
 
 
 @click.command()
 @click.argument("mail_id", metavar="[ID]", required=False)
 @click.option("--involving", metavar="PREFIX", help="Only this specialist's threads.")
 @crew_options
-def mail(crew: Crew, mail_id: str | None, involving: str | None, as_json: bool) -> None:
+def mail(crew: Crew, mail_id: str | None, involving: str | None) -> None:
     """List the latest threads, or print one."""
     if mail_id:
-        return _show(crew.get(route("threads", mail_id), limit=1000), as_json)
+        return _show(crew.get(route("threads", mail_id), limit=1000))
     rows = crew.get("/threads", involving=involving)
-    if as_json:
-        return print_json(rows)
-    return output.table(
+    return output.listing(
         rows,
         {
-            "id": lambda row: row["id"],
+            "id": "id",
             "last": lambda row: output.ago(row["last"]["created_at"]),
             "state": lambda row: state(row["last"]["state"]),
             "mails": lambda row: str(row["count"]),
             "between": lambda row: ", ".join(row["participants"]),
-            "subject": lambda row: row["subject"],
+            "subject": "subject",
         },
         empty="No mail yet.",
     )
 
 
-def _show(letters: list[Json], as_json: bool) -> None:
-    if as_json:
+def _show(letters: list[Json]) -> None:
+    if wants_json():
         return print_json(letters)
     for each in letters:
         facts = (each["priority"], each["state"], output.ago(each["created_at"]), each["id"])
@@ -72,25 +70,23 @@ def _show(letters: list[Json], as_json: bool) -> None:
 @click.argument("title")
 @body_option
 @crew_options
-def report_issue(crew: Crew, title: str, body: str | None, as_json: bool) -> None:
+def report_issue(crew: Crew, title: str, body: str | None) -> None:
     """File a blocker."""
     issue = crew.post("/issues", title=title, detail=body, key=new_key())
-    report(issue, as_json, f"Filed issue {issue['id']}.")
+    report(issue, f"Filed issue {issue['id']}.")
 
 
 @click.command()
 @crew_options
-def issues(crew: Crew, as_json: bool) -> None:
+def issues(crew: Crew) -> None:
     """List the reported issues, the open ones first."""
     rows = crew.get("/issues")
-    if as_json:
-        return print_json(rows)
-    return output.table(
+    output.listing(
         rows,
         {
-            "id": lambda row: row["id"],
+            "id": "id",
             "state": lambda row: ("resolved", "dim") if row["resolved_at"] else ("open", "yellow"),
-            "from": lambda row: row["reporter"],
+            "from": "reporter",
             "issue": lambda row: f"{row['title']}\n{row['detail']}".strip(),
         },
         empty="Nobody has reported one.",
@@ -101,10 +97,10 @@ def issues(crew: Crew, as_json: bool) -> None:
 @click.argument("issue_id", metavar="ID")
 @click.argument("text", required=False, callback=text_or_stdin)
 @crew_options
-def resolve(crew: Crew, issue_id: str, text: str | None, as_json: bool) -> None:
+def resolve(crew: Crew, issue_id: str, text: str | None) -> None:
     """Close an issue, and mail the text to its reporter."""
     issue = crew.post(route("issues", issue_id, "resolve"), text=text)
-    report(issue, as_json, f"Issue {issue['id']} is resolved.")
+    report(issue, f"Issue {issue['id']} is resolved.")
 
 
 COMMANDS = [send, inbox, mail, report_issue, issues, resolve]

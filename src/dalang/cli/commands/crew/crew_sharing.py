@@ -6,7 +6,7 @@ import click
 
 from dalang.cli import output
 from dalang.cli.crews import Crew, crew_options
-from dalang.cli.output import Json, count, print_json, report, say
+from dalang.cli.output import Json, count, print_json, report, say, wants_json
 from dalang.core.errors import DalangError
 
 _MOST_NAMED = 20
@@ -17,11 +17,11 @@ _MOST_NAMED = 20
 @click.option("--seconds", type=int, metavar="N", help="It lasts this long.  [default: 600]")
 @click.option("--purpose", metavar="T")
 @crew_options
-def claim(crew: Crew, as_json: bool, **fields: Any) -> None:
+def claim(crew: Crew, **fields: Any) -> None:
     """Take a lease on a shared environment. Fails, in line, if another holds it."""
     found = crew.post("/claims", **fields)
-    if found["granted"] or as_json:
-        report(found, as_json, _held(found))
+    if found["granted"] or wants_json():
+        report(found, _held(found))
     if not found["granted"]:
         line = ", ".join(found["waiting"])
         raise DalangError(f"{found['holder']} holds {found['name']}. You are in its line: {line}")
@@ -30,10 +30,10 @@ def claim(crew: Crew, as_json: bool, **fields: Any) -> None:
 @click.command()
 @click.argument("name")
 @crew_options
-def heartbeat(crew: Crew, name: str, as_json: bool) -> None:
+def heartbeat(crew: Crew, name: str) -> None:
     """Renew your lease. Fails if you have lost it."""
     found = crew.post("/claims/heartbeat", name=name)
-    report(found, as_json, _held(found))
+    report(found, _held(found))
 
 
 def _held(found: Json) -> str:
@@ -44,27 +44,25 @@ def _held(found: Json) -> str:
 @click.argument("name")
 @click.option("--force", is_flag=True, help="Take it from whoever holds it.")
 @crew_options
-def release(crew: Crew, name: str, force: bool, as_json: bool) -> None:
+def release(crew: Crew, name: str, force: bool) -> None:
     """Give up a lease, or your place in its line."""
     found = crew.request("POST", "/claims/release", {"name": name}, force=force)
-    report(found, as_json, f"{found['holder'] or 'Nobody'} holds {found['name']} now.")
+    report(found, f"{found['holder'] or 'Nobody'} holds {found['name']} now.")
 
 
 @click.command()
 @crew_options
-def claims(crew: Crew, as_json: bool) -> None:
+def claims(crew: Crew) -> None:
     """List who holds what, and who waits."""
     rows = crew.get("/claims")
-    if as_json:
-        return print_json(rows)
-    return output.table(
+    output.listing(
         rows,
         {
-            "name": lambda row: row["name"],
-            "holder": lambda row: row["holder"],
+            "name": "name",
+            "holder": "holder",
             "until": lambda row: output.moment(row["expires_at"]),
             "waiting": lambda row: ", ".join(row["waiting"]),
-            "purpose": lambda row: row["purpose"],
+            "purpose": "purpose",
         },
         empty="Nothing is claimed.",
     )
@@ -73,10 +71,10 @@ def claims(crew: Crew, as_json: bool) -> None:
 @click.command()
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
 @crew_options
-def owners(crew: Crew, paths: tuple[str, ...], as_json: bool) -> None:
+def owners(crew: Crew, paths: tuple[str, ...]) -> None:
     """Say who owns these paths, or list all ownership with what is unowned or ambiguous."""
     found = crew.get("/owners", path=paths) if paths else crew.get("/ownership")
-    if as_json:
+    if wants_json():
         return print_json(found)
     if paths:
         return output.details({row["path"]: ", ".join(row["owners"]) or "nobody" for row in found})
@@ -103,10 +101,10 @@ def owners(crew: Crew, paths: tuple[str, ...], as_json: bool) -> None:
 @click.argument("prefix")
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @crew_options
-def approve(crew: Crew, prefix: str, paths: tuple[str, ...], as_json: bool) -> None:
+def approve(crew: Crew, prefix: str, paths: tuple[str, ...]) -> None:
     """Let a specialist change another's files, until its branch lands."""
     given = crew.post("/approvals", prefix=prefix, paths=paths)
-    report(given, as_json, f"It may change: {', '.join(each['glob'] for each in given)}")
+    report(given, f"It may change: {', '.join(each['glob'] for each in given)}")
 
 
 COMMANDS = [claim, heartbeat, release, claims, owners, approve]

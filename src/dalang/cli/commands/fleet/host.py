@@ -19,7 +19,7 @@ from dalang.cli.options import (
     text_or_stdin,
     yes_option,
 )
-from dalang.cli.output import Json, Span, print_json, report, say
+from dalang.cli.output import Json, Span, print_json, report, say, wants_json
 from dalang.core.errors import DalangError, InvalidInput
 
 _COLOURS = {"ok": "green", "pass": "green", "applied": "green", "unknown": "dim"}
@@ -44,7 +44,7 @@ def host() -> None:
 @key_option
 @fingerprint_option
 @json_option
-def add(name: str, destination: str, fingerprint: str | None, as_json: bool, **fields: Any) -> None:
+def add(name: str, destination: str, fingerprint: str | None, **fields: Any) -> None:
     """Register a server. The user is root, unless you name one."""
     client, (user, _, address) = Client(), destination.rpartition("@")
     # An IPv6 address has colons of its own, so with a port it is in brackets.
@@ -58,14 +58,14 @@ def add(name: str, destination: str, fingerprint: str | None, as_json: bool, **f
         except DalangError as error:
             error.message += f" The host is added; go on with `dalang host trust {name}`."
             raise
-    _show(client, found, as_json)
+    _show(client, found)
 
 
 @host.command()
 @host_argument
 @fingerprint_option
 @json_option
-def trust(name: str, fingerprint: str | None, as_json: bool) -> None:
+def trust(name: str, fingerprint: str | None) -> None:
     """Pin the key that a host shows, once you have compared it.
 
     A script must give the fingerprint.
@@ -76,7 +76,7 @@ def trust(name: str, fingerprint: str | None, as_json: bool) -> None:
         found = _trust(client, found, fingerprint)
     elif not found["fingerprint"]:
         raise DalangError(found["detail"])
-    _show(client, found, as_json)
+    _show(client, found)
 
 
 def _trust(client: Client, found: Json, fingerprint: str | None) -> Json:
@@ -97,7 +97,7 @@ def _trust(client: Client, found: Json, fingerprint: str | None) -> Json:
 @host_argument
 @click.option("--password-stdin", is_flag=True, help="Read the password from standard input.")
 @json_option
-def authorize(name: str, password_stdin: bool, as_json: bool) -> None:
+def authorize(name: str, password_stdin: bool) -> None:
     """Log in once with a password, to add Dalang's key. The password is not kept."""
     if not (password_stdin or output.interactive()):
         raise InvalidInput("There is no terminal to ask on. Use --password-stdin.")
@@ -105,7 +105,7 @@ def authorize(name: str, password_stdin: bool, as_json: bool) -> None:
         read_stdin() if password_stdin else click.prompt("Password", hide_input=True, err=True)
     )
     client = Client()
-    _show(client, client.post(route("hosts", name, "authorize"), password=password), as_json)
+    _show(client, client.post(route("hosts", name, "authorize"), password=password))
 
 
 @host.command("set")
@@ -116,18 +116,18 @@ def authorize(name: str, password_stdin: bool, as_json: bool) -> None:
 @port_option
 @key_option
 @json_option
-def change(name: str, new_name: str | None, as_json: bool, **fields: Any) -> None:
+def change(name: str, new_name: str | None, **fields: Any) -> None:
     """Change a host. Its pinned key stays."""
     changed = Client().request("PATCH", route("hosts", name), body=fields | {"name": new_name})
-    report(changed, as_json, f"Changed {changed['name']}.")
+    report(changed, f"Changed {changed['name']}.")
 
 
 @host.command("list")
 @json_option
-def list_hosts(as_json: bool) -> None:
+def list_hosts() -> None:
     """List the hosts, with their health."""
     rows = Client().get_all("/hosts")
-    if as_json:
+    if wants_json():
         return print_json(rows)
     columns = {
         "name": lambda row: row["name"],
@@ -145,14 +145,14 @@ def list_hosts(as_json: bool) -> None:
 @host_argument
 @click.option("--check", is_flag=True, help="Check it now.")
 @json_option
-def show(name: str, check: bool, as_json: bool) -> None:
+def show(name: str, check: bool) -> None:
     """Show a host's health, and what it needs from you."""
     client, path = Client(), route("hosts", name)
-    _show(client, client.post(f"{path}/check") if check else client.get(path), as_json)
+    _show(client, client.post(f"{path}/check") if check else client.get(path))
 
 
-def _show(client: Client, found: Json, as_json: bool) -> None:
-    if as_json:
+def _show(client: Client, found: Json) -> None:
+    if wants_json():
         return print_json(found)
     figures = {name: _percent(found["health"], name) for name in ("load", "memory", "disk")}
     output.details(
@@ -181,11 +181,11 @@ def _show(client: Client, found: Json, as_json: bool) -> None:
 @host_argument
 @click.option("--history", is_flag=True, help="List the earlier audits, and make none.")
 @json_option
-def audit(name: str, history: bool, as_json: bool) -> None:
+def audit(name: str, history: bool) -> None:
     """Go through the checklist now."""
     path = route("hosts", name, "audits")
     found = Client().get_all(path) if history else Client().post(path)
-    if as_json:
+    if wants_json():
         return print_json(found)
     if isinstance(found, list):
         columns = {
@@ -208,23 +208,23 @@ def audit(name: str, history: bool, as_json: bool) -> None:
 @click.option("--preview", is_flag=True, help="Only show the changes.")
 @yes_option
 @json_option
-def harden(name: str, items: tuple[str, ...], preview: bool, yes: bool, as_json: bool) -> None:
+def harden(name: str, items: tuple[str, ...], preview: bool, yes: bool) -> None:
     """Put failing items right. The host undoes it, unless Dalang can still log in."""
     client, chosen = Client(timeout=600), list(items) or None
     plan = client.post(route("hosts", name, "hardening-preview"), items=chosen)
-    if not as_json:
+    if not wants_json():
         for changed in plan["changes"]:
             output.show_diff(changed["diff"].splitlines())
         for item, reason in plan["left_out"].items():
             say((f"Left as it is: {item}. ", "yellow"), reason)
     if preview or not plan["items"]:
-        return report(plan, as_json, "Nothing was changed.")
+        return report(plan, "Nothing was changed.")
     confirm(f"Make these changes on {name}?", yes=yes)
     done = client.post(route("hosts", name, "hardenings"), items=chosen, digest=plan["digest"])
     if done["state"] != "applied":
         rolled_back = " The change was rolled back." if done["state"] == "rolled_back" else ""
         raise DalangError(f"{done['reason']}{rolled_back}")
-    return report(done, as_json, f"Hardened {name}: {', '.join(done['items'])}.")
+    return report(done, f"Hardened {name}: {', '.join(done['items'])}.")
 
 
 @host.command("exec", context_settings=FREE_TEXT)
@@ -232,11 +232,11 @@ def harden(name: str, items: tuple[str, ...], preview: bool, yes: bool, as_json:
 @click.argument("command", callback=text_or_stdin)
 @click.option("--timeout", type=int, metavar="S", help="[default: 120]")
 @json_option
-def execute(name: str, command: str, timeout: int | None, as_json: bool) -> None:
+def execute(name: str, command: str, timeout: int | None) -> None:
     """Run one command, given in quotes, on a host, and exit with its code."""
     client = Client(timeout=None)  # inside a run, it waits for a person
     result = client.post(route("hosts", name, "commands"), command=command, timeout=timeout)
-    if as_json:
+    if wants_json():
         print_json(result)
     else:
         if result["left_out"]:
@@ -251,15 +251,15 @@ def execute(name: str, command: str, timeout: int | None, as_json: bool) -> None
 @host_argument
 @json_option
 @click.pass_context
-def console(context: click.Context, name: str, as_json: bool) -> None:
+def console(context: click.Context, name: str) -> None:
     """Join the host's console. Ctrl-] detaches."""
     from dalang.cli.commands.runs.run import attach
 
     run = Client().post(route("hosts", name, "console"))
-    if output.interactive() and not as_json:
-        context.invoke(attach, run_id=run["id"], as_json=False)
+    if output.interactive() and not wants_json():
+        context.invoke(attach, run_id=run["id"])
     else:
-        report(run, as_json, f"Join it: dalang run attach {run['id']}")
+        report(run, f"Join it: dalang run attach {run['id']}")
 
 
 @host.command()
@@ -269,22 +269,22 @@ def console(context: click.Context, name: str, as_json: bool) -> None:
 @choices.model_options
 @click.option("--unattended", is_flag=True, help="Do not ask about each command.")
 @json_option
-def agent(name: str, as_json: bool, **fields: Any) -> None:
+def agent(name: str, **fields: Any) -> None:
     """Start an agent that works on a host. It asks you before each command."""
     run = Client().post(route("hosts", name, "runs"), **fields)
-    report(run, as_json, f"Started {run['title']}. Join it: dalang run attach {run['id']}")
+    report(run, f"Started {run['title']}. Join it: dalang run attach {run['id']}")
 
 
 @host.command()
 @host_argument
 @yes_option
 @json_option
-def remove(name: str, yes: bool, as_json: bool) -> None:
+def remove(name: str, yes: bool) -> None:
     """Forget a host and its history. Nothing on the server changes."""
     client = Client()
     found = client.get(route("hosts", name))
     confirm(f"Forget {found['name']}, with its pinned key and history, and stop its runs?", yes=yes)
-    report(client.delete(route("hosts", found["id"])), as_json, f"Removed {found['name']}.")
+    report(client.delete(route("hosts", found["id"])), f"Removed {found['name']}.")
 
 
 def _state(name: str) -> Span:

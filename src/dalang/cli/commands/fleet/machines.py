@@ -10,7 +10,7 @@ from dalang.cli import output
 from dalang.cli.client import Client, route
 from dalang.cli.makers import maker
 from dalang.cli.options import completing, confirm, json_option, read_stdin, yes_option
-from dalang.cli.output import Json, print_json, report
+from dalang.cli.output import Json, print_json, report, wants_json
 
 _STATE_STYLES = {"online": "green", "offline": "red"}
 name_argument = click.argument(
@@ -48,10 +48,10 @@ def hub() -> None:
 @click.option("--name", metavar="N", help="This machine's.  [default: its host name]")
 @lease_option
 @json_option
-def start(as_json: bool, **how: object) -> None:
+def start(**how: object) -> None:
     """Run a hub here from now on, or change where it listens."""
     found = _patient().post("/hub", **how)
-    if as_json:
+    if wants_json():
         return print_json(found)
     _show(found)
     if found["membership"]["hub_address"] in ("127.0.0.1", "::1", "localhost"):
@@ -66,34 +66,36 @@ def start(as_json: bool, **how: object) -> None:
 @click.option("--replicas", type=int, metavar="N", help="Copies of the backlog.  [default: 1]")
 @lease_option
 @json_option
-def use(certificate: TextIO | None, as_json: bool, **how: object) -> None:
+def use(certificate: TextIO | None, **how: object) -> None:
     """Use a NATS cluster of your own. The password is read from standard input."""
     how |= {
         "certificate": certificate and certificate.read(30_000),
         "password": _secret("Password"),
     }
-    _show(_patient().post("/hub/cluster", **how), as_json)
+    _show(_patient().post("/hub/cluster", **how))
 
 
 @hub.command()
 @click.argument("name")
 @json_option
-def permissions(name: str, as_json: bool) -> None:
+def permissions(name: str) -> None:
     """Print what a machine's user needs in a cluster of your own."""
     click.echo(
-        json.dumps(Client().get("/hub/permissions", machine=name), indent=None if as_json else 2)
+        json.dumps(
+            Client().get("/hub/permissions", machine=name), indent=None if wants_json() else 2
+        )
     )
 
 
 @hub.command()
 @json_option
-def status(as_json: bool) -> None:
+def status() -> None:
     """Show this machine's link to the hub, and what waits to be synced."""
-    _show(Client().get("/hub"), as_json)
+    _show(Client().get("/hub"))
 
 
-def _show(found: Json, as_json: bool = False) -> None:
-    if as_json:
+def _show(found: Json) -> None:
+    if wants_json():
         return print_json(found)
     if (member := found["membership"]) is None:
         return output.say("This machine is alone. `dalang hub start` lets others join it.")
@@ -123,10 +125,10 @@ def machine() -> None:
 @machine.command()
 @click.argument("name")
 @json_option
-def invite(name: str, as_json: bool) -> None:
+def invite(name: str) -> None:
     """Print the code with which one machine joins. It is that machine's password."""
     invited = Client().post("/machines", name=name)
-    if as_json:
+    if wants_json():
         return print_json(invited)
     click.echo(invited["code"])
     if invited["loopback"]:
@@ -138,25 +140,23 @@ def invite(name: str, as_json: bool) -> None:
 
 @machine.command()
 @json_option
-def join(as_json: bool) -> None:
+def join() -> None:
     """Join a hub, and merge both backlogs. The code is read from standard input."""
-    _show(_patient().post("/hub/join", code=_secret("Code")), as_json)
+    _show(_patient().post("/hub/join", code=_secret("Code")))
 
 
 @machine.command("list")
 @json_option
-def list_machines(as_json: bool) -> None:
+def list_machines() -> None:
     """List the hub's machines."""
     rows = Client().get("/machines")
-    if as_json:
-        return print_json(rows)
-    return output.table(
+    output.listing(
         rows,
         {
             "name": lambda row: row["name"] + (" (this one)" if row["is_self"] else ""),
             "state": lambda row: (row["state"], _STATE_STYLES.get(row["state"], "")),
             "invited by": lambda row: maker(row) if row["made_by"] else "",
-            "version": lambda row: row["version"],
+            "version": "version",
             "shares": lambda row: ", ".join(row["shares"]),
             "works for": lambda row: ", ".join(row["work_for"]),
             "labels": lambda row: ", ".join(row["labels"]),
@@ -170,7 +170,7 @@ def list_machines(as_json: bool) -> None:
 @click.option("--work-for", metavar="NAME", multiple=True, help="Run its tasks; '*' is anyone's.")
 @click.option("--label", "labels", metavar="L", multiple=True, help="Such as gpu or macos.")
 @json_option
-def change(as_json: bool, **terms: tuple[str, ...]) -> None:
+def change(**terms: tuple[str, ...]) -> None:
     """Say what this machine shares and runs. Each option replaces its list; '' empties it."""
     given = {name: list(filter(None, values)) for name, values in terms.items() if values}
     client = Client()
@@ -179,33 +179,33 @@ def change(as_json: bool, **terms: tuple[str, ...]) -> None:
         known = {"*", *(each["name"] for each in client.get("/machines"))}
         for name in sorted({*found["membership"]["work_for"]} - known):
             output.warn(f"No machine is called {name} yet. Whichever gets that name is trusted.")
-    _show(found, as_json)
+    _show(found)
 
 
 @machine.command()
 @name_argument
 @yes_option
 @json_option
-def revoke(name: str, yes: bool, as_json: bool) -> None:
+def revoke(name: str, yes: bool) -> None:
     """Cut a machine off at once. It keeps its copy of the backlog."""
     if output.interactive():
         confirm(f"Cut {name} off? It will need a new invitation.", yes=yes)
     Client().delete(route("machines", name))
-    report({"name": name}, as_json, f"{name} is cut off.")
+    report({"name": name}, f"{name} is cut off.")
 
 
 @machine.command()
 @json_option
-def resync(as_json: bool) -> None:
+def resync() -> None:
     """Pull everything again, and give the hub whatever it lacks."""
-    _show(_patient().post("/hub/resync"), as_json)
+    _show(_patient().post("/hub/resync"))
 
 
 @machine.command()
 @yes_option
 @json_option
-def leave(yes: bool, as_json: bool) -> None:
+def leave(yes: bool) -> None:
     """Leave the hub, or end it if it runs here. This machine keeps the backlog."""
     if (member := Client().get("/hub")["membership"]) and member["runs_hub"]:
         confirm("End the hub? Every machine will need a new invitation.", yes=yes)
-    _show(Client().delete("/hub"), as_json)
+    _show(Client().delete("/hub"))

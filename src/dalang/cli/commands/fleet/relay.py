@@ -9,7 +9,7 @@ from dalang.cli.choices import model_options
 from dalang.cli.client import Client, find_address, route
 from dalang.cli.makers import maker
 from dalang.cli.options import FREE_TEXT, completing, json_option, text_or_stdin, yes_option
-from dalang.cli.output import Json, print_json, report, say, state
+from dalang.cli.output import Json, print_json, report, say, state, wants_json
 from dalang.core.errors import InvalidInput
 
 _complete_machine = completing("/machines", "state", value="name")
@@ -38,14 +38,14 @@ def relay() -> None:
 )
 @click.option("--logs", is_flag=True, help="It also collects this server's log.")
 @json_option
-def grant(machine: str, as_json: bool, **terms: object) -> None:
+def grant(machine: str, **terms: object) -> None:
     """Let MACHINE watch the runs here, and do what --can names.
 
     It replaces that machine's earlier grant. With runs:write it can answer permissions, and with
     runs:spawn type in terminals, so give those only where you would give a shell.
     """
     given = Client().request("PUT", route("relay", "grants", machine), body=terms)
-    report(given, as_json, f"{given['machine']} has {_terms(given)} on this machine.")
+    report(given, f"{given['machine']} has {_terms(given)} on this machine.")
 
 
 def _terms(given: Json) -> str:
@@ -55,24 +55,24 @@ def _terms(given: Json) -> str:
 @relay.command()
 @machine_argument
 @json_option
-def end(machine: str, as_json: bool) -> None:
+def end(machine: str) -> None:
     """End a machine's grant, and close the terminals that it has open here."""
     Client().delete(route("relay", "grants", machine))
-    report({"machine": machine}, as_json, f"{machine} cannot reach this machine any more.")
+    report({"machine": machine}, f"{machine} cannot reach this machine any more.")
 
 
 @relay.command("list")
 @json_option
-def list_grants(as_json: bool) -> None:
+def list_grants() -> None:
     """List the machines that may reach this one, and those that it may reach."""
     client = Client()
     rows = client.get("/relay/grants")
-    if as_json:
+    if wants_json():
         return print_json(rows)
     output.table(
         rows,
         {
-            "machine": lambda row: row["machine"],
+            "machine": "machine",
             "has": _terms,
             "made by": maker,
             "since": lambda row: output.ago(row["granted_at"]),
@@ -89,7 +89,7 @@ def list_grants(as_json: bool) -> None:
 @relay.command()
 @click.argument("machine", required=False, shell_complete=_complete_machine)
 @json_option
-def runs(machine: str | None, as_json: bool) -> None:
+def runs(machine: str | None) -> None:
     """Show what every machine runs now, or all the runs of one that has given a grant."""
     if machine:
         rows = [row | {"machine": machine} for row in Client().get_all(_on(machine, "runs"))]
@@ -98,18 +98,16 @@ def runs(machine: str | None, as_json: bool) -> None:
         rows = [run | {"machine": each["machine"]} for each in present for run in each["runs"]]
         for each in (each for each in present if each["omitted"]):
             output.warn(f"{each['machine']} has {each['omitted']} more than it could report.")
-    if as_json:
-        return print_json(rows)
-    return output.table(
+    output.listing(
         rows,
         {
-            "machine": lambda row: row["machine"],
-            "id": lambda row: row["id"],
+            "machine": "machine",
+            "id": "id",
             "status": lambda row: state(row["status"]),
             "since": lambda row: output.ago(row["status_since"]),
-            "agent": lambda row: row["agent"],
-            "project": lambda row: row["project_id"],
-            "title": lambda row: row["title"],
+            "agent": "agent",
+            "project": "project_id",
+            "title": "title",
         },
         empty="No runs.",
     )
@@ -119,7 +117,7 @@ def runs(machine: str | None, as_json: bool) -> None:
 @machine_argument
 @run_argument
 @json_option
-def attach(machine: str, run_id: str, as_json: bool) -> None:
+def attach(machine: str, run_id: str) -> None:
     """Join the terminal of a run there. Ctrl-] detaches."""
     from dalang.cli import attach as terminal
 
@@ -132,17 +130,17 @@ def attach(machine: str, run_id: str, as_json: bool) -> None:
     say((f"Attaching to {found['id']} on {machine}. {terminal.DETACH_KEY} detaches.", "dim"))
     path = _on(machine, "runs", found["id"], "terminal")
     reason = terminal.attach(find_address(client.home), path)
-    report(found, as_json, reason or "Detached. The run goes on.")
+    report(found, reason or "Detached. The run goes on.")
 
 
 @relay.command()
 @machine_argument
 @click.argument("run_id", metavar="[RUN]", required=False)
 @json_option
-def log(machine: str, run_id: str | None, as_json: bool) -> None:
+def log(machine: str, run_id: str | None) -> None:
     """Print what a run there has shown, or what was collected of that server's own log."""
     found = Client().get(_on(machine, "runs", run_id, "log") if run_id else _on(machine, "log"))
-    if as_json:
+    if wants_json():
         print_json(found)
     elif text := found["text"].rstrip():
         click.echo(output.printable(text))
@@ -155,20 +153,20 @@ def log(machine: str, run_id: str | None, as_json: bool) -> None:
 @run_argument
 @click.argument("text", callback=text_or_stdin)
 @json_option
-def send(machine: str, run_id: str, text: str, as_json: bool) -> None:
+def send(machine: str, run_id: str, text: str) -> None:
     """Send a message to a run there. `-` reads standard input."""
     message = Client().post(_on(machine, "runs", run_id, "messages"), text=text)
-    report(message, as_json, f"Message {message['id']} is ", state(message["state"]), ".")
+    report(message, f"Message {message['id']} is ", state(message["state"]), ".")
 
 
 @relay.command()
 @machine_argument
 @run_argument
 @json_option
-def stop(machine: str, run_id: str, as_json: bool) -> None:
+def stop(machine: str, run_id: str) -> None:
     """End a run there. Its work is kept."""
     run = Client().post(_on(machine, "runs", run_id, "stop"))
-    report(run, as_json, f"Run {run['id']} on {machine}: ", state(run["status"]), ".")
+    report(run, f"Run {run['id']} on {machine}: ", state(run["status"]), ".")
 
 
 @relay.command()
@@ -177,10 +175,10 @@ def stop(machine: str, run_id: str, as_json: bool) -> None:
 @click.option("--agent", metavar="A", help="One of that machine's.")
 @model_options
 @json_option
-def start(machine: str, task_id: str, as_json: bool, **choice: object) -> None:
+def start(machine: str, task_id: str, **choice: object) -> None:
     """Start a task of the backlog there."""
     task = Client().post(_on(machine, "tasks", task_id, "start"), **choice)
-    report(task, as_json, f"Started. Watch it: dalang relay attach {machine} {task['run_id']}")
+    report(task, f"Started. Watch it: dalang relay attach {machine} {task['run_id']}")
 
 
 @relay.command()
@@ -188,7 +186,7 @@ def start(machine: str, task_id: str, as_json: bool, **choice: object) -> None:
 @task_argument
 @yes_option
 @json_option
-def done(machine: str, task_id: str, yes: bool, as_json: bool) -> None:
+def done(machine: str, task_id: str, yes: bool) -> None:
     """Mark a task done there. While its run is live, that needs --yes."""
     task = Client().post(_on(machine, "tasks", task_id, "done"), confirm=yes)
-    report(task, as_json, f"Task {task['id']} is marked done on {machine}.")
+    report(task, f"Task {task['id']} is marked done on {machine}.")

@@ -5,7 +5,7 @@ import click
 from dalang.cli import output, projects
 from dalang.cli.client import Client, route
 from dalang.cli.options import all_option, json_option, project_option, text_or_stdin
-from dalang.cli.output import Json, print_json, report
+from dalang.cli.output import Json, print_json, report, wants_json
 
 _ADMIN = "/portal/admin"
 _chat_argument = click.argument("chat_id", metavar="CHAT")
@@ -32,36 +32,34 @@ def portal() -> None:
 @click.argument("email")
 @project_option
 @json_option
-def grant(email: str, project: str | None, as_json: bool) -> None:
+def grant(email: str, project: str | None) -> None:
     """Let a client see a project."""
     client = Client()
     granted = client.post(_of_project(client, project, "grants"), user=email)
     told = f"{email} can see {granted['name']}. `dalang portal status` says where they sign in."
-    report(granted, as_json, told)
+    report(granted, told)
 
 
 @portal.command()
 @click.argument("email")
 @project_option
 @json_option
-def revoke(email: str, project: str | None, as_json: bool) -> None:
+def revoke(email: str, project: str | None) -> None:
     """Take a project away from a client. Their chats stay for you to read."""
     client = Client()
     revoked = client.delete(_of_project(client, project, "grants", email))
-    report(revoked, as_json, f"{email} no longer sees {revoked['name']}.")
+    report(revoked, f"{email} no longer sees {revoked['name']}.")
 
 
 @portal.command("list")
 @json_option
-def list_projects(as_json: bool) -> None:
+def list_projects() -> None:
     """List the projects that have clients."""
     rows = [row for row in Client().get(f"{_ADMIN}/projects") if row["clients"]]
-    if as_json:
-        return print_json(rows)
-    return output.table(
+    output.listing(
         rows,
         {
-            "project": lambda row: row["project_id"],
+            "project": "project_id",
             "clients": lambda row: ", ".join(row["clients"]),
             "this month": _quotas,
             "documents": lambda row: ", ".join(row["documents"]),
@@ -72,10 +70,10 @@ def list_projects(as_json: bool) -> None:
 
 @portal.command()
 @json_option
-def status(as_json: bool) -> None:
+def status() -> None:
     """Show where clients sign in, and whether they can chat."""
     found = Client().get(f"{_ADMIN}/status")
-    if as_json:
+    if wants_json():
         return print_json(found)
     working = "on, in the sandbox" if found["sandboxed"] else "on, but no sandbox works here"
     return output.details({"address": found["url"], "chats": found["problem"] or working})
@@ -100,7 +98,7 @@ def _monthly(_: click.Context, option: click.Parameter, typed: str | None) -> Js
 @project_option
 @json_option
 def set_terms(
-    documents: tuple[str, ...], brainstorms: Json, asks: Json, project: str | None, as_json: bool
+    documents: tuple[str, ...], brainstorms: Json, asks: Json, project: str | None
 ) -> None:
     """Choose a project's shared documents and quotas."""
     client, change = Client(), brainstorms | asks
@@ -108,17 +106,17 @@ def set_terms(
         change["documents"] = list(filter(None, documents))
     changed = client.request("PATCH", _of_project(client, project), body=change)
     shared = ", ".join(changed["documents"]) or "none"
-    report(changed, as_json, f"This month: {_quotas(changed)}. Shared documents: {shared}.")
+    report(changed, f"This month: {_quotas(changed)}. Shared documents: {shared}.")
 
 
 @portal.command("documents")
 @project_option
 @json_option
-def list_documents(project: str | None, as_json: bool) -> None:
+def list_documents(project: str | None) -> None:
     """Print all that a chat about a project can read."""
     client = Client()
     found = client.get(_of_project(client, project, "documents"))
-    if as_json:
+    if wants_json():
         return print_json(found)
     texts = (f"==> {each['name']} <==\n{each['text'].rstrip()}" for each in found)
     return click.echo(output.printable("\n\n".join(texts)))
@@ -133,20 +131,18 @@ def list_documents(project: str | None, as_json: bool) -> None:
 @project_option
 @all_option
 @json_option
-def chats(draft: str | None, project: str | None, everywhere: bool, as_json: bool) -> None:
+def chats(draft: str | None, project: str | None, everywhere: bool) -> None:
     """List clients' chats, newest first."""
     rows = projects.list_in_project(Client(), f"{_ADMIN}/chats", project, everywhere, draft=draft)
-    if as_json:
-        return print_json(rows)
-    return output.table(
+    output.listing(
         rows,
         {
-            "id": lambda row: row["id"],
-            "project": lambda row: row["project_id"],
-            "client": lambda row: row["email"],
-            "kind": lambda row: row["kind"],
-            "draft": lambda row: row["draft_state"],
-            "title": lambda row: row["title"],
+            "id": "id",
+            "project": "project_id",
+            "client": "email",
+            "kind": "kind",
+            "draft": "draft_state",
+            "title": "title",
         },
         empty="No chats.",
     )
@@ -155,10 +151,10 @@ def chats(draft: str | None, project: str | None, everywhere: bool, as_json: boo
 @portal.command()
 @_chat_argument
 @json_option
-def show(chat_id: str, as_json: bool) -> None:
+def show(chat_id: str) -> None:
     """Print a chat and its draft."""
     chat = Client().get(_of_chat(chat_id))
-    if as_json:
+    if wants_json():
         return print_json(chat)
     parts = []
     for each in chat["exchanges"]:
@@ -177,19 +173,17 @@ def show(chat_id: str, as_json: bool) -> None:
 @click.option("--title", metavar="T", help="Of the job. It names the PRD's file.")
 @click.option("--notes", metavar="T", callback=text_or_stdin, help="Your words to the agent.")
 @json_option
-def accept(chat_id: str, title: str | None, notes: str | None, as_json: bool) -> None:
+def accept(chat_id: str, title: str | None, notes: str | None) -> None:
     """Make a PRD job of a draft."""
     chat = Client().post(_of_chat(chat_id, "accept"), title=title, notes=notes)
     job = chat["task_id"]
-    report(
-        chat, as_json, f"It is the job {job}. Read it with `dalang task show {job}`, then start it."
-    )
+    report(chat, f"It is the job {job}. Read it with `dalang task show {job}`, then start it.")
 
 
 @portal.command()
 @_chat_argument
 @json_option
-def decline(chat_id: str, as_json: bool) -> None:
+def decline(chat_id: str) -> None:
     """Turn a draft down. Its client sees that."""
     chat = Client().post(_of_chat(chat_id, "decline"))
-    report(chat, as_json, f"Declined: {chat['title']}")
+    report(chat, f"Declined: {chat['title']}")

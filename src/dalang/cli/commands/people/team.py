@@ -8,7 +8,7 @@ import click
 from dalang.cli import output, projects
 from dalang.cli.client import Client, route
 from dalang.cli.options import completing, confirm, json_option, text_or_stdin, together, yes_option
-from dalang.cli.output import Json, Span, print_json, report, say, state
+from dalang.cli.output import Json, Span, print_json, report, say, state, wants_json
 
 _COLUMNS = "backlog, doing, review or done."
 _BAR_WIDTH = 40
@@ -45,14 +45,14 @@ def card() -> None:
 @card_options
 @click.option("--column", metavar="C", help=f"{_COLUMNS}  [default: backlog]")
 @json_option
-def add(as_json: bool, **fields: Any) -> None:
+def add(**fields: Any) -> None:
     """Add a card at the top of a column.
 
     It has no project unless you name one.
     """
     client = Client()
     found = client.post("/cards", **_given(client, fields))
-    report(found, as_json, f"Added card {found['id']} to {found['column']}.")
+    report(found, f"Added card {found['id']} to {found['column']}.")
 
 
 @card.command("set")
@@ -60,35 +60,33 @@ def add(as_json: bool, **fields: Any) -> None:
 @click.option("--title", metavar="T")
 @card_options
 @json_option
-def change(card_id: str, as_json: bool, **fields: Any) -> None:
+def change(card_id: str, **fields: Any) -> None:
     """Change a card. '' empties a field."""
     client = Client()
     given = _given(client, fields).items()
     body = {name: text if name in ("title", "body") else text or None for name, text in given}
     found = client.request("PATCH", route("cards", card_id), body=body)
-    report(found, as_json, f"Changed card {found['id']}.")
+    report(found, f"Changed card {found['id']}.")
 
 
 @card.command("list")
 @filter_options
 @click.option("--column", metavar="C", help=_COLUMNS)
 @json_option
-def list_cards(as_json: bool, **filters: Any) -> None:
+def list_cards(**filters: Any) -> None:
     """List the cards, column by column."""
     client = Client()
     rows = client.get_all("/cards", **_given(client, filters))
-    if as_json:
-        return print_json(rows)
-    return output.table(
+    output.listing(
         rows,
         {
-            "id": lambda row: row["id"],
-            "column": lambda row: row["column"],
-            "project": lambda row: row["project_id"],
-            "assignee": lambda row: row["assignee"],
+            "id": "id",
+            "column": "column",
+            "project": "project_id",
+            "assignee": "assignee",
             "dates": _dates,
             "task": lambda row: state(row["task"] and row["task"]["state"]),
-            "title": lambda row: row["title"],
+            "title": "title",
         },
         empty='No such cards. Add one: dalang card add "Call the printer"',
     )
@@ -97,10 +95,10 @@ def list_cards(as_json: bool, **filters: Any) -> None:
 @card.command()
 @card_argument
 @json_option
-def show(card_id: str, as_json: bool) -> None:
+def show(card_id: str) -> None:
     """Show a card."""
     found = Client().get(route("cards", card_id))
-    if as_json:
+    if wants_json():
         return print_json(found)
     task = found["task"]
     return output.details(
@@ -123,10 +121,10 @@ def show(card_id: str, as_json: bool) -> None:
 @click.argument("column")
 @click.option("--after", metavar="ID", help="The card that it comes beneath.  [default: the top]")
 @json_option
-def move(card_id: str, column: str, after: str | None, as_json: bool) -> None:
+def move(card_id: str, column: str, after: str | None) -> None:
     """Move a card to backlog, doing, review or done."""
     found = Client().post(route("cards", card_id, "move"), column=column, after=after)
-    report(found, as_json, f"Moved card {found['id']} to {found['column']}.")
+    report(found, f"Moved card {found['id']} to {found['column']}.")
 
 
 @card.command()
@@ -135,32 +133,32 @@ def move(card_id: str, column: str, after: str | None, as_json: bool) -> None:
 @click.option("--priority", metavar="P", help="low, medium, high or urgent.")
 @click.option("--project", metavar="P", help="Moves the card there. Needed if it has none.")
 @json_option
-def escalate(card_id: str, as_json: bool, **fields: Any) -> None:
+def escalate(card_id: str, **fields: Any) -> None:
     """Make a task of a card, for an agent to do."""
     client = Client()
     found = client.post(route("cards", card_id, "task"), **_given(client, fields))
-    report(found, as_json, f"Its task: dalang task show {found['task']['id']}")
+    report(found, f"Its task: dalang task show {found['task']['id']}")
 
 
 @card.command()
 @card_argument
 @json_option
-def unlink(card_id: str, as_json: bool) -> None:
+def unlink(card_id: str) -> None:
     """Part a card from its task. The task stays."""
     found = Client().delete(route("cards", card_id, "task"))
-    report(found, as_json, f"Card {found['id']} has no task now.")
+    report(found, f"Card {found['id']} has no task now.")
 
 
 @card.command()
 @card_argument
 @yes_option
 @json_option
-def delete(card_id: str, yes: bool, as_json: bool) -> None:
+def delete(card_id: str, yes: bool) -> None:
     """Delete a card. Its task stays."""
     client = Client()
     found = client.get(route("cards", card_id))
     confirm(f"Delete the card “{found['title']}”?", yes=yes)
-    report(client.delete(route("cards", found["id"])), as_json, f"Deleted card {found['id']}.")
+    report(client.delete(route("cards", found["id"])), f"Deleted card {found['id']}.")
 
 
 @card.command()
@@ -169,11 +167,11 @@ def delete(card_id: str, yes: bool, as_json: bool) -> None:
 @click.option("--from", "start", metavar="DAY", help="Where the window begins.")
 @click.option("--by-project", is_flag=True, help="One row for each project.")
 @json_option
-def timeline(by_project: bool, as_json: bool, **filters: Any) -> None:
+def timeline(by_project: bool, **filters: Any) -> None:
     """Draw the cards on a date axis."""
     client, today = Client(), datetime.now().astimezone().date()
     found = client.get("/board/timeline", today=today, **_given(client, filters))
-    if as_json:
+    if wants_json():
         return print_json(found)
     if by_project:
         spans = (row for row in found["rows"] if row["span"])
@@ -183,11 +181,11 @@ def timeline(by_project: bool, as_json: bool, **filters: Any) -> None:
     output.table(
         rows,
         {
-            "first": lambda row: row["first"],
-            "last": lambda row: row["last"],
+            "first": "first",
+            "last": "last",
             "": lambda row: _bar(row, found["ticks"][0], found["last"]),
             "note": lambda row: ("due before it starts", "red") if row["reversed"] else None,
-            "what": lambda row: row["name"],
+            "what": "name",
         },
         empty="No card has a date.",
     )
@@ -224,24 +222,22 @@ def member() -> None:
 @click.argument("email")
 @click.option("--name", metavar="N")
 @json_option
-def add_member(email: str, name: str | None, as_json: bool) -> None:
+def add_member(email: str, name: str | None) -> None:
     """Add a member. This makes no account."""
     found = Client().post("/members", email=email, name=name)
-    report(found, as_json, f"Added {found['email']}.")
+    report(found, f"Added {found['email']}.")
 
 
 @member.command("list")
 @json_option
-def list_members(as_json: bool) -> None:
+def list_members() -> None:
     """List the members."""
     rows = Client().get("/members")
-    if as_json:
-        return print_json(rows)
-    return output.table(
+    output.listing(
         rows,
         {
-            "email": lambda row: row["email"],
-            "name": lambda row: row["name"],
+            "email": "email",
+            "name": "name",
             "cards": lambda row: str(row["cards"]),
         },
         empty="No members. Add one: dalang member add EMAIL",
@@ -252,17 +248,17 @@ def list_members(as_json: bool) -> None:
 @click.argument("email")
 @click.argument("name")
 @json_option
-def rename(email: str, name: str, as_json: bool) -> None:
+def rename(email: str, name: str) -> None:
     """Change a member's name. The email cannot change."""
     found = Client().request("PATCH", route("members", email), body={"name": name})
-    report(found, as_json, f"{found['email']} is now {found['name']}.")
+    report(found, f"{found['email']} is now {found['name']}.")
 
 
 @member.command()
 @click.argument("email")
 @json_option
-def remove(email: str, as_json: bool) -> None:
+def remove(email: str) -> None:
     """Remove a member. Their cards stay, with no assignee."""
     found = Client().delete(route("members", email))
     left = output.count(found["cards"], "card")
-    report(found, as_json, f"Removed {found['email']}, who had {left}.")
+    report(found, f"Removed {found['email']}, who had {left}.")

@@ -15,7 +15,7 @@ from dalang.cli.options import (
     text_or_stdin,
     yes_option,
 )
-from dalang.cli.output import Json, print_json, report, say, state
+from dalang.cli.output import Json, print_json, report, say, state, wants_json
 from dalang.core.errors import DalangError
 
 ticket_argument = click.argument(
@@ -35,22 +35,20 @@ def ticket() -> None:
 @click.option("--search", metavar="WORDS", help="In the title, text and sender.")
 @json_option
 def list_tickets(
-    project: str | None, everywhere: bool, wanted: str | None, search: str | None, as_json: bool
+    project: str | None, everywhere: bool, wanted: str | None, search: str | None
 ) -> None:
     """List the tickets, newest first."""
     client = Client()
     rows = projects.list_in_project(client, "/tickets", project, everywhere, state=wanted, q=search)
-    if as_json:
-        return print_json(rows)
-    return output.table(
+    output.listing(
         rows,
         {
-            "ticket": lambda row: row["name"],
-            "state": lambda row: row["state"],
+            "ticket": "name",
+            "state": "state",
             "task": lambda row: state(row["task"] and row["task"]["state"]),
             "from": _source,
             "sent": lambda row: output.ago(row["created_at"]),
-            "title": lambda row: row["title"],
+            "title": "title",
         },
         empty="No such tickets. To take some: dalang desk set --help",
     )
@@ -63,13 +61,13 @@ def _source(row: Json) -> str:
 @ticket.command()
 @ticket_argument
 @json_option
-def show(name: str, as_json: bool) -> None:
+def show(name: str) -> None:
     """Show a ticket.
 
     TICKET is a name such as shop-12, or an id.
     """
     found = Client().get(route("tickets", name))
-    if as_json:
+    if wants_json():
         return print_json(found)
     task = found["task"]
     output.details(
@@ -97,61 +95,61 @@ def show(name: str, as_json: bool) -> None:
 @click.option("--title", metavar="T", help="The task's title, in your own words.")
 @click.option("--notes", metavar="T", callback=text_or_stdin, help="For the agent. - reads stdin.")
 @json_option
-def accept(name: str, as_json: bool, **fields: Any) -> None:
+def accept(name: str, **fields: Any) -> None:
     """Make a task of a ticket. It waits for your approval."""
     found = Client().post(route("tickets", name, "accept"), **fields)
-    report(found, as_json, f"Accepted. Read its task: dalang task show {found['task']['id']}")
+    report(found, f"Accepted. Read its task: dalang task show {found['task']['id']}")
 
 
 @ticket.command()
 @ticket_argument
 @click.option("--reply", metavar="T", callback=text_or_stdin, help="The reason, for its sender.")
 @json_option
-def reject(name: str, reply: str | None, as_json: bool) -> None:
+def reject(name: str, reply: str | None) -> None:
     """Reject a ticket."""
     found = Client().post(route("tickets", name, "reject"), reply=reply)
-    report(found, as_json, f"Rejected {found['name']}.")
+    report(found, f"Rejected {found['name']}.")
 
 
 @ticket.command()
 @ticket_argument
 @click.argument("original")
 @json_option
-def duplicate(name: str, original: str, as_json: bool) -> None:
+def duplicate(name: str, original: str) -> None:
     """Join a ticket to another, whose progress its sender then sees."""
     found = Client().post(route("tickets", name, "duplicate"), of=original)
-    report(found, as_json, f"{found['name']} is a duplicate now.")
+    report(found, f"{found['name']} is a duplicate now.")
 
 
 @ticket.command()
 @ticket_argument
 @json_option
-def reopen(name: str, as_json: bool) -> None:
+def reopen(name: str) -> None:
     """Take back a decision, so that the ticket is new again."""
     found = Client().post(route("tickets", name, "reopen"))
-    report(found, as_json, f"{found['name']} is new again.")
+    report(found, f"{found['name']} is new again.")
 
 
 @ticket.command()
 @ticket_argument
 @click.argument("text", callback=text_or_stdin)
 @json_option
-def reply(name: str, text: str, as_json: bool) -> None:
+def reply(name: str, text: str) -> None:
     """Set the words on a ticket's status page."""
     found = Client().request("PUT", route("tickets", name, "reply"), body={"reply": text})
-    report(found, as_json, f"The sender of {found['name']} sees it on their status page.")
+    report(found, f"The sender of {found['name']} sees it on their status page.")
 
 
 @ticket.command()
 @ticket_argument
 @yes_option
 @json_option
-def delete(name: str, yes: bool, as_json: bool) -> None:
+def delete(name: str, yes: bool) -> None:
     """Delete a ticket with its files, for good. Its task stays."""
     client = Client()
     found = client.get(route("tickets", name))
     confirm(f"Delete {found['name']} and its files for good?", yes=yes)
-    report(client.delete(route("tickets", found["id"])), as_json, f"Deleted {found['name']}.")
+    report(client.delete(route("tickets", found["id"])), f"Deleted {found['name']}.")
 
 
 @click.group()
@@ -168,34 +166,32 @@ def desk() -> None:
 @click.option("--on-landing", metavar="A", help="What an issue gets: nothing, comment or close.")
 @click.option("--autopilot/--no-autopilot", default=None, help="It makes tasks of new tickets.")
 @json_option
-def change(project: str | None, as_json: bool, **fields: Any) -> None:
+def change(project: str | None, **fields: Any) -> None:
     """Change a project's desk."""
     client = Client()
     path = route("desks", projects.chosen_project(client, project))
     found = client.request("PATCH", path, body=fields)
     if found["help_center"] and not found["url"]:
         output.warn("The public origin is off. Start it with `dalang serve --public-port N`.")
-    report(found, as_json, f"Its help center: {found['url']}" if found["url"] else "Changed.")
+    report(found, f"Its help center: {found['url']}" if found["url"] else "Changed.")
 
 
 @desk.command("list")
 @json_option
-def list_desks(as_json: bool) -> None:
+def list_desks() -> None:
     """List each project's desk."""
     rows = Client().get("/desks")
-    if as_json:
-        return print_json(rows)
-    return output.table(
+    output.listing(
         rows,
         {
-            "project": lambda row: row["project_id"],
+            "project": "project_id",
             "help center": lambda row: (
                 row["url"] or ("not served" if row["help_center"] else "off")
             ),
             "issues": lambda row: (row["repository"] or "on") if row["github_issues"] else "off",
-            "on landing": lambda row: row["on_landing"],
+            "on landing": "on_landing",
             "autopilot": lambda row: "on" if row["autopilot"] else "off",
-            "problem": lambda row: row["problem"],
+            "problem": "problem",
         },
         empty="No projects. Add one: dalang project add PATH",
     )
@@ -204,10 +200,10 @@ def list_desks(as_json: bool) -> None:
 @desk.command()
 @project_option
 @json_option
-def refresh(project: str | None, as_json: bool) -> None:
+def refresh(project: str | None) -> None:
     """Ask GitHub for the issues now."""
     client = Client()
     found = client.post(route("desks", projects.chosen_project(client, project), "refresh"))
     if found["problem"]:
         raise DalangError(found["problem"])
-    report(found, as_json, f"Read the issues of {found['repository']}. See: dalang ticket list")
+    report(found, f"Read the issues of {found['repository']}. See: dalang ticket list")

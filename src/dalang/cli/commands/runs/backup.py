@@ -14,7 +14,7 @@ from dalang.core.home import Home
 @click.command()
 @click.argument("target", required=False, type=click.Path(path_type=Path))
 @json_option
-def backup(target: Path | None, as_json: bool) -> None:
+def backup(target: Path | None) -> None:
     """Save the home, task branches, snapshots and kept files in one file.
 
     TARGET is a new file or a folder; the default is the home's backups/. It is safe while the
@@ -27,13 +27,13 @@ def backup(target: Path | None, as_json: bool) -> None:
     for warning in made.warnings:
         output.warn(warning)
     contents = f"{output.size(made.size)}, with the work of {count(len(made.projects), 'project')}"
-    report(made, as_json, f"Wrote {made.path} ({contents}).")
+    report(made, f"Wrote {made.path} ({contents}).")
 
 
 @click.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @json_option
-def restore(file: Path, as_json: bool) -> None:
+def restore(file: Path) -> None:
     """Put a backup back, keeping a copy of what it replaces."""
     from dalang.runs.backups.restore import restore_backup
 
@@ -43,4 +43,4 @@ def restore(file: Path, as_json: bool) -> None:
     for warning in done.warnings:
         output.warn(warning)
     kept = f"\nWhat was there before is in {done.previous}" if done.previous else ""
-    report(done, as_json, f"Restored {home.root} and {count(done.refs, 'git ref')}.{kept}")
+    report(done, f"Restored {home.root} and {count(done.refs, 'git ref')}.{kept}")

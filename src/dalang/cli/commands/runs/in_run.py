@@ -7,7 +7,7 @@ import click
 from dalang.cli.changes import persistently
 from dalang.cli.client import Client
 from dalang.cli.options import json_option, text_or_stdin
-from dalang.cli.output import print_json
+from dalang.cli.output import print_json, wants_json
 from dalang.core.errors import InvalidInput
 
 
@@ -24,7 +24,7 @@ def _own_client() -> Client:
 @click.argument("text", callback=text_or_stdin)
 @click.option("--choice", "choices", metavar="C", multiple=True, help="A suggested answer.")
 @json_option
-def ask(text: str, choices: tuple[str, ...], as_json: bool) -> None:
+def ask(text: str, choices: tuple[str, ...]) -> None:
     """Ask a person, wait for the answer, and print it.
 
     It retries for as long as the server is away. If it is killed while the run goes on, the
@@ -33,7 +33,7 @@ def ask(text: str, choices: tuple[str, ...], as_json: bool) -> None:
     client = _own_client()
     key = os.urandom(16).hex()  # makes all the retries one question
     question = persistently(lambda: client.post("/run/ask", text=text, choices=choices, key=key))
-    if as_json:
+    if wants_json():
         print_json(question)
     else:
         click.echo(question["answer"])
@@ -43,13 +43,13 @@ def ask(text: str, choices: tuple[str, ...], as_json: bool) -> None:
 @click.argument("verdict", type=click.Choice(["done", "skip"], case_sensitive=False))
 @click.argument("name", required=False)
 @json_option
-def phase(verdict: str, name: str | None, as_json: bool) -> None:
+def phase(verdict: str, name: str | None) -> None:
     """Report a phase of this run's task; by default, the next one."""
     client = _own_client()
     state = "done" if verdict == "done" else "skipped"
     key = os.urandom(16).hex()  # makes all the retries one report
     task = persistently(lambda: client.post("/run/phase", state=state, name=name, key=key))
-    if as_json:
+    if wants_json():
         print_json(task)
     else:
         click.echo(", ".join(f"{phase['name']}: {phase['state']}" for phase in task["phases"]))

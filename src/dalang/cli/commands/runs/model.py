@@ -6,7 +6,7 @@ from dalang.cli import output, projects
 from dalang.cli.choices import model_options
 from dalang.cli.client import Client, route
 from dalang.cli.options import agent_option, json_option
-from dalang.cli.output import Json, Span, print_json, report, say
+from dalang.cli.output import Json, Span, print_json, report, say, wants_json
 
 
 @click.group()
@@ -17,7 +17,7 @@ def model() -> None:
 @model.command("list")
 @agent_option
 @json_option
-def list_models(agent: str | None, as_json: bool) -> None:
+def list_models(agent: str | None) -> None:
     """List the models and efforts that the installed CLIs offer."""
     client = Client()
     names = (
@@ -28,12 +28,10 @@ def list_models(agent: str | None, as_json: bool) -> None:
         for found in (client.get(route("agents", name, "models")) for name in names)
         for each in found["models"]
     ]
-    if as_json:
-        return print_json(rows)
-    return output.table(
+    output.listing(
         rows,
         {
-            "agent": lambda row: row["agent"],
+            "agent": "agent",
             "model": lambda row: row["name"] + (" (default)" if row["is_default"] else ""),
             "efforts": lambda row: ", ".join(row["efforts"]),
         },
@@ -45,13 +43,13 @@ def list_models(agent: str | None, as_json: bool) -> None:
 @click.argument("agent")
 @model_options
 @json_option
-def default(agent: str, as_json: bool, **fields: str | None) -> None:
+def default(agent: str, **fields: str | None) -> None:
     """Show or set an agent's default model and effort. An empty one leaves it to the CLI."""
     path = route("agents", agent, "models")
     change = {name: value for name, value in fields.items() if value is not None}
     found = Client().request("PATCH", path, body=change) if change else Client().get(path)
     chosen, effort = found["model"] or "its own default model", found["effort"] or "its own default"
-    report(found, as_json, f"{found['agent']} uses {chosen}, at {effort} effort.")
+    report(found, f"{found['agent']} uses {chosen}, at {effort} effort.")
 
 
 @click.group()
@@ -61,10 +59,10 @@ def method() -> None:
 
 @method.command("list")
 @json_option
-def list_methods(as_json: bool) -> None:
+def list_methods() -> None:
     """List the methods, and what each agent lacks for them."""
     methods = Client().get("/methods")
-    if as_json:
+    if wants_json():
         return print_json(methods)
     for each in methods:
         say((each["id"], "bold"), f": {each['description']}")
@@ -87,9 +85,9 @@ def _lacking(method_id: str, readiness: Json) -> list[Span]:
 @agent_option
 @click.option("--project", metavar="P", help="Where its terminal is listed.")
 @json_option
-def install(method_id: str, agent: str | None, project: str | None, as_json: bool) -> None:
+def install(method_id: str, agent: str | None, project: str | None) -> None:
     """Install a method's skills for an agent, in a terminal that you can watch."""
     client = Client()
     place = project and projects.chosen_project(client, project)
     run = client.post(route("methods", method_id, "install"), agent=agent, project=place)
-    report(run, as_json, f"Installing in run {run['id']}. Its output: dalang run log {run['id']}")
+    report(run, f"Installing in run {run['id']}. Its output: dalang run log {run['id']}")

@@ -14,7 +14,7 @@ from dalang.cli.options import (
     project_option,
     read_stdin,
 )
-from dalang.cli.output import Json, print_json, report, say, warn
+from dalang.cli.output import Json, print_json, report, say, wants_json, warn
 from dalang.core.errors import DalangError
 
 
@@ -27,7 +27,7 @@ def question() -> None:
 @project_option
 @all_option
 @json_option
-def list_questions(project: str | None, everywhere: bool, as_json: bool) -> None:
+def list_questions(project: str | None, everywhere: bool) -> None:
     """Show the open questions, oldest first, with those of machines that have given a grant."""
     client = Client()
 
@@ -37,7 +37,7 @@ def list_questions(project: str | None, everywhere: bool, as_json: bool) -> None
         return sorted(own + others, key=lambda row: row["created_at"]) if others else own
 
     rows = projects.in_project(client, project, everywhere, read)
-    if as_json:
+    if wants_json():
         print_json(rows)
         return
     from dalang.cli.asking import show_question
@@ -62,7 +62,7 @@ def _of_other_machines(client: Client, project: str | None = None) -> list[Json]
 @click.argument("text", nargs=-1, required=True)
 @click.option("--machine", metavar="M", help="Where it was asked.  [default: wherever it is open]")
 @json_option
-def answer(question_id: str, text: tuple[str, ...], machine: str | None, as_json: bool) -> None:
+def answer(question_id: str, text: tuple[str, ...], machine: str | None) -> None:
     """Answer with a choice's number or label, or in your own words.
 
     Give one TEXT for each part of the question; `-` reads standard input. For a permission, answer
@@ -88,4 +88,4 @@ def answer(question_id: str, text: tuple[str, ...], machine: str | None, as_json
         if len(found) != 1:
             raise
         answered = answer_on(found[0])
-    report(answered, as_json, f"Answered: {answered['answer']}")
+    report(answered, f"Answered: {answered['answer']}")

@@ -16,7 +16,7 @@ from dalang.cli.options import (
     run_argument,
     text_or_stdin,
 )
-from dalang.cli.output import Json, print_json, report, say, state
+from dalang.cli.output import Json, print_json, report, say, state, wants_json
 from dalang.cli.shells import offer_shell
 from dalang.core.errors import InvalidInput
 
@@ -33,19 +33,17 @@ def run() -> None:
 @all_option
 @click.option("--live", is_flag=True, help="Only those that have a process.")
 @json_option
-def list_runs(project: str | None, everywhere: bool, live: bool, as_json: bool) -> None:
+def list_runs(project: str | None, everywhere: bool, live: bool) -> None:
     """List runs, newest first."""
     rows = projects.list_in_project(Client(), "/runs", project, everywhere, live=live)
-    if as_json:
-        return print_json(rows)
-    return output.table(
+    output.listing(
         rows,
         {
-            "id": lambda row: row["id"],
+            "id": "id",
             "status": lambda row: state(row["status"]),
             "since": lambda row: output.ago(row["status_since"]),
-            "agent": lambda row: row["agent"],
-            "title": lambda row: row["title"],
+            "agent": "agent",
+            "title": "title",
         },
         empty='No runs. `dalang do "..."` starts one.',
     )
@@ -54,12 +52,11 @@ def list_runs(project: str | None, everywhere: bool, live: bool, as_json: bool) 
 @run.command()
 @run_argument
 @json_option
-def show(run_id: str, as_json: bool) -> None:
+def show(run_id: str) -> None:
     """Show a run."""
     found = Client().get(route("runs", run_id))
-    if as_json:
-        return print_json(found)
-    return output.details(
+    output.record(
+        found,
         {
             "Run": (f"{found['title']} ({found['id']})", "bold"),
             "Status": state(found["status"]),
@@ -75,14 +72,14 @@ def show(run_id: str, as_json: bool) -> None:
             "Conversation": found["conversation_id"],
             "Resumed": found["continuity_note"] or _CONTINUITY.get(found["continuity"]),
             "Last words": found["last_message"],
-        }
+        },
     )
 
 
 @run.command()
 @run_argument
 @json_option
-def attach(run_id: str, as_json: bool) -> None:
+def attach(run_id: str) -> None:
     """Join a run's terminal. Ctrl-] detaches, and the run goes on."""
     from dalang.cli import attach as terminal
 
@@ -92,17 +89,17 @@ def attach(run_id: str, as_json: bool) -> None:
         raise InvalidInput(f"Attaching needs a terminal. Try `dalang run log {found['id']}`.")
     say((f"Attaching to {found['id']}. {terminal.DETACH_KEY} detaches.", "dim"))
     reason = terminal.attach(find_address(client.home), route("runs", found["id"], "terminal"))
-    report(found, as_json, reason or "Detached. The run goes on.")
+    report(found, reason or "Detached. The run goes on.")
 
 
 @run.command()
 @run_argument
 @click.option("--launch", metavar="ID", help="An earlier process, from `dalang run history`.")
 @json_option
-def log(run_id: str, launch: str | None, as_json: bool) -> None:
+def log(run_id: str, launch: str | None) -> None:
     """Print what a run's terminal has shown."""
     found = Client().get(route("runs", run_id, "log"), launch_id=launch)
-    if as_json:
+    if wants_json():
         print_json(Client().get(route("runs", run_id)) | found)
     else:
         click.echo(output.printable(found["text"].rstrip()))
@@ -112,10 +109,10 @@ def log(run_id: str, launch: str | None, as_json: bool) -> None:
 @run_argument
 @click.option("--launch", metavar="ID", help="An earlier process, from `dalang run history`.")
 @json_option
-def prompt(run_id: str, launch: str | None, as_json: bool) -> None:
+def prompt(run_id: str, launch: str | None) -> None:
     """Print exactly what a run was told when it was launched."""
     told = Client().get(route("runs", run_id, "prompt"), launch_id=launch)
-    if as_json:
+    if wants_json():
         return print_json(told)
     for heading, key in (("Standing instructions", "instructions"), ("First message", "prompt")):
         click.secho(f"--- {heading}", bold=True)
@@ -129,52 +126,52 @@ def prompt(run_id: str, launch: str | None, as_json: bool) -> None:
 @model_options
 @click.option("--shell", is_flag=True, help="A shell in place of an agent.")
 @json_option
-def new(project: str | None, shell: bool, as_json: bool, **choice: object) -> None:
+def new(project: str | None, shell: bool, **choice: object) -> None:
     """Open a plain agent terminal in the project's own checkout, with no task."""
     client, kind = Client(), "shell" if shell else "agent"
     place = projects.chosen_project(client, project)
     offer_shell(client, place)
     opened = client.post("/runs", project=place, kind=kind, **choice)
-    report(opened, as_json, f"Opened {opened['title']}. Join it: dalang run attach {opened['id']}")
+    report(opened, f"Opened {opened['title']}. Join it: dalang run attach {opened['id']}")
 
 
 @run.command(context_settings=FREE_TEXT)
 @run_argument
 @click.argument("text", callback=text_or_stdin)
 @json_option
-def send(run_id: str, text: str, as_json: bool) -> None:
+def send(run_id: str, text: str) -> None:
     """Send a run a message, as your own words. `-` reads standard input."""
     message = Client().post(route("runs", run_id, "messages"), text=text)
-    report(message, as_json, f"Message {message['id']} is ", state(message["state"]), ".")
+    report(message, f"Message {message['id']} is ", state(message["state"]), ".")
 
 
 @run.command()
 @run_argument
 @json_option
-def stop(run_id: str, as_json: bool) -> None:
+def stop(run_id: str) -> None:
     """End a run and all that it started. Its work is kept."""
-    _report(Client().post(route("runs", run_id, "stop")), as_json)
+    _report(Client().post(route("runs", run_id, "stop")))
 
 
 @run.command()
 @run_argument
 @click.option("--now", is_flag=True, help="Do not wait for a checkpoint.")
 @json_option
-def pause(run_id: str, now: bool, as_json: bool) -> None:
+def pause(run_id: str, now: bool) -> None:
     """Get a checkpoint from the agent, then free its process."""
-    if not (now or as_json):
+    if not (now or wants_json()):
         say(("Asking the agent for a checkpoint. That can take two minutes.", "dim"))
     path = route("runs", run_id, "pause")
-    _report(Client(timeout=300).request("POST", path, query={"at_once": now}), as_json)
+    _report(Client(timeout=300).request("POST", path, query={"at_once": now}))
 
 
 @run.command()
 @run_argument
 @agent_option
 @json_option
-def resume(run_id: str, agent: str | None, as_json: bool) -> None:
+def resume(run_id: str, agent: str | None) -> None:
     """Start a paused, stopped or failed run again. Another --agent takes it over."""
-    _report(Client().post(route("runs", run_id, "resume"), agent=agent), as_json)
+    _report(Client().post(route("runs", run_id, "resume"), agent=agent))
 
 
 @run.command()
@@ -182,32 +179,30 @@ def resume(run_id: str, agent: str | None, as_json: bool) -> None:
 @project_option
 @all_option
 @json_option
-def history(run_id: str | None, project: str | None, everywhere: bool, as_json: bool) -> None:
+def history(run_id: str | None, project: str | None, everywhere: bool) -> None:
     """List each process that ran, and how it ended."""
     client = Client()
     if run_id:
         rows = client.get_all("/launches", run_id=client.get(route("runs", run_id))["id"])
     else:
         rows = projects.list_in_project(client, "/launches", project, everywhere)
-    if as_json:
-        return print_json(rows)
-    return output.table(
+    output.listing(
         rows,
         {
-            "launch": lambda row: row["id"],
-            "run": lambda row: row["run_id"],
+            "launch": "id",
+            "run": "run_id",
             "began": lambda row: output.ago(row["requested_at"]),
-            "cause": lambda row: row["cause"],
+            "cause": "cause",
             "outcome": lambda row: state(row["outcome"]),
             "ended": lambda row: (
                 ("reconciled", "dim") if row.get("reconciled") else output.ago(row["ended_at"])
             ),
-            "title": lambda row: row["title"],
+            "title": "title",
         },
         empty="Nothing has run yet.",
     )
 
 
-def _report(found: Json, as_json: bool) -> None:
+def _report(found: Json) -> None:
     detail = f" {found['detail']}" if found["detail"] else ""
-    report(found, as_json, f"Run {found['id']}: ", state(found["status"]), f".{detail}")
+    report(found, f"Run {found['id']}: ", state(found["status"]), f".{detail}")

@@ -9,7 +9,7 @@ import psutil
 from dalang.cli.background import is_up
 from dalang.cli.client import Client, is_local
 from dalang.cli.options import confirm, json_option, refuse_inside_run, yes_option
-from dalang.cli.output import Json, count, print_json, printable
+from dalang.cli.output import Json, count, print_json, printable, wants_json
 from dalang.core.errors import DalangError, Unavailable
 from dalang.core.home import Home
 from dalang.system import blocking, installation
@@ -21,7 +21,7 @@ _PATIENCE_SECONDS = 3900
 @click.option("--check", is_flag=True, help="Only say whether there is a newer version.")
 @yes_option
 @json_option
-def update(check: bool, yes: bool, as_json: bool) -> None:
+def update(check: bool, yes: bool) -> None:
     """Install the latest from where Dalang was installed. Runs go on."""
     client = Client()
     offer = None if not is_local() or is_up(client) else installation.look()
@@ -29,11 +29,11 @@ def update(check: bool, yes: bool, as_json: bool) -> None:
     if status["problem"] and not check:
         raise DalangError(status["problem"])
     if check or not status["available"]:
-        return _report(status, as_json, _in_words(status))
+        return _report(status, _in_words(status))
     runs = f" It has {count(status['live_runs'], 'live run')}, and runs go on meanwhile."
     restart = "" if offer else f" The server restarts.{runs if status['live_runs'] else ''}"
     confirm(f"Update Dalang from {status['current']} to {status['latest']}?{restart}", yes=yes)
-    if not as_json:
+    if not wants_json():
         click.echo(printable(f"Installing from {status['source']} ..."), err=True)
     outcome = _install(client.home, offer) if offer else _have_it_installed(client, status)
     if not outcome["ok"]:
@@ -41,11 +41,11 @@ def update(check: bool, yes: bool, as_json: bool) -> None:
     # From git, the version's number seldom changes.
     is_same = outcome["new_version"] == outcome["old_version"]
     reached = status["latest"] if is_same else outcome["new_version"]
-    return _report(outcome, as_json, f"Updated Dalang to {reached}.")
+    return _report(outcome, f"Updated Dalang to {reached}.")
 
 
-def _report(value: Json, as_json: bool, words: str) -> None:
-    if as_json:
+def _report(value: Json, words: str) -> None:
+    if wants_json():
         print_json(value)
     else:
         click.echo(printable(words))

@@ -7,7 +7,7 @@ import click
 from dalang.cli import output
 from dalang.cli.client import Client
 from dalang.cli.options import complete_project, json_option
-from dalang.cli.output import Json, print_json
+from dalang.cli.output import Json
 
 
 @click.command("audit-log")
@@ -19,12 +19,10 @@ from dalang.cli.output import Json, print_json
 @click.option("--limit", type=int, default=50, show_default=True, help="At most 1,000.")
 @click.option("--offset", type=int, help="Leave out this many of the newest.")
 @json_option
-def audit_log(as_json: bool, **wanted: object) -> None:
+def audit_log(**wanted: object) -> None:
     """Show who did what, newest first."""
     entries = Client().get("/audit-log", **wanted)
-    if as_json:
-        return print_json(entries)
-    return output.table(
+    output.listing(
         entries,
         {
             "when": lambda row: output.moment(row["time"]),

@@ -5,7 +5,7 @@ import click
 from dalang.cli import output, projects
 from dalang.cli.client import Client, route
 from dalang.cli.options import all_option, json_option, project_option
-from dalang.cli.output import Json, count, print_json, report, say
+from dalang.cli.output import Json, count, print_json, report, say, wants_json
 from dalang.cli.shells import offer_shell
 
 
@@ -19,7 +19,7 @@ def autopilot() -> None:
 @click.option("--max", "max_runs", type=int, metavar="N", help="Live runs in this project at most.")
 @click.option("--land", is_flag=True, help="Land each task once it is done and passes.")
 @json_option
-def on(project: str | None, max_runs: int | None, land: bool, as_json: bool) -> None:
+def on(project: str | None, max_runs: int | None, land: bool) -> None:
     """Start the backlog's tasks as places come free.
 
     After `off --all`, the other projects stay off.
@@ -36,57 +36,55 @@ def on(project: str | None, max_runs: int | None, land: bool, as_json: bool) -> 
             "Only tested work lands by itself, and this project has no test command. Set one "
             "with: dalang project set --verify CMD"
         )
-    report(pilot, as_json, f"Autopilot is on for {project_id}. What waits: dalang autopilot list")
+    report(pilot, f"Autopilot is on for {project_id}. What waits: dalang autopilot list")
 
 
 @autopilot.command()
 @project_option
 @click.option("--all", "everywhere", is_flag=True, help="Use the switch for all projects instead.")
 @json_option
-def off(project: str | None, everywhere: bool, as_json: bool) -> None:
+def off(project: str | None, everywhere: bool) -> None:
     """Start and land nothing more. Live runs go on."""
     client = Client()
     if everywhere:
         changed = client.request("PUT", "/settings/autopilot.enabled", body={"value": False})
-        report(changed, as_json, "Autopilot is off for all projects.")
+        report(changed, "Autopilot is off for all projects.")
     else:
         project_id = projects.chosen_project(client, project)
         pilot = _put(client, project_id, {"enabled": False})
-        report(pilot, as_json, f"Autopilot is off for {project_id}.")
+        report(pilot, f"Autopilot is off for {project_id}.")
 
 
 @autopilot.command()
 @json_option
-def pause(as_json: bool) -> None:
+def pause() -> None:
     """Stop all automation: autopilot, cron, the lead, auto-merge and repairs."""
     changed = Client().request("PUT", "/settings/automation.paused", body={"value": True})
-    report(changed, as_json, "Nothing starts or lands by itself now. Live runs go on.")
+    report(changed, "Nothing starts or lands by itself now. Live runs go on.")
 
 
 @autopilot.command()
 @json_option
-def resume(as_json: bool) -> None:
+def resume() -> None:
     """Let automation go on after a pause."""
     changed = Client().request("PUT", "/settings/automation.paused", body={"value": False})
-    report(changed, as_json, "Automation goes on.")
+    report(changed, "Automation goes on.")
 
 
 @autopilot.command("list")
 @project_option
 @all_option
 @json_option
-def list_queue(project: str | None, everywhere: bool, as_json: bool) -> None:
+def list_queue(project: str | None, everywhere: bool) -> None:
     """List the tasks that autopilot has yet to start, and why."""
     rows = projects.list_in_project(Client(), "/autopilot/queue", project, everywhere)
-    if as_json:
-        return print_json(rows)
-    return output.table(
+    output.listing(
         rows,
         {
-            "id": lambda row: row["id"],
-            "priority": lambda row: row["priority"],
-            "title": lambda row: row["title"],
-            "waits because": lambda row: row["reason"],
+            "id": "id",
+            "priority": "priority",
+            "title": "title",
+            "waits because": "reason",
         },
         empty="Nothing waits: the backlog is empty, or autopilot is off for the project.",
     )
@@ -96,12 +94,12 @@ def list_queue(project: str | None, everywhere: bool, as_json: bool) -> None:
 @click.option("--project", metavar="P", help="Only this project.")
 @click.option("--hours", type=float, default=24, show_default=True, help="How far to look back.")
 @json_option
-def summary(project: str | None, hours: float, as_json: bool) -> None:
+def summary(project: str | None, hours: float) -> None:
     """Say what landed, what it cost, and what needs you."""
     client = Client()
     project_id = project and projects.chosen_project(client, project)
     found = client.get("/summary", project=project_id, hours=hours)
-    if as_json:
+    if wants_json():
         return print_json(found)
     say((found["headline"], "bold"))
     for call in [*found["needs_you"], *found["ready"]]:

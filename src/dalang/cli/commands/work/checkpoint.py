@@ -7,7 +7,7 @@ import click
 
 from dalang.cli import output
 from dalang.cli.options import json_option
-from dalang.cli.output import Json, count, print_json, report, say
+from dalang.cli.output import Json, count, print_json, report, say, wants_json
 from dalang.system.blocking import Repo
 from dalang.work.checkpoints import commits, install, procedures, traces, wal
 from dalang.work.checkpoints.install import HookState
@@ -37,7 +37,7 @@ def checkpoint() -> None:
 @checkpoint.command("install")
 @click.option("--flat", is_flag=True, help="Use the flat hook form, if the usual one never fires.")
 @json_option
-def install_command(flat: bool, as_json: bool) -> None:
+def install_command(flat: bool) -> None:
     """Add the Stop hook and the slash commands to this repository."""
     repo = _repo()
     changed = install.install(repo, flat=flat)
@@ -45,7 +45,7 @@ def install_command(flat: bool, as_json: bool) -> None:
     for path in changed:
         if rule := commits.ignoring_rule(repo, path):
             output.warn(f"git ignores {path} ({rule}), so it will work in this clone only.")
-    if as_json:
+    if wants_json():
         return print_json({"changed": changed, "hook": hook})
     for path in changed:
         say(("  wrote ", "dim"), path)
@@ -56,24 +56,24 @@ def install_command(flat: bool, as_json: bool) -> None:
 
 @checkpoint.command()
 @json_option
-def uninstall(as_json: bool) -> None:
+def uninstall() -> None:
     """Take out what `install` added. A checkpoint with content stays."""
     changed = install.uninstall(_repo())
     summary = "".join(f"\n  {path}" for path in changed)
     message = f"Uninstalled from:{summary}" if changed else "Nothing was installed here."
-    report({"changed": changed}, as_json, message)
+    report({"changed": changed}, message)
 
 
 @checkpoint.command()
 @json_option
-def status(as_json: bool) -> None:
+def status() -> None:
     """Show the checkpoint, its problems and whether the hook works."""
     repo = _repo()
     note, hook = wal.read(repo.root), install.hook_state(repo)
     if not commits.inside_run() and (rule := commits.ignoring_rule(repo, wal.WAL_PATH)):
         note.problems.append(f"git ignores it ({rule}), so it is never committed.")
     foldable, uncommitted = commits.foldable(repo), commits.uncommitted(repo)
-    if as_json:
+    if wants_json():
         facts = {"hook": hook, "foldable": foldable, "uncommitted": uncommitted}
         return print_json(_describe(repo, note) | facts)
     _show(repo, note)
@@ -89,32 +89,32 @@ def status(as_json: bool) -> None:
 
 @checkpoint.command()
 @json_option
-def flush(as_json: bool) -> None:
+def flush() -> None:
     """Commit the checkpoint now, as the hook does."""
     commit = commits.flush(_repo())
     idle = _KEPT_BY_SNAPSHOTS if commits.inside_run() else "Nothing has changed."
-    report({"commit": commit}, as_json, f"Committed {commit[:8]}." if commit else idle)
+    report({"commit": commit}, f"Committed {commit[:8]}." if commit else idle)
 
 
 @checkpoint.command()
 @json_option
-def pause(as_json: bool) -> None:
+def pause() -> None:
     """Check the checkpoint and commit it, so that it is safe to leave."""
     repo = _repo()
     commit = commits.pause(repo)
     if commits.inside_run():
-        return report({"commit": None}, as_json, f"The checkpoint is valid. {_KEPT_BY_SNAPSHOTS}")
+        return report({"commit": None}, f"The checkpoint is valid. {_KEPT_BY_SNAPSHOTS}")
     saved = f"Committed {commit[:8]}" if commit else "The checkpoint was committed already"
     message = f"{saved}. It is safe to leave; /dalang-resume continues."
     if repo.git("status", "--porcelain"):
         message += "\nOther changes are on this disk only: commit them to go on elsewhere."
-    return report({"commit": commit or repo.head()}, as_json, message)
+    return report({"commit": commit or repo.head()}, message)
 
 
 @checkpoint.command()
 @click.option("--started-at", metavar="TIME", help="When this conversation began.")
 @json_option
-def resume(started_at: str | None, as_json: bool) -> None:
+def resume(started_at: str | None) -> None:
     """Print what an agent needs to go on. It runs no check itself."""
     repo = _repo()
     note = wal.read(repo.root)
@@ -122,7 +122,7 @@ def resume(started_at: str | None, as_json: bool) -> None:
         note.problems.append("It changed after this conversation began: someone else is writing.")
     changes = repo.git("status", "--short").splitlines()
     steps = procedures.procedure("resume") if note.unfinished else None
-    if as_json:
+    if wants_json():
         return print_json(_describe(repo, note) | {"git_status": changes, "procedure": steps})
     _show(repo, note)
     if steps:
@@ -134,10 +134,10 @@ def resume(started_at: str | None, as_json: bool) -> None:
 @checkpoint.command()
 @click.option("-m", "--message", help="Also make the closing commit, from all that is staged.")
 @json_option
-def fold(message: str | None, as_json: bool) -> None:
+def fold(message: str | None) -> None:
     """Fold the unpushed `wal:` commits at the tip into the closing commit."""
     folded = commits.fold(_repo(), message)
-    if as_json:
+    if wants_json():
         return print_json(folded)
     output.show_diff(folded.diff.splitlines())
     if folded.commit:
@@ -164,11 +164,11 @@ def fold(message: str | None, as_json: bool) -> None:
     help="One subagent's subtask. Repeat it.",
 )
 @json_option
-def fanout(purpose: str, subtasks: tuple[tuple[str, str, str], ...], as_json: bool) -> None:
+def fanout(purpose: str, subtasks: tuple[tuple[str, str, str], ...]) -> None:
     """Start a trace folder for parallel subagents, and print its `wf:` line."""
     planned = [traces.Subtask(*subtask) for subtask in subtasks]
     line = traces.start(_repo().root, purpose, planned, datetime.now().astimezone())
-    report({"line": line}, as_json, line)
+    report({"line": line}, line)
 
 
 def _describe(repo: Repo, note: wal.Checkpoint) -> Json:

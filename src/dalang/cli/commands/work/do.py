@@ -20,7 +20,7 @@ from dalang.cli.options import (
     yes_option,
 )
 from dalang.cli.outcomes import Goal
-from dalang.cli.output import Json, say, warn
+from dalang.cli.output import Json, say, wants_json, warn
 from dalang.cli.shells import offer_shell
 from dalang.core.errors import DalangError, InvalidInput
 from dalang.system.blocking import Repo
@@ -48,7 +48,6 @@ def do(
     base_branch: str | None,
     project: str | None,
     yes: bool,
-    as_json: bool,
     **fields: object,
 ) -> None:
     """Give an agent a task in this repository, and follow it.
@@ -63,7 +62,7 @@ def do(
     if project is None:
         Repo.containing(Path.cwd())  # better said before a server is started
     client = Client()
-    if ensure_server(client) and not as_json:
+    if ensure_server(client) and not wants_json():
         say(("Started the server in the background; `dalang stop` ends it.", "dim"))
     trusted = accept_commands(client, _trusted_project(client, project, verify, yes), yes=yes)
     if trusted.get("uncommitted"):
@@ -88,11 +87,11 @@ def do(
     choices.warn_if_method_gave_way(fields["method"], task)
     goal: Goal = "landed" if land else "done"
     try:
-        if not as_json:
+        if not wants_json():
             say(f"Task {task['id']} goes to {task['run']['agent']}: ", (task["title"], "bold"))
             say((f"It starts from the last commit of {task['base_branch']}.", "dim"))
             say((f"Watch it with `dalang run attach {task['run_id']}` or `dalang open`.", "dim"))
-        [task] = Follower(client, [task["id"]], goal, quiet=as_json, ask=True).run()
+        [task] = Follower(client, [task["id"]], goal, quiet=wants_json(), ask=True).run()
     except KeyboardInterrupt:
         click.echo(
             f"\nThe task goes on in the background.\n"
@@ -101,8 +100,8 @@ def do(
             err=True,
         )
         sys.exit(130)
-    conclude(task, goal, as_json)
-    if not (as_json or land or task["no_changes"]):
+    conclude(task, goal)
+    if not (wants_json() or land or task["no_changes"]):
         say(f"Review it:  dalang task diff {task['id']}\nLand it:    dalang task land {task['id']}")
 
 

@@ -10,7 +10,7 @@ import click
 from dalang.cli import output
 from dalang.cli.client import Client, route
 from dalang.cli.options import FREE_TEXT, completing, json_option, project_option
-from dalang.cli.output import Json, print_json, printable, report, say
+from dalang.cli.output import Json, print_json, printable, report, say, wants_json
 from dalang.cli.projects import chosen_project
 from dalang.core.errors import Conflict, DalangError, NotFound
 
@@ -34,12 +34,12 @@ def _library(client: Client, project: str | None, task: str | None = None) -> st
 @project_option
 @_task_option
 @json_option
-def list_docs(project: str | None, task: str | None, as_json: bool) -> None:
+def list_docs(project: str | None, task: str | None) -> None:
     """List a project's documents, or those that a task wrote or cites."""
     client = Client()
     path = _library(client, project, task)
     rows, about = (client.get(path), "relation") if task else (client.get_all(path), "title")
-    if as_json:
+    if wants_json():
         return print_json(rows)
     columns = {"path": lambda row: row["path"], about: lambda row: row[about]}
     return output.table(rows, columns, empty="There are no documents.")
@@ -49,11 +49,11 @@ def list_docs(project: str | None, task: str | None, as_json: bool) -> None:
 @click.argument("words", nargs=-1, required=True)
 @project_option
 @json_option
-def search(words: tuple[str, ...], project: str | None, as_json: bool) -> None:
+def search(words: tuple[str, ...], project: str | None) -> None:
     """Find the documents that hold all of the words, the best first."""
     client = Client()
     rows = client.get_all(_library(client, project), q=" ".join(words))
-    if as_json:
+    if wants_json():
         return print_json(rows)
     columns = {"path": lambda row: row["path"], "match": lambda row: row["excerpt"] or row["title"]}
     return output.table(rows, columns, empty="No document matches.")
@@ -65,15 +65,15 @@ def search(words: tuple[str, ...], project: str | None, as_json: bool) -> None:
 @_task_option
 @click.option("--pdf", type=click.Path(dir_okay=False, path_type=Path), help="Save it as a PDF.")
 @json_option
-def show(path: str, project: str | None, task: str | None, pdf: Path | None, as_json: bool) -> None:
+def show(path: str, project: str | None, task: str | None, pdf: Path | None) -> None:
     """Print a document, given its path from the top of the repository."""
     client = Client()
     address = f"{_library(client, project, task)}/file"
     if pdf:
         size = pdf.write_bytes(client.get(address, path=path, download="pdf"))
-        return report({"pdf": str(pdf), "size": size}, as_json, f"Saved {pdf}.")
+        return report({"pdf": str(pdf), "size": size}, f"Saved {pdf}.")
     document = client.get(address, path=path)
-    if as_json:
+    if wants_json():
         return print_json(document)
     if document["text"] is None:
         raise Conflict(f"{path}: {document['notice']}")
@@ -86,7 +86,7 @@ def show(path: str, project: str | None, task: str | None, pdf: Path | None, as_
 @project_option
 @click.option("--reset", is_flag=True, help="Look for it in the usual places again.")
 @json_option
-def index(path: str | None, project: str | None, reset: bool, as_json: bool) -> None:
+def index(path: str | None, project: str | None, reset: bool) -> None:
     """Show or set the document that should lead to all the others."""
     client = Client()
     address = f"{_library(client, project)}/index"
@@ -95,7 +95,7 @@ def index(path: str | None, project: str | None, reset: bool, as_json: bool) -> 
     else:
         found = client.get(address)
     usual = "the first of docs/README.md, internal/docs/README.md and README.md"
-    report(found, as_json, f"The index is {found['chosen'] or usual}.")
+    report(found, f"The index is {found['chosen'] or usual}.")
 
 
 @docs.command()
@@ -103,13 +103,13 @@ def index(path: str | None, project: str | None, reset: bool, as_json: bool) -> 
 @click.option("--min", "least", type=click.FloatRange(0, 100), help="Fail below this percentage.")
 @click.option("--index", "start", metavar="PATH", help="In the current checkout: start from here.")
 @json_option
-def scan(project: str | None, least: float | None, start: str | None, as_json: bool) -> None:
+def scan(project: str | None, least: float | None, start: str | None) -> None:
     """Show which documents the index leads to. It changes nothing, and needs no server."""
     if project and start:
         raise click.UsageError("--index is for the current checkout. See `dalang docs index`.")
     client = Client()
     found = client.get(f"{_library(client, project)}/coverage") if project else _scan_here(start)
-    if as_json:
+    if wants_json():
         print_json(found)
     else:
         _describe(found)

@@ -11,7 +11,7 @@ from dalang.cli.landing_log import show_log
 from dalang.cli.landing_options import delete_branch_option, landing_options, manner, method_option
 from dalang.cli.options import all_option, json_option, project_option, task_argument, yes_option
 from dalang.cli.outcomes import landing_word
-from dalang.cli.output import Json, print_json, report
+from dalang.cli.output import Json, report
 from dalang.core.errors import InvalidInput, NotFound
 
 _UNDER_WAY = ["queued", "verifying", "waiting", "in_review"]
@@ -28,19 +28,17 @@ def landing() -> None:
 @all_option
 @click.option("--history", is_flag=True, help="Also the landings that have ended.")
 @json_option
-def list_landings(project: str | None, everywhere: bool, history: bool, as_json: bool) -> None:
+def list_landings(project: str | None, everywhere: bool, history: bool) -> None:
     """List what is in the merge queue, first in line first."""
     states = None if history else _UNDER_WAY
     rows = projects.list_in_project(Client(), "/landings", project, everywhere, state=states)[::-1]
-    if as_json:
-        return print_json(rows)
-    return output.table(
+    output.listing(
         rows,
         {
-            "task": lambda row: row["task_id"],
+            "task": "task_id",
             "state": lambda row: output.state(landing_word(row)),
             "onto": lambda row: f"{row['destination']}:{row['target']}",
-            "title": lambda row: row["title"],
+            "title": "title",
             "note": lambda row: (row["reason"] or "").partition("\n")[0],
         },
         empty="The merge queue is empty.",
@@ -61,7 +59,6 @@ def add(
     failed: bool,
     project: str | None,
     yes: bool,
-    as_json: bool,
     **options: Any,
 ) -> None:
     """Queue several tasks at once, so that they are verified together."""
@@ -82,38 +79,38 @@ def add(
     agree_to_land(client, ids, yes=yes)
     queued = client.request("POST", "/landings", body={"task_ids": ids, **manner(**options)})
     told = f"Queued {output.count(len(queued), 'task')}. Follow them: dalang landing list"
-    report(queued, as_json, told)
+    report(queued, told)
 
 
 @landing.command()
 @task_argument
 @json_option
-def log(task_id: str, as_json: bool) -> None:
+def log(task_id: str) -> None:
     """Print what setup and verify said in a task's latest landing."""
     client = Client()
-    show_log(client, _latest(client, task_id)["id"], as_json)
+    show_log(client, _latest(client, task_id)["id"])
 
 
 @landing.command()
 @task_argument
 @json_option
-def revert(task_id: str, as_json: bool) -> None:
+def revert(task_id: str) -> None:
     """Take a landed task's work off its target again, through the queue."""
     client = Client()
     landed = _latest(client, task_id, state="landed")
     queued = client.post(route("landings", landed["reverts"] or landed["id"], "revert"))
-    report(queued, as_json, "The revert is queued. Follow it: dalang landing list --history")
+    report(queued, "The revert is queued. Follow it: dalang landing list --history")
 
 
 @landing.command()
 @task_argument
 @click.option("--conflict-run", is_flag=True, help="A fresh agent, as set in [conflict_run].")
 @json_option
-def repair(task_id: str, conflict_run: bool, as_json: bool) -> None:
+def repair(task_id: str, conflict_run: bool) -> None:
     """Send a task that conflicts or failed verify back to its agent."""
     how = {"by": "conflict-run" if conflict_run else "agent"}
     task = Client().request("POST", route("tasks", task_id, "repair"), body=how)
-    report(task, as_json, f"Sent back. Follow it: dalang task wait {task['id']} --for landed")
+    report(task, f"Sent back. Follow it: dalang task wait {task['id']} --for landed")
 
 
 @landing.command()
@@ -130,9 +127,7 @@ def repair(task_id: str, conflict_run: bool, as_json: bool) -> None:
 @click.option("--repair", metavar="off|agent|conflict-run", help="Who fixes what does not land.")
 @click.option("--reset", is_flag=True, help="Inherit everything that is not given here.")
 @json_option
-def policy(
-    project: str | None, task_id: str | None, reset: bool, as_json: bool, **given: Any
-) -> None:
+def policy(project: str | None, task_id: str | None, reset: bool, **given: Any) -> None:
     """Show or change how tasks land, and whether by themselves."""
     client = Client()
     owner = (
@@ -144,16 +139,15 @@ def policy(
     if (change.get("auto") or "off").lower() not in ("off", "default-branch"):
         change |= {"auto": "branch", "branch": change["auto"]}
     found = client.request("PATCH", path, body=change) if change else client.get(path)
-    if as_json:
-        return print_json(found)
-    return output.details(
+    output.record(
+        found,
         {
             "auto-merge": f"onto {found['branch']}" if found["auto"] == "branch" else found["auto"],
             "destination": found["destination"],
             "method": found["method"],
             "task's branch": "deleted" if found["delete_branch"] else "kept",
             "repair": found["repair"],
-        }
+        },
     )
 
 

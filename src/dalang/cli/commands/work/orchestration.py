@@ -5,7 +5,7 @@ import click
 from dalang.cli import output
 from dalang.cli.client import Client, route
 from dalang.cli.options import agent_option, json_option
-from dalang.cli.output import Json, print_json, report
+from dalang.cli.output import Json, report
 
 
 @click.group()
@@ -16,16 +16,14 @@ def orchestration() -> None:
 @orchestration.command("list")
 @agent_option
 @json_option
-def list_flows(agent: str | None, as_json: bool) -> None:
+def list_flows(agent: str | None) -> None:
     """Show which flows an agent orchestrates."""
     rows = Client().get("/orchestrations", agent=agent)
-    if as_json:
-        return print_json(rows)
-    return output.table(
+    output.listing(
         rows,
         {
-            "flow": lambda row: row["flow"],
-            "agent": lambda row: row["agent"],
+            "flow": "flow",
+            "agent": "agent",
             "phases": lambda row: _phases(row) if row["enabled"] else ("off", "dim"),
         },
         empty="",
@@ -38,9 +36,7 @@ def list_flows(agent: str | None, as_json: bool) -> None:
 @click.option("--model", "models", multiple=True, metavar="PHASE=M", help="Repeatable.")
 @click.option("--effort", "efforts", multiple=True, metavar="PHASE=E", help="Repeatable.")
 @json_option
-def on(
-    flow: str, agent: str | None, models: tuple[str, ...], efforts: tuple[str, ...], as_json: bool
-) -> None:
+def on(flow: str, agent: str | None, models: tuple[str, ...], efforts: tuple[str, ...]) -> None:
     """Orchestrate a flow. A phase that is left out runs on the task's own model."""
     phases: dict[str, Json] = {}
     for key, pairs in (("model", models), ("effort", efforts)):
@@ -51,17 +47,17 @@ def on(
             phases.setdefault(phase.casefold(), {})[key] = value
     body = {"agent": agent, "phases": phases}
     found = Client().request("PUT", route("orchestrations", flow), body=body)
-    report(found, as_json, f"{found['agent']} now coordinates {flow} tasks: {_phases(found)}")
+    report(found, f"{found['agent']} now coordinates {flow} tasks: {_phases(found)}")
 
 
 @orchestration.command()
 @click.argument("flow")
 @agent_option
 @json_option
-def off(flow: str, agent: str | None, as_json: bool) -> None:
+def off(flow: str, agent: str | None) -> None:
     """Let the task's agent do every phase itself."""
     found = Client().request("DELETE", route("orchestrations", flow), query={"agent": agent})
-    report(found, as_json, f"{found['agent']} now does the phases of {flow} tasks itself.")
+    report(found, f"{found['agent']} now does the phases of {flow} tasks itself.")
 
 
 def _phases(flow: Json) -> str:

@@ -5,7 +5,7 @@ import click
 from dalang.cli import output, projects
 from dalang.cli.client import Client
 from dalang.cli.options import all_option, json_option, project_option
-from dalang.cli.output import Json, print_json
+from dalang.cli.output import Json
 
 _MOST_NAMED = 5
 
@@ -15,13 +15,11 @@ _MOST_NAMED = 5
 @all_option
 @click.option("--task", "task_id", metavar="ID", help="Only what this task overlaps.")
 @json_option
-def radar(project: str | None, everywhere: bool, task_id: str | None, as_json: bool) -> None:
+def radar(project: str | None, everywhere: bool, task_id: str | None) -> None:
     """Show which tasks change the same files, and which would conflict."""
     everywhere |= task_id is not None
     rows = projects.list_in_project(Client(), "/radar", project, everywhere, task_id=task_id)
-    if as_json:
-        return print_json(rows)
-    return output.table(
+    output.listing(
         rows,
         {
             "state": lambda row: output.state("conflict" if row["conflicts"] else "merges"),

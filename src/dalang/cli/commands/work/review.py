@@ -6,7 +6,7 @@ from dalang.cli import output, projects
 from dalang.cli.changes import Changes, persistently
 from dalang.cli.client import Client, route
 from dalang.cli.options import agent_option, json_option, project_option, task_argument
-from dalang.cli.output import Json, print_json, report, say
+from dalang.cli.output import Json, print_json, report, say, wants_json
 from dalang.core.errors import DalangError
 
 _model_option = click.option("--model", metavar="M", help="The reviewer's model.")
@@ -24,7 +24,7 @@ def review() -> None:
 @_model_option
 @_effort_option
 @json_option
-def start(task_id: str, as_json: bool, **choice: str | None) -> None:
+def start(task_id: str, **choice: str | None) -> None:
     """Have a finished task reviewed, and wait for the findings."""
     client, path = Client(), route("tasks", task_id, "reviews")
     with Changes(client, lambda event: event["type"].startswith("review.")) as changes:
@@ -35,24 +35,24 @@ def start(task_id: str, as_json: bool, **choice: str | None) -> None:
             found = persistently(lambda: client.get(path))[0]
     if found["state"] == "failed":
         raise DalangError(found["summary"])
-    _show(client, task_id, as_json)
+    _show(client, task_id)
 
 
 @review.command()
 @task_argument
 @json_option
-def show(task_id: str, as_json: bool) -> None:
+def show(task_id: str) -> None:
     """Show a task's latest review, and its comments."""
-    _show(Client(), task_id, as_json)
+    _show(Client(), task_id)
 
 
 @review.command()
 @task_argument
 @json_option
-def send(task_id: str, as_json: bool) -> None:
+def send(task_id: str) -> None:
     """Send the unsent comments to the task's agent, starting it again if need be."""
     message = Client().post(route("tasks", task_id, "comments", "send"), resume=True)
-    report(message, as_json, "The comments are on their way.")
+    report(message, "The comments are on their way.")
 
 
 @review.command()
@@ -61,17 +61,17 @@ def send(task_id: str, as_json: bool) -> None:
 @_model_option
 @_effort_option
 @json_option
-def on(project: str | None, as_json: bool, **choice: str | None) -> None:
+def on(project: str | None, **choice: str | None) -> None:
     """Have each of a project's tasks reviewed when it is first finished."""
-    report(_put(project, {"enabled": True, **choice}), as_json, "Finished tasks will be reviewed.")
+    report(_put(project, {"enabled": True, **choice}), "Finished tasks will be reviewed.")
 
 
 @review.command()
 @project_option
 @json_option
-def off(project: str | None, as_json: bool) -> None:
+def off(project: str | None) -> None:
     """Review only on request."""
-    report(_put(project, {"enabled": False}), as_json, "Tasks are reviewed only on request.")
+    report(_put(project, {"enabled": False}), "Tasks are reviewed only on request.")
 
 
 def _put(project: str | None, change: Json) -> Json:
@@ -81,10 +81,10 @@ def _put(project: str | None, change: Json) -> Json:
     return reviewer
 
 
-def _show(client: Client, task_id: str, as_json: bool) -> None:
+def _show(client: Client, task_id: str) -> None:
     latest = next(iter(client.get(route("tasks", task_id, "reviews"))), None)
     comments = client.get(route("tasks", task_id, "comments"))
-    if as_json:
+    if wants_json():
         return print_json({"review": latest, "comments": comments})
     if latest:
         say((f"{latest['agent'] or 'Review'}: ", "bold"), latest["summary"] or "under way")
@@ -94,7 +94,7 @@ def _show(client: Client, task_id: str, as_json: bool) -> None:
             "place": lambda row: f"{row['path']}:{row['current_line'] or row['line']}",
             "by": lambda row: row["author"].removeprefix("agent:"),
             "state": lambda row: row["delivery"] or "draft",
-            "comment": lambda row: row["text"],
+            "comment": "text",
         },
         empty="There are no comments.",
     )

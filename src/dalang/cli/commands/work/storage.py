@@ -10,7 +10,7 @@ import click
 from dalang.cli import output, projects
 from dalang.cli.client import Client, is_local, route
 from dalang.cli.options import confirm, json_option, refuse_inside_run, yes_option
-from dalang.cli.output import Json, count, print_json, report, say, size
+from dalang.cli.output import Json, count, print_json, report, say, size, wants_json
 from dalang.core.errors import Conflict, InvalidInput
 
 _SLOW_DISK_SECONDS = 3600
@@ -23,17 +23,17 @@ def storage() -> None:
 
 @storage.command()
 @json_option
-def show(as_json: bool) -> None:
+def show() -> None:
     """List worktrees, orphaned folders, kept files and snapshots, with their size."""
     found = Client(timeout=_SLOW_DISK_SECONDS).get("/storage")
-    if as_json:
+    if wants_json():
         return print_json(found)
     output.table(
         found["worktrees"],
         {
-            "task": lambda row: row["task_id"],
+            "task": "task_id",
             "size": lambda row: size(row["bytes"]),
-            "title": lambda row: row["title"],
+            "title": "title",
             "clean-up": _fate,
         },
         empty="No worktrees.",
@@ -51,22 +51,20 @@ def show(as_json: bool) -> None:
 
 @storage.command()
 @json_option
-def clean(as_json: bool) -> None:
+def clean() -> None:
     """Remove the worktrees that are safe to remove, each after a snapshot."""
     done = Client(timeout=_SLOW_DISK_SECONDS).post("/storage/clean")
     thinned = count(done["thinned_snapshots"], "old snapshot")
-    report(
-        done, as_json, f"Removing {count(len(done['removing']), 'worktree')}; thinned {thinned}."
-    )
+    report(done, f"Removing {count(len(done['removing']), 'worktree')}; thinned {thinned}.")
 
 
 @storage.command()
 @click.argument("path", type=click.Path())
 @json_option
-def archive(path: str, as_json: bool) -> None:
+def archive(path: str) -> None:
     """Pack an orphaned or kept folder into an archive, then remove it."""
     done = Client(timeout=_SLOW_DISK_SECONDS).post("/storage/archive", path=projects.absolute(path))
-    report(done, as_json, f"Removed {done['path']}. All of it is in {done['archive']}")
+    report(done, f"Removed {done['path']}. All of it is in {done['archive']}")
 
 
 @storage.command()
@@ -75,7 +73,7 @@ def archive(path: str, as_json: bool) -> None:
     "--to", metavar="FOLDER", type=click.Path(path_type=Path), help="Copy the files into it."
 )
 @json_option
-def kept(name: str | None, to: Path | None, as_json: bool) -> None:
+def kept(name: str | None, to: Path | None) -> None:
     """List the ignored files and nested repositories of removed worktrees, or get them back.
 
     ID is one from the list, or a task's. No file in FOLDER is overwritten.
@@ -88,8 +86,8 @@ def kept(name: str | None, to: Path | None, as_json: bool) -> None:
     if to:
         if not (name and rows):
             raise InvalidInput("Give an ID that has kept files. `dalang storage kept` lists them.")
-        return _copy_out(rows, to, as_json)
-    if as_json:
+        return _copy_out(rows, to)
+    if wants_json():
         return print_json(rows)
     _list_kept(rows)
     for row in rows if name else ():
@@ -105,28 +103,28 @@ def kept(name: str | None, to: Path | None, as_json: bool) -> None:
 @click.argument("kept_id", metavar="ID")
 @yes_option
 @json_option
-def forget(kept_id: str, yes: bool, as_json: bool) -> None:
+def forget(kept_id: str, yes: bool) -> None:
     """Delete kept files before their time."""
     confirm(f"Delete the files kept as {kept_id} for good?", yes=yes)
     Client().delete(route("storage", "kept", kept_id))
-    report({"id": kept_id}, as_json, f"Deleted the files kept as {kept_id}.")
+    report({"id": kept_id}, f"Deleted the files kept as {kept_id}.")
 
 
 def _list_kept(rows: list[Json]) -> None:
     output.table(
         rows,
         {
-            "id": lambda row: row["id"],
+            "id": "id",
             "size": lambda row: size(row["bytes"]),
             "until": lambda row: (row["expires_at"] or "for ever")[:10],
-            "title": lambda row: row["title"],
+            "title": "title",
             "files": lambda row: ", ".join(row["paths"][:3]) + " …" * (row["total_paths"] > 3),
         },
         empty="No files are kept.",
     )
 
 
-def _copy_out(rows: list[Json], to: Path, as_json: bool) -> None:
+def _copy_out(rows: list[Json], to: Path) -> None:
     refuse_inside_run()
     if not is_local():
         raise Conflict("The files are on the server's machine. Download them on its Storage page.")
@@ -138,7 +136,7 @@ def _copy_out(rows: list[Json], to: Path, as_json: bool) -> None:
     for path in skipped:
         output.warn(f"{path} is there already, and was left as it is.")
     done = {"folder": str(to.resolve()), "skipped": skipped}
-    report(done, as_json, f"Copied the kept files to {done['folder']}")
+    report(done, f"Copied the kept files to {done['folder']}")
 
 
 def _copy_into(source: Path, target: Path) -> Iterator[str]:

@@ -12,7 +12,7 @@ import click
 from dalang.cli import output, projects
 from dalang.cli.client import Client, route
 from dalang.cli.options import agent_option, completing, json_option, text_or_stdin, together
-from dalang.cli.output import Json, print_json, report
+from dalang.cli.output import Json, print_json, report, wants_json
 
 _CASE_SECONDS = 240
 _NEXT_RUN = "Runs that start from now on get it so."
@@ -58,11 +58,11 @@ def subagent() -> None:
 @subagent.command("list")
 @project_option
 @json_option
-def list_subagents(project: str | None, as_json: bool) -> None:
+def list_subagents(project: str | None) -> None:
     """List the subagents."""
     client = Client()
     rows = client.get("/subagents", **_scope(client, project))
-    if as_json:
+    if wants_json():
         return print_json(rows)
     columns: dict[str, Callable[[Json], output.Span]] = {
         "name": lambda row: row["name"],
@@ -79,11 +79,11 @@ def list_subagents(project: str | None, as_json: bool) -> None:
 @name_argument
 @project_option
 @json_option
-def show(name: str, project: str | None, as_json: bool) -> None:
+def show(name: str, project: str | None) -> None:
     """Show one subagent."""
     client = Client()
     found = client.get(route("subagents", name), **_scope(client, project))
-    if as_json:
+    if wants_json():
         return print_json(found)
     tools = "the default set" if found["tools"] is None else ", ".join(found["tools"]) or "none"
     plain = ("description", "policy", "runtime", "model", "effort", "max_turns", "origin")
@@ -104,11 +104,11 @@ def show(name: str, project: str | None, as_json: bool) -> None:
 @project_option
 @definition_options
 @json_option
-def add(name: str, project: str | None, as_json: bool, **given: Any) -> None:
+def add(name: str, project: str | None, **given: Any) -> None:
     """Add a subagent. It needs a description and a prompt."""
     client, body = Client(), {"name": name, **_changes(given)}
     added = client.request("POST", "/subagents", body=body, query=_scope(client, project))
-    report(added, as_json, f"Added {name}. Runs that start from now on can use it.")
+    report(added, f"Added {name}. Runs that start from now on can use it.")
 
 
 @subagent.command("set")
@@ -116,35 +116,35 @@ def add(name: str, project: str | None, as_json: bool, **given: Any) -> None:
 @project_option
 @definition_options
 @json_option
-def change(name: str, project: str | None, as_json: bool, **given: Any) -> None:
+def change(name: str, project: str | None, **given: Any) -> None:
     """Change a subagent, everywhere or for one project.
 
     With --project, a global one is copied there first.
     """
     client, path = Client(), route("subagents", name)
     changed = client.request("PATCH", path, body=_changes(given), query=_scope(client, project))
-    report(changed, as_json, f"Changed {name}. {_NEXT_RUN}")
+    report(changed, f"Changed {name}. {_NEXT_RUN}")
 
 
 @subagent.command()
 @name_argument
 @project_option
 @json_option
-def remove(name: str, project: str | None, as_json: bool) -> None:
+def remove(name: str, project: str | None) -> None:
     """Remove a subagent, or undo the changes to a built-in one."""
     client = Client()
     client.request("DELETE", route("subagents", name), query=_scope(client, project))
-    report({"name": name}, as_json, f"Removed your definition of {name}.")
+    report({"name": name}, f"Removed your definition of {name}.")
 
 
 @subagent.command()
 @project_option
 @json_option
-def catalog(project: str | None, as_json: bool) -> None:
+def catalog(project: str | None) -> None:
     """List the tools, models and efforts that a subagent can have."""
     client = Client()
     found = client.get("/subagent-catalog", **_scope(client, project))
-    if as_json:
+    if wants_json():
         return print_json(found)
     models = {f"{m['name']} ({m['cli']})": ", ".join(m["efforts"]) or "-" for m in found["models"]}
     return output.details({"Tools": ", ".join(found["tools"]), **models})
@@ -154,30 +154,30 @@ def catalog(project: str | None, as_json: bool) -> None:
 @click.argument("name", required=False)
 @project_option
 @json_option
-def metrics(name: str | None, project: str | None, as_json: bool) -> None:
+def metrics(name: str | None, project: str | None) -> None:
     """Show how often each subagent was used, and how that went."""
     client = Client()
     rows = client.get("/subagent-metrics", name=name, **_scope(client, project))
     keys = ("name", "cli", "model", "definition_hash", "invocations", "rated", "pending", "rework")
-    _listing(rows, keys, as_json)
+    _listing(rows, keys)
 
 
 @subagent.command()
 @click.argument("name", required=False)
 @project_option
 @json_option
-def history(name: str | None, project: str | None, as_json: bool) -> None:
+def history(name: str | None, project: str | None) -> None:
     """List the latest invocations."""
     client = Client()
     rows = client.get("/subagent-invocations", name=name, **_scope(client, project))
-    _listing(rows, ("id", "name", "task_id", "model", "rating"), as_json)
+    _listing(rows, ("id", "name", "task_id", "model", "rating"))
 
 
-def _listing(rows: list[Json], keys: tuple[str, ...], as_json: bool) -> None:
+def _listing(rows: list[Json], keys: tuple[str, ...]) -> None:
     def cell(key: str) -> Callable[[Json], str]:
         return lambda row: "" if row[key] is None else str(row[key])
 
-    if as_json:
+    if wants_json():
         return print_json(rows)
     columns = {key.partition("_")[0]: cell(key) for key in keys}
     return output.table(rows, columns, empty="No subagent has been used yet.")
@@ -187,10 +187,10 @@ def _listing(rows: list[Json], keys: tuple[str, ...], as_json: bool) -> None:
 @click.argument("invocation", metavar="ID")
 @click.argument("rating", type=click.Choice(("useful", "rework")))
 @json_option
-def rate(invocation: str, rating: str, as_json: bool) -> None:
+def rate(invocation: str, rating: str) -> None:
     """Rate one invocation."""
     path = route("subagent-invocations", invocation, "rating")
-    report(Client().request("PUT", path, body={"rating": rating}), as_json, f"Rated {rating}.")
+    report(Client().request("PUT", path, body={"rating": rating}), f"Rated {rating}.")
 
 
 @subagent.command("eval")
@@ -200,7 +200,7 @@ def rate(invocation: str, rating: str, as_json: bool) -> None:
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="For the report.")
 @json_option
 def evaluate(
-    names: tuple[str, ...], agent: str | None, project: str | None, out: Path | None, as_json: bool
+    names: tuple[str, ...], agent: str | None, project: str | None, out: Path | None
 ) -> None:
     """Score the built-in subagents on known cases. This calls your model."""
     client = Client(timeout=_CASE_SECONDS)
@@ -220,7 +220,7 @@ def evaluate(
         output.say(verdict, f" {case['subagent']}, {case['id']}{why}", stderr=True)
     passed = sum(result["passed"] for result in results)
     summary = {"passed": passed, "cases": results, "report": str(file)}
-    report(summary, as_json, f"{passed} of {len(results)} passed. The report: {file}")
+    report(summary, f"{passed} of {len(results)} passed. The report: {file}")
     sys.exit(passed < len(results))
 
 

@@ -25,7 +25,7 @@ from dalang.cli.options import (
     yes_option,
 )
 from dalang.cli.outcomes import Goal, landing_word, reached, standing
-from dalang.cli.output import Json, print_json, report, say, state
+from dalang.cli.output import Json, print_json, report, say, state, wants_json
 from dalang.cli.shells import offer_shell
 from dalang.core.errors import DalangError
 
@@ -65,7 +65,7 @@ def task() -> None:
 @click.option("--start", is_flag=True, help="Start it at once.")
 @yes_option
 @json_option
-def add(project: str | None, land: bool, yes: bool, as_json: bool, **fields: object) -> None:
+def add(project: str | None, land: bool, yes: bool, **fields: object) -> None:
     """Add a task to the backlog."""
     client = Client()
     project_id = projects.chosen_project(client, project)
@@ -78,7 +78,7 @@ def add(project: str | None, land: bool, yes: bool, as_json: bool, **fields: obj
     added = client.post("/tasks", project=project_id, land_when_done=land or None, **fields)
     choices.warn_if_method_gave_way(fields["method"], added)
     verb = "wait" if added["run_id"] else "start" if added["approved"] else "approve"
-    report(added, as_json, f"Added task {added['id']}. Next: dalang task {verb} {added['id']}")
+    report(added, f"Added task {added['id']}. Next: dalang task {verb} {added['id']}")
 
 
 @task.command()
@@ -94,9 +94,7 @@ def add(project: str | None, land: bool, yes: bool, as_json: bool, **fields: obj
 @priority_option
 @label_option
 @json_option
-def edit(
-    task_id: str, after: tuple[str, ...], independent: bool, as_json: bool, **fields: object
-) -> None:
+def edit(task_id: str, after: tuple[str, ...], independent: bool, **fields: object) -> None:
     """Change a task. --after and --label replace the earlier lists."""
     if after and independent:
         raise click.UsageError("Give --after or --independent, not both.")
@@ -108,17 +106,17 @@ def edit(
     change |= {"after": after} if after or independent else {}
     changed = Client().request("PATCH", route("tasks", task_id), body=change)
     waits = "" if changed["approved"] else " It waits for approval."
-    report(changed, as_json, f"Changed task {changed['id']}.{waits}")
+    report(changed, f"Changed task {changed['id']}.{waits}")
 
 
 @task.command()
 @task_argument
 @click.argument("machine", shell_complete=completing("/machines", "state", value="name"))
 @json_option
-def move(task_id: str, machine: str, as_json: bool) -> None:
+def move(task_id: str, machine: str) -> None:
     """Have another machine go on with a task that has started."""
     moving = Client().post(route("tasks", task_id, "move"), machine=machine)
-    report(moving, as_json, f"Task {moving['id']} goes to {machine} once its agent has paused.")
+    report(moving, f"Task {moving['id']} goes to {machine} once its agent has paused.")
 
 
 @task.command("list")
@@ -132,22 +130,22 @@ def move(task_id: str, machine: str, as_json: bool) -> None:
 @click.option("--unapproved", is_flag=True, help="Those that wait for `task approve`.")
 @click.option("--deleted", is_flag=True, help="Those that `task restore` can bring back.")
 @json_option
-def list_tasks(project: str | None, everywhere: bool, as_json: bool, **wanted: object) -> None:
+def list_tasks(project: str | None, everywhere: bool, **wanted: object) -> None:
     """List tasks, newest first."""
     rows = projects.list_in_project(Client(), "/tasks", project, everywhere, **wanted)
-    if as_json:
+    if wants_json():
         return print_json(rows)
     flows = {row["flow"] for row in rows}
     mixed = len({row["project_id"] for row in rows}) > 1
     return output.table(
         rows,
         {
-            "id": lambda row: row["id"],
+            "id": "id",
             **({"project": lambda row: row["project_id"]} if mixed else {}),
             "state": lambda row: state(standing(row)),
             **({"flow": lambda row: row["flow"]} if flows - {"quick"} else {}),
             "changed": lambda row: output.ago(row["updated_at"]),
-            "title": lambda row: row["title"],
+            "title": "title",
         },
         empty="No such tasks."
         if any(wanted.values())
@@ -159,10 +157,10 @@ def list_tasks(project: str | None, everywhere: bool, as_json: bool, **wanted: o
 @task_argument
 @unneeded_yes
 @json_option
-def show(task_id: str, as_json: bool) -> None:
+def show(task_id: str) -> None:
     """Show a task."""
     found = Client().get(route("tasks", task_id))
-    return print_json(found) if as_json else _show(found)
+    return print_json(found) if wants_json() else _show(found)
 
 
 def _show(found: Json) -> None:
@@ -212,18 +210,18 @@ def _show(found: Json) -> None:
 @click.option("--withdraw", is_flag=True, help="Take the approval back instead.")
 @yes_option
 @json_option
-def approve(task_id: str, withdraw: bool, yes: bool, as_json: bool) -> None:
+def approve(task_id: str, withdraw: bool, yes: bool) -> None:
     """Let a task launch that a token or a stranger wrote."""
     client, path, read_at = Client(), route("tasks", task_id, "approval"), None
     if withdraw:
         held = client.delete(path)
-        return report(held, as_json, f"Task {held['id']} waits for approval.")
-    if output.interactive() and not (yes or as_json):
+        return report(held, f"Task {held['id']} waits for approval.")
+    if output.interactive() and not (yes or wants_json()):
         _show(found := client.get(route("tasks", task_id)))
         confirm("May an agent be given this?", yes=found["approved"])
         read_at = found["updated_at"]
     approved = client.post(path, updated_at=read_at)
-    return report(approved, as_json, f"Approved. Next: dalang task start {approved['id']}")
+    return report(approved, f"Approved. Next: dalang task start {approved['id']}")
 
 
 @task.command()
@@ -233,7 +231,7 @@ def approve(task_id: str, withdraw: bool, yes: bool, as_json: bool) -> None:
 @click.option("--force", is_flag=True, help="Even if a task that it comes after is not ready.")
 @yes_option
 @json_option
-def start(task_id: str, yes: bool, as_json: bool, **how: object) -> None:
+def start(task_id: str, yes: bool, **how: object) -> None:
     """Start a task, or go on with it. Another --agent takes it over."""
     client = Client()
     path = route("tasks", task_id, "start")
@@ -252,7 +250,7 @@ def start(task_id: str, yes: bool, as_json: bool, **how: object) -> None:
     run = started["run"]
     hint = f"Follow it: dalang task wait {started['id']}"
     verb = "has" if run["cause"] == "start" else "has resumed"
-    report(started, as_json, f"{run['agent']} {verb} it, in run {run['id']}. {hint}")
+    report(started, f"{run['agent']} {verb} it, in run {run['id']}. {hint}")
 
 
 @task.command()
@@ -260,31 +258,31 @@ def start(task_id: str, yes: bool, as_json: bool, **how: object) -> None:
 @click.option("--reason", help="Why, for the record.")
 @yes_option
 @json_option
-def done(task_id: str, reason: str | None, yes: bool, as_json: bool) -> None:
+def done(task_id: str, reason: str | None, yes: bool) -> None:
     """Say that a task is done, and commit its work."""
     path = route("tasks", task_id, "done")
     marked = _confirming(lambda sure: Client().post(path, reason=reason, confirm=sure), yes)
-    report(marked, as_json, f"Task {marked['id']} is done.")
+    report(marked, f"Task {marked['id']} is done.")
 
 
 @task.command()
 @task_argument
 @unneeded_yes
 @json_option
-def cancel(task_id: str, as_json: bool) -> None:
+def cancel(task_id: str) -> None:
     """Give a task up and stop its run. Its work is kept."""
     cancelled = Client().post(route("tasks", task_id, "cancel"))
-    report(cancelled, as_json, f"Cancelled task {cancelled['id']}.")
+    report(cancelled, f"Cancelled task {cancelled['id']}.")
 
 
 @task.command()
 @task_argument
 @yes_option
 @json_option
-def delete(task_id: str, yes: bool, as_json: bool) -> None:
+def delete(task_id: str, yes: bool) -> None:
     """Delete a task and its worktree, after a snapshot."""
     gone = _confirming(lambda sure: Client().delete(route("tasks", task_id), confirm=sure), yes)
-    report(gone, as_json, f"Deleted task {gone['id']}. To undo: dalang task restore {gone['id']}")
+    report(gone, f"Deleted task {gone['id']}. To undo: dalang task restore {gone['id']}")
 
 
 @task.command()
@@ -293,7 +291,7 @@ def delete(task_id: str, yes: bool, as_json: bool) -> None:
 @landing_options
 @yes_option
 @json_option
-def land(task_id: str, withdraw: bool, yes: bool, as_json: bool, **options: Any) -> None:
+def land(task_id: str, withdraw: bool, yes: bool, **options: Any) -> None:
     """Queue a done task to be merged, tested and landed."""
     client, path = Client(), route("tasks", task_id, "land")
     if not withdraw:
@@ -302,32 +300,31 @@ def land(task_id: str, withdraw: bool, yes: bool, as_json: bool, **options: Any)
         client.delete(path) if withdraw else client.request("POST", path, body=manner(**options))
     )
     if withdraw:
-        report(found, as_json, "Withdrawn from the merge queue.")
+        report(found, "Withdrawn from the merge queue.")
     elif reached(found, "landed"):
         empty = found["landing"]["no_changes"]
         report(
             found,
-            as_json,
             "No changes: it has nothing to land." if empty else "It has landed already.",
         )
     else:
-        report(found, as_json, f"Queued. Follow it: dalang task wait {found['id']} --for landed")
+        report(found, f"Queued. Follow it: dalang task wait {found['id']} --for landed")
 
 
 @task.command()
 @task_argument
 @yes_option
 @json_option
-def allow(task_id: str, yes: bool, as_json: bool) -> None:
+def allow(task_id: str, yes: bool) -> None:
     """Let through what is held back, and go on with the finish or the landing."""
     client = Client()
     held = client.get(route("tasks", task_id))["held"]
-    if held and not as_json:
+    if held and not wants_json():
         say("\n".join(held))
         confirm("Let this through?", yes=yes or not output.interactive())
     allowed = client.post(route("tasks", task_id, "allow"))
     goal = "landed" if allowed["landing"] or allowed["land_when_done"] else "done"
-    report(allowed, as_json, f"Allowed. Follow it: dalang task wait {allowed['id']} --for {goal}")
+    report(allowed, f"Allowed. Follow it: dalang task wait {allowed['id']} --for {goal}")
 
 
 @task.command()
@@ -337,7 +334,7 @@ def allow(task_id: str, yes: bool, as_json: bool) -> None:
 )
 @click.option("--timeout", type=click.FloatRange(min=0), metavar="S", help="Give up after this.")
 @json_option
-def wait(task_id: str, goal: Goal, timeout: float | None, as_json: bool) -> None:
+def wait(task_id: str, goal: Goal, timeout: float | None) -> None:
     """Follow a task. Fails if it fails, or if the time is up.
 
     It lasts across a server restart. It fails too if the run is stopped, the task is
@@ -351,14 +348,16 @@ def wait(task_id: str, goal: Goal, timeout: float | None, as_json: bool) -> None
     client = Client()
     task_id = client.get(route("tasks", task_id))["id"]
     # A prompt would outlast the timeout.
-    follower = Follower(client, [task_id], goal, quiet=as_json, ask=timeout is None and not as_json)
+    follower = Follower(
+        client, [task_id], goal, quiet=wants_json(), ask=timeout is None and not wants_json()
+    )
     try:
         [ended] = follower.run(timeout)
     except DalangError as error:
         if error.code != "timed_out":
             raise
         raise DalangError(f"{error.message} {_why_not_yet(client, task_id, goal)}") from None
-    conclude(ended, goal, as_json)
+    conclude(ended, goal)
 
 
 def _why_not_yet(client: Client, task_id: str, goal: Goal) -> str:
@@ -379,15 +378,13 @@ def _why_not_yet(client: Client, task_id: str, goal: Goal) -> str:
 @click.option("--snapshot", metavar="S", help="What this snapshot changed, instead.")
 @click.option("--against", metavar="S", help="With --snapshot: since this other one.")
 @json_option
-def diff(
-    task_id: str, stat: bool, snapshot: str | None, against: str | None, as_json: bool
-) -> None:
+def diff(task_id: str, stat: bool, snapshot: str | None, against: str | None) -> None:
     """Show what a task has changed, committed or not."""
     if against and not snapshot:
         raise click.UsageError("--against needs --snapshot.")
     within = ("snapshots", snapshot) if snapshot else ()
     changes = Client().get(route("tasks", task_id, *within, "diff"), against=against)
-    if as_json:
+    if wants_json():
         print_json(changes)
     else:
         task_history.show_changes(changes, stat=stat)
@@ -396,13 +393,13 @@ def diff(
 @task.command()
 @task_argument
 @json_option
-def log(task_id: str, as_json: bool) -> None:
+def log(task_id: str) -> None:
     """Print the set-up and test output of a task's latest landing."""
     client = Client()
     found = client.get(route("tasks", task_id))
     if not found["landing"]:
         raise DalangError(f"It has no landing yet. Queue one: dalang task land {found['id']}")
-    show_log(client, found["landing"]["id"], as_json)
+    show_log(client, found["landing"]["id"])
 
 
 def _confirming(attempt: Callable[[bool], Json], yes: bool) -> Json:

@@ -11,7 +11,7 @@ from dalang.cli import output, projects
 from dalang.cli.client import Client, route
 from dalang.cli.options import json_option, project_option, read_text
 from dalang.cli.outcomes import standing
-from dalang.cli.output import Json, count, print_json, say, state
+from dalang.cli.output import Json, count, print_json, say, state, wants_json
 
 _LARGEST_FILE_MIB = 16
 _ACTION_STYLES = {"add": "green", "skip": "dim", "refuse": "red"}
@@ -22,7 +22,7 @@ _ACTION_STYLES = {"add": "green", "skip": "dim", "refuse": "red"}
 @project_option
 @click.option("--preview", is_flag=True, help="Only show what would be added.")
 @json_option
-def import_tasks(file: BinaryIO, project: str | None, preview: bool, as_json: bool) -> None:
+def import_tasks(file: BinaryIO, project: str | None, preview: bool) -> None:
     """Add the tasks of a Markdown checklist or plan, or a tracker's CSV or JSON.
 
     A FILE of `-` is standard input.
@@ -31,7 +31,7 @@ def import_tasks(file: BinaryIO, project: str | None, preview: bool, as_json: bo
     path = route("projects", projects.chosen_project(client, project), "import")
     content = read_text(file, "The file", _LARGEST_FILE_MIB, "Split it.")
     result = client.post(path, content=content, file=_in_repository(file), preview=preview)
-    if as_json:
+    if wants_json():
         return print_json(result)
     output.table(
         result["rows"],
@@ -39,7 +39,7 @@ def import_tasks(file: BinaryIO, project: str | None, preview: bool, as_json: bo
             result["counted_by"]: lambda row: str(row["line"]),
             "action": lambda row: (row["action"], _ACTION_STYLES[row["action"]]),
             **({} if preview else {"id": lambda row: row["task_id"]}),
-            "title": lambda row: row["title"],
+            "title": "title",
             "note": _note,
         },
         empty="",
@@ -69,12 +69,12 @@ def _in_repository(file: BinaryIO) -> str | None:
 @project_option
 @click.option("--finished", is_flag=True, help="Also what done and cancelled tasks came after.")
 @json_option
-def graph(project: str | None, finished: bool, as_json: bool) -> None:
+def graph(project: str | None, finished: bool) -> None:
     """Show which tasks come after which, in waves that can run side by side."""
     client = Client()
     project_id = projects.chosen_project(client, project)
     found = client.get("/task-graph", project=project_id, finished=finished)
-    if as_json:
+    if wants_json():
         return print_json(found)
     needs: defaultdict[str, list[str]] = defaultdict(list)
     for edge in found["edges"]:
@@ -88,9 +88,9 @@ def graph(project: str | None, finished: bool, as_json: bool) -> None:
         sorted(found["tasks"], key=lambda task: waves[task["id"]]),
         {
             "wave": lambda task: str(waves[task["id"]]),
-            "id": lambda task: task["id"],
+            "id": "id",
             "state": lambda task: state(standing(task)),
-            "title": lambda task: task["title"],
+            "title": "title",
             "after": lambda task: ", ".join(needs[task["id"]]),
         },
         empty="No task comes after another. Say that one does with `--after`.",

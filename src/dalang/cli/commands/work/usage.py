@@ -7,7 +7,7 @@ import click
 from dalang.cli import output, projects
 from dalang.cli.client import Client, route
 from dalang.cli.options import json_option
-from dalang.cli.output import Json, print_json, report
+from dalang.cli.output import Json, print_json, report, wants_json
 
 _GROUPINGS = ("day", "project", "task", "run", "agent", "model", "purpose")
 _BAR = 20
@@ -34,7 +34,6 @@ def show(
     project: str | None,
     task: str | None,
     run: str | None,
-    as_json: bool,
 ) -> None:
     """Show tokens and estimated cost."""
     client, of_one = Client(), bool(task or run)
@@ -47,7 +46,7 @@ def show(
         task=task,
         run=run,
     )
-    if as_json:
+    if wants_json():
         return print_json(found)
     if not found["total"]["tokens"]:
         return output.say(("No use is recorded for that.", "dim"))
@@ -71,19 +70,17 @@ def show(
 
 @usage.command()
 @json_option
-def limits(as_json: bool) -> None:
+def limits() -> None:
     """Show how much of its plan each agent has used."""
     rows = Client().get("/usage/limits")
-    if as_json:
-        return print_json(rows)
-    return output.table(
+    output.listing(
         rows,
         {
-            "agent": lambda row: row["agent"],
+            "agent": "agent",
             "used": lambda row: "; ".join(map(_window, row["windows"])) or ("not reported", "dim"),
             "reported": lambda row: output.ago(row["reported_at"]) + " (stale)" * row["stale"],
             "held until": lambda row: row["held_until"] and (_clock(row["held_until"]), "yellow"),
-            "fallback": lambda row: row["fallback"],
+            "fallback": "fallback",
         },
         empty="No agent reports limits.",
     )
@@ -92,10 +89,10 @@ def limits(as_json: bool) -> None:
 @usage.command()
 @click.argument("agent")
 @json_option
-def release(agent: str, as_json: bool) -> None:
+def release(agent: str) -> None:
     """Stop waiting for an agent's usage limit to reset."""
     Client().request("POST", route("usage", "limits", agent, "release"))
-    report({"agent": agent}, as_json, f"The runs of {agent} go on.")
+    report({"agent": agent}, f"The runs of {agent} go on.")
 
 
 @click.group()
@@ -105,16 +102,14 @@ def budget() -> None:
 
 @budget.command("list")
 @json_option
-def list_budgets(as_json: bool) -> None:
+def list_budgets() -> None:
     """List the budgets, and how much of each is spent."""
     rows = Client().get("/budgets")
-    if as_json:
-        return print_json(rows)
-    return output.table(
+    output.listing(
         rows,
         {
-            "for": lambda row: row["label"],
-            "per": lambda row: row["period"],
+            "for": "label",
+            "per": "period",
             "budget": lambda row: f"${row['usd']:,.2f}",
             "spent": lambda row: (f"${row['spent']:,.2f}", "red" * (row["spent"] >= row["usd"])),
         },
@@ -128,9 +123,7 @@ def list_budgets(as_json: bool) -> None:
 @task_option
 @click.option("--per", type=click.Choice(("day", "month", "total")), help="For a project.")
 @json_option
-def set_budget(
-    usd: float, project: str | None, task: str | None, per: str | None, as_json: bool
-) -> None:
+def set_budget(usd: float, project: str | None, task: str | None, per: str | None) -> None:
     """Set the budget of a task, of a project, or else of each day."""
     if per and not project:
         raise click.UsageError("--per is for a project's budget. Add --project.")
@@ -144,21 +137,21 @@ def set_budget(
     line = (
         f"{found['label']}: ${found['usd']:,.2f}{period}, of which ${found['spent']:,.2f} is spent."
     )
-    report(found, as_json, line)
+    report(found, line)
 
 
 @budget.command()
 @project_option
 @task_option
 @json_option
-def remove(project: str | None, task: str | None, as_json: bool) -> None:
+def remove(project: str | None, task: str | None) -> None:
     """Remove the budget of a task, of a project, or else of each day."""
     client = Client()
     if path := _path(client, project, task):
         client.request("DELETE", path)
     else:
         client.request("PUT", "/settings/usage.day_budget", body={"value": 0})
-    report({"removed": True}, as_json, "The budget is removed.")
+    report({"removed": True}, "The budget is removed.")
 
 
 def _path(client: Client, project: str | None, task: str | None) -> str | None:
