@@ -21,8 +21,6 @@ _INSTALL_SECONDS = 1800  # from git, it builds the page
 _PROBE = (
     "import dalang.cli.tree, dalang.server.serve, dalang.server.openapi; print(dalang.__version__)"
 )
-    "import dalang.cli.tree, dalang.server.serve, dalang.server.openapi; print(dalang.__version__)"
-)
 
 
 class Failed(Exception):
