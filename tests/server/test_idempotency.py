@@ -46,6 +46,16 @@ def test_a_key_cannot_serve_another_request(server, project, key):
     assert (refused.status_code, refused.json()["error"]["code"]) == (422, "key_reused")
 
 
+def test_a_request_that_is_not_json_is_compared_by_its_digest(server, project, key):
+    task = server.post("/tasks", project=project, title="One")
+
+    def cancel(digest):
+        headers = {"Idempotency-Key": key, "Idempotency-Content": digest}
+        return server.http.post(f"/api/tasks/{task['id']}/cancel", headers=headers).status_code
+
+    assert [cancel(digest) for digest in "aab"] == [200, 200, 422]
+
+
 def test_a_refused_request_is_tried_afresh(server, repo, key):
     path = str(moved := repo.path.with_name("not-yet"))
     assert send(server.http, key, "/projects", path=path).is_client_error
