@@ -69,7 +69,7 @@ async def test_a_ring_of_mail_is_capped_until_a_person_writes_or_an_hour_passes(
         return [await send(ring[one], to) for one, to in pairwise([*ring, "a-"])]
 
     assert [await round_trip() for _ in range(21)] == [[True] * 3] * 20 + [[False] * 3]
-    told = await app.db.read(list_notifications, OWNER, False, Paging())
+    told = await app.db.read(list_notifications, False, Paging())
     assert "a- and b- keep mailing each other" in [each.title for each in told.items]
     await send(OWNER, "a-")
     assert await round_trip() == [True, False, True]

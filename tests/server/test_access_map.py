@@ -9,12 +9,10 @@ from dalang.base.accounts.models import Role, TokenKind, User
 from dalang.base.accounts.tokens import issue
 from dalang.base.projects.schemas import NewProject
 from dalang.base.projects.service import add_project
-from dalang.core.access import Access
 from dalang.core.actors import OWNER, Capability
 from dalang.core.credentials import secret_hash
-from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature, Plugins
-from dalang.core.routing import Router
+from dalang.core.routing import ROUTERS, Router
 from dalang.runs.runs.models import Process, Run, RunStatus, Wanted
 from dalang.server.api import build_api, describe_api
 from dalang.server.guard import Guard
@@ -152,16 +150,6 @@ class Walk:
                 elif is_refused and caller.secret is None and status != 401:
                     yield f"{method} {path} gave a stranger {status}"
 
-    async def unchecked_by_services(self):
-        for method, path, entry in operations(self.schema):
-            access = entry["x-access"]
-            lacking = [EVERYTHING - {each} for each in access["capabilities"]]
-            for held in [EVERYTHING] if access["callers"] == ["admin"] else lacking:
-                caller = await self.token(held)
-                status, text = await self.call(caller, method, path, entry)
-                if status != 403 and method != "WS":  # a socket may refuse once it is open
-                    yield f"{method} {path} gave {caller.name} {status}: {text}"
-
 
 def remembered(identify):
     known = {}
@@ -194,11 +182,6 @@ async def test_every_route_allows_exactly_whom_it_should(server, sealed_off, rep
         unmapped = "GET /api/unmapped does not say who may call it"
         faults = [fault async for fault in walk.faults(callers)]
         assert faults == [unmapped], "\n".join(faults)
-
-        # With the map switched off, the services refuse the same tokens: the two cannot drift.
-        monkeypatch.setattr(Access, "admit", lambda access, actor: None)
-        faults = [fault async for fault in walk.unchecked_by_services()]
-        assert not faults, "\n".join(faults)
 
 
 def test_the_map_keeps_its_promises(server):

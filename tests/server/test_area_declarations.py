@@ -9,7 +9,7 @@ import pytest
 
 from dalang.core.areas import plugins_of
 from dalang.core.events import Event
-from dalang.core.http import ROUTERS, routes_of
+from dalang.core.routing import ROUTERS, routes_of
 from dalang.core.settings import Section, sections_of
 from dalang.core.tables import Base
 from dalang.server import AREAS

@@ -15,7 +15,7 @@ import dalang.connect.github.client
 import dalang.fleet.machines.connection
 import dalang.server.serve
 from dalang.core.areas import plugins_of
-from dalang.core.http import routes_of
+from dalang.core.routing import routes_of
 from dalang.server import AREAS
 from dalang.server.api import describe_api
 from tests.support.rehearsal import rehearse

@@ -1,35 +1,27 @@
 """The control room's side. `user` is an id or an email."""
 
-from fastapi import Response
-
 from dalang.assistant import chat, daily, service
 from dalang.assistant.schemas import (
-    AssistantChange,
     AssistantOut,
     GatewayOut,
-    MachineCheck,
     Provisioned,
     Provisioning,
     TurnAccepted,
 )
 from dalang.core.access import ADMIN
-from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed, public_base_url
+from dalang.core.http import CurrentActor, CurrentApp, public_base_url
 from dalang.core.routing import Router
 
 router = Router(tags=["assistant"], access=ADMIN)
 
 
 @router.get("/assistant-gateway")
-async def get_assistant_gateway(app: CurrentApp, actor: CurrentActor) -> GatewayOut:
+async def get_assistant_gateway(app: CurrentApp) -> GatewayOut:
     """The end users' address, and the prompts that are in force."""
-    return await app.db.read(service.gateway, actor, public_base_url(app))
+    return await app.db.read(service.gateway, public_base_url(app))
 
 
-@router.get("/assistants")
-async def list_assistants(
-    app: CurrentApp, actor: CurrentActor, paging: CurrentPaging, response: Response
-) -> list[AssistantOut]:
-    return listed(response, await app.db.read(service.list_assistants, actor, paging))
+router.serve("GET /assistants", service.list_assistants)
 
 
 @router.post("/assistants", status_code=201)
@@ -39,11 +31,7 @@ async def provision_assistant(
     return await service.provision(app, actor, new, public_base_url(app))
 
 
-@router.patch("/assistants/{user}")
-async def change_assistant(
-    user: str, wanted: AssistantChange, app: CurrentApp, actor: CurrentActor
-) -> AssistantOut:
-    return await app.db.write(service.change, actor, user, wanted)
+router.serve("PATCH /assistants/{user}", service.change, name="change_assistant")
 
 
 @router.delete("/assistants/{user}")
@@ -53,9 +41,7 @@ async def remove_assistant(user: str, app: CurrentApp, actor: CurrentActor) -> A
     return removed
 
 
-@router.post("/assistants/{user}/check")
-async def check_assistant(user: str, app: CurrentApp, actor: CurrentActor) -> MachineCheck:
-    return await service.check(app, actor, user)
+router.serve("POST /assistants/{user}/check", service.check, name="check_assistant")
 
 
 @router.post("/assistants/{user}/daily-run", status_code=202)

@@ -13,12 +13,10 @@ from dalang.assistant.events import DailyRunEnded
 from dalang.base.accounts.events import UserRemoved
 from dalang.core.app import STARTUP
 from dalang.core.events import SUBSCRIBERS, on
-from dalang.core.http import (
-    AUTHENTICATORS,
-    ROUTERS,
-)
+from dalang.core.http import AUTHENTICATORS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
+from dalang.core.routing import ROUTERS
 
 FEATURE = Feature(
     ROUTERS.add(admin_routes.router, routes.router, connection.router),

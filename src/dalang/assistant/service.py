@@ -65,7 +65,6 @@ def quotas(assistant: Assistant | None) -> tuple[int, int]:
 
 async def provision(app: App, actor: Actor, new: Provisioning, url: str) -> Provisioned:
     """Doing it again changes only what is given, and shows the same token."""
-    actor.require_admin()
     if new.password and new.user_id:
         raise InvalidInput("Give a password, or their id in your application, but not both.")
     password_hash = new.password and await hashed(app, new.password)
@@ -143,8 +142,7 @@ def remove(uow: UnitOfWork, actor: Actor, user: str) -> AssistantOut:
     return shown
 
 
-def list_assistants(uow: UnitOfWork, actor: Actor, paging: Paging) -> Page[AssistantOut]:
-    actor.require_admin()
+def list_assistants(uow: UnitOfWork, paging: Paging) -> Page[AssistantOut]:
     shared = _secret_is_shared(uow)
     page = uow.page(sa.select(Assistant).join(User).order_by(User.email), paging)
     return page.map(lambda assistant: _view(uow, assistant, shared))
@@ -203,8 +201,7 @@ async def check(app: App, actor: Actor, user: str) -> MachineCheck:
     return MachineCheck(ok=True, message="Hermes answers, and accepts the key.")
 
 
-def gateway(uow: UnitOfWork, actor: Actor, url: str) -> GatewayOut:
-    actor.require_admin()
+def gateway(uow: UnitOfWork, url: str) -> GatewayOut:
     return GatewayOut(
         page_url=url + PAGE_PATH,
         services=prompting.services(uow),

@@ -1,7 +1,8 @@
 """Who may call a route. A route that does not say is closed to everyone.
 
-This is the least that a call takes. Its service checks again, and may ask for more because of
-what the body holds. The OpenAPI document publishes it as `x-access`.
+This is the one place where that is said, and the OpenAPI document publishes it as `x-access`. A
+service checks only what its routes cannot: more that the body calls for, or a caller who came
+another way, such as from Telegram.
 """
 
 from collections.abc import Callable

@@ -14,8 +14,7 @@ from dalang.core.access import Access
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Unavailable
-from dalang.core.plugins import Plugins, Point
-from dalang.core.routing import LazyRoute, Origin, Router
+from dalang.core.plugins import Point
 from dalang.core.server_settings import PublicSettings, ServerSettings
 from dalang.core.throttle import Throttle
 from dalang.core.unit_of_work import Page, Paging
@@ -27,8 +26,6 @@ FRAMES_PER_MINUTE = 120
 _FLOODED = 4429, f"This socket takes {FRAMES_PER_MINUTE} frames a minute, and needs none."
 
 
-#: Each route says who may call it: see `access`.
-ROUTERS: Point[Router] = Point("routers")
 #: Each is offered a bearer token or session cookie, and returns whose it is if it knows.
 AUTHENTICATORS: Point[Callable[[App, str], Awaitable[Actor | None]]] = Point("authenticators")
 #: Asked about an agent token's call once its route has admitted it. Raising refuses the call.
@@ -49,12 +46,6 @@ class OwnApi:
 
     def __init__(self, _app: App) -> None:
         pass
-
-
-def routes_of(plugins: Plugins, *, but: Origin | None = None) -> list[LazyRoute]:
-    """Without those that only the origin `but` serves."""
-    routers = (router for router in plugins.get(ROUTERS) if router.origin != but)
-    return [route for router in routers for route in router.declared]
 
 
 def on_public_origin(connection: HTTPConnection) -> bool:
@@ -87,11 +78,14 @@ async def _app(connection: HTTPConnection) -> App:
 
 
 async def _actor(connection: HTTPConnection) -> Actor:
-    actor: Actor = connection.state.actor
-    if actor.kind == "token" and isinstance(connection, Request):
-        for gate in (app := await _app(connection)).plugins.get(REQUEST_GATES):
-            await gate(app, connection, connection.state.route.access)
-    return actor
+    return cast(Actor, connection.state.actor)
+
+
+async def pass_gates(request: Request) -> None:
+    """A dependency of every route."""
+    if (actor := request.state.actor) and actor.kind == "token":
+        for gate in (app := await _app(request)).plugins.get(REQUEST_GATES):
+            await gate(app, request, request.state.route.access)
 
 
 async def _actor_if_any(connection: HTTPConnection) -> Actor | None:

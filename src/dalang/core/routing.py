@@ -10,13 +10,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, TypeVar
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Depends
 from pydantic import BaseModel
 from pydantic.warnings import UnsupportedFieldAttributeWarning
 from starlette.routing import BaseRoute, Match
 from starlette.types import Receive, Scope, Send
 
 from dalang.core.access import UNMAPPED, Access, ByMethod, access_of
+from dalang.core.endpoints import endpoint_of
+from dalang.core.http import pass_gates
+from dalang.core.plugins import Plugins, Point
 
 # FastAPI hushes this false warning itself, but not for a body whose model is built later.
 warnings.filterwarnings("ignore", "The 'alias' attribute", UnsupportedFieldAttributeWarning)
@@ -70,8 +73,12 @@ class LazyRoute(BaseRoute):
         endpoint: Callable[..., Any],
         options: dict[str, Any] | None,
         usual: Access | ByMethod,
+        *,
+        is_service: bool = False,
     ) -> None:
         self.path, self.endpoint, self._options = path, endpoint, options
+        self.operation: str = (options or {}).get("name") or endpoint.__name__
+        self._is_service = is_service
         self.is_socket = options is None
         self.method: str = options["methods"][0] if options else "GET"
         self.access = access_of(endpoint, self.method, usual)
@@ -88,10 +95,14 @@ class LazyRoute(BaseRoute):
 
     def _build(self, **shared: Any) -> BaseRoute:
         router = APIRouter(generate_unique_id_function=lambda route: route.name, **shared)
+        endpoint = self.endpoint
+        if self._is_service:
+            endpoint = endpoint_of(endpoint, self.method, self.path)
         if self._options is None:
-            router.add_api_websocket_route(self.path, self.endpoint)
+            router.add_api_websocket_route(self.path, endpoint)
         else:
-            router.add_api_route(self.path, self.endpoint, **self._options)
+            router.dependencies.append(Depends(pass_gates))
+            router.add_api_route(self.path, endpoint, **self._options)
         return router.routes[0]
 
     def matches(self, scope: Scope) -> tuple[Match, Scope]:
@@ -128,6 +139,20 @@ class Router(APIRouter):
         self._access, self.origin, self.page = access, origin, page
         self.declared: list[LazyRoute] = []
 
+    def serve(
+        self, route: str, service: Callable[..., Any], access: Access | None = None, **options: Any
+    ) -> None:
+        """A route, such as "GET /cards/{card_id}", that only calls a service.
+
+        The service takes the app, or a unit of work, which is read-only for a GET. Its other
+        parameters are the route's, but for an `Actor` and a `Paging`. `options` are FastAPI's.
+        """
+        method, _, path = route.partition(" ")
+        options = {"methods": [method], "tags": self.tags, "name": service.__name__} | options
+        self.declared.append(
+            LazyRoute(self.prefix + path, service, options, access or self._access, is_service=True)
+        )
+
     def add_api_route(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
         options["tags"] = options.get("tags") or self.tags
         self.declared.append(LazyRoute(self.prefix + path, endpoint, options, self._access))
@@ -136,3 +161,13 @@ class Router(APIRouter):
         self, path: str, endpoint: Callable[..., Any], name: str | None = None, **_: Any
     ) -> None:
         self.declared.append(LazyRoute(self.prefix + path, endpoint, None, self._access))
+
+
+#: Each route says who may call it: see `access`.
+ROUTERS: Point[Router] = Point("routers")
+
+
+def routes_of(plugins: Plugins, *, but: Origin | None = None) -> list[LazyRoute]:
+    """Without those that only the origin `but` serves."""
+    routers = (router for router in plugins.get(ROUTERS) if router.origin != but)
+    return [route for router in routers for route in router.declared]

@@ -7,7 +7,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from dalang.base.prompts.templates import load_prompts
-from dalang.core.actors import Actor, Capability
+from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict, InvalidInput
 from dalang.core.unit_of_work import UnitOfWork
@@ -38,9 +38,8 @@ _LONGEST_BRIEF = 50_000
 
 
 async def assign(app: App, actor: Actor, new: NewAssignment) -> TaskDetail:
-    actor.require(Capability.TASKS_READ, Capability.TASKS_WRITE, Capability.RUNS_SPAWN)
     task = await app.db.read(get_task, new.task_id)
-    if blockers := await dependencies.list_blockers(app, actor, task.id):
+    if blockers := await dependencies.list_blockers(app, task.id):
         raise dependencies.Blocked(blockers)
     await store.refresh(app, task.project)
     prompts = await load_prompts(task.project)

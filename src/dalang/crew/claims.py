@@ -72,7 +72,7 @@ def release_all(uow: UnitOfWork, specialist: Specialist) -> None:
         _drop(uow, each, None)
 
 
-def list_claims(uow: UnitOfWork, actor: Actor, project: str | None) -> list[ClaimOut]:
+def list_claims(uow: UnitOfWork, actor: Actor, project: str | None = None) -> list[ClaimOut]:
     member = roster.identify(uow, actor, project, Capability.CREW_READ)
     names = sa.select(Claim.name).filter_by(crew_id=member.crew_id).distinct().order_by(Claim.name)
     return [

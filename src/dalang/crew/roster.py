@@ -188,7 +188,6 @@ def change_specialist(
 
 
 def join(uow: UnitOfWork, actor: Actor, project: str | None, other: str) -> None:
-    actor.require(Capability.CREW_READ, Capability.CREW_WRITE)
     member, joining = identify(uow, actor, project), get_project(uow, other)
     found_crew(uow, member)
     if (membership := uow.session.get(Membership, joining.id)) is None:

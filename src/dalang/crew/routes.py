@@ -18,7 +18,6 @@ from dalang.crew.schemas import (
     CrewOut,
     IssueOut,
     Joining,
-    NewAssignment,
     NewClaim,
     NewIssue,
     NewSpecialist,
@@ -27,22 +26,18 @@ from dalang.crew.schemas import (
     SpecialistOut,
     WrapUp,
 )
-from dalang.work.tasks.schemas import TaskDetail
 
 router = Router(tags=["crew"])
 
 
-@router.get("/crews")
-@allow(needs(Capability.CREW_READ))
-async def list_crews(app: CurrentApp, actor: CurrentActor) -> list[CrewOut]:
-    return await app.db.read(views.list_crews, actor)
-
-
-@router.get("/crew")
-@allow(needs(Capability.CREW_READ) | RUN)
-async def get_crew(app: CurrentApp, actor: CurrentActor, project: str | None = None) -> CrewOut:
-    """It has no specialists until one is spawned."""
-    return await app.db.read(views.show_crew, actor, project)
+router.serve("GET /crews", views.list_crews, access=needs(Capability.CREW_READ))
+router.serve(
+    "GET /crew",
+    views.show_crew,
+    name="get_crew",
+    access=needs(Capability.CREW_READ) | RUN,
+    description="It has no specialists until one is spawned.",
+)
 
 
 @router.post("/crew/projects")
@@ -145,19 +140,14 @@ async def get_context_document(
     return await app.db.read(context.show, actor, project, prefix)
 
 
-@router.post("/crew/assignments")
-@allow(needs(Capability.TASKS_READ, Capability.TASKS_WRITE, Capability.RUNS_SPAWN))
-async def assign_task(new: NewAssignment, app: CurrentApp, actor: CurrentActor) -> TaskDetail:
-    """Give a task of the backlog to a specialist."""
-    return await assigning.assign(app, actor, new)
-
-
-@router.get("/crew/claims")
-@allow(needs(Capability.CREW_READ) | RUN)
-async def list_claims(
-    app: CurrentApp, actor: CurrentActor, project: str | None = None
-) -> list[ClaimOut]:
-    return await app.db.read(claims.list_claims, actor, project)
+router.serve(
+    "POST /crew/assignments",
+    assigning.assign,
+    name="assign_task",
+    access=needs(Capability.TASKS_READ, Capability.TASKS_WRITE, Capability.RUNS_SPAWN),
+    description="Give a task of the backlog to a specialist.",
+)
+router.serve("GET /crew/claims", claims.list_claims, access=needs(Capability.CREW_READ) | RUN)
 
 
 @router.post("/crew/claims")

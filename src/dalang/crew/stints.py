@@ -233,7 +233,6 @@ def refuse_old_stint(uow: UnitOfWork, requested: LaunchRequested) -> None:
 
 def dismiss(uow: UnitOfWork, actor: Actor, project: str | None, prefix: str) -> SpecialistOut:
     """Takes it out of the crew. Its branch, its mail and its context document are kept."""
-    actor.require(Capability.CREW_WRITE, Capability.TASKS_LIFECYCLE)
     member = roster.identify(uow, actor, project)
     specialist = roster.get_specialist(uow, member.crew_id, prefix)
     if prefix == OVERVIEW:

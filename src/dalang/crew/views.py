@@ -17,13 +17,12 @@ from dalang.runs.runs.agents import adapter_of
 from dalang.work.tasks.models import Stage, Task
 
 
-def list_crews(uow: UnitOfWork, actor: Actor) -> list[CrewOut]:
-    actor.require(Capability.CREW_READ)
+def list_crews(uow: UnitOfWork) -> list[CrewOut]:
     kept = sa.select(Membership.crew_id).join(Project).where(Project.removed_at.is_(None))
     return [_crew(uow, crew_id) for crew_id in sorted(set(uow.session.scalars(kept)))]
 
 
-def show_crew(uow: UnitOfWork, actor: Actor, project: str | None) -> CrewOut:
+def show_crew(uow: UnitOfWork, actor: Actor, project: str | None = None) -> CrewOut:
     return _crew(uow, roster.identify(uow, actor, project, Capability.CREW_READ).crew_id)
 
 

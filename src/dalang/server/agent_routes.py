@@ -7,7 +7,7 @@ from fastapi.responses import PlainTextResponse
 
 from dalang.core.access import ANY_TOKEN, PUBLIC, allow
 from dalang.core.errors import NotFound
-from dalang.core.http import CurrentActor, CurrentApp
+from dalang.core.http import CurrentApp
 from dalang.core.routing import Router
 from dalang.core.server_settings import ServerSettings
 from dalang.core.validation import Output
@@ -51,9 +51,8 @@ async def get_agent_guide(app: CurrentApp) -> str:
 
 @router.get("/mcp/tools")
 @allow(ANY_TOKEN)
-async def list_mcp_tools(schema: OwnSchema, actor: CurrentActor) -> list[McpTool]:
+async def list_mcp_tools(schema: OwnSchema) -> list[McpTool]:
     """What `dalang mcp` makes of this API."""
-    actor.require_any_token()
     return [
         McpTool.model_validate({**vars(operation), "listed": operation.name in USUAL})
         for operation in Catalog(schema).operations.values()

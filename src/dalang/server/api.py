@@ -12,9 +12,9 @@ from starlette.routing import compile_path
 from dalang import __version__
 from dalang.base.accounts.tokens import describe_capabilities
 from dalang.core.app import App
-from dalang.core.http import OwnApi, routes_of
+from dalang.core.http import OwnApi
 from dalang.core.plugins import Plugins
-from dalang.core.routing import LazyRoute
+from dalang.core.routing import LazyRoute, routes_of
 from dalang.server.errors import handle_errors
 from dalang.server.guard import Guard
 from dalang.server.idempotency import Idempotency
@@ -47,7 +47,7 @@ def _describe(*routes: LazyRoute) -> dict[str, Any]:
     for route in routes:
         path = compile_path(route.path)[1]
         if route.is_socket:
-            entry = sockets[path] = {"operationId": route.endpoint.__name__}
+            entry = sockets[path] = {"operationId": route.operation}
         else:
             entry = schema["paths"][path][route.method.lower()]
         published = route.access.published(route.method)

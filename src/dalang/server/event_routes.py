@@ -57,7 +57,6 @@ async def list_events(
     wait: Annotated[float, Query(ge=0, le=300, description="Seconds to wait for one.")] = 0,
 ) -> list[LoggedEvent]:
     """The next events after a cursor, 500 at most."""
-    actor.require_any_token()
     cursor = app.events.last_id if after is None else after
     while batch := await app.events.after(cursor):
         if visible := _visible(actor, batch):
@@ -74,7 +73,6 @@ async def list_events(
 async def follow_events(
     socket: WebSocket, app: CurrentApp, actor: CurrentActor, after: Cursor = None
 ) -> None:
-    actor.require_any_token()
 
     async def texts(cursor: int) -> AsyncGenerator[str, None]:
         while True:

@@ -24,11 +24,10 @@ from dalang.core.http import (
     IN_PROCESS_ACTOR,
     WHILE_ADMITTED,
     bearer,
-    routes_of,
     session_cookie,
 )
 from dalang.core.plugins import Plugins
-from dalang.core.routing import BodyLimit, LazyRoute, Origin
+from dalang.core.routing import BodyLimit, LazyRoute, Origin, routes_of
 from dalang.core.server_settings import ServerSettings
 from dalang.core.tables import EXACT_IDS
 from dalang.server.errors import error_response

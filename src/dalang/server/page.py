@@ -9,7 +9,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from dalang.core.app import App
-from dalang.core.http import ROUTERS
+from dalang.core.routing import ROUTERS
 from dalang.server.guard import CONTENT_POLICY
 
 STATIC = Path(__file__).parent.parent / "static"

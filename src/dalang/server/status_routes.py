@@ -72,16 +72,14 @@ async def get_health() -> Health:
 
 @router.get("/openapi.json", response_model=dict[str, Any])
 @allow(ANY_TOKEN)
-async def get_api_schema(schema: OwnSchema, actor: CurrentActor) -> JSONResponse:
+async def get_api_schema(schema: OwnSchema) -> JSONResponse:
     """This document. `x-access` says who may call each operation."""
-    actor.require_any_token()
     return JSONResponse(schema)
 
 
 @router.get("/status")
 @allow(ANY_TOKEN)
-async def get_status(app: CurrentApp, actor: CurrentActor) -> Status:
-    actor.require_any_token()
+async def get_status(app: CurrentApp) -> Status:
     problem = app.settings.problem()
     return Status(
         url=app.url,
@@ -99,16 +97,14 @@ async def get_status(app: CurrentApp, actor: CurrentActor) -> Status:
 
 @router.post("/shutdown", status_code=202)
 @allow(ADMIN)
-async def shut_down(app: CurrentApp, actor: CurrentActor) -> Health:
+async def shut_down(app: CurrentApp) -> Health:
     """Stop the server. Runs go on."""
-    actor.require_admin()
     app.stopping.set()
     return Health(status="stopping")
 
 
 @router.get("/settings")
-async def list_settings(app: CurrentApp, actor: CurrentActor) -> list[Setting]:
-    actor.require(Capability.SETTINGS_READ)
+async def list_settings(app: CurrentApp) -> list[Setting]:
     sections = sections_of(*app.areas.all)
     return [_setting(app, section, name) for section in sections for name in section.model_fields]
 
@@ -130,7 +126,6 @@ async def change_settings(
 
 
 async def _change(app: App, actor: Actor, values: dict[str, JsonValue]) -> list[Setting]:
-    actor.require(Capability.SETTINGS_WRITE)
     changes = [Change(*_changeable(app, actor, key), value) for key, value in values.items()]
     app.settings.store_all(changes)
 

@@ -266,7 +266,7 @@ async def test_production_needs_a_sandbox_that_is_on_and_works(new_server, monke
             with pytest.raises(Conflict, match="production mode"):
                 await service.change(app, OWNER, SandboxChange(enabled=False))
             new_server.configure(sandbox={"enabled": False})
-            assert (await service.show(app, OWNER)).enabled
+            assert (await service.show(app)).enabled
 
     refused = new_server.cli("serve", "--production", "--port", "0", "--no-open")
     assert refused.returncode != 0

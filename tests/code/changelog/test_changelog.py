@@ -69,7 +69,7 @@ async def test_tasks_count_by_local_day_and_an_agent_writes_the_notes(new_server
         asked = await service.request_entry(app, OWNER, project, on("2026-03-08"))
         await writing.RECONCILER.step(app, asked.id)
 
-        entry = await app.db.read(service.show_entry, OWNER, asked.id)
+        entry = await app.db.read(service.show_entry, asked.id)
         assert (entry.body, entry.fallback) == ("### New\n- Éclairs via bakeFaster", False)
         told = (tmp_path / "told").read_text()
         assert "<changes>\n- first\n- last\n</changes>" in told

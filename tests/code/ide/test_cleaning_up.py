@@ -2,7 +2,6 @@ import tarfile
 from pathlib import Path
 
 from dalang.base.notifications.service import list_notifications
-from dalang.core.actors import OWNER
 from dalang.core.unit_of_work import Paging
 from tests.support.in_process import app_at
 from tests.support.repos import Repo
@@ -107,6 +106,6 @@ def test_deleting_a_worktree_warns_keeps_a_copy_and_stays_inside_the_home(
 async def test_boot_reports_an_orphan_and_leaves_it(new_server):
     (stray := new_server.home.worktrees / "sample" / "stray").mkdir(parents=True)
     async with app_at(new_server.home).running(reconcile=False) as app:
-        [told] = (await app.db.read(list_notifications, OWNER, True, Paging())).items
+        [told] = (await app.db.read(list_notifications, True, Paging())).items
     assert str(stray) in told.body
     assert stray.exists()

@@ -82,7 +82,7 @@ async def test_it_connects_only_to_what_it_checked(tmp_path, receiver, monkeypat
 
         async def problem(*found):
             answers.append(list(found))
-            return (await service.send_test(app, OWNER, added.id)).problem
+            return (await service.send_test(app, added.id)).problem
 
         assert "not a public address" in await problem("127.0.0.1")
         allow = WebhookChange(allowed_networks=["127.0.0.1"])

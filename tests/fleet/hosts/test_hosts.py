@@ -268,16 +268,14 @@ async def test_checks_and_audits_come_when_due_and_long_histories_keep_their_pea
     async with app.running(reconcile=False):
         new = NewHost(name="web", address="127.0.0.1", port=ssh_host.port, user=USER)
         host = (await app.db.write(service.add_host, OWNER, new)).id
-        ssh_host.authorized_keys.write_text((await access.login_key(app, OWNER, host)).public_key)
+        ssh_host.authorized_keys.write_text((await access.login_key(app, host)).public_key)
 
         async def counts_after(**time):
             nonlocal now
             now += timedelta(**time)
             await watching.watch(app, host)
-            samples = await app.db.read(health.history, OWNER, host, 720)
-            return len(samples), (
-                await app.db.read(audits.list_audits, OWNER, host, Paging())
-            ).total
+            samples = await app.db.read(health.history, host, 720)
+            return len(samples), (await app.db.read(audits.list_audits, host, Paging())).total
 
         assert await counts_after(days=1) == (0, 0)
         assert "Connection" not in (ssh_host.root / "sshd.log").read_text()
@@ -295,5 +293,5 @@ async def test_checks_and_audits_come_when_due_and_long_histories_keep_their_pea
             for n in range(1, 1000)
         ]
         await app.db.write(lambda uow: uow.session.add_all(month))
-        points = await app.db.read(health.history, OWNER, host, 720)
+        points = await app.db.read(health.history, host, 720)
         assert (len(points), max(point.load for point in points)) == (250, 1e4)

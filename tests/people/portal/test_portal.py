@@ -132,7 +132,7 @@ class Office:
     async def answer(self, chat):
         """The chat as its client then sees it, and its last exchange as an admin does."""
         await answering.RECONCILER.step(self.app, chat)
-        whole = await self.app.db.read(managing.show_chat, OWNER, chat)
+        whole = await self.app.db.read(managing.show_chat, chat)
         return await self.app.db.read(chats.show_chat, self.ann, chat), whole.exchanges[-1]
 
     async def terms(self, **change):

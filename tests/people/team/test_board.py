@@ -134,15 +134,15 @@ async def test_long_columns_are_cut_after_the_search_and_keep_their_order(app):
             cards.move_card(uow, OWNER, add(str(number)), move)
 
     await app.db.write(fill)
-    listed = await app.db.read(views.list_cards, OWNER, CardFilter(limit=1000))
+    listed = await app.db.read(views.list_cards, CardFilter(limit=1000))
     order = [card.title for card in listed.items]
     assert order[:-1] == ["top", *map(str, reversed(range(200)))]
-    shown, *_ = await app.db.read(views.show_board, OWNER, CardFilter())
+    shown, *_ = await app.db.read(views.show_board, CardFilter())
     assert (len(shown.cards), shown.total) == (200, 202)
     typed = CardFilter(q="GROSSE e\u0301clair σοφία 0%")
-    found, *_ = await app.db.read(views.show_board, OWNER, typed)
+    found, *_ = await app.db.read(views.show_board, typed)
     assert ([card.title for card in found.cards], found.total) == (order[-1:], 1)
-    assert (await app.db.read(show_timeline, OWNER, TimelineFilter())).left_out == 2
+    assert (await app.db.read(show_timeline, TimelineFilter())).left_out == 2
 
 
 async def test_an_id_that_is_taken_is_drawn_again_three_times(app, repo, monkeypatch):

@@ -3,7 +3,7 @@ import socket
 from datetime import UTC, datetime, timedelta
 
 from dalang.core.areas import plugins_of
-from dalang.core.http import ROUTERS
+from dalang.core.routing import ROUTERS
 from dalang.core.throttle import Throttle
 from dalang.server import AREAS
 from tests.support.gateway import code

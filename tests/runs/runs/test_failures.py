@@ -56,7 +56,7 @@ async def live_run(app, repo):
 
 
 async def told(app):
-    return (await app.db.read(list_notifications, OWNER, False, Paging())).items
+    return (await app.db.read(list_notifications, False, Paging())).items
 
 
 async def test_a_call_whose_handler_raises_is_set_aside_and_the_turn_still_ends(home, repo):

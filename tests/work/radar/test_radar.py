@@ -2,7 +2,6 @@ import json
 
 import pytest
 
-from dalang.core.actors import OWNER
 from dalang.core.home import Home
 from dalang.core.unit_of_work import Paging
 from dalang.runs.worktrees.service import get_worktree
@@ -60,7 +59,7 @@ async def test_it_tells_conflicts_from_shared_files_and_asks_git_only_what_is_ne
             """The conflicts of each overlap, and how often git merged to find out."""
             git_commands.clear()
             await sweep(app, project)
-            page = await app.db.read(list_overlaps, OWNER, Paging(), project, None)
+            page = await app.db.read(list_overlaps, Paging(), project, None)
             seen = {
                 (names[o.task.id], names[o.other.id] if o.other else o.target): o.conflicts
                 for o in page.items

@@ -92,7 +92,7 @@ def done_again(uow, task):
 
 
 def first_reverted(uow, task):
-    first = list_landings(uow, OWNER, Paging(), None, task.id, None).items[-1]
+    first = list_landings(uow, Paging(), None, task.id, None).items[-1]
     set_state(uow, landing.request_revert(uow, OWNER, first.id).id, LandingState.LANDED)
 
 
@@ -240,9 +240,7 @@ def faults_in(uow, project, state):
     faults = [
         f"{action} fails" for action in shown.actions if not works(uow, ACTIONS[action], task)
     ]
-    for each in (
-        [] if task.deleted_at else list_landings(uow, OWNER, Paging(), None, task.id, None).items
-    ):
+    for each in [] if task.deleted_at else list_landings(uow, Paging(), None, task.id, None).items:
         working_ones = [name for name, act in LANDING_ACTIONS.items() if works(uow, act, each)]
         faults += [
             f"{name} of its landing fails" for name in each.actions if name not in working_ones

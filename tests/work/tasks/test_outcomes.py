@@ -57,9 +57,9 @@ async def test_only_work_that_is_on_its_target_counts_as_landed(tmp_path, repo):
             await app.db.write(spend, ids[name], usd)
 
         for outcome, task_id in ids.items():
-            listed = await app.db.read(list_tasks, OWNER, TaskFilter(outcome=[outcome]))
+            listed = await app.db.read(list_tasks, TaskFilter(outcome=[outcome]))
             assert [(task.id, task.outcome) for task in listed.items] == [(task_id, outcome)]
-        standing = await app.db.read(list_landings, OWNER, Paging(), None, None, None, False, True)
+        standing = await app.db.read(list_landings, Paging(), None, None, None, False, True)
         assert [landing.task_id for landing in standing.items] == [ids["landed"]]
 
         summary = await app.db.read(summarise, OWNER, None, timedelta(days=1))
@@ -68,7 +68,7 @@ async def test_only_work_that_is_on_its_target_counts_as_landed(tmp_path, repo):
             "1 is ready to land; 2 things need you."
         )
         assert summary.cost.usd == pytest.approx(9)
-        inbox = await app.db.read(list_inbox, OWNER, None)
+        inbox = await app.db.read(list_inbox, None)
         assert [entry.need for entry in inbox] == ["refused", "unapproved"]
         assert {entry.task.id for entry in inbox} == {call.task_id for call in summary.needs_you}
 
@@ -110,12 +110,12 @@ async def test_work_stays_shipped_whatever_becomes_of_its_task(tmp_path, repo):
         follower = await app.db.write(create_task, OWNER, next_one)
 
         await app.db.write(lambda uow: reopen(uow, get_task(uow, ids[0])))
-        assert len(await list_blockers(app, OWNER, follower.id)) == 1
+        assert len(await list_blockers(app, follower.id)) == 1
         await app.db.write(cancel_task, OWNER, ids[0])
         await app.db.write(delete_task, OWNER, ids[1], True)
 
-        assert await list_blockers(app, OWNER, follower.id) == []
-        startable = await app.db.read(list_tasks, OWNER, TaskFilter(startable=True))
+        assert await list_blockers(app, follower.id) == []
+        startable = await app.db.read(list_tasks, TaskFilter(startable=True))
         assert [task.id for task in startable.items] == [follower.id]
         summary = await app.db.read(summarise, OWNER, None, timedelta(days=1))
         assert (sorted(each.title for each in summary.landed), summary.needs_you) == (names, [])

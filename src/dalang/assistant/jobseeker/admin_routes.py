@@ -34,8 +34,8 @@ NamedUser = Annotated[str, Depends(_named_user)]
 
 @router.get("/job-portals")
 @gateway_router.get("/portals", name="admin_list_portals")
-async def list_job_portals(app: CurrentApp, actor: CurrentActor) -> list[PortalOut]:
-    return await app.db.read(portals.list_all, actor)
+async def list_job_portals(app: CurrentApp) -> list[PortalOut]:
+    return await app.db.read(portals.list_all)
 
 
 @router.post("/job-portals", status_code=201)

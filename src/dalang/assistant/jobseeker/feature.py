@@ -1,6 +1,6 @@
 from dalang.assistant.jobseeker import admin_routes, machine_routes, routes
-from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
+from dalang.core.routing import ROUTERS
 
 FEATURE = Feature(
     ROUTERS.add(

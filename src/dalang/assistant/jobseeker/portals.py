@@ -49,13 +49,11 @@ def recogniser(uow: UnitOfWork) -> Callable[[JobPosting], str]:
     return portal_of
 
 
-def list_all(uow: UnitOfWork, actor: Actor) -> list[PortalOut]:
-    actor.require_admin()
+def list_all(uow: UnitOfWork) -> list[PortalOut]:
     return _all(uow)
 
 
 def add(uow: UnitOfWork, actor: Actor, new: NewPortal) -> PortalOut:
-    actor.require_admin()
     if uow.session.get(JobPortal, new.slug):
         raise Conflict(f"There is a portal {new.slug} already.", code="duplicate")
     portal = JobPortal(**new.model_dump())
@@ -65,20 +63,19 @@ def add(uow: UnitOfWork, actor: Actor, new: NewPortal) -> PortalOut:
 
 
 def change(uow: UnitOfWork, actor: Actor, slug: str, wanted: PortalChange) -> PortalOut:
-    portal = _named(uow, actor, slug)
+    portal = _named(uow, slug)
     for name in wanted.model_fields_set:
         setattr(portal, name, getattr(wanted, name))
     return _saved(uow, actor, portal)
 
 
 def remove(uow: UnitOfWork, actor: Actor, slug: str) -> PortalOut:
-    uow.session.delete(portal := _named(uow, actor, slug))
+    uow.session.delete(portal := _named(uow, slug))
     uow.record(PortalChanged(slug=portal.slug), actor)
     return PortalOut.model_validate(portal)
 
 
-def _named(uow: UnitOfWork, actor: Actor, slug: str) -> JobPortal:
-    actor.require_admin()
+def _named(uow: UnitOfWork, slug: str) -> JobPortal:
     if portal := uow.session.get(JobPortal, slug.lower()):
         return portal
     raise NotFound(f"There is no portal {slug[:50]!r}.")

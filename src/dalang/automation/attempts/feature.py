@@ -1,8 +1,8 @@
 from dalang.automation.attempts import judging, routes, service
 from dalang.core.events import SUBSCRIBERS, on
-from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
+from dalang.core.routing import ROUTERS
 from dalang.runs.runs.events import LaunchRequested, RunStatusChanged
 from dalang.work.landing.events import LandingChanged
 from dalang.work.tasks.events import FinishFailed, StageChanged, TaskDeleted, TaskFinished

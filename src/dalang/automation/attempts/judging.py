@@ -163,7 +163,7 @@ def _conclude(uow: UnitOfWork, task_id: str) -> None:
     if _state(task) != "running" or not have_ended:
         return
     service.set_state(uow, task, "ranked")
-    ranked = ranking.rank(uow, SYSTEM, task.id).attempts
+    ranked = ranking.rank(uow, task.id).attempts
     good = [a for a in ranked if a.tests is Tests.PASSED and a.files and a.task.stage is Stage.DONE]
     if good and task.land_when_done:
         enqueue(uow, SYSTEM, uow.session.get_one(Task, good[0].task.id), {"automatic": True})

@@ -8,7 +8,6 @@ import sqlalchemy as sa
 from dalang.automation.attempts.models import Attempt, Tests
 from dalang.automation.attempts.schemas import AttemptOut, Ranking
 from dalang.automation.lead.models import Decision, Result
-from dalang.core.actors import Actor, Capability
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.work.tasks.models import Task
 from dalang.work.tasks.views import detail, get_task
@@ -49,8 +48,7 @@ def _order_of(decision: Decision | None) -> tuple[list[str], str | None]:
     return [], None
 
 
-def rank(uow: UnitOfWork, actor: Actor, task_id: str) -> Ranking:
-    actor.require(Capability.TASKS_READ, Capability.RUNS_READ)
+def rank(uow: UnitOfWork, task_id: str) -> Ranking:
     task = get_task(uow, task_id)
     attempts = attempts_of(uow, task.id)
     order, reason = _order_of(comparison(uow, attempts))

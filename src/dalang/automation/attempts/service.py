@@ -59,7 +59,6 @@ def set_state(
 
 async def start_attempts(app: App, actor: Actor, task_id: str, new: NewAttempts) -> Ranking:
     """All of them start, from one commit, or none does."""
-    actor.require(Capability.TASKS_WRITE, Capability.RUNS_SPAWN)
     actor.require(*([Capability.GIT_OPERATE] if new.land else []))
     task = await app.db.read(_with_room, task_id, len(new.attempts))
     checks = [await check_start(app, task, choice.agent) for choice in new.attempts]
@@ -73,7 +72,7 @@ async def start_attempts(app: App, actor: Actor, task_id: str, new: NewAttempts)
         row.land_when_done |= new.land
         tasks.set_stage(uow, row, Stage.EXECUTING, actor)
         set_state(uow, row, "running")
-        return rank(uow, SYSTEM, row.id)
+        return rank(uow, row.id)
 
     return await app.db.write(start)
 
@@ -121,12 +120,12 @@ def pick(uow: UnitOfWork, actor: Actor, task_id: str, how: Pick) -> Ranking:
     task = get_task(uow, task_id)
     if not is_open(task):
         raise Conflict(f"Task {task.id} has no attempts to pick from.")
-    ranked = rank(uow, SYSTEM, task.id).attempts
+    ranked = rank(uow, task.id).attempts
     chosen = next((each for each in ranked if how.number in (None, each.number)), None)
     if chosen is None:
         raise NotFound(f"Task {task.id} has no such attempt. See: dalang attempt list {task.id}")
     request_landing(uow, actor, chosen.task.id)
-    return rank(uow, SYSTEM, task.id)
+    return rank(uow, task.id)
 
 
 def _parent_of(uow: UnitOfWork, task_id: str | None) -> Task | None:

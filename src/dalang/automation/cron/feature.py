@@ -1,8 +1,8 @@
 from dalang.automation.cron import firing, routes
 from dalang.core.events import SUBSCRIBERS, on
-from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
+from dalang.core.routing import ROUTERS
 from dalang.work.scheduler.points import RESERVATIONS
 from dalang.work.tasks.events import TaskFinished
 

@@ -1,9 +1,9 @@
 from fastapi import Response
 
 from dalang.automation.cron import service
-from dalang.automation.cron.schemas import CronChange, CronOut, FiringOut, NewCron
+from dalang.automation.cron.schemas import CronOut
 from dalang.core.access import ADMIN
-from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
+from dalang.core.http import CurrentApp, CurrentPaging, listed
 from dalang.core.routing import Router
 
 router = Router(tags=["cron"], access=ADMIN)
@@ -12,40 +12,26 @@ router = Router(tags=["cron"], access=ADMIN)
 @router.get("/cron")
 async def list_cron_jobs(
     app: CurrentApp,
-    actor: CurrentActor,
     paging: CurrentPaging,
     response: Response,
     project: str | None = None,
 ) -> list[CronOut]:
-    return listed(response, await app.db.read(service.list_jobs, actor, project, paging))
+    return listed(response, await app.db.read(service.list_jobs, project, paging))
 
 
-@router.post("/cron", status_code=201)
-async def add_cron_job(new: NewCron, app: CurrentApp, actor: CurrentActor) -> CronOut:
-    return await app.db.write(service.add_job, actor, new)
-
-
-@router.patch("/cron/{job_id}")
-async def change_cron_job(
-    job_id: str, change: CronChange, app: CurrentApp, actor: CurrentActor
-) -> CronOut:
-    return await app.db.write(service.change_job, actor, job_id, change)
-
-
-@router.delete("/cron/{job_id}")
-async def delete_cron_job(job_id: str, app: CurrentApp, actor: CurrentActor) -> CronOut:
-    return await app.db.write(service.delete_job, actor, job_id)
-
-
-@router.get("/cron/{job_id}/firings")
-async def list_cron_firings(
-    job_id: str, app: CurrentApp, actor: CurrentActor, paging: CurrentPaging, response: Response
-) -> list[FiringOut]:
-    """Newest first."""
-    return listed(response, await app.db.read(service.list_firings, actor, job_id, paging))
-
-
-@router.post("/cron/{job_id}/firings", status_code=202)
-async def fire_cron_job(job_id: str, app: CurrentApp, actor: CurrentActor) -> FiringOut:
-    """Fire it now, as if it were due."""
-    return await app.db.write(service.fire_now, actor, job_id)
+router.serve("POST /cron", service.add_job, name="add_cron_job", status_code=201)
+router.serve("PATCH /cron/{job_id}", service.change_job, name="change_cron_job")
+router.serve("DELETE /cron/{job_id}", service.delete_job, name="delete_cron_job")
+router.serve(
+    "GET /cron/{job_id}/firings",
+    service.list_firings,
+    name="list_cron_firings",
+    description="Newest first.",
+)
+router.serve(
+    "POST /cron/{job_id}/firings",
+    service.fire_now,
+    name="fire_cron_job",
+    status_code=202,
+    description="Fire it now, as if it were due.",
+)

@@ -20,7 +20,6 @@ MOST_JOBS = 200
 
 
 def add_job(uow: UnitOfWork, actor: Actor, new: NewCron) -> CronOut:
-    actor.require_admin()
     project = get_project(uow, new.project)
     if uow.count(CronJob, CronJob.project_id == project.id) >= MOST_JOBS:
         raise Conflict(f"A project can have {MOST_JOBS} cron jobs. Delete one first.")
@@ -38,7 +37,6 @@ def add_job(uow: UnitOfWork, actor: Actor, new: NewCron) -> CronOut:
 
 
 def change_job(uow: UnitOfWork, actor: Actor, job_id: str, change: CronChange) -> CronOut:
-    actor.require_admin()
     job = find(uow.session, CronJob, job_id)
     enabled = job.next_at is not None if change.enabled is None else change.enabled
     # Whoever chooses what it does, or that it runs, answers for it.
@@ -64,7 +62,6 @@ def _apply(uow: UnitOfWork, job: CronJob, change: CronChange, *, enabled: bool) 
 
 def delete_job(uow: UnitOfWork, actor: Actor, job_id: str) -> CronOut:
     """Its tasks stay."""
-    actor.require_admin()
     job = find(uow.session, CronJob, job_id)
     deleted = _announce(uow, actor, job)
     uow.session.delete(job)
@@ -72,23 +69,20 @@ def delete_job(uow: UnitOfWork, actor: Actor, job_id: str) -> CronOut:
 
 
 def fire_now(uow: UnitOfWork, actor: Actor, job_id: str) -> FiringOut:
-    actor.require_admin()
     job = find(uow.session, CronJob, job_id)
     fired = firing.fire(uow, job, uow.now)
     _announce(uow, actor, job)
     return FiringOut.model_validate(fired)
 
 
-def list_jobs(uow: UnitOfWork, actor: Actor, project: str | None, paging: Paging) -> Page[CronOut]:
-    actor.require_admin()
+def list_jobs(uow: UnitOfWork, project: str | None, paging: Paging) -> Page[CronOut]:
     query = sa.select(CronJob).join(Project).where(Project.removed_at.is_(None))
     if project:
         query = query.where(CronJob.project_id == get_project(uow, project).id)
     return uow.page(query.order_by(CronJob.created_at), paging).map(lambda job: _view(uow, job))
 
 
-def list_firings(uow: UnitOfWork, actor: Actor, job_id: str, paging: Paging) -> Page[FiringOut]:
-    actor.require_admin()
+def list_firings(uow: UnitOfWork, job_id: str, paging: Paging) -> Page[FiringOut]:
     job = find(uow.session, CronJob, job_id)
     return uow.page(firing.newest_first(job), paging).map(FiringOut.model_validate)
 

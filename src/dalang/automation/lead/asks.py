@@ -15,7 +15,7 @@ from dalang.automation.lead.switches import LeadOff, require_on_duty, switched_o
 from dalang.automation.lead.verdicts import LONGEST_DECISION, LONGEST_REASON, trimmed
 from dalang.base.projects.models import Project
 from dalang.base.projects.service import get_project
-from dalang.core.actors import Actor, Capability
+from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import InvalidInput, TooManyRequests
 from dalang.core.unit_of_work import UnitOfWork
@@ -32,7 +32,6 @@ class ImpossibleBounds(InvalidInput):
 
 
 async def ask(app: App, actor: Actor, new: LeadAsk) -> Advice:
-    actor.require(Capability.LEAD_ASK)
 
     def describe(uow: UnitOfWork) -> tuple[Case, str | None]:
         case = _case(get_project(uow, new.project), new)

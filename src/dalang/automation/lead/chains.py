@@ -11,7 +11,7 @@ from dalang.automation.lead.schemas import ChainOut
 from dalang.automation.lead.settings import LeadSettings
 from dalang.automation.lead.switches import require_on_duty
 from dalang.base.projects.service import get_project
-from dalang.core.actors import Actor, Capability
+from dalang.core.actors import Actor
 from dalang.core.errors import Conflict
 from dalang.core.tables import find
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
@@ -33,7 +33,6 @@ def set_state(uow: UnitOfWork, chain: Chain, state: ChainState, reason: str | No
 
 
 def open_chain(uow: UnitOfWork, actor: Actor, project: str) -> ChainOut:
-    actor.require(Capability.LEAD_ASK)
     require_on_duty(uow, found := get_project(uow, project))
     if uow.count(Chain, IS_OPEN) >= MOST_OPEN:
         raise Conflict(f"{MOST_OPEN} chains are open. Submit or cancel some.")
@@ -60,7 +59,6 @@ def with_room(uow: UnitOfWork, actor: Actor, chain_id: str, project_id: str) -> 
 
 
 def close_chain(uow: UnitOfWork, actor: Actor, chain_id: str, *, submit: bool) -> ChainOut:
-    actor.require(Capability.LEAD_ASK)
     chain = still_open(uow, actor, chain_id)
     if submit:
         set_state(uow, chain, ChainState.FINISHED)
@@ -80,8 +78,7 @@ def _has_expired(uow: UnitOfWork, chain: Chain) -> bool:
     return uow.now > chain.created_at + lifetime
 
 
-def list_chains(uow: UnitOfWork, actor: Actor, paging: Paging) -> Page[ChainOut]:
-    actor.require(Capability.LEAD_READ)
+def list_chains(uow: UnitOfWork, paging: Paging) -> Page[ChainOut]:
     has_steps = sa.exists().where(Decision.chain_id == Chain.id, Decision.step > 1)
     query = sa.select(Chain).where(IS_OPEN | has_steps).options(selectinload(Chain.decisions))
     return uow.page(query.order_by(Chain.created_at.desc()), paging).map(ChainOut.model_validate)

@@ -1,7 +1,7 @@
 from dalang.automation.lead import answering, asks, pulse, routes
-from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
+from dalang.core.routing import ROUTERS
 from dalang.runs.runs.points import RUN_TOOLS
 
 FEATURE = Feature(

@@ -5,7 +5,7 @@ from dalang.automation.lead.events import Overridden
 from dalang.automation.lead.models import Action, Decision, Result, Source
 from dalang.automation.lead.schemas import DecisionOut, Override
 from dalang.automation.lead.verdicts import answer_of, check_count, resolve_all
-from dalang.core.actors import Actor, Capability
+from dalang.core.actors import Actor
 from dalang.core.errors import Conflict, InvalidInput
 from dalang.core.tables import find
 from dalang.core.unit_of_work import UnitOfWork
@@ -28,7 +28,6 @@ _EFFECTS = {
 
 
 def override(uow: UnitOfWork, actor: Actor, decision_id: str, new: Override) -> DecisionOut:
-    actor.require(Capability.LEAD_READ, Capability.LEAD_WRITE, Capability.RUNS_WRITE)
     decision, text = find(uow.session, Decision, decision_id), new.text.strip()
     choices = resolve_all([option["label"] for option in decision.options], new.choices)
     if new.then and not (choices or text) and decision.overrides:  # it takes up an offer

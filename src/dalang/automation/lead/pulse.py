@@ -17,7 +17,6 @@ from dalang.automation.lead.verdicts import LONGEST_DECISION, trimmed
 from dalang.base.projects.recipe import accepted_recipe
 from dalang.base.projects.repository import tip_of
 from dalang.base.projects.service import get_project
-from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
 from dalang.core.errors import DalangError, Unavailable
 from dalang.core.reconcile import Reconciler
@@ -28,8 +27,7 @@ from dalang.work.tasks.views import get_task
 MOST_IN_A_PULSE = 10
 
 
-async def pulse_now(app: App, actor: Actor, project_id: str) -> list[DecisionOut]:
-    actor.require(Capability.LEAD_READ, Capability.LEAD_ASK, Capability.RUNS_SPAWN)
+async def pulse_now(app: App, project_id: str) -> list[DecisionOut]:
     return [DecisionOut.model_validate(decision) for decision in await _pulse(app, project_id)]
 
 

@@ -70,7 +70,6 @@ def opted_in(uow: UnitOfWork) -> list[str]:
 
 
 async def change_opt_in(app: App, actor: Actor, project_id: str, change: OptInChange) -> OptInOut:
-    actor.require(Capability.LEAD_WRITE)
     project = await app.db.read(get_project, project_id)
     switch_on = change.enabled and not app.settings.of(LeadSettings).enabled
     if change.enabled:
@@ -92,8 +91,7 @@ async def change_opt_in(app: App, actor: Actor, project_id: str, change: OptInCh
     return await app.db.write(store)
 
 
-async def show_status(app: App, actor: Actor) -> LeadStatus:
-    actor.require(Capability.LEAD_READ)
+async def show_status(app: App) -> LeadStatus:
     settings, admission = app.settings.of(LeadSettings), app.resource(Admission)
 
     def read(uow: UnitOfWork) -> LeadStatus:

@@ -13,7 +13,7 @@ from dalang.automation.lead.verdicts import LONGEST_REASON, answer_of, grants, t
 from dalang.base.notifications.models import Level
 from dalang.base.notifications.service import notify
 from dalang.base.projects.service import get_project
-from dalang.core.actors import Actor, Capability
+from dalang.core.actors import Actor
 from dalang.core.tables import find
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.work.tasks.views import get_task
@@ -72,9 +72,8 @@ def _first_note(decision: Decision) -> str:
 
 
 def list_decisions(
-    uow: UnitOfWork, actor: Actor, paging: Paging, project: str | None, task_id: str | None
+    uow: UnitOfWork, paging: Paging, project: str | None = None, task_id: str | None = None
 ) -> Page[DecisionOut]:
-    actor.require(Capability.LEAD_READ)
     query = sa.select(Decision).order_by(Decision.created_at.desc(), Decision.step.desc())
     if project:
         query = query.where(Decision.project_id == get_project(uow, project).id)
@@ -83,6 +82,5 @@ def list_decisions(
     return uow.page(query, paging).map(DecisionOut.model_validate)
 
 
-def show_decision(uow: UnitOfWork, actor: Actor, decision_id: str) -> DecisionOut:
-    actor.require(Capability.LEAD_READ)
+def show_decision(uow: UnitOfWork, decision_id: str) -> DecisionOut:
     return DecisionOut.model_validate(find(uow.session, Decision, decision_id))

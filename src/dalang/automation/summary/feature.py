@@ -1,6 +1,6 @@
 from dalang.automation.summary import morning, routes
-from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
+from dalang.core.routing import ROUTERS
 
 FEATURE = Feature(ROUTERS.add(routes.router), RECONCILERS.add(morning.RECONCILER))

@@ -1,8 +1,9 @@
 from dalang.base.accounts import makers, routes, sign_in, tokens
 from dalang.base.accounts.events import TokenRevoked, UserChanged, UserRemoved
 from dalang.core.events import SUBSCRIBERS, on
-from dalang.core.http import AUTHENTICATORS, ROUTERS
+from dalang.core.http import AUTHENTICATORS
 from dalang.core.plugins import Feature
+from dalang.core.routing import ROUTERS
 
 FEATURE = Feature(
     ROUTERS.add(routes.router, routes.public_router),

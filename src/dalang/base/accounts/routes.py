@@ -8,16 +8,11 @@ from dalang.base.accounts.schemas import (
     AuthStatus,
     CapabilityOut,
     FirstAdmin,
-    IssuedToken,
     LinkToken,
     Login,
-    NewToken,
     NewUser,
     PasswordChange,
-    SessionOut,
     SignInLink,
-    TokenOut,
-    UserChange,
     UserOut,
 )
 from dalang.core.access import ADMIN, ANY_TOKEN, CLIENT, PUBLIC, USER, allow
@@ -26,10 +21,8 @@ from dalang.core.http import (
     COOKIE_PATH,
     CurrentActor,
     CurrentApp,
-    CurrentPaging,
     PossibleActor,
     address_of,
-    listed,
     on_public_origin,
     session_cookie,
 )
@@ -110,9 +103,7 @@ async def add_first_admin(admin: FirstAdmin, app: CurrentApp, actor: CurrentActo
     return await users.add_user(app, actor, new, first=True)
 
 
-@router.get("/users")
-async def list_users(app: CurrentApp, actor: CurrentActor) -> list[UserOut]:
-    return await app.db.read(users.list_users, actor)
+router.serve("GET /users", users.list_users)
 
 
 @router.post("/users", status_code=201)
@@ -120,12 +111,7 @@ async def add_user(new: NewUser, app: CurrentApp, actor: CurrentActor) -> UserOu
     return await users.add_user(app, actor, new)
 
 
-@router.patch("/users/{user}")
-async def change_user(
-    user: str, change: UserChange, app: CurrentApp, actor: CurrentActor
-) -> UserOut:
-    """By id or email."""
-    return await users.change_user(app, actor, user, change)
+router.serve("PATCH /users/{user}", users.change_user, description="By id or email.")
 
 
 @router.delete("/users/{user}")
@@ -133,39 +119,23 @@ async def remove_user(user: str, app: CurrentApp, actor: CurrentActor) -> UserOu
     return await app.db.write(users.remove_user, actor, user)
 
 
-@router.get("/sessions")
-async def list_sessions(
-    app: CurrentApp, actor: CurrentActor, paging: CurrentPaging, response: Response
-) -> list[SessionOut]:
-    """The browsers that are signed in, newest first."""
-    return listed(response, await app.db.read(sign_in.list_sessions, actor, paging))
-
-
-@router.delete("/sessions/{session_id}")
-async def end_session(session_id: str, app: CurrentApp, actor: CurrentActor) -> SessionOut:
-    return await app.db.write(sign_in.end_session, actor, session_id)
+router.serve(
+    "GET /sessions",
+    sign_in.list_sessions,
+    description="The browsers that are signed in, newest first.",
+)
+router.serve("DELETE /sessions/{session_id}", sign_in.end_session)
 
 
 @router.get("/capabilities")
 @allow(ANY_TOKEN)
-async def list_capabilities(actor: CurrentActor) -> list[CapabilityOut]:
-    actor.require_any_token()
+async def list_capabilities() -> list[CapabilityOut]:
     return tokens.describe_capabilities()
 
 
-@router.get("/tokens")
-async def list_tokens(app: CurrentApp, actor: CurrentActor) -> list[TokenOut]:
-    return await app.db.read(tokens.list_tokens, actor)
-
-
-@router.post("/tokens", status_code=201)
-async def add_token(new: NewToken, app: CurrentApp, actor: CurrentActor) -> IssuedToken:
-    return await app.db.write(tokens.add_token, actor, new)
-
-
-@router.delete("/tokens/{token_id}")
-async def revoke_token(token_id: str, app: CurrentApp, actor: CurrentActor) -> TokenOut:
-    return await app.db.write(tokens.revoke_token, actor, token_id)
+router.serve("GET /tokens", tokens.list_tokens)
+router.serve("POST /tokens", tokens.add_token, status_code=201)
+router.serve("DELETE /tokens/{token_id}", tokens.revoke_token)
 
 
 def _browser(request: Request) -> sign_in.Browser:

@@ -49,7 +49,6 @@ class BadLogin(Unauthenticated):
 
 def create_link(uow: UnitOfWork, actor: Actor, origin: str, is_local: bool = True) -> SignInLink:
     """A local link is opened as a browser's argument, which other users of the machine can read."""
-    actor.require_admin()
     user_id = actor.id if actor.kind == "user" else None
     # It signs its own maker in, so only a token that it was asked for with has other makers.
     makers, name = actor.credential.makers if actor.credential else {}, _LOCAL * is_local
@@ -119,13 +118,11 @@ def log_out(uow: UnitOfWork, actor: Actor, secret: str) -> None:
 
 
 def list_sessions(uow: UnitOfWork, actor: Actor, paging: Paging) -> Page[SessionOut]:
-    actor.require_admin()
     live = sa.select(Token).where(Token.kind == TokenKind.SESSION, Token.expires_at > uow.now)
     return uow.page(live.order_by(Token.created_at.desc()), paging).map(lambda s: _view(actor, s))
 
 
 def end_session(uow: UnitOfWork, actor: Actor, session_id: str) -> SessionOut:
-    actor.require_admin()
     try:
         session = find(uow.session, Token, session_id, Token.kind == TokenKind.SESSION)
     except NotFound:

@@ -139,7 +139,6 @@ def describe_capabilities() -> list[CapabilityOut]:
 
 
 def add_token(uow: UnitOfWork, actor: Actor, new: NewToken) -> IssuedToken:
-    actor.require_admin()
     if not new.user and not new.capabilities:
         raise InvalidInput(
             "This token could do nothing. Give it a user (--user), or capabilities (--can): "
@@ -164,8 +163,7 @@ def add_token(uow: UnitOfWork, actor: Actor, new: NewToken) -> IssuedToken:
     return IssuedToken(**TokenOut.model_validate(token).model_dump(), token=secret)
 
 
-def list_tokens(uow: UnitOfWork, actor: Actor) -> list[TokenOut]:
-    actor.require_admin()
+def list_tokens(uow: UnitOfWork) -> list[TokenOut]:
     query = sa.select(Token).where(Token.kind == TokenKind.API).order_by(Token.created_at)
     return [
         TokenOut.model_validate(token).model_copy(
@@ -176,7 +174,6 @@ def list_tokens(uow: UnitOfWork, actor: Actor) -> list[TokenOut]:
 
 
 def revoke_token(uow: UnitOfWork, actor: Actor, token_id: str) -> TokenOut:
-    actor.require_admin()
     token = find(uow.session, Token, token_id, Token.kind == TokenKind.API)
     uow.session.delete(token)
     uow.record(TokenRevoked(token_id=token.id, name=token.name), actor)

@@ -55,15 +55,13 @@ def has_admin(uow: UnitOfWork, *where: sa.ColumnElement[bool]) -> bool:
     return bool(uow.session.scalar(sa.select(able)))
 
 
-def list_users(uow: UnitOfWork, actor: Actor) -> list[UserOut]:
-    actor.require_admin()
+def list_users(uow: UnitOfWork) -> list[UserOut]:
     users = uow.session.scalars(sa.select(User).order_by(User.email))
     return [UserOut.model_validate(user) for user in users]
 
 
 async def add_user(app: App, actor: Actor, new: NewUser, *, first: bool = False) -> UserOut:
     """With `first`, only while there is no admin: of two attempts at once, one fails."""
-    actor.require_admin()
     password_hash = await hashed(app, new.password)
 
     def insert(uow: UnitOfWork) -> UserOut:
@@ -75,7 +73,6 @@ async def add_user(app: App, actor: Actor, new: NewUser, *, first: bool = False)
 
 
 def add_login(uow: UnitOfWork, actor: Actor, email: str, role: Role, password_hash: str) -> User:
-    actor.require_admin()
     if user_with_email(uow, email):
         raise Conflict(f"A user with the email {email} exists already.")
     user = uow.add(User(email=email, role=role, password_hash=password_hash, created_at=uow.now))
@@ -85,7 +82,6 @@ def add_login(uow: UnitOfWork, actor: Actor, email: str, role: Role, password_ha
 
 def add_outside_user(uow: UnitOfWork, actor: Actor, user_id: str, email: str) -> User:
     """One whom another application signs in, under its id for them. They have no password."""
-    actor.require_admin()
     if user := user_with_email(uow, email) or uow.session.get(User, user_id):
         if (user.id, user.email) != (user_id, email):
             raise Conflict(f"The user {user.email} exists already, with the id {user.id}.")
@@ -97,7 +93,6 @@ def add_outside_user(uow: UnitOfWork, actor: Actor, user_id: str, email: str) ->
 
 
 async def change_user(app: App, actor: Actor, user: str, change: UserChange) -> UserOut:
-    actor.require_admin()
     password_hash = change.password and await hashed(app, change.password)
     return await app.db.write(
         lambda uow: apply_change(uow, actor, _named(uow, user), change, password_hash)
@@ -136,7 +131,6 @@ def remove_user(uow: UnitOfWork, actor: Actor, id_or_email: str) -> UserOut:
 
     Whatever else they made stops.
     """
-    actor.require_admin()
     _keep_an_admin(uow, user := _named(uow, id_or_email))
     uow.record(UserRemoved(user_id=user.id, email=user.email), actor)
     uow.session.delete(user)

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from dalang.base.markdown.downloads import Download, as_download
 from dalang.core.access import ANY_TOKEN, allow
-from dalang.core.http import CurrentActor, CurrentApp
+from dalang.core.http import CurrentApp
 from dalang.core.routing import BodyLimit, Router
 from dalang.core.validation import ONE_LINE, TEXT, Input, Output
 from dalang.system.git_diff import LARGEST_FILE
@@ -30,11 +30,10 @@ class Rendered(Output):
 @allow(ANY_TOKEN)
 @BodyLimit(4 * LONGEST_TEXT)
 async def render_markdown(
-    markdown: Markdown, app: CurrentApp, actor: CurrentActor, download: Download = None
+    markdown: Markdown, app: CurrentApp, download: Download = None
 ) -> Rendered | Response:
     """Any Markdown as HTML that is safe to show. Nothing is stored."""
     from dalang.base.markdown.rendering import to_html
 
-    actor.require_any_token()
     file = await as_download(app, download, markdown.name, markdown.text)
     return file or Rendered(html=await asyncio.to_thread(to_html, markdown.text))

@@ -17,13 +17,12 @@ router = Router(
 @router.get("")
 async def list_notifications(
     app: CurrentApp,
-    actor: CurrentActor,
     paging: CurrentPaging,
     response: Response,
     unread: bool = False,
 ) -> list[NotificationOut]:
     """Newest first."""
-    return listed(response, await app.db.read(service.list_notifications, actor, unread, paging))
+    return listed(response, await app.db.read(service.list_notifications, unread, paging))
 
 
 @router.post("/read", status_code=204)

@@ -3,7 +3,7 @@ import sqlalchemy as sa
 from dalang.base.notifications.events import NotificationRaised, NotificationsRead
 from dalang.base.notifications.models import Level, Notification
 from dalang.base.notifications.schemas import NotificationOut
-from dalang.core.actors import Actor, Capability
+from dalang.core.actors import Actor
 from dalang.core.events import Event
 from dalang.core.tables import find
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
@@ -29,10 +29,7 @@ def notify(
     uow.record(NotificationRaised(notification_id=told.id, level=level, title=title, **subjects))
 
 
-def list_notifications(
-    uow: UnitOfWork, actor: Actor, unread: bool, paging: Paging
-) -> Page[NotificationOut]:
-    actor.require(Capability.TASKS_READ)
+def list_notifications(uow: UnitOfWork, unread: bool, paging: Paging) -> Page[NotificationOut]:
     query = sa.select(Notification).order_by(Notification.created_at.desc())
     if unread:
         query = query.where(Notification.read_at.is_(None))
@@ -40,7 +37,6 @@ def list_notifications(
 
 
 def mark_read(uow: UnitOfWork, actor: Actor, ids: list[str] | None) -> None:
-    actor.require(Capability.TASKS_WRITE)
     unread = sa.update(Notification).where(Notification.read_at.is_(None))
     if ids is not None:
         unread = unread.where(

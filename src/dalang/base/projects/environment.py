@@ -14,7 +14,7 @@ from dalang.base.projects.models import Project
 from dalang.base.projects.schemas import EnvironmentOut, Shell, ShellOutcome
 from dalang.base.projects.service import get_project
 from dalang.core import vault
-from dalang.core.actors import Actor, Capability
+from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict, InvalidInput
 from dalang.core.home import Home
@@ -68,8 +68,7 @@ def give_shells_to_git(uow: UnitOfWork, _: ProjectChanged | ProjectRemoved | Non
             SHELLS[Path(os.path.realpath(git_dir))] = shell
 
 
-def show_environment(uow: UnitOfWork, actor: Actor, project_id: str) -> EnvironmentOut:
-    actor.require(Capability.PROJECTS_READ)
+def show_environment(uow: UnitOfWork, project_id: str) -> EnvironmentOut:
     return _described(uow, get_project(uow, project_id))
 
 
@@ -85,7 +84,6 @@ def _described(uow: UnitOfWork, project: Project) -> EnvironmentOut:
 
 async def offer_shell(app: App, actor: Actor, project_id: str, shell: Shell) -> ShellOutcome:
     """A shell in the project replaces any other. One in no repository replaces only its like."""
-    actor.require(Capability.PROJECTS_WRITE, Capability.RUNS_SPAWN)
     project = await app.db.read(get_project, project_id)
     folder = Path(os.path.realpath(shell.folder))
     is_inside, is_foreign = await _whose(app.home, project, folder)
@@ -133,7 +131,6 @@ async def _whose(home: Home, project: Project, folder: Path) -> tuple[bool, bool
 
 
 def forget_shell(uow: UnitOfWork, actor: Actor, project_id: str) -> EnvironmentOut:
-    actor.require(Capability.PROJECTS_WRITE, Capability.RUNS_SPAWN)
     project = get_project(uow, project_id)
     project.sealed_shell = None
     uow.record(ProjectChanged(project_id=project.id, fields=["environment"]), actor)

@@ -3,8 +3,8 @@ from dalang.base.projects.environment import give_shells_to_git
 from dalang.base.projects.events import ProjectChanged, ProjectRemoved
 from dalang.core.app import STARTUP
 from dalang.core.events import SUBSCRIBERS, Subscriber
-from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
+from dalang.core.routing import ROUTERS
 from dalang.system.git import outlast_orphans
 
 FEATURE = Feature(

@@ -3,13 +3,10 @@
 import asyncio
 import os
 
-from dalang.core.actors import Actor
-
 MOST_FOLDERS = 1000
 
 
-async def list_folders(actor: Actor, inside: str) -> list[str]:
-    actor.require_admin()
+async def list_folders(inside: str) -> list[str]:
     return await asyncio.to_thread(_scan, os.path.expanduser(inside))
 
 

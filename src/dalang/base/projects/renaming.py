@@ -6,7 +6,7 @@ from dalang.base.projects.events import ProjectRenamed
 from dalang.base.projects.models import Project
 from dalang.base.projects.schemas import ProjectOut
 from dalang.base.projects.service import get_project
-from dalang.core.actors import Actor, Capability
+from dalang.core.actors import Actor
 from dalang.core.errors import Conflict
 from dalang.core.events import EventRow
 from dalang.core.tables import Base
@@ -15,7 +15,6 @@ from dalang.core.unit_of_work import UnitOfWork
 
 def rename_project(uow: UnitOfWork, actor: Actor, project_id: str, new_id: str) -> ProjectOut:
     """Its worktrees stay where they are, and earlier events keep the id that they were given."""
-    actor.require(Capability.PROJECTS_WRITE)
     before = get_project(uow, project_id).id
     if new_id != before:
         if taken := uow.session.get(Project, new_id):

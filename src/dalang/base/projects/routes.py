@@ -4,17 +4,10 @@ from fastapi import Query
 
 from dalang.base.projects import environment, folders, renaming, service
 from dalang.base.projects.schemas import (
-    Acceptance,
-    EnvironmentOut,
-    NewProject,
-    ProjectChange,
-    ProjectDetail,
     ProjectOut,
     Proposal,
     Renaming,
     RepositoryInfo,
-    Shell,
-    ShellOutcome,
 )
 from dalang.core.access import ADMIN, allow, by_method, needs
 from dalang.core.actors import Capability
@@ -29,10 +22,10 @@ router = Router(
 
 @router.get("/repository")
 async def identify_repository(
-    path: Annotated[str, Query(max_length=4096), TEXT], app: CurrentApp, actor: CurrentActor
+    path: Annotated[str, Query(max_length=4096), TEXT], app: CurrentApp
 ) -> RepositoryInfo:
     """The repository that a folder belongs to, and its project if it has one."""
-    return await service.identify(app, actor, path)
+    return await service.identify(app, path)
 
 
 @router.get("/repository/proposal")
@@ -40,7 +33,6 @@ async def identify_repository(
 async def propose_commands(
     path: Annotated[str, Query(max_length=4096), TEXT],
     app: CurrentApp,
-    actor: CurrentActor,
     search_path: Annotated[str, Query(max_length=32_000), TEXT] = "",
     has_verify: bool = False,
 ) -> Proposal:
@@ -48,72 +40,47 @@ async def propose_commands(
 
     `has_verify` says that the caller has a test command, and so the Python packages that it needs.
     """
-    return await service.propose(app, actor, path, search_path, has_verify)
+    return await service.propose(app, path, search_path, has_verify)
 
 
 @router.get("/folders")
 @allow(ADMIN)
-async def list_folders(
-    inside: Annotated[str, Query(max_length=4096), TEXT], actor: CurrentActor
-) -> list[str]:
+async def list_folders(inside: Annotated[str, Query(max_length=4096), TEXT]) -> list[str]:
     """The names of the first 1,000 folders in one of the server's, less the hidden ones."""
-    return await folders.list_folders(actor, inside)
+    return await folders.list_folders(inside)
 
 
-@router.get("/projects")
-async def list_projects(app: CurrentApp, actor: CurrentActor) -> list[ProjectOut]:
-    return await app.db.read(service.list_projects, actor)
-
-
-@router.post("/projects", status_code=201)
-async def add_project(new: NewProject, app: CurrentApp, actor: CurrentActor) -> ProjectDetail:
-    return await service.add_project(app, actor, new)
-
-
-@router.get("/projects/{project_id}")
-async def get_project(project_id: str, app: CurrentApp, actor: CurrentActor) -> ProjectDetail:
-    return await service.show_project(app, actor, project_id)
-
-
-@router.patch("/projects/{project_id}")
-async def change_project(
-    project_id: str, change: ProjectChange, app: CurrentApp, actor: CurrentActor
-) -> ProjectDetail:
-    return await service.change_project(app, actor, project_id, change)
-
-
-@router.post("/projects/{project_id}/accept")
-@allow(needs(Capability.PROJECTS_WRITE, Capability.RUNS_SPAWN))
-async def accept_project_commands(
-    project_id: str, seen: Acceptance, app: CurrentApp, actor: CurrentActor
-) -> ProjectDetail:
-    return await service.accept_commands(app, actor, project_id, seen)
-
-
-@router.get("/projects/{project_id}/environment")
-async def get_project_environment(
-    project_id: str, app: CurrentApp, actor: CurrentActor
-) -> EnvironmentOut:
-    """The names of the variables that its agents and commands get."""
-    return await app.db.read(environment.show_environment, actor, project_id)
-
-
-@router.put("/projects/{project_id}/environment")
-@allow(needs(Capability.PROJECTS_WRITE, Capability.RUNS_SPAWN))
-async def offer_project_environment(
-    project_id: str, shell: Shell, app: CurrentApp, actor: CurrentActor
-) -> ShellOutcome:
-    """Give it a shell's variables. Those from another repository's folder are not taken."""
-    return await environment.offer_shell(app, actor, project_id, shell)
-
-
-@router.delete("/projects/{project_id}/environment")
-@allow(needs(Capability.PROJECTS_WRITE, Capability.RUNS_SPAWN))
-async def forget_project_environment(
-    project_id: str, app: CurrentApp, actor: CurrentActor
-) -> EnvironmentOut:
-    """Delete the shell's variables. It has the server's again."""
-    return await app.db.write(environment.forget_shell, actor, project_id)
+router.serve("GET /projects", service.list_projects)
+router.serve("POST /projects", service.add_project, status_code=201)
+router.serve("GET /projects/{project_id}", service.show_project, name="get_project")
+router.serve("PATCH /projects/{project_id}", service.change_project)
+router.serve(
+    "POST /projects/{project_id}/accept",
+    service.accept_commands,
+    name="accept_project_commands",
+    access=needs(Capability.PROJECTS_WRITE, Capability.RUNS_SPAWN),
+)
+router.serve(
+    "GET /projects/{project_id}/environment",
+    environment.show_environment,
+    name="get_project_environment",
+    description="The names of the variables that its agents and commands get.",
+)
+router.serve(
+    "PUT /projects/{project_id}/environment",
+    environment.offer_shell,
+    name="offer_project_environment",
+    access=needs(Capability.PROJECTS_WRITE, Capability.RUNS_SPAWN),
+    description="Give it a shell's variables. Those from another repository's folder are not "
+    "taken.",
+)
+router.serve(
+    "DELETE /projects/{project_id}/environment",
+    environment.forget_shell,
+    name="forget_project_environment",
+    access=needs(Capability.PROJECTS_WRITE, Capability.RUNS_SPAWN),
+    description="Delete the shell's variables. It has the server's again.",
+)
 
 
 @router.post("/projects/{project_id}/rename")
@@ -124,6 +91,4 @@ async def rename_project(
     return await app.db.write(renaming.rename_project, actor, project_id, new.id)
 
 
-@router.delete("/projects/{project_id}")
-async def remove_project(project_id: str, app: CurrentApp, actor: CurrentActor) -> ProjectOut:
-    return await app.db.write(service.remove_project, actor, project_id)
+router.serve("DELETE /projects/{project_id}", service.remove_project)

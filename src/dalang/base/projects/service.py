@@ -63,30 +63,24 @@ def any_project(uow: UnitOfWork) -> Project:
     raise Conflict("A terminal needs a project to open in. Add one: dalang project add PATH")
 
 
-def list_projects(uow: UnitOfWork, actor: Actor) -> list[ProjectOut]:
-    actor.require(Capability.PROJECTS_READ)
+def list_projects(uow: UnitOfWork) -> list[ProjectOut]:
     projects = uow.session.scalars(sa.select(Project).where(_PRESENT).order_by(Project.id))
     return [ProjectOut.model_validate(project) for project in projects]
 
 
-async def show_project(app: App, actor: Actor, project_id: str) -> ProjectDetail:
-    actor.require(Capability.PROJECTS_READ)
+async def show_project(app: App, project_id: str) -> ProjectDetail:
     return await _describe(await app.db.read(get_project, project_id))
 
 
-async def identify(app: App, actor: Actor, path: str) -> RepositoryInfo:
-    actor.require(Capability.PROJECTS_READ)
+async def identify(app: App, path: str) -> RepositoryInfo:
     found = str((await repository.locate(path)).path)
     query = sa.select(Project.id).where(Project.path == found, _PRESENT)
     project_id = await app.db.read(lambda uow: uow.session.scalar(query))
     return RepositoryInfo(path=found, project_id=project_id)
 
 
-async def propose(
-    app: App, actor: Actor, path: str, search_path: str, has_verify: bool
-) -> Proposal:
+async def propose(app: App, path: str, search_path: str, has_verify: bool) -> Proposal:
     """Nothing for one that has said what to run: in its own file, or as a project before."""
-    actor.require(Capability.PROJECTS_WRITE)
     try:
         found = await repository.locate(path)
     except InvalidInput:
@@ -104,7 +98,6 @@ async def propose(
 
 
 async def add_project(app: App, actor: Actor, new: NewProject) -> ProjectDetail:
-    actor.require(Capability.PROJECTS_WRITE)
     found = await repository.locate(new.path)
     if found.path.is_relative_to(app.home.worktrees):
         raise InvalidInput(f"{found.path} is inside Dalang's own worktree folder. Move it out.")
@@ -139,7 +132,6 @@ async def add_project(app: App, actor: Actor, new: NewProject) -> ProjectDetail:
 async def change_project(
     app: App, actor: Actor, project_id: str, change: ProjectChange
 ) -> ProjectDetail:
-    actor.require(Capability.PROJECTS_WRITE)
     before, moved, checkout = await app.db.read(get_project, project_id), None, None
     if change.path:
         actor.require(Capability.RUNS_SPAWN)
@@ -172,7 +164,6 @@ async def change_project(
 async def accept_commands(
     app: App, actor: Actor, project_id: str, seen: Acceptance
 ) -> ProjectDetail:
-    actor.require(Capability.PROJECTS_WRITE, Capability.RUNS_SPAWN)
     project = await app.db.read(get_project, project_id)
     recipe = await read_recipe(project, await repository.tip_of(project))
     if recipe.unaccepted and recipe.unaccepted != seen.commands:

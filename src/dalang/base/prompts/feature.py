@@ -1,5 +1,5 @@
 from dalang.base.prompts import routes
-from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
+from dalang.core.routing import ROUTERS
 
 FEATURE = Feature(ROUTERS.add(routes.router))

@@ -11,7 +11,6 @@ from dalang.base.prompts.templates import (
     shipped,
     variables,
 )
-from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
 from dalang.core.validation import Output
 
@@ -29,8 +28,7 @@ class PromptOut(Output):
     """Why the override cannot be used."""
 
 
-async def list_prompts(app: App, actor: Actor, project: str | None) -> list[PromptOut]:
-    actor.require(Capability.PROJECTS_READ)
+async def list_prompts(app: App, project: str | None = None) -> list[PromptOut]:
     found = await app.db.read(get_project, project) if project else None
     prompts = await load_prompts(found) if found else Prompts()
     return [_shown(prompts, name) for name in sorted({*shipped(), *prompts.overrides})]

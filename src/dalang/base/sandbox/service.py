@@ -10,7 +10,7 @@ from dalang.base.sandbox.events import HostRefused
 from dalang.base.sandbox.files import SandboxFiles
 from dalang.base.sandbox.schemas import RefusedHost, SandboxChange, SandboxOut
 from dalang.base.sandbox.settings import SandboxSettings, is_on
-from dalang.core.actors import Actor, Capability
+from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict, NotFound
 from dalang.core.events import EventRow
@@ -73,8 +73,7 @@ def share_socket(app: App) -> None:
             os.link(app.home.api_socket, link)
 
 
-async def show(app: App, actor: Actor) -> SandboxOut:
-    actor.require(Capability.SETTINGS_READ)
+async def show(app: App) -> SandboxOut:
     hosts = app.settings.of(SandboxSettings).hosts
     return SandboxOut(
         enabled=is_on(app.settings),
@@ -99,7 +98,6 @@ def _refused(uow: UnitOfWork, allowed: list[str]) -> list[RefusedHost]:
 
 
 async def change(app: App, actor: Actor, wanted: SandboxChange) -> SandboxOut:
-    actor.require_admin()
     if wanted.enabled:
         await require_working(app)
     elif wanted.enabled is False and app.settings.production:
@@ -115,4 +113,4 @@ async def change(app: App, actor: Actor, wanted: SandboxChange) -> SandboxOut:
         changed = SettingChanged(key=f"{SandboxSettings.table}.{key}")
         await app.db.write(UnitOfWork.record, changed, actor)
     refusals.publish_hosts(app)  # before the reply, so that a retry can follow at once
-    return await show(app, actor)
+    return await show(app)

@@ -12,7 +12,6 @@ from dalang.code.changelog import commits
 from dalang.code.changelog.models import EntrySource
 from dalang.code.changelog.schemas import FromCommits, FromTasks, FromVersion, Inputs, NewEntry
 from dalang.code.changelog.wording import for_users
-from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
 from dalang.core.errors import DalangError, InvalidInput, NotFound
 from dalang.core.unit_of_work import UnitOfWork
@@ -115,9 +114,8 @@ def _short(typed: str, commit: str) -> str:
     return typed[:8] if commit.startswith(typed) else typed
 
 
-async def available(app: App, actor: Actor, project_id: str) -> Inputs:
+async def available(app: App, project_id: str) -> Inputs:
     """Never a refusal for want of material: each empty source has its reason."""
-    actor.require(Capability.DOCS_READ, Capability.TASKS_READ)
     project = await app.db.read(get_project, project_id)
     done = await app.db.read(lambda uow: uow.count(Task, _is_delivered(project.id)))
     reasons = {} if done else {EntrySource.TASKS: "No task of this project has landed yet."}

@@ -4,7 +4,7 @@ from fastapi import Body, Query, Response
 
 from dalang.base.markdown.downloads import Download, as_download
 from dalang.code.changelog import material, service
-from dalang.code.changelog.schemas import EntryChange, EntryOut, Inputs, NewEntry
+from dalang.code.changelog.schemas import EntryOut, NewEntry
 from dalang.core.access import allow, by_method, needs
 from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
@@ -13,10 +13,12 @@ from dalang.core.routing import Router
 router = Router(tags=["changelog"], access=by_method(Capability.DOCS_READ, Capability.DOCS_WRITE))
 
 
-@router.get("/projects/{project_id}/changelog/inputs")
-@allow(needs(Capability.TASKS_READ, Capability.DOCS_READ))
-async def get_changelog_inputs(project_id: str, app: CurrentApp, actor: CurrentActor) -> Inputs:
-    return await material.available(app, actor, project_id)
+router.serve(
+    "GET /projects/{project_id}/changelog/inputs",
+    material.available,
+    name="get_changelog_inputs",
+    access=needs(Capability.TASKS_READ, Capability.DOCS_READ),
+)
 
 
 @router.post("/projects/{project_id}/changelog", status_code=202)
@@ -32,30 +34,21 @@ async def write_changelog_entry(
 async def list_changelog_entries(
     response: Response,
     app: CurrentApp,
-    actor: CurrentActor,
     paging: CurrentPaging,
     project: str | None = None,
     q: Annotated[str, Query(max_length=200, description="Words in the title or notes.")] = "",
 ) -> list[EntryOut]:
-    return listed(response, await app.db.read(service.list_entries, actor, project, q, paging))
+    return listed(response, await app.db.read(service.list_entries, project, q, paging))
 
 
 @router.get("/changelog/{entry_id}", response_model=EntryOut)
 async def get_changelog_entry(
-    entry_id: str, app: CurrentApp, actor: CurrentActor, download: Download = None
+    entry_id: str, app: CurrentApp, download: Download = None
 ) -> EntryOut | Response:
-    entry = await app.db.read(service.show_entry, actor, entry_id)
+    entry = await app.db.read(service.show_entry, entry_id)
     text = f"# {entry.title}\n\n{entry.body}\n"
     return await as_download(app, download, entry.title, text) or entry
 
 
-@router.patch("/changelog/{entry_id}")
-async def edit_changelog_entry(
-    entry_id: str, change: EntryChange, app: CurrentApp, actor: CurrentActor
-) -> EntryOut:
-    return await app.db.write(service.edit_entry, actor, entry_id, change)
-
-
-@router.delete("/changelog/{entry_id}")
-async def delete_changelog_entry(entry_id: str, app: CurrentApp, actor: CurrentActor) -> EntryOut:
-    return await app.db.write(service.delete_entry, actor, entry_id)
+router.serve("PATCH /changelog/{entry_id}", service.edit_entry, name="edit_changelog_entry")
+router.serve("DELETE /changelog/{entry_id}", service.delete_entry, name="delete_changelog_entry")

@@ -7,7 +7,7 @@ from dalang.code.changelog.events import EntryDeleted, EntryEdited, EntryRequest
 from dalang.code.changelog.material import gather
 from dalang.code.changelog.models import Entry, EntrySource
 from dalang.code.changelog.schemas import EntryChange, EntryOut, NewEntry
-from dalang.core.actors import Actor, Capability
+from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.core.tables import find
@@ -15,7 +15,6 @@ from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 
 
 async def request_entry(app: App, actor: Actor, project_id: str, new: NewEntry) -> EntryOut:
-    actor.require(Capability.DOCS_WRITE, Capability.RUNS_SPAWN)
     project = await app.db.read(get_project, project_id)
     material = await gather(app, project, new)
 
@@ -36,9 +35,8 @@ async def request_entry(app: App, actor: Actor, project_id: str, new: NewEntry) 
 
 
 def list_entries(
-    uow: UnitOfWork, actor: Actor, project: str | None, search: str, paging: Paging
+    uow: UnitOfWork, project: str | None, search: str, paging: Paging
 ) -> Page[EntryOut]:
-    actor.require(Capability.DOCS_READ)
     has_words = (sa.func.instr(Entry.searchable, word) > 0 for word in search.casefold().split())
     query = sa.select(Entry).where(*has_words).order_by(Entry.created_at.desc())
     if project:
@@ -46,13 +44,11 @@ def list_entries(
     return uow.page(query, paging).map(EntryOut.model_validate)
 
 
-def show_entry(uow: UnitOfWork, actor: Actor, entry_id: str) -> EntryOut:
-    actor.require(Capability.DOCS_READ)
+def show_entry(uow: UnitOfWork, entry_id: str) -> EntryOut:
     return EntryOut.model_validate(find(uow.session, Entry, entry_id))
 
 
 def edit_entry(uow: UnitOfWork, actor: Actor, entry_id: str, change: EntryChange) -> EntryOut:
-    actor.require(Capability.DOCS_WRITE)
     entry = find(uow.session, Entry, entry_id)
     if entry.writing:
         raise Conflict(f"Entry {entry.id} is still being written. Edit it once that has ended.")
@@ -65,7 +61,6 @@ def edit_entry(uow: UnitOfWork, actor: Actor, entry_id: str, change: EntryChange
 
 
 def delete_entry(uow: UnitOfWork, actor: Actor, entry_id: str) -> EntryOut:
-    actor.require(Capability.DOCS_WRITE)
     entry = find(uow.session, Entry, entry_id)
     uow.session.delete(entry)
     uow.record(EntryDeleted(entry_id=entry.id, project_id=entry.project_id), actor)

@@ -3,17 +3,14 @@
 from dalang.base.projects.models import Project
 from dalang.base.projects.repository import require_present
 from dalang.base.projects.service import get_project
-from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
 
 
-async def readable_project(app: App, actor: Actor, project_id: str) -> Project:
-    actor.require(Capability.IDE_READ)
+async def readable_project(app: App, project_id: str) -> Project:
     return await _present(app, project_id)
 
 
-async def operable_project(app: App, actor: Actor, project_id: str) -> Project:
-    actor.require(Capability.GIT_OPERATE)
+async def operable_project(app: App, project_id: str) -> Project:
     return await _present(app, project_id)
 
 

@@ -15,7 +15,7 @@ from dalang.runs.worktrees.checkout import keep_copy
 async def delete_merged(
     app: App, actor: Actor, project_id: str, wanted: BranchDeletion
 ) -> list[BranchResult]:
-    project = await operable_project(app, actor, project_id)
+    project = await operable_project(app, project_id)
     if wanted.scope != "local" and await remotes.has_origin(project):
         await remotes.fetch(app, project)
     found = await survey(app, project, wanted.base)
@@ -52,7 +52,7 @@ async def delete_merged(
 
 async def delete_branch(app: App, actor: Actor, project_id: str, name: str) -> BranchResult:
     """One local branch, merged or not. Commits that are not merged get a ref of their own."""
-    project = await operable_project(app, actor, project_id)
+    project = await operable_project(app, project_id)
     branches = (await survey(app, project)).branches
     local = _unlocked(name, next((each for each in branches if each.name == name), None)).local
     if local is None:

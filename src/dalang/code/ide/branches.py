@@ -12,7 +12,6 @@ from dalang.code.ide.graph import LONGEST_SUBJECT, commit_time
 from dalang.code.ide.models import ENDED, Operation
 from dalang.code.ide.remotes import has_origin
 from dalang.code.ide.schemas import Branches, BranchOut, BranchSide, Lock
-from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import NotFound
 from dalang.core.unit_of_work import UnitOfWork
@@ -34,10 +33,8 @@ WHY_LOCKED = {
 }
 
 
-async def list_branches(
-    app: App, actor: Actor, project_id: str, base: str | None, unmerged: bool
-) -> Branches:
-    found = await survey(app, await readable_project(app, actor, project_id), base)
+async def list_branches(app: App, project_id: str, base: str | None, unmerged: bool) -> Branches:
+    found = await survey(app, await readable_project(app, project_id), base)
     if not unmerged:
         found.branches = [branch for branch in found.branches if _is_merged(branch)]
     return found

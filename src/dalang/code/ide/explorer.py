@@ -8,7 +8,6 @@ from pathlib import Path
 from dalang.base.projects.models import Project
 from dalang.code.ide.access import readable_project
 from dalang.code.ide.schemas import EntryKind, Folder, FolderEntry
-from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict, NotFound
 from dalang.core.tables import find
@@ -25,10 +24,8 @@ from dalang.work.tasks.schemas import DiffOut
 MOST_ENTRIES = 5000
 
 
-async def list_folder(
-    app: App, actor: Actor, project_id: str, worktree: str | None, typed: str
-) -> Folder:
-    project, path = await readable_project(app, actor, project_id), inside_path(typed)
+async def list_folder(app: App, project_id: str, worktree: str | None, typed: str) -> Folder:
+    project, path = await readable_project(app, project_id), inside_path(typed)
     git = Git(await _checkout(app, project, worktree))
     found = await asyncio.to_thread(_scan, git.folder, path)
     prefix = f"{path}/" if path else ""
@@ -45,9 +42,9 @@ async def list_folder(
 
 
 async def read_file(
-    app: App, actor: Actor, project_id: str, worktree: str | None, revision: str | None, typed: str
+    app: App, project_id: str, worktree: str | None, revision: str | None, typed: str
 ) -> FileContent:
-    project, path = await readable_project(app, actor, project_id), inside_path(typed)
+    project, path = await readable_project(app, project_id), inside_path(typed)
     if revision:
         return await read_at(project.git, revision, path)
     checkout = await _checkout(app, project, worktree)
@@ -57,9 +54,9 @@ async def read_file(
     return content
 
 
-async def working_diff(app: App, actor: Actor, project_id: str, worktree: str | None) -> DiffOut:
+async def working_diff(app: App, project_id: str, worktree: str | None) -> DiffOut:
     """Staged, unstaged and new files, against the last commit."""
-    project = await readable_project(app, actor, project_id)
+    project = await readable_project(app, project_id)
     checkout = await _checkout(app, project, worktree)
     select: Select = list
     if worktree:

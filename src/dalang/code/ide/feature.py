@@ -1,8 +1,8 @@
 from dalang.code.ide import operations, performing, resolving, routes
 from dalang.core.events import SUBSCRIBERS, on
-from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
+from dalang.core.routing import ROUTERS
 from dalang.runs.runs.events import RunEnded, RunSettled
 from dalang.runs.runs.points import LAUNCH_STEPS, LaunchStep
 from dalang.runs.worktrees.events import RemovalRequested

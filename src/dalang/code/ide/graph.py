@@ -7,7 +7,6 @@ from datetime import UTC, datetime
 from dalang.base.projects.repository import commit_named
 from dalang.code.ide.access import readable_project
 from dalang.code.ide.schemas import CommitDetail, CommitOut, GraphPage, RefKind, RefOut
-from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.unit_of_work import Paging
 from dalang.system.git_diff import empty_tree
@@ -30,11 +29,9 @@ _LOG = (
 )
 
 
-async def read_graph(
-    app: App, actor: Actor, project_id: str, revision: str | None, paging: Paging
-) -> GraphPage:
+async def read_graph(app: App, project_id: str, revision: str | None, paging: Paging) -> GraphPage:
     """By commit date, which git streams. Its `--date-order` would walk all history first."""
-    project = await readable_project(app, actor, project_id)
+    project = await readable_project(app, project_id)
     tips = ["--branches", "--remotes", "--tags", "--ignore-missing", "HEAD"]
     if revision:
         tips = [await commit_named(project, revision)]
@@ -48,8 +45,8 @@ async def read_graph(
     )
 
 
-async def show_commit(app: App, actor: Actor, project_id: str, revision: str) -> CommitDetail:
-    project = await readable_project(app, actor, project_id)
+async def show_commit(app: App, project_id: str, revision: str) -> CommitDetail:
+    project = await readable_project(app, project_id)
     git, commit_id = project.git, await commit_named(project, revision)
     fields = (await git.text(*_LOG, f"{_FORMAT}%x00%b", "-1", commit_id, "--")).split("\0")
     commit = _commit(fields[:_FIELDS])
@@ -61,8 +58,8 @@ async def show_commit(app: App, actor: Actor, project_id: str, revision: str) ->
     )
 
 
-async def compare(app: App, actor: Actor, project_id: str, before: str, after: str) -> DiffOut:
-    project = await readable_project(app, actor, project_id)
+async def compare(app: App, project_id: str, before: str, after: str) -> DiffOut:
+    project = await readable_project(app, project_id)
     ends = [await commit_named(project, revision) for revision in (before, after)]
     return await changes_between(project, ends[0], ends[1])
 

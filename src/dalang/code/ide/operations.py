@@ -15,7 +15,7 @@ from dalang.code.ide.combining import MOST_CONFLICTS
 from dalang.code.ide.events import OperationChanged
 from dalang.code.ide.models import ENDED, Operation, OperationKind, OperationState
 from dalang.code.ide.schemas import NewOperation, OperationOut
-from dalang.core.actors import SYSTEM, Actor, Capability
+from dalang.core.actors import SYSTEM, Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict, InvalidInput, NotFound
 from dalang.core.tables import find, new_id
@@ -48,24 +48,20 @@ def view(uow: UnitOfWork, operation: Operation) -> OperationOut:
     return shown
 
 
-def list_operations(
-    uow: UnitOfWork, actor: Actor, project: str | None, paging: Paging
-) -> Page[OperationOut]:
+def list_operations(uow: UnitOfWork, project: str | None, paging: Paging) -> Page[OperationOut]:
     """Those that have not ended come first, then the newest."""
-    actor.require(Capability.IDE_READ)
     query = sa.select(Operation).order_by(Operation.state.in_(ENDED), Operation.created_at.desc())
     if project:
         query = query.where(Operation.project_id == get_project(uow, project).id)
     return uow.page(query, paging).map(lambda operation: view(uow, operation))
 
 
-def show_operation(uow: UnitOfWork, actor: Actor, operation_id: str) -> OperationOut:
-    actor.require(Capability.IDE_READ)
+def show_operation(uow: UnitOfWork, operation_id: str) -> OperationOut:
     return view(uow, get_operation(uow, operation_id))
 
 
 async def start(app: App, actor: Actor, project_id: str, new: NewOperation) -> OperationOut:
-    project = await operable_project(app, actor, project_id)
+    project = await operable_project(app, project_id)
     if not (branch := new.branch or await current_branch(project)):
         raise InvalidInput("No branch is checked out. Name the branch that is to change.")
     if not (before := await project.git.commit_of(LOCAL + branch)):
@@ -120,7 +116,6 @@ def why_busy(uow: UnitOfWork, operation: Operation) -> str | None:
 
 def go_on(uow: UnitOfWork, actor: Actor, operation_id: str) -> OperationOut:
     """After a person has resolved the conflict, or cleared what blocked it."""
-    actor.require(Capability.GIT_OPERATE)
     operation = get_operation(uow, operation_id)
     require_state(operation, *_NEEDS_A_PERSON)
     operation.with_agent = False
@@ -129,7 +124,6 @@ def go_on(uow: UnitOfWork, actor: Actor, operation_id: str) -> OperationOut:
 
 
 def abort(uow: UnitOfWork, actor: Actor, operation_id: str) -> OperationOut:
-    actor.require(Capability.GIT_OPERATE)
     operation = get_operation(uow, operation_id)
     require_state(operation, *_NEEDS_A_PERSON, OperationState.RESOLVING)
     set_state(uow, operation, OperationState.ABORTED, by=actor)

@@ -3,7 +3,6 @@
 from dalang.base.projects.models import Project
 from dalang.base.sandbox.settings import is_on
 from dalang.code.ide.access import operable_project
-from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.system.git import GitError
@@ -17,8 +16,8 @@ async def has_origin(project: Project) -> bool:
     return (await project.git.attempt("remote", "get-url", "origin")).ok
 
 
-async def fetch_origin(app: App, actor: Actor, project_id: str) -> None:
-    await fetch(app, await operable_project(app, actor, project_id))
+async def fetch_origin(app: App, project_id: str) -> None:
+    await fetch(app, await operable_project(app, project_id))
 
 
 async def fetch(app: App, project: Project, remote: str = "origin") -> None:

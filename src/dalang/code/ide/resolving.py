@@ -8,7 +8,7 @@ from dalang.code.ide.combining import MOST_CONFLICTS
 from dalang.code.ide.models import Operation, OperationState
 from dalang.code.ide.operations import get_operation, require_state, set_state, view
 from dalang.code.ide.schemas import OperationOut
-from dalang.core.actors import SYSTEM, Actor, Capability
+from dalang.core.actors import SYSTEM, Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.core.unit_of_work import UnitOfWork
@@ -24,7 +24,6 @@ from dalang.work.repairs.settings import ConflictRunSettings
 
 async def hand_to_agent(app: App, actor: Actor, operation_id: str) -> OperationOut:
     """The agent, model and effort are those of `[conflict_run]`; a request cannot choose."""
-    actor.require(Capability.GIT_OPERATE, Capability.RUNS_SPAWN)
     operation = await app.db.read(get_operation, operation_id)
     require_state(operation, OperationState.CONFLICT)
     chosen = app.settings.of(ConflictRunSettings).choice.agent or operation.project.agent

@@ -29,7 +29,7 @@ _PATIENCE_SECONDS = 90
 async def delete_worktrees(
     app: App, actor: Actor, project_id: str, wanted: WorktreeDeletion
 ) -> list[WorktreeResult]:
-    project = await operable_project(app, actor, project_id)
+    project = await operable_project(app, project_id)
     rows = {_real(row.path): row for row in await survey(app, project)}
     results = []
     for real, path in {_real(path): path for path in wanted.paths}.items():

@@ -10,7 +10,6 @@ from dalang.base.projects.models import Project
 from dalang.code.ide.access import readable_project
 from dalang.code.ide.models import ENDED, Operation
 from dalang.code.ide.schemas import WorktreeOut, WorktreeStats
-from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import DalangError
 from dalang.core.unit_of_work import UnitOfWork
@@ -33,8 +32,8 @@ class _Known:
     operation: Operation | None
 
 
-async def list_worktrees(app: App, actor: Actor, project_id: str) -> list[WorktreeOut]:
-    return await survey(app, await readable_project(app, actor, project_id))
+async def list_worktrees(app: App, project_id: str) -> list[WorktreeOut]:
+    return await survey(app, await readable_project(app, project_id))
 
 
 async def survey(app: App, project: Project) -> list[WorktreeOut]:
@@ -106,7 +105,7 @@ def _describe(known: _Known, path: Path, branch: str, has_terminal: bool) -> Wor
     )
 
 
-async def list_stats(app: App, actor: Actor, project_id: str) -> list[WorktreeStats]:
+async def list_stats(app: App, project_id: str) -> list[WorktreeStats]:
     """Apart from the list, since `git status` may be slow."""
     turns = app.resource(_turns)
 
@@ -117,7 +116,7 @@ async def list_stats(app: App, actor: Actor, project_id: str) -> list[WorktreeSt
             except DalangError:
                 return WorktreeStats(path=path, changed_files=None, commits_at_risk=None)
 
-    rows = await list_worktrees(app, actor, project_id)
+    rows = await list_worktrees(app, project_id)
     return await asyncio.gather(*(measure(row.path) for row in rows))
 
 

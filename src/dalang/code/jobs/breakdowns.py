@@ -6,7 +6,7 @@ from dalang.automation.imports.rows import Parsed
 from dalang.automation.imports.service import import_tasks
 from dalang.code.jobs.manifest import read_manifest
 from dalang.code.jobs.schemas import BreakdownOut
-from dalang.core.actors import SYSTEM, Actor, Capability
+from dalang.core.actors import SYSTEM, Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict, InvalidInput, NotFound
 from dalang.core.unit_of_work import UnitOfWork
@@ -26,7 +26,6 @@ async def preview(app: App, actor: Actor, task_id: str) -> BreakdownOut:
 
 
 async def _read(app: App, actor: Actor, task_id: str) -> tuple[BreakdownOut, Parsed | None]:
-    actor.require(Capability.TASKS_READ)
     job = await app.db.read(get_task, task_id)
     if job.flow is not Flow.BREAKDOWN:
         raise Conflict(f"Task {job.id} follows the {job.flow} flow, and is no breakdown.")
@@ -53,7 +52,6 @@ async def _read(app: App, actor: Actor, task_id: str) -> tuple[BreakdownOut, Par
 
 async def accept(app: App, actor: Actor, task_id: str, digest: str) -> BreakdownOut:
     """All or none. A title that the project has is skipped, so accepting again adds nothing."""
-    actor.require(Capability.TASKS_WRITE)
     shown, parsed = await _read(app, actor, task_id)
     if shown.problem or parsed is None:
         raise InvalidInput(f"Nothing was added. {shown.problem}", code="invalid_manifest")

@@ -1,6 +1,6 @@
 from dalang.code.jobs import audits, breakdowns, routes
-from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
+from dalang.core.routing import ROUTERS
 from dalang.runs.runs.points import LAUNCH_STEPS, RUN_TOOLS, LaunchStep
 
 FEATURE = Feature(

@@ -12,7 +12,7 @@ from dalang.base.projects.repository import tip_of
 from dalang.base.projects.service import get_project, list_projects
 from dalang.code.jobs import adding
 from dalang.code.jobs.schemas import PrdOut, PrdTask
-from dalang.core.actors import SYSTEM, Actor, Capability
+from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
 from dalang.core.errors import Conflict, DalangError, NotFound
 from dalang.core.unit_of_work import UnitOfWork
@@ -32,7 +32,7 @@ async def list_prds(app: App, actor: Actor, project_id: str | None) -> list[PrdO
     if project_id:
         return await _of_project(app, await app.db.read(get_project, project_id))
     found = []
-    for project in await app.db.read(list_projects, SYSTEM):
+    for project in await app.db.read(list_projects):
         with suppress(DalangError):  # one repository that has moved must not hide the others'
             found += await list_prds(app, actor, project.id)
     return found
@@ -117,7 +117,6 @@ async def ready_prd(
 
 
 async def take_to_backlog(app: App, actor: Actor, project_id: str, how: PrdTask) -> TaskDetail:
-    actor.require(Capability.TASKS_WRITE)
     prd, job = await ready_prd(app, actor, project_id, how.prd)
     body = f"Meet every requirement of the PRD `{prd.path}`."
     new = NewTask(

@@ -21,7 +21,6 @@ from dalang.work.tasks.views import detail
 
 
 async def add_job(app: App, actor: Actor, job: NewProjectJob) -> TaskDetail:
-    actor.require(Capability.TASKS_WRITE)
     _check(job)
     project_id = job.project or await _new_project(app, actor, job)
     project = await app.db.read(get_project, project_id)
@@ -66,8 +65,7 @@ async def _new_project(app: App, actor: Actor, job: NewProjectJob) -> str:
     return (await add_project(app, actor, NewProject(path=str(folder)))).id
 
 
-def list_jobs(uow: UnitOfWork, actor: Actor, project: str | None, paging: Paging) -> Page[TaskOut]:
-    actor.require(Capability.TASKS_READ)
+def list_jobs(uow: UnitOfWork, project: str | None, paging: Paging) -> Page[TaskOut]:
     query = sa.select(Task).where(
         Task.flow.in_([Flow.AUDIT, *JOB_FLOWS]),
         Task.deleted_at.is_(None),

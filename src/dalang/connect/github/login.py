@@ -56,15 +56,13 @@ def connect(app: App) -> Client:
     return clients[login]
 
 
-def show_login(app: App, actor: Actor) -> LoginOut:
-    actor.require_admin()
+def show_login(app: App) -> LoginOut:
     login = _stored(app)
     return LoginOut(user=login.user, api_url=login.api_url) if login else LoginOut()
 
 
 async def log_in(app: App, actor: Actor, new: NewLogin) -> LoginOut:
     """A token is stored only once GitHub has accepted it."""
-    actor.require_admin()
     user = await Client(new.api_url, new.token).get("/user")
     if not isinstance(user, dict) or "login" not in user:
         raise GitHubAway(f"{new.api_url} does not answer as GitHub's API does.")
@@ -74,11 +72,10 @@ async def log_in(app: App, actor: Actor, new: NewLogin) -> LoginOut:
 
 
 async def log_out(app: App, actor: Actor) -> LoginOut:
-    actor.require_admin()
     _file(app).unlink(missing_ok=True)
     return await _announce(app, actor)
 
 
 async def _announce(app: App, actor: Actor) -> LoginOut:
     await app.db.write(lambda uow: uow.record(LoginChanged(), actor))
-    return show_login(app, actor)
+    return show_login(app)

@@ -24,7 +24,7 @@ from dalang.connect.pulls.service import (
     show_pull,
 )
 from dalang.connect.pulls.settings import PullSettings
-from dalang.core.actors import SYSTEM, Actor, Capability
+from dalang.core.actors import SYSTEM
 from dalang.core.app import App
 from dalang.core.crash import crash_point
 from dalang.core.errors import DalangError, Unavailable
@@ -49,12 +49,11 @@ async def _follow(app: App, task_id: str) -> float | None:
         return interval if task_id in looks else None
 
 
-async def refresh(app: App, actor: Actor, task_id: str) -> PullDetail:
-    actor.require(Capability.TASKS_READ, Capability.TASKS_WRITE)
+async def refresh(app: App, task_id: str) -> PullDetail:
     owner = (await app.db.read(newest_pull, task_id)).task_id
     async with app.lock("pull", owner):
         await _look(app, owner)
-    return await app.db.read(show_pull, actor, task_id)
+    return await app.db.read(show_pull, task_id)
 
 
 async def _look(app: App, task_id: str) -> None:

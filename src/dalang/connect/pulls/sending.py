@@ -20,7 +20,7 @@ from dalang.connect.pulls.service import (
     show_pull,
 )
 from dalang.connect.pulls.settings import PullSettings
-from dalang.core.actors import SYSTEM, Actor, Capability
+from dalang.core.actors import SYSTEM, Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict, DalangError, Unavailable
 from dalang.core.events import Event
@@ -106,7 +106,6 @@ async def _prepare(app: App, pull: Pull) -> Prompts:
 
 
 async def forward(app: App, actor: Actor, task_id: str, how: Forwarding) -> PullDetail:
-    actor.require(Capability.TASKS_READ, Capability.RUNS_WRITE, Capability.RUNS_SPAWN)
     found = await app.db.read(newest_pull, task_id)
     prompts = await _prepare(app, found)
 
@@ -121,7 +120,7 @@ async def forward(app: App, actor: Actor, task_id: str, how: Forwarding) -> Pull
         if not (notes := _due(pull)):
             raise Conflict("Nothing is due. Name the held notes to send.", code="nothing_to_send")
         _send(uow, actor, pull, pull.task.run, notes, prompts)
-        return show_pull(uow, actor, pull.task_id)
+        return show_pull(uow, pull.task_id)
 
     return await app.db.write(send)
 

@@ -7,7 +7,7 @@ from dalang.base.projects.service import get_project
 from dalang.connect.pulls.events import PullChanged
 from dalang.connect.pulls.models import NoteState, Pull, PullState
 from dalang.connect.pulls.schemas import NoteOut, PullDetail, PullOut
-from dalang.core.actors import SYSTEM, Actor, Capability
+from dalang.core.actors import SYSTEM
 from dalang.core.errors import NotFound
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.work.landing.models import UNDER_WAY, Landing
@@ -82,13 +82,11 @@ def on_finished(uow: UnitOfWork, finished: TaskFinished) -> None:
 
 def list_pulls(
     uow: UnitOfWork,
-    actor: Actor,
     paging: Paging,
-    project: str | None,
-    task_id: str | None,
-    history: bool,
+    project: str | None = None,
+    task_id: str | None = None,
+    history: bool = False,
 ) -> Page[PullOut]:
-    actor.require(Capability.TASKS_READ)
     query = sa.select(Pull).where(Pull.state != PullState.OPENING if history else IS_FOLLOWED)
     if project:
         query = query.where(Pull.project_id == get_project(uow, project).id)
@@ -99,8 +97,7 @@ def list_pulls(
     return page.map(lambda pull: PullOut.model_validate(_facts(pull)))
 
 
-def show_pull(uow: UnitOfWork, actor: Actor, task_id: str) -> PullDetail:
-    actor.require(Capability.TASKS_READ)
+def show_pull(uow: UnitOfWork, task_id: str) -> PullDetail:
     pull = newest_pull(uow, task_id)
     notes = [NoteOut.model_validate(note) for note in pull.notes]
     return PullDetail.model_validate(_facts(pull) | {"notes": notes})

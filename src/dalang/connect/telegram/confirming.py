@@ -43,7 +43,7 @@ async def gate(app: App, request: Request, access: Access) -> None:
         )
     target = f"{request.url.path}?{request.url.query}".rstrip("?")
     exact = f"{request.method} {target} {body.decode(errors='replace')}".removesuffix("{}").strip()
-    action = request.state.route.endpoint.__name__.replace("_", " ").capitalize()
+    action = request.state.route.operation.replace("_", " ").capitalize()
     run_id = request.headers.get("dalang-run", "")
     if not await app.db.write(_use_or_ask, run_id, action, exact, request.path_params):
         raise Conflict(

@@ -9,9 +9,10 @@ from dalang.connect.telegram import (
     sending,
 )
 from dalang.core.events import SUBSCRIBERS, on
-from dalang.core.http import REQUEST_GATES, ROUTERS
+from dalang.core.http import REQUEST_GATES
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
+from dalang.core.routing import ROUTERS
 from dalang.runs.questions.events import QuestionAnswered, QuestionClosed, QuestionOpened
 from dalang.runs.runs.events import LaunchRequested, RunEnded, RunSettled
 from dalang.runs.runs.points import LAUNCH_STEPS, RUN_TOOLS, LaunchStep

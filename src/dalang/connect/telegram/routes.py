@@ -1,10 +1,6 @@
 from dalang.connect.telegram import replies, service
 from dalang.connect.telegram.schemas import (
     KeyedOperatorReply,
-    OperatorNotes,
-    TelegramChange,
-    TelegramOut,
-    TelegramTested,
 )
 from dalang.core.access import ADMIN, RUN
 from dalang.core.http import CurrentActor, CurrentApp
@@ -14,22 +10,14 @@ router = Router(prefix="/telegram", tags=["telegram"], access=ADMIN)
 run_router = Router(prefix="/run/telegram", tags=["inside a run"], access=RUN)
 
 
-@router.get("")
-async def get_telegram(app: CurrentApp, actor: CurrentActor) -> TelegramOut:
-    return await service.show(app, actor)
-
-
-@router.patch("")
-async def change_telegram(
-    change: TelegramChange, app: CurrentApp, actor: CurrentActor
-) -> TelegramOut:
-    return await service.change(app, actor, change)
-
-
-@router.post("/test")
-async def test_telegram(app: CurrentApp, actor: CurrentActor) -> TelegramTested:
-    """Checks the bot's token, and sends a line to where questions go."""
-    return await service.test(app, actor)
+router.serve("GET", service.show, name="get_telegram")
+router.serve("PATCH", service.change, name="change_telegram")
+router.serve(
+    "POST /test",
+    service.test,
+    name="test_telegram",
+    description="Checks the bot's token, and sends a line to where questions go.",
+)
 
 
 @run_router.post("/reply", status_code=204)
@@ -37,6 +25,4 @@ async def reply_in_telegram(said: KeyedOperatorReply, app: CurrentApp, actor: Cu
     await app.db.write(replies.reply, actor, said, said.key)
 
 
-@run_router.post("/remember", status_code=204)
-async def remember_for_telegram(notes: OperatorNotes, app: CurrentApp, actor: CurrentActor) -> None:
-    await app.db.write(replies.remember, actor, notes)
+run_router.serve("POST /remember", replies.remember, name="remember_for_telegram", status_code=204)

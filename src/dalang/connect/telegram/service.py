@@ -26,8 +26,7 @@ from dalang.core.unit_of_work import UnitOfWork
 _BOT_TOKEN = re.compile(r"\d{5,}:[\w-]{30,}", re.ASCII)
 
 
-async def show(app: App, actor: Actor) -> TelegramOut:
-    actor.require_admin()
+async def show(app: App) -> TelegramOut:
     return await app.db.read(_view, app.resource(connection.Connection))
 
 
@@ -74,7 +73,6 @@ def _view(uow: UnitOfWork, live: connection.Connection) -> TelegramOut:
 
 
 async def change(app: App, actor: Actor, wanted: TelegramChange) -> TelegramOut:
-    actor.require_admin()
     if wanted.bot_token and not _BOT_TOKEN.fullmatch(wanted.bot_token):
         raise InvalidInput("A bot's token looks like 123456789:AAH4…. Copy it from @BotFather.")
     if wanted.agent_token:
@@ -85,12 +83,11 @@ async def change(app: App, actor: Actor, wanted: TelegramChange) -> TelegramOut:
     )
     for key in given:
         await app.db.write(UnitOfWork.record, SettingChanged(key=f"telegram.{key}"), actor)
-    return await show(app, actor)
+    return await show(app)
 
 
-async def test(app: App, actor: Actor) -> TelegramTested:
+async def test(app: App) -> TelegramTested:
     """With a client of its own, so that polling goes on undisturbed."""
-    actor.require_admin()
     if (to := connection.address(app.settings)) is None:
         raise Conflict("There is no bot token yet. Set one with `dalang telegram set --bot-token`.")
     settings, client = app.settings.of(TelegramSettings), await connection.connect(to)

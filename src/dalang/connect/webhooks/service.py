@@ -31,7 +31,6 @@ MOST_WEBHOOKS = 50
 
 def add_webhook(uow: UnitOfWork, actor: Actor, new: NewWebhook) -> WebhookWithSecret:
     """It gets what happens from now on."""
-    actor.require_admin()
     if uow.count(Webhook) >= MOST_WEBHOOKS:
         raise Conflict(f"There can be {MOST_WEBHOOKS} webhooks. Delete one first.")
     webhook = Webhook(
@@ -49,7 +48,7 @@ def add_webhook(uow: UnitOfWork, actor: Actor, new: NewWebhook) -> WebhookWithSe
 def change_webhook(
     uow: UnitOfWork, actor: Actor, webhook_id: str, change: WebhookChange
 ) -> WebhookOut:
-    webhook = _find(uow, actor, webhook_id)
+    webhook = _find(uow, webhook_id)
     if change.url not in (None, webhook.url):  # whoever chooses where events go answers for it
         record_maker(webhook, actor)
     _apply(webhook, change)
@@ -64,7 +63,7 @@ def _apply(webhook: Webhook, change: WebhookChange) -> None:
 
 
 def replace_secret(uow: UnitOfWork, actor: Actor, webhook_id: str) -> WebhookWithSecret:
-    return _with_new_secret(uow, actor, _find(uow, actor, webhook_id))
+    return _with_new_secret(uow, actor, _find(uow, webhook_id))
 
 
 def _with_new_secret(uow: UnitOfWork, actor: Actor, webhook: Webhook) -> WebhookWithSecret:
@@ -75,39 +74,37 @@ def _with_new_secret(uow: UnitOfWork, actor: Actor, webhook: Webhook) -> Webhook
 
 
 def delete_webhook(uow: UnitOfWork, actor: Actor, webhook_id: str) -> WebhookOut:
-    deleted = _announce(uow, actor, webhook := _find(uow, actor, webhook_id))
+    deleted = _announce(uow, actor, webhook := _find(uow, webhook_id))
     uow.session.delete(webhook)
     return deleted
 
 
-def list_webhooks(uow: UnitOfWork, actor: Actor) -> list[WebhookOut]:
-    actor.require_admin()
+def list_webhooks(uow: UnitOfWork) -> list[WebhookOut]:
     found = uow.session.scalars(sa.select(Webhook).order_by(Webhook.created_at))
     return [_view(uow, webhook) for webhook in found]
 
 
 def list_deliveries(
-    uow: UnitOfWork, actor: Actor, webhook_id: str, state: DeliveryState | None, paging: Paging
+    uow: UnitOfWork, webhook_id: str, state: DeliveryState | None, paging: Paging
 ) -> Page[WebhookDelivery]:
-    query = delivering.newest_first(_find(uow, actor, webhook_id).id)
+    query = delivering.newest_first(_find(uow, webhook_id).id)
     query = query.filter_by(state=state) if state else query
     return uow.page(query, paging).map(WebhookDelivery.model_validate)
 
 
 def redeliver(uow: UnitOfWork, actor: Actor, delivery_id: str) -> WebhookDelivery:
     """With the same id and body, and all its tries afresh."""
-    actor.require_admin()
     delivery = find(uow.session, Delivery, delivery_id)
     delivery.state, delivery.attempts, delivery.next_at = DeliveryState.PENDING, 0, uow.now
     uow.record(WebhookChanged(webhook_id=delivery.webhook_id), actor)
     return WebhookDelivery.model_validate(delivery)
 
 
-async def send_test(app: App, actor: Actor, webhook_id: str) -> WebhookDelivery:
+async def send_test(app: App, webhook_id: str) -> WebhookDelivery:
     """Tried once, at once, even while the webhook is off."""
 
     def add(uow: UnitOfWork) -> tuple[Webhook, Delivery]:
-        webhook = _find(uow, actor, webhook_id)
+        webhook = _find(uow, webhook_id)
         body = json.dumps({"type": catalog.TEST, "timestamp": uow.now.isoformat(), "data": {}})
         test = Delivery(webhook_id=webhook.id, type=catalog.TEST, body=body, created_at=uow.now)
         test.state = DeliveryState.FAILED  # until it is known to have arrived
@@ -121,8 +118,7 @@ async def send_test(app: App, actor: Actor, webhook_id: str) -> WebhookDelivery:
     )
 
 
-def _find(uow: UnitOfWork, actor: Actor, webhook_id: str) -> Webhook:
-    actor.require_admin()
+def _find(uow: UnitOfWork, webhook_id: str) -> Webhook:
     return find(uow.session, Webhook, webhook_id)
 
 

@@ -61,7 +61,7 @@ async def init(app: App, actor: Actor, project: str | None, new: Founding) -> Cr
     return await app.db.read(views.show_crew, actor, project)
 
 
-async def agree(app: App, actor: Actor, project: str | None) -> CrewOut:
+async def agree(app: App, actor: Actor, project: str | None = None) -> CrewOut:
     member = await _person(app, actor, project)
     if await documents.read(app, member.crew_id, "spec") is None:
         raise Conflict(f"{OVERVIEW} has not written {documents.PATHS['spec']} yet.")
@@ -79,7 +79,7 @@ async def agree(app: App, actor: Actor, project: str | None) -> CrewOut:
     return await app.db.read(views.show_crew, actor, project)
 
 
-async def cancel(app: App, actor: Actor, project: str | None) -> CrewOut:
+async def cancel(app: App, actor: Actor, project: str | None = None) -> CrewOut:
     member = await _person(app, actor, project)
 
     def call_off(uow: UnitOfWork) -> None:
@@ -98,7 +98,7 @@ def _set_phase(uow: UnitOfWork, member: Member, phase: Phase) -> None:
     uow.record(CrewChanged(crew_id=member.crew_id, project_id=member.crew_id), member.actor)
 
 
-async def accept(app: App, actor: Actor, project: str | None) -> Acceptance:
+async def accept(app: App, actor: Actor, project: str | None = None) -> Acceptance:
     """Adds the specialists, unspawned, and lands the ownership files and the documents."""
     member = await _person(app, actor, project, *ACCEPTING)
     proposed = await read_proposal(app, member.crew_id)

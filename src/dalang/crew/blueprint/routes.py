@@ -4,8 +4,6 @@ from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
 from dalang.crew.blueprint import founding, views
 from dalang.crew.blueprint.schemas import (
-    Acceptance,
-    Blueprint,
     Founding,
     Impact,
     ImpactQuery,
@@ -24,37 +22,33 @@ async def init_crew(
     return await founding.init(app, actor, project, new)
 
 
-@router.delete("/init")
-@allow(needs(*founding.FOUNDING))
-async def cancel_founding(
-    app: CurrentApp, actor: CurrentActor, project: str | None = None
-) -> CrewOut:
-    """`overview-` may write anything again. What it has written stays in its worktree."""
-    return await founding.cancel(app, actor, project)
-
-
-@router.post("/agree")
-@allow(needs(*founding.FOUNDING))
-async def agree_spec(app: CurrentApp, actor: CurrentActor, project: str | None = None) -> CrewOut:
-    """`overview-` goes on to the architecture and the proposal."""
-    return await founding.agree(app, actor, project)
-
-
-@router.post("/accept")
-@allow(needs(*founding.FOUNDING, *founding.ACCEPTING))
-async def accept_proposal(
-    app: CurrentApp, actor: CurrentActor, project: str | None = None
-) -> Acceptance:
-    """Adds the specialists, and lands their ownership and the work of `overview-`."""
-    return await founding.accept(app, actor, project)
-
-
-@router.get("/blueprint")
-@allow(needs(Capability.CREW_READ) | RUN)
-async def get_blueprint(
-    app: CurrentApp, actor: CurrentActor, project: str | None = None
-) -> Blueprint:
-    return await views.show_blueprint(app, actor, project)
+router.serve(
+    "DELETE /init",
+    founding.cancel,
+    name="cancel_founding",
+    access=needs(*founding.FOUNDING),
+    description="`overview-` may write anything again. What it has written stays in its worktree.",
+)
+router.serve(
+    "POST /agree",
+    founding.agree,
+    name="agree_spec",
+    access=needs(*founding.FOUNDING),
+    description="`overview-` goes on to the architecture and the proposal.",
+)
+router.serve(
+    "POST /accept",
+    founding.accept,
+    name="accept_proposal",
+    access=needs(*founding.FOUNDING, *founding.ACCEPTING),
+    description="Adds the specialists, and lands their ownership and the work of `overview-`.",
+)
+router.serve(
+    "GET /blueprint",
+    views.show_blueprint,
+    name="get_blueprint",
+    access=needs(Capability.CREW_READ) | RUN,
+)
 
 
 @router.post("/impact")

@@ -22,7 +22,7 @@ from dalang.work.snapshots.models import Reason
 _MOST_PATHS = 100
 
 
-async def show_blueprint(app: App, actor: Actor, project: str | None) -> Blueprint:
+async def show_blueprint(app: App, actor: Actor, project: str | None = None) -> Blueprint:
     crew_id = (await app.db.read(roster.identify, actor, project, Capability.CREW_READ)).crew_id
     spec, architecture = [await _text(app, crew_id, name) for name in ("spec", "architecture")]
     proposed: list[Proposed] = []

@@ -10,20 +10,19 @@ from dalang.crew.ownership import service
 from dalang.crew.ownership.schemas import (
     ApprovalOut,
     NewApproval,
-    OwnershipMap,
     PathOwners,
 )
 
 router = Router(prefix="/crew", tags=["crew"])
 
 
-@router.get("/ownership")
-@allow(needs(Capability.CREW_READ) | RUN)
-async def get_ownership(
-    app: CurrentApp, actor: CurrentActor, project: str | None = None, folder: str = ""
-) -> OwnershipMap:
-    """Of this project's base branch."""
-    return await service.draw_map(app, actor, project, folder)
+router.serve(
+    "GET /ownership",
+    service.draw_map,
+    name="get_ownership",
+    access=needs(Capability.CREW_READ) | RUN,
+    description="Of this project's base branch.",
+)
 
 
 @router.get("/owners")

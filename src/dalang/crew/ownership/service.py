@@ -87,7 +87,9 @@ async def owners_of(
     return [PathOwners(path=path, owners=owners.of(path)) for path in map(inside_path, paths)]
 
 
-async def draw_map(app: App, actor: Actor, project: str | None, folder: str) -> OwnershipMap:
+async def draw_map(
+    app: App, actor: Actor, project: str | None = None, folder: str = ""
+) -> OwnershipMap:
     member = await app.db.read(roster.identify, actor, project, Capability.CREW_READ)
     tip, folder = await store.refresh(app, member.project), inside_path(folder)
     files = await member.project.git.fields("ls-tree", "-r", "-z", "--name-only", tip.commit)

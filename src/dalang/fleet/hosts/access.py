@@ -2,7 +2,7 @@
 
 import shlex
 
-from dalang.core.actors import Actor, Capability
+from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.fleet.hosts import health, remote, service
@@ -14,14 +14,12 @@ umask 077 && mkdir -p ~/.ssh && touch ~/.ssh/authorized_keys || exit 1
 grep -qF {key} ~/.ssh/authorized_keys || printf '\\n%s\\n' {key} >>~/.ssh/authorized_keys"""
 
 
-async def login_key(app: App, actor: Actor, typed: str) -> HostLoginKey:
-    actor.require(Capability.HOSTS_READ)
+async def login_key(app: App, typed: str) -> HostLoginKey:
     host = await app.db.read(service.get_host, typed)
     return HostLoginKey(public_key=ssh.public_key(remote.key_file(app.home, host.key)))
 
 
 async def trust(app: App, actor: Actor, typed: str, fingerprint: str) -> HostOut:
-    actor.require(Capability.HOSTS_EXECUTE)
     host = await app.db.read(service.get_host, typed)
     key = await ssh.offered_key(host.address, host.port)
     if (shown := ssh.fingerprint(key)) != fingerprint:
@@ -34,9 +32,8 @@ async def trust(app: App, actor: Actor, typed: str, fingerprint: str) -> HostOut
     return await health.check(app, host.id)
 
 
-async def authorize(app: App, actor: Actor, typed: str, password: str) -> HostOut:
+async def authorize(app: App, typed: str, password: str) -> HostOut:
     """The password is used for this one login, and kept nowhere."""
-    actor.require_admin()
     host = await app.db.read(service.get_host, typed)
     target = remote.target(app.home, host)
     key = shlex.quote(ssh.public_key(remote.key_file(app.home, host.key)))

@@ -4,7 +4,7 @@ import sqlalchemy as sa
 
 from dalang.base.notifications.models import Level
 from dalang.base.notifications.service import notify
-from dalang.core.actors import Actor, Capability
+from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.fleet.hosts import checklist, remote, service
@@ -17,7 +17,6 @@ KEPT = 400
 
 
 async def audit_now(app: App, actor: Actor, typed: str) -> HostAuditOut:
-    actor.require(Capability.HOSTS_WRITE)
     host = await app.db.read(service.get_host, typed)
     async with app.lock("host audit", host.id):
         async with ssh.connect(remote.target(app.home, host)) as connection:
@@ -41,7 +40,6 @@ def store(uow: UnitOfWork, actor: Actor, host_id: str, facts: remote.Facts) -> H
     return HostAuditOut.model_validate(audit)
 
 
-def list_audits(uow: UnitOfWork, actor: Actor, typed: str, paging: Paging) -> Page[HostAuditOut]:
-    actor.require(Capability.HOSTS_READ)
-    audits = service.audits_of(service.get_host(uow, typed))
+def list_audits(uow: UnitOfWork, host: str, paging: Paging) -> Page[HostAuditOut]:
+    audits = service.audits_of(service.get_host(uow, host))
     return uow.page(audits, paging).map(HostAuditOut.model_validate)

@@ -1,7 +1,7 @@
 from dalang.core.events import SUBSCRIBERS, on
-from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
+from dalang.core.routing import ROUTERS
 from dalang.core.sync import SYNCED_KINDS
 from dalang.fleet.hosts import commands, hardening, routes, sessions, sharing, watching
 from dalang.runs.runs.events import LaunchRequested

@@ -15,7 +15,7 @@ import sqlalchemy as sa
 
 from dalang.base.notifications.models import Level
 from dalang.base.notifications.service import notify
-from dalang.core.actors import SYSTEM, Actor, Capability
+from dalang.core.actors import SYSTEM, Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.core.reconcile import Reconciler, wake_on
@@ -41,16 +41,14 @@ _LOGIN_PAUSES = (0.3, 0.5, 1)  # sshd listens again a moment after its reload
 _PATIENCE = timedelta(minutes=10)
 
 
-async def preview(app: App, actor: Actor, typed: str, choice: HardeningChoice) -> HardeningPreview:
-    actor.require(Capability.HOSTS_EXECUTE)
-    target = remote.target(app.home, await app.db.read(service.get_host, typed))
+async def preview(app: App, host: str, choice: HardeningChoice) -> HardeningPreview:
+    target = remote.target(app.home, await app.db.read(service.get_host, host))
     async with ssh.connect(target) as connection:
         return (await make_plan(connection, target, choice.items)).preview()
 
 
 async def harden(app: App, actor: Actor, typed: str, new: NewHardening) -> HardeningOut:
     """If it is cut off at any line, the host's timer undoes it, and `_settle` finds that out."""
-    actor.require(Capability.HOSTS_EXECUTE)
     host = await app.db.read(service.get_host, typed)
     target, seconds = remote.target(app.home, host), app.settings.of(HostSettings).rollback_seconds
     async with app.lock("hardening", host.id), ssh.connect(target) as lifeline:
@@ -166,11 +164,8 @@ def _announce(uow: UnitOfWork, actor: Actor, row: Hardening) -> None:
     uow.record(HardeningChanged(host_id=row.host_id, hardening_id=row.id, state=row.state), actor)
 
 
-def list_hardenings(
-    uow: UnitOfWork, actor: Actor, typed: str, paging: Paging
-) -> Page[HardeningOut]:
-    actor.require(Capability.HOSTS_READ)
-    query = sa.select(Hardening).filter_by(host_id=service.get_host(uow, typed).id)
+def list_hardenings(uow: UnitOfWork, host: str, paging: Paging) -> Page[HardeningOut]:
+    query = sa.select(Hardening).filter_by(host_id=service.get_host(uow, host).id)
     return uow.page(query.order_by(Hardening.created_at.desc()), paging).map(
         HardeningOut.model_validate
     )

@@ -10,7 +10,6 @@ import sqlalchemy as sa
 
 from dalang.base.notifications.models import Level
 from dalang.base.notifications.service import notify
-from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.fleet.hosts import remote, service
@@ -37,9 +36,8 @@ class _Finding:
     figures: dict[str, float | None] = field(default_factory=dict)
 
 
-async def check_now(app: App, actor: Actor, typed: str) -> HostOut:
-    actor.require(Capability.HOSTS_WRITE)
-    return await check(app, (await app.db.read(service.get_host, typed)).id)
+async def check_now(app: App, host: str) -> HostOut:
+    return await check(app, (await app.db.read(service.get_host, host)).id)
 
 
 async def check(app: App, host_id: str) -> HostOut:
@@ -111,9 +109,8 @@ def _store(uow: UnitOfWork, host_id: str, found: _Finding) -> HostOut:
     return service.view(uow, host)
 
 
-def history(uow: UnitOfWork, actor: Actor, typed: str, hours: int) -> list[HostSample]:
+def history(uow: UnitOfWork, typed: str, hours: int) -> list[HostSample]:
     """Oldest first. Where checks must share a point, it has the worst of them."""
-    actor.require(Capability.HOSTS_READ)
     recent = Sample.time >= uow.now - timedelta(hours=hours)
     query = sa.select(Sample).filter_by(host_id=service.get_host(uow, typed).id).where(recent)
     samples = uow.session.scalars(query.order_by(Sample.time)).all()

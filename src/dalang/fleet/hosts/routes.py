@@ -1,16 +1,14 @@
 from typing import Annotated
 
-from fastapi import Query, Response
+from fastapi import Query
 
 from dalang.core.access import ADMIN, RUN, allow, by_method, needs
 from dalang.core.actors import Capability
-from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
+from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
 from dalang.fleet.hosts import access, audits, commands, hardening, health, service, sessions
 from dalang.fleet.hosts.schemas import (
-    HardeningChoice,
     HardeningOut,
-    HardeningPreview,
     HostAuditOut,
     HostChange,
     HostCommandResult,
@@ -21,7 +19,6 @@ from dalang.fleet.hosts.schemas import (
     HostTrust,
     KeyedHostCommand,
     NewHardening,
-    NewHost,
     NewHostRun,
 )
 from dalang.runs.runs.schemas import RunOut
@@ -33,22 +30,14 @@ _EXECUTE = needs(Capability.HOSTS_EXECUTE)
 _SPAWN = needs(Capability.HOSTS_EXECUTE, Capability.RUNS_SPAWN)
 
 
-@router.get("")
-async def list_hosts(
-    app: CurrentApp, actor: CurrentActor, paging: CurrentPaging, response: Response
-) -> list[HostOut]:
-    return listed(response, await app.db.read(service.list_hosts, actor, paging))
-
-
-@router.post("", status_code=201)
-async def add_host(new: NewHost, app: CurrentApp, actor: CurrentActor) -> HostOut:
-    """Nothing connects yet. Check it to see its key, then trust that."""
-    return await app.db.write(service.add_host, actor, new)
-
-
-@router.get("/{host}")
-async def get_host(host: str, app: CurrentApp, actor: CurrentActor) -> HostOut:
-    return await app.db.read(service.show_host, actor, host)
+router.serve("GET", service.list_hosts)
+router.serve(
+    "POST",
+    service.add_host,
+    status_code=201,
+    description="Nothing connects yet. Check it to see its key, then trust that.",
+)
+router.serve("GET /{host}", service.show_host, name="get_host")
 
 
 @router.patch("/{host}")
@@ -65,8 +54,8 @@ async def remove_host(host: str, app: CurrentApp, actor: CurrentActor) -> HostOu
 
 
 @router.get("/{host}/key")
-async def get_host_login_key(host: str, app: CurrentApp, actor: CurrentActor) -> HostLoginKey:
-    return await access.login_key(app, actor, host)
+async def get_host_login_key(host: str, app: CurrentApp) -> HostLoginKey:
+    return await access.login_key(app, host)
 
 
 @router.post("/{host}/trust")
@@ -78,35 +67,27 @@ async def trust_host(host: str, seen: HostTrust, app: CurrentApp, actor: Current
 
 @router.post("/{host}/authorize")
 @allow(ADMIN)
-async def authorize_on_host(
-    host: str, login: HostPassword, app: CurrentApp, actor: CurrentActor
-) -> HostOut:
+async def authorize_on_host(host: str, login: HostPassword, app: CurrentApp) -> HostOut:
     """Log in once with a password, to add Dalang's key. The password is not kept."""
-    return await access.authorize(app, actor, host, login.password)
+    return await access.authorize(app, host, login.password)
 
 
-@router.post("/{host}/check")
-async def check_host(host: str, app: CurrentApp, actor: CurrentActor) -> HostOut:
-    return await health.check_now(app, actor, host)
+router.serve("POST /{host}/check", health.check_now, name="check_host")
 
 
 @router.get("/{host}/health")
 async def get_host_health(
     host: str,
     app: CurrentApp,
-    actor: CurrentActor,
     hours: Annotated[int, Query(ge=1, le=24 * health.KEPT_DAYS)] = 24,
 ) -> list[HostSample]:
     """Oldest first, and 300 points at most: where checks share one, it has the worst of them."""
-    return await app.db.read(health.history, actor, host, hours)
+    return await app.db.read(health.history, host, hours)
 
 
-@router.get("/{host}/audits")
-async def list_host_audits(
-    host: str, app: CurrentApp, actor: CurrentActor, paging: CurrentPaging, response: Response
-) -> list[HostAuditOut]:
-    """Newest first."""
-    return listed(response, await app.db.read(audits.list_audits, actor, host, paging))
+router.serve(
+    "GET /{host}/audits", audits.list_audits, name="list_host_audits", description="Newest first."
+)
 
 
 @router.post("/{host}/audits", status_code=201)
@@ -114,13 +95,13 @@ async def audit_host(host: str, app: CurrentApp, actor: CurrentActor) -> HostAud
     return await audits.audit_now(app, actor, host)
 
 
-@router.post("/{host}/hardening-preview")
-@allow(_EXECUTE)
-async def preview_hardening(
-    host: str, choice: HardeningChoice, app: CurrentApp, actor: CurrentActor
-) -> HardeningPreview:
-    """It changes nothing."""
-    return await hardening.preview(app, actor, host, choice)
+router.serve(
+    "POST /{host}/hardening-preview",
+    hardening.preview,
+    name="preview_hardening",
+    access=_EXECUTE,
+    description="It changes nothing.",
+)
 
 
 @router.post("/{host}/hardenings", status_code=201)
@@ -132,12 +113,7 @@ async def harden_host(
     return await hardening.harden(app, actor, host, new)
 
 
-@router.get("/{host}/hardenings")
-async def list_hardenings(
-    host: str, app: CurrentApp, actor: CurrentActor, paging: CurrentPaging, response: Response
-) -> list[HardeningOut]:
-    """Newest first."""
-    return listed(response, await app.db.read(hardening.list_hardenings, actor, host, paging))
+router.serve("GET /{host}/hardenings", hardening.list_hardenings, description="Newest first.")
 
 
 @router.post("/{host}/commands")

@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from dalang.core.actors import Actor, Capability
+from dalang.core.actors import Actor
 from dalang.core.errors import Conflict, NotFound
 from dalang.core.tables import find
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
@@ -36,7 +36,6 @@ def _named(uow: UnitOfWork, name: str) -> list[Host]:
 
 def add_host(uow: UnitOfWork, actor: Actor, new: NewHost) -> HostOut:
     """Nothing connects to it until it is checked."""
-    actor.require(Capability.HOSTS_WRITE)
     if uow.count(Host) >= MOST_HOSTS:
         raise Conflict(f"There can be {MOST_HOSTS} hosts. Remove one first.")
     _refuse_taken(uow, new.name, None)
@@ -46,7 +45,6 @@ def add_host(uow: UnitOfWork, actor: Actor, new: NewHost) -> HostOut:
 
 
 def change_host(uow: UnitOfWork, actor: Actor, typed: str, change: HostChange) -> HostOut:
-    actor.require(Capability.HOSTS_WRITE)
     host = get_host(uow, typed)
     if change.name:
         _refuse_taken(uow, change.name, host)
@@ -79,7 +77,6 @@ def _refuse_while_hardening(uow: UnitOfWork, host: Host) -> None:
 
 def remove_host(uow: UnitOfWork, actor: Actor, typed: str) -> HostOut:
     """Its history goes, and its console and agents stop. Nothing on the server changes."""
-    actor.require(Capability.HOSTS_WRITE)
     host = get_host(uow, typed)
     _refuse_while_hardening(uow, host)
     removed = view(uow, host)
@@ -97,20 +94,17 @@ def forget(uow: UnitOfWork, actor: Actor, host: Host) -> None:
 
 def pin(uow: UnitOfWork, actor: Actor, typed: str, key: str, fingerprint: str) -> None:
     """The only place where a pin is set."""
-    actor.require(Capability.HOSTS_EXECUTE)
     host = get_host(uow, typed)
     host.pinned_key, host.offered_key, host.audited_at = key, None, None
     uow.record(HostTrusted(host_id=host.id, fingerprint=fingerprint), actor)
 
 
-def list_hosts(uow: UnitOfWork, actor: Actor, paging: Paging) -> Page[HostOut]:
-    actor.require(Capability.HOSTS_READ)
+def list_hosts(uow: UnitOfWork, paging: Paging) -> Page[HostOut]:
     return uow.page(sa.select(Host).order_by(Host.name), paging).map(lambda host: view(uow, host))
 
 
-def show_host(uow: UnitOfWork, actor: Actor, typed: str) -> HostOut:
-    actor.require(Capability.HOSTS_READ)
-    return view(uow, get_host(uow, typed))
+def show_host(uow: UnitOfWork, host: str) -> HostOut:
+    return view(uow, get_host(uow, host))
 
 
 def audits_of(host: Host) -> sa.Select[HostAudit]:

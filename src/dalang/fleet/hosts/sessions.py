@@ -8,7 +8,7 @@ from dataclasses import asdict
 import sqlalchemy as sa
 
 from dalang.base.projects.service import any_project
-from dalang.core.actors import Actor, Capability
+from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.core.home import write_private
@@ -33,7 +33,6 @@ def _console_of(uow: UnitOfWork, host_id: str, *others: sa.ColumnElement[bool]) 
 
 def open_console(uow: UnitOfWork, actor: Actor, typed: str) -> RunOut:
     """The live one, if there is one."""
-    actor.require(Capability.HOSTS_EXECUTE, Capability.RUNS_SPAWN)
     host = service.get_host(uow, typed)
     remote.pinned_key(host)
     if (run := _console_of(uow, host.id)) is None:
@@ -62,7 +61,6 @@ async def check_host(app: App, run: Run) -> None:
 
 
 async def start_agent(app: App, actor: Actor, typed: str, new: NewHostRun) -> RunOut:
-    actor.require(Capability.HOSTS_EXECUTE, Capability.RUNS_SPAWN)
     remote.pinned_key(await app.db.read(service.get_host, typed))
     adapter = agents.choose_adapter(app.settings, new.agent)
     await agents.require_ready(app, adapter)

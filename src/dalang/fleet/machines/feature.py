@@ -1,9 +1,9 @@
 from dalang.base.projects.events import ProjectRenamed
 from dalang.core.app import STARTUP
 from dalang.core.events import SUBSCRIBERS, on
-from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
+from dalang.core.routing import ROUTERS
 from dalang.core.sync import SYNCED_KINDS
 from dalang.fleet.machines import invitations, joining, routes
 from dalang.fleet.machines.events import LandedElsewhere

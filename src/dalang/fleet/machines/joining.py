@@ -59,7 +59,6 @@ async def _resume(app: App, member: Membership) -> None:
 
 async def start_hub(app: App, actor: Actor, new: NewHub) -> HubStatus:
     """On a hub that is running, it applies what is given."""
-    actor.require_admin()
     hub.program()
     async with app.lock(LOCK):
         before = await app.db.read(membership)
@@ -73,7 +72,7 @@ async def start_hub(app: App, actor: Actor, new: NewHub) -> HubStatus:
         await app.db.write(lambda uow: uow.record(MembershipChanged(joined=True), actor))
         link.start(app)
         # Under the lock, so that no invitation is made before the hub has its buckets.
-        return await _until_connected(app, actor)
+        return await _until_connected(app)
 
 
 def _plan_hub(uow: UnitOfWork, new: NewHub) -> None:
@@ -130,12 +129,10 @@ def _free_port(host: str) -> int:
 
 
 async def join(app: App, actor: Actor, given: InvitationCode) -> HubStatus:
-    actor.require_admin()
     return await _join(app, actor, invitations.read_code(given.code))
 
 
 async def use_cluster(app: App, actor: Actor, cluster: ExistingCluster) -> HubStatus:
-    actor.require_admin()
     return await _join(app, actor, Login(tls_name=None, **cluster.model_dump()))
 
 
@@ -149,7 +146,7 @@ async def _join(app: App, actor: Actor, login: Login) -> HubStatus:
         await link.stop(app)
         await app.db.write(_store, actor, login)
         link.start(app)
-    return await _until_connected(app, actor)
+    return await _until_connected(app)
 
 
 async def _try(login: Login, member: Membership | None) -> Login:
@@ -188,7 +185,7 @@ def _already_joined(member: Membership) -> Conflict:
     )
 
 
-async def _until_connected(app: App, actor: Actor) -> HubStatus:
+async def _until_connected(app: App) -> HubStatus:
     async def check() -> Membership | None:
         member = await app.db.read(require_member)
         return member if member.connected or member.problem else None
@@ -196,12 +193,11 @@ async def _until_connected(app: App, actor: Actor) -> HubStatus:
     member = await app.events.until(check, lambda e: isinstance(e, LinkChanged | MembershipChanged))
     if member.problem:
         raise HubUnreachable(f"{member.problem} This machine goes on trying.")
-    return await status(app, actor)
+    return await status(app)
 
 
 async def resync(app: App, actor: Actor) -> HubStatus:
     """Replies when everything has been pulled again."""
-    actor.require_admin()
 
     def forget_the_store(uow: UnitOfWork) -> None:
         require_member(uow).store = None
@@ -211,19 +207,18 @@ async def resync(app: App, actor: Actor) -> HubStatus:
         await link.stop(app)
         await app.db.write(forget_the_store)
         link.start(app)
-    return await _until_connected(app, actor)
+    return await _until_connected(app)
 
 
 async def leave(app: App, actor: Actor) -> HubStatus:
     """The backlog stays, and so do its tombstones. A hub that this machine runs ends."""
-    actor.require_admin()
     async with app.lock(LOCK):
         await app.db.read(_refuse_leaving_with_work)
         await link.stop(app)
         await hub.stop(app)
         await app.db.write(_leave, actor)
         shutil.rmtree(hub.folder(app), ignore_errors=True)
-    return await status(app, actor)
+    return await status(app)
 
 
 def _refuse_leaving_with_work(uow: UnitOfWork) -> None:

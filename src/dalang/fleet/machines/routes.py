@@ -1,31 +1,21 @@
-from dalang.core.access import ADMIN, allow, needs
+from dalang.core.access import ADMIN, needs
 from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
 from dalang.fleet.machines import invitations, joining, subjects, terms, views
 from dalang.fleet.machines.schemas import (
-    ExistingCluster,
     HubPermissions,
     HubStatus,
-    InvitationCode,
-    InvitationOut,
     MachineName,
-    MachineOut,
     MachineTerms,
     NewHub,
-    NewInvitation,
-    TaskMove,
 )
 from dalang.fleet.machines.work import moving
-from dalang.work.tasks.schemas import TaskDetail
 
 router = Router(tags=["machines"], access=ADMIN)
 
 
-@router.get("/hub")
-@allow(needs(Capability.SETTINGS_READ))
-async def get_hub(app: CurrentApp, actor: CurrentActor) -> HubStatus:
-    return await views.status(app, actor)
+router.serve("GET /hub", views.status, name="get_hub", access=needs(Capability.SETTINGS_READ))
 
 
 @router.post("/hub")
@@ -34,61 +24,46 @@ async def start_hub(app: CurrentApp, actor: CurrentActor, new: NewHub | None = N
     return await joining.start_hub(app, actor, new or NewHub())
 
 
-@router.post("/hub/join")
-async def join_hub(given: InvitationCode, app: CurrentApp, actor: CurrentActor) -> HubStatus:
-    """Replies when this machine has the hub's backlog."""
-    return await joining.join(app, actor, given)
-
-
-@router.post("/hub/cluster")
-async def use_cluster(cluster: ExistingCluster, app: CurrentApp, actor: CurrentActor) -> HubStatus:
-    return await joining.use_cluster(app, actor, cluster)
+router.serve(
+    "POST /hub/join",
+    joining.join,
+    name="join_hub",
+    description="Replies when this machine has the hub's backlog.",
+)
+router.serve("POST /hub/cluster", joining.use_cluster)
 
 
 @router.get("/hub/permissions")
-async def get_hub_permissions(machine: MachineName, actor: CurrentActor) -> HubPermissions:
+async def get_hub_permissions(machine: MachineName) -> HubPermissions:
     """For that machine's user in a cluster of your own."""
-    actor.require_admin()
     return HubPermissions(**subjects.permissions(machine, makes_buckets=True))
 
 
-@router.post("/hub/resync")
-async def resync_with_hub(app: CurrentApp, actor: CurrentActor) -> HubStatus:
-    return await joining.resync(app, actor)
+router.serve("POST /hub/resync", joining.resync, name="resync_with_hub")
 
 
 @router.patch("/hub/terms")
 async def change_terms(change: MachineTerms, app: CurrentApp, actor: CurrentActor) -> HubStatus:
     await terms.change_terms(app, actor, change)
-    return await views.status(app, actor)
+    return await views.status(app)
 
 
-@router.delete("/hub")
-async def leave_hub(app: CurrentApp, actor: CurrentActor) -> HubStatus:
-    return await joining.leave(app, actor)
-
-
-@router.get("/machines")
-@allow(needs(Capability.TASKS_READ))
-async def list_machines(app: CurrentApp, actor: CurrentActor) -> list[MachineOut]:
-    return await app.db.read(views.list_machines, actor)
-
-
-@router.post("/machines", status_code=201)
-async def invite_machine(new: NewInvitation, app: CurrentApp, actor: CurrentActor) -> InvitationOut:
-    return await invitations.invite(app, actor, new)
-
-
-@router.delete("/machines/{name}", status_code=204)
-async def revoke_machine(name: str, app: CurrentApp, actor: CurrentActor) -> None:
-    """Its sockets are closed before the reply."""
-    await invitations.revoke(app, actor, name)
-
-
-@router.post("/tasks/{task_id}/move", status_code=202)
-@allow(needs(Capability.RUNS_SPAWN))
-async def move_task_to_machine(
-    task_id: str, move: TaskMove, app: CurrentApp, actor: CurrentActor
-) -> TaskDetail:
-    """Its agent is paused where it is, and the other machine goes on from its last snapshot."""
-    return await moving.move_task(app, actor, task_id, move)
+router.serve("DELETE /hub", joining.leave, name="leave_hub")
+router.serve("GET /machines", views.list_machines, access=needs(Capability.TASKS_READ))
+router.serve("POST /machines", invitations.invite, name="invite_machine", status_code=201)
+router.serve(
+    "DELETE /machines/{name}",
+    invitations.revoke,
+    name="revoke_machine",
+    status_code=204,
+    description="Its sockets are closed before the reply.",
+)
+router.serve(
+    "POST /tasks/{task_id}/move",
+    moving.move_task,
+    name="move_task_to_machine",
+    access=needs(Capability.RUNS_SPAWN),
+    status_code=202,
+    description="Its agent is paused where it is, and the other machine goes on from its last "
+    "snapshot.",
+)

@@ -12,7 +12,6 @@ from dalang.fleet.machines.schemas import MachineTerms
 
 
 async def change_terms(app: App, actor: Actor, terms: MachineTerms) -> None:
-    actor.require_admin()
     shared, given = (await app.db.read(require_member)).shares, terms.model_dump(exclude_none=True)
     if terms.shares is not None:
         given["shares"] = [

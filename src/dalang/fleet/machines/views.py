@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 
 from dalang.base.accounts.makers import why_stopped
-from dalang.core.actors import SYSTEM, Actor, Capability
+from dalang.core.actors import SYSTEM, Actor
 from dalang.core.app import App
 from dalang.core.errors import NotFound
 from dalang.core.unit_of_work import Paging, UnitOfWork
@@ -20,8 +20,7 @@ from dalang.fleet.machines.schemas import (
 _MOST_STUCK = 20
 
 
-async def status(app: App, actor: Actor) -> HubStatus:
-    actor.require(Capability.SETTINGS_READ)
+async def status(app: App) -> HubStatus:
     return await app.db.read(_status, app.resource(hub.supervisor).problem)
 
 
@@ -51,7 +50,6 @@ def require_known(uow: UnitOfWork, name: str) -> None:
 
 def list_machines(uow: UnitOfWork, actor: Actor) -> list[MachineOut]:
     """This one first. None while it is alone."""
-    actor.require(Capability.TASKS_READ)
     if (member := membership(uow)) is None:
         return []
     invited = {each.name: each for each in uow.session.scalars(sa.select(Invitation))}

@@ -1,6 +1,6 @@
 from dalang.core.events import SUBSCRIBERS, on
-from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
+from dalang.core.routing import ROUTERS
 from dalang.fleet.machines.events import MachineRevoked, MembershipChanged
 from dalang.fleet.machines.points import WHILE_CONNECTED
 from dalang.fleet.relay import grants, listening, presence, reports, routes, server_logs

@@ -25,8 +25,7 @@ def in_force(uow: UnitOfWork) -> list[RelayGrant]:
     return [each for each in every(uow) if not why_stopped(uow, each)]
 
 
-def list_grants(uow: UnitOfWork, actor: Actor) -> list[RelayGrantOut]:
-    actor.require_admin()
+def list_grants(uow: UnitOfWork) -> list[RelayGrantOut]:
     return [
         RelayGrantOut.model_validate(each).model_copy(update={"stopped": why_stopped(uow, each)})
         for each in every(uow)
@@ -35,7 +34,6 @@ def list_grants(uow: UnitOfWork, actor: Actor) -> list[RelayGrantOut]:
 
 def grant(uow: UnitOfWork, actor: Actor, machine: str, new: NewRelayGrant) -> RelayGrantOut:
     """It replaces that machine's earlier grant."""
-    actor.require_admin()
     if require_member(uow).name == machine:
         raise Conflict(f"{machine} is this machine. Name the one that is to reach it.")
     require_known(uow, machine)
@@ -52,7 +50,6 @@ def grant(uow: UnitOfWork, actor: Actor, machine: str, new: NewRelayGrant) -> Re
 
 
 def end(uow: UnitOfWork, actor: Actor, machine: str) -> None:
-    actor.require_admin()
     if (row := uow.session.get(RelayGrant, machine)) is None:
         raise NotFound(f"{machine} has no grant on this machine.", code="grant_not_found")
     uow.session.delete(row)

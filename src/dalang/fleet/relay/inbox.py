@@ -3,7 +3,7 @@
 import asyncio
 
 from dalang.base.projects.service import get_project
-from dalang.core.actors import Actor, Capability
+from dalang.core.actors import Capability
 from dalang.core.app import App
 from dalang.core.errors import DalangError
 from dalang.core.http import LARGEST_PAGE
@@ -16,8 +16,7 @@ from dalang.runs.questions.schemas import QuestionOut
 _PATIENCE_SECONDS = 5
 
 
-async def gather(app: App, actor: Actor, project: str | None) -> RemoteInbox:
-    actor.require(Capability.RUNS_READ)
+async def gather(app: App, project: str | None = None) -> RemoteInbox:
     inbox = RemoteInbox(questions=[], unreachable=[])
     project_id = project and (await app.db.read(get_project, project)).id
     if (member := await app.db.read(membership)) is None:

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 import sqlalchemy as sa
 from pydantic import ValidationError
 
-from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
 from dalang.core.errors import Unavailable
 from dalang.core.unit_of_work import UnitOfWork
@@ -82,8 +81,7 @@ async def of_others(app: App) -> dict[str, Heard]:
     return {name: heard[name] for name in sorted(await app.db.read(peers.online)) if name in heard}
 
 
-async def list_presence(app: App, actor: Actor) -> list[MachinePresence]:
-    actor.require(Capability.RUNS_READ)
+async def list_presence(app: App) -> list[MachinePresence]:
     return await app.db.read(_show, await of_others(app), list(app.resource(reports.EndedRuns)))
 
 

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from fastapi import Query, WebSocket, WebSocketDisconnect
 
-from dalang.core.access import ADMIN, allow, needs
+from dalang.core.access import ADMIN, needs
 from dalang.core.actors import Capability
 from dalang.core.errors import DalangError, Unavailable
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging
@@ -14,11 +14,9 @@ from dalang.fleet.relay.channel import Call, Finished
 from dalang.fleet.relay.listening import Listener
 from dalang.fleet.relay.schemas import (
     CollectedLog,
-    MachinePresence,
     NewRelayGrant,
     RelayGrantOut,
     RemoteId,
-    RemoteInbox,
 )
 from dalang.fleet.relay.serving import CLOSED, REFUSED
 from dalang.runs.messages.schemas import MessageOut, NewMessage
@@ -34,25 +32,21 @@ remote = Router(prefix="/relay/machines/{machine}", tags=["relay"], access=ADMIN
 _LONGEST_CLOSE_REASON = 123
 
 
-@router.get("/presence")
-@allow(needs(Capability.RUNS_READ))
-async def list_presence(app: CurrentApp, actor: CurrentActor) -> list[MachinePresence]:
-    """What each online machine runs, this one first. Empty while it is alone."""
-    return await presence.list_presence(app, actor)
-
-
-@router.get("/questions")
-@allow(needs(Capability.RUNS_READ))
-async def list_remote_questions(
-    app: CurrentApp, actor: CurrentActor, project: str | None = None
-) -> RemoteInbox:
-    """The open questions of the machines that have given this one a grant: 1,000 of each."""
-    return await inbox.gather(app, actor, project)
-
-
-@router.get("/grants")
-async def list_relay_grants(app: CurrentApp, actor: CurrentActor) -> list[RelayGrantOut]:
-    return await app.db.read(grants.list_grants, actor)
+router.serve(
+    "GET /presence",
+    presence.list_presence,
+    access=needs(Capability.RUNS_READ),
+    description="What each online machine runs, this one first. Empty while it is alone.",
+)
+router.serve(
+    "GET /questions",
+    inbox.gather,
+    name="list_remote_questions",
+    access=needs(Capability.RUNS_READ),
+    description="The open questions of the machines that have given this one a grant: 1,000 of "
+    "each.",
+)
+router.serve("GET /grants", grants.list_grants, name="list_relay_grants")
 
 
 @router.put("/grants/{machine}")
@@ -73,11 +67,9 @@ async def end_relay_grant(machine: MachineName, app: CurrentApp, actor: CurrentA
 
 
 @remote.get("/log")
-async def get_collected_log(
-    machine: MachineName, app: CurrentApp, actor: CurrentActor
-) -> CollectedLog:
+async def get_collected_log(machine: MachineName, app: CurrentApp) -> CollectedLog:
     """What this machine has collected of that server's log."""
-    return await server_logs.show(app, actor, machine)
+    return await server_logs.show(app, machine)
 
 
 @remote.get("/runs")

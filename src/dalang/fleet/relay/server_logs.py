@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import DalangError, NotFound
 from dalang.core.home import write_private
@@ -119,9 +118,8 @@ def expire(app: App) -> None:
             file.unlink()
 
 
-async def show(app: App, actor: Actor, machine: str) -> CollectedLog:
+async def show(app: App, machine: str) -> CollectedLog:
     """What was collected, which is here also when that machine is not."""
-    actor.require_admin()
     if is_shipping := machine in await _shipping(app):
         with suppress(DalangError):
             await _catch_up(app, machine)

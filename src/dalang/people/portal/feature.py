@@ -1,8 +1,8 @@
 from dalang.base.projects.events import ProjectRemoved
 from dalang.core.events import SUBSCRIBERS, on
-from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
+from dalang.core.routing import ROUTERS
 from dalang.people.portal import answering, client_routes, grants, routes
 
 FEATURE = Feature(

@@ -38,7 +38,6 @@ def grants_of(uow: UnitOfWork, project_id: str) -> list[Grant]:
 
 def grant(uow: UnitOfWork, actor: Actor, project: str, email: str) -> Project:
     """Granting twice changes nothing."""
-    actor.require_admin()
     found, user = get_project(uow, project), get_user(uow, email.strip().lower())
     if user.role is not Role.CLIENT:
         raise Conflict(
@@ -53,7 +52,6 @@ def grant(uow: UnitOfWork, actor: Actor, project: str, email: str) -> Project:
 
 
 def revoke(uow: UnitOfWork, actor: Actor, project: str, email: str) -> Project:
-    actor.require_admin()
     found, user = get_project(uow, project), get_user(uow, email.strip().lower())
     held = next((each for each in grants_of(uow, found.id) if each.user_id == user.id), None)
     if held is None:

@@ -40,8 +40,7 @@ _BRIEF = (
 )
 
 
-async def show_status(app: App, actor: Actor) -> PortalStatus:
-    actor.require_admin()
+async def show_status(app: App) -> PortalStatus:
     return PortalStatus(
         url=f"{public_base_url(app)}{PAGE_PATH}",
         problem=await answering.problem(app),
@@ -49,8 +48,7 @@ async def show_status(app: App, actor: Actor) -> PortalStatus:
     )
 
 
-def list_projects(uow: UnitOfWork, actor: Actor) -> list[PortalProject]:
-    actor.require_admin()
+def list_projects(uow: UnitOfWork) -> list[PortalProject]:
     present = sa.select(Project).where(_PRESENT).order_by(Project.name)
     return [_project_view(uow, project) for project in uow.session.scalars(present)]
 
@@ -59,15 +57,17 @@ def grant(uow: UnitOfWork, actor: Actor, project: str, email: str) -> PortalProj
     return _project_view(uow, grants.grant(uow, actor, project, email))
 
 
-def revoke(uow: UnitOfWork, actor: Actor, project: str, email: str) -> PortalProject:
-    return _project_view(uow, grants.revoke(uow, actor, project, email))
+def revoke(uow: UnitOfWork, actor: Actor, project_id: str, email: str) -> PortalProject:
+    return _project_view(uow, grants.revoke(uow, actor, project_id, email))
 
 
 async def change_terms(
-    app: App, actor: Actor, typed: str, change: PortalTermsChange
+    app: App, actor: Actor, project_id: str, change: PortalTermsChange
 ) -> PortalProject:
-    actor.require_admin()
-    project, given = await app.db.read(get_project, typed), change.model_dump(exclude_unset=True)
+    project, given = (
+        await app.db.read(get_project, project_id),
+        change.model_dump(exclude_unset=True),
+    )
     if "documents" in given:
         given["documents"] = list(dict.fromkeys(map(inside_path, change.documents or [])))
         if "" in given["documents"]:
@@ -84,15 +84,13 @@ async def change_terms(
     return await app.db.write(store)
 
 
-async def list_documents(app: App, actor: Actor, typed: str) -> list[PortalDocument]:
-    actor.require_admin()
-    return await workspace.documents_of(app, await app.db.read(get_project, typed))
+async def list_documents(app: App, project_id: str) -> list[PortalDocument]:
+    return await workspace.documents_of(app, await app.db.read(get_project, project_id))
 
 
 def list_chats(
-    uow: UnitOfWork, actor: Actor, project: str | None, draft: DraftState | None, paging: Paging
+    uow: UnitOfWork, project: str | None, draft: DraftState | None, paging: Paging
 ) -> Page[PortalChatRow]:
-    actor.require_admin()
     query = sa.select(Chat).where(
         Chat.project_id == get_project(uow, project).id if project else Chat.project.has(_PRESENT)
     )
@@ -101,8 +99,7 @@ def list_chats(
     return uow.page(query.order_by(Chat.updated_at.desc()), paging).map(lambda c: _row(uow, c))
 
 
-def show_chat(uow: UnitOfWork, actor: Actor, chat_id: str) -> PortalChat:
-    actor.require_admin()
+def show_chat(uow: UnitOfWork, chat_id: str) -> PortalChat:
     return _chat_view(uow, find(uow.session, Chat, chat_id))
 
 
@@ -111,7 +108,7 @@ def accept_draft(uow: UnitOfWork, actor: Actor, chat_id: str, how: DraftAcceptan
 
     A task's title reaches prompts and file names bare, so it is never the client's by default.
     """
-    chat, draft = _with_draft(uow, actor, chat_id)
+    chat, draft = _with_draft(uow, chat_id)
     if not living_task(uow, draft.task_id):
         theirs = fenced(f"# {draft.title}\n\n{draft.body}")
         title, body = (
@@ -134,15 +131,14 @@ def accept_draft(uow: UnitOfWork, actor: Actor, chat_id: str, how: DraftAcceptan
 
 
 def decline_draft(uow: UnitOfWork, actor: Actor, chat_id: str) -> PortalChat:
-    chat, draft = _with_draft(uow, actor, chat_id)
+    chat, draft = _with_draft(uow, chat_id)
     if job := living_task(uow, draft.task_id):
         raise Conflict(f"This draft became the job {job.id}. Delete that first.")
     _decide(uow, actor, chat, draft, DraftState.DECLINED)
     return _chat_view(uow, chat)
 
 
-def _with_draft(uow: UnitOfWork, actor: Actor, chat_id: str) -> tuple[Chat, Draft]:
-    actor.require_admin()
+def _with_draft(uow: UnitOfWork, chat_id: str) -> tuple[Chat, Draft]:
     chat = find(uow.session, Chat, chat_id)
     if chat.draft is None:
         raise Conflict(f"Chat {chat.id} has not ended in a draft.", code="no_draft")

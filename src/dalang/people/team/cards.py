@@ -28,7 +28,6 @@ def writable_card(uow: UnitOfWork, actor: Actor, card_id: str) -> Card:
 
 def add_card(uow: UnitOfWork, actor: Actor, new: NewCard) -> CardDetail:
     """At the top of its column, where it is seen however long that is."""
-    actor.require(Capability.TEAM_WRITE)
     card = Card(id=new_id(), column=new.column, body="", author=str(actor))
     card.created_at = card.updated_at = uow.now
     card.position = position_beneath(uow, card.id, new.column, None)

@@ -21,8 +21,7 @@ def get_member(uow: UnitOfWork, email: str) -> Member:
     )
 
 
-def list_members(uow: UnitOfWork, actor: Actor) -> list[MemberOut]:
-    actor.require(Capability.TEAM_READ)
+def list_members(uow: UnitOfWork) -> list[MemberOut]:
     counted = sa.select(Card.assignee, sa.func.count()).group_by(Card.assignee)
     cards = dict(uow.session.execute(counted).all())
     members = uow.session.scalars(sa.select(Member).order_by(sa.func.casefold(Member.name)))
@@ -30,7 +29,6 @@ def list_members(uow: UnitOfWork, actor: Actor) -> list[MemberOut]:
 
 
 def add_member(uow: UnitOfWork, actor: Actor, new: NewMember) -> MemberOut:
-    actor.require(Capability.TEAM_WRITE)
     if uow.session.get(Member, new.email):
         raise Conflict(f"{new.email} is a member already.", code="member_exists")
     if uow.count(Member) >= MOST_MEMBERS:
@@ -41,7 +39,6 @@ def add_member(uow: UnitOfWork, actor: Actor, new: NewMember) -> MemberOut:
 
 
 def change_member(uow: UnitOfWork, actor: Actor, email: str, change: MemberChange) -> MemberOut:
-    actor.require(Capability.TEAM_WRITE)
     member = get_member(uow, email)
     if "email" in change.model_fields_set and change.email != member.email:
         raise InvalidInput(

@@ -1,80 +1,24 @@
-from typing import Annotated
-
-from fastapi import Query, Response
-
 from dalang.core.access import by_method
 from dalang.core.actors import Capability
-from dalang.core.http import CurrentActor, CurrentApp, listed
+from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
 from dalang.people.team import cards, escalating, members, timeline, views
 from dalang.people.team.schemas import (
-    BoardColumn,
-    BoardFilter,
-    CardChange,
     CardDetail,
     CardEscalation,
-    CardFilter,
-    CardMove,
-    CardOut,
-    MemberChange,
-    MemberOut,
-    NewCard,
-    NewMember,
-    TeamTimeline,
-    TimelineFilter,
 )
 
 router = Router(tags=["team"], access=by_method(Capability.TEAM_READ, Capability.TEAM_WRITE))
 
 
-@router.get("/board")
-async def get_board(
-    wanted: Annotated[BoardFilter, Query()], app: CurrentApp, actor: CurrentActor
-) -> list[BoardColumn]:
-    return await app.db.read(views.show_board, actor, wanted)
-
-
-@router.get("/board/timeline")
-async def get_board_timeline(
-    wanted: Annotated[TimelineFilter, Query()], app: CurrentApp, actor: CurrentActor
-) -> TeamTimeline:
-    return await app.db.read(timeline.show_timeline, actor, wanted)
-
-
-@router.get("/cards")
-async def list_cards(
-    wanted: Annotated[CardFilter, Query()], app: CurrentApp, actor: CurrentActor, response: Response
-) -> list[CardOut]:
-    return listed(response, await app.db.read(views.list_cards, actor, wanted))
-
-
-@router.post("/cards", status_code=201)
-async def add_card(new: NewCard, app: CurrentApp, actor: CurrentActor) -> CardDetail:
-    return await app.db.write(cards.add_card, actor, new)
-
-
-@router.get("/cards/{card_id}")
-async def get_card(card_id: str, app: CurrentApp, actor: CurrentActor) -> CardDetail:
-    return await app.db.read(views.show_card, actor, card_id)
-
-
-@router.patch("/cards/{card_id}")
-async def change_card(
-    card_id: str, change: CardChange, app: CurrentApp, actor: CurrentActor
-) -> CardDetail:
-    return await app.db.write(cards.change_card, actor, card_id, change)
-
-
-@router.delete("/cards/{card_id}")
-async def delete_card(card_id: str, app: CurrentApp, actor: CurrentActor) -> CardDetail:
-    return await app.db.write(cards.delete_card, actor, card_id)
-
-
-@router.post("/cards/{card_id}/move")
-async def move_card(
-    card_id: str, move: CardMove, app: CurrentApp, actor: CurrentActor
-) -> CardDetail:
-    return await app.db.write(cards.move_card, actor, card_id, move)
+router.serve("GET /board", views.show_board, name="get_board")
+router.serve("GET /board/timeline", timeline.show_timeline, name="get_board_timeline")
+router.serve("GET /cards", views.list_cards)
+router.serve("POST /cards", cards.add_card, status_code=201)
+router.serve("GET /cards/{card_id}", views.show_card, name="get_card")
+router.serve("PATCH /cards/{card_id}", cards.change_card)
+router.serve("DELETE /cards/{card_id}", cards.delete_card)
+router.serve("POST /cards/{card_id}/move", cards.move_card)
 
 
 @router.post("/cards/{card_id}/task")
@@ -85,30 +29,17 @@ async def escalate_card(
     return await app.db.write(escalating.escalate, actor, card_id, how or CardEscalation())
 
 
-@router.delete("/cards/{card_id}/task")
-async def unlink_card(card_id: str, app: CurrentApp, actor: CurrentActor) -> CardDetail:
-    """The task stays."""
-    return await app.db.write(escalating.unlink, actor, card_id)
-
-
-@router.get("/members")
-async def list_members(app: CurrentApp, actor: CurrentActor) -> list[MemberOut]:
-    return await app.db.read(members.list_members, actor)
-
-
-@router.post("/members", status_code=201)
-async def add_member(new: NewMember, app: CurrentApp, actor: CurrentActor) -> MemberOut:
-    return await app.db.write(members.add_member, actor, new)
-
-
-@router.patch("/members/{email:path}")
-async def change_member(
-    email: str, change: MemberChange, app: CurrentApp, actor: CurrentActor
-) -> MemberOut:
-    return await app.db.write(members.change_member, actor, email, change)
-
-
-@router.delete("/members/{email:path}")
-async def remove_member(email: str, app: CurrentApp, actor: CurrentActor) -> MemberOut:
-    """Their cards stay, with no assignee."""
-    return await app.db.write(members.remove_member, actor, email)
+router.serve(
+    "DELETE /cards/{card_id}/task",
+    escalating.unlink,
+    name="unlink_card",
+    description="The task stays.",
+)
+router.serve("GET /members", members.list_members)
+router.serve("POST /members", members.add_member, status_code=201)
+router.serve("PATCH /members/{email:path}", members.change_member)
+router.serve(
+    "DELETE /members/{email:path}",
+    members.remove_member,
+    description="Their cards stay, with no assignee.",
+)

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from datetime import date
 from typing import get_args
 
-from dalang.core.actors import Actor
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.people.team.schemas import (
     CardOut,
@@ -22,8 +21,8 @@ MOST_TICKS = 120
 _TICKS_BEFORE_TODAY = 20
 
 
-def show_timeline(uow: UnitOfWork, actor: Actor, wanted: TimelineFilter) -> TeamTimeline:
-    board = show_board(uow, actor, wanted)
+def show_timeline(uow: UnitOfWork, wanted: TimelineFilter) -> TeamTimeline:
+    board = show_board(uow, wanted)
     cards = [card for column in board for card in column.cards]
     bars = sorted(filter(None, map(_bar, cards)), key=lambda bar: (bar.first, bar.last))
     scale, ticks = _axis(_span(bars), wanted, wanted.today or uow.now.date())

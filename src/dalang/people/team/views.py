@@ -6,7 +6,6 @@ from typing import Any
 import sqlalchemy as sa
 
 from dalang.base.projects.service import get_project
-from dalang.core.actors import Actor, Capability
 from dalang.core.searching import has_words
 from dalang.core.tables import find
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
@@ -25,8 +24,7 @@ IN_ORDER = (Card.position, Card.id)
 _SHOWN = [name for name in CardOut.model_fields if name != "task"]
 
 
-def show_card(uow: UnitOfWork, actor: Actor, card_id: str) -> CardDetail:
-    actor.require(Capability.TEAM_READ)
+def show_card(uow: UnitOfWork, card_id: str) -> CardDetail:
     return detail(uow, find(uow.session, Card, card_id))
 
 
@@ -35,16 +33,14 @@ def detail(uow: UnitOfWork, card: Card) -> CardDetail:
     return CardDetail(**stored, task=progress_of(uow, [card.task_id]).get(card.task_id))
 
 
-def show_board(uow: UnitOfWork, actor: Actor, wanted: BoardFilter) -> list[BoardColumn]:
-    actor.require(Capability.TEAM_READ)
+def show_board(uow: UnitOfWork, wanted: BoardFilter) -> list[BoardColumn]:
     conditions, top = _conditions(uow, wanted), Paging(CARDS_IN_A_COLUMN)
     pages = {column: _page(uow, column, conditions, top) for column in Column}
     return [BoardColumn(column=c, cards=page.items, total=page.total) for c, page in pages.items()]
 
 
-def list_cards(uow: UnitOfWork, actor: Actor, wanted: CardFilter) -> Page[CardOut]:
+def list_cards(uow: UnitOfWork, wanted: CardFilter) -> Page[CardOut]:
     """Column by column, each from its top."""
-    actor.require(Capability.TEAM_READ)
     conditions, cards, total = _conditions(uow, wanted), list[CardOut](), 0
     for column in [wanted.column] if wanted.column else Column:
         rest = Paging(wanted.limit - len(cards), max(wanted.offset - total, 0))

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dalang.base.prompts.untrusted import fenced, visible
-from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
 from dalang.core.errors import InvalidInput, NotFound, TooLarge
 from dalang.core.home import Home, write_private
@@ -87,8 +86,7 @@ def _holds(named: str, content: bytes) -> bool:
         return False
 
 
-def find_attachment(uow: UnitOfWork, actor: Actor, ticket: str, attachment_id: str) -> Attachment:
-    actor.require(Capability.TICKETS_READ)
+def find_attachment(uow: UnitOfWork, ticket: str, attachment_id: str) -> Attachment:
     own = Attachment.ticket_id == get_ticket(uow, ticket).id
     attachment = find(uow.session, Attachment, attachment_id, own)
     if not (path := attachment.path(uow.home)).is_file():

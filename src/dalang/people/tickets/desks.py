@@ -4,7 +4,7 @@ import sqlalchemy as sa
 
 from dalang.base.projects.models import Project
 from dalang.base.projects.service import get_project
-from dalang.core.actors import Actor, Capability
+from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.http import public_base_url
 from dalang.core.unit_of_work import UnitOfWork
@@ -33,19 +33,17 @@ def desk_of(uow: UnitOfWork, project_id: str) -> Desk:
     )
 
 
-async def list_desks(app: App, actor: Actor) -> list[DeskOut]:
-    actor.require(Capability.TICKETS_READ)
+async def list_desks(app: App) -> list[DeskOut]:
     present = sa.select(Project.id).where(Project.removed_at.is_(None)).order_by(Project.id)
     desks = await app.db.read(lambda uow: [desk_of(uow, p) for p in uow.session.scalars(present)])
     return [view(app, desk) for desk in desks]
 
 
-async def change_desk(app: App, actor: Actor, project: str, change: DeskChange) -> DeskOut:
+async def change_desk(app: App, actor: Actor, project_id: str, change: DeskChange) -> DeskOut:
     """For admins only, since it opens a door to the public and writes on GitHub."""
-    actor.require_admin()
 
     def store(uow: UnitOfWork) -> Desk:
-        desk, given = desk_of(uow, get_project(uow, project).id), change.model_dump()
+        desk, given = desk_of(uow, get_project(uow, project_id).id), change.model_dump()
         changed = [name for name, new in given.items() if new not in (None, getattr(desk, name))]
         for name in changed:
             setattr(desk, name, given[name])

@@ -1,10 +1,8 @@
 from dalang.connect.github.events import LoginChanged
 from dalang.core.events import SUBSCRIBERS, on
-from dalang.core.http import (
-    ROUTERS,
-)
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
+from dalang.core.routing import ROUTERS
 from dalang.people.tickets import (
     attachments,
     drawing,

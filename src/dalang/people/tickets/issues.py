@@ -14,7 +14,6 @@ from dalang.connect.github.events import LoginChanged
 from dalang.connect.github.login import connect
 from dalang.connect.github.repository import repository_of
 from dalang.connect.pulls.reading import web_link
-from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
 from dalang.core.errors import Conflict, DalangError, Unavailable
 from dalang.core.reconcile import Reconciler, wake_on
@@ -57,8 +56,7 @@ async def _poll(app: App, project_id: str) -> float | None:
     return interval
 
 
-async def refresh(app: App, actor: Actor, project: str) -> DeskOut:
-    actor.require(Capability.TICKETS_WRITE)
+async def refresh(app: App, project: str) -> DeskOut:
     project_id = (await app.db.read(get_project, project)).id
     await _look(app, project_id)
     if (desk := await app.db.read(_followed, project_id)) is None:

@@ -11,7 +11,6 @@ from dalang.people.tickets import attachments, help_center
 from dalang.people.tickets.attachments import MOST_FILES, Upload
 from dalang.people.tickets.desks import PAGE_PATH
 from dalang.people.tickets.schemas import (
-    HelpCenter,
     NewTicket,
     StatusRequest,
     TicketReceipt,
@@ -39,9 +38,7 @@ async def get_ticket_status(
     return await while_connected(request, help_center.follow(app, asked, address_of(request)))
 
 
-@router.get("/projects/{project_id}")
-async def get_help_center(project_id: str, app: CurrentApp) -> HelpCenter:
-    return await app.db.read(help_center.describe, project_id)
+router.serve("GET /projects/{project_id}", help_center.describe, name="get_help_center")
 
 
 @router.post(

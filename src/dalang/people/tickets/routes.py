@@ -1,21 +1,15 @@
-from typing import Annotated
-
-from fastapi import Query, Response
 from fastapi.responses import FileResponse
 
-from dalang.core.access import ADMIN, allow, by_method
+from dalang.core.access import ADMIN, by_method
 from dalang.core.actors import Capability
-from dalang.core.http import CurrentActor, CurrentApp, listed
+from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
 from dalang.people.tickets import attachments, desks, issues, triage, views
 from dalang.people.tickets.schemas import (
-    DeskChange,
     DeskOut,
     TicketAcceptance,
     TicketDetail,
     TicketDuplicate,
-    TicketFilter,
-    TicketOut,
     TicketReply,
 )
 
@@ -24,33 +18,17 @@ router = Router(
 )
 
 
-@router.get("/tickets")
-async def list_tickets(
-    wanted: Annotated[TicketFilter, Query()],
-    app: CurrentApp,
-    actor: CurrentActor,
-    response: Response,
-) -> list[TicketOut]:
-    """Newest first."""
-    return listed(response, await app.db.read(views.list_tickets, actor, wanted))
-
-
-@router.get("/tickets/{ticket_id}")
-async def get_ticket(ticket_id: str, app: CurrentApp, actor: CurrentActor) -> TicketDetail:
-    return await app.db.read(views.show_ticket, actor, ticket_id)
-
-
-@router.delete("/tickets/{ticket_id}")
-async def delete_ticket(ticket_id: str, app: CurrentApp, actor: CurrentActor) -> TicketDetail:
-    return await triage.delete(app, actor, ticket_id)
+router.serve("GET /tickets", views.list_tickets, description="Newest first.")
+router.serve("GET /tickets/{ticket_id}", views.show_ticket, name="get_ticket")
+router.serve("DELETE /tickets/{ticket_id}", triage.delete, name="delete_ticket")
 
 
 @router.get("/tickets/{ticket_id}/attachments/{attachment_id}", response_class=FileResponse)
 async def get_ticket_attachment(
-    ticket_id: str, attachment_id: str, app: CurrentApp, actor: CurrentActor
+    ticket_id: str, attachment_id: str, app: CurrentApp
 ) -> FileResponse:
     """Always a download, with a policy under which nothing in it could run."""
-    found = await app.db.read(attachments.find_attachment, actor, ticket_id, attachment_id)
+    found = await app.db.read(attachments.find_attachment, ticket_id, attachment_id)
     return FileResponse(
         found.path(app.home),
         media_type=attachments.media_type(found),
@@ -82,33 +60,13 @@ async def mark_ticket_duplicate(
     return await app.db.write(triage.mark_duplicate, actor, ticket_id, how.of)
 
 
-@router.post("/tickets/{ticket_id}/reopen")
-async def reopen_ticket(ticket_id: str, app: CurrentApp, actor: CurrentActor) -> TicketDetail:
-    return await app.db.write(triage.reopen, actor, ticket_id)
-
-
-@router.put("/tickets/{ticket_id}/reply")
-async def reply_to_ticket(
-    ticket_id: str, how: TicketReply, app: CurrentApp, actor: CurrentActor
-) -> TicketDetail:
-    return await app.db.write(triage.set_reply, actor, ticket_id, how)
-
-
-@router.get("/desks")
-async def list_desks(app: CurrentApp, actor: CurrentActor) -> list[DeskOut]:
-    """Where each project takes tickets from."""
-    return await desks.list_desks(app, actor)
-
-
-@router.patch("/desks/{project_id}")
-@allow(ADMIN)
-async def change_desk(
-    project_id: str, change: DeskChange, app: CurrentApp, actor: CurrentActor
-) -> DeskOut:
-    return await desks.change_desk(app, actor, project_id, change)
+router.serve("POST /tickets/{ticket_id}/reopen", triage.reopen, name="reopen_ticket")
+router.serve("PUT /tickets/{ticket_id}/reply", triage.set_reply, name="reply_to_ticket")
+router.serve("GET /desks", desks.list_desks, description="Where each project takes tickets from.")
+router.serve("PATCH /desks/{project_id}", desks.change_desk, access=ADMIN)
 
 
 @router.post("/desks/{project_id}/refresh")
-async def refresh_desk(project_id: str, app: CurrentApp, actor: CurrentActor) -> DeskOut:
+async def refresh_desk(project_id: str, app: CurrentApp) -> DeskOut:
     """Asks GitHub for the issues now."""
-    return await issues.refresh(app, actor, project_id)
+    return await issues.refresh(app, project_id)

@@ -83,14 +83,14 @@ def mark_duplicate(uow: UnitOfWork, actor: Actor, typed: str, of: str) -> Ticket
     return detail(uow, ticket)
 
 
-def reopen(uow: UnitOfWork, actor: Actor, typed: str) -> TicketDetail:
-    _call_off_task(uow, actor, ticket := _writable(uow, actor, typed))
+def reopen(uow: UnitOfWork, actor: Actor, ticket_id: str) -> TicketDetail:
+    _call_off_task(uow, actor, ticket := _writable(uow, actor, ticket_id))
     _decide(uow, actor, ticket, TicketState.NEW)
     return detail(uow, ticket)
 
 
-def set_reply(uow: UnitOfWork, actor: Actor, typed: str, how: TicketReply) -> TicketDetail:
-    ticket = _writable(uow, actor, typed)
+def set_reply(uow: UnitOfWork, actor: Actor, ticket_id: str, how: TicketReply) -> TicketDetail:
+    ticket = _writable(uow, actor, ticket_id)
     if ticket.issue:
         raise Conflict(f"{ticket.name} is a GitHub issue, and has no status page. Reply there.")
     ticket.reply = how.reply
@@ -98,9 +98,9 @@ def set_reply(uow: UnitOfWork, actor: Actor, typed: str, how: TicketReply) -> Ti
     return detail(uow, ticket)
 
 
-async def delete(app: App, actor: Actor, typed: str) -> TicketDetail:
+async def delete(app: App, actor: Actor, ticket_id: str) -> TicketDetail:
     """For spam, and for a sender who asks. Its task stays, and its duplicates are new again."""
-    ticket, files = await app.db.write(remove, actor, typed)
+    ticket, files = await app.db.write(remove, actor, ticket_id)
     discard(files)
     return ticket
 

@@ -8,7 +8,6 @@ from sqlalchemy.orm import defer
 
 from dalang.base.projects.models import Project
 from dalang.base.projects.service import get_project
-from dalang.core.actors import Actor, Capability
 from dalang.core.errors import NotFound
 from dalang.core.searching import folded, has_words
 from dalang.core.tables import find
@@ -42,8 +41,7 @@ def duplicates_of(uow: UnitOfWork, ticket: Ticket) -> Sequence[Ticket]:
     return uow.session.scalars(query).all()
 
 
-def list_tickets(uow: UnitOfWork, actor: Actor, wanted: TicketFilter) -> Page[TicketOut]:
-    actor.require(Capability.TICKETS_READ)
+def list_tickets(uow: UnitOfWork, wanted: TicketFilter) -> Page[TicketOut]:
     query = sa.select(Ticket).where(_PRESENT, *has_words(Ticket.searchable, wanted.q))
     if wanted.project:
         query = query.filter_by(project_id=get_project(uow, wanted.project).id)
@@ -54,9 +52,8 @@ def list_tickets(uow: UnitOfWork, actor: Actor, wanted: TicketFilter) -> Page[Ti
     return Page(_briefly(uow, page.items), page.total)
 
 
-def show_ticket(uow: UnitOfWork, actor: Actor, typed: str) -> TicketDetail:
-    actor.require(Capability.TICKETS_READ)
-    return detail(uow, get_ticket(uow, typed))
+def show_ticket(uow: UnitOfWork, ticket_id: str) -> TicketDetail:
+    return detail(uow, get_ticket(uow, ticket_id))
 
 
 def detail(uow: UnitOfWork, ticket: Ticket) -> TicketDetail:

@@ -11,7 +11,6 @@ from dalang.runs.runs.models import Run
 
 def read_grids(uow: UnitOfWork, actor: Actor) -> Grids:
     """Deleted runs are left out here, where the grids and the runs are both known for sure."""
-    actor.require_admin()
     if (stored := uow.session.get(GridSet, actor.id)) is None:
         return Grids(revision=0, grids=[])
     grids = [Grid.model_validate(grid) for grid in stored.grids]

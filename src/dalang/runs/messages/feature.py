@@ -1,7 +1,7 @@
 from dalang.core.events import SUBSCRIBERS, on
-from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
+from dalang.core.routing import ROUTERS
 from dalang.runs.messages import delivery, first_prompt, routes, service
 from dalang.runs.runs.events import RunEnded
 from dalang.runs.runs.points import HOOK_HANDLERS, OUTSTANDING, HookHandler

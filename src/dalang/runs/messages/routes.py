@@ -1,8 +1,6 @@
-from fastapi import Response
-
 from dalang.core.access import RUN, allow, needs
 from dalang.core.actors import Capability
-from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
+from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
 from dalang.runs.messages import service
 from dalang.runs.messages.schemas import MessageOut, NewMessage
@@ -19,35 +17,25 @@ async def send_message(
     return await app.db.write(service.send_message, actor, run_id, new.text)
 
 
-@router.get("")
-@allow(needs(Capability.RUNS_READ) | RUN)
-async def list_messages(
-    run_id: str, app: CurrentApp, actor: CurrentActor, paging: CurrentPaging, response: Response
-) -> list[MessageOut]:
-    """Newest first."""
-    return listed(response, await app.db.read(service.list_messages, actor, run_id, paging))
-
-
-@router.get("/{message_id}")
-@allow(needs(Capability.RUNS_READ) | RUN)
-async def get_message(
-    run_id: str, message_id: str, app: CurrentApp, actor: CurrentActor
-) -> MessageOut:
-    return await app.db.read(service.show_message, actor, run_id, message_id)
-
-
-@router.post("/{message_id}/send-now")
-@allow(needs(Capability.RUNS_WRITE))
-async def send_message_now(
-    run_id: str, message_id: str, app: CurrentApp, actor: CurrentActor
-) -> MessageOut:
-    """Sets a person's draft aside. An open question's dialog still holds the message."""
-    return await app.db.write(service.send_now, actor, run_id, message_id)
-
-
-@router.post("/{message_id}/cancel")
-@allow(needs(Capability.RUNS_WRITE))
-async def cancel_message(
-    run_id: str, message_id: str, app: CurrentApp, actor: CurrentActor
-) -> MessageOut:
-    return await app.db.write(service.cancel_message, actor, run_id, message_id)
+router.serve(
+    "GET",
+    service.list_messages,
+    access=needs(Capability.RUNS_READ) | RUN,
+    description="Newest first.",
+)
+router.serve(
+    "GET /{message_id}",
+    service.show_message,
+    name="get_message",
+    access=needs(Capability.RUNS_READ) | RUN,
+)
+router.serve(
+    "POST /{message_id}/send-now",
+    service.send_now,
+    name="send_message_now",
+    access=needs(Capability.RUNS_WRITE),
+    description="Sets a person's draft aside. An open question's dialog still holds the message.",
+)
+router.serve(
+    "POST /{message_id}/cancel", service.cancel_message, access=needs(Capability.RUNS_WRITE)
+)

@@ -80,7 +80,6 @@ def show_message(uow: UnitOfWork, actor: Actor, run_id: str, message_id: str) ->
 
 def send_now(uow: UnitOfWork, actor: Actor, run_id: str, message_id: str) -> MessageOut:
     """Stop waiting for a draft. Older messages still go first, and as urgently."""
-    actor.require(Capability.RUNS_WRITE)
     message = _find(uow, get_run(uow, run_id), message_id)
     if message.state not in UNFINISHED:
         raise Conflict(f"Message {message.id} is not waiting: its state is {message.state}.")
@@ -91,7 +90,6 @@ def send_now(uow: UnitOfWork, actor: Actor, run_id: str, message_id: str) -> Mes
 
 
 def cancel_message(uow: UnitOfWork, actor: Actor, run_id: str, message_id: str) -> MessageOut:
-    actor.require(Capability.RUNS_WRITE)
     message = _find(uow, get_run(uow, run_id), message_id)
     if not withdraw(uow, message, actor):
         raise Conflict(f"It is too late to cancel message {message.id}: it is {message.state}.")

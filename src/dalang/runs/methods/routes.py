@@ -3,16 +3,13 @@ from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
 from dalang.runs.methods import service
-from dalang.runs.methods.schemas import Installation, MethodOut
+from dalang.runs.methods.schemas import Installation
 from dalang.runs.runs.schemas import RunOut
 
 router = Router(tags=["methods"])
 
 
-@router.get("/methods")
-@allow(needs(Capability.AGENTS_READ))
-async def list_methods(app: CurrentApp, actor: CurrentActor) -> list[MethodOut]:
-    return await service.list_methods(app, actor)
+router.serve("GET /methods", service.list_methods, access=needs(Capability.AGENTS_READ))
 
 
 @router.post("/methods/{method_id}/install", status_code=202)

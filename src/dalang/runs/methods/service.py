@@ -7,7 +7,7 @@ from dalang.agents.base import Adapter
 from dalang.agents.catalog import Skills
 from dalang.base.projects.service import any_project, get_project
 from dalang.base.sandbox.settings import is_on
-from dalang.core.actors import Actor, Capability
+from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import InvalidInput
 from dalang.core.unit_of_work import UnitOfWork
@@ -24,9 +24,8 @@ class CannotInstall(InvalidInput):
     code = "cannot_install"
 
 
-async def list_methods(app: App, actor: Actor) -> list[MethodOut]:
+async def list_methods(app: App) -> list[MethodOut]:
     """Read afresh each time, so that an install shows at once."""
-    actor.require(Capability.AGENTS_READ)
     adapters = [
         a for a in agents.configured_adapters(app.settings).values() if a.takes_instructions
     ]
@@ -57,7 +56,6 @@ def _command(method: Method, adapter: Adapter) -> str | None:
 
 
 async def install(app: App, actor: Actor, method_id: str, how: Installation) -> RunOut:
-    actor.require(Capability.AGENTS_WRITE, Capability.RUNS_SPAWN)
     if (method := methods().get(method_id)) is None:
         raise CannotInstall(
             f"There is no method {method_id[:100]!r}. Choose one of {', '.join(methods())}."

@@ -19,8 +19,8 @@ Cookie = Annotated[str, Depends(_cookie)]
 
 
 @router.get("")
-async def get_push_status(app: CurrentApp, actor: CurrentActor, cookie: Cookie) -> PushStatus:
-    return await service.push_status(app, actor, cookie)
+async def get_push_status(app: CurrentApp, cookie: Cookie) -> PushStatus:
+    return await service.push_status(app, cookie)
 
 
 @router.put("", status_code=204)

@@ -17,9 +17,9 @@ from dalang.runs.push.models import Subscription
 from dalang.runs.push.schemas import NewSubscription, PushStatus
 
 
-async def push_status(app: App, actor: Actor, cookie: str) -> PushStatus:
+async def push_status(app: App, cookie: str) -> PushStatus:
     def find(uow: UnitOfWork) -> Subscription | None:
-        login_id = _login_id(uow, actor, cookie)
+        login_id = _login_id(uow, cookie)
         return uow.session.scalar(sa.select(Subscription).filter_by(login_id=login_id))
 
     own = await app.db.read(find)
@@ -32,11 +32,10 @@ async def push_status(app: App, actor: Actor, cookie: str) -> PushStatus:
 
 async def subscribe(app: App, actor: Actor, cookie: str, new: NewSubscription) -> None:
     """It is told of what happens from now on."""
-    actor.require_admin()
     await asyncio.to_thread(sender.check_browser_key, new.p256dh)
 
     def store(uow: UnitOfWork) -> None:
-        login_id = _login_id(uow, actor, cookie)
+        login_id = _login_id(uow, cookie)
         replaced = (Subscription.login_id == login_id) | (Subscription.endpoint == new.endpoint)
         uow.session.execute(sa.delete(Subscription).where(replaced))
         uow.add(Subscription(login_id=login_id, cursor=app.events.last_id, **new.model_dump()))
@@ -46,13 +45,12 @@ async def subscribe(app: App, actor: Actor, cookie: str, new: NewSubscription) -
 
 
 def unsubscribe(uow: UnitOfWork, actor: Actor, cookie: str) -> None:
-    own = Subscription.login_id == _login_id(uow, actor, cookie)
+    own = Subscription.login_id == _login_id(uow, cookie)
     uow.session.execute(sa.delete(Subscription).where(own))
     uow.record(SubscriptionChanged(), actor)
 
 
-def _login_id(uow: UnitOfWork, actor: Actor, cookie: str) -> str:
-    actor.require_admin()
+def _login_id(uow: UnitOfWork, cookie: str) -> str:
     if not (login := valid_token(uow, cookie, TokenKind.SESSION)):
         raise Conflict("Push belongs to a browser's login. Sign in with `dalang open`.")
     return login.id

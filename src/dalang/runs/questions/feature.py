@@ -1,9 +1,9 @@
 from dalang.core.actors import Actor
 from dalang.core.app import STARTUP, App
 from dalang.core.events import SUBSCRIBERS, on
-from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
+from dalang.core.routing import ROUTERS
 from dalang.runs.messages.events import MessageChanged
 from dalang.runs.messages.points import HOLDS
 from dalang.runs.questions import (

@@ -6,7 +6,7 @@ from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed, wh
 from dalang.core.routing import Router
 from dalang.runs.questions import asking, hosts, rules, service
 from dalang.runs.questions.models import QuestionState
-from dalang.runs.questions.schemas import Answer, HostRequest, KeyedAsk, QuestionOut, RuleOut
+from dalang.runs.questions.schemas import Answer, HostRequest, KeyedAsk, QuestionOut
 from dalang.runs.runs.link_routes import DeliveryId
 
 router = Router(tags=["questions"], access=by_method(Capability.RUNS_READ, Capability.RUNS_WRITE))
@@ -15,7 +15,6 @@ router = Router(tags=["questions"], access=by_method(Capability.RUNS_READ, Capab
 @router.get("/questions")
 async def list_questions(
     app: CurrentApp,
-    actor: CurrentActor,
     paging: CurrentPaging,
     response: Response,
     state: service.StateFilter = QuestionState.OPEN,
@@ -26,7 +25,6 @@ async def list_questions(
     """Oldest first."""
     page = await app.db.read(
         service.list_questions,
-        actor,
         paging,
         state=state,
         project=project,
@@ -36,9 +34,7 @@ async def list_questions(
     return listed(response, page)
 
 
-@router.get("/questions/{question_id}")
-async def get_question(question_id: str, app: CurrentApp, actor: CurrentActor) -> QuestionOut:
-    return await app.db.read(service.show_question, actor, question_id)
+router.serve("GET /questions/{question_id}", service.show_question, name="get_question")
 
 
 @router.post("/questions/{question_id}/answer")
@@ -70,20 +66,16 @@ async def ask_about_host(
     return Response("allow" if allows else "deny", media_type="text/plain")
 
 
-@router.get("/permission-rules")
-@allow(needs(Capability.PROJECTS_READ))
-async def list_permission_rules(
-    app: CurrentApp,
-    actor: CurrentActor,
-    paging: CurrentPaging,
-    response: Response,
-    project: str | None = None,
-) -> list[RuleOut]:
-    """What was allowed "always for this project"."""
-    return listed(response, await app.db.read(rules.list_rules, actor, paging, project))
-
-
-@router.delete("/permission-rules/{rule_id}")
-@allow(needs(Capability.PROJECTS_WRITE))
-async def remove_permission_rule(rule_id: str, app: CurrentApp, actor: CurrentActor) -> RuleOut:
-    return await app.db.write(rules.remove_rule, actor, rule_id)
+router.serve(
+    "GET /permission-rules",
+    rules.list_rules,
+    name="list_permission_rules",
+    access=needs(Capability.PROJECTS_READ),
+    description='What was allowed "always for this project".',
+)
+router.serve(
+    "DELETE /permission-rules/{rule_id}",
+    rules.remove_rule,
+    name="remove_permission_rule",
+    access=needs(Capability.PROJECTS_WRITE),
+)

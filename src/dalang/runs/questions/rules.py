@@ -82,8 +82,7 @@ def _prefixes(tool: str, subject: str) -> list[str]:
     return prefixes.prefixes_of(subject) if tool == "Bash" else []
 
 
-def list_rules(uow: UnitOfWork, actor: Actor, paging: Paging, project: str | None) -> Page[RuleOut]:
-    actor.require(Capability.PROJECTS_READ)
+def list_rules(uow: UnitOfWork, paging: Paging, project: str | None = None) -> Page[RuleOut]:
     query = sa.select(Rule).order_by(Rule.created_at)
     if project:
         query = query.where(Rule.project_id == get_project(uow, project).id)
@@ -91,7 +90,6 @@ def list_rules(uow: UnitOfWork, actor: Actor, paging: Paging, project: str | Non
 
 
 def remove_rule(uow: UnitOfWork, actor: Actor, rule_id: str) -> RuleOut:
-    actor.require(Capability.PROJECTS_WRITE)
     rule = find(uow.session, Rule, rule_id)
     uow.session.delete(rule)
     uow.record(RuleRemoved(rule_id=rule.id, project_id=rule.project_id), actor)

@@ -31,7 +31,6 @@ StateFilter = QuestionState | Literal["all"]
 
 def list_questions(
     uow: UnitOfWork,
-    actor: Actor,
     paging: Paging,
     *,
     state: StateFilter = QuestionState.OPEN,
@@ -39,7 +38,6 @@ def list_questions(
     task_id: str | None = None,
     run_id: str | None = None,
 ) -> Page[QuestionOut]:
-    actor.require(Capability.RUNS_READ)
     query = sa.select(Question).join(Run).order_by(*lifecycle.OLDEST_FIRST)
     if state != "all":
         query = query.where(Question.state == state)
@@ -52,8 +50,7 @@ def list_questions(
     return uow.page(query, paging).map(QuestionOut.model_validate)
 
 
-def show_question(uow: UnitOfWork, actor: Actor, question_id: str) -> QuestionOut:
-    actor.require(Capability.RUNS_READ)
+def show_question(uow: UnitOfWork, question_id: str) -> QuestionOut:
     return QuestionOut.model_validate(find(uow.session, Question, question_id))
 
 
@@ -61,7 +58,6 @@ async def answer_question(
     app: App, actor: Actor, question_id: str, typed: Sequence[str]
 ) -> QuestionOut:
     """Whoever answers first wins, here or in the terminal. A run's token has no capability."""
-    actor.require(Capability.RUNS_WRITE)
     await notice_terminal_answer(app, question_id)
     answered = await app.db.write(store_answer, actor, question_id, typed)
     crash_point("question.answered")

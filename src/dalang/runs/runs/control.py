@@ -6,7 +6,7 @@ from contextlib import suppress
 import sqlalchemy as sa
 
 from dalang.base.projects.service import get_project
-from dalang.core.actors import Actor, Capability
+from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Unavailable
 from dalang.core.unit_of_work import UnitOfWork
@@ -22,7 +22,6 @@ _STORE_SECONDS, END_SECONDS = 1, 15
 
 async def open_terminal(app: App, actor: Actor, new: NewTerminal) -> RunOut:
     """A plain agent or shell in the project's own checkout, with no task."""
-    actor.require(Capability.RUNS_SPAWN)
     project, kind = await app.db.read(get_project, new.project), RunKind(new.kind)
     if kind is RunKind.SHELL:
         adapter = agents.shell_adapter()
@@ -41,7 +40,6 @@ async def open_terminal(app: App, actor: Actor, new: NewTerminal) -> RunOut:
 
 async def stop_run(app: App, actor: Actor, run_id: str) -> RunOut:
     """Replies once its processes are gone. Works even when the database takes no writes."""
-    actor.require(Capability.RUNS_WRITE)
     run = await app.db.read(get_run, run_id)
     storing = app.db.write(
         lambda uow: service.request_end(uow, get_run(uow, run.id), Wanted.STOPPED, actor)
@@ -67,7 +65,6 @@ async def _stop_without_storing(app: App, run: Run) -> RunOut:
 
 
 async def stop_all(app: App, actor: Actor) -> list[RunOut]:
-    actor.require(Capability.RUNS_WRITE)
     query = sa.select(Run.id).where(IS_ACTIVE)
     ids = await app.db.read(lambda uow: uow.session.scalars(query).all())
     return await asyncio.gather(*(stop_run(app, actor, run_id) for run_id in ids))
@@ -87,7 +84,6 @@ async def until_ended(app: App, run_id: str, seconds: float = END_SECONDS) -> Ru
 
 
 async def resume_run(app: App, actor: Actor, run_id: str, agent: str | None = None) -> RunOut:
-    actor.require(Capability.RUNS_SPAWN)
     run = await app.db.read(get_run, run_id)
     if run.wanted is not Wanted.RUNNING:
         await until_ended(app, run.id)

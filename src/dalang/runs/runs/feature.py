@@ -3,9 +3,10 @@ from dalang.base.projects.points import AGENT_CHECKS
 from dalang.core.app import STARTUP, App
 from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.failures import STEP_FAILURES
-from dalang.core.http import AUTHENTICATORS, ROUTERS
+from dalang.core.http import AUTHENTICATORS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
+from dalang.core.routing import ROUTERS
 from dalang.runs.runs import (
     agents,
     escapes,

@@ -5,7 +5,7 @@ from contextlib import suppress
 import sqlalchemy as sa
 
 from dalang.base.projects.service import get_project
-from dalang.core.actors import Actor, Capability
+from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.core.home import write_private
@@ -26,7 +26,6 @@ TRANSCRIPT_BYTES = 1024 * 1024
 
 def list_runs(
     uow: UnitOfWork,
-    actor: Actor,
     paging: Paging,
     *,
     project: str | None = None,
@@ -34,7 +33,6 @@ def list_runs(
     statuses: list[RunStatus] | None = None,
     live: bool = False,
 ) -> Page[RunOut]:
-    actor.require(Capability.RUNS_READ)
     query = sa.select(Run).where(*_filters(uow, project, task_id)).order_by(Run.created_at.desc())
     if statuses:
         query = query.where(Run.status.in_(statuses))
@@ -45,14 +43,12 @@ def list_runs(
 
 def list_launches(
     uow: UnitOfWork,
-    actor: Actor,
     paging: Paging,
     *,
     project: str | None = None,
     task_id: str | None = None,
     run_id: str | None = None,
 ) -> Page[HistoryEntry]:
-    actor.require(Capability.RUNS_READ)
     query = sa.select(Launch).order_by(Launch.requested_at.desc())
     if filters := _filters(uow, project, task_id):
         query = query.join(Run, Run.id == Launch.run_id).where(*filters)
@@ -88,7 +84,7 @@ def _launch_of(
     return run, find(uow.session, Launch, launch_id or run.launch_id, Launch.run_id == run.id)
 
 
-def read_told(uow: UnitOfWork, actor: Actor, run_id: str, launch_id: str | None) -> Told:
+def read_told(uow: UnitOfWork, actor: Actor, run_id: str, launch_id: str | None = None) -> Told:
     run, launch = _launch_of(uow, actor, run_id, launch_id)
     files = RunFiles(uow.home, run.id, launch.id)
     instructions, prompt = (
@@ -98,7 +94,7 @@ def read_told(uow: UnitOfWork, actor: Actor, run_id: str, launch_id: str | None)
     return Told(run_id=run.id, launch_id=launch.id, instructions=instructions, prompt=prompt)
 
 
-async def read_log(app: App, actor: Actor, run_id: str, launch_id: str | None) -> RunLog:
+async def read_log(app: App, actor: Actor, run_id: str, launch_id: str | None = None) -> RunLog:
     run, launch = await app.db.read(_launch_of, actor, run_id, launch_id)
     text = None
     if run.process is Process.LIVE and launch.id == run.launch_id:
@@ -128,7 +124,6 @@ async def delete_run(app: App, actor: Actor, run_id: str) -> RunOut:
 
 
 def _forget(uow: UnitOfWork, actor: Actor, run_id: str) -> RunOut:
-    actor.require(Capability.RUNS_WRITE)
     run = get_run(uow, run_id)
     if run.status not in (RunStatus.EXITED, RunStatus.FAILED):
         raise Conflict(f"Run {run.id} is {run.status}. Stop it first: dalang run stop {run.id}")

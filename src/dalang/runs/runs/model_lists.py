@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from dalang.agents.base import Adapter
 from dalang.agents.catalog import ModelInfo, all_efforts, fitting_effort
-from dalang.core.actors import Actor, Capability
+from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import DalangError
 from dalang.core.settings import Change, SettingChanged
@@ -46,13 +46,11 @@ async def settle_choice(app: App, adapter: Adapter, choice: ModelChoice) -> Mode
     return choice.model_copy(update={"effort": effort})
 
 
-async def show_models(app: App, actor: Actor, agent: str) -> AgentModels:
-    actor.require(Capability.AGENTS_READ)
+async def show_models(app: App, agent: str) -> AgentModels:
     return await _shown(app, choose_adapter(app.settings, agent))
 
 
 async def set_defaults(app: App, actor: Actor, agent: str, new: ModelDefaults) -> AgentModels:
-    actor.require(Capability.AGENTS_WRITE)
     adapter = choose_adapter(app.settings, agent)
     given = new.model_dump(exclude_unset=True).items()
     app.settings.store_all([Change(AgentSettings, k, v or None, adapter.name) for k, v in given])

@@ -9,7 +9,7 @@ from dalang.core.errors import DalangError
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import BodyLimit, Router
 from dalang.runs.terminal import service
-from dalang.runs.terminal.schemas import Attachment, History, ViewerOptions
+from dalang.runs.terminal.schemas import Attachment, ViewerOptions
 from dalang.system.tmux import PaneNotFound
 
 router = Router(tags=["terminal"])
@@ -43,10 +43,12 @@ async def view_terminal(
         await socket.close(code, reason.encode()[:_LONGEST_CLOSE_REASON].decode(errors="ignore"))
 
 
-@router.get("/runs/{run_id}/history")
-@allow(needs(Capability.RUNS_READ))
-async def get_terminal_history(run_id: str, app: CurrentApp, actor: CurrentActor) -> History:
-    return await service.read_history(app, actor, run_id)
+router.serve(
+    "GET /runs/{run_id}/history",
+    service.read_history,
+    name="get_terminal_history",
+    access=needs(Capability.RUNS_READ),
+)
 
 
 @router.post("/runs/{run_id}/attachments", status_code=201, openapi_extra=_BINARY_BODY)

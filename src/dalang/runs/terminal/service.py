@@ -32,7 +32,6 @@ async def view(
     app: App, actor: Actor, run_id: str, socket: WebSocket, options: ViewerOptions
 ) -> None:
     """Serve one viewer until it leaves or the pane is gone."""
-    actor.require(Capability.RUNS_READ)
     run = await app.db.read(get_run, run_id)
     if (await _once_launched(app, run_id := run.id)).process is Process.ENDED:
         return
@@ -101,8 +100,7 @@ async def _replay(tmux: Tmux, run_id: str, rows: int) -> bytes:
     return (text.replace("\n", "\r\n") + "\x1b[m" + "\r\n" * rows).encode()
 
 
-async def read_history(app: App, actor: Actor, run_id: str) -> History:
-    actor.require(Capability.RUNS_READ)
+async def read_history(app: App, run_id: str) -> History:
     run = await app.db.read(get_run, run_id)
     try:
         text = await Tmux(app.home).run(

@@ -7,13 +7,13 @@ from dalang.runs.updates.schemas import UpdateRequest, UpdateStatus
 router = Router(tags=["server"])
 
 
-@router.get("/update")
-@allow(ANY_TOKEN)
-async def get_update_status(
-    app: CurrentApp, actor: CurrentActor, fresh: bool = False
-) -> UpdateStatus:
-    """The source is asked once in ten minutes, unless an admin wants it `fresh`."""
-    return await service.show(app, actor, fresh)
+router.serve(
+    "GET /update",
+    service.show,
+    name="get_update_status",
+    access=ANY_TOKEN,
+    description="The source is asked once in ten minutes, unless an admin wants it `fresh`.",
+)
 
 
 @router.post("/update", status_code=202)

@@ -58,14 +58,12 @@ def _count_live(uow: UnitOfWork) -> int:
     return uow.count(Run, HAS_PROCESS)
 
 
-async def show(app: App, actor: Actor, fresh: bool) -> UpdateStatus:
-    actor.require_any_token()
+async def show(app: App, actor: Actor, fresh: bool = False) -> UpdateStatus:
     offer = await _look(app, fresh=fresh and actor.is_admin)
     return describe(app.home, offer, await app.db.read(_count_live))
 
 
 async def request(app: App, actor: Actor, asked: UpdateRequest) -> UpdateStatus:
-    actor.require_admin()
     by_hand = "Run `dalang stop`, then `dalang update`."
     if (restarts := supervision.restarts()) is None:
         raise Conflict(f"Nothing would start this server again. {by_hand}", code="not_supervised")

@@ -1,5 +1,5 @@
-from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
+from dalang.core.routing import ROUTERS
 from dalang.server.areas import routes
 
 FEATURE = Feature(ROUTERS.add(routes.router))

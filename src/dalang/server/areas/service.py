@@ -1,4 +1,3 @@
-from dalang.core.actors import Actor
 from dalang.core.area_loader import has_rows
 from dalang.core.areas import Use
 from dalang.core.unit_of_work import UnitOfWork
@@ -24,8 +23,7 @@ class AreaOut(Output):
     in_use: bool
 
 
-def list_areas(uow: UnitOfWork, actor: Actor) -> list[AreaOut]:
-    actor.require_admin()
+def list_areas(uow: UnitOfWork) -> list[AreaOut]:
     turned_on = uow.settings.of(PageSettings).areas
     return [
         AreaOut(name=area, turned_on=area in turned_on, in_use=has_rows(uow, *map(Use, tables)))

@@ -3,7 +3,6 @@ from datetime import timedelta
 import sqlalchemy as sa
 
 from dalang.base.projects.service import get_project
-from dalang.core.actors import Actor
 from dalang.core.events import EventRow
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.work.audit_log.schemas import AuditEntry, AuditFilter
@@ -14,8 +13,7 @@ MOST_COUNTED = 10_000
 _NOISE = ("grid.saved", "notification.read", "review.seen")
 
 
-def list_entries(uow: UnitOfWork, actor: Actor, wanted: AuditFilter) -> Page[AuditEntry]:
-    actor.require_admin()
+def list_entries(uow: UnitOfWork, wanted: AuditFilter) -> Page[AuditEntry]:
     query = sa.select(EventRow.id).where(EventRow.via.is_not(None), EventRow.type.not_in(_NOISE))
     if wanted.who:
         whose = sa.func.casefold(EventRow.actor + " " + sa.func.coalesce(EventRow.via, ""))

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import sqlalchemy as sa
 
-from dalang.core.actors import Actor, Capability
+from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.core.reconcile import Reconciler, wake_on
@@ -35,7 +35,6 @@ _REQUEST = (
 
 async def pause_run(app: App, actor: Actor, run_id: str, *, at_once: bool = False) -> RunOut:
     """Replies when it is parked."""
-    actor.require(Capability.RUNS_WRITE)
     run_id = await app.db.write(request_pause, actor, run_id, at_once)
     patience = app.settings.of(CheckpointSettings).pause_timeout + END_SECONDS
     return RunOut.model_validate(await until_ended(app, run_id, patience))

@@ -1,5 +1,5 @@
-from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
+from dalang.core.routing import ROUTERS
 from dalang.runs.runs.points import LAUNCH_STEPS, LaunchStep
 from dalang.work.docs import briefing, routes
 

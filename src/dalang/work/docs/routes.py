@@ -14,13 +14,11 @@ from dalang.core.validation import TEXT
 from dalang.system.git_files import FileContent, inside_path
 from dalang.work.docs import of_tasks, service
 from dalang.work.docs.schemas import (
-    CoverageOut,
     DocEntry,
     DocOut,
     IndexChoice,
     IndexOut,
     PathQuery,
-    TaskDoc,
 )
 
 router = Router(tags=["docs"], access=by_method(Capability.DOCS_READ, Capability.DOCS_WRITE))
@@ -38,13 +36,12 @@ _INERT = {
 async def list_docs(
     project_id: str,
     app: CurrentApp,
-    actor: CurrentActor,
     paging: CurrentPaging,
     response: Response,
     q: Annotated[str, Query(max_length=200, description='Words and "phrases".'), TEXT] = "",
 ) -> list[DocEntry]:
     """The Markdown files of the project's checkout; with `q`, those that match, the best first."""
-    return listed(response, await service.list_docs(app, actor, project_id, q, paging))
+    return listed(response, await service.list_docs(app, project_id, q, paging))
 
 
 @router.get("/projects/{project_id}/docs/file", response_model=DocOut)
@@ -52,35 +49,30 @@ async def get_doc(
     project_id: str,
     path: PathQuery,
     app: CurrentApp,
-    actor: CurrentActor,
     download: Download = None,
 ) -> DocOut | Response:
-    file = await service.read_listed(app, actor, project_id, service.document_path(path))
+    file = await service.read_listed(app, project_id, service.document_path(path))
     return await _shown(app, file, download)
 
 
 @router.get("/projects/{project_id}/docs/image", response_class=Response)
-async def get_doc_image(
-    project_id: str, path: PathQuery, app: CurrentApp, actor: CurrentActor
-) -> Response:
+async def get_doc_image(project_id: str, path: PathQuery, app: CurrentApp) -> Response:
     """An image of the checkout, for the documents that show it."""
     if not (kind := _IMAGES.get(PurePosixPath(path).suffix.lower())):
         raise InvalidInput(f"An image's name ends in one of {', '.join(_IMAGES)}.")
-    file = await service.read_listed(app, actor, project_id, inside_path(path))
+    file = await service.read_listed(app, project_id, inside_path(path))
     if not file.content:
         raise Conflict(file.notice or "The image is empty.")
     return Response(file.content, media_type=f"image/{kind}", headers=_INERT)
 
 
-@router.get("/projects/{project_id}/docs/coverage")
-async def get_docs_coverage(project_id: str, app: CurrentApp, actor: CurrentActor) -> CoverageOut:
-    """Which documents can be reached from the index by following links."""
-    return await service.measure(app, actor, project_id)
-
-
-@router.get("/projects/{project_id}/docs/index")
-async def get_docs_index(project_id: str, app: CurrentApp, actor: CurrentActor) -> IndexOut:
-    return await app.db.read(service.show_index, actor, project_id)
+router.serve(
+    "GET /projects/{project_id}/docs/coverage",
+    service.measure,
+    name="get_docs_coverage",
+    description="Which documents can be reached from the index by following links.",
+)
+router.serve("GET /projects/{project_id}/docs/index", service.show_index, name="get_docs_index")
 
 
 @router.put("/projects/{project_id}/docs/index")
@@ -90,11 +82,14 @@ async def choose_docs_index(
     return await app.db.write(service.choose_index, actor, project_id, choice.path)
 
 
-@router.get("/tasks/{task_id}/docs")
-@allow(needs(Capability.TASKS_READ) | RUN)
-async def list_task_docs(task_id: str, app: CurrentApp, actor: CurrentActor) -> list[TaskDoc]:
-    """The documents that it added or changed, committed or not, and those that its text names."""
-    return await of_tasks.list_docs(app, actor, task_id)
+router.serve(
+    "GET /tasks/{task_id}/docs",
+    of_tasks.list_docs,
+    name="list_task_docs",
+    access=needs(Capability.TASKS_READ) | RUN,
+    description="The documents that it added or changed, committed or not, and those that its "
+    "text names.",
+)
 
 
 @router.get("/tasks/{task_id}/docs/file", response_model=DocOut)

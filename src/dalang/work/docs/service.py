@@ -8,7 +8,7 @@ from dalang.base.projects.events import ProjectChanged
 from dalang.base.projects.models import Project
 from dalang.base.projects.repository import tip_of
 from dalang.base.projects.service import get_project
-from dalang.core.actors import Actor, Capability
+from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict, InvalidInput, NotFound
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
@@ -29,23 +29,20 @@ async def files_of(project: Project, *under: str) -> list[str]:
     return await project.git.fields(*shelf.LISTING, "--", *under)
 
 
-async def _readable(app: App, actor: Actor, project_id: str) -> Project:
-    actor.require(Capability.DOCS_READ)
+async def _readable(app: App, project_id: str) -> Project:
     return await app.db.read(get_project, project_id)
 
 
-async def list_docs(
-    app: App, actor: Actor, project_id: str, query: str, paging: Paging
-) -> Page[DocEntry]:
-    project = await _readable(app, actor, project_id)
+async def list_docs(app: App, project_id: str, query: str, paging: Paging) -> Page[DocEntry]:
+    project = await _readable(app, project_id)
     documents = await asyncio.to_thread(shelf.documents_among, await files_of(project))
     found = await asyncio.to_thread(searching.search, Path(project.path), documents, query)
     return Page(found[paging.offset :][: paging.limit], len(found))
 
 
-async def read_listed(app: App, actor: Actor, project_id: str, path: str) -> FileContent:
+async def read_listed(app: App, project_id: str, path: str) -> FileContent:
     """An ignored file is none of the library's business, whatever it is called."""
-    project = await _readable(app, actor, project_id)
+    project = await _readable(app, project_id)
     if path not in await files_of(project, path):
         raise NotFound(f"Project {project.id} has no file {path[:200]!r}.", code="file_not_found")
     return await asyncio.to_thread(read_in, Path(project.path), path)
@@ -57,8 +54,8 @@ def document_path(typed: str) -> str:
     return path
 
 
-async def measure(app: App, actor: Actor, project_id: str) -> CoverageOut:
-    project = await _readable(app, actor, project_id)
+async def measure(app: App, project_id: str) -> CoverageOut:
+    project = await _readable(app, project_id)
     index, files = await app.db.read(chosen_index, project.id), await files_of(project)
     found = await asyncio.to_thread(
         coverage.measure, Path(project.path), files, index, app.resource(known_links)
@@ -75,14 +72,12 @@ def chosen_index(uow: UnitOfWork, project_id: str) -> str | None:
     return row.path if row else None
 
 
-def show_index(uow: UnitOfWork, actor: Actor, project_id: str) -> IndexOut:
-    actor.require(Capability.DOCS_READ)
+def show_index(uow: UnitOfWork, project_id: str) -> IndexOut:
     return IndexOut(chosen=chosen_index(uow, get_project(uow, project_id).id))
 
 
 def choose_index(uow: UnitOfWork, actor: Actor, project_id: str, typed: str | None) -> IndexOut:
     """It need not exist yet: a job may be about to write it."""
-    actor.require(Capability.DOCS_WRITE)
     project, path = get_project(uow, project_id), document_path(typed) if typed else None
     if path:
         uow.session.merge(DocsIndex(project_id=project.id, path=path))

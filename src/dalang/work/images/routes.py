@@ -19,9 +19,7 @@ _BINARY_BODY = {
 }
 
 
-@router.get("")
-async def list_images(task_id: str, app: CurrentApp, actor: CurrentActor) -> list[ImageOut]:
-    return await app.db.read(service.list_images, actor, task_id)
+router.serve("GET", service.list_images)
 
 
 @router.post("", status_code=201, openapi_extra=_BINARY_BODY)
@@ -34,8 +32,6 @@ async def add_image(
 
 
 @router.get("/{image_id}", response_class=FileResponse)
-async def get_image(
-    task_id: str, image_id: str, app: CurrentApp, actor: CurrentActor
-) -> FileResponse:
-    path = await service.image_file(app, actor, task_id, image_id)
+async def get_image(task_id: str, image_id: str, app: CurrentApp) -> FileResponse:
+    path = await service.image_file(app, task_id, image_id)
     return FileResponse(path, media_type=f"image/{path.suffix[1:]}")

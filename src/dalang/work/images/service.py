@@ -5,7 +5,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from dalang.core.actors import Actor, Capability
+from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict, InvalidInput, NotFound
 from dalang.core.home import write_private
@@ -35,7 +35,6 @@ def image_format(content: bytes) -> str | None:
 
 
 async def add_image(app: App, actor: Actor, task_id: str, content: bytes) -> ImageOut:
-    actor.require(Capability.TASKS_WRITE)
     if not (found := image_format(content)):
         raise InvalidInput("This is not a PNG, JPEG, GIF or WebP image. Convert it to one.")
     image = Image(id=new_id(), format=found)
@@ -57,13 +56,11 @@ async def add_image(app: App, actor: Actor, task_id: str, content: bytes) -> Ima
         raise
 
 
-def list_images(uow: UnitOfWork, actor: Actor, task_id: str) -> list[ImageOut]:
-    actor.require(Capability.TASKS_READ)
+def list_images(uow: UnitOfWork, task_id: str) -> list[ImageOut]:
     return [ImageOut.model_validate(image) for image in _images(uow, get_task(uow, task_id).id)]
 
 
-async def image_file(app: App, actor: Actor, task_id: str, image_id: str) -> Path:
-    actor.require(Capability.TASKS_READ)
+async def image_file(app: App, task_id: str, image_id: str) -> Path:
     image = await app.db.read(
         lambda uow: find(uow.session, Image, image_id, _belongs_to(uow, get_task(uow, task_id).id))
     )

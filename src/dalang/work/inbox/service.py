@@ -2,15 +2,13 @@ import sqlalchemy as sa
 
 from dalang.base.projects.models import Project
 from dalang.base.projects.service import get_project
-from dalang.core.actors import Actor, Capability
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.work.inbox.calls import list_calls
 from dalang.work.inbox.schemas import InboxEntry
 from dalang.work.tasks.views import list_of
 
 
-def list_inbox(uow: UnitOfWork, actor: Actor, project: str | None) -> list[InboxEntry]:
-    actor.require(Capability.TASKS_READ, Capability.RUNS_READ)
+def list_inbox(uow: UnitOfWork, project: str | None = None) -> list[InboxEntry]:
     calls = sorted(list_calls(uow, projects_meant(uow, project)), key=lambda call: call.since)
     ids = [call.task_id for call in calls if call.task_id and call.need != "question"]
     tasks = {task.id: task for task in list_of(uow, ids)}

@@ -1,8 +1,8 @@
 from dalang.base.projects.events import ProjectChanged, ProjectRemoved, ProjectRenamed
 from dalang.core.events import SUBSCRIBERS, on
-from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
+from dalang.core.routing import ROUTERS
 from dalang.core.settings import SettingChanged
 from dalang.runs.runs.points import LAUNCH_STEPS, LaunchStep
 from dalang.runs.worktrees.points import SAVERS, Saver

@@ -28,13 +28,11 @@ def opts_out(uow: UnitOfWork, task: Task) -> bool:
     return task.attempt_of is not None or (stored is not None and stored.auto is AutoMerge.OFF)
 
 
-def show_for_project(uow: UnitOfWork, actor: Actor, project_id: str) -> PolicyOut:
-    actor.require(Capability.PROJECTS_READ)
+def show_for_project(uow: UnitOfWork, project_id: str) -> PolicyOut:
     return policy_of(uow, get_project(uow, project_id).id)
 
 
-def show_for_task(uow: UnitOfWork, actor: Actor, task_id: str) -> PolicyOut:
-    actor.require(Capability.TASKS_READ)
+def show_for_task(uow: UnitOfWork, task_id: str) -> PolicyOut:
     task = get_task(uow, task_id)
     return policy_of(uow, task.project_id, task.id)
 
@@ -42,14 +40,12 @@ def show_for_task(uow: UnitOfWork, actor: Actor, task_id: str) -> PolicyOut:
 async def change_for_project(
     app: App, actor: Actor, project_id: str, change: PolicyChange
 ) -> PolicyOut:
-    actor.require(Capability.PROJECTS_WRITE, Capability.GIT_OPERATE)
     project = await app.db.read(get_project, project_id)
     await _require_branch(project, change)
     return await app.db.write(_change, actor, project.id, None, change)
 
 
 async def change_for_task(app: App, actor: Actor, task_id: str, change: PolicyChange) -> PolicyOut:
-    actor.require(Capability.TASKS_WRITE, Capability.GIT_OPERATE)
     task = await app.db.read(get_task, task_id)
     await _require_branch(task.project, change)
     return await app.db.write(_change, actor, task.project_id, task.id, change)

@@ -59,7 +59,6 @@ def request_landing(
 
 
 def allow_held(uow: UnitOfWork, actor: Actor, task_id: str) -> TaskDetail:
-    actor.require(Capability.GIT_OPERATE, Capability.TASKS_LIFECYCLE)
     task = _to_land(uow, task_id, TaskAction.ALLOW)
     uow.record(WorkAllowed(held=task.held, **task.subjects()), actor)
     let_through(uow, task)
@@ -140,14 +139,12 @@ def _queue(uow: UnitOfWork, actor: Actor, task: Task, landing: Landing) -> Landi
 
 
 def withdraw_landing(uow: UnitOfWork, actor: Actor, task_id: str) -> TaskDetail:
-    actor.require(Capability.GIT_OPERATE)
     task = _to_land(uow, task_id, TaskAction.WITHDRAW)
     call_off(uow, task, f"Withdrawn by {actor.name}.")
     return detail(uow, task)
 
 
 def withdraw_by_id(uow: UnitOfWork, actor: Actor, landing_id: str) -> LandingOut:
-    actor.require(Capability.GIT_OPERATE)
     landing = find(uow.session, Landing, landing_id)
     if landing.state not in UNDER_WAY:
         raise Conflict(f"Landing {landing.id} is not in the queue: its state is {landing.state}.")

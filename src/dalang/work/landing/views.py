@@ -3,7 +3,6 @@
 import sqlalchemy as sa
 
 from dalang.base.projects.service import get_project
-from dalang.core.actors import Actor, Capability
 from dalang.core.tables import find
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.system.shell import read_tail
@@ -36,22 +35,20 @@ _LONGEST_LOG = 1024 * 1024
 
 def list_landings(
     uow: UnitOfWork,
-    actor: Actor,
     paging: Paging,
-    project: str | None,
-    task_id: str | None,
-    states: list[LandingState] | None,
+    project: str | None = None,
+    task_id: str | None = None,
+    state: list[LandingState] | None = None,
     with_changes: bool = False,
     standing: bool = False,
 ) -> Page[LandingOut]:
-    actor.require(Capability.TASKS_READ)
     query = sa.select(Landing).order_by(Landing.requested_at.desc())
     if project:
         query = query.where(Landing.project_id == get_project(uow, project).id)
     if task_id:
         query = query.where(Landing.task_id.in_(with_attempts(get_task(uow, task_id).id)))
-    if states:
-        query = query.where(Landing.state.in_(states))
+    if state:
+        query = query.where(Landing.state.in_(state))
     if with_changes:
         query = query.where(HAS_CHANGES)
     if standing:
@@ -65,8 +62,7 @@ def list_landings(
     return page
 
 
-def read_log(uow: UnitOfWork, actor: Actor, landing_id: str) -> LandingLog:
-    actor.require(Capability.TASKS_READ)
+def read_log(uow: UnitOfWork, landing_id: str) -> LandingLog:
     landing, text = find(uow.session, Landing, landing_id), ""
     # A landing that was stored before there were trials has a log under its own id.
     for trial_id in reversed([landing.id, *landing.trials]):
@@ -77,12 +73,10 @@ def read_log(uow: UnitOfWork, actor: Actor, landing_id: str) -> LandingLog:
 
 def list_trials(
     uow: UnitOfWork,
-    actor: Actor,
     paging: Paging,
-    project: str | None,
+    project: str | None = None,
     landing_id: str | None = None,
 ) -> Page[TrialOut]:
-    actor.require(Capability.TASKS_READ)
     query = sa.select(Trial).where(Trial.verify.is_not(None)).order_by(Trial.started_at.desc())
     if project:
         query = query.where(Trial.project_id == get_project(uow, project).id)
@@ -101,7 +95,6 @@ def list_trials(
     return page.map(with_titles)
 
 
-def read_trial_log(uow: UnitOfWork, actor: Actor, trial_id: str) -> TrialLog:
-    actor.require(Capability.TASKS_READ)
+def read_trial_log(uow: UnitOfWork, trial_id: str) -> TrialLog:
     trial = find(uow.session, Trial, trial_id)
     return TrialLog(trial_id=trial.id, text=read_tail(log_file(uow.home, trial.id), _LONGEST_LOG))

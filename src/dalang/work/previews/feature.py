@@ -1,7 +1,7 @@
 from dalang.core.events import SUBSCRIBERS, on
-from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
+from dalang.core.routing import ROUTERS
 from dalang.runs.worktrees.events import RemovalRequested
 from dalang.runs.worktrees.points import OCCUPANTS
 from dalang.work.previews import routes, service, serving

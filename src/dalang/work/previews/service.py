@@ -2,7 +2,7 @@
 
 from dalang.base.projects.recipe import FILE, accepted_recipe
 from dalang.base.projects.repository import tip_of
-from dalang.core.actors import SYSTEM, Actor, Capability
+from dalang.core.actors import SYSTEM, Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.core.tables import new_id
@@ -19,8 +19,7 @@ from dalang.work.tasks.views import get_task
 _SHOWN_LOG = 64 * 1024
 
 
-async def show_preview(app: App, actor: Actor, task_id: str) -> PreviewOut:
-    actor.require(Capability.RUNS_READ)
+async def show_preview(app: App, task_id: str) -> PreviewOut:
     if (preview := await app.db.read(_of_task, task_id)) is None:
         return PreviewOut(state=PreviewState.STOPPED, port=None, problem=None, log="")
     log = read_tail(preview.log(app.home), _SHOWN_LOG)
@@ -30,16 +29,14 @@ async def show_preview(app: App, actor: Actor, task_id: str) -> PreviewOut:
 
 async def start_preview(app: App, actor: Actor, task_id: str) -> PreviewOut:
     """Starting one that runs changes nothing."""
-    actor.require(Capability.RUNS_SPAWN, Capability.RUNS_READ)
     await preview_command(await app.db.read(_usable_worktree, task_id))
     await app.db.write(_request_start, actor, task_id)
-    return await show_preview(app, actor, task_id)
+    return await show_preview(app, task_id)
 
 
 async def stop_preview(app: App, actor: Actor, task_id: str) -> PreviewOut:
-    actor.require(Capability.RUNS_WRITE, Capability.RUNS_READ)
     await app.db.write(lambda uow: _request_stop(uow, _of_task(uow, task_id), actor))
-    return await show_preview(app, actor, task_id)
+    return await show_preview(app, task_id)
 
 
 async def preview_command(worktree: Worktree) -> str:

@@ -1,6 +1,6 @@
-from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
+from dalang.core.routing import ROUTERS
 from dalang.work.radar import holds, routes, sweeping, telling
 from dalang.work.scheduler.points import START_HOLDS, StartHold
 

@@ -3,7 +3,6 @@
 import sqlalchemy as sa
 
 from dalang.base.projects.service import get_project
-from dalang.core.actors import Actor, Capability
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.work.radar.holds import is_at_work
 from dalang.work.radar.models import TARGET, Overlap, Told
@@ -13,9 +12,8 @@ from dalang.work.tasks.views import get_task
 
 
 def list_overlaps(
-    uow: UnitOfWork, actor: Actor, paging: Paging, project: str | None, task_id: str | None
+    uow: UnitOfWork, paging: Paging, project: str | None = None, task_id: str | None = None
 ) -> Page[OverlapOut]:
-    actor.require(Capability.TASKS_READ)
     order = (Overlap.conflict_count == 0, Overlap.since.desc(), Overlap.id)
     query = sa.select(Overlap).order_by(*order)
     if project:

@@ -4,7 +4,7 @@ import sqlalchemy as sa
 
 from dalang.base.notifications.models import Level
 from dalang.base.notifications.service import notify
-from dalang.core.actors import SYSTEM, Actor, Capability
+from dalang.core.actors import SYSTEM, Actor
 from dalang.core.errors import Conflict
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.messages import service as messages
@@ -34,7 +34,6 @@ _REMINDER = (
 
 
 def request_repair(uow: UnitOfWork, actor: Actor, task_id: str, by: Repairer) -> TaskDetail:
-    actor.require(Capability.GIT_OPERATE, Capability.RUNS_SPAWN)
     task = get_task(uow, task_id)
     landing = latest(uow, task)
     earlier = uow.session.get(Repair, landing.id) if landing else None

@@ -22,7 +22,6 @@ def request_review(
     uow: UnitOfWork, actor: Actor, task_id: str, choice: ModelChoice
 ) -> AgentReviewOut:
     """Asking while one is under way gives that one."""
-    actor.require(Capability.TASKS_WRITE, Capability.RUNS_SPAWN)
     task = get_task(uow, task_id)
     require(uow, task, TaskAction.REVIEW)
     if choice.agent:
@@ -57,15 +56,13 @@ def announce(uow: UnitOfWork, review: AgentReview, by: Actor = SYSTEM) -> AgentR
     return changed
 
 
-def list_reviews(uow: UnitOfWork, actor: Actor, task_id: str) -> list[AgentReviewOut]:
-    actor.require(Capability.TASKS_READ)
+def list_reviews(uow: UnitOfWork, task_id: str) -> list[AgentReviewOut]:
     query = sa.select(AgentReview).where(AgentReview.task_id == get_task(uow, task_id).id)
     newest = query.order_by(AgentReview.created_at.desc()).limit(_LISTED)
     return [AgentReviewOut.model_validate(review) for review in uow.session.scalars(newest)]
 
 
-def show_reviewer(uow: UnitOfWork, actor: Actor, project_id: str) -> ReviewerOut:
-    actor.require(Capability.PROJECTS_READ)
+def show_reviewer(uow: UnitOfWork, project_id: str) -> ReviewerOut:
     reviewer = uow.session.get(Reviewer, get_project(uow, project_id).id)
     return ReviewerOut.model_validate(reviewer) if reviewer else ReviewerOut()
 

@@ -9,15 +9,10 @@ from dalang.work.review.schemas import (
     AgentReviewOut,
     CommentOut,
     CommentText,
-    NewComment,
-    PlacedComment,
-    ReviewerChange,
-    ReviewerOut,
     Seen,
     SeenOut,
     Sending,
 )
-from dalang.work.tasks.schemas import DiffOut
 
 router = Router(
     prefix="/tasks/{task_id}",
@@ -31,17 +26,8 @@ project_router = Router(
 )
 
 
-@router.get("/comments")
-async def list_comments(task_id: str, app: CurrentApp, actor: CurrentActor) -> list[PlacedComment]:
-    """By file and line."""
-    return await comments.list_comments(app, actor, task_id)
-
-
-@router.post("/comments", status_code=201)
-async def add_comment(
-    task_id: str, new: NewComment, app: CurrentApp, actor: CurrentActor
-) -> CommentOut:
-    return await app.db.write(comments.add_comment, actor, task_id, new)
+router.serve("GET /comments", comments.list_comments, description="By file and line.")
+router.serve("POST /comments", comments.add_comment, status_code=201)
 
 
 @router.post("/comments/send", status_code=202)
@@ -60,16 +46,8 @@ async def edit_comment(
     return await app.db.write(comments.edit_comment, actor, task_id, comment_id, change.text)
 
 
-@router.delete("/comments/{comment_id}", status_code=204)
-async def delete_comment(
-    task_id: str, comment_id: str, app: CurrentApp, actor: CurrentActor
-) -> None:
-    await app.db.write(comments.delete_comment, actor, task_id, comment_id)
-
-
-@router.get("/seen")
-async def get_last_seen(task_id: str, app: CurrentApp, actor: CurrentActor) -> SeenOut | None:
-    return await app.db.read(seen.last_seen, actor, task_id)
+router.serve("DELETE /comments/{comment_id}", comments.delete_comment, status_code=204)
+router.serve("GET /seen", seen.last_seen, name="get_last_seen")
 
 
 @router.put("/seen")
@@ -77,18 +55,19 @@ async def mark_seen(task_id: str, what: Seen, app: CurrentApp, actor: CurrentAct
     return await seen.mark_seen(app, actor, task_id, what.tree)
 
 
-@router.get("/unseen")
-async def get_unseen_changes(task_id: str, app: CurrentApp, actor: CurrentActor) -> DiffOut:
-    """The changes since the caller last marked them seen; all of them if they never did."""
-    return await seen.unseen_changes(app, actor, task_id)
-
-
-@router.get("/reviews")
-async def list_agent_reviews(
-    task_id: str, app: CurrentApp, actor: CurrentActor
-) -> list[AgentReviewOut]:
-    """The latest 20, newest first."""
-    return await app.db.read(requests.list_reviews, actor, task_id)
+router.serve(
+    "GET /unseen",
+    seen.unseen_changes,
+    name="get_unseen_changes",
+    description="The changes since the caller last marked them seen; all of them if they never "
+    "did.",
+)
+router.serve(
+    "GET /reviews",
+    requests.list_reviews,
+    name="list_agent_reviews",
+    description="The latest 20, newest first.",
+)
 
 
 @router.post("/reviews", status_code=202)
@@ -100,13 +79,5 @@ async def request_agent_review(
     return await app.db.write(requests.request_review, actor, task_id, choice or ModelChoice())
 
 
-@project_router.get("/reviewer")
-async def get_reviewer(project_id: str, app: CurrentApp, actor: CurrentActor) -> ReviewerOut:
-    return await app.db.read(requests.show_reviewer, actor, project_id)
-
-
-@project_router.put("/reviewer")
-async def put_reviewer(
-    project_id: str, change: ReviewerChange, app: CurrentApp, actor: CurrentActor
-) -> ReviewerOut:
-    return await app.db.write(requests.change_reviewer, actor, project_id, change)
+project_router.serve("GET /reviewer", requests.show_reviewer, name="get_reviewer")
+project_router.serve("PUT /reviewer", requests.change_reviewer, name="put_reviewer")

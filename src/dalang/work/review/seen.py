@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from dalang.core.actors import Actor, Capability
+from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import InvalidInput
 from dalang.core.unit_of_work import UnitOfWork
@@ -20,7 +20,6 @@ from dalang.work.tasks.views import get_task
 
 
 def last_seen(uow: UnitOfWork, actor: Actor, task_id: str) -> SeenOut | None:
-    actor.require(Capability.TASKS_READ)
     mark = uow.session.get(SeenMark, (get_task(uow, task_id).id, actor.id))
     return SeenOut.model_validate(mark) if mark else None
 
@@ -46,7 +45,6 @@ async def _caught_up(task: Task, seen: str, fork: str) -> str:
 
 
 async def mark_seen(app: App, actor: Actor, task_id: str, tree: str) -> SeenOut:
-    actor.require(Capability.TASKS_WRITE)
     task = await app.db.read(get_task, task_id)
     git = task.project.git
     if not (await git.attempt("cat-file", "-e", f"{tree}^{{tree}}")).ok:

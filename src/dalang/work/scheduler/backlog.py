@@ -7,7 +7,6 @@ from sqlalchemy.orm import selectinload
 
 from dalang.base.projects.models import Project
 from dalang.base.projects.service import get_project
-from dalang.core.actors import Actor, Capability
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.runs.runs.agents import default_agent
 from dalang.runs.runs.models import Run, RunStatus
@@ -91,11 +90,8 @@ def _head(uow: UnitOfWork, project: Project, priority: Priority, load: Load) -> 
     return iter(uow.session.scalars(query.order_by(Task.created_at).limit(1)))
 
 
-def list_queue(
-    uow: UnitOfWork, actor: Actor, project: str | None, paging: Paging
-) -> Page[QueuedTask]:
+def list_queue(uow: UnitOfWork, project: str | None, paging: Paging) -> Page[QueuedTask]:
     """The backlog of the projects that are on autopilot, in the order in which it would start."""
-    actor.require(Capability.TASKS_READ)
     load, wanted = Load.now(uow, with_reserved=True), project and get_project(uow, project).id
     chosen = [each for each in on_autopilot(uow) if wanted in (None, each.id)]
     no_place = {each.id: _no_place(uow, each, load) for each in chosen}

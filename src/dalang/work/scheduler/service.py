@@ -20,7 +20,6 @@ from dalang.work.tasks.models import Task
 async def change_autopilot(
     app: App, actor: Actor, project_id: str, change: AutopilotChange
 ) -> AutopilotOut:
-    actor.require(Capability.PROJECTS_WRITE)
     project = await app.db.read(get_project, project_id)
     if change.enabled:
         actor.require(Capability.RUNS_SPAWN, *([Capability.GIT_OPERATE] if change.land else []))
@@ -47,8 +46,7 @@ def _switch_others_off(uow: UnitOfWork, actor: Actor, project_id: str) -> None:
         uow.record(AutopilotChanged(project_id=pilot.project_id, enabled=False), actor)
 
 
-def list_autopilots(uow: UnitOfWork, actor: Actor) -> list[AutopilotOut]:
-    actor.require(Capability.PROJECTS_READ)
+def list_autopilots(uow: UnitOfWork) -> list[AutopilotOut]:
     query = sa.select(Project.id).where(Project.removed_at.is_(None)).order_by(Project.id)
     load = Load.now(uow)
     return [_view(uow, project_id, load) for project_id in uow.session.scalars(query)]

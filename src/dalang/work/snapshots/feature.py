@@ -1,7 +1,7 @@
 from dalang.core.events import SUBSCRIBERS, on
-from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
+from dalang.core.routing import ROUTERS
 from dalang.runs.runs.events import RunActivity, RunEnded
 from dalang.runs.runs.points import LAUNCH_STEPS, LaunchStep
 from dalang.runs.worktrees.points import SAVERS, Saver

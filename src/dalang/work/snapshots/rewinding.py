@@ -4,7 +4,7 @@ import asyncio
 
 import sqlalchemy as sa
 
-from dalang.core.actors import Actor, Capability
+from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.crash import crash_point
 from dalang.core.errors import Conflict, DalangError, Unavailable
@@ -30,7 +30,6 @@ from dalang.work.tasks.views import get_task, require
 
 async def rewind(app: App, actor: Actor, task_id: str, typed: str) -> Rewound:
     """Replies once the files are back."""
-    actor.require(Capability.GIT_OPERATE)
     ended: asyncio.Queue[RewindEnded] = asyncio.Queue()
 
     def listen(event: Event) -> None:

@@ -1,12 +1,10 @@
-from fastapi import Response
-
 from dalang.core.access import RUN, allow, by_method, needs
 from dalang.core.actors import Capability
-from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
+from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
 from dalang.work.snapshots import rewinding, timeline
-from dalang.work.snapshots.schemas import Fork, RewindTo, Rewound, SnapshotOut
-from dalang.work.tasks.schemas import DiffOut, TaskDetail
+from dalang.work.snapshots.schemas import Fork, RewindTo, Rewound
+from dalang.work.tasks.schemas import TaskDetail
 
 router = Router(
     prefix="/tasks/{task_id}",
@@ -15,27 +13,21 @@ router = Router(
 )
 
 
-@router.get("/snapshots")
-async def list_snapshots(
-    task_id: str, app: CurrentApp, actor: CurrentActor, paging: CurrentPaging, response: Response
-) -> list[SnapshotOut]:
-    """Newest first."""
-    return listed(response, await app.db.read(timeline.list_snapshots, actor, task_id, paging))
-
-
-@router.post("/snapshots", status_code=201)
-async def take_snapshot(task_id: str, app: CurrentApp, actor: CurrentActor) -> SnapshotOut:
-    """Take one now. If nothing has changed, the newest is returned."""
-    return await timeline.take_now(app, actor, task_id)
-
-
-@router.get("/snapshots/{snapshot}/diff")
-@allow(needs(Capability.TASKS_READ) | RUN)
-async def get_snapshot_diff(
-    task_id: str, snapshot: str, app: CurrentApp, actor: CurrentActor, against: str | None = None
-) -> DiffOut:
-    """From `against`, by default the snapshot before, to this one."""
-    return await timeline.compare(app, actor, task_id, snapshot, against)
+router.serve("GET /snapshots", timeline.list_snapshots, description="Newest first.")
+router.serve(
+    "POST /snapshots",
+    timeline.take_now,
+    name="take_snapshot",
+    status_code=201,
+    description="Take one now. If nothing has changed, the newest is returned.",
+)
+router.serve(
+    "GET /snapshots/{snapshot}/diff",
+    timeline.compare,
+    name="get_snapshot_diff",
+    access=needs(Capability.TASKS_READ) | RUN,
+    description="From `against`, by default the snapshot before, to this one.",
+)
 
 
 @router.post("/rewind")

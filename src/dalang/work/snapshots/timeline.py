@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 import sqlalchemy as sa
 
 from dalang.base.projects.repository import Tip
-from dalang.core.actors import Actor, Capability
+from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict, NotFound
 from dalang.core.tables import new_id
@@ -32,11 +32,8 @@ def _of(task: Task) -> sa.Select[Snapshot]:
     return query.order_by(Snapshot.number.desc())
 
 
-def list_snapshots(
-    uow: UnitOfWork, actor: Actor, task_id: str, paging: Paging
-) -> Page[SnapshotOut]:
+def list_snapshots(uow: UnitOfWork, task_id: str, paging: Paging) -> Page[SnapshotOut]:
     """Those of a deleted task too: they are how its work is got back."""
-    actor.require(Capability.TASKS_READ)
     task = get_task(uow, task_id, even_deleted=True)
     return uow.page(_of(task), paging).map(SnapshotOut.model_validate)
 
@@ -61,8 +58,7 @@ def find_snapshot(uow: UnitOfWork, task: Task, typed: str | None) -> Snapshot:
     return found[0]
 
 
-async def take_now(app: App, actor: Actor, task_id: str) -> SnapshotOut:
-    actor.require(Capability.TASKS_WRITE)
+async def take_now(app: App, task_id: str) -> SnapshotOut:
     task = await app.db.read(get_task, task_id)
     async with lock_of(app, task.worktree_id or task.id):
         worktree = (await app.db.read(get_task, task.id)).worktree
@@ -72,7 +68,7 @@ async def take_now(app: App, actor: Actor, task_id: str) -> SnapshotOut:
 
 
 async def compare(
-    app: App, actor: Actor, task_id: str, snapshot: str, against: str | None
+    app: App, actor: Actor, task_id: str, snapshot: str, against: str | None = None
 ) -> DiffOut:
     def look_up(uow: UnitOfWork) -> tuple[Task, str, str]:
         task = readable_task(uow, actor, task_id)
@@ -88,7 +84,6 @@ async def compare(
 
 async def fork_task(app: App, actor: Actor, task_id: str, how: Fork) -> TaskDetail:
     """A new task in the backlog, whose worktree will begin as the snapshot was."""
-    actor.require(Capability.TASKS_READ, Capability.TASKS_WRITE)
 
     def look_up(uow: UnitOfWork) -> tuple[Task, Snapshot, Worktree]:
         task = get_task(uow, task_id, even_deleted=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from dalang.base.notifications.models import Notification
-from dalang.core.actors import SYSTEM, Actor, Capability
+from dalang.core.actors import SYSTEM, Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.core.events import EventRow
@@ -34,7 +34,6 @@ _ROWS_AT_A_TIME = 2000  # keeps each transaction short, so other writes get thei
 
 async def clean_up(app: App, actor: Actor) -> CleanUp:
     """Remove the worktrees of finished tasks now, whatever their age."""
-    actor.require(Capability.GIT_OPERATE)
     removing = await app.db.write(_remove_finished, actor, app.clock(), retry_kept=True)
     return CleanUp(removing=removing, thinned_snapshots=await thin(app))
 
@@ -76,7 +75,6 @@ def _remove_finished(
 
 async def archive(app: App, actor: Actor, typed: str) -> Archived:
     """For a folder that no snapshot can hold: pack it into the backups, then remove it."""
-    actor.require(Capability.GIT_OPERATE)
     path = Path(typed)
     async with lock_of(app, path.name):
         held = await app.db.read(holdings)

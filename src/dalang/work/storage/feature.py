@@ -1,8 +1,8 @@
 from dalang.core.app import STARTUP
 from dalang.core.events import SUBSCRIBERS, on
-from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
+from dalang.core.routing import ROUTERS
 from dalang.runs.worktrees.events import FilesKept
 from dalang.work.storage import cleaning, inventory, kept, routes
 

@@ -13,7 +13,6 @@ import sqlalchemy as sa
 from dalang.base.notifications.models import Level
 from dalang.base.notifications.service import notify
 from dalang.base.projects.models import Project
-from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
 from dalang.core.home import Home
 from dalang.core.unit_of_work import UnitOfWork
@@ -91,10 +90,9 @@ async def announce_orphans(app: App) -> None:
         await app.db.write(notify, key, Level.WARNING, "Found orphaned worktrees", body)
 
 
-async def report(app: App, actor: Actor) -> StorageReport:
-    actor.require(Capability.TASKS_READ)
+async def report(app: App) -> StorageReport:
     async with app.lock("disk use"):  # it reads every folder, so one at a time
-        held, kept = await app.db.read(holdings), await list_kept(app, actor)
+        held, kept = await app.db.read(holdings), await list_kept(app)
         projects = await app.db.read(lambda uow: uow.session.scalars(sa.select(Project)).all())
         snapshots = [await _snapshot_use(project) for project in projects]
         return await asyncio.to_thread(_measure, app.home, held, kept, snapshots)

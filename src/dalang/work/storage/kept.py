@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from dalang.base.notifications.models import Level
 from dalang.base.notifications.service import notify
-from dalang.core.actors import SYSTEM, Actor, Capability
+from dalang.core.actors import SYSTEM, Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict, NotFound
 from dalang.core.tables import new_id
@@ -50,13 +50,12 @@ def tell(uow: UnitOfWork, event: FilesKept) -> None:
         notify(uow, f"files kept:{kept.id}", Level.INFO, title, body, about=event)
 
 
-async def list_kept(app: App, actor: Actor, task_id: str | None = None) -> list[KeptFiles]:
-    actor.require(Capability.TASKS_READ)
+async def list_kept(app: App, task: str | None = None) -> list[KeptFiles]:
     found = await asyncio.to_thread(all_kept, app.home)
     days = app.settings.of(RetentionSettings).kept_days
 
     def describe(uow: UnitOfWork) -> list[KeptFiles]:
-        only = get_task(uow, task_id, even_deleted=True).id if task_id else None
+        only = get_task(uow, task, even_deleted=True).id if task else None
         shown = [kept for kept in found if only in (None, kept.task_id)]
         query = sa.select(Task.id, Task.title).where(Task.id.in_({k.task_id for k in shown}))
         titles = {row.id: row.title for row in uow.session.execute(query)}
@@ -82,9 +81,8 @@ def _find(app: App, kept_id: str) -> Kept:
     )
 
 
-async def pack_for_download(app: App, actor: Actor, kept_id: str) -> Path:
+async def pack_for_download(app: App, kept_id: str) -> Path:
     """The caller deletes the file. Ignored files are where secrets are, so no agent may ask."""
-    actor.require_admin()
     kept, file = _find(app, kept_id), app.home.scratch / f"{DOWNLOAD_PREFIX}{new_id()}"
 
     def pack() -> None:
@@ -101,7 +99,6 @@ async def pack_for_download(app: App, actor: Actor, kept_id: str) -> Path:
 
 
 async def forget(app: App, actor: Actor, kept_id: str) -> None:
-    actor.require(Capability.GIT_OPERATE)
     await _forget(app, _find(app, kept_id), actor)
 
 

@@ -9,24 +9,19 @@ from dalang.work.storage import cleaning, inventory, kept
 from dalang.work.storage.schemas import (
     Archived,
     ArchiveRequest,
-    CleanUp,
-    KeptFiles,
-    StorageReport,
 )
 
 router = Router(prefix="/storage", tags=["storage"])
 
 
-@router.get("")
-@allow(needs(Capability.TASKS_READ))
-async def get_storage(app: CurrentApp, actor: CurrentActor) -> StorageReport:
-    return await inventory.report(app, actor)
-
-
-@router.post("/clean", status_code=202)
-@allow(needs(Capability.GIT_OPERATE))
-async def clean_storage(app: CurrentApp, actor: CurrentActor) -> CleanUp:
-    return await cleaning.clean_up(app, actor)
+router.serve("GET", inventory.report, name="get_storage", access=needs(Capability.TASKS_READ))
+router.serve(
+    "POST /clean",
+    cleaning.clean_up,
+    name="clean_storage",
+    access=needs(Capability.GIT_OPERATE),
+    status_code=202,
+)
 
 
 @router.post("/archive")
@@ -35,20 +30,20 @@ async def archive_folder(which: ArchiveRequest, app: CurrentApp, actor: CurrentA
     return await cleaning.archive(app, actor, which.path)
 
 
-@router.get("/kept")
-@allow(needs(Capability.TASKS_READ))
-async def list_kept_files(
-    app: CurrentApp, actor: CurrentActor, task: str | None = None
-) -> list[KeptFiles]:
-    """What was kept outside git when worktrees went, newest first."""
-    return await kept.list_kept(app, actor, task)
+router.serve(
+    "GET /kept",
+    kept.list_kept,
+    name="list_kept_files",
+    access=needs(Capability.TASKS_READ),
+    description="What was kept outside git when worktrees went, newest first.",
+)
 
 
 @router.get("/kept/{kept_id}/archive", response_class=FileResponse)
 @allow(ADMIN)
-async def download_kept_files(kept_id: str, app: CurrentApp, actor: CurrentActor) -> FileResponse:
+async def download_kept_files(kept_id: str, app: CurrentApp) -> FileResponse:
     """The files, as a .tar.gz."""
-    file = await kept.pack_for_download(app, actor, kept_id)
+    file = await kept.pack_for_download(app, kept_id)
     return FileResponse(
         file,
         media_type="application/gzip",
@@ -57,8 +52,11 @@ async def download_kept_files(kept_id: str, app: CurrentApp, actor: CurrentActor
     )
 
 
-@router.delete("/kept/{kept_id}", status_code=204)
-@allow(needs(Capability.GIT_OPERATE))
-async def forget_kept_files(kept_id: str, app: CurrentApp, actor: CurrentActor) -> None:
-    """Delete them for good."""
-    await kept.forget(app, actor, kept_id)
+router.serve(
+    "DELETE /kept/{kept_id}",
+    kept.forget,
+    name="forget_kept_files",
+    access=needs(Capability.GIT_OPERATE),
+    status_code=204,
+    description="Delete them for good.",
+)

@@ -7,7 +7,6 @@ from pathlib import Path
 from dalang.agents.base import Adapter
 from dalang.agents.subagents import DEFAULT_TOOLS, MCP_PREFIX, READING_TOOLS, TOOLS
 from dalang.base.projects.service import get_project
-from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
 from dalang.core.errors import InvalidInput
 from dalang.runs.runs import agents, model_lists
@@ -34,9 +33,8 @@ def expand(definition: Definition, known: Sequence[str]) -> tuple[str, ...]:
     return tuple(tool for tool in wanted if tool in allowed)
 
 
-async def load(app: App, actor: Actor, project: str | None, *, models: bool = True) -> Catalog:
+async def load(app: App, project: str | None, *, models: bool = True) -> Catalog:
     """Without `models`, no CLI is started."""
-    actor.require(Capability.AGENTS_READ)
     repo = Path((await app.db.read(get_project, project)).path) if project else None
     clis = [cli for cli in agents.configured_adapters(app.settings).values() if cli.subagents_since]
     asked = clis if models else []

@@ -13,7 +13,6 @@ from dalang.agents.oneshot import Delegation
 from dalang.agents.signals import SubagentFinished
 from dalang.agents.subagents import TOOLS
 from dalang.base.prompts.templates import Prompts
-from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
 from dalang.core.errors import InvalidInput, NotFound, TooManyRequests
 from dalang.runs.runs import agents, hooks, oneshot
@@ -41,8 +40,7 @@ def cases() -> dict[str, _Case]:
     return {name: _Case(id=name, **case) for name, case in tomllib.loads(text).items()}
 
 
-def list_cases(actor: Actor) -> list[EvalCase]:
-    actor.require(Capability.AGENTS_READ)
+def list_cases() -> list[EvalCase]:
     return [EvalCase.model_validate(dict(case)) for case in cases().values()]
 
 
@@ -55,8 +53,7 @@ def score(case: _Case, report: str) -> dict[str, bool]:
     return {name: bool(re.search(p, report, re.I | re.M)) for name, p in patterns.items()}
 
 
-async def run_case(app: App, actor: Actor, case_id: str, how: EvalRequest) -> EvalResult:
-    actor.require(Capability.AGENTS_READ, Capability.RUNS_SPAWN)
+async def run_case(app: App, case_id: str, how: EvalRequest) -> EvalResult:
     if not (case := cases().get(case_id)):
         raise NotFound(f"There is no case {case_id[:100]!r}. The cases: {', '.join(cases())}.")
     adapter = agents.choose_adapter(app.settings, how.agent)
@@ -65,7 +62,7 @@ async def run_case(app: App, actor: Actor, case_id: str, how: EvalRequest) -> Ev
     if app.lock("eval").locked():
         raise TooManyRequests("A case is running, and they run one at a time. Wait for it.")
     async with app.lock("eval"):
-        subagent = await app.db.read(service.show, actor, case.subagent, how.project)
+        subagent = await app.db.read(service.show, case.subagent, how.project)
         # A writer puts its change in its report, so nothing that it wrote can be run.
         reader = subagent.model_copy(update={"policy": Policy.READ_ONLY})
         spec = casting.specify(subagent.name, reader, Prompts(), TOOLS, ())

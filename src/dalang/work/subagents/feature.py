@@ -1,6 +1,6 @@
-from dalang.core.http import ROUTERS
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
+from dalang.core.routing import ROUTERS
 from dalang.runs.runs.points import (
     HOOK_HANDLERS,
     LAUNCH_STEPS,

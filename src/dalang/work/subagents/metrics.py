@@ -7,7 +7,7 @@ from pydantic import Field
 
 from dalang.agents.signals import SubagentFinished, SubagentStarted
 from dalang.base.projects.service import get_project
-from dalang.core.actors import Actor, Capability
+from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import NotFound
 from dalang.core.tables import find
@@ -49,23 +49,22 @@ def follow_hook(uow: UnitOfWork, call: HookCall) -> None:
 
 
 def _filters(
-    uow: UnitOfWork, actor: Actor, name: str | None, project: str | None
+    uow: UnitOfWork, name: str | None, project: str | None
 ) -> list[sa.ColumnElement[bool]]:
-    actor.require(Capability.AGENTS_READ)
     where = [Invocation.name == name] if name else []
     return where + ([Invocation.project_id == get_project(uow, project).id] if project else [])
 
 
 def list_invocations(
-    uow: UnitOfWork, actor: Actor, name: str | None, project: str | None, paging: Paging
+    uow: UnitOfWork, name: str | None, project: str | None, paging: Paging
 ) -> Page[InvocationOut]:
-    query = sa.select(Invocation).where(*_filters(uow, actor, name, project))
+    query = sa.select(Invocation).where(*_filters(uow, name, project))
     page = uow.page(query.order_by(Invocation.started_at.desc()), paging)
     return page.map(InvocationOut.model_validate)
 
 
 def list_metrics(
-    uow: UnitOfWork, actor: Actor, name: str | None, project: str | None
+    uow: UnitOfWork, name: str | None = None, project: str | None = None
 ) -> list[Metric]:
     split = Invocation.name, Invocation.cli, Invocation.model, Invocation.definition_hash
     query = (
@@ -76,7 +75,7 @@ def list_metrics(
             sa.func.count().filter(Invocation.rating.is_(None)).label("pending"),
             sa.func.count().filter(Invocation.rating == Rating.REWORK).label("rework"),
         )
-        .where(*_filters(uow, actor, name, project))
+        .where(*_filters(uow, name, project))
         .group_by(*split)
         .order_by(Invocation.name, sa.func.max(Invocation.started_at).desc())
     )
@@ -84,7 +83,6 @@ def list_metrics(
 
 
 def rate(uow: UnitOfWork, actor: Actor, invocation_id: str, rating: Rating) -> InvocationOut:
-    actor.require(Capability.AGENTS_WRITE)
     return _rate(uow, actor, find(uow.session, Invocation, invocation_id), rating)
 
 

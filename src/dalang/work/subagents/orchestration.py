@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 
 from dalang.agents.base import Adapter
-from dalang.core.actors import Actor, Capability
+from dalang.core.actors import Actor
 from dalang.core.errors import InvalidInput
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.runs.agents import choose_adapter
@@ -20,14 +20,12 @@ def of_flow(uow: UnitOfWork, flow: Flow, agent: str) -> OrchestrationOut:
     return OrchestrationOut(flow=flow, agent=agent, enabled=row is not None, phases=phases)
 
 
-def list_flows(uow: UnitOfWork, actor: Actor, agent: str | None) -> list[OrchestrationOut]:
-    actor.require(Capability.AGENTS_READ)
+def list_flows(uow: UnitOfWork, agent: str | None = None) -> list[OrchestrationOut]:
     name = choose_adapter(uow.settings, agent).name
     return [of_flow(uow, flow, name) for flow in Flow]
 
 
 def switch_on(uow: UnitOfWork, actor: Actor, flow: Flow, new: NewOrchestration) -> OrchestrationOut:
-    actor.require(Capability.AGENTS_WRITE)
     agent, known = _delegating(uow, new.agent).name, {p.casefold(): p for p in PHASES[flow]}
     phases = {}
     for typed, choice in new.phases.items():
@@ -41,8 +39,9 @@ def switch_on(uow: UnitOfWork, actor: Actor, flow: Flow, new: NewOrchestration) 
     return of_flow(uow, flow, agent)
 
 
-def switch_off(uow: UnitOfWork, actor: Actor, flow: Flow, agent: str | None) -> OrchestrationOut:
-    actor.require(Capability.AGENTS_WRITE)
+def switch_off(
+    uow: UnitOfWork, actor: Actor, flow: Flow, agent: str | None = None
+) -> OrchestrationOut:
     name = choose_adapter(uow.settings, agent).name
     uow.session.execute(sa.delete(Orchestration).filter_by(flow=flow, agent=name))
     uow.record(OrchestrationChanged(flow=flow), actor)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from dalang.base.projects.service import get_project
-from dalang.core.actors import Actor, Capability
+from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict, InvalidInput, NotFound
 from dalang.core.unit_of_work import UnitOfWork
@@ -28,20 +28,18 @@ def scope_of(uow: UnitOfWork, project: str | None) -> str:
     return get_project(uow, project).id if project else GLOBAL
 
 
-def list_subagents(uow: UnitOfWork, actor: Actor, project: str | None) -> list[SubagentOut]:
-    actor.require(Capability.AGENTS_READ)
+def list_subagents(uow: UnitOfWork, project: str | None = None) -> list[SubagentOut]:
     return list(roster.of_project(uow, scope_of(uow, project)).values())
 
 
-def show(uow: UnitOfWork, actor: Actor, name: str, project: str | None) -> SubagentOut:
-    actor.require(Capability.AGENTS_READ)
+def show(uow: UnitOfWork, name: str, project: str | None = None) -> SubagentOut:
     if found := roster.of_project(uow, scope_of(uow, project)).get(name):
         return found
     raise NotFound(f"There is no subagent {name[:100]!r}. See: dalang subagent list")
 
 
-async def add(app: App, actor: Actor, new: NewSubagent, project: str | None) -> SubagentOut:
-    offered = await _catalog_for(app, actor, new, project)
+async def add(app: App, actor: Actor, new: NewSubagent, project: str | None = None) -> SubagentOut:
+    offered = await _catalog_for(app, new, project)
 
     def create(uow: UnitOfWork) -> SubagentOut:
         scope = scope_of(uow, project)
@@ -58,24 +56,21 @@ async def add(app: App, actor: Actor, new: NewSubagent, project: str | None) -> 
 
 
 async def change(
-    app: App, actor: Actor, name: str, changes: SubagentChange, project: str | None
+    app: App, actor: Actor, name: str, changes: SubagentChange, project: str | None = None
 ) -> SubagentOut:
     """Changing a global one for a project gives that project a copy of its own."""
-    offered = await _catalog_for(app, actor, changes, project)
+    offered = await _catalog_for(app, changes, project)
 
     def update(uow: UnitOfWork) -> SubagentOut:
-        scope, current = scope_of(uow, project), show(uow, actor, name, project)
+        scope, current = scope_of(uow, project), show(uow, name, project)
         fields = current.model_dump(mode="json", include=set(Definition.model_fields))
         return _store(uow, actor, scope, name, fields, changes, offered)
 
     return await app.db.write(update)
 
 
-async def _catalog_for(
-    app: App, actor: Actor, changes: SubagentChange, project: str | None
-) -> Catalog:
-    actor.require(Capability.AGENTS_WRITE, Capability.RUNS_SPAWN)  # its words steer every run
-    return await catalog.load(app, actor, project, models=bool(changes.model or changes.effort))
+async def _catalog_for(app: App, changes: SubagentChange, project: str | None) -> Catalog:
+    return await catalog.load(app, project, models=bool(changes.model or changes.effort))
 
 
 def _store(
@@ -105,10 +100,9 @@ def _store(
     return roster.of_project(uow, scope)[name]
 
 
-def remove(uow: UnitOfWork, actor: Actor, name: str, project: str | None) -> None:
+def remove(uow: UnitOfWork, actor: Actor, name: str, project: str | None = None) -> None:
     """What it stood in for comes back: the global one, or the built-in one as shipped."""
-    actor.require(Capability.AGENTS_WRITE, Capability.RUNS_SPAWN)
-    scope, current = scope_of(uow, project), show(uow, actor, name, project)
+    scope, current = scope_of(uow, project), show(uow, name, project)
     if not (row := uow.session.get(StoredSubagent, (scope, name))):
         what = "built in" if current.origin == "built-in" else "global"
         raise Conflict(f"{name} is {what}, so it cannot be removed here. Disable it instead.")

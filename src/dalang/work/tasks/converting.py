@@ -1,6 +1,6 @@
 """Changing a task's flow. Its text moves from field to field, and is never joined."""
 
-from dalang.core.actors import Actor, Capability
+from dalang.core.actors import Actor
 from dalang.core.errors import Conflict
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.work.tasks import approval, payloads
@@ -10,13 +10,11 @@ from dalang.work.tasks.schemas import Conversion, FlowChange, TaskChange, TaskDe
 from dalang.work.tasks.views import detail, get_task
 
 
-def preview(uow: UnitOfWork, actor: Actor, task_id: str, flow: Flow) -> Conversion:
-    actor.require(Capability.TASKS_READ)
+def preview(uow: UnitOfWork, task_id: str, flow: Flow) -> Conversion:
     return _convert(get_task(uow, task_id), flow)
 
 
 def change_flow(uow: UnitOfWork, actor: Actor, task_id: str, change: FlowChange) -> TaskDetail:
-    actor.require(Capability.TASKS_WRITE)
     task = get_task(uow, task_id)
     converted = _convert(task, change.flow)
     if change.payload and task.started_at:

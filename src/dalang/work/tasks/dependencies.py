@@ -9,7 +9,6 @@ import sqlalchemy as sa
 from sqlalchemy.orm import aliased
 
 from dalang.base.projects.repository import Tip, tip_of
-from dalang.core.actors import SYSTEM, Actor, Capability
 from dalang.core.app import App
 from dalang.core.errors import Conflict, DalangError, InvalidInput
 from dalang.core.unit_of_work import UnitOfWork
@@ -100,7 +99,7 @@ async def ask_git(app: App, task: TaskDetail) -> TaskDetail:
     seems_ready = bool(task.after) and TaskAction.START in task.actions and not task.started_at
     if seems_ready or task.obstacle == _NOT_READY:
         with suppress(DalangError):
-            if found := await list_blockers(app, SYSTEM, task.id):
+            if found := await list_blockers(app, task.id):
                 task.obstacle = found[0].explanation
                 task.actions = [each for each in task.actions if each is not TaskAction.START]
             elif not seems_ready:
@@ -112,8 +111,7 @@ def needs_of(uow: UnitOfWork, task_id: str) -> list[Task]:
     return list(get_task(uow, task_id).needs)
 
 
-async def list_blockers(app: App, actor: Actor, task_id: str) -> list[Blocker]:
-    actor.require(Capability.TASKS_READ)
+async def list_blockers(app: App, task_id: str) -> list[Blocker]:
     task, needed = await app.db.read(get_task, task_id), await app.db.read(needs_of, task_id)
     return await blockers(needed, await tip_of(task.project, task.base_branch)) if needed else []
 

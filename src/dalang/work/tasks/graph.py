@@ -4,7 +4,6 @@ import sqlalchemy as sa
 
 from dalang.base.projects.models import Project
 from dalang.base.projects.service import get_project
-from dalang.core.actors import Actor, Capability
 from dalang.core.unit_of_work import Paging, UnitOfWork
 from dalang.core.validation import Output
 from dalang.work.tasks.models import Dependency, Stage, Task
@@ -27,8 +26,7 @@ class Graph(Output):
     """More than `edges` holds when the graph was cut. The oldest tasks' are kept."""
 
 
-def read_graph(uow: UnitOfWork, actor: Actor, project: str | None, finished: bool) -> Graph:
-    actor.require(Capability.TASKS_READ)
+def read_graph(uow: UnitOfWork, project: str | None, finished: bool) -> Graph:
     query = sa.select(Dependency).join(Task, Task.id == Dependency.task_id).join(Project)
     query = query.where(Task.deleted_at.is_(None), Project.removed_at.is_(None))
     if project:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from dalang.core.actors import Actor, Capability
+from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict, InvalidInput
 from dalang.core.tables import new_id
@@ -58,7 +58,6 @@ def _record_phase(uow: UnitOfWork, actor: Actor, report: PhaseReport) -> TaskDet
 
 def move_back(uow: UnitOfWork, actor: Actor, task_id: str, move: MoveBack) -> TaskDetail:
     """The phases of that stage and later ones are open again. Files and dates stay."""
-    actor.require(Capability.TASKS_LIFECYCLE)
     task, stage = get_task(uow, task_id), Stage(move.stage)
     if stage is task.stage:
         return detail(uow, task)

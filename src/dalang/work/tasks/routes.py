@@ -1,12 +1,7 @@
-from typing import Annotated
-
-from fastapi import Query, Response
-
 from dalang.core.access import RUN, allow, by_method, needs
 from dalang.core.actors import Capability
 from dalang.core.database import StorageUnavailable
-from dalang.core.events import LoggedEvent
-from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
+from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
 from dalang.runs.runs import guards
 from dalang.runs.runs.control import until_ended
@@ -24,51 +19,35 @@ from dalang.work.tasks import (
 )
 from dalang.work.tasks.models import FIELDS, PHASES, Flow
 from dalang.work.tasks.schemas import (
-    Blocker,
-    Conversion,
     DiffOut,
-    FlowChange,
     FlowOut,
     LaunchApproval,
     MarkDone,
     MoveBack,
-    NewTask,
-    PhaseReport,
     Start,
-    TaskChange,
     TaskDetail,
-    TaskFilter,
-    TaskOut,
 )
 
 router = Router(tags=["tasks"], access=by_method(Capability.TASKS_READ, Capability.TASKS_WRITE))
 
 
 @router.get("/flows")
-async def list_flows(actor: CurrentActor) -> list[FlowOut]:
-    actor.require(Capability.TASKS_READ)
+async def list_flows() -> list[FlowOut]:
     return [FlowOut(id=flow, phases=[*PHASES[flow]], fields=[*FIELDS[flow]]) for flow in Flow]
 
 
-@router.get("/tasks")
-async def list_tasks(
-    wanted: Annotated[TaskFilter, Query()], app: CurrentApp, actor: CurrentActor, response: Response
-) -> list[TaskOut]:
-    """Newest first."""
-    return listed(response, await app.db.read(views.list_tasks, actor, wanted))
+router.serve("GET /tasks", views.list_tasks, description="Newest first.")
 
 
 @router.get("/task-graph")
 async def get_task_graph(
-    app: CurrentApp, actor: CurrentActor, project: str | None = None, finished: bool = False
+    app: CurrentApp, project: str | None = None, finished: bool = False
 ) -> graph.Graph:
     """The tasks that come after others, with those others. `finished` adds the done ones."""
-    return await app.db.read(graph.read_graph, actor, project, finished)
+    return await app.db.read(graph.read_graph, project, finished)
 
 
-@router.post("/tasks", status_code=201)
-async def add_task(new: NewTask, app: CurrentApp, actor: CurrentActor) -> TaskDetail:
-    return await starting.add_task(app, actor, new)
+router.serve("POST /tasks", starting.add_task, status_code=201)
 
 
 @router.get("/tasks/{task_id}")
@@ -81,24 +60,14 @@ async def get_task(
     return await dependencies.ask_git(app, task)
 
 
-@router.patch("/tasks/{task_id}")
-async def change_task(
-    task_id: str, change: TaskChange, app: CurrentApp, actor: CurrentActor
-) -> TaskDetail:
-    return await app.db.write(service.change_task, actor, task_id, change)
-
-
-@router.delete("/tasks/{task_id}", status_code=202)
-@allow(needs(Capability.TASKS_WRITE, Capability.TASKS_LIFECYCLE))
-async def delete_task(
-    task_id: str, app: CurrentApp, actor: CurrentActor, confirm: bool = False
-) -> TaskDetail:
-    return await app.db.write(service.delete_task, actor, task_id, confirm)
-
-
-@router.post("/tasks/{task_id}/restore")
-async def restore_task(task_id: str, app: CurrentApp, actor: CurrentActor) -> TaskDetail:
-    return await app.db.write(service.restore_task, actor, task_id)
+router.serve("PATCH /tasks/{task_id}", service.change_task)
+router.serve(
+    "DELETE /tasks/{task_id}",
+    service.delete_task,
+    access=needs(Capability.TASKS_WRITE, Capability.TASKS_LIFECYCLE),
+    status_code=202,
+)
+router.serve("POST /tasks/{task_id}/restore", service.restore_task)
 
 
 @router.post("/tasks/{task_id}/approval")
@@ -110,10 +79,12 @@ async def approve_task(
     return await app.db.write(approval.approve, actor, task_id, given or LaunchApproval())
 
 
-@router.delete("/tasks/{task_id}/approval")
-@allow(needs(Capability.RUNS_WRITE))
-async def withdraw_task_approval(task_id: str, app: CurrentApp, actor: CurrentActor) -> TaskDetail:
-    return await app.db.write(approval.withdraw, actor, task_id)
+router.serve(
+    "DELETE /tasks/{task_id}/approval",
+    approval.withdraw,
+    name="withdraw_task_approval",
+    access=needs(Capability.RUNS_WRITE),
+)
 
 
 @router.post("/tasks/{task_id}/start", status_code=202)
@@ -124,19 +95,13 @@ async def start_task(
     return await starting.start_task(app, actor, task_id, how or Start())
 
 
-@router.get("/tasks/{task_id}/flow")
-async def preview_task_flow(
-    task_id: str, flow: Flow, app: CurrentApp, actor: CurrentActor
-) -> Conversion:
-    """What changing to this flow would make of it."""
-    return await app.db.read(converting.preview, actor, task_id, flow)
-
-
-@router.post("/tasks/{task_id}/flow")
-async def change_task_flow(
-    task_id: str, change: FlowChange, app: CurrentApp, actor: CurrentActor
-) -> TaskDetail:
-    return await app.db.write(converting.change_flow, actor, task_id, change)
+router.serve(
+    "GET /tasks/{task_id}/flow",
+    converting.preview,
+    name="preview_task_flow",
+    description="What changing to this flow would make of it.",
+)
+router.serve("POST /tasks/{task_id}/flow", converting.change_flow, name="change_task_flow")
 
 
 @router.post("/tasks/{task_id}/stage")
@@ -176,10 +141,12 @@ async def cancel_task(task_id: str, app: CurrentApp, actor: CurrentActor) -> Tas
     return await app.db.read(lambda uow: views.detail(uow, views.get_task(uow, task.id)))
 
 
-@router.get("/tasks/{task_id}/blockers")
-async def list_task_blockers(task_id: str, app: CurrentApp, actor: CurrentActor) -> list[Blocker]:
-    """Those of the tasks that it comes after that are not ready."""
-    return await dependencies.list_blockers(app, actor, task_id)
+router.serve(
+    "GET /tasks/{task_id}/blockers",
+    dependencies.list_blockers,
+    name="list_task_blockers",
+    description="Those of the tasks that it comes after that are not ready.",
+)
 
 
 @router.get("/tasks/{task_id}/diff")
@@ -188,16 +155,11 @@ async def get_task_diff(task_id: str, app: CurrentApp, actor: CurrentActor) -> D
     return await review.task_diff(app, actor, task_id)
 
 
-@router.get("/tasks/{task_id}/activity")
-@allow(needs(Capability.TASKS_READ, Capability.RUNS_READ))
-async def list_task_activity(
-    task_id: str, app: CurrentApp, actor: CurrentActor, paging: CurrentPaging, response: Response
-) -> list[LoggedEvent]:
-    """The task's events, newest first."""
-    return listed(response, await app.db.read(views.list_activity, actor, task_id, paging))
-
-
-@router.post("/run/phase", tags=["inside a run"])
-@allow(RUN)
-async def report_phase(report: PhaseReport, app: CurrentApp, actor: CurrentActor) -> TaskDetail:
-    return await reporting.report_phase(app, actor, report)
+router.serve(
+    "GET /tasks/{task_id}/activity",
+    views.list_activity,
+    name="list_task_activity",
+    access=needs(Capability.TASKS_READ, Capability.RUNS_READ),
+    description="The task's events, newest first.",
+)
+router.serve("POST /run/phase", reporting.report_phase, access=RUN, tags=["inside a run"])

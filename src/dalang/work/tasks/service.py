@@ -169,7 +169,7 @@ def cancel_task(uow: UnitOfWork, actor: Actor, task_id: str) -> TaskDetail:
     return detail(uow, task)
 
 
-def delete_task(uow: UnitOfWork, actor: Actor, task_id: str, confirm: bool) -> TaskDetail:
+def delete_task(uow: UnitOfWork, actor: Actor, task_id: str, confirm: bool = False) -> TaskDetail:
     actor.require(Capability.TASKS_WRITE, Capability.TASKS_LIFECYCLE)
     task = get_task(uow, task_id, even_deleted=True)
     if task.deleted_at:
@@ -189,7 +189,6 @@ def delete_task(uow: UnitOfWork, actor: Actor, task_id: str, confirm: bool) -> T
 
 def restore_task(uow: UnitOfWork, actor: Actor, task_id: str) -> TaskDetail:
     """Its worktree is rebuilt, from its branch and last snapshot, when it is next needed."""
-    actor.require(Capability.TASKS_WRITE)
     task = get_task(uow, task_id, even_deleted=True)
     if task.deleted_at:
         task.deleted_at, task.updated_at = None, uow.now

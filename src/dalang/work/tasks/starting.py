@@ -36,7 +36,6 @@ class Checked:
 
 
 async def add_task(app: App, actor: Actor, new: NewTask) -> TaskDetail:
-    actor.require(Capability.TASKS_WRITE)
     checked = None
     if new.start:
         actor.require(Capability.RUNS_SPAWN, approval.APPROVING)

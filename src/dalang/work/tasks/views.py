@@ -135,8 +135,7 @@ def with_attempts(task_id: str) -> sa.CompoundSelect[str]:
     )
 
 
-def list_tasks(uow: UnitOfWork, actor: Actor, wanted: TaskFilter) -> Page[TaskOut]:
-    actor.require(Capability.TASKS_READ)
+def list_tasks(uow: UnitOfWork, wanted: TaskFilter) -> Page[TaskOut]:
     query = sa.select(Task.id).where(*_conditions(uow, wanted)).order_by(Task.created_at.desc())
     paging = Paging(wanted.limit, wanted.offset)
     if wanted.q and wanted.q.strip():
@@ -228,8 +227,7 @@ def _between(
     return [*since, column <= local(last, time.max)] if last else since
 
 
-def list_activity(uow: UnitOfWork, actor: Actor, task_id: str, paging: Paging) -> Page[LoggedEvent]:
-    actor.require(Capability.TASKS_READ, Capability.RUNS_READ)
+def list_activity(uow: UnitOfWork, task_id: str, paging: Paging) -> Page[LoggedEvent]:
     task = get_task(uow, task_id, even_deleted=True)
     query = sa.select(EventRow).where(EventRow.task_id == task.id)
     return uow.page(query.order_by(EventRow.id.desc()), paging).map(LoggedEvent.model_validate)

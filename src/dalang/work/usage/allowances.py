@@ -6,7 +6,6 @@ from datetime import datetime, timedelta
 import sqlalchemy as sa
 
 from dalang.agents.records import Quota
-from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.runs import agents
@@ -90,8 +89,7 @@ def _clock(uow: UnitOfWork, time: datetime) -> str:
     return f"{local:%H:%M}" if local.date() == uow.now.astimezone().date() else f"{local:%a %H:%M}"
 
 
-async def list_limits(app: App, actor: Actor) -> list[LimitOut]:
-    actor.require_any_token()
+async def list_limits(app: App) -> list[LimitOut]:
     clis = [cli for cli in agents.configured_adapters(app.settings).values() if cli.reports_usage]
     quotas = await asyncio.to_thread(
         lambda: {cli.name: cli.records.latest_quota(cli.env) for cli in clis}

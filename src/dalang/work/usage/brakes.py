@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from dalang.agents.signals import ToolStarted, TurnEnded
 from dalang.base.notifications.models import Level
 from dalang.base.notifications.service import notify
-from dalang.core.actors import SYSTEM, Actor, Capability
+from dalang.core.actors import SYSTEM
 from dalang.core.app import App
 from dalang.core.events import EventRow
 from dalang.core.reconcile import Reconciler, wake_on
@@ -68,8 +68,7 @@ def follow_launch(uow: UnitOfWork, requested: LaunchRequested) -> None:
     uow.session.execute(sa.delete(Brake).filter_by(run_id=requested.run_id))
 
 
-def list_brakes(uow: UnitOfWork, actor: Actor) -> list[BrakeOut]:
-    actor.require(Capability.RUNS_READ)
+def list_brakes(uow: UnitOfWork) -> list[BrakeOut]:
     return [
         BrakeOut(
             run_id=brake.run_id,

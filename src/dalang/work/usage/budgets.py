@@ -11,7 +11,7 @@ from dalang.base.notifications.service import notify
 from dalang.base.projects.events import ProjectRenamed
 from dalang.base.projects.models import Project
 from dalang.base.projects.service import get_project
-from dalang.core.actors import Actor, Capability
+from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.core.events import Event
@@ -57,7 +57,6 @@ def set_budget(
     period: Period = Period.TOTAL,
 ) -> BudgetOut | None:
     """None removes it."""
-    actor.require(Capability.SETTINGS_WRITE)
     if scope is Scope.TASK:
         task = get_task(uow, subject)
         subject_id, changed = task.id, BudgetChanged(usd=usd, **task.subjects())
@@ -77,9 +76,8 @@ def follow_rename(uow: UnitOfWork, renamed: ProjectRenamed) -> None:
     uow.session.execute(own.values(subject_id=renamed.project_id))
 
 
-def list_budgets(uow: UnitOfWork, actor: Actor, task_id: str | None) -> list[BudgetOut]:
+def list_budgets(uow: UnitOfWork, task_id: str | None) -> list[BudgetOut]:
     """Those that bind this task, or else all but those of tasks that are closed."""
-    actor.require(Capability.RUNS_READ)
     if task_id:
         task = get_task(uow, task_id)
         return _binding(uow, task.project_id, task.id)

@@ -7,7 +7,6 @@ import sqlalchemy as sa
 
 from dalang.base.projects.models import Project
 from dalang.base.projects.service import get_project
-from dalang.core.actors import Actor, Capability
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.runs.models import Run
 from dalang.runs.runs.service import get_run
@@ -80,14 +79,12 @@ def _sum(uow: UnitOfWork, *where: sa.ColumnElement[bool]) -> Cost:
 
 def report(
     uow: UnitOfWork,
-    actor: Actor,
     by: Grouping,
     days: int | None,
     project: str | None,
     task: str | None,
     run: str | None,
 ) -> UsageReport:
-    actor.require(Capability.RUNS_READ)
     today = uow.now.astimezone().date()
     dates = [(today - timedelta(days=back)).isoformat() for back in reversed(range(days or 0))]
     where = [Spend.day >= dates[0]] if dates else []

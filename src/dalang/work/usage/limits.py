@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from dalang.agents.signals import Failure, PromptSubmitted, ToolStarted, TurnEnded
 from dalang.base.notifications.models import Level
 from dalang.base.notifications.service import notify
-from dalang.core.actors import SYSTEM, Actor, Capability
+from dalang.core.actors import SYSTEM, Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict, DalangError
 from dalang.core.reconcile import Reconciler, wake_on
@@ -77,7 +77,6 @@ def follow_launch(uow: UnitOfWork, requested: LaunchRequested) -> None:
 
 def release_now(uow: UnitOfWork, actor: Actor, agent: str) -> None:
     """For a person who has bought more, or has logged in to another account."""
-    actor.require(Capability.RUNS_WRITE)
     allowance = uow.session.get(Allowance, agent)
     if allowance is None or allowance.limited_at is None:
         raise Conflict(f"{agent[:100]!r} is not held at a usage limit.", code="not_limited")

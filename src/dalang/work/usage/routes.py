@@ -9,10 +9,8 @@ from dalang.core.routing import Router
 from dalang.work.usage import allowances, brakes, budgets, costs, limits
 from dalang.work.usage.models import Scope
 from dalang.work.usage.schemas import (
-    BrakeOut,
     BudgetOut,
     Grouping,
-    LimitOut,
     NewBudget,
     NewProjectBudget,
     UsageReport,
@@ -26,43 +24,41 @@ Days = Annotated[int | None, Query(ge=1, le=366, description="Up to today. Defau
 @allow(needs(Capability.RUNS_READ))
 async def get_usage(
     app: CurrentApp,
-    actor: CurrentActor,
     by: Grouping = Grouping.DAY,
     days: Days = None,
     project: str | None = None,
     task: str | None = None,
     run: str | None = None,
 ) -> UsageReport:
-    return await app.db.read(costs.report, actor, by, days, project, task, run)
+    return await app.db.read(costs.report, by, days, project, task, run)
 
 
-@router.get("/usage/limits")
-@allow(ANY_TOKEN)
-async def list_limits(app: CurrentApp, actor: CurrentActor) -> list[LimitOut]:
-    """What each agent's CLI last reported of its plan."""
-    return await allowances.list_limits(app, actor)
-
-
-@router.post("/usage/limits/{agent}/release", status_code=204)
-@allow(needs(Capability.RUNS_WRITE))
-async def release_limit(agent: str, app: CurrentApp, actor: CurrentActor) -> None:
-    """Stop waiting for the reset, and tell the agent's runs to go on."""
-    await app.db.write(limits.release_now, actor, agent)
-
-
-@router.get("/usage/brakes")
-@allow(needs(Capability.RUNS_READ))
-async def list_brakes(app: CurrentApp, actor: CurrentActor) -> list[BrakeOut]:
-    """The runs that were paused for a budget, a stall or a loop."""
-    return await app.db.read(brakes.list_brakes, actor)
+router.serve(
+    "GET /usage/limits",
+    allowances.list_limits,
+    access=ANY_TOKEN,
+    description="What each agent's CLI last reported of its plan.",
+)
+router.serve(
+    "POST /usage/limits/{agent}/release",
+    limits.release_now,
+    name="release_limit",
+    access=needs(Capability.RUNS_WRITE),
+    status_code=204,
+    description="Stop waiting for the reset, and tell the agent's runs to go on.",
+)
+router.serve(
+    "GET /usage/brakes",
+    brakes.list_brakes,
+    access=needs(Capability.RUNS_READ),
+    description="The runs that were paused for a budget, a stall or a loop.",
+)
 
 
 @router.get("/budgets")
 @allow(needs(Capability.RUNS_READ))
-async def list_budgets(
-    app: CurrentApp, actor: CurrentActor, task: str | None = None
-) -> list[BudgetOut]:
-    return await app.db.read(budgets.list_budgets, actor, task)
+async def list_budgets(app: CurrentApp, task: str | None = None) -> list[BudgetOut]:
+    return await app.db.read(budgets.list_budgets, task)
 
 
 @router.put("/tasks/{task_id}/budget")

@@ -1,6 +1,6 @@
 """A person moves a task to another machine."""
 
-from dalang.core.actors import SYSTEM, Actor, Capability
+from dalang.core.actors import SYSTEM, Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.core.unit_of_work import UnitOfWork
@@ -18,7 +18,6 @@ from dalang.work.tasks.views import detail, get_task
 
 async def move_task(app: App, actor: Actor, task_id: str, move: TaskMove) -> TaskDetail:
     """Replies once the hub has the request. Its agent writes a checkpoint, then it passes over."""
-    actor.require(Capability.RUNS_SPAWN)
     while True:
         task, claim = await app.db.read(_check, task_id, move.machine)
         # To send it where it is calls an earlier move off.
