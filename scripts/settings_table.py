@@ -4,7 +4,6 @@ import json
 import re
 from pathlib import Path
 
-from dalang.core.field_docs import field_docs
 from dalang.core.settings import sections_of
 from dalang.server import AREAS
 
@@ -13,9 +12,8 @@ PAGE = Path(__file__).parent.parent / "docs" / "configuration.md"
 
 def with_current_table(page: str) -> str:
     rows = [
-        f"| `{section.table}.{name}` | `{json.dumps(field.default)}` | {docs[name]} |"
+        f"| `{section.table}.{name}` | `{json.dumps(field.default)}` | {field.description} |"
         for section in sections_of(*AREAS)
-        for docs in [field_docs(section)]
         for name, field in section.model_fields.items()
     ]
     table = "\n".join(["", "| Setting | Default | Meaning |", "|---|---|---|", *rows, ""])

@@ -100,8 +100,7 @@ class TurnOut(Output):
     run_id: str
     kind: TurnKind
     state: TurnState
-    message: str
-    """Blank for a daily run."""
+    message: str = Field(description="Blank for a daily run.")
     text: str
     activities: list[Activity]
     question: OpenQuestion | None
@@ -111,11 +110,13 @@ class TurnOut(Output):
 
 class Conversation(Output):
     state: Literal["idle", "working", "waiting_user"]
-    turns: list[TurnOut]
-    """The session's newest, oldest first. The one in progress has its text so far."""
+    turns: list[TurnOut] = Field(
+        description="The session's newest, oldest first. The one in progress has its text so far."
+    )
     question: OpenQuestion | None
-    offset: int | None
-    """The last publication that this reply includes. Null with Centrifugo."""
+    offset: int | None = Field(
+        description="The last publication that this reply includes. Null with Centrifugo."
+    )
 
 
 class EndUserOut(Output):
@@ -124,8 +125,7 @@ class EndUserOut(Output):
     has_screen: bool
     language: str
     services: list[str]
-    realtime_url: str | None
-    """Null: `/connection/websocket` on this origin."""
+    realtime_url: str | None = Field(description="Null: `/connection/websocket` on this origin.")
 
 
 Quota = Annotated[int, Field(ge=0, le=1_000_000)]
@@ -147,12 +147,20 @@ class AssistantChange(Input):
 
 class Provisioning(AssistantChange):
     email: Email
-    user_id: str | None = Field(None, pattern=USER_ID)
-    """For a user whom a host application signs in: the `sub` of its JWTs."""
-    password: Password | None = Field(None, repr=False)
-    """Adds their login in the same step. It never replaces the password of one who has a login."""
-    only_new: bool = False
-    """Refuse a user who has an assistant already, instead of changing it."""
+    user_id: str | None = Field(
+        None,
+        pattern=USER_ID,
+        description="For a user whom a host application signs in: the `sub` of its JWTs.",
+    )
+    password: Password | None = Field(
+        None,
+        repr=False,
+        description="Adds their login in the same step. It never replaces the password of one who "
+        "has a login.",
+    )
+    only_new: bool = Field(
+        False, description="Refuse a user who has an assistant already, instead of changing it."
+    )
     new_token: bool = False
     new_vnc_secret: bool = False
 
@@ -168,15 +176,13 @@ class AssistantOut(MadeOut):
     max_quota: int
     next_run_at: datetime | None
     working: bool
-    last_error: str | None
-    """Why the newest turn failed, if it did."""
+    last_error: str | None = Field(description="Why the newest turn failed, if it did.")
     warnings: list[str]
 
 
 class Provisioned(AssistantOut):
     internal_token: str
-    vnc_secret: str | None
-    """Only when it was made just now."""
+    vnc_secret: str | None = Field(description="Only when it was made just now.")
     gateway_url: str
 
 

@@ -7,7 +7,6 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from dalang.core.errors import InvalidInput
-from dalang.core.field_docs import add_field_docs
 
 _MOST_DESCRIBED = 5
 
@@ -122,7 +121,7 @@ Revision = Annotated[str, Field(min_length=1, max_length=300), ONE_LINE]
 class Input(BaseModel):
     """A request's body. A misspelt field is refused rather than ignored."""
 
-    model_config = ConfigDict(extra="forbid", defer_build=True, json_schema_extra=add_field_docs)
+    model_config = ConfigDict(extra="forbid", defer_build=True)
 
 
 class Output(BaseModel):
@@ -131,6 +130,5 @@ class Output(BaseModel):
     model_config = ConfigDict(
         from_attributes=True,
         defer_build=True,
-        json_schema_extra=add_field_docs,
         json_schema_serialization_defaults_required=True,
     )

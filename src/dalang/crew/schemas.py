@@ -20,21 +20,21 @@ Key = Annotated[str, Field(max_length=100), TEXT]
 
 
 class Recruit(ModelChoice):
-    prefix: Prefix
-    """Its name, such as `api-`."""
-    role: Role | None = None
-    """What it owns, in a sentence or two."""
-    brief: Words | None = None
-    """Its first piece of work, sent as mail."""
-    project: AgentName | None = None
-    """The repository that it works in, if the crew has several."""
+    prefix: Prefix = Field(description="Its name, such as `api-`.")
+    role: Role | None = Field(None, description="What it owns, in a sentence or two.")
+    brief: Words | None = Field(None, description="Its first piece of work, sent as mail.")
+    project: AgentName | None = Field(
+        None, description="The repository that it works in, if the crew has several."
+    )
 
 
 class NewSpecialist(Recruit, Caller):
-    parent: Prefix | None = None
-    """Default: `overview-`. A specialist spawns beneath itself."""
-    must_be_new: bool = False
-    """Refuse a prefix that the crew has, rather than start that specialist."""
+    parent: Prefix | None = Field(
+        None, description="Default: `overview-`. A specialist spawns beneath itself."
+    )
+    must_be_new: bool = Field(
+        False, description="Refuse a prefix that the crew has, rather than start that specialist."
+    )
     key: Key | None = None
 
 
@@ -52,54 +52,58 @@ class SpecialistOut(Output):
     color: str
     components: list[str]
     state: State
-    status: RunStatus | None
-    """Of its run."""
+    status: RunStatus | None = Field(description="Of its run.")
     agent: str | None
-    has_turns: bool
-    """False for a command agent, which never says that it is idle."""
-    task_id: str | None
-    """Its latest stint, which is reviewed and landed like any task."""
+    has_turns: bool = Field(
+        description="False for a command agent, which never says that it is idle."
+    )
+    task_id: str | None = Field(
+        description="Its latest stint, which is reviewed and landed like any task."
+    )
     run_id: str | None
     branch: str | None
     worktree: str | None
     wrapping_up: bool
     dehydrating: bool
-    note: str | None
-    """Why it is not starting, or why its wrap-up was refused or waits."""
+    note: str | None = Field(
+        description="Why it is not starting, or why its wrap-up was refused or waits."
+    )
     unread: int
-    trespasses: list[str]
-    """Files of others that it has changed without approval."""
-    assigned: list[str]
-    """The ids of the open tasks that it was given."""
+    trespasses: list[str] = Field(
+        description="Files of others that it has changed without approval."
+    )
+    assigned: list[str] = Field(description="The ids of the open tasks that it was given.")
 
 
 class CrewOut(Output):
     id: str
     projects: list[str]
     phase: Phase
-    channel: str
-    """The git repository that holds its mail and context documents."""
-    specialists: list[SpecialistOut]
-    """Each comes after its parent."""
-    unread: int
-    """The mail that waits for a person."""
+    channel: str = Field(
+        description="The git repository that holds its mail and context documents."
+    )
+    specialists: list[SpecialistOut] = Field(description="Each comes after its parent.")
+    unread: int = Field(description="The mail that waits for a person.")
     open_issues: int
 
 
 class Joining(Input):
-    project: AgentName
-    """The one that joins."""
+    project: AgentName = Field(description="The one that joins.")
 
 
 class WrapUp(Input):
-    unfinished: list[Line] = Field(default=[], max_length=200)
-    """The ids of tasks that it was given and that this work does not finish."""
+    unfinished: list[Line] = Field(
+        default=[],
+        max_length=200,
+        description="The ids of tasks that it was given and that this work does not finish.",
+    )
 
 
 class NewAssignment(Input):
     task_id: Line
-    prefix: Prefix | None = None
-    """Default: the owner of the paths that the task names, else `overview-`."""
+    prefix: Prefix | None = Field(
+        None, description="Default: the owner of the paths that the task names, else `overview-`."
+    )
 
 
 class ContextDocument(Output):
@@ -109,13 +113,13 @@ class ContextDocument(Output):
 
 
 class ClaimRef(Input):
-    name: ClaimName
-    """A shared environment, such as `staging`."""
+    name: ClaimName = Field(description="A shared environment, such as `staging`.")
 
 
 class NewClaim(ClaimRef):
-    seconds: int = Field(600, ge=1, le=86_400)
-    """How long the lease lasts without a heartbeat."""
+    seconds: int = Field(
+        600, ge=1, le=86_400, description="How long the lease lasts without a heartbeat."
+    )
     purpose: Line | None = None
 
 
@@ -124,10 +128,8 @@ class ClaimOut(Output):
     holder: str | None
     purpose: str
     expires_at: datetime | None
-    waiting: list[str]
-    """First come, first served."""
-    granted: bool
-    """Whether the caller holds it."""
+    waiting: list[str] = Field(description="First come, first served.")
+    granted: bool = Field(description="Whether the caller holds it.")
 
 
 class IssueReport(Input):

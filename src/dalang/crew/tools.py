@@ -4,7 +4,7 @@ import json
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from dalang.core.actors import Actor
 from dalang.core.app import App
@@ -63,8 +63,7 @@ class Someone(Input):
 
 
 class Whom(Input):
-    prefix: Prefix | None = None
-    """One beneath you. Default: yourself."""
+    prefix: Prefix | None = Field(None, description="One beneath you. Default: yourself.")
 
 
 class WhomToWrapUp(Whom, WrapUp):
@@ -72,16 +71,13 @@ class WhomToWrapUp(Whom, WrapUp):
 
 
 class Colouring(Input):
-    prefix: Prefix | None = None
-    """Default: yourself."""
-    color: Color | None = None
-    """A new one, such as #1f6f8b."""
+    prefix: Prefix | None = Field(None, description="Default: yourself.")
+    color: Color | None = Field(None, description="A new one, such as #1f6f8b.")
 
 
 class Answer(Input):
     id: Line
-    text: Words = ""
-    """Mailed to its reporter."""
+    text: Words = Field("", description="Mailed to its reporter.")
 
 
 @_verb(Letter)

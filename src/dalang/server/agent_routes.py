@@ -4,6 +4,7 @@ import asyncio
 from pathlib import Path
 
 from fastapi.responses import PlainTextResponse
+from pydantic import Field
 
 from dalang.core.access import ANY_TOKEN, PUBLIC, allow
 from dalang.core.errors import NotFound
@@ -29,10 +30,8 @@ class McpTool(Output):
     description: str
     level: Level
     capabilities: list[str]
-    listed: bool
-    """Whether it is a tool of its own without `--toolset`."""
-    withheld: str | None
-    """Why `dalang mcp` never calls it."""
+    listed: bool = Field(description="Whether it is a tool of its own without `--toolset`.")
+    withheld: str | None = Field(description="Why `dalang mcp` never calls it.")
 
 
 @router.get("/guide", response_class=MarkdownResponse)

@@ -4,14 +4,13 @@ import os
 from typing import Any
 
 from fastapi.responses import JSONResponse
-from pydantic import JsonValue
+from pydantic import Field, JsonValue
 
 from dalang import __version__
 from dalang.core.access import ADMIN, ANY_TOKEN, PUBLIC, allow, by_method
 from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
 from dalang.core.errors import Forbidden, NotFound
-from dalang.core.field_docs import field_docs
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
 from dalang.core.settings import Change, Origin, Section, SettingChanged, sections_of
@@ -32,15 +31,16 @@ class Health(Output):
 class Status(Output):
     version: str = __version__
     url: str
-    public_url: str | None
-    """The public origin, if it is served."""
+    public_url: str | None = Field(description="The public origin, if it is served.")
     pid: int
     home: str
     tmux_socket: str
     last_event_id: int
     config_problem: str | None
-    optional_areas: list[str]
-    """Those that are loaded. Any other is not in use, and its first request loads it."""
+    optional_areas: list[str] = Field(
+        description="Those that are loaded. Any other is not in use, and its first request loads "
+        "it."
+    )
 
 
 class Setting(Output):
@@ -50,18 +50,15 @@ class Setting(Output):
     default: Any
     origin: Origin
     variable: str
-    login_only: bool
-    """No agent token can change it."""
+    login_only: bool = Field(description="No agent token can change it.")
 
 
 class SettingChange(Input):
-    value: JsonValue
-    """Null removes the stored value."""
+    value: JsonValue = Field(description="Null removes the stored value.")
 
 
 class SettingChanges(Input):
-    values: dict[str, JsonValue]
-    """By key. Null removes the stored value."""
+    values: dict[str, JsonValue] = Field(description="By key. Null removes the stored value.")
 
 
 @router.get("/health")
@@ -152,7 +149,7 @@ def _setting(app: App, section: type[Section], name: str) -> Setting:
     value = getattr(app.settings.of(section), name)
     return Setting(
         key=f"{section.table}.{name}",
-        description=field_docs(section).get(name, ""),
+        description=field.description or "",
         value="********" if value and not field.repr else value,
         default=field.get_default(call_default_factory=True),
         origin=app.settings.origin(section, name),

@@ -33,28 +33,28 @@ Count = Annotated[int, Field(ge=0, le=1_000_000)]
 
 
 class FromMachine(GatewayInput):
-    user_id: Line = ""
-    """May be left out with a user's own token."""
+    user_id: Line = Field("", description="May be left out with a user's own token.")
 
 
 class JobPosting(GatewayInput):
     job_url: JobUrl
     job_title: Line = ""
     company: Line = ""
-    portal: Annotated[Line, ANY_CASE] = ""
-    """Blank is the portal whose domain the address is on."""
+    portal: Annotated[Line, ANY_CASE] = Field(
+        "", description="Blank is the portal whose domain the address is on."
+    )
 
 
 class NewApplication(JobPosting, FromMachine):
-    status: Annotated[Line, ANY_CASE] = ""
-    """`queued` or `submitted`."""
+    status: Annotated[Line, ANY_CASE] = Field("", description="`queued` or `submitted`.")
 
 
 class StatusChange(FromMachine):
     id: Line = ""
     job_url: Annotated[str, Field(max_length=2000), TEXT] | None = None
-    status: Annotated[Line, ANY_CASE] = ""
-    """`submitted`, `failed`, `skipped` or `duplicate`."""
+    status: Annotated[Line, ANY_CASE] = Field(
+        "", description="`submitted`, `failed`, `skipped` or `duplicate`."
+    )
 
 
 class ApplicationOut(Output):
@@ -72,8 +72,7 @@ class ApplicationOut(Output):
 class QuotaOut(Output):
     used_today: int
     limit_per_day: int
-    remaining_today: int
-    """Never more than is left of the total."""
+    remaining_today: int = Field(description="Never more than is left of the total.")
     window_days: int
     total_used: int
     total_limit: int
@@ -99,8 +98,9 @@ class WrappedApplications(Output):
 
 
 class JobFile(Input):
-    content: Annotated[str, TEXT]
-    """CSV, whose header has a column for the job's address."""
+    content: Annotated[str, TEXT] = Field(
+        description="CSV, whose header has a column for the job's address."
+    )
 
 
 class RefusedJob(Output):
@@ -122,8 +122,9 @@ class PortalChange(GatewayInput):
     domain: Annotated[Line, ANY_CASE] = ""
     url: Link = ""
     marker_type: Literal["name", "name_contains_value"] = "name"
-    marker_name: Line = ""
-    """The cookie that shows a login. Machines skip a portal where it is blank."""
+    marker_name: Line = Field(
+        "", description="The cookie that shows a login. Machines skip a portal where it is blank."
+    )
     marker_value: Line = ""
     enabled: bool = True
     sort_order: int = Field(0, ge=-(10**6), le=10**6)
@@ -151,8 +152,9 @@ class Portals(Output):
 
 class LoginReport(FromMachine):
     portal: Slug
-    status: Annotated[Line, ANY_CASE] = ""
-    """`connected`, `disconnected`, `connecting` or `expired`."""
+    status: Annotated[Line, ANY_CASE] = Field(
+        "", description="`connected`, `disconnected`, `connecting` or `expired`."
+    )
     display_name: Line | None = None
     connected_at: Moment | None = None
     verified_at: Moment | None = None
@@ -184,8 +186,9 @@ class JobProfile(GatewayInput):
     model_config = ConfigDict(json_schema_serialization_defaults_required=True)
 
     profile: JobWishes = Field(default_factory=JobWishes)
-    selected_portal: list[Slug] = Field([], max_length=100)
-    """The only portals that the agent may use. Empty is none."""
+    selected_portal: list[Slug] = Field(
+        [], max_length=100, description="The only portals that the agent may use. Empty is none."
+    )
     photo_url: Link = ""
     cv_url: Link = ""
 
@@ -204,8 +207,7 @@ class ReportFigures(GatewayInput):
 
 
 class NewReport(ReportFigures, FromMachine):
-    date: dt.date | None = None
-    """By default today, in the configured zone."""
+    date: dt.date | None = Field(None, description="By default today, in the configured zone.")
 
 
 class ReportOut(ReportFigures):

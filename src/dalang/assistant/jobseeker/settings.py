@@ -1,13 +1,18 @@
 from typing import ClassVar
 
+from pydantic import Field
+
 from dalang.core.settings import Section, Settings
 
 
 class JobseekerSettings(Section):
     table: ClassVar[str] = "jobseeker"
 
-    enabled: bool = True
-    """Whether the assistant is a job seeker's. Off leaves the chat, files and screen."""
+    enabled: bool = Field(
+        True,
+        description="Whether the assistant is a job seeker's. Off leaves the chat, files and "
+        "screen.",
+    )
 
 
 def is_on(settings: Settings) -> bool:

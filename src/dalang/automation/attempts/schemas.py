@@ -11,22 +11,22 @@ MOST_ATTEMPTS = 8
 
 class NewAttempts(Caller):
     attempts: list[ModelChoice] = Field(min_length=1, max_length=MOST_ATTEMPTS)
-    land: bool = False
-    """Land the best once all have ended, if it passed its tests and changed something."""
+    land: bool = Field(
+        False,
+        description="Land the best once all have ended, if it passed its tests and changed "
+        "something.",
+    )
 
 
 class Pick(Input):
-    number: int | None = None
-    """Default: the best so far."""
+    number: int | None = Field(None, description="Default: the best so far.")
 
 
 class AttemptOut(Output):
     number: int
     task: TaskDetail
-    tests: Tests | None
-    """Null until its work is finished and checked."""
-    problem: str | None
-    """Why its tests failed."""
+    tests: Tests | None = Field(description="Null until its work is finished and checked.")
+    problem: str | None = Field(description="Why its tests failed.")
     files: int
     additions: int
     deletions: int
@@ -36,7 +36,5 @@ class AttemptOut(Output):
 
 
 class Ranking(Output):
-    attempts: list[AttemptOut]
-    """Best first."""
-    comparison: str | None
-    """The lead's reason for its order."""
+    attempts: list[AttemptOut] = Field(description="Best first.")
+    comparison: str | None = Field(description="The lead's reason for its order.")

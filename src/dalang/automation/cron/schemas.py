@@ -19,22 +19,26 @@ TASK_FIELDS = {"body", "flow", "agent", "model", "effort"}
 
 class CronChange(ModelChoice):
     title: Title | None = None
-    schedule: Schedule | None = None
-    """A time of day such as `02:30`, or five cron fields."""
-    timezone: Zone | None = None
-    """Default: the server's."""
+    schedule: Schedule | None = Field(
+        None, description="A time of day such as `02:30`, or five cron fields."
+    )
+    timezone: Zone | None = Field(None, description="Default: the server's.")
     body: Prose | None = None
     flow: Annotated[Flow, ANY_CASE] | None = None
-    land: bool | None = None
-    """Queue each task when its agent finishes it. This needs `verify`."""
-    enabled: bool | None = None
-    """Any change but switching it off makes you its maker, and so takes over a stopped job."""
+    land: bool | None = Field(
+        None, description="Queue each task when its agent finishes it. This needs `verify`."
+    )
+    enabled: bool | None = Field(
+        None,
+        description="Any change but switching it off makes you its maker, and so takes over a "
+        "stopped job.",
+    )
 
 
 class NewCron(CronChange):
     project: Annotated[str, Field(max_length=4096), ONE_LINE]
     title: Title
-    schedule: Schedule
+    schedule: Schedule = Field(description="A time of day such as `02:30`, or five cron fields.")
 
 
 class FiringOut(Output):
@@ -59,6 +63,5 @@ class CronOut(MadeOut):
     effort: str | None = None
     land: bool
     enabled: bool
-    next_at: datetime | None
-    """Null while it is off or `stopped`."""
+    next_at: datetime | None = Field(description="Null while it is off or `stopped`.")
     last: FiringOut | None

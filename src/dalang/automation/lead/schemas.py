@@ -12,12 +12,14 @@ Remedy = Literal["revert", "follow-up"]
 
 
 class OptInChange(Input):
-    enabled: bool
-    """Switching a project on also switches on `lead.enabled`. It never lifts a pause."""
-    permissions: bool = False
-    """It may allow or deny an agent's request for permission, one at a time."""
-    land: bool = False
-    """It may queue a complete task for landing."""
+    enabled: bool = Field(
+        description="Switching a project on also switches on `lead.enabled`. It never lifts a "
+        "pause."
+    )
+    permissions: bool = Field(
+        False, description="It may allow or deny an agent's request for permission, one at a time."
+    )
+    land: bool = Field(False, description="It may queue a complete task for landing.")
 
 
 class OptInOut(Output):
@@ -30,8 +32,7 @@ class OptInOut(Output):
 class LeadStatus(Output):
     enabled: bool
     paused: bool
-    reason: str | None
-    """Why it decides nothing now, for any project."""
+    reason: str | None = Field(description="Why it decides nothing now, for any project.")
     agent: str
     model: str | None
     effort: str | None
@@ -41,24 +42,23 @@ class LeadStatus(Output):
 
 
 class LeadQuestion(Input):
-    question: Prose = Field(pattern=r"\S")
-    """What is to be decided."""
-    context: Prose = ""
-    """What you know that the repository does not say."""
-    options: list[Annotated[str, Field(max_length=500), ONE_LINE]] = Field([], max_length=20)
-    """To choose among. With none, the answer is in words."""
-    min_choices: int | None = None
-    """Default: 1."""
-    max_choices: int | None = None
-    """Default: the minimum, or 1."""
+    question: Prose = Field(pattern=r"\S", description="What is to be decided.")
+    context: Prose = Field("", description="What you know that the repository does not say.")
+    options: list[Annotated[str, Field(max_length=500), ONE_LINE]] = Field(
+        [], max_length=20, description="To choose among. With none, the answer is in words."
+    )
+    min_choices: int | None = Field(None, description="Default: 1.")
+    max_choices: int | None = Field(None, description="Default: the minimum, or 1.")
 
 
 class LeadAsk(LeadQuestion):
     project: Name
-    task: Name | None = None
-    """A task whose text and changes the lead should see."""
-    chain: Name | None = None
-    """An open chain to add to: the lead then sees its earlier steps."""
+    task: Name | None = Field(
+        None, description="A task whose text and changes the lead should see."
+    )
+    chain: Name | None = Field(
+        None, description="An open chain to add to: the lead then sees its earlier steps."
+    )
 
 
 class NewChain(Input):
@@ -66,19 +66,21 @@ class NewChain(Input):
 
 
 class Override(Input):
-    choices: list[Annotated[str, Field(max_length=2000), TEXT]] = Field([], max_length=100)
-    """Numbers or labels of its options."""
-    text: Prose = ""
-    """An answer in words, or words to go with the choices."""
-    then: Remedy | None = None
-    """If its task has landed: revert that, or add a task with your answer to the backlog."""
+    choices: list[Annotated[str, Field(max_length=2000), TEXT]] = Field(
+        [], max_length=100, description="Numbers or labels of its options."
+    )
+    text: Prose = Field("", description="An answer in words, or words to go with the choices.")
+    then: Remedy | None = Field(
+        None,
+        description="If its task has landed: revert that, or add a task with your answer to the "
+        "backlog.",
+    )
 
 
 class OptionOut(Output):
     label: str
     description: str
-    action: Action | None
-    """What choosing it does."""
+    action: Action | None = Field(description="What choosing it does.")
 
 
 class OverrideOut(Output):
@@ -108,26 +110,23 @@ class DecisionOut(Output):
     decision: str
     reason: str
     choices: list[str]
-    action: str | None
-    """As stated or implied. It was taken only if the result is `decided`."""
+    action: str | None = Field(
+        description="As stated or implied. It was taken only if the result is `decided`."
+    )
     confidence: str | None
     references: list[str]
-    missing: str | None
-    """A fact that the lead lacked, as a question to you."""
+    missing: str | None = Field(description="A fact that the lead lacked, as a question to you.")
     result: Result
-    notes: list[str]
-    """Why nothing was changed."""
+    notes: list[str] = Field(description="Why nothing was changed.")
     overrides: list[OverrideOut]
     asked_at: datetime
     created_at: datetime
 
 
 class Advice(Output):
-    id: str
-    """Of the decision, whose full text is in the trail."""
+    id: str = Field(description="Of the decision, whose full text is in the trail.")
     chain_id: str
-    result: Result
-    """Use the answer only if this is `decided`."""
+    result: Result = Field(description="Use the answer only if this is `decided`.")
     decision: str
     reason: str
     choices: list[str]

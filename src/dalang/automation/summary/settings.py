@@ -2,7 +2,7 @@
 
 from typing import Annotated, ClassVar
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, Field
 
 from dalang.automation.cron.schedule import checked_schedule
 from dalang.core.settings import Section
@@ -11,5 +11,8 @@ from dalang.core.settings import Section
 class SummarySettings(Section):
     table: ClassVar[str] = "summary"
 
-    at: Annotated[str, AfterValidator(lambda typed: typed and checked_schedule(typed))] = "08:00"
-    """When to be told what automation did since the last time: a time, or cron fields. Or empty."""
+    at: Annotated[str, AfterValidator(lambda typed: typed and checked_schedule(typed))] = Field(
+        "08:00",
+        description="When to be told what automation did since the last time: a time, or cron "
+        "fields. Or empty.",
+    )

@@ -27,10 +27,14 @@ class NewUser(FirstAdmin):
 
 class UserChange(Input):
     role: Annotated[Role, ANY_CASE] | None = None
-    disabled: bool | None = None
-    """Disabling ends their sessions. What they hold or made works again once they are enabled."""
-    password: Password | None = Field(None, repr=False)
-    """It ends their sessions, but for the caller's own."""
+    disabled: bool | None = Field(
+        None,
+        description="Disabling ends their sessions. What they hold or made works again once they "
+        "are enabled.",
+    )
+    password: Password | None = Field(
+        None, repr=False, description="It ends their sessions, but for the caller's own."
+    )
 
 
 class PasswordChange(Input):
@@ -48,37 +52,40 @@ class UserOut(Output):
 
 class SessionOut(Output):
     id: str
-    email: str | None
-    """Null: the owner, signed in by a link from the console."""
+    email: str | None = Field(description="Null: the owner, signed in by a link from the console.")
     address: str | None
     browser: str
     created_at: datetime
     last_used_at: datetime | None
     expires_at: datetime | None
-    current: bool
-    """Whether this request came with it."""
+    current: bool = Field(description="Whether this request came with it.")
 
 
 class CapabilityOut(Output):
     name: Capability
     description: str
-    danger: bool
-    """No other capability implies it."""
+    danger: bool = Field(description="No other capability implies it.")
 
 
 class NewToken(Input):
     name: Annotated[str, Field(max_length=100), ONE_LINE]
     user: Email | None = None
     capabilities: list[Annotated[Capability, ANY_CASE]] = Field(default=[], max_length=100)
-    days: float | None = Field(None, gt=0, le=3650)
-    """Until it expires. Default: until it is revoked. Never later than a token that makes it."""
+    days: float | None = Field(
+        None,
+        gt=0,
+        le=3650,
+        description="Until it expires. Default: until it is revoked. Never later than a token "
+        "that makes it.",
+    )
 
 
 class MadeOut(Output):
-    made_by: str | None = None
-    """An admin's email, or `owner`. Null: not known."""
-    stopped: str | None = None
-    """Why it does not work, once its maker is no admin or their token is revoked."""
+    made_by: str | None = Field(None, description="An admin's email, or `owner`. Null: not known.")
+    stopped: str | None = Field(
+        None,
+        description="Why it does not work, once its maker is no admin or their token is revoked.",
+    )
 
 
 class TokenOut(MadeOut):
@@ -86,18 +93,15 @@ class TokenOut(MadeOut):
     name: str
     user_id: str | None
     email: str | None
-    capabilities: list[str] | None
-    """Null: the user's whole role."""
+    capabilities: list[str] | None = Field(description="Null: the user's whole role.")
     created_at: datetime
     expires_at: datetime | None
     expired: bool = False
-    last_used_at: datetime | None
-    """To the minute."""
+    last_used_at: datetime | None = Field(description="To the minute.")
 
 
 class IssuedToken(TokenOut):
-    token: str
-    """Shown this once."""
+    token: str = Field(description="Shown this once.")
 
 
 class SignInLink(Output):
@@ -113,7 +117,7 @@ class AuthStatus(Output):
     signed_in: bool
     name: str | None
     is_admin: bool
-    role: Role | None
-    """Null for the owner and for agent tokens, who are no users."""
-    has_admin: bool
-    """Whether anyone can sign in with a password yet."""
+    role: Role | None = Field(
+        description="Null for the owner and for agent tokens, who are no users."
+    )
+    has_admin: bool = Field(description="Whether anyone can sign in with a password yet.")

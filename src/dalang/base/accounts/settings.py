@@ -2,6 +2,8 @@
 
 from typing import ClassVar
 
+from pydantic import Field
+
 from dalang.core.settings import Section
 
 
@@ -9,5 +11,7 @@ class TokenSettings(Section):
     table: ClassVar[str] = "tokens"
     login_only: ClassVar[bool] = True
 
-    enabled: bool = True
-    """The master switch. While it is off, no token from `dalang token add` works."""
+    enabled: bool = Field(
+        True,
+        description="The master switch. While it is off, no token from `dalang token add` works.",
+    )

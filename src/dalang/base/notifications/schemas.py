@@ -19,5 +19,4 @@ class NotificationOut(Output):
 
 
 class MarkRead(Input):
-    ids: list[str] | None = Field(None, max_length=1000)
-    """Null marks them all."""
+    ids: list[str] | None = Field(None, max_length=1000, description="Null marks them all.")

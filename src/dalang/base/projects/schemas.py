@@ -31,24 +31,32 @@ Name = Annotated[str, Field(max_length=100), ONE_LINE]
 class Commands(Input):
     """What Dalang runs for a project. An empty string switches off one from the file."""
 
-    setup: Command | None = None
-    """Prepares a fresh worktree, such as `npm ci`."""
-    verify: Command | None = None
-    """Must pass on the merged commit before it lands."""
-    teardown: Command | None = None
-    """Runs before a worktree is removed."""
-    preview: Command | None = None
-    """Serves the work on `$DALANG_PORT`."""
-    copy_paths: CopiedPaths | None = Field(None, alias="copy")
-    """Untracked files, such as `.env`, to copy into each worktree. Globs are allowed."""
-    setup_timeout: int | None = Field(None, ge=1, le=86_400)
-    """Seconds for `setup`, and for `teardown`."""
-    verify_timeout: int | None = Field(None, ge=1, le=86_400)
-    """Seconds for `verify`."""
-    verify_may_change: CopiedPaths | None = None
-    """Tracked files that `verify` may rewrite, such as a report, as patterns of .gitignore."""
-    land_flaky: bool | None = None
-    """Land files that failed `verify` and then passed, without waiting for a person."""
+    setup: Command | None = Field(None, description="Prepares a fresh worktree, such as `npm ci`.")
+    verify: Command | None = Field(
+        None, description="Must pass on the merged commit before it lands."
+    )
+    teardown: Command | None = Field(None, description="Runs before a worktree is removed.")
+    preview: Command | None = Field(None, description="Serves the work on `$DALANG_PORT`.")
+    copy_paths: CopiedPaths | None = Field(
+        None,
+        alias="copy",
+        description="Untracked files, such as `.env`, to copy into each worktree. Globs are "
+        "allowed.",
+    )
+    setup_timeout: int | None = Field(
+        None, ge=1, le=86_400, description="Seconds for `setup`, and for `teardown`."
+    )
+    verify_timeout: int | None = Field(None, ge=1, le=86_400, description="Seconds for `verify`.")
+    verify_may_change: CopiedPaths | None = Field(
+        None,
+        description="Tracked files that `verify` may rewrite, such as a report, as patterns of "
+        ".gitignore.",
+    )
+    land_flaky: bool | None = Field(
+        None,
+        description="Land files that failed `verify` and then passed, without waiting for a "
+        "person.",
+    )
 
     def given(self) -> dict[str, Any]:
         return self.model_dump(by_alias=True, exclude_none=True, include=set(Commands.model_fields))
@@ -57,19 +65,23 @@ class Commands(Input):
 class ProjectChange(Commands):
     """A field that is left out stays; null returns it to the file's value or the default."""
 
-    path: Folder | None = None
-    """Where the repository is now, after you moved it."""
+    path: Folder | None = Field(
+        None, description="Where the repository is now, after you moved it."
+    )
     name: Name | None = None
     base_branch: BranchName | None = None
     agent: Name | None = None
     permission_mode: Annotated[PermissionMode, ANY_CASE] | None = None
-    push_branches: bool | None = None
-    """Push each task's branch to origin as it gets commits, and resume from there."""
+    push_branches: bool | None = Field(
+        None,
+        description="Push each task's branch to origin as it gets commits, and resume from there.",
+    )
 
 
 class NewProject(ProjectChange):
-    path: Folder
-    """Any folder of the repository. Adding it says that you trust its contents."""
+    path: Folder = Field(
+        description="Any folder of the repository. Adding it says that you trust its contents."
+    )
 
 
 def _slug(typed: str) -> str:
@@ -79,13 +91,15 @@ def _slug(typed: str) -> str:
 
 
 class Renaming(Input):
-    id: Annotated[str, Field(max_length=40), AfterValidator(_slug), ANY_CASE]
-    """Letters and digits, with single dashes between them."""
+    id: Annotated[str, Field(max_length=40), AfterValidator(_slug), ANY_CASE] = Field(
+        description="Letters and digits, with single dashes between them."
+    )
 
 
 class Acceptance(Input):
-    commands: dict[str, Any]
-    """The project's `unaccepted`, as it was shown to the user."""
+    commands: dict[str, Any] = Field(
+        description="The project's `unaccepted`, as it was shown to the user."
+    )
 
 
 def _settable(variables: dict[str, str]) -> dict[str, str]:
@@ -100,37 +114,45 @@ def _settable(variables: dict[str, str]) -> dict[str, str]:
 
 
 class Shell(Input):
-    variables: Annotated[dict[str, str], Field(max_length=2000), AfterValidator(_settable)]
-    """All of them, at most 512 KiB. They are stored sealed, and no reply has their values."""
-    folder: Folder
-    """Its current folder, which decides whether it is this project's shell."""
-    insist: bool = False
-    """Take it even from a folder of no repository, in place of one from the project's own."""
+    variables: Annotated[dict[str, str], Field(max_length=2000), AfterValidator(_settable)] = Field(
+        description="All of them, at most 512 KiB. They are stored sealed, and no reply has their "
+        "values."
+    )
+    folder: Folder = Field(
+        description="Its current folder, which decides whether it is this project's shell."
+    )
+    insist: bool = Field(
+        False,
+        description="Take it even from a folder of no repository, in place of one from the "
+        "project's own.",
+    )
 
 
 class EnvironmentOut(Output):
-    source: Literal["shell", "server"]
-    """Until a project has been given a shell's variables, it has the server's."""
+    source: Literal["shell", "server"] = Field(
+        description="Until a project has been given a shell's variables, it has the server's."
+    )
     names: list[str]
     taken_at: datetime | None
-    taken_in: str | None
-    """The folder that the shell was in."""
+    taken_in: str | None = Field(description="The folder that the shell was in.")
 
 
 class ShellOutcome(EnvironmentOut):
     is_taken: bool
-    lost: list[str]
-    """The names that the project had until now."""
+    lost: list[str] = Field(description="The names that the project had until now.")
 
 
 class ProjectOut(Output):
     id: str
     name: str
     path: str
-    is_cloned: bool
-    """False for one from another machine, until it is added here. Nothing is at its `path`."""
-    base_branch: str | None
-    """As set; null follows the repository's default branch."""
+    is_cloned: bool = Field(
+        description="False for one from another machine, until it is added here. Nothing is at "
+        "its `path`."
+    )
+    base_branch: str | None = Field(
+        description="As set; null follows the repository's default branch."
+    )
     agent: str | None
     permission_mode: Annotated[PermissionMode, BeforeValidator(lambda m: m or PermissionMode.AUTO)]
     push_branches: bool
@@ -138,8 +160,9 @@ class ProjectOut(Output):
 
 
 class ProjectDetail(ProjectOut):
-    target_branch: str | None
-    """The branch that tasks start from and land on now."""
+    target_branch: str | None = Field(
+        description="The branch that tasks start from and land on now."
+    )
     setup: str | None
     verify: str | None
     teardown: str | None
@@ -150,12 +173,13 @@ class ProjectDetail(ProjectOut):
     verify_may_change: list[str]
     land_flaky: bool
     origins: dict[str, Literal["stored", "file", "default"]]
-    unaccepted: dict[str, Any]
-    """Commands of `.dalang/project.toml` that nothing runs until they are accepted."""
-    problem: str | None
-    """Why no task could start now."""
-    uncommitted: str | None
-    """Says so if the checkout's `.dalang/project.toml` is not the one that applies."""
+    unaccepted: dict[str, Any] = Field(
+        description="Commands of `.dalang/project.toml` that nothing runs until they are accepted."
+    )
+    problem: str | None = Field(description="Why no task could start now.")
+    uncommitted: str | None = Field(
+        description="Says so if the checkout's `.dalang/project.toml` is not the one that applies."
+    )
 
 
 class Proposal(Output):
@@ -167,6 +191,5 @@ class Proposal(Output):
 
 
 class RepositoryInfo(Output):
-    path: str
-    """The main checkout."""
+    path: str = Field(description="The main checkout.")
     project_id: str | None

@@ -2,6 +2,8 @@
 
 import re
 
+from pydantic import Field
+
 from dalang.base.projects.service import get_project
 from dalang.base.prompts.templates import (
     FOLDER,
@@ -18,14 +20,13 @@ from dalang.core.validation import Output
 class PromptOut(Output):
     name: str
     description: str
-    path: str
-    """Where in the repository an override goes."""
+    path: str = Field(description="Where in the repository an override goes.")
     variables: list[str]
-    shipped: str | None
-    """Null for an override of a template that does not exist."""
+    shipped: str | None = Field(
+        description="Null for an override of a template that does not exist."
+    )
     override: str | None
-    problem: str | None
-    """Why the override cannot be used."""
+    problem: str | None = Field(description="Why the override cannot be used.")
 
 
 async def list_prompts(app: App, project: str | None = None) -> list[PromptOut]:

@@ -15,17 +15,17 @@ class RefusedHost(Output):
 
 class SandboxOut(Output):
     enabled: bool
-    required: bool
-    """The server is in production mode, so it cannot be switched off."""
-    problem: str | None
-    """Why this machine can have no sandbox, if it cannot."""
+    required: bool = Field(
+        description="The server is in production mode, so it cannot be switched off."
+    )
+    problem: str | None = Field(description="Why this machine can have no sandbox, if it cannot.")
     hosts: list[str]
-    refused: list[RefusedHost]
-    """The latest that are still not allowed, newest first."""
+    refused: list[RefusedHost] = Field(
+        description="The latest that are still not allowed, newest first."
+    )
 
 
 class SandboxChange(Input):
     enabled: bool | None = None
-    allow: list[Host] = Field([], max_length=100)
-    """Hosts to add to the allowlist."""
+    allow: list[Host] = Field([], max_length=100, description="Hosts to add to the allowlist.")
     disallow: list[Host] = Field([], max_length=100)

@@ -36,30 +36,64 @@ class SandboxSettings(Section):
     table: ClassVar[str] = "sandbox"
     login_only: ClassVar[bool] = True
 
-    enabled: bool = False
-    """Confine runs, one-shots and projects' commands, from their next start. Linux only."""
-    hosts: list[Host] = Field([], max_length=MOST_HOSTS)
-    """What they may connect to, beside their CLI's own hosts."""
-    readable: list[Annotated[_Word, AfterValidator(_checked_folder)]] = Field([], max_length=100)
-    """More files and folders that they may read, such as "~/.rustup"."""
-    writable: list[Annotated[_Word, AfterValidator(_checked_folder)]] = Field([], max_length=100)
-    """More folders that an agent's commands may write in `auto` mode."""
-    hidden: list[Annotated[_Word, AfterValidator(_checked_folder)]] = Field([], max_length=100)
-    """More files and folders that an agent may not read in `auto` mode."""
-    hide_home: bool = True
-    """Keep Dalang's secrets from `setup`, `verify` and hooks. They then cannot use `sudo`."""
-    passed_variables: list[_Word] = Field([], max_length=100)
-    """More of the project's variables that they get, such as "JAVA_HOME" or "CARGO_*"."""
-    trusted_drivers: list[_Word] = Field(["lfs"], max_length=100)
-    """The filter, merge and diff drivers in git's config that run no code of a repository."""
-    memory_gib: float = Field(8, ge=0.25, le=4096)
-    """The most memory that one process may take."""
-    processes: int = Field(4096, ge=64, le=1_000_000)
-    """The most processes and threads in one sandbox. Linux does not hold root to it."""
-    file_gib: float = Field(16, ge=0.001, le=65536)
-    """The largest file that may be written."""
-    temporary_gib: float = Field(2, ge=0.01, le=4096)
-    """The size of a sandbox's own /tmp, which is in memory."""
+    enabled: bool = Field(
+        False,
+        description="Confine runs, one-shots and projects' commands, from their next start. Linux "
+        "only.",
+    )
+    hosts: list[Host] = Field(
+        [],
+        max_length=MOST_HOSTS,
+        description="What they may connect to, beside their CLI's own hosts.",
+    )
+    readable: list[Annotated[_Word, AfterValidator(_checked_folder)]] = Field(
+        [],
+        max_length=100,
+        description='More files and folders that they may read, such as "~/.rustup".',
+    )
+    writable: list[Annotated[_Word, AfterValidator(_checked_folder)]] = Field(
+        [],
+        max_length=100,
+        description="More folders that an agent's commands may write in `auto` mode.",
+    )
+    hidden: list[Annotated[_Word, AfterValidator(_checked_folder)]] = Field(
+        [],
+        max_length=100,
+        description="More files and folders that an agent may not read in `auto` mode.",
+    )
+    hide_home: bool = Field(
+        True,
+        description="Keep Dalang's secrets from `setup`, `verify` and hooks. They then cannot use "
+        "`sudo`.",
+    )
+    passed_variables: list[_Word] = Field(
+        [],
+        max_length=100,
+        description='More of the project\'s variables that they get, such as "JAVA_HOME" or '
+        '"CARGO_*".',
+    )
+    trusted_drivers: list[_Word] = Field(
+        ["lfs"],
+        max_length=100,
+        description="The filter, merge and diff drivers in git's config that run no code of a "
+        "repository.",
+    )
+    memory_gib: float = Field(
+        8, ge=0.25, le=4096, description="The most memory that one process may take."
+    )
+    processes: int = Field(
+        4096,
+        ge=64,
+        le=1_000_000,
+        description="The most processes and threads in one sandbox. Linux does not hold root to "
+        "it.",
+    )
+    file_gib: float = Field(
+        16, ge=0.001, le=65536, description="The largest file that may be written."
+    )
+    temporary_gib: float = Field(
+        2, ge=0.01, le=4096, description="The size of a sandbox's own /tmp, which is in memory."
+    )
 
 
 def is_on(settings: Settings) -> bool:

@@ -12,8 +12,9 @@ Day = Annotated[date, Field(ge=date(1971, 1, 1), le=date(9000, 1, 1))]
 
 
 class _NewEntry(Input):
-    title: Annotated[str, Field(max_length=200), ONE_LINE] | None = None
-    """Default: the version, or the dates."""
+    title: Annotated[str, Field(max_length=200), ONE_LINE] | None = Field(
+        None, description="Default: the version, or the dates."
+    )
 
 
 class FromTasks(_NewEntry):
@@ -22,8 +23,9 @@ class FromTasks(_NewEntry):
     source: Literal["tasks"]
     since: Day
     until: Day
-    timezone: ZoneInfo | None = None
-    """Whose days they are, such as `Asia/Jakarta`. Default: the server's."""
+    timezone: ZoneInfo | None = Field(
+        None, description="Whose days they are, such as `Asia/Jakarta`. Default: the server's."
+    )
 
 
 class FromCommits(_NewEntry):
@@ -48,8 +50,9 @@ class EntryChange(Input):
     """What is left out stays."""
 
     title: Annotated[str, Field(max_length=200), ONE_LINE] | None = None
-    body: Annotated[str, Field(max_length=LONGEST_BODY, pattern=r"\S"), TEXT] | None = None
-    """Markdown, stored as you write it."""
+    body: Annotated[str, Field(max_length=LONGEST_BODY, pattern=r"\S"), TEXT] | None = Field(
+        None, description="Markdown, stored as you write it."
+    )
 
 
 class EntryOut(Output):
@@ -59,8 +62,7 @@ class EntryOut(Output):
     title: str
     scope: str
     writing: bool
-    body: str
-    """Markdown. Empty while it is being written."""
+    body: str = Field(description="Markdown. Empty while it is being written.")
     fallback: bool
     warning: str | None
     created_at: datetime
@@ -69,9 +71,8 @@ class EntryOut(Output):
 class Inputs(Output):
     """What an entry could be written from."""
 
-    done_tasks: int
-    """Those that landed, or were done elsewhere."""
-    tags: list[str]
-    """The newest first, 200 at most."""
-    reasons: dict[EntrySource, str]
-    """For each source that has nothing to offer, why."""
+    done_tasks: int = Field(description="Those that landed, or were done elsewhere.")
+    tags: list[str] = Field(description="The newest first, 200 at most.")
+    reasons: dict[EntrySource, str] = Field(
+        description="For each source that has nothing to offer, why."
+    )

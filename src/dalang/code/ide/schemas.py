@@ -17,30 +17,25 @@ EntryKind = Literal["folder", "file", "link"]
 class FolderEntry(Output):
     name: str
     kind: EntryKind
-    changed: bool
-    """It, or something in it, differs from the last commit."""
+    changed: bool = Field(description="It, or something in it, differs from the last commit.")
 
 
 class Folder(Output):
     path: str
-    entries: list[FolderEntry]
-    """Folders first. Ignored files are left out."""
-    total: int
-    """More than `entries` holds when the list was cut."""
+    entries: list[FolderEntry] = Field(description="Folders first. Ignored files are left out.")
+    total: int = Field(description="More than `entries` holds when the list was cut.")
 
 
 class FileOut(Output):
     path: str
     size: int
     text: str | None
-    notice: str | None
-    """Why there is no text."""
+    notice: str | None = Field(description="Why there is no text.")
 
 
 class RefOut(Output):
     name: str
-    kind: RefKind
-    """`head` is a HEAD that is on no branch."""
+    kind: RefKind = Field(description="`head` is a HEAD that is on no branch.")
     current: bool
 
 
@@ -60,8 +55,7 @@ class GraphPage(Output):
 
 class CommitDetail(CommitOut):
     body: str
-    changes: DiffOut
-    """Against its first parent."""
+    changes: DiffOut = Field(description="Against its first parent.")
 
 
 class Lock(StrEnum):
@@ -80,12 +74,10 @@ class BranchSide(Output):
 class BranchOut(Output):
     name: str
     local: BranchSide | None
-    remote: BranchSide | None
-    """On origin, as of the last fetch."""
+    remote: BranchSide | None = Field(description="On origin, as of the last fetch.")
     subject: str
     time: datetime
-    locks: list[Lock]
-    """A branch with any of these is not deleted."""
+    locks: list[Lock] = Field(description="A branch with any of these is not deleted.")
     task_id: str | None
 
 
@@ -98,8 +90,9 @@ class Branches(Output):
 
 class BranchDeletion(Input):
     names: Annotated[list[BranchName], Field(min_length=1, max_length=MOST_AT_ONCE)]
-    scope: Annotated[Literal["local", "remote", "both"], ANY_CASE] = "local"
-    """Narrowed, for each branch, to the sides on which it is merged."""
+    scope: Annotated[Literal["local", "remote", "both"], ANY_CASE] = Field(
+        "local", description="Narrowed, for each branch, to the sides on which it is merged."
+    )
     base: BranchName | None = None
 
 
@@ -107,22 +100,26 @@ class BranchResult(Output):
     name: str
     deleted: list[Literal["local", "remote"]]
     problem: str | None = None
-    copy_ref: str | None = None
-    """The ref that keeps the commits of a branch that was not merged."""
+    copy_ref: str | None = Field(
+        None, description="The ref that keeps the commits of a branch that was not merged."
+    )
 
 
 class WorktreeOut(Output):
     path: str
-    id: str | None = None
-    """Of one that Dalang made and knows."""
-    kind: Literal["checkout", "dalang", "outside", "unknown"]
-    """`outside` is one that you made yourself; `unknown`, a folder in the home with no record."""
+    id: str | None = Field(None, description="Of one that Dalang made and knows.")
+    kind: Literal["checkout", "dalang", "outside", "unknown"] = Field(
+        description="`outside` is one that you made yourself; `unknown`, a folder in the home "
+        "with no record."
+    )
     branch: str | None
     task_id: str | None = None
     title: str | None = None
     run_id: str | None = None
-    orphan: bool = False
-    """No terminal is open in it, and its run was interrupted or it has no record."""
+    orphan: bool = Field(
+        False,
+        description="No terminal is open in it, and its run was interrupted or it has no record.",
+    )
     deletable: bool = False
     warnings: list[str] = Field(default_factory=list)
 
@@ -130,8 +127,10 @@ class WorktreeOut(Output):
 class WorktreeStats(Output):
     path: str
     changed_files: int | None
-    commits_at_risk: int | None
-    """Commits that no other branch or tag has. None, here and above: git could not say."""
+    commits_at_risk: int | None = Field(
+        description="Commits that no other branch or tag has. None, here and above: git could not "
+        "say."
+    )
 
 
 class WorktreeDeletion(Input):
@@ -143,17 +142,20 @@ class WorktreeResult(Output):
     path: str
     removed: bool
     problem: str | None = None
-    archive: str | None = None
-    """Where its files are, if no snapshot could hold them."""
+    archive: str | None = Field(
+        None, description="Where its files are, if no snapshot could hold them."
+    )
     branch: BranchResult | None = None
 
 
 class NewOperation(Input):
     kind: Annotated[OperationKind, ANY_CASE]
-    branch: BranchName | None = None
-    """The local branch that changes. Default: the one that is checked out."""
-    revision: Revision | None = None
-    """What to merge, rebase onto, or drop. A pull takes none."""
+    branch: BranchName | None = Field(
+        None, description="The local branch that changes. Default: the one that is checked out."
+    )
+    revision: Revision | None = Field(
+        None, description="What to merge, rebase onto, or drop. A pull takes none."
+    )
 
 
 class OperationOut(Output):
@@ -167,10 +169,10 @@ class OperationOut(Output):
     conflicts: list[str]
     before: str
     after: str | None
-    copy_ref: str | None
-    """The ref that keeps the branch as it was, if it was rewritten."""
+    copy_ref: str | None = Field(
+        description="The ref that keeps the branch as it was, if it was rewritten."
+    )
     worktree_id: str | None
-    worktree: str | None = None
-    """The folder in which its conflict waits."""
+    worktree: str | None = Field(None, description="The folder in which its conflict waits.")
     run_id: str | None
     created_at: datetime

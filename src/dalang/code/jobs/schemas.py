@@ -14,22 +14,27 @@ FilePath = Annotated[str, Field(max_length=4096), TEXT]
 
 
 class Launch(ModelChoice, Caller):
-    start: bool = False
-    """Start it at once. If it cannot start, it is not added either."""
+    start: bool = Field(
+        False, description="Start it at once. If it cannot start, it is not added either."
+    )
 
 
 class NewProjectJob(Launch):
     kind: Annotated[Literal["prd", "breakdown", "scaffold", "reverse"], ANY_CASE]
     project: AgentName | None = None
-    folder: FilePath | None = None
-    """For a scaffold, in place of `project`: a new or empty folder to make the project in."""
-    title: Title | None = None
-    """A PRD needs one, which names its file and its branch."""
-    brief: Prose = ""
-    """A scaffold needs one: the idea."""
-    prd: FilePath | None = None
-    """For a breakdown: the PRD's path or name."""
-    start: bool = True
+    folder: FilePath | None = Field(
+        None,
+        description="For a scaffold, in place of `project`: a new or empty folder to make the "
+        "project in.",
+    )
+    title: Title | None = Field(
+        None, description="A PRD needs one, which names its file and its branch."
+    )
+    brief: Prose = Field("", description="A scaffold needs one: the idea.")
+    prd: FilePath | None = Field(None, description="For a breakdown: the PRD's path or name.")
+    start: bool = Field(
+        True, description="Start it at once. If it cannot start, it is not added either."
+    )
 
 
 class PrdOut(Output):
@@ -37,21 +42,21 @@ class PrdOut(Output):
     path: str
     title: str
     status: Literal["draft", "escalated", "realised"]
-    tasks: int
-    """Those that cite its path or begin from its branch, leaving out jobs and cancelled ones."""
+    tasks: int = Field(
+        description="Those that cite its path or begin from its branch, leaving out jobs and "
+        "cancelled ones."
+    )
     done: int
     task_ids: list[str]
-    job_id: str | None
-    """The job that wrote it, or is writing it."""
-    in_checkout: bool
-    """If not, it is among the documents of its job."""
-    ready: bool
-    """An agent could read it: it is on the base branch, or its job is done."""
+    job_id: str | None = Field(description="The job that wrote it, or is writing it.")
+    in_checkout: bool = Field(description="If not, it is among the documents of its job.")
+    ready: bool = Field(
+        description="An agent could read it: it is on the base branch, or its job is done."
+    )
 
 
 class PrdTask(Launch):
-    prd: FilePath
-    """Its path or name."""
+    prd: FilePath = Field(description="Its path or name.")
     flow: Annotated[Literal["feature", "goal"], ANY_CASE] = "feature"
     title: Title | None = None
 
@@ -83,24 +88,20 @@ class Escalate(Launch):
 class EscalationOut(Output):
     report: str
     has_report: bool
-    advice: Advice | None
-    """Null if the report has no block of advice, or a broken one."""
+    advice: Advice | None = Field(
+        description="Null if the report has no block of advice, or a broken one."
+    )
     decided_by: str | None
     follow_ups: list[TaskOut]
-    clean_up: TaskOut | None
-    """The task that removes the report."""
-    kept_because: str | None
-    """Why the report cannot be cleaned up yet."""
+    clean_up: TaskOut | None = Field(description="The task that removes the report.")
+    kept_because: str | None = Field(description="Why the report cannot be cleaned up yet.")
 
 
 class BreakdownOut(Output):
     manifest: str
-    digest: str | None
-    """Send it back to accept exactly what was shown."""
-    problem: str | None
-    """Why it cannot be accepted."""
-    rows: list[ImportedRow]
-    """`line` is a task's place in the manifest."""
+    digest: str | None = Field(description="Send it back to accept exactly what was shown.")
+    problem: str | None = Field(description="Why it cannot be accepted.")
+    rows: list[ImportedRow] = Field(description="`line` is a task's place in the manifest.")
     added: int = 0
 
 

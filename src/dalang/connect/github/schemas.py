@@ -35,6 +35,5 @@ class NewLogin(Input):
 
 
 class LoginOut(Output):
-    user: str | None = None
-    """Null while there is no login."""
+    user: str | None = Field(None, description="Null while there is no login.")
     api_url: str | None = None

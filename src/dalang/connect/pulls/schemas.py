@@ -18,8 +18,7 @@ class Check(Output):
 class NoteOut(Output):
     id: str
     kind: Kind
-    author: str
-    """The person, or the check."""
+    author: str = Field(description="The person, or the check.")
     place: str | None
     text: str
     url: str | None
@@ -40,12 +39,9 @@ class PullOut(Output):
     state: PullState
     checks: list[Check]
     verdict: Verdict | None
-    problem: str | None
-    """Why GitHub's latest news is missing."""
-    holdup: str | None
-    """Why the notes that are due have not gone to the agent."""
-    unsent: int
-    """The notes that are due or held."""
+    problem: str | None = Field(description="Why GitHub's latest news is missing.")
+    holdup: str | None = Field(description="Why the notes that are due have not gone to the agent.")
+    unsent: int = Field(description="The notes that are due or held.")
     created_at: datetime
 
 
@@ -54,5 +50,6 @@ class PullDetail(PullOut):
 
 
 class Forwarding(Input):
-    note_ids: list[Annotated[str, Field(max_length=100), TEXT]] = Field([], max_length=1000)
-    """Held notes to send. Those that are due go too."""
+    note_ids: list[Annotated[str, Field(max_length=100), TEXT]] = Field(
+        [], max_length=1000, description="Held notes to send. Those that are due go too."
+    )

@@ -2,6 +2,8 @@
 
 import json
 
+from pydantic import Field
+
 from dalang.core.events import LoggedEvent
 from dalang.core.validation import Output
 
@@ -11,8 +13,7 @@ TEST = "webhook.test"
 class WebhookEvent(Output):
     type: str
     description: str
-    fields: list[str]
-    """Beside `project_id`, `task_id` and `run_id`."""
+    fields: list[str] = Field(description="Beside `project_id`, `task_id` and `run_id`.")
 
 
 # No task's text, question, prompt or command output is here: each can hold a secret.

@@ -23,23 +23,26 @@ Network = Annotated[str, Field(max_length=100), AfterValidator(checked_network)]
 
 class WebhookChange(Input):
     url: Url | None = None
-    events: list[Pattern] | None = Field(None, max_length=100)
-    """Types, or subjects as `task.*`. Empty: all."""
-    allowed_networks: list[Network] | None = Field(None, max_length=20)
-    """The private addresses or ranges that the receiver may be at."""
-    enabled: bool | None = None
-    """While it is off, its events wait."""
+    events: list[Pattern] | None = Field(
+        None, max_length=100, description="Types, or subjects as `task.*`. Empty: all."
+    )
+    allowed_networks: list[Network] | None = Field(
+        None,
+        max_length=20,
+        description="The private addresses or ranges that the receiver may be at.",
+    )
+    enabled: bool | None = Field(None, description="While it is off, its events wait.")
 
 
 class NewWebhook(WebhookChange):
     url: Url
-    project: Annotated[str, Field(max_length=4096), ONE_LINE] | None = None
-    """Only this project's events."""
+    project: Annotated[str, Field(max_length=4096), ONE_LINE] | None = Field(
+        None, description="Only this project's events."
+    )
 
 
 class WebhookDelivery(Output):
-    id: str
-    """Sent as `webhook-id`."""
+    id: str = Field(description="Sent as `webhook-id`.")
     webhook_id: str
     type: str
     body: str
@@ -64,5 +67,4 @@ class WebhookOut(MadeOut):
 
 
 class WebhookWithSecret(WebhookOut):
-    secret: str
-    """Shown this once."""
+    secret: str = Field(description="Shown this once.")

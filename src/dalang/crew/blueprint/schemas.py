@@ -13,8 +13,7 @@ from dalang.work.tasks.schemas import Caller
 
 
 class Founding(ModelChoice, Caller):
-    brief: Words | None = None
-    """What you can already say about the system."""
+    brief: Words | None = Field(None, description="What you can already say about the system.")
 
 
 class Proposed(ModelChoice):
@@ -47,30 +46,31 @@ class Blueprint(Output):
     phase: Phase
     paths: dict[str, str]
     spec: str | None
-    architecture: str | None
-    """Its C4 diagrams have each element in its owner's colour."""
+    architecture: str | None = Field(
+        description="Its C4 diagrams have each element in its owner's colour."
+    )
     elements: list[Element]
     proposal: list[Proposed]
-    problem: str | None
-    """Why the proposal cannot be accepted."""
+    problem: str | None = Field(description="Why the proposal cannot be accepted.")
 
 
 class Acceptance(Output):
     specialists: list[str]
-    task_ids: list[str]
-    """These land the ownership file in each repository."""
+    task_ids: list[str] = Field(description="These land the ownership file in each repository.")
 
 
 class ImpactQuery(Input):
-    paths: list[Annotated[str, Field(max_length=1000), TEXT]] = Field([], max_length=1000)
-    """Files that would change. Default: those that you have changed."""
+    paths: list[Annotated[str, Field(max_length=1000), TEXT]] = Field(
+        [],
+        max_length=1000,
+        description="Files that would change. Default: those that you have changed.",
+    )
 
 
 class Impact(Output):
-    owners: dict[str, list[str]]
-    """The paths of each owner."""
+    owners: dict[str, list[str]] = Field(description="The paths of each owner.")
     unowned: list[str]
-    components: list[Element]
-    """Of those owners."""
-    dependents: list[Element]
-    """Others that use those components, directly or not."""
+    components: list[Element] = Field(description="Of those owners.")
+    dependents: list[Element] = Field(
+        description="Others that use those components, directly or not."
+    )

@@ -1,7 +1,7 @@
 from datetime import datetime
 from typing import Annotated
 
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, Field
 
 from dalang.core.validation import Input, Output
 from dalang.crew.mail.models import MODES, MailState, Mode, Priority
@@ -21,15 +21,15 @@ def _priority(typed: object) -> object:
 
 
 class Letter(Input):
-    to: Address
-    """A specialist's prefix, or `user`."""
+    to: Address = Field(description="A specialist's prefix, or `user`.")
     subject: Line
     body: Words = ""
-    priority: Annotated[Priority, BeforeValidator(_priority)] = Priority.NORMAL
-    """urgent interrupts; normal waits until it is idle; low waits for its check_inbox; later and
-    info are only shown to people."""
-    reply_to: Line | None = None
-    """The id of the mail that this answers."""
+    priority: Annotated[Priority, BeforeValidator(_priority)] = Field(
+        Priority.NORMAL,
+        description="urgent interrupts; normal waits until it is idle; low waits for its "
+        "check_inbox; later and info are only shown to people.",
+    )
+    reply_to: Line | None = Field(None, description="The id of the mail that this answers.")
 
 
 class NewMail(Letter):
@@ -37,16 +37,17 @@ class NewMail(Letter):
 
 
 class Fetch(Input):
-    key: Key | None = None
-    """A retry with the same key gets the same mail."""
+    key: Key | None = Field(None, description="A retry with the same key gets the same mail.")
 
 
 class MailOut(Output):
     id: str
     thread_id: str
     reply_to: str | None
-    sender: str
-    """A prefix, `user`, `dalang`, or `file` for one that was dropped into the channel."""
+    sender: str = Field(
+        description="A prefix, `user`, `dalang`, or `file` for one that was dropped into the "
+        "channel."
+    )
     recipient: str
     priority: Priority
     mode: Mode
@@ -62,6 +63,5 @@ class ThreadOut(Output):
     subject: str
     participants: list[str]
     count: int
-    unread: int
-    """By the person."""
+    unread: int = Field(description="By the person.")
     last: MailOut

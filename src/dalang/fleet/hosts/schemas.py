@@ -37,28 +37,33 @@ ItemState = Literal["pass", "fail", "unknown"]
 
 class HostChange(Input):
     name: HostName | None = None
-    address: Annotated[HostAddress, _NO_PORT] | None = None
-    """The pinned key stays, so another server at the new address is refused."""
+    address: Annotated[HostAddress, _NO_PORT] | None = Field(
+        None, description="The pinned key stays, so another server at the new address is refused."
+    )
     port: HostPort | None = None
     user: HostUser | None = None
-    key: KeyName | None = None
-    """A private key in the home's `ssh/` folder. Default: the one that Dalang makes."""
+    key: KeyName | None = Field(
+        None,
+        description="A private key in the home's `ssh/` folder. Default: the one that Dalang "
+        "makes.",
+    )
 
 
 class NewHost(HostChange):
     name: HostName
-    address: Annotated[HostAddress, _NO_PORT]
+    address: Annotated[HostAddress, _NO_PORT] = Field(description="A host name or an IP address.")
     port: HostPort = 22
     user: HostUser = "root"
 
 
 class HostSample(Output):
     time: datetime
-    load: float | None
-    """The 5-minute load, in percent of the cores. Like the rest, null if the check failed."""
+    load: float | None = Field(
+        description="The 5-minute load, in percent of the cores. Like the rest, null if the check "
+        "failed."
+    )
     memory: float | None
-    disk: float | None
-    """Of the fullest disk."""
+    disk: float | None = Field(description="Of the fullest disk.")
     login_ms: float | None
     uptime_seconds: float | None
 
@@ -73,24 +78,23 @@ class HostOut(Output):
     state: HostState
     detail: str | None
     system: str | None
-    fingerprint: str | None
-    """Of the pinned host key."""
-    offered_fingerprint: str | None
-    """Of a key that the server shows, and that is not trusted."""
+    fingerprint: str | None = Field(description="Of the pinned host key.")
+    offered_fingerprint: str | None = Field(
+        description="Of a key that the server shows, and that is not trusted."
+    )
     checked_at: datetime | None
     health: HostSample | None = None
-    failing: int | None = None
-    """How many items its latest audit failed."""
+    failing: int | None = Field(None, description="How many items its latest audit failed.")
 
 
 class HostLoginKey(Output):
-    public_key: str
-    """For the host's `authorized_keys`."""
+    public_key: str = Field(description="For the host's `authorized_keys`.")
 
 
 class HostTrust(Input):
-    fingerprint: Annotated[str, Field(max_length=100), ONE_LINE]
-    """What you compared. It must be the one that the server shows."""
+    fingerprint: Annotated[str, Field(max_length=100), ONE_LINE] = Field(
+        description="What you compared. It must be the one that the server shows."
+    )
 
 
 class HostPassword(Input):
@@ -114,13 +118,15 @@ class HostAuditOut(Output):
 
 
 class HardeningChoice(Input):
-    items: list[Annotated[str, Field(max_length=50), ONE_LINE]] | None = Field(None, max_length=50)
-    """Default: every failing item that Dalang can put right."""
+    items: list[Annotated[str, Field(max_length=50), ONE_LINE]] | None = Field(
+        None, max_length=50, description="Default: every failing item that Dalang can put right."
+    )
 
 
 class NewHardening(HardeningChoice):
-    digest: Annotated[str, Field(max_length=100), ONE_LINE]
-    """The preview's. If the host's files have changed since, nothing is done."""
+    digest: Annotated[str, Field(max_length=100), ONE_LINE] = Field(
+        description="The preview's. If the host's files have changed since, nothing is done."
+    )
 
 
 class HostFileChange(Output):
@@ -131,8 +137,9 @@ class HostFileChange(Output):
 class HardeningPreview(Output):
     items: list[str]
     changes: list[HostFileChange]
-    left_out: dict[str, str]
-    """Failing items that will stay as they are, and why."""
+    left_out: dict[str, str] = Field(
+        description="Failing items that will stay as they are, and why."
+    )
     digest: str
 
 
@@ -148,28 +155,27 @@ class HardeningOut(Output):
 
 
 class HostCommand(Input):
-    command: Annotated[str, Field(min_length=1, max_length=16_000), TEXT]
-    """For the user's shell on the host. It gets no input and no terminal."""
-    timeout: int = Field(120, ge=1, le=3600)
-    """In seconds."""
+    command: Annotated[str, Field(min_length=1, max_length=16_000), TEXT] = Field(
+        description="For the user's shell on the host. It gets no input and no terminal."
+    )
+    timeout: int = Field(120, ge=1, le=3600, description="In seconds.")
 
 
 class KeyedHostCommand(HostCommand):
-    key: str = Field(default_factory=new_id, pattern=r"^[\w-]{1,64}$")
-    """From a run, the same with every retry, so that the command runs once."""
+    key: str = Field(
+        default_factory=new_id,
+        pattern=r"^[\w-]{1,64}$",
+        description="From a run, the same with every retry, so that the command runs once.",
+    )
 
 
 class HostCommandResult(Output):
-    code: int | None
-    """Null if it was still running at the timeout."""
-    output: str
-    """Standard output and standard error; the last 256 KiB."""
-    left_out: int
-    """Bytes dropped from its start."""
+    code: int | None = Field(description="Null if it was still running at the timeout.")
+    output: str = Field(description="Standard output and standard error; the last 256 KiB.")
+    left_out: int = Field(description="Bytes dropped from its start.")
 
 
 class NewHostRun(ModelChoice):
     prompt: Annotated[str, Field(min_length=1, max_length=100_000), TEXT]
     agent: AgentName | None = None
-    unattended: bool = False
-    """Run its commands without asking about each."""
+    unattended: bool = Field(False, description="Run its commands without asking about each.")

@@ -41,25 +41,33 @@ USUAL_LEASE_SECONDS = 90
 
 
 class NewHub(Input):
-    name: MachineName | None = None
-    """This machine's. Default: from its host name."""
-    host: Address | None = None
-    """Where the hub listens. Default: 127.0.0.1, which only this machine reaches."""
-    port: int | None = Field(None, ge=0, le=65535)
-    """Default: 4222. With 0, any free one."""
-    address: Address | None = None
-    """Where other machines reach it. Default: `host`, or the host name for 0.0.0.0."""
-    lease_seconds: LeaseSeconds | None = None
-    """How long a machine may be silent before its tasks go to others. Default: 90."""
+    name: MachineName | None = Field(
+        None, description="This machine's. Default: from its host name."
+    )
+    host: Address | None = Field(
+        None,
+        description="Where the hub listens. Default: 127.0.0.1, which only this machine reaches.",
+    )
+    port: int | None = Field(
+        None, ge=0, le=65535, description="Default: 4222. With 0, any free one."
+    )
+    address: Address | None = Field(
+        None,
+        description="Where other machines reach it. Default: `host`, or the host name for 0.0.0.0.",
+    )
+    lease_seconds: LeaseSeconds | None = Field(
+        None,
+        description="How long a machine may be silent before its tasks go to others. Default: 90.",
+    )
 
 
 class ExistingCluster(Input):
-    name: MachineName
-    """This machine's, which is also its NATS user."""
+    name: MachineName = Field(description="This machine's, which is also its NATS user.")
     urls: list[HubUrl] = Field(min_length=1, max_length=9)
     password: Password
-    certificate: Certificate | None = None
-    """Of the authority to trust, as PEM. Default: the system's."""
+    certificate: Certificate | None = Field(
+        None, description="Of the authority to trust, as PEM. Default: the system's."
+    )
     replicas: int = Field(1, ge=1, le=5)
     lease_seconds: LeaseSeconds = USUAL_LEASE_SECONDS
 
@@ -70,11 +78,9 @@ class NewInvitation(Input):
 
 class InvitationOut(Output):
     name: str
-    code: str
-    """A secret, shown only now."""
+    code: str = Field(description="A secret, shown only now.")
     url: str
-    loopback: bool
-    """The hub's address works on this machine alone."""
+    loopback: bool = Field(description="The hub's address works on this machine alone.")
 
 
 class InvitationCode(Input):
@@ -84,12 +90,20 @@ class InvitationCode(Input):
 class MachineTerms(Input):
     """What is left out stays as it is."""
 
-    shares: list[Word] | None = Field(None, max_length=200)
-    """The projects whose work passes between this machine and others, through origin."""
-    work_for: list[MachineName | Literal["*"]] | None = Field(None, max_length=200)
-    """The machines whose tasks may run here unread. `*` is all of them."""
-    labels: Labels | None = None
-    """Autopilot starts a task only where all of its labels are."""
+    shares: list[Word] | None = Field(
+        None,
+        max_length=200,
+        description="The projects whose work passes between this machine and others, through "
+        "origin.",
+    )
+    work_for: list[MachineName | Literal["*"]] | None = Field(
+        None,
+        max_length=200,
+        description="The machines whose tasks may run here unread. `*` is all of them.",
+    )
+    labels: Labels | None = Field(
+        None, description="Autopilot starts a task only where all of its labels are."
+    )
 
 
 class Heartbeat(BaseModel):
@@ -109,8 +123,9 @@ class MachineOut(MadeOut):
 
     name: str
     is_self: bool
-    state: Literal["online", "offline", "invited", "unknown"]
-    """`unknown` while this machine is not connected."""
+    state: Literal["online", "offline", "invited", "unknown"] = Field(
+        description="`unknown` while this machine is not connected."
+    )
     since: datetime | None
     revocable: bool
     version: str
@@ -129,16 +144,17 @@ class MembershipOut(Output):
     name: str
     urls: list[str]
     runs_hub: bool
-    hub_address: str | None
-    """Where other machines reach the hub that this one runs."""
+    hub_address: str | None = Field(
+        description="Where other machines reach the hub that this one runs."
+    )
     hub_port: int | None
     lease_seconds: int
     connected: bool
     problem: str | None
-    unsent: int
-    """Records that wait for the hub."""
-    stuck: list[StuckRecord]
-    """The first 20 records that could not be written or sent."""
+    unsent: int = Field(description="Records that wait for the hub.")
+    stuck: list[StuckRecord] = Field(
+        description="The first 20 records that could not be written or sent."
+    )
     stuck_count: int
     shares: list[str]
     work_for: list[str]
@@ -146,8 +162,7 @@ class MembershipOut(Output):
 
 
 class HubStatus(Output):
-    membership: MembershipOut | None
-    """Null on a machine that is alone."""
+    membership: MembershipOut | None = Field(description="Null on a machine that is alone.")
 
 
 class HubPermissions(Output):

@@ -15,10 +15,10 @@ Grantable = Literal["runs:read", "runs:write", "runs:spawn", "tasks:lifecycle", 
 
 
 class NewRelayGrant(Input):
-    capabilities: list[Grantable] = Field([], max_length=20)
-    """Every grant has `runs:read`."""
-    logs: bool = False
-    """That machine also collects this server's log."""
+    capabilities: list[Grantable] = Field(
+        [], max_length=20, description="Every grant has `runs:read`."
+    )
+    logs: bool = Field(False, description="That machine also collects this server's log.")
 
 
 class RelayGrantOut(MadeOut):
@@ -32,34 +32,27 @@ class PresentRun(Output):
     id: str
     project_id: str
     task_id: str | None
-    title: str | None
-    """Its task's, from this machine's copy of the backlog."""
+    title: str | None = Field(description="Its task's, from this machine's copy of the backlog.")
     flow: str | None
     phase: str | None
     agent: str
     started_at: datetime
     status: RunStatus
-    status_since: datetime
-    """When this machine first heard of that status."""
+    status_since: datetime = Field(description="When this machine first heard of that status.")
 
 
 class MachinePresence(Output):
     machine: str
     is_self: bool
-    runs: list[PresentRun]
-    """The live ones, then the last few that ended."""
-    omitted: int
-    """Runs that did not fit in its report."""
-    granted: list[str]
-    """What it lets this machine do."""
-    ships_logs: bool
-    """It lets this machine collect its server's log."""
+    runs: list[PresentRun] = Field(description="The live ones, then the last few that ended.")
+    omitted: int = Field(description="Runs that did not fit in its report.")
+    granted: list[str] = Field(description="What it lets this machine do.")
+    ships_logs: bool = Field(description="It lets this machine collect its server's log.")
 
 
 class RemoteQuestion(QuestionOut):
     machine: str
-    answerable: bool
-    """That machine has granted `runs:write`."""
+    answerable: bool = Field(description="That machine has granted `runs:write`.")
 
 
 class SilentMachine(Output):
@@ -68,13 +61,12 @@ class SilentMachine(Output):
 
 
 class RemoteInbox(Output):
-    questions: list[RemoteQuestion]
-    """Oldest first."""
-    unreachable: list[SilentMachine]
-    """Machines that report open questions, and did not hand them over."""
+    questions: list[RemoteQuestion] = Field(description="Oldest first.")
+    unreachable: list[SilentMachine] = Field(
+        description="Machines that report open questions, and did not hand them over."
+    )
 
 
 class CollectedLog(Output):
     machine: str
-    text: str
-    """JSON lines; the last 1 MiB."""
+    text: str = Field(description="JSON lines; the last 1 MiB.")

@@ -11,5 +11,10 @@ class RelaySettings(Section):
     table: ClassVar[str] = "relay"
     login_only: ClassVar[bool] = True
 
-    keep_log_days: int = Field(14, ge=1, le=3650)
-    """Days for which the server logs that were collected from other machines are kept."""
+    keep_log_days: int = Field(
+        14,
+        ge=1,
+        le=3650,
+        description="Days for which the server logs that were collected from other machines are "
+        "kept.",
+    )

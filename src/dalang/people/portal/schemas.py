@@ -47,26 +47,22 @@ class ClientProject(Output):
 
 
 class ClientWork(Output):
-    title: str | None
-    """Null where it is only for programmers to read."""
+    title: str | None = Field(description="Null where it is only for programmers to read.")
     status: Progress
     done_at: datetime | None
 
 
 class ClientRelease(Output):
     title: str | None
-    body: str
-    """Markdown."""
+    body: str = Field(description="Markdown.")
     html: str
     created_at: datetime
 
 
 class ClientExchange(Output):
-    message: str | None
-    """Null where the client asked for the draft."""
+    message: str | None = Field(description="Null where the client asked for the draft.")
     state: ExchangeState
-    reply: str
-    """Markdown. If it was refused or failed, the server's own words."""
+    reply: str = Field(description="Markdown. If it was refused or failed, the server's own words.")
     html: str
     created_at: datetime
 
@@ -100,8 +96,7 @@ class ClientSignal(Output):
 
 
 class NewPortalGrant(Input):
-    user: Annotated[str, Field(max_length=254), ONE_LINE]
-    """A client's email."""
+    user: Annotated[str, Field(max_length=254), ONE_LINE] = Field(description="A client's email.")
 
 
 class PortalTermsChange(Input):
@@ -110,10 +105,12 @@ class PortalTermsChange(Input):
     documents: (
         Annotated[list[Annotated[str, Field(max_length=1000), ONE_LINE]], Field(max_length=100)]
         | None
-    ) = None
-    """Markdown files and folders of the base branch that chats may read."""
-    brainstorms: Monthly | None = None
-    """A month. Null: the number in the settings."""
+    ) = Field(
+        None, description="Markdown files and folders of the base branch that chats may read."
+    )
+    brainstorms: Monthly | None = Field(
+        None, description="A month. Null: the number in the settings."
+    )
     asks: Monthly | None = None
 
 
@@ -128,10 +125,8 @@ class PortalProject(Output):
 
 
 class PortalStatus(Output):
-    url: str
-    """Where clients sign in."""
-    problem: str | None
-    """Why nobody can chat."""
+    url: str = Field(description="Where clients sign in.")
+    problem: str | None = Field(description="Why nobody can chat.")
     sandboxed: bool
 
 
@@ -143,8 +138,7 @@ class PortalDocument(Output):
 class PortalChatRow(ClientChatRow):
     email: str
     month: str
-    task_id: str | None
-    """The PRD job that its draft became."""
+    task_id: str | None = Field(description="The PRD job that its draft became.")
 
 
 class PortalExchange(ClientExchange):
@@ -158,7 +152,9 @@ class PortalChat(PortalChatRow):
 
 
 class DraftAcceptance(Input):
-    title: Title | None = None
-    """Of the job; it names the PRD's file. By default, none of the client's words are in it."""
-    notes: Prose = ""
-    """Your own words to the agent."""
+    title: Title | None = Field(
+        None,
+        description="Of the job; it names the PRD's file. By default, none of the client's words "
+        "are in it.",
+    )
+    notes: Prose = Field("", description="Your own words to the agent.")

@@ -17,16 +17,21 @@ class PortalSettings(ModelSection):
     table: ClassVar[str] = "portal"
     login_only: ClassVar[bool] = True
 
-    agent: str = "claude"
-    """The agent that answers clients. It must be of the kind `claude`."""
-    brainstorms: int = Field(5, ge=0, le=MOST_CHATS)
-    """How many brainstorms a project's clients may start in a month, by default."""
-    asks: int = Field(30, ge=0, le=MOST_CHATS)
-    """Likewise for questions."""
-    allowed_words: list[Annotated[str, Field(min_length=1, max_length=100)]] = Field(
-        [], max_length=500
+    agent: str = Field(
+        "claude", description="The agent that answers clients. It must be of the kind `claude`."
     )
-    """Words and phrases for which a reply to a client is never refused."""
+    brainstorms: int = Field(
+        5,
+        ge=0,
+        le=MOST_CHATS,
+        description="How many brainstorms a project's clients may start in a month, by default.",
+    )
+    asks: int = Field(30, ge=0, le=MOST_CHATS, description="Likewise for questions.")
+    allowed_words: list[Annotated[str, Field(min_length=1, max_length=100)]] = Field(
+        [],
+        max_length=500,
+        description="Words and phrases for which a reply to a client is never refused.",
+    )
 
     def check(self, key: str, settings: Settings) -> None:
         if key == "agent" and self.agent:

@@ -30,14 +30,14 @@ Scale = Literal["day", "week", "month"]
 
 class NewMember(Input):
     email: Email
-    name: Name | None = None
-    """Default: the email, up to its at sign."""
+    name: Name | None = Field(None, description="Default: the email, up to its at sign.")
 
 
 class MemberChange(Input):
     name: Name | None = None
-    email: Email | None = None
-    """It cannot change: any but the member's own is refused."""
+    email: Email | None = Field(
+        None, description="It cannot change: any but the member's own is refused."
+    )
 
 
 class MemberOut(Output):
@@ -64,15 +64,19 @@ class NewCard(CardChange):
 
 class CardMove(Input):
     column: Annotated[Column, ANY_CASE]
-    after: Annotated[str, Field(max_length=100), ONE_LINE] | None = None
-    """The card that it comes beneath. Without one, or if that has left the column: the top."""
+    after: Annotated[str, Field(max_length=100), ONE_LINE] | None = Field(
+        None,
+        description="The card that it comes beneath. Without one, or if that has left the column: "
+        "the top.",
+    )
 
 
 class CardEscalation(Input):
     flow: Annotated[Literal["feature", "bug", "audit"], ANY_CASE] = "feature"
     priority: Annotated[Priority, ANY_CASE] = Priority.MEDIUM
-    project: ProjectName | None = None
-    """Moves the card there. A card that has no project needs it."""
+    project: ProjectName | None = Field(
+        None, description="Moves the card there. A card that has no project needs it."
+    )
 
 
 class BoardFilter(Input):
@@ -117,17 +121,14 @@ class CardDetail(CardOut):
 
 class BoardColumn(Output):
     column: Column
-    cards: list[CardOut]
-    """The first 200."""
+    cards: list[CardOut] = Field(description="The first 200.")
     total: int
 
 
 class DaySpan(Output):
     first: date
-    last: date
-    """Inclusive."""
-    reversed: bool
-    """A card is due before it starts."""
+    last: date = Field(description="Inclusive.")
+    reversed: bool = Field(description="A card is due before it starts.")
 
 
 class TimelineBar(DaySpan):
@@ -135,21 +136,24 @@ class TimelineBar(DaySpan):
 
 
 class TimelineRow(Output):
-    project_id: str | None
-    """Null for the cards that have no project."""
-    span: DaySpan | None
-    """Of all its dated cards, those outside the window too."""
+    project_id: str | None = Field(description="Null for the cards that have no project.")
+    span: DaySpan | None = Field(
+        description="Of all its dated cards, those outside the window too."
+    )
 
 
 class TeamTimeline(Output):
     scale: Scale
-    ticks: list[date]
-    """The first day of each of at most 120 days, weeks or months. Empty if no card has a date."""
-    last: date | None
-    """The window's last day."""
+    ticks: list[date] = Field(
+        description="The first day of each of at most 120 days, weeks or months. Empty if no card "
+        "has a date."
+    )
+    last: date | None = Field(description="The window's last day.")
     bars: list[TimelineBar]
     outside: list[TimelineBar]
     unscheduled: list[CardOut]
     rows: list[TimelineRow]
-    left_out: int
-    """Cards beyond the first 200 of their column. With any, a row's span may be short."""
+    left_out: int = Field(
+        description="Cards beyond the first 200 of their column. With any, a row's span may be "
+        "short."
+    )

@@ -21,8 +21,9 @@ class NewTicket(Input):
     kind: Annotated[TicketKind, ANY_CASE] = TicketKind.BUG
     title: Annotated[str, Field(max_length=LONGEST_TITLE), _VISIBLE, ONE_LINE]
     body: Annotated[str, Field(max_length=LONGEST_TEXT), _VISIBLE, TEXT] = ""
-    sender: Annotated[str, Field(max_length=254), _VISIBLE, TEXT] = ""
-    """How the team can reach them. Dalang itself writes to nobody."""
+    sender: Annotated[str, Field(max_length=254), _VISIBLE, TEXT] = Field(
+        "", description="How the team can reach them. Dalang itself writes to nobody."
+    )
 
 
 class HelpCenter(Output):
@@ -31,22 +32,23 @@ class HelpCenter(Output):
     longest_title: int = LONGEST_TITLE
     longest_text: int = LONGEST_TEXT
     most_files: int
-    most_bytes: int
-    """Of all of a ticket's files together."""
+    most_bytes: int = Field(description="Of all of a ticket's files together.")
     extensions: list[str]
 
 
 class TicketReceipt(Output):
     number: int
-    secret: str
-    """Shown this once."""
+    secret: str = Field(description="Shown this once.")
     status_url: str
 
 
 class StatusRequest(Input):
     secret: Annotated[str, Field(max_length=100, repr=False), TEXT]
-    seen: Annotated[str, Field(max_length=100), TEXT] | None = None
-    """The `version` that the caller has. The reply waits up to 25 seconds for another."""
+    seen: Annotated[str, Field(max_length=100), TEXT] | None = Field(
+        None,
+        description="The `version` that the caller has. The reply waits up to 25 seconds for "
+        "another.",
+    )
 
 
 class TicketStatus(Output):
@@ -59,8 +61,7 @@ class TicketStatus(Output):
     files: list[str]
     created_at: datetime
     state: SenderState
-    is_duplicate: bool
-    """Then `state` is that of the earlier ticket."""
+    is_duplicate: bool = Field(description="Then `state` is that of the earlier ticket.")
     reply: str
     version: str
 
@@ -76,20 +77,25 @@ class TicketFilter(Input):
 
 
 class TicketAcceptance(Input):
-    flow: Annotated[TicketKind, ANY_CASE] | None = None
-    """Default: the ticket's kind."""
+    flow: Annotated[TicketKind, ANY_CASE] | None = Field(
+        None, description="Default: the ticket's kind."
+    )
     priority: Annotated[Priority, ANY_CASE] = Priority.MEDIUM
-    title: Title | None = None
-    """In your own words: the agent takes it as yours. Default: the ticket's name."""
-    notes: Annotated[str, Field(max_length=4000), TEXT] = ""
-    """For the agent. The sender does not see them."""
-    version: Annotated[str, Field(max_length=100), TEXT] | None = None
-    """Of the text that you read. It is refused if the ticket has another by now."""
+    title: Title | None = Field(
+        None,
+        description="In your own words: the agent takes it as yours. Default: the ticket's name.",
+    )
+    notes: Annotated[str, Field(max_length=4000), TEXT] = Field(
+        "", description="For the agent. The sender does not see them."
+    )
+    version: Annotated[str, Field(max_length=100), TEXT] | None = Field(
+        None,
+        description="Of the text that you read. It is refused if the ticket has another by now.",
+    )
 
 
 class TicketReply(Input):
-    reply: Reply = ""
-    """Shown on the sender's status page."""
+    reply: Reply = Field("", description="Shown on the sender's status page.")
 
 
 class TicketDuplicate(Input):
@@ -105,22 +111,18 @@ class TicketFile(Output):
 
 class TicketOut(Output):
     id: str
-    name: str
-    """Such as shop-12. It serves as an id."""
+    name: str = Field(description="Such as shop-12. It serves as an id.")
     project_id: str
     number: int
     state: TicketState
     kind: TicketKind
     title: str
     sender: str
-    issue: int | None
-    """Its number on GitHub, if it came from there."""
+    issue: int | None = Field(description="Its number on GitHub, if it came from there.")
     url: str | None
-    original_id: str | None
-    """The ticket that it is a duplicate of."""
+    original_id: str | None = Field(description="The ticket that it is a duplicate of.")
     task: TaskProgress | None
-    problem: str | None
-    """Why GitHub could not be told of its fix."""
+    problem: str | None = Field(description="Why GitHub could not be told of its fix.")
     created_at: datetime
 
 
@@ -131,33 +133,40 @@ class TicketDetail(TicketOut):
     decided_by: str | None
     attachments: list[TicketFile]
     duplicates: list[TicketOut]
-    similar: list[TicketOut]
-    """While it is new: up to five of the project's latest 1,000 whose titles are much like its."""
+    similar: list[TicketOut] = Field(
+        description="While it is new: up to five of the project's latest 1,000 whose titles are "
+        "much like its."
+    )
 
 
 class DeskChange(Input):
     help_center: bool | None = None
-    welcome: Annotated[str, Field(max_length=2000), TEXT] | None = None
-    """Shown above the help center's form."""
+    welcome: Annotated[str, Field(max_length=2000), TEXT] | None = Field(
+        None, description="Shown above the help center's form."
+    )
     github_issues: bool | None = None
-    label: Annotated[str, Field(max_length=200), TEXT] | None = None
-    """Only the issues with this label. Empty: all."""
-    on_landing: Annotated[OnLanding, ANY_CASE] | None = None
-    """What an issue gets when its fix lands. `close` comments too."""
-    autopilot: bool | None = None
-    """Autopilot makes tasks of new tickets. Each still waits for approval."""
+    label: Annotated[str, Field(max_length=200), TEXT] | None = Field(
+        None, description="Only the issues with this label. Empty: all."
+    )
+    on_landing: Annotated[OnLanding, ANY_CASE] | None = Field(
+        None, description="What an issue gets when its fix lands. `close` comments too."
+    )
+    autopilot: bool | None = Field(
+        None, description="Autopilot makes tasks of new tickets. Each still waits for approval."
+    )
 
 
 class DeskOut(Output):
     project_id: str
     help_center: bool
-    url: str | None
-    """The help center's address. Null while it is off, or the public origin is not served."""
+    url: str | None = Field(
+        description="The help center's address. Null while it is off, or the public origin is not "
+        "served."
+    )
     welcome: str
     github_issues: bool
     label: str
     on_landing: OnLanding
     autopilot: bool
     repository: str | None
-    problem: str | None
-    """Why GitHub's issues could not be read."""
+    problem: str | None = Field(description="Why GitHub's issues could not be read.")

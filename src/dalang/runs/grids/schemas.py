@@ -11,13 +11,13 @@ Id = Annotated[str, Field(pattern=r"^[0-9a-z-]{1,40}$")]
 class Grid(Input):
     id: Id
     name: Annotated[str, Field(max_length=60), ONE_LINE]
-    runs: list[Id] = Field(max_length=MOST_PANES)
-    """In reading order."""
+    runs: list[Id] = Field(max_length=MOST_PANES, description="In reading order.")
 
 
 class Grids(Input):
-    revision: int = Field(ge=0)
-    """To save, give the revision that your change was made on."""
+    revision: int = Field(
+        ge=0, description="To save, give the revision that your change was made on."
+    )
     grids: list[Grid] = Field(max_length=MOST_GRIDS)
 
     @model_validator(mode="after")

@@ -19,7 +19,6 @@ class MessageOut(Output):
     text: str
     sender: str
     state: MessageState
-    reason: str | None
-    """Why it is held, failed or unacknowledged."""
+    reason: str | None = Field(description="Why it is held, failed or unacknowledged.")
     created_at: datetime
     state_since: datetime

@@ -1,3 +1,5 @@
+from pydantic import Field
+
 from dalang.core.validation import Input, Output
 from dalang.runs.runs.schemas import AgentName
 
@@ -18,8 +20,7 @@ class MethodOut(Output):
     description: str
     spec_folder: str
     plan_folder: str
-    skills: dict[str, list[str]]
-    """By phase."""
+    skills: dict[str, list[str]] = Field(description="By phase.")
     exit_skills: list[str]
     packages: list[str]
     readiness: list[MethodReadiness]
@@ -27,5 +28,6 @@ class MethodOut(Output):
 
 class Installation(Input):
     agent: AgentName | None = None
-    project: AgentName | None = None
-    """Where its terminal is listed. Default: the first project."""
+    project: AgentName | None = Field(
+        None, description="Where its terminal is listed. Default: the first project."
+    )

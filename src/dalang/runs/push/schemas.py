@@ -12,12 +12,9 @@ class NewSubscription(Input):
 
 
 class PushStatus(Output):
-    public_key: str
-    """The `applicationServerKey` to subscribe with."""
-    subscribed: bool
-    """Whether this login has a subscription."""
-    problem: str | None
-    """Why the last message did not reach it."""
+    public_key: str = Field(description="The `applicationServerKey` to subscribe with.")
+    subscribed: bool = Field(description="Whether this login has a subscription.")
+    problem: str | None = Field(description="Why the last message did not reach it.")
 
 
 class Notice(Output):
@@ -26,5 +23,4 @@ class Notice(Output):
     title: str
     body: str
     url: str
-    tag: str
-    """A notice that is sent twice replaces itself."""
+    tag: str = Field(description="A notice that is sent twice replaces itself.")

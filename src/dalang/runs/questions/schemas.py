@@ -11,15 +11,23 @@ LONGEST_TEXT = 20_000
 
 
 class Ask(Input):
-    text: Annotated[str, Field(max_length=LONGEST_TEXT), TEXT]
-    """The question, with all that a person needs to know to answer it."""
-    choices: list[Annotated[str, Field(max_length=500), ONE_LINE]] = Field([], max_length=20)
-    """Suggested answers. The person may also answer in their own words."""
+    text: Annotated[str, Field(max_length=LONGEST_TEXT), TEXT] = Field(
+        description="The question, with all that a person needs to know to answer it."
+    )
+    choices: list[Annotated[str, Field(max_length=500), ONE_LINE]] = Field(
+        [],
+        max_length=20,
+        description="Suggested answers. The person may also answer in their own words.",
+    )
 
 
 class KeyedAsk(Ask):
-    key: str = Field(default_factory=new_id, pattern=r"^[\w-]{1,64}$")
-    """Made by the caller and sent with every retry, so that they are all one question."""
+    key: str = Field(
+        default_factory=new_id,
+        pattern=r"^[\w-]{1,64}$",
+        description="Made by the caller and sent with every retry, so that they are all one "
+        "question.",
+    )
 
 
 class HostRequest(Input):
@@ -28,10 +36,12 @@ class HostRequest(Input):
 
 class Answer(Input):
     answers: list[Annotated[str, Field(max_length=LONGEST_TEXT), TEXT]] = Field(
-        min_length=1, max_length=1000
+        min_length=1,
+        max_length=1000,
+        description="One for each part: a choice's number or label, or any text. For a "
+        "permission: allow, always, or deny and a reason. For a plan: approve, or the comments "
+        "to send it back with.",
     )
-    """One for each part: a choice's number or label, or any text. For a permission: allow,
-    always, or deny and a reason. For a plan: approve, or the comments to send it back with."""
 
 
 class ChoiceOut(Output):
@@ -43,8 +53,7 @@ class PartOut(Output):
     text: str
     header: str
     choices: list[ChoiceOut]
-    multiple: bool
-    """Several choices may be picked, with commas between them."""
+    multiple: bool = Field(description="Several choices may be picked, with commas between them.")
 
 
 class QuestionOut(Output):
@@ -52,26 +61,24 @@ class QuestionOut(Output):
     run_id: str
     task_id: str | None
     project_id: str
-    title: str
-    """Its run's."""
+    title: str = Field(description="Its run's.")
     kind: QuestionKind
-    text: str
-    """Of every part, one to a line."""
-    choices: list[str]
-    """Of the first part."""
+    text: str = Field(description="Of every part, one to a line.")
+    choices: list[str] = Field(description="Of the first part.")
     parts: list[PartOut]
-    detail: str
-    """For a permission, all that would be allowed. For a plan, its Markdown. Show it too."""
+    detail: str = Field(
+        description="For a permission, all that would be allowed. For a plan, its Markdown. Show "
+        "it too."
+    )
     state: QuestionState
     created_at: datetime
     closed_at: datetime | None
-    answer: str | None
-    """Of every part, one to a line."""
+    answer: str | None = Field(description="Of every part, one to a line.")
     answers: list[str]
-    reason: str | None
-    """Why it was denied, sent back or closed, or why its answer did not arrive.
-
-    On an open one: its last answer had no effect."""
+    reason: str | None = Field(
+        description="Why it was denied, sent back or closed, or why its answer did not arrive. On "
+        "an open one: its last answer had no effect."
+    )
     answered_by: str | None
     answered_in: AnsweredIn | None
     delivery: Delivery | None
@@ -80,9 +87,10 @@ class QuestionOut(Output):
 class RuleOut(Output):
     id: str
     project_id: str
-    tool: str
-    """A tool's name, or `Network`."""
-    subject: str
-    """The exact command or files, a command's first words and `*`, or a host. Empty: any use."""
+    tool: str = Field(description="A tool's name, or `Network`.")
+    subject: str = Field(
+        description="The exact command or files, a command's first words and `*`, or a host. "
+        "Empty: any use."
+    )
     created_by: str
     created_at: datetime

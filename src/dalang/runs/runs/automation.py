@@ -2,14 +2,19 @@
 
 from typing import ClassVar
 
+from pydantic import Field
+
 from dalang.core.settings import Section, Settings
 
 
 class AutomationSettings(Section):
     table: ClassVar[str] = "automation"
 
-    paused: bool = False
-    """Stops autopilot, cron, the lead, auto-merge, repairs and resumes after a usage limit."""
+    paused: bool = Field(
+        False,
+        description="Stops autopilot, cron, the lead, auto-merge, repairs and resumes after a "
+        "usage limit.",
+    )
 
 
 def paused(settings: Settings) -> str | None:

@@ -14,21 +14,22 @@ AgentName = Annotated[str, Field(max_length=100), ONE_LINE]
 
 class ModelChoice(Input):
     agent: Annotated[AgentName | None, _BLANK_IS_UNSET] = None
-    model: Annotated[Model | None, _BLANK_IS_UNSET] = None
-    """Any name that the agent's CLI takes. Default: that of `[agents.NAME]`, else the CLI's."""
-    effort: Annotated[Effort | None, _BLANK_IS_UNSET] = None
-    """One that the model does not offer becomes the nearest that it does."""
+    model: Annotated[Model | None, _BLANK_IS_UNSET] = Field(
+        None,
+        description="Any name that the agent's CLI takes. Default: that of `[agents.NAME]`, else "
+        "the CLI's.",
+    )
+    effort: Annotated[Effort | None, _BLANK_IS_UNSET] = Field(
+        None, description="One that the model does not offer becomes the nearest that it does."
+    )
 
 
 class ModelSection(Section):
     """The base of a settings table for a job that may have a model of its own."""
 
-    agent: str = ""
-    """Empty: the usual agent."""
-    model: Model = ""
-    """Empty: that agent's default."""
-    effort: Effort = ""
-    """Empty: that agent's default."""
+    agent: str = Field("", description="Empty: the usual agent.")
+    model: Model = Field("", description="Empty: that agent's default.")
+    effort: Effort = Field("", description="Empty: that agent's default.")
 
     def check(self, key: str, settings: Settings) -> None:
         if key == "agent" and self.agent:

@@ -30,13 +30,14 @@ class ModelOut(Output):
 
 class AgentModels(Output):
     agent: str
-    model: str | None
-    """This and `effort` are the agent's defaults. Null leaves the choice to its CLI."""
+    model: str | None = Field(
+        description="This and `effort` are the agent's defaults. Null leaves the choice to its CLI."
+    )
     effort: str | None
-    models: list[ModelOut]
-    """As the installed CLI lists them. It may take other names too."""
-    efforts: list[str]
-    """Those of the CLI's own default model."""
+    models: list[ModelOut] = Field(
+        description="As the installed CLI lists them. It may take other names too."
+    )
+    efforts: list[str] = Field(description="Those of the CLI's own default model.")
 
 
 class ModelDefaults(Input):
@@ -54,31 +55,38 @@ class RunOut(Output):
     task_id: str | None
     host_id: str | None
     agent: str
-    model: str | None
-    """This and `effort` are null where the CLI's own default applies."""
+    model: str | None = Field(
+        description="This and `effort` are null where the CLI's own default applies."
+    )
     effort: str | None
     status: RunStatus
     status_since: datetime
-    detail: str | None
-    """What it is doing while it starts, or why it ended."""
-    last_message: str | None
-    """The agent's last words, shortened."""
+    detail: str | None = Field(description="What it is doing while it starts, or why it ended.")
+    last_message: str | None = Field(description="The agent's last words, shortened.")
     conversation_id: str | None
     exit_code: int | None
     draft: bool
     launch_id: str
-    cause: Cause = Field(validation_alias=AliasPath("launch", "cause"))
-    """Why its present launch was asked for: anything but `start` goes on with earlier work."""
-    continuity: Continuity | None = Field(validation_alias=AliasPath("launch", "continuity"))
-    """Whether its present launch began afresh, in the same conversation or from the checkpoint."""
+    cause: Cause = Field(
+        validation_alias=AliasPath("launch", "cause"),
+        description="Why its present launch was asked for: anything but `start` goes on with "
+        "earlier work.",
+    )
+    continuity: Continuity | None = Field(
+        validation_alias=AliasPath("launch", "continuity"),
+        description="Whether its present launch began afresh, in the same conversation or from "
+        "the checkpoint.",
+    )
     continuity_note: str | None = Field(validation_alias=AliasPath("launch", "note"))
     login: str | None = Field(validation_alias=AliasPath("launch", "login"))
     permission_mode: PermissionMode | None = Field(
-        validation_alias=AliasPath("launch", "permission_mode")
+        validation_alias=AliasPath("launch", "permission_mode"),
+        description="The one that its present launch runs in.",
     )
-    """The one that its present launch runs in."""
-    permission_note: str | None = Field(validation_alias=AliasPath("launch", "permission_note"))
-    """Why that differs from the default, or from the one in its CLI's own settings."""
+    permission_note: str | None = Field(
+        validation_alias=AliasPath("launch", "permission_note"),
+        description="Why that differs from the default, or from the one in its CLI's own settings.",
+    )
     sandboxed: bool = Field(validation_alias=AliasPath("launch", "sandboxed"))
     created_at: datetime
 
@@ -97,8 +105,10 @@ class LaunchOut(Output):
     requested_at: datetime
     started_at: datetime | None
     ended_at: datetime | None
-    reconciled: bool
-    """Its terminal was found gone. Nobody saw it end, so it has no `ended_at` and no duration."""
+    reconciled: bool = Field(
+        description="Its terminal was found gone. Nobody saw it end, so it has no `ended_at` and "
+        "no duration."
+    )
 
 
 class HistoryEntry(LaunchOut):
@@ -108,15 +118,15 @@ class HistoryEntry(LaunchOut):
 
 
 class Resumption(Input):
-    agent: AgentName | None = None
-    """Another agent or account, which takes over from the checkpoint."""
+    agent: AgentName | None = Field(
+        None, description="Another agent or account, which takes over from the checkpoint."
+    )
 
 
 class RunLog(Output):
     run_id: str
     launch_id: str
-    text: str
-    """Plain text; the last 1 MiB."""
+    text: str = Field(description="Plain text; the last 1 MiB.")
 
 
 class Told(Output):
@@ -124,10 +134,8 @@ class Told(Output):
 
     run_id: str
     launch_id: str
-    instructions: str
-    """Standing text, added to the CLI's system prompt."""
-    prompt: str
-    """Its first message."""
+    instructions: str = Field(description="Standing text, added to the CLI's system prompt.")
+    prompt: str = Field(description="Its first message.")
 
 
 class NewTerminal(ModelChoice):

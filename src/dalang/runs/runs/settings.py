@@ -14,10 +14,17 @@ from dalang.core.validation import ANY_CASE, TEXT, Input
 class RunSettings(Section):
     table: ClassVar[str] = "runs"
 
-    default_agent: str = ""
-    """The agent of a task that names none. Empty: the first of claude and codex that is there."""
-    max_automatic: int = Field(10, ge=0, le=1000)
-    """Dalang starts a run by itself only while fewer than this many are at work."""
+    default_agent: str = Field(
+        "",
+        description="The agent of a task that names none. Empty: the first of claude and codex "
+        "that is there.",
+    )
+    max_automatic: int = Field(
+        10,
+        ge=0,
+        le=1000,
+        description="Dalang starts a run by itself only while fewer than this many are at work.",
+    )
 
     def check(self, key: str, settings: Settings) -> None:
         if key == "default_agent" and self.default_agent:

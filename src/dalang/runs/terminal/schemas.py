@@ -44,10 +44,8 @@ VIEWER_FRAME: TypeAdapter[Keys | Resize | Drawn] = TypeAdapter(
 
 
 class History(Output):
-    text: str
-    """Earlier output and the screen, with colour codes."""
+    text: str = Field(description="Earlier output and the screen, with colour codes.")
 
 
 class Attachment(Output):
-    path: str
-    """Where the agent can read the file."""
+    path: str = Field(description="Where the agent can read the file.")

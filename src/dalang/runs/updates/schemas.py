@@ -1,5 +1,7 @@
 from datetime import datetime
 
+from pydantic import Field
+
 from dalang.core.validation import Input, Output
 
 
@@ -14,13 +16,12 @@ class UpdateOutcome(Output):
 class UpdateStatus(Output):
     current: str
     latest: str | None
-    source: str | None
-    """What Dalang was installed from."""
+    source: str | None = Field(description="What Dalang was installed from.")
     available: bool
-    problem: str | None
-    """Why the source cannot be compared, or its version not be installed."""
-    supervised: bool
-    """Whether this server can update itself."""
+    problem: str | None = Field(
+        description="Why the source cannot be compared, or its version not be installed."
+    )
+    supervised: bool = Field(description="Whether this server can update itself.")
     live_runs: int
     last: UpdateOutcome | None
 

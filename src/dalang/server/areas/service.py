@@ -1,3 +1,5 @@
+from pydantic import Field
+
 from dalang.core.area_loader import has_rows
 from dalang.core.areas import Use
 from dalang.core.unit_of_work import UnitOfWork
@@ -18,8 +20,7 @@ _TABLES = {
 
 class AreaOut(Output):
     name: Area
-    turned_on: bool
-    """By the setting `page.areas`."""
+    turned_on: bool = Field(description="By the setting `page.areas`.")
     in_use: bool
 
 

@@ -20,5 +20,6 @@ class Area(StrEnum):
 class PageSettings(Section):
     table: ClassVar[str] = "page"
 
-    areas: list[Annotated[Area, ANY_CASE]] = Field([])
-    """The optional areas that the sidebar shows, besides those that are in use."""
+    areas: list[Annotated[Area, ANY_CASE]] = Field(
+        [], description="The optional areas that the sidebar shows, besides those that are in use."
+    )

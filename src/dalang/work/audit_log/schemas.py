@@ -19,5 +19,4 @@ class AuditFilter(Input):
 
 
 class AuditEntry(LoggedEvent):
-    via: str
-    """The token or session that was used, or a stranger's address."""
+    via: str = Field(description="The token or session that was used, or a stranger's address.")

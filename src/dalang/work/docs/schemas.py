@@ -11,18 +11,15 @@ PathQuery = Annotated[str, Query(max_length=4096, description="From the reposito
 class DocEntry(Output):
     path: str
     title: str
-    excerpt: str | None
-    """Where a search first matched its text."""
-    notice: str | None
-    """Why it cannot be shown: it is huge, binary or a link."""
+    excerpt: str | None = Field(description="Where a search first matched its text.")
+    notice: str | None = Field(description="Why it cannot be shown: it is huge, binary or a link.")
 
 
 class DocOut(Output):
     path: str
     size: int
     text: str | None
-    notice: str | None
-    """Why there is no text."""
+    notice: str | None = Field(description="Why there is no text.")
 
 
 class BrokenLinkOut(Output):
@@ -36,13 +33,15 @@ class CoverageOut(Output):
     percent: float
     linked: list[str]
     unlinked: list[str]
-    broken: list[BrokenLinkOut]
-    """Links from a linked document to one that does not exist, 1,000 at most."""
+    broken: list[BrokenLinkOut] = Field(
+        description="Links from a linked document to one that does not exist, 1,000 at most."
+    )
 
 
 class IndexChoice(Input):
-    path: Annotated[str, Field(max_length=4096), TEXT] | None
-    """Null finds it again at docs/README.md, internal/docs/README.md or README.md."""
+    path: Annotated[str, Field(max_length=4096), TEXT] | None = Field(
+        description="Null finds it again at docs/README.md, internal/docs/README.md or README.md."
+    )
 
 
 class IndexOut(Output):

@@ -1,3 +1,5 @@
+from pydantic import Field
+
 from dalang.core.access import RUN, allow, needs
 from dalang.core.actors import Actor, Capability
 from dalang.core.http import CurrentActor, CurrentApp
@@ -13,10 +15,10 @@ router = Router(tags=["tasks"])
 
 class GoalOut(Output):
     state: GoalState
-    finding: str | None
-    """What the latest check found."""
-    rounds: int
-    """How often the agent has been sent back. At `most_rounds`, a person is asked."""
+    finding: str | None = Field(description="What the latest check found.")
+    rounds: int = Field(
+        description="How often the agent has been sent back. At `most_rounds`, a person is asked."
+    )
     most_rounds: int = MOST_ROUNDS
 
 

@@ -10,7 +10,9 @@ from dalang.runs.runs.choices import ModelSection
 class JudgeSettings(ModelSection):
     table: ClassVar[str] = "judge"
 
-    agent: str = ""
-    """The agent that judges a goal given in words. Empty: the one that does the task."""
-    timeout: int = Field(300, ge=1, le=3600)
-    """Seconds for one judgement."""
+    agent: str = Field(
+        "",
+        description="The agent that judges a goal given in words. Empty: the one that does the "
+        "task.",
+    )
+    timeout: int = Field(300, ge=1, le=3600, description="Seconds for one judgement.")

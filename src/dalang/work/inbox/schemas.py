@@ -1,6 +1,8 @@
 from datetime import datetime
 from typing import Literal
 
+from pydantic import Field
+
 from dalang.core.validation import Output
 from dalang.work.tasks.schemas import TaskOut
 
@@ -17,10 +19,10 @@ class Call(Output):
     title: str
     detail: str
     since: datetime
-    holds_up: int = 0
-    """Tasks that come after it, directly or not, and cannot start."""
+    holds_up: int = Field(
+        0, description="Tasks that come after it, directly or not, and cannot start."
+    )
 
 
 class InboxEntry(Call):
-    task: TaskOut | None
-    """Null for a question."""
+    task: TaskOut | None = Field(description="Null for a question.")

@@ -10,10 +10,16 @@ from dalang.core.settings import Section
 class InspectionSettings(Section):
     table: ClassVar[str] = "inspection"
 
-    largest_file_mib: float = Field(50, gt=0, le=1_000_000)
-    """A larger file is held back, unless Git LFS tracks it."""
-    hook_timeout: float = Field(600, gt=0, le=86_400)
-    """Seconds that the repository's pre-commit hook may take on an agent's leftovers."""
+    largest_file_mib: float = Field(
+        50, gt=0, le=1_000_000, description="A larger file is held back, unless Git LFS tracks it."
+    )
+    hook_timeout: float = Field(
+        600,
+        gt=0,
+        le=86_400,
+        description="Seconds that the repository's pre-commit hook may take on an agent's "
+        "leftovers.",
+    )
 
     @property
     def largest_file(self) -> int:

@@ -15,8 +15,9 @@ class Manner(Input):
 
     destination: Annotated[Destination, ANY_CASE] | None = None
     method: Annotated[Method, ANY_CASE] | None = None
-    delete_branch: bool | None = None
-    """Delete the task's branch once it has landed."""
+    delete_branch: bool | None = Field(
+        None, description="Delete the task's branch once it has landed."
+    )
 
 
 class LandingOptions(Manner):
@@ -25,19 +26,24 @@ class LandingOptions(Manner):
 
 class NewLandings(LandingOptions):
     task_ids: list[Annotated[str, Field(max_length=100), TEXT]] = Field(
-        min_length=1, max_length=MOST_AT_ONCE
+        min_length=1,
+        max_length=MOST_AT_ONCE,
+        description="All are queued, in this order, or none is.",
     )
-    """All are queued, in this order, or none is."""
 
 
 class PolicyChange(Manner):
     """A field that is left out stays; null returns it to what is inherited."""
 
-    auto: Annotated[AutoMerge, ANY_CASE] | None = None
-    """Queue a task when its agent first finishes it: onto the default branch, or `branch`."""
+    auto: Annotated[AutoMerge, ANY_CASE] | None = Field(
+        None,
+        description="Queue a task when its agent first finishes it: onto the default branch, or "
+        "`branch`.",
+    )
     branch: BranchName | None = None
-    repair: Annotated[Repairer, ANY_CASE] | None = None
-    """Who gets a task that conflicts or fails verify, twice at most."""
+    repair: Annotated[Repairer, ANY_CASE] | None = Field(
+        None, description="Who gets a task that conflicts or fails verify, twice at most."
+    )
 
 
 class PolicyOut(Output):
@@ -47,8 +53,9 @@ class PolicyOut(Output):
     method: Method = Method.MERGE
     delete_branch: bool = False
     repair: Repairer = Repairer.NOBODY
-    own: list[str] = Field(default=[])
-    """The fields that are set here, and not inherited."""
+    own: list[str] = Field(
+        default=[], description="The fields that are set here, and not inherited."
+    )
 
 
 class LandingOut(LandingSummary):
@@ -61,12 +68,11 @@ class LandingOut(LandingSummary):
     files: list[str]
     source: str | None
     verify: str | None
-    reverts: str | None
-    """The landing that this one takes off the target again."""
-    actions: list[Literal["withdraw", "revert", "repair"]]
-    """What can be done with it now."""
-    current: bool
-    """It is the latest landing of its task's work."""
+    reverts: str | None = Field(description="The landing that this one takes off the target again.")
+    actions: list[Literal["withdraw", "revert", "repair"]] = Field(
+        description="What can be done with it now."
+    )
+    current: bool = Field(description="It is the latest landing of its task's work.")
     trials: list[str]
     requested_by: str
     requested_at: datetime
@@ -75,8 +81,7 @@ class LandingOut(LandingSummary):
 
 class LandingLog(Output):
     landing_id: str
-    text: str
-    """The output of its setup and verify commands; the last 1 MiB."""
+    text: str = Field(description="The output of its setup and verify commands; the last 1 MiB.")
 
 
 class TrialOut(Output):
@@ -85,8 +90,7 @@ class TrialOut(Output):
     target: str
     destination: Destination
     landing_ids: list[str]
-    titles: list[str] = Field(default=[])
-    """Of its first three landings."""
+    titles: list[str] = Field(default=[], description="Of its first three landings.")
     commit: str
     verify: str | None
     outcome: TrialOutcome
@@ -97,5 +101,4 @@ class TrialOut(Output):
 
 class TrialLog(Output):
     trial_id: str
-    text: str
-    """The last 1 MiB."""
+    text: str = Field(description="The last 1 MiB.")

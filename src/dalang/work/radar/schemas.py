@@ -1,5 +1,7 @@
 from datetime import datetime
 
+from pydantic import Field
+
 from dalang.core.validation import Output
 
 
@@ -7,21 +9,19 @@ class Party(Output):
     id: str
     title: str
     at_work: bool
-    told: bool
-    """Its agent was sent a message about this conflict."""
+    told: bool = Field(description="Its agent was sent a message about this conflict.")
 
 
 class OverlapOut(Output):
     id: str
     project_id: str
     task: Party
-    other: Party | None
-    """Null if it is the target that has changed the same files."""
+    other: Party | None = Field(
+        description="Null if it is the target that has changed the same files."
+    )
     target: str
-    files: list[str]
-    """What both change; the first 100."""
+    files: list[str] = Field(description="What both change; the first 100.")
     file_count: int
-    conflicts: list[str]
-    """What git could not merge; the first 100."""
+    conflicts: list[str] = Field(description="What git could not merge; the first 100.")
     conflict_count: int
     since: datetime

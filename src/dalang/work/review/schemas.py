@@ -24,8 +24,9 @@ class NewComment(CommentText):
     path: Annotated[str, Field(min_length=1, max_length=4096), TEXT]
     side: Side = Side.NEW
     line: int = Field(ge=1, le=10**9)
-    quote: Annotated[str, Field(max_length=LONGEST_QUOTE), TEXT, AfterValidator(as_quote)]
-    """The line as the reviewer saw it; of a longer line, its start."""
+    quote: Annotated[str, Field(max_length=LONGEST_QUOTE), TEXT, AfterValidator(as_quote)] = Field(
+        description="The line as the reviewer saw it; of a longer line, its start."
+    )
 
 
 class CommentOut(Output):
@@ -38,32 +39,32 @@ class CommentOut(Output):
     author: str
     created_at: datetime
     sent: bool
-    delivery: MessageState | None
-    """The state of the message that last carried it."""
+    delivery: MessageState | None = Field(
+        description="The state of the message that last carried it."
+    )
 
 
 class PlacedComment(CommentOut):
-    current_line: int | None
-    """Where its line is in the task's diff now."""
-    outdated: bool
-    """Its line has changed, or has left the diff."""
+    current_line: int | None = Field(description="Where its line is in the task's diff now.")
+    outdated: bool = Field(description="Its line has changed, or has left the diff.")
 
 
 class Sending(Input):
-    note: Annotated[str, Field(max_length=LONGEST_COMMENT), TEXT] = ""
-    """Words about the whole change, which go first."""
-    resume: bool = False
-    """Start the run again if it has ended."""
+    note: Annotated[str, Field(max_length=LONGEST_COMMENT), TEXT] = Field(
+        "", description="Words about the whole change, which go first."
+    )
+    resume: bool = Field(False, description="Start the run again if it has ended.")
 
 
 class Seen(Input):
-    tree: str = Field(pattern=r"^([0-9a-f]{40}|[0-9a-f]{64})$")
-    """The `after` of the diff that was on the screen."""
+    tree: str = Field(
+        pattern=r"^([0-9a-f]{40}|[0-9a-f]{64})$",
+        description="The `after` of the diff that was on the screen.",
+    )
 
 
 class SeenOut(Output):
-    commit: str
-    """Holds the files as they were seen."""
+    commit: str = Field(description="Holds the files as they were seen.")
     seen_at: datetime
 
 
@@ -73,8 +74,10 @@ class AgentReviewOut(Output):
     agent: str | None
     model: str | None
     state: ReviewState
-    summary: str
-    """The reviewer's words about the whole, and its findings outside the diff; or why it failed."""
+    summary: str = Field(
+        description="The reviewer's words about the whole, and its findings outside the diff; or "
+        "why it failed."
+    )
     comments: int
     created_at: datetime
 
@@ -85,7 +88,8 @@ class ReviewerChange(ModelChoice):
 
 class ReviewerOut(Output):
     enabled: bool = False
-    agent: str | None = None
-    """Null: whichever of claude and codex did not do the task."""
+    agent: str | None = Field(
+        None, description="Null: whichever of claude and codex did not do the task."
+    )
     model: str | None = None
     effort: str | None = None

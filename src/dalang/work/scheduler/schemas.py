@@ -5,12 +5,18 @@ from dalang.work.tasks.models import Priority
 
 
 class AutopilotChange(Input):
-    enabled: bool
-    """Switching a project on also switches on `autopilot.enabled`, for that project alone."""
-    max_runs: int | None = Field(None, ge=1, le=1000)
-    """A cap for this project, below `runs.max_automatic`."""
-    land: bool = False
-    """Queue each task for landing when its agent first finishes it. This needs `verify`."""
+    enabled: bool = Field(
+        description="Switching a project on also switches on `autopilot.enabled`, for that "
+        "project alone."
+    )
+    max_runs: int | None = Field(
+        None, ge=1, le=1000, description="A cap for this project, below `runs.max_automatic`."
+    )
+    land: bool = Field(
+        False,
+        description="Queue each task for landing when its agent first finishes it. This needs "
+        "`verify`.",
+    )
 
 
 class AutopilotOut(Output):
@@ -18,10 +24,10 @@ class AutopilotOut(Output):
     enabled: bool
     max_runs: int | None
     land: bool
-    active: bool
-    """It is enabled, and so is the switch for all projects."""
-    live_runs: int
-    """Those that hold a place, which an idle or complete run does not."""
+    active: bool = Field(description="It is enabled, and so is the switch for all projects.")
+    live_runs: int = Field(
+        description="Those that hold a place, which an idle or complete run does not."
+    )
 
 
 class QueuedTask(Output):
@@ -29,5 +35,4 @@ class QueuedTask(Output):
     project_id: str
     title: str
     priority: Priority
-    reason: str
-    """Why it has not started."""
+    reason: str = Field(description="Why it has not started.")

@@ -16,28 +16,27 @@ class SnapshotOut(Output):
     commit: str
     head: str | None
     reason: Reason
-    uncommitted: int
-    """How many files differed from `head`."""
-    omitted: dict[str, str]
-    """Files that it does not hold as they were, each with the reason."""
+    uncommitted: int = Field(description="How many files differed from `head`.")
+    omitted: dict[str, str] = Field(
+        description="Files that it does not hold as they were, each with the reason."
+    )
     created_at: datetime
 
 
 class RewindTo(Input):
-    snapshot: SnapshotName
-    """Its id or its commit, or a unique prefix of either."""
+    snapshot: SnapshotName = Field(
+        description="Its id or its commit, or a unique prefix of either."
+    )
 
 
 class Rewound(SnapshotOut):
     """The snapshot that the worktree now matches."""
 
-    undo_id: str
-    """Rewind to this one to undo it."""
+    undo_id: str = Field(description="Rewind to this one to undo it.")
 
 
 class Fork(Input):
-    snapshot: SnapshotName | None = None
-    """Default: the newest."""
+    snapshot: SnapshotName | None = Field(None, description="Default: the newest.")
     title: Title | None = None
     body: Prose | None = None
     agent: AgentName | None = None

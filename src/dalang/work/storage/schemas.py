@@ -12,13 +12,12 @@ class WorktreeUse(Output):
     project_id: str
     task_id: str | None
     title: str
-    removable: bool
-    """Whether a clean-up would take it."""
+    removable: bool = Field(description="Whether a clean-up would take it.")
     removing: bool
-    note: str | None
-    """Why it stays."""
-    can_archive: bool
-    """Its files could not all be saved, so only archiving removes it."""
+    note: str | None = Field(description="Why it stays.")
+    can_archive: bool = Field(
+        description="Its files could not all be saved, so only archiving removes it."
+    )
 
 
 class Orphan(Output):
@@ -35,10 +34,11 @@ class KeptFiles(Output):
     project_id: str
     task_id: str | None
     title: str
-    folder: str
-    """Where they are, laid out as they were in the worktree."""
-    paths: list[str]
-    """The first 200, with logs and build output last. A repository's ends in a slash."""
+    folder: str = Field(description="Where they are, laid out as they were in the worktree.")
+    paths: list[str] = Field(
+        description="The first 200, with logs and build output last. A repository's ends in a "
+        "slash."
+    )
     total_paths: int
     bytes: int
     kept_at: datetime
@@ -47,8 +47,7 @@ class KeptFiles(Output):
 
 class SnapshotUse(Output):
     project_id: str
-    bytes: int
-    """What the project's repository holds for snapshots alone."""
+    bytes: int = Field(description="What the project's repository holds for snapshots alone.")
 
 
 class StorageReport(Output):
@@ -56,21 +55,22 @@ class StorageReport(Output):
     orphans: list[Orphan]
     kept: list[KeptFiles]
     snapshots: list[SnapshotUse]
-    trash: list[str]
-    """Entries that wait to be deleted."""
-    totals: dict[str, int]
-    """Bytes on disk for each part of the home, and for the snapshots in the repositories."""
+    trash: list[str] = Field(description="Entries that wait to be deleted.")
+    totals: dict[str, int] = Field(
+        description="Bytes on disk for each part of the home, and for the snapshots in the "
+        "repositories."
+    )
 
 
 class CleanUp(Output):
-    removing: list[str]
-    """The worktrees that go now, each after a snapshot."""
+    removing: list[str] = Field(description="The worktrees that go now, each after a snapshot.")
     thinned_snapshots: int
 
 
 class ArchiveRequest(Input):
-    path: Annotated[str, Field(max_length=4096), TEXT]
-    """An orphan, or a worktree that was kept."""
+    path: Annotated[str, Field(max_length=4096), TEXT] = Field(
+        description="An orphan, or a worktree that was kept."
+    )
 
 
 class Archived(Output):

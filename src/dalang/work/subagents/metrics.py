@@ -94,8 +94,7 @@ def _rate(uow: UnitOfWork, actor: Actor, row: Invocation, rating: Rating) -> Inv
 
 
 class RatingArguments(NewRating):
-    name: Annotated[str, Field(max_length=100)]
-    """The subagent."""
+    name: Annotated[str, Field(max_length=100)] = Field(description="The subagent.")
 
 
 def _rate_own(uow: UnitOfWork, actor: Actor, given: RatingArguments) -> InvocationOut:

@@ -27,16 +27,15 @@ class Policy(StrEnum):
 
 
 class Definition(Output):
-    description: str
-    """What its parent reads to decide when to use it."""
+    description: str = Field(description="What its parent reads to decide when to use it.")
     prompt: str
     enabled: bool = True
     policy: Policy = Policy.SHARED
     runtime: Runtime = "any"
-    tools: list[str] | None = None
-    """Null: the default set. Empty: none. `["*"]`: all."""
-    mentions: list[str] = Field([])
-    """The subagents that it may delegate to."""
+    tools: list[str] | None = Field(
+        None, description='Null: the default set. Empty: none. `["*"]`: all.'
+    )
+    mentions: list[str] = Field([], description="The subagents that it may delegate to.")
     model: str | None = None
     effort: str | None = None
     max_turns: int | None = None
@@ -49,13 +48,12 @@ class Definition(Output):
 class SubagentOut(Definition):
     name: str
     project_id: str | None
-    origin: Literal["built-in", "edited", "global", "project"]
-    """`edited` is a built-in one with changes."""
-    shadows: bool
-    """It stands in for a global one of its name."""
+    origin: Literal["built-in", "edited", "global", "project"] = Field(
+        description="`edited` is a built-in one with changes."
+    )
+    shadows: bool = Field(description="It stands in for a global one of its name.")
     definition_hash: str
-    unavailable: dict[str, str]
-    """By CLI: why its runs do not get this one."""
+    unavailable: dict[str, str] = Field(description="By CLI: why its runs do not get this one.")
 
 
 class SubagentChange(Input):
@@ -85,11 +83,11 @@ class CatalogModel(Output):
 
 
 class Catalog(Output):
-    tools: list[str]
-    """With the MCP servers that the CLIs' and the repository's settings name."""
+    tools: list[str] = Field(
+        description="With the MCP servers that the CLIs' and the repository's settings name."
+    )
     default_tools: list[str]
-    reading_tools: list[str]
-    """Those that a read-only subagent may have."""
+    reading_tools: list[str] = Field(description="Those that a read-only subagent may have.")
     models: list[CatalogModel]
 
 
@@ -100,8 +98,9 @@ class PhaseChoice(Input):
 
 class NewOrchestration(Input):
     agent: AgentName | None = None
-    phases: dict[str, PhaseChoice] = Field({}, max_length=20)
-    """A phase that is left out runs on the coordinator's model."""
+    phases: dict[str, PhaseChoice] = Field(
+        {}, max_length=20, description="A phase that is left out runs on the coordinator's model."
+    )
 
 
 class PhaseOut(Output):
@@ -144,8 +143,7 @@ class Metric(Output):
     invocations: int
     rated: int
     pending: int
-    rework: int
-    """Of the rated ones."""
+    rework: int = Field(description="Of the rated ones.")
 
 
 class EvalCase(Output):
@@ -156,8 +154,9 @@ class EvalCase(Output):
 
 class EvalRequest(Input):
     agent: AgentName | None = None
-    project: AgentName | None = None
-    """Use this project's version of the subagent."""
+    project: AgentName | None = Field(
+        None, description="Use this project's version of the subagent."
+    )
 
 
 class EvalResult(EvalCase):

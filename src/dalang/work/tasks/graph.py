@@ -1,6 +1,7 @@
 """A project's dependencies, for drawing."""
 
 import sqlalchemy as sa
+from pydantic import Field
 
 from dalang.base.projects.models import Project
 from dalang.base.projects.service import get_project
@@ -19,11 +20,11 @@ class Edge(Output):
 
 
 class Graph(Output):
-    tasks: list[TaskOut]
-    """Oldest first."""
+    tasks: list[TaskOut] = Field(description="Oldest first.")
     edges: list[Edge]
-    total_edges: int
-    """More than `edges` holds when the graph was cut. The oldest tasks' are kept."""
+    total_edges: int = Field(
+        description="More than `edges` holds when the graph was cut. The oldest tasks' are kept."
+    )
 
 
 def read_graph(uow: UnitOfWork, project: str | None, finished: bool) -> Graph:

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict, InvalidInput
@@ -75,8 +77,9 @@ def move_back(uow: UnitOfWork, actor: Actor, task_id: str, move: MoveBack) -> Ta
 
 
 class PhaseArguments(Input):
-    name: str | None = None
-    """The phase. Default: the first that is not reported yet."""
+    name: str | None = Field(
+        None, description="The phase. Default: the first that is not reported yet."
+    )
 
 
 def _phase_tool(name: str, state: Literal["done", "skipped"], description: str) -> RunTool:

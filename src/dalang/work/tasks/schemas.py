@@ -56,17 +56,15 @@ class Payload(Input):
         handler.resolve_ref_schema(schema)["x-flows"] = by_flow
         return schema
 
-    goal: Prose = ""
-    """For quick and goal, as is `done_when`."""
+    goal: Prose = Field("", description="For quick and goal, as is `done_when`.")
     done_when: Prose = ""
-    context: Prose = ""
-    """For feature, help, audit and the project jobs."""
-    finding: Prose = ""
-    """For bug, as is `severity`, which sets the priority."""
+    context: Prose = Field("", description="For feature, help, audit and the project jobs.")
+    finding: Prose = Field("", description="For bug, as is `severity`, which sets the priority.")
     severity: Annotated[Severity | Literal[""], ANY_CASE] = ""
     constraints: Prose = ""
-    priority: Annotated[Priority | None, ANY_CASE] = None
-    """The same as the task's own. Not for bug."""
+    priority: Annotated[Priority | None, ANY_CASE] = Field(
+        None, description="The same as the task's own. Not for bug."
+    )
 
     def filled(self) -> dict[str, str]:
         fields = self.model_dump(mode="json", exclude={"priority"})
@@ -76,72 +74,97 @@ class Payload(Input):
 class Choices(ModelChoice):
     """How a task is run. What is not given at Start comes from the task, then the settings."""
 
-    method: Annotated[str, Field(max_length=100), ANY_CASE, TEXT] | None = None
-    """An id of `/api/methods`. An unknown one gives way to the next choice."""
-    permission_mode: Annotated[PermissionMode, ANY_CASE] | None = None
-    """In place of the project's. For a task that has started, from its agent's next start."""
+    method: Annotated[str, Field(max_length=100), ANY_CASE, TEXT] | None = Field(
+        None, description="An id of `/api/methods`. An unknown one gives way to the next choice."
+    )
+    permission_mode: Annotated[PermissionMode, ANY_CASE] | None = Field(
+        None,
+        description="In place of the project's. For a task that has started, from its agent's "
+        "next start.",
+    )
     verify_scope: Annotated[VerifyScope, ANY_CASE] | None = None
-    goal_mode: bool | None = None
-    """Always on for the goal flow, and for a quick task with a `done_when`."""
-    goal_condition: Condition | None = None
-    """What must hold, in words, beside the phases, the plan and the verify command."""
-    plan_first: bool | None = None
-    """Its agent writes no code until its plan is approved in the inbox."""
+    goal_mode: bool | None = Field(
+        None, description="Always on for the goal flow, and for a quick task with a `done_when`."
+    )
+    goal_condition: Condition | None = Field(
+        None,
+        description="What must hold, in words, beside the phases, the plan and the verify command.",
+    )
+    plan_first: bool | None = Field(
+        None, description="Its agent writes no code until its plan is approved in the inbox."
+    )
 
 
 class TaskChange(Choices):
     title: Title | None = None
-    body: Prose | None = None
-    """Fills the payload's first field."""
+    body: Prose | None = Field(None, description="Fills the payload's first field.")
     payload: Payload | None = None
     priority: Annotated[Priority, ANY_CASE] | None = None
     base_branch: BranchName | None = None
-    verify: Command | None = None
-    """In place of the project's verify command."""
+    verify: Command | None = Field(None, description="In place of the project's verify command.")
     land_when_done: bool | None = None
-    after: list[Annotated[str, Field(max_length=100), TEXT]] | None = Field(None, max_length=200)
-    """Tasks of the same project whose work must be on the base branch before this one starts."""
-    labels: Labels | None = None
-    """Among several machines, autopilot starts it only on one that has all of these."""
+    after: list[Annotated[str, Field(max_length=100), TEXT]] | None = Field(
+        None,
+        max_length=200,
+        description="Tasks of the same project whose work must be on the base branch before this "
+        "one starts.",
+    )
+    labels: Labels | None = Field(
+        None,
+        description="Among several machines, autopilot starts it only on one that has all of "
+        "these.",
+    )
 
 
 class Caller(Input):
-    search_path: Annotated[str, Field(max_length=32_000), TEXT] | None = None
-    """When starting: the caller's PATH, for the task's agent, `setup` and `verify`."""
+    search_path: Annotated[str, Field(max_length=32_000), TEXT] | None = Field(
+        None,
+        description="When starting: the caller's PATH, for the task's agent, `setup` and `verify`.",
+    )
 
 
 class NewTask(TaskChange, Caller):
     title: Title
     project: AgentName
     flow: Annotated[Flow, ANY_CASE] = Flow.QUICK
-    folder: Title | None = None
-    """The sub-folder that you are in, relative to the repository. Its agent is told of it."""
-    start: bool = False
-    """Start it at once. If it cannot start, it is not added either."""
+    folder: Title | None = Field(
+        None,
+        description="The sub-folder that you are in, relative to the repository. Its agent is "
+        "told of it.",
+    )
+    start: bool = Field(
+        False, description="Start it at once. If it cannot start, it is not added either."
+    )
 
 
 class Start(Caller, Choices):
-    force: bool = False
-    """Start although a task that it comes after is not ready. For admins only."""
+    force: bool = Field(
+        False,
+        description="Start although a task that it comes after is not ready. For admins only.",
+    )
 
 
 class LaunchApproval(Input):
-    updated_at: datetime | None = None
-    """The task's, as you read it. If it has been edited since, it is not approved."""
+    updated_at: datetime | None = Field(
+        None,
+        description="The task's, as you read it. If it has been edited since, it is not approved.",
+    )
 
 
 class FlowChange(Input):
     flow: Annotated[Flow, ANY_CASE]
-    payload: Payload | None = None
-    """In place of the converted one. Not for a task that has started."""
+    payload: Payload | None = Field(
+        None, description="In place of the converted one. Not for a task that has started."
+    )
 
 
 class Conversion(Output):
     flow: Flow
     payload: dict[str, str]
     priority: Priority
-    dropped: dict[str, str]
-    """What the new flow has no field for. The task's activity keeps it."""
+    dropped: dict[str, str] = Field(
+        description="What the new flow has no field for. The task's activity keeps it."
+    )
 
 
 class FlowOut(Output):
@@ -156,16 +179,22 @@ class MoveBack(Input):
 
 class MarkDone(Input):
     reason: Annotated[str, Field(max_length=2000), TEXT] | None = None
-    confirm: bool = False
-    """Needed while its run is live. The run is not stopped."""
+    confirm: bool = Field(
+        False, description="Needed while its run is live. The run is not stopped."
+    )
 
 
 class PhaseReport(Input):
     state: Literal["done", "skipped"] = "done"
-    name: Annotated[str, Field(max_length=100), ONE_LINE] | None = None
-    """Default: the first phase that is not reported yet."""
-    key: str | None = Field(None, pattern=r"^[\w-]{1,64}$")
-    """Made by the caller and sent with every retry, so that they are all one report."""
+    name: Annotated[str, Field(max_length=100), ONE_LINE] | None = Field(
+        None, description="Default: the first phase that is not reported yet."
+    )
+    key: str | None = Field(
+        None,
+        pattern=r"^[\w-]{1,64}$",
+        description="Made by the caller and sent with every retry, so that they are all one "
+        "report.",
+    )
 
 
 class TaskFilter(Input):
@@ -202,43 +231,49 @@ class PlanOut(Output):
     files: list[str]
     total: int
     open: int
-    next: list[str]
-    """The text of the first open boxes."""
+    next: list[str] = Field(description="The text of the first open boxes.")
 
 
 class LandingSummary(Output):
     id: str
     state: LandingState
     target: str | None = None
-    commit: str | None
-    """The commit that the target moved to."""
+    commit: str | None = Field(description="The commit that the target moved to.")
     reason: str | None
-    verified: bool
-    """Whether a verify command passed on it. Without one, a landing is unverified."""
-    no_changes: bool = False
-    """Its state is `landed`, but it had nothing to bring."""
-    flaky: bool = False
-    """The same files failed verify, and then passed."""
-    repairable: bool = False
-    """It conflicts or failed verify, which an agent could put right."""
-    repairing: bool = False
-    """It was refused and has gone back to an agent. It will be queued again."""
-    undone: bool = False
-    """The task's work was reverted, and is not back yet."""
-    aside: bool = False
-    """Its target is a side branch, and the project's base does not have its work yet."""
-    found_at: str | None = None
-    """The commit of the target that brought its work. It follows a rebase, an amend or a squash."""
+    verified: bool = Field(
+        description="Whether a verify command passed on it. Without one, a landing is unverified."
+    )
+    no_changes: bool = Field(
+        False, description="Its state is `landed`, but it had nothing to bring."
+    )
+    flaky: bool = Field(False, description="The same files failed verify, and then passed.")
+    repairable: bool = Field(
+        False, description="It conflicts or failed verify, which an agent could put right."
+    )
+    repairing: bool = Field(
+        False, description="It was refused and has gone back to an agent. It will be queued again."
+    )
+    undone: bool = Field(False, description="The task's work was reverted, and is not back yet.")
+    aside: bool = Field(
+        False,
+        description="Its target is a side branch, and the project's base does not have its work "
+        "yet.",
+    )
+    found_at: str | None = Field(
+        None,
+        description="The commit of the target that brought its work. It follows a rebase, an "
+        "amend or a squash.",
+    )
     part_on: str | None = None
-    part_commit: str | None = None
-    """Its own change is that from `part_on` to this commit."""
+    part_commit: str | None = Field(
+        None, description="Its own change is that from `part_on` to this commit."
+    )
 
 
 class AttemptsSummary(Output):
     count: int
     state: Literal["running", "ranked", "landing", "closed"]
-    pick: str | None
-    """The id of the attempt that is landing, or has landed."""
+    pick: str | None = Field(description="The id of the attempt that is landing, or has landed.")
 
 
 class RunResult(Output):
@@ -253,51 +288,51 @@ class TaskOut(Output):
     title: str
     flow: Flow
     stage: Stage
-    outcome: WorkOutcome
-    """What has become of its work."""
-    actions: list[TaskAction]
-    """What its state lets an admin do with it now."""
-    obstacle: str | None
-    """Why it cannot be started now, if that is for a reason outside it."""
+    outcome: WorkOutcome = Field(description="What has become of its work.")
+    actions: list[TaskAction] = Field(description="What its state lets an admin do with it now.")
+    obstacle: str | None = Field(
+        description="Why it cannot be started now, if that is for a reason outside it."
+    )
     priority: Priority
     author: str
-    approved: bool
-    """It cannot launch until an admin, or a token with `runs:write`, approves or starts it."""
+    approved: bool = Field(
+        description="It cannot launch until an admin, or a token with `runs:write`, approves or "
+        "starts it."
+    )
     agent: str | None
     model: str | None
     effort: str | None
-    permission_mode: PermissionMode | None
-    """Its own choice. The one in force is its run's."""
+    permission_mode: PermissionMode | None = Field(
+        description="Its own choice. The one in force is its run's."
+    )
     phases: list[PhaseOut]
     base_branch: str | None
     base_commit: str | None
     end_commit: str | None
     branch: str | None
-    worktree: str | None
-    """Its folder, from the start until it is removed."""
+    worktree: str | None = Field(description="Its folder, from the start until it is removed.")
     port: int | None
     run_id: str | None
     run: RunOut | None
-    finishing: bool
-    """Its leftovers are being committed; then it is done."""
-    no_changes: bool
-    """It is done, and changed no file."""
-    held: list[str]
-    """What keeps its work from landing, until it is put right or a person allows it."""
+    finishing: bool = Field(description="Its leftovers are being committed; then it is done.")
+    no_changes: bool = Field(description="It is done, and changed no file.")
+    held: list[str] = Field(
+        description="What keeps its work from landing, until it is put right or a person allows it."
+    )
     land_when_done: bool
     landing: LandingSummary | None
-    attempts: AttemptsSummary | None
-    """Set if several agents try it, each as a task of its own. Lists leave those out."""
-    specialist: str | None
-    """The crew's member who was given it."""
+    attempts: AttemptsSummary | None = Field(
+        description="Set if several agents try it, each as a task of its own. Lists leave those "
+        "out."
+    )
+    specialist: str | None = Field(description="The crew's member who was given it.")
     attempt_of: str | None
     labels: list[str]
-    machine: str | None
-    """The other machine that has it. Its run and its worktree are there."""
-    result: RunResult | None
-    """Of its run on that machine."""
-    problem: str | None
-    """Why its work could not be committed."""
+    machine: str | None = Field(
+        description="The other machine that has it. Its run and its worktree are there."
+    )
+    result: RunResult | None = Field(description="Of its run on that machine.")
+    problem: str | None = Field(description="Why its work could not be committed.")
     created_at: datetime
     updated_at: datetime
     started_at: datetime | None
@@ -310,11 +345,11 @@ class TaskDetail(TaskOut):
     payload: dict[str, str]
     folder: str | None
     after: list[str]
-    source_id: str | None
-    """The audit or job that it follows from."""
+    source_id: str | None = Field(description="The audit or job that it follows from.")
     verify: str | None
-    method: str | None
-    """This and the next three are null until they are chosen, or the task starts."""
+    method: str | None = Field(
+        description="This and the next three are null until they are chosen, or the task starts."
+    )
     verify_scope: VerifyScope | None
     goal_mode: bool | None
     goal_condition: str | None
@@ -338,17 +373,15 @@ class FileDiffOut(Output):
     kind: Literal["added", "deleted", "modified", "renamed"]
     additions: int
     deletions: int
-    patch: str | None
-    """This file's part of a unified git diff."""
-    notice: str | None
-    """Why there is no patch."""
+    patch: str | None = Field(description="This file's part of a unified git diff.")
+    notice: str | None = Field(description="Why there is no patch.")
 
 
 class DiffOut(Output):
     project_id: str
     before: str
-    after: str
-    """A commit or a tree, from which the project's `file` route reads a whole file."""
+    after: str = Field(
+        description="A commit or a tree, from which the project's `file` route reads a whole file."
+    )
     files: list[FileDiffOut]
-    total_files: int
-    """More than `files` holds when the diff was cut."""
+    total_files: int = Field(description="More than `files` holds when the diff was cut.")

@@ -15,14 +15,22 @@ Condition = Annotated[str, Field(max_length=4000), TEXT]
 class TaskSettings(Section):
     table: ClassVar[str] = "tasks"
 
-    method: Annotated[str, ANY_CASE] = DEFAULT
-    """The method of a task that names none: plain, superpowers or matt."""
-    verify_scope: Annotated[VerifyScope, ANY_CASE] = VerifyScope.CHANGED
-    """What an agent is told to test: changed (what differs from the base commit) or full."""
-    goal_mode: bool = False
-    """Send an agent back to work until its phases, its plan and the verify command are through."""
-    goal_condition: Condition = ""
-    """What else must hold in goal mode, in words. A model judges it."""
+    method: Annotated[str, ANY_CASE] = Field(
+        DEFAULT, description="The method of a task that names none: plain, superpowers or matt."
+    )
+    verify_scope: Annotated[VerifyScope, ANY_CASE] = Field(
+        VerifyScope.CHANGED,
+        description="What an agent is told to test: changed (what differs from the base commit) "
+        "or full.",
+    )
+    goal_mode: bool = Field(
+        False,
+        description="Send an agent back to work until its phases, its plan and the verify command "
+        "are through.",
+    )
+    goal_condition: Condition = Field(
+        "", description="What else must hold in goal mode, in words. A model judges it."
+    )
 
     def check(self, key: str, settings: Settings) -> None:
         if key == "method":

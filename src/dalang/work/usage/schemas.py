@@ -14,10 +14,10 @@ class Cost(Output):
     cache_write_tokens: int = 0
     output_tokens: int = 0
     tokens: int = 0
-    usd: float | None = 0
-    """An estimate at API prices. Null if none of the tokens has a price."""
-    unpriced_tokens: int = 0
-    """Those that `usd` leaves out."""
+    usd: float | None = Field(
+        0, description="An estimate at API prices. Null if none of the tokens has a price."
+    )
+    unpriced_tokens: int = Field(0, description="Those that `usd` leaves out.")
 
 
 class Grouping(StrEnum):
@@ -37,8 +37,10 @@ class UsageGroup(Cost):
 
 class UsageReport(Output):
     total: Cost
-    groups: list[UsageGroup]
-    """Days in order, with the empty ones. Anything else dearest first, and 200 at most."""
+    groups: list[UsageGroup] = Field(
+        description="Days in order, with the empty ones. Anything else dearest first, and 200 at "
+        "most."
+    )
     unpriced_models: list[str]
 
 
@@ -52,10 +54,8 @@ class LimitOut(Output):
     agent: str
     windows: list[WindowOut]
     reported_at: datetime | None
-    stale: bool
-    """The report is over 12 hours old."""
-    held_until: datetime | None
-    """Set while it is at its limit."""
+    stale: bool = Field(description="The report is over 12 hours old.")
+    held_until: datetime | None = Field(description="Set while it is at its limit.")
     waiting_runs: list[str]
     fallback: str | None
 
@@ -86,7 +86,8 @@ class BrakeOut(Output):
     task_id: str | None
     title: str
     kind: BrakeKind
-    affordable: bool
-    """Its budget is no longer spent, and it waits only for its turn to go on."""
+    affordable: bool = Field(
+        description="Its budget is no longer spent, and it waits only for its turn to go on."
+    )
     reason: str
     created_at: datetime

@@ -23,22 +23,48 @@ class Price(Input):
 class UsageSettings(Section):
     table: ClassVar[str] = "usage"
 
-    day_budget: Dollars = 0
-    """Dollars that all projects together may cost in a day. 0: no budget."""
-    task_budget: Dollars = 0
-    """Dollars that a task may cost, unless it has a budget of its own. 0: no budget."""
-    prices: dict[str, Price] = Field({}, max_length=500)
-    """Prices by model, which win over the built-in list."""
-    fallback: dict[str, str] = Field({}, max_length=100)
-    """By agent: the agent that takes over its tasks when it reaches a usage limit."""
-    fallback_minutes: float = Field(15, ge=0, le=100_000)
-    """A task is handed over only if the limit resets later than this."""
-    retry_minutes: float = Field(10, ge=0.1, le=1440)
-    """How long to wait at a usage limit for which the agent names no reset."""
-    stall_minutes: float = Field(30, ge=0, le=100_000)
-    """A working task is paused when its agent has done nothing for this long. 0: never."""
-    loop_repeats: int = Field(15, ge=0, le=100)
-    """A task is paused when its agent repeats the same tool calls this often in a row. 0: never."""
+    day_budget: Dollars = Field(
+        0, description="Dollars that all projects together may cost in a day. 0: no budget."
+    )
+    task_budget: Dollars = Field(
+        0,
+        description="Dollars that a task may cost, unless it has a budget of its own. 0: no "
+        "budget.",
+    )
+    prices: dict[str, Price] = Field(
+        {}, max_length=500, description="Prices by model, which win over the built-in list."
+    )
+    fallback: dict[str, str] = Field(
+        {},
+        max_length=100,
+        description="By agent: the agent that takes over its tasks when it reaches a usage limit.",
+    )
+    fallback_minutes: float = Field(
+        15,
+        ge=0,
+        le=100_000,
+        description="A task is handed over only if the limit resets later than this.",
+    )
+    retry_minutes: float = Field(
+        10,
+        ge=0.1,
+        le=1440,
+        description="How long to wait at a usage limit for which the agent names no reset.",
+    )
+    stall_minutes: float = Field(
+        30,
+        ge=0,
+        le=100_000,
+        description="A working task is paused when its agent has done nothing for this long. 0: "
+        "never.",
+    )
+    loop_repeats: int = Field(
+        15,
+        ge=0,
+        le=100,
+        description="A task is paused when its agent repeats the same tool calls this often in a "
+        "row. 0: never.",
+    )
 
     def check(self, key: str, settings: Settings) -> None:
         if key == "fallback":
