@@ -17,7 +17,7 @@ from dalang.runs.runs.models import Process, Run, RunStatus, Wanted
 from dalang.server.api import build_api, describe_api
 from dalang.server.guard import Guard
 from dalang.work.tasks.schemas import NewTask
-from dalang.work.tasks.starting import add_task
+from dalang.work.tasks.starts import add_task
 from tests.support.in_process import app_at
 from tests.support.schema_samples import operations, sample_request
 

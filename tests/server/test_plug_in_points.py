@@ -12,7 +12,7 @@ from dalang.core.plugins import Feature
 from dalang.runs.runs.points import LAUNCH_STEPS, LaunchStep
 from dalang.work.landing.points import LANDING_CHECKS
 from dalang.work.tasks.schemas import NewTask
-from dalang.work.tasks.starting import add_task
+from dalang.work.tasks.starts import add_task
 from dalang.work.tasks.views import show_task
 from tests.support.in_process import app_at
 

@@ -4,7 +4,7 @@ import asyncio
 from pathlib import Path
 
 from dalang.agents.base import Adapter, Launch, LaunchRequest, Readiness
-from dalang.agents.probing import find_program, not_found
+from dalang.agents.probe import find_program, not_found
 from dalang.agents.session import (
     DRAFT,
     STARTING,

@@ -13,8 +13,8 @@ from dalang.assistant.callers import is_barred
 from dalang.assistant.events import AssistantChanged, DailyRunEnded
 from dalang.assistant.failures import OVERLOADED, UNREACHABLE
 from dalang.assistant.models import Assistant, TurnKind
-from dalang.assistant.prompting import daily_prompt
 from dalang.assistant.settings import AssistantSettings
+from dalang.assistant.system_prompts import daily_prompt
 from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.core.reconcile import Reconciler, wake_on

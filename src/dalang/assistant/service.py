@@ -5,7 +5,7 @@ import secrets
 
 import sqlalchemy as sa
 
-from dalang.assistant import daily, keys, prompting, realtime, turns
+from dalang.assistant import daily, keys, realtime, system_prompts, turns
 from dalang.assistant.events import AssistantChanged
 from dalang.assistant.failures import MESSAGES, UNREACHABLE, TurnFailed
 from dalang.assistant.models import DAILY_QUOTA, MAX_QUOTA, Assistant, Turn
@@ -204,9 +204,9 @@ async def check(app: App, actor: Actor, user: str) -> MachineCheck:
 def gateway(uow: UnitOfWork, url: str) -> GatewayOut:
     return GatewayOut(
         page_url=url + PAGE_PATH,
-        services=prompting.services(uow),
-        scope_prompt=prompting.scope_prompt(uow),
-        daily_prompt=prompting.daily_prompt(uow),
+        services=system_prompts.services(uow),
+        scope_prompt=system_prompts.scope_prompt(uow),
+        daily_prompt=system_prompts.daily_prompt(uow),
     )
 
 
@@ -217,6 +217,6 @@ def end_user(uow: UnitOfWork, user_id: str) -> EndUserOut:
         provisioned=assistant is not None,
         has_screen=bool(keys.screen_secret(uow, assistant)),
         language=settings.language,
-        services=prompting.services(uow),
+        services=system_prompts.services(uow),
         realtime_url=realtime.browser_url(settings),
     )

@@ -13,10 +13,10 @@ from dalang.assistant.hub import Json
 from dalang.assistant.keys import opened
 from dalang.assistant.marker import Question
 from dalang.assistant.models import Assistant, Turn, TurnKind, TurnState
-from dalang.assistant.prompting import system_prompt
 from dalang.assistant.realtime import announce, event
 from dalang.assistant.schemas import TurnOut
 from dalang.assistant.settings import AssistantSettings
+from dalang.assistant.system_prompts import system_prompt
 from dalang.core.errors import TooManyRequests
 from dalang.core.tables import new_id
 from dalang.core.unit_of_work import UnitOfWork

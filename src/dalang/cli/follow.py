@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 
-from dalang.cli import asking, output
+from dalang.cli import output, question_prompt
 from dalang.cli.changes import Changes
 from dalang.cli.client import Client, route
 from dalang.cli.outcomes import Goal, failure, reached, standing
@@ -63,18 +63,18 @@ class Follower:
             return False
         asked = [self._client.get("/questions", task_id=task["id"]) for task in going]
         for question in (question for questions in asked for question in questions):
-            if self._ask and question["kind"] != "dialog" and asking.can_ask():
+            if self._ask and question["kind"] != "dialog" and question_prompt.can_ask():
                 if not all(asked):
                     continue  # a prompt would hold up the news of the other tasks
                 try:
-                    asking.ask_inline(self._client, question, changes)
+                    question_prompt.ask_inline(self._client, question, changes)
                 except EOFError:
                     self._ask = False
                 return True
             if (asked_as := f"{question['id']} {question['reason']}") not in self._shown:
                 self._shown.add(asked_as)
                 if not self._quiet:
-                    asking.show_question(question)
+                    question_prompt.show_question(question)
                 if self._answer_with:
                     self._answer_with(question)
         return False

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 
 from dalang.core.database import Committed, Database
 from dalang.core.events import Event, EventRow, LoggedEvent
-from dalang.core.racing import cut_short
+from dalang.core.races import cut_short
 from dalang.core.unit_of_work import UnitOfWork
 
 T = TypeVar("T")

@@ -4,23 +4,23 @@ from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.routing import ROUTERS
 from dalang.crew import (
-    assigning,
-    briefing,
+    assignments,
     claims,
     context,
+    instructions,
     roster,
     routes,
     stints,
-    tending,
+    supervisor,
     tools,
-    wrapping,
+    wrap_ups,
 )
 from dalang.crew.blueprint import progress
 from dalang.crew.blueprint import routes as blueprint_routes
 from dalang.crew.events import MailChanged
-from dalang.crew.mail import filing, pushing
+from dalang.crew.mail import channel_sync, delivery
 from dalang.crew.mail import routes as mail_routes
-from dalang.crew.ownership import following, guard, trespass
+from dalang.crew.ownership import guard, trespass, triggers
 from dalang.crew.ownership import routes as ownership_routes
 from dalang.runs.messages.events import MessageChanged
 from dalang.runs.runs.events import LaunchRequested, RunEnded, RunSettled, RunStatusChanged
@@ -45,28 +45,28 @@ FEATURE = Feature(
         routes.router, mail_routes.router, ownership_routes.router, blueprint_routes.router
     ),
     RECONCILERS.add(
-        *(tending.TENDING, tending.LOOKING_OVER, claims.RECONCILER, progress.RECONCILER),
-        *(filing.RECONCILER, filing.CONTEXTS),
-        *(following.SNAPSHOTS, following.FILE, following.CHANGES),
+        *(supervisor.TENDING, supervisor.LOOKING_OVER, claims.RECONCILER, progress.RECONCILER),
+        *(channel_sync.RECONCILER, channel_sync.CONTEXTS),
+        *(triggers.SNAPSHOTS, triggers.FILE, triggers.CHANGES),
     ),
-    OBSTACLES.add(assigning.obstacles),
+    OBSTACLES.add(assignments.obstacles),
     SUBSCRIBERS.add(
         on(LaunchRequested, stints.refuse_old_stint),
         on(RunEnded, stints.follow_run_end),
-        on(RunSettled, pushing.push_if_free),
-        on(RunStatusChanged, pushing.push_if_free),
-        on(MessageChanged, pushing.follow_message),
-        on(MailChanged, wrapping.yield_to_urgent),
-        on(LandingChanged, assigning.follow_landing),
-        on(StageChanged, assigning.follow_stage),
+        on(RunSettled, delivery.push_if_free),
+        on(RunStatusChanged, delivery.push_if_free),
+        on(MessageChanged, delivery.follow_message),
+        on(MailChanged, wrap_ups.yield_to_urgent),
+        on(LandingChanged, assignments.follow_landing),
+        on(StageChanged, assignments.follow_stage),
         on(ProjectRenamed, roster.refuse_rename),
     ),
-    LAUNCH_STEPS.add(LaunchStep(briefing.brief)),
-    HOOK_HANDLERS.add(HookHandler(wrapping.yield_to_escape)),
+    LAUNCH_STEPS.add(LaunchStep(instructions.brief)),
+    HOOK_HANDLERS.add(HookHandler(wrap_ups.yield_to_escape)),
     RUN_TOOLS.add(*tools.TOOLS),
     TOOL_GUARDS.add(guard.make_guard),
     LANDING_CHECKS.add(trespass.check_landing),
     PAUSE_REQUESTS.add(context.pause_request),
     PRIVATE_PATHS.add(context.FOLDER),
-    RESERVATIONS.add(tending.reserved_places),
+    RESERVATIONS.add(supervisor.reserved_places),
 )

@@ -9,7 +9,7 @@ from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed, while_connected
 from dalang.core.routing import Router
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.crew import assigning, claims, context, issues, roster, stints, views, wrapping
+from dalang.crew import assignments, claims, context, issues, roster, stints, views, wrap_ups
 from dalang.crew.names import Prefix
 from dalang.crew.schemas import (
     ClaimOut,
@@ -115,7 +115,7 @@ async def wrap_up_specialist(
     how: WrapUp | None = None,
     project: str | None = None,
 ) -> SpecialistOut:
-    return await app.db.write(wrapping.wrap_up, actor, project, prefix, how or WrapUp())
+    return await app.db.write(wrap_ups.wrap_up, actor, project, prefix, how or WrapUp())
 
 
 @router.get("/crew/specialists/{prefix}/outcome")
@@ -129,7 +129,7 @@ async def await_specialist(
     wait: Annotated[float, Query(ge=0, le=60)] = 30,
 ) -> SpecialistOut:
     """Replies once it is neither wrapping up nor dehydrating, or after `wait` seconds."""
-    return await while_connected(request, wrapping.outcome(app, actor, project, prefix, wait))
+    return await while_connected(request, wrap_ups.outcome(app, actor, project, prefix, wait))
 
 
 @router.get("/crew/specialists/{prefix}/context")
@@ -142,7 +142,7 @@ async def get_context_document(
 
 router.serve(
     "POST /crew/assignments",
-    assigning.assign,
+    assignments.assign,
     name="assign_task",
     access=needs(Capability.TASKS_READ, Capability.TASKS_WRITE, Capability.RUNS_SPAWN),
     description="Give a task of the backlog to a specialist.",

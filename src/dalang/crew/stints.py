@@ -10,7 +10,7 @@ from dalang.core.app import App
 from dalang.core.errors import Conflict, Forbidden
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.crew import claims, context, roster, views
-from dalang.crew.mail import pushing
+from dalang.crew.mail import delivery
 from dalang.crew.mail import service as mail
 from dalang.crew.mail.schemas import NewMail
 from dalang.crew.models import (
@@ -30,12 +30,12 @@ from dalang.runs.runs.control import until_ended
 from dalang.runs.runs.events import LaunchRequested, RunEnded
 from dalang.runs.runs.models import Cause, Outcome, Run, RunKind, Wanted
 from dalang.runs.runs.service import relaunch
-from dalang.work.checkpoints.pausing import request_pause
+from dalang.work.checkpoints.pauses import request_pause
 from dalang.work.landing.states import under_way
 from dalang.work.tasks import service as tasks
 from dalang.work.tasks.models import Stage, Task
 from dalang.work.tasks.schemas import NewTask, Start
-from dalang.work.tasks.starting import Checked, begin, check_new
+from dalang.work.tasks.starts import Checked, begin, check_new
 
 
 async def spawn(
@@ -64,7 +64,7 @@ async def spawn(
         if checked:
             start(uow, specialist, checked, actor)
         else:
-            pushing.summon(uow, specialist, Asker.AGENT)
+            delivery.summon(uow, specialist, Asker.AGENT)
         return views.view(uow, specialist)
 
     return await app.db.write(add)
@@ -216,10 +216,10 @@ def follow_run_end(uow: UnitOfWork, ended: RunEnded) -> None:
         if parting is Parting.REFRESH and ended.outcome is Outcome.PARKED:
             relaunch(uow, CREW, run, Cause.REFRESH)
         elif parting:
-            pushing.summon_for_waiting(uow, specialist)
+            delivery.summon_for_waiting(uow, specialist)
         elif ended.outcome is Outcome.COMPLETED:
             # Not for the mail that it was started for, or one that ignores it would start for ever.
-            pushing.summon_for_waiting(uow, specialist, since=run.launch.started_at)
+            delivery.summon_for_waiting(uow, specialist, since=run.launch.started_at)
     roster.announce(uow, specialist)
 
 

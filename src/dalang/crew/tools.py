@@ -9,11 +9,11 @@ from pydantic import BaseModel, Field
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.validation import Input
-from dalang.crew import claims, context, issues, roster, stints, views, wrapping
+from dalang.crew import claims, context, issues, roster, stints, views, wrap_ups
 from dalang.crew.blueprint.schemas import ImpactQuery
 from dalang.crew.blueprint.views import assess_impact
 from dalang.crew.mail import service as mail
-from dalang.crew.mail.pushing import in_words
+from dalang.crew.mail.delivery import in_words
 from dalang.crew.mail.schemas import Letter, NewMail
 from dalang.crew.models import PERSON, State
 from dalang.crew.names import Prefix
@@ -129,7 +129,7 @@ async def rehydrate_agent(app: App, actor: Actor, whom: Someone, _: str) -> str:
 @_verb(WhomToWrapUp)
 async def wrap_up(app: App, actor: Actor, how: WhomToWrapUp, _: str) -> str:
     """Have a finished branch tested and merged. The specialist then exits until it has mail."""
-    wrapped = await app.db.write(wrapping.wrap_up, actor, None, how.prefix, how)
+    wrapped = await app.db.write(wrap_ups.wrap_up, actor, None, how.prefix, how)
     if wrapped.run_id == actor.id:
         return context.request_for("It lands when this turn ends; if refused, you get mail.")
     return f"{wrapped.prefix} is {'wrapping up' if wrapped.wrapping_up else wrapped.state}."

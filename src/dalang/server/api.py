@@ -21,7 +21,7 @@ from dalang.server.idempotency import Idempotency
 from dalang.server.page import page, public_pages
 from dalang.server.private_paths import PrivatePaths
 from dalang.server.public import PublicCors, PublicGuard
-from dalang.server.watching import Watching
+from dalang.server.request_log import Watching
 
 _AREA_IN_NAME = re.compile(r"\bdalang__(\w+?)__")
 

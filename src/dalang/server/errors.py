@@ -13,7 +13,7 @@ from dalang.core.database import StorageUnavailable
 from dalang.core.errors import DalangError, InvalidInput, TooLarge
 from dalang.core.routing import ErrorBody, ErrorDetail
 from dalang.core.validation import InvalidFields
-from dalang.server.watching import witness_refusal
+from dalang.server.request_log import witness_refusal
 
 
 def error_response(error: DalangError, status: int | None = None) -> JSONResponse:

@@ -30,9 +30,9 @@ from dalang.core.plugins import Plugins
 from dalang.core.routing import BodyLimit, LazyRoute, Origin, routes_of
 from dalang.core.server_settings import ServerSettings
 from dalang.core.tables import EXACT_IDS
+from dalang.server.admission import Admission
 from dalang.server.errors import error_response
-from dalang.server.lapsing import Admission
-from dalang.server.watching import witness_refusal
+from dalang.server.request_log import witness_refusal
 
 _USUAL = BodyLimit()
 CONTENT_POLICY = (

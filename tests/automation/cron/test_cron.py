@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from dalang.automation.cron import firing
+from dalang.automation.cron import firings
 from dalang.automation.cron.schedule import next_time
 from tests.support.in_process import app_at
 from tests.support.waiting import wait_for
@@ -52,8 +52,8 @@ async def test_missed_times_fire_once_and_a_job_never_overlaps_itself(own_server
     server.configure(automation={"paused": True})
     server.stop()
     async with app_at(server.home, days_later=3).running(reconcile=False) as app:
-        await firing.run_due_jobs(app, "all")
-        await firing.run_due_jobs(app, "all")
+        await firings.run_due_jobs(app, "all")
+        await firings.run_due_jobs(app, "all")
     path = f"/cron/{job['id']}/firings"
 
     [held] = server.start().get(path)

@@ -3,10 +3,10 @@ from datetime import UTC, datetime
 
 import pytest
 
-from dalang.code.changelog import service, writing
+from dalang.code.changelog import generation, service
 from dalang.code.changelog.material import NothingToWrite
 from dalang.code.changelog.schemas import FromTasks
-from dalang.code.changelog.wording import for_users
+from dalang.code.changelog.user_titles import for_users
 from dalang.core.actors import OWNER
 from dalang.work.landing.models import LandingState
 from dalang.work.landing.service import enqueue
@@ -67,7 +67,7 @@ async def test_tasks_count_by_local_day_and_an_agent_writes_the_notes(new_server
             return FromTasks(source="tasks", since=day, until=day, timezone="America/New_York")
 
         asked = await service.request_entry(app, OWNER, project, on("2026-03-08"))
-        await writing.RECONCILER.step(app, asked.id)
+        await generation.RECONCILER.step(app, asked.id)
 
         entry = await app.db.read(service.show_entry, asked.id)
         assert (entry.body, entry.fallback) == ("### New\n- Éclairs via bakeFaster", False)

@@ -10,7 +10,7 @@ import pytest
 from dalang.core.actors import OWNER
 from dalang.core.clock import system_clock
 from dalang.core.unit_of_work import Paging
-from dalang.fleet.hosts import access, audits, health, service, watching
+from dalang.fleet.hosts import access, audits, health, monitor, service
 from dalang.fleet.hosts.models import Sample
 from dalang.fleet.hosts.schemas import NewHost
 from tests.support.in_process import app_at
@@ -273,7 +273,7 @@ async def test_checks_and_audits_come_when_due_and_long_histories_keep_their_pea
         async def counts_after(**time):
             nonlocal now
             now += timedelta(**time)
-            await watching.watch(app, host)
+            await monitor.watch(app, host)
             samples = await app.db.read(health.history, host, 720)
             return len(samples), (await app.db.read(audits.list_audits, host, Paging())).total
 

@@ -18,7 +18,7 @@ from dalang.core.actors import OWNER
 from dalang.core.errors import DalangError
 from dalang.core.events import EventRow, LoggedEvent
 from dalang.core.home import Home
-from dalang.fleet.machines import feed, merging, outbox
+from dalang.fleet.machines import feed, outbox, three_way
 from dalang.fleet.machines.models import Membership, membership
 from dalang.fleet.machines.subjects import record_key
 from dalang.fleet.machines.wire import Entry
@@ -26,7 +26,7 @@ from dalang.people.team import cards, members
 from dalang.people.team.schemas import CardChange, MemberChange, NewCard, NewMember
 from dalang.people.tickets import triage
 from dalang.people.tickets.desks import desk_of
-from dalang.people.tickets.filing import file_ticket
+from dalang.people.tickets.intake import file_ticket
 from dalang.people.tickets.models import OnLanding, Ticket, TicketKind
 from dalang.work.tasks import service as tasks
 from dalang.work.tasks.events import TaskChanged
@@ -59,7 +59,7 @@ def push(uow, hub, answered=True):
     member = membership(uow)
     since = sa.select(EventRow).where(EventRow.id > outbox.resume(uow, member))
     events = [LoggedEvent.model_validate(row) for row in uow.session.scalars(since)]
-    outbox.put(uow, outbox.touched_by(list(merging.kinds_of(uow).values()), events))
+    outbox.put(uow, outbox.touched_by(list(three_way.kinds_of(uow).values()), events))
     member.pushed = events[-1].id if events else member.pushed
     entries = [hub.put(change) for change in outbox.next_batch(uow, member.name) or []]
     if answered:
@@ -68,8 +68,8 @@ def push(uow, hub, answered=True):
 
 
 def backlog(uow):
-    kinds = merging.kinds_of(uow).values()
-    rows = {(k.name, key): merging.read(uow, k, key) for k in kinds for key in list(k.keys(uow))}
+    kinds = three_way.kinds_of(uow).values()
+    rows = {(k.name, key): three_way.read(uow, k, key) for k in kinds for key in list(k.keys(uow))}
     return {name: row for name, row in rows.items() if row}
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from dalang.people.portal.notes import screened
-from dalang.people.portal.screening import Screen
+from dalang.people.portal.reply_filter import Screen
 
 
 @pytest.mark.parametrize(

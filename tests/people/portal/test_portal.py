@@ -18,12 +18,12 @@ from dalang.core.actors import OWNER
 from dalang.core.errors import DalangError
 from dalang.core.unit_of_work import Paging
 from dalang.fleet.machines.events import TasksArrived
-from dalang.people.portal import answering, chats, managing, showing, signals
+from dalang.people.portal import administration, chats, client_view, responder, signals
 from dalang.people.portal.schemas import DraftAcceptance, NewPortalChat, PortalTermsChange
 from dalang.runs.runs import agents, oneshot
 from dalang.work.tasks.models import Task
 from dalang.work.tasks.schemas import NewTask
-from dalang.work.tasks.starting import add_task
+from dalang.work.tasks.starts import add_task
 from dalang.work.tasks.views import get_task
 from tests.support.agent_homes import make_agent_home
 from tests.support.in_process import app_at
@@ -116,7 +116,7 @@ class Office:
             user = uow.add(
                 User(email=email, role=Role.CLIENT, password_hash="", created_at=uow.now)
             )
-            managing.grant(uow, OWNER, self.project, email)
+            administration.grant(uow, OWNER, self.project, email)
             return actor_of(user)
 
         self.ann, self.bob = [await app.db.write(add, f"{n}@example.com") for n in "ab"]
@@ -131,12 +131,12 @@ class Office:
 
     async def answer(self, chat):
         """The chat as its client then sees it, and its last exchange as an admin does."""
-        await answering.RECONCILER.step(self.app, chat)
-        whole = await self.app.db.read(managing.show_chat, chat)
+        await responder.RECONCILER.step(self.app, chat)
+        whole = await self.app.db.read(administration.show_chat, chat)
         return await self.app.db.read(chats.show_chat, self.ann, chat), whole.exchanges[-1]
 
     async def terms(self, **change):
-        return await managing.change_terms(
+        return await administration.change_terms(
             self.app, OWNER, self.project, PortalTermsChange(**change)
         )
 
@@ -247,7 +247,7 @@ async def test_quotas_limits_and_drafts(new_server, repo, monkeypatch):
 
         chat = await office.start("brainstorm")
         assert await refusal(office.start("brainstorm", by=office.bob)) == "quota_used"
-        assert await app.db.read(lambda uow: [*answering.RECONCILER.pending(uow)]) == [chat]
+        assert await app.db.read(lambda uow: [*responder.RECONCILER.pending(uow)]) == [chat]
         assert await refusal(office.go_on(chat, "More")) == "chat_busy"
         assert await refusal(office.go_on(chat, "Mine", by=office.bob)) == "chat_not_found"
         replies.append(oneshot.OneShotFailed("claude exited with 1: /home/me has no login."))
@@ -273,15 +273,18 @@ async def test_quotas_limits_and_drafts(new_server, repo, monkeypatch):
         assert (quota.used, str(quota.renews_on)) == (0, "2028-02-01")
         assert await refusal(office.start("ask")) == "quota_used"
 
-        assert (await app.db.write(managing.decline_draft, OWNER, chat)).draft_state == "declined"
+        assert (
+            await app.db.write(administration.decline_draft, OWNER, chat)
+        ).draft_state == "declined"
         accepted, again = [
-            await app.db.write(managing.accept_draft, OWNER, chat, DraftAcceptance()) for _ in "12"
+            await app.db.write(administration.accept_draft, OWNER, chat, DraftAcceptance())
+            for _ in "12"
         ]
         job = await app.db.read(get_task, accepted.task_id)
         assert (again.task_id, job.flow, job.approved) == (job.id, "prd", False)
         assert "Gift" not in job.title + job.body.partition("<untrusted-content-")[0]
         assert "No presents." in job.body
-        assert await refusal(app.db.write(managing.decline_draft, OWNER, chat)) == "conflict"
+        assert await refusal(app.db.write(administration.decline_draft, OWNER, chat)) == "conflict"
 
         def releases(uow):
             body = "- Pay by card\n- Ask dev@example.com"
@@ -289,7 +292,7 @@ async def test_quotas_limits_and_drafts(new_server, repo, monkeypatch):
             common |= {"project_id": office.project, "searchable": "", "created_at": uow.now}
             uow.add(Entry(title="v2", body=body, writing=False, **common))
             uow.add(Entry(title="v3", **common))
-            return showing.list_releases(uow, office.ann, office.project, Paging()).items
+            return client_view.list_releases(uow, office.ann, office.project, Paging()).items
 
         [release] = await app.db.write(releases)
         assert release.model_dump().keys() == {"title", "body", "html", "created_at"}

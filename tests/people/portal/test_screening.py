@@ -2,7 +2,7 @@
 
 import pytest
 
-from dalang.people.portal.screening import Screen
+from dalang.people.portal.reply_filter import Screen
 
 EVERYDAY = [
     "shop",

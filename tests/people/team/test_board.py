@@ -5,7 +5,7 @@ from dalang.base.projects.service import add_project
 from dalang.core.actors import OWNER
 from dalang.core.errors import Unavailable
 from dalang.core.home import Home
-from dalang.people.team import cards, escalating, views
+from dalang.people.team import cards, escalation, views
 from dalang.people.team.schemas import (
     CardEscalation,
     CardFilter,
@@ -14,7 +14,7 @@ from dalang.people.team.schemas import (
     TimelineFilter,
 )
 from dalang.people.team.timeline import show_timeline
-from dalang.work.tasks import deriving
+from dalang.work.tasks import derived_tasks
 from tests.support.in_process import app_at
 from tests.support.repos import Repo
 
@@ -148,11 +148,11 @@ async def test_long_columns_are_cut_after_the_search_and_keep_their_order(app):
 async def test_an_id_that_is_taken_is_drawn_again_three_times(app, repo, monkeypatch):
     project = await add_project(app, OWNER, NewProject(path=str(repo.path)))
     drawn = iter(["taken"] * 8 + ["free"])
-    monkeypatch.setattr(deriving, "new_id", lambda: next(drawn))
+    monkeypatch.setattr(derived_tasks, "new_id", lambda: next(drawn))
 
     def escalate(uow):
         card = cards.add_card(uow, OWNER, NewCard(title="Plan", project=project.id))
-        return escalating.escalate(uow, OWNER, card.id, CardEscalation()).task.id
+        return escalation.escalate(uow, OWNER, card.id, CardEscalation()).task.id
 
     assert await app.db.write(escalate) == "taken"
     with pytest.raises(Unavailable):

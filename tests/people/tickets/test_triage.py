@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from dalang.base.prompts.untrusted import fenced, without_fenced
-from dalang.people.tickets.drawing import MOST_UNAPPROVED
+from dalang.people.tickets.autopilot import MOST_UNAPPROVED
 from tests.support.help_desk import PNG
 from tests.support.waiting import wait_for
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 import httpx
 import pytest
 
-from dalang.runs.questions.asking import MOST_OPEN
+from dalang.runs.questions.intake import MOST_OPEN
 from tests.support.talk import Talk
 
 ASK = "dalang ask 'Which colour?' --choice Red --choice Blue"

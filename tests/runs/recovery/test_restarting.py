@@ -1,7 +1,7 @@
 import signal
 from datetime import datetime, timedelta
 
-from dalang.runs.recovery.restarting import restart_due
+from dalang.runs.recovery.restarts import restart_due
 from dalang.runs.runs.models import Process, RunStatus
 from dalang.runs.runs.service import get_run
 from tests.support.in_process import app_at

@@ -21,7 +21,7 @@ from dalang.runs.runs.files import RunFiles
 from dalang.runs.runs.points import HOOK_HANDLERS, TOOL_GUARDS, HookHandler
 from dalang.runs.runs.service import get_run
 from dalang.work.tasks.schemas import NewTask
-from dalang.work.tasks.starting import add_task
+from dalang.work.tasks.starts import add_task
 from tests.support.in_process import app_at
 from tests.support.stand_in import StandIn, install_stand_in
 

@@ -11,7 +11,7 @@ from dalang.runs.runs.hooks import replay_spool
 from dalang.runs.runs.service import get_run
 from dalang.work.landing.queue import work_queue
 from dalang.work.landing.service import request_landing
-from dalang.work.tasks import finishing
+from dalang.work.tasks import completion
 from tests.support.in_process import app_at
 from tests.support.stand_in import StandIn, install_stand_in
 
@@ -40,7 +40,7 @@ async def test_a_prompt_that_overtakes_the_finish_puts_it_and_its_landing_off(
         await take_in(app, agent, "Stop")
         await app.db.write(request_landing, OWNER, task["id"])
         await take_in(app, agent, "UserPromptSubmit", prompt="One more thing")
-        await finishing.RECONCILER.step(app, task["id"])
+        await completion.RECONCILER.step(app, task["id"])
         await work_queue(app, f"{task['project_id']}:local:main")
 
     assert server.start().task(task)["stage"] == "executing"

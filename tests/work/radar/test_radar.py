@@ -7,9 +7,9 @@ from dalang.core.unit_of_work import Paging
 from dalang.runs.worktrees.service import get_worktree
 from dalang.system import process
 from dalang.work.radar.service import list_overlaps
-from dalang.work.radar.sweeping import sweep
+from dalang.work.radar.sweeps import sweep
+from dalang.work.snapshots.capture import record
 from dalang.work.snapshots.models import Reason, Snapshot
-from dalang.work.snapshots.taking import record
 from tests.support.done_tasks import add_project, done_task
 from tests.support.in_process import app_at
 from tests.support.repos import Repo

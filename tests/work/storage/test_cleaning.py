@@ -4,7 +4,7 @@ import tarfile
 import time
 from pathlib import Path
 
-from dalang.work.storage.cleaning import apply_retention
+from dalang.work.storage.cleanup import apply_retention
 from tests.support.in_process import app_at
 from tests.support.untidy import allow, work
 from tests.support.waiting import wait_for

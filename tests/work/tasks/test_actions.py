@@ -17,10 +17,10 @@ from dalang.work.landing.views import list_landings
 from dalang.work.repairs.service import request_repair
 from dalang.work.review import comments, requests
 from dalang.work.review.schemas import NewComment, Sending
-from dalang.work.tasks import finish_copies, finishing, reporting, service, starting
+from dalang.work.tasks import completion, finish_copies, phase_reports, service, starts
 from dalang.work.tasks.actions import TaskAction
-from dalang.work.tasks.committing import Committed
 from dalang.work.tasks.events import TaskChanged
+from dalang.work.tasks.final_commit import Committed
 from dalang.work.tasks.models import Flow, Stage
 from dalang.work.tasks.schemas import MarkDone, MoveBack, NewTask, TaskChange
 from dalang.work.tasks.views import detail, require
@@ -29,8 +29,8 @@ from tests.support.in_process import app_at
 
 
 def start(uow, task, agent="claude"):
-    checked = starting.Checked(choose_adapter(uow.settings, agent), Tip("main", "a" * 40))
-    starting.begin(uow, OWNER, task, checked)
+    checked = starts.Checked(choose_adapter(uow.settings, agent), Tip("main", "a" * 40))
+    starts.begin(uow, OWNER, task, checked)
 
 
 def working(uow, task):
@@ -97,7 +97,7 @@ def first_reverted(uow, task):
 
 
 def finished_as_before(uow, task):
-    finishing._record(uow, task.id, task.finish_request, Committed("b" * 40, no_changes=False))
+    completion._record(uow, task.id, task.finish_request, Committed("b" * 40, no_changes=False))
 
 
 def with_attempts(uow, task):
@@ -140,10 +140,10 @@ ACTIONS = {
     "send_comments": send_comments,
     "review": calling(requests.request_review, ModelChoice()),
     **{
-        f"back_to_{stage}": calling(reporting.move_back, MoveBack(stage=stage))
+        f"back_to_{stage}": calling(phase_reports.move_back, MoveBack(stage=stage))
         for stage in ("backlog", "planning", "executing")
     },
-    "mark_done": calling(finishing.mark_done, MarkDone(confirm=True)),
+    "mark_done": calling(completion.mark_done, MarkDone(confirm=True)),
     "land": calling(landing.request_landing),
     "withdraw": calling(landing.withdraw_landing),
     "allow": calling(landing.allow_held),
@@ -164,7 +164,7 @@ STATES = {
     "idle": ((working, idle), "in_progress", "send_comments"),
     "ended unfinished": ((working, ended), "in_progress", "start"),
     "held unfinished": ((working, idle, held), "in_progress", "allow"),
-    "finishing": ((working, ended, finishing.request_finish), "in_progress", "cancel"),
+    "finishing": ((working, ended, completion.request_finish), "in_progress", "cancel"),
     "with attempts": ((with_attempts,), "in_progress", "cancel"),
     "with a specialist": ((with_specialist,), "in_progress", "back_to_backlog"),
     "marked done": ((ACTIONS["mark_done"],), "done_elsewhere", "back_to_backlog"),

@@ -9,7 +9,7 @@ from dalang.runs.worktrees.service import plan_worktree
 from dalang.work.tasks.approval import NotApproved
 from dalang.work.tasks.schemas import NewTask, Start
 from dalang.work.tasks.service import create_task
-from dalang.work.tasks.starting import check_start, start_task
+from dalang.work.tasks.starts import check_start, start_task
 from dalang.work.tasks.views import get_task
 from tests.support.in_process import app_at
 

@@ -13,7 +13,7 @@ from dalang.connect.metrics.exporter import Exporter
 from dalang.core.actors import OWNER
 from dalang.core.home import Home
 from dalang.core.unit_of_work import Paging
-from dalang.people.portal.showing import summary_of, work_of
+from dalang.people.portal.client_view import summary_of, work_of
 from dalang.runs.runs.events import OneShotFinished
 from dalang.work.inbox.service import list_inbox
 from dalang.work.landing.service import request_revert

@@ -10,7 +10,7 @@ from dalang.base.projects.service import add_project
 from dalang.core.actors import OWNER
 from dalang.work.tasks.models import Stage
 from dalang.work.tasks.schemas import NewTask, TaskFilter
-from dalang.work.tasks.starting import add_task
+from dalang.work.tasks.starts import add_task
 from dalang.work.tasks.views import get_task, list_tasks
 from tests.support.in_process import app_at
 from tests.support.untidy import work

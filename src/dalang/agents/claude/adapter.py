@@ -17,7 +17,7 @@ from dalang.agents.claude.tui import ClaudeTui
 from dalang.agents.claude.user_state import KEY_VARIABLE
 from dalang.agents.confinement import Confinement
 from dalang.agents.oneshot import OneShotReply, OneShotRequest
-from dalang.agents.probing import Login
+from dalang.agents.probe import Login
 from dalang.agents.terminal.adapter import TerminalAdapter
 from dalang.agents.terminal.screen import Tui
 

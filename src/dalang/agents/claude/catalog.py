@@ -12,7 +12,7 @@ from pydantic import AliasPath, BaseModel, Field, ValidationError
 from dalang.agents.base import MCP_SERVER
 from dalang.agents.catalog import Catalog, ModelInfo, Skills, cached_plugins, find_skills
 from dalang.agents.claude import billing, subagents, user_state
-from dalang.agents.probing import ProbedAdapter
+from dalang.agents.probe import ProbedAdapter
 
 MODELS_FLAGS = (
     *("-p", "--input-format=stream-json", "--output-format=stream-json", "--verbose"),

@@ -17,7 +17,7 @@ from dalang.agents.codex.records import CodexRecords
 from dalang.agents.codex.tui import CodexTui
 from dalang.agents.confinement import Confinement
 from dalang.agents.oneshot import OneShotReply, OneShotRequest
-from dalang.agents.probing import Login
+from dalang.agents.probe import Login
 from dalang.agents.terminal.adapter import TerminalAdapter
 from dalang.agents.terminal.screen import Tui
 from dalang.core.errors import DalangError

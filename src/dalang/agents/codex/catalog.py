@@ -12,7 +12,7 @@ from dalang.agents.catalog import Catalog, ModelInfo, Skills, cached_plugins, fi
 from dalang.agents.codex import subagents
 from dalang.agents.codex.config import home_of
 from dalang.agents.confinement import users_home
-from dalang.agents.probing import ProbedAdapter
+from dalang.agents.probe import ProbedAdapter
 
 
 class _Upgrade(BaseModel):

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from pathlib import Path
 
-from dalang.agents.probing import ProbedAdapter
+from dalang.agents.probe import ProbedAdapter
 from dalang.agents.session import LiveRun, Session
 from dalang.agents.terminal.screen import Tui
 from dalang.agents.terminal.session import TerminalSession

@@ -1,4 +1,4 @@
-from dalang.automation.attempts import judging, routes, service
+from dalang.automation.attempts import comparison, routes, service
 from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
@@ -12,7 +12,7 @@ _NEWS_OF_AN_ATTEMPT = (RunStatusChanged, StageChanged, TaskFinished, FinishFaile
 
 FEATURE = Feature(
     ROUTERS.add(routes.router),
-    RECONCILERS.add(judging.RECONCILER),
+    RECONCILERS.add(comparison.RECONCILER),
     OBSTACLES.add(service.obstacles),
     SUBSCRIBERS.add(
         *(on(kind, service.follow_attempt) for kind in _NEWS_OF_AN_ATTEMPT),

@@ -22,12 +22,12 @@ from dalang.work.scheduler.models import AutomaticRun
 from dalang.work.tasks import service as tasks
 from dalang.work.tasks.actions import LAUNCHING, NOT_LANDABLE, Obstacle, TaskAction
 from dalang.work.tasks.approval import clear_for_launch
-from dalang.work.tasks.choosing import OF_THE_TASK
 from dalang.work.tasks.events import StageChanged, TaskDeleted
 from dalang.work.tasks.models import Stage, Task
 from dalang.work.tasks.points import Offers
+from dalang.work.tasks.run_choices import OF_THE_TASK
 from dalang.work.tasks.schemas import AttemptsSummary, NewTask, Start
-from dalang.work.tasks.starting import Checked, begin, check_start
+from dalang.work.tasks.starts import Checked, begin, check_start
 from dalang.work.tasks.views import get_task
 
 _INHERITED = (

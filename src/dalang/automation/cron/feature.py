@@ -1,4 +1,4 @@
-from dalang.automation.cron import firing, routes
+from dalang.automation.cron import firings, routes
 from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
@@ -8,7 +8,7 @@ from dalang.work.tasks.events import TaskFinished
 
 FEATURE = Feature(
     ROUTERS.add(routes.router),
-    RECONCILERS.add(firing.RECONCILER),
-    RESERVATIONS.add(firing.reserved_places),
-    SUBSCRIBERS.add(on(TaskFinished, firing.on_finished)),
+    RECONCILERS.add(firings.RECONCILER),
+    RESERVATIONS.add(firings.reserved_places),
+    SUBSCRIBERS.add(on(TaskFinished, firings.on_finished)),
 )

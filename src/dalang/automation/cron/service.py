@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from dalang.automation.cron import firing
+from dalang.automation.cron import firings
 from dalang.automation.cron.events import CronChanged
 from dalang.automation.cron.models import CronJob, Firing, FiringState
 from dalang.automation.cron.schedule import local_zone, next_time
@@ -44,8 +44,8 @@ def change_job(uow: UnitOfWork, actor: Actor, job_id: str, change: CronChange) -
         record_maker(job, actor)
     _apply(uow, job, change, enabled=enabled)
     if change.enabled is False:
-        for waiting in firing.waiting(uow, Firing.job_id == job.id):
-            firing.set_state(uow, waiting.id, FiringState.SKIPPED, "The job was switched off.")
+        for waiting in firings.waiting(uow, Firing.job_id == job.id):
+            firings.set_state(uow, waiting.id, FiringState.SKIPPED, "The job was switched off.")
     return _announce(uow, actor, job)
 
 
@@ -70,7 +70,7 @@ def delete_job(uow: UnitOfWork, actor: Actor, job_id: str) -> CronOut:
 
 def fire_now(uow: UnitOfWork, actor: Actor, job_id: str) -> FiringOut:
     job = find(uow.session, CronJob, job_id)
-    fired = firing.fire(uow, job, uow.now)
+    fired = firings.fire(uow, job, uow.now)
     _announce(uow, actor, job)
     return FiringOut.model_validate(fired)
 
@@ -84,7 +84,7 @@ def list_jobs(uow: UnitOfWork, project: str | None, paging: Paging) -> Page[Cron
 
 def list_firings(uow: UnitOfWork, job_id: str, paging: Paging) -> Page[FiringOut]:
     job = find(uow.session, CronJob, job_id)
-    return uow.page(firing.newest_first(job), paging).map(FiringOut.model_validate)
+    return uow.page(firings.newest_first(job), paging).map(FiringOut.model_validate)
 
 
 def _announce(uow: UnitOfWork, actor: Actor, job: CronJob) -> CronOut:
@@ -94,7 +94,7 @@ def _announce(uow: UnitOfWork, actor: Actor, job: CronJob) -> CronOut:
 
 def _view(uow: UnitOfWork, job: CronJob) -> CronOut:
     stored = ("id", "project_id", "title", "schedule", "timezone", "land", "made_by")
-    last = uow.session.scalar(firing.newest_first(job).limit(1))
+    last = uow.session.scalar(firings.newest_first(job).limit(1))
     fields = {name: getattr(job, name) for name in stored} | job.task
     stopped = why_stopped(uow, job)
     fields |= {"stopped": stopped, "next_at": None if stopped else job.next_at}

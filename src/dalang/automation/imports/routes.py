@@ -1,6 +1,6 @@
 import asyncio
 
-from dalang.automation.imports import reading, service
+from dalang.automation.imports import formats, service
 from dalang.automation.imports.schemas import LARGEST_FILE, ImportOut, NewImport
 from dalang.core.access import allow, needs
 from dalang.core.actors import Capability
@@ -17,6 +17,6 @@ async def import_tasks(
     project_id: str, new: NewImport, app: CurrentApp, actor: CurrentActor
 ) -> ImportOut:
     """Add every task of a file, or none if a row is refused."""
-    parsed = await asyncio.to_thread(reading.read, new.content, new.file)
+    parsed = await asyncio.to_thread(formats.read, new.content, new.file)
     transact = app.db.read if new.preview else app.db.write
     return await transact(service.import_tasks, actor, project_id, parsed, new.preview)

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from dalang.automation.lead import chains, trail
 from dalang.automation.lead.admission import Admission, Rates
 from dalang.automation.lead.cases import Case, Option
-from dalang.automation.lead.consulting import consult
+from dalang.automation.lead.consultation import consult
 from dalang.automation.lead.models import NO_VERDICT, Chain, ChainState, Decision, Result, Source
 from dalang.automation.lead.schemas import Advice, LeadAsk, LeadQuestion
 from dalang.automation.lead.switches import LeadOff, require_on_duty, switched_off

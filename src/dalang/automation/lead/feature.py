@@ -1,4 +1,4 @@
-from dalang.automation.lead import answering, asks, pulse, routes
+from dalang.automation.lead import answers, asks, pulse, routes
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.routing import ROUTERS
@@ -6,6 +6,6 @@ from dalang.runs.runs.points import RUN_TOOLS
 
 FEATURE = Feature(
     ROUTERS.add(routes.router),
-    RECONCILERS.add(answering.RECONCILER, pulse.PULSE, pulse.EXPIRY),
+    RECONCILERS.add(answers.RECONCILER, pulse.PULSE, pulse.EXPIRY),
     RUN_TOOLS.add(asks.TOOL),
 )

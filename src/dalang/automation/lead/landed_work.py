@@ -11,7 +11,7 @@ from dalang.core.errors import Conflict
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.work.landing.service import call_off, request_revert
 from dalang.work.tasks.actions import TaskAction, offered
-from dalang.work.tasks.beginning import doer_of
+from dalang.work.tasks.branch_start import doer_of
 from dalang.work.tasks.models import Task
 from dalang.work.tasks.outcomes import WorkOutcome
 from dalang.work.tasks.schemas import NewTask

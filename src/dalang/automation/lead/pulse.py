@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from dalang.automation.lead import actions, chains, situations, trail
 from dalang.automation.lead.admission import Admission, Busy, Rates
-from dalang.automation.lead.consulting import consult
+from dalang.automation.lead.consultation import consult
 from dalang.automation.lead.models import Action, Decision, OptIn, Result
 from dalang.automation.lead.schemas import DecisionOut
 from dalang.automation.lead.settings import LeadSettings

@@ -1,6 +1,6 @@
 from fastapi import Request
 
-from dalang.automation.lead import asks, chains, overruling, pulse, switches, trail
+from dalang.automation.lead import asks, chains, overrides, pulse, switches, trail
 from dalang.automation.lead.schemas import (
     Advice,
     ChainOut,
@@ -52,7 +52,7 @@ router.serve("GET /lead/decisions", trail.list_decisions, description="The trail
 router.serve("GET /lead/decisions/{decision_id}", trail.show_decision, name="get_decision")
 router.serve(
     "POST /lead/decisions/{decision_id}/override",
-    overruling.override,
+    overrides.override,
     name="override_decision",
     access=needs(Capability.RUNS_WRITE, Capability.LEAD_READ, Capability.LEAD_WRITE),
 )

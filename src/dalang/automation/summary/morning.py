@@ -4,7 +4,7 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from dalang.automation.cron.firing import CRON
+from dalang.automation.cron.firings import CRON
 from dalang.automation.cron.models import CronJob
 from dalang.automation.cron.schedule import last_time, local_zone
 from dalang.automation.summary.service import summarise

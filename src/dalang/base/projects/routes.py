@@ -2,7 +2,7 @@ from typing import Annotated
 
 from fastapi import Query
 
-from dalang.base.projects import environment, folders, renaming, service
+from dalang.base.projects import environment, folders, id_change, service
 from dalang.base.projects.schemas import (
     ProjectOut,
     Proposal,
@@ -88,7 +88,7 @@ async def rename_project(
     project_id: str, new: Renaming, app: CurrentApp, actor: CurrentActor
 ) -> ProjectOut:
     """Change its id. To change what it is called, set its `name`."""
-    return await app.db.write(renaming.rename_project, actor, project_id, new.id)
+    return await app.db.write(id_change.rename_project, actor, project_id, new.id)
 
 
 router.serve("DELETE /projects/{project_id}", service.remove_project)

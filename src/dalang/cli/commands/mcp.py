@@ -67,18 +67,18 @@ def mcp(
 
     import asyncio
 
-    from dalang.mcp import serving
+    from dalang.mcp import transports
     from dalang.mcp.api import Api
     from dalang.mcp.tools import Tools
 
     api = Api(send)
     tools = Tools(api, _level(read_only, danger), toolsets)
     if isinstance(way_in, str):
-        asyncio.run(serving.serve_stdio(tools, way_in))
+        asyncio.run(transports.serve_stdio(tools, way_in))
     else:
         shown = f"[{host}]" if ":" in host else host
         click.echo(f"Serving MCP at http://{shown}:{way_in.getsockname()[1]}/mcp", err=True)
-        asyncio.run(serving.serve_http(tools, api, way_in))
+        asyncio.run(transports.serve_http(tools, api, way_in))
 
 
 def send(token: str, method: str, path: str, query: Json, body: Any) -> Any:

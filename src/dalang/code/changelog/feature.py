@@ -1,6 +1,6 @@
-from dalang.code.changelog import routes, writing
+from dalang.code.changelog import generation, routes
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.routing import ROUTERS
 
-FEATURE = Feature(ROUTERS.add(routes.router), RECONCILERS.add(writing.RECONCILER))
+FEATURE = Feature(ROUTERS.add(routes.router), RECONCILERS.add(generation.RECONCILER))

@@ -11,7 +11,7 @@ from dalang.base.projects.service import get_project
 from dalang.code.changelog import commits
 from dalang.code.changelog.models import EntrySource
 from dalang.code.changelog.schemas import FromCommits, FromTasks, FromVersion, Inputs, NewEntry
-from dalang.code.changelog.wording import for_users
+from dalang.code.changelog.user_titles import for_users
 from dalang.core.app import App
 from dalang.core.errors import DalangError, InvalidInput, NotFound
 from dalang.core.unit_of_work import UnitOfWork

@@ -1,4 +1,4 @@
-from dalang.code.ide import operations, performing, resolving, routes
+from dalang.code.ide import conflict_runs, operation_runner, operations, routes
 from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
@@ -9,11 +9,11 @@ from dalang.runs.worktrees.events import RemovalRequested
 
 FEATURE = Feature(
     ROUTERS.add(routes.router),
-    RECONCILERS.add(performing.RECONCILER),
-    LAUNCH_STEPS.add(LaunchStep(resolving.brief)),
+    RECONCILERS.add(operation_runner.RECONCILER),
+    LAUNCH_STEPS.add(LaunchStep(conflict_runs.brief)),
     SUBSCRIBERS.add(
-        on(RunSettled, resolving.on_settled),
-        on(RunEnded, resolving.on_run_ended),
+        on(RunSettled, conflict_runs.on_settled),
+        on(RunEnded, conflict_runs.on_run_ended),
         on(RemovalRequested, operations.on_removal_requested),
     ),
 )

@@ -11,8 +11,8 @@ from dalang.base.projects.repository import commit_named
 from dalang.base.projects.service import get_project
 from dalang.code.ide.access import operable_project
 from dalang.code.ide.branches import LOCAL, current_branch
-from dalang.code.ide.combining import MOST_CONFLICTS
 from dalang.code.ide.events import OperationChanged
+from dalang.code.ide.git_steps import MOST_CONFLICTS
 from dalang.code.ide.models import ENDED, Operation, OperationKind, OperationState
 from dalang.code.ide.schemas import NewOperation, OperationOut
 from dalang.core.actors import SYSTEM, Actor

@@ -7,12 +7,12 @@ from dalang.base.markdown.names import is_markdown
 from dalang.code.ide import (
     branch_deletion,
     branches,
+    conflict_runs,
     explorer,
     graph,
     live,
     operations,
     remotes,
-    resolving,
     worktree_deletion,
     worktrees,
 )
@@ -129,7 +129,7 @@ router.serve(
 )
 router.serve(
     "POST /git-operations/{operation_id}/resolve",
-    resolving.hand_to_agent,
+    conflict_runs.hand_to_agent,
     name="resolve_git_operation",
     access=needs(Capability.RUNS_SPAWN, Capability.GIT_OPERATE),
     status_code=202,

@@ -21,7 +21,7 @@ from dalang.runs.worktrees.checkout import forget_checkout
 from dalang.runs.worktrees.events import WorktreeEvent
 from dalang.runs.worktrees.models import Worktree
 from dalang.runs.worktrees.service import get_worktree, request_removal
-from dalang.work.storage import cleaning
+from dalang.work.storage import cleanup
 
 _PATIENCE_SECONDS = 90
 
@@ -58,12 +58,12 @@ def _real(path: str) -> Path:
 async def _delete(app: App, actor: Actor, project: Project, row: WorktreeOut) -> str | None:
     """Returns the archive that holds its files, where a snapshot could not."""
     if row.id is None:
-        archived = await cleaning.archive(app, actor, row.path)
+        archived = await cleanup.archive(app, actor, row.path)
         forget_checkout(app, project, _real(row.path))
         return archived.archive
     if not (await _remove(app, actor, row.id, force=False)).kept_because:
         return None
-    archive = await cleaning.pack(app, Path(row.path))
+    archive = await cleanup.pack(app, Path(row.path))
     await _remove(app, actor, row.id, force=True)
     return str(archive)
 

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from dalang.base.projects.repository import Tip, tip_of
 from dalang.base.prompts.templates import load_prompts
 from dalang.base.prompts.untrusted import fenced
-from dalang.code.jobs import adding
+from dalang.code.jobs import next_tasks
 from dalang.code.jobs.advice import read_advice
 from dalang.code.jobs.events import AuditEscalated
 from dalang.code.jobs.models import AuditDecision
@@ -20,7 +20,7 @@ from dalang.runs.runs.models import Continuity
 from dalang.runs.runs.points import LaunchPlan
 from dalang.system.git import printable
 from dalang.work.docs import of_tasks
-from dalang.work.tasks.beginning import doer_of, has_file
+from dalang.work.tasks.branch_start import doer_of, has_file
 from dalang.work.tasks.dependencies import blockers
 from dalang.work.tasks.documents import document_of
 from dalang.work.tasks.models import STANDS, Flow, PhaseState, Stage, Task
@@ -105,7 +105,7 @@ async def escalate(app: App, actor: Actor, task_id: str, how: Escalate) -> Escal
                 audit, path, how, before.advice.prefill if before.advice else Prefill()
             )
             if all((t.flow, t.title) != (new.flow, new.title) for t in before.follow_ups):
-                await adding.add(app, actor, new, how, audit, decide)
+                await next_tasks.add(app, actor, new, how, audit, decide)
     return await show(app, actor, audit.id)
 
 
@@ -147,7 +147,7 @@ async def clean_up(app: App, actor: Actor, task_id: str, how: Launch) -> TaskDet
         new = NewTask(
             project=audit.project_id, title=f"Retire the audit: {audit.title[:900]}", body=body
         )
-        return await adding.add(app, actor, new, how, prepare=remember)
+        return await next_tasks.add(app, actor, new, how, prepare=remember)
 
 
 async def _mentions(audit: Task, base: Tip, path: str) -> list[str]:

@@ -15,7 +15,7 @@ from dalang.runs.runs.models import Run
 from dalang.runs.runs.points import RunTool
 from dalang.runs.runs.service import get_run
 from dalang.work.docs import of_tasks
-from dalang.work.tasks.beginning import doer_of
+from dalang.work.tasks.branch_start import doer_of
 from dalang.work.tasks.documents import PRD_FOLDER, document_of
 from dalang.work.tasks.models import Flow, Task
 from dalang.work.tasks.views import get_task

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from dalang.base.projects.models import Project
 from dalang.base.projects.repository import tip_of
 from dalang.base.projects.service import get_project, list_projects
-from dalang.code.jobs import adding
+from dalang.code.jobs import next_tasks
 from dalang.code.jobs.schemas import PrdOut, PrdTask
 from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
@@ -19,7 +19,7 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.work.docs import shelf
 from dalang.work.docs.of_tasks import cited_by
 from dalang.work.docs.service import files_of
-from dalang.work.tasks.beginning import doer_of, has_file
+from dalang.work.tasks.branch_start import doer_of, has_file
 from dalang.work.tasks.documents import PRD_BRANCHES, PRD_FOLDER, document_of
 from dalang.work.tasks.models import JOB_FLOWS, STANDS, Flow, Task
 from dalang.work.tasks.outcomes import SETTLED
@@ -122,4 +122,4 @@ async def take_to_backlog(app: App, actor: Actor, project_id: str, how: PrdTask)
     new = NewTask(
         project=prd.project_id, flow=Flow(how.flow), title=how.title or prd.title, body=body
     )
-    return await adding.add(app, actor, new, how, job)
+    return await next_tasks.add(app, actor, new, how, job)

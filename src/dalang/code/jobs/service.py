@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from dalang.base.projects.models import Project
 from dalang.base.projects.schemas import NewProject
 from dalang.base.projects.service import add_project, get_project
-from dalang.code.jobs import adding, prds
+from dalang.code.jobs import next_tasks, prds
 from dalang.code.jobs.schemas import NewProjectJob
 from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
@@ -31,7 +31,7 @@ async def add_job(app: App, actor: Actor, job: NewProjectJob) -> TaskDetail:
         prd, source = await prds.ready_prd(app, actor, project.id, job.prd)
         title, body = f"Break down: {prd.title}", f"The PRD is `{prd.path}`.\n\n{job.brief}".strip()
     new = NewTask(project=project.id, flow=Flow(job.kind), title=job.title or title, body=body)
-    return await adding.add(app, actor, new, job, source)
+    return await next_tasks.add(app, actor, new, job, source)
 
 
 def _check(job: NewProjectJob) -> None:

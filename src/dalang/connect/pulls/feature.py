@@ -1,5 +1,5 @@
 from dalang.connect.github.events import LoginChanged
-from dalang.connect.pulls import following, proposing, routes, sending, service
+from dalang.connect.pulls import feedback, poller, proposal, routes, service
 from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
@@ -10,10 +10,10 @@ from dalang.work.tasks.events import TaskFinished
 
 FEATURE = Feature(
     ROUTERS.add(routes.router),
-    PROPOSERS.add(proposing.propose),
-    RECONCILERS.add(following.RECONCILER, sending.RECONCILER),
-    LAUNCH_STEPS.add(LaunchStep(sending.brief)),
+    PROPOSERS.add(proposal.propose),
+    RECONCILERS.add(poller.RECONCILER, feedback.RECONCILER),
+    LAUNCH_STEPS.add(LaunchStep(feedback.brief)),
     SUBSCRIBERS.add(
-        on(TaskFinished, service.on_finished), on(LoginChanged, proposing.on_login_changed)
+        on(TaskFinished, service.on_finished), on(LoginChanged, proposal.on_login_changed)
     ),
 )

@@ -1,4 +1,4 @@
-from dalang.connect.pulls import following, sending, service
+from dalang.connect.pulls import feedback, poller, service
 from dalang.connect.pulls.schemas import Forwarding, PullDetail
 from dalang.core.access import allow, needs
 from dalang.core.actors import Capability
@@ -24,7 +24,7 @@ router.serve(
 )
 router.serve(
     "POST /tasks/{task_id}/pull/refresh",
-    following.refresh,
+    poller.refresh,
     name="refresh_pull",
     access=needs(Capability.TASKS_READ, Capability.TASKS_WRITE),
     description="Ask GitHub now.",
@@ -37,4 +37,4 @@ async def forward_notes(
     task_id: str, app: CurrentApp, actor: CurrentActor, how: Forwarding | None = None
 ) -> PullDetail:
     """Send notes to the agent now, whatever holds them up."""
-    return await sending.forward(app, actor, task_id, how or Forwarding())
+    return await feedback.forward(app, actor, task_id, how or Forwarding())

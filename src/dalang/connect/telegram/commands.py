@@ -5,7 +5,7 @@ from datetime import timedelta
 from pydantic import ValidationError
 
 from dalang.automation.summary.service import summarise
-from dalang.connect.telegram import operating
+from dalang.connect.telegram import operators
 from dalang.connect.telegram.models import Chat
 from dalang.connect.telegram.settings import TelegramSettings
 from dalang.core.actors import Actor
@@ -55,8 +55,8 @@ async def answer(app: App, person: Actor, chat_id: int, text: str) -> str | None
             return "The operator is off. Your next message starts it again."
         case "restart":
             await _end(app, person, chat_id)
-            await agents.require_ready(app, operating.chosen_adapter(app))
-            await app.db.write(operating.start, chat_id, Cause.START)
+            await agents.require_ready(app, operators.chosen_adapter(app))
+            await app.db.write(operators.start, chat_id, Cause.START)
             return "The operator is starting afresh, with its memory and summary."
     raise InvalidInput("Use /engine, /engine off or /engine restart.")
 
@@ -96,7 +96,7 @@ async def _choose(app: App, person: Actor, command: str, value: str) -> str:
         raise InvalidInput(describe(error.errors())) from None
     if key == "agent":
         adapter = agents.choose_adapter(app.settings, changes[key])
-        if adapter.name != operating.chosen_adapter(app).name:
+        if adapter.name != operators.chosen_adapter(app).name:
             changes |= {"model": None, "effort": None}  # another CLI would not know them
     for name, chosen in changes.items():
         app.settings.store(TelegramSettings, name, chosen)

@@ -1,12 +1,12 @@
 from dalang.connect.telegram import (
-    confirming,
+    confirmations,
+    delivery,
     inbox,
-    operating,
+    operators,
+    poller,
     progress,
-    receiving,
     replies,
     routes,
-    sending,
 )
 from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.http import REQUEST_GATES
@@ -19,14 +19,14 @@ from dalang.runs.runs.points import LAUNCH_STEPS, RUN_TOOLS, LaunchStep
 
 FEATURE = Feature(
     ROUTERS.add(routes.router, routes.run_router),
-    REQUEST_GATES.add(confirming.gate),
-    RECONCILERS.add(receiving.RECONCILER, sending.RECONCILER, progress.RECONCILER),
+    REQUEST_GATES.add(confirmations.gate),
+    RECONCILERS.add(poller.RECONCILER, delivery.RECONCILER, progress.RECONCILER),
     SUBSCRIBERS.add(
         on(QuestionOpened, inbox.forward),
         *(on(kind, inbox.show_outcome) for kind in (QuestionAnswered, QuestionClosed)),
-        on(LaunchRequested, operating.apply_settings),
-        *(on(kind, operating.tell_of_silence) for kind in (RunSettled, RunEnded)),
+        on(LaunchRequested, operators.apply_settings),
+        *(on(kind, operators.tell_of_silence) for kind in (RunSettled, RunEnded)),
     ),
-    LAUNCH_STEPS.add(LaunchStep(operating.brief)),
+    LAUNCH_STEPS.add(LaunchStep(operators.brief)),
     RUN_TOOLS.add(*replies.TOOLS),
 )

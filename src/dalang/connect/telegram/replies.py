@@ -2,7 +2,7 @@
 
 from dalang.connect.telegram import outbox, texts
 from dalang.connect.telegram.models import Chat, Outgoing, Purpose, SendState
-from dalang.connect.telegram.operating import chat_of
+from dalang.connect.telegram.operators import chat_of
 from dalang.connect.telegram.schemas import OperatorNotes, OperatorReply
 from dalang.core.actors import Actor
 from dalang.core.app import App

@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from dalang.connect.telegram import connection
 from dalang.connect.telegram.models import Chat, Outgoing, SendState
-from dalang.connect.telegram.operating import check_agent_token
+from dalang.connect.telegram.operators import check_agent_token
 from dalang.connect.telegram.schemas import (
     TelegramChange,
     TelegramChat,

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from dalang.base.accounts.makers import record_maker, why_stopped
 from dalang.base.projects.service import get_project
-from dalang.connect.webhooks import addresses, catalog, delivering, sending
+from dalang.connect.webhooks import addresses, catalog, deliveries, signed_post
 from dalang.connect.webhooks.events import WebhookChanged
 from dalang.connect.webhooks.models import Delivery, DeliveryState, Webhook
 from dalang.connect.webhooks.schemas import (
@@ -87,7 +87,7 @@ def list_webhooks(uow: UnitOfWork) -> list[WebhookOut]:
 def list_deliveries(
     uow: UnitOfWork, webhook_id: str, state: DeliveryState | None, paging: Paging
 ) -> Page[WebhookDelivery]:
-    query = delivering.newest_first(_find(uow, webhook_id).id)
+    query = deliveries.newest_first(_find(uow, webhook_id).id)
     query = query.filter_by(state=state) if state else query
     return uow.page(query, paging).map(WebhookDelivery.model_validate)
 
@@ -111,8 +111,8 @@ async def send_test(app: App, webhook_id: str) -> WebhookDelivery:
         return webhook, uow.add(test)
 
     webhook, test = await app.db.write(add)
-    result = await sending.post(app, webhook, test)
-    await app.db.write(delivering.record, webhook.id, {test.id: result})
+    result = await signed_post.post(app, webhook, test)
+    await app.db.write(deliveries.record, webhook.id, {test.id: result})
     return WebhookDelivery.model_validate(
         await app.db.read(lambda uow: find(uow.session, Delivery, test.id))
     )
@@ -129,12 +129,12 @@ def _announce(uow: UnitOfWork, actor: Actor, webhook: Webhook) -> WebhookOut:
 
 def _view(uow: UnitOfWork, webhook: Webhook) -> WebhookOut:
     stored = ("id", "url", "events", "project_id", "allowed_networks", "enabled", "made_by")
-    tried = delivering.newest_first(webhook.id).where(Delivery.tried_at.is_not(None))
+    tried = deliveries.newest_first(webhook.id).where(Delivery.tried_at.is_not(None))
     return WebhookOut.model_validate(
         {name: getattr(webhook, name) for name in stored}
         | {
             "stopped": why_stopped(uow, webhook),
-            "pending": delivering.count_pending(uow, webhook.id),
+            "pending": deliveries.count_pending(uow, webhook.id),
             "last": uow.session.scalar(tried.limit(1)),
         }
     )

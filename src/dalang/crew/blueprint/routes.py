@@ -2,7 +2,7 @@ from dalang.core.access import RUN, allow, needs
 from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
-from dalang.crew.blueprint import founding, views
+from dalang.crew.blueprint import setup_steps, views
 from dalang.crew.blueprint.schemas import (
     Founding,
     Impact,
@@ -14,33 +14,33 @@ router = Router(prefix="/crew", tags=["crew"])
 
 
 @router.post("/init")
-@allow(needs(*founding.FOUNDING))
+@allow(needs(*setup_steps.FOUNDING))
 async def init_crew(
     new: Founding, app: CurrentApp, actor: CurrentActor, project: str | None = None
 ) -> CrewOut:
     """`overview-` explores, and writes the spec."""
-    return await founding.init(app, actor, project, new)
+    return await setup_steps.init(app, actor, project, new)
 
 
 router.serve(
     "DELETE /init",
-    founding.cancel,
+    setup_steps.cancel,
     name="cancel_founding",
-    access=needs(*founding.FOUNDING),
+    access=needs(*setup_steps.FOUNDING),
     description="`overview-` may write anything again. What it has written stays in its worktree.",
 )
 router.serve(
     "POST /agree",
-    founding.agree,
+    setup_steps.agree,
     name="agree_spec",
-    access=needs(*founding.FOUNDING),
+    access=needs(*setup_steps.FOUNDING),
     description="`overview-` goes on to the architecture and the proposal.",
 )
 router.serve(
     "POST /accept",
-    founding.accept,
+    setup_steps.accept,
     name="accept_proposal",
-    access=needs(*founding.FOUNDING, *founding.ACCEPTING),
+    access=needs(*setup_steps.FOUNDING, *setup_steps.ACCEPTING),
     description="Adds the specialists, and lands their ownership and the work of `overview-`.",
 )
 router.serve(

@@ -16,7 +16,7 @@ from dalang.crew.ownership import store, trespass
 from dalang.crew.roster import Member
 from dalang.system.git import printable
 from dalang.system.git_files import inside_path
-from dalang.work.snapshots import taking
+from dalang.work.snapshots import capture
 from dalang.work.snapshots.models import Reason
 
 _MOST_PATHS = 100
@@ -94,6 +94,6 @@ async def _own_changes(app: App, member: Member, tip: str) -> list[str]:
     specialist = member.specialist
     if not (specialist and specialist.stint and (worktree := specialist.stint.worktree)):
         return []
-    await taking.take_in_background(app, worktree.id, Reason.CHANGE)
+    await capture.take_in_background(app, worktree.id, Reason.CHANGE)
     snapshot = await app.db.read(trespass.newest_snapshot, specialist)
     return await trespass.changed_by(app, worktree, snapshot, tip) if snapshot else []

@@ -10,7 +10,7 @@ from dalang.core.tables import find, new_id
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.crew import roster
 from dalang.crew.events import MailChanged
-from dalang.crew.mail import loops, pushing
+from dalang.crew.mail import delivery, loops
 from dalang.crew.mail.models import PUSHED, UNREAD, Mail, MailState, Priority
 from dalang.crew.mail.schemas import MailOut, NewMail, ThreadOut
 from dalang.crew.models import DALANG, PERSON, Asker, Specialist
@@ -81,15 +81,15 @@ def post(uow: UnitOfWork, letter: Mail, by: Actor, *, wakes: bool = True) -> Mai
     )
     letter.state = MailState.FILED if letter.priority in _SHOWN_ONLY else MailState.WAITING
     letter.is_pushed = letter.priority in PUSHED
-    pushing.announce(uow, uow.add(letter), by)
+    delivery.announce(uow, uow.add(letter), by)
     if not letter.is_pushed:
         return letter
     if letter.recipient == PERSON:
         _notify(uow, letter)
     elif specialist := roster.look_up(uow, letter.crew_id, letter.recipient):
-        pushing.push(uow, specialist)
+        delivery.push(uow, specialist)
         if wakes:
-            pushing.summon(
+            delivery.summon(
                 uow, specialist, Asker.PERSON if letter.sender == PERSON else Asker.AGENT
             )
     return letter
@@ -123,16 +123,16 @@ def check_inbox(
     fetched = own.filter_by(receipt=key).order_by(Mail.number)
     if not (letters := list(uow.session.scalars(fetched)) if key else []):
         if member.specialist:
-            pushing.call_back(uow, member.specialist)
+            delivery.call_back(uow, member.specialist)
         unread = _unread(member.crew_id, member.address)
         run = member.specialist.run if member.specialist else None
         if run and adapter_of(uow.settings, run).has_turns:  # it is about to get those as a prompt
             unread = unread.where(Mail.state != MailState.SENDING)
-        letters = pushing.one_turns_worth(uow.session.scalars(unread).all())
+        letters = delivery.one_turns_worth(uow.session.scalars(unread).all())
         for letter in letters:
-            pushing.set_state(uow, letter, MailState.READ, key)
+            delivery.set_state(uow, letter, MailState.READ, key)
         if member.specialist:
-            pushing.push(uow, member.specialist)
+            delivery.push(uow, member.specialist)
     return [MailOut.model_validate(letter) for letter in letters]
 
 
@@ -142,14 +142,14 @@ def mark_read(uow: UnitOfWork, actor: Actor, project: str | None, mail_id: str) 
     thread_id = find(uow.session, Mail, mail_id, Mail.crew_id == member.crew_id).thread_id
     own = _unread(member.crew_id, member.address).where(Mail.state != MailState.SENDING)
     for letter in uow.session.scalars(own.filter_by(thread_id=thread_id)).all():
-        pushing.set_state(uow, letter, MailState.READ)
+        delivery.set_state(uow, letter, MailState.READ)
 
 
 def drop_notices(uow: UnitOfWork, specialist: Specialist) -> None:
     """What Dalang said of a stint that is over would mislead the next one."""
     unread = _unread(specialist.crew_id, specialist.prefix).filter_by(sender=DALANG)
     for letter in uow.session.scalars(unread).all():
-        pushing.set_state(uow, letter, MailState.FILED)
+        delivery.set_state(uow, letter, MailState.FILED)
 
 
 def _visible(member: Member) -> list[sa.ColumnElement[bool]]:

@@ -19,7 +19,7 @@ from dalang.runs.worktrees.points import PRIVATE_PATHS
 from dalang.runs.worktrees.provided import is_within
 from dalang.system.git import Git
 from dalang.work.landing.points import Candidate
-from dalang.work.snapshots import taking
+from dalang.work.snapshots import capture
 from dalang.work.snapshots.models import Snapshot
 
 _MOST_KEPT = 500
@@ -40,7 +40,7 @@ async def changed_by(app: App, worktree: Worktree, snapshot: Snapshot, tip: str)
 
 def newest_snapshot(uow: UnitOfWork, specialist: Specialist) -> Snapshot | None:
     worktree_id = specialist.task.worktree_id if specialist.task else None
-    return taking.newest(uow, worktree_id) if worktree_id else None
+    return capture.newest(uow, worktree_id) if worktree_id else None
 
 
 async def look_at_snapshot(app: App, task_id: str) -> None:

@@ -11,7 +11,7 @@ from dalang.fleet.hosts import remote, service
 from dalang.fleet.hosts.events import HostCommandStarted
 from dalang.fleet.hosts.models import Host, HostErrand
 from dalang.fleet.hosts.schemas import HostCommand, HostCommandResult
-from dalang.runs.questions import asking
+from dalang.runs.questions import intake
 from dalang.runs.questions.schemas import Ask
 from dalang.runs.runs.models import RunKind
 from dalang.runs.runs.points import RunTool
@@ -56,7 +56,7 @@ def _errand_of(uow: UnitOfWork, run_id: str) -> tuple[Host, HostErrand]:
 
 async def _get_leave(app: App, actor: Actor, host: Host, what: HostCommand, key: str) -> None:
     text = f"Run this on {host.name}, as {host.user}?\n\n{what.command}"
-    answer = (await asking.ask(app, actor, Ask(text=text, choices=[_RUN, _REFUSE]), key)).answer
+    answer = (await intake.ask(app, actor, Ask(text=text, choices=[_RUN, _REFUSE]), key)).answer
     if answer != _RUN:
         raise Conflict(f"It was not run. The user said: {answer}", code="command_refused")
 

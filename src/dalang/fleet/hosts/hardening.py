@@ -22,8 +22,8 @@ from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.fleet.hosts import audits, remote, service
 from dalang.fleet.hosts.events import HardeningChanged
+from dalang.fleet.hosts.hardening_plan import Plan, make_plan
 from dalang.fleet.hosts.models import Hardening, HardeningState
-from dalang.fleet.hosts.planning import Plan, make_plan
 from dalang.fleet.hosts.schemas import (
     HardeningChoice,
     HardeningOut,

@@ -11,9 +11,9 @@ from pydantic import ValidationError
 from dalang.core.sync import Shared
 from dalang.core.tables import Base
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.fleet.machines import merging
-from dalang.fleet.machines.merging import Change, Kind
+from dalang.fleet.machines import three_way
 from dalang.fleet.machines.models import SyncedRecord
+from dalang.fleet.machines.three_way import Change, Kind
 
 #: Fewer than this take the usual way, and each gets its event.
 MANY = 20
@@ -26,7 +26,7 @@ _INSERT = (
 
 def add_the_new(uow: UnitOfWork, me: str, changes: list[Change]) -> list[Change]:
     """Returns the rest, in their order."""
-    for kind in merging.kinds_of(uow).values():
+    for kind in three_way.kinds_of(uow).values():
         own = [change for change in changes if change.kind == kind.name]
         if not kind.add_many or len(own) < MANY:
             continue
@@ -35,7 +35,7 @@ def add_the_new(uow: UnitOfWork, me: str, changes: list[Change]) -> list[Change]
         if added:
             changes = [change for change in changes if change.revision not in added]
             written = [f"{kind.name}:{key}" for key in added.values()]
-            merging.settle(uow, me, merging.awaiting(uow, written))
+            three_way.settle(uow, me, three_way.awaiting(uow, written))
     return changes
 
 
@@ -115,6 +115,6 @@ def _keys(
     query = sa.select(SyncedRecord.key).where(SyncedRecord.kind == kind, *where)
     return {
         key
-        for some in merging.in_chunks(list(among))
+        for some in three_way.in_chunks(list(among))
         for key in uow.session.scalars(query.where(SyncedRecord.key.in_(some)))
     }

@@ -5,7 +5,7 @@ from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.routing import ROUTERS
 from dalang.core.sync import SYNCED_KINDS
-from dalang.fleet.machines import invitations, joining, routes
+from dalang.fleet.machines import invitations, membership, routes
 from dalang.fleet.machines.events import LandedElsewhere
 from dalang.fleet.machines.kinds.projects import PROJECTS, refuse_rename
 from dalang.fleet.machines.kinds.subagents import SUBAGENTS
@@ -16,7 +16,7 @@ from dalang.fleet.machines.work.feature import CONTRIBUTIONS
 
 FEATURE = Feature(
     ROUTERS.add(routes.router),
-    STARTUP.add(joining.at_boot),
+    STARTUP.add(membership.at_boot),
     RECONCILERS.add(invitations.FOLLOW_MAKERS),
     SYNCED_KINDS.add(PROJECTS, MEMBERS, TASKS, CARDS, TICKETS, SUBAGENTS),
     SUBSCRIBERS.add(

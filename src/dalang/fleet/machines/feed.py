@@ -6,10 +6,10 @@ from contextlib import suppress
 from pydantic import ValidationError
 
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.fleet.machines import arrivals, merging, outbox
-from dalang.fleet.machines.merging import Change, Version
+from dalang.fleet.machines import arrivals, outbox, three_way
 from dalang.fleet.machines.models import SyncedRecord, membership
 from dalang.fleet.machines.subjects import CLAIM, OFFER, RECORD, parse_record_key
+from dalang.fleet.machines.three_way import Change, Version
 from dalang.fleet.machines.wire import Entry
 from dalang.fleet.machines.work import claims, offers
 
@@ -30,7 +30,7 @@ def take_in(uow: UnitOfWork, entries: Sequence[Entry]) -> bool:
         for entry in entries
         if entry.key.startswith(f"{RECORD}.") and (change := _change(uow, entry))
     ]
-    merging.take_in(uow, member.name, arrivals.add_the_new(uow, member.name, changes))
+    three_way.take_in(uow, member.name, arrivals.add_the_new(uow, member.name, changes))
     for entry in entries:
         if entry.key.startswith(f"{CLAIM}."):
             claims.take_in(uow, entry)

@@ -14,7 +14,7 @@ from dalang.core.app import App
 from dalang.core.errors import DalangError
 from dalang.core.logs import log
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.fleet.machines import peers, syncing
+from dalang.fleet.machines import peers, sync_loop
 from dalang.fleet.machines.events import LinkChanged
 from dalang.fleet.machines.models import LinkState, Membership, membership
 from dalang.fleet.machines.points import WHILE_CONNECTED
@@ -112,7 +112,7 @@ async def _session(app: App, member: Membership) -> None:
         async with asyncio.TaskGroup() as group:
             group.create_task(peers.beat(app, live))
             group.create_task(peers.listen(app, live))
-            group.create_task(syncing.run(app, live, caught_up))
+            group.create_task(sync_loop.run(app, live, caught_up))
             group.create_task(go_up())
             await live.closed.wait()
             raise HubUnreachable("The hub closed the connection.")

@@ -8,9 +8,9 @@ from sqlalchemy.dialects.sqlite import insert
 from dalang.core.events import EventRow, LoggedEvent
 from dalang.core.sync import SYNC, SYNCED_KINDS
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.fleet.machines import merging
-from dalang.fleet.machines.merging import Change
+from dalang.fleet.machines import three_way
 from dalang.fleet.machines.models import Claim, Membership, Offer, SyncedRecord
+from dalang.fleet.machines.three_way import Change
 
 BATCH = 200
 IN_OUTBOX = SyncedRecord.in_outbox == sa.true()
@@ -19,7 +19,7 @@ _MOST_COUNTED = 5000
 
 
 def touched_by(
-    kinds: Sequence[merging.Kind], events: Iterable[LoggedEvent]
+    kinds: Sequence[three_way.Kind], events: Iterable[LoggedEvent]
 ) -> set[tuple[str, str]]:
     ours = [event for event in events if event.actor != str(SYNC)]
     return {(kind.name, key) for event in ours for kind in kinds if (key := kind.touched(event))}
@@ -48,7 +48,7 @@ def next_batch(uow: UnitOfWork, me: str) -> list[Change] | None:
     records = uow.session.scalars(sa.select(SyncedRecord).where(IN_OUTBOX).limit(BATCH)).all()
     changes = []
     for record in records:
-        change = merging.to_send(uow, me, record)
+        change = three_way.to_send(uow, me, record)
         record.in_outbox = change is not None
         if change:
             changes.append(change)
@@ -58,7 +58,7 @@ def next_batch(uow: UnitOfWork, me: str) -> list[Change] | None:
 
 
 def refuse(uow: UnitOfWork, change: Change, why: str) -> None:
-    record = merging.record_of(uow, change.kind, change.key)
+    record = three_way.record_of(uow, change.kind, change.key)
     record.in_outbox, record.problem = False, why
 
 
@@ -91,4 +91,4 @@ def retry_held(uow: UnitOfWork, me: str, *, even_unknown: bool = False) -> None:
     """`even_unknown` is for kinds that a newer Dalang sent, which this one may have become."""
     unknown = sa.and_(SyncedRecord.held.is_not(None), SyncedRecord.awaits.is_(None))
     for which in (_REFUSED, unknown) if even_unknown else (_REFUSED,):
-        merging.settle(uow, me, list(uow.session.scalars(sa.select(SyncedRecord).where(which))))
+        three_way.settle(uow, me, list(uow.session.scalars(sa.select(SyncedRecord).where(which))))

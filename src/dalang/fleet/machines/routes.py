@@ -2,7 +2,7 @@ from dalang.core.access import ADMIN, needs
 from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
-from dalang.fleet.machines import invitations, joining, subjects, terms, views
+from dalang.fleet.machines import invitations, membership, subjects, terms, views
 from dalang.fleet.machines.schemas import (
     HubPermissions,
     HubStatus,
@@ -10,7 +10,7 @@ from dalang.fleet.machines.schemas import (
     MachineTerms,
     NewHub,
 )
-from dalang.fleet.machines.work import moving
+from dalang.fleet.machines.work import moves
 
 router = Router(tags=["machines"], access=ADMIN)
 
@@ -21,16 +21,16 @@ router.serve("GET /hub", views.status, name="get_hub", access=needs(Capability.S
 @router.post("/hub")
 async def start_hub(app: CurrentApp, actor: CurrentActor, new: NewHub | None = None) -> HubStatus:
     """Runs a hub on this machine, and replies when it is ready."""
-    return await joining.start_hub(app, actor, new or NewHub())
+    return await membership.start_hub(app, actor, new or NewHub())
 
 
 router.serve(
     "POST /hub/join",
-    joining.join,
+    membership.join,
     name="join_hub",
     description="Replies when this machine has the hub's backlog.",
 )
-router.serve("POST /hub/cluster", joining.use_cluster)
+router.serve("POST /hub/cluster", membership.use_cluster)
 
 
 @router.get("/hub/permissions")
@@ -39,7 +39,7 @@ async def get_hub_permissions(machine: MachineName) -> HubPermissions:
     return HubPermissions(**subjects.permissions(machine, makes_buckets=True))
 
 
-router.serve("POST /hub/resync", joining.resync, name="resync_with_hub")
+router.serve("POST /hub/resync", membership.resync, name="resync_with_hub")
 
 
 @router.patch("/hub/terms")
@@ -48,7 +48,7 @@ async def change_terms(change: MachineTerms, app: CurrentApp, actor: CurrentActo
     return await views.status(app)
 
 
-router.serve("DELETE /hub", joining.leave, name="leave_hub")
+router.serve("DELETE /hub", membership.leave, name="leave_hub")
 router.serve("GET /machines", views.list_machines, access=needs(Capability.TASKS_READ))
 router.serve("POST /machines", invitations.invite, name="invite_machine", status_code=201)
 router.serve(
@@ -60,7 +60,7 @@ router.serve(
 )
 router.serve(
     "POST /tasks/{task_id}/move",
-    moving.move_task,
+    moves.move_task,
     name="move_task_to_machine",
     access=needs(Capability.RUNS_SPAWN),
     status_code=202,

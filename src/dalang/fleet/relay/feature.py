@@ -3,12 +3,12 @@ from dalang.core.plugins import Feature
 from dalang.core.routing import ROUTERS
 from dalang.fleet.machines.events import MachineRevoked, MembershipChanged
 from dalang.fleet.machines.points import WHILE_CONNECTED
-from dalang.fleet.relay import grants, listening, presence, reports, routes, server_logs
+from dalang.fleet.relay import grants, listener, presence, reports, routes, server_logs
 
 FEATURE = Feature(
     ROUTERS.add(routes.router, routes.remote),
     SUBSCRIBERS.add(
         on(MachineRevoked, grants.follow_revocation), on(MembershipChanged, grants.follow_leaving)
     ),
-    WHILE_CONNECTED.add(listening.listen, reports.send, presence.hear, server_logs.collect),
+    WHILE_CONNECTED.add(listener.listen, reports.send, presence.hear, server_logs.collect),
 )

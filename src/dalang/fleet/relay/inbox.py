@@ -8,7 +8,7 @@ from dalang.core.app import App
 from dalang.core.errors import DalangError
 from dalang.core.http import LARGEST_PAGE
 from dalang.fleet.machines.models import membership
-from dalang.fleet.relay import calling, presence
+from dalang.fleet.relay import client, presence
 from dalang.fleet.relay.channel import Call
 from dalang.fleet.relay.schemas import RemoteInbox, RemoteQuestion, SilentMachine
 from dalang.runs.questions.schemas import QuestionOut
@@ -25,7 +25,7 @@ async def gather(app: App, project: str | None = None) -> RemoteInbox:
     async def ask(machine: str, granted: list[str]) -> None:
         call = Call(method="GET", path="/questions", query={"limit": str(LARGEST_PAGE)})
         try:
-            found = await calling.fetch(app, machine, call, list[QuestionOut], _PATIENCE_SECONDS)
+            found = await client.fetch(app, machine, call, list[QuestionOut], _PATIENCE_SECONDS)
         except DalangError as error:
             inbox.unreachable.append(SilentMachine(machine=machine, problem=error.message))
             return

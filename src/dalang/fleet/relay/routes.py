@@ -9,16 +9,16 @@ from dalang.core.errors import DalangError, Unavailable
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging
 from dalang.core.routing import Router
 from dalang.fleet.machines.schemas import MachineName
-from dalang.fleet.relay import calling, grants, inbox, presence, server_logs
+from dalang.fleet.relay import client, grants, inbox, presence, server_logs
 from dalang.fleet.relay.channel import Call, Finished
-from dalang.fleet.relay.listening import Listener
+from dalang.fleet.relay.listener import Listener
+from dalang.fleet.relay.remote_calls import CLOSED, REFUSED
 from dalang.fleet.relay.schemas import (
     CollectedLog,
     NewRelayGrant,
     RelayGrantOut,
     RemoteId,
 )
-from dalang.fleet.relay.serving import CLOSED, REFUSED
 from dalang.runs.messages.schemas import MessageOut, NewMessage
 from dalang.runs.questions.schemas import Answer, QuestionOut
 from dalang.runs.runs.choices import ModelChoice
@@ -77,49 +77,49 @@ async def list_remote_runs(
     machine: MachineName, app: CurrentApp, actor: CurrentActor, paging: CurrentPaging
 ) -> list[RunOut]:
     """Newest first."""
-    return await calling.get(app, actor, machine, "/runs", list[RunOut], **vars(paging))
+    return await client.get(app, actor, machine, "/runs", list[RunOut], **vars(paging))
 
 
 @remote.get("/runs/{run_id}")
 async def get_remote_run(
     machine: MachineName, run_id: RemoteId, app: CurrentApp, actor: CurrentActor
 ) -> RunOut:
-    return await calling.get(app, actor, machine, f"/runs/{run_id}", RunOut)
+    return await client.get(app, actor, machine, f"/runs/{run_id}", RunOut)
 
 
 @remote.get("/runs/{run_id}/log")
 async def get_remote_run_log(
     machine: MachineName, run_id: RemoteId, app: CurrentApp, actor: CurrentActor
 ) -> RunLog:
-    return await calling.get(app, actor, machine, f"/runs/{run_id}/log", RunLog)
+    return await client.get(app, actor, machine, f"/runs/{run_id}/log", RunLog)
 
 
 @remote.get("/runs/{run_id}/history")
 async def get_remote_terminal_history(
     machine: MachineName, run_id: RemoteId, app: CurrentApp, actor: CurrentActor
 ) -> History:
-    return await calling.get(app, actor, machine, f"/runs/{run_id}/history", History)
+    return await client.get(app, actor, machine, f"/runs/{run_id}/history", History)
 
 
 @remote.post("/runs/{run_id}/stop")
 async def stop_remote_run(
     machine: MachineName, run_id: RemoteId, app: CurrentApp, actor: CurrentActor
 ) -> RunOut:
-    return await calling.post(app, actor, machine, f"/runs/{run_id}/stop", RunOut)
+    return await client.post(app, actor, machine, f"/runs/{run_id}/stop", RunOut)
 
 
 @remote.post("/runs/{run_id}/messages", status_code=202)
 async def send_remote_message(
     machine: MachineName, run_id: RemoteId, new: NewMessage, app: CurrentApp, actor: CurrentActor
 ) -> MessageOut:
-    return await calling.post(app, actor, machine, f"/runs/{run_id}/messages", MessageOut, new)
+    return await client.post(app, actor, machine, f"/runs/{run_id}/messages", MessageOut, new)
 
 
 @remote.get("/questions/{question_id}")
 async def get_remote_question(
     machine: MachineName, question_id: RemoteId, app: CurrentApp, actor: CurrentActor
 ) -> QuestionOut:
-    return await calling.get(app, actor, machine, f"/questions/{question_id}", QuestionOut)
+    return await client.get(app, actor, machine, f"/questions/{question_id}", QuestionOut)
 
 
 @remote.post("/questions/{question_id}/answer")
@@ -128,7 +128,7 @@ async def answer_remote_question(
 ) -> QuestionOut:
     """The first answer wins, from whichever machine. A later one gives 409."""
     path = f"/questions/{question_id}/answer"
-    return await calling.post(app, actor, machine, path, QuestionOut, new)
+    return await client.post(app, actor, machine, path, QuestionOut, new)
 
 
 @remote.post("/tasks/{task_id}/start", status_code=202)
@@ -139,7 +139,7 @@ async def start_remote_task(
     actor: CurrentActor,
     how: ModelChoice | None = None,
 ) -> TaskDetail:
-    return await calling.post(app, actor, machine, f"/tasks/{task_id}/start", TaskDetail, how)
+    return await client.post(app, actor, machine, f"/tasks/{task_id}/start", TaskDetail, how)
 
 
 @remote.post("/tasks/{task_id}/done")
@@ -150,7 +150,7 @@ async def mark_remote_task_done(
     actor: CurrentActor,
     how: MarkDone | None = None,
 ) -> TaskDetail:
-    return await calling.post(app, actor, machine, f"/tasks/{task_id}/done", TaskDetail, how)
+    return await client.post(app, actor, machine, f"/tasks/{task_id}/done", TaskDetail, how)
 
 
 @remote.websocket("/runs/{run_id}/terminal")
@@ -169,10 +169,10 @@ async def view_remote_terminal(
     with suppress(WebSocketDisconnect):
         try:
             async with (
-                calling.reaching(app, actor, machine),
-                calling.dial(app, machine, call) as to,
+                client.reaching(app, actor, machine),
+                client.dial(app, machine, call) as to,
             ):
-                await calling.carry(socket, to)
+                await client.carry(socket, to)
         except DalangError as error:
             if not isinstance(error, Unavailable):
                 await socket.send_json({"type": "closing", "reason": error.message})

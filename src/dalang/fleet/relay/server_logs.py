@@ -14,7 +14,7 @@ from dalang.core.errors import DalangError, NotFound
 from dalang.core.home import write_private
 from dalang.fleet.machines.events import PeerChanged
 from dalang.fleet.machines.models import membership
-from dalang.fleet.relay import calling, presence
+from dalang.fleet.relay import client, presence
 from dalang.fleet.relay.channel import Call, Channel
 from dalang.fleet.relay.events import PresenceChanged
 from dalang.fleet.relay.reports import BEAT_SECONDS
@@ -97,7 +97,7 @@ async def _catch_up(app: App, machine: str) -> None:
             call = Call(
                 method="LOG", query={"after": cursor.read_text()} if cursor.exists() else {}
             )
-            batch = await calling.fetch(app, machine, call, Batch, _PATIENCE_SECONDS)
+            batch = await client.fetch(app, machine, call, Batch, _PATIENCE_SECONDS)
             if not batch.text:
                 return
             await asyncio.to_thread(_keep, batch, day, cursor)

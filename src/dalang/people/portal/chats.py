@@ -8,7 +8,8 @@ from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict, NotFound, TooManyRequests, Unavailable
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
-from dalang.people.portal import answering, grants, terms
+from dalang.people.portal import grants, responder, terms
+from dalang.people.portal.client_view import as_html
 from dalang.people.portal.events import ChatStarted, ReplyRequested
 from dalang.people.portal.models import Chat, ChatKind, Exchange, ExchangeState, Grant
 from dalang.people.portal.schemas import (
@@ -18,7 +19,6 @@ from dalang.people.portal.schemas import (
     ClientExchange,
     NewPortalChat,
 )
-from dalang.people.portal.showing import as_html
 
 #: The quota counts chats, so these are what bound the cost of one.
 MOST_MESSAGES, MOST_DRAFT_TRIES = 30, 5
@@ -99,7 +99,7 @@ async def continue_chat(app: App, actor: Actor, chat_id: str, message: str | Non
 
 
 async def _require_open(app: App) -> None:
-    if await answering.problem(app):
+    if await responder.problem(app):
         raise Unavailable("Chats are not available now. Tell the team.", code="chat_unavailable")
 
 

@@ -5,8 +5,8 @@ from fastapi import WebSocket
 from dalang.core.access import CLIENT
 from dalang.core.http import CurrentActor, CurrentApp, send_while_connected
 from dalang.core.routing import PublicPage, Router
-from dalang.people.portal import chats, grants, showing, signals
-from dalang.people.portal.managing import PAGE_PATH
+from dalang.people.portal import chats, client_view, grants, signals
+from dalang.people.portal.administration import PAGE_PATH
 from dalang.people.portal.schemas import (
     ClientChat,
     NewPortalMessage,
@@ -17,11 +17,13 @@ _PAGE = PublicPage(PAGE_PATH, "portal.html")
 router = Router(prefix="/portal", tags=["client portal"], access=CLIENT, origin="both", page=_PAGE)
 
 
-router.serve("GET /projects", showing.list_projects, name="list_client_projects")
-router.serve("GET /projects/{project_id}", showing.show_project, name="get_client_project")
-router.serve("GET /projects/{project_id}/progress", showing.list_work, name="list_client_progress")
+router.serve("GET /projects", client_view.list_projects, name="list_client_projects")
+router.serve("GET /projects/{project_id}", client_view.show_project, name="get_client_project")
 router.serve(
-    "GET /projects/{project_id}/changelog", showing.list_releases, name="list_client_changelog"
+    "GET /projects/{project_id}/progress", client_view.list_work, name="list_client_progress"
+)
+router.serve(
+    "GET /projects/{project_id}/changelog", client_view.list_releases, name="list_client_changelog"
 )
 router.serve(
     "GET /projects/{project_id}/chats",

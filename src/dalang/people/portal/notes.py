@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from dalang.people.portal.screening import Screen
+from dalang.people.portal.reply_filter import Screen
 
 _LISTS = ("bullet_list_open", "ordered_list_open")
 

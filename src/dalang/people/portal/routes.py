@@ -3,7 +3,7 @@ from fastapi import Response
 from dalang.core.access import ADMIN
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
 from dalang.core.routing import Router
-from dalang.people.portal import managing
+from dalang.people.portal import administration
 from dalang.people.portal.models import DraftState
 from dalang.people.portal.schemas import (
     NewPortalGrant,
@@ -14,17 +14,19 @@ from dalang.people.portal.schemas import (
 router = Router(prefix="/portal/admin", tags=["clients"], access=ADMIN)
 
 
-router.serve("GET /status", managing.show_status, name="get_client_portal_status")
+router.serve("GET /status", administration.show_status, name="get_client_portal_status")
 router.serve(
     "GET /projects",
-    managing.list_projects,
+    administration.list_projects,
     name="list_portal_projects",
     description="Every project, with its clients, terms and quotas.",
 )
-router.serve("PATCH /projects/{project_id}", managing.change_terms, name="change_portal_terms")
+router.serve(
+    "PATCH /projects/{project_id}", administration.change_terms, name="change_portal_terms"
+)
 router.serve(
     "GET /projects/{project_id}/documents",
-    managing.list_documents,
+    administration.list_documents,
     name="list_portal_documents",
     description="Exactly what a chat about this project can read.",
 )
@@ -34,11 +36,13 @@ router.serve(
 async def add_portal_grant(
     project_id: str, new: NewPortalGrant, app: CurrentApp, actor: CurrentActor
 ) -> PortalProject:
-    return await app.db.write(managing.grant, actor, project_id, new.user)
+    return await app.db.write(administration.grant, actor, project_id, new.user)
 
 
 router.serve(
-    "DELETE /projects/{project_id}/grants/{email}", managing.revoke, name="revoke_portal_grant"
+    "DELETE /projects/{project_id}/grants/{email}",
+    administration.revoke,
+    name="revoke_portal_grant",
 )
 
 
@@ -51,19 +55,21 @@ async def list_portal_chats(
     draft: DraftState | None = None,
 ) -> list[PortalChatRow]:
     """Newest first. With `draft`, only brainstorms whose draft is in that state."""
-    return listed(response, await app.db.read(managing.list_chats, project, draft, paging))
+    return listed(response, await app.db.read(administration.list_chats, project, draft, paging))
 
 
 router.serve(
     "GET /chats/{chat_id}",
-    managing.show_chat,
+    administration.show_chat,
     name="get_portal_chat",
     description="With the replies that were withheld, and why.",
 )
 router.serve(
     "POST /chats/{chat_id}/accept",
-    managing.accept_draft,
+    administration.accept_draft,
     name="accept_portal_draft",
     description="Make a PRD job of its draft. The job waits for approval.",
 )
-router.serve("POST /chats/{chat_id}/decline", managing.decline_draft, name="decline_portal_draft")
+router.serve(
+    "POST /chats/{chat_id}/decline", administration.decline_draft, name="decline_portal_draft"
+)

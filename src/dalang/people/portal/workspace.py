@@ -11,7 +11,7 @@ from dalang.base.projects.repository import tip_of
 from dalang.core.app import App
 from dalang.core.errors import InvalidInput, TooLarge
 from dalang.core.unit_of_work import Paging, UnitOfWork
-from dalang.people.portal import showing
+from dalang.people.portal import client_view
 from dalang.people.portal.schemas import PortalDocument
 from dalang.people.portal.terms import terms_of
 
@@ -65,18 +65,18 @@ async def _blobs(project: Project, allowlist: Sequence[str]) -> dict[str, str]:
 
 def _written_here(uow: UnitOfWork, project: Project) -> tuple[list[PortalDocument], list[str]]:
     """The portal's own two views as documents, and the allowlist of the others."""
-    summary = showing.summary_of(uow, project)
+    summary = client_view.summary_of(uow, project)
     progress = [
         f"# Progress of {project.name} on {uow.now:%Y-%m-%d}\n",
         f"{summary.done} done, {summary.in_progress} in progress, {summary.planned} planned.\n",
     ]
-    for work in showing.work_of(uow, project, _MOST_WORK).items:
+    for work in client_view.work_of(uow, project, _MOST_WORK).items:
         when = f" on {work.done_at:%Y-%m-%d}" if work.done_at else ""
         progress.append(
             f"- {work.title or 'Technical work'}: {work.status.replace('_', ' ')}{when}"
         )
     changelog = [f"# Changelog of {project.name}"]
-    for release in showing.releases_of(uow, project, _MOST_RELEASES).items:
+    for release in client_view.releases_of(uow, project, _MOST_RELEASES).items:
         heading = f"## {release.title or 'Update'} ({release.created_at:%Y-%m-%d})"
         changelog += [heading, release.body]
     written = [

@@ -3,13 +3,13 @@
 from dalang.base.projects.service import get_project
 from dalang.core.actors import Actor, Capability
 from dalang.core.errors import DalangError
-from dalang.core.searching import folded
 from dalang.core.tables import find, new_id
+from dalang.core.text_search import folded
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.people.team.events import CardChanged, CardCreated, CardDeleted, CardMoved
 from dalang.people.team.members import get_member
 from dalang.people.team.models import Card
-from dalang.people.team.ordering import position_beneath
+from dalang.people.team.positions import position_beneath
 from dalang.people.team.schemas import CardChange, CardDetail, CardMove, NewCard
 from dalang.people.team.views import detail
 

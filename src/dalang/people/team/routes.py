@@ -2,7 +2,7 @@ from dalang.core.access import by_method
 from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
-from dalang.people.team import cards, escalating, members, timeline, views
+from dalang.people.team import cards, escalation, members, timeline, views
 from dalang.people.team.schemas import (
     CardDetail,
     CardEscalation,
@@ -26,12 +26,12 @@ async def escalate_card(
     card_id: str, app: CurrentApp, actor: CurrentActor, how: CardEscalation | None = None
 ) -> CardDetail:
     """Makes a task of it. Asking again gives the same task, unless that was deleted."""
-    return await app.db.write(escalating.escalate, actor, card_id, how or CardEscalation())
+    return await app.db.write(escalation.escalate, actor, card_id, how or CardEscalation())
 
 
 router.serve(
     "DELETE /cards/{card_id}/task",
-    escalating.unlink,
+    escalation.unlink,
     name="unlink_card",
     description="The task stays.",
 )

@@ -6,8 +6,8 @@ from typing import Any
 import sqlalchemy as sa
 
 from dalang.base.projects.service import get_project
-from dalang.core.searching import has_words
 from dalang.core.tables import find
+from dalang.core.text_search import has_words
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.people.team.models import Card, Column
 from dalang.people.team.schemas import (

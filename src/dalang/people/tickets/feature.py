@@ -5,12 +5,12 @@ from dalang.core.reconcile import RECONCILERS
 from dalang.core.routing import ROUTERS
 from dalang.people.tickets import (
     attachments,
-    drawing,
-    following,
+    autopilot,
+    issue_comments,
     issues,
     public_routes,
-    reporting,
     routes,
+    task_updates,
 )
 from dalang.runs.runs.points import LAUNCH_STEPS, LaunchStep
 from dalang.work.landing.events import LandingChanged
@@ -19,11 +19,11 @@ from dalang.work.tasks.events import StageChanged, TaskDeleted, TaskFinished, Ta
 FEATURE = Feature(
     ROUTERS.add(routes.router, public_routes.router),
     LAUNCH_STEPS.add(LaunchStep(attachments.brief)),
-    RECONCILERS.add(issues.RECONCILER, reporting.RECONCILER, drawing.RECONCILER),
+    RECONCILERS.add(issues.RECONCILER, issue_comments.RECONCILER, autopilot.RECONCILER),
     SUBSCRIBERS.add(
-        on(LandingChanged, following.on_landing),
+        on(LandingChanged, task_updates.on_landing),
         *(
-            on(kind, following.on_task_changed)
+            on(kind, task_updates.on_task_changed)
             for kind in (StageChanged, TaskFinished, TaskDeleted, TaskRestored)
         ),
         on(LoginChanged, issues.on_login_changed),

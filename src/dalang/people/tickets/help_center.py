@@ -17,7 +17,7 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.people.tickets import attachments
 from dalang.people.tickets.desks import desks_where, help_center_url
 from dalang.people.tickets.events import TicketChanged
-from dalang.people.tickets.filing import file_ticket
+from dalang.people.tickets.intake import file_ticket
 from dalang.people.tickets.models import Attachment, Desk, Ticket, TicketState
 from dalang.people.tickets.schemas import (
     HelpCenter,

@@ -13,14 +13,14 @@ from dalang.connect.github.errors import GitHubAway
 from dalang.connect.github.events import LoginChanged
 from dalang.connect.github.login import connect
 from dalang.connect.github.repository import repository_of
-from dalang.connect.pulls.reading import web_link
+from dalang.connect.pulls.news import web_link
 from dalang.core.app import App
 from dalang.core.errors import Conflict, DalangError, Unavailable
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.people.tickets import desks
 from dalang.people.tickets.events import DeskChanged
-from dalang.people.tickets.filing import announce, file_ticket, index
+from dalang.people.tickets.intake import announce, file_ticket, index
 from dalang.people.tickets.models import Desk, Ticket, TicketKind, TicketState
 from dalang.people.tickets.schemas import LONGEST_TEXT, DeskOut
 from dalang.people.tickets.settings import TicketSettings

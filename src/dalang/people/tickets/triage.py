@@ -9,13 +9,13 @@ from dalang.core.errors import Conflict, InvalidInput
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.people.tickets.attachments import discard
 from dalang.people.tickets.events import TicketDeleted
-from dalang.people.tickets.filing import announce
-from dalang.people.tickets.following import is_given_up
+from dalang.people.tickets.intake import announce
+from dalang.people.tickets.issue_comments import report_if_fixed
 from dalang.people.tickets.models import Ticket, TicketState
-from dalang.people.tickets.reporting import report_if_fixed
 from dalang.people.tickets.schemas import TicketAcceptance, TicketDetail, TicketReply
+from dalang.people.tickets.task_updates import is_given_up
 from dalang.people.tickets.views import detail, duplicates_of, get_ticket
-from dalang.work.tasks.deriving import derive_task, living_task
+from dalang.work.tasks.derived_tasks import derive_task, living_task
 from dalang.work.tasks.models import Flow, Stage
 from dalang.work.tasks.service import cancel_task
 

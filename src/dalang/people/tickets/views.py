@@ -9,8 +9,8 @@ from sqlalchemy.orm import defer
 from dalang.base.projects.models import Project
 from dalang.base.projects.service import get_project
 from dalang.core.errors import NotFound
-from dalang.core.searching import folded, has_words
 from dalang.core.tables import find
+from dalang.core.text_search import folded, has_words
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.people.tickets.models import Ticket, TicketState
 from dalang.people.tickets.schemas import TicketDetail, TicketFile, TicketFilter, TicketOut

@@ -15,7 +15,7 @@ from dalang.base.projects.models import Project
 from dalang.core.errors import DalangError
 from dalang.core.home import Home
 from dalang.runs.worktrees.file_kinds import is_by_product
-from dalang.runs.worktrees.kept.gathering import gather_into
+from dalang.runs.worktrees.kept.backup import gather_into
 from dalang.runs.worktrees.kept.store import ABOUT, Kept
 from dalang.runs.worktrees.models import Worktree
 from dalang.runs.worktrees.provided import Provided, stamp_of

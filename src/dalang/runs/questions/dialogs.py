@@ -12,7 +12,7 @@ from dalang.agents.signals import QuestionPart, Route
 from dalang.core.app import App
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.questions import asking, lifecycle
+from dalang.runs.questions import intake, lifecycle
 from dalang.runs.questions.events import QuestionOpened
 from dalang.runs.questions.models import Question, QuestionKind
 from dalang.runs.runs import agents, status
@@ -77,7 +77,7 @@ def point_to_terminal(uow: UnitOfWork, run: Run, text: str, screen: str = "") ->
     question = Question(
         run=run,
         kind=QuestionKind.DIALOG,
-        stored_parts=asking.stored([QuestionPart(text)]),
+        stored_parts=intake.stored([QuestionPart(text)]),
         created_at=uow.now,
         detail=screen,
         launch_id=run.launch_id,

@@ -7,11 +7,11 @@ from dalang.core.routing import ROUTERS
 from dalang.runs.messages.events import MessageChanged
 from dalang.runs.messages.points import HOLDS
 from dalang.runs.questions import (
-    asking,
     delivery,
     dialogs,
     hook_calls,
     hosts,
+    intake,
     routes,
     service,
     stuck_terminals,
@@ -26,7 +26,7 @@ async def _note_boot(app: App) -> None:
 
 
 async def _ask(app: App, actor: Actor, new: Ask, delivery_id: str) -> str:
-    return (await asking.ask(app, actor, new, delivery_id)).answer or ""
+    return (await intake.ask(app, actor, new, delivery_id)).answer or ""
 
 
 _ASK = RunTool(

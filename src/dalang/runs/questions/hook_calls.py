@@ -18,7 +18,7 @@ from dalang.core.app import App
 from dalang.core.crash import crash_point
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.messages import service as messages
-from dalang.runs.questions import asking, dialogs, lifecycle, plans
+from dalang.runs.questions import dialogs, intake, lifecycle, plans
 from dalang.runs.questions.answers import Decision, Verdict
 from dalang.runs.questions.models import AnsweredIn, Delivery, Question, QuestionKind, QuestionState
 from dalang.runs.questions.schemas import LONGEST_TEXT
@@ -33,7 +33,7 @@ def follow_hook(uow: UnitOfWork, call: HookCall) -> None:
         return
     if isinstance(signal, Dialog):
         has_dialog = signal.route is not Route.MESSAGE
-        asked = asking.store(uow, run, signal, call.delivery_id, has_dialog=has_dialog)
+        asked = intake.store(uow, run, signal, call.delivery_id, has_dialog=has_dialog)
         asked.from_subagent = call.report.from_subagent
         asked.takes_prompt = signal.route is Route.MESSAGE
     elif isinstance(signal, PlanProposed):
@@ -110,18 +110,18 @@ async def respond(app: App, call: HookCall) -> HookReply | None:
     asked = call.report.signal
     if not isinstance(asked, Dialog | PlanProposed):
         return None
-    question = await app.db.read(asking.asked_by, call.run, asked, call.delivery_id)
+    question = await app.db.read(intake.asked_by, call.run, asked, call.delivery_id)
     if question is None:
         return None
     crash_point("question.stored")
     if asked.route is Route.REPLY:
         session = agents.session_of(app, call.run)
         with session.watching(lambda: dialogs.look_soon(app, call.run.id)):
-            question = await asking.collect(app, question.id)
+            question = await intake.collect(app, question.id)
     elif question.state is QuestionState.OPEN:
         return None  # the CLI cannot show it to a person until this hook has returned
     else:
-        await app.db.write(asking.hand_over, question.id)
+        await app.db.write(intake.hand_over, question.id)
     if question.answered_in in (None, AnsweredIn.TERMINAL):
         return None
     if isinstance(asked, PlanProposed):

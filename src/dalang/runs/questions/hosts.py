@@ -4,7 +4,7 @@ from dalang.agents.signals import NETWORK, PermissionAsked, TurnEnded, TurnInter
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.questions import asking, lifecycle
+from dalang.runs.questions import intake, lifecycle
 from dalang.runs.questions.models import AnsweredIn, Delivery, Question, QuestionState
 from dalang.runs.runs import status
 from dalang.runs.runs.models import Process
@@ -17,7 +17,7 @@ async def ask(app: App, actor: Actor, host: str, key: str) -> bool | None:
     question_id = await app.db.write(_store, actor.require_run(), host, key)
     if question_id is None:
         return None
-    question = await asking.collect(app, question_id)
+    question = await intake.collect(app, question_id)
     if question.state is QuestionState.CLOSED:
         return None
     await app.db.write(_delivered, question_id)
@@ -35,15 +35,15 @@ def close_at_turn_end(uow: UnitOfWork, call: HookCall) -> None:
 def _store(uow: UnitOfWork, run_id: str, host: str, key: str) -> str | None:
     run, detail = get_run(uow, run_id), f"A command in the sandbox wants to connect to {host}."
     asked = PermissionAsked(NETWORK, host, detail, fingerprint(NETWORK, host), host)
-    if known := asking.asked_by(uow, run, asked, key):
+    if known := intake.asked_by(uow, run, asked, key):
         return known.id
     same = (Question.fingerprint == asked.fingerprint) & (Question.launch_id == run.launch_id)
     if decided := lifecycle.of_run(uow, run.id, same, Question.answered_in == AnsweredIn.INBOX):
         return decided[0].id  # the sandbox has started anew since
-    is_full = len(lifecycle.of_run(uow, run.id, lifecycle.IS_OPEN)) >= asking.MOST_OPEN
+    is_full = len(lifecycle.of_run(uow, run.id, lifecycle.IS_OPEN)) >= intake.MOST_OPEN
     if is_full or run.process is Process.ENDED:
         return None
-    question = asking.store(uow, run, asked, key, has_dialog=False)
+    question = intake.store(uow, run, asked, key, has_dialog=False)
     status.refresh_if_live(uow, run)
     return question.id
 

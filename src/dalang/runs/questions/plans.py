@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dalang.agents.signals import PLAN, Choice, PlanProposed, QuestionPart, Route
 from dalang.core.errors import InvalidInput
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.questions import asking, lifecycle
+from dalang.runs.questions import intake, lifecycle
 from dalang.runs.questions.answers import Verdict
 from dalang.runs.questions.models import Delivery, Question, QuestionKind, QuestionState
 from dalang.runs.runs.models import Run
@@ -46,14 +46,14 @@ def propose(uow: UnitOfWork, run: Run, plan: PlanProposed, key: str) -> Question
     if earlier and _stands_for(earlier, text):
         question = earlier
         if earlier.state is QuestionState.ANSWERED:
-            asking.withdraw_message(uow, earlier)
+            intake.withdraw_message(uow, earlier)
             lifecycle.set_delivery(uow, earlier, Delivery.PENDING)
     else:
         for stale in lifecycle.of_run(uow, run.id, IS_PLAN, lifecycle.IS_UNSETTLED):
             lifecycle.close(uow, stale, "A newer plan has taken its place.")
         question = Question(
             kind=QuestionKind.PLAN,
-            stored_parts=asking.stored([_PART]),
+            stored_parts=intake.stored([_PART]),
             detail=text,
             fingerprint=PLAN,
             created_at=uow.now,

@@ -4,7 +4,7 @@ from dalang.core.access import RUN, allow, by_method, needs
 from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed, while_connected
 from dalang.core.routing import Router
-from dalang.runs.questions import asking, hosts, rules, service
+from dalang.runs.questions import hosts, intake, rules, service
 from dalang.runs.questions.models import QuestionState
 from dalang.runs.questions.schemas import Answer, HostRequest, KeyedAsk, QuestionOut
 from dalang.runs.runs.link_routes import DeliveryId
@@ -51,7 +51,7 @@ async def ask_question(
     new: KeyedAsk, request: Request, app: CurrentApp, actor: CurrentActor
 ) -> QuestionOut:
     """From inside a run. Replies once it is answered, or with 409 once it is closed."""
-    return await while_connected(request, asking.ask(app, actor, new, new.key))
+    return await while_connected(request, intake.ask(app, actor, new, new.key))
 
 
 @router.post("/run/host")

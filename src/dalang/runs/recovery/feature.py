@@ -1,5 +1,5 @@
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
-from dalang.runs.recovery import restarting
+from dalang.runs.recovery import restarts
 
-FEATURE = Feature(RECONCILERS.add(restarting.RECONCILER))
+FEATURE = Feature(RECONCILERS.add(restarts.RECONCILER))

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from dalang.agents.base import Adapter, Launch, Readiness
 from dalang.agents.logins import logins_among
-from dalang.agents.probing import ProbedAdapter
+from dalang.agents.probe import ProbedAdapter
 from dalang.agents.registry import ADAPTERS, BUILT_IN, make_adapter
 from dalang.agents.session import LiveRun, Session
 from dalang.base.projects.environment import stored_shell, variables_of
 from dalang.base.projects.models import Project
-from dalang.base.sandbox import confining
+from dalang.base.sandbox import confinement
 from dalang.base.sandbox import service as sandboxes
 from dalang.base.sandbox.settings import SandboxSettings, is_on
 from dalang.core.app import App
@@ -174,7 +174,7 @@ class _Probes:
         return readiness
 
     def _sandbox_for(self, adapter: Adapter) -> Launch:
-        place = confining.Place(
+        place = confinement.Place(
             by=adapter.name,
             subjects=Subjects(project_id=None, task_id=None, run_id=None),
             cwd=Path("/"),
@@ -183,4 +183,4 @@ class _Probes:
             command=adapter.command,
             given=list(own_variables(self._app.settings, adapter.name)),
         )
-        return Launch(*confining.confine(self._app, place, adapter.env))
+        return Launch(*confinement.confine(self._app, place, adapter.env))

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from dalang.agents.base import Adapter, Launch
 from dalang.agents.oneshot import OneShotRequest
-from dalang.base.sandbox import confining
+from dalang.base.sandbox import confinement
 from dalang.base.sandbox.files import API_SOCKET, SandboxFiles
 from dalang.base.sandbox.service import share_socket
 from dalang.core.app import App
@@ -33,8 +33,8 @@ async def of_run(
     if run.worktree:
         work = await Workspace.of(app, run.worktree).enclose()
     else:
-        work = confining.to_read(plan.cwd)  # the user's own checkout
-    place = confining.Place(
+        work = confinement.to_read(plan.cwd)  # the user's own checkout
+    place = confinement.Place(
         by=run.agent,
         subjects=run.subjects(),
         cwd=plan.cwd,
@@ -49,7 +49,7 @@ async def of_run(
         command=adapter.command,
         given=given,
     )
-    return confining.confine(app, place, env)
+    return confinement.confine(app, place, env)
 
 
 def of_one_shot(
@@ -63,11 +63,11 @@ def of_one_shot(
 ) -> tuple[list[str], dict[str, str]]:
     mounts = [Mount(request.folder)]
     if folder := request.readable:
-        mounts += [Mount(folder)] if is_bare else confining.to_read(folder)
+        mounts += [Mount(folder)] if is_bare else confinement.to_read(folder)
     if request.delegation:
         request.delegation.log.touch()
         mounts.append(Mount(request.delegation.log, writable=True))
-    place = confining.Place(
+    place = confinement.Place(
         by=adapter.name,
         subjects=subjects,
         cwd=request.folder,
@@ -77,4 +77,4 @@ def of_one_shot(
         given=list(agents.own_variables(app.settings, adapter.name)),
         is_bare=is_bare,
     )
-    return confining.confine(app, place, env)
+    return confinement.confine(app, place, env)

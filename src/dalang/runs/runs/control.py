@@ -10,7 +10,7 @@ from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Unavailable
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs import agents, closing, service, supervisor
+from dalang.runs.runs import agents, service, shutdown, supervisor
 from dalang.runs.runs.events import RunEnded
 from dalang.runs.runs.files import RunFiles
 from dalang.runs.runs.models import Cause, Process, Run, RunKind, RunStatus, Wanted
@@ -57,7 +57,7 @@ async def _stop_without_storing(app: App, run: Run) -> RunOut:
     try:
         RunFiles(app.home, run.id, run.launch_id).stop_marker.touch()
     finally:
-        await closing.end_processes(app, run)
+        await shutdown.end_processes(app, run)
         app.reconcilers.wake(supervisor.RECONCILER, run.id)
     return RunOut.model_validate(run).model_copy(
         update={"status": RunStatus.EXITED, "detail": "Stopped. The record of it will follow."}

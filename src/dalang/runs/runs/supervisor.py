@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from dalang.core.app import App
 from dalang.core.errors import DalangError, Unavailable
 from dalang.core.reconcile import Reconciler, wake_on
-from dalang.runs.runs import closing, escapes, hooks, launcher
+from dalang.runs.runs import escapes, hooks, launcher, shutdown
 from dalang.runs.runs.events import EndRequested, LaunchRequested
 from dalang.runs.runs.files import RunFiles
 from dalang.runs.runs.models import Process, Run, Wanted
@@ -35,7 +35,7 @@ async def supervise(app: App, run_id: str) -> None:
         except Unavailable:
             raise
         except DalangError as error:
-            await closing.close(app, run, error.message)
+            await shutdown.close(app, run, error.message)
             return
         started = not should_end
     if run.process is Process.PENDING and started:
@@ -44,7 +44,7 @@ async def supervise(app: App, run_id: str) -> None:
         _start_watching(app, run, pid)
     watcher = watchers.by_launch.get(run.launch_id)
     if should_end or watcher is None or watcher.done():
-        await closing.close(app, run)
+        await shutdown.close(app, run)
         if watcher:
             watchers.by_launch.pop(run.launch_id).cancel()
         return

@@ -8,7 +8,7 @@ from fastapi import WebSocket, WebSocketDisconnect
 from pydantic import ValidationError
 
 from dalang.core.errors import InvalidInput, TooManyRequests
-from dalang.core.racing import both_ways
+from dalang.core.races import both_ways
 from dalang.core.validation import describe
 from dalang.runs.terminal.receipts import Receipt
 from dalang.runs.terminal.schemas import VIEWER_FRAME, Drawn, Keys, Resize

@@ -17,8 +17,8 @@ from dalang.runs.worktrees.checkout import (
     keep_replaced,
 )
 from dalang.runs.worktrees.events import WorktreeCreated
-from dalang.runs.worktrees.kept.gathering import gather
-from dalang.runs.worktrees.kept.returning import give_back
+from dalang.runs.worktrees.kept.backup import gather
+from dalang.runs.worktrees.kept.restore import give_back
 from dalang.runs.worktrees.models import Worktree
 from dalang.runs.worktrees.points import SAVERS
 from dalang.runs.worktrees.provisioning import begin_record, provide

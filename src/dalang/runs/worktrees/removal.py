@@ -20,7 +20,7 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.worktrees.checkout import discard_checkout
 from dalang.runs.worktrees.creation import set_aside_if_unknown
 from dalang.runs.worktrees.events import FilesKept, RemovalRequested, WorktreeKept, WorktreeRemoved
-from dalang.runs.worktrees.kept.gathering import gather
+from dalang.runs.worktrees.kept.backup import gather
 from dalang.runs.worktrees.kept.spares import drop_needless_spares
 from dalang.runs.worktrees.kept.store import Kept
 from dalang.runs.worktrees.models import Worktree

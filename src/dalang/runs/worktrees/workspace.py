@@ -8,7 +8,7 @@ from pathlib import Path
 
 from dalang.base.projects.environment import variables_of
 from dalang.base.projects.models import Project
-from dalang.base.sandbox import confining, views
+from dalang.base.sandbox import confinement, views
 from dalang.base.sandbox.service import require_working
 from dalang.base.sandbox.settings import is_on
 from dalang.core.app import App
@@ -16,7 +16,7 @@ from dalang.core.errors import Conflict
 from dalang.core.events import Subjects
 from dalang.core.tables import new_id
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.worktrees.copying import Copier, TooMuch
+from dalang.runs.worktrees.copier import Copier, TooMuch
 from dalang.runs.worktrees.environment import doubts, stand_ins
 from dalang.runs.worktrees.environment.build import (
     Environment,
@@ -103,7 +103,7 @@ class Workspace:
             env |= doubts.watching(environment, note)
         if is_on(self.app.settings):
             alone = Subjects(project_id=self.project.id, task_id=None, run_id=None)
-            place = confining.Place(
+            place = confinement.Place(
                 by=f"The {name} command",
                 subjects=self.worktree.subjects() if self.worktree else alone,
                 cwd=self.path,
@@ -111,7 +111,7 @@ class Workspace:
                 given=environment.added,
                 serves=serves,
             )
-            wrapper, env = confining.confine(self.app, place, env)
+            wrapper, env = confinement.confine(self.app, place, env)
         else:
             wrapper = await views.hiding_secrets(self.app, may_install=serves is None)
             if guard := await self.guard(anew=False):
@@ -148,7 +148,7 @@ class Workspace:
         """What a sandbox must show for work in here."""
         await require_working(self.app)
         own = (self.worktree.branch, self.worktree.base_branch) if self.worktree else ()
-        return await confining.to_work_in(self.app, self.path, *own)
+        return await confinement.to_work_in(self.app, self.path, *own)
 
     async def end_processes(self) -> None:
         """Whatever its commands left running, this server's or a killed one's."""

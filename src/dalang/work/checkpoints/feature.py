@@ -5,12 +5,12 @@ from dalang.core.routing import ROUTERS
 from dalang.runs.runs.events import RunEnded, RunSettled
 from dalang.runs.runs.points import LAUNCH_STEPS, LaunchStep
 from dalang.runs.worktrees.points import PRIVATE_PATHS
-from dalang.work.checkpoints import briefing, keeping_out, pausing, routes
+from dalang.work.checkpoints import instructions, keeping_out, pauses, routes
 
 FEATURE = Feature(
     ROUTERS.add(routes.router),
-    RECONCILERS.add(pausing.RECONCILER),
-    SUBSCRIBERS.add(on(RunSettled, pausing.on_settled), on(RunEnded, pausing.on_run_ended)),
-    LAUNCH_STEPS.add(LaunchStep(briefing.brief)),
+    RECONCILERS.add(pauses.RECONCILER),
+    SUBSCRIBERS.add(on(RunSettled, pauses.on_settled), on(RunEnded, pauses.on_run_ended)),
+    LAUNCH_STEPS.add(LaunchStep(instructions.brief)),
     PRIVATE_PATHS.add(*keeping_out.PRIVATE),
 )

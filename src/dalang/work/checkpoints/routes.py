@@ -3,7 +3,7 @@ from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
 from dalang.runs.runs.schemas import RunOut
-from dalang.work.checkpoints import pausing
+from dalang.work.checkpoints import pauses
 
 router = Router(tags=["runs"])
 
@@ -14,4 +14,4 @@ async def pause_run(
     run_id: str, app: CurrentApp, actor: CurrentActor, at_once: bool = False
 ) -> RunOut:
     """Get a checkpoint, unless `at_once`, then end the process. Replies when it is parked."""
-    return await pausing.pause_run(app, actor, run_id, at_once=at_once)
+    return await pauses.pause_run(app, actor, run_id, at_once=at_once)

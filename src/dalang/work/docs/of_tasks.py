@@ -8,7 +8,7 @@ from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.system.git_files import FileContent, read_at
 from dalang.work.docs.schemas import TaskDoc
-from dalang.work.tasks.beginning import beginning_of, doer_of
+from dalang.work.tasks.branch_start import beginning_of, doer_of
 from dalang.work.tasks.documents import document_of
 from dalang.work.tasks.models import Task
 from dalang.work.tasks.review import task_diff

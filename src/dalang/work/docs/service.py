@@ -13,7 +13,7 @@ from dalang.core.app import App
 from dalang.core.errors import Conflict, InvalidInput, NotFound
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.system.git_files import FileContent, inside_path, read_in
-from dalang.work.docs import coverage, searching, shelf
+from dalang.work.docs import coverage, search_index, shelf
 from dalang.work.docs.models import DocsIndex
 from dalang.work.docs.schemas import CoverageOut, DocEntry, IndexOut
 
@@ -36,7 +36,7 @@ async def _readable(app: App, project_id: str) -> Project:
 async def list_docs(app: App, project_id: str, query: str, paging: Paging) -> Page[DocEntry]:
     project = await _readable(app, project_id)
     documents = await asyncio.to_thread(shelf.documents_among, await files_of(project))
-    found = await asyncio.to_thread(searching.search, Path(project.path), documents, query)
+    found = await asyncio.to_thread(search_index.search, Path(project.path), documents, query)
     return Page(found[paging.offset :][: paging.limit], len(found))
 
 

@@ -16,8 +16,8 @@ from dalang.runs.runs.models import Run
 from dalang.runs.worktrees.models import Worktree
 from dalang.runs.worktrees.workspace import CommandFailed, Workspace
 from dalang.work.goals.settings import JudgeSettings
-from dalang.work.tasks import finishing
-from dalang.work.tasks.briefing import facts
+from dalang.work.tasks import completion
+from dalang.work.tasks.instructions import facts
 from dalang.work.tasks.models import PhaseState, Task
 from dalang.work.tasks.review import as_text, task_diff
 
@@ -52,10 +52,10 @@ async def check(app: App, task: Task, run: Run, worktree: Worktree) -> Verdict:
         return Verdict(finding, prompts.render("goals/go-on", **values))
 
     phases = [name for name, state in task.phases.items() if state is PhaseState.PENDING]
-    plan = await finishing.current_plan(app, task)
+    plan = await completion.current_plan(app, task)
     if phases or (plan and plan.open):
         findings = [f"Not reported yet: {', '.join(phases)}."] if phases else []
-        findings += [finishing.describe_open(plan.open)] if plan and plan.open else []
+        findings += [completion.describe_open(plan.open)] if plan and plan.open else []
         return unmet(" ".join(findings), phases=phases, plan=plan and plan.model_dump())
     try:
         verify = await _verify(app, task, worktree, base)

@@ -10,19 +10,19 @@ from dalang.runs.runs.points import (
     HookHandler,
     LaunchStep,
 )
-from dalang.work.goals import checking, gate, routes
+from dalang.work.goals import check_runner, gate, routes
 from dalang.work.tasks.points import FINISH_GATES
 
 FEATURE = Feature(
     ROUTERS.add(routes.router),
-    RECONCILERS.add(checking.RECONCILER),
+    RECONCILERS.add(check_runner.RECONCILER),
     SUBSCRIBERS.add(
         on(RunSettled, gate.on_settled),
         on(RunEnded, gate.on_run_ended),
         on(QuestionAnswered, gate.on_question_over),
         on(QuestionClosed, gate.on_question_over),
     ),
-    LAUNCH_STEPS.add(LaunchStep(checking.brief)),
-    HOOK_HANDLERS.add(HookHandler(gate.follow_hook, checking.respond)),
+    LAUNCH_STEPS.add(LaunchStep(check_runner.brief)),
+    HOOK_HANDLERS.add(HookHandler(gate.follow_hook, check_runner.respond)),
     FINISH_GATES.add(gate.lets_finish),
 )

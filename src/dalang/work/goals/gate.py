@@ -14,7 +14,7 @@ from dalang.agents.signals import (
 from dalang.core.tables import new_id
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.messages import service as messages
-from dalang.runs.questions import asking, lifecycle
+from dalang.runs.questions import intake, lifecycle
 from dalang.runs.questions.events import QuestionAnswered, QuestionClosed
 from dalang.runs.questions.models import Delivery, Question
 from dalang.runs.runs import status
@@ -129,7 +129,7 @@ def _ask(uow: UnitOfWork, goal: Goal, text: str) -> None:
     # The prefix keeps it from being answered for the person: a loop needs someone outside it.
     mark = f"human:{fingerprint(goal.check_id or '')}"
     asked = Asked((QuestionPart(text, "Goal", _CHOICES),), mark, Route.MESSAGE)
-    question = asking.store(uow, goal.run, asked, mark, has_dialog=False)
+    question = intake.store(uow, goal.run, asked, mark, has_dialog=False)
     question.takes_prompt, goal.question_id = True, question.id
     _enter(uow, goal, GoalState.ASKING)
 

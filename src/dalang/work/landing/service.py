@@ -21,9 +21,9 @@ from dalang.work.landing.states import (
     under_way,
 )
 from dalang.work.tasks.actions import TaskAction
-from dalang.work.tasks.beginning import doer_of
+from dalang.work.tasks.branch_start import doer_of
+from dalang.work.tasks.completion import request_finish
 from dalang.work.tasks.events import WorkAllowed
-from dalang.work.tasks.finishing import request_finish
 from dalang.work.tasks.holds import let_through
 from dalang.work.tasks.models import Stage, Task
 from dalang.work.tasks.schemas import TaskDetail

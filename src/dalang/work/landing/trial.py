@@ -12,7 +12,7 @@ from dalang.core.reconcile import Reconciler
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.worktrees.checkout import add_checkout, discard_checkout
 from dalang.runs.worktrees.service import unused_port
-from dalang.runs.worktrees.verifying import set_up_and_verify
+from dalang.runs.worktrees.verification import set_up_and_verify
 from dalang.runs.worktrees.workspace import CommandFailed, Workspace, search_path
 from dalang.system.git import Git, name_some
 from dalang.system.process import ProgramTimedOut
@@ -21,9 +21,9 @@ from dalang.work.inspection.service import FOREIGN
 from dalang.work.landing import batching
 from dalang.work.landing.events import TrialChanged
 from dalang.work.landing.local import CheckoutState
-from dalang.work.landing.merging import MergeConflict, Stack
 from dalang.work.landing.models import Landing, LandingState, Trial, log_file
 from dalang.work.landing.points import LANDING_CHECKS, Candidate
+from dalang.work.landing.stack import MergeConflict, Stack
 from dalang.work.landing.states import get_landing, set_state
 from dalang.work.tasks.holds import set_held
 

@@ -4,11 +4,11 @@ from dalang.core.reconcile import RECONCILERS
 from dalang.core.routing import ROUTERS
 from dalang.runs.worktrees.events import RemovalRequested
 from dalang.runs.worktrees.points import OCCUPANTS
-from dalang.work.previews import routes, service, serving
+from dalang.work.previews import routes, runner, service
 
 FEATURE = Feature(
     ROUTERS.add(routes.router),
-    RECONCILERS.add(serving.RECONCILER),
+    RECONCILERS.add(runner.RECONCILER),
     SUBSCRIBERS.add(on(RemovalRequested, service.stop_before_removal)),
     OCCUPANTS.add(service.occupies),
 )

@@ -32,7 +32,7 @@ from dalang.work.tasks.events import (
     TaskRestored,
 )
 from dalang.work.tasks.models import Task
-from dalang.work.tasks.starting import Checked, begin, check_start
+from dalang.work.tasks.starts import Checked, begin, check_start
 
 AUTOPILOT = Actor("system", "autopilot", "autopilot", is_admin=True)
 #: Just under the safety pass, which so notices a merge by hand or a CLI that was logged in.

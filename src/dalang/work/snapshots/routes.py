@@ -2,7 +2,7 @@ from dalang.core.access import RUN, allow, by_method, needs
 from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
-from dalang.work.snapshots import rewinding, timeline
+from dalang.work.snapshots import rewinds, timeline
 from dalang.work.snapshots.schemas import Fork, RewindTo, Rewound
 from dalang.work.tasks.schemas import TaskDetail
 
@@ -33,7 +33,7 @@ router.serve(
 @router.post("/rewind")
 @allow(needs(Capability.GIT_OPERATE))
 async def rewind_task(task_id: str, to: RewindTo, app: CurrentApp, actor: CurrentActor) -> Rewound:
-    return await rewinding.rewind(app, actor, task_id, to.snapshot)
+    return await rewinds.rewind(app, actor, task_id, to.snapshot)
 
 
 @router.post("/fork", status_code=201)

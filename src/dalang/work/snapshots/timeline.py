@@ -14,7 +14,7 @@ from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.runs.worktrees.models import Worktree
 from dalang.runs.worktrees.service import get_worktree, lock_of, plan_worktree
 from dalang.system.git import GitError
-from dalang.work.snapshots import taking
+from dalang.work.snapshots import capture
 from dalang.work.snapshots.models import Reason, Rewind, Snapshot
 from dalang.work.snapshots.schemas import Fork, SnapshotOut
 from dalang.work.tasks.models import Task
@@ -64,7 +64,7 @@ async def take_now(app: App, task_id: str) -> SnapshotOut:
         worktree = (await app.db.read(get_task, task.id)).worktree
         if not (worktree and worktree.on_disk):
             raise Conflict(f"Task {task.id} has no worktree now, so there is nothing to snapshot.")
-        return SnapshotOut.model_validate(await taking.take(app, worktree, Reason.MANUAL))
+        return SnapshotOut.model_validate(await capture.take(app, worktree, Reason.MANUAL))
 
 
 async def compare(
@@ -118,7 +118,7 @@ async def fork_task(app: App, actor: Actor, task_id: str, how: Fork) -> TaskDeta
         fork.worktree = plan_worktree(uow, fork.project, fork_id, base, task_id=fork_id)
         fork.worktree.has_history, fork.worktree.copied = True, old.copied
         fork.worktree.forked_from = old.id
-        taking.record(uow, first)
+        capture.record(uow, first)
         return detail(uow, fork)
 
     return await app.db.write(create)

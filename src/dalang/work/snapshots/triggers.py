@@ -21,7 +21,7 @@ from dalang.runs.worktrees.provided import Provided, is_within
 from dalang.system.git import Git
 from dalang.system.git_snapshot import own_dir
 from dalang.system.watch import Watch, watch
-from dalang.work.snapshots import taking
+from dalang.work.snapshots import capture
 from dalang.work.snapshots.models import Reason
 from dalang.work.tasks.events import TaskFinished
 from dalang.work.tasks.views import get_task
@@ -34,15 +34,15 @@ UNWATCHED_SECONDS = 8
 
 def on_activity(uow: UnitOfWork, activity: RunActivity) -> None:
     if activity.kind in ("turn_ended", "turn_failed", "interrupted"):
-        taking.request(uow, uow.session.get_one(Run, activity.run_id).worktree, Reason.TURN_END)
+        capture.request(uow, uow.session.get_one(Run, activity.run_id).worktree, Reason.TURN_END)
 
 
 def on_run_ended(uow: UnitOfWork, ended: RunEnded) -> None:
-    taking.request(uow, uow.session.get_one(Run, ended.run_id).worktree, Reason.RUN_END)
+    capture.request(uow, uow.session.get_one(Run, ended.run_id).worktree, Reason.RUN_END)
 
 
 def on_finished(uow: UnitOfWork, finished: TaskFinished) -> None:
-    taking.request(uow, get_task(uow, finished.task_id, even_deleted=True).worktree, Reason.FINISH)
+    capture.request(uow, get_task(uow, finished.task_id, even_deleted=True).worktree, Reason.FINISH)
 
 
 @dataclass
@@ -77,7 +77,7 @@ async def _follow(app: App, run_id: str) -> float | None:
     if watched.changed or watched.watch is None:
         watched.changed = saved = False
         try:
-            saved = await taking.take_in_background(app, run.worktree.id, Reason.CHANGE)
+            saved = await capture.take_in_background(app, run.worktree.id, Reason.CHANGE)
         finally:
             watched.changed |= not saved
     return None if watched.watch else UNWATCHED_SECONDS

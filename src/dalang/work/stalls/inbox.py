@@ -10,7 +10,7 @@ from dalang.core.events import Event
 from dalang.core.tables import new_id
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.messages import service as messages
-from dalang.runs.questions import asking, lifecycle
+from dalang.runs.questions import intake, lifecycle
 from dalang.runs.questions.models import Question
 from dalang.runs.runs import status
 from dalang.work.stalls.models import Stall, Turn
@@ -30,7 +30,7 @@ def ask(uow: UnitOfWork, turn: Turn, stall: Stall, text: str, *choices: Choice) 
     # The lead may tell an agent what to do. It cannot log in, or know what a process is for.
     mark = f"{'stall' if stall in (Stall.ASKED, Stall.STOPPED) else 'human'}:{new_id()}"
     asked, run = Asked((QuestionPart(text, choices=choices),), mark, Route.MESSAGE), turn.run
-    question = asking.store(uow, run, asked, mark, has_dialog=False)
+    question = intake.store(uow, run, asked, mark, has_dialog=False)
     question.takes_prompt, turn.question_id, turn.stall = True, question.id, stall
     title, about = f"{_TITLES[stall]}: {run.title}", Event(**run.subjects())
     level = Level.ERROR if stall is Stall.LOGIN else Level.WARNING

@@ -17,7 +17,7 @@ from dalang.work.stalls import inbox, nudges, prose
 from dalang.work.stalls.events import WaitBegan
 from dalang.work.stalls.models import Stall, Turn, TurnState
 from dalang.work.stalls.settings import StallSettings
-from dalang.work.tasks.finishing import describe_open
+from dalang.work.tasks.completion import describe_open
 from dalang.work.tasks.models import PLANNED_FLOWS, Stage, Task
 from dalang.work.tasks.points import FINISH_GATES
 

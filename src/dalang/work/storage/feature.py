@@ -4,11 +4,11 @@ from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.routing import ROUTERS
 from dalang.runs.worktrees.events import FilesKept
-from dalang.work.storage import cleaning, inventory, kept, routes
+from dalang.work.storage import cleanup, inventory, kept, routes
 
 FEATURE = Feature(
     ROUTERS.add(routes.router),
-    RECONCILERS.add(cleaning.RETENTION),
+    RECONCILERS.add(cleanup.RETENTION),
     SUBSCRIBERS.add(on(FilesKept, kept.tell)),
     STARTUP.add(inventory.announce_orphans),
 )

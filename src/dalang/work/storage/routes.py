@@ -5,7 +5,7 @@ from dalang.core.access import ADMIN, allow, needs
 from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
-from dalang.work.storage import cleaning, inventory, kept
+from dalang.work.storage import cleanup, inventory, kept
 from dalang.work.storage.schemas import (
     Archived,
     ArchiveRequest,
@@ -17,7 +17,7 @@ router = Router(prefix="/storage", tags=["storage"])
 router.serve("GET", inventory.report, name="get_storage", access=needs(Capability.TASKS_READ))
 router.serve(
     "POST /clean",
-    cleaning.clean_up,
+    cleanup.clean_up,
     name="clean_storage",
     access=needs(Capability.GIT_OPERATE),
     status_code=202,
@@ -27,7 +27,7 @@ router.serve(
 @router.post("/archive")
 @allow(needs(Capability.GIT_OPERATE))
 async def archive_folder(which: ArchiveRequest, app: CurrentApp, actor: CurrentActor) -> Archived:
-    return await cleaning.archive(app, actor, which.path)
+    return await cleanup.archive(app, actor, which.path)
 
 
 router.serve(

@@ -17,7 +17,7 @@ from dalang.core.app import App
 from dalang.core.errors import InvalidInput, NotFound, TooManyRequests
 from dalang.runs.runs import agents, hooks, oneshot
 from dalang.system.git import Git, fixed_identity
-from dalang.work.subagents import casting, service
+from dalang.work.subagents import assignment, service
 from dalang.work.subagents.schemas import EvalCase, EvalRequest, EvalResult, Policy
 
 CASE_SECONDS = 180
@@ -65,8 +65,8 @@ async def run_case(app: App, case_id: str, how: EvalRequest) -> EvalResult:
         subagent = await app.db.read(service.show, case.subagent, how.project)
         # A writer puts its change in its report, so nothing that it wrote can be run.
         reader = subagent.model_copy(update={"policy": Policy.READ_ONLY})
-        spec = casting.specify(subagent.name, reader, Prompts(), TOOLS, ())
-        spec = await casting.fit(app, adapter, spec, None)
+        spec = assignment.specify(subagent.name, reader, Prompts(), TOOLS, ())
+        spec = await assignment.fit(app, adapter, spec, None)
         began, problem = time.monotonic(), None
         with TemporaryDirectory(prefix="eval-", dir=app.home.scratch) as folder:
             delegation = Delegation(spec, Path(folder) / "hooks.jsonl")

@@ -9,12 +9,12 @@ from dalang.runs.runs.points import (
     HookHandler,
     LaunchStep,
 )
-from dalang.work.subagents import casting, guard, isolation, metrics, routes
+from dalang.work.subagents import assignment, guard, isolation, metrics, routes
 
 FEATURE = Feature(
     ROUTERS.add(routes.router),
     RECONCILERS.add(isolation.RECONCILER),
-    LAUNCH_STEPS.add(LaunchStep(casting.add_subagents)),
+    LAUNCH_STEPS.add(LaunchStep(assignment.add_subagents)),
     TOOL_GUARDS.add(guard.make_guard),
     HOOK_HANDLERS.add(HookHandler(metrics.follow_hook)),
     RUN_TOOLS.add(metrics.TOOL),

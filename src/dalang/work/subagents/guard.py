@@ -7,7 +7,7 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.runs.agents import adapter_of
 from dalang.runs.runs.models import Run
 from dalang.runs.runs.points import ToolGuard
-from dalang.work.subagents.casting import members_of
+from dalang.work.subagents.assignment import members_of
 
 _FILE_READERS = {"Read", "Grep", "Glob"}
 

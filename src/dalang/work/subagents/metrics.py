@@ -14,7 +14,7 @@ from dalang.core.tables import find
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.runs.runs.models import Run
 from dalang.runs.runs.points import HookCall, RunTool
-from dalang.work.subagents.casting import members_of
+from dalang.work.subagents.assignment import members_of
 from dalang.work.subagents.events import InvocationRated, SubagentInvoked, SubagentReported
 from dalang.work.subagents.models import Invocation, Rating
 from dalang.work.subagents.schemas import InvocationOut, Metric, NewRating

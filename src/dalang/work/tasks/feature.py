@@ -14,35 +14,35 @@ from dalang.runs.runs.points import (
 )
 from dalang.work.tasks import (
     approval,
-    briefing,
+    completion,
     dependencies,
-    finishing,
+    instructions,
+    phase_reports,
     plan_first,
     plan_guard,
     plan_watch,
-    reporting,
     routes,
-    starting,
+    starts,
 )
 from dalang.work.tasks.points import OBSTACLES
 
 FEATURE = Feature(
     ROUTERS.add(routes.router),
-    RECONCILERS.add(finishing.RECONCILER, plan_watch.RECONCILER),
+    RECONCILERS.add(completion.RECONCILER, plan_watch.RECONCILER),
     SUBSCRIBERS.add(
-        on(LaunchRequested, starting.refuse_revival),
-        on(RunSettled, finishing.on_settled),
-        on(RunStatusChanged, finishing.on_work_resumed),
-        on(RunEnded, finishing.on_run_ended),
+        on(LaunchRequested, starts.refuse_revival),
+        on(RunSettled, completion.on_settled),
+        on(RunStatusChanged, completion.on_work_resumed),
+        on(RunEnded, completion.on_run_ended),
         on(QuestionOpened, plan_first.on_opened),
         on(QuestionAnswered, plan_first.on_answered),
     ),
     LAUNCH_STEPS.add(
-        LaunchStep(briefing.brief, gate=approval.gate),
+        LaunchStep(instructions.brief, gate=approval.gate),
         LaunchStep(plan_first.begin_in_plan_mode, gate=plan_first.gate),
     ),
     HOOK_HANDLERS.add(HookHandler(plan_first.follow_hook)),
     TOOL_GUARDS.add(plan_guard.make_guard),
     OBSTACLES.add(dependencies.obstacles),
-    RUN_TOOLS.add(*reporting.TOOLS),
+    RUN_TOOLS.add(*phase_reports.TOOLS),
 )

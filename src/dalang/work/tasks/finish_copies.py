@@ -5,8 +5,8 @@ from typing import Any
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.runs import status
 from dalang.work.tasks import service
+from dalang.work.tasks.completion import request_finish
 from dalang.work.tasks.events import FinishRestored
-from dalang.work.tasks.finishing import request_finish
 from dalang.work.tasks.models import Stage, Task
 
 _COPIED = ("reported", "end_commit", "no_changes", "done_by", "done_reason")

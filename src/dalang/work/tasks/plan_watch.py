@@ -12,7 +12,7 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.runs.events import RunLaunched, RunSettled
 from dalang.runs.worktrees.models import Worktree
 from dalang.system.watch import Watch, watch
-from dalang.work.tasks import finishing, plan_files
+from dalang.work.tasks import completion, plan_files
 from dalang.work.tasks.events import PlanChanged, StageChanged, TaskDeleted
 from dalang.work.tasks.models import PLANNED_FLOWS, Stage, Task
 
@@ -61,7 +61,7 @@ async def _follow(app: App, task_id: str) -> None:
     files = await asyncio.to_thread(plan_files.candidates, root)
     if (files, task.plan) != watched.files:
         plan = await plan_files.read_plan(root, task.worktree)
-        await app.db.write(finishing.record_plan, task_id, plan)
+        await app.db.write(completion.record_plan, task_id, plan)
         watched.files = files, plan and plan.model_dump()
 
 

@@ -7,14 +7,14 @@ from dalang.runs.runs import guards
 from dalang.runs.runs.control import until_ended
 from dalang.work.tasks import (
     approval,
-    converting,
+    completion,
     dependencies,
-    finishing,
+    flow_change,
     graph,
-    reporting,
+    phase_reports,
     review,
     service,
-    starting,
+    starts,
     views,
 )
 from dalang.work.tasks.models import FIELDS, PHASES, Flow
@@ -47,7 +47,7 @@ async def get_task_graph(
     return await app.db.read(graph.read_graph, project, finished)
 
 
-router.serve("POST /tasks", starting.add_task, status_code=201)
+router.serve("POST /tasks", starts.add_task, status_code=201)
 
 
 @router.get("/tasks/{task_id}")
@@ -92,16 +92,16 @@ router.serve(
 async def start_task(
     task_id: str, app: CurrentApp, actor: CurrentActor, how: Start | None = None
 ) -> TaskDetail:
-    return await starting.start_task(app, actor, task_id, how or Start())
+    return await starts.start_task(app, actor, task_id, how or Start())
 
 
 router.serve(
     "GET /tasks/{task_id}/flow",
-    converting.preview,
+    flow_change.preview,
     name="preview_task_flow",
     description="What changing to this flow would make of it.",
 )
-router.serve("POST /tasks/{task_id}/flow", converting.change_flow, name="change_task_flow")
+router.serve("POST /tasks/{task_id}/flow", flow_change.change_flow, name="change_task_flow")
 
 
 @router.post("/tasks/{task_id}/stage")
@@ -110,7 +110,7 @@ async def move_task_back(
     task_id: str, move: MoveBack, app: CurrentApp, actor: CurrentActor
 ) -> TaskDetail:
     """The phases of that stage and of later ones are open again."""
-    task = await app.db.write(reporting.move_back, actor, task_id, move)
+    task = await app.db.write(phase_reports.move_back, actor, task_id, move)
     if task.run_id:
         guards.forget(app, task.run_id)  # its plan may need approval again
     return task
@@ -121,7 +121,7 @@ async def move_task_back(
 async def mark_task_done(
     task_id: str, app: CurrentApp, actor: CurrentActor, how: MarkDone | None = None
 ) -> TaskDetail:
-    return await app.db.write(finishing.mark_done, actor, task_id, how or MarkDone())
+    return await app.db.write(completion.mark_done, actor, task_id, how or MarkDone())
 
 
 @router.post("/tasks/{task_id}/cancel")
@@ -162,4 +162,4 @@ router.serve(
     access=needs(Capability.TASKS_READ, Capability.RUNS_READ),
     description="The task's events, newest first.",
 )
-router.serve("POST /run/phase", reporting.report_phase, access=RUN, tags=["inside a run"])
+router.serve("POST /run/phase", phase_reports.report_phase, access=RUN, tags=["inside a run"])

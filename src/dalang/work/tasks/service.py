@@ -12,7 +12,6 @@ from dalang.runs.worktrees.service import request_removal
 from dalang.system.git_files import inside_path
 from dalang.work.tasks import approval, payloads
 from dalang.work.tasks.actions import TaskAction
-from dalang.work.tasks.choosing import OF_THE_TASK
 from dalang.work.tasks.dependencies import (
     release_dependents,
     restore_dependents,
@@ -27,6 +26,7 @@ from dalang.work.tasks.events import (
 )
 from dalang.work.tasks.holds import set_held
 from dalang.work.tasks.models import Priority, Stage, Task
+from dalang.work.tasks.run_choices import OF_THE_TASK
 from dalang.work.tasks.schemas import LandingSummary, NewTask, TaskChange, TaskDetail
 from dalang.work.tasks.views import detail, get_task, require
 

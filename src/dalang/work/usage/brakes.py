@@ -19,7 +19,7 @@ from dalang.runs.runs.events import LaunchRequested, RunActivity, RunEnded
 from dalang.runs.runs.models import Cause, Outcome, Run, RunStatus, Wanted
 from dalang.runs.runs.points import HookCall
 from dalang.runs.runs.service import try_relaunch
-from dalang.work.checkpoints.pausing import request_pause
+from dalang.work.checkpoints.pauses import request_pause
 from dalang.work.usage.events import Braked, UsageRecorded
 from dalang.work.usage.models import Brake, BrakeKind, RecentCalls
 from dalang.work.usage.schemas import BrakeOut

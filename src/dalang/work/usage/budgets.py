@@ -31,13 +31,13 @@ from dalang.work.tasks.points import Offers
 from dalang.work.tasks.views import get_task
 from dalang.work.usage import allowances, brakes
 from dalang.work.usage.costs import on_task
-from dalang.work.usage.counting import local_day
 from dalang.work.usage.events import (
     AllowanceChanged,
     BrakeChanged,
     BudgetChanged,
     UsageRecorded,
 )
+from dalang.work.usage.ledger import local_day
 from dalang.work.usage.models import AFFORDABLE, Brake, BrakeKind, Budget, Period, Scope, Spend
 from dalang.work.usage.schemas import BudgetOut
 from dalang.work.usage.settings import UsageSettings

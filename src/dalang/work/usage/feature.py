@@ -12,18 +12,18 @@ from dalang.work.usage import (
     allowances,
     brakes,
     budgets,
-    counting,
+    ledger,
     limits,
     prices,
-    reading,
     routes,
+    transcripts,
 )
 
 FEATURE = Feature(
     ROUTERS.add(routes.router),
-    RECONCILERS.add(*(part.RECONCILER for part in (reading, prices, limits, budgets, brakes))),
+    RECONCILERS.add(*(part.RECONCILER for part in (transcripts, prices, limits, budgets, brakes))),
     SUBSCRIBERS.add(
-        on(OneShotFinished, counting.count_one_shot),
+        on(OneShotFinished, ledger.count_one_shot),
         on(LaunchRequested, budgets.refuse_start),
         on(LaunchRequested, brakes.follow_launch),
         on(LaunchRequested, limits.follow_launch),
@@ -32,7 +32,7 @@ FEATURE = Feature(
         on(ProjectRenamed, budgets.follow_rename),
     ),
     HOOK_HANDLERS.add(
-        HookHandler(counting.note_transcript),
+        HookHandler(ledger.note_transcript),
         HookHandler(limits.follow_hook),
         HookHandler(brakes.watch_for_loop),
     ),

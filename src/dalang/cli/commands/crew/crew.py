@@ -8,7 +8,7 @@ import click
 from dalang.cli import choices, output
 from dalang.cli.changes import persistently
 from dalang.cli.client import Client, route
-from dalang.cli.commands.crew import crew_founding, crew_mail, crew_sharing
+from dalang.cli.commands.crew import crew_claims, crew_mail, crew_setup
 from dalang.cli.consent import agree_to_unverified
 from dalang.cli.crews import Crew, crew_options, new_key
 from dalang.cli.options import (
@@ -26,7 +26,7 @@ from dalang.core.errors import DalangError
 prefix_argument = click.argument("prefix", envvar="DALANG_SPECIALIST")
 
 
-@click.group(commands=[*crew_founding.COMMANDS, *crew_mail.COMMANDS, *crew_sharing.COMMANDS])
+@click.group(commands=[*crew_setup.COMMANDS, *crew_mail.COMMANDS, *crew_claims.COMMANDS])
 def crew() -> None:
     """Keep specialists who each own a part of a system.
 

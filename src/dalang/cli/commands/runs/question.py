@@ -40,7 +40,7 @@ def list_questions(project: str | None, everywhere: bool) -> None:
     if wants_json():
         print_json(rows)
         return
-    from dalang.cli.asking import show_question
+    from dalang.cli.question_prompt import show_question
 
     for row in rows:
         show_question(row)

@@ -5,8 +5,8 @@ from typing import Annotated
 import sqlalchemy as sa
 from pydantic import AwareDatetime, Field, FiniteFloat
 
-from dalang.core.searching import folded
 from dalang.core.sync import SYNC, Shared, SyncedKind
+from dalang.core.text_search import folded
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.core.validation import ONE_LINE
 from dalang.fleet.machines.arrivals import insert_rows

@@ -7,11 +7,11 @@ from pydantic import AwareDatetime, Field
 
 from dalang.core.sync import SYNC, Shared, SyncedKind
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.people.tickets import filing, triage
+from dalang.people.tickets import intake, triage
 from dalang.people.tickets.attachments import discard
 from dalang.people.tickets.desks import desk_of
+from dalang.people.tickets.issue_comments import report_if_fixed
 from dalang.people.tickets.models import Ticket, TicketKind, TicketState
-from dalang.people.tickets.reporting import report_if_fixed
 from dalang.people.tickets.views import duplicates_of
 from dalang.work.tasks.schemas import Prose
 
@@ -47,12 +47,12 @@ def _write(uow: UnitOfWork, key: str, shared: SharedTicket) -> None:
     if (ticket := uow.session.get(Ticket, key)) is None:
         same = (Ticket.project_id == shared.project_id, Ticket.number == shared.number)
         is_taken = uow.session.scalar(sa.select(sa.exists().where(*same)))
-        number = filing.highest_number(uow, shared.project_id) + 1 if is_taken else shared.number
+        number = intake.highest_number(uow, shared.project_id) + 1 if is_taken else shared.number
         ticket = Ticket(id=key, number=number)
     for name in SharedTicket.model_fields.keys() - {"number"}:
         setattr(ticket, name, getattr(shared, name))
-    filing.index(ticket)
-    filing.announce(uow, uow.add(ticket), SYNC)
+    intake.index(ticket)
+    intake.announce(uow, uow.add(ticket), SYNC)
 
 
 def _delete(uow: UnitOfWork, key: str) -> None:

@@ -4,12 +4,12 @@ from dalang.core.reconcile import RECONCILERS
 from dalang.fleet.machines.events import LinkChanged, PeerChanged, TasksArrived, TermsChanged
 from dalang.fleet.machines.work import (
     catching_up,
-    fencing,
+    fences,
     holders,
     leases,
-    offering,
+    offer_sender,
     offers,
-    scheduling,
+    start_holds,
     takeovers,
 )
 from dalang.runs.runs.events import LaunchRequested
@@ -32,7 +32,7 @@ _EDITS = (TaskCreated, TaskChanged, FlowChanged, ApprovalChanged, TaskDeleted, T
 
 CONTRIBUTIONS: tuple[Contribution, ...] = (
     RECONCILERS.add(
-        offering.RECONCILER, leases.RECONCILER, takeovers.RECONCILER, catching_up.RECONCILER
+        offer_sender.RECONCILER, leases.RECONCILER, takeovers.RECONCILER, catching_up.RECONCILER
     ),
     OBSTACLES.add(holders.obstacles),
     SUBSCRIBERS.add(
@@ -42,19 +42,19 @@ CONTRIBUTIONS: tuple[Contribution, ...] = (
         on(ApprovalChanged, takeovers.forget_refusal),
         *(on(kind, holders.guard_progress) for kind in (StageChanged, FinishRequested)),
         on(LaunchRequested, leases.on_launch_requested),
-        on(LandingChanged, fencing.send_to_origin),
+        on(LandingChanged, fences.send_to_origin),
         *(on(kind, leases.on_news) for kind in leases.NEWS),
         *(on(kind, leases.review_all) for kind in (LinkChanged, TermsChanged)),
-        *(on(kind, scheduling.look_again) for kind in (LinkChanged, TermsChanged, PeerChanged)),
+        *(on(kind, start_holds.look_again) for kind in (LinkChanged, TermsChanged, PeerChanged)),
     ),
     START_HOLDS.add(
         StartHold(
-            backlog=scheduling.hold_backlog,
-            tasks=scheduling.hold_tasks,
-            confirm=scheduling.claim_first,
+            backlog=start_holds.hold_backlog,
+            tasks=start_holds.hold_tasks,
+            confirm=start_holds.claim_first,
         )
     ),
     RESERVATIONS.add(takeovers.reserve),
-    PUSH_FENCES.add(fencing.fence),
-    LANDING_CHECKS.add(fencing.check_baton),
+    PUSH_FENCES.add(fences.fence),
+    LANDING_CHECKS.add(fences.check_baton),
 )

@@ -30,12 +30,12 @@ from dalang.fleet.machines.work.holders import (
 from dalang.runs.runs.events import LaunchRequested, RunEnded, RunSettled
 from dalang.runs.runs.models import Run, RunKind, RunStatus, Wanted
 from dalang.runs.worktrees.service import lock_of
-from dalang.work.checkpoints.pausing import request_pause
+from dalang.work.checkpoints.pauses import request_pause
 from dalang.work.landing.events import LandingChanged
 from dalang.work.landing.models import IN_LINE
 from dalang.work.landing.service import call_off
 from dalang.work.landing.states import under_way
-from dalang.work.snapshots import taking
+from dalang.work.snapshots import capture
 from dalang.work.snapshots.events import SnapshotTaken
 from dalang.work.snapshots.models import Reason
 from dalang.work.tasks.events import PhaseReported, StageChanged, TaskDeleted, TaskFinished
@@ -106,7 +106,7 @@ def _is_under_way(task: Task) -> bool:
 
 def baton_of(uow: UnitOfWork, me: str, task: Task) -> Baton:
     assert task.worktree is not None
-    last, landing = taking.newest(uow, task.worktree.id), under_way(uow, task.id)
+    last, landing = capture.newest(uow, task.worktree.id), under_way(uow, task.id)
     return Baton(
         machine=me,
         base_branch=task.worktree.base_branch,
@@ -173,7 +173,7 @@ async def _come_to_rest(app: App, task: Task) -> bool:
         return False
     if task.worktree and task.worktree.on_disk:
         async with lock_of(app, task.worktree.id):
-            await taking.take(app, task.worktree, Reason.MANUAL)
+            await capture.take(app, task.worktree, Reason.MANUAL)
     return True
 
 

@@ -15,8 +15,8 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.fleet.machines import link, peers
 from dalang.fleet.machines.events import ClaimChanged, LinkChanged, PeerChanged
 from dalang.fleet.machines.models import Claim, Lease, LinkState, Membership, membership
-from dalang.fleet.machines.work import arriving, batons, claims
-from dalang.fleet.machines.work.scheduling import lacks
+from dalang.fleet.machines.work import batons, claims, takeover
+from dalang.fleet.machines.work.start_holds import lacks
 from dalang.runs.runs.agents import default_agent
 from dalang.work.landing.origin import Unreachable
 from dalang.work.scheduler.backlog import on_autopilot
@@ -27,7 +27,7 @@ from dalang.work.scheduler.points import HoldLifted, Place
 from dalang.work.tasks.approval import NotApproved
 from dalang.work.tasks.events import ApprovalChanged
 from dalang.work.tasks.models import Stage, Task
-from dalang.work.tasks.starting import check_start
+from dalang.work.tasks.starts import check_start
 
 #: Autopilot starts a task at once after claiming it, unless its place has just gone.
 _UNUSED_CLAIM = timedelta(seconds=15)
@@ -128,7 +128,7 @@ async def _take(app: App, orphan: Orphan) -> None:
         found = await batons.fetch(app, task)  # first, so that only one who reaches origin claims
         # Even if it is ours already: this machine may be cut off and not know it yet.
         if await claims.change(app, live, task.id, claim, mine):
-            await arriving.take_up(app, live.name, task, checked, found, orphan.is_ours)
+            await takeover.take_up(app, live.name, task, checked, found, orphan.is_ours)
 
 
 def _refuse(uow: UnitOfWork, orphan: Orphan, why: str) -> None:

@@ -1,0 +1,160 @@
+"""Making a task of another machine's into one of this machine's, from its baton."""
+
+import sqlalchemy as sa
+
+from dalang.base.projects.repository import Tip
+from dalang.core.actors import Actor
+from dalang.core.app import App
+from dalang.core.tables import new_id
+from dalang.core.unit_of_work import UnitOfWork
+from dalang.fleet.machines.events import LandedElsewhere, LeaseDue, TaskTakenUp
+from dalang.fleet.machines.models import Claim, Lease
+from dalang.fleet.machines.work import batons
+from dalang.fleet.machines.work.batons import Arrival, Baton, Link
+from dalang.fleet.machines.work.holders import is_leased
+from dalang.runs.runs import service as runs
+from dalang.runs.runs.control import until_ended
+from dalang.runs.runs.models import Cause, Run, RunKind, Wanted
+from dalang.runs.worktrees.checkout import keep_replaced
+from dalang.runs.worktrees.models import Worktree
+from dalang.runs.worktrees.provided import copies_in
+from dalang.runs.worktrees.service import get_worktree, keep_open, lock_of, plan_worktree
+from dalang.system.git_snapshot import restore
+from dalang.work.scheduler.models import AutomaticRun
+from dalang.work.snapshots import capture
+from dalang.work.snapshots.models import Reason, Snapshot
+from dalang.work.snapshots.rewinds import take_undo
+from dalang.work.tasks import run_choices, service
+from dalang.work.tasks.completion import request_finish
+from dalang.work.tasks.models import Stage, Task
+from dalang.work.tasks.schemas import LandingSummary, Start
+from dalang.work.tasks.starts import Checked
+
+TAKEOVER = Actor("system", "takeover", "takeover", is_admin=True)
+
+
+async def take_up(
+    app: App, me: str, task: Task, checked: Checked, found: Link | None, was_sent: bool
+) -> None:
+    """The hub's claim is this machine's. The caller holds the baton's lock."""
+    fresh = Baton(machine=me, base_branch=checked.base.branch, base_commit=checked.base.commit)
+    source = found.baton.machine if found else None
+    while found is None or found.baton.machine != me:  # its last holder may push once more
+        baton = (found.baton if found else fresh).model_copy(update={"machine": me})
+        found = await batons.push(app, task, baton, found.commit if found else None)
+    for run in await app.db.read(_live_runs, task.id):  # of work that was set aside here
+        await app.db.write(_stop, run)
+        await until_ended(app, run)
+    async with lock_of(app, task.id):
+        snapshot = await _unpack(app, task, found.baton) if not found.baton.landed else None
+        await app.db.write(_arrive, task.id, checked, found, snapshot, source, was_sent)
+
+
+def _live_runs(uow: UnitOfWork, task_id: str) -> list[str]:
+    return list(
+        uow.session.scalars(sa.select(Run.id).where(Run.task_id == task_id, runs.HAS_PROCESS))
+    )
+
+
+def _stop(uow: UnitOfWork, run_id: str) -> None:
+    runs.request_end(uow, runs.get_run(uow, run_id), Wanted.STOPPED, TAKEOVER)
+
+
+async def _unpack(app: App, task: Task, baton: Baton) -> Snapshot | None:
+    """Point its branch at the baton's work. What it had here stays among its snapshots."""
+    if baton.snapshot is None:
+        return None
+    git, head = task.project.git, baton.head or baton.base_commit
+    worktree = task.worktree and await app.db.read(get_worktree, task.worktree.id)
+    branch = worktree.branch if worktree else f"dalang/{task.id}"
+    snapshot = Snapshot(id=new_id(), worktree_id=task.id, commit=baton.snapshot, head=head)
+    snapshot.tree = await git.text("rev-parse", f"{baton.snapshot}^{{tree}}")
+    changed = await git.fields("diff-tree", "-r", "-z", "--name-only", head, baton.snapshot)
+    snapshot.reason, snapshot.uncommitted, snapshot.omitted = Reason.HANDOVER, len(changed), {}
+    await git.run("update-ref", snapshot.ref, snapshot.commit)
+    await keep_replaced(git, await git.commit_of(f"refs/heads/{branch}"), head)
+    if worktree and worktree.on_disk and (path := worktree.path(app.home)).is_dir():
+        present = await take_undo(app, worktree, baton.snapshot)
+        await restore(
+            path,
+            present=present.commit,
+            wanted=baton.snapshot,
+            branch=branch,
+            head=head,
+            spared=copies_in(app.home, worktree),
+        )
+    else:
+        await git.run("update-ref", f"refs/heads/{branch}", head)
+    return snapshot
+
+
+def _arrive(
+    uow: UnitOfWork,
+    task_id: str,
+    checked: Checked,
+    link: Link,
+    snapshot: Snapshot | None,
+    source: str | None,
+    was_sent: bool,
+) -> None:
+    task, claim, baton = (
+        uow.session.get_one(Task, task_id),
+        uow.session.get(Claim, task_id),
+        link.baton,
+    )
+    is_over = task.deleted_at or task.stage is Stage.CANCELLED
+    if is_over or claim is None or claim.machine != baton.machine or is_leased(uow, task_id):
+        return
+    uow.add(
+        Lease(task_id=task.id, link=link.commit, baton=baton.model_dump(mode="json"), due=new_id())
+    )
+    task.machine = task.result = task.landing = task.run = task.end_commit = None
+    task.reported = {name: state.value for name, state in baton.reported.items()}
+    uow.record(TaskTakenUp(source=source, task_id=task.id, project_id=task.project_id), TAKEOVER)
+    uow.record(LeaseDue(task_id=task.id, project_id=task.project_id))
+    if baton.landed:
+        _record_landed(uow, task, baton, baton.landed)
+        return
+    worktree = _worktree(uow, task, baton, snapshot)
+    task.land_when_done |= baton.lands
+    task.done_at = None  # so that its finish here counts as the first, for what lands by itself
+    service.set_stage(uow, task, task.working_stage, TAKEOVER)
+    if baton.done and snapshot:
+        request_finish(uow, task, TAKEOVER)
+        return
+    task.run = runs.create_run(
+        uow,
+        TAKEOVER,
+        RunKind.TASK,
+        task.title,
+        task.project,
+        checked.adapter,
+        worktree=worktree,
+        cause=Cause.HANDOVER if snapshot else Cause.START,
+        choice=run_choices.model_choice(task, Start()),
+    )
+    uow.session.flush()
+    if not was_sent:
+        uow.session.add(AutomaticRun(run_id=task.run.id))
+
+
+def _worktree(uow: UnitOfWork, task: Task, baton: Baton, snapshot: Snapshot | None) -> Worktree:
+    base = Tip(baton.base_branch, baton.base_commit)
+    task.worktree = task.worktree or plan_worktree(
+        uow, task.project, task.id, base, task_id=task.id
+    )
+    keep_open(uow, task.worktree)
+    if snapshot:
+        task.worktree.base_branch, task.worktree.base_commit = base.branch, base.commit
+        task.worktree.has_history = True
+        capture.record(uow, snapshot)
+    return task.worktree
+
+
+def _record_landed(uow: UnitOfWork, task: Task, baton: Baton, arrival: Arrival) -> None:
+    """Its machine was gone before it could say so."""
+    summary = LandingSummary(id=new_id(), state="landed", reason=None, **arrival.model_dump())
+    task.end_commit, task.done_at, task.land_when_done = baton.head, task.done_at or uow.now, False
+    service.set_stage(uow, task, Stage.DONE, TAKEOVER)
+    service.show_landing(uow, task, summary)
+    uow.record(LandedElsewhere(branch=arrival.target, **task.subjects()))

@@ -1,0 +1,191 @@
+"""Put one landing's work on top of what a scratch worktree has checked out."""
+
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from dalang.core.app import App
+from dalang.core.errors import Conflict
+from dalang.core.unit_of_work import UnitOfWork
+from dalang.system.git import SLOW_SECONDS, Git, GitError, name_some
+from dalang.system.git_commit import loose_commit
+from dalang.system.git_delta import Delta
+from dalang.system.git_status import read_status
+from dalang.system.process import ProgramTimedOut
+from dalang.work.checkpoints.keeping_out import without_checkpoints
+from dalang.work.inspection.commits import history_apart, replaced_history
+from dalang.work.inspection.findings import Refused
+from dalang.work.inspection.service import Target, inspect
+from dalang.work.inspection.work import Work
+from dalang.work.landing.models import ARRIVED, Landing, LandingState, Method
+from dalang.work.landing.reverts import restorations
+from dalang.work.landing.settings import LandingSettings
+from dalang.work.landing.states import get_landing
+from dalang.work.tasks.final_commit import work_of_task
+
+#: The user's own habits must not change what lands, or move any branch.
+PLAIN = ("rerere.enabled=false", "rebase.updateRefs=false", "rebase.autoSquash=false")
+_ANY_SIGNER = "--no-verify-signatures"
+
+
+class MergeConflict(Conflict):
+    def __init__(self, message: str, files: list[str] | None = None) -> None:
+        super().__init__(message)
+        self.files = files or []
+
+
+@dataclass(frozen=True)
+class Stack:
+    """A scratch worktree, in which the landings of a batch are stacked on the target's tip."""
+
+    app: App
+    git: Git
+    tip: str
+    identity: dict[str, str]
+
+    async def add(self, landing: Landing) -> str:
+        """Returns the new head. After an error, the caller must `go_back`."""
+        if landing.reverts:
+            await self._revert(landing, await self.app.db.read(get_landing, landing.reverts))
+        else:
+            await self._apply(landing)
+        return await self.git.text("rev-parse", "HEAD")
+
+    async def go_back(self, commit: str) -> None:
+        await self.git.attempt("rebase", "--quit")
+        await self.git.run("reset", "--quiet", "--hard", commit, timeout=SLOW_SECONDS)
+
+    async def _apply(self, landing: Landing) -> None:
+        if landing.source is None:
+            raise Conflict("The task has no commit to land: its branch is gone.")
+        work = await work_of_task(self.app, landing.task)
+        apart = await self._apart(landing, work, landing.source)
+        target = Target(landing.target, landing.queue.label, self.tip, apart)
+        if findings := await inspect(self.app, work, landing.source, target):
+            raise Refused(findings=findings)
+        restoring = await restorations(self.app, landing, landing.source, self.tip)
+        for commit in restoring:
+            await self._combine(landing, "cherry-pick", "--no-commit", commit)
+            await self._commit_changes(landing, f"Restore: {landing.task.title[:200]}")
+            await self.git.run("cherry-pick", "--quit")
+        source = await without_checkpoints(self.git, self.tip, landing.source)
+        if await self.git.is_ancestor(source, "HEAD"):
+            return
+        if landing.by_pull_request or (landing.method is Method.MERGE and not apart):
+            # Always a merge commit, so that a landing is one step on the target.
+            await self._combine(landing, "merge", "--no-ff", "--no-commit", _ANY_SIGNER, source)
+            await self._commit(landing, f"Land: {landing.title[:200]}")
+            return
+        passed = [*await self._copied_before(landing, source, bool(restoring)), *apart]
+        own = (source, "--not", "HEAD", *passed)
+        # A rebase would drop a merge, and with it the conflicts that were resolved in it.
+        if landing.method is Method.SQUASH or await self.git.text("rev-list", "--merges", *own):
+            await self._squash(landing, source, passed)
+        elif commits := (await self.git.text("rev-list", "--reverse", *own)).split():
+            seconds = min(self._commit_seconds * len(commits), SLOW_SECONDS)
+            onto = ("--onto", "HEAD", f"{commits[0]}^")
+            await self._combine(landing, "rebase", "--force-rebase", *onto, source, timeout=seconds)
+
+    async def _apart(self, landing: Landing, work: Work, source: str) -> list[str]:
+        """Where its branch holds history of the base that the target lacks. That is not landed.
+
+        If the base is the target itself, commits that it has dropped or was never sent do not
+        count: the work may depend on them, so the inspection holds it back.
+        """
+        if landing.by_pull_request:
+            return []
+        base = work.worktree.base_branch
+        refs = [f"refs/remotes/origin/{base}"] if landing.queue.label != f"origin/{base}" else []
+        if base != landing.target:
+            refs += [f"refs/heads/{base}", work.worktree.base_commit]
+        apart = await history_apart(work, source, refs, self.tip)
+        return apart or await replaced_history(work, source, self.tip)
+
+    async def _copied_before(self, landing: Landing, source: str, is_restored: bool) -> list[str]:
+        """The part of the branch that the target already has as a copy, unknown to git."""
+        earlier = await self.app.db.read(_earlier_landing, landing)
+        if not (earlier and earlier.source and await self.git.commit_of(earlier.source)):
+            return []
+        if earlier.state is LandingState.REVERTED and not is_restored:
+            return []
+        copied = await without_checkpoints(self.git, self.tip, earlier.source)
+        return [copied] if await self.git.is_ancestor(copied, source) else []
+
+    async def _squash(self, landing: Landing, source: str, passed: list[str]) -> None:
+        head = await self.git.text("rev-parse", "HEAD")
+        if passed:  # for this merge only, let git think that those commits are in
+            await self.git.run("reset", "--soft", await loose_commit(self.git, head, head, *passed))
+        await self._combine(landing, "merge", "--squash", "--ff", _ANY_SIGNER, source)
+        await self.git.run("reset", "--soft", head)
+        await self._commit_changes(landing, landing.title[:200])
+
+    async def _revert(self, landing: Landing, undone: Landing) -> None:
+        before, after = str(undone.part_on), str(undone.part_commit)
+        if not (delta := await Delta.of(self.git, before, after)):
+            raise Conflict(f"{landing.queue.label} no longer has the commit of that landing.")
+        if await delta.undoing.is_in("HEAD"):
+            return  # the user took it off with git, which only needs recording
+        whole = await loose_commit(self.git, after, before)
+        await self._combine(landing, "revert", "--no-commit", whole)
+        await self._commit_changes(landing, f"Revert: {landing.task.title[:200]}")
+        await self.git.run("revert", "--quit")
+
+    async def _combine(self, landing: Landing, *args: str, timeout: float = SLOW_SECONDS) -> None:
+        config = (argument for item in PLAIN for argument in ("-c", item))
+        try:
+            done = await self.git.attempt(*config, *args, timeout=timeout, env=self.identity)
+        except ProgramTimedOut:
+            raise _signer_hangs(timeout) from None
+        if done.ok:
+            return
+        files = [c.path for c in (await read_status(self.git)).changes if c.conflicted]
+        if not files:
+            raise Conflict(f"git could not {args[0]} it: {done.complaint}")
+        label = landing.queue.label
+        remedy = (
+            "Later work builds on it, so undo it in a task of its own."
+            if args[0] == "revert"
+            else f"Send it back (`dalang landing repair {landing.task_id}`), or merge {label} in "
+            "its worktree and land it again."
+        )
+        raise MergeConflict(f"It conflicts with {label} in {name_some(files)}. {remedy}", files)
+
+    async def _commit_changes(self, landing: Landing, subject: str) -> None:
+        if not (await self.git.attempt("diff", "--cached", "--quiet")).ok:
+            await self._commit(landing, subject)
+
+    async def _commit(self, landing: Landing, subject: str) -> None:
+        try:
+            await self.git.run(
+                *("commit", "--quiet", "--cleanup=whitespace", "--file=-"),
+                stdin=f"{subject}\n\nDalang-Task: {landing.task_id}\n".encode(),
+                timeout=self._commit_seconds,
+                env=self.identity,
+            )
+        except ProgramTimedOut:
+            raise _signer_hangs(self._commit_seconds) from None
+        except GitError as error:  # such as a signer that refuses
+            raise Conflict(error.message) from None
+
+    @property
+    def _commit_seconds(self) -> float:
+        return self.app.settings.of(LandingSettings).commit_timeout
+
+
+def _signer_hangs(seconds: float) -> Conflict:
+    return Conflict(
+        f"git timed out after {seconds:g} s writing the commit. With commit.gpgsign on, the "
+        "signer is probably waiting for a passphrase or a key: unlock it so that signing works "
+        "without a prompt, then land it again."
+    )
+
+
+def _earlier_landing(uow: UnitOfWork, landing: Landing) -> Landing | None:
+    query = sa.select(Landing).where(
+        Landing.task_id == landing.task_id,
+        Landing.target == landing.target,
+        Landing.destination == landing.destination,
+        Landing.reverts.is_(None),
+        Landing.state.in_(ARRIVED),
+    )
+    return uow.session.scalar(query.order_by(Landing.requested_at.desc()).limit(1))

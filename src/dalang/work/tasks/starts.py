@@ -1,0 +1,183 @@
+"""Starting a task: attach to a live run, resume an ended one, or begin afresh."""
+
+import asyncio
+from dataclasses import dataclass, replace
+
+from dalang.agents.base import Adapter
+from dalang.base.projects.models import Project
+from dalang.base.projects.recipe import accepted_recipe
+from dalang.base.projects.repository import Tip, tip_of
+from dalang.base.projects.service import get_project
+from dalang.base.prompts.templates import load_prompts, shipped
+from dalang.core.actors import Actor, Capability
+from dalang.core.app import App
+from dalang.core.errors import Conflict
+from dalang.core.unit_of_work import UnitOfWork
+from dalang.runs.runs import agents
+from dalang.runs.runs import service as runs
+from dalang.runs.runs.control import until_ended
+from dalang.runs.runs.events import LaunchRequested
+from dalang.runs.runs.models import Cause, RunKind, Wanted
+from dalang.runs.worktrees.service import plan_worktree
+from dalang.work.tasks import approval, dependencies, plan_first, run_choices, service
+from dalang.work.tasks.actions import TaskAction
+from dalang.work.tasks.branch_start import Beginning, beginning_of, prd_branch
+from dalang.work.tasks.models import Flow, Stage, Task
+from dalang.work.tasks.schemas import NewTask, Start, TaskDetail
+from dalang.work.tasks.views import detail, get_task, require
+
+
+@dataclass(frozen=True)
+class Checked:
+    adapter: Adapter
+    base: Tip
+    beginning: Beginning | None = None
+    branch: str | None = None
+
+
+async def add_task(app: App, actor: Actor, new: NewTask) -> TaskDetail:
+    checked = None
+    if new.start:
+        actor.require(Capability.RUNS_SPAWN, approval.APPROVING)
+        checked = await check_new(app, new)
+
+    def add(uow: UnitOfWork) -> TaskDetail:
+        task = service.create_task(uow, actor, new)
+        if checked:
+            begin(uow, actor, task, checked, Start(search_path=new.search_path))
+        return detail(uow, task)
+
+    return await app.db.write(add)
+
+
+async def start_task(app: App, actor: Actor, task_id: str, how: Start) -> TaskDetail:
+    actor.require(Capability.RUNS_SPAWN)
+    if how.force:
+        actor.require_admin()
+    task = await app.db.read(get_task, task_id)
+    if task.run and task.run.wanted is not Wanted.RUNNING:
+        await until_ended(app, task.run.id)
+    checked = await check_start(app, task, how.agent, force=how.force)
+
+    def start(uow: UnitOfWork) -> TaskDetail:
+        begin(uow, actor, row := get_task(uow, task.id), checked, how)
+        return detail(uow, row)
+
+    return await app.db.write(start)
+
+
+async def check_new(app: App, new: NewTask) -> Checked:
+    project = await app.db.read(get_project, new.project)
+    needed = await app.db.read(dependencies.resolve, project.id, new.after or [])
+    checked = await _check(app, project, new.agent, new.base_branch, needed)
+    return await _with_branch(app, checked, project, new.flow, new.title)
+
+
+async def check_start(
+    app: App, task: Task, agent: str | None = None, *, force: bool = False
+) -> Checked:
+    agent = agent or (task.run.agent if task.run else task.agent)
+    branch = task.worktree.base_branch if task.worktree else task.base_branch
+    needed = [] if force or task.started_at else await app.db.read(dependencies.needs_of, task.id)
+    checked = await _check(app, task.project, agent, branch, needed)
+    if task.worktree:
+        return checked
+    checked = replace(checked, beginning=await beginning_of(app, task, checked.base))
+    return await _with_branch(app, checked, task.project, task.flow, task.title)
+
+
+async def _with_branch(
+    app: App, checked: Checked, project: Project, flow: Flow, title: str
+) -> Checked:
+    if flow is not Flow.PRD:
+        return checked
+    return replace(checked, branch=await prd_branch(app, project, checked.base, title))
+
+
+async def _check(
+    app: App, project: Project, agent: str | None, branch: str | None, needed: list[Task]
+) -> Checked:
+    """What can be known at once is refused at once, rather than as a failed run."""
+    adapter = agents.choose_adapter(app.settings, agent or project.agent, project)
+    await agents.require_ready(app, adapter)
+    base = await tip_of(project, branch)
+    if blockers := await dependencies.blockers(needed, base):
+        raise dependencies.Blocked(blockers)
+    _, prompts = await asyncio.gather(accepted_recipe(project, base), load_prompts(project, base))
+    for name in prompts.overrides:
+        if name.startswith("tasks/") and name in shipped():
+            prompts.check(name)
+    return Checked(adapter, base)
+
+
+def begin(
+    uow: UnitOfWork,
+    actor: Actor,
+    task: Task,
+    checked: Checked,
+    how: Start | None = None,
+    *,
+    kind: RunKind = RunKind.TASK,
+) -> None:
+    how = how or Start()
+    approval.clear_for_launch(uow, actor, task)
+    require(uow, task, TaskAction.START)
+    if task.finish_request and not service.has_live_run(task):
+        return  # its agent has just finished; starting again would do the work twice
+    if task.started_at:
+        run_choices.refuse_changes(task, how)
+    else:
+        run_choices.freeze(uow, task, how)
+    plan_first.require_support(task, checked.adapter)
+    cause = Cause.RESUME
+    if task.stage is Stage.DONE and not service.has_live_run(task):
+        actor.require_admin()
+        if task.is_landed and task.worktree and not task.worktree.on_disk:
+            task.worktree.base_commit, task.worktree.has_history = checked.base.commit, False
+            task.worktree.start_commit = None
+        service.reopen(uow, task, actor)
+        cause = Cause.START
+    elif task.stage is Stage.CANCELLED and task.done_at:
+        service.reopen(uow, task, actor)
+    elif task.stage is not Stage.DONE:
+        service.set_stage(uow, task, task.working_stage, actor)
+    task.started_at, task.problem = task.started_at or uow.now, None
+    if task.worktree is None:
+        task.worktree = plan_worktree(
+            uow, task.project, task.id, checked.base, task_id=task.id, branch=checked.branch
+        )
+        if checked.beginning:
+            task.worktree.base_commit, task.worktree.start_commit = checked.beginning
+    task.worktree.search_path = how.search_path or task.worktree.search_path
+    task.permission_mode = how.permission_mode or task.permission_mode
+    if task.run:
+        task.run.permission_mode = task.permission_mode
+        was_live = service.has_live_run(task)
+        runs.relaunch(uow, actor, task.run, cause, checked.adapter.name)
+        if not was_live:
+            task.run.model = how.model or task.run.model
+            task.run.effort = how.effort or task.run.effort
+        return
+    task.run = runs.create_run(
+        uow,
+        actor,
+        kind,
+        task.title,
+        task.project,
+        checked.adapter,
+        worktree=task.worktree,
+        choice=run_choices.model_choice(task, how),
+    )
+    task.run.permission_mode = task.permission_mode
+    uow.session.flush()
+
+
+def refuse_revival(uow: UnitOfWork, requested: LaunchRequested) -> None:
+    """Only starting the task itself brings back one that was cancelled or has landed."""
+    if requested.task_id is None:
+        return
+    task = get_task(uow, requested.task_id)
+    closed = task.is_landed and task.worktree and not task.worktree.on_disk
+    if task.stage is Stage.CANCELLED or closed:
+        state = "has landed" if closed else "was cancelled"
+        raise Conflict(f"Task {task.id} {state}. To reopen it: dalang task start {task.id}")
