@@ -14,8 +14,7 @@ from fastapi import Depends, Header
 from dalang.assistant.models import Assistant
 from dalang.assistant.schemas import USER_ID
 from dalang.assistant.settings import AssistantSettings
-from dalang.base.accounts.makers import why_stopped
-from dalang.base.accounts.models import Role, User
+from dalang.base.accounts.api import Role, User, why_stopped
 from dalang.core.access import USER
 from dalang.core.actors import Actor, Credential
 from dalang.core.app import App

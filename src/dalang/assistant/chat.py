@@ -16,8 +16,7 @@ from dalang.assistant.partials import Partials
 from dalang.assistant.schemas import Activity, Conversation
 from dalang.assistant.settings import AssistantSettings
 from dalang.assistant.turns import Job, Outcome
-from dalang.base.accounts.events import UserChanged, UserRemoved
-from dalang.base.accounts.models import Role
+from dalang.base.accounts.api import Role, UserChanged, UserRemoved
 from dalang.core.app import App
 from dalang.core.errors import Unavailable
 from dalang.core.events import Event

@@ -11,8 +11,7 @@ from fastapi import WebSocket, WebSocketDisconnect
 from dalang.assistant.hub import HISTORY_SIZE, Channel, Hub, Json
 from dalang.assistant.keys import channel_of, may_listen, realtime_secret
 from dalang.assistant.settings import AssistantSettings
-from dalang.base.accounts.events import UserRemoved
-from dalang.base.accounts.expiry import may_end_access, until_lapsed
+from dalang.base.accounts.api import UserRemoved, may_end_access, until_lapsed
 from dalang.core.access import OWN_CREDENTIAL, allow
 from dalang.core.app import App
 from dalang.core.events import Event

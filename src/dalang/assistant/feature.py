@@ -10,7 +10,7 @@ from dalang.assistant import (
     uploads,
 )
 from dalang.assistant.events import DailyRunEnded
-from dalang.base.accounts.events import UserRemoved
+from dalang.base.accounts.api import UserRemoved
 from dalang.core.app import STARTUP
 from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.http import AUTHENTICATORS

@@ -7,7 +7,7 @@ from dalang.assistant.callers import is_barred
 from dalang.assistant.models import Assistant
 from dalang.assistant.schemas import Screen, vnc_key
 from dalang.assistant.settings import AssistantSettings
-from dalang.base.accounts.tokens import holder_now
+from dalang.base.accounts.api import holder_now
 from dalang.core import vault
 from dalang.core.actors import Actor
 from dalang.core.app import App

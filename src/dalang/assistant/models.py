@@ -5,7 +5,7 @@ from typing import Any
 from sqlalchemy import ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
-from dalang.base.accounts.models import Made
+from dalang.base.accounts.api import Made
 from dalang.core.tables import Base, new_id
 
 DAILY_QUOTA, MAX_QUOTA = 5, 150

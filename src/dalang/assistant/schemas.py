@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, ConfigDict, Field, PlainSerializer
 
 from dalang.assistant.models import TurnKind, TurnState
-from dalang.base.accounts.schemas import Email, MadeOut, Password
+from dalang.base.accounts.api import Email, MadeOut, Password
 from dalang.core.validation import TEXT, Input, Output
 
 LONGEST_MESSAGE = 20_000

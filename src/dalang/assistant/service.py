@@ -19,14 +19,16 @@ from dalang.assistant.schemas import (
     Provisioning,
 )
 from dalang.assistant.settings import AssistantSettings
-from dalang.base.accounts.makers import record_maker, why_stopped
-from dalang.base.accounts.models import Role, User
-from dalang.base.accounts.users import (
+from dalang.base.accounts.api import (
+    Role,
+    User,
     add_login,
     add_outside_user,
     get_user,
     hashed,
+    record_maker,
     user_with_email,
+    why_stopped,
 )
 from dalang.core.actors import Actor
 from dalang.core.app import App

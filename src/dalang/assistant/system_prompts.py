@@ -3,7 +3,7 @@
 from functools import cache
 from pathlib import Path
 
-from dalang.assistant.jobseeker import settings as jobseeker
+from dalang.assistant.jobseeker.api import is_on
 from dalang.assistant.settings import AssistantSettings
 from dalang.core.unit_of_work import UnitOfWork
 
@@ -17,7 +17,7 @@ def _read(path: Path) -> str:
 
 
 def services(uow: UnitOfWork) -> list[str]:
-    return ["jobseeker"] if jobseeker.is_on(uow.settings) else []
+    return ["jobseeker"] if is_on(uow.settings) else []
 
 
 def scope_prompt(uow: UnitOfWork) -> str:

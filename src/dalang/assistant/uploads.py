@@ -16,7 +16,7 @@ from dalang.assistant.callers import is_barred, require_member
 from dalang.assistant.models import Upload
 from dalang.assistant.schemas import Uploaded
 from dalang.assistant.settings import AssistantSettings
-from dalang.base.accounts.events import UserRemoved
+from dalang.base.accounts.api import UserRemoved
 from dalang.core.app import App
 from dalang.core.errors import InvalidInput, NotFound, TooLarge, TooManyRequests
 from dalang.core.home import Home, write_private

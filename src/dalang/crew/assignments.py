@@ -6,7 +6,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from dalang.base.prompts.templates import load_prompts
+from dalang.base.prompts.api import load_prompts
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict, InvalidInput
@@ -18,19 +18,26 @@ from dalang.crew.models import OVERVIEW, PERSON, Assignment, Specialist
 from dalang.crew.ownership import store
 from dalang.crew.roster import CREW
 from dalang.crew.schemas import NewAssignment
-from dalang.work.landing.events import LandingChanged
-from dalang.work.landing.models import LandingState
-from dalang.work.landing.states import get_landing
-from dalang.work.tasks import approval, dependencies
-from dalang.work.tasks import service as tasks
-from dalang.work.tasks.actions import LAUNCHING, Obstacle
-from dalang.work.tasks.completion import mark_done
-from dalang.work.tasks.events import StageChanged
-from dalang.work.tasks.instructions import facts
-from dalang.work.tasks.models import Stage, Task
-from dalang.work.tasks.points import Offers
-from dalang.work.tasks.schemas import LandingSummary, MarkDone, TaskDetail
-from dalang.work.tasks.views import detail, get_task
+from dalang.work.landing.api import LandingChanged, LandingState, get_landing
+from dalang.work.tasks import api as tasks
+from dalang.work.tasks.api import (
+    LAUNCHING,
+    Blocked,
+    LandingSummary,
+    MarkDone,
+    Obstacle,
+    Offers,
+    Stage,
+    StageChanged,
+    Task,
+    TaskDetail,
+    clear_for_launch,
+    detail,
+    facts,
+    get_task,
+    list_blockers,
+    mark_done,
+)
 
 _PATH = re.compile(r"[\w@.+-]+(?:/[\w@.+-]*)+|[\w-]+\.[A-Za-z]\w{0,9}")
 _MOST_PATHS = 200
@@ -39,8 +46,8 @@ _LONGEST_BRIEF = 50_000
 
 async def assign(app: App, actor: Actor, new: NewAssignment) -> TaskDetail:
     task = await app.db.read(get_task, new.task_id)
-    if blockers := await dependencies.list_blockers(app, task.id):
-        raise dependencies.Blocked(blockers)
+    if blockers := await list_blockers(app, task.id):
+        raise Blocked(blockers)
     await store.refresh(app, task.project)
     prompts = await load_prompts(task.project)
     brief = prompts.render("tasks/brief", task=facts(task))
@@ -61,7 +68,7 @@ def _assign(
             f"Task {task.id} must have its plan approved first, which a specialist does not wait "
             f"for. Start it as a task, or: dalang task edit {task.id} --no-plan"
         )
-    approval.clear_for_launch(uow, actor, task)
+    clear_for_launch(uow, actor, task)
     crew_id = roster.crew_of(uow, task.project_id)
     specialist = roster.get_specialist(uow, crew_id, prefix or _owner_of(uow, crew_id, task))
     if specialist.project_id != task.project_id:

@@ -16,7 +16,7 @@ from dalang.crew.events import ContextSaved
 from dalang.crew.mail import service as mail
 from dalang.crew.models import Specialist
 from dalang.crew.schemas import ContextDocument
-from dalang.runs.runs.models import Run
+from dalang.runs.runs.api import Run
 from dalang.system.git_files import read_at, read_in
 
 #: Snapshots keep it, and it is never committed for the agent.

@@ -1,4 +1,4 @@
-from dalang.base.projects.events import ProjectRenamed
+from dalang.base.projects.api import ProjectRenamed
 from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
@@ -22,23 +22,24 @@ from dalang.crew.mail import channel_sync, delivery
 from dalang.crew.mail import routes as mail_routes
 from dalang.crew.ownership import guard, trespass, triggers
 from dalang.crew.ownership import routes as ownership_routes
-from dalang.runs.messages.events import MessageChanged
-from dalang.runs.runs.events import LaunchRequested, RunEnded, RunSettled, RunStatusChanged
-from dalang.runs.runs.points import (
+from dalang.runs.messages.api import MessageChanged
+from dalang.runs.runs.api import (
     HOOK_HANDLERS,
     LAUNCH_STEPS,
     RUN_TOOLS,
     TOOL_GUARDS,
     HookHandler,
+    LaunchRequested,
     LaunchStep,
+    RunEnded,
+    RunSettled,
+    RunStatusChanged,
 )
-from dalang.runs.worktrees.points import PRIVATE_PATHS
-from dalang.work.checkpoints.points import PAUSE_REQUESTS
-from dalang.work.landing.events import LandingChanged
-from dalang.work.landing.points import LANDING_CHECKS
-from dalang.work.scheduler.points import RESERVATIONS
-from dalang.work.tasks.events import StageChanged
-from dalang.work.tasks.points import OBSTACLES
+from dalang.runs.worktrees.api import PRIVATE_PATHS
+from dalang.work.checkpoints.api import PAUSE_REQUESTS
+from dalang.work.landing.api import LANDING_CHECKS, LandingChanged
+from dalang.work.scheduler.api import RESERVATIONS
+from dalang.work.tasks.api import OBSTACLES, StageChanged
 
 FEATURE = Feature(
     ROUTERS.add(

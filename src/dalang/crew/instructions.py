@@ -8,9 +8,8 @@ from dalang.crew.mail import delivery
 from dalang.crew.models import OVERVIEW, Specialist
 from dalang.crew.ownership import store
 from dalang.crew.ownership.globs import FILE
-from dalang.runs.messages.service import unfinished
-from dalang.runs.runs.models import Cause, Continuity, Run, RunKind
-from dalang.runs.runs.points import LaunchPlan
+from dalang.runs.messages.api import unfinished
+from dalang.runs.runs.api import Cause, Continuity, LaunchPlan, Run, RunKind
 
 _LONGEST_QUOTE = 24_000
 _MOST_GLOBS = _MOST_MATES = 40

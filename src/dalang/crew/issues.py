@@ -2,8 +2,7 @@
 
 import sqlalchemy as sa
 
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
+from dalang.base.notifications.api import Level, notify
 from dalang.core.actors import Actor, Capability
 from dalang.core.errors import TooManyRequests
 from dalang.core.tables import find

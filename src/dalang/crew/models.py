@@ -4,11 +4,11 @@ from enum import StrEnum
 from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from dalang.base.projects.models import Project, project_key
+from dalang.base.projects.api import Project, project_key
 from dalang.core.events import Subjects
 from dalang.core.tables import Base, Identified
-from dalang.runs.runs.models import Process, Run, RunStatus, Wanted
-from dalang.work.tasks.models import Stage, Task
+from dalang.runs.runs.api import Process, Run, RunStatus, Wanted
+from dalang.work.tasks.api import Stage, Task
 
 OVERVIEW = "overview-"
 #: The addresses that are no specialist's. None ends in a hyphen, so none can be taken.

@@ -5,9 +5,7 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from dalang.base.projects.events import ProjectRenamed
-from dalang.base.projects.models import Project
-from dalang.base.projects.service import get_project
+from dalang.base.projects.api import Project, ProjectRenamed, get_project
 from dalang.core.actors import SYSTEM, Actor, Capability
 from dalang.core.errors import Conflict, Forbidden, InvalidInput, NotFound
 from dalang.core.unit_of_work import UnitOfWork
@@ -15,7 +13,7 @@ from dalang.crew.events import CrewChanged, SpecialistChanged
 from dalang.crew.models import OVERVIEW, PERSON, Asker, Membership, Phase, Specialist
 from dalang.crew.names import is_reserved
 from dalang.crew.schemas import SpecialistChange
-from dalang.runs.runs.models import Run, RunKind
+from dalang.runs.runs.api import Run, RunKind
 
 CREW = Actor("system", "crew", "crew", is_admin=True)
 MOST_SPECIALISTS, DEEPEST = 200, 6

@@ -6,9 +6,8 @@ from pydantic import AfterValidator, Field
 from dalang.core.validation import ONE_LINE, TEXT, Input, Output
 from dalang.crew.models import Phase, State
 from dalang.crew.names import Prefix
-from dalang.runs.runs.choices import AgentName, ModelChoice
-from dalang.runs.runs.models import RunStatus
-from dalang.work.tasks.schemas import Caller
+from dalang.runs.runs.api import AgentName, ModelChoice, RunStatus
+from dalang.work.tasks.api import Caller
 
 Line = Annotated[str, Field(max_length=200), ONE_LINE]
 Words = Annotated[str, Field(max_length=20_000), TEXT]

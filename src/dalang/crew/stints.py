@@ -25,17 +25,22 @@ from dalang.crew.models import (
 from dalang.crew.ownership import store
 from dalang.crew.roster import CREW, Member
 from dalang.crew.schemas import NewSpecialist, SpecialistOut
-from dalang.runs.runs.agents import choose_adapter
-from dalang.runs.runs.control import until_ended
-from dalang.runs.runs.events import LaunchRequested, RunEnded
-from dalang.runs.runs.models import Cause, Outcome, Run, RunKind, Wanted
-from dalang.runs.runs.service import relaunch
-from dalang.work.checkpoints.pauses import request_pause
-from dalang.work.landing.states import under_way
-from dalang.work.tasks import service as tasks
-from dalang.work.tasks.models import Stage, Task
-from dalang.work.tasks.schemas import NewTask, Start
-from dalang.work.tasks.starts import Checked, begin, check_new
+from dalang.runs.runs.api import (
+    Cause,
+    LaunchRequested,
+    Outcome,
+    Run,
+    RunEnded,
+    RunKind,
+    Wanted,
+    choose_adapter,
+    relaunch,
+    until_ended,
+)
+from dalang.work.checkpoints.api import request_pause
+from dalang.work.landing.api import under_way
+from dalang.work.tasks import api as tasks
+from dalang.work.tasks.api import Checked, NewTask, Stage, Start, Task, begin, check_new
 
 
 async def spawn(

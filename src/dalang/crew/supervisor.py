@@ -4,8 +4,7 @@ import asyncio
 
 import sqlalchemy as sa
 
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
+from dalang.base.notifications.api import Level, notify
 from dalang.core.app import App
 from dalang.core.errors import DalangError, Unavailable
 from dalang.core.reconcile import Reconciler, wake_on
@@ -16,19 +15,30 @@ from dalang.crew.mail import delivery
 from dalang.crew.models import Asker, Parting, Specialist, State
 from dalang.crew.roster import CREW
 from dalang.crew.settings import CrewSettings
-from dalang.runs.messages.service import unfinished
-from dalang.runs.runs import agents
-from dalang.runs.runs.agents import session_of
-from dalang.runs.runs.events import RunStatusChanged
-from dalang.runs.runs.files import RunFiles
-from dalang.runs.runs.models import Cause, Run, RunKind, RunStatus, Wanted
-from dalang.runs.runs.service import request_end
-from dalang.work.landing.events import LandingChanged
-from dalang.work.scheduler.caps import ROOM_MAY_OPEN, no_room
-from dalang.work.scheduler.points import Place
-from dalang.work.tasks.events import FinishFailed, StageChanged, TaskDeleted, TaskFinished
-from dalang.work.tasks.models import Task
-from dalang.work.tasks.starts import Checked
+from dalang.runs.messages.api import unfinished
+from dalang.runs.runs.api import (
+    Cause,
+    Run,
+    RunFiles,
+    RunKind,
+    RunStatus,
+    RunStatusChanged,
+    Wanted,
+    adapter_of,
+    default_agent,
+    request_end,
+    session_of,
+)
+from dalang.work.landing.api import LandingChanged
+from dalang.work.scheduler.api import ROOM_MAY_OPEN, Place, no_room
+from dalang.work.tasks.api import (
+    Checked,
+    FinishFailed,
+    StageChanged,
+    Task,
+    TaskDeleted,
+    TaskFinished,
+)
 
 #: A CLI writes down how full its context is just after its turn's last hook.
 _RECORD_SECONDS = 1.5
@@ -101,7 +111,7 @@ def _free_a_place(uow: UnitOfWork, waiting: Specialist) -> None:
 
 def _place(uow: UnitOfWork, specialist: Specialist) -> Place:
     agent = specialist.run.agent if specialist.run else specialist.agent or specialist.project.agent
-    return Place(specialist.project_id, agent or agents.default_agent(uow.settings))
+    return Place(specialist.project_id, agent or default_agent(uow.settings))
 
 
 def reserved_places(uow: UnitOfWork) -> list[Place]:
@@ -129,7 +139,7 @@ async def _rest(app: App, specialist: Specialist, run: Run) -> float | None:
     if idle < _RECORD_SECONDS:
         return _RECORD_SECONDS - idle
     if settings.refresh_at_percent and run.conversation_id != specialist.full_conversation:
-        adapter, files = agents.adapter_of(app.settings, run), RunFiles(app.home, run.id, "live")
+        adapter, files = adapter_of(app.settings, run), RunFiles(app.home, run.id, "live")
         used = await asyncio.to_thread(
             adapter.records.context_percent, files.folder, run.transcript_path
         )

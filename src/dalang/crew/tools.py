@@ -34,8 +34,7 @@ from dalang.crew.schemas import (
     Words,
     WrapUp,
 )
-from dalang.runs.runs.models import RunKind
-from dalang.runs.runs.points import RunTool
+from dalang.runs.runs.api import RunKind, RunTool
 
 Call = TypeVar("Call", bound=Callable[[App, Actor, Any, str], Awaitable[str]])
 TOOLS: list[RunTool] = []

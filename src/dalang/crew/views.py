@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import sqlalchemy as sa
 
-from dalang.base.projects.models import Project
+from dalang.base.projects.api import Project
 from dalang.core.actors import Actor, Capability
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.crew import roster
@@ -13,8 +13,8 @@ from dalang.crew.mail.models import UNREAD, Mail
 from dalang.crew.mail.service import count_unread
 from dalang.crew.models import PERSON, Assignment, Issue, Membership, Specialist
 from dalang.crew.schemas import CrewOut, SpecialistOut
-from dalang.runs.runs.agents import adapter_of
-from dalang.work.tasks.models import Stage, Task
+from dalang.runs.runs.api import adapter_of
+from dalang.work.tasks.api import Stage, Task
 
 
 def list_crews(uow: UnitOfWork) -> list[CrewOut]:

@@ -16,19 +16,12 @@ from dalang.crew.mail.models import Mail, MailState, Priority
 from dalang.crew.models import Asker, Specialist, State
 from dalang.crew.roster import CREW
 from dalang.crew.schemas import SpecialistOut, WrapUp
-from dalang.runs.messages import service as messages
-from dalang.runs.runs import status
-from dalang.runs.runs.agents import adapter_of
-from dalang.runs.runs.models import Wanted
-from dalang.runs.runs.points import HookCall
-from dalang.work.landing import service as landings
-from dalang.work.landing.models import LandingState
-from dalang.work.landing.queue import UNTESTED
-from dalang.work.landing.states import latest, under_way
-from dalang.work.tasks import service as tasks
-from dalang.work.tasks.completion import mark_done
-from dalang.work.tasks.models import PhaseState, Stage, Task
-from dalang.work.tasks.schemas import MarkDone
+from dalang.runs.messages import api as messages
+from dalang.runs.runs.api import HookCall, Wanted, adapter_of, status
+from dalang.work.landing import api as landings
+from dalang.work.landing.api import UNTESTED, LandingState, latest, under_way
+from dalang.work.tasks import api as tasks
+from dalang.work.tasks.api import MarkDone, PhaseState, Stage, Task, mark_done
 
 #: After this many refusals in one stint, an agent is no longer sent back by itself.
 MOST_REFUSALS = 3

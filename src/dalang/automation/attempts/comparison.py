@@ -8,27 +8,26 @@ import sqlalchemy as sa
 from dalang.automation.attempts import ranking, service
 from dalang.automation.attempts.events import AttemptsChanged
 from dalang.automation.attempts.models import Attempt, Tests
-from dalang.automation.lead.asks import decide
-from dalang.automation.lead.cases import Case, Option
-from dalang.automation.lead.models import Source
-from dalang.automation.lead.switches import LEAD, LeadOff
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
-from dalang.base.projects.recipe import accepted_recipe
-from dalang.base.projects.repository import tip_of
+from dalang.automation.lead.api import LEAD, Case, LeadOff, Option, Source, decide
+from dalang.base.notifications.api import Level, notify
+from dalang.base.projects.api import accepted_recipe, tip_of
 from dalang.core.actors import SYSTEM
 from dalang.core.app import App
 from dalang.core.errors import DalangError, Unavailable
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs.models import RunStatus
-from dalang.runs.worktrees.checkout import add_checkout, discard_checkout
-from dalang.runs.worktrees.service import unused_port
-from dalang.runs.worktrees.verification import set_up_and_verify
-from dalang.runs.worktrees.workspace import CommandFailed, Workspace, variables
-from dalang.work.landing.service import enqueue
-from dalang.work.tasks.models import Stage, Task
-from dalang.work.tasks.review import as_text, task_diff
+from dalang.runs.runs.api import RunStatus
+from dalang.runs.worktrees.api import (
+    CommandFailed,
+    Workspace,
+    add_checkout,
+    discard_checkout,
+    set_up_and_verify,
+    unused_port,
+    variables,
+)
+from dalang.work.landing.api import enqueue
+from dalang.work.tasks.api import Stage, Task, as_text, task_diff
 
 _SCRATCH_PREFIX = "attempt-"
 _LONGEST_DIFF = 40_000

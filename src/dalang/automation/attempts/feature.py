@@ -3,10 +3,9 @@ from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.routing import ROUTERS
-from dalang.runs.runs.events import LaunchRequested, RunStatusChanged
-from dalang.work.landing.events import LandingChanged
-from dalang.work.tasks.events import FinishFailed, StageChanged, TaskDeleted, TaskFinished
-from dalang.work.tasks.points import OBSTACLES
+from dalang.runs.runs.api import LaunchRequested, RunStatusChanged
+from dalang.work.landing.api import LandingChanged
+from dalang.work.tasks.api import OBSTACLES, FinishFailed, StageChanged, TaskDeleted, TaskFinished
 
 _NEWS_OF_AN_ATTEMPT = (RunStatusChanged, StageChanged, TaskFinished, FinishFailed, TaskDeleted)
 

@@ -6,7 +6,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from dalang.core.home import Home
 from dalang.core.tables import Base
-from dalang.work.tasks.models import Task
+from dalang.work.tasks.api import Task
 
 
 class Tests(StrEnum):

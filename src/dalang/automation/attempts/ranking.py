@@ -7,11 +7,10 @@ import sqlalchemy as sa
 
 from dalang.automation.attempts.models import Attempt, Tests
 from dalang.automation.attempts.schemas import AttemptOut, Ranking
-from dalang.automation.lead.models import Decision, Result
+from dalang.automation.lead.api import Decision, Result
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.work.tasks.models import Task
-from dalang.work.tasks.views import detail, get_task
-from dalang.work.usage.costs import cost_of_task
+from dalang.work.tasks.api import Task, detail, get_task
+from dalang.work.usage.api import cost_of_task
 
 
 def attempts_of(uow: UnitOfWork, task_id: str) -> list[Attempt]:

@@ -2,9 +2,9 @@ from pydantic import Field
 
 from dalang.automation.attempts.models import Tests
 from dalang.core.validation import Input, Output
-from dalang.runs.runs.choices import ModelChoice
-from dalang.work.tasks.schemas import Caller, TaskDetail
-from dalang.work.usage.schemas import Cost
+from dalang.runs.runs.api import ModelChoice
+from dalang.work.tasks.api import Caller, TaskDetail
+from dalang.work.usage.api import Cost
 
 MOST_ATTEMPTS = 8
 

@@ -13,22 +13,30 @@ from dalang.core.app import App
 from dalang.core.errors import Conflict, NotFound
 from dalang.core.events import Event
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs.choices import ModelChoice
-from dalang.runs.runs.events import LaunchRequested
-from dalang.work.landing.events import LandingChanged
-from dalang.work.landing.models import UNDER_WAY
-from dalang.work.landing.service import call_off, request_landing
-from dalang.work.scheduler.models import AutomaticRun
-from dalang.work.tasks import service as tasks
-from dalang.work.tasks.actions import LAUNCHING, NOT_LANDABLE, Obstacle, TaskAction
-from dalang.work.tasks.approval import clear_for_launch
-from dalang.work.tasks.events import StageChanged, TaskDeleted
-from dalang.work.tasks.models import Stage, Task
-from dalang.work.tasks.points import Offers
-from dalang.work.tasks.run_choices import OF_THE_TASK
-from dalang.work.tasks.schemas import AttemptsSummary, NewTask, Start
-from dalang.work.tasks.starts import Checked, begin, check_start
-from dalang.work.tasks.views import get_task
+from dalang.runs.runs.api import LaunchRequested, ModelChoice
+from dalang.work.landing.api import UNDER_WAY, LandingChanged, call_off, request_landing
+from dalang.work.scheduler.api import AutomaticRun
+from dalang.work.tasks import api as tasks
+from dalang.work.tasks.api import (
+    LAUNCHING,
+    NOT_LANDABLE,
+    OF_THE_TASK,
+    AttemptsSummary,
+    Checked,
+    NewTask,
+    Obstacle,
+    Offers,
+    Stage,
+    StageChanged,
+    Start,
+    Task,
+    TaskAction,
+    TaskDeleted,
+    begin,
+    check_start,
+    clear_for_launch,
+    get_task,
+)
 
 _INHERITED = (
     "permission_mode",

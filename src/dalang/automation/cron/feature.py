@@ -3,8 +3,8 @@ from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.routing import ROUTERS
-from dalang.work.scheduler.points import RESERVATIONS
-from dalang.work.tasks.events import TaskFinished
+from dalang.work.scheduler.api import RESERVATIONS
+from dalang.work.tasks.api import TaskFinished
 
 FEATURE = Feature(
     ROUTERS.add(routes.router),

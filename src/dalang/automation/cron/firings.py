@@ -7,28 +7,26 @@ import sqlalchemy as sa
 from dalang.automation.cron.events import CronChanged, FiringChanged
 from dalang.automation.cron.models import CronJob, Firing, FiringState
 from dalang.automation.cron.schedule import next_time
-from dalang.base.accounts.events import AccessChanged
-from dalang.base.accounts.makers import why_stopped
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
-from dalang.base.projects.models import Project
+from dalang.base.accounts.api import AccessChanged, why_stopped
+from dalang.base.notifications.api import Level, notify
+from dalang.base.projects.api import Project
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import DalangError, Unavailable
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs.agents import default_agent
-from dalang.runs.runs.models import Run
-from dalang.runs.runs.service import IS_ACTIVE
-from dalang.work.landing.service import land_if_verified
-from dalang.work.scheduler.caps import ROOM_MAY_OPEN, no_room
-from dalang.work.scheduler.models import AutomaticRun
-from dalang.work.scheduler.points import Place
-from dalang.work.tasks.events import TaskFinished
-from dalang.work.tasks.models import Task
-from dalang.work.tasks.schemas import NewTask
-from dalang.work.tasks.service import create_task
-from dalang.work.tasks.starts import Checked, begin, check_new
+from dalang.runs.runs.api import IS_ACTIVE, Run, default_agent
+from dalang.work.landing.api import land_if_verified
+from dalang.work.scheduler.api import ROOM_MAY_OPEN, AutomaticRun, Place, no_room
+from dalang.work.tasks.api import (
+    Checked,
+    NewTask,
+    Task,
+    TaskFinished,
+    begin,
+    check_new,
+    create_task,
+)
 
 CRON = Actor("system", "cron", "cron", is_admin=True)
 KEPT_FIRINGS = 500

@@ -5,10 +5,10 @@ from typing import Any
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from dalang.base.accounts.models import Made
-from dalang.base.projects.models import Project, project_key
+from dalang.base.accounts.api import Made
+from dalang.base.projects.api import Project, project_key
 from dalang.core.tables import Identified
-from dalang.work.tasks.models import Task
+from dalang.work.tasks.api import Task
 
 
 class CronJob(Identified, Made):

@@ -5,12 +5,11 @@ from pydantic import AfterValidator, Field
 
 from dalang.automation.cron.models import FiringState
 from dalang.automation.cron.schedule import checked_schedule
-from dalang.base.accounts.schemas import MadeOut
+from dalang.base.accounts.api import MadeOut
 from dalang.core.time_zones import Zone
 from dalang.core.validation import ANY_CASE, ONE_LINE, Output
-from dalang.runs.runs.choices import ModelChoice
-from dalang.work.tasks.models import Flow
-from dalang.work.tasks.schemas import Prose, Title
+from dalang.runs.runs.api import ModelChoice
+from dalang.work.tasks.api import Flow, Prose, Title
 
 Schedule = Annotated[str, Field(max_length=200), ONE_LINE, AfterValidator(checked_schedule)]
 #: What a job hands on to each of its tasks.

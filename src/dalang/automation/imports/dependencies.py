@@ -10,7 +10,7 @@ from dalang.automation.imports.readers.records import TRACKER_KEY
 from dalang.automation.imports.relations import ancestors, reference
 from dalang.automation.imports.rows import Row
 from dalang.system.git import name_some
-from dalang.work.tasks.dependencies import MOST_NEEDED
+from dalang.work.tasks.api import MOST_NEEDED
 
 _NO_NAME = ("", "-", "none", "n/a", "[]")
 

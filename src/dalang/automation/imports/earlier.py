@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from dalang.automation.imports.rows import Parsed, Row, plain
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.work.tasks.models import Stage, Task
+from dalang.work.tasks.api import Stage, Task
 
 #: Begins the last line of a task's text, before its issue's key or address, or its file.
 ORIGIN = "Imported from "

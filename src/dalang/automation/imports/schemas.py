@@ -3,8 +3,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from dalang.core.validation import TEXT, Input, Output
-from dalang.work.tasks.models import Flow, Priority
-from dalang.work.tasks.schemas import Title
+from dalang.work.tasks.api import Flow, Priority, Title
 
 LARGEST_FILE = 16 * 1024 * 1024
 

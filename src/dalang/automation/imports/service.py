@@ -9,16 +9,13 @@ from dalang.automation.imports.dependencies import in_order
 from dalang.automation.imports.earlier import ORIGIN, Earlier
 from dalang.automation.imports.rows import Parsed, Row, plain
 from dalang.automation.imports.schemas import ImportedRow, ImportOut
-from dalang.base.projects.service import get_project
+from dalang.base.projects.api import get_project
 from dalang.core.actors import Actor, Capability
 from dalang.core.errors import DalangError, InvalidInput
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.core.validation import describe
-from dalang.runs.runs.agents import choose_adapter
-from dalang.runs.runs.choices import ModelChoice
-from dalang.work.tasks.models import FIELDS, Flow
-from dalang.work.tasks.schemas import LARGEST_PAYLOAD, NewTask
-from dalang.work.tasks.service import create_task, draft_task
+from dalang.runs.runs.api import ModelChoice, choose_adapter
+from dalang.work.tasks.api import FIELDS, LARGEST_PAYLOAD, Flow, NewTask, create_task, draft_task
 
 _LONGEST_TITLE = 1000
 _TEXT_FIELDS = {"done_when": "Done when", "constraints": "Constraints"}

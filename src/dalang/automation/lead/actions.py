@@ -6,15 +6,11 @@ from dalang.automation.lead.switches import LEAD
 from dalang.core.actors import Actor, Capability
 from dalang.core.errors import Conflict
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.messages.service import send_message
-from dalang.runs.runs.models import Cause, Process, Run, Wanted
-from dalang.runs.runs.service import get_run, relaunch, request_end
-from dalang.work.landing.service import land_if_verified, request_landing
-from dalang.work.scheduler.caps import has_place, no_room
-from dalang.work.scheduler.models import AutomaticRun
-from dalang.work.tasks.models import Priority, Stage, Task
-from dalang.work.tasks.schemas import TaskChange
-from dalang.work.tasks.service import change_task
+from dalang.runs.messages.api import send_message
+from dalang.runs.runs.api import Cause, Process, Run, Wanted, get_run, relaunch, request_end
+from dalang.work.landing.api import land_if_verified, request_landing
+from dalang.work.scheduler.api import AutomaticRun, has_place, no_room
+from dalang.work.tasks.api import Priority, Stage, Task, TaskChange, change_task
 
 
 def perform(

@@ -15,22 +15,24 @@ from dalang.automation.lead.models import FAILURES, Action, Decision, OptIn, Res
 from dalang.automation.lead.settings import LeadSettings
 from dalang.automation.lead.switches import LEAD, off_duty, switched_off
 from dalang.automation.lead.verdicts import LONGEST_REASON, answer_of, grants, trimmed
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
+from dalang.base.notifications.api import Level, notify
 from dalang.core.app import App
 from dalang.core.crash import crash_point
 from dalang.core.events import Event
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.settings import SettingChanged
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.questions import lifecycle
-from dalang.runs.questions import service as questions
-from dalang.runs.questions.answers import Decision as Permit
-from dalang.runs.questions.events import QuestionOpened
-from dalang.runs.questions.models import Question, QuestionKind, QuestionState
-from dalang.runs.runs.models import Run, RunKind, Wanted
-from dalang.runs.runs.service import request_end
-from dalang.work.scheduler.points import HoldLifted
+from dalang.runs.questions import api as questions
+from dalang.runs.questions.api import Decision as Permit
+from dalang.runs.questions.api import (
+    Question,
+    QuestionKind,
+    QuestionOpened,
+    QuestionState,
+    lifecycle,
+)
+from dalang.runs.runs.api import Run, RunKind, Wanted, request_end
+from dalang.work.scheduler.api import HoldLifted
 
 _ALL = "all"
 #: Marks a question that Dalang itself asks, to put a brake on agents.

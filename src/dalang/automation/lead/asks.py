@@ -13,17 +13,13 @@ from dalang.automation.lead.models import NO_VERDICT, Chain, ChainState, Decisio
 from dalang.automation.lead.schemas import Advice, LeadAsk, LeadQuestion
 from dalang.automation.lead.switches import LeadOff, require_on_duty, switched_off
 from dalang.automation.lead.verdicts import LONGEST_DECISION, LONGEST_REASON, trimmed
-from dalang.base.projects.models import Project
-from dalang.base.projects.service import get_project
+from dalang.base.projects.api import Project, get_project
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import InvalidInput, TooManyRequests
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs.models import Run
-from dalang.runs.runs.oneshot import OneShotFailed, OneShotTimedOut
-from dalang.runs.runs.points import RunTool
-from dalang.runs.runs.service import get_run
-from dalang.work.tasks.views import readable_task
+from dalang.runs.runs.api import OneShotFailed, OneShotTimedOut, Run, RunTool, get_run
+from dalang.work.tasks.api import readable_task
 
 
 class ImpossibleBounds(InvalidInput):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from dalang.automation.lead.models import Action, Source
-from dalang.base.projects.models import Project
+from dalang.base.projects.api import Project
 from dalang.core.events import Subjects
 
 

@@ -10,7 +10,7 @@ from dalang.automation.lead.models import OPEN_CHAIN, Chain, ChainState, Decisio
 from dalang.automation.lead.schemas import ChainOut
 from dalang.automation.lead.settings import LeadSettings
 from dalang.automation.lead.switches import require_on_duty
-from dalang.base.projects.service import get_project
+from dalang.base.projects.api import get_project
 from dalang.core.actors import Actor
 from dalang.core.errors import Conflict
 from dalang.core.tables import find

@@ -10,10 +10,10 @@ from dalang.automation.lead.events import Consulted
 from dalang.automation.lead.models import Decision, Result
 from dalang.automation.lead.settings import LeadSettings
 from dalang.automation.lead.switches import LEAD, agent_of, model_of
-from dalang.base.prompts.templates import load_prompts
+from dalang.base.prompts.api import load_prompts
 from dalang.core.app import App
 from dalang.core.errors import DalangError, Unavailable
-from dalang.runs.runs import oneshot
+from dalang.runs.runs.api import oneshot
 
 
 async def consult(app: App, case: Case, earlier: Sequence[Decision] = ()) -> Decision:

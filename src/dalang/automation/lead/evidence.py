@@ -14,9 +14,8 @@ from dalang.core.actors import SYSTEM
 from dalang.core.app import App
 from dalang.core.errors import DalangError
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs.models import Run
-from dalang.work.tasks.models import Task
-from dalang.work.tasks.review import as_text, task_diff
+from dalang.runs.runs.api import Run
+from dalang.work.tasks.api import Task, as_text, task_diff
 
 _LONGEST_DIFF = 30_000
 _LONGEST_TEXT = 4000

@@ -2,7 +2,7 @@ from dalang.automation.lead import answers, asks, pulse, routes
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.routing import ROUTERS
-from dalang.runs.runs.points import RUN_TOOLS
+from dalang.runs.runs.api import RUN_TOOLS
 
 FEATURE = Feature(
     ROUTERS.add(routes.router),

@@ -5,17 +5,20 @@ import textwrap
 from dalang.automation.lead.models import Decision, Result
 from dalang.automation.lead.schemas import Remedy
 from dalang.automation.lead.verdicts import answer_of
-from dalang.base.prompts.untrusted import fenced
+from dalang.base.prompts.api import fenced
 from dalang.core.actors import Actor, Capability
 from dalang.core.errors import Conflict
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.work.landing.service import call_off, request_revert
-from dalang.work.tasks.actions import TaskAction, offered
-from dalang.work.tasks.branch_start import doer_of
-from dalang.work.tasks.models import Task
-from dalang.work.tasks.outcomes import WorkOutcome
-from dalang.work.tasks.schemas import NewTask
-from dalang.work.tasks.service import create_task
+from dalang.work.landing.api import call_off, request_revert
+from dalang.work.tasks.api import (
+    NewTask,
+    Task,
+    TaskAction,
+    WorkOutcome,
+    create_task,
+    doer_of,
+    offered,
+)
 
 _LONGEST_QUOTE = 20_000
 

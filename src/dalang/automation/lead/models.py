@@ -5,7 +5,7 @@ from typing import Any
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from dalang.base.projects.models import project_key
+from dalang.base.projects.api import project_key
 from dalang.core.events import Subjects
 from dalang.core.tables import Base, Identified
 

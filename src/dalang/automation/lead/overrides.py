@@ -9,14 +9,10 @@ from dalang.core.actors import Actor
 from dalang.core.errors import Conflict, InvalidInput
 from dalang.core.tables import find
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.messages.service import is_outstanding, send_message
-from dalang.runs.questions.models import Question, QuestionState
-from dalang.runs.questions.service import store_answer
-from dalang.runs.runs.models import Run
-from dalang.work.tasks.models import Priority, Stage, Task
-from dalang.work.tasks.outcomes import WorkOutcome
-from dalang.work.tasks.schemas import TaskChange
-from dalang.work.tasks.service import change_task
+from dalang.runs.messages.api import is_outstanding, send_message
+from dalang.runs.questions.api import Question, QuestionState, store_answer
+from dalang.runs.runs.api import Run
+from dalang.work.tasks.api import Priority, Stage, Task, TaskChange, WorkOutcome, change_task
 
 MOST_OVERRIDES = 20
 _EFFECTS = {

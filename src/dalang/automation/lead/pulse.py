@@ -14,15 +14,12 @@ from dalang.automation.lead.settings import LeadSettings
 from dalang.automation.lead.situations import Situation
 from dalang.automation.lead.switches import LEAD, LeadOff, opted_in, require_on_duty, switched_off
 from dalang.automation.lead.verdicts import LONGEST_DECISION, trimmed
-from dalang.base.projects.recipe import accepted_recipe
-from dalang.base.projects.repository import tip_of
-from dalang.base.projects.service import get_project
+from dalang.base.projects.api import accepted_recipe, get_project, tip_of
 from dalang.core.app import App
 from dalang.core.errors import DalangError, Unavailable
 from dalang.core.reconcile import Reconciler
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.work.tasks.models import Task
-from dalang.work.tasks.views import get_task
+from dalang.work.tasks.api import Task, get_task
 
 MOST_IN_A_PULSE = 10
 

@@ -4,7 +4,7 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from dalang.runs.runs.choices import ModelSection
+from dalang.runs.runs.api import ModelSection
 
 
 class LeadSettings(ModelSection):

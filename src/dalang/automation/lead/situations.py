@@ -9,18 +9,15 @@ from dalang.automation.lead.cases import Case, Option
 from dalang.automation.lead.models import NO_VERDICT, Action, Decision, OptIn, Result, Source
 from dalang.automation.lead.settings import LeadSettings
 from dalang.automation.lead.verdicts import trimmed
-from dalang.base.projects.models import Project
+from dalang.base.projects.api import Project
 from dalang.core.app import App
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs.models import Process, Run, RunStatus
+from dalang.runs.runs.api import Process, Run, RunStatus
 from dalang.system.git import name_some
-from dalang.work.landing.policy import opts_out
-from dalang.work.radar.service import between_working_tasks
-from dalang.work.scheduler.backlog import IN_BACKLOG
-from dalang.work.scheduler.models import Autopilot
-from dalang.work.scheduler.points import task_holds
-from dalang.work.tasks.models import Priority, Stage, Task
-from dalang.work.tasks.views import AWAITS_ANOTHER
+from dalang.work.landing.api import opts_out
+from dalang.work.radar.api import between_working_tasks
+from dalang.work.scheduler.api import IN_BACKLOG, Autopilot, task_holds
+from dalang.work.tasks.api import AWAITS_ANOTHER, Priority, Stage, Task
 
 _MOST_OFFERED, _MOST_BROUGHT_FORWARD = 20, 3
 

@@ -7,17 +7,14 @@ from dalang.automation.lead.events import OptInChanged
 from dalang.automation.lead.models import OptIn
 from dalang.automation.lead.schemas import LeadStatus, OptInChange, OptInOut
 from dalang.automation.lead.settings import LeadSettings
-from dalang.base.projects.models import Project
-from dalang.base.projects.service import get_project
+from dalang.base.projects.api import Project, get_project
 from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.core.settings import SettingChanged, Settings
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs.agents import default_agent
-from dalang.runs.runs.automation import paused
-from dalang.runs.runs.choices import with_defaults
-from dalang.work.scheduler.points import agent_holds, project_hold
+from dalang.runs.runs.api import default_agent, paused, with_defaults
+from dalang.work.scheduler.api import agent_holds, project_hold
 
 LEAD = Actor("system", "lead", "lead", is_admin=True)
 

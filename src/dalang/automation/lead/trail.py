@@ -10,13 +10,12 @@ from dalang.automation.lead.models import FAILURES, Action, Chain, ChainState, D
 from dalang.automation.lead.schemas import DecisionOut
 from dalang.automation.lead.switches import LEAD
 from dalang.automation.lead.verdicts import LONGEST_REASON, answer_of, grants, trimmed
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
-from dalang.base.projects.service import get_project
+from dalang.base.notifications.api import Level, notify
+from dalang.base.projects.api import get_project
 from dalang.core.actors import Actor
 from dalang.core.tables import find
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
-from dalang.work.tasks.views import get_task
+from dalang.work.tasks.api import get_task
 
 
 def write_chain(uow: UnitOfWork, steps: Sequence[Decision], by: Actor = LEAD) -> None:

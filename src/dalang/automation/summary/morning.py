@@ -4,22 +4,17 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from dalang.automation.cron.firings import CRON
-from dalang.automation.cron.models import CronJob
-from dalang.automation.cron.schedule import last_time, local_zone
+from dalang.automation.cron.api import CRON, CronJob, last_time, local_zone
 from dalang.automation.summary.service import summarise
 from dalang.automation.summary.settings import SummarySettings
-from dalang.base.notifications.models import Level, Notification
-from dalang.base.notifications.service import notify
+from dalang.base.notifications.api import Level, Notification, notify
 from dalang.core.actors import SYSTEM
 from dalang.core.app import App
 from dalang.core.events import EventRow
 from dalang.core.reconcile import Reconciler
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs.events import LaunchRequested
-from dalang.runs.runs.models import Launch
-from dalang.work.scheduler.governor import AUTOPILOT
-from dalang.work.scheduler.models import Autopilot
+from dalang.runs.runs.api import Launch, LaunchRequested
+from dalang.work.scheduler.api import AUTOPILOT, Autopilot
 
 _CALLS_NAMED = 5
 

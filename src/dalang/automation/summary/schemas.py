@@ -3,8 +3,8 @@ from datetime import datetime
 from pydantic import Field
 
 from dalang.core.validation import Output
-from dalang.work.inbox.schemas import Call
-from dalang.work.usage.schemas import Cost
+from dalang.work.inbox.api import Call
+from dalang.work.usage.api import Cost
 
 
 class Landed(Output):

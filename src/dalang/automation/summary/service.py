@@ -4,18 +4,15 @@ from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
-from dalang.automation.lead.models import Decision, Result
+from dalang.automation.lead.api import Decision, Result
 from dalang.automation.summary.schemas import Landed, Summary
 from dalang.core.actors import Actor, Capability
 from dalang.core.unit_of_work import Paging, UnitOfWork
-from dalang.runs.runs.models import Run, RunStatus
-from dalang.work.inbox.calls import list_calls, list_ready
-from dalang.work.inbox.service import projects_meant
-from dalang.work.landing.models import Landing
-from dalang.work.landing.views import STANDS
-from dalang.work.tasks.models import Stage, Task
-from dalang.work.usage.costs import cost_of_period, cost_of_tasks, in_words
-from dalang.work.usage.schemas import Cost
+from dalang.runs.runs.api import Run, RunStatus
+from dalang.work.inbox.api import list_calls, list_ready, projects_meant
+from dalang.work.landing.api import STANDS, Landing
+from dalang.work.tasks.api import Stage, Task
+from dalang.work.usage.api import Cost, cost_of_period, cost_of_tasks, in_words
 
 
 def summarise(uow: UnitOfWork, actor: Actor, project: str | None, span: timedelta) -> Summary:

@@ -10,8 +10,7 @@ import sqlalchemy as sa
 
 from dalang.base.accounts.events import TokenRevoked, UserChanged, UserRemoved
 from dalang.base.accounts.models import Made, Role, Token, TokenKind, User
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
+from dalang.base.notifications.api import Level, notify
 from dalang.core.actors import Actor
 from dalang.core.tables import new_id
 from dalang.core.unit_of_work import UnitOfWork

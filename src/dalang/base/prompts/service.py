@@ -4,7 +4,7 @@ import re
 
 from pydantic import Field
 
-from dalang.base.projects.service import get_project
+from dalang.base.projects.api import get_project
 from dalang.base.prompts.templates import (
     FOLDER,
     BrokenPrompt,

@@ -12,8 +12,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dalang.base.projects.models import Project
-from dalang.base.projects.repository import Tip, tip_of
+from dalang.base.projects.api import Project, Tip, tip_of
 from dalang.core.errors import InvalidInput
 
 if TYPE_CHECKING:

@@ -6,8 +6,7 @@ from contextlib import closing, suppress
 
 from pydantic import ValidationError
 
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
+from dalang.base.notifications.api import Level, notify
 from dalang.base.sandbox.events import HostRefused
 from dalang.base.sandbox.files import SandboxFiles
 from dalang.base.sandbox.settings import SandboxSettings

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import sqlalchemy as sa
 from sqlalchemy.orm import aliased
 
-from dalang.base.projects.models import Project
+from dalang.base.projects.api import Project
 from dalang.core.app import App
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.work.landing.models import Landing, LandingState
+from dalang.work.landing.api import Landing, LandingState
 
 #: What `git revert` writes.
 _REVERTS = re.compile(r"^This reverts commit ([0-9a-f]{40,64})", re.MULTILINE)

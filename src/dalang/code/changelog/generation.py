@@ -4,7 +4,7 @@ import re
 
 import sqlalchemy as sa
 
-from dalang.base.prompts.templates import load_prompts
+from dalang.base.prompts.api import load_prompts
 from dalang.code.changelog.events import EntryRequested, EntryWritten
 from dalang.code.changelog.models import Entry
 from dalang.code.changelog.settings import ChangelogSettings
@@ -13,7 +13,7 @@ from dalang.core.errors import DalangError
 from dalang.core.events import Subjects
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs import oneshot
+from dalang.runs.runs.api import oneshot
 
 #: The prompt states it, which makes an agent answer at once instead of exploring.
 SECONDS = 120

@@ -5,9 +5,7 @@ from datetime import datetime, time, timedelta
 
 import sqlalchemy as sa
 
-from dalang.base.projects.models import Project
-from dalang.base.projects.repository import commit_named, require_present
-from dalang.base.projects.service import get_project
+from dalang.base.projects.api import Project, commit_named, get_project, require_present
 from dalang.code.changelog import commits
 from dalang.code.changelog.models import EntrySource
 from dalang.code.changelog.schemas import FromCommits, FromTasks, FromVersion, Inputs, NewEntry
@@ -15,8 +13,8 @@ from dalang.code.changelog.user_titles import for_users
 from dalang.core.app import App
 from dalang.core.errors import DalangError, InvalidInput, NotFound
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.work.landing.models import Landing
-from dalang.work.tasks.models import DECIDING_LANDING_ID, IS_DELIVERED, IS_REPORTED, Task
+from dalang.work.landing.api import Landing
+from dalang.work.tasks.api import DECIDING_LANDING_ID, IS_DELIVERED, IS_REPORTED, Task
 
 MOST_CHANGES = 2000
 _MOST_TAGS = 200

@@ -3,7 +3,7 @@ from enum import StrEnum
 
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from dalang.base.projects.models import Project, project_key
+from dalang.base.projects.api import Project, project_key
 from dalang.core.tables import Identified
 
 

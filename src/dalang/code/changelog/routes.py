@@ -2,7 +2,7 @@ from typing import Annotated
 
 from fastapi import Body, Query, Response
 
-from dalang.base.markdown.downloads import Download, as_download
+from dalang.base.markdown.api import Download, as_download
 from dalang.code.changelog import material, service
 from dalang.code.changelog.schemas import EntryOut, NewEntry
 from dalang.core.access import allow, by_method, needs

@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from dalang.base.projects.service import get_project
+from dalang.base.projects.api import get_project
 from dalang.code.changelog.events import EntryDeleted, EntryEdited, EntryRequested
 from dalang.code.changelog.material import gather
 from dalang.code.changelog.models import Entry, EntrySource

@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from dalang.runs.runs.choices import ModelSection
+from dalang.runs.runs.api import ModelSection
 
 
 class ChangelogSettings(ModelSection):

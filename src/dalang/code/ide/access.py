@@ -1,8 +1,6 @@
 """Who may look at a project's code, and who may change it."""
 
-from dalang.base.projects.models import Project
-from dalang.base.projects.repository import require_present
-from dalang.base.projects.service import get_project
+from dalang.base.projects.api import Project, get_project, require_present
 from dalang.core.app import App
 
 

@@ -1,6 +1,6 @@
 """Deleting branches. The list and the locks are worked out again here, whatever a client saw."""
 
-from dalang.base.projects.models import Project
+from dalang.base.projects.api import Project
 from dalang.code.ide import remotes
 from dalang.code.ide.access import operable_project
 from dalang.code.ide.branches import LOCAL, WHY_LOCKED, survey
@@ -9,7 +9,7 @@ from dalang.code.ide.schemas import BranchDeletion, BranchOut, BranchResult
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict, DalangError, NotFound
-from dalang.runs.worktrees.checkout import keep_copy
+from dalang.runs.worktrees.api import keep_copy
 
 
 async def delete_merged(

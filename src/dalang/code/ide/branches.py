@@ -6,7 +6,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from dalang.base.projects.models import Project
+from dalang.base.projects.api import Project
 from dalang.code.ide.access import readable_project
 from dalang.code.ide.graph import LONGEST_SUBJECT, commit_time
 from dalang.code.ide.models import ENDED, Operation
@@ -15,13 +15,11 @@ from dalang.code.ide.schemas import Branches, BranchOut, BranchSide, Lock
 from dalang.core.app import App
 from dalang.core.errors import NotFound
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs.models import Run, RunStatus
-from dalang.runs.runs.service import IS_ACTIVE
-from dalang.runs.worktrees.models import Worktree
+from dalang.runs.runs.api import IS_ACTIVE, Run, RunStatus
+from dalang.runs.worktrees.api import Worktree
 from dalang.system.git_status import being_rebased
-from dalang.work.landing.models import Landing
-from dalang.work.landing.states import IS_UNDER_WAY
-from dalang.work.tasks.models import Stage, Task
+from dalang.work.landing.api import IS_UNDER_WAY, Landing
+from dalang.work.tasks.api import Stage, Task
 
 LOCAL, REMOTE = "refs/heads/", "refs/remotes/origin/"
 WHY_LOCKED = {

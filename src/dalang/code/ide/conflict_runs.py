@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 
 from dalang.agents.base import Adapter
-from dalang.base.prompts.templates import load_prompts
+from dalang.base.prompts.api import load_prompts
 from dalang.code.ide.git_steps import MOST_CONFLICTS
 from dalang.code.ide.models import Operation, OperationState
 from dalang.code.ide.operations import get_operation, require_state, set_state, view
@@ -12,14 +12,23 @@ from dalang.core.actors import SYSTEM, Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.messages.service import enqueue
-from dalang.runs.runs import agents
-from dalang.runs.runs.events import RunEnded, RunSettled
-from dalang.runs.runs.models import Cause, Outcome, Process, Run, RunKind
-from dalang.runs.runs.points import LaunchPlan
-from dalang.runs.runs.service import create_run, relaunch
-from dalang.runs.worktrees.service import get_worktree
-from dalang.work.repairs.settings import ConflictRunSettings
+from dalang.runs.messages.api import enqueue
+from dalang.runs.runs.api import (
+    Cause,
+    LaunchPlan,
+    Outcome,
+    Process,
+    Run,
+    RunEnded,
+    RunKind,
+    RunSettled,
+    choose_adapter,
+    create_run,
+    relaunch,
+    require_ready,
+)
+from dalang.runs.worktrees.api import get_worktree
+from dalang.work.repairs.api import ConflictRunSettings
 
 
 async def hand_to_agent(app: App, actor: Actor, operation_id: str) -> OperationOut:
@@ -27,8 +36,8 @@ async def hand_to_agent(app: App, actor: Actor, operation_id: str) -> OperationO
     operation = await app.db.read(get_operation, operation_id)
     require_state(operation, OperationState.CONFLICT)
     chosen = app.settings.of(ConflictRunSettings).choice.agent or operation.project.agent
-    adapter = agents.choose_adapter(app.settings, chosen, operation.project)
-    await agents.require_ready(app, adapter)
+    adapter = choose_adapter(app.settings, chosen, operation.project)
+    await require_ready(app, adapter)
     return await app.db.write(_start_run, actor, operation.id, adapter)
 
 

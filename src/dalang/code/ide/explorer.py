@@ -5,21 +5,19 @@ import os
 from functools import partial
 from pathlib import Path
 
-from dalang.base.projects.models import Project
+from dalang.base.projects.api import Project
 from dalang.code.ide.access import readable_project
 from dalang.code.ide.schemas import EntryKind, Folder, FolderEntry
 from dalang.core.app import App
 from dalang.core.errors import Conflict, NotFound
 from dalang.core.tables import find
-from dalang.runs.worktrees.models import Worktree
-from dalang.runs.worktrees.provided import to_capture
+from dalang.runs.worktrees.api import Worktree, to_capture
 from dalang.system.git import Git, GitError, nul_joined, printable
 from dalang.system.git_diff import LARGEST_FILE, empty_tree
 from dalang.system.git_files import FileContent, inside_path, read_at, read_in
 from dalang.system.git_snapshot import Select, capture
 from dalang.system.git_status import read_status
-from dalang.work.tasks.review import changes_between
-from dalang.work.tasks.schemas import DiffOut
+from dalang.work.tasks.api import DiffOut, changes_between
 
 MOST_ENTRIES = 5000
 

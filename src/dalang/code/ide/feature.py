@@ -3,9 +3,8 @@ from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.routing import ROUTERS
-from dalang.runs.runs.events import RunEnded, RunSettled
-from dalang.runs.runs.points import LAUNCH_STEPS, LaunchStep
-from dalang.runs.worktrees.events import RemovalRequested
+from dalang.runs.runs.api import LAUNCH_STEPS, LaunchStep, RunEnded, RunSettled
+from dalang.runs.worktrees.api import RemovalRequested
 
 FEATURE = Feature(
     ROUTERS.add(routes.router),

@@ -5,7 +5,7 @@ from dalang.core.errors import Conflict
 from dalang.system.git import SLOW_SECONDS, Git, GitError, name_some, printable
 from dalang.system.git_snapshot import own_dir
 from dalang.system.git_status import read_status, unfinished_operation
-from dalang.work.landing.stack import PLAIN
+from dalang.work.landing.api import PLAIN
 
 #: Of those that are shown. All are checked for markers.
 MOST_CONFLICTS = 200

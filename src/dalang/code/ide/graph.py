@@ -4,14 +4,13 @@ import heapq
 from collections import Counter
 from datetime import UTC, datetime
 
-from dalang.base.projects.repository import commit_named
+from dalang.base.projects.api import commit_named
 from dalang.code.ide.access import readable_project
 from dalang.code.ide.schemas import CommitDetail, CommitOut, GraphPage, RefKind, RefOut
 from dalang.core.app import App
 from dalang.core.unit_of_work import Paging
 from dalang.system.git_diff import empty_tree
-from dalang.work.tasks.review import changes_between
-from dalang.work.tasks.schemas import DiffOut
+from dalang.work.tasks.api import DiffOut, changes_between
 
 LONGEST_SUBJECT, LONGEST_BODY = 300, 50_000
 _LAST_DATE = 253_402_214_400  # the end of the year 9999; a commit may claim any time

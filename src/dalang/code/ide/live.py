@@ -7,7 +7,7 @@ from collections.abc import AsyncGenerator
 from contextlib import closing
 from pathlib import Path
 
-from dalang.base.projects.models import Project
+from dalang.base.projects.api import Project
 from dalang.system.watch import watch
 
 _SETTLE_SECONDS = 0.2

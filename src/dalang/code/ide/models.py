@@ -4,9 +4,9 @@ from enum import StrEnum
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from dalang.base.projects.models import Project, project_key
+from dalang.base.projects.api import Project, project_key
 from dalang.core.tables import Identified
-from dalang.runs.runs.models import Run
+from dalang.runs.runs.api import Run
 
 
 class OperationKind(StrEnum):

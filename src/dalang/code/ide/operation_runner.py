@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from dalang.base.projects.repository import Tip
+from dalang.base.projects.api import Tip
 from dalang.code.ide import conflict_runs, git_steps, remotes
 from dalang.code.ide.branches import LOCAL
 from dalang.code.ide.events import OperationChanged
@@ -12,12 +12,18 @@ from dalang.core.app import App
 from dalang.core.errors import Conflict, DalangError, Unavailable
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.worktrees.checkout import add_checkout, discard_checkout, keep_copy
-from dalang.runs.worktrees.creation import ensure_present
-from dalang.runs.worktrees.events import WorktreeRemoved
-from dalang.runs.worktrees.service import get_worktree, lock_of, plan_worktree
+from dalang.runs.worktrees.api import (
+    WorktreeRemoved,
+    add_checkout,
+    discard_checkout,
+    ensure_present,
+    get_worktree,
+    keep_copy,
+    lock_of,
+    plan_worktree,
+)
 from dalang.system.git import Git, name_some
-from dalang.work.landing import local
+from dalang.work.landing.api import local
 
 
 class Blocked(Conflict):

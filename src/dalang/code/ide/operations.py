@@ -4,11 +4,8 @@ import re
 
 import sqlalchemy as sa
 
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
-from dalang.base.projects.models import Project
-from dalang.base.projects.repository import commit_named
-from dalang.base.projects.service import get_project
+from dalang.base.notifications.api import Level, notify
+from dalang.base.projects.api import Project, commit_named, get_project
 from dalang.code.ide.access import operable_project
 from dalang.code.ide.branches import LOCAL, current_branch
 from dalang.code.ide.events import OperationChanged
@@ -20,11 +17,8 @@ from dalang.core.app import App
 from dalang.core.errors import Conflict, InvalidInput, NotFound
 from dalang.core.tables import find, new_id
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
-from dalang.runs.runs.models import Run, Wanted
-from dalang.runs.runs.service import request_end
-from dalang.runs.worktrees.events import RemovalRequested
-from dalang.runs.worktrees.models import Worktree
-from dalang.runs.worktrees.service import get_worktree, request_removal
+from dalang.runs.runs.api import Run, Wanted, request_end
+from dalang.runs.worktrees.api import RemovalRequested, Worktree, get_worktree, request_removal
 
 _TITLES = {
     OperationKind.MERGE: "Merge {other} into {branch}",

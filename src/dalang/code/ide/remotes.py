@@ -1,13 +1,13 @@
 """Talking to a repository's remote."""
 
-from dalang.base.projects.models import Project
-from dalang.base.sandbox.settings import is_on
+from dalang.base.projects.api import Project
+from dalang.base.sandbox.api import is_on
 from dalang.code.ide.access import operable_project
 from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.system.git import GitError
 from dalang.system.process import ProgramTimedOut
-from dalang.work.landing import origin
+from dalang.work.landing.api import origin
 
 SECONDS = 100
 

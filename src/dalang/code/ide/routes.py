@@ -2,8 +2,7 @@ from typing import Annotated
 
 from fastapi import Query, Response, WebSocket
 
-from dalang.base.markdown.downloads import Download, as_download
-from dalang.base.markdown.names import is_markdown
+from dalang.base.markdown.api import Download, as_download, is_markdown
 from dalang.code.ide import (
     branch_deletion,
     branches,
@@ -33,7 +32,7 @@ from dalang.core.errors import NotFound
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed, send_while_connected
 from dalang.core.routing import Router
 from dalang.core.validation import BranchName, Revision
-from dalang.work.tasks.schemas import DiffOut
+from dalang.work.tasks.api import DiffOut
 
 router = Router(tags=["code"], access=by_method(Capability.IDE_READ, Capability.GIT_OPERATE))
 InWorktree = Annotated[

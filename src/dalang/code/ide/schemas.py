@@ -6,7 +6,7 @@ from pydantic import Field
 
 from dalang.code.ide.models import OperationKind, OperationState
 from dalang.core.validation import ANY_CASE, TEXT, BranchName, Input, Output, Revision
-from dalang.work.tasks.schemas import DiffOut
+from dalang.work.tasks.api import DiffOut
 
 MOST_AT_ONCE = 1000
 FilePath = Annotated[str, Field(max_length=4096)]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from dalang.base.projects.models import Project
+from dalang.base.projects.api import Project
 from dalang.code.ide.access import operable_project
 from dalang.code.ide.branch_deletion import delete_branch
 from dalang.code.ide.schemas import BranchResult, WorktreeDeletion, WorktreeOut, WorktreeResult
@@ -15,13 +15,15 @@ from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict, DalangError
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs.models import Run, RunStatus, Wanted
-from dalang.runs.runs.service import IS_ACTIVE, request_end
-from dalang.runs.worktrees.checkout import forget_checkout
-from dalang.runs.worktrees.events import WorktreeEvent
-from dalang.runs.worktrees.models import Worktree
-from dalang.runs.worktrees.service import get_worktree, request_removal
-from dalang.work.storage import cleanup
+from dalang.runs.runs.api import IS_ACTIVE, Run, RunStatus, Wanted, request_end
+from dalang.runs.worktrees.api import (
+    Worktree,
+    WorktreeEvent,
+    forget_checkout,
+    get_worktree,
+    request_removal,
+)
+from dalang.work.storage.api import cleanup
 
 _PATIENCE_SECONDS = 90
 

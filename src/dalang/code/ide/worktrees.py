@@ -6,20 +6,20 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from dalang.base.projects.models import Project
+from dalang.base.projects.api import Project
 from dalang.code.ide.access import readable_project
 from dalang.code.ide.models import ENDED, Operation
 from dalang.code.ide.schemas import WorktreeOut, WorktreeStats
 from dalang.core.app import App
 from dalang.core.errors import DalangError
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs.models import Process, Run, RunStatus
-from dalang.runs.terminal.service import open_folders
-from dalang.runs.worktrees.models import Worktree
+from dalang.runs.runs.api import Process, Run, RunStatus
+from dalang.runs.terminal.api import open_folders
+from dalang.runs.worktrees.api import Worktree
 from dalang.system.git import Git, printable
 from dalang.system.git_status import read_status
-from dalang.work.storage.inventory import has_pane, holdings, orphans
-from dalang.work.tasks.models import Stage, Task
+from dalang.work.storage.api import has_pane, holdings, orphans
+from dalang.work.tasks.api import Stage, Task
 
 _GITS_AT_ONCE = 3
 

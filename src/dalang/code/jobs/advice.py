@@ -4,7 +4,7 @@ import json
 from typing import Any, get_args
 
 from dalang.code.jobs.schemas import Advice, Prefill, Target
-from dalang.work.tasks.models import Severity
+from dalang.work.tasks.api import Severity
 
 _LONGEST_TEXT = 10_000
 

@@ -4,9 +4,8 @@ import asyncio
 
 import sqlalchemy as sa
 
-from dalang.base.projects.repository import Tip, tip_of
-from dalang.base.prompts.templates import load_prompts
-from dalang.base.prompts.untrusted import fenced
+from dalang.base.projects.api import Tip, tip_of
+from dalang.base.prompts.api import fenced, load_prompts
 from dalang.code.jobs import next_tasks
 from dalang.code.jobs.advice import read_advice
 from dalang.code.jobs.events import AuditEscalated
@@ -16,16 +15,25 @@ from dalang.core.actors import SYSTEM, Actor, Capability
 from dalang.core.app import App
 from dalang.core.errors import Conflict, NotFound
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs.models import Continuity
-from dalang.runs.runs.points import LaunchPlan
+from dalang.runs.runs.api import Continuity, LaunchPlan
 from dalang.system.git import printable
-from dalang.work.docs import of_tasks
-from dalang.work.tasks.branch_start import doer_of, has_file
-from dalang.work.tasks.dependencies import blockers
-from dalang.work.tasks.documents import document_of
-from dalang.work.tasks.models import STANDS, Flow, PhaseState, Stage, Task
-from dalang.work.tasks.schemas import NewTask, Payload, TaskDetail
-from dalang.work.tasks.views import detail, get_task
+from dalang.work.docs.api import of_tasks
+from dalang.work.tasks.api import (
+    STANDS,
+    Flow,
+    NewTask,
+    Payload,
+    PhaseState,
+    Stage,
+    Task,
+    TaskDetail,
+    blockers,
+    detail,
+    document_of,
+    doer_of,
+    get_task,
+    has_file,
+)
 
 #: With the task's own text, a prompt must fit in one argument of a program.
 _MOST_QUOTED_BYTES = 24_000

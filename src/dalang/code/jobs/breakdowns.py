@@ -2,8 +2,7 @@
 
 import hashlib
 
-from dalang.automation.imports.rows import Parsed
-from dalang.automation.imports.service import import_tasks
+from dalang.automation.imports.api import Parsed, import_tasks
 from dalang.code.jobs.manifest import read_manifest
 from dalang.code.jobs.schemas import BreakdownOut
 from dalang.core.actors import SYSTEM, Actor
@@ -11,14 +10,9 @@ from dalang.core.app import App
 from dalang.core.errors import Conflict, InvalidInput, NotFound
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.core.validation import Input
-from dalang.runs.runs.models import Run
-from dalang.runs.runs.points import RunTool
-from dalang.runs.runs.service import get_run
-from dalang.work.docs import of_tasks
-from dalang.work.tasks.branch_start import doer_of
-from dalang.work.tasks.documents import PRD_FOLDER, document_of
-from dalang.work.tasks.models import Flow, Task
-from dalang.work.tasks.views import get_task
+from dalang.runs.runs.api import Run, RunTool, get_run
+from dalang.work.docs.api import of_tasks
+from dalang.work.tasks.api import PRD_FOLDER, Flow, Task, document_of, doer_of, get_task
 
 
 async def preview(app: App, actor: Actor, task_id: str) -> BreakdownOut:

@@ -4,11 +4,10 @@ from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field, ValidationError
 
-from dalang.automation.imports.rows import Parsed, Row, plain
+from dalang.automation.imports.api import Parsed, Row, plain
 from dalang.core.errors import InvalidInput
 from dalang.core.validation import ANY_CASE, ONE_LINE, Input, describe
-from dalang.work.tasks.models import Priority
-from dalang.work.tasks.schemas import Prose, Title
+from dalang.work.tasks.api import Priority, Prose, Title
 
 MOST_TASKS = 200
 _Key = Annotated[str, Field(max_length=200), ONE_LINE]

@@ -6,12 +6,17 @@ from dalang.code.jobs.schemas import Launch
 from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.work.tasks import starts
-from dalang.work.tasks.approval import APPROVING
-from dalang.work.tasks.models import Task
-from dalang.work.tasks.schemas import NewTask, Start, TaskDetail
-from dalang.work.tasks.service import create_task
-from dalang.work.tasks.views import detail
+from dalang.work.tasks.api import (
+    APPROVING,
+    NewTask,
+    Start,
+    Task,
+    TaskDetail,
+    check_new,
+    create_task,
+    detail,
+    start_task,
+)
 
 
 async def add(
@@ -27,7 +32,7 @@ async def add(
     new = new.model_copy(update=chosen | {"base_branch": source and source.base_branch})
     if launch.start:
         actor.require(Capability.RUNS_SPAWN, APPROVING)
-        await starts.check_new(app, new)
+        await check_new(app, new)
 
     def create(uow: UnitOfWork) -> TaskDetail:
         task = create_task(uow, actor, new)
@@ -39,4 +44,4 @@ async def add(
     task = await app.db.write(create)
     if not launch.start:
         return task
-    return await starts.start_task(app, actor, task.id, Start(search_path=launch.search_path))
+    return await start_task(app, actor, task.id, Start(search_path=launch.search_path))

@@ -7,24 +7,29 @@ from pathlib import Path, PurePosixPath
 
 import sqlalchemy as sa
 
-from dalang.base.projects.models import Project
-from dalang.base.projects.repository import tip_of
-from dalang.base.projects.service import get_project, list_projects
+from dalang.base.projects.api import Project, get_project, list_projects, tip_of
 from dalang.code.jobs import next_tasks
 from dalang.code.jobs.schemas import PrdOut, PrdTask
 from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
 from dalang.core.errors import Conflict, DalangError, NotFound
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.work.docs import shelf
-from dalang.work.docs.of_tasks import cited_by
-from dalang.work.docs.service import files_of
-from dalang.work.tasks.branch_start import doer_of, has_file
-from dalang.work.tasks.documents import PRD_BRANCHES, PRD_FOLDER, document_of
-from dalang.work.tasks.models import JOB_FLOWS, STANDS, Flow, Task
-from dalang.work.tasks.outcomes import SETTLED
-from dalang.work.tasks.schemas import NewTask, TaskDetail
-from dalang.work.tasks.views import get_task
+from dalang.work.docs.api import cited_by, files_of, shelf
+from dalang.work.tasks.api import (
+    JOB_FLOWS,
+    PRD_BRANCHES,
+    PRD_FOLDER,
+    SETTLED,
+    STANDS,
+    Flow,
+    NewTask,
+    Task,
+    TaskDetail,
+    document_of,
+    doer_of,
+    get_task,
+    has_file,
+)
 
 
 async def list_prds(app: App, actor: Actor, project_id: str | None) -> list[PrdOut]:

@@ -10,7 +10,7 @@ from dalang.core.access import allow, by_method, needs
 from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed
 from dalang.core.routing import Router
-from dalang.work.tasks.schemas import TaskOut
+from dalang.work.tasks.api import TaskOut
 
 router = Router(tags=["jobs"], access=by_method(Capability.TASKS_READ, Capability.TASKS_WRITE))
 

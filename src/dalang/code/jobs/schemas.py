@@ -2,12 +2,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from dalang.automation.imports.schemas import ImportedRow
+from dalang.automation.imports.api import ImportedRow
 from dalang.core.validation import ANY_CASE, TEXT, Input, Output
-from dalang.runs.runs.choices import ModelChoice
-from dalang.runs.runs.schemas import AgentName
-from dalang.work.tasks.models import Severity
-from dalang.work.tasks.schemas import Caller, Prose, TaskOut, Title
+from dalang.runs.runs.api import AgentName, ModelChoice
+from dalang.work.tasks.api import Caller, Prose, Severity, TaskOut, Title
 
 Target = Literal["none", "bug", "feature", "prd"]
 FilePath = Annotated[str, Field(max_length=4096), TEXT]

@@ -4,20 +4,16 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from dalang.base.projects.models import Project
-from dalang.base.projects.schemas import NewProject
-from dalang.base.projects.service import add_project, get_project
+from dalang.base.projects.api import NewProject, Project, add_project, get_project
 from dalang.code.jobs import next_tasks, prds
 from dalang.code.jobs.schemas import NewProjectJob
 from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
 from dalang.core.errors import Conflict, InvalidInput
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
-from dalang.runs.runs import agents
+from dalang.runs.runs.api import choose_adapter, require_ready
 from dalang.system.git import Git
-from dalang.work.tasks.models import JOB_FLOWS, Flow, Task
-from dalang.work.tasks.schemas import NewTask, TaskDetail, TaskOut
-from dalang.work.tasks.views import detail
+from dalang.work.tasks.api import JOB_FLOWS, Flow, NewTask, Task, TaskDetail, TaskOut, detail
 
 
 async def add_job(app: App, actor: Actor, job: NewProjectJob) -> TaskDetail:
@@ -48,7 +44,7 @@ def _check(job: NewProjectJob) -> None:
 async def _new_project(app: App, actor: Actor, job: NewProjectJob) -> str:
     actor.require(Capability.PROJECTS_WRITE, Capability.RUNS_SPAWN)
     if job.start:  # before anything is made
-        await agents.require_ready(app, agents.choose_adapter(app.settings, job.agent))
+        await require_ready(app, choose_adapter(app.settings, job.agent))
     try:
         folder = Path(job.folder or "").expanduser()
         if not folder.is_absolute() or folder.resolve().is_relative_to(app.home.root):

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from dalang.base.projects.models import Project
+from dalang.base.projects.api import Project
 from dalang.connect.github.login import api_url
 from dalang.connect.github.schemas import LOOPBACK
 from dalang.core.app import App

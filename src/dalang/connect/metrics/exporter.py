@@ -19,16 +19,15 @@ from prometheus_client.registry import Collector
 from sqlalchemy.orm import InstrumentedAttribute
 
 from dalang import __version__
-from dalang.connect.webhooks.models import Delivery, DeliveryState
+from dalang.connect.webhooks.api import Delivery, DeliveryState
 from dalang.core.app import App
 from dalang.core.traffic import Traffic
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.questions.models import Question, QuestionKind, QuestionState
-from dalang.runs.runs.models import Run, RunStatus
-from dalang.work.landing.models import Landing, LandingState
-from dalang.work.tasks.models import Stage, Task
-from dalang.work.tasks.outcomes import WorkOutcome
-from dalang.work.usage.models import Spend
+from dalang.runs.questions.api import Question, QuestionKind, QuestionState
+from dalang.runs.runs.api import Run, RunStatus
+from dalang.work.landing.api import Landing, LandingState
+from dalang.work.tasks.api import Stage, Task, WorkOutcome
+from dalang.work.usage.api import Spend
 
 CONTENT_TYPE = CONTENT_TYPE_PLAIN_0_0_4
 

@@ -2,10 +2,8 @@
 
 import sqlalchemy as sa
 
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
-from dalang.base.prompts.templates import Prompts, load_prompts
-from dalang.base.prompts.untrusted import fenced
+from dalang.base.notifications.api import Level, notify
+from dalang.base.prompts.api import Prompts, fenced, load_prompts
 from dalang.connect.pulls.events import NotesSent, PullChanged
 from dalang.connect.pulls.models import Kind, Note, NoteState, Pull
 from dalang.connect.pulls.schemas import Forwarding, PullDetail
@@ -27,14 +25,10 @@ from dalang.core.events import Event
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.tables import find
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.messages.service import enqueue, is_outstanding
-from dalang.runs.runs.models import Cause, Continuity, Process, Run, Wanted
-from dalang.runs.runs.points import LaunchPlan
-from dalang.runs.runs.service import relaunch
-from dalang.work.landing import origin
-from dalang.work.landing.events import LandingChanged
-from dalang.work.landing.models import IN_LINE
-from dalang.work.scheduler.caps import ROOM_MAY_OPEN, has_place, no_room
+from dalang.runs.messages.api import enqueue, is_outstanding
+from dalang.runs.runs.api import Cause, Continuity, LaunchPlan, Process, Run, Wanted, relaunch
+from dalang.work.landing.api import IN_LINE, LandingChanged, origin
+from dalang.work.scheduler.api import ROOM_MAY_OPEN, has_place, no_room
 
 #: Of one message. What does not fit stays due.
 _MOST_CHARACTERS = 40_000

@@ -5,9 +5,9 @@ from typing import Any
 from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from dalang.base.projects.models import project_key
+from dalang.base.projects.api import project_key
 from dalang.core.tables import Identified
-from dalang.work.tasks.models import Task
+from dalang.work.tasks.api import Task
 
 
 class PullState(StrEnum):

@@ -4,9 +4,8 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from dalang.base.prompts.untrusted import storable
-from dalang.connect.github.client import Client, Json
-from dalang.connect.github.errors import GitHubRefused
+from dalang.base.prompts.api import storable
+from dalang.connect.github.api import Client, GitHubRefused, Json
 from dalang.connect.pulls.models import Kind, Note, NoteState, Pull, Verdict
 from dalang.connect.pulls.schemas import Check, CheckState
 

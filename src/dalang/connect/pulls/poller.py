@@ -4,12 +4,10 @@ import time
 
 import sqlalchemy as sa
 
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
-from dalang.base.projects.repository import Tip
-from dalang.base.prompts.untrusted import storable
-from dalang.connect.github.client import Json
-from dalang.connect.github.login import connect
+from dalang.base.notifications.api import Level, notify
+from dalang.base.projects.api import Tip
+from dalang.base.prompts.api import storable
+from dalang.connect.github.api import Json, connect
 from dalang.connect.pulls.events import PullChanged
 from dalang.connect.pulls.models import Kind, NoteState, Pull, PullState
 from dalang.connect.pulls.news import News, Reader
@@ -30,10 +28,15 @@ from dalang.core.crash import crash_point
 from dalang.core.errors import DalangError, Unavailable
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.work.landing import origin
-from dalang.work.landing.models import UNDER_WAY, LandingState
-from dalang.work.landing.service import call_off
-from dalang.work.landing.states import get_landing, look_at, set_state
+from dalang.work.landing.api import (
+    UNDER_WAY,
+    LandingState,
+    call_off,
+    get_landing,
+    look_at,
+    origin,
+    set_state,
+)
 
 
 def _last_looks(_app: App) -> dict[str, float]:

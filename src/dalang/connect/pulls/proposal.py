@@ -2,13 +2,9 @@
 
 import sqlalchemy as sa
 
-from dalang.base.projects.repository import Tip
-from dalang.base.prompts.templates import load_prompts
-from dalang.base.prompts.untrusted import without_fenced
-from dalang.connect.github.errors import GitHubAway
-from dalang.connect.github.events import LoginChanged
-from dalang.connect.github.login import connect
-from dalang.connect.github.repository import Repository, repository_of
+from dalang.base.projects.api import Tip
+from dalang.base.prompts.api import load_prompts, without_fenced
+from dalang.connect.github.api import GitHubAway, LoginChanged, Repository, connect, repository_of
 from dalang.connect.pulls.models import Kind, NoteState, Pull, PullState
 from dalang.connect.pulls.news import web_link
 from dalang.connect.pulls.poller import settle_if_ended
@@ -20,11 +16,19 @@ from dalang.core.errors import Conflict
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.system.git import name_some
 from dalang.system.git_merge_tree import merge_tree
-from dalang.work.checkpoints.keeping_out import without_checkpoints
-from dalang.work.landing import origin, work_branches
-from dalang.work.landing.models import UNDER_WAY, Destination, Landing, LandingState
-from dalang.work.landing.settings import LandingSettings
-from dalang.work.landing.states import get_landing, look_at, set_state
+from dalang.work.checkpoints.api import without_checkpoints
+from dalang.work.landing.api import (
+    UNDER_WAY,
+    Destination,
+    Landing,
+    LandingSettings,
+    LandingState,
+    get_landing,
+    look_at,
+    origin,
+    refuse_dropped_work,
+    set_state,
+)
 
 _LONGEST_TEXT = 20_000
 _MOST_PUSHES = 3
@@ -83,7 +87,7 @@ async def _push(app: App, pull: Pull, landing: Landing) -> None:
         async with origin.lock_of(app, project):
             theirs = await origin.find_tip(project, pull.branch, seconds)
         if theirs and not pull.number and landing.task.worktree:
-            await work_branches.refuse_dropped_work(landing.task.worktree, theirs, work)
+            await refuse_dropped_work(landing.task.worktree, theirs, work)
         if theirs and await project.git.is_ancestor(work, theirs.commit):
             return
         commit = await _on_top_of(theirs, work, landing) if theirs else work

@@ -2,20 +2,15 @@
 
 import sqlalchemy as sa
 
-from dalang.base.projects.models import Project
-from dalang.base.projects.service import get_project
+from dalang.base.projects.api import Project, get_project
 from dalang.connect.pulls.events import PullChanged
 from dalang.connect.pulls.models import NoteState, Pull, PullState
 from dalang.connect.pulls.schemas import NoteOut, PullDetail, PullOut
 from dalang.core.actors import SYSTEM
 from dalang.core.errors import NotFound
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
-from dalang.work.landing.models import UNDER_WAY, Landing
-from dalang.work.landing.service import enqueue
-from dalang.work.landing.states import latest, replace
-from dalang.work.tasks.events import TaskFinished
-from dalang.work.tasks.models import Stage, Task
-from dalang.work.tasks.views import get_task, with_attempts
+from dalang.work.landing.api import UNDER_WAY, Landing, enqueue, latest, replace
+from dalang.work.tasks.api import Stage, Task, TaskFinished, get_task, with_attempts
 
 UNSENT = (NoteState.DUE, NoteState.HELD)
 IS_FOLLOWED = sa.and_(

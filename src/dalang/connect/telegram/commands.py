@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from pydantic import ValidationError
 
-from dalang.automation.summary.service import summarise
+from dalang.automation.summary.api import summarise
 from dalang.connect.telegram import operators
 from dalang.connect.telegram.models import Chat
 from dalang.connect.telegram.settings import TelegramSettings
@@ -14,11 +14,18 @@ from dalang.core.errors import InvalidInput
 from dalang.core.settings import SettingChanged
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.core.validation import describe
-from dalang.runs.messages.service import fail_unfinished
-from dalang.runs.runs import agents, control
-from dalang.runs.runs.choices import ModelChoice
-from dalang.runs.runs.models import Cause, Process, Wanted
-from dalang.runs.runs.service import request_end
+from dalang.runs.messages.api import fail_unfinished
+from dalang.runs.runs.api import (
+    Cause,
+    ModelChoice,
+    Process,
+    Wanted,
+    choose_adapter,
+    default_agent,
+    request_end,
+    require_ready,
+    until_ended,
+)
 
 _SETTINGS = {"/runtime": "agent", "/model": "model", "/effort": "effort"}
 _MOST_LISTED = 10
@@ -55,7 +62,7 @@ async def answer(app: App, person: Actor, chat_id: int, text: str) -> str | None
             return "The operator is off. Your next message starts it again."
         case "restart":
             await _end(app, person, chat_id)
-            await agents.require_ready(app, operators.chosen_adapter(app))
+            await require_ready(app, operators.chosen_adapter(app))
             await app.db.write(operators.start, chat_id, Cause.START)
             return "The operator is starting afresh, with its memory and summary."
     raise InvalidInput("Use /engine, /engine off or /engine restart.")
@@ -77,7 +84,7 @@ def _engine(uow: UnitOfWork, chat_id: int) -> str:
         return f"{agent}, model {model or 'default'}, effort {effort or 'default'}"
 
     chat, chosen = uow.session.get(Chat, chat_id), uow.settings.of(TelegramSettings)
-    agent = chosen.agent or agents.default_agent(uow.settings)
+    agent = chosen.agent or default_agent(uow.settings)
     upcoming = f"Next launch: {words(agent, chosen.model, chosen.effort)}."
     if not (chat and (run := chat.run) and run.process is not Process.ENDED):
         return f"The operator is off.\n{upcoming}"
@@ -95,7 +102,7 @@ async def _choose(app: App, person: Actor, command: str, value: str) -> str:
     except ValidationError as error:
         raise InvalidInput(describe(error.errors())) from None
     if key == "agent":
-        adapter = agents.choose_adapter(app.settings, changes[key])
+        adapter = choose_adapter(app.settings, changes[key])
         if adapter.name != operators.chosen_adapter(app).name:
             changes |= {"model": None, "effort": None}  # another CLI would not know them
     for name, chosen in changes.items():
@@ -114,4 +121,4 @@ async def _end(app: App, person: Actor, chat_id: int) -> None:
         return chat.run.id
 
     if run_id := await app.db.write(stop):
-        await control.until_ended(app, run_id)
+        await until_ended(app, run_id)

@@ -19,8 +19,8 @@ from dalang.core.errors import Conflict, Forbidden, NotFound, TooLarge
 from dalang.core.http import bearer
 from dalang.core.tables import find
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.questions.models import Question
-from dalang.work.tasks.views import get_task
+from dalang.runs.questions.api import Question
+from dalang.work.tasks.api import get_task
 
 LIFETIME = timedelta(minutes=10)
 _CONFIRMED, _USED = "Confirmed.", "Confirmed, and used."

@@ -13,9 +13,15 @@ from dalang.core.http import REQUEST_GATES
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.routing import ROUTERS
-from dalang.runs.questions.events import QuestionAnswered, QuestionClosed, QuestionOpened
-from dalang.runs.runs.events import LaunchRequested, RunEnded, RunSettled
-from dalang.runs.runs.points import LAUNCH_STEPS, RUN_TOOLS, LaunchStep
+from dalang.runs.questions.api import QuestionAnswered, QuestionClosed, QuestionOpened
+from dalang.runs.runs.api import (
+    LAUNCH_STEPS,
+    RUN_TOOLS,
+    LaunchRequested,
+    LaunchStep,
+    RunEnded,
+    RunSettled,
+)
 
 FEATURE = Feature(
     ROUTERS.add(routes.router, routes.run_router),

@@ -7,9 +7,13 @@ from dalang.connect.telegram.models import Chat, Outgoing, Purpose
 from dalang.connect.telegram.settings import TelegramSettings
 from dalang.core.actors import Actor
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.questions.events import QuestionEvent, QuestionOpened
-from dalang.runs.questions.models import Question, QuestionKind
-from dalang.runs.questions.service import store_answer
+from dalang.runs.questions.api import (
+    Question,
+    QuestionEvent,
+    QuestionKind,
+    QuestionOpened,
+    store_answer,
+)
 
 _LONGEST_SHOWN = 11_000  # three messages
 

@@ -5,7 +5,7 @@ from sqlalchemy import ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from dalang.core.tables import Base, Identified
-from dalang.runs.runs.models import Run
+from dalang.runs.runs.api import Run
 
 
 class Offset(Base):

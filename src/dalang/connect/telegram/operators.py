@@ -5,9 +5,8 @@ from contextlib import suppress
 import sqlalchemy as sa
 
 from dalang.agents.base import Adapter
-from dalang.base.accounts.tokens import authenticate
-from dalang.base.projects.models import Project
-from dalang.base.projects.service import get_project
+from dalang.base.accounts.api import authenticate
+from dalang.base.projects.api import Project, get_project
 from dalang.connect.telegram import outbox
 from dalang.connect.telegram.models import Chat
 from dalang.connect.telegram.settings import TelegramSettings
@@ -15,15 +14,24 @@ from dalang.core.actors import SYSTEM, Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict, InvalidInput, Unauthenticated
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.messages.service import send_message
-from dalang.runs.questions import lifecycle
-from dalang.runs.runs import agents
-from dalang.runs.runs.choices import with_defaults
-from dalang.runs.runs.events import LaunchRequested, RunEnded, RunEvent
-from dalang.runs.runs.models import Cause, Outcome, Process, RunKind
-from dalang.runs.runs.points import LaunchPlan
-from dalang.runs.runs.service import create_run, get_run, relaunch
-from dalang.work.subagents import roster
+from dalang.runs.messages.api import send_message
+from dalang.runs.questions.api import lifecycle
+from dalang.runs.runs.api import (
+    Cause,
+    LaunchPlan,
+    LaunchRequested,
+    Outcome,
+    Process,
+    RunEnded,
+    RunEvent,
+    RunKind,
+    choose_adapter,
+    create_run,
+    get_run,
+    relaunch,
+    with_defaults,
+)
+from dalang.work.subagents.api import roster
 
 
 def chat_of(uow: UnitOfWork, run_id: str) -> Chat | None:
@@ -31,7 +39,7 @@ def chat_of(uow: UnitOfWork, run_id: str) -> Chat | None:
 
 
 def chosen_adapter(app: App) -> Adapter:
-    return agents.choose_adapter(app.settings, app.settings.of(TelegramSettings).agent)
+    return choose_adapter(app.settings, app.settings.of(TelegramSettings).agent)
 
 
 def check_agent_token(uow: UnitOfWork, token: str) -> None:
@@ -67,7 +75,7 @@ def start(uow: UnitOfWork, chat_id: int, cause: Cause) -> Chat:
     if chat.run and chat.run.project_id == project.id:
         relaunch(uow, SYSTEM, chat.run, cause)
     else:
-        adapter = agents.choose_adapter(uow.settings, settings.agent)
+        adapter = choose_adapter(uow.settings, settings.agent)
         title = f"Telegram operator for {chat_id}"
         chat.run = create_run(uow, SYSTEM, RunKind.OPERATOR, title, project, adapter)
         uow.session.flush()
@@ -88,7 +96,7 @@ def apply_settings(uow: UnitOfWork, requested: LaunchRequested) -> None:
     run, settings = get_run(uow, requested.run_id), uow.settings.of(TelegramSettings)
     if run.kind is not RunKind.OPERATOR:
         return
-    name = agents.choose_adapter(uow.settings, settings.agent).name
+    name = choose_adapter(uow.settings, settings.agent).name
     if name != run.agent:
         run.agent, run.launch.agent, run.conversation_id = name, name, None
     choice = with_defaults(uow.settings, name, settings.choice)

@@ -30,8 +30,8 @@ from dalang.core.logs import log
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.settings import SettingChanged
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.questions.service import notice_terminal_answer
-from dalang.runs.runs import agents
+from dalang.runs.questions.api import notice_terminal_answer
+from dalang.runs.runs.api import require_ready
 
 if TYPE_CHECKING:
     from dalang.connect.telegram.client import Client
@@ -160,7 +160,7 @@ async def _words(app: App, person: Actor, update: Incoming) -> Effect | None:
     if not text.strip():
         raise InvalidInput("Only text reaches the operator.")
     if app.settings.of(TelegramSettings).agent_token:
-        await agents.require_ready(app, operators.chosen_adapter(app))
+        await require_ready(app, operators.chosen_adapter(app))
     return lambda uow: operators.tell(uow, person, chat_id, text)
 
 

@@ -8,8 +8,7 @@ from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Forbidden, InvalidInput, TooManyRequests
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs.models import Run, RunKind
-from dalang.runs.runs.points import RunTool
+from dalang.runs.runs.api import Run, RunKind, RunTool
 
 MOST_WAITING = 100
 

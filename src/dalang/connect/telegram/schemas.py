@@ -8,7 +8,7 @@ from dalang.connect.telegram.settings import ChatId, UserId
 from dalang.core.settings import Origin
 from dalang.core.tables import new_id
 from dalang.core.validation import ONE_LINE, TEXT, Input, Output
-from dalang.runs.runs.models import RunStatus
+from dalang.runs.runs.api import RunStatus
 
 _Secret = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)]
 

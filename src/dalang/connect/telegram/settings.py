@@ -4,7 +4,7 @@ from typing import Annotated, ClassVar
 
 from pydantic import Field
 
-from dalang.runs.runs.choices import ModelSection
+from dalang.runs.runs.api import ModelSection
 
 UserId = Annotated[int, Field(ge=0, lt=2**53)]
 ChatId = Annotated[int, Field(gt=-(2**53), lt=2**53)]

@@ -5,10 +5,8 @@ from http import HTTPStatus
 
 import sqlalchemy as sa
 
-from dalang.base.accounts.events import UserChanged
-from dalang.base.accounts.makers import why_stopped
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
+from dalang.base.accounts.api import UserChanged, why_stopped
+from dalang.base.notifications.api import Level, notify
 from dalang.connect.webhooks import catalog, signed_post
 from dalang.connect.webhooks.events import DeliveriesTried, WebhookChanged
 from dalang.connect.webhooks.models import Delivery, DeliveryState, Webhook

@@ -4,7 +4,7 @@ from enum import StrEnum
 from sqlalchemy import ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
-from dalang.base.accounts.models import Made
+from dalang.base.accounts.api import Made
 from dalang.core.tables import Identified
 
 

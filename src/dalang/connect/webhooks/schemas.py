@@ -3,7 +3,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from dalang.base.accounts.schemas import MadeOut
+from dalang.base.accounts.api import MadeOut
 from dalang.connect.webhooks.addresses import checked_network, checked_url
 from dalang.connect.webhooks.catalog import matching
 from dalang.connect.webhooks.models import DeliveryState

@@ -6,8 +6,8 @@ import secrets
 
 import sqlalchemy as sa
 
-from dalang.base.accounts.makers import record_maker, why_stopped
-from dalang.base.projects.service import get_project
+from dalang.base.accounts.api import record_maker, why_stopped
+from dalang.base.projects.api import get_project
 from dalang.connect.webhooks import addresses, catalog, deliveries, signed_post
 from dalang.connect.webhooks.events import WebhookChanged
 from dalang.connect.webhooks.models import Delivery, DeliveryState, Webhook

@@ -3,8 +3,7 @@
 import asyncio
 from contextlib import suppress
 
-from dalang.base.projects.repository import tip_of
-from dalang.base.projects.service import get_project
+from dalang.base.projects.api import get_project, tip_of
 from dalang.core.app import App
 from dalang.core.errors import NotFound
 from dalang.crew import roster

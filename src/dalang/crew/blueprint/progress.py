@@ -4,8 +4,7 @@ import hashlib
 
 import sqlalchemy as sa
 
-from dalang.base.notifications.models import Level, Notification
-from dalang.base.notifications.service import notify
+from dalang.base.notifications.api import Level, Notification, notify
 from dalang.core.app import App
 from dalang.core.errors import DalangError, Unavailable
 from dalang.core.reconcile import Reconciler, wake_on
@@ -16,7 +15,7 @@ from dalang.crew.blueprint.proposal import read_proposal
 from dalang.crew.events import CrewChanged
 from dalang.crew.mail import service as mail
 from dalang.crew.models import OVERVIEW, Phase
-from dalang.runs.runs.events import RunEnded, RunSettled
+from dalang.runs.runs.api import RunEnded, RunSettled
 
 _MOST_CORRECTIONS = 3
 

@@ -3,7 +3,7 @@
 import asyncio
 from graphlib import CycleError, TopologicalSorter
 
-from dalang.base.projects.service import get_project
+from dalang.base.projects.api import get_project
 from dalang.core.app import App
 from dalang.core.errors import Conflict, InvalidInput
 from dalang.core.unit_of_work import UnitOfWork
@@ -13,7 +13,7 @@ from dalang.crew.blueprint.schemas import ProposalFile, Proposed
 from dalang.crew.models import OVERVIEW
 from dalang.crew.roster import CREW, Member
 from dalang.crew.yaml_files import read_yaml
-from dalang.runs.runs.agents import choose_adapter
+from dalang.runs.runs.api import choose_adapter
 
 _PATH = documents.PATHS["proposal"]
 

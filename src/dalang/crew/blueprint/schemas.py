@@ -8,8 +8,8 @@ from dalang.crew.names import Prefix
 from dalang.crew.ownership.globs import Globs
 from dalang.crew.schemas import Color, Line, Role, Words
 from dalang.crew.yaml_files import fold_keys
-from dalang.runs.runs.choices import AgentName, ModelChoice
-from dalang.work.tasks.schemas import Caller
+from dalang.runs.runs.api import AgentName, ModelChoice
+from dalang.work.tasks.api import Caller
 
 
 class Founding(ModelChoice, Caller):

@@ -1,8 +1,7 @@
 """`crew init`: explore, agree the spec, design, and accept the crew. A person opens each gate."""
 
-from dalang.base.projects.repository import Tip, tip_of
-from dalang.base.projects.service import get_project
-from dalang.base.prompts.templates import load_prompts
+from dalang.base.projects.api import Tip, get_project, tip_of
+from dalang.base.prompts.api import load_prompts
 from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
 from dalang.core.errors import Conflict
@@ -21,12 +20,11 @@ from dalang.crew.ownership.globs import FILE
 from dalang.crew.roster import Member
 from dalang.crew.schemas import CrewOut, NewSpecialist, WrapUp
 from dalang.crew.yaml_files import write_yaml
-from dalang.runs.worktrees.service import plan_worktree
+from dalang.runs.worktrees.api import plan_worktree
 from dalang.system.git_commit import commit_file
-from dalang.work.landing.service import request_landing
-from dalang.work.tasks import service as tasks
-from dalang.work.tasks.models import Stage
-from dalang.work.tasks.schemas import NewTask
+from dalang.work.landing.api import request_landing
+from dalang.work.tasks import api as tasks
+from dalang.work.tasks.api import NewTask, Stage
 
 _TITLE = "Say who in the crew owns what"
 FOUNDING = (

@@ -16,8 +16,7 @@ from dalang.crew.ownership import store, trespass
 from dalang.crew.roster import Member
 from dalang.system.git import printable
 from dalang.system.git_files import inside_path
-from dalang.work.snapshots import capture
-from dalang.work.snapshots.models import Reason
+from dalang.work.snapshots.api import Reason, capture
 
 _MOST_PATHS = 100
 

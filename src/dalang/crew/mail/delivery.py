@@ -6,7 +6,7 @@ from itertools import accumulate
 
 import sqlalchemy as sa
 
-from dalang.base.prompts.untrusted import fenced
+from dalang.base.prompts.api import fenced
 from dalang.core.actors import Actor
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.crew import roster
@@ -15,14 +15,19 @@ from dalang.crew.mail.models import UNREAD, Mail, MailState, Priority
 from dalang.crew.mail.schemas import MailOut
 from dalang.crew.models import DALANG, DROPPED, PERSON, Asker, Specialist, State
 from dalang.crew.roster import CREW
-from dalang.runs.messages import service as messages
-from dalang.runs.messages.events import MessageChanged
-from dalang.runs.messages.models import MessageState
-from dalang.runs.runs import status
-from dalang.runs.runs.agents import adapter_of
-from dalang.runs.runs.events import RunEvent
-from dalang.runs.runs.models import Outcome, Process, Run, RunStatus, Wanted
-from dalang.work.usage.models import Brake
+from dalang.runs.messages import api as messages
+from dalang.runs.messages.api import MessageChanged, MessageState
+from dalang.runs.runs.api import (
+    Outcome,
+    Process,
+    Run,
+    RunEvent,
+    RunStatus,
+    Wanted,
+    adapter_of,
+    status,
+)
+from dalang.work.usage.api import Brake
 
 _ONE_TURN = 40_000  # characters
 _AFTER_MESSAGE = {

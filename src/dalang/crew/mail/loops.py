@@ -2,17 +2,14 @@
 
 import sqlalchemy as sa
 
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
+from dalang.base.notifications.api import Level, notify
 from dalang.core.errors import TooManyRequests
 from dalang.core.events import EventRow
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.crew import roster
 from dalang.crew.mail.models import PUSHED, Mail, Priority
 from dalang.crew.models import PERSON
-from dalang.runs.messages.events import MessageChanged
-from dalang.runs.messages.exchanges import QUIET
-from dalang.runs.messages.settings import MessageSettings
+from dalang.runs.messages.api import QUIET, MessageChanged, MessageSettings
 
 
 def or_quietly(uow: UnitOfWork, letter: Mail) -> Mail:

@@ -2,8 +2,7 @@
 
 import sqlalchemy as sa
 
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
+from dalang.base.notifications.api import Level, notify
 from dalang.core.actors import Actor, Capability
 from dalang.core.errors import Conflict, TooManyRequests
 from dalang.core.tables import find, new_id
@@ -15,7 +14,7 @@ from dalang.crew.mail.models import PUSHED, UNREAD, Mail, MailState, Priority
 from dalang.crew.mail.schemas import MailOut, NewMail, ThreadOut
 from dalang.crew.models import DALANG, PERSON, Asker, Specialist
 from dalang.crew.roster import CREW, Member
-from dalang.runs.runs.agents import adapter_of
+from dalang.runs.runs.api import adapter_of
 
 MOST_UNREAD = 500
 _SHOWN_ONLY = (Priority.LATER, Priority.INFO)

@@ -10,8 +10,7 @@ from dalang.crew import context, roster
 from dalang.crew.blueprint.documents import WRITABLE
 from dalang.crew.models import OVERVIEW, Phase
 from dalang.crew.ownership.rights import REMEDY, rights_of
-from dalang.runs.runs.models import Run
-from dalang.runs.runs.points import ToolGuard
+from dalang.runs.runs.api import Run, ToolGuard
 
 _EDIT_TOOLS = {"Edit", "Write", "NotebookEdit"}
 

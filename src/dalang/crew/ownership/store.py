@@ -4,10 +4,8 @@ import asyncio
 import json
 from functools import lru_cache
 
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
-from dalang.base.projects.models import Project
-from dalang.base.projects.repository import Tip, tip_of
+from dalang.base.notifications.api import Level, notify
+from dalang.base.projects.api import Project, Tip, tip_of
 from dalang.core.app import App
 from dalang.core.errors import InvalidInput, NotFound
 from dalang.core.unit_of_work import UnitOfWork
@@ -16,7 +14,7 @@ from dalang.crew.events import OwnershipChanged
 from dalang.crew.ownership.globs import FILE, MOST_GLOBS, Owners, OwnershipFile
 from dalang.crew.ownership.models import Ownership
 from dalang.crew.yaml_files import LARGEST, read_yaml
-from dalang.runs.runs import guards
+from dalang.runs.runs.api import guards
 from dalang.system.git import Git
 from dalang.system.git_files import FileContent, read_at
 

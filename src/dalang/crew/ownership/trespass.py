@@ -13,14 +13,11 @@ from dalang.crew.models import OVERVIEW, Specialist
 from dalang.crew.ownership import store
 from dalang.crew.ownership.globs import FILE
 from dalang.crew.ownership.rights import REMEDY, name_owners, rights_of
-from dalang.runs.runs.models import RunKind
-from dalang.runs.worktrees.models import Worktree
-from dalang.runs.worktrees.points import PRIVATE_PATHS
-from dalang.runs.worktrees.provided import is_within
+from dalang.runs.runs.api import RunKind
+from dalang.runs.worktrees.api import PRIVATE_PATHS, Worktree, is_within
 from dalang.system.git import Git
-from dalang.work.landing.points import Candidate
-from dalang.work.snapshots import capture
-from dalang.work.snapshots.models import Snapshot
+from dalang.work.landing.api import Candidate
+from dalang.work.snapshots.api import Snapshot, capture
 
 _MOST_KEPT = 500
 

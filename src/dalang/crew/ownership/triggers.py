@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from dalang.base.projects.models import Project
+from dalang.base.projects.api import Project
 from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.core.reconcile import Reconciler, wake_on
@@ -10,10 +10,9 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.crew import roster
 from dalang.crew.events import OwnershipChanged
 from dalang.crew.ownership import store, trespass
-from dalang.runs.runs.models import Run, RunKind, RunStatus
-from dalang.work.landing.events import LandingChanged
-from dalang.work.landing.models import LandingState
-from dalang.work.snapshots.events import SnapshotTaken
+from dalang.runs.runs.api import Run, RunKind, RunStatus
+from dalang.work.landing.api import LandingChanged, LandingState
+from dalang.work.snapshots.api import SnapshotTaken
 
 
 def _at_work(uow: UnitOfWork) -> list[str]:

@@ -2,8 +2,7 @@
 
 import sqlalchemy as sa
 
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
+from dalang.base.notifications.api import Level, notify
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork

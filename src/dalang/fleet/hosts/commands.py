@@ -11,11 +11,8 @@ from dalang.fleet.hosts import remote, service
 from dalang.fleet.hosts.events import HostCommandStarted
 from dalang.fleet.hosts.models import Host, HostErrand
 from dalang.fleet.hosts.schemas import HostCommand, HostCommandResult
-from dalang.runs.questions import intake
-from dalang.runs.questions.schemas import Ask
-from dalang.runs.runs.models import RunKind
-from dalang.runs.runs.points import RunTool
-from dalang.runs.runs.service import get_run
+from dalang.runs.questions.api import Ask, intake
+from dalang.runs.runs.api import RunKind, RunTool, get_run
 from dalang.system import ssh
 
 _RUN, _REFUSE = "Run it", "Refuse"

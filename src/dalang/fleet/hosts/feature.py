@@ -4,8 +4,7 @@ from dalang.core.reconcile import RECONCILERS
 from dalang.core.routing import ROUTERS
 from dalang.core.sync import SYNCED_KINDS
 from dalang.fleet.hosts import commands, hardening, monitor, routes, sessions, shared_hosts
-from dalang.runs.runs.events import LaunchRequested
-from dalang.runs.runs.points import LAUNCH_STEPS, RUN_TOOLS, LaunchStep
+from dalang.runs.runs.api import LAUNCH_STEPS, RUN_TOOLS, LaunchRequested, LaunchStep
 
 FEATURE = Feature(
     ROUTERS.add(routes.router),

@@ -13,8 +13,7 @@ from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
 
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
+from dalang.base.notifications.api import Level, notify
 from dalang.core.actors import SYSTEM, Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict

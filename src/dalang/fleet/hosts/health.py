@@ -8,8 +8,7 @@ from datetime import timedelta
 
 import sqlalchemy as sa
 
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
+from dalang.base.notifications.api import Level, notify
 from dalang.core.app import App
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.fleet.hosts import remote, service

@@ -21,7 +21,7 @@ from dalang.fleet.hosts.schemas import (
     NewHardening,
     NewHostRun,
 )
-from dalang.runs.runs.schemas import RunOut
+from dalang.runs.runs.api import RunOut
 
 router = Router(
     prefix="/hosts", tags=["hosts"], access=by_method(Capability.HOSTS_READ, Capability.HOSTS_WRITE)

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field
 from dalang.core.tables import new_id
 from dalang.core.validation import ONE_LINE, TEXT, Input, Output
 from dalang.fleet.hosts.models import HardeningState, HostState
-from dalang.runs.runs.choices import AgentName, ModelChoice
+from dalang.runs.runs.api import AgentName, ModelChoice
 
 
 def _made_of(pattern: str, what: str) -> AfterValidator:

@@ -9,8 +9,7 @@ from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.fleet.hosts.events import HostChanged, HostRemoved, HostTrusted
 from dalang.fleet.hosts.models import Hardening, HardeningState, Host, HostAudit, Sample
 from dalang.fleet.hosts.schemas import HostChange, HostOut, HostSample, NewHost
-from dalang.runs.runs.models import Run, Wanted
-from dalang.runs.runs.service import IS_ACTIVE, request_end
+from dalang.runs.runs.api import IS_ACTIVE, Run, Wanted, request_end
 
 MOST_HOSTS = 500
 

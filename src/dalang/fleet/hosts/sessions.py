@@ -7,7 +7,7 @@ from dataclasses import asdict
 
 import sqlalchemy as sa
 
-from dalang.base.projects.service import any_project
+from dalang.base.projects.api import any_project
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict
@@ -16,12 +16,21 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.fleet.hosts import remote, service
 from dalang.fleet.hosts.models import HostErrand
 from dalang.fleet.hosts.schemas import NewHostRun
-from dalang.runs.runs import agents
-from dalang.runs.runs.events import LaunchRequested
-from dalang.runs.runs.models import Continuity, Run, RunKind, Wanted
-from dalang.runs.runs.points import LaunchPlan
-from dalang.runs.runs.schemas import RunOut
-from dalang.runs.runs.service import HAS_PROCESS, create_run, get_run
+from dalang.runs.runs.api import (
+    HAS_PROCESS,
+    Continuity,
+    LaunchPlan,
+    LaunchRequested,
+    Run,
+    RunKind,
+    RunOut,
+    Wanted,
+    choose_adapter,
+    create_run,
+    get_run,
+    require_ready,
+    shell_adapter,
+)
 
 _TARGET_FILE = "target.json"
 
@@ -36,7 +45,7 @@ def open_console(uow: UnitOfWork, actor: Actor, typed: str) -> RunOut:
     host = service.get_host(uow, typed)
     remote.pinned_key(host)
     if (run := _console_of(uow, host.id)) is None:
-        title, shell = f"Console of {host.name}", agents.shell_adapter()
+        title, shell = f"Console of {host.name}", shell_adapter()
         run = create_run(uow, actor, RunKind.SHELL, title, any_project(uow), shell)
         file = uow.home.runs / run.id / _TARGET_FILE
         program = [sys.executable, "-P", "-E", "-m", "dalang.system.ssh_console", str(file)]
@@ -62,8 +71,8 @@ async def check_host(app: App, run: Run) -> None:
 
 async def start_agent(app: App, actor: Actor, typed: str, new: NewHostRun) -> RunOut:
     remote.pinned_key(await app.db.read(service.get_host, typed))
-    adapter = agents.choose_adapter(app.settings, new.agent)
-    await agents.require_ready(app, adapter)
+    adapter = choose_adapter(app.settings, new.agent)
+    await require_ready(app, adapter)
 
     def create(uow: UnitOfWork) -> RunOut:
         host = service.get_host(uow, typed)

@@ -2,8 +2,7 @@
 
 import sqlalchemy as sa
 
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
+from dalang.base.notifications.api import Level, notify
 from dalang.core.events import LoggedEvent
 from dalang.core.sync import SYNC, Shared, SyncedKind
 from dalang.core.tables import new_id

@@ -1,4 +1,4 @@
-from dalang.base.projects.events import ProjectRenamed
+from dalang.base.projects.api import ProjectRenamed
 from dalang.core.app import STARTUP
 from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.plugins import Feature

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from dalang.base.accounts.makers import why_stopped
+from dalang.base.accounts.api import why_stopped
 from dalang.core.app import App
 from dalang.core.errors import Conflict, DalangError
 from dalang.core.home import write_private

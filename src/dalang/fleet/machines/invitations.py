@@ -6,8 +6,7 @@ import secrets
 import sqlalchemy as sa
 from pydantic import BaseModel, ConfigDict
 
-from dalang.base.accounts.events import TokenRevoked, UserChanged, UserRemoved
-from dalang.base.accounts.makers import record_maker
+from dalang.base.accounts.api import TokenRevoked, UserChanged, UserRemoved, record_maker
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict, InvalidInput, NotFound

@@ -5,7 +5,7 @@ from typing import Any
 from sqlalchemy import ForeignKey, Index, text
 from sqlalchemy.orm import Mapped, mapped_column
 
-from dalang.base.accounts.models import Made
+from dalang.base.accounts.api import Made
 from dalang.core.errors import Conflict
 from dalang.core.tables import Base, new_id
 from dalang.core.unit_of_work import UnitOfWork

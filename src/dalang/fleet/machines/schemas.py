@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
-from dalang.base.accounts.schemas import MadeOut
+from dalang.base.accounts.api import MadeOut
 from dalang.core.validation import ANY_CASE, ONE_LINE, TEXT, Input, Output
-from dalang.work.tasks.schemas import Labels
+from dalang.work.tasks.api import Labels
 
 
 def _certificate(text: str) -> str:

@@ -1,7 +1,6 @@
 """What this machine has agreed to: the projects whose work it shares, and for whom it works."""
 
-from dalang.base.projects.repository import require_present
-from dalang.base.projects.service import get_project
+from dalang.base.projects.api import get_project, require_present
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict

@@ -13,8 +13,7 @@ from typing import Any
 import sqlalchemy as sa
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
+from dalang.base.notifications.api import Level, notify
 from dalang.core.errors import DalangError
 from dalang.core.sync import SYNCED_KINDS, SyncedKind
 from dalang.core.tables import new_id

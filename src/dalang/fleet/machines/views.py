@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from dalang.base.accounts.makers import why_stopped
+from dalang.base.accounts.api import why_stopped
 from dalang.core.actors import SYSTEM, Actor
 from dalang.core.app import App
 from dalang.core.errors import NotFound

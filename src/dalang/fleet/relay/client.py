@@ -14,9 +14,7 @@ from dalang.core.app import App
 from dalang.core.errors import Conflict, DalangError
 from dalang.core.races import both_ways
 from dalang.core.tables import new_id
-from dalang.fleet.machines.link import connection
-from dalang.fleet.machines.models import require_member
-from dalang.fleet.machines.views import require_known
+from dalang.fleet.machines.api import connection, require_known, require_member
 from dalang.fleet.relay.channel import Call, Channel, NobodyListens
 from dalang.fleet.relay.presence import Reports
 

@@ -1,8 +1,7 @@
 from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.plugins import Feature
 from dalang.core.routing import ROUTERS
-from dalang.fleet.machines.events import MachineRevoked, MembershipChanged
-from dalang.fleet.machines.points import WHILE_CONNECTED
+from dalang.fleet.machines.api import WHILE_CONNECTED, MachineRevoked, MembershipChanged
 from dalang.fleet.relay import grants, listener, presence, reports, routes, server_logs
 
 FEATURE = Feature(

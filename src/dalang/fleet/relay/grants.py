@@ -2,13 +2,16 @@
 
 import sqlalchemy as sa
 
-from dalang.base.accounts.makers import record_maker, why_stopped
+from dalang.base.accounts.api import record_maker, why_stopped
 from dalang.core.actors import SYSTEM, Actor, Capability, Credential
 from dalang.core.errors import Conflict, NotFound
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.fleet.machines.events import MachineRevoked, MembershipChanged
-from dalang.fleet.machines.models import require_member
-from dalang.fleet.machines.views import require_known
+from dalang.fleet.machines.api import (
+    MachineRevoked,
+    MembershipChanged,
+    require_known,
+    require_member,
+)
 from dalang.fleet.relay.events import RelayGranted, RelayGrantEnded
 from dalang.fleet.relay.models import RelayGrant
 from dalang.fleet.relay.schemas import NewRelayGrant, RelayGrantOut

@@ -2,16 +2,16 @@
 
 import asyncio
 
-from dalang.base.projects.service import get_project
+from dalang.base.projects.api import get_project
 from dalang.core.actors import Capability
 from dalang.core.app import App
 from dalang.core.errors import DalangError
 from dalang.core.http import LARGEST_PAGE
-from dalang.fleet.machines.models import membership
+from dalang.fleet.machines.api import membership
 from dalang.fleet.relay import client, presence
 from dalang.fleet.relay.channel import Call
 from dalang.fleet.relay.schemas import RemoteInbox, RemoteQuestion, SilentMachine
-from dalang.runs.questions.schemas import QuestionOut
+from dalang.runs.questions.api import QuestionOut
 
 _PATIENCE_SECONDS = 5
 

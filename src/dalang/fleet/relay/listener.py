@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 
-from dalang.base.accounts.events import TokenRevoked, UserChanged, UserRemoved
+from dalang.base.accounts.api import TokenRevoked, UserChanged, UserRemoved
 from dalang.core.app import App
 from dalang.core.errors import DalangError, Forbidden, InvalidInput, TooManyRequests
 from dalang.core.logs import log

@@ -2,7 +2,7 @@ from datetime import datetime
 
 from sqlalchemy.orm import Mapped, mapped_column
 
-from dalang.base.accounts.models import Made
+from dalang.base.accounts.api import Made
 
 
 class RelayGrant(Made):

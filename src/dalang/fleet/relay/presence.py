@@ -12,15 +12,13 @@ from pydantic import ValidationError
 from dalang.core.app import App
 from dalang.core.errors import Unavailable
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.fleet.machines import peers
-from dalang.fleet.machines.models import membership
-from dalang.fleet.machines.subjects import LIVE
+from dalang.fleet.machines.api import LIVE, membership, peers
 from dalang.fleet.relay import reports
 from dalang.fleet.relay.events import PresenceChanged
 from dalang.fleet.relay.reports import Report
 from dalang.fleet.relay.schemas import MachinePresence, PresentRun
-from dalang.runs.runs.models import Run, RunStatus
-from dalang.work.tasks.models import Task
+from dalang.runs.runs.api import Run, RunStatus
+from dalang.work.tasks.api import Task
 
 if TYPE_CHECKING:
     from dalang.fleet.machines.connection import Connection

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 from starlette.requests import HTTPConnection
 from starlette.types import Message, Scope
 
-from dalang.base.accounts.witness import note_refusal
+from dalang.base.accounts.api import note_refusal
 from dalang.core.app import App
 from dalang.core.errors import DalangError, Forbidden
 from dalang.core.http import IN_PROCESS_ACTOR, OwnApi

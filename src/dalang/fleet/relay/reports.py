@@ -10,23 +10,25 @@ from typing import TYPE_CHECKING, Annotated
 import sqlalchemy as sa
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
-from dalang.base.accounts.events import TokenRevoked, UserChanged, UserRemoved
+from dalang.base.accounts.api import TokenRevoked, UserChanged, UserRemoved
 from dalang.core.app import App
 from dalang.core.errors import Unavailable
 from dalang.core.events import Event
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.fleet.machines.subjects import LIVE
+from dalang.fleet.machines.api import LIVE
 from dalang.fleet.relay import grants
 from dalang.fleet.relay.events import RelayGrantEvent
 from dalang.fleet.relay.schemas import RemoteId
-from dalang.runs.questions.events import QuestionEvent
-from dalang.runs.questions.lifecycle import IS_OPEN
-from dalang.runs.questions.models import Question
-from dalang.runs.runs.events import LaunchRequested, RunDeleted, RunEnded, RunStatusChanged
-from dalang.runs.runs.models import Run
-from dalang.runs.runs.service import HAS_PROCESS
-from dalang.work.tasks.events import PhaseReported
-from dalang.work.tasks.models import Task
+from dalang.runs.questions.api import IS_OPEN, Question, QuestionEvent
+from dalang.runs.runs.api import (
+    HAS_PROCESS,
+    LaunchRequested,
+    Run,
+    RunDeleted,
+    RunEnded,
+    RunStatusChanged,
+)
+from dalang.work.tasks.api import PhaseReported, Task
 
 if TYPE_CHECKING:
     from dalang.fleet.machines.connection import Connection

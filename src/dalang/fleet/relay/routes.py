@@ -8,7 +8,7 @@ from dalang.core.actors import Capability
 from dalang.core.errors import DalangError, Unavailable
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging
 from dalang.core.routing import Router
-from dalang.fleet.machines.schemas import MachineName
+from dalang.fleet.machines.api import MachineName
 from dalang.fleet.relay import client, grants, inbox, presence, server_logs
 from dalang.fleet.relay.channel import Call, Finished
 from dalang.fleet.relay.listener import Listener
@@ -19,12 +19,11 @@ from dalang.fleet.relay.schemas import (
     RelayGrantOut,
     RemoteId,
 )
-from dalang.runs.messages.schemas import MessageOut, NewMessage
-from dalang.runs.questions.schemas import Answer, QuestionOut
-from dalang.runs.runs.choices import ModelChoice
-from dalang.runs.runs.schemas import RunLog, RunOut
-from dalang.runs.terminal.schemas import History, ViewerOptions
-from dalang.work.tasks.schemas import MarkDone, TaskDetail
+from dalang.runs.messages.api import MessageOut, NewMessage
+from dalang.runs.questions.api import Answer, QuestionOut
+from dalang.runs.runs.api import ModelChoice, RunLog, RunOut
+from dalang.runs.terminal.api import History, ViewerOptions
+from dalang.work.tasks.api import MarkDone, TaskDetail
 
 router = Router(prefix="/relay", tags=["relay"], access=ADMIN)
 remote = Router(prefix="/relay/machines/{machine}", tags=["relay"], access=ADMIN)

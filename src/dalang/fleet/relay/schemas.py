@@ -3,10 +3,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from dalang.base.accounts.schemas import MadeOut
+from dalang.base.accounts.api import MadeOut
 from dalang.core.validation import Input, Output
-from dalang.runs.questions.schemas import QuestionOut
-from dalang.runs.runs.models import RunStatus
+from dalang.runs.questions.api import QuestionOut
+from dalang.runs.runs.api import RunStatus
 
 #: Safe as a part of a path.
 ID = r"[A-Za-z0-9_-]{1,64}"

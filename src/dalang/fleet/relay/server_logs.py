@@ -12,8 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from dalang.core.app import App
 from dalang.core.errors import DalangError, NotFound
 from dalang.core.home import write_private
-from dalang.fleet.machines.events import PeerChanged
-from dalang.fleet.machines.models import membership
+from dalang.fleet.machines.api import PeerChanged, membership
 from dalang.fleet.relay import client, presence
 from dalang.fleet.relay.channel import Call, Channel
 from dalang.fleet.relay.events import PresenceChanged

@@ -2,10 +2,9 @@
 
 import sqlalchemy as sa
 
-from dalang.base.projects.models import Project
-from dalang.base.projects.service import get_project
-from dalang.base.prompts.untrusted import fenced
-from dalang.base.sandbox import service as sandboxes
+from dalang.base.projects.api import Project, get_project
+from dalang.base.prompts.api import fenced
+from dalang.base.sandbox import api as sandboxes
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict, InvalidInput
@@ -27,8 +26,7 @@ from dalang.people.portal.schemas import (
 )
 from dalang.people.portal.terms import quotas_of, terms_of
 from dalang.system.git_files import inside_path
-from dalang.work.tasks.derived_tasks import derive_task, living_task
-from dalang.work.tasks.models import Flow, Priority
+from dalang.work.tasks.api import Flow, Priority, derive_task, living_task
 
 PAGE_PATH = "/portal"
 _PRESENT = Project.removed_at.is_(None)

@@ -5,9 +5,8 @@ from typing import get_args
 
 import sqlalchemy as sa
 
-from dalang.base.projects.models import Project
-from dalang.code.changelog.models import Entry
-from dalang.code.changelog.user_titles import for_users
+from dalang.base.projects.api import Project
+from dalang.code.changelog.api import Entry, for_users
 from dalang.core.actors import Actor
 from dalang.core.tables import unindexed
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
@@ -17,9 +16,16 @@ from dalang.people.portal.reply_filter import Screen
 from dalang.people.portal.schemas import ClientProject, ClientRelease, ClientWork, Progress
 from dalang.people.portal.settings import PortalSettings
 from dalang.people.portal.terms import quotas_of
-from dalang.runs.runs.models import Run, RunKind
-from dalang.work.tasks.models import IS_DELIVERED, IS_REPORTED, JOB_FLOWS, Flow, Stage, Task
-from dalang.work.tasks.outcomes import WorkOutcome
+from dalang.runs.runs.api import Run, RunKind
+from dalang.work.tasks.api import (
+    IS_DELIVERED,
+    IS_REPORTED,
+    JOB_FLOWS,
+    Flow,
+    Stage,
+    Task,
+    WorkOutcome,
+)
 
 _PLANNED = (WorkOutcome.NOT_STARTED, WorkOutcome.REVERTED)
 #: To a client, work is done once they have it.

@@ -1,4 +1,4 @@
-from dalang.base.projects.events import ProjectRemoved
+from dalang.base.projects.api import ProjectRemoved
 from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS

@@ -2,11 +2,8 @@
 
 import sqlalchemy as sa
 
-from dalang.base.accounts.models import Role
-from dalang.base.accounts.users import get_user
-from dalang.base.projects.events import ProjectRemoved
-from dalang.base.projects.models import Project
-from dalang.base.projects.service import get_project
+from dalang.base.accounts.api import Role, get_user
+from dalang.base.projects.api import Project, ProjectRemoved, get_project
 from dalang.core.actors import SYSTEM, Actor
 from dalang.core.errors import Conflict, Forbidden, NotFound
 from dalang.core.unit_of_work import UnitOfWork

@@ -4,8 +4,8 @@ from enum import StrEnum
 from sqlalchemy import ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from dalang.base.accounts.models import User
-from dalang.base.projects.models import Project, project_key
+from dalang.base.accounts.api import User
+from dalang.base.projects.api import Project, project_key
 from dalang.core.tables import Base, Identified
 
 

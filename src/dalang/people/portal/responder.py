@@ -10,11 +10,9 @@ import shutil
 
 import sqlalchemy as sa
 
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
-from dalang.base.prompts.templates import load_prompts
-from dalang.base.prompts.untrusted import fenced, visible
-from dalang.base.sandbox import service as sandboxes
+from dalang.base.notifications.api import Level, notify
+from dalang.base.prompts.api import fenced, load_prompts, visible
+from dalang.base.sandbox import api as sandboxes
 from dalang.core.app import App
 from dalang.core.errors import DalangError, Forbidden
 from dalang.core.events import Subjects
@@ -24,7 +22,7 @@ from dalang.people.portal import client_view, grants, workspace
 from dalang.people.portal.events import DraftChanged, ReplyRequested, ReplySettled
 from dalang.people.portal.models import Chat, Draft, DraftState, Exchange, ExchangeState
 from dalang.people.portal.settings import PortalSettings
-from dalang.runs.runs import agents, oneshot
+from dalang.runs.runs.api import choose_adapter, oneshot, require_ready
 
 SECONDS, MOST_AT_ONCE, LONGEST_REPLY = 180, 3, 20_000
 _HEADING = re.compile(r"\A\s*#{1,2}[ \t]+(.+)\n")
@@ -39,7 +37,7 @@ _CAUTION = (
 async def problem(app: App) -> str | None:
     """Why nobody can chat now. This is for admins to read."""
     try:
-        adapter = agents.choose_adapter(app.settings, _agent(app))
+        adapter = choose_adapter(app.settings, _agent(app))
         if not adapter.confines_one_shots:
             return (
                 f"portal.agent is {adapter.name}, but only Claude Code can be kept to reading one "
@@ -47,7 +45,7 @@ async def problem(app: App) -> str | None:
             )
         if app.settings.production:
             await sandboxes.require_working(app)
-        await agents.require_ready(app, adapter)
+        await require_ready(app, adapter)
     except DalangError as error:
         return error.message
     return None

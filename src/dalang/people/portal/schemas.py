@@ -5,11 +5,11 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from dalang.base.prompts.untrusted import visible
+from dalang.base.prompts.api import visible
 from dalang.core.validation import ANY_CASE, ONE_LINE, TEXT, Input, Output
 from dalang.people.portal.models import ChatKind, DraftState, ExchangeState
 from dalang.people.portal.settings import MOST_CHATS
-from dalang.work.tasks.schemas import Prose, Title
+from dalang.work.tasks.api import Prose, Title
 
 LONGEST_MESSAGE = 4000
 Progress = Literal["planned", "in_progress", "done"]

@@ -7,8 +7,7 @@ from pydantic import Field
 from dalang.agents.registry import ADAPTERS
 from dalang.core.errors import InvalidInput
 from dalang.core.settings import Settings
-from dalang.runs.runs.choices import ModelSection
-from dalang.runs.runs.settings import AgentSettings, known_agent
+from dalang.runs.runs.api import AgentSettings, ModelSection, known_agent
 
 MOST_CHATS = 10_000
 

@@ -11,7 +11,7 @@ from dalang.core.events import LoggedEvent
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.people.portal import grants
 from dalang.people.portal.schemas import ClientSignal
-from dalang.work.tasks.models import Task
+from dalang.work.tasks.api import Task
 
 #: For everyone who has the project.
 _OF_A_PROJECT = {

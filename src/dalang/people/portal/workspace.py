@@ -5,9 +5,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from dalang.base.markdown.names import is_markdown
-from dalang.base.projects.models import Project
-from dalang.base.projects.repository import tip_of
+from dalang.base.markdown.api import is_markdown
+from dalang.base.projects.api import Project, tip_of
 from dalang.core.app import App
 from dalang.core.errors import InvalidInput, TooLarge
 from dalang.core.unit_of_work import Paging, UnitOfWork

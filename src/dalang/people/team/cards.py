@@ -1,6 +1,6 @@
 """Adding, editing, moving and deleting cards."""
 
-from dalang.base.projects.service import get_project
+from dalang.base.projects.api import get_project
 from dalang.core.actors import Actor, Capability
 from dalang.core.errors import DalangError
 from dalang.core.tables import find, new_id

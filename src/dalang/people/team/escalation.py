@@ -6,8 +6,7 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.people.team.cards import announce, set_project, writable_card
 from dalang.people.team.schemas import CardDetail, CardEscalation
 from dalang.people.team.views import detail
-from dalang.work.tasks.derived_tasks import derive_task, living_task
-from dalang.work.tasks.models import Flow
+from dalang.work.tasks.api import Flow, derive_task, living_task
 
 
 def escalate(uow: UnitOfWork, actor: Actor, card_id: str, how: CardEscalation) -> CardDetail:

@@ -4,12 +4,10 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
-from dalang.base.accounts.schemas import Email
+from dalang.base.accounts.api import Email
 from dalang.core.validation import ANY_CASE, ONE_LINE, TEXT, Input, Output
 from dalang.people.team.models import Column
-from dalang.work.tasks.models import Priority
-from dalang.work.tasks.progress import TaskProgress
-from dalang.work.tasks.schemas import Title
+from dalang.work.tasks.api import Priority, TaskProgress, Title
 
 CARDS_IN_A_COLUMN = 200
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from dalang.base.projects.service import get_project
+from dalang.base.projects.api import get_project
 from dalang.core.tables import find
 from dalang.core.text_search import has_words
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
@@ -18,7 +18,7 @@ from dalang.people.team.schemas import (
     CardFilter,
     CardOut,
 )
-from dalang.work.tasks.progress import progress_of
+from dalang.work.tasks.api import progress_of
 
 IN_ORDER = (Card.position, Card.id)
 _SHOWN = [name for name in CardOut.model_fields if name != "task"]

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from dalang.base.prompts.untrusted import fenced, visible
+from dalang.base.prompts.api import fenced, visible
 from dalang.core.app import App
 from dalang.core.errors import InvalidInput, NotFound, TooLarge
 from dalang.core.home import Home, write_private
@@ -13,11 +13,9 @@ from dalang.core.tables import find, new_id
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.people.tickets.models import Attachment
 from dalang.people.tickets.views import get_ticket, ticket_of_task
-from dalang.runs.runs.files import attachments_folder
-from dalang.runs.runs.models import Continuity
-from dalang.runs.runs.points import LaunchPlan
-from dalang.work.images.service import image_format
-from dalang.work.tasks.models import Task
+from dalang.runs.runs.api import Continuity, LaunchPlan, attachments_folder
+from dalang.work.images.api import image_format
+from dalang.work.tasks.api import Task
 
 MOST_FILES, MOST_BYTES = 5, 10 * 2**20
 SMALLER = "Send fewer or smaller files."

@@ -10,12 +10,14 @@ from dalang.people.tickets.events import DeskChanged, TicketChanged
 from dalang.people.tickets.models import Desk, Ticket, TicketState
 from dalang.people.tickets.schemas import TicketAcceptance
 from dalang.people.tickets.triage import make_task
-from dalang.work.scheduler.backlog import IN_BACKLOG
-from dalang.work.scheduler.events import AutopilotChanged
-from dalang.work.scheduler.governor import AUTOPILOT
-from dalang.work.scheduler.models import Autopilot
-from dalang.work.scheduler.settings import AutopilotSettings
-from dalang.work.tasks.models import Task
+from dalang.work.scheduler.api import (
+    AUTOPILOT,
+    IN_BACKLOG,
+    Autopilot,
+    AutopilotChanged,
+    AutopilotSettings,
+)
+from dalang.work.tasks.api import Task
 
 #: So that a flood of tickets does not bury a project's backlog.
 MOST_UNAPPROVED = 10

@@ -2,8 +2,7 @@
 
 import sqlalchemy as sa
 
-from dalang.base.projects.models import Project
-from dalang.base.projects.service import get_project
+from dalang.base.projects.api import Project, get_project
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.http import public_base_url

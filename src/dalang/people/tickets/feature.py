@@ -1,4 +1,4 @@
-from dalang.connect.github.events import LoginChanged
+from dalang.connect.github.api import LoginChanged
 from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
@@ -12,9 +12,9 @@ from dalang.people.tickets import (
     routes,
     task_updates,
 )
-from dalang.runs.runs.points import LAUNCH_STEPS, LaunchStep
-from dalang.work.landing.events import LandingChanged
-from dalang.work.tasks.events import StageChanged, TaskDeleted, TaskFinished, TaskRestored
+from dalang.runs.runs.api import LAUNCH_STEPS, LaunchStep
+from dalang.work.landing.api import LandingChanged
+from dalang.work.tasks.api import StageChanged, TaskDeleted, TaskFinished, TaskRestored
 
 FEATURE = Feature(
     ROUTERS.add(routes.router, public_routes.router),

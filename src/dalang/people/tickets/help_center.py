@@ -7,7 +7,7 @@ from datetime import timedelta
 
 import sqlalchemy as sa
 
-from dalang.base.projects.models import Project
+from dalang.base.projects.api import Project
 from dalang.core.app import App
 from dalang.core.credentials import new_secret, secret_hash
 from dalang.core.errors import NotFound, TooLarge, TooManyRequests
@@ -28,11 +28,9 @@ from dalang.people.tickets.schemas import (
     TicketStatus,
 )
 from dalang.people.tickets.settings import TicketSettings
-from dalang.work.landing.events import LandingChanged
-from dalang.work.scheduler.governor import AUTOPILOT
-from dalang.work.tasks.events import TaskEvent
-from dalang.work.tasks.models import Task
-from dalang.work.tasks.outcomes import SETTLED, WorkOutcome
+from dalang.work.landing.api import LandingChanged
+from dalang.work.scheduler.api import AUTOPILOT
+from dalang.work.tasks.api import SETTLED, Task, TaskEvent, WorkOutcome
 
 LOOKS_PER_MINUTE = 60
 _WAIT_SECONDS = 25

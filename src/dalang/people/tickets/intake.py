@@ -2,8 +2,7 @@
 
 import sqlalchemy as sa
 
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
+from dalang.base.notifications.api import Level, notify
 from dalang.core.actors import SYSTEM, Actor
 from dalang.core.text_search import folded
 from dalang.core.unit_of_work import UnitOfWork

@@ -4,10 +4,8 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
-from dalang.connect.github.errors import GitHubAway, GitHubRefused
-from dalang.connect.github.login import connect
+from dalang.base.notifications.api import Level, notify
+from dalang.connect.github.api import GitHubAway, GitHubRefused, connect
 from dalang.core.app import App
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
@@ -15,8 +13,7 @@ from dalang.people.tickets.desks import desk_of
 from dalang.people.tickets.events import ReportDue
 from dalang.people.tickets.intake import announce
 from dalang.people.tickets.models import OnLanding, Ticket
-from dalang.work.tasks.models import Task
-from dalang.work.tasks.schemas import LandingSummary
+from dalang.work.tasks.api import LandingSummary, Task
 
 
 class _Report(NamedTuple):

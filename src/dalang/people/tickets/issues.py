@@ -6,14 +6,10 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from dalang.base.projects.service import get_project
-from dalang.base.prompts.untrusted import visible
-from dalang.connect.github.client import Json
-from dalang.connect.github.errors import GitHubAway
-from dalang.connect.github.events import LoginChanged
-from dalang.connect.github.login import connect
-from dalang.connect.github.repository import repository_of
-from dalang.connect.pulls.news import web_link
+from dalang.base.projects.api import get_project
+from dalang.base.prompts.api import visible
+from dalang.connect.github.api import GitHubAway, Json, LoginChanged, connect, repository_of
+from dalang.connect.pulls.api import web_link
 from dalang.core.app import App
 from dalang.core.errors import Conflict, DalangError, Unavailable
 from dalang.core.reconcile import Reconciler, wake_on

@@ -6,7 +6,7 @@ from pathlib import Path
 from sqlalchemy import ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from dalang.base.projects.models import Project
+from dalang.base.projects.api import Project
 from dalang.core.home import Home
 from dalang.core.tables import Base, Identified
 

@@ -3,12 +3,10 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
-from dalang.base.prompts.untrusted import visible
+from dalang.base.prompts.api import visible
 from dalang.core.validation import ANY_CASE, ONE_LINE, TEXT, Input, Output
 from dalang.people.tickets.models import OnLanding, TicketKind, TicketState
-from dalang.work.tasks.models import Priority
-from dalang.work.tasks.progress import TaskProgress
-from dalang.work.tasks.schemas import Title
+from dalang.work.tasks.api import Priority, TaskProgress, Title
 
 LONGEST_TITLE, LONGEST_TEXT = 200, 15_000
 

@@ -4,17 +4,15 @@ from collections.abc import Iterable
 
 import sqlalchemy as sa
 
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
+from dalang.base.notifications.api import Level, notify
 from dalang.core.events import Event
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.people.tickets.intake import announce
 from dalang.people.tickets.issue_comments import report_if_fixed
 from dalang.people.tickets.models import Ticket, TicketState
 from dalang.people.tickets.views import duplicates_of
-from dalang.work.landing.events import LandingChanged
-from dalang.work.tasks.models import Task
-from dalang.work.tasks.outcomes import SETTLED, WorkOutcome
+from dalang.work.landing.api import LandingChanged
+from dalang.work.tasks.api import SETTLED, Task, WorkOutcome
 
 
 def is_given_up(task: Task) -> bool:

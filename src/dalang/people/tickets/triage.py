@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from dalang.base.prompts.untrusted import fenced
+from dalang.base.prompts.api import fenced
 from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
 from dalang.core.errors import Conflict, InvalidInput
@@ -15,9 +15,7 @@ from dalang.people.tickets.models import Ticket, TicketState
 from dalang.people.tickets.schemas import TicketAcceptance, TicketDetail, TicketReply
 from dalang.people.tickets.task_updates import is_given_up
 from dalang.people.tickets.views import detail, duplicates_of, get_ticket
-from dalang.work.tasks.derived_tasks import derive_task, living_task
-from dalang.work.tasks.models import Flow, Stage
-from dalang.work.tasks.service import cancel_task
+from dalang.work.tasks.api import Flow, Stage, cancel_task, derive_task, living_task
 
 # Not a template: a project's override must not be able to drop it.
 _CAUTION = (

@@ -6,15 +6,14 @@ from collections.abc import Sequence
 import sqlalchemy as sa
 from sqlalchemy.orm import defer
 
-from dalang.base.projects.models import Project
-from dalang.base.projects.service import get_project
+from dalang.base.projects.api import Project, get_project
 from dalang.core.errors import NotFound
 from dalang.core.tables import find
 from dalang.core.text_search import folded, has_words
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.people.tickets.models import Ticket, TicketState
 from dalang.people.tickets.schemas import TicketDetail, TicketFile, TicketFilter, TicketOut
-from dalang.work.tasks.progress import progress_of
+from dalang.work.tasks.api import progress_of
 
 _PRESENT = Ticket.project_id.in_(sa.select(Project.id).where(Project.removed_at.is_(None)))
 _NEWEST_FIRST = (Ticket.created_at.desc(), Ticket.number.desc())

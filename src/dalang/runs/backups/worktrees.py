@@ -11,14 +11,18 @@ from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from dalang.base.projects.models import Project
+from dalang.base.projects.api import Project
 from dalang.core.errors import DalangError
 from dalang.core.home import Home
-from dalang.runs.worktrees.file_kinds import is_by_product
-from dalang.runs.worktrees.kept.backup import gather_into
-from dalang.runs.worktrees.kept.store import ABOUT, Kept
-from dalang.runs.worktrees.models import Worktree
-from dalang.runs.worktrees.provided import Provided, stamp_of
+from dalang.runs.worktrees.api import (
+    ABOUT,
+    Kept,
+    Provided,
+    Worktree,
+    gather_into,
+    is_by_product,
+    stamp_of,
+)
 from dalang.system.blocking import Repo
 from dalang.system.git_snapshot import Comparison
 

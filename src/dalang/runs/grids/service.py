@@ -6,7 +6,7 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.grids.events import GridsSaved
 from dalang.runs.grids.models import GridSet
 from dalang.runs.grids.schemas import Grid, Grids
-from dalang.runs.runs.models import Run
+from dalang.runs.runs.api import Run
 
 
 def read_grids(uow: UnitOfWork, actor: Actor) -> Grids:

@@ -15,10 +15,19 @@ from dalang.runs.messages import first_prompt, service
 from dalang.runs.messages.events import MessageChanged
 from dalang.runs.messages.models import UNFINISHED, Message, MessageState
 from dalang.runs.messages.points import HOLDS
-from dalang.runs.runs import agents, status
-from dalang.runs.runs.events import DraftChanged, RunEnded, RunStatusChanged
-from dalang.runs.runs.models import Cause, Process, RunStatus, Wanted
-from dalang.runs.runs.service import get_run, relaunch
+from dalang.runs.runs.api import (
+    Cause,
+    DraftChanged,
+    Process,
+    RunEnded,
+    RunStatus,
+    RunStatusChanged,
+    Wanted,
+    get_run,
+    relaunch,
+    session_of,
+    status,
+)
 
 # All in seconds.
 _AFTER_INTERRUPT = 0.5
@@ -50,7 +59,7 @@ class _Delivery:
 
     def __init__(self, app: App, message: Message, blocked: str | None) -> None:
         self.app, self.message, self.run, self.blocked = app, message, message.run, blocked
-        self.session = agents.session_of(app, self.run)
+        self.session = session_of(app, self.run)
         self.has_turns = ADAPTERS[self.run.agent_kind].has_turns
 
     async def advance(self) -> float | None:

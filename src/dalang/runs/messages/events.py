@@ -1,5 +1,5 @@
 from dalang.runs.messages.models import MessageState
-from dalang.runs.runs.events import RunEvent
+from dalang.runs.runs.api import RunEvent
 
 
 class MessageChanged(RunEvent):

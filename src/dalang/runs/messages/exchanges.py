@@ -4,14 +4,13 @@ from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
+from dalang.base.notifications.api import Level, notify
 from dalang.core.errors import Conflict, TooManyRequests
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.messages.events import ExchangeCapped
 from dalang.runs.messages.models import Message
 from dalang.runs.messages.settings import MessageSettings
-from dalang.runs.runs.models import Run
+from dalang.runs.runs.api import Run
 
 #: A pause this long ends an exchange.
 QUIET = timedelta(hours=1)

@@ -3,8 +3,7 @@ from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.routing import ROUTERS
 from dalang.runs.messages import delivery, first_prompt, routes, service
-from dalang.runs.runs.events import RunEnded
-from dalang.runs.runs.points import HOOK_HANDLERS, OUTSTANDING, HookHandler
+from dalang.runs.runs.api import HOOK_HANDLERS, OUTSTANDING, HookHandler, RunEnded
 
 FEATURE = Feature(
     ROUTERS.add(routes.router),

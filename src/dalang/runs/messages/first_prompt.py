@@ -7,10 +7,15 @@ from dalang.core.app import App
 from dalang.core.home import Home
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs import agents
-from dalang.runs.runs.events import RunAcknowledged, RunLaunched
-from dalang.runs.runs.files import RunFiles
-from dalang.runs.runs.models import Process, Run, Wanted
+from dalang.runs.runs.api import (
+    Process,
+    Run,
+    RunAcknowledged,
+    RunFiles,
+    RunLaunched,
+    Wanted,
+    session_of,
+)
 
 
 def is_unsent(home: Home, run: Run) -> bool:
@@ -22,7 +27,7 @@ async def _step(app: App, run_id: str) -> float | None:
     if run is None or run.process is not Process.LIVE or run.wanted is not Wanted.RUNNING:
         return None
     try:
-        return await agents.session_of(app, run).send_first_prompt()
+        return await session_of(app, run).send_first_prompt()
     except SessionEnded:
         return None
 

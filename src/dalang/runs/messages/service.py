@@ -11,11 +11,21 @@ from dalang.runs.messages import exchanges
 from dalang.runs.messages.events import MessageChanged
 from dalang.runs.messages.models import UNFINISHED, Message, MessageState
 from dalang.runs.messages.schemas import MessageOut
-from dalang.runs.runs import status
-from dalang.runs.runs.events import RunEnded
-from dalang.runs.runs.models import Cause, Outcome, Process, Run, RunKind, RunStatus, Wanted
-from dalang.runs.runs.points import HookCall
-from dalang.runs.runs.service import get_run, readable_run, relaunch
+from dalang.runs.runs.api import (
+    Cause,
+    HookCall,
+    Outcome,
+    Process,
+    Run,
+    RunEnded,
+    RunKind,
+    RunStatus,
+    Wanted,
+    get_run,
+    readable_run,
+    relaunch,
+    status,
+)
 
 MOST_UNFINISHED = 100
 IS_UNFINISHED = Message.state.in_(UNFINISHED)

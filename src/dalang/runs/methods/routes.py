@@ -4,7 +4,7 @@ from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
 from dalang.runs.methods import service
 from dalang.runs.methods.schemas import Installation
-from dalang.runs.runs.schemas import RunOut
+from dalang.runs.runs.api import RunOut
 
 router = Router(tags=["methods"])
 

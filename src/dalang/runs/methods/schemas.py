@@ -1,7 +1,7 @@
 from pydantic import Field
 
 from dalang.core.validation import Input, Output
-from dalang.runs.runs.schemas import AgentName
+from dalang.runs.runs.api import AgentName
 
 
 class MethodReadiness(Output):

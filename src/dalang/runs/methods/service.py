@@ -5,18 +5,23 @@ import shlex
 
 from dalang.agents.base import Adapter
 from dalang.agents.catalog import Skills
-from dalang.base.projects.service import any_project, get_project
-from dalang.base.sandbox.settings import is_on
+from dalang.base.projects.api import any_project, get_project
+from dalang.base.sandbox.api import is_on
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import InvalidInput
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.methods.catalog import Method, methods
 from dalang.runs.methods.schemas import Installation, MethodOut, MethodReadiness
-from dalang.runs.runs import agents
-from dalang.runs.runs.models import RunKind
-from dalang.runs.runs.schemas import RunOut
-from dalang.runs.runs.service import create_run
+from dalang.runs.runs.api import (
+    RunKind,
+    RunOut,
+    choose_adapter,
+    configured_adapters,
+    create_run,
+    require_ready,
+    shell_adapter,
+)
 
 
 class CannotInstall(InvalidInput):
@@ -26,9 +31,7 @@ class CannotInstall(InvalidInput):
 
 async def list_methods(app: App) -> list[MethodOut]:
     """Read afresh each time, so that an install shows at once."""
-    adapters = [
-        a for a in agents.configured_adapters(app.settings).values() if a.takes_instructions
-    ]
+    adapters = [a for a in configured_adapters(app.settings).values() if a.takes_instructions]
     found = [(each, await asyncio.to_thread(each.catalog.skills)) for each in adapters]
     return [
         MethodOut.model_validate(
@@ -60,16 +63,16 @@ async def install(app: App, actor: Actor, method_id: str, how: Installation) -> 
         raise CannotInstall(
             f"There is no method {method_id[:100]!r}. Choose one of {', '.join(methods())}."
         )
-    adapter = agents.choose_adapter(app.settings, how.agent)
+    adapter = choose_adapter(app.settings, how.agent)
     if (command := _command(method, adapter)) is None:
         raise CannotInstall(f"The method {method.id} has nothing to install for {adapter.name}.")
     if is_on(app.settings):
         raise CannotInstall(f"In the sandbox no run can change {adapter.name}. Run: {command}")
-    await agents.require_ready(app, adapter)
+    await require_ready(app, adapter)
 
     def create(uow: UnitOfWork) -> RunOut:
         project = get_project(uow, how.project) if how.project else any_project(uow)
-        title, shell = f"Install {method.id} for {adapter.name}", agents.shell_adapter(adapter.name)
+        title, shell = f"Install {method.id} for {adapter.name}", shell_adapter(adapter.name)
         run = create_run(uow, actor, RunKind.SHELL, title, project, shell)
         run.script = command
         return RunOut.model_validate(run)

@@ -7,10 +7,8 @@ from http import HTTPStatus
 
 import sqlalchemy as sa
 
-from dalang.base.accounts.tokens import holder_now
-from dalang.base.notifications.events import NotificationRaised
-from dalang.base.notifications.models import Level, Notification
-from dalang.base.notifications.service import notify
+from dalang.base.accounts.api import holder_now
+from dalang.base.notifications.api import Level, Notification, NotificationRaised, notify
 from dalang.core.app import App
 from dalang.core.errors import Unavailable
 from dalang.core.events import EventRow
@@ -21,9 +19,8 @@ from dalang.runs.push import sender
 from dalang.runs.push.events import SubscriptionChanged
 from dalang.runs.push.models import Subscription
 from dalang.runs.push.schemas import Notice
-from dalang.runs.questions.events import QuestionOpened
-from dalang.runs.questions.models import Question, QuestionState
-from dalang.runs.runs.models import Run
+from dalang.runs.questions.api import Question, QuestionOpened, QuestionState
+from dalang.runs.runs.api import Run
 
 # A push message holds 4 KB, and a character can take six bytes of JSON.
 _LONGEST_TITLE, _LONGEST_BODY = 120, 400

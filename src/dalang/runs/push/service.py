@@ -4,8 +4,7 @@ import asyncio
 
 import sqlalchemy as sa
 
-from dalang.base.accounts.models import TokenKind
-from dalang.base.accounts.tokens import valid_token
+from dalang.base.accounts.api import TokenKind, valid_token
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict

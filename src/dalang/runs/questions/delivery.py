@@ -9,16 +9,21 @@ from dalang.agents.signals import Asked, Dialog, PermissionAsked, QuestionPart, 
 from dalang.core.app import App
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.messages import service as messages
-from dalang.runs.messages.events import MessageChanged
-from dalang.runs.messages.models import UNFINISHED, MessageState
+from dalang.runs.messages import api as messages
+from dalang.runs.messages.api import UNFINISHED, MessageChanged, MessageState
 from dalang.runs.questions import lifecycle, plans
 from dalang.runs.questions.dialogs import SETTLED_IN_TERMINAL
 from dalang.runs.questions.events import DeliveryChanged, QuestionAnswered
 from dalang.runs.questions.models import Delivery, Question, QuestionKind
-from dalang.runs.runs import agents, status
-from dalang.runs.runs.events import RunAcknowledged, RunStatusChanged
-from dalang.runs.runs.models import Process, Run, Wanted
+from dalang.runs.runs.api import (
+    Process,
+    Run,
+    RunAcknowledged,
+    RunStatusChanged,
+    Wanted,
+    session_of,
+    status,
+)
 
 RECONNECT_SECONDS = 10  # for a call that was waiting to come back for its answer
 ASK_AGAIN_SECONDS = 30  # for a relaunched agent to ask again, which is the better way to answer
@@ -72,7 +77,7 @@ async def _answer_dialog(app: App, question: Question) -> float | None:
     async def queued() -> dict[str, Dialog]:
         return as_dialogs(await app.db.read(lifecycle.in_dialogs, question.run))
 
-    session = agents.session_of(app, question.run)
+    session = session_of(app, question.run)
     try:
         answered = await session.answer(
             question.id, queued, lifecycle.is_allowed_in_dialog(question)

@@ -15,10 +15,16 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.questions import intake, lifecycle
 from dalang.runs.questions.events import QuestionOpened
 from dalang.runs.questions.models import Question, QuestionKind
-from dalang.runs.runs import agents, status
-from dalang.runs.runs.events import DraftChanged, RunActivity, RunLaunched
-from dalang.runs.runs.models import Process, Run
-from dalang.runs.runs.service import get_run
+from dalang.runs.runs.api import (
+    DraftChanged,
+    Process,
+    Run,
+    RunActivity,
+    RunLaunched,
+    get_run,
+    session_of,
+    status,
+)
 
 START_UP_SECONDS = 15
 SETTLED_IN_TERMINAL = "It was settled in the terminal."
@@ -89,7 +95,7 @@ def point_to_terminal(uow: UnitOfWork, run: Run, text: str, screen: str = "") ->
 
 async def _in_dialog(app: App, run: Run) -> bool | None:
     try:
-        return await agents.session_of(app, run).in_dialog()
+        return await session_of(app, run).in_dialog()
     except SessionEnded:
         return None
 

@@ -1,6 +1,6 @@
 from dalang.core.events import Event
 from dalang.runs.questions.models import AnsweredIn, Delivery, QuestionKind
-from dalang.runs.runs.events import RunEvent
+from dalang.runs.runs.api import RunEvent
 
 
 class QuestionEvent(RunEvent):

@@ -4,8 +4,7 @@ from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.routing import ROUTERS
-from dalang.runs.messages.events import MessageChanged
-from dalang.runs.messages.points import HOLDS
+from dalang.runs.messages.api import HOLDS, MessageChanged
 from dalang.runs.questions import (
     delivery,
     dialogs,
@@ -17,8 +16,14 @@ from dalang.runs.questions import (
     stuck_terminals,
 )
 from dalang.runs.questions.schemas import Ask
-from dalang.runs.runs.events import RunEnded
-from dalang.runs.runs.points import HOOK_HANDLERS, OUTSTANDING, RUN_TOOLS, HookHandler, RunTool
+from dalang.runs.runs.api import (
+    HOOK_HANDLERS,
+    OUTSTANDING,
+    RUN_TOOLS,
+    HookHandler,
+    RunEnded,
+    RunTool,
+)
 
 
 async def _note_boot(app: App) -> None:

@@ -17,14 +17,12 @@ from dalang.agents.signals import (
 from dalang.core.app import App
 from dalang.core.crash import crash_point
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.messages import service as messages
+from dalang.runs.messages import api as messages
 from dalang.runs.questions import dialogs, intake, lifecycle, plans
 from dalang.runs.questions.answers import Decision, Verdict
 from dalang.runs.questions.models import AnsweredIn, Delivery, Question, QuestionKind, QuestionState
 from dalang.runs.questions.schemas import LONGEST_TEXT
-from dalang.runs.runs import agents
-from dalang.runs.runs.files import RunFiles
-from dalang.runs.runs.points import HookCall
+from dalang.runs.runs.api import HookCall, RunFiles, session_of
 
 
 def follow_hook(uow: UnitOfWork, call: HookCall) -> None:
@@ -115,7 +113,7 @@ async def respond(app: App, call: HookCall) -> HookReply | None:
         return None
     crash_point("question.stored")
     if asked.route is Route.REPLY:
-        session = agents.session_of(app, call.run)
+        session = session_of(app, call.run)
         with session.watching(lambda: dialogs.look_soon(app, call.run.id)):
             question = await intake.collect(app, question.id)
     elif question.state is QuestionState.OPEN:

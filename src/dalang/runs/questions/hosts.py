@@ -6,10 +6,7 @@ from dalang.core.app import App
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.questions import intake, lifecycle
 from dalang.runs.questions.models import AnsweredIn, Delivery, Question, QuestionState
-from dalang.runs.runs import status
-from dalang.runs.runs.models import Process
-from dalang.runs.runs.points import HookCall
-from dalang.runs.runs.service import get_run
+from dalang.runs.runs.api import HookCall, Process, get_run, status
 
 
 async def ask(app: App, actor: Actor, host: str, key: str) -> bool | None:

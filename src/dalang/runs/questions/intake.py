@@ -22,16 +22,14 @@ from dalang.core.crash import crash_point
 from dalang.core.errors import Conflict, InvalidInput, TooManyRequests
 from dalang.core.tables import find
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.messages import service as messages
-from dalang.runs.messages.models import Message
+from dalang.runs.messages import api as messages
+from dalang.runs.messages.api import Message
 from dalang.runs.questions import lifecycle, rules
 from dalang.runs.questions.answers import Decision
 from dalang.runs.questions.events import QuestionEvent
 from dalang.runs.questions.models import AnsweredIn, Delivery, Question, QuestionKind, QuestionState
 from dalang.runs.questions.schemas import LONGEST_TEXT, Ask, QuestionOut
-from dalang.runs.runs import status
-from dalang.runs.runs.models import Process, Run, Wanted
-from dalang.runs.runs.service import get_run
+from dalang.runs.runs.api import Process, Run, Wanted, get_run, status
 
 MOST_OPEN = 20
 

@@ -18,7 +18,7 @@ from dalang.runs.questions.events import (
     QuestionOpened,
 )
 from dalang.runs.questions.models import AnsweredIn, Delivery, Question, QuestionState
-from dalang.runs.runs.models import Run
+from dalang.runs.runs.api import Run
 
 IS_OPEN = Question.state == QuestionState.OPEN
 IS_UNSETTLED = sa.or_(IS_OPEN, Question.delivery == Delivery.PENDING)

@@ -6,10 +6,10 @@ from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from dalang.agents.signals import Choice, QuestionPart, Route
-from dalang.base.projects.models import project_key
+from dalang.base.projects.api import project_key
 from dalang.core.tables import Identified
 from dalang.runs.questions.answers import Decision, Verdict
-from dalang.runs.runs.models import Run
+from dalang.runs.runs.api import Run
 
 
 class QuestionKind(StrEnum):

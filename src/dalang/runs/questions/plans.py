@@ -9,7 +9,7 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.questions import intake, lifecycle
 from dalang.runs.questions.answers import Verdict
 from dalang.runs.questions.models import Delivery, Question, QuestionKind, QuestionState
-from dalang.runs.runs.models import Run
+from dalang.runs.runs.api import Run
 
 LONGEST_PLAN = 100_000  # characters
 IS_PLAN = Question.kind == QuestionKind.PLAN

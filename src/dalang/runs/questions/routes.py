@@ -7,7 +7,7 @@ from dalang.core.routing import Router
 from dalang.runs.questions import hosts, intake, rules, service
 from dalang.runs.questions.models import QuestionState
 from dalang.runs.questions.schemas import Answer, HostRequest, KeyedAsk, QuestionOut
-from dalang.runs.runs.link_routes import DeliveryId
+from dalang.runs.runs.api import DeliveryId
 
 router = Router(tags=["questions"], access=by_method(Capability.RUNS_READ, Capability.RUNS_WRITE))
 

@@ -6,7 +6,7 @@ from dalang.agents.base import PermissionMode
 from dalang.agents.confinement import hosts_of
 from dalang.agents.permissions import is_free, patches_only
 from dalang.agents.signals import NETWORK, PermissionAsked, fingerprint
-from dalang.base.projects.service import get_project
+from dalang.base.projects.api import get_project
 from dalang.core.actors import Actor, Capability
 from dalang.core.tables import find
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
@@ -14,7 +14,7 @@ from dalang.runs.questions import prefixes
 from dalang.runs.questions.events import RuleAdded, RuleRemoved
 from dalang.runs.questions.models import Question, Rule
 from dalang.runs.questions.schemas import RuleOut
-from dalang.runs.runs.models import Run
+from dalang.runs.runs.api import Run
 
 _PREFIX, _ANY_ARGUMENTS = "prefix", " *"
 

@@ -7,7 +7,7 @@ from typing import Literal
 import sqlalchemy as sa
 
 from dalang.agents.registry import ADAPTERS
-from dalang.base.projects.service import get_project
+from dalang.base.projects.api import get_project
 from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
 from dalang.core.crash import crash_point
@@ -18,10 +18,7 @@ from dalang.runs.questions import dialogs, lifecycle, plans, rules
 from dalang.runs.questions.answers import Decision, read_answers, read_decision
 from dalang.runs.questions.models import AnsweredIn, Delivery, Question, QuestionKind, QuestionState
 from dalang.runs.questions.schemas import LONGEST_TEXT, QuestionOut
-from dalang.runs.runs import status
-from dalang.runs.runs.events import RunEnded
-from dalang.runs.runs.models import Outcome, Run
-from dalang.runs.runs.service import get_run
+from dalang.runs.runs.api import Outcome, Run, RunEnded, get_run, status
 
 #: A process that ends this soon after an answer may have been past hearing it.
 _DYING = timedelta(seconds=5)

@@ -16,12 +16,10 @@ from dalang.agents.session import Blockage, SessionEnded
 from dalang.core.app import App
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.messages import service as messages
+from dalang.runs.messages import api as messages
 from dalang.runs.questions import delivery, dialogs, lifecycle
 from dalang.runs.questions.models import Question, QuestionKind, QuestionState
-from dalang.runs.runs import agents, status
-from dalang.runs.runs.events import RunLaunched
-from dalang.runs.runs.models import Process, Run, Wanted
+from dalang.runs.runs.api import Process, Run, RunLaunched, Wanted, session_of, status
 from dalang.system.tmux import PaneActivity, Tmux
 
 SWEEP_SECONDS = 10
@@ -111,7 +109,7 @@ async def _look(app: App, run_id: str, pane: PaneActivity, turns: asyncio.Semaph
     if (facts := await app.db.read(_facts, run_id)) is None:
         return False
     run, known = facts
-    session = agents.session_of(app, run)
+    session = session_of(app, run)
 
     async def blocked() -> Blockage | None:
         with suppress(SessionEnded):

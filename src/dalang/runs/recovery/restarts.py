@@ -5,26 +5,29 @@ from itertools import takewhile
 
 import sqlalchemy as sa
 
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
+from dalang.base.notifications.api import Level, notify
 from dalang.core.app import App
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.settings import SettingChanged
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.recovery.settings import RecoverySettings
-from dalang.runs.runs import service, status
-from dalang.runs.runs.events import RunEnded, RunStatusChanged
-from dalang.runs.runs.models import (
+from dalang.runs.runs.api import (
     AT_REST,
     Cause,
     Launch,
     Outcome,
     Run,
+    RunEnded,
     RunKind,
+    RunSettings,
     RunStatus,
+    RunStatusChanged,
     Wanted,
+    count_at_work,
+    request_end,
+    status,
+    try_relaunch,
 )
-from dalang.runs.runs.settings import RunSettings
 
 CRASH_LOOP_WINDOW = timedelta(minutes=10)
 _LONGEST_DELAY = 60
@@ -34,7 +37,7 @@ _INTERRUPTED = sa.select(Run).where(Run.status == RunStatus.INTERRUPTED)
 def restart_due(uow: UnitOfWork) -> float | None:
     """Returns the seconds until the next one is due, if any is backing off."""
     settings, cap = uow.settings.of(RecoverySettings), uow.settings.of(RunSettings).max_automatic
-    free, waits = cap - service.count_at_work(uow), []
+    free, waits = cap - count_at_work(uow), []
     if not settings.enabled or uow.settings.problem():
         return None
     for run in uow.session.scalars(_INTERRUPTED.order_by(Run.status_since)).all():
@@ -42,7 +45,7 @@ def restart_due(uow: UnitOfWork) -> float | None:
         delay = min(settings.first_delay * 2 ** (restarts - 1), _LONGEST_DELAY) if restarts else 0
         wait = (run.status_since - uow.now).total_seconds() + delay
         if run.kind is RunKind.SHELL:  # it has nothing to go on with
-            service.request_end(uow, run, Wanted.STOPPED)
+            request_end(uow, run, Wanted.STOPPED)
         elif restarts >= settings.max_restarts:
             _give_up(
                 uow, run, f"It kept crashing, so after {restarts} restarts it was left stopped."
@@ -65,7 +68,7 @@ def _recent_restarts(uow: UnitOfWork, run: Run) -> int:
 
 
 def _restart(uow: UnitOfWork, run: Run) -> bool:
-    if refusal := service.try_relaunch(uow, run, Cause.RECOVERY):
+    if refusal := try_relaunch(uow, run, Cause.RECOVERY):
         _give_up(uow, run, f"It could not be restarted: {refusal}")
     return refusal is None
 

@@ -11,11 +11,9 @@ from dalang.agents.logins import logins_among
 from dalang.agents.probe import ProbedAdapter
 from dalang.agents.registry import ADAPTERS, BUILT_IN, make_adapter
 from dalang.agents.session import LiveRun, Session
-from dalang.base.projects.environment import stored_shell, variables_of
-from dalang.base.projects.models import Project
-from dalang.base.sandbox import confinement
-from dalang.base.sandbox import service as sandboxes
-from dalang.base.sandbox.settings import SandboxSettings, is_on
+from dalang.base.projects.api import Project, stored_shell, variables_of
+from dalang.base.sandbox import api as sandboxes
+from dalang.base.sandbox.api import SandboxSettings, confinement, is_on
 from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.core.events import Subjects

@@ -4,15 +4,13 @@ from collections.abc import Mapping, Sequence
 
 from dalang.agents.base import Adapter, Launch
 from dalang.agents.oneshot import OneShotRequest
-from dalang.base.sandbox import confinement
-from dalang.base.sandbox.files import API_SOCKET, SandboxFiles
-from dalang.base.sandbox.service import share_socket
+from dalang.base.sandbox.api import API_SOCKET, SandboxFiles, confinement, share_socket
 from dalang.core.app import App
 from dalang.core.events import Subjects
 from dalang.runs.runs import agents
 from dalang.runs.runs.files import RunFiles
 from dalang.runs.runs.points import LaunchPlan
-from dalang.runs.worktrees.workspace import Workspace
+from dalang.runs.worktrees.api import Workspace
 from dalang.system.sandbox import HOME, Mount
 from dalang.system.sandbox_programs import dalang_itself
 

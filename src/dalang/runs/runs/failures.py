@@ -4,9 +4,8 @@ import zlib
 
 import sqlalchemy as sa
 
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
-from dalang.base.projects.models import Project
+from dalang.base.notifications.api import Level, notify
+from dalang.base.projects.api import Project
 from dalang.core.events import Event
 from dalang.core.failures import StepFailure
 from dalang.core.unit_of_work import UnitOfWork

@@ -1,5 +1,4 @@
-from dalang.base.projects.events import ProjectRemoved, ProjectRenamed
-from dalang.base.projects.points import AGENT_CHECKS
+from dalang.base.projects.api import AGENT_CHECKS, ProjectRemoved, ProjectRenamed
 from dalang.core.app import STARTUP, App
 from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.failures import STEP_FAILURES
@@ -19,7 +18,7 @@ from dalang.runs.runs import (
     supervisor,
 )
 from dalang.runs.runs.files import install_scripts
-from dalang.runs.worktrees.points import OCCUPANTS
+from dalang.runs.worktrees.api import OCCUPANTS
 
 
 async def _install(app: App) -> None:

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import sqlalchemy as sa
 
-from dalang.base.projects.service import get_project
+from dalang.base.projects.api import get_project
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict
@@ -17,7 +17,7 @@ from dalang.runs.runs.files import RunFiles
 from dalang.runs.runs.models import Launch, Process, Run, RunStatus
 from dalang.runs.runs.schemas import HistoryEntry, LaunchOut, RunLog, RunOut, Told
 from dalang.runs.runs.service import HAS_PROCESS, get_run, readable_run
-from dalang.runs.worktrees.trash import throw_away
+from dalang.runs.worktrees.api import throw_away
 from dalang.system.shell import read_tail
 from dalang.system.tmux import Tmux, TmuxError
 

@@ -20,8 +20,7 @@ from dalang.agents.signals import (
     TurnEnded,
     TurnInterrupted,
 )
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
+from dalang.base.notifications.api import Level, notify
 from dalang.core.app import App
 from dalang.core.crash import crash_point
 from dalang.core.database import StorageUnavailable

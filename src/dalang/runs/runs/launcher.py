@@ -9,11 +9,9 @@ from pathlib import Path
 
 from dalang.agents.base import Adapter, LaunchRequest
 from dalang.agents.logins import logins_among
-from dalang.base.projects.recipe import Recipe, accepted_recipe, combine
-from dalang.base.projects.repository import Tip, tip_of
-from dalang.base.prompts.templates import load_prompts
-from dalang.base.sandbox.files import API_SOCKET
-from dalang.base.sandbox.settings import is_on
+from dalang.base.projects.api import Recipe, Tip, accepted_recipe, combine, tip_of
+from dalang.base.prompts.api import load_prompts
+from dalang.base.sandbox.api import API_SOCKET, is_on
 from dalang.core.app import App
 from dalang.core.crash import crash_point
 from dalang.core.credentials import new_secret, secret_hash
@@ -25,10 +23,7 @@ from dalang.runs.runs.files import MARK, PYTHON, RunFiles
 from dalang.runs.runs.models import Cause, Continuity, Process, Run, RunKind
 from dalang.runs.runs.points import LAUNCH_STEPS, LaunchPlan
 from dalang.runs.runs.service import TOKEN_PREFIX, get_run
-from dalang.runs.worktrees import creation
-from dalang.runs.worktrees.ports import free_port
-from dalang.runs.worktrees.service import lock_of
-from dalang.runs.worktrees.workspace import Workspace
+from dalang.runs.worktrees.api import Workspace, creation, free_port, lock_of
 from dalang.system.sandbox import Mount
 from dalang.system.tmux import Tmux
 

@@ -6,12 +6,12 @@ from sqlalchemy import ForeignKey, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from dalang.agents.base import PermissionMode
-from dalang.base.projects.models import Project, project_key
+from dalang.base.projects.api import Project, project_key
 from dalang.core.actors import Capability
 from dalang.core.events import Subjects
 from dalang.core.home import Home
 from dalang.core.tables import Base, Identified
-from dalang.runs.worktrees.models import Worktree
+from dalang.runs.worktrees.api import Worktree
 
 
 class RunKind(StrEnum):

@@ -4,9 +4,8 @@ import sys
 from dataclasses import dataclass, replace
 
 from dalang.agents.base import Adapter, PermissionMode
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
-from dalang.base.sandbox import service as sandboxes
+from dalang.base.notifications.api import Level, notify
+from dalang.base.sandbox import api as sandboxes
 from dalang.core.app import App
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.runs.models import Run

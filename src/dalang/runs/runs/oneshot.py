@@ -13,9 +13,9 @@ from pydantic import BaseModel, ValidationError
 from dalang.agents.base import Adapter
 from dalang.agents.hooks import Json
 from dalang.agents.oneshot import Delegation, OneShotReply, OneShotRequest
-from dalang.base.projects.models import Project
-from dalang.base.sandbox import service as sandboxes
-from dalang.base.sandbox.settings import is_on
+from dalang.base.projects.api import Project
+from dalang.base.sandbox import api as sandboxes
+from dalang.base.sandbox.api import is_on
 from dalang.core.app import App
 from dalang.core.errors import DalangError, TooLarge
 from dalang.core.events import Subjects

@@ -11,8 +11,8 @@ from dalang.agents.base import Adapter
 from dalang.agents.hooks import HookReply
 from dalang.agents.signals import Report, ToolStarted
 from dalang.agents.subagents import SubagentSpec
-from dalang.base.projects.recipe import Recipe
-from dalang.base.prompts.templates import Prompts
+from dalang.base.projects.api import Recipe
+from dalang.base.prompts.api import Prompts
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.plugins import Point

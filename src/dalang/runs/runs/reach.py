@@ -12,12 +12,18 @@ import sqlalchemy as sa
 from dalang.agents.base import Adapter, PermissionMode
 from dalang.agents.reach import GATE_FOLDER, Reach
 from dalang.agents.subagents import ISOLATED_FOLDER
-from dalang.base.projects.models import Project
-from dalang.base.sandbox import places, refusals, registries, views
-from dalang.base.sandbox import service as sandboxes
-from dalang.base.sandbox.files import SandboxFiles
-from dalang.base.sandbox.settings import SandboxSettings
-from dalang.base.sandbox.views import Entries, given
+from dalang.base.projects.api import Project
+from dalang.base.sandbox import api as sandboxes
+from dalang.base.sandbox.api import (
+    Entries,
+    SandboxFiles,
+    SandboxSettings,
+    given,
+    places,
+    publish_hosts,
+    registries,
+    views,
+)
 from dalang.core.app import App
 from dalang.core.home import write_private
 from dalang.core.unit_of_work import UnitOfWork
@@ -105,7 +111,7 @@ def _write_plan(
     """The sandbox starts with the first command, so a run that has none pays nothing."""
     files = RunFiles(app.home, run.id, run.launch_id)
     prefix, script = files.folder / GATE_FOLDER / run.launch_id, str(app.home.bin / "confine.py")
-    refusals.publish_hosts(app)
+    publish_hosts(app)
     settings = app.settings.of(SandboxSettings)
     network = Network(
         hosts=[host for host in hosts if host not in settings.hosts],

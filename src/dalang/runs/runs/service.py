@@ -3,8 +3,7 @@
 import sqlalchemy as sa
 
 from dalang.agents.base import Adapter
-from dalang.base.projects.events import ProjectRemoved, ProjectRenamed
-from dalang.base.projects.models import Project
+from dalang.base.projects.api import Project, ProjectRemoved, ProjectRenamed
 from dalang.core.actors import SYSTEM, Actor, Capability
 from dalang.core.app import App
 from dalang.core.credentials import secret_hash
@@ -27,8 +26,8 @@ from dalang.runs.runs.models import (
 )
 from dalang.runs.runs.schemas import RunOut
 from dalang.runs.runs.settings import AgentSettings
-from dalang.runs.worktrees import service as worktrees
-from dalang.runs.worktrees.models import Worktree
+from dalang.runs.worktrees import api as worktrees
+from dalang.runs.worktrees.api import Worktree
 
 TOKEN_PREFIX = "dlr_"
 HAS_PROCESS = Run.process.in_([Process.PENDING, Process.LIVE])

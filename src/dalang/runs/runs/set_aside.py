@@ -5,8 +5,7 @@ from contextlib import suppress
 
 from dalang.agents.hooks import Decide, Json
 from dalang.agents.signals import Dialog, Report, Route
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
+from dalang.base.notifications.api import Level, notify
 from dalang.core.events import Event
 from dalang.core.failures import cause_of
 from dalang.core.home import write_private

@@ -6,8 +6,7 @@ from contextlib import suppress
 
 import sqlalchemy as sa
 
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
+from dalang.base.notifications.api import Level, notify
 from dalang.core.app import App
 from dalang.core.crash import crash_point
 from dalang.core.failures import cause_of, log_failure
@@ -18,7 +17,7 @@ from dalang.runs.runs.files import MARK, RunFiles
 from dalang.runs.runs.history import save_transcript
 from dalang.runs.runs.models import Continuity, HookDelivery, Outcome, Process, Run, Wanted
 from dalang.runs.runs.service import get_run
-from dalang.runs.worktrees.service import vacated
+from dalang.runs.worktrees.api import vacated
 from dalang.system import process_tree
 from dalang.system.process import ProgramMissing
 from dalang.system.tmux import Tmux

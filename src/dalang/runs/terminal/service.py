@@ -12,9 +12,7 @@ from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
 from dalang.core.home import write_private
 from dalang.core.tables import new_id
-from dalang.runs.runs.files import RunFiles, attachments_folder
-from dalang.runs.runs.models import Process, Run
-from dalang.runs.runs.service import get_run
+from dalang.runs.runs.api import Process, Run, RunFiles, attachments_folder, get_run
 from dalang.runs.terminal.draft import is_typed
 from dalang.runs.terminal.events import TerminalTyped
 from dalang.runs.terminal.receipts import Receipt

@@ -8,12 +8,8 @@ from dalang.core.app import App
 from dalang.core.errors import NotFound, Unavailable
 from dalang.core.events import Event
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.questions.events import QuestionEvent
-from dalang.runs.questions.lifecycle import in_dialogs
-from dalang.runs.runs.events import DraftChanged
-from dalang.runs.runs.models import Process, Run
-from dalang.runs.runs.service import get_run
-from dalang.runs.runs.status import set_draft
+from dalang.runs.questions.api import QuestionEvent, in_dialogs
+from dalang.runs.runs.api import DraftChanged, Process, Run, get_run, set_draft
 from dalang.runs.terminal.draft import Draft
 
 

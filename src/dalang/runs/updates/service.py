@@ -3,15 +3,13 @@ import time
 from contextlib import suppress
 
 from dalang import __version__
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
+from dalang.base.notifications.api import Level, notify
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict, Unavailable
 from dalang.core.home import Home
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs.models import Run
-from dalang.runs.runs.service import HAS_PROCESS
+from dalang.runs.runs.api import HAS_PROCESS, Run
 from dalang.runs.updates.events import UpdateFinished, UpdateRequested
 from dalang.runs.updates.schemas import UpdateOutcome, UpdateRequest, UpdateStatus
 from dalang.system import installation, supervision

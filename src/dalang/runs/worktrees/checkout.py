@@ -6,9 +6,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from dalang.base.projects.models import Project
-from dalang.base.sandbox.files import SandboxFiles
-from dalang.base.sandbox.settings import is_on
+from dalang.base.projects.api import Project
+from dalang.base.sandbox.api import SandboxFiles, is_on
 from dalang.core.app import App
 from dalang.core.errors import Unavailable
 from dalang.runs.worktrees.models import Worktree

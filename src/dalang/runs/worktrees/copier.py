@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dalang.agents.logins import logins_among
-from dalang.base.projects.checkouts import ignored_in
+from dalang.base.projects.api import ignored_in
 from dalang.runs.worktrees.environment.build import is_python_environment
 from dalang.runs.worktrees.environment.generated import entries
 from dalang.runs.worktrees.environment.relocation import Relocation

@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
-from dalang.base.projects.recipe import Recipe
+from dalang.base.notifications.api import Level, notify
+from dalang.base.projects.api import Recipe
 from dalang.core.app import App
 from dalang.core.crash import crash_point
 from dalang.core.errors import DalangError

@@ -3,7 +3,7 @@
 import asyncio
 import time
 
-from dalang.base.projects.recipe import Recipe
+from dalang.base.projects.api import Recipe
 from dalang.core.app import App
 from dalang.runs.worktrees.file_kinds import Caches, has_cache_name, is_code
 from dalang.runs.worktrees.models import Worktree

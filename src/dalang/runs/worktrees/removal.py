@@ -7,10 +7,8 @@ import asyncio
 
 import sqlalchemy as sa
 
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
-from dalang.base.projects.recipe import accepted_recipe
-from dalang.base.projects.repository import tip_of
+from dalang.base.notifications.api import Level, notify
+from dalang.base.projects.api import accepted_recipe, tip_of
 from dalang.core.app import App
 from dalang.core.crash import crash_point
 from dalang.core.errors import DalangError, Unavailable

@@ -4,8 +4,7 @@ import asyncio
 
 import sqlalchemy as sa
 
-from dalang.base.projects.models import Project
-from dalang.base.projects.repository import Tip
+from dalang.base.projects.api import Project, Tip
 from dalang.core.actors import SYSTEM, Actor
 from dalang.core.app import App
 from dalang.core.unit_of_work import UnitOfWork

@@ -7,8 +7,7 @@ import shutil
 import stat
 from pathlib import Path
 
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
+from dalang.base.notifications.api import Level, notify
 from dalang.core.app import App
 from dalang.core.reconcile import Reconciler
 from dalang.core.tables import new_id

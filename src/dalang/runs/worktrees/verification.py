@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
-from dalang.base.projects.recipe import Recipe
+from dalang.base.projects.api import Recipe
 from dalang.runs.worktrees.workspace import CommandFailed, Workspace
 from dalang.system.git import SLOW_SECONDS, Git, name_some
 from dalang.system.git_snapshot import own_dir

@@ -6,11 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from dalang.base.projects.environment import variables_of
-from dalang.base.projects.models import Project
-from dalang.base.sandbox import confinement, views
-from dalang.base.sandbox.service import require_working
-from dalang.base.sandbox.settings import is_on
+from dalang.base.projects.api import Project, variables_of
+from dalang.base.sandbox.api import confinement, is_on, require_working, views
 from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.core.events import Subjects

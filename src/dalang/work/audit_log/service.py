@@ -2,11 +2,11 @@ from datetime import timedelta
 
 import sqlalchemy as sa
 
-from dalang.base.projects.service import get_project
+from dalang.base.projects.api import get_project
 from dalang.core.events import EventRow
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.work.audit_log.schemas import AuditEntry, AuditFilter
-from dalang.work.tasks.views import get_task
+from dalang.work.tasks.api import get_task
 
 MOST_COUNTED = 10_000
 #: A page sends these as someone merely looks around.

@@ -2,9 +2,8 @@ from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.routing import ROUTERS
-from dalang.runs.runs.events import RunEnded, RunSettled
-from dalang.runs.runs.points import LAUNCH_STEPS, LaunchStep
-from dalang.runs.worktrees.points import PRIVATE_PATHS
+from dalang.runs.runs.api import LAUNCH_STEPS, LaunchStep, RunEnded, RunSettled
+from dalang.runs.worktrees.api import PRIVATE_PATHS
 from dalang.work.checkpoints import instructions, keeping_out, pauses, routes
 
 FEATURE = Feature(

@@ -2,11 +2,10 @@
 
 from dalang.core.app import App
 from dalang.core.errors import DalangError
-from dalang.runs.runs.models import Cause, Continuity, RunKind
-from dalang.runs.runs.points import LaunchPlan
+from dalang.runs.runs.api import Cause, Continuity, LaunchPlan, RunKind
 from dalang.system.git import Git
 from dalang.work.checkpoints import traces, wal
-from dalang.work.tasks.instructions import leaves_out
+from dalang.work.tasks.api import leaves_out
 
 #: With the rest of a resume prompt, this stays under 2,000 tokens.
 LONGEST_QUOTE_BYTES = 3000

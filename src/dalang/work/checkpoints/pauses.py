@@ -9,15 +9,22 @@ from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.messages import service as messages
-from dalang.runs.messages.models import Message
-from dalang.runs.runs import status
-from dalang.runs.runs.agents import adapter_of
-from dalang.runs.runs.control import END_SECONDS, until_ended
-from dalang.runs.runs.events import RunEnded, RunSettled
-from dalang.runs.runs.models import Outcome, RunStatus, Wanted
-from dalang.runs.runs.schemas import RunOut
-from dalang.runs.runs.service import get_run, request_end
+from dalang.runs.messages import api as messages
+from dalang.runs.messages.api import Message
+from dalang.runs.runs.api import (
+    END_SECONDS,
+    Outcome,
+    RunEnded,
+    RunOut,
+    RunSettled,
+    RunStatus,
+    Wanted,
+    adapter_of,
+    get_run,
+    request_end,
+    status,
+    until_ended,
+)
 from dalang.work.checkpoints.events import PauseRequested
 from dalang.work.checkpoints.models import Pause
 from dalang.work.checkpoints.points import PAUSE_REQUESTS

@@ -2,7 +2,7 @@ from dalang.core.access import allow, needs
 from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
-from dalang.runs.runs.schemas import RunOut
+from dalang.runs.runs.api import RunOut
 from dalang.work.checkpoints import pauses
 
 router = Router(tags=["runs"])

@@ -3,11 +3,10 @@
 import asyncio
 
 from dalang.core.app import App
-from dalang.runs.runs.points import LaunchPlan
+from dalang.runs.runs.api import LaunchPlan
 from dalang.work.docs import shelf
 from dalang.work.docs.service import chosen_index
-from dalang.work.tasks.models import Flow
-from dalang.work.tasks.views import get_task
+from dalang.work.tasks.api import Flow, get_task
 
 # The top README is for the project's users. It is an index for agents only where it was chosen.
 _INDEXES = [path for path in shelf.USUAL_INDEXES if path != "README.md"]

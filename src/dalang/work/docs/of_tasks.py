@@ -2,18 +2,21 @@
 
 import re
 
-from dalang.base.markdown.names import is_markdown
-from dalang.base.projects.repository import tip_of
+from dalang.base.markdown.api import is_markdown
+from dalang.base.projects.api import tip_of
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.system.git_files import FileContent, read_at
 from dalang.work.docs.schemas import TaskDoc
-from dalang.work.tasks.branch_start import beginning_of, doer_of
-from dalang.work.tasks.documents import document_of
-from dalang.work.tasks.models import Task
-from dalang.work.tasks.review import task_diff
-from dalang.work.tasks.schemas import FileDiffOut
-from dalang.work.tasks.views import readable_task
+from dalang.work.tasks.api import (
+    FileDiffOut,
+    Task,
+    beginning_of,
+    document_of,
+    doer_of,
+    readable_task,
+    task_diff,
+)
 
 _MOST_CITED = 100
 _PATH = re.compile(r"`([^`\n]{1,300})`|([\w./+@-]+)")

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from fastapi import Query, Response
 
-from dalang.base.markdown.downloads import Download, as_download
+from dalang.base.markdown.api import Download, as_download
 from dalang.core.access import RUN, allow, by_method, needs
 from dalang.core.actors import Capability
 from dalang.core.app import App

@@ -3,11 +3,8 @@
 import asyncio
 from pathlib import Path
 
-from dalang.base.markdown.names import is_markdown
-from dalang.base.projects.events import ProjectChanged
-from dalang.base.projects.models import Project
-from dalang.base.projects.repository import tip_of
-from dalang.base.projects.service import get_project
+from dalang.base.markdown.api import is_markdown
+from dalang.base.projects.api import Project, ProjectChanged, get_project, tip_of
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict, InvalidInput, NotFound

@@ -9,11 +9,11 @@ from dalang.core.crash import crash_point
 from dalang.core.errors import DalangError, Unavailable
 from dalang.core.events import Event
 from dalang.core.reconcile import Reconciler, wake_on
-from dalang.runs.runs.points import HookCall, LaunchPlan
+from dalang.runs.runs.api import HookCall, LaunchPlan
 from dalang.work.goals import checks, gate
 from dalang.work.goals.events import GoalChanged
 from dalang.work.goals.models import Goal, GoalState
-from dalang.work.tasks.views import get_task
+from dalang.work.tasks.api import get_task
 
 
 async def brief(app: App, launch: LaunchPlan) -> None:

@@ -5,21 +5,23 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
-from dalang.base.projects.recipe import accepted_recipe
-from dalang.base.projects.repository import Tip, tip_of
-from dalang.base.prompts.templates import Prompts, load_prompts
+from dalang.base.projects.api import Tip, accepted_recipe, tip_of
+from dalang.base.prompts.api import Prompts, load_prompts
 from dalang.core.actors import SYSTEM
 from dalang.core.app import App
 from dalang.core.validation import TEXT
-from dalang.runs.runs import oneshot
-from dalang.runs.runs.models import Run
-from dalang.runs.worktrees.models import Worktree
-from dalang.runs.worktrees.workspace import CommandFailed, Workspace
+from dalang.runs.runs.api import Run, oneshot
+from dalang.runs.worktrees.api import CommandFailed, Workspace, Worktree
 from dalang.work.goals.settings import JudgeSettings
-from dalang.work.tasks import completion
-from dalang.work.tasks.instructions import facts
-from dalang.work.tasks.models import PhaseState, Task
-from dalang.work.tasks.review import as_text, task_diff
+from dalang.work.tasks.api import (
+    PhaseState,
+    Task,
+    as_text,
+    current_plan,
+    describe_open,
+    facts,
+    task_diff,
+)
 
 _LONGEST_DIFF, _LONGEST_REASON = 60_000, 2000
 
@@ -52,10 +54,10 @@ async def check(app: App, task: Task, run: Run, worktree: Worktree) -> Verdict:
         return Verdict(finding, prompts.render("goals/go-on", **values))
 
     phases = [name for name, state in task.phases.items() if state is PhaseState.PENDING]
-    plan = await completion.current_plan(app, task)
+    plan = await current_plan(app, task)
     if phases or (plan and plan.open):
         findings = [f"Not reported yet: {', '.join(phases)}."] if phases else []
-        findings += [completion.describe_open(plan.open)] if plan and plan.open else []
+        findings += [describe_open(plan.open)] if plan and plan.open else []
         return unmet(" ".join(findings), phases=phases, plan=plan and plan.model_dump())
     try:
         verify = await _verify(app, task, worktree, base)

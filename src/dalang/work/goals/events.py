@@ -1,4 +1,4 @@
-from dalang.runs.runs.events import RunEvent
+from dalang.runs.runs.api import RunEvent
 from dalang.work.goals.models import GoalState
 
 

@@ -2,16 +2,17 @@ from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.routing import ROUTERS
-from dalang.runs.questions.events import QuestionAnswered, QuestionClosed
-from dalang.runs.runs.events import RunEnded, RunSettled
-from dalang.runs.runs.points import (
+from dalang.runs.questions.api import QuestionAnswered, QuestionClosed
+from dalang.runs.runs.api import (
     HOOK_HANDLERS,
     LAUNCH_STEPS,
     HookHandler,
     LaunchStep,
+    RunEnded,
+    RunSettled,
 )
 from dalang.work.goals import check_runner, gate, routes
-from dalang.work.tasks.points import FINISH_GATES
+from dalang.work.tasks.api import FINISH_GATES
 
 FEATURE = Feature(
     ROUTERS.add(routes.router),

@@ -13,19 +13,21 @@ from dalang.agents.signals import (
 )
 from dalang.core.tables import new_id
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.messages import service as messages
-from dalang.runs.questions import intake, lifecycle
-from dalang.runs.questions.events import QuestionAnswered, QuestionClosed
-from dalang.runs.questions.models import Delivery, Question
-from dalang.runs.runs import status
-from dalang.runs.runs.events import RunEnded, RunSettled
-from dalang.runs.runs.models import Run, Wanted
-from dalang.runs.runs.points import HookCall
-from dalang.work.checkpoints.models import Pause
+from dalang.runs.messages import api as messages
+from dalang.runs.questions.api import (
+    Delivery,
+    Question,
+    QuestionAnswered,
+    QuestionClosed,
+    intake,
+    lifecycle,
+)
+from dalang.runs.runs.api import HookCall, Run, RunEnded, RunSettled, Wanted, status
+from dalang.work.checkpoints.api import Pause
 from dalang.work.goals.checks import Verdict
 from dalang.work.goals.events import GoalChanged
 from dalang.work.goals.models import Goal, GoalState
-from dalang.work.tasks.models import Stage, Task
+from dalang.work.tasks.api import Stage, Task
 
 MOST_ROUNDS = 25
 KEEP_GOING, STOP_CHECKING = "Keep going", "Stop checking"

@@ -8,7 +8,7 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.core.validation import Output
 from dalang.work.goals.gate import MOST_ROUNDS
 from dalang.work.goals.models import Goal, GoalState
-from dalang.work.tasks.views import readable_task
+from dalang.work.tasks.api import readable_task
 
 router = Router(tags=["tasks"])
 

@@ -1,4 +1,4 @@
-from dalang.work.tasks.events import TaskEvent
+from dalang.work.tasks.api import TaskEvent
 
 
 class ImageAdded(TaskEvent):

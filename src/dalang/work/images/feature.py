@@ -1,6 +1,6 @@
 from dalang.core.plugins import Feature
 from dalang.core.routing import ROUTERS
-from dalang.runs.runs.points import LAUNCH_STEPS, LaunchStep
+from dalang.runs.runs.api import LAUNCH_STEPS, LaunchStep
 from dalang.work.images import routes, service
 
 FEATURE = Feature(

@@ -11,15 +11,11 @@ from dalang.core.errors import Conflict, InvalidInput, NotFound
 from dalang.core.home import write_private
 from dalang.core.tables import find, new_id
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs.files import attachments_folder
-from dalang.runs.runs.models import Continuity
-from dalang.runs.runs.points import LaunchPlan
+from dalang.runs.runs.api import Continuity, LaunchPlan, attachments_folder
 from dalang.work.images.events import ImageAdded
 from dalang.work.images.models import Image
 from dalang.work.images.schemas import ImageOut
-from dalang.work.tasks.approval import note_edit
-from dalang.work.tasks.models import Task
-from dalang.work.tasks.views import get_task
+from dalang.work.tasks.api import Task, get_task, note_edit
 
 LARGEST_IMAGE = 10 * 2**20
 MOST_IMAGES = 10

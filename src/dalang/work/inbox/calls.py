@@ -8,15 +8,20 @@ from sqlalchemy.orm import aliased, selectinload
 
 from dalang.core.tables import unindexed
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.questions.models import Question, QuestionState
-from dalang.runs.runs.models import Outcome, Run, RunKind, RunStatus
+from dalang.runs.questions.api import Question, QuestionState
+from dalang.runs.runs.api import Outcome, Run, RunKind, RunStatus
 from dalang.work.inbox.schemas import Call, Need
-from dalang.work.scheduler.backlog import IN_BACKLOG, on_autopilot
-from dalang.work.scheduler.models import Refusal
-from dalang.work.tasks.models import Dependency, Stage, Task
-from dalang.work.tasks.outcomes import SETTLED, UNLANDED, WorkOutcome
-from dalang.work.tasks.views import AWAITS_APPROVAL
-from dalang.work.usage.models import Brake, LimitedRun
+from dalang.work.scheduler.api import IN_BACKLOG, Refusal, on_autopilot
+from dalang.work.tasks.api import (
+    AWAITS_APPROVAL,
+    SETTLED,
+    UNLANDED,
+    Dependency,
+    Stage,
+    Task,
+    WorkOutcome,
+)
+from dalang.work.usage.api import Brake, LimitedRun
 
 MOST_OF_A_KIND = 1000
 _LONGEST_DETAIL = 300

@@ -4,7 +4,7 @@ from typing import Literal
 from pydantic import Field
 
 from dalang.core.validation import Output
-from dalang.work.tasks.schemas import TaskOut
+from dalang.work.tasks.api import TaskOut
 
 Need = Literal[
     "question", "failed", "idle", "paused", "refused", "review", "pick", "blocked", "unapproved"

@@ -1,11 +1,10 @@
 import sqlalchemy as sa
 
-from dalang.base.projects.models import Project
-from dalang.base.projects.service import get_project
+from dalang.base.projects.api import Project, get_project
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.work.inbox.calls import list_calls
 from dalang.work.inbox.schemas import InboxEntry
-from dalang.work.tasks.views import list_of
+from dalang.work.tasks.api import list_of
 
 
 def list_inbox(uow: UnitOfWork, project: str | None = None) -> list[InboxEntry]:

@@ -4,7 +4,7 @@ import asyncio
 import os
 from collections.abc import Sequence
 
-from dalang.runs.worktrees.provided import Provided, is_within
+from dalang.runs.worktrees.api import Provided, is_within
 from dalang.system.git import Git, nul_joined, printable
 from dalang.system.git_patches import PATCH, RAW, Entry, Line, changed_entries, changed_lines
 from dalang.work.inspection import pointers, text

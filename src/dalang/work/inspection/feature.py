@@ -1,7 +1,7 @@
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
-from dalang.runs.runs.points import LAUNCH_STEPS, LaunchStep
-from dalang.runs.worktrees.points import SAVERS, Saver
+from dalang.runs.runs.api import LAUNCH_STEPS, LaunchStep
+from dalang.runs.worktrees.api import SAVERS, Saver
 from dalang.work.inspection import off_branch, stashes, trespass
 
 FEATURE = Feature(

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from dalang.core.app import App
-from dalang.runs.worktrees.environment.patches import patched_packages
-from dalang.runs.worktrees.provided import Owner, Provided
+from dalang.runs.worktrees.api import Owner, Provided, patched_packages
 from dalang.system.git import Git, printable
 from dalang.system.git_status import Change
 from dalang.work.inspection import text

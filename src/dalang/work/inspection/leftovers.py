@@ -4,9 +4,7 @@ import os
 import shlex
 
 from dalang.core.app import App
-from dalang.runs.worktrees.checkout import clear_stale_locks
-from dalang.runs.worktrees.provided import work_among
-from dalang.runs.worktrees.workspace import CommandFailed, Workspace
+from dalang.runs.worktrees.api import CommandFailed, Workspace, clear_stale_locks, work_among
 from dalang.system.git import Git, name_some, nul_joined
 from dalang.system.git_commit import loose_commit
 from dalang.system.git_guard import Guard

@@ -5,7 +5,7 @@ import time
 
 from dalang.core.app import App
 from dalang.core.home import write_private
-from dalang.runs.worktrees.models import Worktree
+from dalang.runs.worktrees.api import Worktree
 from dalang.system.git import Git
 from dalang.work.inspection.carried import has_stash_entry
 from dalang.work.inspection.findings import Finding

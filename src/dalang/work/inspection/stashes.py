@@ -1,10 +1,8 @@
 """A worktree's own stash outlives it."""
 
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
+from dalang.base.notifications.api import Level, notify
 from dalang.core.app import App
-from dalang.runs.worktrees.events import WorktreeEvent
-from dalang.runs.worktrees.models import Worktree
+from dalang.runs.worktrees.api import Worktree, WorktreeEvent
 from dalang.system.git_guard import Guard
 
 

@@ -11,19 +11,13 @@ from itertools import takewhile
 
 import sqlalchemy as sa
 
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
+from dalang.base.notifications.api import Level, notify
 from dalang.core.app import App
 from dalang.core.home import write_private
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs.events import RunEnded
-from dalang.runs.runs.models import Process, Run
-from dalang.runs.runs.points import LaunchPlan
-from dalang.runs.runs.service import get_run
-from dalang.runs.worktrees.events import WorktreeEvent
-from dalang.runs.worktrees.models import Worktree
-from dalang.runs.worktrees.service import lock_of
+from dalang.runs.runs.api import LaunchPlan, Process, Run, RunEnded, get_run
+from dalang.runs.worktrees.api import Worktree, WorktreeEvent, lock_of
 from dalang.system.git import Git
 from dalang.system.git_guard import Guard
 from dalang.system.plain_files import read_plain

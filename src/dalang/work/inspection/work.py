@@ -6,9 +6,7 @@ from pathlib import Path
 
 from dalang.core.home import Home
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.worktrees.models import Worktree
-from dalang.runs.worktrees.points import PRIVATE_PATHS
-from dalang.runs.worktrees.service import get_worktree
+from dalang.runs.worktrees.api import PRIVATE_PATHS, Worktree, get_worktree
 from dalang.system.git import Git
 from dalang.system.git_guard import Guard
 from dalang.system.plain_files import read_plain

@@ -1,11 +1,8 @@
 """Work that came after a landing was asked for must not vanish into the trash unannounced."""
 
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
+from dalang.base.notifications.api import Level, notify
 from dalang.core.app import App
-from dalang.runs.worktrees.events import RemovalRequested
-from dalang.runs.worktrees.models import Worktree
-from dalang.runs.worktrees.provided import work_among
+from dalang.runs.worktrees.api import RemovalRequested, Worktree, work_among
 from dalang.system.git import Git, name_some
 from dalang.system.git_status import read_status
 from dalang.work.landing.service import landed_source

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import sqlalchemy as sa
 
-from dalang.base.projects.recipe import Recipe
+from dalang.base.projects.api import Recipe
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.work.landing import flakiness
 from dalang.work.landing.events import TrialChanged

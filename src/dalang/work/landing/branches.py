@@ -5,8 +5,7 @@ import sqlalchemy as sa
 from dalang.core.app import App
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.worktrees.events import WorktreeRemoved
-from dalang.runs.worktrees.service import lock_of
+from dalang.runs.worktrees.api import WorktreeRemoved, lock_of
 from dalang.work.landing.models import Landing, LandingState
 from dalang.work.landing.states import get_landing
 

@@ -15,10 +15,7 @@ from dalang.work.landing.states import (
     look_at,
     set_state,
 )
-from dalang.work.tasks.events import TaskChanged
-from dalang.work.tasks.holds import set_held
-from dalang.work.tasks.models import Task
-from dalang.work.tasks.outcomes import WorkOutcome
+from dalang.work.tasks.api import Task, TaskChanged, WorkOutcome, set_held
 
 #: Finished work that the queue does not have in hand.
 AWAITED = (WorkOutcome.READY, WorkOutcome.REFUSED)

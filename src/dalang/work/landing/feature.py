@@ -1,11 +1,11 @@
-from dalang.base.projects.events import ProjectChanged, ProjectRemoved, ProjectRenamed
+from dalang.base.projects.api import ProjectChanged, ProjectRemoved, ProjectRenamed
 from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.routing import ROUTERS
 from dalang.core.settings import SettingChanged
-from dalang.runs.runs.points import LAUNCH_STEPS, LaunchStep
-from dalang.runs.worktrees.points import SAVERS, Saver
+from dalang.runs.runs.api import LAUNCH_STEPS, LaunchStep
+from dalang.runs.worktrees.api import SAVERS, Saver
 from dalang.work.landing import (
     afterwards,
     branches,
@@ -16,7 +16,8 @@ from dalang.work.landing import (
     trial,
     work_branches,
 )
-from dalang.work.tasks.events import (
+from dalang.work.tasks.api import (
+    OBSTACLES,
     FinishDelayed,
     FinishFailed,
     FinishRestored,
@@ -24,7 +25,6 @@ from dalang.work.tasks.events import (
     TaskDeleted,
     TaskFinished,
 )
-from dalang.work.tasks.points import OBSTACLES
 
 FEATURE = Feature(
     ROUTERS.add(routes.router),

@@ -4,11 +4,10 @@ import sqlalchemy as sa
 
 from dalang.core.actors import SYSTEM
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.work.inspection.findings import Finding
-from dalang.work.inspection.models import inspection_of
+from dalang.work.inspection.api import Finding, inspection_of
 from dalang.work.landing.models import Landing, LandingState, Trial, TrialOutcome
 from dalang.work.landing.states import get_landing, set_state
-from dalang.work.tasks.holds import set_held
+from dalang.work.tasks.api import set_held
 
 _NEWEST_RED = (
     sa.select(Trial).filter_by(outcome=TrialOutcome.FAILED).order_by(Trial.started_at.desc())

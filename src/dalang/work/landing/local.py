@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from dalang.base.projects.models import Project
+from dalang.base.projects.api import Project
 from dalang.system.git import Git, GitError, name_some
 from dalang.system.git_collisions import changed_paths, files_in_the_way, with_parents
 from dalang.system.git_enclosure import Enclosure

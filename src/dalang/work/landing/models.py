@@ -7,12 +7,10 @@ from typing import Any
 from sqlalchemy import ForeignKey, Index, false, text
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from dalang.base.projects.models import project_key
+from dalang.base.projects.api import project_key
 from dalang.core.home import Home
 from dalang.core.tables import Base, Identified
-from dalang.work.tasks.actions import TaskAction, offered
-from dalang.work.tasks.models import Task
-from dalang.work.tasks.schemas import LandingSummary
+from dalang.work.tasks.api import LandingSummary, Task, TaskAction, offered
 
 
 class LandingState(StrEnum):

@@ -4,9 +4,8 @@ import asyncio
 from collections.abc import Sequence
 from pathlib import Path
 
-from dalang.base.projects.models import Project
-from dalang.base.projects.repository import Tip
-from dalang.base.sandbox.settings import is_on
+from dalang.base.projects.api import Project, Tip
+from dalang.base.sandbox.api import is_on
 from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.system.process import Finished, ProgramTimedOut

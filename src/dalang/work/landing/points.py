@@ -8,7 +8,7 @@ from pathlib import Path
 from dalang.core.app import App
 from dalang.core.plugins import Point
 from dalang.work.landing.models import Landing, Trial
-from dalang.work.tasks.models import Task
+from dalang.work.tasks.api import Task
 
 
 @dataclass(frozen=True)

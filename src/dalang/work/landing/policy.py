@@ -2,9 +2,7 @@
 
 import sqlalchemy as sa
 
-from dalang.base.projects.models import Project
-from dalang.base.projects.repository import branch_name
-from dalang.base.projects.service import get_project
+from dalang.base.projects.api import Project, branch_name, get_project
 from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
 from dalang.core.errors import InvalidInput
@@ -12,8 +10,7 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.work.landing.events import PolicyChanged
 from dalang.work.landing.models import AutoMerge, Policy, Repairer
 from dalang.work.landing.schemas import PolicyChange, PolicyOut
-from dalang.work.tasks.models import Task
-from dalang.work.tasks.views import get_task
+from dalang.work.tasks.api import Task, get_task
 
 
 def policy_of(uow: UnitOfWork, project_id: str, task_id: str | None = None) -> PolicyOut:

@@ -6,16 +6,22 @@ from datetime import timedelta
 
 import sqlalchemy as sa
 
-from dalang.base.projects.models import Project
-from dalang.base.projects.recipe import NotAccepted, Recipe, accepted_recipe
-from dalang.base.projects.repository import RepositoryMissing, Tip, branch_name, tip_of
+from dalang.base.projects.api import (
+    NotAccepted,
+    Project,
+    Recipe,
+    RepositoryMissing,
+    Tip,
+    accepted_recipe,
+    branch_name,
+    tip_of,
+)
 from dalang.core.app import App
 from dalang.core.crash import crash_point
 from dalang.core.errors import DalangError, Unavailable
 from dalang.core.reconcile import SAFETY_PASS_SECONDS, Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs.automation import paused
-from dalang.runs.runs.models import RunKind
+from dalang.runs.runs.api import RunKind, paused
 from dalang.system.git import GitError
 from dalang.system.process import ProgramTimedOut
 from dalang.system.watch import Watch, watch
@@ -42,7 +48,7 @@ from dalang.work.landing.states import (
     set_state,
 )
 from dalang.work.landing.trial import Batch, run_trial
-from dalang.work.tasks.models import Stage
+from dalang.work.tasks.api import Stage
 
 UNTESTED = "Only tested work lands by itself, and the project has no verify command."
 

@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import sqlalchemy as sa
 
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
-from dalang.base.projects.events import ProjectChanged, ProjectRemoved, ProjectRenamed
+from dalang.base.notifications.api import Level, notify
+from dalang.base.projects.api import ProjectChanged, ProjectRemoved, ProjectRenamed
 from dalang.core.actors import SYSTEM
 from dalang.core.errors import Conflict
 from dalang.core.settings import SettingChanged
@@ -25,20 +24,22 @@ from dalang.work.landing.states import (
     set_state,
     under_way,
 )
-from dalang.work.tasks import service as tasks
-from dalang.work.tasks.actions import Obstacle, TaskAction
-from dalang.work.tasks.events import (
+from dalang.work.tasks import api as tasks
+from dalang.work.tasks.api import (
     FinishDelayed,
     FinishFailed,
     FinishRestored,
+    LandingSummary,
+    Obstacle,
+    Offers,
+    Stage,
     StageChanged,
+    Task,
+    TaskAction,
     TaskDeleted,
     TaskFinished,
+    get_task,
 )
-from dalang.work.tasks.models import Stage, Task
-from dalang.work.tasks.points import Offers
-from dalang.work.tasks.schemas import LandingSummary
-from dalang.work.tasks.views import get_task
 
 _REOPENING = (
     TaskAction.REOPEN,

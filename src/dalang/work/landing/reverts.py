@@ -8,12 +8,11 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.system.git import Git
 from dalang.system.git_commit import loose_commit
 from dalang.system.git_delta import apply_onto, has_tree
-from dalang.work.inspection.commits import log
-from dalang.work.inspection.work import lineage_of
+from dalang.work.inspection.api import lineage_of, log
 from dalang.work.landing.models import ARRIVED, Landing, LandingState
 from dalang.work.landing.states import get_landing
-from dalang.work.snapshots.models import Reason, Snapshot
-from dalang.work.tasks.models import Task
+from dalang.work.snapshots.api import Reason, Snapshot
+from dalang.work.tasks.api import Task
 
 _TRAILER = "Dalang-Restores"
 

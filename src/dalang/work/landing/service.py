@@ -20,14 +20,19 @@ from dalang.work.landing.states import (
     set_repairing,
     under_way,
 )
-from dalang.work.tasks.actions import TaskAction
-from dalang.work.tasks.branch_start import doer_of
-from dalang.work.tasks.completion import request_finish
-from dalang.work.tasks.events import WorkAllowed
-from dalang.work.tasks.holds import let_through
-from dalang.work.tasks.models import Stage, Task
-from dalang.work.tasks.schemas import TaskDetail
-from dalang.work.tasks.views import detail, get_task, require
+from dalang.work.tasks.api import (
+    Stage,
+    Task,
+    TaskAction,
+    TaskDetail,
+    WorkAllowed,
+    detail,
+    doer_of,
+    get_task,
+    let_through,
+    request_finish,
+    require,
+)
 
 _OPTIONS = tuple(LandingOptions.model_fields)
 

@@ -12,16 +12,20 @@ from dalang.system.git_commit import loose_commit
 from dalang.system.git_delta import Delta
 from dalang.system.git_status import read_status
 from dalang.system.process import ProgramTimedOut
-from dalang.work.checkpoints.keeping_out import without_checkpoints
-from dalang.work.inspection.commits import history_apart, replaced_history
-from dalang.work.inspection.findings import Refused
-from dalang.work.inspection.service import Target, inspect
-from dalang.work.inspection.work import Work
+from dalang.work.checkpoints.api import without_checkpoints
+from dalang.work.inspection.api import (
+    Refused,
+    Target,
+    Work,
+    history_apart,
+    inspect,
+    replaced_history,
+)
 from dalang.work.landing.models import ARRIVED, Landing, LandingState, Method
 from dalang.work.landing.reverts import restorations
 from dalang.work.landing.settings import LandingSettings
 from dalang.work.landing.states import get_landing
-from dalang.work.tasks.final_commit import work_of_task
+from dalang.work.tasks.api import work_of_task
 
 #: The user's own habits must not change what lands, or move any branch.
 PLAIN = ("rerere.enabled=false", "rebase.updateRefs=false", "rebase.autoSquash=false")

@@ -4,18 +4,14 @@ from collections.abc import Sequence
 
 import sqlalchemy as sa
 
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
+from dalang.base.notifications.api import Level, notify
 from dalang.core.actors import SYSTEM, Actor
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.system.git import printable
 from dalang.work.landing.events import LandingChanged, LandingRequested
 from dalang.work.landing.models import ARRIVED, IN_LINE, UNDER_WAY, Landing, LandingState
-from dalang.work.tasks import service as tasks
-from dalang.work.tasks.holds import set_held
-from dalang.work.tasks.models import Stage, Task
-from dalang.work.tasks.outcomes import has_arrived
-from dalang.work.tasks.schemas import LandingSummary
+from dalang.work.tasks import api as tasks
+from dalang.work.tasks.api import LandingSummary, Stage, Task, has_arrived, set_held
 
 IS_UNDER_WAY = Landing.state.in_(UNDER_WAY)
 IS_IN_LINE = Landing.state.in_(IN_LINE)

@@ -7,9 +7,15 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from dalang.base.projects.events import ProjectChanged, ProjectRemoved, ProjectRenamed
-from dalang.base.projects.models import Project
-from dalang.base.projects.repository import branch_name, ref_folders, tip_of
+from dalang.base.projects.api import (
+    Project,
+    ProjectChanged,
+    ProjectRemoved,
+    ProjectRenamed,
+    branch_name,
+    ref_folders,
+    tip_of,
+)
 from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.core.reconcile import Reconciler, wake_on
@@ -29,9 +35,7 @@ from dalang.work.landing.models import (
 from dalang.work.landing.states import IS_IN_LINE
 from dalang.work.landing.survey import Move
 from dalang.work.landing.views import HAS_CHANGES
-from dalang.work.tasks.events import TaskFinished
-from dalang.work.tasks.models import DECIDING_LANDING_ID, Task
-from dalang.work.tasks.outcomes import WorkOutcome
+from dalang.work.tasks.api import DECIDING_LANDING_ID, Task, TaskFinished, WorkOutcome
 
 #: Of each kind of work that may yet reach a target, so many of the newest are looked for.
 MOST_AWAITED = 100

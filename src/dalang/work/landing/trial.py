@@ -4,20 +4,24 @@ import os
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from dalang.base.projects.recipe import Recipe
+from dalang.base.projects.api import Recipe
 from dalang.core.app import App
 from dalang.core.crash import crash_point
 from dalang.core.errors import Conflict, DalangError, Unavailable
 from dalang.core.reconcile import Reconciler
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.worktrees.checkout import add_checkout, discard_checkout
-from dalang.runs.worktrees.service import unused_port
-from dalang.runs.worktrees.verification import set_up_and_verify
-from dalang.runs.worktrees.workspace import CommandFailed, Workspace, search_path
+from dalang.runs.worktrees.api import (
+    CommandFailed,
+    Workspace,
+    add_checkout,
+    discard_checkout,
+    search_path,
+    set_up_and_verify,
+    unused_port,
+)
 from dalang.system.git import Git, name_some
 from dalang.system.process import ProgramTimedOut
-from dalang.work.inspection.findings import Refused
-from dalang.work.inspection.service import FOREIGN
+from dalang.work.inspection.api import FOREIGN, Refused
 from dalang.work.landing import batching
 from dalang.work.landing.events import TrialChanged
 from dalang.work.landing.local import CheckoutState
@@ -25,7 +29,7 @@ from dalang.work.landing.models import Landing, LandingState, Trial, log_file
 from dalang.work.landing.points import LANDING_CHECKS, Candidate
 from dalang.work.landing.stack import MergeConflict, Stack
 from dalang.work.landing.states import get_landing, set_state
-from dalang.work.tasks.holds import set_held
+from dalang.work.tasks.api import set_held
 
 _SCRATCH_PREFIX = "landing-"
 

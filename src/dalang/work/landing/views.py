@@ -2,16 +2,14 @@
 
 import sqlalchemy as sa
 
-from dalang.base.projects.service import get_project
+from dalang.base.projects.api import get_project
 from dalang.core.tables import find
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.system.shell import read_tail
 from dalang.work.landing.models import Landing, LandingState, Trial, log_file
 from dalang.work.landing.schemas import LandingLog, LandingOut, TrialLog, TrialOut
 from dalang.work.landing.states import reverts_under_way
-from dalang.work.tasks.models import DECIDING_LANDING_ID, Task
-from dalang.work.tasks.outcomes import WorkOutcome
-from dalang.work.tasks.views import get_task, with_attempts
+from dalang.work.tasks.api import DECIDING_LANDING_ID, Task, WorkOutcome, get_task, with_attempts
 
 #: Leaves out the landings that had nothing to bring.
 HAS_CHANGES = sa.or_(Landing.part_on.is_(None), Landing.part_on != Landing.part_commit)

@@ -4,26 +4,20 @@ from contextlib import suppress
 
 import sqlalchemy as sa
 
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
-from dalang.base.projects.events import ProjectChanged
-from dalang.base.projects.models import Project
-from dalang.base.projects.repository import Tip, tip_of
+from dalang.base.notifications.api import Level, notify
+from dalang.base.projects.api import Project, ProjectChanged, Tip, tip_of
 from dalang.core.app import App
 from dalang.core.errors import Conflict, DalangError, Unavailable
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs.models import Run
-from dalang.runs.worktrees.events import WorktreeEvent
-from dalang.runs.worktrees.models import Worktree
-from dalang.runs.worktrees.service import lock_of
-from dalang.work.checkpoints.keeping_out import without_checkpoints
+from dalang.runs.runs.api import Run
+from dalang.runs.worktrees.api import Worktree, WorktreeEvent, lock_of
+from dalang.work.checkpoints.api import without_checkpoints
 from dalang.work.landing import origin
 from dalang.work.landing.models import Destination, Landing
 from dalang.work.landing.settings import LandingSettings
-from dalang.work.snapshots.events import SnapshotTaken
-from dalang.work.snapshots.models import Snapshot
-from dalang.work.tasks.models import Task
+from dalang.work.snapshots.api import Snapshot, SnapshotTaken
+from dalang.work.tasks.api import Task
 
 #: Shorter than for a landing: a resume goes on from the local branch if origin is away.
 _RESUME_SECONDS = 30

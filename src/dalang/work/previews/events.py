@@ -1,4 +1,4 @@
-from dalang.runs.worktrees.events import WorktreeEvent
+from dalang.runs.worktrees.api import WorktreeEvent
 from dalang.work.previews.models import PreviewState
 
 

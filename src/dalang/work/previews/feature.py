@@ -2,8 +2,7 @@ from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.routing import ROUTERS
-from dalang.runs.worktrees.events import RemovalRequested
-from dalang.runs.worktrees.points import OCCUPANTS
+from dalang.runs.worktrees.api import OCCUPANTS, RemovalRequested
 from dalang.work.previews import routes, runner, service
 
 FEATURE = Feature(

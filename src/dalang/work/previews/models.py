@@ -6,7 +6,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from dalang.core.home import Home
 from dalang.core.tables import Base
-from dalang.runs.worktrees.models import Worktree
+from dalang.runs.worktrees.api import Worktree
 
 
 class PreviewState(StrEnum):

@@ -10,7 +10,7 @@ from dalang.core.errors import Conflict, DalangError
 from dalang.core.events import Event
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.worktrees.workspace import Workspace
+from dalang.runs.worktrees.api import Workspace
 from dalang.system.process_tree import end_marked
 from dalang.work.previews.events import PreviewChanged
 from dalang.work.previews.models import MAY_HAVE_PROCESSES, Preview, PreviewState

@@ -1,20 +1,17 @@
 """Whether a preview should run. `serving` makes it so."""
 
-from dalang.base.projects.recipe import FILE, accepted_recipe
-from dalang.base.projects.repository import tip_of
+from dalang.base.projects.api import FILE, accepted_recipe, tip_of
 from dalang.core.actors import SYSTEM, Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.core.tables import new_id
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.worktrees.events import RemovalRequested
-from dalang.runs.worktrees.models import Worktree
-from dalang.runs.worktrees.service import vacated
+from dalang.runs.worktrees.api import RemovalRequested, Worktree, vacated
 from dalang.system.shell import read_tail
 from dalang.work.previews.events import PreviewChanged
 from dalang.work.previews.models import MAY_HAVE_PROCESSES, Preview, PreviewState
 from dalang.work.previews.schemas import PreviewOut
-from dalang.work.tasks.views import get_task
+from dalang.work.tasks.api import get_task
 
 _SHOWN_LOG = 64 * 1024
 

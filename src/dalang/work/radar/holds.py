@@ -6,15 +6,14 @@ from itertools import chain
 
 import sqlalchemy as sa
 
-from dalang.base.projects.models import Project
+from dalang.base.projects.api import Project
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs.models import Process
+from dalang.runs.runs.api import Process
 from dalang.system.git import name_some
 from dalang.work.radar.models import Footprint, Overlap
 from dalang.work.radar.settings import RadarSettings
-from dalang.work.scheduler.backlog import IN_BACKLOG
-from dalang.work.tasks.models import Priority, Stage, Task
-from dalang.work.tasks.views import AWAITS_ANOTHER
+from dalang.work.scheduler.api import IN_BACKLOG
+from dalang.work.tasks.api import AWAITS_ANOTHER, Priority, Stage, Task
 
 #: The oldest ready tasks of each priority; the rest would not start soon anyway.
 _MOST_READ = 500

@@ -3,9 +3,9 @@ from datetime import datetime
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from dalang.base.projects.models import project_key
+from dalang.base.projects.api import project_key
 from dalang.core.tables import Base, Identified
-from dalang.work.tasks.models import Task
+from dalang.work.tasks.api import Task
 
 
 class Footprint(Base):

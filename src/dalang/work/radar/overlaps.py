@@ -6,11 +6,10 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from dalang.base.projects.models import Project
-from dalang.base.projects.repository import tip_of
+from dalang.base.projects.api import Project, tip_of
 from dalang.core.errors import DalangError, Unavailable
 from dalang.core.logs import log
-from dalang.runs.worktrees.provided import is_within
+from dalang.runs.worktrees.api import is_within
 from dalang.system.git import Git, fixed_identity
 from dalang.system.git_merge_tree import leaving_nothing, merge_tree
 

@@ -2,13 +2,12 @@
 
 import sqlalchemy as sa
 
-from dalang.base.projects.service import get_project
+from dalang.base.projects.api import get_project
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.work.radar.holds import is_at_work
 from dalang.work.radar.models import TARGET, Overlap, Told
 from dalang.work.radar.schemas import OverlapOut, Party
-from dalang.work.tasks.models import Task
-from dalang.work.tasks.views import get_task
+from dalang.work.tasks.api import Task, get_task
 
 
 def list_overlaps(

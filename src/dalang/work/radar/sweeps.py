@@ -6,25 +6,20 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from dalang.base.projects.models import Project
-from dalang.base.projects.repository import ref_folders
+from dalang.base.projects.api import Project, ref_folders
 from dalang.core.app import App
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.worktrees.events import WorktreeCreated, WorktreeRemoved
-from dalang.runs.worktrees.models import Worktree
-from dalang.runs.worktrees.points import PRIVATE_PATHS
+from dalang.runs.worktrees.api import PRIVATE_PATHS, Worktree, WorktreeCreated, WorktreeRemoved
 from dalang.system.git import printable
 from dalang.system.watch import Watch, watch
-from dalang.work.landing.events import LandingChanged
+from dalang.work.landing.api import LandingChanged
 from dalang.work.radar.events import ConflictFound, RadarChanged
 from dalang.work.radar.models import Footprint, Overlap
 from dalang.work.radar.overlaps import Comparer, Finding, Picture, Work
-from dalang.work.scheduler.points import HoldLifted
-from dalang.work.snapshots.events import SnapshotTaken
-from dalang.work.snapshots.models import Snapshot
-from dalang.work.tasks.events import StageChanged, TaskDeleted, TaskRestored
-from dalang.work.tasks.models import Stage, Task
+from dalang.work.scheduler.api import HoldLifted
+from dalang.work.snapshots.api import Snapshot, SnapshotTaken
+from dalang.work.tasks.api import Stage, StageChanged, Task, TaskDeleted, TaskRestored
 
 MOST_TASKS = 100
 MOST_NAMED = 100

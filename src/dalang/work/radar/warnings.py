@@ -4,18 +4,16 @@ from collections import defaultdict
 
 import sqlalchemy as sa
 
-from dalang.base.prompts.templates import Prompts, load_prompts
+from dalang.base.prompts.api import Prompts, load_prompts
 from dalang.core.app import App
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.messages.service import enqueue
-from dalang.runs.runs.agents import adapter_of
-from dalang.runs.runs.events import RunStatusChanged
-from dalang.runs.runs.models import RunStatus, Wanted
+from dalang.runs.messages.api import enqueue
+from dalang.runs.runs.api import RunStatus, RunStatusChanged, Wanted, adapter_of
 from dalang.work.radar.events import ConflictFound, RadarChanged
 from dalang.work.radar.models import TARGET, Overlap, Told
 from dalang.work.radar.settings import RadarSettings
-from dalang.work.tasks.models import Stage, Task
+from dalang.work.tasks.api import Stage, Task
 
 _MOST_LISTED = 20
 _CONFLICTS = Overlap.conflict_count > 0

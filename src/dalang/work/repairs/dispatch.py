@@ -2,32 +2,38 @@
 
 import sqlalchemy as sa
 
-from dalang.base.projects.repository import tip_of
-from dalang.base.prompts.templates import load_prompts
+from dalang.base.projects.api import tip_of
+from dalang.base.prompts.api import load_prompts
 from dalang.core.actors import SYSTEM
 from dalang.core.app import App
 from dalang.core.errors import Conflict, DalangError, Unavailable
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.messages.service import enqueue
-from dalang.runs.runs import agents
-from dalang.runs.runs.choices import with_defaults
-from dalang.runs.runs.models import Cause, Continuity, Process, Run, Wanted
-from dalang.runs.runs.points import LaunchPlan
-from dalang.runs.runs.service import get_run, relaunch, request_end
-from dalang.runs.worktrees.creation import ensure_present
-from dalang.runs.worktrees.service import lock_of
+from dalang.runs.messages.api import enqueue
+from dalang.runs.runs.api import (
+    Cause,
+    Continuity,
+    LaunchPlan,
+    Process,
+    Run,
+    Wanted,
+    choose_adapter,
+    default_agent,
+    get_run,
+    relaunch,
+    request_end,
+    with_defaults,
+)
+from dalang.runs.worktrees.api import ensure_present, lock_of
 from dalang.system.git import SLOW_SECONDS, Git, printable
 from dalang.system.git_snapshot import own_dir
 from dalang.system.git_status import read_status, unfinished_operation
-from dalang.work.landing.models import Destination, Landing, LandingState, Repairer
-from dalang.work.landing.reverts import restorations
+from dalang.work.landing.api import Destination, Landing, LandingState, Repairer, restorations
 from dalang.work.repairs.events import RepairRequested
 from dalang.work.repairs.models import Repair, RepairState
 from dalang.work.repairs.service import give_up, open_repair
 from dalang.work.repairs.settings import ConflictRunSettings
-from dalang.work.scheduler.caps import ROOM_MAY_OPEN, has_place, no_room
-from dalang.work.scheduler.points import Place
+from dalang.work.scheduler.api import ROOM_MAY_OPEN, Place, has_place, no_room
 
 _IS_WANTED = Repair.state == RepairState.WANTED
 
@@ -55,7 +61,7 @@ def _agent_for(uow: UnitOfWork, repair: Repair) -> str:
     if repair.by is Repairer.AGENT:
         return _run_of(uow, repair).agent
     chosen = uow.settings.of(ConflictRunSettings).choice.agent
-    return chosen or repair.landing.task.project.agent or agents.default_agent(uow.settings)
+    return chosen or repair.landing.task.project.agent or default_agent(uow.settings)
 
 
 def reserved_places(uow: UnitOfWork) -> list[Place]:
@@ -124,7 +130,7 @@ def _send(uow: UnitOfWork, landing_id: str, briefing: str, head: str) -> None:
     if run.process is not Process.ENDED:
         enqueue(uow, run, briefing).wakes = True  # autopilot may be about to park it
         return
-    agent = agents.choose_adapter(uow.settings, _agent_for(uow, repair)).name
+    agent = choose_adapter(uow.settings, _agent_for(uow, repair)).name
     is_fresh = repair.by is Repairer.CONFLICT_RUN
     relaunch(uow, SYSTEM, run, Cause.HANDOVER if is_fresh else Cause.RESUME, agent)
     repair.launch_id = run.launch_id

@@ -2,12 +2,11 @@ from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.routing import ROUTERS
-from dalang.runs.runs.events import RunEnded
-from dalang.runs.runs.points import LAUNCH_STEPS, LaunchStep
-from dalang.work.landing.events import LandingChanged
+from dalang.runs.runs.api import LAUNCH_STEPS, LaunchStep, RunEnded
+from dalang.work.landing.api import LandingChanged
 from dalang.work.repairs import dispatch, routes, service
-from dalang.work.scheduler.points import RESERVATIONS
-from dalang.work.tasks.events import TaskFinished
+from dalang.work.scheduler.api import RESERVATIONS
+from dalang.work.tasks.api import TaskFinished
 
 FEATURE = Feature(
     ROUTERS.add(routes.router),

@@ -4,7 +4,7 @@ from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from dalang.core.tables import Base
-from dalang.work.landing.models import Landing, Repairer
+from dalang.work.landing.api import Landing, Repairer
 
 
 class RepairState(StrEnum):

@@ -2,10 +2,10 @@ from dalang.core.access import allow, needs
 from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
-from dalang.work.landing.models import Repairer
+from dalang.work.landing.api import Repairer
 from dalang.work.repairs import service
 from dalang.work.repairs.schemas import NewRepair
-from dalang.work.tasks.schemas import TaskDetail
+from dalang.work.tasks.api import TaskDetail
 
 router = Router(tags=["landing"])
 

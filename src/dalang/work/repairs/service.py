@@ -2,28 +2,35 @@
 
 import sqlalchemy as sa
 
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
+from dalang.base.notifications.api import Level, notify
 from dalang.core.actors import SYSTEM, Actor
 from dalang.core.errors import Conflict
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.messages import service as messages
-from dalang.runs.runs import status
-from dalang.runs.runs.events import RunEnded
-from dalang.runs.runs.models import Outcome
-from dalang.work.landing.events import LandingChanged
-from dalang.work.landing.models import Landing, LandingState, Repairer
-from dalang.work.landing.policy import policy_of
-from dalang.work.landing.service import enqueue
-from dalang.work.landing.states import get_landing, latest, set_repairing
+from dalang.runs.messages import api as messages
+from dalang.runs.runs.api import Outcome, RunEnded, status
+from dalang.work.landing.api import (
+    Landing,
+    LandingChanged,
+    LandingState,
+    Repairer,
+    enqueue,
+    get_landing,
+    latest,
+    policy_of,
+    set_repairing,
+)
 from dalang.work.repairs.events import RepairGivenUp, RepairRequested
 from dalang.work.repairs.models import Repair, RepairState
-from dalang.work.tasks import actions
-from dalang.work.tasks.actions import TaskAction
-from dalang.work.tasks.events import TaskFinished
-from dalang.work.tasks.holds import listens
-from dalang.work.tasks.schemas import TaskDetail
-from dalang.work.tasks.views import detail, get_task, require
+from dalang.work.tasks.api import (
+    TaskAction,
+    TaskDetail,
+    TaskFinished,
+    actions,
+    detail,
+    get_task,
+    listens,
+    require,
+)
 
 MOST_AUTOMATIC = 2
 _REMINDER = (

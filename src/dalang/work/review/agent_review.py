@@ -8,27 +8,23 @@ from typing import Annotated, Literal
 import sqlalchemy as sa
 from pydantic import BaseModel
 
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
-from dalang.base.prompts.templates import load_prompts
+from dalang.base.notifications.api import Level, notify
+from dalang.base.prompts.api import load_prompts
 from dalang.core.actors import SYSTEM, Actor, Capability
 from dalang.core.app import App
 from dalang.core.errors import Conflict, DalangError, Unavailable
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.core.validation import ANY_CASE, TEXT
-from dalang.runs.runs import agents, oneshot
-from dalang.runs.runs.automation import paused
+from dalang.runs.runs.api import list_agents, oneshot, paused
 from dalang.work.review.comments import add_comment, room_for_comments
 from dalang.work.review.events import AgentReviewChanged
 from dalang.work.review.lines import lines_of
 from dalang.work.review.models import AgentReview, ReviewState, Side
 from dalang.work.review.requests import announce
 from dalang.work.review.schemas import LONGEST_COMMENT, NewComment
-from dalang.work.scheduler.points import project_hold
-from dalang.work.tasks.models import Task
-from dalang.work.tasks.review import as_text, task_diff
-from dalang.work.tasks.schemas import DiffOut
+from dalang.work.scheduler.api import project_hold
+from dalang.work.tasks.api import DiffOut, Task, as_text, task_diff
 
 MOST_FINDINGS = 30
 _AT_ONCE, _TIMEOUT = 2, 900
@@ -81,7 +77,7 @@ async def _review(app: App, review_id: str) -> None:
 async def _other_agent(app: App, task: Task) -> str:
     """A command agent is never guessed at: it may not be able to review, and it could write."""
     own_kind = task.run and task.run.agent_kind
-    for agent in await agents.list_agents(app):
+    for agent in await list_agents(app):
         if agent.kind not in (own_kind, "command") and not agent.problem:
             return agent.name
     raise Conflict(

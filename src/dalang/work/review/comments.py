@@ -9,18 +9,13 @@ from dalang.core.app import App
 from dalang.core.errors import Conflict, TooLarge
 from dalang.core.tables import find
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.messages.schemas import LONGEST_MESSAGE, MessageOut
-from dalang.runs.messages.service import send_message
-from dalang.runs.runs.models import Cause, Process
-from dalang.runs.runs.service import get_run, relaunch
+from dalang.runs.messages.api import LONGEST_MESSAGE, MessageOut, send_message
+from dalang.runs.runs.api import Cause, Process, get_run, relaunch
 from dalang.work.review.events import CommentChanged, ReviewSent
 from dalang.work.review.lines import lines_of, locate
 from dalang.work.review.models import Comment, Side
 from dalang.work.review.schemas import CommentOut, NewComment, PlacedComment, Sending
-from dalang.work.tasks.actions import TaskAction
-from dalang.work.tasks.models import Task
-from dalang.work.tasks.review import task_diff
-from dalang.work.tasks.views import get_task, require
+from dalang.work.tasks.api import Task, TaskAction, get_task, require, task_diff
 
 MOST_COMMENTS = 500
 _OPENING = "I have reviewed your changes. Deal with each comment, then end your turn."

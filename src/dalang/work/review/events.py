@@ -1,6 +1,6 @@
 from dalang.core.events import Event
 from dalang.work.review.models import ReviewState
-from dalang.work.tasks.events import TaskEvent
+from dalang.work.tasks.api import TaskEvent
 
 
 class CommentChanged(TaskEvent):

@@ -3,7 +3,7 @@ from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.routing import ROUTERS
 from dalang.work.review import agent_review, requests, routes
-from dalang.work.tasks.events import TaskFinished
+from dalang.work.tasks.api import TaskFinished
 
 FEATURE = Feature(
     ROUTERS.add(routes.router, routes.project_router),

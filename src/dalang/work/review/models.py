@@ -5,7 +5,7 @@ from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from dalang.core.tables import Base, Identified
-from dalang.runs.messages.models import Message, MessageState
+from dalang.runs.messages.api import Message, MessageState
 
 
 class Side(StrEnum):

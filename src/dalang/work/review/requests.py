@@ -2,18 +2,14 @@
 
 import sqlalchemy as sa
 
-from dalang.base.projects.service import get_project
+from dalang.base.projects.api import get_project
 from dalang.core.actors import SYSTEM, Actor, Capability
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs.agents import choose_adapter
-from dalang.runs.runs.choices import ModelChoice
+from dalang.runs.runs.api import ModelChoice, choose_adapter
 from dalang.work.review.events import AgentReviewChanged, ReviewerChanged
 from dalang.work.review.models import AgentReview, Reviewer, ReviewState
 from dalang.work.review.schemas import AgentReviewOut, ReviewerChange, ReviewerOut
-from dalang.work.tasks.actions import TaskAction
-from dalang.work.tasks.events import TaskFinished
-from dalang.work.tasks.models import Task
-from dalang.work.tasks.views import get_task, require
+from dalang.work.tasks.api import Task, TaskAction, TaskFinished, get_task, require
 
 _LISTED = 20
 

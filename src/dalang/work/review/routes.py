@@ -2,8 +2,8 @@ from dalang.core.access import allow, by_method, needs
 from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
-from dalang.runs.messages.schemas import MessageOut
-from dalang.runs.runs.choices import ModelChoice
+from dalang.runs.messages.api import MessageOut
+from dalang.runs.runs.api import ModelChoice
 from dalang.work.review import comments, requests, seen
 from dalang.work.review.schemas import (
     AgentReviewOut,

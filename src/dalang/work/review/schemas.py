@@ -4,8 +4,8 @@ from typing import Annotated
 from pydantic import AfterValidator, Field, StringConstraints
 
 from dalang.core.validation import TEXT, Input, Output
-from dalang.runs.messages.models import MessageState
-from dalang.runs.runs.choices import ModelChoice
+from dalang.runs.messages.api import MessageState
+from dalang.runs.runs.api import ModelChoice
 from dalang.work.review.lines import LONGEST_QUOTE, as_quote
 from dalang.work.review.models import ReviewState, Side
 

@@ -12,11 +12,7 @@ from dalang.system.git_merge_tree import merge_tree
 from dalang.work.review.events import ChangesSeen
 from dalang.work.review.models import SeenMark
 from dalang.work.review.schemas import SeenOut
-from dalang.work.tasks.branch_start import doer_of
-from dalang.work.tasks.models import Task
-from dalang.work.tasks.review import task_diff
-from dalang.work.tasks.schemas import DiffOut
-from dalang.work.tasks.views import get_task
+from dalang.work.tasks.api import DiffOut, Task, doer_of, get_task, task_diff
 
 
 def last_seen(uow: UnitOfWork, actor: Actor, task_id: str) -> SeenOut | None:

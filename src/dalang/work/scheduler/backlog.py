@@ -5,22 +5,25 @@ from collections.abc import Iterator
 import sqlalchemy as sa
 from sqlalchemy.orm import selectinload
 
-from dalang.base.projects.models import Project
-from dalang.base.projects.service import get_project
+from dalang.base.projects.api import Project, get_project
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
-from dalang.runs.runs.agents import default_agent
-from dalang.runs.runs.models import Run, RunStatus
-from dalang.runs.worktrees.models import Worktree
+from dalang.runs.runs.api import Run, RunStatus, default_agent
+from dalang.runs.worktrees.api import Worktree
 from dalang.work.scheduler.caps import Load, held_agents, project_is_held
 from dalang.work.scheduler.models import AutomaticRun, Autopilot, Refusal
 from dalang.work.scheduler.points import START_HOLDS, task_holds
 from dalang.work.scheduler.schemas import QueuedTask
 from dalang.work.scheduler.settings import AutopilotSettings
-from dalang.work.tasks.approval import why_waiting
-from dalang.work.tasks.dependencies import is_unfinished, unfinished
-from dalang.work.tasks.models import Priority, Stage, Task
-from dalang.work.tasks.outcomes import UNLANDED
-from dalang.work.tasks.views import AWAITS_ANOTHER
+from dalang.work.tasks.api import (
+    AWAITS_ANOTHER,
+    UNLANDED,
+    Priority,
+    Stage,
+    Task,
+    is_unfinished,
+    unfinished,
+    why_waiting,
+)
 
 _MOST_URGENT_FIRST = tuple(reversed(Priority))
 #: Such runs hold no place, but each is a process, and the next would likely stop as they did.

@@ -5,26 +5,32 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from dalang.base.projects.models import Project
+from dalang.base.projects.api import Project
 from dalang.core.events import Event
 from dalang.core.reconcile import wake_on
 from dalang.core.settings import SettingChanged
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.messages.models import Message
-from dalang.runs.messages.service import IS_UNFINISHED
-from dalang.runs.questions.models import Delivery, Question
-from dalang.runs.runs.automation import paused
-from dalang.runs.runs.events import RunActivity, RunEnded, RunStatusChanged
-from dalang.runs.runs.models import AT_REST, Run, RunKind, RunStatus
-from dalang.runs.runs.service import IS_ACTIVE, IS_AT_WORK
-from dalang.runs.runs.settings import RunSettings
+from dalang.runs.messages.api import IS_UNFINISHED, Message
+from dalang.runs.questions.api import Delivery, Question
+from dalang.runs.runs.api import (
+    AT_REST,
+    IS_ACTIVE,
+    IS_AT_WORK,
+    Run,
+    RunActivity,
+    RunEnded,
+    RunKind,
+    RunSettings,
+    RunStatus,
+    RunStatusChanged,
+    paused,
+)
 from dalang.system.memory import available_mib
 from dalang.work.scheduler.events import AutopilotChanged
 from dalang.work.scheduler.models import Autopilot
 from dalang.work.scheduler.points import RESERVATIONS, HoldLifted, agent_holds, project_hold
 from dalang.work.scheduler.settings import AutopilotSettings
-from dalang.work.tasks.events import FinishFailed, TaskFinished
-from dalang.work.tasks.models import Task
+from dalang.work.tasks.api import FinishFailed, Task, TaskFinished
 
 _ROOM_NEWS: tuple[type[Event], ...] = (
     *(RunEnded, HoldLifted, SettingChanged, AutopilotChanged),

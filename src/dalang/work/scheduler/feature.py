@@ -2,9 +2,9 @@ from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.routing import ROUTERS
-from dalang.runs.runs.events import RunEnded
+from dalang.runs.runs.api import RunEnded
 from dalang.work.scheduler import governor, routes, service
-from dalang.work.tasks.events import TaskFinished
+from dalang.work.tasks.api import TaskFinished
 
 FEATURE = Feature(
     ROUTERS.add(routes.router),

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import sqlalchemy as sa
 
-from dalang.base.projects.events import ProjectChanged
+from dalang.base.projects.api import ProjectChanged
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import DalangError, Unavailable
@@ -12,27 +12,26 @@ from dalang.core.events import Event
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.settings import SettingChanged
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs.agents import session_of
-from dalang.runs.runs.events import RunEnded
-from dalang.runs.runs.models import Run, RunStatus, Wanted
-from dalang.runs.runs.service import request_end
-from dalang.work.landing.events import LandingChanged
+from dalang.runs.runs.api import Run, RunEnded, RunStatus, Wanted, request_end, session_of
+from dalang.work.landing.api import LandingChanged
 from dalang.work.scheduler.backlog import next_task, on_autopilot
 from dalang.work.scheduler.caps import ROOM_MAY_OPEN
 from dalang.work.scheduler.events import AutopilotChanged, StartRefused
 from dalang.work.scheduler.models import AutomaticRun, Refusal
 from dalang.work.scheduler.points import START_HOLDS
-from dalang.work.tasks.events import (
+from dalang.work.tasks.api import (
     ApprovalChanged,
+    Checked,
     StageChanged,
+    Task,
     TaskChanged,
     TaskCreated,
     TaskDeleted,
     TaskFinished,
     TaskRestored,
+    begin,
+    check_start,
 )
-from dalang.work.tasks.models import Task
-from dalang.work.tasks.starts import Checked, begin, check_start
 
 AUTOPILOT = Actor("system", "autopilot", "autopilot", is_admin=True)
 #: Just under the safety pass, which so notices a merge by hand or a CLI that was logged in.

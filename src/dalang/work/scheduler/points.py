@@ -4,12 +4,12 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from dalang.base.projects.models import Project
+from dalang.base.projects.api import Project
 from dalang.core.app import App
 from dalang.core.events import Event
 from dalang.core.plugins import Point
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.work.tasks.models import Task
+from dalang.work.tasks.api import Task
 
 
 class Place(NamedTuple):

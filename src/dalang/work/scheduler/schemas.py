@@ -1,7 +1,7 @@
 from pydantic import Field
 
 from dalang.core.validation import Input, Output
-from dalang.work.tasks.models import Priority
+from dalang.work.tasks.api import Priority
 
 
 class AutopilotChange(Input):

@@ -2,19 +2,17 @@
 
 import sqlalchemy as sa
 
-from dalang.base.projects.models import Project
-from dalang.base.projects.service import get_project
+from dalang.base.projects.api import Project, get_project
 from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.work.landing.service import land_if_verified
+from dalang.work.landing.api import land_if_verified
 from dalang.work.scheduler.caps import Load
 from dalang.work.scheduler.events import AutopilotChanged
 from dalang.work.scheduler.models import Autopilot
 from dalang.work.scheduler.schemas import AutopilotChange, AutopilotOut
 from dalang.work.scheduler.settings import AutopilotSettings
-from dalang.work.tasks.events import TaskFinished
-from dalang.work.tasks.models import Task
+from dalang.work.tasks.api import Task, TaskFinished
 
 
 async def change_autopilot(

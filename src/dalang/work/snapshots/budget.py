@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from dalang.core.home import Home, write_private
-from dalang.runs.worktrees.models import Worktree
+from dalang.runs.worktrees.api import Worktree
 from dalang.work.snapshots.models import Reason
 
 #: A file over these sizes may use half, and three quarters, of the budget. So a growing log or

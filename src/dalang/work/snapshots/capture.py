@@ -8,20 +8,22 @@ from itertools import islice
 
 import sqlalchemy as sa
 
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
+from dalang.base.notifications.api import Level, notify
 from dalang.core.app import App
 from dalang.core.crash import crash_point
 from dalang.core.errors import DalangError, Unavailable
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.tables import new_id
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.worktrees.file_kinds import is_by_product
-from dalang.runs.worktrees.kept.spares import keep_spares
-from dalang.runs.worktrees.models import Worktree
-from dalang.runs.worktrees.points import PRIVATE_PATHS
-from dalang.runs.worktrees.provided import to_capture
-from dalang.runs.worktrees.service import get_worktree, lock_of
+from dalang.runs.worktrees.api import (
+    PRIVATE_PATHS,
+    Worktree,
+    get_worktree,
+    is_by_product,
+    keep_spares,
+    lock_of,
+    to_capture,
+)
 from dalang.system.git import fixed_identity, name_some, printable
 from dalang.system.git_snapshot import Capture, capture
 from dalang.work.snapshots.budget import Ledger

@@ -2,11 +2,10 @@ from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.routing import ROUTERS
-from dalang.runs.runs.events import RunActivity, RunEnded
-from dalang.runs.runs.points import LAUNCH_STEPS, LaunchStep
-from dalang.runs.worktrees.points import SAVERS, Saver
+from dalang.runs.runs.api import LAUNCH_STEPS, LaunchStep, RunActivity, RunEnded
+from dalang.runs.worktrees.api import SAVERS, Saver
 from dalang.work.snapshots import capture, instructions, rewinds, routes, triggers
-from dalang.work.tasks.events import TaskFinished
+from dalang.work.tasks.api import TaskFinished
 
 FEATURE = Feature(
     ROUTERS.add(routes.router),

@@ -1,8 +1,7 @@
 """A fresh conversation may begin on earlier work: a fork, or a reopened task."""
 
 from dalang.core.app import App
-from dalang.runs.runs.models import Continuity
-from dalang.runs.runs.points import LaunchPlan
+from dalang.runs.runs.api import Continuity, LaunchPlan
 from dalang.work.snapshots.capture import newest
 
 

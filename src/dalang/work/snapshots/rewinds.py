@@ -11,10 +11,14 @@ from dalang.core.errors import Conflict, DalangError, Unavailable
 from dalang.core.events import Event
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.worktrees.creation import ensure_present
-from dalang.runs.worktrees.models import Worktree
-from dalang.runs.worktrees.provided import copies_in
-from dalang.runs.worktrees.service import get_worktree, keep_open, lock_of
+from dalang.runs.worktrees.api import (
+    Worktree,
+    copies_in,
+    ensure_present,
+    get_worktree,
+    keep_open,
+    lock_of,
+)
 from dalang.system.git import Git
 from dalang.system.git_collisions import changed_paths, files_in_the_way, with_parents
 from dalang.system.git_snapshot import restore
@@ -23,9 +27,7 @@ from dalang.work.snapshots.events import RewindEnded, RewindRequested
 from dalang.work.snapshots.models import Reason, Rewind, Snapshot
 from dalang.work.snapshots.schemas import Rewound, SnapshotOut
 from dalang.work.snapshots.timeline import find_snapshot
-from dalang.work.tasks import finish_copies
-from dalang.work.tasks.actions import TaskAction
-from dalang.work.tasks.views import get_task, require
+from dalang.work.tasks.api import TaskAction, finish_copies, get_task, require
 
 
 async def rewind(app: App, actor: Actor, task_id: str, typed: str) -> Rewound:

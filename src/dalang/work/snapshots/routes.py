@@ -4,7 +4,7 @@ from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
 from dalang.work.snapshots import rewinds, timeline
 from dalang.work.snapshots.schemas import Fork, RewindTo, Rewound
-from dalang.work.tasks.schemas import TaskDetail
+from dalang.work.tasks.api import TaskDetail
 
 router = Router(
     prefix="/tasks/{task_id}",

@@ -4,9 +4,9 @@ from typing import Annotated
 from pydantic import Field
 
 from dalang.core.validation import ONE_LINE, Input, Output
-from dalang.runs.runs.schemas import AgentName
+from dalang.runs.runs.api import AgentName
 from dalang.work.snapshots.models import Reason
-from dalang.work.tasks.schemas import Prose, Title
+from dalang.work.tasks.api import Prose, Title
 
 SnapshotName = Annotated[str, Field(max_length=64), ONE_LINE]
 

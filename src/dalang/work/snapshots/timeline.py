@@ -5,23 +5,29 @@ from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
-from dalang.base.projects.repository import Tip
+from dalang.base.projects.api import Tip
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict, NotFound
 from dalang.core.tables import new_id
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
-from dalang.runs.worktrees.models import Worktree
-from dalang.runs.worktrees.service import get_worktree, lock_of, plan_worktree
+from dalang.runs.worktrees.api import Worktree, get_worktree, lock_of, plan_worktree
 from dalang.system.git import GitError
 from dalang.work.snapshots import capture
 from dalang.work.snapshots.models import Reason, Rewind, Snapshot
 from dalang.work.snapshots.schemas import Fork, SnapshotOut
-from dalang.work.tasks.models import Task
-from dalang.work.tasks.review import changes_between
-from dalang.work.tasks.schemas import DiffOut, NewTask, Payload, TaskDetail
-from dalang.work.tasks.service import create_task
-from dalang.work.tasks.views import detail, get_task, readable_task
+from dalang.work.tasks.api import (
+    DiffOut,
+    NewTask,
+    Payload,
+    Task,
+    TaskDetail,
+    changes_between,
+    create_task,
+    detail,
+    get_task,
+    readable_task,
+)
 
 #: All are kept for a day, the last of each hour for a week, then the last of each day.
 KEEP_ALL, KEEP_HOURLY = timedelta(days=1), timedelta(days=7)

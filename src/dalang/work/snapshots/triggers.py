@@ -13,18 +13,14 @@ from dalang.core.errors import DalangError
 from dalang.core.logs import log
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs.events import RunActivity, RunEnded, RunLaunched
-from dalang.runs.runs.models import Process, Run
-from dalang.runs.worktrees.models import Worktree
-from dalang.runs.worktrees.points import PRIVATE_PATHS
-from dalang.runs.worktrees.provided import Provided, is_within
+from dalang.runs.runs.api import Process, Run, RunActivity, RunEnded, RunLaunched
+from dalang.runs.worktrees.api import PRIVATE_PATHS, Provided, Worktree, is_within
 from dalang.system.git import Git
 from dalang.system.git_snapshot import own_dir
 from dalang.system.watch import Watch, watch
 from dalang.work.snapshots import capture
 from dalang.work.snapshots.models import Reason
-from dalang.work.tasks.events import TaskFinished
-from dalang.work.tasks.views import get_task
+from dalang.work.tasks.api import TaskFinished, get_task
 
 #: From the first change to its snapshot, so that a burst of edits makes one.
 DELAY_SECONDS = 3

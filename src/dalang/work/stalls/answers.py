@@ -3,11 +3,16 @@
 import sqlalchemy as sa
 
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.questions import lifecycle
-from dalang.runs.questions.events import QuestionAnswered, QuestionClosed
-from dalang.runs.questions.models import AnsweredIn, Delivery, Question
-from dalang.runs.runs.models import Run
-from dalang.work.scheduler.points import HoldLifted
+from dalang.runs.questions.api import (
+    AnsweredIn,
+    Delivery,
+    Question,
+    QuestionAnswered,
+    QuestionClosed,
+    lifecycle,
+)
+from dalang.runs.runs.api import Run
+from dalang.work.scheduler.api import HoldLifted
 from dalang.work.stalls import background, inbox, nudges, retries
 from dalang.work.stalls.models import Stall, Turn
 

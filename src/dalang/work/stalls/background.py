@@ -15,10 +15,7 @@ from dalang.core.errors import DalangError
 from dalang.core.home import Home
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs import status
-from dalang.runs.runs.files import RunFiles
-from dalang.runs.runs.models import Holdup, Run
-from dalang.runs.runs.points import LaunchPlan
+from dalang.runs.runs.api import Holdup, LaunchPlan, Run, RunFiles, status
 from dalang.system.background_jobs import Job, find_jobs
 from dalang.system.git import Git, name_some
 from dalang.system.git_status import read_status

@@ -1,6 +1,6 @@
 from datetime import datetime
 
-from dalang.runs.runs.events import RunEvent
+from dalang.runs.runs.api import RunEvent
 
 
 class WaitBegan(RunEvent):

@@ -1,19 +1,19 @@
 from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
-from dalang.runs.questions.events import QuestionAnswered, QuestionClosed
-from dalang.runs.runs.events import RunEnded, RunSettled
-from dalang.runs.runs.points import (
+from dalang.runs.questions.api import QuestionAnswered, QuestionClosed
+from dalang.runs.runs.api import (
     HOOK_HANDLERS,
     LAUNCH_STEPS,
     OUTSTANDING,
     HookHandler,
     LaunchStep,
+    RunEnded,
+    RunSettled,
 )
-from dalang.work.scheduler.points import RESERVATIONS, START_HOLDS, StartHold
+from dalang.work.scheduler.api import RESERVATIONS, START_HOLDS, StartHold
 from dalang.work.stalls import answers, background, reminders, retries, turns
-from dalang.work.tasks.events import PhaseReported, StageChanged
-from dalang.work.tasks.points import FINISH_GATES
+from dalang.work.tasks.api import FINISH_GATES, PhaseReported, StageChanged
 
 FEATURE = Feature(
     RECONCILERS.add(background.RECONCILER, reminders.RECONCILER, retries.RECONCILER),

@@ -3,16 +3,13 @@
 import sqlalchemy as sa
 
 from dalang.agents.signals import Asked, Choice, QuestionPart, Route
-from dalang.base.notifications.events import NotificationsRead
-from dalang.base.notifications.models import Level, Notification
-from dalang.base.notifications.service import notify
+from dalang.base.notifications.api import Level, Notification, NotificationsRead, notify
 from dalang.core.events import Event
 from dalang.core.tables import new_id
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.messages import service as messages
-from dalang.runs.questions import intake, lifecycle
-from dalang.runs.questions.models import Question
-from dalang.runs.runs import status
+from dalang.runs.messages import api as messages
+from dalang.runs.questions.api import Question, intake, lifecycle
+from dalang.runs.runs.api import status
 from dalang.work.stalls.models import Stall, Turn
 
 _LONGEST_BODY = 1000

@@ -5,7 +5,7 @@ from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from dalang.core.tables import Base
-from dalang.runs.runs.models import Run
+from dalang.runs.runs.api import Run
 
 
 class TurnState(StrEnum):

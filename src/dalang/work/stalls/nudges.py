@@ -3,10 +3,9 @@
 from datetime import datetime
 
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.messages import service as messages
-from dalang.runs.messages.models import Message
-from dalang.runs.runs import status
-from dalang.runs.runs.models import Holdup
+from dalang.runs.messages import api as messages
+from dalang.runs.messages.api import Message
+from dalang.runs.runs.api import Holdup, status
 from dalang.work.stalls.events import WaitBegan
 from dalang.work.stalls.models import Turn
 

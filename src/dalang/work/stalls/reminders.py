@@ -8,18 +8,13 @@ from dalang.agents.signals import Choice
 from dalang.core.app import App
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs import status
-from dalang.runs.runs.agents import session_of
-from dalang.runs.runs.events import RunSettled
-from dalang.runs.runs.models import Run, RunKind, RunStatus, Wanted
-from dalang.work.checkpoints.models import Pause
+from dalang.runs.runs.api import Run, RunKind, RunSettled, RunStatus, Wanted, session_of, status
+from dalang.work.checkpoints.api import Pause
 from dalang.work.stalls import inbox, nudges, prose
 from dalang.work.stalls.events import WaitBegan
 from dalang.work.stalls.models import Stall, Turn, TurnState
 from dalang.work.stalls.settings import StallSettings
-from dalang.work.tasks.completion import describe_open
-from dalang.work.tasks.models import PLANNED_FLOWS, Stage, Task
-from dalang.work.tasks.points import FINISH_GATES
+from dalang.work.tasks.api import FINISH_GATES, PLANNED_FLOWS, Stage, Task, describe_open
 
 #: How long a person who typed in the terminal may be away before the agent is reminded.
 CHAT_PAUSE = timedelta(minutes=5)

@@ -10,12 +10,15 @@ from dalang.agents.signals import Choice, Failure
 from dalang.core.app import App
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs import status
-from dalang.runs.runs.models import Holdup, Run, RunKind, Wanted
-from dalang.runs.runs.points import LaunchPlan
-from dalang.work.scheduler.caps import ROOM_MAY_OPEN, Load, has_place, project_is_held
-from dalang.work.scheduler.models import AutomaticRun
-from dalang.work.scheduler.points import Place
+from dalang.runs.runs.api import Holdup, LaunchPlan, Run, RunKind, Wanted, status
+from dalang.work.scheduler.api import (
+    ROOM_MAY_OPEN,
+    AutomaticRun,
+    Load,
+    Place,
+    has_place,
+    project_is_held,
+)
 from dalang.work.stalls import inbox, nudges
 from dalang.work.stalls.events import WaitBegan
 from dalang.work.stalls.models import Stall, Turn

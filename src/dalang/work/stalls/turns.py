@@ -13,17 +13,12 @@ from dalang.agents.signals import (
 from dalang.agents.subagents import DELEGATE
 from dalang.core.actors import SYSTEM
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.messages.models import Message
-from dalang.runs.runs import status
-from dalang.runs.runs.events import RunEnded
-from dalang.runs.runs.files import RunFiles
-from dalang.runs.runs.models import Holdup, Run
-from dalang.runs.runs.points import HookCall
-from dalang.work.scheduler.points import HoldLifted
+from dalang.runs.messages.api import Message
+from dalang.runs.runs.api import Holdup, HookCall, Run, RunEnded, RunFiles, status
+from dalang.work.scheduler.api import HoldLifted
 from dalang.work.stalls import background, inbox, nudges, reminders, retries
 from dalang.work.stalls.models import Stall, Turn, TurnState
-from dalang.work.tasks.events import PhaseReported, StageChanged
-from dalang.work.tasks.models import Stage, Task
+from dalang.work.tasks.api import PhaseReported, Stage, StageChanged, Task
 
 LONGEST_WORDS = 4000
 MOST_SUBAGENTS = 200

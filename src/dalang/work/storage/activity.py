@@ -5,8 +5,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 
 from dalang.core.home import Home
-from dalang.runs.worktrees.models import Worktree
-from dalang.runs.worktrees.provided import Provided
+from dalang.runs.worktrees.api import Provided, Worktree
 from dalang.system.git import GitError
 from dalang.system.git_snapshot import own_dir
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from dalang.base.notifications.models import Notification
+from dalang.base.notifications.api import Notification
 from dalang.core.actors import SYSTEM, Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict
@@ -15,13 +15,11 @@ from dalang.core.events import EventRow
 from dalang.core.reconcile import Reconciler
 from dalang.core.tables import new_id
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs.models import Process, Run
-from dalang.runs.terminal.service import open_folders
-from dalang.runs.worktrees.models import Worktree
-from dalang.runs.worktrees.service import get_worktree, lock_of, request_removal
-from dalang.runs.worktrees.trash import throw_away
+from dalang.runs.runs.api import Process, Run
+from dalang.runs.terminal.api import open_folders
+from dalang.runs.worktrees.api import Worktree, get_worktree, lock_of, request_removal, throw_away
 from dalang.system.git_snapshot import own_dir
-from dalang.work.snapshots.timeline import thin
+from dalang.work.snapshots.api import thin
 from dalang.work.storage.activity import was_edited
 from dalang.work.storage.inventory import has_pane, holdings, orphans
 from dalang.work.storage.kept import DOWNLOAD_PREFIX, expire

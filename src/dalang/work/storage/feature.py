@@ -3,7 +3,7 @@ from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.routing import ROUTERS
-from dalang.runs.worktrees.events import FilesKept
+from dalang.runs.worktrees.api import FilesKept
 from dalang.work.storage import cleanup, inventory, kept, routes
 
 FEATURE = Feature(

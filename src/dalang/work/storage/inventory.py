@@ -10,14 +10,13 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
-from dalang.base.projects.models import Project
+from dalang.base.notifications.api import Level, notify
+from dalang.base.projects.api import Project
 from dalang.core.app import App
 from dalang.core.home import Home
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs.models import RunStatus
-from dalang.runs.worktrees.models import Worktree
+from dalang.runs.runs.api import RunStatus
+from dalang.runs.worktrees.api import Worktree
 from dalang.system.git import SLOW_SECONDS, name_some, nul_joined
 from dalang.work.storage.kept import list_kept
 from dalang.work.storage.schemas import (
@@ -27,8 +26,7 @@ from dalang.work.storage.schemas import (
     StorageReport,
     WorktreeUse,
 )
-from dalang.work.tasks.models import Stage, Task
-from dalang.work.tasks.service import has_live_run
+from dalang.work.tasks.api import Stage, Task, has_live_run
 
 
 @dataclass(frozen=True)

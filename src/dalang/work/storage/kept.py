@@ -8,24 +8,27 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
+from dalang.base.notifications.api import Level, notify
 from dalang.core.actors import SYSTEM, Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict, NotFound
 from dalang.core.tables import new_id
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.worktrees.events import FilesKept
-from dalang.runs.worktrees.file_kinds import is_by_product, is_source_like
-from dalang.runs.worktrees.kept.store import Kept, all_kept, load
-from dalang.runs.worktrees.service import lock_of
-from dalang.runs.worktrees.trash import throw_away
+from dalang.runs.worktrees.api import (
+    FilesKept,
+    Kept,
+    all_kept,
+    is_by_product,
+    is_source_like,
+    load,
+    lock_of,
+    throw_away,
+)
 from dalang.system.git import name_some
 from dalang.work.storage.events import KeptFilesForgotten
 from dalang.work.storage.schemas import KeptFiles
 from dalang.work.storage.settings import RetentionSettings
-from dalang.work.tasks.models import Stage, Task
-from dalang.work.tasks.views import get_task
+from dalang.work.tasks.api import Stage, Task, get_task
 
 #: A download is packed here first.
 DOWNLOAD_PREFIX = "kept-"

@@ -10,20 +10,16 @@ from pydantic import TypeAdapter
 from dalang.agents.base import Adapter
 from dalang.agents.probe import version_numbers
 from dalang.agents.subagents import SubagentSpec
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
-from dalang.base.prompts.templates import Prompts
+from dalang.base.notifications.api import Level, notify
+from dalang.base.prompts.api import Prompts
 from dalang.core.app import App
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs import agents, model_lists
-from dalang.runs.runs.models import Continuity, Run
-from dalang.runs.runs.points import LaunchPlan
+from dalang.runs.runs.api import Continuity, LaunchPlan, Run, model_lists, require_ready
 from dalang.work.subagents import catalog, orchestration, roster
 from dalang.work.subagents.models import Cast
 from dalang.work.subagents.schemas import Definition, PhaseOut, Policy, SubagentOut
 from dalang.work.subagents.service import PHASE_PREFIX
-from dalang.work.tasks.instructions import leaves_out
-from dalang.work.tasks.models import Task
+from dalang.work.tasks.api import Task, leaves_out
 
 
 @dataclass(frozen=True)
@@ -65,7 +61,7 @@ async def add_subagents(app: App, launch: LaunchPlan) -> None:
 
 
 async def _is_new_enough(app: App, adapter: Adapter) -> bool:
-    version, needed = (await agents.require_ready(app, adapter)).version, adapter.subagents_since
+    version, needed = (await require_ready(app, adapter)).version, adapter.subagents_since
     if not (version and needed) or version_numbers(version) >= version_numbers(needed):
         return True
     key, title = f"subagents:{adapter.name}:{version}", f"Runs of {adapter.name} get no subagents"

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from dalang.agents.base import Adapter
 from dalang.agents.subagents import DEFAULT_TOOLS, MCP_PREFIX, READING_TOOLS, TOOLS
-from dalang.base.projects.service import get_project
+from dalang.base.projects.api import get_project
 from dalang.core.app import App
 from dalang.core.errors import InvalidInput
-from dalang.runs.runs import agents, model_lists
+from dalang.runs.runs.api import configured_adapters, model_lists
 from dalang.work.subagents.schemas import Catalog, CatalogModel, Definition, Policy
 
 ALL = "*"
@@ -36,7 +36,7 @@ def expand(definition: Definition, known: Sequence[str]) -> tuple[str, ...]:
 async def load(app: App, project: str | None, *, models: bool = True) -> Catalog:
     """Without `models`, no CLI is started."""
     repo = Path((await app.db.read(get_project, project)).path) if project else None
-    clis = [cli for cli in agents.configured_adapters(app.settings).values() if cli.subagents_since]
+    clis = [cli for cli in configured_adapters(app.settings).values() if cli.subagents_since]
     asked = clis if models else []
     lists = await asyncio.gather(*(model_lists.models_of(app, cli) for cli in asked))
     found = {

@@ -12,10 +12,10 @@ from dalang.agents.base import Adapter
 from dalang.agents.oneshot import Delegation
 from dalang.agents.signals import SubagentFinished
 from dalang.agents.subagents import TOOLS
-from dalang.base.prompts.templates import Prompts
+from dalang.base.prompts.api import Prompts
 from dalang.core.app import App
 from dalang.core.errors import InvalidInput, NotFound, TooManyRequests
-from dalang.runs.runs import agents, hooks, oneshot
+from dalang.runs.runs.api import choose_adapter, hooks, oneshot
 from dalang.system.git import Git, fixed_identity
 from dalang.work.subagents import assignment, service
 from dalang.work.subagents.schemas import EvalCase, EvalRequest, EvalResult, Policy
@@ -56,7 +56,7 @@ def score(case: _Case, report: str) -> dict[str, bool]:
 async def run_case(app: App, case_id: str, how: EvalRequest) -> EvalResult:
     if not (case := cases().get(case_id)):
         raise NotFound(f"There is no case {case_id[:100]!r}. The cases: {', '.join(cases())}.")
-    adapter = agents.choose_adapter(app.settings, how.agent)
+    adapter = choose_adapter(app.settings, how.agent)
     if not adapter.subagents_since:
         raise InvalidInput(f"{adapter.name} has no subagents. Name a Claude Code or Codex agent.")
     if app.lock("eval").locked():

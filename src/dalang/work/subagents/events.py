@@ -1,7 +1,7 @@
 from dalang.core.events import Event
-from dalang.runs.runs.events import RunEvent
+from dalang.runs.runs.api import RunEvent
 from dalang.work.subagents.models import Rating
-from dalang.work.tasks.models import Flow
+from dalang.work.tasks.api import Flow
 
 
 class SubagentChanged(Event):

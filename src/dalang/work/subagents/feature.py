@@ -1,7 +1,7 @@
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.routing import ROUTERS
-from dalang.runs.runs.points import (
+from dalang.runs.runs.api import (
     HOOK_HANDLERS,
     LAUNCH_STEPS,
     RUN_TOOLS,

@@ -4,9 +4,7 @@ from dalang.agents.read_only import why_not_reading
 from dalang.agents.signals import Report, ToolStarted
 from dalang.agents.subagents import DELEGATE, MCP_PREFIX, SubagentSpec
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs.agents import adapter_of
-from dalang.runs.runs.models import Run
-from dalang.runs.runs.points import ToolGuard
+from dalang.runs.runs.api import Run, ToolGuard, adapter_of
 from dalang.work.subagents.assignment import members_of
 
 _FILE_READERS = {"Read", "Grep", "Glob"}

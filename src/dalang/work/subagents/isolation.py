@@ -3,9 +3,7 @@
 from dalang.agents.subagents import ISOLATED_FOLDER
 from dalang.core.app import App
 from dalang.core.reconcile import Reconciler, wake_on
-from dalang.runs.runs.events import RunEnded
-from dalang.runs.runs.files import RunFiles
-from dalang.runs.runs.models import Process, Run
+from dalang.runs.runs.api import Process, Run, RunEnded, RunFiles
 from dalang.system.git import SLOW_SECONDS, Git
 
 

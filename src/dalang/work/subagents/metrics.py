@@ -6,14 +6,13 @@ import sqlalchemy as sa
 from pydantic import Field
 
 from dalang.agents.signals import SubagentFinished, SubagentStarted
-from dalang.base.projects.service import get_project
+from dalang.base.projects.api import get_project
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import NotFound
 from dalang.core.tables import find
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
-from dalang.runs.runs.models import Run
-from dalang.runs.runs.points import HookCall, RunTool
+from dalang.runs.runs.api import HookCall, Run, RunTool
 from dalang.work.subagents.assignment import members_of
 from dalang.work.subagents.events import InvocationRated, SubagentInvoked, SubagentReported
 from dalang.work.subagents.models import Invocation, Rating

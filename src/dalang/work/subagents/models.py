@@ -6,7 +6,7 @@ from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
 from dalang.core.tables import Base, Identified
-from dalang.work.tasks.models import Flow
+from dalang.work.tasks.api import Flow
 
 #: In place of a project's id.
 GLOBAL = ""

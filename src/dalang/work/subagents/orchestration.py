@@ -6,11 +6,11 @@ from dalang.agents.base import Adapter
 from dalang.core.actors import Actor
 from dalang.core.errors import InvalidInput
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs.agents import choose_adapter
+from dalang.runs.runs.api import choose_adapter
 from dalang.work.subagents.events import OrchestrationChanged
 from dalang.work.subagents.models import Orchestration
 from dalang.work.subagents.schemas import NewOrchestration, OrchestrationOut, PhaseOut
-from dalang.work.tasks.models import PHASES, Flow
+from dalang.work.tasks.api import PHASES, Flow
 
 
 def of_flow(uow: UnitOfWork, flow: Flow, agent: str) -> OrchestrationOut:

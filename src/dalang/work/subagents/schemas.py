@@ -6,10 +6,9 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from dalang.core.validation import ONE_LINE, TEXT, Input, Output
-from dalang.runs.runs.choices import AgentName
-from dalang.runs.runs.settings import Effort, Model
+from dalang.runs.runs.api import AgentName, Effort, Model
 from dalang.work.subagents.models import Rating
-from dalang.work.tasks.models import Flow
+from dalang.work.tasks.api import Flow
 
 Name = Annotated[str, Field(max_length=40, pattern=r"^[a-z][a-z0-9]*(-[a-z0-9]+)*$")]
 Description = Annotated[str, Field(max_length=300), ONE_LINE]

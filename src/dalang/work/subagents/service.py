@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dalang.base.projects.service import get_project
+from dalang.base.projects.api import get_project
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict, InvalidInput, NotFound

@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from dalang.core.errors import Conflict
-from dalang.runs.runs.models import Process, RunKind, Wanted
+from dalang.runs.runs.api import Process, RunKind, Wanted
 from dalang.work.tasks.models import PHASES, Flow, Stage, Task, stage_of
 from dalang.work.tasks.outcomes import SETTLED
 

@@ -4,7 +4,7 @@ from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
 from dalang.core.errors import Conflict, Forbidden
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs.models import Run, RunKind
+from dalang.runs.runs.api import Run, RunKind
 from dalang.work.tasks.events import ApprovalChanged
 from dalang.work.tasks.models import Task
 from dalang.work.tasks.schemas import LaunchApproval, TaskDetail

@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from dalang.base.projects.models import Project
-from dalang.base.projects.repository import Tip
+from dalang.base.projects.api import Project, Tip
 from dalang.core.app import App
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.worktrees.models import Worktree
+from dalang.runs.worktrees.api import Worktree
 from dalang.work.tasks.dependencies import needs_of
 from dalang.work.tasks.documents import PRD_BRANCHES, PRD_FOLDER, document_of, prd_slug
 from dalang.work.tasks.models import Task

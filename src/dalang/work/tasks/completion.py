@@ -2,8 +2,7 @@
 
 import sqlalchemy as sa
 
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
+from dalang.base.notifications.api import Level, notify
 from dalang.core.actors import SYSTEM, Actor, Capability
 from dalang.core.app import App
 from dalang.core.crash import crash_point
@@ -11,13 +10,20 @@ from dalang.core.errors import DalangError, Unavailable
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.tables import new_id
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs import service as runs
-from dalang.runs.runs import status
-from dalang.runs.runs.events import RunEnded, RunSettled, RunStatusChanged
-from dalang.runs.runs.models import Outcome, RunKind, RunStatus, Wanted
+from dalang.runs.runs import api as runs
+from dalang.runs.runs.api import (
+    Outcome,
+    RunEnded,
+    RunKind,
+    RunSettled,
+    RunStatus,
+    RunStatusChanged,
+    Wanted,
+    status,
+)
 from dalang.system.git import GitError
 from dalang.system.process import ProgramTimedOut
-from dalang.work.inspection.findings import Refused
+from dalang.work.inspection.api import Refused
 from dalang.work.tasks import holds, plan_files, service
 from dalang.work.tasks.events import (
     FinishDelayed,

@@ -8,7 +8,7 @@ from typing import Literal
 import sqlalchemy as sa
 from sqlalchemy.orm import aliased
 
-from dalang.base.projects.repository import Tip, tip_of
+from dalang.base.projects.api import Tip, tip_of
 from dalang.core.app import App
 from dalang.core.errors import Conflict, DalangError, InvalidInput
 from dalang.core.unit_of_work import UnitOfWork

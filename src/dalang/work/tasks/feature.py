@@ -2,15 +2,18 @@ from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.routing import ROUTERS
-from dalang.runs.questions.events import QuestionAnswered, QuestionOpened
-from dalang.runs.runs.events import LaunchRequested, RunEnded, RunSettled, RunStatusChanged
-from dalang.runs.runs.points import (
+from dalang.runs.questions.api import QuestionAnswered, QuestionOpened
+from dalang.runs.runs.api import (
     HOOK_HANDLERS,
     LAUNCH_STEPS,
     RUN_TOOLS,
     TOOL_GUARDS,
     HookHandler,
+    LaunchRequested,
     LaunchStep,
+    RunEnded,
+    RunSettled,
+    RunStatusChanged,
 )
 from dalang.work.tasks import (
     approval,

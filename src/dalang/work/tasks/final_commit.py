@@ -3,12 +3,15 @@
 from typing import NamedTuple
 
 from dalang.core.app import App
-from dalang.runs.worktrees.creation import ensure_present
-from dalang.runs.worktrees.service import lock_of
-from dalang.work.inspection import trespass
-from dalang.work.inspection.leftovers import commit_leftovers
-from dalang.work.inspection.service import Target, changes_nothing
-from dalang.work.inspection.work import Work, work_of
+from dalang.runs.worktrees.api import ensure_present, lock_of
+from dalang.work.inspection.api import (
+    Target,
+    Work,
+    changes_nothing,
+    commit_leftovers,
+    trespass,
+    work_of,
+)
 from dalang.work.tasks.models import Task
 
 

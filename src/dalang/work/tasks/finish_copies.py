@@ -3,7 +3,7 @@
 from typing import Any
 
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs import status
+from dalang.runs.runs.api import status
 from dalang.work.tasks import service
 from dalang.work.tasks.completion import request_finish
 from dalang.work.tasks.events import FinishRestored

@@ -3,8 +3,7 @@
 import sqlalchemy as sa
 from pydantic import Field
 
-from dalang.base.projects.models import Project
-from dalang.base.projects.service import get_project
+from dalang.base.projects.api import Project, get_project
 from dalang.core.unit_of_work import Paging, UnitOfWork
 from dalang.core.validation import Output
 from dalang.work.tasks.models import Dependency, Stage, Task

@@ -4,15 +4,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from dalang.agents.registry import ADAPTERS
-from dalang.base.prompts.templates import load_prompts
+from dalang.base.prompts.api import load_prompts
 from dalang.core.errors import DalangError
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.messages.service import enqueue
-from dalang.runs.runs import status
-from dalang.runs.runs.models import Process, Run, Wanted
-from dalang.work.inspection import trespass
-from dalang.work.inspection.findings import Finding, Refused
-from dalang.work.inspection.models import inspection_of
+from dalang.runs.messages.api import enqueue
+from dalang.runs.runs.api import Process, Run, Wanted, status
+from dalang.work.inspection.api import Finding, Refused, inspection_of, trespass
 from dalang.work.tasks.models import Task
 
 MOST_SEND_BACKS = 2

@@ -1,11 +1,10 @@
 """What a task's agent is told. The words are in `prompts/`."""
 
-from dalang.base.prompts.templates import shipped
+from dalang.base.prompts.api import shipped
 from dalang.core.app import App
-from dalang.runs.methods.catalog import first_known
-from dalang.runs.runs.models import Continuity, RunKind
-from dalang.runs.runs.points import LaunchPlan
-from dalang.runs.worktrees.models import Worktree
+from dalang.runs.methods.api import first_known
+from dalang.runs.runs.api import Continuity, LaunchPlan, RunKind
+from dalang.runs.worktrees.api import Worktree
 from dalang.system.git import Git, name_some
 from dalang.system.git_status import read_status
 from dalang.work.tasks import plan_first

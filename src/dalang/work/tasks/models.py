@@ -19,11 +19,11 @@ from sqlalchemy.ext.hybrid import hybrid_property
 from sqlalchemy.orm import Mapped, Mapper, mapped_column, relationship, validates
 
 from dalang.agents.base import PermissionMode
-from dalang.base.projects.models import Project, project_key
+from dalang.base.projects.api import Project, project_key
 from dalang.core.events import Subjects
 from dalang.core.tables import Base, Identified
-from dalang.runs.runs.models import Run
-from dalang.runs.worktrees.models import Worktree
+from dalang.runs.runs.api import Run
+from dalang.runs.worktrees.api import Worktree
 from dalang.work.tasks.outcomes import DELIVERED, WorkOutcome, has_arrived, outcome_of
 
 

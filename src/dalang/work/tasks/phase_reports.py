@@ -10,10 +10,8 @@ from dalang.core.errors import Conflict, InvalidInput
 from dalang.core.tables import new_id
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.core.validation import Input
-from dalang.runs.runs import service as runs
-from dalang.runs.runs import status
-from dalang.runs.runs.models import RunKind
-from dalang.runs.runs.points import RunTool
+from dalang.runs.runs import api as runs
+from dalang.runs.runs.api import RunKind, RunTool, status
 from dalang.work.tasks import completion, plan_first, plan_guard, service
 from dalang.work.tasks.actions import STAGES_IN_ORDER, TaskAction
 from dalang.work.tasks.events import PhaseReported

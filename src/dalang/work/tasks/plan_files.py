@@ -7,8 +7,8 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from dalang.runs.methods.catalog import methods
-from dalang.runs.worktrees.models import Worktree
+from dalang.runs.methods.api import methods
+from dalang.runs.worktrees.api import Worktree
 from dalang.system.git import Git, printable
 from dalang.system.plain_files import read_plain
 from dalang.work.tasks.schemas import PlanOut

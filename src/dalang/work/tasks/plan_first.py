@@ -8,13 +8,24 @@ from dalang.agents.signals import PlanProposed, Route, ToolFinished, TurnEnded
 from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.questions import lifecycle, plans
-from dalang.runs.questions.events import QuestionAnswered, QuestionOpened
-from dalang.runs.questions.models import Delivery, Question, QuestionKind
-from dalang.runs.runs import agents, status
-from dalang.runs.runs.files import RunFiles
-from dalang.runs.runs.models import Run
-from dalang.runs.runs.points import HookCall, LaunchPlan
+from dalang.runs.questions.api import (
+    Delivery,
+    Question,
+    QuestionAnswered,
+    QuestionKind,
+    QuestionOpened,
+    lifecycle,
+    plans,
+)
+from dalang.runs.runs.api import (
+    HookCall,
+    LaunchPlan,
+    Run,
+    RunFiles,
+    adapter_of,
+    adapter_to_launch,
+    status,
+)
 from dalang.system.plain_files import read_plain
 from dalang.work.tasks import plan_guard, service
 from dalang.work.tasks.events import PhaseReported, TaskChanged
@@ -40,7 +51,7 @@ def require_support(task: Task, adapter: Adapter) -> None:
 async def gate(app: App, run: Run) -> None:
     """For a handover, which does not go through Start."""
     if task := await app.db.read(plan_guard.planning_task, run):
-        require_support(task, agents.adapter_to_launch(app.settings, run))
+        require_support(task, adapter_to_launch(app.settings, run))
 
 
 async def begin_in_plan_mode(app: App, launch: LaunchPlan) -> None:
@@ -121,7 +132,7 @@ def ask_again(uow: UnitOfWork, task: Task) -> None:
     if (run := task.run) and task.needs_plan:
         files = RunFiles(uow.home, run.id, run.launch_id)
         if files.folder.is_dir():
-            plan_guard.close_when_away(files, agents.adapter_of(uow.settings, run))
+            plan_guard.close_when_away(files, adapter_of(uow.settings, run))
 
 
 def on_opened(uow: UnitOfWork, opened: QuestionOpened) -> None:

@@ -8,11 +8,8 @@ from dalang.agents.read_only import why_not_only_reading
 from dalang.agents.signals import Report, ToolStarted
 from dalang.core.home import write_private
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.methods.catalog import methods
-from dalang.runs.runs import agents
-from dalang.runs.runs.files import RunFiles
-from dalang.runs.runs.models import Run, RunKind
-from dalang.runs.runs.points import ToolGuard
+from dalang.runs.methods.api import methods
+from dalang.runs.runs.api import Run, RunFiles, RunKind, ToolGuard, adapter_of
 from dalang.work.tasks.models import Task
 
 WRITING_TOOLS = ("Write", "Edit", "NotebookEdit", "apply_patch")
@@ -32,7 +29,7 @@ def make_guard(uow: UnitOfWork, run: Run) -> ToolGuard | None:
     if planning_task(uow, run) is None:
         return None
     root = run.cwd(uow.home).resolve()
-    has_rg_config = bool(agents.adapter_of(uow.settings, run).env.get("RIPGREP_CONFIG_PATH"))
+    has_rg_config = bool(adapter_of(uow.settings, run).env.get("RIPGREP_CONFIG_PATH"))
 
     def guard(call: ToolStarted, _report: Report) -> str | None:
         if call.known_as == "Bash":

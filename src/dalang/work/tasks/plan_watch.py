@@ -9,8 +9,8 @@ import sqlalchemy as sa
 from dalang.core.app import App
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs.events import RunLaunched, RunSettled
-from dalang.runs.worktrees.models import Worktree
+from dalang.runs.runs.api import RunLaunched, RunSettled
+from dalang.runs.worktrees.api import Worktree
 from dalang.system.watch import Watch, watch
 from dalang.work.tasks import completion, plan_files
 from dalang.work.tasks.events import PlanChanged, StageChanged, TaskDeleted

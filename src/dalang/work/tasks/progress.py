@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.core.validation import Output
-from dalang.runs.runs.models import Run, RunStatus
+from dalang.runs.runs.api import Run, RunStatus
 from dalang.work.tasks.models import PHASES, Stage, Task
 from dalang.work.tasks.outcomes import WorkOutcome
 

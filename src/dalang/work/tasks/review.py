@@ -4,13 +4,11 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
 from itertools import islice
 
-from dalang.base.projects.models import Project
+from dalang.base.projects.api import Project
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict
-from dalang.runs.worktrees.models import Worktree
-from dalang.runs.worktrees.points import PRIVATE_PATHS, last_copy
-from dalang.runs.worktrees.provided import to_capture
+from dalang.runs.worktrees.api import PRIVATE_PATHS, Worktree, last_copy, to_capture
 from dalang.system.git import Git, printable
 from dalang.system.git_diff import LARGEST_FILE, MOST_FILES, FileDiff, diff
 from dalang.system.git_snapshot import capture

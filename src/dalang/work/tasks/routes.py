@@ -3,8 +3,7 @@ from dalang.core.actors import Capability
 from dalang.core.database import StorageUnavailable
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
-from dalang.runs.runs import guards
-from dalang.runs.runs.control import until_ended
+from dalang.runs.runs.api import guards, until_ended
 from dalang.work.tasks import (
     approval,
     completion,

@@ -2,9 +2,8 @@
 
 from dalang.core.errors import Conflict
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.methods.catalog import first_known
-from dalang.runs.runs.choices import ModelChoice
-from dalang.runs.runs.models import Process
+from dalang.runs.methods.api import first_known
+from dalang.runs.runs.api import ModelChoice, Process
 from dalang.work.tasks.models import Flow, Task
 from dalang.work.tasks.schemas import Start
 from dalang.work.tasks.settings import TaskSettings

@@ -6,11 +6,10 @@ from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema
 
 from dalang.agents.base import PermissionMode
-from dalang.base.projects.schemas import Command
+from dalang.base.projects.api import Command
 from dalang.core.time_zones import Zone
 from dalang.core.validation import ANY_CASE, ONE_LINE, TEXT, BranchName, Input, Output
-from dalang.runs.runs.choices import ModelChoice
-from dalang.runs.runs.schemas import AgentName, RunOut
+from dalang.runs.runs.api import AgentName, ModelChoice, RunOut
 from dalang.work.tasks.actions import TaskAction
 from dalang.work.tasks.models import (
     FIELDS,

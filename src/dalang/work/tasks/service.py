@@ -1,14 +1,13 @@
 """Adding, editing, cancelling, deleting and restoring tasks."""
 
-from dalang.base.projects.service import get_project
+from dalang.base.projects.api import get_project
 from dalang.core.actors import SYSTEM, Actor, Capability
 from dalang.core.errors import Conflict
 from dalang.core.tables import new_id
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs import service as runs
-from dalang.runs.runs.agents import choose_adapter
-from dalang.runs.runs.models import Process, Wanted
-from dalang.runs.worktrees.service import request_removal
+from dalang.runs.runs import api as runs
+from dalang.runs.runs.api import Process, Wanted, choose_adapter
+from dalang.runs.worktrees.api import request_removal
 from dalang.system.git_files import inside_path
 from dalang.work.tasks import approval, payloads
 from dalang.work.tasks.actions import TaskAction

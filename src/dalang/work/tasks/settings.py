@@ -6,7 +6,7 @@ from pydantic import Field
 
 from dalang.core.settings import Section, Settings
 from dalang.core.validation import ANY_CASE, TEXT
-from dalang.runs.methods.catalog import DEFAULT, method_named
+from dalang.runs.methods.api import DEFAULT, method_named
 from dalang.work.tasks.models import VerifyScope
 
 Condition = Annotated[str, Field(max_length=4000), TEXT]

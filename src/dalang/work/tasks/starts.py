@@ -4,21 +4,23 @@ import asyncio
 from dataclasses import dataclass, replace
 
 from dalang.agents.base import Adapter
-from dalang.base.projects.models import Project
-from dalang.base.projects.recipe import accepted_recipe
-from dalang.base.projects.repository import Tip, tip_of
-from dalang.base.projects.service import get_project
-from dalang.base.prompts.templates import load_prompts, shipped
+from dalang.base.projects.api import Project, Tip, accepted_recipe, get_project, tip_of
+from dalang.base.prompts.api import load_prompts, shipped
 from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs import agents
-from dalang.runs.runs import service as runs
-from dalang.runs.runs.control import until_ended
-from dalang.runs.runs.events import LaunchRequested
-from dalang.runs.runs.models import Cause, RunKind, Wanted
-from dalang.runs.worktrees.service import plan_worktree
+from dalang.runs.runs import api as runs
+from dalang.runs.runs.api import (
+    Cause,
+    LaunchRequested,
+    RunKind,
+    Wanted,
+    choose_adapter,
+    require_ready,
+    until_ended,
+)
+from dalang.runs.worktrees.api import plan_worktree
 from dalang.work.tasks import approval, dependencies, plan_first, run_choices, service
 from dalang.work.tasks.actions import TaskAction
 from dalang.work.tasks.branch_start import Beginning, beginning_of, prd_branch
@@ -98,8 +100,8 @@ async def _check(
     app: App, project: Project, agent: str | None, branch: str | None, needed: list[Task]
 ) -> Checked:
     """What can be known at once is refused at once, rather than as a failed run."""
-    adapter = agents.choose_adapter(app.settings, agent or project.agent, project)
-    await agents.require_ready(app, adapter)
+    adapter = choose_adapter(app.settings, agent or project.agent, project)
+    await require_ready(app, adapter)
     base = await tip_of(project, branch)
     if blockers := await dependencies.blockers(needed, base):
         raise dependencies.Blocked(blockers)

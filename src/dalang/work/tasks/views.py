@@ -8,15 +8,14 @@ from zoneinfo import ZoneInfo
 import sqlalchemy as sa
 from sqlalchemy.orm import InstrumentedAttribute, defaultload, lazyload
 
-from dalang.base.projects.models import Project
-from dalang.base.projects.service import get_project
+from dalang.base.projects.api import Project, get_project
 from dalang.core.actors import Actor, Capability
 from dalang.core.errors import NotFound
 from dalang.core.events import EventRow, LoggedEvent
 from dalang.core.tables import find, unindexed
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
-from dalang.runs.runs.models import Run
-from dalang.runs.worktrees.models import Worktree
+from dalang.runs.runs.api import Run
+from dalang.runs.worktrees.api import Worktree
 from dalang.work.tasks import actions, search
 from dalang.work.tasks.actions import TaskAction
 from dalang.work.tasks.models import Dependency, Stage, Task

@@ -8,8 +8,7 @@ import sqlalchemy as sa
 from dalang.agents.records import Quota
 from dalang.core.app import App
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs import agents
-from dalang.runs.runs.models import Run
+from dalang.runs.runs.api import Run, configured_adapters
 from dalang.work.usage.events import AllowanceChanged
 from dalang.work.usage.models import Allowance, LimitedRun
 from dalang.work.usage.schemas import LimitOut, WindowOut
@@ -90,7 +89,7 @@ def _clock(uow: UnitOfWork, time: datetime) -> str:
 
 
 async def list_limits(app: App) -> list[LimitOut]:
-    clis = [cli for cli in agents.configured_adapters(app.settings).values() if cli.reports_usage]
+    clis = [cli for cli in configured_adapters(app.settings).values() if cli.reports_usage]
     quotas = await asyncio.to_thread(
         lambda: {cli.name: cli.records.latest_quota(cli.env) for cli in clis}
     )

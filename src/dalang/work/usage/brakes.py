@@ -6,20 +6,27 @@ from datetime import datetime, timedelta
 import sqlalchemy as sa
 
 from dalang.agents.signals import ToolStarted, TurnEnded
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
+from dalang.base.notifications.api import Level, notify
 from dalang.core.actors import SYSTEM
 from dalang.core.app import App
 from dalang.core.events import EventRow
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.settings import SettingChanged
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs import status
-from dalang.runs.runs.events import LaunchRequested, RunActivity, RunEnded
-from dalang.runs.runs.models import Cause, Outcome, Run, RunStatus, Wanted
-from dalang.runs.runs.points import HookCall
-from dalang.runs.runs.service import try_relaunch
-from dalang.work.checkpoints.pauses import request_pause
+from dalang.runs.runs.api import (
+    Cause,
+    HookCall,
+    LaunchRequested,
+    Outcome,
+    Run,
+    RunActivity,
+    RunEnded,
+    RunStatus,
+    Wanted,
+    status,
+    try_relaunch,
+)
+from dalang.work.checkpoints.api import request_pause
 from dalang.work.usage.events import Braked, UsageRecorded
 from dalang.work.usage.models import Brake, BrakeKind, RecentCalls
 from dalang.work.usage.schemas import BrakeOut

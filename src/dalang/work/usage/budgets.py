@@ -6,11 +6,8 @@ from datetime import datetime, time, timedelta
 import sqlalchemy as sa
 from sqlalchemy.orm import aliased
 
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
-from dalang.base.projects.events import ProjectRenamed
-from dalang.base.projects.models import Project
-from dalang.base.projects.service import get_project
+from dalang.base.notifications.api import Level, notify
+from dalang.base.projects.api import Project, ProjectRenamed, get_project
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict
@@ -18,17 +15,22 @@ from dalang.core.events import Event
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.settings import SettingChanged
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs import automation, status
-from dalang.runs.runs.agents import default_agent
-from dalang.runs.runs.events import LaunchRequested, RunEnded, RunStatusChanged
-from dalang.runs.runs.models import Cause, Run, RunStatus
-from dalang.runs.runs.service import count_at_work
-from dalang.runs.runs.settings import AgentSettings, RunSettings
-from dalang.work.scheduler.points import HoldLifted
-from dalang.work.tasks.actions import LAUNCHING, Obstacle
-from dalang.work.tasks.models import Task
-from dalang.work.tasks.points import Offers
-from dalang.work.tasks.views import get_task
+from dalang.runs.runs.api import (
+    AgentSettings,
+    Cause,
+    LaunchRequested,
+    Run,
+    RunEnded,
+    RunSettings,
+    RunStatus,
+    RunStatusChanged,
+    automation,
+    count_at_work,
+    default_agent,
+    status,
+)
+from dalang.work.scheduler.api import HoldLifted
+from dalang.work.tasks.api import LAUNCHING, Obstacle, Offers, Task, get_task
 from dalang.work.usage import allowances, brakes
 from dalang.work.usage.costs import on_task
 from dalang.work.usage.events import (

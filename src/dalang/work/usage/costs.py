@@ -5,13 +5,10 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from dalang.base.projects.models import Project
-from dalang.base.projects.service import get_project
+from dalang.base.projects.api import Project, get_project
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs.models import Run
-from dalang.runs.runs.service import get_run
-from dalang.work.tasks.models import Task
-from dalang.work.tasks.views import get_task, with_attempts
+from dalang.runs.runs.api import Run, get_run
+from dalang.work.tasks.api import Task, get_task, with_attempts
 from dalang.work.usage.models import Spend
 from dalang.work.usage.schemas import Cost, Grouping, UsageGroup, UsageReport
 

@@ -1,5 +1,5 @@
 from dalang.core.events import Event
-from dalang.runs.runs.events import RunEvent
+from dalang.runs.runs.api import RunEvent
 from dalang.work.usage.models import BrakeKind
 
 

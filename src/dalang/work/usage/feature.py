@@ -1,13 +1,18 @@
-from dalang.base.projects.events import ProjectRenamed
+from dalang.base.projects.api import ProjectRenamed
 from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.routing import ROUTERS
-from dalang.runs.messages.points import HOLDS
-from dalang.runs.runs.events import LaunchRequested, OneShotFinished, RunEnded
-from dalang.runs.runs.points import HOOK_HANDLERS, HookHandler
-from dalang.work.scheduler.points import START_HOLDS, StartHold
-from dalang.work.tasks.points import OBSTACLES
+from dalang.runs.messages.api import HOLDS
+from dalang.runs.runs.api import (
+    HOOK_HANDLERS,
+    HookHandler,
+    LaunchRequested,
+    OneShotFinished,
+    RunEnded,
+)
+from dalang.work.scheduler.api import START_HOLDS, StartHold
+from dalang.work.tasks.api import OBSTACLES
 from dalang.work.usage import (
     allowances,
     brakes,

@@ -12,9 +12,7 @@ from dalang.agents.records import Meter, Quota, Reply, Tokens, TurnFailed
 from dalang.agents.signals import ToolFinished, ToolStarted
 from dalang.core.tables import new_id
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs.events import OneShotFinished
-from dalang.runs.runs.models import Run
-from dalang.runs.runs.points import HookCall
+from dalang.runs.runs.api import HookCall, OneShotFinished, Run
 from dalang.work.usage import allowances
 from dalang.work.usage.events import UsageRecorded
 from dalang.work.usage.models import Spend, Transcript

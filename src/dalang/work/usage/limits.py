@@ -5,23 +5,32 @@ from datetime import timedelta
 import sqlalchemy as sa
 
 from dalang.agents.signals import Failure, PromptSubmitted, ToolStarted, TurnEnded
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
+from dalang.base.notifications.api import Level, notify
 from dalang.core.actors import SYSTEM, Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict, DalangError
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.settings import SettingChanged
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.messages import service as messages
-from dalang.runs.messages.models import Message
-from dalang.runs.runs import agents, automation, status
-from dalang.runs.runs.events import LaunchRequested, RunEnded
-from dalang.runs.runs.files import RunFiles
-from dalang.runs.runs.models import Cause, Outcome, Process, RunStatus, Wanted
-from dalang.runs.runs.points import HookCall
-from dalang.runs.runs.service import request_end
-from dalang.work.scheduler.points import HoldLifted
+from dalang.runs.messages import api as messages
+from dalang.runs.messages.api import Message
+from dalang.runs.runs.api import (
+    Cause,
+    HookCall,
+    LaunchRequested,
+    Outcome,
+    Process,
+    RunEnded,
+    RunFiles,
+    RunStatus,
+    Wanted,
+    automation,
+    choose_adapter,
+    request_end,
+    require_ready,
+    status,
+)
+from dalang.work.scheduler.api import HoldLifted
 from dalang.work.usage import allowances
 from dalang.work.usage.brakes import try_resume
 from dalang.work.usage.events import AllowanceChanged, LimitPassed, LimitReached
@@ -148,8 +157,8 @@ def _hand_over(uow: UnitOfWork, waiting: LimitedRun, successor: str) -> None:
 
 async def _successor(app: App, agent: str, name: str) -> str | None:
     try:
-        adapter = agents.choose_adapter(app.settings, name)
-        await agents.require_ready(app, adapter)
+        adapter = choose_adapter(app.settings, name)
+        await require_ready(app, adapter)
     except DalangError as error:
         key, why = f"fallback:{agent}:{name}:{app.clock().date()}", error.message
         title = f"{name} cannot take over from {agent}"

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from dalang.agents.records import Tokens
 from dalang.core.tables import Base
-from dalang.runs.runs.models import Run
+from dalang.runs.runs.api import Run
 
 
 def _run_key() -> Mapped[str]:

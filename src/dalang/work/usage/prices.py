@@ -10,7 +10,7 @@ from dalang.core.app import App
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.settings import SettingChanged
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs.events import OneShotFinished
+from dalang.runs.runs.api import OneShotFinished
 from dalang.work.usage.events import UsageRecorded
 from dalang.work.usage.models import Spend
 from dalang.work.usage.settings import UsageSettings

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from dalang.core.settings import Section, Settings
 from dalang.core.validation import Input
-from dalang.runs.runs.settings import known_agent
+from dalang.runs.runs.api import known_agent
 
 Dollars = Annotated[float, Field(ge=0, le=1_000_000, allow_inf_nan=False)]
 

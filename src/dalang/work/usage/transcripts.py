@@ -14,10 +14,7 @@ from dalang.core.app import App
 from dalang.core.crash import crash_point
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs import hooks
-from dalang.runs.runs.events import RunActivity, RunEnded
-from dalang.runs.runs.files import RunFiles
-from dalang.runs.runs.models import Process, Run
+from dalang.runs.runs.api import Process, Run, RunActivity, RunEnded, RunFiles, hooks
 from dalang.system.watch import Watch, watch
 from dalang.work.usage import ledger, prices
 from dalang.work.usage.ledger import Reading

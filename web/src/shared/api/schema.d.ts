@@ -10711,7 +10711,7 @@ export interface components {
             name: string;
             /**
              * Address
-             * @description The pinned key stays, so another server at the new address is refused.
+             * @description A host name or an IP address.
              */
             address: string;
             /**

@@ -13,7 +13,7 @@ from dalang.automation.imports.readers.outline import Block, Outline, read_marks
 from dalang.automation.imports.readers.plans import Plan, named_dependencies
 from dalang.automation.imports.rows import Parsed, Row
 from dalang.system.git import name_some
-from dalang.work.tasks.dependencies import MOST_NEEDED
+from dalang.work.tasks.api import MOST_NEEDED
 
 _SETTING = re.compile(r"(?:[-*+]\s+)?([A-Za-z*_ -]{2,30}):\**\s*(\S.*)")
 #: "Notes: ..." or "Status: ..." under an item is more likely prose than a field.

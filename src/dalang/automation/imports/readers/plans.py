@@ -5,7 +5,7 @@ import textwrap
 
 from dalang.automation.imports.readers.outline import Outline
 from dalang.automation.imports.rows import Row
-from dalang.work.tasks.dependencies import MOST_NEEDED
+from dalang.work.tasks.api import MOST_NEEDED
 
 MOST_CONTEXT = 10_000
 _LONGEST_TITLE = 120

@@ -5,9 +5,13 @@ from typing import Annotated
 import sqlalchemy as sa
 from pydantic import Field
 
-from dalang.base.projects.events import ProjectAdded, ProjectChanged, ProjectRenamed
-from dalang.base.projects.models import Project
-from dalang.base.projects.service import remove_project
+from dalang.base.projects.api import (
+    Project,
+    ProjectAdded,
+    ProjectChanged,
+    ProjectRenamed,
+    remove_project,
+)
 from dalang.core.errors import Conflict
 from dalang.core.sync import SYNC, Shared, SyncedKind
 from dalang.core.unit_of_work import UnitOfWork

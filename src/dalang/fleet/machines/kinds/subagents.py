@@ -4,17 +4,20 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
+from dalang.base.notifications.api import Level, notify
 from dalang.core.events import LoggedEvent
 from dalang.core.sync import SYNC, Shared, SyncedKind
 from dalang.core.tables import new_id
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.fleet.machines.kinds.projects import PROJECT_ID
-from dalang.work.subagents import roster
-from dalang.work.subagents.events import SubagentChanged
-from dalang.work.subagents.models import GLOBAL, StoredSubagent
-from dalang.work.subagents.schemas import Definition, NewSubagent
+from dalang.work.subagents.api import (
+    GLOBAL,
+    Definition,
+    NewSubagent,
+    StoredSubagent,
+    SubagentChanged,
+    roster,
+)
 
 
 class SharedSubagent(Shared):

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import sqlalchemy as sa
 from pydantic import AwareDatetime, Field
 
-from dalang.base.projects.models import Project
+from dalang.base.projects.api import Project
 from dalang.core.events import LoggedEvent
 from dalang.core.sync import SYNC, Shared, SyncedKind
 from dalang.core.unit_of_work import UnitOfWork
@@ -21,26 +21,29 @@ from dalang.fleet.machines.models import membership
 from dalang.fleet.machines.schemas import Commit
 from dalang.fleet.machines.work.digests import digest
 from dalang.fleet.machines.work.holders import claimant, is_leased, is_synced
-from dalang.runs.runs.models import Wanted
-from dalang.runs.runs.service import request_end
-from dalang.work.tasks import search, service
-from dalang.work.tasks.events import ApprovalChanged, TaskChanged, TaskCreated, TaskRestored
-from dalang.work.tasks.models import (
+from dalang.runs.runs.api import Wanted, request_end
+from dalang.work.tasks.api import (
+    ApprovalChanged,
     Dependency,
     Flow,
-    PhaseState,
-    Priority,
-    Stage,
-    Task,
-    VerifyScope,
-)
-from dalang.work.tasks.outcomes import outcome_of
-from dalang.work.tasks.schemas import (
     Labels,
     LandingSummary,
+    PhaseState,
+    Priority,
     Prose,
     RunResult,
+    Stage,
+    Task,
+    TaskChanged,
+    TaskCreated,
+    TaskRestored,
     Title,
+    VerifyScope,
+    delete_task,
+    has_live_run,
+    index_rows,
+    outcome_of,
+    set_stage,
 )
 
 Line = Annotated[str, Field(max_length=1000), ONE_LINE]
@@ -136,9 +139,7 @@ def _progress(uow: UnitOfWork, task: Task) -> Progress:
     here = member.name if member and task.started_at else None
     result = RunResult.model_validate(task.result) if task.result else None
     if run and task.machine is None:
-        result = RunResult(
-            agent=run.agent, live=service.has_live_run(task), exit_code=run.exit_code
-        )
+        result = RunResult(agent=run.agent, live=has_live_run(task), exit_code=run.exit_code)
     return Progress.model_construct(
         **{name: getattr(task, name) for name in _PROGRESS},
         machine=task.machine or here,
@@ -204,7 +205,7 @@ def _write_progress(uow: UnitOfWork, task: Task, shared: SharedTask) -> None:
         task.stage = progress.stage if not is_ours or task.stage is Stage.CANCELLED else task.stage
     elif task.stage is not Stage.CANCELLED:
         task.finish_request = None
-        service.set_stage(uow, task, Stage.CANCELLED, SYNC)
+        set_stage(uow, task, Stage.CANCELLED, SYNC)
         if task.run:
             request_end(uow, task.run, Wanted.STOPPED, SYNC)
     # Last, since the outcome that others then read depends on the stage too.
@@ -241,7 +242,7 @@ def _add_many(uow: UnitOfWork, new: Mapping[str, SharedTask]) -> None:
         }
         rows.append(_text_columns(shared) | columns | own)
         needs += [{"task_id": key, "needs_id": each} for each in set(shared.after)]
-    search.index_rows(uow, rows)
+    index_rows(uow, rows)
     insert_rows(uow, Task, rows)
     if needs:
         insert_rows(uow, Dependency, needs)
@@ -249,7 +250,7 @@ def _add_many(uow: UnitOfWork, new: Mapping[str, SharedTask]) -> None:
 
 
 def _delete(uow: UnitOfWork, key: str) -> None:
-    service.delete_task(uow, SYNC, key, confirm=True)
+    delete_task(uow, SYNC, key, confirm=True)
 
 
 def _owned(uow: UnitOfWork, key: str) -> dict[str, bool]:

@@ -11,10 +11,16 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.core.validation import ONE_LINE
 from dalang.fleet.machines.arrivals import insert_rows
 from dalang.fleet.machines.events import CardsArrived
-from dalang.people.team import cards, members
-from dalang.people.team.events import CardChanged, MemberChanged
-from dalang.people.team.models import Card, Column, Member
-from dalang.work.tasks.schemas import Prose, Title
+from dalang.people.team.api import (
+    Card,
+    CardChanged,
+    Column,
+    Member,
+    MemberChanged,
+    delete_card,
+    remove_member,
+)
+from dalang.work.tasks.api import Prose, Title
 
 
 class Place(Shared):
@@ -73,7 +79,7 @@ def _add_cards(uow: UnitOfWork, new: Mapping[str, SharedCard]) -> None:
 
 
 def _delete_card(uow: UnitOfWork, key: str) -> None:
-    cards.delete_card(uow, SYNC, key)
+    delete_card(uow, SYNC, key)
 
 
 def _read_member(uow: UnitOfWork, email: str) -> SharedMember | None:
@@ -87,7 +93,7 @@ def _write_member(uow: UnitOfWork, email: str, shared: SharedMember) -> None:
 
 
 def _delete_member(uow: UnitOfWork, email: str) -> None:
-    members.remove_member(uow, SYNC, email)
+    remove_member(uow, SYNC, email)
 
 
 CARDS = SyncedKind(

@@ -7,13 +7,18 @@ from pydantic import AwareDatetime, Field
 
 from dalang.core.sync import SYNC, Shared, SyncedKind
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.people.tickets import intake, triage
-from dalang.people.tickets.attachments import discard
-from dalang.people.tickets.desks import desk_of
-from dalang.people.tickets.issue_comments import report_if_fixed
-from dalang.people.tickets.models import Ticket, TicketKind, TicketState
-from dalang.people.tickets.views import duplicates_of
-from dalang.work.tasks.schemas import Prose
+from dalang.people.tickets.api import (
+    Ticket,
+    TicketKind,
+    TicketState,
+    desk_of,
+    discard,
+    duplicates_of,
+    intake,
+    report_if_fixed,
+    triage,
+)
+from dalang.work.tasks.api import Prose
 
 Number = Annotated[int, Field(ge=1, le=10**9)]
 

@@ -15,9 +15,8 @@ from dalang.core.errors import Conflict
 from dalang.core.validation import BranchName
 from dalang.fleet.machines.schemas import Commit, MachineName
 from dalang.system.git import fixed_identity
-from dalang.work.landing import origin
-from dalang.work.landing.settings import LandingSettings
-from dalang.work.tasks.models import PhaseState, Task
+from dalang.work.landing.api import LandingSettings, origin
+from dalang.work.tasks.api import PhaseState, Task
 
 
 class Arrival(BaseModel):

@@ -2,18 +2,15 @@
 
 import sqlalchemy as sa
 
-from dalang.base.projects.models import Project
+from dalang.base.projects.api import Project
 from dalang.core.app import App
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.fleet.machines.events import LandedElsewhere
 from dalang.fleet.machines.models import membership
-from dalang.work.landing import origin
-from dalang.work.landing.settings import LandingSettings
-from dalang.work.scheduler.governor import give_second_chance
-from dalang.work.scheduler.models import Refusal
-from dalang.work.scheduler.points import HoldLifted
-from dalang.work.tasks.models import Dependency, Task
+from dalang.work.landing.api import LandingSettings, origin
+from dalang.work.scheduler.api import HoldLifted, Refusal, give_second_chance
+from dalang.work.tasks.api import Dependency, Task
 
 
 def _awaited(uow: UnitOfWork) -> set[str]:

@@ -12,8 +12,8 @@ from dalang.fleet.machines.schemas import MachineName
 from dalang.fleet.machines.subjects import CLAIM, STORE
 from dalang.fleet.machines.wire import Entry
 from dalang.fleet.machines.work.holders import give_up, is_leased
-from dalang.work.scheduler.points import HoldLifted
-from dalang.work.tasks.models import Task
+from dalang.work.scheduler.api import HoldLifted
+from dalang.work.tasks.api import Task
 
 if TYPE_CHECKING:
     from dalang.fleet.machines.connection import Connection

@@ -1,8 +1,7 @@
 import hashlib
 import json
 
-from dalang.work.tasks.models import Task
-from dalang.work.tasks.run_choices import own_condition
+from dalang.work.tasks.api import Task, own_condition
 
 _TOLD = ("project_id", "title", "flow", "agent", "model", "effort", "base_branch", "source_id")
 

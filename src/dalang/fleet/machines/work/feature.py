@@ -12,11 +12,11 @@ from dalang.fleet.machines.work import (
     start_holds,
     takeovers,
 )
-from dalang.runs.runs.events import LaunchRequested
-from dalang.work.landing.events import LandingChanged
-from dalang.work.landing.points import LANDING_CHECKS, PUSH_FENCES
-from dalang.work.scheduler.points import RESERVATIONS, START_HOLDS, StartHold
-from dalang.work.tasks.events import (
+from dalang.runs.runs.api import LaunchRequested
+from dalang.work.landing.api import LANDING_CHECKS, PUSH_FENCES, LandingChanged
+from dalang.work.scheduler.api import RESERVATIONS, START_HOLDS, StartHold
+from dalang.work.tasks.api import (
+    OBSTACLES,
     ApprovalChanged,
     FinishRequested,
     FlowChanged,
@@ -26,7 +26,6 @@ from dalang.work.tasks.events import (
     TaskDeleted,
     TaskRestored,
 )
-from dalang.work.tasks.points import OBSTACLES
 
 _EDITS = (TaskCreated, TaskChanged, FlowChanged, ApprovalChanged, TaskDeleted, TaskRestored)
 

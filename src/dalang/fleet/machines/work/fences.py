@@ -10,11 +10,16 @@ from dalang.fleet.machines.work import batons, leases
 from dalang.fleet.machines.work.batons import Arrival, Baton
 from dalang.fleet.machines.work.holders import refuse_if_elsewhere
 from dalang.system.git import GitError
-from dalang.work.landing.events import LandingChanged
-from dalang.work.landing.models import Destination, Landing, LandingState, Trial
-from dalang.work.landing.points import Candidate
-from dalang.work.landing.states import under_way
-from dalang.work.tasks.models import Task
+from dalang.work.landing.api import (
+    Candidate,
+    Destination,
+    Landing,
+    LandingChanged,
+    LandingState,
+    Trial,
+    under_way,
+)
+from dalang.work.tasks.api import Task
 
 
 def _carried(uow: UnitOfWork, task: Task) -> Lease | None:

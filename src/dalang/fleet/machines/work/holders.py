@@ -2,21 +2,25 @@
 
 from collections.abc import Iterator
 
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
+from dalang.base.notifications.api import Level, notify
 from dalang.core.errors import Conflict
 from dalang.core.events import Event
 from dalang.core.tables import new_id
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.fleet.machines.events import TaskGivenUp
 from dalang.fleet.machines.models import Claim, Lease, membership
-from dalang.runs.runs.models import RunKind
-from dalang.work.landing.service import call_off
-from dalang.work.tasks import service
-from dalang.work.tasks.actions import Obstacle, TaskAction
-from dalang.work.tasks.events import StageChanged
-from dalang.work.tasks.models import JOB_FLOWS, Stage, Task
-from dalang.work.tasks.points import Offers
+from dalang.runs.runs.api import RunKind
+from dalang.work.landing.api import call_off
+from dalang.work.tasks.api import (
+    JOB_FLOWS,
+    Obstacle,
+    Offers,
+    Stage,
+    StageChanged,
+    Task,
+    TaskAction,
+    close,
+)
 
 
 def is_synced(task: Task) -> bool:
@@ -80,7 +84,7 @@ def give_up(uow: UnitOfWork, task: Task, to: str, *, on_purpose: bool = False) -
     call_off(uow, task, f"{to} has taken it over.")
     task.finish_request = task.problem = None
     task.awaits_plan, task.machine, task.updated_at = False, to, uow.now
-    service.close(uow, task)
+    close(uow, task)
     task.run = None  # so that its end finishes nothing
     uow.record(given_up)
     if not on_purpose:

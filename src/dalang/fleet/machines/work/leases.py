@@ -6,8 +6,7 @@ turns out to have it, the work here is set aside.
 
 import sqlalchemy as sa
 
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
+from dalang.base.notifications.api import Level, notify
 from dalang.core.actors import SYSTEM
 from dalang.core.app import App
 from dalang.core.errors import DalangError
@@ -27,20 +26,28 @@ from dalang.fleet.machines.work.holders import (
     is_synced,
     refuse_if_elsewhere,
 )
-from dalang.runs.runs.events import LaunchRequested, RunEnded, RunSettled
-from dalang.runs.runs.models import Run, RunKind, RunStatus, Wanted
-from dalang.runs.worktrees.service import lock_of
-from dalang.work.checkpoints.pauses import request_pause
-from dalang.work.landing.events import LandingChanged
-from dalang.work.landing.models import IN_LINE
-from dalang.work.landing.service import call_off
-from dalang.work.landing.states import under_way
-from dalang.work.snapshots import capture
-from dalang.work.snapshots.events import SnapshotTaken
-from dalang.work.snapshots.models import Reason
-from dalang.work.tasks.events import PhaseReported, StageChanged, TaskDeleted, TaskFinished
-from dalang.work.tasks.models import Stage, Task
-from dalang.work.tasks.service import has_live_run
+from dalang.runs.runs.api import (
+    LaunchRequested,
+    Run,
+    RunEnded,
+    RunKind,
+    RunSettled,
+    RunStatus,
+    Wanted,
+)
+from dalang.runs.worktrees.api import lock_of
+from dalang.work.checkpoints.api import request_pause
+from dalang.work.landing.api import IN_LINE, LandingChanged, call_off, under_way
+from dalang.work.snapshots.api import Reason, SnapshotTaken, capture
+from dalang.work.tasks.api import (
+    PhaseReported,
+    Stage,
+    StageChanged,
+    Task,
+    TaskDeleted,
+    TaskFinished,
+    has_live_run,
+)
 
 #: After one of these, the claim or the baton may be out of date.
 NEWS: tuple[type[Event], ...] = (

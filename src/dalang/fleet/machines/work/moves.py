@@ -11,9 +11,7 @@ from dalang.fleet.machines.schemas import TaskMove
 from dalang.fleet.machines.views import list_machines, require_known
 from dalang.fleet.machines.work import claims
 from dalang.fleet.machines.work.holders import can_travel
-from dalang.work.tasks.models import Stage, Task
-from dalang.work.tasks.schemas import TaskDetail
-from dalang.work.tasks.views import detail, get_task
+from dalang.work.tasks.api import Stage, Task, TaskDetail, detail, get_task
 
 
 async def move_task(app: App, actor: Actor, task_id: str, move: TaskMove) -> TaskDetail:

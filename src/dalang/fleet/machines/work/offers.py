@@ -16,8 +16,7 @@ from dalang.fleet.machines.models import AcceptedOffer, Membership, Offer, membe
 from dalang.fleet.machines.wire import Entry
 from dalang.fleet.machines.work.digests import digest
 from dalang.fleet.machines.work.holders import can_travel
-from dalang.work.tasks.events import ApprovalChanged
-from dalang.work.tasks.models import Stage, Task
+from dalang.work.tasks.api import ApprovalChanged, Stage, Task
 
 
 class Said(BaseModel):

@@ -2,16 +2,15 @@
 
 import sqlalchemy as sa
 
-from dalang.base.projects.models import Project
+from dalang.base.projects.api import Project
 from dalang.core.app import App
 from dalang.core.events import Event
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.fleet.machines import link
 from dalang.fleet.machines.models import Claim, Membership, membership
 from dalang.fleet.machines.work import claims
-from dalang.work.scheduler.backlog import IN_BACKLOG
-from dalang.work.scheduler.points import HoldLifted
-from dalang.work.tasks.models import Task
+from dalang.work.scheduler.api import IN_BACKLOG, HoldLifted
+from dalang.work.tasks.api import Task
 
 
 def hold_backlog(uow: UnitOfWork, project: Project) -> str | None:

@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from dalang.base.projects.repository import Tip
+from dalang.base.projects.api import Tip
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.tables import new_id
@@ -12,23 +12,31 @@ from dalang.fleet.machines.models import Claim, Lease
 from dalang.fleet.machines.work import batons
 from dalang.fleet.machines.work.batons import Arrival, Baton, Link
 from dalang.fleet.machines.work.holders import is_leased
-from dalang.runs.runs import service as runs
-from dalang.runs.runs.control import until_ended
-from dalang.runs.runs.models import Cause, Run, RunKind, Wanted
-from dalang.runs.worktrees.checkout import keep_replaced
-from dalang.runs.worktrees.models import Worktree
-from dalang.runs.worktrees.provided import copies_in
-from dalang.runs.worktrees.service import get_worktree, keep_open, lock_of, plan_worktree
+from dalang.runs.runs import api as runs
+from dalang.runs.runs.api import Cause, Run, RunKind, Wanted, until_ended
+from dalang.runs.worktrees.api import (
+    Worktree,
+    copies_in,
+    get_worktree,
+    keep_open,
+    keep_replaced,
+    lock_of,
+    plan_worktree,
+)
 from dalang.system.git_snapshot import restore
-from dalang.work.scheduler.models import AutomaticRun
-from dalang.work.snapshots import capture
-from dalang.work.snapshots.models import Reason, Snapshot
-from dalang.work.snapshots.rewinds import take_undo
-from dalang.work.tasks import run_choices, service
-from dalang.work.tasks.completion import request_finish
-from dalang.work.tasks.models import Stage, Task
-from dalang.work.tasks.schemas import LandingSummary, Start
-from dalang.work.tasks.starts import Checked
+from dalang.work.scheduler.api import AutomaticRun
+from dalang.work.snapshots.api import Reason, Snapshot, capture, take_undo
+from dalang.work.tasks.api import (
+    Checked,
+    LandingSummary,
+    Stage,
+    Start,
+    Task,
+    model_choice,
+    request_finish,
+    set_stage,
+    show_landing,
+)
 
 TAKEOVER = Actor("system", "takeover", "takeover", is_admin=True)
 
@@ -118,7 +126,7 @@ def _arrive(
     worktree = _worktree(uow, task, baton, snapshot)
     task.land_when_done |= baton.lands
     task.done_at = None  # so that its finish here counts as the first, for what lands by itself
-    service.set_stage(uow, task, task.working_stage, TAKEOVER)
+    set_stage(uow, task, task.working_stage, TAKEOVER)
     if baton.done and snapshot:
         request_finish(uow, task, TAKEOVER)
         return
@@ -131,7 +139,7 @@ def _arrive(
         checked.adapter,
         worktree=worktree,
         cause=Cause.HANDOVER if snapshot else Cause.START,
-        choice=run_choices.model_choice(task, Start()),
+        choice=model_choice(task, Start()),
     )
     uow.session.flush()
     if not was_sent:
@@ -155,6 +163,6 @@ def _record_landed(uow: UnitOfWork, task: Task, baton: Baton, arrival: Arrival) 
     """Its machine was gone before it could say so."""
     summary = LandingSummary(id=new_id(), state="landed", reason=None, **arrival.model_dump())
     task.end_commit, task.done_at, task.land_when_done = baton.head, task.done_at or uow.now, False
-    service.set_stage(uow, task, Stage.DONE, TAKEOVER)
-    service.show_landing(uow, task, summary)
+    set_stage(uow, task, Stage.DONE, TAKEOVER)
+    show_landing(uow, task, summary)
     uow.record(LandedElsewhere(branch=arrival.target, **task.subjects()))

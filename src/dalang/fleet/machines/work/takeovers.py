@@ -5,8 +5,7 @@ from datetime import timedelta
 
 import sqlalchemy as sa
 
-from dalang.base.notifications.models import Level
-from dalang.base.notifications.service import notify
+from dalang.base.notifications.api import Level, notify
 from dalang.core.app import App
 from dalang.core.errors import DalangError, Unavailable
 from dalang.core.events import Event
@@ -17,17 +16,18 @@ from dalang.fleet.machines.events import ClaimChanged, LinkChanged, PeerChanged
 from dalang.fleet.machines.models import Claim, Lease, LinkState, Membership, membership
 from dalang.fleet.machines.work import batons, claims, takeover
 from dalang.fleet.machines.work.start_holds import lacks
-from dalang.runs.runs.agents import default_agent
-from dalang.work.landing.origin import Unreachable
-from dalang.work.scheduler.backlog import on_autopilot
-from dalang.work.scheduler.caps import ROOM_MAY_OPEN, no_room
-from dalang.work.scheduler.governor import record_refusal
-from dalang.work.scheduler.models import Refusal
-from dalang.work.scheduler.points import HoldLifted, Place
-from dalang.work.tasks.approval import NotApproved
-from dalang.work.tasks.events import ApprovalChanged
-from dalang.work.tasks.models import Stage, Task
-from dalang.work.tasks.starts import check_start
+from dalang.runs.runs.api import default_agent
+from dalang.work.landing.api import Unreachable
+from dalang.work.scheduler.api import (
+    ROOM_MAY_OPEN,
+    HoldLifted,
+    Place,
+    Refusal,
+    no_room,
+    on_autopilot,
+    record_refusal,
+)
+from dalang.work.tasks.api import ApprovalChanged, NotApproved, Stage, Task, check_start
 
 #: Autopilot starts a task at once after claiming it, unless its place has just gone.
 _UNUSED_CLAIM = timedelta(seconds=15)

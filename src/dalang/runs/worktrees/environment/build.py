@@ -8,9 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dalang.agents.logins import logins_among
-from dalang.base.projects.checkouts import own_checkouts
-from dalang.base.projects.environment import stored_shell, variables_of
-from dalang.base.projects.models import Project
+from dalang.base.projects.api import Project, own_checkouts, stored_shell, variables_of
 from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.core.home import Home

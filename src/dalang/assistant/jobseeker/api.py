@@ -1,0 +1,3 @@
+"""What other features may use of this one."""
+
+from dalang.assistant.jobseeker.settings import is_on

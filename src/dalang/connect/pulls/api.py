@@ -1,0 +1,3 @@
+"""What other features may use of this one."""
+
+from dalang.connect.pulls.news import web_link

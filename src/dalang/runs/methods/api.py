@@ -1,0 +1,3 @@
+"""What other features may use of this one."""
+
+from dalang.runs.methods.catalog import DEFAULT, first_known, method_named, methods
