@@ -83,7 +83,7 @@ async def _actor(connection: HTTPConnection) -> Actor:
 
 async def pass_gates(request: Request) -> None:
     """A dependency of every route."""
-    if (actor := request.state.actor) and actor.kind == "token":
+    if (actor := getattr(request.state, "actor", None)) and actor.kind == "token":
         for gate in (app := await _app(request)).plugins.get(REQUEST_GATES):
             await gate(app, request, request.state.route.access)
 

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 import pytest
 
 from dalang.automation.cron import firings
-from dalang.automation.cron.schedule import next_time
+from dalang.core.schedules import next_time
 from tests.support.in_process import app_at
 from tests.support.waiting import wait_for
 

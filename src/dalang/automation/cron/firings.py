@@ -6,7 +6,6 @@ import sqlalchemy as sa
 
 from dalang.automation.cron.events import CronChanged, FiringChanged
 from dalang.automation.cron.models import CronJob, Firing, FiringState
-from dalang.automation.cron.schedule import next_time
 from dalang.base.accounts.api import AccessChanged, why_stopped
 from dalang.base.notifications.api import Level, notify
 from dalang.base.projects.api import Project
@@ -14,6 +13,7 @@ from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.errors import DalangError, Unavailable
 from dalang.core.reconcile import Reconciler, wake_on
+from dalang.core.schedules import next_time
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.runs.api import IS_ACTIVE, Run, default_agent
 from dalang.work.landing.api import land_if_verified

@@ -4,8 +4,8 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from dalang.automation.cron.models import FiringState
-from dalang.automation.cron.schedule import checked_schedule
 from dalang.base.accounts.api import MadeOut
+from dalang.core.schedules import checked_schedule
 from dalang.core.time_zones import Zone
 from dalang.core.validation import ANY_CASE, ONE_LINE, Output
 from dalang.runs.runs.api import ModelChoice

@@ -5,12 +5,12 @@ import sqlalchemy as sa
 from dalang.automation.cron import firings
 from dalang.automation.cron.events import CronChanged
 from dalang.automation.cron.models import CronJob, Firing, FiringState
-from dalang.automation.cron.schedule import local_zone, next_time
 from dalang.automation.cron.schemas import TASK_FIELDS, CronChange, CronOut, FiringOut, NewCron
 from dalang.base.accounts.api import record_maker, why_stopped
 from dalang.base.projects.api import Project, get_project
 from dalang.core.actors import Actor
 from dalang.core.errors import Conflict
+from dalang.core.schedules import local_zone, next_time
 from dalang.core.tables import find
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
 from dalang.runs.runs.api import choose_adapter

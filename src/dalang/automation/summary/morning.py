@@ -4,7 +4,7 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from dalang.automation.cron.api import CRON, CronJob, last_time, local_zone
+from dalang.automation.cron.api import CRON, CronJob
 from dalang.automation.summary.service import summarise
 from dalang.automation.summary.settings import SummarySettings
 from dalang.base.notifications.api import Level, Notification, notify
@@ -12,6 +12,7 @@ from dalang.core.actors import SYSTEM
 from dalang.core.app import App
 from dalang.core.events import EventRow
 from dalang.core.reconcile import Reconciler
+from dalang.core.schedules import last_time, local_zone
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.runs.api import Launch, LaunchRequested
 from dalang.work.scheduler.api import AUTOPILOT, Autopilot

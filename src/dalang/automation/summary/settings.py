@@ -4,7 +4,7 @@ from typing import Annotated, ClassVar
 
 from pydantic import AfterValidator, Field
 
-from dalang.automation.cron.api import checked_schedule
+from dalang.core.schedules import checked_schedule
 from dalang.core.settings import Section
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote
 
-from dalang.base.markdown.api import is_markdown
+from dalang.base.markdown.names import is_markdown
 from dalang.work.docs import shelf
 
 #: The links of each text that was parsed, by its digest. Parsing is the slow part.

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from dalang.base.markdown.api import is_markdown
+from dalang.base.markdown.names import is_markdown
 from dalang.core.errors import NotFound, TooLarge
 from dalang.system.git import printable
 from dalang.system.git_files import FileContent, read_in
