@@ -1,5 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { api, ApiError, body, type Schemas } from "@/shared/api/client";
+import { api, ApiError, body, request, type Schemas } from "@/shared/api/client";
+import { keyOf, useGet } from "@/shared/api/hooks";
 
 export type Center = Schemas["HelpCenter"];
 export type Status = Schemas["TicketStatus"];
@@ -7,16 +8,11 @@ export type Status = Schemas["TicketStatus"];
 const PAUSE_MS = 1500;
 const PAUSE_AFTER_FAILURE_MS = 15_000;
 
-export function useCenter(project_id: string) {
-  const params = { path: { project_id } };
-  return useQuery({
-    queryKey: ["help center"],
-    queryFn: () => body(api.GET("/api/help/projects/{project_id}", { params })),
-  });
-}
+export const useCenter = (project_id: string) =>
+  useGet("/api/help/projects/{project_id}", { path: { project_id } });
 
-export function useSendTicket(project_id: string) {
-  return useMutation({
+export const useSendTicket = (project_id: string) =>
+  useMutation({
     mutationFn: (form: FormData) =>
       body(
         api.POST("/api/help/projects/{project_id}/tickets", {
@@ -27,19 +23,17 @@ export function useSendTicket(project_id: string) {
       ),
     meta: { inline: true },
   });
-}
 
 /** The server holds each request after the first until the status has changed. */
-export function useStatus(secret: string) {
-  return useQuery({
-    queryKey: ["status", secret],
+export const useStatus = (secret: string) =>
+  useQuery({
+    queryKey: keyOf("/api/help/status", { body: { secret } }),
     queryFn: ({ client, queryKey, signal }): Promise<Status> => {
       const seen = client.getQueryData<Status>(queryKey)?.version;
-      return body(api.POST("/api/help/status", { body: { secret, seen }, signal }));
+      return request("post", "/api/help/status", { body: { secret, seen }, signal });
     },
     refetchInterval: ({ state: { error } }) => {
       if (error instanceof ApiError && error.status === 404) return false;
       return error ? PAUSE_AFTER_FAILURE_MS : PAUSE_MS;
     },
   });
-}

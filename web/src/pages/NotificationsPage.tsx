@@ -20,7 +20,9 @@ export function NotificationsPage(): ReactElement {
       reading
       title="Notifications"
       lede="What happened. What waits for you is in the inbox."
-      actions={unread > 0 && <Button onClick={() => markRead.mutate(null)}>Mark all read</Button>}
+      actions={
+        unread > 0 && <Button onClick={() => markRead.mutate({ ids: null })}>Mark all read</Button>
+      }
     >
       <Loaded query={useNotifications(paging(pager.page))}>
         {({ items, total }) =>

@@ -1,4 +1,4 @@
-import createClient from "openapi-fetch";
+import createClient, { type ClientPathsWithMethod, type MethodResponse } from "openapi-fetch";
 import { latestLabels } from "../lib/labels";
 import { withControls, withLabels } from "../lib/wording";
 import { PRIVATE_PATH } from "./address";
@@ -53,17 +53,57 @@ async function checked<Data>(request: Promise<Reply<Data>>): Promise<Reply<Data>
   throw new ApiError(status, detail?.code ?? "http", said, detail?.fields ?? []);
 }
 
-/** A reply's body. A refusal is thrown as an `ApiError` with the server's message. */
-export async function body<Data>(request: Promise<Reply<Data>>): Promise<Data> {
-  return (await checked(request)).data as Data;
+export type Method = "get" | "post" | "put" | "patch" | "delete";
+export type Url<M extends Method> = ClientPathsWithMethod<typeof api, M>;
+export type Answer<M extends Method, U extends Url<M>> = MethodResponse<typeof api, M, U>;
+
+type Operation<M extends Method, U extends Url<M>> = NonNullable<paths[U][M]>;
+export type Params<M extends Method, U extends Url<M>> = InAddress<Operation<M, U>["parameters"]>;
+type InAddress<All> = Pick<All, keyof All & ("path" | "query")>;
+/** `void` where a body may be left out. */
+export type Body<M extends Method, U extends Url<M>> = JsonOf<Operation<M, U>["requestBody"]>;
+type JsonOf<Sent> = Sent extends { content: { "application/json": infer Json } } ? Json : void;
+
+/** What a route takes. */
+export type Input<M extends Method, U extends Url<M>> = Params<M, U> &
+  (void extends Body<M, U> ? { body?: Body<M, U> } : { body: Body<M, U> });
+/** A last argument that may be left out if all of its fields may. */
+export type Last<Fields> = Record<never, never> extends Fields ? [Fields?] : [Fields];
+
+export interface AnyInput {
+  path?: unknown;
+  query?: unknown;
+  body?: unknown;
+  signal?: AbortSignal;
 }
 
-export interface Listing<Item> {
-  items: Item[];
+/** Untyped, for the functions whose own signatures have checked the route and its input. */
+export function send(method: Method, url: string, { path, query, ...rest }: AnyInput = {}) {
+  const init = { params: { path, query }, ...rest };
+  return checked<unknown>(api.request(method, url as never, init as never));
+}
+
+/** A route's answer. A refusal is thrown as an `ApiError` with the server's message. */
+export async function request<M extends Method, U extends Url<M>>(
+  method: M,
+  url: U,
+  ...[input]: Last<Input<M, U> & { signal?: AbortSignal }>
+): Promise<Answer<M, U>> {
+  return (await send(method, url, input)).data as Answer<M, U>;
+}
+
+/** As `request`, for a call to `api` that sends or gets something other than JSON. */
+export async function body<Data>(call: Promise<Reply<Data>>): Promise<Data> {
+  return (await checked(call)).data as Data;
+}
+
+/** One page of a list, and the length of the whole. */
+export interface Listing<Items> {
+  items: Items;
   total: number;
 }
 
-export async function listing<Item>(request: Promise<Reply<Item[]>>): Promise<Listing<Item>> {
-  const { data: items = [], response } = await checked(request);
+export function listingOf<Item>({ data = [], response }: Reply<unknown>): Listing<Item[]> {
+  const items = data as Item[];
   return { items, total: Number(response.headers.get("X-Total-Count") ?? items.length) };
 }

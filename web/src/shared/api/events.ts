@@ -1,7 +1,7 @@
 import type { Query } from "@tanstack/react-query";
 import { useEffect } from "react";
 import { Store } from "@/shared/lib/store";
-import { queryClient, SESSION_KEY } from "./cache";
+import { queryClient, recheckSession } from "./cache";
 import type { Schemas } from "./client";
 import { connection } from "./outage";
 import { openSocket } from "./socket";
@@ -56,8 +56,7 @@ export function useEventStream(after: number): void {
     };
     socket.onclose = () => {
       connection.set("offline");
-      // A browser does not say why a socket was refused, and it may be that the login has ended.
-      void queryClient.invalidateQueries({ queryKey: SESSION_KEY }, { cancelRefetch: false });
+      recheckSession();
     };
     return () => {
       socket.onclose = null;

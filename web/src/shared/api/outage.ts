@@ -1,6 +1,6 @@
 /** How the page waits for a server that is away. */
 import { Store } from "../lib/store";
-import { api, ApiError, body } from "./client";
+import { ApiError, request } from "./client";
 
 export const OUTAGE_PAUSE_MS = 2000;
 
@@ -24,7 +24,7 @@ export async function persistently<Result>(ask: () => Promise<Result>): Promise<
   }
 }
 
-const serverIsBack = () => persistently(() => body(api.GET("/api/health")));
+const serverIsBack = () => persistently(() => request("get", "/api/health"));
 
 /** Wrap each `import()` in this. A browser never fetches a script again that once failed. */
 export function patiently<Module>(load: () => Promise<Module>): () => Promise<Module> {

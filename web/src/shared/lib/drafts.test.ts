@@ -1,9 +1,14 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { emptyStorage } from "@/testing/storage";
-import { queryClient, SESSION_KEY } from "../api/cache";
+import { queryClient, sessionQuery } from "../api/cache";
+import type { Schemas } from "../api/client";
 import * as drafts from "./drafts";
 
-const signIn = (name: string) => queryClient.setQueryData(SESSION_KEY, { name, is_admin: true });
+const signIn = (name: string) =>
+  queryClient.setQueryData(sessionQuery.queryKey, {
+    name,
+    is_admin: true,
+  } as Schemas["AuthStatus"]);
 const names = () => drafts.listDrafts().map(({ name }) => name);
 
 function type(name: string, text: string) {

@@ -1,6 +1,5 @@
 /** Where this browser keeps what was typed and not sent. */
-import { queryClient, SESSION_KEY } from "../api/cache";
-import type { Schemas } from "../api/client";
+import { queryClient, sessionQuery } from "../api/cache";
 
 /** Text by the name of its field. */
 export type Draft = Record<string, string>;
@@ -20,7 +19,7 @@ const PLACES = ["sessionStorage", "localStorage"] as const;
 
 /** How the keys of the signed-in person's drafts begin. */
 function ownPrefix(): string {
-  const session = queryClient.getQueryData<Schemas["AuthStatus"]>(SESSION_KEY);
+  const session = queryClient.getQueryData(sessionQuery.queryKey);
   return `${PREFIX}${JSON.stringify(session?.name ?? null)}.`;
 }
 

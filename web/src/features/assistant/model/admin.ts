@@ -1,50 +1,36 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
-import { api, body, listing, type Schemas } from "@/shared/api/client";
+import { useMutation } from "@tanstack/react-query";
+import { request, type Schemas } from "@/shared/api/client";
+import { useAction, useGet, useListing } from "@/shared/api/hooks";
 import { paging } from "@/shared/ui/Pager";
 
 export type Assistant = Schemas["AssistantOut"];
 
-const at = (user: string) => ({ params: { path: { user } } });
-
-export function useGateway() {
-  return useQuery({
-    queryKey: ["assistant gateway"],
-    queryFn: () => body(api.GET("/api/assistant-gateway")),
-    meta: { follows: ["setting"] },
-  });
-}
+export const useGateway = () =>
+  useGet("/api/assistant-gateway", { meta: { follows: ["setting"] } });
 
 export function useAssistants(page?: number) {
   const query = paging(page);
-  return useQuery({
-    queryKey: ["assistants", page],
-    queryFn: () => listing(api.GET("/api/assistants", { params: { query } })),
+  return useListing("/api/assistants", {
+    query,
     meta: { follows: ["assistant", "setting", "user", "token"] },
   });
 }
 
-export function useProvision() {
-  return useMutation({
-    mutationFn: (wanted: Schemas["Provisioning"]) =>
-      body(api.POST("/api/assistants", { body: wanted })),
-    meta: { inline: true },
-  });
-}
+export const useProvision = () => useAction("post", "/api/assistants", { meta: { inline: true } });
 
 export const useCheck = (user: string) =>
-  useMutation({ mutationFn: () => body(api.POST("/api/assistants/{user}/check", at(user))) });
+  useAction("post", "/api/assistants/{user}/check", { path: { user } });
 export const useRunNow = (user: string) =>
-  useMutation({ mutationFn: () => body(api.POST("/api/assistants/{user}/daily-run", at(user))) });
+  useAction("post", "/api/assistants/{user}/daily-run", { path: { user } });
 export const useRemove = (user: string) =>
-  useMutation({ mutationFn: () => body(api.DELETE("/api/assistants/{user}", at(user))) });
+  useAction("delete", "/api/assistants/{user}", { path: { user } });
 
 /** All or none. Null resets a setting. */
-export function useSaveSettings() {
-  return useMutation({
+export const useSaveSettings = () =>
+  useMutation({
     mutationFn: async (changes: [key: string, value: unknown][]) => {
       const values = Object.fromEntries(changes);
-      if (changes.length > 0) await body(api.PATCH("/api/settings", { body: { values } }));
+      if (changes.length > 0) await request("patch", "/api/settings", { body: { values } });
     },
     meta: { inline: true },
   });
-}

@@ -1,8 +1,10 @@
 import { Centrifuge, State } from "centrifuge";
 import { useEffect, useState } from "react";
-import { queryClient, SESSION_KEY } from "@/shared/api/cache";
-import { api, body, type Schemas } from "@/shared/api/client";
+import { queryClient, restart } from "@/shared/api/cache";
+import type { Schemas } from "@/shared/api/client";
+import { apiQuery } from "@/shared/api/hooks";
 import { Store } from "@/shared/lib/store";
+import { JOB_ROUTES } from "../jobseeker/model/api";
 
 type AgentEvent = { run_id: string | null } & (
   | { type: "agent.text_delta"; delta: string }
@@ -17,26 +19,19 @@ export const streamed = new Store<(AgentEvent & { offset: number })[]>([]);
 const INVALID_TOKEN = 3500;
 const RETRY_MS = 5000;
 
-async function refresh(...queryKey: string[]): Promise<void> {
-  // A first fetch that is under way may have read the old state, and would not be started again.
-  await queryClient.cancelQueries({ queryKey });
-  await queryClient.invalidateQueries({ queryKey });
-}
-
 function hear(event: AgentEvent, offset: number): void {
   if (event.type === "agent.text_delta" || event.type === "agent.activity") {
     const earlier = streamed.get().filter(({ run_id }) => run_id === event.run_id);
     streamed.set([...earlier, { ...event, offset }]);
   }
-  if (event.type === "agent.status") void refresh("chat");
+  if (event.type === "agent.status") void restart(["/api/v1/chat"]);
   if (["agent.finished", "quota.updated", "daily_report"].includes(event.type))
-    void refresh("jobs");
+    void restart(JOB_ROUTES);
 }
 
 /** Through the cache, which notices a refusal and shows the sign-in form. */
 async function getToken(): Promise<string> {
-  const queryFn = () => body(api.GET("/api/v1/realtime/token"));
-  const asked = { queryKey: ["realtime token"], queryFn, staleTime: 0, gcTime: 0 };
+  const asked = apiQuery("get", "/api/v1/realtime/token", { staleTime: 0, gcTime: 0 });
   return (await queryClient.fetchQuery(asked)).token;
 }
 
@@ -52,15 +47,15 @@ export function useChannel(url: string | null): boolean {
       setOnline(true);
       if (recovered) return;
       streamed.set([]);
-      void refresh("chat");
-      void refresh("jobs");
+      void restart(["/api/v1/chat"]);
+      void restart(JOB_ROUTES);
     });
     client.on("subscribing", () => setOnline(false));
     client.on("error", () => setOnline(client.state === State.Connected));
     client.on("disconnected", ({ code }) => {
       if (code !== INVALID_TOKEN) return;
       setOnline(false);
-      void refresh(...SESSION_KEY);
+      void restart(["/api/auth/status"]);
       // Another tab may have signed in again since.
       client.setToken("");
       retry = window.setTimeout(() => client.connect(), RETRY_MS);

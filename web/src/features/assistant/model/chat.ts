@@ -1,6 +1,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { queryClient } from "@/shared/api/cache";
-import { api, ApiError, body, type Schemas } from "@/shared/api/client";
+import { invalidate } from "@/shared/api/cache";
+import { api, ApiError, body, request, type Schemas } from "@/shared/api/client";
+import { keyOf, useAction, useGet } from "@/shared/api/hooks";
 import { useStore } from "@/shared/lib/store";
 import { streamed } from "./channel";
 
@@ -12,15 +13,14 @@ export const ANSWER = "Jawaban user: ";
 export const FILE_TYPES = ".pdf,.doc,.docx,.jpg,.jpeg,.png";
 const LARGEST_UPLOAD = 10 * 2 ** 20;
 
-const refresh = () => queryClient.invalidateQueries({ queryKey: ["chat"] });
+const refresh = () => invalidate(["/api/v1/chat"]);
 
-export const useMe = () =>
-  useQuery({ queryKey: ["me"], queryFn: () => body(api.GET("/api/v1/me")) });
+export const useMe = () => useGet("/api/v1/me");
 
 async function fetchConversation() {
-  const stored = await body(api.GET("/api/v1/chat")).catch((error: unknown) => {
+  const stored = await request("get", "/api/v1/chat").catch((error: unknown) => {
     if (error instanceof ApiError && error.code === "agent_not_provisioned")
-      void queryClient.invalidateQueries({ queryKey: ["me"] });
+      void invalidate(["/api/v1/me"]);
     throw error;
   });
   // Centrifugo's place is not known to the server. The turn's end corrects any overlap.
@@ -29,7 +29,10 @@ async function fetchConversation() {
 
 /** The stored conversation, and what has been streamed since it was read. */
 export function useConversation() {
-  const { data, error, refetch } = useQuery({ queryKey: ["chat"], queryFn: fetchConversation });
+  const { data, error, refetch } = useQuery({
+    queryKey: keyOf("/api/v1/chat"),
+    queryFn: fetchConversation,
+  });
   const since = useStore(streamed).filter(({ offset }) => offset > (data?.offset ?? 0));
   const turns = data?.turns.map((turn): Turn => {
     if (turn.state !== "running") return turn;
@@ -43,24 +46,18 @@ export function useConversation() {
   return { data: data && turns && { ...data, turns }, error, refetch };
 }
 
-export function useSend() {
-  return useMutation({
-    mutationFn: (message: string) => body(api.POST("/api/v1/chat", { body: { message } })),
+export const useSend = () =>
+  useAction("post", "/api/v1/chat", { onSuccess: refresh, meta: { inline: true } });
+
+export const useChatAction = () =>
+  useMutation({
+    mutationFn: (action: "stop" | "session") => request("post", `/api/v1/chat/${action}`),
     onSuccess: refresh,
     meta: { inline: true },
   });
-}
 
-export function useChatAction() {
-  return useMutation({
-    mutationFn: (action: "stop" | "session") => body(api.POST(`/api/v1/chat/${action}`)),
-    onSuccess: refresh,
-    meta: { inline: true },
-  });
-}
-
-export function useUpload() {
-  return useMutation({
+export const useUpload = () =>
+  useMutation({
     mutationFn: async (file: File) => {
       if (file.size > LARGEST_UPLOAD) throw new ApiError(413, "large_upload", "");
       const form = new FormData();
@@ -69,11 +66,10 @@ export function useUpload() {
     },
     meta: { inline: true },
   });
-}
 
 /** The address may be that of noVNC's own page, beside which websockify listens. */
 export async function screenSocket(): Promise<string> {
-  const url = new URL((await body(api.GET("/api/v1/realtime/vnc"))).url.replace(/^http/, "ws"));
+  const url = new URL((await request("get", "/api/v1/realtime/vnc")).url.replace(/^http/, "ws"));
   url.pathname = url.pathname.replace(/\/([^/]*\.html)?$/, "/websockify");
   url.hash = "";
   return url.href;

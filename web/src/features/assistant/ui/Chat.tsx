@@ -42,12 +42,15 @@ export function Chat({ hidden }: { hidden: boolean }) {
   function submit() {
     if (!canSend) return;
     upload.reset();
-    send.mutate(question ? ANSWER + message : message, {
-      onSuccess() {
-        setDraft((now) => (now === draft ? "" : now));
-        setFiles([]);
+    send.mutate(
+      { message: question ? ANSWER + message : message },
+      {
+        onSuccess() {
+          setDraft((now) => (now === draft ? "" : now));
+          setFiles([]);
+        },
       },
-    });
+    );
   }
 
   return (
@@ -77,7 +80,7 @@ export function Chat({ hidden }: { hidden: boolean }) {
                 key={choice}
                 variant="primary"
                 busy={send.isPending}
-                onClick={() => send.mutate(ANSWER + choice)}
+                onClick={() => send.mutate({ message: ANSWER + choice })}
               >
                 {choice}
               </Button>

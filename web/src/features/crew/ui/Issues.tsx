@@ -54,7 +54,7 @@ function Issue({ crew, issue }: { crew: Crew; issue: Schemas["IssueOut"] }) {
       {!resolved_at && (
         <Form
           draft={`issue ${crew.id} ${issue.id}`}
-          onSubmit={({ text }) => resolve.mutate(text("text"))}
+          onSubmit={({ text }) => resolve.mutate({ text: text("text") })}
         >
           <TextArea label="Answer" name="text" rows={2} hint="The reporter gets it as mail." />
           <div className="form-actions">

@@ -139,10 +139,7 @@ export function WrapUpDialog({ specialist, onClose }: Closable & { specialist: S
       request={wrapUp}
       onClose={onClose}
       onSubmit={({ checked }) =>
-        wrapUp.mutate(
-          assigned.filter((id) => !checked(id)),
-          { onSuccess: onClose },
-        )
+        wrapUp.mutate({ unfinished: assigned.filter((id) => !checked(id)) }, { onSuccess: onClose })
       }
     >
       {project && !project.verify && <Notice tone="attention">{UNVERIFIED}</Notice>}
@@ -180,7 +177,7 @@ export function JoinDialog({ crew, onClose }: Closable & { crew: Crew }) {
       verb="Join"
       request={join}
       onClose={onClose}
-      onSubmit={({ text }) => join.mutate(text("project"), { onSuccess: onClose })}
+      onSubmit={({ text }) => join.mutate({ project: text("project") }, { onSuccess: onClose })}
     >
       <SelectField
         label="Repository"

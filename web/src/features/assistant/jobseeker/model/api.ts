@@ -1,6 +1,7 @@
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
-import { queryClient } from "@/shared/api/cache";
-import { api, body, listing, type Schemas } from "@/shared/api/client";
+import { invalidate } from "@/shared/api/cache";
+import { request, type Schemas, type Url } from "@/shared/api/client";
+import { apiQuery, listingQuery, useAction, useGet } from "@/shared/api/hooks";
 
 export type Application = Schemas["ApplicationOut"];
 export type Portal = Schemas["PortalOut"];
@@ -8,133 +9,91 @@ export type Portal = Schemas["PortalOut"];
 export type Whose = string | undefined;
 export const PAGE_SIZE = 10;
 
+export const JOB_ROUTES: Url<"get">[] = [
+  "/api/assistants/{user}/quota",
+  "/api/assistants/{user}/applications",
+  "/api/job-portals",
+  "/api/v1/quota",
+  "/api/v1/applications",
+  "/api/v1/daily-reports",
+  "/api/v1/portal-status",
+  "/api/v1/portals",
+  "/api/v1/profile",
+];
+
 const changing = {
-  onSuccess: () => queryClient.invalidateQueries({ queryKey: ["jobs"] }),
+  onSuccess: () => invalidate(JOB_ROUTES),
   meta: { inline: true },
 };
 const following = { staleTime: 0, meta: { follows: ["jobseeker", "assistant.changed"] } };
-const of = (user: string) => ({ params: { path: { user } } });
 
-export function useQuota(user: Whose) {
-  return useQuery({
-    queryKey: ["jobs", "quota", user],
-    queryFn: () =>
-      body(user ? api.GET("/api/assistants/{user}/quota", of(user)) : api.GET("/api/v1/quota")),
-    ...following,
-  });
-}
+export const useQuota = (user: Whose) =>
+  useQuery(
+    user
+      ? apiQuery("get", "/api/assistants/{user}/quota", { path: { user }, ...following })
+      : apiQuery("get", "/api/v1/quota", following),
+  );
 
 export function useApplications(user: Whose, status: string, page: number) {
   const query = { status, limit: PAGE_SIZE, offset: page * PAGE_SIZE };
-  return useQuery({
-    queryKey: ["jobs", "applications", user, query],
-    queryFn: () =>
-      listing(
-        user
-          ? api.GET("/api/assistants/{user}/applications", { params: { path: { user }, query } })
-          : api.GET("/api/v1/applications", { params: { query } }),
-      ),
-    placeholderData: keepPreviousData,
-    ...following,
-  });
+  const options = { query, placeholderData: keepPreviousData, ...following };
+  return useQuery(
+    user
+      ? listingQuery("/api/assistants/{user}/applications", { path: { user }, ...options })
+      : listingQuery("/api/v1/applications", options),
+  );
 }
 
-export function useQueueJob(user: Whose) {
-  return useMutation({
+export const useQueueJob = (user: Whose) =>
+  useMutation({
     mutationFn: (job: Schemas["JobPosting"]) =>
-      body(
-        user
-          ? api.POST("/api/assistants/{user}/applications", { ...of(user), body: job })
-          : api.POST("/api/v1/applications", { body: job }),
-      ),
+      user
+        ? request("post", "/api/assistants/{user}/applications", { path: { user }, body: job })
+        : request("post", "/api/v1/applications", { body: job }),
     ...changing,
   });
-}
 
-export function useRemoveJob(user: Whose) {
-  return useMutation({
+export const useRemoveJob = (user: Whose) =>
+  useMutation({
     mutationFn: (application_id: string) =>
-      body(
-        user
-          ? api.DELETE("/api/assistants/{user}/applications/{application_id}", {
-              params: { path: { user, application_id } },
-            })
-          : api.DELETE("/api/v1/applications/{application_id}", {
-              params: { path: { application_id } },
-            }),
-      ),
+      user
+        ? request("delete", "/api/assistants/{user}/applications/{application_id}", {
+            path: { user, application_id },
+          })
+        : request("delete", "/api/v1/applications/{application_id}", { path: { application_id } }),
     ...changing,
   });
-}
 
-export function useImportJobs(user: Whose) {
-  return useMutation({
+export const useImportJobs = (user: Whose) =>
+  useMutation({
     mutationFn: (content: string) =>
-      body(
-        user
-          ? api.POST("/api/assistants/{user}/applications/import", {
-              ...of(user),
-              body: { content },
-            })
-          : api.POST("/api/v1/applications/import", { body: { content } }),
-      ),
+      user
+        ? request("post", "/api/assistants/{user}/applications/import", {
+            path: { user },
+            body: { content },
+          })
+        : request("post", "/api/v1/applications/import", { body: { content } }),
     ...changing,
   });
-}
 
-export const useReports = () =>
-  useQuery({
-    queryKey: ["jobs", "reports"],
-    queryFn: () => body(api.GET("/api/v1/daily-reports")),
-    ...following,
-  });
-export const useLogins = () =>
-  useQuery({
-    queryKey: ["jobs", "logins"],
-    queryFn: () => body(api.GET("/api/v1/portal-status")),
-    ...following,
-  });
-export const useOfferedPortals = () =>
-  useQuery({
-    queryKey: ["jobs", "offered"],
-    queryFn: () => body(api.GET("/api/v1/portals")),
-    ...following,
-  });
-export const useProfile = () =>
-  useQuery({ queryKey: ["jobs", "profile"], queryFn: () => body(api.GET("/api/v1/profile")) });
-export const usePortals = () =>
-  useQuery({
-    queryKey: ["jobs", "portals"],
-    queryFn: () => body(api.GET("/api/job-portals")),
-    ...following,
-  });
+export const useReports = () => useGet("/api/v1/daily-reports", following);
+export const useLogins = () => useGet("/api/v1/portal-status", following);
+export const useOfferedPortals = () => useGet("/api/v1/portals", following);
+export const useProfile = () => useGet("/api/v1/profile");
+export const usePortals = () => useGet("/api/job-portals", following);
 
-export function useSaveProfile() {
-  return useMutation({
-    mutationFn: (change: Schemas["JobProfile-Input"]) =>
-      body(api.PUT("/api/v1/profile", { body: change })),
-    ...changing,
-  });
-}
+export const useSaveProfile = () => useAction("put", "/api/v1/profile", changing);
 
-export function useSavePortal(isNew: boolean) {
-  return useMutation({
+export const useSavePortal = (isNew: boolean) =>
+  useMutation({
     mutationFn: (portal: Schemas["NewPortal"]) =>
-      body(
-        isNew
-          ? api.POST("/api/job-portals", { body: portal })
-          : api.PUT("/api/job-portals/{slug}", {
-              params: { path: { slug: portal.slug } },
-              body: portal,
-            }),
-      ),
+      isNew
+        ? request("post", "/api/job-portals", { body: portal })
+        : request("put", "/api/job-portals/{slug}", { path: { slug: portal.slug }, body: portal }),
     ...changing,
   });
-}
 
-export function useRemovePortal() {
-  return useMutation({
-    mutationFn: (slug: string) =>
-      body(api.DELETE("/api/job-portals/{slug}", { params: { path: { slug } } })),
+export const useRemovePortal = () =>
+  useMutation({
+    mutationFn: (slug: string) => request("delete", "/api/job-portals/{slug}", { path: { slug } }),
   });
-}

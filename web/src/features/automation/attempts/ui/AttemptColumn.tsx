@@ -67,7 +67,7 @@ export function AttemptColumn(props: { of: Task; attempt: Attempt; best: boolean
             variant={props.best ? "primary" : undefined}
             icon={GitMerge}
             busy={pick.isPending || checking}
-            onClick={() => guard([task], () => pick.mutate(number))}
+            onClick={() => guard([task], () => pick.mutate({ number }))}
           >
             Land this one
           </Button>

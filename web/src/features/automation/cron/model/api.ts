@@ -1,50 +1,40 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
-import { api, body, type Schemas } from "@/shared/api/client";
+import { useMutation } from "@tanstack/react-query";
+import { request, type Schemas } from "@/shared/api/client";
+import { useGet } from "@/shared/api/hooks";
 
 export type CronJob = Schemas["CronOut"];
 export type Firing = Schemas["FiringOut"];
 
-const at = (job_id: string) => ({ params: { path: { job_id } } });
-
-export function useCronJobs() {
-  return useQuery({
-    queryKey: ["cron"],
-    queryFn: () => body(api.GET("/api/cron", { params: { query: { limit: 1000 } } })),
+export const useCronJobs = () =>
+  useGet("/api/cron", {
+    query: { limit: 1000 },
     meta: { follows: ["cron", "project", "user", "token"] },
   });
-}
 
-export function useFirings(job_id: string) {
-  const params = { path: { job_id }, query: { limit: 30 } };
-  return useQuery({
-    queryKey: ["cron firings", job_id],
-    queryFn: () => body(api.GET("/api/cron/{job_id}/firings", { params })),
+export const useFirings = (job_id: string) =>
+  useGet("/api/cron/{job_id}/firings", {
+    path: { job_id },
+    query: { limit: 30 },
     meta: { follows: ["cron"] },
   });
-}
 
 /** Adds one when there is no job yet. */
-export function useSaveCronJob(id: string | undefined) {
-  return useMutation({
+export const useSaveCronJob = (job_id: string | undefined) =>
+  useMutation({
     mutationFn: ({ project, ...job }: Schemas["NewCron"]) =>
-      body(
-        id
-          ? api.PATCH("/api/cron/{job_id}", { ...at(id), body: job })
-          : api.POST("/api/cron", { body: { project, ...job } }),
-      ),
+      job_id
+        ? request("patch", "/api/cron/{job_id}", { path: { job_id }, body: job })
+        : request("post", "/api/cron", { body: { project, ...job } }),
     meta: { inline: true },
   });
-}
 
-const ACTIONS = {
-  on: (id: string) => api.PATCH("/api/cron/{job_id}", { ...at(id), body: { enabled: true } }),
-  off: (id: string) => api.PATCH("/api/cron/{job_id}", { ...at(id), body: { enabled: false } }),
-  fire: (id: string) => api.POST("/api/cron/{job_id}/firings", at(id)),
-  delete: (id: string) => api.DELETE("/api/cron/{job_id}", at(id)),
-};
-
-export function useCronAction(id: string) {
-  return useMutation({
-    mutationFn: (action: keyof typeof ACTIONS) => body<unknown>(ACTIONS[action](id)),
-  });
+export function useCronAction(job_id: string) {
+  const path = { job_id };
+  const actions = {
+    on: () => request("patch", "/api/cron/{job_id}", { path, body: { enabled: true } }),
+    off: () => request("patch", "/api/cron/{job_id}", { path, body: { enabled: false } }),
+    fire: () => request("post", "/api/cron/{job_id}/firings", { path }),
+    delete: () => request("delete", "/api/cron/{job_id}", { path }),
+  };
+  return useMutation({ mutationFn: async (action: keyof typeof actions) => actions[action]() });
 }

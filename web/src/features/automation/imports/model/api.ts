@@ -1,26 +1,22 @@
-import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
-import { api, body, type Schemas } from "@/shared/api/client";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import type { Schemas } from "@/shared/api/client";
+import { apiQuery, useAction } from "@/shared/api/hooks";
 
 export type ImportedRow = Schemas["ImportedRow"];
 
-const send = (project_id: string, content: string, preview: boolean) =>
-  body(
-    api.POST("/api/projects/{project_id}/import", {
-      params: { path: { project_id } },
-      body: { content, preview },
+export const usePreview = (project_id: string, content: string) =>
+  useQuery(
+    apiQuery("post", "/api/projects/{project_id}/import", {
+      path: { project_id },
+      body: { content, preview: true },
+      enabled: content.trim() !== "",
+      placeholderData: keepPreviousData,
+      gcTime: 0,
     }),
   );
 
-export function usePreview(project: string, content: string) {
-  return useQuery({
-    queryKey: ["import preview", project, content],
-    queryFn: () => send(project, content, true),
-    enabled: content.trim() !== "",
-    placeholderData: keepPreviousData,
-    gcTime: 0,
+export const useImport = (project_id: string) =>
+  useAction("post", "/api/projects/{project_id}/import", {
+    path: { project_id },
+    meta: { inline: true },
   });
-}
-
-export function useImport(project: string, content: string) {
-  return useMutation({ mutationFn: () => send(project, content, false), meta: { inline: true } });
-}

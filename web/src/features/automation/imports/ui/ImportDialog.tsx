@@ -28,7 +28,7 @@ export function ImportDialog(props: { project?: string; onClose: () => void }) {
   const [rowsShown, setRowsShown] = useState(ROWS_SHOWN);
   const file = useFileText(16);
   const preview = usePreview(project, useDeferredValue(content));
-  const add = useImport(project, content);
+  const add = useImport(project);
 
   const shown = content.trim() && !preview.error ? preview.data : undefined;
   const having = (action: ImportedRow["action"]) =>
@@ -55,7 +55,10 @@ export function ImportDialog(props: { project?: string; onClose: () => void }) {
       description="From a Markdown checklist or plan, or a tracker's CSV or JSON."
       onClose={props.onClose}
     >
-      <Form draft="import tasks" onSubmit={() => add.mutate(undefined, { onSuccess: done })}>
+      <Form
+        draft="import tasks"
+        onSubmit={() => add.mutate({ content, preview: false }, { onSuccess: done })}
+      >
         <SelectField
           label="Project"
           value={project}

@@ -1,14 +1,13 @@
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { keepPreviousData } from "@tanstack/react-query";
 import { CALL_CHANGES } from "@/features/work/inbox/model/useInbox";
-import { api, body, type Schemas } from "@/shared/api/client";
+import type { Schemas } from "@/shared/api/client";
+import { useGet } from "@/shared/api/hooks";
 
 export type Call = Schemas["Call"];
 
-export function useSummary(hours: number) {
-  return useQuery({
-    queryKey: ["summary", hours],
-    queryFn: () => body(api.GET("/api/summary", { params: { query: { hours } } })),
+export const useSummary = (hours: number) =>
+  useGet("/api/summary", {
+    query: { hours },
     placeholderData: keepPreviousData,
     meta: { follows: ["question", "lead", ...CALL_CHANGES] },
   });
-}

@@ -1,5 +1,6 @@
-import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
-import { api, body, listing, type Schemas } from "@/shared/api/client";
+import { keepPreviousData } from "@tanstack/react-query";
+import type { Schemas } from "@/shared/api/client";
+import { useAction, useGet, useListing } from "@/shared/api/hooks";
 import type { paths } from "@/shared/api/schema";
 
 export type User = Schemas["UserOut"];
@@ -15,71 +16,36 @@ export const ROLES: Record<User["role"], string> = {
 // No event tells of a use, so these are read afresh each time that they are shown.
 const live = { staleTime: 0, meta: { follows: ["user", "token", "session"] } };
 
-export const useUsers = () =>
-  useQuery({ queryKey: ["users"], queryFn: () => body(api.GET("/api/users")), ...live });
+export const useUsers = () => useGet("/api/users", live);
 
-export const useTokens = () =>
-  useQuery({ queryKey: ["tokens"], queryFn: () => body(api.GET("/api/tokens")), ...live });
+export const useTokens = () => useGet("/api/tokens", live);
 
-export const useCapabilities = () =>
-  useQuery({ queryKey: ["capabilities"], queryFn: () => body(api.GET("/api/capabilities")) });
+export const useCapabilities = () => useGet("/api/capabilities");
 
-export function useSessions(query: { limit: number; offset: number }) {
-  return useQuery({
-    queryKey: ["sessions", query],
-    queryFn: () => listing(api.GET("/api/sessions", { params: { query } })),
-    placeholderData: keepPreviousData,
-    ...live,
-  });
-}
+export const useSessions = (query: { limit: number; offset: number }) =>
+  useListing("/api/sessions", { query, placeholderData: keepPreviousData, ...live });
 
-export function useAuditLog(query: AuditQuery) {
-  return useQuery({
-    queryKey: ["audit log", query],
-    queryFn: () => listing(api.GET("/api/audit-log", { params: { query } })),
+export const useAuditLog = (query: AuditQuery) =>
+  useListing("/api/audit-log", {
+    query,
     placeholderData: keepPreviousData,
     staleTime: 0,
     meta: { follows: ["access", "user", "token", "session", "setting", "project", "task"] },
   });
-}
 
-export function useAddUser() {
-  return useMutation({
-    mutationFn: (user: Schemas["NewUser"]) => body(api.POST("/api/users", { body: user })),
-    meta: { inline: true },
-  });
-}
+export const useAddUser = () => useAction("post", "/api/users", { meta: { inline: true } });
 
-export function useChangeUser(user: string, { inline = false } = {}) {
-  return useMutation({
-    mutationFn: (change: Schemas["UserChange"]) =>
-      body(api.PATCH("/api/users/{user}", { params: { path: { user } }, body: change })),
-    meta: { inline },
-  });
-}
+export const useChangeUser = (user: string, { inline = false } = {}) =>
+  useAction("patch", "/api/users/{user}", { path: { user }, meta: { inline } });
 
-export function useRemoveUser(user: string) {
-  return useMutation({
-    mutationFn: () => body(api.DELETE("/api/users/{user}", { params: { path: { user } } })),
-  });
-}
+export const useRemoveUser = (user: string) =>
+  useAction("delete", "/api/users/{user}", { path: { user } });
 
-export function useEndSession(session_id: string) {
-  const params = { path: { session_id } };
-  return useMutation({
-    mutationFn: () => body(api.DELETE("/api/sessions/{session_id}", { params })),
-  });
-}
+export const useEndSession = (session_id: string) =>
+  useAction("delete", "/api/sessions/{session_id}", { path: { session_id } });
 
-export function useAddToken() {
-  return useMutation({
-    mutationFn: (token: Schemas["NewToken"]) => body(api.POST("/api/tokens", { body: token })),
-    gcTime: 0,
-    meta: { inline: true },
-  });
-}
+export const useAddToken = () =>
+  useAction("post", "/api/tokens", { gcTime: 0, meta: { inline: true } });
 
-export function useRevokeToken(token_id: string) {
-  const params = { path: { token_id } };
-  return useMutation({ mutationFn: () => body(api.DELETE("/api/tokens/{token_id}", { params })) });
-}
+export const useRevokeToken = (token_id: string) =>
+  useAction("delete", "/api/tokens/{token_id}", { path: { token_id } });

@@ -1,7 +1,6 @@
-import { useMutation } from "@tanstack/react-query";
 import { QrCode } from "lucide-react";
 import { QRCodeSVG } from "qrcode.react";
-import { api, body } from "@/shared/api/client";
+import { useAction } from "@/shared/api/hooks";
 import { Button } from "@/shared/ui/Button";
 import { Dialog } from "@/shared/ui/Dialog";
 import { Notice } from "@/shared/ui/status";
@@ -9,10 +8,7 @@ import { Notice } from "@/shared/ui/status";
 const ONLY_THIS_MACHINE = /^(localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\])$/;
 
 export function PhoneSignIn() {
-  const link = useMutation({
-    mutationFn: () => body(api.POST("/api/auth/links", { params: { query: { public: true } } })),
-    gcTime: 0,
-  });
+  const link = useAction("post", "/api/auth/links", { query: { public: true }, gcTime: 0 });
   return (
     <div className="card padded cluster">
       <p className="grow">Sign in on your phone by scanning a code.</p>

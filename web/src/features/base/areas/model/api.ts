@@ -1,5 +1,5 @@
-import { useQuery } from "@tanstack/react-query";
-import { api, body, type Schemas } from "@/shared/api/client";
+import type { Schemas } from "@/shared/api/client";
+import { useGet } from "@/shared/api/hooks";
 
 export type Area = Schemas["Area"];
 
@@ -10,13 +10,8 @@ const FIRST_USES = [
   ...["card.many_arrived", "machine.membership_changed", "host.changed"],
 ];
 
-export function useAreas() {
-  return useQuery({
-    queryKey: ["areas"],
-    queryFn: () => body(api.GET("/api/areas")),
-    meta: { follows: ["setting", ...FIRST_USES] },
-  });
-}
+export const useAreas = () =>
+  useGet("/api/areas", { meta: { follows: ["setting", ...FIRST_USES] } });
 
 export function useShownAreas(): Area[] {
   const areas = useAreas().data ?? [];
@@ -25,9 +20,9 @@ export function useShownAreas(): Area[] {
 
 /** Asking an area anything makes the server load it, and one that is not loaded has nothing to show. */
 export function useIsLoaded(area: "connect" | "crew" | "fleet"): boolean {
-  const { data } = useQuery({
-    queryKey: ["loaded-areas"],
-    queryFn: () => body(api.GET("/api/status")),
+  const { data } = useGet("/api/status", {
+    keyedBy: "loaded areas", // apart from `useServerStatus`, which follows no events
+
     meta: { follows: ["pull", "crew.changed", "crew.specialist_changed", "machine"] },
   });
   return !!data?.optional_areas.includes(area);

@@ -1,17 +1,18 @@
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { api, body } from "@/shared/api/client";
+import { apiQuery } from "@/shared/api/hooks";
 
-export function useRendered(text: string) {
-  return useQuery({
-    queryKey: ["markdown", text],
-    queryFn: () => body(api.POST("/api/markdown", { body: { text } })),
-    placeholderData: keepPreviousData,
-    gcTime: 30_000,
-  });
-}
+export const useRendered = (text: string) =>
+  useQuery(
+    apiQuery("post", "/api/markdown", {
+      body: { text },
+      placeholderData: keepPreviousData,
+      gcTime: 30_000,
+    }),
+  );
 
-export function useDownload(name: string, text: string) {
-  return useMutation({
+export const useDownload = (name: string, text: string) =>
+  useMutation({
     mutationFn: async (download: "md" | "pdf") => {
       const request = { params: { query: { download } }, body: { text, name } };
       const file = await body(api.POST("/api/markdown", { ...request, parseAs: "blob" }));
@@ -22,4 +23,3 @@ export function useDownload(name: string, text: string) {
       setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
     },
   });
-}

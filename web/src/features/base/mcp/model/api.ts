@@ -1,16 +1,14 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, body, type Schemas } from "@/shared/api/client";
+import { keyOf, useGet } from "@/shared/api/hooks";
 
 export type Tool = Schemas["McpTool"];
 
-export function useTools() {
-  return useQuery({ queryKey: ["mcp tools"], queryFn: () => body(api.GET("/api/mcp/tools")) });
-}
+export const useTools = () => useGet("/api/mcp/tools");
 
-export function useGuide() {
-  return useQuery({
-    queryKey: ["agent guide"],
+export const useGuide = () =>
+  useQuery({
+    queryKey: keyOf("/api/guide"),
     queryFn: () => body(api.GET("/api/guide", { parseAs: "text" })),
     meta: { follows: ["setting"] },
   });
-}

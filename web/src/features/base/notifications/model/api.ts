@@ -1,5 +1,5 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
-import { api, body, listing, type Schemas } from "@/shared/api/client";
+import type { Schemas } from "@/shared/api/client";
+import { useAction, useListing } from "@/shared/api/hooks";
 import type { Tone } from "@/shared/ui/status";
 
 export type Notification = Schemas["NotificationOut"];
@@ -15,22 +15,12 @@ export function toneOf(level: Notification["level"]): Tone {
   }
 }
 
-export function useNotifications(query: { unread?: boolean; limit: number; offset?: number }) {
-  return useQuery({
-    queryKey: ["notifications", query],
-    queryFn: () => listing(api.GET("/api/notifications", { params: { query } })),
-    meta: { follows: ["notification"] },
-  });
-}
+export const useNotifications = (query: { unread?: boolean; limit: number; offset?: number }) =>
+  useListing("/api/notifications", { query, meta: { follows: ["notification"] } });
 
 export function useUnreadCount(): number {
   return useNotifications({ unread: true, limit: 1 }).data?.total ?? 0;
 }
 
 /** Null marks them all. */
-export function useMarkRead() {
-  return useMutation({
-    mutationFn: (ids: string[] | null) =>
-      body(api.POST("/api/notifications/read", { body: { ids } })),
-  });
-}
+export const useMarkRead = () => useAction("post", "/api/notifications/read");

@@ -16,7 +16,7 @@ export function NotificationRow({ notification }: { notification: Notification }
             runId={run_id ?? ""}
             taskId={task_id}
             className="row-link"
-            onClick={() => markRead.mutate([id])}
+            onClick={() => markRead.mutate({ ids: [id] })}
           >
             {title}
           </RunLink>

@@ -17,7 +17,7 @@ export function RenameDialog({ id, onClose }: { id: string; onClose: () => void 
       description="Its tasks, costs and settings follow. Scripts and links that use the old id, its help center’s included, stop working."
       verb="Change the id"
       request={rename}
-      onSubmit={({ text }) => rename.mutate(text("id").trim(), { onSuccess })}
+      onSubmit={({ text }) => rename.mutate({ id: text("id").trim() }, { onSuccess })}
       onClose={onClose}
     >
       <TextField mono label="Id" name="id" defaultValue={id} maxLength={40} required />

@@ -1,20 +1,10 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
-import { api, body, type Schemas } from "@/shared/api/client";
+import type { Schemas } from "@/shared/api/client";
+import { useAction, useGet } from "@/shared/api/hooks";
 
 export type SandboxState = Schemas["SandboxOut"];
 
-export function useSandbox() {
-  return useQuery({
-    queryKey: ["sandbox"],
-    queryFn: () => body(api.GET("/api/sandbox")),
-    meta: { follows: ["setting", "sandbox"] },
-  });
-}
+export const useSandbox = () =>
+  useGet("/api/sandbox", { meta: { follows: ["setting", "sandbox"] } });
 
-export function useChangeSandbox() {
-  return useMutation({
-    mutationFn: (change: Schemas["SandboxChange"]) =>
-      body(api.PATCH("/api/sandbox", { body: change })),
-    meta: { inline: true },
-  });
-}
+export const useChangeSandbox = () =>
+  useAction("patch", "/api/sandbox", { meta: { inline: true } });

@@ -1,9 +1,10 @@
-import { useInfiniteQuery, useMutation, useQuery } from "@tanstack/react-query";
+import { useInfiniteQuery, useMutation } from "@tanstack/react-query";
 import { useEffect } from "react";
 import { toast } from "sonner";
 import { FILE_CHANGES } from "@/features/work/review/model/api";
-import { queryClient } from "@/shared/api/cache";
-import { api, body, type Schemas } from "@/shared/api/client";
+import { invalidate } from "@/shared/api/cache";
+import { request, type Schemas, type Url } from "@/shared/api/client";
+import { keyOf, useAction, useGet } from "@/shared/api/hooks";
 import { openSocket } from "@/shared/api/socket";
 
 export type Commit = Schemas["CommitOut"];
@@ -20,10 +21,18 @@ export interface Checkout {
 const GRAPH_PAGE = 100;
 const WHO_WORKS = ["worktree", "task", "landing", "run.status_changed", "git"];
 
-const at = <Query = undefined>(project_id: string, query?: Query) => ({
-  params: { path: { project_id }, query: query as Query },
-});
-const refresh = (project: string) => queryClient.invalidateQueries({ queryKey: ["code", project] });
+// Not the worktrees' stats: they run `git status` in each, which is too much for every moved ref.
+const FROM_REPOSITORY: Url<"get">[] = [
+  "/api/projects/{project_id}/folder",
+  "/api/projects/{project_id}/file",
+  "/api/projects/{project_id}/changes",
+  "/api/projects/{project_id}/graph",
+  "/api/projects/{project_id}/commit",
+  "/api/projects/{project_id}/compare",
+  "/api/projects/{project_id}/branches",
+  "/api/projects/{project_id}/worktrees",
+];
+const refresh = (project_id: string) => invalidate(FROM_REPOSITORY, { project_id });
 // An agent's edits are announced. The user's own are picked up when the window is next focused.
 const onDisk = ({ worktree }: Checkout) => ({
   staleTime: 0,
@@ -41,147 +50,115 @@ export function useLiveRepository(project: string): void {
 
 export function useFolder(checkout: Checkout, path: string) {
   const { project, worktree } = checkout;
-  return useQuery({
-    queryKey: ["code", project, "folder", worktree, path],
-    queryFn: () =>
-      body(api.GET("/api/projects/{project_id}/folder", at(project, { worktree, path }))),
+  return useGet("/api/projects/{project_id}/folder", {
+    path: { project_id: project },
+    query: { worktree, path },
     ...onDisk(checkout),
   });
 }
 
 export function useFile(checkout: Checkout, path: string) {
   const { project, worktree } = checkout;
-  return useQuery({
-    queryKey: ["code", project, "file", worktree, path],
-    queryFn: () =>
-      body(api.GET("/api/projects/{project_id}/file", at(project, { worktree, path }))),
+  return useGet("/api/projects/{project_id}/file", {
+    path: { project_id: project },
+    query: { worktree, path },
     ...onDisk(checkout),
   });
 }
 
 export function useWorkingDiff(checkout: Checkout) {
   const { project, worktree } = checkout;
-  return useQuery({
-    queryKey: ["code", project, "changes", worktree],
-    queryFn: () => body(api.GET("/api/projects/{project_id}/changes", at(project, { worktree }))),
+  return useGet("/api/projects/{project_id}/changes", {
+    path: { project_id: project },
+    query: { worktree },
     ...onDisk(checkout),
   });
 }
 
-export function useGraph(project: string) {
+export function useGraph(project_id: string) {
   return useInfiniteQuery({
-    queryKey: ["code", project, "graph"],
+    queryKey: keyOf("/api/projects/{project_id}/graph", { path: { project_id } }),
     queryFn: ({ pageParam: offset }) =>
-      body(api.GET("/api/projects/{project_id}/graph", at(project, { offset, limit: GRAPH_PAGE }))),
+      request("get", "/api/projects/{project_id}/graph", {
+        path: { project_id },
+        query: { offset, limit: GRAPH_PAGE },
+      }),
     initialPageParam: 0,
     getNextPageParam: (last, pages) => (last.has_more ? pages.length * GRAPH_PAGE : undefined),
   });
 }
 
-export function useCommit(project: string, rev: string) {
-  return useQuery({
-    queryKey: ["code", project, "commit", rev],
-    queryFn: () => body(api.GET("/api/projects/{project_id}/commit", at(project, { rev }))),
-  });
-}
+export const useCommit = (project_id: string, rev: string) =>
+  useGet("/api/projects/{project_id}/commit", { path: { project_id }, query: { rev } });
 
-export function useComparison(project: string, before: string, after: string) {
-  return useQuery({
-    queryKey: ["code", project, "compare", before, after],
-    queryFn: () =>
-      body(api.GET("/api/projects/{project_id}/compare", at(project, { before, after }))),
-  });
-}
+export const useComparison = (project_id: string, before: string, after: string) =>
+  useGet("/api/projects/{project_id}/compare", { path: { project_id }, query: { before, after } });
 
-export function useFetch(project: string) {
-  return useMutation({
-    mutationFn: () => body(api.POST("/api/projects/{project_id}/fetch", at(project))),
+export const useFetch = (project_id: string) =>
+  useAction("post", "/api/projects/{project_id}/fetch", {
+    path: { project_id },
     onSuccess: () => toast("Fetched from origin."),
   });
-}
 
-export function useOperations(project: string) {
-  return useQuery({
-    queryKey: ["git-operations", project],
-    queryFn: () =>
-      body(api.GET("/api/git-operations", { params: { query: { project, limit: 30 } } })),
+export const useOperations = (project: string) =>
+  useGet("/api/git-operations", {
+    query: { project, limit: 30 },
     meta: { follows: ["git.operation_changed"] },
   });
-}
 
-export function useStartOperation(project: string) {
-  return useMutation({
-    mutationFn: (operation: Schemas["NewOperation"]) =>
-      body(
-        api.POST("/api/projects/{project_id}/git-operations", { ...at(project), body: operation }),
-      ),
+export const useStartOperation = (project_id: string) =>
+  useAction("post", "/api/projects/{project_id}/git-operations", {
+    path: { project_id },
     meta: { inline: true },
   });
-}
 
-export function useSteerOperation(operation_id: string) {
-  return useMutation({
+export const useSteerOperation = (operation_id: string) =>
+  useMutation({
     mutationFn: (action: "resolve" | "continue" | "abort") =>
-      body(
-        api.POST(`/api/git-operations/{operation_id}/${action}`, {
-          params: { path: { operation_id } },
-        }),
-      ),
+      request("post", `/api/git-operations/{operation_id}/${action}`, { path: { operation_id } }),
   });
-}
 
-export function useBranches(project: string, base?: string) {
-  return useQuery({
-    queryKey: ["code", project, "branches", base],
-    queryFn: () =>
-      body(api.GET("/api/projects/{project_id}/branches", at(project, { base, unmerged: true }))),
+export const useBranches = (project_id: string, base?: string) =>
+  useGet("/api/projects/{project_id}/branches", {
+    path: { project_id },
+    query: { base, unmerged: true },
     meta: { follows: WHO_WORKS },
   });
-}
 
-export function useCleanBranches(project: string) {
-  return useMutation({
-    mutationFn: (wanted: Schemas["BranchDeletion"]) =>
-      body(api.POST("/api/projects/{project_id}/branches/clean", { ...at(project), body: wanted })),
+export const useCleanBranches = (project_id: string) =>
+  useAction("post", "/api/projects/{project_id}/branches/clean", {
+    path: { project_id },
     meta: { inline: true },
   });
-}
 
-export function useDeleteBranch(project: string) {
-  return useMutation({
+export const useDeleteBranch = (project_id: string) =>
+  useMutation({
     mutationFn: (name: string) =>
-      body(api.DELETE("/api/projects/{project_id}/branches", at(project, { name }))),
+      request("delete", "/api/projects/{project_id}/branches", {
+        path: { project_id },
+        query: { name },
+      }),
     onSuccess: ({ name, copy_ref }) =>
       toast(`Deleted ${name}.${copy_ref ? ` Its commits are kept at ${copy_ref}` : ""}`),
   });
-}
 
-export function useWorktrees(project: string) {
-  return useQuery({
-    queryKey: ["code", project, "worktrees"],
-    queryFn: () => body(api.GET("/api/projects/{project_id}/worktrees", at(project))),
+export const useWorktrees = (project_id: string) =>
+  useGet("/api/projects/{project_id}/worktrees", {
+    path: { project_id },
     staleTime: 0,
     meta: { follows: WHO_WORKS },
   });
-}
 
-export function useWorktreeStats(project: string) {
-  return useQuery({
-    // Not under "code": it runs `git status` in every worktree, too much for each moved ref.
-    queryKey: ["worktree-stats", project],
-    queryFn: () => body(api.GET("/api/projects/{project_id}/worktrees/stats", at(project))),
+export const useWorktreeStats = (project_id: string) =>
+  useGet("/api/projects/{project_id}/worktrees/stats", {
+    path: { project_id },
     staleTime: 0,
     meta: { follows: ["worktree.created", "task.finished"] },
   });
-}
 
-export function useDeleteWorktrees(project: string) {
-  return useMutation({
-    mutationFn: (wanted: Schemas["WorktreeDeletion"]) =>
-      body(
-        api.POST("/api/projects/{project_id}/worktrees/delete", { ...at(project), body: wanted }),
-      ),
-    onSettled: () => refresh(project),
+export const useDeleteWorktrees = (project_id: string) =>
+  useAction("post", "/api/projects/{project_id}/worktrees/delete", {
+    path: { project_id },
+    onSettled: () => refresh(project_id),
     meta: { inline: true },
   });
-}

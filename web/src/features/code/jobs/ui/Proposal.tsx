@@ -50,7 +50,7 @@ export function Proposal({ id }: { id: string }) {
                 <Button
                   variant="primary"
                   busy={accept.isPending}
-                  onClick={() => accept.mutate(digest!, again)}
+                  onClick={() => accept.mutate({ digest: digest! }, again)}
                 >
                   Add {plural(fresh, "task")} to the backlog
                 </Button>

@@ -1,19 +1,13 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
-import { api, body, type Schemas } from "@/shared/api/client";
+import { useMutation } from "@tanstack/react-query";
+import { request, type Schemas } from "@/shared/api/client";
+import { useGet } from "@/shared/api/hooks";
 
-export function useGitHubLogin() {
-  return useQuery({
-    queryKey: ["github"],
-    queryFn: () => body(api.GET("/api/github")),
-    meta: { follows: ["github"] },
-  });
-}
+export const useGitHubLogin = () => useGet("/api/github", { meta: { follows: ["github"] } });
 
 /** With null, the token is forgotten. */
-export function useChangeGitHubLogin() {
-  return useMutation({
+export const useChangeGitHubLogin = () =>
+  useMutation({
     mutationFn: (login: Schemas["NewLogin"] | null) =>
-      body(login ? api.PUT("/api/github", { body: login }) : api.DELETE("/api/github")),
+      login ? request("put", "/api/github", { body: login }) : request("delete", "/api/github"),
     meta: { inline: true },
   });
-}

@@ -40,7 +40,7 @@ function Newest({ taskId }: { taskId: string }) {
             <Notice
               tone="attention"
               action={
-                <Button busy={forward.isPending} onClick={() => forward.mutate([])}>
+                <Button busy={forward.isPending} onClick={() => forward.mutate({ note_ids: [] })}>
                   Send now
                 </Button>
               }
@@ -53,7 +53,10 @@ function Newest({ taskId }: { taskId: string }) {
             <NoteView key={note.id} note={note}>
               {note.state === "held" && pull.state === "open" && (
                 <div className="cluster">
-                  <Button busy={forward.isPending} onClick={() => forward.mutate([note.id])}>
+                  <Button
+                    busy={forward.isPending}
+                    onClick={() => forward.mutate({ note_ids: [note.id] })}
+                  >
                     Forward to the agent
                   </Button>
                   <span className="faint">{note.held_because}</span>

@@ -1,24 +1,12 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
-import { api, body, type Schemas } from "@/shared/api/client";
+import type { Schemas } from "@/shared/api/client";
+import { useAction, useGet } from "@/shared/api/hooks";
 
 export type TelegramState = Schemas["TelegramOut"];
 
-export function useTelegram() {
-  return useQuery({
-    queryKey: ["telegram"],
-    queryFn: () => body(api.GET("/api/telegram")),
-    meta: { follows: ["telegram", "setting"] },
-  });
-}
+export const useTelegram = () =>
+  useGet("/api/telegram", { meta: { follows: ["telegram", "setting"] } });
 
-export function useChangeTelegram() {
-  return useMutation({
-    mutationFn: (change: Schemas["TelegramChange"]) =>
-      body(api.PATCH("/api/telegram", { body: change })),
-    meta: { inline: true },
-  });
-}
+export const useChangeTelegram = () =>
+  useAction("patch", "/api/telegram", { meta: { inline: true } });
 
-export function useTestTelegram() {
-  return useMutation({ mutationFn: () => body(api.POST("/api/telegram/test")) });
-}
+export const useTestTelegram = () => useAction("post", "/api/telegram/test");

@@ -86,7 +86,7 @@ function Row({ webhook }: { webhook: Webhook }) {
           {
             label: webhook.enabled ? "Switch off" : "Switch on",
             icon: Power,
-            act: () => enable.mutate(!webhook.enabled),
+            act: () => enable.mutate({ enabled: !webhook.enabled }),
           },
           {
             label: "New secret",

@@ -1,6 +1,7 @@
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
-import { queryClient } from "@/shared/api/cache";
-import { api, body, listing, type Schemas } from "@/shared/api/client";
+import { invalidate } from "@/shared/api/cache";
+import { request, type Schemas } from "@/shared/api/client";
+import { apiQuery, useAction, useGet, useListing } from "@/shared/api/hooks";
 import { MINUTE } from "@/shared/lib/time";
 import { paging } from "@/shared/ui/Pager";
 
@@ -12,115 +13,66 @@ export type Hardening = Schemas["HardeningOut"];
 const meta = { follows: ["host"] };
 /** A check that finds a host as it was leaves no event, and still has new figures. */
 const withFigures = { meta, staleTime: 0, refetchInterval: MINUTE };
-const inline = { meta: { inline: true } };
-const at = (host: string) => ({ params: { path: { host } } });
-const refresh = () => queryClient.invalidateQueries({ queryKey: ["hosts"] });
+const refresh = () => invalidate(["/api/hosts", "/api/hosts/{host}", "/api/hosts/{host}/health"]);
 
-export function useHosts() {
-  return useQuery({
-    queryKey: ["hosts"],
-    queryFn: () => body(api.GET("/api/hosts", { params: { query: { limit: 1000 } } })),
-    ...withFigures,
-  });
-}
+export const useHosts = () => useGet("/api/hosts", { query: { limit: 1000 }, ...withFigures });
 
-export function useHost(id: string) {
-  return useQuery({
-    queryKey: ["hosts", id],
-    queryFn: () => body(api.GET("/api/hosts/{host}", at(id))),
-    ...withFigures,
-  });
-}
+export const useHost = (host: string) =>
+  useGet("/api/hosts/{host}", { path: { host }, ...withFigures });
 
-export function useHealth(host: string, hours: number) {
-  const params = { path: { host }, query: { hours } };
-  return useQuery({
-    queryKey: ["hosts", host, "health", hours],
-    queryFn: () => body(api.GET("/api/hosts/{host}/health", { params })),
+export const useHealth = (host: string, hours: number) =>
+  useGet("/api/hosts/{host}/health", {
+    path: { host },
+    query: { hours },
     placeholderData: keepPreviousData,
     ...withFigures,
   });
-}
 
-export function useLoginKey({ id, key }: Host) {
-  return useQuery({
-    queryKey: ["host key", id, key],
-    queryFn: () => body(api.GET("/api/hosts/{host}/key", at(id))),
-  });
-}
+export const useLoginKey = ({ id, key }: Host) =>
+  useGet("/api/hosts/{host}/key", { path: { host: id }, keyedBy: key });
 
-export function useAudits(host: string, page: number) {
-  const params = { path: { host }, query: paging(page) };
-  return useQuery({
-    queryKey: ["host audits", host, page],
-    queryFn: () => listing(api.GET("/api/hosts/{host}/audits", { params })),
-    meta,
-  });
-}
+export const useAudits = (host: string, page: number) =>
+  useListing("/api/hosts/{host}/audits", { path: { host }, query: paging(page), meta });
 
-export function useHardenings(id: string) {
-  return useQuery({
-    queryKey: ["hardenings", id],
-    queryFn: () => body(api.GET("/api/hosts/{host}/hardenings", at(id))),
-    meta,
-  });
-}
+export const useHardenings = (host: string) =>
+  useGet("/api/hosts/{host}/hardenings", { path: { host }, meta });
 
-export function usePreview(id: string, items: string[] | null) {
-  return useQuery({
-    queryKey: ["hardening preview", id, items],
-    queryFn: () =>
-      body(api.POST("/api/hosts/{host}/hardening-preview", { ...at(id), body: { items } })),
-    gcTime: 0,
-  });
-}
+export const usePreview = (host: string, items: string[] | null) =>
+  useQuery(
+    apiQuery("post", "/api/hosts/{host}/hardening-preview", {
+      path: { host },
+      body: { items },
+      gcTime: 0,
+    }),
+  );
 
 /** Adds one when there is no id. Either way it is checked at once. */
-export function useSaveHost(id: string | undefined) {
-  return useMutation({
+export const useSaveHost = (host: string | undefined) =>
+  useMutation({
     mutationFn: async (fields: Schemas["NewHost"]) => {
-      const saved = await body(
-        id
-          ? api.PATCH("/api/hosts/{host}", { ...at(id), body: fields })
-          : api.POST("/api/hosts", { body: fields }),
-      );
-      return body(api.POST("/api/hosts/{host}/check", at(saved.id)));
+      const saved = host
+        ? await request("patch", "/api/hosts/{host}", { path: { host }, body: fields })
+        : await request("post", "/api/hosts", { body: fields });
+      return request("post", "/api/hosts/{host}/check", { path: { host: saved.id } });
     },
     onSuccess: refresh,
-    ...inline,
+    meta: { inline: true },
   });
-}
 
-export function useHostActions(id: string) {
+export function useHostActions(host: string) {
+  const path = { host };
   return {
-    check: useMutation({
-      mutationFn: () => body(api.POST("/api/hosts/{host}/check", at(id))),
-      onSuccess: refresh,
-    }),
-    trust: useMutation({
-      mutationFn: (fingerprint: string) =>
-        body(api.POST("/api/hosts/{host}/trust", { ...at(id), body: { fingerprint } })),
-    }),
-    authorize: useMutation({
-      mutationFn: (password: string) =>
-        body(api.POST("/api/hosts/{host}/authorize", { ...at(id), body: { password } })),
+    check: useAction("post", "/api/hosts/{host}/check", { path, onSuccess: refresh }),
+    trust: useAction("post", "/api/hosts/{host}/trust", { path }),
+    authorize: useAction("post", "/api/hosts/{host}/authorize", {
+      path,
       gcTime: 0,
-      ...inline,
+      meta: { inline: true },
     }),
-    audit: useMutation({ mutationFn: () => body(api.POST("/api/hosts/{host}/audits", at(id))) }),
-    harden: useMutation({
-      mutationFn: (chosen: Schemas["NewHardening"]) =>
-        body(api.POST("/api/hosts/{host}/hardenings", { ...at(id), body: chosen })),
-      ...inline,
-    }),
-    openConsole: useMutation({
-      mutationFn: () => body(api.POST("/api/hosts/{host}/console", at(id))),
-    }),
-    startAgent: useMutation({
-      mutationFn: (errand: Schemas["NewHostRun"]) =>
-        body(api.POST("/api/hosts/{host}/runs", { ...at(id), body: errand })),
-      ...inline,
-    }),
-    remove: useMutation({ mutationFn: () => body(api.DELETE("/api/hosts/{host}", at(id))) }),
+    audit: useAction("post", "/api/hosts/{host}/audits", { path }),
+    harden: useAction("post", "/api/hosts/{host}/hardenings", { path, meta: { inline: true } }),
+    openConsole: useAction("post", "/api/hosts/{host}/console", { path }),
+    startAgent: useAction("post", "/api/hosts/{host}/runs", { path, meta: { inline: true } }),
+    remove: useAction("delete", "/api/hosts/{host}", { path }),
   };
 }

@@ -20,7 +20,7 @@ export function Entry({ host }: { host: Host }) {
 function Trust({ host, offered }: { host: Host; offered: string }) {
   const { trust } = useHostActions(host.id);
   const [confirmation, confirm] = useConfirm();
-  const act = () => trust.mutate(offered);
+  const act = () => trust.mutate({ fingerprint: offered });
   const replace = () =>
     confirm({
       title: "Replace the pinned key?",
@@ -61,7 +61,7 @@ function Authorize({ host }: { host: Host }) {
       <h2>Let Dalang in</h2>
       <p className="prose">{host.detail}</p>
       <Loaded query={useLoginKey(host)}>{(key) => <CodeBlock>{key.public_key}</CodeBlock>}</Loaded>
-      <Form draft={null} onSubmit={({ text }) => authorize.mutate(text("password"))}>
+      <Form draft={null} onSubmit={({ text }) => authorize.mutate({ password: text("password") })}>
         <TextField
           label={`Or give the password of ${host.user}`}
           hint="It is used once, to add the key, and is not kept."

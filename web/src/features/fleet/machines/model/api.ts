@@ -1,82 +1,37 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
 import { useIsLoaded } from "@/features/base/areas/model/api";
-import { api, body, type Schemas } from "@/shared/api/client";
+import type { Schemas } from "@/shared/api/client";
+import { useAction, useGet } from "@/shared/api/hooks";
 
 export type Membership = Schemas["MembershipOut"];
 export type Machine = Schemas["MachineOut"];
 
 const meta = { follows: ["machine", "user", "token"] };
-const inline = { inline: true };
 
-export function useHub() {
-  return useQuery({ queryKey: ["hub"], queryFn: () => body(api.GET("/api/hub")), meta });
-}
+export const useHub = () => useGet("/api/hub", { meta });
 
 /** Empty while this machine is alone. */
-export function useMachines() {
-  return useQuery({
-    queryKey: ["machines"],
-    queryFn: () => body(api.GET("/api/machines")),
-    enabled: useIsLoaded("fleet"),
-    meta,
-  });
-}
+export const useMachines = () => useGet("/api/machines", { enabled: useIsLoaded("fleet"), meta });
 
-export function useStartHub() {
-  return useMutation({
-    mutationFn: (how: Schemas["NewHub"]) => body(api.POST("/api/hub", { body: how })),
-    meta: inline,
-  });
-}
+export const useStartHub = () => useAction("post", "/api/hub", { meta: { inline: true } });
 
-export function useJoin() {
-  return useMutation({
-    mutationFn: (code: string) => body(api.POST("/api/hub/join", { body: { code } })),
-    meta: inline,
-  });
-}
+export const useJoin = () => useAction("post", "/api/hub/join", { meta: { inline: true } });
 
-export function useCluster() {
-  return useMutation({
-    mutationFn: (cluster: Schemas["ExistingCluster"]) =>
-      body(api.POST("/api/hub/cluster", { body: cluster })),
-    meta: inline,
-  });
-}
+export const useCluster = () => useAction("post", "/api/hub/cluster", { meta: { inline: true } });
 
-export function useInvite() {
-  return useMutation({
-    mutationFn: (name: string) => body(api.POST("/api/machines", { body: { name } })),
-    meta: inline,
-  });
-}
+export const useInvite = () => useAction("post", "/api/machines", { meta: { inline: true } });
 
-export function useChangeTerms() {
-  return useMutation({
-    mutationFn: (terms: Schemas["MachineTerms"]) =>
-      body(api.PATCH("/api/hub/terms", { body: terms })),
-    meta: inline,
-  });
-}
+export const useChangeTerms = () =>
+  useAction("patch", "/api/hub/terms", { meta: { inline: true } });
 
-export function useRevoke(name: string) {
-  return useMutation({
-    mutationFn: () => body(api.DELETE("/api/machines/{name}", { params: { path: { name } } })),
-  });
-}
+export const useRevoke = (name: string) =>
+  useAction("delete", "/api/machines/{name}", { path: { name } });
 
 export function useHubActions() {
   return {
-    resync: useMutation({ mutationFn: () => body(api.POST("/api/hub/resync")) }),
-    leave: useMutation({ mutationFn: () => body(api.DELETE("/api/hub")) }),
+    resync: useAction("post", "/api/hub/resync"),
+    leave: useAction("delete", "/api/hub"),
   };
 }
 
-export function useMoveTask(task_id: string) {
-  const params = { path: { task_id } };
-  return useMutation({
-    mutationFn: (machine: string) =>
-      body(api.POST("/api/tasks/{task_id}/move", { params, body: { machine } })),
-    meta: inline,
-  });
-}
+export const useMoveTask = (task_id: string) =>
+  useAction("post", "/api/tasks/{task_id}/move", { path: { task_id }, meta: { inline: true } });

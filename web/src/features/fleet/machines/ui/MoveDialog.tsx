@@ -16,12 +16,15 @@ export function MoveDialog({ task, onClose }: MoveDialogProps) {
   );
 
   function submit({ text }: Submission) {
-    move.mutate(text("machine"), {
-      onSuccess: (_task, machine) => {
-        toast(`It goes to ${machine} once its agent has paused.`);
-        onClose();
+    move.mutate(
+      { machine: text("machine") },
+      {
+        onSuccess: (_task, { machine }) => {
+          toast(`It goes to ${machine} once its agent has paused.`);
+          onClose();
+        },
       },
-    });
+    );
   }
 
   return (

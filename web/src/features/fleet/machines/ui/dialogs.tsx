@@ -83,7 +83,7 @@ export function JoinDialog({ onClose }: Closing) {
       onClose={onClose}
       verb="Join"
       request={join}
-      onSubmit={({ text }) => join.mutate(text("code"), { onSuccess: onClose })}
+      onSubmit={({ text }) => join.mutate({ code: text("code") }, { onSuccess: onClose })}
     >
       <TextArea
         label="Invitation"
@@ -176,7 +176,7 @@ export function InviteDialog({ onClose }: Closing) {
       onClose={onClose}
       verb="Invite"
       request={invite}
-      onSubmit={({ text }) => invite.mutate(text("name"))}
+      onSubmit={({ text }) => invite.mutate({ name: text("name") })}
     >
       <TextField {...NAME} label="Its name" hint="Such as laptop." required />
     </FormDialog>

@@ -1,6 +1,7 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { useIsLoaded } from "@/features/base/areas/model/api";
-import { api, body, type Schemas } from "@/shared/api/client";
+import { request, type Schemas } from "@/shared/api/client";
+import { useAction, useGet } from "@/shared/api/hooks";
 
 export type Grant = Schemas["RelayGrantOut"];
 export type Grantable = NonNullable<Schemas["NewRelayGrant"]["capabilities"]>[number];
@@ -14,70 +15,41 @@ const OF_OTHERS = [
   "machine.membership_changed",
 ];
 const meta = { follows: OF_OTHERS };
-const of = (machine: string) => ({ params: { path: { machine } } });
-const runOf = (machine: string, run_id: string) => ({ params: { path: { machine, run_id } } });
 
-export function usePresence() {
-  return useQuery({
-    queryKey: ["presence"],
-    queryFn: () => body(api.GET("/api/relay/presence")),
-    meta: { follows: [...OF_OTHERS, "task.many_arrived"] },
-  });
-}
+export const usePresence = () =>
+  useGet("/api/relay/presence", { meta: { follows: [...OF_OTHERS, "task.many_arrived"] } });
 
-export function useRemoteInbox() {
-  return useQuery({
-    queryKey: ["remote-inbox"],
+export const useRemoteInbox = () =>
+  useGet("/api/relay/questions", {
     enabled: useIsLoaded("fleet"),
-    queryFn: () => body(api.GET("/api/relay/questions")),
     // No event says that a machine answers again.
     refetchInterval: ({ state }) => (state.data?.unreachable.length ? 10_000 : false),
     meta,
   });
-}
 
-export function useGrants() {
-  return useQuery({
-    queryKey: ["relay-grants"],
-    queryFn: () => body(api.GET("/api/relay/grants")),
+export const useGrants = () =>
+  useGet("/api/relay/grants", {
     meta: { follows: ["relay.granted", "relay.grant_ended", "user", "token"] },
   });
-}
 
-export function useGrant() {
-  return useMutation({
+export const useGrant = () =>
+  useMutation({
     mutationFn: ({ machine, ...terms }: Schemas["NewRelayGrant"] & { machine: string }) =>
-      body(api.PUT("/api/relay/grants/{machine}", { ...of(machine), body: terms })),
+      request("put", "/api/relay/grants/{machine}", { path: { machine }, body: terms }),
     meta: { inline: true },
   });
-}
 
-export function useEndGrant(machine: string) {
-  return useMutation({
-    mutationFn: () => body(api.DELETE("/api/relay/grants/{machine}", of(machine))),
-  });
-}
+export const useEndGrant = (machine: string) =>
+  useAction("delete", "/api/relay/grants/{machine}", { path: { machine } });
 
-export function useRemoteRun(machine: string, id: string) {
-  return useQuery({
-    queryKey: ["remote-run", machine, id],
-    queryFn: () => body(api.GET("/api/relay/machines/{machine}/runs/{run_id}", runOf(machine, id))),
-    meta,
-  });
-}
+export const useRemoteRun = (machine: string, run_id: string) =>
+  useGet("/api/relay/machines/{machine}/runs/{run_id}", { path: { machine, run_id }, meta });
 
-export function useStopRemoteRun(machine: string, id: string) {
-  return useMutation({
-    mutationFn: () =>
-      body(api.POST("/api/relay/machines/{machine}/runs/{run_id}/stop", runOf(machine, id))),
+export const useStopRemoteRun = (machine: string, run_id: string) =>
+  useAction("post", "/api/relay/machines/{machine}/runs/{run_id}/stop", {
+    path: { machine, run_id },
   });
-}
 
 /** Read afresh each time that it is opened. */
-export function useCollectedLog(machine: string) {
-  return useQuery({
-    queryKey: ["collected-log", machine],
-    queryFn: () => body(api.GET("/api/relay/machines/{machine}/log", of(machine))),
-    gcTime: 0,
-  });
-}
+export const useCollectedLog = (machine: string) =>
+  useGet("/api/relay/machines/{machine}/log", { path: { machine }, gcTime: 0 });

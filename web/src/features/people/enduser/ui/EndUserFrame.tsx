@@ -2,7 +2,7 @@ import { LockKeyhole, LogOut } from "lucide-react";
 import { useEffect, useState, type ReactNode } from "react";
 import { Toaster } from "sonner";
 import { useLogIn, useLogOut, useSession } from "@/features/base/accounts/model/api";
-import { queryClient, SESSION_KEY } from "@/shared/api/cache";
+import { queryClient } from "@/shared/api/cache";
 import { useStore } from "@/shared/lib/store";
 import { useRepeatNotice } from "@/shared/lib/useRepeatNotice";
 import { Button, IconButton } from "@/shared/ui/Button";
@@ -20,7 +20,9 @@ const HOME_OF = { admin: "/", user: "/assistant", client: "/portal" };
 
 /** Or whoever signs in next on this page would be shown the last person's data. */
 function forgetAllButTheSession(): void {
-  void queryClient.resetQueries({ predicate: ({ queryKey }) => queryKey[0] !== SESSION_KEY[0] });
+  void queryClient.resetQueries({
+    predicate: ({ queryKey }) => queryKey[0] !== "/api/auth/status",
+  });
 }
 
 interface FrameProps {

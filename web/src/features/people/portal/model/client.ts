@@ -1,7 +1,8 @@
-import { useInfiniteQuery, useMutation, useQuery } from "@tanstack/react-query";
+import { useInfiniteQuery, useMutation } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
-import { queryClient, SESSION_KEY } from "@/shared/api/cache";
-import { api, body, listing, type Listing, type Schemas } from "@/shared/api/client";
+import { ofRoutes, queryClient, recheckSession, restart } from "@/shared/api/cache";
+import { listingOf, request, send, type Answer, type Schemas, type Url } from "@/shared/api/client";
+import { keyOf, useGet } from "@/shared/api/hooks";
 import { openSocket } from "@/shared/api/socket";
 import { paging } from "@/shared/ui/Pager";
 
@@ -9,11 +10,15 @@ export type Project = Schemas["ClientProject"];
 export type Chat = Schemas["ClientChat"];
 export type ChatKind = Chat["kind"];
 
-const refresh = (...topic: string[]) =>
-  // A first fetch is not restarted by invalidating it, and it may have read the old state.
-  queryClient
-    .cancelQueries({ queryKey: ["portal", ...topic] })
-    .then(() => queryClient.invalidateQueries({ queryKey: ["portal", ...topic] }));
+/** What each of the server's signals makes stale. */
+const ROUTES = {
+  projects: ["/api/portal/projects"],
+  // The list of projects holds the counts.
+  progress: ["/api/portal/projects/{project_id}/progress", "/api/portal/projects"],
+  changelog: ["/api/portal/projects/{project_id}/changelog"],
+  chats: ["/api/portal/projects/{project_id}/chats", "/api/portal/chats/{chat_id}"],
+} satisfies Record<string, Url<"get">[]>;
+const ALL_ROUTES = Object.values(ROUTES).flat();
 
 /** Keeps the page live, and says whether it is. The stream has no cursor: a break rereads all. */
 export function useSignals(): boolean {
@@ -21,45 +26,38 @@ export function useSignals(): boolean {
   useEffect(() => {
     const socket = openSocket(() => "/api/portal/events");
     socket.onmessage = ({ data }: MessageEvent<string>) => {
-      const { changed } = JSON.parse(data) as { changed: string };
-      void refresh(changed);
-      if (changed === "progress") void refresh("projects"); // which holds the counts
+      const { changed } = JSON.parse(data) as { changed: keyof typeof ROUTES };
+      void restart(ROUTES[changed]);
     };
     socket.onopen = () => {
       setOnline(true);
-      void refresh();
+      void restart(ALL_ROUTES);
     };
     socket.onclose = () => {
       setOnline(false);
-      void queryClient.invalidateQueries({ queryKey: SESSION_KEY }, { cancelRefetch: false });
+      recheckSession();
     };
     return () => {
       socket.onclose = null;
       socket.close();
-      queryClient.removeQueries({ queryKey: ["portal"] }); // another client may sign in next
+      queryClient.removeQueries(ofRoutes(ALL_ROUTES)); // another client may sign in next
     };
   }, []);
   return online;
 }
 
-export const useProjects = () =>
-  useQuery({
-    queryKey: ["portal", "projects"],
-    queryFn: () => body(api.GET("/api/portal/projects")),
-  });
+export const useProjects = () => useGet("/api/portal/projects");
 
-const pageOf = (project_id: string, page: number) => ({
-  params: { path: { project_id }, query: paging(page) },
-});
+type ListUrl = `/api/portal/projects/{project_id}/${"progress" | "changelog" | "chats"}`;
 
-function useGrowingList<Item>(
-  topic: string,
-  project: string,
-  fetch: (request: ReturnType<typeof pageOf>) => Promise<Listing<Item>>,
-) {
+function useGrowingList<U extends ListUrl>(url: U, project_id: string) {
+  const path = { project_id };
   return useInfiniteQuery({
-    queryKey: ["portal", topic, "of", project],
-    queryFn: ({ pageParam }) => fetch(pageOf(project, pageParam)),
+    queryKey: keyOf(url, { path }),
+    queryFn: async ({ pageParam }) =>
+      listingOf<Answer<"get", U>[number]>(
+        await send("get", url, { path, query: paging(pageParam) }),
+      ),
     initialPageParam: 1,
     getNextPageParam: ({ total }, _, page) => (paging(page + 1).offset < total ? page + 1 : null),
     select: ({ pages }) => pages.flatMap(({ items }) => items),
@@ -67,51 +65,37 @@ function useGrowingList<Item>(
 }
 
 export const useWork = (project: string) =>
-  useGrowingList("progress", project, (request) =>
-    listing(api.GET("/api/portal/projects/{project_id}/progress", request)),
-  );
+  useGrowingList("/api/portal/projects/{project_id}/progress", project);
 
 export const useReleases = (project: string) =>
-  useGrowingList("changelog", project, (request) =>
-    listing(api.GET("/api/portal/projects/{project_id}/changelog", request)),
-  );
+  useGrowingList("/api/portal/projects/{project_id}/changelog", project);
 
 export const useChats = (project: string) =>
-  useGrowingList("chats", project, (request) =>
-    listing(api.GET("/api/portal/projects/{project_id}/chats", request)),
-  );
+  useGrowingList("/api/portal/projects/{project_id}/chats", project);
 
-const at = (chat_id: string) => ({ params: { path: { chat_id } } });
+export const useChat = (chat_id: string) =>
+  useGet("/api/portal/chats/{chat_id}", { path: { chat_id } });
 
-export const useChat = (id: string) =>
-  useQuery({
-    queryKey: ["portal", "chats", id],
-    queryFn: () => body(api.GET("/api/portal/chats/{chat_id}", at(id))),
-  });
-
-export function useStartChat(project_id: string, kind: ChatKind) {
-  return useMutation({
+export const useStartChat = (project_id: string, kind: ChatKind) =>
+  useMutation({
     mutationFn: (text: string) =>
-      body(
-        api.POST("/api/portal/projects/{project_id}/chats", {
-          params: { path: { project_id } },
-          body: { kind, text },
-        }),
-      ),
+      request("post", "/api/portal/projects/{project_id}/chats", {
+        path: { project_id },
+        body: { kind, text },
+      }),
     meta: { inline: true },
   });
-}
 
 /** With no text, it asks for the draft. */
-export function useContinueChat(id: string) {
-  return useMutation({
+export const useContinueChat = (chat_id: string) =>
+  useMutation({
     mutationFn: (text: string | null) =>
-      body(
-        text === null
-          ? api.POST("/api/portal/chats/{chat_id}/draft", at(id))
-          : api.POST("/api/portal/chats/{chat_id}/messages", { ...at(id), body: { text } }),
-      ),
-    onSuccess: () => refresh("chats"),
+      text === null
+        ? request("post", "/api/portal/chats/{chat_id}/draft", { path: { chat_id } })
+        : request("post", "/api/portal/chats/{chat_id}/messages", {
+            path: { chat_id },
+            body: { text },
+          }),
+    onSuccess: () => restart(ROUTES.chats),
     meta: { inline: true },
   });
-}

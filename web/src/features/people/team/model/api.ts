@@ -1,7 +1,8 @@
-import { keepPreviousData, queryOptions, useMutation, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { PROGRESS_EVENTS } from "@/features/work/tasks/model/progress";
-import { queryClient } from "@/shared/api/cache";
-import { api, body, type Schemas } from "@/shared/api/client";
+import { invalidate, queryClient } from "@/shared/api/cache";
+import { request, type Schemas } from "@/shared/api/client";
+import { apiQuery, useAction, useGet } from "@/shared/api/hooks";
 import type { Move } from "./moves";
 import type { BoardView } from "./view";
 
@@ -11,7 +12,6 @@ export type Member = Schemas["MemberOut"];
 export type Timeline = Schemas["TeamTimeline"];
 
 const meta = { follows: ["card", "member", ...PROGRESS_EVENTS] };
-const at = (card_id: string) => ({ params: { path: { card_id } } });
 
 export const useBoard = (view: BoardView) => useQuery(boardQuery(view));
 
@@ -22,12 +22,7 @@ export function prefetchBoard(view: BoardView): void {
 
 function boardQuery({ q, project, assignee }: BoardView) {
   const query = { q, project, assignee };
-  return queryOptions({
-    queryKey: ["board", query],
-    queryFn: () => body(api.GET("/api/board", { params: { query } })),
-    placeholderData: keepPreviousData,
-    meta,
-  });
+  return apiQuery("get", "/api/board", { query, placeholderData: keepPreviousData, meta });
 }
 
 export function useTimeline(
@@ -35,85 +30,57 @@ export function useTimeline(
   today: string,
 ) {
   const query = { q, assignee, scale, start, today, ...(view !== "projects" && { project }) };
-  return useQuery({
-    queryKey: ["timeline", query],
-    queryFn: () => body(api.GET("/api/board/timeline", { params: { query } })),
-    placeholderData: keepPreviousData,
-    meta,
-  });
+  return useGet("/api/board/timeline", { query, placeholderData: keepPreviousData, meta });
 }
 
-export function useCard(id: string) {
-  return useQuery({
-    queryKey: ["card", id],
-    queryFn: () => body(api.GET("/api/cards/{card_id}", at(id))),
+export const useCard = (card_id: string) =>
+  useGet("/api/cards/{card_id}", {
+    path: { card_id },
     gcTime: 0, // a form must not open on what it held last time
     meta: { follows: ["card.changed", "card.moved", ...PROGRESS_EVENTS] },
   });
-}
 
 const move = ({ id, ...to }: Move) =>
-  body(api.POST("/api/cards/{card_id}/move", { ...at(id), body: to }));
+  request("post", "/api/cards/{card_id}/move", { path: { card_id: id }, body: to });
 
 /** Moves are sent in order, and each has settled only when the board has been read again. */
-export function useMoveCard() {
-  return useMutation({
+export const useMoveCard = () =>
+  useMutation({
     mutationFn: move,
     scope: { id: "moves" },
-    onSettled: () => queryClient.invalidateQueries({ queryKey: ["board"] }),
+    onSettled: () => invalidate(["/api/board"]),
   });
-}
 
-export function useAddCard() {
-  return useMutation({
-    mutationFn: (card: Schemas["NewCard"]) => body(api.POST("/api/cards", { body: card })),
-    meta: { inline: true },
-  });
-}
+export const useAddCard = () => useAction("post", "/api/cards", { meta: { inline: true } });
 
 export function useCardActions(id: string) {
   return {
     save: useMutation({
       mutationFn: async ({ column, ...change }: Partial<Schemas["NewCard"]>) => {
-        await body(api.PATCH("/api/cards/{card_id}", { ...at(id), body: change }));
+        await request("patch", "/api/cards/{card_id}", { path: { card_id: id }, body: change });
         if (column) await move({ id, column });
       },
       meta: { inline: true },
     }),
-    escalate: useMutation({
-      mutationFn: (how: Schemas["CardEscalation"]) =>
-        body(api.POST("/api/cards/{card_id}/task", { ...at(id), body: how })),
+    escalate: useAction("post", "/api/cards/{card_id}/task", {
+      path: { card_id: id },
       meta: { inline: true },
     }),
-    unlink: useMutation({
-      mutationFn: () => body(api.DELETE("/api/cards/{card_id}/task", at(id))),
-    }),
-    remove: useMutation({ mutationFn: () => body(api.DELETE("/api/cards/{card_id}", at(id))) }),
+    unlink: useAction("delete", "/api/cards/{card_id}/task", { path: { card_id: id } }),
+    remove: useAction("delete", "/api/cards/{card_id}", { path: { card_id: id } }),
   };
 }
 
-export function useMembers() {
-  return useQuery({
-    queryKey: ["members"],
-    queryFn: () => body(api.GET("/api/members")),
+export const useMembers = () =>
+  useGet("/api/members", {
     meta: { follows: ["member", "card.created", "card.changed", "card.deleted"] },
   });
-}
 
-export function useAddMember() {
-  return useMutation({
-    mutationFn: (member: Schemas["NewMember"]) => body(api.POST("/api/members", { body: member })),
-    meta: { inline: true },
-  });
-}
+export const useAddMember = () => useAction("post", "/api/members", { meta: { inline: true } });
 
 export function useMemberActions(email: string) {
-  const params = { path: { email } };
   return {
-    rename: useMutation({
-      mutationFn: (name: string) =>
-        body(api.PATCH("/api/members/{email}", { params, body: { name } })),
-    }),
-    remove: useMutation({ mutationFn: () => body(api.DELETE("/api/members/{email}", { params })) }),
+    rename: useAction("patch", "/api/members/{email}", { path: { email } }),
+    remove: useAction("delete", "/api/members/{email}", { path: { email } }),
   };
 }

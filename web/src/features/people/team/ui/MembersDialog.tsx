@@ -55,7 +55,7 @@ function Row({ member: { email, name, cards } }: { member: Member }) {
           defaultValue={name}
           maxLength={100}
           onKeyDown={({ key, currentTarget }) => key === "Enter" && currentTarget.blur()}
-          onBlur={({ target }) => target.value !== name && rename.mutate(target.value)}
+          onBlur={({ target }) => target.value !== name && rename.mutate({ name: target.value })}
         />
         <p className="meta">
           <span>{email}</span>

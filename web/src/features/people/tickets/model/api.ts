@@ -1,6 +1,7 @@
-import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useMutation } from "@tanstack/react-query";
 import { PROGRESS_EVENTS } from "@/features/work/tasks/model/progress";
-import { api, body, listing, type Schemas } from "@/shared/api/client";
+import { request, type Schemas } from "@/shared/api/client";
+import { useAction, useGet, useListing } from "@/shared/api/hooks";
 import { paging } from "@/shared/ui/Pager";
 import type { TriageView } from "./view";
 
@@ -8,80 +9,61 @@ export type Ticket = Schemas["TicketOut"];
 export type TicketDetail = Schemas["TicketDetail"];
 export type Desk = Schemas["DeskOut"];
 
-const at = (ticket_id: string) => ({ params: { path: { ticket_id } } });
-const inline = { inline: true };
-
 export function useTickets({ q, project, state, page }: TriageView) {
   const wanted = state === "all" ? undefined : (state ?? ("new" as const));
   const query = { q, project, state: wanted, ...paging(page) };
-  return useQuery({
-    queryKey: ["tickets", query],
-    queryFn: () => listing(api.GET("/api/tickets", { params: { query } })),
+  return useListing("/api/tickets", {
+    query,
     placeholderData: keepPreviousData,
     meta: { follows: ["ticket", "project", ...PROGRESS_EVENTS] },
   });
 }
 
-export function useTicket(id: string) {
-  return useQuery({
-    queryKey: ["ticket", id],
-    queryFn: () => body(api.GET("/api/tickets/{ticket_id}", at(id))),
+export const useTicket = (ticket_id: string) =>
+  useGet("/api/tickets/{ticket_id}", {
+    path: { ticket_id },
     meta: { follows: ["ticket.changed", "ticket.filed", ...PROGRESS_EVENTS] },
   });
-}
 
-export function useTicketActions(id: string) {
+export function useTicketActions(ticket_id: string) {
   return {
     accept: useMutation({
       mutationFn: async (how: Schemas["TicketAcceptance"] & { start: boolean }) => {
         const { start, ...acceptance } = how;
-        const { task } = await body(
-          api.POST("/api/tickets/{ticket_id}/accept", { ...at(id), body: acceptance }),
-        );
-        const params = { path: { task_id: task!.id } };
-        if (start) await body(api.POST("/api/tasks/{task_id}/start", { params }));
+        const { task } = await request("post", "/api/tickets/{ticket_id}/accept", {
+          path: { ticket_id },
+          body: acceptance,
+        });
+        if (start)
+          await request("post", "/api/tasks/{task_id}/start", { path: { task_id: task!.id } });
       },
     }),
-    reject: useMutation({
-      mutationFn: (reply: string) =>
-        body(api.POST("/api/tickets/{ticket_id}/reject", { ...at(id), body: { reply } })),
-      meta: inline,
+    reject: useAction("post", "/api/tickets/{ticket_id}/reject", {
+      path: { ticket_id },
+      meta: { inline: true },
     }),
-    duplicate: useMutation({
-      mutationFn: (of: string) =>
-        body(api.POST("/api/tickets/{ticket_id}/duplicate", { ...at(id), body: { of } })),
-      meta: inline,
+    duplicate: useAction("post", "/api/tickets/{ticket_id}/duplicate", {
+      path: { ticket_id },
+      meta: { inline: true },
     }),
-    reply: useMutation({
-      mutationFn: (reply: string) =>
-        body(api.PUT("/api/tickets/{ticket_id}/reply", { ...at(id), body: { reply } })),
-      meta: inline,
+    reply: useAction("put", "/api/tickets/{ticket_id}/reply", {
+      path: { ticket_id },
+      meta: { inline: true },
     }),
-    reopen: useMutation({
-      mutationFn: () => body(api.POST("/api/tickets/{ticket_id}/reopen", at(id))),
-    }),
-    remove: useMutation({ mutationFn: () => body(api.DELETE("/api/tickets/{ticket_id}", at(id))) }),
+    reopen: useAction("post", "/api/tickets/{ticket_id}/reopen", { path: { ticket_id } }),
+    remove: useAction("delete", "/api/tickets/{ticket_id}", { path: { ticket_id } }),
   };
 }
 
-export function useDesks() {
-  return useQuery({
-    queryKey: ["desks"],
-    queryFn: () => body(api.GET("/api/desks")),
-    meta: { follows: ["ticket.desk_changed", "project"] },
-  });
-}
+export const useDesks = () =>
+  useGet("/api/desks", { meta: { follows: ["ticket.desk_changed", "project"] } });
 
 export function useDeskActions(project_id: string) {
-  const params = { path: { project_id } };
   return {
-    save: useMutation({
-      mutationFn: (change: Schemas["DeskChange"]) =>
-        body(api.PATCH("/api/desks/{project_id}", { params, body: change })),
-      meta: inline,
+    save: useAction("patch", "/api/desks/{project_id}", {
+      path: { project_id },
+      meta: { inline: true },
     }),
-    refresh: useMutation({
-      mutationFn: () => body(api.POST("/api/desks/{project_id}/refresh", { params })),
-    }),
+    refresh: useAction("post", "/api/desks/{project_id}/refresh", { path: { project_id } }),
   };
 }

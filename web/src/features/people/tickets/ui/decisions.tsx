@@ -84,7 +84,7 @@ export function ReplyDialog(props: DecisionProps & { action: "reject" | "reply" 
     >
       <Form
         draft={`${action} ticket ${ticket.id}`}
-        onSubmit={({ text }) => send.mutate(text("reply"), { onSuccess: onClose })}
+        onSubmit={({ text }) => send.mutate({ reply: text("reply") }, { onSuccess: onClose })}
       >
         <TextArea
           label={rejects ? "Reason" : "Reply"}
@@ -116,7 +116,7 @@ export function DuplicateDialog({ ticket, onClose }: DecisionProps) {
       onClose={onClose}
       verb="Mark as duplicate"
       request={duplicate}
-      onSubmit={({ text }) => duplicate.mutate(text("of"), { onSuccess: onClose })}
+      onSubmit={({ text }) => duplicate.mutate({ of: text("of") }, { onSuccess: onClose })}
     >
       <TextField
         mono

@@ -1,30 +1,18 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
-import { api, body, type Schemas } from "@/shared/api/client";
+import type { Schemas } from "@/shared/api/client";
+import { useAction, useGet } from "@/shared/api/hooks";
 
 export type Method = Schemas["MethodOut"];
 export type Readiness = Schemas["MethodReadiness"];
 
-export function useMethods() {
-  return useQuery({
-    queryKey: ["methods"],
-    queryFn: () => body(api.GET("/api/methods")),
+export const useMethods = () =>
+  useGet("/api/methods", {
     // Skills can be installed outside Dalang, of which no event tells.
     staleTime: 0,
     meta: { follows: ["setting", "run.ended"] },
   });
-}
 
-export function useInstallMethod(method_id: string) {
-  return useMutation({
-    mutationFn: (agent: string) =>
-      body(
-        api.POST("/api/methods/{method_id}/install", {
-          params: { path: { method_id } },
-          body: { agent },
-        }),
-      ),
-  });
-}
+export const useInstallMethod = (method_id: string) =>
+  useAction("post", "/api/methods/{method_id}/install", { path: { method_id } });
 
 export function lacking({ missing_packages, missing_skills }: Readiness): string {
   const packages = missing_packages.map((name) => `the plugin ${name}`);

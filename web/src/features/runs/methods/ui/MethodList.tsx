@@ -41,9 +41,12 @@ function OfAgent({ method, readiness }: { method: Method; readiness: Readiness }
           title={install_command}
           busy={install.isPending}
           onClick={() =>
-            install.mutate(agent, {
-              onSuccess: ({ id }) => void navigate({ to: "/runs/$runId", params: { runId: id } }),
-            })
+            install.mutate(
+              { agent },
+              {
+                onSuccess: ({ id }) => void navigate({ to: "/runs/$runId", params: { runId: id } }),
+              },
+            )
           }
         >
           Install

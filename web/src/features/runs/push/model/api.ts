@@ -1,5 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { api, body } from "@/shared/api/client";
+import { request } from "@/shared/api/client";
+import { keyOf } from "@/shared/api/hooks";
 
 /** Browsers offer push only to a secure page, and an iPhone only to an installed one. */
 export const canPush = "serviceWorker" in navigator && "PushManager" in window;
@@ -8,17 +9,16 @@ async function ownSubscription() {
   return (await navigator.serviceWorker.getRegistration())?.pushManager.getSubscription();
 }
 
-export function usePush() {
-  return useQuery({
-    queryKey: ["push"],
+export const usePush = () =>
+  useQuery({
+    queryKey: keyOf("/api/push"),
     queryFn: async () => {
-      const status = await body(api.GET("/api/push"));
+      const status = await request("get", "/api/push");
       return { ...status, subscribed: status.subscribed && !!(await ownSubscription()) };
     },
     enabled: canPush,
     meta: { follows: ["push"] },
   });
-}
 
 async function subscribe(applicationServerKey: string) {
   // First, while the tap still counts as the reason for asking.
@@ -30,18 +30,17 @@ async function subscribe(applicationServerKey: string) {
   await (await ownSubscription())?.unsubscribe(); // it may be for an earlier key
   const subscription = await pushManager.subscribe({ userVisibleOnly: true, applicationServerKey });
   const { p256dh = "", auth = "" } = subscription.toJSON().keys ?? {};
-  await body(api.PUT("/api/push", { body: { endpoint: subscription.endpoint, p256dh, auth } }));
+  await request("put", "/api/push", { body: { endpoint: subscription.endpoint, p256dh, auth } });
 }
 
 async function unsubscribe() {
-  await body(api.DELETE("/api/push"));
+  await request("delete", "/api/push");
   await (await ownSubscription())?.unsubscribe();
 }
 
-export function useSwitchPush() {
-  return useMutation({
+export const useSwitchPush = () =>
+  useMutation({
     mutationFn: ({ on, key }: { on: boolean; key: string }) =>
       on ? subscribe(key) : unsubscribe(),
     meta: { inline: true },
   });
-}

@@ -1,23 +1,19 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, body } from "@/shared/api/client";
+import { apiQuery } from "@/shared/api/hooks";
 
 const ATTACHMENT_LIMIT = 20 * 2 ** 20;
 
 /** What a live run has printed so far. Read afresh each time that it is opened. */
-export function useHistory(run_id: string, machine?: string) {
-  return useQuery({
-    queryKey: ["terminal-history", run_id, machine],
-    queryFn: () =>
-      body(
-        machine
-          ? api.GET("/api/relay/machines/{machine}/runs/{run_id}/history", {
-              params: { path: { machine, run_id } },
-            })
-          : api.GET("/api/runs/{run_id}/history", { params: { path: { run_id } } }),
-      ),
-    gcTime: 0,
-  });
-}
+export const useHistory = (run_id: string, machine?: string) =>
+  useQuery(
+    machine
+      ? apiQuery("get", "/api/relay/machines/{machine}/runs/{run_id}/history", {
+          path: { machine, run_id },
+          gcTime: 0,
+        })
+      : apiQuery("get", "/api/runs/{run_id}/history", { path: { run_id }, gcTime: 0 }),
+  );
 
 /** Stores a file beside the run, and gives the path at which its agent can read it. */
 export async function attach(run_id: string, file: File): Promise<string> {

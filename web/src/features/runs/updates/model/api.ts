@@ -1,23 +1,17 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { queryClient } from "@/shared/api/cache";
-import { api, body } from "@/shared/api/client";
+import { request } from "@/shared/api/client";
+import { apiQuery } from "@/shared/api/hooks";
 
-const queryKey = ["update"];
-const look = (fresh: boolean) => body(api.GET("/api/update", { params: { query: { fresh } } }));
+const statusQuery = apiQuery("get", "/api/update", { meta: { follows: ["update.finished"] } });
 
-export function useUpdateStatus() {
-  return useQuery({ queryKey, queryFn: () => look(false), meta: { follows: ["update.finished"] } });
-}
+export const useUpdateStatus = () => useQuery(statusQuery);
 
-export function useCheckForUpdate() {
-  return useMutation({
-    mutationFn: () => look(true),
-    onSuccess: (status) => queryClient.setQueryData(queryKey, status),
+export const useCheckForUpdate = () =>
+  useMutation({
+    mutationFn: () => request("get", "/api/update", { query: { fresh: true } }),
+    onSuccess: (status) => queryClient.setQueryData(statusQuery.queryKey, status),
   });
-}
 
-export function useStartUpdate() {
-  return useMutation({
-    mutationFn: () => body(api.POST("/api/update", { body: { confirm: true } })),
-  });
-}
+export const useStartUpdate = () =>
+  useMutation({ mutationFn: () => request("post", "/api/update", { body: { confirm: true } }) });

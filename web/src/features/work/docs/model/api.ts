@@ -1,7 +1,7 @@
-import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
-import { atTask } from "@/features/work/tasks/model/api";
+import { keepPreviousData, useMutation } from "@tanstack/react-query";
 import { apiAddress } from "@/shared/api/address";
-import { api, body, listing, type Schemas } from "@/shared/api/client";
+import { request, type Schemas } from "@/shared/api/client";
+import { useGet, useListing } from "@/shared/api/hooks";
 
 export type Doc = Schemas["DocOut"];
 export type DocEntry = Schemas["DocEntry"];
@@ -14,60 +14,44 @@ const whileItWorks = (about: string) => ({
   meta: { follows: ["task", "snapshot", "run.status_changed"], about },
 });
 
-export function useDocs(project_id: string, q: string) {
-  const params = { path: { project_id }, query: { q, limit: 1000 } };
-  return useQuery({
-    queryKey: ["docs", project_id, q],
-    queryFn: ({ signal }) =>
-      listing(api.GET("/api/projects/{project_id}/docs", { params, signal })),
+export const useDocs = (project_id: string, q: string) =>
+  useListing("/api/projects/{project_id}/docs", {
+    path: { project_id },
+    query: { q, limit: 1000 },
+    abortable: true,
     placeholderData: keepPreviousData,
     ...LIVE,
   });
-}
 
-export function useDoc(project_id: string, path: string) {
-  const params = { path: { project_id }, query: { path } };
-  return useQuery({
-    queryKey: ["doc", project_id, path],
-    queryFn: () => body(api.GET("/api/projects/{project_id}/docs/file", { params })),
+export const useDoc = (project_id: string, path: string) =>
+  useGet("/api/projects/{project_id}/docs/file", {
+    path: { project_id },
+    query: { path },
     ...LIVE,
   });
-}
 
 export const imageAddress = (project: string, path: string) =>
   apiAddress(`/api/projects/${project}/docs/image?path=${encodeURIComponent(path)}`);
 
-export function useCoverage(project_id: string) {
-  const params = { path: { project_id } };
-  return useQuery({
-    queryKey: ["docs coverage", project_id],
-    queryFn: () => body(api.GET("/api/projects/{project_id}/docs/coverage", { params })),
-    ...LIVE,
-  });
-}
+export const useCoverage = (project_id: string) =>
+  useGet("/api/projects/{project_id}/docs/coverage", { path: { project_id }, ...LIVE });
 
-export function useChooseIndex(project_id: string) {
-  const params = { path: { project_id } };
-  return useMutation({
+export const useChooseIndex = (project_id: string) =>
+  useMutation({
     mutationFn: (path: string | null) =>
-      body(api.PUT("/api/projects/{project_id}/docs/index", { params, body: { path } })),
+      request("put", "/api/projects/{project_id}/docs/index", {
+        path: { project_id },
+        body: { path },
+      }),
     meta: { inline: true },
   });
-}
 
-export function useTaskDocs(taskId: string) {
-  return useQuery({
-    queryKey: ["task docs", taskId],
-    queryFn: () => body(api.GET("/api/tasks/{task_id}/docs", atTask(taskId))),
-    ...whileItWorks(taskId),
-  });
-}
+export const useTaskDocs = (task_id: string) =>
+  useGet("/api/tasks/{task_id}/docs", { path: { task_id }, ...whileItWorks(task_id) });
 
-export function useTaskDoc(task_id: string, path: string) {
-  const params = { path: { task_id }, query: { path } };
-  return useQuery({
-    queryKey: ["task doc", task_id, path],
-    queryFn: () => body(api.GET("/api/tasks/{task_id}/docs/file", { params })),
+export const useTaskDoc = (task_id: string, path: string) =>
+  useGet("/api/tasks/{task_id}/docs/file", {
+    path: { task_id },
+    query: { path },
     ...whileItWorks(task_id),
   });
-}

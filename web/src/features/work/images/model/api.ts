@@ -1,17 +1,15 @@
-import { useQuery } from "@tanstack/react-query";
 import { api, body } from "@/shared/api/client";
+import { useGet } from "@/shared/api/hooks";
 
 export const IMAGE_TYPES = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 export const MOST_IMAGES = 10;
 export const LARGEST_IMAGE = 10 * 2 ** 20;
 
-export function useImages(task_id: string) {
-  return useQuery({
-    queryKey: ["images", task_id],
-    queryFn: () => body(api.GET("/api/tasks/{task_id}/images", { params: { path: { task_id } } })),
+export const useImages = (task_id: string) =>
+  useGet("/api/tasks/{task_id}/images", {
+    path: { task_id },
     meta: { follows: ["image"], about: task_id },
   });
-}
 
 export function addImage(task_id: string, file: File) {
   return body(

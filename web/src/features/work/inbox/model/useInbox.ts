@@ -1,8 +1,7 @@
-import { useQuery } from "@tanstack/react-query";
 import { useOpenQuestions } from "@/features/runs/questions/model/api";
 import { useRemoteInbox } from "@/features/fleet/relay/model/api";
 import { TASK_CHANGES } from "@/features/work/tasks/model/api";
-import { api, body } from "@/shared/api/client";
+import { useGet } from "@/shared/api/hooks";
 import { inboxEntries } from "./entries";
 
 /** The events after which something may need a person, or need them no more. */
@@ -15,11 +14,7 @@ export const CALL_CHANGES = [
 
 export function useInbox() {
   const questions = useOpenQuestions();
-  const calls = useQuery({
-    queryKey: ["inbox"],
-    queryFn: () => body(api.GET("/api/inbox")),
-    meta: { follows: CALL_CHANGES },
-  });
+  const calls = useGet("/api/inbox", { meta: { follows: CALL_CHANGES } });
   // Never waited for, since another machine may be slow.
   const elsewhere = useRemoteInbox().data?.questions ?? [];
   return {

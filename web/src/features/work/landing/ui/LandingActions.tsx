@@ -8,10 +8,10 @@ export function RepairButtons({ taskId }: { taskId: string }) {
   const repair = useRepair(taskId);
   return (
     <>
-      <Button icon={Wrench} busy={repair.isPending} onClick={() => repair.mutate("agent")}>
+      <Button icon={Wrench} busy={repair.isPending} onClick={() => repair.mutate({ by: "agent" })}>
         Send back to its agent
       </Button>
-      <Button busy={repair.isPending} onClick={() => repair.mutate("conflict-run")}>
+      <Button busy={repair.isPending} onClick={() => repair.mutate({ by: "conflict-run" })}>
         Fix in a fresh run
       </Button>
     </>

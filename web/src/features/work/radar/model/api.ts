@@ -1,12 +1,10 @@
-import { useQuery } from "@tanstack/react-query";
-import { api, listing, type Schemas } from "@/shared/api/client";
+import type { Schemas } from "@/shared/api/client";
+import { useListing } from "@/shared/api/hooks";
 
 export type Overlap = Schemas["OverlapOut"];
 
-export function useOverlaps(query: { task_id?: string; limit: number }) {
-  return useQuery({
-    queryKey: ["radar", query],
-    queryFn: () => listing(api.GET("/api/radar", { params: { query } })),
+export const useOverlaps = (query: { task_id?: string; limit: number }) =>
+  useListing("/api/radar", {
+    query,
     meta: { follows: ["radar.changed", "task.changed", "task.finished", "run.ended"] },
   });
-}

@@ -1,69 +1,48 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
-import { api, body, type Schemas } from "@/shared/api/client";
+import type { Schemas } from "@/shared/api/client";
+import { useAction, useGet } from "@/shared/api/hooks";
 import { FILE_CHANGES } from "./api";
 
 export type Comment = Schemas["PlacedComment"];
 
-const at = (task_id: string) => ({ params: { path: { task_id } } });
-
-export function useComments(task_id: string) {
-  return useQuery({
-    queryKey: ["comments", task_id],
-    queryFn: () => body(api.GET("/api/tasks/{task_id}/comments", at(task_id))),
+export const useComments = (task_id: string) =>
+  useGet("/api/tasks/{task_id}/comments", {
+    path: { task_id },
     staleTime: 0,
     meta: { follows: [...FILE_CHANGES, "review", "message"], about: task_id },
   });
-}
 
-export function useAddComment(task_id: string) {
-  return useMutation({
-    mutationFn: (comment: Schemas["NewComment"]) =>
-      body(api.POST("/api/tasks/{task_id}/comments", { ...at(task_id), body: comment })),
-  });
-}
+export const useAddComment = (task_id: string) =>
+  useAction("post", "/api/tasks/{task_id}/comments", { path: { task_id } });
 
 export function useChangeComment(task_id: string, comment_id: string) {
   const url = "/api/tasks/{task_id}/comments/{comment_id}";
-  const params = { path: { task_id, comment_id } };
-  const edit = useMutation({
-    mutationFn: (text: string) => body(api.PATCH(url, { params, body: { text } })),
-  });
-  const remove = useMutation({ mutationFn: () => body(api.DELETE(url, { params })) });
+  const edit = useAction("patch", url, { path: { task_id, comment_id } });
+  const remove = useAction("delete", url, { path: { task_id, comment_id } });
   return { edit, remove };
 }
 
-export function useSendComments(task_id: string) {
-  return useMutation({
-    mutationFn: (how: Schemas["Sending"]) =>
-      body(api.POST("/api/tasks/{task_id}/comments/send", { ...at(task_id), body: how })),
+export const useSendComments = (task_id: string) =>
+  useAction("post", "/api/tasks/{task_id}/comments/send", {
+    path: { task_id },
     meta: { inline: true },
   });
-}
 
-export function useLastSeen(task_id: string) {
-  return useQuery({
-    queryKey: ["seen", task_id],
-    queryFn: () => body(api.GET("/api/tasks/{task_id}/seen", at(task_id))),
+export const useLastSeen = (task_id: string) =>
+  useGet("/api/tasks/{task_id}/seen", {
+    path: { task_id },
     meta: { follows: ["review.seen"], about: task_id },
   });
-}
 
-export function useUnseenChanges(task_id: string, enabled: boolean) {
-  return useQuery({
-    queryKey: ["unseen", task_id],
-    queryFn: () => body(api.GET("/api/tasks/{task_id}/unseen", at(task_id))),
+export const useUnseenChanges = (task_id: string, enabled: boolean) =>
+  useGet("/api/tasks/{task_id}/unseen", {
+    path: { task_id },
     enabled,
     staleTime: 0,
     meta: { follows: [...FILE_CHANGES, "review.seen"], about: task_id },
   });
-}
 
-export function useMarkSeen(task_id: string) {
-  return useMutation({
-    mutationFn: (tree: string) =>
-      body(api.PUT("/api/tasks/{task_id}/seen", { ...at(task_id), body: { tree } })),
-  });
-}
+export const useMarkSeen = (task_id: string) =>
+  useAction("put", "/api/tasks/{task_id}/seen", { path: { task_id } });
 
 /** The name of the agent that wrote it, if one did. */
 export const agentAuthor = ({ author }: Pick<Comment, "author">) => /^agent:(.*)/.exec(author)?.[1];

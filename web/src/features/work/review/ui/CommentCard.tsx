@@ -21,7 +21,7 @@ export function CommentCard(props: { taskId: string; comment: Comment; apart?: b
         label={`Comment on line ${current_line ?? line}`}
         defaultValue={text}
         busy={edit.isPending}
-        onSave={(edited) => edit.mutate(edited, { onSuccess: leave })}
+        onSave={(edited) => edit.mutate({ text: edited }, { onSuccess: leave })}
         onLeave={leave}
       />
     );

@@ -37,7 +37,7 @@ export function Review({ task }: { task: Task }) {
   const { data: comments = [], error } = useComments(task.id);
   const drafts = comments.filter((comment) => !comment.sent).length;
   const mark = useMarkSeen(task.id);
-  const markSeen = () => shown.data && mark.mutate(shown.data.after);
+  const markSeen = () => shown.data && mark.mutate({ tree: shown.data.after });
   const [sending, setSending] = useState(false);
   const narrow = useNarrow();
 

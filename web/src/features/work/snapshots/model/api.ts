@@ -1,7 +1,7 @@
-import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { keepPreviousData } from "@tanstack/react-query";
 import { toast } from "sonner";
-import { atTask } from "@/features/work/tasks/model/api";
-import { api, body, listing, type Schemas } from "@/shared/api/client";
+import type { Schemas } from "@/shared/api/client";
+import { useAction, useGet, useListing } from "@/shared/api/hooks";
 
 export type Snapshot = Schemas["SnapshotOut"];
 
@@ -18,55 +18,35 @@ export const REASONS: Record<Snapshot["reason"], string> = {
   handover: "From another machine",
 };
 
-export function useSnapshots(task_id: string) {
-  return useQuery({
-    queryKey: ["snapshots", task_id],
-    queryFn: () =>
-      listing(
-        api.GET("/api/tasks/{task_id}/snapshots", {
-          params: { path: { task_id }, query: { limit: 1000 } },
-        }),
-      ),
+export const useSnapshots = (task_id: string) =>
+  useListing("/api/tasks/{task_id}/snapshots", {
+    path: { task_id },
+    query: { limit: 1000 },
     meta: { follows: ["snapshot"], about: task_id },
   });
-}
 
-export function useSnapshotDiff(task_id: string, snapshot: string, against?: string) {
-  return useQuery({
-    queryKey: ["snapshot-diff", task_id, snapshot, against],
-    queryFn: () =>
-      body(
-        api.GET("/api/tasks/{task_id}/snapshots/{snapshot}/diff", {
-          params: { path: { task_id, snapshot }, query: { against } },
-        }),
-      ),
+export const useSnapshotDiff = (task_id: string, snapshot: string, against?: string) =>
+  useGet("/api/tasks/{task_id}/snapshots/{snapshot}/diff", {
+    path: { task_id, snapshot },
+    query: { against },
     placeholderData: keepPreviousData,
   });
-}
 
-export function useTakeSnapshot(taskId: string) {
-  return useMutation({
-    mutationFn: () => body(api.POST("/api/tasks/{task_id}/snapshots", atTask(taskId))),
-  });
-}
+export const useTakeSnapshot = (task_id: string) =>
+  useAction("post", "/api/tasks/{task_id}/snapshots", { path: { task_id } });
 
-export function useRewind(taskId: string) {
-  const rewind = useMutation({
-    mutationFn: (snapshot: string) =>
-      body(api.POST("/api/tasks/{task_id}/rewind", { ...atTask(taskId), body: { snapshot } })),
+export function useRewind(task_id: string) {
+  const rewind = useAction("post", "/api/tasks/{task_id}/rewind", {
+    path: { task_id },
     onSuccess: ({ undo_id }) => {
       toast("The worktree is rewound.", {
         duration: 10_000,
-        action: { label: "Undo", onClick: () => rewind.mutate(undo_id) },
+        action: { label: "Undo", onClick: () => rewind.mutate({ snapshot: undo_id }) },
       });
     },
   });
   return rewind;
 }
 
-export function useFork(taskId: string) {
-  return useMutation({
-    mutationFn: (snapshot: string) =>
-      body(api.POST("/api/tasks/{task_id}/fork", { ...atTask(taskId), body: { snapshot } })),
-  });
-}
+export const useFork = (task_id: string) =>
+  useAction("post", "/api/tasks/{task_id}/fork", { path: { task_id } });

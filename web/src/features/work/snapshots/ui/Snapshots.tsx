@@ -104,10 +104,13 @@ function Picked({ task, snapshot, all }: { task: Task; snapshot: Snapshot; all: 
           icon={GitFork}
           busy={fork.isPending}
           onClick={() =>
-            fork.mutate(snapshot.id, {
-              onSuccess: ({ id }) =>
-                void navigate({ to: "/tasks/$taskId", params: { taskId: id } }),
-            })
+            fork.mutate(
+              { snapshot: snapshot.id },
+              {
+                onSuccess: ({ id }) =>
+                  void navigate({ to: "/tasks/$taskId", params: { taskId: id } }),
+              },
+            )
           }
         >
           Fork a task
@@ -122,7 +125,7 @@ function Picked({ task, snapshot, all }: { task: Task; snapshot: Snapshot; all: 
                 impact:
                   "The task's files and branch go back to this snapshot. Its present state is saved as a snapshot first, so you can undo this.",
                 verb: "Rewind",
-                act: () => rewind.mutate(snapshot.id),
+                act: () => rewind.mutate({ snapshot: snapshot.id }),
               })
             }
           >

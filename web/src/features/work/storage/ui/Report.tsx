@@ -99,7 +99,7 @@ function ArchiveButton({ path }: { path: string }) {
             title: "Archive this folder?",
             impact: `${path} is packed into the home's backups, and then removed.`,
             verb: "Archive",
-            act: () => archive.mutate(path),
+            act: () => archive.mutate({ path }),
           })
         }
       >

@@ -67,7 +67,7 @@ function Invocation(used: Schemas["InvocationOut"]) {
           label="Rating"
           value={used.rating ?? ("" as Schemas["Rating"])}
           options={{ useful: "Useful", rework: "Needed rework" }}
-          onChange={rate.mutate}
+          onChange={(rating) => rate.mutate({ rating })}
         />
       </div>
       {used.report && <CodeBlock>{used.report}</CodeBlock>}

@@ -4,7 +4,8 @@ import { addImage } from "@/features/work/images/model/api";
 import { RUN_CHANGES } from "@/features/runs/runs/model/api";
 import { hasProcess } from "@/features/runs/runs/model/status";
 import { queryClient } from "@/shared/api/cache";
-import { api, body, listing, type Schemas } from "@/shared/api/client";
+import { request, type Schemas } from "@/shared/api/client";
+import { apiQuery, useAction, useListing } from "@/shared/api/hooks";
 import type { paths } from "@/shared/api/schema";
 
 export type Task = Schemas["TaskOut"];
@@ -22,54 +23,51 @@ export const TASK_CHANGES = [
   "usage.brake_changed",
   ...RUN_CHANGES,
 ];
-export const atTask = (task_id: string) => ({ params: { path: { task_id } } });
 
-export function useTasks(query: TaskQuery) {
-  return useQuery({
-    queryKey: ["tasks", query],
-    queryFn: () => listing(api.GET("/api/tasks", { params: { query } })),
+export const useTasks = (query: TaskQuery) =>
+  useListing("/api/tasks", {
+    query,
     placeholderData: keepPreviousData,
     meta: { follows: TASK_CHANGES },
   });
-}
 
 export const UNLANDED: TaskQuery = { outcome: ["ready", "landing", "repairing", "refused"] };
 
 export const useUnlandedTasks = () => useTasks({ ...UNLANDED, limit: 1000 });
 
+const taskQuery = (task_id: string) =>
+  apiQuery("get", "/api/tasks/{task_id}", { path: { task_id }, query: { deleted: true } });
+
 export function useTask(id: string) {
+  const query = taskQuery(id);
   // What is in its way, such as another task or a budget, ends with an event about something else.
-  const waits = !!queryClient.getQueryData<TaskDetail>(["task", id])?.obstacle;
-  const params = { path: { task_id: id }, query: { deleted: true } };
+  const waits = !!queryClient.getQueryData(query.queryKey)?.obstacle;
   return useQuery({
-    queryKey: ["task", id],
-    queryFn: () => body(api.GET("/api/tasks/{task_id}", { params })),
+    ...query,
     refetchOnWindowFocus: waits && "always",
     meta: { follows: TASK_CHANGES, about: waits ? undefined : id },
   });
 }
 
-export function useActivity(task_id: string, query: { limit: number; offset: number }) {
-  return useQuery({
-    queryKey: ["activity", task_id, query],
-    queryFn: () =>
-      listing(api.GET("/api/tasks/{task_id}/activity", { params: { path: { task_id }, query } })),
+export const useActivity = (task_id: string, query: { limit: number; offset: number }) =>
+  useListing("/api/tasks/{task_id}/activity", {
+    path: { task_id },
+    query,
     placeholderData: keepPreviousData,
     meta: {
       follows: ["task", "run", "question", "message", "landing", "snapshot", "worktree"],
       about: task_id,
     },
   });
-}
 
-export function useAddTask() {
-  return useMutation({
+export const useAddTask = () =>
+  useMutation({
     mutationFn: async ({ images, ...task }: Schemas["NewTask"] & { images: File[] }) => {
-      if (images.length === 0) return body(api.POST("/api/tasks", { body: task }));
-      const added = await body(api.POST("/api/tasks", { body: { ...task, start: false } }));
+      if (images.length === 0) return request("post", "/api/tasks", { body: task });
+      const added = await request("post", "/api/tasks", { body: { ...task, start: false } });
       try {
         for (const image of images) await addImage(added.id, image);
-        if (task.start) await body(ACTIONS.start(added.id));
+        if (task.start) await startTask(added.id);
       } catch (error) {
         // The task exists by now, so sending the form again would add it twice.
         toast.error(`The task is in the backlog, but: ${(error as Error).message}`);
@@ -78,65 +76,64 @@ export function useAddTask() {
     },
     meta: { inline: true },
   });
-}
 
-export function useChangeTask(id: string) {
-  return useMutation({
-    mutationFn: (change: Schemas["TaskChange"]) =>
-      body(api.PATCH("/api/tasks/{task_id}", { ...atTask(id), body: change })),
-    onSuccess: (task) => queryClient.setQueryData(["task", id], task),
+export const useChangeTask = (task_id: string) =>
+  useAction("patch", "/api/tasks/{task_id}", {
+    path: { task_id },
+    onSuccess: (task) => queryClient.setQueryData(taskQuery(task_id).queryKey, task),
   });
-}
 
-const ACTIONS = {
-  start: (id: string) => api.POST("/api/tasks/{task_id}/start", atTask(id)),
-  land: (id: string) => api.POST("/api/tasks/{task_id}/land", atTask(id)),
-  allow: (id: string) => api.POST("/api/tasks/{task_id}/allow", atTask(id)),
-  withdraw: (id: string) => api.DELETE("/api/tasks/{task_id}/land", atTask(id)),
-  cancel: (id: string) => api.POST("/api/tasks/{task_id}/cancel", atTask(id)),
-  restore: (id: string) => api.POST("/api/tasks/{task_id}/restore", atTask(id)),
-
-  delete: (task_id: string) =>
-    api.DELETE("/api/tasks/{task_id}", { params: { path: { task_id }, query: { confirm: true } } }),
-};
+const startTask = (task_id: string) =>
+  request("post", "/api/tasks/{task_id}/start", { path: { task_id } });
 
 /** The page asks before `delete`, so it comes confirmed. */
-export function useTaskAction(id: string) {
-  return useMutation({ mutationFn: (action: keyof typeof ACTIONS) => body(ACTIONS[action](id)) });
+export function useTaskAction(task_id: string) {
+  const path = { task_id };
+  return useMutation({
+    mutationFn: async (
+      action: "start" | "land" | "allow" | "withdraw" | "cancel" | "restore" | "delete",
+    ) => {
+      if (action === "withdraw") return request("delete", "/api/tasks/{task_id}/land", { path });
+      if (action !== "delete") return request("post", `/api/tasks/{task_id}/${action}`, { path });
+      return request("delete", "/api/tasks/{task_id}", { path, query: { confirm: true } });
+    },
+  });
 }
 
 /** Confirmed, since the page says that a live agent keeps running. */
-export function useMarkDone(id: string, meta?: { inline: true }) {
-  return useMutation({
+export const useMarkDone = (task_id: string, meta?: { inline: true }) =>
+  useMutation({
     mutationFn: (reason: string | null) =>
-      body(
-        api.POST("/api/tasks/{task_id}/done", { ...atTask(id), body: { confirm: true, reason } }),
-      ),
+      request("post", "/api/tasks/{task_id}/done", {
+        path: { task_id },
+        body: { confirm: true, reason },
+      }),
     meta,
   });
-}
 
 /** Approves the text that is on the screen: the server refuses if it has changed since. */
-export function useApprove({ id, updated_at }: Task) {
-  return useMutation({
+export const useApprove = ({ id, updated_at }: Task) =>
+  useMutation({
     mutationFn: async ({ start }: { start: boolean }) => {
-      await body(
-        api.POST("/api/tasks/{task_id}/approval", { ...atTask(id), body: { updated_at } }),
-      );
-      if (start) await body(ACTIONS.start(id));
+      await request("post", "/api/tasks/{task_id}/approval", {
+        path: { task_id: id },
+        body: { updated_at },
+      });
+      if (start) await startTask(id);
     },
   });
-}
 
 /** An agent that is live is paused first, so that it leaves a checkpoint for the next. */
-export function useHandOver({ id, run }: Task) {
-  return useMutation({
+export const useHandOver = ({ id, run }: Task) =>
+  useMutation({
     mutationFn: async (agent: string) => {
       if (run && hasProcess(run)) {
-        await body(api.POST("/api/runs/{run_id}/pause", { params: { path: { run_id: run.id } } }));
+        await request("post", "/api/runs/{run_id}/pause", { path: { run_id: run.id } });
       }
-      return body(api.POST("/api/tasks/{task_id}/start", { ...atTask(id), body: { agent } }));
+      return request("post", "/api/tasks/{task_id}/start", {
+        path: { task_id: id },
+        body: { agent },
+      });
     },
     meta: { inline: true },
   });
-}

@@ -1,30 +1,27 @@
-import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
-import { api, body } from "@/shared/api/client";
-import { atTask, TASK_CHANGES } from "./api";
+import { keepPreviousData, useMutation } from "@tanstack/react-query";
+import { request } from "@/shared/api/client";
+import { useGet } from "@/shared/api/hooks";
+import { TASK_CHANGES } from "./api";
 
-export function useGraph(query: { project?: string; finished: boolean }) {
-  return useQuery({
-    queryKey: ["task graph", query],
-    queryFn: () => body(api.GET("/api/task-graph", { params: { query } })),
+export const useGraph = (query: { project?: string; finished: boolean }) =>
+  useGet("/api/task-graph", {
+    query,
     placeholderData: keepPreviousData,
     meta: { follows: TASK_CHANGES },
   });
-}
 
-export function useBlockers(id: string, after: string[]) {
-  return useQuery({
-    queryKey: ["blockers", id, after],
-    queryFn: () => body(api.GET("/api/tasks/{task_id}/blockers", atTask(id))),
+export const useBlockers = (task_id: string, after: string[]) =>
+  useGet("/api/tasks/{task_id}/blockers", {
+    path: { task_id },
+    keyedBy: after,
     enabled: after.length > 0,
     // No event tells of a merge that a person made in their own checkout.
     refetchOnWindowFocus: "always",
     meta: { follows: ["task", "landing.changed"] },
   });
-}
 
-export function useForceStart(id: string) {
-  return useMutation({
+export const useForceStart = (task_id: string) =>
+  useMutation({
     mutationFn: () =>
-      body(api.POST("/api/tasks/{task_id}/start", { ...atTask(id), body: { force: true } })),
+      request("post", "/api/tasks/{task_id}/start", { path: { task_id }, body: { force: true } }),
   });
-}

@@ -1,8 +1,8 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
 import { readModel } from "@/features/runs/runs/model/models";
-import { api, body, type Schemas } from "@/shared/api/client";
+import type { Schemas } from "@/shared/api/client";
+import { useAction, useGet } from "@/shared/api/hooks";
 import type { Submission } from "@/shared/ui/Form";
-import { atTask, type Task } from "./api";
+import type { Task } from "./api";
 
 export type Flow = Task["flow"];
 
@@ -38,7 +38,7 @@ export const FIELD_LABELS: Record<string, string> = {
 
 /** A flow's phases, and the fields of its payload. */
 export function useFlowShape(flow: Flow) {
-  const flows = useQuery({ queryKey: ["flows"], queryFn: () => body(api.GET("/api/flows")) });
+  const flows = useGet("/api/flows");
   return flows.data?.find(({ id }) => id === flow);
 }
 
@@ -63,45 +63,24 @@ export function readChoices(fields: Submission) {
   };
 }
 
-export function useStartWith(id: string) {
-  return useMutation({
-    mutationFn: (how: Schemas["Start"]) =>
-      body(api.POST("/api/tasks/{task_id}/start", { ...atTask(id), body: how })),
-    meta: { inline: true },
-  });
-}
+export const useStartWith = (task_id: string) =>
+  useAction("post", "/api/tasks/{task_id}/start", { path: { task_id }, meta: { inline: true } });
 
-export function useConversion(task_id: string, flow: Flow) {
-  return useQuery({
-    queryKey: ["conversion", task_id, flow],
-    queryFn: () =>
-      body(
-        api.GET("/api/tasks/{task_id}/flow", { params: { path: { task_id }, query: { flow } } }),
-      ),
+export const useConversion = (task_id: string, flow: Flow) =>
+  useGet("/api/tasks/{task_id}/flow", {
+    path: { task_id },
+    query: { flow },
     meta: { follows: ["task"], about: task_id },
   });
-}
 
-export function useChangeFlow(id: string) {
-  return useMutation({
-    mutationFn: (flow: Flow) =>
-      body(api.POST("/api/tasks/{task_id}/flow", { ...atTask(id), body: { flow } })),
-    meta: { inline: true },
-  });
-}
+export const useChangeFlow = (task_id: string) =>
+  useAction("post", "/api/tasks/{task_id}/flow", { path: { task_id }, meta: { inline: true } });
 
-export function useMoveBack(id: string) {
-  return useMutation({
-    mutationFn: (stage: Schemas["MoveBack"]["stage"]) =>
-      body(api.POST("/api/tasks/{task_id}/stage", { ...atTask(id), body: { stage } })),
-    meta: { inline: true },
-  });
-}
+export const useMoveBack = (task_id: string) =>
+  useAction("post", "/api/tasks/{task_id}/stage", { path: { task_id }, meta: { inline: true } });
 
-export function useGoal(id: string) {
-  return useQuery({
-    queryKey: ["goal", id],
-    queryFn: () => body(api.GET("/api/tasks/{task_id}/goal", atTask(id))),
-    meta: { follows: ["run.goal_changed"], about: id },
+export const useGoal = (task_id: string) =>
+  useGet("/api/tasks/{task_id}/goal", {
+    path: { task_id },
+    meta: { follows: ["run.goal_changed"], about: task_id },
   });
-}

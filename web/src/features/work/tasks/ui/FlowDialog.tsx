@@ -34,7 +34,7 @@ export function FlowDialog({ task, onClose }: { task: Task; onClose: () => void 
       description="Its text moves to the new flow’s fields. Its activity keeps the old text."
       onClose={onClose}
     >
-      <Form draft={null} onSubmit={() => change.mutate(flow, { onSuccess: onClose })}>
+      <Form draft={null} onSubmit={() => change.mutate({ flow }, { onSuccess: onClose })}>
         <SelectField
           label="Flow"
           value={flow}

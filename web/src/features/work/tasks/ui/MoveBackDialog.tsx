@@ -14,7 +14,9 @@ export function MoveBackDialog({ task, onClose }: { task: Task; onClose: () => v
       onClose={onClose}
       verb="Move back"
       request={move}
-      onSubmit={({ text }) => move.mutate(text("stage") as EarlierStage, { onSuccess: onClose })}
+      onSubmit={({ text }) =>
+        move.mutate({ stage: text("stage") as EarlierStage }, { onSuccess: onClose })
+      }
     >
       <SelectField label="Stage" name="stage">
         {earlierStages(task).map((stage) => (

@@ -1,8 +1,8 @@
 import { useState, type ReactNode } from "react";
 import { toast } from "sonner";
-import { api, body } from "@/shared/api/client";
+import { request } from "@/shared/api/client";
 import { useConfirm } from "@/shared/ui/useConfirm";
-import { atTask, type Task } from "../model/api";
+import type { Task } from "../model/api";
 
 export const UNVERIFIED =
   "There is no verify command, so nothing would test the work before it lands. You can set one on the project’s page.";
@@ -17,10 +17,11 @@ export const askUnverified = (act: () => void) => ({
 
 async function areAllTested(tasks: Task[]): Promise<boolean> {
   for (const project_id of new Set(tasks.map((task) => task.project_id))) {
-    const at = { params: { path: { project_id } } };
-    if ((await body(api.GET("/api/projects/{project_id}", at))).verify) continue;
+    if ((await request("get", "/api/projects/{project_id}", { path: { project_id } })).verify)
+      continue;
     for (const { id } of tasks.filter((task) => task.project_id === project_id))
-      if (!(await body(api.GET("/api/tasks/{task_id}", atTask(id)))).verify) return false;
+      if (!(await request("get", "/api/tasks/{task_id}", { path: { task_id: id } })).verify)
+        return false;
   }
   return true;
 }
