@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { request, type Schemas } from "@/shared/api/client";
-import { useAction, useGet, useListing } from "@/shared/api/hooks";
+import { useGet, useListing } from "@/shared/api/hooks";
 import { paging } from "@/shared/ui/Pager";
 
 export type Assistant = Schemas["AssistantOut"];
@@ -15,15 +15,6 @@ export function useAssistants(page?: number) {
     meta: { follows: ["assistant", "setting", "user", "token"] },
   });
 }
-
-export const useProvision = () => useAction("post", "/api/assistants", { meta: { inline: true } });
-
-export const useCheck = (user: string) =>
-  useAction("post", "/api/assistants/{user}/check", { path: { user } });
-export const useRunNow = (user: string) =>
-  useAction("post", "/api/assistants/{user}/daily-run", { path: { user } });
-export const useRemove = (user: string) =>
-  useAction("delete", "/api/assistants/{user}", { path: { user } });
 
 /** All or none. Null resets a setting. */
 export const useSaveSettings = () =>

@@ -1,11 +1,12 @@
 import { useState } from "react";
 import type { Schemas } from "@/shared/api/client";
+import { useAction } from "@/shared/api/hooks";
 import { Button } from "@/shared/ui/Button";
 import { Dialog, FormDialog } from "@/shared/ui/Dialog";
 import { Checkbox, TextField } from "@/shared/ui/fields";
 import type { Submission } from "@/shared/ui/Form";
 import { CodeBlock, Facts } from "@/shared/ui/layout";
-import { useProvision, type Assistant } from "../model/admin";
+import type { Assistant } from "../model/admin";
 
 /** Sets a user up, or changes `assistant`. */
 export function AssistantDialog({
@@ -15,7 +16,7 @@ export function AssistantDialog({
   assistant?: Assistant;
   onClose: () => void;
 }) {
-  const provision = useProvision();
+  const provision = useAction("post", "/api/assistants", { meta: { inline: true } });
   const [opened] = useState(assistant);
   if (provision.data) return <Handover made={provision.data} onClose={onClose} />;
 

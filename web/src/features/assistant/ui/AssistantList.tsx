@@ -1,6 +1,7 @@
 import { Briefcase, Pencil, Play, PlugZap, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { MadeBy } from "@/features/base/accounts/ui/Maker";
+import { useAction } from "@/shared/api/hooks";
 import { dayAndTime } from "@/shared/lib/time";
 import { usePage } from "@/shared/lib/view";
 import { Menu } from "@/shared/ui/Menu";
@@ -8,7 +9,7 @@ import { Pager } from "@/shared/ui/Pager";
 import { Empty, Loaded } from "@/shared/ui/states";
 import { Badge, Notice } from "@/shared/ui/status";
 import { useConfirm } from "@/shared/ui/useConfirm";
-import { useAssistants, useCheck, useRemove, useRunNow, type Assistant } from "../model/admin";
+import { useAssistants, type Assistant } from "../model/admin";
 import { AssistantDialog } from "./AssistantDialog";
 
 type ShowJobs = ((assistant: Assistant) => void) | undefined;
@@ -40,7 +41,11 @@ export function AssistantList({ showJobs }: { showJobs: ShowJobs }) {
 
 function Row({ assistant, showJobs }: { assistant: Assistant; showJobs: ShowJobs }) {
   const { user_id: id, email, next_run_at } = assistant;
-  const [check, run, remove] = [useCheck(id), useRunNow(id), useRemove(id)];
+  const [check, run, remove] = [
+    useAction("post", "/api/assistants/{user}/check", { path: { user: id } }),
+    useAction("post", "/api/assistants/{user}/daily-run", { path: { user: id } }),
+    useAction("delete", "/api/assistants/{user}", { path: { user: id } }),
+  ];
   const [editing, setEditing] = useState(false);
   const [confirmation, confirm] = useConfirm();
   const removal = {

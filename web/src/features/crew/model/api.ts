@@ -30,9 +30,6 @@ export const useCrew = (project: string, enabled = true) =>
 export const useCrews = () =>
   useGet("/api/crews", { meta: { follows: ["crew.changed", "project"] } });
 
-export const useSpawn = (project: string) =>
-  useAction("post", "/api/crew/specialists", { query: { project }, meta: { inline: true } });
-
 export const useSpecialistAction = (specialist: Specialist) =>
   useMutation({
     mutationFn: (action: "dehydrate" | "rehydrate" | "dismiss") =>
@@ -52,9 +49,6 @@ export const useChangeSpecialist = (specialist: Specialist) =>
     ...whom(specialist),
     meta: { inline: true },
   });
-
-export const useJoin = (crew: string) =>
-  useAction("post", "/api/crew/projects", { query: { project: crew }, meta: { inline: true } });
 
 export const useAssign = (task_id: string) =>
   useMutation({
@@ -76,9 +70,6 @@ export const useBlueprint = (crew: string) =>
     staleTime: 0,
     meta: { follows: ["crew.changed", "crew.specialist_changed", "snapshot", "landing"] },
   });
-
-export const useFound = (project: string) =>
-  useAction("post", "/api/crew/init", { query: { project }, meta: { inline: true } });
 
 export const useOpenGate = (project: string) =>
   useMutation({
@@ -137,9 +128,6 @@ export const useClaims = (crew: string) =>
     meta: { follows: ["crew.claim_changed"] },
   });
 
-export const useClaim = (crew: string) =>
-  useAction("post", "/api/crew/claims", { query: { project: crew }, meta: { inline: true } });
-
 export const useRelease = (project: string) =>
   useMutation({
     mutationFn: ({ name, force }: { name: string; force: boolean }) =>
@@ -151,10 +139,4 @@ export const useIssues = (project: string, page?: number) =>
     query: { project, ...paging(page) },
     placeholderData: keepPreviousData,
     meta: { follows: ["crew.issue_changed"] },
-  });
-
-export const useResolve = (crew: string, issue_id: string) =>
-  useAction("post", "/api/crew/issues/{issue_id}/resolve", {
-    query: { project: crew },
-    path: { issue_id },
   });

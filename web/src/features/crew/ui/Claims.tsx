@@ -1,11 +1,12 @@
 import { useState } from "react";
+import { useAction } from "@/shared/api/hooks";
 import { timeOfDay } from "@/shared/lib/time";
 import { Button } from "@/shared/ui/Button";
 import { FormDialog } from "@/shared/ui/Dialog";
 import { SelectField, TextField } from "@/shared/ui/fields";
 import { Empty, Loaded } from "@/shared/ui/states";
 import { useConfirm } from "@/shared/ui/useConfirm";
-import { PERSON, useClaim, useClaims, useRelease, type Crew } from "../model/api";
+import { PERSON, useClaims, useRelease, type Crew } from "../model/api";
 import { nameOf } from "../model/words";
 import { Name } from "./Name";
 
@@ -64,7 +65,10 @@ export function Claims({ crew }: { crew: Crew }) {
 }
 
 function ClaimDialog({ crew, onClose }: { crew: Crew; onClose: () => void }) {
-  const claim = useClaim(crew.id);
+  const claim = useAction("post", "/api/crew/claims", {
+    query: { project: crew.id },
+    meta: { inline: true },
+  });
   return (
     <FormDialog
       draft={`claim ${crew.id}`}

@@ -1,5 +1,6 @@
 import { Markdown } from "@/features/base/markdown/ui/Preview";
 import type { Schemas } from "@/shared/api/client";
+import { useAction } from "@/shared/api/hooks";
 import { Ago } from "@/shared/ui/Ago";
 import { Button } from "@/shared/ui/Button";
 import { TextArea } from "@/shared/ui/fields";
@@ -7,7 +8,7 @@ import { Form } from "@/shared/ui/Form";
 import { Pager } from "@/shared/ui/Pager";
 import { Empty, Loaded } from "@/shared/ui/states";
 import { Badge } from "@/shared/ui/status";
-import { useIssues, useResolve, type Crew } from "../model/api";
+import { useIssues, type Crew } from "../model/api";
 import { useCrewView } from "../model/view";
 import { Name } from "./Name";
 
@@ -32,7 +33,10 @@ export function Issues({ crew }: { crew: Crew }) {
 
 function Issue({ crew, issue }: { crew: Crew; issue: Schemas["IssueOut"] }) {
   const { id, title, reporter, detail, resolved_at, resolution } = issue;
-  const resolve = useResolve(crew.id, id);
+  const resolve = useAction("post", "/api/crew/issues/{issue_id}/resolve", {
+    query: { project: crew.id },
+    path: { issue_id: id },
+  });
   return (
     <article className="card padded stack letter" aria-label={title}>
       <header className="call-header">

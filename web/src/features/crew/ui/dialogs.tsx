@@ -3,6 +3,7 @@ import { useProjects, useProject } from "@/features/base/projects/model/api";
 import { AgentChoice, readChoice } from "@/features/runs/runs/ui/AgentChoice";
 import { useTask } from "@/features/work/tasks/model/api";
 import { UNVERIFIED } from "@/features/work/tasks/ui/useUnverified";
+import { useAction } from "@/shared/api/hooks";
 import { FormDialog } from "@/shared/ui/Dialog";
 import { Checkbox, SelectField, TextArea, TextField } from "@/shared/ui/fields";
 import type { Submission } from "@/shared/ui/Form";
@@ -12,9 +13,6 @@ import {
   useAssign,
   useChangeSpecialist,
   useCrews,
-  useFound,
-  useJoin,
-  useSpawn,
   useWrapUp,
   type Crew,
   type Specialist,
@@ -31,7 +29,7 @@ function choiceIn({ text }: Submission) {
 }
 
 export function FoundDialog({ project, onClose }: Closable & { project: string }) {
-  const found = useFound(project);
+  const found = useAction("post", "/api/crew/init", { query: { project }, meta: { inline: true } });
   const navigate = useNavigate();
   const onSuccess = () => {
     onClose();
@@ -57,7 +55,10 @@ export function FoundDialog({ project, onClose }: Closable & { project: string }
 
 export function SpawnDialog(props: Closable & { crew: Crew; project: string; parent?: string }) {
   const { crew, project, parent, onClose } = props;
-  const spawn = useSpawn(project);
+  const spawn = useAction("post", "/api/crew/specialists", {
+    query: { project },
+    meta: { inline: true },
+  });
   const projects = useProjects().data?.filter(({ id }) => crew.projects.includes(id)) ?? [];
   const navigate = useNavigate();
   const onSuccess = ({ prefix }: Specialist) => {
@@ -166,7 +167,10 @@ function TaskBox({ id }: { id: string }) {
 }
 
 export function JoinDialog({ crew, onClose }: Closable & { crew: Crew }) {
-  const join = useJoin(crew.id);
+  const join = useAction("post", "/api/crew/projects", {
+    query: { project: crew.id },
+    meta: { inline: true },
+  });
   const taken = useCrews().data?.flatMap((each) => each.projects);
   const free = useProjects().data?.filter(({ id }) => !taken?.includes(id)) ?? [];
   return (

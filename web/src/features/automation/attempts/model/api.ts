@@ -1,5 +1,5 @@
 import type { Schemas } from "@/shared/api/client";
-import { useAction, useGet } from "@/shared/api/hooks";
+import { useGet } from "@/shared/api/hooks";
 
 export type Attempt = Schemas["AttemptOut"];
 
@@ -9,9 +9,3 @@ export const useAttempts = (task_id: string) =>
     staleTime: 0,
     meta: { follows: ["task.attempts_changed", "lead"], about: task_id },
   });
-
-export const useStartAttempts = (task_id: string) =>
-  useAction("post", "/api/tasks/{task_id}/attempts", { path: { task_id }, meta: { inline: true } });
-
-export const usePick = (task_id: string) =>
-  useAction("post", "/api/tasks/{task_id}/attempts/pick", { path: { task_id } });

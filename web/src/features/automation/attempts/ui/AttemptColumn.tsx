@@ -7,6 +7,7 @@ import type { Task } from "@/features/work/tasks/model/api";
 import { allows, isInQueue, taskLook, wasRefused } from "@/features/work/tasks/model/status";
 import { useUnverified } from "@/features/work/tasks/ui/useUnverified";
 import { estimate } from "@/features/work/usage/model/words";
+import { useAction } from "@/shared/api/hooks";
 import { patiently } from "@/shared/api/outage";
 import { plural } from "@/shared/lib/text";
 import { Button } from "@/shared/ui/Button";
@@ -14,7 +15,7 @@ import { Explanation } from "@/shared/ui/Explanation";
 import { Facts } from "@/shared/ui/layout";
 import { Loaded, Loading } from "@/shared/ui/states";
 import { Badge, type Look } from "@/shared/ui/status";
-import { usePick, type Attempt } from "../model/api";
+import type { Attempt } from "../model/api";
 
 const FileDiffs = lazy(patiently(() => import("@/features/work/review/ui/FileDiffs")));
 
@@ -32,7 +33,9 @@ function lookOf({ task, tests }: Attempt): Look {
 
 export function AttemptColumn(props: { of: Task; attempt: Attempt; best: boolean }) {
   const { number, task, tests, cost, ...attempt } = props.attempt;
-  const pick = usePick(props.of.id);
+  const pick = useAction("post", "/api/tasks/{task_id}/attempts/pick", {
+    path: { task_id: props.of.id },
+  });
   const { question, checking, guard } = useUnverified();
   const diff = useTaskDiff(task.id);
   const pickable =

@@ -2,14 +2,17 @@ import { Plus, X } from "lucide-react";
 import { useState } from "react";
 import { AgentChoice, readChoice } from "@/features/runs/runs/ui/AgentChoice";
 import type { Task } from "@/features/work/tasks/model/api";
+import { useAction } from "@/shared/api/hooks";
 import { plural } from "@/shared/lib/text";
 import { Button, IconButton } from "@/shared/ui/Button";
 import { FormDialog } from "@/shared/ui/Dialog";
 import { Checkbox } from "@/shared/ui/fields";
-import { useStartAttempts } from "../model/api";
 
 export function NewAttemptsDialog({ task, onClose }: { task: Task; onClose: () => void }) {
-  const start = useStartAttempts(task.id);
+  const start = useAction("post", "/api/tasks/{task_id}/attempts", {
+    path: { task_id: task.id },
+    meta: { inline: true },
+  });
   const [rows, setRows] = useState(task.attempts ? [1] : [1, 2]);
   return (
     <FormDialog

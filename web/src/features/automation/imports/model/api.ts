@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import type { Schemas } from "@/shared/api/client";
-import { apiQuery, useAction } from "@/shared/api/hooks";
+import { apiQuery } from "@/shared/api/hooks";
 
 export type ImportedRow = Schemas["ImportedRow"];
 
@@ -14,9 +14,3 @@ export const usePreview = (project_id: string, content: string) =>
       gcTime: 0,
     }),
   );
-
-export const useImport = (project_id: string) =>
-  useAction("post", "/api/projects/{project_id}/import", {
-    path: { project_id },
-    meta: { inline: true },
-  });

@@ -3,6 +3,7 @@ import { useDeferredValue, useState } from "react";
 import { toast } from "sonner";
 import { useProjects } from "@/features/base/projects/model/api";
 import { ProjectOptions } from "@/features/base/projects/ui/ProjectOptions";
+import { useAction } from "@/shared/api/hooks";
 import { useFileText } from "@/shared/lib/files";
 import { plural } from "@/shared/lib/text";
 import { Button } from "@/shared/ui/Button";
@@ -11,7 +12,7 @@ import { SelectField, TextArea } from "@/shared/ui/fields";
 import { Form } from "@/shared/ui/Form";
 import { FilePicker } from "@/shared/ui/FilePicker";
 import { Badge, ErrorNotice, Notice, type Look } from "@/shared/ui/status";
-import { useImport, usePreview, type ImportedRow } from "../model/api";
+import { usePreview, type ImportedRow } from "../model/api";
 
 const EXAMPLE = "- [ ] Add the invoices table\n- [ ] Add the invoices API\n  after: 1";
 const ROWS_SHOWN = 100;
@@ -28,7 +29,10 @@ export function ImportDialog(props: { project?: string; onClose: () => void }) {
   const [rowsShown, setRowsShown] = useState(ROWS_SHOWN);
   const file = useFileText(16);
   const preview = usePreview(project, useDeferredValue(content));
-  const add = useImport(project);
+  const add = useAction("post", "/api/projects/{project_id}/import", {
+    path: { project_id: project },
+    meta: { inline: true },
+  });
 
   const shown = content.trim() && !preview.error ? preview.data : undefined;
   const having = (action: ImportedRow["action"]) =>

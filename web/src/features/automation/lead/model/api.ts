@@ -1,7 +1,7 @@
 import { keepPreviousData, useMutation } from "@tanstack/react-query";
 import { saveSettings } from "@/features/base/settings/model/api";
 import type { Schemas } from "@/shared/api/client";
-import { useAction, useGet, useListing } from "@/shared/api/hooks";
+import { useGet, useListing } from "@/shared/api/hooks";
 
 export type LeadStatus = Schemas["LeadStatus"];
 export type OptIn = Schemas["OptInOut"];
@@ -27,9 +27,6 @@ export const useChains = (limit: number) =>
     meta: { follows: ["lead.decided", "lead.chain_changed"] },
   });
 
-export const useChangeOptIn = (project_id: string) =>
-  useAction("put", "/api/projects/{project_id}/lead", { path: { project_id } });
-
 /** Each is a setting of its own, so saving these can never lift a pause. */
 export const useChangeLeadSettings = () =>
   useMutation({
@@ -38,9 +35,6 @@ export const useChangeLeadSettings = () =>
         Object.fromEntries(Object.entries(values).map(([name, value]) => [`lead.${name}`, value])),
       ),
   });
-
-export const usePulse = (project_id: string) =>
-  useAction("post", "/api/projects/{project_id}/lead/pulse", { path: { project_id } });
 
 /** Whether the work that rests on a decision is on its target, and can be taken off again. */
 export function useHasLanded(task_id: string | null) {
@@ -53,9 +47,3 @@ export function useHasLanded(task_id: string | null) {
     meta: { follows: ["landing.changed"] },
   }).data;
 }
-
-export const useOverride = (decision_id: string) =>
-  useAction("post", "/api/lead/decisions/{decision_id}/override", {
-    path: { decision_id },
-    meta: { inline: true },
-  });

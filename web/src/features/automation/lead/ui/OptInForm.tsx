@@ -1,12 +1,13 @@
 import { toast } from "sonner";
 import { ProjectName } from "@/features/base/projects/ui/ProjectName";
+import { useAction } from "@/shared/api/hooks";
 import { plural } from "@/shared/lib/text";
 import { Button } from "@/shared/ui/Button";
 import { Checkbox } from "@/shared/ui/fields";
 import { Form } from "@/shared/ui/Form";
 import { Fold } from "@/shared/ui/layout";
 import { Badge } from "@/shared/ui/status";
-import { useChangeOptIn, usePulse, type OptIn } from "../model/api";
+import type { OptIn } from "../model/api";
 
 export function OptInForm({
   optIn,
@@ -17,8 +18,12 @@ export function OptInForm({
   active: boolean;
   open: boolean;
 }) {
-  const change = useChangeOptIn(optIn.project_id);
-  const pulse = usePulse(optIn.project_id);
+  const change = useAction("put", "/api/projects/{project_id}/lead", {
+    path: { project_id: optIn.project_id },
+  });
+  const pulse = useAction("post", "/api/projects/{project_id}/lead/pulse", {
+    path: { project_id: optIn.project_id },
+  });
   const takePulse = () =>
     pulse.mutate(undefined, { onSuccess: (made) => toast(`${plural(made.length, "decision")}.`) });
   return (

@@ -1,12 +1,16 @@
 import { useState } from "react";
 import { toast } from "sonner";
 import type { Schemas } from "@/shared/api/client";
+import { useAction } from "@/shared/api/hooks";
 import { FormDialog } from "@/shared/ui/Dialog";
 import { Checkbox, SelectField, TextArea } from "@/shared/ui/fields";
-import { useHasLanded, useOverride, type Decision } from "../model/api";
+import { useHasLanded, type Decision } from "../model/api";
 
 export function OverrideDialog({ decision, onClose }: { decision: Decision; onClose: () => void }) {
-  const override = useOverride(decision.id);
+  const override = useAction("post", "/api/lead/decisions/{decision_id}/override", {
+    path: { decision_id: decision.id },
+    meta: { inline: true },
+  });
   const [choices, setChoices] = useState<string[]>([]);
   const hasLanded = useHasLanded(decision.task_id);
   const several = decision.max_choices > 1;

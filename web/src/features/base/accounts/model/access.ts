@@ -33,19 +33,8 @@ export const useAuditLog = (query: AuditQuery) =>
     meta: { follows: ["access", "user", "token", "session", "setting", "project", "task"] },
   });
 
-export const useAddUser = () => useAction("post", "/api/users", { meta: { inline: true } });
-
 export const useChangeUser = (user: string, { inline = false } = {}) =>
   useAction("patch", "/api/users/{user}", { path: { user }, meta: { inline } });
 
-export const useRemoveUser = (user: string) =>
-  useAction("delete", "/api/users/{user}", { path: { user } });
-
-export const useEndSession = (session_id: string) =>
-  useAction("delete", "/api/sessions/{session_id}", { path: { session_id } });
-
 export const useAddToken = () =>
   useAction("post", "/api/tokens", { gcTime: 0, meta: { inline: true } });
-
-export const useRevokeToken = (token_id: string) =>
-  useAction("delete", "/api/tokens/{token_id}", { path: { token_id } });

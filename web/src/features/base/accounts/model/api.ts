@@ -26,6 +26,3 @@ export const useLogOut = (leave = () => location.assign("/")) =>
 
 export const useAddFirstAdmin = () =>
   useAction("post", "/api/auth/setup", { onSuccess: refreshSession, meta: { inline: true } });
-
-export const useChangeOwnPassword = () =>
-  useAction("post", "/api/auth/password", { meta: { inline: true } });

@@ -1,4 +1,5 @@
 import type { Schemas } from "@/shared/api/client";
+import { useAction } from "@/shared/api/hooks";
 import { usePage } from "@/shared/lib/view";
 import { Ago } from "@/shared/ui/Ago";
 import { Button } from "@/shared/ui/Button";
@@ -6,7 +7,7 @@ import { Section } from "@/shared/ui/layout";
 import { Pager, paging } from "@/shared/ui/Pager";
 import { Loaded } from "@/shared/ui/states";
 import { Badge } from "@/shared/ui/status";
-import { useEndSession, useSessions } from "../model/access";
+import { useSessions } from "../model/access";
 
 export function Sessions() {
   const pager = usePage();
@@ -29,7 +30,9 @@ export function Sessions() {
 }
 
 function Row({ session }: { session: Schemas["SessionOut"] }) {
-  const end = useEndSession(session.id);
+  const end = useAction("delete", "/api/sessions/{session_id}", {
+    path: { session_id: session.id },
+  });
   const system = /\(([^)]*)\)/.exec(session.browser)?.[1] ?? session.browser;
   return (
     <li className="row">

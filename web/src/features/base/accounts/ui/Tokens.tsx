@@ -1,6 +1,7 @@
 import { Plus } from "lucide-react";
 import { useState } from "react";
 import { useChangeSetting, useSettings } from "@/features/base/settings/model/api";
+import { useAction } from "@/shared/api/hooks";
 import { Ago } from "@/shared/ui/Ago";
 import { Button } from "@/shared/ui/Button";
 import { Checkbox } from "@/shared/ui/fields";
@@ -8,7 +9,7 @@ import { Section } from "@/shared/ui/layout";
 import { Loaded } from "@/shared/ui/states";
 import { Badge, ErrorNotice } from "@/shared/ui/status";
 import { useConfirm } from "@/shared/ui/useConfirm";
-import { useRevokeToken, useTokens, type Token } from "../model/access";
+import { useTokens, type Token } from "../model/access";
 import { MadeBy, Stopped } from "./Maker";
 import { TokenDialog } from "./TokenDialog";
 
@@ -53,7 +54,7 @@ export function Tokens() {
 }
 
 function Row({ token, enabled }: { token: Token; enabled: boolean }) {
-  const revoke = useRevokeToken(token.id);
+  const revoke = useAction("delete", "/api/tokens/{token_id}", { path: { token_id: token.id } });
   const [confirmation, confirm] = useConfirm();
   const idle = (token.expired && "Expired") || (!enabled && "Off");
   const ask = () =>

@@ -1,5 +1,6 @@
 import { Pencil, Plus, Power, Trash2 } from "lucide-react";
 import { useState } from "react";
+import { useAction } from "@/shared/api/hooks";
 import { Ago } from "@/shared/ui/Ago";
 import { Button } from "@/shared/ui/Button";
 import { Dialog } from "@/shared/ui/Dialog";
@@ -10,14 +11,7 @@ import { Menu } from "@/shared/ui/Menu";
 import { Loaded } from "@/shared/ui/states";
 import { Badge, ErrorNotice } from "@/shared/ui/status";
 import { useConfirm } from "@/shared/ui/useConfirm";
-import {
-  ROLES,
-  useAddUser,
-  useChangeUser,
-  useRemoveUser,
-  useUsers,
-  type User,
-} from "../model/access";
+import { ROLES, useChangeUser, useUsers, type User } from "../model/access";
 import { NewPassword } from "./NewPassword";
 
 export function Users() {
@@ -50,7 +44,10 @@ export function Users() {
 }
 
 function Row({ user }: { user: User }) {
-  const [change, remove] = [useChangeUser(user.id), useRemoveUser(user.id)];
+  const [change, remove] = [
+    useChangeUser(user.id),
+    useAction("delete", "/api/users/{user}", { path: { user: user.id } }),
+  ];
   const [editing, setEditing] = useState(false);
   const [confirmation, confirm] = useConfirm();
   return (
@@ -96,7 +93,10 @@ function Row({ user }: { user: User }) {
 }
 
 function UserDialog({ user, onClose }: { user?: User; onClose: () => void }) {
-  const [add, change] = [useAddUser(), useChangeUser(user?.id ?? "", { inline: true })];
+  const [add, change] = [
+    useAction("post", "/api/users", { meta: { inline: true } }),
+    useChangeUser(user?.id ?? "", { inline: true }),
+  ];
 
   const [shownRole] = useState(user?.role ?? "user");
 

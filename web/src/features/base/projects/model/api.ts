@@ -41,9 +41,6 @@ export const useEnvironment = (project_id: string) =>
     meta: { follows: ["project.changed"] },
   });
 
-export const useForgetEnvironment = (project_id: string) =>
-  useAction("delete", "/api/projects/{project_id}/environment", { path: { project_id } });
-
 export const useAddProject = () =>
   useAction("post", "/api/projects", { onSuccess: remember, meta: { inline: true } });
 
@@ -62,12 +59,6 @@ export const useAcceptCommands = ({ id, unaccepted: commands }: Project) =>
         body: { commands },
       }),
     onSuccess: remember,
-  });
-
-export const useRenameProject = (project_id: string) =>
-  useAction("post", "/api/projects/{project_id}/rename", {
-    path: { project_id },
-    meta: { inline: true },
   });
 
 export const useRemoveProject = (project_id: string) =>

@@ -1,14 +1,17 @@
+import { useAction } from "@/shared/api/hooks";
 import { Ago } from "@/shared/ui/Ago";
 import { Button } from "@/shared/ui/Button";
 import { CodeBlock, Fold } from "@/shared/ui/layout";
 import { Loaded } from "@/shared/ui/states";
 import { useConfirm } from "@/shared/ui/useConfirm";
-import { useEnvironment, useForgetEnvironment } from "../model/api";
+import { useEnvironment } from "../model/api";
 
 /** The names of a project's variables. Their values never reach the page. */
 export function ProjectEnvironment({ id }: { id: string }) {
   const query = useEnvironment(id);
-  const forget = useForgetEnvironment(id);
+  const forget = useAction("delete", "/api/projects/{project_id}/environment", {
+    path: { project_id: id },
+  });
   const [confirmation, confirm] = useConfirm();
   const askToForget = () =>
     confirm({

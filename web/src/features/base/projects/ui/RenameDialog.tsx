@@ -1,10 +1,13 @@
 import { useNavigate } from "@tanstack/react-router";
+import { useAction } from "@/shared/api/hooks";
 import { FormDialog } from "@/shared/ui/Dialog";
 import { TextField } from "@/shared/ui/fields";
-import { useRenameProject } from "../model/api";
 
 export function RenameDialog({ id, onClose }: { id: string; onClose: () => void }) {
-  const rename = useRenameProject(id);
+  const rename = useAction("post", "/api/projects/{project_id}/rename", {
+    path: { project_id: id },
+    meta: { inline: true },
+  });
   const navigate = useNavigate();
   function onSuccess({ id: projectId }: { id: string }) {
     onClose();

@@ -1,10 +1,7 @@
 import type { Schemas } from "@/shared/api/client";
-import { useAction, useGet } from "@/shared/api/hooks";
+import { useGet } from "@/shared/api/hooks";
 
 export type SandboxState = Schemas["SandboxOut"];
 
 export const useSandbox = () =>
   useGet("/api/sandbox", { meta: { follows: ["setting", "sandbox"] } });
-
-export const useChangeSandbox = () =>
-  useAction("patch", "/api/sandbox", { meta: { inline: true } });

@@ -1,4 +1,5 @@
 import { useState } from "react";
+import { useAction } from "@/shared/api/hooks";
 import { splitList } from "@/shared/lib/text";
 import { Ago } from "@/shared/ui/Ago";
 import { Button } from "@/shared/ui/Button";
@@ -7,7 +8,7 @@ import { Form } from "@/shared/ui/Form";
 import { Section } from "@/shared/ui/layout";
 import { Loaded } from "@/shared/ui/states";
 import { Badge, ErrorNotice } from "@/shared/ui/status";
-import { useChangeSandbox, useSandbox, type SandboxState } from "../model/api";
+import { useSandbox, type SandboxState } from "../model/api";
 
 export function Sandbox() {
   return (
@@ -26,7 +27,7 @@ function hint({ problem, required, enabled }: SandboxState): string {
 }
 
 function Controls({ state }: { state: SandboxState }) {
-  const change = useChangeSandbox();
+  const change = useAction("patch", "/api/sandbox", { meta: { inline: true } });
   const [typed, setTyped] = useState("");
   const allowTyped = () =>
     change.mutate({ allow: splitList(typed) }, { onSuccess: () => setTyped("") });

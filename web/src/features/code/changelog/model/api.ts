@@ -1,6 +1,6 @@
 import { keepPreviousData } from "@tanstack/react-query";
 import type { Schemas } from "@/shared/api/client";
-import { useAction, useGet, useListing } from "@/shared/api/hooks";
+import { useGet, useListing } from "@/shared/api/hooks";
 import { paging } from "@/shared/ui/Pager";
 
 export type NewEntry = Schemas["FromTasks"] | Schemas["FromCommits"] | Schemas["FromVersion"];
@@ -23,15 +23,3 @@ export const useInputs = (project_id: string) =>
     path: { project_id },
     gcTime: 0, // a form's defaults must not come from an older reply
   });
-
-export const useWriteEntry = (project_id: string) =>
-  useAction("post", "/api/projects/{project_id}/changelog", {
-    path: { project_id },
-    meta: { inline: true },
-  });
-
-export const useEditEntry = (entry_id: string) =>
-  useAction("patch", "/api/changelog/{entry_id}", { path: { entry_id }, meta: { inline: true } });
-
-export const useDeleteEntry = (entry_id: string) =>
-  useAction("delete", "/api/changelog/{entry_id}", { path: { entry_id } });

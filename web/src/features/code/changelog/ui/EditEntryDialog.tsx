@@ -1,11 +1,14 @@
 import type { Schemas } from "@/shared/api/client";
+import { useAction } from "@/shared/api/hooks";
 import { FormDialog } from "@/shared/ui/Dialog";
 import { TextArea, TextField } from "@/shared/ui/fields";
-import { useEditEntry } from "../model/api";
 
 export function EditEntryDialog(props: { entry: Schemas["EntryOut"]; onClose: () => void }) {
   const { entry, onClose } = props;
-  const edit = useEditEntry(entry.id);
+  const edit = useAction("patch", "/api/changelog/{entry_id}", {
+    path: { entry_id: entry.id },
+    meta: { inline: true },
+  });
   return (
     <FormDialog
       draft={`edit changelog entry ${entry.id}`}

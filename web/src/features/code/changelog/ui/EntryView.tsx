@@ -1,18 +1,19 @@
 import { ArrowLeft, Pencil, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { Preview } from "@/features/base/markdown/ui/Preview";
+import { useAction } from "@/shared/api/hooks";
 import { Ago } from "@/shared/ui/Ago";
 import { Button, IconButton } from "@/shared/ui/Button";
 import { Explanation } from "@/shared/ui/Explanation";
 import { Empty, Loaded } from "@/shared/ui/states";
 import { Notice } from "@/shared/ui/status";
 import { useConfirm } from "@/shared/ui/useConfirm";
-import { useDeleteEntry, useEntry } from "../model/api";
+import { useEntry } from "../model/api";
 import { EditEntryDialog } from "./EditEntryDialog";
 
 export function EntryView({ id, onClose }: { id: string; onClose: () => void }) {
   const query = useEntry(id);
-  const remove = useDeleteEntry(id);
+  const remove = useAction("delete", "/api/changelog/{entry_id}", { path: { entry_id: id } });
   const [confirmation, confirm] = useConfirm();
   const [editing, setEditing] = useState(false);
   const askToDelete = () =>

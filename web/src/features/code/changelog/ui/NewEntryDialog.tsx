@@ -1,4 +1,5 @@
 import { useState } from "react";
+import { useAction } from "@/shared/api/hooks";
 import { dayOf, HOUR, useNow } from "@/shared/lib/time";
 import { Button } from "@/shared/ui/Button";
 import { Dialog } from "@/shared/ui/Dialog";
@@ -7,7 +8,7 @@ import { Form, type Submission } from "@/shared/ui/Form";
 import { Segmented } from "@/shared/ui/Segmented";
 import { Loaded } from "@/shared/ui/states";
 import { ErrorNotice, Notice } from "@/shared/ui/status";
-import { useInputs, useWriteEntry, type NewEntry } from "../model/api";
+import { useInputs, type NewEntry } from "../model/api";
 
 type Source = NewEntry["source"];
 
@@ -27,7 +28,10 @@ function read(source: Source, { text }: Submission): NewEntry {
 
 export function NewEntryDialog(props: { project: string; onClose: (added?: string) => void }) {
   const [source, setSource] = useState<Source>("tasks");
-  const write = useWriteEntry(props.project);
+  const write = useAction("post", "/api/projects/{project_id}/changelog", {
+    path: { project_id: props.project },
+    meta: { inline: true },
+  });
   return (
     <Dialog
       title="New changelog entry"

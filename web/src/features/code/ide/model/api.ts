@@ -106,12 +106,6 @@ export const useOperations = (project: string) =>
     meta: { follows: ["git.operation_changed"] },
   });
 
-export const useStartOperation = (project_id: string) =>
-  useAction("post", "/api/projects/{project_id}/git-operations", {
-    path: { project_id },
-    meta: { inline: true },
-  });
-
 export const useSteerOperation = (operation_id: string) =>
   useMutation({
     mutationFn: (action: "resolve" | "continue" | "abort") =>
@@ -123,12 +117,6 @@ export const useBranches = (project_id: string, base?: string) =>
     path: { project_id },
     query: { base, unmerged: true },
     meta: { follows: WHO_WORKS },
-  });
-
-export const useCleanBranches = (project_id: string) =>
-  useAction("post", "/api/projects/{project_id}/branches/clean", {
-    path: { project_id },
-    meta: { inline: true },
   });
 
 export const useDeleteBranch = (project_id: string) =>

@@ -1,10 +1,10 @@
 import { useState } from "react";
+import { useAction } from "@/shared/api/hooks";
 import { Button } from "@/shared/ui/Button";
 import { Dialog } from "@/shared/ui/Dialog";
 import { CodeBlock } from "@/shared/ui/layout";
 import { Segmented } from "@/shared/ui/Segmented";
 import { ErrorNotice } from "@/shared/ui/status";
-import { useCleanBranches } from "../model/api";
 import { branchNotes, Outcomes } from "./Outcomes";
 
 interface CleanBranchesProps {
@@ -23,7 +23,10 @@ export function CleanBranchesDialog({
   onClose,
 }: CleanBranchesProps) {
   const [scope, setScope] = useState<"local" | "remote" | "both">("local");
-  const clean = useCleanBranches(project);
+  const clean = useAction("post", "/api/projects/{project_id}/branches/clean", {
+    path: { project_id: project },
+    meta: { inline: true },
+  });
   const outcomes = clean.data?.map((result) => ({
     name: result.name,
     deleted: result.deleted.length > 0,

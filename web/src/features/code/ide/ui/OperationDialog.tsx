@@ -1,10 +1,11 @@
+import { useAction } from "@/shared/api/hooks";
 import { Button } from "@/shared/ui/Button";
 import { Dialog } from "@/shared/ui/Dialog";
 import { SelectField } from "@/shared/ui/fields";
 import { Form } from "@/shared/ui/Form";
 import { Loaded } from "@/shared/ui/states";
 import { ErrorNotice } from "@/shared/ui/status";
-import { useBranches, useStartOperation, type Operation } from "../model/api";
+import { useBranches, type Operation } from "../model/api";
 import { useCodeView } from "../model/view";
 
 export interface Proposal {
@@ -32,7 +33,10 @@ const WORDS = {
 export function OperationDialog(props: Proposal & { project: string; onClose: () => void }) {
   const { project, kind, revision, label = "", onClose } = props;
   const { verb, field, impact } = WORDS[kind];
-  const start = useStartOperation(project);
+  const start = useAction("post", "/api/projects/{project_id}/git-operations", {
+    path: { project_id: project },
+    meta: { inline: true },
+  });
   const [, { show }] = useCodeView();
   const onSuccess = () => {
     onClose();

@@ -46,9 +46,6 @@ export const useBreakdown = (task_id: string) =>
     meta: { follows: ["task"] },
   });
 
-export const useAcceptBreakdown = (task_id: string) =>
-  useAction("post", "/api/tasks/{task_id}/breakdown", { path: { task_id } });
-
 export const useEscalation = (task_id: string) =>
   useGet("/api/tasks/{task_id}/escalation", { path: { task_id }, meta: { follows: CHANGES } });
 

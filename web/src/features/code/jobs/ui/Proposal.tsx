@@ -1,14 +1,15 @@
 import { Link } from "@tanstack/react-router";
 import { FlowBadge } from "@/features/work/tasks/ui/FlowBadge";
+import { useAction } from "@/shared/api/hooks";
 import { plural } from "@/shared/lib/text";
 import { Button } from "@/shared/ui/Button";
 import { Loaded } from "@/shared/ui/states";
 import { Notice } from "@/shared/ui/status";
-import { useAcceptBreakdown, useBreakdown } from "../model/api";
+import { useBreakdown } from "../model/api";
 
 export function Proposal({ id }: { id: string }) {
   const breakdown = useBreakdown(id);
-  const accept = useAcceptBreakdown(id);
+  const accept = useAction("post", "/api/tasks/{task_id}/breakdown", { path: { task_id: id } });
   const again = { onError: () => void breakdown.refetch() };
   return (
     <section className="card padded stack" aria-label="Proposed tasks">

@@ -1,6 +1,6 @@
 import { useIsLoaded } from "@/features/base/areas/model/api";
 import type { Schemas } from "@/shared/api/client";
-import { useAction, useGet, useListing } from "@/shared/api/hooks";
+import { useGet, useListing } from "@/shared/api/hooks";
 
 export type Pull = Schemas["PullOut"];
 export type Note = Schemas["NoteOut"];
@@ -17,9 +17,3 @@ export const usePull = (task_id: string) =>
     path: { task_id },
     meta: { follows: ["pull"], about: task_id },
   });
-
-export const useRefreshPull = (task_id: string) =>
-  useAction("post", "/api/tasks/{task_id}/pull/refresh", { path: { task_id } });
-
-export const useForward = (task_id: string) =>
-  useAction("post", "/api/tasks/{task_id}/pull/forward", { path: { task_id } });

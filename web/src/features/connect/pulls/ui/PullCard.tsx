@@ -1,11 +1,12 @@
 import { RefreshCw } from "lucide-react";
 import type { ReactNode } from "react";
+import { useAction } from "@/shared/api/hooks";
 import { Ago } from "@/shared/ui/Ago";
 import { Button } from "@/shared/ui/Button";
 import { CodeBlock } from "@/shared/ui/layout";
 import { Loaded } from "@/shared/ui/states";
 import { Badge, Lamp, Notice } from "@/shared/ui/status";
-import { useForward, usePull, usePulls, useRefreshPull, type Note, type Pull } from "../model/api";
+import { usePull, usePulls, type Note, type Pull } from "../model/api";
 import { CHECK_TONES, NOTE_LOOKS, pullLook } from "../model/words";
 import "./pulls.css";
 
@@ -16,8 +17,12 @@ export function PullCard({ taskId }: { taskId: string }) {
 }
 
 function Newest({ taskId }: { taskId: string }) {
-  const refresh = useRefreshPull(taskId);
-  const forward = useForward(taskId);
+  const refresh = useAction("post", "/api/tasks/{task_id}/pull/refresh", {
+    path: { task_id: taskId },
+  });
+  const forward = useAction("post", "/api/tasks/{task_id}/pull/forward", {
+    path: { task_id: taskId },
+  });
   return (
     <Loaded query={usePull(taskId)}>
       {(pull) => (

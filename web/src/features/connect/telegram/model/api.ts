@@ -8,5 +8,3 @@ export const useTelegram = () =>
 
 export const useChangeTelegram = () =>
   useAction("patch", "/api/telegram", { meta: { inline: true } });
-
-export const useTestTelegram = () => useAction("post", "/api/telegram/test");

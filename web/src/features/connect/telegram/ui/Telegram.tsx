@@ -2,6 +2,7 @@ import { Link } from "@tanstack/react-router";
 import { Pencil, Plus, Power, Send } from "lucide-react";
 import { useState } from "react";
 import { toast } from "sonner";
+import { useAction } from "@/shared/api/hooks";
 import { Ago } from "@/shared/ui/Ago";
 import { Button } from "@/shared/ui/Button";
 import { Section } from "@/shared/ui/layout";
@@ -9,7 +10,7 @@ import { Menu } from "@/shared/ui/Menu";
 import { Loaded } from "@/shared/ui/states";
 import { Badge, ErrorNotice, type Look } from "@/shared/ui/status";
 import { useConfirm } from "@/shared/ui/useConfirm";
-import { useChangeTelegram, useTelegram, useTestTelegram, type TelegramState } from "../model/api";
+import { useChangeTelegram, useTelegram, type TelegramState } from "../model/api";
 import { TelegramDialog } from "./TelegramDialog";
 
 export function Telegram() {
@@ -48,7 +49,7 @@ function look({ problem, bot_name }: TelegramState): Look {
 
 function Bot({ state, onEdit }: { state: TelegramState; onEdit: () => void }) {
   const change = useChangeTelegram();
-  const test = useTestTelegram();
+  const test = useAction("post", "/api/telegram/test");
   const [confirmation, confirm] = useConfirm();
   const { allowed_user_ids: users, stranger } = state;
   const tell = ({ sent_to }: { sent_to: number[] }) =>

@@ -38,6 +38,3 @@ export function useWebhookActions(webhook_id: string) {
     remove: useAction("delete", "/api/webhooks/{webhook_id}", { path: { webhook_id } }),
   };
 }
-
-export const useRedeliver = (delivery_id: string) =>
-  useAction("post", "/api/webhook-deliveries/{delivery_id}/redeliver", { path: { delivery_id } });

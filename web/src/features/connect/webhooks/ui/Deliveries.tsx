@@ -1,4 +1,5 @@
 import { RotateCw } from "lucide-react";
+import { useAction } from "@/shared/api/hooks";
 import { plural } from "@/shared/lib/text";
 import { dayAndTime } from "@/shared/lib/time";
 import { Ago } from "@/shared/ui/Ago";
@@ -6,7 +7,7 @@ import { IconButton } from "@/shared/ui/Button";
 import { Dialog } from "@/shared/ui/Dialog";
 import { Loaded } from "@/shared/ui/states";
 import { Badge, type Look } from "@/shared/ui/status";
-import { useDeliveries, useRedeliver, type Delivery, type Webhook } from "../model/api";
+import { useDeliveries, type Delivery, type Webhook } from "../model/api";
 
 const LOOKS: Record<Delivery["state"], Look> = {
   pending: { label: "Pending", tone: "working" },
@@ -35,7 +36,9 @@ export function Deliveries({ webhook, onClose }: { webhook: Webhook; onClose: ()
 }
 
 function Row({ id, type, state, attempts, created_at, next_at, problem }: Delivery) {
-  const redeliver = useRedeliver(id);
+  const redeliver = useAction("post", "/api/webhook-deliveries/{delivery_id}/redeliver", {
+    path: { delivery_id: id },
+  });
   return (
     <li className="row">
       <div className="grow">

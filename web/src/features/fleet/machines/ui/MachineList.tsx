@@ -1,13 +1,14 @@
 import { Plus, Unplug } from "lucide-react";
 import { useState } from "react";
 import { MadeBy, Stopped } from "@/features/base/accounts/ui/Maker";
+import { useAction } from "@/shared/api/hooks";
 import { Ago } from "@/shared/ui/Ago";
 import { Button, IconButton } from "@/shared/ui/Button";
 import { Section } from "@/shared/ui/layout";
 import { Loaded } from "@/shared/ui/states";
 import { Badge, type Look } from "@/shared/ui/status";
 import { useConfirm } from "@/shared/ui/useConfirm";
-import { useMachines, useRevoke, type Machine, type Membership } from "../model/api";
+import { useMachines, type Machine, type Membership } from "../model/api";
 import { InviteDialog } from "./dialogs";
 
 const LOOKS: Record<Machine["state"], Look> = {
@@ -42,7 +43,7 @@ export function MachineList({ member }: { member: Membership }) {
 
 function Row({ machine }: { machine: Machine }) {
   const { name, state, since, shares, work_for, labels } = machine;
-  const revoke = useRevoke(name);
+  const revoke = useAction("delete", "/api/machines/{name}", { path: { name } });
   const [confirmation, confirm] = useConfirm();
   return (
     <li className="row">

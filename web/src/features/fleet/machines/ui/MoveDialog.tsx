@@ -1,8 +1,9 @@
 import { toast } from "sonner";
+import { useAction } from "@/shared/api/hooks";
 import { FormDialog } from "@/shared/ui/Dialog";
 import { SelectField } from "@/shared/ui/fields";
 import type { Submission } from "@/shared/ui/Form";
-import { useMachines, useMoveTask } from "../model/api";
+import { useMachines } from "../model/api";
 
 interface MoveDialogProps {
   task: { id: string; machine: string | null };
@@ -10,7 +11,10 @@ interface MoveDialogProps {
 }
 
 export function MoveDialog({ task, onClose }: MoveDialogProps) {
-  const move = useMoveTask(task.id);
+  const move = useAction("post", "/api/tasks/{task_id}/move", {
+    path: { task_id: task.id },
+    meta: { inline: true },
+  });
   const others = (useMachines().data ?? []).filter(({ name, is_self }) =>
     task.machine ? name !== task.machine : !is_self,
   );

@@ -1,13 +1,14 @@
 import { toast } from "sonner";
 import { useProjects } from "@/features/base/projects/model/api";
+import { useAction } from "@/shared/api/hooks";
 import { splitList } from "@/shared/lib/text";
 import { Checkbox, TextField } from "@/shared/ui/fields";
 import { Form, Submit, type Submission } from "@/shared/ui/Form";
 import { Section } from "@/shared/ui/layout";
-import { useChangeTerms, type Membership } from "../model/api";
+import type { Membership } from "../model/api";
 
 export function SharedWork({ member }: { member: Membership }) {
-  const change = useChangeTerms();
+  const change = useAction("patch", "/api/hub/terms", { meta: { inline: true } });
   const projects = useProjects().data;
   if (!projects) return null;
   const { shares, work_for, labels } = member;

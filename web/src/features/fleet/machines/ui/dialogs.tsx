@@ -1,9 +1,10 @@
+import { useAction } from "@/shared/api/hooks";
 import { splitList } from "@/shared/lib/text";
 import { FormDialog } from "@/shared/ui/Dialog";
 import { Checkbox, TextArea, TextField } from "@/shared/ui/fields";
 import type { Submission } from "@/shared/ui/Form";
 import { SecretDialog } from "@/shared/ui/SecretDialog";
-import { useCluster, useInvite, useJoin, useStartHub, type Membership } from "../model/api";
+import type { Membership } from "../model/api";
 
 interface Closing {
   onClose: () => void;
@@ -17,7 +18,7 @@ const NAME = {
 };
 
 export function HubDialog({ member, onClose }: Closing & { member?: Membership }) {
-  const start = useStartHub();
+  const start = useAction("post", "/api/hub", { meta: { inline: true } });
   const isOpen = !!member && member.hub_address !== "127.0.0.1";
 
   function submit({ text, checked }: Submission) {
@@ -74,7 +75,7 @@ export function HubDialog({ member, onClose }: Closing & { member?: Membership }
 }
 
 export function JoinDialog({ onClose }: Closing) {
-  const join = useJoin();
+  const join = useAction("post", "/api/hub/join", { meta: { inline: true } });
   return (
     <FormDialog
       draft={null}
@@ -98,7 +99,7 @@ export function JoinDialog({ onClose }: Closing) {
 }
 
 export function ClusterDialog({ onClose }: Closing) {
-  const use = useCluster();
+  const use = useAction("post", "/api/hub/cluster", { meta: { inline: true } });
 
   function submit({ text }: Submission) {
     use.mutate(
@@ -155,7 +156,7 @@ export function ClusterDialog({ onClose }: Closing) {
 }
 
 export function InviteDialog({ onClose }: Closing) {
-  const invite = useInvite();
+  const invite = useAction("post", "/api/machines", { meta: { inline: true } });
   if (invite.data) {
     const { name, code, loopback } = invite.data;
     const reach = loopback ? " The hub lets no other computer connect yet." : "";

@@ -39,9 +39,6 @@ export const useGrant = () =>
     meta: { inline: true },
   });
 
-export const useEndGrant = (machine: string) =>
-  useAction("delete", "/api/relay/grants/{machine}", { path: { machine } });
-
 export const useRemoteRun = (machine: string, run_id: string) =>
   useGet("/api/relay/machines/{machine}/runs/{run_id}", { path: { machine, run_id }, meta });
 

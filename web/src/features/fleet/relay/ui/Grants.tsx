@@ -2,6 +2,7 @@ import { Pencil, Plus, ShieldOff } from "lucide-react";
 import { useState } from "react";
 import { MadeBy, Stopped } from "@/features/base/accounts/ui/Maker";
 import { useMachines } from "@/features/fleet/machines/model/api";
+import { useAction } from "@/shared/api/hooks";
 import { Ago } from "@/shared/ui/Ago";
 import { Button, IconButton } from "@/shared/ui/Button";
 import { FormDialog } from "@/shared/ui/Dialog";
@@ -9,7 +10,7 @@ import { Checkbox, SelectField } from "@/shared/ui/fields";
 import type { Submission } from "@/shared/ui/Form";
 import { Section } from "@/shared/ui/layout";
 import { useConfirm } from "@/shared/ui/useConfirm";
-import { useEndGrant, useGrant, useGrants, type Grant } from "../model/api";
+import { useGrant, useGrants, type Grant } from "../model/api";
 import { inWords, POWERS } from "../model/powers";
 
 /** The machines that may reach this one. Hidden until there is another. */
@@ -50,7 +51,7 @@ export function Grants() {
 
 function Row({ grant, onEdit }: { grant: Grant; onEdit: () => void }) {
   const { machine, capabilities, logs, granted_at } = grant;
-  const end = useEndGrant(machine);
+  const end = useAction("delete", "/api/relay/grants/{machine}", { path: { machine } });
   const [confirmation, confirm] = useConfirm();
   return (
     <li className="row">

@@ -1,6 +1,6 @@
 import { toast } from "sonner";
-import { useChangeOwnPassword } from "@/features/base/accounts/model/api";
 import { NewPassword } from "@/features/base/accounts/ui/NewPassword";
+import { useAction } from "@/shared/api/hooks";
 import { Button } from "@/shared/ui/Button";
 import { Dialog } from "@/shared/ui/Dialog";
 import { TextField } from "@/shared/ui/fields";
@@ -11,7 +11,7 @@ import { Problem } from "./Problem";
 /** For anyone's own password, in their language. */
 export function PasswordDialog({ onClose }: { onClose: () => void }) {
   const t = useWords();
-  const change = useChangeOwnPassword();
+  const change = useAction("post", "/api/auth/password", { meta: { inline: true } });
   const onSuccess = () => {
     toast(t("Your password is changed."));
     onClose();

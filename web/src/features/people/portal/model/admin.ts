@@ -1,7 +1,7 @@
 import { keepPreviousData, useMutation } from "@tanstack/react-query";
 import { withNewUser } from "@/features/base/accounts/model/newUser";
 import { request, type Schemas } from "@/shared/api/client";
-import { useAction, useGet, useListing } from "@/shared/api/hooks";
+import { useGet, useListing } from "@/shared/api/hooks";
 import { paging } from "@/shared/ui/Pager";
 
 export type PortalProject = Schemas["PortalProject"];
@@ -57,18 +57,3 @@ export const useRevoke = (project_id: string) =>
         path: { project_id, email },
       }),
   });
-
-export const useChangeTerms = (project_id: string) =>
-  useAction("patch", "/api/portal/admin/projects/{project_id}", {
-    path: { project_id },
-    meta: { inline: true },
-  });
-
-export const useAcceptDraft = (chat_id: string) =>
-  useAction("post", "/api/portal/admin/chats/{chat_id}/accept", {
-    path: { chat_id },
-    meta: { inline: true },
-  });
-
-export const useDeclineDraft = (chat_id: string) =>
-  useAction("post", "/api/portal/admin/chats/{chat_id}/decline", { path: { chat_id } });

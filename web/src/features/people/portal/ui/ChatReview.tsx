@@ -2,13 +2,14 @@ import { Link } from "@tanstack/react-router";
 import { useState } from "react";
 import { Html } from "@/features/base/markdown/ui/Html";
 import { ProjectName } from "@/features/base/projects/ui/ProjectName";
+import { useAction } from "@/shared/api/hooks";
 import { Ago } from "@/shared/ui/Ago";
 import { Button } from "@/shared/ui/Button";
 import { FormDialog } from "@/shared/ui/Dialog";
 import { TextArea, TextField } from "@/shared/ui/fields";
 import { CodeBlock, Section } from "@/shared/ui/layout";
 import { Badge, Notice } from "@/shared/ui/status";
-import { useAcceptDraft, useDeclineDraft, type ChatRow, type WholeChat } from "../model/admin";
+import type { ChatRow, WholeChat } from "../model/admin";
 import "@/features/assistant/ui/assistant.css";
 import "@/features/base/markdown/ui/markdown.css";
 
@@ -79,7 +80,9 @@ export function ChatReview({ chat }: { chat: WholeChat }) {
 }
 
 function Decision({ chat }: { chat: WholeChat }) {
-  const decline = useDeclineDraft(chat.id);
+  const decline = useAction("post", "/api/portal/admin/chats/{chat_id}/decline", {
+    path: { chat_id: chat.id },
+  });
   const [accepting, setAccepting] = useState(false);
   return (
     <div className="cluster">
@@ -105,7 +108,10 @@ function Decision({ chat }: { chat: WholeChat }) {
 }
 
 function AcceptDialog({ chat, onClose }: { chat: WholeChat; onClose: () => void }) {
-  const accept = useAcceptDraft(chat.id);
+  const accept = useAction("post", "/api/portal/admin/chats/{chat_id}/accept", {
+    path: { chat_id: chat.id },
+    meta: { inline: true },
+  });
   return (
     <FormDialog
       draft={`accept chat ${chat.id}`}

@@ -1,12 +1,13 @@
 import { Eye, Settings2, X } from "lucide-react";
 import { useState } from "react";
+import { useAction } from "@/shared/api/hooks";
 import { Button, IconButton } from "@/shared/ui/Button";
 import { Dialog, FormDialog } from "@/shared/ui/Dialog";
 import { TextArea, TextField } from "@/shared/ui/fields";
 import { CodeBlock } from "@/shared/ui/layout";
 import { Loaded } from "@/shared/ui/states";
 import { useConfirm } from "@/shared/ui/useConfirm";
-import { useChangeTerms, useDocuments, useRevoke, type PortalProject } from "../model/admin";
+import { useDocuments, useRevoke, type PortalProject } from "../model/admin";
 
 const PLURALS = { brainstorm: "brainstorms", ask: "questions" };
 
@@ -62,7 +63,10 @@ export function SharedProject({ project }: { project: PortalProject }) {
 }
 
 function TermsDialog({ project, onClose }: DialogProps) {
-  const change = useChangeTerms(project.project_id);
+  const change = useAction("patch", "/api/portal/admin/projects/{project_id}", {
+    path: { project_id: project.project_id },
+    meta: { inline: true },
+  });
   const monthly = { type: "number", min: 0, max: 10_000, placeholder: "As in the settings" };
   return (
     <FormDialog

@@ -51,8 +51,6 @@ export const useMoveCard = () =>
     onSettled: () => invalidate(["/api/board"]),
   });
 
-export const useAddCard = () => useAction("post", "/api/cards", { meta: { inline: true } });
-
 export function useCardActions(id: string) {
   return {
     save: useMutation({
@@ -75,8 +73,6 @@ export const useMembers = () =>
   useGet("/api/members", {
     meta: { follows: ["member", "card.created", "card.changed", "card.deleted"] },
   });
-
-export const useAddMember = () => useAction("post", "/api/members", { meta: { inline: true } });
 
 export function useMemberActions(email: string) {
   return {

@@ -5,6 +5,7 @@ import { ProjectOptions } from "@/features/base/projects/ui/ProjectOptions";
 import { LinkedTask } from "@/features/work/tasks/ui/LinkedTask";
 import { PriorityField } from "@/features/work/tasks/ui/PriorityField";
 import type { Schemas } from "@/shared/api/client";
+import { useAction } from "@/shared/api/hooks";
 import { Button } from "@/shared/ui/Button";
 import { Dialog, FormDialog } from "@/shared/ui/Dialog";
 import { Options, SelectField, TextArea, TextField } from "@/shared/ui/fields";
@@ -12,7 +13,7 @@ import { Form, Submit, type Submission } from "@/shared/ui/Form";
 import { Loaded } from "@/shared/ui/states";
 import { ErrorNotice } from "@/shared/ui/status";
 import { useConfirm } from "@/shared/ui/useConfirm";
-import { useAddCard, useCard, useCardActions, type CardDetail } from "../model/api";
+import { useCard, useCardActions, type CardDetail } from "../model/api";
 import { COLUMNS, type Column } from "../model/moves";
 import { MemberOptions } from "./CardFacts";
 
@@ -32,7 +33,7 @@ const read = ({ text }: Submission): Schemas["NewCard"] => ({
 });
 
 export function NewCardDialog({ preset, onClose }: { preset: Fields; onClose: () => void }) {
-  const add = useAddCard();
+  const add = useAction("post", "/api/cards", { meta: { inline: true } });
   return (
     <FormDialog
       draft="new card"

@@ -1,4 +1,5 @@
 import { Trash2 } from "lucide-react";
+import { useAction } from "@/shared/api/hooks";
 import { plural } from "@/shared/lib/text";
 import { IconButton } from "@/shared/ui/Button";
 import { Dialog } from "@/shared/ui/Dialog";
@@ -6,10 +7,10 @@ import { TextField } from "@/shared/ui/fields";
 import { Form, Submit } from "@/shared/ui/Form";
 import { Loaded } from "@/shared/ui/states";
 import { useConfirm } from "@/shared/ui/useConfirm";
-import { useAddMember, useMemberActions, useMembers, type Member } from "../model/api";
+import { useMemberActions, useMembers, type Member } from "../model/api";
 
 export function MembersDialog({ onClose }: { onClose: () => void }) {
-  const add = useAddMember();
+  const add = useAction("post", "/api/members", { meta: { inline: true } });
   return (
     <Dialog
       title="Members"

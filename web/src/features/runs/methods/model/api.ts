@@ -1,5 +1,5 @@
 import type { Schemas } from "@/shared/api/client";
-import { useAction, useGet } from "@/shared/api/hooks";
+import { useGet } from "@/shared/api/hooks";
 
 export type Method = Schemas["MethodOut"];
 export type Readiness = Schemas["MethodReadiness"];
@@ -10,9 +10,6 @@ export const useMethods = () =>
     staleTime: 0,
     meta: { follows: ["setting", "run.ended"] },
   });
-
-export const useInstallMethod = (method_id: string) =>
-  useAction("post", "/api/methods/{method_id}/install", { path: { method_id } });
 
 export function lacking({ missing_packages, missing_skills }: Readiness): string {
   const packages = missing_packages.map((name) => `the plugin ${name}`);

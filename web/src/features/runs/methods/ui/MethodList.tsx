@@ -1,8 +1,9 @@
 import { useNavigate } from "@tanstack/react-router";
+import { useAction } from "@/shared/api/hooks";
 import { Button } from "@/shared/ui/Button";
 import { Loaded } from "@/shared/ui/states";
 import { Badge } from "@/shared/ui/status";
-import { lacking, useInstallMethod, useMethods, type Method, type Readiness } from "../model/api";
+import { lacking, useMethods, type Method, type Readiness } from "../model/api";
 
 export function MethodList() {
   return (
@@ -28,7 +29,9 @@ export function MethodList() {
 }
 
 function OfAgent({ method, readiness }: { method: Method; readiness: Readiness }) {
-  const install = useInstallMethod(method.id);
+  const install = useAction("post", "/api/methods/{method_id}/install", {
+    path: { method_id: method.id },
+  });
   const navigate = useNavigate();
   const { agent, ready, install_command } = readiness;
   return (

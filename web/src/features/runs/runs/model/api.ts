@@ -1,6 +1,6 @@
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { request, type Schemas } from "@/shared/api/client";
-import { apiQuery, useAction, useGet, useListing } from "@/shared/api/hooks";
+import { apiQuery, useGet, useListing } from "@/shared/api/hooks";
 
 export type Run = Schemas["RunOut"];
 export type Launch = Schemas["HistoryEntry"];
@@ -57,8 +57,6 @@ export const useTold = (run_id: string, launch_id: string) =>
     query: { launch_id },
     meta: { follows: ["run.launched"], about: run_id },
   });
-
-export const useOpenTerminal = () => useAction("post", "/api/runs", { meta: { inline: true } });
 
 export const useRunAction = () =>
   useMutation({

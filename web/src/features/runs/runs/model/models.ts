@@ -1,4 +1,4 @@
-import { useAction, useGet } from "@/shared/api/hooks";
+import { useGet } from "@/shared/api/hooks";
 import type { Submission } from "@/shared/ui/Form";
 import { useAgents } from "./api";
 
@@ -14,9 +14,6 @@ export const useAgentModels = (agent: string | undefined) =>
     staleTime: 300_000,
     meta: { follows: ["setting"] },
   });
-
-export const useSetModelDefaults = (agent: string) =>
-  useAction("patch", "/api/agents/{agent}/models", { path: { agent }, meta: { inline: true } });
 
 /** What `ModelFields` holds. */
 export const readModel = ({ text }: Submission) => ({

@@ -1,10 +1,11 @@
 import { toast } from "sonner";
+import { useAction } from "@/shared/api/hooks";
 import { Button } from "@/shared/ui/Button";
 import { Form } from "@/shared/ui/Form";
 import { Loaded } from "@/shared/ui/states";
 import { ErrorNotice } from "@/shared/ui/status";
 import { useAgents } from "../model/api";
-import { readModel, useAgentModels, useSetModelDefaults } from "../model/models";
+import { readModel, useAgentModels } from "../model/models";
 import { ModelFields } from "./ModelFields";
 
 /** The model and effort of each installed CLI, where a task names none. */
@@ -14,7 +15,10 @@ export function ModelDefaults() {
 }
 
 function Defaults({ agent }: { agent: string }) {
-  const save = useSetModelDefaults(agent);
+  const save = useAction("patch", "/api/agents/{agent}/models", {
+    path: { agent },
+    meta: { inline: true },
+  });
   return (
     <Loaded query={useAgentModels(agent)}>
       {(defaults) => (

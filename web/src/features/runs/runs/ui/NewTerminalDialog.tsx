@@ -1,15 +1,15 @@
 import { useNavigate } from "@tanstack/react-router";
 import { useState } from "react";
 import { ProjectOptions } from "@/features/base/projects/ui/ProjectOptions";
+import { useAction } from "@/shared/api/hooks";
 import { FormDialog } from "@/shared/ui/Dialog";
 import { SelectField } from "@/shared/ui/fields";
-import { useOpenTerminal } from "../model/api";
 import { readModel } from "../model/models";
 import { AgentOptions } from "./AgentOptions";
 import { ModelFields } from "./ModelFields";
 
 export function NewTerminalDialog({ onClose }: { onClose: () => void }) {
-  const open = useOpenTerminal();
+  const open = useAction("post", "/api/runs", { meta: { inline: true } });
   const [agent, setAgent] = useState("");
   const navigate = useNavigate();
   return (

@@ -65,9 +65,6 @@ export const useLandingAction = (landing_id: string) =>
         : request("delete", "/api/landings/{landing_id}", { path: { landing_id } }),
   });
 
-export const useRepair = (task_id: string) =>
-  useAction("post", "/api/tasks/{task_id}/repair", { path: { task_id } });
-
 export function usePolicy(path: PolicyOwner) {
   const meta = { follows: ["landing.policy_changed"] };
   return useQuery(

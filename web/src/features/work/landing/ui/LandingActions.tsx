@@ -1,11 +1,12 @@
 import { Undo2, Wrench } from "lucide-react";
+import { useAction } from "@/shared/api/hooks";
 import { Button } from "@/shared/ui/Button";
 import { useConfirm } from "@/shared/ui/useConfirm";
-import { useLandingAction, useRepair, type Landing } from "../model/api";
+import { useLandingAction, type Landing } from "../model/api";
 import { targetOf } from "../model/words";
 
 export function RepairButtons({ taskId }: { taskId: string }) {
-  const repair = useRepair(taskId);
+  const repair = useAction("post", "/api/tasks/{task_id}/repair", { path: { task_id: taskId } });
   return (
     <>
       <Button icon={Wrench} busy={repair.isPending} onClick={() => repair.mutate({ by: "agent" })}>

@@ -11,21 +11,12 @@ export const useComments = (task_id: string) =>
     meta: { follows: [...FILE_CHANGES, "review", "message"], about: task_id },
   });
 
-export const useAddComment = (task_id: string) =>
-  useAction("post", "/api/tasks/{task_id}/comments", { path: { task_id } });
-
 export function useChangeComment(task_id: string, comment_id: string) {
   const url = "/api/tasks/{task_id}/comments/{comment_id}";
   const edit = useAction("patch", url, { path: { task_id, comment_id } });
   const remove = useAction("delete", url, { path: { task_id, comment_id } });
   return { edit, remove };
 }
-
-export const useSendComments = (task_id: string) =>
-  useAction("post", "/api/tasks/{task_id}/comments/send", {
-    path: { task_id },
-    meta: { inline: true },
-  });
 
 export const useLastSeen = (task_id: string) =>
   useGet("/api/tasks/{task_id}/seen", {
@@ -40,9 +31,6 @@ export const useUnseenChanges = (task_id: string, enabled: boolean) =>
     staleTime: 0,
     meta: { follows: [...FILE_CHANGES, "review.seen"], about: task_id },
   });
-
-export const useMarkSeen = (task_id: string) =>
-  useAction("put", "/api/tasks/{task_id}/seen", { path: { task_id } });
 
 /** The name of the agent that wrote it, if one did. */
 export const agentAuthor = ({ author }: Pick<Comment, "author">) => /^agent:(.*)/.exec(author)?.[1];

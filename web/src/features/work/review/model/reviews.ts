@@ -7,9 +7,6 @@ export const useLatestReview = (task_id: string) =>
     meta: { follows: ["review.agent_review_changed"], about: task_id },
   });
 
-export const useRequestReview = (task_id: string) =>
-  useAction("post", "/api/tasks/{task_id}/reviews", { path: { task_id }, meta: { inline: true } });
-
 export function useReviewer(project_id: string) {
   const url = "/api/projects/{project_id}/reviewer";
   const reviewer = useGet(url, {

@@ -1,16 +1,20 @@
 import { ScanSearch } from "lucide-react";
 import { useState } from "react";
 import { AgentChoice, readChoice } from "@/features/runs/runs/ui/AgentChoice";
+import { useAction } from "@/shared/api/hooks";
 import { plural } from "@/shared/lib/text";
 import { Ago } from "@/shared/ui/Ago";
 import { Button } from "@/shared/ui/Button";
 import { FormDialog } from "@/shared/ui/Dialog";
 import { Explanation } from "@/shared/ui/Explanation";
 import { Notice } from "@/shared/ui/status";
-import { useLatestReview, useRequestReview } from "../model/reviews";
+import { useLatestReview } from "../model/reviews";
 
 export function AskForReview({ taskId }: { taskId: string }) {
-  const request = useRequestReview(taskId);
+  const request = useAction("post", "/api/tasks/{task_id}/reviews", {
+    path: { task_id: taskId },
+    meta: { inline: true },
+  });
   const { data: latest } = useLatestReview(taskId);
   const [open, setOpen] = useState(false);
   const close = () => setOpen(false);

@@ -1,7 +1,8 @@
 import { useState, type ReactNode } from "react";
+import { useAction } from "@/shared/api/hooks";
 import { dropDraft, keepDraft, readDraft } from "@/shared/lib/drafts";
 import { useNarrow } from "@/shared/lib/media";
-import { useAddComment, type Comment } from "../model/comments";
+import type { Comment } from "../model/comments";
 import { keyOf, LineNotesContext, type LineNotes, type QuotedLine } from "../model/notes";
 import { CommentCard } from "./CommentCard";
 import { CommentForm } from "./CommentForm";
@@ -27,7 +28,7 @@ export function LineComments({ taskId, comments, oldSide, children }: LineCommen
     keepDraft(lineDraft, { line: JSON.stringify(line) });
     setPicked(line);
   };
-  const add = useAddComment(taskId);
+  const add = useAction("post", "/api/tasks/{task_id}/comments", { path: { task_id: taskId } });
   const narrow = useNarrow();
   const leave = () => {
     dropDraft(lineDraft);

@@ -2,6 +2,7 @@ import { Check, Send } from "lucide-react";
 import { useState } from "react";
 import type { Task } from "@/features/work/tasks/model/api";
 import { allows } from "@/features/work/tasks/model/status";
+import { useAction } from "@/shared/api/hooks";
 import { useNarrow } from "@/shared/lib/media";
 import { oneOf, remembered, useStore } from "@/shared/lib/store";
 import { plural } from "@/shared/lib/text";
@@ -11,13 +12,7 @@ import { Segmented } from "@/shared/ui/Segmented";
 import { Empty } from "@/shared/ui/states";
 import { ErrorNotice } from "@/shared/ui/status";
 import { useTaskDiff } from "../model/api";
-import {
-  useComments,
-  useLastSeen,
-  useMarkSeen,
-  useUnseenChanges,
-  type Comment,
-} from "../model/comments";
+import { useComments, useLastSeen, useUnseenChanges, type Comment } from "../model/comments";
 import { AskForReview, LatestReview } from "./AgentReview";
 import { Changes } from "./Changes";
 import { CommentCard } from "./CommentCard";
@@ -36,7 +31,7 @@ export function Review({ task }: { task: Task }) {
   const shown = onlyUnseen ? unseen : all;
   const { data: comments = [], error } = useComments(task.id);
   const drafts = comments.filter((comment) => !comment.sent).length;
-  const mark = useMarkSeen(task.id);
+  const mark = useAction("put", "/api/tasks/{task_id}/seen", { path: { task_id: task.id } });
   const markSeen = () => shown.data && mark.mutate({ tree: shown.data.after });
   const [sending, setSending] = useState(false);
   const narrow = useNarrow();

@@ -1,9 +1,9 @@
 import type { Run } from "@/features/runs/runs/model/api";
 import { hasProcess, takesMessages } from "@/features/runs/runs/model/status";
+import { useAction } from "@/shared/api/hooks";
 import { plural } from "@/shared/lib/text";
 import { FormDialog } from "@/shared/ui/Dialog";
 import { TextArea } from "@/shared/ui/fields";
-import { useSendComments } from "../model/comments";
 
 interface SendDialogProps {
   taskId: string;
@@ -14,7 +14,10 @@ interface SendDialogProps {
 }
 
 export function SendDialog({ taskId, run, count, onSent, onClose }: SendDialogProps) {
-  const send = useSendComments(taskId);
+  const send = useAction("post", "/api/tasks/{task_id}/comments/send", {
+    path: { task_id: taskId },
+    meta: { inline: true },
+  });
   const resume = !takesMessages(run);
   const wakes = hasProcess(run) ? "" : " Its run is not live, so this starts it again.";
   return (

@@ -1,6 +1,6 @@
 import { keepPreviousData } from "@tanstack/react-query";
 import type { Schemas } from "@/shared/api/client";
-import { useAction, useGet, useListing } from "@/shared/api/hooks";
+import { useGet, useListing } from "@/shared/api/hooks";
 
 export type Autopilot = Schemas["AutopilotOut"];
 export type QueuedTask = Schemas["QueuedTask"];
@@ -15,6 +15,3 @@ export const useQueue = (limit: number) =>
     placeholderData: keepPreviousData,
     meta: { follows: [...PLACES_CHANGE, "task", "landing.changed"] },
   });
-
-export const useChangeAutopilot = (project_id: string) =>
-  useAction("put", "/api/projects/{project_id}/autopilot", { path: { project_id } });

@@ -1,15 +1,18 @@
 import { useProject } from "@/features/base/projects/model/api";
+import { useAction } from "@/shared/api/hooks";
 import { plural } from "@/shared/lib/text";
 import { Button } from "@/shared/ui/Button";
 import { Checkbox, TextField } from "@/shared/ui/fields";
 import { Form } from "@/shared/ui/Form";
 import { Fold } from "@/shared/ui/layout";
 import { Badge } from "@/shared/ui/status";
-import { useChangeAutopilot, type Autopilot } from "../model/api";
+import type { Autopilot } from "../model/api";
 
 export function AutopilotForm({ pilot, open }: { pilot: Autopilot; open: boolean }) {
   const { data: project } = useProject(pilot.project_id);
-  const change = useChangeAutopilot(pilot.project_id);
+  const change = useAction("put", "/api/projects/{project_id}/autopilot", {
+    path: { project_id: pilot.project_id },
+  });
   const name = project?.name ?? pilot.project_id;
   return (
     <Fold

@@ -32,9 +32,6 @@ export const useSnapshotDiff = (task_id: string, snapshot: string, against?: str
     placeholderData: keepPreviousData,
   });
 
-export const useTakeSnapshot = (task_id: string) =>
-  useAction("post", "/api/tasks/{task_id}/snapshots", { path: { task_id } });
-
 export function useRewind(task_id: string) {
   const rewind = useAction("post", "/api/tasks/{task_id}/rewind", {
     path: { task_id },
@@ -47,6 +44,3 @@ export function useRewind(task_id: string) {
   });
   return rewind;
 }
-
-export const useFork = (task_id: string) =>
-  useAction("post", "/api/tasks/{task_id}/fork", { path: { task_id } });

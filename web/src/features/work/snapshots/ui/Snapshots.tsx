@@ -4,26 +4,19 @@ import { useState } from "react";
 import { Changes } from "@/features/work/review/ui/Changes";
 import type { Task } from "@/features/work/tasks/model/api";
 import { allows } from "@/features/work/tasks/model/status";
+import { useAction } from "@/shared/api/hooks";
 import { shortCommit } from "@/shared/lib/text";
 import { Ago } from "@/shared/ui/Ago";
 import { Button } from "@/shared/ui/Button";
 import { Empty, Loaded } from "@/shared/ui/states";
 import { Notice } from "@/shared/ui/status";
 import { useConfirm } from "@/shared/ui/useConfirm";
-import {
-  REASONS,
-  useFork,
-  useRewind,
-  useSnapshotDiff,
-  useSnapshots,
-  useTakeSnapshot,
-  type Snapshot,
-} from "../model/api";
+import { REASONS, useRewind, useSnapshotDiff, useSnapshots, type Snapshot } from "../model/api";
 import "./snapshots.css";
 
 export function Snapshots({ task }: { task: Task }) {
   const [pickedId, pick] = useState<string>();
-  const take = useTakeSnapshot(task.id);
+  const take = useAction("post", "/api/tasks/{task_id}/snapshots", { path: { task_id: task.id } });
   const takeButton = task.worktree && (
     <Button
       icon={Camera}
@@ -80,7 +73,7 @@ function Picked({ task, snapshot, all }: { task: Task; snapshot: Snapshot; all: 
   const [against, setAgainst] = useState("");
   const diff = useSnapshotDiff(taskId, snapshot.id, against || undefined);
   const rewind = useRewind(taskId);
-  const fork = useFork(taskId);
+  const fork = useAction("post", "/api/tasks/{task_id}/fork", { path: { task_id: taskId } });
   const navigate = useNavigate();
   const [confirmation, confirm] = useConfirm();
   const omitted = Object.entries(snapshot.omitted).map(([path, why]) => `${path}: ${why}`);

@@ -15,9 +15,6 @@ export const useSubagents = (project?: string) =>
 export const useCatalog = (project?: string) =>
   useGet("/api/subagent-catalog", { query: { project }, staleTime: 60_000 });
 
-export const useAddSubagent = (project?: string) =>
-  useAction("post", "/api/subagents", { query: { project }, meta: { inline: true } });
-
 export const useChangeSubagent = (name: string, project?: string, options?: { inline: true }) =>
   useAction("patch", "/api/subagents/{name}", {
     path: { name },
@@ -25,17 +22,11 @@ export const useChangeSubagent = (name: string, project?: string, options?: { in
     meta: options,
   });
 
-export const useRemoveSubagent = (name: string, project?: string) =>
-  useAction("delete", "/api/subagents/{name}", { path: { name }, query: { project } });
-
 export const useMetrics = (project?: string) =>
   useGet("/api/subagent-metrics", { query: { project }, meta });
 
 export const useInvocations = (project?: string) =>
   useGet("/api/subagent-invocations", { query: { project, limit: 20 }, meta });
-
-export const useRate = (invocation_id: string) =>
-  useAction("put", "/api/subagent-invocations/{invocation_id}/rating", { path: { invocation_id } });
 
 export const useOrchestrations = (agent: string) =>
   useGet("/api/orchestrations", { query: { agent }, meta });

@@ -1,4 +1,5 @@
 import { useState } from "react";
+import { useAction } from "@/shared/api/hooks";
 import { Button } from "@/shared/ui/Button";
 import { Dialog } from "@/shared/ui/Dialog";
 import { Checkbox, Options, SelectField, TextArea, TextField } from "@/shared/ui/fields";
@@ -6,7 +7,6 @@ import { Form } from "@/shared/ui/Form";
 import { Loaded } from "@/shared/ui/states";
 import { ErrorNotice, Notice } from "@/shared/ui/status";
 import {
-  useAddSubagent,
   useCatalog,
   useChangeSubagent,
   useSubagents,
@@ -49,7 +49,7 @@ function Editor({ subagent, project, catalog, onClose }: DialogProps & { catalog
   const before = subagent ? draftOf(subagent) : BLANK;
   const [draft, setDraft] = useState(before);
   const set = (change: Partial<Draft>) => setDraft({ ...draft, ...change });
-  const add = useAddSubagent(project);
+  const add = useAction("post", "/api/subagents", { query: { project }, meta: { inline: true } });
   const change = useChangeSubagent(subagent?.name ?? "", project, { inline: true });
   const names = useSubagents(project).data?.map(({ name }) => name) ?? [];
   const fellows = names.filter((name) => name !== subagent?.name);

@@ -1,10 +1,11 @@
 import { Pencil, Power, Trash2, Undo2 } from "lucide-react";
 import { useState } from "react";
+import { useAction } from "@/shared/api/hooks";
 import { Section } from "@/shared/ui/layout";
 import { Menu } from "@/shared/ui/Menu";
 import { Loaded } from "@/shared/ui/states";
 import { useConfirm } from "@/shared/ui/useConfirm";
-import { useChangeSubagent, useRemoveSubagent, useSubagents, type Subagent } from "../model/api";
+import { useChangeSubagent, useSubagents, type Subagent } from "../model/api";
 import { POLICIES } from "../model/draft";
 import { SubagentDialog } from "./SubagentDialog";
 
@@ -42,7 +43,10 @@ export function SubagentList({ project }: { project?: string }) {
 function Row({ subagent, project }: { subagent: Subagent; project?: string }) {
   const { name, enabled, origin } = subagent;
   const change = useChangeSubagent(name, project);
-  const remove = useRemoveSubagent(name, project);
+  const remove = useAction("delete", "/api/subagents/{name}", {
+    path: { name },
+    query: { project },
+  });
   const [editing, setEditing] = useState(false);
   const [confirmation, confirm] = useConfirm();
   const isOwn = project ? origin === "project" : origin !== "built-in";

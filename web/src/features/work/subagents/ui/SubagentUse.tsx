@@ -1,11 +1,12 @@
 import { RunLink } from "@/features/runs/runs/ui/RunLink";
 import type { Schemas } from "@/shared/api/client";
+import { useAction } from "@/shared/api/hooks";
 import { plural } from "@/shared/lib/text";
 import { Ago } from "@/shared/ui/Ago";
 import { CodeBlock, Section } from "@/shared/ui/layout";
 import { Segmented } from "@/shared/ui/Segmented";
 import { Empty, Loaded } from "@/shared/ui/states";
-import { useInvocations, useMetrics, useRate } from "../model/api";
+import { useInvocations, useMetrics } from "../model/api";
 
 export function SubagentUse({ project }: { project?: string }) {
   const invocations = useInvocations(project).data ?? [];
@@ -51,7 +52,9 @@ export function SubagentUse({ project }: { project?: string }) {
 }
 
 function Invocation(used: Schemas["InvocationOut"]) {
-  const rate = useRate(used.id);
+  const rate = useAction("put", "/api/subagent-invocations/{invocation_id}/rating", {
+    path: { invocation_id: used.id },
+  });
   return (
     <div className="card padded stack tight">
       <div className="cluster">

@@ -1,6 +1,6 @@
 import { readModel } from "@/features/runs/runs/model/models";
 import type { Schemas } from "@/shared/api/client";
-import { useAction, useGet } from "@/shared/api/hooks";
+import { useGet } from "@/shared/api/hooks";
 import type { Submission } from "@/shared/ui/Form";
 import type { Task } from "./api";
 
@@ -63,21 +63,12 @@ export function readChoices(fields: Submission) {
   };
 }
 
-export const useStartWith = (task_id: string) =>
-  useAction("post", "/api/tasks/{task_id}/start", { path: { task_id }, meta: { inline: true } });
-
 export const useConversion = (task_id: string, flow: Flow) =>
   useGet("/api/tasks/{task_id}/flow", {
     path: { task_id },
     query: { flow },
     meta: { follows: ["task"], about: task_id },
   });
-
-export const useChangeFlow = (task_id: string) =>
-  useAction("post", "/api/tasks/{task_id}/flow", { path: { task_id }, meta: { inline: true } });
-
-export const useMoveBack = (task_id: string) =>
-  useAction("post", "/api/tasks/{task_id}/stage", { path: { task_id }, meta: { inline: true } });
 
 export const useGoal = (task_id: string) =>
   useGet("/api/tasks/{task_id}/goal", {

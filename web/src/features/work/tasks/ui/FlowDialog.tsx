@@ -1,4 +1,5 @@
 import { useState } from "react";
+import { useAction } from "@/shared/api/hooks";
 import { Button } from "@/shared/ui/Button";
 import { Dialog } from "@/shared/ui/Dialog";
 import { SelectField } from "@/shared/ui/fields";
@@ -7,14 +8,7 @@ import { Facts } from "@/shared/ui/layout";
 import { Loaded } from "@/shared/ui/states";
 import { ErrorNotice, Notice } from "@/shared/ui/status";
 import type { Task } from "../model/api";
-import {
-  FIELD_LABELS,
-  FLOWS,
-  useChangeFlow,
-  useConversion,
-  useFlowShape,
-  type Flow,
-} from "../model/flows";
+import { FIELD_LABELS, FLOWS, useConversion, useFlowShape, type Flow } from "../model/flows";
 import { FlowOptions } from "./FlowOptions";
 
 const labelled = (payload: Record<string, string>) =>
@@ -24,7 +18,10 @@ const labelled = (payload: Record<string, string>) =>
 
 export function FlowDialog({ task, onClose }: { task: Task; onClose: () => void }) {
   const [flow, setFlow] = useState(task.flow);
-  const change = useChangeFlow(task.id);
+  const change = useAction("post", "/api/tasks/{task_id}/flow", {
+    path: { task_id: task.id },
+    meta: { inline: true },
+  });
   const conversion = useConversion(task.id, flow);
   const phases = useFlowShape(flow)?.phases.join(", ");
   const twin = task.flow === "help" ? "feature" : "help";

@@ -1,11 +1,14 @@
+import { useAction } from "@/shared/api/hooks";
 import { FormDialog } from "@/shared/ui/Dialog";
 import { SelectField } from "@/shared/ui/fields";
 import type { Task } from "../model/api";
-import { useMoveBack } from "../model/flows";
 import { earlierStages, type EarlierStage } from "../model/status";
 
 export function MoveBackDialog({ task, onClose }: { task: Task; onClose: () => void }) {
-  const move = useMoveBack(task.id);
+  const move = useAction("post", "/api/tasks/{task_id}/stage", {
+    path: { task_id: task.id },
+    meta: { inline: true },
+  });
   return (
     <FormDialog
       draft={null}

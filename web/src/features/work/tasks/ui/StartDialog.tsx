@@ -1,15 +1,19 @@
 import { useState } from "react";
 import { useProject } from "@/features/base/projects/model/api";
 import { AgentOptions } from "@/features/runs/runs/ui/AgentOptions";
+import { useAction } from "@/shared/api/hooks";
 import { FormDialog } from "@/shared/ui/Dialog";
 import { SelectField } from "@/shared/ui/fields";
 import type { TaskDetail } from "../model/api";
-import { readChoices, useStartWith } from "../model/flows";
+import { readChoices } from "../model/flows";
 import { ChoiceFields } from "./ChoiceFields";
 import { PlanField } from "./PlanField";
 
 export function StartDialog({ task, onClose }: { task: TaskDetail; onClose: () => void }) {
-  const start = useStartWith(task.id);
+  const start = useAction("post", "/api/tasks/{task_id}/start", {
+    path: { task_id: task.id },
+    meta: { inline: true },
+  });
   const project = useProject(task.project_id).data;
   const [agent, setAgent] = useState("");
   const usual = task.agent ?? project?.agent;

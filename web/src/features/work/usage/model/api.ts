@@ -1,7 +1,7 @@
 import { keepPreviousData, useMutation } from "@tanstack/react-query";
 import { saveSetting } from "@/features/base/settings/model/api";
 import { request, type Schemas } from "@/shared/api/client";
-import { useAction, useGet } from "@/shared/api/hooks";
+import { useGet } from "@/shared/api/hooks";
 
 export type Cost = Schemas["Cost"];
 export type UsageGroup = Schemas["UsageGroup"];
@@ -24,9 +24,6 @@ export const useLimits = () =>
       follows: ["usage.allowance_changed", "usage.limit_reached", "usage.limit_passed", "setting"],
     },
   });
-
-export const useRelease = (agent: string) =>
-  useAction("post", "/api/usage/limits/{agent}/release", { path: { agent } });
 
 export const useBrakes = () =>
   useGet("/api/usage/brakes", {

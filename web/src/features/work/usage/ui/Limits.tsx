@@ -1,10 +1,11 @@
 import { Link } from "@tanstack/react-router";
+import { useAction } from "@/shared/api/hooks";
 import { plural } from "@/shared/lib/text";
 import { ago, useNow } from "@/shared/lib/time";
 import { Button } from "@/shared/ui/Button";
 import { Loaded } from "@/shared/ui/states";
 import { Badge, type Look } from "@/shared/ui/status";
-import { useLimits, useRelease, type Limit } from "../model/api";
+import { useLimits, type Limit } from "../model/api";
 import { moment, toneOfShare } from "../model/words";
 import { Meter } from "./Meter";
 
@@ -53,7 +54,9 @@ export function Limits() {
 
 function LimitRow({ limit }: { limit: Limit }) {
   const now = useNow();
-  const release = useRelease(limit.agent);
+  const release = useAction("post", "/api/usage/limits/{agent}/release", {
+    path: { agent: limit.agent },
+  });
   const shown = look(limit, now);
   return (
     <li className="limit stack tight">
