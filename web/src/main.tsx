@@ -1,11 +1,9 @@
 import "@/shared/styles/index.css";
-import { QueryClientProvider } from "@tanstack/react-query";
-import { createRoot } from "react-dom/client";
 import { App } from "@/app/App";
 import { redeemLink } from "@/features/base/accounts/model/api";
-import { queryClient } from "@/shared/api/cache";
 import { persistently } from "@/shared/api/outage";
 import { followTheme } from "@/shared/lib/theme";
+import { mount } from "@/shared/ui/mount";
 
 /** Spends the token of a `/signin#token` link, and takes it out of the address and the history. */
 async function followSignInLink(): Promise<Error | null> {
@@ -21,10 +19,4 @@ async function followSignInLink(): Promise<Error | null> {
 }
 
 followTheme();
-void followSignInLink().then((linkError) =>
-  createRoot(document.getElementById("root")!).render(
-    <QueryClientProvider client={queryClient}>
-      <App linkError={linkError} />
-    </QueryClientProvider>,
-  ),
-);
+void followSignInLink().then((linkError) => mount(<App linkError={linkError} />));

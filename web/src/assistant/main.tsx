@@ -1,9 +1,7 @@
 import "@/shared/styles/index.css";
-import { QueryClientProvider } from "@tanstack/react-query";
-import { createRoot } from "react-dom/client";
-import { queryClient } from "@/shared/api/cache";
 import { api } from "@/shared/api/client";
 import { followTheme } from "@/shared/lib/theme";
+import { mount } from "@/shared/ui/mount";
 import { EndUserApp } from "./EndUserApp";
 
 // With the setting `wrap_data`, each success of the gateway comes under `data`.
@@ -16,8 +14,4 @@ api.use({
 });
 
 followTheme();
-createRoot(document.getElementById("root")!).render(
-  <QueryClientProvider client={queryClient}>
-    <EndUserApp />
-  </QueryClientProvider>,
-);
+mount(<EndUserApp />);

@@ -1,9 +1,7 @@
 import "@/shared/styles/index.css";
-import { QueryClientProvider } from "@tanstack/react-query";
-import { createRoot } from "react-dom/client";
-import { queryClient } from "@/shared/api/cache";
 import { Store, useStore } from "@/shared/lib/store";
 import { followTheme } from "@/shared/lib/theme";
+import { mount } from "@/shared/ui/mount";
 import { StatusPage } from "./StatusPage";
 import { TicketForm } from "./TicketForm";
 import "./help.css";
@@ -23,8 +21,4 @@ function HelpCenter() {
 }
 
 followTheme();
-createRoot(document.getElementById("root")!).render(
-  <QueryClientProvider client={queryClient}>
-    <HelpCenter />
-  </QueryClientProvider>,
-);
+mount(<HelpCenter />);

@@ -32,19 +32,13 @@ export function Dialog({ title, description, onClose, children }: DialogProps) {
 
 type FormDialogProps = DialogProps & SubmitProps & Pick<FormProps, "draft" | "onSubmit">;
 
-export function FormDialog({
-  verb,
-  request,
-  draft,
-  onSubmit,
-  children,
-  ...dialog
-}: FormDialogProps) {
+export function FormDialog(props: FormDialogProps) {
+  const { title, description, onClose, draft, onSubmit, children, ...submit } = props;
   return (
-    <Dialog {...dialog}>
+    <Dialog title={title} description={description} onClose={onClose}>
       <Form draft={draft} onSubmit={onSubmit}>
         {children}
-        <Submit verb={verb} request={request} />
+        <Submit {...submit} />
       </Form>
     </Dialog>
   );

@@ -81,14 +81,16 @@ export interface SubmitProps {
   verb: ReactNode;
   /** What the form sends. Its error shows above the button. */
   request: { isPending: boolean; error: Error | null };
+  variant?: "primary" | "danger";
+  disabled?: boolean;
 }
 
-export function Submit({ verb, request }: SubmitProps) {
+export function Submit({ verb, request, variant = "primary", disabled }: SubmitProps) {
   return (
     <>
       <ErrorNotice error={request.error} />
       <div className="form-actions">
-        <Button type="submit" variant="primary" busy={request.isPending}>
+        <Button type="submit" variant={variant} busy={request.isPending} disabled={disabled}>
           {verb}
         </Button>
       </div>

@@ -1,5 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
-import { request, type Schemas } from "@/shared/api/client";
+import { saveSettings } from "@/features/base/settings/model/api";
+import type { Schemas } from "@/shared/api/client";
 import { useGet, useListing } from "@/shared/api/hooks";
 import { paging } from "@/shared/ui/Pager";
 
@@ -21,7 +22,7 @@ export const useSaveSettings = () =>
   useMutation({
     mutationFn: async (changes: [key: string, value: unknown][]) => {
       const values = Object.fromEntries(changes);
-      if (changes.length > 0) await request("patch", "/api/settings", { body: { values } });
+      if (changes.length > 0) await saveSettings(values);
     },
     meta: { inline: true },
   });

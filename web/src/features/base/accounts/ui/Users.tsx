@@ -3,13 +3,13 @@ import { useState } from "react";
 import { useAction } from "@/shared/api/hooks";
 import { Ago } from "@/shared/ui/Ago";
 import { Button } from "@/shared/ui/Button";
-import { Dialog } from "@/shared/ui/Dialog";
+import { FormDialog } from "@/shared/ui/Dialog";
 import { Options, SelectField, TextField } from "@/shared/ui/fields";
-import { Form, type Submission } from "@/shared/ui/Form";
+import type { Submission } from "@/shared/ui/Form";
 import { Section } from "@/shared/ui/layout";
 import { Menu } from "@/shared/ui/Menu";
 import { Loaded } from "@/shared/ui/states";
-import { Badge, ErrorNotice } from "@/shared/ui/status";
+import { Badge } from "@/shared/ui/status";
 import { useConfirm } from "@/shared/ui/useConfirm";
 import { ROLES, useChangeUser, useUsers, type User } from "../model/access";
 import { NewPassword } from "./NewPassword";
@@ -109,37 +109,29 @@ function UserDialog({ user, onClose }: { user?: User; onClose: () => void }) {
   }
 
   return (
-    <Dialog
+    <FormDialog
       title={user?.email ?? "New user"}
       description="They sign in with a password."
       onClose={onClose}
+      verb="Save"
+      request={user ? change : add}
+      draft={`user ${user?.id}`}
+      onSubmit={submit}
     >
-      <Form draft={`user ${user?.id}`} onSubmit={submit}>
-        {!user && <TextField label="Email" name="email" type="email" autoComplete="off" required />}
-        <SelectField
-          label="Role"
-          name="role"
-          defaultValue={shownRole}
-          hint={user && "Their tokens get the new role too."}
-        >
-          <Options of={ROLES} />
-        </SelectField>
-        {user ? (
-          <NewPassword
-            optional
-            label="New password"
-            hint="It signs them out. Empty keeps theirs."
-          />
-        ) : (
-          <NewPassword />
-        )}
-        <ErrorNotice error={add.error ?? change.error} />
-        <div className="form-actions">
-          <Button type="submit" variant="primary" busy={add.isPending || change.isPending}>
-            Save
-          </Button>
-        </div>
-      </Form>
-    </Dialog>
+      {!user && <TextField label="Email" name="email" type="email" autoComplete="off" required />}
+      <SelectField
+        label="Role"
+        name="role"
+        defaultValue={shownRole}
+        hint={user && "Their tokens get the new role too."}
+      >
+        <Options of={ROLES} />
+      </SelectField>
+      {user ? (
+        <NewPassword optional label="New password" hint="It signs them out. Empty keeps theirs." />
+      ) : (
+        <NewPassword />
+      )}
+    </FormDialog>
   );
 }

@@ -1,13 +1,12 @@
 import { useState } from "react";
 import { useAction } from "@/shared/api/hooks";
 import { dayOf, HOUR, useNow } from "@/shared/lib/time";
-import { Button } from "@/shared/ui/Button";
 import { Dialog } from "@/shared/ui/Dialog";
 import { SelectField, TextField } from "@/shared/ui/fields";
-import { Form, type Submission } from "@/shared/ui/Form";
+import { Form, Submit, type Submission } from "@/shared/ui/Form";
 import { Segmented } from "@/shared/ui/Segmented";
 import { Loaded } from "@/shared/ui/states";
-import { ErrorNotice, Notice } from "@/shared/ui/status";
+import { Notice } from "@/shared/ui/status";
 import { useInputs, type NewEntry } from "../model/api";
 
 type Source = NewEntry["source"];
@@ -68,17 +67,7 @@ export function NewEntryDialog(props: { project: string; onClose: (added?: strin
               maxLength={200}
               placeholder="The version, or the dates"
             />
-            <ErrorNotice error={write.error} />
-            <div className="form-actions">
-              <Button
-                type="submit"
-                variant="primary"
-                busy={write.isPending}
-                disabled={!!reasons[source]}
-              >
-                Write it
-              </Button>
-            </div>
+            <Submit verb="Write it" request={write} disabled={!!reasons[source]} />
           </Form>
         )}
       </Loaded>

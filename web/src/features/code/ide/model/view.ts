@@ -8,7 +8,7 @@ export const CODE_TABS = {
   worktrees: "Worktrees",
   changelog: "Changelog",
 };
-export type CodeTab = keyof typeof CODE_TABS;
+type CodeTab = keyof typeof CODE_TABS;
 
 const TEXTS = [
   "project",

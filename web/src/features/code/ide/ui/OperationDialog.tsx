@@ -1,10 +1,8 @@
 import { useAction } from "@/shared/api/hooks";
-import { Button } from "@/shared/ui/Button";
 import { Dialog } from "@/shared/ui/Dialog";
 import { SelectField } from "@/shared/ui/fields";
-import { Form } from "@/shared/ui/Form";
+import { Form, Submit } from "@/shared/ui/Form";
 import { Loaded } from "@/shared/ui/states";
-import { ErrorNotice } from "@/shared/ui/status";
 import { useBranches, type Operation } from "../model/api";
 import { useCodeView } from "../model/view";
 
@@ -59,16 +57,11 @@ export function OperationDialog(props: Proposal & { project: string; onClose: ()
             <SelectField label={field} name="branch" defaultValue={current ?? undefined}>
               {branches.map(({ name, local }) => local && <option key={name}>{name}</option>)}
             </SelectField>
-            <ErrorNotice error={start.error} />
-            <div className="form-actions">
-              <Button
-                type="submit"
-                variant={impact === REWRITES ? "danger" : "primary"}
-                busy={start.isPending}
-              >
-                {verb}
-              </Button>
-            </div>
+            <Submit
+              verb={verb}
+              request={start}
+              variant={impact === REWRITES ? "danger" : "primary"}
+            />
           </Form>
         )}
       </Loaded>

@@ -5,7 +5,6 @@ import { Button } from "@/shared/ui/Button";
 import { Dialog, FormDialog } from "@/shared/ui/Dialog";
 import { SelectField, TextArea, TextField } from "@/shared/ui/fields";
 import { Form } from "@/shared/ui/Form";
-import { ErrorNotice } from "@/shared/ui/status";
 import { useTicketActions, useTickets, type TicketDetail } from "../model/api";
 
 interface DecisionProps {
@@ -77,30 +76,24 @@ export function ReplyDialog(props: DecisionProps & { action: "reject" | "reply" 
     : "The sender sees this on their status page.";
   const rejects = action === "reject";
   return (
-    <Dialog
+    <FormDialog
       title={`${rejects ? "Reject" : "Reply to"} ${ticket.name}`}
       description={seen + (rejects ? taskNote(ticket) : "")}
       onClose={onClose}
+      verb={rejects ? "Reject ticket" : "Save"}
+      request={send}
+      variant={rejects ? "danger" : "primary"}
+      draft={`${action} ticket ${ticket.id}`}
+      onSubmit={({ text }) => send.mutate({ reply: text("reply") }, { onSuccess: onClose })}
     >
-      <Form
-        draft={`${action} ticket ${ticket.id}`}
-        onSubmit={({ text }) => send.mutate({ reply: text("reply") }, { onSuccess: onClose })}
-      >
-        <TextArea
-          label={rejects ? "Reason" : "Reply"}
-          name="reply"
-          rows={4}
-          maxLength={2000}
-          defaultValue={ticket.reply}
-        />
-        <ErrorNotice error={send.error} />
-        <div className="form-actions">
-          <Button type="submit" variant={rejects ? "danger" : "primary"} busy={send.isPending}>
-            {rejects ? "Reject ticket" : "Save"}
-          </Button>
-        </div>
-      </Form>
-    </Dialog>
+      <TextArea
+        label={rejects ? "Reason" : "Reply"}
+        name="reply"
+        rows={4}
+        maxLength={2000}
+        defaultValue={ticket.reply}
+      />
+    </FormDialog>
   );
 }
 

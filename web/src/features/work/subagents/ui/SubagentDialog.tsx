@@ -1,11 +1,10 @@
 import { useState } from "react";
 import { useAction } from "@/shared/api/hooks";
-import { Button } from "@/shared/ui/Button";
 import { Dialog } from "@/shared/ui/Dialog";
 import { Checkbox, Options, SelectField, TextArea, TextField } from "@/shared/ui/fields";
-import { Form } from "@/shared/ui/Form";
+import { Form, Submit } from "@/shared/ui/Form";
 import { Loaded } from "@/shared/ui/states";
-import { ErrorNotice, Notice } from "@/shared/ui/status";
+import { Notice } from "@/shared/ui/status";
 import {
   useCatalog,
   useChangeSubagent,
@@ -163,17 +162,7 @@ function Editor({ subagent, project, catalog, onClose }: DialogProps & { catalog
       {stale.length > 0 && (
         <Notice tone="attention">{`Not on offer any more: ${stale.join(", ")}. Choose again.`}</Notice>
       )}
-      <ErrorNotice error={add.error ?? change.error} />
-      <div className="form-actions">
-        <Button
-          type="submit"
-          variant="primary"
-          disabled={stale.length > 0}
-          busy={add.isPending || change.isPending}
-        >
-          Save
-        </Button>
-      </div>
+      <Submit verb="Save" request={subagent ? change : add} disabled={stale.length > 0} />
     </Form>
   );
 }

@@ -84,7 +84,7 @@ export function taskLook(task: Task): Look {
 }
 
 /** Even a finished task's agent can be, after a message that asked for more. */
-export function isAtWork({ run }: Task): boolean {
+function isAtWork({ run }: Task): boolean {
   return !!run && ["starting", "working", "waiting"].includes(run.status);
 }
 

@@ -1,12 +1,10 @@
 import { useState } from "react";
 import { useAction } from "@/shared/api/hooks";
-import { Button } from "@/shared/ui/Button";
-import { Dialog } from "@/shared/ui/Dialog";
+import { FormDialog } from "@/shared/ui/Dialog";
 import { SelectField } from "@/shared/ui/fields";
-import { Form } from "@/shared/ui/Form";
 import { Facts } from "@/shared/ui/layout";
 import { Loaded } from "@/shared/ui/states";
-import { ErrorNotice, Notice } from "@/shared/ui/status";
+import { Notice } from "@/shared/ui/status";
 import type { Task } from "../model/api";
 import { FIELD_LABELS, FLOWS, useConversion, useFlowShape, type Flow } from "../model/flows";
 import { FlowOptions } from "./FlowOptions";
@@ -26,52 +24,44 @@ export function FlowDialog({ task, onClose }: { task: Task; onClose: () => void 
   const phases = useFlowShape(flow)?.phases.join(", ");
   const twin = task.flow === "help" ? "feature" : "help";
   return (
-    <Dialog
+    <FormDialog
       title="Change flow"
       description="Its text moves to the new flow’s fields. Its activity keeps the old text."
       onClose={onClose}
+      verb="Change flow"
+      request={change}
+      disabled={flow === task.flow || !conversion.data}
+      draft={null}
+      onSubmit={() => change.mutate({ flow }, { onSuccess: onClose })}
     >
-      <Form draft={null} onSubmit={() => change.mutate({ flow }, { onSuccess: onClose })}>
-        <SelectField
-          label="Flow"
-          value={flow}
-          onChange={({ target }) => setFlow(target.value as Flow)}
-          hint={FLOWS[flow].use}
-        >
-          {task.started_at ? (
-            ([task.flow, twin] as const).map((each) => (
-              <option key={each} value={each}>
-                {FLOWS[each].label}
-              </option>
-            ))
-          ) : (
-            <FlowOptions />
-          )}
-        </SelectField>
-        <Loaded query={conversion}>
-          {({ payload, priority, dropped }) => (
-            <>
-              <Facts facts={{ Phases: phases, ...labelled(payload), Priority: priority }} />
-              {Object.entries(labelled(dropped)).map(([label, text]) => (
-                <Notice key={label} tone="attention">
-                  “{label}” is dropped: {text}
-                </Notice>
-              ))}
-            </>
-          )}
-        </Loaded>
-        <ErrorNotice error={change.error} />
-        <div className="form-actions">
-          <Button
-            type="submit"
-            variant="primary"
-            busy={change.isPending}
-            disabled={flow === task.flow || !conversion.data}
-          >
-            Change flow
-          </Button>
-        </div>
-      </Form>
-    </Dialog>
+      <SelectField
+        label="Flow"
+        value={flow}
+        onChange={({ target }) => setFlow(target.value as Flow)}
+        hint={FLOWS[flow].use}
+      >
+        {task.started_at ? (
+          ([task.flow, twin] as const).map((each) => (
+            <option key={each} value={each}>
+              {FLOWS[each].label}
+            </option>
+          ))
+        ) : (
+          <FlowOptions />
+        )}
+      </SelectField>
+      <Loaded query={conversion}>
+        {({ payload, priority, dropped }) => (
+          <>
+            <Facts facts={{ Phases: phases, ...labelled(payload), Priority: priority }} />
+            {Object.entries(labelled(dropped)).map(([label, text]) => (
+              <Notice key={label} tone="attention">
+                “{label}” is dropped: {text}
+              </Notice>
+            ))}
+          </>
+        )}
+      </Loaded>
+    </FormDialog>
   );
 }

@@ -44,16 +44,16 @@ function changeBudget({ scope, subject_id, period, usd }: BudgetChange): Promise
     case "all":
       return saveSetting("usage.day_budget", usd);
     case "project": {
-      const path = "/api/projects/{project_id}/budget";
+      const path = { project_id: subject_id ?? "" };
       return usd
-        ? request("put", path, { path: { project_id: subject_id ?? "" }, body: { usd, period } })
-        : request("delete", path, { path: { project_id: subject_id ?? "" } });
+        ? request("put", "/api/projects/{project_id}/budget", { path, body: { usd, period } })
+        : request("delete", "/api/projects/{project_id}/budget", { path });
     }
     case "task": {
-      const path = "/api/tasks/{task_id}/budget";
+      const path = { task_id: subject_id ?? "" };
       return usd
-        ? request("put", path, { path: { task_id: subject_id ?? "" }, body: { usd } })
-        : request("delete", path, { path: { task_id: subject_id ?? "" } });
+        ? request("put", "/api/tasks/{task_id}/budget", { path, body: { usd } })
+        : request("delete", "/api/tasks/{task_id}/budget", { path });
     }
   }
 }
