@@ -2,11 +2,12 @@ import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router"
 import { Play, Square, Trash2 } from "lucide-react";
 import type { ReactElement } from "react";
 import { ProjectName } from "@/features/base/projects/ui/ProjectName";
-import { useDeleteRun, useRun, useRunAction, type Run } from "@/features/runs/runs/model/api";
+import { useRun, useRunAction, type Run } from "@/features/runs/runs/model/api";
 import { modelLabel } from "@/features/runs/runs/model/models";
 import { hasProcess, runLook } from "@/features/runs/runs/model/status";
 import { ToldButton } from "@/features/runs/runs/ui/ToldButton";
 import { RunTerminal } from "@/features/runs/terminal/ui/RunTerminal";
+import { useAction } from "@/shared/api/hooks";
 import { Button, IconButton } from "@/shared/ui/Button";
 import { Loaded } from "@/shared/ui/states";
 import { Badge } from "@/shared/ui/status";
@@ -51,7 +52,7 @@ export function RunPage(): ReactElement {
 
 function Actions({ run, launchId }: { run: Run; launchId: string }) {
   const act = useRunAction();
-  const remove = useDeleteRun();
+  const remove = useAction("delete", "/api/runs/{run_id}", { path: { run_id: run.id } });
   const navigate = useNavigate();
   const [confirmation, confirm] = useConfirm();
   const action = hasProcess(run) ? "stop" : "resume";
@@ -86,7 +87,7 @@ function Actions({ run, launchId }: { run: Run; launchId: string }) {
               title: "Delete this run?",
               impact: "Its transcripts and messages are deleted for good. No work is touched.",
               verb: "Delete",
-              act: () => void navigate({ to: "/runs" }).then(() => remove.mutate(run)),
+              act: () => void navigate({ to: "/runs" }).then(() => remove.mutate()),
             })
           }
         />

@@ -60,6 +60,7 @@ export type Answer<M extends Method, U extends Url<M>> = MethodResponse<typeof a
 type Operation<M extends Method, U extends Url<M>> = NonNullable<paths[U][M]>;
 export type Params<M extends Method, U extends Url<M>> = InAddress<Operation<M, U>["parameters"]>;
 type InAddress<All> = Pick<All, keyof All & ("path" | "query")>;
+export type QueryOf<U extends Url<"get">> = NonNullable<Operation<"get", U>["parameters"]["query"]>;
 /** `void` where a body may be left out. */
 export type Body<M extends Method, U extends Url<M>> = JsonOf<Operation<M, U>["requestBody"]>;
 type JsonOf<Sent> = Sent extends { content: { "application/json": infer Json } } ? Json : void;

@@ -3,6 +3,7 @@ import {
   useMutation,
   useQuery,
   type DataTag,
+  type MutationMeta,
   type QueryFunctionContext,
   type QueryKey,
   type UseMutationOptions,
@@ -81,16 +82,23 @@ export function useListing<U extends Url<"get">>(
   return useQuery(listingQuery(url, ...options));
 }
 
+type ActionOptions<Data, Sent> = Omit<
+  UseMutationOptions<Data, Error, Sent>,
+  "mutationFn" | "meta"
+> &
+  MutationMeta;
+
 /** A mutation whose `mutate` takes the request's body. */
 export function useAction<M extends Method, U extends Url<M>>(
   method: M,
   url: U,
-  ...[given]: Last<Params<M, U> & UseMutationOptions<Answer<M, U>, Error, Body<M, U>>>
+  ...[given]: Last<Params<M, U> & ActionOptions<Answer<M, U>, Body<M, U>>>
 ) {
-  const { path, query, ...options }: AnyInput = given ?? {};
+  const { path, query, inline, ...options }: AnyInput & MutationMeta = given ?? {};
   return useMutation({
     mutationFn: async (body: Body<M, U>) =>
       (await send(method, url, { path, query, body })).data as Answer<M, U>,
+    meta: { inline },
     ...options,
   });
 }

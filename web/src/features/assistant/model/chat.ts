@@ -47,7 +47,7 @@ export function useConversation() {
 }
 
 export const useSend = () =>
-  useAction("post", "/api/v1/chat", { onSuccess: refresh, meta: { inline: true } });
+  useAction("post", "/api/v1/chat", { onSuccess: refresh, inline: true });
 
 export const useChatAction = () =>
   useMutation({

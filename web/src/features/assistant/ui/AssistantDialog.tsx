@@ -16,7 +16,7 @@ export function AssistantDialog({
   assistant?: Assistant;
   onClose: () => void;
 }) {
-  const provision = useAction("post", "/api/assistants", { meta: { inline: true } });
+  const provision = useAction("post", "/api/assistants", { inline: true });
   const [opened] = useState(assistant);
   if (provision.data) return <Handover made={provision.data} onClose={onClose} />;
 

@@ -41,14 +41,11 @@ export const useSpecialistAction = (specialist: Specialist) =>
 export const useWrapUp = (specialist: Specialist) =>
   useAction("post", "/api/crew/specialists/{prefix}/wrap-up", {
     ...whom(specialist),
-    meta: { inline: true },
+    inline: true,
   });
 
 export const useChangeSpecialist = (specialist: Specialist) =>
-  useAction("patch", "/api/crew/specialists/{prefix}", {
-    ...whom(specialist),
-    meta: { inline: true },
-  });
+  useAction("patch", "/api/crew/specialists/{prefix}", { ...whom(specialist), inline: true });
 
 export const useAssign = (task_id: string) =>
   useMutation({
@@ -103,7 +100,7 @@ export const useMarkRead = (crew: string) =>
   });
 
 export const useSendMail = (crew: string) =>
-  useAction("post", "/api/crew/mail", { query: { project: crew }, meta: { inline: true } });
+  useAction("post", "/api/crew/mail", { query: { project: crew }, inline: true });
 
 export const useOwnership = (project: string, folder = "") =>
   useGet("/api/crew/ownership", {

@@ -67,7 +67,7 @@ export function Claims({ crew }: { crew: Crew }) {
 function ClaimDialog({ crew, onClose }: { crew: Crew; onClose: () => void }) {
   const claim = useAction("post", "/api/crew/claims", {
     query: { project: crew.id },
-    meta: { inline: true },
+    inline: true,
   });
   return (
     <FormDialog

@@ -29,7 +29,7 @@ function choiceIn({ text }: Submission) {
 }
 
 export function FoundDialog({ project, onClose }: Closable & { project: string }) {
-  const found = useAction("post", "/api/crew/init", { query: { project }, meta: { inline: true } });
+  const found = useAction("post", "/api/crew/init", { query: { project }, inline: true });
   const navigate = useNavigate();
   const onSuccess = () => {
     onClose();
@@ -55,10 +55,7 @@ export function FoundDialog({ project, onClose }: Closable & { project: string }
 
 export function SpawnDialog(props: Closable & { crew: Crew; project: string; parent?: string }) {
   const { crew, project, parent, onClose } = props;
-  const spawn = useAction("post", "/api/crew/specialists", {
-    query: { project },
-    meta: { inline: true },
-  });
+  const spawn = useAction("post", "/api/crew/specialists", { query: { project }, inline: true });
   const projects = useProjects().data?.filter(({ id }) => crew.projects.includes(id)) ?? [];
   const navigate = useNavigate();
   const onSuccess = ({ prefix }: Specialist) => {
@@ -169,7 +166,7 @@ function TaskBox({ id }: { id: string }) {
 export function JoinDialog({ crew, onClose }: Closable & { crew: Crew }) {
   const join = useAction("post", "/api/crew/projects", {
     query: { project: crew.id },
-    meta: { inline: true },
+    inline: true,
   });
   const taken = useCrews().data?.flatMap((each) => each.projects);
   const free = useProjects().data?.filter(({ id }) => !taken?.includes(id)) ?? [];

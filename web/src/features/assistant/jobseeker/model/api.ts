@@ -82,7 +82,8 @@ export const useOfferedPortals = () => useGet("/api/v1/portals", following);
 export const useProfile = () => useGet("/api/v1/profile");
 export const usePortals = () => useGet("/api/job-portals", following);
 
-export const useSaveProfile = () => useAction("put", "/api/v1/profile", changing);
+export const useSaveProfile = () =>
+  useAction("put", "/api/v1/profile", { onSuccess: changing.onSuccess, inline: true });
 
 export const useSavePortal = (isNew: boolean) =>
   useMutation({

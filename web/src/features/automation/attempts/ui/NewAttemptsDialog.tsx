@@ -11,7 +11,7 @@ import { Checkbox } from "@/shared/ui/fields";
 export function NewAttemptsDialog({ task, onClose }: { task: Task; onClose: () => void }) {
   const start = useAction("post", "/api/tasks/{task_id}/attempts", {
     path: { task_id: task.id },
-    meta: { inline: true },
+    inline: true,
   });
   const [rows, setRows] = useState(task.attempts ? [1] : [1, 2]);
   return (

@@ -31,7 +31,7 @@ export function ImportDialog(props: { project?: string; onClose: () => void }) {
   const preview = usePreview(project, useDeferredValue(content));
   const add = useAction("post", "/api/projects/{project_id}/import", {
     path: { project_id: project },
-    meta: { inline: true },
+    inline: true,
   });
 
   const shown = content.trim() && !preview.error ? preview.data : undefined;

@@ -9,7 +9,7 @@ import { useHasLanded, type Decision } from "../model/api";
 export function OverrideDialog({ decision, onClose }: { decision: Decision; onClose: () => void }) {
   const override = useAction("post", "/api/lead/decisions/{decision_id}/override", {
     path: { decision_id: decision.id },
-    meta: { inline: true },
+    inline: true,
   });
   const [choices, setChoices] = useState<string[]>([]);
   const hasLanded = useHasLanded(decision.task_id);

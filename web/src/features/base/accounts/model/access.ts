@@ -1,11 +1,10 @@
 import { keepPreviousData } from "@tanstack/react-query";
-import type { Schemas } from "@/shared/api/client";
+import type { QueryOf, Schemas } from "@/shared/api/client";
 import { useAction, useGet, useListing } from "@/shared/api/hooks";
-import type { paths } from "@/shared/api/schema";
 
 export type User = Schemas["UserOut"];
 export type Token = Schemas["TokenOut"];
-export type AuditQuery = NonNullable<paths["/api/audit-log"]["get"]["parameters"]["query"]>;
+export type AuditQuery = QueryOf<"/api/audit-log">;
 
 export const ROLES: Record<User["role"], string> = {
   admin: "Admin: everything",
@@ -34,7 +33,6 @@ export const useAuditLog = (query: AuditQuery) =>
   });
 
 export const useChangeUser = (user: string, { inline = false } = {}) =>
-  useAction("patch", "/api/users/{user}", { path: { user }, meta: { inline } });
+  useAction("patch", "/api/users/{user}", { path: { user }, inline });
 
-export const useAddToken = () =>
-  useAction("post", "/api/tokens", { gcTime: 0, meta: { inline: true } });
+export const useAddToken = () => useAction("post", "/api/tokens", { gcTime: 0, inline: true });

@@ -13,7 +13,7 @@ export function redeemLink(token: string) {
 }
 
 export const useLogIn = () =>
-  useAction("post", "/api/auth/login", { onSuccess: refreshSession, meta: { inline: true } });
+  useAction("post", "/api/auth/login", { onSuccess: refreshSession, inline: true });
 
 /** `leave` loads a fresh page, which keeps nothing of the session in memory. */
 export const useLogOut = (leave = () => location.assign("/")) =>
@@ -25,4 +25,4 @@ export const useLogOut = (leave = () => location.assign("/")) =>
   });
 
 export const useAddFirstAdmin = () =>
-  useAction("post", "/api/auth/setup", { onSuccess: refreshSession, meta: { inline: true } });
+  useAction("post", "/api/auth/setup", { onSuccess: refreshSession, inline: true });

@@ -94,7 +94,7 @@ function Row({ user }: { user: User }) {
 
 function UserDialog({ user, onClose }: { user?: User; onClose: () => void }) {
   const [add, change] = [
-    useAction("post", "/api/users", { meta: { inline: true } }),
+    useAction("post", "/api/users", { inline: true }),
     useChangeUser(user?.id ?? "", { inline: true }),
   ];
 

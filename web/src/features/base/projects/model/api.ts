@@ -1,6 +1,6 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { queryClient } from "@/shared/api/cache";
-import { request, type Schemas } from "@/shared/api/client";
+import type { Schemas } from "@/shared/api/client";
 import { apiQuery, useAction, useGet } from "@/shared/api/hooks";
 
 export type Project = Schemas["ProjectDetail"];
@@ -42,24 +42,20 @@ export const useEnvironment = (project_id: string) =>
   });
 
 export const useAddProject = () =>
-  useAction("post", "/api/projects", { onSuccess: remember, meta: { inline: true } });
+  useAction("post", "/api/projects", { onSuccess: remember, inline: true });
 
 export const useChangeProject = (project_id: string) =>
   useAction("patch", "/api/projects/{project_id}", {
     path: { project_id },
     onSuccess: remember,
-    meta: { inline: true },
-  });
-
-export const useAcceptCommands = ({ id, unaccepted: commands }: Project) =>
-  useMutation({
-    mutationFn: () =>
-      request("post", "/api/projects/{project_id}/accept", {
-        path: { project_id: id },
-        body: { commands },
-      }),
-    onSuccess: remember,
+    inline: true,
   });
 
 export const useRemoveProject = (project_id: string) =>
   useAction("delete", "/api/projects/{project_id}", { path: { project_id } });
+
+export const useAcceptCommands = (project_id: string) =>
+  useAction("post", "/api/projects/{project_id}/accept", {
+    path: { project_id },
+    onSuccess: remember,
+  });

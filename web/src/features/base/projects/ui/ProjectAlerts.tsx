@@ -20,7 +20,7 @@ export function ProjectAlerts({ id }: { id: string }) {
 }
 
 function UnacceptedCommands({ project }: { project: Project }) {
-  const accept = useAcceptCommands(project);
+  const accept = useAcceptCommands(project.id);
   // As JSON, so that line breaks and control characters in a command cannot hide part of it.
   const lines = Object.entries(project.unaccepted).map(
     ([name, command]) => `${name} = ${JSON.stringify(command)}`,
@@ -34,7 +34,10 @@ function UnacceptedCommands({ project }: { project: Project }) {
         </p>
         <CodeBlock>{lines.join("\n")}</CodeBlock>
         <div className="form-actions">
-          <Button busy={accept.isPending} onClick={() => accept.mutate()}>
+          <Button
+            busy={accept.isPending}
+            onClick={() => accept.mutate({ commands: project.unaccepted })}
+          >
             Accept commands
           </Button>
         </div>

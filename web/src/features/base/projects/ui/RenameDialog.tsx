@@ -6,7 +6,7 @@ import { TextField } from "@/shared/ui/fields";
 export function RenameDialog({ id, onClose }: { id: string; onClose: () => void }) {
   const rename = useAction("post", "/api/projects/{project_id}/rename", {
     path: { project_id: id },
-    meta: { inline: true },
+    inline: true,
   });
   const navigate = useNavigate();
   function onSuccess({ id: projectId }: { id: string }) {

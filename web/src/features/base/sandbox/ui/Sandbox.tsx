@@ -27,7 +27,7 @@ function hint({ problem, required, enabled }: SandboxState): string {
 }
 
 function Controls({ state }: { state: SandboxState }) {
-  const change = useAction("patch", "/api/sandbox", { meta: { inline: true } });
+  const change = useAction("patch", "/api/sandbox", { inline: true });
   const [typed, setTyped] = useState("");
   const allowTyped = () =>
     change.mutate({ allow: splitList(typed) }, { onSuccess: () => setTyped("") });

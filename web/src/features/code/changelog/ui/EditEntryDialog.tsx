@@ -7,7 +7,7 @@ export function EditEntryDialog(props: { entry: Schemas["EntryOut"]; onClose: ()
   const { entry, onClose } = props;
   const edit = useAction("patch", "/api/changelog/{entry_id}", {
     path: { entry_id: entry.id },
-    meta: { inline: true },
+    inline: true,
   });
   return (
     <FormDialog

@@ -29,7 +29,7 @@ export function NewEntryDialog(props: { project: string; onClose: (added?: strin
   const [source, setSource] = useState<Source>("tasks");
   const write = useAction("post", "/api/projects/{project_id}/changelog", {
     path: { project_id: props.project },
-    meta: { inline: true },
+    inline: true,
   });
   return (
     <Dialog

@@ -148,5 +148,5 @@ export const useDeleteWorktrees = (project_id: string) =>
   useAction("post", "/api/projects/{project_id}/worktrees/delete", {
     path: { project_id },
     onSettled: () => refresh(project_id),
-    meta: { inline: true },
+    inline: true,
   });

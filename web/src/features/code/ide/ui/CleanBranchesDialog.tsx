@@ -25,7 +25,7 @@ export function CleanBranchesDialog({
   const [scope, setScope] = useState<"local" | "remote" | "both">("local");
   const clean = useAction("post", "/api/projects/{project_id}/branches/clean", {
     path: { project_id: project },
-    meta: { inline: true },
+    inline: true,
   });
   const outcomes = clean.data?.map((result) => ({
     name: result.name,

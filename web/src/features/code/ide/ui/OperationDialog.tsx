@@ -33,7 +33,7 @@ export function OperationDialog(props: Proposal & { project: string; onClose: ()
   const { verb, field, impact } = WORDS[kind];
   const start = useAction("post", "/api/projects/{project_id}/git-operations", {
     path: { project_id: project },
-    meta: { inline: true },
+    inline: true,
   });
   const [, { show }] = useCodeView();
   const onSuccess = () => {

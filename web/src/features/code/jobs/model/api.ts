@@ -27,7 +27,7 @@ export const useJobs = (project?: string) =>
   });
 
 export const useStartJob = () =>
-  useAction("post", "/api/jobs", { onSuccess: useOpenTask(), meta: { inline: true } });
+  useAction("post", "/api/jobs", { onSuccess: useOpenTask(), inline: true });
 
 export const useTakePrd = ({ project_id, path: prd }: Prd) =>
   useMutation({
@@ -50,14 +50,10 @@ export const useEscalation = (task_id: string) =>
   useGet("/api/tasks/{task_id}/escalation", { path: { task_id }, meta: { follows: CHANGES } });
 
 export const useEscalate = (task_id: string) =>
-  useAction("post", "/api/tasks/{task_id}/escalation", {
-    path: { task_id },
-    meta: { inline: true },
-  });
+  useAction("post", "/api/tasks/{task_id}/escalation", { path: { task_id }, inline: true });
 
 export const useCleanUp = (task_id: string) =>
-  useMutation({
-    mutationFn: () =>
-      request("post", "/api/tasks/{task_id}/escalation/clean-up", { path: { task_id }, body: {} }),
+  useAction("post", "/api/tasks/{task_id}/escalation/clean-up", {
+    path: { task_id },
     onSuccess: useOpenTask(),
   });

@@ -62,7 +62,7 @@ export function AuditPanel({ id }: { id: string }) {
                     : "The report can go. A task records its findings, then removes it and the links to it."}
                 </p>
                 {!kept_because && (
-                  <Button busy={cleanUp.isPending} onClick={() => cleanUp.mutate()}>
+                  <Button busy={cleanUp.isPending} onClick={() => cleanUp.mutate({})}>
                     Clean up
                   </Button>
                 )}

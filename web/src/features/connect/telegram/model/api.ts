@@ -6,5 +6,4 @@ export type TelegramState = Schemas["TelegramOut"];
 export const useTelegram = () =>
   useGet("/api/telegram", { meta: { follows: ["telegram", "setting"] } });
 
-export const useChangeTelegram = () =>
-  useAction("patch", "/api/telegram", { meta: { inline: true } });
+export const useChangeTelegram = () => useAction("patch", "/api/telegram", { inline: true });

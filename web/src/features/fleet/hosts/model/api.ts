@@ -64,15 +64,11 @@ export function useHostActions(host: string) {
   return {
     check: useAction("post", "/api/hosts/{host}/check", { path, onSuccess: refresh }),
     trust: useAction("post", "/api/hosts/{host}/trust", { path }),
-    authorize: useAction("post", "/api/hosts/{host}/authorize", {
-      path,
-      gcTime: 0,
-      meta: { inline: true },
-    }),
+    authorize: useAction("post", "/api/hosts/{host}/authorize", { path, gcTime: 0, inline: true }),
     audit: useAction("post", "/api/hosts/{host}/audits", { path }),
-    harden: useAction("post", "/api/hosts/{host}/hardenings", { path, meta: { inline: true } }),
+    harden: useAction("post", "/api/hosts/{host}/hardenings", { path, inline: true }),
     openConsole: useAction("post", "/api/hosts/{host}/console", { path }),
-    startAgent: useAction("post", "/api/hosts/{host}/runs", { path, meta: { inline: true } }),
+    startAgent: useAction("post", "/api/hosts/{host}/runs", { path, inline: true }),
     remove: useAction("delete", "/api/hosts/{host}", { path }),
   };
 }

@@ -1,6 +1,6 @@
 import { useIsLoaded } from "@/features/base/areas/model/api";
 import type { Schemas } from "@/shared/api/client";
-import { useAction, useGet } from "@/shared/api/hooks";
+import { useGet } from "@/shared/api/hooks";
 
 export type Membership = Schemas["MembershipOut"];
 export type Machine = Schemas["MachineOut"];
@@ -11,10 +11,3 @@ export const useHub = () => useGet("/api/hub", { meta });
 
 /** Empty while this machine is alone. */
 export const useMachines = () => useGet("/api/machines", { enabled: useIsLoaded("fleet"), meta });
-
-export function useHubActions() {
-  return {
-    resync: useAction("post", "/api/hub/resync"),
-    leave: useAction("delete", "/api/hub"),
-  };
-}

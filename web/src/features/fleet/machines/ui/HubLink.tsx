@@ -1,17 +1,19 @@
 import { KeyRound, LogOut, Pencil, RefreshCw } from "lucide-react";
 import { useState } from "react";
 import { toast } from "sonner";
+import { useAction } from "@/shared/api/hooks";
 import { plural } from "@/shared/lib/text";
 import { Section } from "@/shared/ui/layout";
 import { Menu } from "@/shared/ui/Menu";
 import { Badge, Notice } from "@/shared/ui/status";
 import { Ticks } from "@/shared/ui/Ticks";
 import { useConfirm } from "@/shared/ui/useConfirm";
-import { useHubActions, type Membership } from "../model/api";
+import type { Membership } from "../model/api";
 import { HubDialog, JoinDialog } from "./dialogs";
 
 export function HubLink({ member }: { member: Membership }) {
-  const { resync, leave } = useHubActions();
+  const resync = useAction("post", "/api/hub/resync");
+  const leave = useAction("delete", "/api/hub");
   const [dialog, setDialog] = useState<"hub" | "join">();
   const [confirmation, confirm] = useConfirm();
   const close = () => setDialog(undefined);

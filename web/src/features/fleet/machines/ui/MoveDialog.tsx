@@ -13,7 +13,7 @@ interface MoveDialogProps {
 export function MoveDialog({ task, onClose }: MoveDialogProps) {
   const move = useAction("post", "/api/tasks/{task_id}/move", {
     path: { task_id: task.id },
-    meta: { inline: true },
+    inline: true,
   });
   const others = (useMachines().data ?? []).filter(({ name, is_self }) =>
     task.machine ? name !== task.machine : !is_self,

@@ -8,7 +8,7 @@ import { Section } from "@/shared/ui/layout";
 import type { Membership } from "../model/api";
 
 export function SharedWork({ member }: { member: Membership }) {
-  const change = useAction("patch", "/api/hub/terms", { meta: { inline: true } });
+  const change = useAction("patch", "/api/hub/terms", { inline: true });
   const projects = useProjects().data;
   if (!projects) return null;
   const { shares, work_for, labels } = member;

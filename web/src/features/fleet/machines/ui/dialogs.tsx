@@ -18,7 +18,7 @@ const NAME = {
 };
 
 export function HubDialog({ member, onClose }: Closing & { member?: Membership }) {
-  const start = useAction("post", "/api/hub", { meta: { inline: true } });
+  const start = useAction("post", "/api/hub", { inline: true });
   const isOpen = !!member && member.hub_address !== "127.0.0.1";
 
   function submit({ text, checked }: Submission) {
@@ -75,7 +75,7 @@ export function HubDialog({ member, onClose }: Closing & { member?: Membership }
 }
 
 export function JoinDialog({ onClose }: Closing) {
-  const join = useAction("post", "/api/hub/join", { meta: { inline: true } });
+  const join = useAction("post", "/api/hub/join", { inline: true });
   return (
     <FormDialog
       draft={null}
@@ -99,7 +99,7 @@ export function JoinDialog({ onClose }: Closing) {
 }
 
 export function ClusterDialog({ onClose }: Closing) {
-  const use = useAction("post", "/api/hub/cluster", { meta: { inline: true } });
+  const use = useAction("post", "/api/hub/cluster", { inline: true });
 
   function submit({ text }: Submission) {
     use.mutate(
@@ -156,7 +156,7 @@ export function ClusterDialog({ onClose }: Closing) {
 }
 
 export function InviteDialog({ onClose }: Closing) {
-  const invite = useAction("post", "/api/machines", { meta: { inline: true } });
+  const invite = useAction("post", "/api/machines", { inline: true });
   if (invite.data) {
     const { name, code, loopback } = invite.data;
     const reach = loopback ? " The hub lets no other computer connect yet." : "";

@@ -11,7 +11,7 @@ import { Problem } from "./Problem";
 /** For anyone's own password, in their language. */
 export function PasswordDialog({ onClose }: { onClose: () => void }) {
   const t = useWords();
-  const change = useAction("post", "/api/auth/password", { meta: { inline: true } });
+  const change = useAction("post", "/api/auth/password", { inline: true });
   const onSuccess = () => {
     toast(t("Your password is changed."));
     onClose();

@@ -110,7 +110,7 @@ function Decision({ chat }: { chat: WholeChat }) {
 function AcceptDialog({ chat, onClose }: { chat: WholeChat; onClose: () => void }) {
   const accept = useAction("post", "/api/portal/admin/chats/{chat_id}/accept", {
     path: { chat_id: chat.id },
-    meta: { inline: true },
+    inline: true,
   });
   return (
     <FormDialog

@@ -65,7 +65,7 @@ export function SharedProject({ project }: { project: PortalProject }) {
 function TermsDialog({ project, onClose }: DialogProps) {
   const change = useAction("patch", "/api/portal/admin/projects/{project_id}", {
     path: { project_id: project.project_id },
-    meta: { inline: true },
+    inline: true,
   });
   const monthly = { type: "number", min: 0, max: 10_000, placeholder: "As in the settings" };
   return (

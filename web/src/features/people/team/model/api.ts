@@ -52,6 +52,7 @@ export const useMoveCard = () =>
   });
 
 export function useCardActions(id: string) {
+  const path = { card_id };
   return {
     save: useMutation({
       mutationFn: async ({ column, ...change }: Partial<Schemas["NewCard"]>) => {
@@ -62,7 +63,7 @@ export function useCardActions(id: string) {
     }),
     escalate: useAction("post", "/api/cards/{card_id}/task", {
       path: { card_id: id },
-      meta: { inline: true },
+      inline: true,
     }),
     unlink: useAction("delete", "/api/cards/{card_id}/task", { path: { card_id: id } }),
     remove: useAction("delete", "/api/cards/{card_id}", { path: { card_id: id } }),

@@ -33,7 +33,7 @@ const read = ({ text }: Submission): Schemas["NewCard"] => ({
 });
 
 export function NewCardDialog({ preset, onClose }: { preset: Fields; onClose: () => void }) {
-  const add = useAction("post", "/api/cards", { meta: { inline: true } });
+  const add = useAction("post", "/api/cards", { inline: true });
   return (
     <FormDialog
       draft="new card"

@@ -10,7 +10,7 @@ import { useConfirm } from "@/shared/ui/useConfirm";
 import { useMemberActions, useMembers, type Member } from "../model/api";
 
 export function MembersDialog({ onClose }: { onClose: () => void }) {
-  const add = useAction("post", "/api/members", { meta: { inline: true } });
+  const add = useAction("post", "/api/members", { inline: true });
   return (
     <Dialog
       title="Members"

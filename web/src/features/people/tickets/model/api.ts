@@ -26,32 +26,24 @@ export const useTicket = (ticket_id: string) =>
   });
 
 export function useTicketActions(ticket_id: string) {
+  const path = { ticket_id };
   return {
     accept: useMutation({
       mutationFn: async (how: Schemas["TicketAcceptance"] & { start: boolean }) => {
         const { start, ...acceptance } = how;
         const { task } = await request("post", "/api/tickets/{ticket_id}/accept", {
-          path: { ticket_id },
+          path,
           body: acceptance,
         });
         if (start)
           await request("post", "/api/tasks/{task_id}/start", { path: { task_id: task!.id } });
       },
     }),
-    reject: useAction("post", "/api/tickets/{ticket_id}/reject", {
-      path: { ticket_id },
-      meta: { inline: true },
-    }),
-    duplicate: useAction("post", "/api/tickets/{ticket_id}/duplicate", {
-      path: { ticket_id },
-      meta: { inline: true },
-    }),
-    reply: useAction("put", "/api/tickets/{ticket_id}/reply", {
-      path: { ticket_id },
-      meta: { inline: true },
-    }),
-    reopen: useAction("post", "/api/tickets/{ticket_id}/reopen", { path: { ticket_id } }),
-    remove: useAction("delete", "/api/tickets/{ticket_id}", { path: { ticket_id } }),
+    reject: useAction("post", "/api/tickets/{ticket_id}/reject", { path, inline: true }),
+    duplicate: useAction("post", "/api/tickets/{ticket_id}/duplicate", { path, inline: true }),
+    reply: useAction("put", "/api/tickets/{ticket_id}/reply", { path, inline: true }),
+    reopen: useAction("post", "/api/tickets/{ticket_id}/reopen", { path }),
+    remove: useAction("delete", "/api/tickets/{ticket_id}", { path }),
   };
 }
 
@@ -60,10 +52,7 @@ export const useDesks = () =>
 
 export function useDeskActions(project_id: string) {
   return {
-    save: useAction("patch", "/api/desks/{project_id}", {
-      path: { project_id },
-      meta: { inline: true },
-    }),
+    save: useAction("patch", "/api/desks/{project_id}", { path: { project_id }, inline: true }),
     refresh: useAction("post", "/api/desks/{project_id}/refresh", { path: { project_id } }),
   };
 }

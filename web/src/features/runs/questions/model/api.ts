@@ -26,21 +26,20 @@ export const useQuestion = ({ id: question_id, run_id, machine }: Question) =>
         }),
   );
 
-export const useAnswer = ({ id, machine }: Question) =>
-  useMutation({
+export function useAnswer({ id: question_id, machine }: Question) {
+  const path = { question_id };
+  return useMutation({
     mutationFn: (answers: string[]) =>
       machine
         ? request("post", "/api/relay/machines/{machine}/questions/{question_id}/answer", {
-            path: { machine, question_id: id },
+            path: { ...path, machine },
             body: { answers },
           })
-        : request("post", "/api/questions/{question_id}/answer", {
-            path: { question_id: id },
-            body: { answers },
-          }),
+        : request("post", "/api/questions/{question_id}/answer", { path, body: { answers } }),
     onSuccess: (question) =>
       justAnswered.set([{ ...question, machine }, ...justAnswered.get()].slice(0, 5)),
   });
+}
 
 export const usePermissionRules = (project: string) =>
   useGet("/api/permission-rules", {

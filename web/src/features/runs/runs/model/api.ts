@@ -63,8 +63,3 @@ export const useRunAction = () =>
     mutationFn: ({ run, action }: { run: Run; action: "stop" | "resume" | "pause" }) =>
       request("post", `/api/runs/{run_id}/${action}`, { path: { run_id: run.id } }),
   });
-
-export const useDeleteRun = () =>
-  useMutation({
-    mutationFn: (run: Run) => request("delete", "/api/runs/{run_id}", { path: { run_id: run.id } }),
-  });

@@ -15,10 +15,7 @@ export function ModelDefaults() {
 }
 
 function Defaults({ agent }: { agent: string }) {
-  const save = useAction("patch", "/api/agents/{agent}/models", {
-    path: { agent },
-    meta: { inline: true },
-  });
+  const save = useAction("patch", "/api/agents/{agent}/models", { path: { agent }, inline: true });
   return (
     <Loaded query={useAgentModels(agent)}>
       {(defaults) => (

@@ -9,7 +9,7 @@ import { AgentOptions } from "./AgentOptions";
 import { ModelFields } from "./ModelFields";
 
 export function NewTerminalDialog({ onClose }: { onClose: () => void }) {
-  const open = useAction("post", "/api/runs", { meta: { inline: true } });
+  const open = useAction("post", "/api/runs", { inline: true });
   const [agent, setAgent] = useState("");
   const navigate = useNavigate();
   return (

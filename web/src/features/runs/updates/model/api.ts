@@ -12,6 +12,3 @@ export const useCheckForUpdate = () =>
     mutationFn: () => request("get", "/api/update", { query: { fresh: true } }),
     onSuccess: (status) => queryClient.setQueryData(statusQuery.queryKey, status),
   });
-
-export const useStartUpdate = () =>
-  useMutation({ mutationFn: () => request("post", "/api/update", { body: { confirm: true } }) });

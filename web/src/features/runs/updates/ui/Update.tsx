@@ -1,5 +1,6 @@
 import { useEffect } from "react";
 import type { Schemas } from "@/shared/api/client";
+import { useAction } from "@/shared/api/hooks";
 import { plural } from "@/shared/lib/text";
 import { dayAndTime } from "@/shared/lib/time";
 import { Button } from "@/shared/ui/Button";
@@ -8,7 +9,7 @@ import { Loaded } from "@/shared/ui/states";
 import { Notice } from "@/shared/ui/status";
 import { Ticks } from "@/shared/ui/Ticks";
 import { useConfirm } from "@/shared/ui/useConfirm";
-import { useCheckForUpdate, useStartUpdate, useUpdateStatus } from "../model/api";
+import { useCheckForUpdate, useUpdateStatus } from "../model/api";
 
 type Status = Schemas["UpdateStatus"];
 
@@ -29,7 +30,7 @@ function inWords({ problem, available, latest, supervised }: Status): string {
 
 function Version({ status }: { status: Status }) {
   const check = useCheckForUpdate();
-  const start = useStartUpdate();
+  const start = useAction("post", "/api/update");
   const [confirmation, confirm] = useConfirm();
   const { last } = status;
   const isBack = start.isSuccess && last?.time !== start.data.last?.time;
@@ -45,7 +46,7 @@ function Version({ status }: { status: Status }) {
       title: `Update to ${latest}?`,
       impact: `The server is away while it installs, and this page reconnects. ${plural(live_runs, "live run")} will go on meanwhile. If the install fails, the present version comes back.`,
       verb: "Update",
-      act: () => start.mutate(),
+      act: () => start.mutate({ confirm: true }),
     });
 
   return (

@@ -1,6 +1,6 @@
-import { keepPreviousData, useMutation } from "@tanstack/react-query";
+import { keepPreviousData } from "@tanstack/react-query";
 import { apiAddress } from "@/shared/api/address";
-import { request, type Schemas } from "@/shared/api/client";
+import type { Schemas } from "@/shared/api/client";
 import { useGet, useListing } from "@/shared/api/hooks";
 
 export type Doc = Schemas["DocOut"];
@@ -35,16 +35,6 @@ export const imageAddress = (project: string, path: string) =>
 
 export const useCoverage = (project_id: string) =>
   useGet("/api/projects/{project_id}/docs/coverage", { path: { project_id }, ...LIVE });
-
-export const useChooseIndex = (project_id: string) =>
-  useMutation({
-    mutationFn: (path: string | null) =>
-      request("put", "/api/projects/{project_id}/docs/index", {
-        path: { project_id },
-        body: { path },
-      }),
-    meta: { inline: true },
-  });
 
 export const useTaskDocs = (task_id: string) =>
   useGet("/api/tasks/{task_id}/docs", { path: { task_id }, ...whileItWorks(task_id) });

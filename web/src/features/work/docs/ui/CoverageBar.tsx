@@ -1,9 +1,10 @@
 import { useState } from "react";
+import { useAction } from "@/shared/api/hooks";
 import { plural } from "@/shared/lib/text";
 import { Dialog } from "@/shared/ui/Dialog";
 import { TextField } from "@/shared/ui/fields";
 import { Form, Submit } from "@/shared/ui/Form";
-import { useChooseIndex, type Coverage } from "../model/api";
+import type { Coverage } from "../model/api";
 import { DocLink } from "./DocLink";
 
 interface CoverageProps {
@@ -35,7 +36,10 @@ export function CoverageBar({ project, coverage }: CoverageProps) {
 }
 
 function CoverageDialog({ project, coverage, onClose }: CoverageProps & { onClose: () => void }) {
-  const choose = useChooseIndex(project);
+  const choose = useAction("put", "/api/projects/{project_id}/docs/index", {
+    path: { project_id: project },
+    inline: true,
+  });
   const faults = [
     ...coverage.broken.map(({ path, target }) => ({
       path,
@@ -68,7 +72,9 @@ function CoverageDialog({ project, coverage, onClose }: CoverageProps & { onClos
       )}
       <Form
         draft={`coverage ${project}`}
-        onSubmit={({ text }) => choose.mutate(text("index").trim() || null, { onSuccess: onClose })}
+        onSubmit={({ text }) =>
+          choose.mutate({ path: text("index").trim() || null }, { onSuccess: onClose })
+        }
       >
         <TextField
           mono

@@ -1,5 +1,5 @@
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
-import { request, type Schemas } from "@/shared/api/client";
+import { request, type QueryOf, type Schemas } from "@/shared/api/client";
 import { apiQuery, useAction, useGet, useListing } from "@/shared/api/hooks";
 
 export type Landing = Schemas["LandingOut"];
@@ -20,19 +20,13 @@ const LANDING_CHANGES = [
   "task.restored",
 ];
 
-export const useLandings = (query: {
-  task_id?: string;
-  state?: Landing["state"][];
-  standing?: boolean;
-  limit: number;
-  offset?: number;
-}) =>
+export const useLandings = (query: QueryOf<"/api/landings">) =>
   useListing("/api/landings", {
     query,
     placeholderData: query.task_id ? undefined : keepPreviousData,
     meta: {
       follows: [...LANDING_CHANGES, ...(query.task_id ? ["task", "run.status_changed"] : [])],
-      about: query.task_id,
+      about: query.task_id ?? undefined,
     },
   });
 

@@ -13,7 +13,7 @@ import { useLatestReview } from "../model/reviews";
 export function AskForReview({ taskId }: { taskId: string }) {
   const request = useAction("post", "/api/tasks/{task_id}/reviews", {
     path: { task_id: taskId },
-    meta: { inline: true },
+    inline: true,
   });
   const { data: latest } = useLatestReview(taskId);
   const [open, setOpen] = useState(false);

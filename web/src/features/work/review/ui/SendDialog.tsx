@@ -16,7 +16,7 @@ interface SendDialogProps {
 export function SendDialog({ taskId, run, count, onSent, onClose }: SendDialogProps) {
   const send = useAction("post", "/api/tasks/{task_id}/comments/send", {
     path: { task_id: taskId },
-    meta: { inline: true },
+    inline: true,
   });
   const resume = !takesMessages(run);
   const wakes = hasProcess(run) ? "" : " Its run is not live, so this starts it again.";

@@ -16,11 +16,7 @@ export const useCatalog = (project?: string) =>
   useGet("/api/subagent-catalog", { query: { project }, staleTime: 60_000 });
 
 export const useChangeSubagent = (name: string, project?: string, options?: { inline: true }) =>
-  useAction("patch", "/api/subagents/{name}", {
-    path: { name },
-    query: { project },
-    meta: options,
-  });
+  useAction("patch", "/api/subagents/{name}", { path: { name }, query: { project }, ...options });
 
 export const useMetrics = (project?: string) =>
   useGet("/api/subagent-metrics", { query: { project }, meta });

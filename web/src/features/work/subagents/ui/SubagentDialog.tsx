@@ -48,7 +48,7 @@ function Editor({ subagent, project, catalog, onClose }: DialogProps & { catalog
   const before = subagent ? draftOf(subagent) : BLANK;
   const [draft, setDraft] = useState(before);
   const set = (change: Partial<Draft>) => setDraft({ ...draft, ...change });
-  const add = useAction("post", "/api/subagents", { query: { project }, meta: { inline: true } });
+  const add = useAction("post", "/api/subagents", { query: { project }, inline: true });
   const change = useChangeSubagent(subagent?.name ?? "", project, { inline: true });
   const names = useSubagents(project).data?.map(({ name }) => name) ?? [];
   const fellows = names.filter((name) => name !== subagent?.name);

@@ -4,13 +4,12 @@ import { addImage } from "@/features/work/images/model/api";
 import { RUN_CHANGES } from "@/features/runs/runs/model/api";
 import { hasProcess } from "@/features/runs/runs/model/status";
 import { queryClient } from "@/shared/api/cache";
-import { request, type Schemas } from "@/shared/api/client";
+import { request, type QueryOf, type Schemas } from "@/shared/api/client";
 import { apiQuery, useAction, useListing } from "@/shared/api/hooks";
-import type { paths } from "@/shared/api/schema";
 
 export type Task = Schemas["TaskOut"];
 export type TaskDetail = Schemas["TaskDetail"];
-export type TaskQuery = NonNullable<paths["/api/tasks"]["get"]["parameters"]["query"]>;
+export type TaskQuery = QueryOf<"/api/tasks">;
 
 export const TASK_CHANGES = [
   "task",

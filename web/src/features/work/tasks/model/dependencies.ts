@@ -1,5 +1,4 @@
-import { keepPreviousData, useMutation } from "@tanstack/react-query";
-import { request } from "@/shared/api/client";
+import { keepPreviousData } from "@tanstack/react-query";
 import { useGet } from "@/shared/api/hooks";
 import { TASK_CHANGES } from "./api";
 
@@ -18,10 +17,4 @@ export const useBlockers = (task_id: string, after: string[]) =>
     // No event tells of a merge that a person made in their own checkout.
     refetchOnWindowFocus: "always",
     meta: { follows: ["task", "landing.changed"] },
-  });
-
-export const useForceStart = (task_id: string) =>
-  useMutation({
-    mutationFn: () =>
-      request("post", "/api/tasks/{task_id}/start", { path: { task_id }, body: { force: true } }),
   });

@@ -2,6 +2,7 @@ import { Link } from "@tanstack/react-router";
 import { Plus, X } from "lucide-react";
 import { useDeferredValue, useState } from "react";
 import type { Schemas } from "@/shared/api/client";
+import { useAction } from "@/shared/api/hooks";
 import { Button, IconButton } from "@/shared/ui/Button";
 import { Dialog } from "@/shared/ui/Dialog";
 import { TextField } from "@/shared/ui/fields";
@@ -9,7 +10,7 @@ import { Section } from "@/shared/ui/layout";
 import { Loaded } from "@/shared/ui/states";
 import { Badge, Notice, type Look } from "@/shared/ui/status";
 import { useChangeTask, useTask, useTasks, type TaskDetail } from "../model/api";
-import { useBlockers, useForceStart } from "../model/dependencies";
+import { useBlockers } from "../model/dependencies";
 import { taskLook } from "../model/status";
 
 const BLOCKED: Record<Schemas["Blocker"]["reason"], Look> = {
@@ -20,7 +21,7 @@ const BLOCKED: Record<Schemas["Blocker"]["reason"], Look> = {
 
 export function Dependencies({ task }: { task: TaskDetail }) {
   const change = useChangeTask(task.id);
-  const force = useForceStart(task.id);
+  const force = useAction("post", "/api/tasks/{task_id}/start", { path: { task_id: task.id } });
   const blockers = useBlockers(task.id, task.after).data;
   const [adding, setAdding] = useState(false);
   if (task.after.length === 0 && task.stage !== "backlog") return null;
@@ -31,7 +32,7 @@ export function Dependencies({ task }: { task: TaskDetail }) {
     </Button>
   );
   const start = (
-    <Button busy={force.isPending} onClick={() => force.mutate()}>
+    <Button busy={force.isPending} onClick={() => force.mutate({ force: true })}>
       Start all the same
     </Button>
   );

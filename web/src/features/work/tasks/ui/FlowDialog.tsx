@@ -18,7 +18,7 @@ export function FlowDialog({ task, onClose }: { task: Task; onClose: () => void 
   const [flow, setFlow] = useState(task.flow);
   const change = useAction("post", "/api/tasks/{task_id}/flow", {
     path: { task_id: task.id },
-    meta: { inline: true },
+    inline: true,
   });
   const conversion = useConversion(task.id, flow);
   const phases = useFlowShape(flow)?.phases.join(", ");

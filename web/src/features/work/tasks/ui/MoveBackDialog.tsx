@@ -7,7 +7,7 @@ import { earlierStages, type EarlierStage } from "../model/status";
 export function MoveBackDialog({ task, onClose }: { task: Task; onClose: () => void }) {
   const move = useAction("post", "/api/tasks/{task_id}/stage", {
     path: { task_id: task.id },
-    meta: { inline: true },
+    inline: true,
   });
   return (
     <FormDialog

@@ -12,7 +12,7 @@ import { PlanField } from "./PlanField";
 export function StartDialog({ task, onClose }: { task: TaskDetail; onClose: () => void }) {
   const start = useAction("post", "/api/tasks/{task_id}/start", {
     path: { task_id: task.id },
-    meta: { inline: true },
+    inline: true,
   });
   const project = useProject(task.project_id).data;
   const [agent, setAgent] = useState("");
