@@ -19,10 +19,10 @@ import { prefetchBoard } from "@/features/people/team/model/api";
 import { readBoardView } from "@/features/people/team/model/view";
 import { readTriageView } from "@/features/people/tickets/model/view";
 import { readUsageView } from "@/features/work/usage/model/view";
-import { InboxPage } from "@/pages/InboxPage";
-import { OverviewPage } from "@/pages/OverviewPage";
-import { readSettingsView } from "@/pages/settingsTabs";
-import { TASK_TABS, type TaskTab } from "@/pages/taskTabs";
+import { InboxPage } from "@/pages/work/InboxPage";
+import { OverviewPage } from "@/pages/work/OverviewPage";
+import { readSettingsView } from "@/pages/base/settingsTabs";
+import { TASK_TABS, type TaskTab } from "@/pages/work/taskTabs";
 import { patiently } from "@/shared/api/outage";
 import { readKey, readPage, readPath, readText, type Search } from "@/shared/lib/params";
 import { readPaged, remembering } from "@/shared/lib/view";
@@ -35,7 +35,7 @@ const getParentRoute = () => root;
 
 const lazyPage: typeof lazyRouteComponent = (load, name) =>
   lazyRouteComponent(patiently(load), name);
-const GridsPage = lazyPage(() => import("@/pages/GridsPage"), "GridsPage");
+const GridsPage = lazyPage(() => import("@/pages/runs/GridsPage"), "GridsPage");
 
 // Declared apart: inside `addChildren`, their parameters would be inferred as `any`.
 const routes = [
@@ -45,7 +45,7 @@ const routes = [
     getParentRoute,
     path: "/tasks",
     ...remembering("task", readFilters),
-    component: lazyPage(() => import("@/pages/TasksPage"), "TasksPage"),
+    component: lazyPage(() => import("@/pages/work/TasksPage"), "TasksPage"),
   }),
   createRoute({
     getParentRoute,
@@ -54,13 +54,13 @@ const routes = [
       doc: readPath(doc),
       tab: readKey(TASK_TABS, tab),
     }),
-    component: lazyPage(() => import("@/pages/TaskPage"), "TaskPage"),
+    component: lazyPage(() => import("@/pages/work/TaskPage"), "TaskPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/runs",
     validateSearch: readPaged,
-    component: lazyPage(() => import("@/pages/RunsPage"), "RunsPage"),
+    component: lazyPage(() => import("@/pages/runs/RunsPage"), "RunsPage"),
   }),
   createRoute({
     getParentRoute,
@@ -68,13 +68,13 @@ const routes = [
     validateSearch: ({ launch }: Search): { launch?: string } => ({
       launch: readText(launch),
     }),
-    component: lazyPage(() => import("@/pages/RunPage"), "RunPage"),
+    component: lazyPage(() => import("@/pages/runs/RunPage"), "RunPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/queue",
     validateSearch: readPaged,
-    component: lazyPage(() => import("@/pages/QueuePage"), "QueuePage"),
+    component: lazyPage(() => import("@/pages/work/QueuePage"), "QueuePage"),
   }),
   createRoute({
     getParentRoute,
@@ -83,7 +83,7 @@ const routes = [
       perProject: true,
       except: ["worktree", "path", "changes", "commit", "before", "after", "base", "entry"],
     }),
-    component: lazyPage(() => import("@/pages/CodePage"), "CodePage"),
+    component: lazyPage(() => import("@/pages/code/CodePage"), "CodePage"),
   }),
   createRoute({
     getParentRoute,
@@ -92,7 +92,7 @@ const routes = [
       perProject: true,
       except: ["thread", "folder", "commit", "before", "after", "path", "at"],
     }),
-    component: lazyPage(() => import("@/pages/CrewPage"), "CrewPage"),
+    component: lazyPage(() => import("@/pages/crew/CrewPage"), "CrewPage"),
   }),
   createRoute({ getParentRoute, path: "/grids", component: GridsPage }),
   createRoute({ getParentRoute, path: "/grids/$gridId", component: GridsPage }),
@@ -100,60 +100,60 @@ const routes = [
     getParentRoute,
     path: "/autopilot",
     ...remembering("autopilot", readSummaryView),
-    component: lazyPage(() => import("@/pages/AutopilotPage"), "AutopilotPage"),
+    component: lazyPage(() => import("@/pages/work/AutopilotPage"), "AutopilotPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/lead",
     validateSearch: readPaged,
-    component: lazyPage(() => import("@/pages/LeadPage"), "LeadPage"),
+    component: lazyPage(() => import("@/pages/automation/LeadPage"), "LeadPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/subagents",
     ...remembering("subagents", readSubagentsView),
-    component: lazyPage(() => import("@/pages/SubagentsPage"), "SubagentsPage"),
+    component: lazyPage(() => import("@/pages/work/SubagentsPage"), "SubagentsPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/docs",
     ...remembering("docs", readPlace, { perProject: true, except: ["path", "at"] }),
-    component: lazyPage(() => import("@/pages/DocsPage"), "DocsPage"),
+    component: lazyPage(() => import("@/pages/work/DocsPage"), "DocsPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/projects",
-    component: lazyPage(() => import("@/pages/ProjectsPage"), "ProjectsPage"),
+    component: lazyPage(() => import("@/pages/base/ProjectsPage"), "ProjectsPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/projects/$projectId",
-    component: lazyPage(() => import("@/pages/ProjectPage"), "ProjectPage"),
+    component: lazyPage(() => import("@/pages/base/ProjectPage"), "ProjectPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/notifications",
     validateSearch: readPaged,
-    component: lazyPage(() => import("@/pages/NotificationsPage"), "NotificationsPage"),
+    component: lazyPage(() => import("@/pages/base/NotificationsPage"), "NotificationsPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/usage",
     ...remembering("usage", readUsageView),
-    component: lazyPage(() => import("@/pages/UsagePage"), "UsagePage"),
+    component: lazyPage(() => import("@/pages/work/UsagePage"), "UsagePage"),
   }),
   createRoute({
     getParentRoute,
     path: "/team",
     ...remembering("team", readBoardView),
     loader: ({ location }): void => prefetchBoard(readBoardView(location.search)),
-    component: lazyPage(() => import("@/pages/TeamPage"), "TeamPage"),
+    component: lazyPage(() => import("@/pages/people/TeamPage"), "TeamPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/triage",
     ...remembering("triage", readTriageView, { except: ["ticket"] }),
-    component: lazyPage(() => import("@/pages/TriagePage"), "TriagePage"),
+    component: lazyPage(() => import("@/pages/people/TriagePage"), "TriagePage"),
   }),
   createRoute({
     getParentRoute,
@@ -162,51 +162,51 @@ const routes = [
       chat: readText(chat),
       page: readPage(page),
     }),
-    component: lazyPage(() => import("@/pages/ClientsPage"), "ClientsPage"),
+    component: lazyPage(() => import("@/pages/people/ClientsPage"), "ClientsPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/assistants",
     ...remembering("assistants", readAssistantsView),
-    component: lazyPage(() => import("@/pages/AssistantsPage"), "AssistantsPage"),
+    component: lazyPage(() => import("@/pages/assistant/AssistantsPage"), "AssistantsPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/hosts",
-    component: lazyPage(() => import("@/pages/HostsPage"), "HostsPage"),
+    component: lazyPage(() => import("@/pages/fleet/HostsPage"), "HostsPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/hosts/$hostId",
     ...remembering("host", readHealthView),
-    component: lazyPage(() => import("@/pages/HostPage"), "HostPage"),
+    component: lazyPage(() => import("@/pages/fleet/HostPage"), "HostPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/storage",
-    component: lazyPage(() => import("@/pages/StoragePage"), "StoragePage"),
+    component: lazyPage(() => import("@/pages/work/StoragePage"), "StoragePage"),
   }),
   createRoute({
     getParentRoute,
     path: "/machines",
-    component: lazyPage(() => import("@/pages/MachinesPage"), "MachinesPage"),
+    component: lazyPage(() => import("@/pages/fleet/MachinesPage"), "MachinesPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/machines/$machine/runs/$runId",
-    component: lazyPage(() => import("@/pages/RemoteRunPage"), "RemoteRunPage"),
+    component: lazyPage(() => import("@/pages/fleet/RemoteRunPage"), "RemoteRunPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/access",
     ...remembering("access", readAccessView),
-    component: lazyPage(() => import("@/pages/AccessPage"), "AccessPage"),
+    component: lazyPage(() => import("@/pages/base/AccessPage"), "AccessPage"),
   }),
   createRoute({
     getParentRoute,
     path: "/settings",
     ...remembering("settings", readSettingsView),
-    component: lazyPage(() => import("@/pages/SettingsPage"), "SettingsPage"),
+    component: lazyPage(() => import("@/pages/base/SettingsPage"), "SettingsPage"),
   }),
 ] as const;
 

@@ -8,7 +8,7 @@ import { Button } from "@/shared/ui/Button";
 import { Page, Section } from "@/shared/ui/layout";
 import { Pager, paging } from "@/shared/ui/Pager";
 import { Loaded } from "@/shared/ui/states";
-import { openDialog } from "./dialogs";
+import { openDialog } from "../dialogs";
 
 export function RunsPage(): ReactElement {
   const pager = usePage();

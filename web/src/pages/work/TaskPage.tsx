@@ -29,9 +29,9 @@ import { TaskFacts } from "@/features/work/tasks/ui/TaskFacts";
 import { TaskMenu } from "@/features/work/tasks/ui/TaskMenu";
 import { Empty, Loaded } from "@/shared/ui/states";
 import { Badge, Lamp, Notice } from "@/shared/ui/status";
-import { RunStage } from "./RunStage";
+import { RunStage } from "../runs/RunStage";
 import { firstTab, hasTab, TASK_TABS, type TaskTab } from "./taskTabs";
-import { WorkspaceTabs } from "./WorkspaceTabs";
+import { WorkspaceTabs } from "../WorkspaceTabs";
 
 export function TaskPage(): ReactElement {
   const { taskId } = useParams({ from: "/tasks/$taskId" });

@@ -5,7 +5,7 @@ import { useProjects } from "@/features/base/projects/model/api";
 import { Button } from "@/shared/ui/Button";
 import { Page } from "@/shared/ui/layout";
 import { Empty, Loaded } from "@/shared/ui/states";
-import { openDialog } from "./dialogs";
+import { openDialog } from "../dialogs";
 
 export function ProjectsPage(): ReactElement {
   return (

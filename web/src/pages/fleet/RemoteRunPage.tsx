@@ -17,7 +17,7 @@ import { Button } from "@/shared/ui/Button";
 import { Loaded } from "@/shared/ui/states";
 import { Badge, Notice } from "@/shared/ui/status";
 import { useConfirm } from "@/shared/ui/useConfirm";
-import "./workspace.css";
+import "../workspace.css";
 
 export function RemoteRunPage(): ReactElement {
   const { machine, runId } = useParams({ from: "/machines/$machine/runs/$runId" });

@@ -1,6 +1,6 @@
 import { Plus } from "lucide-react";
 import { Button } from "@/shared/ui/Button";
-import { openDialog } from "./dialogs";
+import { openDialog } from "../dialogs";
 
 export function NewTaskButton() {
   return (

@@ -22,8 +22,8 @@ import { remembered } from "@/shared/lib/store";
 import { Button } from "@/shared/ui/Button";
 import { Menu } from "@/shared/ui/Menu";
 import { Loaded } from "@/shared/ui/states";
-import { InProject, ProjectHeader } from "./oneProject";
-import { WorkspaceTabs } from "./WorkspaceTabs";
+import { InProject, ProjectHeader } from "../oneProject";
+import { WorkspaceTabs } from "../WorkspaceTabs";
 
 const VIEWS = {
   tree: Tree,

@@ -7,8 +7,8 @@ import { Explorer } from "@/features/code/ide/ui/Explorer";
 import { Graph } from "@/features/code/ide/ui/Graph";
 import { Worktrees } from "@/features/code/ide/ui/Worktrees";
 import { remembered } from "@/shared/lib/store";
-import { InProject, ProjectHeader } from "./oneProject";
-import { WorkspaceTabs } from "./WorkspaceTabs";
+import { InProject, ProjectHeader } from "../oneProject";
+import { WorkspaceTabs } from "../WorkspaceTabs";
 
 const VIEWS = {
   explorer: Explorer,

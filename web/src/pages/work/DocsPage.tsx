@@ -10,8 +10,8 @@ import { remembered } from "@/shared/lib/store";
 import { useView } from "@/shared/lib/view";
 import { Button } from "@/shared/ui/Button";
 import { Empty } from "@/shared/ui/states";
-import { InProject, ProjectHeader } from "./oneProject";
-import { WorkspaceTabs } from "./WorkspaceTabs";
+import { InProject, ProjectHeader } from "../oneProject";
+import { WorkspaceTabs } from "../WorkspaceTabs";
 
 const lastProject = remembered("docs-project", String);
 

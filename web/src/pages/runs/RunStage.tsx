@@ -9,7 +9,7 @@ import { RunTerminal } from "@/features/runs/terminal/ui/RunTerminal";
 import { useNarrow } from "@/shared/lib/media";
 import { Explanation } from "@/shared/ui/Explanation";
 import { Notice } from "@/shared/ui/status";
-import "./workspace.css";
+import "../workspace.css";
 
 /** A run's terminal, and beside it all that passes between the agent and you. */
 export function RunStage({ run, brief }: { run: Run; brief?: ReactNode }) {
