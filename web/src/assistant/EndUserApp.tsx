@@ -1,7 +1,7 @@
 import { Briefcase, KeyRound, MessageCircle, Monitor, UserRound } from "lucide-react";
 import { useEffect, useState } from "react";
 import { useChannel } from "@/features/assistant/model/channel";
-import { useMe, type Me } from "@/features/assistant/model/chat";
+import type { Me } from "@/features/assistant/model/chat";
 import { Chat } from "@/features/assistant/ui/Chat";
 import { RemoteScreen } from "@/features/assistant/ui/RemoteScreen";
 import { startIn, useWords } from "@/features/people/enduser/model/words";
@@ -12,6 +12,7 @@ import { Applications } from "@/features/assistant/jobseeker/ui/Applications";
 import { PortalLogins } from "@/features/assistant/jobseeker/ui/PortalLogins";
 import { Profile } from "@/features/assistant/jobseeker/ui/Profile";
 import { Reports } from "@/features/assistant/jobseeker/ui/Reports";
+import { useGet } from "@/shared/api/hooks";
 import { Empty } from "@/shared/ui/states";
 import { Notice } from "@/shared/ui/status";
 
@@ -36,7 +37,7 @@ export function EndUserApp() {
 function SignedIn() {
   const t = useWords();
   return (
-    <Shown query={useMe()}>
+    <Shown query={useGet("/api/v1/me")}>
       {(me) =>
         me.provisioned ? (
           <Views me={me} />

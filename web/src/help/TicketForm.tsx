@@ -1,5 +1,6 @@
 import { Paperclip, X } from "lucide-react";
 import { useState } from "react";
+import { useGet } from "@/shared/api/hooks";
 import { byteSize } from "@/shared/lib/text";
 import { Button, IconButton } from "@/shared/ui/Button";
 import { SelectField, TextArea, TextField } from "@/shared/ui/fields";
@@ -8,10 +9,10 @@ import { Form, type Submission } from "@/shared/ui/Form";
 import { Page } from "@/shared/ui/layout";
 import { Loaded } from "@/shared/ui/states";
 import { ErrorNotice, Notice } from "@/shared/ui/status";
-import { useCenter, useSendTicket, type Center } from "./api";
+import { useSendTicket, type Center } from "./api";
 
 export function TicketForm({ project }: { project: string }) {
-  const query = useCenter(project);
+  const query = useGet("/api/help/projects/{project_id}", { path: { project_id: project } });
   return (
     <Page reading title={query.data ? `${query.data.name}: help` : "Help"}>
       <Loaded query={query}>{(center) => <Fields project={project} center={center} />}</Loaded>

@@ -1,15 +1,12 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { api, ApiError, body, request, type Schemas } from "@/shared/api/client";
-import { keyOf, useGet } from "@/shared/api/hooks";
+import { keyOf } from "@/shared/api/hooks";
 
 export type Center = Schemas["HelpCenter"];
 export type Status = Schemas["TicketStatus"];
 
 const PAUSE_MS = 1500;
 const PAUSE_AFTER_FAILURE_MS = 15_000;
-
-export const useCenter = (project_id: string) =>
-  useGet("/api/help/projects/{project_id}", { path: { project_id } });
 
 export const useSendTicket = (project_id: string) =>
   useMutation({

@@ -3,11 +3,12 @@ import { useSyncExternalStore } from "react";
 import { EndUserFrame } from "@/features/people/enduser/ui/EndUserFrame";
 import { Shown } from "@/features/people/enduser/ui/Problem";
 import { Sections } from "@/features/people/enduser/ui/Sections";
-import { useProjects, useSignals, type Project } from "@/features/people/portal/model/client";
+import { useSignals, type Project } from "@/features/people/portal/model/client";
 import { usePortalWords } from "@/features/people/portal/model/words";
 import { ChatList } from "@/features/people/portal/ui/ChatList";
 import { NewChat, OpenChat } from "@/features/people/portal/ui/ClientChat";
 import { Progress, Updates } from "@/features/people/portal/ui/ProjectViews";
+import { useGet } from "@/shared/api/hooks";
 import { Empty } from "@/shared/ui/states";
 import { Notice } from "@/shared/ui/status";
 import "@/features/people/portal/ui/portal.css";
@@ -38,7 +39,7 @@ function SignedIn() {
   return (
     <>
       {!online && <Notice tone="attention">{t("Reconnecting…")}</Notice>}
-      <Shown query={useProjects()}>
+      <Shown query={useGet("/api/portal/projects")}>
         {([first, ...others]) =>
           first ? (
             <Views projects={[first, ...others]} />

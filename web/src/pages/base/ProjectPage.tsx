@@ -1,7 +1,7 @@
 import { Link, useNavigate, useParams } from "@tanstack/react-router";
 import { useState, type ReactElement } from "react";
 import { PolicyForm } from "@/features/work/landing/ui/PolicyForm";
-import { useProject, useRemoveProject, type Project } from "@/features/base/projects/model/api";
+import { useProject, type Project } from "@/features/base/projects/model/api";
 import { ProjectAlerts } from "@/features/base/projects/ui/ProjectAlerts";
 import { ProjectEnvironment } from "@/features/base/projects/ui/ProjectEnvironment";
 import { ProjectForm } from "@/features/base/projects/ui/ProjectForm";
@@ -10,6 +10,7 @@ import { PromptList } from "@/features/base/prompts/ui/PromptList";
 import { PermissionRules } from "@/features/runs/questions/ui/PermissionRules";
 import { ReviewerForm } from "@/features/work/review/ui/ReviewerForm";
 import { useAgents } from "@/features/runs/runs/model/api";
+import { useAction } from "@/shared/api/hooks";
 import { Button } from "@/shared/ui/Button";
 import { Page, Section } from "@/shared/ui/layout";
 import { Loaded } from "@/shared/ui/states";
@@ -67,7 +68,9 @@ export function ProjectPage(): ReactElement {
 }
 
 function RareActions({ project }: { project: Project }) {
-  const remove = useRemoveProject(project.id);
+  const remove = useAction("delete", "/api/projects/{project_id}", {
+    path: { project_id: project.id },
+  });
   const navigate = useNavigate();
   const [confirmation, confirm] = useConfirm();
   const [renaming, setRenaming] = useState(false);

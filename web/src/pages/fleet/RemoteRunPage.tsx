@@ -4,15 +4,11 @@ import type { ReactElement } from "react";
 import { Composer } from "@/features/runs/messages/ui/Composer";
 import { ProjectName } from "@/features/base/projects/ui/ProjectName";
 import { QuestionBody } from "@/features/runs/questions/ui/QuestionBody";
-import {
-  usePresence,
-  useRemoteInbox,
-  useRemoteRun,
-  useStopRemoteRun,
-} from "@/features/fleet/relay/model/api";
+import { usePresence, useRemoteInbox, useRemoteRun } from "@/features/fleet/relay/model/api";
 import type { Run } from "@/features/runs/runs/model/api";
 import { hasProcess, runLook, takesMessages } from "@/features/runs/runs/model/status";
 import { RunTerminal } from "@/features/runs/terminal/ui/RunTerminal";
+import { useAction } from "@/shared/api/hooks";
 import { Button } from "@/shared/ui/Button";
 import { Loaded } from "@/shared/ui/states";
 import { Badge, Notice } from "@/shared/ui/status";
@@ -76,7 +72,9 @@ export function RemoteRunPage(): ReactElement {
 }
 
 function Actions({ machine, run, maySteer }: { machine: string; run: Run; maySteer: boolean }) {
-  const stop = useStopRemoteRun(machine, run.id);
+  const stop = useAction("post", "/api/relay/machines/{machine}/runs/{run_id}/stop", {
+    path: { machine, run_id: run.id },
+  });
   const [confirmation, confirm] = useConfirm();
   return (
     <div className="cluster">

@@ -1,7 +1,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { invalidate } from "@/shared/api/cache";
 import { api, ApiError, body, request, type Schemas } from "@/shared/api/client";
-import { keyOf, useAction, useGet } from "@/shared/api/hooks";
+import { keyOf, useAction } from "@/shared/api/hooks";
 import { useStore } from "@/shared/lib/store";
 import { streamed } from "./channel";
 
@@ -14,8 +14,6 @@ export const FILE_TYPES = ".pdf,.doc,.docx,.jpg,.jpeg,.png";
 const LARGEST_UPLOAD = 10 * 2 ** 20;
 
 const refresh = () => invalidate(["/api/v1/chat"]);
-
-export const useMe = () => useGet("/api/v1/me");
 
 async function fetchConversation() {
   const stored = await request("get", "/api/v1/chat").catch((error: unknown) => {

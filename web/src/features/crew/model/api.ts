@@ -47,13 +47,6 @@ export const useWrapUp = (specialist: Specialist) =>
 export const useChangeSpecialist = (specialist: Specialist) =>
   useAction("patch", "/api/crew/specialists/{prefix}", { ...whom(specialist), inline: true });
 
-export const useAssign = (task_id: string) =>
-  useMutation({
-    mutationFn: (prefix: string | null) =>
-      request("post", "/api/crew/assignments", { body: { task_id, prefix } }),
-    meta: { inline: true },
-  });
-
 export const useContextDocument = (specialist: Specialist) =>
   useGet("/api/crew/specialists/{prefix}/context", {
     ...whom(specialist),

@@ -10,7 +10,6 @@ import type { Submission } from "@/shared/ui/Form";
 import { Notice } from "@/shared/ui/status";
 import {
   OVERVIEW,
-  useAssign,
   useChangeSpecialist,
   useCrews,
   useWrapUp,
@@ -197,7 +196,7 @@ export function JoinDialog({ crew, onClose }: Closable & { crew: Crew }) {
 }
 
 export function GiveDialog(props: Closable & { taskId: string; candidates: Specialist[] }) {
-  const assign = useAssign(props.taskId);
+  const assign = useAction("post", "/api/crew/assignments", { inline: true });
   return (
     <FormDialog
       draft={null}
@@ -206,7 +205,12 @@ export function GiveDialog(props: Closable & { taskId: string; candidates: Speci
       verb="Give"
       request={assign}
       onClose={props.onClose}
-      onSubmit={({ text }) => assign.mutate(text("prefix") || null, { onSuccess: props.onClose })}
+      onSubmit={({ text }) =>
+        assign.mutate(
+          { task_id: props.taskId, prefix: text("prefix") || null },
+          { onSuccess: props.onClose },
+        )
+      }
     >
       <SelectField label="Specialist" name="prefix">
         <option value="">The owner of the paths that it names</option>

@@ -79,7 +79,6 @@ export const useImportJobs = (user: Whose) =>
 export const useReports = () => useGet("/api/v1/daily-reports", following);
 export const useLogins = () => useGet("/api/v1/portal-status", following);
 export const useOfferedPortals = () => useGet("/api/v1/portals", following);
-export const useProfile = () => useGet("/api/v1/profile");
 export const usePortals = () => useGet("/api/job-portals", following);
 
 export const useSaveProfile = () =>

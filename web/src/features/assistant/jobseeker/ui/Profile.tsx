@@ -3,12 +3,13 @@ import { toast } from "sonner";
 import { useUpload } from "@/features/assistant/model/chat";
 import { useWords } from "@/features/people/enduser/model/words";
 import { Problem, Shown } from "@/features/people/enduser/ui/Problem";
+import { useGet } from "@/shared/api/hooks";
 import { Button } from "@/shared/ui/Button";
 import { Checkbox, TextArea, TextField } from "@/shared/ui/fields";
 import { FilePicker } from "@/shared/ui/FilePicker";
 import { Form, type Submission } from "@/shared/ui/Form";
 import { Section } from "@/shared/ui/layout";
-import { useOfferedPortals, useProfile, useSaveProfile } from "../model/api";
+import { useOfferedPortals, useSaveProfile } from "../model/api";
 
 const FILES = {
   cv_url: ["CV", ".pdf,.doc,.docx"],
@@ -43,7 +44,7 @@ export function Profile() {
   }
 
   return (
-    <Shown query={useProfile()}>
+    <Shown query={useGet("/api/v1/profile")}>
       {({ profile, selected_portal, ...files }) => (
         <>
           <div className="card rows">

@@ -19,8 +19,6 @@ export const useUsers = () => useGet("/api/users", live);
 
 export const useTokens = () => useGet("/api/tokens", live);
 
-export const useCapabilities = () => useGet("/api/capabilities");
-
 export const useSessions = (query: { limit: number; offset: number }) =>
   useListing("/api/sessions", { query, placeholderData: keepPreviousData, ...live });
 

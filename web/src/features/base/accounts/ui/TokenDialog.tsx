@@ -1,14 +1,15 @@
 import type { Schemas } from "@/shared/api/client";
+import { useGet } from "@/shared/api/hooks";
 import { FormDialog } from "@/shared/ui/Dialog";
 import { Checkbox, SelectField, TextField } from "@/shared/ui/fields";
 import type { Submission } from "@/shared/ui/Form";
 import { SecretDialog } from "@/shared/ui/SecretDialog";
-import { useAddToken, useCapabilities } from "../model/access";
+import { useAddToken } from "../model/access";
 import "./access.css";
 
 export function TokenDialog({ onClose }: { onClose: () => void }) {
   const add = useAddToken();
-  const known = useCapabilities().data ?? [];
+  const known = useGet("/api/capabilities").data ?? [];
   if (add.data) {
     return (
       <SecretDialog

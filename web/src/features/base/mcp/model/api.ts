@@ -1,10 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, body, type Schemas } from "@/shared/api/client";
-import { keyOf, useGet } from "@/shared/api/hooks";
+import { keyOf } from "@/shared/api/hooks";
 
 export type Tool = Schemas["McpTool"];
-
-export const useTools = () => useGet("/api/mcp/tools");
 
 export const useGuide = () =>
   useQuery({

@@ -1,10 +1,11 @@
 import { useState } from "react";
+import { useGet } from "@/shared/api/hooks";
 import { Dialog } from "@/shared/ui/Dialog";
 import { SelectField } from "@/shared/ui/fields";
 import { Loaded } from "@/shared/ui/states";
 import { Badge, type Look } from "@/shared/ui/status";
 import { Ticks } from "@/shared/ui/Ticks";
-import { useTools, type Tool } from "../model/api";
+import type { Tool } from "../model/api";
 
 const LEVELS: Record<Tool["level"], Look> = {
   read: { label: "Reads", tone: "quiet" },
@@ -20,7 +21,7 @@ export function ToolCatalog({ onClose }: { onClose: () => void }) {
       description="An agent is given the usual ones, and two that find and call all the others."
       onClose={onClose}
     >
-      <Loaded query={useTools()}>
+      <Loaded query={useGet("/api/mcp/tools")}>
         {(tools) => (
           <>
             <SelectField label="Toolset" value={toolset} onChange={(e) => choose(e.target.value)}>

@@ -51,9 +51,6 @@ export const useChangeProject = (project_id: string) =>
     inline: true,
   });
 
-export const useRemoveProject = (project_id: string) =>
-  useAction("delete", "/api/projects/{project_id}", { path: { project_id } });
-
 export const useAcceptCommands = (project_id: string) =>
   useAction("post", "/api/projects/{project_id}/accept", {
     path: { project_id },

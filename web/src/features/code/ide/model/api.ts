@@ -88,12 +88,6 @@ export function useGraph(project_id: string) {
   });
 }
 
-export const useCommit = (project_id: string, rev: string) =>
-  useGet("/api/projects/{project_id}/commit", { path: { project_id }, query: { rev } });
-
-export const useComparison = (project_id: string, before: string, after: string) =>
-  useGet("/api/projects/{project_id}/compare", { path: { project_id }, query: { before, after } });
-
 export const useFetch = (project_id: string) =>
   useAction("post", "/api/projects/{project_id}/fetch", {
     path: { project_id },

@@ -1,6 +1,7 @@
 import { Link } from "@tanstack/react-router";
 import { useId } from "react";
 import { Changes } from "@/features/work/review/ui/Changes";
+import { useGet } from "@/shared/api/hooks";
 import { shortCommit } from "@/shared/lib/text";
 import { Ago } from "@/shared/ui/Ago";
 import { Button } from "@/shared/ui/Button";
@@ -8,7 +9,7 @@ import { Dialog } from "@/shared/ui/Dialog";
 import { TextField } from "@/shared/ui/fields";
 import { Form } from "@/shared/ui/Form";
 import { Loaded } from "@/shared/ui/states";
-import { useBranches, useCommit, useComparison } from "../model/api";
+import { useBranches } from "../model/api";
 import { useCodeView } from "../model/view";
 import { Refs } from "./CommitRow";
 
@@ -22,7 +23,10 @@ const shortened = (revision: string) =>
   /^[0-9a-f]{40,}$/.test(revision) ? shortCommit(revision) : revision;
 
 export function CommitView({ project, rev }: { project: string; rev: string }) {
-  const query = useCommit(project, rev);
+  const query = useGet("/api/projects/{project_id}/commit", {
+    path: { project_id: project },
+    query: { rev },
+  });
   return (
     <Loaded query={query}>
       {({ id, subject, body, author, time, parents, refs, changes }) => (
@@ -62,7 +66,10 @@ export function Comparison({ project, before, after }: Ends) {
         </h2>
       </header>
       <Changes
-        query={useComparison(project, before, after)}
+        query={useGet("/api/projects/{project_id}/compare", {
+          path: { project_id: project },
+          query: { before, after },
+        })}
         whenEmpty="Both have the same files."
       />
     </>

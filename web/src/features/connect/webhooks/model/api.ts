@@ -9,8 +9,6 @@ const meta = { follows: ["webhook", "user", "token"] };
 
 export const useWebhooks = () => useGet("/api/webhooks", { meta });
 
-export const useCatalog = () => useGet("/api/webhook-events");
-
 export const useDeliveries = (webhook_id: string) =>
   useGet("/api/webhooks/{webhook_id}/deliveries", {
     path: { webhook_id },

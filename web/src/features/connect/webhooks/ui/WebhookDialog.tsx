@@ -1,15 +1,16 @@
 import { ProjectOptions } from "@/features/base/projects/ui/ProjectOptions";
+import { useGet } from "@/shared/api/hooks";
 import { splitList } from "@/shared/lib/text";
 import { FormDialog } from "@/shared/ui/Dialog";
 import { SelectField, TextField } from "@/shared/ui/fields";
 import type { Submission } from "@/shared/ui/Form";
 import { Facts } from "@/shared/ui/layout";
 import { SecretDialog } from "@/shared/ui/SecretDialog";
-import { useCatalog, useSaveWebhook, type Webhook } from "../model/api";
+import { useSaveWebhook, type Webhook } from "../model/api";
 
 export function WebhookDialog({ webhook, onClose }: { webhook?: Webhook; onClose: () => void }) {
   const save = useSaveWebhook(webhook?.id);
-  const catalog = useCatalog().data ?? [];
+  const catalog = useGet("/api/webhook-events").data ?? [];
   if (save.data) return <WebhookSecret secret={save.data} onClose={onClose} />;
 
   function submit({ text }: Submission) {

@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useIsLoaded } from "@/features/base/areas/model/api";
 import { request, type Schemas } from "@/shared/api/client";
-import { useAction, useGet } from "@/shared/api/hooks";
+import { useGet } from "@/shared/api/hooks";
 
 export type Grant = Schemas["RelayGrantOut"];
 export type Grantable = NonNullable<Schemas["NewRelayGrant"]["capabilities"]>[number];
@@ -41,11 +41,6 @@ export const useGrant = () =>
 
 export const useRemoteRun = (machine: string, run_id: string) =>
   useGet("/api/relay/machines/{machine}/runs/{run_id}", { path: { machine, run_id }, meta });
-
-export const useStopRemoteRun = (machine: string, run_id: string) =>
-  useAction("post", "/api/relay/machines/{machine}/runs/{run_id}/stop", {
-    path: { machine, run_id },
-  });
 
 /** Read afresh each time that it is opened. */
 export const useCollectedLog = (machine: string) =>

@@ -2,7 +2,7 @@ import { useInfiniteQuery, useMutation } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { ofRoutes, queryClient, recheckSession, restart } from "@/shared/api/cache";
 import { listingOf, request, send, type Answer, type Schemas, type Url } from "@/shared/api/client";
-import { keyOf, useGet } from "@/shared/api/hooks";
+import { keyOf } from "@/shared/api/hooks";
 import { openSocket } from "@/shared/api/socket";
 import { paging } from "@/shared/ui/Pager";
 
@@ -46,8 +46,6 @@ export function useSignals(): boolean {
   return online;
 }
 
-export const useProjects = () => useGet("/api/portal/projects");
-
 type ListUrl = `/api/portal/projects/{project_id}/${"progress" | "changelog" | "chats"}`;
 
 function useGrowingList<U extends ListUrl>(url: U, project_id: string) {
@@ -72,9 +70,6 @@ export const useReleases = (project: string) =>
 
 export const useChats = (project: string) =>
   useGrowingList("/api/portal/projects/{project_id}/chats", project);
-
-export const useChat = (chat_id: string) =>
-  useGet("/api/portal/chats/{chat_id}", { path: { chat_id } });
 
 export const useStartChat = (project_id: string, kind: ChatKind) =>
   useMutation({

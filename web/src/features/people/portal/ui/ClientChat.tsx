@@ -2,6 +2,7 @@ import { ArrowLeft, ArrowUp, Send } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { Problem, Shown } from "@/features/people/enduser/ui/Problem";
 import { Html } from "@/features/base/markdown/ui/Html";
+import { useGet } from "@/shared/api/hooks";
 import { useNarrow } from "@/shared/lib/media";
 import { sendOnEnter } from "@/shared/lib/shortcuts";
 import { Button, IconButton } from "@/shared/ui/Button";
@@ -9,7 +10,7 @@ import { Dialog } from "@/shared/ui/Dialog";
 import { Form } from "@/shared/ui/Form";
 import { Empty } from "@/shared/ui/states";
 import { Notice } from "@/shared/ui/status";
-import { useChat, useContinueChat, useStartChat, type Chat, type ChatKind } from "../model/client";
+import { useContinueChat, useStartChat, type Chat, type ChatKind } from "../model/client";
 import { usePortalWords } from "../model/words";
 import { DraftBadge, KINDS } from "./ChatList";
 import "@/features/assistant/ui/assistant.css";
@@ -54,7 +55,7 @@ export function NewChat({ project, kind, onBack, onStarted }: NewChatProps) {
 
 export function OpenChat({ id, onBack }: { id: string; onBack: () => void }) {
   const t = usePortalWords();
-  const query = useChat(id);
+  const query = useGet("/api/portal/chats/{chat_id}", { path: { chat_id: id } });
   const chat = query.data;
   return (
     <Frame
