@@ -1,7 +1,7 @@
 import "@/shared/styles/index.css";
 import { App } from "@/app/App";
 import { redeemLink } from "@/features/base/accounts/model/api";
-import { persistently } from "@/shared/api/outage";
+import { retryUntilAnswered } from "@/shared/api/outage";
 import { followTheme } from "@/shared/lib/theme";
 import { mount } from "@/shared/ui/mount";
 
@@ -11,7 +11,7 @@ async function followSignInLink(): Promise<Error | null> {
   const token = location.hash.slice(1);
   history.replaceState(null, "", "/");
   try {
-    if (token) await persistently(() => redeemLink(token));
+    if (token) await retryUntilAnswered(() => redeemLink(token));
     return null;
   } catch (error) {
     return error as Error;

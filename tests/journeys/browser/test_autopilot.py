@@ -12,7 +12,7 @@ def test_switching_autopilot_on_works_through_the_backlog(own_server, repo, new_
     tab = new_tab(server, "phone", timezone_id="Pacific/Kiritimati").sign_in()
     tab.go("/autopilot")
 
-    cap = tab.field("Runs at work at most")
+    cap = tab.field("Maximum concurrent runs")
     expect(cap).to_have_value("")
     server.call("PUT", f"/projects/{project}/autopilot", json={"enabled": False, "max_runs": 5})
     expect(cap).to_have_value("5")  # or the form would put the old value back
@@ -45,7 +45,7 @@ def test_switching_autopilot_on_works_through_the_backlog(own_server, repo, new_
     tab.go("/tasks?view=graph")
     tab.button("Import").tap()
     tab.field("Tasks").fill("- [ ] Water\n  after: Digg")
-    expect(tab.button("Mend 1 line first")).to_be_disabled()
+    expect(tab.button("Fix 1 line first")).to_be_disabled()
     tab.field("Tasks").fill("- [ ] Water\n  after: Dig")
     tab.button("Add 1 task").tap()
     expect(tab.page.locator(".task-graph path")).to_have_count(2)

@@ -24,7 +24,7 @@ def test_a_crew_is_founded_and_run_from_the_cockpit(server, repo, new_tab):
         page.get_by_role("menuitem", name=action).click()
 
     tab.go(f"/crew?project={crew.project}")
-    tab.button("Found a crew").click()
+    tab.button("Set up a crew").click()
     tab.field("Agent").select_option("listener")
     tab.button("Begin").click()
     tab.sees("Step 1 of 2")

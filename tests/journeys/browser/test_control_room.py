@@ -27,7 +27,7 @@ def test_sign_in_by_link_and_then_by_password(own_server: Server, new_tab: NewTa
     tab.page.on("request", lambda request: scripts.append(request.url.removeprefix(own_server.url)))
     link = own_server.post("/auth/links")["url"]
     tab.page.goto(link)
-    tab.sees("Raise the curtain")
+    tab.sees("Get started")
     assert tab.page.url == f"{own_server.url}/"
     loaded = [(STATIC / path[1:]).read_bytes() for path in scripts if path.endswith(".js")]
     assert 0 < sum(len(gzip.compress(script, 6)) for script in loaded) < 250_000
@@ -49,7 +49,7 @@ def test_sign_in_by_link_and_then_by_password(own_server: Server, new_tab: NewTa
     expect(tab.page.get_by_role("alert")).to_contain_text("password")
     tab.field("Password").fill("a long password")
     tab.button("Sign in").click()
-    tab.sees("Raise the curtain")
+    tab.sees("Get started")
 
 
 @pytest.mark.parametrize(("screen", "scheme"), [("desktop", "light"), ("phone", "dark")])

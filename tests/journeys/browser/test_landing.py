@@ -48,7 +48,7 @@ def test_a_held_finish_is_allowed_from_the_inbox(own_server, repo, new_tab, scre
     tab.go("/inbox")
     expect(tab.page.get_by_role("list", name="Held back")).to_contain_text("<b>out")
     tab.audit()
-    tab.button("Allow and go on").click()
+    tab.button("Allow and continue").click()
     tab.sees("Nothing needs you")
     own_server.wait_done(task)
 
@@ -66,5 +66,5 @@ def test_a_red_run_and_then_a_green_one_shows_both_logs(server, project, new_tab
         expect(section).to_contain_text(outcome)
         expect(section).to_contain_text(printed)
     tab.audit()
-    tab.button("Allow and go on").click()
+    tab.button("Allow and continue").click()
     tab.wait_status("Landed, flaky test")

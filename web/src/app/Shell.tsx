@@ -60,7 +60,9 @@ function Banners() {
     <div className="banners">
       {offline && (
         <div className="offline">
-          <Notice tone="attention">Not connected to the server. Runs go on. Reconnecting…</Notice>
+          <Notice tone="attention">
+            Not connected to the server. Runs continue. Reconnecting…
+          </Notice>
         </div>
       )}
       {problem && <Notice tone="failed">{problem} The last good settings still apply.</Notice>}

@@ -100,7 +100,7 @@ export function Sidebar() {
         </button>
       </div>
       <div className="cast">
-        {runs.length > 0 && <p className="eyebrow">On stage</p>}
+        {runs.length > 0 && <p className="eyebrow">Live runs</p>}
         {/* Oldest first, so that a new run moves none of the others. */}
         {runs.toReversed().map((run) => (
           <RunLink key={run.id} runId={run.id} taskId={run.task_id} className="nav-link">

@@ -23,7 +23,7 @@ import { InboxPage } from "@/pages/work/InboxPage";
 import { OverviewPage } from "@/pages/work/OverviewPage";
 import { readSettingsView } from "@/pages/base/settingsTabs";
 import { TASK_TABS, type TaskTab } from "@/pages/work/taskTabs";
-import { patiently } from "@/shared/api/outage";
+import { whenServerIsUp } from "@/shared/api/outage";
 import { readKey, readPage, readPath, readText, type Search } from "@/shared/lib/params";
 import { readPaged, remembering } from "@/shared/lib/view";
 import { Page } from "@/shared/ui/layout";
@@ -34,7 +34,7 @@ const root = createRootRoute({ component: Shell });
 const getParentRoute = () => root;
 
 const lazyPage: typeof lazyRouteComponent = (load, name) =>
-  lazyRouteComponent(patiently(load), name);
+  lazyRouteComponent(whenServerIsUp(load), name);
 const GridsPage = lazyPage(() => import("@/pages/runs/GridsPage"), "GridsPage");
 
 // Declared apart: inside `addChildren`, their parameters would be inferred as `any`.

@@ -21,7 +21,7 @@ export function TicketForm({ project }: { project: string }) {
 }
 
 /** What the server would refuse, said before anything is uploaded. */
-function objection(files: File[], center: Center): string | undefined {
+function problemWith(files: File[], center: Center): string | undefined {
   const isKnown = ({ name }: File) =>
     center.extensions.some((extension) => name.toLowerCase().endsWith(`.${extension}`));
   const stranger = files.find((file) => !isKnown(file));
@@ -34,7 +34,7 @@ function objection(files: File[], center: Center): string | undefined {
 function Fields({ project, center }: { project: string; center: Center }) {
   const send = useSendTicket(project);
   const [files, setFiles] = useState<File[]>([]);
-  const refusal = objection(files, center);
+  const refusal = problemWith(files, center);
 
   function submit({ text }: Submission) {
     const form = new FormData();

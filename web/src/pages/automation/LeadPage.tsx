@@ -8,7 +8,7 @@ import {
 import { AgentForm } from "@/features/automation/lead/ui/AgentForm";
 import { Chains } from "@/features/automation/lead/ui/Chains";
 import { OptInForm } from "@/features/automation/lead/ui/OptInForm";
-import { Trail } from "@/features/automation/lead/ui/Trail";
+import { Decisions } from "@/features/automation/lead/ui/Decisions";
 import { Button } from "@/shared/ui/Button";
 import { Page, Section } from "@/shared/ui/layout";
 import { Empty, Loaded } from "@/shared/ui/states";
@@ -29,7 +29,7 @@ export function LeadPage(): ReactElement {
               <Notice tone="attention">{lead.reason}</Notice>
             )}
             <div className="lead-page">
-              <Trail />
+              <Decisions />
               <div className="stack loose">
                 <Section title="Projects">
                   {lead.projects.length === 0 && <Empty title="No projects yet" />}

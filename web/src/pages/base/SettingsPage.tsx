@@ -35,7 +35,7 @@ export function SettingsPage(): ReactElement {
       title="Settings"
       lede={
         <>
-          Dalang {server?.version}, at home in <code>{server?.home}</code>
+          Dalang {server?.version}, with its data in <code>{server?.home}</code>
         </>
       }
     >
@@ -44,7 +44,7 @@ export function SettingsPage(): ReactElement {
         value={tab}
         onValueChange={(to) => show({ tab: readKey(SETTINGS_TABS, to) })}
       >
-        <TabList label="Kinds of settings" value={tab} tabs={SETTINGS_TABS} />
+        <TabList label="Settings sections" value={tab} tabs={SETTINGS_TABS} />
         <Tabs.Content value="general" className="settings-body">
           <ThisBrowser />
           <Section title="Account">

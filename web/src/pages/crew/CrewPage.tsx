@@ -6,7 +6,7 @@ import { Blueprint } from "@/features/crew/ui/Blueprint";
 import { Claims } from "@/features/crew/ui/Claims";
 import { MailDialog } from "@/features/crew/ui/Compose";
 import { Context } from "@/features/crew/ui/Context";
-import { FoundDialog, JoinDialog, SpawnDialog } from "@/features/crew/ui/dialogs";
+import { SetUpDialog, JoinDialog, SpawnDialog } from "@/features/crew/ui/dialogs";
 import { Gate, Invitation } from "@/features/crew/ui/Founding";
 import { Issues } from "@/features/crew/ui/Issues";
 import { Mailbox } from "@/features/crew/ui/Mailbox";
@@ -84,8 +84,8 @@ function Workspace({ project }: { project: string }) {
                 },
                 { label: "Join a repository", icon: FolderGit2, act: () => setDialog("join") },
                 query.data?.phase === "working"
-                  ? { label: "Found a crew", icon: Sprout, act: () => setDialog("found") }
-                  : { label: "Call off the founding", icon: Ban, act: () => gate.mutate("cancel") },
+                  ? { label: "Set up a crew", icon: Sprout, act: () => setDialog("found") }
+                  : { label: "Cancel the setup", icon: Ban, act: () => gate.mutate("cancel") },
               ]}
             />
           </>
@@ -96,11 +96,11 @@ function Workspace({ project }: { project: string }) {
           <>
             {crew.phase !== "working" && <Gate crew={crew} phase={crew.phase} />}
             {hasCrew ? (
-              <Cockpit crew={crew} project={project} />
+              <CrewWorkspace crew={crew} project={project} />
             ) : (
-              <Invitation onFound={() => setDialog("found")} onSpawn={() => setDialog("spawn")} />
+              <Invitation onSetUp={() => setDialog("found")} onSpawn={() => setDialog("spawn")} />
             )}
-            {dialog === "found" && <FoundDialog {...{ project, onClose }} />}
+            {dialog === "found" && <SetUpDialog {...{ project, onClose }} />}
             {dialog === "spawn" && <SpawnDialog {...{ crew, project, onClose }} />}
             {dialog === "mail" && <MailDialog {...{ crew, onClose }} />}
             {dialog === "join" && <JoinDialog {...{ crew, onClose }} />}
@@ -112,7 +112,7 @@ function Workspace({ project }: { project: string }) {
 }
 
 /** A crew can span several repositories. Git and the docs are those of `project`. */
-function Cockpit({ crew, project }: { crew: Crew; project: string }) {
+function CrewWorkspace({ crew, project }: { crew: Crew; project: string }) {
   const [view, { show }] = useCrewView();
   const narrow = useNarrow();
   // Where there is room, the tree stands beside every view.

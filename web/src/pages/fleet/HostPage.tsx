@@ -5,7 +5,7 @@ import { useHost, useHostActions, type Host } from "@/features/fleet/hosts/model
 import { destination, HOST_LOOKS, isReached } from "@/features/fleet/hosts/model/words";
 import { Compliance } from "@/features/fleet/hosts/ui/Compliance";
 import { AgentDialog, HostDialog } from "@/features/fleet/hosts/ui/dialogs";
-import { Entry } from "@/features/fleet/hosts/ui/Entry";
+import { HostAccess } from "@/features/fleet/hosts/ui/HostAccess";
 import { Hardenings } from "@/features/fleet/hosts/ui/Hardening";
 import { Health } from "@/features/fleet/hosts/ui/Health";
 import { duration } from "@/shared/lib/time";
@@ -31,7 +31,7 @@ export function HostPage(): ReactElement {
       <Loaded query={query}>
         {(found) => (
           <>
-            <Entry host={found} />
+            <HostAccess host={found} />
             <Facts
               facts={{
                 System: found.system,

@@ -1,6 +1,6 @@
 import type { ReactElement } from "react";
 import { useHub } from "@/features/fleet/machines/model/api";
-import { Alone } from "@/features/fleet/machines/ui/Alone";
+import { NoHub } from "@/features/fleet/machines/ui/NoHub";
 import { HubLink } from "@/features/fleet/machines/ui/HubLink";
 import { MachineList } from "@/features/fleet/machines/ui/MachineList";
 import { SharedWork } from "@/features/fleet/machines/ui/SharedWork";
@@ -23,7 +23,7 @@ export function MachinesPage(): ReactElement {
               <SharedWork member={membership} />
             </>
           ) : (
-            <Alone />
+            <NoHub />
           )
         }
       </Loaded>

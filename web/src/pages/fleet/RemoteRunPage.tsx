@@ -22,7 +22,7 @@ export function RemoteRunPage(): ReactElement {
       question.machine === machine && question.run_id === runId && question.kind !== "dialog",
   );
   const granted = usePresence().data?.find((each) => each.machine === machine)?.granted;
-  const maySteer = granted?.includes("runs:write") ?? false;
+  const mayControl = granted?.includes("runs:write") ?? false;
   return (
     <div className="workspace">
       <Loaded query={useRemoteRun(machine, runId)}>
@@ -36,7 +36,7 @@ export function RemoteRunPage(): ReactElement {
                 <code>{run.id}</code>
               </p>
               <h1>{run.title}</h1>
-              <Actions machine={machine} run={run} maySteer={maySteer} />
+              <Actions machine={machine} run={run} mayControl={mayControl} />
             </header>
             <div className="workspace-view">
               <div className="stage">
@@ -58,7 +58,7 @@ export function RemoteRunPage(): ReactElement {
                 </div>
                 <RunTerminal key={run.id} run={run} machine={machine} />
                 <div className="stage-talk">
-                  {maySteer && takesMessages(run) && run.kind !== "shell" && (
+                  {mayControl && takesMessages(run) && run.kind !== "shell" && (
                     <Composer key={run.id} runId={run.id} machine={machine} />
                   )}
                 </div>
@@ -71,7 +71,7 @@ export function RemoteRunPage(): ReactElement {
   );
 }
 
-function Actions({ machine, run, maySteer }: { machine: string; run: Run; maySteer: boolean }) {
+function Actions({ machine, run, mayControl }: { machine: string; run: Run; mayControl: boolean }) {
   const stop = useAction("post", "/api/relay/machines/{machine}/runs/{run_id}/stop", {
     path: { machine, run_id: run.id },
   });
@@ -86,7 +86,7 @@ function Actions({ machine, run, maySteer }: { machine: string; run: Run; maySte
           Open its task
         </Link>
       )}
-      {hasProcess(run) && maySteer && (
+      {hasProcess(run) && mayControl && (
         <Button
           icon={Square}
           busy={stop.isPending}

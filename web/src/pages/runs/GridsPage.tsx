@@ -83,7 +83,7 @@ function GridMenu(props: { grid: Grid; grids: Grid[]; onEdit: (what: { grid?: Gr
   const remove = () =>
     confirm({
       title: `Delete ${grid.name}?`,
-      impact: "Only the arrangement goes. Its runs go on.",
+      impact: "Only the layout is deleted. Its runs continue.",
       verb: "Delete grid",
       // Not `mutate`'s own callback: this menu is gone by then. A failure shows as a toast.
       act: () =>

@@ -5,14 +5,14 @@ import { ProjectName } from "@/features/base/projects/ui/ProjectName";
 import { useRun, useRunAction, type Run } from "@/features/runs/runs/model/api";
 import { modelLabel } from "@/features/runs/runs/model/models";
 import { hasProcess, runLook } from "@/features/runs/runs/model/status";
-import { ToldButton } from "@/features/runs/runs/ui/ToldButton";
+import { PromptButton } from "@/features/runs/runs/ui/PromptButton";
 import { RunTerminal } from "@/features/runs/terminal/ui/RunTerminal";
 import { useAction } from "@/shared/api/hooks";
 import { Button, IconButton } from "@/shared/ui/Button";
 import { Loaded } from "@/shared/ui/states";
 import { Badge } from "@/shared/ui/status";
 import { useConfirm } from "@/shared/ui/useConfirm";
-import { RunStage } from "./RunStage";
+import { RunWorkspace } from "./RunWorkspace";
 
 export function RunPage(): ReactElement {
   const { runId } = useParams({ from: "/runs/$runId" });
@@ -39,7 +39,7 @@ export function RunPage(): ReactElement {
                 {earlier || run.kind === "shell" ? (
                   <RunTerminal run={run} launchId={launch} />
                 ) : (
-                  <RunStage run={run} />
+                  <RunWorkspace run={run} />
                 )}
               </div>
             </>
@@ -61,7 +61,7 @@ function Actions({ run, launchId }: { run: Run; launchId: string }) {
       <span role="status" aria-label="Run status">
         <Badge {...runLook(run)} />
       </span>
-      {run.kind !== "shell" && <ToldButton runId={run.id} launchId={launchId} />}
+      {run.kind !== "shell" && <PromptButton runId={run.id} launchId={launchId} />}
       {run.task_id ? (
         <Link to="/tasks/$taskId" params={{ taskId: run.task_id }} className="button">
           Open its task

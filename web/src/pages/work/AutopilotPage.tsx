@@ -18,7 +18,7 @@ export function AutopilotPage(): ReactElement {
     <Page
       reading
       title="Autopilot"
-      lede="Starts backlog tasks as places come free, the most urgent first."
+      lede="Starts backlog tasks as run slots become free, the most urgent first."
       actions={<PauseButton />}
     >
       <PausedNotice />

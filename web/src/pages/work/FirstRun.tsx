@@ -16,7 +16,7 @@ export function FirstRun() {
   return (
     <Page
       reading
-      title="Raise the curtain"
+      title="Get started"
       lede="Hand Dalang a task. An agent works on it in a worktree of its own, asks you only what it must, and its work lands once your tests pass."
     >
       <ol className="stack loose">

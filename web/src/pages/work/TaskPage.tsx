@@ -1,7 +1,7 @@
 import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router";
 import type { ReactElement } from "react";
 import { Attempts } from "@/features/automation/attempts/ui/Attempts";
-import { StintButtons, StintLink, WithSpecialist } from "@/features/crew/ui/OnTask";
+import { SpecialistButtons, SpecialistLink, WithSpecialist } from "@/features/crew/ui/OnTask";
 import { DocsBeside, TaskDocs } from "@/features/work/docs/ui/TaskDocs";
 import { Outcome } from "@/features/code/jobs/ui/Outcome";
 import { Landings } from "@/features/work/landing/ui/Landings";
@@ -16,7 +16,7 @@ import { modelLabel } from "@/features/runs/runs/model/models";
 import { Snapshots } from "@/features/work/snapshots/ui/Snapshots";
 import { KeptOfTask } from "@/features/work/storage/ui/KeptFiles";
 import { useTask, type TaskDetail } from "@/features/work/tasks/model/api";
-import { isHeld, isStint, taskLook, wasRefused } from "@/features/work/tasks/model/status";
+import { isHeld, isSpecialistTask, taskLook, wasRefused } from "@/features/work/tasks/model/status";
 import { Activity } from "@/features/work/tasks/ui/Activity";
 import { Approval } from "@/features/work/tasks/ui/Approval";
 import { DeletedTask } from "@/features/work/tasks/ui/DeletedTask";
@@ -29,7 +29,7 @@ import { TaskFacts } from "@/features/work/tasks/ui/TaskFacts";
 import { TaskMenu } from "@/features/work/tasks/ui/TaskMenu";
 import { Empty, Loaded } from "@/shared/ui/states";
 import { Badge, Lamp, Notice } from "@/shared/ui/status";
-import { RunStage } from "../runs/RunStage";
+import { RunWorkspace } from "../runs/RunWorkspace";
 import { firstTab, hasTab, TASK_TABS, type TaskTab } from "./taskTabs";
 import { WorkspaceTabs } from "../WorkspaceTabs";
 
@@ -55,7 +55,7 @@ function Workspace({ task }: { task: TaskDetail }) {
   const navigate = useNavigate();
   const show = (tab: TaskTab) => void navigate({ to: ".", search: { tab }, replace: true });
   const tabs = Object.entries(TASK_TABS).filter(([name]) => hasTab(task, name as TaskTab));
-  const hasPhases = hasTab(task, "terminal") && !isStint(task) && !task.specialist;
+  const hasPhases = hasTab(task, "terminal") && !isSpecialistTask(task) && !task.specialist;
   const agent = task.run?.agent ?? task.agent;
   return (
     <>
@@ -64,7 +64,7 @@ function Workspace({ task }: { task: TaskDetail }) {
           <Link to="/projects/$projectId" params={{ projectId: task.project_id }}>
             <ProjectName id={task.project_id} />
           </Link>
-          {isStint(task) ? <StintLink task={task} /> : <FlowBadge flow={task.flow} />}
+          {isSpecialistTask(task) ? <SpecialistLink task={task} /> : <FlowBadge flow={task.flow} />}
           {agent && <span>{agent}</span>}
           {modelLabel(task) && <span>{modelLabel(task)}</span>}
           {task.attempt_of && (
@@ -83,7 +83,7 @@ function Workspace({ task }: { task: TaskDetail }) {
               <Badge {...taskLook(task)} />
             </span>
           </div>
-          {isStint(task) && <StintButtons task={task} />}
+          {isSpecialistTask(task) && <SpecialistButtons task={task} />}
           <NextStepButton task={task} primary onLand={() => show("landing")} />
           <TaskMenu task={task} />
         </div>
@@ -125,7 +125,7 @@ function View({ task, tab }: { task: TaskDetail; tab: TaskTab }) {
     case "terminal":
       if (task.machine && !task.run) return <Elsewhere machine={task.machine} taskId={task.id} />;
       return task.run ? (
-        <RunStage
+        <RunWorkspace
           run={task.run}
           brief={
             <DocsBeside taskId={task.id}>
@@ -162,7 +162,7 @@ function View({ task, tab }: { task: TaskDetail; tab: TaskTab }) {
 }
 
 function Brief({ task }: { task: TaskDetail }) {
-  const texts = { "The task": task.body, "The agent’s last words": task.run?.last_message };
+  const texts = { "The task": task.body, "The agent’s last message": task.run?.last_message };
   return Object.entries(texts).map(
     ([heading, text]) =>
       text && (

@@ -7,7 +7,7 @@ import { queryOf, readFilters, type TaskFilters } from "@/features/work/tasks/mo
 import { Board } from "@/features/work/tasks/ui/Board";
 import { FilterBar } from "@/features/work/tasks/ui/FilterBar";
 import { TaskList } from "@/features/work/tasks/ui/TaskRow";
-import { patiently } from "@/shared/api/outage";
+import { whenServerIsUp } from "@/shared/api/outage";
 import { useView } from "@/shared/lib/view";
 import { Button } from "@/shared/ui/Button";
 import { Page } from "@/shared/ui/layout";
@@ -16,7 +16,7 @@ import { Empty, Loaded } from "@/shared/ui/states";
 import { NewTaskButton } from "./NewTaskButton";
 
 const Graph = lazy(
-  patiently(async () => ({ default: (await import("@/features/work/tasks/ui/Graph")).Graph })),
+  whenServerIsUp(async () => ({ default: (await import("@/features/work/tasks/ui/Graph")).Graph })),
 );
 /** A search counts this many matches past the start of its page, and no more. */
 const MOST_COUNTED = 2000;

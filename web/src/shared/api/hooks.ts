@@ -8,6 +8,7 @@ import {
   type QueryKey,
   type UseMutationOptions,
   type UseQueryOptions,
+  type UseQueryResult,
 } from "@tanstack/react-query";
 import { listingOf, send } from "./client";
 import type { Answer, AnyInput, Body, Input, Last, Listing, Method, Params, Url } from "./client";
@@ -71,7 +72,7 @@ export const keyOf = (url: Url<"get"> | Url<"post">, input: AnyInput = {}): Quer
 export function useGet<U extends Url<"get">, Selected = Answer<"get", U>>(
   url: U,
   ...options: Last<Input<"get", U> & Options<Answer<"get", U>, Selected>>
-) {
+): UseQueryResult<NoInfer<Selected>> {
   return useQuery(apiQuery<"get", U, Selected>("get", url, ...options));
 }
 

@@ -13,7 +13,7 @@ export function isOutage(error: unknown): boolean {
 }
 
 /** Asks until the server answers. */
-export async function persistently<Result>(ask: () => Promise<Result>): Promise<Result> {
+export async function retryUntilAnswered<Result>(ask: () => Promise<Result>): Promise<Result> {
   for (;;) {
     try {
       return await ask();
@@ -24,10 +24,10 @@ export async function persistently<Result>(ask: () => Promise<Result>): Promise<
   }
 }
 
-const serverIsBack = () => persistently(() => request("get", "/api/health"));
+const serverIsBack = () => retryUntilAnswered(() => request("get", "/api/health"));
 
 /** Wrap each `import()` in this. A browser never fetches a script again that once failed. */
-export function patiently<Module>(load: () => Promise<Module>): () => Promise<Module> {
+export function whenServerIsUp<Module>(load: () => Promise<Module>): () => Promise<Module> {
   return async () => {
     if (connection.get() === "offline") await serverIsBack();
     try {

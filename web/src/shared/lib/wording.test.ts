@@ -10,7 +10,7 @@ test.each([
     "First: dalang task land 7m2q --withdraw",
     "First: use “Take out of the merge queue” in its menu.",
   ],
-  ["Land it (dalang task allow 7m2q) or not.", "Land it (“Allow and go on”) or not."],
+  ["Land it (dalang task allow 7m2q) or not.", "Land it (“Allow and continue”) or not."],
   ["Open its terminal, or run `dalang run attach c3vj`.", "Open its terminal."],
   ["Run `dalang assistant provision EMAIL`.", "Use “Set up a user” under Assistants."],
   ["It is in: dalang task snapshots 7m2q. Look.", "It is in the task’s Snapshots tab. Look."],
@@ -35,7 +35,7 @@ test("nobody is sent to the page that they are on", () => {
 const LABELS = new Map([
   ["schedule", "When"],
   ["title", "Title"],
-  ["max_runs", "Runs at work at most"],
+  ["max_runs", "Maximum concurrent runs"],
   ["window_start", "From"],
   ["window_end", "Until"],
 ]);
@@ -50,7 +50,7 @@ test.each([
   [
     "max_runs: Input should be less than 9.",
     ["max_runs"],
-    "“Runs at work at most” must be less than 9.",
+    "“Maximum concurrent runs” must be less than 9.",
   ],
   ["payload.done_when.0: Field required.", ["payload.done_when.0"], "“Done when” is required."],
   ["window_start must be earlier than window_end.", [], "“From” must be earlier than “Until”."],

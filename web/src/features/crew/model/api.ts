@@ -14,7 +14,7 @@ export const OVERVIEW = "overview-";
 export const PERSON = "user";
 const LONGEST_THREAD = 1000;
 
-const whom = ({ crew_id, prefix }: Specialist) => ({
+const paramsOf = ({ crew_id, prefix }: Specialist) => ({
   path: { prefix },
   query: { project: crew_id },
 });
@@ -34,22 +34,22 @@ export const useSpecialistAction = (specialist: Specialist) =>
   useMutation({
     mutationFn: (action: "dehydrate" | "rehydrate" | "dismiss") =>
       action === "dismiss"
-        ? request("delete", "/api/crew/specialists/{prefix}", whom(specialist))
-        : request("post", `/api/crew/specialists/{prefix}/${action}`, whom(specialist)),
+        ? request("delete", "/api/crew/specialists/{prefix}", paramsOf(specialist))
+        : request("post", `/api/crew/specialists/{prefix}/${action}`, paramsOf(specialist)),
   });
 
 export const useWrapUp = (specialist: Specialist) =>
   useAction("post", "/api/crew/specialists/{prefix}/wrap-up", {
-    ...whom(specialist),
+    ...paramsOf(specialist),
     inline: true,
   });
 
 export const useChangeSpecialist = (specialist: Specialist) =>
-  useAction("patch", "/api/crew/specialists/{prefix}", { ...whom(specialist), inline: true });
+  useAction("patch", "/api/crew/specialists/{prefix}", { ...paramsOf(specialist), inline: true });
 
 export const useContextDocument = (specialist: Specialist) =>
   useGet("/api/crew/specialists/{prefix}/context", {
-    ...whom(specialist),
+    ...paramsOf(specialist),
     staleTime: 0, // a person can edit the file
     meta: { follows: ["crew.context_saved"] },
   });
@@ -101,15 +101,6 @@ export const useOwnership = (project: string, folder = "") =>
     placeholderData: keepPreviousData,
     staleTime: 0,
     meta: { follows: ["crew.ownership_changed", "crew.specialist_changed", "landing"] },
-  });
-
-export const useApprove = ({ crew_id, prefix }: Specialist) =>
-  useMutation({
-    mutationFn: (paths: string[]) =>
-      request("post", "/api/crew/approvals", {
-        query: { project: crew_id },
-        body: { prefix, paths },
-      }),
   });
 
 export const useClaims = (crew: string) =>

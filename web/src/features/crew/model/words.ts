@@ -7,7 +7,7 @@ export function specialistLook(specialist: Specialist): Look {
   if (status === "waiting") return { label: "Needs you", tone: "attention" };
   if (specialist.wrapping_up) return { label: "Wrapping up", tone: "working" };
   if (specialist.dehydrating) return { label: "Dehydrating", tone: "working" };
-  if (state === "unspawned") return { label: "Unspawned", tone: "quiet" };
+  if (state === "unspawned") return { label: "Not started", tone: "quiet" };
   if (!status) return { label: "Exited", tone: "quiet" };
   if (status === "working" && !has_turns) return { label: "Live", tone: "working" };
   return runLook({ status, task_id, kind: "specialist", exit_code: null });

@@ -12,12 +12,14 @@ const DOCUMENTS = { architecture: "Architecture", spec: "Spec" };
 export function Blueprint({ crew }: { crew: Crew }) {
   return (
     <Loaded query={useBlueprint(crew.id)}>
-      {(documents) => <Living key={documents.phase} crew={crew} documents={documents} />}
+      {(documents) => (
+        <BlueprintDocuments key={documents.phase} crew={crew} documents={documents} />
+      )}
     </Loaded>
   );
 }
 
-function Living({ crew, documents }: { crew: Crew; documents: Documents }) {
+function BlueprintDocuments({ crew, documents }: { crew: Crew; documents: Documents }) {
   const { phase, paths, spec, architecture, proposal } = documents;
   const [chosen, choose] = useState<keyof typeof DOCUMENTS>();
   const name = chosen ?? (architecture && phase !== "exploring" ? "architecture" : "spec");
@@ -45,7 +47,7 @@ function Living({ crew, documents }: { crew: Crew; documents: Documents }) {
       ) : (
         <Empty title="No spec yet">
           {phase === "working"
-            ? "Choose “Found a crew” in the menu above. overview- then writes a spec and draws the architecture."
+            ? "Choose “Set up a crew” in the menu above. overview- then writes a spec and draws the architecture."
             : "It shows here as soon as overview- has written it."}
         </Empty>
       )}

@@ -18,7 +18,7 @@ export function Claims({ crew }: { crew: Crew }) {
     confirm({
       title: `Take ${name} from ${holder}?`,
       impact: "It may still be using it. The next in line gets the lease.",
-      verb: "Take it away",
+      verb: "Revoke the claim",
       act: () => release.mutate({ name, force: true }),
     });
   return (
@@ -44,10 +44,10 @@ export function Claims({ crew }: { crew: Crew }) {
                   </div>
                   {granted || waiting.includes(PERSON) ? (
                     <Button onClick={() => release.mutate({ name, force: false })}>
-                      {granted ? "Release" : "Leave the line"}
+                      {granted ? "Release" : "Stop waiting"}
                     </Button>
                   ) : (
-                    holder && <Button onClick={() => takeAway(name, holder)}>Take away</Button>
+                    holder && <Button onClick={() => takeAway(name, holder)}>Revoke</Button>
                   )}
                 </li>
               ))}

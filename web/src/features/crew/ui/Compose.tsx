@@ -7,7 +7,7 @@ import { OVERVIEW, useSendMail, type Crew, type Mail } from "../model/api";
 import { PRIORITIES } from "../model/words";
 import { SpecialistOptions } from "./Name";
 
-const letterIn = ({ text }: Submission) => ({
+const readMail = ({ text }: Submission) => ({
   to: text("to"),
   priority: text("priority") as Mail["priority"],
   body: text("body"),
@@ -48,7 +48,7 @@ export function MailDialog({ crew, to = OVERVIEW, subject, onClose }: MailDialog
       request={send}
       onClose={onClose}
       onSubmit={(fields) =>
-        send.mutate({ ...letterIn(fields), subject: fields.text("subject") }, { onSuccess })
+        send.mutate({ ...readMail(fields), subject: fields.text("subject") }, { onSuccess })
       }
     >
       <Envelope crew={crew} to={to} />
@@ -72,7 +72,7 @@ export function Reply({ crew, thread }: { crew: Crew; thread: Mail[] }) {
       aria-label="Reply"
       onSubmit={(fields) =>
         send.mutate(
-          { ...letterIn(fields), subject, reply_to: last.id },
+          { ...readMail(fields), subject, reply_to: last.id },
           { onSuccess: ({ id }) => setSent(id) },
         )
       }

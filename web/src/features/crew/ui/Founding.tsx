@@ -6,14 +6,14 @@ import { useBlueprint, useOpenGate, type Crew } from "../model/api";
 import { useCrewView } from "../model/view";
 import { MailDialog } from "./Compose";
 
-export function Invitation({ onFound, onSpawn }: { onFound: () => void; onSpawn: () => void }) {
+export function Invitation({ onSetUp, onSpawn }: { onSetUp: () => void; onSpawn: () => void }) {
   return (
     <Empty
       title="This project has no crew"
       action={
         <div className="cluster">
-          <Button variant="primary" onClick={onFound}>
-            Found a crew
+          <Button variant="primary" onClick={onSetUp}>
+            Set up a crew
           </Button>
           <Button onClick={onSpawn}>Spawn one specialist</Button>
         </div>
@@ -42,7 +42,7 @@ const GATES = {
   },
 } as const;
 
-/** Where the founding stands, and the step that waits for you. */
+/** How far the setup is, and the step that waits for you. */
 export function Gate({ crew, phase }: { crew: Crew; phase: keyof typeof GATES }) {
   const blueprint = useBlueprint(crew.id).data;
   const open = useOpenGate(crew.id);

@@ -8,22 +8,22 @@ import { useCrew } from "../model/api";
 import { WrapUpDialog } from "./dialogs";
 import { StartButton } from "./SpecialistMenu";
 
-/** Nobody, for a stint that is not its specialist's latest. */
-function useWhoseStint({ id, project_id }: Task) {
+/** Nobody, for a task that is not its specialist's latest. */
+function useSpecialistOf({ id, project_id }: Task) {
   return useCrew(project_id).data?.specialists.find(({ task_id }) => task_id === id);
 }
 
-export function StintLink({ task }: { task: Task }) {
-  const who = useWhoseStint(task)?.prefix;
+export function SpecialistLink({ task }: { task: Task }) {
+  const who = useSpecialistOf(task)?.prefix;
   return (
     <Link to="/crew" search={{ project: task.project_id, tab: "terminals", who }} className="link">
-      {who ? `The crew’s ${who}` : "A specialist’s stint"}
+      {who ? `The crew’s ${who}` : "A specialist’s earlier work"}
     </Link>
   );
 }
 
-export function StintButtons({ task }: { task: Task }) {
-  const specialist = useWhoseStint(task);
+export function SpecialistButtons({ task }: { task: Task }) {
+  const specialist = useSpecialistOf(task);
   const [isAsking, setAsking] = useState(false);
   if (!specialist?.branch) return null;
   return (

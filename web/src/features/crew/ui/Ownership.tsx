@@ -1,19 +1,14 @@
 import { Link } from "@tanstack/react-router";
 import { File, Folder } from "lucide-react";
 import type { ReactNode } from "react";
+import { useAction } from "@/shared/api/hooks";
 import { plural } from "@/shared/lib/text";
 import { Ago } from "@/shared/ui/Ago";
 import { Button } from "@/shared/ui/Button";
 import { Section } from "@/shared/ui/layout";
 import { Loaded } from "@/shared/ui/states";
 import { Badge, Notice } from "@/shared/ui/status";
-import {
-  useApprove,
-  useOwnership,
-  type Crew,
-  type OwnershipMap,
-  type Specialist,
-} from "../model/api";
+import { useOwnership, type Crew, type OwnershipMap, type Specialist } from "../model/api";
 import { useCrewView } from "../model/view";
 import { globOf, nameOf } from "../model/words";
 import { colorOf, Name } from "./Name";
@@ -37,7 +32,7 @@ export function Ownership({ crew }: { crew: Crew }) {
           {crew.specialists
             .filter(({ trespasses }) => trespasses.length > 0)
             .map((each) => (
-              <Trespasses key={each.prefix} specialist={each} />
+              <ChangesToOthersFiles key={each.prefix} specialist={each} />
             ))}
           <Folders crew={crew} map={map} />
           <Owners crew={crew} map={map} />
@@ -50,7 +45,7 @@ export function Ownership({ crew }: { crew: Crew }) {
                 </li>
               ))}
             </Paths>
-            <Paths title="Ambiguous files, whose owners tie" count={map.ambiguous_count}>
+            <Paths title="Files with more than one owner" count={map.ambiguous_count}>
               {map.ambiguous.map(({ path, owners }) => (
                 <li key={path}>
                   <code>{path}</code> <span className="faint">{owners.join(" and ")}</span>
@@ -64,12 +59,17 @@ export function Ownership({ crew }: { crew: Crew }) {
   );
 }
 
-function Trespasses({ specialist }: { specialist: Specialist }) {
-  const approve = useApprove(specialist);
+function ChangesToOthersFiles({ specialist }: { specialist: Specialist }) {
+  const approve = useAction("post", "/api/crew/approvals", {
+    query: { project: specialist.crew_id },
+  });
   const { prefix, task_id, trespasses } = specialist;
   const shown = trespasses.slice(0, APPROVED_AT_ONCE);
   const button = (label: string, paths: string[]) => (
-    <Button busy={approve.isPending} onClick={() => approve.mutate(paths.map(globOf))}>
+    <Button
+      busy={approve.isPending}
+      onClick={() => approve.mutate({ prefix, paths: paths.map(globOf) })}
+    >
       {label}
     </Button>
   );

@@ -75,7 +75,7 @@ export function SpecialistMenu({ crew, specialist }: { crew: Crew; specialist: S
             act: () =>
               void navigate({ to: "/crew", search: { project, tab: "context", who: prefix } }),
           },
-          { label: "Spawn beneath", icon: UserPlus, act: () => setDialog("spawn") },
+          { label: "Spawn under", icon: UserPlus, act: () => setDialog("spawn") },
           { label: "Edit role and colour", icon: Pencil, act: () => setDialog("edit") },
           prefix !== OVERVIEW && {
             label: "Dismiss",

@@ -1,12 +1,12 @@
 import { lazy, Suspense } from "react";
-import { patiently } from "@/shared/api/outage";
+import { whenServerIsUp } from "@/shared/api/outage";
 import { useNarrow } from "@/shared/lib/media";
 import { Loading } from "@/shared/ui/states";
 import type { Crew } from "../model/api";
 import { Chosen } from "./Chosen";
 import { Pane } from "./Pane";
 
-const Dock = lazy(patiently(() => import("./Dock")));
+const Dock = lazy(whenServerIsUp(() => import("./Dock")));
 
 export function Terminals({ crew }: { crew: Crew }) {
   return useNarrow() ? (

@@ -27,7 +27,7 @@ function choiceIn({ text }: Submission) {
   return { agent: agent || null, model: model || null, effort: effort || null };
 }
 
-export function FoundDialog({ project, onClose }: Closable & { project: string }) {
+export function SetUpDialog({ project, onClose }: Closable & { project: string }) {
   const found = useAction("post", "/api/crew/init", { query: { project }, inline: true });
   const navigate = useNavigate();
   const onSuccess = () => {
@@ -37,7 +37,7 @@ export function FoundDialog({ project, onClose }: Closable & { project: string }
   return (
     <FormDialog
       draft={`found a crew ${project}`}
-      title="Found a crew"
+      title="Set up a crew"
       description="overview- reads the code and writes a spec. Once you agree to it, it draws the architecture and proposes who owns what."
       verb="Begin"
       request={found}
@@ -64,7 +64,7 @@ export function SpawnDialog(props: Closable & { crew: Crew; project: string; par
   return (
     <FormDialog
       draft={`spawn ${project} ${parent}`}
-      title={parent ? `Spawn beneath ${parent}` : "Spawn a specialist"}
+      title={parent ? `Spawn under ${parent}` : "Spawn a specialist"}
       description="It gets a terminal, a worktree and a context document of its own."
       verb="Spawn"
       request={spawn}

@@ -8,7 +8,7 @@ import { allows, isInQueue, taskLook, wasRefused } from "@/features/work/tasks/m
 import { useUnverified } from "@/features/work/tasks/ui/useUnverified";
 import { estimate } from "@/features/work/usage/model/words";
 import { useAction } from "@/shared/api/hooks";
-import { patiently } from "@/shared/api/outage";
+import { whenServerIsUp } from "@/shared/api/outage";
 import { plural } from "@/shared/lib/text";
 import { Button } from "@/shared/ui/Button";
 import { Explanation } from "@/shared/ui/Explanation";
@@ -17,7 +17,7 @@ import { Loaded, Loading } from "@/shared/ui/states";
 import { Badge, type Look } from "@/shared/ui/status";
 import type { Attempt } from "../model/api";
 
-const FileDiffs = lazy(patiently(() => import("@/features/work/review/ui/FileDiffs")));
+const FileDiffs = lazy(whenServerIsUp(() => import("@/features/work/review/ui/FileDiffs")));
 
 const TESTS: Record<NonNullable<Attempt["tests"]>, Look> = {
   passed: { label: "Tests passed", tone: "complete" },

@@ -94,7 +94,7 @@ export function ImportDialog(props: { project?: string; onClose: () => void }) {
             type="submit"
           >
             {refused.length > 0
-              ? `Mend ${plural(refused.length, unit === "line" ? "line" : "task")} first`
+              ? `Fix ${plural(refused.length, unit === "line" ? "line" : "task")} first`
               : `Add ${plural(having("add").length, "task")}`}
           </Button>
         </div>

@@ -33,7 +33,8 @@ export const CHAINS: Record<Chain["state"], Look> = {
 
 export function decisionLook({ overrides, result, confidence }: Decision): Look {
   if (overrides.length > 0) return { label: "Overruled", tone: "quiet" };
-  if (result === "decided" && confidence === "low") return { label: "In doubt", tone: "attention" };
+  if (result === "decided" && confidence === "low")
+    return { label: "Low confidence", tone: "attention" };
   return RESULTS[result];
 }
 

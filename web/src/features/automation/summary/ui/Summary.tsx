@@ -15,7 +15,7 @@ import { HOURS, readSummaryView, SPANS } from "../model/view";
 const NEEDS: Record<Call["need"], Look> = {
   question: { label: "Asks", tone: "attention" },
   failed: { label: "Failed", tone: "failed" },
-  idle: { label: "Stopped short", tone: "attention" },
+  idle: { label: "Stopped early", tone: "attention" },
   paused: { label: "Paused", tone: "attention" },
   refused: { label: "Did not land", tone: "failed" },
   review: { label: "Ready to land", tone: "complete" },

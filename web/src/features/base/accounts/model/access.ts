@@ -12,7 +12,7 @@ export const ROLES: Record<User["role"], string> = {
   client: "Client: the portal only",
 };
 
-// No event tells of a use, so these are read afresh each time that they are shown.
+// No event reports a use, so these are read afresh each time that they are shown.
 const live = { staleTime: 0, meta: { follows: ["user", "token", "session"] } };
 
 export const useUsers = () => useGet("/api/users", live);

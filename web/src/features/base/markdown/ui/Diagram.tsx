@@ -1,13 +1,14 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { patiently } from "@/shared/api/outage";
+import { whenServerIsUp } from "@/shared/api/outage";
 import { useDark } from "@/shared/lib/theme";
 
 export function Diagram({ source }: { source: string }) {
   const dark = useDark();
   const { data, error } = useQuery({
     queryKey: ["diagram", source, dark],
-    queryFn: async () => (await patiently(() => import("../model/diagrams"))()).draw(source, dark),
+    queryFn: async () =>
+      (await whenServerIsUp(() => import("../model/diagrams"))()).draw(source, dark),
   });
   const [isEnlarged, enlarge] = useState(false);
   if (data) {

@@ -3,7 +3,7 @@ import { useEffect, useMemo, useRef, type ReactElement, type ReactNode } from "r
 import { findHeading, isExternal, targetOf, type Target } from "../model/links";
 import { Diagram } from "./Diagram";
 
-export interface Surroundings {
+export interface DocumentContext {
   /** The document's path in its repository, which relative links start from. */
   path?: string;
   /** The heading to scroll to. */
@@ -17,7 +17,7 @@ export interface Surroundings {
 const MOST_DIAGRAMS = 50;
 
 /** The server's cleaned HTML as elements. No address in it is used as it stands, but the web's. */
-export function Html({ html, path = "", anchor, link, image }: Surroundings & { html: string }) {
+export function Html({ html, path = "", anchor, link, image }: DocumentContext & { html: string }) {
   const page = useRef<HTMLDivElement>(null);
   useEffect(() => {
     if (anchor) findHeading(page.current!, anchor)?.scrollIntoView();
@@ -33,7 +33,7 @@ export function Html({ html, path = "", anchor, link, image }: Surroundings & { 
   );
 }
 
-function toElements(html: string, { path = "", link, image }: Surroundings) {
+function toElements(html: string, { path = "", link, image }: DocumentContext) {
   const diagrams = new Set<DOMNode>();
 
   function replace(node: DOMNode): ReactElement | undefined {
@@ -53,11 +53,16 @@ function toElements(html: string, { path = "", link, image }: Surroundings) {
       // Fetching it would tell its host who reads this, and when.
       const words = <span className="absent-image">{alt || "Image"}</span>;
       const isLinked = node.parent instanceof Element && node.parent.name === "a";
-      return src && isExternal(src) && !isLinked ? <Outward href={src}>{words}</Outward> : words;
+      return src && isExternal(src) && !isLinked ? (
+        <ExternalLink href={src}>{words}</ExternalLink>
+      ) : (
+        words
+      );
     }
     if (node.name === "a") {
       const words = domToReact(node.children as DOMNode[], { replace });
-      if (href && isExternal(href)) return <Outward {...{ href, title }}>{words}</Outward>;
+      if (href && isExternal(href))
+        return <ExternalLink {...{ href, title }}>{words}</ExternalLink>;
       const target = href && targetOf(href, path);
       if (target && href.startsWith("#")) return <Jump anchor={target.anchor}>{words}</Jump>;
       return target && link ? link(target, words) : <span title={href}>{words}</span>;
@@ -80,7 +85,7 @@ function textOf(node: unknown): string {
   return node instanceof Element ? node.children.map(textOf).join("") : "";
 }
 
-function Outward(props: { href: string; title?: string; children: ReactNode }) {
+function ExternalLink(props: { href: string; title?: string; children: ReactNode }) {
   return <a {...props} target="_blank" rel="noopener noreferrer" />;
 }
 

@@ -1,15 +1,15 @@
 import { Download } from "lucide-react";
 import { lazy, Suspense, type ReactNode } from "react";
-import { patiently } from "@/shared/api/outage";
+import { whenServerIsUp } from "@/shared/api/outage";
 import { Button } from "@/shared/ui/Button";
 import { Loading } from "@/shared/ui/states";
 import { useDownload, useRendered } from "../model/api";
-import type { Surroundings } from "./Html";
+import type { DocumentContext } from "./Html";
 import "./markdown.css";
 
-const Html = lazy(patiently(async () => ({ default: (await import("./Html")).Html })));
+const Html = lazy(whenServerIsUp(async () => ({ default: (await import("./Html")).Html })));
 
-interface MarkdownProps extends Surroundings {
+interface MarkdownProps extends DocumentContext {
   text: string;
 }
 

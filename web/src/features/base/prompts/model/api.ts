@@ -6,7 +6,7 @@ export type Prompt = Schemas["PromptOut"];
 export const usePrompts = (project: string) =>
   useGet("/api/prompts", {
     query: { project },
-    // No event tells of a commit that was made by hand.
+    // No event reports a commit that was made by hand.
     staleTime: 0,
     refetchOnWindowFocus: "always",
     meta: { follows: ["project", "landing.changed"] },

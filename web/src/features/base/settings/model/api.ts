@@ -6,7 +6,7 @@ export type Setting = Schemas["Setting"];
 
 export const useServerStatus = () =>
   useGet("/api/status", {
-    // No event tells of a configuration file that was broken or mended in an editor.
+    // No event reports a configuration file that was broken or fixed in an editor.
     refetchOnWindowFocus: "always",
   });
 

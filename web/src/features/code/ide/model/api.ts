@@ -19,7 +19,7 @@ export interface Checkout {
 }
 
 const GRAPH_PAGE = 100;
-const WHO_WORKS = ["worktree", "task", "landing", "run.status_changed", "git"];
+const WORK_CHANGES = ["worktree", "task", "landing", "run.status_changed", "git"];
 
 // Not the worktrees' stats: they run `git status` in each, which is too much for every moved ref.
 const FROM_REPOSITORY: Url<"get">[] = [
@@ -100,7 +100,7 @@ export const useOperations = (project: string) =>
     meta: { follows: ["git.operation_changed"] },
   });
 
-export const useSteerOperation = (operation_id: string) =>
+export const useOperationAction = (operation_id: string) =>
   useMutation({
     mutationFn: (action: "resolve" | "continue" | "abort") =>
       request("post", `/api/git-operations/{operation_id}/${action}`, { path: { operation_id } }),
@@ -110,7 +110,7 @@ export const useBranches = (project_id: string, base?: string) =>
   useGet("/api/projects/{project_id}/branches", {
     path: { project_id },
     query: { base, unmerged: true },
-    meta: { follows: WHO_WORKS },
+    meta: { follows: WORK_CHANGES },
   });
 
 export const useDeleteBranch = (project_id: string) =>
@@ -128,7 +128,7 @@ export const useWorktrees = (project_id: string) =>
   useGet("/api/projects/{project_id}/worktrees", {
     path: { project_id },
     staleTime: 0,
-    meta: { follows: WHO_WORKS },
+    meta: { follows: WORK_CHANGES },
   });
 
 export const useWorktreeStats = (project_id: string) =>

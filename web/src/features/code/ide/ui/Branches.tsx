@@ -30,7 +30,7 @@ const isMerged = ({ local, remote }: Branch) => !!(local?.merged || remote?.merg
 
 export const branchDeletion = (name: string, remove: (name: string) => void): Confirmation => ({
   title: `Delete ${name}?`,
-  impact: "Only the local branch goes. If it is not merged, a copy of its commits is kept.",
+  impact: "Only the local branch is deleted. If it is not merged, a copy of its commits is kept.",
   verb: "Delete",
   act: () => remove(name),
 });

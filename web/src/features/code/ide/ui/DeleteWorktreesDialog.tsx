@@ -50,7 +50,7 @@ export function DeleteWorktreesDialog({ project, rows, onClose }: DeleteWorktree
   return (
     <Dialog
       title={`Delete ${plural(rows.length, "worktree")}`}
-      description="A snapshot or an archive of each is kept. Its ignored files, but for caches, are kept for a time: see Storage."
+      description="A snapshot or an archive of each is kept. Its ignored files, except for caches, are kept for a time: see Storage."
       onClose={onClose}
     >
       {outcomes ? (

@@ -4,7 +4,7 @@ import { lazy, Suspense, useCallback, useState, type ReactNode } from "react";
 import { imageAddress } from "@/features/work/docs/model/api";
 import { isMarkdown } from "@/features/base/markdown/model/links";
 import { FilePreview } from "@/features/work/review/ui/FilePreview";
-import { patiently } from "@/shared/api/outage";
+import { whenServerIsUp } from "@/shared/api/outage";
 import { byteSize } from "@/shared/lib/text";
 import { Button } from "@/shared/ui/Button";
 import { Segmented } from "@/shared/ui/Segmented";
@@ -12,7 +12,7 @@ import { Empty, Loaded, Loading } from "@/shared/ui/states";
 import { useFile, type Checkout } from "../model/api";
 import { useCodeView } from "../model/view";
 
-const Source = lazy(patiently(() => import("./Source")));
+const Source = lazy(whenServerIsUp(() => import("./Source")));
 
 export function FileView({ checkout, path }: { checkout: Checkout; path: string }) {
   const { project, worktree } = checkout;

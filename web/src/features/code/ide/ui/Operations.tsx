@@ -4,7 +4,7 @@ import { MINUTE, useNow } from "@/shared/lib/time";
 import { Button } from "@/shared/ui/Button";
 import { Explanation } from "@/shared/ui/Explanation";
 import { Badge, type Look } from "@/shared/ui/status";
-import { useOperations, useSteerOperation, type Operation } from "../model/api";
+import { useOperations, useOperationAction, type Operation } from "../model/api";
 
 const LOOKS: Record<Operation["state"], Look> = {
   running: { label: "Running", tone: "working" },
@@ -51,10 +51,10 @@ function List({ operations }: { operations: Operation[] }) {
 
 function Item({ operation }: { operation: Operation }) {
   const { id, title, state, reason, worktree, worktree_id, run_id, copy_ref } = operation;
-  const steer = useSteerOperation(id);
+  const control = useOperationAction(id);
   const does = (action: "resolve" | "continue" | "abort") => ({
-    busy: steer.isPending,
-    onClick: () => steer.mutate(action),
+    busy: control.isPending,
+    onClick: () => control.mutate(action),
   });
   return (
     <li className="operation stack tight">

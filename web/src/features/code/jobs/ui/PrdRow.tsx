@@ -12,7 +12,7 @@ import "./jobs.css";
 const LOOKS: Record<Prd["status"], Look> = {
   draft: { label: "Draft", tone: "quiet" },
   escalated: { label: "Escalated", tone: "working" },
-  realised: { label: "Realised", tone: "complete" },
+  realised: { label: "Implemented", tone: "complete" },
 };
 
 export function PrdRow({ prd }: { prd: Prd }) {

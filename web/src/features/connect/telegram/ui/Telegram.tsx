@@ -62,7 +62,7 @@ function Bot({ state, onEdit }: { state: TelegramState; onEdit: () => void }) {
             <p className="prose">{state.bot_name ? `@${state.bot_name}` : "Your bot"}</p>
             <p className="meta">
               <span>
-                {users.length ? `heeds ${users.join(", ")}` : "write to it, to be let in"}
+                {users.length ? `answers ${users.join(", ")}` : "message it to get access"}
               </span>
               {state.chat_id !== 0 && <span>asks in chat {state.chat_id}</span>}
               <span>{state.agent_token ? "with an operator" : "no operator"}</span>

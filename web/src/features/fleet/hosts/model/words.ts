@@ -5,7 +5,7 @@ import type { Hardening, Host } from "./api";
 export const HOST_LOOKS: Record<Host["state"], Look> = {
   untrusted: { label: "Not trusted yet", tone: "attention" },
   ok: { label: "Healthy", tone: "complete" },
-  warning: { label: "Strained", tone: "attention" },
+  warning: { label: "Warning", tone: "attention" },
   unreachable: { label: "Unreachable", tone: "failed" },
   refused: { label: "Login refused", tone: "failed" },
   key_changed: { label: "Key changed", tone: "failed" },

@@ -11,7 +11,7 @@ import type { Submission } from "@/shared/ui/Form";
 import { Section } from "@/shared/ui/layout";
 import { useConfirm } from "@/shared/ui/useConfirm";
 import { useGrant, useGrants, type Grant } from "../model/api";
-import { inWords, POWERS } from "../model/powers";
+import { inWords, PERMISSIONS } from "../model/permissions";
 
 /** The machines that may reach this one. Hidden until there is another. */
 export function Grants() {
@@ -95,7 +95,7 @@ interface GrantDialogProps {
 function GrantDialog({ grant, free, onClose }: GrantDialogProps) {
   const give = useGrant();
   function submit({ text, checked }: Submission) {
-    const capabilities = POWERS.map(({ capability }) => capability).filter(checked);
+    const capabilities = PERMISSIONS.map(({ capability }) => capability).filter(checked);
     const machine = grant?.machine ?? text("machine");
     give.mutate({ machine, capabilities, logs: checked("logs") }, { onSuccess: onClose });
   }
@@ -116,7 +116,7 @@ function GrantDialog({ grant, free, onClose }: GrantDialogProps) {
           ))}
         </SelectField>
       )}
-      {POWERS.map(({ capability, label }) => (
+      {PERMISSIONS.map(({ capability, label }) => (
         <Checkbox
           key={capability}
           name={capability}

@@ -10,7 +10,7 @@ import { CodeBlock, Section } from "@/shared/ui/layout";
 import { Loaded } from "@/shared/ui/states";
 import { Badge } from "@/shared/ui/status";
 import { useCollectedLog, usePresence, type MachinePresence } from "../model/api";
-import { inWords } from "../model/powers";
+import { inWords } from "../model/permissions";
 
 /** What each of the other machines runs. One that runs nothing and grants nothing is left out. */
 export function Presence() {

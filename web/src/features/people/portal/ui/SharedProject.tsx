@@ -24,7 +24,7 @@ export function SharedProject({ project }: { project: PortalProject }) {
   const askToRevoke = (email: string) =>
     confirm({
       title: `Take ${project.name} away from ${email}?`,
-      impact: "They lose sight of it at once. Their account stays, and so do their chats, for you.",
+      impact: "They lose access at once. Their account stays, and so do their chats, for you.",
       verb: "Revoke",
       act: () => revoke.mutate(email),
     });

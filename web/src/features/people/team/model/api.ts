@@ -52,21 +52,18 @@ export const useMoveCard = () =>
   });
 
 export function useCardActions(id: string) {
-  const path = { card_id };
+  const path = { card_id: id };
   return {
     save: useMutation({
       mutationFn: async ({ column, ...change }: Partial<Schemas["NewCard"]>) => {
-        await request("patch", "/api/cards/{card_id}", { path: { card_id: id }, body: change });
+        await request("patch", "/api/cards/{card_id}", { path, body: change });
         if (column) await move({ id, column });
       },
       meta: { inline: true },
     }),
-    escalate: useAction("post", "/api/cards/{card_id}/task", {
-      path: { card_id: id },
-      inline: true,
-    }),
-    unlink: useAction("delete", "/api/cards/{card_id}/task", { path: { card_id: id } }),
-    remove: useAction("delete", "/api/cards/{card_id}", { path: { card_id: id } }),
+    escalate: useAction("post", "/api/cards/{card_id}/task", { path, inline: true }),
+    unlink: useAction("delete", "/api/cards/{card_id}/task", { path }),
+    remove: useAction("delete", "/api/cards/{card_id}", { path }),
   };
 }
 

@@ -109,7 +109,9 @@ function Editor({ card, onClose }: { card: CardDetail; onClose: () => void }) {
           onClick={() =>
             confirm({
               title: "Delete this card?",
-              impact: hasTask ? "It goes for everyone. Its task stays." : "It goes for everyone.",
+              impact: hasTask
+                ? "It is deleted for everyone. Its task stays."
+                : "It is deleted for everyone.",
               verb: "Delete card",
               act: () => remove.mutate(undefined, { onSuccess: onClose }),
             })

@@ -52,7 +52,7 @@ function DeskForm({ desk, onSaved }: { desk: Desk; onSaved: () => void }) {
         defaultChecked={desk.help_center}
       />
       <TextArea
-        label="Words above its form"
+        label="Text above its form"
         name="welcome"
         rows={2}
         maxLength={2000}
@@ -73,7 +73,7 @@ function DeskForm({ desk, onSaved }: { desk: Desk; onSaved: () => void }) {
         </SelectField>
       </div>
       <Checkbox
-        label="Autopilot draws on triage"
+        label="Autopilot takes new tickets"
         name="autopilot"
         hint="New tickets join its queue as tasks. Each still waits for your approval."
         defaultChecked={desk.autopilot}

@@ -89,7 +89,7 @@ export function TicketView({ ticket, onGone }: { ticket: TicketDetail; onGone: (
           }}
         />
       </div>
-      {Object.entries({ Duplicates: ticket.duplicates, "Much like it": ticket.similar }).map(
+      {Object.entries({ Duplicates: ticket.duplicates, Similar: ticket.similar }).map(
         ([title, tickets]) =>
           tickets.length > 0 && (
             <Section key={title} title={title} count={tickets.length}>

@@ -6,7 +6,7 @@ export type Readiness = Schemas["MethodReadiness"];
 
 export const useMethods = () =>
   useGet("/api/methods", {
-    // Skills can be installed outside Dalang, of which no event tells.
+    // Skills can be installed outside Dalang, which raises no event.
     staleTime: 0,
     meta: { follows: ["setting", "run.ended"] },
   });

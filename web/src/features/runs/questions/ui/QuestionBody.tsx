@@ -7,18 +7,18 @@ import { PlanForm } from "./PlanForm";
 import { QuestionForm } from "./QuestionForm";
 import "./questions.css";
 
-/** A question of any kind, with the means to answer it. */
+/** A question of any kind, with the form that answers it. */
 export function QuestionBody({ question }: { question: Question }) {
   return (
     <>
       {question.reason && <p className="faint">{question.reason}</p>}
       {/* A question that was reopened starts afresh. */}
-      <Means key={question.reason} question={question} />
+      <AnswerForm key={question.reason} question={question} />
     </>
   );
 }
 
-function Means({ question }: { question: Question }) {
+function AnswerForm({ question }: { question: Question }) {
   const answer = useAnswer(question);
   const control = { busy: answer.isPending || answer.isSuccess, onAnswer: answer.mutate };
   if (question.answerable === false && question.kind !== "dialog") {

@@ -51,7 +51,7 @@ export function useRunLog(run_id: string, launch_id: string, machine?: string) {
   );
 }
 
-export const useTold = (run_id: string, launch_id: string) =>
+export const useLaunchPrompt = (run_id: string, launch_id: string) =>
   useGet("/api/runs/{run_id}/prompt", {
     path: { run_id },
     query: { launch_id },

@@ -6,7 +6,7 @@ import { Ticks } from "@/shared/ui/Ticks";
 import type { Launch } from "../model/api";
 import { modelLabel } from "../model/models";
 import { CAUSES, CONTINUITIES, OUTCOMES } from "../model/status";
-import { ToldButton } from "./ToldButton";
+import { PromptButton } from "./PromptButton";
 
 /** One row for each process that was started. Each opens that process's transcript. */
 export function LaunchList({ launches }: { launches: Launch[] }) {
@@ -49,7 +49,7 @@ export function LaunchList({ launches }: { launches: Launch[] }) {
             </p>
           </div>
           <Badge {...OUTCOMES[launch.outcome]} />
-          {launch.task_id && <ToldButton runId={launch.run_id} launchId={launch.id} />}
+          {launch.task_id && <PromptButton runId={launch.run_id} launchId={launch.id} />}
         </li>
       ))}
     </ul>

@@ -2,7 +2,7 @@
 const IN_USE =
   "input, textarea, select, [role=dialog], [role=menu], [role=tab]:focus-visible:not(:hover)";
 
-/** Gives a terminal that has just opened the keyboard. Returns how to call that off. */
+/** Gives a terminal that has just opened the keyboard. Returns a function that cancels this. */
 export function offerFocus(terminal: { focus: () => void }): () => void {
   // The click that opened it has yet to give its own target the focus.
   const timer = setTimeout(() => {

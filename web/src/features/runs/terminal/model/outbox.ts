@@ -9,7 +9,7 @@ export interface Frame {
 export interface OutboxState {
   /** Input that has not left this browser. */
   queued: string;
-  /** The link is back, but the queue starts with an Enter that needs the user's word. */
+  /** The link is back, but the queue starts with an Enter that needs the user's confirmation. */
   held: boolean;
   /** Some input was refused because the queue was full. */
   overflowed: boolean;

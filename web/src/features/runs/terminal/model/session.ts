@@ -9,7 +9,7 @@ import { Screen } from "./screen";
 
 /** The server stops sending when this browser is far behind; we report progress in these steps. */
 const PROGRESS_STEP_BYTES = 32 * 1024;
-/** An open socket proves nothing. Without an acknowledgement in this time, we dial again. */
+/** An open socket proves nothing. Without an acknowledgement in this time, we reconnect. */
 const ACK_DEADLINE_MS = 8000;
 /** How often a terminal is drawn while another one is being typed in. */
 const ASIDE_MS = 250;
@@ -164,7 +164,7 @@ export class TerminalSession {
       for (const piece of this.unpainted.splice(0)) this.paint(piece);
     };
     if (!this.screen.anotherHasFocus) return paintAll();
-    // On a shared beat, so that a grid's other panes cost one frame between them.
+    // On a shared timer, so that a grid's other panes cost one frame between them.
     this.nextPaint ??= setTimeout(paintAll, ASIDE_MS - (performance.now() % ASIDE_MS));
   }
 

@@ -1,12 +1,12 @@
 import { lazy, Suspense } from "react";
 import { useRunLog, type Run } from "@/features/runs/runs/model/api";
 import { hasProcess } from "@/features/runs/runs/model/status";
-import { patiently } from "@/shared/api/outage";
+import { whenServerIsUp } from "@/shared/api/outage";
 import { Loaded } from "@/shared/ui/states";
 import { Transcript } from "./Transcript";
 import "./terminal.css";
 
-const LiveTerminal = lazy(patiently(() => import("./LiveTerminal")));
+const LiveTerminal = lazy(whenServerIsUp(() => import("./LiveTerminal")));
 
 interface RunTerminalProps {
   run: Run;

@@ -72,7 +72,7 @@ function Version({ status }: { status: Status }) {
           </Button>
         )}
       </div>
-      {isInstalling && <Notice tone="working">Installing. Runs go on meanwhile.</Notice>}
+      {isInstalling && <Notice tone="working">Installing. Runs continue meanwhile.</Notice>}
       {!isInstalling && last?.reason && status.available && (
         <>
           <Notice tone="failed">{`The update of ${dayAndTime(last.time)} failed, so Dalang stays at ${last.old_version}.`}</Notice>

@@ -1,13 +1,13 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import type { Surroundings } from "@/features/base/markdown/ui/Html";
+import type { DocumentContext } from "@/features/base/markdown/ui/Html";
 import { Preview } from "@/features/base/markdown/ui/Preview";
 import { Failed, Loading } from "@/shared/ui/states";
 import { Notice } from "@/shared/ui/status";
 import type { Doc } from "../model/api";
 import "./docs.css";
 
-interface DocViewProps extends Surroundings {
+interface DocViewProps extends DocumentContext {
   query: UseQueryResult<Doc>;
   actions?: ReactNode;
 }

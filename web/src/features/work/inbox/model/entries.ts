@@ -14,7 +14,7 @@ export type Entry = { key: string; since: string } & (
   { kind: "question"; question: Question } | TaskEntry
 );
 
-/** The server's calls, oldest first. Questions come whole from their own list, and from other machines. */
+/** What needs a person, oldest first. Questions come whole from their own list, and from other machines. */
 export function inboxEntries(questions: Question[], calls: Call[]): Entry[] {
   return [
     ...questions.map((question): Entry => ({

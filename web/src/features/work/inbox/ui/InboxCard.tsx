@@ -1,6 +1,6 @@
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
-import { StintButtons } from "@/features/crew/ui/OnTask";
+import { SpecialistButtons } from "@/features/crew/ui/OnTask";
 import { RepairButtons } from "@/features/work/landing/ui/LandingActions";
 import { Composer } from "@/features/runs/messages/ui/Composer";
 import { ProjectName } from "@/features/base/projects/ui/ProjectName";
@@ -9,7 +9,7 @@ import { QuestionBody } from "@/features/runs/questions/ui/QuestionBody";
 import { takesMessages } from "@/features/runs/runs/model/status";
 import { RunLink } from "@/features/runs/runs/ui/RunLink";
 import { useMarkDone } from "@/features/work/tasks/model/api";
-import { allows, isHeld, isStint, taskLook } from "@/features/work/tasks/model/status";
+import { allows, isHeld, isSpecialistTask, taskLook } from "@/features/work/tasks/model/status";
 import { Held } from "@/features/work/tasks/ui/Held";
 import { NextStepButton } from "@/features/work/tasks/ui/NextStepButton";
 import { Ago } from "@/shared/ui/Ago";
@@ -114,7 +114,7 @@ function TaskBody({ kind, task, detail }: TaskEntry) {
         <>
           <Explanation text={task.run?.detail ?? detail} />
           <div className="cluster">
-            {isStint(task) && <StintButtons task={task} />}
+            {isSpecialistTask(task) && <SpecialistButtons task={task} />}
             <NextStepButton task={task} />
           </div>
         </>

@@ -8,7 +8,7 @@ import { TextField } from "@/shared/ui/fields";
 import { Form } from "@/shared/ui/Form";
 import { Loaded } from "@/shared/ui/states";
 import { useLandTasks, usePolicy, type Policy } from "../model/api";
-import { MannerFields, readManner } from "./MannerFields";
+import { LandingFields, readLandingChoice } from "./LandingFields";
 
 export function LandDialog({ task, onClose }: { task: TaskDetail; onClose: () => void }) {
   const land = useLandTasks();
@@ -21,7 +21,7 @@ export function LandDialog({ task, onClose }: { task: TaskDetail; onClose: () =>
       description={
         isUntested
           ? UNVERIFIED
-          : "It is merged with the branch and verified first. Nothing goes further if that fails."
+          : "It is merged with the branch and verified first. If that fails, nothing lands."
       }
       onClose={onClose}
     >
@@ -31,7 +31,11 @@ export function LandDialog({ task, onClose }: { task: TaskDetail; onClose: () =>
             draft={`land ${task.id}`}
             onSubmit={(fields) =>
               land.mutate(
-                { task_ids: [task.id], target: fields.text("target"), ...readManner(fields) },
+                {
+                  task_ids: [task.id],
+                  target: fields.text("target"),
+                  ...readLandingChoice(fields),
+                },
                 { onSuccess: onClose },
               )
             }
@@ -43,7 +47,7 @@ export function LandDialog({ task, onClose }: { task: TaskDetail; onClose: () =>
               required
               defaultValue={(policy.auto === "branch" ? policy.branch : task.base_branch) ?? ""}
             />
-            <MannerFields usual={policy} onDestination={setDestination} />
+            <LandingFields usual={policy} onDestination={setDestination} />
             <div className="form-actions">
               <Button type="submit" variant="primary" busy={land.isPending} disabled={!project}>
                 {(destination ?? policy.destination) === "pull-request"

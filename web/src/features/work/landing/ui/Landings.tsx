@@ -113,7 +113,7 @@ function Log({ landing }: { landing: Landing }) {
   );
 }
 
-/** It was tested more than once: a red run and a green one can be read against each other. */
+/** It was tested more than once: a failed run can be compared with one that passed. */
 function EachLog({ landing }: { landing: Landing }) {
   return (
     <Loaded query={useTrials({ landing_id: landing.id, limit: RUNS_SHOWN })}>

@@ -7,7 +7,7 @@ import { Loaded } from "@/shared/ui/states";
 import { ErrorNotice } from "@/shared/ui/status";
 import { useChangePolicy, usePolicy, type Policy, type PolicyOwner } from "../model/api";
 import { AUTO_MERGE, REPAIRERS } from "../model/words";
-import { MannerFields, readManner } from "./MannerFields";
+import { LandingFields, readLandingChoice } from "./LandingFields";
 
 export function PolicyForm({ owner }: { owner: PolicyOwner }) {
   return (
@@ -30,7 +30,7 @@ function Fields({ owner, policy }: { owner: PolicyOwner; policy: Policy }) {
         const { text } = fields;
         const all = { auto, branch: text("branch") || null, repair: text("repair") };
         // Only what differs, so that the rest stays inherited.
-        const changed = Object.entries({ ...all, ...readManner(fields) }).filter(
+        const changed = Object.entries({ ...all, ...readLandingChoice(fields) }).filter(
           ([name, value]) => policy[name as keyof Policy] !== value,
         );
         save(Object.fromEntries(changed));
@@ -55,9 +55,9 @@ function Fields({ owner, policy }: { owner: PolicyOwner; policy: Policy }) {
           />
         )}
       </div>
-      <MannerFields usual={policy} />
+      <LandingFields usual={policy} />
       <SelectField
-        label="After a conflict or a red test"
+        label="After a conflict or a failed test"
         hint="An agent gets two tries at most."
         name="repair"
         defaultValue={policy.repair}

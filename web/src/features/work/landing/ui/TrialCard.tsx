@@ -13,7 +13,7 @@ export const TRIAL_LOOKS: Record<Trial["outcome"], Look> = {
   running: { label: "Running", tone: "working" },
   passed: { label: "Passed", tone: "complete" },
   failed: { label: "Failed", tone: "failed" },
-  abandoned: { label: "Cut short", tone: "quiet" },
+  abandoned: { label: "Abandoned", tone: "quiet" },
 };
 
 export function TrialCard({ trial }: { trial: Trial }) {

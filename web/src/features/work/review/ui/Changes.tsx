@@ -1,9 +1,9 @@
 import { lazy, Suspense, type ReactNode } from "react";
-import { patiently } from "@/shared/api/outage";
+import { whenServerIsUp } from "@/shared/api/outage";
 import { Loaded, Loading } from "@/shared/ui/states";
 import type { Changes as Data } from "../model/api";
 
-const DiffView = lazy(patiently(() => import("./DiffView")));
+const DiffView = lazy(whenServerIsUp(() => import("./DiffView")));
 
 interface ChangesProps {
   query: Parameters<typeof Loaded<Data>>[0]["query"];

@@ -4,7 +4,7 @@ import { parseDiff } from "react-diff-view";
 import { IconButton } from "@/shared/ui/Button";
 import { LineNotesContext, quoted } from "../model/notes";
 
-/** The keyboard's way in: it starts a comment on a file's first line, from where it can move. */
+/** For keyboard users: it starts a comment on a file's first line, from where it can move. */
 export function CommentButton({ path, patch }: { path: string; patch: string }) {
   const notes = use(LineNotesContext);
   if (!notes) return null;

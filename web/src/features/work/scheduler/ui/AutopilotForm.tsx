@@ -34,7 +34,7 @@ export function AutopilotForm({ pilot, open }: { pilot: Autopilot; open: boolean
         }
       >
         <TextField
-          label="Runs at work at most"
+          label="Maximum concurrent runs"
           name="max_runs"
           type="number"
           min={1}

@@ -30,7 +30,7 @@ export function PausedNotice() {
   return (
     <Notice tone="attention" action={resume}>
       {change.error?.message ??
-        "Automation is paused: autopilot, cron, the lead, auto-merge and repairs. Live runs go on."}
+        "Automation is paused: autopilot, cron, the lead, auto-merge and repairs. Live runs continue."}
     </Notice>
   );
 }

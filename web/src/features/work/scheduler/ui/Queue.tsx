@@ -6,7 +6,7 @@ import type { QueuedTask } from "../model/api";
 
 export function Queue({ items, total }: { items: QueuedTask[]; total: number }) {
   return (
-    <Section title="Yet to start" count={total}>
+    <Section title="Waiting to start" count={total}>
       {total === 0 ? (
         <p className="nothing">No project that is switched on has a task in its backlog.</p>
       ) : (

@@ -52,8 +52,8 @@ export function Report({ report }: { report: StorageReport }) {
                     )}
                   </p>
                 </div>
-                {worktree.removing && <Badge label="Going" tone="working" />}
-                {worktree.removable && <Badge label="Can go" tone="complete" />}
+                {worktree.removing && <Badge label="Being removed" tone="working" />}
+                {worktree.removable && <Badge label="Removable" tone="complete" />}
                 {worktree.can_archive && <ArchiveButton path={worktree.path} />}
               </li>
             ))}

@@ -34,18 +34,18 @@ export const changesOf = (draft: Draft, before: Draft): Partial<Draft> =>
   );
 
 /** What can be picked, given the rest of the draft. */
-export function offered(draft: Draft, catalog: Catalog, fellows: string[]) {
+export function offered(draft: Draft, catalog: Catalog, otherNames: string[]) {
   const models = catalog.models.filter(({ cli }) => ["any", cli].includes(draft.runtime));
   const named = models.filter(({ name, aliases }) => [name, ...aliases].includes(draft.model!));
   return {
     tools: draft.policy === "read-only" ? catalog.reading_tools : catalog.tools,
-    mentions: fellows,
+    mentions: otherNames,
     model: [...new Set([...models.map(({ name }) => name), ...named.map(() => draft.model!)])],
     effort: [...new Set((named.length ? named : models).flatMap(({ efforts }) => efforts))],
   };
 }
 
-/** Picked values that are on offer no more. A CLI would drop them without a word. */
+/** Picked values that are on offer no more. A CLI would drop them silently. */
 export function staleValues(draft: Draft, offers: ReturnType<typeof offered>): string[] {
   return (["tools", "mentions", "model", "effort"] as const).flatMap((field) =>
     [draft[field] ?? []].flat().filter((value) => value !== "*" && !offers[field].includes(value)),

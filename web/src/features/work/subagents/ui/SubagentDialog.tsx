@@ -51,8 +51,8 @@ function Editor({ subagent, project, catalog, onClose }: DialogProps & { catalog
   const add = useAction("post", "/api/subagents", { query: { project }, inline: true });
   const change = useChangeSubagent(subagent?.name ?? "", project, { inline: true });
   const names = useSubagents(project).data?.map(({ name }) => name) ?? [];
-  const fellows = names.filter((name) => name !== subagent?.name);
-  const offers = offered(draft, catalog, fellows);
+  const otherNames = names.filter((name) => name !== subagent?.name);
+  const offers = offered(draft, catalog, otherNames);
   const stale = staleValues(draft, offers);
   const toolSet = draft.tools === null ? "default" : draft.tools[0] === "*" ? "all" : "chosen";
   const usualTools = catalog.default_tools.filter((tool) => offers.tools.includes(tool));
@@ -125,7 +125,7 @@ function Editor({ subagent, project, catalog, onClose }: DialogProps & { catalog
           </SelectField>
         ))}
         <TextField
-          label="Turns at most"
+          label="Maximum turns"
           type="number"
           min={1}
           max={500}
@@ -154,13 +154,13 @@ function Editor({ subagent, project, catalog, onClose }: DialogProps & { catalog
         <summary>May delegate to: {draft.mentions.join(", ") || "nobody"}</summary>
         <Picks
           label="May delegate to"
-          offers={fellows}
+          offers={otherNames}
           picked={draft.mentions}
           onChange={(mentions) => set({ mentions })}
         />
       </details>
       {stale.length > 0 && (
-        <Notice tone="attention">{`Not on offer any more: ${stale.join(", ")}. Choose again.`}</Notice>
+        <Notice tone="attention">{`No longer available: ${stale.join(", ")}. Choose again.`}</Notice>
       )}
       <Submit verb="Save" request={subagent ? change : add} disabled={stale.length > 0} />
     </Form>

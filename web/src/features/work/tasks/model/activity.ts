@@ -15,7 +15,7 @@ type Data = Record<string, string | undefined>;
 const TOLD_OTHERWISE = /^(AskUserQuestion|request_user_input|mcp__dalang__)/;
 
 const AGENT: Record<string, (data: Data) => ActivityLine | undefined> = {
-  prompt: ({ text }) => ({ what: "Took a prompt", detail: text?.replace(/\s+/g, " ") }),
+  prompt: ({ text }) => ({ what: "Received a prompt", detail: text?.replace(/\s+/g, " ") }),
   tool: ({ tool = "Tool", text }) =>
     TOLD_OTHERWISE.test(tool) ? undefined : { what: tool, detail: text, code: true },
   turn_ended: ({ text }) => ({ what: "Ended its turn", detail: text }),

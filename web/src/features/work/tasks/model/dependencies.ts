@@ -14,7 +14,7 @@ export const useBlockers = (task_id: string, after: string[]) =>
     path: { task_id },
     keyedBy: after,
     enabled: after.length > 0,
-    // No event tells of a merge that a person made in their own checkout.
+    // No event reports a merge that a person made in their own checkout.
     refetchOnWindowFocus: "always",
     meta: { follows: ["task", "landing.changed"] },
   });

@@ -37,7 +37,7 @@ export function landingLook(landing: Landing & { reverts?: string | null }): Loo
 }
 
 const ATTEMPTS: Record<NonNullable<Task["attempts"]>["state"], Look | undefined> = {
-  running: { label: "Attempts at work", tone: "working" },
+  running: { label: "Attempts running", tone: "working" },
   ranked: { label: "Pick an attempt", tone: "attention" },
   landing: { label: "Landing the pick", tone: "working" },
   closed: undefined,
@@ -47,7 +47,7 @@ const ATTEMPTS: Record<NonNullable<Task["attempts"]>["state"], Look | undefined>
 const attemptsLook = ({ attempts }: Task) => (attempts ? ATTEMPTS[attempts.state] : undefined);
 
 /** A specialist's time from a spawn to a wrap-up. */
-export const isStint = ({ run }: Task) => run?.kind === "specialist";
+export const isSpecialistTask = ({ run }: Task) => run?.kind === "specialist";
 
 /** The one state that says most about a task, of its stage, its run's and its landing's. */
 export function taskLook(task: Task): Look {
@@ -98,7 +98,7 @@ export function wasRefused({ landing }: Task): boolean {
   );
 }
 
-/** It waits for a person to allow it, and nobody is putting it right. */
+/** It waits for a person to allow it, and nobody is fixing it. */
 export function isHeld(task: Task): boolean {
   if (task.finishing || task.stage === "cancelled" || isAtWork(task)) return false;
   return task.held.length > 0 && (!!task.problem || wasRefused(task));

@@ -33,7 +33,7 @@ export function Dependencies({ task }: { task: TaskDetail }) {
   );
   const start = (
     <Button busy={force.isPending} onClick={() => force.mutate({ force: true })}>
-      Start all the same
+      Start anyway
     </Button>
   );
   return (

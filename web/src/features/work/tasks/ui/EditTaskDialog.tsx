@@ -18,7 +18,7 @@ export function EditTaskDialog({ task, onClose }: { task: TaskDetail; onClose: (
   const change = useChangeTask(task.id);
   const project = useProject(task.project_id).data;
   const shape = useFlowShape(task.flow);
-  const hasCompany = !!useMachines().data?.length;
+  const hasMachines = !!useMachines().data?.length;
 
   function submit(fields: Submission) {
     const { text, checked } = fields;
@@ -44,7 +44,7 @@ export function EditTaskDialog({ task, onClose }: { task: TaskDetail; onClose: (
         <TextArea label="Details" name="body" rows={6} defaultValue={task.body} />
         <PayloadFields names={shape?.fields ?? []} payload={task.payload} />
         <PriorityField chosen={task.priority} />
-        {hasCompany && (
+        {hasMachines && (
           <TextField
             mono
             label="Labels"

@@ -10,7 +10,7 @@ export function Held({ task }: { task: Task }) {
   const act = useTaskAction(task.id);
   const allow = allows(task, "allow") && (
     <Button busy={act.isPending} onClick={() => act.mutate("allow")}>
-      Allow and go on
+      Allow and continue
     </Button>
   );
   return (

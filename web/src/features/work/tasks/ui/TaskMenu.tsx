@@ -26,11 +26,11 @@ import { useMachines } from "@/features/fleet/machines/model/api";
 import { MoveDialog } from "@/features/fleet/machines/ui/MoveDialog";
 import { useRunAction } from "@/features/runs/runs/model/api";
 import { hasProcess } from "@/features/runs/runs/model/status";
-import { ToldDialog } from "@/features/runs/runs/ui/ToldButton";
+import { PromptDialog } from "@/features/runs/runs/ui/PromptButton";
 import { Menu } from "@/shared/ui/Menu";
 import { useConfirm } from "@/shared/ui/useConfirm";
 import { useChangeTask, useTaskAction, type TaskDetail } from "../model/api";
-import { allows, earlierStages, isStint } from "../model/status";
+import { allows, earlierStages, isSpecialistTask } from "../model/status";
 import { EditTaskDialog } from "./EditTaskDialog";
 import { FlowDialog } from "./FlowDialog";
 import { HandOverDialog } from "./HandOverDialog";
@@ -57,8 +57,8 @@ export function TaskMenu({ task }: { task: TaskDetail }) {
   const specialists = useCrew(task.project_id, useIsLoaded("crew")).data?.specialists ?? [];
   const candidates = specialists.filter(({ project_id }) => project_id === task.project_id);
   // A specialist's work lands with its wrap-up.
-  const isCrews = isStint(task) || !!task.specialist;
-  const hasCompany = (useMachines().data?.length ?? 0) > 1;
+  const isCrews = isSpecialistTask(task) || !!task.specialist;
+  const hasMachines = (useMachines().data?.length ?? 0) > 1;
   const isOver = task.stage === "cancelled" || task.landing?.state === "landed";
   const isHere = !task.machine;
   const stopsRun = run || task.result?.live ? "Its agent is stopped. " : "";
@@ -94,7 +94,7 @@ export function TaskMenu({ task }: { task: TaskDetail }) {
             icon: StepBack,
             act: () => setDialog("move back"),
           },
-          hasCompany &&
+          hasMachines &&
             !!task.started_at &&
             !isOver &&
             !isCrews && {
@@ -185,7 +185,7 @@ export function TaskMenu({ task }: { task: TaskDetail }) {
       {dialog === "flow" && <FlowDialog task={task} onClose={close} />}
       {dialog === "move back" && <MoveBackDialog task={task} onClose={close} />}
       {dialog === "told" && task.run && (
-        <ToldDialog runId={task.run.id} launchId={task.run.launch_id} onClose={close} />
+        <PromptDialog runId={task.run.id} launchId={task.run.launch_id} onClose={close} />
       )}
       {dialog === "give" && <GiveDialog taskId={task.id} candidates={candidates} onClose={close} />}
       {dialog === "move" && <MoveDialog task={task} onClose={close} />}

@@ -5,7 +5,7 @@ import { Ago } from "@/shared/ui/Ago";
 import { Button } from "@/shared/ui/Button";
 import { Badge } from "@/shared/ui/status";
 import { useTaskAction, type Task } from "../model/api";
-import { isStint, nextStep, taskLook } from "../model/status";
+import { isSpecialistTask, nextStep, taskLook } from "../model/status";
 import { FlowBadge } from "./FlowBadge";
 import { NextStepButton } from "./NextStepButton";
 import "./tasks.css";
@@ -29,7 +29,7 @@ export function TaskRow({ task }: { task: Task }) {
           {task.title}
         </Link>
         <p className="meta">
-          {isStint(task) ? <span>Specialist</span> : <FlowBadge flow={task.flow} />}
+          {isSpecialistTask(task) ? <span>Specialist</span> : <FlowBadge flow={task.flow} />}
           <ProjectName id={task.project_id} />
           {agent && <span>{agent}</span>}
           {phase && <span>{phase.name}</span>}

@@ -18,7 +18,7 @@ export const useUsage = (query: { by: Grouping; days?: number; project?: string;
 
 export const useLimits = () =>
   useGet("/api/usage/limits", {
-    // No event tells of use outside Dalang.
+    // No event reports use outside Dalang.
     refetchOnWindowFocus: "always",
     meta: {
       follows: ["usage.allowance_changed", "usage.limit_reached", "usage.limit_passed", "setting"],

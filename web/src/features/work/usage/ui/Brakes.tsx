@@ -19,7 +19,7 @@ export function Brakes() {
                 </RunLink>
                 <p className="faint prose">{reason}</p>
               </div>
-              <Badge label={affordable ? "Waits to go on" : KINDS[kind]} tone="attention" />
+              <Badge label={affordable ? "Waiting to resume" : KINDS[kind]} tone="attention" />
             </li>
           ))}
         </ul>

@@ -1,7 +1,7 @@
 import type { Grantable } from "./api";
 
 /** What a grant can add to watching. */
-export const POWERS: { capability: Grantable; label: string; short: string }[] = [
+export const PERMISSIONS: { capability: Grantable; label: string; short: string }[] = [
   {
     capability: "runs:write",
     label: "Answer questions and permissions, message and stop runs",
@@ -17,7 +17,7 @@ export const POWERS: { capability: Grantable; label: string; short: string }[] =
 ];
 
 export function inWords(capabilities: string[], logs: boolean): string {
-  const more = POWERS.filter(({ capability }) => capabilities.includes(capability));
+  const more = PERMISSIONS.filter(({ capability }) => capabilities.includes(capability));
   const all = ["watch", ...more.map(({ short }) => short), ...(logs ? ["collect the log"] : [])];
   return new Intl.ListFormat("en-GB").format(all);
 }

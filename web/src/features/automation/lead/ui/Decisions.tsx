@@ -5,11 +5,11 @@ import { Empty, Loaded } from "@/shared/ui/states";
 import { useDecisions } from "../model/api";
 import { DecisionCard } from "./DecisionCard";
 
-export function Trail() {
+export function Decisions() {
   const pager = usePage();
   const decisions = useDecisions(paging(pager.page));
   return (
-    <Section title="Trail" count={decisions.data?.total}>
+    <Section title="Decisions" count={decisions.data?.total}>
       <Loaded query={decisions}>
         {({ items, total }) =>
           total === 0 ? (

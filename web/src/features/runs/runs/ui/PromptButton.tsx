@@ -4,7 +4,7 @@ import { IconButton } from "@/shared/ui/Button";
 import { Dialog } from "@/shared/ui/Dialog";
 import { CodeBlock } from "@/shared/ui/layout";
 import { Loaded } from "@/shared/ui/states";
-import { useTold } from "../model/api";
+import { useLaunchPrompt } from "../model/api";
 import "./runs.css";
 
 interface LaunchProps {
@@ -12,24 +12,24 @@ interface LaunchProps {
   launchId: string;
 }
 
-export function ToldButton(launch: LaunchProps) {
+export function PromptButton(launch: LaunchProps) {
   const [open, setOpen] = useState(false);
   return (
     <>
       <IconButton label="What it was told" icon={ScrollText} onClick={() => setOpen(true)} />
-      {open && <ToldDialog {...launch} onClose={() => setOpen(false)} />}
+      {open && <PromptDialog {...launch} onClose={() => setOpen(false)} />}
     </>
   );
 }
 
-export function ToldDialog({ runId, launchId, onClose }: LaunchProps & { onClose: () => void }) {
+export function PromptDialog({ runId, launchId, onClose }: LaunchProps & { onClose: () => void }) {
   return (
     <Dialog
       title="What it was told"
       description="The exact words of this launch. Later ones are among the run’s messages."
       onClose={onClose}
     >
-      <Loaded query={useTold(runId, launchId)}>
+      <Loaded query={useLaunchPrompt(runId, launchId)}>
         {({ prompt, instructions }) =>
           Object.entries({ "First message": prompt, "Standing instructions": instructions }).map(
             ([heading, text]) => (

@@ -10,7 +10,7 @@ import { HOST_LOOKS } from "../model/words";
 import "./hosts.css";
 
 /** What stands between Dalang and the host, if anything does. */
-export function Entry({ host }: { host: Host }) {
+export function HostAccess({ host }: { host: Host }) {
   if (host.offered_fingerprint) return <Trust host={host} offered={host.offered_fingerprint} />;
   if (host.state === "refused") return <Authorize host={host} />;
   const detail = host.detail ?? (!host.fingerprint && "Check it now, to see its key and trust it.");
@@ -58,7 +58,7 @@ function Authorize({ host }: { host: Host }) {
   const { authorize } = useHostActions(host.id);
   return (
     <section className="card padded call stack host-key" data-tone="attention">
-      <h2>Let Dalang in</h2>
+      <h2>Authorize Dalang’s key</h2>
       <p className="prose">{host.detail}</p>
       <Loaded query={useLoginKey(host)}>{(key) => <CodeBlock>{key.public_key}</CodeBlock>}</Loaded>
       <Form draft={null} onSubmit={({ text }) => authorize.mutate({ password: text("password") })}>

@@ -12,7 +12,7 @@ import { Notice } from "@/shared/ui/status";
 import "../workspace.css";
 
 /** A run's terminal, and beside it all that passes between the agent and you. */
-export function RunStage({ run, brief }: { run: Run; brief?: ReactNode }) {
+export function RunWorkspace({ run, brief }: { run: Run; brief?: ReactNode }) {
   const narrow = useNarrow();
   return (
     <div className="stage">

@@ -3,13 +3,13 @@ import { Button } from "@/shared/ui/Button";
 import { Empty } from "@/shared/ui/states";
 import { ClusterDialog, HubDialog, JoinDialog } from "./dialogs";
 
-export function Alone() {
+export function NoHub() {
   const [dialog, setDialog] = useState<"hub" | "join" | "cluster">();
   const close = () => setDialog(undefined);
   return (
     <>
       <Empty
-        title="This machine is alone"
+        title="Not connected to a hub"
         action={
           <div className="cluster">
             <Button variant="primary" onClick={() => setDialog("hub")}>

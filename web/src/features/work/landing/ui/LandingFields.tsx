@@ -4,14 +4,14 @@ import type { Submission } from "@/shared/ui/Form";
 import type { Policy } from "../model/api";
 import { DESTINATIONS, METHODS } from "../model/words";
 
-type Manner = Pick<Policy, "destination" | "method" | "delete_branch">;
+type LandingChoice = Pick<Policy, "destination" | "method" | "delete_branch">;
 
-interface MannerProps {
-  usual: Manner;
-  onDestination?: (destination: Manner["destination"]) => void;
+interface LandingFieldsProps {
+  usual: LandingChoice;
+  onDestination?: (destination: LandingChoice["destination"]) => void;
 }
 
-export function MannerFields({ usual, onDestination }: MannerProps) {
+export function LandingFields({ usual, onDestination }: LandingFieldsProps) {
   const [destination, setDestination] = useState(usual.destination);
   return (
     <>
@@ -22,7 +22,7 @@ export function MannerFields({ usual, onDestination }: MannerProps) {
           value={destination}
           hint={destination === "pull-request" && "Whoever merges it on GitHub chooses the method."}
           onChange={({ target }) => {
-            const chosen = target.value as Manner["destination"];
+            const chosen = target.value as LandingChoice["destination"];
             setDestination(chosen);
             onDestination?.(chosen);
           }}
@@ -46,10 +46,10 @@ export function MannerFields({ usual, onDestination }: MannerProps) {
   );
 }
 
-export function readManner({ text, checked }: Submission): Manner {
+export function readLandingChoice({ text, checked }: Submission): LandingChoice {
   return {
-    destination: text("destination") as Manner["destination"],
-    method: text("method") as Manner["method"],
+    destination: text("destination") as LandingChoice["destination"],
+    method: text("method") as LandingChoice["method"],
     delete_branch: checked("delete_branch"),
   };
 }
