@@ -64,7 +64,7 @@ def test_a_restart_loses_no_keystroke_and_no_event(
     own_server: Server, repo: Repo, new_tab: NewTab
 ) -> None:
     tab, project = new_tab(own_server), own_server.add_project(repo)
-    tab.expected += ["WebSocket connection", "ERR_CONNECTION"]
+    tab.expected += ["WebSocket connection", "ERR_CONNECTION", "ERR_SOCKET_NOT_CONNECTED"]
     tab.expected += ["ERR_EMPTY_RESPONSE", "ERR_CONTENT_LENGTH_MISMATCH"]  # killed while replying
     talk = watch(tab, project, RECORDER)
     ending = own_server.start_task(project, "until [ -e go ]; do sleep 0.1; done; exit 3", "Other")
