@@ -1,4 +1,4 @@
-"""Rewrite docs/commands.md from the commands' own definitions."""
+"""Rewrite docs/reference/commands.md from the commands' own definitions."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,7 +7,7 @@ import click
 
 from dalang.cli.tree import SECTIONS, dalang
 
-PAGE = Path(__file__).parent.parent / "docs" / "commands.md"
+PAGE = Path(__file__).parent.parent / "docs" / "reference" / "commands.md"
 _HEAD = """\
 # Commands
 

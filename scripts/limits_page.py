@@ -1,4 +1,4 @@
-"""Rewrite docs/limits.md, so that its figures are the code's own."""
+"""Rewrite docs/reference/limits.md, so that its figures are the code's own."""
 
 import re
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from dalang.server import AREAS
 from dalang.server.api import describe_api
 
 TEMPLATE = Path(__file__).with_name("limits.template.md")
-PAGE = Path(__file__).parent.parent / "docs" / "limits.md"
+PAGE = Path(__file__).parent.parent / "docs" / "reference" / "limits.md"
 PLACEHOLDER = re.compile(r"\{([\w.]+)\.(\w+)(:bytes)?\}")
 _CEILINGS = ("maxLength", "maxItems", "maximum")
 

@@ -1,4 +1,4 @@
-"""Rewrite the table in docs/configuration.md from the settings' own definitions."""
+"""Rewrite the table in docs/reference/configuration.md from the settings' own definitions."""
 
 import json
 import re
@@ -7,7 +7,7 @@ from pathlib import Path
 from dalang.core.settings import sections_of
 from dalang.server import AREAS
 
-PAGE = Path(__file__).parent.parent / "docs" / "configuration.md"
+PAGE = Path(__file__).parent.parent / "docs" / "reference" / "configuration.md"
 
 
 def with_current_table(page: str) -> str:

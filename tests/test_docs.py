@@ -12,7 +12,7 @@ from dalang.work.landing.models import LandingState
 from scripts.settings_table import PAGE, with_current_table
 
 ROOT = Path(__file__).parent.parent
-PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
 
 
 def test_the_settings_table_is_current():
@@ -23,10 +23,10 @@ def test_the_settings_table_is_current():
 @pytest.mark.parametrize(
     ("page", "names"),
     [
-        ("security", Capability),
-        ("tasks", RunStatus),
-        ("landing", LandingState),
-        ("tasks", DEFAULTS),
+        ("operating/security", Capability),
+        ("work/tasks", RunStatus),
+        ("work/landing", LandingState),
+        ("work/tasks", DEFAULTS),
     ],
 )
 def test_every_name_is_explained(page, names):
@@ -34,7 +34,7 @@ def test_every_name_is_explained(page, names):
     assert [name for name in names if f"`{name}`" not in text] == []
 
 
-def test_every_link_leads_somewhere_and_every_page_is_in_the_readme():
+def test_every_link_leads_somewhere_and_every_page_is_in_the_index():
     for page in PAGES:
         for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
             target = page.parent / file if file else page
@@ -43,5 +43,6 @@ def test_every_link_leads_somewhere_and_every_page_is_in_the_readme():
                 headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
                 slugs = [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
                 assert anchor in slugs, f"{page.name} links to {file}#{anchor}"
-    readme = (ROOT / "README.md").read_text()
-    assert [page.name for page in PAGES if page.name not in readme] == ["README.md"]
+    index = (ROOT / "docs/README.md").read_text()
+    pages = [str(page.relative_to(ROOT / "docs")) for page in ROOT.glob("docs/**/*.md")]
+    assert [page for page in pages if f"({page})" not in index] == ["README.md"]

@@ -10,7 +10,8 @@ from dalang.cli.tree import dalang
 from scripts.command_reference import PAGE, leaves, reference
 
 COMMANDS = dict(leaves(dalang))
-PAGES = [*PAGE.parent.glob("*.md"), *PAGE.parent.parent.glob("*.md")]
+ROOT = PAGE.parents[2]
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
 
 
 def test_the_reference_is_current():
@@ -77,7 +78,7 @@ def test_the_readmes_commands_work_in_their_order(alone, new_server):
     alone.git("commit", "-qm", "Add a test and a plan")
     before = alone.git("rev-parse", "HEAD")
 
-    do, *rest = examples((PAGE.parent.parent / "README.md").read_text())
+    do, *rest = examples((ROOT / "README.md").read_text())
     alone.dalang(*do, "--yes")  # in place of the answer to "Do you trust this repository?"
     assert alone.git("diff", "--name-only", before).endswith(".txt")
     printed = [alone.dalang(*arguments) for arguments in rest]

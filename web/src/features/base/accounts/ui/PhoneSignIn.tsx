@@ -33,7 +33,7 @@ function Code({ url }: { url: URL }) {
     return (
       <Notice tone="attention">
         A phone cannot reach <code>{url.origin}</code>. Put Dalang behind a VPN or a TLS proxy, and
-        set <code>public_url</code> under Server. The steps are in docs/remote-access.md.
+        set <code>public_url</code> under Server. The steps are in docs/operating/remote-access.md.
       </Notice>
     );
   }
