@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import httpx
+import httpx2
 from websockets.sync.client import connect
 
 from tests.support.repos import GIT_ENV, Repo
@@ -178,7 +178,7 @@ def restart(server: Server, folder: Path) -> Iterator[Row]:
     def shown_rightly() -> bool:
         try:
             return {run["id"]: run["status"] for run in server.get("/runs")} == expected
-        except httpx.TransportError:
+        except httpx2.TransportError:
             return False
 
     def until_right() -> None:

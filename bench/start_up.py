@@ -11,7 +11,7 @@ import time
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
-import httpx
+import httpx2
 import psutil
 
 from bench.measures import timed
@@ -35,7 +35,7 @@ def start(server: Server) -> tuple[float, float]:
     def until_it_answers() -> None:
         server.spawn()
         while True:
-            with suppress(httpx.TransportError):
+            with suppress(httpx2.TransportError):
                 server.get("/projects")
                 return
             time.sleep(0.01)

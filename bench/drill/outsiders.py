@@ -10,7 +10,7 @@ from contextlib import ExitStack, closing
 from itertools import cycle
 from pathlib import Path
 
-import httpx
+import httpx2
 
 from bench.drill.person import Json, ServerAway, call
 from dalang.runs.worktrees.ports import free_port
@@ -73,7 +73,7 @@ class Outsiders(ExitStack):
     def _file_ticket(self, words: str) -> None:
         try:
             reply = self.desk.send(words).raise_for_status()
-        except httpx.TransportError as error:
+        except httpx2.TransportError as error:
             raise ServerAway from error
         self.kept["tickets"].append(f"{self.desk.project}-{reply.json()['number']}")
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-import httpx
+import httpx2
 
 from tests.support.server import Server
 
@@ -14,10 +14,10 @@ class ServerAway(Exception):
     pass
 
 
-def call(http: httpx.Client, method: str, path: str, body: Json | None = None) -> Any:
+def call(http: httpx2.Client, method: str, path: str, body: Json | None = None) -> Any:
     try:
         reply = http.request(method, f"/api{path}", json=body)
-    except httpx.TransportError as error:
+    except httpx2.TransportError as error:
         raise ServerAway from error
     if reply.status_code == 409 and "being rewound" in reply.text:
         raise ServerAway  # the one that a kill cut off is still being finished

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-import httpx
+import httpx2
 
 from tests.support.forking import NETWORK
 from tests.support.server import Server
@@ -44,12 +44,12 @@ class Machine(Server):
         _ip(self._inside, f"address add {self.address}/24 dev eth0", "link set eth0 up")
         _ip(self._inside, "link set lo up")
 
-    def client(self, token: str | None = None) -> httpx.Client:
-        limits = httpx.Limits(max_keepalive_connections=0)
-        return httpx.Client(
+    def client(self, token: str | None = None) -> httpx2.Client:
+        limits = httpx2.Limits(max_keepalive_connections=0)
+        return httpx2.Client(
             base_url=str(self.url),
             headers={"Authorization": f"Bearer {token}"},
-            transport=httpx.HTTPTransport(
+            transport=httpx2.HTTPTransport(
                 uds=str(self.home.api_socket), verify=False, limits=limits
             ),
             timeout=60,

@@ -10,7 +10,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-import httpx
+import httpx2
 import psutil
 
 from tests.support.server import Server
@@ -57,7 +57,7 @@ class Stage:
     def ask(self, method: str, path: str, /, **body: object) -> Json | None:
         """None if it refuses, as it may for most steps at some moment."""
         reply = self.server.http.request(method, f"/api{path}", json=body or None)
-        if reply.status_code == httpx.codes.CONFLICT:
+        if reply.status_code == httpx2.codes.CONFLICT:
             return None
         assert reply.is_success, f"{method} {path}: {reply.status_code} {reply.text}"
         return dict(reply.json())

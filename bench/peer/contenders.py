@@ -11,7 +11,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, suppre
 from pathlib import Path
 from typing import Protocol
 
-import httpx
+import httpx2
 from websockets.sync.client import connect
 
 from bench import fake_agent
@@ -124,7 +124,7 @@ class Peer:
             "LANG": "C.UTF-8",
             "TERM": "xterm-256color",
         }
-        self.http = httpx.Client(base_url=f"http://{self._ADDRESS}", timeout=90, trust_env=False)
+        self.http = httpx2.Client(base_url=f"http://{self._ADDRESS}", timeout=90, trust_env=False)
         self.agents: list[str] = []
 
     def start(self) -> int:
@@ -139,7 +139,7 @@ class Peer:
             )
 
         def answers() -> bool:
-            with suppress(httpx.TransportError):
+            with suppress(httpx2.TransportError):
                 return self.http.get("/health").is_success
             return False
 

@@ -7,7 +7,7 @@ import tarfile
 from contextlib import suppress
 from pathlib import Path
 
-import httpx
+import httpx2
 import psutil
 import pytest
 
@@ -37,7 +37,7 @@ def test_a_person_answers_and_the_control_room_stays_open(shell: Shell) -> None:
         assert "Kept off main: Speed up the total" in screen.text()
         assert "For commands: export DALANG_HOME=" in screen.text()
         url = screen.text().partition("stays open at ")[2].split()[0]
-        assert httpx.get(f"{url}/api/health", trust_env=False).is_success
+        assert httpx2.get(f"{url}/api/health", trust_env=False).is_success
         screen.press("C-c")
         screen.expect("status 0")
     wait_for(lambda: not survivors(shell), lambda: f"the end of {survivors(shell)}")
@@ -104,9 +104,9 @@ def test_installed_with_no_node_the_demo_passes_and_the_page_is_served(shell: Sh
     assert [task["landing"]["state"] for task in tasks] == ["landed", "landed", "failed", "landed"]
     try:
         url = user.json("open")["url"].partition("/signin")[0]
-        page = httpx.get(url, trust_env=False).text
+        page = httpx2.get(url, trust_env=False).text
         [script] = re.findall(r'<script type="module"[^>]* src="([^"]+)"', page)
-        assert "javascript" in httpx.get(url + script, trust_env=False).headers["content-type"]
+        assert "javascript" in httpx2.get(url + script, trust_env=False).headers["content-type"]
     finally:
         user.dalang("stop")
     wait_for(lambda: not survivors(shell), lambda: f"the end of {survivors(shell)}")

@@ -4,7 +4,7 @@ import socket
 import sys
 from pathlib import Path
 
-import httpx
+import httpx2
 import pytest
 
 from tests.support.agent_homes import make_agent_home
@@ -24,7 +24,7 @@ def test_serve_prints_a_link_and_opens_it(alone: Shell) -> None:
     assert url in alone.dalang("status")
     assert "already running" in alone.refusal("serve")
     token = {"token": link.partition("#")[2]}
-    assert httpx.post(f"{url}/api/auth/redeem", json=token, trust_env=False).is_success
+    assert httpx2.post(f"{url}/api/auth/redeem", json=token, trust_env=False).is_success
     alone.dalang("stop")
     serving.communicate(timeout=30)
     assert serving.returncode == 0

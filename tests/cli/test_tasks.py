@@ -134,7 +134,7 @@ def test_json_commands_import_nothing_heavy(user: Shell, more: list[str]) -> Non
     assert json.loads(done.stdout) == []
     imported = {line.split("|")[-1].strip().split(".")[0] for line in done.stderr.splitlines()}
     assert ("click" in imported) == bool(more)
-    assert not imported & {"httpx", "pydantic", "sqlalchemy", "rich", "fastapi", "asyncio"}
+    assert not imported & {"httpx2", "pydantic", "sqlalchemy", "rich", "fastapi", "asyncio"}
 
 
 def test_the_shell_completes_commands_and_ids(screen: Screen, user: Shell) -> None:

@@ -6,7 +6,6 @@ import subprocess
 import sys
 from contextlib import closing
 
-import httpx
 import httpx2
 import pytest
 from mcp import Client
@@ -31,7 +30,7 @@ async def test_over_http_each_caller_brings_its_own_token(server, project):
         try:
             url = serving.stderr.readline().split()[-1]
             assert url.startswith("http://127.0.0.1:")
-            plain = httpx.Client(trust_env=False, timeout=60)
+            plain = httpx2.Client(trust_env=False, timeout=60)
 
             def status(**headers):
                 ping = {"jsonrpc": "2.0", "id": 1, "method": "ping"}

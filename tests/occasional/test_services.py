@@ -3,7 +3,7 @@
 import json
 import re
 
-import httpx
+import httpx2
 import pytest
 from playwright.sync_api import expect
 
@@ -80,7 +80,7 @@ def test_prometheus_scrapes_with_a_token_until_it_is_revoked(own_server, repo, t
 
     def values(query):
         url = f"http://127.0.0.1:{port}/api/v1/query"
-        reply = httpx.get(url, params={"query": query}, trust_env=False)
+        reply = httpx2.get(url, params={"query": query}, trust_env=False)
         found = reply.json()["data"]["result"] if reply.is_success else []
         return [each["value"][1] for each in found]
 

@@ -4,7 +4,7 @@ import json
 import re
 import stat
 
-import httpx
+import httpx2
 import psutil
 import pytest
 from websockets.exceptions import InvalidStatus
@@ -43,7 +43,7 @@ def test_every_route_and_socket_refuses_a_caller_without_a_token(server, token):
 
 
 def test_the_unix_socket_and_the_query_string_are_no_way_in(server):
-    local = httpx.Client(transport=httpx.HTTPTransport(uds=str(server.home.api_socket)))
+    local = httpx2.Client(transport=httpx2.HTTPTransport(uds=str(server.home.api_socket)))
     assert local.get("http://localhost/api/health").json()["status"] == "ok"
     assert local.get("http://localhost/api/tasks").status_code == 401
     assert server.client().get("/api/tasks", params={"token": server.token}).status_code == 401

@@ -2,7 +2,7 @@
 
 import re
 
-import httpx
+import httpx2
 import pytest
 
 from dalang.core.actors import Capability
@@ -19,7 +19,7 @@ def section(guide, title):
 
 
 def test_the_guide_is_open_to_all_and_true(server):
-    reply = httpx.get(f"{server.url}/api/guide", trust_env=False, verify=False)
+    reply = httpx2.get(f"{server.url}/api/guide", trust_env=False, verify=False)
     assert (reply.status_code, reply.headers["content-type"][:13]) == (200, "text/markdown")
     guide, routes = reply.text, list(operations(server.get("/openapi.json")))
     assert redact(guide) == guide

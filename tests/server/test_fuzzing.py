@@ -14,7 +14,7 @@ import socket
 import traceback
 from collections import Counter
 
-import httpx
+import httpx2
 import pytest
 import schemathesis
 import uvicorn
@@ -70,7 +70,7 @@ async def refuse(app, run):
 
 class Fuzzer:
     def __init__(self, url, repo):
-        self.http = httpx.Client(base_url=url, trust_env=False, verify=False, timeout=60)
+        self.http = httpx2.Client(base_url=url, trust_env=False, verify=False, timeout=60)
         self.url, self.repo, self.failures = url, repo, {}
         self.statuses = Counter()
         #: The id of what was last made, by the path that made it.

@@ -7,7 +7,7 @@ import threading
 from contextlib import ExitStack, contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-import httpx
+import httpx2
 import jwt
 from websockets.sync.client import connect
 
@@ -146,7 +146,7 @@ class Person:
         return self._client("/v1/agent", **{"X-Internal-Token": token})
 
     def _client(self, path, **headers):
-        client = httpx.Client(
+        client = httpx2.Client(
             base_url=self.url + path, headers=headers, trust_env=False, verify=False, timeout=60
         )
         return self.open.enter_context(client)

@@ -5,7 +5,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-import httpx
+import httpx2
 import tomlkit
 
 from dalang.core.home import Home
@@ -30,9 +30,9 @@ def rehearse() -> None:
 
 async def _play(home: Home, repo: Repo) -> None:
     async with app_at(home).running() as app, asyncio.timeout(60):
-        transport = httpx.ASGITransport(build_api(app, "owner"))
+        transport = httpx2.ASGITransport(build_api(app, "owner"))
         headers = {"Authorization": "Bearer owner"}
-        http = httpx.AsyncClient(
+        http = httpx2.AsyncClient(
             transport=transport, base_url="http://localhost/api", headers=headers
         )
 

@@ -8,7 +8,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-import httpx
+import httpx2
 import psutil
 import tomlkit
 
@@ -96,17 +96,17 @@ class Server:
             if found["pid"] == self.process.pid:
                 if self.http is None or found["url"] != self.url:
                     self.url, self.token = found["url"], found["token"]
-                    self.port = httpx.URL(self.url).port
+                    self.port = httpx2.URL(self.url).port
                     self.http = self.client(self.token)
                 return True
         return False
 
     def client(self, token=None):
-        return httpx.Client(
+        return httpx2.Client(
             base_url=self.url,
             headers={"Authorization": f"Bearer {token}"} if token else {},
             timeout=60,
-            limits=httpx.Limits(max_keepalive_connections=0),
+            limits=httpx2.Limits(max_keepalive_connections=0),
             trust_env=False,
             verify=False,  # plain HTTP on loopback; loading certificates is slow
         )

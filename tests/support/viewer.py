@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-import httpx
+import httpx2
 from websockets.sync.client import connect
 
 from tests.support.server import Server
@@ -17,7 +17,7 @@ class Viewer:
         root = f"/api/relay/machines/{machine}" if machine else "/api"
         url = f"ws{server.url.removeprefix('http')}{root}/runs/{run_id}/terminal"
         self.socket = connect(
-            f"{url}?{httpx.QueryParams(query)}",
+            f"{url}?{httpx2.QueryParams(query)}",
             additional_headers={"Authorization": f"Bearer {token or server.token}"},
             proxy=None,
             max_size=None,

@@ -8,7 +8,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from zipfile import ZipFile
 
-import httpx
+import httpx2
 import pytest
 
 from dalang.base.sandbox import service
@@ -224,7 +224,7 @@ def test_a_preview_is_reached_from_outside_and_stop_leaves_nothing(server, repo)
     path = f"/tasks/{task['id']}/preview"
     port = server.post(f"{path}/start")["port"]
     wait_for(lambda: server.get(path)["state"] == "listening", lambda: server.get(path))
-    assert httpx.get(f"http://127.0.0.1:{port}/a.txt", trust_env=False).text == "hi\n"
+    assert httpx2.get(f"http://127.0.0.1:{port}/a.txt", trust_env=False).text == "hi\n"
     server.post(f"{path}/stop")
     server.post(f"/runs/{task['run_id']}/stop")
     wait_for(lambda: server.get(path)["state"] == "stopped")

@@ -5,7 +5,7 @@ import sqlite3
 import threading
 from contextlib import closing, suppress
 
-import httpx
+import httpx2
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -33,7 +33,7 @@ def asking(server: Server, project: str, text: str, *choices: str) -> Talk:
     client, body = server.client(file.read_text()), {"text": text, "choices": choices}
 
     def ask():
-        with suppress(httpx.HTTPError):
+        with suppress(httpx2.HTTPError):
             client.post("/api/run/ask", json=body)
 
     threading.Thread(target=ask, daemon=True).start()

@@ -4,7 +4,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
-import httpx
+import httpx2
 import pytest
 
 from dalang.core.actors import OWNER
@@ -173,7 +173,7 @@ def test_a_hardening_that_shuts_dalang_out_is_undone_even_if_dalang_dies(own_ser
 
     server.configure(hosts={"rollback_seconds": 3})
     ssh_host.shuts_out = die_at_the_new_login
-    with pytest.raises(httpx.TransportError):
+    with pytest.raises(httpx2.TransportError):
         harden(server, host)
     wait_for(is_as_before, "the host to undo it by itself")
     ssh_host.shuts_out = is_hardened

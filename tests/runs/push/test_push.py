@@ -2,7 +2,7 @@ import threading
 from collections.abc import Iterator
 from pathlib import Path
 
-import httpx
+import httpx2
 import jwt
 import pytest
 from py_vapid import Vapid02
@@ -23,7 +23,7 @@ def service(tmp_path: Path) -> Iterator[PushService]:
         running.shutdown()
 
 
-def signed_in(server: Server) -> httpx.Client:
+def signed_in(server: Server) -> httpx2.Client:
     browser, token = server.client(), server.post("/auth/links")["url"].partition("#")[2]
     browser.post("/api/auth/redeem", json={"token": token}).raise_for_status()
     return browser

@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
-import httpx
+import httpx2
 import pytest
 
 from dalang.runs.questions.intake import MOST_OPEN
@@ -91,7 +91,7 @@ def test_a_question_outlives_its_server_and_its_answer_outlives_the_agent(own_se
 
     [asker] = server.running("Which colour?")
     asker.suspend()
-    with suppress(httpx.TransportError):
+    with suppress(httpx2.TransportError):
         talk.answer(question, "blue")
     server.kill_tmux()
     asker.kill()

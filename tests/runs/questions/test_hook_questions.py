@@ -5,7 +5,7 @@ import subprocess
 import sys
 from contextlib import suppress
 
-import httpx
+import httpx2
 import pytest
 
 from tests.support.repos import Repo
@@ -100,7 +100,7 @@ def test_a_held_hook_finds_its_answer_after_the_server_died_handing_it_over(serv
     server.kill()
     hook = talk.request("make")
     server.start(DALANG_CRASH_AT="question.collected")
-    with suppress(httpx.TransportError):
+    with suppress(httpx2.TransportError):
         talk.answer(talk.question(), "allow")
     assert server.process.wait(30) == -9
     server.start()

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-import httpx
+import httpx2
 import pytest
 
 from dalang.work.images.service import LARGEST_IMAGE, MOST_IMAGES
@@ -12,7 +12,7 @@ from tests.support.server import Server
 PNG = (Path(__file__).parents[3] / "web/public/icons/app-192.png").read_bytes()
 
 
-def upload(server: Server, task: dict, content: bytes) -> httpx.Response:
+def upload(server: Server, task: dict, content: bytes) -> httpx2.Response:
     return server.http.post(f"/api/tasks/{task['id']}/images", content=content)
 
 

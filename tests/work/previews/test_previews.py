@@ -1,7 +1,7 @@
 import socket
 import sys
 
-import httpx
+import httpx2
 
 from tests.support.repos import Repo
 from tests.support.server import Server
@@ -29,7 +29,7 @@ def test_it_serves_the_worktree_until_it_is_stopped_or_lands(server: Server, rep
     with socket.create_server(("127.0.0.1", task["port"])):
         assert "is in use" in act(server, task, "start", "failed")["problem"]
     port = act(server, task, "start", "listening")["port"]
-    assert httpx.get(f"http://127.0.0.1:{port}/a.txt", trust_env=False).text == "hi\n"
+    assert httpx2.get(f"http://127.0.0.1:{port}/a.txt", trust_env=False).text == "hi\n"
     assert "GET /a.txt" in act(server, task, "stop", "stopped")["log"]
     assert not any(map(server.running, ("http.server", "7001", "7002")))
 
