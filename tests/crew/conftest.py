@@ -6,7 +6,7 @@ import pytest
 from dalang.core.actors import OWNER, Actor
 from dalang.core.app import App
 from dalang.core.home import Home
-from dalang.crew import stints
+from dalang.crew import crew_tasks
 from dalang.crew.schemas import NewSpecialist
 from tests.support.crews import OWNERSHIP, Crew
 from tests.support.done_tasks import add_project
@@ -32,7 +32,7 @@ async def still(tmp_path, repo):
 
         async def spawn(prefix):
             new = NewSpecialist(prefix=prefix, agent="still")
-            run_id = (await stints.spawn(app, OWNER, project, new)).run_id
+            run_id = (await crew_tasks.spawn(app, OWNER, project, new)).run_id
             return Actor("run", run_id, run_id)
 
         def wait(seconds):

@@ -8,7 +8,7 @@ from pathlib import Path
 from dalang.agents.base import CHECKPOINT_FILE
 from dalang.agents.signals import PermissionAsked
 
-#: Free in every mode: asking for leave to ask would help nobody.
+#: Free in every mode: asking permission to ask would help nobody.
 REPORTING_COMMANDS = ("dalang ask", "dalang phase", "dalang crew")
 EDITING_COMMANDS = ("dalang checkpoint", "git add", "git commit")
 

@@ -86,7 +86,9 @@ def _assign(
     )
     mail.post(uow, letter, actor)
     uow.session.merge(
-        Assignment(task_id=task.id, specialist_id=specialist.id, mail_id=letter.id, stint_id=None)
+        Assignment(
+            task_id=task.id, specialist_id=specialist.id, mail_id=letter.id, crew_task_id=None
+        )
     )
     task.specialist, task.started_at = specialist.prefix, task.started_at or uow.now
     tasks.set_stage(uow, task, Stage.EXECUTING, actor)
@@ -114,7 +116,7 @@ def include(uow: UnitOfWork, specialist: Specialist, unfinished: list[str]) -> N
     for assignment, state in given:
         is_seen = state not in (MailState.WAITING, MailState.SENDING)
         is_finished = is_seen and assignment.task_id not in unfinished
-        assignment.stint_id = specialist.task_id if is_finished else None
+        assignment.crew_task_id = specialist.task_id if is_finished else None
 
 
 def obstacles(_uow: UnitOfWork, offers: Offers) -> Iterator[Obstacle]:
@@ -128,7 +130,7 @@ def obstacles(_uow: UnitOfWork, offers: Offers) -> Iterator[Obstacle]:
 def follow_landing(uow: UnitOfWork, changed: LandingChanged) -> None:
     if changed.reverts or changed.state not in (LandingState.LANDED, LandingState.REVERTED):
         return
-    carried = sa.select(Task).join(Assignment).where(Assignment.stint_id == changed.task_id)
+    carried = sa.select(Task).join(Assignment).where(Assignment.crew_task_id == changed.task_id)
     for task in uow.session.scalars(carried.where(Task.deleted_at.is_(None))).all():
         landing = get_landing(uow, changed.landing_id)
         if task.stage is Stage.EXECUTING:

@@ -102,7 +102,7 @@ def _refuse(uow: UnitOfWork, specialist_id: str) -> None:
     if specialist and specialist.context_hash != _TOO_LARGE:
         specialist.context_hash = _TOO_LARGE
         subject = "Your context document was not saved"
-        body = f"{PATH} is over {LARGEST // 2**20} MiB. Shorten it, or it ends with this stint."
+        body = f"{PATH} is over {LARGEST // 2**20} MiB. Shorten it, or it ends with this task."
         mail.tell(uow, specialist.crew_id, specialist.prefix, subject, body, wakes=False)
 
 

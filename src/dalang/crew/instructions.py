@@ -68,6 +68,6 @@ def _has_mail(uow: UnitOfWork, run: Run) -> bool:
 
 
 def _merge_commands(base: str) -> list[str]:
-    """A stint is long, so it must take in what others land, with nobody there to allow that."""
+    """A crew task is long, so it must take in what others land, with nobody there to allow that."""
     endings = (base, f"--no-edit {base}", f"{base} --no-edit", "--continue", "--abort")
     return [f"git merge {ending}" for ending in endings]

@@ -71,7 +71,7 @@ class Specialist(Identified):
     search_path: Mapped[str | None]
     created_at: Mapped[datetime]
 
-    #: Its latest stint: one branch, worktree and run, from a spawn to a wrap-up.
+    #: Its latest task: one branch, worktree and run, from a spawn to a wrap-up.
     task_id: Mapped[str | None] = mapped_column(ForeignKey("tasks.id"), index=True)
     # These three are intents, each cleared when it has been carried out.
     summoned_by: Mapped[Asker | None]
@@ -92,7 +92,7 @@ class Specialist(Identified):
     task: Mapped[Task | None] = relationship(lazy="selectin")
 
     @property
-    def stint(self) -> Task | None:
+    def crew_task(self) -> Task | None:
         """Its task, unless that is over."""
         task = self.task
         if task is None or task.deleted_at or task.stage is Stage.CANCELLED:
@@ -102,7 +102,7 @@ class Specialist(Identified):
 
     @property
     def run(self) -> Run | None:
-        return self.stint.run if self.stint else None
+        return self.crew_task.run if self.crew_task else None
 
     @property
     def state(self) -> State:
@@ -126,8 +126,8 @@ class Assignment(Base):
     task_id: Mapped[str] = mapped_column(ForeignKey("tasks.id"), primary_key=True)
     specialist_id: Mapped[str] = mapped_column(ForeignKey("specialists.id"), index=True)
     mail_id: Mapped[str] = mapped_column(ForeignKey("crew_mail.id"))
-    #: The stint whose wrap-up carries its work.
-    stint_id: Mapped[str | None] = mapped_column(index=True)
+    #: The crew task whose wrap-up carries its work.
+    crew_task_id: Mapped[str | None] = mapped_column("stint_id", index=True)
 
 
 class Claim(Identified):

@@ -9,7 +9,7 @@ from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp, CurrentPaging, listed, while_connected
 from dalang.core.routing import Router
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.crew import assignments, claims, context, issues, roster, stints, views, wrap_ups
+from dalang.crew import assignments, claims, context, crew_tasks, issues, roster, views, wrap_ups
 from dalang.crew.names import Prefix
 from dalang.crew.schemas import (
     ClaimOut,
@@ -55,7 +55,7 @@ async def spawn_specialist(
     new: NewSpecialist, app: CurrentApp, actor: CurrentActor, project: str | None = None
 ) -> SpecialistOut:
     """Adds it unless the crew has it, and starts it unless it is live."""
-    return await stints.spawn(app, actor, project, new)
+    return await crew_tasks.spawn(app, actor, project, new)
 
 
 @router.get("/crew/specialists/{prefix}")
@@ -86,8 +86,8 @@ async def change_specialist(
 async def dismiss_specialist(
     prefix: Prefix, app: CurrentApp, actor: CurrentActor, project: str | None = None
 ) -> SpecialistOut:
-    """Its stint is cancelled. Its branch, mail and context document are kept."""
-    return await app.db.write(stints.dismiss, actor, project, prefix)
+    """Its task is cancelled. Its branch, mail and context document are kept."""
+    return await app.db.write(crew_tasks.dismiss, actor, project, prefix)
 
 
 @router.post("/crew/specialists/{prefix}/dehydrate", status_code=202)
@@ -95,7 +95,7 @@ async def dismiss_specialist(
 async def dehydrate_specialist(
     prefix: Prefix, app: CurrentApp, actor: CurrentActor, project: str | None = None
 ) -> SpecialistOut:
-    return await app.db.write(stints.dehydrate, actor, project, prefix)
+    return await app.db.write(crew_tasks.dehydrate, actor, project, prefix)
 
 
 @router.post("/crew/specialists/{prefix}/rehydrate")
@@ -103,7 +103,7 @@ async def dehydrate_specialist(
 async def rehydrate_specialist(
     prefix: Prefix, app: CurrentApp, actor: CurrentActor, project: str | None = None
 ) -> SpecialistOut:
-    return await stints.rehydrate(app, actor, project, prefix)
+    return await crew_tasks.rehydrate(app, actor, project, prefix)
 
 
 @router.post("/crew/specialists/{prefix}/wrap-up", status_code=202)

@@ -57,7 +57,7 @@ class SpecialistOut(Output):
         description="False for a command agent, which never says that it is idle."
     )
     task_id: str | None = Field(
-        description="Its latest stint, which is reviewed and landed like any task."
+        description="Its latest task, which is reviewed and landed like any task."
     )
     run_id: str | None
     branch: str | None

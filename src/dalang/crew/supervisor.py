@@ -9,7 +9,7 @@ from dalang.core.app import App
 from dalang.core.errors import DalangError, Unavailable
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.crew import roster, stints, wrap_ups
+from dalang.crew import crew_tasks, roster, wrap_ups
 from dalang.crew.events import SpecialistChanged
 from dalang.crew.mail import delivery
 from dalang.crew.models import Asker, Parting, Specialist, State
@@ -74,7 +74,7 @@ async def _tend(app: App, specialist_id: str) -> float | None:
 async def _wake(app: App, specialist: Specialist) -> None:
     try:
         if await app.db.write(_may_start, specialist.id):
-            await app.db.write(_start, specialist.id, await stints.check(app, specialist))
+            await app.db.write(_start, specialist.id, await crew_tasks.check(app, specialist))
     except Unavailable:
         raise
     except DalangError as refusal:
@@ -83,7 +83,11 @@ async def _wake(app: App, specialist: Specialist) -> None:
 
 def _may_start(uow: UnitOfWork, specialist_id: str) -> bool:
     specialist = uow.session.get(Specialist, specialist_id)
-    if specialist is None or not specialist.summoned_by or stints.is_being_landed(uow, specialist):
+    if (
+        specialist is None
+        or not specialist.summoned_by
+        or crew_tasks.is_being_landed(uow, specialist)
+    ):
         return False
     if specialist.run and specialist.state is State.LIVE:
         if specialist.run.wanted is Wanted.RUNNING and not specialist.parting:
@@ -123,7 +127,7 @@ def _start(uow: UnitOfWork, specialist_id: str, checked: Checked) -> None:
     if _may_start(uow, specialist_id):
         specialist = uow.session.get_one(Specialist, specialist_id)
         cause = Cause.MESSAGE if delivery.waiting(uow, specialist) else Cause.RESUME
-        stints.start(uow, specialist, checked, CREW, cause)
+        crew_tasks.start(uow, specialist, checked, CREW, cause)
 
 
 def _give_up(uow: UnitOfWork, specialist_id: str, reason: str) -> None:
@@ -167,7 +171,7 @@ def _refresh(uow: UnitOfWork, specialist_id: str) -> None:
     specialist = uow.session.get(Specialist, specialist_id)
     if specialist and (run := _at_rest(uow, specialist)):
         specialist.full_conversation = run.conversation_id
-        stints.part(uow, specialist, run, Parting.REFRESH)
+        crew_tasks.part(uow, specialist, run, Parting.REFRESH)
 
 
 def _park(uow: UnitOfWork, specialist_id: str) -> None:

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from dalang.core.actors import Actor
 from dalang.core.app import App
 from dalang.core.validation import Input
-from dalang.crew import claims, context, issues, roster, stints, views, wrap_ups
+from dalang.crew import claims, context, crew_tasks, issues, roster, views, wrap_ups
 from dalang.crew.blueprint.schemas import ImpactQuery
 from dalang.crew.blueprint.views import assess_impact
 from dalang.crew.mail import service as mail
@@ -102,7 +102,7 @@ async def check_inbox(app: App, actor: Actor, _: Nothing, delivery: str) -> str:
 @_verb(Recruit)
 async def spawn_agent(app: App, actor: Actor, recruit: Recruit, delivery: str) -> str:
     """Create a specialist beneath you, to take over a part of your domain."""
-    new = await stints.spawn(app, actor, None, NewSpecialist(**dict(recruit), key=delivery))
+    new = await crew_tasks.spawn(app, actor, None, NewSpecialist(**dict(recruit), key=delivery))
     return (
         f"{new.prefix} starts as soon as there is room. Let it change your files with "
         "approve_change, and ask overview- to put it in the ownership file."
@@ -112,7 +112,7 @@ async def spawn_agent(app: App, actor: Actor, recruit: Recruit, delivery: str) -
 @_verb(Whom)
 async def dehydrate_agent(app: App, actor: Actor, whom: Whom, _: str) -> str:
     """Park a specialist: it writes its context document, and its process ends."""
-    parked = await app.db.write(stints.dehydrate, actor, None, whom.prefix)
+    parked = await app.db.write(crew_tasks.dehydrate, actor, None, whom.prefix)
     if parked.state is not State.LIVE:
         return f"{parked.prefix} is {parked.state}."
     return f"{parked.prefix} is asked for its context document, and is parked when its turn ends."
@@ -121,7 +121,7 @@ async def dehydrate_agent(app: App, actor: Actor, whom: Whom, _: str) -> str:
 @_verb(Someone)
 async def rehydrate_agent(app: App, actor: Actor, whom: Someone, _: str) -> str:
     """Start a parked specialist beneath you from its context document. Mail does that too."""
-    woken = await stints.rehydrate(app, actor, None, whom.prefix)
+    woken = await crew_tasks.rehydrate(app, actor, None, whom.prefix)
     return f"{woken.prefix} is {woken.state}. {woken.note or 'It starts if there is room.'}"
 
 

@@ -70,10 +70,10 @@ def _views(uow: UnitOfWork, crew_id: str, specialists: list[Specialist]) -> list
 def _view(
     uow: UnitOfWork, specialist: Specialist, unread: int, assigned: list[str]
 ) -> SpecialistOut:
-    run, stint = specialist.run, specialist.stint
-    worktree = stint.worktree if stint else None
+    run, crew_task = specialist.run, specialist.crew_task
+    worktree = crew_task.worktree if crew_task else None
     stored = ("prefix", "crew_id", "parent", "project_id", "role", "color", "components", "state")
-    waits = stint.landing["reason"] if stint and stint.landing else None
+    waits = crew_task.landing["reason"] if crew_task and crew_task.landing else None
     return SpecialistOut(
         **{name: getattr(specialist, name) for name in stored},
         status=run.status if run else None,
@@ -87,6 +87,6 @@ def _view(
         dehydrating=specialist.parting is not None,
         note=specialist.note or waits or (run.detail if run else None),
         unread=unread,
-        trespasses=specialist.trespasses if stint else [],
+        trespasses=specialist.trespasses if crew_task else [],
         assigned=assigned,
     )

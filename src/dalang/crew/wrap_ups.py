@@ -23,7 +23,7 @@ from dalang.work.landing.api import UNTESTED, LandingState, latest, under_way
 from dalang.work.tasks import api as tasks
 from dalang.work.tasks.api import MarkDone, PhaseState, Stage, Task, mark_done
 
-#: After this many refusals in one stint, an agent is no longer sent back by itself.
+#: After this many refusals in one crew task, an agent is no longer sent back by itself.
 MOST_REFUSALS = 3
 _REQUEST = context.request_for("Your branch is about to land.")
 _REFUSED = (LandingState.FAILED, LandingState.CONFLICT)
@@ -36,23 +36,23 @@ def wrap_up(
     needs = (Capability.GIT_OPERATE, Capability.TASKS_LIFECYCLE)
     member = roster.identify(uow, actor, project, *needs)
     specialist = roster.commanded(uow, member, prefix)
-    stint, run = specialist.stint, specialist.run
+    crew_task, run = specialist.crew_task, specialist.run
     if specialist.state is State.UNSPAWNED:
         raise Conflict(f"{specialist.prefix} was never spawned, so it has nothing to wrap up.")
-    if stint is None or run is None or specialist.wrap_up_by:
+    if crew_task is None or run is None or specialist.wrap_up_by:
         return views.view(uow, specialist)
     assignments.include(uow, specialist, how.unfinished)
     specialist.wrap_up_by, specialist.note, specialist.summoned_by = member.asker, None, None
-    if not under_way(uow, stint.id):
-        tasks.reopen(uow, stint, actor)
+    if not under_way(uow, crew_task.id):
+        tasks.reopen(uow, crew_task, actor)
         has_turns = adapter_of(uow.settings, run).has_turns and not specialist.parting
         if has_turns and specialist.state is State.LIVE and run.wanted is Wanted.RUNNING:
-            stint.reported = dict.fromkeys(stint.phases, PhaseState.DONE.value)
+            crew_task.reported = dict.fromkeys(crew_task.phases, PhaseState.DONE.value)
             if member.specialist is not specialist:
                 messages.enqueue(uow, run, _REQUEST)
             status.settle(uow, run)
         else:
-            mark_done(uow, CREW, stint.id, MarkDone(confirm=True))
+            mark_done(uow, CREW, crew_task.id, MarkDone(confirm=True))
     roster.announce(uow, specialist, actor)
     return views.view(uow, specialist)
 
@@ -62,24 +62,24 @@ def follow(uow: UnitOfWork, specialist_id: str) -> None:
     specialist = uow.session.get(Specialist, specialist_id)
     if specialist is None or specialist.wrap_up_by is None:
         return
-    if (stint := specialist.stint) is None:
+    if (crew_task := specialist.crew_task) is None:
         has_landed = specialist.task is not None and specialist.task.is_landed
         claims.release_all(uow, specialist)
         mail.drop_notices(uow, specialist)
         _end(uow, specialist, None if has_landed else "Its task was cancelled.")
-    elif stint.problem:
-        _refuse(uow, specialist, stint, stint.problem)
-    elif stint.finish_request:
+    elif crew_task.problem:
+        _refuse(uow, specialist, crew_task, crew_task.problem)
+    elif crew_task.finish_request:
         return
-    elif stint.stage is not Stage.DONE:
+    elif crew_task.stage is not Stage.DONE:
         if specialist.state is not State.LIVE:
-            _refuse(uow, specialist, stint, "Its run ended before its turn did.")
-    elif (landing := latest(uow, stint)) is None:
-        landings.enqueue(uow, CREW, stint, {"automatic": specialist.wrap_up_by is Asker.AGENT})
+            _refuse(uow, specialist, crew_task, "Its run ended before its turn did.")
+    elif (landing := latest(uow, crew_task)) is None:
+        landings.enqueue(uow, CREW, crew_task, {"automatic": specialist.wrap_up_by is Asker.AGENT})
     elif landing.state in _REFUSED and not landing.repairing:
-        _refuse(uow, specialist, stint, landing.reason or "It did not land.")
+        _refuse(uow, specialist, crew_task, landing.reason or "It did not land.")
     elif landing.state is LandingState.LANDED:  # and it was given more to do meanwhile
-        _go_on(uow, stint)
+        _go_on(uow, crew_task)
         _end(uow, specialist, None)
 
 
@@ -105,22 +105,26 @@ def _call_off(uow: UnitOfWork, specialist: Specialist, cause: str) -> bool:
     """False if there is no wrap-up, or its last turn is over."""
     if not (specialist.wrap_up_by and specialist.run):
         return False
-    if (stint := specialist.stint) is None or stint.stage is Stage.DONE or stint.finish_request:
+    if (
+        (crew_task := specialist.crew_task) is None
+        or crew_task.stage is Stage.DONE
+        or crew_task.finish_request
+    ):
         return False
     for message in messages.unfinished(uow, specialist.run.id):
         if message.text == _REQUEST:
             messages.withdraw(uow, message)
-    _go_on(uow, stint)
+    _go_on(uow, crew_task)
     _end(uow, specialist, f"{cause} called its wrap-up off.")
     return True
 
 
-def _refuse(uow: UnitOfWork, specialist: Specialist, stint: Task, reason: str) -> None:
+def _refuse(uow: UnitOfWork, specialist: Specialist, crew_task: Task, reason: str) -> None:
     if not (can_mend := not reason.startswith(UNTESTED)):
         reason = f"{reason.removesuffix('.')}: dalang crew wrap-up {specialist.prefix}"
     by_agent = specialist.wrap_up_by is Asker.AGENT
     specialist.refusals += 1
-    _go_on(uow, stint)
+    _go_on(uow, crew_task)
     _end(uow, specialist, reason)
     is_there = by_agent or specialist.state is State.LIVE
     goes_back = can_mend and is_there and specialist.refusals <= MOST_REFUSALS
@@ -132,11 +136,11 @@ def _refuse(uow: UnitOfWork, specialist: Specialist, stint: Task, reason: str) -
     )
 
 
-def _go_on(uow: UnitOfWork, stint: Task) -> None:
-    stint.problem = None
-    tasks.reopen(uow, stint)
-    if stint.run:
-        status.set_complete(uow, stint.run, False)
+def _go_on(uow: UnitOfWork, crew_task: Task) -> None:
+    crew_task.problem = None
+    tasks.reopen(uow, crew_task)
+    if crew_task.run:
+        status.set_complete(uow, crew_task.run, False)
 
 
 def _end(uow: UnitOfWork, specialist: Specialist, refusal: str | None) -> None:

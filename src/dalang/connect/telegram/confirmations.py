@@ -29,7 +29,7 @@ _LONGEST_BODY = 3000
 
 
 async def gate(app: App, request: Request, access: Access) -> None:
-    # An answer is among them because the question may be the operator's own request for leave.
+    # An answer is among them because the question may be the operator's own permission request.
     is_answer = "question_id" in request.path_params
     is_grave = request.method == "DELETE" or is_answer or not _GRAVE.isdisjoint(access.capabilities)
     if request.method == "GET" or not is_grave:

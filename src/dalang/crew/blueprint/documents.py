@@ -16,14 +16,14 @@ PATHS = {
     "architecture": "docs/crew/architecture.md",
     "proposal": "docs/crew/proposed-agents.yaml",
 }
-#: All that `overview-` may write while a crew is being founded.
+#: All that `overview-` may write while a crew is being set up.
 WRITABLE = {Phase.EXPLORING: [PATHS["spec"]], Phase.DESIGNING: list(PATHS.values())}
 
 
 async def read(app: App, crew_id: str, name: str) -> FileContent | None:
     """From its worktree while it has one, else from the base branch."""
     overview = await app.db.read(roster.look_up, crew_id, OVERVIEW)
-    worktree = overview.stint.worktree if overview and overview.stint else None
+    worktree = overview.crew_task.worktree if overview and overview.crew_task else None
     with suppress(NotFound):
         if worktree and worktree.on_disk:
             return await asyncio.to_thread(read_in, worktree.path(app.home), PATHS[name], LARGEST)

@@ -7,7 +7,7 @@ from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.core.tables import new_id
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.crew import roster, stints, views, wrap_ups
+from dalang.crew import crew_tasks, roster, views, wrap_ups
 from dalang.crew.blueprint import documents
 from dalang.crew.blueprint.proposal import read_proposal
 from dalang.crew.blueprint.schemas import Acceptance, Founding, Proposed
@@ -52,7 +52,7 @@ async def init(app: App, actor: Actor, project: str | None, new: Founding) -> Cr
         others=[{"id": each.id, "path": each.path} for each in others],
     )
     overview = NewSpecialist(prefix=OVERVIEW, **(dict(new) | {"brief": brief}))
-    await stints.spawn(
+    await crew_tasks.spawn(
         app, actor, project, overview, lambda uow: _set_phase(uow, member, Phase.EXPLORING)
     )
     await store.renew_guards(app, member.crew_id)
@@ -83,7 +83,7 @@ async def cancel(app: App, actor: Actor, project: str | None = None) -> CrewOut:
     def call_off(uow: UnitOfWork) -> None:
         if roster.phase_of(uow, member.crew_id) is not Phase.WORKING:
             _set_phase(uow, member, Phase.WORKING)
-            subject, body = "The founding is called off", "Stop work on its documents."
+            subject, body = "The crew's set-up is cancelled", "Stop work on its documents."
             mail.tell(uow, member.crew_id, OVERVIEW, subject, body, wakes=False)
 
     await app.db.write(call_off)
@@ -138,7 +138,7 @@ def _accept(
     member = roster.identify(uow, actor, project)
     for entry in proposed:
         fields = entry.model_dump(exclude={"owns", "components", "color"})
-        specialist = stints.recruit(uow, member, NewSpecialist(**fields))
+        specialist = crew_tasks.recruit(uow, member, NewSpecialist(**fields))
         specialist.components, specialist.color = entry.components, entry.color or specialist.color
     for project_id, (task_id, base) in branches.items():
         task = tasks.create_task(uow, actor, NewTask(project=project_id, title=_TITLE), task_id)
@@ -147,5 +147,5 @@ def _accept(
         tasks.set_stage(uow, task, Stage.DONE, actor)
         request_landing(uow, actor, task.id)
     _set_phase(uow, member, Phase.WORKING)
-    if roster.get_specialist(uow, member.crew_id, OVERVIEW).stint:
+    if roster.get_specialist(uow, member.crew_id, OVERVIEW).crew_task:
         wrap_ups.wrap_up(uow, actor, project, OVERVIEW, WrapUp())

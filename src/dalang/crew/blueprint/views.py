@@ -91,7 +91,7 @@ async def assess_impact(app: App, actor: Actor, project: str | None, typed: list
 
 async def _own_changes(app: App, member: Member, tip: str) -> list[str]:
     specialist = member.specialist
-    if not (specialist and specialist.stint and (worktree := specialist.stint.worktree)):
+    if not (specialist and specialist.crew_task and (worktree := specialist.crew_task.worktree)):
         return []
     await capture.take_in_background(app, worktree.id, Reason.CHANGE)
     snapshot = await app.db.read(trespass.newest_snapshot, specialist)

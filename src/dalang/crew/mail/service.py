@@ -145,7 +145,7 @@ def mark_read(uow: UnitOfWork, actor: Actor, project: str | None, mail_id: str) 
 
 
 def drop_notices(uow: UnitOfWork, specialist: Specialist) -> None:
-    """What Dalang said of a stint that is over would mislead the next one."""
+    """What Dalang said of a crew task that is over would mislead the next one."""
     unread = _unread(specialist.crew_id, specialist.prefix).filter_by(sender=DALANG)
     for letter in uow.session.scalars(unread).all():
         delivery.set_state(uow, letter, MailState.FILED)

@@ -20,7 +20,7 @@ class Ownership(Base):
 
 
 class Approval(Identified):
-    """Leave to change another's files, for one stint."""
+    """Permission to change another's files, for one crew task."""
 
     __tablename__ = "crew_approvals"
 

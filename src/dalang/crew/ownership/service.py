@@ -44,20 +44,24 @@ def _approve(
 ) -> tuple[str, list[ApprovalOut]]:
     member = roster.identify(uow, actor, project, Capability.GIT_OPERATE)
     specialist = roster.get_specialist(uow, member.crew_id, new.prefix)
-    if specialist.stint is None:
+    if specialist.crew_task is None:
         raise Conflict(f"{specialist.prefix} has no work under way. Spawn it first.")
     owners = store.current(uow, specialist.project_id)
     for path in new.paths if member.address not in (PERSON, OVERVIEW) else ():
         whose = owners.of(path.strip("/"))
         if not owners.globs.get(member.address) or (whose and member.address not in whose):
             raise Forbidden(f"{path} is not yours. Its owner or {OVERVIEW} can approve that.")
-    stint_id = specialist.stint.id
-    earlier = uow.session.scalars(sa.select(Approval).filter_by(task_id=stint_id)).all()
+    crew_task_id = specialist.crew_task.id
+    earlier = uow.session.scalars(sa.select(Approval).filter_by(task_id=crew_task_id)).all()
     globs = set(new.paths) - {each.glob for each in earlier if each.approver == member.address}
     if len(earlier) + len(globs) > MOST_APPROVALS:
-        raise Conflict(f"A stint can have {MOST_APPROVALS} approvals. Approve a folder instead.")
+        raise Conflict(
+            f"A crew task can have {MOST_APPROVALS} approvals. Approve a folder instead."
+        )
     for glob in sorted(globs):
-        uow.add(Approval(task_id=stint_id, glob=glob, approver=member.address, created_at=uow.now))
+        uow.add(
+            Approval(task_id=crew_task_id, glob=glob, approver=member.address, created_at=uow.now)
+        )
     if globs and member.address == PERSON:  # an agent says so itself
         body = f"The user lets you change these until your branch lands: {', '.join(sorted(globs))}"
         mail.tell(uow, member.crew_id, specialist.prefix, "A change is approved", body, wakes=False)
@@ -68,11 +72,13 @@ def _approve(
 
 def _approvals(uow: UnitOfWork, crew_id: str, project_id: str) -> list[ApprovalOut]:
     crew = (each for each in roster.everyone(uow, crew_id) if each.project_id == project_id)
-    stints = {each.stint.id: each.prefix for each in crew if each.stint}
-    query = sa.select(Approval).where(Approval.task_id.in_(stints)).order_by(Approval.created_at)
+    crew_tasks = {each.crew_task.id: each.prefix for each in crew if each.crew_task}
+    query = (
+        sa.select(Approval).where(Approval.task_id.in_(crew_tasks)).order_by(Approval.created_at)
+    )
     return [
         ApprovalOut(
-            prefix=stints[a.task_id], glob=a.glob, approver=a.approver, created_at=a.created_at
+            prefix=crew_tasks[a.task_id], glob=a.glob, approver=a.approver, created_at=a.created_at
         )
         for a in uow.session.scalars(query)
     ]

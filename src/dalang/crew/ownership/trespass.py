@@ -48,7 +48,7 @@ async def look_at_snapshot(app: App, task_id: str) -> None:
         return
     await context.save(app, specialist.id, snapshot.commit)
     found: dict[str, list[str]] = {}
-    if specialist.stint and (worktree := specialist.stint.worktree):
+    if specialist.crew_task and (worktree := specialist.crew_task.worktree):
         tip = await store.refresh(app, specialist.project)
         paths = await changed_by(app, worktree, snapshot, tip.commit)
         rights = await app.db.read(rights_of, specialist)
@@ -72,7 +72,7 @@ def _record(uow: UnitOfWork, task_id: str, snapshot_id: str, found: dict[str, li
 
 
 def unchecked(uow: UnitOfWork) -> list[str]:
-    """The stints whose newest snapshot has not been looked at."""
+    """The crew tasks whose newest snapshot has not been looked at."""
     newest = sa.select(Snapshot.id).where(Snapshot.worktree_id == Specialist.task_id)
     newest = newest.order_by(Snapshot.number.desc()).limit(1)
     is_behind = newest.scalar_subquery() != sa.func.coalesce(Specialist.checked_snapshot, "")

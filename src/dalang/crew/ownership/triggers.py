@@ -31,11 +31,13 @@ async def _read_file(app: App, project_id: str) -> None:
 
 
 async def _look_again(app: App, project_id: str) -> None:
-    def stints(uow: UnitOfWork) -> list[str]:
+    def crew_tasks(uow: UnitOfWork) -> list[str]:
         crew = roster.everyone(uow, roster.crew_of(uow, project_id))
-        return [each.stint.id for each in crew if each.stint and each.project_id == project_id]
+        return [
+            each.crew_task.id for each in crew if each.crew_task and each.project_id == project_id
+        ]
 
-    for task_id in await app.db.read(stints):
+    for task_id in await app.db.read(crew_tasks):
         app.reconcilers.wake(SNAPSHOTS, task_id)
 
 

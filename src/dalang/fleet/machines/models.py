@@ -195,8 +195,8 @@ class Lease(Base):
     __tablename__ = "task_leases"
 
     task_id: Mapped[str] = mapped_column(ForeignKey("tasks.id"), primary_key=True)
-    #: The commit of the baton that it last pushed, and what that says.
+    #: The commit of the fencing ref that it last pushed, and what that says.
     link: Mapped[str | None]
-    baton: Mapped[dict[str, Any] | None]
+    fencing_ref: Mapped[dict[str, Any] | None] = mapped_column("baton")
     #: The hub and origin have yet to hear of something. Each change gives it a new value.
     due: Mapped[str | None] = mapped_column(index=True)

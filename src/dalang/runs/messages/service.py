@@ -35,7 +35,7 @@ def send_message(uow: UnitOfWork, actor: Actor, run_id: str, text: str) -> Messa
     """Store it for delivery. A parked run is started again to receive it."""
     actor.require(Capability.RUNS_WRITE)
     run = get_run(uow, run_id)
-    actor.require(*run.to_steer)
+    actor.require(*run.capabilities_needed)
     parked = run.wanted is Wanted.PARKED or run.status is RunStatus.PARKED
     if parked or run.kind is RunKind.SHELL:  # either way, the message starts a program
         actor.require(Capability.RUNS_SPAWN)

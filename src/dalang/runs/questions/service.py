@@ -75,7 +75,7 @@ def store_answer(
     if sum(map(len, typed)) > LONGEST_TEXT:
         raise InvalidInput(f"The answer is over {LONGEST_TEXT:,} characters long. Shorten it.")
     question = find(uow.session, Question, question_id)
-    actor.require(*question.run.to_steer)
+    actor.require(*question.run.capabilities_needed)
     _refuse_unless_answerable(question)
     if question.kind is QuestionKind.PERMISSION:
         decision, reason = read_decision(typed)

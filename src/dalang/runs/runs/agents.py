@@ -125,7 +125,7 @@ def default_agent(settings: Settings) -> str:
 
 def _project_of(run: Run) -> Project | None:
     """Some runs are only listed under a project, and get none of its secrets."""
-    return None if run.has_desk or run.is_console else run.project
+    return None if run.has_scratch_folder or run.is_console else run.project
 
 
 def _inherited(settings: Settings, project: Project | None) -> dict[str, str]:

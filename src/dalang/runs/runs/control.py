@@ -91,7 +91,7 @@ async def resume_run(app: App, actor: Actor, run_id: str, agent: str | None = No
     await agents.require_ready(app, adapter)
 
     def resume(uow: UnitOfWork) -> RunOut:
-        actor.require(*run.to_steer)
+        actor.require(*run.capabilities_needed)
         service.relaunch(uow, actor, row := get_run(uow, run.id), Cause.RESUME, adapter.name)
         return RunOut.model_validate(row)
 

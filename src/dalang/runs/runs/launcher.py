@@ -92,7 +92,7 @@ def record_launched(uow: UnitOfWork, run_id: str) -> Run:
 
 
 async def _prepare_folder(app: App, run: Run, base: Tip) -> Recipe:
-    if run.has_desk:
+    if run.has_scratch_folder:
         run.cwd(app.home).mkdir(parents=True, exist_ok=True)
     if run.worktree is None:
         return combine(run.project, {})
@@ -124,7 +124,9 @@ def _origin(app: App, run: Run, adapter: Adapter, sandboxed: bool) -> _Origin:
 
 
 async def _complete(app: App, plan: LaunchPlan) -> None:
-    if not plan.run.has_desk:  # it is only listed under a project, and has none of its permissions
+    if (
+        not plan.run.has_scratch_folder
+    ):  # it is only listed under a project, and has none of its permissions
         plan.free_commands += filter(None, (plan.recipe.setup, plan.recipe.verify))
     for step in app.plugins.get(LAUNCH_STEPS):
         if step.shape:
@@ -173,7 +175,7 @@ async def _write_files(
     request = LaunchRequest(
         folder=files.folder,
         cwd=plan.cwd,
-        repo=plan.cwd if run.has_desk else Path(run.project.path),
+        repo=plan.cwd if run.has_scratch_folder else Path(run.project.path),
         git_dir=Path(run.project.git_dir),
         api_socket=app.home.api_socket,
         prompt_file=files.prompt if prompt else None,

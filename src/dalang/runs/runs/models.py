@@ -16,7 +16,7 @@ from dalang.runs.worktrees.api import Worktree
 
 class RunKind(StrEnum):
     TASK = "task"
-    SPECIALIST = "specialist"  # its task is one stint of a crew's member
+    SPECIALIST = "specialist"  # its task is one crew task of a crew's member
     AGENT = "agent"  # a plain agent terminal in the repository
     SHELL = "shell"
     OPERATOR = "operator"  # it works through the API, from an empty folder
@@ -149,17 +149,17 @@ class Run(Identified):
         return self.kind is RunKind.SHELL and self.host_id is not None
 
     @property
-    def has_desk(self) -> bool:
+    def has_scratch_folder(self) -> bool:
         """It has an empty folder, and nothing to do with its project's repository."""
         return self.kind in (RunKind.OPERATOR, RunKind.HOST)
 
     @property
-    def to_steer(self) -> tuple[Capability, ...]:
+    def capabilities_needed(self) -> tuple[Capability, ...]:
         """What it takes to type in it, message, answer or resume it, beyond the usual."""
         return (Capability.HOSTS_EXECUTE,) if self.host_id else ()
 
     def cwd(self, home: Home) -> Path:
-        if self.has_desk:
+        if self.has_scratch_folder:
             return home.runs / self.id / "desk"
         return self.worktree.path(home) if self.worktree else Path(self.project.path)
 

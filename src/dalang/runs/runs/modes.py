@@ -20,7 +20,9 @@ class Mode:
 
 
 async def choose(app: App, run: Run, adapter: Adapter) -> Mode:
-    if run.has_desk:  # it is only listed under a project, whose permissions are not its own
+    if (
+        run.has_scratch_folder
+    ):  # it is only listed under a project, whose permissions are not its own
         return Mode(PermissionMode.EDITS)
     chosen = run.permission_mode or run.project.permission_mode
     found = Mode(chosen or PermissionMode.AUTO)

@@ -33,7 +33,7 @@ async def view(
     run = await app.db.read(get_run, run_id)
     if (await _once_launched(app, run_id := run.id)).process is Process.ENDED:
         return
-    tmux, can_type = Tmux(app.home), all(map(actor.can, (TYPING, *run.to_steer)))
+    tmux, can_type = Tmux(app.home), all(map(actor.can, (TYPING, *run.capabilities_needed)))
     # Someone who only watches does not get to resize the agent's screen.
     flags = () if can_type else ("-f", "ignore-size")
     attach = tmux.argv("-N", "-T", "256,RGB", "attach-session", *flags, "-t", pane(run_id))

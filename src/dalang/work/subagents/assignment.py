@@ -39,7 +39,7 @@ def members_of(uow: UnitOfWork, run: Run) -> list[Member] | None:
 
 async def add_subagents(app: App, launch: LaunchPlan) -> None:
     run = launch.run
-    if run.has_desk:
+    if run.has_scratch_folder:
         return
     if not launch.adapter.subagents_since or not await _is_new_enough(app, launch.adapter):
         return

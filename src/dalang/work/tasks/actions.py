@@ -81,7 +81,7 @@ class _State(NamedTuple):
     has_run: bool = False
     is_live: bool = False
     is_stopped: bool = False
-    is_stint: bool = False
+    is_crew_task: bool = False
     is_in_a_turn: bool = False
     is_busy: bool = False
 
@@ -109,19 +109,19 @@ def _state_of(task: Task) -> _State:
         has_run=True,
         is_live=run.process is not Process.ENDED,
         is_stopped=run.wanted is Wanted.STOPPED,
-        is_stint=run.kind is RunKind.SPECIALIST,
+        is_crew_task=run.kind is RunKind.SPECIALIST,
         is_in_a_turn=bool(run.busy or run.holdup),
         is_busy=task.is_busy,
     )
 
 
 def _start(task: _State) -> _No | None:
-    is_moot = task.stage in _OVER or task.is_live or task.is_stint
+    is_moot = task.stage in _OVER or task.is_live or task.is_crew_task
     return _POINTLESS if is_moot or task.is_finishing else None
 
 
 def _reopen(task: _State) -> _No | None:
-    is_moot = task.stage not in _OVER or task.is_live or task.is_stint
+    is_moot = task.stage not in _OVER or task.is_live or task.is_crew_task
     return _POINTLESS if is_moot or task.is_finishing else None
 
 
@@ -137,8 +137,8 @@ def _send_comments(task: _State) -> _No | None:
     if task.is_closed:
         return _No("Task {task.id} has landed. To reopen it: dalang task start {task.id}")
     is_ending = task.is_live and task.is_stopped
-    is_old_stint = task.is_stint and task.stage is Stage.DONE and not task.is_live
-    return _POINTLESS if is_ending or is_old_stint else None
+    is_old_crew_task = task.is_crew_task and task.stage is Stage.DONE and not task.is_live
+    return _POINTLESS if is_ending or is_old_crew_task else None
 
 
 def _review(task: _State) -> _No | None:
@@ -161,12 +161,12 @@ def _move_back(stage: Stage, task: _State) -> _No | None:
     if stage is Stage.BACKLOG and task.is_live:
         return _No("Task {task.id} has a live run. End it: dalang run stop {task.run.id}")
     # With no run of its own, nothing would go on from a later stage.
-    is_moot = task.is_stint or (not task.has_run and stage is not Stage.BACKLOG)
+    is_moot = task.is_crew_task or (not task.has_run and stage is not Stage.BACKLOG)
     return _POINTLESS if is_moot else None
 
 
 def _mark_done(task: _State) -> _No | None:
-    return _POINTLESS if task.stage in _OVER or task.is_finishing or task.is_stint else None
+    return _POINTLESS if task.stage in _OVER or task.is_finishing or task.is_crew_task else None
 
 
 def _land(task: _State) -> _No | None:

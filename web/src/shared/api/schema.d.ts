@@ -4073,7 +4073,7 @@ export interface paths {
         post?: never;
         /**
          * Dismiss Specialist
-         * @description Its stint is cancelled. Its branch, mail and context document are kept.
+         * @description Its task is cancelled. Its branch, mail and context document are kept.
          */
         delete: operations["dismiss_specialist"];
         options?: never;
@@ -13704,7 +13704,7 @@ export interface components {
             has_turns: boolean;
             /**
              * Task Id
-             * @description Its latest stint, which is reviewed and landed like any task.
+             * @description Its latest task, which is reviewed and landed like any task.
              */
             task_id: string | null;
             /** Run Id */

@@ -14,14 +14,14 @@ from dalang.cli.shells import offer_shell
 
 @click.command()
 @click.argument("brief", required=False, callback=text_or_stdin)
-@click.option("--cancel", is_flag=True, help="Call off the founding that is under way.")
+@click.option("--cancel", is_flag=True, help="Cancel the set-up that is under way.")
 @agent_option
 @choices.model_options
 @crew_options
 def init(crew: Crew, cancel: bool, **fields: Any) -> None:
     """Have overview- explore the project and write its spec."""
     if cancel:
-        return report(crew.request("DELETE", "/init"), "The founding is called off.")
+        return report(crew.request("DELETE", "/init"), "The crew's set-up is cancelled.")
     offer_shell(Client())
     found = crew.post("/init", **fields)
     steps = "When it has written the spec: dalang crew blueprint, then dalang crew agree"

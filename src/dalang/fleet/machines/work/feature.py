@@ -55,5 +55,5 @@ CONTRIBUTIONS: tuple[Contribution, ...] = (
     ),
     RESERVATIONS.add(takeovers.reserve),
     PUSH_FENCES.add(fences.fence),
-    LANDING_CHECKS.add(fences.check_baton),
+    LANDING_CHECKS.add(fences.check_fencing_ref),
 )

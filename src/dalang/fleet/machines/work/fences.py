@@ -1,4 +1,4 @@
-"""A shared task lands on origin, in one push with its baton, so only its holder can land it."""
+"""A shared task lands on origin in one push with its fencing ref, so only its holder can."""
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -6,8 +6,8 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dalang.core.app import App
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.fleet.machines.models import Lease, membership
-from dalang.fleet.machines.work import batons, leases
-from dalang.fleet.machines.work.batons import Arrival, Baton
+from dalang.fleet.machines.work import fencing_refs, leases
+from dalang.fleet.machines.work.fencing_refs import Arrival, FencingRef
 from dalang.fleet.machines.work.holders import refuse_if_elsewhere
 from dalang.system.git import GitError
 from dalang.work.landing.api import (
@@ -44,21 +44,21 @@ async def fence(
     tasks = sorted((each.task for each in landings if not each.reverts), key=lambda task: task.id)
     arrival = Arrival(target=trial.target, commit=trial.commit, verified=trial.verify is not None)
 
-    def plan(uow: UnitOfWork) -> list[tuple[Task, str | None, Baton]] | None:
+    def plan(uow: UnitOfWork) -> list[tuple[Task, str | None, FencingRef]] | None:
         if (member := membership(uow)) is None:
             return []
         if any(uow.session.get_one(Landing, each.id).ended_at for each in landings):
-            return None  # it was given up while we waited for its baton
+            return None  # it was given up while we waited for its fencing ref
         rows = (uow.session.get_one(Task, task.id) for task in tasks)
         return [
-            (task, lease.link, leases.baton_of(uow, member.name, task))
+            (task, lease.link, leases.fencing_ref_of(uow, member.name, task))
             for task in rows
             if (lease := _carried(uow, task))
         ]
 
     async with AsyncExitStack() as locks:
         for task in tasks:
-            await locks.enter_async_context(batons.lock_of(app, task.id))
+            await locks.enter_async_context(fencing_refs.lock_of(app, task.id))
         if (planned := await app.db.read(plan)) is None:
             yield None
             return
@@ -66,17 +66,19 @@ async def fence(
             (
                 task,
                 after,
-                await batons.make(task, baton.model_copy(update={"landed": arrival}), after),
+                await fencing_refs.make(
+                    task, fencing_ref.model_copy(update={"landed": arrival}), after
+                ),
             )
-            for task, after, baton in planned
+            for task, after, fencing_ref in planned
         ]
         try:
-            yield [batons.refspec(task, link) for task, _, link in links]
+            yield [fencing_refs.refspec(task, link) for task, _, link in links]
         except GitError:
             moved = [
                 (task, newest)
                 for task, after, _ in links
-                if (newest := await batons.fetch(app, task)) and newest.commit != after
+                if (newest := await fencing_refs.fetch(app, task)) and newest.commit != after
             ]
             for task, newest in moved:
                 await app.db.write(leases.note_link, task.id, newest)
@@ -84,8 +86,8 @@ async def fence(
                 raise
 
 
-async def check_baton(app: App, candidate: Candidate) -> str | None:
-    """A pull request has no push to fence, so its baton is looked at before it is proposed."""
+async def check_fencing_ref(app: App, candidate: Candidate) -> str | None:
+    """A pull request has no push to fence, so its fencing ref is checked before it is proposed."""
 
     def is_proposed(uow: UnitOfWork) -> bool:
         landing = under_way(uow, candidate.task.id) if _carried(uow, candidate.task) else None
@@ -93,8 +95,8 @@ async def check_baton(app: App, candidate: Candidate) -> str | None:
 
     if not await app.db.read(is_proposed):
         return None
-    async with batons.lock_of(app, candidate.task.id):
-        if newest := await batons.fetch(app, candidate.task):
+    async with fencing_refs.lock_of(app, candidate.task.id):
+        if newest := await fencing_refs.fetch(app, candidate.task):
             await app.db.write(leases.note_link, candidate.task.id, newest)
     is_ours = await app.db.read(_carried, candidate.task)
     return None if is_ours else "Another machine has taken it over."

@@ -24,13 +24,18 @@ from dalang.work.tasks.api import (
 
 
 def is_synced(task: Task) -> bool:
-    """An attempt and a specialist's stint are parts of something that stays on one machine."""
+    """An attempt and a specialist's task are parts of something that stays on one machine."""
     return task.attempt_of is None and not (task.run and task.run.kind is RunKind.SPECIALIST)
 
 
-def can_travel(task: Task) -> bool:
-    """A project job is known by its branch, which stays where it was made."""
-    return is_synced(task) and task.flow not in JOB_FLOWS
+def why_it_stays(task: Task) -> str | None:
+    if task.attempt_of:
+        return "it is an attempt, and a task's attempts are compared on one machine"
+    if not is_synced(task):
+        return "it is a specialist's, and a crew works on one machine"
+    return (
+        "it is a job, whose document stays on its branch here" if task.flow in JOB_FLOWS else None
+    )
 
 
 def claimant(uow: UnitOfWork, task_id: str) -> str | None:
@@ -79,7 +84,7 @@ def give_up(uow: UnitOfWork, task: Task, to: str, *, on_purpose: bool = False) -
     uow.session.delete(uow.session.get_one(Lease, task.id))
     uow.session.flush()
     if task.is_landed:
-        return  # the other will find that in its baton
+        return  # the other will find that in its fencing ref
     given_up = TaskGivenUp(machine=to, **task.subjects())
     call_off(uow, task, f"{to} has taken it over.")
     task.finish_request = task.problem = None

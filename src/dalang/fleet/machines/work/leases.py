@@ -1,4 +1,4 @@
-"""For each task that this machine works on: tell the hub, and keep its baton up to date.
+"""For each task that this machine works on: tell the hub, and keep its fencing ref up to date.
 
 Both follow the work rather than gate it, so a person can start a task offline. If another machine
 turns out to have it, the work here is set aside.
@@ -17,14 +17,14 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.fleet.machines import link
 from dalang.fleet.machines.events import ClaimChanged, LeaseDue
 from dalang.fleet.machines.models import Claim, Lease, Membership, membership
-from dalang.fleet.machines.work import batons, claims
-from dalang.fleet.machines.work.batons import Baton, Link
+from dalang.fleet.machines.work import claims, fencing_refs
+from dalang.fleet.machines.work.fencing_refs import FencingRef, Link
 from dalang.fleet.machines.work.holders import (
-    can_travel,
     give_up,
     is_leased,
     is_synced,
     refuse_if_elsewhere,
+    why_it_stays,
 )
 from dalang.runs.runs.api import (
     LaunchRequested,
@@ -49,7 +49,7 @@ from dalang.work.tasks.api import (
     has_live_run,
 )
 
-#: After one of these, the claim or the baton may be out of date.
+#: After one of these, the claim or the fencing ref may be out of date.
 NEWS: tuple[type[Event], ...] = (
     *(SnapshotTaken, PhaseReported, StageChanged, TaskFinished, TaskDeleted),
     *(RunEnded, RunSettled, LandingChanged, ClaimChanged, LeaseDue),
@@ -95,9 +95,9 @@ def _make_due(uow: UnitOfWork, task: Task) -> None:
 
 
 def is_carried(member: Membership, task: Task, lease: Lease) -> bool:
-    """Once it has a baton, another machine may count on that, whatever is shared by now."""
-    is_shared = task.project_id in member.shares and can_travel(task)
-    return task.worktree is not None and (is_shared or bool(lease.baton))
+    """Once it has a fencing ref, another machine may count on that, whatever is shared by now."""
+    is_shared = task.project_id in member.shares and not why_it_stays(task)
+    return task.worktree is not None and (is_shared or bool(lease.fencing_ref))
 
 
 def _is_under_way(task: Task) -> bool:
@@ -111,10 +111,10 @@ def _is_under_way(task: Task) -> bool:
     return is_working or is_landing or task.finish_request is not None
 
 
-def baton_of(uow: UnitOfWork, me: str, task: Task) -> Baton:
+def fencing_ref_of(uow: UnitOfWork, me: str, task: Task) -> FencingRef:
     assert task.worktree is not None
     last, landing = capture.newest(uow, task.worktree.id), under_way(uow, task.id)
-    return Baton(
+    return FencingRef(
         machine=me,
         base_branch=task.worktree.base_branch,
         base_commit=task.worktree.base_commit,
@@ -185,21 +185,21 @@ async def _come_to_rest(app: App, task: Task) -> bool:
 
 
 async def _carry(app: App, task_id: str) -> bool:
-    """False if another machine has the baton."""
+    """False if another machine has the fencing ref."""
 
-    def plan(uow: UnitOfWork) -> tuple[Task, Lease, Baton] | None:
+    def plan(uow: UnitOfWork) -> tuple[Task, Lease, FencingRef] | None:
         found = _look(uow, task_id)
-        return found and (found[1], found[2], baton_of(uow, found[0].name, found[1]))
+        return found and (found[1], found[2], fencing_ref_of(uow, found[0].name, found[1]))
 
-    async with batons.lock_of(app, task_id):
+    async with fencing_refs.lock_of(app, task_id):
         while planned := await app.db.read(plan):
-            task, lease, baton = planned
-            last = lease.baton and Baton.model_validate(lease.baton)
+            task, lease, fencing_ref = planned
+            last = lease.fencing_ref and FencingRef.model_validate(lease.fencing_ref)
             # Until its landing is recorded here, nothing may cover that news up.
-            if baton == last or (last and last.landed and task.stage is Stage.DONE):
+            if fencing_ref == last or (last and last.landed and task.stage is Stage.DONE):
                 return True
             try:
-                newest = await batons.push(app, task, baton, lease.link)
+                newest = await fencing_refs.push(app, task, fencing_ref, lease.link)
             except DalangError as error:
                 await app.db.write(_warn, task, error.message)
                 raise
@@ -211,11 +211,11 @@ def note_link(uow: UnitOfWork, task_id: str, newest: Link) -> None:
     if (found := _look(uow, task_id)) is None:
         return
     member, task, lease, _ = found
-    if newest.baton.machine == member.name:
-        lease.link, lease.baton = newest.commit, newest.baton.model_dump(mode="json")
+    if newest.fencing_ref.machine == member.name:
+        lease.link, lease.fencing_ref = newest.commit, newest.fencing_ref.model_dump(mode="json")
     else:
-        give_up(uow, task, newest.baton.machine)
-        uow.record(ClaimChanged(machine=newest.baton.machine, **task.subjects()))
+        give_up(uow, task, newest.fencing_ref.machine)
+        uow.record(ClaimChanged(machine=newest.fencing_ref.machine, **task.subjects()))
 
 
 def _warn(uow: UnitOfWork, task: Task, why: str) -> None:

@@ -10,7 +10,7 @@ from dalang.fleet.machines.models import Claim, require_member
 from dalang.fleet.machines.schemas import TaskMove
 from dalang.fleet.machines.views import list_machines, require_known
 from dalang.fleet.machines.work import claims
-from dalang.fleet.machines.work.holders import can_travel
+from dalang.fleet.machines.work.holders import why_it_stays
 from dalang.work.tasks.api import Stage, Task, TaskDetail, detail, get_task
 
 
@@ -40,10 +40,8 @@ def _check(uow: UnitOfWork, task_id: str, name: str) -> tuple[Task, Claim]:
         raise Conflict(f"Task {task.id} has not started. Start it on {name}, or give it a label.")
     if task.is_landed or task.stage is Stage.CANCELLED:
         raise Conflict(f"Task {task.id} is over, so there is nothing to move.")
-    if not can_travel(task):
-        raise Conflict(
-            f"Task {task.id} is a job, an attempt or a stint, which stay where they are."
-        )
+    if why := why_it_stays(task):
+        raise Conflict(f"Task {task.id} cannot move: {why}.")
     if task.verify:
         raise Conflict(
             f"Task {task.id} has a verify command of its own, and commands never travel."

@@ -15,7 +15,7 @@ from dalang.fleet.machines.events import OffersChanged
 from dalang.fleet.machines.models import AcceptedOffer, Membership, Offer, membership
 from dalang.fleet.machines.wire import Entry
 from dalang.fleet.machines.work.digests import digest
-from dalang.fleet.machines.work.holders import can_travel
+from dalang.fleet.machines.work.holders import why_it_stays
 from dalang.work.tasks.api import ApprovalChanged, Stage, Task
 
 
@@ -67,7 +67,7 @@ def review_arrived(uow: UnitOfWork, event: Event) -> None:
 
 
 def _review(uow: UnitOfWork, member: Membership, task: Task) -> None:
-    is_shared = task.project_id in member.shares and can_travel(task) and not task.deleted_at
+    is_shared = task.project_id in member.shares and not why_it_stays(task) and not task.deleted_at
     text = digest(task) if is_shared else None
     others = sa.select(Offer).where(Offer.task_id == task.id, Offer.machine != member.name)
     offers = uow.session.scalars(others.where(Offer.digest == text)) if text else ()

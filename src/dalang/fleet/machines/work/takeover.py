@@ -1,4 +1,4 @@
-"""Making a task of another machine's into one of this machine's, from its baton."""
+"""Making a task of another machine's into one of this machine's, from its fencing ref."""
 
 import sqlalchemy as sa
 
@@ -9,8 +9,8 @@ from dalang.core.tables import new_id
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.fleet.machines.events import LandedElsewhere, LeaseDue, TaskTakenUp
 from dalang.fleet.machines.models import Claim, Lease
-from dalang.fleet.machines.work import batons
-from dalang.fleet.machines.work.batons import Arrival, Baton, Link
+from dalang.fleet.machines.work import fencing_refs
+from dalang.fleet.machines.work.fencing_refs import Arrival, FencingRef, Link
 from dalang.fleet.machines.work.holders import is_leased
 from dalang.runs.runs import api as runs
 from dalang.runs.runs.api import Cause, Run, RunKind, Wanted, until_ended
@@ -44,17 +44,19 @@ TAKEOVER = Actor("system", "takeover", "takeover", is_admin=True)
 async def take_up(
     app: App, me: str, task: Task, checked: Checked, found: Link | None, was_sent: bool
 ) -> None:
-    """The hub's claim is this machine's. The caller holds the baton's lock."""
-    fresh = Baton(machine=me, base_branch=checked.base.branch, base_commit=checked.base.commit)
-    source = found.baton.machine if found else None
-    while found is None or found.baton.machine != me:  # its last holder may push once more
-        baton = (found.baton if found else fresh).model_copy(update={"machine": me})
-        found = await batons.push(app, task, baton, found.commit if found else None)
+    """The hub's claim is this machine's. The caller holds the fencing ref's lock."""
+    fresh = FencingRef(machine=me, base_branch=checked.base.branch, base_commit=checked.base.commit)
+    source = found.fencing_ref.machine if found else None
+    while found is None or found.fencing_ref.machine != me:  # its last holder may push once more
+        fencing_ref = (found.fencing_ref if found else fresh).model_copy(update={"machine": me})
+        found = await fencing_refs.push(app, task, fencing_ref, found.commit if found else None)
     for run in await app.db.read(_live_runs, task.id):  # of work that was set aside here
         await app.db.write(_stop, run)
         await until_ended(app, run)
     async with lock_of(app, task.id):
-        snapshot = await _unpack(app, task, found.baton) if not found.baton.landed else None
+        snapshot = (
+            await _unpack(app, task, found.fencing_ref) if not found.fencing_ref.landed else None
+        )
         await app.db.write(_arrive, task.id, checked, found, snapshot, source, was_sent)
 
 
@@ -68,25 +70,25 @@ def _stop(uow: UnitOfWork, run_id: str) -> None:
     runs.request_end(uow, runs.get_run(uow, run_id), Wanted.STOPPED, TAKEOVER)
 
 
-async def _unpack(app: App, task: Task, baton: Baton) -> Snapshot | None:
-    """Point its branch at the baton's work. What it had here stays among its snapshots."""
-    if baton.snapshot is None:
+async def _unpack(app: App, task: Task, fencing_ref: FencingRef) -> Snapshot | None:
+    """Point its branch at the fencing ref's work. What it had here stays among its snapshots."""
+    if fencing_ref.snapshot is None:
         return None
-    git, head = task.project.git, baton.head or baton.base_commit
+    git, head = task.project.git, fencing_ref.head or fencing_ref.base_commit
     worktree = task.worktree and await app.db.read(get_worktree, task.worktree.id)
     branch = worktree.branch if worktree else f"dalang/{task.id}"
-    snapshot = Snapshot(id=new_id(), worktree_id=task.id, commit=baton.snapshot, head=head)
-    snapshot.tree = await git.text("rev-parse", f"{baton.snapshot}^{{tree}}")
-    changed = await git.fields("diff-tree", "-r", "-z", "--name-only", head, baton.snapshot)
+    snapshot = Snapshot(id=new_id(), worktree_id=task.id, commit=fencing_ref.snapshot, head=head)
+    snapshot.tree = await git.text("rev-parse", f"{fencing_ref.snapshot}^{{tree}}")
+    changed = await git.fields("diff-tree", "-r", "-z", "--name-only", head, fencing_ref.snapshot)
     snapshot.reason, snapshot.uncommitted, snapshot.omitted = Reason.HANDOVER, len(changed), {}
     await git.run("update-ref", snapshot.ref, snapshot.commit)
     await keep_replaced(git, await git.commit_of(f"refs/heads/{branch}"), head)
     if worktree and worktree.on_disk and (path := worktree.path(app.home)).is_dir():
-        present = await take_undo(app, worktree, baton.snapshot)
+        present = await take_undo(app, worktree, fencing_ref.snapshot)
         await restore(
             path,
             present=present.commit,
-            wanted=baton.snapshot,
+            wanted=fencing_ref.snapshot,
             branch=branch,
             head=head,
             spared=copies_in(app.home, worktree),
@@ -105,29 +107,34 @@ def _arrive(
     source: str | None,
     was_sent: bool,
 ) -> None:
-    task, claim, baton = (
+    task, claim, fencing_ref = (
         uow.session.get_one(Task, task_id),
         uow.session.get(Claim, task_id),
-        link.baton,
+        link.fencing_ref,
     )
     is_over = task.deleted_at or task.stage is Stage.CANCELLED
-    if is_over or claim is None or claim.machine != baton.machine or is_leased(uow, task_id):
+    if is_over or claim is None or claim.machine != fencing_ref.machine or is_leased(uow, task_id):
         return
     uow.add(
-        Lease(task_id=task.id, link=link.commit, baton=baton.model_dump(mode="json"), due=new_id())
+        Lease(
+            task_id=task.id,
+            link=link.commit,
+            fencing_ref=fencing_ref.model_dump(mode="json"),
+            due=new_id(),
+        )
     )
     task.machine = task.result = task.landing = task.run = task.end_commit = None
-    task.reported = {name: state.value for name, state in baton.reported.items()}
+    task.reported = {name: state.value for name, state in fencing_ref.reported.items()}
     uow.record(TaskTakenUp(source=source, task_id=task.id, project_id=task.project_id), TAKEOVER)
     uow.record(LeaseDue(task_id=task.id, project_id=task.project_id))
-    if baton.landed:
-        _record_landed(uow, task, baton, baton.landed)
+    if fencing_ref.landed:
+        _record_landed(uow, task, fencing_ref, fencing_ref.landed)
         return
-    worktree = _worktree(uow, task, baton, snapshot)
-    task.land_when_done |= baton.lands
+    worktree = _worktree(uow, task, fencing_ref, snapshot)
+    task.land_when_done |= fencing_ref.lands
     task.done_at = None  # so that its finish here counts as the first, for what lands by itself
     set_stage(uow, task, task.working_stage, TAKEOVER)
-    if baton.done and snapshot:
+    if fencing_ref.done and snapshot:
         request_finish(uow, task, TAKEOVER)
         return
     task.run = runs.create_run(
@@ -146,8 +153,10 @@ def _arrive(
         uow.session.add(AutomaticRun(run_id=task.run.id))
 
 
-def _worktree(uow: UnitOfWork, task: Task, baton: Baton, snapshot: Snapshot | None) -> Worktree:
-    base = Tip(baton.base_branch, baton.base_commit)
+def _worktree(
+    uow: UnitOfWork, task: Task, fencing_ref: FencingRef, snapshot: Snapshot | None
+) -> Worktree:
+    base = Tip(fencing_ref.base_branch, fencing_ref.base_commit)
     task.worktree = task.worktree or plan_worktree(
         uow, task.project, task.id, base, task_id=task.id
     )
@@ -159,10 +168,14 @@ def _worktree(uow: UnitOfWork, task: Task, baton: Baton, snapshot: Snapshot | No
     return task.worktree
 
 
-def _record_landed(uow: UnitOfWork, task: Task, baton: Baton, arrival: Arrival) -> None:
+def _record_landed(uow: UnitOfWork, task: Task, fencing_ref: FencingRef, arrival: Arrival) -> None:
     """Its machine was gone before it could say so."""
     summary = LandingSummary(id=new_id(), state="landed", reason=None, **arrival.model_dump())
-    task.end_commit, task.done_at, task.land_when_done = baton.head, task.done_at or uow.now, False
+    task.end_commit, task.done_at, task.land_when_done = (
+        fencing_ref.head,
+        task.done_at or uow.now,
+        False,
+    )
     set_stage(uow, task, Stage.DONE, TAKEOVER)
     show_landing(uow, task, summary)
     uow.record(LandedElsewhere(branch=arrival.target, **task.subjects()))

@@ -14,7 +14,7 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.fleet.machines import link, peers
 from dalang.fleet.machines.events import ClaimChanged, LinkChanged, PeerChanged
 from dalang.fleet.machines.models import Claim, Lease, LinkState, Membership, membership
-from dalang.fleet.machines.work import batons, claims, takeover
+from dalang.fleet.machines.work import claims, fencing_refs, takeover
 from dalang.fleet.machines.work.start_holds import lacks
 from dalang.runs.runs.api import default_agent
 from dalang.work.landing.api import Unreachable
@@ -124,8 +124,10 @@ async def _take(app: App, orphan: Orphan) -> None:
     if not task.approved:
         raise NotApproved(task)
     checked = await check_start(app, task)
-    async with batons.lock_of(app, task.id):
-        found = await batons.fetch(app, task)  # first, so that only one who reaches origin claims
+    async with fencing_refs.lock_of(app, task.id):
+        found = await fencing_refs.fetch(
+            app, task
+        )  # first, so that only one who reaches origin claims
         # Even if it is ours already: this machine may be cut off and not know it yet.
         if await claims.change(app, live, task.id, claim, mine):
             await takeover.take_up(app, live.name, task, checked, found, orphan.is_ours)

@@ -1,6 +1,6 @@
-"""A shared task's baton: a chain of commits on origin, with its work and its machine's name.
+"""A shared task's fencing ref: a chain of commits on origin, with its work and its machine.
 
-Every push adds to the chain and none is forced, so a machine from which the baton was taken can
+Every push adds to the chain and none is forced, so a machine that has lost the task can
 push nothing more. A landing adds to it in the same atomic push, and so happens once.
 """
 
@@ -27,7 +27,7 @@ class Arrival(BaseModel):
     verified: bool
 
 
-class Baton(BaseModel):
+class FencingRef(BaseModel):
     model_config = ConfigDict(defer_build=True)
 
     machine: MachineName
@@ -48,11 +48,11 @@ class Link:
     """One commit of the chain."""
 
     commit: str
-    baton: Baton
+    fencing_ref: FencingRef
 
 
 def lock_of(app: App, task_id: str) -> asyncio.Lock:
-    return app.lock("baton", task_id)
+    return app.lock("fencing ref", task_id)
 
 
 def ref_of(task_id: str) -> str:
@@ -69,29 +69,29 @@ async def fetch(app: App, task: Task) -> Link | None:
         return None
     commit, _, text = (await git.text("log", "-1", "--format=%H%n%b", ref, "--")).partition("\n")
     try:
-        return Link(commit, Baton.model_validate_json(text))
+        return Link(commit, FencingRef.model_validate_json(text))
     except ValidationError:
-        raise Conflict(f"{ref} on origin is not a baton that this Dalang can read.") from None
+        raise Conflict(f"{ref} on origin is not a fencing ref that this Dalang can read.") from None
 
 
-async def make(task: Task, baton: Baton, after: str | None) -> Link:
-    parents = dict.fromkeys(filter(None, (after, baton.snapshot or baton.base_commit)))
+async def make(task: Task, fencing_ref: FencingRef, after: str | None) -> Link:
+    parents = dict.fromkeys(filter(None, (after, fencing_ref.snapshot or fencing_ref.base_commit)))
     made = await task.project.git.run(
         *("commit-tree", "--no-gpg-sign", *(word for each in parents for word in ("-p", each))),
-        *("-m", f"Baton of task {task.id}", "-m", baton.model_dump_json()),
-        f"{baton.snapshot or baton.base_commit}^{{tree}}",
+        *("-m", f"Fencing ref of task {task.id}", "-m", fencing_ref.model_dump_json()),
+        f"{fencing_ref.snapshot or fencing_ref.base_commit}^{{tree}}",
         env=fixed_identity(),
     )
-    return Link(made.text, baton)
+    return Link(made.text, fencing_ref)
 
 
 def refspec(task: Task, link: Link) -> str:
     return f"{link.commit}:{ref_of(task.id)}"
 
 
-async def push(app: App, task: Task, baton: Baton, after: str | None) -> Link:
-    """Returns origin's newest link, which is not of this baton if `after` was not the last."""
-    link = await make(task, baton, after)
+async def push(app: App, task: Task, fencing_ref: FencingRef, after: str | None) -> Link:
+    """Returns origin's newest link, which is another's if `after` was not the last."""
+    link = await make(task, fencing_ref, after)
     complaint = await origin.push_aside(task.project, link.commit, ref_of(task.id), _seconds(app))
     if complaint is None:
         # So that git here never collects what the next link will name as its parent.

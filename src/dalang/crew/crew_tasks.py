@@ -1,4 +1,4 @@
-"""Giving a specialist a process, and taking it away. A stint is a task like any other."""
+"""Giving a specialist a process, and taking it away. A crew task is a task like any other."""
 
 import textwrap
 from collections.abc import Callable
@@ -152,30 +152,31 @@ def start(
     by: Actor,
     cause: Cause = Cause.RESUME,
 ) -> None:
-    """Goes on with its stint, or begins a new one from the base branch."""
-    stint = specialist.stint
-    if stint is None:
-        stint = specialist.task = tasks.create_task(uow, CREW, _task_of(specialist))
+    """Goes on with its task, or begins a new one from the base branch."""
+    crew_task = specialist.crew_task
+    if crew_task is None:
+        crew_task = specialist.task = tasks.create_task(uow, CREW, _task_of(specialist))
         specialist.trespasses, specialist.refusals, specialist.context_hash = [], 0, None
         uow.session.flush()
         how = Start(search_path=specialist.search_path)
-        begin(uow, CREW, stint, checked, how, kind=RunKind.SPECIALIST)
-    elif stint.run and not tasks.has_live_run(stint):
+        begin(uow, CREW, crew_task, checked, how, kind=RunKind.SPECIALIST)
+    elif crew_task.run and not tasks.has_live_run(crew_task):
         if is_being_landed(uow, specialist):
             raise Conflict(f"{specialist.prefix} is wrapping up. Start it again once that is over.")
-        if stint.stage is Stage.DONE:
-            tasks.reopen(uow, stint, by)
-        relaunch(uow, by, stint.run, cause, checked.adapter.name)
-    elif stint.run:
-        relaunch(uow, by, stint.run, cause, checked.adapter.name)  # refuses a change of agent
+        if crew_task.stage is Stage.DONE:
+            tasks.reopen(uow, crew_task, by)
+        relaunch(uow, by, crew_task.run, cause, checked.adapter.name)
+    elif crew_task.run:
+        relaunch(uow, by, crew_task.run, cause, checked.adapter.name)  # refuses a change of agent
     specialist.summoned_by = specialist.note = None
     roster.announce(uow, specialist, by)
 
 
 def is_being_landed(uow: UnitOfWork, specialist: Specialist) -> bool:
-    stint = specialist.stint
+    crew_task = specialist.crew_task
     return bool(
-        stint and (specialist.wrap_up_by or stint.finish_request or under_way(uow, stint.id))
+        crew_task
+        and (specialist.wrap_up_by or crew_task.finish_request or under_way(uow, crew_task.id))
     )
 
 
@@ -228,11 +229,11 @@ def follow_run_end(uow: UnitOfWork, ended: RunEnded) -> None:
     roster.announce(uow, specialist)
 
 
-def refuse_old_stint(uow: UnitOfWork, requested: LaunchRequested) -> None:
+def refuse_old_crew_task(uow: UnitOfWork, requested: LaunchRequested) -> None:
     run = uow.session.get_one(Run, requested.run_id)
     if run.kind is RunKind.SPECIALIST and roster.of_run(uow, run) is None:
         raise Conflict(
-            f"Task {run.task_id} was a specialist's earlier stint. Use `dalang crew spawn`."
+            f"Task {run.task_id} was a specialist's earlier task. Use `dalang crew spawn`."
         )
 
 
@@ -242,10 +243,10 @@ def dismiss(uow: UnitOfWork, actor: Actor, project: str | None, prefix: str) -> 
     specialist = roster.get_specialist(uow, member.crew_id, prefix)
     if prefix == OVERVIEW:
         raise Forbidden(f"Every crew has an {OVERVIEW}. Dehydrate it instead.")
-    if specialist.stint and specialist.stint.is_landed:
-        tasks.close(uow, specialist.stint, actor)
-    elif specialist.stint:
-        tasks.cancel_task(uow, actor, specialist.stint.id)
+    if specialist.crew_task and specialist.crew_task.is_landed:
+        tasks.close(uow, specialist.crew_task, actor)
+    elif specialist.crew_task:
+        tasks.cancel_task(uow, actor, specialist.crew_task.id)
     given = sa.select(Task).join(Assignment).where(Assignment.specialist_id == specialist.id)
     for task in uow.session.scalars(given.where(Task.stage == Stage.EXECUTING)).all():
         tasks.reopen(uow, task, actor, stage=Stage.BACKLOG)
