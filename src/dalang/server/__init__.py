@@ -1,7 +1,12 @@
 """Assembles the features and serves the API, the event stream and the page."""
 
+from pydantic import BaseModel
+
 from dalang import assistant, automation, base, code, connect, crew, fleet, people, runs, work
 from dalang.core.areas import Area
+
+# Every model's validator is built on its first use, FastAPI's own too: a tenth of the start.
+BaseModel.model_config["defer_build"] = True
 
 _OWN = Area(
     __name__,
