@@ -57,6 +57,11 @@ class Delta:
         merged = await apply_onto(self.git, self.before, self.after, commit)
         return await has_tree(self.git, commit, merged)
 
+    async def is_mostly_in(self, commit: str) -> bool:
+        """More than half of the lines that it adds and removes."""
+        own, made = [await self._lines(self.before, each) for each in (self.after, commit)]
+        return 2 * ((+own & +made) + (-own & -made)).total() > (+own + -own).total()
+
     async def is_made_between(self, old: str, new: str) -> bool:
         if await self.is_in(new):
             return not await self.is_in(old)

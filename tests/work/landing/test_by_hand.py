@@ -79,6 +79,28 @@ def test_rewrites_that_keep_the_work_are_followed(server, repo, project, landed,
     becomes(server, landed, "reverted")
 
 
+def test_another_commit_to_its_lines_is_no_copy_of_dropped_work(server, repo, landed):
+    repo.git("checkout", "-b", "theirs", "HEAD~1")
+    repo.commit({"a": "theirs\n"})
+    repo.git("commit", "--amend", "--no-edit", "--date=2020-01-01T00:00")
+
+    repo.git("branch", "--force", "main")
+
+    becomes(server, landed, "reverted")
+
+
+def test_a_merge_and_its_revert_while_the_server_is_away(server, repo, project):
+    task = server.finish_task(project, "echo one > a")
+    server.stop()
+    repo.git("merge", "--no-ff", "--no-edit", task["branch"])
+    repo.git(*REVERT, "HEAD")
+    server.start()
+
+    becomes(server, task, "reverted")
+    server.land(task)
+    assert repo.read("a") == "one\n"
+
+
 def test_a_revert_with_a_conflict_counts_and_a_later_edit_does_not(server, repo, project, landed):
     second = server.finish_task(project, TWO_COMMITS)
     commit = server.land(second)["commit"]

@@ -92,9 +92,21 @@ class Move:
         if await delta.is_in(self.new):
             return self.new
         edits = await delta.touching(dropped, self.new)
-        if not edits or await delta.undoing.is_made_between(self.old or dropped, self.new):
+        old = self.old or dropped
+        if not edits or await delta.undoing.is_made_between(old, self.new):
             return None
-        return edits[0]
+        # Anyone's commit may touch the same files, so that alone makes no copy.
+        is_copy = (
+            delta.files.isdisjoint(await files_between(self.git, old, self.new))
+            or await self._authorship(dropped, delta.after) & await self._authorship(*edits)
+            or await delta.is_mostly_in(self.new)
+        )
+        return edits[0] if is_copy else None
+
+    async def _authorship(self, *commits: str) -> set[str]:
+        """Who wrote each and when, which an amend and a rebase keep."""
+        listing = await self._list("--no-walk", "--format=%ae/%at", *commits)
+        return {each for each in listing if "/" in each}
 
     async def check_reverted(self, landing: Landing, delta: Delta) -> None:
         since = self.old or self.new
@@ -113,7 +125,9 @@ class Move:
                 if not await self.app.db.read(_descends_from, carrier.task, task):
                     return  # another task happened to make the same change
                 place = str(carrier.found_at)
-        if await delta.is_reverted(place, self.new) or not (head := await self._whole(task, delta)):
+        # A first merge is recorded even if it was reverted since: the next look finds the revert.
+        is_old = task.earlier_landing and await delta.is_reverted(place, self.new)
+        if is_old or not (head := await self._whole(task, delta)):
             return
         landing = Landing(
             target=self.queue.branch,

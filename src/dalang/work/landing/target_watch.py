@@ -171,6 +171,8 @@ class _Look:
         if not is_told:
             return
         tips = {move.queue.key.partition(":")[2]: move.new for move in moves}
+        if base is None:  # it may be made again, and without some of its work
+            tips = stock.tips | tips
         until = stock.fresh[0].ended_at if stock.fresh else stock.until
         if (tips, until) != (stock.tips, stock.until):
             seen = SeenTargets(project_id=stock.project.id, tips=tips, until=until)
