@@ -46,3 +46,27 @@ def test_every_link_leads_somewhere_and_every_page_is_in_the_index():
     index = (ROOT / "docs/README.md").read_text()
     pages = [str(page.relative_to(ROOT / "docs")) for page in ROOT.glob("docs/**/*.md")]
     assert [page for page in pages if f"({page})" not in index] == ["README.md"]
+
+
+def test_every_source_path_exists():
+    folders = ("src", "web/src", "tests", "scripts", "bench")
+    paths = [*ROOT.glob("*"), *(path for name in folders for path in (ROOT / name).rglob("*"))]
+    known = "".join(f"/{path.relative_to(ROOT)}\n" for path in paths)
+    for page in PAGES:
+        text = page.read_text()
+        named = re.findall(r"`((?:src/dalang|tests|scripts|bench)/[\w./-]+)`", text)
+        modules = re.findall(r"-m ((?:bench|scripts)\.\w+)", text)
+        if page.name in ("architecture.md", "CONTRIBUTING.md"):  # elsewhere they are the user's
+            named += re.findall(r"`(\w[\w.-]*/[\w./-]*|\w+\.py)`", text)
+        named += [module.replace(".", "/") for module in modules]
+        gone = [n for n in named if not re.search(rf"/{re.escape(n.rstrip('/'))}(\.py)?\n", known)]
+        assert gone == [], page.name
+
+
+def test_troubleshooting_quotes_real_messages():
+    files = [*ROOT.glob("src/**/*.py"), *ROOT.glob("web/src/**/*.tsx")]
+    # Join the string literals that are split over lines.
+    source = re.sub(r'"\n\s*f?"', "", "".join(file.read_text() for file in files))
+    quotes = re.findall(r'(?m)^\| "([^"]+)"', (ROOT / "docs/troubleshooting.md").read_text())
+    assert quotes
+    assert [part for quote in quotes for part in quote.split("…") if part not in source] == []
