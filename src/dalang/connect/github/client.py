@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import aclosing, contextmanager, suppress
+from types import UnionType
 from typing import Any
 
 import httpx2
@@ -19,7 +20,7 @@ MOST_ITEMS = 3000
 _SECONDS = 30
 _AT_ONCE = 4
 _CACHED_REPLIES, _CACHED_SECONDS = 5000, 6 * 3600
-_LEAST_REST_SECONDS = 1
+_LEAST_REST_SECONDS, _MOST_REST_SECONDS = 1, 3600
 _UNSTATED_REST_SECONDS = 60
 _LARGEST_DOWNLOAD = 100 * 2**20
 # The later version no longer names a pull request's merge commit.
@@ -36,28 +37,27 @@ class Client:
             headers={"X-GitHub-Api-Version": _API_VERSION},
             timeout=httpx2.Timeout(_SECONDS, pool=None),
             limits=httpx2.Limits(max_connections=_AT_ONCE, max_keepalive_connections=0),
-            follow_redirects=True,  # one to another host gets no token
-            event_hooks={"response": [self._raise_refusal]},
+            follow_redirects=True,
+            event_hooks={"request": [self._sign], "response": [self._raise_refusal]},
         )
         self._github = GitHubAPI(
             self._http,
             f"Dalang/{__version__}",
-            oauth_token=token,
             base_url=api_url,
             cache=TTLCache(_CACHED_REPLIES, _CACHED_SECONDS),  # for ETags: a 304 costs no quota
         )
 
     async def get(self, path: str) -> Any:
         with self._translating():
-            return await self._github.getitem(path)
+            return _checked(await self._github.getitem(path), dict | list)
 
     async def post(self, path: str, **fields: object) -> Any:
         with self._translating():
-            return await self._github.post(path, data=fields)
+            return _checked(await self._github.post(path, data=fields))
 
     async def patch(self, path: str, **fields: object) -> Any:
         with self._translating():
-            return await self._github.patch(path, data=fields)
+            return _checked(await self._github.patch(path, data=fields))
 
     async def every(self, path: str, within: str | None = None, **query: str) -> list[Json]:
         """All pages of a list, or of the field `within` of each page, up to `MOST_ITEMS`."""
@@ -66,16 +66,16 @@ class Client:
         with self._translating():
             async with aclosing(self._github.getiter(address, iterable_key=within)) as items:
                 async for item in items:
-                    found.append(item)
+                    found.append(_checked(item))
                     if len(found) == MOST_ITEMS:
                         break
         return found
 
     async def tail(self, path: str, size: int) -> str:
         """The end of a download, such as a log."""
-        end, total, login = b"", 0, {"Authorization": f"Bearer {self._token}"}
+        end, total = b"", 0
         with self._translating():
-            async with self._http.stream("GET", path, headers=login) as reply:
+            async with self._http.stream("GET", path) as reply:
                 async for chunk in reply.aiter_bytes():
                     end, total = (end + chunk)[-size:], total + len(chunk)
                     if total > _LARGEST_DOWNLOAD:
@@ -90,8 +90,14 @@ class Client:
             yield
         except httpx2.HTTPError as error:
             raise GitHubAway(f"Cannot reach {self._api_url} ({type(error).__name__}).") from None
-        except (GitHubException, ValueError):
+        except (GitHubException, TypeError, ValueError):
             raise self._not_github() from None
+
+    async def _sign(self, request: httpx2.Request) -> None:
+        """A redirect or a link to the next page may lead to another host."""
+        url, api = request.url, self._http.base_url
+        if (url.scheme, url.netloc) == (api.scheme, api.netloc):
+            request.headers["Authorization"] = f"Bearer {self._token}"
 
     async def _raise_refusal(self, reply: httpx2.Response) -> None:
         if reply.is_error:
@@ -110,11 +116,15 @@ class Client:
             words = ": ".join(filter(None, [body["message"], *details]))
         words = words.replace(self._token, "…")[:500] or f"HTTP {status}"
         if status in (403, 429):
-            if wait := reply.headers.get("retry-after"):
+            wait, reset = (
+                reply.headers.get(name, "") for name in ("retry-after", "x-ratelimit-reset")
+            )
+            is_spent = reply.headers.get("x-ratelimit-remaining") == "0"
+            if wait.isdecimal():
                 return self._rest(float(wait))
-            if reply.headers.get("x-ratelimit-remaining") == "0":
-                return self._rest(float(reply.headers.get("x-ratelimit-reset", 0)) - time.time())
-            if status == 429 or "rate limit" in words:
+            if is_spent and reset.isdecimal():
+                return self._rest(float(reset) - time.time())
+            if wait or is_spent or status == 429 or "rate limit" in words:
                 return self._rest(_UNSTATED_REST_SECONDS)
         if status == 401:
             return GitHubAway(
@@ -130,9 +140,18 @@ class Client:
         return GitHubAway(f"{self._api_url} does not answer as GitHub's API does.")
 
     def _rest(self, seconds: float) -> GitHubAway:
-        self._resting_until = time.time() + max(seconds, _LEAST_REST_SECONDS)
+        self._resting_until = time.time() + min(
+            max(seconds, _LEAST_REST_SECONDS), _MOST_REST_SECONDS
+        )
         return self._resting()
 
     def _resting(self) -> GitHubAway:
         until = time.strftime("%H:%M UTC", time.gmtime(self._resting_until))
         return GitHubAway(f"GitHub's rate limit is used up. Dalang asks again after {until}.")
+
+
+def _checked(reply: object, kind: type | UnionType = dict) -> Any:
+    """gidgethub returns a body that is not JSON as text, and an empty one as None."""
+    if not isinstance(reply, kind):
+        raise TypeError
+    return reply
