@@ -5,7 +5,7 @@ import time
 import sqlalchemy as sa
 
 from dalang.base.notifications.api import Level, notify
-from dalang.base.projects.api import Tip
+from dalang.base.projects.api import Tip, branch_name
 from dalang.base.prompts.api import storable
 from dalang.connect.github.api import Json, connect
 from dalang.connect.pulls.events import PullChanged
@@ -96,7 +96,8 @@ async def settle_if_ended(app: App, pull: Pull) -> Json | None:
     async with origin.lock_of(app, project):
         await origin.catch_up(project, Tip(target, commit))
     merger = remote["merged_by"]["login"] if remote["merged_by"] else None
-    await app.db.write(_record_merged, pull.id, remote["head"]["sha"], commit, merger)
+    is_aside = await branch_name(project) not in (None, target)  # it may have been retargeted
+    await app.db.write(_record_merged, pull.id, remote["head"]["sha"], commit, merger, is_aside)
     return None
 
 
@@ -110,11 +111,11 @@ def _retarget(uow: UnitOfWork, pull_id: str, target: str) -> None:
 
 
 def _record_merged(
-    uow: UnitOfWork, pull_id: str, head: str, commit: str, merger: str | None
+    uow: UnitOfWork, pull_id: str, head: str, commit: str, merger: str | None, is_aside: bool
 ) -> None:
     pull = _end(uow, pull_id, PullState.MERGED)
     merged = get_landing(uow, pull.pushes.get(head, pull.landing_id))
-    merged.merged_as = commit
+    merged.merged_as, merged.aside = commit, is_aside
     reason = f"Pull request #{pull.number} was merged{f' by {merger}' if merger else ''}."
     set_state(uow, merged.id, LandingState.LANDED, reason)
     later = live_landing(uow, pull.task)

@@ -14,7 +14,7 @@ from dalang.people.tickets import (
 )
 from dalang.runs.runs.api import LAUNCH_STEPS, LaunchStep
 from dalang.work.landing.api import LandingChanged
-from dalang.work.tasks.api import StageChanged, TaskDeleted, TaskFinished, TaskRestored
+from dalang.work.tasks.api import StageChanged, TaskChanged, TaskDeleted, TaskFinished, TaskRestored
 
 FEATURE = Feature(
     ROUTERS.add(routes.router, public_routes.router),
@@ -26,6 +26,7 @@ FEATURE = Feature(
             on(kind, task_updates.on_task_changed)
             for kind in (StageChanged, TaskFinished, TaskDeleted, TaskRestored)
         ),
+        on(TaskChanged, issue_comments.on_task_changed),
         on(LoginChanged, issues.on_login_changed),
     ),
 )

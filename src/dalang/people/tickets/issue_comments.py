@@ -13,7 +13,7 @@ from dalang.people.tickets.desks import desk_of
 from dalang.people.tickets.events import ReportDue
 from dalang.people.tickets.intake import announce
 from dalang.people.tickets.models import OnLanding, Ticket
-from dalang.work.tasks.api import LandingSummary, Task
+from dalang.work.tasks.api import LandingSummary, Task, TaskChanged
 
 
 class _Report(NamedTuple):
@@ -27,6 +27,14 @@ def report_if_fixed(uow: UnitOfWork, ticket: Ticket) -> None:
     if _report_for(uow, ticket):
         ticket.report_due = True
         uow.record(ReportDue(ticket_id=ticket.id, project_id=ticket.project_id))
+
+
+def on_task_changed(uow: UnitOfWork, changed: TaskChanged) -> None:
+    """A fix may have reached the base from a side branch."""
+    if "landing" in changed.fields:
+        due = sa.select(Ticket.id).filter_by(project_id=changed.project_id, report_due=True)
+        for ticket_id in uow.session.scalars(due).all():
+            uow.record(ReportDue(ticket_id=ticket_id, project_id=changed.project_id))
 
 
 def _report_for(uow: UnitOfWork, ticket: Ticket) -> _Report | None:
@@ -47,9 +55,12 @@ def _due(uow: UnitOfWork, ticket_id: str) -> _Report | None:
 
 
 async def _report(app: App, ticket_id: str) -> None:
-    """While GitHub is away it stays due, and the safety pass tries again."""
+    """It stays due while only a side branch has the fix, and while GitHub is away."""
+    report = await app.db.read(_due, ticket_id)
+    if report and report.landing.aside and report.landing.state == "landed":
+        return
     try:
-        if report := await app.db.read(_due, ticket_id):
+        if report:
             await _tell(app, report)
     except (GitHubAway, GitHubRefused) as error:
         await app.db.write(_record, ticket_id, error.message, isinstance(error, GitHubAway))
