@@ -3,7 +3,10 @@ import gc
 import pytest
 from hypothesis import settings
 
+from dalang.core.app import App
+from tests.support import strays
 from tests.support.agent_homes import REAL_CLIS
+from tests.support.fleet import Fleet
 from tests.support.real_agents import RealAgent
 from tests.support.repos import Repo
 from tests.support.scripted_model import ScriptedModel
@@ -17,6 +20,15 @@ settings.register_profile("long", max_examples=5000, deadline=None, database=Non
 settings.load_profile("seeded")
 Server.forks = True
 gc.set_threshold(50_000)  # as the server does: many tests run it in this process
+
+#: Each fixture that gives a server, an app or a repository is one of these, or uses one.
+HEAVY = {"server", "shared_server", "new_server", "shared_gateway", "lead_server", "fleet", "repo"}
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_strays(tmp_path_factory):
+    with strays.ended_afterwards(tmp_path_factory.getbasetemp()):
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -49,6 +61,12 @@ def own_server(new_server):
 
 
 @pytest.fixture
+def fleet(tmp_path):
+    with Fleet(tmp_path) as made:
+        yield made
+
+
+@pytest.fixture
 def repo(tmp_path):
     return Repo.create(tmp_path.resolve() / "sample")
 
@@ -76,6 +94,39 @@ def real_agent(request, own_server, tmp_path):
         yield RealAgent(request.param, own_server, model, tmp_path / "agent-home")
 
 
+def _is_unit(item):
+    return (
+        HEAVY.isdisjoint(item.fixturenames)
+        and {"app_at", "App", "Fleet"}.isdisjoint(vars(item.module))
+        and {"slow", "integration"}.isdisjoint(mark.name for mark in item.iter_markers())
+    )
+
+
+@pytest.hookimpl(tryfirst=True)  # before `-m` selects
 def pytest_collection_modifyitems(items):
-    """The longest go first, so that no worker is left to finish one alone."""
+    for item in filter(_is_unit, items):
+        item.add_marker("unit")
+    # The longest go first, so that no worker is left to finish one alone.
     items.sort(key=lambda item: item.get_closest_marker("timeout") is None)
+
+
+def _refuse_a_server(*_args, **_options):
+    pytest.fail("A unit test started a server or an app. Mark it `integration`.")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    with pytest.MonkeyPatch.context() as patch:
+        if item.get_closest_marker("unit"):
+            patch.setattr(App, "running", _refuse_a_server)
+            patch.setattr(Server, "__init__", _refuse_a_server)
+        return (yield)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    try:
+        return (yield)
+    except BaseException:
+        strays.end_those_of_this_test()
+        raise

@@ -12,7 +12,8 @@ from tests.support.crews import Crew
 from tests.support.fleet import Fleet
 from tests.support.lead import switch_on, verdict
 from tests.support.receiver import receiving
-from tests.support.server import MARK, Server
+from tests.support.server import Server
+from tests.support.strays import MARK
 from tests.support.telegram import Telegram
 from tests.support.waiting import wait_for
 

@@ -34,6 +34,7 @@ def test_a_lost_field_or_row_counts_and_a_new_field_does_not():
     assert len(list(losses({"a": None, "rows": [1]}, {"rows": []}, ""))) == 2
 
 
+@pytest.mark.integration
 @pytest.mark.parametrize("archive", sorted(HOMES.glob("*.zip")), ids=lambda path: path.stem)
 def test_a_stored_home_opens_whole_and_works(archive, tmp_path):
     with closing(Server(tmp_path)) as server:

@@ -15,6 +15,7 @@ import tomlkit
 from dalang.core.home import Home
 from dalang.runs.runs.files import RunFiles
 from tests.support.forking import Forked, give_database
+from tests.support.strays import MARK
 from tests.support.waiting import wait_for
 
 #: A command agent that runs its task's body as a shell script.
@@ -24,8 +25,6 @@ SCRIPT_AGENT = {
 }
 #: One that stays, and logs what is typed to it.
 LISTENER = {"kind": "command", "command": ["sh", "-c", 'exec cat >> "$DALANG_RUN_DIR/heard"']}
-#: Every process of a server carries this variable. One that `dalang do` starts keeps `XDG_*`.
-MARK = "XDG_TEST_SERVER_FOLDER"
 
 
 class Server:

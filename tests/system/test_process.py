@@ -21,7 +21,7 @@ async def test_a_child_that_holds_the_output_open_runs_into_the_deadline():
 
 
 async def test_a_program_that_prints_without_end_is_ended():
-    flood = "trap '' PIPE; while :; do echo again; done 2>/dev/null"
+    flood = "trap '' PIPE; while kill -0 $PPID; do echo again; done 2>/dev/null"
     finished = await process.run(["sh", "-c", flood], timeout=60, largest=1000)
     assert (finished.is_cut, finished.ok) == (True, False)
     assert not (await process.run(["echo", "few"], timeout=60, largest=4)).is_cut

@@ -9,12 +9,11 @@ from dalang.system.watch import InotifyWatch, TreeWatch
 BACKENDS = [TreeWatch, InotifyWatch] if sys.platform == "linux" else [TreeWatch]
 
 
-async def heard(changes, file):
-    """A backend may need a moment to begin, so keep writing until it reports."""
-    for _ in range(30):
+async def heard(changes, file, tries):
+    for _ in range(tries):
         file.write_text("changed")
         with suppress(TimeoutError):
-            await asyncio.wait_for(changes.get(), 1)
+            await asyncio.wait_for(changes.get(), 30 / tries)
             return True
     return False
 
@@ -26,4 +25,5 @@ async def test_a_watch_hears_included_folders_and_outlives_a_twin(tmp_path, back
     with closing(backend([tmp_path, tmp_path / "absent"], changes.put_nowait)) as watch:
         watch.include([inner])
         backend([inner], lambda _: None).close()
-        assert await heard(changes, inner / "file")
+        # watchfiles begins in a thread and does not say when. inotify must hear the first write.
+        assert await heard(changes, inner / "file", tries=30 if backend is TreeWatch else 1)

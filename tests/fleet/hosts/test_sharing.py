@@ -1,12 +1,14 @@
 from contextlib import closing
 
-from tests.support.fleet import Fleet, news, wait_synced
+from tests.support.fleet import news, wait_synced
 from tests.support.ssh_host import SshHost
 from tests.support.waiting import wait_for
 
 
-def test_a_host_travels_without_keys_and_no_machine_can_move_anothers_pin(tmp_path, ssh_host):
-    with Fleet(tmp_path) as fleet, closing(SshHost(tmp_path / "impostor")) as impostor:
+def test_a_host_travels_without_keys_and_no_machine_can_move_anothers_pin(
+    fleet, tmp_path, ssh_host
+):
+    with closing(SshHost(tmp_path / "impostor")) as impostor:
         here, there = fleet.add("here"), fleet.add("there")
         host = ssh_host.register(here)
         wait_synced(

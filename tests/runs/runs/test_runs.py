@@ -4,6 +4,7 @@ import sqlite3
 import sys
 from contextlib import closing
 
+import pytest
 from mcp import Client, StdioServerParameters
 
 from tests.support.server import Server
@@ -88,6 +89,7 @@ def test_a_program_that_is_missing_is_refused_at_once(own_server, repo):
     assert own_server.task(task)["stage"] == "backlog"
 
 
+@pytest.mark.integration
 def test_a_home_with_a_long_and_odd_path(tmp_path, repo):
     server = Server(tmp_path / ("deep " * 25) / "it's #{a}; 100% é")
     try:
