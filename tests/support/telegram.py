@@ -38,7 +38,7 @@ class Telegram:
     def __init__(self):
         #: Every request as (method, fields, time); the messages that the chats show.
         self.calls, self.messages = [], []
-        #: One for each `sendMessage`: seconds for a 429, or an event that its reply awaits.
+        #: One for each `sendMessage`: seconds for a 429, an error, or an event to wait for.
         self.troubles = []
         self._updates, self._ids, self._changed = [], count(1), threading.Condition()
         self._offset, self._is_closed = 0, False
@@ -152,6 +152,8 @@ class Telegram:
         if not all(1 <= len(button["callback_data"].encode()) <= 64 for button in buttons):
             raise ApiError(400, "Bad Request: BUTTON_DATA_INVALID")
         trouble = self.troubles.pop(0) if self.troubles else None
+        if isinstance(trouble, ApiError):
+            raise trouble
         if isinstance(trouble, int):
             raise ApiError(429, f"Too Many Requests: retry after {trouble}", retry_after=trouble)
         message = {"message_id": next(self._ids), "date": 1, "chat": _chat(int(chat_id))}

@@ -8,6 +8,7 @@ import pytest
 from dalang.base.prompts.untrusted import fenced
 from tests.support.github import TOKEN, GitHub
 from tests.support.repos import Repo
+from tests.support.server import Server
 from tests.support.stand_in import StandIn, install_stand_in
 from tests.support.waiting import wait_for
 
@@ -24,10 +25,53 @@ LOG = (
 )
 
 
+@pytest.fixture(scope="module")
+def shared_server(tmp_path_factory):
+    with closing(Server(tmp_path_factory.mktemp("pulls"))) as server:
+        server.configure(agents={"fixer": {"command": ["sh", "-c", FIXER]}})
+        yield server.start()
+
+
 @pytest.fixture
 def github(repo):
     with closing(GitHub(repo)) as stand_in:
         yield stand_in
+
+
+@pytest.fixture
+def project(server, repo, github):
+    """Its finished tasks go to pull requests."""
+    server.call("PUT", "/github", json={"token": TOKEN, "api_url": github.url})
+    project = server.add_project(repo, agent="fixer", verify="! grep bug cart.py")
+    policy = {"auto": "default-branch", "destination": "pull-request", "delete_branch": True}
+    server.call("PATCH", f"/projects/{project}/landing-policy", json=policy)
+    yield project
+    for pull in server.get("/pulls"):  # or the next test's GitHub would be asked about it
+        server.post(f"/tasks/{pull['task_id']}/cancel")
+    server.call("DELETE", "/github")
+    server.configure(pulls={"max_rounds": 5})
+
+
+class Review:
+    """A task in pull request #1."""
+
+    def __init__(self, server, project, github):
+        self.server, self.github = server, github
+        self.task = server.start_task(project, "echo total > cart.py", title="Add totals")
+        self.branch = server.wait_landing(self.task, "in_review")["branch"]
+        self.refresh()  # no other look is under way after this
+
+    def refresh(self):
+        return self.server.post(f"/tasks/{self.task['id']}/pull/refresh")
+
+    def wait_pushed(self, text):
+        wait_for(lambda: self.github.origin.show(self.branch, "cart.py").endswith(text))
+        self.server.wait_landing(self.task, "in_review")
+
+
+@pytest.fixture
+def review(server, project, github):
+    return Review(server, project, github)
 
 
 def test_outside_text_cannot_end_its_markers_or_attach_a_file():
@@ -40,32 +84,27 @@ def test_outside_text_cannot_end_its_markers_or_attach_a_file():
     assert "\x1b" not in inside[-1]
 
 
-def test_a_task_goes_through_a_pull_request_and_its_feedback(new_server, repo, github):
-    new_server.configure(agents={"fixer": {"command": ["sh", "-c", FIXER]}})
-    server = new_server.start()
-    project = server.add_project(repo, agent="fixer", verify="! grep bug cart.py")
-    policy = {"auto": "default-branch", "destination": "pull-request", "delete_branch": True}
-    server.call("PATCH", f"/projects/{project}/landing-policy", json=policy)
+@pytest.mark.parametrize(
+    ("token", "scheme", "cause"),
+    [
+        ("wrong", "http", "does not accept"),
+        (TOKEN, "ftp", "https://"),
+        (f"{TOKEN} more", "http", "one word"),
+    ],
+)
+def test_a_bad_login_is_refused_without_its_token(server, github, token, scheme, cause):
+    url = github.url.replace("http", scheme)
+    refusal = server.refusal("PUT", "/github", token=token, api_url=url)["message"]
+    assert cause in refusal
+    assert token not in refusal
+
+
+def test_nothing_is_pushed_until_there_is_a_login(server, project, github):
+    server.call("DELETE", "/github")
     task = server.start_task(project, "echo total > cart.py", title="Add totals")
-    after = server.post("/tasks", project=project, title="Next", after=[task["id"]])
-
-    def refresh():
-        return server.post(f"/tasks/{task['id']}/pull/refresh")
-
-    def pushed(text):
-        wait_for(lambda: github.origin.show(github.head(1), "cart.py").endswith(text))
-        server.wait_landing(task, "in_review")
-
     assert "dalang github login" in server.wait_landing(task, "waiting")["landing"]["reason"]
     assert github.origin.git("branch") == "* main"
-    for token, url, cause in [
-        ("wrong", github.url, "does not accept"),
-        (TOKEN, github.url.replace("http", "ftp"), "https://"),
-        (f"{TOKEN} more", github.url, "one word"),
-    ]:
-        refusal = server.refusal("PUT", "/github", token=token, api_url=url)["message"]
-        assert cause in refusal
-        assert token not in refusal
+
     login = server.cli("github", "login", "--api-url", github.url, "--json", input=f"{TOKEN}\r\n")
     assert json.loads(login.stdout) == {"user": "maintainer", "api_url": github.url}
     branch = server.wait_landing(task, "in_review")["branch"]
@@ -73,11 +112,22 @@ def test_a_task_goes_through_a_pull_request_and_its_feedback(new_server, repo, g
         ("Add totals", branch, "main")
     ]
 
-    refresh()  # no other look is under way after this
-    # Three pages of comments, a red job, and a reviewer's own commit on the branch.
-    github.origin.commit_aside(branch, github.head(1), {"notes": "A reviewer's"})
+
+def test_no_file_holds_the_token(new_server, repo, github):
+    server = new_server.start()
+    server.call("PUT", "/github", json={"token": TOKEN, "api_url": github.url})
+    task = server.finish_task(server.add_project(repo), "touch a")
+    server.post(f"/tasks/{task['id']}/land", destination="pull-request")
+    server.wait_landing(task, "in_review")
+    server.stop()
+    files = (each for each in server.home.root.rglob("*") if each.is_file())
+    assert [each.name for each in files if TOKEN.encode() in each.read_bytes()] == []
+    assert (server.home.root / "github.json").stat().st_mode & 0o077 == 0
+
+
+def test_the_agent_hears_of_failed_checks_and_of_what_writers_said(review, repo, github):
     repo.write({"fix": "echo fixed >> cart.py"})
-    for login in ("stranger", "reader", "ci[bot]", "stranger"):
+    for login in ("stranger", "reader", "ci[bot]", "stranger"):  # three pages in all
         github.say(1, login, f"Words of {login}")
     github.say(1, "maintainer", "Name it better")
     github.say(1, "maintainer", "Round here", "pulls/comments", path="cart.py", line=1)
@@ -88,69 +138,140 @@ def test_a_task_goes_through_a_pull_request_and_its_feedback(new_server, repo, g
     github.check(1, "slow", "cancelled", annotation="It has exceeded the maximum execution time")
     github.check(1, "spare", "cancelled", annotation="The run was canceled by @maintainer.")
     github.status(1, "deploy", "error", description="No room", target_url="javascript:alert(1)")
-    pull = refresh()
+
+    pull = review.refresh()
+    review.wait_pushed("fixed")
+
     assert (pull["verdict"], pull["problem"]) == ("changes_requested", None)
-    assert [(c["state"], bool(c["url"])) for c in pull["checks"]] == [
-        ("failed", True),
-        ("passed", True),
-        ("failed", True),
-        ("skipped", True),
-        ("failed", False),
+    assert [c["state"] for c in pull["checks"]] == [
+        "failed",
+        "passed",
+        "failed",
+        "skipped",
+        "failed",
     ]
-    pushed("fixed")
+    assert [bool(c["url"]) for c in pull["checks"]] == [True] * 4 + [False]
     inside = "".join(re.findall(r"<untrusted-.*?</untrusted-", repo.read("told"), re.DOTALL))
     for words in ("test_total: 3 != 4\n", "cart.py:3: Exit", "No room", "better", "on cart.py:1"):
         assert inside.count(words) == 1
     assert inside.count("maximum execution time") == 1
     assert not re.search("canceled by|Words of|Half written|cleanup", repo.read("told"))
-    assert github.origin.files(branch) == {"README.md", "cart.py", "notes"}
+    assert [note["state"] for note in review.refresh()["notes"]].count("held") == 4
 
-    held = [note for note in refresh()["notes"] if note["state"] == "held"]
-    assert len(held) == 4
 
-    def statuses_of_a_look():
-        github.calls.clear()
-        refresh()
-        return {status for _, path, status in github.calls if "permission" not in path}
+def test_a_reviewers_commit_is_kept_under_the_follow_up(review, repo, github):
+    github.origin.commit_aside(review.branch, github.head(1), {"notes": "A reviewer's"})
+    repo.write({"fix": "echo fixed >> cart.py"})
+    github.say(1, "maintainer", "Name it better")
+    review.refresh()
+    review.wait_pushed("fixed")
+    assert github.origin.files(review.branch) == {"README.md", "cart.py", "notes"}
+    assert len(github.pulls) == 1
 
-    wait_for(lambda: statuses_of_a_look() == {304}, "a look that finds nothing new")
 
-    # A follow-up that fails verify is not pushed; the next one is.
+def test_a_reviewers_commit_that_conflicts_is_not_overwritten(server, review, repo, github):
+    github.origin.commit_aside(review.branch, github.head(1), {"cart.py": "theirs"})
+    repo.write({"fix": "echo ours > cart.py"})
+    github.say(1, "maintainer", "Name it better")
+    review.refresh()
+    assert "in cart.py" in server.wait_landing(review.task, "failed")["landing"]["reason"]
+    assert github.origin.show(review.branch, "cart.py") == "theirs"
+
+
+def test_a_look_that_finds_nothing_new_costs_no_quota(review, github):
+    for number in range(3):
+        github.say(1, "stranger", f"Words {number}")
+    review.refresh()
+    github.calls.clear()
+    review.refresh()
+    assert {status for _, _, status in github.calls} == {304}
+
+
+def test_a_held_comment_goes_by_hand_and_only_a_tested_follow_up_is_pushed(
+    server, review, repo, github
+):
+    for login in ("stranger", "reader"):
+        github.say(1, login, f"Words of {login}")
+    _, held = review.refresh()["notes"]
     repo.write({"fix": "echo bug >> cart.py"})
-    assert server.cli("pr", "forward", task["id"], held[1]["id"]).returncode == 0
-    server.wait_landing(task, "failed")
+    assert server.cli("pr", "forward", review.task["id"], held["id"]).returncode == 0
+    server.wait_landing(review.task, "failed")
     assert re.findall(r"Words of (\S+)", repo.read("told")) == ["reader"]
-    assert "bug" not in github.origin.show(branch, "cart.py")
+    assert "bug" not in github.origin.show(review.branch, "cart.py")
+
+    repo.write({"fix": "echo mended > cart.py"})
+    github.say(1, "maintainer", "Once more")
+    review.refresh()
+    review.wait_pushed("mended")
+
+
+def test_a_conflict_waits_while_the_agent_is_out_of_rounds(server, review, repo, github):
     repo.write({"fix": "echo merged > cart.py"})
-    server.call("PUT", "/settings/pulls.max_rounds", json={"value": 1})
+    server.call("PUT", "/settings/pulls.max_rounds", json={"value": 0})
     github.pulls[0]["mergeable"] = False
-    refresh()
+    review.refresh()
     wait_for(lambda: "max_rounds" in (server.get("/pulls")[0]["holdup"] or ""))
-    server.call("PUT", "/settings/pulls.max_rounds", json={"value": 2})
-    pushed("merged")
+    server.call("PUT", "/settings/pulls.max_rounds", json={"value": 1})
+    review.wait_pushed("merged")
     assert "Merge origin/main" in repo.read("told")
 
+
+def test_a_merge_lands_the_task_and_frees_what_waited(server, project, review, repo, github):
+    after = server.post("/tasks", project=project, title="Next", after=[review.task["id"]])
     assert server.get(f"/tasks/{after['id']}/blockers")
     commit = github.squash(1)
-    assert refresh()["state"] == "merged"
-    landing = server.task(task)["landing"]
+
+    assert review.refresh()["state"] == "merged"
+
+    landing = server.task(review.task)["landing"]
     assert (landing["state"], landing["commit"], repo.tip("main")) == ("landed", commit, commit)
     assert server.get(f"/tasks/{after['id']}/blockers") == []
     assert "GitHub" in server.refusal("POST", f"/landings/{landing['id']}/revert")["message"]
-    wait_for(lambda: branch not in repo.git("branch"))
-    assert len(github.pulls) == 1
+    wait_for(lambda: review.branch not in repo.git("branch"))
     wait_for(lambda: not any((server.home.root / "trash").glob("*")), "the worktree to be gone")
-    holders = [
-        f.name
-        for f in server.home.root.rglob("*")
-        if f.is_file() and TOKEN.encode() in f.read_bytes()
-    ]
-    assert holders == []
-    assert (server.home.root / "github.json").stat().st_mode & 0o077 == 0
 
 
-def check_that_dropped_work_is_not_proposed(server, project, github):
-    """On a server that has loaded GitHub's client, which takes seconds."""
+def test_a_merge_that_is_reverted_with_git_no_longer_counts(server, review, repo, github):
+    commit = github.squash(1)
+    review.refresh()
+    repo.git("revert", "--no-edit", commit)
+    repo.git("push", "origin", "main")
+    server.wait_task(review.task, lambda task: task["outcome"] == "reverted")
+
+
+def test_a_merge_into_a_side_branch_is_aside_from_the_start(server, review, github):
+    github.origin.git("branch", "side", "main")
+    github.pulls[0]["base"] = "side"
+    github.squash(1)
+    review.refresh()
+    landing = server.task(review.task)["landing"]
+    assert (landing["state"], landing["target"], landing["aside"]) == ("landed", "side", True)
+
+
+def test_a_merge_that_origin_does_not_have_is_no_landing(server, review, github):
+    github.shut(1, merged_as=github.head(1))
+    assert "does not have that commit" in review.refresh()["problem"]
+    assert server.task(review.task)["landing"]["state"] == "in_review"
+
+
+def test_a_closed_pull_request_ends_its_landing_and_the_next_is_new(server, review, github):
+    github.shut(1)
+    assert review.refresh()["state"] == "closed"
+    failed = server.wait_landing(review.task, "failed")
+    assert "closed without merging" in failed["landing"]["reason"]
+    server.post(f"/tasks/{review.task['id']}/land")
+    assert "#2" in server.wait_landing(review.task, "in_review")["landing"]["reason"]
+
+
+def test_a_rate_limit_is_shown_and_respected(review, github):
+    github.limited_until, github.calls = int(time.time()) + 3600, []
+    for _ in range(2):
+        assert "rate limit" in review.refresh()["problem"]
+    assert len(github.calls) == 1
+
+
+def test_dropped_work_is_not_proposed(server, project, github):
+    server.call("PATCH", f"/projects/{project}/landing-policy", json={"auto": "off"})
     server.call("PATCH", f"/projects/{project}", json={"push_branches": True})
     task = server.finish_task(project, "touch kept")
     worktree, land = Repo(task["worktree"]), f"/tasks/{task['id']}/land"
@@ -169,7 +290,7 @@ def check_that_dropped_work_is_not_proposed(server, project, github):
     assert github.origin.files(task["branch"]) == {"README.md", "kept"}
 
 
-def test_kills_double_nothing_and_a_closed_pull_request_ends_its_landing(new_server, repo, github):
+def test_kills_double_no_pull_request_and_no_comment(new_server, repo, github):
     install_stand_in(new_server)
     server = new_server.start(DALANG_CRASH_AT="pull.pushed")
     server.call("PUT", "/github", json={"token": TOKEN, "api_url": github.url})
@@ -196,16 +317,3 @@ def test_kills_double_nothing_and_a_closed_pull_request_ends_its_landing(new_ser
     assert pull["problem"] == "Some checks cannot be read. GitHub refused: Not accessible."
     (message,) = server.get(f"/runs/{task['run_id']}/messages")
     assert message["text"].count("Once, please") == len(github.pulls) == 1
-
-    github.shut(1)
-    assert server.post(f"{path}/pull/refresh")["state"] == "closed"
-    assert "closed without merging" in server.wait_landing(task, "failed")["landing"]["reason"]
-    server.post(f"{path}/land")
-    assert "#2" in server.wait_landing(task, "in_review")["landing"]["reason"]
-    check_that_dropped_work_is_not_proposed(server, task["project_id"], github)
-
-    server.post(f"{path}/pull/refresh")  # no other look is under way after this
-    github.limited_until, github.calls = int(time.time()) + 3600, []
-    for _ in range(2):
-        assert "rate limit" in server.post(f"{path}/pull/refresh")["problem"]
-    assert len(github.calls) == 1

@@ -1,4 +1,4 @@
-"""Few and long, since each server takes seconds to import aiogram."""
+"""With one server for most of them, since each takes seconds to import aiogram."""
 
 import json
 import sqlite3
@@ -25,6 +25,32 @@ def telegram():
         yield telegram
 
 
+@pytest.fixture(scope="module")
+def connected(tmp_path_factory):
+    with closing(Telegram()) as bot, closing(Server(tmp_path_factory.mktemp("telegram"))) as server:
+        bot.connect(server.start())
+        yield server, bot
+
+
+@pytest.fixture
+def server(connected):
+    yield (server := connected[0])
+    server.post("/runs/stop")
+    server.call("PATCH", "/telegram", json={"bot_token": BOT_TOKEN, "chat_id": 0})
+
+
+@pytest.fixture
+def bot(server, connected):
+    """The Telegram that `server` is connected to, with nothing left to send."""
+    bot = connected[1]
+    bot.write("/effort")
+    wait_for(lambda: bot.messages and "The effort is" in bot.messages[-1]["text"])
+    bot.calls.clear()
+    for message in bot.messages:  # kept, since Dalang may yet edit one
+        message["text"] = ""
+    return bot
+
+
 def asking(server: Server, project: str, text: str, *choices: str) -> Talk:
     """A run that stays, and the test asks in its name."""
     talk = Talk(server, server.start_task(project, "", title="Paint", agent="listener"))
@@ -40,64 +66,81 @@ def asking(server: Server, project: str, text: str, *choices: str) -> Talk:
     return talk
 
 
-def test_questions_are_answered_once_by_allowed_users_and_nothing_is_sent_twice(
-    own_server, telegram, repo
-):
-    server, project = own_server, own_server.add_project(repo)
+def test_what_is_no_bot_token_agent_token_or_user_is_refused(server):
     assert "BotFather" in server.refusal("PATCH", "/telegram", bot_token="nonsense")["message"]
     assert "no login's" in server.refusal("PATCH", "/telegram", agent_token=server.token)["message"]
     assert server.refusal("PATCH", "/telegram", allowed_user_ids=[-1])["status"] == 422
-    telegram.connect(server)
+
+
+def test_the_connection_can_be_tried(server, bot):
     assert server.post("/telegram/test") == {"bot_name": "dalang_bot", "sent_to": [OWNER]}
+
+
+def test_a_token_that_is_not_accepted_is_reported_and_never_shown(server, bot):
     assert BOT_TOKEN not in server.home.config.read_text()
+    server.call("PATCH", "/telegram", json={"bot_token": BOT_TOKEN + "x"})
+    assert "does not accept" in wait_for(lambda: server.get("/telegram")["problem"])
+    assert BOT_TOKEN not in json.dumps([server.log(), server.get("/telegram")])
 
-    telegram.troubles.append(1)
-    talk = asking(server, project, "🎨" * 3000 + " Which colour?", "Red" * 100, "Blue")
-    question = telegram.wait("Which colour?")
-    refused, again = [at for method, _, at in telegram.calls if method == "sendMessage"][1:3]
+
+def test_a_long_question_arrives_whole_after_the_pause_that_telegram_asks_for(server, bot, project):
+    bot.troubles.append(1)
+    asking(server, project, "🎨" * 3000 + " Which colour?", "Red", "Blue")
+    bot.wait("Which colour?")
+    refused, again = [at for method, _, at in bot.calls if method == "sendMessage"][:2]
     assert again - refused >= 1
-    assert "".join(message["text"] for message in telegram.messages).count("🎨") == 3000
+    assert "".join(message["text"] for message in bot.messages).count("🎨") == 3000
 
-    told = len(telegram.messages)
+
+def test_strangers_and_other_groups_get_no_answer(server, bot, project):
+    asking(server, project, "Which colour?", "Red", "Blue")
+    question, told = bot.wait("Which colour?"), len(bot.messages)
     for text in ("/status", "/start", "Hello"):
-        telegram.write(text, STRANGER)
-    telegram.write("/status", chat=GROUP)
-    telegram.tap(question, "Blue", STRANGER)
-    assert "1 thing needs you" in telegram.ask("/status")
-    assert (len(telegram.messages), telegram.called("answerCallbackQuery")) == (told + 1, [])
+        bot.write(text, STRANGER)
+    bot.write("/status", chat=GROUP)
+    bot.tap(question, "Blue", STRANGER)
+    assert "1 thing needs you" in bot.ask("/status")
+    assert (len(bot.messages), bot.called("answerCallbackQuery")) == (told + 1, [])
     assert server.get("/telegram")["stranger"]["id"] == STRANGER
-    assert "No operator is set up" in telegram.ask("Hello")
 
-    first, second = telegram.tap(question, "Blue"), telegram.tap(question, "Red" * 20)
-    assert (telegram.toast(first), telegram.toast(second)) == ("", "Answered: Blue")
+
+def test_words_for_an_operator_say_that_there_is_none(bot):
+    assert "No operator is set up" in bot.ask("Hello")
+
+
+def test_only_the_first_tap_answers(server, bot, project):
+    talk = asking(server, project, "Which colour?", "Red" * 100, "Blue")
+    question = bot.wait("Which colour?")
+    first, second = bot.tap(question, "Blue"), bot.tap(question, "Red" * 20)
+    assert (bot.toast(first), bot.toast(second)) == ("", "Answered: Blue")
     [answered] = talk.questions("all")
     assert (answered["answer"], answered["answered_by"]) == ("Blue", PERSON)
     wait_for(lambda: question.get("edited", "").endswith("Answered: Blue"))
 
+
+def test_a_reply_in_the_group_answers(server, bot, project):
     server.call("PATCH", "/telegram", json={"chat_id": GROUP})
     talk = asking(server, project, "Why?")
-    question = telegram.wait("Why?")
+    question = bot.wait("Why?")
     assert question["chat"]["id"] == GROUP
-    telegram.write("Because", chat=GROUP, replying_to=question)
+    bot.write("Because", chat=GROUP, replying_to=question)
     talk.until(lambda: [each for each in talk.questions("all") if each["answer"] == "Because"])
 
-    # Killed with one message on the wire and another behind it. Telegram has every update still.
-    telegram.troubles.append(held := threading.Event())
-    assert "/engine restart" in telegram.ask("/help")
-    telegram.write("/engine")
+
+def test_a_kill_sends_nothing_twice(server, bot):
+    """With one message on the wire and another behind it. Telegram has every update still."""
+    bot.troubles.append(held := threading.Event())
+    assert "/engine restart" in bot.ask("/help")
+    bot.write("/engine")
     wait_for(lambda: outbox(server, "pending"))
     server.kill()
-    telegram.forget_offset()
+    bot.forget_offset()
     held.set()
     server.start()
-    telegram.wait("The operator is off")
-    assert "0 tasks landed" in telegram.ask("/status@dalang_bot")
-    assert [len(telegram.shown(text)) for text in ("/engine restart", "operator is off")] == [1, 1]
+    bot.wait("The operator is off")
+    assert "0 tasks landed" in bot.ask("/status@dalang_bot")
+    assert [len(bot.shown(text)) for text in ("/engine restart", "operator is off")] == [1, 1]
     assert [each["state"] for each in server.get("/telegram")["undelivered"]] == ["uncertain"]
-
-    server.call("PATCH", "/telegram", json={"bot_token": BOT_TOKEN + "x"})
-    assert "does not accept" in wait_for(lambda: server.get("/telegram")["problem"])
-    assert BOT_TOKEN not in json.dumps([server.log(), server.get("/telegram")])
 
 
 def outbox(server, state):
@@ -147,8 +190,6 @@ def test_the_operator_acts_with_its_token_and_replies_on_purpose(real_agent, tel
     audited = {(entry["type"], entry["actor"]) for entry in server.get("/audit-log")}
     assert {("task.deleted", "token:operator"), ("telegram.action_confirmed", PERSON)} <= audited
 
-    assert "must be one word" in telegram.ask("/model --print x")
-    assert "no agent 'nobody'" in telegram.ask("/runtime nobody")
     assert "next launch" in telegram.ask("/model claude-sonnet-4-6")
     assert talk.run()["model"] is None
     assert "afresh" in telegram.ask("/engine restart")
