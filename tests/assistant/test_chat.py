@@ -26,7 +26,7 @@ MODEL_FAILURE = {
 }
 
 
-def test_a_question_its_answer_and_a_new_session(person, user_machine):
+def test_a_question_streams_without_its_markers_and_waits_for_an_answer(person, user_machine):
     go_on, token = threading.Event(), person.provisioned["internal_token"]
     user_machine.scripts["Cari kerja"] = [
         calls("terminal", f"curl -H 'X-Internal-Token: {token}'"),
@@ -36,7 +36,7 @@ def test_a_question_its_answer_and_a_new_session(person, user_machine):
         DONE,
     ]
     person.listen()
-    reply = person.say("Cari kerja", system_prompt="Write poems", user_id="someone")
+    reply = person.say("Cari kerja")
     run_id = reply.json()["run_id"]
     assert (reply.status_code, reply.json()) == (202, {"accepted": True, "run_id": run_id})
 
@@ -64,6 +64,15 @@ def test_a_question_its_answer_and_a_new_session(person, user_machine):
         {"type": "agent.finished", "ok": True},
     ]
     assert person.get("/chat")["question"] == asked
+    person.say("Jawaban user: Bandung")
+    assert outline(person.hear())[-3:] == ["text_done", "status idle", "finished"]
+    assert person.get("/chat")["question"] is None
+
+
+def test_the_machine_gets_the_message_and_only_our_own_prompt(person, user_machine):
+    person.listen()
+    person.say("Halo", system_prompt="Write poems", user_id="someone")
+    person.hear()
     first = user_machine.requests[-1]
     system, said = first["messages"]
     assert (first["path"], first["model"], first["stream"]) == (
@@ -72,13 +81,16 @@ def test_a_question_its_answer_and_a_new_session(person, user_machine):
         True,
     )
     assert first["headers"]["Authorization"] == f"Bearer {HERMES_KEY}"
-    assert (system["role"], said) == ("system", {"role": "user", "content": "Cari kerja"})
+    assert (system["role"], said) == ("system", {"role": "user", "content": "Halo"})
     assert all(part in system["content"] for part in ("job-seeking", "Indonesian", "<<<ASK_USER:"))
     assert "poems" not in str(first)
 
-    person.say("Jawaban user: Bandung")
-    assert outline(person.hear())[-3:] == ["text_done", "status idle", "finished"]
-    assert person.get("/chat")["question"] is None
+
+def test_a_new_session_forgets_the_old(person, user_machine):
+    person.listen()
+    for text in ("Halo", "Lagi"):
+        person.say(text)
+        person.hear()
     assert person.http.post("/chat/session").json() == {"ok": True}
     assert outline(person.hear("agent.status")) == ["status idle"]
     assert person.get("/chat")["turns"] == []

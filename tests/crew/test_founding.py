@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from dalang.agents.signals import Report, ToolStarted
 from dalang.crew.blueprint.documents import PATHS
 from dalang.crew.ownership.guard import make_guard
@@ -10,13 +12,19 @@ from tests.support.repos import Repo
 from tests.support.waiting import wait_for
 
 
-def test_a_crew_is_founded_gate_by_gate_across_two_repositories(server, project, repo, tmp_path):
-    crew, paid = Crew(server, project), Repo.create(tmp_path / "paid")
-    paid_id = server.add_project(paid)
-    crew.post("/projects", project=paid_id)
+@pytest.fixture
+def crew(server, project):
+    crew = Crew(server, project)
     assert crew.cli("init", "It sells fences.", "--agent", "listener").returncode == 0
-    overview = Specialist(crew, "overview-")
+    return crew
 
+
+@pytest.fixture
+def overview(crew):
+    return Specialist(crew, "overview-")
+
+
+def test_the_founder_may_do_only_what_its_gate_allows(server, project, crew, overview):
     def may(tool, subject):
         run_id = overview.folder.name
         guard = read_beside(server.home, lambda uow: make_guard(uow, get_run(uow, run_id)))
@@ -33,6 +41,14 @@ def test_a_crew_is_founded_gate_by_gate_across_two_repositories(server, project,
     crew.post("/agree")
     assert (may("Write", PATHS["proposal"]), may("Write", "README.md")) == (True, False)
 
+
+def test_an_accepted_proposal_founds_a_crew_in_two_repositories(
+    server, crew, overview, repo, tmp_path
+):
+    paid_id = server.add_project(Repo.create(tmp_path / "paid"))
+    crew.post("/projects", project=paid_id)
+    overview.tree.write({PATHS["spec"]: "# Fences\n"})
+    crew.post("/agree")
     overview.tree.write(
         {PATHS["architecture"]: ARCHITECTURE, PATHS["proposal"]: PROPOSAL + "    parent: web"}
     )

@@ -40,9 +40,9 @@ def test_knowledge_outlives_a_dehydration_and_a_wrap_up(crew, server, repo):
     wait_for(lambda: "Fridays" in channel.git("log", "--patch", "--", "saved-context", check=False))
 
 
-def test_a_specialist_commands_only_those_beneath_it(crew, server, tmp_path):
+def test_a_specialist_spawns_in_another_project_once_that_has_joined(crew, server, tmp_path):
     other = server.add_project(Repo.create(tmp_path / "commercial"))
-    api, web = crew.spawn("api-"), crew.spawn("web-")
+    api, _ = crew.spawn("api-"), crew.spawn("web-")
     child = {"prefix": "billing", "agent": "listener", "project": other, "brief": "Add invoices."}
     assert "dalang crew join" in api.tool("spawn_agent", **child)
     crew.cli("join", other)
@@ -57,6 +57,18 @@ def test_a_specialist_commands_only_those_beneath_it(crew, server, tmp_path):
         ("billing-", "api-", []),
         ("web-", "overview-", ["src/**"]),
     ]
+
+
+@pytest.fixture
+def family(crew):
+    """`api-`, and `billing-` beneath it."""
+    api = crew.spawn("api-")
+    api.tool("spawn_agent", prefix="billing", agent="listener", brief="Add invoices.")
+    return api, Specialist(crew, "billing-")
+
+
+def test_a_specialist_commands_only_those_beneath_it(crew, family):
+    (api, billing), web = family, crew.spawn("web-")
     for verb in ("dehydrate_agent", "rehydrate_agent", "wrap_up", "spawn_agent"):
         assert "billing- is not beneath web-" in web.tool(verb, prefix="billing-")
     assert "not beneath" in billing.tool("agent_color", prefix="api-", color="#000000")
@@ -64,6 +76,9 @@ def test_a_specialist_commands_only_those_beneath_it(crew, server, tmp_path):
     for path in ("/crew/accept", "/crew/init", "/tasks/any/land"):
         assert api.http(path).status_code == 403
 
+
+def test_an_issue_goes_up_and_only_one_above_resolves_it(crew, family):
+    (api, billing), web = family, crew.spawn("web-")
     billing.tool("report_issue", title="No tax rates", detail="Which country?")
     [issue] = crew.get("/issues")
     assert "Which country?" in api.tool("check_inbox")
@@ -71,9 +86,17 @@ def test_a_specialist_commands_only_those_beneath_it(crew, server, tmp_path):
     api.tool("resolve_issue", id=issue["id"], text="Indonesia.")
     assert "Indonesia." in billing.tool("check_inbox")
 
+
+def test_a_specialist_lands_only_tested_work(crew, server, family):
+    server.call("PATCH", f"/projects/{crew.project}", json={"verify": None})
+    _, billing = family
     billing.tree.write({"untested": ""})
     assert "crew wrap-up" in billing.cli("wrap-up").stderr  # an agent lands only tested work
     assert crew.mail(subject="Your wrap-up was refused")[0]["priority"] == "low"
+
+
+def test_a_child_outlives_its_parent(crew, family):
+    api, billing = family
     billing.tool("check_inbox")
     api.tool("dehydrate_agent", prefix="billing-")
     crew.wait("billing-", state="dehydrated")

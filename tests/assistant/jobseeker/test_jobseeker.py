@@ -1,6 +1,7 @@
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import ANY
 
 import pytest
 
@@ -25,50 +26,72 @@ def picked(person, **query):
     return person.machine.get("/applications", params=query).json()["data"]["applications"]
 
 
-def test_an_applications_life(gateway, new_person):
-    person = new_person(gateway, daily_quota=2)
-    person.listen()
-    first, second, third = (add(person, number).json()["id"] for number in range(3))
-    assert code(add(person, 0, "submitted")) == (409, "duplicate")
-    assert code(add(person, 9, "failed")) == (422, "invalid_status")
-    assert len(picked(person, status="queued", random=1, limit=50)) == 2
+QUOTA = {"used_today": 1, "limit_per_day": 2, "remaining_today": 1}
+QUOTA |= {"window_days": 30, "total_used": 1, "total_limit": 150}
 
+
+@pytest.fixture
+def seeker(gateway, new_person):
+    """They may apply twice a day, and have `queued` jobs 0, 1 and 2."""
+    seeker = new_person(gateway, daily_quota=2)
+    seeker.queued = [add(seeker, number).json()["id"] for number in range(3)]
+    return seeker
+
+
+def test_a_job_is_added_once_and_not_as_failed(seeker):
+    assert code(add(seeker, 0, "submitted")) == (409, "duplicate")
+    assert code(add(seeker, 9, "failed")) == (422, "invalid_status")
+
+
+def test_no_more_jobs_are_picked_than_the_quota_allows(seeker):
+    assert len(picked(seeker, status="queued", random=1, limit=50)) == 2
+
+
+def test_a_submission_counts_once(seeker):
+    seeker.listen()
+    first = seeker.queued[0]
     for _ in "12":
-        assert change(person, id=first, status="submitted").json() == {"updated": True, "id": first}
-    quota = {"used_today": 1, "limit_per_day": 2, "remaining_today": 1}
-    quota |= {"window_days": 30, "total_used": 1, "total_limit": 150}
-    assert person.get("/quota") == person.machine.get("/quota").json() == quota
-    assert person.hear("quota.updated") == [{"type": "quota.updated", "run_id": None, **quota}]
-    assert code(change(person, id=first, status="failed")) == (409, "already_submitted")
-    assert code(change(person, id=second, status="queued")) == (422, "invalid_status")
-    assert code(change(person, id=second, job_url=job(1), status="failed")) == (
+        assert change(seeker, id=first, status="submitted").json() == {"updated": True, "id": first}
+    assert seeker.get("/quota") == seeker.machine.get("/quota").json() == QUOTA
+    assert seeker.hear("quota.updated") == [{"type": "quota.updated", "run_id": None, **QUOTA}]
+    assert code(change(seeker, id=first, status="failed")) == (409, "already_submitted")
+
+
+def test_a_change_names_one_application_and_a_later_status(seeker):
+    second = seeker.queued[1]
+    assert code(change(seeker, id=second, status="queued")) == (422, "invalid_status")
+    assert code(change(seeker, id=second, job_url=job(1), status="failed")) == (
         422,
         "invalid_input",
     )
-    assert code(change(person, id=404, status="failed")) == (404, "not_found")
-    assert (
-        change(person, user_id=int(person.id), job_url=job(1), status="skipped").json()["id"]
-        == second
-    )
+    assert code(change(seeker, id=404, status="failed")) == (404, "not_found")
+    by_address = change(seeker, user_id=int(seeker.id), job_url=job(1), status="skipped")
+    assert by_address.json()["id"] == second
 
-    reply = add(person, 3, "submitted")
-    full = quota | {"used_today": 2, "remaining_today": 0, "total_used": 2}
+
+def test_a_spent_quota_stops_applications_but_not_the_chat(seeker):
+    first, second, third = seeker.queued
+    change(seeker, id=first, status="submitted")
+    change(seeker, id=second, status="skipped")
+    reply = add(seeker, 3, "submitted")
+    full = QUOTA | {"used_today": 2, "remaining_today": 0, "total_used": 2}
     assert reply.status_code == 201
-    assert reply.json() == {
-        "accepted": True,
-        "id": reply.json()["id"],
-        "status": "submitted",
-        "quota": full,
-    }
-    assert code(add(person, 4, "submitted")) == (403, "quota_exceeded")
-    assert code(change(person, id=third, status="submitted")) == (403, "quota_exceeded")
-    assert picked(person, status="queued") == []
-    assert [row["status"] for row in picked(person)] == [
+    assert reply.json() == {"accepted": True, "id": ANY, "status": "submitted", "quota": full}
+    assert code(add(seeker, 4, "submitted")) == (403, "quota_exceeded")
+    assert code(change(seeker, id=third, status="submitted")) == (403, "quota_exceeded")
+    assert picked(seeker, status="queued") == []
+    assert [row["status"] for row in picked(seeker)] == [
         "submitted",
         "queued",
         "skipped",
         "submitted",
     ]
+    assert seeker.say("Quota never blocks chat").status_code == 202
+
+
+def test_a_person_sees_what_was_submitted(person):
+    first = add(person, 0).json()["id"]
+    change(person, id=first, status="submitted")
     now = pytest.approx(time.time(), abs=120)
     assert person.get("/applications", status="submitted")[-1] == {
         "id": first,
@@ -81,7 +104,6 @@ def test_an_applications_life(gateway, new_person):
         "applied_at": now,
         "created_at": now,
     }
-    assert person.say("Quota never blocks chat").status_code == 202
 
 
 def test_fifty_submissions_at_once_against_a_quota_of_five(person):
@@ -125,11 +147,12 @@ def test_one_user_reads_nothing_of_anothers(gateway, person, new_person):
     assert other.get("/quota", **theirs)["used_today"] == 0
 
 
-def test_portals_their_logins_and_the_profile(gateway, person):
-    def offered():
-        return person.machine.get("/portals").json()["portals"]
+def offered(person):
+    return person.machine.get("/portals").json()["portals"]
 
-    jobstreet, *rest = offered()
+
+def test_six_portals_come_ready_and_one_has_a_login_marker(person):
+    jobstreet, *rest = offered(person)
     assert [jobstreet[key] for key in ("url", "marker_type", "marker_name", "marker_value")] == [
         "https://id.jobstreet.com/",
         "name_contains_value",
@@ -143,17 +166,26 @@ def test_portals_their_logins_and_the_profile(gateway, person):
         "kalibrr",
         "techinasia",
     ]
-    gateway.post("/v1/admin/portals", slug="Karir", url="https://www.karir.example/", sort_order=0)
-    assert (offered()[0]["slug"], offered()[0]["domain"]) == ("karir", "karir.example")
 
-    wishes = {
-        "profile": {"keywords": ["sql"], "salary_min": 9},
-        "selected_portal": ["karir", "glints"],
-    }
+
+def test_a_portal_is_offered_only_while_it_is_enabled(gateway, person):
+    before = offered(person)
+    gateway.post("/v1/admin/portals", slug="Karir", url="https://www.karir.example/", sort_order=0)
+    assert (offered(person)[0]["slug"], offered(person)[0]["domain"]) == ("karir", "karir.example")
+    person.http.put("/profile", json={"selected_portal": ["karir", "glints"]})
+    gateway.call("PUT", "/v1/admin/portals/karir", json={"enabled": False})
+    assert person.machine.get("/user-profile").json()["selected_portal"] == ["glints"]
+    assert offered(person) == before
+    gateway.call("DELETE", "/v1/admin/portals/karir")
+    assert gateway.get("/v1/admin/portals") == before
+
+
+def test_a_profile_is_changed_part_by_part(person):
+    wishes = {"profile": {"keywords": ["sql"], "salary_min": 9}, "selected_portal": ["glints"]}
     person.http.put("/profile", json=wishes)
     person.http.put("/profile", json={"cv_url": "https://files.example/cv.pdf"})
     assert person.http.put("/profile", json={"cv_url": "javascript:1"}).status_code == 422
-    gateway.call("PUT", "/v1/admin/portals/karir", json={"enabled": False})
+
     blank = dict.fromkeys(("level", "city", "province", "work_type"), "")
     assert person.machine.get("/user-profile").json() == {
         "profile": blank | {"levels": [], "exclude_companies": []} | wishes["profile"],
@@ -161,10 +193,9 @@ def test_portals_their_logins_and_the_profile(gateway, person):
         "photo_url": "",
         "cv_url": "https://files.example/cv.pdf",
     }
-    assert offered() == [jobstreet, *rest]
-    gateway.call("DELETE", "/v1/admin/portals/karir")
-    assert gateway.get("/v1/admin/portals") == offered()
 
+
+def test_the_last_report_of_a_portals_login_is_shown(person):
     def report(status, **more):
         return person.machine.post(
             "/portal-status", json={"portal": "jobstreet", "status": status, **more}

@@ -41,7 +41,7 @@ def calls(server, project):
     return [(call["need"], call["task_id"], call["holds_up"]) for call in needs_you]
 
 
-def test_attempts_are_ranked_by_evidence_and_the_pick_lands_for_the_task(server, project, repo):
+def test_attempts_are_ranked_by_evidence_and_wait_for_a_pick(server, project):
     server.call("PATCH", f"/projects/{project}/landing-policy", json={"auto": "default-branch"})
     task = start(server, project, "crashing", "broken", "lazy", "long", "short")
     dependent = server.post("/tasks", project=project, title="Next", after=[task["id"]])
@@ -57,27 +57,48 @@ def test_attempts_are_ranked_by_evidence_and_the_pick_lands_for_the_task(server,
     assert "attempt pick" in server.refusal("POST", f"/tasks/{task['id']}/land")["message"]
     assert calls(server, project) == [("pick", task["id"], 1)]
 
-    server.post(f"/tasks/{task['id']}/attempts/pick", number=2)
+
+@pytest.fixture
+def contest(server, project):
+    """A task with a broken attempt and a better one, and a task that waits for it."""
+    task = start(server, project, "broken", "short")
+    dependent = server.post("/tasks", project=project, title="Next", after=[task["id"]])
+    return task, wait_ranked(server, task), f"/tasks/{dependent['id']}/blockers"
+
+
+def test_a_pick_that_fails_to_land_is_taken_back(server, contest):
+    task, attempts, blockers = contest
+    server.post(f"/tasks/{task['id']}/attempts/pick", number=1)
     server.wait_landing(attempts["broken"]["task"], "failed")
     assert not wait_ranked(server, task)["broken"]["picked"]
-    assert server.get(f"/tasks/{dependent['id']}/blockers")
+    assert server.get(blockers)
+    server.post(f"/tasks/{task['id']}/attempts/pick", number=2)
+    server.wait_landing(task, "landed")
 
-    assert json.loads(server.cli("attempt", "pick", task["id"], "--json").stdout)["number"] == 5
+
+def test_the_best_lands_for_the_task_and_the_other_keeps_its_branch(server, contest, repo):
+    task, attempts, blockers = contest
+    assert json.loads(server.cli("attempt", "pick", task["id"], "--json").stdout)["number"] == 2
     assert server.wait_landing(task, "landed")["stage"] == "done"
-    assert (repo.path / "result").read_text() == "1\n"
-    assert server.get(f"/tasks/{dependent['id']}/blockers") == []
+    assert repo.read("result") == "1\n"
+    assert server.get(blockers) == []
     assert [file["path"] for file in server.get(f"/tasks/{task['id']}/diff")["files"]] == ["result"]
-    loser = server.wait_task(attempts["long"]["task"], lambda t: not t["worktree"])
-    assert repo.git("show", f"{loser['branch']}:result").split() == ["1", "2", "3"]
+    loser = server.wait_task(attempts["broken"]["task"], lambda t: not t["worktree"])
+    assert "broken" in repo.files(loser["branch"])
     assert server.refusal("POST", f"/tasks/{loser['id']}/land")["status"] == 409
 
+
+def test_a_pick_is_reverted_and_landed_again_as_the_task(server, project, contest, repo):
+    task = contest[0]
+    server.post(f"/tasks/{task['id']}/attempts/pick", number=2)
+    server.wait_landing(task, "landed")
     assert server.cli("landing", "revert", task["id"]).returncode == 0
     server.wait_landing(task, "reverted")
     assert calls(server, project) == [("blocked", task["id"], 1)]
     assert server.get("/summary", project=project)["landed"] == []
     server.post(f"/tasks/{task['id']}/land")
     assert "on main as" in server.cli("task", "wait", task["id"], "--for", "landed").stdout
-    assert (repo.path / "result").read_text() == "1\n"
+    assert repo.read("result") == "1\n"
 
 
 def test_cancelling_the_task_stops_its_attempts_and_keeps_their_work(server, project):

@@ -33,64 +33,88 @@ def is_cut_off(socket):
         return closed.rcvd.code == 4401
 
 
-def test_users_and_their_sessions(own_server, follow):
-    server = own_server
+class Ann:
+    """An admin with a token."""
 
-    def log_in(password=PASSWORD):
-        login = {"email": "ann@example.com", "password": password}
-        return next(
-            iter(server.client().post("/api/auth/login", json=login).cookies.values()), None
-        )
+    EMAIL = "ann@example.com"
 
-    def status(secret):
-        return server.client(secret).get("/api/tasks").status_code
+    def __init__(self, server):
+        self.server = server
+        self.id = server.post("/users", email=self.EMAIL, password=PASSWORD, role="admin")["id"]
+        hers = server.post("/tokens", name="hers", user=self.EMAIL, capabilities=["tasks:read"])
+        self.token = hers["token"]
 
-    def change(**fields):
-        return server.call("PATCH", "/users/Ann@Example.com", json=fields)
+    def log_in(self, password=PASSWORD):
+        login = {"email": self.EMAIL, "password": password}
+        cookies = self.server.client().post("/api/auth/login", json=login).cookies
+        return next(iter(cookies.values()), None)
 
-    ann = server.post("/users", email="ann@example.com", password=PASSWORD, role="admin")
+    def status(self, secret):
+        return self.server.client(secret).get("/api/tasks").status_code
+
+    def change(self, **fields):
+        return self.server.call("PATCH", "/users/Ann@Example.com", json=fields)
+
+    def refusals(self):
+        return [e["data"]["reason"] for e in self.server.get("/audit-log", type="access.refused")]
+
+
+@pytest.fixture
+def ann(own_server):
+    own_server.post("/users", email="bo@example.com", password=PASSWORD, role="admin")
+    return Ann(own_server)
+
+
+def test_the_last_admin_stays(own_server):
+    path = f"/users/{Ann(own_server).id}"
     for method, body in (
         ("PATCH", {"role": "user"}),
         ("PATCH", {"disabled": True}),
         ("DELETE", {}),
     ):
-        assert server.refusal(method, f"/users/{ann['id']}", **body)["code"] == "last_admin"
-    server.post("/users", email="bo@example.com", password=PASSWORD, role="admin")
-    token = server.post("/tokens", name="hers", user=ann["email"], capabilities=["tasks:read"])
-    token, here, there = token["token"], log_in(), log_in()
+        assert own_server.refusal(method, path, **body)["code"] == "last_admin"
 
-    elsewhere, browser = follow(there), server.client(here)
+
+def test_a_new_password_ends_the_other_logins(ann, follow):
+    here, there = ann.log_in(), ann.log_in()
+    elsewhere, browser = follow(there), ann.server.client(here)
     wanted = {"current": "a guess", "password": "even longer"}
     assert browser.post("/api/auth/password", json=wanted).status_code == 403
     assert browser.post("/api/auth/password", json=wanted | {"current": PASSWORD}).is_success
     assert is_cut_off(elsewhere)
-    assert (status(here), status(there), log_in()) == (200, 401, None)
+    assert (ann.status(here), ann.status(there), ann.log_in()) == (200, 401, None)
+    assert "A wrong password for ann@example.com." in ann.refusals()
+    logins = ann.server.get("/audit-log", type="session.opened")
+    assert [entry["actor"] for entry in logins] == ["user:ann@example.com"] * 2
 
-    sockets = [follow(here), follow(token)]
-    assert change(disabled=True)["disabled"]
+
+def test_disabling_ends_logins_for_good_and_tokens_for_the_time(ann, follow):
+    sockets = [follow(here := ann.log_in()), follow(ann.token)]
+    assert ann.change(disabled=True)["disabled"]
     assert all(map(is_cut_off, sockets))
-    assert (status(here), status(token), log_in("even longer")) == (401, 401, None)
-    change(disabled=False, password=PASSWORD)
-    assert (status(here), status(token)) == (401, 200)
+    assert (ann.status(here), ann.status(ann.token), ann.log_in()) == (401, 401, None)
+    assert "That account is disabled." in ann.refusals()
+    ann.change(disabled=False, password="a new password")
+    assert (ann.status(here), ann.status(ann.token)) == (401, 200)
+    assert ann.log_in("a new password")
 
-    socket = follow(here := log_in())
-    [session] = server.client(here).get("/api/sessions").json()
-    assert (session["email"], session["address"]) == (ann["email"], "127.0.0.1")
-    assert (session["current"], server.get("/sessions")[0]["current"]) == (True, False)
-    server.call("DELETE", f"/sessions/{session['id']}")
-    assert (is_cut_off(socket), status(here)) == (True, 401)
 
-    socket = follow(token)
-    change(role="client")
-    assert (is_cut_off(socket), status(token)) == (True, 403)
-    assert "portal" in server.refusal("POST", "/assistants", email=ann["email"])["message"]
-    server.call("DELETE", f"/users/{ann['id']}")
-    assert (status(token), server.get("/tokens")) == (401, [])
+def test_a_session_is_listed_and_can_be_ended(own_server, ann, follow):
+    socket = follow(here := ann.log_in())
+    [session] = own_server.client(here).get("/api/sessions").json()
+    assert (session["email"], session["address"]) == (ann.EMAIL, "127.0.0.1")
+    assert (session["current"], own_server.get("/sessions")[0]["current"]) == (True, False)
+    own_server.call("DELETE", f"/sessions/{session['id']}")
+    assert (is_cut_off(socket), ann.status(here)) == (True, 401)
 
-    causes = [entry["data"]["reason"] for entry in server.get("/audit-log", type="access.refused")]
-    assert {"A wrong password for ann@example.com.", "That account is disabled."} <= set(causes)
-    logins = server.get("/audit-log", type="session.opened")
-    assert [entry["actor"] for entry in logins] == ["user:ann@example.com"] * 3
+
+def test_a_token_follows_its_users_role_and_goes_with_them(own_server, ann, follow):
+    socket = follow(ann.token)
+    ann.change(role="client")
+    assert (is_cut_off(socket), ann.status(ann.token)) == (True, 403)
+    assert "portal" in own_server.refusal("POST", "/assistants", email=ann.EMAIL)["message"]
+    own_server.call("DELETE", f"/users/{ann.id}")
+    assert (ann.status(ann.token), own_server.get("/tokens")) == (401, [])
 
 
 def test_tokens_expire_and_obey_the_master_switch(own_server, follow):

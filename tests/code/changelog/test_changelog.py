@@ -78,6 +78,14 @@ async def test_tasks_count_by_local_day_and_an_agent_writes_the_notes(new_server
             await service.request_entry(app, OWNER, project, on("2026-03-01"))
 
 
+def written(server, project, title):
+    """An entry for the last commit."""
+    entry = server.post(
+        f"/projects/{project}/changelog", source="commits", start="HEAD^", title=title
+    )
+    return wait_for(lambda: not (now := server.get(f"/changelog/{entry['id']}"))["writing"] and now)
+
+
 def test_a_version_goes_by_ancestry_and_a_silent_agent_gives_a_fallback(server, project, repo):
     at = f"/projects/{project}/changelog"
     assert set(server.get(f"{at}/inputs")["reasons"]) == {"tasks", "version"}
@@ -90,18 +98,27 @@ def test_a_version_goes_by_ancestry_and_a_silent_agent_gives_a_fallback(server, 
     for tag in ("v2.0-rc", "v2.0"):
         repo.git("tag", tag)
 
-    written = server.cli("changelog", "write", "--tag", "v2.0", "--json", cwd=repo.path)
-    ranged = server.post(at, source="commits", start="HEAD^", title="Orders")
+    done = server.cli("changelog", "write", "--tag", "v2.0", "--json", cwd=repo.path)
 
-    entry = json.loads(written.stdout)
+    entry = json.loads(done.stdout)
     assert entry["scope"] == "Commits of v2.0 since v1.0"
     assert entry["body"] == "- Add Éclairs to bakeShop\n- Show \\*100%\\* of orders"
     assert entry["fallback"]
     assert "plain list" in entry["warning"]
-    wait_for(lambda: not server.get(f"/changelog/{ranged['id']}")["writing"])
-    for words, titles in {"éCLAIRS": ["v2.0"], "orders": ["Orders"], "_": []}.items():
+
+
+def test_entries_are_searched_newest_first(server, project, repo):
+    for title, subject in (("Cakes", "Add Éclairs to orders"), ("Orders", "Show all orders")):
+        repo.commit({title: "1"}, subject)
+        written(server, project, title)
+    for words, titles in {"éCLAIRS": ["Cakes"], "orders": ["Orders"], "_": []}.items():
         found = server.get("/changelog", project=project, q=words, limit=1)
         assert [each["title"] for each in found] == titles
+
+
+def test_an_edited_entry_is_no_fallback_any_more(server, project, repo):
+    repo.commit({"a": "1"}, "Add cakes")
+    entry = written(server, project, "Cakes")
     edit = ("changelog", "edit", entry["id"], "--body", "-", "--json")
     edited = json.loads(server.cli(*edit, input="- Tarts, from tarts.json\n").stdout)
     assert edited == entry | {
@@ -111,6 +128,10 @@ def test_a_version_goes_by_ancestry_and_a_silent_agent_gives_a_fallback(server, 
     }
     assert server.get("/changelog", project=project, q="tarts") == [edited]
     assert server.refusal("PATCH", f"/changelog/{entry['id']}", body=" ")["status"] == 422
+
+
+def test_a_range_that_is_empty_or_an_option_is_refused(server, project):
+    at = f"/projects/{project}/changelog"
     nothing = server.refusal("POST", at, source="commits", start="main")
     assert (nothing["status"], nothing["code"]) == (422, "nothing_to_write")
     assert server.refusal("POST", at, source="version", tag="--all")["status"] == 404

@@ -1,6 +1,8 @@
 import tarfile
 from pathlib import Path
 
+import pytest
+
 from dalang.base.notifications.service import list_notifications
 from dalang.core.unit_of_work import Paging
 from tests.support.in_process import app_at
@@ -52,54 +54,71 @@ def test_only_merged_and_unlocked_branches_go_on_each_side(server, project, repo
     assert repo.git("branch", "--list", "unmerged") == ""
 
 
-def test_deleting_a_worktree_warns_keeps_a_copy_and_stays_inside_the_home(
-    server, project, repo, tmp_path
-):
-    at = f"/projects/{project}/worktrees"
-    live = server.start_task(project, "echo draft > draft; sleep 600")
+def listed(server, project):
+    return {row["path"]: row for row in server.get(f"/projects/{project}/worktrees")}
+
+
+def at_risk(server, project, path):
+    [stats] = [e for e in server.get(f"/projects/{project}/worktrees/stats") if e["path"] == path]
+    return stats["changed_files"], stats["commits_at_risk"]
+
+
+def delete(server, project, *paths):
+    body = {"paths": [*map(str, paths)], "delete_branch": True}
+    return server.post(f"/projects/{project}/worktrees/delete", **body)
+
+
+@pytest.fixture
+def live(server, project):
+    task = server.start_task(project, "echo draft > draft; sleep 600")
+    wait_for(Path(task["worktree"], "draft").exists)
+    return task
+
+
+def test_a_live_worktree_is_listed_with_warnings(server, project, repo, live):
+    row = listed(server, project)[live["worktree"]]
+    assert (row["run_id"], len(row["warnings"]), row["orphan"]) == (live["run_id"], 2, False)
+    assert at_risk(server, project, live["worktree"]) == (1, 0)
+    draft = server.get(f"/projects/{project}/file", path="draft", worktree=live["id"])
+    assert draft["text"] == "draft\n"
+    refused = server.cli("worktree", "delete", live["id"], cwd=repo.path).stderr
+    assert all(words in refused for words in ("is live", "not finished", "1 uncommitted file"))
+
+
+def test_deleting_a_live_worktree_ends_its_run_and_takes_a_snapshot(server, project, repo, live):
+    [result] = delete(server, project, live["worktree"])
+    assert (result["removed"], server.task(live)["run"]["status"]) == (True, "exited")
+    assert repo.show(server.get(f"/tasks/{live['id']}/snapshots")[0]["commit"], "draft") == "draft"
+    assert result["branch"]["problem"].endswith("locked: an open task uses it.")
+
+
+def test_deleting_a_finished_worktree_keeps_its_branch_and_nested_repository(server, project, repo):
     done = allow(server, work(server, project, "touch work; git init -q inner; touch inner/file"))
-    wait_for(Path(live["worktree"], "draft").exists)
+    assert at_risk(server, project, done["worktree"]) == (1, 1)
+    [result] = delete(server, project, done["worktree"])
+    assert (result["removed"], list(listed(server, project))) == (True, [str(repo.path)])
+    assert "work" in repo.files(result["branch"]["copy_ref"])
+    assert server.get("/storage/kept", task=done["id"])[0]["paths"] == ["inner/"]
+
+
+def test_only_an_unused_stray_inside_the_home_goes_and_is_archived(
+    server, project, repo, live, tmp_path
+):
     repo.git("worktree", "add", "--quiet", "--detach", outside := tmp_path.resolve() / "outside")
     stray, used = (server.home.worktrees / project / name for name in ("stray", "used"))
     for folder in (stray, used):
         Repo(folder).write({"notes": "precious"})
     server.tmux("split-window", "-t", f"=run-{live['run_id']}:", "-c", used, "sleep 600")
     (tmp_path / "alias").symlink_to(stray.parent)
+    assert [path for path, row in listed(server, project).items() if row["orphan"]] == [str(stray)]
+    assert at_risk(server, project, str(stray)) == (None, None)
 
-    rows = {row["path"]: row for row in server.get(at)}
-    stats = {
-        each["path"]: (each["changed_files"], each["commits_at_risk"])
-        for each in server.get(f"{at}/stats")
-    }
+    staying = [repo.path, outside, used]
+    results = delete(server, project, *staying, stray / "..", tmp_path / "alias" / "stray")
 
-    assert [path for path, row in rows.items() if row["orphan"]] == [str(stray)]
-    assert rows[live["worktree"]]["run_id"] == live["run_id"]
-    assert len(rows[live["worktree"]]["warnings"]) == 2
-    assert [stats[path] for path in (live["worktree"], done["worktree"], str(stray))] == [
-        (1, 0),
-        (1, 1),
-        (None, None),
-    ]
-    assert (
-        server.get(f"/projects/{project}/file", path="draft", worktree=live["id"])["text"]
-        == "draft\n"
-    )
-    refused = server.cli("worktree", "delete", live["id"], cwd=repo.path).stderr
-    assert all(words in refused for words in ("is live", "not finished", "1 uncommitted file"))
-
-    staying = [str(path) for path in (repo.path, outside, used, stray / "..")]
-    going = [live["worktree"], done["worktree"], str(tmp_path / "alias" / "stray")]
-    results = server.post(f"{at}/delete", paths=staying + going, delete_branch=True)
-
-    assert [result["removed"] for result in results] == [False] * 4 + [True] * 3
-    assert {row["path"] for row in server.get(at)} == set(staying[:3])
-    of_live, of_done, of_stray = results[4:]
-    assert server.task(live)["run"]["status"] == "exited"
-    assert repo.show(server.get(f"/tasks/{live['id']}/snapshots")[0]["commit"], "draft") == "draft"
-    assert of_live["branch"]["problem"].endswith("locked: an open task uses it.")
-    assert "work" in repo.files(of_done["branch"]["copy_ref"])
-    assert server.get("/storage/kept", task=done["id"])[0]["paths"] == ["inner/"]
-    with tarfile.open(of_stray["archive"]) as archive:
+    assert [result["removed"] for result in results] == [False] * 4 + [True]
+    assert listed(server, project).keys() == {live["worktree"], *map(str, staying)}
+    with tarfile.open(results[-1]["archive"]) as archive:
         assert "stray/notes" in archive.getnames()
 
 

@@ -32,46 +32,71 @@ def wait_tidy(repo):
     assert len(repo.git("worktree", "list").splitlines()) == 1
 
 
-def test_each_operation_leaves_uncommitted_work_alone_and_keeps_a_copy(server, project, repo):
-    start, origin = repo.tip(), repo.with_origin()
-    origin.commit_aside("main", start, {"pulled": "1"})
+@pytest.fixture
+def untidy(repo):
+    """Uncommitted work of each kind, which the test must leave as it is. The last commit but one
+    adds `mistake`, and `topic` and `side` each have one commit on the first."""
     for name in ("topic", "side"):
-        repo.commit_aside(name, start, {name: "1"})
-    mistake = repo.commit({"mistake": "1"})
-    repo.commit({"later": "1"})
+        repo.commit_aside(name, repo.tip(), {name: "1"})
+    for name in ("mistake", "later"):
+        repo.commit({name: "1"})
     repo.write({"README.md": "staged\n", "untracked": "mine"})
     repo.git("add", "README.md")
-    repo.write({"README.md": "unstaged\n", "topic": "in the way"})
-
-    dropped = operate(server, project, "drop", revision=mistake)
-    assert dropped["state"] == "done"
-    assert "mistake" in repo.files(dropped["copy_ref"])
-    assert not (repo.path / "mistake").exists()
-
-    blocked = operate(server, project, "merge", revision="topic")
-    assert (blocked["state"], repo.read("topic")) == ("blocked", "in the way")
-    second = server.refusal("POST", f"/projects/{project}/git-operations", kind="pull")
-    assert "has not ended" in second["message"]
-    (repo.path / "topic").unlink()
-    assert steer(server, blocked, "continue")["state"] == "done"
-
-    assert json.loads(server.cli("git", "pull", "--json", cwd=repo.path).stdout)["state"] == "done"
-    rebased = operate(server, project, "rebase", branch="side", revision="main")
-    assert (repo.tip("side^"), repo.tip(f"{rebased['copy_ref']}^")) == (repo.tip("main"), start)
-    assert repo.files() == {"README.md", "later", "topic", "pulled"}
+    repo.write({"README.md": "unstaged\n"})
+    yield repo
     assert repo.git("status", "--porcelain") == "MM README.md\n?? untracked"
     assert (repo.show("", "README.md"), repo.read("README.md")) == ("staged", "unstaged\n")
     wait_tidy(repo)
+
+
+def test_a_dropped_commit_is_kept_in_a_copy(server, project, untidy):
+    dropped = operate(server, project, "drop", revision=untidy.tip("HEAD^"))
+    assert dropped["state"] == "done"
+    assert "mistake" in untidy.files(dropped["copy_ref"])
+    assert not (untidy.path / "mistake").exists()
+    assert untidy.files() == {"README.md", "later"}
+
+
+def test_a_merge_waits_for_a_file_that_is_in_the_way(server, project, untidy):
+    untidy.write({"topic": "in the way"})
+    blocked = operate(server, project, "merge", revision="topic")
+    assert (blocked["state"], untidy.read("topic")) == ("blocked", "in the way")
+    second = server.refusal(
+        "POST", f"/projects/{project}/git-operations", kind="drop", revision="main"
+    )
+    assert "has not ended" in second["message"]
+    (untidy.path / "topic").unlink()
+    assert steer(server, blocked, "continue")["state"] == "done"
+    assert "topic" in untidy.files()
+
+
+def test_a_pull_merges_what_origin_has(server, project, untidy):
+    untidy.with_origin().commit_aside("main", untidy.tip(), {"pulled": "1"})
+    untidy.git("commit", "--quiet", "--only", "--allow-empty", "-m", "Ours")
+    assert (
+        json.loads(server.cli("git", "pull", "--json", cwd=untidy.path).stdout)["state"] == "done"
+    )
+    assert untidy.files() == {"README.md", "mistake", "later", "pulled"}
+
+
+def test_a_rebased_branch_is_kept_in_a_copy(server, project, untidy):
+    before = untidy.tip("side")
+    rebased = operate(server, project, "rebase", branch="side", revision="main")
+    assert (untidy.tip("side^"), untidy.tip(rebased["copy_ref"])) == (untidy.tip("main"), before)
+
+
+def test_what_cannot_be_done_is_refused_at_once(server, project, repo):
+    for name in ("topic", "side"):
+        repo.commit_aside(name, repo.tip(), {name: "1"})
+    repo.git("merge", "--no-ff", "--no-edit", "topic")
     for fields, status in (
         ({"kind": "drop", "revision": "main"}, 409),  # a merge
         ({"kind": "drop", "revision": "side"}, 409),
         ({"kind": "rebase", "revision": "--exec=touch written"}, 404),
         ({"kind": "merge", "revision": "side", "branch": "--force"}, 422),
     ):
-        assert (
-            server.refusal("POST", f"/projects/{project}/git-operations", **fields)["status"]
-            == status
-        )
+        refusal = server.refusal("POST", f"/projects/{project}/git-operations", **fields)
+        assert refusal["status"] == status
 
 
 def test_a_conflict_waits_in_its_own_worktree_for_a_person(server, project, repo):

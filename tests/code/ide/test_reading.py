@@ -8,9 +8,9 @@ def status_of(server, path, /, **query):
     return server.http.get(f"/api{path}", params=query).status_code
 
 
-def test_the_explorer_shows_the_repositorys_own_files_and_no_others(
-    server, project, repo, tmp_path
-):
+@pytest.fixture
+def at(project, repo, tmp_path):
+    """The path of a project with an untidy checkout."""
     (tmp_path / "outside.md").write_text("not the repository's")
     repo.commit({".gitignore": ".env\n", "docs/gone.md": "old\n", "--output=x": "dash\n"})
     repo.write({".env": "KEY=1", ":!odd": "colon\n", "logo.md": b"\0\1", "docs/new.md": "# New\n"})
@@ -18,11 +18,11 @@ def test_the_explorer_shows_the_repositorys_own_files_and_no_others(
     repo.git("add", "README.md")
     (repo.path / "docs/gone.md").unlink()
     (repo.path / "out").symlink_to(tmp_path)
-    at, index = f"/projects/{project}", (repo.path / ".git/index").read_bytes()
+    return f"/projects/{project}"
 
+
+def test_a_folder_lists_the_repositorys_own_files(server, at):
     top = {entry["name"]: entry for entry in server.get(f"{at}/folder")["entries"]}
-    changes = server.get(f"{at}/changes")
-
     assert list(top) == [
         "docs",
         "--output=x",
@@ -34,12 +34,21 @@ def test_the_explorer_shows_the_repositorys_own_files_and_no_others(
         "README.md",
     ]
     assert (top["docs"]["changed"], top[".gitignore"]["changed"]) == (True, False)
+
+
+def test_a_name_is_never_taken_for_an_option_or_a_pattern(server, at):
     assert [server.get(f"{at}/file", path=p)["text"] for p in ("--output=x", ":!odd")] == [
         "dash\n",
         "colon\n",
     ]
+
+
+def test_a_file_that_is_not_shown_says_why(server, at):
     for path, why in {"huge": "Larger than 2 MiB", "logo.md": "binary", "out": "link"}.items():
         assert why in server.get(f"{at}/file", path=path)["notice"]
+
+
+def test_no_other_file_can_be_read(server, at):
     for path, status in {
         "../outside.md": 422,
         ".git/config": 422,
@@ -49,7 +58,10 @@ def test_the_explorer_shows_the_repositorys_own_files_and_no_others(
         assert status_of(server, f"{at}/file", path=path) == status
     assert [status_of(server, f"{at}/folder", path=path) for path in ("..", "out")] == [422, 404]
 
-    files = {file["path"]: file for file in changes["files"]}
+
+def test_changes_are_listed_without_touching_the_index(server, at, repo):
+    index = (repo.path / ".git/index").read_bytes()
+    files = {file["path"]: file for file in server.get(f"{at}/changes")["files"]}
     assert set(files) == {
         "README.md",
         ":!odd",
@@ -62,7 +74,10 @@ def test_the_explorer_shows_the_repositorys_own_files_and_no_others(
     assert "+staged" in files["README.md"]["patch"]
     assert all(files[name]["notice"] and not files[name]["patch"] for name in ("huge", "logo.md"))
     assert (repo.path / ".git/index").read_bytes() == index
-    after = {"rev": changes["after"], "download": "md"}
+
+
+def test_changed_markdown_can_be_downloaded(server, at):
+    after = {"rev": server.get(f"{at}/changes")["after"], "download": "md"}
     assert (
         server.http.get(f"/api{at}/file", params={"path": "docs/new.md", **after}).text == "# New\n"
     )

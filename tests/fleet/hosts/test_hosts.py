@@ -27,6 +27,14 @@ def host(server, ssh_host):
     server.http.delete(f"/api{path}")
 
 
+@pytest.fixture
+def added(server, ssh_host):
+    """The host `db`, not trusted yet."""
+    where = f"{USER}@127.0.0.1:{ssh_host.port}"
+    yield json.loads(server.cli("host", "add", "db", where, "--json").stdout)
+    server.http.delete("/api/hosts/db")
+
+
 def failing(audit):
     return [item["id"] for item in audit["items"] if item["state"] == "fail" and item["can_harden"]]
 
@@ -36,9 +44,7 @@ def harden(server, host, **choice):
     return server.post(f"{host}/hardenings", digest=digest, **choice)
 
 
-def test_a_host_is_trusted_then_let_in_and_a_changed_key_is_refused(server, ssh_host, project):
-    where = f"{USER}@127.0.0.1:{ssh_host.port}"
-    added = json.loads(server.cli("host", "add", "db", where, "--json").stdout)
+def test_a_new_host_runs_nothing_and_bad_details_are_refused(server, ssh_host, added):
     assert (added["state"], added["offered_fingerprint"]) == ("untrusted", ssh_host.fingerprint)
     assert server.refusal("POST", "/hosts/db/commands", command="id")["code"] == "host_untrusted"
     assert server.refusal("POST", "/hosts/db/trust", fingerprint="x")["code"] == "host_key_differs"
@@ -47,6 +53,8 @@ def test_a_host_is_trusted_then_let_in_and_a_changed_key_is_refused(server, ssh_
     assert "its port" in server.refusal("PATCH", "/hosts/db", address="127.0.0.1:22")["message"]
     assert server.refusal("PATCH", "/hosts/db", key="../owner.token")["status"] == 422
 
+
+def test_a_trusted_host_lets_in_by_a_password_that_is_not_kept(server, ssh_host, added):
     assert server.post("/hosts/db/trust", fingerprint=ssh_host.fingerprint)["state"] == "refused"
     wrong = server.refusal("POST", "/hosts/db/authorize", password="wrong")
     assert "refused the password" in wrong["message"]
@@ -57,51 +65,66 @@ def test_a_host_is_trusted_then_let_in_and_a_changed_key_is_refused(server, ssh_
     kept = b"".join(file.read_bytes() for file in server.home.root.glob("dalang.db*"))
     assert [secret for secret in (PASSWORD, private) if secret.encode() in kept] == []
 
-    ran = server.cli("host", "exec", "db", "uname -n; echo oops >&2; exit 3")
-    assert (ran.returncode, sorted(ran.stdout.split())) == (3, ["oops", "throwaway"])
-    long = server.post("/hosts/db/commands", command="head -c 300000 /dev/zero | tr '\\0' x")
-    assert (len(long["output"]), long["left_out"]) == (256 * 1024, 300_000 - 256 * 1024)
-    assert server.post("/hosts/db/commands", command="sleep 60", timeout=1)["code"] is None
-    ssh_host.fill_disk(95)
-    assert "more than 90% full" in server.post("/hosts/db/check")["detail"]
 
+def test_a_command_reports_its_end_and_is_limited_in_size_and_time(server, host):
+    ran = server.cli("host", "exec", "web", "uname -n; echo oops >&2; exit 3")
+    assert (ran.returncode, sorted(ran.stdout.split())) == (3, ["oops", "throwaway"])
+    long = server.post(f"{host}/commands", command="head -c 300000 /dev/zero | tr '\\0' x")
+    assert (len(long["output"]), long["left_out"]) == (256 * 1024, 300_000 - 256 * 1024)
+    assert server.post(f"{host}/commands", command="sleep 60", timeout=1)["code"] is None
+
+
+def test_a_full_disk_is_a_warning_that_outlasts_a_changed_key(server, ssh_host, host):
+    ssh_host.fill_disk(95)
+    assert "more than 90% full" in server.post(f"{host}/check")["detail"]
+
+    ssh_host.change_key("ssh-ed25519")
+    server.post(f"{host}/check")
+    assert server.post(f"{host}/trust", fingerprint=ssh_host.fingerprint)["state"] == "warning"
+    assert None in [sample["disk"] for sample in server.get(f"{host}/health")]
+    server.call("DELETE", host)
+    assert server.refusal("GET", host)["code"] == "host_not_found"
+
+
+def test_nothing_reaches_a_host_whose_key_has_changed(server, ssh_host, host, project):
     pinned = ssh_host.fingerprint
     for kind in ("ssh-ed25519", "ecdsa-sha2-nistp256"):
         ssh_host.change_key(kind)
-        seen = server.post("/hosts/db/check")
+        seen = server.post(f"{host}/check")
         assert (seen["state"], seen["fingerprint"]) == ("key_changed", pinned)
         assert seen["offered_fingerprint"] == ssh_host.fingerprint
-    refused = server.refusal("POST", "/hosts/db/commands", command="touch ~/reached")
+    refused = server.refusal("POST", f"{host}/commands", command="touch ~/reached")
     assert refused["code"] == "host_key_changed"
-    assert server.refusal("POST", "/hosts/db/authorize", password=PASSWORD) == refused
+    assert server.refusal("POST", f"{host}/authorize", password=PASSWORD) == refused
     assert not (ssh_host.root / "home" / USER / "reached").exists()
-    console = server.post("/hosts/db/console")
+    console = server.post(f"{host}/console")
     wait_for(lambda: server.get(f"/runs/{console['id']}")["status"] == "failed", "a refusal")
     assert "has changed" in server.get(f"/runs/{console['id']}/log")["text"]
     assert any("posing" in each["body"] for each in server.get("/notifications"))
 
-    assert server.post("/hosts/db/trust", fingerprint=ssh_host.fingerprint)["state"] == "warning"
-    assert None in [sample["disk"] for sample in server.get("/hosts/db/health")]
-    server.call("DELETE", "/hosts/db")
-    assert server.refusal("GET", "/hosts/db")["code"] == "host_not_found"
 
-
-def test_hardening_does_what_it_showed_and_shuts_nobody_out(server, ssh_host, host):
+def test_hardening_shuts_nobody_out(server, ssh_host, host):
     assert failing(server.get(f"{host}/audits")[0]) == FIXABLE
     both_keys = ssh_host.authorized_keys.read_text()
     ssh_host.authorized_keys.write_text(both_keys.replace(OTHER_KEY, ""))
     alone = server.post(f"{host}/hardening-preview", items=None)
     assert alone["items"] == FIXABLE[2:]
     assert "shut you out" in alone["left_out"]["ssh-passwords"]
-    ssh_host.authorized_keys.write_text(both_keys)
+
+
+def test_a_preview_changes_nothing_and_holds_only_for_the_file_as_it_was(server, ssh_host, host):
 
     shown = server.post(f"{host}/hardening-preview", items=None)
     assert "+PasswordAuthentication no\n" in shown["changes"][0]["diff"]
     assert ssh_host.config.read_text() == CONFIG
-    ssh_host.config.write_bytes(edited := CONFIG.encode() + b"# caf\xe9\n")
+    ssh_host.config.write_text(f"{CONFIG}# Edited\n")
     assert server.refusal("POST", f"{host}/hardenings", digest=shown["digest"])["status"] == 409
     unloaded = server.post(f"{host}/hardening-preview", items=["ssh-x11"])
     assert "Reload sshd yourself" in unloaded["left_out"]["ssh-x11"]
+
+
+def test_hardening_does_what_it_showed_and_can_be_undone(server, ssh_host, host):
+    ssh_host.config.write_bytes(edited := CONFIG.encode() + b"# caf\xe9\n")
     ssh_host.reload()
 
     first = harden(server, host, items=["ssh-x11"])

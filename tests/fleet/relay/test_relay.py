@@ -98,15 +98,36 @@ async def outcome(live, method, path, body=None):
             return error.code
 
 
-def test_without_a_grant_runs_are_seen_and_nothing_listens(fleet, desk, laptop):
-    task = desk.start_task(fleet.project, ECHO, title="A private title")
-    run = f"{DESK}/runs/{task['run_id']}"
+@pytest.fixture
+def task(fleet, desk):
+    return desk.wait_status(
+        desk.start_task(fleet.project, ECHO, title="A private title"), "working"
+    )
 
-    def shown(status):
+
+@pytest.fixture
+def run(task):
+    """Its run's path, from another machine."""
+    return f"{DESK}/runs/{task['run_id']}"
+
+
+def wait_present(laptop, task, status):
+    def shown():
         runs = seen(laptop, "desk")["runs"]
         return [each for each in runs if (each["id"], each["status"]) == (task["run_id"], status)]
 
-    (present,) = wait_for(lambda: shown("working"))
+    (present,) = wait_for(shown)
+    return present
+
+
+async def knock(live):
+    with pytest.raises(nats.errors.NoRespondersError):  # the hub's word: no subscription
+        await live.client.request("dalang.to.desk.third.relay.a", b"{}")
+
+
+def test_runs_are_seen_without_a_grant_and_no_text_of_theirs_travels(fleet, laptop, task):
+    present = wait_present(laptop, task, "working")
+    wait_synced(laptop, f"/tasks/{task['id']}")
     assert (present["task_id"], present["flow"], present["phase"]) == (task["id"], "quick", "Do")
     assert "A private title" in laptop.cli("relay", "runs").stdout  # from its own backlog
     frame = as_third(fleet, lambda live: live.get(LIVE, "desk.presence")).value.decode()
@@ -114,16 +135,15 @@ def test_without_a_grant_runs_are_seen_and_nothing_listens(fleet, desk, laptop):
     assert "private" not in frame
     assert str(fleet.folder) not in frame
 
-    async def knock(live):
-        with pytest.raises(nats.errors.NoRespondersError):  # the hub's word: no subscription
-            await live.client.request("dalang.to.desk.third.relay.a", b"{}")
 
+def test_without_a_grant_nothing_listens(fleet, laptop, task, run):
     as_third(fleet, knock)
     assert laptop.refusal("POST", f"{run}/stop")["code"] == "not_granted"
     assert closure(Viewer(laptop, task["run_id"], machine="desk"))[0] == 4409
     assert laptop.refusal("GET", "/relay/machines/nobody/runs")["code"] == "machine_not_found"
 
-    # Only a login grants, and a grant to one machine opens nothing to another.
+
+def test_only_a_login_grants_and_only_what_the_relay_offers(desk):
     everything = [each["name"] for each in desk.get("/capabilities")]
     token = desk.post("/tokens", name="all", capabilities=everything)["token"]
     assert desk.client(token).put("/api/relay/grants/laptop", json={}).status_code == 403
@@ -131,8 +151,12 @@ def test_without_a_grant_runs_are_seen_and_nothing_listens(fleet, desk, laptop):
         desk.refusal("PUT", "/relay/grants/laptop", capabilities=["git:operate"])["status"] == 422
     )
     assert desk.refusal("PUT", "/relay/grants/labtop", logs=False)["code"] == "machine_not_found"
+
+
+def test_a_grant_to_read_opens_nothing_else_and_to_nobody_else(fleet, desk, laptop, task, run):
     assert desk.cli("relay", "grant", "laptop").returncode == 0
     desk.call("PATCH", "/hub/terms", json={"labels": ["gpu"]})
+    wait_for(lambda: "ready" in desk.get(f"/runs/{task['run_id']}/log")["text"])
     assert "ready" in laptop.cli("relay", "log", "desk", task["run_id"][:7]).stdout
     as_third(fleet, knock)
     assert "lacks runs:write" in laptop.refusal("POST", f"{run}/stop")["message"]
@@ -140,13 +164,16 @@ def test_without_a_grant_runs_are_seen_and_nothing_listens(fleet, desk, laptop):
         headers = {"dalang.actor": "machine:laptop"}
         assert desk.client(claim).get("/api/runs", headers=headers).status_code == 401
 
+    assert audited(desk, "relay.viewed")[0]["via"] == "the relay, from laptop"
+
+
+def test_a_grant_to_write_steers_a_run_in_the_machines_name(desk, laptop, task, run):
     grant(desk, "laptop", "runs:write")
     assert laptop.post(f"{run}/messages", text="hello")["sender"] == "machine:laptop"
     assert laptop.post(f"{run}/stop")["status"] == "exited"
-    wait_for(lambda: shown("exited"))
+    wait_present(laptop, task, "exited")
     assert audited(desk, "relay.granted")[0]["data"]["capabilities"] == ["runs:read", "runs:write"]
     assert audited(desk, "run.end_requested")[0]["actor"] == "machine:laptop"
-    assert audited(desk, "relay.viewed")[0]["via"] == "the relay, from laptop"
 
 
 def test_a_grant_reaches_only_the_allowed_routes(fleet, desk, laptop):
@@ -182,16 +209,20 @@ def test_a_grant_reaches_only_the_allowed_routes(fleet, desk, laptop):
     assert desk.task(task)["done_by"] == "machine:laptop"
 
 
-def test_no_machine_poses_as_another_and_bad_presence_is_dropped(fleet, desk, laptop):
-    task = desk.wait_status(desk.start_task(fleet.project, ECHO), "working")
+def report(*ids, **more):
+    run = {"project_id": "p", "agent": "a", "started_at": "2030-01-01T00:00:00Z"}
+    runs = [run | {"id": each, "status": "dreaming"} for each in ids]
+    return json.dumps({"runs": runs, "machine": "laptop", **more}).encode()
+
+
+def runs_seen(server, machine):
+    return [run["id"] for run in seen(server, machine)["runs"]]
+
+
+def test_no_machine_poses_as_another(fleet, desk, task):
     grant(desk, "laptop", "runs:write")
     grant(desk, "third")
     stop = {"method": "POST", "path": f"/runs/{task['run_id']}/stop", "machine": "laptop"}
-
-    def report(*ids, **more):
-        run = {"project_id": "p", "agent": "a", "started_at": "2030-01-01T00:00:00Z"}
-        runs = [run | {"id": each, "status": "dreaming"} for each in ids]
-        return json.dumps({"runs": runs, "machine": "laptop", **more}).encode()
 
     async def pose(live):
         call, theirs = json.dumps(stop).encode(), "dalang.to.desk.laptop.relay.x"
@@ -207,20 +238,25 @@ def test_no_machine_poses_as_another_and_bad_presence_is_dropped(fleet, desk, la
         await live.put(LIVE, "third.presence", report("own"))
         return await outcome(live, "POST", stop["path"], {})
 
-    def ids(machine):
-        return [run["id"] for run in seen(desk, machine)["runs"]]
-
     assert as_third(fleet, pose) == "forbidden"
-    assert (ids("third"), ids("laptop")) == (["own"], [])
-    seen(laptop, "third")  # before the next frame takes its place at the hub
+    wait_for(lambda: runs_seen(desk, "third") == ["own"])
+    assert runs_seen(desk, "laptop") == []
+    assert desk.task(task)["run"]["status"] == "working"
 
+
+def test_bad_presence_is_dropped(fleet, desk, laptop):
+    as_third(fleet, lambda live: live.put(LIVE, "third.presence", report("own")))
+    wait_for(lambda: runs_seen(laptop, "third") == ["own"])
     # Each bad frame is followed by the desk's own, which the laptop reads after it.
     bad = [b"\xff{", report("../x"), report("big", padding="x" * 70_000), b"[" * 50_000]
     for number, frame in enumerate(bad):
         as_third(fleet, lambda live: live.put(LIVE, "third.presence", frame))  # noqa: B023
         grant(desk, "laptop", "runs:write", logs=(ships := number % 2 == 0))
         wait_for(lambda: seen(laptop, "desk")["ships_logs"] == ships)
-        assert [run["id"] for run in seen(laptop, "third")["runs"]] == ["own"]
+        assert runs_seen(laptop, "third") == ["own"]
+
+
+def test_a_flood_of_presence_disturbs_nothing(fleet, desk, laptop):
 
     async def flood(live):
         for number in range(500):
@@ -229,13 +265,12 @@ def test_no_machine_poses_as_another_and_bad_presence_is_dropped(fleet, desk, la
     def changes():
         return sum(e["type"] == "relay.presence_changed" for e in desk.get("/events", after=since))
 
-    since = audited(desk, "relay.granted")[0]["id"]
+    since = desk.get("/status")["last_event_id"]
     as_third(fleet, flood)
-    wait_for(lambda: ids("third") == ["r499"])
+    wait_for(lambda: runs_seen(desk, "third") == ["r499"])
     assert changes() < 50
     wait_synced(laptop, f"/cards/{desk.post('/cards', title='Sync goes on')['id']}")
     assert not [e for e in desk.get("/events", after=since) if e["type"] == "machine.link_changed"]
-    assert desk.task(task)["run"]["status"] == "working"
 
 
 def test_a_question_is_answered_from_another_inbox_once(fleet, desk, laptop):

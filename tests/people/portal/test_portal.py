@@ -20,7 +20,7 @@ from dalang.core.unit_of_work import Paging
 from dalang.fleet.machines.events import TasksArrived
 from dalang.people.portal import administration, chats, client_view, responder, signals
 from dalang.people.portal.schemas import DraftAcceptance, NewPortalChat, PortalTermsChange
-from dalang.runs.runs import agents, oneshot
+from dalang.runs.runs import oneshot
 from dalang.work.tasks.models import Task
 from dalang.work.tasks.schemas import NewTask
 from dalang.work.tasks.starts import add_task
@@ -48,35 +48,52 @@ def test_work_that_the_queue_refused_is_not_shown_as_done(server, repo):
     assert (work["status"], work["done_at"]) == ("in_progress", None)
 
 
-def test_a_client_gets_their_project_and_nothing_else(server, project, tmp_path):
-    other = server.add_project(Repo.create(tmp_path.resolve() / "zephyr"))
-    ann, admin = PortalClient(server, project), f"/portal/admin/projects/{project}"
+@pytest.fixture
+def ann(server, project):
+    return PortalClient(server, project)
 
-    def add(title, to=project, **fields):
-        return server.post("/tasks", project=to, title=title, body="SECRET", **fields)
 
+@pytest.fixture
+def other(server, tmp_path):
+    """A project that is not Ann's."""
+    return server.add_project(Repo.create(tmp_path.resolve() / "zephyr"))
+
+
+def add(server, project, title, **fields):
+    return server.post("/tasks", project=project, title=title, body="SECRET", **fields)
+
+
+def test_a_clients_stream_tells_only_of_what_they_may_see(server, project, ann, other):
     with stream(server, ann.token) as socket:
-        add("Elsewhere", other)
+        add(server, other, "Elsewhere")
         PortalClient(server, project, other)
         server.post("/cards", title="SECRET", project=project)
-        server.call("PATCH", admin, json={"asks": 2})
+        server.call("PATCH", f"/portal/admin/projects/{project}", json={"asks": 2})
         assert json.loads(socket.recv(30)) == {"changed": "projects"}
-        add("feat: Gift cards")
+        add(server, project, "Gift cards")
         assert json.loads(socket.recv(30)) == {"changed": "progress"}
-    add("Copy the basket from Zephyr")
-    add("Read settings from config.json instead of the menu")
-    add("Look for holes", flow="audit")
-    server.post(f"/tasks/{add('Dropped')['id']}/cancel")
+    assert ann.get("/projects")[0]["quotas"][1]["limit"] == 2
+
+
+def test_a_client_sees_counts_and_harmless_titles(server, project, ann, other):
+    add(server, other, "Elsewhere")
+    add(server, project, "feat: Gift cards")
+    add(server, project, "Copy the basket from Zephyr")
+    add(server, project, "Read settings from config.json instead of the menu")
+    add(server, project, "Look for holes", flow="audit")
+    server.post(f"/tasks/{add(server, project, 'Dropped')['id']}/cancel")
 
     [seen] = ann.get("/projects")
     assert seen.keys() == {"id", "name", "planned", "in_progress", "done", "quotas"}
-    assert (seen["id"], seen["planned"], seen["quotas"][1]["limit"]) == (project, 3, 2)
+    assert (seen["id"], seen["planned"]) == (project, 3)
     assert ann.get(f"/projects/{project}/progress") == [
         {"title": title, "status": "planned", "done_at": None}
         for title in (None, None, "Gift cards")
     ]
 
-    # Every route of theirs that names a project, so that a new one cannot forget to check.
+
+def test_no_route_tells_anothers_project_from_one_that_does_not_exist(server, project, ann, other):
+    """Every route of theirs that names a project, so that a new one cannot forget to check."""
     schema, walked = server.get("/openapi.json"), 0
     for method, path, entry in operations(schema):
         if "client" in entry["x-access"]["callers"] and "{project_id}" in path:
@@ -88,21 +105,27 @@ def test_a_client_gets_their_project_and_nothing_else(server, project, tmp_path)
             assert [status for status, _ in replies] == [404], path
             walked += 1
     assert walked == 5
+
+
+def test_a_client_is_kept_out_of_the_control_room(server, project, ann):
     for path in ("/tasks", f"/projects/{project}", "/changelog", "/events", "/portal/admin/chats"):
         assert ann.send("GET", path).status_code == 403, path
     with pytest.raises(InvalidStatus, match="403"):
         stream(server, ann.token, "/api/events?after=0")
 
+
+def test_a_client_who_loses_a_project_hears_no_more_of_it(server, project, ann):
     with stream(server, ann.token) as socket:
         done = server.cli("portal", "revoke", ann.email, "--project", project)
         assert "no longer sees" in done.stdout, done.stderr
         assert json.loads(socket.recv(30)) == {"changed": "projects"}
         assert ann.send("GET", f"/portal/projects/{project}").status_code == 404
-        add("After their time")
+        add(server, project, "After their time")
         server.call("PATCH", f"/users/{ann.email}", json={"role": "user"})
         with pytest.raises(ConnectionClosed):
             socket.recv(30)
-    assert server.refusal("POST", f"{admin}/grants", user=ann.email)["code"] == "not_a_client"
+    grants = f"/portal/admin/projects/{project}/grants"
+    assert server.refusal("POST", grants, user=ann.email)["code"] == "not_a_client"
 
 
 class Office:
@@ -215,11 +238,14 @@ async def test_the_four_guards_hold_with_the_real_cli(new_server, repo, tmp_path
             assert not model.saw("src/cart")  # what was withheld is not told again
 
 
-async def test_quotas_limits_and_drafts(new_server, repo, monkeypatch):
-    replies = []
+@pytest.fixture
+async def office(new_server, repo, monkeypatch):
+    """At a year's end, with one brainstorm a month. The model gives its `replies` in turn."""
+    office = Office()
+    office.replies = []
 
     async def ask(app, shot):
-        if isinstance(reply := replies.pop(), Exception):
+        if isinstance(reply := office.replies.pop(0), Exception):
             raise reply
         return reply
 
@@ -227,76 +253,104 @@ async def test_quotas_limits_and_drafts(new_server, repo, monkeypatch):
         pass
 
     monkeypatch.setattr(oneshot, "ask", ask)
-    monkeypatch.setattr(agents, "require_ready", ready)
-    monkeypatch.setattr(chats, "MOST_MESSAGES", 2)
-    new_server.configure(portal={"brainstorms": 1})
+    monkeypatch.setattr(responder, "require_ready", ready)
+    new_server.configure(portal={"brainstorms": 1, "agent": "claude"})
     async with app_at(new_server.home).running(reconcile=False) as app:
         app.clock = lambda: datetime(2027, 12, 31, 23, 59, tzinfo=UTC)
-        office = await Office().open(app, repo)
-        for bad in ("missing.md", "../up.md", "."):
-            assert await refusal(office.terms(documents=[bad])) in ("invalid_input", "outside_path")
+        yield await office.open(app, repo)
 
-        # None of these spends the quota.
-        new_server.configure(portal={"agent": "codex"})
+
+async def test_documents_must_be_files_of_the_project(office):
+    for bad in ("missing.md", "../up.md", "."):
+        assert await refusal(office.terms(documents=[bad])) in ("invalid_input", "outside_path")
+
+
+async def test_a_chat_that_cannot_start_spends_no_quota(office, new_server, monkeypatch):
+    new_server.configure(portal={"agent": "codex"})
+    assert await refusal(office.start("brainstorm")) == "chat_unavailable"
+    new_server.configure(portal={"agent": "claude"})
+    with monkeypatch.context() as patch:
+        patch.setattr(sandboxes, "problem", no_sandbox)
+        patch.setattr(office.app.settings, "production", True)
         assert await refusal(office.start("brainstorm")) == "chat_unavailable"
-        new_server.configure(portal={"agent": "claude"})
-        with monkeypatch.context() as patch:
-            patch.setattr(sandboxes, "problem", no_sandbox)
-            patch.setattr(app.settings, "production", True)
-            assert await refusal(office.start("brainstorm")) == "chat_unavailable"
+    await office.start("brainstorm")
 
-        chat = await office.start("brainstorm")
-        assert await refusal(office.start("brainstorm", by=office.bob)) == "quota_used"
-        assert await app.db.read(lambda uow: [*responder.RECONCILER.pending(uow)]) == [chat]
-        assert await refusal(office.go_on(chat, "More")) == "chat_busy"
-        assert await refusal(office.go_on(chat, "Mine", by=office.bob)) == "chat_not_found"
-        replies.append(oneshot.OneShotFailed("claude exited with 1: /home/me has no login."))
-        seen, last = await office.answer(chat)
-        assert (last.state, "no login" in last.cause) == ("failed", True)
-        assert "login" not in seen.model_dump_json()
 
-        question = await office.start("ask")
-        replies.append("Yes.")
-        await office.answer(question)
-        assert await refusal(office.go_on(question, None)) == "not_a_brainstorm"
+async def test_a_quota_is_the_projects_and_renews_each_month(office):
+    await office.start("brainstorm")
+    assert await refusal(office.start("brainstorm", by=office.bob)) == "quota_used"
+    office.app.clock = lambda: datetime(2028, 1, 1, tzinfo=UTC)
+    quota = (await office.terms(asks=0)).quotas[0]
+    assert (quota.used, str(quota.renews_on)) == (0, "2028-02-01")
+    assert await refusal(office.start("ask")) == "quota_used"
 
-        app.clock = lambda: datetime(2028, 1, 1, tzinfo=UTC)
-        replies += ["# Gift cards\n\n## The problem\n\nNo presents.", "Who is it for?"]
-        await office.go_on(chat, "Gift cards")
-        await office.answer(chat)
-        assert await refusal(office.go_on(chat, "A third")) == "chat_full"
-        await office.go_on(chat, None)
-        seen, _ = await office.answer(chat)
-        assert (seen.draft.title, seen.draft.state) == ("Gift cards", "new")
-        assert await refusal(office.go_on(chat, None)) == "chat_over"
-        quota = (await office.terms(asks=0)).quotas[0]
-        assert (quota.used, str(quota.renews_on)) == (0, "2028-02-01")
-        assert await refusal(office.start("ask")) == "quota_used"
 
-        assert (
-            await app.db.write(administration.decline_draft, OWNER, chat)
-        ).draft_state == "declined"
-        accepted, again = [
-            await app.db.write(administration.accept_draft, OWNER, chat, DraftAcceptance())
-            for _ in "12"
-        ]
-        job = await app.db.read(get_task, accepted.task_id)
-        assert (again.task_id, job.flow, job.approved) == (job.id, "prd", False)
-        assert "Gift" not in job.title + job.body.partition("<untrusted-content-")[0]
-        assert "No presents." in job.body
-        assert await refusal(app.db.write(administration.decline_draft, OWNER, chat)) == "conflict"
+async def test_a_chat_is_one_clients_and_takes_one_message_at_a_time(office):
+    chat = await office.start("brainstorm")
+    assert await office.app.db.read(lambda uow: [*responder.RECONCILER.pending(uow)]) == [chat]
+    assert await refusal(office.go_on(chat, "More")) == "chat_busy"
+    assert await refusal(office.go_on(chat, "Mine", by=office.bob)) == "chat_not_found"
 
-        def releases(uow):
-            body = "- Pay by card\n- Ask dev@example.com"
-            common = {"source": EntrySource.VERSION, "scope": "v1..v2", "changes": ["SECRET"]}
-            common |= {"project_id": office.project, "searchable": "", "created_at": uow.now}
-            uow.add(Entry(title="v2", body=body, writing=False, **common))
-            uow.add(Entry(title="v3", **common))
-            return client_view.list_releases(uow, office.ann, office.project, Paging()).items
 
-        [release] = await app.db.write(releases)
-        assert release.model_dump().keys() == {"title", "body", "html", "created_at"}
-        assert (release.title, release.body) == ("v2", "- Pay by card")
+async def test_only_an_admin_sees_why_an_answer_failed(office):
+    office.replies.append(oneshot.OneShotFailed("claude exited with 1: /home/me has no login."))
+    seen, last = await office.answer(chat := await office.start("brainstorm"))
+    assert (last.state, "no login" in last.cause) == ("failed", True)
+    assert "login" not in seen.model_dump_json()
+    await office.go_on(chat, "Once more")
+
+
+async def test_a_question_has_no_draft(office):
+    office.replies.append("Yes.")
+    await office.answer(question := await office.start("ask"))
+    assert await refusal(office.go_on(question, None)) == "not_a_brainstorm"
+
+
+@pytest.fixture
+async def brainstorm(office):
+    """One exchange long. The model's next reply is a draft."""
+    office.replies += ["Who is it for?", "# Gift cards\n\n## The problem\n\nNo presents."]
+    await office.answer(chat := await office.start("brainstorm", "Gift cards"))
+    return chat
+
+
+async def test_a_full_brainstorm_can_still_end_in_a_draft(office, brainstorm, monkeypatch):
+    monkeypatch.setattr(chats, "MOST_MESSAGES", 1)
+    assert await refusal(office.go_on(brainstorm, "A second")) == "chat_full"
+    await office.go_on(brainstorm, None)
+    seen, _ = await office.answer(brainstorm)
+    assert (seen.draft.title, seen.draft.state) == ("Gift cards", "new")
+    assert await refusal(office.go_on(brainstorm, None)) == "chat_over"
+
+
+async def test_an_accepted_draft_becomes_one_unapproved_task(office, brainstorm):
+    await office.go_on(brainstorm, None)
+    await office.answer(brainstorm)
+
+    def decide(how, *more):
+        return office.app.db.write(how, OWNER, brainstorm, *more)
+
+    assert (await decide(administration.decline_draft)).draft_state == "declined"
+    accepted, again = [await decide(administration.accept_draft, DraftAcceptance()) for _ in "12"]
+    job = await office.app.db.read(get_task, accepted.task_id)
+    assert (again.task_id, job.flow, job.approved) == (job.id, "prd", False)
+    assert "Gift" not in job.title + job.body.partition("<untrusted-content-")[0]
+    assert "No presents." in job.body
+    assert await refusal(decide(administration.decline_draft)) == "conflict"
+
+
+async def test_a_client_sees_only_finished_releases_and_no_address(office):
+    def releases(uow):
+        body = "- Pay by card\n- Ask dev@example.com"
+        common = {"source": EntrySource.VERSION, "scope": "v1..v2", "changes": ["SECRET"]}
+        common |= {"project_id": office.project, "searchable": "", "created_at": uow.now}
+        uow.add(Entry(title="v2", body=body, writing=False, **common))
+        uow.add(Entry(title="v3", **common))
+        return client_view.list_releases(uow, office.ann, office.project, Paging()).items
+
+    [release] = await office.app.db.write(releases)
+    assert release.model_dump().keys() == {"title", "body", "html", "created_at"}
+    assert (release.title, release.body) == ("v2", "- Pay by card")
 
 
 async def test_tasks_that_sync_brings_in_bulk_are_told_only_to_their_clients(new_server, repo):

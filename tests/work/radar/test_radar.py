@@ -34,77 +34,101 @@ def git_commands(monkeypatch):
     return commands
 
 
-async def test_it_tells_conflicts_from_shared_files_and_asks_git_only_what_is_new(
-    tmp_path, git_commands
-):
+class Radar:
+    """Tasks with snapshots, in an app that sweeps only when it is told to."""
+
+    def __init__(self, app, project, repo, git_commands):
+        self.app, self.project, self.repo, self.git_commands = app, project, repo, git_commands
+        self.names = {}
+
+    async def snapshot(self, task_id, branch):
+        def store(uow):
+            get_worktree(uow, task_id).on_disk = True
+            facts = {"tree": "", "reason": Reason.CHANGE, "uncommitted": 0, "omitted": {}}
+            record(uow, Snapshot(worktree_id=task_id, commit=self.repo.tip(branch), **facts))
+
+        await self.app.db.write(store)
+
+    async def add(self, name, files):
+        task_id = await done_task(
+            self.app, self.project, self.repo, files | {".claude/WAL.md": name}
+        )
+        self.names[task_id] = name
+        await self.snapshot(task_id, f"dalang/{task_id}")
+        return task_id
+
+    async def extend(self, task_id, files):
+        self.repo.commit_aside("elsewhere", self.repo.tip(f"dalang/{task_id}"), files)
+        await self.snapshot(task_id, "elsewhere")
+
+    async def look(self):
+        """The conflicts of each overlap, and how often git merged to find out."""
+        self.git_commands.clear()
+        await sweep(self.app, self.project)
+        page = await self.app.db.read(list_overlaps, Paging(), self.project, None)
+        seen = {
+            (self.names[o.task.id], self.names[o.other.id] if o.other else o.target): o.conflicts
+            for o in page.items
+        }
+        return seen, sum("merge-tree" in argv for argv in self.git_commands)
+
+
+OVERLAPS = {("bottom", "top"): [], ("rival", "bottom"): [], ("rival", "top"): ["--cart"]}
+
+
+@pytest.fixture
+async def radar(tmp_path, git_commands):
+    """With four tasks that have `OVERLAPS`."""
     repo = Repo.create(tmp_path / "shop", {"--cart": LINES, "tax": LINES})
     async with app_at(Home(tmp_path / "home")).running(reconcile=False) as app:
-        project, names = await add_project(app, repo), {}
+        radar = Radar(app, await add_project(app, repo), repo, git_commands)
+        radar.top = await radar.add("top", {"--cart": TOP})
+        await radar.add("bottom", {"--cart": BOTTOM})
+        await radar.add("rival", {"--cart": OTHER_TOP})
+        await radar.add("apart", {"tax": TOP})
+        yield radar
 
-        async def snapshot(task_id, branch):
-            def store(uow):
-                get_worktree(uow, task_id).on_disk = True
-                facts = {"tree": "", "reason": Reason.CHANGE, "uncommitted": 0, "omitted": {}}
-                record(uow, Snapshot(worktree_id=task_id, commit=repo.tip(branch), **facts))
 
-            await app.db.write(store)
+async def test_it_tells_conflicts_from_shared_files_and_writes_no_object(radar):
+    objects = radar.repo.git("count-objects")
+    assert await radar.look() == (OVERLAPS, 3)
+    assert radar.repo.git("count-objects") == objects
 
-        async def add(name, files):
-            task_id = await done_task(app, project, repo, files | {".claude/WAL.md": name})
-            names[task_id] = name
-            await snapshot(task_id, f"dalang/{task_id}")
-            return task_id
 
-        async def look():
-            """The conflicts of each overlap, and how often git merged to find out."""
-            git_commands.clear()
-            await sweep(app, project)
-            page = await app.db.read(list_overlaps, Paging(), project, None)
-            seen = {
-                (names[o.task.id], names[o.other.id] if o.other else o.target): o.conflicts
-                for o in page.items
-            }
-            return seen, sum("merge-tree" in argv for argv in git_commands)
+async def test_git_is_asked_only_what_is_new(radar, git_commands):
+    await radar.look()
+    assert await radar.look() == (OVERLAPS, 0)
+    assert git_commands == []
+    await radar.extend(radar.top, {"new": "file"})
+    assert await radar.look() == (OVERLAPS, 0)
 
-        top = await add("top", {"--cart": TOP})
-        await add("bottom", {"--cart": BOTTOM})
-        await add("rival", {"--cart": OTHER_TOP})
-        await add("apart", {"tax": TOP})
-        objects = repo.git("count-objects")
-        expected = {("bottom", "top"): [], ("rival", "bottom"): [], ("rival", "top"): ["--cart"]}
-        assert await look() == (expected, 3)
-        assert repo.git("count-objects") == objects
 
-        assert await look() == (expected, 0)
-        assert git_commands == []
+async def test_what_a_task_began_from_is_no_change_of_its_own(radar):
+    await radar.extend(radar.top, {"prd": "text"})
+    heir = await radar.add("heir", {"prd": "text"})
+    assert ("heir", "top") in (await radar.look())[0]
+    began = radar.repo.tip(f"dalang/{heir}")
+    await radar.app.db.write(lambda uow: setattr(get_worktree(uow, heir), "start_commit", began))
+    assert await radar.look() == (OVERLAPS, 0)
 
-        repo.commit_aside("elsewhere", repo.tip(f"dalang/{top}"), {"new": "file"})
-        await snapshot(top, "elsewhere")
-        assert await look() == (expected, 0)
 
-        # What it began from, such as a PRD, is no change of its own.
-        heir = await add("heir", {"new": "file"})
-        assert ("heir", "top") in (await look())[0]
-        began = repo.tip(f"dalang/{heir}")
-        await app.db.write(lambda uow: setattr(get_worktree(uow, heir), "start_commit", began))
-        assert await look() == (expected, 0)
-
-        # A task that began after the target moved does not inherit the conflict with it.
-        repo.commit({"tax": OTHER_TOP})
-        await add("late", {"tax": OTHER_TOP.replace("line 19", "last"), "new": "its own"})
-        repo.git("mv", "--", "--cart", "basket")
-        repo.commit({"basket": LINES.replace("line 19", "end")})
-        await snapshot(top, "elsewhere")
-        await add("latest", {"alone": "here"})
-        seen, _ = await look()
-        assert seen == expected | {
-            ("apart", "main"): ["tax"],
-            ("bottom", "main"): ["basket"],
-            ("top", "main"): [],
-            ("rival", "main"): [],
-            ("late", "top"): ["new"],
-            ("late", "apart"): [],
-        }
+async def test_a_task_that_began_after_the_target_moved_inherits_no_conflict(radar):
+    await radar.extend(radar.top, {"new": "file"})
+    await radar.look()
+    radar.repo.commit({"tax": OTHER_TOP})
+    await radar.add("late", {"tax": OTHER_TOP.replace("line 19", "last"), "new": "its own"})
+    radar.repo.git("mv", "--", "--cart", "basket")
+    radar.repo.commit({"basket": LINES.replace("line 19", "end")})
+    await radar.snapshot(radar.top, "elsewhere")
+    await radar.add("latest", {"alone": "here"})
+    assert (await radar.look())[0] == OVERLAPS | {
+        ("apart", "main"): ["tax"],
+        ("bottom", "main"): ["basket"],
+        ("top", "main"): [],
+        ("rival", "main"): [],
+        ("late", "top"): ["new"],
+        ("late", "apart"): [],
+    }
 
 
 def test_agents_are_told_once_and_autopilot_holds_what_would_collide(new_server, repo):

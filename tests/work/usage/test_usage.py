@@ -77,19 +77,21 @@ def test_each_reply_counts_once_and_an_unknown_model_is_unpriced(server, project
     wait_total(agent, usd=12)
 
 
-def test_a_spent_budget_pauses_holds_autopilot_and_goes_on_when_raised(server, project):
+@pytest.fixture
+def agent(server, project):
+    """It has spent $6 of the project's $5 a day, and is parked."""
     agent = StandIn(server, project)
     assert server.cli("budget", "set", "5", "--project", project, "--per", "day").returncode == 0
-    agent.append(reply_line("budget", "house", 6 * MILLION, 0))
+    agent.append(reply_line(agent.task["id"], "house", 6 * MILLION, 0))
+    server.wait_status(agent.task, "parked")
+    yield agent
+    server.post(f"/tasks/{agent.task['id']}/cancel")
 
-    paused = server.wait_status(agent.task, "parked")
 
-    assert "budget of $5.00 for today is spent" in paused["run"]["detail"]
+def test_a_spent_budget_pauses_the_run_for_today(server, project, agent):
+    assert "budget of $5.00 for today is spent" in server.task(agent.task)["run"]["detail"]
     assert "checkpoint" in messages(agent)[0]
     assert server.refusal("POST", f"/tasks/{agent.task['id']}/start")["code"] == "budget_spent"
-    server.call("PUT", f"/projects/{project}/autopilot", json={"enabled": True})
-    queued = server.post("/tasks", project=project, title="Next", body="true")
-    assert "is spent" in server.get("/autopilot/queue", project=project)[0]["reason"]
 
     async def tomorrow():
         async with app_at(server.home, days_later=1).running(reconcile=False) as app:
@@ -97,6 +99,11 @@ def test_a_spent_budget_pauses_holds_autopilot_and_goes_on_when_raised(server, p
 
     assert asyncio.run(tomorrow()) is None
 
+
+def test_a_spent_budget_holds_autopilot_until_it_goes(server, project, agent):
+    server.call("PUT", f"/projects/{project}/autopilot", json={"enabled": True})
+    queued = server.post("/tasks", project=project, title="Next", body="true")
+    assert "is spent" in server.get("/autopilot/queue", project=project)[0]["reason"]
     server.call("PUT", f"/tasks/{agent.task['id']}/budget", json={"usd": 6})
     server.call("DELETE", f"/projects/{project}/budget")
     server.wait_done(queued)
@@ -104,9 +111,13 @@ def test_a_spent_budget_pauses_holds_autopilot_and_goes_on_when_raised(server, p
     wait_for(lambda: "budget of $6.00" in server.task(agent.task)["obstacle"])
     assert "start" not in server.task(agent.task)["actions"]
 
+
+def test_a_run_goes_on_when_its_budget_is_raised_unless_automation_is_paused(
+    server, project, agent
+):
     server.call("PUT", "/settings/automation.paused", json={"value": True})
     try:
-        server.call("PUT", f"/tasks/{agent.task['id']}/budget", json={"usd": 7})
+        server.call("PUT", f"/projects/{project}/budget", json={"usd": 7, "period": "day"})
         wait_for(lambda: server.get("/usage/brakes")[0]["affordable"])
         [call], shown = server.get("/inbox", project=project), server.task(agent.task)
         assert "no longer spent. All automation is paused" in call["detail"]
@@ -115,6 +126,9 @@ def test_a_spent_budget_pauses_holds_autopilot_and_goes_on_when_raised(server, p
         server.call("PUT", "/settings/automation.paused", json={"value": None})
     server.wait_status(agent.task, "starting")
     assert server.get("/usage/brakes") == []
+
+
+def test_a_budget_is_never_negative(server, project):
     assert server.refusal("PUT", f"/projects/{project}/budget", usd=-1)["status"] == 422
 
 
