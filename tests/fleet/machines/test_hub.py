@@ -120,6 +120,7 @@ def test_changes_made_apart_are_merged_and_the_loser_is_told(desk, laptop, task)
     desk.post("/members", email="Ana@example.com", name="Ana")
     card = f"/cards/{desk.post('/cards', title='Before')['id']}"
     wait_synced(laptop, card)
+    wait_for(lambda: link(laptop)["unsent"] == 0)
     desk.stop()
     assert not desk.running(str(desk.home.root / "hub" / "nats.conf"))
     wait_link(laptop, connected=False)
