@@ -198,6 +198,8 @@ def test_a_held_comment_goes_by_hand_and_only_a_tested_follow_up_is_pushed(
     server.wait_landing(review.task, "failed")
     assert re.findall(r"Words of (\S+)", repo.read("told")) == ["reader"]
     assert "bug" not in github.origin.show(review.branch, "cart.py")
+    forward = f"/tasks/{review.task['id']}/pull/forward"
+    assert "it is sent" in server.refusal("POST", forward, note_ids=[held["id"]])["message"]
 
     repo.write({"fix": "echo mended > cart.py"})
     github.say(1, "maintainer", "Once more")
@@ -214,6 +216,16 @@ def test_a_conflict_waits_while_the_agent_is_out_of_rounds(server, review, repo,
     server.call("PUT", "/settings/pulls.max_rounds", json={"value": 1})
     review.wait_pushed("merged")
     assert "Merge origin/main" in repo.read("told")
+
+
+def test_a_failure_that_has_passed_since_is_not_sent(server, review, github):
+    server.call("PUT", "/settings/pulls.max_rounds", json={"value": 0})
+    github.check(1, "tests", "failure", LOG)
+    assert [note["state"] for note in review.refresh()["notes"]] == ["due"]
+    github.check_runs[0]["conclusion"] = "success"
+    assert [note["state"] for note in review.refresh()["notes"]] == ["outdated"]
+    forward = f"/tasks/{review.task['id']}/pull/forward"
+    assert server.refusal("POST", forward, note_ids=[])["code"] == "nothing_to_send"
 
 
 def test_a_merge_lands_the_task_and_frees_what_waited(server, project, review, repo, github):

@@ -152,23 +152,36 @@ def reply(text, **fields):
     return {"tool": "mcp__dalang__telegram_reply", "input": {"text": text, **fields}}
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("real_agent", ["claude"], indirect=True)
-def test_the_operator_acts_with_its_token_and_replies_on_purpose(real_agent, telegram, repo):
-    server, model = real_agent.server, real_agent.model
-    project = server.add_project(repo)
-    task = server.post("/tasks", project=project, title="Old idea")
+@pytest.fixture
+def token(real_agent, telegram, repo):
+    """The operator's, which is a real CLI."""
+    server = real_agent.server
+    server.add_project(repo)
     capabilities = ["tasks:read", "tasks:write", "tasks:lifecycle", "projects:read"]
     token = server.post("/tokens", name="operator", capabilities=capabilities)["token"]
     telegram.connect(server)
     server.call("PATCH", "/telegram", json={"agent_token": token})
-    server.call("PUT", "/settings/telegram.personality", json={"value": "scout"})
+    return token
+
+
+def idle_operator(server):
+    [chat] = server.get("/telegram")["chats"]
+    talk = Talk(server, {"run_id": chat["run_id"]})
+    talk.wait_status("idle")
+    return talk
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("real_agent", ["claude"], indirect=True)
+def test_the_operator_acts_with_its_token_and_replies_on_purpose(real_agent, telegram, token):
+    server, model = real_agent.server, real_agent.model
+    task = server.post("/tasks", project="sample", title="Old idea")
 
     delete = {"shell": f"dalang task delete {task['id']} --yes --json"}
-    notes = {"tool": "mcp__dalang__telegram_remember", "input": {"memory": "They like teal."}}
+
     model.when("I confirmed this", delete, reply(f"Deleted, with {token}"), {"say": "A thought."})
     model.when("I pressed the button: Yes", delete)
-    model.when("Tidy", notes, reply("Looking.", more=True), reply("Delete it?", choices=["Yes"]))
+    model.when("Tidy", reply("Looking.", more=True), reply("Delete it?", choices=["Yes"]))
     telegram.write("/tidy Tidy up")
     decision = telegram.wait("Delete it?")
     assert telegram.called("sendChatAction")
@@ -182,14 +195,22 @@ def test_the_operator_acts_with_its_token_and_replies_on_purpose(real_agent, tel
     assert telegram.wait("Deleted")["text"] == "Deleted, with [secret]"
     assert server.get("/tasks") == []
     assert telegram.toast(telegram.tap(confirmation, "Confirm")) == "Confirmed, and used."
-    [chat] = server.get("/telegram")["chats"]
-    talk = Talk(server, {"run_id": chat["run_id"]})
-    talk.wait_status("idle")
+    idle_operator(server)
     assert not telegram.shown("A thought.")
     assert server.get("/questions", state="all") == []
     audited = {(entry["type"], entry["actor"]) for entry in server.get("/audit-log")}
     assert {("task.deleted", "token:operator"), ("telegram.action_confirmed", PERSON)} <= audited
 
+
+@pytest.mark.slow
+@pytest.mark.parametrize("real_agent", ["claude"], indirect=True)
+def test_a_restarted_operator_has_its_memory_and_the_new_model(real_agent, telegram, token):
+    server, model = real_agent.server, real_agent.model
+    server.call("PUT", "/settings/telegram.personality", json={"value": "scout"})
+    notes = {"tool": "mcp__dalang__telegram_remember", "input": {"memory": "They like teal."}}
+    model.when("Tidy", notes, reply("Noted."), {"say": "A thought."})
+    assert telegram.ask("Tidy up") == "Noted."
+    talk = idle_operator(server)
     assert "next launch" in telegram.ask("/model claude-sonnet-4-6")
     assert talk.run()["model"] is None
     assert "afresh" in telegram.ask("/engine restart")
