@@ -160,7 +160,10 @@ class Server:
         found = []
         for process in self.processes():
             with suppress(psutil.Error):
-                found += [process] if argument in process.cmdline() else []
+                if argument in (words := process.cmdline()):
+                    # Until it has become its own program, a child has its parent's arguments.
+                    is_copy = (parent := process.parent()) and parent.cmdline() == words
+                    found += [] if is_copy else [process]
         return found
 
     def has_exited(self, task):

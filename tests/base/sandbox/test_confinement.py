@@ -262,6 +262,7 @@ async def test_a_confined_one_shot_sees_one_folder_even_with_the_sandbox_off(
 async def test_production_needs_a_sandbox_that_is_on_and_works(new_server, monkeypatch):
     async def boot():
         (app := app_at(new_server.home)).settings.production = True
+        await service.require_for_production(app)
         async with app.running(reconcile=False):
             with pytest.raises(Conflict, match="production mode"):
                 await service.change(app, OWNER, SandboxChange(enabled=False))

@@ -1,6 +1,7 @@
 """A task's snapshots: listing, comparing, forking from one, and thinning them with age."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta
 
 import sqlalchemy as sa
@@ -96,6 +97,9 @@ async def fork_task(app: App, actor: Actor, task_id: str, how: Fork) -> TaskDeta
         snapshot = find_snapshot(uow, task, how.snapshot)
         return task, snapshot, get_worktree(uow, snapshot.worktree_id)
 
+    if how.snapshot is None:
+        with suppress(NotFound, Conflict):  # with no worktree, the newest holds all there is
+            await take_now(app, task_id)
     task, source, old = await app.db.read(look_up)
     new = NewTask(
         project=task.project_id,
