@@ -76,14 +76,26 @@ class Delta:
                 return commit
         return None
 
-    async def is_reverted(self, since: str, tip: str) -> bool:
-        """A revert after `since` took it off for good. An ordinary edit of its lines is none."""
+    async def merged_at(self, tip: str) -> str:
+        """The tip's own commit that has brought `after`, which must be an ancestor of the tip."""
+        descendants = await self.git.text("rev-list", "--ancestry-path", tip, f"^{self.after}")
+        own = await self.git.text("rev-list", "--first-parent", tip, f"^{self.before}")
+        having = {self.after, *descendants.split()}
+        return [each for each in own.split() if each in having][-1]
+
+    async def is_left_out_of(self, merge: str) -> bool:
+        """It took the commits and none of their changes, as `git merge -s ours` does."""
+        changed = await files_between(self.git, f"{merge}^", merge)
+        return self.files.isdisjoint(changed) and not await self.is_in(merge)
+
+    async def revert(self, since: str, tip: str) -> str | None:
+        """The revert after `since` that took it off for good. An edit of its lines is none."""
         reverts = await self._commits(since, tip, "--full-history", "--topo-order", *_IS_REVERT)
         by_lines = await self.undoing._completing([(f"{each}^", each) for each in reverts[::-1]])
         for revert in reverts:
             if revert in by_lines or await self.undoing.is_made_between(f"{revert}^", revert):
-                return not await self.arrival(revert, tip)
-        return False
+                return None if await self.arrival(revert, tip) else revert
+        return None
 
     async def touching(self, since: str, tip: str) -> list[str]:
         """The tip's own commits after `since` that change one of its files, newest first."""

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.portal import PortalClient
+from tests.support.repos import Repo
 from tests.support.waiting import wait_for
 
 REVERT = ("revert", "-m1", "--no-edit")
@@ -99,6 +100,35 @@ def test_a_merge_and_its_revert_while_the_server_is_away(server, repo, project):
     becomes(server, task, "reverted")
     server.land(task)
     assert repo.read("a") == "one\n"
+
+
+def test_a_merge_and_a_revert_that_no_landing_recorded(server, repo, project):
+    task = server.finish_task(project, TWO_COMMITS)
+    Path(task["worktree"], "fix").write_text("keeps it ready\n")
+    repo.git("merge", "--no-ff", "--no-edit", task["branch"])
+    repo.git(*REVERT, "HEAD")
+
+    assert server.land(task)["state"] == "landed"
+    assert repo.files() == {"README.md", "a", "b", "fix"}
+
+
+def test_a_merge_that_left_the_work_out(server, repo, project):
+    task, clashing = (server.finish_task(project, f"echo one > {name}") for name in "ab")
+    server.stop()
+    for each in (task, clashing):
+        repo.git("merge", "--strategy=ours", "--no-edit", each["branch"])
+    repo.commit({"b": "mine\n"})
+    server.start()
+
+    assert server.land(task)["state"] == "landed"
+    assert repo.read("a") == "one\n"
+    assert server.land(clashing)["state"] == "conflict"
+
+    worktree = Repo(clashing["worktree"])
+    worktree.git("merge", "main")
+    worktree.commit({"b": "one and mine\n"})
+    assert server.land(clashing)["state"] == "landed"
+    assert repo.read("b") == "one and mine\n"
 
 
 def test_a_revert_with_a_conflict_counts_and_a_later_edit_does_not(server, repo, project, landed):

@@ -6,13 +6,13 @@ from sqlalchemy.orm import aliased
 from dalang.core.app import App
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.system.git import Git
-from dalang.system.git_commit import loose_commit
-from dalang.system.git_delta import apply_onto, has_tree
-from dalang.work.inspection.api import lineage_of, log
+from dalang.system.git_commit import loose_commit, with_files_of
+from dalang.system.git_delta import Delta, apply_onto, files_between, has_tree
+from dalang.work.inspection.api import Work, lineage_of, log
 from dalang.work.landing.models import ARRIVED, Landing, LandingState
 from dalang.work.landing.states import get_landing
 from dalang.work.snapshots.api import Reason, Snapshot
-from dalang.work.tasks.api import Task
+from dalang.work.tasks.api import Task, work_of_task
 
 _TRAILER = "Dalang-Restores"
 
@@ -37,12 +37,72 @@ async def restorations(app: App, landing: Landing, source: str, tip: str) -> lis
         elif files == commit:  # it was taken off with git
             files, parent = await _with_change(git, commit, *await _known_part(git, reverted, tip))
         if files:
-            message = f"Restore: {landing.task.title[:200]}\n\n{_TRAILER}: {commit}\n"
+            message = _message(landing, commit)
             undoing: str | None = await loose_commit(git, files, parent, message=message)
             if parent == commit and not await git.is_ancestor(commit, tip):
                 undoing = await _after_rewrite(git, commit, str(undoing), tip, message)
             commits += filter(None, [undoing])
-    return commits
+    return commits + await _unrecorded(app, landing, source, tip)
+
+
+def _message(landing: Landing, *restored: str) -> str:
+    trailers = "".join(f"{_TRAILER}: {commit}\n" for commit in restored)
+    return f"Restore: {landing.task.title[:200]}\n\n{trailers}"
+
+
+async def _has_restored(git: Git, source: str, commit: str) -> bool:
+    found = ("-n1", f"--grep=^{_TRAILER}: {commit}", source, f"^{commit}")
+    return bool(await git.text("rev-list", *found))
+
+
+async def _unrecorded(app: App, landing: Landing, source: str, tip: str) -> list[str]:
+    """What the target lacks of commits that it got by a merge which no landing recorded."""
+    git, work = landing.task.project.git, await work_of_task(app, landing.task)
+    shared = (await git.attempt("merge-base", source, tip)).text
+    files, restored, conflicting = tip, list[str](), list[str]()
+    for delta in await _merged_by_hand(app, work, landing.target, shared):
+        if await _has_restored(git, source, delta.after):
+            continue
+        merged = await apply_onto(git, delta.before, delta.after, files)
+        if merged.conflicts:
+            merge = await delta.merged_at(tip)
+            removal = merge if await delta.is_left_out_of(merge) else await delta.revert(merge, tip)
+            if not removal:
+                continue  # it arrived, and its lines were edited since
+            rewritten = await files_between(git, shared, source)
+            if not (rewritten >= {*merged.conflicts} and await git.is_ancestor(removal, source)):
+                tree, parent = await _with_change(git, removal, delta.before, delta.after)
+                message = _message(landing, *([delta.after] if parent == removal else []))
+                conflicting.append(await loose_commit(git, str(tree), parent, message=message))
+                continue
+        kept = [*merged.conflicts, *work.private_paths]
+        files = await with_files_of(git, merged.tree, files, kept)
+        restored.append(delta.after)
+    if not (restored and await files_between(git, tip, files)):
+        return conflicting
+    return [await loose_commit(git, files, tip, message=_message(landing, *restored)), *conflicting]
+
+
+async def _merged_by_hand(app: App, work: Work, target: str, shared: str) -> list[Delta]:
+    """Each unbroken run of the task's own commits up to `shared`, oldest first."""
+    git, since = work.git, f"^{work.lineage[-1].base_commit}"
+    commits = await log(git, "--no-merges", "--topo-order", revisions=[shared or since, since])
+    if not (own := work.own_commits & {each.fingerprint for each in commits}):
+        return []
+    sources = await app.db.read(_landed_sources, work, target)
+    own -= {each.fingerprint for each in await log(git, revisions=[*sources, since])}
+    starts: dict[str, str | None] = {}  # by the last commit of each run
+    for commit in (each.id for each in reversed(commits) if each.fingerprint in own):
+        parent = await git.commit_of(f"{commit}^")
+        starts[commit] = starts.pop(str(parent), parent)
+    return [delta for end, start in starts.items() if (delta := await Delta.of(git, start, end))]
+
+
+def _landed_sources(uow: UnitOfWork, work: Work, target: str) -> list[str]:
+    tasks = sa.select(Task.id).where(Task.worktree_id.in_([each.id for each in work.lineage]))
+    query = sa.select(Landing.source).filter_by(target=target, reverts=None)
+    query = query.where(Landing.task_id.in_(tasks), Landing.state.in_(ARRIVED))
+    return list(filter(None, uow.session.scalars(query)))
 
 
 async def _known_part(git: Git, reverted: Landing, tip: str) -> tuple[str | None, str | None]:
@@ -108,9 +168,7 @@ async def _is_due(
         return False
     if await git.is_ancestor(str(reverted.part_commit), worktree.base_commit):
         return False  # it began afresh from the target, so that work is not part of this
-    return not await git.text(
-        "rev-list", "-n1", f"--grep=^{_TRAILER}: {commit}", source, f"^{commit}"
-    )
+    return not await _has_restored(git, source, commit)
 
 
 def _standing_reverts(uow: UnitOfWork, landing: Landing) -> list[tuple[Landing, Landing]]:

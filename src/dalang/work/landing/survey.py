@@ -76,7 +76,7 @@ class Move:
             if not place and await self._is_being_rewritten(delta):
                 return False
             place = place or await self._changed_copy(delta, landing.found_at)
-        if place is None or await delta.is_reverted(place, self.new):
+        if place is None or await delta.revert(place, self.new):
             await self.app.db.write(by_hand.record_taken_off, landing.id, self.new)
         elif place != landing.found_at:
             await self.app.db.write(by_hand.record_place, landing.id, found_at=place)
@@ -126,7 +126,7 @@ class Move:
                     return  # another task happened to make the same change
                 place = str(carrier.found_at)
         # A first merge is recorded even if it was reverted since: the next look finds the revert.
-        is_old = task.earlier_landing and await delta.is_reverted(place, self.new)
+        is_old = task.earlier_landing and await delta.revert(place, self.new)
         if is_old or not (head := await self._whole(task, delta)):
             return
         landing = Landing(
@@ -142,10 +142,9 @@ class Move:
     async def arrival_of(self, delta: Delta, *, by_content: bool = False) -> str | None:
         """A commit whose work was once reverted proves nothing by being there."""
         if not by_content and await self.has(delta.after):
-            after = ("--ancestry-path", self.new, f"^{delta.after}")
-            descendants = set(await self._list(*after))
-            own = await self._list("--first-parent", self.new, f"^{delta.before}")
-            return [each for each in own if each in descendants or each == delta.after][-1]
+            merge = await delta.merged_at(self.new)
+            if not await delta.is_left_out_of(merge):
+                return merge
         if delta.files <= await files_between(self.git, delta.before, self.new):
             return await delta.arrival(delta.before, self.new)
         return None

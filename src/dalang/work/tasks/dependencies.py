@@ -147,7 +147,7 @@ async def _blocker(task: Task, base: Tip) -> Blocker | None:
             if await git.is_ancestor(commit, base.commit):
                 # The user may have reverted it a moment ago, or only on this branch.
                 delta = await Delta.of(git, landing.get("part_on"), landing.get("part_commit"))
-                is_off = delta and await delta.is_reverted(commit, base.commit)
+                is_off = delta and await delta.revert(commit, base.commit)
                 return _because(task, "unmerged", "whose work was reverted") if is_off else None
     except DalangError:
         return _because(task, "missing", "whose commit git cannot find")
