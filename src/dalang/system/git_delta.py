@@ -97,6 +97,31 @@ class Delta:
                 return None if await self.arrival(revert, tip) else revert
         return None
 
+    async def undone_at(self, since: str, tip: str) -> str | None:
+        """The commit after `since` that has undone the last of it, whatever its message says."""
+        commit = await self.undoing.arrival(since, tip)
+        if not commit or await self.arrival(commit, tip) or await self._is_moved_by(commit):
+            return None
+        # A file that was developed further, and deleted one day, was not reverted.
+        is_edited = (await apply_onto(self.git, self.after, self.before, f"{commit}^")).conflicts
+        is_exact = not is_edited or await self.undoing._completing([(f"{commit}^", commit)])
+        return commit if is_exact else None
+
+    async def _is_moved_by(self, commit: str) -> bool:
+        """It renames one of its files, or puts most of its lines in others."""
+        step = (f"{commit}^", commit)
+        renamed = await self.git.fields(
+            "diff-tree", "-r", "-z", "-M", "--diff-filter=R", "--name-status", *step
+        )
+        if not self.files.isdisjoint(renamed[1::3]):
+            return True
+        others = await files_between(self.git, *step) - self.files
+        if not others or len(others | self.files) > _MOST_COMPARED_FILES:
+            return False
+        own = {text for _, text in +await self._lines(self.before, self.after)}
+        added = {text for _, text in +await replace(self, files=others)._lines(*step)}
+        return 2 * len(own & added) > len(own)
+
     async def touching(self, since: str, tip: str) -> list[str]:
         """The tip's own commits after `since` that change one of its files, newest first."""
         return await self._commits(since, tip, "--first-parent")

@@ -145,6 +145,28 @@ def test_a_revert_with_a_conflict_counts_and_a_later_edit_does_not(server, repo,
     assert server.land(second)["state"] == "conflict"
 
 
+def test_a_revert_is_known_by_its_content(server, repo, project, landed):
+    moved = server.finish_task(project, "echo moved > m")
+    server.land(moved)
+    halved = server.finish_task(project, "echo b > b; echo c > c")
+    server.land(halved)
+    repo.git("mv", "m", "n")
+    repo.git("rm", "b")
+    repo.git("commit", "-m", "Tidy up")
+    repo.git("revert", "-m1", "--no-commit", server.task(landed)["landing"]["commit"])
+    repo.git("commit", "-m", "Back out")
+
+    becomes(server, landed, "reverted")
+    assert server.task(halved)["outcome"] == "landed"
+    repo.git("rm", "c")
+    repo.git("commit", "-m", "And the rest")
+
+    becomes(server, halved, "reverted")
+    assert server.task(moved)["outcome"] == "landed"
+    server.land(halved)
+    assert repo.files() == {"README.md", "n", "b", "c"}
+
+
 def test_pushed_work_is_judged_by_origin(server, repo, project):
     repo.with_origin()
     task = server.finish_task(project, "echo one > a")
@@ -175,6 +197,10 @@ def test_a_branch_merged_by_hand_has_landed(server, repo, project):
     server.post(f"/landings/{landings[1]['id']}/revert")
     becomes(server, squashed, "reverted")
     assert repo.files() == {"README.md", "a", "c", "d"}
+
+    Path(fixed["worktree"], "fix").unlink()
+    repo.commit({"unrelated": "x\n"})
+    becomes(server, fixed, "landed")
 
 
 def test_a_task_lands_and_is_reverted_with_its_fork(server, project):

@@ -24,6 +24,8 @@ from dalang.work.tasks.api import Task
 
 _REVERTS = re.compile(r"This reverts commit ([0-9a-f]{7,64})")
 _MOST_DROPPED, _MOST_REVERTS, _MOST_FOLLOWING = 5000, 200, 30
+#: How far back, in the target's own commits, a revert is recognised by its content alone.
+_MOST_RECENT = 2000
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,18 @@ class Move:
             commits += await self._itself_and_next(named)
         return await self.landings_at(commits)
 
+    async def landings_undone(self) -> list[Landing]:
+        """Of the last to change the files that this move changes, those whose work it undoes."""
+        if not (self.old and (moved := await Delta.of(self.git, self.old, self.new))):
+            return []
+        recent = await self._list("--first-parent", f"-n{_MOST_RECENT}", self.old)
+        undone = []
+        for landing in await self.landings_at(await moved.touching(recent[-1], self.old)):
+            delta = await Delta.of(self.git, landing.part_on, landing.part_commit)
+            if delta and await delta.undoing.is_made_between(self.old, self.new):
+                undone.append(landing)
+        return undone
+
     async def landings_at(self, commits: Collection[str]) -> list[Landing]:
         query = sa.select(Landing).where(
             Landing.found_at.in_(commits),
@@ -76,11 +90,18 @@ class Move:
             if not place and await self._is_being_rewritten(delta):
                 return False
             place = place or await self._changed_copy(delta, landing.found_at)
-        if place is None or await delta.revert(place, self.new):
+        if place is None or await self._is_reverted(delta, place):
             await self.app.db.write(by_hand.record_taken_off, landing.id, self.new)
         elif place != landing.found_at:
             await self.app.db.write(by_hand.record_place, landing.id, found_at=place)
         return True
+
+    async def _is_reverted(self, delta: Delta, place: str) -> bool:
+        if await delta.revert(place, self.new):
+            return True
+        commit = await delta.undone_at(place, self.new)
+        # What another task does to its lines is later work.
+        return commit is not None and not await self._carriers(commit)
 
     async def _is_being_rewritten(self, delta: Delta) -> bool:
         """Its files are still changed in the checkout, as after `reset --soft`."""
@@ -117,18 +138,19 @@ class Move:
             place = landing.found_at  # the revert itself was dropped
         await self.app.db.write(by_hand.record_back, landing.id, place or self.new)
 
-    async def check_awaited(self, task: Task, delta: Delta, *, is_aside: bool) -> None:
+    async def check_awaited(self, task: Task, delta: Delta, *, is_aside: bool) -> bool:
+        """False while only a fix in its worktree keeps it from having landed."""
         if not (place := await self.arrival_of(delta, by_content=bool(task.earlier_landing))):
-            return
-        for carrier in await self.landings_at(await self._itself_and_next(place)):
-            if await self._brought(carrier, place):
-                if not await self.app.db.read(_descends_from, carrier.task, task):
-                    return  # another task happened to make the same change
-                place = str(carrier.found_at)
+            return True
+        for carrier in await self._carriers(place):
+            if not await self.app.db.read(_descends_from, carrier.task, task):
+                return True  # another task happened to make the same change
+            place = str(carrier.found_at)
         # A first merge is recorded even if it was reverted since: the next look finds the revert.
-        is_old = task.earlier_landing and await delta.revert(place, self.new)
-        if is_old or not (head := await self._whole(task, delta)):
-            return
+        if task.earlier_landing and await self._is_reverted(delta, place):
+            return True
+        if not (head := await self._whole(task, delta)):
+            return False
         landing = Landing(
             target=self.queue.branch,
             source=head,
@@ -138,6 +160,7 @@ class Move:
             aside=is_aside,
         )
         await self.app.db.write(by_hand.record_merged, task, landing)
+        return True
 
     async def arrival_of(self, delta: Delta, *, by_content: bool = False) -> str | None:
         """A commit whose work was once reverted proves nothing by being there."""
@@ -169,9 +192,14 @@ class Move:
             return None
         return status.head
 
-    async def _brought(self, landing: Landing, commit: str) -> bool:
-        is_queued = landing.passed_commit and landing.state is LandingState.LANDED
-        return bool(is_queued) and not await self.git.is_ancestor(commit, str(landing.part_on))
+    async def _carriers(self, commit: str) -> list[Landing]:
+        """The landings with which the queue has brought that commit."""
+        return [
+            each
+            for each in await self.landings_at(await self._itself_and_next(commit))
+            if each.passed_commit and each.state is LandingState.LANDED
+            if not await self.git.is_ancestor(commit, str(each.part_on))
+        ]
 
     async def has(self, commit: str | None) -> bool:
         asked = ("merge-base", "--is-ancestor", str(commit), self.new)

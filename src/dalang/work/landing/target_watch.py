@@ -40,6 +40,8 @@ from dalang.work.tasks.api import DECIDING_LANDING_ID, Task, TaskFinished, WorkO
 #: Of each kind of work that may yet reach a target, so many of the newest are looked for.
 MOST_AWAITED = 100
 _SETTLE_SECONDS = 0.3
+#: In place of files, for work that is looked for after every move.
+_ANY_MOVE = frozenset({""})
 
 
 @dataclass(frozen=True)
@@ -193,6 +195,8 @@ class _Look:
         fresh = [each for each in self.stock.fresh if each.queue.ref == move.queue.ref]
         suspects = [each for each in fresh if each.commit != move.new]
         suspects += await move.landings_at_risk()
+        if not any((each.passed_on, each.commit) == (move.old, move.new) for each in fresh):
+            suspects += await move.landings_undone()
         undone = {each.reverts for each in fresh}
         # A fork's landing may be all that brought its parent's work.
         places = [each.found_at for each in self.stock.reverted if each.id in undone]
@@ -203,9 +207,9 @@ class _Look:
     async def _seek(self, move: Move, base: str | None) -> None:
         stock, branch = self.stock, move.queue.branch
         has_moved = move.old is not None and move.old != move.new
-        touched = (
-            await files_between(self.git, str(move.old), move.new) if has_moved else set[str]()
-        )
+        touched = frozenset[str]()
+        if has_moved:
+            touched = _ANY_MOVE | await files_between(self.git, str(move.old), move.new)
 
         def may_have_come(key: str) -> bool:
             return key not in self.missing or bool(self.missing[key] & touched)
@@ -226,8 +230,9 @@ class _Look:
                 is_whole = task.earlier_landing and task.earlier_landing["state"] == "reverted"
                 own = Delta.of(self.git, start, end) if is_whole else move.own_change(end, start)
                 if delta := await own:
-                    self.missing[key] = delta.files
-                    await move.check_awaited(task, delta, is_aside=base not in (None, branch))
+                    is_aside = base not in (None, branch)
+                    is_told = await move.check_awaited(task, delta, is_aside=is_aside)
+                    self.missing[key] = delta.files if is_told else _ANY_MOVE
         for landing in stock.aside if branch == base else ():
             if may_have_come(key := f"{landing.id}:{landing.state}"):
                 # With all that its side branch had by then, since later work may change its lines.
