@@ -15,7 +15,7 @@ from dalang.fleet.machines.link import connect
 from dalang.fleet.machines.subjects import LIVE, STORE
 from dalang.fleet.relay.channel import Call, Channel
 from tests.runs.questions.test_hook_questions import Hooked, decision
-from tests.support.fleet import Fleet, hub_process, link, news, wait_synced
+from tests.support.fleet import Fleet, hub_process, link, news, wait_link, wait_synced
 from tests.support.repos import Repo
 from tests.support.screen import open_screen
 from tests.support.shell import Shell
@@ -398,7 +398,6 @@ def test_a_terminal_comes_back_after_the_hub_and_repeats_no_key(fleet, desk, lap
 
 
 def test_a_revoked_machine_is_cut_off_at_the_hub_and_beyond(fleet, desk, laptop):
-    """The laptop is not the hub, so nobody tells it of the revocation."""
     tablet = fleet.add("tablet")
     project = laptop.add_project(Repo.create(fleet.folder / "other"))
     viewers = []
@@ -415,6 +414,7 @@ def test_a_revoked_machine_is_cut_off_at_the_hub_and_beyond(fleet, desk, laptop)
         assert closure(viewer)[0] in (4403, 4503)  # its grant or its link, whichever ends first
     wait_for(lambda: not viewers_of(desk) and not viewers_of(laptop))
     assert desk.get("/relay/grants") == []
+    wait_for(lambda: laptop.get("/relay/grants") == [])
     assert "tablet" not in [each["machine"] for each in desk.get("/relay/presence")]
     assert tablet.refusal("GET", f"{DESK}/runs")["status"] == 503
     for server in (desk, laptop):
@@ -422,6 +422,22 @@ def test_a_revoked_machine_is_cut_off_at_the_hub_and_beyond(fleet, desk, laptop)
         assert "too late" not in server.get(f"/runs/{run['id']}/log")["text"]
     assert link(laptop)["connected"]
     wait_for(lambda: any("Sync has stopped" in each for each in news(tablet)), "it to be told")
+
+
+def test_a_name_that_was_reused_while_a_machine_was_away_inherits_no_trust(fleet, desk, laptop):
+    phone = fleet.add("phone")
+    seen(laptop, "phone")
+    grant(laptop, "phone")
+    laptop.cli("machine", "set", "--work-for", "phone")
+    assert link(laptop)["work_for"] == ["phone"]
+    laptop.stop()
+    desk.call("DELETE", "/machines/phone")
+    fleet.admit(phone)
+
+    laptop.start()
+    wait_link(laptop)
+
+    assert (laptop.get("/relay/grants"), link(laptop)["work_for"]) == ([], [])
 
 
 def test_a_slip_in_a_machines_name_is_explained(desk):

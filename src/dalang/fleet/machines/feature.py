@@ -5,8 +5,8 @@ from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
 from dalang.core.routing import ROUTERS
 from dalang.core.sync import SYNCED_KINDS
-from dalang.fleet.machines import invitations, membership, routes
-from dalang.fleet.machines.events import LandedElsewhere
+from dalang.fleet.machines import invitations, membership, routes, terms
+from dalang.fleet.machines.events import LandedElsewhere, MachineRevoked
 from dalang.fleet.machines.kinds.projects import PROJECTS, refuse_rename
 from dalang.fleet.machines.kinds.subagents import SUBAGENTS
 from dalang.fleet.machines.kinds.tasks import TASKS
@@ -21,6 +21,7 @@ FEATURE = Feature(
     SYNCED_KINDS.add(PROJECTS, MEMBERS, TASKS, CARDS, TICKETS, SUBAGENTS),
     SUBSCRIBERS.add(
         on(LandedElsewhere, lambda uow, event: report_fixes(uow, event.project_id, event.task_id)),
+        on(MachineRevoked, terms.follow_revocation),
         on(ProjectRenamed, refuse_rename),
     ),
     *CONTRIBUTIONS,

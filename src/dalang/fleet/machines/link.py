@@ -96,10 +96,12 @@ async def _stay_connected(app: App) -> None:
 
 
 async def _session(app: App, member: Membership) -> None:
-    live, caught_up = await connect(Login.of(app.home, member)), asyncio.Event()
+    live = await connect(Login.of(app.home, member))
+    caught_up, heard_all = asyncio.Event(), asyncio.Event()
 
     async def go_up() -> None:
         await caught_up.wait()
+        await heard_all.wait()  # of any revocation, before a grant is served
         app.resource(_link).connection = live
         for work in app.plugins.get(WHILE_CONNECTED):
             group.create_task(_aside(work(app, live)))
@@ -110,7 +112,7 @@ async def _session(app: App, member: Membership) -> None:
     try:
         async with asyncio.TaskGroup() as group:
             group.create_task(peers.beat(app, live))
-            group.create_task(peers.listen(app, live))
+            group.create_task(peers.listen(app, live, heard_all))
             group.create_task(sync_loop.run(app, live, caught_up))
             group.create_task(go_up())
             await live.closed.wait()

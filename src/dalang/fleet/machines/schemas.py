@@ -116,6 +116,8 @@ class Heartbeat(BaseModel):
     shares: list[Word] = Field([], max_length=200)
     work_for: list[Word] = Field([], max_length=200)
     labels: list[Word] = Field([], max_length=200)
+    #: Of the machine that runs the hub: when each standing invitation was made.
+    invited: dict[Word, str] = Field({}, max_length=1000)
 
 
 class MachineOut(MadeOut):

@@ -1,12 +1,12 @@
 """What this machine has agreed to: the projects whose work it shares, and for whom it works."""
 
 from dalang.base.projects.api import get_project, require_present
-from dalang.core.actors import Actor
+from dalang.core.actors import SYSTEM, Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.fleet.machines.events import TermsChanged
-from dalang.fleet.machines.models import require_member
+from dalang.fleet.machines.events import MachineRevoked, TermsChanged
+from dalang.fleet.machines.models import membership, require_member
 from dalang.fleet.machines.schemas import MachineTerms
 
 
@@ -28,6 +28,12 @@ async def _sharable(app: App, typed: str) -> str:
             code="no_origin",
         )
     return project.id
+
+
+def follow_revocation(uow: UnitOfWork, revoked: MachineRevoked) -> None:
+    """The name may be given to another computer."""
+    if (member := membership(uow)) and revoked.name in member.work_for:
+        _store(uow, SYSTEM, {"work_for": [*{*member.work_for} - {revoked.name}]})
 
 
 def _store(uow: UnitOfWork, actor: Actor, given: dict[str, list[str]]) -> None:
