@@ -19,7 +19,7 @@ def photograph(link: str) -> None:
         page = browser.new_page(viewport={"width": 1440, "height": 1040}, color_scheme="light")
         page.goto(link)
         totals = page.get_by_role("navigation", name="Totals")
-        expect(totals).to_have_text(re.compile(r"2 need you\s*1 running\s*0 to land\s*2 landed"))
+        expect(totals).to_have_text(re.compile(r"2 need you\s*1 running\s*1 to land\s*2 landed"))
         page.reload()  # without the toasts that came meanwhile
         expect(page.get_by_role("region", name="Timeline").get_by_role("link")).to_have_count(4)
         page.wait_for_load_state("networkidle")
