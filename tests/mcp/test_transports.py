@@ -45,7 +45,9 @@ async def test_over_http_each_caller_brings_its_own_token(server, project):
                     names = {tool.name for tool in (await client.list_tools()).tools}
                     assert "list_tasks" in names
                     assert not names & {"add_task", "start_task"}
-                    assert project in (await client.call_tool("list_projects")).content[0].text
+                    shown = await client.call_tool("get_project", {"project_id": project})
+                    assert not shown.is_error
+                    assert project in shown.content[0].text
                     assert "tasks:read" in (await client.call_tool("list_tasks")).content[0].text
                 server.call("DELETE", f"/tokens/{token['id']}")
                 assert status(**signed) == 401
