@@ -5,6 +5,7 @@ import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -135,6 +136,34 @@ def test_a_question_is_answered_in_the_terminal_and_esc_dismisses(real_agent, pr
     never.set()
     talk.wait_message(talk.send("Leave it."), "delivered")
     talk.until(lambda: "Leave it." in model.heard("user"))
+
+
+@pytest.mark.parametrize("real_agent", ["claude"], indirect=True)
+def test_no_message_overtakes_one_whose_hooks_outlast_the_turn(
+    real_agent, project, tmp_path
+):
+    model, gate = real_agent.model, tmp_path / "gate"
+    slow = f"if grep -q Slow; then until [ -e {gate} ]; do sleep 0.05; done; fi"
+    hooks = {"UserPromptSubmit": [{"hooks": [{"type": "command", "command": slow}]}]}
+    settings = Path(real_agent.home.env["HOME"]) / ".claude" / "settings.json"
+    settings.parent.mkdir(exist_ok=True)
+    settings.write_text(json.dumps({"hooks": hooks}))
+    model.when("Listen", {"until": (turn_ends := threading.Event())})
+    talk = real_agent.start(project, "Listen")
+    talk.until(lambda: model.saw("Listen"))
+    talk.wait_message(talk.send("Slow news."), "delivered")
+    turn_ends.set()
+    talk.wait_status("idle")
+
+    later = talk.send("Later news.")
+    talk.until(lambda: "before this one" in (talk.states()[-1][1] or ""))
+    gate.touch()
+
+    talk.wait_message(later, "delivered")
+    talk.until(lambda: model.saw("Later news."))
+    asked = next(each for each in model.requests if "Later news." in json.dumps(each.body))
+    heard = "\0".join(text for _, text in history(asked.body))
+    assert heard.index("Slow news.") < heard.index("Later news.")
 
 
 def test_messages_arrive_whole_once_in_order_and_apart_from_a_draft(real_agent, project):

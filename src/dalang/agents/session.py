@@ -36,6 +36,7 @@ class LiveRun:
     id: str
     launch_id: str
     conversation_id: str
+    transcript: Path | None  # the CLI's own
     started_at: datetime | None
     acknowledged: bool
     has_draft: bool  # a person has unsent text in its terminal
@@ -60,6 +61,9 @@ class Progress(Protocol):
 
     After False the message was finished or cancelled meanwhile, and nothing more may be sent.
     """
+
+    async def previous(self) -> Message | None:
+        """The last message that the agent acknowledged."""
 
     async def sending(self) -> bool: ...
     async def entered(self) -> bool: ...

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from pathlib import Path
 
-from dalang.agents.claude import user_state
+from dalang.agents.claude import prompt_queue, user_state
 from dalang.agents.signals import Asked, Dialog
 from dalang.agents.terminal.screen import (
     InputBox,
@@ -35,6 +36,9 @@ class ClaudeTui(Tui):
         lines = [line.strip() for line in plain_lines(screen) if line.strip()]
         is_menu = bool(lines) and "esc to cancel" in lines[-1].lower()
         return is_menu and any(map(_LIMIT_MENU.fullmatch, lines[-8:]))
+
+    def is_pending(self, transcript: Path, typed: str, entered_at: datetime) -> bool:
+        return prompt_queue.is_pending(transcript, typed, entered_at)
 
     def is_idle(self, conversation_id: str) -> bool:
         return self._status(conversation_id) == "idle"

@@ -5,6 +5,7 @@ import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from enum import StrEnum
 from itertools import takewhile
 from pathlib import Path
@@ -70,6 +71,10 @@ class Tui(ABC):
     def dialog_key(self, *, allow: bool) -> str:
         """The tmux key that allows such a dialog's request once, or dismisses the dialog."""
         return "1" if allow else "Escape"
+
+    def is_pending(self, transcript: Path, typed: str, entered_at: datetime) -> bool:
+        """Whether a later prompt could still overtake this one, which the CLI acknowledged."""
+        return False
 
     def is_idle(self, conversation_id: str) -> bool:
         """Whether the state files show this conversation at its prompt. False when unsure."""

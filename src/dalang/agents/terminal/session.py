@@ -25,9 +25,11 @@ from dalang.system.watch import watch
 _REPAINT = 0.5  # by then the screen shows what a person has typed
 _STALE, _STILL = 8, 2  # text that no viewer typed is waited for, and then must not be changing
 _AFTER_A_KEY = 0.1
+_PROMPT_HOOKS = 30  # how long a CLI waits for the hooks of a prompt
 
 _LOOKS_AFTER_A_KEY, _LINES_SHOWN = 20, 25
 _NO_BOX = "The agent is not showing its input box."
+_BEHIND = "The agent is still taking in the message before this one."
 
 
 class PastingSession(Session):
@@ -60,6 +62,8 @@ class TerminalSession(PastingSession):
         return await FirstPrompt(self.run, self._tui, self.keyboard).step()
 
     async def hold(self, message: Message, progress: Progress) -> Hold | None:
+        if await self._could_overtake(await progress.previous()):
+            return Hold(_BEHIND, self.soon(message))
         screen = await self.keyboard.screen()
         if self._tui.shows_needless_menu(screen):
             await self.close_needless_menu()
@@ -82,6 +86,16 @@ class TerminalSession(PastingSession):
         if self.run.has_draft:  # the keys that raised it were erased, or went to a dialog
             await progress.draft_gone()
         return None
+
+    async def _could_overtake(self, previous: Message | None) -> bool:
+        if not (previous and previous.entered_at and self.run.transcript):
+            return False
+        if self.since(previous.entered_at) > min(_PROMPT_HOOKS, self.since(self.run.started_at)):
+            return False
+        typed = as_plain_words(previous.text)
+        return await asyncio.to_thread(
+            self._tui.is_pending, self.run.transcript, typed, previous.entered_at
+        )
 
     async def _may_set_aside(self, message: Message) -> bool:
         """On "send now", or if the text is nobody's: Esc can put a prompt back in the box."""

@@ -129,6 +129,11 @@ class _Delivery:
         await self.session.submit(message, self, is_blocked=is_blocked)
         return self.session.soon(message)
 
+    async def previous(self) -> Message | None:
+        delivered = sa.select(Message).filter_by(run_id=self.run.id, state=MessageState.DELIVERED)
+        last = delivered.order_by(Message.position.desc()).limit(1)
+        return await self.app.db.read(lambda uow: uow.session.scalar(last))
+
     async def sending(self) -> bool:
         return await self._set(MessageState.SENDING)
 

@@ -83,6 +83,7 @@ def session_of(app: App, run: Run) -> Session:
         id=run.id,
         launch_id=run.launch_id,
         conversation_id=run.conversation_id or "",
+        transcript=Path(run.transcript_path) if run.transcript_path else None,
         started_at=run.launch.started_at,
         acknowledged=run.acknowledged,
         has_draft=run.draft,
