@@ -139,9 +139,7 @@ def test_a_question_is_answered_in_the_terminal_and_esc_dismisses(real_agent, pr
 
 
 @pytest.mark.parametrize("real_agent", ["claude"], indirect=True)
-def test_no_message_overtakes_one_whose_hooks_outlast_the_turn(
-    real_agent, project, tmp_path
-):
+def test_no_message_overtakes_one_whose_hooks_outlast_the_turn(real_agent, project, tmp_path):
     model, gate = real_agent.model, tmp_path / "gate"
     slow = f"if grep -q Slow; then until [ -e {gate} ]; do sleep 0.05; done; fi"
     hooks = {"UserPromptSubmit": [{"hooks": [{"type": "command", "command": slow}]}]}

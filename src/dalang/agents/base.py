@@ -112,7 +112,7 @@ class Adapter(ABC):
     has_turns: ClassVar[bool] = False
     #: It is a model with standing instructions and skills. Any other gets only a prompt.
     takes_instructions: ClassVar[bool] = False
-    #: It tells of each tool call beforehand, and heeds a refusal.
+    #: It tells of each tool call beforehand, and obeys a refusal.
     reports_tools: ClassVar[bool] = False
     #: It has `records` of what it has spent, and may have a usage limit.
     reports_usage: ClassVar[bool] = False
@@ -120,7 +120,7 @@ class Adapter(ABC):
     has_dialogs: ClassVar[bool] = False
     #: Its one-shots can be kept to reading one folder.
     confines_one_shots: ClassVar[bool] = False
-    #: How often in a row the CLI heeds `ContinueTurn`. None: always.
+    #: How often in a row the CLI obeys `ContinueTurn`. None: always.
     most_continuations: ClassVar[int | None] = None
     #: Whether `Session.answer` can allow a request. Else a dialog can only be dismissed.
     allows_in_dialog: ClassVar[bool] = True

@@ -77,10 +77,6 @@ async def _app(connection: HTTPConnection) -> App:
     return cast(App, connection.app.state.app)
 
 
-async def _actor(connection: HTTPConnection) -> Actor:
-    return cast(Actor, connection.state.actor)
-
-
 async def pass_gates(request: Request) -> None:
     """A dependency of every route."""
     if (actor := getattr(request.state, "actor", None)) and actor.kind == "token":
@@ -88,7 +84,7 @@ async def pass_gates(request: Request) -> None:
             await gate(app, request, request.state.route.access)
 
 
-async def _actor_if_any(connection: HTTPConnection) -> Actor | None:
+async def _actor(connection: HTTPConnection) -> Actor | None:
     return cast(Actor | None, connection.state.actor)
 
 
@@ -101,7 +97,7 @@ async def _paging(
 
 CurrentApp = Annotated[App, Depends(_app)]
 CurrentActor = Annotated[Actor, Depends(_actor)]
-PossibleActor = Annotated[Actor | None, Depends(_actor_if_any)]
+PossibleActor = Annotated[Actor | None, Depends(_actor)]
 CurrentPaging = Annotated[Paging, Depends(_paging)]
 
 

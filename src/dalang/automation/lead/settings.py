@@ -14,7 +14,7 @@ class LeadSettings(ModelSection):
         False, description="Off: the lead decides nothing, whatever a project says."
     )
     paused: bool = Field(
-        False, description="The emergency brake. It also voids the verdicts that are under way."
+        False, description="Stops the lead at once. It also voids the verdicts that are under way."
     )
     max_concurrent: int = Field(
         2, ge=1, le=32, description="Decisions at once. The rest wait, first in first out."

@@ -64,7 +64,7 @@ def doctor(production: bool) -> None:
         }
         output.table([vars(check) for check in checks], columns, empty="")
     if problems:
-        raise DalangError(f"Tasks cannot run until this is put right: {', '.join(problems)}.")
+        raise DalangError(f"Tasks cannot run until this is fixed: {', '.join(problems)}.")
 
 
 def _program(name: str, flag: str, *, oldest: tuple[int, int]) -> Check:

@@ -25,7 +25,7 @@ class TelegramSettings(ModelSection):
     allowed_user_ids: list[UserId] = Field(
         [],
         max_length=50,
-        description="The Telegram users whom the bot heeds. Anyone else gets no answer at all.",
+        description="The Telegram users whom the bot answers. It ignores anyone else.",
     )
     chat_id: ChatId = Field(
         0, description="Where questions go; a group's id is negative. 0: to each allowed user."

@@ -33,7 +33,7 @@ def _trust() -> ssl.SSLContext:
 
 async def post(app: App, webhook: Webhook, delivery: Delivery) -> Result:
     if (secret := unseal(app.home, webhook.sealed_secret)) is None:
-        return Result(problem="Its secret was sealed with another key. Give it a new secret.")
+        return Result(problem="Its secret was encrypted with another key. Give it a new secret.")
     now = app.clock()
     headers = {
         "Content-Type": "application/json",

@@ -29,7 +29,7 @@ class Proposed(ModelChoice):
 
 
 class ProposalFile(BaseModel):
-    model_config = ConfigDict(extra="forbid", defer_build=True)
+    model_config = ConfigDict(extra="forbid")
 
     agents: list[Annotated[Proposed, BeforeValidator(fold_keys)]] = Field(
         min_length=1, max_length=200

@@ -56,7 +56,7 @@ Globs = Annotated[list[Glob], Field(max_length=MOST_GLOBS), BeforeValidator(_lis
 
 
 class OwnershipFile(BaseModel):
-    model_config = ConfigDict(extra="forbid", defer_build=True)
+    model_config = ConfigDict(extra="forbid")
 
     owners: Annotated[dict[Prefix, Globs], Field(max_length=200), BeforeValidator(_by_prefix)] = {}
 

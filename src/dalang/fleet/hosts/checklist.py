@@ -1,4 +1,4 @@
-"""The compliance checklist: what each item looks at, and how it is put right."""
+"""The compliance checklist: what each item looks at, and how it is fixed."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field

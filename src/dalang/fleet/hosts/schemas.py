@@ -119,7 +119,7 @@ class HostAuditOut(Output):
 
 class HardeningChoice(Input):
     items: list[Annotated[str, Field(max_length=50), ONE_LINE]] | None = Field(
-        None, max_length=50, description="Default: every failing item that Dalang can put right."
+        None, max_length=50, description="Default: every failing item that Dalang can fix."
     )
 
 

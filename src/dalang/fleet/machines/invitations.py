@@ -4,7 +4,7 @@ import base64
 import secrets
 
 import sqlalchemy as sa
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
 from dalang.base.accounts.api import TokenRevoked, UserChanged, UserRemoved, record_maker
 from dalang.core.actors import Actor
@@ -33,8 +33,6 @@ _PREFIX = "dlm_"
 
 
 class _Code(BaseModel):
-    model_config = ConfigDict(defer_build=True)
-
     name: MachineName
     url: HubUrl
     password: Password

@@ -3,7 +3,7 @@ import ssl
 from datetime import datetime
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
 
 from dalang.base.accounts.api import MadeOut
 from dalang.core.validation import ANY_CASE, ONE_LINE, TEXT, Input, Output
@@ -108,8 +108,6 @@ class MachineTerms(Input):
 
 class Heartbeat(BaseModel):
     """What a machine says of itself. It holds no path and no title."""
-
-    model_config = ConfigDict(defer_build=True)
 
     instance: str = Field("", max_length=100)
     version: str = Field("", max_length=100)

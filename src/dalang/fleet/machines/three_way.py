@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import sqlalchemy as sa
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from dalang.base.notifications.api import Level, notify
 from dalang.core.errors import DalangError
@@ -27,8 +27,6 @@ _MISSING = object()
 
 
 class Version(BaseModel):
-    model_config = ConfigDict(defer_build=True)
-
     #: Goes up when a deleted record is made again on purpose.
     generation: int = 0
     #: Counts its edits, which tells the newer of two after the hub has lost its store.

@@ -11,7 +11,7 @@ from contextlib import suppress
 from enum import IntEnum
 from typing import TYPE_CHECKING, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
+from pydantic import BaseModel, Field, JsonValue, ValidationError
 
 from dalang.core import errors
 from dalang.core.errors import DalangError, TooLarge, Unavailable
@@ -48,8 +48,6 @@ class _Kind(IntEnum):
 class Call(BaseModel):
     """What opens a channel. Who calls is not in here: the subject says that."""
 
-    model_config = ConfigDict(defer_build=True)
-
     #: WS is a WebSocket, and LOG asks for the server's log.
     method: Literal["GET", "POST", "PUT", "PATCH", "DELETE", "WS", "LOG"]
     path: str = Field("", max_length=200)
@@ -58,8 +56,6 @@ class Call(BaseModel):
 
 
 class _Ending(BaseModel):
-    model_config = ConfigDict(defer_build=True)
-
     status: int
     code: str = Field(max_length=100)
     message: str = Field(max_length=2000)

@@ -46,8 +46,6 @@ Word = Annotated[str, Field(max_length=200)]
 
 
 class _Said(BaseModel):
-    model_config = ConfigDict(defer_build=True)
-
 
 class ReportedRun(_Said):
     id: RemoteId

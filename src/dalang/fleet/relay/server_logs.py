@@ -7,7 +7,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from dalang.core.app import App
 from dalang.core.errors import DalangError, NotFound
@@ -31,8 +31,6 @@ _NEWS = (PresenceChanged, PeerChanged)
 
 
 class Batch(BaseModel):
-    model_config = ConfigDict(defer_build=True)
-
     text: str = Field(max_length=_BATCH_BYTES)
     #: A file's inode, which stays with it when it is rotated, and an offset.
     cursor: str = Field(pattern=r"^[0-9]{1,30}:[0-9]{1,15}$")

@@ -32,7 +32,7 @@ def show(uow: UnitOfWork, failure: StepFailure) -> None:
         about = Event(project_id=key if uow.session.get(Project, key) else None)
         title = f"A background step failed: {failure.step}"
     if failure.is_retried:
-        body = f"{detail} Once that is put right, it goes on by itself."
+        body = f"{detail} Once that is fixed, it goes on by itself."
     else:
         body = f"{failure.cause} Put that right, and restart Dalang."
     # Once a day for each cause, however many restarts and keys of no run it takes.

@@ -50,7 +50,7 @@ async def inspect(
     unknown = [commit for commit in new if commit.fingerprint not in own]
     foreign = await commits.foreign_among(work, unknown, target.branch, target.tip)
     if foreign and (held := not_allowed(work, [await _describe(work, foreign, target)])):
-        return held  # what they hold is not the task's to put right
+        return held  # what they hold is not the task's to fix
     fork = await _fork(work, source, bounds)
     largest = app.settings.of(InspectionSettings).largest_file
     sources = [worktree.base_commit, *(work.guard.taken() if work.guard else ())]

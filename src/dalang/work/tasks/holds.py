@@ -1,4 +1,4 @@
-"""What keeps a task's work from landing until it is put right, or a person lets it through."""
+"""What keeps a task's work from landing until it is fixed, or a person lets it through."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -36,7 +36,7 @@ def leave_to_person(uow: UnitOfWork, task: Task) -> None:
 
 
 async def briefing_for(task: Task, error: DalangError) -> str | None:
-    """None if it is nothing for an agent to put right."""
+    """None if it is nothing for an agent to fix."""
     if not isinstance(error, Refused) or any(
         f.key.startswith(trespass.PREFIX) for f in error.findings
     ):

@@ -247,7 +247,7 @@ class LandingSummary(Output):
     )
     flaky: bool = Field(False, description="The same files failed verify, and then passed.")
     repairable: bool = Field(
-        False, description="It conflicts or failed verify, which an agent could put right."
+        False, description="It conflicts or failed verify, which an agent could fix."
     )
     repairing: bool = Field(
         False, description="It was refused and has gone back to an agent. It will be queued again."
@@ -316,7 +316,7 @@ class TaskOut(Output):
     finishing: bool = Field(description="Its leftovers are being committed; then it is done.")
     no_changes: bool = Field(description="It is done, and changed no file.")
     held: list[str] = Field(
-        description="What keeps its work from landing, until it is put right or a person allows it."
+        description="What keeps its work from landing, until it is fixed or a person allows it."
     )
     land_when_done: bool
     landing: LandingSummary | None

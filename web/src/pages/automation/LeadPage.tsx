@@ -20,7 +20,7 @@ export function LeadPage(): ReactElement {
     <Page
       title="Lead"
       lede="An agent that answers your agents’ questions while you are away."
-      actions={status.data && <Brake lead={status.data} />}
+      actions={status.data && <PauseSwitch lead={status.data} />}
     >
       <Loaded query={status}>
         {(lead) => (
@@ -65,7 +65,7 @@ function lookOf({ paused, enabled, reason, deciding, waiting, projects }: LeadSt
   return { label: "On duty", tone: "complete" };
 }
 
-function Brake({ lead }: { lead: LeadStatus }) {
+function PauseSwitch({ lead }: { lead: LeadStatus }) {
   const change = useChangeLeadSettings();
   return (
     <>

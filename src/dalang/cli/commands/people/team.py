@@ -144,7 +144,7 @@ def escalate(card_id: str, **fields: Any) -> None:
 @card_argument
 @json_option
 def unlink(card_id: str) -> None:
-    """Part a card from its task. The task stays."""
+    """Unlink a card from its task. The task stays."""
     found = Client().delete(route("cards", card_id, "task"))
     report(found, f"Card {found['id']} has no task now.")
 
