@@ -115,7 +115,7 @@ def _settable(variables: dict[str, str]) -> dict[str, str]:
 
 class Shell(Input):
     variables: Annotated[dict[str, str], Field(max_length=2000), AfterValidator(_settable)] = Field(
-        description="All of them, at most 512 KiB. They are stored encrypted, and no reply has their "
+        description="All of them, at most 512 KiB. They are encrypted, and no reply has their "
         "values."
     )
     folder: Folder = Field(

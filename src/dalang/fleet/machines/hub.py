@@ -116,7 +116,9 @@ async def _write_files(app: App) -> None:
         if not (member and member.hub_host and member.hub_port and member.certificate):
             raise HubFailed("This machine runs no hub.")
         if (key := unseal(uow.home, member.sealed_hub_key or "")) is None:
-            raise HubFailed("The hub's key was sealed with another secret. Leave, and start anew.")
+            raise HubFailed(
+                "The hub's key was encrypted with another secret. Leave, and start anew."
+            )
         invited = uow.session.scalars(sa.select(Invitation))
         logins: list[Membership | Invitation] = [
             member,

@@ -43,7 +43,7 @@ class Login:
     def of(cls, home: Home, member: Membership) -> "Login":
         if (password := unseal(home, member.sealed_password)) is None:
             raise HubRefused(
-                "The hub's password was sealed with another key. Leave, and join again."
+                "The hub's password was encrypted with another key. Leave, and join again."
             )
         kept = cls.__dataclass_fields__.keys() - {"password"}
         return cls(password=password, **{name: getattr(member, name) for name in kept})

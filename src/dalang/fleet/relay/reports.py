@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 
 import sqlalchemy as sa
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
+from pydantic import AwareDatetime, BaseModel, Field
 
 from dalang.base.accounts.api import TokenRevoked, UserChanged, UserRemoved
 from dalang.core.app import App
@@ -45,9 +45,7 @@ _OF_RUNS = (LaunchRequested, RunStatusChanged, RunEnded, RunDeleted, PhaseReport
 Word = Annotated[str, Field(max_length=200)]
 
 
-class _Said(BaseModel):
-
-class ReportedRun(_Said):
+class ReportedRun(BaseModel):
     id: RemoteId
     project_id: Word
     task_id: RemoteId | None = None
@@ -58,7 +56,7 @@ class ReportedRun(_Said):
     status: Word
 
 
-class Report(_Said):
+class Report(BaseModel):
     runs: list[ReportedRun] = []
     omitted: int = Field(0, ge=0, le=10**9)
     #: By machine. Only a hint of whom to ask: each call is checked where it arrives.

@@ -8803,7 +8803,7 @@ export interface components {
         HardeningChoice: {
             /**
              * Items
-             * @description Default: every failing item that Dalang can put right.
+             * @description Default: every failing item that Dalang can fix.
              */
             items?: string[] | null;
         };
@@ -9738,7 +9738,7 @@ export interface components {
             flaky: boolean;
             /**
              * Repairable
-             * @description It conflicts or failed verify, which an agent could put right.
+             * @description It conflicts or failed verify, which an agent could fix.
              * @default false
              */
             repairable: boolean;
@@ -9855,7 +9855,7 @@ export interface components {
             flaky: boolean;
             /**
              * Repairable
-             * @description It conflicts or failed verify, which an agent could put right.
+             * @description It conflicts or failed verify, which an agent could fix.
              * @default false
              */
             repairable: boolean;
@@ -10696,7 +10696,7 @@ export interface components {
         NewHardening: {
             /**
              * Items
-             * @description Default: every failing item that Dalang can put right.
+             * @description Default: every failing item that Dalang can fix.
              */
             items?: string[] | null;
             /**
@@ -13563,7 +13563,7 @@ export interface components {
         Shell: {
             /**
              * Variables
-             * @description All of them, at most 512 KiB. They are stored sealed, and no reply has their values.
+             * @description All of them, at most 512 KiB. They are encrypted, and no reply has their values.
              */
             variables: {
                 [key: string]: string;
@@ -14158,7 +14158,7 @@ export interface components {
             no_changes: boolean;
             /**
              * Held
-             * @description What keeps its work from landing, until it is put right or a person allows it.
+             * @description What keeps its work from landing, until it is fixed or a person allows it.
              */
             held: string[];
             /** Land When Done */
@@ -14325,7 +14325,7 @@ export interface components {
             no_changes: boolean;
             /**
              * Held
-             * @description What keeps its work from landing, until it is put right or a person allows it.
+             * @description What keeps its work from landing, until it is fixed or a person allows it.
              */
             held: string[];
             /** Land When Done */
