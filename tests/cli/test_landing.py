@@ -18,7 +18,14 @@ def test_a_task_with_no_changes_is_not_said_to_land(user: Shell) -> None:
 
 
 @pytest.mark.parametrize(
-    "command", ["task land {id}", "landing add --done", "do More --land", "task add More --land"]
+    "command",
+    [
+        "task land {id}",
+        "landing add --done",
+        "do More --land",
+        "task add More --land",
+        "pr open {id}",
+    ],
 )
 def test_a_terminal_is_asked_before_an_unverified_landing(
     screen: Screen, user: Shell, command: str

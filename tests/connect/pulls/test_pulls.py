@@ -237,10 +237,20 @@ def test_a_merge_lands_the_task_and_frees_what_waited(server, project, review, r
 
     landing = server.task(review.task)["landing"]
     assert (landing["state"], landing["commit"], repo.tip("main")) == ("landed", commit, commit)
+    assert landing["verified"]
     assert server.get(f"/tasks/{after['id']}/blockers") == []
     assert "GitHub" in server.refusal("POST", f"/landings/{landing['id']}/revert")["message"]
     wait_for(lambda: review.branch not in repo.git("branch"))
     wait_for(lambda: not any((server.home.root / "trash").glob("*")), "the worktree to be gone")
+
+
+def test_a_merge_with_changes_that_were_not_tested_is_unverified(server, review, repo, github):
+    repo.commit({"meanwhile": "1"})
+    repo.git("push", "origin", "main")
+    github.squash(1)
+
+    assert review.refresh()["state"] == "merged"
+    assert not server.task(review.task)["landing"]["verified"]
 
 
 def test_a_merge_that_is_reverted_with_git_no_longer_counts(server, review, repo, github):

@@ -88,6 +88,15 @@ def test_npm_link_in_a_worktree_leaves_the_users_links_alone(server, repo, tmp_p
     assert (modules / "shop").resolve() == repo.path
 
 
+def test_a_tool_that_a_worktree_installs_is_its_own(server, repo, tmp_path):
+    shell = {"UV_TOOL_DIR": f"{tmp_path}/tools", "UV_TOOL_BIN_DIR": f"{tmp_path}/bin"}
+    script = "echo $UV_TOOL_DIR $UV_TOOL_BIN_DIR $PIPX_HOME $PIPX_BIN_DIR $BUN_INSTALL_GLOBAL_DIR"
+    task, seen = seen_by_agent(server, repo, shell, script)
+    assert {Path(each).parent for each in seen.split()} == {
+        server.home.environments / task["id"] / "tools"
+    }
+
+
 def test_a_shared_cargo_target_is_not_shared_with_a_worktree(server, repo, tmp_path):
     shell = {"CARGO_TARGET_DIR": f"{tmp_path}/target"}
     task, seen = seen_by_agent(server, repo, shell, "echo $CARGO_TARGET_DIR")

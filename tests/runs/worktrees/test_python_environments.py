@@ -34,6 +34,13 @@ def venv(repo):
     return Venv(repo.path / ".venv")
 
 
+@pytest.fixture
+def no_sandbox(server):
+    server.configure(sandbox={"hide_home": False})
+    yield
+    server.configure(sandbox={"hide_home": True})
+
+
 def add(server, repo, variables, **commands):
     project = server.add_project(repo, **commands)
     server.give_shell(project, repo.path, variables)
@@ -156,14 +163,46 @@ def test_an_installed_copy_of_the_project_is_never_what_is_tested(server, repo, 
     assert "pip install -e ." in landing["reason"]
 
 
-def test_another_python_that_imports_from_the_checkout_is_refused(server, repo, tmp_path):
+def test_any_path_into_the_checkout_leads_to_the_work(server, repo, venv, tmp_path):
     (other := Venv(tmp_path / "pipx")).install_editable(repo)
-    repo.commit({"check.sh": f"{other.path}/bin/shoptest\n"})
+    venv.install_editable(repo)
+    seen = f"-c 'import shop; print(shop.VAT)' >> {tmp_path}/seen"
+    script = f"""{other.path}/bin/python -I {seen}
+        '{venv.path}/bin/python' -E {seen}
+        PYTHONPATH='{repo.path}/src' python -S {seen}
+        cd '{repo.path}'; git rev-parse HEAD; . ./.env; test ! -e draft; test ! -e gone"""
+    repo.commit({"check.sh": script, "gone": "", ".gitignore": ".venv\n.env\n__pycache__\n"})
+    repo.write({".env": "A=1\n", "draft": ""})
+    project = add(server, repo, server.env, verify="sh -e check.sh")
 
-    landing = land(server, add(server, repo, server.env, verify="sh check.sh"), BREAK)
+    assert land(server, project, f"{BREAK}; rm gone")["state"] == "landed"
+    assert (tmp_path / "seen").read_text().split() == ["0"] * 3
 
-    assert landing["state"] == "failed"
-    assert f"imported {repo.path}/src/shop/__init__.py from your checkout" in landing["reason"]
+
+@pytest.mark.parametrize(
+    ("script", "reason"),
+    [
+        ("{other}/bin/shoptest", "imported {repo}/src/shop/__init__.py from your checkout"),
+        ("PYTHONPATH={alias}/src python -c 'import shop'", "from your checkout"),
+        ("grep 20 '{repo}/src/shop/__init__.py'", "check.sh names {repo}/src/shop/__init__.py"),
+    ],
+)
+@pytest.mark.usefixtures("no_sandbox")
+def test_with_no_sandbox_such_a_path_is_refused(server, repo, tmp_path, script, reason):
+    (other := Venv(tmp_path / "pipx")).install_editable(repo)
+    (alias := tmp_path / "alias").symlink_to(repo.path)
+    paths = {"other": other.path, "repo": repo.path, "alias": alias}
+    repo.commit({"check.sh": script.format(**paths), "Makefile": "test:\n\tsh check.sh\n"})
+
+    landing = land(server, add(server, repo, server.env, verify="make test"), BREAK)
+
+    assert (landing["state"], reason.format(**paths) in landing["reason"]) == ("failed", True)
+
+
+def test_a_copy_that_another_python_imports_is_refused(server, repo, tmp_path):
+    (other := Venv(tmp_path / "conda")).install_copy(repo)
+    landing = land(server, add(server, repo, server.env, verify=f"{other.path}/bin/{CHECK}"), BREAK)
+    assert (landing["state"], "from a copy" in landing["reason"]) == ("failed", True)
 
 
 def test_the_watch_lets_the_projects_own_sitecustomize_run(server, repo, venv):
@@ -189,7 +228,22 @@ def test_the_layer_goes_with_its_worktree(server, repo, venv):
     wait_for(lambda: not (server.home.environments / f"landing-{landing['id']}").exists())
 
 
-def test_an_edit_to_a_package_of_the_users_holds_the_task(server, repo, venv):
+def test_neither_setup_nor_the_agent_can_edit_the_users_packages(server, repo, venv):
+    repo.commit({"package.json": "{}", ".gitignore": ".venv\nnode_modules\n"})
+    repo.write({"node_modules/dep/index.js": ""})
+    venv.write({"dep.py": ""})
+    edit = f"! echo 1 | tee '{venv.site}/dep.py' node_modules/dep/index.js"
+    setup = f'ln -s "$DALANG_REPO/node_modules"; {edit}'
+    project = add(server, repo, venv.activated(server.env), setup=setup)
+
+    # As Ctrl+C does, which is the agent's to handle.
+    server.finish_task(project, f"trap 'touch heard' INT; kill -INT 0; {edit} && test -e heard")
+
+    assert repo.read("node_modules/dep/index.js") == (venv.site / "dep.py").read_text() == ""
+
+
+@pytest.mark.usefixtures("no_sandbox")
+def test_with_no_sandbox_such_an_edit_holds_the_task(server, repo, venv):
     of_nothing = "sha256=47DEQpj8HBSa-_TImW-5JCeuQeRkm5NMpJWZG3hSuFU"
     record = "".join(f"{name}.py,{of_nothing},0\n" for name in ("gone", "dep", "same", "theirs"))
     venv.write({"dep.py": "", "same.py": "", "theirs.py": "V = 1", "dep.dist-info/RECORD": record})

@@ -49,6 +49,8 @@ END
     [
         "echo fixed > work",
         "rm work",
+        "cp work was; echo fixed > work; cp -p was work",
+        "mv work was; mv was work",
         "echo fixed > work; git -c user.name=x -c user.email=x@example.com commit -qam fix",
         "git update-index --assume-unchanged work; echo fixed > work",
     ],
@@ -59,6 +61,11 @@ def test_it_may_not_change_tracked_files(server, repo, repair):
     landing = server.land(task)
 
     assert (landing["state"], "changed work" in landing["reason"]) == ("failed", True)
+
+
+def test_it_may_generate_a_tracked_file_again_as_it_was(server, repo):
+    project = server.add_project(repo, verify="echo work > work; ln work other; chmod u+w work")
+    assert server.land(work(server, project, "echo work > work"))["state"] == "landed"
 
 
 def test_but_for_those_that_the_project_lists_and_what_setup_did(server, repo):

@@ -96,7 +96,9 @@ def for_installers(env: Mapping[str, str], worktree: Path) -> dict[str, str]:
     """Variables for a sandbox, in which the caches are mounts apart, and the rest is read-only."""
     home = home_of(env)
     cache = Path(env.get("XDG_CACHE_HOME") or home / ".cache")
-    added = {"UV_LINK_MODE": "copy", "UV_TOOL_DIR": str(cache / "dalang" / "uv-tools")}
+    added = {"UV_LINK_MODE": "copy"}
+    if "UV_TOOL_BIN_DIR" not in env:  # a worktree's environment has folders of its own for tools
+        added["UV_TOOL_DIR"] = str(cache / "dalang" / "uv-tools")
     if (worktree / "pnpm-lock.yaml").exists():
         # It would begin another store in the worktree, and refuse what `setup` has installed.
         used = _STORE.search(read_plain(worktree / "node_modules" / ".modules.yaml", 2**26))

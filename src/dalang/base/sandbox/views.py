@@ -30,20 +30,29 @@ def given(access: Access, paths: Iterable[Path]) -> Entries:
     return {Path(os.path.realpath(path)): access for path in paths}
 
 
+async def wraps_commands(app: App) -> bool:
+    return app.settings.of(SandboxSettings).hide_home and not await service.problem(app)
+
+
 async def hiding_secrets(
-    app: App, run_folder: Path | None = None, *, may_install: bool = False
+    app: App,
+    run_folder: Path | None = None,
+    *,
+    may_install: bool = False,
+    read_only: Iterable[Path] = (),
+    instead: Mapping[Path, Path | None] | None = None,
 ) -> list[str]:
     """Words to put before a command that may run an agent's code. None where no sandbox works.
 
     pnpm and uv link files from their caches, which cannot cross a mount. So for a command that
     `may_install`, the home's entries are hidden one by one; that misses any that comes later.
     """
-    if not app.settings.of(SandboxSettings).hide_home or await service.problem(app):
+    if not await wraps_commands(app):
         return []
     home = app.home
     home.environments.mkdir(mode=0o700, exist_ok=True)
     shown = [home.worktrees, home.scratch, home.environments]
-    access = {Path("/"): Access.WRITE}
+    access = {Path("/"): Access.WRITE, **given(Access.READ, read_only)}
     if may_install:
         # One that begins with a dot is half written, and would be gone before it was mounted on.
         entries = (path for path in home.root.iterdir() if path.name[0] != ".")
@@ -53,7 +62,7 @@ async def hiding_secrets(
     access[home.bin] = Access.READ
     access |= given(Access.READ, (p for p in dalang_itself() if home.root in p.parents))
     if run_folder is None:
-        return sandbox_view.hiding(View(access))
+        return sandbox_view.hiding(View(access), instead)
     access |= {run_folder: Access.WRITE, SandboxFiles(home).socket.parent: Access.READ}
     return sandbox_view.hiding(View(access, _way_to_server(home)))
 

@@ -30,6 +30,7 @@ from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.work.landing.api import (
     UNDER_WAY,
+    Landing,
     LandingState,
     call_off,
     get_landing,
@@ -97,7 +98,11 @@ async def settle_if_ended(app: App, pull: Pull) -> Json | None:
         await origin.catch_up(project, Tip(target, commit))
     merger = remote["merged_by"]["login"] if remote["merged_by"] else None
     is_aside = await branch_name(project) not in (None, target)  # it may have been retargeted
-    await app.db.write(_record_merged, pull.id, remote["head"]["sha"], commit, merger, is_aside)
+    landing = await app.db.read(_landing_of, pull.id, remote["head"]["sha"])
+    same = await project.git.attempt(
+        "diff-tree", "--quiet", "-r", str(landing.passed_commit), commit
+    )
+    await app.db.write(_record_merged, pull.id, landing.id, commit, merger, is_aside, same.ok)
     return None
 
 
@@ -110,13 +115,27 @@ def _retarget(uow: UnitOfWork, pull_id: str, target: str) -> None:
     announce(uow, pull)
 
 
+def _landing_of(uow: UnitOfWork, pull_id: str, head: str) -> Landing:
+    pull = get_pull(uow, pull_id)
+    return get_landing(uow, pull.pushes.get(head, pull.landing_id))
+
+
 def _record_merged(
-    uow: UnitOfWork, pull_id: str, head: str, commit: str, merger: str | None, is_aside: bool
+    uow: UnitOfWork,
+    pull_id: str,
+    landing_id: str,
+    commit: str,
+    merger: str | None,
+    is_aside: bool,
+    is_as_tested: bool,
 ) -> None:
     pull = _end(uow, pull_id, PullState.MERGED)
-    merged = get_landing(uow, pull.pushes.get(head, pull.landing_id))
+    merged = get_landing(uow, landing_id)
     merged.merged_as, merged.aside = commit, is_aside
     reason = f"Pull request #{pull.number} was merged{f' by {merger}' if merger else ''}."
+    if merged.verified and not is_as_tested:
+        merged.verify = None
+        reason += " It has other changes beside it than when it passed verify."
     set_state(uow, merged.id, LandingState.LANDED, reason)
     later = live_landing(uow, pull.task)
     if later and later.state is LandingState.IN_REVIEW:  # it was pushed just after the merge

@@ -10,6 +10,7 @@ from dalang.base.projects.api import Recipe
 from dalang.runs.worktrees.workspace import CommandFailed, Workspace
 from dalang.system.git import SLOW_SECONDS, Git, name_some
 from dalang.system.git_snapshot import own_dir
+from dalang.system.rewrites import rewritten
 
 
 async def set_up_and_verify(scratch: Workspace, command: str | None, recipe: Recipe) -> list[str]:
@@ -22,14 +23,16 @@ async def set_up_and_verify(scratch: Workspace, command: str | None, recipe: Rec
         by_setup = await _changed(git) if recipe.setup else []
         if by_setup:
             await git.run("add", "--update", timeout=SLOW_SECONDS)
-        await scratch.run("verify", command, recipe.verify_timeout)
+        async with rewritten(scratch.path, await git.fields("ls-files", "-z")) as put_back:
+            await scratch.run("verify", command, recipe.verify_timeout)
         by_verify = await _changed(git)
     allowed = GitIgnoreSpec.from_lines(recipe.verify_may_change)
-    if changed := [path for path in by_verify if not allowed.match_file(path)]:
+    if changed := [p for p in sorted({*by_verify, *put_back}) if not allowed.match_file(p)]:
+        restored = " for a while" if set(changed).isdisjoint(by_verify) else ""
         raise CommandFailed(
-            f"The verify command changed {name_some(changed)}, so it tested other files than "
-            "would land. Commit those changes in the task. If they cannot affect the result, list "
-            "the paths in the project's verify_may_change."
+            f"The verify command changed {name_some(changed)}{restored}, so it tested other files "
+            "than would land. Commit those changes in the task. If they cannot affect the result, "
+            "list the paths in the project's verify_may_change."
         )
     return sorted({*by_setup, *by_verify})
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from dalang.base.projects.api import Project, variables_of
+from dalang.base.projects.api import Project, ignored_in, variables_of
 from dalang.base.sandbox.api import confinement, is_on, require_working, views
 from dalang.core.app import App
 from dalang.core.errors import Conflict
@@ -14,15 +14,15 @@ from dalang.core.events import Subjects
 from dalang.core.tables import new_id
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.worktrees.copier import Copier, TooMuch
-from dalang.runs.worktrees.environment import doubts, stand_ins
+from dalang.runs.worktrees.environment import built_copies, doubts, overlay, stand_ins
 from dalang.runs.worktrees.environment.build import (
     Environment,
     environment_of,
-    folder_for,
     is_python_environment,
     relocation_for,
 )
 from dalang.runs.worktrees.environment.node_layer import layer_linked_modules
+from dalang.runs.worktrees.environment.tools import without_hard_links
 from dalang.runs.worktrees.models import Worktree
 from dalang.runs.worktrees.provided import Provided
 from dalang.system import process_tree, shell
@@ -64,6 +64,8 @@ class Workspace:
             built = await self._built()
         ours = {key: str(value) for key, value in self.variables.items() if key != "PATH"}
         ours["DALANG_REPO"] = str(self.project.folder)
+        if self.worktree:  # where an agent may edit a package; a scratch one stays quick to set up
+            ours |= without_hard_links(built.survey)
         return replace(built, variables=built.variables | ours)
 
     async def guard(self, *, anew: bool = True) -> Guard | None:
@@ -95,9 +97,11 @@ class Workspace:
         if doubt:
             raise self._refusal(doubt)
         env = environment.variables | {_MARK: str(self.path)}
-        note = folder_for(self.app.home, self.path) / f"imports-{new_id()}"
+        note = environment.own / f"note-{new_id()}"
+        shown: dict[Path, Path | None] = {}
         if name == "verify":
-            env |= doubts.watching(environment, note)
+            shown, variables = await self._for_verify(environment, command, note)
+            env |= variables
         if is_on(self.app.settings):
             alone = Subjects(project_id=self.project.id, task_id=None, run_id=None)
             place = confinement.Place(
@@ -110,7 +114,12 @@ class Workspace:
             )
             wrapper, env = confinement.confine(self.app, place, env)
         else:
-            wrapper = await views.hiding_secrets(self.app, may_install=serves is None)
+            wrapper = await views.hiding_secrets(
+                self.app,
+                may_install=serves is None,
+                read_only=overlay.still_seen(environment.installed, shown),
+                instead=shown,
+            )
             if guard := await self.guard(anew=False):
                 # Without its hooks, which would make a command that installs hooks refuse.
                 env = guard.on_path(env)
@@ -124,16 +133,40 @@ class Workspace:
             strict=name == "verify",
             wrapper=wrapper,
         )
-        if doubt := doubts.after(environment, note):
+        doubt = await asyncio.to_thread(doubts.after, environment, note)
+        note.unlink(missing_ok=True)
+        if doubt:
             raise self._refusal(doubt)
         if failure:
-            hint = doubts.about_failure(environment) if name == "verify" else ""
+            hint = doubts.about_failure(environment, failure.last_lines) if name == "verify" else ""
             if failure.how.endswith(" 127"):
                 hint += _NOT_FOUND.format(project=self.project.id)
             message = f"The {name} command {failure.how}.\n{failure.last_lines}".strip()
             raise CommandFailed(message + hint)
         if name == "setup" and not is_on(self.app.settings):
             await asyncio.to_thread(layer_linked_modules, environment.moved)
+
+    async def _for_verify(
+        self, environment: Environment, command: str, note: Path
+    ) -> tuple[dict[Path, Path | None], dict[str, str]]:
+        """What to mount, and the variables to add, so that it can test nothing but the work."""
+        checkout, is_hidden = self.project.folder, is_on(self.app.settings)
+        search, refusals = await asyncio.to_thread(built_copies.withheld, environment)
+        shown: dict[Path, Path | None] = {}
+        if not is_hidden and await views.wraps_commands(self.app):
+            ignored = await ignored_in(checkout) if (checkout / ".git").exists() else []
+            files = [checkout / name for name in ignored if overlay.is_settings(Path(name))]
+            files += doubts.named_in(environment, command, checkout)
+            git_dir = Path(self.project.git_dir)
+            shown = await asyncio.to_thread(overlay.over_checkouts, environment, git_dir, files)
+        sees_checkouts = not (is_hidden or shown)
+        if sees_checkouts and (
+            doubt := await asyncio.to_thread(doubts.in_scripts, environment, command, checkout)
+        ):
+            raise self._refusal(doubt)
+        shown |= {copy: refusals[copy] for copy in overlay.still_seen(refusals, shown)}
+        variables = doubts.watching(environment, note, sees_checkouts=sees_checkouts)
+        return shown, {**variables, "PATH": search}
 
     def _refusal(self, reason: str) -> CommandFailed:
         self.log.parent.mkdir(parents=True, exist_ok=True)

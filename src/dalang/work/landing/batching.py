@@ -87,8 +87,5 @@ def label(uow: UnitOfWork, landing: Landing) -> str | None:
             f"Flaky: the same files failed, then passed. {flakiness.last_red(uow, landing).failure}"
         )
     if landing.altered:
-        return (
-            f"Setup or verify changed {landing.altered}. Those changes did not land, so the tests "
-            "saw another version."
-        )
+        return f"Setup or verify changed {landing.altered}, as in any clone. That did not land."
     return None if landing.verified else "Unverified: the project has no verify command."

@@ -139,7 +139,7 @@ async def _test(app: App, scratch: Workspace, batch: Batch, commit: str) -> None
 
 
 async def _run_commands(app: App, scratch: Workspace, batch: Batch, trial: Trial) -> list[str]:
-    """Returns the tracked files that they changed, so that the tests saw another version."""
+    """Returns the tracked files that they changed."""
     recipe, last = batch.recipe, batch.landings[-1]
     variables = {
         "DALANG_TASK_ID": last.task_id,

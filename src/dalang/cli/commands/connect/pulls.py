@@ -6,7 +6,15 @@ import click
 
 from dalang.cli import output, projects
 from dalang.cli.client import Client, route
-from dalang.cli.options import all_option, json_option, project_option, read_stdin, task_argument
+from dalang.cli.consent import agree_to_land
+from dalang.cli.options import (
+    all_option,
+    json_option,
+    project_option,
+    read_stdin,
+    task_argument,
+    yes_option,
+)
 from dalang.cli.output import Json, print_json, report, say, wants_json
 
 
@@ -18,11 +26,13 @@ def pr() -> None:
 @pr.command("open")
 @task_argument
 @click.option("--base", metavar="BRANCH", help="[default: the policy's]")
+@yes_option
 @json_option
-def open_pull(task_id: str, base: str | None) -> None:
+def open_pull(task_id: str, base: str | None, yes: bool) -> None:
     """Verify a done task, push it, and open its pull request."""
     how = {"destination": "pull-request", "target": base}
-    task = Client().request("POST", route("tasks", task_id, "land"), body=how)
+    agree_to_land(client := Client(), [task_id], yes=yes)
+    task = client.request("POST", route("tasks", task_id, "land"), body=how)
     report(task, f"Queued. Follow it: dalang task wait {task['id']} --for landed")
 
 

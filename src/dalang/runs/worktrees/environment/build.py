@@ -45,6 +45,21 @@ class Environment:
     active: Layer | None
     #: Over the environments in the user's checkout, by their names there, such as `.venv`.
     in_checkout: dict[str, Layer]
+    #: Dalang's folder for it, and within that the one that its processes may write.
+    folder: Path
+    own: Path
+
+    @property
+    def installed(self) -> list[Path]:
+        """The user's own packages, which the worktree uses where they are."""
+        folders = self.survey.with_file("package.json")
+        found = [
+            top / each / "node_modules" for top in self.moved.checkouts[:1] for each in folders
+        ]
+        for python in (layer.python for layer in self.layers):
+            found += [*([python.prefix] if python.is_virtual else []), *python.sites]
+        real = dict.fromkeys(path.resolve() for path in found if path.exists())
+        return [path for path in real if not self.moved.home.is_relative_to(path)]
 
     @property
     def layers(self) -> list[Layer]:
@@ -167,6 +182,8 @@ def _build(
         survey,
         layers[active] if active else None,
         {name: layers[python] for name, python in in_checkout.items()},
+        folder,
+        tools.own,
     )
 
 

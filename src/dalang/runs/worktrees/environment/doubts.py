@@ -2,17 +2,19 @@
 
 import os
 import re
-from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
+from dalang.runs.worktrees.environment import scripts
 from dalang.runs.worktrees.environment.build import Environment, is_python_environment
-from dalang.runs.worktrees.environment.generated import entries
-from dalang.runs.worktrees.environment.tools import package_links
-from dalang.system import standalone
+from dalang.runs.worktrees.environment.overlay import is_settings, links_to_checkouts
+from dalang.runs.worktrees.environment.python_layer import WATCH
+from dalang.runs.worktrees.environment.python_packages import copies_in
 from dalang.system.plain_files import read_plain
 
-_WATCH = Path(standalone.__file__).with_name("import_watch")
-_VARIABLE = re.compile(r"\$\{?(DALANG_REPO|HOME)\b\}?\"?|(?<![\w/])~(?=/)")
+_INSTALLED = re.compile(r"(.*/(?:site|dist)-packages)/(.*)")
+_LARGEST_NOTE = 64 * 2**20
+_VARIABLE = re.compile(r"\$[{(]?(DALANG_REPO|HOME)\b[})]?\"?|(?<![\w/])~(?=/)")
 _INSTALLER = r"/bin/(?:python|pip|activate)"
 _PROGRAM = re.compile(rf"(?<![\w.$}}])(/[^\s:;'\"`)&|<>]+){_INSTALLER}")
 _INSTALLS = re.compile(r"\b(?:install|uninstall|sync|develop)\b")
@@ -25,8 +27,7 @@ _USE_THE_SHELL = (
 
 def before(environment: Environment, name: str, command: str, checkout: Path) -> str | None:
     """Why this command may not run. `name` is its own, such as "verify"."""
-    places = {"DALANG_REPO": str(checkout), "HOME": environment.variables.get("HOME", "~")}
-    text = _VARIABLE.sub(lambda found: places[found[1] or "HOME"], command)
+    text = _expanded(environment, command, checkout)
     if _INSTALLS.search(text) and (theirs := _users_environment(environment, text)):
         return f"The {name} command would install into your own {theirs}. {_USE_THE_SHELL}"
     if name != "verify":
@@ -38,43 +39,76 @@ def before(environment: Environment, name: str, command: str, checkout: Path) ->
                 "work. It runs at the top of a worktree: use a relative path, and bring untracked "
                 "files along with `copy`."
             )
-    for link in _links_back(environment):
-        return (
-            f"{link.relative_to(environment.moved.worktree)} is a link to {link.resolve()}, so "
-            "verify would test your checkout and not the work. Have `setup` install the packages "
-            "in the worktree, or name their folder in `copy`, which moves such links."
-        )
-    return None
-
-
-def watching(environment: Environment, note: Path) -> dict[str, str]:
-    """Variables by which any Python that imports from a checkout says so in the file `note`."""
-    if not environment.survey.has_python:
-        return {}
-    note.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    moved, paths = environment.moved, [str(_WATCH), environment.variables.get("PYTHONPATH")]
-    return {
-        "PYTHONPATH": os.pathsep.join(filter(None, paths)),
-        "DALANG_IMPORT_WATCH": "\n".join(map(str, [note, moved.worktree, *moved.checkouts])),
-    }
-
-
-def after(environment: Environment, note: Path) -> str | None:
-    """Why a verify that was watched says nothing about the work."""
-    for line in os.fsdecode(read_plain(note)).splitlines():
-        python, _, module = line.partition("\t")
-        if environment.moved.inside(module) is not None:
+    for link, target, has_its_own in links_to_checkouts(environment):
+        if has_its_own:
             return (
-                f"The verify command imported {module} from your checkout, so it did not test the "
-                f"work. It ran {python}, which is not the worktree's Python. Call `python` or "
-                "`python -m TOOL` instead, and run `dalang project env --refresh` in your "
-                "checkout with the right environment active."
+                f"{link.relative_to(environment.moved.worktree)} is a link to {target}, so verify "
+                "would test your checkout and not the work. Have `setup` install the packages in "
+                "the worktree, or name their folder in `copy`, which moves such links."
             )
     return None
 
 
-def about_failure(environment: Environment) -> str:
+def in_scripts(environment: Environment, command: str, checkout: Path) -> str | None:
+    """Why a verify may not run where the user's checkout cannot be hidden from it."""
+    if len(checkout.parts) < 3:
+        return None  # `/app` in a script is most often a container's folder, or a route
+    for script, text in scripts.reached_by(command, environment.moved.worktree):
+        for path in named_in(environment, text, checkout):
+            if _could_be_tested(environment, path):
+                return (
+                    f"{script} names {path}, so verify would test your checkout and not the work. "
+                    "Use a relative path there. On Linux, bubblewrap lets such a path lead to the "
+                    "work instead: see `dalang doctor`."
+                )
+    return None
+
+
+def named_in(environment: Environment, text: str, checkout: Path) -> list[Path]:
+    return environment.moved.named_in(_expanded(environment, text, checkout))
+
+
+def _expanded(environment: Environment, text: str, checkout: Path) -> str:
+    places = {"DALANG_REPO": str(checkout), "HOME": environment.variables.get("HOME", "~")}
+    return _VARIABLE.sub(lambda found: places[found[1] or "HOME"], text)
+
+
+def watching(environment: Environment, note: Path, *, sees_checkouts: bool) -> dict[str, str]:
+    """Variables by which a program that may not be testing the work says so in the file `note`."""
+    variables = {"DALANG_VERIFY_NOTE": str(note)}
+    if environment.survey.has_python:
+        moved, paths = environment.moved, [str(WATCH), environment.variables.get("PYTHONPATH")]
+        watched = [moved.worktree, environment.folder, *(moved.checkouts if sees_checkouts else ())]
+        variables["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
+        variables["DALANG_IMPORT_WATCH"] = "\n".join(map(str, [note, *watched]))
+    return variables
+
+
+def after(environment: Environment, note: Path) -> str | None:
+    """Why a verify that was watched says nothing about the work."""
+    copied_to = cache(lambda site: copies_in(Path(site), environment.moved))
+    for line in dict.fromkeys(os.fsdecode(read_plain(note, _LARGEST_NOTE)).splitlines()):
+        python, _, module = line.partition("\t")
+        if not python:
+            return module  # the words of a built copy's refusal
+        installed = _INSTALLED.fullmatch(module)
+        if installed and installed[2] not in copied_to(installed[1]):
+            continue
+        source = "a copy that was installed earlier" if installed else "your checkout"
+        return (
+            f"The verify command imported {module} from {source}, so it did not test the work. "
+            f"It ran {python}. Call `python` or `python -m TOOL` instead, leave paths into your "
+            "checkout out of PYTHONPATH, and run `dalang project env --refresh` in your checkout "
+            "with the right environment active."
+        )
+    return None
+
+
+def about_failure(environment: Environment, output: str) -> str:
     """What may explain a verify that failed."""
+    for path in environment.moved.named_in(output):
+        if os.path.exists(path) and not os.path.lexists(environment.moved.path(path)):
+            return f"\n{path} is no part of the work. If verify needs it, add it to `copy`."
     for layer in environment.layers:
         for name in layer.copies:
             if not any(layer.venv.glob(f"lib/*/site-packages/{name}-*.dist-info")):
@@ -108,21 +142,6 @@ def _could_be_tested(environment: Environment, path: Path) -> bool:
     """A file of settings that only the checkout has, or one yet to be written, is harmless."""
     if os.path.isdir(path) or os.access(path, os.X_OK) or re.search(r"[*?$]", str(path)):
         return ".git" not in path.parts
-    is_settings = path.name.startswith(".env") or path.suffix in (".env", ".key", ".pem")
     is_code = path.suffix in (".py", ".sh", ".js", ".mjs", ".ts", ".mk")
     is_in_both = os.path.exists(environment.moved.path(path))
-    return os.path.exists(path) and not is_settings and (is_code or is_in_both)
-
-
-def _links_back(environment: Environment) -> Iterator[Path]:
-    """Links to the checkout's version of something that the worktree has too."""
-    moved = environment.moved
-    links = [Path(entry.path) for entry in entries(moved.worktree) if entry.is_symlink()]
-    for folder in environment.survey.with_file("node_modules"):
-        links += package_links(moved.worktree / folder / "node_modules")
-    for link in links:
-        name = moved.inside(os.path.realpath(link))
-        if name is None or not os.path.exists(own := moved.worktree / name):
-            continue
-        if Path(os.path.realpath(own)).is_relative_to(moved.worktree):
-            yield link
+    return os.path.exists(path) and not is_settings(path) and (is_code or is_in_both)

@@ -13,8 +13,12 @@ from dalang.runs.worktrees.environment import python_packages
 from dalang.runs.worktrees.environment.generated import Files, digest, write_once
 from dalang.runs.worktrees.environment.python_commands import Commands, commands_of
 from dalang.runs.worktrees.environment.relocation import Relocation
+from dalang.system import standalone
 from dalang.system.interpreters import Interpreter
 
+WATCH = Path(standalone.__file__).with_name("import_watch")
+# PYTHONPATH brings the watch to any other Python, but -I, -E or a script can take that away.
+_START_WATCH = 'import os; "DALANG_IMPORT_WATCH" in os.environ and __import__("_dalang_watch")\n'
 _ACTIVATE = """_DALANG_OLD_PATH=$PATH
 deactivate() {{ PATH=$_DALANG_OLD_PATH; unset VIRTUAL_ENV; }}
 export VIRTUAL_ENV={place}
@@ -55,7 +59,11 @@ def make_layer(
     venv, inherited = folder / "venv", folder / "inherited"
     packages = python_packages.inherit(python.sites, moved, own_names)
     commands = commands_of(python, search, moved)
+    for name in packages.programs:  # a compiled one would run without the package that is hidden
+        commands.others.pop(name, None)
     files = {f"site/{name}": content for name, content in packages.files.items()}
+    files["site/watch.pth"] = _START_WATCH
+    files["site/_dalang_watch.py"] = (WATCH / "sitecustomize.py").read_text(encoding="utf-8")
     files |= {f"bin/{k}": v for k, v in commands.for_python(venv / "bin/python").items()}
     # A running process may still read an earlier version, so each gets a folder of its own.
     version = write_once(folder / f"inherited-{digest(files)}", files, staging=folder)

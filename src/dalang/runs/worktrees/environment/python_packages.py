@@ -25,6 +25,8 @@ class Packages:
     files: dict[str, str | Path] = field(default_factory=dict)
     #: The project's own packages that are installed as copies. The worktree does not see them.
     copies: list[str] = field(default_factory=list)
+    #: The commands that came with those copies.
+    programs: set[str] = field(default_factory=set)
 
 
 def own_names(worktree: Path, survey: Survey) -> set[str]:
@@ -69,7 +71,8 @@ def _add_site(
             changed[entry.name] = None  # pip would follow it, and uninstall from the checkout
         elif held := _files_of_copy(Path(entry.path), moved, own):
             packages.copies.append(entry.name.partition("-")[0])
-            changed |= dict.fromkeys([entry.name, *held])
+            packages.programs |= programs_among(held)
+            changed |= dict.fromkeys([entry.name, *(n for n in held if not n.startswith(".."))])
     place = str(site)
     if changed:
         place = f"view-{label}"
@@ -110,6 +113,16 @@ def _view(site: Path, changed: dict[str, str | Path | None]) -> dict[str, str | 
     return view
 
 
+def copies_in(site: Path, moved: Relocation) -> list[str]:
+    """The files that were installed there from a checkout, by their paths from `site`."""
+    origins = site.glob("*.dist-info/direct_url.json")
+    return [name for origin in origins for name in _files_of_copy(origin.parent, moved, ())]
+
+
+def programs_among(files: Collection[str]) -> set[str]:
+    return {Path(name).name for name in files if re.fullmatch(r"(\.\./)+bin/[^/]+", name)}
+
+
 def _files_of_copy(metadata: Path, moved: Relocation, own: Collection[str]) -> list[str]:
     """Nothing, unless it is one of the repository's packages and is not installed as editable."""
     if metadata.suffix not in (".dist-info", ".egg-info"):
@@ -128,7 +141,7 @@ def _files_of_copy(metadata: Path, moved: Relocation, own: Collection[str]) -> l
     record = _text(metadata / "RECORD", _LARGEST_RECORD).splitlines()
     names = [line.rsplit(",", 2)[0] for line in record]
     names = names or _text(metadata / "top_level.txt").split()
-    names = [name for name in names if not name.startswith(("..", "/", f"{metadata.name}/"))]
+    names = [name for name in names if not name.startswith(("/", f"{metadata.name}/"))]
     if any(moved.named_in(_text(metadata.parent / n)) for n in names if n.endswith(".pth")):
         return []  # editable, from an installer that does not say so
     return [name for name in names if not (metadata.parent / name).is_symlink()]

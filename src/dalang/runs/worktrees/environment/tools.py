@@ -1,7 +1,8 @@
-"""Node, Rust and Go: what they build or install in a worktree stays with that worktree."""
+"""Installers and build tools: what they build or install in a worktree stays with that worktree."""
 
 import os
 import shlex
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,20 +14,37 @@ from dalang.system.plain_files import read_plain
 
 _SYSTEM_FOLDERS = ("/usr/bin", "/usr/sbin", "/bin", "/sbin")
 _CARGO_FOLDERS = ("CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR", "CARGO_BUILD_BUILD_DIR")
-# Not a variable for all commands: nvm refuses to work while npm's prefix is set.
-_NPM = """#!/bin/sh
+# Not variables for all commands: nvm refuses to work while npm's prefix is set.
+_GLOBAL_INSTALLER = """#!/bin/sh
 case " $* " in
-*" link "*|*" ln "*|*" unlink "*|*" -g "*|*" --global "*)
-  export npm_config_prefix={prefix} NPM_CONFIG_PREFIX={prefix} ;;
+*" link "*|*" ln "*|*" unlink "*|*" -g "*|*" --global "*|*" --location=global "*)
+  export {variables} ;;
 esac
 IFS=:
 set -f
 for folder in $PATH; do
-  if [ -x "$folder/npm" ] && [ ! -e "$folder/.dalang" ]; then exec "$folder/npm" "$@"; fi
+  if [ -x "$folder/{name}" ] && [ ! -e "$folder/.dalang" ]; then exec "$folder/{name}" "$@"; fi
 done
-echo "npm: not found" >&2
+echo "{name}: not found" >&2
 exit 127
 """
+#: For each program, its variables and the folders that they name within the worktree's own.
+_FOR_GLOBAL_INSTALLS = {
+    "npm": {"npm_config_prefix": "", "NPM_CONFIG_PREFIX": ""},
+    "pnpm": {
+        **dict.fromkeys(("npm_config_global_dir", "pnpm_config_global_dir"), "pnpm"),
+        **dict.fromkeys(("npm_config_global_bin_dir", "pnpm_config_global_bin_dir"), "bin"),
+    },
+}
+_INSTALL_FOLDERS = {
+    "YARN_LINK_FOLDER": "yarn-links",
+    "BUN_INSTALL_GLOBAL_DIR": "bun",
+    "CARGO_INSTALL_ROOT": "",
+    "PIPX_HOME": "pipx",
+    "PIPX_MAN_DIR": "man",
+    "UV_TOOL_DIR": "uv-tools",
+    **dict.fromkeys(("BUN_INSTALL_BIN", "GOBIN", "PIPX_BIN_DIR", "UV_TOOL_BIN_DIR"), "bin"),
+}
 
 
 @dataclass(frozen=True)
@@ -42,34 +60,40 @@ def make_tools(
     variables: Mapping[str, str], folder: Path, moved: Relocation, survey: Survey
 ) -> Tools:
     own, search = folder / "tools", variables.get("PATH", "").split(os.pathsep)
-    added: dict[str, str] = {}
+    # Whatever is on PATH now, since `setup` or a version manager may bring any of them.
+    added = {name: str(own / place) for name, place in _INSTALL_FOLDERS.items()}
     commands = _linked_commands(search, moved)
     packages = _linked_packages(search, moved) if survey.with_file("package.json") else {}
-    if survey.with_file("package.json") and _has(search, "npm"):
-        commands["npm"] = _NPM.format(prefix=shlex.quote(str(own)))
-        added["YARN_LINK_FOLDER"] = str(own / "yarn-links")
+    for name, folders in _FOR_GLOBAL_INSTALLS.items():
+        if _has(search, name):
+            settings = " ".join(f"{k}={shlex.quote(str(own / v))}" for k, v in folders.items())
+            commands[name] = _GLOBAL_INSTALLER.format(name=name, variables=settings)
     if packages and variables.get("NODE_PATH"):
         others = moved.value(variables["NODE_PATH"])
         added["NODE_PATH"] = os.pathsep.join([str(own / "lib/node_modules"), others])
     # Cargo judges by timestamps, and in a shared folder would run another checkout's build.
     shared = [name for name in _CARGO_FOLDERS if _is_shared(variables.get(name), moved)]
     if survey.with_file("Cargo.toml"):
-        added["CARGO_INSTALL_ROOT"] = str(own)
         shared += [name for name in _configured(variables, moved) if name not in variables]
     added |= dict.fromkeys(shared, str(own / "target"))
-    if survey.with_file("go.mod"):
-        added["GOBIN"] = str(own / "bin")
     if survey.with_file("poetry.lock"):
         added["POETRY_VIRTUALENVS_PATH"] = str(own / "poetry")
     if survey.with_file("Pipfile"):
         added["WORKON_HOME"] = str(own / "pipenv")
-    if not (added or commands):
-        return Tools({}, [], own)
     links = {f"lib/node_modules/{name}": target for name, target in packages.items()}
     write_once(own, {**links, "bin/.dalang": "", "lib/.dalang": ""}, staging=folder)
     files = {**commands, ".dalang": ""}
     written = write_once(folder / f"commands-{digest(files)}", files, staging=folder)
     return Tools(added, [own / "bin", written], own)
+
+
+def without_hard_links(survey: Survey) -> dict[str, str]:
+    """uv and pnpm would link each file to their cache, and so to the user's own copy of it."""
+    added = {"UV_LINK_MODE": "copy"} if sys.platform == "linux" else {}  # macOS clones them
+    if survey.with_file("pnpm-lock.yaml"):
+        names = ("npm_config_package_import_method", "pnpm_config_package_import_method")
+        added |= dict.fromkeys(names, "clone-or-copy")
+    return added
 
 
 def _has(search: Sequence[str], program: str) -> bool:
