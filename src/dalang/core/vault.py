@@ -18,17 +18,28 @@ _making_key = threading.Lock()
 
 
 def seal(home: Home, secret: str) -> str:
-    nonce = os.urandom(_NONCE_BYTES)
-    return base64.b64encode(nonce + _cipher(home).encrypt(nonce, secret.encode(), None)).decode()
+    return base64.b64encode(encrypt(_key(home), secret.encode())).decode()
 
 
 def unseal(home: Home, sealed: str) -> str | None:
     """None if it was sealed with another key: the secret is then as good as absent."""
+    try:
+        secret = decrypt(_key(home), base64.b64decode(sealed))
+        return None if secret is None else secret.decode()
+    except ValueError:
+        return None
+
+
+def encrypt(key: str, content: bytes) -> bytes:
+    nonce = os.urandom(_NONCE_BYTES)
+    return nonce + _cipher(key).encrypt(nonce, content, None)
+
+
+def decrypt(key: str, raw: bytes) -> bytes | None:
     from cryptography.exceptions import InvalidTag
 
     try:
-        raw = base64.b64decode(sealed)
-        return _cipher(home).decrypt(raw[:_NONCE_BYTES], raw[_NONCE_BYTES:], None).decode()
+        return _cipher(key).decrypt(raw[:_NONCE_BYTES], raw[_NONCE_BYTES:], None)
     except (InvalidTag, ValueError):
         return None
 
@@ -42,11 +53,14 @@ def unseal_from_file(home: Home, stored: str) -> str | None:
     return unseal(home, stored.removeprefix(_MARK)) if stored.startswith(_MARK) else stored
 
 
-def _cipher(home: Home) -> "AESGCM":
+def _cipher(key: str) -> "AESGCM":
     from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-    key = os.environ.get(KEY_VARIABLE) or _stored_key(home)
     return AESGCM(hashlib.sha256(key.strip().encode()).digest())
+
+
+def _key(home: Home) -> str:
+    return os.environ.get(KEY_VARIABLE) or _stored_key(home)
 
 
 def _stored_key(home: Home) -> str:

@@ -91,7 +91,9 @@ class Enclosure:
         if shallow := read_plain(self.common / "shallow"):
             write_private(self.private / "shallow", shallow)
         write_private(self.private / "HEAD", "ref: refs/heads/unborn\n")
-        write_private(self.own / _FOLDER / "ignore", await global_excludes(git))
+        write_private(
+            self.own / _FOLDER / "ignore", await global_file(git, "excludesFile", "ignore")
+        )
         own_ref = f"refs/heads/{branch}" if branch else None
         self._remember(own_ref, dict.fromkeys(filter(None, [own_ref, *followed])))
 
@@ -220,9 +222,9 @@ def _tip(git_dir: Path, ref: str) -> str | None:
     return tip if re.fullmatch(_ID, tip) else None
 
 
-async def global_excludes(git: "Git") -> bytes:
-    chosen = await git.attempt("config", "--type=path", "core.excludesFile")
-    usual = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git/ignore")
+async def global_file(git: "Git", setting: str, usual_name: str) -> bytes:
+    chosen = await git.attempt("config", "--type=path", f"core.{setting}")
+    usual = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git", usual_name)
     return read_plain(git.folder / chosen.text if chosen.ok else usual, follow=True)
 
 

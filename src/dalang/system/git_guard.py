@@ -18,7 +18,7 @@ from pathlib import Path
 from dalang.core.home import write_private
 from dalang.system import standalone
 from dalang.system.git import Git
-from dalang.system.git_enclosure import Enclosure, config_quoted, global_excludes
+from dalang.system.git_enclosure import Enclosure, config_quoted, global_file
 from dalang.system.git_snapshot import own_dir
 from dalang.system.plain_files import read_plain
 
@@ -71,10 +71,15 @@ class Guard:
         )
         return " ".join("=".join(map(_quoted, pair)) for pair in pairs)
 
-    async def install(self, branch: str, users_checkout: Path, excluded: Sequence[str]) -> None:
-        """`git add` passes over the `excluded` paths."""
-        hooks, ignored = await asyncio.gather(
-            self.their_hooks(users_checkout), global_excludes(Git(self.checkout))
+    async def install(
+        self, branch: str, users_checkout: Path, excluded: Sequence[str], barred: Sequence[str]
+    ) -> None:
+        """`git add` passes over the `excluded` paths. No command stores a `barred` one."""
+        git = Git(self.checkout)
+        hooks, ignored, attributes = await asyncio.gather(
+            self.their_hooks(users_checkout),
+            global_file(git, "excludesFile", "ignore"),
+            global_file(git, "attributesFile", "attributes"),
         )
         common = self.own.parents[1]
         facts = {
@@ -89,12 +94,15 @@ class Guard:
         }
         others = (path for path in (common, *common.glob("worktrees/*")) if path != self.own)
         patterns = "".join(f"\n/{_literal(name)}" for name in excluded if "\n" not in name)
+        filtered = "".join(f"\n{config_quoted('/' + _literal(n))} filter=dalang" for n in barred)
         files = {
             "facts": "".join(f"{k}={shlex.quote(str(v))}\n" for k, v in facts.items()),
             "checkouts": "".join(f"{path}\n" for path in others),
             "excludes": f"{os.fsdecode(ignored)}{patterns}\n",
+            "attributes": f"{os.fsdecode(attributes)}{filtered}\n",
             "config": self._config(),
             "bin/git": _script("git_shim.sh"),
+            "filter": _script("git_filter.sh"),
             "hook": _script("git_hook.sh"),
         }
         for folder in (self.bin, self.folder / "hooks", self._notes):
@@ -113,11 +121,16 @@ class Guard:
         return here if here.is_dir() or Enclosure.of(self.checkout) else users_checkout / found.text
 
     def _config(self) -> str:
-        hooks, excludes = (config_quoted(str(self.folder / name)) for name in ("hooks", "excludes"))
+        hooks, excludes, attributes = (
+            config_quoted(str(self.folder / name)) for name in ("hooks", "excludes", "attributes")
+        )
+        clean = config_quoted(shlex.quote(str(self.folder / "filter")).replace("%", "%%") + " %f")
         return (
             f"[core]\nhooksPath = {hooks}\nexcludesFile = {excludes}\nlogAllRefUpdates = true\n"
+            f"attributesFile = {attributes}\n"
             "splitIndex = false\n[gc]\nauto = 0\n[maintenance]\nauto = false\n"
             "[rebase]\nupdateRefs = false\n"
+            f'[filter "dalang"]\nclean = {clean}\nsmudge = cat\nrequired = true\n'
         )
 
     def around(self, env: Mapping[str, str], *, has_keys: bool = True) -> dict[str, str]:

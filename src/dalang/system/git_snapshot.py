@@ -31,6 +31,9 @@ class Capture:
     omitted: dict[str, str]  # path -> why the tree does not hold it as it is on disk
     #: Where an unfinished rebase began. If that was on no branch, nothing else keeps its commits.
     rebasing: str | None = None
+    #: The index as a tree, if it has a version of a file that the disk no longer has.
+    staged: str | None = None
+    ignored: Sequence[str] = ()  # a folder ends in "/"
 
 
 @dataclass(frozen=True)
@@ -70,16 +73,26 @@ async def capture(
     async with _beside(checkout, scratch) as git:
         if thorough:
             await unhide(git)
-        status = await read_status(git)
-        chosen, unwanted = await asyncio.to_thread(
-            _choose, checkout, status.changes, always, select
-        )
+        status = await read_status(git, "--ignored=matching")
+        changes = [change for change in status.changes if not change.ignored]
+        chosen, unwanted = await asyncio.to_thread(_choose, checkout, changes, always, select)
         paths, omitted = await asyncio.to_thread(_sort_out, checkout, chosen, largest_file, refuse)
         await _unstage(git, unwanted)
+        staged = await _staged_apart(git, chosen)
         await stage(git, paths)
-        changed = len({c.path for c in chosen} & {c.path for c in status.changes})
+        changed = len({c.path for c in chosen} & {c.path for c in changes})
         tree = await git.text("write-tree")
-        return Capture(tree, status.head, changed, omitted, await _rebased_tip(git))
+        ignored = [c.path for c in status.changes if c.ignored and c.path not in always]
+        return Capture(
+            tree, status.head, changed, omitted, await _rebased_tip(git), staged, ignored
+        )
+
+
+async def _staged_apart(git: Git, changes: list[Change]) -> str | None:
+    if not any(c.staged and c.unstaged and not (c.submodule or c.conflicted) for c in changes):
+        return None
+    written = await git.attempt("write-tree")  # it fails while there is a conflict
+    return written.text if written.ok else None
 
 
 async def _rebased_tip(git: Git) -> str | None:

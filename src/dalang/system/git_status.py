@@ -25,6 +25,7 @@ class Change:
     staged: bool = False
     unstaged: bool = False  # the file differs from the index, or is not in it
     untracked: bool = False
+    ignored: bool = False
     conflicted: bool = False
     submodule: bool = False
     new: bool = False  # HEAD does not have it
@@ -71,7 +72,7 @@ def being_rebased(git_dir: Path) -> dict[str, Path]:
 def _change(line: str) -> Change:
     kind, *fields, path = line.split(" ", _FIELDS[line[0]])
     if not fields:
-        return Change(path, unstaged=True, untracked=True, new=True)
+        return Change(path, unstaged=True, untracked=True, ignored=kind == "!", new=True)
     index, tree, submodule = fields[0][0], fields[0][1], fields[1].startswith("S")
     return Change(
         path,

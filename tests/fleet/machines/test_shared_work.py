@@ -136,6 +136,30 @@ def test_a_moved_task_waits_for_approval_and_goes_on_from_its_checkpoint(
     assert "took over: moved" not in str(news(laptop) + news(server))
 
 
+def test_work_travels_whole_and_origin_cannot_read_it(laptop, server, project, repo, origin):
+    share(server, work_for=["laptop"])
+    repo.commit({".gitignore": "private/\n", "unpushed": "MARKER of the user"})
+    task = laptop.start_task(project, "exec sleep 600")
+    here = Repo(laptop.wait_status(task, "working")["worktree"])
+    here.commit({"committed": "MARKER 1"})
+    here.write({"draft": "MARKER 2", "private/notes": "MARKER 3", "private/dropped": ""})
+    last = laptop.post(f"/tasks/{task['id']}/snapshots")["commit"]
+    wait_for(lambda: last in origin.git("for-each-ref", "--format=%(body)", "refs/dalang"))
+    (here.path / "private/dropped").unlink()
+    (here.path / "private/link").symlink_to("notes")
+
+    laptop.post(f"/tasks/{task['id']}/move", machine="server")
+
+    there = Repo(server.wait_status(task, "working")["worktree"])
+    names = ("committed", "draft", "private/link")
+    assert [there.read(name) for name in names] == ["MARKER 1", "MARKER 2", "MARKER 3"]
+    assert not (there.path / "private/dropped").exists()
+    stored = ("cat-file", "--batch-all-objects", "--batch-check=%(objectname)")
+    readable = {*origin.git(*stored).split()}
+    assert readable.isdisjoint({last, repo.tip(), repo.git("rev-parse", f"{last}:draft")})
+    server.post("/runs/stop")
+
+
 def test_a_move_that_could_not_work_is_refused(laptop, project):
     def refusal(task):
         return laptop.refusal("POST", f"/tasks/{task['id']}/move", machine="server")["message"]
@@ -165,12 +189,12 @@ def pass_baton(origin, task, **changes):
 
 
 def test_work_that_landed_unheard_is_not_landed_again_where_it_moves(
-    laptop, server, project, origin
+    laptop, server, project, repo, origin
 ):
     task = laptop.finish_task(project, "touch work", title="unheard")
     laptop.post(f"/tasks/{task['id']}/move", machine="server")
     wait_for(lambda: any("Cannot go on here: unheard" in each for each in news(server)))
-    origin.git("update-ref", "refs/heads/main", commit := task["end_commit"])
+    repo.git("push", "origin", f"{(commit := task['end_commit'])}:main")
     pass_baton(origin, task, landed={"target": "main", "commit": commit, "verified": True})
 
     share(server, work_for=["laptop"])
@@ -184,7 +208,7 @@ def test_an_origin_that_refuses_batons_is_reported_and_tried_again(laptop, proje
     task = laptop.finish_task(project, "touch work")
     wait_for(lambda: any("not reaching origin" in each for each in news(laptop)))
     origin.git("config", "--unset", "receive.hideRefs")
-    assert "work" in origin.files(wait_baton(origin, task))
+    wait_baton(origin, task)
 
 
 def test_no_pull_request_is_opened_once_another_machine_has_the_baton(laptop, project, origin):

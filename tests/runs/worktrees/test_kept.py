@@ -80,7 +80,7 @@ def test_an_unignored_file_with_only_the_name_of_a_cache_is_kept(server, project
 
 def test_a_repository_among_packages_is_kept(server, project):
     clone = "node_modules/@shop/ui"
-    script = f"git init -q {clone}; touch a {clone}/mine.js node_modules/other.js"
+    script = f"git init -q {clone}; touch a {clone}/mine.js"
     task = server.finish_task(project, script)
     land(server, task)
     assert kept_paths(server, task) == [f"{clone}/"]
@@ -98,12 +98,61 @@ def test_what_can_be_made_again_is_not_kept(server, repo):
     setup = "mkdir data; touch data/seed; echo PORT=1 >> .env; git clone -q $DALANG_REPO lib"
     project = server.add_project(repo, copy=[".env"], setup=setup)
     task = server.finish_task(
-        project, "mkdir node_modules; touch node_modules/x a; git -C lib status"
+        project, "mkdir node_modules; touch node_modules/x node_modules/.bin a; git -C lib status"
     )
 
     land(server, task)
 
     assert kept_paths(server, task) == []
+
+
+def test_an_edit_among_installed_packages_is_kept(server, repo):
+    files = "node_modules/pad/index.js node_modules/pad/package.json node_modules/.bin"
+    project = server.add_project(repo, setup=f"mkdir -p node_modules/pad; touch {files}")
+    task = server.finish_task(project, "touch a node_modules/pad/.cache")
+    Repo(task["worktree"]).write({"node_modules/pad/index.js": "patched"})
+
+    land(server, task)
+
+    assert kept_paths(server, task) == ["node_modules/pad/index.js"]
+
+
+def test_an_ignored_file_or_a_repository_that_is_deleted_later_is_kept(server, project):
+    script = "mkdir data; echo mine > data/notes; touch data/stays run.log; git init -q lib"
+    task = stopped_task(server, project, script)
+    server.post(f"/tasks/{task['id']}/snapshots")
+    assert kept_paths(server, task) == []
+
+    Repo(task["worktree"]).git("clean", "-ffdxq", "lib", "data/notes", "run.log")
+    server.post(f"/tasks/{task['id']}/snapshots")
+
+    (kept,) = server.get("/storage/kept", task=task["id"])
+    assert kept["paths"] == ["data/notes", "lib/"]
+    assert Path(kept["folder"], "data/notes").read_text() == "mine\n"
+
+
+@pytest.mark.parametrize("is_removed", [False, True])
+def test_a_fork_gets_its_own_copy(server, project, is_removed):
+    task = stopped_task(server, project, "echo key > .env; touch a")
+    if is_removed:
+        delete(server, task)
+
+    fork = server.post(f"/tasks/{task['id']}/fork", body="echo more >> .env; cp .env seen")
+    server.post(f"/tasks/{fork['id']}/start")
+
+    assert Repo(server.wait_done(fork)["worktree"]).read("seen") == "key\nmore\n"
+    kept = server.get("/storage/kept", task=task["id"])
+    assert Repo(kept[0]["folder"] if is_removed else task["worktree"]).read(".env") == "key\n"
+
+
+def test_a_staged_version_that_was_overwritten_has_one_snapshot(server, project, repo):
+    task = stopped_task(server, project, "echo one > a; git add a; echo two > a")
+    delete(server, task)
+
+    found = server.get(f"/tasks/{task['id']}/snapshots")
+
+    [staged] = [each for each in found if each["reason"] == "staged"]
+    assert [repo.show(each["commit"], "a") for each in (staged, found[0])] == ["one", "two"]
 
 
 def test_an_edited_copy_is_kept_outside_git_and_comes_back(server, repo):

@@ -214,6 +214,22 @@ def test_git_add_passes_over_what_was_copied(server, repo):
     assert "SECRET" not in repo.git("cat-file", "--batch-all-objects", "--batch")
 
 
+def test_no_command_stores_a_copied_secret(server, repo):
+    repo.commit({".gitignore": ".env\n"})
+    repo.write({".env": "SECRET"})
+    script = """
+        for storing in 'stash --all' 'add -f .env' 'add -f .' 'hash-object -w .env'; do
+            if git $storing; then exit 1; fi
+        done
+        touch draft; git stash -u; git stash pop; test -e .env
+    """
+
+    task = work(server, server.add_project(repo, copy=[".env"]), script)
+
+    assert "draft" in repo.files(task["end_commit"])
+    assert "SECRET" not in repo.git("cat-file", "--batch-all-objects", "--batch")
+
+
 @pytest.mark.parametrize(
     "trespass",
     [
@@ -246,13 +262,52 @@ def test_it_is_undone_after_a_run_that_fails_too(server, user):
     assert theirs(user) == before
 
 
-def test_an_only_copy_that_went_is_named_with_the_way_back(server, user):
-    tip = user.tip("idea")
+def asked(server, project):
+    return [call for call in server.get("/inbox", project=project) if call["need"] == "restore"]
 
-    task = work(server, server.add_project(user), "save x; bare_git branch -D idea")
 
-    [warning] = told(server, task)
-    assert f"git branch idea {tip[:12]}" in warning
+def test_what_was_deleted_and_pruned_is_restored_from_the_inbox(server, user):
+    user.git("tag", "-am", "Release", "v2", "idea")
+    before, project = theirs(user), server.add_project(user)
+    script = """
+        save x; bare_git branch -D idea; bare_git tag -d v1 v2; bare_git stash clear
+        bare_git reflog expire --expire=now --all; bare_git gc -q --prune=now
+    """
+    work(server, project, script)
+
+    for call in asked(server, project):
+        assert server.cli("storage", "restore", call["lost_ref_id"]).returncode == 0
+
+    assert (theirs(user), asked(server, project)) == (before, [])
+
+
+def test_a_branch_that_was_moved_back_is_restored_beside_it(server, user):
+    tip, project = user.tip("idea"), server.add_project(user)
+    work(server, project, "save x; bare_git branch -f idea main")
+
+    [call] = asked(server, project)
+    server.post(f"/storage/refs/{call['lost_ref_id']}/restore")
+
+    assert user.tip("idea-restored") == tip
+
+
+def test_a_branch_made_during_the_run_can_be_restored_after_a_dismissal(server, user, tmp_path):
+    script = f"until [ -e {tmp_path}/go ]; do sleep 0.05; done; bare_git branch -D late"
+    task = server.start_task(project := server.add_project(user), AS_AGENT + script)
+    server.wait_status(task, "working")
+    user.commit_aside("late", "main", {"late.txt": "late"})
+    tip = user.tip("late")
+    server.post(f"/tasks/{task['id']}/snapshots")
+    wait_for(lambda: user.git("for-each-ref", f"--contains={tip}", "refs/dalang/before"))
+    (tmp_path / "go").touch()
+    [call] = wait_for(lambda: asked(server, project))
+
+    assert server.cli("storage", "dismiss", call["lost_ref_id"]).returncode == 0
+
+    assert asked(server, project) == []
+    assert "Your branch late was deleted" in str(server.get("/storage/refs"))
+    server.post(f"/storage/refs/{call['lost_ref_id']}/restore")
+    assert user.tip("late") == tip
 
 
 def test_the_users_stash_does_not_land_however_it_was_applied(server, user):
@@ -279,3 +334,4 @@ def test_what_the_user_does_meanwhile_is_left_alone(server, user, tmp_path):
     task = settled(server, task)
 
     assert (task["problem"], told(server, task), theirs(user)) == (None, [], after)
+    assert asked(server, task["project_id"]) == []

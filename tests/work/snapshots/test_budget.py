@@ -51,5 +51,5 @@ def test_a_file_beyond_the_budget_outlives_its_deletion(repo, working):
 
     (worktree.path / "data").unlink()
 
-    (kept,) = server.get("/storage/kept", task=task["id"])
+    (kept,) = wait_for(lambda: server.get("/storage/kept", task=task["id"]))
     assert Path(kept["folder"], "data").read_bytes() == content

@@ -9,7 +9,7 @@ import type { Tone } from "@/shared/ui/status";
 export function useTabStatus(): Tone {
   const runs = (useLiveRuns().data ?? []).map((run) => runLook(run).tone);
   const calls = (useInbox().data ?? []).map((entry) =>
-    entry.kind === "question" ? "attention" : taskLook(entry.task).tone,
+    "task" in entry ? taskLook(entry.task).tone : "attention",
   );
   const working = runs.filter((tone) => tone === "working").length;
   const title = [

@@ -186,6 +186,8 @@ class Claim(Base):
     active: Mapped[bool] = mapped_column(index=True)
     #: The machine that a person has sent it to.
     moving_to: Mapped[str | None]
+    #: Encrypts its work on origin. A machine that is revoked learns no later task's.
+    sealed_key: Mapped[str | None]
     changed_at: Mapped[datetime]
 
 

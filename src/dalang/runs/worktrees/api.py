@@ -18,10 +18,11 @@ from dalang.runs.worktrees.events import (
     WorktreeEvent,
     WorktreeRemoved,
 )
-from dalang.runs.worktrees.file_kinds import is_by_product, is_source_like
+from dalang.runs.worktrees.file_kinds import is_build_folder, is_by_product, is_source_like
 from dalang.runs.worktrees.kept.backup import gather_into
-from dalang.runs.worktrees.kept.spares import keep_spares
-from dalang.runs.worktrees.kept.store import ABOUT, Kept, all_kept, load
+from dalang.runs.worktrees.kept.forks import copy_for_fork
+from dalang.runs.worktrees.kept.spares import Spares, keep_spares
+from dalang.runs.worktrees.kept.store import ABOUT, Kept, all_kept, link, load
 from dalang.runs.worktrees.models import Worktree
 from dalang.runs.worktrees.points import OCCUPANTS, PRIVATE_PATHS, SAVERS, Saver, last_copy
 from dalang.runs.worktrees.ports import free_port

@@ -1,5 +1,6 @@
 """Make a worktree exist and be ready for work. Every step is safe to repeat."""
 
+import asyncio
 from pathlib import Path
 
 from dalang.base.notifications.api import Level, notify
@@ -18,6 +19,7 @@ from dalang.runs.worktrees.checkout import (
 from dalang.runs.worktrees.events import WorktreeCreated
 from dalang.runs.worktrees.kept.backup import gather
 from dalang.runs.worktrees.kept.restore import give_back
+from dalang.runs.worktrees.kept.spares import keep_deleted
 from dalang.runs.worktrees.models import Worktree
 from dalang.runs.worktrees.points import SAVERS
 from dalang.runs.worktrees.provisioning import begin_record, provide
@@ -38,6 +40,7 @@ async def ensure_present(app: App, worktree_id: str) -> Worktree:
         worktree = await _set_aside(app, worktree)
     else:
         await set_aside_if_unknown(app, worktree)
+    await asyncio.to_thread(keep_deleted, app, worktree)
     await gather(app, worktree, with_folder=False)
     await _check_out(app, worktree)
     await begin_record(app, worktree)

@@ -29,7 +29,7 @@ _TESTS = _FIXTURES | _words("""
 # People also write these by hand, as what a test reads.
 _PACKAGES = ("node_modules", ".venv", "__pypackages__", ".egg-info")
 # What an installer leaves in a folder that it has filled.
-_INSTALLED = _words("""
+INSTALLERS_MARKS = _words("""
     .package-lock.json .modules.yaml .pnpm .yarn-integrity .yarn-state.yml .bun .bin SOURCES.txt
 """)
 _ALWAYS_MADE = ("__pycache__", ".pyc", ".pyo", ".DS_Store", "_cache")
@@ -101,7 +101,7 @@ class Caches:
             top, python = self._checkout / folder, self._checkout / folder / "bin/python"
             self._installed[folder] = (
                 os.path.islink(top)
-                or any(os.path.lexists(top / name) for name in _INSTALLED)
+                or any(os.path.lexists(top / name) for name in INSTALLERS_MARKS)
                 or (
                     os.path.exists(python) and (python.is_symlink() or self._has(folder, "bin/pip"))
                 )
@@ -170,6 +170,11 @@ def is_by_product(path: str) -> bool:
     # `src/build/plan.ts` is source that a stock .gitignore happens to cover.
     first = next((n for n in folders if n in _BUILD_OUTPUT or n in _SOURCE_FOLDERS), None)
     return first in _BUILD_OUTPUT
+
+
+def is_build_folder(folder: str) -> bool:
+    """Even code in it is a by-product."""
+    return is_by_product(f"{folder}/any.js")
 
 
 def is_working_file(path: str) -> bool:

@@ -51,6 +51,8 @@ class Record:
     id: str = field(default_factory=new_id)
     #: In nanoseconds, as a file's time is.
     built_at: int = 0
+    #: When `copy` and `setup` had ended.
+    provided_at: int = 0
     copies: dict[str, Stamp | None] = field(default_factory=dict)
     #: The git ids and sizes of the copies that may be secret, as they were brought and set up.
     secrets: dict[str, int] = field(default_factory=dict)
@@ -112,10 +114,16 @@ class Provided:
         return self.record.secrets | duplicates.secret_blobs(self.checkout, self._secret_copies)
 
     @property
+    def not_to_store(self) -> list[str]:
+        """For an agent's git to refuse, even with `add -f` or `stash --all`."""
+        backups = (path + end for path in self._secret_copies for end in duplicates.USUAL_ENDINGS)
+        return [*self._secret_copies, *backups, *sorted(self._own_copies)][:_MOST_EXCLUDED]
+
+    @property
     def not_to_add(self) -> list[str]:
         """For an agent's `git add -A` to pass over. Capped, as git tries each on every file."""
-        backups = (path + end for path in self._secret_copies for end in duplicates.USUAL_ENDINGS)
-        return [*sorted(self.copied), *backups, *sorted(self.record.made)][:_MOST_EXCLUDED]
+        paths = (*self.not_to_store, *sorted(self.copied), *sorted(self.record.made))
+        return list(dict.fromkeys(paths))[:_MOST_EXCLUDED]
 
     def owner(self, change: Change) -> Owner:
         path = change.path

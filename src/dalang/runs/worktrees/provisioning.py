@@ -27,6 +27,7 @@ async def provide(app: App, worktree: Worktree, recipe: Recipe) -> None:
 
     def stamp_copies(names: list[str]) -> None:
         record.copies |= {name: stamp_of(workspace.path / name) for name in names}
+        record.provided_at = time.time_ns()
         record.save(app.home, worktree)
         record.secrets = Provided(app.home, worktree).secrets
         record.save(app.home, worktree)

@@ -74,8 +74,9 @@ class Workspace:
             return None
         guard, worktree = Guard.of(self.path), self.worktree
         if anew or not guard.is_installed:
-            excluded = Provided(self.app.home, worktree).not_to_add if worktree else []
-            await guard.install(worktree.branch if worktree else "", self.project.folder, excluded)
+            provided = Provided(self.app.home, worktree) if worktree else None
+            paths = (provided.not_to_add, provided.not_to_store) if provided else ([], [])
+            await guard.install(worktree.branch if worktree else "", self.project.folder, *paths)
         return guard
 
     async def run(

@@ -11,6 +11,7 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.questions.api import Question, QuestionState
 from dalang.runs.runs.api import Outcome, Run, RunKind, RunStatus
 from dalang.work.inbox.schemas import Call, Need
+from dalang.work.inspection.api import LostRef
 from dalang.work.scheduler.api import IN_BACKLOG, Refusal, on_autopilot
 from dalang.work.tasks.api import (
     AWAITS_APPROVAL,
@@ -32,7 +33,7 @@ def list_calls(uow: UnitOfWork, projects: list[str]) -> list[Call]:
     """A task has one at most, beside its questions. Those that hold up the most come first."""
     kinds = (_unapproved, _stopped, _refused, _dead_ends, _unstartable)
     of_tasks = {call.task_id: call for kind in kinds for call in kind(uow, projects)}
-    return _ranked(uow, [*_questions(uow, projects), *of_tasks.values()])
+    return _ranked(uow, [*_questions(uow, projects), *of_tasks.values(), *_lost(uow, projects)])
 
 
 def list_ready(uow: UnitOfWork, projects: list[str]) -> list[Call]:
@@ -67,6 +68,22 @@ def _questions(uow: UnitOfWork, projects: list[str]) -> Iterator[Call]:
     query = query.where(Question.state == QuestionState.OPEN).order_by(Question.created_at)
     for question in uow.session.scalars(query.limit(MOST_OF_A_KIND)):
         yield _call("question", question, question.text)
+
+
+def _lost(uow: UnitOfWork, projects: list[str]) -> Iterator[Call]:
+    query = sa.select(LostRef).where(LostRef.in_inbox, LostRef.project_id.in_(projects))
+    for lost in uow.session.scalars(query.limit(MOST_OF_A_KIND)):
+        yield Call(
+            need="restore",
+            project_id=lost.project_id,
+            task_id=None,
+            run_id=None,
+            lost_ref_id=lost.id,
+            title=lost.title,
+            detail="An agent was at work, and git does not record who did it. If it was not you: "
+            f"dalang storage restore {lost.id}",
+            since=lost.noticed_at,
+        )
 
 
 def _tasks(projects: list[str], *outcomes: WorkOutcome) -> sa.Select[Task]:

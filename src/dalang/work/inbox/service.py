@@ -12,7 +12,9 @@ def list_inbox(uow: UnitOfWork, project: str | None = None) -> list[InboxEntry]:
     ids = [call.task_id for call in calls if call.task_id and call.need != "question"]
     tasks = {task.id: task for task in list_of(uow, ids)}
     return [
-        InboxEntry(**dict(call), task=None if call.need == "question" else tasks[str(call.task_id)])
+        InboxEntry(
+            **dict(call), task=None if call.need == "question" else tasks.get(str(call.task_id))
+        )
         for call in calls
     ]
 

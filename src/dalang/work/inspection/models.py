@@ -1,8 +1,13 @@
+from datetime import datetime
+
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
-from dalang.core.tables import Base
+from dalang.base.projects.api import project_key
+from dalang.core.tables import Base, Identified
 from dalang.core.unit_of_work import UnitOfWork
+
+STASH = "refs/stash"
 
 
 class Inspection(Base):
@@ -21,6 +26,34 @@ class Inspection(Base):
     trespasses: Mapped[list[str]]
     #: How often its agent has been sent back since it last passed.
     send_backs: Mapped[int]
+
+
+class LostRef(Identified):
+    """A branch, tag or stash entry of the user's, as it was before a run."""
+
+    __tablename__ = "lost_refs"
+
+    project_id: Mapped[str] = project_key()
+    task_id: Mapped[str | None]
+    ref: Mapped[str]
+    tip: Mapped[str]
+    #: Of a stash entry.
+    message: Mapped[str] = mapped_column(default="")
+    was_moved: Mapped[bool] = mapped_column(default=False)
+    in_inbox: Mapped[bool]
+    noticed_at: Mapped[datetime]
+
+    @property
+    def keeper(self) -> str:
+        return f"refs/dalang/lost/{self.id}"
+
+    @property
+    def title(self) -> str:
+        if self.ref == STASH:
+            return f'Your stash entry "{self.message[:60]}" was dropped'
+        _, kind, name = self.ref.split("/", 2)
+        fate = f"moved from {self.tip[:8]}" if self.was_moved else "deleted"
+        return f"Your {'tag' if kind == 'tags' else 'branch'} {name} was {fate}"
 
 
 def inspection_of(uow: UnitOfWork, worktree_id: str) -> Inspection:

@@ -1,12 +1,13 @@
 """Notice, and undo, what an agent that got past the guard did to the user's branches and stash.
 
 The user works in the same repository meanwhile. So a change is undone only where git's logs show
-that it was the agent's; of anything else that is gone for good, the user is only told.
+that it was the agent's; anything else that is gone is kept, for the user to restore.
 """
 
 import json
+import os
 import time
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from itertools import takewhile
 
 import sqlalchemy as sa
@@ -21,13 +22,17 @@ from dalang.runs.worktrees.api import Worktree, WorktreeEvent, lock_of
 from dalang.system.git import Git
 from dalang.system.git_guard import Guard
 from dalang.system.plain_files import read_plain
-from dalang.work.inspection.commits import Commit, reflog
+from dalang.work.inspection import lost_refs
+from dalang.work.inspection.commits import Commit, log, reflog
 from dalang.work.inspection.findings import Finding, digest
-from dalang.work.inspection.models import inspection_of
+from dalang.work.inspection.models import STASH, LostRef, inspection_of
 from dalang.work.inspection.work import Work, work_of
 
 PREFIX = "trespass:"
-_RECORD = "before.json"
+_RECORD, _LATER, _TAGS = "before.json", "later.json", "tags.pack"
+_ROLES = ("author", "committer")
+_HOLDERS = ("refs/heads", "refs/remotes", "refs/tags")
+_REWRITING = ("commit", "merge ", "pull", "rebase", "cherry-pick", "revert", "dalang: ")
 #: How a person takes a task's commits by hand, and how a landing does.
 _BY_HAND = ("merge ", "pull", "rebase", "reset: ", "dalang: ")
 
@@ -40,13 +45,14 @@ class Before:
     branches: dict[str, str]
     #: Newest first: each entry's commit, and its message.
     stash: dict[str, str]
-    #: The branches that have a copy on a remote.
+    #: The branches that have all their commits on a remote.
     pushed: list[str]
+    tags: dict[str, str] = field(default_factory=dict)
     #: The agent has gone, so what changes now is not its doing.
     is_over: bool = False
 
-    def save(self, guard: Guard) -> None:
-        write_private(guard.folder / _RECORD, json.dumps(asdict(self)))
+    def save(self, guard: Guard, name: str = _RECORD) -> None:
+        write_private(guard.folder / name, json.dumps(asdict(self)))
 
 
 async def begin_watch(app: App, launch: LaunchPlan) -> None:
@@ -54,25 +60,69 @@ async def begin_watch(app: App, launch: LaunchPlan) -> None:
         async with lock_of(app, worktree.id):
             if _recorded(launch.guard):  # its last run may have died with the server
                 await check(app, await app.db.read(work_of, worktree.id, time.time()))
-            (await _look(worktree.project.git)).save(launch.guard)
+            before = await _look(worktree.project.git)
+            await _hold(worktree, launch.guard, before)
+            before.save(launch.guard)
+            before.save(launch.guard, _LATER)
+
+
+async def _follow(app: App, worktree_id: str) -> None:
+    """The user goes on making branches and commits during a run. No name is ever forgotten."""
+    async with lock_of(app, worktree_id):
+        work = await app.db.read(work_of, worktree_id, time.time())
+        before, later = _recorded(work.guard), _recorded(work.guard, _LATER)
+        if not (work.guard and before and later) or before.is_over:
+            return
+        now = await _look(work.git)
+        theirs = {ref: now.branches[ref] for ref in await _theirs(app, work, list(now.branches))}
+        seen = replace(
+            later,
+            branches=later.branches | theirs,
+            stash=later.stash | now.stash,
+            tags=later.tags | {ref: tip for ref, tip in now.tags.items() if ref not in work.made},
+            pushed=[*now.pushed, *(ref for ref in later.pushed if ref not in now.branches)],
+        )
+        if seen != later:
+            await _hold(work.worktree, work.guard, before, seen)
+            seen.save(work.guard, _LATER)
 
 
 async def _look(git: Git) -> Before:
     at = time.time() - 1  # a file's clock is coarser
-    listing = await git.text(
-        "for-each-ref", "--format=%(refname) %(objectname) %(upstream)", "refs/heads", "refs/stash"
-    )
-    rows = [line.split(" ") for line in listing.splitlines()]
-    refs, pushed = (
-        {ref: tip for ref, tip, _ in rows},
-        [ref for ref, _, upstream in rows if upstream],
-    )
-    entries = await reflog(git, "refs/stash") if refs.pop("refs/stash", None) else []
-    return Before(at, refs, {entry.id: entry.cause for entry in entries}, pushed)
+    fields = "--format=%(refname) %(objectname) %(upstream:trackshort)"
+    listing = await git.text("for-each-ref", fields, "refs/heads", "refs/tags", STASH)
+    rows = [f"{line} ".split(" ")[:3] for line in listing.splitlines()]
+    refs = {ref: tip for ref, tip, _ in rows}
+    entries = await reflog(git, STASH) if refs.pop(STASH, None) else []
+    tags = {ref: refs.pop(ref) for ref in list(refs) if ref.startswith("refs/tags/")}
+    pushed = [ref for ref, _, standing in rows if standing in ("=", "<")]
+    return Before(at, refs, {entry.id: entry.cause for entry in entries}, pushed, tags)
 
 
-def _recorded(guard: Guard | None) -> Before | None:
-    text = guard and read_plain(guard.folder / _RECORD, 2**26)
+def _keeper(worktree: Worktree) -> str:
+    return f"refs/dalang/before/{worktree.id}"
+
+
+async def _hold(worktree: Worktree, guard: Guard, *states: Before) -> None:
+    """Keep their objects, should a `git gc --prune=now` follow a deletion."""
+    git, tags = worktree.project.git, {tip for each in states for tip in each.tags.values()}
+    tips = {tip for each in states for tip in (*each.branches.values(), *each.stash)}
+    commits = await log(git, "--no-walk", revisions=sorted(tips | tags))
+    header = [f"tree {await git.text('mktree', stdin=b'')}", *(f"parent {c.id}" for c in commits)]
+    header += [f"{role} Dalang <dalang@localhost> {states[0].at:.0f} +0000" for role in _ROLES]
+    text = "\n".join([*header, "", f"Your branches, tags and stash before {worktree.branch} ran\n"])
+    made = await git.text("hash-object", "-t", "commit", "-w", "--stdin", stdin=text.encode())
+    await git.run("update-ref", _keeper(worktree), made)
+    # An annotated tag is an object that no commit can point to.
+    if annotated := tags - {commit.id for commit in commits}:
+        listed = "".join(f"{tag}\n" for tag in annotated).encode()
+        packed = await git.attempt("pack-objects", "--stdout", "--quiet", stdin=listed)
+        if packed.ok:  # else one has gone, and the earlier pack has it
+            write_private(guard.folder / _TAGS, packed.stdout)
+
+
+def _recorded(guard: Guard | None, name: str = _RECORD) -> Before | None:
+    text = guard and read_plain(guard.folder / name, 2**26)
     return Before(**json.loads(text)) if text else None
 
 
@@ -92,29 +142,39 @@ async def check(app: App, work: Work, *, is_last: bool = False) -> bool:
     if not (guard and (before := _recorded(guard))) or before.is_over:
         return False
     now = await _look(git)
-    changed = [ref for ref, tip in before.branches.items() if now.branches.get(ref) != tip]
-    tasks = await app.db.read(_task_branches, changed) | work.made
-    theirs = {ref: before.branches[ref] for ref in changed if ref not in tasks}
-    moved = {ref: tip for ref, tip in theirs.items() if ref in now.branches}
+    changed = await _changed(app, work, before, now)
+    moved = {ref: before.branches[ref] for ref in changed if ref in now.branches}
     ours = await reflog(git, f"worktrees/{guard.own.name}/HEAD") if moved else []
     undone = [await _undo_moves(work, guard, ref, tip, ours) for ref, tip in moved.items()]
-    gone = {ref: tip for ref, tip in theirs.items() if ref not in {*now.branches, *before.pushed}}
     dropped = {entry: words for entry, words in before.stash.items() if entry not in now.stash}
     if dropped and guard.dropped_a_stash_entry(before.at):
         undone.append(await _put_back(git, dropped))
-        dropped = {}
-    losses = [
-        *await _lost_branches(git, gone),
-        *await _lost_entries(Git(work.worktree.project.folder), dropped),
-    ]
-    trespasses = [words for words in undone if words]
-    if trespasses or losses:
-        await app.db.write(_tell, work.worktree, trespasses, losses)
+    if trespasses := [words for words in undone if words]:
+        await app.db.write(_tell, work.worktree, trespasses)
+        now = await _look(git)
+    later = _recorded(guard, _LATER) or before
+    if not before.tags.items() | later.tags.items() <= now.tags.items():
+        await git.attempt("unpack-objects", "-q", stdin=read_plain(guard.folder / _TAGS, 2**26))
+    lost = [*await _losses(app, work, before, later), *await _losses(app, work, later, now)]
+    present = now.branches | now.tags
+    await lost_refs.keep(app, work.worktree, [e for e in lost if present.get(e.ref) != e.tip])
+    if is_last:
+        await git.attempt("update-ref", "-d", _keeper(work.worktree))
     if trespasses:  # so that it is not found again
-        before = replace(before, at=time.time(), branches=(await _look(git)).branches)
+        before = replace(before, at=time.time(), branches=now.branches)
     if trespasses or is_last:
         replace(before, is_over=is_last).save(guard)
     return bool(trespasses)
+
+
+async def _theirs(app: App, work: Work, refs: list[str]) -> list[str]:
+    tasks = await app.db.read(_task_branches, refs) | work.made
+    return [ref for ref in refs if ref not in tasks]
+
+
+async def _changed(app: App, work: Work, before: Before, now: Before) -> list[str]:
+    changed = [ref for ref, tip in before.branches.items() if now.branches.get(ref) != tip]
+    return await _theirs(app, work, changed)
 
 
 def _task_branches(uow: UnitOfWork, refs: list[str]) -> set[str]:
@@ -161,48 +221,63 @@ async def _put_back(git: Git, entries: dict[str, str]) -> str:
     if not await reflog(git, "refs/stash"):  # the guard kept the ref, but its log had gone
         await git.run("update-ref", "-d", "refs/stash")
     for entry, words in reversed(entries.items()):
-        await git.run("stash", "store", "--message", words, entry, env=await git.identity())
+        await lost_refs.store_in_stash(git, entry, words)
     named = ", ".join(entry[:8] for entry in entries)
     return f"Its agent took {named} off your stash. Dalang put that back."
 
 
-async def _lost_branches(git: Git, gone: dict[str, str]) -> list[str]:
-    holders = ("for-each-ref", "--count=1", "refs/heads", "refs/remotes", "refs/tags")
-    return [
-        f"The branch {(name := ref.removeprefix('refs/heads/'))} was deleted, and no other has its "
-        f"commits. To have it back: git branch {name} {tip[:12]}"
-        for ref, tip in gone.items()
-        if not (await git.attempt(*holders, f"--contains={tip}")).stdout
-    ]
-
-
-async def _lost_entries(git: Git, dropped: dict[str, str]) -> list[str]:
-    """One that was popped has left its files changed: in the user's checkout, or in a commit."""
-    lost = []
-    for entry, words in dropped.items():
-        listed = await git.attempt("diff", "--name-only", "-z", "--no-renames", f"{entry}^", entry)
-        paths = [f":(literal){path}" for path in listed.text.split("\0")[:-1][:200]]
-        if not (paths and (await git.attempt("diff", "--quiet", f"{entry}^", "--", *paths)).ok):
-            continue
-        theirs = ("--exclude=dalang/*", "--branches", "--glob=refs/stas[h]", f"^{entry}^")
-        if not await git.text("rev-list", "-n1", *theirs, "--", *paths):
-            lost.append(
-                f'The stash entry "{words[:60]}" was dropped. To have it back: git stash store '
-                f"{entry[:12]}"
+async def _losses(app: App, work: Work, before: Before, now: Before) -> list[LostRef]:
+    git, lost = work.git, []
+    for ref in await _changed(app, work, before, now):
+        tip, was_moved = before.branches[ref], ref in now.branches
+        if not (was_moved and await _was_rewritten(git, ref, tip, now.branches[ref])):
+            holders = await git.text(
+                "for-each-ref", "--format=%(refname)", f"--contains={tip}", *_HOLDERS
             )
+            others = {*holders.split()} - work.made
+            is_held = any(not name.startswith("refs/heads/dalang/") for name in others)
+            is_safe = is_held or (ref in before.pushed and not was_moved)
+            lost.append(LostRef(ref=ref, tip=tip, was_moved=was_moved, in_inbox=not is_safe))
+    for ref, tip in before.tags.items():
+        if now.tags.get(ref) != tip:
+            lost.append(LostRef(ref=ref, tip=tip, was_moved=ref in now.tags, in_inbox=True))
+    for entry, words in before.stash.items():
+        if entry not in now.stash:
+            is_safe = await _was_popped(Git(work.worktree.project.folder), entry)
+            lost.append(LostRef(ref=STASH, tip=entry, message=words, in_inbox=not is_safe))
     return lost
 
 
-def _tell(uow: UnitOfWork, worktree: Worktree, trespasses: list[str], losses: list[str]) -> None:
+async def _was_rewritten(git: Git, ref: str, was: str, tip: str) -> bool:
+    """It has only gained commits, or been amended or rebased where it is checked out."""
+    if (await git.attempt("merge-base", "--is-ancestor", was, tip)).ok:
+        return True
+    moves = await reflog(git, ref)
+    if tip not in {move.id for move in moves}:
+        return False
+    since = takewhile(lambda move: move.id != was, moves)
+    return all(move.cause.startswith(_REWRITING) for move in since)
+
+
+async def _was_popped(git: Git, entry: str) -> bool:
+    """Then its files are changed: in the user's checkout, or in a commit."""
+    listed = await git.attempt("diff", "--name-only", "-z", "--no-renames", f"{entry}^", entry)
+    if not (paths := [f":(literal){path}" for path in listed.text.split("\0")[:-1][:200]]):
+        untracked = await git.attempt("ls-tree", "-r", "-z", "--name-only", f"{entry}^3")
+        return all(os.path.lexists(git.folder / path) for path in untracked.text.split("\0"))
+    if not (await git.attempt("diff", "--quiet", f"{entry}^", "--", *paths)).ok:
+        return True
+    theirs = ("--exclude=dalang/*", "--branches", "--glob=refs/stas[h]", f"^{entry}^")
+    return bool(await git.text("rev-list", "-n1", *theirs, "--", *paths))
+
+
+def _tell(uow: UnitOfWork, worktree: Worktree, trespasses: list[str]) -> None:
     about = WorktreeEvent(worktree_id=worktree.id, **worktree.subjects())
     record = uow.session.merge(inspection_of(uow, worktree.id))
     record.trespasses = list(dict.fromkeys([*record.trespasses, *trespasses]))
     for words in trespasses:
         title = "An agent changed your repository"
         notify(uow, PREFIX + digest(worktree.id, words), Level.ERROR, title, words, about=about)
-    for words in losses:
-        title = "Did you remove this while an agent was at work?"
-        notify(uow, f"gone:{digest(words)}", Level.WARNING, title, words, about=about)
 
 
 async def _after_a_run(app: App, run_id: str) -> None:
@@ -216,6 +291,15 @@ async def _after_a_run(app: App, run_id: str) -> None:
         await check(app, work, is_last=run.process is Process.ENDED)
 
 
+FOLLOWING = Reconciler(
+    "users' refs",
+    lambda uow: uow.session.scalars(
+        sa.select(Run.worktree_id).where(Run.process == Process.LIVE, Run.worktree_id.is_not(None))
+    ),
+    _follow,
+    [wake_on(WorktreeEvent, lambda event: event.worktree_id)],
+    keys_linger=True,
+)
 RECONCILER = Reconciler(
     "trespasses", lambda uow: [], _after_a_run, [wake_on(RunEnded, lambda event: event.run_id)]
 )

@@ -79,7 +79,6 @@ async def push(
 
 async def push_aside(project: Project, commit: str, ref: str, seconds: float) -> str | None:
     """To a ref that is no branch, so with no hooks. Returns git's complaint if it failed."""
-    await _upload_large_files(project, commit, seconds)
     pushed = await _ask(project, seconds, *_PUSH, "origin", f"{commit}:{ref}")
     return None if pushed.ok else pushed.complaint
 

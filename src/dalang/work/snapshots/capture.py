@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 
@@ -27,7 +28,7 @@ from dalang.runs.worktrees.api import (
 from dalang.system.git import fixed_identity, name_some, printable
 from dalang.system.git_snapshot import Capture, capture
 from dalang.work.snapshots.budget import Ledger
-from dalang.work.snapshots.events import SnapshotRequested, SnapshotTaken
+from dalang.work.snapshots.events import SnapshotRequested, SnapshotTaken, SparesChanged
 from dalang.work.snapshots.models import Reason, Rewind, Snapshot, SnapshotRequest
 from dalang.work.snapshots.settings import SnapshotSettings
 
@@ -72,10 +73,27 @@ async def _take(
     files = await _capture(app, worktree, reason, also, thorough)
     omitted = {printable(path): why for path, why in islice(files.omitted.items(), MOST_NAMED)}
     last = await app.db.read(newest, worktree.id)
-    if last and (last.tree, last.head, last.omitted) == (files.tree, files.head, omitted):
+    made = []
+    if files.staged and not await app.db.read(_is_held, worktree.id, files.staged):
+        made.append(await _commit(worktree, replace(files, tree=files.staged), Reason.STAGED, {}))
+    elif last and (last.tree, last.head, last.omitted) == (files.tree, files.head, omitted):
         return last
-    if skip_pristine and not last and await _is_pristine(worktree, files):
+    elif skip_pristine and not last and await _is_pristine(worktree, files):
         return None
+    made.append(await _commit(worktree, files, reason, omitted))
+    crash_point("snapshot.written")
+    # Together, since the newest must be the files as they are on disk.
+    return await app.db.write(lambda uow: [record(uow, each) for each in made][-1])
+
+
+def _is_held(uow: UnitOfWork, worktree_id: str, tree: str) -> bool:
+    same = sa.select(Snapshot.id).filter_by(worktree_id=worktree_id, tree=tree, pinned=True)
+    return uow.session.scalar(same.limit(1)) is not None
+
+
+async def _commit(
+    worktree: Worktree, files: Capture, reason: Reason, omitted: dict[str, str]
+) -> Snapshot:
     git, tips = worktree.project.git, dict.fromkeys(filter(None, [files.head, files.rebasing]))
     parents = [word for tip in tips for word in ("-p", tip)]
     message = f"Snapshot of {worktree.branch} ({reason})"
@@ -91,10 +109,10 @@ async def _take(
         reason=reason,
         uncommitted=files.changed,
         omitted=omitted,
+        pinned=reason is Reason.STAGED,
     )
     await git.run("update-ref", snapshot.ref, snapshot.commit)
-    crash_point("snapshot.written")
-    return await app.db.write(record, snapshot)
+    return snapshot
 
 
 async def _capture(
@@ -114,9 +132,10 @@ async def _capture(
     )
     if ledger.spent != spent:
         await asyncio.to_thread(ledger.save, app.home, worktree)
-    if files.omitted:
-        with suppress(OSError):  # no reason to go without the snapshot
-            await asyncio.to_thread(keep_spares, app, worktree, files.omitted)
+    with suppress(OSError):  # no reason to go without the snapshot
+        if await asyncio.to_thread(keep_spares, app, worktree, files.omitted, files.ignored):
+            changed = SparesChanged(worktree_id=worktree.id, **worktree.subjects())
+            await app.db.write(lambda uow: uow.record(changed))
     return files
 
 

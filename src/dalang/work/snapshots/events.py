@@ -13,6 +13,12 @@ class SnapshotTaken(WorktreeEvent):
     reason: Reason
 
 
+class SparesChanged(WorktreeEvent):
+    """A file that no snapshot holds was written or deleted."""
+
+    type = "spares.changed"
+
+
 class RewindRequested(WorktreeEvent):
     type = "snapshot.rewind_requested"
     snapshot_id: str

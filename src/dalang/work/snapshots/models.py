@@ -17,6 +17,7 @@ class Reason(StrEnum):
     BEFORE_REMOVAL = "before_removal"
     BEFORE_REWIND = "before_rewind"
     REWIND = "rewind"
+    STAGED = "staged"  # the index, where a file was written again after `git add`
     FORK = "fork"
     HANDOVER = "handover"  # from another machine
 

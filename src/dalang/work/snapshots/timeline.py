@@ -12,7 +12,7 @@ from dalang.core.app import App
 from dalang.core.errors import Conflict, NotFound
 from dalang.core.tables import new_id
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
-from dalang.runs.worktrees.api import Worktree, get_worktree, lock_of, plan_worktree
+from dalang.runs.worktrees.api import Worktree, copy_for_fork, get_worktree, lock_of, plan_worktree
 from dalang.system.git import GitError
 from dalang.work.snapshots import capture
 from dalang.work.snapshots.models import Reason, Rewind, Snapshot
@@ -97,9 +97,9 @@ async def fork_task(app: App, actor: Actor, task_id: str, how: Fork) -> TaskDeta
         snapshot = find_snapshot(uow, task, how.snapshot)
         return task, snapshot, get_worktree(uow, snapshot.worktree_id)
 
-    if how.snapshot is None:
-        with suppress(NotFound, Conflict):  # with no worktree, the newest holds all there is
-            await take_now(app, task_id)
+    # For an earlier one too: what the newest lacks is taken for the files outside git.
+    with suppress(NotFound, Conflict):  # with no worktree, the newest holds all there is
+        await take_now(app, task_id)
     task, source, old = await app.db.read(look_up)
     new = NewTask(
         project=task.project_id,
@@ -119,6 +119,8 @@ async def fork_task(app: App, actor: Actor, task_id: str, how: Fork) -> TaskDeta
     kept = {name: getattr(source, name) for name in ("commit", "tree", "head", "uncommitted")}
     first = Snapshot(id=new_id(), worktree_id=fork_id, reason=Reason.FORK, omitted={}, **kept)
     first.pinned = True
+    async with lock_of(app, old.id):
+        await copy_for_fork(app, await app.db.read(get_worktree, old.id), fork_id)
     await task.project.git.run("update-ref", first.ref, first.commit)
 
     def create(uow: UnitOfWork) -> TaskDetail:

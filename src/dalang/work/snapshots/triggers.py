@@ -14,7 +14,7 @@ from dalang.core.logs import log
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.runs.api import Process, Run, RunActivity, RunEnded, RunLaunched
-from dalang.runs.worktrees.api import PRIVATE_PATHS, Provided, Worktree, is_within
+from dalang.runs.worktrees.api import PRIVATE_PATHS, Provided, Worktree, is_build_folder, is_within
 from dalang.system.git import Git
 from dalang.system.git_snapshot import own_dir
 from dalang.system.watch import Watch, watch
@@ -111,14 +111,16 @@ async def _folders_that_matter(app: App, worktree: Worktree) -> list[Path]:
         "--ignored=matching",
     )
     private = app.plugins.get(PRIVATE_PATHS)
-    ignored = {
-        root / folder
-        for folder in (line[3:-1] for line in listing if line[:2] == "!!" and line[-1] == "/")
-        if not any(is_within(path, [folder]) for path in private)
-    }
 
     def walk() -> list[Path]:
-        found, caches = [], Provided(app.home, worktree).caches
+        provided = Provided(app.home, worktree)
+        found, caches = [], provided.caches
+        ignored = {
+            root / folder
+            for folder in (line[3:-1] for line in listing if line[:2] == "!!" and line[-1] == "/")
+            if is_build_folder(folder) or is_within(folder, provided.record.folders)
+            if not any(is_within(path, [folder]) for path in private)
+        }
         for parent, names, _ in os.walk(root):
             names[:] = [n for n in names if n != ".git" and Path(parent, n) not in ignored]
             names[:] = [n for n in names if os.path.relpath(Path(parent, n), root) not in caches]

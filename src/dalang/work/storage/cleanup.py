@@ -19,6 +19,7 @@ from dalang.runs.runs.api import Process, Run
 from dalang.runs.terminal.api import open_folders
 from dalang.runs.worktrees.api import Worktree, get_worktree, lock_of, request_removal, throw_away
 from dalang.system.git_snapshot import own_dir
+from dalang.work.inspection.api import lost_refs
 from dalang.work.snapshots.api import thin
 from dalang.work.storage.activity import was_edited
 from dalang.work.storage.inventory import has_pane, holdings, orphans
@@ -133,6 +134,7 @@ async def apply_retention(app: App) -> None:
         await _remove_unused(app, now - timedelta(days=settings.worktree_days))
     if settings.kept_days:
         await expire(app, now - timedelta(days=settings.kept_days))
+        await lost_refs.expire(app, SYSTEM, now - timedelta(days=settings.kept_days))
     await thin(app)
     for prefix in ("index-", DOWNLOAD_PREFIX):  # of a snapshot or a download that was cut short
         for stale in app.home.scratch.glob(f"{prefix}*"):

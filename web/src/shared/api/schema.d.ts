@@ -1281,6 +1281,63 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/storage/refs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Lost Refs
+         * @description Your branches, tags and stash entries that went during a run, newest first.
+         */
+        get: operations["list_lost_refs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/storage/refs/{lost_id}/restore": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Restore Lost Ref */
+        post: operations["restore_lost_ref"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/storage/refs/{lost_id}/dismiss": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Dismiss Lost Ref
+         * @description Take it out of the inbox. It can be restored for `retention.kept_days` more.
+         */
+        post: operations["dismiss_lost_ref"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/flows": {
         parameters: {
             query?: never;
@@ -7267,7 +7324,7 @@ export interface components {
              * Need
              * @enum {string}
              */
-            need: "question" | "failed" | "idle" | "paused" | "refused" | "review" | "pick" | "blocked" | "unapproved";
+            need: "question" | "failed" | "idle" | "paused" | "refused" | "review" | "pick" | "blocked" | "unapproved" | "restore";
             /** Project Id */
             project_id: string;
             /** Task Id */
@@ -7283,6 +7340,11 @@ export interface components {
              * Format: date-time
              */
             since: string;
+            /**
+             * Lost Ref Id
+             * @description What `restore` is about.
+             */
+            lost_ref_id: string | null;
             /**
              * Holds Up
              * @description Tasks that come after it, directly or not, and cannot start.
@@ -9197,7 +9259,7 @@ export interface components {
              * Need
              * @enum {string}
              */
-            need: "question" | "failed" | "idle" | "paused" | "refused" | "review" | "pick" | "blocked" | "unapproved";
+            need: "question" | "failed" | "idle" | "paused" | "refused" | "review" | "pick" | "blocked" | "unapproved" | "restore";
             /** Project Id */
             project_id: string;
             /** Task Id */
@@ -9214,12 +9276,17 @@ export interface components {
              */
             since: string;
             /**
+             * Lost Ref Id
+             * @description What `restore` is about.
+             */
+            lost_ref_id: string | null;
+            /**
              * Holds Up
              * @description Tasks that come after it, directly or not, and cannot start.
              * @default 0
              */
             holds_up: number;
-            /** @description Null for a question. */
+            /** @description Null for a question, and for `restore`. */
             task: components["schemas"]["TaskOut"] | null;
         };
         /** IndexChoice */
@@ -10129,6 +10196,34 @@ export interface components {
          * @enum {string}
          */
         LoginStatus: "connected" | "disconnected" | "connecting" | "expired";
+        /**
+         * LostRefOut
+         * @description A branch, tag or stash entry of the user's that went while an agent was at work.
+         */
+        LostRefOut: {
+            /** Id */
+            id: string;
+            /** Project Id */
+            project_id: string;
+            /** Task Id */
+            task_id: string | null;
+            /** Ref */
+            ref: string;
+            /** Tip */
+            tip: string;
+            /** Title */
+            title: string;
+            /**
+             * In Inbox
+             * @description False if its work is elsewhere too, or it was dismissed.
+             */
+            in_inbox: boolean;
+            /**
+             * Noticed At
+             * Format: date-time
+             */
+            noticed_at: string;
+        };
         /** MachineCheck */
         MachineCheck: {
             /** Ok */
@@ -12954,7 +13049,7 @@ export interface components {
          * Reason
          * @enum {string}
          */
-        Reason: "change" | "turn_end" | "run_end" | "finish" | "manual" | "before_removal" | "before_rewind" | "rewind" | "fork" | "handover";
+        Reason: "change" | "turn_end" | "run_end" | "finish" | "manual" | "before_removal" | "before_rewind" | "rewind" | "staged" | "fork" | "handover";
         /** RefOut */
         RefOut: {
             /** Name */
@@ -13168,6 +13263,16 @@ export interface components {
              * @default
              */
             text?: string;
+        };
+        /** RestoredRef */
+        RestoredRef: {
+            /**
+             * Ref
+             * @description A name beside its own, if that is in use again.
+             */
+            ref: string;
+            /** Tip */
+            tip: string;
         };
         /**
          * Result
@@ -18847,6 +18952,122 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["UpdateStatus"];
                 };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_lost_refs: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LostRefOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    restore_lost_ref: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                lost_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RestoredRef"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    dismiss_lost_ref: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                lost_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description Client Error */
             "4XX": {

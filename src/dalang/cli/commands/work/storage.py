@@ -110,6 +110,35 @@ def forget(kept_id: str, yes: bool) -> None:
     report({"id": kept_id}, f"Deleted the files kept as {kept_id}.")
 
 
+@storage.command()
+@json_option
+def refs() -> None:
+    """List your branches, tags and stash entries that went while an agent was at work."""
+    output.listing(
+        Client().get("/storage/refs"),
+        {"id": "id", "project": "project_id", "task": "task_id", "what": "title"},
+        empty="None has gone.",
+    )
+
+
+@storage.command()
+@click.argument("lost_id", metavar="ID")
+@json_option
+def restore(lost_id: str) -> None:
+    """Put back a branch, tag or stash entry that `storage refs` lists."""
+    done = Client().post(route("storage", "refs", lost_id, "restore"))
+    report(done, f"Restored {done['tip'][:8]} as {done['ref']}.")
+
+
+@storage.command()
+@click.argument("lost_id", metavar="ID")
+@json_option
+def dismiss(lost_id: str) -> None:
+    """Say that you removed it yourself, which takes it out of the inbox."""
+    Client().post(route("storage", "refs", lost_id, "dismiss"))
+    report({"id": lost_id}, "Dismissed.")
+
+
 def _list_kept(rows: list[Json]) -> None:
     output.table(
         rows,

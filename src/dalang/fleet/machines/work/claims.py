@@ -1,11 +1,14 @@
 """The hub's word on who has a task. Each change is made against the revision before it."""
 
+import secrets
 from typing import TYPE_CHECKING
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from dalang.core.app import App
+from dalang.core.home import Home
 from dalang.core.unit_of_work import UnitOfWork
+from dalang.core.vault import seal, unseal
 from dalang.fleet.machines.events import ClaimChanged
 from dalang.fleet.machines.models import Claim, membership
 from dalang.fleet.machines.schemas import MachineName
@@ -27,6 +30,14 @@ class Terms(BaseModel):
     moving_to: MachineName | None = None
 
 
+class _Said(Terms):
+    key: str | None = Field(None, max_length=100)
+
+
+def key_of(home: Home, claim: Claim | None) -> str | None:
+    return unseal(home, claim.sealed_key) if claim and claim.sealed_key else None
+
+
 def take_in(uow: UnitOfWork, entry: Entry) -> None:
     task_id, member = entry.key.removeprefix(f"{CLAIM}."), membership(uow)
     claim = uow.session.get(Claim, task_id)
@@ -35,9 +46,11 @@ def take_in(uow: UnitOfWork, entry: Entry) -> None:
     claim = claim or Claim(task_id=task_id, machine=None, active=False)
     before, was_moving = claim.machine, claim.moving_to is not None
     try:
-        terms = Terms.model_validate_json(entry.value)
+        terms = _Said.model_validate_json(entry.value)
     except ValidationError:  # only its revision counts
-        terms = Terms.model_validate(claim)
+        terms = _Said.model_validate(claim)
+    if terms.key:
+        claim.sealed_key = seal(uow.home, terms.key)
     claim.machine, claim.active, claim.moving_to = terms.machine, terms.active, terms.moving_to
     claim.revision, claim.changed_at = entry.revision, uow.now
     uow.add(claim)
@@ -55,7 +68,8 @@ async def change(
     app: App, live: "Connection", task_id: str, known: Claim | None, terms: Terms
 ) -> bool:
     """False if another machine's change came first. Either way, the copy here is brought up."""
-    key, value = f"{CLAIM}.{task_id}", terms.model_dump_json().encode()
+    said = _Said(**terms.model_dump(), key=key_of(app.home, known) or secrets.token_urlsafe(32))
+    key, value = f"{CLAIM}.{task_id}", said.model_dump_json().encode()
     revision = await live.put(STORE, key, value, after=known.revision if known else 0)
     entry = Entry(key, revision, value) if revision else await live.get(STORE, key)
 

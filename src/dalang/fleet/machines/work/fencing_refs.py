@@ -14,6 +14,7 @@ from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.core.validation import BranchName
 from dalang.fleet.machines.schemas import Commit, MachineName
+from dalang.fleet.machines.work.parcels import Parcel
 from dalang.system.git import fixed_identity
 from dalang.work.landing.api import LandingSettings, origin
 from dalang.work.tasks.api import PhaseState, Task
@@ -36,6 +37,8 @@ class FencingRef(BaseModel):
     #: Its files, committed or not, and its checkpoint. Its parent is `head`.
     snapshot: Commit | None = None
     head: Commit | None = None
+    #: Changes with the files that no snapshot holds.
+    files: str | None = Field(None, max_length=100)
     reported: dict[Annotated[str, Field(max_length=100)], PhaseState] = Field({}, max_length=50)
     done: bool = False
     #: Someone has asked for it to land.
@@ -74,12 +77,15 @@ async def fetch(app: App, task: Task) -> Link | None:
         raise Conflict(f"{ref} on origin is not a fencing ref that this Dalang can read.") from None
 
 
-async def make(task: Task, fencing_ref: FencingRef, after: str | None) -> Link:
-    parents = dict.fromkeys(filter(None, (after, fencing_ref.snapshot or fencing_ref.base_commit)))
-    made = await task.project.git.run(
+async def make(
+    task: Task, fencing_ref: FencingRef, after: str | None, parcel: Parcel | None = None
+) -> Link:
+    git = task.project.git
+    parents = dict.fromkeys(filter(None, (after, *(parcel.public if parcel else ()))))
+    made = await git.run(
         *("commit-tree", "--no-gpg-sign", *(word for each in parents for word in ("-p", each))),
         *("-m", f"Fencing ref of task {task.id}", "-m", fencing_ref.model_dump_json()),
-        f"{fencing_ref.snapshot or fencing_ref.base_commit}^{{tree}}",
+        parcel.tree if parcel else await git.text("mktree", stdin=b""),
         env=fixed_identity(),
     )
     return Link(made.text, fencing_ref)
@@ -89,13 +95,17 @@ def refspec(task: Task, link: Link) -> str:
     return f"{link.commit}:{ref_of(task.id)}"
 
 
-async def push(app: App, task: Task, fencing_ref: FencingRef, after: str | None) -> Link:
+async def push(
+    app: App, task: Task, fencing_ref: FencingRef, after: str | None, parcel: Parcel | None = None
+) -> Link:
     """Returns origin's newest link, which is another's if `after` was not the last."""
-    link = await make(task, fencing_ref, after)
+    link = await make(task, fencing_ref, after, parcel)
     complaint = await origin.push_aside(task.project, link.commit, ref_of(task.id), _seconds(app))
     if complaint is None:
         # So that git here never collects what the next link will name as its parent.
         await task.project.git.run("update-ref", ref_of(task.id), link.commit)
+        if parcel:
+            parcel.sent.save(app.home, task, link.commit)
         return link
     if (newest := await fetch(app, task)) and newest.commit != after:
         return newest

@@ -17,7 +17,7 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.fleet.machines import link
 from dalang.fleet.machines.events import ClaimChanged, LeaseDue
 from dalang.fleet.machines.models import Claim, Lease, Membership, membership
-from dalang.fleet.machines.work import claims, fencing_refs
+from dalang.fleet.machines.work import claims, fencing_refs, parcels
 from dalang.fleet.machines.work.fencing_refs import FencingRef, Link
 from dalang.fleet.machines.work.holders import (
     give_up,
@@ -38,7 +38,7 @@ from dalang.runs.runs.api import (
 from dalang.runs.worktrees.api import lock_of
 from dalang.work.checkpoints.api import request_pause
 from dalang.work.landing.api import IN_LINE, LandingChanged, call_off, under_way
-from dalang.work.snapshots.api import Reason, SnapshotTaken, capture
+from dalang.work.snapshots.api import Reason, SnapshotTaken, SparesChanged, capture
 from dalang.work.tasks.api import (
     PhaseReported,
     Stage,
@@ -51,7 +51,7 @@ from dalang.work.tasks.api import (
 
 #: After one of these, the claim or the fencing ref may be out of date.
 NEWS: tuple[type[Event], ...] = (
-    *(SnapshotTaken, PhaseReported, StageChanged, TaskFinished, TaskDeleted),
+    *(SnapshotTaken, SparesChanged, PhaseReported, StageChanged, TaskFinished, TaskDeleted),
     *(RunEnded, RunSettled, LandingChanged, ClaimChanged, LeaseDue),
 )
 
@@ -120,6 +120,7 @@ def fencing_ref_of(uow: UnitOfWork, me: str, task: Task) -> FencingRef:
         base_commit=task.worktree.base_commit,
         snapshot=last and last.commit,
         head=last and last.head,
+        files=parcels.version_of_files(uow.home, task.worktree),
         reported=task.reported,
         # Not before the snapshot that holds its last commit.
         done=task.stage is Stage.DONE and (last.head if last else None) in (task.end_commit, None),
@@ -146,7 +147,13 @@ async def _step(app: App, task_id: str) -> float | None:
     is_told = (
         claim is not None and claim.revision > 0 and claims.Terms.model_validate(claim) == terms
     )
-    must_tell = member.connected and not (is_told or moving_to)
+    key = claims.key_of(app.home, claim)
+    if member.connected and moving_to and not key:  # it was claimed by an earlier release
+        await claims.change(
+            app, link.connection(app), task.id, claim, claims.Terms.model_validate(claim)
+        )
+        return 0
+    must_tell = member.connected and not ((is_told and key) or moving_to)
     if must_tell and not await claims.change(app, link.connection(app), task.id, claim, terms):
         return 0
     if carried and not task.is_landed and not await _carry(app, task.id):
@@ -187,19 +194,23 @@ async def _come_to_rest(app: App, task: Task) -> bool:
 async def _carry(app: App, task_id: str) -> bool:
     """False if another machine has the fencing ref."""
 
-    def plan(uow: UnitOfWork) -> tuple[Task, Lease, FencingRef] | None:
+    def plan(uow: UnitOfWork) -> tuple[Task, Lease, Claim | None, FencingRef] | None:
         found = _look(uow, task_id)
-        return found and (found[1], found[2], fencing_ref_of(uow, found[0].name, found[1]))
+        return found and (*found[1:], fencing_ref_of(uow, found[0].name, found[1]))
 
     async with fencing_refs.lock_of(app, task_id):
         while planned := await app.db.read(plan):
-            task, lease, fencing_ref = planned
+            task, lease, claim, fencing_ref = planned
+            if (key := claims.key_of(app.home, claim)) is None:
+                return True  # the hub has not heard of it, so no machine could take it over
             last = lease.fencing_ref and FencingRef.model_validate(lease.fencing_ref)
             # Until its landing is recorded here, nothing may cover that news up.
             if fencing_ref == last or (last and last.landed and task.stage is Stage.DONE):
                 return True
             try:
-                newest = await fencing_refs.push(app, task, fencing_ref, lease.link)
+                tips = list(filter(None, [fencing_ref.snapshot, fencing_ref.base_commit]))
+                parcel = await parcels.pack(app, task, key, tips, lease.link)
+                newest = await fencing_refs.push(app, task, fencing_ref, lease.link, parcel)
             except DalangError as error:
                 await app.db.write(_warn, task, error.message)
                 raise

@@ -2,6 +2,7 @@
 
 import sqlalchemy as sa
 
+from dalang.base.notifications.api import Level, notify
 from dalang.base.projects.api import Tip
 from dalang.core.actors import Actor
 from dalang.core.app import App
@@ -9,7 +10,7 @@ from dalang.core.tables import new_id
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.fleet.machines.events import LandedElsewhere, LeaseDue, TaskTakenUp
 from dalang.fleet.machines.models import Claim, Lease
-from dalang.fleet.machines.work import fencing_refs
+from dalang.fleet.machines.work import claims, fencing_refs, parcels
 from dalang.fleet.machines.work.fencing_refs import Arrival, FencingRef, Link
 from dalang.fleet.machines.work.holders import is_leased
 from dalang.runs.runs import api as runs
@@ -23,6 +24,7 @@ from dalang.runs.worktrees.api import (
     lock_of,
     plan_worktree,
 )
+from dalang.system.git import name_some
 from dalang.system.git_snapshot import restore
 from dalang.work.scheduler.api import AutomaticRun
 from dalang.work.snapshots.api import Reason, Snapshot, capture, take_undo
@@ -54,10 +56,29 @@ async def take_up(
         await app.db.write(_stop, run)
         await until_ended(app, run)
     async with lock_of(app, task.id):
+        await _open_parcels(app, task, found)
+        # Its machine may have gone before it sent anything.
+        if not await task.project.git.commit_of(found.fencing_ref.base_commit):
+            found = Link(
+                found.commit,
+                found.fencing_ref.model_copy(update={"base_commit": fresh.base_commit}),
+            )
         snapshot = (
             await _unpack(app, task, found.fencing_ref) if not found.fencing_ref.landed else None
         )
         await app.db.write(_arrive, task.id, checked, found, snapshot, source, was_sent)
+
+
+async def _open_parcels(app: App, task: Task, link: Link) -> None:
+    claim = await app.db.read(lambda uow: uow.session.get(Claim, task.id))
+    key, head = claims.key_of(app.home, claim), link.fencing_ref.head
+    if left := await parcels.unpack(app, task, key, link.commit, head):
+        key, title = f"left:{link.commit}", f"Some files were too much to send: {task.title}"
+        body = (
+            f"The machine that had it keeps {name_some(left)}. There: dalang storage kept {task.id}"
+        )
+        about = LeaseDue(**task.subjects())
+        await app.db.write(notify, key, Level.WARNING, title, body, about=about)
 
 
 def _live_runs(uow: UnitOfWork, task_id: str) -> list[str]:

@@ -24,10 +24,10 @@ async def patched_packages(app: App, worktree: Worktree, since: float) -> list[s
         return []
     layers = (await environment_of(app, worktree.project, path)).layers
     sites = {site for layer in layers for site in layer.python.sites}
-    return await asyncio.to_thread(sorted, (f for site in sites for f in _edited(site, since)))
+    return await asyncio.to_thread(sorted, (f for site in sites for f in edited_in(site, since)))
 
 
-def _edited(site: Path, since: float) -> Iterator[str]:
+def edited_in(site: Path, since: float) -> Iterator[str]:
     for record in site.glob("*.dist-info/RECORD"):
         with suppress(OSError, csv.Error):
             # conda and some others change files as they install them.

@@ -11,6 +11,7 @@ from pathlib import Path
 from dalang.core.app import App
 from dalang.core.errors import Conflict, Unavailable
 from dalang.core.home import Home, write_private
+from dalang.runs.worktrees.kept.package_edits import package_edits
 from dalang.runs.worktrees.kept.store import Kept, is_git_dir, is_repository, link, make_folder
 from dalang.runs.worktrees.models import Worktree
 from dalang.runs.worktrees.points import last_copy
@@ -30,12 +31,7 @@ async def gather(app: App, worktree: Worktree, *, with_folder: bool = True) -> N
 
     Without the folder, only the history of its submodules is left to keep.
     """
-    compared = None
-    if with_folder:
-        compared = Comparison(None, set(), set())
-        if commit := await app.db.read(last_copy, worktree):
-            with suppress(GitError):  # then nothing counts as held, and more is kept
-                compared = await compare(worktree.path(app.home), app.home.scratch, commit)
+    compared = await compare_with_last_copy(app, worktree) if with_folder else None
     try:
         await asyncio.to_thread(_gather, app, worktree, compared)
     except OSError as error:
@@ -45,6 +41,13 @@ async def gather(app: App, worktree: Worktree, *, with_folder: bool = True) -> N
             f"{printable(str(error.filename))} could not be kept: {error.strerror}. Make it "
             "readable or delete it, then clean up again."
         ) from error
+
+
+async def compare_with_last_copy(app: App, worktree: Worktree) -> Comparison:
+    if commit := await app.db.read(last_copy, worktree):
+        with suppress(GitError):  # then nothing counts as held, and more is kept
+            return await compare(worktree.path(app.home), app.home.scratch, commit)
+    return Comparison(None, set(), set())
 
 
 def _gather(app: App, worktree: Worktree, compared: Comparison | None) -> None:
@@ -100,7 +103,9 @@ def _irreplaceable(
     }
     # These count even inside a cache.
     in_doubt = filter(provided.caches.is_in_doubt, compared.unignored)
-    named = (*compared.differing, *provided.record.copies, *in_doubt)
+    given_back = (path for path, stamp in provided.record.made.items() if stamp is None)
+    edited = package_edits(provided, folders)
+    named = (*compared.differing, *provided.record.copies, *in_doubt, *given_back, *edited)
     files |= {path for path in named if _is_plain_file(provided.checkout / path)}
     written = {
         path
@@ -120,7 +125,9 @@ def _is_plain_file(path: Path) -> bool:
 
 def _note_owners(kept: Kept, provided: Provided, paths: list[str], unignored: set[str]) -> None:
     record = provided.record
-    made, setups = [path for path in paths if path in record.made], set(record.folders)
+    in_packages = {p for p in paths if p in provided.caches and p not in unignored}
+    made = [path for path in paths if path in record.made or path in in_packages]
+    setups = set(record.folders)
     places = {place for path in paths for place in with_parents(path) if place in setups}
     # A cache that came back before `setup` would pass for one that is filled.
     tops = (provided.caches.around(path) for path in paths if path not in record.copies)

@@ -19,6 +19,7 @@ const NEEDS: Record<Call["need"], Look> = {
   paused: { label: "Paused", tone: "attention" },
   refused: { label: "Did not land", tone: "failed" },
   review: { label: "Ready to land", tone: "complete" },
+  restore: { label: "Was it you?", tone: "attention" },
   pick: { label: "Pick an attempt", tone: "attention" },
   unapproved: { label: "Needs approval", tone: "attention" },
   blocked: { label: "Blocked", tone: "failed" },

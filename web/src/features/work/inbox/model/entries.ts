@@ -5,13 +5,13 @@ import type { Schemas } from "@/shared/api/client";
 type Call = Schemas["InboxEntry"];
 
 export type TaskEntry = {
-  kind: Exclude<Call["need"], "question" | "review">;
+  kind: Exclude<Call["need"], "question" | "review" | "restore">;
   task: Task;
   detail: string;
 };
 
 export type Entry = { key: string; since: string } & (
-  { kind: "question"; question: Question } | TaskEntry
+  { kind: "question"; question: Question } | { kind: "restore"; call: Call; id: string } | TaskEntry
 );
 
 /** What needs a person, oldest first. Questions come whole from their own list, and from other machines. */
@@ -23,10 +23,12 @@ export function inboxEntries(questions: Question[], calls: Call[]): Entry[] {
       since: question.created_at,
       question,
     })),
-    ...calls.flatMap(({ need, task, since, detail }): Entry[] =>
-      task && need !== "question" && need !== "review"
+    ...calls.flatMap((call): Entry[] => {
+      const { need, task, since, detail, lost_ref_id: id } = call;
+      if (need === "restore") return id ? [{ key: id, kind: need, since, call, id }] : [];
+      return task && need !== "question" && need !== "review"
         ? [{ key: task.id, kind: need, since, task, detail }]
-        : [],
-    ),
+        : [];
+    }),
   ].sort((a, b) => Date.parse(a.since) - Date.parse(b.since));
 }

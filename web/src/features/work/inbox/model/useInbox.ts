@@ -7,6 +7,7 @@ import { inboxEntries } from "./entries";
 /** The events after which something may need a person, or need them no more. */
 export const CALL_CHANGES = [
   ...TASK_CHANGES,
+  "lost_refs",
   "project.autopilot_changed",
   "usage.limit_reached",
   "usage.limit_passed",

@@ -8,6 +8,7 @@ import type { Question } from "@/features/runs/questions/model/api";
 import { QuestionBody } from "@/features/runs/questions/ui/QuestionBody";
 import { takesMessages } from "@/features/runs/runs/model/status";
 import { RunLink } from "@/features/runs/runs/ui/RunLink";
+import { LostRef } from "@/features/work/storage/ui/LostRef";
 import { useMarkDone } from "@/features/work/tasks/model/api";
 import { allows, isHeld, isSpecialistTask, taskLook } from "@/features/work/tasks/model/status";
 import { Held } from "@/features/work/tasks/ui/Held";
@@ -35,6 +36,17 @@ export function InboxCard({ entry }: { entry: Entry }) {
       </Card>
     );
   }
+  if (entry.kind === "restore") {
+    return (
+      <Card
+        look={{ label: "Was it you?", tone: "attention" }}
+        since={entry.since}
+        about={entry.call}
+      >
+        <LostRef id={entry.id} />
+      </Card>
+    );
+  }
   const { task } = entry;
   return (
     <Card look={taskLook(task)} since={entry.since} about={{ ...task, task_id: task.id }}>
@@ -57,14 +69,18 @@ function Card({ look, since, about, machine, children }: CardProps) {
     <article className="card padded stack call" data-tone={look.tone} aria-label={about.title}>
       <header className="call-header">
         <div className="grow">
-          <RunLink
-            runId={about.run_id ?? ""}
-            taskId={about.task_id}
-            machine={machine}
-            className="row-link"
-          >
-            {about.title}
-          </RunLink>
+          {about.run_id || about.task_id ? (
+            <RunLink
+              runId={about.run_id ?? ""}
+              taskId={about.task_id}
+              machine={machine}
+              className="row-link"
+            >
+              {about.title}
+            </RunLink>
+          ) : (
+            <strong>{about.title}</strong>
+          )}
           <p className="meta">
             {machine && <strong>on {machine}</strong>}
             <ProjectName id={about.project_id} />

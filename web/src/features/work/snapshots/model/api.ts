@@ -14,6 +14,7 @@ export const REASONS: Record<Snapshot["reason"], string> = {
   before_removal: "Before removal",
   before_rewind: "Before a rewind",
   rewind: "After a rewind",
+  staged: "As it was staged",
   fork: "Forked from another task",
   handover: "From another machine",
 };

@@ -38,7 +38,7 @@ export const useArchive = () =>
 export const useKeptOf = (task: string) =>
   useGet("/api/storage/kept", {
     query: { task },
-    meta: { follows: ["worktree", "snapshot", "storage"], about: task },
+    meta: { follows: ["worktree", "snapshot", "spares", "storage"], about: task },
   });
 
 export const archiveAddress = (id: string) =>
@@ -50,3 +50,12 @@ export const useForget = () =>
       request("delete", "/api/storage/kept/{kept_id}", { path: { kept_id } }),
     onSuccess: refresh,
   });
+
+export const useRestoreRef = (lost_id: string) =>
+  useAction("post", "/api/storage/refs/{lost_id}/restore", {
+    path: { lost_id },
+    onSuccess: ({ ref }) => toast(`Restored as ${ref.replace(/^refs\/(heads\/|tags\/)?/, "")}`),
+  });
+
+export const useDismissRef = (lost_id: string) =>
+  useAction("post", "/api/storage/refs/{lost_id}/dismiss", { path: { lost_id } });

@@ -1,0 +1,5 @@
+from dalang.core.events import Event
+
+
+class LostRefsChanged(Event):
+    type = "lost_refs.changed"
