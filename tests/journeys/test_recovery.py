@@ -6,8 +6,10 @@ from pathlib import Path
 import psutil
 import pytest
 
+from dalang.runs.runs.files import RunFiles
 from tests.support.agent_steps import PHASE_DONE, write_file
 from tests.support.real_agents import RealAgent
+from tests.support.waiting import wait_for
 
 pytestmark = pytest.mark.slow
 
@@ -127,3 +129,15 @@ def test_a_paused_task_goes_on_under_the_other_cli(real_agent, own_server, repo,
     assert (done["agent"], done["run"]["continuity"]) == (other, "checkpoint")
     assert own_server.land(done)["state"] == "landed"
     assert repo.files() == {"README.md", "sanded"}
+
+
+def test_what_a_command_printed_outlives_tmux(own_server, project):
+    task = own_server.start_task(project, "echo printed $((6*7)); exec sleep 600")
+    first = own_server.wait_status(task, "working")["run"]["id"]
+    [launch] = own_server.get("/launches", run_id=first)
+    saved = RunFiles(own_server.home, first, launch["id"]).transcript
+    wait_for(lambda: saved.exists() and "printed 42" in saved.read_text())
+
+    own_server.kill_tmux()
+
+    assert "printed 42" in own_server.get(f"/runs/{first}/log", launch_id=launch["id"])["text"]

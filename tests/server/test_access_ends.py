@@ -339,6 +339,19 @@ def test_making_someone_an_admin_names_the_tokens_that_rise_with_them(server):
     assert (client["email"] in told["title"], "status board" in told["body"]) == (True, True)
 
 
+def test_what_an_admin_approved_waits_again_once_they_have_left(server, repo):
+    admin, project = add_person(server, "admin"), server.add_project(repo)
+    theirs = server.client(server.post("/tokens", name="own", user=admin["email"])["token"])
+    written = theirs.post("/api/tasks", json={"project": project, "title": "Theirs"}).json()
+    read, own = (server.post("/tasks", project=project, title=title) for title in ("Read", "Own"))
+    server.call("DELETE", f"/tasks/{read['id']}/approval")
+    assert theirs.post(f"/api/tasks/{read['id']}/approval", json={}).json()["approved"]
+
+    server.call("PATCH", f"/users/{admin['id']}", json={"disabled": True})
+
+    assert [server.task(each)["approved"] for each in (written, read, own)] == [False, False, True]
+
+
 def test_a_stopped_cron_job_starts_and_lands_nothing_until_it_is_taken_over(server, repo, tmp_path):
     maker, go = add_person(server, "admin"), tmp_path / "go"
     theirs = server.client(server.post("/tokens", name="own", user=maker["email"])["token"])

@@ -13,6 +13,7 @@ from tests.support.gateway import HERMES_KEY
 from tests.support.programs import free_port, started
 from tests.support.waiting import wait_for
 
+KIT = Path(__file__).parents[2] / "src" / "dalang" / "assistant" / "kit"
 VENV = Path(__file__).parents[2] / ".tools" / "hermes"
 
 
@@ -54,9 +55,20 @@ def hermes(home, model):
 
 def websockify(home, secret):
     (home / "vnc.secret").write_text(secret)
-    options = ["--token-plugin", "JWTTokenApi", "--token-source", str(home / "vnc.secret")]
+    options = [
+        "--token-plugin",
+        "dalang_screen.ExpiringToken",
+        "--token-source",
+        str(home / "vnc.secret"),
+    ]
     port = free_port()
-    return _running(["websockify", *options, f"127.0.0.1:{port}"], home, port)
+    return _running(
+        ["websockify", *options, f"127.0.0.1:{port}"],
+        home,
+        port,
+        PYTHONPATH=str(KIT),
+        PYTHONDONTWRITEBYTECODE="1",
+    )
 
 
 class _Screen(socketserver.StreamRequestHandler):

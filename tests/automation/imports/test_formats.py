@@ -314,3 +314,20 @@ def test_no_optional_value_is_fatal(read):
 
     assert rows["Odd"]["action"] == "add"
     assert all(each in rows["Odd"]["note"] for each in ("soon", "Alice", "3 days", "is cut"))
+
+
+@pytest.mark.parametrize(
+    "stated",
+    [
+        "| Task | Depends on |\n|-|-|\n| Paint | Sand, Buy paint |\n| Sand | - |",
+        "Mind the rain. Paint depends on Sand and Buy paint.",
+    ],
+)
+def test_an_order_in_a_table_or_a_sentence(read, stated):
+    rows = read(f"- [ ] Paint\n- [ ] Sand\n- [ ] Buy paint\n\n## Notes\n\n{stated}\n")
+    assert order(rows) == {"Sand": [], "Buy paint": [], "Paint": ["Sand", "Buy paint"]}
+
+
+def test_an_order_that_cannot_be_read_is_pointed_out(read):
+    rows = read("Do the sanding first.\n\n- [ ] Paint\n- [ ] Sand\n")
+    assert "An order may be meant at line 1" in rows["notes"][-1]

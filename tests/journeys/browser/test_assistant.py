@@ -2,11 +2,12 @@
 
 import base64
 import threading
+import time
 
 import jwt
 import pytest
 from playwright.sync_api import expect
-from websockets.exceptions import InvalidHandshake
+from websockets.exceptions import ConnectionClosed, InvalidHandshake
 from websockets.sync.client import connect
 
 from tests.support.gateway import code, host_token, public_url
@@ -145,6 +146,9 @@ def test_the_real_websockify_takes_only_its_users_token(gateway, new_person, new
         for refused in (url, f"{url}?token={expired}", other.get("/realtime/vnc")["url"]):
             with pytest.raises(InvalidHandshake):
                 connect(refused, proxy=None)
+        brief = jwt.encode(claims | {"exp": int(time.time()) + 4}, key)
+        with connect(f"{url}?token={brief}", proxy=None) as opened, pytest.raises(ConnectionClosed):
+            list(iter(lambda: opened.recv(30), None))
 
         gateway.configure(assistant={"wrap_data": True, "language": "English"})
         signed_in = {"Authorization": f"Bearer {host_token(person.id)}"}

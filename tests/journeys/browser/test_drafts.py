@@ -3,9 +3,17 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.waiting import wait_for
+
 pytestmark = pytest.mark.slow
 
 STORED = "JSON.stringify([{ ...localStorage }, { ...sessionStorage }])"
+IMAGES_STORED = """new Promise((resolve) => {
+    indexedDB.open("dalang.drafts").onsuccess = ({ target }) => {
+        const counting = target.result.transaction("files").objectStore("files").count();
+        counting.onsuccess = () => resolve(counting.result);
+    };
+})"""
 
 
 @pytest.fixture
@@ -62,14 +70,22 @@ def test_a_lost_reply_and_a_double_click_add_one_task(tab, server, project):
     assert sorted(titles) == ["Frist", "Only once"]
 
 
-def test_a_reload_brings_back_the_flow_and_the_folded_fields(tab):
+def test_a_reload_brings_back_the_flow_and_the_folded_fields(tab, server, project):
+    server.call("PATCH", f"/projects/{project}", json={"verify": "true"})
     open_new_task(tab)
     dialog = tab.page.get_by_role("dialog")
+    dialog.get_by_label("Project", exact=True).select_option(project)
     dialog.get_by_label("Flow").select_option("goal")
     tab.field("Details").fill("two\nlines")
     dialog.get_by_text("More options").click()
     tab.field("Constraints").fill("no new packages")
+    dialog.locator("[name=land]").check()
+    image = {"name": "shot.png", "mimeType": "image/png", "buffer": b"\x89PNG"}
+    dialog.locator("[type=file]").set_input_files(image)
+    wait_for(lambda: tab.page.evaluate(IMAGES_STORED))
     open_new_task(tab)
+    expect(dialog.locator("[name=land]")).to_be_checked()
+    expect(dialog.get_by_alt_text("Remove shot.png")).to_be_attached()
     expect(dialog.get_by_label("Flow")).to_have_value("goal")
     expect(tab.field("Details")).to_have_value("two\nlines")
     expect(tab.field("Constraints")).to_have_value("no new packages")

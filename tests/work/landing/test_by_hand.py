@@ -60,6 +60,17 @@ def test_a_revert_while_the_server_is_away_and_its_own_revert(server, repo, land
     assert can_start(server, follower)
 
 
+def test_work_that_was_pruned_or_edited_over_while_the_server_was_away(server, repo, landed):
+    server.stop()
+    repo.git("reset", "--hard", "HEAD~1")
+    repo.git("reflog", "expire", "--expire=now", "--all")
+    repo.git("gc", "--quiet", "--prune=now")
+    repo.write({"a": "something else\n"})
+    server.start()
+
+    becomes(server, landed, "reverted")
+
+
 def test_rewrites_that_keep_the_work_are_followed(server, repo, project, landed, follower):
     other = server.finish_task(project, "echo two > b")
     repo.git("reset", "--soft", "HEAD~1")

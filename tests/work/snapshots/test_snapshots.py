@@ -222,7 +222,7 @@ async def test_thinning_removes_rows_and_refs_together(own_server, repo):
 
     left = snapshots(own_server.start(), task)
     assert left[0] == last
-    refs = repo.git("for-each-ref", "--format=%(objectname)", "refs/dalang/").split()
+    refs = repo.git("for-each-ref", "--format=%(objectname)", "refs/dalang/snapshots").split()
     assert sorted(refs) == sorted(each["commit"] for each in left)
 
 

@@ -5,6 +5,7 @@ import re
 from dalang.automation.imports.readers import checklist, json_files, table
 from dalang.automation.imports.readers.outline import read_outline
 from dalang.automation.imports.readers.sections import read_sections
+from dalang.automation.imports.readers.stated_order import read_stated_order
 from dalang.automation.imports.relations import relate
 from dalang.automation.imports.rows import Parsed, check_count
 from dalang.core.errors import InvalidInput, TooLarge
@@ -49,9 +50,8 @@ def _read_text(text: str) -> Parsed:
     # Under a task's heading, boxes are its steps, unless they have ids of their own such as T001.
     has_ids = is_plan and any(str(checklist.number_of(box)).startswith("T") for box in boxes)
     if not has_ids and (plan := read_sections(outline, bool(boxes))):
-        return plan
-    if is_plan:
-        return checklist.read_plan(outline, sections)
-    return (
-        checklist.read_checklist(outline, sections) if outline.of("box") else table.read_table(text)
-    )
+        return read_stated_order(outline, plan)
+    if not outline.of("box"):
+        return table.read_table(text)
+    read_boxes = checklist.read_plan if is_plan else checklist.read_checklist
+    return read_stated_order(outline, read_boxes(outline, sections))

@@ -30,7 +30,11 @@ FEATURE = Feature(
     ROUTERS.add(routes.router, link_routes.router),
     AUTHENTICATORS.add(service.identify),
     RECONCILERS.add(
-        supervisor.RECONCILER, escapes.RECONCILER, history.TRANSCRIPTS, oneshot.ABANDONED
+        supervisor.RECONCILER,
+        escapes.RECONCILER,
+        history.TRANSCRIPTS,
+        history.PRINTING,
+        oneshot.ABANDONED,
     ),
     SUBSCRIBERS.add(
         on(ProjectRemoved, service.refuse_while_in_use),

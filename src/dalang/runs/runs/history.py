@@ -1,5 +1,6 @@
 """Listing runs and their launches, and reading what their terminals showed."""
 
+import time
 from contextlib import suppress
 
 import sqlalchemy as sa
@@ -12,7 +13,7 @@ from dalang.core.home import write_private
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.tables import find
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
-from dalang.runs.runs.events import RunActivity, RunDeleted
+from dalang.runs.runs.events import RunActivity, RunDeleted, RunLaunched
 from dalang.runs.runs.files import RunFiles
 from dalang.runs.runs.models import Launch, Process, Run, RunStatus
 from dalang.runs.runs.schemas import HistoryEntry, LaunchOut, RunLog, RunOut, Told
@@ -22,6 +23,7 @@ from dalang.system.shell import read_tail
 from dalang.system.tmux import Tmux, TmuxError
 
 TRANSCRIPT_BYTES = 1024 * 1024
+_SAVING_SECONDS = 5
 
 
 def list_runs(
@@ -134,17 +136,47 @@ def _forget(uow: UnitOfWork, actor: Actor, run_id: str) -> RunOut:
     return shown
 
 
-async def _save_after_turn(app: App, run_id: str) -> None:
-    """So that most of a transcript survives the death of tmux."""
+async def _save_live(app: App, run_id: str) -> None:
+    """So that a transcript survives the death of tmux."""
     async with app.lock("ending", run_id):
-        run = await app.db.read(get_run, run_id)
-        if run.process is Process.LIVE:
+        run = await app.db.read(lambda uow: uow.session.get(Run, run_id))
+        if run and run.process is Process.LIVE:
             await save_transcript(app, run)
 
 
+def _live(uow: UnitOfWork) -> list[str]:
+    return list(uow.session.scalars(sa.select(Run.id).where(Run.process == Process.LIVE)))
+
+
+def _saved_at(_app: App) -> dict[str, int]:
+    return {}
+
+
+async def _save_what_printed(app: App, _key: str) -> float | None:
+    """A turn may last for hours, and a command has none."""
+    began, saved_at, live = time.monotonic(), app.resource(_saved_at), await app.db.read(_live)
+    for run_id in saved_at.keys() - set(live):
+        del saved_at[run_id]
+    if not live:
+        return None
+    with suppress(TmuxError):
+        for run_id, pane in (await Tmux(app.home).activity()).items():
+            if run_id in live and pane.printed_at >= saved_at.get(run_id, 0):
+                saved_at[run_id] = int(time.time())
+                await _save_live(app, run_id)
+    # Many busy terminals get a twentieth of the time at most.
+    return max(_SAVING_SECONDS, 20 * (time.monotonic() - began))
+
+
+PRINTING = Reconciler(
+    "printing terminals",
+    lambda uow: ["all"] if _live(uow) else [],
+    _save_what_printed,
+    [wake_on(RunLaunched, lambda _: "all")],
+)
 TRANSCRIPTS = Reconciler(
     "transcripts",
     lambda uow: (),
-    _save_after_turn,
+    _save_live,
     [wake_on(RunActivity, lambda event: event.run_id if event.kind == "turn_ended" else None)],
 )

@@ -2,16 +2,18 @@
 
 import asyncio
 import os
+import sys
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from dalang.base.projects.api import Project
+from dalang.core.app import App
 from dalang.system.git import Git, GitError, name_some
 from dalang.system.git_collisions import changed_paths, files_in_the_way, with_parents
 from dalang.system.git_enclosure import Enclosure
 from dalang.system.git_move import end_earlier_move, move_checkout
-from dalang.system.git_snapshot import own_dir
+from dalang.system.git_snapshot import capture, own_dir
 from dalang.system.git_status import being_rebased, read_status, unfinished_operation
 from dalang.system.plain_files import read_plain
 
@@ -74,9 +76,18 @@ async def inspect(project: Project, target: str) -> CheckoutState:
     return CheckoutState(checkout, own, await _changed_in(checkout))
 
 
-async def dirty_files(project: Project, target: str) -> frozenset[str]:
+async def uncommitted(app: App, project: Project, target: str, files: frozenset[str]) -> str | None:
+    """The target's tree, with these files as its checkout has them. None if none is changed."""
     checkout = await _checkout_of(project, target)
-    return await _changed_in(checkout) if checkout and checkout.is_dir() else frozenset()
+    if not (checkout and checkout.is_dir() and files & await _changed_in(checkout)):
+        return None
+    taken = await capture(
+        checkout,
+        app.home.scratch,
+        sys.maxsize,
+        select=lambda found: [c for c in found if c.path in files],
+    )
+    return taken.tree
 
 
 async def _changed_in(checkout: Path) -> frozenset[str]:

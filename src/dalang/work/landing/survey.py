@@ -79,7 +79,15 @@ class Move:
     async def check_standing(self, landing: Landing) -> bool:
         """False while it cannot be told."""
         delta = await Delta.of(self.git, landing.part_on, landing.part_commit)
-        if not (delta and landing.found_at and await self.git.commit_of(landing.found_at)):
+        if not (delta and landing.found_at):
+            return True
+        if not await self.git.commit_of(landing.found_at):  # collected before the first look
+            if not (
+                landing.by_pull_request
+                or await delta.is_mostly_in(self.new)
+                or await delta.is_in(self.new)
+            ):
+                await self.app.db.write(by_hand.record_taken_off, landing.id, self.new)
             return True
         place: str | None = landing.found_at
         if not await self.has(landing.found_at):
@@ -104,10 +112,11 @@ class Move:
         return commit is not None and not await self._carriers(commit)
 
     async def _is_being_rewritten(self, delta: Delta) -> bool:
-        """Its files are still changed in the checkout, as after `reset --soft`."""
+        """The checkout still has most of it, uncommitted, as after `reset --soft`."""
         if self.queue.destination is not Destination.LOCAL:
             return False
-        return bool(delta.files & await local.dirty_files(self.project, self.queue.branch))
+        tree = await local.uncommitted(self.app, self.project, self.queue.branch, delta.files)
+        return tree is not None and (await delta.is_in(tree) or await delta.is_mostly_in(tree))
 
     async def _changed_copy(self, delta: Delta, dropped: str) -> str | None:
         if await delta.is_in(self.new):

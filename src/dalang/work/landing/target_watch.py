@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
+from urllib.parse import quote
 
 import sqlalchemy as sa
 
@@ -176,10 +177,17 @@ class _Look:
         if base is None:  # it may be made again, and without some of its work
             tips = stock.tips | tips
         until = stock.fresh[0].ended_at if stock.fresh else stock.until
+        await self._hold(tips)
         if (tips, until) != (stock.tips, stock.until):
             seen = SeenTargets(project_id=stock.project.id, tips=tips, until=until)
             await self.app.db.write(_remember, seen)
         self.is_complete = True
+
+    async def _hold(self, tips: dict[str, str]) -> None:
+        """The next look compares with these, even after a reset and a `git gc --prune=now`."""
+        refs = {f"refs/dalang/targets/{quote(key, safe='')}": tip for key, tip in tips.items()}
+        commands = "".join(f"update {ref} {tip}\n" for ref, tip in refs.items())
+        await self.git.attempt("update-ref", "--stdin", stdin=commands.encode())
 
     async def _move(self, queue: Queue) -> Move | None:
         project, new = self.stock.project, await self.git.commit_of(queue.ref)

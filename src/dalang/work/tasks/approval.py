@@ -1,12 +1,15 @@
 """No agent gets a task's text until an admin, or a token with `runs:write`, has vouched for it."""
 
-from dalang.core.actors import Actor, Capability
+import sqlalchemy as sa
+
+from dalang.base.accounts.api import Role, UserChanged, UserRemoved, makers_of
+from dalang.core.actors import SYSTEM, Actor, Capability
 from dalang.core.app import App
 from dalang.core.errors import Conflict, Forbidden
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.runs.api import Run, RunKind
 from dalang.work.tasks.events import ApprovalChanged
-from dalang.work.tasks.models import Task
+from dalang.work.tasks.models import Stage, Task
 from dalang.work.tasks.schemas import LaunchApproval, TaskDetail
 from dalang.work.tasks.views import detail, get_task
 
@@ -52,6 +55,18 @@ def note_edit(uow: UnitOfWork, actor: Actor, task: Task) -> None:
     task.updated_at = uow.now
     if not actor.can(APPROVING) and not task.started_at:
         _set(uow, actor, task, False)
+    elif task.approved:
+        task.approvers = list({*(task.approvers or ()), *makers_of(actor)})
+
+
+def end_with_approver(uow: UnitOfWork, event: UserChanged | UserRemoved) -> None:
+    """Or autopilot would go on starting the orders of an admin who has left."""
+    if isinstance(event, UserChanged) and event.role is Role.ADMIN and not event.disabled:
+        return
+    unstarted = (Task.stage == Stage.BACKLOG, Task.started_at.is_(None), Task.approved)
+    theirs = sa.cast(Task.approvers, sa.String).contains(f'"{event.user_id}"', autoescape=True)
+    for task in uow.session.scalars(sa.select(Task).where(*unstarted, theirs)).all():
+        _set(uow, SYSTEM, task, False)
 
 
 def clear_for_launch(uow: UnitOfWork, actor: Actor, task: Task) -> None:
@@ -72,4 +87,5 @@ async def gate(app: App, run: Run) -> None:
 def _set(uow: UnitOfWork, actor: Actor, task: Task, approved: bool) -> None:
     if task.approved != approved:
         task.approved, task.updated_at = approved, uow.now
+        task.approvers = list(makers_of(actor)) if approved else None
         uow.record(ApprovalChanged(approved=approved, **task.subjects()), actor)

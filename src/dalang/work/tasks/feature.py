@@ -1,3 +1,4 @@
+from dalang.base.accounts.api import UserChanged, UserRemoved
 from dalang.core.events import SUBSCRIBERS, on
 from dalang.core.plugins import Feature
 from dalang.core.reconcile import RECONCILERS
@@ -34,6 +35,8 @@ FEATURE = Feature(
     RECONCILERS.add(completion.RECONCILER, plan_watch.RECONCILER),
     SUBSCRIBERS.add(
         on(LaunchRequested, starts.refuse_revival),
+        on(UserChanged, approval.end_with_approver),
+        on(UserRemoved, approval.end_with_approver),
         on(RunSettled, completion.on_settled),
         on(RunStatusChanged, completion.on_work_resumed),
         on(RunEnded, completion.on_run_ended),

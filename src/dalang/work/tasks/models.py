@@ -171,6 +171,8 @@ class Task(Identified):
     search_row: Mapped[int | None]
     #: Whether it may launch: see `approval`.
     approved: Mapped[bool] = mapped_column(default=False)
+    #: The ids of the admins who vouch for its text, or made the token that does.
+    approvers: Mapped[list[str] | None]
     #: It came from another machine, and nobody here has taken it up. So it waits for nobody here.
     is_foreign: Mapped[bool] = mapped_column(default=False, server_default=false())
     agent: Mapped[str | None]

@@ -1,5 +1,6 @@
 """Adding, editing, cancelling, deleting and restoring tasks."""
 
+from dalang.base.accounts.api import makers_of
 from dalang.base.projects.api import get_project
 from dalang.core.actors import SYSTEM, Actor, Capability
 from dalang.core.errors import Conflict
@@ -51,7 +52,7 @@ def draft_task(uow: UnitOfWork, actor: Actor, new: NewTask, task_id: str | None 
         created_at=uow.now,
     )
     _apply(uow, actor, task, new)
-    task.approved = actor.can(approval.APPROVING)
+    task.approved, task.approvers = actor.can(approval.APPROVING), list(makers_of(actor))
     return task
 
 

@@ -10,7 +10,7 @@ interface Saved {
 }
 
 const PREFIX = "dalang.draft.";
-const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
+export const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
 export const MOST_DRAFTS = 200;
 /** In all. It leaves room for the page's other things in the smallest storage, Safari's. */
 export const MOST_CHARACTERS = 2_000_000;
@@ -18,7 +18,7 @@ export const MOST_CHARACTERS = 2_000_000;
 const PLACES = ["sessionStorage", "localStorage"] as const;
 
 /** How the keys of the signed-in person's drafts begin. */
-function ownPrefix(): string {
+export function ownPrefix(): string {
   const session = queryClient.getQueryData(sessionQuery.queryKey);
   return `${PREFIX}${JSON.stringify(session?.name ?? null)}.`;
 }

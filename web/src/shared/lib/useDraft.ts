@@ -6,18 +6,23 @@ import { follow } from "./requests";
 
 type Field = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
 
-const NEVER_KEPT =
-  "[type=password], [data-secret], [type=hidden], [type=file], [type=checkbox], [type=radio]";
+const NEVER_KEPT = "[type=password], [data-secret], [type=hidden], [type=file], [type=radio]";
+const isTickBox = (field: Field): field is HTMLInputElement => field.matches("[type=checkbox]");
+const valueOf = (field: Field) => (isTickBox(field) ? String(field.checked) : field.value);
 const [TEXT, CHOICE] = ["text ", "choice "];
 /** Tells, by a draft's name, that it has reached the server. */
 const arrivals = new EventTarget();
+
+/** A tick box's label holds its hint too. */
+const nameOf = (field: Field) =>
+  (isTickBox(field) && field.nextElementSibling?.firstChild?.textContent) || labelOf(field);
 
 function fieldsOf(form: HTMLFormElement): Map<string, Field> {
   const fields = new Map<string, Field>();
   for (const field of form.querySelectorAll<Field>("input, textarea, select")) {
     if (field.matches(NEVER_KEPT)) continue;
-    const called = field.name || labelOf(field);
-    let key = `${field instanceof HTMLSelectElement ? CHOICE : TEXT}${called}`;
+    const called = field.name || nameOf(field);
+    let key = `${field instanceof HTMLSelectElement || isTickBox(field) ? CHOICE : TEXT}${called}`;
     while (fields.has(key)) key += "+";
     fields.set(key, field);
   }
@@ -26,12 +31,15 @@ function fieldsOf(form: HTMLFormElement): Map<string, Field> {
 
 /** As if typed. React would take a plain assignment for its own, and tell no `onChange`. */
 function enter(field: Field, value: string): void {
+  if (isTickBox(field)) return valueOf(field) === value ? undefined : field.click();
   Reflect.set(Object.getPrototypeOf(field) as object, "value", value, field);
   field.dispatchEvent(new Event("change", { bubbles: true }));
 }
 
 const canHold = (field: Field, value: string) =>
-  !(field instanceof HTMLSelectElement) || [...field.options].some((each) => each.value === value);
+  field instanceof HTMLSelectElement
+    ? [...field.options].some((each) => each.value === value)
+    : !(isTickBox(field) && field.disabled);
 
 /** A choice is kept for the sake of the text that goes with it. */
 const hasText = (draft: Draft) => Object.keys(draft).some((key) => !key.startsWith(CHOICE));
@@ -67,10 +75,10 @@ export function useDraft(name: string | null, ref: RefObject<HTMLFormElement | n
         const value = missing.get(key);
         if (value === undefined || !canHold(field, value)) continue;
         missing.delete(key);
-        if (field.value === value) continue;
-        before.set(field, field.value);
+        if (valueOf(field) === value) continue;
+        before.set(field, valueOf(field));
         enter(field, value);
-        setRestored([...before.keys()].flatMap((each) => labelOf(each) || []));
+        setRestored([...before.keys()].flatMap((each) => nameOf(each) || []));
         setDiscard(() => () => {
           dropDraft(name!);
           undo();
@@ -92,13 +100,13 @@ export function useDraft(name: string | null, ref: RefObject<HTMLFormElement | n
       const [key, field] = [...fieldsOf(form!)].find(([, each]) => each === target) ?? [];
       if (!key || !field) return;
       missing.delete(key);
-      typed = { ...(typed ?? (hasText(saved) ? saved : {})), [key]: field.value };
+      typed = { ...(typed ?? (hasText(saved) ? saved : {})), [key]: valueOf(field) };
       keepDraft(name!, typed);
     }
 
     // Fields and their options may load late.
     const watcher = new MutationObserver(restore);
-    watcher.observe(form, { childList: true, subtree: true });
+    watcher.observe(form, { childList: true, subtree: true, attributeFilter: ["disabled"] });
     // React does not take an event at once while it runs effects.
     queueMicrotask(restore);
     form.addEventListener("input", keep);

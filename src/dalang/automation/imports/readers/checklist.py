@@ -77,7 +77,6 @@ def read_plan(outline: Outline, sections: list[Section]) -> Parsed:
     start = next(section for section in sections if section.boxes)
     plan = Plan(outline, (start.headings[-1] if start.titles else start.boxes[0][0]).first)
     rows: list[Row] = []
-    prose_only: list[Block] = []
     left_out: list[Block] = []
     # Text under a heading that has boxes somewhere beneath it goes into their tasks.
     used = {heading.first for section in sections if section.boxes for heading in section.headings}
@@ -88,7 +87,6 @@ def read_plan(outline: Outline, sections: list[Section]) -> Parsed:
         if section.headings:
             above[section.headings[-1].first] = "\n".join(prose)
         if not section.boxes:
-            prose_only += section.prose
             left_out += [] if section.headings[-1].first in used else section.prose
         context = plan.context(
             section.titles, [above.get(heading.first, "") for heading in section.headings]
@@ -108,18 +106,7 @@ def read_plan(outline: Outline, sections: list[Section]) -> Parsed:
                 row.is_epic = bool({f"{number.removesuffix('.0')}.1"} & numbers)
             plan.word(row, number, _TAGS.sub("", _NUMBER.sub("", box.title, 1)), context)
             rows.append(row)
-    _order_by_prose(outline, rows, prose_only)
     return Parsed(rows, plan.notes + _notes(left_out), plan=plan.mention)
-
-
-def _order_by_prose(outline: Outline, rows: list[Row], prose: list[Block]) -> None:
-    """Plans end with lines such as "T012 depends on T010, T011"."""
-    by_key = {key: row for row in rows for key in row.keys}
-    for block in prose:
-        line = outline.lines[block.first] if block.end > block.first else ""
-        found = re.match(r"[-*\s]*(T\d+)\W*(?:\([^()]*\))?\W*(depends on .*)", line[:2000])
-        if found and (row := by_key.get(found[1])):
-            row.blocked_by += named_dependencies(found[2])
 
 
 def sections_of(outline: Outline) -> list[Section]:

@@ -145,10 +145,11 @@ def set_setting(key: str, value: str) -> None:
 @click.option("--user", "email", metavar="EMAIL", help="Put this user's token into the skill.")
 @json_option
 def kit(folder: Path, email: str | None) -> None:
-    """Write the skill for a user's Hermes, and a config for Centrifugo."""
+    """Write the skill for a user's Hermes, a plugin for websockify and a config for Centrifugo."""
     made = Client().post("/assistants", email=_provisioned(email)) if email else None
     compiled = shutil.ignore_patterns("__pycache__")
     shutil.copytree(_ASSISTANT / "jobseeker" / "kit", folder, ignore=compiled, dirs_exist_ok=True)
+    shutil.copy(_ASSISTANT / "kit" / "dalang_screen.py", folder)
     if not (folder / "centrifugo.json").exists():
         shutil.copy(_ASSISTANT / "kit" / "centrifugo.json", folder)
     if made:

@@ -98,7 +98,7 @@ def _review(uow: UnitOfWork, member: Membership, task: Task) -> None:
 
 
 def _approve(uow: UnitOfWork, task: Task, approved: bool, machine: str) -> None:
-    task.approved, task.updated_at = approved, uow.now
+    task.approved, task.approvers, task.updated_at = approved, None, uow.now
     by = Actor("system", "machine", f"machine {machine}")
     uow.record(ApprovalChanged(approved=approved, **task.subjects()), by)
 

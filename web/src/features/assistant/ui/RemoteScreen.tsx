@@ -10,6 +10,7 @@ import { screenSocket } from "../model/chat";
 import "./assistant.css";
 
 const TONES = { "Connecting…": "working", Live: "complete", "Not connected": "failed" } as const;
+const SETTLED_MS = 60_000;
 // X11's key symbols: Latin-1 is itself, and the rest of Unicode is above an offset.
 const BACKSPACE = 0xff08;
 const ENTER = 0xff0d;
@@ -31,10 +32,13 @@ export function RemoteScreen() {
         if (left || !box.current) return;
         const opened = (screen.current = new Screen(box.current, url));
         opened.background = "transparent";
+        const since = Date.now();
         opened.addEventListener("connect", () => setState("Live"));
         opened.addEventListener("disconnect", () => {
           screen.current = null;
           setState("Not connected");
+          // A screen ends with its token, and whoever still has access gets another.
+          if (!left && Date.now() - since > SETTLED_MS) setAttempt(attempt + 1);
         });
       })
       .catch(() => setState("Not connected"));

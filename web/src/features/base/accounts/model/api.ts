@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { invalidate, sessionQuery } from "@/shared/api/cache";
 import { request } from "@/shared/api/client";
 import { useAction } from "@/shared/api/hooks";
+import { dropAllDraftFiles } from "@/shared/lib/draftFiles";
 import { dropAllDrafts } from "@/shared/lib/drafts";
 
 const refreshSession = () => invalidate(["/api/auth/status"]);
@@ -18,8 +19,9 @@ export const useLogIn = () =>
 /** `leave` loads a fresh page, which keeps nothing of the session in memory. */
 export const useLogOut = (leave = () => location.assign("/")) =>
   useAction("post", "/api/auth/logout", {
-    onSuccess: () => {
+    onSuccess: async () => {
       dropAllDrafts();
+      await dropAllDraftFiles();
       leave();
     },
   });

@@ -1,5 +1,5 @@
-import { useState, type ClipboardEvent, type DragEvent } from "react";
-import { Store, useStore } from "@/shared/lib/store";
+import { useEffect, useState, type ClipboardEvent, type DragEvent } from "react";
+import { keepDraftFiles, readDraftFiles } from "@/shared/lib/draftFiles";
 import { IMAGE_TYPES, LARGEST_IMAGE, MOST_IMAGES } from "./api";
 
 function refusal(file: File, taken: number): string | undefined {
@@ -8,13 +8,21 @@ function refusal(file: File, taken: number): string | undefined {
   return taken >= MOST_IMAGES ? `A task takes at most ${MOST_IMAGES} images.` : undefined;
 }
 
-/** Too large for storage, they outlive a dialog that is closed, though not the page. */
-const picked = new Store<File[]>([]);
+const DRAFT = "new task";
 
 /** The images of a task that is not added yet. Spread `receiver` on its form. */
 export function usePickedImages() {
-  const [files, setFiles] = [useStore(picked), picked.set];
+  const [files, show] = useState<File[]>([]);
   const [problem, setProblem] = useState<string>();
+
+  useEffect(() => {
+    void readDraftFiles(DRAFT).then((kept) => show((now) => (now.length > 0 ? now : kept)));
+  }, []);
+
+  function setFiles(picked: File[]) {
+    show(picked);
+    keepDraftFiles(DRAFT, picked);
+  }
 
   function add(offered: Iterable<File>) {
     const taken = [...files];
@@ -24,7 +32,7 @@ export function usePickedImages() {
       if (why) setProblem(why);
       else taken.push(file);
     }
-    setFiles(taken);
+    if (taken.length > files.length) setFiles(taken);
   }
 
   const receiver = {

@@ -120,6 +120,7 @@ export function NewTaskForm({ onAdded }: { onAdded?: () => void }) {
       <PlanField agent={agent || project?.agent} />
       <Checkbox
         name="land"
+        disabled={!project}
         checked={landsIn === projectId}
         onChange={({ target }) => {
           if (!target.checked) setLandsIn(undefined);
