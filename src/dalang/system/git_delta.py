@@ -62,6 +62,10 @@ class Delta:
         own, made = [await self._lines(self.before, each) for each in (self.after, commit)]
         return 2 * ((+own & +made) + (-own & -made)).total() > (+own + -own).total()
 
+    async def is_largely_in(self, commit: str) -> bool:
+        """Whole, which also tells of binary files, or by most of its lines."""
+        return await self.is_in(commit) or await self.is_mostly_in(commit)
+
     async def is_made_between(self, old: str, new: str) -> bool:
         if await self.is_in(new):
             return not await self.is_in(old)

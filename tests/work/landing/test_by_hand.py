@@ -60,7 +60,12 @@ def test_a_revert_while_the_server_is_away_and_its_own_revert(server, repo, land
     assert can_start(server, follower)
 
 
-def test_work_that_was_pruned_or_edited_over_while_the_server_was_away(server, repo, landed):
+@pytest.mark.parametrize("was_seen", [True, False])
+def test_work_that_was_pruned_and_edited_over_while_the_server_was_away(
+    server, repo, landed, was_seen
+):
+    if was_seen:
+        wait_for(lambda: repo.git("for-each-ref", "--points-at=main", "refs/dalang/targets"))
     server.stop()
     repo.git("reset", "--hard", "HEAD~1")
     repo.git("reflog", "expire", "--expire=now", "--all")

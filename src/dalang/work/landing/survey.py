@@ -78,16 +78,11 @@ class Move:
 
     async def check_standing(self, landing: Landing) -> bool:
         """False while it cannot be told."""
+        if landing.found_at and not await self.git.commit_of(landing.found_at):
+            await self._check_collected(landing)
+            return True
         delta = await Delta.of(self.git, landing.part_on, landing.part_commit)
         if not (delta and landing.found_at):
-            return True
-        if not await self.git.commit_of(landing.found_at):  # collected before the first look
-            if not (
-                landing.by_pull_request
-                or await delta.is_mostly_in(self.new)
-                or await delta.is_in(self.new)
-            ):
-                await self.app.db.write(by_hand.record_taken_off, landing.id, self.new)
             return True
         place: str | None = landing.found_at
         if not await self.has(landing.found_at):
@@ -104,6 +99,15 @@ class Move:
             await self.app.db.write(by_hand.record_place, landing.id, found_at=place)
         return True
 
+    async def _check_collected(self, landing: Landing) -> None:
+        """It was dropped and pruned before the first look, so only the task's branch can tell."""
+        source = landing.source and await self.git.commit_of(landing.source)
+        if landing.by_pull_request or not source or await self.has(source):
+            return
+        delta = await self.own_change(source, str(landing.part_on))
+        if delta and not await delta.is_largely_in(self.new):
+            await self.app.db.write(by_hand.record_taken_off, landing.id, self.new)
+
     async def _is_reverted(self, delta: Delta, place: str) -> bool:
         if await delta.revert(place, self.new):
             return True
@@ -116,7 +120,7 @@ class Move:
         if self.queue.destination is not Destination.LOCAL:
             return False
         tree = await local.uncommitted(self.app, self.project, self.queue.branch, delta.files)
-        return tree is not None and (await delta.is_in(tree) or await delta.is_mostly_in(tree))
+        return tree is not None and await delta.is_largely_in(tree)
 
     async def _changed_copy(self, delta: Delta, dropped: str) -> str | None:
         if await delta.is_in(self.new):
