@@ -28,7 +28,9 @@ async def rewritten(folder: Path, names: Collection[str]) -> AsyncIterator[list[
             counter.read()
     if counter and counter.is_complete:
         twice = {path for path, count in counter.changes.items() if count > 1}
-        found += (n for n in names if twice and twice & {Path(n), *Path(n).parents})
+        files = set(map(str, twice))
+        folders = tuple(f"{path}/" for path in twice.intersection(counter.folders.values()))
+        found += (name for name in names if name in files or name.startswith(folders))
     else:
         after = await asyncio.to_thread(_stamps, folder, names)
         found += (name for name in names if before.get(name) != after.get(name))
@@ -54,7 +56,7 @@ class _Counter:
         events = self._replaced | flags.MODIFY | flags.CLOSE_WRITE
         direct = map(Path, {os.path.dirname(name) for name in names})
         parents = {parent for each in direct for parent in (each, *each.parents)}
-        self._folders = {self._inotify.add_watch(folder / p, events): p for p in parents}
+        self.folders = {self._inotify.add_watch(folder / p, events): p for p in parents}
         loop = asyncio.get_running_loop()
         loop.add_reader(self._inotify.fileno(), self.read)
         cleanup.callback(loop.remove_reader, self._inotify.fileno())
@@ -64,7 +66,7 @@ class _Counter:
             if event.mask & self._flags.Q_OVERFLOW:
                 self.is_complete = False
             elif event.name:
-                path = self._folders[event.wd] / event.name
+                path = self.folders[event.wd] / event.name
                 if event.mask & self._flags.MODIFY:
                     self._written.add(path)
                 elif event.mask & self._replaced or path in self._written:

@@ -192,9 +192,9 @@ def test_with_no_sandbox_such_a_path_is_refused(server, repo, tmp_path, script, 
     (other := Venv(tmp_path / "pipx")).install_editable(repo)
     (alias := tmp_path / "alias").symlink_to(repo.path)
     paths = {"other": other.path, "repo": repo.path, "alias": alias}
-    repo.commit({"check.sh": script.format(**paths), "Makefile": "test:\n\tsh check.sh\n"})
+    repo.commit({"check.sh": script.format(**paths), "all.sh": "sh check.sh\n"})
 
-    landing = land(server, add(server, repo, server.env, verify="make test"), BREAK)
+    landing = land(server, add(server, repo, server.env, verify="sh all.sh"), BREAK)
 
     assert (landing["state"], reason.format(**paths) in landing["reason"]) == ("failed", True)
 

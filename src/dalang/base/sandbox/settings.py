@@ -63,8 +63,8 @@ class SandboxSettings(Section):
     )
     hide_home: bool = Field(
         True,
-        description="Keep Dalang's secrets from `setup`, `verify` and hooks. They then cannot use "
-        "`sudo`.",
+        description="Keep Dalang's secrets from `setup`, `verify` and hooks, and protect your "
+        "installed packages. They then cannot use `sudo`.",
     )
     passed_variables: list[_Word] = Field(
         [],

@@ -92,9 +92,12 @@ def after(environment: Environment, note: Path) -> str | None:
         if not python:
             return module  # the words of a built copy's refusal
         installed = _INSTALLED.fullmatch(module)
-        if installed and installed[2] not in copied_to(installed[1]):
+        if installed and installed[2] in copied_to(installed[1]):
+            source = "a copy that was installed earlier"
+        elif not installed and environment.moved.inside(module) is not None:
+            source = "your checkout"
+        else:
             continue
-        source = "a copy that was installed earlier" if installed else "your checkout"
         return (
             f"The verify command imported {module} from {source}, so it did not test the work. "
             f"It ran {python}. Call `python` or `python -m TOOL` instead, leave paths into your "
