@@ -58,8 +58,7 @@ def in_scripts(environment: Environment, command: str, checkout: Path) -> str | 
             if _could_be_tested(environment, path):
                 return (
                     f"{script} names {path}, so verify would test your checkout and not the work. "
-                    "Use a relative path there. On Linux, bubblewrap lets such a path lead to the "
-                    "work instead: see `dalang doctor`."
+                    "Use a relative path there."
                 )
     return None
 
