@@ -31,15 +31,16 @@ def test_another_agents_findings_become_draft_comments(own_server, repo, tmp_pat
         assert model.saw("+3")
 
     assert [(c["author"], c["line"], c["quote"], c["text"], c["sent"]) for c in comments] == [
+        ("agent:codex", 1, "1", "About ../elsewhere:1. Major: No test.", False),
         ("agent:codex", 2, "2", "Major: Two is wrong.", False),
         ("agent:codex", 3, "3", "About line 90. Major: It ends early.", False),
     ]
     [review] = server.get(f"{path}/reviews")
-    assert review["summary"] == "Nearly.\n\n../elsewhere:1: Major: No test."
+    assert review["summary"] == "Nearly."
 
     server.configure(agents={"vague": {"command": ["echo", "Looks fine"]}})
     failed = server.cli("review", "start", task["id"], "--agent", "vague")
     assert (failed.returncode, "not a JSON object" in failed.stderr) == (1, True)
-    assert len(server.get(f"{path}/comments")) == 2
+    assert len(server.get(f"{path}/comments")) == 3
     sent = json.loads(server.cli("review", "send", task["id"], "--json").stdout)
     assert "> 2\nFrom the reviewer codex: Major: Two is wrong." in sent["text"]

@@ -12,7 +12,14 @@ from dalang.work.landing.models import (
     Trial,
 )
 from dalang.work.landing.origin import Unreachable
-from dalang.work.landing.points import LANDING_CHECKS, PROPOSERS, PUSH_FENCES, Candidate
+from dalang.work.landing.points import (
+    LANDING_CHECKS,
+    LANDING_HOLDS,
+    PROPOSERS,
+    PUSH_FENCES,
+    Candidate,
+    Hold,
+)
 from dalang.work.landing.policy import opts_out, policy_of
 from dalang.work.landing.queue import UNTESTED
 from dalang.work.landing.reverts import restorations

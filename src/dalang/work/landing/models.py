@@ -141,6 +141,12 @@ class Landing(Identified):
         return self.task.landing is not None and self.task.landing["id"] == self.id
 
     @property
+    def is_unattended(self) -> bool:
+        """Whether it would reach its target with no person's word on the finished work."""
+        is_dalangs = self.requested_by.partition(":")[0] == "system"
+        return is_dalangs and not (self.reverts or self.by_pull_request)
+
+    @property
     def by_pull_request(self) -> bool:
         return self.destination is Destination.PULL_REQUEST
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from dalang.core.app import App
 from dalang.core.plugins import Point
+from dalang.core.unit_of_work import UnitOfWork
 from dalang.work.landing.models import Landing, Trial
 from dalang.work.tasks.api import Task
 
@@ -19,6 +20,14 @@ class Candidate:
     folder: Path
 
 
+@dataclass(frozen=True)
+class Hold:
+    reason: str
+    needs_person: bool = False
+
+
+#: Asked about a landing that no person has asked for since the work was finished.
+LANDING_HOLDS: Point[Callable[[UnitOfWork, Task], Hold | None]] = Point("landing holds")
 #: Run on the merge, before `verify`. A returned reason refuses the landing.
 LANDING_CHECKS: Point[Callable[[App, Candidate], Awaitable[str | None]]] = Point("landing checks")
 #: Takes a landing that has passed verify to its pull request, and sets it `in_review`. Raising

@@ -35,7 +35,7 @@ from dalang.work.landing.models import (
     Trial,
     TrialOutcome,
 )
-from dalang.work.landing.points import PROPOSERS, PUSH_FENCES
+from dalang.work.landing.points import LANDING_HOLDS, PROPOSERS, PUSH_FENCES
 from dalang.work.landing.settings import LandingSettings
 from dalang.work.landing.states import (
     IS_IN_LINE,
@@ -184,10 +184,23 @@ async def _is_ready(
     if landing.automatic and (reason_to_hold := paused(app.settings)):
         await app.db.write(set_state, landing.id, LandingState.QUEUED, reason_to_hold)
         return False
+    if landing.is_unattended and await app.db.write(_is_held, landing.id):
+        return False
     is_doubtful = landing.flaky and not (recipe.land_flaky or landing.by_pull_request)
     if is_doubtful and await app.db.write(flakiness.waits_for_a_person, landing.id):
         return False
     return landing.state is not LandingState.WAITING or not await _waits(app, landing, checkout)
+
+
+def _is_held(uow: UnitOfWork, landing_id: str) -> bool:
+    landing = get_landing(uow, landing_id)
+    holds = (ask(uow, landing.task) for ask in uow.plugins.get(LANDING_HOLDS))
+    if (hold := next(filter(None, holds), None)) is None:
+        return False
+    landing.source = landing.passed_on = None  # it takes the work as that is when the hold ends
+    state = LandingState.WAITING if hold.needs_person else LandingState.QUEUED
+    set_state(uow, landing.id, state, hold.reason)
+    return True
 
 
 async def _waits(app: App, landing: Landing, checkout: local.CheckoutState) -> bool:
@@ -279,8 +292,8 @@ def _begin(
 ) -> list[Landing]:
     _set_all(uow, (each for each in ready if each not in chosen), LandingState.QUEUED, None)
     rows = [get_landing(uow, landing.id) for landing in chosen]
-    for row, landing in zip(rows, chosen, strict=True):
-        row.source = row.source or landing.task.end_commit
+    for row in rows:
+        row.source = row.source or row.task.end_commit
         row.aside = is_aside and not row.reverts
         row.passed_commit = row.passed_on = row.verify = None
         set_state(uow, row.id, LandingState.VERIFYING)

@@ -53,6 +53,8 @@ def request_landing(
                 f"Task {task.id} is already in the queue, to land in another way. Take it out "
                 f"first: dalang task land {task.id} --withdraw"
             )
+        if landing.is_unattended:
+            landing.requested_by = str(actor)
         task.land_when_done = True
         request_finish(uow, task, actor)
     elif not task.is_landed or (

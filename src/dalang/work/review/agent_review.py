@@ -111,17 +111,23 @@ async def _shot(
 def _record(uow: UnitOfWork, review_id: str, agent: str, found: Findings, changes: DiffOut) -> None:
     review = uow.session.get_one(AgentReview, review_id)
     author = Actor("agent", review.id, agent, frozenset({Capability.TASKS_WRITE}))
-    patches, summary = {file.path: file.patch or "" for file in changes.files}, [found.summary]
+    shown = {file.path: lines_of(file.patch or "", Side.NEW) for file in changes.files}
+    shown, summary = {path: lines for path, lines in shown.items() if lines}, [found.summary]
     room = room_for_comments(uow, review.task_id)
     for finding in found.findings[:MOST_FINDINGS]:
-        path = finding.path.removeprefix("./")
+        named = finding.path.removeprefix("./")
         text = f"{finding.severity.capitalize()}: {finding.text}"
-        lines = lines_of(patches.get(path, ""), Side.NEW)
-        if not lines or review.comments >= room:
-            summary.append(f"{path}:{finding.line}: {text}")
+        if review.comments >= room:
+            summary.append(f"{named}:{finding.line}: {text}")
             continue
+        # One about another file is a comment too, so that it reaches the agent and holds a landing.
+        path = named if named in shown else next(iter(shown), changes.files[0].path)
+        lines = shown.get(path, {1: ""})
         line = min(lines, key=lambda number: abs(number - finding.line))
-        text = text if line == finding.line else f"About line {finding.line}. {text}"
+        if path != named:
+            text = f"About {named}:{finding.line}. {text}"
+        elif line != finding.line:
+            text = f"About line {finding.line}. {text}"
         new = NewComment(path=path, line=line, quote=lines[line], text=text[:LONGEST_COMMENT])
         add_comment(uow, author, review.task_id, new)
         review.comments += 1
