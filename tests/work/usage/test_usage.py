@@ -128,6 +128,19 @@ def test_a_run_goes_on_when_its_budget_is_raised_unless_automation_is_paused(
     assert server.get("/usage/brakes") == []
 
 
+def test_a_model_with_no_price_spends_the_budget_at_the_cautious_one(server, project):
+    agent = StandIn(server, project)
+    server.call("PUT", f"/tasks/{agent.task['id']}/budget", json={"usd": 5})
+
+    agent.append(reply_line(agent.task["id"], "nameless", MILLION, MILLION))
+
+    server.wait_status(agent.task, "parked")
+    [budget] = server.get("/budgets", task=agent.task["id"])
+    assert (budget["spent"], total(agent)["usd"]) == (pytest.approx(15 + 75), None)
+    assert "start" not in server.task(agent.task)["actions"]
+    server.post(f"/tasks/{agent.task['id']}/cancel")
+
+
 def test_a_budget_is_never_negative(server, project):
     assert server.refusal("PUT", f"/projects/{project}/budget", usd=-1)["status"] == 422
 

@@ -39,7 +39,7 @@ from dalang.work.usage.events import (
     BudgetChanged,
     UsageRecorded,
 )
-from dalang.work.usage.ledger import local_day
+from dalang.work.usage.ledger import CAUTIOUS_PRICE, CHARGED, local_day
 from dalang.work.usage.models import AFFORDABLE, Brake, BrakeKind, Budget, Period, Scope, Spend
 from dalang.work.usage.schemas import BudgetOut
 from dalang.work.usage.settings import UsageSettings
@@ -91,7 +91,7 @@ def list_budgets(uow: UnitOfWork, task_id: str | None) -> list[BudgetOut]:
 def _spent(uow: UnitOfWork, period: Period, *where: sa.ColumnElement[bool]) -> float:
     today = local_day(uow.now)
     since = {Period.DAY: today, Period.MONTH: today[:7], Period.TOTAL: None}[period]
-    query = sa.select(sa.func.total(Spend.cost)).where(*where)
+    query = sa.select(sa.func.total(CHARGED)).where(*where)
     return float(uow.session.scalar(query.where(Spend.day >= since) if since else query) or 0)
 
 
@@ -204,7 +204,7 @@ def _spent_by_tasks(uow: UnitOfWork, ids: set[str]) -> dict[str | None, str]:
     spenders = sa.select(attempt.id).where(
         (attempt.id == Task.id) | (attempt.attempt_of == Task.id)
     )
-    cost = sa.select(sa.func.total(Spend.cost)).where(Spend.task_id.in_(spenders.correlate(Task)))
+    cost = sa.select(sa.func.total(CHARGED)).where(Spend.task_id.in_(spenders.correlate(Task)))
     over = sa.select(Task.id).where(
         Task.id.in_(ids), cost.scalar_subquery() >= sa.func.coalesce(own, usual)
     )
@@ -275,7 +275,10 @@ def _warn(uow: UnitOfWork, budget: BudgetOut) -> None:
 def _warn_of_unpriced(uow: UnitOfWork) -> None:
     unpriced = sa.select(Spend.model).filter_by(day=local_day(uow.now), cost=None).distinct()
     for model in uow.session.scalars(unpriced.where(Spend.time < uow.now - _PRICING_TIME)).all():
-        body = "Its use counts against no budget. Add its price to usage.prices in config.toml."
+        body = (
+            f"Budgets count it at ${CAUTIOUS_PRICE} for a million tokens in, and five times that "
+            "for those out. Add its price to usage.prices in config.toml."
+        )
         notify(uow, f"unpriced:{model}", Level.WARNING, f"No price is known for {model}", body)
 
 

@@ -17,8 +17,12 @@ from dalang.work.usage import allowances
 from dalang.work.usage.events import UsageRecorded
 from dalang.work.usage.models import Spend, Transcript
 
+#: Dollars for a million input tokens of an unpriced model, and so five times that for output.
+CAUTIOUS_PRICE = 15
 # The usual ratios between a model's prices, by which a CLI's own estimate is shared out.
 _WEIGHT = Spend.input + Spend.cache_read * 0.1 + Spend.cache_write * 1.25 + Spend.output * 5
+#: What budgets count.
+CHARGED = sa.func.coalesce(Spend.cost, _WEIGHT * (CAUTIOUS_PRICE / 1e6))
 
 
 @dataclass

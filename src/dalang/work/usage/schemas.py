@@ -66,7 +66,7 @@ class BudgetOut(Output):
     label: str
     period: Period
     usd: float
-    spent: float
+    spent: float = Field(description="With unpriced tokens at a cautious price.")
 
     @property
     def is_spent(self) -> bool:

@@ -7315,7 +7315,10 @@ export interface components {
             period: components["schemas"]["Period"];
             /** Usd */
             usd: number;
-            /** Spent */
+            /**
+             * Spent
+             * @description With unpriced tokens at a cautious price.
+             */
             spent: number;
         };
         /** Call */
