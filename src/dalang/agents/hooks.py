@@ -63,7 +63,7 @@ class Hooks:
     def refusal(
         self, reason: str, *, tools: Iterable[str] = (), subagents: Iterable[str] = ()
     ) -> Json:
-        """For the link, to refuse by itself these tools, and every tool of these subagents."""
+        """For the link to refuse these tools, and every tool of these subagents. As patterns."""
         return {}
 
     def acknowledges(self, prompt: str, sent: str, *, was_interrupted: bool) -> bool:

@@ -1,7 +1,5 @@
 """What a task may do before its plan is approved. The journeys have the real CLIs."""
 
-import json
-
 import pytest
 
 from dalang.agents.read_only import why_not_only_reading
@@ -51,12 +49,19 @@ def test_a_command_agent_cannot_take_it(server, project):
     assert "cannot hold back" in server.refusal("POST", f"/tasks/{task['id']}/start")["message"]
 
 
-def test_nothing_is_written_while_the_server_is_away(new_server, repo):
+def test_nothing_is_changed_whether_the_server_is_there_or_away(new_server, repo):
     install_stand_in(server := new_server)
     project = server.start().add_project(repo)
     talk = Talk(server, server.start_task(project, "Shed", agent="claude", plan_first=True))
     talk.until(lambda: server.events(talk.task, "run.launched"))
+    acting = ["Write", "Monitor", "mcp__jira__create_issue", "mcp__crm__get_or_create_user"]
+    reading = ["Read", "mcp__jira__getIssue", "mcp__docs__search", "mcp__dalang__ask"]
+
+    def is_refused(tool):
+        given = {"command": "touch a.py"} if tool == "Monitor" else {"file_path": "a.py"}
+        with Hooked.fire(talk, "PreToolUse", tool_name=tool, tool_input=given) as hook:
+            return b'"deny"' in hook.stdout.read()
+
+    assert list(filter(is_refused, [*acting, *reading])) == acting
     server.kill()
-    hook = Hooked.fire(talk, "PreToolUse", tool_name="Write", tool_input={"file_path": "a.py"})
-    with hook.stdout:
-        assert json.load(hook.stdout)["hookSpecificOutput"]["permissionDecision"] == "deny"
+    assert list(filter(is_refused, [*acting, *reading])) == acting

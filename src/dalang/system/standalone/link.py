@@ -65,13 +65,17 @@ def post_patiently(folder: str, path: str, delivery: str, body: bytes) -> bytes:
 def unjudged(folder: str, body: bytes) -> bytes:
     """What to print when the server gave no verdict: a refusal, for the calls that need one."""
     import json
+    import re
+
+    def is_of(kind: dict[str, str], call: dict[str, object]) -> bool:
+        return all(re.fullmatch(pattern, str(call.get(key))) for key, pattern in kind.items())
 
     for name in ("closed", "closed-for-plan"):
         try:
             closed, call = json.loads(read(f"{folder}/{name}")), json.loads(body)
         except (OSError, ValueError, RecursionError):
             continue
-        if isinstance(call, dict) and any(kind.items() <= call.items() for kind in closed["calls"]):
+        if isinstance(call, dict) and any(is_of(kind, call) for kind in closed["calls"]):
             return json.dumps(closed["reply"]).encode()
     return b""
 
