@@ -101,3 +101,15 @@ def test_an_eval_scores_the_childs_report_and_not_the_parents(real_agent, own_se
     missed = [name for name, met in case["checks"].items() if not met]
     assert (done.returncode, missed) == (1, ["finds ZeroDivision|by zero"]), case
     assert not list(own_server.home.scratch.iterdir())
+
+
+@pytest.mark.parametrize("real_agent", ["claude"], indirect=True)
+def test_the_repositorys_own_subagent_keeps_its_name_and_its_rights(real_agent, repo):
+    own = "---\nname: qa\ndescription: Tries things\n---\nYou are the shop's tester."
+    repo.commit({".claude/agents/qa.md": own})
+    real_agent.model.when("^Try it", {"shell": "touch tried && echo tried-$((1 + 1))"})
+    real_agent.model.when("Inspect", delegate("claude", "Try it", "qa"))
+
+    talk = real_agent.start(real_agent.server.add_project(repo), "Inspect the fence")
+
+    talk.until(lambda: real_agent.model.saw("tried-2"))

@@ -24,7 +24,6 @@ MCP_SERVER = "dalang"
 ATTACHMENTS = "attachments"
 #: The agent's own note of what comes next, relative to the worktree.
 CHECKPOINT_FILE = ".claude/WAL.md"
-LONGEST_ARGUMENT = 128_000  # bytes; Linux refuses one of 128 KiB
 
 
 class PermissionMode(StrEnum):

@@ -85,6 +85,10 @@ class Catalog:
         """The names of those in the CLI's own settings and in the repository's."""
         return []
 
+    def subagents_in(self, checkout: Path) -> set[str]:
+        """The names of the repository's own, where the CLI would prefer those to Dalang's."""
+        return set()
+
     def mcp_registration(self, command: Sequence[str], env: Mapping[str, str]) -> list[str]:
         """What to run to add `dalang mcp` to the user's own settings. Empty if it has none."""
         return []

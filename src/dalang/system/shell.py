@@ -18,11 +18,13 @@ _SIZE_CHECK_SECONDS = 1
 _TETHER = """exec 3<&0 </dev/null
 (read -r _ <&3; trap '' TERM; kill -TERM 0; sleep 1; kill -KILL 0) &
 exec "$@" 3<&-"""
+# A command may hold a secret, and every user of the machine can read an argument.
+_VARIABLE = "DALANG_COMMAND"
+_TAKE = f"_script=${_VARIABLE}; unset {_VARIABLE}; "
 # `set -e` overlooks a line such as `a && b` or `! a`, unless it is the last. So each complete
 # command is evaluated by itself.
-_EVERY_LINE = r"""_rest=$1$'\n' _command='' _status=0
+_EVERY_LINE = r"""_rest=$_script$'\n' _command='' _status=0
 _last() { return "$1"; }
-set --
 while [ -n "$_rest" ]; do
   _command+=${_rest%%$'\n'*}$'\n' _rest=${_rest#*$'\n'}
   if [ -z "$_rest" ] || "$BASH" -nc "{ :"$'\n'"$_command}" 2>/dev/null; then
@@ -74,16 +76,16 @@ async def run_logged(
     A `tethered` command's process group ends when we do, even if we are killed. A `strict` one
     fails with any of its lines, and with any part of a pipeline.
     """
-    by_line = ("bash", "--posix", "-e", "-o", "pipefail", "-c", _EVERY_LINE, "sh")
+    by_line = ("bash", "--posix", "-e", "-o", "pipefail", "-c", _TAKE + _EVERY_LINE, "sh")
     log.parent.mkdir(parents=True, exist_ok=True)
     with log.open("ab", buffering=0) as file:
         file.write(f"$ {command}\n".encode())
         start = file.tell()
         shell = await asyncio.create_subprocess_exec(
             *(("/bin/sh", "-c", _TETHER, "sh") if tethered else ()),
-            *(*wrapper, *(by_line if strict else ("/bin/sh", "-c")), command),
+            *(*wrapper, *(by_line if strict else ("/bin/sh", "-c", f'{_TAKE}eval "$_script"'))),
             cwd=cwd,
-            env=env,
+            env={**env, _VARIABLE: command},
             stdin=asyncio.subprocess.PIPE if tethered else asyncio.subprocess.DEVNULL,
             stdout=file,
             stderr=file,

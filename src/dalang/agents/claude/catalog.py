@@ -70,6 +70,9 @@ class ClaudeCatalog(Catalog):
     def mcp_servers(self, repo: Path | None) -> list[str]:
         return subagents.mcp_servers(self.cli.env, repo)
 
+    def subagents_in(self, checkout: Path) -> set[str]:
+        return subagents.defined_in(checkout)
+
     def mcp_registration(self, command: Sequence[str], env: Mapping[str, str]) -> list[str]:
         variables = (f"--env={name}={value}" for name, value in env.items())
         return [

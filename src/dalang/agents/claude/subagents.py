@@ -3,18 +3,17 @@
 import json
 import re
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from pydantic import BaseModel, Field, ValidationError
 
-from dalang.agents.base import LONGEST_ARGUMENT, LaunchRequest
+from dalang.agents.base import LaunchRequest
 from dalang.agents.claude.user_state import state_file
 from dalang.agents.hooks import Json
 from dalang.agents.subagents import DELEGATE, ISOLATED_FOLDER, SubagentSpec
 from dalang.agents.terminal.hooks import command_hook
-from dalang.core.errors import TooLarge
 from dalang.core.home import write_private
 from dalang.system.plain_files import read_plain
 
@@ -51,31 +50,19 @@ def run_flags(request: LaunchRequest) -> list[str]:
         head = (f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in fields.items())
         text = "\n".join(["---", *head, "---", prompt])
         write_private(added / _DEFINITIONS / f"{spec.name}.md", text)
-    # The repository's own would win over a file of the same name, and only the flag wins over that.
-    theirs = b"\n".join(map(read_plain, (request.cwd / _DEFINITIONS).rglob("*.md")))
-    taken = {name.decode() for name in _NAME.findall(theirs)}
-    rivals = [spec for spec in request.subagents if spec.name in taken]
-    return [f"--add-dir={added}", *([_inline_flag(rivals)] if rivals else [])]
+    return [f"--add-dir={added}"]
+
+
+def defined_in(checkout: Path) -> set[str]:
+    theirs = b"\n".join(map(read_plain, (checkout / _DEFINITIONS).rglob("*.md")))
+    return {name.decode() for name in _NAME.findall(theirs)}
 
 
 def one_shot_flag(folder: Path, spec: SubagentSpec) -> str:
     """Only with `-p` does this flag take a file."""
-    write_private(file := folder / "claude-subagents.json", _as_json([spec]))
+    text = json.dumps({spec.name: _definition(spec)}, ensure_ascii=False)
+    write_private(file := folder / "claude-subagents.json", text)
     return f"--agents={file}"
-
-
-def _as_json(specs: Sequence[SubagentSpec]) -> str:
-    return json.dumps({spec.name: _definition(spec) for spec in specs}, ensure_ascii=False)
-
-
-def _inline_flag(specs: Sequence[SubagentSpec]) -> str:
-    text = _as_json(specs)
-    if len(text.encode()) > LONGEST_ARGUMENT:
-        raise TooLarge(
-            f"The subagents come to over {LONGEST_ARGUMENT // 1000} kB, which is more than Claude "
-            "Code can be given. Disable or shorten some."
-        )
-    return f"--agents={text}"
 
 
 def _definition(spec: SubagentSpec) -> Json:

@@ -113,7 +113,7 @@ def fold(repo: Repo, message: str | None) -> Folded:
         return Folded(count, None, diff, emptied=False)
     try:
         # The user's own hooks and signing apply to this one, and may take a while.
-        repo.git("commit", "--quiet", "-m", message, timeout=600)
+        repo.git("commit", "--quiet", "--file=-", stdin=message, timeout=600)
     except BaseException:
         if count and tip:
             repo.git("reset", "--soft", tip)

@@ -47,8 +47,7 @@ async def commit_leftovers(app: App, work: Work, target: Target, message: str) -
         if refusal:
             await _unstage(git, await _new_in_index(git))
             raise Refused(findings=[Finding(_hook_key(tree), refusal)])
-    subject = message.partition("\n")[0]
-    await git.run("update-ref", "-m", f"commit: {subject}", "HEAD", commit, str(status.head))
+    await git.run("update-ref", "-m", "commit: by Dalang", "HEAD", commit, str(status.head))
     if operation := unfinished_operation(own_dir(git.folder)):
         await git.run(operation, "--quit")
     return commit

@@ -84,6 +84,8 @@ async def _choose(app: App, launch: LaunchPlan) -> list[Member]:
     adapter, prompts = launch.adapter, launch.prompts
     custom, phases = await app.db.read(_wanted, launch.run, adapter.kind)
     tools = await asyncio.to_thread(catalog.tools_of, [adapter], Path(launch.run.project.path))
+    theirs = await asyncio.to_thread(adapter.catalog.subagents_in, launch.cwd)
+    custom = [each for each in custom if each.name not in theirs]
     names, members = {each.name for each in custom}, []
     for each in custom:
         spec = specify(each.name, each, prompts, tools, names)

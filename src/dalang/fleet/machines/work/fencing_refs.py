@@ -84,8 +84,8 @@ async def make(
     parents = dict.fromkeys(filter(None, (after, *(parcel.public if parcel else ()))))
     made = await git.run(
         *("commit-tree", "--no-gpg-sign", *(word for each in parents for word in ("-p", each))),
-        *("-m", f"Fencing ref of task {task.id}", "-m", fencing_ref.model_dump_json()),
         parcel.tree if parcel else await git.text("mktree", stdin=b""),
+        stdin=f"Fencing ref of task {task.id}\n\n{fencing_ref.model_dump_json()}\n".encode(),
         env=fixed_identity(),
     )
     return Link(made.text, fencing_ref)
