@@ -17,6 +17,15 @@ def test_an_ignored_reminder_puts_the_run_in_the_inbox_with_a_way_on(agent):
     assert (agent.next_prompt(), agent.unread()) == ("Go on", [])
 
 
+def test_a_question_that_is_not_recognised_reaches_the_inbox_all_the_same(server, agent):
+    agent.stop("Sag mir bitte, welche Datenbank ich nehmen soll.")
+    agent.next_prompt()
+    agent.stop("Ich warte auf deine Antwort.")
+
+    assert "welche Datenbank" in agent.question()["text"]
+    assert [call["need"] for call in server.get("/inbox")] == ["question"]
+
+
 def test_an_offer_becomes_the_question_only_if_the_reminder_does_not_settle_it(agent):
     agent.stop("Would you like me to delete the old table?")
     agent.next_prompt()
