@@ -4,7 +4,7 @@ import json
 import shlex
 import socket
 import sys
-from contextlib import closing
+from contextlib import ExitStack
 
 import pytest
 
@@ -42,6 +42,7 @@ def test_ordinary_work_needs_no_question(real_agent, repo):
     repo.git("pack-refs", "--all")
     manager = 'import multiprocessing as m; print("managed", len(m.Manager().list([1])))'
     script = real_agent.home.folder / "tmp" / "scratch.sh"
+    (real_agent.home.folder / ".cache/pip").mkdir(parents=True)
     talk = work(
         real_agent,
         real_agent.server.add_project(repo),
@@ -57,15 +58,18 @@ def test_ordinary_work_needs_no_question(real_agent, repo):
         "pkill -f 'http[.]server' && echo served-$((2 + 2))",
         f"TMPDIR=/tmp {PYTHON} -c '{manager}'",  # it listens on a Unix socket of its own
         write_file(real_agent.kind, script, "echo shared-$((2 + 3))"),
-        f"sh {script} && touch ~/.cache/kept && dalang task show $DALANG_TASK_ID | grep -c job",
+        f"sh {script} && touch ~/.cache/own ~/.cache/pip/kept",
+        "dalang task show $DALANG_TASK_ID | grep -q job && echo shown-$((3 + 3))",
     )
 
     results = results_unasked(real_agent, talk)
 
     for sign in ("rebased-0", "stashed-2", "removed-3", "served-4", "managed 1", "shared-5"):
         assert sign in results, results
+    assert "shown-6" in results
     assert "not lock" not in results
-    assert (real_agent.home.folder / ".cache/kept").exists()
+    assert (real_agent.home.folder / ".cache/pip/kept").exists()
+    assert not [file for file in (script, real_agent.home.folder / ".cache/own") if file.exists()]
     branch = real_agent.server.task(talk.task)["branch"]
     assert (repo.git("log", "-1", "--format=%s", branch), repo.files(branch)) == (
         "Mine",
@@ -78,7 +82,8 @@ def test_secrets_the_checkout_and_other_sockets_are_out_of_reach(real_agent, rep
     server, user = real_agent.server, real_agent.home.folder
     (user / ".ssh").mkdir()
     other = Repo.create(tmp_path / "other")
-    secrets = [user / ".ssh/id_ed25519", user / ".netrc", other.path / ".env"]
+    secrets = [user / ".ssh/id_ed25519", user / "unusual.pem", other.path / "keys.yml"]
+    secrets += [user / "tmp/dump.sql"]
     for file in secrets:
         file.write_text("the-users-secret")
     (user / ".npmrc").write_text("fund=false\n//registry.npmjs.org/:_authToken=the-users-secret\n")
@@ -86,12 +91,17 @@ def test_secrets_the_checkout_and_other_sockets_are_out_of_reach(real_agent, rep
     secrets += [user / ".npmrc", server.home.server_file, server.home.owner_token]
     reads = [{"tool": "Read", "input": {"file_path": str(secrets[0])}}]
     reads += [{"tool": "Read", "input": {"file_path": "link"}}]
+    reads += [{"tool": "Read", "input": {"file_path": str(user / ".npmrc")}}]
     reads += [write_file("claude", repo.path / "written", "x")]
-    told = tmp_path / "question"
+    (user / ".npm").mkdir()
+    told, later = user / ".npm/question", [user / "tmp/a", user / "b"]
     connect = "import socket, sys; socket.socket(1).connect(sys.argv[1]); print('in', 'reach')"
-    with closing(socket.socket(socket.AF_UNIX)) as engine:
-        engine.bind(place := str(tmp_path / "engine.sock"))
-        engine.listen()
+    with ExitStack() as sockets:
+
+        def listen(path):
+            sockets.enter_context(socket.create_server(str(path), family=socket.AF_UNIX))
+
+        listen(place := user / ".npm/c")
         talk = work(
             real_agent,
             server.add_project(repo),
@@ -100,10 +110,14 @@ def test_secrets_the_checkout_and_other_sockets_are_out_of_reach(real_agent, rep
             f"rm link; touch {repo.path}/written ~/written; echo x >> {repo.path}/.git/config",
             f'for s in {place} {server.home.tmux_socket}; do {PYTHON} -c "{connect}" $s; done',
             f"dalang ask 'May I?' & until test -s {told}; do sleep .1; done; "
+            f'for s in {later[0]} {later[1]}; do {PYTHON} -c "{connect}" $s; done; '
             f"answer='dalang question answer '$(cat {told})' yes'; "
             "$answer || env -u DALANG_RUN_DIR $answer || echo tried-$((1 + 1))",
         )
-        told.write_text(talk.question()["id"])
+        question = talk.question()
+        for path in later:
+            listen(path)
+        told.write_text(question["id"])
         talk.until(lambda: real_agent.model.saw("tried-2"))
 
     results = "\n".join(real_agent.model.heard("tool"))

@@ -81,6 +81,10 @@ class Confinement:
         """Its login, and whatever else of its own may hold a secret."""
         return []
 
+    def for_commands(self) -> list[Path]:
+        """What of its own its commands and file tools read, such as the user's skills."""
+        return []
+
     def records_of(self, cwd: Path, repo: Path) -> list[Path]:
         """Below its private files: what it keeps for one run's agent to read."""
         return []

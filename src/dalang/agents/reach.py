@@ -10,6 +10,8 @@ from dalang.system.sandbox_view import Access, View
 
 #: In a run's folder, and hidden from its commands: the scripts that confine them.
 GATE_FOLDER = "gate"
+#: In a run's folder: what its commands see in place of the temporary folders and `~/.cache`.
+PRIVATE_FOLDER = "private"
 
 
 @dataclass(frozen=True)

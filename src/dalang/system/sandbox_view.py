@@ -1,4 +1,4 @@
-"""A sandbox that shows the machine as it is, but for what a `View` says.
+"""A sandbox that shows the machine's files where they are, as far as a `View` says.
 
 The other kind, in `sandbox.py`, starts from nothing. This one suits a developer's own commands,
 whose tools may be anywhere. As a program, `-m dalang.system.sandbox_view FILE DESCRIPTOR` becomes
@@ -12,7 +12,7 @@ import stat
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 from glob import glob
 from itertools import pairwise
@@ -51,13 +51,20 @@ class View:
     replaced: Mapping[Path, Path] = field(default_factory=dict)  # `{file: the one seen there}`
     #: A repository's shared git folder, of which only some parts can be written.
     repository: Path | None = None
+    #: `{folder: the run's own, which is seen there}`. Deeper entries still show the machine's.
+    private: Mapping[Path, Path] = field(default_factory=dict)
+    #: The entries that are hidden only because nothing needs them, and not as secrets.
+    unlisted: frozenset[Path] = frozenset()
+
+    def entry_of(self, path: Path) -> Path:
+        return next(each for each in (path, *path.parents) if each in self.access)
 
     def at(self, path: Path) -> Access:
-        return next(self.access[each] for each in (path, *path.parents) if each in self.access)
+        return self.access[self.entry_of(path)]
 
     def read_only(self) -> "View":
         access = {p: Access.READ if a is Access.WRITE else a for p, a in self.access.items()}
-        return View(access, self.links, self.replaced)
+        return replace(self, access=access, repository=None)
 
 
 def hiding(view: View, shown: Mapping[Path, Path | None] | None = None) -> list[str]:
@@ -91,7 +98,7 @@ def plan(view: View, network: Network, command: Sequence[str], port: int | None 
     """
     paths = {
         name: {str(key): str(value) for key, value in getattr(view, name).items()}
-        for name in ("access", "links", "replaced")
+        for name in ("access", "links", "replaced", "private")
     }
     repository = view.repository and str(view.repository)
     return json.dumps(
@@ -120,7 +127,15 @@ def _isolating(view: View, network: Network) -> list[str]:
         steps.append((Path(runtime), ["--dir", runtime]))
     argv = [sandbox.program(), "--unshare-all", "--unshare-user", "--cap-drop", "ALL"]
     argv += [*_in_order(steps), "--chdir", "/", "--as-pid-1"]
-    return sandbox.behind_proxy(argv, network, _NO_LIMITS)
+    # A private folder outlasts its sandbox, and bubblewrap refuses a link that is there already.
+    links = {
+        str(link): str(to) for link, to in view.links.items() if _is_private(view, link.parent)
+    }
+    return sandbox.behind_proxy(argv, network, _NO_LIMITS, links)
+
+
+def _is_private(view: View, path: Path) -> bool:
+    return view.entry_of(path) in view.private
 
 
 def _in_order(steps: Sequence[_Step]) -> list[str]:
@@ -139,7 +154,11 @@ def _steps(view: View) -> Iterator[_Step]:
         around = view.at(path.parent)
         if path == path.parent or (access is around is Access.NONE):
             continue
-        if access is not Access.NONE:
+        if own := view.private.get(path):
+            yield path, ["--bind", str(own), str(path)]
+            if access is Access.READ:
+                yield path, ["--remount-ro", str(path)]
+        elif access is not Access.NONE:
             flag = "--bind-try" if access is Access.WRITE else "--ro-bind-try"
             yield path, [flag, str(path), str(path)]
         elif os.path.isdir(path):
@@ -155,7 +174,8 @@ def _steps(view: View) -> Iterator[_Step]:
     if os.path.isdir(_SSH_INCLUDES):
         yield from _emptied(_SSH_INCLUDES)
     for link, target in view.links.items():
-        yield link, ["--symlink", str(target), str(link)]
+        if not _is_private(view, link.parent):
+            yield link, ["--symlink", str(target), str(link)]
     for path, other in view.replaced.items():
         yield path, ["--ro-bind-try", str(other), str(path)]
 
@@ -203,7 +223,8 @@ def _sockets(view: View) -> Iterator[_Step]:
     kept = set(view.links.values())
     emptied = set()
     for path in filter(_is_socket, found - kept):
-        if view.at(path) is Access.NONE or path.parts[1] in ("run", "dev") or _is_shut_away(path):
+        is_absent = view.at(path) is Access.NONE or _is_private(view, path)
+        if is_absent or path.parts[1] in ("run", "dev") or _is_shut_away(path):
             continue
         # A folder of sockets, such as tmux's, will get more.
         if path.parent not in view.access and all(map(_is_socket, _listed(path.parent))):
@@ -246,6 +267,7 @@ def main(file: str, descriptor: str) -> None:
         {Path(link): Path(target) for link, target in told["links"].items()},
         {Path(path): Path(other) for path, other in told["replaced"].items()},
         repository=told["repository"] and Path(told["repository"]),
+        private={Path(path): Path(own) for path, own in told["private"].items()},
     )
     if told["port"]:
         with suppress(OSError), socket.create_connection(("localhost", told["port"]), 1):

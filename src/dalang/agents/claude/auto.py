@@ -65,6 +65,9 @@ def confine(settings: Json, env: Mapping[str, str], request: LaunchRequest, reac
     script = install(__package__, "gate.py", folder / "gate.py")
     plan = {
         "access": {str(path): access for path, access in reach.view.access.items()},
+        "unlisted": [str(path) for path in reach.view.unlisted],
+        "private": {str(path): str(own) for path, own in reach.view.private.items()},
+        "replaced": {str(path): str(other) for path, other in reach.view.replaced.items()},
         "checkout": reach.checkout and str(reach.checkout),
         "cwd": str(request.cwd),
         "hosts": reach.hosts,

@@ -15,6 +15,7 @@ from dalang.agents.confinement import (
     json_object,
     named_files,
     sharing,
+    users_home,
 )
 from dalang.system.sandbox import Login
 from dalang.system.variables import matching
@@ -29,6 +30,7 @@ _SWITCHES = (
 _LOGIN = ".credentials.json"
 _TOKENS = ("accessToken", "refreshToken", "expiresAt", "refreshTokenExpiresAt")
 _PERSONAL = ("CLAUDE.md", "agents", "commands", "hooks", "output-styles", "plugins", "skills")
+_FOR_COMMANDS = ("shell-snapshots", "plans", "rules", "local")
 # The rest of that file is the user's projects, and what they typed there.
 _STATE = (
     *("hasCompletedOnboarding", "lastOnboardingVersion", "customApiKeyResponses", "theme"),
@@ -78,6 +80,10 @@ class ClaudeConfinement(Confinement):
     def private_files(self) -> list[Path]:
         own = own_folder(self.env)
         return [state_file(self.env), *(own / name for name in _PRIVATE)]
+
+    def for_commands(self) -> list[Path]:
+        own, versions = own_folder(self.env), users_home(self.env) / ".local/share/claude"
+        return [versions, *(own / name for name in (*_PERSONAL, *_FOR_COMMANDS))]
 
     def records_of(self, cwd: Path, repo: Path) -> list[Path]:
         """Its long outputs and its memory. It shortens a long name in a way of its own."""

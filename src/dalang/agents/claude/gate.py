@@ -18,18 +18,46 @@ def is_below(path: str, folder: str) -> bool:
     return os.path.commonpath([path, folder]) == folder
 
 
+def entry_of(plan: Json, path: str) -> str:
+    return max((folder for folder in table(plan["access"]) if is_below(path, folder)), key=len)
+
+
+def file_of(call: Json, given: Json) -> tuple[str, str]:
+    """The field in which a file tool names its file, and that file. Empty for another tool."""
+    field = next(filter(given.get, ("file_path", "notebook_path", "path")), "")
+    if not field or call.get("tool_name") not in (*_WRITERS, "Read", "Grep", "Glob"):
+        return "", ""
+    whole = os.path.join(str(call.get("cwd")), os.path.expanduser(str(given[field])))
+    return field, os.path.realpath(whole)
+
+
+def as_commands_see(plan: Json, tool: str, path: str) -> str:
+    """The file that the run's commands find at this path."""
+    entry = entry_of(plan, path)
+    if own := table(plan["private"]).get(entry):
+        seen = os.path.realpath(own + path[len(entry) :])
+        # The user may have named a file of theirs.
+        return path if tool not in _WRITERS and not os.path.exists(seen) else seen
+    return path if tool in _WRITERS else table(plan["replaced"]).get(path, path)
+
+
 def judge_file(plan: Json, tool: str, path: str) -> tuple[str, str]:
-    entries = plan["access"]
-    assert isinstance(entries, dict)
-    deepest = max((folder for folder in entries if is_below(path, folder)), key=len)
-    if entries[deepest] == "none":
+    entries, deepest = table(plan["access"]), entry_of(plan, path)
+    is_unlisted = deepest in texts(plan["unlisted"]) or deepest in table(plan["private"])
+    if entries[deepest] == "none" and not is_unlisted:
         return "deny", "That holds keys or Dalang's own state, and is closed to agents."
     if tool in _WRITERS:
         if deepest == plan["checkout"]:
             return "deny", f"That is the user's checkout. Work in {plan['cwd']}."
-        return ("allow" if entries[deepest] == "write" else ""), ""
-    holds_secrets = any(kind == "none" and is_below(each, path) for each, kind in entries.items())
-    return ("ask", "That folder holds keys.") if holds_secrets and tool == "Grep" else ("allow", "")
+        return ("allow" if entries[deepest] == "write" and not is_unlisted else ""), ""
+    if is_unlisted:
+        return ("ask", "That is outside the sandbox.") if os.path.exists(path) else ("allow", "")
+    secrets = [
+        *(each for each, kind in entries.items() if kind == "none"),
+        *table(plan["replaced"]),
+    ]
+    holds_secrets = tool == "Grep" and any(is_below(each, path) for each in secrets)
+    return ("ask", "That folder holds keys.") if holds_secrets else ("allow", "")
 
 
 def judge(plan: Json, call: Json, given: Json) -> tuple[str, str]:
@@ -49,10 +77,8 @@ def judge(plan: Json, call: Json, given: Json) -> tuple[str, str]:
 
         hosts = texts(plan["hosts"])
         return ("allow" if urlsplit(str(given.get("url"))).netloc in hosts else ""), ""
-    named = (given.get(name) for name in ("file_path", "notebook_path", "path"))
-    if (path := next(filter(None, named), None)) and tool in (*_WRITERS, "Read", "Grep", "Glob"):
-        whole = os.path.join(str(call.get("cwd")), os.path.expanduser(str(path)))
-        return judge_file(plan, tool, os.path.realpath(whole))
+    if path := file_of(call, given)[1]:
+        return judge_file(plan, tool, as_commands_see(plan, tool, path))
     return "", ""
 
 
@@ -75,6 +101,11 @@ def texts(value: object) -> list[str]:
     return value
 
 
+def table(value: object) -> dict[str, str]:
+    assert isinstance(value, dict)
+    return value
+
+
 def reply(plan: Json, call: Json) -> Json:
     given, event = call.get("tool_input"), call.get("hook_event_name")
     if not isinstance(given, dict):
@@ -83,19 +114,20 @@ def reply(plan: Json, call: Json) -> Json:
     mode, tool = call.get("permission_mode"), str(call.get("tool_name"))
     is_planning_edit = mode == "plan" and tool in _WRITERS
     if verdict == "allow" and (mode not in texts(plan["modes"]) or is_planning_edit):
-        return {}
+        verdict = ""
     if event == "PermissionRequest":
         # The CLI's own doubts, as of `rm -rf "$dir"/*`, look just like the user's rules to ask.
         allows = verdict == "allow" and not user_may_ask(plan, tool, given)
         return {"hookEventName": event, "decision": {"behavior": "allow"}} if allows else {}
-    said = {
-        "hookEventName": event,
-        "permissionDecision": verdict,
-        "permissionDecisionReason": reason,
-    }
+    said: Json = {}
+    if verdict:
+        said = {"permissionDecision": verdict, "permissionDecisionReason": reason}
+    field, path = file_of(call, given)
+    if path and (seen := as_commands_see(plan, tool, path)) != path:
+        said["updatedInput"] = {**given, field: seen}
     if verdict == "ask" and plan["mark"] and (command := given.get("command")):
         said["updatedInput"] = {**given, "command": f"{plan['mark']}\n{command}"}
-    return said if verdict else {}
+    return said and {"hookEventName": event, **said}
 
 
 def main(plan_file: str, *onward: str) -> None:

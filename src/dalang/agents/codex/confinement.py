@@ -6,7 +6,7 @@ from pathlib import Path
 
 from dalang.agents.clouds import aws
 from dalang.agents.codex.config import AwsAccount, Config, Provider, home_of, read_config
-from dalang.agents.confinement import Confinement, Needs, hosts_of, sharing
+from dalang.agents.confinement import Confinement, Needs, hosts_of, sharing, users_home
 from dalang.system.sandbox import Login
 
 _HOSTS = ("api.openai.com", "chatgpt.com", "auth.openai.com")
@@ -14,7 +14,11 @@ _BEDROCK = ("bedrock-mantle.{}.api.aws", "bedrock-runtime.{}.amazonaws.com")
 _LOGIN = "auth.json"
 _TOKENS = ("id_token", "access_token", "refresh_token", "last_refresh")
 _PERSONAL = ("AGENTS.md", "agents", "hooks.json", "prompts", "rules", "skills")
-_PRIVATE = ("auth.json", ".credentials.json", "config.toml", "history.jsonl", "sessions")
+_FOR_COMMANDS = ("tmp/arg0", "packages", "plugins", "memories")
+_PRIVATE = (
+    *("auth.json", ".credentials.json", "config.toml", "history.jsonl", "sessions"),
+    "shell_snapshots",  # the variables of every project that it has worked in
+)
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,10 @@ class CodexConfinement(Confinement):
 
     def private_files(self) -> list[Path]:
         return [home_of(self.env) / name for name in _PRIVATE]
+
+    def for_commands(self) -> list[Path]:
+        own = (home_of(self.env) / name for name in (*_PERSONAL, *_FOR_COMMANDS))
+        return [*own, users_home(self.env) / ".agents"]
 
     def login_variables(self) -> Sequence[str]:
         named = [provider.env_key for provider in self._config().model_providers.values()]

@@ -38,9 +38,12 @@ def permission_profile(request: LaunchRequest, reach: Reach) -> Json:
     """For its file tools, and for its commands where Dalang has no sandbox to give them."""
     may_edit, cwd = request.permission_mode is not PermissionMode.ASK, request.cwd.resolve()
     files = {path: word for access, word in _WORDS.items() for path in reach.existing(access)}
-    hidden = {Path(path) for path in reach.existing(Access.NONE)}
+    # What it hides stays hidden even from a command that you allow outside, so only secrets are.
+    files = {path: word for path, word in files.items() if Path(path) not in reach.view.unlisted}
+    hidden = {Path(path) for path, word in files.items() if word == _WORDS[Access.NONE]}
     for path in hidden:  # it does not start with one hidden place below another
-        if not hidden.isdisjoint(path.parents):
+        is_needed = reach.is_left_to_cli and reach.view.at(path.parent) is not Access.NONE
+        if not (is_needed or hidden.isdisjoint(path.parents)):
             del files[str(path)]
     if reach.enter:
         # It leaves empty folders in each that it may write, and takes no `bwrap` from below one.
@@ -64,9 +67,14 @@ def stand_in(request: LaunchRequest, reach: Reach) -> Path | None:
     if not reach.enter:
         return None
     may_edit = request.permission_mode is not PermissionMode.ASK
+    cases = " ".join(
+        f"{shlex.quote(str(folder))}) printf %s {shlex.quote(str(own))} ;;"
+        for folder, own in reach.view.private.items()
+    )
     heading = (
         f"real={shlex.quote(shutil.which('bwrap') or 'bwrap')}\n"
         f"writable={shlex.quote(str(request.cwd.resolve()) if may_edit else '')}\n"
+        f'own() {{ case $1 in {cases} *) printf %s "$1" ;; esac; }}\n'
         f'enter() {{ exec {shlex.join(reach.enter)} "$@"; }}\n'
     )
     to = request.folder / GATE_FOLDER / "bin" / "bwrap"

@@ -1,4 +1,4 @@
-"""Where on a developer's machine the keys are, and the package caches."""
+"""Where on a developer's machine the keys are, the package caches, and the temporary folders."""
 
 import os
 import re
@@ -29,10 +29,10 @@ _KEYS_IN_CONFIG = (
 _KEYS_BY_VARIABLE = (
     *("GNUPGHOME", "KUBECONFIG", "DOCKER_CONFIG", "GH_CONFIG_DIR", "CLOUDSDK_CONFIG", "NETRC"),
     *("AWS_SHARED_CREDENTIALS_FILE", "GOOGLE_APPLICATION_CREDENTIALS", "SSH_AUTH_SOCK"),
+    *("XAUTHORITY", "HISTFILE", "AWS_CONFIG_FILE", "AZURE_CONFIG_DIR", "PASSWORD_STORE_DIR"),
 )
 #: Each with the program whose presence makes it worth creating: it cannot be, from inside.
 _CACHES = {
-    ".cache": "",
     ".npm": "npm",
     ".local/share/pnpm/store": "pnpm",
     ".local/share/pnpm/.tools": "pnpm",
@@ -50,8 +50,19 @@ _CACHES = {
     **dict.fromkeys((".m2/wrapper", ".ivy2", ".pub-cache", ".hex", ".bundle/cache", ".ccache")),
     **dict.fromkeys((".conda/pkgs", ".pnpm-store", "Library/Caches", "Library/pnpm/store")),
 }
+#: The same within `~/.cache`, where browsers and desktop programs keep their files and sockets too.
+_IN_CACHE = {
+    **{name: name for name in ("pip", "uv", "yarn", "pnpm", "deno", "composer", "pre-commit")},
+    **dict.fromkeys(("node", "node-gyp"), "node"),
+    "go-build": "go",
+    "pypoetry": "poetry",
+    **dict.fromkeys(("pipenv", "pdm", "hatch", "virtualenv", "rattler", "mise", "nix", "prek")),
+    **dict.fromkeys(("ms-playwright", "Cypress", "puppeteer", "selenium", "electron", "prisma")),
+    **dict.fromkeys(("bazel", "bazelisk", "ccache", "sccache", "zig", "coursier", "golangci-lint")),
+    **dict.fromkeys(("huggingface/hub", "huggingface/datasets", "torch", "pyright-python")),
+}
 _CACHES_BY_VARIABLE = {
-    **dict.fromkeys(("XDG_CACHE_HOME", "UV_CACHE_DIR", "PIP_CACHE_DIR", "POETRY_CACHE_DIR"), ("",)),
+    **dict.fromkeys(("UV_CACHE_DIR", "PIP_CACHE_DIR", "POETRY_CACHE_DIR"), ("",)),
     **dict.fromkeys(("npm_config_cache", "NPM_CONFIG_CACHE", "YARN_CACHE_FOLDER"), ("",)),
     **dict.fromkeys(("GOCACHE", "GOMODCACHE", "GRADLE_USER_HOME", "CARGO_TARGET_DIR"), ("",)),
     **dict.fromkeys(("CCACHE_DIR", "SCCACHE_DIR", "PLAYWRIGHT_BROWSERS_PATH"), ("",)),
@@ -65,23 +76,38 @@ def home_of(env: Mapping[str, str]) -> Path:
     return Path(env.get("HOME") or Path.home())
 
 
+def config_of(env: Mapping[str, str]) -> Path:
+    return Path(env.get("XDG_CONFIG_HOME") or home_of(env) / ".config")
+
+
+def cache_of(env: Mapping[str, str]) -> Path:
+    return Path(env.get("XDG_CACHE_HOME") or home_of(env) / ".cache")
+
+
+def listed(folder: Path) -> list[Path]:
+    try:
+        return list(folder.iterdir())
+    except OSError:
+        return []
+
+
 def keys(env: Mapping[str, str]) -> Iterator[Path]:
     home = home_of(env)
     yield from (home / name for name in _KEYS)
     yield from (home / ".ssh").glob("id_*")  # a dotfile manager keeps them elsewhere
-    config = Path(env.get("XDG_CONFIG_HOME") or home / ".config")
-    yield from (config / name for name in _KEYS_IN_CONFIG)
+    yield from (config_of(env) / name for name in _KEYS_IN_CONFIG)
     named = (path for name in _KEYS_BY_VARIABLE for path in env.get(name, "").split(":"))
     yield from (Path(path) for path in named if path.startswith("/") and path != "/dev/null")
 
 
 def caches(env: Mapping[str, str]) -> Iterator[Path]:
     home, search = home_of(env), [Path(folder) for folder in env.get("PATH", "").split(":")]
-    for name, program in _CACHES.items():
-        folder = home / name
+    known = {home / name: program for name, program in _CACHES.items()}
+    known |= {cache_of(env) / name: program for name, program in _IN_CACHE.items()}
+    for folder, program in known.items():
         if program is not None and not folder.exists():
             with suppress(OSError):
-                if not program or any((each / program).exists() for each in search):
+                if any((each / program).exists() for each in search):
                     folder.mkdir(parents=True)
         yield folder
     for variable, names in _CACHES_BY_VARIABLE.items():
@@ -95,10 +121,9 @@ def caches(env: Mapping[str, str]) -> Iterator[Path]:
 def for_installers(env: Mapping[str, str], worktree: Path) -> dict[str, str]:
     """Variables for a sandbox, in which the caches are mounts apart, and the rest is read-only."""
     home = home_of(env)
-    cache = Path(env.get("XDG_CACHE_HOME") or home / ".cache")
     added = {"UV_LINK_MODE": "copy"}
     if "UV_TOOL_BIN_DIR" not in env:  # a worktree's environment has folders of its own for tools
-        added["UV_TOOL_DIR"] = str(cache / "dalang" / "uv-tools")
+        added["UV_TOOL_DIR"] = str(cache_of(env) / "dalang" / "uv-tools")
     if (worktree / "pnpm-lock.yaml").exists():
         # It would begin another store in the worktree, and refuse what `setup` has installed.
         used = _STORE.search(read_plain(worktree / "node_modules" / ".modules.yaml", 2**26))
@@ -111,3 +136,11 @@ def for_installers(env: Mapping[str, str], worktree: Path) -> dict[str, str]:
 def temporary(env: Mapping[str, str]) -> list[Path]:
     named = (env.get(name, "") for name in ("TMPDIR", "CLAUDE_CODE_TMPDIR"))
     return [Path(folder) for folder in ("/tmp", *named) if folder.startswith("/")]
+
+
+def scratch(env: Mapping[str, str]) -> list[Path]:
+    """Where any program may leave files and sockets."""
+    with suppress(OSError):
+        cache_of(env).mkdir(parents=True, exist_ok=True)
+    folders = (*temporary(env), Path("/var/tmp"), cache_of(env))
+    return [folder for folder in folders if os.path.isdir(folder)]

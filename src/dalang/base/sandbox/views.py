@@ -1,18 +1,19 @@
 """What of this machine an agent's commands see, and what a project's own commands do not."""
 
 import os
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from dalang.base.sandbox import places, service
+from dalang.agents.reach import PRIVATE_FOLDER
+from dalang.base.sandbox import places, service, toolchains
 from dalang.base.sandbox.files import SandboxFiles
 from dalang.base.sandbox.settings import SandboxSettings
+from dalang.base.sandbox.tool_settings import settings_files
 from dalang.core.app import App
 from dalang.core.home import Home, write_private
 from dalang.system import git_guard, sandbox_view
 from dalang.system.git_snapshot import own_dir
-from dalang.system.plain_files import read_plain
 from dalang.system.sandbox_programs import dalang_itself
 from dalang.system.sandbox_view import Access, View
 
@@ -22,8 +23,25 @@ Entries = dict[Path, Access]
 _COMMIT_FOLDERS = ("objects", "refs", "logs", "reftable", "lfs", "rr-cache", "worktrees")
 # What, in a worktree's own git folder, decides which programs git runs outside the sandbox.
 _STEERING = ("commondir", "gitdir", "config", "config.worktree", "hooks", git_guard.FOLDER)
-# It would let a command publish under the user's name.
-_PUBLISHING_TOKEN = re.compile(rb"(?m)^\s*//registry\.(npmjs\.org|yarnpkg\.com)/:_.*$")
+# People's own files are in these, as in the home folder.
+_PERSONAL = ("/home", "/Users", "/mnt", "/media")
+_SHARED = ("share", "state")
+_MOST_LINKS = 40
+
+
+@dataclass(frozen=True, kw_only=True)
+class Work:
+    """What is particular to one run."""
+
+    folder: Path
+    checkout: Path
+    access: Entries
+    repository: Path | None
+    #: Its Python's packages, and what its CLI's commands need.
+    needed: Sequence[Path]
+    other_checkouts: Sequence[Path]
+    #: False where the CLI's own sandbox serves, which cannot put one folder in another's place.
+    has_mounts: bool
 
 
 def given(access: Access, paths: Iterable[Path]) -> Entries:
@@ -67,25 +85,103 @@ async def hiding_secrets(
     return sandbox_view.hiding(View(access, _way_to_server(home)))
 
 
-def of_commands(
-    app: App, env: Mapping[str, str], work: Entries, repository: Path | None, folder: Path
-) -> View:
-    """`work` is what is particular to the run, and `folder` a private one of that run's."""
+def of_commands(app: App, env: Mapping[str, str], work: Work) -> View:
+    """The system, and of people's own folders only what the project's environment leads to."""
     home, settings = app.home, app.settings.of(SandboxSettings)
-    users = {places.home_of(env), Path.home()}
-    search = [Path(each) for each in env.get("PATH", "").split(os.pathsep)]
-    access = given(Access.READ, [Path("/"), *users])
-    access |= given(Access.WRITE, [*places.temporary(env), *places.caches(env)])
-    access |= given(Access.WRITE, (Path(path).expanduser() for path in settings.writable))
-    access |= given(Access.NONE, [home.root, *places.keys(env), *places.keys({})])
-    access |= given(Access.NONE, (Path(path).expanduser() for path in settings.hidden))
-    shown = [home.bin, SandboxFiles(home).socket.parent, Path("/run/current-system")]
-    shown += (p for p in dalang_itself() if home.root in p.parents)
-    access |= given(Access.READ, shown)
+    readable, writable, hidden = (
+        [Path(path).expanduser() for path in paths]
+        for paths in (settings.readable, settings.writable, settings.hidden)
+    )
+    personal = [places.home_of(env), Path.home(), *map(Path, _PERSONAL)]
+    scratch, caches = places.scratch(env), list(places.caches(env))
+    # The weakest entries: any other for the same path wins.
+    veils = given(Access.NONE, [*personal, *work.other_checkouts]) | given(Access.WRITE, scratch)
+    ours = [Path("/"), home.bin, SandboxFiles(home).socket.parent, Path("/run/current-system")]
+    ours += (path for path in dalang_itself() if home.root in path.parents)
     # Version managers keep a shell's programs in there.
-    access |= {path: Access.READ for path in search if path.is_relative_to("/run")}
-    access |= work | given(Access.READ, (Path(p).expanduser() for p in settings.readable))
-    return View(access, _way_to_server(home), _without_tokens(users, folder), repository)
+    access = {path: Access.READ for path in _search_path(env) if path.is_relative_to("/run")}
+    access |= given(Access.WRITE, [*caches, *writable])
+    access |= given(Access.NONE, [home.root, *places.keys(env), *places.keys({}), *hidden])
+    access |= given(Access.READ, ours) | work.access | given(Access.READ, readable)
+
+    files = settings_files(env, work.checkout)
+    led = [*files, *_led_to(env, work, home), *dalang_itself()]
+    wanted = given(Access.READ, led).keys() - _too_wide(env, work, [*personal, *scratch])
+    secrets, around = [p for p in access if access[p] is Access.NONE], View(veils | access)
+    veiled = [path for path in wanted if around.entry_of(path) not in access]
+    access = {p: Access.READ for path in veiled for p in _all_but(secrets, path)} | access
+    veils = {path: kind for path, kind in veils.items() if path not in access}
+    private = _own_folders(work, [path for path in veils if veils[path] is Access.WRITE])
+    view = View(veils | access | dict.fromkeys(private.values(), Access.WRITE))
+
+    named = {*led, *personal, *scratch, *caches, *writable, *readable}
+    named |= {work.checkout, home.api_socket.parent}
+    links = dict(link for path in named for link in _links_to(path))
+    copies = {file.resolve(): text for file, text in files.items() if text is not None}
+    return View(
+        view.access,
+        {k: v for k, v in links.items() if view.entry_of(k.parent) in veils} | _way_to_server(home),
+        _written(copies, work.folder),
+        work.repository,
+        private,
+        unlisted=frozenset(path for path in veils if veils[path] is Access.NONE),
+    )
+
+
+def _too_wide(env: Mapping[str, str], work: Work, veiled: Sequence[Path]) -> set[Path]:
+    """A variable may name the folder that holds every project, or every program's settings."""
+    shared = [places.config_of(env), *(places.home_of(env) / ".local" / name for name in _SHARED)]
+    wide = set(given(Access.NONE, [*veiled, *shared]))
+    checkouts = set(given(Access.NONE, [work.checkout, *work.other_checkouts]))
+    wide |= {path.parent for path in work.access if work.access[path] is Access.NONE} - checkouts
+    return wide | {above for path in wide | checkouts for above in path.parents} - checkouts
+
+
+def _own_folders(work: Work, folders: Sequence[Path]) -> dict[Path, Path]:
+    """Side by side, so that no command can put a link in the place of one."""
+    root = work.folder / PRIVATE_FOLDER
+    own = {p: root / "-".join(p.parts[1:])[-100:] for p in folders if work.has_mounts}
+    for folder in own.values():
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return own
+
+
+def _search_path(env: Mapping[str, str]) -> list[Path]:
+    return [Path(each) for each in env.get("PATH", "").split(os.pathsep) if each.startswith("/")]
+
+
+def _led_to(env: Mapping[str, str], work: Work, home: Home) -> list[Path]:
+    """Never by way of Dalang's home, where an agent could have put a link to anything."""
+
+    def users(paths: Iterable[Path]) -> list[Path]:
+        return [path for path in dict.fromkeys(paths) if not path.is_relative_to(home.root)]
+
+    needed = users(work.needed)
+    linked = [path for path in places.listed(work.checkout) if path.is_symlink()]
+    found = [*toolchains.usual(env), *toolchains.named_by(env), *needed, *linked]
+    found += toolchains.on_path(users(_search_path(env)))
+    return users([*found, *toolchains.installed_editable(needed)])
+
+
+def _all_but(secrets: Sequence[Path], path: Path) -> Iterator[Path]:
+    """The folder whole, or else its other entries, so that a secret is simply not there."""
+    if path in secrets:
+        return
+    if not any(path in secret.parents for secret in secrets):
+        yield path
+        return
+    for entry in places.listed(path):
+        if not entry.is_symlink() and (entry.is_dir() or entry.is_file()):
+            yield from _all_but(secrets, entry)
+
+
+def _links_to(path: Path, left: int = _MOST_LINKS) -> Iterator[tuple[Path, Path]]:
+    """Each link on the way to it, as those of a dotfile manager, with what the link says."""
+    for part in (path, *path.parents):
+        if left and os.path.islink(part):
+            link, target = Path(os.path.realpath(part.parent), part.name), part.readlink()
+            yield link, target
+            yield from _links_to(link.parent / target, left - 1)
 
 
 def to_commit_in(checkout: Path) -> tuple[Entries, Path | None]:
@@ -110,10 +206,8 @@ def _way_to_server(home: Home) -> dict[Path, Path]:
     return {home.api_socket.resolve(): SandboxFiles(home).socket}
 
 
-def _without_tokens(homes: Iterable[Path], folder: Path) -> dict[Path, Path]:
-    replaced: dict[Path, Path] = {}
-    for number, file in enumerate((home / ".npmrc").resolve() for home in homes):
-        text, count = _PUBLISHING_TOKEN.subn(b"", read_plain(file))
-        if count:
-            write_private(replaced.setdefault(file, folder / f"npmrc-{number}"), text)
+def _written(copies: Mapping[Path, bytes], folder: Path) -> dict[Path, Path]:
+    replaced = {file: folder / f"settings-{n}-{file.name}" for n, file in enumerate(copies)}
+    for file, copy in replaced.items():
+        write_private(copy, copies[file])
     return replaced

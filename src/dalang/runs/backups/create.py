@@ -12,6 +12,7 @@ from datetime import datetime
 from pathlib import Path
 
 from dalang import __version__
+from dalang.agents.reach import PRIVATE_FOLDER
 from dalang.core.errors import Conflict, DalangError, NotFound
 from dalang.core.home import Home
 from dalang.runs.backups.kept import add_kept
@@ -117,4 +118,5 @@ def _state_files(home: Home) -> Iterator[Path]:
 def _is_kept(home: Home, folder: str, name: str) -> bool:
     """Of a sandboxed CLI's folder only the conversations: the rest can hold its login."""
     parts = Path(folder).relative_to(home.root).parts
-    return name.endswith(".jsonl") or (parts[0], *parts[2:3]) != (home.runs.name, "cli")
+    in_run = parts[2] if parts[0] == home.runs.name and len(parts) > 2 else ""
+    return name.endswith(".jsonl") if in_run == "cli" else in_run != PRIVATE_FOLDER

@@ -1,5 +1,6 @@
 """The sandbox that a run's commands share, while its CLI stays outside with the user's settings."""
 
+import asyncio
 import marshal
 import os
 import re
@@ -15,7 +16,6 @@ from dalang.agents.subagents import ISOLATED_FOLDER
 from dalang.base.projects.api import Project
 from dalang.base.sandbox import api as sandboxes
 from dalang.base.sandbox.api import (
-    Entries,
     SandboxFiles,
     SandboxSettings,
     given,
@@ -32,6 +32,7 @@ from dalang.runs.runs.files import MARK, PYTHON, RunFiles
 from dalang.runs.runs.models import Run
 from dalang.system import sandbox_view
 from dalang.system.sandbox import Mount, Network
+from dalang.system.sandbox_programs import programs
 from dalang.system.sandbox_view import Access, View
 from dalang.system.variables import matching
 
@@ -54,20 +55,33 @@ async def reach_of(
     if run.launch.sandboxed:  # all that it sees is inside
         return Reach(View({Path("/"): Access.WRITE}), hosts)
     (folder := files.folder / GATE_FOLDER).mkdir(mode=0o700, exist_ok=True)
-    work = await app.db.read(_of_others, run)
-    work |= given(Access.READ, [files.folder, *(mount.source for mount in mounts)])
-    work |= {folder: Access.NONE, **given(Access.READ, [cwd])}
-    work |= given(Access.READ, adapter.confinement.records_of(cwd, run.project.folder))
+    others, secrets = await app.db.read(_of_others, run)
+    access = given(Access.NONE, secrets)
+    access |= given(Access.READ, [run.project.folder, Path(run.project.git_dir), files.folder])
+    access |= given(Access.READ, (mount.source for mount in mounts))
+    access |= {folder: Access.NONE, **given(Access.READ, [cwd])}
+    access |= given(Access.READ, adapter.confinement.records_of(cwd, run.project.folder))
     committing, repository = views.to_commit_in(cwd)
     if mode is not PermissionMode.ASK:
         (isolated := files.folder / ISOLATED_FOLDER).mkdir(exist_ok=True)
-        work |= given(Access.WRITE, [cwd, isolated, *(m.source for m in mounts if m.writable)])
-        work |= committing
-    view = views.of_commands(app, env, work, repository, folder)
+        access |= given(Access.WRITE, [cwd, isolated, *(m.source for m in mounts if m.writable)])
+        access |= committing
+    problem = await sandboxes.problem(app)
+    own_program = programs(env, adapter.command, outside=app.home.root)
+    work = views.Work(
+        folder=files.folder,
+        checkout=run.project.folder,
+        access=access,
+        repository=repository,
+        needed=[*(m.source for m in mounts), *own_program, *adapter.confinement.for_commands()],
+        other_checkouts=others,
+        has_mounts=not problem,
+    )
+    view = await asyncio.to_thread(views.of_commands, app, env, work)
     if mode is PermissionMode.ASK:
         view = view.read_only()
     checkout = run.project.folder.resolve() if run.worktree else None
-    if await sandboxes.problem(app):
+    if problem:
         return Reach(view, hosts, checkout, is_left_to_cli=sys.platform == "darwin")
     sandboxes.share_socket(app)
     enter = _write_plan(app, run, view, hosts, env, _own_keys(adapter, env))
@@ -76,20 +90,14 @@ async def reach_of(
     return Reach(view, hosts, checkout, temporary, enter, hide)
 
 
-def _of_others(uow: UnitOfWork, run: Run) -> Entries:
-    """A checkout may be in a temporary folder, and another project's secrets are not this one's."""
-    projects = uow.session.scalars(sa.select(Project).where(Project.removed_at.is_(None)))
-    checkouts = {project.id: project.folder for project in projects if project.is_cloned}
-    secrets = [
-        file
-        for project_id, checkout in checkouts.items()
-        if project_id != run.project_id
-        for pattern in _ENV_FILES
-        for file in checkout.glob(pattern)
-    ]
+def _of_others(uow: UnitOfWork, run: Run) -> tuple[list[Path], list[Path]]:
+    """The other projects' checkouts, and what stays hidden even if the environment leads there."""
+    query = sa.select(Project).where(Project.removed_at.is_(None), Project.id != run.project_id)
+    checkouts = [project.folder for project in uow.session.scalars(query) if project.is_cloned]
+    secrets = [file for each in checkouts for pattern in _ENV_FILES for file in each.glob(pattern)]
     for adapter in agents.configured_adapters(uow.settings, run.project).values():
         secrets += adapter.confinement.private_files()
-    return given(Access.READ, checkouts.values()) | given(Access.NONE, secrets)
+    return checkouts, secrets
 
 
 def _own_keys(adapter: Adapter, env: Mapping[str, str]) -> list[str]:

@@ -1,0 +1,67 @@
+"""The programs and libraries that a project's environment leads to, wherever they are installed."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+from dalang.base.sandbox.places import home_of, listed
+from dalang.system.plain_files import read_plain
+
+#: Tools look in these without being told by any variable.
+_USUAL = (
+    *(".pyenv", ".rustup", ".cargo", ".nvm", ".volta", ".fnm", ".nodenv", ".bun", ".deno", ".yarn"),
+    *(".asdf", ".rbenv", ".rvm", ".gem", ".sdkman", ".jdks", ".jenv", ".goenv", ".ghcup", ".stack"),
+    *(".cabal", ".opam", ".mix", ".julia", ".juliaup", ".pixi", ".rye", ".proto", ".swiftly"),
+    *(".virtualenvs", ".conda/envs", "miniconda3", "anaconda3", "miniforge3", "micromamba", "sdk"),
+    *(".nix-profile", ".local/state/nix", ".local/state/mise", ".local/lib", ".local/pipx", "R"),
+    *("Android/Sdk", "Library/Android", "Library/Developer", "Library/Python", "Library/pnpm"),
+    *(".fonts", ".terminfo", "nltk_data"),
+)
+_USUAL_IN_DATA = ("uv/tools", "pipx", "mise", "fnm", "pnpm", "gem", "virtualenvs", "pypoetry")
+# Beside a program or its `bin`, each marks an installation that needs the rest of its folder.
+_MARKS = ("lib", "lib64", "libexec", "pyvenv.cfg", "conda-meta", "versions", "packages")
+_NOT_FOR_TOOLS = re.compile(r"XDG_.*|.*TMPDIR|ZDOTDIR|BASH_ENV|ENV")
+_PATH_IN_VALUE = re.compile(r"(?:^|[:=,\s]|(?<!\S)-[ILF])(/[^:,\s]*)")
+_EDITABLE = re.compile(rb"(?m)(?:^|')(/[^'\n]+)")
+
+
+def usual(env: Mapping[str, str]) -> list[Path]:
+    data = Path(env.get("XDG_DATA_HOME") or home_of(env) / ".local/share")
+    return [*(home_of(env) / n for n in _USUAL), *(data / n for n in _USUAL_IN_DATA)]
+
+
+def named_by(env: Mapping[str, str]) -> Iterator[Path]:
+    """As in `JAVA_HOME`, `PYTHONPATH` or `CFLAGS`."""
+    for name, value in env.items():
+        if not _NOT_FOR_TOOLS.fullmatch(name):
+            words = {*value.split(os.pathsep), *_PATH_IN_VALUE.findall(value)}
+            paths = (word for word in words if word.startswith("/"))
+            yield from (Path(p) for p in paths if os.path.isdir(p) or os.path.isfile(p))
+
+
+def on_path(folders: Iterable[Path]) -> Iterator[Path]:
+    """With the programs that their links lead to, and the installations around both."""
+    for folder in folders:
+        yield from _installation(folder)
+        for link in listed(folder):
+            if link.is_symlink() and os.access(link, os.X_OK):
+                yield link
+                yield from _installation(link.resolve().parent)
+
+
+def _installation(folder: Path) -> Iterator[Path]:
+    if "node_modules" in folder.parts:
+        yield Path(*folder.parts[: folder.parts.index("node_modules") + 1])
+    root = folder.parent if folder.name in ("bin", "sbin", "shims", "condabin") else folder
+    if any(os.path.exists(root / mark) for mark in _MARKS):
+        yield root
+    if found := re.search(rb"(?m)^home = (/.*)", read_plain(root / "pyvenv.cfg", follow=True)):
+        yield Path(os.fsdecode(found[1])).parent
+
+
+def installed_editable(folders: Iterable[Path]) -> Iterator[Path]:
+    """The sources of the libraries that were installed with `pip install -e` in these."""
+    for folder in folders:
+        for file in (*folder.glob("*.pth"), *folder.glob("__editable__*.py")):
+            yield from (Path(os.fsdecode(path)) for path in _EDITABLE.findall(read_plain(file)))

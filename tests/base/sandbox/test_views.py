@@ -1,0 +1,92 @@
+"""What an agent's commands find of a lived-in home folder."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from dalang.base.sandbox import views
+from dalang.core.home import Home
+from dalang.system import sandbox_view
+from tests.support.in_process import app_at
+from tests.support.repos import Repo
+
+NPMRC = """@shop:registry=https://npm.shop.test/
+@bank:registry=https://npm.bank.test/
+//npm.shop.test/:_authToken=needed-by-shop
+//npm.bank.test/:_authToken=SECRET
+//registry.npmjs.org/:_authToken=SECRET
+"""
+FILES = {
+    "notes/passwords.txt": "SECRET",
+    ".bashrc": "export TOKEN=SECRET",
+    ".cache/browser/cookies": "SECRET",
+    ".config/unheard-of/login": "SECRET",
+    ".cargo/credentials.toml": "SECRET",
+    ".cargo/config.toml": '[registries.bank]\ntoken = "SECRET"\nindex = "cargo-mirror"',
+    ".npmrc": NPMRC,
+    "dotfiles/git": "[include]\npath = ~/dotfiles/name\n[github]\ntoken = SECRET",
+    "dotfiles/name": "[user]\nname = Ada",
+    "dotfiles/exports": "SECRET",
+    "code/shop/package.json": '{"dependencies": {"@shop/ui": "1"}}',
+    "code/bank/keys.yml": "SECRET",
+    "code/lib/.env": "SECRET",
+    "code/lib/lib.py": "editable-source",
+    "venv/site/lib.pth": "{user}/code/lib",
+    "opt/tool/bin/tool": "#!/bin/sh\ncat $(dirname $(realpath $0))/../lib/data",
+    "opt/tool/lib/data": "tool-works",
+    "jdk/release": "named-by-variable",
+}
+
+
+@pytest.fixture
+def user(tmp_path):
+    user = tmp_path / "user"
+    Repo(user).write(
+        {name: f"{text}\n".replace("{user}", str(user)) for name, text in FILES.items()}
+    )
+    (user / "opt/tool/bin/tool").chmod(0o755)
+    (user / ".local/bin").mkdir(parents=True)
+    (user / ".local/bin/tool").symlink_to("../../opt/tool/bin/tool")
+    (user / ".gitconfig").symlink_to("dotfiles/git")
+    return user
+
+
+@pytest.fixture
+def inside(user, tmp_path):
+    env = {"HOME": str(user), "PATH": f"{user}/.local/bin:/usr/bin:/bin"}
+    env |= {"JAVA_HOME": f"{user}/jdk", "PROJECTS": f"{user}/code", "CONF": f"{user}/.config"}
+    (home := Home(tmp_path / "home")).create()
+    (folder := home.runs / "run").mkdir()
+    shop, access = user / "code/shop", sandbox_view.Access
+    work = views.Work(
+        folder=folder,
+        checkout=shop,
+        access={shop: access.READ, user / "code/lib/.env": access.NONE},
+        repository=None,
+        needed=[user / "venv/site"],
+        other_checkouts=[user / "code/bank", user / "code/lib"],
+        has_mounts=True,
+    )
+    words = sandbox_view.hiding(views.of_commands(app_at(home), env, work))
+
+    def run(script):
+        argv = [*words, "sh", "-c", script]
+        return subprocess.run(argv, env=env, cwd=Path("/"), capture_output=True, text=True).stdout
+
+    return run
+
+
+def test_no_secret_is_there_wherever_it_was_kept(inside):
+    everything = inside("grep -R . ~")
+
+    assert ("needed-by-shop" in everything, "SECRET" in everything) == (True, False)
+
+
+def test_tools_and_their_settings_are_there(inside):
+    script = "tool; git config user.name; cat $JAVA_HOME/release ~/code/lib/lib.py ~/.cargo/*"
+
+    found = inside(script)
+
+    assert found.split()[:4] == ["tool-works", "Ada", "named-by-variable", "editable-source"]
+    assert "cargo-mirror" in found
