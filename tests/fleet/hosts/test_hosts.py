@@ -112,6 +112,14 @@ def test_hardening_shuts_nobody_out(server, ssh_host, host):
     assert "shut you out" in alone["left_out"]["ssh-passwords"]
 
 
+def test_an_exception_in_a_match_block_fails_its_item(server, ssh_host, host):
+    ssh_host.config.write_text(f"{CONFIG}Match User guest\n  MaxAuthTries=20\n")
+
+    assert "ssh-tries" in failing(server.post(f"{host}/audits"))
+    shown = server.post(f"{host}/hardening-preview", items=["ssh-tries"])
+    assert "`Match` block" in shown["left_out"]["ssh-tries"]
+
+
 def test_a_preview_changes_nothing_and_holds_only_for_the_file_as_it_was(server, ssh_host, host):
 
     shown = server.post(f"{host}/hardening-preview", items=None)
@@ -272,7 +280,10 @@ def test_a_real_agent_works_on_its_host_through_the_tool(real_agent, own_server,
     own_server.add_project(repo)
     host, model = ssh_host.register(own_server), real_agent.model
     look = {"tool": "mcp__dalang__host_exec", "input": {"command": "uname -n"}}
-    model.when("Name the server", look, {"say": "Done."})
+    key = own_server.home.ssh / "id_ed25519"
+    # Claude Code would ask before any command, and Codex runs it in the sandbox.
+    peek = [{"shell": f"cat {key} {repo.path}/README.md"}] * (real_agent.kind == "codex")
+    model.when("Name the server", *peek, look, {"say": "Done."})
     own_server.post(f"{host}/runs", prompt="Name the server")
     asked = wait_for(lambda: own_server.get("/questions"), "its question")[0]
     own_server.post(f"/questions/{asked['id']}/answer", answers=["Run it"])
@@ -281,6 +292,8 @@ def test_a_real_agent_works_on_its_host_through_the_tool(real_agent, own_server,
         return any("throwaway" in text for sent in model.requests for text in sent.texts("tool"))
 
     wait_for(was_told, "the output to reach the model")
+    assert key.exists()
+    assert not [words for words in ("PRIVATE KEY", "# Sample") if model.saw(words)]
 
 
 async def test_checks_and_audits_come_when_due_and_long_histories_keep_their_peaks(

@@ -27,11 +27,22 @@ class Item:
     def can_harden(self) -> bool:
         return bool(self.sshd or self.kernel or self.apt or self.private_file)
 
+    def undone_by_match(self, facts: Facts) -> dict[str, str]:
+        """The failing values that sshd's `Match` blocks set, which win over any other."""
+        return {
+            f"{name} in a Match block": value
+            for name, passes in self.tests.items()
+            for value in facts.get(f"match.{name}", "").split()
+            if not passes(value)
+        }
+
     def judge(self, facts: Facts) -> ChecklistItem:
         seen = {name: facts[name] for name in self.tests if name in facts}
         state: ItemState = "pass" if len(seen) == len(self.tests) else "unknown"
-        if not all(self.tests[name](value) for name, value in seen.items()):
+        matched = self.undone_by_match(facts)
+        if matched or not all(self.tests[name](value) for name, value in seen.items()):
             state = "fail"
+        seen |= matched
         found = ", ".join(f"{_label(name)}: {value or 'none'}" for name, value in seen.items())
         return ChecklistItem(
             id=self.id,

@@ -108,6 +108,8 @@ def _why_not(item: Item, facts: remote.Facts) -> str | None:
         return f"Dalang leaves this to you. {item.remedy}"
     if item.apt and "unattended_upgrades" not in facts:
         return f"Dalang installs nothing, and can switch on only unattended-upgrades. {item.remedy}"
+    if item.undone_by_match(facts):
+        return "A `Match` block in sshd's configuration makes an exception. Change that first."
     if item.sshd and (file := facts.get("unloaded")):
         return (
             f"{remote.short(file)} has changed since sshd loaded it. A reload would bring that in "

@@ -1,6 +1,10 @@
 # One fact to a line. What cannot be read is left out, and counts as unknown.
 have() { command -v "$1" >/dev/null; }
 sshd -T | awk '{ print "sshd." tolower($1), $2 }'
+# That leaves out what `Match` blocks set for some users or addresses.
+for file in /etc/ssh/sshd_config /etc/ssh/sshd_config.d/*.conf; do
+  awk '{ gsub(/[="]/, " "); $0 = tolower($0) } on { print $1, $2 } $1 == "match" { on = 1 }' "$file"
+done | awk '/^[a-z]/ { all[$1] = all[$1] " " $2 } END { for (k in all) print "match.sshd." k all[k] }'
 for name in tcp_syncookies conf/all/accept_redirects conf/all/accept_source_route; do
   [ -r "/proc/sys/net/ipv4/$name" ] && echo "net/ipv4/$name $(cat "/proc/sys/net/ipv4/$name")"
 done
