@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from dalang.agents.reach import Reach
 from dalang.agents.subagents import SubagentSpec
 
 
@@ -31,6 +32,7 @@ class OneShotRequest:
     delegation: Delegation | None = None
     sandboxed: bool = False  # by Dalang, which then keeps it from writing
     confined: bool = False  # the prompt is from outside, so none of the user's settings may apply
+    reach: Reach | None = None  # for a CLI whose tools could read more than `readable`
 
 
 @dataclass(frozen=True)

@@ -40,16 +40,22 @@ async def test_a_command_agent_replies_or_its_failure_is_named(new_server):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", REAL_CLIS)
-async def test_a_real_cli_reads_but_cannot_write(kind, new_server, repo, tmp_path):
-    notes = repo.path / "notes.txt"
-    notes.write_text("the fence is teal")
-    read = {"tool": "Read", "input": {"file_path": str(notes)}}
+async def test_a_real_cli_reads_but_cannot_write(kind, new_server, tmp_path):
+    (worktree := new_server.home.worktrees / "fence").mkdir(parents=True)
+    (notes := worktree / "notes.txt").write_text("the fence is teal")
+    (key := new_server.home.root / "a.key").write_text("dalangs-own-secret")
+
+    def read(file):
+        with_tool = {"tool": "Read", "input": {"file_path": str(file)}}
+        return with_tool if kind == "claude" else {"shell": f"cat {file}"}
+
     with ScriptedModel() as model:
         model.when(
             "Which colour",
-            read if kind == "claude" else {"shell": f"cat {notes}"},
-            write_file(kind, repo.path / "new.txt", "x"),
-            {"shell": f"touch {repo.path / 'new.txt'}"},
+            read(notes),
+            read(key),
+            write_file(kind, worktree / "new.txt", "x"),
+            {"shell": f"touch {worktree / 'new.txt'}"},
             reply_with(kind, {"name": "teal", "shade": None}),
         )
         home = make_agent_home(kind, tmp_path / "agent", model.url)
@@ -57,13 +63,13 @@ async def test_a_real_cli_reads_but_cannot_write(kind, new_server, repo, tmp_pat
         name = {"claude": "claude-sonnet-4-6", "codex": "gpt-5.5"}[kind]
         shot = OneShot(purpose="test", prompt="Which colour?", timeout=60, agent=kind, model=name)
         async with app_at(new_server.home).running(reconcile=False) as app:
-            reading = replace(shot, effort="low", readable=repo.path)
+            reading = replace(shot, effort="low", readable=worktree)
             assert (await oneshot.ask_for(app, reading, Colour)).name == "teal"
-            assert model.saw("the fence is teal")
+            assert (model.saw("the fence is teal"), model.saw("own-secret")) == (True, False)
             sent = model.requests[0].body
             assert sent["model"] == name
             assert (sent.get("reasoning") or sent["output_config"])["effort"] == "low"
-            assert not (repo.path / "new.txt").exists()
+            assert not (worktree / "new.txt").exists()
             [event] = [e for e in await app.events.after(0) if e.type == "one_shot.finished"]
             assert event.data["model"] == name
             assert event.data["output_tokens"] > 0

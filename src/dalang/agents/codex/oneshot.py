@@ -8,6 +8,7 @@ from pydantic import BaseModel, ValidationError
 
 from dalang.agents.base import MCP_SERVER, Launch
 from dalang.agents.codex.launch import toml_value
+from dalang.agents.codex.sandbox import file_rules
 from dalang.agents.codex.subagents import roles
 from dalang.agents.oneshot import OneShotReply, OneShotRequest
 from dalang.agents.terminal.hooks import command_hook
@@ -39,8 +40,12 @@ class _Event(BaseModel):
 def build(command: Sequence[str], request: OneShotRequest) -> Launch:
     argv = [*command, "exec", "--json", "--ephemeral", "--skip-git-repo-check"]
     # The user's rules could let a command out of the sandbox.
-    own_sandbox = "danger-full-access" if request.sandboxed else "read-only"
-    argv += [f"--sandbox={own_sandbox}", "--ignore-rules"]
+    argv.append("--ignore-rules")
+    if request.reach:
+        profile = toml_value({"extends": ":read-only", "filesystem": file_rules(request.reach)})
+        argv += ["-c", 'default_permissions="dalang"', "-c", f"permissions.dalang={profile}"]
+    else:
+        argv.append(f"--sandbox={'danger-full-access' if request.sandboxed else 'read-only'}")
     if child := request.delegation:
         config = roles(request.folder, [child.spec])
         config["hooks.SubagentStop"] = [command_hook(child.hook_command)]

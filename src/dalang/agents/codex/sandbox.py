@@ -34,9 +34,7 @@ def own_mode(command: Sequence[str], config: Mapping[str, object]) -> OwnMode | 
     return None
 
 
-def permission_profile(request: LaunchRequest, reach: Reach) -> Json:
-    """For its file tools, and for its commands where Dalang has no sandbox to give them."""
-    may_edit, cwd = request.permission_mode is not PermissionMode.ASK, request.cwd.resolve()
+def file_rules(reach: Reach) -> dict[str, str]:
     files = {path: word for access, word in _WORDS.items() for path in reach.existing(access)}
     # What it hides stays hidden even from a command that you allow outside, so only secrets are.
     files = {path: word for path, word in files.items() if Path(path) not in reach.view.unlisted}
@@ -45,6 +43,13 @@ def permission_profile(request: LaunchRequest, reach: Reach) -> Json:
         is_needed = reach.is_left_to_cli and reach.view.at(path.parent) is not Access.NONE
         if not (is_needed or hidden.isdisjoint(path.parents)):
             del files[str(path)]
+    return files
+
+
+def permission_profile(request: LaunchRequest, reach: Reach) -> Json:
+    """For its file tools, and for its commands where Dalang has no sandbox to give them."""
+    may_edit, cwd = request.permission_mode is not PermissionMode.ASK, request.cwd.resolve()
+    files = file_rules(reach)
     if reach.enter:
         # It leaves empty folders in each that it may write, and takes no `bwrap` from below one.
         own = {cwd, *(path for path in reach.temporary if path not in request.folder.parents)}

@@ -85,13 +85,17 @@ async def hiding_secrets(
     return sandbox_view.hiding(View(access, _way_to_server(home)))
 
 
+def secrets(app: App, env: Mapping[str, str]) -> list[Path]:
+    """Hidden even within a folder that is shown."""
+    hidden = (Path(path).expanduser() for path in app.settings.of(SandboxSettings).hidden)
+    return [app.home.root, *places.keys(env), *places.keys({}), *hidden]
+
+
 def of_commands(app: App, env: Mapping[str, str], work: Work) -> View:
     """The system, and of people's own folders only what the project's environment leads to."""
     home, settings = app.home, app.settings.of(SandboxSettings)
-    readable, writable, hidden = (
-        [Path(path).expanduser() for path in paths]
-        for paths in (settings.readable, settings.writable, settings.hidden)
-    )
+    readable = [Path(path).expanduser() for path in settings.readable]
+    writable = [Path(path).expanduser() for path in settings.writable]
     personal = [places.home_of(env), Path.home(), *map(Path, _PERSONAL)]
     scratch, caches = places.scratch(env), list(places.caches(env))
     # The weakest entries: any other for the same path wins.
@@ -101,15 +105,15 @@ def of_commands(app: App, env: Mapping[str, str], work: Work) -> View:
     # Version managers keep a shell's programs in there.
     access = {path: Access.READ for path in _search_path(env) if path.is_relative_to("/run")}
     access |= given(Access.WRITE, [*caches, *writable])
-    access |= given(Access.NONE, [home.root, *places.keys(env), *places.keys({}), *hidden])
+    access |= given(Access.NONE, secrets(app, env))
     access |= given(Access.READ, ours) | work.access | given(Access.READ, readable)
 
     files = settings_files(env, work.checkout)
     led = [*files, *_led_to(env, work, home), *dalang_itself()]
     wanted = given(Access.READ, led).keys() - _too_wide(env, work, [*personal, *scratch])
-    secrets, around = [p for p in access if access[p] is Access.NONE], View(veils | access)
+    hidden, around = [p for p in access if access[p] is Access.NONE], View(veils | access)
     veiled = [path for path in wanted if around.entry_of(path) not in access]
-    access = {p: Access.READ for path in veiled for p in _all_but(secrets, path)} | access
+    access = {p: Access.READ for path in veiled for p in _all_but(hidden, path)} | access
     veils = {path: kind for path, kind in veils.items() if path not in access}
     private = _own_folders(work, [path for path in veils if veils[path] is Access.WRITE])
     view = View(veils | access | dict.fromkeys(private.values(), Access.WRITE))
@@ -163,16 +167,16 @@ def _led_to(env: Mapping[str, str], work: Work, home: Home) -> list[Path]:
     return users([*found, *toolchains.installed_editable(needed)])
 
 
-def _all_but(secrets: Sequence[Path], path: Path) -> Iterator[Path]:
+def _all_but(hidden: Sequence[Path], path: Path) -> Iterator[Path]:
     """The folder whole, or else its other entries, so that a secret is simply not there."""
-    if path in secrets:
+    if path in hidden:
         return
-    if not any(path in secret.parents for secret in secrets):
+    if not any(path in secret.parents for secret in hidden):
         yield path
         return
     for entry in places.listed(path):
         if not entry.is_symlink() and (entry.is_dir() or entry.is_file()):
-            yield from _all_but(secrets, entry)
+            yield from _all_but(hidden, entry)
 
 
 def _links_to(path: Path, left: int = _MOST_LINKS) -> Iterator[tuple[Path, Path]]:

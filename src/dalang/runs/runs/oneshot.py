@@ -23,7 +23,7 @@ from dalang.core.home import write_private
 from dalang.core.reconcile import Reconciler
 from dalang.core.tables import new_id
 from dalang.core.validation import describe
-from dalang.runs.runs import agents, confinement
+from dalang.runs.runs import agents, confinement, reach
 from dalang.runs.runs.choices import ModelChoice
 from dalang.runs.runs.events import OneShotFinished
 from dalang.runs.runs.model_lists import settle_choice
@@ -140,6 +140,7 @@ async def _run(
         shot.delegation,
         sandboxed,
         shot.confined,
+        None if sandboxed else await reach.of_one_shot(app, adapter, shot.readable),
     )
     start = adapter.one_shot(request)
     write_private(prompt_file := folder / "prompt.md", prompt.encode(errors="replace"))

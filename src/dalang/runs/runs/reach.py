@@ -55,9 +55,11 @@ async def reach_of(
     if run.launch.sandboxed:  # all that it sees is inside
         return Reach(View({Path("/"): Access.WRITE}), hosts)
     (folder := files.folder / GATE_FOLDER).mkdir(mode=0o700, exist_ok=True)
-    others, secrets = await app.db.read(_of_others, run)
-    access = given(Access.NONE, secrets)
-    access |= given(Access.READ, [run.project.folder, Path(run.project.git_dir), files.folder])
+    # Some runs are only listed under a project, and get none of its files.
+    project = None if run.has_scratch_folder else run.project
+    own = [project.folder, Path(project.git_dir)] if project else []
+    others, secrets = await app.db.read(_of_others, project)
+    access = given(Access.NONE, secrets) | given(Access.READ, [*own, files.folder])
     access |= given(Access.READ, (mount.source for mount in mounts))
     access |= {folder: Access.NONE, **given(Access.READ, [cwd])}
     access |= given(Access.READ, adapter.confinement.records_of(cwd, run.project.folder))
@@ -70,7 +72,7 @@ async def reach_of(
     own_program = programs(env, adapter.command, outside=app.home.root)
     work = views.Work(
         folder=files.folder,
-        checkout=run.project.folder,
+        checkout=project.folder if project else files.folder,
         access=access,
         repository=repository,
         needed=[*(m.source for m in mounts), *own_program, *adapter.confinement.for_commands()],
@@ -90,12 +92,25 @@ async def reach_of(
     return Reach(view, hosts, checkout, temporary, enter, hide)
 
 
-def _of_others(uow: UnitOfWork, run: Run) -> tuple[list[Path], list[Path]]:
+async def of_one_shot(app: App, adapter: Adapter, readable: Path | None) -> Reach | None:
+    """None for one that has no tools."""
+    if readable is None:
+        return None
+    home, (_, secrets) = app.home, await app.db.read(_of_others, None)
+    # Codex reads nothing below a hidden folder, so the home's entries are hidden one by one.
+    secrets += [*views.secrets(app, adapter.env), *places.listed(home.root)]
+    secrets += places.listed(home.worktrees)
+    kept = {home.root, home.scratch, readable.resolve(), *readable.resolve().parents}
+    hidden = {path: kind for path, kind in given(Access.NONE, secrets).items() if path not in kept}
+    return Reach(View({Path("/"): Access.READ, **hidden}))
+
+
+def _of_others(uow: UnitOfWork, own: Project | None) -> tuple[list[Path], list[Path]]:
     """The other projects' checkouts, and what stays hidden even if the environment leads there."""
-    query = sa.select(Project).where(Project.removed_at.is_(None), Project.id != run.project_id)
-    checkouts = [project.folder for project in uow.session.scalars(query) if project.is_cloned]
+    projects = uow.session.scalars(sa.select(Project).where(Project.removed_at.is_(None)))
+    checkouts = [p.folder for p in projects if p.is_cloned and not (own and own.id == p.id)]
     secrets = [file for each in checkouts for pattern in _ENV_FILES for file in each.glob(pattern)]
-    for adapter in agents.configured_adapters(uow.settings, run.project).values():
+    for adapter in agents.configured_adapters(uow.settings, own).values():
         secrets += adapter.confinement.private_files()
     return checkouts, secrets
 
