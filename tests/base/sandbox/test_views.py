@@ -26,7 +26,7 @@ FILES = {
     ".cargo/config.toml": '[registries.bank]\ntoken = "SECRET"\nindex = "cargo-mirror"',
     ".npmrc": NPMRC,
     "dotfiles/git": "[include]\npath = ~/dotfiles/name\n[github]\ntoken = SECRET",
-    "dotfiles/name": "[user]\nname = Ada",
+    "dotfiles/name": '[user]\nname = Ada\n[alias]\nsign = "!f() { \\\n  key=1; }; f"',
     "dotfiles/exports": "SECRET",
     "code/shop/package.json": '{"dependencies": {"@shop/ui": "1"}}',
     "code/bank/keys.yml": "SECRET",

@@ -35,6 +35,9 @@ async def test_work_survives_a_crash_an_emptied_temp_folder_and_time(new_server,
 
     server.post(f"/tasks/{task['id']}/cancel")
     server.stop()
+    (own_tmp := server.home.runs / task["run_id"] / "private").mkdir()
+    await days_pass(server, 20)
+    assert (own_tmp.exists(), own_tmp.parent.exists()) == (False, True)
     await days_pass(server, 100)
     server.start().wait_task(task, lambda t: t["worktree"] is None)
 

@@ -61,9 +61,8 @@ def build_launch(command: Sequence[str], env: Mapping[str, str], request: Launch
         permissions["deny"].append("EnterWorktree")  # the work would be on no task's branch
     if request.reach:
         auto.confine(settings, env, request, request.reach)
-        # Its commands and it hand each other files in there.
-        if own := request.reach.view.private.get(Path("/tmp").resolve()):
-            added["CLAUDE_CODE_TMPDIR"] = str(own)
+        if request.reach.exchange:
+            added["CLAUDE_CODE_TMPDIR"] = str(request.reach.exchange)
 
     argv = [*command, *(() if request.keeps_own_mode else _MODE_FLAGS[request.permission_mode])]
     for flag, name, content in (

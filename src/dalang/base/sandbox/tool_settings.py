@@ -36,9 +36,11 @@ _OF_INSTALLERS = {
         *("@/git/ignore", "@/git/attributes", "@/husky/init.sh", "@/pnpm/rc"),
     ),
 }
+# Never a section's heading or a part of a continued line, without which the file would not parse.
 _LOGIN_LINE = re.compile(
-    rb"(?im)^(?![ \t]*\[).*(token|pass(word|phrase)?|secret|_auth|authident|key|extraheader)"
-    rb"[\"']?\s*[=:>,].*$"
+    rb"(?im)(?<!\\\n)^(?![ \t]*\[).*"
+    rb"(token|pass(word|phrase)?|secret|_auth|authident|key|extraheader)"
+    rb"[\"']?[ \t]*[=:>,].*(?<!\\)$"
 )
 _LOGIN_IN_URL = re.compile(rb"(?<=://)[^/\s]+@")
 _NPM_LOGIN = re.compile(rb"(?m)^[ \t]*(?://([^/\s]+)/\S*:)?_(?:auth|password).*$")

@@ -11,7 +11,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from dalang.agents.base import Adapter, PermissionMode
-from dalang.agents.reach import GATE_FOLDER, Reach
+from dalang.agents.reach import GATE_FOLDER, PRIVATE_FOLDER, Reach
 from dalang.agents.subagents import ISOLATED_FOLDER
 from dalang.base.projects.api import Project
 from dalang.base.sandbox import api as sandboxes
@@ -63,6 +63,8 @@ async def reach_of(
     access |= given(Access.READ, (mount.source for mount in mounts))
     access |= {folder: Access.NONE, **given(Access.READ, [cwd])}
     access |= given(Access.READ, adapter.confinement.records_of(cwd, run.project.folder))
+    (exchange := files.folder / PRIVATE_FOLDER / "cli").mkdir(parents=True, exist_ok=True)
+    access[exchange] = Access.WRITE
     committing, repository = views.to_commit_in(cwd)
     if mode is not PermissionMode.ASK:
         (isolated := files.folder / ISOLATED_FOLDER).mkdir(exist_ok=True)
@@ -89,7 +91,7 @@ async def reach_of(
     enter = _write_plan(app, run, view, hosts, env, _own_keys(adapter, env))
     temporary = [path.resolve() for path in places.temporary(env)]
     hide = await views.hiding_secrets(app, files.folder)
-    return Reach(view, hosts, checkout, temporary, enter, hide)
+    return Reach(view, hosts, checkout, temporary, enter, hide, exchange=exchange)
 
 
 async def of_one_shot(app: App, adapter: Adapter, readable: Path | None) -> Reach | None:

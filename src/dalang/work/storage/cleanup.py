@@ -7,6 +7,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
+from dalang.agents.reach import PRIVATE_FOLDER
 from dalang.base.notifications.api import Notification
 from dalang.core.actors import SYSTEM, Actor
 from dalang.core.app import App
@@ -131,7 +132,8 @@ def _pack(file: Path, folder: Path, modules: Path | None) -> None:
 async def apply_retention(app: App) -> None:
     settings, now = app.settings.of(RetentionSettings), app.clock()
     if settings.worktree_days:
-        await _remove_unused(app, now - timedelta(days=settings.worktree_days))
+        await _remove_unused(app, unused := now - timedelta(days=settings.worktree_days))
+        await _expire_run_folders(app, unused, PRIVATE_FOLDER)
     if settings.kept_days:
         await expire(app, now - timedelta(days=settings.kept_days))
         await lost_refs.expire(app, SYSTEM, now - timedelta(days=settings.kept_days))
@@ -157,12 +159,12 @@ def _expire_rows(uow: UnitOfWork, expiry: datetime) -> bool:
     return len(expired) == _ROWS_AT_A_TIME
 
 
-async def _expire_run_folders(app: App, expiry: datetime) -> None:
+async def _expire_run_folders(app: App, expiry: datetime, part: str = "") -> None:
     old = sa.select(Run.id).where(Run.process == Process.ENDED, Run.status_since < expiry)
     expired = await app.db.read(lambda uow: set(uow.session.scalars(old)))
     for folder in await asyncio.to_thread(lambda: list(app.home.runs.iterdir())):
         if folder.name in expired:
-            throw_away(app, folder)
+            throw_away(app, folder / part)
 
 
 def _expire_logs(logs: Path, expiry: datetime) -> None:
