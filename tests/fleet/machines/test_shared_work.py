@@ -137,10 +137,10 @@ def test_a_moved_task_waits_for_approval_and_goes_on_from_its_checkpoint(
 
 
 def test_work_travels_whole_and_origin_cannot_read_it(laptop, server, project, repo, origin):
-    share(server, work_for=["laptop"])
     repo.commit({".gitignore": "private/\n", "unpushed": "MARKER of the user"})
     task = laptop.start_task(project, "exec sleep 600")
     here = Repo(laptop.wait_status(task, "working")["worktree"])
+    share(server, work_for=["laptop"])
     here.commit({"committed": "MARKER 1"})
     here.write({"draft": "MARKER 2", "private/notes": "MARKER 3", "private/dropped": ""})
     last = laptop.post(f"/tasks/{task['id']}/snapshots")["commit"]
