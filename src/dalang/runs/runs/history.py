@@ -13,7 +13,7 @@ from dalang.core.home import write_private
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.tables import find
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
-from dalang.runs.runs.events import RunActivity, RunDeleted, RunLaunched
+from dalang.runs.runs.events import RunActivity, RunDeleted, RunLaunched, RunStatusChanged
 from dalang.runs.runs.files import RunFiles
 from dalang.runs.runs.models import Launch, Process, Run, RunStatus
 from dalang.runs.runs.schemas import HistoryEntry, LaunchOut, RunLog, RunOut, Told
@@ -24,6 +24,7 @@ from dalang.system.tmux import Tmux, TmuxError
 
 TRANSCRIPT_BYTES = 1024 * 1024
 _SAVING_SECONDS = 5
+_TURN_ENDS = ("turn_ended", "turn_failed", "interrupted")
 
 
 def list_runs(
@@ -144,8 +145,10 @@ async def _save_live(app: App, run_id: str) -> None:
             await save_transcript(app, run)
 
 
-def _live(uow: UnitOfWork) -> list[str]:
-    return list(uow.session.scalars(sa.select(Run.id).where(Run.process == Process.LIVE)))
+def _working(uow: UnitOfWork) -> list[str]:
+    """An idle one was saved as its turn ended, and must cost nothing."""
+    query = sa.select(Run.id).filter_by(process=Process.LIVE, status=RunStatus.WORKING)
+    return list(uow.session.scalars(query))
 
 
 def _saved_at(_app: App) -> dict[str, int]:
@@ -154,7 +157,7 @@ def _saved_at(_app: App) -> dict[str, int]:
 
 async def _save_what_printed(app: App, _key: str) -> float | None:
     """A turn may last for hours, and a command has none."""
-    began, saved_at, live = time.monotonic(), app.resource(_saved_at), await app.db.read(_live)
+    began, saved_at, live = time.monotonic(), app.resource(_saved_at), await app.db.read(_working)
     for run_id in saved_at.keys() - set(live):
         del saved_at[run_id]
     if not live:
@@ -170,13 +173,16 @@ async def _save_what_printed(app: App, _key: str) -> float | None:
 
 PRINTING = Reconciler(
     "printing terminals",
-    lambda uow: ["all"] if _live(uow) else [],
+    lambda uow: ["all"] if _working(uow) else [],
     _save_what_printed,
-    [wake_on(RunLaunched, lambda _: "all")],
+    [
+        wake_on(RunLaunched, lambda _: "all"),
+        wake_on(RunStatusChanged, lambda e: "all" if e.status is RunStatus.WORKING else None),
+    ],
 )
 TRANSCRIPTS = Reconciler(
     "transcripts",
     lambda uow: (),
     _save_live,
-    [wake_on(RunActivity, lambda event: event.run_id if event.kind == "turn_ended" else None)],
+    [wake_on(RunActivity, lambda event: event.run_id if event.kind in _TURN_ENDS else None)],
 )

@@ -17,7 +17,7 @@ from dalang.core.app import App
 from dalang.core.home import write_private
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs.api import LaunchPlan, Process, Run, RunEnded, get_run
+from dalang.runs.runs.api import LaunchPlan, Process, Run, RunEnded, RunStatus, get_run
 from dalang.runs.worktrees.api import Worktree, WorktreeEvent, lock_of
 from dalang.system.git import Git
 from dalang.system.git_guard import Guard
@@ -294,7 +294,9 @@ async def _after_a_run(app: App, run_id: str) -> None:
 FOLLOWING = Reconciler(
     "users' refs",
     lambda uow: uow.session.scalars(
-        sa.select(Run.worktree_id).where(Run.process == Process.LIVE, Run.worktree_id.is_not(None))
+        sa.select(Run.worktree_id)
+        .filter_by(process=Process.LIVE, status=RunStatus.WORKING)
+        .where(Run.worktree_id.is_not(None))
     ),
     _follow,
     [wake_on(WorktreeEvent, lambda event: event.worktree_id)],
