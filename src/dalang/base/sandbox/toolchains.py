@@ -21,6 +21,8 @@ _USUAL = (
 _USUAL_IN_DATA = ("uv/tools", "pipx", "mise", "fnm", "pnpm", "gem", "virtualenvs", "pypoetry")
 # Beside a program or its `bin`, each marks an installation that needs the rest of its folder.
 _MARKS = ("lib", "lib64", "libexec", "pyvenv.cfg", "conda-meta", "versions", "packages")
+# Their hundreds of links stay within the system, and take long to follow.
+_OF_THE_SYSTEM = ("/usr/bin", "/usr/sbin", "/bin", "/sbin")
 _NOT_FOR_TOOLS = re.compile(r"XDG_.*|.*TMPDIR|ZDOTDIR|BASH_ENV|ENV")
 _PATH_IN_VALUE = re.compile(r"(?:^|[:=,\s]|(?<!\S)-[ILF])(/[^:,\s]*)")
 _EDITABLE = re.compile(rb"(?m)(?:^|')(/[^'\n]+)")
@@ -42,7 +44,7 @@ def named_by(env: Mapping[str, str]) -> Iterator[Path]:
 
 def on_path(folders: Iterable[Path]) -> Iterator[Path]:
     """With the programs that their links lead to, and the installations around both."""
-    for folder in folders:
+    for folder in (each for each in folders if str(each) not in _OF_THE_SYSTEM):
         yield from _installation(folder)
         for link in listed(folder):
             if link.is_symlink() and os.access(link, os.X_OK):
