@@ -29,11 +29,6 @@ _LOCKED_BY_GIT, _LINKS_FOLLOWED = ("packed-refs", "config"), 5
 _DEVICES = ("/dev/dri", "/dev/kfd", "/dev/nvidia*")
 # Inside, root's files seem to be nobody's, and ssh refuses to include such a file.
 _SSH_INCLUDES = Path("/etc/ssh/ssh_config.d")
-_RESTORE_SIGNALS = """import os, signal, sys
-for name in ("SIGINT", "SIGQUIT", "SIGPIPE", "SIGXFSZ"):
-    signal.signal(getattr(signal, name), signal.SIG_DFL)
-os.execv("/usr/bin/env", ["env", *sys.argv[1:]])
-"""
 
 
 class Access(StrEnum):
@@ -75,12 +70,6 @@ def hiding(view: View, shown: Mapping[Path, Path | None] | None = None) -> list[
     instead = (_shown_at(place, source) for place, source in (shown or {}).items())
     steps = [(Path("/"), ["--dev-bind", "/", "/"]), *instead, *_steps(view)]
     return [sandbox.program(), "--unshare-user", "--cap-drop", "ALL", *_in_order(steps), "--"]
-
-
-def in_terminal(wrapper: Sequence[str]) -> list[str]:
-    """Ctrl+C would end bubblewrap itself, so it ignores such keys, and its command does not."""
-    restore = [sys.executable, "-I", "-S", "-c", _RESTORE_SIGNALS]
-    return ["/bin/sh", "-c", 'trap "" INT QUIT; exec "$@"', "sh", *wrapper, *restore]
 
 
 def _shown_at(place: Path, source: Path | None) -> _Step:

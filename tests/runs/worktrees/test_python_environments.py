@@ -228,7 +228,7 @@ def test_the_layer_goes_with_its_worktree(server, repo, venv):
     wait_for(lambda: not (server.home.environments / f"landing-{landing['id']}").exists())
 
 
-def test_neither_setup_nor_the_agent_can_edit_the_users_packages(server, repo, venv):
+def test_setup_cannot_edit_the_users_packages(server, repo, venv):
     repo.commit({"package.json": "{}", ".gitignore": ".venv\nnode_modules\n"})
     repo.write({"node_modules/dep/index.js": ""})
     venv.write({"dep.py": ""})
@@ -236,14 +236,12 @@ def test_neither_setup_nor_the_agent_can_edit_the_users_packages(server, repo, v
     setup = f'ln -s "$DALANG_REPO/node_modules"; {edit}'
     project = add(server, repo, venv.activated(server.env), setup=setup)
 
-    # As Ctrl+C does, which is the agent's to handle.
-    server.finish_task(project, f"trap 'touch heard' INT; kill -INT 0; {edit} && test -e heard")
+    server.finish_task(project, HARMLESS)
 
     assert repo.read("node_modules/dep/index.js") == (venv.site / "dep.py").read_text() == ""
 
 
-@pytest.mark.usefixtures("no_sandbox")
-def test_with_no_sandbox_such_an_edit_holds_the_task(server, repo, venv):
+def test_such_an_edit_by_a_command_agent_holds_the_task(server, repo, venv):
     of_nothing = "sha256=47DEQpj8HBSa-_TImW-5JCeuQeRkm5NMpJWZG3hSuFU"
     record = "".join(f"{name}.py,{of_nothing},0\n" for name in ("gone", "dep", "same", "theirs"))
     venv.write({"dep.py": "", "same.py": "", "theirs.py": "V = 1", "dep.dist-info/RECORD": record})

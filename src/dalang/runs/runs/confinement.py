@@ -1,22 +1,18 @@
 """What a run or a one-shot sees in the sandbox. Each gives its wrapper and its environment."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
-from dalang.agents.base import Adapter, Launch, PermissionMode
+from dalang.agents.base import Adapter, Launch
 from dalang.agents.oneshot import OneShotRequest
-from dalang.base.sandbox.api import API_SOCKET, SandboxFiles, confinement, share_socket, views
+from dalang.base.sandbox.api import API_SOCKET, SandboxFiles, confinement, share_socket
 from dalang.core.app import App
 from dalang.core.events import Subjects
 from dalang.runs.runs import agents
 from dalang.runs.runs.files import RunFiles
-from dalang.runs.runs.models import Run, RunKind
 from dalang.runs.runs.points import LaunchPlan
 from dalang.runs.worktrees.api import Workspace
-from dalang.system import sandbox_view
 from dalang.system.sandbox import HOME, Mount
 from dalang.system.sandbox_programs import dalang_itself
-from dalang.system.sandbox_view import Access, View
 
 
 async def of_run(
@@ -52,17 +48,6 @@ async def of_run(
         given=given,
     )
     return confinement.confine(app, place, env)
-
-
-async def of_unconfined(
-    app: App, run: Run, adapter: Adapter, installed: Sequence[Path]
-) -> list[str]:
-    """For an agent that no mode confines: it cannot write the user's `installed` packages."""
-    is_exempt = run.kind is RunKind.SHELL or run.launch.permission_mode is PermissionMode.BYPASS
-    if adapter.confined_in or is_exempt or not installed or not await views.wraps_commands(app):
-        return []
-    view = View({Path("/"): Access.WRITE, **dict.fromkeys(installed, Access.READ)})
-    return sandbox_view.in_terminal(sandbox_view.hiding(view))
 
 
 def of_one_shot(

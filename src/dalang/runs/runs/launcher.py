@@ -141,14 +141,12 @@ async def _complete(app: App, plan: LaunchPlan) -> None:
 
 async def _surroundings(
     app: App, run: Run, adapter: Adapter
-) -> tuple[dict[str, str], list[str], list[Mount], list[Path]]:
-    """Its variables; for a sandbox, those that must pass and their folders; the user's packages."""
+) -> tuple[dict[str, str], list[str], list[Mount]]:
+    """Its variables, and for a sandbox the ones that must pass and the folders that they name."""
     if run.worktree is None:
-        return {**adapter.env, "DALANG_PORT": str(free_port())}, [], [], []
+        return {**adapter.env, "DALANG_PORT": str(free_port())}, [], []
     built = await Workspace.of(app, run.worktree).environment()
-    uses_packages = built.survey.has_python or built.survey.with_file("package.json")
-    installed = built.installed if uses_packages else []
-    return logins_among(adapter.env) | built.variables, built.added, built.mounts, installed
+    return logins_among(adapter.env) | built.variables, built.added, built.mounts
 
 
 def _found(argv: Sequence[str], env: Mapping[str, str], adapter: Adapter) -> list[str]:
@@ -169,7 +167,7 @@ async def _write_files(
     if prompt:
         write_private(files.prompt, prompt)
     link = [*PYTHON, str(app.home.bin / "link.py")]
-    env, added, mounts, installed = await _surroundings(app, run, adapter)
+    env, added, mounts = await _surroundings(app, run, adapter)
     env |= (own := agents.own_variables(app.settings, run.agent))
     confined = await reach.reach_of(app, run, adapter, env, mounts)
     if confined and confined.enter and adapter.how_to_leave:
@@ -220,11 +218,10 @@ async def _write_files(
     }
     env = plan.guard.around(env, has_keys=not confined) if plan.guard else env
     stdin = str(start.stdin) if start.stdin else None
+    wrapper: list[str] = []
     if run.launch.sandboxed:
         names = [*added, *given, *request.variables]
         wrapper, env = await confinement.of_run(app, plan, start, env, names, mounts)
-    else:
-        wrapper = await confinement.of_unconfined(app, run, adapter, installed)
     spec = {
         "argv": [*wrapper, *_found(start.argv, env, adapter)],
         "cwd": str(plan.cwd),
