@@ -35,6 +35,8 @@ FILES = {
     "venv/site/lib.pth": "{user}/code/lib",
     "opt/tool/bin/tool": "#!/bin/sh\ncat $(dirname $(realpath $0))/../lib/data",
     "opt/tool/lib/data": "tool-works",
+    ".local/bin/script": "#!{user}/venvs/own/bin/shell\necho script-works",
+    ".config/git/config": '[url "ssh://git@shop.test/"]\ninsteadOf = shop:',
     "jdk/release": "named-by-variable",
 }
 
@@ -46,7 +48,9 @@ def user(tmp_path):
         {name: f"{text}\n".replace("{user}", str(user)) for name, text in FILES.items()}
     )
     (user / "opt/tool/bin/tool").chmod(0o755)
-    (user / ".local/bin").mkdir(parents=True)
+    (user / ".local/bin/script").chmod(0o755)
+    (user / "venvs/own/bin").mkdir(parents=True)
+    (user / "venvs/own/bin/shell").symlink_to("/bin/sh")
     (user / ".local/bin/tool").symlink_to("../../opt/tool/bin/tool")
     (user / ".gitconfig").symlink_to("dotfiles/git")
     return user
@@ -90,3 +94,11 @@ def test_tools_and_their_settings_are_there(inside):
 
     assert found.split()[:4] == ["tool-works", "Ada", "named-by-variable", "editable-source"]
     assert "cargo-mirror" in found
+
+
+def test_a_script_on_the_path_finds_its_interpreter(inside):
+    assert inside("script") == "script-works\n"
+
+
+def test_an_ssh_address_keeps_its_user(inside):
+    assert "ssh://git@shop.test/" in inside("git config --list")

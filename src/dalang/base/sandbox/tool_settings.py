@@ -42,7 +42,7 @@ _LOGIN_LINE = re.compile(
     rb"(token|pass(word|phrase)?|secret|_auth|authident|key|extraheader)"
     rb"[\"']?[ \t]*[=:>,].*(?<!\\)$"
 )
-_LOGIN_IN_URL = re.compile(rb"(?<=://)[^/\s]+@")
+_LOGIN_IN_URL = re.compile(rb"(?<=://)(?<!ssh://)[^/\s]+@")  # SSH has only a user's name there
 _NPM_LOGIN = re.compile(rb"(?m)^[ \t]*(?://([^/\s]+)/\S*:)?_(?:auth|password).*$")
 _NPM_REGISTRY = re.compile(rb"(?m)^[ \t]*(?:(@\S+):)?registry\s*=\W*https?://([^/\s\"]+)")
 _GIT_FILE = re.compile(

@@ -25,6 +25,7 @@ _MARKS = ("lib", "lib64", "libexec", "pyvenv.cfg", "conda-meta", "versions", "pa
 _OF_THE_SYSTEM = ("/usr/bin", "/usr/sbin", "/bin", "/sbin")
 _NOT_FOR_TOOLS = re.compile(r"XDG_.*|.*TMPDIR|ZDOTDIR|BASH_ENV|ENV")
 _PATH_IN_VALUE = re.compile(r"(?:^|[:=,\s]|(?<!\S)-[ILF])(/[^:,\s]*)")
+_INTERPRETER, _FIRST_LINE_BYTES = re.compile(rb"#! ?(/[^\s\0]+)"), 256
 _EDITABLE = re.compile(rb"(?m)(?:^|')(/[^'\n]+)")
 
 
@@ -43,13 +44,22 @@ def named_by(env: Mapping[str, str]) -> Iterator[Path]:
 
 
 def on_path(folders: Iterable[Path]) -> Iterator[Path]:
-    """With the programs that their links lead to, and the installations around both."""
+    """With the programs that their links and `#!` lines lead to, and the installations of all."""
+    interpreters = set()
     for folder in (each for each in folders if str(each) not in _OF_THE_SYSTEM):
         yield from _installation(folder)
-        for link in listed(folder):
-            if link.is_symlink() and os.access(link, os.X_OK):
-                yield link
-                yield from _installation(link.resolve().parent)
+        # Under WSL, PATH has thousands of Windows' files, on a slow disk.
+        programs = (each for each in listed(folder) if each.suffix not in (".exe", ".dll"))
+        for program in (each for each in programs if os.access(each, os.X_OK)):
+            if program.is_symlink():
+                yield program
+                yield from _installation(program.resolve().parent)
+            if found := _INTERPRETER.match(read_plain(program, _FIRST_LINE_BYTES, follow=True)):
+                interpreters.add(Path(os.fsdecode(found[1])))
+    for interpreter in interpreters:
+        if str(interpreter.parent) not in _OF_THE_SYSTEM and os.path.isfile(interpreter):
+            yield interpreter
+            yield from _installation(interpreter.parent)
 
 
 def _installation(folder: Path) -> Iterator[Path]:
