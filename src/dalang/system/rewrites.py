@@ -2,11 +2,20 @@
 
 import asyncio
 import os
+import re
 import sys
 from collections import Counter
 from collections.abc import AsyncIterator, Collection
 from contextlib import ExitStack, asynccontextmanager, suppress
 from pathlib import Path
+
+from dalang.system.plain_files import read_plain
+
+_GENERATED_PATH = re.compile(r"(?i)(?<![a-z])(?:gen|generated)(?:/|\.\w+$)|__generated__/")
+_GENERATED_HEAD = re.compile(
+    rb"(?i)do not (?:edit|modify)|@generated|auto\w*[- ]?generated|generated (?:by|from|using|with)"
+)
+_HEAD_BYTES = 1024
 
 
 @asynccontextmanager
@@ -14,7 +23,8 @@ async def rewritten(folder: Path, names: Collection[str]) -> AsyncIterator[list[
     """Afterwards, the list holds those of `names` that were written, moved or deleted twice.
 
     Once is no change if the content is the same, as when code is generated again. Where the
-    kernel cannot count for us, once is enough.
+    kernel cannot count for us, once is enough. Generated code is often formatted next, so it
+    counts only if it was changed and then deleted, which is how git puts a file back.
     """
     found: list[str] = []
     before = await asyncio.to_thread(_stamps, folder, names)
@@ -30,10 +40,22 @@ async def rewritten(folder: Path, names: Collection[str]) -> AsyncIterator[list[
         twice = {path for path, count in counter.changes.items() if count > 1}
         files = set(map(str, twice))
         folders = tuple(f"{path}/" for path in twice.intersection(counter.folders.values()))
-        found += (name for name in names if name in files or name.startswith(folders))
+        changed = [name for name in names if name in files or name.startswith(folders)]
     else:
         after = await asyncio.to_thread(_stamps, folder, names)
-        found += (name for name in names if before.get(name) != after.get(name))
+        changed = [name for name in names if before.get(name) != after.get(name)]
+    generated = await asyncio.to_thread(_generated, folder, changed)
+    undone = counter.undone if counter else set()
+    found += (name for name in changed if name not in generated or Path(name) in undone)
+
+
+def _generated(folder: Path, names: Collection[str]) -> set[str]:
+    return {
+        name
+        for name in names
+        if _GENERATED_PATH.search(name)
+        or _GENERATED_HEAD.search(read_plain(folder / name, _HEAD_BYTES))
+    }
 
 
 def _stamps(folder: Path, names: Collection[str]) -> dict[str, tuple[int, int]]:
@@ -50,6 +72,7 @@ class _Counter:
         from inotify_simple import INotify, flags  # type: ignore[import-untyped]
 
         self.changes, self.is_complete = Counter[Path](), True
+        self.undone: set[Path] = set()
         self._inotify, self._flags = cleanup.enter_context(INotify()), flags
         self._written: set[Path] = set()
         self._replaced = flags.MOVED_FROM | flags.MOVED_TO | flags.DELETE
@@ -71,4 +94,6 @@ class _Counter:
                     self._written.add(path)
                 elif event.mask & self._replaced or path in self._written:
                     self._written.discard(path)
+                    if event.mask & self._flags.DELETE and self.changes[path]:
+                        self.undone.add(path)
                     self.changes[path] += 1

@@ -110,6 +110,28 @@ def test_a_verify_that_names_the_checkout_is_refused(server, repo, verify):
     assert (landing["state"], "use a relative path" in landing["reason"]) == ("failed", True)
 
 
+def test_a_setup_that_installs_the_checkout_is_refused(server, repo):
+    repo.commit({"pyproject.toml": ""})
+    project = server.add_project(repo, setup='true install -q "$DALANG_REPO"')
+    task = server.wait_status(server.start_task(project, "true"), "failed")
+    assert f"installs from {repo.path}" in task["run"]["detail"]
+
+
+def test_a_setup_may_not_copy_the_checkout_over_the_work(server, repo):
+    repo.commit({"config/a": "good\n"})
+    setup = 'cp -r "$DALANG_REPO/config" .'
+    project = server.add_project(repo, setup=setup, verify="grep good config/a")
+    landing = server.land(server.finish_task(project, "echo bad > config/a"))
+    assert (landing["state"], "checkout's config/a" in landing["reason"]) == ("failed", True)
+
+
+def test_git_at_the_checkouts_path_describes_the_work(server, repo):
+    repo.commit({"check": f"cd '{repo.path}' && git show HEAD:a && git diff --quiet HEAD\n"})
+    project = server.add_project(repo, verify="sh check")
+    assert server.land(server.finish_task(project, "touch a"))["state"] == "landed"
+    assert repo.git("status", "--short", "--branch") == "## main"
+
+
 def test_a_verify_may_read_settings_from_the_checkout(server, repo):
     repo.write({".env": "A=1\n"})
     project = server.add_project(repo, verify='. "$DALANG_REPO/.env"')

@@ -68,6 +68,17 @@ def test_it_may_generate_a_tracked_file_again_as_it_was(server, repo):
     assert server.land(work(server, project, "echo work > work"))["state"] == "landed"
 
 
+@pytest.mark.parametrize(
+    ("then", "state"), [("sed -i s/raw/neat/ api.js gen/a", "landed"), ("git checkout .", "failed")]
+)
+def test_generated_code_may_be_formatted_but_not_put_back(server, repo, then, state):
+    repo.commit({"api.js": "// DO NOT EDIT neat\n", "gen/a": "neat\n"})
+    verify = f"echo '// DO NOT EDIT raw' > api.js; echo raw > gen/a; {then}"
+    project = server.add_project(repo, verify=verify)
+
+    assert server.land(work(server, project, "echo work > work"))["state"] == state
+
+
 def test_but_for_those_that_the_project_lists_and_what_setup_did(server, repo):
     repo.commit({"reports/last.txt": "old\n", "lock": "old\n"})
     commands = {"setup": "echo new > lock", "verify": "echo new > reports/last.txt"}

@@ -15,6 +15,7 @@ from dalang.system.rewrites import rewritten
 
 async def set_up_and_verify(scratch: Workspace, command: str | None, recipe: Recipe) -> list[str]:
     """In a fresh checkout. Returns the tracked files that were changed, where that is allowed."""
+    allowed = GitIgnoreSpec.from_lines(recipe.verify_may_change)
     with tempfile.TemporaryDirectory(dir=scratch.app.home.scratch, prefix="index-") as folder:
         # An index of our own, since the commands may commit, or tell git to overlook a file.
         index = shutil.copy2(own_dir(scratch.path) / "index", Path(folder, "index"))
@@ -22,19 +23,25 @@ async def set_up_and_verify(scratch: Workspace, command: str | None, recipe: Rec
         await scratch.run("setup", recipe.setup, recipe.setup_timeout)
         by_setup = await _changed(git) if recipe.setup else []
         if by_setup:
+            await scratch.refuse_if_overwritten(recipe.setup or "", _not(allowed, by_setup))
             await git.run("add", "--update", timeout=SLOW_SECONDS)
         async with rewritten(scratch.path, await git.fields("ls-files", "-z")) as put_back:
             await scratch.run("verify", command, recipe.verify_timeout)
         by_verify = await _changed(git)
-    allowed = GitIgnoreSpec.from_lines(recipe.verify_may_change)
-    if changed := [p for p in sorted({*by_verify, *put_back}) if not allowed.match_file(p)]:
-        restored = " for a while" if set(changed).isdisjoint(by_verify) else ""
+    if changed := _not(allowed, [*by_verify, *put_back]):
+        restored, remedy = "", "Commit those changes in the task."
+        if set(changed).isdisjoint(by_verify):
+            restored, remedy = " for a while", "Have it make those changes in a copy."
         raise CommandFailed(
             f"The verify command changed {name_some(changed)}{restored}, so it tested other files "
-            "than would land. Commit those changes in the task. If they cannot affect the result, "
+            f"than would land. {remedy} If they cannot affect the result, "
             "list the paths in the project's verify_may_change."
         )
     return sorted({*by_setup, *by_verify})
+
+
+def _not(allowed: GitIgnoreSpec, names: list[str]) -> list[str]:
+    return sorted({name for name in names if not allowed.match_file(name)})
 
 
 async def _changed(git: Git) -> list[str]:

@@ -147,6 +147,12 @@ class Workspace:
         if name == "setup" and not is_on(self.app.settings):
             await asyncio.to_thread(layer_linked_modules, environment.moved)
 
+    async def refuse_if_overwritten(self, setup: str, changed: list[str]) -> None:
+        """`changed` are the tracked files that `setup` changed."""
+        given = await self._built(), setup, self.project.folder, changed
+        if doubt := await asyncio.to_thread(doubts.overwritten, *given):
+            raise self._refusal(doubt)
+
     async def _for_verify(
         self, environment: Environment, command: str, note: Path
     ) -> tuple[dict[Path, Path | None], dict[str, str]]:

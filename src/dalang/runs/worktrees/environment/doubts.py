@@ -1,5 +1,6 @@
 """Ways back to the user's checkout that no variable can close. Each is refused with its remedy."""
 
+import filecmp
 import os
 import re
 from functools import cache
@@ -10,6 +11,7 @@ from dalang.runs.worktrees.environment.build import Environment, is_python_envir
 from dalang.runs.worktrees.environment.overlay import is_settings, links_to_checkouts
 from dalang.runs.worktrees.environment.python_layer import WATCH
 from dalang.runs.worktrees.environment.python_packages import copies_in
+from dalang.system.git import name_some
 from dalang.system.plain_files import read_plain
 
 _INSTALLED = re.compile(r"(.*/(?:site|dist)-packages)/(.*)")
@@ -18,6 +20,8 @@ _VARIABLE = re.compile(r"\$[{(]?(DALANG_REPO|HOME)\b[})]?\"?|(?<![\w/])~(?=/)")
 _INSTALLER = r"/bin/(?:python|pip|activate)"
 _PROGRAM = re.compile(rf"(?<![\w.$}}])(/[^\s:;'\"`)&|<>]+){_INSTALLER}")
 _INSTALLS = re.compile(r"\b(?:install|uninstall|sync|develop)\b")
+_INSTALLED_FROM = re.compile(r"\s(?:install|sync|(?<!git )add)\s([^;&|\n]*)")
+_MANIFESTS = ("pyproject.toml", "setup.py", "package.json", "Cargo.toml", "go.mod")
 _CONDA = re.compile(r"\b(?:conda|mamba|micromamba) (?:activate|run|install|env update)\b|\bworkon ")
 _USE_THE_SHELL = (
     "Leave that part out, and run `dalang project env --refresh` in your checkout with the "
@@ -30,6 +34,11 @@ def before(environment: Environment, name: str, command: str, checkout: Path) ->
     text = _expanded(environment, command, checkout)
     if _INSTALLS.search(text) and (theirs := _users_environment(environment, text)):
         return f"The {name} command would install into your own {theirs}. {_USE_THE_SHELL}"
+    if name == "setup" and (source := _installed_from_checkout(environment, text)):
+        return (
+            f"The setup command installs from {source}, so tests would run your checkout and not "
+            "the work. It runs at the top of a worktree: use a relative path."
+        )
     if name != "verify":
         return None
     for path in environment.moved.named_in(text):
@@ -47,6 +56,33 @@ def before(environment: Environment, name: str, command: str, checkout: Path) ->
                 "the worktree, or name their folder in `copy`, which moves such links."
             )
     return None
+
+
+def _installed_from_checkout(environment: Environment, text: str) -> Path | None:
+    """A package or a list of requirements, of which the worktree has its own version."""
+    for path in environment.moved.named_in(" ".join(_INSTALLED_FROM.findall(text))):
+        own = environment.moved.path(path)
+        files = [own] if own.suffix == ".txt" else [own / name for name in _MANIFESTS]
+        if any(map(os.path.isfile, files)):
+            return path
+    return None
+
+
+def overwritten(
+    environment: Environment, setup: str, checkout: Path, changed: list[str]
+) -> str | None:
+    """Why the tracked files that `setup` changed are no longer the work."""
+    named = [
+        path.parent if "*" in path.name else path for path in named_in(environment, setup, checkout)
+    ]
+    within = [name for name in changed if any(map((checkout / name).is_relative_to, named))]
+    theirs, _, _ = filecmp.cmpfiles(checkout, environment.moved.worktree, within, shallow=False)
+    if not theirs:
+        return None
+    return (
+        f"The setup command put your checkout's {name_some(theirs)} in place of the work's, so "
+        "verify would not test the work. Bring untracked files along with `copy` instead."
+    )
 
 
 def in_scripts(environment: Environment, command: str, checkout: Path) -> str | None:

@@ -8,6 +8,7 @@ from dalang.runs.worktrees.environment.build import Environment
 from dalang.runs.worktrees.environment.generated import entries
 from dalang.runs.worktrees.environment.relocation import Relocation
 from dalang.runs.worktrees.environment.tools import package_links
+from dalang.system.git_snapshot import own_dir
 
 #: bubblewrap takes only so many arguments, and slows with each mount.
 MOST_MOUNTS = 1000
@@ -36,8 +37,15 @@ def over_checkouts(
     kept = {p for p in kept if os.path.lexists(p) and set(p.parents) & set(moved.checkouts)}
     places = {path: path for path in kept if kept.isdisjoint(path.parents)}
     places |= dict.fromkeys(moved.checkouts, moved.worktree)
-    shown = _opened_up(places)
+    shown = _opened_up(places) | _git_state(moved)
     return shown if len(shown) <= MOST_MOUNTS else {}
+
+
+def _git_state(moved: Relocation) -> dict[Path, Path | None]:
+    """So that `git -C CHECKOUT` describes the files that are seen there."""
+    own = own_dir(moved.worktree)
+    files = (each / ".git" / name for each in moved.checkouts for name in ("HEAD", "index"))
+    return {file: own / file.name for file in files if file.is_file() and not file.is_symlink()}
 
 
 def still_seen(paths: Iterable[Path], shown: Mapping[Path, Path | None]) -> Iterator[Path]:
