@@ -46,6 +46,12 @@ esac; done | git pack-objects --quiet --window=0 --stdout >"$1"
 _turns: WeakValueDictionary[Path, asyncio.Lock] = WeakValueDictionary()
 
 
+def lenders(common: Path) -> list[Path]:
+    """The folders whose objects a repository borrows, as after `git clone --reference`."""
+    lines = os.fsdecode(read_plain(common / "objects/info/alternates")).splitlines()
+    return [Path(line) for line in lines if os.path.isabs(line)]
+
+
 @dataclass(frozen=True)
 class Enclosure:
     checkout: Path
@@ -99,7 +105,6 @@ class Enclosure:
 
     def mounts(self, *, writable: bool = True) -> list[Mount]:
         common, private, own = self.common, self.private, self.own
-        lenders = os.fsdecode(read_plain(common / "objects/info/alternates")).splitlines()
 
         def shared(name: str, writable: bool = False) -> Mount:
             source = common if (common / name).is_dir() else private
@@ -113,7 +118,7 @@ class Enclosure:
             Mount(private / "worktrees", writable, at=common / "worktrees"),
             *(shared("hooks"), shared("info"), shared("lfs", writable)),
             Mount(common / "objects", at=_BORROWED),
-            *(Mount(Path(lender)) for lender in lenders if os.path.isabs(lender)),
+            *map(Mount, lenders(common)),
             Mount(own, writable),
             *(Mount(own / name) for name in ("commondir", "gitdir", "config.worktree", _FOLDER)),
             Mount(own / _FOLDER / "ignore", at=_IGNORED),

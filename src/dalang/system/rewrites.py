@@ -11,7 +11,7 @@ from pathlib import Path
 
 from dalang.system.plain_files import read_plain
 
-_GENERATED_PATH = re.compile(r"(?i)(?<![a-z])(?:gen|generated)(?:/|\.\w+$)|__generated__/")
+_GENERATED_PATH = re.compile(r"(?i)(?<![a-z])(?:gen|generated|dist)(?:/|\.\w+$)|__generated__/")
 _GENERATED_HEAD = re.compile(
     rb"(?i)do not (?:edit|modify)|@generated|auto\w*[- ]?generated|generated (?:by|from|using|with)"
 )
@@ -37,9 +37,9 @@ async def rewritten(folder: Path, names: Collection[str]) -> AsyncIterator[list[
         if counter:
             counter.read()
     if counter and counter.is_complete:
-        twice = {path for path, count in counter.changes.items() if count > 1}
-        files = set(map(str, twice))
-        folders = tuple(f"{path}/" for path in twice.intersection(counter.folders.values()))
+        files = {str(path) for path, count in counter.changes.items() if count > 1}
+        # Nothing watches a folder that was made anew, so there once is enough.
+        folders = tuple(f"{path}/" for path in counter.folders.values() if counter.changes[path])
         changed = [name for name in names if name in files or name.startswith(folders)]
     else:
         after = await asyncio.to_thread(_stamps, folder, names)

@@ -37,6 +37,8 @@ FILES = {
     "opt/tool/lib/data": "tool-works",
     ".local/bin/script": "#!{user}/venvs/own/bin/shell\necho script-works",
     ".config/git/config": '[url "ssh://git@shop.test/"]\ninsteadOf = shop:',
+    "code/shop/.git/objects/info/alternates": "{user}/mirror.git/objects",
+    "mirror.git/objects/one": "borrowed",
     "jdk/release": "named-by-variable",
 }
 
@@ -67,7 +69,7 @@ def inside(user, tmp_path):
         folder=folder,
         checkout=shop,
         access={shop: access.READ, user / "code/lib/.env": access.NONE},
-        repository=None,
+        repository=shop / ".git",
         needed=[user / "venv/site"],
         other_checkouts=[user / "code/bank", user / "code/lib"],
         has_mounts=True,
@@ -102,3 +104,7 @@ def test_a_script_on_the_path_finds_its_interpreter(inside):
 
 def test_an_ssh_address_keeps_its_user(inside):
     assert "ssh://git@shop.test/" in inside("git config --list")
+
+
+def test_the_objects_that_a_clone_borrows_are_there(inside):
+    assert inside("cat ~/mirror.git/objects/one") == "borrowed\n"

@@ -63,6 +63,15 @@ def test_it_may_not_change_tracked_files(server, repo, repair):
     assert (landing["state"], "changed work" in landing["reason"]) == ("failed", True)
 
 
+def test_nor_take_a_folder_away_for_a_while(server, repo):
+    repo.commit({"tests/red": "false\n"})
+    project = server.add_project(repo, verify="rm -r tests; git checkout tests")
+
+    landing = server.land(work(server, project, "echo work > work"))
+
+    assert (landing["state"], "tests/red for a while" in landing["reason"]) == ("failed", True)
+
+
 def test_it_may_generate_a_tracked_file_again_as_it_was(server, repo):
     project = server.add_project(repo, verify="echo work > work; ln work other; chmod u+w work")
     assert server.land(work(server, project, "echo work > work"))["state"] == "landed"

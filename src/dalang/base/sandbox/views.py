@@ -13,6 +13,7 @@ from dalang.base.sandbox.tool_settings import settings_files
 from dalang.core.app import App
 from dalang.core.home import Home, write_private
 from dalang.system import git_guard, sandbox_view
+from dalang.system.git_enclosure import lenders
 from dalang.system.git_snapshot import own_dir
 from dalang.system.sandbox_programs import dalang_itself
 from dalang.system.sandbox_view import Access, View
@@ -163,6 +164,7 @@ def _led_to(env: Mapping[str, str], work: Work, home: Home) -> list[Path]:
     needed = users(work.needed)
     linked = [path for path in places.listed(work.checkout) if path.is_symlink()]
     found = [*toolchains.usual(env), *toolchains.named_by(env), *needed, *linked]
+    found += lenders(work.repository) if work.repository else []
     found += toolchains.on_path(users(_search_path(env)))
     return users([*found, *toolchains.installed_editable(needed)])
 
@@ -198,6 +200,7 @@ def to_commit_in(checkout: Path) -> tuple[Entries, Path | None]:
         return {own: Access.WRITE, **steering}, None
     common = own.parents[1]
     entries = {common: Access.READ, **given(Access.WRITE, (common / n for n in _COMMIT_FOLDERS))}
+    entries |= given(Access.READ, [common / "objects/info"])  # it names other folders to show
     entries |= dict.fromkeys(own.parent.iterdir(), Access.READ)
     return entries | {
         own: Access.WRITE,
