@@ -117,12 +117,15 @@ def test_a_setup_that_installs_the_checkout_is_refused(server, repo):
     assert f"installs from {repo.path}" in task["run"]["detail"]
 
 
-def test_a_setup_may_not_copy_the_checkout_over_the_work(server, repo):
-    repo.commit({"config/a": "good\n"})
-    setup = 'cp -r "$DALANG_REPO/config" .'
-    project = server.add_project(repo, setup=setup, verify="grep good config/a")
+@pytest.mark.parametrize(
+    ("setup", "tested"), [('cp -r "$DALANG_REPO/config" .', "config/a"), ("sh build", "out/a")]
+)
+def test_a_setup_may_not_copy_the_checkouts_version_of_the_work(server, repo, setup, tested):
+    build = 'cp -r "$DALANG_REPO/config" out\n'
+    repo.commit({"config/a": "good\n", "build": build, ".gitignore": "out\n"})
+    project = server.add_project(repo, setup=setup, verify=f"grep good {tested}")
     landing = server.land(server.finish_task(project, "echo bad > config/a"))
-    assert (landing["state"], "checkout's config/a" in landing["reason"]) == ("failed", True)
+    assert (landing["state"], f"checkout's {tested}" in landing["reason"]) == ("failed", True)
 
 
 def test_git_at_the_checkouts_path_describes_the_work(server, repo):

@@ -20,10 +20,13 @@ async def set_up_and_verify(scratch: Workspace, command: str | None, recipe: Rec
         # An index of our own, since the commands may commit, or tell git to overlook a file.
         index = shutil.copy2(own_dir(scratch.path) / "index", Path(folder, "index"))
         git = Git(scratch.path, {"GIT_INDEX_FILE": str(index)})
+        stale = await scratch.stale_for(recipe.setup, git) if recipe.setup else []
         await scratch.run("setup", recipe.setup, recipe.setup_timeout)
         by_setup = await _changed(git) if recipe.setup else []
+        if stale:
+            untracked = await git.fields("ls-files", "-z", "--others")
+            await scratch.refuse_copies(stale, _not(allowed, [*by_setup, *untracked]))
         if by_setup:
-            await scratch.refuse_if_overwritten(recipe.setup or "", _not(allowed, by_setup))
             await git.run("add", "--update", timeout=SLOW_SECONDS)
         async with rewritten(scratch.path, await git.fields("ls-files", "-z")) as put_back:
             await scratch.run("verify", command, recipe.verify_timeout)

@@ -26,7 +26,7 @@ from dalang.runs.worktrees.environment.tools import without_hard_links
 from dalang.runs.worktrees.models import Worktree
 from dalang.runs.worktrees.provided import Provided
 from dalang.system import process_tree, shell
-from dalang.system.git import printable
+from dalang.system.git import Git, printable
 from dalang.system.git_enclosure import Enclosure
 from dalang.system.git_guard import Guard
 from dalang.system.sandbox import Mount
@@ -147,10 +147,15 @@ class Workspace:
         if name == "setup" and not is_on(self.app.settings):
             await asyncio.to_thread(layer_linked_modules, environment.moved)
 
-    async def refuse_if_overwritten(self, setup: str, changed: list[str]) -> None:
-        """`changed` are the tracked files that `setup` changed."""
-        given = await self._built(), setup, self.project.folder, changed
-        if doubt := await asyncio.to_thread(doubts.overwritten, *given):
+    async def stale_for(self, setup: str, git: Git) -> list[Path]:
+        """The checkout's files that `setup` could copy, and that differ from the work's."""
+        checkout = self.project.folder
+        named = await asyncio.to_thread(doubts.read_by_setup, await self._built(), setup, checkout)
+        tracked = await git.fields("ls-files", "-z") if named else []
+        return await asyncio.to_thread(doubts.stale_files, self.path, checkout, named, tracked)
+
+    async def refuse_copies(self, stale: list[Path], made: list[str]) -> None:
+        if doubt := await asyncio.to_thread(doubts.copied, self.path, stale, made):
             raise self._refusal(doubt)
 
     async def _for_verify(

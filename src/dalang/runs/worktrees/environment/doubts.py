@@ -3,6 +3,7 @@
 import filecmp
 import os
 import re
+from collections import defaultdict
 from functools import cache
 from pathlib import Path
 
@@ -68,20 +69,38 @@ def _installed_from_checkout(environment: Environment, text: str) -> Path | None
     return None
 
 
-def overwritten(
-    environment: Environment, setup: str, checkout: Path, changed: list[str]
-) -> str | None:
-    """Why the tracked files that `setup` changed are no longer the work."""
-    named = [
-        path.parent if "*" in path.name else path for path in named_in(environment, setup, checkout)
+def read_by_setup(environment: Environment, setup: str, checkout: Path) -> list[Path]:
+    """What it, or a script that it leads to, names in the checkout."""
+    texts = [setup, *(text for _, text in scripts.reached_by(setup, environment.moved.worktree))]
+    named = named_in(environment, "\n".join(texts), checkout)
+    return [path.parent if "*" in path.name else path for path in named]
+
+
+def stale_files(
+    worktree: Path, checkout: Path, named: list[Path], tracked: list[str]
+) -> list[Path]:
+    """The checkout's files within `named` that are not as the work has them. Ask before setup."""
+    within = [name for name in tracked if any(map((checkout / name).is_relative_to, named))]
+    _, other, _ = filecmp.cmpfiles(checkout, worktree, within, shallow=False)
+    return [checkout / name for name in other]
+
+
+def copied(worktree: Path, stale: list[Path], made: list[str]) -> str | None:
+    """Why what `setup` has `made` or changed is not of the work."""
+    by_name = defaultdict(list)
+    for path in stale:
+        by_name[path.name].append(path)
+    found = [
+        name
+        for name in made
+        for theirs in by_name.get(os.path.basename(name), ())
+        if os.path.isfile(worktree / name) and filecmp.cmp(theirs, worktree / name, shallow=False)
     ]
-    within = [name for name in changed if any(map((checkout / name).is_relative_to, named))]
-    theirs, _, _ = filecmp.cmpfiles(checkout, environment.moved.worktree, within, shallow=False)
-    if not theirs:
+    if not found:
         return None
     return (
-        f"The setup command put your checkout's {name_some(theirs)} in place of the work's, so "
-        "verify would not test the work. Bring untracked files along with `copy` instead."
+        f"The setup command copied your checkout's {name_some(found)}, so verify would not test "
+        "the work. Use a relative path, and bring untracked files along with `copy`."
     )
 
 
