@@ -45,6 +45,9 @@ class Talk:
     def send(self, text: str) -> Json:
         return self.server.post(f"{self.path}/messages", text=text)
 
+    def conversation(self, **span: object) -> list[Json]:
+        return self.server.get(f"{self.path}/conversation", **span)
+
     def states(self) -> list[tuple[str, str | None]]:
         return [(m["state"], m["reason"]) for m in self.server.get(f"{self.path}/messages")][::-1]
 

@@ -1,10 +1,11 @@
-"""What a CLI's own records say about usage, in words that are the same for every CLI."""
+"""What a CLI's own records say, in words that are the same for every CLI."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from dalang.agents.conversation import Entry
 from dalang.agents.signals import Failure
 
 
@@ -71,6 +72,14 @@ class Records:
 
     def read_record(self, line: bytes) -> Record | None:
         """What one line of a transcript says about usage, if anything."""
+        return None
+
+    def read_entries(self, line: bytes) -> list[Entry]:
+        """What one line of a transcript adds to the conversation."""
+        return []
+
+    def thread_of(self, transcript: Path) -> str | None:
+        """The subagent whose transcript this is. Raises `ValueError` while that is not known."""
         return None
 
     def subagent_transcripts(self, transcript: Path) -> list[Path]:

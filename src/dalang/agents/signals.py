@@ -5,6 +5,8 @@ import json
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from dalang.agents.conversation import Entry
+
 #: The fingerprint of every plan: a run has one at a time.
 PLAN = "plan"
 #: The tool of a `PermissionAsked` whose subject is a host.
@@ -166,6 +168,8 @@ class Report:
     transcript_path: str | None = None
     subagent: Subagent | None = None  # which may go on after the main agent's turn has ended
     model: str | None = None
+    #: What it adds to the conversation, beyond what a transcript will.
+    entries: tuple[Entry, ...] = field(default=(), compare=False)
 
     @property
     def from_subagent(self) -> bool:

@@ -47,7 +47,7 @@ _STATE_STYLES = {
         "unapproved",
         "held",
     ),
-    "red": ("failed", "conflict", "problem"),
+    "red": ("failed", "conflict", "problem", "denied"),
 }
 
 

@@ -26,6 +26,7 @@ USUAL = {
     "list_landings": "The merge queue and its history.",
     "list_runs": "Agents' runs and their status.",
     "get_run_log": "The end of what a run's terminal showed.",
+    "get_conversation": "The latest of what a run's agent was told, said and did.",
     "send_message": "Send text to a run's agent.",
     "stop_run": "Stop a run. Its work is kept.",
     "list_questions": "What runs are asking. Only a person can answer.",

@@ -6,7 +6,7 @@ AREA = Area(
     __name__,
     features=(
         *("worktrees", "runs", "messages", "questions", "methods", "recovery", "terminal"),
-        *("grids", "push", "updates"),
+        *("conversation", "grids", "push", "updates"),
     ),
     settings={
         "automation": ".runs.automation",

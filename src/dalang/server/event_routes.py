@@ -28,7 +28,7 @@ _READERS = {
         "pull",
         "notification",
     },
-    Capability.RUNS_READ: {"run", "question", "message", "usage"},
+    Capability.RUNS_READ: {"run", "question", "message", "conversation", "usage"},
     Capability.DOCS_READ: {"changelog"},
     Capability.IDE_READ: {"git"},
     Capability.AGENTS_READ: {"subagent"},

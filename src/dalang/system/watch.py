@@ -14,7 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Protocol
 
-_BURST_SECONDS = 0.1
+_BURST_SECONDS = 0.05
 
 #: Called with whether a folder may have appeared, which then needs including.
 OnChange = Callable[[bool], object]

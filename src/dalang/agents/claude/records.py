@@ -10,7 +10,9 @@ from typing import Annotated, Any
 from pydantic import AliasPath, AwareDatetime, BaseModel, Field, ValidationError
 
 from dalang.agents.base import LaunchRequest
+from dalang.agents.claude import items
 from dalang.agents.claude.user_state import own_folder
+from dalang.agents.conversation import Entry
 from dalang.agents.hooks import Json
 from dalang.agents.records import Meter, Quota, Record, Records, Reply, Tokens, Window
 from dalang.system.plain_files import read_plain
@@ -68,6 +70,12 @@ class _Settings(BaseModel):
 
 
 class ClaudeRecords(Records):
+    def read_entries(self, line: bytes) -> list[Entry]:
+        return items.read_entries(line)
+
+    def thread_of(self, transcript: Path) -> str | None:
+        return items.thread_of(transcript)
+
     def read_record(self, line: bytes) -> Record | None:
         if b'"usage"' not in line:
             return None

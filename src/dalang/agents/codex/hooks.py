@@ -5,7 +5,8 @@ from dataclasses import replace
 import pydantic
 from pydantic import AliasChoices, BaseModel, Field, TypeAdapter
 
-from dalang.agents.codex import sandbox, subagents
+from dalang.agents.codex import items, sandbox, subagents
+from dalang.agents.conversation import Entry
 from dalang.agents.hooks import Answer, HookReply, Json, RefuseTool
 from dalang.agents.signals import (
     Asked,
@@ -67,6 +68,11 @@ class CodexHooks(TerminalHooks):
 
     def known_as(self, tool: str) -> str:
         return subagents.known_as(tool)
+
+    def entries(self, call: HookCall) -> list[Entry]:
+        if call.hook_event_name == "PreToolUse" and call.tool_use_id:
+            return items.call_began(call.tool_use_id, call.tool_name, call.tool_input)
+        return []
 
     def own_signal(self, call: HookCall) -> Signal | None:
         if call.hook_event_name == "Interrupt":

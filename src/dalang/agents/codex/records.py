@@ -8,8 +8,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AliasPath, AwareDatetime, BaseModel, Field, ValidationError
 
+from dalang.agents.codex import items
 from dalang.agents.codex.config import home_of
 from dalang.agents.codex.failures import failure_of
+from dalang.agents.conversation import Entry
 from dalang.agents.records import (
     Quota,
     Record,
@@ -74,6 +76,12 @@ class _Context(BaseModel):
 
 
 class CodexRecords(Records):
+    def read_entries(self, line: bytes) -> list[Entry]:
+        return items.read_entries(line)
+
+    def thread_of(self, transcript: Path) -> str | None:
+        return items.thread_of(transcript)
+
     def read_record(self, line: bytes) -> Record | None:
         if not any(word in line for word in _TELLING):
             return None

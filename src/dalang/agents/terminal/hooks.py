@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from dalang.agents.conversation import Entry, one_line
 from dalang.agents.hooks import ContinueTurn, Decide, HookReply, Hooks, Json, RefuseTool
 from dalang.agents.signals import (
     ConversationStarted,
@@ -25,7 +26,7 @@ from dalang.agents.signals import (
     TurnEnded,
     fingerprint,
 )
-from dalang.agents.subagents import DELEGATE
+from dalang.agents.subagents import DELEGATE, MCP_PREFIX
 from dalang.agents.terminal.receipts import acknowledges
 from dalang.agents.terminal.screen import as_plain_words
 
@@ -33,10 +34,19 @@ from dalang.agents.terminal.screen import as_plain_words
 HELD_TIMEOUT = 14 * 86_400
 _QUICK_TIMEOUT = 30
 
-_LONGEST_SUMMARY = 200
 _PATCHED_FILE = re.compile(r"^\s*\*\*\* (?:\w+ File|Move to): (.+)$", re.MULTILINE)
 _WAITING_TOOL = re.compile(r"(wait|wait_agent|sleep|write_stdin|TaskOutput|BashOutput)$")
 _SUBJECT_FIELDS = ("command", "file_path", "notebook_path", "url", "query", "pattern", "path")
+
+
+def subject_of(tool: str, given: Json) -> str:
+    """What a tool acts on: its command, its files, or else all of its input."""
+    if tool == "apply_patch":
+        return "\n".join(_PATCHED_FILE.findall(str(given.get("command"))))
+    for name in () if tool.startswith(MCP_PREFIX) else _SUBJECT_FIELDS:
+        if isinstance(value := given.get(name), str):
+            return value
+    return json.dumps(given, ensure_ascii=False, sort_keys=True)
 
 
 class HookCall(BaseModel):
@@ -49,6 +59,7 @@ class HookCall(BaseModel):
     agent_type: str | None = None
     model: Any = None
     prompt: str = ""
+    tool_use_id: str = ""
     tool_name: str = ""
     tool_input: Json = {}
     tool_response: Any = None
@@ -58,22 +69,15 @@ class HookCall(BaseModel):
 
     @property
     def is_mcp(self) -> bool:
-        return self.tool_name.startswith("mcp__")
+        return self.tool_name.startswith(MCP_PREFIX)
 
     @property
     def subject(self) -> str:
-        """What the tool acts on: its command, its files, or else all of its input."""
-        if self.tool_name == "apply_patch":
-            return "\n".join(_PATCHED_FILE.findall(str(self.tool_input.get("command"))))
-        for name in () if self.is_mcp else _SUBJECT_FIELDS:
-            if isinstance(value := self.tool_input.get(name), str):
-                return value
-        return json.dumps(self.tool_input, ensure_ascii=False, sort_keys=True)
+        return subject_of(self.tool_name, self.tool_input)
 
     @property
     def summary(self) -> str:
-        line = " ".join(self.subject[: 10 * _LONGEST_SUMMARY].split())
-        return line if len(line) <= _LONGEST_SUMMARY else line[: _LONGEST_SUMMARY - 1] + "…"
+        return one_line(self.subject)
 
     @property
     def fingerprint(self) -> str:
@@ -123,6 +127,10 @@ class TerminalHooks(Hooks, ABC):
     def as_written(self, command: str) -> str:
         """A shell command without what Dalang's own hook has added to it."""
 
+    def entries(self, call: HookCall) -> list[Entry]:
+        """See `Report.entries`."""
+        return []
+
     def read(self, payload: Json) -> Report:
         try:
             call = HookCall.model_validate(payload)
@@ -133,7 +141,8 @@ class TerminalHooks(Hooks, ABC):
             return Report(None)
         subagent = Subagent(call.agent_id, call.agent_type or "") if call.agent_id else None
         model = call.model if isinstance(call.model, str) else None
-        return Report(signal, call.session_id, call.transcript_path, subagent, model)
+        entries = tuple(self.entries(call))
+        return Report(signal, call.session_id, call.transcript_path, subagent, model, entries)
 
     def write(self, payload: Json, reply: HookReply) -> Json:
         match reply:

@@ -14,11 +14,15 @@ def acknowledges(prompt: str, typed: str, *, follows_a_prompt: bool = False) -> 
     heard, ours = _visible(prompt), _visible(typed)
     if heard == ours or (len(ours) >= _DISTINCTIVE and ours in heard):
         return True
-    last_lines = _PASTE_TAGS.sub("", prompt).strip().split("\n")[-typed.strip().count("\n") - 1 :]
+    last_lines = without_paste_tags(prompt).strip().split("\n")[-typed.strip().count("\n") - 1 :]
     return follows_a_prompt and _visible("".join(last_lines)) == ours
+
+
+def without_paste_tags(text: str) -> str:
+    return _PASTE_TAGS.sub("", text)
 
 
 def _visible(text: str) -> str:
     """A CLI wraps a paste in tags, rewrites its white space, and drops invisible characters."""
-    plain = unicodedata.normalize("NFKC", _PASTE_TAGS.sub("", text))
+    plain = unicodedata.normalize("NFKC", without_paste_tags(text))
     return "".join(sign for sign in plain if unicodedata.category(sign) not in _UNSEEN)

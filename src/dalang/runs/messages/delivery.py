@@ -4,7 +4,6 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from dalang.agents.registry import ADAPTERS
 from dalang.agents.session import STARTING, Hold, SessionEnded, Undeliverable
 from dalang.core.actors import SYSTEM
 from dalang.core.app import App
@@ -60,7 +59,6 @@ class _Delivery:
     def __init__(self, app: App, message: Message, blocked: str | None) -> None:
         self.app, self.message, self.run, self.blocked = app, message, message.run, blocked
         self.session = session_of(app, self.run)
-        self.has_turns = ADAPTERS[self.run.agent_kind].has_turns
 
     async def advance(self) -> float | None:
         if self.run.process is Process.ENDED:
@@ -92,7 +90,7 @@ class _Delivery:
         return await self.session.hold(self.message, self) or await self._interrupt()
 
     async def _interrupt(self) -> Hold | None:
-        if not (self.message.interrupts and self.has_turns and self.run.busy):
+        if not (self.message.interrupts and self.run.has_turns and self.run.busy):
             return None
         if self.message.interrupted_at:
             if (left := _TURN_END - self.session.since(self.message.interrupted_at)) > 0:
@@ -115,7 +113,7 @@ class _Delivery:
 
     async def _submit(self) -> float | None:
         message, is_blocked = self.message, bool(self.blocked)
-        if not self.has_turns:  # nothing will acknowledge it
+        if not self.run.has_turns:  # nothing will acknowledge it
             await self.session.submit(message, self, is_blocked=is_blocked)
             await self._set(MessageState.SENT)
             return None

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from dalang.agents.base import PermissionMode
-from dalang.agents.registry import ADAPTERS
 from dalang.agents.signals import (
     NETWORK,
     Asked,
@@ -64,7 +63,7 @@ def hand_over(uow: UnitOfWork, question_id: str) -> None:
     """The agent's next hook confirms it. A program without hooks is taken on trust."""
     question = uow.session.get_one(Question, question_id)
     if question.delivery in (Delivery.PENDING, Delivery.SENT):
-        reports = ADAPTERS[question.run.agent_kind].has_turns
+        reports = question.run.has_turns
         lifecycle.set_delivery(uow, question, Delivery.SENT if reports else Delivery.DELIVERED)
         withdraw_message(uow, question)
         status.settle(uow, question.run)

@@ -6,7 +6,6 @@ from typing import Literal
 
 import sqlalchemy as sa
 
-from dalang.agents.registry import ADAPTERS
 from dalang.base.projects.api import get_project
 from dalang.core.actors import Actor, Capability
 from dalang.core.app import App
@@ -138,7 +137,7 @@ def follow_run_end(uow: UnitOfWork, ended: RunEnded) -> None:
 
 
 def _may_have_missed(uow: UnitOfWork, question: Question) -> bool:
-    on_trust = not ADAPTERS[question.run.agent_kind].has_turns
+    on_trust = not question.run.has_turns
     return on_trust and uow.now - (question.closed_at or uow.now) < _DYING
 
 

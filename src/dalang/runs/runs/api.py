@@ -27,6 +27,7 @@ from dalang.runs.runs.events import (
     RunLaunched,
     RunSettled,
     RunStatusChanged,
+    ToolRefused,
 )
 from dalang.runs.runs.files import RunFiles, attachments_folder
 from dalang.runs.runs.link_routes import DeliveryId

@@ -5,10 +5,11 @@ from contextlib import suppress
 
 import sqlalchemy as sa
 
+from dalang.agents.session import SessionEnded
 from dalang.base.projects.api import get_project
 from dalang.core.actors import Actor
 from dalang.core.app import App
-from dalang.core.errors import Unavailable
+from dalang.core.errors import Conflict, Unavailable
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.runs import agents, service, shutdown, supervisor
 from dalang.runs.runs.events import RunEnded
@@ -17,7 +18,7 @@ from dalang.runs.runs.models import Cause, Process, Run, RunKind, RunStatus, Wan
 from dalang.runs.runs.schemas import NewTerminal, RunOut
 from dalang.runs.runs.service import IS_ACTIVE, get_run
 
-_STORE_SECONDS, END_SECONDS = 1, 15
+_STORE_SECONDS, _TURN_END_SECONDS, END_SECONDS = 1, 5, 15
 
 
 async def open_terminal(app: App, actor: Actor, new: NewTerminal) -> RunOut:
@@ -62,6 +63,26 @@ async def _stop_without_storing(app: App, run: Run) -> RunOut:
     return RunOut.model_validate(run).model_copy(
         update={"status": RunStatus.EXITED, "detail": "Stopped. The record of it will follow."}
     )
+
+
+async def interrupt_run(app: App, actor: Actor, run_id: str) -> RunOut:
+    """Break off the agent's turn. It keeps its conversation, and waits for a message."""
+    run = await app.db.read(get_run, run_id)
+    actor.require(*run.capabilities_needed)
+    if not run.has_turns:
+        raise Conflict(f"{run.agent} has no turns to interrupt. End it: dalang run stop {run.id}")
+
+    async def at_rest() -> bool | None:
+        return None if (await app.db.read(get_run, run.id)).busy else True
+
+    # One at a time, and only during a turn: a second Esc would open a menu.
+    async with app.lock("interrupt", run.id):
+        if run.process is Process.LIVE and not await at_rest():
+            with suppress(SessionEnded, TimeoutError):
+                await agents.session_of(app, run).interrupt()
+                async with asyncio.timeout(_TURN_END_SECONDS):
+                    await app.events.until(at_rest, lambda event: event.run_id == run.id)
+    return RunOut.model_validate(await app.db.read(get_run, run.id))
 
 
 async def stop_all(app: App, actor: Actor) -> list[RunOut]:

@@ -47,6 +47,7 @@ class RunActivity(RunEvent):
 class ToolRefused(RunEvent):
     type = "run.tool_refused"
     reason: str
+    call: str = ""  # its key in the conversation, if the hook has begun its item
 
 
 class RunSettled(RunEvent):

@@ -67,8 +67,9 @@ def _make(uow: UnitOfWork, run_id: str) -> Guarded:
     return Guarded(agents.adapter_of(uow.settings, run), list(filter(None, made)))
 
 
-def record_refusal(uow: UnitOfWork, run_id: str, reason: str) -> None:
-    uow.record(ToolRefused(reason=reason, **get_run(uow, run_id).subjects()))
+def record_refusal(uow: UnitOfWork, run_id: str, report: Report, reason: str) -> None:
+    call = report.entries[0].key if report.entries else ""
+    uow.record(ToolRefused(reason=reason, call=call, **get_run(uow, run_id).subjects()))
 
 
 def close_when_away(files: RunFiles, adapter: Adapter, subagents: Sequence[SubagentSpec]) -> None:

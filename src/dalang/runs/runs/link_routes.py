@@ -37,7 +37,7 @@ async def post_hook(
         with suppress(Unavailable):
             await store()
             if refusal:
-                await app.db.write(guards.record_refusal, run_id, refusal)
+                await app.db.write(guards.record_refusal, run_id, report, refusal)
 
     guarded = await guards.of_run(app, run_id)
     report = guarded.adapter.hooks.read(payload)

@@ -6,6 +6,7 @@ from sqlalchemy import ForeignKey, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from dalang.agents.base import PermissionMode
+from dalang.agents.registry import ADAPTERS
 from dalang.base.projects.api import Project, project_key
 from dalang.core.actors import Capability
 from dalang.core.events import Subjects
@@ -143,6 +144,10 @@ class Run(Identified):
     def is_over(self) -> bool:
         """Stopped, failed or exited: only a resume brings it back."""
         return self.wanted is Wanted.STOPPED or self.status in (RunStatus.EXITED, RunStatus.FAILED)
+
+    @property
+    def has_turns(self) -> bool:
+        return ADAPTERS[self.agent_kind].has_turns
 
     @property
     def is_console(self) -> bool:

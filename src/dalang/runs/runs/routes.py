@@ -92,6 +92,9 @@ router.serve(
 )
 router.serve("DELETE /runs/{run_id}", history.delete_run, access=needs(Capability.RUNS_WRITE))
 router.serve("POST /runs/{run_id}/stop", control.stop_run, access=needs(Capability.RUNS_WRITE))
+router.serve(
+    "POST /runs/{run_id}/interrupt", control.interrupt_run, access=needs(Capability.RUNS_WRITE)
+)
 
 
 @router.post("/runs/{run_id}/resume", status_code=202)

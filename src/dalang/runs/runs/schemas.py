@@ -66,6 +66,10 @@ class RunOut(Output):
     conversation_id: str | None
     exit_code: int | None
     draft: bool
+    has_turns: bool = Field(
+        description="Its agent tells what it says and does, and can be interrupted. A command "
+        "has only its terminal."
+    )
     launch_id: str
     cause: Cause = Field(
         validation_alias=AliasPath("launch", "cause"),

@@ -39,7 +39,7 @@ _AT_REST = (GoalState.ASKING, GoalState.WAIVED)
 
 
 def applies(task: Task | None, run: Run) -> bool:
-    if task is None or not (task.goal_mode and ADAPTERS[run.agent_kind].has_turns):
+    if task is None or not (task.goal_mode and run.has_turns):
         return False
     return not task.deleted_at and task.stage in (Stage.PLANNING, Stage.EXECUTING)
 

@@ -16,6 +16,7 @@ from dalang.core.events import EventRow
 from dalang.core.reconcile import Reconciler
 from dalang.core.tables import new_id
 from dalang.core.unit_of_work import UnitOfWork
+from dalang.runs.conversation.api import expire_conversation
 from dalang.runs.runs.api import Process, Run
 from dalang.runs.terminal.api import open_folders
 from dalang.runs.worktrees.api import Worktree, get_worktree, lock_of, request_removal, throw_away
@@ -146,6 +147,8 @@ async def apply_retention(app: App) -> None:
     if expiry:
         await _expire_run_folders(app, expiry)
         while await app.db.write(_expire_rows, expiry):
+            pass
+        while await app.db.write(expire_conversation, expiry):
             pass
         await asyncio.to_thread(_expire_logs, app.home.logs, expiry)
 

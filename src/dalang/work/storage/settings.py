@@ -29,5 +29,6 @@ class RetentionSettings(Section):
         90,
         ge=0,
         le=36500,
-        description="Days that events, notifications, transcripts and logs are kept. 0: for ever.",
+        description="Days that events, notifications, conversations, transcripts and logs are "
+        "kept. 0: for ever.",
     )

@@ -215,7 +215,8 @@ def _record(uow: UnitOfWork, task_id: str, request: str, committed: Committed | 
     task.finish_request = task.problem = None
     holds.clear(uow, task)
     if committed:
-        task.end_commit, task.no_changes = committed
+        task.end_commit, task.no_changes, paths = committed
+        task.changed_paths = paths or task.changed_paths  # landed work differs in nothing
     first = task.done_at is None  # marking it done by hand has set this already
     _enter_done(uow, task, SYSTEM)
     uow.record(TaskFinished(end_commit=task.end_commit, first_by_agent=first, **task.subjects()))

@@ -14,10 +14,14 @@ from dalang.work.inspection.api import (
 )
 from dalang.work.tasks.models import Task
 
+#: Characters of the names of its changed files by which a task can be found.
+LONGEST_SEARCHED = 50_000
+
 
 class Committed(NamedTuple):
     commit: str
     no_changes: bool
+    changed_paths: str
 
 
 async def work_of_task(app: App, task: Task) -> Work:
@@ -44,7 +48,13 @@ async def commit_work(app: App, task: Task) -> Committed | None:
             subject = task.title if len(task.title) <= 72 else f"{task.title[:71]}…"
             message = f"{subject}\n\nDalang-Task: {task.id}\n"
             commit = await commit_leftovers(app, work, target, message)
-    return Committed(commit, await changes_nothing(work, commit, target)) if commit else None
+    if commit is None:
+        return None
+    changed = await work.git.attempt(
+        "diff", "--name-only", "-z", "--no-renames", f"{target.tip}...{commit}"
+    )
+    paths = changed.text.replace("\0", "\n")[:LONGEST_SEARCHED]
+    return Committed(commit, await changes_nothing(work, commit, target), paths)
 
 
 async def _target(task: Task, work: Work) -> Target:

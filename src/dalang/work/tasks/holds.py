@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from dalang.agents.registry import ADAPTERS
 from dalang.base.prompts.api import load_prompts
 from dalang.core.errors import DalangError
 from dalang.core.unit_of_work import UnitOfWork
@@ -49,7 +48,7 @@ async def briefing_for(task: Task, error: DalangError) -> str | None:
 def listens(run: Run) -> bool:
     """Whether a message would begin a new turn."""
     is_live = run.process is Process.LIVE and run.wanted is Wanted.RUNNING
-    return is_live and ADAPTERS[run.agent_kind].has_turns
+    return is_live and run.has_turns
 
 
 def send_back(uow: UnitOfWork, task: Task, briefing: str) -> bool:

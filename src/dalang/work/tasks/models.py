@@ -214,6 +214,8 @@ class Task(Identified):
     #: new value, so one that comes during that work is not lost.
     finish_request: Mapped[str | None]
     end_commit: Mapped[str | None]
+    #: The paths that its work changed, one a line, for `search`.
+    changed_paths: Mapped[str | None] = mapped_column(deferred=True)
     #: Why it could not be finished.
     problem: Mapped[str | None]
     #: What a person may let through: see `holds`.

@@ -7,17 +7,33 @@ from sqlalchemy.orm import Mapper
 
 from dalang.core.tables import unindexed
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
+from dalang.runs.conversation.api import said_in
+from dalang.runs.runs.api import Run
 from dalang.work.tasks.models import Task
 
-#: An FTS5 table, made by a migration. It holds each task's id and text, case-folded.
+#: An FTS5 table, made by a migration. It holds each task's id, text and changed paths, case-folded.
 _TEXTS = sa.table("fts_tasks", sa.column("rowid"), sa.column("text"))
 _SHORTEST_INDEXED = 3
 #: Matches past the page's start. Counting all of a common word's would cost most of the search.
 MOST_COUNTED = 2000
 
 
-def page_of(uow: UnitOfWork, ids: sa.Select[str], typed: str, paging: Paging) -> Page[str]:
-    """Those of `ids` that have all the words, the last added first."""
+def page_of(
+    uow: UnitOfWork, ids: sa.Select[str], typed: str, paging: Paging, *, conversations: bool
+) -> Page[str]:
+    """Those of `ids` that have all the words, the last added first; then those that said them."""
+    queries = [_by_text(ids, typed)]
+    if conversations:
+        said = sa.select(Run.task_id).where(said_in(Run.id, typed))
+        queries.append(ids.where(Task.id.in_(said)))
+    found: dict[str, None] = {}
+    for query in queries:
+        if len(found) < (most := paging.offset + MOST_COUNTED):
+            found |= dict.fromkeys(uow.session.connection().scalars(query.limit(most)))
+    return Page(list(found)[paging.offset : paging.offset + paging.limit], min(len(found), most))
+
+
+def _by_text(ids: sa.Select[str], typed: str) -> sa.Select[str]:
     words = set(typed.casefold().split())
     indexed = {word for word in words if len(word) >= _SHORTEST_INDEXED}
     query = ids.join(_TEXTS, Task.search_row == unindexed(_TEXTS.c.rowid))
@@ -25,17 +41,15 @@ def page_of(uow: UnitOfWork, ids: sa.Select[str], typed: str, paging: Paging) ->
     if indexed:
         phrases = ('"' + word.replace('"', '""') + '"' for word in indexed)
         query = query.where(_TEXTS.c.text.match(" ".join(phrases)))
-    query = query.order_by(None).order_by(_TEXTS.c.rowid.desc())
-    found = uow.session.connection().scalars(query.limit(paging.offset + MOST_COUNTED)).all()
-    return Page(list(found[paging.offset : paging.offset + paging.limit]), len(found))
+    return query.order_by(None).order_by(_TEXTS.c.rowid.desc())
 
 
-def _folded(task_id: str, title: str, payload: dict[str, str]) -> str:
-    return "\n".join([task_id, title, *payload.values()]).casefold()
+def _folded(task_id: str, title: str, payload: dict[str, str], paths: str | None = None) -> str:
+    return "\n".join([task_id, title, *payload.values(), paths or ""]).casefold()
 
 
 def _text(task: Task) -> str:
-    return _folded(task.id, task.title, task.payload)
+    return _folded(task.id, task.title, task.payload, task.changed_paths)
 
 
 def index_rows(uow: UnitOfWork, rows: list[dict[str, Any]]) -> None:
@@ -56,6 +70,6 @@ def _index(_mapper: Mapper[Task], connection: sa.Connection, task: Task) -> None
 @sa.event.listens_for(Task, "before_update")
 def _index_again(_mapper: Mapper[Task], connection: sa.Connection, task: Task) -> None:
     fields = sa.inspect(task).attrs
-    if fields.title.history.has_changes() or fields.payload.history.has_changes():
+    if any(fields[name].history.has_changes() for name in ("title", "payload", "changed_paths")):
         row = sa.update(_TEXTS).where(_TEXTS.c.rowid == task.search_row)
         connection.execute(row.values(text=_text(task)))

@@ -134,11 +134,12 @@ def with_attempts(task_id: str) -> sa.CompoundSelect[str]:
     )
 
 
-def list_tasks(uow: UnitOfWork, wanted: TaskFilter) -> Page[TaskOut]:
+def list_tasks(uow: UnitOfWork, actor: Actor, wanted: TaskFilter) -> Page[TaskOut]:
     query = sa.select(Task.id).where(*_conditions(uow, wanted)).order_by(Task.created_at.desc())
     paging = Paging(wanted.limit, wanted.offset)
     if wanted.q and wanted.q.strip():
-        page = search.page_of(uow, query, wanted.q, paging)
+        may_read = actor.can(Capability.RUNS_READ)
+        page = search.page_of(uow, query, wanted.q, paging, conversations=may_read)
     elif (total := _quick_total(uow, wanted)) is not None:
         page = Page(
             list(uow.session.scalars(query.limit(paging.limit).offset(paging.offset))), total

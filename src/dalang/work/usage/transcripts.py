@@ -1,8 +1,6 @@
 """Follow each live run's transcripts, and read only what was added to them."""
 
 import asyncio
-import os
-from contextlib import suppress
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -15,7 +13,7 @@ from dalang.core.crash import crash_point
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.runs.api import Process, Run, RunActivity, RunEnded, RunFiles, hooks
-from dalang.system.watch import Watch, watch
+from dalang.system.growing_files import Watches, new_lines
 from dalang.work.usage import ledger, prices
 from dalang.work.usage.ledger import Reading
 from dalang.work.usage.models import Transcript
@@ -23,33 +21,17 @@ from dalang.work.usage.settings import UsageSettings
 
 #: A busy agent's records are read this often at most.
 PAUSE_SECONDS = 1.0
-_BYTES_AT_ONCE = 8 * 1024 * 1024
-_LONGEST_LINE = 32 * 1024 * 1024
 
 
-class _Following:
+class _Following(Watches):
     def __init__(self, app: App) -> None:
-        self._app = app
-        self._watches: dict[str, tuple[set[Path], Watch]] = {}
+        super().__init__(lambda run: app.reconcilers.wake_soon(RECONCILER, run, PAUSE_SECONDS))
         #: What each run's CLI last reported, so that the same again costs no write.
         self.status: dict[str, list[Meter | Quota]] = {}
 
-    def follow(self, run_id: str, folders: set[Path]) -> None:
-        earlier = self._watches.get(run_id)
-        if earlier and earlier[0] == folders:
-            return
-        self.forget(run_id)
-        with suppress(OSError):  # at the kernel's limit, hooks and the safety pass still wake us
-            changes = watch(
-                folders,
-                lambda _: self._app.reconcilers.wake_soon(RECONCILER, run_id, PAUSE_SECONDS),
-            )
-            self._watches[run_id] = folders, changes
-
-    def forget(self, run_id: str) -> None:
-        self.status.pop(run_id, None)
-        if earlier := self._watches.pop(run_id, None):
-            earlier[1].close()
+    def forget(self, key: str) -> None:
+        self.status.pop(key, None)
+        super().forget(key)
 
 
 async def read_records(app: App, run_id: str) -> float | None:
@@ -61,8 +43,7 @@ async def read_records(app: App, run_id: str) -> float | None:
     sources = await asyncio.to_thread(_with_subagents, sources)
     folder = RunFiles(app.home, run.id, run.launch_id).folder
     folders = {folder, *(Path(source.path).parent for source in sources if source.open)}
-    is_there = {path for path in folders if path.is_dir()}
-    following.follow(run.id, is_there)
+    is_watched = following.follow(run.id, folders)
 
     settings = app.settings.of(UsageSettings)
     readings, status = await asyncio.to_thread(_read_all, run, sources, folder, settings)
@@ -81,8 +62,7 @@ async def read_records(app: App, run_id: str) -> float | None:
     if run.process is Process.ENDED:
         await app.db.write(_close, run.id, run.launch_id)
         following.forget(run.id)
-    # A CLI makes its transcript's folder only with the first line.
-    return PAUSE_SECONDS if run.busy and is_there != folders else None
+    return PAUSE_SECONDS if run.busy and not is_watched else None
 
 
 async def _take_in_failed_subagents(app: App, run: Run, readings: list[Reading]) -> None:
@@ -127,37 +107,26 @@ def _read_all(
     run: Run, sources: list[Transcript], folder: Path, settings: UsageSettings
 ) -> tuple[list[Reading], list[Meter | Quota]]:
     status = ADAPTERS[run.agent_kind].records.read_status(folder)
-    readings = []
-    for source in sources:
-        with suppress(OSError, ValueError):  # not written yet, cleared away, or no path at all
-            if os.path.isfile(source.path) and os.path.getsize(source.path) != source.offset:
-                readings.append(_read(run, source, settings))
+    readings = [_read(run, source, settings) for source in sources]
     news = [reading for reading in readings if reading.offset != reading.source.offset]
     return news, [record for record in status if isinstance(record, Meter | Quota)]
 
 
 def _read(run: Run, source: Transcript, settings: UsageSettings) -> Reading:
     reader = ADAPTERS[source.agent_kind].records
-    with open(source.path, "rb") as file:
-        # A shorter file was rewritten. Reading it again counts nothing twice.
-        start = source.offset if source.offset <= os.fstat(file.fileno()).st_size else 0
-        reading = Reading(source, file.seek(start))
-        while not reading.has_more:
-            line = file.readline(_LONGEST_LINE)
-            if not line.endswith(b"\n") and len(line) < _LONGEST_LINE:
-                break  # the CLI is still writing it
-            reading.offset += len(line)
-            reading.has_more = reading.offset - start >= _BYTES_AT_ONCE
-            match record := reader.read_record(line):
-                case Reply() if record.time >= run.created_at:  # else it was resumed from outside
-                    cost = prices.cost(settings, record.model, record.tokens, record.time)
-                    reading.replies[record.id] = record, cost
-                case Quota():
-                    reading.quotas = [*reading.quotas[-9:], record]
-                case TurnFailed():
-                    reading.failure = record
-                case TurnBegan():
-                    reading.failure = None
+    lines, offset, has_more = new_lines(Path(source.path), source.offset)
+    reading = Reading(source, offset, has_more=has_more)
+    for line in lines:
+        match record := reader.read_record(line):
+            case Reply() if record.time >= run.created_at:  # else it was resumed from outside
+                cost = prices.cost(settings, record.model, record.tokens, record.time)
+                reading.replies[record.id] = record, cost
+            case Quota():
+                reading.quotas = [*reading.quotas[-9:], record]
+            case TurnFailed():
+                reading.failure = record
+            case TurnBegan():
+                reading.failure = None
     return reading
 
 

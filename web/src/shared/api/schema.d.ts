@@ -841,6 +841,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/runs/{run_id}/interrupt": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Interrupt Run */
+        post: operations["interrupt_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/runs/{run_id}/resume": {
         parameters: {
             query?: never;
@@ -1209,6 +1226,43 @@ export interface paths {
          * @description Store a file of up to 20 MiB where the run's agent can read it.
          */
         post: operations["add_attachment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{run_id}/conversation": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Conversation
+         * @description The latest items, oldest first. `conversation.changed` events tell of new ones.
+         */
+        get: operations["get_conversation"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{run_id}/conversation/{item_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Conversation Item */
+        get: operations["get_conversation_item"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -9457,6 +9511,68 @@ export interface components {
              */
             token: string;
         };
+        /**
+         * ItemKind
+         * @enum {string}
+         */
+        ItemKind: "user" | "agent" | "tool" | "question" | "plan" | "notice";
+        /** ItemOut */
+        ItemOut: {
+            /** Id */
+            id: number;
+            /**
+             * At
+             * Format: date-time
+             * @description Items are in the order of this, and then of `id`.
+             */
+            at: string;
+            /**
+             * Revision
+             * @description It rises in the run with every change of an item.
+             */
+            revision: number;
+            kind: components["schemas"]["ItemKind"];
+            /**
+             * Text
+             * @description Markdown. For a tool, one line: its command, or its file.
+             */
+            text: string;
+            /**
+             * Author
+             * @description Who sent a `user` item, if it was sent as a message.
+             */
+            author: string | null;
+            /**
+             * Name
+             * @description The tool's.
+             */
+            name: string | null;
+            /** Input */
+            input: {
+                [key: string]: unknown;
+            } | null;
+            /** Output */
+            output: string | null;
+            /**
+             * Diff
+             * @description What an edit changed, as a unified diff.
+             */
+            diff: string | null;
+            status: components["schemas"]["ToolStatus"] | null;
+            /**
+             * Steps
+             * @description How many items its subagent has. Ask for them with `under`.
+             */
+            steps: number;
+            /**
+             * Is Cut
+             * @description The item's own route has more of it.
+             * @default false
+             */
+            is_cut: boolean;
+            /** @description Of a `question` or a `plan` to approve, with the answer and its giver. */
+            question: components["schemas"]["QuestionOut"] | null;
+        };
         /** JobFile */
         JobFile: {
             /**
@@ -13473,6 +13589,11 @@ export interface components {
             exit_code: number | null;
             /** Draft */
             draft: boolean;
+            /**
+             * Has Turns
+             * @description Its agent tells what it says and does, and can be interrupted. A command has only its terminal.
+             */
+            has_turns: boolean;
             /** Launch Id */
             launch_id: string;
             /** @description Why its present launch was asked for: anything but `start` goes on with earlier work. */
@@ -14938,6 +15059,11 @@ export interface components {
              */
             prompt: string;
         };
+        /**
+         * ToolStatus
+         * @enum {string}
+         */
+        ToolStatus: "running" | "ok" | "failed" | "denied";
         /** TrialLog */
         TrialLog: {
             /** Trial Id */
@@ -17813,6 +17939,46 @@ export interface operations {
             };
         };
     };
+    interrupt_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     resume_run: {
         parameters: {
             query?: never;
@@ -18678,6 +18844,97 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Attachment"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_conversation: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description Only items that come before this one. */
+                before?: number | null;
+                /** @description Only items that were added or changed after this revision. If there are over `limit`, those with the lowest revisions. */
+                since?: number | null;
+                /** @description The items of this call's subagent instead. */
+                under?: number | null;
+                /** @description Do not cut long input, output and diffs. */
+                full?: boolean;
+            };
+            header?: never;
+            path: {
+                run_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ItemOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_conversation_item: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: string;
+                item_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ItemOut"];
                 };
             };
             /** @description Client Error */

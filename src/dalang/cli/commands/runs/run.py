@@ -94,6 +94,24 @@ def attach(run_id: str) -> None:
 
 @run.command()
 @run_argument
+@click.option("--follow", "-f", is_flag=True, help="Go on printing until the run has ended.")
+@click.option("--full", is_flag=True, help="Also every output and diff, and what subagents did.")
+@json_option
+def conversation(run_id: str, follow: bool, full: bool) -> None:
+    """Print what the agent was told, what it said and what it did."""
+    from dalang.cli.conversation import Conversation
+
+    client = Client()
+    talk = Conversation(client, client.get(route("runs", run_id)), full=full)
+    if wants_json() and not follow:
+        return print_json(talk.read())
+    for item in talk.follow() if follow else talk.read():
+        talk.show(item)
+    return None
+
+
+@run.command()
+@run_argument
 @click.option("--launch", metavar="ID", help="An earlier process, from `dalang run history`.")
 @json_option
 def log(run_id: str, launch: str | None) -> None:
@@ -143,6 +161,14 @@ def send(run_id: str, text: str) -> None:
     """Send a run a message, as your own words. `-` reads standard input."""
     message = Client().post(route("runs", run_id, "messages"), text=text)
     report(message, f"Message {message['id']} is ", state(message["state"]), ".")
+
+
+@run.command()
+@run_argument
+@json_option
+def interrupt(run_id: str) -> None:
+    """Break off the agent's turn. It then waits for a message."""
+    _report(Client().post(route("runs", run_id, "interrupt")))
 
 
 @run.command()

@@ -1,0 +1,1 @@
+"""What was said and done in each run, stored as items that outlive the CLI's own transcript."""
