@@ -82,6 +82,7 @@ class LaunchRequest:
     reach: Reach | None = None  # None where its commands are not confined
     keeps_own_mode: bool = False  # see `OwnMode`
     python: Sequence[str] = (sys.executable, "-I", "-S")  # for a script of the adapter's
+    launch_id: str = ""
     sandboxed: bool = False  # by Dalang, and no sandbox of the CLI's own can start inside that
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from dalang.agents.acp.adapter import AcpAdapter
 from dalang.agents.base import Adapter
 from dalang.agents.claude.adapter import ClaudeAdapter
 from dalang.agents.codex.adapter import CodexAdapter
@@ -9,7 +10,7 @@ from dalang.agents.command import CommandAdapter
 from dalang.core.errors import InvalidInput
 
 ADAPTERS: dict[str, type[Adapter]] = {
-    adapter.kind: adapter for adapter in (ClaudeAdapter, CodexAdapter, CommandAdapter)
+    adapter.kind: adapter for adapter in (ClaudeAdapter, CodexAdapter, AcpAdapter, CommandAdapter)
 }
 #: The agents that exist with no entry, each named as its kind. The first one is preferred.
 BUILT_IN = tuple(kind for kind, adapter in ADAPTERS.items() if adapter.default_command)

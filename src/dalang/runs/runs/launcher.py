@@ -174,6 +174,7 @@ async def _write_files(
         plan.instructions.append(adapter.how_to_leave)
     request = LaunchRequest(
         folder=files.folder,
+        launch_id=run.launch_id,
         cwd=plan.cwd,
         repo=plan.cwd if run.has_scratch_folder else Path(run.project.path),
         git_dir=Path(run.project.git_dir),

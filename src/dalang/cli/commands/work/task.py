@@ -125,9 +125,7 @@ def move(task_id: str, machine: str) -> None:
 @click.option("--stage", multiple=True, help="Only this stage, such as backlog or done.")
 @click.option("--outcome", multiple=True, help="Only this outcome, such as ready or landed.")
 @click.option("--flow", metavar="F", help="Only this flow, such as bug.")
-@click.option(
-    "--search", "q", metavar="WORDS", help="Of its title, text, id, files or conversation."
-)
+@click.option("--search", "q", metavar="WORDS", help="Of its text, id, files or conversation.")
 @click.option("--startable", is_flag=True, help="In the backlog, after no unfinished task.")
 @click.option("--unapproved", is_flag=True, help="Those that wait for `task approve`.")
 @click.option("--deleted", is_flag=True, help="Those that `task restore` can bring back.")

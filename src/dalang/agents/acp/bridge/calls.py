@@ -1,0 +1,130 @@
+"""A tool call, put together from its updates, in the words of the other agents."""
+
+import difflib
+import json
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from acp import schema
+
+from dalang.agents.base import MCP_SERVER
+from dalang.agents.conversation import Entry, ItemKind, ToolStatus, file_diff, one_line
+from dalang.agents.hooks import Json
+from dalang.agents.signals import PermissionAsked, ToolFinished, ToolStarted, fingerprint
+from dalang.agents.subagents import MCP_PREFIX
+
+_NAMES = {"execute": "Bash", "read": "Read", "search": "Grep", "fetch": "WebFetch"}
+_NAMES |= dict.fromkeys(("edit", "delete", "move"), "Edit")
+_STATUSES = {"completed": ToolStatus.OK, "failed": ToolStatus.FAILED}
+_PATH_FIELDS = ("path", "file_path", "filePath", "filepath", "fileName")
+#: Each agent joins a server's name and its tool's in a way of its own.
+_OURS = re.compile(
+    rf"(?:mcp_+)?{MCP_SERVER}[-_./]+(\w+)|(\w+) \({MCP_SERVER} MCP Server\)", re.IGNORECASE
+)
+
+
+@dataclass
+class Call:
+    key: str
+    kind: str = "other"
+    title: str = ""
+    own_name: str = ""
+    input: Json = field(default_factory=dict)
+    locations: list[str] = field(default_factory=list)
+    output: str = ""
+    diff: str = ""
+    status: ToolStatus = ToolStatus.RUNNING
+    #: As the server was told of it. An agent may rename a call as it goes.
+    started: ToolStarted | None = None
+
+    def take(
+        self, news: schema.ToolCallStart | schema.ToolCallProgress | schema.ToolCallUpdate
+    ) -> None:
+        self.kind, self.title = news.kind or self.kind, news.title or self.title
+        self.own_name = self.own_name or news.name or self.title
+        if isinstance(news.raw_input, dict):
+            self.input = news.raw_input or self.input
+        content = news.content or []
+        edits = [part for part in content if isinstance(part, schema.FileEditToolCallContent)]
+        paths = [each.path for each in (*(news.locations or ()), *edits)]
+        self.locations = list(dict.fromkeys([*self.locations, *paths]))
+        self.diff = "".join(map(_diff, edits)) or self.diff
+        said = (part.content for part in content if isinstance(part, schema.ContentToolCallContent))
+        texts = (block.text for block in said if isinstance(block, schema.TextContentBlock))
+        self.output = "\n".join(texts) or _text(news.raw_output) or self.output
+        if self.status is ToolStatus.RUNNING:
+            self.status = _STATUSES.get(news.status or "", self.status)
+        if self.status is ToolStatus.OK and self.kind == "execute" and _exit_code(news.raw_output):
+            self.status = ToolStatus.FAILED
+
+    @property
+    def is_ours(self) -> bool:
+        """One of the run's own MCP tools. A command's title is the model's to choose."""
+        return self.kind == "other" and _OURS.fullmatch(self.own_name) is not None
+
+    @property
+    def name(self) -> str:
+        if self.is_ours and (found := _OURS.fullmatch(self.own_name)):
+            return f"{MCP_PREFIX}{MCP_SERVER}__{found[1] or found[2]}"
+        return _NAMES.get(self.kind) or one_line(self.own_name)
+
+    @property
+    def paths(self) -> list[Path]:
+        given = [path for name in _PATH_FIELDS if isinstance(path := self.input.get(name), str)]
+        return list(dict.fromkeys(Path.cwd() / path for path in (*self.locations, *given)))
+
+    @property
+    def subject(self) -> str:
+        if self.kind in ("execute", "fetch"):
+            return str(self.input.get("command") or self.input.get("url") or self.title)
+        if self.name in ("Read", "Edit") and self.paths:
+            return "\n".join(map(str, self.paths))
+        return self.title if self.kind != "other" else json.dumps(self.input, ensure_ascii=False)
+
+    def entry(self) -> Entry:
+        text = one_line(self.subject)
+        fields = (text, self.name, self.input, self.output, self.diff or None, self.status)
+        return Entry(self.key, ItemKind.TOOL, None, *fields)
+
+    def start(self) -> ToolStarted:
+        digest = fingerprint(self.name, json.dumps(self.input, sort_keys=True), self.subject)
+        self.started = ToolStarted(
+            self.name, one_line(self.subject), digest, self.name, self.subject
+        )
+        return self.started
+
+    def request(self) -> PermissionAsked:
+        detail = "\n".join([*(f"{k}: {_text(v)}" for k, v in self.input.items()), self.diff])
+        subject = "" if self.kind == "other" else self.subject
+        summary = one_line(self.subject)
+        return PermissionAsked(self.name, summary, detail.strip(), self._fingerprint, subject)
+
+    def finish(self) -> ToolFinished:
+        return ToolFinished(self.name, one_line(self.subject), self._fingerprint)
+
+    @property
+    def _fingerprint(self) -> str:
+        told = self.started or self.start()
+        return fingerprint(told.tool, told.subject)
+
+
+def _diff(edit: schema.FileEditToolCallContent) -> str:
+    old, new = (edit.old_text or "").splitlines(), edit.new_text.splitlines()
+    hunks = "\n".join(list(difflib.unified_diff(old, new, lineterm=""))[2:])
+    return file_diff(edit.path if edit.old_text else None, edit.path, hunks) if hunks else ""
+
+
+def _text(value: Any) -> str:
+    if value is None or isinstance(value, str):
+        return value or ""
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _exit_code(output: Any) -> object:
+    """Some agents call a command completed whatever came of it."""
+    places = (output, output.get("metadata")) if isinstance(output, dict) else ()
+    names = ("exit", "exit_code", "exitCode")
+    codes = (place.get(name) for place in places if isinstance(place, dict) for name in names)
+    return next(filter(None, codes), None)

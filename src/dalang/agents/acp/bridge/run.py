@@ -1,0 +1,168 @@
+"""A run's turns: one for each prompt, from the launch, the inbox or the terminal."""
+
+import asyncio
+import os
+import secrets
+import signal
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from acp import RequestError
+
+from dalang.agents.acp.bridge import results
+from dalang.agents.acp.bridge.agent import AgentFailed, LiveAgent, started
+from dalang.agents.acp.bridge.server import Server
+from dalang.agents.acp.bridge.terminal import DIM, show
+from dalang.agents.acp.bridge.tools import Tools
+from dalang.agents.acp.bridge.transcript import Transcript
+from dalang.agents.acp.wire import INTERRUPT, Plan, resumable_mark
+from dalang.agents.hooks import ContinueTurn
+from dalang.agents.records import Reply
+from dalang.agents.signals import (
+    ConversationStarted,
+    PromptSubmitted,
+    TurnEnded,
+    TurnInterrupted,
+    fingerprint,
+)
+
+#: For an agent to end its turn once it is told to.
+CANCEL_SECONDS = 10
+
+
+class _Prompt(NamedTuple):
+    text: str
+    was_typed: bool = False
+    by_cli: bool = False
+
+
+class Run:
+    _agent: LiveAgent
+    _server: Server
+    _transcript: Transcript
+
+    def __init__(self, plan: Plan) -> None:
+        self._plan, self._tools = plan, Tools(plan.mode, plan.inbox.stem)
+        self._prompts = asyncio.Queue[_Prompt]()
+        self._interrupted = asyncio.Event()
+        self._instructions = "" if plan.resume else plan.instructions
+
+    async def until_it_ends(self) -> None:
+        plan, loop = self._plan, asyncio.get_running_loop()
+        loop.add_signal_handler(signal.SIGINT, self._interrupted.set)
+        show(f"{plan.name}. Type a message, and Enter. Ctrl+C breaks off a turn.\n", DIM)
+        async with started(plan, self._tools, plan.enter) as self._agent:
+            await self._open()
+            if plan.prompt_file:
+                self._prompts.put_nowait(_Prompt(plan.prompt_file.read_bytes().decode()))
+            jobs = (self._take_turns(), self._read_inbox(), self._read_keys(), self._watch_agent())
+            await asyncio.gather(*jobs)
+
+    async def _open(self) -> None:
+        plan = self._plan
+        await self._agent.open(plan.mcp_command, plan.resume)
+        session = self._agent.session_id
+        self._transcript = self._tools.transcript = Transcript(self._file_of(session))
+        self._server = self._tools.server = Server(plan, session, self._transcript.path)
+        await self._server.tell(ConversationStarted())
+
+    def _file_of(self, session_id: str) -> Path:
+        return self._plan.transcripts / f"{fingerprint(session_id)}.jsonl"
+
+    async def _watch_agent(self) -> None:
+        failure = await self._agent.failure()
+        self._transcript.end_words()
+        raise failure
+
+    async def _read_inbox(self) -> None:
+        async for file in self._server.inbox():
+            if file.name.endswith(f"-{INTERRUPT}"):
+                self._interrupted.set()
+            else:
+                self._prompts.put_nowait(_Prompt(file.read_bytes().decode()))
+
+    async def _read_keys(self) -> None:
+        keys = asyncio.StreamReader()
+        with open(os.ttyname(0), "rb", buffering=0) as terminal:  # ours must stay blocking
+            protocol = asyncio.StreamReaderProtocol(keys)
+            await asyncio.get_running_loop().connect_read_pipe(lambda: protocol, terminal)
+            async for line in keys:
+                self._take_line(line.decode(errors="replace").strip())
+
+    def _take_line(self, text: str) -> None:
+        awaited = [answer for answer in self._tools.awaited if not answer.done()]
+        if awaited and text.lower() in ("y", "yes"):
+            awaited[0].set_result(True)
+        elif awaited and text.lower() in ("n", "no"):
+            self._interrupted.set()
+        elif text:
+            self._prompts.put_nowait(_Prompt(text, was_typed=True))
+
+    async def _take_turns(self) -> None:
+        while True:
+            prompt: _Prompt | None = await self._prompts.get()
+            while prompt:
+                follow_up = await self._take_turn(prompt)
+                prompt = _Prompt(follow_up, by_cli=True) if follow_up else None
+
+    async def _take_turn(self, prompt: _Prompt) -> str | None:
+        """Returns what the agent must be told at once."""
+        self._interrupted.clear()
+        if prompt.by_cli:
+            self._transcript.notice(prompt.text)
+        else:
+            self._transcript.prompt(prompt.text, is_shown=prompt.was_typed)
+        await self._server.tell(PromptSubmitted(prompt.text, prompt.by_cli))
+        self._tools.in_turn = True
+        ended = await self._work_on(prompt.text)
+        self._tools.in_turn = False
+        self._tools.end_turn()
+        reasons, self._tools.reasons = self._tools.reasons, []
+        if ended is None:
+            self._transcript.notice("The turn was interrupted.")
+            await self._server.tell(TurnInterrupted())
+            return None
+        if ended.error:
+            self._transcript.notice(ended.last_message)
+        elif reasons:
+            return "\n".join(reasons)
+        reply = await (self._server.ask if self._plan.holds_turn_end else self._server.tell)(ended)
+        return reply.instruction if isinstance(reply, ContinueTurn) else None
+
+    async def _work_on(self, text: str) -> TurnEnded | None:
+        """None if it was interrupted."""
+        instructions, self._instructions = self._instructions, ""
+        if self._agent.resuming_method:
+            resumable_mark(self._transcript.path).touch()
+        turn = asyncio.create_task(self._agent.prompt(instructions, text))
+        interrupted = asyncio.create_task(self._interrupted.wait())
+        await asyncio.wait([turn, interrupted], return_when=asyncio.FIRST_COMPLETED)
+        interrupted.cancel()
+        if was_interrupted := not turn.done():
+            await self._cancel(turn)
+        self._transcript.end_words()
+        try:
+            result = turn.result()
+        except RequestError as error:
+            return None if was_interrupted else results.failed_turn(error)
+        if tokens := results.tokens_of(result):
+            model = self._plan.model or self._agent.choices.model or self._plan.name
+            self._transcript.usage(Reply(secrets.token_hex(12), datetime.now(UTC), model, tokens))
+        if why := results.early_stop(result):
+            self._transcript.notice(why)
+        return None if was_interrupted else TurnEnded(self._transcript.last_words)
+
+    async def _cancel(self, turn: asyncio.Task[object]) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(CANCEL_SECONDS):
+                await self._agent.cancel()
+                for answer in self._tools.awaited:
+                    if not answer.done():
+                        answer.set_result(None)
+                await asyncio.wait([turn])
+        if not turn.done():
+            said = f"{self._plan.name} did not end its turn within {CANCEL_SECONDS} s."
+            self._transcript.notice(said)
+            raise AgentFailed(said, is_crash=True)

@@ -1,0 +1,61 @@
+"""Hook calls to the server, through the link, and messages from it, through the inbox."""
+
+import asyncio
+import json
+import os
+from collections.abc import AsyncIterator
+from contextlib import closing, suppress
+from pathlib import Path
+
+from dalang.agents.acp.wire import REPLIES, SIGNALS, Plan
+from dalang.agents.signals import Signal
+from dalang.system.watch import watch
+
+_LOOK_SECONDS = 5  # where a watch cannot be had, or missed the first file
+
+
+class Server:
+    def __init__(self, plan: Plan, conversation_id: str, transcript: Path) -> None:
+        self._plan = plan
+        self._about = {"conversation_id": conversation_id, "transcript_path": str(transcript)}
+        self._in_order = asyncio.Lock()
+
+    def tell(self, signal: Signal) -> asyncio.Task[object]:
+        """Calls arrive in the order in which they were made. The task gives the reply."""
+
+        async def call() -> object:
+            async with self._in_order:
+                return await self._call(self._plan.hook_command, signal)
+
+        return asyncio.create_task(call())
+
+    async def ask(self, signal: Signal) -> object:
+        """Waits for the reply, however long that takes and however often the server restarts."""
+        async with self._in_order:
+            pass
+        return await self._call(self._plan.held_hook_command, signal)
+
+    async def _call(self, command: list[str], signal: Signal) -> object:
+        pipe = asyncio.subprocess.PIPE
+        link = await asyncio.create_subprocess_exec(
+            *command, stdin=pipe, stdout=pipe, start_new_session=True
+        )
+        try:
+            body = json.dumps({"signal": SIGNALS.dump(signal), **self._about}).encode()
+            printed, _ = await link.communicate(body)
+        finally:
+            with suppress(ProcessLookupError):
+                link.kill()
+        return REPLIES.load(json.loads(printed)) if printed else None
+
+    async def inbox(self) -> AsyncIterator[Path]:
+        changed, taken = asyncio.Event(), set[str]()
+        with closing(watch([self._plan.inbox], lambda _: changed.set())):
+            while True:
+                changed.clear()
+                for name in sorted(set(os.listdir(self._plan.inbox)) - taken):
+                    if name[0].isdigit():  # any other is still being written
+                        taken.add(name)
+                        yield self._plan.inbox / name
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(changed.wait(), _LOOK_SECONDS)

@@ -1,0 +1,121 @@
+"""The agent's calls during a run: recording them, and deciding which it may make."""
+
+import asyncio
+from pathlib import Path
+from typing import Any
+
+from acp import schema
+
+from dalang.agents.acp.bridge.agent import Client
+from dalang.agents.acp.bridge.calls import Call
+from dalang.agents.acp.bridge.server import Server
+from dalang.agents.acp.bridge.terminal import BOLD, DIM, show
+from dalang.agents.acp.bridge.transcript import Transcript
+from dalang.agents.base import PermissionMode
+from dalang.agents.conversation import ToolStatus
+from dalang.agents.hooks import Decide, RefuseTool
+
+_News = schema.ToolCallStart | schema.ToolCallProgress | schema.ToolCallUpdate
+
+
+class Tools(Client):
+    """It hears nothing until it is given the run's transcript and server."""
+
+    transcript: Transcript
+    server: Server
+
+    def __init__(self, mode: PermissionMode, launch: str) -> None:
+        self._mode, self._launch, self._turns = mode, launch, 0
+        self._calls: dict[str, Call] = {}
+        self._verdicts: dict[str, asyncio.Task[object]] = {}
+        #: Of open requests, oldest first: for an answer that is typed in the terminal.
+        self.awaited: list[asyncio.Future[bool | None]] = []
+        #: The protocol has no place for these in a refusal, so they follow as a prompt.
+        self.reasons: list[str] = []
+        self.in_turn = False
+
+    def noise(self, line: str) -> None:
+        show(f"{line}\n", DIM)
+
+    def update(self, update: Any) -> None:
+        if not hasattr(self, "server"):
+            return
+        match update:
+            case schema.AgentMessageChunk(content=schema.TextContentBlock(text=text)):
+                self.transcript.words(text)
+            case schema.ToolCallStart() | schema.ToolCallProgress():
+                self._follow(update, has_begun=update.status not in (None, "pending"))
+            case schema.AgentPlanUpdate(entries=steps):
+                self.transcript.plan((step.content, step.status) for step in steps)
+            case schema.UsageUpdate(cost=schema.Cost(currency="USD", amount=usd)):
+                self.transcript.cost(usd)
+
+    def end_turn(self) -> None:
+        """An agent may use a call's id again in its next turn."""
+        for call in self._calls.values():
+            if call.status is ToolStatus.RUNNING:
+                call.status, call.output = ToolStatus.FAILED, call.output or "It was cut off."
+                self.transcript.call(call)
+        self._calls, self._verdicts, self._turns = {}, {}, self._turns + 1
+
+    def _follow(self, news: _News, *, has_begun: bool) -> Call:
+        key = f"{self._launch}:{self._turns}:{news.tool_call_id}"
+        call = self._calls.setdefault(key, Call(key))
+        was_running = call.status is ToolStatus.RUNNING
+        call.take(news)
+        if has_begun and call.started is None and self.in_turn:
+            self._verdicts[key] = self.server.tell(call.start())
+        if call.started:
+            self.transcript.call(call)
+            if was_running and call.status is not ToolStatus.RUNNING:
+                self.server.tell(call.finish())
+        return call
+
+    async def permission(self, request: schema.RequestPermissionRequest) -> bool | None:
+        if not self.in_turn:
+            return False
+        call = self._follow(request.tool_call, has_begun=True)
+        if call.started and call.started.subject != call.subject:  # it said more only now
+            self._verdicts[call.key] = self.server.tell(call.start())
+        if isinstance(verdict := await self._verdicts[call.key], RefuseTool):
+            return self._refuse(call, verdict.reason)
+        return True if self._is_free(call) else await self._ask(call)
+
+    def _is_free(self, call: Call) -> bool:
+        if self._mode in (PermissionMode.AUTO, PermissionMode.BYPASS) or call.is_ours:
+            return True  # in `auto` mode, the whole agent is in the sandbox
+        root = Path.cwd().resolve()
+        places = [path.resolve() for path in call.paths]
+        is_inside = all(
+            p.is_relative_to(root) and ".git" not in p.relative_to(root).parts for p in places
+        )
+        may_edit = self._mode is PermissionMode.EDITS and call.name == "Edit"
+        return bool(places) and is_inside and (may_edit or call.name in ("Read", "Grep"))
+
+    async def _ask(self, call: Call) -> bool | None:
+        request = call.request()
+        show(
+            f"Allow {request.tool}: {request.summary}? Answer in the inbox, or type y or n.\n", BOLD
+        )
+        asking = asyncio.create_task(self.server.ask(request))
+        self.awaited.append(typed := asyncio.Future[bool | None]())
+        try:
+            await asyncio.wait([asking, typed], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            self.awaited.remove(typed)
+            asking.cancel()
+        if typed.done():
+            if not typed.result():
+                self._refuse(call, "")
+            return typed.result()
+        decision = asking.result()
+        if isinstance(decision, Decide) and decision.allow:
+            return True
+        return self._refuse(call, decision.reason if isinstance(decision, Decide) else "")
+
+    def _refuse(self, call: Call, reason: str) -> bool:
+        call.status, call.output = ToolStatus.DENIED, reason
+        self.transcript.call(call)
+        if reason:
+            self.reasons.append(f"{call.name} was refused ({call.entry().text}): {reason}")
+        return False

@@ -1,0 +1,101 @@
+"""Writing down what the agent says and does: for the server in a file, for people in the pane."""
+
+import asyncio
+import secrets
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from dalang.agents.acp.bridge.calls import Call
+from dalang.agents.acp.bridge.terminal import BOLD, DIM, RED, show
+from dalang.agents.acp.wire import Line
+from dalang.agents.conversation import Entry, ItemKind, ToolStatus, checklist
+from dalang.agents.records import Meter, Reply
+from dalang.core.home import write_private
+
+#: Words that are still coming are written whole each time, so the more there are, the more rarely.
+_SOONEST_SECONDS, _SECONDS_A_CHARACTER = 0.2, 1 / 5000
+
+
+class Transcript:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._file = path.open("ab", buffering=0)
+        self._file.write(b"\n")  # a killed bridge may have left half a line
+        self._speech: Entry | None = None
+        self._words: list[str] = []
+        self._due: asyncio.TimerHandle | None = None
+        self._shown: dict[str, ToolStatus] = {}
+        self._plan_key = ""
+        self.last_words = ""
+
+    def prompt(self, text: str, *, is_shown: bool = False) -> None:
+        self._add(ItemKind.USER, text)
+        self.last_words = self._plan_key = ""
+        if not is_shown:
+            show(f"\n> {text}\n", BOLD)
+
+    def notice(self, text: str) -> None:
+        self._add(ItemKind.NOTICE, text)
+        show(f"-- {text}\n", DIM)
+
+    def plan(self, steps: Iterable[tuple[str, str]]) -> None:
+        """A turn has one, which changes."""
+        self._plan_key = self._add(ItemKind.PLAN, text := checklist(steps), self._plan_key)
+        show(f"{text}\n")
+
+    def words(self, text: str) -> None:
+        if self._speech is None:
+            self._speech = Entry(_new_key(), ItemKind.AGENT, datetime.now(UTC), "")
+            show("\n")
+        self._words.append(text)
+        show(text)
+        if self._due is None:
+            seconds = max(_SOONEST_SECONDS, len(self._speech.text or "") * _SECONDS_A_CHARACTER)
+            self._due = asyncio.get_running_loop().call_later(seconds, self._write_words)
+
+    def end_words(self) -> None:
+        if self._speech:
+            self._write_words()
+            self._speech, self._words = None, []
+            show("\n")
+
+    def call(self, call: Call) -> None:
+        """Only when its status changes, since an agent may repeat its output for each line."""
+        if self._shown.get(call.key) is call.status:
+            return
+        self.end_words()
+        self._write(Line(entry=replace(entry := call.entry(), at=datetime.now(UTC))))
+        if call.key not in self._shown:
+            show(f"  {entry.name} {entry.text}\n", DIM)
+        if call.status in (ToolStatus.FAILED, ToolStatus.DENIED):
+            show(f"  {call.status}: {entry.text}\n", RED)
+        self._shown[call.key] = call.status
+
+    def usage(self, reply: Reply) -> None:
+        self._write(Line(reply=reply))
+
+    def cost(self, usd: float) -> None:
+        line = Line(meter=Meter(str(self.path), usd))
+        write_private(self.path.with_suffix(".meter"), line.model_dump_json())
+
+    def _add(self, kind: ItemKind, text: str, key: str = "") -> str:
+        self.end_words()
+        self._write(Line(entry=Entry(key := key or _new_key(), kind, datetime.now(UTC), text)))
+        return key
+
+    def _write_words(self) -> None:
+        if self._due:
+            self._due.cancel()
+        self._due = None
+        if self._speech and (text := "".join(self._words).strip()) != self._speech.text:
+            self._speech, self.last_words = replace(self._speech, text=text), text
+            self._write(Line(entry=self._speech))
+
+    def _write(self, line: Line) -> None:
+        self._file.write(line.model_dump_json(exclude_none=True).encode() + b"\n")
+
+
+def _new_key() -> str:
+    return secrets.token_hex(8)
