@@ -70,7 +70,7 @@ def test_its_terminal_takes_answers_and_messages(start):
     question = talk.question()
     talk.press("y", "Enter")
     talk.wait_question(question, answer="Allow", answered_in="terminal")
-    talk.type_line("> say Heard you.")
+    talk.press("> say Heard you.", "Enter")
     talk.until(lambda: said(talk) == ["Heard you."])
 
 

@@ -40,7 +40,7 @@ class Agent:
         self.send(id=uuid.uuid4().hex, method=method, params={"sessionId": self.session, **params})
         return self.replies.get()
 
-    def update(self, kind, **fields):
+    def update(self, kind, /, **fields):
         update = {"sessionUpdate": kind, **fields}
         self.send(method="session/update", params={"sessionId": self.session, "update": update})
 
