@@ -5,7 +5,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from bench import assistant, backlog, board, crew, landing, machines, page, terminal
+from bench import assistant, backlog, board, conversation, crew, landing, machines, page, terminal
 from bench.drill.drill import configure_stand_ins
 from bench.graph import graph
 from bench.grid import grid
@@ -24,6 +24,7 @@ def main(names: list[str]) -> None:
             *board.MEASURES,
             *landing.MEASURES,
             *crew.MEASURES,
+            *conversation.MEASURES,
             *terminal.MEASURES,
             grid,
             radar,

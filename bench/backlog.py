@@ -29,7 +29,7 @@ def p95(action: Callable[[], object]) -> float:
     return statistics.quantiles([timed(action) for _ in range(_ROUNDS + 1)][1:], n=20)[-1]
 
 
-def _vocabulary() -> list[str]:
+def vocabulary() -> list[str]:
     """The words of Python's own manual pages, most frequent first."""
     words = Counter(word for word in " ".join(topics.values()).lower().split() if word.isalpha())
     return [word for word, _ in words.most_common() if len(word) > 3]
@@ -57,7 +57,7 @@ def _fill(database: Path, pattern: str, words: list[str]) -> None:
 
 
 def backlog(server: Server, folder: Path) -> Iterator[Row]:
-    project, words = server.add_project(Repo.create(folder / "backlog")), _vocabulary()
+    project, words = server.add_project(Repo.create(folder / "backlog")), vocabulary()
     first = server.post("/tasks", project=project, title="First")
     for _ in range(_PAGE):
         server.post("/tasks", project=project, title="Another")

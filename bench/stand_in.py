@@ -1,8 +1,9 @@
 """A stand-in agent for the bench and the drill: `stand_in.py <ledger> [CLI arguments]`.
 
 Configured with kind "claude" it speaks that CLI's hooks and draws its input box, at a hundredth
-of the cost; with kind "command" it uses `dalang ask`. Either way it writes a file, asks a
-question, takes a message and finishes, and it picks up from its files after a kill.
+of the cost; with `--acp` it speaks that protocol; with kind "command" it uses `dalang ask`. Each
+way it writes a file, asks a question, takes a message and finishes, and it picks up from its files
+after a kill.
 """
 
 import fcntl
@@ -11,6 +12,7 @@ import os
 import subprocess
 import sys
 import tty
+from collections.abc import Callable
 from pathlib import Path
 
 QUESTION = "Which word?"
@@ -66,23 +68,53 @@ def work_with_hooks(answer: Path, heard: Path) -> None:
         hook("UserPromptSubmit", prompt=prompt)
 
 
-def main(ledger: Path, arguments: list[str]) -> None:
-    if arguments[:1] == ["--version"]:
-        return print("2.1.0 (stand-in)")
-    if arguments[:1] == ["auth"]:
-        return print('{"loggedIn": true, "authMethod": "claude.ai"}')
+def ask_by_command(answer: Path) -> None:
+    if not answer.exists():
+        said = subprocess.check_output(["dalang", "ask", QUESTION], text=True)
+        save(answer, said.strip())
+
+
+def speak_acp(begin: Callable[[], tuple[Path, Path]]) -> None:
+    """A probe only opens a conversation, so the work begins with the first prompt."""
+    opened = {"protocolVersion": 1, "agentCapabilities": {"loadSession": True}, "sessionId": "one"}
+    files = None
+    for request in map(json.loads, sys.stdin):
+        if is_prompt := request["method"] == "session/prompt":
+            answer, heard = files = files or begin()
+            earlier = heard.read_text() if heard.exists() else ""
+            lines = (
+                line for part in request["params"]["prompt"] for line in part["text"].split("\n")
+            )
+            notes = earlier + "".join(f"{line}\n" for line in lines if "note for" in line)
+            save(heard, notes)
+            ask_by_command(answer)
+            if notes:
+                subprocess.run(["dalang", "phase", "done"], check=True, stdout=subprocess.DEVNULL)
+        if "id" in request:
+            result = {"stopReason": "end_turn"} if is_prompt else opened
+            print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": result}), flush=True)
+
+
+def begin_work(ledger: Path) -> tuple[Path, Path]:
+    """Gives the files for the answer and for what it has heard."""
     task = os.environ["DALANG_TASK_ID"]
     try:  # on the worktree, which is all that two sandboxes would share
         fcntl.flock(os.open(".", os.O_RDONLY), fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
         ledger.write_text(f"doubled {task}\n")
     save(Path(f"{task}.work"), "begun")
-    answer = Path(f"{task}.answer")
-    if arguments:
-        work_with_hooks(answer, Path(f"{task}.heard"))
-    elif not answer.exists():
-        save(answer, subprocess.check_output(["dalang", "ask", QUESTION], text=True).strip())
-    return None
+    return Path(f"{task}.answer"), Path(f"{task}.heard")
+
+
+def main(ledger: Path, arguments: list[str]) -> None:
+    if arguments[:1] == ["--version"]:
+        return print("2.1.0 (stand-in)")
+    if arguments[:1] == ["auth"]:
+        return print('{"loggedIn": true, "authMethod": "claude.ai"}')
+    if arguments == ["--acp"]:
+        return speak_acp(lambda: begin_work(ledger))
+    answer, heard = begin_work(ledger)
+    return work_with_hooks(answer, heard) if arguments else ask_by_command(answer)
 
 
 if __name__ == "__main__":

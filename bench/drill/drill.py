@@ -23,6 +23,7 @@ CRASH_POINTS = (
     *("snapshot.written", "rewind.saved", "rewind.restored"),
     *("question.answered", "question.collected"),
     *("message.staged", "message.sending", "message.pasted", "message.entered"),
+    "conversation.stored",
     *("task.committed", "landing.verified", "landing.unmoved", "landing.moved"),
     *("run.killed", "worktree.saved", "worktree.files_kept", "worktree.trashed"),
 )
@@ -33,7 +34,9 @@ _STAND_IN = str(Path(__file__).parent.parent / "stand_in.py")
 def configure_stand_ins(server: Server, ledger: Path) -> None:
     command = [sys.executable, "-I", "-S", _STAND_IN, str(ledger)]
     kinds = {"hooked": "claude", "plain": "command"}
-    server.configure(agents={name: {"kind": k, "command": command} for name, k in kinds.items()})
+    agents = {name: {"kind": kind, "command": command} for name, kind in kinds.items()}
+    agents["bridged"] = {"kind": "acp", "command": [*command, "--acp"]}
+    server.configure(agents=agents, sandbox={"readable": [_STAND_IN], "writable": [str(ledger)]})
 
 
 class Drill(ExitStack):
@@ -68,8 +71,10 @@ class Drill(ExitStack):
         self.server.start()
 
     def _work_towards(self, point: str) -> bool:
-        # Only `dalang ask` collects its answer; the hooked stand-in meets every other point.
-        agent = "plain" if point == "question.collected" else "hooked"
+        # The hooked stand-in neither collects its answer nor has a transcript.
+        agent = {"question.collected": "plain", "conversation.stored": "bridged"}.get(
+            point, "hooked"
+        )
         jobs = [job for job in self.person.open_jobs if job.agent == agent]
         if not jobs:
             self.person.add_job(agent)

@@ -60,7 +60,9 @@ class Person:
 
     def add_job(self, agent: str | None = None) -> None:
         number = len(self.jobs)
-        self.jobs.append(Job(f"job {number:02}", agent or ("hooked", "plain")[number % 2]))
+        self.jobs.append(
+            Job(f"job {number:02}", agent or ("hooked", "plain", "bridged")[number % 3])
+        )
 
     def step(self, job: Job) -> None:
         """The job's next action, if one is due. A request that a kill cut off may have counted."""
@@ -85,7 +87,7 @@ class Person:
                 self._call("POST", f"{path}/land")
         elif questions := self._call("GET", f"/questions?run_id={run}"):
             self._rewind(job, path) if not job.rewound else self._answer(job, questions[0])
-        elif job.agent == "hooked" and job.rewound and job.message is None:
+        elif job.agent != "plain" and job.rewound and job.message is None:
             sent = [m for m in self._call("GET", f"/runs/{run}/messages") if m["text"] == job.note]
             message = sent or [self._call("POST", f"/runs/{run}/messages", {"text": job.note})]
             job.message = message[0]["id"]
