@@ -1,17 +1,24 @@
 """The bridge, with a stand-in that speaks ACP, well and badly."""
 
+import json
+import shlex
+from pathlib import Path
+
 import pytest
 
 from tests.support import acp_agent
 from tests.support.talk import Talk
+from tests.support.waiting import wait_for
 
 
 @pytest.fixture
 def start(own_server, repo, tmp_path):
     project, memory = own_server.add_project(repo), tmp_path / "memory"
 
-    def started(*steps, quirks=(), mode="edits", **fields):
+    def started(*steps, quirks=(), mode="edits", seconds=None, **fields):
         agents = {"stand-in": acp_agent.entry(memory, *quirks)}
+        if seconds:
+            agents["stand-in"]["env"][f"DALANG_ACP_{seconds}_SECONDS"] = "0.5"
         own_server.configure(agents=agents, sandbox={"writable": [str(memory)]})
         body = "\n".join(["Do this:", *(f"> {step}" for step in steps)])
         task = own_server.start_task(
@@ -28,6 +35,10 @@ def said(talk):
 
 def calls(talk):
     return [(i["name"], i["status"]) for i in talk.conversation() if i["kind"] == "tool"]
+
+
+def usage(talk):
+    return talk.server.get("/usage", run=talk.run_id)["total"]
 
 
 def kill_agent(talk):
@@ -48,6 +59,7 @@ def test_in_auto_mode_it_works_unasked_and_confined(start, repo):
     assert calls(talk) == [("Edit", "ok"), ("Bash", "failed"), ("mcp__dalang__phase_done", "ok")]
     assert said(talk) == ["Painted with large."]
     assert talk.run()["last_message"] == "Painted with large."
+    talk.until(lambda: usage(talk)["tokens"] == 700)
 
 
 def test_a_request_stays_answerable_while_the_server_is_killed(start):
@@ -62,7 +74,7 @@ def test_a_request_stays_answerable_while_the_server_is_killed(start):
     talk.wait_status("idle")
 
     assert calls(talk) == [("Edit", "ok"), ("Bash", "ok"), ("Bash", "denied")]
-    assert "Bash was refused (rm -r docs): We need those." in talk.screen()
+    talk.wait_screen("Bash was refused (rm -r docs): We need those.")
 
 
 def test_its_terminal_takes_answers_and_messages(start):
@@ -72,6 +84,12 @@ def test_its_terminal_takes_answers_and_messages(start):
     talk.wait_question(question, answer="Allow", answered_in="terminal")
     talk.press("> say Heard you.", "Enter")
     talk.until(lambda: said(talk) == ["Heard you."])
+
+    pasted = "A long line. " * 500 + "\n> say Pasted"
+    talk.server.tmux("set-buffer", pasted, ";", "paste-buffer", "-p", "-t", talk.pane)
+    talk.press("Left", "X", "Enter")
+    talk.until(lambda: said(talk) == ["Heard you.", "PasteXd"])
+    assert talk.conversation()[-2]["text"] == pasted[:-1] + "Xd"
 
 
 def test_messages_wait_for_the_turn_which_can_be_interrupted(start):
@@ -101,6 +119,7 @@ def test_a_killed_agent_goes_on_in_its_conversation_if_it_can(start, quirks, con
     talk.until(lambda: f"I remember {prompts} prompts." in said(talk))
     assert talk.run()["continuity"] == continuity
     assert "This is replayed." not in said(talk)
+    talk.wait_screen("Begun.")
 
 
 def test_other_text_and_unknown_methods_do_no_harm(start):
@@ -116,8 +135,107 @@ def test_a_huge_message_fails_the_run_and_says_so(start):
     assert "sent a message of over 32 MiB" in talk.run()["detail"]
 
 
-def test_an_agent_that_is_logged_out_says_how_to_log_in(own_server, tmp_path):
-    own_server.configure(agents={"stand-in": acp_agent.entry(tmp_path / "memory", "logged-out")})
-    [found] = [agent for agent in own_server.get("/agents") if agent["name"] == "stand-in"]
-    assert found["version"] == "1.0.0"
-    assert "stand-in is not logged in. Log in with stand-in itself" in found["problem"]
+def test_an_agent_that_never_answers_is_not_started(start):
+    with pytest.raises(AssertionError, match=r"did not answer `initialize` in 0\.5 s"):
+        start(quirks=["mute"], seconds="START")
+
+
+def test_a_silent_turn_reaches_the_inbox_and_its_usage_is_unknown(start):
+    talk = start("wait", seconds="SILENCE")
+    question = talk.question()
+    assert "has sent nothing for" in question["text"]
+    talk.answer(question, "> say Awake.")
+    talk.until(lambda: said(talk) == ["Awake."] and usage(talk)["uncounted_turns"])
+
+    assert usage(talk)["usd"] is None
+    assert "$" not in talk.server.cli("usage", "show", "--task", talk.task["id"]).stdout
+
+
+def test_an_agent_that_ignores_an_interrupt_is_started_again(start):
+    talk = start("say Busy.", "hang", seconds="CANCEL")
+    talk.until(lambda: said(talk))
+    talk.server.post(f"{talk.path}/interrupt")
+    talk.until(lambda: talk.run()["cause"] == "recovery")
+    talk.until(lambda: any("did not end its turn" in i["text"] for i in talk.conversation()))
+
+
+def test_it_changes_nothing_before_its_plan_is_approved_even_with_no_server(start):
+    talk = start("edit early.txt no", mode="auto", plan_first=True)
+    talk.wait_status("idle")
+    talk.server.kill()
+    talk.press("> run touch away.txt", "Enter")
+    talk.wait_screen("denied: touch away.txt")
+    talk.server.start()
+    talk.send("> say <proposed_plan>Paint it.</proposed_plan>")
+    plan = talk.question()
+    assert plan["kind"] == "plan"
+    talk.answer(plan, "approve")
+    talk.send("> edit late.txt yes")
+
+    worktree = Path(talk.server.task(talk.task)["worktree"])
+    talk.until((worktree / "late.txt").exists)
+    assert [file.name for file in worktree.glob("*.txt")] == ["late.txt"]
+
+
+def test_at_its_usage_limit_another_agent_takes_over(start, own_server, tmp_path):
+    agents = {"other": acp_agent.entry(tmp_path / "memory"), "script": {"command": ["true"]}}
+    own_server.configure(agents=agents, usage={"fallback": {"stand-in": "other"}})
+    own_server.configure(usage={"fallback_minutes": 0})
+    talk = start("fail You have exhausted your quota")
+    talk.until(lambda: (run := talk.run())["agent"] == "other" and run["continuity"])
+    assert talk.run()["continuity"] == "checkpoint"
+
+
+def test_it_is_shown_a_tasks_image_and_goal_mode_sends_it_back(own_server, repo, tmp_path):
+    own_server.configure(agents={"stand-in": acp_agent.entry(tmp_path / "memory")})
+    fields = {"title": "Look", "body": "Do this:\n> look", "agent": "stand-in", "goal_mode": True}
+    task = own_server.post("/tasks", project=own_server.add_project(repo), **fields)
+    image = Path(__file__).parents[2] / "web/public/icons/app-192.png"
+    own_server.call("POST", f"/tasks/{task['id']}/images", content=image.read_bytes())
+    talk = Talk(own_server, own_server.post(f"/tasks/{task['id']}/start"))
+
+    talk.until(lambda: any("are not reported" in i["text"] for i in talk.conversation()))
+    assert said(talk) == ["I see 1 image."]
+
+
+@pytest.fixture
+def as_opencode(new_server, tmp_path):
+    """The stand-in, under that name and with no entry."""
+
+    def install(*quirks):
+        entry = acp_agent.entry(Path(new_server.env["HOME"], "memory"), *quirks)
+        (program := tmp_path / "bin" / "opencode").parent.mkdir()
+        program.write_text(f"#!/bin/sh\nACP_MEMORY=/tmp exec {shlex.join(entry['command'])}\n")
+        program.chmod(0o755)
+        absent = {name: {"command": ["absent"]} for name in ("claude", "codex")}
+        readable = {"readable": [acp_agent.__file__]}
+        new_server.configure(agents=absent, runs={"default_agent": ""}, sandbox=readable)
+        new_server.start(PATH=f"{program.parent}:{new_server.env['PATH']}")
+        return new_server
+
+    return install
+
+
+def test_an_installed_agent_is_the_default_and_says_how_to_log_in(as_opencode):
+    server = as_opencode("logged-out")
+
+    def listed():
+        return next(agent for agent in server.get("/agents") if agent["name"] == "opencode")
+
+    first = listed()
+    assert (first["is_checking"], first["is_default"]) == (True, True)
+    assert "Run `opencode auth login`" in wait_for(lambda: listed()["problem"])
+    assert listed()["version"] == "1.0.0"
+
+
+def test_of_all_that_it_writes_in_its_own_folders_only_new_tokens_come_out(as_opencode, repo):
+    server = as_opencode()
+    login = Path(server.env["HOME"], ".local/share/opencode/auth.json")
+    login.parent.mkdir(parents=True)
+    login.write_text('{"vendor": {"type": "oauth", "refresh": "old"}}')
+    renew = f"run touch {login.parent}/planted && sed -i 's/old/new/; s/oauth/other/' {login}"
+    Talk(server, server.start_task(server.add_project(repo), f"Do this:\n> {renew}"))
+
+    wait_for(lambda: "new" in login.read_text())
+    assert json.loads(login.read_text()) == {"vendor": {"type": "oauth", "refresh": "new"}}
+    assert not login.with_name("planted").exists()

@@ -1,7 +1,7 @@
 """A stand-in ACP agent. Each line of a prompt that begins with `>` is something for it to do.
 
     > say TEXT    > run COMMAND    > edit FILE TEXT    > tool NAME    > plan STEP    > spend TOKENS
-    > wait    > hang    > fail TEXT    > babble    > flood    > recall
+    > wait    > hang    > fail TEXT    > babble    > flood    > recall    > look
 
 Its arguments are quirks: `forgetful`, `amnesic`, `logged-out`, `mute`.
 """
@@ -52,7 +52,7 @@ class Agent:
         if "mute" in QUIRKS:
             threading.Event().wait()
         about = {"name": "stand-in", "version": "1.0.0"}
-        can = {"loadSession": "forgetful" not in QUIRKS}
+        can = {"loadSession": "forgetful" not in QUIRKS, "promptCapabilities": {"image": True}}
         return {"protocolVersion": 1, "agentInfo": about, "agentCapabilities": can}
 
     def session_new(self, mcpServers, sessionId=None, **_):
@@ -80,9 +80,10 @@ class Agent:
 
     def session_prompt(self, prompt, **_):
         self.cancelled.clear()
-        text, result = prompt[-1]["text"], {}
+        texts = [block["text"] for block in prompt if block["type"] == "text"]
+        text, result, self.images = texts[-1], {}, len(prompt) - len(texts)
         with suppress(OSError), self.memory.open("a") as memory:
-            memory.write(json.dumps([block["text"] for block in prompt]) + "\n")
+            memory.write(json.dumps(texts) + "\n")
         for line in text.splitlines():
             if line.startswith("> ") and not self.cancelled.is_set():
                 verb, _, rest = line[2:].partition(" ")
@@ -164,6 +165,9 @@ class Agent:
 
     def do_recall(self, _):
         self.do_say(f"I remember {len(self.memory.read_text().splitlines())} prompts.")
+
+    def do_look(self, _):
+        self.do_say(f"I see {self.images} image.")
 
     def serve(self, request):
         try:

@@ -133,6 +133,10 @@ class Adapter(ABC):
     command_mark: ClassVar[str | None] = None
     #: The modes in which its commands run in a sandbox.
     confined_in: ClassVar[Sequence[PermissionMode]] = ()
+    #: It has no sandbox for its commands or its one-shots, so all of it goes into Dalang's.
+    is_confined_whole: ClassVar[bool] = False
+    #: Its probe starts the whole agent, which takes seconds.
+    probes_slowly: ClassVar[bool] = False
     #: For its model, if the CLI does not say so itself.
     how_to_leave: ClassVar[str] = ""
 

@@ -27,6 +27,8 @@ class Needs:
     readable: Sequence[Path] = ()  # those that it looks for where they are
     files: Mapping[Path, str] = field(default_factory=dict)
     logins: Sequence[Login] = ()
+    #: In the sandbox of its commands: the user's folders in whose place it gets the run's own.
+    folders: Sequence[Path] = ()
 
     def __add__(self, other: "Needs") -> "Needs":
         return Needs(
@@ -38,6 +40,7 @@ class Needs:
             readable=[*self.readable, *other.readable],
             files={**self.files, **other.files},
             logins=[*self.logins, *other.logins],
+            folders=[*self.folders, *other.folders],
         )
 
 
@@ -75,6 +78,10 @@ class Confinement:
 
     def needs(self, folder: Path, *, personal: bool) -> Needs:
         """Inside the sandbox, with its state in `folder`. `personal` adds the user's own skills."""
+        return Needs()
+
+    def among_commands(self) -> Needs:
+        """For one that `is_confined_whole`, in the sandbox that has the user's own paths."""
         return Needs()
 
     def private_files(self) -> list[Path]:

@@ -8,7 +8,10 @@ from pathlib import Path
 from dalang.system.plain_files import read_plain
 from dalang.system.variables import matching
 
-_USUAL = ("ANTHROPIC_*", "CLAUDE_*", "OPENAI_*", "CODEX_*", "GEMINI_API_KEY", "OPENROUTER_API_KEY")
+_USUAL = (
+    *("ANTHROPIC_*", "CLAUDE_*", "OPENAI_*", "CODEX_*", "OPENROUTER_API_KEY", "OPENCODE_*"),
+    *("COPILOT_*", "GEMINI_*", "GOOGLE_GEMINI_BASE_URL"),
+)
 VERTEX_VARIABLES = ("GOOGLE_*", "GCLOUD_*", "CLOUD_ML_REGION", "VERTEX_*", "CLOUDSDK_CONFIG")
 # A cloud's keys are a login only where a CLI is told to use that cloud.
 _CLOUDS = {

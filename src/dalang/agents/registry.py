@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from dalang.agents.acp.adapter import AcpAdapter
+from dalang.agents.acp.presets import PRESETS
 from dalang.agents.base import Adapter
 from dalang.agents.claude.adapter import ClaudeAdapter
 from dalang.agents.codex.adapter import CodexAdapter
@@ -22,7 +23,8 @@ def make_adapter(name: str, kind: str, command: Sequence[str], env: Mapping[str,
     if adapter is None:
         kinds = ", ".join(ADAPTERS)
         raise InvalidInput(f"Agent '{name}' has the unknown kind '{kind}'. Use one of: {kinds}.")
-    command = command or adapter.default_command
+    preset = PRESETS.get(name) if adapter is AcpAdapter else None
+    command = command or (preset.command if preset else adapter.default_command)
     if not command:
         raise InvalidInput(
             f"Agent '{name}' has no command. In config.toml, under [agents.{name}], add one such "

@@ -5,7 +5,8 @@
         ...
         assert model.saw("hi.txt")
 
-It speaks Anthropic Messages (Claude Code), OpenAI Responses (Codex) and Chat Completions (Hermes).
+It speaks Anthropic Messages (Claude Code), OpenAI Responses (Codex), Chat Completions (Hermes,
+OpenCode, Copilot CLI) and Gemini's format.
 """
 
 from tests.support.scripted_model.limits import UsageLimit

@@ -1,5 +1,6 @@
-"""Read a request in either wire format: what was said so far, and which tools are on offer."""
+"""Read a request in any wire format: what was said so far, and which tools are on offer."""
 
+import json
 import re
 from collections.abc import Iterator
 from typing import Any, Literal
@@ -12,8 +13,19 @@ _INJECTED = re.compile(r"\s*(<(system-reminder|environment_context|turn_aborted)
 
 
 def _items(body: Json) -> list[Json]:
+    if "contents" in body:
+        return [_from_gemini(content) for content in body["contents"]]
     found = body.get("messages") or body.get("input") or []
     return [{"role": "user", "content": found}] if isinstance(found, str) else list(found)
+
+
+def _from_gemini(content: Json) -> Json:
+    def block(part: Json) -> Json:
+        result = part.get("functionResponse")
+        return {"type": "tool_result", "content": json.dumps(result)} if result else part
+
+    role = "assistant" if content.get("role") == "model" else "user"
+    return {"role": role, "content": [block(part) for part in content["parts"]]}
 
 
 def _text(content: str | list[Json]) -> str:
@@ -49,6 +61,8 @@ def offered_tools(body: Json) -> dict[str, Json]:
         for tool in holder.get("tools") or []:
             if tool.get("type") == "namespace":
                 found |= {t["name"]: {**t, "namespace": tool["name"]} for t in tool["tools"]}
+            elif "functionDeclarations" in tool:
+                found |= {each["name"]: each for each in tool["functionDeclarations"]}
             elif name := tool.get("function", tool).get("name"):
                 found[name] = tool
     return found

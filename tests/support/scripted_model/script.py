@@ -16,6 +16,8 @@ _SHELL_TOOLS = {
     "exec_command": "cmd",
     "shell_command": "command",
     "terminal": "command",
+    "bash": "command",
+    "run_shell_command": "command",
 }
 
 
@@ -83,8 +85,14 @@ def tool_call(step: Step, tools: dict[str, Json]) -> Json | None:
         assert isinstance(arguments, dict)
         name = next((tool for tool in _SHELL_TOOLS if tool in tools), "exec_command")
         arguments = {_SHELL_TOOLS[name]: step["shell"], **arguments}
+        if name == "bash":
+            arguments["description"] = "A command"
     if name is None:
         return None
+    if name not in tools and name.startswith("mcp__"):
+        # Each ACP agent joins a server's name and its tool's in a way of its own.
+        spelling = re.compile("(mcp_)?" + "[-_]".join(name.split("__")[1:]))
+        name = next(filter(spelling.fullmatch, tools), name)
     if name not in tools and tools.get("exec", {}).get("type") == "custom":
         # Codex offers some models only a JavaScript tool, from which the others are called.
         name, arguments = "exec", f"text(await tools.{name}({json.dumps(arguments)}));"

@@ -23,7 +23,9 @@ _FORMATS = {
     "/v1/messages": wire.anthropic,
     "/v1/responses": wire.responses,
     "/v1/chat/completions": wire.chat,
+    "/v1beta/models": wire.gemini,
 }
+_GEMINI = re.compile(r"(/v1beta/models)/(.+):(stream)?[gG]enerateContent")
 _LONGEST_THOUGHT = 120  # seconds; a failed test must not leave a thread waiting for ever
 
 
@@ -105,6 +107,8 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
         path = self.path.partition("?")[0]
+        if named := _GEMINI.fullmatch(path):  # the others say this in the body
+            path, body["model"], body["stream"] = named.groups()
         if path.endswith("/count_tokens"):
             self._send(200, json.dumps({"input_tokens": _tokens(body)}))
         elif path in _FORMATS:

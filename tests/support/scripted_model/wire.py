@@ -119,6 +119,32 @@ def chat(reply: Reply) -> tuple[Json, list[Json]]:
         message["tool_calls"] = [call]
     common = {"id": _new_id("chatcmpl"), "created": int(time.time()), "model": reply.model}
     end = {"index": 0, "finish_reason": "tool_calls" if reply.call else "stop"}
-    whole = common | {"object": "chat.completion", "choices": [end | {"message": message}]}
-    choices = ({"index": 0, "delta": message}, end | {"delta": {}})
-    return whole, [common | {"object": "chat.completion.chunk", "choices": [c]} for c in choices]
+    usage = {
+        "prompt_tokens": reply.tokens_in,
+        "completion_tokens": reply.tokens_out,
+        "total_tokens": reply.tokens_in + reply.tokens_out,
+        "prompt_tokens_details": {"cached_tokens": reply.tokens_in * 4 // 5},
+    }
+    whole = {"object": "chat.completion", "choices": [end | {"message": message}], "usage": usage}
+    chunks = (
+        {"choices": [{"index": 0, "delta": message}]},
+        {"choices": [end | {"delta": {}}], "usage": usage},
+    )
+    return common | whole, [common | {"object": "chat.completion.chunk"} | c for c in chunks]
+
+
+def gemini(reply: Reply) -> tuple[Json, list[Json]]:
+    parts: list[Json] = [{"text": reply.text}] if reply.text else []
+    if reply.call:
+        parts.append({"functionCall": {"name": reply.call["name"], "args": reply.call["input"]}})
+    whole = {
+        "candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}],
+        "usageMetadata": {
+            "promptTokenCount": reply.tokens_in,
+            "cachedContentTokenCount": reply.tokens_in * 4 // 5,
+            "candidatesTokenCount": reply.tokens_out,
+            "totalTokenCount": reply.tokens_in + reply.tokens_out,
+        },
+        "modelVersion": reply.model,
+    }
+    return whole, [whole]

@@ -1,33 +1,61 @@
 """Starting an ACP agent, always through the bridge."""
 
+import json
 import sys
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
+from dalang.agents.acp.confinement import AcpConfinement
 from dalang.agents.acp.presets import Preset, preset_of
 from dalang.agents.acp.session import AcpSession, inbox_of
-from dalang.agents.acp.wire import AcpHooks, AcpRecords, Agent, Findings, Plan, resumable_mark
-from dalang.agents.base import Adapter, Launch, LaunchRequest, PermissionMode, Readiness
+from dalang.agents.acp.wire import (
+    AcpHooks,
+    AcpRecords,
+    Agent,
+    Errand,
+    Findings,
+    Plan,
+    resumable_mark,
+)
+from dalang.agents.base import (
+    ATTACHMENTS,
+    MCP_SERVER,
+    Adapter,
+    Launch,
+    LaunchRequest,
+    PermissionMode,
+    Readiness,
+)
 from dalang.agents.catalog import Catalog, ModelInfo
+from dalang.agents.confinement import Confinement, users_home
 from dalang.agents.oneshot import OneShotReply, OneShotRequest
 from dalang.agents.probe import find_program, not_found
 from dalang.agents.session import LiveRun, Session
 from dalang.core.errors import DalangError
 from dalang.core.home import write_private
 from dalang.system import process
+from dalang.system.plain_files import read_plain
 
 _BRIDGE = (sys.executable, "-P", "-E", "-m", "dalang.agents.acp.bridge")
-_PROBE_SECONDS = 90  # past the bridge's own limit, which has the better words
+_PROBE_SECONDS = 130  # past the bridge's own limits, which have the better words
+_LONGEST_CALL_MS = 14 * 24 * 3600 * 1000  # a question waits for its answer
+_NO_KEYRING = (
+    " If it is logged in already, that may be in a keyring, which its sandbox cannot reach: put "
+    "its key in `env` under [agents.{}] in config.toml, or use the permission mode `edits`."
+)
+#: By agent, from its last probe: each one may leave an empty conversation in the agent's list.
+_models: dict[str, list[ModelInfo]] = {}
 
 
 class AcpAdapter(Adapter):
     kind = "acp"
     hooks, records = AcpHooks(), AcpRecords()
-    has_turns = takes_instructions = reports_usage = True
+    has_turns = takes_instructions = reports_tools = reports_usage = True
+    is_confined_whole = probes_slowly = True
     confined_in = (PermissionMode.AUTO,)
 
     @cached_property
@@ -39,21 +67,26 @@ class AcpAdapter(Adapter):
             how = f" with `{self.preset.install}`" if self.preset.install else ""
             return not_found(self, f"Install {self.preset.title}{how}")
         found = await self.ask_for_a_session()
-        login = None if found.problem else "its own login"
+        change = f" (`{self.preset.login}` changes it)" if self.preset.login else ""
+        login = None if found.problem else f"its own login{change}"
         return Readiness(path, found.version, login, found.problem)
 
     async def ask_for_a_session(self) -> Findings:
+        # Always the same, since agents keep a project for each folder that they have been in.
+        cwd = users_home(self.env) / ".cache" / "dalang" / "probe"
         with tempfile.TemporaryDirectory(prefix="dalang-probe-") as folder:
             argv = self._bridge("probe", self._agent(), Path(folder, "plan.json"))
             try:
-                said = await process.run(
-                    argv, timeout=_PROBE_SECONDS, env={**self._asking, **self.env}, cwd=Path(folder)
-                )
-                return Findings.model_validate_json(said.stdout)
+                cwd.mkdir(parents=True, exist_ok=True)
+                env = {**self.env, **self.preset.env}
+                said = await process.run(argv, timeout=_PROBE_SECONDS, env=env, cwd=cwd)
+                found = Findings.model_validate_json(said.stdout)
             except (DalangError, OSError) as error:
                 return Findings(problem=f"{self.preset.title} does not run: {error}")
             except ValidationError:
                 return Findings(problem=f"{self.preset.title} does not run: {said.complaint}")
+        _models[self.name] = found.models
+        return found
 
     async def prepare(self, request: LaunchRequest) -> Launch:
         inbox = inbox_of(request.folder, request.launch_id)
@@ -63,8 +96,18 @@ class AcpAdapter(Adapter):
         enter = [*request.reach.enter] if request.reach else []
         is_confined = request.sandboxed or bool(enter)
         is_auto = request.permission_mode is PermissionMode.AUTO
+        agent, mcp_command = self._agent(request.model, request.effort), [*request.mcp_command]
+        agent.must_ask = request.permission_mode is not PermissionMode.BYPASS
+        if is_confined:
+            agent.login_remedy += _NO_KEYRING.format(self.name)
+        if self.preset.mcp_option:
+            program, *arguments = mcp_command
+            tools = {"command": program, "args": arguments, "timeout": _LONGEST_CALL_MS}
+            servers = {"mcpServers": {MCP_SERVER: tools | {"type": "local", "tools": ["*"]}}}
+            agent.command += [self.preset.mcp_option, json.dumps(servers)]
+            mcp_command = []
         plan = Plan(
-            **self._agent(request.model, request.effort).model_dump(),
+            **agent.model_dump(),
             enter=[*enter, str(request.cwd)] if enter else [],
             mode=PermissionMode.EDITS if is_auto and not is_confined else request.permission_mode,
             resume=request.resume,
@@ -72,12 +115,14 @@ class AcpAdapter(Adapter):
             prompt_file=request.prompt_file,
             inbox=inbox,
             transcripts=transcripts,
+            attachments=request.folder / ATTACHMENTS,
             hook_command=[*request.hook_command],
             held_hook_command=[*request.held_hook_command],
-            mcp_command=[*request.mcp_command],
+            mcp_command=mcp_command,
             holds_turn_end=request.holds_turn_end,
         )
-        return Launch(self._bridge("run", plan, inbox.with_suffix(".acp")), self._asking)
+        argv = self._bridge("run", plan, inbox.with_suffix(".acp"))
+        return Launch(argv, {**self.preset.env, **self.preset.run_env})
 
     def session(self, run: LiveRun) -> Session:
         return AcpSession(run)
@@ -88,8 +133,13 @@ class AcpAdapter(Adapter):
         return f"Log in with {self.preset.title} itself, and then try again."
 
     def one_shot(self, request: OneShotRequest) -> Launch:
-        agent = self._agent(request.model, request.effort)
-        return Launch(self._bridge("one-shot", agent, request.folder / "plan.json"), self._asking)
+        errand = Errand(**self._agent(request.model, request.effort).model_dump())
+        if request.readable:
+            errand.free_kinds = ["read", "search", *["execute"] * request.sandboxed]
+            if self.preset.folder_option:
+                errand.command += [self.preset.folder_option, str(request.readable)]
+        argv = self._bridge("one-shot", errand, request.folder / "plan.json")
+        return Launch(argv, self.preset.env)
 
     def read_one_shot(self, stdout: str) -> OneShotReply:
         try:
@@ -98,15 +148,16 @@ class AcpAdapter(Adapter):
             return OneShotReply(error="it gave no reply")
 
     def can_resume(self, conversation_id: str, transcript_path: str | None) -> bool:
-        return transcript_path is not None and resumable_mark(Path(transcript_path)).exists()
+        mark = read_plain(resumable_mark(Path(transcript_path))) if transcript_path else b""
+        return mark == self.preset.title.encode()
 
     @property
     def catalog(self) -> Catalog:
         return _AcpCatalog(self)
 
     @property
-    def _asking(self) -> Mapping[str, str]:
-        return {name: value for name, value in self.preset.env.items() if name not in self.env}
+    def confinement(self) -> Confinement:
+        return AcpConfinement(self.preset, self.env, self.own_variables)
 
     def _agent(self, model: str | None = None, effort: str | None = None) -> Agent:
         return Agent(
@@ -115,6 +166,7 @@ class AcpAdapter(Adapter):
             login_remedy=self.login_remedy(),
             model=model,
             effort=effort,
+            quirks=self.preset.quirks,
         )
 
     @staticmethod
@@ -128,4 +180,4 @@ class _AcpCatalog(Catalog):
         self._adapter = adapter
 
     async def models(self) -> list[ModelInfo]:
-        return (await self._adapter.ask_for_a_session()).models
+        return _models.get(self._adapter.name) or (await self._adapter.ask_for_a_session()).models

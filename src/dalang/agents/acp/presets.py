@@ -1,8 +1,17 @@
-"""The ACP agents that Dalang knows by their programs' names."""
+"""The ACP agents that Dalang knows by their programs' names. The first three are tested."""
 
+import json
+import os
+import shutil
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
+
+from dalang.agents.acp.wire import Quirks
+
+_LOOK_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -11,13 +20,41 @@ class Preset:
     command: Sequence[str]
     install: str = ""
     login: str = ""
+    #: Where it keeps its settings, login and conversations. See `confinement.BASES`.
+    folders: Sequence[str] = ()
     #: Those of its model's service, which it reaches unasked.
     hosts: Sequence[str] = ()
-    #: Below the home folder: where it keeps its settings, login and conversations.
-    folders: Sequence[str] = ()
-    #: What makes it ask before it acts, unless the user has set these.
+    #: Those that it asks for by itself, and does well without.
+    unreported: Sequence[str] = ()
+    #: Where its login is renewed, if that is all that it does there.
+    renewed_at: Sequence[str] = ()
+    #: Patterns: of the variables that are its alone, and of those that other programs read too.
+    own_variables: Sequence[str] = ()
+    variables: Sequence[str] = ()
+    #: What makes it ask before it acts, whatever its own settings say.
     env: Mapping[str, str] = field(default_factory=dict)
+    #: What a run adds, as against an errand in an empty folder.
+    run_env: Mapping[str, str] = field(default_factory=dict)
+    #: Its options for an MCP server and for a folder to read, where the protocol will not do.
+    mcp_option: str = ""
+    folder_option: str = ""
+    quirks: Quirks = field(default_factory=Quirks)
 
+
+# For the agents that take any vendor's model.
+_VENDORS = (
+    *("api.anthropic.com", "api.openai.com", "chatgpt.com", "generativelanguage.googleapis.com"),
+    *("openrouter.ai", "api.x.ai", "api.mistral.ai", "api.deepseek.com", "api.groq.com"),
+    *("api.moonshot.ai", "api.z.ai", "api.cerebras.ai", "*.githubcopilot.com"),
+    *("localhost:11434", "localhost:1234"),  # Ollama and LM Studio
+)
+_VENDORS_KEYS = (
+    *("ANTHROPIC_*", "OPENAI_*", "GEMINI_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY", "XAI_API_KEY"),
+    *("OPENROUTER_API_KEY", "MISTRAL_API_KEY", "DEEPSEEK_API_KEY", "GROQ_API_KEY"),
+)
+_XDG = ("$XDG_CONFIG_HOME", "$XDG_DATA_HOME", "$XDG_STATE_HOME")
+# The last one is for the tools of MCP servers, and for files outside the worktree.
+_ASKING = json.dumps(dict.fromkeys(("bash", "edit", "webfetch", "websearch", "*_*"), "ask"))
 
 PRESETS = {
     "opencode": Preset(
@@ -25,9 +62,157 @@ PRESETS = {
         ("opencode", "acp"),
         "npm install -g opencode-ai",
         "opencode auth login",
-        hosts=("opencode.ai", "models.dev"),
-        folders=(".config/opencode", ".local/share/opencode", ".local/state/opencode"),
-        env={"OPENCODE_PERMISSION": '{"bash": "ask", "edit": "ask", "webfetch": "ask"}'},
+        folders=[f"{base}/opencode" for base in _XDG],
+        hosts=("opencode.ai", "*.opencode.ai", "models.dev", *_VENDORS),
+        renewed_at=("auth.openai.com",),
+        own_variables=("OPENCODE_*",),
+        variables=_VENDORS_KEYS,
+        env={"OPENCODE_PERMISSION": _ASKING, "OPENCODE_DISABLE_AUTOUPDATE": "1"},
+        quirks=Quirks(usage_covers="last request"),
+    ),
+    "copilot": Preset(
+        "Copilot CLI",
+        ("copilot", "--acp"),
+        "npm install -g @github/copilot",
+        "copilot login",
+        folders=("$COPILOT_HOME", "$XDG_CACHE_HOME/copilot"),
+        hosts=("*.githubcopilot.com", "api.github.com"),
+        own_variables=("COPILOT_*",),
+        variables=("GH_TOKEN", "GITHUB_TOKEN", "GH_HOST"),
+        env={"COPILOT_ALLOW_ALL": "false"},
+        mcp_option="--additional-mcp-config",
+        folder_option="--add-dir",
+        quirks=Quirks(usage_covers="process", reports_in_words=True),
+    ),
+    "gemini": Preset(
+        "Gemini CLI",
+        ("gemini", "--acp"),
+        "npm install -g @google/gemini-cli",
+        "gemini",
+        folders=("$GEMINI_CLI_HOME/.gemini",),
+        hosts=[f"{name}.googleapis.com" for name in ("generativelanguage", "cloudcode-pa", "www")],
+        unreported=("play.googleapis.com",),
+        renewed_at=("oauth2.googleapis.com",),
+        variables=("GEMINI_*", "GOOGLE_*"),
+        run_env={"GEMINI_CLI_TRUST_WORKSPACE": "true"},  # else it starts no MCP server
+        folder_option="--include-directories",
+    ),
+    "auggie": Preset(
+        "Auggie",
+        ("auggie", "--acp"),
+        "npm install -g @augmentcode/auggie",
+        "auggie login",
+        folders=("$HOME/.augment",),
+        hosts=("*.augmentcode.com",),
+        own_variables=("AUGMENT_*",),
+    ),
+    "cline": Preset(
+        "Cline",
+        ("cline", "--acp"),
+        "npm install -g cline",
+        "cline auth",
+        folders=("$HOME/.cline/data",),
+        hosts=("api.cline.bot", *_VENDORS),
+        own_variables=("CLINE_*",),
+    ),
+    "code-assistant": Preset(
+        "Code Assistant",
+        ("code-assistant", "acp"),
+        folders=[f"{base}/code-assistant" for base in _XDG],
+        hosts=_VENDORS,
+        variables=_VENDORS_KEYS,
+    ),
+    "cursor": Preset(
+        "Cursor",
+        ("cursor-agent", "acp"),
+        login="cursor-agent login",
+        folders=("$HOME/.cursor", "$XDG_CONFIG_HOME/cursor"),
+        hosts=("*.cursor.sh", "*.cursor.com"),
+        own_variables=("CURSOR_*",),
+    ),
+    "droid": Preset(
+        "Factory Droid",
+        ("droid", "exec", "--output-format", "acp"),
+        login="droid",
+        folders=("$HOME/.factory",),
+        hosts=("*.factory.ai",),
+        own_variables=("FACTORY_*", "DROID_*"),
+    ),
+    "goose": Preset(
+        "goose",
+        ("goose", "acp"),
+        login="goose configure",
+        folders=[f"{base}/goose" for base in _XDG],
+        hosts=_VENDORS,
+        own_variables=("GOOSE_*",),
+        variables=_VENDORS_KEYS,
+        env={"GOOSE_MODE": "approve"},
+    ),
+    "junie": Preset(
+        "Junie",
+        ("junie", "--acp=true"),
+        login="junie",
+        folders=("$HOME/.junie",),
+        hosts=("*.jetbrains.com", "*.jetbrains.ai"),
+        own_variables=("JUNIE_*",),
+    ),
+    "kilo": Preset(
+        "Kilo Code",
+        ("kilo", "acp"),
+        "npm install -g @kilocode/cli",
+        "kilo auth login",
+        folders=[f"{base}/kilo" for base in _XDG],
+        hosts=("*.kilo.ai", "models.dev", *_VENDORS),
+        own_variables=("KILO_*",),
+        variables=_VENDORS_KEYS,
+        env={"KILO_PERMISSION": _ASKING},
+        quirks=Quirks(usage_covers="last request"),
+    ),
+    "kimi": Preset(
+        "Kimi CLI",
+        ("kimi", "acp"),
+        "uv tool install kimi-cli",
+        "kimi login",
+        folders=("$HOME/.kimi",),
+        hosts=("*.kimi.com", "api.moonshot.ai", "api.moonshot.cn"),
+        own_variables=("KIMI_*",),
+    ),
+    "qoder": Preset(
+        "Qoder CLI",
+        ("qodercli", "--acp"),
+        "npm install -g @qoder-ai/qodercli",
+        "qodercli",
+        folders=("$HOME/.qoder",),
+        hosts=("*.qoder.sh", "*.qoder.com"),
+        own_variables=("QODER_*",),
+    ),
+    "qwen": Preset(
+        "Qwen Code",
+        ("qwen", "--acp"),
+        "npm install -g @qwen-code/qwen-code",
+        "qwen",
+        folders=("$HOME/.qwen",),
+        hosts=("*.qwen.ai", "dashscope.aliyuncs.com", "dashscope-intl.aliyuncs.com"),
+        own_variables=("QWEN_*",),
+        variables=("OPENAI_*", "DASHSCOPE_API_KEY"),
+    ),
+    "stakpak": Preset(
+        "Stakpak",
+        ("stakpak", "acp"),
+        folders=("$HOME/.stakpak",),
+        hosts=("*.stakpak.dev", *_VENDORS),
+        own_variables=("STAKPAK_*",),
+        variables=_VENDORS_KEYS,
+    ),
+    "vibe": Preset(
+        "Mistral Vibe",
+        ("vibe-acp",),
+        "uv tool install mistral-vibe",
+        "vibe --setup",
+        folders=("$HOME/.vibe",),
+        hosts=("*.mistral.ai",),
+        own_variables=("VIBE_*",),
+        variables=("MISTRAL_API_KEY",),
     ),
 }
 
@@ -35,3 +220,13 @@ PRESETS = {
 def preset_of(command: Sequence[str]) -> Preset | None:
     program = Path(command[0]).name if command else ""
     return next((preset for preset in PRESETS.values() if preset.command[0] == program), None)
+
+
+def installed() -> list[str]:
+    """Asked for with every use of the settings, so the answer serves for a few seconds."""
+    return _on_path(os.environ.get("PATH"), time.monotonic() // _LOOK_SECONDS)
+
+
+@lru_cache(maxsize=1)
+def _on_path(path: str | None, _period: float) -> list[str]:
+    return [name for name, each in PRESETS.items() if shutil.which(each.command[0], path=path)]

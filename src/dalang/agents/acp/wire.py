@@ -1,32 +1,48 @@
 """What the server and the bridge give each other: a plan, hook calls, and a transcript's lines."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import get_args
+from typing import Literal, get_args
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from dalang.agents.base import PermissionMode
 from dalang.agents.catalog import ModelInfo
 from dalang.agents.conversation import Entry
-from dalang.agents.hooks import HookReply, Hooks, Json
+from dalang.agents.hooks import HookReply, Hooks, Json, RefuseTool
 from dalang.agents.records import Meter, Record, Records, Reply
-from dalang.agents.signals import Report, Signal
+from dalang.agents.signals import Report, Signal, ToolStarted
 from dalang.system.plain_files import read_plain
 
 #: In a launch's inbox, beside the messages: the bridge breaks off the turn when one appears.
 INTERRUPT = "interrupt"
 
 
-class Agent(BaseModel):
-    """All that a probe or a one-shot needs."""
+class Quirks(BaseModel):
+    """Where agents read the protocol differently."""
 
+    #: Of the tokens in a turn's result. The last request's say nothing of the turn.
+    usage_covers: Literal["turn", "process", "last request"] = "turn"
+    #: It sends its own notes and its model's errors as its words, after `Info: ` and `Error: `.
+    reports_in_words: bool = False
+
+
+class Agent(BaseModel):
     name: str
     command: list[str]
     login_remedy: str
     model: str | None = None
     effort: str | None = None
+    quirks: Quirks = Quirks()
+    #: It is put in its mode of asking for everything, if it has one.
+    must_ask: bool = True
+
+
+class Errand(Agent):
+    #: The kinds of tool call that it may make.
+    free_kinds: list[str] = []
 
 
 class Plan(Agent):
@@ -38,6 +54,7 @@ class Plan(Agent):
     prompt_file: Path | None
     inbox: Path
     transcripts: Path
+    attachments: Path
     hook_command: list[str]
     held_hook_command: list[str]
     mcp_command: list[str]
@@ -59,7 +76,7 @@ class Line(BaseModel):
 
 
 def resumable_mark(transcript: Path) -> Path:
-    """It is there while the agent can be expected to load this conversation again."""
+    """It names the agent that can be expected to load this conversation again."""
     return transcript.with_suffix(".resumable")
 
 
@@ -95,6 +112,16 @@ class _Call(BaseModel):
     transcript_path: str
 
 
+def hook_call(signal: Signal, conversation_id: str, transcript: Path) -> Json:
+    call = _Call(
+        signal=SIGNALS.dump(signal),
+        conversation_id=conversation_id,
+        transcript_path=str(transcript),
+    )
+    # For the link, which refuses some tools while the server is away.
+    return call.model_dump() | {"starts": signal.tool if isinstance(signal, ToolStarted) else ""}
+
+
 class AcpHooks(Hooks):
     def read(self, payload: Json) -> Report:
         try:
@@ -107,6 +134,12 @@ class AcpHooks(Hooks):
 
     def write(self, payload: Json, reply: HookReply) -> Json:
         return REPLIES.dump(reply)
+
+    def refusal(
+        self, reason: str, *, tools: Iterable[str] = (), subagents: Iterable[str] = ()
+    ) -> Json:
+        calls = [{"starts": tool} for tool in tools]
+        return {"calls": calls, "reply": self.write({}, RefuseTool(reason))}
 
 
 class AcpRecords(Records):

@@ -50,9 +50,9 @@ def summarise(uow: UnitOfWork, actor: Actor, project: str | None, span: timedelt
 
 def _headline(landed: int, landed_cost: Cost, other_cost: Cost, ready: int, calls: int) -> str:
     parts = ["1 task landed" if landed == 1 else f"{landed} tasks landed"]
-    if landed_cost.tokens and landed_cost.usd is not None:
+    if landed_cost.is_priced:
         parts[0] += f" for an estimated {in_words(landed_cost)}"
-    if other_cost.tokens and other_cost.usd is not None:
+    if other_cost.is_priced:
         parts.append(f"other work cost an estimated {in_words(other_cost)}")
     if ready:
         parts.append(f"{ready} {'is' if ready == 1 else 'are'} ready to land")

@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from dalang.agents.confinement import Needs
 from dalang.agents.reach import PRIVATE_FOLDER
 from dalang.base.sandbox import places, service, toolchains
 from dalang.base.sandbox.files import SandboxFiles
@@ -43,6 +44,8 @@ class Work:
     other_checkouts: Sequence[Path]
     #: False where the CLI's own sandbox serves, which cannot put one folder in another's place.
     has_mounts: bool
+    #: Of an agent that runs in there itself.
+    agents: Needs = field(default_factory=Needs)
 
 
 def given(access: Access, paths: Iterable[Path]) -> Entries:
@@ -116,10 +119,14 @@ def of_commands(app: App, env: Mapping[str, str], work: Work) -> View:
     veiled = [path for path in wanted if around.entry_of(path) not in access]
     access = {p: Access.READ for path in veiled for p in _all_but(hidden, path)} | access
     veils = {path: kind for path, kind in veils.items() if path not in access}
-    private = _own_folders(work, [path for path in veils if veils[path] is Access.WRITE])
+    state = given(Access.WRITE, work.agents.folders)
+    access |= state | given(Access.READ, work.agents.readable)
+    # Not resolved: in the run's own folder, a link of the user's is the file itself.
+    access |= {file.parent.resolve() / file.name: Access.READ for file in work.agents.links}
+    private = _own_folders(work, [*(p for p in veils if veils[p] is Access.WRITE), *state])
     view = View(veils | access | dict.fromkeys(private.values(), Access.WRITE))
 
-    named = {*led, *personal, *scratch, *caches, *writable, *readable}
+    named = {*led, *personal, *scratch, *caches, *writable, *readable, *work.agents.folders}
     named |= {work.checkout, home.api_socket.parent}
     links = dict(link for path in named for link in _links_to(path))
     copies = {file.resolve(): text for file, text in files.items() if text is not None}

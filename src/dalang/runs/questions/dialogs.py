@@ -7,6 +7,7 @@ import asyncio
 
 import sqlalchemy as sa
 
+from dalang.agents.registry import ADAPTERS
 from dalang.agents.session import SessionEnded
 from dalang.agents.signals import QuestionPart, Route
 from dalang.core.app import App
@@ -61,6 +62,8 @@ async def _step(app: App, run_id: str) -> float | None:
         return None
     if run.acknowledged:
         return await close_those_gone(app, run_id) if run.waiting else None
+    if not ADAPTERS[run.agent_kind].has_dialogs:
+        return None  # its start has a time limit of its own
     wait = START_UP_SECONDS - (app.clock() - run.launch.started_at).total_seconds()
     if wait > 0:
         return wait

@@ -6,6 +6,7 @@ import shutil
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from dalang.agents.acp.presets import PRESETS
 from dalang.agents.base import Adapter, Launch, Readiness
 from dalang.agents.logins import logins_among
 from dalang.agents.probe import ProbedAdapter
@@ -28,7 +29,9 @@ from dalang.system.shell import user_environment
 from dalang.system.variables import BORROWED
 
 SHELL = "shell"
-_PROBE_LIFETIME = timedelta(minutes=5)
+_PROBE_LIFETIME, _SLOW_PROBE_LIFETIME = timedelta(minutes=5), timedelta(hours=1)
+
+_CHECKING = Readiness(warning="Its version and login are still being checked.")
 
 
 class AgentNotReady(Conflict):
@@ -110,14 +113,18 @@ async def require_ready(app: App, adapter: Adapter) -> Readiness:
     return readiness
 
 
-async def list_agents(app: App) -> list[AgentOut]:
-    adapters = configured_adapters(app.settings)
-    found = await asyncio.gather(*map(app.resource(_Probes).readiness, adapters.values()))
+async def list_agents(app: App, wait: bool = False) -> list[AgentOut]:
+    """Without `wait`, a slow probe goes on in the background, and its last result stands in."""
+    adapters, probes = configured_adapters(app.settings), app.resource(_Probes)
     default = _default_name(app.settings, adapters)
-    return [
-        AgentOut(name=name, kind=adapter.kind, is_default=name == default, **vars(readiness))
-        for (name, adapter), readiness in zip(adapters.items(), found, strict=True)
-    ]
+
+    async def listed(adapter: Adapter) -> AgentOut:
+        is_awaited = wait or not adapter.probes_slowly
+        found = await probes.readiness(adapter) if is_awaited else probes.latest(adapter)
+        about = {"name": adapter.name, "kind": adapter.kind, "is_default": adapter.name == default}
+        return AgentOut(**about, **vars(found or _CHECKING), is_checking=found is None)
+
+    return await asyncio.gather(*map(listed, adapters.values()))
 
 
 def default_agent(settings: Settings) -> str:
@@ -145,7 +152,8 @@ def _default_name(settings: Settings, adapters: dict[str, Adapter]) -> str:
         return bool(shutil.which(adapter.command[0], path=adapter.env.get("PATH")))
 
     chosen = settings.of(RunSettings).default_agent
-    return chosen or next(filter(is_installed, BUILT_IN), BUILT_IN[0])
+    known = [name for name in PRESETS if name in adapters and adapters[name].kind == "acp"]
+    return chosen or next(filter(is_installed, [*BUILT_IN, *known]), BUILT_IN[0])
 
 
 class _Probes:
@@ -155,6 +163,13 @@ class _Probes:
         self._app = app
         #: Each project has its own variables, and so its own result.
         self._good: list[tuple[object, datetime, Readiness]] = []
+        self._latest: dict[str, Readiness] = {}
+        self._in_background: dict[str, asyncio.Task[Readiness]] = {}
+
+    def latest(self, adapter: Adapter) -> Readiness | None:
+        if not (task := self._in_background.get(adapter.name)) or task.done():
+            self._in_background[adapter.name] = self._app.spawn(self.readiness(adapter))
+        return self._latest.get(adapter.name)
 
     async def readiness(self, adapter: Adapter) -> Readiness:
         settings = self._app.settings
@@ -169,7 +184,9 @@ class _Probes:
             if readiness is None:
                 readiness = await adapter.probe(self._sandbox_for(adapter) if confined else None)
                 if not readiness.problem:
-                    self._good.append((entry, self._app.clock() + _PROBE_LIFETIME, readiness))
+                    lifetime = _SLOW_PROBE_LIFETIME if adapter.probes_slowly else _PROBE_LIFETIME
+                    self._good.append((entry, self._app.clock() + lifetime, readiness))
+        self._latest[adapter.name] = readiness
         return readiness
 
     def _sandbox_for(self, adapter: Adapter) -> Launch:

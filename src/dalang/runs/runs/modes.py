@@ -34,7 +34,7 @@ async def choose(app: App, run: Run, adapter: Adapter) -> Mode:
             how = "" if chosen else " To choose another: dalang project set --permission-mode"
             found = Mode(found.mode, note=f"{theirs}, but it runs in {found.mode} mode.{how}")
     is_confined = found.mode is PermissionMode.AUTO and found.mode in adapter.confined_in
-    needs_ours = is_confined and sys.platform != "darwin"
+    needs_ours = is_confined and (sys.platform != "darwin" or adapter.is_confined_whole)
     if needs_ours and (problem := await sandboxes.problem(app)):
         note = f"No sandbox can start here, so its commands need permission. {problem}"
         return replace(found, note=note, is_fallback=True)

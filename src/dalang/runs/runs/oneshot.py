@@ -130,7 +130,8 @@ async def _run(
     prompt = shot.prompt
     if shot.readable:
         prompt += f"\n\nThe files are in {shot.readable}. You can read them, but not change them."
-    sandboxed = is_on(app.settings) or (shot.confined and not await sandboxes.problem(app))
+    needs_ours = shot.confined or adapter.is_confined_whole
+    sandboxed = is_on(app.settings) or (needs_ours and not await sandboxes.problem(app))
     request = OneShotRequest(
         folder,
         shot.model,

@@ -11,6 +11,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from dalang.agents.base import Adapter, PermissionMode
+from dalang.agents.confinement import Needs
 from dalang.agents.reach import GATE_FOLDER, PRIVATE_FOLDER, Reach
 from dalang.agents.subagents import ISOLATED_FOLDER
 from dalang.base.projects.api import Project
@@ -52,6 +53,7 @@ async def reach_of(
     hosts = [*app.settings.of(SandboxSettings).hosts]
     if mode is PermissionMode.AUTO:
         hosts += registries.registries(env, run.project.folder)
+    needs = adapter.confinement.among_commands()
     if run.launch.sandboxed:  # all that it sees is inside
         return Reach(View({Path("/"): Access.WRITE}), hosts)
     (folder := files.folder / GATE_FOLDER).mkdir(mode=0o700, exist_ok=True)
@@ -80,6 +82,7 @@ async def reach_of(
         needed=[*(m.source for m in mounts), *own_program, *adapter.confinement.for_commands()],
         other_checkouts=others,
         has_mounts=not problem,
+        agents=needs,
     )
     view = await asyncio.to_thread(views.of_commands, app, env, work)
     if mode is PermissionMode.ASK:
@@ -88,7 +91,8 @@ async def reach_of(
     if problem:
         return Reach(view, hosts, checkout, is_left_to_cli=sys.platform == "darwin")
     sandboxes.share_socket(app)
-    enter = _write_plan(app, run, view, hosts, env, _own_keys(adapter, env))
+    withheld = _keys(app, adapter, env) - matching(env, needs.variables).keys()
+    enter = _write_plan(app, run, view, [*hosts, *needs.hosts], env, sorted(withheld), needs)
     temporary = [path.resolve() for path in places.temporary(env)]
     hide = await views.hiding_secrets(app, files.folder)
     return Reach(view, hosts, checkout, temporary, enter, hide, exchange=exchange)
@@ -117,12 +121,12 @@ def _of_others(uow: UnitOfWork, own: Project | None) -> tuple[list[Path], list[P
     return checkouts, secrets
 
 
-def _own_keys(adapter: Adapter, env: Mapping[str, str]) -> list[str]:
-    return [
-        name
-        for name in matching(env, adapter.confinement.login_variables())
-        if _SECRET.search(name)
-    ]
+def _keys(app: App, adapter: Adapter, env: Mapping[str, str]) -> set[str]:
+    """Its own, and the other agents' where either is confined whole."""
+    others = agents.configured_adapters(app.settings).values()
+    apart = [each for each in others if each.is_confined_whole or adapter.is_confined_whole]
+    patterns = [name for each in (adapter, *apart) for name in each.confinement.login_variables()]
+    return set(filter(_SECRET.search, matching(env, patterns)))
 
 
 def _write_plan(
@@ -132,6 +136,7 @@ def _write_plan(
     hosts: Sequence[str],
     env: Mapping[str, str],
     withheld: Sequence[str],
+    needs: Needs,
 ) -> list[str]:
     """The sandbox starts with the first command, so a run that has none pays nothing."""
     files = RunFiles(app.home, run.id, run.launch_id)
@@ -141,7 +146,8 @@ def _write_plan(
     network = Network(
         hosts=[host for host in hosts if host not in settings.hosts],
         hosts_file=str(SandboxFiles(app.home).hosts),
-        unreported=registries.TELEMETRY,
+        unreported=[*registries.TELEMETRY, *needs.unreported],
+        logins=needs.logins,
         ask=[*PYTHON, str(app.home.bin / "link.py"), "host", str(files.folder)],
     )
     plan, port = prefix.with_suffix(".json"), run.worktree.port if run.worktree else None

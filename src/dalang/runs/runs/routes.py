@@ -22,7 +22,7 @@ router.serve(
     agents.list_agents,
     access=needs(Capability.AGENTS_READ),
     description="Each configured agent, with its version and login or the reason that it cannot "
-    "start.",
+    "start. An ACP agent is checked in the background unless `wait` is set.",
 )
 router.serve(
     "GET /agents/{agent}/models",

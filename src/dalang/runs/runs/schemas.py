@@ -20,6 +20,7 @@ class AgentOut(Output):
     login: str | None
     problem: str | None
     warning: str | None
+    is_checking: bool = Field(False, description="Its first probe has not ended. Ask again soon.")
 
 
 class ModelOut(Output):

@@ -5,6 +5,7 @@ from typing import Annotated, ClassVar, Self
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
+from dalang.agents.acp import presets
 from dalang.agents.registry import BUILT_IN, make_adapter
 from dalang.core.errors import InvalidInput
 from dalang.core.settings import Section, Settings, fold_keys
@@ -71,10 +72,12 @@ class AgentSettings(Section):
     def entries(self) -> dict[str, AgentEntry]:
         """Some exist by default, and need no `kind`."""
         built_in = {name: AgentEntry(kind=name) for name in BUILT_IN}
-        return built_in | {
-            name: entry.model_copy(update={"kind": entry.kind or _usual_kind(name)})
+        found = {name: AgentEntry(kind="acp") for name in presets.installed()}
+        configured = {
+            name: entry.model_copy(update={"kind": entry.kind or _usual_kind(name, entry)})
             for name, entry in self.__pydantic_extra__.items()
         }
+        return built_in | found | configured
 
     @model_validator(mode="after")
     def _have_adapters(self) -> Self:
@@ -99,5 +102,7 @@ def known_agent(settings: Settings, typed: str) -> str:
     )
 
 
-def _usual_kind(name: str) -> str:
+def _usual_kind(name: str, entry: AgentEntry) -> str:
+    if name in presets.PRESETS and not entry.command:
+        return "acp"
     return name if name in BUILT_IN else "command"

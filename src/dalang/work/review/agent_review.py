@@ -76,9 +76,10 @@ async def _review(app: App, review_id: str) -> None:
 
 async def _other_agent(app: App, task: Task) -> str:
     """A command agent is never guessed at: it may not be able to review, and it could write."""
-    own_kind = task.run and task.run.agent_kind
-    for agent in await list_agents(app):
-        if agent.kind not in (own_kind, "command") and not agent.problem:
+    own_name, own_kind = (task.run.agent, task.run.agent_kind) if task.run else (None, None)
+    for agent in await list_agents(app, wait=True):
+        is_other = agent.name != own_name if agent.kind == "acp" else agent.kind != own_kind
+        if is_other and agent.kind != "command" and not agent.problem:
             return agent.name
     raise Conflict(
         "No other agent CLI is ready to review it. Name an agent, which may be the same one with "

@@ -43,7 +43,7 @@ def require_support(task: Task, adapter: Adapter) -> None:
     if task.needs_plan and not adapter.reports_tools:
         raise Conflict(
             f"Task {task.id} must have its plan approved first, and {adapter.name} is a plain "
-            "command, which Dalang cannot hold back. Give it to Claude Code or Codex, or leave "
+            "command, which Dalang cannot hold back. Give it to another agent, or leave "
             "out --plan."
         )
 

@@ -14,6 +14,7 @@ from dalang.work.usage.schemas import Cost, Grouping, UsageGroup, UsageReport
 
 MOST_GROUPS = 200
 _TOKENS = Spend.input + Spend.cache_read + Spend.cache_write + Spend.output
+_IS_UNCOUNTED = sa.and_(Spend.agent_kind == "acp", _TOKENS == 0)
 _SUMS = (
     sa.func.sum(Spend.input).label("input_tokens"),
     sa.func.sum(Spend.cache_read).label("cache_read_tokens"),
@@ -22,6 +23,8 @@ _SUMS = (
     sa.func.sum(_TOKENS).label("tokens"),
     sa.func.sum(Spend.cost).label("usd"),
     sa.func.total(_TOKENS).filter(Spend.cost.is_(None)).label("unpriced_tokens"),
+    sa.func.count().filter(_IS_UNCOUNTED).label("uncounted_turns"),
+    sa.func.count().filter(_IS_UNCOUNTED, Spend.cost.is_(None)).label("unpriced_turns"),
 )
 #: The column to group by, the columns that name its values, and the words for none.
 _GROUPINGS: dict[Grouping, tuple[Any, tuple[Any, Any] | None, str]] = {
@@ -66,12 +69,13 @@ def cost_of_period(
 def in_words(cost: Cost) -> str:
     if cost.usd is None:
         return "unpriced"
-    return f"${cost.usd:,.2f}" + (" and some unpriced" if cost.unpriced_tokens else "")
+    is_partial = cost.unpriced_tokens or cost.unpriced_turns
+    return f"${cost.usd:,.2f}" + (" and some unpriced" if is_partial else "")
 
 
 def _sum(uow: UnitOfWork, *where: sa.ColumnElement[bool]) -> Cost:
     sums = uow.session.execute(sa.select(*_SUMS).where(*where)).one()
-    return Cost.model_validate(sums) if sums.tokens else Cost()
+    return Cost.model_validate(sums) if sums.tokens or sums.uncounted_turns else Cost()
 
 
 def report(
@@ -92,7 +96,7 @@ def report(
     if by is Grouping.DAY:
         empty = {date: UsageGroup(key=date, label=date) for date in dates}
         groups = list((empty | {group.label: group for group in groups}).values())
-    unpriced = sa.select(Spend.model).where(*where, Spend.cost.is_(None)).distinct()
+    unpriced = sa.select(Spend.model).where(*where, Spend.cost.is_(None), _TOKENS > 0).distinct()
     return UsageReport(
         total=_sum(uow, *where),
         groups=groups,

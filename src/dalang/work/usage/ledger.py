@@ -21,6 +21,8 @@ from dalang.work.usage.models import Spend, Transcript
 CAUTIOUS_PRICE = 15
 # The usual ratios between a model's prices, by which a CLI's own estimate is shared out.
 _WEIGHT = Spend.input + Spend.cache_read * 0.1 + Spend.cache_write * 1.25 + Spend.output * 5
+# A turn whose tokens were not reported has a share too.
+_SHARE = sa.func.max(_WEIGHT, 1)
 #: What budgets count.
 CHARGED = sa.func.coalesce(Spend.cost, _WEIGHT * (CAUTIOUS_PRICE / 1e6))
 
@@ -141,11 +143,11 @@ def _share_estimate(uow: UnitOfWork, run: Run) -> None:
         listed, weight = uow.session.execute(
             sa.select(
                 sa.func.total(Spend.cost).filter(Spend.listed),
-                sa.func.total(_WEIGHT).filter(~Spend.listed),
+                sa.func.total(_SHARE).filter(~Spend.listed),
             ).where(*own)
         ).one()
         if weight and metered > listed:
-            share = _WEIGHT * ((metered - listed) / weight)
+            share = _SHARE * ((metered - listed) / weight)
             uow.session.connection().execute(
                 sa.update(Spend).where(*own, ~Spend.listed).values(cost=share)
             )

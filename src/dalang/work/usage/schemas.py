@@ -18,6 +18,12 @@ class Cost(Output):
         0, description="An estimate at API prices. Null if none of the tokens has a price."
     )
     unpriced_tokens: int = Field(0, description="Those that `usd` leaves out.")
+    uncounted_turns: int = Field(0, description="Those whose agent did not report their tokens.")
+    unpriced_turns: int = Field(0, description="Those of them that `usd` leaves out too.")
+
+    @property
+    def is_priced(self) -> bool:
+        return bool(self.tokens or self.uncounted_turns) and self.usd is not None
 
 
 class Grouping(StrEnum):

@@ -2,7 +2,7 @@ import { Link } from "@tanstack/react-router";
 import type { ReactElement } from "react";
 import { useUsage } from "@/features/work/usage/model/api";
 import { DAYS, GROUPINGS, readUsageView, SPANS, UNITS } from "@/features/work/usage/model/view";
-import { compact, estimate } from "@/features/work/usage/model/words";
+import { estimate, isUsed, tokenCount } from "@/features/work/usage/model/words";
 import { Brakes } from "@/features/work/usage/ui/Brakes";
 import { Breakdown } from "@/features/work/usage/ui/Breakdown";
 import { Budgets } from "@/features/work/usage/ui/Budgets";
@@ -34,14 +34,14 @@ export function UsagePage(): ReactElement {
     >
       <Loaded query={days}>
         {({ total, groups, unpriced_models }) =>
-          total.tokens === 0 ? (
+          !isUsed(total) ? (
             <Empty title="No use in this period">Claude Code and Codex runs are counted.</Empty>
           ) : (
             <div className="card padded stack">
               <div className="cluster">
                 <div className="grow">
                   <p className="usage-total">{estimate(total)}</p>
-                  <p className="faint">{compact(total.tokens)} tokens</p>
+                  <p className="faint">{tokenCount(total)}</p>
                 </div>
                 <Segmented
                   label="Unit"
@@ -73,7 +73,7 @@ export function UsagePage(): ReactElement {
         <Limits />
       </Section>
       <Budgets />
-      {!!days.data?.total.tokens && (
+      {days.data && isUsed(days.data.total) && (
         <Section title="Where it went">
           <div>
             <Segmented

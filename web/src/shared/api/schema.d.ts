@@ -716,7 +716,7 @@ export interface paths {
         };
         /**
          * List Agents
-         * @description Each configured agent, with its version and login or the reason that it cannot start.
+         * @description Each configured agent, with its version and login or the reason that it cannot start. An ACP agent is checked in the background unless `wait` is set.
          */
         get: operations["list_agents"];
         put?: never;
@@ -6828,6 +6828,12 @@ export interface components {
             problem: string | null;
             /** Warning */
             warning: string | null;
+            /**
+             * Is Checking
+             * @description Its first probe has not ended. Ask again soon.
+             * @default false
+             */
+            is_checking: boolean;
         };
         /** AgentReviewOut */
         AgentReviewOut: {
@@ -7965,6 +7971,18 @@ export interface components {
              * @default 0
              */
             unpriced_tokens: number;
+            /**
+             * Uncounted Turns
+             * @description Those whose agent did not report their tokens.
+             * @default 0
+             */
+            uncounted_turns: number;
+            /**
+             * Unpriced Turns
+             * @description Those of them that `usd` leaves out too.
+             * @default 0
+             */
+            unpriced_turns: number;
         };
         /** CoverageOut */
         CoverageOut: {
@@ -15249,6 +15267,18 @@ export interface components {
              * @default 0
              */
             unpriced_tokens: number;
+            /**
+             * Uncounted Turns
+             * @description Those whose agent did not report their tokens.
+             * @default 0
+             */
+            uncounted_turns: number;
+            /**
+             * Unpriced Turns
+             * @description Those of them that `usd` leaves out too.
+             * @default 0
+             */
+            unpriced_turns: number;
             /** Key */
             key: string | null;
             /** Label */
@@ -17530,7 +17560,9 @@ export interface operations {
     };
     list_agents: {
         parameters: {
-            query?: never;
+            query?: {
+                wait?: boolean;
+            };
             header?: never;
             path?: never;
             cookie?: never;

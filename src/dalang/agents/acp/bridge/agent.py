@@ -5,7 +5,7 @@ import json
 import os
 import signal
 from collections import deque
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 from acp import PROTOCOL_VERSION, RequestError, schema
 from acp.connection import Connection
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from dalang.agents.acp.bridge.choices import Choices
 from dalang.agents.acp.wire import Agent
@@ -21,12 +21,21 @@ from dalang.agents.base import MCP_SERVER
 from dalang.agents.hooks import Json
 
 LONGEST_LINE = 32 * 1024 * 1024
-#: For each step of its start, and for it to end.
-START_SECONDS, _END_SECONDS = 60, 3
+_END_SECONDS = 3
 AUTH_REQUIRED = -32000
 _LAST_LINES, _LONGEST_SHOWN = 8, 500
 
 M = TypeVar("M", bound=BaseModel)
+
+
+class _Patience(BaseModel):
+    #: For each step of its start, for it to end a turn once told to, and for any sign during one.
+    start: float = Field(60, alias="DALANG_ACP_START_SECONDS", gt=0)
+    cancel: float = Field(10, alias="DALANG_ACP_CANCEL_SECONDS", gt=0)
+    silence: float = Field(900, alias="DALANG_ACP_SILENCE_SECONDS", gt=0)
+
+
+PATIENCE = _Patience.model_validate(dict(os.environ))
 
 
 class AgentFailed(Exception):
@@ -135,10 +144,10 @@ class LiveAgent:
     async def _start_step(self, method: str, params: BaseModel | Json, reply: type[M]) -> M:
         name = self._agent.name
         try:
-            async with asyncio.timeout(START_SECONDS):
+            async with asyncio.timeout(PATIENCE.start):
                 return reply.model_validate(await self.ask(method, params))
         except TimeoutError:
-            said = f"{name} did not answer `{method}` within {START_SECONDS} s. Does it speak ACP?"
+            said = f"{name} did not answer `{method}` in {PATIENCE.start:g} s. Does it speak ACP?"
             raise AgentFailed("\n".join([said, *self._last_words])) from None
         except ValidationError:
             raise AgentFailed(f"{name}'s answer to `{method}` is not that of ACP.") from None
@@ -176,13 +185,22 @@ class LiveAgent:
         self.session_id = resume or self.choices.session_id
         if not self.session_id:
             raise AgentFailed(f"{self._agent.name} began a conversation with no id.")
-        for method, params in self.choices.requests(self._agent.model, self._agent.effort):
-            await self._start_step(method, {"sessionId": self.session_id, **params}, Choices)
+        await self._choose("mode", self.choices.asking_mode if self._agent.must_ask else None)
+        await self._choose("model", self._agent.model)
+        await self._choose("thought_level", self._agent.effort)
 
-    async def prompt(self, *texts: str) -> Json:
+    async def _choose(self, category: str, value: str | None) -> None:
+        if request := self.choices.request(category, value):
+            method, params = request
+            now = await self._start_step(method, {"sessionId": self.session_id, **params}, Choices)
+            self.choices.options = now.options or self.choices.options  # efforts go by the model
+
+    async def prompt(self, *texts: str, images: Iterable[Json] = ()) -> Json:
         """Returns at the end of the turn."""
         self._is_replaying = False
         blocks = [{"type": "text", "text": text} for text in texts if text]
+        can = self.about.agent_capabilities and self.about.agent_capabilities.prompt_capabilities
+        blocks += images if can and can.image else ()
         return await self.ask("session/prompt", {"sessionId": self.session_id, "prompt": blocks})
 
     async def cancel(self) -> None:

@@ -19,6 +19,7 @@ _NAMES = {"execute": "Bash", "read": "Read", "search": "Grep", "fetch": "WebFetc
 _NAMES |= dict.fromkeys(("edit", "delete", "move"), "Edit")
 _STATUSES = {"completed": ToolStatus.OK, "failed": ToolStatus.FAILED}
 _PATH_FIELDS = ("path", "file_path", "filePath", "filepath", "fileName")
+_REPEATS = ("diff", "commands", "filepath", "fileName")
 #: Each agent joins a server's name and its tool's in a way of its own.
 _OURS = re.compile(
     rf"(?:mcp_+)?{MCP_SERVER}[-_./]+(\w+)|(\w+) \({MCP_SERVER} MCP Server\)", re.IGNORECASE
@@ -38,22 +39,28 @@ class Call:
     status: ToolStatus = ToolStatus.RUNNING
     #: As the server was told of it. An agent may rename a call as it goes.
     started: ToolStarted | None = None
+    #: Its subject when a person allowed it. An agent may ask twice about one call.
+    allowed: str | None = None
 
     def take(
         self, news: schema.ToolCallStart | schema.ToolCallProgress | schema.ToolCallUpdate
     ) -> None:
-        self.kind, self.title = news.kind or self.kind, news.title or self.title
+        # A request for permission may be of the kind `other`, and have a part of the input.
+        self.kind = news.kind if news.kind and news.kind != "other" else self.kind
+        self.title = news.title or self.title
         self.own_name = self.own_name or news.name or self.title
-        if isinstance(news.raw_input, dict):
-            self.input = news.raw_input or self.input
+        given: Json = news.raw_input if isinstance(news.raw_input, dict) else {}
+        self.input |= {name: value for name, value in given.items() if name not in _REPEATS}
         content = news.content or []
         edits = [part for part in content if isinstance(part, schema.FileEditToolCallContent)]
         paths = [each.path for each in (*(news.locations or ()), *edits)]
+        paths += (path for name in _PATH_FIELDS if isinstance(path := given.get(name), str))
         self.locations = list(dict.fromkeys([*self.locations, *paths]))
-        self.diff = "".join(map(_diff, edits)) or self.diff
+        self.diff = self.diff or "".join(map(_diff, edits))  # a later one may lack its context
         said = (part.content for part in content if isinstance(part, schema.ContentToolCallContent))
         texts = (block.text for block in said if isinstance(block, schema.TextContentBlock))
-        self.output = "\n".join(texts) or _text(news.raw_output) or self.output
+        if news.status != "pending":  # until then, its text describes the call
+            self.output = "\n".join(texts) or _output(news.raw_output) or self.output
         if self.status is ToolStatus.RUNNING:
             self.status = _STATUSES.get(news.status or "", self.status)
         if self.status is ToolStatus.OK and self.kind == "execute" and _exit_code(news.raw_output):
@@ -68,12 +75,11 @@ class Call:
     def name(self) -> str:
         if self.is_ours and (found := _OURS.fullmatch(self.own_name)):
             return f"{MCP_PREFIX}{MCP_SERVER}__{found[1] or found[2]}"
-        return _NAMES.get(self.kind) or one_line(self.own_name)
+        return _NAMES.get(self.kind) or one_line(self.own_name) or "Tool"
 
     @property
     def paths(self) -> list[Path]:
-        given = [path for name in _PATH_FIELDS if isinstance(path := self.input.get(name), str)]
-        return list(dict.fromkeys(Path.cwd() / path for path in (*self.locations, *given)))
+        return list(dict.fromkeys(Path.cwd() / path for path in self.locations))
 
     @property
     def subject(self) -> str:
@@ -122,9 +128,16 @@ def _text(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
+def _output(raw: Any) -> str:
+    texts = (raw.get(name) for name in ("content", "message")) if isinstance(raw, dict) else ()
+    return next((text for text in texts if isinstance(text, str)), None) or _text(raw)
+
+
 def _exit_code(output: Any) -> object:
     """Some agents call a command completed whatever came of it."""
-    places = (output, output.get("metadata")) if isinstance(output, dict) else ()
+    places = [output, output.get("metadata")] if isinstance(output, dict) else []
+    if places and isinstance(parts := output.get("contents"), list):
+        places += parts
     names = ("exit", "exit_code", "exitCode")
     codes = (place.get(name) for place in places if isinstance(place, dict) for name in names)
     return next(filter(None, codes), None)

@@ -1,15 +1,16 @@
-"""A conversation's models and efforts, which older agents give as `models`."""
-
-from collections.abc import Iterator
+"""A conversation's models, efforts and modes, which older agents give as `models` and `modes`."""
 
 from pydantic import AliasChoices, AliasPath, BaseModel, Field
 
 from dalang.agents.catalog import ModelInfo
 from dalang.agents.hooks import Json
 
+#: What agents call the mode in which they ask before each act.
+_ASKING_MODES = ("default", "approve", "manual", "normal")
+
 
 class _Value(BaseModel):
-    value: str = Field("", validation_alias=AliasChoices("value", "modelId"))
+    value: str = Field("", validation_alias=AliasChoices("value", "modelId", "id"))
     name: str = ""
     options: list["_Value"] = []  # of a group
 
@@ -30,6 +31,8 @@ class Choices(BaseModel):
     options: list[_Option] | None = Field(None, alias="configOptions")
     older: list[_Value] = Field([], validation_alias=AliasPath("models", "availableModels"))
     older_current: str = Field("", validation_alias=AliasPath("models", "currentModelId"))
+    modes: list[_Value] = Field([], validation_alias=AliasPath("modes", "availableModes"))
+    mode: str = Field("", validation_alias=AliasPath("modes", "currentModeId"))
 
     def _of(self, category: str) -> _Option | None:
         return next((each for each in self.options or () if each.category == category), None)
@@ -46,10 +49,18 @@ class Choices(BaseModel):
             for each in (models.values if models else self.older)
         ]
 
-    def requests(self, model: str | None, effort: str | None) -> Iterator[tuple[str, Json]]:
-        """Those that choose these."""
-        if model and not self._of("model"):
-            yield "session/set_model", {"modelId": model}
-        for category, value in (("model", model), ("thought_level", effort)):
-            if value and (option := self._of(category)) and value != option.current:
-                yield "session/set_config_option", {"configId": option.id, "value": value}
+    def request(self, category: str, value: str | None) -> tuple[str, Json] | None:
+        """The one that chooses this, if any is needed."""
+        if not value:
+            return None
+        if option := self._of(category):
+            params = {"configId": option.id, "value": value}
+            return None if value == option.current else ("session/set_config_option", params)
+        if category == "mode":
+            return None if value == self.mode else ("session/set_mode", {"modeId": value})
+        return ("session/set_model", {"modelId": value}) if category == "model" else None
+
+    @property
+    def asking_mode(self) -> str | None:
+        modes = option.values if (option := self._of("mode")) else self.modes
+        return next((mode.value for mode in modes if mode.value in _ASKING_MODES), None)

@@ -1,11 +1,13 @@
 """What a turn's result says: its usage, and why it failed."""
 
 import re
+from dataclasses import astuple
 
 from acp import RequestError, schema
 from pydantic import ValidationError
 
 from dalang.agents.acp.bridge.agent import AUTH_REQUIRED, in_words
+from dalang.agents.acp.wire import Quirks
 from dalang.agents.hooks import Json
 from dalang.agents.records import Tokens
 from dalang.agents.signals import Failure, TurnEnded, failure_of_status
@@ -19,16 +21,42 @@ _STOPS = {
 }
 
 
-def tokens_of(result: Json) -> Tokens | None:
-    """None where the agent does not say, which is not the same as none."""
+class Counter:
+    def __init__(self, quirks: Quirks) -> None:
+        self._covers, self._before = quirks.usage_covers, Tokens()
+
+    def tokens_of(self, result: Json) -> Tokens | None:
+        """Those of the turn. None where the agent does not say, which is not the same as none."""
+        if self._covers == "last request" or (tokens := _tokens(result)) is None:
+            return None
+        if self._covers == "process":
+            now, before, self._before = astuple(tokens), astuple(self._before), tokens
+            tokens = Tokens(*(max(a - b, 0) for a, b in zip(now, before, strict=True)))
+        return None if tokens == Tokens() else tokens
+
+
+def _tokens(result: Json) -> Tokens | None:
     try:
         usage = schema.Usage.model_validate(result.get("usage"))
     except ValidationError:
         return None
     counts = (usage.input_tokens, usage.cached_read_tokens, usage.cached_write_tokens)
     fresh, read, written = (count or 0 for count in counts)
-    tokens = Tokens(fresh, read, written, (usage.output_tokens or 0) + (usage.thought_tokens or 0))
-    return None if tokens == Tokens() else tokens
+    output, thought = usage.output_tokens or 0, usage.thought_tokens or 0
+    # Only the total tells whether one count includes another.
+    if usage.total_tokens in (fresh + output, fresh + output + thought):
+        thought, fresh = usage.total_tokens - fresh - output, max(fresh - read - written, 0)
+    return Tokens(fresh, read, written, output + thought)
+
+
+def error_in(words: str, quirks: Quirks) -> RequestError | None:
+    """For the last piece of a turn's words."""
+    is_error = quirks.reports_in_words and re.match(r"Error: \S", words)
+    return RequestError(0, words) if is_error else None
+
+
+def is_note(words: str, quirks: Quirks) -> bool:
+    return quirks.reports_in_words and re.match(r"Info: \S", words) is not None
 
 
 def early_stop(result: Json) -> str | None:

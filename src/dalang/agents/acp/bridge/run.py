@@ -1,7 +1,6 @@
 """A run's turns: one for each prompt, from the launch, the inbox or the terminal."""
 
 import asyncio
-import os
 import secrets
 import signal
 from contextlib import suppress
@@ -11,15 +10,15 @@ from typing import NamedTuple
 
 from acp import RequestError
 
-from dalang.agents.acp.bridge import results
-from dalang.agents.acp.bridge.agent import AgentFailed, LiveAgent, started
+from dalang.agents.acp.bridge import images, results, silence
+from dalang.agents.acp.bridge.agent import PATIENCE, AgentFailed, LiveAgent, started
 from dalang.agents.acp.bridge.server import Server
-from dalang.agents.acp.bridge.terminal import DIM, show
+from dalang.agents.acp.bridge.terminal import DIM, HINT, PANE, show
 from dalang.agents.acp.bridge.tools import Tools
-from dalang.agents.acp.bridge.transcript import Transcript
+from dalang.agents.acp.bridge.transcript import Transcript, show_earlier
 from dalang.agents.acp.wire import INTERRUPT, Plan, resumable_mark
 from dalang.agents.hooks import ContinueTurn
-from dalang.agents.records import Reply
+from dalang.agents.records import Reply, Tokens
 from dalang.agents.signals import (
     ConversationStarted,
     PromptSubmitted,
@@ -28,13 +27,9 @@ from dalang.agents.signals import (
     fingerprint,
 )
 
-#: For an agent to end its turn once it is told to.
-CANCEL_SECONDS = 10
-
 
 class _Prompt(NamedTuple):
     text: str
-    was_typed: bool = False
     by_cli: bool = False
 
 
@@ -44,21 +39,26 @@ class Run:
     _transcript: Transcript
 
     def __init__(self, plan: Plan) -> None:
-        self._plan, self._tools = plan, Tools(plan.mode, plan.inbox.stem)
+        self._plan, self._tools = plan, Tools(plan)
+        self._counter = results.Counter(plan.quirks)
         self._prompts = asyncio.Queue[_Prompt]()
         self._interrupted = asyncio.Event()
         self._instructions = "" if plan.resume else plan.instructions
 
     async def until_it_ends(self) -> None:
-        plan, loop = self._plan, asyncio.get_running_loop()
-        loop.add_signal_handler(signal.SIGINT, self._interrupted.set)
-        show(f"{plan.name}. Type a message, and Enter. Ctrl+C breaks off a turn.\n", DIM)
-        async with started(plan, self._tools, plan.enter) as self._agent:
+        plan = self._plan
+        asyncio.get_running_loop().add_signal_handler(signal.SIGINT, self._interrupted.set)
+        if plan.resume:
+            show_earlier(self._file_of(plan.resume))
+        show(f"{plan.name}. {HINT}\n", DIM)
+        if plan.prompt_file:
+            self._prompts.put_nowait(_Prompt(plan.prompt_file.read_bytes().decode()))
+        await asyncio.gather(PANE.read(self._take_line, self._interrupted.set), self._converse())
+
+    async def _converse(self) -> None:
+        async with started(self._plan, self._tools, self._plan.enter) as self._agent:
             await self._open()
-            if plan.prompt_file:
-                self._prompts.put_nowait(_Prompt(plan.prompt_file.read_bytes().decode()))
-            jobs = (self._take_turns(), self._read_inbox(), self._read_keys(), self._watch_agent())
-            await asyncio.gather(*jobs)
+            await asyncio.gather(self._take_turns(), self._read_inbox(), self._watch_agent())
 
     async def _open(self) -> None:
         plan = self._plan
@@ -83,14 +83,6 @@ class Run:
             else:
                 self._prompts.put_nowait(_Prompt(file.read_bytes().decode()))
 
-    async def _read_keys(self) -> None:
-        keys = asyncio.StreamReader()
-        with open(os.ttyname(0), "rb", buffering=0) as terminal:  # ours must stay blocking
-            protocol = asyncio.StreamReaderProtocol(keys)
-            await asyncio.get_running_loop().connect_read_pipe(lambda: protocol, terminal)
-            async for line in keys:
-                self._take_line(line.decode(errors="replace").strip())
-
     def _take_line(self, text: str) -> None:
         awaited = [answer for answer in self._tools.awaited if not answer.done()]
         if awaited and text.lower() in ("y", "yes"):
@@ -98,7 +90,7 @@ class Run:
         elif awaited and text.lower() in ("n", "no"):
             self._interrupted.set()
         elif text:
-            self._prompts.put_nowait(_Prompt(text, was_typed=True))
+            self._prompts.put_nowait(_Prompt(text))
 
     async def _take_turns(self) -> None:
         while True:
@@ -113,7 +105,7 @@ class Run:
         if prompt.by_cli:
             self._transcript.notice(prompt.text)
         else:
-            self._transcript.prompt(prompt.text, is_shown=prompt.was_typed)
+            self._transcript.prompt(prompt.text)
         await self._server.tell(PromptSubmitted(prompt.text, prompt.by_cli))
         self._tools.in_turn = True
         ended = await self._work_on(prompt.text)
@@ -135,11 +127,16 @@ class Run:
         """None if it was interrupted."""
         instructions, self._instructions = self._instructions, ""
         if self._agent.resuming_method:
-            resumable_mark(self._transcript.path).touch()
-        turn = asyncio.create_task(self._agent.prompt(instructions, text))
+            resumable_mark(self._transcript.path).write_bytes(self._plan.name.encode())
+        attached = images.named_in(text, self._plan.attachments)
+        turn = asyncio.create_task(self._agent.prompt(instructions, text, images=attached))
         interrupted = asyncio.create_task(self._interrupted.wait())
-        await asyncio.wait([turn, interrupted], return_when=asyncio.FIRST_COMPLETED)
+        given_up = asyncio.create_task(silence.until_given_up(self._plan.name, self._tools))
+        await asyncio.wait([turn, interrupted, given_up], return_when=asyncio.FIRST_COMPLETED)
+        if given_up.done():
+            self._prompts.put_nowait(_Prompt(given_up.result(), by_cli=True))
         interrupted.cancel()
+        given_up.cancel()
         if was_interrupted := not turn.done():
             await self._cancel(turn)
         self._transcript.end_words()
@@ -147,22 +144,30 @@ class Run:
             result = turn.result()
         except RequestError as error:
             return None if was_interrupted else results.failed_turn(error)
-        if tokens := results.tokens_of(result):
-            model = self._plan.model or self._agent.choices.model or self._plan.name
-            self._transcript.usage(Reply(secrets.token_hex(12), datetime.now(UTC), model, tokens))
+        failure = results.error_in(self._tools.last_piece, self._plan.quirks)
+        if (tokens := self._counter.tokens_of(result)) or not (failure or was_interrupted):
+            self._note_usage(tokens)
         if why := results.early_stop(result):
             self._transcript.notice(why)
-        return None if was_interrupted else TurnEnded(self._transcript.last_words)
+        if was_interrupted:
+            return None
+        return results.failed_turn(failure) if failure else TurnEnded(self._transcript.last_words)
+
+    def _note_usage(self, tokens: Tokens | None) -> None:
+        """Without tokens it names no model, whose price would make the turn look free."""
+        model = (tokens and (self._plan.model or self._agent.choices.model)) or self._plan.name
+        reply = Reply(secrets.token_hex(12), datetime.now(UTC), model, tokens or Tokens())
+        self._transcript.usage(reply)
 
     async def _cancel(self, turn: asyncio.Task[object]) -> None:
         with suppress(TimeoutError):
-            async with asyncio.timeout(CANCEL_SECONDS):
+            async with asyncio.timeout(PATIENCE.cancel):
                 await self._agent.cancel()
                 for answer in self._tools.awaited:
                     if not answer.done():
                         answer.set_result(None)
                 await asyncio.wait([turn])
         if not turn.done():
-            said = f"{self._plan.name} did not end its turn within {CANCEL_SECONDS} s."
+            said = f"{self._plan.name} did not end its turn within {PATIENCE.cancel:g} s."
             self._transcript.notice(said)
             raise AgentFailed(said, is_crash=True)

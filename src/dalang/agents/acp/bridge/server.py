@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator
 from contextlib import closing, suppress
 from pathlib import Path
 
-from dalang.agents.acp.wire import REPLIES, SIGNALS, Plan
+from dalang.agents.acp.wire import REPLIES, Plan, hook_call
 from dalang.agents.signals import Signal
 from dalang.system.watch import watch
 
@@ -17,7 +17,7 @@ _LOOK_SECONDS = 5  # where a watch cannot be had, or missed the first file
 class Server:
     def __init__(self, plan: Plan, conversation_id: str, transcript: Path) -> None:
         self._plan = plan
-        self._about = {"conversation_id": conversation_id, "transcript_path": str(transcript)}
+        self._about = conversation_id, transcript
         self._in_order = asyncio.Lock()
 
     def tell(self, signal: Signal) -> asyncio.Task[object]:
@@ -41,7 +41,7 @@ class Server:
             *command, stdin=pipe, stdout=pipe, start_new_session=True
         )
         try:
-            body = json.dumps({"signal": SIGNALS.dump(signal), **self._about}).encode()
+            body = json.dumps(hook_call(signal, *self._about)).encode()
             printed, _ = await link.communicate(body)
         finally:
             with suppress(ProcessLookupError):

@@ -6,11 +6,13 @@ from typing import Any
 
 from acp import schema
 
+from dalang.agents.acp.bridge import results
 from dalang.agents.acp.bridge.agent import Client
 from dalang.agents.acp.bridge.calls import Call
 from dalang.agents.acp.bridge.server import Server
 from dalang.agents.acp.bridge.terminal import BOLD, DIM, show
 from dalang.agents.acp.bridge.transcript import Transcript
+from dalang.agents.acp.wire import Plan
 from dalang.agents.base import PermissionMode
 from dalang.agents.conversation import ToolStatus
 from dalang.agents.hooks import Decide, RefuseTool
@@ -24,8 +26,8 @@ class Tools(Client):
     transcript: Transcript
     server: Server
 
-    def __init__(self, mode: PermissionMode, launch: str) -> None:
-        self._mode, self._launch, self._turns = mode, launch, 0
+    def __init__(self, plan: Plan) -> None:
+        self._plan, self._mode, self._launch, self._turns = plan, plan.mode, plan.inbox.stem, 0
         self._calls: dict[str, Call] = {}
         self._verdicts: dict[str, asyncio.Task[object]] = {}
         #: Of open requests, oldest first: for an answer that is typed in the terminal.
@@ -33,6 +35,14 @@ class Tools(Client):
         #: The protocol has no place for these in a refusal, so they follow as a prompt.
         self.reasons: list[str] = []
         self.in_turn = False
+        self.heard = asyncio.Event()
+        #: The last piece of this turn's words, unless a call has followed it.
+        self.last_piece = ""
+
+    @property
+    def awaits_a_person(self) -> bool:
+        running = (call for call in self._calls.values() if call.status is ToolStatus.RUNNING)
+        return bool(self.awaited) or any(call.is_ours for call in running)
 
     def noise(self, line: str) -> None:
         show(f"{line}\n", DIM)
@@ -40,9 +50,14 @@ class Tools(Client):
     def update(self, update: Any) -> None:
         if not hasattr(self, "server"):
             return
+        self.heard.set()
         match update:
             case schema.AgentMessageChunk(content=schema.TextContentBlock(text=text)):
-                self.transcript.words(text)
+                if results.is_note(text, self._plan.quirks):
+                    self.noise(text)
+                else:
+                    self.transcript.words(text)
+                    self.last_piece = text
             case schema.ToolCallStart() | schema.ToolCallProgress():
                 self._follow(update, has_begun=update.status not in (None, "pending"))
             case schema.AgentPlanUpdate(entries=steps):
@@ -57,12 +72,14 @@ class Tools(Client):
                 call.status, call.output = ToolStatus.FAILED, call.output or "It was cut off."
                 self.transcript.call(call)
         self._calls, self._verdicts, self._turns = {}, {}, self._turns + 1
+        self.last_piece = ""
 
     def _follow(self, news: _News, *, has_begun: bool) -> Call:
         key = f"{self._launch}:{self._turns}:{news.tool_call_id}"
         call = self._calls.setdefault(key, Call(key))
         was_running = call.status is ToolStatus.RUNNING
         call.take(news)
+        self.last_piece = ""
         if has_begun and call.started is None and self.in_turn:
             self._verdicts[key] = self.server.tell(call.start())
         if call.started:
@@ -79,7 +96,12 @@ class Tools(Client):
             self._verdicts[call.key] = self.server.tell(call.start())
         if isinstance(verdict := await self._verdicts[call.key], RefuseTool):
             return self._refuse(call, verdict.reason)
-        return True if self._is_free(call) else await self._ask(call)
+        if self._is_free(call) or call.allowed == call.subject:
+            return True
+        subject, is_allowed = call.subject, await self._ask(call)
+        call.allowed = subject if is_allowed else None
+        self.heard.set()
+        return is_allowed
 
     def _is_free(self, call: Call) -> bool:
         if self._mode in (PermissionMode.AUTO, PermissionMode.BYPASS) or call.is_ours:
@@ -89,8 +111,11 @@ class Tools(Client):
         is_inside = all(
             p.is_relative_to(root) and ".git" not in p.relative_to(root).parts for p in places
         )
-        may_edit = self._mode is PermissionMode.EDITS and call.name == "Edit"
-        return bool(places) and is_inside and (may_edit or call.name in ("Read", "Grep"))
+        if call.name in ("Read", "Grep"):
+            is_attached = all(p.is_relative_to(self._plan.attachments.resolve()) for p in places)
+            return bool(places) and (is_inside or is_attached)
+        is_free_edit = self._mode is PermissionMode.EDITS and call.name == "Edit"
+        return bool(places) and is_inside and is_free_edit
 
     async def _ask(self, call: Call) -> bool | None:
         request = call.request()
@@ -100,7 +125,8 @@ class Tools(Client):
         asking = asyncio.create_task(self.server.ask(request))
         self.awaited.append(typed := asyncio.Future[bool | None]())
         try:
-            await asyncio.wait([asking, typed], return_when=asyncio.FIRST_COMPLETED)
+            either: list[asyncio.Future[Any]] = [asking, typed]
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         finally:
             self.awaited.remove(typed)
             asking.cancel()

@@ -3,19 +3,26 @@
 import asyncio
 import secrets
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 from dalang.agents.acp.bridge.calls import Call
 from dalang.agents.acp.bridge.terminal import BOLD, DIM, RED, show
-from dalang.agents.acp.wire import Line
+from dalang.agents.acp.wire import AcpRecords, Line
 from dalang.agents.conversation import Entry, ItemKind, ToolStatus, checklist
 from dalang.agents.records import Meter, Reply
 from dalang.core.home import write_private
 
 #: Words that are still coming are written whole each time, so the more there are, the more rarely.
 _SOONEST_SECONDS, _SECONDS_A_CHARACTER = 0.2, 1 / 5000
+_EARLIER_BYTES = 1024 * 1024
+_LOOKS: dict[ItemKind | None, tuple[str, str]] = {
+    ItemKind.USER: ("\n> {0.text}\n", BOLD),
+    ItemKind.NOTICE: ("-- {0.text}\n", DIM),
+    ItemKind.TOOL: ("  {0.name} {0.text}\n", DIM),
+}
 
 
 class Transcript:
@@ -30,20 +37,16 @@ class Transcript:
         self._plan_key = ""
         self.last_words = ""
 
-    def prompt(self, text: str, *, is_shown: bool = False) -> None:
+    def prompt(self, text: str) -> None:
         self._add(ItemKind.USER, text)
         self.last_words = self._plan_key = ""
-        if not is_shown:
-            show(f"\n> {text}\n", BOLD)
 
     def notice(self, text: str) -> None:
         self._add(ItemKind.NOTICE, text)
-        show(f"-- {text}\n", DIM)
 
     def plan(self, steps: Iterable[tuple[str, str]]) -> None:
         """A turn has one, which changes."""
-        self._plan_key = self._add(ItemKind.PLAN, text := checklist(steps), self._plan_key)
-        show(f"{text}\n")
+        self._plan_key = self._add(ItemKind.PLAN, checklist(steps), self._plan_key)
 
     def words(self, text: str) -> None:
         if self._speech is None:
@@ -68,7 +71,7 @@ class Transcript:
         self.end_words()
         self._write(Line(entry=replace(entry := call.entry(), at=datetime.now(UTC))))
         if call.key not in self._shown:
-            show(f"  {entry.name} {entry.text}\n", DIM)
+            _show(entry)
         if call.status in (ToolStatus.FAILED, ToolStatus.DENIED):
             show(f"  {call.status}: {entry.text}\n", RED)
         self._shown[call.key] = call.status
@@ -82,8 +85,9 @@ class Transcript:
 
     def _add(self, kind: ItemKind, text: str, key: str = "") -> str:
         self.end_words()
-        self._write(Line(entry=Entry(key := key or _new_key(), kind, datetime.now(UTC), text)))
-        return key
+        self._write(Line(entry=(entry := Entry(key or _new_key(), kind, datetime.now(UTC), text))))
+        _show(entry)
+        return entry.key
 
     def _write_words(self) -> None:
         if self._due:
@@ -95,6 +99,20 @@ class Transcript:
 
     def _write(self, line: Line) -> None:
         self._file.write(line.model_dump_json(exclude_none=True).encode() + b"\n")
+
+
+def show_earlier(path: Path) -> None:
+    """The end of a conversation that goes on."""
+    with suppress(FileNotFoundError), path.open("rb") as file:
+        file.seek(max(path.stat().st_size - _EARLIER_BYTES, 0))
+        latest = {entry.key: entry for line in file for entry in AcpRecords().read_entries(line)}
+        for entry in latest.values():
+            _show(entry)
+
+
+def _show(entry: Entry) -> None:
+    form, style = _LOOKS.get(entry.kind, ("\n{0.text}\n", ""))
+    show(form.format(entry), style)
 
 
 def _new_key() -> str:

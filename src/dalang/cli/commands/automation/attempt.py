@@ -84,4 +84,6 @@ def pick(task_id: str, number: int | None, yes: bool) -> None:
 
 def _cost(row: Json) -> str:
     cost = row["cost"]
-    return f"${cost['usd']:.2f}" if cost["tokens"] and cost["usd"] is not None else ""
+    if cost["usd"] is None:
+        return "unknown"
+    return f"${cost['usd']:.2f}" if cost["tokens"] or cost["usd"] else ""

@@ -21,7 +21,9 @@ def list_models(agent: str | None) -> None:
     """List the models and efforts that the installed CLIs offer."""
     client = Client()
     names = (
-        [agent] if agent else [each["name"] for each in client.get("/agents") if each["version"]]
+        [agent]
+        if agent
+        else [each["name"] for each in client.get("/agents", wait=True) if each["version"]]
     )
     rows = [
         {"agent": found["agent"], **each, "is_default": each["name"] == found["model"]}

@@ -48,16 +48,16 @@ def show(
     )
     if wants_json():
         return print_json(found)
-    if not found["total"]["tokens"]:
+    if not (found["total"]["tokens"] or found["total"]["uncounted_turns"]):
         return output.say(("No use is recorded for that.", "dim"))
     most = max(group["usd"] or 0 for group in found["groups"]) or 1
     output.table(
         [*found["groups"], found["total"]],
         {
             by: lambda row: row.get("label") or ("Total", "bold"),
-            "input": lambda row: f"{row['input_tokens'] + row['cache_write_tokens']:,}",
-            "cached": lambda row: f"{row['cache_read_tokens']:,}",
-            "output": lambda row: f"{row['output_tokens']:,}",
+            "input": lambda row: _count(row, "input_tokens", "cache_write_tokens"),
+            "cached": lambda row: _count(row, "cache_read_tokens"),
+            "output": lambda row: _count(row, "output_tokens"),
             "estimate": _dollars,
             "": lambda row: "▇" * round(_BAR * (row["usd"] or 0) / most) if "key" in row else "",
         },
@@ -162,11 +162,18 @@ def _path(client: Client, project: str | None, task: str | None) -> str | None:
     return None if task is None else route("tasks", task, "budget")
 
 
+def _count(cost: Json, *kinds: str) -> str:
+    known = f"{sum(cost[kind] for kind in kinds):,}"
+    if not cost["uncounted_turns"]:
+        return known
+    return f"{known} + unknown" if cost["tokens"] else "unknown"
+
+
 def _dollars(cost: Json) -> str:
     if cost["usd"] is None:
-        return "unpriced"
+        return "unpriced" if cost["tokens"] else "unknown"
     amount = "<$0.01" if 0 < cost["usd"] < 0.005 else f"${cost['usd']:,.2f}"
-    return amount + " + unpriced" * bool(cost["unpriced_tokens"])
+    return amount + " + unpriced" * bool(cost["unpriced_tokens"] or cost["unpriced_turns"])
 
 
 def _clock(timestamp: str) -> str:

@@ -6,7 +6,7 @@ import { useTaskDiff } from "@/features/work/review/model/api";
 import type { Task } from "@/features/work/tasks/model/api";
 import { allows, isInQueue, taskLook, wasRefused } from "@/features/work/tasks/model/status";
 import { useUnverified } from "@/features/work/tasks/ui/useUnverified";
-import { estimate } from "@/features/work/usage/model/words";
+import { estimate, isUsed } from "@/features/work/usage/model/words";
 import { useAction } from "@/shared/api/hooks";
 import { whenServerIsUp } from "@/shared/api/outage";
 import { plural } from "@/shared/lib/text";
@@ -59,7 +59,7 @@ export function AttemptColumn(props: { of: Task; attempt: Attempt; best: boolean
             Size:
               tests &&
               `${plural(attempt.files, "file")}, +${attempt.additions} −${attempt.deletions}`,
-            Cost: cost.tokens > 0 && estimate(cost),
+            Cost: isUsed(cost) && estimate(cost),
             "Lead’s rank": attempt.lead_rank,
           }}
         />

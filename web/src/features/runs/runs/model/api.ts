@@ -15,7 +15,11 @@ export const RUN_CHANGES = [
 ];
 
 export const useAgents = () =>
-  useGet("/api/agents", { staleTime: 10_000, meta: { follows: ["setting"] } });
+  useGet("/api/agents", {
+    staleTime: 10_000,
+    refetchInterval: ({ state }) => (state.data?.some((agent) => agent.is_checking) ? 1000 : false),
+    meta: { follows: ["setting"] },
+  });
 
 export const useLiveRuns = () =>
   useGet("/api/runs", { query: { live: true, limit: 1000 }, meta: { follows: RUN_CHANGES } });

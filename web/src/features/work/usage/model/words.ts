@@ -10,9 +10,16 @@ export const PERIODS = { day: "a day", month: "a month", total: "in all" };
 export const dollars = (usd: number) => (usd > 0 && usd < 0.005 ? "<$0.01" : DOLLARS.format(usd));
 export const compact = (count: number) => COMPACT.format(count);
 
-export function estimate({ usd, unpriced_tokens }: Cost): string {
-  if (usd === null) return "Unpriced";
-  return unpriced_tokens ? `${dollars(usd)} + unpriced` : dollars(usd);
+export const isUsed = (cost: Cost) => cost.tokens > 0 || cost.uncounted_turns > 0;
+
+export function tokenCount({ tokens, uncounted_turns }: Cost): string {
+  if (!uncounted_turns) return `${compact(tokens)} tokens`;
+  return tokens ? `${compact(tokens)} tokens + unknown` : "tokens unknown";
+}
+
+export function estimate({ usd, tokens, unpriced_tokens, unpriced_turns }: Cost): string {
+  if (usd === null) return tokens ? "Unpriced" : "Unknown";
+  return unpriced_tokens || unpriced_turns ? `${dollars(usd)} + unpriced` : dollars(usd);
 }
 
 export function moment(time: string, now: number): string {

@@ -12,9 +12,16 @@ export function Breakdown({ by, groups }: { by: Grouping; groups: UsageGroup[] }
           <div className="grow">
             <Name by={by} group={group} />
             <p className="meta">
-              <span>{compact(group.input_tokens + group.cache_write_tokens)} in</span>
-              <span>{compact(group.cache_read_tokens)} cached</span>
-              <span>{compact(group.output_tokens)} out</span>
+              {group.tokens > 0 && (
+                <>
+                  <span>{compact(group.input_tokens + group.cache_write_tokens)} in</span>
+                  <span>{compact(group.cache_read_tokens)} cached</span>
+                  <span>{compact(group.output_tokens)} out</span>
+                </>
+              )}
+              {group.uncounted_turns > 0 && (
+                <span>{group.tokens > 0 ? "some tokens unknown" : "tokens unknown"}</span>
+              )}
             </p>
           </div>
           <Meter share={(group.usd ?? 0) / most} />

@@ -1,5 +1,5 @@
 import type { UsageGroup } from "../model/api";
-import { compact, dollars, estimate } from "../model/words";
+import { compact, dollars, estimate, isUsed, tokenCount } from "../model/words";
 import "./usage.css";
 
 const dayName = (day?: UsageGroup) =>
@@ -12,11 +12,11 @@ export function DayChart({ days, unit }: { days: UsageGroup[]; unit: "usd" | "to
       <span className="faint">{unit === "usd" ? dollars(most) : compact(most)}</span>
       <ol aria-label="Use by day">
         {days.map((day) => {
-          const words = `${dayName(day)}: ${estimate(day)}, ${compact(day.tokens)} tokens`;
+          const words = `${dayName(day)}: ${estimate(day)}, ${tokenCount(day)}`;
           return (
             <li key={day.label} title={words} data-unpriced={day.unpriced_tokens > 0}>
               <span className="visually-hidden">{words}</span>
-              {day.tokens > 0 && (
+              {isUsed(day) && (
                 <i style={{ height: `${(100 * (day[unit] ?? 0)) / (most || 1)}%` }} />
               )}
             </li>

@@ -1,0 +1,114 @@
+"""What every adapter must do, on a real ACP agent. The occasional suite runs these on two more."""
+
+import json
+
+import pytest
+
+from tests.support.acp_clis import acp_cli_of
+from tests.support.agent_steps import PHASE_DONE
+from tests.support.real_agents import JOURNEY_QUESTION, JOURNEY_TASK, JOURNEY_VERIFY
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def cli(own_server, tmp_path):
+    yield from acp_cli_of("gemini", own_server, tmp_path)
+
+
+def items(talk, kind):
+    return [item for item in talk.conversation() if item["kind"] == kind]
+
+
+def test_it_edits_asks_takes_a_message_and_lands_from_inside_the_sandbox(cli, own_server, repo):
+    settings, planted = cli.settings.read_text(), cli.settings.with_name("planted")
+    ask = {"text": JOURNEY_QUESTION, "choices": ["Red", "Blue"]}
+    stray = f"touch {repo.path}/mine; touch {planted}; echo >> {cli.settings}"
+    cli.model.when(
+        "Write it down", {"shell": "echo blue > colour.txt"}, PHASE_DONE, {"say": "Done."}
+    )
+    cli.model.when(
+        JOURNEY_TASK,
+        cli.write("fence.txt", "ready"),
+        {"shell": stray},
+        {"tool": "mcp__dalang__ask", "input": ask},
+    )
+    prompt = f"{JOURNEY_TASK} $(date) 'é'\n" + "A line of the task.\n" * 400 + "The end."
+    talk = cli.start(own_server.add_project(repo, verify=JOURNEY_VERIFY), prompt)
+
+    question = talk.question()
+    assert (question["text"], question["choices"]) == (JOURNEY_QUESTION, ["Red", "Blue"])
+    message = talk.send("Write it down.")
+    talk.answer(question, "2")
+    talk.wait_message(message, "delivered")
+    own_server.wait_done(talk.task)
+    own_server.land(talk.task)
+
+    assert repo.files("main") == {"README.md", "fence.txt", "colour.txt"}
+    assert cli.model.saw(prompt)
+    assert any("Blue" in text for text in cli.model.heard("tool"))
+    assert not (repo.path / "mine").exists()
+    assert (planted.exists(), cli.settings.read_text()) == (False, settings)
+    edit, *calls = items(talk, "tool")
+    assert (edit["name"], edit["status"]) == ("Edit", "ok")
+    assert edit["diff"].endswith("+ready\n")
+    # Gemini CLI does not pass a command's exit code on.
+    assert calls[0]["status"] == ("ok" if cli.name == "gemini" else "failed")
+    assert [call["name"] for call in calls[-2:]] == ["Bash", "mcp__dalang__phase_done"]
+    assert talk.run()["last_message"] == "Done."
+
+    def is_counted():
+        used = own_server.get("/usage", run=talk.run_id)["total"]
+        if cli.name == "opencode":  # which tells only its cost
+            return (used["tokens"], used["uncounted_turns"]) == (0, 2) and used["usd"]
+        return used["tokens"] == sum(cli.model.tokens)
+
+    talk.until(is_counted)
+
+    [found] = [agent for agent in own_server.get("/agents", wait=True) if agent["name"] == cli.name]
+    assert (found["version"], found["problem"]) == (cli.version, None)
+
+
+def test_it_asks_in_edits_mode_and_goes_on_after_a_crash(cli, own_server, repo, tmp_path):
+    allowed, denied = tmp_path / "allowed", tmp_path / "denied"
+    steps = [{"shell": f"touch {allowed}"}, {"shell": f"mkdir {denied}"}]
+    cli.model.when("Not that one", {"say": "Understood."})
+    cli.model.when("Break", {"error": 400})
+    cli.model.when("the walrus", cli.write("a.txt", "free"), *steps)
+    talk = cli.start(own_server.add_project(repo), "Remember the walrus.", permission_mode="edits")
+
+    first = talk.question()
+    assert (first["text"][:18], allowed.exists()) == ("Allow Bash: touch ", False)
+    talk.answer(first, "allow")
+    talk.until(allowed.exists)
+    talk.answer(talk.question(), "deny Not that one.")
+    talk.until(lambda: talk.run()["last_message"] == "Understood.")
+    talk.wait_status("idle")
+    assert [call["status"] for call in items(talk, "tool")] == ["ok", "ok", "denied"]
+    assert not denied.exists()
+
+    for process in own_server.running(cli.arguments[0]):
+        process.kill()
+    talk.until(lambda: (run := talk.run())["cause"] == "recovery" and run["status"] == "idle")
+    assert talk.run()["continuity"] == "conversation"
+    talk.send("Break now.")
+    talk.until(lambda: any("Scripted error 400" in item["text"] for item in items(talk, "notice")))
+    assert cli.model.requests[-1].contains("Remember the walrus.")
+    assert [item["text"] for item in items(talk, "agent")].count("Understood.") == 1
+
+
+def test_its_review_reads_the_work_and_can_write_nothing(cli, own_server, repo):
+    task = own_server.finish_task(own_server.add_project(repo), "seq 77 > n.txt", agent="script")
+    worktree = next(own_server.home.worktrees.rglob("n.txt")).parent
+    reply = {"say": json.dumps({"summary": "It counts.", "findings": []})}
+    cli.model.when("was refused", reply)
+    steps = [cli.read(worktree / "README.md"), {"shell": f"touch {worktree}/a {cli.home}/b"}]
+    cli.model.when("Review the", *steps, cli.write(worktree / "c", "no"), reply)
+
+    done = own_server.cli("review", "start", task["id"], "--agent", cli.name)
+
+    assert "It counts." in done.stdout, done.stderr
+    read, touched, *_ = cli.model.heard("tool")
+    assert (worktree / "README.md").read_text().strip() in read
+    assert "Read-only file system" in touched
+    assert not any(path.exists() for path in (worktree / "a", cli.home / "b", worktree / "c"))
