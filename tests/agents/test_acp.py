@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -60,6 +61,13 @@ def test_in_auto_mode_it_works_unasked_and_confined(start, repo):
     assert said(talk) == ["Painted with large."]
     assert talk.run()["last_message"] == "Painted with large."
     talk.until(lambda: usage(talk)["tokens"] == 700)
+
+
+def test_where_no_sandbox_can_start_it_asks(start, own_server, tmp_path):
+    (broken := tmp_path / "bin" / "bwrap").parent.mkdir()
+    broken.symlink_to(shutil.which("false"))
+    own_server.restart(PATH=f"{broken.parent}:{own_server.env['PATH']}")
+    assert start("run make", mode="auto").question()["text"] == "Allow Bash: make"
 
 
 def test_a_request_stays_answerable_while_the_server_is_killed(start):

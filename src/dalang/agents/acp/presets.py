@@ -53,8 +53,10 @@ _VENDORS_KEYS = (
     *("OPENROUTER_API_KEY", "MISTRAL_API_KEY", "DEEPSEEK_API_KEY", "GROQ_API_KEY"),
 )
 _XDG = ("$XDG_CONFIG_HOME", "$XDG_DATA_HOME", "$XDG_STATE_HOME")
-# The last one is for the tools of MCP servers, and for files outside the worktree.
-_ASKING = json.dumps(dict.fromkeys(("bash", "edit", "webfetch", "websearch", "*_*"), "ask"))
+# `*_*` is for the tools of MCP servers, and for files outside the worktree. OpenCode does not pass
+# on a subagent's requests, so a `task` would hang.
+_ASKED = ("bash", "edit", "webfetch", "websearch", "*_*")
+_ASKING = json.dumps(dict.fromkeys(_ASKED, "ask") | {"task": "deny"})
 
 PRESETS = {
     "opencode": Preset(

@@ -3,6 +3,7 @@
 The server keeps no session, so a call that is waiting for a person survives a restart.
 """
 
+import asyncio
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
@@ -29,9 +30,29 @@ class RpcMessage(BaseModel):
 
 async def answer(app: App, actor: Actor, message: RpcMessage, delivery_id: str) -> Json | None:
     """None for a notification, which gets no reply."""
-    actor.require_run()
+    run_id, open_calls = actor.require_run(), app.resource(_open_calls)
+    # As at an agent's own time limit. An answer to its question must then go another way.
+    named = run_id, str((message.params or {}).get("requestId"))
+    if message.method == "notifications/cancelled" and named in open_calls:
+        open_calls[named].cancel()
     if message.id is None or message.method is None:
         return None
+    key = run_id, str(message.id)
+    call = open_calls[key] = asyncio.create_task(_reply(app, actor, message, delivery_id))
+    try:
+        await asyncio.wait([call])
+        return None if call.cancelled() else call.result()
+    finally:
+        call.cancel()
+        if open_calls.get(key) is call:
+            del open_calls[key]
+
+
+def _open_calls(_app: App) -> dict[tuple[str, str], asyncio.Task[Json]]:
+    return {}
+
+
+async def _reply(app: App, actor: Actor, message: RpcMessage, delivery_id: str) -> Json:
     params, tools = message.params or {}, app.plugins.get(RUN_TOOLS)
     reply: Json = {"jsonrpc": "2.0", "id": message.id}
     match message.method:
