@@ -1,4 +1,4 @@
-"""What every adapter must do, on a real ACP agent. The occasional suite runs these on two more."""
+"""What every adapter must do, on a real ACP agent. The occasional suite runs these on others too."""
 
 import json
 
@@ -67,34 +67,6 @@ def test_it_edits_asks_takes_a_message_and_lands_from_inside_the_sandbox(cli, ow
 
     [found] = [agent for agent in own_server.get("/agents", wait=True) if agent["name"] == cli.name]
     assert (found["version"], found["problem"]) == (cli.version, None)
-
-
-def test_it_asks_in_edits_mode_and_goes_on_after_a_crash(cli, own_server, repo, tmp_path):
-    allowed, denied = tmp_path / "allowed", tmp_path / "denied"
-    steps = [{"shell": f"touch {allowed}"}, {"shell": f"mkdir {denied}"}]
-    cli.model.when("Not that one", {"say": "Understood."})
-    cli.model.when("Break", {"error": 400})
-    cli.model.when("the walrus", cli.write("a.txt", "free"), *steps)
-    talk = cli.start(own_server.add_project(repo), "Remember the walrus.", permission_mode="edits")
-
-    first = talk.question()
-    assert (first["text"][:18], allowed.exists()) == ("Allow Bash: touch ", False)
-    talk.answer(first, "allow")
-    talk.until(allowed.exists)
-    talk.answer(talk.question(), "deny Not that one.")
-    talk.until(lambda: talk.run()["last_message"] == "Understood.")
-    talk.wait_status("idle")
-    assert [call["status"] for call in items(talk, "tool")] == ["ok", "ok", "denied"]
-    assert not denied.exists()
-
-    for process in own_server.running(cli.arguments[0]):
-        process.kill()
-    talk.until(lambda: (run := talk.run())["cause"] == "recovery" and run["status"] == "idle")
-    assert talk.run()["continuity"] == "conversation"
-    talk.send("Break now.")
-    talk.until(lambda: any("Scripted error 400" in item["text"] for item in items(talk, "notice")))
-    assert cli.model.requests[-1].contains("Remember the walrus.")
-    assert [item["text"] for item in items(talk, "agent")].count("Understood.") == 1
 
 
 def test_its_review_reads_the_work_and_can_write_nothing(cli, own_server, repo):

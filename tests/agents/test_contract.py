@@ -73,7 +73,7 @@ async def test_a_broken_install_is_a_problem(kind: str, script: str, tmp_path: P
 
 
 def test_an_unknown_kind_lists_the_known_ones() -> None:
-    with pytest.raises(InvalidInput, match="claude, codex, command"):
+    with pytest.raises(InvalidInput, match="claude, codex, acp, command"):
         make_adapter("mine", "gemini", ["gemini"], {})
 
 

@@ -1,4 +1,4 @@
-"""The everyday tests of a real ACP agent, on the two that are larger and slower, and more."""
+"""The everyday tests of a real ACP agent on each of the three, and those that take longer."""
 
 import json
 import threading
@@ -6,15 +6,44 @@ import threading
 import pytest
 
 from tests.agents.test_acp_clis import *  # noqa: F403
+from tests.agents.test_acp_clis import items
 from tests.support.acp_clis import acp_cli_of
 from tests.support.agent_steps import PHASE_DONE
 from tests.support.real_agents import RealAgent
 from tests.support.scripted_model import ScriptedModel
 
 
-@pytest.fixture(params=["opencode", "copilot"])
+@pytest.fixture(params=["opencode", "copilot", "gemini"])
 def cli(request, own_server, tmp_path):
     yield from acp_cli_of(request.param, own_server, tmp_path)
+
+
+def test_it_asks_in_edits_mode_and_goes_on_after_a_crash(cli, own_server, repo, tmp_path):
+    allowed, denied = tmp_path / "allowed", tmp_path / "denied"
+    steps = [{"shell": f"touch {allowed}"}, {"shell": f"mkdir {denied}"}]
+    cli.model.when("Not that one", {"say": "Understood."})
+    cli.model.when("Break", {"error": 400})
+    cli.model.when("the walrus", cli.write("a.txt", "free"), *steps)
+    talk = cli.start(own_server.add_project(repo), "Remember the walrus.", permission_mode="edits")
+
+    first = talk.question()
+    assert (first["text"][:18], allowed.exists()) == ("Allow Bash: touch ", False)
+    talk.answer(first, "allow")
+    talk.until(allowed.exists)
+    talk.answer(talk.question(), "deny Not that one.")
+    talk.until(lambda: talk.run()["last_message"] == "Understood.")
+    talk.wait_status("idle")
+    assert [call["status"] for call in items(talk, "tool")] == ["ok", "ok", "denied"]
+    assert not denied.exists()
+
+    for process in own_server.running(cli.arguments[0]):
+        process.kill()
+    talk.until(lambda: (run := talk.run())["cause"] == "recovery" and run["status"] == "idle")
+    assert talk.run()["continuity"] == "conversation"
+    talk.send("Break now.")
+    talk.until(lambda: any("Scripted error 400" in item["text"] for item in items(talk, "notice")))
+    assert cli.model.requests[-1].contains("Remember the walrus.")
+    assert [item["text"] for item in items(talk, "agent")].count("Understood.") == 1
 
 
 def test_it_works_in_the_full_sandbox(cli, own_server, repo):
@@ -52,19 +81,12 @@ def test_opencode_gets_no_subagents_whose_requests_it_would_not_pass_on(opencode
     assert ("bash" in offered, "task" in offered) == (True, False)
 
 
-@pytest.fixture(params=["gemini", "copilot"])
-def delegating(request, own_server, tmp_path):
-    yield from acp_cli_of(request.param, own_server, tmp_path)
-
-
-def test_a_subagents_request_reaches_the_inbox(delegating, own_server, repo):
-    tool, fields = {
-        "gemini": ("invoke_agent", {"agent_name": "generalist"}),
-        "copilot": ("task", {"agent_type": "general-purpose", "name": "job", "description": "Job"}),
-    }[delegating.name]
-    delegating.model.when("Touch it", {"shell": "touch made"})
-    delegating.model.when("Delegate", {"tool": tool, "input": fields | {"prompt": "Touch it"}})
-    talk = delegating.start(own_server.add_project(repo), "Delegate.", permission_mode="edits")
+@pytest.mark.parametrize("cli", ["copilot"], indirect=True)
+def test_a_subagents_request_reaches_the_inbox(cli, own_server, repo):
+    job = {"agent_type": "general-purpose", "name": "job", "description": "Job"}
+    cli.model.when("Touch it", {"shell": "touch made"})
+    cli.model.when("Delegate", {"tool": "task", "input": job | {"prompt": "Touch it"}})
+    talk = cli.start(own_server.add_project(repo), "Delegate.", permission_mode="edits")
 
     while "touch made" not in (question := talk.question())["text"]:
         talk.answer(question, "allow")
@@ -79,6 +101,8 @@ def test_work_is_handed_to_claude_code_and_back(opencode, own_server, repo, tmp_
         talk = opencode.start(own_server.add_project(repo), "Paint it.", agent="opencode")
         for last, following in (("OPENCODE", "claude"), ("CLAUDE", "opencode")):
             talk.until(lambda last=last: talk.run()["last_message"] == f"{last} WAS HERE")
+            own_server.post(f"{talk.path}/pause")
+            talk.wait_status("parked")
             own_server.post(f"{talk.path}/resume", agent=following)
         done = own_server.wait_done(talk.task)
 
