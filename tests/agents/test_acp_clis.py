@@ -1,4 +1,4 @@
-"""What every adapter must do, on a real ACP agent. The occasional suite runs these on others too."""
+"""What every adapter must do, on a real ACP agent. The occasional suite adds two more."""
 
 import json
 
