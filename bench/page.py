@@ -1,4 +1,4 @@
-"""The page in Chromium: typing over a slow link, and a long diff."""
+"""The page in Chromium: typing over a slow link, a long diff, and a long conversation."""
 
 import socket
 import statistics
@@ -15,6 +15,9 @@ from bench.measures import Row
 from tests.support.browser import Tab, chromium
 from tests.support.repos import Repo
 from tests.support.server import Server
+from tests.support.stand_in import StandIn, install_stand_in
+from tests.support.talk import Talk
+from tests.support.transcript import calls, returns, says
 
 ROUND_TRIP_SECONDS, FRAME_MS = 0.2, 1000 / 60
 # From the key to the first change that shows it, as a guess and as the real echo.
@@ -32,18 +35,31 @@ _WATCH = """() => {
   });
   window.shown = Promise.all([shown(".terminal-guess"), shown(".xterm-rows")]);
 }"""
-# The time between frames while the diff scrolls by, a fifth of a screen at a time.
-_SCROLL = """async () => {
-  const view = document.querySelector(".workspace-view"), gaps = [];
+# The time between frames while a box scrolls by, a fifth of a screen at a time.
+_SCROLL = """async ([box, step]) => {
+  const view = document.querySelector(box), gaps = [];
+  let scrolled = 0;
   let last = await new Promise(requestAnimationFrame);
   for (let frame = 0; frame < 300; frame++) {
-    view.scrollTop += 180;
+    const top = view.scrollTop;
+    view.scrollTop += step;
+    scrolled += Math.abs(view.scrollTop - top);
     const now = await new Promise(requestAnimationFrame);
     gaps.push(now - last);
     last = now;
   }
-  return { gaps, scrolled: view.scrollTop };
+  return { gaps, scrolled };
 }"""
+# Sets `shown` to the wall clock's time at the first frame that has this text as its last words.
+_AWAIT_WORDS = """(text) => {
+  window.shown = new Promise(function look(resolve) {
+    const last = document.querySelector(".conversation-block:last-child > :last-child");
+    if (last?.textContent === text) resolve(Date.now());
+    else requestAnimationFrame(() => look(resolve));
+  });
+}"""
+_CLICK = "(link) => { const now = Date.now(); link.click(); return now; }"
+_ITEMS = 10_000
 
 
 def _delay(source: socket.socket, target: socket.socket) -> None:
@@ -108,11 +124,59 @@ def long_diff(server: Server, folder: Path) -> Iterator[Row]:
         tab = Tab(browser, server, "desktop").sign_in()
         tab.go(f"/tasks/{task['id']}?tab=changes")
         expect(tab.page.get_by_text("value_1", exact=False).first).to_be_visible()
-        scroll = tab.page.evaluate(_SCROLL)
+        scroll = tab.page.evaluate(_SCROLL, [".workspace-view", 180])
     assert scroll["scrolled"] > 50_000, "the diff did not scroll"
     p95 = statistics.quantiles(scroll["gaps"], n=20)[-1]
     name = "Frame time scrolling a 5,000-line diff, p95"
     yield Row(name, p95, "a frame at 60 Hz", FRAME_MS, "100 ms", p95 < 100)
 
 
-MEASURES = (slow_link, long_diff)
+def _step(n: int) -> str:
+    """Four items."""
+    words = f"Step {n} is **done**, and `part_{n}.py` has changed:\n\n- one thing\n- and another"
+    ran = (calls(f"{n}.{k}", command="make") + returns(f"{n}.{k}", "ok\n" * 40) for k in range(3))
+    return "".join(ran) + says(words)
+
+
+def long_conversation(server: Server, folder: Path) -> Iterator[Row]:
+    install_stand_in(server)
+    agent = StandIn(server, server.add_project(Repo.create(folder / "repo")), "A long talk")
+    agent.append("".join(map(_step, range(_ITEMS // 4))) + says("The end."))
+    assert Talk(server, agent.task).conversation()[-1]["text"] == "The end."
+    with chromium() as browser:
+        page = (tab := Tab(browser, server, "desktop").sign_in()).page
+        link = page.get_by_role("navigation", name="Main").get_by_role("link", name="A long talk")
+
+        def opening() -> float:
+            tab.follow("Inbox")
+            tab.sees("Nothing needs you")
+            page.evaluate(_AWAIT_WORDS, "The end.")
+            clicked = link.evaluate(_CLICK)
+            return page.evaluate("shown") - clicked
+
+        def arrival(n: int) -> float:
+            page.evaluate(_AWAIT_WORDS, f"News {n}")
+            written = time.time() * 1000
+            agent.append(says(f"News {n}"))
+            return page.evaluate("shown") - written
+
+        first, *again = (opening() for _ in range(8))
+        arrivals = [arrival(n) for n in range(100)]
+        scrolls = {"paging back": page.evaluate(_SCROLL, [".conversation", -180])}
+        while not page.get_by_text("Step 0 is").count():
+            page.locator(".conversation").evaluate("box => { box.scrollTop = 0 }")
+            page.wait_for_timeout(50)
+        scrolls["all loaded"] = page.evaluate(_SCROLL, [".conversation", 180])
+    p95 = statistics.quantiles(arrivals, n=20)[-1]
+    name = "A transcript's new line to its item on the page, p95"
+    yield Row(name, p95, "the median", statistics.median(arrivals), "100 ms", p95 < 100)
+    name, opened = f"Opening a conversation of {_ITEMS:,} items", statistics.median(again)
+    yield Row(name, opened, "the first time, loading its code", first, "300 ms", opened < 300)
+    for state, scroll in scrolls.items():
+        assert scroll["scrolled"] > 10_000, "the conversation did not scroll"
+        p95 = statistics.quantiles(scroll["gaps"], n=20)[-1]
+        name = f"Frame time scrolling it, {state}, p95"
+        yield Row(name, p95, "a frame at 60 Hz", FRAME_MS, "50 ms", p95 < 50)
+
+
+MEASURES = (slow_link, long_diff, long_conversation)

@@ -16,6 +16,7 @@ SCREENS: dict[str, dict[str, Any]] = {
     "phone": {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True},
 }
 PATIENCE_MS = 45_000
+PICTURE = Path(__file__).parents[2] / "web" / "public" / "icons" / "app-192.png"
 
 _AXE = Path(__file__).parents[2] / "web" / "node_modules" / "axe-core" / "axe.min.js"
 # The terminal's colours are the agent's, so they are not ours to judge.

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from dalang.server.page import STATIC
 from tests.support.agent_steps import touch_with_permission
-from tests.support.browser import Tab
+from tests.support.browser import PICTURE, Tab
 from tests.support.real_agents import RealAgent
 from tests.support.repos import Repo
 from tests.support.server import Server
@@ -68,7 +68,7 @@ def test_every_page_is_accessible_and_keeps_hostile_text_as_text(
 
     tab = new_tab(own_server, screen, color_scheme=scheme).sign_in()
     lists = ["/", "/inbox", "/tasks", "/tasks?view=board", "/runs", "/notifications", "/storage"]
-    views = ["terminal", "changes", "landing", "activity", "snapshots", "details"]
+    views = ["conversation", "terminal", "changes", "landing", "activity", "snapshots", "details"]
     for path in [
         *lists,
         f"/projects/{project}",
@@ -225,7 +225,9 @@ def test_every_kind_of_question_is_answered_from_a_phone(
     assert real_agent.model.requests[-1].contains("not in that folder")
     assert [(tmp_path / name).exists() for name in ("denied", "allowed")] == [False, True]
 
-    tab.field("Message to the agent").fill("Carry on")
+    tab.page.locator("input[type=file]").set_input_files(PICTURE)
+    tab.field("Message to the agent").fill("Carry on with @READ")
+    tab.page.get_by_role("option", name="README.md").tap()
     tab.button("Send message").tap()
     tab.sees("Carried on.")
     assert talk.states() == [("delivered", None)]

@@ -82,17 +82,24 @@ def test_a_real_agent_asks_and_its_work_lands(
     add_project(tab, repo, JOURNEY_VERIFY)
     tab.field("Title").fill(JOURNEY_TASK)
     tab.button("Add and start").click()
-    tab.wait_terminal(JOURNEY_TASK)
+    expect(talk := tab.page.get_by_role("region", name="Conversation")).to_contain_text(
+        JOURNEY_TASK
+    )
 
-    question = tab.page.get_by_role("group", name=JOURNEY_QUESTION)
+    question = talk.get_by_role("group", name=JOURNEY_QUESTION)
     question.get_by_role("button", name="Blue").click()
-    tab.wait_terminal("It is painted.")
     tab.wait_status("Ready to land")
 
-    tab.view("Activity")
-    tab.sees("echo blue > colour.txt")
+    summary = tab.page.get_by_role("region", name="Summary")
+    for told in ("It is painted.", "colour.txt", "Not tested yet"):
+        expect(summary).to_contain_text(told)
+    expect(talk.locator(".said-card")).to_contain_text(f"{JOURNEY_QUESTION}Blueby ")
+    tab.view("Terminal")
+    tab.sees("It is painted.")
     tab.view("Changes")
     expect(tab.page.locator(".diff-code-insert")).to_have_text(["blue", "ready"])
     tab.button("Land").click()
     tab.wait_status("Landed")
+    tab.view("Conversation")
+    expect(summary).to_contain_text("Tests passed")
     assert repo.show("main", "colour.txt") == "blue"

@@ -3,8 +3,7 @@
 import json
 import subprocess
 import sys
-from datetime import UTC, datetime, timedelta
-from uuid import uuid4
+from datetime import timedelta
 
 import pytest
 
@@ -13,24 +12,8 @@ from dalang.runs.conversation.store import LONGEST_KEPT, LONGEST_LISTED
 from tests.support.in_process import app_at
 from tests.support.stand_in import StandIn, install_stand_in
 from tests.support.talk import Talk
+from tests.support.transcript import calls, returns, says
 from tests.support.waiting import wait_for
-
-
-def line(role, *blocks, **fields):
-    stamp = {"uuid": str(uuid4()), "timestamp": datetime.now(UTC).isoformat()}
-    return json.dumps({"type": role, "message": {"content": blocks}, **stamp, **fields}) + "\n"
-
-
-def says(text):
-    return line("assistant", {"type": "text", "text": text})
-
-
-def calls(key, name="Bash", **given):
-    return line("assistant", {"type": "tool_use", "id": key, "name": name, "input": given})
-
-
-def returns(key, output):
-    return line("user", {"type": "tool_result", "tool_use_id": key, "content": output})
 
 
 @pytest.fixture

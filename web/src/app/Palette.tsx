@@ -41,7 +41,11 @@ export function Palette({ onClose }: { onClose: () => void }) {
           onOpenAutoFocus={(event) => narrow && event.preventDefault()}
         >
           <Dialog.Title className="visually-hidden">Find or do</Dialog.Title>
-          <Command label="Find a task, page or action" shouldFilter={false} loop>
+          <Command
+            label="Find a task, conversation, file name, page or action"
+            shouldFilter={false}
+            loop
+          >
             <Command.Input
               placeholder="Find a task, page or action"
               maxLength={200}

@@ -22,6 +22,7 @@ import { readUsageView } from "@/features/work/usage/model/view";
 import { InboxPage } from "@/pages/work/InboxPage";
 import { OverviewPage } from "@/pages/work/OverviewPage";
 import { readSettingsView } from "@/pages/base/settingsTabs";
+import { RUN_TABS, type RunTab } from "@/pages/runs/runTabs";
 import { TASK_TABS, type TaskTab } from "@/pages/work/taskTabs";
 import { whenServerIsUp } from "@/shared/api/outage";
 import { readKey, readPage, readPath, readText, type Search } from "@/shared/lib/params";
@@ -65,7 +66,8 @@ const routes = [
   createRoute({
     getParentRoute,
     path: "/runs/$runId",
-    validateSearch: ({ launch }: Search): { launch?: string } => ({
+    validateSearch: ({ launch, tab }: Search): { launch?: string; tab?: RunTab } => ({
+      tab: readKey(RUN_TABS, tab),
       launch: readText(launch),
     }),
     component: lazyPage(() => import("@/pages/runs/RunPage"), "RunPage"),

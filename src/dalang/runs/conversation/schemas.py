@@ -20,6 +20,7 @@ class Span(Input):
         "`limit`, those with the lowest revisions.",
     )
     under: Number | None = Field(None, description="The items of this call's subagent instead.")
+    kind: ItemKind | None = Field(None, description="Only items of this kind.")
     full: bool = Field(False, description="Do not cut long input, output and diffs.")
 
 

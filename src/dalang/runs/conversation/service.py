@@ -40,6 +40,8 @@ def expire(uow: UnitOfWork, before: datetime) -> bool:
 def _items(uow: UnitOfWork, run_id: str, span: Span) -> list[ItemOut]:
     thread = "" if span.under is None else _find(uow, run_id, span.under).subagent
     query = sa.select(Item).filter_by(run_id=run_id, thread=thread).limit(span.limit)
+    if span.kind:
+        query = query.where(Item.kind == span.kind)
     if span.before is not None:
         later = _find(uow, run_id, span.before)
         query = query.where(Item.at <= later.at, sa.or_(Item.at < later.at, Item.id < later.id))

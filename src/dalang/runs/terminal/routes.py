@@ -8,7 +8,7 @@ from dalang.core.actors import Capability
 from dalang.core.errors import DalangError
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import BodyLimit, Router
-from dalang.runs.terminal import service
+from dalang.runs.terminal import mentions, service
 from dalang.runs.terminal.schemas import Attachment, ViewerOptions
 from dalang.system.tmux import PaneNotFound
 
@@ -48,6 +48,12 @@ router.serve(
     service.read_history,
     name="get_terminal_history",
     access=needs(Capability.RUNS_READ),
+)
+router.serve(
+    "GET /runs/{run_id}/files",
+    mentions.find_files,
+    name="find_run_files",
+    access=needs(Capability.RUNS_READ, Capability.IDE_READ),
 )
 
 

@@ -159,6 +159,6 @@ router.serve(
     views.list_activity,
     name="list_task_activity",
     access=needs(Capability.TASKS_READ, Capability.RUNS_READ),
-    description="The task's events, newest first.",
+    description="The task's events, newest first. `talk=false` leaves out its conversation's.",
 )
 router.serve("POST /run/phase", phase_reports.report_phase, access=RUN, tags=["inside a run"])

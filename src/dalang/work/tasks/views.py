@@ -227,7 +227,12 @@ def _between(
     return [*since, column <= local(last, time.max)] if last else since
 
 
-def list_activity(uow: UnitOfWork, task_id: str, paging: Paging) -> Page[LoggedEvent]:
+def list_activity(
+    uow: UnitOfWork, task_id: str, paging: Paging, talk: bool = True
+) -> Page[LoggedEvent]:
     task = get_task(uow, task_id, even_deleted=True)
     query = sa.select(EventRow).where(EventRow.task_id == task.id)
+    if not talk:
+        told = ("conversation.", "run.activity", "question.", "message.")
+        query = query.where(*(~EventRow.type.startswith(start) for start in told))
     return uow.page(query.order_by(EventRow.id.desc()), paging).map(LoggedEvent.model_validate)

@@ -12,6 +12,9 @@ import { Button, IconButton } from "@/shared/ui/Button";
 import { Loaded } from "@/shared/ui/states";
 import { Badge } from "@/shared/ui/status";
 import { useConfirm } from "@/shared/ui/useConfirm";
+import { WorkspaceTabs } from "../WorkspaceTabs";
+import { RunConversation } from "./RunConversation";
+import { mainTab, runTabs } from "./runTabs";
 import { RunWorkspace } from "./RunWorkspace";
 
 export function RunPage(): ReactElement {
@@ -35,18 +38,33 @@ export function RunPage(): ReactElement {
                 <h1>{run.title}</h1>
                 <Actions run={run} launchId={launch ?? run.launch_id} />
               </header>
-              <div className="workspace-view">
-                {earlier || run.kind === "shell" ? (
+              {earlier || run.kind === "shell" ? (
+                <div className="workspace-view">
                   <RunTerminal run={run} launchId={launch} />
-                ) : (
-                  <RunWorkspace run={run} />
-                )}
-              </div>
+                </div>
+              ) : (
+                <Views run={run} />
+              )}
             </>
           );
         }}
       </Loaded>
     </div>
+  );
+}
+
+function Views({ run }: { run: Run }) {
+  const { tab = mainTab(run) } = useSearch({ from: "/runs/$runId" });
+  const navigate = useNavigate();
+  return (
+    <WorkspaceTabs
+      label="Views of the run"
+      value={tab}
+      tabs={runTabs(run)}
+      onChange={(tab) => void navigate({ to: ".", search: { tab }, replace: true })}
+    >
+      {tab === "terminal" ? <RunWorkspace run={run} /> : <RunConversation run={run} />}
+    </WorkspaceTabs>
   );
 }
 

@@ -27,13 +27,18 @@ export function RunWorkspace({ run, brief }: { run: Run; brief?: ReactNode }) {
         <div className="stage-messages">
           <MessageList runId={run.id} brief={narrow} />
         </div>
-        {takesMessages(run) && <Composer key={run.id} runId={run.id} />}
+        <RunComposer run={run} />
       </div>
     </div>
   );
 }
 
-function RunNotices({ run }: { run: Run }) {
+export function RunComposer({ run }: { run: Run }) {
+  const canStop = run.has_turns && ["working", "waiting"].includes(run.status);
+  return takesMessages(run) && <Composer key={run.id} runId={run.id} canStop={canStop} />;
+}
+
+export function RunNotices({ run }: { run: Run }) {
   const resumed = hasProcess(run) && CONTINUITIES[run.continuity ?? "fresh"];
   return (
     <>

@@ -27,8 +27,8 @@ export function FirstRun() {
               tone="attention"
               action={<Button onClick={() => void agents.refetch()}>Look again</Button>}
             >
-              No agent is ready. Install Claude Code or Codex and log in to it, or run{" "}
-              <code>dalang demo</code> to look around without one.
+              No agent is ready. Install Claude Code, Codex or an agent that speaks ACP, and log in
+              to it, or run <code>dalang demo</code> to look around without one.
             </Notice>
           )}
         </Step>

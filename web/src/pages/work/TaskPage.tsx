@@ -29,7 +29,9 @@ import { TaskFacts } from "@/features/work/tasks/ui/TaskFacts";
 import { TaskMenu } from "@/features/work/tasks/ui/TaskMenu";
 import { Empty, Loaded } from "@/shared/ui/states";
 import { Badge, Lamp, Notice } from "@/shared/ui/status";
+import { RUN_TABS, runTabs } from "../runs/runTabs";
 import { RunWorkspace } from "../runs/RunWorkspace";
+import { TaskConversation } from "./TaskConversation";
 import { firstTab, hasTab, TASK_TABS, type TaskTab } from "./taskTabs";
 import { WorkspaceTabs } from "../WorkspaceTabs";
 
@@ -54,7 +56,9 @@ function Workspace({ task }: { task: TaskDetail }) {
   const { tab = firstTab(task) } = useSearch({ from: "/tasks/$taskId" });
   const navigate = useNavigate();
   const show = (tab: TaskTab) => void navigate({ to: ".", search: { tab }, replace: true });
-  const tabs = Object.entries(TASK_TABS).filter(([name]) => hasTab(task, name as TaskTab));
+  const tabs = Object.entries({ ...runTabs(task.run), ...TASK_TABS }).filter(([name]) =>
+    hasTab(task, name as TaskTab),
+  );
   const hasPhases = hasTab(task, "terminal") && !isSpecialistTask(task) && !task.specialist;
   const agent = task.run?.agent ?? task.agent;
   return (
@@ -104,7 +108,7 @@ function Workspace({ task }: { task: TaskDetail }) {
         aside={hasPhases && <PhaseStrip task={task} />}
         onChange={show}
       >
-        {tab !== "terminal" && task.run && <RunQuestions runId={task.run.id} />}
+        {!(tab in RUN_TABS) && task.run && <RunQuestions runId={task.run.id} />}
         {(!task.run || task.run.status === "failed" || wasRefused(task)) && (
           <ProjectAlerts id={task.project_id} />
         )}
@@ -122,13 +126,15 @@ function View({ task, tab }: { task: TaskDetail; tab: TaskTab }) {
     <Empty title="Not started">Start the task to put an agent on it.</Empty>
   );
   switch (tab) {
+    case "conversation":
+      return task.run ? <TaskConversation task={task} run={task.run} /> : notStarted;
     case "terminal":
       if (task.machine && !task.run) return <Elsewhere machine={task.machine} taskId={task.id} />;
       return task.run ? (
         <RunWorkspace
           run={task.run}
           brief={
-            <DocsBeside taskId={task.id}>
+            <DocsBeside taskId={task.id} tab="terminal">
               <Progress task={task} />
               <Brief task={task} />
             </DocsBeside>

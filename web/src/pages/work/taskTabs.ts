@@ -1,8 +1,9 @@
 import type { Task } from "@/features/work/tasks/model/api";
 import { writesCode } from "@/features/work/tasks/model/flows";
+import { mainTab, RUN_TABS } from "../runs/runTabs";
 
 export const TASK_TABS = {
-  terminal: "Terminal",
+  ...RUN_TABS,
   changes: "Changes",
   docs: "Documents",
   attempts: "Attempts",
@@ -16,6 +17,7 @@ export const TASK_TABS = {
 export type TaskTab = keyof typeof TASK_TABS;
 
 export function hasTab(task: Task, tab: TaskTab): boolean {
+  if (tab === "conversation") return !!task.run;
   // Snapshots are of work that was set aside here.
   if (task.machine) {
     return ["terminal", "activity", "details", task.branch && "snapshots"].includes(tab);
@@ -32,5 +34,5 @@ export function firstTab(task: Task): TaskTab {
   if (task.machine) return "details";
   if (task.attempts && !task.run) return "attempts";
   if (task.stage === "done" && !writesCode(task.flow)) return "docs";
-  return task.started_at ? "terminal" : "details";
+  return task.started_at ? mainTab(task.run) : "details";
 }

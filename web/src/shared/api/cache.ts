@@ -21,6 +21,8 @@ declare module "@tanstack/react-query" {
       follows?: string[];
       /** Narrows `follows` to the events of one task or run. */
       about?: string;
+      /** The least time between two refreshes, for one that is cheap and must keep up. */
+      pauseMs?: number;
     };
     mutationMeta: {
       /** Its form shows the error, so no toast is needed. */

@@ -33,7 +33,7 @@ async function refresh(query: Query): Promise<void> {
     await query.promise?.catch(() => undefined);
     stale.delete(query);
     await queryClient.invalidateQueries({ predicate: (other) => other === query });
-    await new Promise((resolve) => setTimeout(resolve, REFRESH_PAUSE_MS));
+    await new Promise((resolve) => setTimeout(resolve, query.meta?.pauseMs ?? REFRESH_PAUSE_MS));
   }
   refreshing.delete(query);
 }

@@ -1212,6 +1212,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/runs/{run_id}/files": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Find Run Files */
+        get: operations["find_run_files"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/runs/{run_id}/attachments": {
         parameters: {
             query?: never;
@@ -1651,7 +1668,7 @@ export interface paths {
         };
         /**
          * List Task Activity
-         * @description The task's events, newest first.
+         * @description The task's events, newest first. `talk=false` leaves out its conversation's.
          */
         get: operations["list_task_activity"];
         put?: never;
@@ -18852,6 +18869,48 @@ export interface operations {
             };
         };
     };
+    find_run_files: {
+        parameters: {
+            query?: {
+                q?: string;
+            };
+            header?: never;
+            path: {
+                run_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": string[];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     add_attachment: {
         parameters: {
             query: {
@@ -18908,6 +18967,8 @@ export interface operations {
                 since?: number | null;
                 /** @description The items of this call's subagent instead. */
                 under?: number | null;
+                /** @description Only items of this kind. */
+                kind?: components["schemas"]["ItemKind"] | null;
                 /** @description Do not cut long input, output and diffs. */
                 full?: boolean;
             };
@@ -20160,6 +20221,7 @@ export interface operations {
     list_task_activity: {
         parameters: {
             query?: {
+                talk?: boolean;
                 limit?: number;
                 offset?: number;
             };

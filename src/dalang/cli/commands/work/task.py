@@ -159,11 +159,20 @@ def list_tasks(project: str | None, everywhere: bool, **wanted: object) -> None:
 @json_option
 def show(task_id: str) -> None:
     """Show a task."""
-    found = Client().get(route("tasks", task_id))
-    return print_json(found) if wants_json() else _show(found)
+    found = (client := Client()).get(route("tasks", task_id))
+    return print_json(found) if wants_json() else _show(found, _summary(client, found))
 
 
-def _show(found: Json) -> None:
+def _summary(client: Client, found: Json) -> str | None:
+    if not (found["stage"] == "done" and (run := found["run"])):
+        return None
+    said = []
+    with suppress(DalangError):  # a token may read tasks and no runs
+        said = client.get(route("runs", run["id"], "conversation"), kind="agent", limit=1)
+    return cast("str | None", said[0]["text"] if said else run["last_message"])
+
+
+def _show(found: Json, summary: str | None = None) -> None:
     run, landing, plan = found["run"], found["landing"] or {}, found["plan"]
     commit = None if landing.get("no_changes") else landing.get("commit")
     approval = "approved" if found["plan_approved"] else "not approved yet"
@@ -199,6 +208,7 @@ def _show(found: Json) -> None:
             "Held back": ("\n".join(found["held"]), "yellow"),
             "To allow": f"dalang task allow {found['id']}" if found["held"] else None,
             "Added": f"{output.ago(found['created_at'])} by {found['author']}",
+            "Summary": summary,
             "Body": found["body"],
             **{name.capitalize().replace("_", " "): found["payload"].get(name) for name in more},
         }

@@ -1,8 +1,8 @@
+import { AgentText } from "@/features/base/markdown/ui/AgentText";
 import { memo } from "react";
 import { useDay, useWords } from "@/features/people/enduser/model/words";
 import { Problem } from "@/features/people/enduser/ui/Problem";
 import { ANSWER, type Turn } from "../model/chat";
-import { Answer } from "./Answer";
 
 export const TurnView = memo(function TurnView({ turn }: { turn: Turn }) {
   const t = useWords();
@@ -32,7 +32,11 @@ export const TurnView = memo(function TurnView({ turn }: { turn: Turn }) {
           </ol>
         </details>
       )}
-      {turn.text.trim() && <Answer text={turn.text} />}
+      {turn.text.trim() && (
+        <div className="answer">
+          <AgentText text={turn.text} />
+        </div>
+      )}
       {turn.question && <p className="asked prose">{turn.question.question}</p>}
       {running && <p className="faint">{t("Working…")}</p>}
       {turn.state === "queued" && <p className="faint">{t("Waiting its turn…")}</p>}

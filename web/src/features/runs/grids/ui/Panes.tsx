@@ -108,7 +108,7 @@ function Pane({
   return (
     <div className="pane" role="group" aria-label={run?.title}>
       <div className="pane-header">
-        <RunLink runId={runId} taskId={run?.task_id ?? null} className="grow">
+        <RunLink runId={runId} taskId={run?.task_id ?? null} toTerminal className="grow">
           {run?.title ?? runId}
         </RunLink>
         {run?.task_id && <CurrentPhase taskId={run.task_id} />}

@@ -1,7 +1,8 @@
-import { useMutation } from "@tanstack/react-query";
+import { keepPreviousData, useMutation } from "@tanstack/react-query";
 import { toast } from "sonner";
+import { attach } from "@/features/runs/terminal/model/api";
 import { request, type Schemas } from "@/shared/api/client";
-import { useListing } from "@/shared/api/hooks";
+import { useGet, useListing } from "@/shared/api/hooks";
 
 export type Message = Schemas["MessageOut"];
 
@@ -11,15 +12,40 @@ export const useMessages = (run_id: string) =>
     meta: { follows: ["message"], about: run_id },
   });
 
+export const useRunFiles = (run_id: string | undefined, q: string | undefined) =>
+  useGet("/api/runs/{run_id}/files", {
+    path: { run_id: run_id! },
+    query: { q },
+    enabled: !!run_id && q !== undefined,
+    placeholderData: keepPreviousData,
+    abortable: true,
+    gcTime: 0,
+  });
+
+/** So that a second try sends the same text, which the server then takes once. */
+const storedAt = new WeakMap<File, string>();
+
+async function withImages(run_id: string, text: string, images: File[]): Promise<string> {
+  for (const image of images) {
+    if (!storedAt.has(image)) storedAt.set(image, await attach(run_id, image));
+  }
+  // A TUI would swap a bare path for a mark of its own, and the message would seem lost.
+  const named = images.map((image) => `Look at the image \`${storedAt.get(image)}\`.`);
+  return [text, ...named].filter(Boolean).join("\n\n");
+}
+
 export const useSendMessage = (run_id: string, machine?: string) =>
   useMutation({
-    mutationFn: (text: string) =>
+    mutationFn: async ({ text, images }: { text: string; images: File[] }) =>
       machine
         ? request("post", "/api/relay/machines/{machine}/runs/{run_id}/messages", {
             path: { machine, run_id },
             body: { text },
           })
-        : request("post", "/api/runs/{run_id}/messages", { path: { run_id }, body: { text } }),
+        : request("post", "/api/runs/{run_id}/messages", {
+            path: { run_id },
+            body: { text: await withImages(run_id, text, images) },
+          }),
     // No list here follows its delivery.
     onSuccess: () => machine && toast(`${machine} has the message.`),
   });

@@ -1,3 +1,4 @@
+import type { Run } from "@/features/runs/runs/model/api";
 import { Button } from "@/shared/ui/Button";
 import { Badge, type Look } from "@/shared/ui/status";
 import { Ticks } from "@/shared/ui/Ticks";
@@ -20,6 +21,22 @@ const isWaiting = ({ state }: Message) => state === "queued" || state === "held"
 export function MessageList({ runId, brief }: { runId: string; brief?: boolean }) {
   const messages = useMessages(runId).data?.items ?? [];
   const shown = messages.filter((message, index) => !brief || index === 0 || isWaiting(message));
+  return <List shown={shown} />;
+}
+
+/** Those that are not in the conversation. A failed one stays until a later one has arrived. */
+export function UndeliveredMessages({ run }: { run: Run }) {
+  const messages = useMessages(run.id).data?.items ?? [];
+  const arrival = run.has_turns ? "delivered" : "sent";
+  const arrived = messages.findIndex(({ state }) => state === arrival);
+  const shown = messages.filter(
+    (message, index) =>
+      isWaiting(message) || (message.state !== "cancelled" && (arrived < 0 || index < arrived)),
+  );
+  return <List shown={shown} />;
+}
+
+function List({ shown }: { shown: Message[] }) {
   if (shown.length === 0) return null;
   return (
     <ol className="messages" aria-label="Messages">

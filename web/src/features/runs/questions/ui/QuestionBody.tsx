@@ -50,6 +50,7 @@ function AnswerForm({ question }: { question: Question }) {
             runId={question.run_id}
             taskId={question.task_id}
             machine={question.machine}
+            toTerminal
             className="button primary"
           >
             Answer in the terminal

@@ -2,7 +2,7 @@ import { Ago } from "@/shared/ui/Ago";
 import { useOpenQuestions } from "../model/api";
 import { QuestionBody } from "./QuestionBody";
 
-/** One run's open questions, for the page that shows its terminal. */
+/** One run's open questions, each with its form. */
 export function RunQuestions({ runId }: { runId: string }) {
   const questions = useOpenQuestions().data?.filter((question) => question.run_id === runId);
   return questions?.map((question) => (

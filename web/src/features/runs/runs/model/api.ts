@@ -1,6 +1,6 @@
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { request, type Schemas } from "@/shared/api/client";
-import { apiQuery, useGet, useListing } from "@/shared/api/hooks";
+import { apiQuery, useAction, useGet, useListing } from "@/shared/api/hooks";
 
 export type Run = Schemas["RunOut"];
 export type Launch = Schemas["HistoryEntry"];
@@ -67,3 +67,6 @@ export const useRunAction = () =>
     mutationFn: ({ run, action }: { run: Run; action: "stop" | "resume" | "pause" }) =>
       request("post", `/api/runs/{run_id}/${action}`, { path: { run_id: run.id } }),
   });
+
+export const useInterrupt = (run_id: string) =>
+  useAction("post", "/api/runs/{run_id}/interrupt", { path: { run_id } });

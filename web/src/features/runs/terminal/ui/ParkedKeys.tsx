@@ -17,7 +17,13 @@ export function ParkedKeys() {
       action={<Button onClick={() => unpark(input)}>Discard</Button>}
     >
       Keys that you typed wait for{" "}
-      <RunLink runId={input.runId} taskId={null} machine={input.machine} className="link">
+      <RunLink
+        runId={input.runId}
+        taskId={null}
+        toTerminal
+        machine={input.machine}
+        className="link"
+      >
         their terminal
       </RunLink>
       . {!input.isSecret && <code>{legible(input.unsent)}</code>}

@@ -9,7 +9,7 @@ import { DocView } from "./DocView";
 
 interface Where {
   taskId: string;
-  tab: "docs" | "terminal";
+  tab: "docs" | "terminal" | "conversation";
 }
 
 const useOpened = () => useSearch({ from: "/tasks/$taskId" }).doc;
@@ -41,24 +41,23 @@ export function TaskDocs({ taskId, aside }: { taskId: string; aside?: ReactNode 
   );
 }
 
-/** Beside a terminal: the open document, or else `children` and links to the documents. */
-export function DocsBeside({ taskId, children }: { taskId: string; children: ReactNode }) {
+/** Beside a run: the open document, or else `children` and links to the documents. */
+export function DocsBeside({ taskId, tab, children }: Where & { children: ReactNode }) {
   const opened = useOpened();
   const navigate = useNavigate();
   if (!opened) {
     return (
       <>
-        <Links taskId={taskId} tab="terminal" />
+        <Links taskId={taskId} tab={tab} />
         {children}
       </>
     );
   }
-  const close = () =>
-    void navigate({ to: "/tasks/$taskId", params: { taskId }, search: { tab: "terminal" } });
+  const close = () => void navigate({ to: "/tasks/$taskId", params: { taskId }, search: { tab } });
   const actions = (
     <IconButton className="close" label="Close the document" icon={X} onClick={close} />
   );
-  return <Reader taskId={taskId} tab="terminal" path={opened} actions={actions} />;
+  return <Reader taskId={taskId} tab={tab} path={opened} actions={actions} />;
 }
 
 function Links({ taskId, tab, shown }: Where & { shown?: string }) {

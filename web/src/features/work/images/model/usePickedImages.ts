@@ -5,23 +5,21 @@ import { IMAGE_TYPES, LARGEST_IMAGE, MOST_IMAGES } from "./api";
 function refusal(file: File, taken: number): string | undefined {
   if (!IMAGE_TYPES.includes(file.type)) return `${file.name} is not a PNG, JPEG, GIF or WebP.`;
   if (file.size > LARGEST_IMAGE) return `${file.name} is over the limit of 10 MiB.`;
-  return taken >= MOST_IMAGES ? `A task takes at most ${MOST_IMAGES} images.` : undefined;
+  return taken >= MOST_IMAGES ? `At most ${MOST_IMAGES} images can be sent.` : undefined;
 }
 
-const DRAFT = "new task";
-
-/** The images of a task that is not added yet. Spread `receiver` on its form. */
-export function usePickedImages() {
+/** The images of a form that is not sent yet, kept as `draft`. Spread `receiver` on the form. */
+export function usePickedImages(draft: string) {
   const [files, show] = useState<File[]>([]);
   const [problem, setProblem] = useState<string>();
 
   useEffect(() => {
-    void readDraftFiles(DRAFT).then((kept) => show((now) => (now.length > 0 ? now : kept)));
-  }, []);
+    void readDraftFiles(draft).then((kept) => show((now) => (now.length > 0 ? now : kept)));
+  }, [draft]);
 
   function setFiles(picked: File[]) {
     show(picked);
-    keepDraftFiles(DRAFT, picked);
+    keepDraftFiles(draft, picked);
   }
 
   function add(offered: Iterable<File>) {

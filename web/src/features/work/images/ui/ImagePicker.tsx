@@ -10,9 +10,7 @@ export function ImagePicker({ images }: { images: PickedImages }) {
   return (
     <>
       <div className="cluster">
-        {images.files.map((file, index) => (
-          <Thumbnail key={index} file={file} onRemove={() => images.remove(file)} />
-        ))}
+        <Thumbnails images={images} />
         <FilePicker
           multiple
           icon={ImagePlus}
@@ -26,6 +24,12 @@ export function ImagePicker({ images }: { images: PickedImages }) {
       {images.problem && <Notice tone="failed">{images.problem}</Notice>}
     </>
   );
+}
+
+export function Thumbnails({ images }: { images: PickedImages }) {
+  return images.files.map((file, index) => (
+    <Thumbnail key={index} file={file} onRemove={() => images.remove(file)} />
+  ));
 }
 
 function Thumbnail({ file, onRemove }: { file: File; onRemove: () => void }) {

@@ -1,3 +1,5 @@
+import "./line-counts.css";
+
 export function LineCounts({ additions, deletions }: { additions: number; deletions: number }) {
   return (
     <span className="line-counts">

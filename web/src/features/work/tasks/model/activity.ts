@@ -5,23 +5,9 @@ export interface ActivityLine {
   what: string;
   detail?: string;
   tone?: Tone;
-  /** The detail is a command or a path. */
-  code?: boolean;
 }
 
 type Data = Record<string, string | undefined>;
-
-/** Tools whose effect, a question or a phase, has a clearer line of its own. */
-const TOLD_OTHERWISE = /^(AskUserQuestion|request_user_input|mcp__dalang__)/;
-
-const AGENT: Record<string, (data: Data) => ActivityLine | undefined> = {
-  prompt: ({ text }) => ({ what: "Received a prompt", detail: text?.replace(/\s+/g, " ") }),
-  tool: ({ tool = "Tool", text }) =>
-    TOLD_OTHERWISE.test(tool) ? undefined : { what: tool, detail: text, code: true },
-  turn_ended: ({ text }) => ({ what: "Ended its turn", detail: text }),
-  turn_failed: ({ text }) => ({ what: "Its turn failed", detail: text, tone: "failed" }),
-  interrupted: () => ({ what: "Interrupted with Esc" }),
-};
 
 const LAUNCHES: Data = {
   fresh: "Started",
@@ -83,13 +69,10 @@ const LINES: Record<string, (data: Data) => ActivityLine | undefined> = {
     what: LAUNCHES[continuity] ?? "Started",
     tone: "working",
   }),
-  "run.activity": (data) => AGENT[data.kind ?? ""]?.(data),
   "run.ended": ({ outcome }) => ({
     what: `Its process ended: ${outcome}`,
     tone: outcome === "failed" ? "failed" : undefined,
   }),
-  "question.opened": ({ text }) => ({ what: "Asked", detail: text, tone: "attention" }),
-  "question.answered": ({ answered_in }) => ({ what: `Answered from the ${answered_in}` }),
   "usage.braked": ({ reason }) => ({ what: "Paused", detail: reason, tone: "attention" }),
   "usage.limit_passed": ({ agent }) => ({ what: `Goes on with ${agent} after the usage limit` }),
   "lead.decided": ({ result = "" }) => ({
@@ -100,8 +83,6 @@ const LINES: Record<string, (data: Data) => ActivityLine | undefined> = {
   "review.agent_review_changed": ({ state }) =>
     state === "done" ? { what: "Reviewed by an agent" } : undefined,
   "review.sent": () => ({ what: "Review comments sent" }),
-  "message.changed": ({ state }) =>
-    state === "delivered" || state === "failed" ? { what: `Message ${state}` } : undefined,
   "landing.changed": ({ state = "", reason, reverts, no_changes }) => {
     const line = no_changes ? { what: "No changes" } : LANDINGS[state];
     return reverts ? undefined : line && { ...line, detail: reason?.split("\n")[0] };

@@ -51,10 +51,10 @@ export function useTask(id: string) {
 export const useActivity = (task_id: string, query: { limit: number; offset: number }) =>
   useListing("/api/tasks/{task_id}/activity", {
     path: { task_id },
-    query,
+    query: { ...query, talk: false },
     placeholderData: keepPreviousData,
     meta: {
-      follows: ["task", "run", "question", "message", "landing", "snapshot", "worktree"],
+      follows: ["task", "run", "landing", "snapshot", "worktree"],
       about: task_id,
     },
   });

@@ -36,6 +36,16 @@ export function landingLook(landing: Landing & { reverts?: string | null }): Loo
   }
 }
 
+/** What the verify command made of its work, which is run when that lands. */
+export function testsLook({ landing }: Task): Look {
+  if (landing?.state === "verifying") return { label: "Tests are running", tone: "working" };
+  if (landing?.flaky) return { label: "Tests passed on a second try", tone: "attention" };
+  if (landing?.verified) return { label: "Tests passed", tone: "complete" };
+  if (landing?.state === "failed" && landing.repairable)
+    return { label: "Tests failed", tone: "failed" };
+  return { label: landing?.state === "landed" ? "Not tested" : "Not tested yet", tone: "quiet" };
+}
+
 const ATTEMPTS: Record<NonNullable<Task["attempts"]>["state"], Look | undefined> = {
   running: { label: "Attempts running", tone: "working" },
   ranked: { label: "Pick an attempt", tone: "attention" },
@@ -84,7 +94,7 @@ export function taskLook(task: Task): Look {
 }
 
 /** Even a finished task's agent can be, after a message that asked for more. */
-function isAtWork({ run }: Task): boolean {
+export function isAtWork({ run }: Task): boolean {
   return !!run && ["starting", "working", "waiting"].includes(run.status);
 }
 

@@ -29,8 +29,7 @@ export function Activity({ taskId }: { taskId: string }) {
                     </time>
                     <Lamp tone={line.tone ?? "quiet"} />
                     <p className="prose">
-                      <strong>{line.what}</strong>{" "}
-                      {line.code ? <code>{line.detail}</code> : line.detail}
+                      <strong>{line.what}</strong> {line.detail}
                     </p>
                   </li>
                 )

@@ -17,7 +17,7 @@ export function FilterBar({ filters, onChange }: FilterBarProps) {
       <SearchField
         hidden={isGraph}
         label="Search tasks"
-        placeholder="Search titles, text and ids"
+        placeholder="Search tasks, conversations, file names"
         value={filters.q}
         onChange={(q) => onChange({ q })}
       />

@@ -41,7 +41,7 @@ export function NewTaskForm({ onAdded }: { onAdded?: () => void }) {
   const shape = useFlowShape(flow);
   const upFront = UP_FRONT[flow] ?? [];
   const add = useAddTask();
-  const images = usePickedImages();
+  const images = usePickedImages("new task");
   const navigate = useNavigate();
 
   async function submit(fields: Submission) {

@@ -1,9 +1,9 @@
 import { createElement } from "react";
 import { renderToStaticMarkup } from "react-dom/server";
 import { expect, test } from "vitest";
-import { Answer } from "./Answer";
+import { AgentText } from "./AgentText";
 
-const shown = (text: string) => renderToStaticMarkup(createElement(Answer, { text }));
+const shown = (text: string) => renderToStaticMarkup(createElement(AgentText, { text }));
 
 test("a table is a table, and a bare address is a link", () => {
   const html = shown("| Job | Where |\n|---|---|\n| Analyst | https://example.com/1 |");
@@ -13,5 +13,5 @@ test("a table is a table, and a bare address is a link", () => {
 
 test("text stays text", () => {
   const html = shown("<b>~5 or ~6</b> [a](javascript:go) [b](/api/x) ![c](https://example.com/c)");
-  expect(html).toBe('<div class="answer"><p>&lt;b&gt;~5 or ~6&lt;/b&gt; a b c</p></div>');
+  expect(html).toBe("<p>&lt;b&gt;~5 or ~6&lt;/b&gt; a b c</p>");
 });

@@ -15,19 +15,17 @@ const PARTS: Components = {
   img: ({ alt }) => alt,
   input: ({ checked }) => (checked ? "☑" : "☐"),
   table: ({ children }) => (
-    <div className="answer-table" tabIndex={0}>
+    <div className="wide-table" tabIndex={0}>
       <table>{children}</table>
     </div>
   ),
 };
 
-/** The assistant's Markdown. HTML in it stays text, and nothing is fetched. */
-export function Answer({ text }: { text: string }) {
+/** An agent's Markdown, drawn with no request. HTML in it stays text, and nothing is fetched. */
+export function AgentText({ text }: { text: string }) {
   return (
-    <div className="answer">
-      <Markdown components={PARTS} remarkPlugins={PLUGINS}>
-        {text}
-      </Markdown>
-    </div>
+    <Markdown components={PARTS} remarkPlugins={PLUGINS}>
+      {text}
+    </Markdown>
   );
 }
