@@ -129,7 +129,7 @@ def idle(server: Server, folder: Path) -> Iterator[Row]:
     yield row("no browser", cpu_in_a_minute())
     with chromium() as browser:
         tab = Tab(browser, server, "desktop").sign_in()
-        tab.go(f"/tasks/{tasks[0]['id']}")
+        tab.go(f"/tasks/{tasks[0]['id']}?tab=terminal")
         tab.wait_terminal("ready")
         used = cpu_in_a_minute()
     yield row("a terminal open", used)

@@ -63,6 +63,21 @@ def test_long_output_keeps_its_ends_and_is_listed_short(agent, talk):
     assert (listed["is_cut"], whole["is_cut"]) == (True, False)
 
 
+def test_a_finished_task_shows_its_whole_last_words_and_its_activity_can_omit_them(agent, talk):
+    server, path = agent.server, f"/tasks/{agent.task['id']}"
+    words = f"{'So far, so good. ' * 200}Farewell."
+    agent.append(says(words) + calls("one", command="make"))
+    agent.fire("Stop", last_assistant_message=words)
+    talk.until(lambda: talk.run()["last_message"])
+    server.post(f"{path}/done", reason="Seen", confirm=True)
+    server.wait_done(agent.task)
+    assert "Farewell." in server.cli("task", "show", agent.task["id"]).stdout
+
+    told = {"run.activity", "conversation.changed"}
+    for wanted, left in ((True, told), (False, set())):
+        assert told & {e["type"] for e in server.get(f"{path}/activity", talk=wanted)} == left
+
+
 def test_a_to_do_list_is_a_plan(agent, talk):
     steps = [("Sand", "completed"), ("Paint", "in_progress"), ("Rest", "pending")]
     todos = [{"content": text, "status": status} for text, status in steps]
