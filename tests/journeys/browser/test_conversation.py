@@ -44,7 +44,7 @@ def test_calls_are_folded_and_open_to_all_that_they_did(agent, new_tab):
         talk = conversation(tab)
         expect(talk.locator(".words strong")).to_have_text("Bold")
         expect(talk).to_contain_text("<img src=x onerror=alert(1)> far go")
-        expect(talk.locator("img, a")).to_have_count(0)
+        expect(talk.locator(".words :is(img, a)")).to_have_count(0)
         unfold(tab, "Show all")
         unfold(tab, "4 calls sleep 9 1 failed 1 running")
         unfold(tab, "Bash make failed")
