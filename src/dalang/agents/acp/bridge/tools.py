@@ -42,7 +42,8 @@ class Tools(Client):
     @property
     def awaits_a_person(self) -> bool:
         running = (call for call in self._calls.values() if call.status is ToolStatus.RUNNING)
-        return bool(self.awaited) or any(call.is_ours for call in running)
+        asking = (call.is_ours or call.subject.startswith("dalang ask") for call in running)
+        return bool(self.awaited) or any(asking)
 
     def noise(self, line: str) -> None:
         show(f"{line}\n", DIM)
