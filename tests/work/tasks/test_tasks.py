@@ -127,7 +127,7 @@ def test_content_locks_once_started(server, project):
         ({"title": "x" * 10_000_000}, "the limit is 1 MiB"),
         ({"body": "é" * 60_000}, "100,000 bytes"),
         ({"body": "a\0b"}, "NUL"),
-        ({"agent": "gemini"}, "Choose one of claude, codex, script"),
+        ({"agent": "nobody"}, "Choose one of claude, codex, "),
         ({"flow": "epic"}, "'quick'"),
         ({"payload": {"finding": "x"}}, "The quick flow has no finding"),
         ({"project": "nowhere"}, "no project 'nowhere'"),
