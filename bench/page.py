@@ -163,7 +163,7 @@ def long_conversation(server: Server, folder: Path) -> Iterator[Row]:
         first, *again = (opening() for _ in range(8))
         arrivals = [arrival(n) for n in range(100)]
         scrolls = {"paging back": page.evaluate(_SCROLL, [".conversation", -180])}
-        while not page.get_by_text("Step 0 is").count():
+        while page.evaluate("!!document.querySelector('.conversation-top')"):
             page.locator(".conversation").evaluate("box => { box.scrollTop = 0 }")
             page.wait_for_timeout(50)
         scrolls["all loaded"] = page.evaluate(_SCROLL, [".conversation", 180])

@@ -164,7 +164,7 @@ def test_on_screen_keys_paste_and_attachments(
     wait_recorded(talk, typed)
 
     (tmp_path / "a shot.png").write_bytes(b"\x89PNG\xff")
-    tab.page.locator("input[type=file]").set_input_files(tmp_path / "a shot.png")
+    tab.page.locator(".terminal-frame [type=file]").set_input_files(tmp_path / "a shot.png")
     wait_for(lambda: "a_shot.png \x1b[201~" in recorded(talk))
     path = recorded(talk).removeprefix(f"{typed}\x1b[200~").removesuffix(" \x1b[201~")
     assert Path(path).read_bytes() == b"\x89PNG\xff"
