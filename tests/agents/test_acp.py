@@ -130,6 +130,18 @@ def test_a_killed_agent_goes_on_in_its_conversation_if_it_can(start, quirks, con
     talk.wait_screen("Begun.")
 
 
+def test_a_message_that_a_killed_agent_never_reacted_to_is_given_again(start):
+    talk = start("say Begun.")
+    talk.wait_message(talk.send("Mind the gate.\n> wait"), "delivered")
+    kill_agent(talk)
+
+    def prompts():
+        return [item["text"] for item in talk.conversation() if item["kind"] == "user"]
+
+    talk.until(lambda: len(prompts()) == 3)
+    assert prompts()[-1].endswith("may not have reached you. It was:\n\nMind the gate.\n> wait")
+
+
 def test_other_text_and_unknown_methods_do_no_harm(start):
     talk = start("babble")
     talk.wait_status("idle")

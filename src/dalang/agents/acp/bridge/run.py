@@ -15,7 +15,7 @@ from dalang.agents.acp.bridge.agent import PATIENCE, AgentFailed, LiveAgent, sta
 from dalang.agents.acp.bridge.server import Server
 from dalang.agents.acp.bridge.terminal import DIM, HINT, PANE, show
 from dalang.agents.acp.bridge.tools import Tools
-from dalang.agents.acp.bridge.transcript import Transcript, show_earlier
+from dalang.agents.acp.bridge.transcript import Transcript, show_earlier, unanswered
 from dalang.agents.acp.wire import INTERRUPT, Plan, resumable_mark
 from dalang.agents.hooks import ContinueTurn
 from dalang.agents.records import Reply, Tokens
@@ -48,11 +48,14 @@ class Run:
     async def until_it_ends(self) -> None:
         plan = self._plan
         asyncio.get_running_loop().add_signal_handler(signal.SIGINT, self._interrupted.set)
+        first = [plan.prompt_file.read_bytes().decode()] if plan.prompt_file else []
         if plan.resume:
-            show_earlier(self._file_of(plan.resume))
+            show_earlier(earlier := self._file_of(plan.resume))
+            if message := unanswered(earlier):
+                first.append(f"My last message may not have reached you. It was:\n\n{message}")
         show(f"{plan.name}. {HINT}\n", DIM)
-        if plan.prompt_file:
-            self._prompts.put_nowait(_Prompt(plan.prompt_file.read_bytes().decode()))
+        if first:
+            self._prompts.put_nowait(_Prompt("\n\n".join(first)))
         await asyncio.gather(PANE.read(self._take_line, self._interrupted.set), self._converse())
 
     async def _converse(self) -> None:

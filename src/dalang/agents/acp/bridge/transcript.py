@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+from collections import deque
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -108,6 +109,15 @@ def show_earlier(path: Path) -> None:
         latest = {entry.key: entry for line in file for entry in AcpRecords().read_entries(line)}
         for entry in latest.values():
             _show(entry)
+
+
+def unanswered(path: Path) -> str | None:
+    """A prompt is acknowledged before the agent has it, so a kill may have come between."""
+    with suppress(FileNotFoundError), path.open("rb") as file:
+        for line in deque(filter(bytes.strip, file), maxlen=1):
+            entries = AcpRecords().read_entries(line)
+            return next((entry.text for entry in entries if entry.kind is ItemKind.USER), None)
+    return None
 
 
 def _show(entry: Entry) -> None:
