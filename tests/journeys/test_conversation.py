@@ -54,6 +54,7 @@ def test_words_calls_questions_and_subagents_are_stored_in_order_and_once(
         steps = calls and talk.conversation(under=calls[0]["id"])
         return steps and steps[-1]["kind"] == "agent" and [item["text"] for item in steps]
 
+    talk.until(lambda: "OK." in [item["text"] for item in talk.conversation()])  # to the refusal
     talk.wait_status("idle")
     talk.send("Get help.")
     assert talk.until(helped) == ["echo twelve", "There are twelve."]

@@ -10,6 +10,7 @@ import pytest
 
 @pytest.mark.slow
 @pytest.mark.timeout(600)
+@pytest.mark.long
 def test_every_task_lands_once_under_a_partition_a_hub_restart_and_a_dead_machine(tmp_path):
     drill = [
         sys.executable,

@@ -45,6 +45,7 @@ def backlog():
     return text.getvalue()
 
 
+@pytest.mark.long
 async def test_all_that_can_land_lands_and_the_summary_says_the_rest(own_server, repo, tmp_path):
     server, limit, restarted = own_server, UsageLimit(4), threading.Event()
     with ScriptedModel() as workers, ScriptedModel() as judge:

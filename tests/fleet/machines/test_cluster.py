@@ -2,12 +2,15 @@ import json
 import subprocess
 from contextlib import ExitStack
 
+import pytest
+
 from dalang.fleet.machines import hub
 from dalang.runs.worktrees.ports import free_port
 from tests.support.fleet import link, wait_link, wait_synced
 from tests.support.waiting import wait_for
 
 
+@pytest.mark.long
 def test_a_cluster_of_three_survives_the_loss_of_its_leader(fleet, tmp_path):
     desk, laptop, taken = fleet.alone("desk"), fleet.alone("laptop"), set()
     while len(taken) < 6:

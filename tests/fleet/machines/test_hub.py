@@ -182,6 +182,7 @@ def test_a_revoked_machine_is_cut_off_at_once_and_keeps_its_records(fleet):
     assert password not in json.dumps([desk.log(), laptop.log(), desk.get("/events", after=0)])
 
 
+@pytest.mark.long
 def test_a_long_backlog_arrives_whole_and_is_not_sent_back(fleet, repo):
     desk = fleet.add("desk")
     project, after = desk.add_project(repo), []

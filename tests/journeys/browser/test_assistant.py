@@ -36,6 +36,7 @@ def choose_file(tab, button, name, content):
     chooser.value.set_files({"name": name, "mimeType": "text/plain", "buffer": content.encode()})
 
 
+@pytest.mark.long
 def test_a_chat_and_a_daily_run_on_the_real_hermes(gateway, new_tab, tmp_path):
     may_report = threading.Event()
     with ScriptedModel() as model, hermes(tmp_path, model) as hermes_address:

@@ -13,6 +13,7 @@ pytestmark = pytest.mark.slow
 HOSTILE = "<img src=x onerror=alert(1)>"
 
 
+@pytest.mark.long
 def test_a_crew_is_founded_and_run_from_the_cockpit(server, repo, new_tab):
     repo.commit({"src/api/app.py": "api\n", "src/[id].js": "page\n"})
     crew = Crew(server, server.add_project(repo))

@@ -13,6 +13,7 @@ pytestmark = pytest.mark.slow
 NAME = "<b>All</b> of them"
 
 
+@pytest.mark.long
 def test_a_grid_of_twelve_is_the_same_in_each_browser(
     server: Server, project: str, new_tab: Callable[..., Tab]
 ) -> None:

@@ -13,6 +13,7 @@ TRY = """case $DALANG_MODEL in
 esac"""
 
 
+@pytest.mark.long
 def test_overruling_the_lead_then_picking_a_reviewed_attempt(new_server, repo, tmp_path, new_tab):
     lead = ProgramLead(new_server, tmp_path / "lead")
     lead.when_asked("fence", "<b>Blue", missing="What colour is the house?")

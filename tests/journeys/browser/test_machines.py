@@ -13,6 +13,7 @@ def fleet(tmp_path):
         yield made
 
 
+@pytest.mark.long
 def test_start_a_hub_invite_a_machine_move_a_task_and_revoke(fleet, repo, tmp_path, new_tab):
     desk, laptop, origin = fleet.alone("desk"), fleet.alone("laptop"), repo.with_origin()
     project = desk.add_project(repo)

@@ -17,6 +17,7 @@ def fleet(tmp_path):
         yield made
 
 
+@pytest.mark.long
 def test_a_grant_is_given_used_from_a_phone_and_ended(fleet, repo, new_tab):
     desk, laptop = fleet.add("desk"), fleet.add("laptop")
     task = desk.start_task(desk.add_project(repo), SCRIPT, title="Serve the shop")

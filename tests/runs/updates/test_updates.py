@@ -19,6 +19,7 @@ from tests.support.install import Install
 
 @pytest.mark.slow
 @pytest.mark.timeout(300)
+@pytest.mark.long
 def test_a_failed_install_goes_back_and_a_good_one_keeps_the_runs(new_server, repo, tmp_path):
     server, install = new_server, Install(tmp_path / "install")
     install.serve(server)

@@ -69,7 +69,9 @@ def test_a_submodules_commits_outlive_a_folder_deleted_by_hand(server, project, 
 
     delete(server, task)
 
-    (kept,) = server.get("/storage/kept", task=task["id"])
+    # If a snapshot came first, the files that were deleted have an entry too.
+    entries = server.get("/storage/kept", task=task["id"])
+    (kept,) = (entry for entry in entries if entry["paths"][0].endswith("/"))
     assert "Precious" in Repo(Path(kept["folder"], kept["paths"][0])).git("log")
 
 

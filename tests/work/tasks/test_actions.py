@@ -97,7 +97,7 @@ def first_reverted(uow, task):
 
 
 def finished_as_before(uow, task):
-    completion._record(uow, task.id, task.finish_request, Committed("b" * 40, no_changes=False))
+    completion._record(uow, task.id, task.finish_request, Committed("b" * 40, False, "a.txt"))
 
 
 def with_attempts(uow, task):

@@ -57,7 +57,7 @@ async def test_only_work_that_is_on_its_target_counts_as_landed(tmp_path, repo):
             await app.db.write(spend, ids[name], usd)
 
         for outcome, task_id in ids.items():
-            listed = await app.db.read(list_tasks, TaskFilter(outcome=[outcome]))
+            listed = await app.db.read(list_tasks, OWNER, TaskFilter(outcome=[outcome]))
             assert [(task.id, task.outcome) for task in listed.items] == [(task_id, outcome)]
         standing = await app.db.read(list_landings, Paging(), None, None, None, False, True)
         assert [landing.task_id for landing in standing.items] == [ids["landed"]]
@@ -115,7 +115,7 @@ async def test_work_stays_shipped_whatever_becomes_of_its_task(tmp_path, repo):
         await app.db.write(delete_task, OWNER, ids[1], True)
 
         assert await list_blockers(app, follower.id) == []
-        startable = await app.db.read(list_tasks, TaskFilter(startable=True))
+        startable = await app.db.read(list_tasks, OWNER, TaskFilter(startable=True))
         assert [task.id for task in startable.items] == [follower.id]
         summary = await app.db.read(summarise, OWNER, None, timedelta(days=1))
         assert (sorted(each.title for each in summary.landed), summary.needs_you) == (names, [])

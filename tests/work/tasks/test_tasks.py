@@ -230,7 +230,7 @@ async def test_a_lists_total_leaves_out_deleted_tasks_and_attempts(new_server, r
             task = get_task(uow, added.pop().id)
             task.deleted_at, task.attempt_of, task.stage = deleted, attempt, Stage(stage)
         filters = ({}, {"stage": ["done"]}, {"project": project.id, "stage": ["backlog", "done"]})
-        return [list_tasks(uow, TaskFilter(limit=1, **each)).total for each in filters]
+        return [list_tasks(uow, OWNER, TaskFilter(limit=1, **each)).total for each in filters]
 
     async with app_at(new_server.home).running(reconcile=False) as app:
         project = await add_project(app, OWNER, NewProject(path=str(repo.path)))
