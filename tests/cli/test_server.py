@@ -116,7 +116,7 @@ def test_users_and_tokens_from_another_machine(shell: Shell, server: Server) -> 
     remote = shell.with_env(DALANG_URL=f"{server.url}/", DALANG_TOKEN=issued["token"])
     assert isinstance(json.loads(remote.dalang("task", "list", "--json")), list)
     assert "projects:read" in remote.refusal("project", "list")
-    assert "access.refused" in owner.dalang("audit-log", "--who", issued["id"])
+    wait_for(lambda: "access.refused" in owner.dalang("audit-log", "--who", issued["id"]))
     assert issued["token"] not in owner.dalang("token", "list")
     owner.dalang("token", "revoke", issued["id"])
     assert "not valid" in remote.refusal("task", "list")

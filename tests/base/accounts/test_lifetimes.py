@@ -56,6 +56,7 @@ class Ann:
         return self.server.call("PATCH", "/users/Ann@Example.com", json=fields)
 
     def refusals(self):
+        """Each is recorded after its reply."""
         return [e["data"]["reason"] for e in self.server.get("/audit-log", type="access.refused")]
 
 
@@ -83,7 +84,7 @@ def test_a_new_password_ends_the_other_logins(ann, follow):
     assert browser.post("/api/auth/password", json=wanted | {"current": PASSWORD}).is_success
     assert is_cut_off(elsewhere)
     assert (ann.status(here), ann.status(there), ann.log_in()) == (200, 401, None)
-    assert "A wrong password for ann@example.com." in ann.refusals()
+    wait_for(lambda: "A wrong password for ann@example.com." in ann.refusals())
     logins = ann.server.get("/audit-log", type="session.opened")
     assert [entry["actor"] for entry in logins] == ["user:ann@example.com"] * 2
 
@@ -93,7 +94,7 @@ def test_disabling_ends_logins_for_good_and_tokens_for_the_time(ann, follow):
     assert ann.change(disabled=True)["disabled"]
     assert all(map(is_cut_off, sockets))
     assert (ann.status(here), ann.status(ann.token), ann.log_in()) == (401, 401, None)
-    assert "That account is disabled." in ann.refusals()
+    wait_for(lambda: "That account is disabled." in ann.refusals())
     ann.change(disabled=False, password="a new password")
     assert (ann.status(here), ann.status(ann.token)) == (401, 200)
     assert ann.log_in("a new password")
