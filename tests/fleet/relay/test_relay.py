@@ -164,7 +164,8 @@ def test_a_grant_to_read_opens_nothing_else_and_to_nobody_else(fleet, desk, lapt
         headers = {"dalang.actor": "machine:laptop"}
         assert desk.client(claim).get("/api/runs", headers=headers).status_code == 401
 
-    assert audited(desk, "relay.viewed")[0]["via"] == "the relay, from laptop"
+    viewed = wait_for(lambda: audited(desk, "relay.viewed"))
+    assert viewed[0]["via"] == "the relay, from laptop"
 
 
 def test_a_grant_to_write_steers_a_run_in_the_machines_name(desk, laptop, task, run):
