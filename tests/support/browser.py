@@ -69,6 +69,11 @@ class Tab:
         expect(self.page.get_by_role("navigation", name="Main")).to_be_visible()
         return self
 
+    def sign_out(self) -> None:
+        """The form can show before the fresh page loads, which would undo the next step."""
+        with self.page.expect_event("load"):
+            self.button("Sign out").click()
+
     def go(self, path: str) -> None:
         self.page.goto(f"{self.server.url}{path}")
 

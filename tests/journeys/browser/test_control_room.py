@@ -37,7 +37,7 @@ def test_sign_in_by_link_and_then_by_password(own_server: Server, new_tab: NewTa
     tab.field("Password").fill("a long password")
     tab.button("Create admin").click()
     expect(tab.button("Create admin")).to_be_hidden()
-    tab.button("Sign out").click()
+    tab.sign_out()
     tab.sees("Sign in to Dalang")
 
     tab.page.goto(link)

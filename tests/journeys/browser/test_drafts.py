@@ -186,6 +186,5 @@ def test_signing_out_leaves_no_text_behind(tab, project):
     tab.go(f"/projects/{project}")
     tab.field("Verify").fill("make check")
     tab.go("/settings")
-    with tab.page.expect_navigation(url=f"{tab.server.url}/"):
-        tab.button("Sign out").click()
+    tab.sign_out()
     assert "make check" not in tab.page.evaluate(STORED)

@@ -7,7 +7,7 @@ import json
 import signal
 import time
 
-from websockify.token_plugins import JWTTokenApi  # type: ignore[import-untyped]
+from websockify.token_plugins import JWTTokenApi
 
 
 class ExpiringToken(JWTTokenApi):  # type: ignore[misc]
