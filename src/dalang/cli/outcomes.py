@@ -80,8 +80,7 @@ def failure(task: Json, goal: Goal) -> str | None:
             return None
         if task["machine"]:
             return f"{name} did not land on {task['machine']}. {landing['reason']}"
-        reachable = run and run["status"] not in ("exited", "failed")
-        tell = f"Tell the agent:  dalang run send {task['run_id']} '...'\n" if reachable else ""
+        tell = f"Tell the agent:  dalang run send {task['id']} '...'\n" if run else ""
         if landing["repairable"] and landing["state"] == "failed":
             tell = f"Send it back:    dalang landing repair {task['id']}\n{tell}"
         own = (

@@ -69,20 +69,32 @@ R = TypeVar("R", bound=Identified)
 
 def find(session: Session, model: type[R], prefix: str, *where: sa.ColumnElement[bool]) -> R:
     """The row with this id, or the only one whose id starts so."""
-    noun, typed = model.__name__.lower(), prefix.strip().lower()[:100]
-    starts_so = sa.and_(model.id >= typed, model.id < typed + "\U0010ffff")
-    named = model.id == typed if EXACT_IDS.get() else starts_so
-    query = sa.select(model).where(named, *where).order_by(model.id).limit(5)
-    rows = session.scalars(query).all() if typed else []
+    noun, typed = model.__name__.lower(), typed_id(prefix)
+    query = sa.select(model).where(names(typed, model.id), *where).order_by(model.id).limit(5)
+    rows = session.scalars(query).all()
     if not rows:
         raise NotFound(f"No {noun} has the id {typed!r}.", code=f"{noun}_not_found")
     if len(rows) > 1 and rows[0].id != typed:
-        ids = ", ".join(row.id for row in rows)
-        raise Conflict(
-            f"More than one {noun} starts with {typed!r}: {ids}. Type more of the id.",
-            code="ambiguous_id",
-        )
+        raise ambiguous(noun, typed, [row.id for row in rows])
     return rows[0]
+
+
+def typed_id(text: str) -> str:
+    return text.strip().lower()[:100]
+
+
+def names(typed: str, column: InstrumentedAttribute[Any]) -> sa.ColumnElement[bool]:
+    """Whether what was typed is the id in this column, or may stand for it."""
+    if EXACT_IDS.get() or not typed:
+        return column == typed
+    return sa.and_(column >= typed, column < typed + "\U0010ffff")
+
+
+def ambiguous(noun: str, typed: str, ids: list[str]) -> Conflict:
+    return Conflict(
+        f"More than one {noun} starts with {typed!r}: {', '.join(ids)}. Type more of the id.",
+        code="ambiguous_id",
+    )
 
 
 def has_model(name: str | None, kind: str, _parents: object) -> bool:

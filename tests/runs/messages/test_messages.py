@@ -110,13 +110,12 @@ def test_a_message_wakes_a_parked_run(server, project, tmp_path):
     talk.wait_heard(["wake up"])
 
 
-def test_a_program_may_end_on_a_message_and_then_takes_no_more(server, project):
+def test_a_program_may_end_on_a_message(server, project):
     talk = Talk(server, server.start_task(project, "read line"))
     last, unheard = talk.send("goodbye"), talk.send("x" * (LONGEST_LINE + 1))
     talk.wait_status("exited")
     talk.wait_message(last, "sent")
     talk.wait_message(unheard, "failed")
-    assert server.refusal("POST", f"{talk.path}/messages", text="hello")["code"] == "run_ended"
 
 
 def test_bad_messages_are_refused(server, project):

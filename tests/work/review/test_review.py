@@ -29,7 +29,7 @@ def test_a_line_is_followed_only_while_it_cannot_be_mistaken() -> None:
 def test_comments_follow_their_lines_and_go_as_one_message(server: Server, project: str) -> None:
     task = server.finish_task(project, r"printf 'one\ntwo\n' > poem.txt; echo new > README.md")
     url = f"/tasks/{task['id']}/comments"
-    first = comment(server, task, 1, "one", "Louder")
+    comment(server, task, 1, "one", "Louder")
     second = comment(server, task, 2, "two", "Typo")
     comment(server, task, 1, "# Sample", "Keep this", path="README.md", side="old")
     server.call("DELETE", f"{url}/{comment(server, task, 2, 'two', 'Never mind')['id']}")
@@ -47,9 +47,8 @@ def test_comments_follow_their_lines_and_go_as_one_message(server: Server, proje
         "poem.txt:1 (this line has changed since)\n> one\nLouder",
         "poem.txt:3\n> two\nRhyme it",
     ]
-    # This program ends without reading, so the comments can be edited and sent again.
-    wait_for(lambda: {(c["sent"], c["delivery"]) for c in server.get(url)} == {(False, "failed")})
-    server.call("PATCH", f"{url}/{first['id']}", json={"text": "Much louder"})
+    wait_for(lambda: {(c["sent"], c["delivery"]) for c in server.get(url)} == {(True, "sent")})
+    assert server.get(f"/runs/{task['id']}/prompt")["prompt"] == message["text"]
 
 
 def test_a_review_wakes_a_parked_run_and_is_sent_once(server: Server, project: str) -> None:

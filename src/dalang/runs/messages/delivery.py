@@ -45,12 +45,16 @@ async def _deliver(app: App, run_id: str) -> float | None:
             return message, next(filter(None, reasons), None)
         return None
 
-    if (found := await app.db.read(oldest)) is None:
+    if (found := await app.db.read(oldest)) is None or _comes_with_launch(found[0]):
         return None
     try:
         return await _Delivery(app, *found).advance()
     except SessionEnded:
         return None  # the run's end will wake us
+
+
+def _comes_with_launch(message: Message) -> bool:
+    return message.is_the_prompt and message.run.process is not Process.ENDED
 
 
 class _Delivery:

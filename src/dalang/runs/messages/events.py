@@ -17,3 +17,9 @@ class ExchangeCapped(RunEvent):
     type = "message.exchange_capped"
     other_run_id: str
     messages: int
+
+
+class FollowedUp(RunEvent):
+    """A person is sending more work to a task's agent that had finished or gone."""
+
+    type = "run.followed_up"

@@ -45,7 +45,12 @@ class Message(Identified):
     # How far `sending` has come.
     entered_at: Mapped[datetime | None]  # the last press of Enter
     left_box: Mapped[bool] = mapped_column(default=False)  # the CLI has it; more keys would harm
-    receipt: Mapped[str | None]  # the delivery id of the hook that acknowledged it
+    receipt: Mapped[str | None]  # the hook delivery or the launch that took it
 
     # Not joined: every hook asks for these, finds none as a rule, and has the run at hand.
     run: Mapped[Run] = relationship(lazy="immediate")
+
+    @property
+    def is_the_prompt(self) -> bool:
+        """The run's present launch begins with it, so it is not typed."""
+        return self.receipt == self.run.launch_id

@@ -2,7 +2,7 @@ from dalang.core.access import RUN, allow, needs
 from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
-from dalang.runs.messages import service
+from dalang.runs.messages import follow_ups, service
 from dalang.runs.messages.schemas import MessageOut, NewMessage
 
 router = Router(prefix="/runs/{run_id}/messages", tags=["messages"])
@@ -13,8 +13,11 @@ router = Router(prefix="/runs/{run_id}/messages", tags=["messages"])
 async def send_message(
     run_id: str, new: NewMessage, app: CurrentApp, actor: CurrentActor
 ) -> MessageOut:
-    """Replies once it is stored. `message.changed` events tell how its delivery goes."""
-    return await app.db.write(service.send_message, actor, run_id, new.text)
+    """Replies once it is stored. `message.changed` events tell how its delivery goes.
+
+    A task that is finished, landed, cancelled or stopped goes on from it.
+    """
+    return await follow_ups.post_message(app, actor, run_id, new.text)
 
 
 router.serve(

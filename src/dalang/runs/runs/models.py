@@ -68,6 +68,7 @@ class Cause(StrEnum):
     RESUME = "resume"
     RECOVERY = "recovery"
     MESSAGE = "message"
+    FOLLOW_UP = "follow_up"  # a message after its work was over, which is then its prompt
     HANDOVER = "handover"
     REFRESH = "refresh"  # its context was nearly full
 

@@ -7,8 +7,8 @@ from dalang.base.projects.api import Project, ProjectRemoved, ProjectRenamed
 from dalang.core.actors import SYSTEM, Actor, Capability
 from dalang.core.app import App
 from dalang.core.credentials import secret_hash
-from dalang.core.errors import Conflict, DalangError
-from dalang.core.tables import find, new_id
+from dalang.core.errors import Conflict, DalangError, NotFound
+from dalang.core.tables import ambiguous, names, new_id, typed_id
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.runs import status
 from dalang.runs.runs.choices import ModelChoice, with_defaults
@@ -47,8 +47,22 @@ IS_AT_WORK = sa.and_(
 
 
 def get_run(uow: UnitOfWork, run_id: str) -> Run:
-    """By its id, or a unique prefix of it."""
-    return uow.session.get(Run, run_id) or find(uow.session, Run, run_id)
+    """By its own id or its task's, or a unique prefix of either."""
+    if run := uow.session.get(Run, run_id):
+        return run
+    typed = typed_id(run_id)
+    query = sa.select(Run.id, Run.task_id).where(names(typed, Run.id) | names(typed, Run.task_id))
+    found = {
+        own if own.startswith(typed) else str(task_id): own  # a task's newest comes last
+        for own, task_id in uow.session.execute(query.order_by(Run.created_at))
+    }
+    if not found:
+        raise NotFound(
+            f"No run, and no task that has one here, has the id {typed!r}.", code="run_not_found"
+        )
+    if len(found) > 1 and typed not in found:
+        raise ambiguous("run or task", typed, sorted(found)[:5])
+    return uow.session.get_one(Run, found.get(typed) or found.popitem()[1])
 
 
 async def identify(app: App, secret: str) -> Actor | None:
@@ -183,8 +197,9 @@ def show_run(uow: UnitOfWork, actor: Actor, run_id: str) -> RunOut:
 
 
 def readable_run(uow: UnitOfWork, actor: Actor, run_id: str) -> Run:
-    if not (actor.kind == "run" and actor.id == run_id):
-        actor.require(Capability.RUNS_READ)
+    if actor.kind == "run" and run_id in ((own := get_run(uow, actor.id)).id, own.task_id):
+        return own
+    actor.require(Capability.RUNS_READ)
     return get_run(uow, run_id)
 
 

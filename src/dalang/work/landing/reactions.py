@@ -43,6 +43,7 @@ from dalang.work.tasks.api import (
 
 _REOPENING = (
     TaskAction.REOPEN,
+    TaskAction.SEND_COMMENTS,
     TaskAction.REWIND,
     TaskAction.BACK_TO_EXECUTING,
     TaskAction.BACK_TO_PLANNING,
@@ -63,7 +64,7 @@ def on_finished(uow: UnitOfWork, finished: TaskFinished) -> None:
         replace(uow, landing)
     elif landing and landing.state is LandingState.LANDED:
         if is_current:
-            if not has_moved_on(landing):
+            if not has_moved_on(uow, landing):
                 tasks.close(uow, task)
             return
         task.landing = None  # it is done, and not landed, once more
@@ -106,7 +107,7 @@ def on_finish_restored(uow: UnitOfWork, restored: FinishRestored) -> None:
         tasks.show_landing(uow, last.task, LandingSummary.model_validate(last))
         if earlier and earlier["id"] != last.id:
             last.task.earlier_landing = earlier  # nothing new has landed
-        if last.state is LandingState.LANDED and not has_moved_on(last):
+        if last.state is LandingState.LANDED and not has_moved_on(uow, last):
             tasks.close(uow, last.task)
 
 

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from dalang.base.notifications.api import Level, notify
 from dalang.core.actors import SYSTEM, Actor
 from dalang.core.unit_of_work import UnitOfWork
+from dalang.runs.messages.api import is_outstanding
 from dalang.system.git import printable
 from dalang.work.landing.events import LandingChanged, LandingRequested
 from dalang.work.landing.models import ARRIVED, IN_LINE, UNDER_WAY, Landing, LandingState
@@ -85,7 +86,7 @@ def set_state(
         cause = reason if landing.no_changes else f"Reverted by {landing.requested_by}."
         reverted.reason = f"{cause} Landing it again brings it back."
         announce(uow, reverted)
-    elif state is LandingState.LANDED and not has_moved_on(landing):
+    elif state is LandingState.LANDED and not has_moved_on(uow, landing):
         tasks.close(uow, landing.task)
     return landing
 
@@ -114,11 +115,12 @@ def set_repairing(uow: UnitOfWork, landing: Landing, repairing: bool) -> None:
         announce(uow, landing)
 
 
-def has_moved_on(landing: Landing) -> bool:
+def has_moved_on(uow: UnitOfWork, landing: Landing) -> bool:
     """Whether the task has newer work than this landing's, which closing it would cut off."""
     task = landing.task
     unsettled = task.is_busy or task.finish_request is not None or task.stage is not Stage.DONE
-    return unsettled or task.end_commit != landing.source
+    is_told = task.run and tasks.has_live_run(task) and is_outstanding(uow, task.run)
+    return unsettled or bool(is_told) or task.end_commit != landing.source
 
 
 def _tell_those_gone_on(uow: UnitOfWork, landing: Landing) -> None:

@@ -9,8 +9,8 @@ from dalang.core.app import App
 from dalang.core.errors import Conflict, TooLarge
 from dalang.core.tables import find
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.messages.api import LONGEST_MESSAGE, MessageOut, send_message
-from dalang.runs.runs.api import Cause, Process, get_run, relaunch
+from dalang.runs.messages.api import LONGEST_MESSAGE, MessageOut, send_message, send_or_follow_up
+from dalang.runs.runs.api import Cause, Process, RunKind, get_run, relaunch
 from dalang.work.review.events import CommentChanged, ReviewSent
 from dalang.work.review.lines import lines_of, locate
 from dalang.work.review.models import Comment, Side
@@ -88,10 +88,11 @@ def _send(
     text = "\n\n".join(filter(None, [_OPENING, how.note.strip(), *worded]))
     if len(text) > LONGEST_MESSAGE:
         raise TooLarge(f"The comments come to over {LONGEST_MESSAGE:,} characters. Shorten some.")
-    if how.resume and run.process is Process.ENDED:
+    send = send_or_follow_up if how.resume else send_message
+    if how.resume and run.kind is RunKind.SPECIALIST and run.process is Process.ENDED:
         actor.require(Capability.RUNS_SPAWN)
         relaunch(uow, actor, run, Cause.MESSAGE)
-    message = send_message(uow, actor, run.id, text)
+    message = send(uow, actor, run.id, text)
     for comment in drafts:
         comment.message_id = message.id
     uow.record(ReviewSent(message_id=message.id, comments=len(drafts), **task.subjects()), actor)

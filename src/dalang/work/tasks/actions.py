@@ -132,12 +132,8 @@ def _hand_over(task: _State) -> _No | None:
 def _send_comments(task: _State) -> _No | None:
     if not task.has_run:
         return _No("Task {task.id} has no run. Start it with `dalang task start {task.id}`.")
-    if task.stage is Stage.CANCELLED:
-        return _No("Task {task.id} was cancelled. To reopen it: dalang task start {task.id}")
-    if task.is_closed:
-        return _No("Task {task.id} has landed. To reopen it: dalang task start {task.id}")
     is_ending = task.is_live and task.is_stopped
-    is_old_crew_task = task.is_crew_task and task.stage is Stage.DONE and not task.is_live
+    is_old_crew_task = task.is_crew_task and task.stage in _OVER and not task.is_live
     return _POINTLESS if is_ending or is_old_crew_task else None
 
 

@@ -2,8 +2,9 @@
 
 from dalang.base.prompts.api import shipped
 from dalang.core.app import App
+from dalang.runs.messages.api import latest_follow_up
 from dalang.runs.methods.api import first_known
-from dalang.runs.runs.api import Continuity, LaunchPlan, RunKind
+from dalang.runs.runs.api import Cause, Continuity, LaunchPlan, RunKind
 from dalang.runs.worktrees.api import Worktree
 from dalang.system.git import Git, name_some
 from dalang.system.git_status import read_status
@@ -34,15 +35,18 @@ async def brief(app: App, launch: LaunchPlan) -> None:
             launch.instructions.append(render("tasks/style"))
         return
     words = render("tasks/brief", task=facts(task))
+    follow_up = await app.db.read(latest_follow_up, run.id)
     if not launch.adapter.takes_instructions:
-        launch.prompt.append(words)  # a program, which gets the user's words and no others
+        # A program, which gets the user's words and no others.
+        launch.prompt.append(follow_up or words)
         return
     launch.instructions += filter(None, _standing(task, run.worktree, launch))
     if launch.continuity is Continuity.FRESH:
         launch.prompt.append(render("tasks/start", brief=words))
-    else:
+    elif run.launch.cause is not Cause.FOLLOW_UP:  # `work/follow_ups` words that one
         waits = await app.db.read(plan_first.is_with_user, run.id)
         launch.prompt.append(await _resumption(task, run.worktree, launch, words, waits))
+        launch.prompt += [render("tasks/followed-up", message=follow_up)] if follow_up else []
 
 
 async def leaves_out(app: App, launch: LaunchPlan, template: str) -> bool:

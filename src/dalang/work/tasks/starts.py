@@ -175,11 +175,14 @@ def begin(
 
 
 def refuse_revival(uow: UnitOfWork, requested: LaunchRequested) -> None:
-    """Only starting the task itself brings back one that was cancelled or has landed."""
+    """Only a start or a follow-up brings back a task that was cancelled or has landed."""
     if requested.task_id is None:
         return
     task = get_task(uow, requested.task_id)
     closed = task.is_landed and task.worktree and not task.worktree.on_disk
     if task.stage is Stage.CANCELLED or closed:
         state = "has landed" if closed else "was cancelled"
-        raise Conflict(f"Task {task.id} {state}. To reopen it: dalang task start {task.id}")
+        raise Conflict(
+            f"Task {task.id} {state}. To go on, say what to do: dalang run send {task.id} TEXT. "
+            f"To reopen it as it was: dalang task start {task.id}"
+        )

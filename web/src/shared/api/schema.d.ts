@@ -962,6 +962,8 @@ export interface paths {
         /**
          * Send Message
          * @description Replies once it is stored. `message.changed` events tell how its delivery goes.
+         *
+         *     A task that is finished, landed, cancelled or stopped goes on from it.
          */
         post: operations["send_message"];
         delete?: never;
@@ -7573,7 +7575,7 @@ export interface components {
          * @description Why a launch was asked for.
          * @enum {string}
          */
-        Cause: "start" | "resume" | "recovery" | "message" | "handover" | "refresh";
+        Cause: "start" | "resume" | "recovery" | "message" | "follow_up" | "handover" | "refresh";
         /** ChainOut */
         ChainOut: {
             /** Id */

@@ -25,7 +25,7 @@ _CONTINUITY = {"conversation": "in the same conversation", "checkpoint": "from t
 
 @click.group()
 def run() -> None:
-    """Watch, message, pause and stop agents at work."""
+    """Watch, message, pause and stop agents at work. An ID is a run's, or its task's."""
 
 
 @run.command("list")
@@ -158,7 +158,7 @@ def new(project: str | None, shell: bool, **choice: object) -> None:
 @click.argument("text", callback=text_or_stdin)
 @json_option
 def send(run_id: str, text: str) -> None:
-    """Send a run a message, as your own words. `-` reads standard input."""
+    """Message an agent, or follow up on a finished task. `-` reads standard input."""
     message = Client().post(route("runs", run_id, "messages"), text=text)
     report(message, f"Message {message['id']} is ", state(message["state"]), ".")
 

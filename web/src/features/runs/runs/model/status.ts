@@ -29,6 +29,7 @@ export const CAUSES: Record<Launch["cause"], string> = {
   resume: "Resumed",
   recovery: "Recovered",
   message: "Woken by a message",
+  follow_up: "Followed up",
   handover: "Handed over",
   refresh: "Started fresh",
 };
@@ -55,9 +56,9 @@ export function hasProcess({ status }: Pick<Run, "status">): boolean {
   return ["starting", "working", "waiting", "idle", "complete"].includes(status);
 }
 
-/** A run that is paused or interrupted is woken by a message. */
+/** A message wakes a run that is paused or interrupted, and follows up on any task. */
 export function takesMessages(run: Run): boolean {
-  return hasProcess(run) || run.status === "parked" || run.status === "interrupted";
+  return run.kind === "task" || hasProcess(run) || ["parked", "interrupted"].includes(run.status);
 }
 
 const URGENCY: Tone[] = ["failed", "attention", "working", "complete", "quiet"];

@@ -1,5 +1,5 @@
 import type { Run } from "@/features/runs/runs/model/api";
-import { hasProcess, takesMessages } from "@/features/runs/runs/model/status";
+import { hasProcess } from "@/features/runs/runs/model/status";
 import { useAction } from "@/shared/api/hooks";
 import { plural } from "@/shared/lib/text";
 import { FormDialog } from "@/shared/ui/Dialog";
@@ -18,7 +18,7 @@ export function SendDialog({ taskId, run, count, onSent, onClose }: SendDialogPr
     path: { task_id: taskId },
     inline: true,
   });
-  const resume = !takesMessages(run);
+  const resume = !hasProcess(run);
   const wakes = hasProcess(run) ? "" : " Its run is not live, so this starts it again.";
   return (
     <FormDialog
