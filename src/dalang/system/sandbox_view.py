@@ -50,6 +50,8 @@ class View:
     private: Mapping[Path, Path] = field(default_factory=dict)
     #: The entries that are hidden only because nothing needs them, and not as secrets.
     unlisted: frozenset[Path] = frozenset()
+    #: Where nothing can be `replaced`, these lead tools to copies of the files that are hidden.
+    variables: Mapping[str, str] = field(default_factory=dict)
 
     def entry_of(self, path: Path) -> Path:
         return next(each for each in (path, *path.parents) if each in self.access)

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from dalang.agents.codex.sandbox import file_rules
+from dalang.agents.reach import Reach
 from dalang.base.sandbox import views
 from dalang.core.home import Home
 from dalang.system import sandbox_view
@@ -58,8 +60,8 @@ def user(tmp_path):
     return user
 
 
-@pytest.fixture
-def inside(user, tmp_path):
+@pytest.fixture(params=["with mounts", "as on macOS"])
+def view(request, user, tmp_path):
     env = {"HOME": str(user), "PATH": f"{user}/.local/bin:/usr/bin:/bin"}
     env |= {"JAVA_HOME": f"{user}/jdk", "PROJECTS": f"{user}/code", "CONF": f"{user}/.config"}
     (home := Home(tmp_path / "home")).create()
@@ -68,13 +70,19 @@ def inside(user, tmp_path):
     work = views.Work(
         folder=folder,
         checkout=shop,
-        access={shop: access.READ, user / "code/lib/.env": access.NONE},
+        access={shop: access.READ, folder: access.READ, user / "code/lib/.env": access.NONE},
         repository=shop / ".git",
         needed=[user / "venv/site"],
         other_checkouts=[user / "code/bank", user / "code/lib"],
-        has_mounts=True,
+        has_mounts=request.param == "with mounts",
     )
-    words = sandbox_view.hiding(views.of_commands(app_at(home), env, work))
+    found = views.of_commands(app_at(home), env, work)
+    return found, env | dict(found.variables)
+
+
+@pytest.fixture
+def inside(view):
+    words, env = sandbox_view.hiding(view[0]), view[1]
 
     def run(script):
         argv = [*words, "sh", "-c", script]
@@ -84,18 +92,33 @@ def inside(user, tmp_path):
 
 
 def test_no_secret_is_there_wherever_it_was_kept(inside):
-    everything = inside("grep -R . ~")
+    everything = inside("grep -R . ~ $NPM_CONFIG_USERCONFIG; git config --list")
 
-    assert ("needed-by-shop" in everything, "SECRET" in everything) == (True, False)
+    assert "needed-by-shop" in everything
+    assert [line for line in everything.splitlines() if "SECRET" in line] == []
 
 
 def test_tools_and_their_settings_are_there(inside):
-    script = "tool; git config user.name; cat $JAVA_HOME/release ~/code/lib/lib.py ~/.cargo/*"
+    found = inside("tool; git config user.name; cat $JAVA_HOME/release ~/code/lib/lib.py")
 
-    found = inside(script)
+    assert found.split() == ["tool-works", "Ada", "named-by-variable", "editable-source"]
 
-    assert found.split()[:4] == ["tool-works", "Ada", "named-by-variable", "editable-source"]
-    assert "cargo-mirror" in found
+
+@pytest.mark.parametrize("view", ["with mounts"], indirect=True)
+def test_the_settings_of_another_installer_lose_only_their_token(inside):
+    assert "cargo-mirror" in inside("cat ~/.cargo/*")
+
+
+@pytest.mark.parametrize("view", ["as on macOS"], indirect=True)
+def test_codex_is_told_to_hide_every_secret_and_no_tool(view, user):
+    rules = file_rules(Reach(view[0], is_left_to_cli=True))
+    hidden = {Path(path) for path, word in rules.items() if word == "deny"}
+    files = [user / name for name in FILES]
+
+    shown = " ".join(f.read_text() for f in files if hidden.isdisjoint([f, *f.parents]))
+
+    assert "SECRET" not in shown
+    assert all(word in shown for word in ("tool-works", "editable-source", "@shop/ui", "borrowed"))
 
 
 def test_a_script_on_the_path_finds_its_interpreter(inside):

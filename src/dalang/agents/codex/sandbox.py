@@ -1,9 +1,10 @@
 """How Codex is confined, and the mode that its user chose."""
 
+import os
 import re
 import shlex
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from dalang.agents.hooks import Json
 from dalang.agents.reach import GATE_FOLDER, Reach, install
 from dalang.agents.terminal.hooks import command_hook
 from dalang.system.plain_files import read_plain
-from dalang.system.sandbox_view import Access
+from dalang.system.sandbox_view import Access, View
 
 _WORDS = {Access.WRITE: "write", Access.READ: "read", Access.NONE: "deny"}
 _RESTRICTING = re.compile(rb"""decision\s*=\s*["'](prompt|forbidden)""")
@@ -36,14 +37,30 @@ def own_mode(command: Sequence[str], config: Mapping[str, object]) -> OwnMode | 
 
 def file_rules(reach: Reach) -> dict[str, str]:
     files = {path: word for access, word in _WORDS.items() for path in reach.existing(access)}
-    # What it hides stays hidden even from a command that you allow outside, so only secrets are.
+    # What it hides stays hidden even from a command that you allow outside. So where Dalang's
+    # sandbox confines its commands, only secrets are.
     files = {path: word for path, word in files.items() if Path(path) not in reach.view.unlisted}
+    if reach.is_left_to_cli:
+        files |= dict.fromkeys(map(str, _unneeded(reach.view)), _WORDS[Access.NONE])
     hidden = {Path(path) for path, word in files.items() if word == _WORDS[Access.NONE]}
     for path in hidden:  # it does not start with one hidden place below another
         is_needed = reach.is_left_to_cli and reach.view.at(path.parent) is not Access.NONE
         if not (is_needed or hidden.isdisjoint(path.parents)):
             del files[str(path)]
     return files
+
+
+def _unneeded(view: View) -> Iterator[Path]:
+    """The unlisted folders piece by piece, since it reads nothing below one that is hidden."""
+    shown = [path for path, access in view.access.items() if access is not Access.NONE]
+    on_the_way = {folder for path in (*shown, *view.links) for folder in path.parents}
+    pending = list(view.unlisted)
+    for path in pending:
+        if path in on_the_way:
+            with suppress(OSError):
+                pending += (entry for entry in path.iterdir() if entry not in view.access)
+        elif not os.path.islink(path) and (os.path.isdir(path) or os.path.isfile(path)):
+            yield path
 
 
 def permission_profile(request: LaunchRequest, reach: Reach) -> Json:

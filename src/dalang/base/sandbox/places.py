@@ -61,6 +61,8 @@ _IN_CACHE = {
     **dict.fromkeys(("bazel", "bazelisk", "ccache", "sccache", "zig", "coursier", "golangci-lint")),
     **dict.fromkeys(("huggingface/hub", "huggingface/datasets", "torch", "pyright-python")),
 }
+#: And within `~/Library/Caches`, beside those.
+_ON_MACOS = ("Yarn", "CocoaPods", "org.swift.swiftpm", "com.apple.dt.Xcode", "com.apple.python")
 _CACHES_BY_VARIABLE = {
     **dict.fromkeys(("UV_CACHE_DIR", "PIP_CACHE_DIR", "POETRY_CACHE_DIR"), ("",)),
     **dict.fromkeys(("npm_config_cache", "NPM_CONFIG_CACHE", "YARN_CACHE_FOLDER"), ("",)),
@@ -116,6 +118,13 @@ def caches(env: Mapping[str, str]) -> Iterator[Path]:
                 with suppress(OSError):
                     (root / name).mkdir(parents=True, exist_ok=True)
                 yield root / name
+
+
+def others_caches(env: Mapping[str, str]) -> list[Path]:
+    """What browsers and other programs keep beside the package caches."""
+    ours = {"dalang", *_ON_MACOS, *(name.partition("/")[0] for name in _IN_CACHE)}
+    folders = (cache_of(env), home_of(env) / "Library/Caches")
+    return [entry for folder in folders for entry in listed(folder) if entry.name not in ours]
 
 
 def for_installers(env: Mapping[str, str], worktree: Path) -> dict[str, str]:

@@ -3,6 +3,7 @@
 Commands cannot do without these files, and people keep tokens in them.
 """
 
+import json
 import os
 import re
 from collections.abc import Iterator, Mapping
@@ -10,6 +11,7 @@ from pathlib import Path
 
 from dalang.base.sandbox.places import config_of, home_of
 from dalang.base.sandbox.registries import PUBLIC
+from dalang.core.home import write_private
 from dalang.system.plain_files import read_plain
 
 _NODE = ("package.json", ".npmrc", "package-lock.json", "pnpm-lock.yaml", "yarn.lock")
@@ -47,7 +49,7 @@ _NPM_LOGIN = re.compile(rb"(?m)^[ \t]*(?://([^/\s]+)/\S*:)?_(?:auth|password).*$
 _NPM_REGISTRY = re.compile(rb"(?m)^[ \t]*(?:(@\S+):)?registry\s*=\W*https?://([^/\s\"]+)")
 _GIT_FILE = re.compile(
     rb"(?im)^\s*(path|excludesfile|attributesfile|hookspath|template(?:dir)?|ignorerevsfile)"
-    rb'\s*=\s*"?([^"\n;#]+)'
+    rb'\s*=\s*"?([^"\n;#]+)"?'
 )
 _LARGEST_LOCK = 2**25
 
@@ -59,12 +61,50 @@ def settings_files(env: Mapping[str, str], checkout: Path) -> dict[Path, bytes |
     for manifests, names in _OF_INSTALLERS.items():
         files = (config / n[2:] if n.startswith("@") else home / n for n in names)
         (whole if any(_in_project(checkout, manifests)) else stripped).extend(files)
-    npmrc = Path(env.get("NPM_CONFIG_USERCONFIG") or home / ".npmrc")
+    npmrc = _npmrc(env)
     texts = {file: read_plain(file, follow=True) for file in (*stripped, npmrc)}
     shown = {file: _LOGIN_IN_URL.sub(b"", _LOGIN_LINE.sub(b"", texts[file])) for file in stripped}
     shown[npmrc] = _for_own_registries(texts[npmrc], checkout)
     changed = {file: text if text != texts[file] else None for file, text in shown.items()}
     return dict.fromkeys(whole) | changed
+
+
+def copies_by_variable(
+    env: Mapping[str, str], checkout: Path, texts: Mapping[Path, bytes], folder: Path
+) -> dict[str, str]:
+    """Where the files with these `texts` are hidden, git and npm must be led to copies.
+
+    Any other such file is of a tool that the project does not install with.
+    """
+    variables = {}
+    if (npmrc := _npmrc(env)) in texts:
+        write_private(copy := folder / "settings-npm", texts[npmrc])
+        variables["NPM_CONFIG_USERCONFIG"] = str(copy)
+    configs, _ = _of_git(env, checkout)
+    if texts.keys().isdisjoint(configs):
+        return variables
+    copies = {config: folder / f"settings-git-{n}" for n, config in enumerate(configs)}
+
+    def including(config: Path) -> bytes:
+        quoted = json.dumps(str(copies.get(config, config)), ensure_ascii=False)
+        return b"path = " + os.fsencode(quoted)
+
+    def redirected(config: Path) -> bytes:
+        def line(found: re.Match[bytes]) -> bytes:
+            is_include = found[1].lower() == b"path"
+            return including(_named(env, config, found[2])) if is_include else found[0]
+
+        return _GIT_FILE.sub(line, texts.get(config, read_plain(config, follow=True)))
+
+    for config, copy in copies.items():
+        write_private(copy, redirected(config))
+    lines = [b"[include]", *map(including, _global_configs(env)), b""]
+    write_private(first := folder / "settings-git", b"\n".join(lines))
+    return variables | {"GIT_CONFIG_GLOBAL": str(first)}
+
+
+def _npmrc(env: Mapping[str, str]) -> Path:
+    return Path(env.get("NPM_CONFIG_USERCONFIG") or home_of(env) / ".npmrc")
 
 
 def _in_project(checkout: Path, names: tuple[str, ...]) -> Iterator[Path]:
@@ -88,18 +128,27 @@ def _for_own_registries(npmrc: bytes, checkout: Path) -> bytes:
     return _NPM_LOGIN.sub(if_used, npmrc)
 
 
+def _global_configs(env: Mapping[str, str]) -> list[Path]:
+    """In the order in which git reads them."""
+    if chosen := env.get("GIT_CONFIG_GLOBAL"):
+        return [Path(chosen)]
+    return [config_of(env) / "git/config", home_of(env) / ".gitconfig"]
+
+
+def _named(env: Mapping[str, str], config: Path, value: bytes) -> Path:
+    typed = os.fsdecode(value).strip()
+    path = home_of(env) / typed[2:] if typed.startswith("~/") else config.parent / typed
+    return Path(os.path.normpath(path))
+
+
 def _of_git(env: Mapping[str, str], checkout: Path) -> tuple[list[Path], list[Path]]:
     """The user's config files, and the other files that those and the repository's name."""
-    home, own = home_of(env), checkout / ".git/config"
-    configs = [own, Path(env.get("GIT_CONFIG_GLOBAL") or home / ".gitconfig")]
-    configs.append(config_of(env) / "git/config")
-    named = []
+    configs, named = [checkout / ".git/config", *_global_configs(env)], []
     for config in configs:
         for key, value in _GIT_FILE.findall(read_plain(config, follow=True)):
-            typed = os.fsdecode(value).strip()
-            path = home / typed[2:] if typed.startswith("~/") else config.parent / typed
+            path = _named(env, config, value)
             if key.lower() != b"path":
                 named.append(path)
-            elif (path := Path(os.path.normpath(path))) not in configs:
+            elif path not in configs:
                 configs.append(path)
     return configs[1:], named

@@ -10,7 +10,7 @@ from dalang.agents.reach import PRIVATE_FOLDER
 from dalang.base.sandbox import places, service, toolchains
 from dalang.base.sandbox.files import SandboxFiles
 from dalang.base.sandbox.settings import SandboxSettings
-from dalang.base.sandbox.tool_settings import settings_files
+from dalang.base.sandbox.tool_settings import copies_by_variable, settings_files
 from dalang.core.app import App
 from dalang.core.home import Home, write_private
 from dalang.system import git_guard, sandbox_view
@@ -104,6 +104,8 @@ def of_commands(app: App, env: Mapping[str, str], work: Work) -> View:
     scratch, caches = places.scratch(env), list(places.caches(env))
     # The weakest entries: any other for the same path wins.
     veils = given(Access.NONE, [*personal, *work.other_checkouts]) | given(Access.WRITE, scratch)
+    if not work.has_mounts:
+        veils |= given(Access.NONE, places.others_caches(env))
     ours = [Path("/"), home.bin, SandboxFiles(home).socket.parent, Path("/run/current-system")]
     ours += (path for path in dalang_itself() if home.root in path.parents)
     # Version managers keep a shell's programs in there.
@@ -113,6 +115,11 @@ def of_commands(app: App, env: Mapping[str, str], work: Work) -> View:
     access |= given(Access.READ, ours) | work.access | given(Access.READ, readable)
 
     files = settings_files(env, work.checkout)
+    texts = {file: text for file, text in files.items() if text is not None}
+    variables = {}
+    if not work.has_mounts:
+        access |= given(Access.NONE, texts)
+        variables, texts = copies_by_variable(env, work.checkout, texts, work.folder), {}
     led = [*files, *_led_to(env, work, home), *dalang_itself()]
     wanted = given(Access.READ, led).keys() - _too_wide(env, work, [*personal, *scratch])
     hidden, around = [p for p in access if access[p] is Access.NONE], View(veils | access)
@@ -129,14 +136,14 @@ def of_commands(app: App, env: Mapping[str, str], work: Work) -> View:
     named = {*led, *personal, *scratch, *caches, *writable, *readable, *work.agents.folders}
     named |= {work.checkout, home.api_socket.parent}
     links = dict(link for path in named for link in _links_to(path))
-    copies = {file.resolve(): text for file, text in files.items() if text is not None}
     return View(
         view.access,
         {k: v for k, v in links.items() if view.entry_of(k.parent) in veils} | _way_to_server(home),
-        _written(copies, work.folder),
+        _written({file.resolve(): text for file, text in texts.items()}, work.folder),
         work.repository,
         private,
         unlisted=frozenset(path for path in veils if veils[path] is Access.NONE),
+        variables=variables,
     )
 
 
