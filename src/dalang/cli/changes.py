@@ -81,5 +81,5 @@ class Changes:
             return
         if events:
             self._cursor = events[-1]["id"]
-        if any(map(self._relevant, events)):
+        if list(filter(self._relevant, events)):  # it is told of each
             self._ringer.send(b"!")

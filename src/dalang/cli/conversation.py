@@ -9,7 +9,7 @@ import click
 from dalang.cli import output
 from dalang.cli.changes import Changes, persistently
 from dalang.cli.client import Client, route
-from dalang.cli.output import Json, say, state, wants_json
+from dalang.cli.output import Json, Span, say, state, wants_json
 
 _PAGE, _LINES_OF_A_FAILURE = 1000, 8
 _OVER = ("exited", "failed", "complete")
@@ -63,40 +63,48 @@ class Conversation:
 
     def _show_words(self, item: Json, indent: str) -> None:
         if item["kind"] == "notice":
-            return say(indent, (f"-- {item['text']}", "dim"))
-        who = {"user": item["author"] or "user", "agent": self._run["agent"]}
-        when = f"  {output.moment(item['at'])}"
-        say("\n", indent, (who.get(item["kind"]) or item["kind"], "bold"), (when, "dim"))
+            return say(indent, *heading(item, self._run["agent"]))
+        say("\n", indent, *heading(item, self._run["agent"]))
         _print(item["text"], indent)
-        if (question := item["question"]) and question["state"] != "open":
-            by = question["answered_by"] or question["answered_in"]
-            answer = " ".join(filter(None, (question["answer"], question["reason"])))
-            say(indent, (f"{by}: " if by else "Closed: ", "bold"), answer)
-        return None
+        return say(indent, *spans) if (spans := ending(item)) else None
 
     def _show_call(self, item: Json, indent: str) -> None:
-        steps = f" ({output.count(item['steps'], 'step')})" if item["steps"] else ""
-        say(
-            indent,
-            "  ",
-            state(item["status"]),
-            " ",
-            (item["name"], "bold"),
-            f" {item['text']}{steps}",
-        )
-        inner, printed = f"{indent}    ", (item["output"] or "").strip()
+        say(indent, *heading(item, self._run["agent"]))
+        inner = f"{indent}    "
         if self._full and item["diff"]:
             output.show_diff(item["diff"].splitlines())
-        elif self._full:
-            _print(printed, inner)
-        elif item["status"] in ("failed", "denied"):
-            _print("\n".join(printed.splitlines()[-_LINES_OF_A_FAILURE:]), inner)
+        else:
+            _print((item["output"] or "").strip() if self._full else failure(item), inner)
         for step in item.get("items", ()):
             self.show(step, inner)
 
     def _get(self, limit: int = _PAGE, **span: object) -> list[Json]:
         path, full = route("runs", self._run["id"], "conversation"), self._full or wants_json()
         return list(self._client.get(path, limit=limit, full=full, **span))
+
+
+def heading(item: Json, agent: str) -> list[Span]:
+    if item["kind"] == "notice":
+        return [(f"-- {item['text']}", "dim")]
+    if item["kind"] == "tool":
+        steps = f" ({output.count(item['steps'], 'step')})" if item["steps"] else ""
+        return ["  ", state(item["status"]), " ", (item["name"], "bold"), f" {item['text']}{steps}"]
+    who = {"user": item["author"] or "user", "agent": agent}.get(item["kind"]) or item["kind"]
+    return [(who, "bold"), (f"  {output.moment(item['at'])}", "dim")]
+
+
+def ending(item: Json) -> list[Span]:
+    """How a question was closed."""
+    if not (question := item["question"]) or question["state"] == "open":
+        return []
+    by = question["answered_by"] or question["answered_in"]
+    answer = " ".join(filter(None, (question["answer"], question["reason"])))
+    return [(f"{by}: " if by else "Closed: ", "bold"), answer]
+
+
+def failure(call: Json) -> str:
+    lines = (call["output"] or "").strip().splitlines()[-_LINES_OF_A_FAILURE:]
+    return "\n".join(lines) if call["status"] in ("failed", "denied") else ""
 
 
 def _print(text: str, indent: str) -> None:

@@ -158,11 +158,16 @@ def _print_grid(grid: "Table") -> None:
     return console().out("\n".join(line.rstrip(" ") for line in drawn.get().split("\n")), end="")
 
 
+def diff_style(line: str) -> str:
+    if line.startswith(("diff ", "+++ ", "--- ")):
+        return "bold"
+    return {"+": "green", "-": "red", "@": "cyan"}.get(line[:1], "")
+
+
 def show_diff(lines: Iterable[str]) -> None:
-    colours = {"+": "green", "-": "red", "@": "cyan"}
     for line in map(printable, lines):
-        heading = line.startswith(("diff ", "+++ ", "--- "))
-        click.secho(line, bold=heading or None, fg=None if heading else colours.get(line[:1]))
+        is_bold = (style := diff_style(line)) == "bold"
+        click.secho(line, bold=is_bold or None, fg=None if is_bold else style or None)
 
 
 def ago(timestamp: str | None) -> str:

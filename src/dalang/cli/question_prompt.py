@@ -3,12 +3,14 @@
 import os
 import sys
 import termios
+from collections.abc import Iterable, Iterator
 
 import click
 
 from dalang.cli.changes import Changes, persistently
-from dalang.cli.client import Client, route
-from dalang.cli.output import Json, interactive, say, warn
+from dalang.cli.client import Client
+from dalang.cli.inbox import question_path, remote_inbox
+from dalang.cli.output import Json, Span, interactive, say, warn
 from dalang.core.errors import DalangError
 
 
@@ -20,11 +22,18 @@ def can_ask() -> bool:
         return False
 
 
+def of_other_machines(client: Client, project: str | None = None) -> list[Json]:
+    inbox = remote_inbox(client, project)
+    for each in inbox["unreachable"]:
+        warn(f"The questions of {each['machine']} are missing. {each['problem']}")
+    return list(inbox["questions"])
+
+
 def show_question(question: Json, *, stderr: bool = False) -> None:
     """All of it, with the command that answers it."""
-    _show_heading(question, stderr)
+    _show([[], *heading_lines(question)], stderr)
     for part in question["parts"]:
-        _show_part(question, part, stderr)
+        _show(part_lines(question, part), stderr)
     machine = question.get("machine")
     if question["kind"] != "dialog":
         answers = " ".join(["ANSWER"] * len(question["parts"]))
@@ -37,45 +46,47 @@ def show_question(question: Json, *, stderr: bool = False) -> None:
         say((f"dalang relay attach {machine} {question['run_id']}", "dim"), stderr=stderr)
 
 
-def ask_inline(client: Client, question: Json, changes: Changes) -> None:
+def ask_inline(client: Client, question: Json, changes: Changes, *, may_skip: bool = False) -> None:
     """Returns once it is answered, here or elsewhere. Raises EOFError on Ctrl-D."""
-    path = route("questions", question["id"])
-    _show_heading(question, stderr=True)
+    path = question_path(question)
+    _show([[], *heading_lines(question)], stderr=True)
     while True:
         answers = []
         for part in question["parts"]:
-            _show_part(question, part, stderr=True)
-            if (answer := _read_answer(client, path, changes)) is None:
+            _show(part_lines(question, part), stderr=True)
+            if not (answer := _read_answer(client, question, changes, may_skip)):
                 return
             answers.append(answer)
         try:
             client.post(f"{path}/answer", answers=answers)
         except DalangError as error:
             warn(error.message)
-            if not _is_open(client, path):
+            if not _is_open(client, question):
                 return
         else:
             return
 
 
-def _read_answer(client: Client, path: str, changes: Changes) -> str | None:
+def _read_answer(client: Client, question: Json, changes: Changes, may_skip: bool) -> str | None:
     keyboard = sys.stdin.fileno()
     # What was typed before the question appeared must not grant a permission.
     termios.tcflush(keyboard, termios.TCIFLUSH)
     while True:
         click.secho("> ", nl=False, err=True, bold=True)
         while changes.wait(keyboard=sys.stdin):
-            if not _is_open(client, path):
+            if not _is_open(client, question):
                 termios.tcflush(keyboard, termios.TCIFLUSH)
                 return None
         if not (line := os.read(keyboard, 65536)):
             raise EOFError
-        if answer := line.decode(errors="replace").strip():
+        if (answer := line.decode(errors="replace").strip()) or may_skip:
             return answer
 
 
-def _is_open(client: Client, path: str) -> bool:
-    question = persistently(lambda: client.get(path))
+def _is_open(client: Client, asked: Json) -> bool:
+    if asked.get("machine"):  # only a refused answer would tell
+        return True
+    question = persistently(lambda: client.get(question_path(asked)))
     if question["state"] == "open":
         return True
     outcome = f"Answered elsewhere: {question['answer']}" if question["answer"] else None
@@ -83,35 +94,36 @@ def _is_open(client: Client, path: str) -> bool:
     return False
 
 
-def _show_heading(question: Json, stderr: bool) -> None:
+def _show(lines: Iterable[list[Span]], stderr: bool) -> None:
+    for line in lines:
+        say(*line, stderr=stderr)
+
+
+def heading_lines(question: Json) -> Iterator[list[Span]]:
     wants = {"permission": "asks for permission", "plan": "has a plan"}.get(
         question["kind"], "asks"
     )
     where = f"On {question['machine']}, " if question.get("machine") else ""
-    say("\n", (f"{where}{question['title']} {wants}:", "yellow"), stderr=stderr)
+    yield [(f"{where}{question['title']} {wants}:", "yellow")]
     if question["state"] == "open" and question["reason"]:
-        say((question["reason"], "yellow"), stderr=stderr)
+        yield [(question["reason"], "yellow")]
 
 
-def _show_part(question: Json, part: Json, stderr: bool) -> None:
+def part_lines(question: Json, part: Json) -> Iterator[list[Span]]:
     is_plan = question["kind"] == "plan"
     if is_plan:
-        say(question["detail"], "\n", stderr=stderr)
-    say((part["text"], "bold"), stderr=stderr)
+        yield [question["detail"], "\n"]
+    yield [(part["text"], "bold")]
     if not is_plan and question["detail"] and question["detail"] not in part["text"]:
-        say(question["detail"], stderr=stderr)
+        yield [question["detail"]]
     numbered = not any(choice["label"][:1].isdigit() for choice in part["choices"])
     for number, choice in enumerate(part["choices"], 1):
         description = f"  {choice['description']}" if choice["description"] else ""
-        say(
-            (f"  {number}. " if numbered else "  - ", "cyan"),
-            choice["label"],
-            (description, "dim"),
-            stderr=stderr,
-        )
+        bullet = f"  {number}. " if numbered else "  - "
+        yield [(bullet, "cyan"), choice["label"], (description, "dim")]
     if is_plan:
-        say(("Answer approve, or say what should change.", "dim"), stderr=stderr)
+        yield [("Answer approve, or say what should change.", "dim")]
     elif part["choices"] and question["kind"] == "question":
         how = "numbers such as 1,2" if part["multiple"] else "a number"
         how = how if numbered else "a choice as it is written"
-        say((f"Answer with {how}, or in your own words.", "dim"), stderr=stderr)
+        yield [(f"Answer with {how}, or in your own words.", "dim")]

@@ -14,6 +14,8 @@ from dalang.core.errors import DalangError
 SECTIONS = {
     "Start here": {"do": "work.do", "demo": "demo", "open": "server", "doctor": "doctor"},
     "Work": {
+        "inbox": "work.inbox",
+        "top": "work.inbox",
         "project": "base.project",
         "task": "work.task",
         "run": "runs.run",
@@ -96,7 +98,7 @@ SECTIONS = {
 #: The sections of `--help`.
 EVERYDAY = {
     "Start here": ("do", "demo", "open", "doctor"),
-    "Work": ("project", "task", "run", "question", "landing", "review", "autopilot", "usage"),
+    "Work": ("inbox", "top", "project", "task", "run", "landing", "review", "autopilot", "usage"),
     "The server": ("serve", "status", "stop"),
 }
 _MODULES = {name: module for section in SECTIONS.values() for name, module in section.items()}

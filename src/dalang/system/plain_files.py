@@ -23,3 +23,13 @@ def read_plain(path: Path, largest: int = 1024 * 1024, *, follow: bool = False) 
             return file.read(min(largest, os.fstat(file.fileno()).st_size))
     except OSError:
         return b""
+
+
+def read_end(path: Path, size: int) -> bytes:
+    """Its last `size` bytes, which may begin within a line; none where `read_plain` gives none."""
+    try:
+        with open_plain(path, follow=True) as file:
+            file.seek(max(file.seek(0, os.SEEK_END) - size, 0))
+            return file.read(size)
+    except OSError:
+        return b""

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dalang.system.git import LOCATION_VARIABLES
+from dalang.system.plain_files import read_end
 from dalang.system.variables import BORROWED, OF_THE_MACHINE, matching
 
 #: Output past this ends the command: it is looping, and would fill the disk.
@@ -127,9 +128,4 @@ async def _outcome(
 
 def read_tail(path: Path, size: int = 1024 * 1024) -> str:
     """The end of a log, or nothing if there is none."""
-    try:
-        with path.open("rb") as file:
-            file.seek(max(0, file.seek(0, os.SEEK_END) - size))
-            return file.read(size).decode(errors="replace")
-    except FileNotFoundError:
-        return ""
+    return read_end(path, size).decode(errors="replace")

@@ -1,4 +1,4 @@
-"""With one server for most of them, since each takes seconds to import aiogram."""
+"""The bot, on a stand-in for Telegram. Most of these share one server."""
 
 import json
 import sqlite3

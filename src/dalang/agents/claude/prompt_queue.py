@@ -4,14 +4,13 @@ A prompt that comes during a turn is queued only when all its hooks have ended, 
 ones too. If the turn ends meanwhile, the next prompt goes ahead of it.
 """
 
-import os
 from datetime import datetime
 from pathlib import Path
 
 from pydantic import AliasChoices, AliasPath, AwareDatetime, BaseModel, Field, ValidationError
 
 from dalang.agents.terminal.receipts import acknowledges
-from dalang.system.plain_files import open_plain
+from dalang.system.plain_files import read_end
 
 _TAIL = 4 * 1024 * 1024
 
@@ -26,13 +25,7 @@ class _Line(BaseModel):
 
 def is_pending(transcript: Path, typed: str, entered_at: datetime) -> bool:
     """False when unsure, as after `/clear`, when the transcript does not go back that far."""
-    try:
-        with open_plain(transcript) as file:
-            file.seek(max(0, file.seek(0, os.SEEK_END) - _TAIL))
-            lines = file.read(_TAIL).splitlines()
-    except OSError:
-        return False
-    for raw in reversed(lines):
+    for raw in reversed(read_end(transcript, _TAIL).splitlines()):
         try:
             line = _Line.model_validate_json(raw)
         except ValidationError:

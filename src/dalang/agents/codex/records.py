@@ -22,6 +22,7 @@ from dalang.agents.records import (
     TurnFailed,
     Window,
 )
+from dalang.system.plain_files import read_end
 
 _TELLING = (b'"token_usage_record"', b'"token_count"', b'"task_started"', b'"task_complete"')
 _TAIL = 256 * 1024
@@ -132,9 +133,7 @@ class CodexRecords(Records):
 
 
 def _newest_lines(log: Path) -> list[bytes]:
-    with log.open("rb") as file:
-        file.seek(max(log.stat().st_size - _TAIL, 0))
-        return file.readlines()[::-1]
+    return read_end(log, _TAIL).splitlines()[::-1]
 
 
 def _label(minutes: int | None) -> str:

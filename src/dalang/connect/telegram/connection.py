@@ -2,15 +2,11 @@
 
 import asyncio
 from dataclasses import dataclass, field
-from importlib import import_module
-from typing import TYPE_CHECKING
 
+from dalang.connect.telegram.client import Client
 from dalang.connect.telegram.settings import TelegramSettings
 from dalang.core.app import App
 from dalang.core.settings import Settings
-
-if TYPE_CHECKING:
-    from dalang.connect.telegram.client import Client
 
 
 @dataclass(frozen=True)
@@ -29,11 +25,9 @@ def address(settings: Settings) -> Address | None:
     return Address(ours.bot_token, ours.api_url) if ours.bot_token else None
 
 
-async def connect(to: Address) -> "Client":
+async def connect(to: Address) -> Client:
     """A client of the caller's own, to close."""
-    module = await asyncio.to_thread(import_module, "dalang.connect.telegram.client")
-    client: Client = module.Client(to.token, to.api_url)
-    return client
+    return await asyncio.to_thread(Client, to.token, to.api_url)  # it loads certificates
 
 
 class Connection:
@@ -45,7 +39,7 @@ class Connection:
         #: Who last wrote without being allowed to, so that a new user can find their id.
         self.stranger: tuple[int, str] | None = None
 
-    async def client(self, to: Address) -> "Client":
+    async def client(self, to: Address) -> Client:
         async with self._app.lock("telegram connection"):
             if self._open is None or self._open[0] != to:
                 self.close()
@@ -59,7 +53,7 @@ class Connection:
         self._open = self.bot_name = None
 
 
-async def _close_at_the_end(client: "Client") -> None:
+async def _close_at_the_end(client: Client) -> None:
     try:
         await asyncio.Event().wait()
     finally:

@@ -2,11 +2,11 @@
 
 from contextlib import suppress
 from datetime import timedelta
-from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
 
 from dalang.connect.telegram import connection, progress, texts
+from dalang.connect.telegram.client import Client
 from dalang.connect.telegram.events import OutboxChanged
 from dalang.connect.telegram.models import Outgoing, SendState
 from dalang.connect.telegram.settings import TelegramSettings
@@ -14,9 +14,6 @@ from dalang.connect.telegram.wire import Button, MaybeSent, Refused, TryLater
 from dalang.core.app import App
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
-
-if TYPE_CHECKING:
-    from dalang.connect.telegram.client import Client
 
 _UNREACHABLE_SECONDS = 5
 _LONGEST_LABEL = 60
@@ -48,7 +45,7 @@ def _next(uow: UnitOfWork, chat_id: int) -> Outgoing | None:
     return uow.session.scalar(query.order_by(sa.text("rowid")).limit(1))
 
 
-async def _send(app: App, client: "Client", row: Outgoing) -> None:
+async def _send(app: App, client: Client, row: Outgoing) -> None:
     if not await app.db.write(_begin, row.id):
         return
     buttons = [
@@ -65,7 +62,7 @@ async def _send(app: App, client: "Client", row: Outgoing) -> None:
         progress.rearm(app, row.chat_id)
 
 
-async def _show_outcome(app: App, client: "Client", row: Outgoing) -> None:
+async def _show_outcome(app: App, client: Client, row: Outgoing) -> None:
     if row.message_id:
         with suppress(MaybeSent, Refused):  # the buttons stay, and do nothing
             await client.rewrite(row.chat_id, row.message_id, f"{row.text}\n\n{row.outcome}")

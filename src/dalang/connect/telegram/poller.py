@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
-from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
 
@@ -17,6 +16,7 @@ from dalang.connect.telegram import (
     progress,
     texts,
 )
+from dalang.connect.telegram.client import Client
 from dalang.connect.telegram.connection import Address, Connection, address
 from dalang.connect.telegram.events import TelegramChanged
 from dalang.connect.telegram.models import Offset, Outgoing, Purpose
@@ -32,9 +32,6 @@ from dalang.core.settings import SettingChanged
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.questions.api import notice_terminal_answer
 from dalang.runs.runs.api import require_ready
-
-if TYPE_CHECKING:
-    from dalang.connect.telegram.client import Client
 
 POLL_SECONDS, POLL_SECONDS_WHILE_DUE = 25, 4
 _AFTER_FAILURE_SECONDS, _AFTER_REFUSAL_SECONDS = 3, 30
@@ -109,7 +106,7 @@ def _next_poll(uow: UnitOfWork, to: Address) -> tuple[int, int]:
     )
 
 
-async def _take(app: App, client: "Client", to: Address, update: Incoming) -> None:
+async def _take(app: App, client: Client, to: Address, update: Incoming) -> None:
     def commit(uow: UnitOfWork, effect: Effect | None) -> None:
         uow.session.merge(Offset(bot=to.bot, next_update=update.id + 1, stored_at=uow.now))
         if effect:
@@ -142,7 +139,7 @@ async def _take(app: App, client: "Client", to: Address, update: Incoming) -> No
     return progress.start(app, update.chat_id)
 
 
-async def _answer_tap(client: "Client", tap_id: str, toast: str) -> None:
+async def _answer_tap(client: Client, tap_id: str, toast: str) -> None:
     with suppress(TelegramError):
         await client.answer_tap(tap_id, toast)
 

@@ -2,9 +2,10 @@
 
 import re
 
+from click import unstyle
+
 #: Telegram counts in UTF-16, where an emoji is two.
 LONGEST_MESSAGE = 4096
-_ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 _UNSEEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 #: Narrower than that of `dalang mcp`: it must hide no part of what a person is asked to allow.
 _SECRETS = re.compile(
@@ -17,7 +18,7 @@ _SECRETS = re.compile(
 
 def sanitised(text: str) -> str:
     """Without control characters, and without what looks like a key or token."""
-    return _SECRETS.sub("[secret]", _UNSEEN.sub("", _ESCAPES.sub("", text))).strip()
+    return _SECRETS.sub("[secret]", _UNSEEN.sub("", unstyle(text))).strip()
 
 
 def fitting(text: str, most: int) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import sqlalchemy as sa
+from click import unstyle
 
 from dalang.agents.conversation import Entry, ItemKind, ToolStatus
 from dalang.agents.registry import ADAPTERS
@@ -20,8 +21,7 @@ from dalang.runs.runs.api import Process, Run
 LONGEST_KEPT = 200_000
 #: Characters of an input, an output or a diff that a list shows, and of an output that is searched.
 LONGEST_LISTED = 2000
-_KEYS_AT_ONCE, _RECENT_MESSAGES = 500, 20
-_ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
+_RECENT_MESSAGES = 20
 _CUT_OFF = "It was cut off."
 
 
@@ -42,7 +42,8 @@ def shortened_input(given: dict[str, Any], longest: int) -> dict[str, Any]:
 
 
 def store(uow: UnitOfWork, run: Run, entries: Sequence[Entry], thread: str | None = None) -> None:
-    items = _known(uow, run, [entry.key for entry in entries])
+    known = sa.select(Item).filter_by(run_id=run.id).where(Item.key.in_([e.key for e in entries]))
+    items = {item.key: item for item in uow.session.scalars(known)}
     changed: dict[str, Item] = {}
     for entry in entries:
         item = items.get(entry.key)
@@ -92,13 +93,6 @@ def _running(uow: UnitOfWork, run: Run) -> Sequence[Item]:
     return uow.session.scalars(sa.select(Item).where(Item.run_id == run.id, is_running)).all()
 
 
-def _known(uow: UnitOfWork, run: Run, keys: list[str]) -> dict[str, Item]:
-    of_run = sa.select(Item).filter_by(run_id=run.id)
-    batches = (keys[n : n + _KEYS_AT_ONCE] for n in range(0, len(keys), _KEYS_AT_ONCE))
-    found = (uow.session.scalars(of_run.where(Item.key.in_(batch))) for batch in batches)
-    return {item.key: item for batch in found for item in batch}
-
-
 def _new(uow: UnitOfWork, run: Run, entry: Entry, thread: str | None) -> Item:
     item = Item(run_id=run.id, key=entry.key, thread=thread or "", kind=entry.kind)
     item.at, item.text, item.steps = entry.at or uow.now, "", 0
@@ -118,7 +112,7 @@ def _update(uow: UnitOfWork, run: Run, item: Item, entry: Entry) -> bool:
         "text": _kept(entry.text.replace(folder, "") if entry.text and is_tool else entry.text),
         "name": entry.name,
         "input": entry.input and shortened_input(entry.input, LONGEST_KEPT),
-        "output": _kept(entry.output and _ESCAPES.sub("", entry.output)),
+        "output": _kept(entry.output and unstyle(entry.output)),
         "diff": _kept(entry.diff and _relative(entry.diff, folder)),
         "status": None if is_stale else entry.status,
         "subagent": entry.subagent,

@@ -15,6 +15,7 @@ from dalang.agents.acp.wire import AcpRecords, Line
 from dalang.agents.conversation import Entry, ItemKind, ToolStatus, checklist
 from dalang.agents.records import Meter, Reply
 from dalang.core.home import write_private
+from dalang.system.plain_files import read_end
 
 #: Words that are still coming are written whole each time, so the more there are, the more rarely.
 _SOONEST_SECONDS, _SECONDS_A_CHARACTER = 0.2, 1 / 5000
@@ -104,11 +105,9 @@ class Transcript:
 
 def show_earlier(path: Path) -> None:
     """The end of a conversation that goes on."""
-    with suppress(FileNotFoundError), path.open("rb") as file:
-        file.seek(max(path.stat().st_size - _EARLIER_BYTES, 0))
-        latest = {entry.key: entry for line in file for entry in AcpRecords().read_entries(line)}
-        for entry in latest.values():
-            _show(entry)
+    lines = read_end(path, _EARLIER_BYTES).splitlines()
+    for entry in {e.key: e for line in lines for e in AcpRecords().read_entries(line)}.values():
+        _show(entry)
 
 
 def unanswered(path: Path) -> str | None:

@@ -5,7 +5,8 @@ from contextlib import suppress
 import click
 
 from dalang.cli import projects
-from dalang.cli.client import Client, route
+from dalang.cli.client import Client
+from dalang.cli.inbox import question_path
 from dalang.cli.options import (
     FREE_TEXT,
     all_option,
@@ -14,7 +15,8 @@ from dalang.cli.options import (
     project_option,
     read_stdin,
 )
-from dalang.cli.output import Json, print_json, report, say, wants_json, warn
+from dalang.cli.output import Json, print_json, report, say, wants_json
+from dalang.cli.question_prompt import of_other_machines, show_question
 from dalang.core.errors import DalangError
 
 
@@ -33,28 +35,17 @@ def list_questions(project: str | None, everywhere: bool) -> None:
 
     def read(chosen: str | None) -> list[Json]:
         own = [row | {"machine": None} for row in client.get_all("/questions", project=chosen)]
-        others = _of_other_machines(client, chosen)
+        others = of_other_machines(client, chosen)
         return sorted(own + others, key=lambda row: row["created_at"]) if others else own
 
     rows = projects.in_project(client, project, everywhere, read)
     if wants_json():
         print_json(rows)
         return
-    from dalang.cli.question_prompt import show_question
-
     for row in rows:
         show_question(row)
     if not rows:
         say(("No open questions.", "dim"))
-
-
-def _of_other_machines(client: Client, project: str | None = None) -> list[Json]:
-    if "fleet" not in client.get("/status")["optional_areas"]:
-        return []
-    inbox = client.get("/relay/questions", project=project)
-    for each in inbox["unreachable"]:
-        warn(f"The questions of {each['machine']} are missing. {each['problem']}")
-    return list(inbox["questions"])
 
 
 @question.command(context_settings=FREE_TEXT)
@@ -72,8 +63,7 @@ def answer(question_id: str, text: tuple[str, ...], machine: str | None) -> None
     client = Client()
 
     def answer_on(where: str | None) -> Json:
-        start = ("relay", "machines", where) if where else ()
-        path = route(*start, "questions", question_id, "answer")
+        path = question_path({"id": question_id, "machine": where}) + "/answer"
         return dict(client.post(path, answers=answers), machine=where)
 
     try:
@@ -83,7 +73,7 @@ def answer(question_id: str, text: tuple[str, ...], machine: str | None) -> None
             raise
         others = []
         with suppress(DalangError):  # a token may answer without being able to read
-            others = _of_other_machines(client)
+            others = of_other_machines(client)
         found = [row["machine"] for row in others if row["id"].startswith(question_id.lower())]
         if len(found) != 1:
             raise

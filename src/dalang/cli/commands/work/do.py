@@ -1,7 +1,6 @@
 """`dalang do`: the whole job in one command."""
 
 import sys
-import textwrap
 from pathlib import Path
 
 import click
@@ -22,10 +21,9 @@ from dalang.cli.options import (
 from dalang.cli.outcomes import Goal
 from dalang.cli.output import Json, say, wants_json, warn
 from dalang.cli.shells import offer_shell
-from dalang.core.errors import DalangError, InvalidInput
+from dalang.cli.titles import title_and_body
+from dalang.core.errors import DalangError
 from dalang.system.blocking import Repo
-
-_TITLE_WIDTH = 100
 
 
 @click.command()
@@ -57,7 +55,7 @@ def do(
 
     The text's first line is the title. With no test command, --land asks first on a terminal.
     """
-    title, body = _title_and_body(text)
+    title, body = title_and_body(text)
     payload = choices.take_payload(fields) or None
     if project is None:
         Repo.containing(Path.cwd())  # better said before a server is started
@@ -103,14 +101,6 @@ def do(
     conclude(task, goal)
     if not (wants_json() or land or task["no_changes"]):
         say(f"Review it:  dalang task diff {task['id']}\nLand it:    dalang task land {task['id']}")
-
-
-def _title_and_body(text: str) -> tuple[str, str | None]:
-    if not (text := text.strip()):
-        raise InvalidInput('Say what the agent should do, as in: dalang do "Fix the login test"')
-    line = " ".join(text.splitlines()[0][: 10 * _TITLE_WIDTH].split())
-    title = line if len(line) <= _TITLE_WIDTH else textwrap.wrap(line, _TITLE_WIDTH - 1)[0] + "…"
-    return title, None if title == text else text
 
 
 def _trusted_project(client: Client, typed: str | None, verify: str | None, yes: bool) -> Json:

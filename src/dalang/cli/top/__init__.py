@@ -1,0 +1,1 @@
+"""`dalang top`: the control room in a terminal."""
