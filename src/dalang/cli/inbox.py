@@ -61,7 +61,7 @@ def heading(entry: Json) -> Span:
     if entry["task"] and is_held(entry["task"]):
         return "held", "yellow"
     is_bad = entry["need"] in ("failed", "refused")
-    return _HEADINGS.get(entry["need"], entry["need"]), "red" if is_bad else "yellow"
+    return _HEADINGS[entry["need"]], "red" if is_bad else "yellow"
 
 
 def explanation(entry: Json) -> str:

@@ -4,12 +4,13 @@ import codecs
 import errno
 import os
 import stat
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from dalang.core.errors import InvalidInput, NotFound
-from dalang.system.git import Git, printable
+from dalang.core.errors import Conflict, InvalidInput, NotFound
+from dalang.system.git import Git, GitError, nul_joined, printable
 from dalang.system.git_diff import LARGEST_FILE
 
 _LINK_MODE = "120000"
@@ -65,19 +66,8 @@ async def read_at(git: Git, revision: str, typed: str, largest: int = LARGEST_FI
 def read_in(checkout: Path, typed: str, largest: int = LARGEST_FILE) -> FileContent:
     """A file as it is on disk, ignored or not. It blocks, so call it in a thread."""
     path = inside_path(typed)
-    *folders, name = path.split("/")
-    # Each step starts from the folder that was opened, so swapping in a link wins no race.
-    with ExitStack() as opened:
-
-        def enter(step: str | Path, flags: int, parent: int | None = None) -> int:
-            descriptor = os.open(step, os.O_RDONLY | flags, dir_fd=parent)
-            opened.callback(os.close, descriptor)
-            return descriptor
-
-        try:
-            here = enter(checkout, os.O_DIRECTORY)
-            for folder in folders:
-                here = enter(folder, os.O_DIRECTORY | os.O_NOFOLLOW, here)
+    try:
+        with _folder_of(checkout, path) as (here, name):
             found = os.stat(name, dir_fd=here, follow_symlinks=False)
             if stat.S_ISLNK(found.st_mode):
                 return _link(path, os.readlink(name, dir_fd=here))
@@ -85,15 +75,54 @@ def read_in(checkout: Path, typed: str, largest: int = LARGEST_FILE) -> FileCont
                 raise _missing(path)
             if found.st_size > largest:
                 return _too_large(path, found.st_size, largest)
-            file = enter(name, os.O_NOFOLLOW | os.O_NONBLOCK, here)
-            with open(file, "rb", closefd=False) as stream:
+            flags = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
+            with open(os.open(name, flags, dir_fd=here), "rb") as stream:
                 return _decode(path, stream.read(largest))
-        except PermissionError:
-            return FileContent(path, 0, notice="Dalang has no permission to read it.")
+    except PermissionError:
+        return FileContent(path, 0, notice="Dalang has no permission to read it.")
+
+
+def replace_in(checkout: Path, typed: str, content: bytes) -> None:
+    """In one step, and with the mode that it had."""
+    with _folder_of(checkout, inside_path(typed)) as (here, name):
+        mode, new = os.stat(name, dir_fd=here).st_mode, f".dalang-{os.urandom(4).hex()}"
+        try:
+            with open(os.open(new, os.O_WRONLY | os.O_CREAT | os.O_EXCL, dir_fd=here), "wb") as file:
+                os.fchmod(file.fileno(), stat.S_IMODE(mode))
+                file.write(content)
+            os.replace(new, name, src_dir_fd=here, dst_dir_fd=here)
+        finally:
+            with suppress(FileNotFoundError):
+                os.unlink(new, dir_fd=here)
+
+
+@contextmanager
+def _folder_of(checkout: Path, path: str) -> Iterator[tuple[int, str]]:
+    """Each step starts from the folder that was opened, so swapping in a link wins no race."""
+    *folders, name = path.split("/")
+    with ExitStack() as opened:
+        try:
+            opened.callback(os.close, here := os.open(checkout, os.O_DIRECTORY))
+            for folder in folders:
+                here = os.open(folder, os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=here)
+                opened.callback(os.close, here)
+            yield here, name
         except OSError as error:
             if error.errno in (errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG):
                 raise _missing(path) from None
             raise
+
+
+async def ignored(git: Git, paths: list[str]) -> set[str]:
+    # `./` keeps a name that begins with a colon from being read as a pathspec.
+    found = await git.attempt(
+        "check-ignore", "-z", "--stdin", stdin=nul_joined([f"./{path}" for path in paths])
+    )
+    if "is in submodule" in found.complaint:
+        raise Conflict("That is inside a submodule. Add it as a project to see its files.")
+    if found.code > 1:
+        raise GitError(f"git failed in {git.folder}: {found.complaint}")
+    return {path.removeprefix("./") for path in os.fsdecode(found.stdout).split("\0")[:-1]}
 
 
 def _decode(path: str, content: bytes) -> FileContent:
@@ -109,7 +138,7 @@ def _link(path: str, target: str) -> FileContent:
 
 
 def _too_large(path: str, size: int, largest: int) -> FileContent:
-    return FileContent(path, size, notice=f"Larger than {largest / 2**20:g} MiB, so not shown.")
+    return FileContent(path, size, notice=f"Larger than {round(largest / 2**20, 2):g} MiB, so not shown.")
 
 
 def _missing(path: str) -> NotFound:

@@ -32,6 +32,7 @@ def test_comment_fix_land(
 ) -> None:
     task = server.finish_task(project, AGENT, title="Paint the fence")
     tab = new_tab(server, screen).sign_in()
+    tab.expected.append("409")
     tab.go(f"/tasks/{task['id']}?tab=changes")
     if screen == "phone":
         tab.page.locator(".diff-code-insert", has_text="colour").tap()
@@ -63,10 +64,22 @@ def test_comment_fix_land(
     tab.button("Mark seen").click()
     tab.sees("Nothing new")
 
+    tab.page.get_by_role("radio", name="All").click()
+    tab.button("Edit finish.txt").click()
+    tab.field("Text of finish.txt").fill("Matt")
+    Path(server.task(task)["worktree"], "finish.txt").write_text("Satin\n")
+    tab.button("Save").click()
+    expect(tab.page.get_by_role("dialog")).to_contain_text("has changed since you opened it")
+    tab.audit()
+    tab.page.screenshot(path=f"/tmp/w/edit-{screen}.png")
+    tab.button("Replace it with mine").click()
+    expect(tab.page.get_by_role("dialog")).to_have_count(0)
+
     tab.button("Land").click()
     tab.button("Land unverified").click()
     tab.wait_status("Landed, unverified")
     assert repo.show("main", "fence.py").endswith('colour = "blue"')
+    assert repo.show("main", "finish.txt") == "Matt"
     late = {"path": "fence.py", "line": 1, "quote": "", "text": "Too late"}
     server.post(f"/tasks/{task['id']}/comments", **late)
     tab.view("Changes")

@@ -23,8 +23,9 @@ class Talk(VerticalScroll):
     def show(self, run: Json | None, items: list[Json], otherwise: str) -> None:
         ids = [item["id"] for item in items]
         kept = [key for key in self._items if key in ids]
-        if (run and run["id"]) != self._run_id or not kept or kept != ids[: len(kept)]:
-            self._run_id, self._items = run and run["id"], {}
+        run_id = run["id"] if run else None
+        if run_id != self._run_id or not kept or kept != ids[: len(kept)]:
+            self._run_id, self._items = run_id, {}
             self.remove_children()
             self.anchor()
         for key in self._items.keys() - set(ids):

@@ -14,7 +14,7 @@ from dalang.core.tables import find
 from dalang.runs.worktrees.api import Worktree, to_capture
 from dalang.system.git import Git, GitError, nul_joined, printable
 from dalang.system.git_diff import LARGEST_FILE, empty_tree
-from dalang.system.git_files import FileContent, inside_path, read_at, read_in
+from dalang.system.git_files import FileContent, ignored, inside_path, read_at, read_in
 from dalang.system.git_snapshot import Select, capture
 from dalang.system.git_status import read_status
 from dalang.work.tasks.api import DiffOut, changes_between
@@ -27,10 +27,10 @@ async def list_folder(app: App, project_id: str, worktree: str | None, typed: st
     git = Git(await _checkout(app, project, worktree))
     found = await asyncio.to_thread(_scan, git.folder, path)
     prefix = f"{path}/" if path else ""
-    ignored = await _ignored(git, [prefix + name for name in found])
+    hidden = await ignored(git, [prefix + name for name in found])
     status = await read_status(git, "--", f":(literal){path or '.'}")
     changed = {change.path.removeprefix(prefix).partition("/")[0] for change in status.changes}
-    names = [name for name in found if prefix + name not in ignored]
+    names = [name for name in found if prefix + name not in hidden]
     names.sort(key=lambda name: (found[name] != "folder", name.casefold()))
     entries = [
         FolderEntry(name=printable(name), kind=found[name], changed=name in changed)
@@ -47,7 +47,7 @@ async def read_file(
         return await read_at(project.git, revision, path)
     checkout = await _checkout(app, project, worktree)
     content = await asyncio.to_thread(read_in, checkout, path)
-    if await _ignored(Git(checkout), [path]):  # such files are where secrets are kept
+    if await ignored(Git(checkout), [path]):  # such files are where secrets are kept
         raise NotFound(f"git ignores {path!r}, so it is not shown.", code="file_not_found")
     return content
 
@@ -95,13 +95,3 @@ def _scan(checkout: Path, path: str) -> dict[str, EntryKind]:
         raise NotFound(f"Cannot list {path[:200]!r}: {error.strerror}.") from None
 
 
-async def _ignored(git: Git, paths: list[str]) -> set[str]:
-    # `./` keeps a name that begins with a colon from being read as a pathspec.
-    found = await git.attempt(
-        "check-ignore", "-z", "--stdin", stdin=nul_joined([f"./{path}" for path in paths])
-    )
-    if "is in submodule" in found.complaint:
-        raise Conflict("That is inside a submodule. Add it as a project to see its files.")
-    if found.code > 1:
-        raise GitError(f"git failed in {git.folder}: {found.complaint}")
-    return {path.removeprefix("./") for path in os.fsdecode(found.stdout).split("\0")[:-1]}

@@ -4,7 +4,7 @@ from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
 from dalang.runs.messages.api import MessageOut
 from dalang.runs.runs.api import ModelChoice
-from dalang.work.review import comments, requests, seen
+from dalang.work.review import comments, editing, requests, seen
 from dalang.work.review.schemas import (
     AgentReviewOut,
     CommentOut,
@@ -47,6 +47,20 @@ async def edit_comment(
 
 
 router.serve("DELETE /comments/{comment_id}", comments.delete_comment, status_code=204)
+router.serve(
+    "GET /file",
+    editing.open_file,
+    name="open_task_file",
+    access=needs(Capability.IDE_READ),
+    description="A text file of its worktree, to edit.",
+)
+router.serve(
+    "PUT /file",
+    editing.save_file,
+    name="save_task_file",
+    access=needs(Capability.IDE_READ, Capability.RUNS_SPAWN),
+    description="Refused with `file_changed` if the file is no longer that `version`.",
+)
 router.serve("GET /seen", seen.last_seen, name="get_last_seen")
 
 

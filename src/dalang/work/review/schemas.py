@@ -93,3 +93,20 @@ class ReviewerOut(Output):
     )
     model: str | None = None
     effort: str | None = None
+
+
+LARGEST_EDITED = 400 * 1024
+FilePath = Annotated[str, Field(max_length=4096), TEXT]
+_TEXT = "A byte order mark and Windows line ends are taken off, and put back when it is saved."
+
+
+class EditedFile(Output):
+    path: str
+    text: str = Field(description=_TEXT)
+    version: str
+
+
+class FileEdit(Input):
+    path: FilePath
+    text: Annotated[str, Field(max_length=LARGEST_EDITED), TEXT]
+    version: str = Field(max_length=64, description="The one that was opened.")

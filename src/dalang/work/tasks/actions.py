@@ -17,6 +17,7 @@ class TaskAction(StrEnum):
     REOPEN = "reopen"
     HAND_OVER = "hand_over"
     EDIT = "edit"
+    EDIT_FILES = "edit_files"
     SEND_COMMENTS = "send_comments"
     REVIEW = "review"
     BACK_TO_EXECUTING = "back_to_executing"
@@ -67,6 +68,7 @@ class _State(NamedTuple):
     flow: Flow
     has_started: bool
     has_worktree: bool
+    is_on_disk: bool
     has_doer: bool
     is_finishing: bool
     is_held: bool
@@ -93,6 +95,7 @@ def _state_of(task: Task) -> _State:
         flow=task.flow,
         has_started=task.started_at is not None,
         has_worktree=worktree is not None,
+        is_on_disk=bool(worktree and worktree.on_disk and not worktree.removing),
         has_doer=task.doer_id is not None,
         is_finishing=bool(task.finish_request),
         is_held=bool(task.held),
@@ -135,6 +138,14 @@ def _send_comments(task: _State) -> _No | None:
     is_ending = task.is_live and task.is_stopped
     is_old_crew_task = task.is_crew_task and task.stage in _OVER and not task.is_live
     return _POINTLESS if is_ending or is_old_crew_task else None
+
+
+def _edit_files(task: _State) -> _No | None:
+    if not task.is_on_disk or task.landing_state == "landed":
+        return _No("Task {task.id} has no open worktree whose files could be edited.")
+    if task.landing_state in ("queued", "verifying") or task.is_finishing:
+        return _No("The work of task {task.id} is being committed or tested. Try again after that.")
+    return None
 
 
 def _review(task: _State) -> _No | None:
@@ -215,6 +226,7 @@ _RULES: dict[TaskAction, Callable[[_State], _No | None]] = {
     TaskAction.HAND_OVER: _hand_over,
     TaskAction.EDIT: lambda task: _POINTLESS if task.has_started else None,
     TaskAction.SEND_COMMENTS: _send_comments,
+    TaskAction.EDIT_FILES: _edit_files,
     TaskAction.REVIEW: _review,
     TaskAction.BACK_TO_EXECUTING: partial(_move_back, Stage.EXECUTING),
     TaskAction.BACK_TO_PLANNING: partial(_move_back, Stage.PLANNING),

@@ -3,6 +3,7 @@ import { ArrowLeft } from "lucide-react";
 import { lazy, Suspense, useCallback, useState, type ReactNode } from "react";
 import { imageAddress } from "@/features/work/docs/model/api";
 import { isMarkdown } from "@/features/base/markdown/model/links";
+import { Editable, EditButton } from "@/features/work/review/ui/EditButton";
 import { FilePreview } from "@/features/work/review/ui/FilePreview";
 import { whenServerIsUp } from "@/shared/api/outage";
 import { byteSize } from "@/shared/lib/text";
@@ -57,6 +58,9 @@ export function FileView({ checkout, path }: { checkout: Checkout; path: string 
               <header className="cluster">
                 <code className="grow">{path}</code>
                 {views || <span className="faint file-size">{byteSize(size)}</span>}
+                <Editable taskId={worktree}>
+                  <EditButton path={path} />
+                </Editable>
               </header>
               <Suspense fallback={<Loading />}>
                 <Source path={path} text={text} />

@@ -9,6 +9,7 @@ import { highlight } from "../model/highlight";
 import { slices } from "../model/slices";
 import { CommentButton } from "./CommentButton";
 import { DiffLines } from "./DiffLines";
+import { EditButton } from "./EditButton";
 import { ChangedFilePreview } from "./FilePreview";
 import { LineCounts } from "./LineCounts";
 
@@ -52,6 +53,7 @@ export const FileDiff = memo(function FileDiff({ id, file, layout, project, rev 
             onClick={() => setPreviewing(!preview)}
           />
         )}
+        {open && patch !== null && file.kind !== "deleted" && <EditButton path={path} />}
         {open && patch !== null && !preview && <CommentButton path={path} patch={patch} />}
       </h3>
       {open && patch === null && <p className="faint">{file.notice}</p>}

@@ -16,6 +16,7 @@ import { useComments, useLastSeen, useUnseenChanges, type Comment } from "../mod
 import { AskForReview, LatestReview } from "./AgentReview";
 import { Changes } from "./Changes";
 import { CommentCard } from "./CommentCard";
+import { Editable } from "./EditButton";
 import { LineComments } from "./LineComments";
 import { SendDialog } from "./SendDialog";
 import "./comments.css";
@@ -67,7 +68,9 @@ export function Review({ task }: { task: Task }) {
         <Empty title="Nothing new">No file has changed since you last looked.</Empty>
       ) : (
         <LineComments taskId={task.id} comments={comments} oldSide={!onlyUnseen}>
-          <Changes query={shown} />
+          <Editable taskId={allows(task, "edit_files") ? task.id : undefined}>
+            <Changes query={shown} />
+          </Editable>
         </LineComments>
       )}
       {drafts > 0 && task.run && (
