@@ -87,7 +87,9 @@ def replace_in(checkout: Path, typed: str, content: bytes) -> None:
     with _folder_of(checkout, inside_path(typed)) as (here, name):
         mode, new = os.stat(name, dir_fd=here).st_mode, f".dalang-{os.urandom(4).hex()}"
         try:
-            with open(os.open(new, os.O_WRONLY | os.O_CREAT | os.O_EXCL, dir_fd=here), "wb") as file:
+            with open(
+                os.open(new, os.O_WRONLY | os.O_CREAT | os.O_EXCL, dir_fd=here), "wb"
+            ) as file:
                 os.fchmod(file.fileno(), stat.S_IMODE(mode))
                 file.write(content)
             os.replace(new, name, src_dir_fd=here, dst_dir_fd=here)
@@ -138,7 +140,9 @@ def _link(path: str, target: str) -> FileContent:
 
 
 def _too_large(path: str, size: int, largest: int) -> FileContent:
-    return FileContent(path, size, notice=f"Larger than {round(largest / 2**20, 2):g} MiB, so not shown.")
+    return FileContent(
+        path, size, notice=f"Larger than {round(largest / 2**20, 2):g} MiB, so not shown."
+    )
 
 
 def _missing(path: str) -> NotFound:

@@ -71,7 +71,6 @@ def test_comment_fix_land(
     tab.button("Save").click()
     expect(tab.page.get_by_role("dialog")).to_contain_text("has changed since you opened it")
     tab.audit()
-    tab.page.screenshot(path=f"/tmp/w/edit-{screen}.png")
     tab.button("Replace it with mine").click()
     expect(tab.page.get_by_role("dialog")).to_have_count(0)
 

@@ -12,7 +12,7 @@ from dalang.core.app import App
 from dalang.core.errors import Conflict, NotFound
 from dalang.core.tables import find
 from dalang.runs.worktrees.api import Worktree, to_capture
-from dalang.system.git import Git, GitError, nul_joined, printable
+from dalang.system.git import Git, printable
 from dalang.system.git_diff import LARGEST_FILE, empty_tree
 from dalang.system.git_files import FileContent, ignored, inside_path, read_at, read_in
 from dalang.system.git_snapshot import Select, capture
@@ -93,5 +93,3 @@ def _scan(checkout: Path, path: str) -> dict[str, EntryKind]:
             }
     except OSError as error:
         raise NotFound(f"Cannot list {path[:200]!r}: {error.strerror}.") from None
-
-

@@ -108,5 +108,5 @@ class EditedFile(Output):
 
 class FileEdit(Input):
     path: FilePath
-    text: Annotated[str, Field(max_length=LARGEST_EDITED), TEXT]
+    text: str = Field(max_length=LARGEST_EDITED)  # every character as it is
     version: str = Field(max_length=64, description="The one that was opened.")

@@ -1,7 +1,14 @@
 """What other features may use of this one."""
 
 from dalang.work.tasks import actions, finish_copies
-from dalang.work.tasks.actions import LAUNCHING, NOT_LANDABLE, Obstacle, TaskAction, offered
+from dalang.work.tasks.actions import (
+    LAUNCHING,
+    NOT_LANDABLE,
+    Obstacle,
+    TaskAction,
+    offered,
+    refusal,
+)
 from dalang.work.tasks.approval import (
     APPROVING,
     NotApproved,

@@ -2609,6 +2609,30 @@ export interface paths {
         patch: operations["edit_comment"];
         trace?: never;
     };
+    "/api/tasks/{task_id}/file": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Open Task File
+         * @description A text file of its worktree, to edit.
+         */
+        get: operations["open_task_file"];
+        /**
+         * Save Task File
+         * @description Refused with `file_changed` if the file is no longer that `version`.
+         */
+        put: operations["save_task_file"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/tasks/{task_id}/seen": {
         parameters: {
             query?: never;
@@ -8364,6 +8388,18 @@ export interface components {
             /** Needs Id */
             needs_id: string;
         };
+        /** EditedFile */
+        EditedFile: {
+            /** Path */
+            path: string;
+            /**
+             * Text
+             * @description A byte order mark and Windows line ends are taken off, and put back when it is saved.
+             */
+            text: string;
+            /** Version */
+            version: string;
+        };
         /** Element */
         Element: {
             /** Id */
@@ -8642,6 +8678,18 @@ export interface components {
              * @description Why there is no patch.
              */
             notice: string | null;
+        };
+        /** FileEdit */
+        FileEdit: {
+            /** Path */
+            path: string;
+            /** Text */
+            text: string;
+            /**
+             * Version
+             * @description The one that was opened.
+             */
+            version: string;
         };
         /** FileOut */
         FileOut: {
@@ -14287,7 +14335,7 @@ export interface components {
          * TaskAction
          * @enum {string}
          */
-        TaskAction: "start" | "reopen" | "hand_over" | "edit" | "send_comments" | "review" | "back_to_executing" | "back_to_planning" | "back_to_backlog" | "mark_done" | "land" | "withdraw" | "allow" | "repair" | "rewind" | "cancel" | "delete" | "restore";
+        TaskAction: "start" | "reopen" | "hand_over" | "edit" | "edit_files" | "send_comments" | "review" | "back_to_executing" | "back_to_planning" | "back_to_backlog" | "mark_done" | "land" | "withdraw" | "allow" | "repair" | "rewind" | "cancel" | "delete" | "restore";
         /** TaskChange */
         TaskChange: {
             /** Agent */
@@ -22811,6 +22859,92 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["CommentOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    open_task_file: {
+        parameters: {
+            query: {
+                path: string;
+            };
+            header?: never;
+            path: {
+                task_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EditedFile"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    save_task_file: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                task_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FileEdit"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EditedFile"];
                 };
             };
             /** @description Client Error */
