@@ -154,6 +154,10 @@ class GitHub:
                 return self._page(path, query, models.PullRequestSimple, found)
             case "GET", "pulls", number:
                 return 200, self._whole(self.pulls[int(number) - 1]), {}
+            case "PATCH", "pulls", number:
+                conforming(models.ReposOwnerRepoPullsPullNumberPatchBody, body)
+                self.pulls[int(number) - 1].update(body)
+                return 200, self._whole(self.pulls[int(number) - 1]), {}
             case "GET", ("pulls" | "issues") as kind, number, what:
                 where = f"{kind}/{what}"
                 model = {

@@ -2,7 +2,7 @@
 
 import click
 
-from dalang.cli.options import together
+from dalang.cli.options import text_or_stdin, together
 from dalang.cli.output import Json
 
 method_option = click.option(
@@ -10,6 +10,14 @@ method_option = click.option(
 )
 delete_branch_option = click.option(
     "--delete-branch/--keep-branch", default=None, help="The task's branch, once it has landed."
+)
+message_option = click.option(
+    "--message",
+    "-m",
+    "commit_message",
+    metavar="T",
+    callback=text_or_stdin,
+    help="The commit message, in place of the agent's; - reads stdin.",
 )
 landing_options = together(
     click.option(

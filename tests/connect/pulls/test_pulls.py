@@ -339,3 +339,22 @@ def test_kills_double_no_pull_request_and_no_comment(new_server, repo, github):
     assert pull["problem"] == "Some checks cannot be read. GitHub refused: Not accessible."
     (message,) = server.get(f"/runs/{task['run_id']}/messages")
     assert message["text"].count("Once, please") == len(github.pulls) == 1
+
+
+def test_a_description_follows_the_template_and_can_be_replaced(server, repo, project, github):
+    template = "## Summary\n<!-- What and why -->\n\n## Checks\n- [ ] Docs\n"
+    repo.commit({".github/PULL_REQUEST_TEMPLATE.md": template})
+    repo.git("push", "--quiet", github.origin.path, "main")
+    report = "touch cart.py; dalang phase done -m 'feat: totals\n\nFixes #7'"
+    task = server.wait_landing(server.start_task(project, report), "in_review")
+    [pull] = github.pulls
+    assert pull["title"] == "feat: totals"
+    assert re.match(
+        r"## Summary\n<!-- What and why -->\n\nFixes #7\n.*- \[ ] Docs", pull["body"], re.S
+    )
+    assert "touch" not in pull["body"]
+
+    server.cli("pr", "open", task["id"], "--title", "feat: sums", "--body", "Mine.")
+    server.post(f"/tasks/{task['id']}/pull/refresh")
+
+    assert (pull["title"], pull["body"].split()[0]) == ("feat: sums", "Mine.")

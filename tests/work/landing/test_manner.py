@@ -20,7 +20,7 @@ def set_policy(server, owner, **change):
 
 
 @pytest.mark.parametrize(
-    ("method", "subjects"), [("squash", ["Count"]), ("rebase", ["Step2", "Step1"])]
+    ("method", "subjects"), [("squash", ["Step1"]), ("rebase", ["Step2", "Step1"])]
 )
 def test_a_copy_lands_is_reverted_and_comes_back(server, repo, project, method, subjects):
     task = server.finish_task(project, TWO_COMMITS, title="Count")

@@ -15,7 +15,7 @@ def test_the_verified_commit_is_the_one_that_lands(server, repo, tmp_path):
     assert landing["commit"] == repo.tip("main") == tested.read_text().strip()
     assert repo.read("new.txt") == "hello\n"
     assert repo.git("status", "--porcelain") == ""
-    assert repo.git("log", "-1", "--format=%s") == "Land: Add a file"
+    assert repo.git("log", "-1", "--format=%s") == "Add a file"
     server.wait_task(task, lambda t: t["worktree"] is None)
     assert not Path(task["worktree"]).exists()
     assert len(repo.git("worktree", "list").splitlines()) == 1

@@ -115,7 +115,7 @@ def test_content_locks_once_started(server, project):
 
     server.post(f"{path}/start")
 
-    assert "cannot change" in server.refusal("PATCH", path, title="New")["message"]
+    assert "cannot change" in server.refusal("PATCH", path, body="New")["message"]
     assert server.call("PATCH", path, json={"priority": "HIGH"})["priority"] == "high"
 
 

@@ -22,6 +22,8 @@ class Project(Base):
     checkout: Mapped[str | None]
     #: None: the repository's default branch, resolved each time.
     base_branch: Mapped[str | None]
+    #: For the names of its tasks' branches. None: `dalang/{id}`.
+    branch_template: Mapped[str | None]
     agent: Mapped[str | None]
     #: None until it is chosen.
     permission_mode: Mapped[PermissionMode | None]

@@ -18,6 +18,15 @@ def _inside_repository(pattern: str) -> str:
     return str(path)
 
 
+def _branch_template(template: str) -> str:
+    sample = re.sub(r"\{(id|slug|user|flow|date)\}", "x", template)
+    if {"{", "}"} & set(sample) or not re.search(r"\{(id|slug)\}", template):
+        raise ValueError("needs {slug} or {id}, and may also have {user}, {flow} and {date}")
+    if sample.startswith(("origin/", "refs/", "prd/")):
+        raise ValueError("must not begin with origin/, refs/ or prd/")
+    return template
+
+
 Command = Annotated[str, Field(max_length=10_000), TEXT, AfterValidator(str.strip)]
 CopiedPaths = Annotated[
     list[Annotated[str, Field(max_length=1000), TEXT, AfterValidator(_inside_repository)]],
@@ -70,6 +79,9 @@ class ProjectChange(Commands):
     )
     name: Name | None = None
     base_branch: BranchName | None = None
+    branch_template: Annotated[BranchName, AfterValidator(_branch_template)] | None = Field(
+        None, description="Names each task's branch, such as `{user}/{slug}`."
+    )
     agent: Name | None = None
     permission_mode: Annotated[PermissionMode, ANY_CASE] | None = None
     push_branches: bool | None = Field(
@@ -153,6 +165,7 @@ class ProjectOut(Output):
     base_branch: str | None = Field(
         description="As set; null follows the repository's default branch."
     )
+    branch_template: str | None = Field(description="Null stands for `dalang/{id}`.")
     agent: str | None
     permission_mode: Annotated[PermissionMode, BeforeValidator(lambda m: m or PermissionMode.AUTO)]
     push_branches: bool

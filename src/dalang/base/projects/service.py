@@ -210,6 +210,8 @@ def _apply(uow: UnitOfWork, actor: Actor, project: Project, change: ProjectChang
     project.name = change.name or project.name
     if "base_branch" in given:
         project.base_branch = change.base_branch
+    if "branch_template" in given:
+        project.branch_template = change.branch_template
     if "agent" in given:
         project.agent = change.agent
     if "permission_mode" in given:

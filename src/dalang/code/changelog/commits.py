@@ -46,9 +46,12 @@ async def without_reverted(app: App, project: Project, commits: list[Commit]) ->
             undoes[revert] = set(brought.text.split())
     reverts: dict[str, str] = {}
     for each in commits:  # the merge queue's own name their task in the body
-        if each.subject.startswith("Revert: ") and each.id in undoes:
+        if each.subject.startswith(("Revert: ", "revert: ")) and each.id in undoes:
             reverts[each.body.strip()] = each.id
-        elif each.subject.startswith("Restore: ") and each.body.strip() in reverts:
+        elif (
+            each.subject.startswith(("Restore: ", "chore: restore: "))
+            and each.body.strip() in reverts
+        ):
             undoes[each.id] = {reverts.pop(each.body.strip())}
     gone: set[str] = set()
     for commit in reversed(commits):  # newest first, so that a reverted revert undoes nothing

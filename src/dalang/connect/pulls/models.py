@@ -40,6 +40,8 @@ class Pull(Identified):
     landing_id: Mapped[str] = mapped_column(ForeignKey("landings.id"))
     #: The landing behind each commit that we pushed, stored before the push.
     pushes: Mapped[dict[str, str]] = mapped_column(default=dict)
+    #: The title and body that a person gave here, as last sent. Edits on GitHub are left alone.
+    given: Mapped[dict[str, str]] = mapped_column(default=dict, server_default="{}")
 
     checks: Mapped[list[dict[str, Any]]] = mapped_column(default=list)
     verdict: Mapped[Verdict | None]

@@ -8,6 +8,7 @@ from dalang.base.notifications.api import Level, notify
 from dalang.base.projects.api import Tip, branch_name
 from dalang.base.prompts.api import storable
 from dalang.connect.github.api import Json, connect
+from dalang.connect.pulls.description import given_for
 from dalang.connect.pulls.events import PullChanged
 from dalang.connect.pulls.models import Kind, NoteState, Pull, PullState
 from dalang.connect.pulls.news import News, Reader
@@ -68,6 +69,7 @@ async def _look(app: App, task_id: str) -> None:
         return
     try:
         if remote := await settle_if_ended(app, pull):
+            await _reword(app, pull, remote)
             known = await app.db.read(lambda uow: {n.key for n in get_pull(uow, pull.id).notes})
             news = await Reader(connect(app), pull, known).read(remote)
             crash_point("pull.read")
@@ -77,6 +79,15 @@ async def _look(app: App, task_id: str) -> None:
     except DalangError as error:
         await app.db.write(_record_problem, pull.id, storable(error.message))
     looks[task_id] = time.monotonic()
+
+
+async def _reword(app: App, pull: Pull, remote: Json) -> None:
+    if (given := given_for(pull.task, pull)) == pull.given:
+        return
+    if new := {k: text for k, text in given.items() if text not in (pull.given.get(k), remote[k])}:
+        await connect(app).patch(f"/repos/{pull.owner}/{pull.repo}/pulls/{pull.number}", **new)
+    sent = sa.update(Pull).filter_by(id=pull.id).values(given=given)
+    await app.db.write(lambda uow: uow.session.execute(sent))
 
 
 async def settle_if_ended(app: App, pull: Pull) -> Json | None:

@@ -3,8 +3,8 @@
 import sqlalchemy as sa
 
 from dalang.base.projects.api import Tip
-from dalang.base.prompts.api import load_prompts, without_fenced
 from dalang.connect.github.api import GitHubAway, LoginChanged, Repository, connect, repository_of
+from dalang.connect.pulls.description import describe
 from dalang.connect.pulls.models import Kind, NoteState, Pull, PullState
 from dalang.connect.pulls.news import web_link
 from dalang.connect.pulls.poller import settle_if_ended
@@ -30,7 +30,6 @@ from dalang.work.landing.api import (
     set_state,
 )
 
-_LONGEST_TEXT = 20_000
 _MOST_PUSHES = 3
 
 
@@ -123,25 +122,17 @@ def _note_push(uow: UnitOfWork, pull_id: str, commit: str, landing_id: str) -> N
 
 async def _open(app: App, pull: Pull, landing: Landing) -> tuple[int, str | None]:
     """One that exists is adopted: ours from before a crash, or one that a person opened."""
-    github, task = connect(app), landing.task
+    github = connect(app)
     pulls = f"/repos/{pull.owner}/{pull.repo}/pulls"
     for found in await github.every(pulls, head=f"{pull.owner}:{pull.branch}", state="all"):
         is_ours = found["state"] == "open" or pull.mark in (found["body"] or "")
         if is_ours and found["head"]["ref"] == pull.branch:
             return found["number"], web_link(found["html_url"])
-    description = (await load_prompts(task.project)).render(
-        "pulls/description",
-        task=without_fenced(task.body)[:_LONGEST_TEXT],
-        summary=((task.run and task.run.last_message) or "")[:_LONGEST_TEXT],
-        verified=landing.verified,
-        task_id=task.id,
-    )
     made = await github.post(
         pulls,
-        title=task.title[:250],
+        **await describe(pull, landing),
         head=pull.branch,
         base=pull.target,
-        body=f"{description}\n\n{pull.mark}",
         draft=app.settings.of(PullSettings).draft,
     )
     return made["number"], web_link(made["html_url"])

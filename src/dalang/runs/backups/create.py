@@ -73,7 +73,10 @@ def create_backup(home: Home, target: Path | None, now: datetime) -> Backup:
             bundled = {}
             for project_id, repo in projects:
                 try:
-                    if add_repository(archive, project_id, Repo(Path(repo)), Path(folder)):
+                    branches = _branches_of(database, project_id)
+                    if add_repository(
+                        archive, project_id, Repo(Path(repo)), branches, Path(folder)
+                    ):
                         bundled[project_id] = repo
                 except DalangError as error:
                     backup.warnings.append(f"The branches of {repo} are left out: {error.message}")
@@ -85,6 +88,12 @@ def create_backup(home: Home, target: Path | None, now: datetime) -> Backup:
         partial.replace(backup.path)
     backup.size, backup.projects = backup.path.stat().st_size, list(bundled.values())
     return backup
+
+
+def _branches_of(database: Path, project_id: str) -> set[str]:
+    with closing(sqlite3.connect(database)) as copy:
+        rows = copy.execute("SELECT branch FROM worktrees WHERE project_id = ?", [project_id])
+        return {branch for (branch,) in rows}
 
 
 def _add_database(archive: zipfile.ZipFile, home: Home, scratch: Path) -> list[tuple[str, str]]:

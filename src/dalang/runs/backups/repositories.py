@@ -9,46 +9,52 @@ from dalang.system.blocking import Repo
 
 REF_PREFIXES = ("refs/dalang/", "refs/heads/dalang/", "refs/heads/prd/")
 GIT_SECONDS = 3600
-_OURS = tuple(f"--glob={prefix}*" for prefix in REF_PREFIXES)
 _LFS_POINTER = re.compile(r"^oid sha256:([0-9a-f]{64})$", re.MULTILINE)
 _LARGEST_POINTER = 1024
 
 
-def add_repository(archive: zipfile.ZipFile, project_id: str, repo: Repo, scratch: Path) -> bool:
-    """Returns whether it has anything of Dalang's."""
-    if not repo.git("for-each-ref", "--count=1", *REF_PREFIXES):
+def add_repository(
+    archive: zipfile.ZipFile, project_id: str, repo: Repo, branches: set[str], scratch: Path
+) -> bool:
+    """Returns whether it has anything of Dalang's. `branches` are those of its tasks."""
+    refs = repo.git("for-each-ref", "--format=%(refname)", "refs/heads", *REF_PREFIXES).splitlines()
+    named = [ref for ref in refs if not ref.startswith(REF_PREFIXES)]
+    has_prefixed = len(named) < len(refs)
+    named = [ref for ref in named if ref.removeprefix("refs/heads/") in branches]
+    if not (has_prefixed or named):
         return False
+    ours = [*(f"--glob={prefix}*" for prefix in REF_PREFIXES), *named]
     bundle, shallow = scratch / "project.bundle", scratch / "shallow"
-    shallow.write_text("".join(f"{commit}\n" for commit in _where_history_ends(repo)))
+    shallow.write_text("".join(f"{commit}\n" for commit in _where_history_ends(repo, ours)))
     cut = Repo(repo.root, {"GIT_SHALLOW_FILE": str(shallow)})
-    cut.git("bundle", "create", "--quiet", bundle, *_OURS, timeout=GIT_SECONDS)
+    cut.git("bundle", "create", "--quiet", bundle, *ours, timeout=GIT_SECONDS)
     archive.write(bundle, f"bundles/{project_id}.bundle", zipfile.ZIP_STORED)
     archive.write(shallow, f"bundles/{project_id}.shallow")
-    for file in _lfs_objects(cut):
+    for file in _lfs_objects(cut, ours):
         archive.write(file, f"bundles/{project_id}.lfs/{file.name}", zipfile.ZIP_STORED)
     return True
 
 
-def _where_history_ends(repo: Repo) -> set[str]:
+def _where_history_ends(repo: Repo, ours: list[str]) -> set[str]:
     """The commits whose parents stay out of the bundle."""
     shallow = _common_dir(repo) / "shallow"
     ends = set(shallow.read_text().split()) if shallow.exists() else set()
     if repo.attempt("config", "--get-regexp", r"^(remote\..*\.promisor|extensions\.partialclone)$"):
         # To bundle a partial clone's history would download it. Its remote has that.
-        listed = repo.git("rev-list", "--boundary", *_OURS, "--not", "--remotes").split()
-        tips = repo.git("for-each-ref", "--format=%(objectname)", *REF_PREFIXES).split()
+        listed = repo.git("rev-list", "--boundary", *ours, "--not", "--remotes").split()
+        tips = repo.git("rev-parse", *ours).split()
         ends |= {commit[1:] for commit in listed if commit[0] == "-"} | (set(tips) - set(listed))
     return ends
 
 
-def _lfs_objects(repo: Repo) -> list[Path]:
+def _lfs_objects(repo: Repo, ours: list[str]) -> list[Path]:
     """Those on this disk that the refs point at. git holds only the pointers."""
     stored = {file.name: file for file in _lfs_folder(repo).glob("*/*/*")}
     if not stored:
         return []
     small = repo.git(
         *("rev-list", "--objects", "--no-object-names", f"--filter=blob:limit={_LARGEST_POINTER}"),
-        *_OURS,
+        *ours,
         timeout=GIT_SECONDS,
     )
     kinds = repo.git("cat-file", "--batch-check", stdin=f"{small}\n", timeout=GIT_SECONDS)

@@ -18,7 +18,7 @@ from dalang.core.errors import Conflict, DalangError, InvalidInput
 from dalang.core.home import Home
 from dalang.runs.backups import kept
 from dalang.runs.backups.create import FORMAT, MANIFEST, is_state
-from dalang.runs.backups.repositories import REF_PREFIXES, restore_objects
+from dalang.runs.backups.repositories import restore_objects
 from dalang.runs.backups.worktrees import settle_where_still_there
 from dalang.system import blocking
 from dalang.system.blocking import Repo
@@ -120,10 +120,11 @@ def _unpack(source: Path, target: Path, home: Home) -> dict[str, str]:
 
 
 def _restore_refs(repo: Repo, bundle: Path, stamp: str, restored: Restored) -> None:
-    listed = repo.git("for-each-ref", "--format=%(refname) %(objectname)", *REF_PREFIXES)
+    places = ("refs/dalang/", "refs/heads/")
+    listed = repo.git("for-each-ref", "--format=%(refname) %(objectname)", *places)
     present = dict(line.split() for line in listed.splitlines())
     for ref, commit in restore_objects(repo, bundle).items():
-        if not ref.startswith(REF_PREFIXES) or present.get(ref) == commit:
+        if not ref.startswith(places) or present.get(ref) == commit:
             continue
         if ref not in present:
             repo.git("update-ref", ref, commit, "")

@@ -1,25 +1,28 @@
 """Commit what an agent left uncommitted, if the whole of its work then passes the inspection."""
 
 import os
-import shlex
+from collections.abc import Awaitable, Callable
 
 from dalang.core.app import App
 from dalang.runs.worktrees.api import CommandFailed, Workspace, clear_stale_locks, work_among
 from dalang.system.git import Git, name_some, nul_joined
 from dalang.system.git_commit import loose_commit
-from dalang.system.git_guard import Guard
 from dalang.system.git_snapshot import own_dir, stage, unhide
 from dalang.system.git_status import Change, Status, read_status, unfinished_operation
 from dalang.system.git_submodules import declared_submodules
 from dalang.system.plain_files import read_plain
 from dalang.work.inspection import left_behind, off_branch
 from dalang.work.inspection.findings import Finding, Refused
+from dalang.work.inspection.hooks import hook_command, hooked_message
 from dalang.work.inspection.service import Target, inspect, not_allowed
 from dalang.work.inspection.settings import InspectionSettings
 from dalang.work.inspection.work import Work
 
+#: Gives the message for a commit of a tree, after its parent.
+Describer = Callable[[str, str], Awaitable[str]]
 
-async def commit_leftovers(app: App, work: Work, target: Target, message: str) -> str:
+
+async def commit_leftovers(app: App, work: Work, target: Target, describe: Describer) -> str:
     """Returns the branch's tip, or raises `Refused`. The caller holds the worktree's lock.
 
     Nothing is signed, since a signer may wait for a passphrase; the merge queue signs the merge.
@@ -33,20 +36,23 @@ async def commit_leftovers(app: App, work: Work, target: Target, message: str) -
     await clear_stale_locks(app, work.worktree)
     await unhide(git)
     status = await _settle(app, work, git)
-    commit, tree = await _inspected(app, work, git, status, target, message)
+    commit, tree = await _inspected(app, work, git, status, target, describe)
     if commit == status.head:
         return commit
-    if hook := await _pre_commit_hook(work, git):
+    workspace = Workspace.of(app, work.worktree)
+    if hook := await hook_command(workspace, "pre-commit"):
         # A hook that formats files gets to see its own result, as it would from a person.
         for _ in range(2):
             refusal, seen = await _run_hook(app, work, hook, tree), tree
             status = await _settle(app, work, git)
-            commit, tree = await _inspected(app, work, git, status, target, message)
+            commit, tree = await _inspected(app, work, git, status, target, describe)
             if tree == seen or not refusal:
                 break
         if refusal:
             await _unstage(git, await _new_in_index(git))
             raise Refused(findings=[Finding(_hook_key(tree), refusal)])
+    if commit != status.head:
+        commit = await _with_hooked_message(app, work, workspace, commit)
     await git.run("update-ref", "-m", "commit: by Dalang", "HEAD", commit, str(status.head))
     if operation := unfinished_operation(own_dir(git.folder)):
         await git.run(operation, "--quit")
@@ -104,7 +110,7 @@ async def _is_stray(work: Work, git: Git, submodule: Change) -> bool:
 
 
 async def _inspected(
-    app: App, work: Work, git: Git, status: Status, target: Target, message: str
+    app: App, work: Work, git: Git, status: Status, target: Target, describe: Describer
 ) -> tuple[str, str]:
     """Stage the work. Gives its commit, which no branch has yet, and its tree."""
     wanted = await _wanted(app, work, git, status.changes)
@@ -116,7 +122,7 @@ async def _inspected(
     # One that is held back is not even copied into the repository.
     if unstaged := [c.path for c in wanted if c.unstaged and huge.get(c.path) not in found]:
         await stage(git, unstaged)
-    commit, tree = await _draft(git, str(status.head), message, has_changes=bool(wanted))
+    commit, tree = await _draft(git, str(status.head), describe, has_changes=bool(wanted))
     found += await left_behind.stashed_work(work, commit)
     found += await left_behind.side_branches(work, commit)
     found += await off_branch.left_at_removal(work, commit)
@@ -128,14 +134,14 @@ async def _inspected(
     return commit, tree
 
 
-async def _draft(git: Git, head: str, message: str, *, has_changes: bool) -> tuple[str, str]:
+async def _draft(git: Git, head: str, describe: Describer, *, has_changes: bool) -> tuple[str, str]:
     merged = read_plain(own_dir(git.folder) / "MERGE_HEAD").decode(errors="replace").split()
     if not (has_changes or merged):
         return head, ""
     tree = await git.text("write-tree")
     if not merged and tree == await git.text("rev-parse", f"{head}^{{tree}}"):
         return head, tree
-    return await loose_commit(git, tree, head, *merged, message=message), tree
+    return await loose_commit(git, tree, head, *merged, message=await describe(head, tree)), tree
 
 
 async def _new_in_index(git: Git) -> list[str]:
@@ -156,10 +162,17 @@ async def _unstage(git: Git, paths: list[str]) -> None:
         )
 
 
-async def _pre_commit_hook(work: Work, git: Git) -> str | None:
-    """As a shell command."""
-    hook = await Guard.of(git.folder).their_hooks(work.worktree.project.folder) / "pre-commit"
-    return shlex.quote(str(hook)) if hook.is_file() and os.access(hook, os.X_OK) else None
+async def _with_hooked_message(app: App, work: Work, workspace: Workspace, draft: str) -> str:
+    git = Git(workspace.path)
+    parents, _, message = (await git.text("log", "-1", "--format=%P%n%B", draft)).partition("\n")
+    try:
+        hooked = await hooked_message(app, work, workspace, f"{message.strip()}\n")
+    except Refused:
+        await _unstage(git, await _new_in_index(git))
+        raise
+    if hooked.strip() == message.strip():
+        return draft
+    return await loose_commit(git, draft, *parents.split(), message=hooked)
 
 
 def _hook_key(tree: str) -> str:

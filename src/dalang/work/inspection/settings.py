@@ -17,8 +17,8 @@ class InspectionSettings(Section):
         600,
         gt=0,
         le=86_400,
-        description="Seconds that the repository's pre-commit hook may take on an agent's "
-        "leftovers.",
+        description="Seconds that the repository's pre-commit or commit-msg hook may take on a "
+        "commit of Dalang's.",
     )
 
     @property

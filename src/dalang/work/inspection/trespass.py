@@ -234,8 +234,7 @@ async def _losses(app: App, work: Work, before: Before, now: Before) -> list[Los
             holders = await git.text(
                 "for-each-ref", "--format=%(refname)", f"--contains={tip}", *_HOLDERS
             )
-            others = {*holders.split()} - work.made
-            is_held = any(not name.startswith("refs/heads/dalang/") for name in others)
+            is_held = bool(await _theirs(app, work, holders.split()))
             is_safe = is_held or (ref in before.pushed and not was_moved)
             lost.append(LostRef(ref=ref, tip=tip, was_moved=was_moved, in_inbox=not is_safe))
     for ref, tip in before.tags.items():

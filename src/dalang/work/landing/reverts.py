@@ -12,7 +12,7 @@ from dalang.work.inspection.api import Work, lineage_of, log
 from dalang.work.landing.models import ARRIVED, Landing, LandingState
 from dalang.work.landing.states import get_landing
 from dalang.work.snapshots.api import Reason, Snapshot
-from dalang.work.tasks.api import Task, work_of_task
+from dalang.work.tasks.api import Task, commit_messages, work_of_task
 
 _TRAILER = "Dalang-Restores"
 
@@ -37,7 +37,7 @@ async def restorations(app: App, landing: Landing, source: str, tip: str) -> lis
         elif files == commit:  # it was taken off with git
             files, parent = await _with_change(git, commit, *await _known_part(git, reverted, tip))
         if files:
-            message = _message(landing, commit)
+            message = await _message(git, str(reverted.part_commit), commit)
             undoing: str | None = await loose_commit(git, files, parent, message=message)
             if parent == commit and not await git.is_ancestor(commit, tip):
                 undoing = await _after_rewrite(git, commit, str(undoing), tip, message)
@@ -45,9 +45,19 @@ async def restorations(app: App, landing: Landing, source: str, tip: str) -> lis
     return commits + await _unrecorded(app, landing, source, tip)
 
 
-def _message(landing: Landing, *restored: str) -> str:
+async def subject_at(git: Git, commit: str) -> str:
+    shown = ("log", "-1", "--no-show-signature", "--encoding=UTF-8", "--format=%s", commit, "--")
+    return (await git.attempt(*shown)).stdout.decode(errors="replace").strip()[
+        :200
+    ] or "earlier work"
+
+
+async def _message(git: Git, work: str, *restored: str) -> str:
     trailers = "".join(f"{_TRAILER}: {commit}\n" for commit in restored)
-    return f"Restore: {landing.task.title[:200]}\n\n{trailers}"
+    subject = await commit_messages.in_convention(
+        git, work, f"Restore: {await subject_at(git, work)}"
+    )
+    return f"{subject}\n\n{trailers}"
 
 
 async def _has_restored(git: Git, source: str, commit: str) -> bool:
@@ -72,7 +82,9 @@ async def _unrecorded(app: App, landing: Landing, source: str, tip: str) -> list
             rewritten = await files_between(git, shared, source)
             if not (rewritten >= {*merged.conflicts} and await git.is_ancestor(removal, source)):
                 tree, parent = await _with_change(git, removal, delta.before, delta.after)
-                message = _message(landing, *([delta.after] if parent == removal else []))
+                message = await _message(
+                    git, delta.after, *([delta.after] if parent == removal else [])
+                )
                 conflicting.append(await loose_commit(git, str(tree), parent, message=message))
                 continue
         kept = [*merged.conflicts, *work.private_paths]
@@ -80,7 +92,8 @@ async def _unrecorded(app: App, landing: Landing, source: str, tip: str) -> list
         restored.append(delta.after)
     if not (restored and await files_between(git, tip, files)):
         return conflicting
-    return [await loose_commit(git, files, tip, message=_message(landing, *restored)), *conflicting]
+    message = await _message(git, restored[-1], *restored)
+    return [await loose_commit(git, files, tip, message=message), *conflicting]
 
 
 async def _merged_by_hand(app: App, work: Work, target: str, shared: str) -> list[Delta]:

@@ -5,7 +5,7 @@ from pydantic import Field
 
 from dalang.core.validation import ANY_CASE, TEXT, BranchName, Input, Output
 from dalang.work.landing.models import AutoMerge, Destination, Method, Repairer, TrialOutcome
-from dalang.work.tasks.api import LandingSummary
+from dalang.work.tasks.api import LandingSummary, Wording
 
 MOST_AT_ONCE = 1000
 
@@ -20,7 +20,7 @@ class Manner(Input):
     )
 
 
-class LandingOptions(Manner):
+class LandingOptions(Manner, Wording):
     target: BranchName | None = None
 
 

@@ -5,12 +5,12 @@ from datetime import timedelta
 import sqlalchemy as sa
 
 from dalang.core.actors import SYSTEM, Actor, Capability
-from dalang.core.errors import Conflict
+from dalang.core.errors import Conflict, InvalidInput
 from dalang.core.tables import find
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.work.landing import policy
 from dalang.work.landing.models import ARRIVED, UNDER_WAY, AutoMerge, Landing, LandingState
-from dalang.work.landing.schemas import LandingOptions, LandingOut, NewLandings
+from dalang.work.landing.schemas import LandingOptions, LandingOut, Manner, NewLandings
 from dalang.work.landing.states import (
     IS_UNDER_WAY,
     announce,
@@ -24,6 +24,7 @@ from dalang.work.tasks.api import (
     Stage,
     Task,
     TaskAction,
+    TaskChanged,
     TaskDetail,
     WorkAllowed,
     detail,
@@ -32,9 +33,10 @@ from dalang.work.tasks.api import (
     let_through,
     request_finish,
     require,
+    set_wording,
 )
 
-_OPTIONS = tuple(LandingOptions.model_fields)
+_OPTIONS = ("target", *Manner.model_fields)
 
 
 def request_landing(
@@ -47,6 +49,8 @@ def request_landing(
     actor.require(Capability.GIT_OPERATE)
     task = _to_land(uow, task_id, TaskAction.LAND)
     chosen = options.model_dump(include=set(_OPTIONS), exclude_none=True) if options else {}
+    if options and (fields := set_wording(actor, task, options)):
+        uow.record(TaskChanged(fields=fields, **task.subjects()), actor)
     if landing := under_way(uow, task.id):
         if any(getattr(landing, name) != value for name, value in chosen.items()):
             raise Conflict(
@@ -87,6 +91,8 @@ def _to_land(uow: UnitOfWork, task_id: str, action: TaskAction) -> Task:
 
 
 def request_landings(uow: UnitOfWork, actor: Actor, new: NewLandings) -> list[TaskDetail]:
+    if len(new.task_ids) > 1 and (new.commit_message or new.pull_title or new.pull_body):
+        raise InvalidInput("A message describes one task. Give it to each by itself.")
     return [request_landing(uow, actor, task_id, new) for task_id in new.task_ids]
 
 

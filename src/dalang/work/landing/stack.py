@@ -1,12 +1,14 @@
 """Put one landing's work on top of what a scratch worktree has checked out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import sqlalchemy as sa
 
 from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.core.unit_of_work import UnitOfWork
+from dalang.runs.worktrees.api import Workspace
 from dalang.system.git import SLOW_SECONDS, Git, GitError, name_some
 from dalang.system.git_commit import loose_commit
 from dalang.system.git_delta import Delta
@@ -18,14 +20,15 @@ from dalang.work.inspection.api import (
     Target,
     Work,
     history_apart,
+    hooked_message,
     inspect,
     replaced_history,
 )
 from dalang.work.landing.models import ARRIVED, Landing, LandingState, Method
-from dalang.work.landing.reverts import restorations
+from dalang.work.landing.reverts import restorations, subject_at
 from dalang.work.landing.settings import LandingSettings
 from dalang.work.landing.states import get_landing
-from dalang.work.tasks.api import work_of_task
+from dalang.work.tasks.api import commit_messages, work_of_task
 
 #: The user's own habits must not change what lands, or move any branch.
 PLAIN = ("rerere.enabled=false", "rebase.updateRefs=false", "rebase.autoSquash=false")
@@ -70,25 +73,44 @@ class Stack:
         restoring = await restorations(self.app, landing, landing.source, self.tip)
         for commit in restoring:
             await self._combine(landing, "cherry-pick", "--no-commit", commit)
-            await self._commit_changes(landing, f"Restore: {landing.task.title[:200]}")
+            subject = await subject_at(self.git, commit)
+            await self._commit_changes(commit_messages.with_task_trailer(subject, landing.task_id))
             await self.git.run("cherry-pick", "--quit")
         source = await without_checkpoints(self.git, self.tip, landing.source)
         if await self.git.is_ancestor(source, "HEAD"):
             return
+        passed = [*await self._copied_before(landing, source, bool(restoring)), *apart]
+        message = partial(self._message, landing, work, source, passed)
         if landing.by_pull_request or (landing.method is Method.MERGE and not apart):
             # Always a merge commit, so that a landing is one step on the target.
             await self._combine(landing, "merge", "--no-ff", "--no-commit", _ANY_SIGNER, source)
-            await self._commit(landing, f"Land: {landing.title[:200]}")
+            # That of a pull request is only tested.
+            await self._commit("Merge" if landing.by_pull_request else await message())
             return
-        passed = [*await self._copied_before(landing, source, bool(restoring)), *apart]
         own = (source, "--not", "HEAD", *passed)
         # A rebase would drop a merge, and with it the conflicts that were resolved in it.
         if landing.method is Method.SQUASH or await self.git.text("rev-list", "--merges", *own):
             await self._squash(landing, source, passed)
+            if await self._has_changes():
+                await self._commit(await message())
         elif commits := (await self.git.text("rev-list", "--reverse", *own)).split():
             seconds = min(self._commit_seconds * len(commits), SLOW_SECONDS)
-            onto = ("--onto", "HEAD", f"{commits[0]}^")
+            head = await self.git.text("rev-parse", "HEAD")
+            onto = ("--onto", head, f"{commits[0]}^")
             await self._combine(landing, "rebase", "--force-rebase", *onto, source, timeout=seconds)
+            if landing.task.commit_message and await self.git.commit_of("HEAD") != head:
+                await self._commit(await message(), "--amend")
+
+    async def _message(self, landing: Landing, work: Work, source: str, passed: list[str]) -> str:
+        task, bounds = landing.task, [self.tip, work.worktree.base_commit, *passed]
+        message = await commit_messages.whole_message(task, self.git, source, bounds)
+        message = commit_messages.with_task_trailer(message, task.id)
+        # A hook may need what `setup` installs, which only the task's own worktree has by now.
+        workspace = Workspace.of(self.app, work.worktree)
+        workspace = (
+            workspace if work.checkout else replace(workspace, path=self.git.folder, worktree=None)
+        )
+        return await hooked_message(self.app, work, workspace, message)
 
     async def _apart(self, landing: Landing, work: Work, source: str) -> list[str]:
         """Where its branch holds history of the base that the target lacks. That is not landed.
@@ -121,7 +143,6 @@ class Stack:
             await self.git.run("reset", "--soft", await loose_commit(self.git, head, head, *passed))
         await self._combine(landing, "merge", "--squash", "--ff", _ANY_SIGNER, source)
         await self.git.run("reset", "--soft", head)
-        await self._commit_changes(landing, landing.title[:200])
 
     async def _revert(self, landing: Landing, undone: Landing) -> None:
         before, after = str(undone.part_on), str(undone.part_commit)
@@ -131,7 +152,9 @@ class Stack:
             return  # the user took it off with git, which only needs recording
         whole = await loose_commit(self.git, after, before)
         await self._combine(landing, "revert", "--no-commit", whole)
-        await self._commit_changes(landing, f"Revert: {landing.task.title[:200]}")
+        subject = f"Revert: {await subject_at(self.git, after)}"
+        subject = await commit_messages.in_convention(self.git, before, subject, "revert")
+        await self._commit_changes(commit_messages.with_task_trailer(subject, landing.task_id))
         await self.git.run("revert", "--quit")
 
     async def _combine(self, landing: Landing, *args: str, timeout: float = SLOW_SECONDS) -> None:
@@ -154,15 +177,18 @@ class Stack:
         )
         raise MergeConflict(f"It conflicts with {label} in {name_some(files)}. {remedy}", files)
 
-    async def _commit_changes(self, landing: Landing, subject: str) -> None:
-        if not (await self.git.attempt("diff", "--cached", "--quiet")).ok:
-            await self._commit(landing, subject)
+    async def _has_changes(self) -> bool:
+        return not (await self.git.attempt("diff", "--cached", "--quiet")).ok
 
-    async def _commit(self, landing: Landing, subject: str) -> None:
+    async def _commit_changes(self, message: str) -> None:
+        if await self._has_changes():
+            await self._commit(message)
+
+    async def _commit(self, message: str, *options: str) -> None:
         try:
             await self.git.run(
-                *("commit", "--quiet", "--cleanup=whitespace", "--file=-"),
-                stdin=f"{subject}\n\nDalang-Task: {landing.task_id}\n".encode(),
+                *("commit", "--quiet", "--cleanup=whitespace", "--file=-", *options),
+                stdin=message.encode(),
                 timeout=self._commit_seconds,
                 env=self.identity,
             )

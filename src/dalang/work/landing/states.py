@@ -71,6 +71,8 @@ def set_state(
     landing.ended_at = None if state in UNDER_WAY else uow.now
     if state is LandingState.LANDED:
         landing.found_at = landing.merged_as or landing.part_commit
+        if not (landing.reverts or landing.no_changes):
+            tasks.forget_wording(landing.task)
     if landing.flaky and state not in UNDER_WAY:
         set_held(uow, landing.task)
     changed = announce(uow, landing)

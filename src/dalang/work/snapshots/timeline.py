@@ -27,6 +27,7 @@ from dalang.work.tasks.api import (
     create_task,
     detail,
     get_task,
+    namer_for,
     readable_task,
 )
 
@@ -103,7 +104,7 @@ async def fork_task(app: App, actor: Actor, task_id: str, how: Fork) -> TaskDeta
     task, source, old = await app.db.read(look_up)
     new = NewTask(
         project=task.project_id,
-        title=how.title or task.title,
+        title=how.title or task.asked_title,
         flow=task.flow,
         payload=Payload.model_validate(task.payload),
         body=how.body,
@@ -122,12 +123,16 @@ async def fork_task(app: App, actor: Actor, task_id: str, how: Fork) -> TaskDeta
     async with lock_of(app, old.id):
         await copy_for_fork(app, await app.db.read(get_worktree, old.id), fork_id)
     await task.project.git.run("update-ref", first.ref, first.commit)
+    namer = await namer_for(task.project)
 
     def create(uow: UnitOfWork) -> TaskDetail:
         fork = create_task(uow, actor, new, fork_id)
         base = Tip(old.base_branch, old.base_commit)
         fork.verify = task.verify
-        fork.worktree = plan_worktree(uow, fork.project, fork_id, base, task_id=fork_id)
+        branch = namer.name(uow, fork) if namer else None
+        fork.worktree = plan_worktree(
+            uow, fork.project, fork_id, base, task_id=fork_id, branch=branch
+        )
         fork.worktree.has_history, fork.worktree.copied = True, old.copied
         fork.worktree.forked_from = old.id
         capture.record(uow, first)

@@ -1,6 +1,6 @@
 """What other features may use of this one."""
 
-from dalang.work.tasks import actions, finish_copies
+from dalang.work.tasks import actions, commit_messages, finish_copies
 from dalang.work.tasks.actions import (
     LAUNCHING,
     NOT_LANDABLE,
@@ -16,6 +16,7 @@ from dalang.work.tasks.approval import (
     note_edit,
     why_waiting,
 )
+from dalang.work.tasks.branch_names import namer_for
 from dalang.work.tasks.branch_start import beginning_of, doer_of, has_file
 from dalang.work.tasks.completion import current_plan, describe_open, mark_done, request_finish
 from dalang.work.tasks.dependencies import (
@@ -89,6 +90,7 @@ from dalang.work.tasks.schemas import (
     TaskDetail,
     TaskOut,
     Title,
+    Wording,
 )
 from dalang.work.tasks.search import index_rows
 from dalang.work.tasks.service import (
@@ -114,3 +116,4 @@ from dalang.work.tasks.views import (
     require,
     with_attempts,
 )
+from dalang.work.tasks.wording import forget_wording, set_wording

@@ -10,7 +10,7 @@ from dalang.core.app import App
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.worktrees.api import Worktree
 from dalang.work.tasks.dependencies import needs_of
-from dalang.work.tasks.documents import PRD_BRANCHES, PRD_FOLDER, document_of, prd_slug
+from dalang.work.tasks.documents import PRD_BRANCHES, PRD_FOLDER, ascii_slug, document_of
 from dalang.work.tasks.models import Task
 from dalang.work.tasks.views import get_task
 
@@ -58,5 +58,6 @@ async def prd_branch(app: App, project: Project, base: Tip, title: str) -> str |
     files = await project.git.fields("ls-tree", "-z", "--name-only", base.commit, PRD_FOLDER)
     taken = {branch.split("/")[1].lower() for branch in branches}
     taken |= {file.removeprefix(PRD_FOLDER).lower().removesuffix(".md") for file in files}
-    names = (prd_slug(title) + (f"-{number}" if number > 1 else "") for number in count(1))
+    slug = ascii_slug(title) or "prd"
+    names = (slug + (f"-{number}" if number > 1 else "") for number in count(1))
     return PRD_BRANCHES + next(name for name in names if name not in taken)

@@ -12,12 +12,12 @@ def slug(title: str) -> str:
     return "-".join(re.findall(r"[a-z0-9]+", title.lower())[:6])[:50].strip("-")
 
 
-def prd_slug(title: str) -> str:
-    return slug(unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode()) or "prd"
+def ascii_slug(title: str) -> str:
+    return slug(unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode())
 
 
 def file_name(task: Task) -> str:
-    return "-".join(filter(None, [task.id, slug(task.title)]))
+    return "-".join(filter(None, [task.id, slug(task.asked_title)]))
 
 
 def document_of(task: Task) -> str | None:

@@ -1,5 +1,6 @@
 """The commit that holds all of a task's work."""
 
+from functools import partial
 from typing import NamedTuple
 
 from dalang.core.app import App
@@ -12,6 +13,7 @@ from dalang.work.inspection.api import (
     trespass,
     work_of,
 )
+from dalang.work.tasks.commit_messages import leftover_message
 from dalang.work.tasks.models import Task
 
 #: Characters of the names of its changed files by which a task can be found.
@@ -45,8 +47,7 @@ async def commit_work(app: App, task: Task) -> Committed | None:
             if not is_there:  # its last snapshot may hold work that was never committed
                 await ensure_present(app, worktree.id)
                 work = await work_of_task(app, task)
-            subject = task.title if len(task.title) <= 72 else f"{task.title[:71]}…"
-            message = f"{subject}\n\nDalang-Task: {task.id}\n"
+            message = partial(leftover_message, task, work.git, worktree.base_commit)
             commit = await commit_leftovers(app, work, target, message)
     if commit is None:
         return None

@@ -62,11 +62,11 @@ def facts(task: Task) -> dict[str, object]:
     fields = {name: task.payload.get(name, "") for names in FIELDS.values() for name in names}
     return fields | {
         "id": task.id,
-        "title": task.title,
+        "title": task.asked_title,
         "flow": task.flow,
         "priority": task.priority,
         "body": task.body,
-        "body_repeats_title": task.body.startswith(task.title.removesuffix("…")),
+        "body_repeats_title": task.body.startswith(task.asked_title.removesuffix("…")),
         "phases": list(task.phases),
         "skipped": [name for name, state in task.phases.items() if state is PhaseState.SKIPPED],
     }

@@ -163,6 +163,8 @@ class Task(Identified):
 
     project_id: Mapped[str] = project_key()
     title: Mapped[str]
+    #: The title that it started with, if it has been renamed since. Its agent was told that one.
+    first_title: Mapped[str | None]
     flow: Mapped[Flow]
     payload: Mapped[dict[str, str]]
     priority: Mapped[Priority]
@@ -196,6 +198,12 @@ class Task(Identified):
     #: In place of the project's verify command.
     verify: Mapped[str | None]
     land_when_done: Mapped[bool] = mapped_column(default=False)
+    # How its unlanded work is described: by its agent, and by a person, whose words win.
+    proposed_message: Mapped[str | None]
+    proposed_pull_body: Mapped[str | None]
+    commit_message: Mapped[str | None]
+    pull_title: Mapped[str | None]
+    pull_body: Mapped[str | None]
 
     stage: Mapped[Stage] = mapped_column(default=Stage.BACKLOG, index=True)
     #: The phases that were reported, by name.
@@ -283,6 +291,17 @@ class Task(Identified):
     @property
     def body(self) -> str:
         return self.payload.get(FIELDS[self.flow][0], "")
+
+    @property
+    def asked_title(self) -> str:
+        """The one that is part of its request."""
+        return self.first_title or self.title
+
+    @property
+    def title_is_prompt(self) -> bool:
+        """Nobody has named it: its title is the request, or the beginning of that."""
+        repeats = not self.body or self.body.startswith(self.title.removesuffix("…"))
+        return repeats and self.first_title is None
 
     @property
     def writes_code(self) -> bool:

@@ -9,14 +9,13 @@ from dalang.core.app import App
 from dalang.core.errors import Conflict, InvalidInput
 from dalang.core.tables import new_id
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.core.validation import Input
 from dalang.runs.runs import api as runs
 from dalang.runs.runs.api import RunKind, RunTool, status
-from dalang.work.tasks import completion, plan_first, plan_guard, service
+from dalang.work.tasks import completion, plan_first, plan_guard, service, wording
 from dalang.work.tasks.actions import STAGES_IN_ORDER, TaskAction
 from dalang.work.tasks.events import PhaseReported
 from dalang.work.tasks.models import PhaseState, Stage, stage_of
-from dalang.work.tasks.schemas import MoveBack, PhaseReport, TaskDetail
+from dalang.work.tasks.schemas import MoveBack, PhaseReport, TaskDetail, WorkDescription
 from dalang.work.tasks.views import detail, get_task, require
 
 
@@ -44,6 +43,7 @@ def _record_phase(uow: UnitOfWork, actor: Actor, report: PhaseReport) -> TaskDet
             raise InvalidInput(
                 f"This task has no phase {report.name!r}. Its phases: {', '.join(task.phases)}."
             )
+    wording.take_proposal(uow, actor, task, report)
     if name and plan_first.intercepts(uow, task, name, report.state, report.key or new_id()):
         task.report_key = report.key
     elif name and task.reported.get(name) != report.state:
@@ -74,7 +74,7 @@ def move_back(uow: UnitOfWork, actor: Actor, task_id: str, move: MoveBack) -> Ta
     return detail(uow, task)
 
 
-class PhaseArguments(Input):
+class PhaseArguments(WorkDescription):
     name: str | None = Field(
         None, description="The phase. Default: the first that is not reported yet."
     )
@@ -82,7 +82,8 @@ class PhaseArguments(Input):
 
 def _phase_tool(name: str, state: Literal["done", "skipped"], description: str) -> RunTool:
     async def call(app: App, actor: Actor, arguments: PhaseArguments, delivery: str) -> str:
-        report = PhaseReport(state=state, name=arguments.name or None, key=delivery)
+        given = {field: text for field, text in arguments if text}
+        report = PhaseReport(state=state, key=delivery, **given)
         task = await report_phase(app, actor, report)
         if task.run and task.plan_first and await app.db.read(plan_first.is_with_user, task.run.id):
             return "Your plan is with the user. End your turn: their answer comes as a message."
@@ -98,6 +99,11 @@ def _phase_tool(name: str, state: Literal["done", "skipped"], description: str) 
 
 
 TOOLS = (
-    _phase_tool("phase_done", "done", "Report that a phase of your task is finished."),
+    _phase_tool(
+        "phase_done",
+        "done",
+        "Report that a phase of your task is finished. With the last, and after later changes, "
+        "give a title and a commit message.",
+    ),
     _phase_tool("phase_skip", "skipped", "Report that a phase of your task is not needed."),
 )

@@ -15,6 +15,7 @@ from dalang.work.tasks import (
     service,
     starts,
     views,
+    wording,
 )
 from dalang.work.tasks.models import FIELDS, PHASES, Flow
 from dalang.work.tasks.schemas import (
@@ -140,6 +141,12 @@ async def cancel_task(task_id: str, app: CurrentApp, actor: CurrentActor) -> Tas
     return await app.db.read(lambda uow: views.detail(uow, views.get_task(uow, task.id)))
 
 
+router.serve(
+    "GET /tasks/{task_id}/message",
+    wording.show_wording,
+    name="get_task_message",
+    description="The words that its work would land with. Change them with the task.",
+)
 router.serve(
     "GET /tasks/{task_id}/blockers",
     dependencies.list_blockers,

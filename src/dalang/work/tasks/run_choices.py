@@ -36,7 +36,7 @@ def freeze(uow: UnitOfWork, task: Task, how: Start) -> None:
 def own_condition(task: Task) -> str | None:
     """Where there is one, goal mode is on whatever was chosen."""
     done_when = task.payload.get("done_when")
-    return done_when or (task.body or task.title if task.flow is Flow.GOAL else None)
+    return done_when or (task.body or task.asked_title if task.flow is Flow.GOAL else None)
 
 
 def refuse_changes(task: Task, how: Start) -> None:

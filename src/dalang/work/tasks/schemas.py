@@ -1,7 +1,7 @@
 from datetime import date, datetime
 from typing import Annotated, Literal
 
-from pydantic import Field, GetJsonSchemaHandler
+from pydantic import AfterValidator, Field, GetJsonSchemaHandler
 from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema
 
@@ -25,9 +25,12 @@ from dalang.work.tasks.settings import Condition
 
 #: Codex takes its first prompt as one argument, and Linux caps one at 128 KiB.
 LARGEST_PAYLOAD = 100_000
+LONGEST_COMMIT_MESSAGE = 20_000
 
 Title = Annotated[str, Field(max_length=1000), ONE_LINE]
 Prose = Annotated[str, Field(max_length=LARGEST_PAYLOAD), TEXT]
+Subject = Annotated[str, Field(max_length=250), ONE_LINE]
+Message = Annotated[str, Field(max_length=LONGEST_COMMIT_MESSAGE), TEXT, AfterValidator(str.strip)]
 Label = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9._-]{0,39}$"), ANY_CASE]
 Labels = Annotated[list[Label], Field(max_length=20)]
 LandingState = Literal[
@@ -94,8 +97,16 @@ class Choices(ModelChoice):
     )
 
 
-class TaskChange(Choices):
-    title: Title | None = None
+class Wording(Input):
+    """A person's words for the history, in place of the agent's. Empty returns to those."""
+
+    commit_message: Message | None = Field(None, description="For the commit that lands it.")
+    pull_title: Subject | Literal[""] | None = None
+    pull_body: Message | None = None
+
+
+class TaskChange(Choices, Wording):
+    title: Title | None = Field(None, description="It can be renamed at any time.")
     body: Prose | None = Field(None, description="Fills the payload's first field.")
     payload: Payload | None = None
     priority: Annotated[Priority, ANY_CASE] | None = None
@@ -183,7 +194,22 @@ class MarkDone(Input):
     )
 
 
-class PhaseReport(Input):
+class WorkDescription(Input):
+    """Give these with the last phase."""
+
+    title: Subject | Literal[""] | None = Field(None, description="A short title for the task.")
+    message: Message | None = Field(
+        None,
+        description="A commit message for the whole change, in the convention that `git log` "
+        "shows: subject, body and trailers.",
+    )
+    pull_body: Message | None = Field(
+        None,
+        description="If the repository has a pull request template: that template, filled in.",
+    )
+
+
+class PhaseReport(WorkDescription):
     state: Literal["done", "skipped"] = "done"
     name: Annotated[str, Field(max_length=100), ONE_LINE] | None = Field(
         None, description="Default: the first phase that is not reported yet."
@@ -340,6 +366,7 @@ class TaskOut(Output):
 
 
 class TaskDetail(TaskOut):
+    first_title: str | None = Field(description="The one that it started with, if it was renamed.")
     body: str
     payload: dict[str, str]
     folder: str | None
@@ -357,6 +384,15 @@ class TaskDetail(TaskOut):
     plan: PlanOut | None
     done_by: str | None
     done_reason: str | None
+
+
+class WordingOut(Output):
+    commit_message: str = Field(description="As it would land now.")
+    pull_title: str
+    pull_body: str | None = Field(
+        description="Null: it is made from the message and the repository's template."
+    )
+    own: list[str] = Field(description="The fields that a person has set.")
 
 
 class Blocker(Output):

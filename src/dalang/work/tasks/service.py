@@ -10,7 +10,7 @@ from dalang.runs.runs import api as runs
 from dalang.runs.runs.api import Process, Wanted, choose_adapter
 from dalang.runs.worktrees.api import request_removal
 from dalang.system.git_files import inside_path
-from dalang.work.tasks import approval, payloads
+from dalang.work.tasks import approval, payloads, wording
 from dalang.work.tasks.actions import TaskAction
 from dalang.work.tasks.dependencies import (
     release_dependents,
@@ -31,7 +31,7 @@ from dalang.work.tasks.schemas import LandingSummary, NewTask, TaskChange, TaskD
 from dalang.work.tasks.views import detail, get_task, require
 
 _CHOICES = {"model", "effort", *OF_THE_TASK}
-_LOCKED_ONCE_STARTED = {"title", "body", "payload", "base_branch", "agent", *_CHOICES}
+_LOCKED_ONCE_STARTED = {"body", "payload", "base_branch", "agent", *_CHOICES}
 
 
 class ConfirmationNeeded(Conflict):
@@ -83,7 +83,7 @@ def change_task(uow: UnitOfWork, actor: Actor, task_id: str, change: TaskChange)
             "its agent a message instead."
         )
     _apply(uow, actor, task, change)
-    if change.model_fields_set & _LOCKED_ONCE_STARTED:
+    if change.model_fields_set & {"title", *_LOCKED_ONCE_STARTED}:
         approval.note_edit(uow, actor, task)
     if change.after is not None:
         set_dependencies(uow, task, change.after)
@@ -114,7 +114,9 @@ def _apply(uow: UnitOfWork, actor: Actor, task: Task, change: TaskChange) -> Non
     for name in given & _CHOICES:
         setattr(task, name, getattr(change, name))
     payloads.apply(task, change)
-    task.title, task.updated_at = change.title or task.title, uow.now
+    wording.set_wording(actor, task, change)
+    wording.rename(task, change.title or task.title)
+    task.updated_at = uow.now
 
 
 def set_stage(uow: UnitOfWork, task: Task, stage: Stage, by: Actor = SYSTEM) -> None:

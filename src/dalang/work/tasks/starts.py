@@ -23,6 +23,7 @@ from dalang.runs.runs.api import (
 from dalang.runs.worktrees.api import plan_worktree
 from dalang.work.tasks import approval, dependencies, plan_first, run_choices, service
 from dalang.work.tasks.actions import TaskAction
+from dalang.work.tasks.branch_names import Namer, namer_for
 from dalang.work.tasks.branch_start import Beginning, beginning_of, prd_branch
 from dalang.work.tasks.models import Flow, Stage, Task
 from dalang.work.tasks.schemas import NewTask, Start, TaskDetail
@@ -35,6 +36,7 @@ class Checked:
     base: Tip
     beginning: Beginning | None = None
     branch: str | None = None
+    namer: Namer | None = None
 
 
 async def add_task(app: App, actor: Actor, new: NewTask) -> TaskDetail:
@@ -92,7 +94,7 @@ async def _with_branch(
     app: App, checked: Checked, project: Project, flow: Flow, title: str
 ) -> Checked:
     if flow is not Flow.PRD:
-        return checked
+        return replace(checked, namer=await namer_for(project))
     return replace(checked, branch=await prd_branch(app, project, checked.base, title))
 
 
@@ -145,8 +147,9 @@ def begin(
         service.set_stage(uow, task, task.working_stage, actor)
     task.started_at, task.problem = task.started_at or uow.now, None
     if task.worktree is None:
+        branch = checked.namer.name(uow, task) if checked.namer else checked.branch
         task.worktree = plan_worktree(
-            uow, task.project, task.id, checked.base, task_id=task.id, branch=checked.branch
+            uow, task.project, task.id, checked.base, task_id=task.id, branch=branch
         )
         if checked.beginning:
             task.worktree.base_commit, task.worktree.start_commit = checked.beginning

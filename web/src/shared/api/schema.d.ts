@@ -1624,6 +1624,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/tasks/{task_id}/message": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Task Message
+         * @description The words that its work would land with. Change them with the task.
+         */
+        get: operations["get_task_message"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/tasks/{task_id}/blockers": {
         parameters: {
             query?: never;
@@ -9962,6 +9982,15 @@ export interface components {
         };
         /** LandingOptions */
         LandingOptions: {
+            /**
+             * Commit Message
+             * @description For the commit that lands it.
+             */
+            commit_message?: string | null;
+            /** Pull Title */
+            pull_title?: string | "" | null;
+            /** Pull Body */
+            pull_body?: string | null;
             destination?: components["schemas"]["Destination"] | null;
             method?: components["schemas"]["Method"] | null;
             /**
@@ -11118,6 +11147,15 @@ export interface components {
         };
         /** NewLandings */
         NewLandings: {
+            /**
+             * Commit Message
+             * @description For the commit that lands it.
+             */
+            commit_message?: string | null;
+            /** Pull Title */
+            pull_title?: string | "" | null;
+            /** Pull Body */
+            pull_body?: string | null;
             destination?: components["schemas"]["Destination"] | null;
             method?: components["schemas"]["Method"] | null;
             /**
@@ -11337,6 +11375,11 @@ export interface components {
             name?: string | null;
             /** Base Branch */
             base_branch?: string | null;
+            /**
+             * Branch Template
+             * @description Names each task's branch, such as `{user}/{slug}`.
+             */
+            branch_template?: string | null;
             /** Agent */
             agent?: string | null;
             permission_mode?: components["schemas"]["PermissionMode"] | null;
@@ -11576,6 +11619,15 @@ export interface components {
              * @description When starting: the caller's PATH, for the task's agent, `setup` and `verify`.
              */
             search_path?: string | null;
+            /**
+             * Commit Message
+             * @description For the commit that lands it.
+             */
+            commit_message?: string | null;
+            /** Pull Title */
+            pull_title?: string | "" | null;
+            /** Pull Body */
+            pull_body?: string | null;
             /** Agent */
             agent?: string | null;
             /**
@@ -12161,6 +12213,21 @@ export interface components {
         /** PhaseReport */
         PhaseReport: {
             /**
+             * Title
+             * @description A short title for the task.
+             */
+            title?: string | "" | null;
+            /**
+             * Message
+             * @description A commit message for the whole change, in the convention that `git log` shows: subject, body and trailers.
+             */
+            message?: string | null;
+            /**
+             * Pull Body
+             * @description If the repository has a pull request template: that template, filled in.
+             */
+            pull_body?: string | null;
+            /**
              * State
              * @default done
              * @enum {string}
@@ -12719,6 +12786,11 @@ export interface components {
             name?: string | null;
             /** Base Branch */
             base_branch?: string | null;
+            /**
+             * Branch Template
+             * @description Names each task's branch, such as `{user}/{slug}`.
+             */
+            branch_template?: string | null;
             /** Agent */
             agent?: string | null;
             permission_mode?: components["schemas"]["PermissionMode"] | null;
@@ -12746,6 +12818,11 @@ export interface components {
              * @description As set; null follows the repository's default branch.
              */
             base_branch: string | null;
+            /**
+             * Branch Template
+             * @description Null stands for `dalang/{id}`.
+             */
+            branch_template: string | null;
             /** Agent */
             agent: string | null;
             permission_mode: components["schemas"]["PermissionMode"];
@@ -12819,6 +12896,11 @@ export interface components {
              * @description As set; null follows the repository's default branch.
              */
             base_branch: string | null;
+            /**
+             * Branch Template
+             * @description Null stands for `dalang/{id}`.
+             */
+            branch_template: string | null;
             /** Agent */
             agent: string | null;
             permission_mode: components["schemas"]["PermissionMode"];
@@ -14338,6 +14420,15 @@ export interface components {
         TaskAction: "start" | "reopen" | "hand_over" | "edit" | "edit_files" | "send_comments" | "review" | "back_to_executing" | "back_to_planning" | "back_to_backlog" | "mark_done" | "land" | "withdraw" | "allow" | "repair" | "rewind" | "cancel" | "delete" | "restore";
         /** TaskChange */
         TaskChange: {
+            /**
+             * Commit Message
+             * @description For the commit that lands it.
+             */
+            commit_message?: string | null;
+            /** Pull Title */
+            pull_title?: string | "" | null;
+            /** Pull Body */
+            pull_body?: string | null;
             /** Agent */
             agent?: string | null;
             /**
@@ -14373,7 +14464,10 @@ export interface components {
              * @description Its agent writes no code until its plan is approved in the inbox.
              */
             plan_first?: boolean | null;
-            /** Title */
+            /**
+             * Title
+             * @description It can be renamed at any time.
+             */
             title?: string | null;
             /**
              * Body
@@ -14517,6 +14611,11 @@ export interface components {
             done_at: string | null;
             /** Deleted At */
             deleted_at: string | null;
+            /**
+             * First Title
+             * @description The one that it started with, if it was renamed.
+             */
+            first_title: string | null;
             /** Body */
             body: string;
             /** Payload */
@@ -15532,6 +15631,26 @@ export interface components {
             used_percent: number;
             /** Resets At */
             resets_at: string | null;
+        };
+        /** WordingOut */
+        WordingOut: {
+            /**
+             * Commit Message
+             * @description As it would land now.
+             */
+            commit_message: string;
+            /** Pull Title */
+            pull_title: string;
+            /**
+             * Pull Body
+             * @description Null: it is made from the message and the repository's template.
+             */
+            pull_body: string | null;
+            /**
+             * Own
+             * @description The fields that a person has set.
+             */
+            own: string[];
         };
         /**
          * WorkOutcome
@@ -20166,6 +20285,46 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["TaskDetail"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_task_message: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                task_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WordingOut"];
                 };
             };
             /** @description Client Error */

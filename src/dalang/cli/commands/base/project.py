@@ -31,6 +31,11 @@ setting_options = together(
         "--copy", metavar="PATH", multiple=True, help="An untracked file for each worktree."
     ),
     click.option("--base-branch", metavar="B", help="Where tasks start from and land."),
+    click.option(
+        "--branch-template",
+        metavar="T",
+        help="Names each task's branch, such as {user}/{slug}.  [default: dalang/{id}]",
+    ),
     agent_option,
     permission_option("auto"),
     click.option(
@@ -224,6 +229,7 @@ def _show(found: Json) -> None:
             "Project": (f"{found['name']} ({found['id']})", "bold"),
             "Path": _place(found),
             "Lands on": found["target_branch"],
+            "Branch names": found.get("branch_template"),
             "Agent": found["agent"],
             "Permissions": found["permission_mode"],
             "Branches": "pushed to origin" if found.get("push_branches") else None,

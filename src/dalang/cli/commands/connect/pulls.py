@@ -13,6 +13,7 @@ from dalang.cli.options import (
     project_option,
     read_stdin,
     task_argument,
+    text_or_stdin,
     yes_option,
 )
 from dalang.cli.output import Json, print_json, report, say, wants_json
@@ -26,11 +27,19 @@ def pr() -> None:
 @pr.command("open")
 @task_argument
 @click.option("--base", metavar="BRANCH", help="[default: the policy's]")
+@click.option("--title", "pull_title", metavar="T", help="[default: the commit message's subject]")
+@click.option(
+    "--body",
+    "pull_body",
+    metavar="T",
+    callback=text_or_stdin,
+    help="Its description; - reads stdin.",
+)
 @yes_option
 @json_option
-def open_pull(task_id: str, base: str | None, yes: bool) -> None:
+def open_pull(task_id: str, base: str | None, yes: bool, **wording: str | None) -> None:
     """Verify a done task, push it, and open its pull request."""
-    how = {"destination": "pull-request", "target": base}
+    how = {"destination": "pull-request", "target": base, **wording}
     agree_to_land(client := Client(), [task_id], yes=yes)
     task = client.request("POST", route("tasks", task_id, "land"), body=how)
     report(task, f"Queued. Follow it: dalang task wait {task['id']} --for landed")

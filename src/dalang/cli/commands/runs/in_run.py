@@ -42,13 +42,20 @@ def ask(text: str, choices: tuple[str, ...]) -> None:
 @click.command()
 @click.argument("verdict", type=click.Choice(["done", "skip"], case_sensitive=False))
 @click.argument("name", required=False)
+@click.option("--title", metavar="T", help="A short title for the task.")
+@click.option(
+    "--message", "-m", metavar="T", callback=text_or_stdin, help="A commit message for its work."
+)
+@click.option("--pull-body", metavar="T", callback=text_or_stdin, help="For its pull request.")
 @json_option
-def phase(verdict: str, name: str | None) -> None:
+def phase(verdict: str, name: str | None, **proposal: str | None) -> None:
     """Report a phase of this run's task; by default, the next one."""
     client = _own_client()
     state = "done" if verdict == "done" else "skipped"
     key = os.urandom(16).hex()  # makes all the retries one report
-    task = persistently(lambda: client.post("/run/phase", state=state, name=name, key=key))
+    task = persistently(
+        lambda: client.post("/run/phase", state=state, name=name, key=key, **proposal)
+    )
     if wants_json():
         print_json(task)
     else:

@@ -9,10 +9,10 @@ import click
 
 from dalang.cli import choices, output, projects
 from dalang.cli.client import Client, route
-from dalang.cli.commands.work import task_backlog, task_flow, task_history
+from dalang.cli.commands.work import task_backlog, task_branch, task_flow, task_history
 from dalang.cli.consent import accept_commands, agree_to_land, agree_to_unverified
 from dalang.cli.landing_log import show_log
-from dalang.cli.landing_options import landing_options, manner
+from dalang.cli.landing_options import landing_options, manner, message_option
 from dalang.cli.options import (
     agent_option,
     all_option,
@@ -44,7 +44,14 @@ label_option = click.option(
 priority_option = click.option("--priority", metavar="P", help="low, medium, high or urgent.")
 
 
-@click.group(commands=[*task_history.COMMANDS, *task_flow.COMMANDS, *task_backlog.COMMANDS])
+@click.group(
+    commands=[
+        *task_history.COMMANDS,
+        *task_flow.COMMANDS,
+        *task_backlog.COMMANDS,
+        *task_branch.COMMANDS,
+    ]
+)
 def task() -> None:
     """Add, follow, review and land pieces of work."""
 
@@ -83,7 +90,8 @@ def add(project: str | None, land: bool, yes: bool, **fields: object) -> None:
 
 @task.command()
 @task_argument
-@click.option("--title", metavar="T", callback=text_or_stdin)
+@click.option("--title", metavar="T", callback=text_or_stdin, help="A new name, at any time.")
+@message_option
 @click.option("--body", metavar="T", callback=text_or_stdin, help="The details; - reads stdin.")
 @choices.payload_options
 @agent_option
@@ -209,6 +217,7 @@ def _show(found: Json, summary: str | None = None) -> None:
             "To allow": f"dalang task allow {found['id']}" if found["held"] else None,
             "Added": f"{output.ago(found['created_at'])} by {found['author']}",
             "Summary": summary,
+            "Asked as": found.get("first_title"),
             "Body": found["body"],
             **{name.capitalize().replace("_", " "): found["payload"].get(name) for name in more},
         }
@@ -299,16 +308,18 @@ def delete(task_id: str, yes: bool) -> None:
 @task_argument
 @click.option("--withdraw", is_flag=True, help="Take it out of the queue instead.")
 @landing_options
+@message_option
 @yes_option
 @json_option
-def land(task_id: str, withdraw: bool, yes: bool, **options: Any) -> None:
+def land(
+    task_id: str, withdraw: bool, commit_message: str | None, yes: bool, **options: Any
+) -> None:
     """Queue a done task to be merged, tested and landed."""
     client, path = Client(), route("tasks", task_id, "land")
     if not withdraw:
         agree_to_land(client, [task_id], yes=yes)
-    found = (
-        client.delete(path) if withdraw else client.request("POST", path, body=manner(**options))
-    )
+    how = manner(**options) | {"commit_message": commit_message}
+    found = client.delete(path) if withdraw else client.request("POST", path, body=how)
     if withdraw:
         report(found, "Withdrawn from the merge queue.")
     elif reached(found, "landed"):

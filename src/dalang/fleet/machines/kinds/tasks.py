@@ -53,7 +53,7 @@ _PAYLOAD = ("goal", "done_when", "context", "finding", "severity", "constraints"
 _PLAIN = (
     *("title", "flow", "priority", "author", "labels", "created_at", "agent", "model", "effort"),
     *("method", "verify_scope", "goal_mode", "goal_condition", "base_branch", "source_id"),
-    *("plan_first", "folder"),
+    *("plan_first", "folder", "first_title"),
 )
 _PROGRESS = (
     *("plan_approved", "end_commit", "no_changes", "started_at"),
@@ -88,6 +88,7 @@ class Progress(Shared):
 class SharedTask(Shared):
     project_id: str
     title: Title
+    first_title: Title | None = None
     flow: Flow
     priority: Priority
     author: Line

@@ -3,7 +3,16 @@ import json
 
 from dalang.work.tasks.api import Task, own_condition
 
-_TOLD = ("project_id", "title", "flow", "agent", "model", "effort", "base_branch", "source_id")
+_TOLD = (
+    "project_id",
+    "asked_title",
+    "flow",
+    "agent",
+    "model",
+    "effort",
+    "base_branch",
+    "source_id",
+)
 
 
 def digest(task: Task) -> str:

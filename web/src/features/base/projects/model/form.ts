@@ -8,6 +8,7 @@ export function fieldsOf(project: Project) {
     name: project.name,
     path: project.is_cloned ? project.path : "",
     base_branch: project.base_branch ?? "",
+    branch_template: project.branch_template ?? "",
     agent: project.agent ?? "",
     permission_mode: project.permission_mode,
     verify: project.verify ?? "",

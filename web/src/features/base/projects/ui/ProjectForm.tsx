@@ -38,6 +38,15 @@ export function ProjectForm({ project, agents }: { project: Project; agents: str
               mono
             />
           </div>
+          <TextField
+            {...field(
+              "branch_template",
+              "Names of tasks’ branches",
+              "With {slug}, {id}, {user}, {flow} or {date}.",
+            )}
+            placeholder="dalang/{id}"
+            mono
+          />
           <FolderField path={values.path} required={project.is_cloned} />
           <div className="field-row wordy">
             <SelectField {...field("agent", "Agent")}>

@@ -8,12 +8,14 @@ import { TextField } from "@/shared/ui/fields";
 import { Form } from "@/shared/ui/Form";
 import { Loaded } from "@/shared/ui/states";
 import { useLandTasks, usePolicy, type Policy } from "../model/api";
+import { MessageField, PullFields, readWording, useWording } from "./CommitMessage";
 import { LandingFields, readLandingChoice } from "./LandingFields";
 
 export function LandDialog({ task, onClose }: { task: TaskDetail; onClose: () => void }) {
   const land = useLandTasks();
   const [destination, setDestination] = useState<Policy["destination"]>();
   const project = useProject(task.project_id).data;
+  const wording = useWording(task.id).data;
   const isUntested = !!project && !project.verify && !task.verify;
   return (
     <Dialog
@@ -35,6 +37,7 @@ export function LandDialog({ task, onClose }: { task: TaskDetail; onClose: () =>
                   task_ids: [task.id],
                   target: fields.text("target"),
                   ...readLandingChoice(fields),
+                  ...(wording && readWording(wording, fields)),
                 },
                 { onSuccess: onClose },
               )
@@ -48,6 +51,12 @@ export function LandDialog({ task, onClose }: { task: TaskDetail; onClose: () =>
               defaultValue={(policy.auto === "branch" ? policy.branch : task.base_branch) ?? ""}
             />
             <LandingFields usual={policy} onDestination={setDestination} />
+            {wording &&
+              ((destination ?? policy.destination) === "pull-request" ? (
+                <PullFields wording={wording} />
+              ) : (
+                <MessageField wording={wording} />
+              ))}
             <div className="form-actions">
               <Button type="submit" variant="primary" busy={land.isPending} disabled={!project}>
                 {(destination ?? policy.destination) === "pull-request"

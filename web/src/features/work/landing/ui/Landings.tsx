@@ -13,6 +13,7 @@ import { Empty, Loaded } from "@/shared/ui/states";
 import { Badge } from "@/shared/ui/status";
 import { useLandingLog, useLandings, useTrials, type Landing } from "../model/api";
 import { targetOf } from "../model/words";
+import { CommitMessage } from "./CommitMessage";
 import { LandDialog } from "./LandDialog";
 import { RepairButtons, UndoButton } from "./LandingActions";
 import { PolicyForm } from "./PolicyForm";
@@ -33,6 +34,9 @@ export function Landings({ task }: { task: TaskDetail }) {
         </div>
       )}
       {choosing && <LandDialog task={task} onClose={() => setChoosing(false)} />}
+      {task.branch && !task.no_changes && task.landing?.state !== "landed" && (
+        <CommitMessage task={task} />
+      )}
       <PullCard taskId={task.attempts?.pick ?? task.id} />
       {!task.landing && <Radar taskId={task.id} />}
       <Loaded query={useLandings({ task_id: task.id, limit: 1000 })}>

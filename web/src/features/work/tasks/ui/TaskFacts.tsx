@@ -20,6 +20,9 @@ export function TaskFacts({ task }: { task: TaskDetail }) {
   return (
     <div className="stack loose">
       <div className="card padded stack">
+        {task.first_title && !task.body.startsWith(task.first_title.replace(/…$/, "")) && (
+          <p className="prose">{task.first_title}</p>
+        )}
         {task.body && <p className="prose">{task.body}</p>}
         <TaskImages taskId={task.id} />
         {task.phases.length > 1 && <PhaseStrip task={task} />}

@@ -36,6 +36,7 @@ import { FlowDialog } from "./FlowDialog";
 import { HandOverDialog } from "./HandOverDialog";
 import { MarkDoneDialog } from "./MarkDoneDialog";
 import { MoveBackDialog } from "./MoveBackDialog";
+import { RenameDialog } from "./RenameDialog";
 import { StartDialog } from "./StartDialog";
 import { useUnverified } from "./useUnverified";
 
@@ -46,7 +47,16 @@ export function TaskMenu({ task }: { task: TaskDetail }) {
   const navigate = useNavigate();
   const [confirmation, confirm] = useConfirm();
   const [dialog, setDialog] = useState<
-    "start" | "edit" | "flow" | "move back" | "hand over" | "told" | "give" | "move" | "done"
+    | "start"
+    | "edit"
+    | "rename"
+    | "flow"
+    | "move back"
+    | "hand over"
+    | "told"
+    | "give"
+    | "move"
+    | "done"
   >();
   const unverified = useUnverified();
   const landWhenDone = (land_when_done: boolean) => change.mutate({ land_when_done });
@@ -84,6 +94,7 @@ export function TaskMenu({ task }: { task: TaskDetail }) {
               act: () => setDialog("give"),
             },
           allows(task, "edit") && { label: "Edit", icon: Pencil, act: () => setDialog("edit") },
+          !!task.started_at && { label: "Rename", icon: Pencil, act: () => setDialog("rename") },
           (!task.started_at || task.flow === "feature" || task.flow === "help") && {
             label: "Change flow",
             icon: Workflow,
@@ -182,6 +193,7 @@ export function TaskMenu({ task }: { task: TaskDetail }) {
       {confirmation}
       {unverified.question}
       {dialog === "start" && <StartDialog task={task} onClose={close} />}
+      {dialog === "rename" && <RenameDialog task={task} onClose={close} />}
       {dialog === "flow" && <FlowDialog task={task} onClose={close} />}
       {dialog === "move back" && <MoveBackDialog task={task} onClose={close} />}
       {dialog === "told" && task.run && (
