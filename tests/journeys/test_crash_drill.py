@@ -33,6 +33,7 @@ def test_the_drill_knows_every_crash_point():
         "pull.opened",
         "pull.pushed",
         "pull.read",
+        "try.written",
         "usage.read",
     }
     assert set(re.findall(r'crash_point\("(.+?)"\)', source)) == {*CRASH_POINTS, *elsewhere}

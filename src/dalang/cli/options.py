@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
-from dalang.cli.output import interactive, note_json, printable
+from dalang.cli.output import Json, interactive, note_json, printable
 from dalang.core.errors import DalangError, Forbidden, InvalidInput, TooLarge
 
 if TYPE_CHECKING:
@@ -85,6 +85,17 @@ def confirm(question: str, *, yes: bool) -> None:
         raise InvalidInput(f"{question} There is no terminal to ask on; add --yes to agree.")
     if not click.confirm(printable(question), err=True):
         raise click.Abort
+
+
+def confirming(attempt: Callable[[bool], Json], yes: bool) -> Json:
+    """The server says when a step needs a second thought."""
+    try:
+        return attempt(yes)
+    except DalangError as error:
+        if error.code != "confirmation_needed":
+            raise
+        confirm(error.message, yes=False)
+        return attempt(True)
 
 
 complete_project = completing("/projects", "path", value="name")

@@ -57,6 +57,15 @@ def current_folder(client: Client, project_id: str) -> str | None:
     return None
 
 
+def own_checkout(client: Client, project_id: str) -> str | None:
+    """The user's checkout of this project that they are in, which is no task's worktree."""
+    if (checkout := current_checkout()) and not checkout.is_relative_to(client.home.root):
+        with suppress(DalangError):
+            if client.get("/repository", path=str(checkout))["project_id"] == project_id:
+                return str(checkout)
+    return None
+
+
 def project_route(client: Client, typed: str | None, *segments: str) -> str:
     return route("projects", chosen_project(client, typed), *segments)
 

@@ -17,7 +17,7 @@ from dalang.core.app import App
 from dalang.core.errors import Conflict, InvalidInput, NotFound
 from dalang.core.tables import find, new_id
 from dalang.core.unit_of_work import Page, Paging, UnitOfWork
-from dalang.runs.runs.api import Run, Wanted, request_end
+from dalang.runs.runs.api import Run, RunKind, Wanted, request_end
 from dalang.runs.worktrees.api import RemovalRequested, Worktree, get_worktree, request_removal
 
 _TITLES = {
@@ -104,7 +104,7 @@ def why_busy(uow: UnitOfWork, operation: Operation) -> str | None:
     """Files must not change under an agent that is working on them."""
     at_work = sa.select(Run.id).join(Worktree, Run.worktree_id == Worktree.id).where(Run.busy)
     on_it = (Worktree.project_id == operation.project_id, Worktree.branch == operation.branch)
-    run_id = uow.session.scalar(at_work.where(*on_it))
+    run_id = uow.session.scalar(at_work.where(*on_it, Run.kind != RunKind.SHELL))
     return run_id and f"Run {run_id} is at work on {operation.branch}. Wait for it, or pause it."
 
 

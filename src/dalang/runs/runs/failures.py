@@ -11,7 +11,7 @@ from dalang.core.failures import StepFailure
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.runs import status
 from dalang.runs.runs.events import RunStatusChanged
-from dalang.runs.runs.models import Run
+from dalang.runs.runs.models import Run, RunKind
 
 
 def show(uow: UnitOfWork, failure: StepFailure) -> None:
@@ -42,5 +42,6 @@ def show(uow: UnitOfWork, failure: StepFailure) -> None:
 
 
 def _run_of(uow: UnitOfWork, key: str) -> Run | None:
-    is_meant = (Run.id == key) | (Run.task_id == key) | (Run.worktree_id == key)
+    works_in = (Run.worktree_id == key) & (Run.kind != RunKind.SHELL)
+    is_meant = (Run.id == key) | (Run.task_id == key) | works_in
     return uow.session.scalar(sa.select(Run).where(is_meant).order_by(Run.created_at.desc()))

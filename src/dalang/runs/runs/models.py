@@ -120,6 +120,8 @@ class Run(Identified):
     token_hash: Mapped[str | None] = mapped_column(unique=True)
     conversation_id: Mapped[str | None]
     transcript_path: Mapped[str | None]
+    #: That conversation is the user's own, so a launch goes on in a copy of it.
+    forks: Mapped[bool] = mapped_column(default=False, server_default=false())
     exit_code: Mapped[int | None]
 
     # Facts about the live process. `status` follows from them.

@@ -97,7 +97,8 @@ def create_run(
         kind=kind,
         title=title,
         project=project,
-        task_id=worktree.task_id if worktree else None,
+        # A person's shell is not the task's run, and its end finishes nothing.
+        task_id=worktree.task_id if worktree and not is_shell else None,
         worktree=worktree,
         agent=adapter.name,
         agent_kind=adapter.kind,

@@ -17,7 +17,7 @@ from dalang.core.app import App
 from dalang.core.home import write_private
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs.api import LaunchPlan, Process, Run, RunEnded, RunStatus, get_run
+from dalang.runs.runs.api import LaunchPlan, Process, Run, RunEnded, RunKind, RunStatus, get_run
 from dalang.runs.worktrees.api import Worktree, WorktreeEvent, lock_of
 from dalang.system.git import Git
 from dalang.system.git_guard import Guard
@@ -282,7 +282,7 @@ def _tell(uow: UnitOfWork, worktree: Worktree, trespasses: list[str]) -> None:
 async def _after_a_run(app: App, run_id: str) -> None:
     """One that failed or was stopped never reaches its finish."""
     run = await app.db.read(lambda uow: uow.session.get(Run, run_id))
-    if run is None or run.worktree_id is None:
+    if run is None or run.worktree_id is None or run.kind is RunKind.SHELL:
         return
     async with lock_of(app, run.worktree_id):
         work = await app.db.read(work_of, run.worktree_id, time.time())
@@ -295,7 +295,7 @@ FOLLOWING = Reconciler(
     lambda uow: uow.session.scalars(
         sa.select(Run.worktree_id)
         .filter_by(process=Process.LIVE, status=RunStatus.WORKING)
-        .where(Run.worktree_id.is_not(None))
+        .where(Run.worktree_id.is_not(None), Run.kind != RunKind.SHELL)
     ),
     _follow,
     [wake_on(WorktreeEvent, lambda event: event.worktree_id)],

@@ -4,6 +4,8 @@ import { Attempts } from "@/features/automation/attempts/ui/Attempts";
 import { SpecialistButtons, SpecialistLink, WithSpecialist } from "@/features/crew/ui/OnTask";
 import { DocsBeside, TaskDocs } from "@/features/work/docs/ui/TaskDocs";
 import { Outcome } from "@/features/code/jobs/ui/Outcome";
+import { ShellPanel } from "@/features/work/hands-on/ui/ShellPanel";
+import { TryPanel } from "@/features/work/hands-on/ui/TryPanel";
 import { Landings } from "@/features/work/landing/ui/Landings";
 import { PreviewPanel } from "@/features/work/previews/ui/PreviewPanel";
 import { ProjectAlerts } from "@/features/base/projects/ui/ProjectAlerts";
@@ -113,6 +115,7 @@ function Workspace({ task }: { task: TaskDetail }) {
           <ProjectAlerts id={task.project_id} />
         )}
         <Approval task={task} onRead={tab === "details" ? undefined : () => show("details")} />
+        <TryPanel task={task} offer={tab === "preview"} />
         <View task={task} tab={tab} />
       </WorkspaceTabs>
     </>
@@ -151,6 +154,8 @@ function View({ task, tab }: { task: TaskDetail; tab: TaskTab }) {
       return <Attempts task={task} />;
     case "preview":
       return <PreviewPanel task={task} />;
+    case "shell":
+      return <ShellPanel task={task} />;
     case "landing":
       return <Landings task={task} />;
     case "activity":

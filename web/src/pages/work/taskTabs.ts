@@ -8,6 +8,7 @@ export const TASK_TABS = {
   docs: "Documents",
   attempts: "Attempts",
   preview: "Preview",
+  shell: "Shell",
   landing: "Landing",
   activity: "Activity",
   snapshots: "Snapshots",
@@ -27,6 +28,7 @@ export function hasTab(task: Task, tab: TaskTab): boolean {
     if (tab === "landing") return !!task.attempts.pick;
     return ["attempts", "docs", "activity", "details"].includes(tab);
   }
+  if (tab === "shell") return !!task.branch;
   return tab !== "attempts" || !!task.attempts || !task.started_at;
 }
 

@@ -1,7 +1,6 @@
 """`dalang task`."""
 
 import math
-from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, cast
 
@@ -9,7 +8,13 @@ import click
 
 from dalang.cli import choices, output, projects
 from dalang.cli.client import Client, route
-from dalang.cli.commands.work import task_backlog, task_branch, task_flow, task_history
+from dalang.cli.commands.work import (
+    task_backlog,
+    task_branch,
+    task_flow,
+    task_hands_on,
+    task_history,
+)
 from dalang.cli.consent import accept_commands, agree_to_land, agree_to_unverified
 from dalang.cli.landing_log import show_log
 from dalang.cli.landing_options import landing_options, manner, message_option
@@ -18,6 +23,7 @@ from dalang.cli.options import (
     all_option,
     completing,
     confirm,
+    confirming,
     json_option,
     project_option,
     task_argument,
@@ -50,6 +56,7 @@ priority_option = click.option("--priority", metavar="P", help="low, medium, hig
         *task_flow.COMMANDS,
         *task_backlog.COMMANDS,
         *task_branch.COMMANDS,
+        *task_hands_on.COMMANDS,
     ]
 )
 def task() -> None:
@@ -280,7 +287,7 @@ def start(task_id: str, yes: bool, **how: object) -> None:
 def done(task_id: str, reason: str | None, yes: bool) -> None:
     """Say that a task is done, and commit its work."""
     path = route("tasks", task_id, "done")
-    marked = _confirming(lambda sure: Client().post(path, reason=reason, confirm=sure), yes)
+    marked = confirming(lambda sure: Client().post(path, reason=reason, confirm=sure), yes)
     report(marked, f"Task {marked['id']} is done.")
 
 
@@ -300,7 +307,7 @@ def cancel(task_id: str) -> None:
 @json_option
 def delete(task_id: str, yes: bool) -> None:
     """Delete a task and its worktree, after a snapshot."""
-    gone = _confirming(lambda sure: Client().delete(route("tasks", task_id), confirm=sure), yes)
+    gone = confirming(lambda sure: Client().delete(route("tasks", task_id), confirm=sure), yes)
     report(gone, f"Deleted task {gone['id']}. To undo: dalang task restore {gone['id']}")
 
 
@@ -421,14 +428,3 @@ def log(task_id: str) -> None:
     if not found["landing"]:
         raise DalangError(f"It has no landing yet. Queue one: dalang task land {found['id']}")
     show_log(client, found["landing"]["id"])
-
-
-def _confirming(attempt: Callable[[bool], Json], yes: bool) -> Json:
-    """The server says when a step needs a second thought."""
-    try:
-        return attempt(yes)
-    except DalangError as error:
-        if error.code != "confirmation_needed":
-            raise
-        confirm(error.message, yes=False)
-        return attempt(True)
