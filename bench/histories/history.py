@@ -63,6 +63,14 @@ class History:
         self.works.append(work := Work(task["id"]))
         return self._turn(work, acts, "start")
 
+    def stack(self, which: int, acts: list[str]) -> bool:
+        """Its landing may bring only its own marks, however the lower task fares."""
+        if not (lower := self._pick(which, lambda task: task["outcome"] in ("ready", "refused"))):
+            return False
+        body = {"project": self.project, "title": "Work", "stacked_on": lower.id}
+        self.works.append(work := Work(self.stage.server.post("/tasks", **body)["id"]))
+        return self._turn(work, acts, "start")
+
     def reopen(self, which: int, acts: list[str]) -> bool:
         work = self._pick(which, lambda task: not _is_waiting(task))
         return work is not None and self._turn(work, acts, "start")
@@ -129,6 +137,12 @@ class History:
         ids = [task["id"] for task in reversed(self.tasks.values()) if _is_new(task)]
         queued = ids and self.stage.server.post("/landings", task_ids=ids, **self._manner(method))
         return bool(queued) and self._settle()
+
+    def update(self, which: int, to_main: bool) -> bool:
+        work = self._pick(which, lambda task: "update" in task["actions"] and not _is_waiting(task))
+        onto = {"base_branch": "main"} if to_main else {}
+        updated = work and self.stage.ask("POST", f"/tasks/{work.id}/update", **onto)
+        return bool(updated) and self._settle()
 
     def revert(self, which: int) -> bool:
         if not (work := self._pick(which, lambda task: _state(task) == "landed")):

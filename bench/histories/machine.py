@@ -16,7 +16,7 @@ from bench.histories.user_acts import USER_ACTS
 
 #: Turns and landings take most of the time, so each history has a budget for them.
 #: A step needs this much of it and spends one, so that what was written still gets its landing.
-_NEEDS = {"start": 2, "reopen": 2, "fork": 2, "revert": 2, "land": 1, "land_all": 1}
+_NEEDS = {"start": 2, "stack": 2, "reopen": 2, "fork": 2, "revert": 2, "land": 1, "land_all": 1}
 #: A landing that waits might go on at some moment after these, and no check could be sure when.
 _STIRS_THE_QUEUE = {"land", "land_all", "revert", "repair", "user", "merge_by_hand", "undo_by_hand"}
 _budget = st.sampled_from([2, 2, 3, 3, 3, 5, 6])
@@ -153,6 +153,29 @@ class Machine(RuleBasedStateMachine):
     @rule(which=_which, acts=_acts)
     def fork(self, which: int, acts: list[str]) -> None:
         self._take("fork", which, acts)
+
+    @rule(
+        acts=_acts,
+        method=_method,
+        lower=st.sampled_from(["lands", "lands too", "changes", "is reverted", "is deleted"]),
+    )
+    def stack(self, acts: list[str], method: str, lower: str) -> None:
+        if not self._take("stack", 0, acts):
+            return
+        if lower == "changes":
+            self._take("reopen", 1, ["commit"])
+        elif lower == "is deleted":
+            self._take("delete", 1)
+            self._take("update", 0, True)
+        elif lower == "lands too":
+            self._take("land_all", method)
+        elif self._take("land", 1, method) and lower == "is reverted":
+            self._take("revert", 0)
+
+    @rule(which=_which, name=_user)
+    def update(self, which: int, name: str) -> None:
+        self._take("user", name)
+        self._take("update", which, False)
 
     @rule(which=_which, allow=st.booleans())
     def push_on(self, which: int, allow: bool) -> None:

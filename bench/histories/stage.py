@@ -81,6 +81,7 @@ class Stage:
                 continue
             tasks = self.server.get("/tasks", project=project)
             moving = [task for task in tasks if _is_in_motion(task)]
+            moving += [task for task in tasks if _is_about_to_follow(task, tasks)]
             if not moving and reverting:
                 moving = self.server.get("/landings", project=project, state=_IN_MOTION)
             if moving:
@@ -146,6 +147,11 @@ def _is_only_progress(event: Json) -> bool:
     if event["type"] == "run.status_changed":
         return event["data"]["status"] in _AT_WORK
     return bool(event["type"].startswith(_PROGRESS))
+
+
+def _is_about_to_follow(task: Json, tasks: list[Json]) -> bool:
+    lower = next((each for each in tasks if each["id"] == task["stacked_on"]), None)
+    return bool(lower and lower["outcome"] == "landed" and task["stage"] == "done")
 
 
 def _is_in_motion(task: Json) -> bool:

@@ -225,8 +225,8 @@ class GitHub:
     def _pull(self, pull):
         return {name: pull[name] for name in ("number", "state", "title", "body")} | {
             "html_url": f"https://github.example/acme/shop/pull/{pull['number']}",
-            "head": {"ref": pull["head"], "sha": self.head(pull["number"])},
-            "base": {"ref": pull["base"]},
+            "head": {"ref": pull["head"], "sha": self.head(pull["number"]), "repo": {"id": 1}},
+            "base": {"ref": pull["base"], "repo": {"id": 1}},
             "merge_commit_sha": pull.get("merged_as"),
         }
 

@@ -51,10 +51,14 @@ def current_folder(client: Client, project_id: str) -> str | None:
     folder = "/".join(parts)
     if not parts or ".git" in map(str.lower, parts) or not folder.isprintable():
         return None
+    return folder if len(folder) <= _LONGEST_FOLDER and is_checkout_of(client, project_id) else None
+
+
+def is_checkout_of(client: Client, project_id: str) -> bool:
+    """Whether the user is in one of its checkouts."""
     with suppress(DalangError):  # it is only a hint, and a token may lack the right to ask
-        if client.get("/repository", path=str(checkout))["project_id"] == project_id:
-            return folder if len(folder) <= _LONGEST_FOLDER else None
-    return None
+        return bool(client.get("/repository", path=absolute("."))["project_id"] == project_id)
+    return False
 
 
 def own_checkout(client: Client, project_id: str) -> str | None:

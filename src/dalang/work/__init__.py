@@ -7,7 +7,7 @@ AREA = Area(
     features=(
         *("inspection", "tasks", "landing", "snapshots", "checkpoints", "scheduler", "stalls"),
         *("goals", "radar", "repairs", "usage", "subagents", "inbox", "storage", "review"),
-        *("follow_ups", "previews", "hands_on", "images", "docs", "audit_log"),
+        *("follow_ups", "stacks", "previews", "hands_on", "images", "docs", "audit_log"),
     ),
     settings={
         "inspection": ".inspection.settings",

@@ -358,3 +358,18 @@ def test_a_description_follows_the_template_and_can_be_replaced(server, repo, pr
     server.post(f"/tasks/{task['id']}/pull/refresh")
 
     assert (pull["title"], pull["body"].split()[0]) == ("feat: sums", "Mine.")
+
+
+def test_a_task_works_on_a_pull_request_that_is_open(server, project, github):
+    github.origin.commit_aside("theirs", github.origin.tip("main"), {"cart.py": "total\n"})
+    facts = {"number": 1, "state": "open", "title": "Totals", "body": "", "mergeable": True}
+    github.pulls.append(facts | {"head": "theirs", "base": "main"})
+    add = ("task", "add", "Tax", "--body", "echo tax >> cart.py", "--project", project, "--pr", "1")
+
+    added = server.cli(*add, "--start", "--land", "--json")
+
+    assert added.returncode == 0, added.stderr
+    server.wait_landing(json.loads(added.stdout), "landed")
+    assert (github.origin.show("theirs", "cart.py"), len(github.pulls)) == ("total\ntax", 1)
+    github.shut(1)
+    assert "is not open" in server.cli(*add).stderr

@@ -11,7 +11,7 @@ from dalang.runs.runs.agents import choose_adapter
 from dalang.runs.runs.choices import ModelChoice
 from dalang.runs.runs.models import Outcome, Process, RunStatus, Wanted
 from dalang.work.landing import service as landing
-from dalang.work.landing.models import LandingState, Repairer
+from dalang.work.landing.models import LandingState
 from dalang.work.landing.states import latest, set_state
 from dalang.work.landing.views import list_landings
 from dalang.work.repairs.service import request_repair
@@ -19,6 +19,7 @@ from dalang.work.review import comments, requests
 from dalang.work.review.schemas import NewComment, Sending
 from dalang.work.tasks import completion, finish_copies, phase_reports, service, starts
 from dalang.work.tasks.actions import TaskAction
+from dalang.work.tasks.api import Repairer
 from dalang.work.tasks.events import TaskChanged
 from dalang.work.tasks.final_commit import Committed
 from dalang.work.tasks.models import Flow, Stage
@@ -122,6 +123,16 @@ def send_comments(uow, task):
     comments._send(uow, OWNER, task.id, Sending(resume=True), {})
 
 
+def only_asking(action):
+    """For one whose effect is on files."""
+
+    def ask(uow, task):
+        require(uow, task, action)
+        uow.record(TaskChanged(fields=[], **task.subjects()))
+
+    return ask
+
+
 def rewind(uow, task):
     require(uow, task, TaskAction.REWIND)
     finish_copies.set_aside(uow, task)
@@ -148,6 +159,8 @@ ACTIONS = {
     "withdraw": calling(landing.withdraw_landing),
     "allow": calling(landing.allow_held),
     "repair": calling(request_repair, Repairer.AGENT),
+    "update": only_asking(TaskAction.UPDATE),
+    "edit_files": only_asking(TaskAction.EDIT_FILES),
     "rewind": rewind,
     "cancel": calling(service.cancel_task),
     "delete": calling(service.delete_task, True),

@@ -1,5 +1,6 @@
 """What other features may use of this one."""
 
+from dalang.base.projects import fetching
 from dalang.base.projects.checkouts import ignored_in, own_checkouts
 from dalang.base.projects.environment import stored_shell, variables_of
 from dalang.base.projects.events import ProjectAdded, ProjectChanged, ProjectRemoved, ProjectRenamed

@@ -129,6 +129,9 @@ def ref_folders(project: Project, branches: Iterable[str]) -> set[Path]:
 
 async def _tip(git: Git, branch: str | None) -> Tip | None:
     """A local branch wins, under its new name if it was renamed. One only on origin counts too."""
+    if branch and branch.startswith("origin/") and branch != "origin/HEAD":
+        commit = await git.commit_of(f"refs/remotes/{branch}")
+        return Tip(branch.removeprefix("origin/"), commit) if commit else None
     names = [branch] if branch else ["HEAD", "main", "master"]
     places = ("refs/heads/", "refs/remotes/origin/")
     listing = await git.text(

@@ -1,13 +1,12 @@
 """Talking to a repository's remote."""
 
-from dalang.base.projects.api import Project
+from dalang.base.projects.api import Project, fetching
 from dalang.base.sandbox.api import is_on
 from dalang.code.ide.access import operable_project
 from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.system.git import GitError
 from dalang.system.process import ProgramTimedOut
-from dalang.work.landing.api import origin
 
 SECONDS = 100
 
@@ -26,7 +25,7 @@ async def fetch(app: App, project: Project, remote: str = "origin") -> None:
         raise Conflict(
             f"{project.path} has no remote called origin. Add one with `git remote add`."
         )
-    async with origin.lock_of(app, project):
+    async with fetching.lock_of(app, project):
         fetched = await project.git.attempt(
             *("fetch", "--quiet", "--prune", "--no-prune-tags", "--no-write-fetch-head"),
             *("--no-recurse-submodules", "--", remote),

@@ -28,7 +28,7 @@ def given_for(task: Task, pull: Pull) -> Json:
 
 async def describe(pull: Pull, landing: Landing) -> Json:
     task, git, tip = landing.task, landing.task.project.git, str(landing.passed_on)
-    bounds = [tip, *([task.worktree.base_commit] if task.worktree else [])]
+    bounds = [tip, *(task.worktree.all_bases if task.worktree else [])]
     message = await commit_messages.whole_message(task, git, str(landing.source), bounds)
     subject, _, details = message.partition("\n")
     body = task.proposed_pull_body

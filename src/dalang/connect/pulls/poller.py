@@ -5,7 +5,7 @@ import time
 import sqlalchemy as sa
 
 from dalang.base.notifications.api import Level, notify
-from dalang.base.projects.api import Tip, branch_name
+from dalang.base.projects.api import Tip, branch_name, fetching
 from dalang.base.prompts.api import storable
 from dalang.connect.github.api import Json, connect
 from dalang.connect.pulls.description import given_for
@@ -104,8 +104,8 @@ async def settle_if_ended(app: App, pull: Pull) -> Json | None:
     tip = await origin.fetch_tip(app, project, target)
     commit = await project.git.commit_of(remote["merge_commit_sha"] or tip.commit)
     if not (commit and await project.git.is_ancestor(commit, tip.commit)):
-        raise origin.Unreachable(f"It is merged, but origin/{target} does not have that commit.")
-    async with origin.lock_of(app, project):
+        raise fetching.Unreachable(f"It is merged, but origin/{target} does not have that commit.")
+    async with fetching.lock_of(app, project):
         await origin.catch_up(project, Tip(target, commit))
     merger = remote["merged_by"]["login"] if remote["merged_by"] else None
     is_aside = await branch_name(project) not in (None, target)  # it may have been retargeted

@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from dalang.base.projects.api import Tip
+from dalang.base.projects.api import Tip, fetching
 from dalang.connect.github.api import GitHubAway, LoginChanged, Repository, connect, repository_of
 from dalang.connect.pulls.description import describe
 from dalang.connect.pulls.models import Kind, NoteState, Pull, PullState
@@ -19,7 +19,6 @@ from dalang.system.git_merge_tree import merge_tree
 from dalang.work.checkpoints.api import without_checkpoints
 from dalang.work.landing.api import (
     UNDER_WAY,
-    Destination,
     Landing,
     LandingSettings,
     LandingState,
@@ -29,6 +28,7 @@ from dalang.work.landing.api import (
     refuse_dropped_work,
     set_state,
 )
+from dalang.work.tasks.api import Destination
 
 _MOST_PUSHES = 3
 
@@ -38,7 +38,7 @@ async def propose(app: App, landing: Landing) -> None:
         async with app.lock("pull", landing.task_id):
             await _propose(app, landing)
     except GitHubAway as away:
-        raise origin.Unreachable(away.message) from None
+        raise fetching.Unreachable(away.message) from None
 
 
 async def _propose(app: App, landing: Landing) -> None:
@@ -83,8 +83,8 @@ async def _push(app: App, pull: Pull, landing: Landing) -> None:
     project, seconds = landing.task.project, app.settings.of(LandingSettings).remote_timeout
     work = await without_checkpoints(project.git, str(landing.passed_on), str(landing.source))
     for _ in range(_MOST_PUSHES):
-        async with origin.lock_of(app, project):
-            theirs = await origin.find_tip(project, pull.branch, seconds)
+        async with fetching.lock_of(app, project):
+            theirs = await fetching.find_tip(project, pull.branch, seconds)
         if theirs and not pull.number and landing.task.worktree:
             await refuse_dropped_work(landing.task.worktree, theirs, work)
         if theirs and await project.git.is_ancestor(work, theirs.commit):
@@ -93,7 +93,7 @@ async def _push(app: App, pull: Pull, landing: Landing) -> None:
         await app.db.write(_note_push, pull.id, commit, landing.id)
         if await origin.push(app, project, theirs or Tip(pull.branch, ""), commit, seconds):
             return
-    raise origin.Unreachable(f"Others keep pushing to origin/{pull.branch}; trying again soon.")
+    raise fetching.Unreachable(f"Others keep pushing to origin/{pull.branch}; trying again soon.")
 
 
 async def _on_top_of(theirs: Tip, work: str, landing: Landing) -> str:

@@ -1,4 +1,4 @@
-from dalang.connect.pulls import feedback, poller, service
+from dalang.connect.pulls import existing, feedback, poller, service
 from dalang.connect.pulls.schemas import Forwarding, PullDetail
 from dalang.core.access import allow, needs
 from dalang.core.actors import Capability
@@ -14,6 +14,13 @@ router.serve(
     access=needs(Capability.TASKS_READ),
     description="The open ones, newest first. To open one, land a task with the destination "
     "`pull-request`.",
+)
+router.serve(
+    "GET /pulls/branch",
+    existing.find_branch,
+    name="get_pull_branch",
+    access=needs(Capability.TASKS_READ, Capability.TASKS_WRITE),
+    description="The branch of an open pull request on GitHub, for a task to work directly on.",
 )
 router.serve(
     "GET /tasks/{task_id}/pull",

@@ -53,3 +53,8 @@ class Forwarding(Input):
     note_ids: list[Annotated[str, Field(max_length=100), TEXT]] = Field(
         [], max_length=1000, description="Held notes to send. Those that are due go too."
     )
+
+
+class PullBranch(Output):
+    title: str
+    branch: str = Field(description="As a task's `branch` takes it.")

@@ -21,6 +21,8 @@ class Worktree(Identified):
     branch: Mapped[str] = mapped_column(index=True)
     base_branch: Mapped[str]
     base_commit: Mapped[str]
+    #: Each commit that it was moved from or to. Their history is not its own, and never lands.
+    bases: Mapped[list[str]] = mapped_column(default=list, server_default="[]")
     #: Where its branch begins, if that is past the base: at work that has not landed yet.
     start_commit: Mapped[str | None]
     #: The worktree from whose snapshot it began.
@@ -42,6 +44,21 @@ class Worktree(Identified):
     created_at: Mapped[datetime]
 
     project: Mapped[Project] = relationship(lazy="joined")
+
+    @property
+    def all_bases(self) -> list[str]:
+        return list(dict.fromkeys([*self.bases, self.base_commit]))
+
+    async def base_under(self, *heads: str) -> str | None:
+        """The nearest of its bases that one of these has. A rewind may have undone a move."""
+        git, found = self.project.git, []
+        for base in self.all_bases:
+            asked = [await git.attempt("merge-base", "--is-ancestor", base, each) for each in heads]
+            found += [base] if any(each.ok for each in asked) else []
+        if len(found) > 1:
+            nearest = (await git.text("merge-base", "--independent", *found)).split()
+            found = [base for base in found if base in nearest]
+        return found[-1] if found else None
 
     def path(self, home: Home) -> Path:
         return home.worktrees / self.folder

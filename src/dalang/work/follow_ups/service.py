@@ -39,7 +39,7 @@ async def move_to_tip(app: App, run: Run) -> None:
     if run.launch.cause is not Cause.FOLLOW_UP or run.worktree is None:
         return
     task, landing = await app.db.read(_with_landing, run)
-    if task.landing or (landing and landing.state is LandingState.REVERTED):
+    if task.landing or task.stacked_on or (landing and landing.state is LandingState.REVERTED):
         return
     async with lock_of(app, run.worktree.id):
         worktree = await ensure_present(app, run.worktree.id)

@@ -21,9 +21,9 @@ from dalang.work.hands_on.events import TryChanged
 from dalang.work.hands_on.models import Tryout, TryState
 from dalang.work.hands_on.schemas import NewTry, TryOut, Undone
 from dalang.work.hands_on.try_files import Plan, TaskWork
-from dalang.work.landing.api import IN_LINE, Destination, LandingChanged, get_landing
+from dalang.work.landing.api import IN_LINE, LandingChanged, get_landing
 from dalang.work.snapshots.api import Reason, capture
-from dalang.work.tasks.api import doer_of, get_task, task_diff
+from dalang.work.tasks.api import Destination, doer_of, get_task, task_diff
 
 
 def tryout_of(uow: UnitOfWork, project_id: str) -> Tryout | None:

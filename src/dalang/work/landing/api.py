@@ -2,16 +2,7 @@
 
 from dalang.work.landing import local, origin
 from dalang.work.landing.events import LandingChanged
-from dalang.work.landing.models import (
-    IN_LINE,
-    UNDER_WAY,
-    Destination,
-    Landing,
-    LandingState,
-    Repairer,
-    Trial,
-)
-from dalang.work.landing.origin import Unreachable
+from dalang.work.landing.models import IN_LINE, UNDER_WAY, Landing, LandingState, Trial
 from dalang.work.landing.points import (
     LANDING_CHECKS,
     LANDING_HOLDS,
@@ -22,7 +13,7 @@ from dalang.work.landing.points import (
 )
 from dalang.work.landing.policy import opts_out, policy_of
 from dalang.work.landing.queue import UNTESTED
-from dalang.work.landing.reverts import restorations
+from dalang.work.landing.reverts import merge_each, restorations
 from dalang.work.landing.service import (
     call_off,
     enqueue,
@@ -41,6 +32,7 @@ from dalang.work.landing.states import (
     set_repairing,
     set_state,
     under_way,
+    wait_for_lower,
 )
 from dalang.work.landing.views import STANDS
 from dalang.work.landing.work_branches import refuse_dropped_work

@@ -1,5 +1,6 @@
 from dalang.core.events import Event
-from dalang.work.landing.models import Destination, LandingState, TrialOutcome
+from dalang.work.landing.models import LandingState, TrialOutcome
+from dalang.work.tasks.api import Destination
 
 
 class LandingRequested(Event):

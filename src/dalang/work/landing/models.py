@@ -10,7 +10,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from dalang.base.projects.api import project_key
 from dalang.core.home import Home
 from dalang.core.tables import Base, Identified
-from dalang.work.tasks.api import LandingSummary, Task, TaskAction, offered
+from dalang.work.tasks.api import Destination, LandingSummary, Method, Task, TaskAction, offered
 
 
 class LandingState(StrEnum):
@@ -28,18 +28,6 @@ class LandingState(StrEnum):
 IN_LINE = (LandingState.QUEUED, LandingState.VERIFYING, LandingState.WAITING)
 UNDER_WAY = (*IN_LINE, LandingState.IN_REVIEW)
 ARRIVED = (LandingState.LANDED, LandingState.REVERTED)
-
-
-class Method(StrEnum):
-    MERGE = "merge"
-    SQUASH = "squash"
-    REBASE = "rebase"
-
-
-class Destination(StrEnum):
-    LOCAL = "local"
-    ORIGIN = "origin"
-    PULL_REQUEST = "pull-request"
 
 
 @dataclass(frozen=True)
@@ -256,30 +244,3 @@ class Trial(Identified):
 
 def log_file(home: Home, trial_id: str) -> Path:
     return home.logs / "landings" / f"{trial_id}.log"
-
-
-class AutoMerge(StrEnum):
-    OFF = "off"
-    DEFAULT_BRANCH = "default-branch"
-    BRANCH = "branch"
-
-
-class Repairer(StrEnum):
-    NOBODY = "off"
-    AGENT = "agent"
-    CONFLICT_RUN = "conflict-run"
-
-
-class Policy(Identified):
-    """How a project's tasks land, or one task. What is None is inherited."""
-
-    __tablename__ = "landing_policies"
-
-    project_id: Mapped[str] = project_key()
-    task_id: Mapped[str | None] = mapped_column(ForeignKey("tasks.id"), unique=True)
-    auto: Mapped[AutoMerge | None]
-    branch: Mapped[str | None]
-    destination: Mapped[Destination | None]
-    method: Mapped[Method | None]
-    delete_branch: Mapped[bool | None]
-    repair: Mapped[Repairer | None]

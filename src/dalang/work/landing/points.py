@@ -31,7 +31,7 @@ LANDING_HOLDS: Point[Callable[[UnitOfWork, Task], Hold | None]] = Point("landing
 #: Run on the merge, before `verify`. A returned reason refuses the landing.
 LANDING_CHECKS: Point[Callable[[App, Candidate], Awaitable[str | None]]] = Point("landing checks")
 #: Takes a landing that has passed verify to its pull request, and sets it `in_review`. Raising
-#: `origin.Unreachable` makes it wait; any other `DalangError` refuses it.
+#: `fetching.Unreachable` makes it wait; any other `DalangError` refuses it.
 PROPOSERS: Point[Callable[[App, Landing], Awaitable[None]]] = Point("proposers")
 Fence = AbstractAsyncContextManager[list[str] | None]
 #: Surrounds a push to origin, and gives refspecs that must move with it. To stop the push, it ends

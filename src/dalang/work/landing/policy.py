@@ -8,14 +8,30 @@ from dalang.core.app import App
 from dalang.core.errors import InvalidInput
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.work.landing.events import PolicyChanged
-from dalang.work.landing.models import AutoMerge, Policy, Repairer
 from dalang.work.landing.schemas import PolicyChange, PolicyOut
-from dalang.work.tasks.api import Task, get_task
+from dalang.work.tasks.api import (
+    AutoMerge,
+    Destination,
+    Method,
+    Policy,
+    Repairer,
+    Task,
+    bases,
+    get_task,
+)
 
 
 def policy_of(uow: UnitOfWork, project_id: str, task_id: str | None = None) -> PolicyOut:
     own = _set_fields(_stored(uow, project_id, task_id))
     inherited = _set_fields(_stored(uow, project_id, None)) if task_id else {}
+    if task_id and (task := uow.session.get_one(Task, task_id)).is_direct:
+        is_origins = (task.base_branch or "").startswith(bases.ORIGIN)
+        inherited |= {
+            "auto": AutoMerge.OFF,
+            "destination": Destination.ORIGIN if is_origins else Destination.LOCAL,
+            "method": Method.REBASE,
+            "delete_branch": True,
+        }
     return PolicyOut.model_validate({**inherited, **own, "own": list(own)})
 
 

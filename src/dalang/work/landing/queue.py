@@ -14,6 +14,7 @@ from dalang.base.projects.api import (
     Tip,
     accepted_recipe,
     branch_name,
+    fetching,
     tip_of,
 )
 from dalang.core.app import App
@@ -27,14 +28,7 @@ from dalang.system.process import ProgramTimedOut
 from dalang.system.watch import Watch, watch
 from dalang.work.landing import batching, flakiness, local, origin
 from dalang.work.landing.events import LandingChanged, LandingRequested
-from dalang.work.landing.models import (
-    Destination,
-    Landing,
-    LandingState,
-    Queue,
-    Trial,
-    TrialOutcome,
-)
+from dalang.work.landing.models import Landing, LandingState, Queue, Trial, TrialOutcome
 from dalang.work.landing.points import LANDING_HOLDS, PROPOSERS, PUSH_FENCES
 from dalang.work.landing.settings import LandingSettings
 from dalang.work.landing.states import (
@@ -46,9 +40,10 @@ from dalang.work.landing.states import (
     look_at,
     passing,
     set_state,
+    wait_for_lower,
 )
 from dalang.work.landing.trial import Batch, run_trial
-from dalang.work.tasks.api import Stage
+from dalang.work.tasks.api import Destination, Stage
 
 UNTESTED = "Only tested work lands by itself, and the project has no verify command."
 
@@ -77,9 +72,9 @@ async def work_queue(app: App, key: str) -> float | None:
     landings = [each for each in landings if each not in committing]
     try:
         return await _step(app, queue, landings) if landings else None
-    except (NotAccepted, origin.Unreachable) as error:
+    except (NotAccepted, fetching.Unreachable) as error:
         await app.db.write(_set_all, landings, LandingState.WAITING, error.message)
-        return _RETRY_UNREACHABLE_SECONDS if isinstance(error, origin.Unreachable) else None
+        return _RETRY_UNREACHABLE_SECONDS if isinstance(error, fetching.Unreachable) else None
     except (Unavailable, GitError, ProgramTimedOut, RepositoryMissing) as error:
         await app.db.write(_set_all, landings, LandingState.WAITING, passing(error.message))
         waited = (app.clock() - landings[-1].requested_at).total_seconds()
@@ -154,7 +149,7 @@ async def _record_arrivals(
     for commit, trials in {each.passed_commit: each.trials for each in landings}.items():
         if commit and await git.commit_of(commit) and await git.is_ancestor(commit, tip.commit):
             if queue.destination is not Destination.LOCAL:
-                async with origin.lock_of(app, project):
+                async with fetching.lock_of(app, project):
                     await origin.catch_up(project, Tip(tip.branch, commit))
             ids = [each.id for each in landings if each.passed_commit == commit]
             await app.db.write(_record_landed, ids, trials[-1:])
@@ -183,6 +178,9 @@ async def _is_ready(
         return False
     if landing.automatic and (reason_to_hold := paused(app.settings)):
         await app.db.write(set_state, landing.id, LandingState.QUEUED, reason_to_hold)
+        return False
+    if landing.task.stacked_on and not landing.reverts:
+        await app.db.write(wait_for_lower, landing.id)
         return False
     if landing.is_unattended and await app.db.write(_is_held, landing.id):
         return False
@@ -280,7 +278,7 @@ async def _propose(app: App, landing: Landing) -> float:
     try:
         for propose in app.plugins.get(PROPOSERS):
             await propose(app, landing)
-    except (Unavailable, origin.Unreachable):
+    except (Unavailable, fetching.Unreachable):
         raise
     except DalangError as error:
         await app.db.write(_refuse_all, [landing], error.message)

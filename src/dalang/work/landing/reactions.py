@@ -10,7 +10,7 @@ from dalang.core.actors import SYSTEM
 from dalang.core.errors import Conflict
 from dalang.core.settings import SettingChanged
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.work.landing.models import ARRIVED, UNDER_WAY, AutoMerge, Landing, LandingState
+from dalang.work.landing.models import ARRIVED, UNDER_WAY, Landing, LandingState
 from dalang.work.landing.policy import policy_of
 from dalang.work.landing.service import call_off, enqueue, land_if_verified
 from dalang.work.landing.states import (
@@ -26,6 +26,7 @@ from dalang.work.landing.states import (
 )
 from dalang.work.tasks import api as tasks
 from dalang.work.tasks.api import (
+    AutoMerge,
     FinishDelayed,
     FinishFailed,
     FinishRestored,

@@ -5,9 +5,11 @@ from sqlalchemy.orm import aliased
 
 from dalang.core.app import App
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.system.git import Git
+from dalang.system.git import SLOW_SECONDS, Git
 from dalang.system.git_commit import loose_commit, with_files_of
 from dalang.system.git_delta import Delta, apply_onto, files_between, has_tree
+from dalang.system.git_snapshot import own_dir
+from dalang.system.git_status import unfinished_operation
 from dalang.work.inspection.api import Work, lineage_of, log
 from dalang.work.landing.models import ARRIVED, Landing, LandingState
 from dalang.work.landing.states import get_landing
@@ -205,3 +207,19 @@ def _standing_reverts(uow: UnitOfWork, landing: Landing) -> list[tuple[Landing, 
     )
     reverts = uow.session.scalars(query.order_by(Landing.ended_at.desc()))
     return [(revert, get_landing(uow, str(revert.reverts))) for revert in reverts]
+
+
+async def merge_each(git: Git, commits: list[str], label: str) -> str:
+    """Into a task's worktree, up to the first that fails. Returns git's complaint about that."""
+    for commit in commits:
+        if unfinished_operation(own_dir(git.folder)):
+            break
+        merged = await git.attempt(
+            *("merge", "--ff", "--no-gpg-sign", "--no-verify-signatures", "--no-autostash"),
+            *("--message", f"Merge {label}", commit),
+            timeout=SLOW_SECONDS,
+            env=await git.identity(),
+        )
+        if not merged.ok:
+            return merged.complaint
+    return ""

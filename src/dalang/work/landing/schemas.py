@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from dalang.core.validation import ANY_CASE, TEXT, BranchName, Input, Output
-from dalang.work.landing.models import AutoMerge, Destination, Method, Repairer, TrialOutcome
-from dalang.work.tasks.api import LandingSummary, Wording
+from dalang.work.landing.models import TrialOutcome
+from dalang.work.tasks.api import AutoMerge, Destination, LandingSummary, Method, Repairer, Wording
 
 MOST_AT_ONCE = 1000
 

@@ -9,7 +9,7 @@ from dalang.core.errors import Conflict, InvalidInput
 from dalang.core.tables import find
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.work.landing import policy
-from dalang.work.landing.models import ARRIVED, UNDER_WAY, AutoMerge, Landing, LandingState
+from dalang.work.landing.models import ARRIVED, UNDER_WAY, Landing, LandingState
 from dalang.work.landing.schemas import LandingOptions, LandingOut, Manner, NewLandings
 from dalang.work.landing.states import (
     IS_UNDER_WAY,
@@ -21,12 +21,15 @@ from dalang.work.landing.states import (
     under_way,
 )
 from dalang.work.tasks.api import (
+    AutoMerge,
+    Destination,
     Stage,
     Task,
     TaskAction,
     TaskChanged,
     TaskDetail,
     WorkAllowed,
+    bases,
     detail,
     doer_of,
     get_task,
@@ -49,6 +52,9 @@ def request_landing(
     actor.require(Capability.GIT_OPERATE)
     task = _to_land(uow, task_id, TaskAction.LAND)
     chosen = options.model_dump(include=set(_OPTIONS), exclude_none=True) if options else {}
+    if chosen.get("target", "").startswith(bases.ORIGIN):
+        chosen["target"] = chosen["target"].removeprefix(bases.ORIGIN)
+        chosen.setdefault("destination", Destination.ORIGIN)
     if options and (fields := set_wording(actor, task, options)):
         uow.record(TaskChanged(fields=fields, **task.subjects()), actor)
     if landing := under_way(uow, task.id):

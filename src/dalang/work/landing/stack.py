@@ -24,11 +24,11 @@ from dalang.work.inspection.api import (
     inspect,
     replaced_history,
 )
-from dalang.work.landing.models import ARRIVED, Landing, LandingState, Method
+from dalang.work.landing.models import ARRIVED, Landing, LandingState
 from dalang.work.landing.reverts import restorations, subject_at
 from dalang.work.landing.settings import LandingSettings
 from dalang.work.landing.states import get_landing
-from dalang.work.tasks.api import commit_messages, work_of_task
+from dalang.work.tasks.api import Method, commit_messages, work_of_task
 
 #: The user's own habits must not change what lands, or move any branch.
 PLAIN = ("rerere.enabled=false", "rebase.updateRefs=false", "rebase.autoSquash=false")
@@ -102,7 +102,7 @@ class Stack:
                 await self._commit(await message(), "--amend")
 
     async def _message(self, landing: Landing, work: Work, source: str, passed: list[str]) -> str:
-        task, bounds = landing.task, [self.tip, work.worktree.base_commit, *passed]
+        task, bounds = landing.task, [self.tip, *work.worktree.all_bases, *passed]
         message = await commit_messages.whole_message(task, self.git, source, bounds)
         message = commit_messages.with_task_trailer(message, task.id)
         # A hook may need what `setup` installs, which only the task's own worktree has by now.
@@ -118,13 +118,19 @@ class Stack:
         If the base is the target itself, commits that it has dropped or was never sent do not
         count: the work may depend on them, so the inspection holds it back.
         """
+        worktree = work.worktree
         if landing.by_pull_request:
-            return []
-        base = work.worktree.base_branch
+            # Its branch is pushed whole, so only what a later move has taken out again is apart.
+            under = worktree.bases and await worktree.base_under(source)
+            is_clean = (
+                under and (await self.git.attempt("diff", "--quiet", f"{self.tip}...{under}")).ok
+            )
+            return await history_apart(work, source, worktree.bases, self.tip) if is_clean else []
+        base = worktree.base_branch
         refs = [f"refs/remotes/origin/{base}"] if landing.queue.label != f"origin/{base}" else []
         if base != landing.target:
-            refs += [f"refs/heads/{base}", work.worktree.base_commit]
-        apart = await history_apart(work, source, refs, self.tip)
+            refs += [f"refs/heads/{base}", worktree.base_commit]
+        apart = await history_apart(work, source, [*refs, *worktree.bases], self.tip)
         return apart or await replaced_history(work, source, self.tip)
 
     async def _copied_before(self, landing: Landing, source: str, is_restored: bool) -> list[str]:

@@ -73,6 +73,7 @@ def set_state(
         landing.found_at = landing.merged_as or landing.part_commit
         if not (landing.reverts or landing.no_changes):
             tasks.forget_wording(landing.task)
+            landing.task.stacked_on = landing.task.base_note = None
     if landing.flaky and state not in UNDER_WAY:
         set_held(uow, landing.task)
     changed = announce(uow, landing)
@@ -91,6 +92,26 @@ def set_state(
     elif state is LandingState.LANDED and not has_moved_on(uow, landing):
         tasks.close(uow, landing.task)
     return landing
+
+
+def wait_for_lower(uow: UnitOfWork, landing_id: str) -> None:
+    """To land a stacked task now would bring the lower one's work, or go without it."""
+    landing = get_landing(uow, landing_id)
+    if not (task := landing.task).stacked_on or task.finish_request:
+        return
+    lower = tasks.bases.lower_of(uow, task.stacked_on)
+    state, words = LandingState.WAITING, f"It is stacked on task {lower.id},"
+    if why := tasks.bases.why_no_work(lower):
+        reason = (
+            f"{words} {why}. Bring that back and land it, or move this off it: dalang task update "
+            f"{task.id} --base-branch {landing.target or 'B'}"
+        )
+    elif lower.outcome in tasks.SETTLED or lower.landing_state in ("queued", "verifying"):
+        state, reason = LandingState.QUEUED, f"{words} and follows that one's landing."
+    else:
+        reason = f"{words} and goes ahead by itself once that has landed."
+        reason += f" Land it: dalang task land {lower.id}" if lower.outcome == "ready" else ""
+    set_state(uow, landing.id, state, reason)
 
 
 def passing(error: str) -> str:

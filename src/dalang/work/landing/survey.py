@@ -18,9 +18,9 @@ from dalang.system.git_delta import Delta, files_between
 from dalang.system.git_status import read_status
 from dalang.work.inspection.api import lineage_of
 from dalang.work.landing import by_hand, local
-from dalang.work.landing.models import Destination, Landing, LandingState, Queue
+from dalang.work.landing.models import Landing, LandingState, Queue
 from dalang.work.landing.views import HAS_CHANGES
-from dalang.work.tasks.api import Task
+from dalang.work.tasks.api import Destination, Task
 
 _REVERTS = re.compile(r"This reverts commit ([0-9a-f]{7,64})")
 _MOST_DROPPED, _MOST_REVERTS, _MOST_FOLLOWING = 5000, 200, 30

@@ -25,18 +25,11 @@ from dalang.system.git_delta import Delta, files_between
 from dalang.system.watch import Watch, watch
 from dalang.work.landing import by_hand
 from dalang.work.landing.events import LandingChanged
-from dalang.work.landing.models import (
-    IN_LINE,
-    Destination,
-    Landing,
-    LandingState,
-    Queue,
-    SeenTargets,
-)
+from dalang.work.landing.models import IN_LINE, Landing, LandingState, Queue, SeenTargets
 from dalang.work.landing.states import IS_IN_LINE
 from dalang.work.landing.survey import Move
 from dalang.work.landing.views import HAS_CHANGES
-from dalang.work.tasks.api import DECIDING_LANDING_ID, Task, TaskFinished, WorkOutcome
+from dalang.work.tasks.api import DECIDING_LANDING_ID, Destination, Task, TaskFinished, WorkOutcome
 
 #: Of each kind of work that may yet reach a target, so many of the newest are looked for.
 MOST_AWAITED = 100

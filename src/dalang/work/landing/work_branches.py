@@ -5,7 +5,7 @@ from contextlib import suppress
 import sqlalchemy as sa
 
 from dalang.base.notifications.api import Level, notify
-from dalang.base.projects.api import Project, ProjectChanged, Tip, tip_of
+from dalang.base.projects.api import Project, ProjectChanged, Tip, fetching, tip_of
 from dalang.core.app import App
 from dalang.core.errors import Conflict, DalangError, Unavailable
 from dalang.core.reconcile import Reconciler, wake_on
@@ -14,10 +14,10 @@ from dalang.runs.runs.api import Run
 from dalang.runs.worktrees.api import Worktree, WorktreeEvent, lock_of
 from dalang.work.checkpoints.api import without_checkpoints
 from dalang.work.landing import origin
-from dalang.work.landing.models import Destination, Landing
+from dalang.work.landing.models import Landing
 from dalang.work.landing.settings import LandingSettings
 from dalang.work.snapshots.api import Snapshot, SnapshotTaken
-from dalang.work.tasks.api import Task
+from dalang.work.tasks.api import Destination, Task
 
 #: Shorter than for a landing: a resume goes on from the local branch if origin is away.
 _RESUME_SECONDS = 30
@@ -70,7 +70,7 @@ async def _push_all(app: App, project_id: str) -> None:
             raise
         except DalangError as error:
             await app.db.write(_tell, worktree, error)
-            if isinstance(error, origin.Unreachable):
+            if isinstance(error, fetching.Unreachable):
                 return  # the safety pass tries again
         known[worktree.id] = head
 
@@ -82,8 +82,8 @@ async def _push(app: App, worktree: Worktree) -> None:
         return
     # As it would land: a checkpoint that the agent committed is not published.
     work = await without_checkpoints(git, (await tip_of(project, worktree.base_branch)).commit, tip)
-    async with origin.lock_of(app, project):
-        theirs = await origin.find_tip(project, branch, seconds)
+    async with fetching.lock_of(app, project):
+        theirs = await fetching.find_tip(project, branch, seconds)
     if theirs and await git.is_ancestor(work, theirs.commit):
         return
     if theirs and not await git.is_ancestor(theirs.commit, work):
@@ -93,11 +93,13 @@ async def _push(app: App, worktree: Worktree) -> None:
         )
     await git.run("update-ref", _pushed_ref(worktree), work)
     if not await origin.push(app, project, theirs or Tip(branch, ""), work, seconds):
-        raise origin.Unreachable(f"Another push to origin/{branch} came first; trying again soon.")
+        raise fetching.Unreachable(
+            f"Another push to origin/{branch} came first; trying again soon."
+        )
 
 
 def _tell(uow: UnitOfWork, worktree: Worktree, error: DalangError) -> None:
-    is_away = isinstance(error, origin.Unreachable)
+    is_away = isinstance(error, fetching.Unreachable)
     key = f"unpushed:{worktree.project_id}:{uow.now:%F}" if is_away else f"unpushed:{worktree.id}"
     about = WorktreeEvent(worktree_id=worktree.id, **worktree.subjects())
     notify(uow, key, Level.WARNING, f"{worktree.branch} was not pushed", error.message, about=about)
@@ -114,8 +116,8 @@ async def take_newer_from_origin(app: App, run: Run) -> None:
             return
         theirs = None
         with suppress(Conflict):
-            async with origin.lock_of(app, project):
-                theirs = await origin.find_tip(project, worktree.branch, _RESUME_SECONDS)
+            async with fetching.lock_of(app, project):
+                theirs = await fetching.find_tip(project, worktree.branch, _RESUME_SECONDS)
         if theirs is None or await _was_ours(worktree, theirs.commit):
             return
         ours = await git.commit_of(ref)

@@ -23,7 +23,7 @@ class Work:
     commit: str
     #: Paths in its snapshots that will never land.
     left_behind: frozenset[str]
-    #: The unlanded work of another task that it began from, such as a PRD.
+    #: What it began from, which the target may lack: origin's tip, or another task's work.
     inherited: str | None = None
 
 
@@ -83,7 +83,7 @@ class Comparer:
     async def _own_side(self, project: Project, work: Work, tip: str) -> Side:
         base = await project.git.text("merge-base", tip, work.commit)
         files = set((await self._side(project, base, work.commit)).files.items())
-        if work.inherited:
+        if work.inherited and work.inherited != base:
             files -= (await self._side(project, base, work.inherited)).files.items()
         own = {path: blob for path, blob in files if not is_within(path, work.left_behind)}
         return Side(work.commit, base, own)

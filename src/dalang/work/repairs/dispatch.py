@@ -25,15 +25,15 @@ from dalang.runs.runs.api import (
     with_defaults,
 )
 from dalang.runs.worktrees.api import ensure_present, lock_of
-from dalang.system.git import SLOW_SECONDS, Git, printable
-from dalang.system.git_snapshot import own_dir
-from dalang.system.git_status import read_status, unfinished_operation
-from dalang.work.landing.api import Destination, Landing, LandingState, Repairer, restorations
+from dalang.system.git import Git, printable
+from dalang.system.git_status import read_status
+from dalang.work.landing.api import Landing, LandingState, merge_each, restorations
 from dalang.work.repairs.events import RepairRequested
 from dalang.work.repairs.models import Repair, RepairState
 from dalang.work.repairs.service import give_up, open_repair
 from dalang.work.repairs.settings import ConflictRunSettings
 from dalang.work.scheduler.api import ROOM_MAY_OPEN, Place, has_place, no_room
+from dalang.work.tasks.api import Destination, Repairer
 
 _IS_WANTED = Repair.state == RepairState.WANTED
 
@@ -96,19 +96,11 @@ async def _prepare(app: App, landing: Landing) -> tuple[str, str]:
     else:  # a sandboxed worktree does not know every branch by its name
         target = await project.git.commit_of(target) or target
     async with lock_of(app, worktree_id):
-        git, complaint = Git((await ensure_present(app, worktree_id)).path(app.home)), ""
+        git = Git((await ensure_present(app, worktree_id)).path(app.home))
         # A revert of its own work would otherwise come in with the target, and take that away.
         head = await git.text("rev-parse", "HEAD")
-        for commit in [*await restorations(app, landing, head, target), target]:
-            if complaint or unfinished_operation(own_dir(git.folder)):
-                break
-            merged = await git.attempt(
-                *("merge", "--ff", "--no-gpg-sign", "--no-verify-signatures", "--no-autostash"),
-                *("--message", f"Merge {landing.queue.label}", commit),
-                timeout=SLOW_SECONDS,
-                env=await git.identity(),
-            )
-            complaint = "" if merged.ok else merged.complaint
+        commits = [*await restorations(app, landing, head, target), target]
+        complaint = await merge_each(git, commits, landing.queue.label)
         changes, head = (await read_status(git)).changes, await git.text("rev-parse", "HEAD")
     conflicts = [printable(change.path) for change in changes if change.conflicted]
     briefing = (await load_prompts(project)).render(

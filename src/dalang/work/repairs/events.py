@@ -1,5 +1,5 @@
 from dalang.core.events import Event
-from dalang.work.landing.api import Repairer
+from dalang.work.tasks.api import Repairer
 
 
 class RepairRequested(Event):

@@ -4,7 +4,8 @@ from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from dalang.core.tables import Base
-from dalang.work.landing.api import Landing, Repairer
+from dalang.work.landing.api import Landing
+from dalang.work.tasks.api import Repairer
 
 
 class RepairState(StrEnum):

@@ -2,10 +2,9 @@ from dalang.core.access import allow, needs
 from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
-from dalang.work.landing.api import Repairer
 from dalang.work.repairs import service
 from dalang.work.repairs.schemas import NewRepair
-from dalang.work.tasks.api import TaskDetail
+from dalang.work.tasks.api import Repairer, TaskDetail
 
 router = Router(tags=["landing"])
 

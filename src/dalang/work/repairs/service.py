@@ -12,7 +12,6 @@ from dalang.work.landing.api import (
     Landing,
     LandingChanged,
     LandingState,
-    Repairer,
     enqueue,
     get_landing,
     latest,
@@ -22,6 +21,7 @@ from dalang.work.landing.api import (
 from dalang.work.repairs.events import RepairGivenUp, RepairRequested
 from dalang.work.repairs.models import Repair, RepairState
 from dalang.work.tasks.api import (
+    Repairer,
     TaskAction,
     TaskDetail,
     TaskFinished,

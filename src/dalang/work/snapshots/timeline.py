@@ -134,7 +134,9 @@ async def fork_task(app: App, actor: Actor, task_id: str, how: Fork) -> TaskDeta
             uow, fork.project, fork_id, base, task_id=fork_id, branch=branch
         )
         fork.worktree.has_history, fork.worktree.copied = True, old.copied
-        fork.worktree.forked_from = old.id
+        fork.worktree.forked_from, fork.worktree.bases = old.id, old.bases
+        fork.base_branch, fork.is_direct = task.base_branch, task.is_direct
+        fork.stacked_on = task.stacked_on
         capture.record(uow, first)
         return detail(uow, fork)
 

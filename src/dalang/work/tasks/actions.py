@@ -28,6 +28,7 @@ class TaskAction(StrEnum):
     WITHDRAW = "withdraw"
     ALLOW = "allow"
     REPAIR = "repair"
+    UPDATE = "update"
     REWIND = "rewind"
     CANCEL = "cancel"
     DELETE = "delete"
@@ -80,6 +81,7 @@ class _State(NamedTuple):
     is_repairing: bool
     #: It has landed, and its worktree is gone or going.
     is_closed: bool
+    is_stacked: bool
     has_run: bool = False
     is_live: bool = False
     is_stopped: bool = False
@@ -104,6 +106,7 @@ def _state_of(task: Task) -> _State:
         landing_state=landing.get("state", "none"),
         is_repairable=bool(landing.get("repairable")),
         is_repairing=bool(landing.get("repairing")),
+        is_stacked=task.stacked_on is not None,
         is_closed=task.is_landed and not (worktree and worktree.on_disk and not worktree.removing),
     )
     if run is None:
@@ -214,6 +217,20 @@ def _repair(task: _State) -> _No | None:
     return _POINTLESS if task.is_repairing else None
 
 
+def _update(task: _State) -> _No | None:
+    if not (task.has_worktree and task.has_started):
+        return _No("Task {task.id} has no branch of its own yet. It starts from its base's tip.")
+    if task.stage is Stage.CANCELLED or task.landing_state in ("landed", "reverted"):
+        return _No("Task {task.id} has no work that is yet to land. A message reopens it.")
+    if task.is_in_a_turn:
+        return _No("The agent of task {task.id} is at work. Wait for its turn to end.")
+    if task.is_finishing:
+        return _No("The work of task {task.id} is being committed. Try again in a moment.")
+    if task.landing_state in ("queued", "verifying", "waiting") and not task.is_stacked:
+        return _No("Task {task.id} is in the merge queue, which tests it on the target's tip.")
+    return None
+
+
 def _cancel(task: _State) -> _No | None:
     if task.landing_state == "landed":
         return _No("Task {task.id} has landed, so there is nothing to cancel.")
@@ -236,6 +253,7 @@ _RULES: dict[TaskAction, Callable[[_State], _No | None]] = {
     TaskAction.WITHDRAW: _withdraw,
     TaskAction.ALLOW: _allow,
     TaskAction.REPAIR: _repair,
+    TaskAction.UPDATE: _update,
     TaskAction.REWIND: lambda task: None if task.has_worktree else _POINTLESS,
     TaskAction.CANCEL: _cancel,
     TaskAction.DELETE: lambda task: None,

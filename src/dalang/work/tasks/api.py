@@ -1,6 +1,6 @@
 """What other features may use of this one."""
 
-from dalang.work.tasks import actions, commit_messages, finish_copies
+from dalang.work.tasks import actions, bases, commit_messages, finish_copies
 from dalang.work.tasks.actions import (
     LAUNCHING,
     NOT_LANDABLE,
@@ -69,6 +69,7 @@ from dalang.work.tasks.models import (
 )
 from dalang.work.tasks.outcomes import SETTLED, UNLANDED, WorkOutcome, has_arrived, outcome_of
 from dalang.work.tasks.points import FINISH_GATES, OBSTACLES, Offers
+from dalang.work.tasks.policies import AutoMerge, Destination, Method, Policy, Repairer
 from dalang.work.tasks.progress import TaskProgress, progress_of
 from dalang.work.tasks.review import as_text, changes_between, task_diff
 from dalang.work.tasks.run_choices import OF_THE_TASK, model_choice, own_condition
@@ -83,6 +84,7 @@ from dalang.work.tasks.schemas import (
     MarkDone,
     NewTask,
     Payload,
+    Placement,
     Prose,
     RunResult,
     Start,

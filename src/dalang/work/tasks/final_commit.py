@@ -51,9 +51,9 @@ async def commit_work(app: App, task: Task) -> Committed | None:
             commit = await commit_leftovers(app, work, target, message)
     if commit is None:
         return None
-    changed = await work.git.attempt(
-        "diff", "--name-only", "-z", "--no-renames", f"{target.tip}...{commit}"
-    )
+    # With several commits, git finds the nearest base that any of them gives.
+    fork = (await work.git.attempt("merge-base", commit, target.tip, *worktree.all_bases)).text
+    changed = await work.git.attempt("diff", "--name-only", "-z", "--no-renames", fork, commit)
     paths = changed.text.replace("\0", "\n")[:LONGEST_SEARCHED]
     return Committed(commit, await changes_nothing(work, commit, target), paths)
 
@@ -64,6 +64,5 @@ async def _target(task: Task, work: Work) -> Target:
     names = filter(None, [base, task.landing and task.landing.get("target")])
     refs = [f"refs/{place}/{name}" for name in names for place in ("heads", "remotes/origin")]
     start = work.worktree.base_commit
-    return Target(
-        base, base, await work.git.commit_of(f"refs/heads/{base}") or start, [start, *refs]
-    )
+    tip = await work.git.commit_of(f"refs/heads/{base}") or start
+    return Target(base, base, tip, [*work.worktree.all_bases, *refs])

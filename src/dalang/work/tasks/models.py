@@ -153,6 +153,7 @@ class Task(Identified):
         Index("ix_tasks_outcome", "outcome", "project_id", "deleted_at", "id"),
         Index("ix_tasks_unapproved", "id", sqlite_where=text("approved = 0")),
         Index("ix_tasks_attempts", "attempt_of", sqlite_where=text("attempt_of IS NOT NULL")),
+        Index("ix_tasks_stacked", "stacked_on", sqlite_where=text("stacked_on IS NOT NULL")),
         Index("ix_tasks_finishing", "id", sqlite_where=text("finish_request IS NOT NULL")),
         Index(
             "ix_tasks_unlanded",
@@ -192,7 +193,14 @@ class Task(Identified):
     plan_approved: Mapped[bool] = mapped_column(default=False, server_default=false())
     #: The sub-folder of the project that its author was in.
     folder: Mapped[str | None]
+    #: As it was asked for, so perhaps as `origin/x`. Its worktree has the branch that it lands on.
     base_branch: Mapped[str | None]
+    #: It works directly on that branch: its commits are added there, where the branch lives.
+    is_direct: Mapped[bool] = mapped_column(default=False, server_default=false())
+    #: The task on whose unlanded work it builds. Cleared once it has followed that one's landing.
+    stacked_on: Mapped[str | None]
+    #: What a person should know of its base.
+    base_note: Mapped[str | None]
     #: The audit or job that it follows from. Until that has landed, it begins from its branch.
     source_id: Mapped[str | None] = mapped_column(index=True)
     #: In place of the project's verify command.

@@ -92,10 +92,12 @@ def as_text(changes: DiffOut, longest: int) -> str:
 async def _fork_point(task: Task, worktree: Worktree, head: str, merging: str | None) -> str:
     """The base commit, or a later one if the agent has caught up with other people's work."""
     git, landing, fork = task.project.git, task.landing or {}, worktree.base_commit
+    if worktree.bases:
+        fork = await worktree.base_under(*filter(None, [head, merging])) or fork
     if landing.get("commit"):
         targets = [f"{landing['commit']}^"]
     else:  # a repair merges the landing's target, which may be another branch, or origin's
-        targets = [f"refs/heads/{worktree.base_branch}"]
+        targets = [f"refs/{place}/{worktree.base_branch}" for place in ("heads", "remotes/origin")]
         if name := landing.get("target"):
             targets += [f"refs/heads/{name}", f"refs/remotes/origin/{name}"]
     for target in dict.fromkeys(targets):

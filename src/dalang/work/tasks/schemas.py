@@ -1,7 +1,7 @@
 from datetime import date, datetime
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, GetJsonSchemaHandler
+from pydantic import AfterValidator, Field, GetJsonSchemaHandler, model_validator
 from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema
 
@@ -97,6 +97,32 @@ class Choices(ModelChoice):
     )
 
 
+class Placement(Input):
+    """Where a task starts. Give one of these at most; it replaces an earlier one."""
+
+    base_branch: BranchName | None = Field(
+        None, description="It starts from this branch and lands on it. `origin/x` is fetched first."
+    )
+    stacked_on: Annotated[str, Field(max_length=100), TEXT] | None = Field(
+        None, description="A task on whose unlanded work it builds, and after which it lands."
+    )
+    branch: BranchName | None = Field(
+        None,
+        description="An existing branch to work directly on. Landing adds its commits to that, and "
+        "pushes them if it is origin's.",
+    )
+
+    @property
+    def is_placed(self) -> bool:
+        return bool(self.base_branch or self.stacked_on or self.branch)
+
+    @model_validator(mode="after")
+    def _one_place(self) -> Self:
+        if sum(map(bool, (self.base_branch, self.stacked_on, self.branch))) > 1:
+            raise ValueError("may give only one of base_branch, stacked_on and branch")
+        return self
+
+
 class Wording(Input):
     """A person's words for the history, in place of the agent's. Empty returns to those."""
 
@@ -105,12 +131,11 @@ class Wording(Input):
     pull_body: Message | None = None
 
 
-class TaskChange(Choices, Wording):
+class TaskChange(Choices, Placement, Wording):
     title: Title | None = Field(None, description="It can be renamed at any time.")
     body: Prose | None = Field(None, description="Fills the payload's first field.")
     payload: Payload | None = None
     priority: Annotated[Priority, ANY_CASE] | None = None
-    base_branch: BranchName | None = None
     verify: Command | None = Field(None, description="In place of the project's verify command.")
     land_when_done: bool | None = None
     after: list[Annotated[str, Field(max_length=100), TEXT]] | None = Field(
@@ -147,7 +172,7 @@ class NewTask(TaskChange, Caller):
     )
 
 
-class Start(Caller, Choices):
+class Start(Caller, Choices, Placement):
     force: bool = Field(
         False,
         description="Start although a task that it comes after is not ready. For admins only.",
@@ -332,6 +357,7 @@ class TaskOut(Output):
     )
     phases: list[PhaseOut]
     base_branch: str | None
+    stacked_on: str | None = Field(description="The task on whose unlanded work it builds.")
     base_commit: str | None
     end_commit: str | None
     branch: str | None
@@ -370,6 +396,10 @@ class TaskDetail(TaskOut):
     body: str
     payload: dict[str, str]
     folder: str | None
+    is_direct: bool = Field(description="It works directly on its base branch.")
+    base_note: str | None = Field(
+        description="What to know of its base, such as that it is behind."
+    )
     after: list[str]
     source_id: str | None = Field(description="The audit or job that it follows from.")
     verify: str | None

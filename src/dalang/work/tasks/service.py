@@ -10,7 +10,7 @@ from dalang.runs.runs import api as runs
 from dalang.runs.runs.api import Process, Wanted, choose_adapter
 from dalang.runs.worktrees.api import request_removal
 from dalang.system.git_files import inside_path
-from dalang.work.tasks import approval, payloads, wording
+from dalang.work.tasks import approval, bases, payloads, wording
 from dalang.work.tasks.actions import TaskAction
 from dalang.work.tasks.dependencies import (
     release_dependents,
@@ -27,11 +27,11 @@ from dalang.work.tasks.events import (
 from dalang.work.tasks.holds import set_held
 from dalang.work.tasks.models import Priority, Stage, Task
 from dalang.work.tasks.run_choices import OF_THE_TASK
-from dalang.work.tasks.schemas import LandingSummary, NewTask, TaskChange, TaskDetail
+from dalang.work.tasks.schemas import LandingSummary, NewTask, Placement, TaskChange, TaskDetail
 from dalang.work.tasks.views import detail, get_task, require
 
 _CHOICES = {"model", "effort", *OF_THE_TASK}
-_LOCKED_ONCE_STARTED = {"body", "payload", "base_branch", "agent", *_CHOICES}
+_LOCKED_ONCE_STARTED = {"body", "payload", *Placement.model_fields, "agent", *_CHOICES}
 
 
 class ConfirmationNeeded(Conflict):
@@ -77,6 +77,8 @@ def create_task(
 def change_task(uow: UnitOfWork, actor: Actor, task_id: str, change: TaskChange) -> TaskDetail:
     actor.require(Capability.TASKS_WRITE)
     task = get_task(uow, task_id)
+    if task.worktree and change.model_fields_set & Placement.model_fields.keys():
+        raise bases.has_begun(task)
     if task.started_at and (locked := change.model_fields_set & _LOCKED_ONCE_STARTED):
         raise Conflict(
             f"Task {task.id} has started, so its {', '.join(sorted(locked))} cannot change. Send "
@@ -109,8 +111,8 @@ def _apply(uow: UnitOfWork, actor: Actor, task: Task, change: TaskChange) -> Non
             task.run.permission_mode = change.permission_mode
     if change.labels is not None:
         task.labels = sorted(set(change.labels))
-    if "base_branch" in given:
-        task.base_branch = change.base_branch
+    if given & Placement.model_fields.keys():
+        bases.place(uow, task, change)
     for name in given & _CHOICES:
         setattr(task, name, getattr(change, name))
     payloads.apply(task, change)

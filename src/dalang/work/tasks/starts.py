@@ -21,12 +21,12 @@ from dalang.runs.runs.api import (
     until_ended,
 )
 from dalang.runs.worktrees.api import plan_worktree
-from dalang.work.tasks import approval, dependencies, plan_first, run_choices, service
+from dalang.work.tasks import approval, bases, dependencies, plan_first, run_choices, service
 from dalang.work.tasks.actions import TaskAction
 from dalang.work.tasks.branch_names import Namer, namer_for
 from dalang.work.tasks.branch_start import Beginning, beginning_of, prd_branch
 from dalang.work.tasks.models import Flow, Stage, Task
-from dalang.work.tasks.schemas import NewTask, Start, TaskDetail
+from dalang.work.tasks.schemas import NewTask, Placement, Start, TaskDetail
 from dalang.work.tasks.views import detail, get_task, require
 
 
@@ -37,6 +37,8 @@ class Checked:
     beginning: Beginning | None = None
     branch: str | None = None
     namer: Namer | None = None
+    #: None for a task that goes on where it is.
+    found: bases.Base | None = None
 
 
 async def add_task(app: App, actor: Actor, new: NewTask) -> TaskDetail:
@@ -61,7 +63,7 @@ async def start_task(app: App, actor: Actor, task_id: str, how: Start) -> TaskDe
     task = await app.db.read(get_task, task_id)
     if task.run and task.run.wanted is not Wanted.RUNNING:
         await until_ended(app, task.run.id)
-    checked = await check_start(app, task, how.agent, force=how.force)
+    checked = await check_start(app, task, how.agent, force=how.force, place=how)
 
     def start(uow: UnitOfWork) -> TaskDetail:
         begin(uow, actor, row := get_task(uow, task.id), checked, how)
@@ -73,20 +75,34 @@ async def start_task(app: App, actor: Actor, task_id: str, how: Start) -> TaskDe
 async def check_new(app: App, new: NewTask) -> Checked:
     project = await app.db.read(get_project, new.project)
     needed = await app.db.read(dependencies.resolve, project.id, new.after or [])
-    checked = await _check(app, project, new.agent, new.base_branch, needed)
+    found = await bases.find_base(app, project, new, None)
+    checked = replace(await _check(app, project, new.agent, found.tip, needed), found=found)
     return await _with_branch(app, checked, project, new.flow, new.title)
 
 
 async def check_start(
-    app: App, task: Task, agent: str | None = None, *, force: bool = False
+    app: App,
+    task: Task,
+    agent: str | None = None,
+    *,
+    force: bool = False,
+    place: Placement | None = None,
 ) -> Checked:
     agent = agent or (task.run.agent if task.run else task.agent)
-    branch = task.worktree.base_branch if task.worktree else task.base_branch
+    asked = place if place and place.is_placed else bases.placement_of(task)
+    if task.worktree and asked is place:
+        raise bases.has_begun(task)
+    if task.worktree and not task.is_landed:
+        found, base = None, await tip_of(task.project, task.worktree.base_branch)
+    else:
+        found = await bases.find_base(app, task.project, asked, task)
+        base = found.tip
     needed = [] if force or task.started_at else await app.db.read(dependencies.needs_of, task.id)
-    checked = await _check(app, task.project, agent, branch, needed)
+    checked = replace(await _check(app, task.project, agent, base, needed), found=found)
     if task.worktree:
         return checked
-    checked = replace(checked, beginning=await beginning_of(app, task, checked.base))
+    if not (found and found.stacked_on):
+        checked = replace(checked, beginning=await beginning_of(app, task, base))
     return await _with_branch(app, checked, task.project, task.flow, task.title)
 
 
@@ -99,15 +115,15 @@ async def _with_branch(
 
 
 async def _check(
-    app: App, project: Project, agent: str | None, branch: str | None, needed: list[Task]
+    app: App, project: Project, agent: str | None, base: Tip, needed: list[Task]
 ) -> Checked:
     """What can be known at once is refused at once, rather than as a failed run."""
     adapter = choose_adapter(app.settings, agent or project.agent, project)
     await require_ready(app, adapter)
-    base = await tip_of(project, branch)
     if blockers := await dependencies.blockers(needed, base):
         raise dependencies.Blocked(blockers)
-    _, prompts = await asyncio.gather(accepted_recipe(project, base), load_prompts(project, base))
+    own = await tip_of(project, base.branch)  # the commands are the user's, whatever the base has
+    _, prompts = await asyncio.gather(accepted_recipe(project, own), load_prompts(project, own))
     for name in prompts.overrides:
         if name.startswith("tasks/") and name in shipped():
             prompts.check(name)
@@ -139,6 +155,7 @@ def begin(
         if task.is_landed and task.worktree and not task.worktree.on_disk:
             task.worktree.base_commit, task.worktree.has_history = checked.base.commit, False
             task.worktree.start_commit = None
+            task.base_note = checked.found.note if checked.found else None
         service.reopen(uow, task, actor)
         cause = Cause.START
     elif task.stage is Stage.CANCELLED and task.done_at:
@@ -151,6 +168,8 @@ def begin(
         task.worktree = plan_worktree(
             uow, task.project, task.id, checked.base, task_id=task.id, branch=branch
         )
+        if checked.found:
+            checked.found.give_to(task)
         if checked.beginning:
             task.worktree.base_commit, task.worktree.start_commit = checked.beginning
     task.worktree.search_path = how.search_path or task.worktree.search_path

@@ -58,7 +58,7 @@ async def show_wording(app: App, task_id: str) -> WordingOut:
     if (worktree := task.worktree) is None:
         raise Conflict(f"Task {task.id} has not started, so it has no message.", code="not_started")
     base = worktree.base_branch
-    bounds = [worktree.base_commit, f"refs/heads/{base}", f"refs/remotes/origin/{base}"]
+    bounds = [*worktree.all_bases, f"refs/heads/{base}", f"refs/remotes/origin/{base}"]
     source = task.end_commit or f"refs/heads/{worktree.branch}"
     message = await whole_message(task, task.project.git, source, bounds)
     return WordingOut(

@@ -78,6 +78,11 @@ function Workspace({ task }: { task: TaskDetail }) {
               One of several attempts
             </Link>
           )}
+          {task.stacked_on && (
+            <Link to="/tasks/$taskId" params={{ taskId: task.stacked_on }} className="link">
+              Stacked on {task.stacked_on}
+            </Link>
+          )}
           {hasPhases && task.run && <CurrentPhase taskId={task.id} />}
           <code>{task.branch ?? task.id}</code>
         </p>
@@ -102,6 +107,7 @@ function Workspace({ task }: { task: TaskDetail }) {
       {task.obstacle && task.obstacle !== task.run?.detail && (
         <Notice tone="quiet">{task.obstacle}</Notice>
       )}
+      {task.base_note && <Notice tone="quiet">{task.base_note}</Notice>}
       <WorkspaceTabs
         label="Views of the task"
         value={tab}

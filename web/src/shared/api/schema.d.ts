@@ -2733,6 +2733,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/tasks/{task_id}/update": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Update Task
+         * @description Put the task's own work on the tip of its base, or of the one that is given.
+         */
+        post: operations["update_task"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/tasks/{task_id}/preview": {
         parameters: {
             query?: never;
@@ -3972,6 +3992,26 @@ export interface paths {
          * @description The open ones, newest first. To open one, land a task with the destination `pull-request`.
          */
         get: operations["list_pulls"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/pulls/branch": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Pull Branch
+         * @description The branch of an open pull request on GitHub, for a task to work directly on.
+         */
+        get: operations["get_pull_branch"];
         put?: never;
         post?: never;
         delete?: never;
@@ -11727,6 +11767,21 @@ export interface components {
             pull_title?: string | "" | null;
             /** Pull Body */
             pull_body?: string | null;
+            /**
+             * Base Branch
+             * @description It starts from this branch and lands on it. `origin/x` is fetched first.
+             */
+            base_branch?: string | null;
+            /**
+             * Stacked On
+             * @description A task on whose unlanded work it builds, and after which it lands.
+             */
+            stacked_on?: string | null;
+            /**
+             * Branch
+             * @description An existing branch to work directly on. Landing adds its commits to that, and pushes them if it is origin's.
+             */
+            branch?: string | null;
             /** Agent */
             agent?: string | null;
             /**
@@ -11771,8 +11826,6 @@ export interface components {
             body?: string | null;
             payload?: components["schemas"]["Payload"] | null;
             priority?: components["schemas"]["dalang__features__tasks__models__Priority"] | null;
-            /** Base Branch */
-            base_branch?: string | null;
             /**
              * Verify
              * @description In place of the project's verify command.
@@ -12404,6 +12457,27 @@ export interface components {
              * @description Its line has changed, or has left the diff.
              */
             outdated: boolean;
+        };
+        /**
+         * Placement
+         * @description Where a task starts. Give one of these at most; it replaces an earlier one.
+         */
+        Placement: {
+            /**
+             * Base Branch
+             * @description It starts from this branch and lands on it. `origin/x` is fetched first.
+             */
+            base_branch?: string | null;
+            /**
+             * Stacked On
+             * @description A task on whose unlanded work it builds, and after which it lands.
+             */
+            stacked_on?: string | null;
+            /**
+             * Branch
+             * @description An existing branch to work directly on. Landing adds its commits to that, and pushes them if it is origin's.
+             */
+            branch?: string | null;
         };
         /** PlanOut */
         PlanOut: {
@@ -13208,6 +13282,16 @@ export interface components {
              * @default false
              */
             new_vnc_secret?: boolean;
+        };
+        /** PullBranch */
+        PullBranch: {
+            /** Title */
+            title: string;
+            /**
+             * Branch
+             * @description As a task's `branch` takes it.
+             */
+            branch: string;
         };
         /** PullDetail */
         PullDetail: {
@@ -14261,6 +14345,21 @@ export interface components {
         Stage: "backlog" | "planning" | "executing" | "done" | "cancelled";
         /** Start */
         Start: {
+            /**
+             * Base Branch
+             * @description It starts from this branch and lands on it. `origin/x` is fetched first.
+             */
+            base_branch?: string | null;
+            /**
+             * Stacked On
+             * @description A task on whose unlanded work it builds, and after which it lands.
+             */
+            stacked_on?: string | null;
+            /**
+             * Branch
+             * @description An existing branch to work directly on. Landing adds its commits to that, and pushes them if it is origin's.
+             */
+            branch?: string | null;
             /** Agent */
             agent?: string | null;
             /**
@@ -14540,7 +14639,7 @@ export interface components {
          * TaskAction
          * @enum {string}
          */
-        TaskAction: "start" | "reopen" | "hand_over" | "edit" | "edit_files" | "send_comments" | "review" | "back_to_executing" | "back_to_planning" | "back_to_backlog" | "mark_done" | "land" | "withdraw" | "allow" | "repair" | "rewind" | "cancel" | "delete" | "restore";
+        TaskAction: "start" | "reopen" | "hand_over" | "edit" | "edit_files" | "send_comments" | "review" | "back_to_executing" | "back_to_planning" | "back_to_backlog" | "mark_done" | "land" | "withdraw" | "allow" | "repair" | "update" | "rewind" | "cancel" | "delete" | "restore";
         /** TaskChange */
         TaskChange: {
             /**
@@ -14552,6 +14651,21 @@ export interface components {
             pull_title?: string | "" | null;
             /** Pull Body */
             pull_body?: string | null;
+            /**
+             * Base Branch
+             * @description It starts from this branch and lands on it. `origin/x` is fetched first.
+             */
+            base_branch?: string | null;
+            /**
+             * Stacked On
+             * @description A task on whose unlanded work it builds, and after which it lands.
+             */
+            stacked_on?: string | null;
+            /**
+             * Branch
+             * @description An existing branch to work directly on. Landing adds its commits to that, and pushes them if it is origin's.
+             */
+            branch?: string | null;
             /** Agent */
             agent?: string | null;
             /**
@@ -14599,8 +14713,6 @@ export interface components {
             body?: string | null;
             payload?: components["schemas"]["Payload"] | null;
             priority?: components["schemas"]["dalang__features__tasks__models__Priority"] | null;
-            /** Base Branch */
-            base_branch?: string | null;
             /**
              * Verify
              * @description In place of the project's verify command.
@@ -14661,6 +14773,11 @@ export interface components {
             phases: components["schemas"]["dalang__features__tasks__schemas__PhaseOut"][];
             /** Base Branch */
             base_branch: string | null;
+            /**
+             * Stacked On
+             * @description The task on whose unlanded work it builds.
+             */
+            stacked_on: string | null;
             /** Base Commit */
             base_commit: string | null;
             /** End Commit */
@@ -14747,6 +14864,16 @@ export interface components {
             };
             /** Folder */
             folder: string | null;
+            /**
+             * Is Direct
+             * @description It works directly on its base branch.
+             */
+            is_direct: boolean;
+            /**
+             * Base Note
+             * @description What to know of its base, such as that it is behind.
+             */
+            base_note: string | null;
             /** After */
             after: string[];
             /**
@@ -14838,6 +14965,11 @@ export interface components {
             phases: components["schemas"]["dalang__features__tasks__schemas__PhaseOut"][];
             /** Base Branch */
             base_branch: string | null;
+            /**
+             * Stacked On
+             * @description The task on whose unlanded work it builds.
+             */
+            stacked_on: string | null;
             /** Base Commit */
             base_commit: string | null;
             /** End Commit */
@@ -15545,6 +15677,33 @@ export interface components {
             /** Live Runs */
             live_runs: number;
             last: components["schemas"]["UpdateOutcome"] | null;
+        };
+        /** Updated */
+        Updated: {
+            /** Task Id */
+            task_id: string;
+            /**
+             * Base
+             * @description The branch, or the task, that it now builds on.
+             */
+            base: string;
+            /**
+             * Changed
+             * @description False if it was up to date.
+             */
+            changed: boolean;
+            /**
+             * Conflicts
+             * @description The merge is left open in its worktree for these.
+             */
+            conflicts: string[];
+            /**
+             * Sent To Agent
+             * @description Its agent has been asked to resolve them.
+             */
+            sent_to_agent: boolean;
+            /** Note */
+            note: string | null;
         };
         /** Uploaded */
         Uploaded: {
@@ -23577,6 +23736,50 @@ export interface operations {
             };
         };
     };
+    update_task: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                task_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Placement"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Updated"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     get_preview: {
         parameters: {
             query?: never;
@@ -27030,6 +27233,47 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["PullOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_pull_branch: {
+        parameters: {
+            query: {
+                project: string;
+                number: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PullBranch"];
                 };
             };
             /** @description Client Error */

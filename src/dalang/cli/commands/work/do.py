@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from dalang.cli import choices, projects
+from dalang.cli import bases, choices, projects
 from dalang.cli.background import ensure_server
 from dalang.cli.client import Client, route
 from dalang.cli.consent import accept_commands, agree_to_unverified, proposed_commands
@@ -34,7 +34,7 @@ from dalang.system.blocking import Repo
 @choices.run_options
 @click.option("--verify", metavar="CMD", help="The test command, in place of the project's.")
 @click.option("--land", is_flag=True, help="Merge the work once it is done and passes.")
-@click.option("--base-branch", metavar="B", help="Start from this branch, and land on it.")
+@bases.base_options
 @project_option
 @yes_option
 @json_option
@@ -43,7 +43,6 @@ def do(
     agent: str | None,
     verify: str | None,
     land: bool,
-    base_branch: str | None,
     project: str | None,
     yes: bool,
     **fields: object,
@@ -65,6 +64,8 @@ def do(
     trusted = accept_commands(client, _trusted_project(client, project, verify, yes), yes=yes)
     if trusted.get("uncommitted"):
         warn(trusted["uncommitted"])
+    base = bases.take_base(client, trusted["id"], fields)
+    base = base or bases.ask_for_base(client, trusted, yes=yes)
     offer_shell(client, trusted["id"])
     if land and not verify:
         agree_to_unverified(client, trusted["id"], yes=yes)
@@ -77,17 +78,19 @@ def do(
         agent=agent,
         verify=verify,
         land_when_done=land or None,
-        base_branch=base_branch,
         start=True,
         payload=payload,
+        **base,
         **fields,
     )
+    bases.tell_of_base(task)
     choices.warn_if_method_gave_way(fields["method"], task)
     goal: Goal = "landed" if land else "done"
     try:
         if not wants_json():
             say(f"Task {task['id']} goes to {task['run']['agent']}: ", (task["title"], "bold"))
-            say((f"It starts from the last commit of {task['base_branch']}.", "dim"))
+            source = f"task {task['stacked_on']}" if task["stacked_on"] else task["base_branch"]
+            say((f"It starts from the last commit of {source}.", "dim"))
             say((f"Watch it with `dalang run attach {task['run_id']}` or `dalang open`.", "dim"))
         [task] = Follower(client, [task["id"]], goal, quiet=wants_json(), ask=True).run()
     except KeyboardInterrupt:

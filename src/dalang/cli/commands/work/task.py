@@ -6,7 +6,7 @@ from typing import Any, cast
 
 import click
 
-from dalang.cli import choices, output, projects
+from dalang.cli import bases, choices, output, projects
 from dalang.cli.client import Client, route
 from dalang.cli.commands.work import (
     task_backlog,
@@ -71,6 +71,7 @@ def task() -> None:
 @choices.payload_options
 @agent_option
 @choices.run_options
+@bases.base_options
 @after_option
 @priority_option
 @label_option
@@ -85,12 +86,14 @@ def add(project: str | None, land: bool, yes: bool, **fields: object) -> None:
     project_id = projects.chosen_project(client, project)
     fields |= {"payload": choices.take_payload(fields) or None}
     fields |= {"folder": projects.current_folder(client, project_id)}
+    fields |= bases.take_base(client, project_id, fields)
     if fields["start"]:
         offer_shell(client, project_id)
     if land and not fields["verify"]:
         agree_to_unverified(client, project_id, yes=yes)
     added = client.post("/tasks", project=project_id, land_when_done=land or None, **fields)
     choices.warn_if_method_gave_way(fields["method"], added)
+    bases.tell_of_base(added)
     verb = "wait" if added["run_id"] else "start" if added["approved"] else "approve"
     report(added, f"Added task {added['id']}. Next: dalang task {verb} {added['id']}")
 
@@ -103,23 +106,26 @@ def add(project: str | None, land: bool, yes: bool, **fields: object) -> None:
 @choices.payload_options
 @agent_option
 @choices.run_options
+@bases.base_options
 @after_option
 @click.option("--verify", metavar="CMD", help="Its test command; empty means the project's.")
 @click.option("--independent", is_flag=True, help="It comes after no other task.")
 @priority_option
 @label_option
 @json_option
-def edit(task_id: str, after: tuple[str, ...], independent: bool, **fields: object) -> None:
+def edit(task_id: str, after: tuple[str, ...], independent: bool, **fields: Any) -> None:
     """Change a task. --after and --label replace the earlier lists."""
     if after and independent:
         raise click.UsageError("Give --after or --independent, not both.")
+    client, path = Client(), route("tasks", task_id)
     if payload := choices.take_payload(fields):
-        fields["payload"] = Client().get(route("tasks", task_id))["payload"] | payload
+        fields["payload"] = client.get(path)["payload"] | payload
+    base = bases.take_base(client, fields["pull"] and client.get(path)["project_id"], fields)
     labels = cast(tuple[str, ...], fields.pop("labels"))
-    change = {name: value for name, value in fields.items() if value is not None}
+    change = {name: value for name, value in fields.items() if value is not None} | base
     change |= {"labels": list(filter(None, labels))} if labels else {}
     change |= {"after": after} if after or independent else {}
-    changed = Client().request("PATCH", route("tasks", task_id), body=change)
+    changed = client.request("PATCH", path, body=change)
     waits = "" if changed["approved"] else " It waits for approval."
     report(changed, f"Changed task {changed['id']}.{waits}")
 
@@ -214,6 +220,8 @@ def _show(found: Json, summary: str | None = None) -> None:
             "Machine": found["machine"],
             "Run": run and f"{run['id']} ({run['agent']}, {run['status']})",
             "Branch": found["branch"] and f"{found['branch']}, from {found['base_branch']}",
+            "Stacked on": found["stacked_on"],
+            "Base": found["base_note"],
             "Worktree": found["worktree"],
             "Verify": found["verify"],
             "Changes": "No changes" if found["no_changes"] else None,
@@ -254,6 +262,7 @@ def approve(task_id: str, withdraw: bool, yes: bool) -> None:
 @task_argument
 @agent_option
 @choices.run_options
+@bases.base_options
 @click.option("--force", is_flag=True, help="Even if a task that it comes after is not ready.")
 @yes_option
 @json_option
@@ -262,6 +271,7 @@ def start(task_id: str, yes: bool, **how: object) -> None:
     client = Client()
     path = route("tasks", task_id, "start")
     project_id = client.get(route("tasks", task_id))["project_id"]
+    how |= bases.take_base(client, project_id, how)
     offer_shell(client, project_id)
     try:
         started = client.post(path, **how)
@@ -273,6 +283,7 @@ def start(task_id: str, yes: bool, **how: object) -> None:
         accept_commands(client, client.get(route("projects", project_id)), yes=yes)
         started = client.post(path, **how)
     choices.warn_if_method_gave_way(how["method"], started)
+    bases.tell_of_base(started)
     run = started["run"]
     hint = f"Follow it: dalang task wait {started['id']}"
     verb = "has" if run["cause"] == "start" else "has resumed"

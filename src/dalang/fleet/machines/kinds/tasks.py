@@ -53,7 +53,7 @@ _PAYLOAD = ("goal", "done_when", "context", "finding", "severity", "constraints"
 _PLAIN = (
     *("title", "flow", "priority", "author", "labels", "created_at", "agent", "model", "effort"),
     *("method", "verify_scope", "goal_mode", "goal_condition", "base_branch", "source_id"),
-    *("plan_first", "folder", "first_title"),
+    *("plan_first", "folder", "first_title", "stacked_on", "is_direct"),
 )
 _PROGRESS = (
     *("plan_approved", "end_commit", "no_changes", "started_at"),
@@ -104,6 +104,8 @@ class SharedTask(Shared):
     plan_first: bool | None = None
     folder: Line | None = None
     base_branch: BranchName | None
+    is_direct: bool = False
+    stacked_on: Line | None = None
     source_id: str | None
     after: list[str] = Field(max_length=200)
     goal: Prose

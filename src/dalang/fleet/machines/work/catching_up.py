@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from dalang.base.projects.api import Project
+from dalang.base.projects.api import Project, fetching
 from dalang.core.app import App
 from dalang.core.reconcile import Reconciler, wake_on
 from dalang.core.unit_of_work import UnitOfWork
@@ -37,8 +37,8 @@ async def _step(app: App, key: str) -> None:
 
     if project := await app.db.read(if_shared):
         seconds = app.settings.of(LandingSettings).remote_timeout
-        async with origin.lock_of(app, project):
-            if tip := await origin.find_tip(project, branch, seconds):
+        async with fetching.lock_of(app, project):
+            if tip := await fetching.find_tip(project, branch, seconds):
                 await origin.catch_up(project, tip)
         await app.db.write(look_again)
 

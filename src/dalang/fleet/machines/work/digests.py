@@ -20,5 +20,6 @@ def digest(task: Task) -> str:
     condition = None if task.goal_condition == own_condition(task) else task.goal_condition
     told = [task.id, *(getattr(task, name) for name in _TOLD), condition or None]
     told += [task.folder] if task.folder else []
+    told += ["directly"] if task.is_direct else []
     payload = sorted((name, text) for name, text in task.payload.items() if text)
     return hashlib.sha256(json.dumps([told, payload]).encode()).hexdigest()

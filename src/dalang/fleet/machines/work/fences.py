@@ -12,14 +12,13 @@ from dalang.fleet.machines.work.holders import refuse_if_elsewhere
 from dalang.system.git import GitError
 from dalang.work.landing.api import (
     Candidate,
-    Destination,
     Landing,
     LandingChanged,
     LandingState,
     Trial,
     under_way,
 )
-from dalang.work.tasks.api import Task
+from dalang.work.tasks.api import Destination, Task
 
 
 def _carried(uow: UnitOfWork, task: Task) -> Lease | None:

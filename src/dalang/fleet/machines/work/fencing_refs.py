@@ -10,6 +10,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from dalang.base.projects.api import fetching
 from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.core.validation import BranchName
@@ -68,7 +69,7 @@ def _seconds(app: App) -> float:
 
 async def fetch(app: App, task: Task) -> Link | None:
     git, ref = task.project.git, ref_of(task.id)
-    if not await origin.fetch(task.project, f"+{ref}:{ref}", _seconds(app)):
+    if not await fetching.fetch(task.project, f"+{ref}:{ref}", _seconds(app)):
         return None
     commit, _, text = (await git.text("log", "-1", "--format=%H%n%b", ref, "--")).partition("\n")
     try:

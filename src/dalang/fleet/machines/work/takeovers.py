@@ -6,6 +6,7 @@ from datetime import timedelta
 import sqlalchemy as sa
 
 from dalang.base.notifications.api import Level, notify
+from dalang.base.projects.api import fetching
 from dalang.core.app import App
 from dalang.core.errors import DalangError, Unavailable
 from dalang.core.events import Event
@@ -17,7 +18,6 @@ from dalang.fleet.machines.models import Claim, Lease, LinkState, Membership, me
 from dalang.fleet.machines.work import claims, fencing_refs, takeover
 from dalang.fleet.machines.work.start_holds import lacks
 from dalang.runs.runs.api import default_agent
-from dalang.work.landing.api import Unreachable
 from dalang.work.scheduler.api import (
     ROOM_MAY_OPEN,
     HoldLifted,
@@ -103,7 +103,7 @@ async def _step(app: App, _key: str) -> float | None:
     while isinstance(orphan := await app.db.read(_next), Orphan):
         try:
             await _take(app, orphan)
-        except (Unavailable, Unreachable):
+        except (Unavailable, fetching.Unreachable):
             raise
         except DalangError as error:
             await app.db.write(_refuse, orphan, error.message)

@@ -50,7 +50,7 @@ export function CommitMessage({ task }: { task: TaskDetail }) {
 export function MessageField({ wording }: { wording: Wording }) {
   return (
     <TextArea
-      mono
+      className="input mono"
       label="Commit message"
       name="commit_message"
       rows={6}

@@ -82,6 +82,17 @@ export const useChangeTask = (task_id: string) =>
     onSuccess: (task) => queryClient.setQueryData(taskQuery(task_id).queryKey, task),
   });
 
+export const useUpdateTask = (task_id: string, inline?: true) =>
+  useAction("post", "/api/tasks/{task_id}/update", {
+    path: { task_id },
+    inline,
+    onSuccess: ({ base, changed, conflicts, sent_to_agent }) => {
+      const remedy = sent_to_agent ? "Its agent is on it." : "Resolve that in its worktree.";
+      if (conflicts.length) toast(`It conflicts in ${conflicts.join(", ")}. ${remedy}`);
+      else toast(changed ? `It now builds on ${base}.` : `It is up to date with ${base}.`);
+    },
+  });
+
 const startTask = (task_id: string) =>
   request("post", "/api/tasks/{task_id}/start", { path: { task_id } });
 

@@ -7,6 +7,8 @@ import { TextArea, TextField } from "@/shared/ui/fields";
 import { Form, type Submission } from "@/shared/ui/Form";
 import { useChangeTask, type Task, type TaskDetail } from "../model/api";
 import { readChoices, readPayload, useFlowShape } from "../model/flows";
+import { readPlacement } from "../model/placement";
+import { BaseFields } from "./BaseFields";
 import { ChoiceFields } from "./ChoiceFields";
 import { MoreOptions } from "./MoreOptions";
 import { PayloadFields } from "./PayloadFields";
@@ -30,6 +32,7 @@ export function EditTaskDialog({ task, onClose }: { task: TaskDetail; onClose: (
         // A field that was never shown is left as it is.
         ...(shape && { payload: readPayload(fields) }),
         ...(checked("model") && readChoices(fields)),
+        ...readPlacement(fields),
         ...(priority !== task.priority && { priority }),
         ...(checked("labels") && { labels: splitList(text("labels")) }),
       },
@@ -54,6 +57,7 @@ export function EditTaskDialog({ task, onClose }: { task: TaskDetail; onClose: (
           />
         )}
         <MoreOptions>
+          {!task.branch && <BaseFields projectId={task.project_id} task={task} />}
           <ChoiceFields flow={task.flow} agent={task.agent ?? project?.agent} task={task} />
           <PlanField agent={task.agent ?? project?.agent} task={task} />
         </MoreOptions>

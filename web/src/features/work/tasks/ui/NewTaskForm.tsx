@@ -15,6 +15,8 @@ import { ErrorNotice } from "@/shared/ui/status";
 import { useConfirm } from "@/shared/ui/useConfirm";
 import { useAddTask, type TaskDetail } from "../model/api";
 import { FLOWS, readChoices, readPayload, useFlowShape, type Flow } from "../model/flows";
+import { readPlacement } from "../model/placement";
+import { BaseFields } from "./BaseFields";
 import { ChoiceFields } from "./ChoiceFields";
 import { FlowOptions } from "./FlowOptions";
 import { MoreOptions } from "./MoreOptions";
@@ -54,7 +56,7 @@ export function NewTaskForm({ onAdded }: { onAdded?: () => void }) {
       flow,
       payload: readPayload(fields),
       priority: (text("priority") as TaskDetail["priority"]) || null,
-      base_branch: text("base_branch").trim() || null,
+      ...readPlacement(fields),
       agent: agent || null,
       ...readChoices(fields),
       land_when_done: checked("land"),
@@ -104,16 +106,9 @@ export function NewTaskForm({ onAdded }: { onAdded?: () => void }) {
       )}
       <PayloadFields names={upFront} />
       <MoreOptions>
-        <div className="field-row">
-          {/* A bug's severity sets its priority. */}
-          {flow !== "bug" && <PriorityField />}
-          <TextField
-            mono
-            label="Base branch"
-            name="base_branch"
-            placeholder={project?.target_branch ?? ""}
-          />
-        </div>
+        {/* A bug's severity sets its priority. */}
+        {flow !== "bug" && <PriorityField />}
+        <BaseFields projectId={projectId} />
         <PayloadFields names={shape?.fields.filter((name) => !upFront.includes(name)) ?? []} />
         <ChoiceFields flow={flow} agent={agent || project?.agent} />
       </MoreOptions>

@@ -6,6 +6,8 @@ import { FormDialog } from "@/shared/ui/Dialog";
 import { SelectField } from "@/shared/ui/fields";
 import type { TaskDetail } from "../model/api";
 import { readChoices } from "../model/flows";
+import { readPlacement } from "../model/placement";
+import { BaseFields } from "./BaseFields";
 import { ChoiceFields } from "./ChoiceFields";
 import { PlanField } from "./PlanField";
 
@@ -26,13 +28,17 @@ export function StartDialog({ task, onClose }: { task: TaskDetail; onClose: () =
       verb="Start"
       request={start}
       onSubmit={(fields) =>
-        start.mutate({ agent: agent || null, ...readChoices(fields) }, { onSuccess: onClose })
+        start.mutate(
+          { agent: agent || null, ...readChoices(fields), ...readPlacement(fields) },
+          { onSuccess: onClose },
+        )
       }
     >
       <SelectField label="Agent" value={agent} onChange={({ target }) => setAgent(target.value)}>
         <option value="">{usual ?? "The default"}</option>
         <AgentOptions />
       </SelectField>
+      {!task.branch && <BaseFields projectId={task.project_id} task={task} />}
       <ChoiceFields flow={task.flow} agent={agent || usual} task={task} />
       <PlanField agent={agent || usual} task={task} />
     </FormDialog>

@@ -3,11 +3,13 @@ import {
   ArrowRightLeft,
   Ban,
   Check,
+  GitBranch,
   GitMerge,
   Network,
   Pause,
   Pencil,
   Play,
+  RefreshCw,
   ScrollText,
   SlidersHorizontal,
   Square,
@@ -29,13 +31,14 @@ import { hasProcess } from "@/features/runs/runs/model/status";
 import { PromptDialog } from "@/features/runs/runs/ui/PromptButton";
 import { Menu } from "@/shared/ui/Menu";
 import { useConfirm } from "@/shared/ui/useConfirm";
-import { useChangeTask, useTaskAction, type TaskDetail } from "../model/api";
+import { useChangeTask, useTaskAction, useUpdateTask, type TaskDetail } from "../model/api";
 import { allows, earlierStages, isSpecialistTask } from "../model/status";
 import { EditTaskDialog } from "./EditTaskDialog";
 import { FlowDialog } from "./FlowDialog";
 import { HandOverDialog } from "./HandOverDialog";
 import { MarkDoneDialog } from "./MarkDoneDialog";
 import { MoveBackDialog } from "./MoveBackDialog";
+import { MoveBaseDialog } from "./MoveBaseDialog";
 import { RenameDialog } from "./RenameDialog";
 import { StartDialog } from "./StartDialog";
 import { useUnverified } from "./useUnverified";
@@ -44,12 +47,14 @@ export function TaskMenu({ task }: { task: TaskDetail }) {
   const act = useTaskAction(task.id);
   const actOnRun = useRunAction();
   const change = useChangeTask(task.id);
+  const update = useUpdateTask(task.id);
   const navigate = useNavigate();
   const [confirmation, confirm] = useConfirm();
   const [dialog, setDialog] = useState<
     | "start"
     | "edit"
     | "rename"
+    | "base"
     | "flow"
     | "move back"
     | "hand over"
@@ -99,6 +104,16 @@ export function TaskMenu({ task }: { task: TaskDetail }) {
             label: "Change flow",
             icon: Workflow,
             act: () => setDialog("flow"),
+          },
+          allows(task, "update") && {
+            label: "Update from its base",
+            icon: RefreshCw,
+            act: () => update.mutate({}),
+          },
+          allows(task, "update") && {
+            label: "Move to another base",
+            icon: GitBranch,
+            act: () => setDialog("base"),
           },
           earlierStages(task).length > 0 && {
             label: "Move back",
@@ -194,6 +209,7 @@ export function TaskMenu({ task }: { task: TaskDetail }) {
       {unverified.question}
       {dialog === "start" && <StartDialog task={task} onClose={close} />}
       {dialog === "rename" && <RenameDialog task={task} onClose={close} />}
+      {dialog === "base" && <MoveBaseDialog task={task} onClose={close} />}
       {dialog === "flow" && <FlowDialog task={task} onClose={close} />}
       {dialog === "move back" && <MoveBackDialog task={task} onClose={close} />}
       {dialog === "told" && task.run && (
