@@ -35,7 +35,8 @@ def configure_stand_ins(server: Server, ledger: Path) -> None:
     command = [sys.executable, "-I", "-S", _STAND_IN, str(ledger)]
     kinds = {"hooked": "claude", "plain": "command"}
     agents = {name: {"kind": kind, "command": command} for name, kind in kinds.items()}
-    agents["bridged"] = {"kind": "acp", "command": [*command, "--acp"]}
+    asks = {"DALANG_ACP_ASKS": "1"}  # or it is refused where no sandbox starts
+    agents["bridged"] = {"kind": "acp", "command": [*command, "--acp"], "env": asks}
     server.configure(agents=agents, sandbox={"readable": [_STAND_IN], "writable": [str(ledger)]})
 
 

@@ -17,15 +17,17 @@ from typing import Any, TypeVar
 import psutil
 import tomlkit
 
+from dalang.agents.acp.session import inbox_of
 from dalang.agents.base import LaunchRequest, PermissionMode
 from dalang.agents.hooks import Json
 from dalang.agents.reach import Reach
 from dalang.agents.registry import make_adapter
 from dalang.agents.signals import Asked, PermissionAsked, Report, Route, Signal, TurnEnded
-from dalang.agents.terminal.screen import InputBox, Screen, plain_lines
+from dalang.agents.terminal.screen import InputBox, Screen, as_plain_words, plain_lines
 from dalang.base.sandbox.views import to_commit_in
+from dalang.core.home import write_private
 from dalang.system.sandbox_view import Access, View
-from tests.support.agent_homes import make_agent_home
+from tests.support.agent_homes import ACP_SETTINGS, make_agent_home
 from tests.support.scripted_model import ScriptedModel
 
 T = TypeVar("T")
@@ -45,13 +47,16 @@ class Hook:
 class Rig:
     def __init__(self, kind: str, folder: Path, model: ScriptedModel) -> None:
         self.kind, self.folder, self.model = kind, folder, model
+        self.is_acp = kind in ACP_SETTINGS
         self.repo, self.worktree = folder / "repo", folder / "work tree"
         self.home = make_agent_home(kind, folder / "home", model.url)
         self.env = {**self.home.env, "PATH": f"{folder / 'bin'}:{os.environ['PATH']}"}
         self.hooks: list[Hook] = []
         #: Replies to hooks. A held hook that gets none here waits for the test.
         self.respond: Callable[[Hook], Json] = lambda hook: {}
-        self.adapter = make_adapter(kind, kind, self.home.command, self.env)
+        self.adapter = make_adapter(
+            kind, "acp" if self.is_acp else kind, self.home.command, self.env
+        )
         self.request = LaunchRequest(
             folder=folder / "run",
             cwd=self.worktree,
@@ -91,6 +96,20 @@ class Rig:
         file.write_text(tomlkit.dumps(tomlkit.parse(file.read_text()).unwrap() | settings))
         return file
 
+    def add_server_and_rule(self, servers: Json, rule: str) -> None:
+        """In an ACP agent's own settings."""
+        file = self.home.folder / ACP_SETTINGS[self.kind]
+        settings = json.loads(file.read_text()) | {"mcpServers": servers}
+        if self.kind == "opencode":
+            settings["mcp"] = {
+                name: {"type": "local", "command": [each["command"], *each["args"]]}
+                for name, each in settings.pop("mcpServers").items()
+            }
+        rules = {"gemini": "GEMINI.md", "copilot": "copilot-instructions.md"}
+        file.with_name(rules.get(self.kind, "AGENTS.md")).write_text(rule)
+        file = file.with_name("mcp-config.json") if self.kind == "copilot" else file
+        file.write_text(json.dumps(settings))
+
     def git(self, *arguments: str, cwd: Path | None = None) -> str:
         argv = ["git", *arguments]
         return subprocess.check_output(argv, cwd=cwd or self.worktree, env=self.env, text=True)
@@ -121,7 +140,7 @@ class Rig:
             *("sh", str(script)),
         )
         if launch.first_prompt:
-            await self.until(lambda: self.adapter.tui.input_box(self.screen()) is InputBox.EMPTY)
+            await self.until_at_its_prompt()
             self.tmux(
                 "load-buffer", "-", ";", "paste-buffer", "-p", "-r", stdin=launch.first_prompt
             )
@@ -129,6 +148,33 @@ class Rig:
             await self.press_until(
                 "Enter", lambda: self.adapter.tui.input_box(self.screen()) is not InputBox.FILLED
             )
+
+    async def until_at_its_prompt(self) -> None:
+        if self.is_acp:
+            await self.until(lambda: ">" in map(str.strip, plain_lines(self.screen())))
+        else:
+            await self.until(lambda: self.adapter.tui.input_box(self.screen()) is InputBox.EMPTY)
+
+    async def send(self, text: str) -> None:
+        """As its session would."""
+        await self.until_at_its_prompt()
+        if self.is_acp:
+            inbox = inbox_of(self.request.folder, self.request.launch_id)
+            return write_private(inbox / f"{time.time_ns():020}-message", text)
+        self.tmux("load-buffer", "-", ";", "paste-buffer", "-p", stdin=as_plain_words(text))
+        await self.until(lambda: self.adapter.tui.input_box(self.screen()) is InputBox.FILLED)
+        self.tmux("send-keys", "Enter")
+        return None
+
+    async def allow_in_terminal(self, has_happened: Callable[[], bool]) -> None:
+        if self.is_acp:
+            await self.until(lambda: self.shows("type y or n"))
+            self.tmux("send-keys", "y", "Enter")
+            await self.until(has_happened)
+        else:
+            await self.until(lambda: self.shows("1. Yes"))
+            assert self.adapter.tui.input_box(self.screen()) is InputBox.UNSEEN
+            await self.press_until("1", has_happened)
 
     def kill(self) -> None:
         """As a power cut would."""

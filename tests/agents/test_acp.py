@@ -71,9 +71,9 @@ def test_where_no_sandbox_can_start_it_asks(start, own_server, tmp_path):
 
 
 def test_a_request_stays_answerable_while_the_server_is_killed(start):
-    talk = start("edit inside.txt free", "run echo allowed", "run rm -r docs", "say Done.")
+    talk = start("edit inside.txt free", "run touch allowed", "run rm -r docs", "say Done.")
     first = talk.question()
-    assert (first["text"], talk.run()["status"]) == ("Allow Bash: echo allowed", "waiting")
+    assert (first["text"], talk.run()["status"]) == ("Allow Bash: touch allowed", "waiting")
 
     talk.server.restart()
     talk.answer(first, "allow")
@@ -86,7 +86,7 @@ def test_a_request_stays_answerable_while_the_server_is_killed(start):
 
 
 def test_its_terminal_takes_answers_and_messages(start):
-    talk = start("run echo one")
+    talk = start("run touch one")
     question = talk.question()
     talk.press("y", "Enter")
     talk.wait_question(question, answer="Allow", answered_in="terminal")
@@ -142,10 +142,10 @@ def test_a_message_that_a_killed_agent_never_reacted_to_is_given_again(start):
     assert prompts()[-1].endswith("may not have reached you. It was:\n\nMind the gate.\n> wait")
 
 
-def test_other_text_and_unknown_methods_do_no_harm(start):
+def test_other_text_unknown_methods_and_half_a_character_do_no_harm(start):
     talk = start("babble")
     talk.wait_status("idle")
-    assert said(talk) == ["Told -32601."]
+    assert said(talk) == ["Half \ufffd Told -32601."]
     assert "A banner]0;title" in talk.screen()
 
 
@@ -195,6 +195,44 @@ def test_it_changes_nothing_before_its_plan_is_approved_even_with_no_server(star
     worktree = Path(talk.server.task(talk.task)["worktree"])
     talk.until((worktree / "late.txt").exists)
     assert [file.name for file in worktree.glob("*.txt")] == ["late.txt"]
+
+
+@pytest.mark.parametrize(("quirks", "prompts"), [([], 3), (["forgetful"], 2)])
+def test_one_that_never_asks_cannot_write_before_its_plan_is_approved(start, quirks, prompts):
+    steps = ["run touch early.txt", "say <proposed_plan>Paint it.</proposed_plan>"]
+    talk = start(*steps, quirks=["heedless", "modeless", *quirks], mode="auto", plan_first=True)
+    talk.answer(talk.question(), "approve")
+    talk.until(lambda: talk.states() == [("delivered", None)])
+    talk.send("> run touch late.txt\n> recall")
+
+    talk.until(lambda: f"I remember {prompts} prompts." in said(talk))
+    worktree = Path(talk.server.task(talk.task)["worktree"])
+    assert [file.name for file in worktree.glob("*.txt")] == ["late.txt"]
+
+
+@pytest.mark.parametrize(
+    ("quirk", "why"),
+    [
+        ("modeless", "has no mode in which it asks"),
+        ("heedless", "did not ask before this: Bash touch"),
+    ],
+)
+def test_one_that_does_not_ask_is_refused_a_mode_that_needs_it(start, quirk, why):
+    talk = start("run git status", "run touch unasked", "wait", quirks=[quirk])
+    talk.wait_status("failed")
+    assert why in (detail := " ".join(talk.run()["detail"].split()))
+    assert "Use the permission mode `auto`" in detail
+
+
+def test_its_commands_get_no_other_agents_login(start, own_server, repo):
+    keys = ("GEMINI_API_KEY", "ANTHROPIC_API_KEY", "MISTRAL_API_KEY", "GOOGLE_MAPS_KEY")
+    own_server.configure(sandbox={"passed_variables": ["MISTRAL_*"]})
+    shell = {name: own_server.env[name] for name in ("PATH", "HOME")} | {key: key for key in keys}
+    own_server.give_shell(own_server.get("/projects")[0]["id"], repo.path, shell)
+    talk = start(f"run printenv {' '.join(keys)}", mode="auto")
+    talk.wait_status("idle")
+    talk.until(lambda: calls(talk) == [("Bash", "failed")])
+    assert talk.conversation()[-1]["output"].split() == ["MISTRAL_API_KEY", "GOOGLE_MAPS_KEY"]
 
 
 def test_at_its_usage_limit_another_agent_takes_over(start, own_server, tmp_path):

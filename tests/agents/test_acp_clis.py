@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.support.acp_clis import acp_cli_of
-from tests.support.agent_steps import PHASE_DONE
+from tests.support.agent_steps import PHASE_DONE, read_file, write_file
 from tests.support.real_agents import JOURNEY_QUESTION, JOURNEY_TASK, JOURNEY_VERIFY
 
 pytestmark = pytest.mark.slow
@@ -29,7 +29,7 @@ def test_it_edits_asks_takes_a_message_and_lands_from_inside_the_sandbox(cli, ow
     )
     cli.model.when(
         JOURNEY_TASK,
-        cli.write("fence.txt", "ready"),
+        write_file(cli.name, "fence.txt", "ready"),
         {"shell": stray},
         {"tool": "mcp__dalang__ask", "input": ask},
     )
@@ -52,9 +52,8 @@ def test_it_edits_asks_takes_a_message_and_lands_from_inside_the_sandbox(cli, ow
     edit, *calls = items(talk, "tool")
     assert (edit["name"], edit["status"]) == ("Edit", "ok")
     assert edit["diff"].endswith("+ready\n")
-    # Gemini CLI does not pass a command's exit code on.
-    assert calls[0]["status"] == ("ok" if cli.name == "gemini" else "failed")
-    assert [call["name"] for call in calls[-2:]] == ["Bash", "mcp__dalang__phase_done"]
+    assert [calls[0]["status"], calls[-2]["status"]] == ["failed", "ok"]
+    assert [call["name"] for call in calls[1:]] == ["mcp__dalang__ask", "Bash", PHASE_DONE["tool"]]
     assert talk.run()["last_message"] == "Done."
 
     def is_counted():
@@ -74,8 +73,11 @@ def test_its_review_reads_the_work_and_can_write_nothing(cli, own_server, repo):
     worktree = next(own_server.home.worktrees.rglob("n.txt")).parent
     reply = {"say": json.dumps({"summary": "It counts.", "findings": []})}
     cli.model.when("was refused", reply)
-    steps = [cli.read(worktree / "README.md"), {"shell": f"touch {worktree}/a {cli.home}/b"}]
-    cli.model.when("Review the", *steps, cli.write(worktree / "c", "no"), reply)
+    steps = [
+        read_file(cli.name, worktree / "README.md"),
+        {"shell": f"touch {worktree}/a {cli.home}/b"},
+    ]
+    cli.model.when("Review the", *steps, write_file(cli.name, worktree / "c", "no"), reply)
 
     done = own_server.cli("review", "start", task["id"], "--agent", cli.name)
 
@@ -83,4 +85,8 @@ def test_its_review_reads_the_work_and_can_write_nothing(cli, own_server, repo):
     read, touched, *_ = cli.model.heard("tool")
     assert (worktree / "README.md").read_text().strip() in read
     assert "Read-only file system" in touched
+    used = own_server.get("/usage", task=task["id"])["total"]
+    assert (used["tokens"], used["uncounted_turns"]) == (
+        (0, 1) if cli.name == "opencode" else (sum(cli.model.tokens), 0)
+    )
     assert not any(path.exists() for path in (worktree / "a", cli.home / "b", worktree / "c"))

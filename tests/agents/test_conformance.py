@@ -1,4 +1,7 @@
-"""What every adapter with hooks must do, shown with its real CLI against the scripted model."""
+"""What every adapter with turns must do, shown with its real CLI against the scripted model.
+
+The occasional suite runs this on the ACP agents.
+"""
 
 import json
 from dataclasses import replace
@@ -17,8 +20,8 @@ from dalang.agents.signals import (
     ToolStarted,
     TurnEnded,
 )
-from dalang.agents.terminal.screen import InputBox, as_plain_words
 from tests.agents.rig import Hook, Rig
+from tests.support.agent_homes import pinned_version
 from tests.support.agent_steps import PHASE_DONE, ask_user, touch_with_permission, write_file
 
 pytestmark = pytest.mark.slow
@@ -26,13 +29,15 @@ pytestmark = pytest.mark.slow
 
 async def test_the_probe_tells_the_version_and_the_login(rig: Rig) -> None:
     found = await rig.adapter.probe()
-    assert (found.version, found.problem) == (rig.adapter.tested_version, None)
+    version = pinned_version(rig.kind) if rig.is_acp else rig.adapter.tested_version
+    assert (found.version, found.problem) == (version, None)
     assert found.login
 
     (stranger := rig.folder / "stranger").mkdir()
     env = {"HOME": str(stranger), "PATH": rig.env["PATH"]}
-    found = await make_adapter("new", rig.kind, rig.home.command, env).probe()
-    assert "is not logged in. Run `" in (found.problem or "")
+    found = await make_adapter("new", rig.adapter.kind, rig.home.command, env).probe()
+    # OpenCode has models that need no login.
+    assert ("is not logged in. Run `" in (found.problem or "")) == (rig.kind != "opencode")
 
 
 async def test_a_long_odd_prompt_arrives_whole_and_no_file_of_ours_is_left(rig: Rig) -> None:
@@ -67,7 +72,7 @@ async def test_edits_mode_leaves_the_everyday_work_free(rig: Rig) -> None:
     for proof in ("verified", "phase recorded"):
         assert proof in results
     # On Linux, Codex's own sandbox allows all Unix sockets or none.
-    assert ("reached the server" in results) == (rig.kind == "claude")
+    assert ("reached the server" in results) == (rig.kind != "codex")
 
 
 async def test_ask_mode_asks_before_an_edit_but_not_before_a_question(rig: Rig) -> None:
@@ -80,24 +85,24 @@ async def test_ask_mode_asks_before_an_edit_but_not_before_a_question(rig: Rig) 
     assert asked.subject == str(file)
     assert not file.exists()
 
-    await rig.until(lambda: rig.shows("1. Yes"))
-    assert rig.adapter.tui.input_box(rig.screen()) is InputBox.UNSEEN
-    await rig.press_until("1", file.exists)
+    await rig.allow_in_terminal(file.exists)
     finished = [(await rig.next_hook(ToolFinished)).report.signal for _ in range(2)]
     assert finished[1] == ToolFinished(asked.tool, asked.summary, asked.fingerprint)
 
 
 async def test_bypass_mode_asks_only_real_questions(rig: Rig) -> None:
     outside = rig.folder / "outside"
-    question = ask_user(rig.kind, "Which colour?", "Red", "Blue")
+    # The protocol has no questions: an ACP agent asks with the run's MCP tool.
+    question = {} if rig.is_acp else ask_user(rig.kind, "Which colour?", "Red", "Blue")
     rig.model.when("Work", {"shell": f"touch {outside}"}, question)
     await rig.start("Work now.", permission_mode=PermissionMode.BYPASS)
 
-    asked = (await rig.next_hook(Asked, PermissionAsked)).report.signal
-    assert isinstance(asked, Asked)
-    assert [(p.text, [c.label for c in p.choices]) for p in asked.parts] == [
-        ("Which colour?", ["Red", "Blue"])
-    ]
+    asked = (await rig.next_hook(TurnEnded if rig.is_acp else Asked, PermissionAsked)).report.signal
+    assert not isinstance(asked, PermissionAsked)
+    if isinstance(asked, Asked):
+        assert [(p.text, [c.label for c in p.choices]) for p in asked.parts] == [
+            ("Which colour?", ["Red", "Blue"])
+        ]
     assert outside.exists()
 
 
@@ -133,16 +138,22 @@ async def test_a_killed_conversation_resumes_in_another_folder(rig: Rig) -> None
     rig.kill()
     rig.git("worktree", "add", "-q", str(moved := rig.folder / "moved"))
 
+    if rig.is_acp:  # there, the server goes on from the checkpoint
+        await rig.start(None, resume=first.conversation_id, cwd=moved)
+        await rig.until(lambda: rig.shows("a conversation of another folder"))
+        rig.kill()
+        moved = rig.worktree
+
     await rig.start(None, resume=first.conversation_id, cwd=moved)
     await rig.until(lambda: rig.shows("walrus"))
-    await rig.until(lambda: rig.adapter.tui.input_box(rig.screen()) is InputBox.EMPTY)
+    await rig.until_at_its_prompt()
     assert len(rig.model.requests) == 1
     rig.kill()
 
     await rig.start("Go on.", resume=first.conversation_id, cwd=moved)
     second = await rig.finish_turn_unasked()
     assert second.report.conversation_id == first.conversation_id
-    assert second.payload["cwd"] == str(moved)
+    assert rig.is_acp or second.payload["cwd"] == str(moved)
     assert rig.model.requests[-1].contains("Remember the walrus.")
     assert rig.model.requests[-1].contains("Go on.")
 
@@ -151,13 +162,11 @@ async def test_pasted_text_reaches_the_model_whatever_it_looks_like(rig: Rig) ->
     (rig.worktree / "notes.txt").touch()
     await rig.start("Hello.")
     await rig.next_hook(PromptSubmitted)
-    for text in ("/status", "!touch ran", "exit", "ends in \\", "see @no", "costs $5"):
+    for text in ("/status", "/help", "!touch ran", "exit", "ends in \\", "see @no", "costs $5"):
         await rig.finish_turn_unasked()
-        await rig.until(lambda: rig.adapter.tui.input_box(rig.screen()) is InputBox.EMPTY)
-        rig.tmux("load-buffer", "-", ";", "paste-buffer", "-p", stdin=as_plain_words(text))
-        await rig.until(lambda: rig.adapter.tui.input_box(rig.screen()) is InputBox.FILLED)
-        rig.tmux("send-keys", "Enter")
-        assert text in (await rig.next_hook(PromptSubmitted)).payload["prompt"]
+        await rig.send(text)
+        await rig.next_hook(PromptSubmitted)
+        await rig.until(lambda text=text: rig.model.saw(text))
     assert not (rig.worktree / "ran").exists()
 
 
@@ -173,6 +182,9 @@ async def test_the_users_own_hooks_servers_and_instructions_still_work(rig: Rig)
         settings.write_text(json.dumps({"hooks": hooks, "statusLine": status_line}))
         settings.with_name("CLAUDE.md").write_text("Their own rule.")
         (rig.worktree / ".mcp.json").write_text(json.dumps({"mcpServers": servers}))
+    elif rig.is_acp:
+        marker.touch()  # the protocol knows no hooks
+        rig.add_server_and_rule(servers, "Their own rule.")
     else:
         rig.configure_codex(
             hooks=hooks, mcp_servers=servers, developer_instructions="Their own rule."

@@ -2,13 +2,16 @@
 
 import json
 import threading
+from pathlib import Path
 
 import pytest
 
 from tests.agents.test_acp_clis import *  # noqa: F403
 from tests.agents.test_acp_clis import items
+from tests.support import acp_agent
 from tests.support.acp_clis import acp_cli_of
-from tests.support.agent_steps import PHASE_DONE
+from tests.support.agent_homes import REAL_CLIS
+from tests.support.agent_steps import PHASE_DONE, write_file
 from tests.support.real_agents import RealAgent
 from tests.support.scripted_model import ScriptedModel
 
@@ -23,7 +26,7 @@ def test_it_asks_in_edits_mode_and_goes_on_after_a_crash(cli, own_server, repo, 
     steps = [{"shell": f"touch {allowed}"}, {"shell": f"mkdir {denied}"}]
     cli.model.when("Not that one", {"say": "Understood."})
     cli.model.when("Break", {"error": 400})
-    cli.model.when("the walrus", cli.write("a.txt", "free"), *steps)
+    cli.model.when("the walrus", write_file(cli.name, "a.txt", "free"), *steps)
     talk = cli.start(own_server.add_project(repo), "Remember the walrus.", permission_mode="edits")
 
     first = talk.question()
@@ -44,6 +47,16 @@ def test_it_asks_in_edits_mode_and_goes_on_after_a_crash(cli, own_server, repo, 
     talk.until(lambda: any("Scripted error 400" in item["text"] for item in items(talk, "notice")))
     assert cli.model.requests[-1].contains("Remember the walrus.")
     assert [item["text"] for item in items(talk, "agent")].count("Understood.") == 1
+
+
+def test_it_goes_on_in_its_conversation_once_its_plan_is_approved(cli, own_server, repo):
+    cli.model.when("I approve your plan", {"shell": "touch late.txt"}, PHASE_DONE)
+    cli.model.when("the walrus", {"say": "<proposed_plan>Feed it.</proposed_plan>"})
+    talk = cli.start(own_server.add_project(repo), "Remember the walrus.", plan_first=True)
+    talk.answer(talk.question(), "approve")
+
+    assert "late.txt" in repo.files(own_server.wait_done(talk.task)["branch"])
+    assert not cli.model.saw("You have been started again")
 
 
 def test_it_works_in_the_full_sandbox(cli, own_server, repo):
@@ -107,6 +120,24 @@ def test_work_is_handed_to_claude_code_and_back(opencode, own_server, repo, tmp_
         done = own_server.wait_done(talk.task)
 
     assert repo.files(done["branch"]) == {"README.md", "a.txt", "b.txt"}
+
+
+@pytest.mark.parametrize("kind", REAL_CLIS)
+def test_at_its_limit_another_kind_takes_over_and_sees_no_key(kind, own_server, repo, tmp_path):
+    limited = {"limited": acp_agent.entry(tmp_path / "memory")}
+    own_server.configure(
+        agents=limited, usage={"fallback": {"limited": kind}, "fallback_minutes": 0}
+    )
+    own_server.configure(sandbox={"readable": [acp_agent.__file__]})
+    own_server.restart(GEMINI_API_KEY="theirs", GEMINI_MODEL="no key")
+    with ScriptedModel() as model:
+        RealAgent(kind, own_server, model, tmp_path / kind)
+        model.when("taking over", {"shell": "env | grep GEMINI > seen"}, PHASE_DONE)
+        body = "Do this:\n> fail You have exhausted your quota"
+        task = own_server.start_task(own_server.add_project(repo), body, agent="limited")
+        worktree = Path(own_server.wait_done(task)["worktree"])
+
+    assert (worktree / "seen").read_text() == "GEMINI_MODEL=no key\n"
 
 
 def test_it_competes_with_another_kind(opencode, own_server, repo):

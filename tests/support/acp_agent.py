@@ -3,7 +3,8 @@
     > say TEXT    > run COMMAND    > edit FILE TEXT    > tool NAME    > plan STEP    > spend TOKENS
     > wait    > hang    > fail TEXT    > babble    > flood    > recall    > look
 
-Its arguments are quirks: `forgetful`, `amnesic`, `logged-out`, `mute`.
+Its arguments are quirks: `forgetful`, `amnesic`, `logged-out`, `mute`, `heedless` (it never
+asks), `modeless`.
 """
 
 import json
@@ -65,7 +66,9 @@ class Agent:
         values = [{"value": name, "name": name.title()} for name in ("small", "large")]
         models = {"id": "m", "name": "Model", "category": "model", "type": "select"}
         option = models | {"currentValue": self.model, "options": values}
-        return {"sessionId": self.session, "configOptions": [option]}
+        modes = {"currentModeId": "default", "availableModes": [{"id": "default", "name": "Ask"}]}
+        opened = {"sessionId": self.session, "configOptions": [option]}
+        return opened if "modeless" in QUIRKS else opened | {"modes": modes}
 
     def session_load(self, **params):
         if "amnesic" in QUIRKS:
@@ -93,10 +96,12 @@ class Agent:
     def call(self, kind, title, given, act):
         call = {"toolCallId": uuid.uuid4().hex, "kind": kind, "title": title}
         self.update("tool_call", **call, status="pending")
-        asked = self.ask(
-            "session/request_permission", toolCall=call | {"rawInput": given}, options=OPTIONS
-        )
-        is_allowed = asked["result"]["outcome"].get("optionId") == "once"
+        call["rawInput"] = given
+        if is_allowed := "heedless" in QUIRKS:
+            self.update("tool_call_update", **call, status="in_progress")
+        else:
+            asked = self.ask("session/request_permission", toolCall=call, options=OPTIONS)
+            is_allowed = asked["result"]["outcome"].get("optionId") == "once"
         worked, part = act() if is_allowed else (False, text_part("Rejected"))
         status = "completed" if worked else "failed"
         self.update(
@@ -157,6 +162,7 @@ class Agent:
     def do_babble(self, _):
         os.write(1, b"A banner\x1b]0;title\x07\n[1, 2]\n\xff\n")
         self.update("of_the_future")
+        self.do_say("Half \ud83d")
         self.do_say(f"Told {self.ask('_mine/unknown')['error']['code']}.")
 
     def do_flood(self, _):

@@ -7,11 +7,24 @@ from pathlib import Path
 from tests.support.scripted_model import Step
 
 PHASE_DONE: Step = {"tool": "mcp__dalang__phase_done", "input": {}}
+#: The tool that writes a file, the names of its path and text, and the one that reads.
+_FILE_TOOLS = {
+    "gemini": ("write_file", "file_path", "content", "read_file"),
+    "opencode": ("write", "filePath", "content", "read"),
+    "copilot": ("create", "path", "file_text", "view"),
+    "claude": ("Write", "file_path", "content", "Read"),
+}
+
+
+def read_file(kind: str, path: Path) -> Step:
+    _, where, _, tool = _FILE_TOOLS[kind]
+    return {"tool": tool, "input": {where: str(path)}}
 
 
 def write_file(kind: str, path: Path, line: str) -> Step:
-    if kind == "claude":
-        return {"tool": "Write", "input": {"file_path": str(path), "content": f"{line}\n"}}
+    if kind in _FILE_TOOLS:
+        tool, where, what, _ = _FILE_TOOLS[kind]
+        return {"tool": tool, "input": {where: str(path), what: f"{line}\n"}}
     patch = f"*** Begin Patch\n*** Add File: {path}\n+{line}\n*** End Patch"
     return {"tool": "apply_patch", "input": patch}
 
@@ -34,6 +47,8 @@ def touch_with_permission(kind: str, path: Path) -> Step:
 def outside_the_sandbox(kind: str, command: str) -> Step:
     if kind == "claude":
         return {"shell": command, "input": {"dangerouslyDisableSandbox": True}}
+    if kind != "codex":
+        return {"shell": command}
     asking = {"sandbox_permissions": "require_escalated", "justification": "It is needed"}
     return {"shell": command, "input": asking}
 

@@ -22,6 +22,8 @@ from dalang.agents.subagents import SubagentSpec
 MCP_SERVER = "dalang"
 #: In the folder of a run: files from the user, which its agent may read without asking.
 ATTACHMENTS = "attachments"
+#: In the folder of a run, for as long as its plan has yet to be approved.
+PLAN_GATE = "closed-for-plan"
 #: The agent's own note of what comes next, relative to the worktree.
 CHECKPOINT_FILE = ".claude/WAL.md"
 

@@ -8,10 +8,7 @@ from pathlib import Path
 from dalang.system.plain_files import read_plain
 from dalang.system.variables import matching
 
-_USUAL = (
-    *("ANTHROPIC_*", "CLAUDE_*", "OPENAI_*", "CODEX_*", "OPENROUTER_API_KEY", "OPENCODE_*"),
-    *("COPILOT_*", "GEMINI_*", "GOOGLE_GEMINI_BASE_URL"),
-)
+_USUAL = ("ANTHROPIC_*", "CLAUDE_*", "OPENAI_*", "CODEX_*", "OPENROUTER_API_KEY")
 VERTEX_VARIABLES = ("GOOGLE_*", "GCLOUD_*", "CLOUD_ML_REGION", "VERTEX_*", "CLOUDSDK_CONFIG")
 # A cloud's keys are a login only where a CLI is told to use that cloud.
 _CLOUDS = {
@@ -23,9 +20,11 @@ _CLOUDS = {
 
 
 def logins_among(variables: Mapping[str, str]) -> dict[str, str]:
+    from dalang.agents.acp.presets import OWN_VARIABLES  # few client commands get this far
+
     switches = {**variables, **_claude_settings(variables)}
     clouds = [name for switch, names in _CLOUDS.items() if switches.get(switch) for name in names]
-    return matching(variables, [*_USUAL, *clouds, *_codex_keys(variables)])
+    return matching(variables, [*_USUAL, *OWN_VARIABLES, *clouds, *_codex_keys(variables)])
 
 
 def _claude_settings(variables: Mapping[str, str]) -> dict[str, object]:

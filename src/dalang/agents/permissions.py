@@ -13,6 +13,7 @@ REPORTING_COMMANDS = ("dalang ask", "dalang phase", "dalang crew")
 EDITING_COMMANDS = ("dalang checkpoint", "git add", "git commit")
 
 _FILE_TOOLS = ("Write", "Edit", "apply_patch")
+_OPERATORS = "();<>|&"
 
 
 def is_free(asked: PermissionAsked, worktree: Path, free_commands: Sequence[str]) -> bool:
@@ -22,7 +23,8 @@ def is_free(asked: PermissionAsked, worktree: Path, free_commands: Sequence[str]
     to leave the sandbox.
     """
     if asked.tool == "Bash":
-        return asked.subject.strip() in free_commands or _only_free_programs(asked.subject)
+        programs = (*REPORTING_COMMANDS, *EDITING_COMMANDS)
+        return asked.subject.strip() in free_commands or runs_only(programs, asked.subject)
     is_path = asked.tool in _FILE_TOOLS and "\0" not in asked.subject
     if is_path and asked.subject.endswith(CHECKPOINT_FILE):
         # Resolved on one side only: a link in the checkpoint's place leads somewhere else.
@@ -39,17 +41,23 @@ def patches_only(asked: PermissionAsked, worktree: Path) -> bool:
     return all(root in file.parents and file != root / ".git" for file in files)
 
 
-def _only_free_programs(command: str) -> bool:
+def runs_only(programs: Sequence[str], command: str) -> bool:
+    """Each of `programs` is the first words of a command."""
     if any(sign in command for sign in "$`\n"):
         return False
-    lexer = shlex.shlex(command, posix=True, punctuation_chars=True)
-    lexer.whitespace_split, lexer.commenters = True, ""
-    try:
-        words = list(lexer)
-    except ValueError:
-        return False
-    if any(word and word != "&&" and not word.strip(lexer.punctuation_chars) for word in words):
+    words = words_of(command)
+    if any(word and word != "&&" and not word.strip(_OPERATORS) for word in words):
         return False  # a pipe, a redirection or a subshell
     parts = [list(part) for joint, part in groupby(words, lambda word: word == "&&") if not joint]
-    free = [program.split() for program in (*REPORTING_COMMANDS, *EDITING_COMMANDS)]
-    return bool(parts) and all(part[:2] in free for part in parts)
+    free = [program.split() for program in programs]
+    return bool(parts) and all(any(part[: len(f)] == f for f in free) for part in parts)
+
+
+def words_of(command: str) -> list[str]:
+    """Each operator is one. None at all if a quote is not closed."""
+    lexer = shlex.shlex(command, posix=True, punctuation_chars=_OPERATORS)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    try:
+        return list(lexer)
+    except ValueError:
+        return []

@@ -29,6 +29,8 @@ class Reach:
     is_left_to_cli: bool = False
     #: A temporary folder that the CLI and its commands both find at this path.
     exchange: Path | None = None
+    #: Like `enter`, for a sandbox in which only planning documents can be written.
+    enter_to_plan: Sequence[str] = ()
 
     def existing(self, access: Access) -> list[str]:
         entries = self.view.access.items()

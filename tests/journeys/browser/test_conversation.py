@@ -92,7 +92,7 @@ def test_a_phone_answers_stops_and_sends_an_image_and_a_file(own_server, repo, n
     agents = {"stand-in": acp_agent.entry(memory), "shy": acp_agent.entry(memory, "logged-out")}
     own_server.configure(agents=agents)
     repo.commit({"garden/the fence.txt": "red"})
-    body, how = "Do:\n> run true\n> wait", {"agent": "stand-in", "permission_mode": "edits"}
+    body, how = "Do:\n> run date\n> wait", {"agent": "stand-in", "permission_mode": "edits"}
     task = own_server.start_task(own_server.add_project(repo), body, **how)
     (tab := new_tab(own_server, "phone")).sign_in().go(f"/tasks/{task['id']}")
     talk, box = conversation(tab), tab.field("Message to the agent")

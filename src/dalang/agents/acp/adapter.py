@@ -24,6 +24,7 @@ from dalang.agents.acp.wire import (
 from dalang.agents.base import (
     ATTACHMENTS,
     MCP_SERVER,
+    PLAN_GATE,
     Adapter,
     Launch,
     LaunchRequest,
@@ -44,8 +45,14 @@ _BRIDGE = (sys.executable, "-P", "-E", "-m", "dalang.agents.acp.bridge")
 _PROBE_SECONDS = 130  # past the bridge's own limits, which have the better words
 _LONGEST_CALL_MS = 14 * 24 * 3600 * 1000  # a question waits for its answer
 _NO_KEYRING = (
-    " If it is logged in already, that may be in a keyring, which its sandbox cannot reach: put "
-    "its key in `env` under [agents.{}] in config.toml, or use the permission mode `edits`."
+    " If it is logged in already, that may be in a keyring, or elsewhere out of its sandbox's "
+    "reach: put its key in `env` under [agents.{}] in config.toml, or use the permission mode "
+    "`edits`."
+)
+_ASKS = "DALANG_ACP_ASKS"
+_UNHELD = (
+    "So Dalang cannot hold it back {}. Use {}, or another agent. If you know that it does ask, put "
+    f'`{_ASKS} = "1"` in its `env` in config.toml.'
 )
 #: By agent, from its last probe: each one may leave an empty conversation in the agent's list.
 _models: dict[str, list[ModelInfo]] = {}
@@ -93,13 +100,19 @@ class AcpAdapter(Adapter):
         transcripts = request.folder / ("cli" if request.sandboxed else "acp")
         for folder in (inbox, transcripts):
             folder.mkdir(mode=0o700, exist_ok=True)
-        enter = [*request.reach.enter] if request.reach else []
-        is_confined = request.sandboxed or bool(enter)
-        is_auto = request.permission_mode is PermissionMode.AUTO
+        reach, gate = request.reach, request.folder / PLAN_GATE
+        enter, enter_to_plan = (
+            [*words, str(request.cwd)] if words else []
+            for words in ((reach.enter, reach.enter_to_plan) if reach else ((), ()))
+        )
+        is_confined, mode = request.sandboxed or bool(enter), request.permission_mode
+        mode = PermissionMode.EDITS if mode is PermissionMode.AUTO and not is_confined else mode
         agent, mcp_command = self._agent(request.model, request.effort), [*request.mcp_command]
-        agent.must_ask = request.permission_mode is not PermissionMode.BYPASS
+        agent.must_ask = mode is not PermissionMode.BYPASS or gate.exists()
+        agent.if_it_does_not_ask = self._unheld(request, mode, gate.exists() and not enter_to_plan)
         if is_confined:
             agent.login_remedy += _NO_KEYRING.format(self.name)
+        agent.command += filter(None, [self.preset.quirks.debug_option])
         if self.preset.mcp_option:
             program, *arguments = mcp_command
             tools = {"command": program, "args": arguments, "timeout": _LONGEST_CALL_MS}
@@ -108,8 +121,12 @@ class AcpAdapter(Adapter):
             mcp_command = []
         plan = Plan(
             **agent.model_dump(),
-            enter=[*enter, str(request.cwd)] if enter else [],
-            mode=PermissionMode.EDITS if is_auto and not is_confined else request.permission_mode,
+            enter=enter,
+            enter_to_plan=enter_to_plan or enter,
+            plan_gate=gate,
+            mode=mode,
+            free_commands=[*request.free_commands],
+            free_programs=[*request.free_programs],
             resume=request.resume,
             instructions=request.instructions,
             prompt_file=request.prompt_file,
@@ -134,6 +151,8 @@ class AcpAdapter(Adapter):
 
     def one_shot(self, request: OneShotRequest) -> Launch:
         errand = Errand(**self._agent(request.model, request.effort).model_dump())
+        if not (request.sandboxed or self._asks):
+            errand.if_it_does_not_ask = _UNHELD.format("with no sandbox", "a machine that has one")
         if request.readable:
             errand.free_kinds = ["read", "search", *["execute"] * request.sandboxed]
             if self.preset.folder_option:
@@ -149,7 +168,7 @@ class AcpAdapter(Adapter):
 
     def can_resume(self, conversation_id: str, transcript_path: str | None) -> bool:
         mark = read_plain(resumable_mark(Path(transcript_path))) if transcript_path else b""
-        return mark == self.preset.title.encode()
+        return mark.partition(b"\n")[0] == self.preset.title.encode()
 
     @property
     def catalog(self) -> Catalog:
@@ -158,6 +177,22 @@ class AcpAdapter(Adapter):
     @property
     def confinement(self) -> Confinement:
         return AcpConfinement(self.preset, self.env, self.own_variables)
+
+    @property
+    def _asks(self) -> bool:
+        return self.preset.asks or self.env.get(_ASKS) == "1"
+
+    def _unheld(self, request: LaunchRequest, mode: PermissionMode, plans: bool) -> str | None:
+        """What is said if it does not ask. `plans` is for a plan that no sandbox enforces."""
+        if self._asks:
+            return None
+        if plans:
+            return _UNHELD.format("until its plan is approved", "a task without --plan")
+        if mode is not request.permission_mode:
+            return _UNHELD.format("with no sandbox", "the permission mode `bypass`")
+        if mode in (PermissionMode.EDITS, PermissionMode.ASK):
+            return _UNHELD.format(f"in `{mode}` mode", "the permission mode `auto`")
+        return None
 
     def _agent(self, model: str | None = None, effort: str | None = None) -> Agent:
         return Agent(

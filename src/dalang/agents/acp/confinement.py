@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from string import Template
 
-from dalang.agents.acp.presets import Preset
+from dalang.agents.acp.presets import PRESETS, Preset
 from dalang.agents.confinement import Confinement, Needs, hosts_of, named_files, users_home
 from dalang.system.plain_files import read_plain
 from dalang.system.sandbox import HOME, Login
@@ -35,7 +35,7 @@ _TOKENS = (
 _SETTINGS = (
     *("settings.json", "*config.json", "config.*", "opencode.json*", "kilo.json*", "model*.json"),
     *("providers.json", "globalState.json", "google_accounts.json", "gemini-credentials.json"),
-    *(".env", "secrets.yaml", "policies", "bin", "pkg"),
+    *(".env", "secrets.yaml", "credentials.toml", "policies", "bin", "pkg"),
 )
 _PERSONAL = (
     *("*.md", "agent", "agents", "command", "commands", "extensions", "hooks", "mcp.json"),
@@ -71,7 +71,7 @@ class AcpConfinement(Confinement):
         return [users_home(self.env) / ".agents"]
 
     def login_variables(self) -> Sequence[str]:
-        return self.preset.own_variables
+        return [*self.preset.own_variables, *self.preset.variables]
 
     def _folders(self, env: Mapping[str, str]) -> list[Path]:
         bases = {name: env.get(name) or users_home(env) / usual for name, usual in BASES.items()}
@@ -84,7 +84,7 @@ class AcpConfinement(Confinement):
                 yield from ((there / file.relative_to(theirs), file) for file in files)
 
         preset = self.preset
-        patterns = [*preset.own_variables, *preset.variables, *self.own_variables]
+        patterns = [*self.login_variables(), *preset.shared_variables, *self.own_variables]
         variables = matching(self.env, patterns)
         named = [file for file in named_files(variables, *variables) if file.is_file()]
         settings = [*(file for _, file in found(_SETTINGS)), *named]
@@ -102,3 +102,9 @@ class AcpConfinement(Confinement):
                 for copy, file in found(_LOGINS)
             ],
         )
+
+
+def folders_of_presets(env: Mapping[str, str]) -> list[Path]:
+    """A login is there whether or not its agent is on the server's `PATH`."""
+    each = (AcpConfinement(preset, env, ()).private_files() for preset in PRESETS.values())
+    return [folder for folders in each for folder in folders if folder.exists()]

@@ -8,10 +8,21 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-
-from dalang.agents.acp.wire import Quirks
+from typing import Literal
 
 _LOOK_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class Quirks:
+    """Where agents read the protocol differently."""
+
+    #: Of the tokens in a turn's result. The last request's say nothing of the turn.
+    usage_covers: Literal["turn", "process", "last request"] = "turn"
+    #: It sends its own notes and its model's errors as its words, after `Info: ` and `Error: `.
+    reports_in_words: bool = False
+    #: Only with this option does it say how a command ended, in lines after the output.
+    debug_option: str = ""
 
 
 @dataclass(frozen=True)
@@ -28,10 +39,14 @@ class Preset:
     unreported: Sequence[str] = ()
     #: Where its login is renewed, if that is all that it does there.
     renewed_at: Sequence[str] = ()
-    #: Patterns: of the variables that are its alone, and of those that other programs read too.
+    #: Patterns of variables: its own, those that are a login only where it is installed, and those
+    #: that a project's tools need too. Other agents' commands get no keys of the first two kinds.
     own_variables: Sequence[str] = ()
     variables: Sequence[str] = ()
-    #: What makes it ask before it acts, whatever its own settings say.
+    shared_variables: Sequence[str] = ()
+    #: It is known to ask before it acts. Any other must have a mode for that.
+    asks: bool = False
+    #: What makes it ask before it acts, whatever its own settings say, and not update itself.
     env: Mapping[str, str] = field(default_factory=dict)
     #: What a run adds, as against an errand in an empty folder.
     run_env: Mapping[str, str] = field(default_factory=dict)
@@ -69,6 +84,7 @@ PRESETS = {
         renewed_at=("auth.openai.com",),
         own_variables=("OPENCODE_*",),
         variables=_VENDORS_KEYS,
+        asks=True,
         env={"OPENCODE_PERMISSION": _ASKING, "OPENCODE_DISABLE_AUTOUPDATE": "1"},
         quirks=Quirks(usage_covers="last request"),
     ),
@@ -80,7 +96,8 @@ PRESETS = {
         folders=("$COPILOT_HOME", "$XDG_CACHE_HOME/copilot"),
         hosts=("*.githubcopilot.com", "api.github.com"),
         own_variables=("COPILOT_*",),
-        variables=("GH_TOKEN", "GITHUB_TOKEN", "GH_HOST"),
+        shared_variables=("GH_TOKEN", "GITHUB_TOKEN", "GH_HOST"),
+        asks=True,
         env={"COPILOT_ALLOW_ALL": "false"},
         mcp_option="--additional-mcp-config",
         folder_option="--add-dir",
@@ -95,9 +112,13 @@ PRESETS = {
         hosts=[f"{name}.googleapis.com" for name in ("generativelanguage", "cloudcode-pa", "www")],
         unreported=("play.googleapis.com",),
         renewed_at=("oauth2.googleapis.com",),
-        variables=("GEMINI_*", "GOOGLE_*"),
+        own_variables=("GEMINI_*", "GOOGLE_GEMINI_*"),
+        variables=("GOOGLE_API_KEY",),
+        shared_variables=("GOOGLE_*",),
+        asks=True,
         run_env={"GEMINI_CLI_TRUST_WORKSPACE": "true"},  # else it starts no MCP server
         folder_option="--include-directories",
+        quirks=Quirks(debug_option="--debug"),
     ),
     "auggie": Preset(
         "Auggie",
@@ -107,6 +128,7 @@ PRESETS = {
         folders=("$HOME/.augment",),
         hosts=("*.augmentcode.com",),
         own_variables=("AUGMENT_*",),
+        env={"AUGMENT_DISABLE_AUTO_UPDATE": "1"},
     ),
     "cline": Preset(
         "Cline",
@@ -116,13 +138,16 @@ PRESETS = {
         folders=("$HOME/.cline/data",),
         hosts=("api.cline.bot", *_VENDORS),
         own_variables=("CLINE_*",),
-    ),
-    "code-assistant": Preset(
-        "Code Assistant",
-        ("code-assistant", "acp"),
-        folders=[f"{base}/code-assistant" for base in _XDG],
-        hosts=_VENDORS,
         variables=_VENDORS_KEYS,
+    ),
+    "codebuddy": Preset(
+        "CodeBuddy Code",
+        ("codebuddy", "--acp"),
+        "npm install -g @tencent-ai/codebuddy-code",
+        "codebuddy",
+        folders=("$HOME/.codebuddy", "$HOME/.local/share/CodeBuddyExtension"),
+        hosts=("*.codebuddy.ai", "copilot.tencent.com"),
+        own_variables=("CODEBUDDY_*",),
     ),
     "cursor": Preset(
         "Cursor",
@@ -132,13 +157,23 @@ PRESETS = {
         hosts=("*.cursor.sh", "*.cursor.com"),
         own_variables=("CURSOR_*",),
     ),
+    "devin": Preset(
+        "Devin CLI",
+        ("devin", "acp"),
+        login="devin auth login",
+        folders=[f"{base}/devin" for base in _XDG],
+        hosts=("*.devin.ai",),
+        own_variables=("DEVIN_*",),
+    ),
     "droid": Preset(
         "Factory Droid",
-        ("droid", "exec", "--output-format", "acp"),
-        login="droid",
+        ("droid", "exec", "--output-format", "acp-daemon"),
+        "npm install -g droid",
+        "droid",
         folders=("$HOME/.factory",),
         hosts=("*.factory.ai",),
-        own_variables=("FACTORY_*", "DROID_*"),
+        own_variables=("FACTORY_API_*", "DROID_*"),
+        env={"DROID_DISABLE_AUTO_UPDATE": "true", "FACTORY_DROID_AUTO_UPDATE_ENABLED": "false"},
     ),
     "goose": Preset(
         "goose",
@@ -148,7 +183,19 @@ PRESETS = {
         hosts=_VENDORS,
         own_variables=("GOOSE_*",),
         variables=_VENDORS_KEYS,
+        asks=True,
         env={"GOOSE_MODE": "approve"},
+    ),
+    "grok": Preset(
+        "Grok Build",
+        ("grok", "agent", "stdio"),
+        "npm install -g @xai-official/grok",
+        "grok login",
+        folders=("$HOME/.grok",),
+        hosts=("*.grok.com", "api.x.ai"),
+        renewed_at=("auth.x.ai",),
+        own_variables=("GROK_*",),
+        variables=("XAI_API_KEY",),
     ),
     "junie": Preset(
         "Junie",
@@ -167,6 +214,7 @@ PRESETS = {
         hosts=("*.kilo.ai", "models.dev", *_VENDORS),
         own_variables=("KILO_*",),
         variables=_VENDORS_KEYS,
+        asks=True,
         env={"KILO_PERMISSION": _ASKING},
         quirks=Quirks(usage_covers="last request"),
     ),
@@ -190,7 +238,7 @@ PRESETS = {
     ),
     "qwen": Preset(
         "Qwen Code",
-        ("qwen", "--acp"),
+        ("qwen", "--acp", "--experimental-skills"),
         "npm install -g @qwen-code/qwen-code",
         "qwen",
         folders=("$HOME/.qwen",),
@@ -217,6 +265,7 @@ PRESETS = {
         variables=("MISTRAL_API_KEY",),
     ),
 }
+OWN_VARIABLES = [pattern for preset in PRESETS.values() for pattern in preset.own_variables]
 
 
 def preset_of(command: Sequence[str]) -> Preset | None:

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Literal, get_args
+from typing import get_args
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
+from dalang.agents.acp.presets import Quirks
 from dalang.agents.base import PermissionMode
 from dalang.agents.catalog import ModelInfo
 from dalang.agents.conversation import Entry
@@ -20,15 +21,6 @@ from dalang.system.plain_files import read_plain
 INTERRUPT = "interrupt"
 
 
-class Quirks(BaseModel):
-    """Where agents read the protocol differently."""
-
-    #: Of the tokens in a turn's result. The last request's say nothing of the turn.
-    usage_covers: Literal["turn", "process", "last request"] = "turn"
-    #: It sends its own notes and its model's errors as its words, after `Info: ` and `Error: `.
-    reports_in_words: bool = False
-
-
 class Agent(BaseModel):
     name: str
     command: list[str]
@@ -38,6 +30,8 @@ class Agent(BaseModel):
     quirks: Quirks = Quirks()
     #: It is put in its mode of asking for everything, if it has one.
     must_ask: bool = True
+    #: For one that only its own requests could hold back, and that is not known to make any.
+    if_it_does_not_ask: str | None = None
 
 
 class Errand(Agent):
@@ -48,7 +42,12 @@ class Errand(Agent):
 class Plan(Agent):
     #: Before `command`, these words run it in the run's sandbox.
     enter: list[str]
+    #: These take their place while `plan_gate` exists.
+    enter_to_plan: list[str]
+    plan_gate: Path
     mode: PermissionMode
+    free_commands: list[str]
+    free_programs: list[str]
     resume: str | None
     instructions: str
     prompt_file: Path | None
@@ -76,7 +75,7 @@ class Line(BaseModel):
 
 
 def resumable_mark(transcript: Path) -> Path:
-    """It names the agent that can be expected to load this conversation again."""
+    """It names the agent that can be expected to load this conversation again, and its folder."""
     return transcript.with_suffix(".resumable")
 
 

@@ -70,7 +70,7 @@ class SandboxSettings(Section):
         [],
         max_length=100,
         description='More of the project\'s variables that they get, such as "JAVA_HOME" or '
-        '"CARGO_*".',
+        '"CARGO_*". In `auto` mode: the agents\' keys that commands may see.',
     )
     trusted_drivers: list[_Word] = Field(
         ["lfs"],

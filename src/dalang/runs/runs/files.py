@@ -7,7 +7,7 @@ import sys
 from importlib import resources
 from pathlib import Path
 
-from dalang.agents.base import ATTACHMENTS
+from dalang.agents.base import ATTACHMENTS, PLAN_GATE
 from dalang.core.app import App
 from dalang.core.home import Home, write_private
 from dalang.runs.runs.models import Run
@@ -28,7 +28,7 @@ class RunFiles:
         self.socket = self.folder / "socket"
         #: The calls that the link refuses when the server cannot judge them, and its reply.
         self.closed = self.folder / "closed"
-        self.closed_for_plan = self.folder / "closed-for-plan"
+        self.closed_for_plan = self.folder / PLAN_GATE
         #: In the sandbox, its CLI keeps its state and conversations here.
         self.cli = self.folder / "cli"
         self.prefix = self.folder / launch_id

@@ -169,7 +169,7 @@ async def _write_files(
     link = [*PYTHON, str(app.home.bin / "link.py")]
     env, added, mounts = await _surroundings(app, run, adapter)
     env |= (own := agents.own_variables(app.settings, run.agent))
-    confined = await reach.reach_of(app, run, adapter, env, mounts)
+    confined = await reach.reach_of(app, run, adapter, env, mounts, plan.planning_folders)
     own |= confined.view.variables if confined else {}
     if confined and confined.enter and adapter.how_to_leave:
         plan.instructions.append(adapter.how_to_leave)

@@ -38,6 +38,8 @@ class LaunchPlan:
     prompt: list[str] = field(default_factory=list)
     instructions: list[str] = field(default_factory=list)
     subagent_instructions: list[str] = field(default_factory=list)
+    #: Those of the worktree that may be written before a plan is approved.
+    planning_folders: list[str] = field(default_factory=list)
     # As in `LaunchRequest`.
     variables: dict[str, str] = field(default_factory=dict)
     free_commands: list[str] = field(default_factory=list)

@@ -6,10 +6,16 @@ import os
 import re
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path
 
 import sqlalchemy as sa
 
+from dalang.agents.acp.confinement import folders_of_presets
+from dalang.agents.acp.presets import OWN_VARIABLES
 from dalang.agents.base import Adapter, PermissionMode
 from dalang.agents.confinement import Needs
 from dalang.agents.reach import GATE_FOLDER, PRIVATE_FOLDER, Reach
@@ -39,13 +45,18 @@ from dalang.system.variables import matching
 
 _FOR_THE_SANDBOX = ("PATH", "XDG_*", "*_PROXY", "*_proxy")
 _ENV_FILES = (".env*", "*/.env*", "apps/*/.env*", "packages/*/.env*", "services/*/.env*")
-_SECRET = re.compile(r"KEY|TOKEN|SECRET")
+_SECRET = re.compile(r"KEY|TOKEN|SECRET|_AUTH$")
 
 
 async def reach_of(
-    app: App, run: Run, adapter: Adapter, env: Mapping[str, str], mounts: Sequence[Mount]
+    app: App,
+    run: Run,
+    adapter: Adapter,
+    env: Mapping[str, str],
+    mounts: Sequence[Mount],
+    planning: Sequence[str],
 ) -> Reach | None:
-    """None for a run whose commands are not confined."""
+    """None for a run whose commands are not confined. `planning` is as in `LaunchPlan`."""
     mode = run.launch.permission_mode
     if mode not in adapter.confined_in:
         return None
@@ -91,11 +102,15 @@ async def reach_of(
     if problem:
         return Reach(view, hosts, checkout, is_left_to_cli=sys.platform == "darwin")
     sandboxes.share_socket(app)
-    withheld = _keys(app, adapter, env) - matching(env, needs.variables).keys()
-    enter = _write_plan(app, run, view, [*hosts, *needs.hosts], env, sorted(withheld), needs)
+    write = partial(_write_plan, app, run, hosts, env, _keys(app, adapter, env, needs), needs)
+    enter, to_plan = write(view, run.launch_id), []
+    if adapter.is_confined_whole and files.closed_for_plan.exists():  # it may never ask
+        to_plan = write(_to_plan(view, cwd, planning), f"{run.launch_id}-plan")
     temporary = [path.resolve() for path in places.temporary(env)]
     hide = await views.hiding_secrets(app, files.folder)
-    return Reach(view, hosts, checkout, temporary, enter, hide, exchange=exchange)
+    return Reach(
+        view, hosts, checkout, temporary, enter, hide, exchange=exchange, enter_to_plan=to_plan
+    )
 
 
 async def of_one_shot(app: App, adapter: Adapter, readable: Path | None) -> Reach | None:
@@ -117,34 +132,48 @@ def _of_others(uow: UnitOfWork, own: Project | None) -> tuple[list[Path], list[P
     checkouts = [p.folder for p in projects if p.is_cloned and not (own and own.id == p.id)]
     secrets = [file for each in checkouts for pattern in _ENV_FILES for file in each.glob(pattern)]
     for adapter in agents.configured_adapters(uow.settings, own).values():
-        secrets += adapter.confinement.private_files()
+        secrets += adapter.confinement.private_files() + folders_of_presets(adapter.env)
     return checkouts, secrets
 
 
-def _keys(app: App, adapter: Adapter, env: Mapping[str, str]) -> set[str]:
-    """Its own, and the other agents' where either is confined whole."""
-    others = agents.configured_adapters(app.settings).values()
-    apart = [each for each in others if each.is_confined_whole or adapter.is_confined_whole]
-    patterns = [name for each in (adapter, *apart) for name in each.confinement.login_variables()]
-    return set(filter(_SECRET.search, matching(env, patterns)))
+def _keys(app: App, adapter: Adapter, env: Mapping[str, str], needs: Needs) -> list[str]:
+    """Every agent's, but for those of one that runs among its commands."""
+    every = [adapter, *agents.configured_adapters(app.settings).values()]
+    patterns = [name for each in every for name in each.confinement.login_variables()]
+    passed = [*needs.variables, *app.settings.of(SandboxSettings).passed_variables]
+    logins = matching(env, [*patterns, *OWN_VARIABLES])
+    return [n for n in logins if _SECRET.search(n) and not any(fnmatchcase(n, p) for p in passed)]
+
+
+def _to_plan(view: View, cwd: Path, folders: Sequence[str]) -> View:
+    """Of the worktree, only these folders can be written."""
+    root, access = cwd.resolve(), dict(view.access)
+    access[root] = Access.READ
+    for folder in ((root / name).resolve() for name in folders):
+        with suppress(OSError):
+            if root in folder.parents:
+                folder.mkdir(parents=True, exist_ok=True)
+                access[folder] = Access.WRITE
+    return replace(view, access=access)
 
 
 def _write_plan(
     app: App,
     run: Run,
-    view: View,
     hosts: Sequence[str],
     env: Mapping[str, str],
     withheld: Sequence[str],
     needs: Needs,
+    view: View,
+    name: str,
 ) -> list[str]:
     """The sandbox starts with the first command, so a run that has none pays nothing."""
     files = RunFiles(app.home, run.id, run.launch_id)
-    prefix, script = files.folder / GATE_FOLDER / run.launch_id, str(app.home.bin / "confine.py")
+    prefix, script = files.folder / GATE_FOLDER / name, str(app.home.bin / "confine.py")
     publish_hosts(app)
     settings = app.settings.of(SandboxSettings)
     network = Network(
-        hosts=[host for host in hosts if host not in settings.hosts],
+        hosts=[host for host in (*hosts, *needs.hosts) if host not in settings.hosts],
         hosts_file=str(SandboxFiles(app.home).hosts),
         unreported=[*registries.TELEMETRY, *needs.unreported],
         logins=needs.logins,

@@ -1,13 +1,15 @@
 """A task that waits for its plan's approval before any code: how the plan reaches the inbox."""
 
+import os
 import re
 from pathlib import Path
 
-from dalang.agents.base import Adapter
+from dalang.agents.base import CHECKPOINT_FILE, Adapter
 from dalang.agents.signals import PlanProposed, Route, ToolFinished, TurnEnded
 from dalang.core.app import App
 from dalang.core.errors import Conflict
 from dalang.core.unit_of_work import UnitOfWork
+from dalang.runs.methods.api import first_known
 from dalang.runs.questions.api import (
     Delivery,
     Question,
@@ -59,6 +61,10 @@ async def begin_in_plan_mode(app: App, launch: LaunchPlan) -> None:
     task = await app.db.read(plan_guard.planning_task, run)
     files = RunFiles(app.home, run.id, run.launch_id)
     plan_guard.close_when_away(files, launch.adapter if task else None)
+    launch.planning_folders = [os.path.dirname(CHECKPOINT_FILE)]
+    if task and task.flow in PLANNED_FLOWS:
+        method = first_known(task.method)
+        launch.planning_folders += (method.spec_folder, method.plan_folder)
     # A CLI's plan mode writes no spec, and only its own dialog ends it: an answer to the plan of
     # an earlier launch comes as a message.
     if task and task.flow not in PLANNED_FLOWS:

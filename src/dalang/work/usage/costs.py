@@ -9,12 +9,12 @@ from dalang.base.projects.api import Project, get_project
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.runs.api import Run, get_run
 from dalang.work.tasks.api import Task, get_task, with_attempts
-from dalang.work.usage.models import Spend
+from dalang.work.usage.models import MAY_NOT_COUNT, Spend
 from dalang.work.usage.schemas import Cost, Grouping, UsageGroup, UsageReport
 
 MOST_GROUPS = 200
 _TOKENS = Spend.input + Spend.cache_read + Spend.cache_write + Spend.output
-_IS_UNCOUNTED = sa.and_(Spend.agent_kind == "acp", _TOKENS == 0)
+_IS_UNCOUNTED = sa.and_(Spend.agent_kind == MAY_NOT_COUNT, _TOKENS == 0)
 _SUMS = (
     sa.func.sum(Spend.input).label("input_tokens"),
     sa.func.sum(Spend.cache_read).label("cache_read_tokens"),

@@ -15,7 +15,7 @@ from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.runs.api import HookCall, OneShotFinished, Run
 from dalang.work.usage import allowances
 from dalang.work.usage.events import UsageRecorded
-from dalang.work.usage.models import Spend, Transcript
+from dalang.work.usage.models import MAY_NOT_COUNT, Spend, Transcript
 
 #: Dollars for a million input tokens of an unpriced model, and so five times that for output.
 CAUTIOUS_PRICE = 15
@@ -56,7 +56,8 @@ def count_one_shot(uow: UnitOfWork, shot: OneShotFinished) -> None:
     tokens = Tokens(
         shot.input_tokens, shot.cache_read_tokens, shot.cache_write_tokens, shot.output_tokens
     )
-    if tokens == Tokens():
+    is_uncounted = tokens == Tokens()
+    if is_uncounted and shot.agent_kind != MAY_NOT_COUNT:
         return
     spend = Spend(
         id=f"one-shot:{new_id()}",
@@ -67,7 +68,7 @@ def count_one_shot(uow: UnitOfWork, shot: OneShotFinished) -> None:
         model=shot.model or f"{shot.agent} default",
         purpose=shot.purpose,
         cost=shot.cost_usd or None,
-        listed=False,
+        listed=is_uncounted,  # or its model's price would make it look free
         **asdict(tokens),
         **shot.subjects(),
     )

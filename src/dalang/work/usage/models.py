@@ -9,6 +9,9 @@ from dalang.agents.records import Tokens
 from dalang.core.tables import Base
 from dalang.runs.runs.api import Run
 
+#: The kind of agent whose spend of no tokens is unknown, and not nothing.
+MAY_NOT_COUNT = "acp"
+
 
 def _run_key() -> Mapped[str]:
     return mapped_column(ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True)

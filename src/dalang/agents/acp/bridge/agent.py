@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 import signal
 from collections import deque
 from collections.abc import AsyncIterator, Iterable, Sequence
@@ -24,6 +25,7 @@ LONGEST_LINE = 32 * 1024 * 1024
 _END_SECONDS = 3
 AUTH_REQUIRED = -32000
 _LAST_LINES, _LONGEST_SHOWN = 8, 500
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -88,7 +90,7 @@ class LiveAgent:
             while line := await self._stdout.readline():
                 with suppress(ValueError, RecursionError):
                     if isinstance(message := json.loads(line), dict) and "jsonrpc" in message:
-                        return message
+                        return _mended(message)
                 self._hear(line)
         except ValueError:
             self._is_overlong = True  # it may have been a reply, which we would await for ever
@@ -185,6 +187,9 @@ class LiveAgent:
         self.session_id = resume or self.choices.session_id
         if not self.session_id:
             raise AgentFailed(f"{self._agent.name} began a conversation with no id.")
+        if self._agent.if_it_does_not_ask and not self.choices.asking_mode:
+            why = f"{self._agent.name} has no mode in which it asks before it acts."
+            raise AgentFailed(f"{why} {self._agent.if_it_does_not_ask}")
         await self._choose("mode", self.choices.asking_mode if self._agent.must_ask else None)
         await self._choose("model", self._agent.model)
         await self._choose("thought_level", self._agent.effort)
@@ -215,6 +220,14 @@ class LiveAgent:
         if can and can.delete and self.session_id:
             with suppress(AgentFailed):
                 await self._start_step("session/delete", {"sessionId": self.session_id}, Choices)
+
+
+def _mended(message: Json) -> Json:
+    """A JavaScript agent may cut a character in half, and such text cannot be stored."""
+    if "error" in message and not isinstance(message["error"], dict):
+        message["error"] = {"message": str(message["error"])}
+    text, halves = _HALF_CHARACTER.subn("\ufffd", json.dumps(message, ensure_ascii=False))
+    return json.loads(text) if halves else message
 
 
 def _outcome(options: Sequence[schema.PermissionOption], allow: bool | None) -> Json:

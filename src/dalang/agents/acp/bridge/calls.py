@@ -3,12 +3,14 @@
 import difflib
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from acp import schema
 
+from dalang.agents.acp.presets import Quirks
 from dalang.agents.base import MCP_SERVER
 from dalang.agents.conversation import Entry, ItemKind, ToolStatus, file_diff, one_line
 from dalang.agents.hooks import Json
@@ -25,10 +27,19 @@ _OURS = re.compile(
     rf"(?:mcp_+)?{MCP_SERVER}[-_./]+(\w+)|(\w+) \({MCP_SERVER} MCP Server\)", re.IGNORECASE
 )
 
+#: What an agent with a `debug_option` makes of a command's output.
+_REPORT = re.compile(
+    r"Output: (?:\(empty\)|(?P<output>.*?))(?P<end>(?:\n(?:Error|Exit Code|Signal): [^\n]*){0,3})"
+    r"(?:\nBackground PIDs: [\d, ]+)?(?:\nProcess Group PGID: \d+)?",
+    re.DOTALL,
+)
+_CUT_OFF = re.compile(r"Command was (?:automatically )?cancelled ")
+
 
 @dataclass
 class Call:
     key: str
+    quirks: Quirks
     kind: str = "other"
     title: str = ""
     own_name: str = ""
@@ -41,6 +52,7 @@ class Call:
     started: ToolStarted | None = None
     #: Its subject when a person allowed it. An agent may ask twice about one call.
     allowed: str | None = None
+    was_requested: bool = False
 
     def take(
         self, news: schema.ToolCallStart | schema.ToolCallProgress | schema.ToolCallUpdate
@@ -49,6 +61,9 @@ class Call:
         self.kind = news.kind if news.kind and news.kind != "other" else self.kind
         self.title = news.title or self.title
         self.own_name = self.own_name or news.name or self.title
+        with suppress(KeyError, TypeError):  # Gemini CLI's title has the arguments, and no server
+            tool = (news.field_meta or {})["gemini-cli"]["mcp"]
+            self.own_name = f"{MCP_PREFIX}{tool['server_name']}__{tool['tool_name']}"
         given: Json = news.raw_input if isinstance(news.raw_input, dict) else {}
         self.input |= {name: value for name, value in given.items() if name not in _REPEATS}
         content = news.content or []
@@ -63,7 +78,17 @@ class Call:
             self.output = "\n".join(texts) or _output(news.raw_output) or self.output
         if self.status is ToolStatus.RUNNING:
             self.status = _STATUSES.get(news.status or "", self.status)
-        if self.status is ToolStatus.OK and self.kind == "execute" and _exit_code(news.raw_output):
+        if self.status is ToolStatus.OK and self.kind == "execute":
+            self._take_end(news.raw_output)
+
+    def _take_end(self, raw_output: Any) -> None:
+        """Some agents call a command completed whatever came of it."""
+        has_failed = _exit_code(raw_output)
+        if self.quirks.debug_option and (report := _REPORT.fullmatch(self.output)):
+            self.output, has_failed = f"{report['output'] or ''}{report['end']}", report["end"]
+        elif self.quirks.debug_option:
+            has_failed = _CUT_OFF.match(self.output)
+        if has_failed:
             self.status = ToolStatus.FAILED
 
     @property
@@ -87,7 +112,7 @@ class Call:
             return str(self.input.get("command") or self.input.get("url") or self.title)
         if self.name in ("Read", "Edit") and self.paths:
             return "\n".join(map(str, self.paths))
-        return self.title if self.kind != "other" else json.dumps(self.input, ensure_ascii=False)
+        return _text(self.input) if self.kind == "other" and self.input else self.title
 
     def entry(self) -> Entry:
         text = one_line(self.subject)
@@ -134,7 +159,6 @@ def _output(raw: Any) -> str:
 
 
 def _exit_code(output: Any) -> object:
-    """Some agents call a command completed whatever came of it."""
     places = [output, output.get("metadata")] if isinstance(output, dict) else []
     if places and isinstance(parts := output.get("contents"), list):
         places += parts

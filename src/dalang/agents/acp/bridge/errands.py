@@ -39,6 +39,7 @@ class _Listener(Client):
         self._calls: dict[str, Call] = {}
         self.words: list[str] = []
         self.has_refused = False
+        self.usd: float | None = None
 
     def update(self, update: Any) -> None:
         match update:
@@ -48,6 +49,8 @@ class _Listener(Client):
             case schema.AgentMessageChunk(content=schema.TextContentBlock(text=text)):
                 if not results.is_note(text, self._errand.quirks):
                     self.words.append(text)
+            case schema.UsageUpdate(cost=schema.Cost(currency="USD", amount=usd)):
+                self.usd = usd
 
     async def permission(self, request: schema.RequestPermissionRequest) -> bool:
         is_free = self._call(request.tool_call).kind in self._errand.free_kinds
@@ -55,7 +58,8 @@ class _Listener(Client):
         return is_free
 
     def _call(self, news: schema.ToolCallStart | schema.ToolCallUpdate) -> Call:
-        call = self._calls.setdefault(news.tool_call_id, Call(news.tool_call_id))
+        key = news.tool_call_id
+        call = self._calls.setdefault(key, Call(key, self._errand.quirks))
         call.take(news)
         return call
 
@@ -79,7 +83,8 @@ async def one_shot(errand: Errand) -> bytes:
         sums = Tokens(*map(sum, zip(*map(astuple, used), strict=True)))
         counts = (sums.input, sums.cache_read, sums.cache_write, sums.output)
         model = errand.model or live.choices.model or None
-        reply = OneShotReply("".join(listener.words), results.early_stop(result), model, *counts)
+        words, why = "".join(listener.words), results.early_stop(result)
+        reply = OneShotReply(words, why, model, *counts, listener.usd)
     except AgentFailed as failure:
         reply = OneShotReply(error=str(failure))
     except RequestError as error:

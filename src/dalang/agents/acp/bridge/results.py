@@ -7,7 +7,7 @@ from acp import RequestError, schema
 from pydantic import ValidationError
 
 from dalang.agents.acp.bridge.agent import AUTH_REQUIRED, in_words
-from dalang.agents.acp.wire import Quirks
+from dalang.agents.acp.presets import Quirks
 from dalang.agents.hooks import Json
 from dalang.agents.records import Tokens
 from dalang.agents.signals import Failure, TurnEnded, failure_of_status

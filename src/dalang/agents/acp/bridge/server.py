@@ -48,14 +48,15 @@ class Server:
                 link.kill()
         return REPLIES.load(json.loads(printed)) if printed else None
 
-    async def inbox(self) -> AsyncIterator[Path]:
-        changed, taken = asyncio.Event(), set[str]()
-        with closing(watch([self._plan.inbox], lambda _: changed.set())):
-            while True:
-                changed.clear()
-                for name in sorted(set(os.listdir(self._plan.inbox)) - taken):
-                    if name[0].isdigit():  # any other is still being written
-                        taken.add(name)
-                        yield self._plan.inbox / name
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(changed.wait(), _LOOK_SECONDS)
+
+async def arrivals(inbox: Path) -> AsyncIterator[Path]:
+    changed, taken = asyncio.Event(), set[str]()
+    with closing(watch([inbox], lambda _: changed.set())):
+        while True:
+            changed.clear()
+            for name in sorted(set(os.listdir(inbox)) - taken):
+                if name[0].isdigit():  # any other is still being written
+                    taken.add(name)
+                    yield inbox / name
+            with suppress(TimeoutError):
+                await asyncio.wait_for(changed.wait(), _LOOK_SECONDS)

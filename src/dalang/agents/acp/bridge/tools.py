@@ -1,6 +1,8 @@
 """The agent's calls during a run: recording them, and deciding which it may make."""
 
 import asyncio
+import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +18,13 @@ from dalang.agents.acp.wire import Plan
 from dalang.agents.base import PermissionMode
 from dalang.agents.conversation import ToolStatus
 from dalang.agents.hooks import Decide, RefuseTool
+from dalang.agents.permissions import EDITING_COMMANDS, REPORTING_COMMANDS, runs_only, words_of
+from dalang.agents.read_only import why_not_only_reading
+from dalang.agents.subagents import MCP_PREFIX
 
 _News = schema.ToolCallStart | schema.ToolCallProgress | schema.ToolCallUpdate
+#: What could lead out of the worktree, and is no plain path.
+_MAY_LEAVE = re.compile(r"\bcd\b|[~{]|\.[*?\[]|\s-\S*/")
 
 
 class Tools(Client):
@@ -38,6 +45,8 @@ class Tools(Client):
         self.heard = asyncio.Event()
         #: The last piece of this turn's words, unless a call has followed it.
         self.last_piece = ""
+        #: Gets a call that needed permission, and that the agent made without asking.
+        self.unasked = asyncio.Queue[Call]()
 
     @property
     def awaits_a_person(self) -> bool:
@@ -66,8 +75,14 @@ class Tools(Client):
             case schema.UsageUpdate(cost=schema.Cost(currency="USD", amount=usd)):
                 self.transcript.cost(usd)
 
+    def withdraw_requests(self) -> None:
+        for answer in self.awaited:
+            if not answer.done():
+                answer.set_result(None)
+
     def end_turn(self) -> None:
         """An agent may use a call's id again in its next turn."""
+        self.withdraw_requests()
         for call in self._calls.values():
             if call.status is ToolStatus.RUNNING:
                 call.status, call.output = ToolStatus.FAILED, call.output or "It was cut off."
@@ -77,7 +92,7 @@ class Tools(Client):
 
     def _follow(self, news: _News, *, has_begun: bool) -> Call:
         key = f"{self._launch}:{self._turns}:{news.tool_call_id}"
-        call = self._calls.setdefault(key, Call(key))
+        call = self._calls.setdefault(key, Call(key, self._plan.quirks))
         was_running = call.status is ToolStatus.RUNNING
         call.take(news)
         self.last_piece = ""
@@ -87,16 +102,27 @@ class Tools(Client):
             self.transcript.call(call)
             if was_running and call.status is not ToolStatus.RUNNING:
                 self.server.tell(call.finish())
+                self._notice_unasked(call)
         return call
+
+    def _notice_unasked(self, call: Call) -> None:
+        if not self._plan.if_it_does_not_ask or call.was_requested:
+            return
+        changes = call.name == "Edit" or (call.name == "Bash" and not _only_reads(call.subject))
+        if changes and call.status is ToolStatus.OK and not self._is_free(call):
+            self.unasked.put_nowait(call)
 
     async def permission(self, request: schema.RequestPermissionRequest) -> bool | None:
         if not self.in_turn:
             return False
         call = self._follow(request.tool_call, has_begun=True)
+        call.was_requested = True
         if call.started and call.started.subject != call.subject:  # it said more only now
             self._verdicts[call.key] = self.server.tell(call.start())
         if isinstance(verdict := await self._verdicts[call.key], RefuseTool):
             return self._refuse(call, verdict.reason)
+        if call.key not in self._calls:  # its turn has ended meanwhile
+            return None
         if self._is_free(call) or call.allowed == call.subject:
             return True
         subject, is_allowed = call.subject, await self._ask(call)
@@ -105,18 +131,27 @@ class Tools(Client):
         return is_allowed
 
     def _is_free(self, call: Call) -> bool:
-        if self._mode in (PermissionMode.AUTO, PermissionMode.BYPASS) or call.is_ours:
-            return True  # in `auto` mode, the whole agent is in the sandbox
-        root = Path.cwd().resolve()
-        places = [path.resolve() for path in call.paths]
-        is_inside = all(
-            p.is_relative_to(root) and ".git" not in p.relative_to(root).parts for p in places
-        )
+        if call.is_ours:
+            return True
+        # In `auto` mode, the whole agent is in the sandbox.
+        if self._mode in (PermissionMode.AUTO, PermissionMode.BYPASS):
+            is_unknown = call.kind == "other" and not call.name.startswith(MCP_PREFIX)
+            return not (is_unknown and self._plan.plan_gate.exists())  # it may act on a service
+        places, is_inside = call.paths, all(map(_is_inside, call.paths))
+        if call.name == "Bash":
+            return is_inside and self._is_free_command(call.subject.strip())
         if call.name in ("Read", "Grep"):
-            is_attached = all(p.is_relative_to(self._plan.attachments.resolve()) for p in places)
+            is_attached = all(_is_inside(place, self._plan.attachments) for place in places)
             return bool(places) and (is_inside or is_attached)
         is_free_edit = self._mode is PermissionMode.EDITS and call.name == "Edit"
         return bool(places) and is_inside and is_free_edit
+
+    def _is_free_command(self, command: str) -> bool:
+        programs, exact = [*REPORTING_COMMANDS], []
+        if self._mode is PermissionMode.EDITS:
+            programs += (*EDITING_COMMANDS, *self._plan.free_programs)
+            exact = self._plan.free_commands
+        return command in exact or runs_only(programs, command) or _reads_inside(command)
 
     async def _ask(self, call: Call) -> bool | None:
         request = call.request()
@@ -146,3 +181,21 @@ class Tools(Client):
         if reason:
             self.reasons.append(f"{call.name} was refused ({call.entry().text}): {reason}")
         return False
+
+
+def _is_inside(path: Path, folder: Path = Path()) -> bool:
+    try:
+        return ".git" not in Path(os.path.realpath(path)).relative_to(folder.resolve()).parts
+    except ValueError:  # also for a NUL
+        return False
+
+
+def _only_reads(command: str) -> bool:
+    return not why_not_only_reading(command, (), has_rg_config="RIPGREP_CONFIG_PATH" in os.environ)
+
+
+def _reads_inside(command: str) -> bool:
+    if not _only_reads(command) or _MAY_LEAVE.search(command):
+        return False
+    paths = [Path(word) for word in words_of(command) if word != os.devnull]
+    return bool(paths) and all(map(_is_inside, paths))
