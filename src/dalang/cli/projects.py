@@ -63,11 +63,9 @@ def is_checkout_of(client: Client, project_id: str) -> bool:
 
 def own_checkout(client: Client, project_id: str) -> str | None:
     """The user's checkout of this project that they are in, which is no task's worktree."""
-    if (checkout := current_checkout()) and not checkout.is_relative_to(client.home.root):
-        with suppress(DalangError):
-            if client.get("/repository", path=str(checkout))["project_id"] == project_id:
-                return str(checkout)
-    return None
+    if not (checkout := current_checkout()) or checkout.is_relative_to(client.home.root):
+        return None
+    return str(checkout) if is_checkout_of(client, project_id) else None
 
 
 def project_route(client: Client, typed: str | None, *segments: str) -> str:
@@ -91,9 +89,13 @@ def in_project(
     if not everywhere and (checkout := current_checkout()):
         try:
             # A main checkout's path names its project, which spares the server a git call.
-            is_main = (checkout / ".git").is_dir()
-            project = str(checkout) if is_main else chosen_project(client, None)
-            return read(project)
+            if (checkout / ".git").is_dir():
+                try:
+                    return read(str(checkout))
+                except DalangError as error:
+                    if error.code != "ambiguous_id":  # else the repository holds several
+                        raise
+            return read(chosen_project(client, None))
         except Unavailable:
             raise
         except DalangError:

@@ -1,6 +1,3 @@
-from tests.support.repos import Repo
-
-
 def add(server, project, *after):
     ids = [task["id"][:8] for task in after]
     return server.post("/tasks", project=project, title="Next", body="true", after=ids)
@@ -50,18 +47,15 @@ def test_deleting_or_closing_without_work_releases_but_cancelling_does_not(serve
     assert (blocker["id"], "was cancelled" in blocker["explanation"]) == (cancelled["id"], True)
 
 
-def test_circles_and_other_projects_are_refused(server, project, tmp_path):
+def test_circles_are_refused(server, project):
     first = add(server, project)
     last = add(server, project, add(server, project, first))
-    other = server.add_project(Repo.create(tmp_path / "other"))
 
     for task in (first, last):
         refusal = server.refusal("PATCH", f"/tasks/{first['id']}", after=[task["id"]])
         assert refusal["code"] == "dependency_cycle"
-    refusal = server.refusal("POST", "/tasks", project=other, title="x", after=[first["id"]])
 
-    assert "its own project" in refusal["message"]
-    assert (server.task(first)["after"], server.get("/tasks", project=other)) == ([], [])
+    assert server.task(first)["after"] == []
 
 
 def test_a_restored_task_has_its_followers_back_unless_that_makes_a_circle(server, project):

@@ -6,7 +6,7 @@ from dalang.base.projects.environment import stored_shell, variables_of
 from dalang.base.projects.events import ProjectAdded, ProjectChanged, ProjectRemoved, ProjectRenamed
 from dalang.base.projects.models import Project, project_key
 from dalang.base.projects.points import AGENT_CHECKS
-from dalang.base.projects.recipe import FILE, NotAccepted, Recipe, accepted_recipe, combine
+from dalang.base.projects.recipe import NotAccepted, Recipe, accepted_recipe, combine
 from dalang.base.projects.repository import (
     RepositoryMissing,
     Tip,
@@ -16,7 +16,7 @@ from dalang.base.projects.repository import (
     require_present,
     tip_of,
 )
-from dalang.base.projects.schemas import Command, NewProject
+from dalang.base.projects.schemas import Command, NewProject, Subfolder
 from dalang.base.projects.service import (
     add_project,
     any_project,

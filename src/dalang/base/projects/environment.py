@@ -60,8 +60,10 @@ def _live_shell(home: Home, project: Project) -> dict[str, str] | None:
 def give_shells_to_git(uow: UnitOfWork, _: ProjectChanged | ProjectRemoved | None = None) -> None:
     """They are held in memory, so that no git command has to ask the database."""
     for git_dir, sealed in uow.session.execute(
-        # A removed project comes first, as its folder may be another's by now.
-        sa.select(Project.git_dir, Project.sealed_shell).order_by(Project.removed_at.is_(None))
+        # The last one wins, where projects share a repository or its folder is another's by now.
+        sa.select(Project.git_dir, Project.sealed_shell).order_by(
+            Project.removed_at.is_(None), Project.sealed_shell.is_not(None), Project.shell_taken_at
+        )
     ):
         if git_dir:
             shell = partial(_live_shell, uow.home, Project(sealed_shell=sealed))

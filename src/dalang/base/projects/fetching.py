@@ -15,7 +15,7 @@ class Unreachable(Conflict):
 
 def lock_of(app: App, project: Project) -> asyncio.Lock:
     """Two fetches of one branch, or two catch-ups, would trip over each other's lock files."""
-    return app.lock("origin", project.id)
+    return app.lock("origin", project.git_dir)
 
 
 async def find_tip(project: Project, branch: str, seconds: float) -> Tip | None:

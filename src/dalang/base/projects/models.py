@@ -1,8 +1,8 @@
 from datetime import datetime
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
-from sqlalchemy import ForeignKey, false
+from sqlalchemy import ForeignKey, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, MappedColumn, mapped_column
 
 from dalang.agents.base import PermissionMode
@@ -12,10 +12,13 @@ from dalang.system.git import Git
 
 class Project(Base):
     __tablename__ = "projects"
+    __table_args__ = (UniqueConstraint("path", "subfolder"),)
 
     id: Mapped[str] = mapped_column(primary_key=True)
     name: Mapped[str]
-    path: Mapped[str] = mapped_column(unique=True)
+    path: Mapped[str]
+    #: The part of the repository in which its commands run. Empty for the whole.
+    subfolder: Mapped[str] = mapped_column(default="", server_default="")
     #: The `.git` folder that all of the repository's worktrees share.
     git_dir: Mapped[str]
     #: Where it was added from, if `path` holds no files: it is bare, or a separate git folder.
@@ -50,6 +53,10 @@ class Project(Base):
     def folder(self) -> Path:
         """Where the user's own files are."""
         return Path(self.checkout if self.checkout and Path(self.checkout).is_dir() else self.path)
+
+    @property
+    def recipe_file(self) -> str:
+        return str(PurePosixPath(self.subfolder or "", ".dalang/project.toml"))
 
     @property
     def git(self) -> Git:

@@ -14,7 +14,6 @@ from dalang.core.validation import describe
 from dalang.system.git import Git
 from dalang.system.plain_files import read_plain
 
-FILE = ".dalang/project.toml"
 DEFAULTS: dict[str, Any] = {
     **dict.fromkeys(("setup", "verify", "teardown", "preview")),
     "copy": [],
@@ -77,7 +76,7 @@ async def read_recipe(project: Project, tip: Tip) -> Recipe:
     """The file comes from the target branch, so an agent cannot weaken its own test command."""
     if (content := await _file_at(project, tip.commit)) is None:
         return combine(project, {})
-    source = f"{FILE} on branch {tip.branch}"
+    source = f"{project.recipe_file} on branch {tip.branch}"
     table = fold_keys(parse_toml(content, source), source)
     try:
         return combine(project, Commands.model_validate(table).given())
@@ -90,7 +89,7 @@ async def read_recipe(project: Project, tip: Tip) -> Recipe:
 
 async def uncommitted_file(project: Project, tip: Tip) -> str | None:
     """What to tell a user whose checkout has a version of the file that does not apply."""
-    if not (written := read_plain(project.folder / FILE, LARGEST_FILE, follow=True)):
+    if not (written := read_plain(project.folder / project.recipe_file, LARGEST_FILE, follow=True)):
         return None
     applied = await _file_at(project, tip.commit)
     if applied is not None:
@@ -102,13 +101,13 @@ async def uncommitted_file(project: Project, tip: Tip) -> str | None:
             return None
     what = "is" if applied is None else "has changes that are"
     return (
-        f"{FILE} in your checkout {what} not committed on {tip.branch}, and Dalang reads only "
-        f"the one on {tip.branch}. Commit it there, or use `dalang project set`."
+        f"{project.recipe_file} in your checkout {what} not committed on {tip.branch}, and "
+        f"Dalang reads only the one on {tip.branch}. Commit it there, or use `dalang project set`."
     )
 
 
 async def _file_at(project: Project, commit: str) -> bytes | None:
-    wanted = f"{commit}:{FILE}\n".encode()
+    wanted = f"{commit}:{project.recipe_file}\n".encode()
     found = await project.git.settled(
         "cat-file", "--batch=%(objecttype)", stdin=wanted, largest=2 * LARGEST_FILE
     )
@@ -121,7 +120,7 @@ async def accepted_recipe(project: Project, tip: Tip) -> Recipe:
     recipe = await read_recipe(project, tip)
     if recipe.unaccepted:
         raise NotAccepted(
-            f"{FILE} on {tip.branch} has commands that you have not accepted "
+            f"{project.recipe_file} on {tip.branch} has commands that you have not accepted "
             f"({', '.join(recipe.unaccepted)}). Read and accept them with "
             f"`dalang project accept {project.id}`."
         )

@@ -18,6 +18,8 @@ class RepositoryMissing(Conflict):
 class Repository:
     path: Path
     git_dir: Path
+    #: From the top of its checkout to the folder that was named, with a slash after each name.
+    prefix: str
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,8 @@ async def locate(typed: str) -> Repository:
     if main == git_dir:  # bare, or a submodule, whose files are not beside its git folder
         top = await Git(git_dir).attempt("rev-parse", "--show-toplevel")
         main = Path(top.text) if top.ok else main
-    return Repository(main.resolve(), git_dir)
+    prefix = await git.attempt("rev-parse", "--show-prefix")
+    return Repository(main.resolve(), git_dir, prefix.text)
 
 
 async def fallback_branch(repository: Repository) -> str | None:

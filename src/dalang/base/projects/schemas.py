@@ -34,6 +34,7 @@ CopiedPaths = Annotated[
     BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
 ]
 Folder = Annotated[str, Field(min_length=1, max_length=4096), TEXT]
+Subfolder = Annotated[str, Field(max_length=1000), ONE_LINE, AfterValidator(_inside_repository)]
 Name = Annotated[str, Field(max_length=100), ONE_LINE]
 
 
@@ -93,6 +94,10 @@ class ProjectChange(Commands):
 class NewProject(ProjectChange):
     path: Folder = Field(
         description="Any folder of the repository. Adding it says that you trust its contents."
+    )
+    subfolder: Subfolder | None = Field(
+        None,
+        description="For a part of a monorepo, such as `packages/api`. Its commands run there.",
     )
 
 
@@ -158,6 +163,7 @@ class ProjectOut(Output):
     id: str
     name: str
     path: str
+    subfolder: str = Field(description="Empty for a project that is the whole repository.")
     is_cloned: bool = Field(
         description="False for one from another machine, until it is added here. Nothing is at "
         "its `path`."

@@ -13,7 +13,7 @@ from dalang.base.projects.checkouts import checkout_at, ignored_in
 from dalang.base.projects.events import ProjectAdded, ProjectChanged, ProjectRemoved
 from dalang.base.projects.models import Project
 from dalang.base.projects.points import AGENT_CHECKS
-from dalang.base.projects.recipe import DEFAULTS, FILE, combine, read_recipe, uncommitted_file
+from dalang.base.projects.recipe import DEFAULTS, combine, read_recipe, uncommitted_file
 from dalang.base.projects.schemas import (
     Acceptance,
     NewProject,
@@ -73,10 +73,13 @@ async def show_project(app: App, project_id: str) -> ProjectDetail:
 
 
 async def identify(app: App, path: str) -> RepositoryInfo:
-    found = str((await repository.locate(path)).path)
-    query = sa.select(Project.id).where(Project.path == found, _PRESENT)
-    project_id = await app.db.read(lambda uow: uow.session.scalar(query))
-    return RepositoryInfo(path=found, project_id=project_id)
+    """Of several projects in one repository, the innermost around that folder."""
+    found = await repository.locate(path)
+    query = sa.select(Project).where(Project.path == str(found.path), _PRESENT)
+    projects = await app.db.read(lambda uow: uow.session.scalars(query).all())
+    around = (p for p in projects if Path(found.prefix).is_relative_to(p.subfolder))
+    project = max(around, key=lambda project: len(project.subfolder), default=None)
+    return RepositoryInfo(path=str(found.path), project_id=project.id if project else None)
 
 
 async def propose(app: App, path: str, search_path: str, has_verify: bool) -> Proposal:
@@ -86,9 +89,9 @@ async def propose(app: App, path: str, search_path: str, has_verify: bool) -> Pr
     except InvalidInput:
         return Proposal()
     checkout = Path(await _checkout_apart(found, path) or found.path)
-    query = sa.select(Project.commands).where(Project.path == str(found.path))
-    stored = await app.db.read(lambda uow: uow.session.scalar(query))
-    if stored or os.path.lexists(checkout / FILE) or not (checkout / ".git").exists():
+    project = await app.db.read(_at, found, "") or Project()
+    has_said = project.commands or os.path.lexists(checkout / project.recipe_file)
+    if has_said or not (checkout / ".git").exists():
         return Proposal()
     tracked = set(await Git(checkout).fields("ls-files", "-z"))
     search = search_path or os.environ.get("PATH", os.defpath)
@@ -102,23 +105,28 @@ async def add_project(app: App, actor: Actor, new: NewProject) -> ProjectDetail:
     if found.path.is_relative_to(app.home.worktrees):
         raise InvalidInput(f"{found.path} is inside Dalang's own worktree folder. Move it out.")
     base_branch = new.base_branch or await repository.fallback_branch(found)
-    await repository.tip_of(Project(path=str(found.path)), base_branch)
+    tip = await repository.tip_of(Project(path=str(found.path)), base_branch)
+    if (subfolder := new.subfolder or "") and not await _is_folder(found, tip.commit, subfolder):
+        raise InvalidInput(
+            f"{tip.branch} has no folder {subfolder}. Give its path from the top of {found.path}."
+        )
     checkout = await _checkout_apart(found, new.path)
 
     def insert(uow: UnitOfWork) -> Project:
-        project = uow.session.scalar(sa.select(Project).where(Project.path == str(found.path)))
+        project = _at(uow, found, subfolder)
         if project and not project.removed_at:
+            part = " For a part of it, give --subfolder." * bool(found.prefix and not subfolder)
             raise Conflict(
-                f"{found.path} is the project {project.id} already. Change it with "
-                "`dalang project set`.",
+                f"{found.path / subfolder} is the project {project.id} already. Change it with "
+                f"`dalang project set`.{part}",
                 code="project_exists",
             )
-        name, base = new.name or found.path.name, base_branch
-        if project is None and (project := _awaiting_its_clone(uow, name)):
+        name, base = new.name or (found.path / subfolder).name, base_branch
+        if project is None and (project := _awaiting_its_clone(uow, name, subfolder)):
             project.path, base = str(found.path), base or project.base_branch
         if project is None:
             project = Project(id=_free_slug(uow, name), name=name, path=str(found.path))
-            project.created_at = uow.now
+            project.created_at, project.subfolder = uow.now, subfolder
         project.git_dir, project.removed_at = str(found.git_dir), None
         project.checkout = checkout
         _apply(uow, actor, uow.add(project), new)
@@ -149,9 +157,8 @@ async def change_project(
     def update(uow: UnitOfWork) -> Project:
         project = get_project(uow, project_id)
         if moved:
-            owner = uow.session.scalar(sa.select(Project.id).where(Project.path == str(moved.path)))
-            if owner not in (None, project.id):
-                raise Conflict(f"{moved.path} is the project {owner} already.")
+            if (owner := _at(uow, moved, project.subfolder)) and owner is not project:
+                raise Conflict(f"{moved.path} is the project {owner.id} already.")
             project.path, project.git_dir = str(moved.path), str(moved.git_dir)
             project.checkout = checkout or project.checkout
         fields = _apply(uow, actor, project, change)
@@ -167,7 +174,7 @@ async def accept_commands(
     project = await app.db.read(get_project, project_id)
     recipe = await read_recipe(project, await repository.tip_of(project))
     if recipe.unaccepted and recipe.unaccepted != seen.commands:
-        raise Conflict(f"{FILE} changed since it was shown to you. Read it again.")
+        raise Conflict(f"{project.recipe_file} changed since it was shown to you. Read it again.")
 
     def accept(uow: UnitOfWork) -> Project:
         project = get_project(uow, project_id)
@@ -187,6 +194,15 @@ def remove_project(uow: UnitOfWork, actor: Actor, project_id: str) -> ProjectOut
     return ProjectOut.model_validate(project)
 
 
+def _at(uow: UnitOfWork, found: repository.Repository, subfolder: str) -> Project | None:
+    query = sa.select(Project).filter_by(path=str(found.path), subfolder=subfolder)
+    return uow.session.scalar(query)
+
+
+async def _is_folder(found: repository.Repository, commit: str, path: str) -> bool:
+    return (await Git(found.path).attempt("cat-file", "-t", f"{commit}:{path}")).text == "tree"
+
+
 async def _checkout_apart(found: repository.Repository, typed: str) -> str | None:
     """git knows of no main checkout for a bare repository, or for a separate git folder."""
     if (found.path / ".git").exists():
@@ -196,7 +212,7 @@ async def _checkout_apart(found: repository.Repository, typed: str) -> str | Non
 
 
 def _apply(uow: UnitOfWork, actor: Actor, project: Project, change: ProjectChange) -> list[str]:
-    given = change.model_dump(by_alias=True, exclude_unset=True, exclude={"path"})
+    given = change.model_dump(by_alias=True, exclude_unset=True, exclude={"path", "subfolder"})
     commands = {key: value for key, value in given.items() if key in DEFAULTS}
     if commands or given.get("permission_mode", project.permission_mode) != project.permission_mode:
         actor.require(Capability.RUNS_SPAWN)  # these decide what runs on this machine
@@ -226,9 +242,9 @@ def _slug(name: str) -> str:
     return re.sub(r"[^a-z0-9]+", "-", plain)[:40].strip("-") or "project"
 
 
-def _awaiting_its_clone(uow: UnitOfWork, name: str) -> Project | None:
+def _awaiting_its_clone(uow: UnitOfWork, name: str, subfolder: str) -> Project | None:
     project = uow.session.get(Project, _slug(name))
-    return project if project and not project.is_cloned else None
+    return project if project and not project.is_cloned and project.subfolder == subfolder else None
 
 
 def _free_slug(uow: UnitOfWork, name: str) -> str:

@@ -80,7 +80,7 @@ async def show(app: App, actor: Actor, task_id: str) -> EscalationOut:
     shown.advice = await asyncio.to_thread(read_advice, report or "")
     if not shown.decided_by:
         shown.kept_because = "Nobody has decided what follows from it."
-    elif waiting := await blockers(follow_ups, base):
+    elif waiting := await blockers(follow_ups, audit.project, base):
         shown.kept_because = f"Its follow-up {waiting[0].id} is not done and on {base.branch} yet."
     elif not await has_file(audit.project, base.commit, path):
         shown.kept_because = f"It is not on {base.branch}, so there is nothing to remove."

@@ -129,7 +129,8 @@ async def of_one_shot(app: App, adapter: Adapter, readable: Path | None) -> Reac
 def _of_others(uow: UnitOfWork, own: Project | None) -> tuple[list[Path], list[Path]]:
     """The other projects' checkouts, and what stays hidden even if the environment leads there."""
     projects = uow.session.scalars(sa.select(Project).where(Project.removed_at.is_(None)))
-    checkouts = [p.folder for p in projects if p.is_cloned and not (own and own.id == p.id)]
+    ours = own and own.git_dir
+    checkouts = [p.folder for p in projects if p.is_cloned and p.git_dir != ours]
     secrets = [file for each in checkouts for pattern in _ENV_FILES for file in each.glob(pattern)]
     for adapter in agents.configured_adapters(uow.settings, own).values():
         secrets += adapter.confinement.private_files() + folders_of_presets(adapter.env)

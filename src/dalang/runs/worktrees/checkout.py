@@ -39,7 +39,7 @@ async def add_checkout(
     is, and whatever their hooks would add.
     """
     # git's own listing of worktrees trips over one that is half-added.
-    async with app.lock("worktree list", project.id):
+    async with app.lock("worktree list", project.git_dir):
         discard_checkout(app, project, path)
         path.parent.mkdir(parents=True, exist_ok=True)
         # Under the sandbox, a hook could run whatever an agent has committed.

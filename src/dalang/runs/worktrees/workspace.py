@@ -1,6 +1,7 @@
 """A folder in which a project's commands run: a task's worktree, or a landing's scratch one."""
 
 import asyncio
+import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -91,6 +92,8 @@ class Workspace:
         """`serves` is a port at which this machine may reach it, even in the sandbox."""
         if not command:
             return
+        if subfolder := self.project.subfolder:  # in words, since the checks below read them
+            command = f"cd {shlex.quote(f'./{subfolder}')} || exit\n{command}"
         environment = await self.environment(name, command)
         doubt = await asyncio.to_thread(
             doubts.before, environment, name, command, self.project.folder

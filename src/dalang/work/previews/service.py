@@ -1,6 +1,6 @@
 """Whether a preview should run. `serving` makes it so."""
 
-from dalang.base.projects.api import FILE, accepted_recipe, tip_of
+from dalang.base.projects.api import accepted_recipe, tip_of
 from dalang.core.actors import SYSTEM, Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict
@@ -40,7 +40,8 @@ async def preview_command(worktree: Worktree) -> str:
     tip = await tip_of(worktree.project, worktree.base_branch)
     if not (command := (await accepted_recipe(worktree.project, tip)).preview):
         raise Conflict(
-            f"This project has no preview command. Set one in its settings, or in {FILE}.",
+            "This project has no preview command. Set one in its settings, or in "
+            f"{worktree.project.recipe_file}.",
             code="no_preview_command",
         )
     return command

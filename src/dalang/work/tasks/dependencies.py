@@ -8,9 +8,9 @@ from typing import Literal
 import sqlalchemy as sa
 from sqlalchemy.orm import aliased
 
-from dalang.base.projects.api import Tip, tip_of
+from dalang.base.projects.api import Project, Tip, tip_of
 from dalang.core.app import App
-from dalang.core.errors import Conflict, DalangError, InvalidInput
+from dalang.core.errors import Conflict, DalangError
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.system.git_delta import Delta
 from dalang.work.tasks.actions import Obstacle, TaskAction
@@ -31,15 +31,8 @@ class Blocked(Conflict):
         super().__init__(" ".join(blocker.explanation for blocker in blockers[:5]))
 
 
-def resolve(uow: UnitOfWork, project_id: str, typed: Sequence[str]) -> list[Task]:
-    needed = list({task.id: task for task in (get_task(uow, each) for each in typed)}.values())
-    for task in needed:
-        if task.project_id != project_id:
-            raise InvalidInput(
-                f"Task {task.id} is in the project {task.project_id}. A task can only come after "
-                "others of its own project."
-            )
-    return needed
+def resolve(uow: UnitOfWork, typed: Sequence[str]) -> list[Task]:
+    return list({task.id: task for task in (get_task(uow, each) for each in typed)}.values())
 
 
 def _itself_and_followers(task: Task) -> sa.CTE:
@@ -50,7 +43,7 @@ def _itself_and_followers(task: Task) -> sa.CTE:
 
 
 def set_dependencies(uow: UnitOfWork, task: Task, typed: Sequence[str]) -> None:
-    needed, following = resolve(uow, task.project_id, typed), _itself_and_followers(task)
+    needed, following = resolve(uow, typed), _itself_and_followers(task)
     in_a_circle = sa.select(following.c.id).where(following.c.id.in_([t.id for t in needed]))
     if other := uow.session.scalar(in_a_circle):
         why = "itself" if other == task.id else f"{other}, which comes after it"
@@ -113,11 +106,17 @@ def needs_of(uow: UnitOfWork, task_id: str) -> list[Task]:
 
 async def list_blockers(app: App, task_id: str) -> list[Blocker]:
     task, needed = await app.db.read(get_task, task_id), await app.db.read(needs_of, task_id)
-    return await blockers(needed, await tip_of(task.project, task.base_branch)) if needed else []
+    if not needed:
+        return []
+    return await blockers(needed, task.project, await tip_of(task.project, task.base_branch))
 
 
-async def blockers(needed: Sequence[Task], base: Tip) -> list[Blocker]:
-    found = [await _blocker(task, base) for task in needed]
+async def blockers(needed: Sequence[Task], project: Project, base: Tip) -> list[Blocker]:
+    """Work in another repository never reaches this base, so there its outcome decides."""
+    found = [
+        await _blocker(task, base if task.project.git_dir == project.git_dir else None)
+        for task in needed
+    ]
     return [blocker for blocker in found if blocker]
 
 
@@ -130,12 +129,15 @@ def unfinished(task: Task) -> Blocker:
     return _because(task, "unfinished", f"which {state}")
 
 
-async def _blocker(task: Task, base: Tip) -> Blocker | None:
+async def _blocker(task: Task, base: Tip | None) -> Blocker | None:
     landing = task.deciding_landing or task.landing
     if is_unfinished(task) or task.finish_request:
         return unfinished(task)
     if task.outcome is WorkOutcome.REVERTED or (landing and landing.get("undone")):
         return _because(task, "unmerged", "whose work was reverted")
+    if base is None:
+        why = f"whose work has not landed in {task.project_id}"
+        return None if task.outcome in SETTLED else _because(task, "unmerged", why)
     git, landing = task.project.git, landing or {}
     commits = [landing.get("found_at"), landing.get("commit") or task.end_commit]
     try:

@@ -25,6 +25,7 @@ from dalang.work.tasks import (
     plan_first,
     plan_guard,
     plan_watch,
+    readings,
     routes,
     starts,
 )
@@ -46,6 +47,7 @@ FEATURE = Feature(
     LAUNCH_STEPS.add(
         LaunchStep(instructions.brief, gate=approval.gate),
         LaunchStep(plan_first.begin_in_plan_mode, gate=plan_first.gate),
+        LaunchStep(readings.provide),
     ),
     HOOK_HANDLERS.add(HookHandler(plan_first.follow_hook)),
     TOOL_GUARDS.add(plan_guard.make_guard),

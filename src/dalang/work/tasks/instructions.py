@@ -99,7 +99,9 @@ def _standing(task: Task, worktree: Worktree, launch: LaunchPlan) -> list[str]:
         scope = task.verify_scope or VerifyScope.CHANGED
         checks = render("tasks/verify", scope=scope, verify=verify, brief=task.flow is Flow.QUICK)
         texts += [checks, render("tasks/style")]
-    if task.folder:
+    if subfolder := task.project.subfolder:
+        texts.append(render("tasks/subfolder", folder=subfolder))
+    if task.folder and task.folder != subfolder:
         texts.append(render("tasks/folder", folder=task.folder))
     return texts
 

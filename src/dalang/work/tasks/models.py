@@ -135,6 +135,17 @@ class Dependency(Base):
     needs_id: Mapped[str] = mapped_column(ForeignKey("tasks.id"), primary_key=True, index=True)
 
 
+class Reading(Base):
+    __tablename__ = "readings"
+
+    task_id: Mapped[str] = mapped_column(
+        ForeignKey("tasks.id", ondelete="CASCADE"), primary_key=True
+    )
+    project_id: Mapped[str] = mapped_column(
+        ForeignKey("projects.id", onupdate="CASCADE"), primary_key=True, index=True
+    )
+
+
 class Task(Identified):
     __tablename__ = "tasks"
     # Each holds all that its query reads, so that no long row is fetched only to be counted.
@@ -275,6 +286,7 @@ class Task(Identified):
     worktree: Mapped[Worktree | None] = relationship(lazy="joined")
     run: Mapped[Run | None] = relationship(lazy="joined")
 
+    read_projects: Mapped[list[Project]] = relationship(secondary="readings", order_by=Project.id)
     needs: Mapped[list["Task"]] = relationship(
         secondary=Dependency.__table__,
         primaryjoin=lambda: Task.id == Dependency.task_id,
@@ -295,6 +307,10 @@ class Task(Identified):
     @property
     def after(self) -> list[str]:
         return [task.id for task in self.needs]
+
+    @property
+    def reads(self) -> list[str]:
+        return [project.id for project in self.read_projects]
 
     @property
     def body(self) -> str:

@@ -144,6 +144,12 @@ class TaskChange(Choices, Placement, Wording):
         description="Tasks of the same project whose work must be on the base branch before this "
         "one starts.",
     )
+    reads: (
+        Annotated[list[Annotated[str, Field(max_length=4096), TEXT]], Field(max_length=10)] | None
+    ) = Field(
+        None,
+        description="Other projects whose committed files it may read, from its next launch.",
+    )
     labels: Labels | None = Field(
         None,
         description="Among several machines, autopilot starts it only on one that has all of "
@@ -400,6 +406,7 @@ class TaskDetail(TaskOut):
     base_note: str | None = Field(
         description="What to know of its base, such as that it is behind."
     )
+    reads: list[str]
     after: list[str]
     source_id: str | None = Field(description="The audit or job that it follows from.")
     verify: str | None

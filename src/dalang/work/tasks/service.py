@@ -26,6 +26,7 @@ from dalang.work.tasks.events import (
 )
 from dalang.work.tasks.holds import set_held
 from dalang.work.tasks.models import Priority, Stage, Task
+from dalang.work.tasks.readings import set_readings
 from dalang.work.tasks.run_choices import OF_THE_TASK
 from dalang.work.tasks.schemas import LandingSummary, NewTask, Placement, TaskChange, TaskDetail
 from dalang.work.tasks.views import detail, get_task, require
@@ -109,6 +110,8 @@ def _apply(uow: UnitOfWork, actor: Actor, task: Task, change: TaskChange) -> Non
         task.permission_mode = change.permission_mode
         if task.run:
             task.run.permission_mode = change.permission_mode
+    if change.reads is not None:
+        set_readings(uow, actor, task, change.reads)
     if change.labels is not None:
         task.labels = sorted(set(change.labels))
     if given & Placement.model_fields.keys():

@@ -74,7 +74,7 @@ async def start_task(app: App, actor: Actor, task_id: str, how: Start) -> TaskDe
 
 async def check_new(app: App, new: NewTask) -> Checked:
     project = await app.db.read(get_project, new.project)
-    needed = await app.db.read(dependencies.resolve, project.id, new.after or [])
+    needed = await app.db.read(dependencies.resolve, new.after or [])
     found = await bases.find_base(app, project, new, None)
     checked = replace(await _check(app, project, new.agent, found.tip, needed), found=found)
     return await _with_branch(app, checked, project, new.flow, new.title)
@@ -120,7 +120,7 @@ async def _check(
     """What can be known at once is refused at once, rather than as a failed run."""
     adapter = choose_adapter(app.settings, agent or project.agent, project)
     await require_ready(app, adapter)
-    if blockers := await dependencies.blockers(needed, base):
+    if blockers := await dependencies.blockers(needed, project, base):
         raise dependencies.Blocked(blockers)
     own = await tip_of(project, base.branch)  # the commands are the user's, whatever the base has
     _, prompts = await asyncio.gather(accepted_recipe(project, own), load_prompts(project, own))

@@ -24,7 +24,11 @@ export function ProjectPage(): ReactElement {
     <Page
       reading
       title={query.data?.name ?? projectId}
-      lede={query.data?.is_cloned ? <code>{query.data.path}</code> : undefined}
+      lede={
+        query.data?.is_cloned ? (
+          <code>{[query.data.path, query.data.subfolder].filter(Boolean).join("/")}</code>
+        ) : undefined
+      }
       actions={
         <Link to="/tasks" search={{ project: projectId }} className="button">
           Its tasks

@@ -11527,6 +11527,11 @@ export interface components {
              * @description Push each task's branch to origin as it gets commits, and resume from there.
              */
             push_branches?: boolean | null;
+            /**
+             * Subfolder
+             * @description For a part of a monorepo, such as `packages/api`. Its commands run there.
+             */
+            subfolder?: string | null;
         };
         /** NewProjectBudget */
         NewProjectBudget: {
@@ -11838,6 +11843,11 @@ export interface components {
              * @description Tasks of the same project whose work must be on the base branch before this one starts.
              */
             after?: string[] | null;
+            /**
+             * Reads
+             * @description Other projects whose committed files it may read, from its next launch.
+             */
+            reads?: string[] | null;
             /**
              * Labels
              * @description Among several machines, autopilot starts it only on one that has all of these.
@@ -12996,6 +13006,11 @@ export interface components {
             /** Path */
             path: string;
             /**
+             * Subfolder
+             * @description Empty for a project that is the whole repository.
+             */
+            subfolder: string;
+            /**
              * Is Cloned
              * @description False for one from another machine, until it is added here. Nothing is at its `path`.
              */
@@ -13073,6 +13088,11 @@ export interface components {
             name: string;
             /** Path */
             path: string;
+            /**
+             * Subfolder
+             * @description Empty for a project that is the whole repository.
+             */
+            subfolder: string;
             /**
              * Is Cloned
              * @description False for one from another machine, until it is added here. Nothing is at its `path`.
@@ -14726,6 +14746,11 @@ export interface components {
              */
             after?: string[] | null;
             /**
+             * Reads
+             * @description Other projects whose committed files it may read, from its next launch.
+             */
+            reads?: string[] | null;
+            /**
              * Labels
              * @description Among several machines, autopilot starts it only on one that has all of these.
              */
@@ -14874,6 +14899,8 @@ export interface components {
              * @description What to know of its base, such as that it is behind.
              */
             base_note: string | null;
+            /** Reads */
+            reads: string[];
             /** After */
             after: string[];
             /**

@@ -70,6 +70,7 @@ def project() -> None:
 
 @project.command()
 @click.argument("path", type=click.Path())
+@click.option("--subfolder", metavar="F", help="Only this part of it, such as packages/api.")
 @setting_options
 @click.option(
     "--no-suggestions", is_flag=True, help="Take no commands from what its files suggest."
@@ -85,7 +86,7 @@ def add(path: str, no_suggestions: bool, yes: bool, **settings: Any) -> None:
     may_ask = yes or output.interactive()
     proposed = (
         {}
-        if no_suggestions or (wants_json() and not may_ask)
+        if no_suggestions or "subfolder" in given or (wants_json() and not may_ask)
         else proposed_commands(client, path, given)
     )
     if proposed and not may_ask:
@@ -95,7 +96,7 @@ def add(path: str, no_suggestions: bool, yes: bool, **settings: Any) -> None:
     added = client.post("/projects", path=path, **given)
     offer_shell(client, added["id"])
     if not wants_json():
-        say(f"Added {added['path']} as the project ", (added["id"], "bold"), ".")
+        say("Added ", _place(added), " as the project ", (added["id"], "bold"), ".")
     if may_ask:
         added = accept_commands(client, added, yes=yes)
     if wants_json():
@@ -213,7 +214,8 @@ def remove(typed: str | None, yes: bool) -> None:
 
 
 def _place(found: Json) -> Span:
-    return found["path"] if found.get("is_cloned", True) else ("not cloned here", "dim")
+    path = "/".join(filter(None, (found["path"], found.get("subfolder"))))
+    return path if found.get("is_cloned", True) else ("not cloned here", "dim")
 
 
 def _show(found: Json) -> None:

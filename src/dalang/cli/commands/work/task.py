@@ -47,6 +47,9 @@ after_option = click.option(
 label_option = click.option(
     "--label", "labels", metavar="L", multiple=True, help="One that its machine must have."
 )
+read_option = click.option(
+    "--read", "reads", metavar="P", multiple=True, help="Another project that its agent may read."
+)
 priority_option = click.option("--priority", metavar="P", help="low, medium, high or urgent.")
 
 
@@ -73,6 +76,7 @@ def task() -> None:
 @choices.run_options
 @bases.base_options
 @after_option
+@read_option
 @priority_option
 @label_option
 @click.option("--verify", metavar="CMD", help="The test command, in place of the project's.")
@@ -108,22 +112,23 @@ def add(project: str | None, land: bool, yes: bool, **fields: object) -> None:
 @choices.run_options
 @bases.base_options
 @after_option
+@read_option
 @click.option("--verify", metavar="CMD", help="Its test command; empty means the project's.")
 @click.option("--independent", is_flag=True, help="It comes after no other task.")
 @priority_option
 @label_option
 @json_option
 def edit(task_id: str, after: tuple[str, ...], independent: bool, **fields: Any) -> None:
-    """Change a task. --after and --label replace the earlier lists."""
+    """Change a task. --after, --read and --label replace the earlier lists."""
     if after and independent:
         raise click.UsageError("Give --after or --independent, not both.")
     client, path = Client(), route("tasks", task_id)
     if payload := choices.take_payload(fields):
         fields["payload"] = client.get(path)["payload"] | payload
     base = bases.take_base(client, fields["pull"] and client.get(path)["project_id"], fields)
-    labels = cast(tuple[str, ...], fields.pop("labels"))
+    lists = {name: fields.pop(name) for name in ("labels", "reads")}
     change = {name: value for name, value in fields.items() if value is not None} | base
-    change |= {"labels": list(filter(None, labels))} if labels else {}
+    change |= {name: list(filter(None, given)) for name, given in lists.items() if given}
     change |= {"after": after} if after or independent else {}
     changed = client.request("PATCH", path, body=change)
     waits = "" if changed["approved"] else " It waits for approval."
@@ -216,6 +221,7 @@ def _show(found: Json, summary: str | None = None) -> None:
             "Goal mode": (found["goal_condition"] or "on") if found["goal_mode"] else None,
             "Folder": found["folder"],
             "After": ", ".join(found["after"]),
+            "Reads": ", ".join(found["reads"]),
             "Labels": ", ".join(found["labels"]),
             "Machine": found["machine"],
             "Run": run and f"{run['id']} ({run['agent']}, {run['status']})",

@@ -10,6 +10,7 @@ from dalang.base.projects.api import (
     ProjectAdded,
     ProjectChanged,
     ProjectRenamed,
+    Subfolder,
     remove_project,
 )
 from dalang.core.errors import Conflict
@@ -24,13 +25,16 @@ PROJECT_ID = r"[a-z0-9][a-z0-9-]{0,49}"
 class SharedProject(Shared):
     name: Annotated[str, Field(max_length=300), ONE_LINE]
     base_branch: BranchName | None
+    subfolder: Subfolder | None = None
 
 
 def _read(uow: UnitOfWork, key: str) -> SharedProject | None:
     project = uow.session.get(Project, key)
     if project is None or project.removed_at:
         return None
-    return SharedProject.model_construct(name=project.name, base_branch=project.base_branch)
+    return SharedProject.model_construct(
+        name=project.name, base_branch=project.base_branch, subfolder=project.subfolder or None
+    )
 
 
 def _write(uow: UnitOfWork, key: str, shared: SharedProject) -> None:
@@ -39,6 +43,8 @@ def _write(uow: UnitOfWork, key: str, shared: SharedProject) -> None:
     is_new = project is None or project.removed_at is not None
     project = project or Project(id=key, path=nowhere, git_dir="", created_at=uow.now)
     project.name, project.base_branch, project.removed_at = shared.name, shared.base_branch, None
+    if not project.is_cloned:  # after that it would decide where commands run
+        project.subfolder = shared.subfolder or ""
     uow.add(project)
     changed = ProjectChanged(project_id=key, fields=list(SharedProject.model_fields))
     uow.record(ProjectAdded(project_id=key) if is_new else changed, SYNC)

@@ -10,7 +10,9 @@ export function AddProjectForm({ onAdded }: { onAdded?: (project: Project) => vo
   const add = useAddProject();
   const [path, setPath] = useState("");
   const [typed, setTyped] = useState<Partial<Record<Key, string>>>({});
-  const { data: proposal } = useProposal(path.trim());
+  const [subfolder, setSubfolder] = useState("");
+  const { data: ofRepository } = useProposal(path.trim());
+  const proposal = subfolder.trim() ? undefined : ofRepository;
   const proposed = {
     verify: proposal?.verify ?? "",
     setup: proposal?.setup ?? "",
@@ -33,6 +35,7 @@ export function AddProjectForm({ onAdded }: { onAdded?: (project: Project) => vo
         add.mutate(
           {
             path: path.trim(),
+            subfolder: subfolder.trim() || null,
             verify: values.verify || null,
             setup: values.setup || null,
             copy: copied.length > 0 ? copied : null,
@@ -42,6 +45,14 @@ export function AddProjectForm({ onAdded }: { onAdded?: (project: Project) => vo
       }
     >
       <FolderField onChange={setPath} />
+      <TextField
+        label="Part of a monorepo"
+        name="subfolder"
+        hint="The commands then run in this sub-folder. Optional."
+        placeholder="packages/api"
+        onChange={({ target }) => setSubfolder(target.value)}
+        mono
+      />
       <TextField
         label="Verify command"
         {...field("verify", "Must pass before work lands.")}

@@ -2,6 +2,7 @@ import { Link } from "@tanstack/react-router";
 import { Plus, X } from "lucide-react";
 import { useDeferredValue, useState } from "react";
 import type { Schemas } from "@/shared/api/client";
+import { ProjectName } from "@/features/base/projects/ui/ProjectName";
 import { useAction } from "@/shared/api/hooks";
 import { Button, IconButton } from "@/shared/ui/Button";
 import { Dialog } from "@/shared/ui/Dialog";
@@ -96,11 +97,11 @@ function PickDialog(props: {
   const { task } = props;
   const [typed, setTyped] = useState("");
   const q = useDeferredValue(typed) || undefined;
-  const found = useTasks({ project: task.project_id, q, limit: 10 });
+  const found = useTasks({ project: q ? undefined : task.project_id, q, limit: 10 });
   return (
     <Dialog
       title="Comes after"
-      description="Choose a task of this project."
+      description="Choose a task of this project, or search them all."
       onClose={props.onClose}
     >
       <TextField
@@ -121,6 +122,7 @@ function PickDialog(props: {
                   <button className="row-link grow" onClick={() => props.onPick(other.id)}>
                     {other.title}
                   </button>
+                  {other.project_id !== task.project_id && <ProjectName id={other.project_id} />}
                   <Badge {...taskLook(other)} />
                 </li>
               ))}

@@ -8,6 +8,7 @@ import { Ago } from "@/shared/ui/Ago";
 import { Facts, Section } from "@/shared/ui/layout";
 import type { TaskDetail } from "../model/api";
 import { Dependencies } from "./Dependencies";
+import { Readings } from "./Readings";
 import { PhaseStrip } from "./PhaseStrip";
 import { Progress } from "./Progress";
 import { writesCode } from "../model/flows";
@@ -67,6 +68,7 @@ export function TaskFacts({ task }: { task: TaskDetail }) {
         />
       </div>
       <Dependencies task={task} />
+      <Readings task={task} />
       <TaskUsage taskId={task.id} />
       {launches.length > 0 && (
         <Section title="Run history" count={launches.length}>

@@ -1,0 +1,49 @@
+"""Projects that share a repository, or that need each other."""
+
+from tests.support.repos import Repo
+from tests.support.shell import Shell
+
+FILES = {
+    "api/check": "test -e api.txt",
+    "my web/check": "test -e web.txt",
+    "my web/.dalang/project.toml": 'verify = "sh check"',
+}
+
+
+def test_each_part_has_its_own_commands_and_both_land(server, tmp_path):
+    repo = Repo.create(tmp_path.resolve() / "mono", FILES)
+    user = Shell.fresh(tmp_path).beside(server).within(repo.path / "my web")
+    api = server.add_project(repo, subfolder="./api/", verify="sh check")
+    web = user.json("project", "add", ".", "--subfolder", "my web", "--yes")["id"]
+    tasks = [
+        server.finish_task(api, "touch api/api.txt"),
+        server.finish_task(web, "touch 'my web/web.txt'"),
+    ]
+
+    for task in tasks:
+        server.post(f"/tasks/{task['id']}/land")
+
+    landings = [server.wait_landing(task, "landed", "failed")["landing"] for task in tasks]
+    assert [(each["state"], each["verified"]) for each in landings] == [("landed", True)] * 2
+    assert all((repo.path / name).exists() for name in ("api/api.txt", "my web/web.txt"))
+    assert [task["id"] for task in user.json("task", "list")] == [tasks[1]["id"]]
+    missing = server.refusal("POST", "/projects", path=str(repo.path), subfolder="api/check")
+    assert "has no folder api/check" in missing["message"]
+
+
+def test_a_task_waits_for_another_project_and_reads_its_work_but_no_secret(
+    server, project, tmp_path
+):
+    library = Repo.create(tmp_path.resolve() / "library", {".gitignore": ".env"})
+    library.write({".env": "SECRET"})
+    first = server.finish_task(other := server.add_project(library), "echo new > api.txt")
+    body = f'ls -A "$DALANG_READ_DIR/{other}" > seen.txt'
+    given = {"after": [first["id"]], "reads": [other]}
+    second = server.post("/tasks", project=project, title="Use it", body=body, **given)
+
+    assert server.refusal("POST", f"/tasks/{second['id']}/start")["code"] == "task_blocked"
+    server.land(first)
+    server.post(f"/tasks/{second['id']}/start")
+
+    with open(f"{server.wait_done(second)['worktree']}/seen.txt") as seen:
+        assert set(seen.read().split()) & {"api.txt", ".env", ".git"} == {"api.txt"}
