@@ -14,6 +14,7 @@ from tests.support.waiting import wait_for
 def test_a_backup_of_a_running_server_outlives_the_home_and_the_repository(
     alone: Shell, own_server: Server
 ) -> None:
+    alone.dalang("project", "add", ".", "--branch-template", "me/{slug}")
     task = alone.json("do", "# Note\necho spoken; echo kept > note.txt", "--yes")
     unsaved = alone.json("task", "add", "Draft", "--start", "--body", "echo new > draft; sleep 600")
     wait_for(lambda: alone.json("task", "snapshots", unsaved["id"]))
@@ -53,7 +54,7 @@ def test_restore_keeps_all_that_it_replaces(alone: Shell, own_server: Server) ->
     restored = alone.json("restore", file)
 
     assert alone.subjects(task["branch"])[0] == "Reworded later"
-    assert alone.subjects(restored["warnings"][0].split()[-1].rstrip("."))[0] == "# Note"
+    assert alone.subjects(restored["warnings"][0].split()[-1].rstrip("."))[0] == "Add note.txt"
     assert b"Added later" in b"".join(
         part.read_bytes() for part in Path(restored["previous"]).glob("dalang.db*")
     )

@@ -167,3 +167,14 @@ def test_bad_input(user: Shell, arguments: list[str], stdin: str, cause: str) ->
 def test_outside_a_repository_no_server_is_started(shell: Shell) -> None:
     assert "git init" in shell.refusal("do", "Fix it")
     assert not (shell.cwd.parent / "dalang-home").exists()
+
+
+def test_on_a_feature_branch_it_asks_which_base_is_meant(screen: Screen, stranger: Shell) -> None:
+    stranger.dalang("project", "add", ".")
+    stranger.git("switch", "--quiet", "--create", "feature")
+    stranger.write("../task", GREET)
+    screen.enter('dalang do "$(cat ../task)" --verify true --land; echo "status $?"')
+    screen.expect("You are on feature.")
+    screen.enter("y")
+    screen.expect("status 0")
+    assert (stranger.subjects()[0], stranger.subjects("main")[0]) == ("Add greeting.txt", "Start")

@@ -36,7 +36,7 @@ def test_committed_checkpoints_are_taken_out_of_every_commit(server, repo, proje
 
     subjects = repo.git("log", "--no-merges", "--format=%s", f"{start}..main").splitlines()
     assert sorted(set(subjects)) == [
-        "Leftovers",
+        *sorted(f"Add two-{task['id']}" for task in tasks),
         "Real work",
         "Save the agent's notes",
     ]

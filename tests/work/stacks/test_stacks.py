@@ -32,11 +32,13 @@ def test_a_stack_of_three_follows_and_lands_in_order(server, repo, project):
     server.post("/landings", task_ids=[top["id"], middle["id"]], method="merge")
     assert f"task land {low['id']}" in server.wait_landing(middle, "waiting")["landing"]["reason"]
 
+    server.call("PATCH", f"/tasks/{middle['id']}", json={"commit_message": "Reworded"})
     server.post(f"/tasks/{low['id']}/land", method="squash")
 
     server.wait_landing(top, "landed")
     subjects = repo.git("log", "--no-merges", "--topo-order", "--format=%s").splitlines()
     assert subjects == ["Top", "Middle", "Low", "Theirs", "Start"]
+    assert repo.git("log", "--merges", "--format=%s").splitlines() == ["Top", "Reworded"]
     assert repo.read("low") == "1\ntop\n"
 
 
@@ -45,6 +47,8 @@ def test_a_pushed_task_leaves_a_cancelled_one_without_its_work(server, repo, pro
     top = server.finish_task(project, "touch top", stacked_on=low["id"])
     repo.git("update-ref", f"refs/remotes/origin/{top['branch']}", top["end_commit"])
     server.post(f"/tasks/{low['id']}/cancel")
+    server.post("/tasks", project=project, title="Later", stacked_on=low["id"])
+    assert server.get("/tasks", project=project, startable=True) == []
     server.post(f"/tasks/{top['id']}/land")
     assert "was cancelled" in server.wait_landing(top, "waiting")["landing"]["reason"]
 

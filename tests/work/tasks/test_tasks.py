@@ -26,7 +26,7 @@ def test_exit_zero_finishes_the_task_and_commits_the_leftovers(server, repo, pro
 
     assert repo.files(task["branch"]) == {"a", "b *"}
     subjects = repo.git("log", "--format=%s", f"main..{task['end_commit']}").splitlines()
-    assert subjects == ["--title $(touch owned)", "By the agent"]
+    assert subjects == ["Update README.md and b *", "By the agent"]
     assert (task["run"]["status"], task["run"]["exit_code"]) == ("exited", 0)
     assert task["phases"] == [{"name": "Do", "state": "done"}]
     stages = [event["data"]["stage"] for event in server.events(task, "task.stage_changed")]

@@ -159,7 +159,7 @@ def follow_landing(uow: UnitOfWork, changed: LandingChanged) -> None:
     elif child.is_landed:
         set_state(uow, task, "closed", child.id)
         task.landing, task.end_commit, task.done_at = child.landing, child.end_commit, uow.now
-        task.reported, task.no_changes = child.reported, child.no_changes
+        task.reported, task.no_changes, task.stacked_on = child.reported, child.no_changes, None
         tasks.set_stage(uow, task, Stage.DONE)
         _give_up(uow, task, but=child.id)
     elif changed.state in UNDER_WAY:

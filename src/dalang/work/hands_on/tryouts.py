@@ -6,7 +6,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from dalang.base.notifications.api import Level, notify
-from dalang.base.projects.api import ProjectRemoved, get_project
+from dalang.base.projects.api import ProjectRemoved, get_project, tip_of
 from dalang.core.actors import SYSTEM, Actor
 from dalang.core.app import App
 from dalang.core.errors import Conflict, DalangError, Unavailable
@@ -79,7 +79,11 @@ async def _work_of(app: App, actor: Actor, task_id: str) -> TaskWork:
         if worktree and worktree.on_disk and worktree.path(app.home).is_dir():
             snapshot = await capture.take(app, worktree, Reason.MANUAL)  # a diff lacks large files
             after, omitted = snapshot.tree, [p for p in snapshot.omitted if not is_by_product(p)]
-    return TaskWork(changes.before, after, app.plugins.get(PRIVATE_PATHS), omitted)
+    before = changes.before
+    if doer.stacked_on and worktree:  # it would not run without the work below it
+        target = await tip_of(doer.project, worktree.base_branch)
+        before = await doer.project.git.text("merge-base", before, target.commit)
+    return TaskWork(before, after, app.plugins.get(PRIVATE_PATHS), omitted)
 
 
 async def _apply(app: App, tryout: Tryout) -> None:

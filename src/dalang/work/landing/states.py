@@ -110,7 +110,9 @@ def wait_for_lower(uow: UnitOfWork, landing_id: str) -> None:
         state, reason = LandingState.QUEUED, f"{words} and follows that one's landing."
     else:
         reason = f"{words} and goes ahead by itself once that has landed."
-        reason += f" Land it: dalang task land {lower.id}" if lower.outcome == "ready" else ""
+        reason += (
+            f" To land that one: dalang task land {lower.id}" if lower.outcome == "ready" else ""
+        )
     set_state(uow, landing.id, state, reason)
 
 

@@ -104,7 +104,8 @@ def list_queue(uow: UnitOfWork, project: str | None, paging: Paging) -> Page[Que
     def reason(task: Task) -> str:
         if not task.approved:
             return why_waiting(task)
-        if needed := next(filter(is_unfinished, task.needs), None):
+        lower = uow.session.get(Task, task.stacked_on) if task.stacked_on else None
+        if needed := next(filter(is_unfinished, filter(None, [*task.needs, lower])), None):
             return unfinished(needed).explanation
         if refusal := uow.session.get(Refusal, task.id):
             return refusal.reason

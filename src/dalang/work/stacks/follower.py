@@ -38,9 +38,7 @@ _IS_STACKED = sa.and_(
 
 def _stacked(uow: UnitOfWork) -> list[tuple[str, str]]:
     """Each one's project and id."""
-    return list(
-        uow.session.execute(sa.select(Task.project_id, Task.id).where(_IS_STACKED)).tuples()
-    )
+    return list(uow.session.execute(sa.select(Task.project_id, Task.id).where(_IS_STACKED)))
 
 
 async def _follow_all(app: App, project_id: str) -> None:

@@ -63,8 +63,8 @@ def placement_of(task: Task) -> Placement:
 async def find_base(app: App, project: Project, asked: Placement, task: Task | None) -> Base:
     lower = await app.db.read(_lower_task, project, asked, task)
     to_origin = await app.db.read(_lands_on_origin, project, task)
-    if lower is None:
-        name = asked.branch or asked.base_branch
+    name = asked.branch or asked.base_branch
+    if lower is None or (name and await _has_outlived(name, lower)):
         return await _of_branch(app, project, name, to_origin, is_direct=bool(asked.branch))
     if lower.outcome in SETTLED:
         return await _after_landing(app, lower, to_origin)
@@ -76,6 +76,14 @@ async def find_base(app: App, project: Project, asked: Placement, task: Task | N
         note = f"Task {lower.id} is not done. This has its commits so far, and follows when it is."
     tip = Tip(worktree.base_branch, commit or worktree.base_commit)
     return Base(tip, lower.base_branch, lower.is_direct, lower.id, note)
+
+
+async def _has_outlived(branch: str, task: Task) -> bool:
+    """The task is over, and a person has gone on with its branch."""
+    is_over = task.outcome in SETTLED or why_no_work(task) is not None
+    if not (is_over and task.worktree and task.worktree.branch == branch):
+        return False
+    return await task.project.git.commit_of(f"refs/heads/{branch}") not in (None, task.end_commit)
 
 
 def why_no_work(lower: Task) -> str | None:

@@ -15,7 +15,8 @@ _REFERENCE = re.compile(r"(close[sd]?|fix(e[sd])?|resolve[sd]?|refs?) \S*[#/]\d+
 _CONVENTIONAL = re.compile(
     r"(feat|fix|chore|docs|style|refactor|perf|test|build|ci|revert)(\([^)]*\))?!?: "
 )
-_FIXUPS = ("fixup! ", "squash! ", "amend! ")
+#: Commits that say nothing of the change: corrections of others, and checkpoints.
+_ASIDE = re.compile(r"(fixup|squash|amend)! |wal: (pause$|flush \d{8}T)|Save the agent's notes$")
 _VERBS = {frozenset("A"): "Add", frozenset("D"): "Remove"}
 _WIDTH, _MOST_SAMPLED, _MOST_COMBINED = 64, 20, 50
 
@@ -42,7 +43,7 @@ async def whole_message(task: Task, git: Git, source: str, bounds: Sequence[str]
     if task.commit_message:
         return task.commit_message
     messages = await messages_in(git, source, *(f"^{each}" for each in bounds))
-    messages = [each for each in messages if each and not each.startswith(_FIXUPS)]
+    messages = [each for each in messages if each and not _ASIDE.match(each)]
     written = [each for each in messages if not is_ours(each)]
     if task.proposed_message:
         return _with_footer(task.proposed_message, _footers(written))

@@ -22,6 +22,7 @@ from dalang.agents.base import PermissionMode
 from dalang.base.projects.api import Project, project_key
 from dalang.core.events import Subjects
 from dalang.core.tables import Base, Identified
+from dalang.core.validation import as_line
 from dalang.runs.runs.api import Run
 from dalang.runs.worktrees.api import Worktree
 from dalang.work.tasks.outcomes import DELIVERED, WorkOutcome, has_arrived, outcome_of
@@ -324,7 +325,8 @@ class Task(Identified):
     @property
     def title_is_prompt(self) -> bool:
         """Nobody has named it: its title is the request, or the beginning of that."""
-        repeats = not self.body or self.body.startswith(self.title.removesuffix("…"))
+        opening = as_line(self.body[:2000])
+        repeats = not opening or opening.startswith(self.title.removesuffix("…"))
         return repeats and self.first_title is None
 
     @property

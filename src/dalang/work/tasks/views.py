@@ -27,12 +27,15 @@ V = TypeVar("V", bound=TaskOut)
 _needed = sa.table("tasks", sa.column("id"), sa.column("stage"), sa.column("outcome")).alias(
     "needed"
 )
-#: It comes after a task that is not done. Whether done work is merged, only git can say.
-AWAITS_ANOTHER = sa.exists().where(
-    Dependency.task_id == Task.id,
-    Dependency.needs_id == _needed.c.id,
-    _needed.c.stage != Stage.DONE.value,
-    _needed.c.outcome != WorkOutcome.LANDED.value,
+_IS_UNFINISHED = sa.and_(
+    _needed.c.stage != Stage.DONE.value, _needed.c.outcome != WorkOutcome.LANDED.value
+)
+#: It comes after, or is stacked on, a task that is not done. Only git knows if work is merged.
+AWAITS_ANOTHER = sa.or_(
+    sa.exists().where(
+        Dependency.task_id == Task.id, Dependency.needs_id == _needed.c.id, _IS_UNFINISHED
+    ),
+    sa.exists().where(Task.stacked_on == _needed.c.id, _IS_UNFINISHED),
 )
 AWAITS_APPROVAL = Task.id.in_(
     sa.select(Task.id).where(~Task.approved, Task.machine.is_(None)).correlate(None)

@@ -37,7 +37,7 @@ def set_wording(actor: Actor, task: Task, given: Wording) -> list[str]:
     changed = {name: text for name, text in wanted.items() if (text or None) != getattr(task, name)}
     if changed:
         actor.require(Capability.GIT_OPERATE)
-    if "commit_message" in changed and task.landing_state in ("queued", "verifying", "waiting"):
+    if "commit_message" in changed and _is_written(task):
         raise Conflict(
             f"Task {task.id} is in the queue with another message. Take it out first: dalang task "
             f"land {task.id} --withdraw"
@@ -45,6 +45,14 @@ def set_wording(actor: Actor, task: Task, given: Wording) -> list[str]:
     for name, text in changed.items():
         setattr(task, name, text or None)
     return list(changed)
+
+
+def _is_written(task: Task) -> bool:
+    """The queue has made its commit, or is making it."""
+    is_built = task.landing_state in ("queued", "waiting") and (task.landing or {}).get(
+        "part_commit"
+    )
+    return bool(is_built) or task.landing_state == "verifying"
 
 
 def forget_wording(task: Task) -> None:
