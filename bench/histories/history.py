@@ -18,6 +18,7 @@ from bench.histories.sample import (
     Layout,
     copy_sample,
     marks_at,
+    marks_in,
     marks_in_history,
     marks_under,
 )
@@ -91,6 +92,21 @@ class History:
         work.allowed = parent.allowed
         return self._turn(work, acts, "start")
 
+    def follow_up(self, which: int, acts: list[str]) -> bool:
+        work = self._pick(which, lambda task: task["run"] and not _is_waiting(task))
+        return work is not None and self._turn(work, acts, "messages", text="More")
+
+    def adopt(self, acts: list[str]) -> bool:
+        """The user's uncommitted marks are then the task's too, and stay where they are."""
+        if _MAIN not in self.belongings.head:
+            return False
+        if not (task := self.stage.ask("POST", f"/projects/{self.project}/adoption", start=False)):
+            return False
+        on_disk = marks_in(self.repo.git("grep", "--untracked", "-h", "mark-", check=False))
+        theirs = on_disk - marks_at(self.repo, "HEAD")
+        self.works.append(work := Work(task["id"], own={*theirs}, due={*theirs}, written={*theirs}))
+        return self._turn(work, acts, "start") or self._settle()
+
     def _turn(self, work: Work, names: list[str], route: str, **body: object) -> bool:
         done, marked = [*work.acts], []
         for name in names:
@@ -101,7 +117,8 @@ class History:
         lines = [PRELUDE, *places, *(f"m={mark}\n{ACTS[name].script}" for name, mark in marked)]
         script = self.stage.scripts / work.id
         script.write_text("\n".join([*lines, EPILOGUE]))
-        if not self.stage.ask("POST", f"/tasks/{work.id}/{route}", **body):
+        kind = "runs" if route == "messages" else "tasks"
+        if not self.stage.ask("POST", f"/{kind}/{work.id}/{route}", **body):
             script.unlink()
             return False
         self._settle()
@@ -160,6 +177,18 @@ class History:
         for landing in self._waiting():
             if landing["task_id"] == work.id:
                 self.stage.await_change(landing)
+        return self._settle()
+
+    def try_and_undo(self, which: int) -> bool:
+        """The check after the step finds whatever the undo did not put back."""
+        work = self._pick(which, lambda task: task["outcome"] == "ready")
+        if not (work and self.stage.ask("POST", f"/tasks/{work.id}/try")):
+            return False
+        due = {mark for mark in work.due if not mark.endswith("by_hand")}
+        missing = due - marks_under(self.repo.path)
+        self.stage.server.call("DELETE", f"/projects/{self.project}/try")
+        if missing and not work.allowed:
+            raise Broken(6, "a try lacks some of the work", sorted(missing))
         return self._settle()
 
     def withdraw(self) -> bool:

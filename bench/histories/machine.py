@@ -16,9 +16,11 @@ from bench.histories.user_acts import USER_ACTS
 
 #: Turns and landings take most of the time, so each history has a budget for them.
 #: A step needs this much of it and spends one, so that what was written still gets its landing.
-_NEEDS = {"start": 2, "stack": 2, "reopen": 2, "fork": 2, "revert": 2, "land": 1, "land_all": 1}
+_NEEDS = dict.fromkeys(("start", "stack", "reopen", "follow_up", "fork", "adopt", "revert"), 2)
+_NEEDS |= {"land": 1, "land_all": 1}
 #: A landing that waits might go on at some moment after these, and no check could be sure when.
 _STIRS_THE_QUEUE = {"land", "land_all", "revert", "repair", "user", "merge_by_hand", "undo_by_hand"}
+_STIRS_THE_QUEUE |= {"try_and_undo"}
 _budget = st.sampled_from([2, 2, 3, 3, 3, 5, 6])
 _SETTINGS = settings(
     max_examples=2,
@@ -176,6 +178,21 @@ class Machine(RuleBasedStateMachine):
     def update(self, which: int, name: str) -> None:
         self._take("user", name)
         self._take("update", which, False)
+
+    @rule(which=_which, method=_method, acts=_acts)
+    def land_and_follow_up(self, which: int, method: str, acts: list[str]) -> None:
+        self._take("land", which, method)
+        self._take("follow_up", which, acts)
+
+    @rule(name=st.sampled_from(["edit", "edit_shared", "stage"]), acts=_acts)
+    def adopt(self, name: str, acts: list[str]) -> None:
+        self._take("user", name)
+        self._take("adopt", acts)
+
+    @rule(which=_which, before=st.lists(_user, max_size=2))
+    def try_and_undo(self, which: int, before: list[str]) -> None:
+        self.user(before)
+        self._take("try_and_undo", which)
 
     @rule(which=_which, allow=st.booleans())
     def push_on(self, which: int, allow: bool) -> None:

@@ -81,6 +81,7 @@ class LaunchRequest:
     subagents: Sequence[SubagentSpec] = ()
     plans_first: bool = False  # begin in the CLI's own plan mode, where we can end that again
     resume: str | None = None  # the conversation to go on with
+    forks: bool = False  # in a copy of it, which has an id of its own
     reach: Reach | None = None  # None where its commands are not confined
     keeps_own_mode: bool = False  # see `OwnMode`
     python: Sequence[str] = (sys.executable, "-I", "-S")  # for a script of the adapter's

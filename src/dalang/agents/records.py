@@ -1,12 +1,14 @@
 """What a CLI's own records say, in words that are the same for every CLI."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
 from dalang.agents.conversation import Entry
 from dalang.agents.signals import Failure
+
+_HEAD_BYTES = 256 * 1024
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,15 @@ class TurnFailed:
 Record = Reply | Quota | Meter | TurnBegan | TurnFailed
 
 
+def newest_first(files: Iterable[Path]) -> list[Path]:
+    return sorted(filter(Path.is_file, files), key=lambda file: -file.stat().st_mtime)
+
+
+def first_lines(transcript: Path) -> list[bytes]:
+    with transcript.open("rb") as file:
+        return file.readlines(_HEAD_BYTES)
+
+
 class Records:
     """Reads those of one kind. These read files, so call them in a thread."""
 
@@ -89,6 +100,10 @@ class Records:
     def conversation_in(self, transcript: Path) -> str | None:
         """The id of the conversation, or of the subagent, whose transcript this is."""
         return None
+
+    def transcripts_in(self, env: Mapping[str, str], checkout: Path) -> list[tuple[str, Path]]:
+        """The conversations that were held in a checkout, each with its id, the newest first."""
+        return []
 
     def read_status(self, folder: Path) -> list[Record]:
         """What the CLI last reported into a run's folder."""

@@ -82,6 +82,11 @@ def report(value: object, *spans: Span) -> None:
     return print_json(value) if wants_json() else say(*spans)
 
 
+def some(names: list[str], most: int = 10) -> str:
+    more = len(names) - most
+    return ", ".join(names[:most]) + (f" and {more:,} more" if more > 0 else "")
+
+
 def listing(rows: Sequence[Json], columns: Columns, *, empty: str) -> None:
     """The end of a `list` command."""
     return print_json(rows) if wants_json() else table(rows, columns, empty=empty)

@@ -18,6 +18,7 @@ SECTIONS = {
         "top": "work.inbox",
         "project": "base.project",
         "task": "work.task",
+        "adopt": "work.adopt",
         "run": "runs.run",
         "question": "runs.question",
         "landing": "work.landing",

@@ -80,6 +80,7 @@ def build_launch(command: Sequence[str], env: Mapping[str, str], request: Launch
         argv += [flag, value] if value else []
     if request.resume:  # else it keeps the instructions that the conversation began with
         argv.append("--system-prompt-snapshot=off")
+        argv += ["--fork-session"] if request.forks else []
     argv += subagents.run_flags(request)
     writes = _places_to_write(request) if request.sandboxed else []
     return Launch(argv, added, stdin=request.prompt_file, writes=writes)

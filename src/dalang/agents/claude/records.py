@@ -1,5 +1,6 @@
 """Usage in Claude Code's transcripts, and in what it tells its status line."""
 
+import re
 import shlex
 from collections.abc import Mapping
 from contextlib import suppress
@@ -14,7 +15,17 @@ from dalang.agents.claude import items
 from dalang.agents.claude.user_state import own_folder
 from dalang.agents.conversation import Entry
 from dalang.agents.hooks import Json
-from dalang.agents.records import Meter, Quota, Record, Records, Reply, Tokens, Window
+from dalang.agents.records import (
+    Meter,
+    Quota,
+    Record,
+    Records,
+    Reply,
+    Tokens,
+    Window,
+    first_lines,
+    newest_first,
+)
 from dalang.system.plain_files import read_plain
 
 STATUS_FILE = "claude-status.json"
@@ -63,6 +74,10 @@ class _Status(BaseModel):
     context_percent: float | None = Field(
         None, validation_alias=AliasPath("context_window", "used_percentage")
     )
+
+
+class _Place(BaseModel):
+    cwd: Path
 
 
 class _Settings(BaseModel):
@@ -121,8 +136,21 @@ class ClaudeRecords(Records):
                 return status.context_percent or 0
         return 0
 
+    def transcripts_in(self, env: Mapping[str, str], checkout: Path) -> list[tuple[str, Path]]:
+        # Its folders are named after the working directory, in a way that is not one to one.
+        name = re.sub(r"[^a-zA-Z0-9]", "-", str(checkout))[:200]
+        files = newest_first(own_folder(env).glob(f"projects/{name}*/*.jsonl"))
+        return [(file.stem, file) for file in files if _began_in(file, checkout)]
+
     def subagent_transcripts(self, transcript: Path) -> list[Path]:
         return sorted((transcript.with_suffix("") / "subagents").rglob("*.jsonl"))
+
+
+def _began_in(transcript: Path, checkout: Path) -> bool:
+    for line in first_lines(transcript):
+        with suppress(ValidationError):
+            return _Place.model_validate_json(line).cwd.is_relative_to(checkout)
+    return False
 
 
 def status_line(env: Mapping[str, str], request: LaunchRequest) -> Json:

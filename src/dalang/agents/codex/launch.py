@@ -66,7 +66,8 @@ def build_launch(
         config["model_reasoning_effort"] = request.effort
     for key, value in config.items():
         argv += ["-c", f"{key}={toml_value(value)}"]
-    argv += ["resume", "--", request.resume] if request.resume else []
+    if request.resume:
+        argv += ["fork" if request.forks else "resume", "--", request.resume]
     return Launch(argv, programs=programs, first_prompt=_first_prompt(request.prompt_file))
 
 

@@ -21,11 +21,13 @@ from dalang.agents.records import (
     TurnBegan,
     TurnFailed,
     Window,
+    newest_first,
 )
 from dalang.system.plain_files import read_end
 
 _TELLING = (b'"token_usage_record"', b'"token_count"', b'"task_started"', b'"task_complete"')
 _TAIL = 256 * 1024
+_SEARCHED = 1000  # the logs of all folders lie together
 _Count = Annotated[int, Field(ge=0, le=10**12)]
 
 
@@ -74,6 +76,11 @@ class _Context(BaseModel):
         validation_alias=AliasPath("payload", "info", "last_token_usage", "total_tokens")
     )
     size: int = Field(gt=0, validation_alias=AliasPath("payload", "info", "model_context_window"))
+
+
+class _Head(BaseModel):
+    id: str = Field(validation_alias=AliasPath("payload", "id"))
+    cwd: Path = Field(validation_alias=AliasPath("payload", "cwd"))
 
 
 class CodexRecords(Records):
@@ -127,6 +134,15 @@ class CodexRecords(Records):
                     context = _Context.model_validate_json(line)
                     return 100 * context.used / context.size
         return 0
+
+    def transcripts_in(self, env: Mapping[str, str], checkout: Path) -> list[tuple[str, Path]]:
+        found = []
+        for log in newest_first(home_of(env).glob("sessions/*/*/*/*.jsonl"))[:_SEARCHED]:
+            with suppress(ValidationError), log.open("rb") as file:
+                head = _Head.model_validate_json(file.readline(_TAIL))
+                if head.cwd.is_relative_to(checkout) and not items.thread_of(log):
+                    found.append((head.id, log))
+        return found
 
     def conversation_in(self, transcript: Path) -> str | None:
         return transcript.stem[-36:]  # a UUID ends the name of each log

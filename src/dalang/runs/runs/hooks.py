@@ -200,7 +200,9 @@ def _follow_conversation(run: Run, report: Report) -> None:
     if not (begins and report.conversation_id):
         return
     resuming = run.launch.continuity is Continuity.CONVERSATION and not run.acknowledged
-    if resuming and report.conversation_id != run.conversation_id:
+    if run.forks:
+        run.forks = report.conversation_id == run.conversation_id
+    elif resuming and report.conversation_id != run.conversation_id:
         run.launch.continuity = Continuity.CHECKPOINT
         run.launch.note = f"{run.agent} began a new conversation in place of the earlier one."
     run.conversation_id, run.transcript_path = report.conversation_id, report.transcript_path

@@ -108,7 +108,7 @@ async def _prepare_folder(app: App, run: Run, base: Tip) -> Recipe:
 
 
 def _origin(app: App, run: Run, adapter: Adapter, sandboxed: bool) -> _Origin:
-    if run.launch.cause is Cause.START:
+    if run.launch.cause is Cause.START and not run.forks:
         return _Origin(Continuity.FRESH)
     if run.conversation_id is None or adapter.kind != run.agent_kind:
         return _Origin(Continuity.CHECKPOINT, run.launch.note)
@@ -199,6 +199,7 @@ async def _write_files(
         model=run.model,
         effort=run.effort,
         resume=run.conversation_id if plan.continuity is Continuity.CONVERSATION else None,
+        forks=run.forks,
     )
     if request.instructions and adapter.takes_instructions:
         write_private(files.instructions, request.instructions)

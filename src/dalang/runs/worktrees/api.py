@@ -18,7 +18,7 @@ from dalang.runs.worktrees.events import (
     WorktreeEvent,
     WorktreeRemoved,
 )
-from dalang.runs.worktrees.file_kinds import is_build_folder, is_by_product, is_source_like
+from dalang.runs.worktrees.file_kinds import Caches, is_build_folder, is_by_product, is_source_like
 from dalang.runs.worktrees.kept.backup import gather_into
 from dalang.runs.worktrees.kept.forks import copy_for_fork
 from dalang.runs.worktrees.kept.spares import Spares, keep_spares

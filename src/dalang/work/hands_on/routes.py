@@ -2,7 +2,7 @@ from dalang.core.access import ADMIN, allow, needs
 from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
-from dalang.work.hands_on import shells, tryouts
+from dalang.work.hands_on import adoption, conversations, shells, tryouts
 from dalang.work.hands_on.schemas import NewTry, TryOut
 
 router = Router(tags=["tasks"])
@@ -53,4 +53,25 @@ router.serve(
     tryouts.undo_try,
     access=needs(Capability.GIT_OPERATE),
     description="Put the checkout back. `confirm` moves out the edits that cannot stay in place.",
+)
+router.serve(
+    "GET /projects/{project_id}/adoption",
+    adoption.show_adoptable,
+    name="get_adoptable_changes",
+    access=needs(Capability.IDE_READ),
+)
+router.serve(
+    "GET /projects/{project_id}/adoption/conversations",
+    conversations.list_conversations,
+    name="list_own_conversations",
+    access=ADMIN,
+    description="The newest that the user had with Claude Code or Codex in that checkout.",
+)
+router.serve(
+    "POST /projects/{project_id}/adoption",
+    adoption.adopt,
+    name="adopt_changes",
+    access=needs(Capability.IDE_READ, Capability.TASKS_WRITE, Capability.RUNS_SPAWN),
+    status_code=201,
+    description="Make a task of a copy of the user's uncommitted changes.",
 )

@@ -1,8 +1,11 @@
+from datetime import datetime
 from typing import Annotated
 
 from pydantic import Field
 
 from dalang.core.validation import TEXT, Input, Output
+from dalang.runs.runs.api import AgentName
+from dalang.work.tasks.api import Prose, TaskDetail, Title
 
 Checkout = Annotated[
     Annotated[str, Field(max_length=4096), TEXT] | None,
@@ -42,3 +45,33 @@ class Undone(Output):
     copies: str | None = Field(
         description="A folder with your versions of the files that could not keep your edits."
     )
+
+
+class OwnConversation(Output):
+    id: str
+    agent: str
+    last_used: datetime
+    opening: str = Field(description="The start of its first prompt.")
+
+
+class Adoptable(Output):
+    checkout: str
+    branch: str | None
+    files: list[str]
+    left_out: list[str] = Field(description="What `copy` brings, caches, and nested repositories.")
+
+
+class Adoption(Input):
+    checkout: Checkout = None
+    title: Title | None = Field(None, description="Default: to finish the changes.")
+    body: Prose | None = None
+    agent: AgentName | None = None
+    conversation: Annotated[str, Field(max_length=100), TEXT] | None = Field(
+        None, description="The id of one of your own, or `latest`. The agent goes on in a copy."
+    )
+    start: bool = True
+
+
+class Adopted(TaskDetail):
+    files: list[str]
+    left_out: list[str] = Field(description="Changes that were not copied.")

@@ -1,6 +1,7 @@
 """What other features may use of this one."""
 
 from dalang.work.inspection import lost_refs, trespass
+from dalang.work.inspection.carried import adopted_ref
 from dalang.work.inspection.commits import history_apart, log, replaced_history
 from dalang.work.inspection.findings import Finding, Refused
 from dalang.work.inspection.hooks import hooked_message

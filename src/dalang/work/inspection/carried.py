@@ -17,6 +17,11 @@ _MOST_COMPARED = 30
 _OF_A_COMMIT = ("--root", "--diff-merges=first-parent")
 
 
+def adopted_ref(worktree_id: str) -> str:
+    """The user's uncommitted changes, for a task that was made of them."""
+    return f"refs/dalang/adopted/{worktree_id}"
+
+
 async def carried_stashes(
     work: Work, entries: Sequence[str], fork: str, source: str
 ) -> list[Finding]:
@@ -79,9 +84,12 @@ async def has_stash_entry(work: Work, head: str, entry: str) -> bool:
 async def _carried(work: Work, commits: list[Commit], fork: str, source: str) -> list[Commit]:
     if not commits or not (ours := await _lines(work, fork, source)):
         return []
-    found = []
+    found, adopted = [], set[Line]()
+    # The user handed these over, and may well have stashed their own copy since.
+    for given in await log(work.git, "--no-walk", revisions=[adopted_ref(work.lineage[-1].id)]):
+        adopted = await _lines(work, *_OF_A_COMMIT, given.id)
     for commit in commits:
-        theirs = await _lines(work, *_OF_A_COMMIT, commit.id)
+        theirs = await _lines(work, *_OF_A_COMMIT, commit.id) - adopted
         if theirs and theirs <= ours:
             found.append(commit)
     return found

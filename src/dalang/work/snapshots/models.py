@@ -19,6 +19,7 @@ class Reason(StrEnum):
     REWIND = "rewind"
     STAGED = "staged"  # the index, where a file was written again after `git add`
     FORK = "fork"
+    ADOPTION = "adoption"  # of the user's uncommitted changes
     HANDOVER = "handover"  # from another machine
 
 

@@ -41,7 +41,7 @@ async def brief(app: App, launch: LaunchPlan) -> None:
         launch.prompt.append(follow_up or words)
         return
     launch.instructions += filter(None, _standing(task, run.worktree, launch))
-    if launch.continuity is Continuity.FRESH:
+    if run.launch.cause is Cause.START:
         launch.prompt.append(render("tasks/start", brief=words))
     elif run.launch.cause is not Cause.FOLLOW_UP:  # `work/follow_ups` words that one
         waits = await app.db.read(plan_first.is_with_user, run.id)

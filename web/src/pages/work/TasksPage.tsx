@@ -1,7 +1,8 @@
-import { FileUp } from "lucide-react";
+import { FileUp, FolderOutput } from "lucide-react";
 import { lazy, Suspense, useState, type ReactElement } from "react";
 import { ImportDialog } from "@/features/automation/imports/ui/ImportDialog";
 import { useProjects } from "@/features/base/projects/model/api";
+import { AdoptDialog } from "@/features/work/hands-on/ui/AdoptDialog";
 import { useTasks } from "@/features/work/tasks/model/api";
 import { queryOf, readFilters, type TaskFilters } from "@/features/work/tasks/model/filters";
 import { Board } from "@/features/work/tasks/ui/Board";
@@ -25,6 +26,7 @@ export function TasksPage(): ReactElement {
   const [filters, { change }] = useView(readFilters);
   const projects = useProjects().data;
   const [importing, setImporting] = useState(false);
+  const [adopting, setAdopting] = useState(false);
 
   return (
     <Page
@@ -34,6 +36,11 @@ export function TasksPage(): ReactElement {
           {!!projects?.length && (
             <Button icon={FileUp} onClick={() => setImporting(true)}>
               Import
+            </Button>
+          )}
+          {!!projects?.length && (
+            <Button icon={FolderOutput} onClick={() => setAdopting(true)}>
+              Adopt
             </Button>
           )}
           <NewTaskButton />
@@ -47,6 +54,9 @@ export function TasksPage(): ReactElement {
         {!filters.view && <List filters={filters} onPage={(page) => change({ page })} />}
       </div>
       {importing && <ImportDialog project={filters.project} onClose={() => setImporting(false)} />}
+      {adopting && projects && (
+        <AdoptDialog projects={projects} project={filters.project} onClose={() => setAdopting(false)} />
+      )}
     </Page>
   );
 }

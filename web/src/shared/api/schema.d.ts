@@ -2903,6 +2903,47 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{project_id}/adoption": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Adoptable Changes */
+        get: operations["get_adoptable_changes"];
+        put?: never;
+        /**
+         * Adopt Changes
+         * @description Make a task of a copy of the user's uncommitted changes.
+         */
+        post: operations["adopt_changes"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/adoption/conversations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Own Conversations
+         * @description The newest that the user had with Claude Code or Codex in that checkout.
+         */
+        get: operations["list_own_conversations"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/tasks/{task_id}/images": {
         parameters: {
             query?: never;
@@ -6989,6 +7030,226 @@ export interface components {
             label: string;
             /** Toolcallid */
             toolCallId: string;
+        };
+        /** Adoptable */
+        Adoptable: {
+            /** Checkout */
+            checkout: string;
+            /** Branch */
+            branch: string | null;
+            /** Files */
+            files: string[];
+            /**
+             * Left Out
+             * @description What `copy` brings, caches, and nested repositories.
+             */
+            left_out: string[];
+        };
+        /** Adopted */
+        Adopted: {
+            /** Id */
+            id: string;
+            /** Project Id */
+            project_id: string;
+            /** Title */
+            title: string;
+            flow: components["schemas"]["Flow"];
+            stage: components["schemas"]["Stage"];
+            /** @description What has become of its work. */
+            outcome: components["schemas"]["WorkOutcome"];
+            /**
+             * Actions
+             * @description What its state lets an admin do with it now.
+             */
+            actions: components["schemas"]["TaskAction"][];
+            /**
+             * Obstacle
+             * @description Why it cannot be started now, if that is for a reason outside it.
+             */
+            obstacle: string | null;
+            priority: components["schemas"]["dalang__features__tasks__models__Priority"];
+            /** Author */
+            author: string;
+            /**
+             * Approved
+             * @description It cannot launch until an admin, or a token with `runs:write`, approves or starts it.
+             */
+            approved: boolean;
+            /** Agent */
+            agent: string | null;
+            /** Model */
+            model: string | null;
+            /** Effort */
+            effort: string | null;
+            /** @description Its own choice. The one in force is its run's. */
+            permission_mode: components["schemas"]["PermissionMode"] | null;
+            /** Phases */
+            phases: components["schemas"]["dalang__features__tasks__schemas__PhaseOut"][];
+            /** Base Branch */
+            base_branch: string | null;
+            /**
+             * Stacked On
+             * @description The task on whose unlanded work it builds.
+             */
+            stacked_on: string | null;
+            /** Base Commit */
+            base_commit: string | null;
+            /** End Commit */
+            end_commit: string | null;
+            /** Branch */
+            branch: string | null;
+            /**
+             * Worktree
+             * @description Its folder, from the start until it is removed.
+             */
+            worktree: string | null;
+            /** Port */
+            port: number | null;
+            /** Run Id */
+            run_id: string | null;
+            run: components["schemas"]["RunOut"] | null;
+            /**
+             * Finishing
+             * @description Its leftovers are being committed; then it is done.
+             */
+            finishing: boolean;
+            /**
+             * No Changes
+             * @description It is done, and changed no file.
+             */
+            no_changes: boolean;
+            /**
+             * Held
+             * @description What keeps its work from landing, until it is fixed or a person allows it.
+             */
+            held: string[];
+            /** Land When Done */
+            land_when_done: boolean;
+            landing: components["schemas"]["LandingSummary"] | null;
+            /** @description Set if several agents try it, each as a task of its own. Lists leave those out. */
+            attempts: components["schemas"]["AttemptsSummary"] | null;
+            /**
+             * Specialist
+             * @description The crew's member who was given it.
+             */
+            specialist: string | null;
+            /** Attempt Of */
+            attempt_of: string | null;
+            /** Labels */
+            labels: string[];
+            /**
+             * Machine
+             * @description The other machine that has it. Its run and its worktree are there.
+             */
+            machine: string | null;
+            /** @description Of its run on that machine. */
+            result: components["schemas"]["RunResult"] | null;
+            /**
+             * Problem
+             * @description Why its work could not be committed.
+             */
+            problem: string | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * Updated At
+             * Format: date-time
+             */
+            updated_at: string;
+            /** Started At */
+            started_at: string | null;
+            /** Done At */
+            done_at: string | null;
+            /** Deleted At */
+            deleted_at: string | null;
+            /**
+             * First Title
+             * @description The one that it started with, if it was renamed.
+             */
+            first_title: string | null;
+            /** Body */
+            body: string;
+            /** Payload */
+            payload: {
+                [key: string]: string;
+            };
+            /** Folder */
+            folder: string | null;
+            /**
+             * Is Direct
+             * @description It works directly on its base branch.
+             */
+            is_direct: boolean;
+            /**
+             * Base Note
+             * @description What to know of its base, such as that it is behind.
+             */
+            base_note: string | null;
+            /** After */
+            after: string[];
+            /**
+             * Source Id
+             * @description The audit or job that it follows from.
+             */
+            source_id: string | null;
+            /** Verify */
+            verify: string | null;
+            /**
+             * Method
+             * @description This and the next three are null until they are chosen, or the task starts.
+             */
+            method: string | null;
+            verify_scope: components["schemas"]["VerifyScope"] | null;
+            /** Goal Mode */
+            goal_mode: boolean | null;
+            /** Goal Condition */
+            goal_condition: string | null;
+            /** Plan First */
+            plan_first: boolean | null;
+            /** Plan Approved */
+            plan_approved: boolean;
+            plan: components["schemas"]["PlanOut"] | null;
+            /** Done By */
+            done_by: string | null;
+            /** Done Reason */
+            done_reason: string | null;
+            /** Files */
+            files: string[];
+            /**
+             * Left Out
+             * @description Changes that were not copied.
+             */
+            left_out: string[];
+        };
+        /** Adoption */
+        Adoption: {
+            /**
+             * Checkout
+             * @description One of your own worktrees of the project. Default: its main checkout.
+             */
+            checkout?: string | null;
+            /**
+             * Title
+             * @description Default: to finish the changes.
+             */
+            title?: string | null;
+            /** Body */
+            body?: string | null;
+            /** Agent */
+            agent?: string | null;
+            /**
+             * Conversation
+             * @description The id of one of your own, or `latest`. The agent goes on in a copy.
+             */
+            conversation?: string | null;
+            /**
+             * Start
+             * @default true
+             */
+            start?: boolean;
         };
         /** AgentModels */
         AgentModels: {
@@ -12237,6 +12498,23 @@ export interface components {
             /** Effect */
             effect: string;
         };
+        /** OwnConversation */
+        OwnConversation: {
+            /** Id */
+            id: string;
+            /** Agent */
+            agent: string;
+            /**
+             * Last Used
+             * Format: date-time
+             */
+            last_used: string;
+            /**
+             * Opening
+             * @description The start of its first prompt.
+             */
+            opening: string;
+        };
         /** OwnerOut */
         OwnerOut: {
             /** Prefix */
@@ -13552,7 +13830,7 @@ export interface components {
          * Reason
          * @enum {string}
          */
-        Reason: "change" | "turn_end" | "run_end" | "finish" | "manual" | "before_removal" | "before_rewind" | "rewind" | "staged" | "fork" | "handover";
+        Reason: "change" | "turn_end" | "run_end" | "finish" | "manual" | "before_removal" | "before_rewind" | "rewind" | "staged" | "fork" | "adoption" | "handover";
         /** RefOut */
         RefOut: {
             /** Name */
@@ -24191,6 +24469,134 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Undone"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_adoptable_changes: {
+        parameters: {
+            query?: {
+                checkout?: string | null;
+            };
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Adoptable"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    adopt_changes: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Adoption"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Adopted"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_own_conversations: {
+        parameters: {
+            query?: {
+                checkout?: string | null;
+            };
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OwnConversation"][];
                 };
             };
             /** @description Client Error */

@@ -56,17 +56,10 @@ def do(
     """
     title, body = title_and_body(text)
     payload = choices.take_payload(fields) or None
-    if project is None:
-        Repo.containing(Path.cwd())  # better said before a server is started
     client = Client()
-    if ensure_server(client) and not wants_json():
-        say(("Started the server in the background; `dalang stop` ends it.", "dim"))
-    trusted = accept_commands(client, _trusted_project(client, project, verify, yes), yes=yes)
-    if trusted.get("uncommitted"):
-        warn(trusted["uncommitted"])
+    trusted = ready_project(client, project, verify, yes=yes)
     base = bases.take_base(client, trusted["id"], fields)
     base = base or bases.ask_for_base(client, trusted, yes=yes)
-    offer_shell(client, trusted["id"])
     if land and not verify:
         agree_to_unverified(client, trusted["id"], yes=yes)
     task = client.post(
@@ -104,6 +97,19 @@ def do(
     conclude(task, goal)
     if not (wants_json() or land or task["no_changes"]):
         say(f"Review it:  dalang task diff {task['id']}\nLand it:    dalang task land {task['id']}")
+
+
+def ready_project(client: Client, typed: str | None, verify: str | None, *, yes: bool) -> Json:
+    """With a server running, the project added and trusted, and this shell offered to it."""
+    if typed is None:
+        Repo.containing(Path.cwd())  # better said before a server is started
+    if ensure_server(client) and not wants_json():
+        say(("Started the server in the background; `dalang stop` ends it.", "dim"))
+    trusted = accept_commands(client, _trusted_project(client, typed, verify, yes), yes=yes)
+    if trusted.get("uncommitted"):
+        warn(trusted["uncommitted"])
+    offer_shell(client, trusted["id"])
+    return trusted
 
 
 def _trusted_project(client: Client, typed: str | None, verify: str | None, yes: bool) -> Json:

@@ -21,12 +21,11 @@ from dalang.cli.options import (
     task_argument,
     yes_option,
 )
-from dalang.cli.output import Json, print_json, report, say, state, wants_json, warn
+from dalang.cli.output import Json, print_json, report, say, some, state, wants_json, warn
 from dalang.core.errors import DalangError, InvalidInput
 
 _EDITORS = ("code", "cursor", "zed", "idea", "pycharm", "webstorm", "goland", "rustrover")
 _EDITOR_NAMES = {"vscode": "code", "jetbrains": "idea"}
-_SHOWN_FILES = 10
 _PREVIEW_SECONDS = 60
 
 
@@ -144,11 +143,6 @@ def _show(tried: Json) -> None:
         warn(f"Your own changes to {some(tried['replaced'])} clash, and are set aside until then.")
     if tried["left_out"]:
         warn(f"It lacks the changes to {some(tried['left_out'])}.")
-
-
-def some(paths: list[str]) -> str:
-    more = len(paths) - _SHOWN_FILES
-    return ", ".join(paths[:_SHOWN_FILES]) + (f" and {more:,} more" if more > 0 else "")
 
 
 @click.command()

@@ -16,6 +16,7 @@ export const REASONS: Record<Snapshot["reason"], string> = {
   rewind: "After a rewind",
   staged: "As it was staged",
   fork: "Forked from another task",
+  adoption: "Your uncommitted changes",
   handover: "From another machine",
 };
 
