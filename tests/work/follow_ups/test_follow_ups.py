@@ -27,8 +27,10 @@ def test_a_landed_task_goes_on_from_the_tip_and_lands_again(server, project, rep
     assert (ready["outcome"], ready["run"]["cause"]) == ("ready", "follow_up")
     [change] = server.get(f"/tasks/{task['id']}/diff")["files"]
     assert (change["additions"], change["deletions"]) == (1, 0)
+    repo.commit({"later.txt": "three\n"})
+    follow_up(server, task, "cat later.txt >> coats.txt")
     assert server.land(task)["state"] == "landed"
-    assert repo.read("coats.txt") == "one\nprimer\ntwo\n"
+    assert repo.read("coats.txt") == "one\nprimer\ntwo\nthree\n"
     assert {m["state"] for m in server.get(f"/runs/{task['id']}/messages")} == {"sent"}
 
 

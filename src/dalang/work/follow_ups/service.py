@@ -1,12 +1,14 @@
 """Reopening the task, bringing its branch to the target's tip, and telling the agent."""
 
+from contextlib import suppress
+from dataclasses import replace
+
 from dalang.base.projects.api import Project, Tip, tip_of
 from dalang.core.app import App
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.messages.api import FollowedUp, latest_follow_up
 from dalang.runs.runs.api import Cause, Continuity, LaunchPlan, Run, status
 from dalang.runs.worktrees.api import (
-    Worktree,
     ensure_present,
     get_worktree,
     keep_replaced,
@@ -14,8 +16,9 @@ from dalang.runs.worktrees.api import (
 )
 from dalang.system.git import SLOW_SECONDS, Git
 from dalang.work.landing.api import Landing, LandingState
+from dalang.work.stacks.api import CannotMove, move, record_move
 from dalang.work.tasks import api as tasks
-from dalang.work.tasks.api import PhaseState, Stage, Task, TaskAction, get_task
+from dalang.work.tasks.api import PhaseState, Stage, Task, TaskAction, bases, get_task
 
 
 def reopen_task(uow: UnitOfWork, event: FollowedUp) -> None:
@@ -35,26 +38,30 @@ def reopen_task(uow: UnitOfWork, event: FollowedUp) -> None:
 
 
 async def move_to_tip(app: App, run: Run) -> None:
-    """If its branch has nothing that is yet to land. What is uncommitted comes along."""
+    """What cannot move cleanly stays as it is, and the agent is told of the gap."""
     if run.launch.cause is not Cause.FOLLOW_UP or run.worktree is None:
         return
     task, landing = await app.db.read(_with_landing, run)
     if task.landing or task.stacked_on or (landing and landing.state is LandingState.REVERTED):
         return
+    base = await bases.find_base(app, task.project, bases.placement_of(task), task)
+    base = replace(base, tip=await _with_its_work(task.project, base.tip, landing))
     async with lock_of(app, run.worktree.id):
         worktree = await ensure_present(app, run.worktree.id)
-        git, tip = Git(worktree.path(app.home)), await _tip(task.project, worktree, landing)
+        git, tip = Git(worktree.path(app.home)), base.tip.commit
         head = await git.commit_of(f"refs/heads/{worktree.branch}")
         if head is None or head != await git.commit_of("HEAD"):
             return
         is_spent = head == worktree.base_commit or (landing and head == landing.source)
-        if not (is_spent or await git.is_ancestor(head, tip.commit)):
-            return
-        await keep_replaced(task.project.git, head, tip.commit)
-        switch = ("checkout", "--quiet", "--no-overwrite-ignore", "-B", worktree.branch, tip.commit)
-        # git refuses if an uncommitted file is in the way. The agent is then told of the gap.
-        if (await git.attempt(*switch, timeout=SLOW_SECONDS)).ok:
-            await app.db.write(_record_base, worktree.id, tip)
+        if is_spent or await git.is_ancestor(head, tip):
+            await keep_replaced(task.project.git, head, tip)
+            switch = ("checkout", "--quiet", "--no-overwrite-ignore", "-B", worktree.branch, tip)
+            if (await git.attempt(*switch, timeout=SLOW_SECONDS)).ok:
+                await app.db.write(_record_base, worktree.id, base.tip)
+        else:
+            with suppress(CannotMove):
+                moved = await move(app, task, base, may_conflict=False)
+                await app.db.write(record_move, task.id, base, moved)
 
 
 def _with_landing(uow: UnitOfWork, run: Run) -> tuple[Task, Landing | None]:
@@ -63,15 +70,14 @@ def _with_landing(uow: UnitOfWork, run: Run) -> tuple[Task, Landing | None]:
     return task, uow.session.get(Landing, earlier["id"]) if earlier else None
 
 
-async def _tip(project: Project, worktree: Worktree, landing: Landing | None) -> Tip:
-    """That of the branch which has its work: it may have landed on origin, or off its base."""
+async def _with_its_work(project: Project, usual: Tip, landing: Landing | None) -> Tip:
+    """The tip of a branch that has what landed, which may be origin's, or not its base."""
     if landing and landing.found_at:
-        for branch in dict.fromkeys([worktree.base_branch, landing.target]):
-            for ref in (f"refs/heads/{branch}", f"refs/remotes/origin/{branch}"):
-                tip = await project.git.commit_of(ref)
-                if tip and await project.git.is_ancestor(landing.found_at, tip):
-                    return Tip(branch, tip)
-    return await tip_of(project, worktree.base_branch)
+        refs = (f"refs/{place}/{landing.target}" for place in ("heads", "remotes/origin"))
+        for branch, ref in ((usual.branch, usual.commit), *((landing.target, ref) for ref in refs)):
+            if (await project.git.attempt("merge-base", "--is-ancestor", landing.found_at, ref)).ok:
+                return Tip(branch, await project.git.text("rev-parse", ref))
+    return usual
 
 
 def _record_base(uow: UnitOfWork, worktree_id: str, tip: Tip) -> None:
@@ -86,8 +92,9 @@ async def brief(app: App, launch: LaunchPlan) -> None:
     task, landing = await app.db.read(_with_landing, run)
     if task.worktree is None:
         return
-    git, tip = Git(launch.cwd), await _tip(task.project, task.worktree, landing)
-    newest = ("log", "--first-parent", "--max-count=5", "--format=%h %<(60,trunc)%s", tip.commit)
+    git, usual = Git(launch.cwd), await tip_of(task.project, task.worktree.base_branch)
+    tip = await _with_its_work(task.project, usual, landing)
+    newest = ("log", "--first-parent", "--max-count=5", "--format=%h %<(60,trunc)%s", "HEAD")
     words = render(
         "follow_ups/message",
         message=await app.db.read(latest_follow_up, run.id),

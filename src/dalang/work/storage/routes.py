@@ -5,7 +5,7 @@ from dalang.core.access import ADMIN, allow, needs
 from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import Router
-from dalang.work.storage import cleanup, inventory, kept
+from dalang.work.storage import cleanup, inventory, kept, leaving
 from dalang.work.storage.schemas import (
     Archived,
     ArchiveRequest,
@@ -59,4 +59,18 @@ router.serve(
     access=needs(Capability.GIT_OPERATE),
     status_code=204,
     description="Delete them for good.",
+)
+router.serve(
+    "GET /leave",
+    leaving.preview,
+    name="preview_leaving",
+    access=ADMIN,
+    description="What leaving a project would remove from its repository, and what it would keep.",
+)
+router.serve(
+    "POST /leave",
+    leaving.leave,
+    name="leave_project",
+    access=ADMIN,
+    description="Stop its runs, and remove it with its worktrees, branches and `refs/dalang/*`.",
 )

@@ -76,3 +76,26 @@ class ArchiveRequest(Input):
 class Archived(Output):
     path: str
     archive: str
+
+
+class Leaving(Input):
+    project: Annotated[str, Field(max_length=4096, description="Its id or path."), TEXT]
+    discard_unlanded: bool = Field(False, description="Also delete work that has not landed.")
+
+
+class Unlanded(Output):
+    name: str = Field(description="A branch, or a ref that begins with `refs/`.")
+    task_id: str | None
+    why: str
+
+
+class Traces(Output):
+    """What Dalang has put in a repository."""
+
+    project_id: str
+    live_runs: list[str] = Field(description="They are stopped.")
+    worktrees: list[str]
+    branches: list[str] = Field(description="Those that are deleted.")
+    refs: int = Field(description="How many go under `refs/dalang/`, snapshots among them.")
+    kept: list[Unlanded]
+    discarded: list[Unlanded]

@@ -9,6 +9,7 @@ import { RenameDialog } from "@/features/base/projects/ui/RenameDialog";
 import { PromptList } from "@/features/base/prompts/ui/PromptList";
 import { PermissionRules } from "@/features/runs/questions/ui/PermissionRules";
 import { ReviewerForm } from "@/features/work/review/ui/ReviewerForm";
+import { LeaveDialog } from "@/features/work/storage/ui/LeaveDialog";
 import { useAgents } from "@/features/runs/runs/model/api";
 import { useAction } from "@/shared/api/hooks";
 import { Button } from "@/shared/ui/Button";
@@ -78,6 +79,7 @@ function RareActions({ project }: { project: Project }) {
   const navigate = useNavigate();
   const [confirmation, confirm] = useConfirm();
   const [renaming, setRenaming] = useState(false);
+  const [leaving, setLeaving] = useState(false);
   return (
     <div className="cluster">
       <Button onClick={() => setRenaming(true)}>Change its id</Button>
@@ -96,6 +98,12 @@ function RareActions({ project }: { project: Project }) {
       >
         Remove project
       </Button>
+      {project.is_cloned && (
+        <Button variant="danger" onClick={() => setLeaving(true)}>
+          Leave cleanly
+        </Button>
+      )}
+      {leaving && <LeaveDialog project={project.id} onClose={() => setLeaving(false)} />}
       {confirmation}
       {renaming && <RenameDialog id={project.id} onClose={() => setRenaming(false)} />}
     </div>

@@ -55,7 +55,11 @@ export function TasksPage(): ReactElement {
       </div>
       {importing && <ImportDialog project={filters.project} onClose={() => setImporting(false)} />}
       {adopting && projects && (
-        <AdoptDialog projects={projects} project={filters.project} onClose={() => setAdopting(false)} />
+        <AdoptDialog
+          projects={projects}
+          project={filters.project}
+          onClose={() => setAdopting(false)}
+        />
       )}
     </Page>
   );

@@ -2570,6 +2570,30 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/storage/leave": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Preview Leaving
+         * @description What leaving a project would remove from its repository, and what it would keep.
+         */
+        get: operations["preview_leaving"];
+        put?: never;
+        /**
+         * Leave Project
+         * @description Stop its runs, and remove it with its worktrees, branches and `refs/dalang/*`.
+         */
+        post: operations["leave_project"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/tasks/{task_id}/comments": {
         parameters: {
             query?: never;
@@ -10720,6 +10744,20 @@ export interface components {
             /** Projects */
             projects: components["schemas"]["OptInOut"][];
         };
+        /** Leaving */
+        Leaving: {
+            /**
+             * Project
+             * @description Its id or path.
+             */
+            project: string;
+            /**
+             * Discard Unlanded
+             * @description Also delete work that has not landed.
+             * @default false
+             */
+            discard_unlanded?: boolean;
+        };
         /**
          * Level
          * @enum {string}
@@ -15813,6 +15851,35 @@ export interface components {
          * @enum {string}
          */
         ToolStatus: "running" | "ok" | "failed" | "denied";
+        /**
+         * Traces
+         * @description What Dalang has put in a repository.
+         */
+        Traces: {
+            /** Project Id */
+            project_id: string;
+            /**
+             * Live Runs
+             * @description They are stopped.
+             */
+            live_runs: string[];
+            /** Worktrees */
+            worktrees: string[];
+            /**
+             * Branches
+             * @description Those that are deleted.
+             */
+            branches: string[];
+            /**
+             * Refs
+             * @description How many go under `refs/dalang/`, snapshots among them.
+             */
+            refs: number;
+            /** Kept */
+            kept: components["schemas"]["Unlanded"][];
+            /** Discarded */
+            discarded: components["schemas"]["Unlanded"][];
+        };
         /** TrialLog */
         TrialLog: {
             /** Trial Id */
@@ -15931,6 +15998,18 @@ export interface components {
              * @description A folder with your versions of the files that could not keep your edits.
              */
             copies: string | null;
+        };
+        /** Unlanded */
+        Unlanded: {
+            /**
+             * Name
+             * @description A branch, or a ref that begins with `refs/`.
+             */
+            name: string;
+            /** Task Id */
+            task_id: string | null;
+            /** Why */
+            why: string;
         };
         /** UpdateOutcome */
         UpdateOutcome: {
@@ -23430,6 +23509,89 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    preview_leaving: {
+        parameters: {
+            query: {
+                project: string;
+                discard_unlanded?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Traces"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    leave_project: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Leaving"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Traces"];
+                };
             };
             /** @description Client Error */
             "4XX": {

@@ -7,6 +7,7 @@ import click
 from dalang.cli import output, projects
 from dalang.cli.choices import permission_option
 from dalang.cli.client import Client, route
+from dalang.cli.commands.base.project_leave import leave
 from dalang.cli.consent import accept_commands, proposed_commands
 from dalang.cli.options import (
     agent_option,
@@ -63,7 +64,7 @@ def _given(settings: Json) -> Json:
     return {key: value for key, value in settings.items() if value not in (None, ())}
 
 
-@click.group()
+@click.group(commands=[leave])
 def project() -> None:
     """Add repositories, and say how to set them up and test them."""
 
@@ -205,7 +206,7 @@ def accept(typed: str | None, yes: bool) -> None:
 @yes_option
 @json_option
 def remove(typed: str | None, yes: bool) -> None:
-    """Forget a project. Its repository, branches and snapshots stay."""
+    """Forget a project. Its repository, branches and snapshots stay; `leave` takes those."""
     client = Client()
     project_id = projects.chosen_project(client, typed)
     confirm(f"Remove the project {project_id} from Dalang?", yes=yes)

@@ -39,7 +39,11 @@ export function AdoptDialog({ projects, project, onClose }: AdoptDialogProps) {
       }
     >
       {projects.length > 1 && (
-        <SelectField label="Project" value={project_id} onChange={(event) => choose(event.target.value)}>
+        <SelectField
+          label="Project"
+          value={project_id}
+          onChange={(event) => choose(event.target.value)}
+        >
           {projects.map(({ id, name }) => (
             <option key={id} value={id}>
               {name}
