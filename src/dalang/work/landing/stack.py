@@ -80,7 +80,7 @@ class Stack:
         if await self.git.is_ancestor(source, "HEAD"):
             return
         passed = [*await self._copied_before(landing, source, bool(restoring)), *apart]
-        message = partial(self._message, landing, work, source, passed)
+        message = partial(self._message, landing, work, source, apart if restoring else passed)
         if landing.by_pull_request or (landing.method is Method.MERGE and not apart):
             # Always a merge commit, so that a landing is one step on the target.
             await self._combine(landing, "merge", "--no-ff", "--no-commit", _ANY_SIGNER, source)
