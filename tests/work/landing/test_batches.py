@@ -25,7 +25,7 @@ async def test_green_tasks_land_in_one_verify_run(tmp_path, repo):
     assert (tmp_path / "tested").read_text().split() == [repo.tip()]
     assert {landing.commit for landing in landings} == {repo.tip()}
     subjects = repo.git("log", "--first-parent", "--reverse", "--format=%s").splitlines()
-    assert subjects == ["Start", *(f"f{n}" for n in range(6))]
+    assert subjects == ["Start", *(f"Work on dalang/{each.task_id}" for each in landings)]
 
 
 async def test_a_red_task_is_found_by_halving_and_refused_after_one_retry(tmp_path, repo):

@@ -7212,6 +7212,8 @@ export interface components {
              * @description What to know of its base, such as that it is behind.
              */
             base_note: string | null;
+            /** Reads */
+            reads: string[];
             /** After */
             after: string[];
             /**
