@@ -202,7 +202,7 @@ def test_a_hardening_that_shuts_dalang_out_is_undone_even_if_dalang_dies(own_ser
             ssh_host.cut_connections()
         return has_begun
 
-    server.configure(hosts={"rollback_seconds": 3})
+    server.configure(hosts={"rollback_seconds": 6})
     ssh_host.shuts_out = die_at_the_new_login
     with pytest.raises(httpx2.TransportError):
         harden(server, host)

@@ -99,7 +99,8 @@ def test_what_is_unsent_outlives_the_server_but_for_a_settled_question(
     service.statuses = {}
     server.start()
     assert wait_for(lambda: service.notices("away")) == failed
-    assert service.notices("phone") == [asked, *failed]
+    # The kill may come before a delivery is recorded. Then it goes again, under the same tag.
+    assert service.notices("phone") in ([asked, *failed], [asked, *failed, *failed])
 
 
 def test_a_subscription_needs_https_a_real_key_and_a_browser(

@@ -43,7 +43,8 @@ def test_a_backlog_lands_in_order_within_the_cap_through_a_kill(own_server, repo
     server.wait_landing(root, "landed")
     server.restart()
 
-    server.wait_landing(join, "landed")
+    for task in (left, right, join):
+        server.wait_landing(task, "landed")
     server.wait_landing(red, "failed")
     server.wait_status(broken, "failed")
     assert repo.files() == {"README.md", "root", "l", "r", "join", "urgent"}

@@ -41,11 +41,11 @@ def test_the_waits_double_and_end_in_the_inbox(server, agent):
     assert [wait.total_seconds() for wait in waits] == [0.1, 0.2]
 
 
-def test_a_retry_states_its_time_and_outlives_the_server(server, agent):
+def test_a_retry_outlives_the_server(server, agent):
     server.configure(stalls={"first_retry_seconds": 2})
     agent.report()
     agent.fail("server_error")
-    agent.until(lambda: "Retry 1 of 10 is at " in agent.run()["detail"])
+    wait_for(lambda: server.events(agent.task, "run.wait_began"))
 
     server.restart()
 
@@ -76,17 +76,18 @@ def test_a_refused_login_holds_the_backlog_and_one_answer_serves_all(server, pro
 def test_an_outage_frees_places_but_does_not_use_up_the_backlog(server, project, start):
     server.configure(stalls={"first_retry_seconds": 600})
     for task in fill_backlog(server, project, tasks=OUTAGE + 1, places=1)[:OUTAGE]:
-        start(once_started(server, task)).fail("server_error")
+        (agent := start(once_started(server, task))).fail("server_error")
 
+    agent.until(lambda: "Retry 1 of 10 is at " in agent.run()["detail"])
     assert waits_because(server, f"failing for {OUTAGE} runs of claude")
 
 
 def test_a_retry_under_autopilot_waits_for_a_place_and_goes_first(server, project, start):
-    server.configure(stalls={"first_retry_seconds": 1})
+    server.configure(stalls={"first_retry_seconds": 0.1})
     first, second, third = fill_backlog(server, project, tasks=3, places=1)
     failing = start(once_started(server, first))
+    other = start(server.post(f"/tasks/{second['id']}/start"))
     failing.fail("server_error")
-    other = start(once_started(server, second))
     failing.until(lambda: "places are taken" in failing.run()["detail"])
 
     other.stop("Which colour?")
