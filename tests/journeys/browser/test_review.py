@@ -21,16 +21,18 @@ AGENT = f"""\
 if [ ! -e fence.py ]; then
   printf '# {HOSTILE}\\ncolour = "red"\\n' > fence.py; echo Gloss > finish.txt; exit
 fi
-while read -r line && [ "${{line#Make it }}" = "$line" ]; do :; done
+line=$(grep '^Make it ' "$DALANG_PROMPT_FILE")
 printf '# {HOSTILE}\\ncolour = "%s"\\n' "${{line#Make it }}" > fence.py
 """
 
 
 @pytest.mark.parametrize("screen", SCREENS)
 def test_comment_fix_land(
-    server: Server, project: str, repo: Repo, new_tab: Callable[..., Tab], screen: str
+    new_server: Server, repo: Repo, new_tab: Callable[..., Tab], screen: str
 ) -> None:
-    task = server.finish_task(project, AGENT, title="Paint the fence")
+    new_server.configure(agents={"script": {"kind": "command", "command": ["sh", "-c", AGENT]}})
+    server = new_server.start()
+    task = server.finish_task(server.add_project(repo), "In red", title="Paint the fence")
     tab = new_tab(server, screen).sign_in()
     tab.expected.append("409")
     tab.go(f"/tasks/{task['id']}?tab=changes")
@@ -82,8 +84,7 @@ def test_comment_fix_land(
     late = {"path": "fence.py", "line": 1, "quote": "", "text": "Too late"}
     server.post(f"/tasks/{task['id']}/comments", **late)
     tab.view("Changes")
-    tab.sees("Reopen the task to send them.")
-    expect(tab.button("Send to the agent")).to_have_count(0)
+    expect(tab.button("Send to the agent")).to_be_visible()  # as a follow-up
     tab.audit()
 
 
@@ -98,7 +99,7 @@ def test_comments_reach_a_real_agent_that_was_stopped(real_agent: RealAgent, rep
     url = f"/tasks/{task['id']}/comments"
     server.post(url, path="fence.txt", line=1, quote="red", text="Blue, please")
     server.post(f"{url}/send", resume=True)
-    server.wait_task(task, lambda fixed: fixed["end_commit"] != task["end_commit"])
+    server.wait_done(task)
     assert [(c["delivery"], c["outdated"]) for c in server.get(url)] == [("delivered", True)]
     assert server.land(task)["state"] == "landed"
     assert repo.show("main", "fence.txt") == "blue"

@@ -37,6 +37,7 @@ def test_changes_are_copied_and_land_once_the_users_own_are_stashed(server, repo
 
 
 @pytest.mark.slow
+@pytest.mark.long
 def test_the_agent_goes_on_in_a_copy_of_the_users_conversation(real_agent, repo):
     server, model = real_agent.server, real_agent.model
     model.when("Finish the gate", {"shell": "echo two >> gate.txt"}, PHASE_DONE, {"say": "Done."})

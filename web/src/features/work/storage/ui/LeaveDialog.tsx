@@ -13,17 +13,13 @@ export function LeaveDialog({ project, onClose }: { project: string; onClose: ()
   const asked = { project, discard_unlanded };
   const traces = useGet("/api/storage/leave", { query: asked, staleTime: 0 });
   const navigate = useNavigate();
-  const leave = useAction("post", "/api/storage/leave", { inline: true });
+  const leave = useAction("post", "/api/storage/leave", {
+    onSuccess: () => toast(`Dalang has left ${project}.`),
+  });
   function submit() {
     if (!traces.data) return;
-    // The project's page, and this dialog with it, is gone before the reply comes.
-    leave.mutateAsync(asked).then(
-      () => {
-        toast(`Dalang has left ${project}.`);
-        void navigate({ to: "/projects" });
-      },
-      (error: Error) => toast.error(error.message),
-    );
+    // Go first, or this page would ask for a project that is gone.
+    void navigate({ to: "/projects" }).then(() => leave.mutate(asked));
   }
   return (
     <FormDialog
