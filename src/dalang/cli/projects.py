@@ -35,6 +35,11 @@ def chosen_project(client: Client, typed: str | None) -> str:
         if typed or error.code != "not_a_repository":
             raise
         raise InvalidInput(f"{error.message} Or name a project with --project.") from None
+    if repository["project_id"] is None and repository["parts"]:
+        raise InvalidInput(
+            f"Only parts of {repository['path']} are projects: {', '.join(repository['parts'])}. "
+            "Go to the folder of one, or name it with --project."
+        )
     if repository["project_id"] is None:
         raise InvalidInput(
             f"{repository['path']} is not a project yet. Add it with `dalang project add "

@@ -2,6 +2,7 @@
 
 from tests.support.repos import Repo
 from tests.support.shell import Shell
+from tests.support.waiting import wait_for
 
 FILES = {
     "api/check": "test -e api.txt",
@@ -29,6 +30,19 @@ def test_each_part_has_its_own_commands_and_both_land(server, tmp_path):
     assert [task["id"] for task in user.json("task", "list")] == [tasks[1]["id"]]
     missing = server.refusal("POST", "/projects", path=str(repo.path), subfolder="api/check")
     assert "has no folder api/check" in missing["message"]
+
+    ready = server.finish_task(web, "touch more.txt")
+    patterns = [f"refs/dalang/snapshots/{tasks[1]['id']}", f"refs/heads/{ready['branch']}"]
+    wait_for(lambda: user.git("for-each-ref", patterns[0]))
+    of_web = set(user.git("for-each-ref", *patterns).splitlines())
+    user.dalang("project", "leave", api, "--discard-unlanded", "--yes")
+    left = user.git("for-each-ref")
+    assert of_web <= set(left.splitlines())
+    assert tasks[1]["branch"] in left
+    assert tasks[0]["branch"] not in left
+    in_api = user.within(repo.path / "api")
+    assert "Name the one to leave" in in_api.refusal("project", "leave", "--yes")
+    assert f"are projects: {web}." in in_api.refusal("project", "show")
 
 
 def test_a_task_waits_for_another_project_and_reads_its_work_but_no_secret(

@@ -14,7 +14,7 @@ LARGEST_SHELL = 512 * 1024
 def _inside_repository(pattern: str) -> str:
     path = PurePosixPath(pattern)
     if path.is_absolute() or not path.parts or {"..", ".git"} & set(path.parts):
-        raise ValueError("must be a path inside the repository, such as .env")
+        raise ValueError("must be a path inside the repository, named from its top")
     return str(path)
 
 
@@ -212,3 +212,4 @@ class Proposal(Output):
 class RepositoryInfo(Output):
     path: str = Field(description="The main checkout.")
     project_id: str | None
+    parts: list[str] = Field(description="The ids of the projects that are sub-folders of it.")

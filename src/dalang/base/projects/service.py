@@ -79,7 +79,10 @@ async def identify(app: App, path: str) -> RepositoryInfo:
     projects = await app.db.read(lambda uow: uow.session.scalars(query).all())
     around = (p for p in projects if Path(found.prefix).is_relative_to(p.subfolder))
     project = max(around, key=lambda project: len(project.subfolder), default=None)
-    return RepositoryInfo(path=str(found.path), project_id=project.id if project else None)
+    parts = sorted(each.id for each in projects if each.subfolder)
+    return RepositoryInfo(
+        path=str(found.path), project_id=project.id if project else None, parts=parts
+    )
 
 
 async def propose(app: App, path: str, search_path: str, has_verify: bool) -> Proposal:

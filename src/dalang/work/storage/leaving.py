@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from dalang.base.projects.api import Project, get_project, remove_project, require_present
 from dalang.core.actors import Actor
 from dalang.core.app import App
-from dalang.core.errors import Conflict
+from dalang.core.errors import Conflict, InvalidInput
 from dalang.core.unit_of_work import UnitOfWork
 from dalang.runs.runs.api import IS_ACTIVE, Run, Wanted, request_end, until_ended
 from dalang.runs.worktrees.api import (
@@ -29,7 +29,12 @@ from dalang.work.storage.traces import survey
 def _project(uow: UnitOfWork, typed: str) -> Project:
     """One that was only removed still has all its traces."""
     named = sa.select(Project).where((Project.id == typed) | (Project.path == typed))
-    require_present(project := uow.session.scalar(named) or get_project(uow, typed))
+    found = uow.session.scalars(named.order_by(Project.id)).all()
+    project = next((each for each in found if each.id == typed or not each.subfolder), None)
+    if found and not project:
+        parts = ", ".join(each.id for each in found)
+        raise InvalidInput(f"Only parts of {typed} are projects. Name the one to leave: {parts}.")
+    require_present(project := project or get_project(uow, typed))
     return project
 
 
@@ -47,6 +52,8 @@ async def leave(app: App, actor: Actor, how: Leaving) -> Traces:
         await _until_worktrees_went(app, project)
 
         found = await survey(app, project, discard=how.discard_unlanded)
+        if found.is_last:  # else one may be another project's, in the midst of a landing
+            await _discard_queue_checkouts(app, project)
         for branch, snapshot in found.uncommitted.items():
             await _keep_as_branch(app, project, branch, snapshot)
         await app.db.write(_forget_snapshots, project.id)
@@ -96,7 +103,10 @@ async def _until_worktrees_went(app: App, project: Project) -> None:
             f"{kept.path(app.home)} was kept, and so were all branches and refs. "
             f"{kept.kept_because} Put that right, then: dalang project leave {project.id}"
         )
-    for checkout in await project.git.checkouts():  # the merge queue's
+
+
+async def _discard_queue_checkouts(app: App, project: Project) -> None:
+    for checkout in await project.git.checkouts():
         if checkout.path.is_relative_to(app.home.scratch):
             discard_checkout(app, project, checkout.path)
 

@@ -16,6 +16,7 @@ from dalang.runs.worktrees.api import (
 )
 from dalang.system.git import Git
 from dalang.system.git_status import read_status
+from dalang.work.inspection.api import LostRef
 from dalang.work.landing.api import Landing, LandingState
 from dalang.work.snapshots.api import Snapshot
 from dalang.work.storage.schemas import Traces, Unlanded
@@ -28,11 +29,16 @@ _ONLY_COPIES = {
     "off-branch": "commits that an agent made off its branch",
     "detached": "commits that an agent made off its branch",
 }
+#: These are named for no task, so they go with the last project of the repository.
+_SHARED = ("refs/dalang/targets/", "refs/dalang/replaced/")
+_UNCOMMITTED = "-uncommitted"
 
 
 @dataclass
 class Survey:
     shown: Traces
+    #: No other project stays in its repository.
+    is_last: bool
     #: Those to delete, each with its commit.
     refs: dict[str, str] = field(default_factory=dict)
     #: The snapshots to keep as branches, by the branch's name.
@@ -62,14 +68,45 @@ def _rows(uow: UnitOfWork, project_id: str) -> _Rows:
     )
 
 
+@dataclass(frozen=True)
+class _Others:
+    """The repository's other projects, as in a monorepo. Removed ones still have their refs."""
+
+    any_stays: bool
+    branches: set[str]
+    #: Of their tasks, worktrees and lost refs.
+    ids: set[str | None]
+
+    def own(self, ref: str) -> bool:
+        return (
+            ref.removeprefix(_HEADS) in self.branches
+            or not self.ids.isdisjoint(ref.removesuffix(_UNCOMMITTED).split("/"))
+            or (self.any_stays and ref.startswith(_SHARED))
+        )
+
+
+def _others(uow: UnitOfWork, project: Project) -> _Others:
+    scalars = uow.session.scalars
+    beside = sa.select(Project.id).where(
+        Project.git_dir == project.git_dir, Project.id != project.id
+    )
+    worktrees = scalars(sa.select(Worktree).where(Worktree.project_id.in_(beside))).all()
+    lost = scalars(sa.select(LostRef.id).where(LostRef.project_id.in_(beside)))
+    return _Others(
+        any_stays=scalars(beside.filter_by(removed_at=None)).first() is not None,
+        branches={each.branch for each in worktrees},
+        ids={*lost, *(each.id for each in worktrees), *(each.task_id for each in worktrees)},
+    )
+
+
 async def survey(app: App, project: Project, *, discard: bool) -> Survey:
     git, rows = project.git, await app.db.read(_rows, project.id)
     listing = await git.text(
         "for-each-ref", "--format=%(refname) %(objectname)", _HEADS, "refs/dalang/"
     )
-    refs = {
-        ref: commit for ref, _, commit in (line.partition(" ") for line in listing.splitlines())
-    }
+    others = await app.db.read(_others, project)
+    lines = (line.partition(" ") for line in listing.splitlines())
+    refs = {ref: commit for ref, _, commit in lines if not others.own(ref)}
     owners = {each.branch: each.task_id for each in rows.worktrees if each.has_history}
     branches = {
         name: commit
@@ -88,7 +125,8 @@ async def survey(app: App, project: Project, *, discard: bool) -> Survey:
         kept=[],
         discarded=[],
     )
-    found, unlanded = Survey(shown), shown.discarded if discard else shown.kept
+    found = Survey(shown, is_last=not others.any_stays)
+    unlanded = shown.discarded if discard else shown.kept
 
     for name, commit in branches.items():
         if name in in_use:
@@ -111,7 +149,7 @@ async def survey(app: App, project: Project, *, discard: bool) -> Survey:
     for worktree in rows.worktrees:
         last = rows.last_snapshots.get(worktree.id)
         if await _has_uncommitted(app, worktree, last):
-            name = f"dalang/{worktree.id}-uncommitted"
+            name = f"dalang/{worktree.id}{_UNCOMMITTED}"
             unlanded.append(
                 Unlanded(name=name, task_id=worktree.task_id, why="its uncommitted work")
             )

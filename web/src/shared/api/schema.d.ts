@@ -14076,6 +14076,11 @@ export interface components {
             path: string;
             /** Project Id */
             project_id: string | null;
+            /**
+             * Parts
+             * @description The ids of the projects that are sub-folders of it.
+             */
+            parts: string[];
         };
         /** Resolution */
         Resolution: {
