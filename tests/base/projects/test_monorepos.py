@@ -31,7 +31,11 @@ def test_each_part_has_its_own_commands_and_both_land(server, tmp_path):
     missing = server.refusal("POST", "/projects", path=str(repo.path), subfolder="api/check")
     assert "has no folder api/check" in missing["message"]
 
-    ready = server.finish_task(web, "touch more.txt")
+    tried, ready = (server.finish_task(each, f"echo {each} > both.txt") for each in (api, web))
+    server.post(f"/tasks/{tried['id']}/try")
+    assert "also changes both.txt" in server.refusal("POST", f"/tasks/{ready['id']}/try")["message"]
+    user.dalang("task", "try", "--undo", "--project", api)
+
     patterns = [f"refs/dalang/snapshots/{tasks[1]['id']}", f"refs/heads/{ready['branch']}"]
     wait_for(lambda: user.git("for-each-ref", patterns[0]))
     of_web = set(user.git("for-each-ref", *patterns).splitlines())

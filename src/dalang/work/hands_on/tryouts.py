@@ -61,13 +61,25 @@ async def try_task(app: App, actor: Actor, task_id: str, how: NewTry) -> TryOut:
                 raise Conflict(
                     f"Task {task.id} has no change that {checkout} lacks.", code="nothing_to_try"
                 )
+            tryout.plan = plan.model_dump()
+            await app.db.write(_begin, actor, tryout)
         except (OSError, DalangError) as error:
             throw_away(app, folder)
             raise _explained(error) from error
-        tryout.plan = plan.model_dump()
-        await app.db.write(_set_state, actor, tryout, TryState.APPLYING)
         await _apply(app, tryout)
     return _view(tryout)
+
+
+def _begin(uow: UnitOfWork, actor: Actor, tryout: Tryout) -> None:
+    """In a monorepo, it would take another part's try for the user's own changes."""
+    files = set(_view(tryout).files)
+    for other in uow.session.scalars(sa.select(Tryout).filter_by(checkout=tryout.checkout)):
+        if shared := sorted(files.intersection(_view(other).files)):
+            raise Conflict(
+                f"Task {other.task_id} is being tried, and also changes {name_some(shared)}. "
+                f"Undo that first with `dalang task try --undo --project {other.project_id}`."
+            )
+    _set_state(uow, actor, tryout, TryState.APPLYING)
 
 
 async def _work_of(app: App, actor: Actor, task_id: str) -> TaskWork:
