@@ -25,6 +25,7 @@ def test_a_landed_task_goes_on_from_the_tip_and_lands_again(server, project, rep
     assert (unchanged["outcome"], unchanged["base_commit"]) == ("landed", tip)
     ready = follow_up(server, task, "echo two >> coats.txt")
     assert (ready["outcome"], ready["run"]["cause"]) == ("ready", "follow_up")
+    assert repo.git("log", "-1", "--format=%s", ready["end_commit"]) == "Update coats.txt"
     [change] = server.get(f"/tasks/{task['id']}/diff")["files"]
     assert (change["additions"], change["deletions"]) == (1, 0)
     repo.commit({"later.txt": "three\n"})

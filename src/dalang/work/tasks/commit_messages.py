@@ -49,7 +49,7 @@ async def whole_message(task: Task, git: Git, source: str, bounds: Sequence[str]
         return _with_footer(task.proposed_message, _footers(written))
     if written:
         return _combined(written)
-    if messages and task.title_is_prompt:
+    if messages and not _name_of(task):
         return _combined(messages)
     return await in_convention(git, source, _name_of(task) or f"Apply task {task.id}")
 
@@ -81,7 +81,9 @@ def is_ours(message: str) -> bool:
 
 
 def _name_of(task: Task) -> str | None:
-    return None if task.title_is_prompt else task.title[:200]
+    """After a landing, the title names that work and not the follow-up's."""
+    follows_up = (task.earlier_landing or {}).get("state") == "landed"
+    return None if task.title_is_prompt or follows_up else task.title[:200]
 
 
 def _describe(changes: dict[str, str]) -> str:
