@@ -75,7 +75,13 @@ def test_top_takes_a_task_from_its_first_word_to_main(alone, own_server):
         screen.press("Up")
         screen.press("m")
         screen.expect("Message to Listen")
-        screen.enter("Good morning")
+        screen.tmux("send-keys", "-l", "Good morn")
+        screen.expect("Good morn")
+        screen.press("Escape")
+        wait_for(lambda: "Message to" not in screen.text(), screen.text)
+        screen.press("m")
+        screen.expect("Good morn")
+        screen.enter("ing")
         heard = own_server.home.runs / listener["run_id"] / "heard"
         wait_for(lambda: heard.exists() and "Good morning" in heard.read_text(), screen.text)
 

@@ -60,8 +60,14 @@ def heading(entry: Json) -> Span:
         return question["kind"], "yellow"
     if entry["task"] and is_held(entry["task"]):
         return "held", "yellow"
+    if entry["need"] == "refused" and _only_waits(entry["task"]):
+        return "waits to land", "yellow"
     is_bad = entry["need"] in ("failed", "refused")
     return _HEADINGS[entry["need"]], "red" if is_bad else "yellow"
+
+
+def _only_waits(task: Json | None) -> bool:
+    return task is not None and task["landing"]["state"] == "waiting"
 
 
 def explanation(entry: Json) -> str:
@@ -118,7 +124,9 @@ def _of_task(need: str, task: Json) -> list[Remedy]:
             Remedy("p", "land one", ("attempt", "pick", task["id"]), asks="Its number"),
         ]
     found = [step("a", "let it through", "allow")] * is_held(task)
-    if need == "refused":
+    if need == "refused" and _only_waits(task) and task["stacked_on"]:
+        found.append(Remedy("l", "land the one below", ("task", "land", task["stacked_on"])))
+    elif need == "refused":
         repair = Remedy("r", "send it back", ("landing", "repair", task["id"]))
         found += [repair] * task["landing"]["repairable"]
         found += [step("l", "land again", "land"), step("v", "see the log", "log", only_shows=True)]

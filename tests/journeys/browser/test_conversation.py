@@ -115,6 +115,7 @@ def test_a_phone_answers_stops_and_sends_an_image_and_a_file(own_server, repo, n
     tab.button("Send message").tap()
     expect(talk.locator(".said-prompt").nth(1)).to_contain_text('Paint @"garden/the fence.txt"')
     expect(tab.page.locator(".thumbnail, .message")).to_have_count(0)
+    expect(talk.get_by_alt_text("Attached")).to_have_js_property("naturalWidth", 192)
     [*_, sent] = Talk(own_server, task).conversation(kind="user")
     assert Path(sent["text"].split("`")[1]).read_bytes() == PICTURE.read_bytes()
 

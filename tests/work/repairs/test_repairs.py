@@ -84,7 +84,7 @@ def test_the_command_line_leads_from_a_red_test_to_its_repair(new_server, repo):
     wait = ("task", "wait", task["id"], "--for", "landed")
 
     assert f"dalang landing repair {task['id']}" in server.cli(*wait).stderr
-    assert "1 task (`dalang autopilot summary`)" in server.cli("status").stdout
+    assert "1 task (`dalang inbox`)" in server.cli("status").stdout
     token = server.post("/tokens", name="runs", capabilities=["runs:read"])["token"]
     assert server.cli("status", env={"DALANG_TOKEN": token}).returncode == 0
     [call] = server.get("/summary")["needs_you"]

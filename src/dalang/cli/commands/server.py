@@ -1,12 +1,14 @@
 """`dalang serve`, `open`, `status` and `stop`."""
 
 import gc
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import click
 
 from dalang.cli import output
-from dalang.cli.client import Client, NoServer, is_local
+from dalang.cli.client import Client, NoServer, is_local, route
 from dalang.cli.options import json_option
 from dalang.cli.output import Json, count, print_json, report, say, wants_json
 from dalang.core.errors import DalangError, Forbidden
@@ -121,13 +123,11 @@ def status() -> None:
     live = client.get_all("/runs", live=True)
     questions = client.get_all("/questions")
     waiting = [
-        f"{count(len(found), noun)} (`dalang {command}`)"
-        for found, noun, command in (
-            (questions, "question", "question list --all"),
-            (_tasks_in_need(client), "task", "autopilot summary"),
-        )
+        count(len(found), noun)
+        for found, noun in ((questions, "question"), (_tasks_in_need(client), "task"))
         if found
     ]
+    needs = f"{', '.join(waiting)} (`dalang inbox`)"
     output.details(
         {
             "Server": f"{server['url']} (version {server['version']}, pid {server['pid']})",
@@ -135,11 +135,19 @@ def status() -> None:
             "Home": server["home"],
             "tmux socket": server["tmux_socket"],
             "Live runs": str(len(live)),
-            "Needs you": (", ".join(waiting), "yellow") if waiting else "nothing",
+            "Needs you": (needs, "yellow") if waiting else "nothing",
+            "Being tried": ("\n".join(_tries(client)), "yellow"),
             "Config": (server["config_problem"] or "", "red"),
         }
     )
     return None
+
+
+def _tries(client: Client) -> Iterator[str]:
+    with suppress(DalangError):  # a token may see runs and nothing else
+        for project in client.get("/projects"):
+            if tried := client.get(route("projects", project["id"], "try")):
+                yield f"task {tried['task_id']} in {tried['checkout']} (`dalang task try --undo`)"
 
 
 def _tasks_in_need(client: Client) -> list[Json]:

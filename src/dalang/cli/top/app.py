@@ -76,6 +76,7 @@ class Top(App[None]):
         self._board: Board | None = None
         self._rows: dict[str, Row] = {}
         self._chosen: str | None = None
+        self._drafts: dict[str, str] = {}
         self._pane_is_stale = asyncio.Event()
         self._summary, self._list = Static(id="summary"), OptionList(markup=False)
         self._tabs, self._talk, self._diff = TabbedContent(), Talk(), Static()
@@ -181,13 +182,14 @@ class Top(App[None]):
             return text((error.message, "dim"))
 
     def _read_talk(self, row: Row) -> tuple[Json | None, list[Json], str]:
-        """With no items, as a `command` agent has, the end of what it printed."""
+        """Of a `command` agent, the end of what it printed."""
         if not row.run_id:
             task, entry = row
             return None, [], inbox.explanation(entry) if entry else (task and task["body"]) or ""
         try:
             run = self._client.get(path := route("runs", row.run_id))
-            items = self._client.get(f"{path}/conversation", limit=MOST_ITEMS)
+            talk = f"{path}/conversation"
+            items = self._client.get(talk, limit=MOST_ITEMS) if run["has_turns"] else []
             printed = "" if items else self._client.get(f"{path}/log")["text"]
         except DalangError as error:
             return None, [], error.message
@@ -207,7 +209,7 @@ class Top(App[None]):
             self.notify(shown, severity="error" if is_error else "information", markup=False)
 
     def _ask(self, prompts: Sequence[Text], send: Callable[[list[str]], str]) -> None:
-        self.push_screen(Ask(prompts, send), self._tell)
+        self.push_screen(Ask(prompts, send, self._drafts), self._tell)
 
     def _run_id(self) -> str | None:
         if not (run_id := self._row and self._row.run_id):
@@ -271,7 +273,7 @@ class Top(App[None]):
         if remedy.command[:2] == ("run", "send"):
             self._message(remedy.command[2])
         elif remedy.asks:
-            asked = Ask([text(remedy.asks)], lambda texts: texts[0])
+            asked = Ask([text(remedy.asks)], lambda texts: texts[0], self._drafts)
             self.push_screen(asked, lambda t: self._hand_over(*remedy.command, t) if t else None)
         else:
             self._hand_over(*remedy.command, waits=remedy.only_shows)

@@ -32,23 +32,33 @@ class Ask(ModalScreen[str | None]):
     """One text for each prompt. It ends with what `send` says of them, or None."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape", "dismiss", "Close"),
+        Binding("escape", "close", "Close"),
         Binding("pageup", "page(-1)", priority=True),
         Binding("pagedown", "page(1)", priority=True),
     ]
     AUTO_FOCUS = "_Box"
 
-    def __init__(self, prompts: Sequence[Text], send: Callable[[list[str]], str]) -> None:
+    def __init__(
+        self, prompts: Sequence[Text], send: Callable[[list[str]], str], drafts: dict[str, str]
+    ) -> None:
+        """`drafts` keeps, by its prompt, what was typed into one that was closed."""
         super().__init__()
-        self._prompts, self._send = prompts, send
+        self._prompts, self._send, self._drafts = prompts, send, drafts
         self._texts: list[str] = []
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog"):
             with VerticalScroll():
                 yield Static(self._prompts[0], id="prompt")
-            yield _Box(highlight_cursor_line=False)
+            yield _Box(self._drafts.pop(self._prompts[0].plain, ""), highlight_cursor_line=False)
             yield Static("Enter sends, Ctrl+J adds a line, Esc closes.", id="hint", markup=False)
+
+    def on_mount(self) -> None:
+        (box := self.query_one(_Box)).move_cursor(box.document.end)
+
+    def action_close(self) -> None:
+        self._drafts[self._prompts[0].plain] = next(iter(self._texts), self.query_one(_Box).text)
+        self.dismiss()
 
     def action_page(self, pages: int) -> None:
         scroll = self.query_one(VerticalScroll)

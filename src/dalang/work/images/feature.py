@@ -4,6 +4,6 @@ from dalang.runs.runs.api import LAUNCH_STEPS, LaunchStep
 from dalang.work.images import routes, service
 
 FEATURE = Feature(
-    ROUTERS.add(routes.router),
+    ROUTERS.add(routes.router, routes.run_router),
     LAUNCH_STEPS.add(LaunchStep(service.brief)),
 )

@@ -1,7 +1,9 @@
-from fastapi import Request
+from typing import Annotated
+
+from fastapi import Path, Request, Response
 from fastapi.responses import FileResponse
 
-from dalang.core.access import by_method
+from dalang.core.access import by_method, needs
 from dalang.core.actors import Capability
 from dalang.core.http import CurrentActor, CurrentApp
 from dalang.core.routing import BodyLimit, Router
@@ -13,6 +15,7 @@ router = Router(
     tags=["images"],
     access=by_method(Capability.TASKS_READ, Capability.TASKS_WRITE),
 )
+run_router = Router(tags=["images"], access=needs(Capability.RUNS_READ))
 
 _BINARY_BODY = {
     "requestBody": {"content": {"application/octet-stream": {"schema": {"type": "string"}}}}
@@ -35,3 +38,12 @@ async def add_image(
 async def get_image(task_id: str, image_id: str, app: CurrentApp) -> FileResponse:
     path = await service.image_file(app, task_id, image_id)
     return FileResponse(path, media_type=f"image/{path.suffix[1:]}")
+
+
+@run_router.get("/runs/{run_id}/attachments/{name}", response_class=Response)
+async def get_attached_image(
+    run_id: str, name: Annotated[str, Path(max_length=255, pattern=r"^[\w.-]+$")], app: CurrentApp
+) -> Response:
+    """One that came with its task or with a message."""
+    content, found = await service.attached_image(app, run_id, name)
+    return Response(content, media_type=f"image/{found}")

@@ -11,7 +11,8 @@ from dalang.core.errors import Conflict, InvalidInput, NotFound
 from dalang.core.home import write_private
 from dalang.core.tables import find, new_id
 from dalang.core.unit_of_work import UnitOfWork
-from dalang.runs.runs.api import Continuity, LaunchPlan, attachments_folder
+from dalang.runs.runs.api import Continuity, LaunchPlan, attachments_folder, get_run
+from dalang.system.plain_files import read_plain
 from dalang.work.images.events import ImageAdded
 from dalang.work.images.models import Image
 from dalang.work.images.schemas import ImageOut
@@ -54,6 +55,15 @@ async def add_image(app: App, actor: Actor, task_id: str, content: bytes) -> Ima
 
 def list_images(uow: UnitOfWork, task_id: str) -> list[ImageOut]:
     return [ImageOut.model_validate(image) for image in _images(uow, get_task(uow, task_id).id)]
+
+
+async def attached_image(app: App, run_id: str, name: str) -> tuple[bytes, str]:
+    """And its format. The agent may have put anything in its place."""
+    folder = attachments_folder(app, await app.db.read(get_run, run_id))
+    content = await asyncio.to_thread(read_plain, folder / name, LARGEST_IMAGE)
+    if not (found := image_format(content)):
+        raise NotFound(f"The run has no image {name}.")
+    return content, found
 
 
 async def image_file(app: App, task_id: str, image_id: str) -> Path:

@@ -68,7 +68,11 @@ async def show_wording(app: App, task_id: str) -> WordingOut:
     base = worktree.base_branch
     bounds = [*worktree.all_bases, f"refs/heads/{base}", f"refs/remotes/origin/{base}"]
     source = task.end_commit or f"refs/heads/{worktree.branch}"
-    message = await whole_message(task, task.project.git, source, bounds)
+    git, landed = task.project.git, (task.landing or {}).get("part_commit")
+    if task.is_landed and landed and await git.commit_of(landed):
+        message = await git.text("log", "-1", "--no-show-signature", "--format=%B", landed)
+    else:
+        message = await whole_message(task, git, source, bounds)
     return WordingOut(
         commit_message=message,
         pull_title=task.pull_title or subject_of(message),

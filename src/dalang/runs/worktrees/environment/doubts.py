@@ -22,6 +22,7 @@ _INSTALLER = r"/bin/(?:python|pip|activate)"
 _PROGRAM = re.compile(rf"(?<![\w.$}}])(/[^\s:;'\"`)&|<>]+){_INSTALLER}")
 _INSTALLS = re.compile(r"\b(?:install|uninstall|sync|develop)\b")
 _INSTALLED_FROM = re.compile(r"\s(?:install|sync|(?<!git )add)\s([^;&|\n]*)")
+_MISSING = re.compile(r"ImportError|No module named|PackageNotFound|not found")
 _MANIFESTS = ("pyproject.toml", "setup.py", "package.json", "Cargo.toml", "go.mod")
 _CONDA = re.compile(r"\b(?:conda|mamba|micromamba) (?:activate|run|install|env update)\b|\bworkon ")
 _USE_THE_SHELL = (
@@ -166,7 +167,7 @@ def about_failure(environment: Environment, output: str) -> str:
     for path in environment.moved.named_in(output):
         if os.path.exists(path) and not os.path.lexists(environment.moved.path(path)):
             return f"\n{path} is no part of the work. If verify needs it, add it to `copy`."
-    for layer in environment.layers:
+    for layer in environment.layers if _MISSING.search(output) else ():
         for name in layer.copies:
             if not any(layer.venv.glob(f"lib/*/site-packages/{name}-*.dist-info")):
                 return (

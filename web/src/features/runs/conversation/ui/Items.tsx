@@ -30,7 +30,7 @@ const Block = memo(
           return kind === "tool" ? (
             <Calls key={id} runId={runId} calls={row} Steps={Steps} />
           ) : (
-            <Said key={id} item={row[0]} isSummary={id === summaryId} />
+            <Said key={id} runId={runId} item={row[0]} isSummary={id === summaryId} />
           );
         })}
       </div>

@@ -1,6 +1,7 @@
 import { memo, useState, type ReactNode } from "react";
 import { AgentText } from "@/features/base/markdown/ui/AgentText";
 import type { Question } from "@/features/runs/questions/model/api";
+import { apiAddress } from "@/shared/api/address";
 import { dayAndTime, dayOf, timeOfDay, useNow } from "@/shared/lib/time";
 import { CodeBlock } from "@/shared/ui/layout";
 import { Badge } from "@/shared/ui/status";
@@ -10,6 +11,7 @@ import "@/features/base/markdown/ui/markdown.css";
 import "./conversation.css";
 
 const PLACES = { inbox: "", terminal: "in the terminal", rule: "by a rule" };
+const ATTACHED = /\/(\w+)\/attachments\/([\w.-]+\.(?:png|jpe?g|gif|webp))/gi;
 const LONG = { characters: 500, lines: 7 };
 
 export const Words = ({ text }: { text: string }) => (
@@ -18,14 +20,19 @@ export const Words = ({ text }: { text: string }) => (
   </div>
 );
 
+interface OfRun {
+  runId: string;
+  item: Item;
+}
+
 /** Any item but a tool call. */
-export const Said = memo(function Said({ item, isSummary }: { item: Item; isSummary: boolean }) {
+export const Said = memo(function Said({ runId, item, isSummary }: OfRun & { isSummary: boolean }) {
   const { kind, text, question } = item;
   // An open one stands at the end, with its form.
   if (question) return question.state !== "open" && <Asked question={question} />;
   switch (kind) {
     case "user":
-      return <Prompt item={item} />;
+      return <Prompt runId={runId} item={item} />;
     case "plan":
       return (
         <div className="said-card to-do">
@@ -69,7 +76,7 @@ function Folded({ title, children }: { title: string; children: ReactNode }) {
   );
 }
 
-function Prompt({ item: { text, author, at } }: { item: Item }) {
+function Prompt({ runId, item: { text, author, at } }: OfRun) {
   const [isOpen, setOpen] = useState(false);
   const isLong = text.length > LONG.characters || text.split("\n").length > LONG.lines;
   return (
@@ -86,6 +93,17 @@ function Prompt({ item: { text, author, at } }: { item: Item }) {
           {isOpen ? "Show less" : "Show all"}
         </Unfold>
       )}
+      {[...text.matchAll(ATTACHED)]
+        .filter(([, run]) => run === runId)
+        .map(([, , name], index) => (
+          <img
+            key={index}
+            src={apiAddress(`/api/runs/${runId}/attachments/${name}`)}
+            alt="Attached"
+            loading="lazy"
+            onError={({ currentTarget }) => (currentTarget.hidden = true)}
+          />
+        ))}
     </div>
   );
 }

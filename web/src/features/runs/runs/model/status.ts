@@ -16,7 +16,7 @@ const STATUSES: Record<Status, Look> = {
 };
 
 export const OUTCOMES: Record<Launch["outcome"], Look> = {
-  running: { label: "Running", tone: "working" },
+  running: { label: "Live", tone: "working" },
   completed: { label: "Completed", tone: "complete" },
   failed: { label: "Failed", tone: "failed" },
   interrupted: { label: "Interrupted", tone: "attention" },
