@@ -85,6 +85,7 @@ def unpack_its_sdist(installer: Shell, source: Path) -> Path:
 
 
 @pytest.mark.timeout(600)
+@pytest.mark.long
 def test_installed_with_no_node_the_demo_passes_and_the_page_is_served(shell: Shell) -> None:
     path = programs_without_node(shell.cwd / "programs")
     # Only the install keeps this machine's environment, for its package mirrors and caches.

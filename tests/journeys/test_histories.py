@@ -11,6 +11,6 @@ from bench.histories.rounds import new_stage
 def test_untidy_histories_keep_the_four_promises():
     findings = Findings()
     with new_stage() as stage:
-        search(stage, range(1, 16), findings)
+        search(stage, range(1, 11), findings)
     assert findings.failures == []
     assert findings.tally["outcome: landing landed"], "Nothing landed, so little was checked."

@@ -20,6 +20,7 @@ def receiver():
         yield server
 
 
+@pytest.mark.long
 def test_a_thousand_events_arrive_through_a_flapping_receiver_and_kills(own_server, repo, receiver):
     server, project = own_server, own_server.add_project(repo)
     options = ("--event", "task.*", "--allow", "127.0.0.1", "--json")

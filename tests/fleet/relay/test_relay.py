@@ -425,6 +425,7 @@ def test_a_revoked_machine_is_cut_off_at_the_hub_and_beyond(fleet, desk, laptop)
     wait_for(lambda: any("Sync has stopped" in each for each in news(tablet)), "it to be told")
 
 
+@pytest.mark.long
 def test_a_name_that_was_reused_while_a_machine_was_away_inherits_no_trust(fleet, desk, laptop):
     phone = fleet.add("phone")
     seen(laptop, "phone")

@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 pytestmark = pytest.mark.slow
 
 
+@pytest.mark.long
 def test_switching_autopilot_on_works_through_the_backlog(own_server, repo, new_tab):
     server, project = own_server, own_server.add_project(repo, verify="true")
     first = server.post("/tasks", project=project, title="Lay the path", body="touch path")

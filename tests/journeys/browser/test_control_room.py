@@ -52,7 +52,10 @@ def test_sign_in_by_link_and_then_by_password(own_server: Server, new_tab: NewTa
     tab.sees("Get started")
 
 
-@pytest.mark.parametrize(("screen", "scheme"), [("desktop", "light"), ("phone", "dark")])
+@pytest.mark.parametrize(
+    ("screen", "scheme"),
+    [pytest.param("desktop", "light", marks=pytest.mark.long), ("phone", "dark")],
+)
 def test_every_page_is_accessible_and_keeps_hostile_text_as_text(
     own_server: Server, tmp_path: Path, new_tab: NewTab, screen: str, scheme: str
 ) -> None:
