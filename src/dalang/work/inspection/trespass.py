@@ -9,6 +9,7 @@ import os
 import time
 from dataclasses import asdict, dataclass, field, replace
 from itertools import takewhile
+from pathlib import Path
 
 import sqlalchemy as sa
 
@@ -68,12 +69,13 @@ async def begin_watch(app: App, launch: LaunchPlan) -> None:
 
 async def _follow(app: App, worktree_id: str) -> None:
     """The user goes on making branches and commits during a run. No name is ever forgotten."""
+    asked_at = time.monotonic()
     async with lock_of(app, worktree_id):
         work = await app.db.read(work_of, worktree_id, time.time())
         before, later = _recorded(work.guard), _recorded(work.guard, _LATER)
         if not (work.guard and before and later) or before.is_over:
             return
-        now = await _look(work.git)
+        now = await app.resource(_Looks).since(asked_at, work.git)
         theirs = {ref: now.branches[ref] for ref in await _theirs(app, work, list(now.branches))}
         seen = replace(
             later,
@@ -85,6 +87,20 @@ async def _follow(app: App, worktree_id: str) -> None:
         if seen != later:
             await _hold(work.worktree, work.guard, before, seen)
             seen.save(work.guard, _LATER)
+
+
+class _Looks:
+    """The runs of a repository are followed at the same moment, so one look serves them all."""
+
+    def __init__(self, app: App) -> None:
+        self._app = app
+        self._latest: dict[Path, tuple[float, Before]] = {}
+
+    async def since(self, moment: float, git: Git) -> Before:
+        async with self._app.lock("users' refs", str(git.folder)):
+            if git.folder not in self._latest or self._latest[git.folder][0] < moment:
+                self._latest[git.folder] = time.monotonic(), await _look(git)
+            return self._latest[git.folder][1]
 
 
 async def _look(git: Git) -> Before:
