@@ -1,5 +1,6 @@
 import json
 import threading
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -97,7 +98,10 @@ async def test_without_dalangs_sandbox_its_own_keeps_to_the_view(claude: Rig) ->
     """As on macOS."""
     (secret := claude.folder / "secret").write_text("the-secret")
     claude.reach.view.access[secret] = Access.NONE
-    script = f"cat {secret}; touch {claude.repo}/theirs mine; echo ran-$((1 + 1))"
+    claude.env["GEMINI_API_KEY"] = "the-secret"
+    claude.reach = replace(claude.reach, withheld=["GEMINI_API_KEY"])
+    script = f"cat {secret}; printenv GEMINI_API_KEY; touch {claude.repo}/theirs mine"
+    script += "; echo ran-$((1 + 1))"
     read = {"tool": "Read", "input": {"file_path": str(secret)}}
     claude.model.when("Work", {"shell": script}, read)
     await claude.start("Work now.", permission_mode=PermissionMode.AUTO)

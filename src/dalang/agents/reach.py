@@ -27,6 +27,8 @@ class Reach:
     hide: Sequence[str] = ()
     #: Where Dalang has no sandbox, and the CLI's own is sure to start.
     is_left_to_cli: bool = False
+    #: The variables that it must then keep from commands.
+    withheld: Sequence[str] = ()
     #: A temporary folder that the CLI and its commands both find at this path.
     exchange: Path | None = None
     #: Like `enter`, for a sandbox in which only planning documents can be written.

@@ -124,6 +124,7 @@ def _own_sandbox(request: LaunchRequest, reach: Reach) -> Json:
             "denyRead": hidden,
             "allowRead": [p for p in (*read, *written) if view.at(Path(p).parent) is Access.NONE],
         },
+        "credentials": {"envVars": [{"name": name, "mode": "deny"} for name in reach.withheld]},
         "network": {
             "allowedDomains": reach.hosts,
             "strictAllowlist": True,  # its own question about a host would reach no hook

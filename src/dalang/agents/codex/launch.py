@@ -83,6 +83,11 @@ def _config(request: LaunchRequest, upgrades: Mapping[str, str]) -> Json:
         # A login shell resets PATH, and `dalang` would not be found.
         "allow_login_shell": False,
         "shell_environment_policy.set.DALANG_RUN_DIR": str(request.folder),
+        # Emptied, since a list to exclude would replace the user's.
+        **{
+            f"shell_environment_policy.set.{name}": ""
+            for name in (request.reach.withheld if request.reach else ())
+        },
         f"mcp_servers.{MCP_SERVER}": {
             "command": program,
             "args": arguments,

@@ -99,10 +99,11 @@ async def reach_of(
     if mode is PermissionMode.ASK:
         view = view.read_only()
     checkout = run.project.folder.resolve() if run.worktree else None
+    keys = _keys(app, adapter, env, needs)
     if problem:
-        return Reach(view, hosts, checkout, is_left_to_cli=sys.platform == "darwin")
+        return Reach(view, hosts, checkout, is_left_to_cli=sys.platform == "darwin", withheld=keys)
     sandboxes.share_socket(app)
-    write = partial(_write_plan, app, run, hosts, env, _keys(app, adapter, env, needs), needs)
+    write = partial(_write_plan, app, run, hosts, env, keys, needs)
     enter, to_plan = write(view, run.launch_id), []
     if adapter.is_confined_whole and files.closed_for_plan.exists():  # it may never ask
         to_plan = write(_to_plan(view, cwd, planning), f"{run.launch_id}-plan")
