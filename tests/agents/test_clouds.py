@@ -8,6 +8,8 @@ import pytest
 from dalang.agents.logins import logins_among
 from dalang.agents.registry import make_adapter
 
+pytestmark = pytest.mark.long
+
 BEDROCK = {"CLAUDE_CODE_USE_BEDROCK": "1"}
 
 

@@ -21,7 +21,7 @@ def test_the_reference_is_current():
 def test_every_command_says_what_it_does_and_can_print_json():
     assert [name for name, command in COMMANDS.items() if not command.help] == []
     plain = [n for n, c in COMMANDS.items() if not any("--json" in p.opts for p in c.params)]
-    assert plain == ["top", "task shell", "task open", "serve", "completion"]
+    assert set(plain) == {"top", "task shell", "task open", "serve", "completion"}
 
 
 def examples(text):

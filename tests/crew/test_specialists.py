@@ -7,6 +7,8 @@ from tests.support.crews import Crew, Specialist
 from tests.support.repos import Repo
 from tests.support.waiting import wait_for
 
+pytestmark = pytest.mark.long
+
 NOTES = "# api- saved context\n## Guardrails\nNever on Fridays.\n"
 
 

@@ -15,7 +15,7 @@ from tests.support.real_agents import RealAgent
 from tests.support.scripted_model import ScriptedModel
 from tests.support.waiting import wait_for
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.long]
 
 LESSON = "Round half to even"
 

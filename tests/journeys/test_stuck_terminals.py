@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.agent_steps import ask_user
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.long]
 only_claude = pytest.mark.parametrize("real_agent", ["claude"], indirect=True)
 
 

@@ -9,7 +9,7 @@ from tests.support.agent_steps import PHASE_DONE, delegate
 from tests.support.real_agents import RealAgent
 from tests.support.scripted_model import ScriptedModel, UsageLimit
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.long]
 
 
 def test_a_limit_holds_messages_and_the_run_goes_on_once_after_it(real_agent, own_server, repo):

@@ -5,6 +5,8 @@ import pytest
 from tests.support.lead import ProgramLead, switch_on
 from tests.support.waiting import wait_for
 
+pytestmark = pytest.mark.long
+
 #: Each attempt's model is the name of what it does.
 BODY = """case $DALANG_MODEL in
   long) seq 3 > result ;;

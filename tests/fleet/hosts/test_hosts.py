@@ -18,6 +18,8 @@ from tests.support.ssh_host import CONFIG, OTHER_KEY, PASSWORD, USER
 from tests.support.viewer import Viewer
 from tests.support.waiting import wait_for
 
+pytestmark = pytest.mark.long
+
 FIXABLE = ["ssh-passwords", "ssh-root", "ssh-x11", "syn-cookies", "redirects"]
 
 

@@ -7,6 +7,8 @@ from tests.support.repos import Repo
 from tests.support.server import LISTENER
 from tests.support.waiting import wait_for
 
+pytestmark = pytest.mark.long
+
 #: On the laptop it commits a part, leaves more and a checkpoint, and stays. Elsewhere it ends.
 TRAVELLER = """if [ -e draft ]; then cat .claude/WAL.md draft > finished; exit; fi
 echo one > committed; git add committed; git -c user.name=A -c user.email=a@b.c commit -qm Part

@@ -23,6 +23,8 @@ from tests.support.stand_in import install_stand_in
 from tests.support.viewer import Viewer
 from tests.support.waiting import wait_for
 
+pytestmark = pytest.mark.long
+
 DESK = "/relay/machines/desk"
 ECHO = 'echo ready; while read word; do echo "heard $word"; done'
 
@@ -425,7 +427,6 @@ def test_a_revoked_machine_is_cut_off_at_the_hub_and_beyond(fleet, desk, laptop)
     wait_for(lambda: any("Sync has stopped" in each for each in news(tablet)), "it to be told")
 
 
-@pytest.mark.long
 def test_a_name_that_was_reused_while_a_machine_was_away_inherits_no_trust(fleet, desk, laptop):
     phone = fleet.add("phone")
     seen(laptop, "phone")

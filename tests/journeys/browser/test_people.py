@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from tests.support.help_desk import PNG, HelpDesk
 from tests.support.waiting import wait_for
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.long]
 MARKUP = "<img src=x onerror=alert(1)>"
 
 

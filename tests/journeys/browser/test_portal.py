@@ -6,7 +6,7 @@ from tests.support.real_agents import RealAgent
 from tests.support.repos import Repo
 from tests.support.scripted_model import ScriptedModel
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.long]
 IDEA = "Saya ingin menjual kartu hadiah <img src=x onerror=alert(1)>"
 REPLY = "Ide bagus. Berapa nilainya: **Rp50.000** dan/atau Rp100.000?"
 DRAFT = "# Kartu hadiah\n\n## Masalah\n\nPelanggan tidak bisa memberi hadiah."

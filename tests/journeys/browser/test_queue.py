@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.support.github import TOKEN, GitHub
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.long]
 
 #: Does what its task says. Sent back, it settles the conflict or takes the reviewer's word.
 AGENT = """
