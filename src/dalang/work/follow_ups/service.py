@@ -11,12 +11,11 @@ from dalang.runs.runs.api import Cause, Continuity, LaunchPlan, Run, status
 from dalang.runs.worktrees.api import (
     ensure_present,
     get_worktree,
-    keep_replaced,
     lock_of,
 )
-from dalang.system.git import SLOW_SECONDS, Git
+from dalang.system.git import Git
 from dalang.work.landing.api import Landing, LandingState
-from dalang.work.stacks.api import CannotMove, move, record_move
+from dalang.work.stacks.api import CannotMove, move, record_move, replace_branch
 from dalang.work.tasks import api as tasks
 from dalang.work.tasks.api import PhaseState, Stage, Task, TaskAction, bases, get_task
 
@@ -54,9 +53,7 @@ async def move_to_tip(app: App, run: Run) -> None:
             return
         is_spent = head == worktree.base_commit or (landing and head == landing.source)
         if is_spent or await git.is_ancestor(head, tip):
-            await keep_replaced(task.project.git, head, tip)
-            switch = ("checkout", "--quiet", "--no-overwrite-ignore", "-B", worktree.branch, tip)
-            if (await git.attempt(*switch, timeout=SLOW_SECONDS)).ok:
+            if (await replace_branch(git, worktree, head, tip)).ok:
                 await app.db.write(_record_base, worktree.id, base.tip)
         else:
             with suppress(CannotMove):

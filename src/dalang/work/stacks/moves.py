@@ -11,6 +11,7 @@ from dalang.system.git_commit import loose_commit
 from dalang.system.git_delta import apply_onto, files_between, has_tree
 from dalang.system.git_snapshot import own_dir
 from dalang.system.git_status import read_status, unfinished_operation
+from dalang.system.process import Finished
 from dalang.work.landing.api import Landing, local, merge_each, restorations
 from dalang.work.snapshots.api import Reason, capture
 from dalang.work.tasks.api import Task, bases
@@ -70,11 +71,8 @@ async def move(app: App, task: Task, base: bases.Base, *, may_conflict: bool) ->
     restoring = [] if base.stacked_on else await restorations(app, landing, head, new)
     may_copy = not restoring and await _is_private(task, worktree)
     if may_copy and (copy := await _copied(repository, old, head, new)):
-        await keep_replaced(repository, head, copy)
-        switch = ("checkout", "--quiet", "--no-overwrite-ignore", "-B", worktree.branch, copy)
-        complaint = (
-            "" if (done := await git.attempt(*switch, timeout=SLOW_SECONDS)).ok else done.complaint
-        )
+        done = await replace_branch(git, worktree, head, copy)
+        complaint = "" if done.ok else done.complaint
     else:
         if not await repository.is_ancestor(old, new):
             # With this, git takes out what only the old base had.
@@ -85,6 +83,13 @@ async def move(app: App, task: Task, base: bases.Base, *, may_conflict: bool) ->
         raise CannotMove(f"git could not update its worktree: {complaint}")
     await capture.take(app, worktree, Reason.CHANGE)
     return Moved(old, new, changed=True, conflicts=conflicts)
+
+
+async def replace_branch(git: Git, worktree: Worktree, head: str, new: str) -> Finished:
+    """Its earlier commits are kept under a ref, and uncommitted files come along."""
+    await keep_replaced(worktree.project.git, head, new)
+    switch = ("checkout", "--quiet", "--no-overwrite-ignore", "-B", worktree.branch, new)
+    return await git.attempt(*switch, timeout=SLOW_SECONDS)
 
 
 async def _old_base(git: Git, worktree: Worktree, head: str, new: str) -> str:

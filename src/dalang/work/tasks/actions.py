@@ -92,12 +92,13 @@ class _State(NamedTuple):
 
 def _state_of(task: Task) -> _State:
     run, worktree, landing = task.run, task.worktree, task.landing or {}
+    is_on_disk = bool(worktree and worktree.on_disk and not worktree.removing)
     state = _State(
         stage=task.stage,
         flow=task.flow,
         has_started=task.started_at is not None,
         has_worktree=worktree is not None,
-        is_on_disk=bool(worktree and worktree.on_disk and not worktree.removing),
+        is_on_disk=is_on_disk,
         has_doer=task.doer_id is not None,
         is_finishing=bool(task.finish_request),
         is_held=bool(task.held),
@@ -107,7 +108,7 @@ def _state_of(task: Task) -> _State:
         is_repairable=bool(landing.get("repairable")),
         is_repairing=bool(landing.get("repairing")),
         is_stacked=task.stacked_on is not None,
-        is_closed=task.is_landed and not (worktree and worktree.on_disk and not worktree.removing),
+        is_closed=task.is_landed and not is_on_disk,
     )
     if run is None:
         return state
